@@ -1,0 +1,39 @@
+"""Drop in any glTF aircraft and fly it."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from hingeline.aircraft.aircraft import Aircraft as Aircraft
+    from hingeline.errors import HingelineError as HingelineError
+    from hingeline.flight.autopilot import Autopilot as Autopilot
+    from hingeline.flight.models.classic import ClassicPhysics as ClassicPhysics
+    from hingeline.flight.models.prop import PropPhysics as PropPhysics
+    from hingeline.flight.simulation import Simulation as Simulation
+    from hingeline.flight.world import World as World
+    from hingeline.loading.load import load as load
+    from hingeline.rig.rig import Rig as Rig
+
+# Imported on first use, so that reading a model does not wait for the compiler to load.
+_HOMES = {
+    "Aircraft": "aircraft.aircraft",
+    "Autopilot": "flight.autopilot",
+    "ClassicPhysics": "flight.models.classic",
+    "HingelineError": "errors",
+    "PropPhysics": "flight.models.prop",
+    "Rig": "rig.rig",
+    "Simulation": "flight.simulation",
+    "World": "flight.world",
+    "load": "loading.load",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'hingeline' has no attribute {name!r}")
+    return getattr(import_module(f"hingeline.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,3 @@
+from hingeline.cli.main import main
+
+main()

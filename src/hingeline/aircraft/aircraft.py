@@ -1,0 +1,88 @@
+"""A complete aircraft: what flies, what moves and what is drawn."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from hingeline.aircraft.description import Control, Description, Surface
+from hingeline.arrays import Floats, Triple
+from hingeline.rig.kinds import DEFAULT_LIMITS_DEG
+from hingeline.rig.part import Part, Side
+
+BODY_FROM_DRAWING = np.diag([-1.0, 1.0, -1.0])
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """The mesh to draw."""
+
+    glb: bytes = field(repr=False)
+    drawing_from_model: Floats
+    """4x4: from the file's world axes and units to the description's [aft, right, up] metres."""
+    hidden_nodes: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Aircraft:
+    """What `load` returns and `Simulation` flies. `parts` names the columns of `state.part_values`."""
+
+    description: Description = field(repr=False)
+    parts: tuple[Part, ...] = field(repr=False)
+    model: Model | None = field(default=None, repr=False)
+    notes: tuple[str, ...] = ()
+    """What was guessed or left out while loading, in words for the user."""
+
+    @property
+    def name(self) -> str:
+        return self.description.name
+
+    @property
+    def body_from_model(self) -> Floats:
+        """4x4: from the file's world to forward-right-down metres about the centre of mass."""
+        body_from_drawing = np.eye(4)
+        body_from_drawing[:3, :3] = BODY_FROM_DRAWING
+        body_from_drawing[:3, 3] = body_point(self.description, (0.0, 0.0, 0.0))
+        return body_from_drawing @ self.model.drawing_from_model if self.model else body_from_drawing
+
+
+def body_point(description: Description, point_drawing: Triple | Floats) -> Floats:
+    """A point of the drawing, in forward-right-down axes about the centre of mass."""
+    point_body: Floats = (np.asarray(point_drawing) - description.mass.centre_m) @ BODY_FROM_DRAWING
+    return point_body
+
+
+def sides_of(surface: Surface) -> tuple[Side, ...]:
+    if surface.mirrored:
+        return ("left", "right")
+    right_m = surface.sections[-1].leading_edge_m[1]
+    return ("centre" if abs(right_m) < 1e-6 else "right" if right_m > 0 else "left",)
+
+
+def part_name(surface: Surface, control: Control, side: Side) -> str:
+    """The name of the part that one side of a control follows."""
+    if control.parts:
+        return control.parts[0 if side == "left" else -1]
+    return f"{control.name}_{side}" if surface.mirrored else control.name
+
+
+def assemble(
+    description: Description, rigged: Sequence[Part] = (), model: Model | None = None, notes: Sequence[str] = ()
+) -> Aircraft:
+    """Join a description to a model's parts. A control that the model lacks gets a part that moves no mesh."""
+    parts = {part.name: part for part in rigged}
+    for surface in description.surfaces:
+        for control in surface.controls:
+            for side in sides_of(surface):
+                name = part_name(surface, control, side)
+                low, high = DEFAULT_LIMITS_DEG.get(control.kind, (-25.0, 25.0))
+                part = parts.get(name) or Part(name, control.kind, side, low, high)
+                parts[name] = _as_described(part, control)
+    return Aircraft(description, tuple(parts.values()), model, tuple(notes))
+
+
+def _as_described(part: Part, control: Control) -> Part:
+    if control.limits_deg and part.motion == "rotation":
+        low, high = sorted(part.sense * float(np.radians(limit)) / part.si_per_unit for limit in control.limits_deg)
+        part = replace(part, min=round(low, 9), max=round(high, 9))
+    return replace(part, kind="other" if control.axis else control.kind)

@@ -1,0 +1,146 @@
+"""What an aircraft is, as its TOML file states it.
+
+Points are [aft, right, up] in metres from any datum, as on a three-view drawing. Keys carry their units.
+A `mirrored` item is given on the right, and stands for its twin on the left as well.
+"""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from hingeline.arrays import Triple
+
+FORMAT_VERSION = 1
+
+Positive = Annotated[float, Meta(gt=0)]
+NotNegative = Annotated[float, Meta(ge=0)]
+Share = Annotated[float, Meta(ge=0, le=1)]
+Degrees = Annotated[float, Meta(ge=-90, le=90)]
+
+ControlKind = Literal[
+    "aileron", "elevator", "rudder", "elevon", "ruddervator", "stabilator", "canard",
+    "flap", "le_flap", "spoiler", "airbrake", "drag_rudder", "other",
+]  # fmt: skip
+
+
+class Table(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """A table of the file."""
+
+
+class Mass(Table, frozen=True, kw_only=True):
+    mass_kg: Positive
+    centre_m: Triple
+    inertia_kg_m2: tuple[Positive, Positive, Positive]
+    """In roll, pitch and yaw, about the centre of mass."""
+    products_kg_m2: Triple = (0.0, 0.0, 0.0)
+    """The integrals of xy, xz and yz dm, in forward-right-down axes."""
+
+
+class Section(Table, frozen=True, kw_only=True):
+    leading_edge_m: Triple
+    chord_m: Positive
+    twist_deg: Degrees = 0.0
+    """The chord's incidence, leading edge up."""
+
+
+class Aerofoil(Table, frozen=True, kw_only=True):
+    thickness: Annotated[float, Meta(gt=0, le=0.5)] = 0.12
+    camber: Annotated[float, Meta(ge=-0.15, le=0.15)] = 0.0
+    """Both as shares of the chord. The camber sets the zero-lift angle and the pitching moment."""
+    max_lift: Annotated[float, Meta(gt=0, le=4)] = 1.4
+    drag: Annotated[float, Meta(ge=0, le=1)] = 0.008
+
+
+class Control(Table, frozen=True, kw_only=True):
+    """A moving portion of a lifting surface. Its angle is trailing edge down, or to the right on a fin."""
+
+    name: str
+    kind: ControlKind
+    span: tuple[Share, Share] = (0.0, 1.0)
+    """Where it starts and ends, from the surface's first section (0) to its last (1)."""
+    chord_share: Annotated[float, Meta(gt=0, le=1)] = 0.25
+    """1 for an all-moving surface."""
+    limits_deg: tuple[Degrees, Degrees] | None = None
+    """Left out, they are the model's own, or the usual ones for the kind."""
+    parts: tuple[str, ...] = ()
+    """The model's parts that it follows: left then right, or one for both sides."""
+    axis: str = ""
+    """A flight model's own control axis, which drives it in place of the mixing."""
+
+
+class Surface(Table, frozen=True, kw_only=True):
+    name: str
+    role: Literal["wing", "tailplane", "canard", "fin"]
+    """The wings together give the reference area. A V-tail is a tailplane with much dihedral."""
+    sections: Annotated[tuple[Section, ...], Meta(min_length=2, max_length=32)]
+    """From root to tip. A wing or tailplane that passes through the fuselage starts on the centreline."""
+    mirrored: bool = True
+    aerofoil: Aerofoil = Aerofoil()
+    controls: tuple[Control, ...] = ()
+
+
+class Station(Table, frozen=True, kw_only=True):
+    """An oval cross-section of the fuselage."""
+
+    aft_m: float
+    up_m: float
+    width_m: NotNegative
+    height_m: NotNegative
+
+
+class Fuselage(Table, frozen=True, kw_only=True):
+    stations: tuple[Station, ...] = ()
+    """From nose to tail, on the centreline. A flying wing has none."""
+    drag_area_m2: NotNegative = 0.0
+    """Drag over dynamic pressure of everything but the lifting surfaces and the wheels."""
+
+
+class Engine(Table, frozen=True, kw_only=True, tag_field="kind"):
+    name: str
+    position_m: Triple
+    """The propeller's hub or the nozzle's exit."""
+    diameter_m: Positive
+    mirrored: bool = False
+    tilt_deg: Degrees = 0.0
+    """The thrust line, nose up."""
+
+
+class Propeller(Engine, frozen=True, kw_only=True, tag="prop"):
+    power_kw: Positive
+    max_rpm: Positive = 2700.0
+    idle_rpm: NotNegative = 800.0
+    constant_speed: bool = False
+    efficiency: Annotated[float, Meta(gt=0, le=1)] = 0.82
+    """The share of the shaft's power that reaches the slipstream."""
+    rotation: Literal["clockwise", "anticlockwise"] = "clockwise"
+    """As seen from behind."""
+
+
+class Jet(Engine, frozen=True, kw_only=True, tag="jet"):
+    thrust_n: Positive
+    """At rest at sea level, without reheat."""
+    reheat_thrust_n: Positive | None = None
+    bypass_ratio: NotNegative = 0.7
+
+
+class Wheel(Table, frozen=True, kw_only=True):
+    name: str
+    contact_m: Triple
+    """The bottom of the tyre, gear down and unloaded."""
+    radius_m: Positive
+    mirrored: bool = False
+    brakes: bool = False
+    steer_deg: Annotated[float, Meta(ge=0, le=90)] = 0.0
+    retracts: bool = False
+    sag_m: Positive | None = None
+    """How far its spring gives under the parked aircraft. Left out, it suits the aircraft's size."""
+
+
+class Description(Table, frozen=True, kw_only=True):
+    version: int = FORMAT_VERSION
+    name: str
+    mass: Mass
+    surfaces: Annotated[tuple[Surface, ...], Meta(max_length=16)] = ()
+    fuselage: Fuselage = Fuselage()
+    engines: Annotated[tuple[Propeller | Jet, ...], Meta(max_length=12)] = ()
+    wheels: Annotated[tuple[Wheel, ...], Meta(max_length=16)] = ()

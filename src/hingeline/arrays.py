@@ -1,0 +1,10 @@
+"""Names for the array types that annotations use."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+Bools = NDArray[np.bool_]
+Records = NDArray[np.void]
+Triple = tuple[float, float, float]

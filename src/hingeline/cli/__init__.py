@@ -1,0 +1,1 @@
+"""The hingeline command: one thin file a subcommand."""

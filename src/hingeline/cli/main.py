@@ -1,0 +1,26 @@
+"""The command's entry point. Subcommands import what they need when they run, so that --help is quick."""
+
+import io
+import sys
+
+import typer
+
+from hingeline.errors import HingelineError
+
+app = typer.Typer(
+    help="Drop in any glTF aircraft and fly it.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")  # a name outside the console's code page is no reason to stop
+    try:
+        app(prog_name="hingeline")
+    except HingelineError as error:
+        print(error, file=sys.stderr)
+        sys.exit(2)

@@ -1,0 +1,38 @@
+"""Write files whole or not at all, and never over an input."""
+
+import os
+import uuid
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from hingeline.errors import HingelineError
+
+
+@contextmanager
+def atomic_output(path: Path, inputs: Iterable[Path] = ()) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` only once the block has ended without an error."""
+    if path.is_dir():
+        raise HingelineError(f"{path} is a folder. Give a file name to write to.")
+    if path.exists() and any(source.exists() and path.samefile(source) for source in inputs):
+        raise HingelineError(f"{path} is an input, and would be overwritten. Choose another name for the output.")
+    if not path.parent.is_dir():
+        raise HingelineError(f"Cannot write {path}: the folder {path.parent} does not exist. Create it first.")
+    try:
+        if path.exists() and not path.is_file():  # a device or a pipe cannot be replaced
+            with path.open("wb") as stream:
+                yield stream
+            return
+        target = path.resolve()
+        draft = target.with_name(f".{uuid.uuid4().hex}.part")
+        try:
+            with draft.open("xb") as stream:
+                yield stream
+                stream.flush()
+                os.fsync(stream.fileno())
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise HingelineError(f"Cannot write {path}: {error.strerror}. Choose another place.") from error

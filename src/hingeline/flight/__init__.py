@@ -1,0 +1,1 @@
+"""The simulation, its flight models, instruments, trim and autopilot."""

@@ -1,0 +1,1 @@
+"""From a name, a description or a mesh to a complete aircraft."""

@@ -1,0 +1,17 @@
+"""Marks a function as one that compiled code may call."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+LAWS: list[Callable[..., Any]] = []
+
+
+def law(function: Function) -> Function:
+    """The function stays plain Python; the kernel inlines it, with a tile of aircraft in place of each float.
+
+    A law therefore never branches on a value that differs between aircraft: it uses `where`.
+    """
+    LAWS.append(function)
+    return function

@@ -1,0 +1,80 @@
+"""Arithmetic that means the same on a float, a NumPy array and a compiled tile of aircraft."""
+
+from typing import cast
+
+import numpy as np
+
+from hingeline.physics.law import law
+
+
+def where(condition: bool, if_true: float, if_false: float) -> float:
+    """A choice made aircraft by aircraft. Both values are always worked out."""
+    return cast(float, np.where(condition, if_true, if_false)[()])
+
+
+def any_of(condition: bool) -> bool:
+    """Whether the condition holds for any aircraft in the tile: lets a tile skip work that none of them needs."""
+    return bool(np.any(condition))
+
+
+def sqrt(x: float) -> float:
+    return cast(float, np.sqrt(x))
+
+
+def exp(x: float) -> float:
+    return cast(float, np.exp(x))
+
+
+def log(x: float) -> float:
+    return cast(float, np.log(x))
+
+
+def sin(x: float) -> float:
+    return cast(float, np.sin(x))
+
+
+def cos(x: float) -> float:
+    return cast(float, np.cos(x))
+
+
+def atan2(y: float, x: float) -> float:
+    return cast(float, np.arctan2(y, x))
+
+
+def floor(x: float) -> float:
+    return cast(float, np.floor(x))
+
+
+@law
+def at_least(x: float, low: float) -> float:
+    """The larger of the two; `low` if `x` is NaN."""
+    return where(x > low, x, low)
+
+
+@law
+def at_most(x: float, high: float) -> float:
+    """The smaller of the two; `high` if `x` is NaN."""
+    return where(x < high, x, high)
+
+
+@law
+def clip(x: float, low: float, high: float) -> float:
+    return at_most(at_least(x, low), high)
+
+
+@law
+def blend(start: float, end: float, share: float) -> float:
+    return start + (end - start) * share
+
+
+@law
+def smoothstep(x: float) -> float:
+    """Rises from 0 to 1 as x does, level at both ends."""
+    share = clip(x, 0.0, 1.0)
+    return share * share * (3.0 - 2.0 * share)
+
+
+@law
+def approach(value: float, target: float, most: float) -> float:
+    """Move toward the target by no more than `most`."""
+    return clip(target, value - most, value + most)

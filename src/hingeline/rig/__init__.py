@@ -1,0 +1,1 @@
+"""What moves on a model, and how the pilot's inputs move it."""

@@ -1,0 +1,55 @@
+"""A moving part of a model."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from hingeline.arrays import Triple
+
+Side = Literal["left", "right", "centre"]
+Unit = Literal["deg", "rad", "m", "normalized"]
+Motion = Literal["rotation", "translation", "clip"]
+
+
+@dataclass(frozen=True)
+class Hinge:
+    """A line in the file's world axes and units, as the model was loaded. The axis has unit length."""
+
+    point: Triple = (0.0, 0.0, 0.0)
+    axis: Triple = (1.0, 0.0, 0.0)
+
+
+@dataclass(frozen=True)
+class Part:
+    """One thing that moves. From the loaded pose it turns right-handed about its hinge, or slides along it.
+
+    A part whose motion is "clip" plays an animation instead, from its start at 0 to its end at 1.
+    """
+
+    name: str
+    kind: str
+    side: Side = "centre"
+    min: float = 0.0
+    max: float = 0.0
+    rest: float = 0.0
+    unit: Unit = "deg"
+    sense: int = 1
+    """1 where a rising value goes the kind's usual way (trailing edge down, a rudder's to the right), else -1."""
+    source: str = "description"
+    nodes: tuple[int, ...] = ()
+    hinge: Hinge = Hinge()
+    motion: Motion = "rotation"
+    deg_per_unit: float = 1.0
+    clip: int | None = None
+    group: str = ""
+    extras: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def si_per_unit(self) -> float:
+        """From the part's own unit to a simulation's: radians for a turn, metres for a slide, 0 to 1 for a clip."""
+        if self.unit == "deg":
+            return math.radians(1.0)
+        if self.unit == "normalized" and self.motion == "rotation":
+            return math.radians(self.deg_per_unit)
+        return 1.0

@@ -1,0 +1,1 @@
+"""Read a triangle soup: axes, helper meshes, lifting surfaces, body."""
