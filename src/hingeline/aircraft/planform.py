@@ -1,0 +1,134 @@
+"""The geometry of lifting surfaces: reference figures, and the strips that stand for them in flight."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from hingeline.aircraft.aircraft import BODY_FROM_DRAWING, sides_of
+from hingeline.aircraft.description import Description, Surface
+from hingeline.arrays import Floats
+from hingeline.rig.part import Side
+
+FORWARD = np.array([1.0, 0.0, 0.0])
+_STRIPS_A_SIDE = {"wing": 6, "tailplane": 3, "canard": 3, "fin": 2}
+
+
+class Reference(NamedTuple):
+    """What coefficients are measured against: the wings' area seen from above, span and mean aerodynamic chord."""
+
+    area_m2: float
+    span_m: float
+    chord_m: float
+
+
+@dataclass(frozen=True, eq=False)
+class Strip:
+    """A spanwise slice of one side of a surface. Points are forward-right-down from the drawing's datum."""
+
+    surface: Surface
+    side: Side
+    span: tuple[float, float]
+    """Its inner and outer edge, as shares of the surface's length."""
+    start: Floats
+    end: Floats
+    """The ends of its quarter-chord line, in the order that makes `normal` the upper side."""
+    flow_point: Floats
+    """At three-quarter chord, where thin-aerofoil theory reads the angle of attack."""
+    area: float
+    twist: float
+
+    @property
+    def centre(self) -> Floats:
+        return (self.start + self.end) / 2
+
+    @property
+    def width(self) -> float:
+        return float(np.hypot(*(self.end - self.start)[1:]))
+
+    @property
+    def chord(self) -> float:
+        return self.area / self.width
+
+    @property
+    def span_axis(self) -> Floats:
+        return (self.end - self.start) * [0.0, 1.0, 1.0] / self.width
+
+    @property
+    def normal(self) -> Floats:
+        _, right, down = self.span_axis
+        return np.array([0.0, down, -right])
+
+    @property
+    def sweep_tangent(self) -> float:
+        """How far aft the quarter-chord line runs for each metre along `span_axis`."""
+        return float(self.start[0] - self.end[0]) / self.width
+
+
+class Outline:
+    """One side of a surface, as functions of the share of its length from root to tip."""
+
+    def __init__(self, surface: Surface) -> None:
+        self._edges = np.array([section.leading_edge_m for section in surface.sections]) @ BODY_FROM_DRAWING
+        self._chords = np.array([section.chord_m for section in surface.sections])
+        self._twists = np.radians([section.twist_deg for section in surface.sections])
+        lengths = np.cumsum([0.0, *np.hypot(*np.diff(self._edges[:, 1:], axis=0).T)])
+        self.length = float(lengths[-1])
+        self._shares = lengths / self.length
+
+    def chord(self, share: float) -> float:
+        return float(np.interp(share, self._shares, self._chords))
+
+    def twist(self, share: float) -> float:
+        return float(np.interp(share, self._shares, self._twists))
+
+    def point(self, share: float, along_chord: float) -> Floats:
+        edge = np.array([np.interp(share, self._shares, column) for column in self._edges.T])
+        return edge - FORWARD * along_chord * self.chord(share)
+
+    def area(self, inner: float = 0.0, outer: float = 1.0) -> float:
+        shares = np.clip(self._shares, inner, outer)
+        return self.length * float(np.trapezoid(np.interp(shares, self._shares, self._chords), shares))
+
+
+def aspect_ratio(surface: Surface) -> float:
+    outline = Outline(surface)
+    joined = surface.mirrored and surface.role != "fin"
+    return (2 if joined else 1) * outline.length**2 / outline.area()
+
+
+def reference(description: Description) -> Reference:
+    area = span = chord_squared = 0.0
+    for wing in (surface for surface in description.surfaces if surface.role == "wing"):
+        right = np.array([section.leading_edge_m[1] for section in wing.sections])
+        chords = np.array([section.chord_m for section in wing.sections])
+        inner, outer, widths = chords[:-1], chords[1:], np.abs(np.diff(right)) * len(sides_of(wing))
+        area += float(widths @ (inner + outer)) / 2
+        chord_squared += float(widths @ (inner**2 + inner * outer + outer**2)) / 3
+        span = max(span, 2 * float(np.abs(right).max()))
+    return Reference(area, span, chord_squared / area) if area else Reference(1.0, 1.0, 1.0)
+
+
+def strips_of(description: Description) -> list[Strip]:
+    return [strip for surface in description.surfaces for strip in _cut(surface)]
+
+
+def _cut(surface: Surface) -> list[Strip]:
+    """Sine spacing, with each flow point midway in the sine's angle, converges with very few strips."""
+    outline, count = Outline(surface), _STRIPS_A_SIDE[surface.role]
+    shares = np.sin(np.linspace(0.0, np.pi / 2, 2 * count + 1))
+    if not surface.mirrored and surface.role != "fin":  # given from tip to tip
+        shares = (1 - np.cos(np.linspace(0.0, np.pi, 4 * count + 1))) / 2
+    strips = []
+    for side in sides_of(surface):
+        for inner, middle, outer in zip(shares[:-1:2], shares[1::2], shares[2::2], strict=True):
+            start, end = outline.point(inner, 0.25), outline.point(outer, 0.25)
+            flow_point = start + (end - start) * (middle - inner) / (outer - inner)
+            flow_point -= FORWARD * outline.chord(middle) / 2
+            if surface.mirrored and side == "left":
+                end, start, flow_point = np.array([start, end, flow_point]) * [1.0, -1.0, 1.0]
+            elif not surface.mirrored and surface.role != "fin" and end[1] < start[1]:
+                start, end = end, start
+            area = outline.area(inner, outer)
+            strips.append(Strip(surface, side, (inner, outer), start, end, flow_point, area, outline.twist(middle)))
+    return strips
