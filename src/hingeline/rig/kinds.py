@@ -14,3 +14,27 @@ DEFAULT_LIMITS_DEG = {
     "spoiler": (0.0, 60.0),
     "drag_rudder": (0.0, 50.0),
 }
+
+RATES_DEG_S = {
+    "aileron": 80.0,
+    "rudder": 80.0,
+    "spoiler": 80.0,
+    "elevator": 60.0,
+    "elevon": 60.0,
+    "stabilator": 60.0,
+    "ruddervator": 60.0,
+    "canard": 60.0,
+    "drag_rudder": 60.0,
+    "gear_door": 60.0,
+    "airbrake": 40.0,
+    "nozzle_pitch": 40.0,
+    "nozzle_yaw": 40.0,
+    "le_flap": 30.0,
+    "gear": 30.0,
+    "nozzle_petal": 20.0,
+    "flap": 10.0,
+}
+"""A kind that is not listed, such as a cockpit control, moves at once."""
+
+SURFACES = frozenset(DEFAULT_LIMITS_DEG)
+SPINNING = frozenset({"propeller", "wheel"})

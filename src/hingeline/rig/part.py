@@ -35,7 +35,10 @@ class Part:
     rest: float = 0.0
     unit: Unit = "deg"
     sense: int = 1
-    """1 where a rising value goes the kind's usual way (trailing edge down, a rudder's to the right), else -1."""
+    """1 where a rising value goes the kind's usual way (trailing edge down, a rudder's to the right), else -1.
+
+    Gear's usual way is up; a leg whose model does not say which way that is has 0, and stays where it is.
+    """
     source: str = "description"
     nodes: tuple[int, ...] = ()
     hinge: Hinge = Hinge()
@@ -44,6 +47,14 @@ class Part:
     clip: int | None = None
     group: str = ""
     extras: Mapping[str, Any] = field(default_factory=dict)
+    clip_seconds: float = 0.0
+    """How long a "clip" part takes from start to end."""
+    left_to_clip: int | None = None
+    """The driven clip that moves this part's nodes, so that the mixing leaves it at rest."""
+    radius: float = 0.0
+    """A wheel's, in the file's units."""
+    why: str = ""
+    """How it was recognised, in words for the user."""
 
     @property
     def si_per_unit(self) -> float:
