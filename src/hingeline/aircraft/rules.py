@@ -1,0 +1,127 @@
+"""What must hold between the values of a description."""
+
+import math
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import TypeVar
+
+import numpy as np
+
+from hingeline.aircraft.description import Control, Description, Engine, Fuselage, Jet, Mass, Propeller, Surface, Wheel
+from hingeline.aircraft.schema import Fault, item_place
+
+_Named = TypeVar("_Named", Surface, Control, Engine, Wheel)
+
+_SAME_PLACE_M = 1e-6
+_INERTIA_SLACK = 1.01  # a flat aircraft lies on the bound, and published figures are rounded
+
+
+def check_rules(description: Description) -> None:
+    _check_inertia(description.mass)
+    _check_fuselage(description.fuselage)
+    controls = []
+    for place, surface in _placed("surfaces", description.surfaces):
+        _check_sections(place, surface)
+        controls += list(_placed(f"{place}.controls", surface.controls))
+    for place, control in controls:
+        _check_control(place, control)
+    engines = list(_placed("engines", description.engines))
+    for place, engine in engines:
+        _check_engine(place, engine)
+    wheels = list(_placed("wheels", description.wheels))
+    for place, wheel in wheels:
+        _check_twin(f"{place}.contact_m", wheel.mirrored, wheel.contact_m[1])
+    _check_names([(place, surface.name) for place, surface in _placed("surfaces", description.surfaces)])
+    _check_names([(place, item.name) for group in (controls, engines, wheels) for place, item in group])
+
+
+def _placed(place: str, items: Sequence[_Named]) -> Iterator[tuple[str, _Named]]:
+    return ((item_place(place, index, item.name), item) for index, item in enumerate(items))
+
+
+def _check_names(named: Sequence[tuple[str, str]]) -> None:
+    first_place: dict[str, str] = {}
+    for place, name in named:
+        if not name.strip():
+            raise Fault(f"{place}.name", "The name is empty. Give one.")
+        if name in first_place:
+            raise Fault(f"{place}.name", f"{name!r} is already the name of {first_place[name]}. Rename one.")
+        first_place[name] = place
+
+
+def _check_inertia(mass: Mass) -> None:
+    moments = mass.inertia_kg_m2
+    if 2 * max(moments) > _INERTIA_SLACK * sum(moments):
+        raise Fault(
+            "mass.inertia_kg_m2",
+            f"No body has this inertia: {max(moments):g} is more than the other two together. "
+            "Check the figures; yaw is usually a little under roll plus pitch.",
+        )
+    xy, xz, yz = mass.products_kg_m2
+    principal = np.linalg.eigvalsh(np.diag(moments) - [[0, xy, xz], [xy, 0, yz], [xz, yz, 0]])
+    if principal[0] <= 0 or 2 * principal[2] > _INERTIA_SLACK * principal.sum():
+        raise Fault(
+            "mass.products_kg_m2", "No body has products this large beside its inertia_kg_m2. Make them smaller."
+        )
+
+
+def _check_fuselage(fuselage: Fuselage) -> None:
+    if len(fuselage.stations) == 1:
+        raise Fault("fuselage.stations", "One station makes no body. Give at least 2, or none.")
+    for index, (ahead, behind) in enumerate(pairwise(fuselage.stations), start=1):
+        if behind.aft_m <= ahead.aft_m:
+            raise Fault(
+                f"{item_place('fuselage.stations', index)}.aft_m",
+                f"{behind.aft_m:g} is not behind the station before, at {ahead.aft_m:g}. List them from nose to tail.",
+            )
+
+
+def _check_sections(place: str, surface: Surface) -> None:
+    points = [section.leading_edge_m[1:] for section in surface.sections]
+    places = [f"{item_place(f'{place}.sections', index)}.leading_edge_m" for index in range(len(points))]
+    for index, (right_m, _) in enumerate(points):
+        if surface.mirrored and right_m < -_SAME_PLACE_M:
+            raise Fault(
+                places[index],
+                f"A mirrored surface cannot cross the centreline, and this is {-right_m:g} m to its left. "
+                "Give the right half only, or set mirrored = false.",
+            )
+    for index in range(1, len(points)):
+        if math.dist(points[index - 1], points[index]) < _SAME_PLACE_M:
+            raise Fault(places[index], "This section has no span from the one before. Move it right or up.")
+        if surface.mirrored and max(points[index - 1][0], points[index][0]) < _SAME_PLACE_M:
+            raise Fault(place, "It stands on the centreline, where its twin would overlap it. Set mirrored = false.")
+    steps = np.diff(points, axis=0)
+    steps /= np.linalg.norm(steps, axis=1, keepdims=True)
+    for index, (inner, outer) in enumerate(pairwise(steps), start=2):
+        if inner @ outer < math.cos(math.radians(150)):
+            raise Fault(places[index], "The surface doubles back here. List the sections from root to tip.")
+    if surface.mirrored and surface.role != "fin" and points[-1][0] < points[0][0]:
+        raise Fault(f"{place}.sections", "The last is inboard of the first. List the sections from root to tip.")
+
+
+def _check_control(place: str, control: Control) -> None:
+    start, end = control.span
+    if start >= end:
+        raise Fault(f"{place}.span", f"It starts at {start:g} and ends at {end:g}. Give the smaller share first.")
+    if control.limits_deg and control.limits_deg[0] > control.limits_deg[1]:
+        low, high = sorted(control.limits_deg)
+        raise Fault(f"{place}.limits_deg", f"The limits are the wrong way round. Write [{low:g}, {high:g}].")
+    if len(control.parts) > 2:
+        raise Fault(f"{place}.parts", f"Give the left and the right part, or one for both, not {len(control.parts)}.")
+
+
+def _check_engine(place: str, engine: Engine) -> None:
+    _check_twin(f"{place}.position_m", engine.mirrored, engine.position_m[1])
+    if isinstance(engine, Propeller) and engine.idle_rpm >= engine.max_rpm:
+        raise Fault(f"{place}.idle_rpm", f"{engine.idle_rpm:g} is not below max_rpm, {engine.max_rpm:g}. Lower it.")
+    if isinstance(engine, Jet) and (engine.reheat_thrust_n or math.inf) < engine.thrust_n:
+        raise Fault(
+            f"{place}.reheat_thrust_n",
+            f"It is below thrust_n, {engine.thrust_n:g}. Give the whole thrust with reheat, not the gain.",
+        )
+
+
+def _check_twin(place: str, mirrored: bool, right_m: float) -> None:
+    if mirrored and right_m < _SAME_PLACE_M:
+        raise Fault(place, "A mirrored item is given right of the centreline. Move it there, or set mirrored = false.")
