@@ -1,0 +1,113 @@
+"""Accessors as NumPy arrays. Plain data is viewed where it lies, so overlapping accessors cost no memory."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hingeline.arrays import Floats, Ints
+from hingeline.errors import HingelineError
+from hingeline.gltf import limits
+from hingeline.gltf.schema import Accessor, BufferView, Gltf, Meshopt, Sparse
+
+DTYPES = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
+WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT2": 4, "MAT3": 9, "MAT4": 16}
+Stored = NDArray[Any]
+
+
+def as_floats(stored: Stored, normalized: bool) -> Floats:
+    with np.errstate(invalid="ignore"):  # signalling NaNs
+        values = stored.astype(np.float64)
+    if normalized and stored.dtype.kind in "iu":
+        return np.maximum(values / np.iinfo(stored.dtype).max, -1.0)
+    return values
+
+
+class Accessors:
+    def __init__(self, gltf: Gltf, buffers: list[bytes | memoryview | None], name: str) -> None:
+        self.gltf, self.buffers, self.name = gltf, buffers, name
+        self.allowance = limits.Allowance(limits.DECODED_BYTES, "bytes of expanded data", name)
+        self._views: dict[int, memoryview] = {}
+        self._stored: dict[int, Stored] = {}
+
+    def floats(self, index: int, kind: str, rows: Ints | None = None) -> Floats:
+        """(count, width) values, or only the given rows. `kind` is the type that the accessor must have."""
+        stored = self.stored(index, kind)
+        return as_floats(stored if rows is None else stored[rows], self.gltf.accessors[index].normalized)
+
+    def stored(self, index: int, kind: str) -> Stored:
+        """(count, width) values in the file's own number type."""
+        accessor = self.gltf.accessors[index]
+        if accessor.type != kind:
+            raise self._fault(f"accessors[{index}] is {accessor.type} where {kind} is needed")
+        if index not in self._stored:
+            self._stored[index] = self._load(accessor, f"accessors[{index}]")
+        return self._stored[index]
+
+    def view(self, index: int) -> memoryview:
+        """The bytes of a buffer view, decompressed."""
+        if index not in self._views:
+            view, place = self.gltf.buffer_views[index], f"bufferViews[{index}]"
+            self._views[index] = self._slice(view, place)
+        return self._views[index]
+
+    def check_view(self, index: int) -> None:
+        view = self.gltf.buffer_views[index]
+        self._slice(view.meshopt or view, f"bufferViews[{index}]")
+
+    def check(self, index: int) -> None:
+        """Refuse an accessor that runs past its data, without reading the data."""
+        accessor = self.gltf.accessors[index]
+        if accessor.buffer_view is not None:
+            self.check_view(accessor.buffer_view)
+            view = self.gltf.buffer_views[accessor.buffer_view]
+            size = WIDTHS[accessor.type] * np.dtype(DTYPES[accessor.component_type]).itemsize
+            extent = accessor.byte_offset + (accessor.count - 1) * (view.byte_stride or size) + size
+            self._require_room(accessor.count, extent, view.byte_length, f"accessors[{index}]")
+
+    def _slice(self, span: BufferView | Meshopt, place: str) -> memoryview:
+        buffer = self.buffers[span.buffer]
+        if buffer is None:
+            raise self._fault(f"{place} lies in buffers[{span.buffer}], which has no data")
+        if (end := span.byte_offset + span.byte_length) > len(buffer):
+            raise self._fault(f"{place} ends at byte {end:,} of a buffer of {len(buffer):,}, which may be truncated")
+        return memoryview(buffer)[span.byte_offset : end]
+
+    def _load(self, accessor: Accessor, place: str) -> Stored:
+        dtype, shape = np.dtype(DTYPES[accessor.component_type]), (accessor.count, WIDTHS[accessor.type])
+        if accessor.buffer_view is None or accessor.sparse:
+            self.allowance.spend(shape[0] * shape[1] * dtype.itemsize)
+        if accessor.buffer_view is None:
+            values = np.zeros(shape, dtype)
+        else:
+            stride = self.gltf.buffer_views[accessor.buffer_view].byte_stride
+            values = self._array(accessor.buffer_view, accessor.byte_offset, shape, dtype, place, stride)
+        return self._patched(values, accessor.sparse, f"{place}.sparse") if accessor.sparse else values
+
+    def _patched(self, base: Stored, sparse: Sparse, place: str) -> Stored:
+        if sparse.count > len(base):
+            raise self._fault(f"{place} replaces {sparse.count:,} elements of only {len(base):,}")
+        indices, values = sparse.indices, sparse.values
+        index_type = np.dtype(DTYPES[indices.component_type])
+        rows = self._array(indices.buffer_view, indices.byte_offset, (sparse.count, 1), index_type, place)[:, 0]
+        if (rows >= len(base)).any():
+            raise self._fault(f"{place} replaces element {rows.max()} of only {len(base):,}")
+        patched, shape = base.copy(), (sparse.count, base.shape[1])
+        patched[rows] = self._array(values.buffer_view, values.byte_offset, shape, base.dtype, place)
+        return patched
+
+    def _array(
+        self, view: int, offset: int, shape: tuple[int, int], dtype: np.dtype[Any], place: str, stride: int = 0
+    ) -> Stored:
+        data, size = self.view(view), shape[1] * dtype.itemsize
+        self._require_room(shape[0], offset + (shape[0] - 1) * (stride or size) + size, len(data), place)
+        if not shape[0]:
+            return np.zeros(shape, dtype)
+        return np.ndarray(shape, dtype, data, offset, (stride or size, dtype.itemsize))
+
+    def _require_room(self, count: int, extent: int, room: int, place: str) -> None:
+        if count and extent > room:
+            raise self._fault(f"{place} counts {count:,} elements, which run past its buffer view of {room:,} bytes")
+
+    def _fault(self, text: str) -> HingelineError:
+        return HingelineError(f"{self.name}: {text}. Download or export the model again.")

@@ -1,0 +1,143 @@
+"""Animation clips, as far as they move nodes."""
+
+import math
+import re
+from dataclasses import dataclass
+
+import numpy as np
+
+from hingeline.arrays import Floats
+from hingeline.errors import HingelineError
+from hingeline.gltf import limits
+from hingeline.gltf.document import Document
+from hingeline.gltf.materials import member
+from hingeline.gltf.placing import FARTHEST
+from hingeline.gltf.schema import Animation, Node, Target
+from hingeline.gltf.transforms import compose, local_matrices, rest_pose, unit_quaternion
+
+PATHS = {"translation": "VEC3", "rotation": "VEC4", "scale": "VEC3"}
+NODE_POINTER = re.compile(r"/nodes/([0-9]{1,9})/(\w+)")
+
+
+@dataclass(frozen=True, eq=False)
+class Channel:
+    node: int
+    path: str  # translation, rotation (x, y, z, w) or scale
+    times: Floats  # (keys,) seconds
+    values: Floats  # (keys, 3 or 4)
+    interpolation: str = "LINEAR"  # or STEP, CUBICSPLINE
+    tangents: Floats | None = None  # (keys, 2, 3 or 4): in and out, for CUBICSPLINE
+
+    def sample(self, time: float) -> Floats:
+        """The first and last keys hold before and after the channel's own times."""
+        key = int(np.searchsorted(self.times, time, side="right")) - 1
+        if key < 0 or key == len(self.times) - 1 or self.interpolation == "STEP":
+            value = self.values[max(key, 0)].copy()
+        else:
+            value = self._between(key, time)
+        return unit_quaternion(value) if self.path == "rotation" else value
+
+    def _between(self, key: int, time: float) -> Floats:
+        span = self.times[key + 1] - self.times[key]
+        t, start, end = (time - self.times[key]) / span, self.values[key], self.values[key + 1]
+        value: Floats
+        if self.tangents is not None:  # Hermite spline, glTF 2.0 appendix C
+            leaving, arriving = span * self.tangents[key, 1], span * self.tangents[key + 1, 0]
+            value = start + t * t * (3 - 2 * t) * (end - start) + t * (1 - t) * ((1 - t) * leaving - t * arriving)
+        elif self.path == "rotation":
+            value = _slerp(unit_quaternion(start), unit_quaternion(end), t)
+        else:
+            value = start + t * (end - start)
+        return value
+
+
+@dataclass(frozen=True, eq=False)
+class Clip:
+    index: int  # in the file's animations
+    name: str
+    channels: list[Channel]
+    rest: dict[int, Node]  # the nodes that it moves
+
+    @property
+    def nodes(self) -> list[int]:
+        return list(self.rest)
+
+    @property
+    def start(self) -> float:
+        return min((float(channel.times[0]) for channel in self.channels), default=0.0)
+
+    @property
+    def duration(self) -> float:
+        """The time of the last key: a clip plays from zero."""
+        return max((float(channel.times[-1]) for channel in self.channels), default=0.0)
+
+    def pose(self, node: int, time: float) -> tuple[Floats, Floats, Floats]:
+        """Translation, rotation and scale of one of `nodes`. What the clip does not move stays as saved."""
+        pose = dict(zip(PATHS, rest_pose(self.rest[node]), strict=True))
+        pose |= {channel.path: channel.sample(time) for channel in self.channels if channel.node == node}
+        return pose["translation"], pose["rotation"], pose["scale"]
+
+    def local(self, node: int, time: float) -> Floats:
+        """The 4x4 transform, relative to its parent, of one of `nodes`."""
+        return compose(*self.pose(node, time))
+
+
+def read_clips(document: Document) -> list[Clip]:
+    """One for each of the file's animations. A broken channel is left out with a warning."""
+    allowance = limits.Allowance(limits.KEYFRAMES, "keyframes", document.name)
+    clips = []
+    for index, animation in enumerate(document.gltf.animations):
+        channels = []
+        for number, channel in enumerate(animation.channels):
+            node, path = _target(channel.target)
+            if node is None or path not in PATHS:
+                continue
+            if found := _channel(document, animation, channel.sampler, node, path, allowance):
+                channels.append(found)
+            else:
+                document.warn(f"animations[{index}].channels[{number}] is broken, and is left out.")
+        clips.append(Clip(index, animation.name, channels, {c.node: document.nodes[c.node] for c in channels}))
+    return clips
+
+
+def _target(target: Target) -> tuple[int | None, str]:
+    pointer = member(target.extensions, "KHR_animation_pointer", "pointer")
+    if isinstance(pointer, str) and (match := NODE_POINTER.fullmatch(pointer)):
+        return int(match[1]), match[2]
+    return target.node, target.path
+
+
+def _channel(
+    document: Document, animation: Animation, number: int, node: int, path: str, allowance: limits.Allowance
+) -> Channel | None:
+    accessors = document.gltf.accessors
+    if node >= len(document.nodes) or number >= len(animation.samplers):
+        return None
+    sampler = animation.samplers[number]
+    if max(sampler.input, sampler.output) >= len(accessors):
+        return None
+    cubic, keys = sampler.interpolation == "CUBICSPLINE", accessors[sampler.input].count
+    rows = keys * (3 if cubic else 1)
+    if not keys or accessors[sampler.output].count < rows:
+        return None
+    allowance.spend(keys)
+    try:
+        times = document.accessors.floats(sampler.input, "SCALAR")[:, 0]
+        values = document.accessors.floats(sampler.output, PATHS[path], np.arange(rows))
+    except HingelineError:
+        return None
+    rest = local_matrices([document.nodes[node]]) if document.nodes[node].matrix else 0.0
+    if not all((np.abs(array) < FARTHEST).all() for array in (times, values, rest)) or (np.diff(times) < 0).any():
+        return None
+    if cubic:
+        triples = values.reshape(keys, 3, -1)
+        return Channel(node, path, times, triples[:, 1], "CUBICSPLINE", triples[:, [0, 2]])
+    return Channel(node, path, times, values, "STEP" if sampler.interpolation == "STEP" else "LINEAR")
+
+
+def _slerp(start: Floats, end: Floats, t: float) -> Floats:
+    """The short way round, at a steady rate. The result is not of length one."""
+    cosine = float(start @ end)
+    angle = math.acos(min(abs(cosine), 1.0))
+    before, after = (1 - t, t) if angle < 1e-6 else (math.sin((1 - t) * angle), math.sin(t * angle))
+    return before * start + math.copysign(after, cosine) * end

@@ -1,0 +1,102 @@
+"""From glTF's JSON text to plain values and to the typed schema."""
+
+import json
+import math
+import re
+from typing import Any
+
+import msgspec
+
+from hingeline.errors import HingelineError
+from hingeline.gltf import limits
+from hingeline.gltf.container import VERSION_1
+from hingeline.gltf.schema import DRACO, INSTANCING, MESHOPT, Gltf
+
+Json = dict[str, Any]
+SURROGATE = re.compile("[\ud800-\udfff]")
+UNDERSTOOD = {DRACO, INSTANCING, *MESHOPT, "KHR_mesh_quantization", "KHR_animation_pointer"}
+# Words that mark an extension as one that leaves the triangles alone.
+APPEARANCE = re.compile(
+    "material|texture|light|technique|shader|blend|image|audio|xmp|metadata|visibility|selectab|hoverab|interactiv",
+    re.IGNORECASE,
+)
+
+
+def looks_like_json(data: bytes) -> bool:
+    head = data[:4096]
+    return head.decode(json.detect_encoding(head), "ignore").lstrip().startswith("{")
+
+
+def parse(data: bytes | memoryview, name: str) -> tuple[Json, Gltf]:
+    limits.require_within(limits.MODEL_BYTES, len(data), "bytes", name)
+    raw = _load(bytes(data), name)
+    _require_version_2(raw, name)
+    try:
+        gltf = msgspec.convert(_without_nulls(raw), Gltf, strict=False)
+    except msgspec.ValidationError as error:
+        fault = " ".join(str(error).replace("`", "").replace("$.", "").replace(" - at ", " at ").split())
+        raise HingelineError(f"{name} is not valid glTF: {fault[:200]}. Export it again.") from None
+    for extension in gltf.extensions_required:
+        if extension not in UNDERSTOOD and not APPEARANCE.search(extension):
+            raise HingelineError(
+                f"{name} requires the extension {extension[:80]!r}, which may change its geometry and is not read. "
+                "Export it without that extension."
+            )
+    return raw, gltf
+
+
+def _load(data: bytes, name: str) -> Json:
+    try:
+        text = data.decode(json.detect_encoding(data))
+    except UnicodeDecodeError:  # older Windows exporters write names in the system's code page
+        text = data.decode("cp1252", "replace")
+    limits.require_within(limits.JSON_VALUES, text.count(",") + text.count("[") + text.count("{"), "JSON values", name)
+    try:
+        raw = _portable(json.loads(text.rstrip("\0 \t\r\n"), strict=False), limits.JSON_DEPTH)
+    except RecursionError:
+        raise HingelineError(f"{name} nests its JSON deeper than {limits.JSON_DEPTH}. Flatten its extras.") from None
+    except json.JSONDecodeError as error:
+        place = f"line {error.lineno}, column {error.colno}"
+        raise HingelineError(f"{name} is truncated or damaged at {place}: {error.msg}. Export it again.") from None
+    except ValueError:
+        raise HingelineError(f"{name} holds a number with too many digits. Export it again.") from None
+    if not isinstance(raw, dict):
+        raise HingelineError(f"{name} is not glTF: its JSON is not an object. Export it again.")
+    return raw
+
+
+def _portable(value: Any, depth: int) -> Any:
+    """The value without what cannot be printed or written back: half surrogate pairs, NaN and infinity."""
+    if depth < 0:
+        raise RecursionError
+    if isinstance(value, str):
+        return value if value.isascii() else SURROGATE.sub("\ufffd", value)
+    if isinstance(value, list):
+        return [_portable(item, depth - 1) for item in value]
+    if isinstance(value, dict):
+        return {_portable(key, depth): _portable(item, depth - 1) for key, item in value.items()}
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def _without_nulls(value: Any) -> Any:
+    """Some exporters write null for what they leave out, and numbers for names."""
+    if isinstance(value, list):
+        return [_without_nulls(item) for item in value]
+    if not isinstance(value, dict):
+        return value
+    return {
+        key: item if key == "extras" else str(item) if key == "name" else _without_nulls(item)
+        for key, item in value.items()
+        if item is not None
+    }
+
+
+def _require_version_2(raw: Json, name: str) -> None:
+    asset = raw.get("asset")
+    version = str(asset.get("version", "2.0")) if isinstance(asset, dict) else ""
+    if version.startswith(("0", "1")) or isinstance(raw.get("meshes"), dict):
+        raise HingelineError(f"{name} {VERSION_1}")
+    if not version:
+        raise HingelineError(f"{name} is JSON, but not glTF: it has no 'asset'. Give a .glb or .gltf file.")
+    if not version.startswith("2"):
+        raise HingelineError(f"{name} has the glTF version {version[:20]!r}. Export it as glTF 2.0.")

@@ -1,0 +1,120 @@
+"""Read a model: a .glb, a .gltf, or a folder or .zip that holds one."""
+
+import posixpath
+from pathlib import Path
+
+from hingeline.errors import HingelineError
+from hingeline.gltf import limits
+from hingeline.gltf.container import GLB_MAGIC, OTHER_FORMATS, ZIP_MAGIC, how_to_convert, not_gltf, split_glb
+from hingeline.gltf.document import Document
+from hingeline.gltf.links import check_links, links
+from hingeline.gltf.materials import entries, member
+from hingeline.gltf.parse import looks_like_json, parse
+from hingeline.gltf.schema import Gltf
+from hingeline.gltf.stores import Alone, Folder, Store, Zip
+from hingeline.gltf.tree import read_tree
+from hingeline.gltf.uris import Resolver, UnavailableError
+
+ZIP_NESTING = 2  # model sites often put the author's own zip inside theirs
+
+
+def read(path: Path | str, *, allow_outside: bool = False) -> Document:
+    """`allow_outside` lets the model name files outside its own folder."""
+    path = Path(path)
+    try:
+        is_folder, is_file = path.is_dir(), path.is_file()
+    except OSError as error:
+        raise HingelineError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+    if not (is_folder or is_file):
+        raise HingelineError(f"{path} {'is not a file' if path.exists() else 'does not exist'}. Check the path.")
+    folder = Folder(path if is_folder else path.parent, _allowance(path.name), allow_outside)
+    if is_folder:
+        document = _read_best(folder, ZIP_NESTING)
+    else:
+        document = _read_file(folder.read(path.name), path.name, Resolver(folder, ""), ZIP_NESTING)
+    document.path, document.sources = path, folder.sources
+    return document
+
+
+def read_bytes(data: bytes, name: str) -> Document:
+    """A GLB, glTF JSON or a zip, told apart by content. No file on disk is read."""
+    store = Alone(name, _allowance(name))
+    store.allowance.spend(len(data))
+    return _read_file(data, name, Resolver(store, ""), ZIP_NESTING)
+
+
+def _allowance(name: str) -> limits.Allowance:
+    return limits.Allowance(limits.MODEL_BYTES, "bytes", name)
+
+
+def _read_best(store: Store, nesting: int) -> Document:
+    """The model nearest the top. A .glb goes before a .gltf of the same name; others are for the user to choose."""
+    files = sorted(store.files, key=lambda file: (file.count("/"), _suffix(file), file))
+    found = [file for file in files if _suffix(file) in (".glb", ".gltf") and store.has(file)]
+    found = found or [file for file in files if _suffix(file) == ".zip" and nesting and store.has(file)]
+    if not found:
+        for file in files:
+            if _suffix(file) in OTHER_FORMATS:
+                raise HingelineError(f"{store.name} holds {file!r}, {how_to_convert(_suffix(file))}")
+        raise HingelineError(f"{store.name} holds no .glb or .gltf file. Download the model in glTF format.")
+    rivals = [file for file in found if file.count("/") == found[0].count("/")]
+    if len({Path(file).stem.casefold() for file in rivals}) > 1:
+        listed = ", ".join(map(repr, rivals[:5])) + (" and more" if len(rivals) > 5 else "")
+        mend = "Unpack it and give one of them" if isinstance(store, Zip) else "Give one of them"
+        raise HingelineError(f"{store.name} holds several models: {listed}. {mend}.")
+    folder, name = posixpath.split(found[0])
+    name = "".join(letter if letter.isprintable() else "\ufffd" for letter in name)
+    document = _read_file(store.read(found[0]), name, Resolver(store, folder), nesting)
+    if len(found) > 1:
+        document.warn(f"{found[0]!r} was read, of {len(found)} models in {store.name}. Give another by its own path.")
+    return document
+
+
+def _suffix(file: str) -> str:
+    return posixpath.splitext(file)[1].lower()
+
+
+def _read_file(data: bytes, name: str, resolver: Resolver, nesting: int) -> Document:
+    text, binary = memoryview(data), None
+    if data.startswith(ZIP_MAGIC) and nesting and _suffix(name) != ".usdz":
+        return _read_best(Zip(data, name, resolver.store.allowance), nesting - 1)
+    if data.startswith(GLB_MAGIC):
+        text, binary = split_glb(data, name)
+    elif not looks_like_json(data):
+        raise not_gltf(data[:256], name)
+    raw, gltf = parse(text, name)
+    limits.require_within(limits.NODES, len(gltf.nodes), "nodes", name)
+    check_links(gltf, name)
+    document = Document(name, raw, gltf, read_tree(gltf, name), _read_buffers(gltf, binary, resolver, name))
+    for index in {index for _, kind, index in links(gltf) if kind == "accessor" and index is not None}:
+        document.accessors.check(index)
+    if document.tree.shared:
+        document.warn(f"nodes[{document.tree.shared[0]}] is listed in more than one place, and is used once.")
+    _read_images(document, resolver)
+    return document
+
+
+def _read_buffers(
+    gltf: Gltf, binary: memoryview | None, resolver: Resolver, name: str
+) -> list[bytes | memoryview | None]:
+    needed = {(view.meshopt or view).buffer for view in gltf.buffer_views}
+    buffers: list[bytes | memoryview | None] = []
+    for index, buffer in enumerate(gltf.buffers):
+        try:
+            buffers.append(resolver.fetch(buffer.uri) if buffer.uri else binary if index == 0 else None)
+        except UnavailableError as why:
+            if index in needed:
+                raise HingelineError(f"{name}: the buffer {why}.") from None
+            buffers.append(None)
+    return buffers
+
+
+def _read_images(document: Document, resolver: Resolver) -> None:
+    for index, image in enumerate(entries(document.json, "images")):
+        if isinstance(uri := member(image, "uri"), str):
+            try:
+                document.images[index] = resolver.fetch(uri)
+            except UnavailableError as why:
+                document.warn(f"the texture {why}.")
+            except HingelineError as error:
+                document.warn(f"the texture {uri[:200]!r} is left out. {error}")
