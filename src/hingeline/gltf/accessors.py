@@ -48,7 +48,8 @@ class Accessors:
         """The bytes of a buffer view, decompressed."""
         if index not in self._views:
             view, place = self.gltf.buffer_views[index], f"bufferViews[{index}]"
-            self._views[index] = self._slice(view, place)
+            packed = view.meshopt
+            self._views[index] = self._unpack(packed, place) if packed else self._slice(view, place)
         return self._views[index]
 
     def check_view(self, index: int) -> None:
@@ -72,6 +73,17 @@ class Accessors:
         if (end := span.byte_offset + span.byte_length) > len(buffer):
             raise self._fault(f"{place} ends at byte {end:,} of a buffer of {len(buffer):,}, which may be truncated")
         return memoryview(buffer)[span.byte_offset : end]
+
+    def _unpack(self, packed: Meshopt, place: str) -> memoryview:
+        import meshopt  # its decoder checks its bounds, and is made for untrusted data
+
+        data = self._slice(packed, place)
+        self.allowance.spend(packed.count * max(packed.byte_stride, 1))
+        try:
+            rows = meshopt.decode_gltf_buffer(data, packed.count, packed.byte_stride, packed.mode, packed.filter)
+        except (ValueError, RuntimeError):
+            raise self._fault(f"the meshopt data in {place} is damaged") from None
+        return memoryview(rows.reshape(-1).view(np.uint8))
 
     def _load(self, accessor: Accessor, place: str) -> Stored:
         dtype, shape = np.dtype(DTYPES[accessor.component_type]), (accessor.count, WIDTHS[accessor.type])

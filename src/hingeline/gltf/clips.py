@@ -13,7 +13,7 @@ from hingeline.gltf.document import Document
 from hingeline.gltf.materials import member
 from hingeline.gltf.placing import FARTHEST
 from hingeline.gltf.schema import Animation, Node, Target
-from hingeline.gltf.transforms import compose, local_matrices, rest_pose, unit_quaternion
+from hingeline.gltf.transforms import compose, rest_pose, unit_quaternion
 
 PATHS = {"translation": "VEC3", "rotation": "VEC4", "scale": "VEC3"}
 NODE_POINTER = re.compile(r"/nodes/([0-9]{1,9})/(\w+)")
@@ -126,8 +126,8 @@ def _channel(
         values = document.accessors.floats(sampler.output, PATHS[path], np.arange(rows))
     except HingelineError:
         return None
-    rest = local_matrices([document.nodes[node]]) if document.nodes[node].matrix else 0.0
-    if not all((np.abs(array) < FARTHEST).all() for array in (times, values, rest)) or (np.diff(times) < 0).any():
+    saved = document.nodes[node].matrix or []
+    if not all((np.abs(array) < FARTHEST).all() for array in (times, values, saved)) or (np.diff(times) < 0).any():
         return None
     if cubic:
         triples = values.reshape(keys, 3, -1)

@@ -8,6 +8,7 @@ from hingeline.errors import HingelineError
 GLB_MAGIC = b"glTF"
 ZIP_MAGIC = (b"PK\x03\x04", b"PK\x05\x06")
 JSON_CHUNK, BINARY_CHUNK = b"JSON", b"BIN\0"
+MOST_CHUNKS = 16
 EXPORT = "File > Export > glTF 2.0"
 VERSION_1 = "is glTF 1.0, which is not read. Convert it to glTF 2.0, for example with gltf-pipeline."
 OTHER_FORMATS = {
@@ -43,12 +44,12 @@ def split_glb(data: bytes, name: str) -> tuple[memoryview, memoryview | None]:
         raise HingelineError(f"{name} {VERSION_1}")
     chunks: dict[bytes, memoryview] = {}
     start = 12
-    while start + 8 <= min(length, len(data)) and BINARY_CHUNK not in chunks:
+    for _ in range(MOST_CHUNKS):
+        if start + 8 > min(length, len(data)) or BINARY_CHUNK in chunks:
+            break
         size, kind = struct.unpack_from("<I4s", data, start)
         if start + 8 + size > len(data):
             raise truncated
-        if not size and kind == bytes(4):  # padding
-            break
         chunks.setdefault(kind, memoryview(data)[start + 8 : start + 8 + size])
         start += 8 + size
     if BINARY_CHUNK not in chunks and length > len(data):

@@ -5,6 +5,7 @@ from functools import cached_property
 from pathlib import Path
 
 from hingeline.gltf.accessors import Accessors
+from hingeline.gltf.draco import DracoMesh, decode_draco
 from hingeline.gltf.materials import Material, entries, read_material
 from hingeline.gltf.parse import Json
 from hingeline.gltf.schema import Gltf, Mesh, Node, Skin
@@ -18,7 +19,7 @@ class Document:
     gltf: Gltf  # the same, typed; every index in it has been checked
     tree: Tree
     buffers: list[bytes | memoryview | None]  # None where a buffer is absent and nothing needs it
-    images: dict[int, bytes] = field(default_factory=dict)  # those that could be found, by image index
+    images: dict[int, bytes | memoryview] = field(default_factory=dict)  # those that could be found, by image index
     path: Path | None = None
     sources: list[Path] = field(default_factory=list)  # every file that was read
     warnings: list[str] = field(default_factory=list)
@@ -42,6 +43,10 @@ class Document:
     @cached_property
     def accessors(self) -> Accessors:
         return Accessors(self.gltf, self.buffers, self.name)
+
+    @cached_property
+    def draco(self) -> dict[int, DracoMesh]:
+        return decode_draco(self.accessors)
 
     def warn(self, text: str) -> None:
         line = f"{self.name}: {text}"

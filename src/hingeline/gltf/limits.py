@@ -28,9 +28,6 @@ class Allowance:
     def __init__(self, limit: int, what: str, name: str) -> None:
         self.limit, self.what, self.name, self.spent = limit, what, name, 0
 
-    def require(self, amount: int) -> None:
-        require_within(self.limit, self.spent + amount, f"or more {self.what}", self.name)
-
     def spend(self, amount: int) -> None:
-        self.require(amount)
+        require_within(self.limit, self.spent + amount, f"or more {self.what}", self.name)
         self.spent += amount

@@ -3,6 +3,7 @@
 import json
 import math
 import re
+from copy import deepcopy
 from typing import Any
 
 import msgspec
@@ -28,11 +29,10 @@ def looks_like_json(data: bytes) -> bool:
 
 
 def parse(data: bytes | memoryview, name: str) -> tuple[Json, Gltf]:
-    limits.require_within(limits.MODEL_BYTES, len(data), "bytes", name)
     raw = _load(bytes(data), name)
     _require_version_2(raw, name)
     try:
-        gltf = msgspec.convert(_without_nulls(raw), Gltf, strict=False)
+        gltf = msgspec.convert(without_nulls(raw), Gltf, strict=False)
     except msgspec.ValidationError as error:
         fault = " ".join(str(error).replace("`", "").replace("$.", "").replace(" - at ", " at ").split())
         raise HingelineError(f"{name} is not valid glTF: {fault[:200]}. Export it again.") from None
@@ -78,17 +78,16 @@ def _portable(value: Any, depth: int) -> Any:
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
-def _without_nulls(value: Any) -> Any:
-    """Some exporters write null for what they leave out, and numbers for names."""
+def without_nulls(value: Any) -> Any:
+    """A deep copy. Some exporters write null for what they leave out, and numbers for names."""
     if isinstance(value, list):
-        return [_without_nulls(item) for item in value]
+        return [without_nulls(item) for item in value]
     if not isinstance(value, dict):
         return value
-    return {
-        key: item if key == "extras" else str(item) if key == "name" else _without_nulls(item)
-        for key, item in value.items()
-        if item is not None
-    }
+    copy = {key: (deepcopy if key == "extras" else without_nulls)(v) for key, v in value.items() if v is not None}
+    if isinstance(copy.get("name"), int | float):
+        copy["name"] = str(copy["name"])
+    return copy
 
 
 def _require_version_2(raw: Json, name: str) -> None:

@@ -1,5 +1,6 @@
 """Put each node's mesh into the world."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,8 +8,8 @@ import numpy as np
 from hingeline.arrays import Floats, Ints
 from hingeline.gltf import limits
 from hingeline.gltf.document import Document
-from hingeline.gltf.primitives import Corners, stated_triangles
-from hingeline.gltf.schema import Node
+from hingeline.gltf.primitives import Corners, actual_triangles, stated_triangles
+from hingeline.gltf.schema import Node, Primitive
 from hingeline.gltf.skins import PosedSkin, joint_sets
 from hingeline.gltf.transforms import NO_TURN, compose
 
@@ -27,7 +28,9 @@ NOTHING = Placed(np.zeros((0, 3, 3)), np.zeros(0, dtype=np.int64), np.zeros(0, d
 
 def place_meshes(document: Document, nodes: list[int], world: Floats) -> dict[int, Placed]:
     meshes = {node: mesh for node in nodes if (mesh := document.nodes[node].mesh) is not None}
-    _require_within_limits(document, meshes)
+    _require_within_limits(document, meshes, stated_triangles)
+    if document.draco:
+        _require_within_limits(document, meshes, actual_triangles)
     skins: dict[int, PosedSkin] = {}
     placed = {}
     with np.errstate(all="ignore"):  # what overflows is left out below
@@ -38,7 +41,7 @@ def place_meshes(document: Document, nodes: list[int], world: Floats) -> dict[in
             skin = None if node.skin is None else skins.get(node.skin)
             matrices = world[index] @ _instance_matrices(document, node)
             for number, primitive in enumerate(document.meshes[mesh].primitives):
-                if stated_triangles(document.gltf, primitive):
+                if actual_triangles(document, primitive):
                     corners = Corners(document, primitive, f"meshes[{mesh}].primitives[{number}]")
                     weights = document.meshes[mesh].weights if node.weights is None else node.weights
                     pieces.append(_place(corners, weights, matrices, skin))
@@ -101,7 +104,9 @@ def _instance_matrices(document: Document, node: Node) -> Floats:
     return compose(values("TRANSLATION", np.zeros(3)), values("ROTATION", NO_TURN), values("SCALE", np.ones(3)))
 
 
-def _require_within_limits(document: Document, meshes: dict[int, int]) -> None:
+def _require_within_limits(
+    document: Document, meshes: dict[int, int], counter: Callable[[Document, Primitive], int]
+) -> None:
     name, triangles, instances, deformations = document.name, 0, 0, 0
     primitives = sum(len(document.meshes[mesh].primitives) for mesh in meshes.values())
     limits.require_within(limits.PRIMITIVES, primitives, "primitives in its scene", name)
@@ -109,7 +114,7 @@ def _require_within_limits(document: Document, meshes: dict[int, int]) -> None:
         copies = _instance_count(document, document.nodes[node]) or 0
         instances += copies
         for primitive in document.meshes[mesh].primitives:
-            count = stated_triangles(document.gltf, primitive)
+            count = counter(document, primitive)
             triangles += count * max(copies, 1)
             deformations += max(count, 100) * len(primitive.targets)
     limits.require_within(limits.INSTANCES, instances, "instances", name)

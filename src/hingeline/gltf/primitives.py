@@ -4,19 +4,25 @@ import numpy as np
 
 from hingeline.arrays import Floats, Ints
 from hingeline.errors import HingelineError
-from hingeline.gltf.accessors import Stored, as_floats
+from hingeline.gltf.accessors import WIDTHS, Stored, as_floats
 from hingeline.gltf.document import Document
-from hingeline.gltf.schema import Gltf, Primitive
-
-TRIANGLES, STRIP, FAN = 4, 5, 6
+from hingeline.gltf.schema import FAN, TRIANGLES, Primitive
 
 
-def stated_triangles(gltf: Gltf, primitive: Primitive) -> int:
-    """From the JSON alone. Points and lines have none."""
-    if primitive.mode < TRIANGLES or "POSITION" not in primitive.attributes:
+def stated_triangles(document: Document, primitive: Primitive) -> int:
+    """From the JSON alone."""
+    if not primitive.has_faces:
         return 0
-    count = gltf.accessors[primitive.attributes["POSITION"] if primitive.indices is None else primitive.indices].count
+    counted = primitive.attributes["POSITION"] if primitive.indices is None else primitive.indices
+    count = document.gltf.accessors[counted].count
     return count // 3 if primitive.mode == TRIANGLES else max(count - 2, 0)
+
+
+def actual_triangles(document: Document, primitive: Primitive) -> int:
+    """Draco data need not agree with its accessors."""
+    if (draco := primitive.extensions.draco) and primitive.has_faces:
+        return len(document.draco[draco.buffer_view].faces)
+    return stated_triangles(document, primitive)
 
 
 def corner_indices(indices: Ints, mode: int) -> Ints:
@@ -33,13 +39,11 @@ def corner_indices(indices: Ints, mode: int) -> Ints:
 class Corners:
     """The values at each triangle's corners. Work follows the triangles, however many vertices the accessors hold."""
 
-    def __init__(
-        self, document: Document, primitive: Primitive, place: str, decoded: dict[str, Stored] | None = None
-    ) -> None:
-        self.document, self.primitive, self.place, self.decoded = document, primitive, place, decoded or {}
+    def __init__(self, document: Document, primitive: Primitive, place: str) -> None:
+        self.document, self.primitive, self.place = document, primitive, place
         vertex_count = len(self._stored("POSITION", "VEC3"))
-        if decoded:
-            corners = decoded["indices"].astype(np.int64)
+        if draco := primitive.extensions.draco:
+            corners = document.draco[draco.buffer_view].faces.astype(np.int64)
         elif primitive.indices is None:
             corners = corner_indices(np.arange(vertex_count), primitive.mode)
         else:
@@ -63,9 +67,15 @@ class Corners:
         return positions
 
     def _stored(self, semantic: str, kind: str) -> Stored:
-        if semantic in self.decoded:
-            return self.decoded[semantic]
-        return self.document.accessors.stored(self.primitive.attributes[semantic], kind)
+        draco = self.primitive.extensions.draco
+        if not draco or semantic not in draco.attributes:
+            return self.document.accessors.stored(self.primitive.attributes[semantic], kind)
+        values = self.document.draco[draco.buffer_view].attributes[draco.attributes[semantic]]
+        if values.shape[1:] != (WIDTHS[kind],):
+            raise HingelineError(
+                f"{self.document.name}: the Draco {semantic} of {self.place} is not {kind}. Export the model again."
+            )
+        return values
 
     def _gather(self, stored: Stored, accessor: int) -> Floats:
         if len(stored) < self.vertex_count:

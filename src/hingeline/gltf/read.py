@@ -7,8 +7,8 @@ from hingeline.errors import HingelineError
 from hingeline.gltf import limits
 from hingeline.gltf.container import GLB_MAGIC, OTHER_FORMATS, ZIP_MAGIC, how_to_convert, not_gltf, split_glb
 from hingeline.gltf.document import Document
+from hingeline.gltf.images import read_images
 from hingeline.gltf.links import check_links, links
-from hingeline.gltf.materials import entries, member
 from hingeline.gltf.parse import looks_like_json, parse
 from hingeline.gltf.schema import Gltf
 from hingeline.gltf.stores import Alone, Folder, Store, Zip
@@ -90,7 +90,7 @@ def _read_file(data: bytes, name: str, resolver: Resolver, nesting: int) -> Docu
         document.accessors.check(index)
     if document.tree.shared:
         document.warn(f"nodes[{document.tree.shared[0]}] is listed in more than one place, and is used once.")
-    _read_images(document, resolver)
+    read_images(document, resolver)
     return document
 
 
@@ -107,14 +107,3 @@ def _read_buffers(
                 raise HingelineError(f"{name}: the buffer {why}.") from None
             buffers.append(None)
     return buffers
-
-
-def _read_images(document: Document, resolver: Resolver) -> None:
-    for index, image in enumerate(entries(document.json, "images")):
-        if isinstance(uri := member(image, "uri"), str):
-            try:
-                document.images[index] = resolver.fetch(uri)
-            except UnavailableError as why:
-                document.warn(f"the texture {why}.")
-            except HingelineError as error:
-                document.warn(f"the texture {uri[:200]!r} is left out. {error}")

@@ -10,6 +10,7 @@ Whole = Annotated[int, Meta(ge=0, le=2**53)]
 DRACO = "KHR_draco_mesh_compression"
 MESHOPT = ("EXT_meshopt_compression", "KHR_meshopt_compression")
 INSTANCING = "EXT_mesh_gpu_instancing"
+TRIANGLES, STRIP, FAN = 4, 5, 6  # the lower modes are points and lines
 
 
 class Property(Struct, rename="camel", kw_only=True):
@@ -87,6 +88,10 @@ class Primitive(Property, kw_only=True):
     targets: list[dict[str, Whole]] = field(default_factory=list)
     extensions: PrimitiveExtensions = field(default_factory=PrimitiveExtensions)
 
+    @property
+    def has_faces(self) -> bool:
+        return self.mode >= TRIANGLES and "POSITION" in self.attributes
+
 
 class Mesh(Property, kw_only=True):
     primitives: list[Primitive] = field(default_factory=list)
@@ -154,5 +159,7 @@ class Gltf(Property, kw_only=True):
     scenes: list[SceneRoots] = field(default_factory=list)
     scene: Whole = 0
     animations: list[Animation] = field(default_factory=list)
+    images: list[dict[str, Any]] = field(default_factory=list)
+    textures: list[dict[str, Any]] = field(default_factory=list)
     extensions_used: list[str] = field(default_factory=list)
     extensions_required: list[str] = field(default_factory=list)

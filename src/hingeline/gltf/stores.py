@@ -10,8 +10,12 @@ from pathlib import Path
 from hingeline.errors import HingelineError
 from hingeline.gltf import limits
 
+ZIP_ENTRY = b"PK\x01\x02"
+
 
 class Store(ABC):
+    advice = "Put it beside the model"  # for a file that is not here
+
     def __init__(self, name: str, allowance: limits.Allowance) -> None:
         self.name, self.allowance = name, allowance
         self.sources: list[Path] = []
@@ -33,6 +37,8 @@ class Store(ABC):
 class Alone(Store):
     """Nothing came with the model."""
 
+    advice = "Put it in one zip with the model"
+
     @property
     def files(self) -> list[str]:
         return []
@@ -41,7 +47,7 @@ class Alone(Store):
         return False
 
     def read(self, path: str) -> bytes:
-        raise HingelineError(f"{self.name} came without {path!r}. Put both in one zip.")
+        raise HingelineError(f"{self.name} came without {path!r}. {self.advice}.")
 
 
 class Folder(Store):
@@ -74,7 +80,9 @@ class Folder(Store):
         if self.allow_outside:
             return False
         try:
-            return not Path(os.path.realpath(self.root / path)).is_relative_to(self.root)
+            # By its spelling first, so that a path outside is not even looked at; then with links followed.
+            forms = (os.path.normpath, os.path.realpath)
+            return not all(Path(form(str(self.root / path))).is_relative_to(self.root) for form in forms)
         except (OSError, ValueError):
             return True
 
@@ -99,11 +107,11 @@ class Folder(Store):
 class Zip(Store):
     def __init__(self, data: bytes, name: str, allowance: limits.Allowance) -> None:
         super().__init__(name, allowance)
+        limits.require_within(limits.FOLDER_ENTRIES, data.count(ZIP_ENTRY), "files", name)
         try:
             self.archive = zipfile.ZipFile(io.BytesIO(data))
         except Exception:  # zipfile lets many kinds of error through
             raise HingelineError(f"{name} is a truncated or damaged zip. Download it again.") from None
-        limits.require_within(limits.FOLDER_ENTRIES, len(self.archive.infolist()), "files", name)
         self.members = {_member_path(info): info for info in self.archive.infolist() if not info.filename.endswith("/")}
 
     @property

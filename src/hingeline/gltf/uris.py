@@ -9,8 +9,9 @@ from urllib.parse import unquote, unquote_to_bytes
 
 from hingeline.gltf.stores import Store
 
-# A scheme has two letters or more, which leaves out a Windows drive. Two slashes start a host or a network share.
-REMOTE = re.compile(r"(?!file:///[^/])[a-z][a-z0-9+.-]+:|//", re.IGNORECASE)
+# A scheme has two letters or more, which leaves out a Windows drive. "//" and "/??/" can name a network share.
+REMOTE = re.compile(r"(?!file:///[^/?])[a-z][a-z0-9+.-]+:|/[/?]", re.IGNORECASE)
+FILE_SCHEME = re.compile(r"^file://(/(?=[a-z]:))?", re.IGNORECASE)
 
 
 class UnavailableError(Exception):
@@ -31,31 +32,32 @@ class Resolver:
         return self.loaded[path]
 
     def _locate(self, uri: str) -> str:
-        shown = repr(uri[:200])
         spellings = [spelling.replace("\\", "/") for spelling in (unquote(uri), uri)]
-        if any(REMOTE.match(spelling) for spelling in spellings) or re.match(r"(?i)(file://)?/\?", spellings[0]):
-            raise UnavailableError(f"{shown} is on the network, and is never fetched. Put a copy beside the model")
-        local = (re.sub(r"^file://(/(?=[a-z]:))?", "", spelling, flags=re.IGNORECASE) for spelling in spellings)
-        paths = [posixpath.normpath(posixpath.join(self.folder, path)) for path in local]
+        remote = any(REMOTE.match(spelling) for spelling in spellings)
+        if remote:  # only a copy beside the model will do
+            spellings = [posixpath.basename(spelling).partition("?")[0] for spelling in spellings]
+        paths = [posixpath.normpath(posixpath.join(self.folder, FILE_SCHEME.sub("", path))) for path in spellings]
         for path in paths:
             if self.store.has(path):
                 return path
         for path in paths:
             if (match := self._nearest(path)) and self.store.has(match):
                 return match
+        shown = repr(uri[:200])
+        if remote:
+            raise UnavailableError(f"{shown} is on the network, and is never fetched. {self.store.advice}")
         if self.store.forbids(paths[0]):
-            raise UnavailableError(f"{shown} is outside the model's folder. Move it inside, or allow outside files")
-        raise UnavailableError(f"{shown} is missing. Put it beside the model")
+            raise UnavailableError(f"{shown} is outside the model's folder. Move it inside, or pass --allow-outside")
+        raise UnavailableError(f"{shown} is missing. {self.store.advice}")
 
     def _nearest(self, path: str) -> str | None:
-        """The file that differs only in letter case, or else the only file of that name: authors move them."""
+        """The file that differs only in letter case, or one of that name beside the model or among its textures."""
+        near = {posixpath.join(folder, "textures") for folder in (self.folder, posixpath.dirname(self.folder))}
         namesakes = self._by_name.get(_folded(posixpath.basename(path)), [])
-        matches = [file for file in namesakes if _folded(file) == _folded(path)]
-        if not matches and not path.lower().endswith(".bin"):  # another model's scene.bin would be misread
-            matches = [file for file in namesakes if file.startswith(self.folder)] or namesakes
-        if not matches:
-            matches = [file for file in namesakes if posixpath.dirname(file) == self.folder]
-        return matches[0] if len(matches) == 1 else None
+        for folders in ({posixpath.dirname(path)}, {self.folder}, near):
+            if matches := [file for file in namesakes if _folded(posixpath.dirname(file)) in map(_folded, folders)]:
+                return min(matches)
+        return None
 
     @cached_property
     def _by_name(self) -> dict[str, list[str]]:

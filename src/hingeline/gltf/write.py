@@ -1,10 +1,10 @@
 """Any model as one self-contained GLB. Nodes, meshes, materials, accessors and clips keep their indices."""
 
-import copy
-
 from hingeline.gltf.document import Document
 from hingeline.gltf.draft import Draft
-from hingeline.gltf.schema import MESHOPT
+from hingeline.gltf.materials import entries
+from hingeline.gltf.parse import Json, without_nulls
+from hingeline.gltf.schema import MESHOPT, BufferView, Meshopt
 from hingeline.gltf.textures import embed_images
 
 
@@ -14,9 +14,10 @@ def to_glb(document: Document) -> bytes:
 
 def to_draft(document: Document) -> Draft:
     """A self-contained copy to edit: change its `json`, add accessors and clips, then take its `glb()`."""
-    draft = Draft(copy.deepcopy(document.json))
+    draft = Draft(without_nulls(document.json))
     _merge_buffers(document, draft)
     embed_images(document, draft)
+    _drop_unknown_materials(document, draft)
     _settle_tree(document, draft)
     return draft
 
@@ -25,27 +26,34 @@ def _merge_buffers(document: Document, draft: Draft) -> None:
     """All data goes into buffer 0. Meshopt's stand-in buffers, which have no data, follow it."""
     gltf, originals = document.gltf, draft.json.get("buffers") or []
     stand_ins = {view.buffer for view in gltf.buffer_views if view.meshopt and document.buffers[view.buffer] is None}
-    merged, others = {}, []
+    others: list[Json] = []
     offsets: dict[int, int] = {}  # by identity, since several buffers may name one file
     moved: dict[int, tuple[int, int]] = {}
     for index, data in enumerate(document.buffers):
-        kept = {key: value for key, value in originals[index].items() if key != "uri"}
         if index in stand_ins:
-            others.append(kept)
+            others.append({key: value for key, value in originals[index].items() if key != "uri"})
             moved[index] = len(others), 0
         elif data is not None:
             if id(data) not in offsets:
                 offsets[id(data)] = draft.add_bytes(data)
-                merged = merged or {key: value for key, value in kept.items() if key != "extensions" or not index}
             moved[index] = 0, offsets[id(data)]
-    draft.json["buffers"] = [merged, *others] if draft.binary or others else []
-    for view, raw in zip(gltf.buffer_views, draft.json.get("bufferViews") or [], strict=True):
+    first = {key: value for key, value in originals[0].items() if key in ("name", "extras")} if originals else {}
+    draft.json["buffers"] = [first, *others] if draft.binary or others else []
+    for view, raw in zip(gltf.buffer_views, entries(draft.json, "bufferViews"), strict=True):
+        spans: list[tuple[BufferView | Meshopt, Json]] = [(view, raw)]
         packed = view.extensions.ext_meshopt, view.extensions.khr_meshopt
-        spans = [(span, raw["extensions"][key]) for key, span in zip(MESHOPT, packed, strict=True) if span]
-        for span, entry in [(view, raw), *spans]:
+        spans += [(span, raw["extensions"][key]) for key, span in zip(MESHOPT, packed, strict=True) if span]
+        for span, entry in spans:
             entry["buffer"], offset = moved.get(span.buffer, (0, 0))
             if offset:
                 entry["byteOffset"] = span.byte_offset + offset
+
+
+def _drop_unknown_materials(document: Document, draft: Draft) -> None:
+    for mesh, raw_mesh in zip(document.meshes, entries(draft.json, "meshes"), strict=True):
+        for primitive, raw in zip(mesh.primitives, entries(raw_mesh, "primitives"), strict=True):
+            if primitive.material is None or not 0 <= primitive.material < len(document.materials):
+                raw.pop("material", None)
 
 
 def _settle_tree(document: Document, draft: Draft) -> None:

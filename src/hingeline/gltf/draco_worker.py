@@ -1,0 +1,37 @@
+"""Decode Draco meshes from standard input to standard output. Run as a script, by draco.py."""
+
+import io
+import pickle
+import sys
+from contextlib import suppress
+
+import DracoPy
+import numpy as np
+
+
+def limit_memory(size: int) -> None:
+    if sys.platform == "linux":
+        import resource
+
+        with suppress(ValueError, OSError):  # a lower limit is already set
+            resource.setrlimit(resource.RLIMIT_AS, (size, size))
+
+
+def main() -> None:
+    room, jobs = pickle.load(sys.stdin.buffer)
+    limit_memory(4 * room + (1 << 30))
+    for data, attribute_ids in jobs:
+        mesh = DracoPy.decode(data)
+        attributes = {attribute["unique_id"]: attribute["data"] for attribute in mesh.attributes}
+        reply = io.BytesIO()
+        for array in (np.reshape(mesh.faces, (-1, 3)), *(attributes[number] for number in attribute_ids)):
+            np.save(reply, array, allow_pickle=False)
+        room -= reply.tell()
+        if room < 0:
+            sys.exit(1)
+        sys.stdout.buffer.write(reply.getbuffer())
+        sys.stdout.buffer.flush()
+
+
+if __name__ == "__main__":
+    main()
