@@ -5,6 +5,7 @@ import sys
 
 import typer
 
+from hingeline.cli.fly import fly
 from hingeline.errors import HingelineError
 
 app = typer.Typer(
@@ -13,6 +14,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+app.command()(fly)
 
 
 def main() -> None:

@@ -1,0 +1,37 @@
+"""Ctrl-C during work that cannot be interrupted."""
+
+import os
+import sys
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future, wait
+from typing import TypeVar
+
+T = TypeVar("T")
+
+_CLEAR_LINE_AND_SHOW_CURSOR = "\r\x1b[2K\x1b[?25h"
+
+
+def interruptibly(work: Callable[[], T]) -> T:
+    """Do `work`, but end the process at once on Ctrl-C.
+
+    The compiler stays in native code for seconds, and swallows a KeyboardInterrupt raised in its callbacks. So the
+    work is done on a thread, and this one only waits.
+    """
+    outcome: Future[T] = Future()
+
+    def attempt() -> None:
+        try:
+            outcome.set_result(work())
+        except BaseException as error:
+            outcome.set_exception(error)
+
+    try:
+        threading.Thread(target=attempt, daemon=True).start()
+        while not outcome.done():
+            wait([outcome], timeout=0.1)  # on Windows, a wait with no limit ignores Ctrl-C
+    except KeyboardInterrupt:
+        if terminal := sys.__stderr__:  # a progress display may have taken over sys.stderr
+            print(_CLEAR_LINE_AND_SHOW_CURSOR * terminal.isatty() + "Stopped.", file=terminal, flush=True)
+        os._exit(130)  # an orderly exit would unload the compiler under the running thread
+    return outcome.result()

@@ -1,0 +1,63 @@
+import { type AnimationClip, type Material, Mesh, MeshPhysicalMaterial, type Object3D, SkinnedMesh } from "three";
+import { MeshoptDecoder } from "three/addons/libs/meshopt_decoder.module.js";
+import { DRACOLoader } from "three/addons/loaders/DRACOLoader.js";
+import { GLTFLoader, type GLTFLoaderPlugin, type GLTFParser } from "three/addons/loaders/GLTFLoader.js";
+import type { ModelInfo } from "../net/protocol";
+
+export interface Model {
+  /** Its children stand in the file's world axes and units. */
+  root: Object3D;
+  /** By the file's node index. */
+  nodes: Object3D[];
+  clips: AnimationClip[];
+  /** Those that are drawn. */
+  meshes: Mesh[];
+}
+
+const loader = new GLTFLoader()
+  .setDRACOLoader(new DRACOLoader().setDecoderPath("./"))
+  .setMeshoptDecoder(MeshoptDecoder)
+  .register(onlyTheAircraft);
+
+export async function loadModel(info: ModelInfo): Promise<Model> {
+  const gltf = await loader.loadAsync(info.url);
+  const nodes: Object3D[] = await gltf.parser.getDependencies("node");
+  const hidden = new Set(info.hidden_nodes.map((index) => nodes[index]));
+  const isNode = new Set(nodes);
+  const meshes: Mesh[] = [];
+  gltf.scene.traverse((object) => {
+    // A mesh of several primitives hangs below its node. Layers, unlike `visible`, spare the node's children.
+    if (hidden.has(isNode.has(object) ? object : (object.parent ?? object))) object.layers.disableAll();
+    else if (object instanceof Mesh) meshes.push(object);
+  });
+  for (const mesh of meshes) {
+    mesh.castShadow = true;
+    mesh.frustumCulled = !(mesh instanceof SkinnedMesh);
+    for (const material of [mesh.material].flat()) cheapenGlass(material);
+  }
+  return { root: gltf.scene, nodes, clips: gltf.animations, meshes };
+}
+
+/** Drops the author's lights, cameras and other scenes, for which the loader would copy nodes. */
+function onlyTheAircraft({ json }: GLTFParser): GLTFLoaderPlugin {
+  if (json.scenes?.length) json.scenes = [json.scenes[json.scene ?? 0]];
+  else {
+    const children = new Set(json.nodes?.flatMap((node: { children?: number[] }) => node.children ?? []));
+    json.scenes = [{ nodes: [...(json.nodes ?? []).keys()].filter((index) => !children.has(index)) }];
+  }
+  json.scene = 0;
+  for (const node of json.nodes ?? []) {
+    delete node.camera;
+    delete node.extensions?.KHR_lights_punctual;
+  }
+  return { name: "only_the_aircraft" };
+}
+
+/** Refraction would draw the whole world twice. */
+function cheapenGlass(material: Material): void {
+  if (material instanceof MeshPhysicalMaterial && material.transmission > 0) {
+    material.opacity *= 1 - 0.7 * material.transmission;
+    material.transparent = true;
+    material.transmission = 0;
+  }
+}

@@ -1,0 +1,86 @@
+import { type AnimationClip, AnimationMixer, MathUtils, Matrix4, type Object3D, PropertyBinding, Vector3 } from "three";
+import type { PartInfo } from "../net/protocol";
+import type { Model } from "./load";
+
+/** A node that hinges move, as it was loaded. */
+interface Mount {
+  modelFromNode: Matrix4;
+  parentFromModel: Matrix4;
+  /** Indices of the parts that move it. */
+  parts: number[];
+}
+
+/** Puts a model's parts at given values. Make it while the model is still as loaded. */
+export class Poser {
+  private readonly mounts = new Map<Object3D, Mount>();
+  private readonly clipPlayers = new Map<number, (share: number) => void>();
+
+  constructor(
+    model: Model,
+    private readonly parts: PartInfo[],
+  ) {
+    const animated = new Set<unknown>();
+    parts.forEach((part, k) => {
+      const clip = part.motion === "clip" ? model.clips[part.clip ?? -1] : undefined;
+      if (!clip) return;
+      this.clipPlayers.set(k, clipPlayer(model.root, clip));
+      for (const track of clip.tracks) {
+        animated.add(PropertyBinding.findNode(model.root, PropertyBinding.parseTrackName(track.name).nodeName));
+      }
+    });
+
+    model.root.updateMatrixWorld(true);
+    parts.forEach((part, k) => {
+      if (part.motion === "clip") return;
+      const nodes = part.nodes.flatMap((index) => model.nodes[index] ?? []).filter((node) => !animated.has(node));
+      for (const node of nodes.filter((node) => !hasAncestorAmong(node, nodes))) this.mount(node).parts.push(k);
+    });
+  }
+
+  /** `values` are radians, metres or shares of a clip, one for each part. */
+  pose(values: readonly number[]): void {
+    for (const [k, play] of this.clipPlayers) play(values[k] ?? 0);
+    const motions = this.parts.map((part, k) => hingeMotion(part, (values[k] ?? part.rest_si) - part.rest_si));
+    // The motion is taken into the parent's loaded frame, so the node follows whatever the parent does now.
+    for (const [node, mount] of this.mounts) {
+      node.matrix.copy(mount.parentFromModel);
+      for (const motion of mount.parts.flatMap((k) => motions[k] ?? [])) node.matrix.multiply(motion);
+      node.matrix.multiply(mount.modelFromNode);
+      node.matrixWorldNeedsUpdate = true;
+    }
+  }
+
+  private mount(node: Object3D): Mount {
+    const mount = this.mounts.get(node) ?? {
+      modelFromNode: node.matrixWorld.clone(),
+      parentFromModel: node.parent?.matrixWorld.clone().invert() ?? new Matrix4(),
+      parts: [],
+    };
+    this.mounts.set(node, mount);
+    node.matrixAutoUpdate = false; // under an unevenly scaled parent the matrix has shear, which only it can hold
+    return mount;
+  }
+}
+
+function hingeMotion(part: PartInfo, travel: number): Matrix4 {
+  const axis = new Vector3(...part.hinge_axis_model);
+  if (part.motion === "translation") return new Matrix4().makeTranslation(axis.multiplyScalar(travel));
+  const point = new Vector3(...part.hinge_point_model);
+  const turn = new Matrix4().makeRotationAxis(axis, travel);
+  return turn.setPosition(point.clone().sub(point.applyMatrix4(turn)));
+}
+
+function clipPlayer(root: Object3D, clip: AnimationClip): (share: number) => void {
+  const mixer = new AnimationMixer(root);
+  const action = mixer.clipAction(clip).play();
+  const startS = Math.min(clip.duration, ...clip.tracks.map((track) => track.times[0] ?? 0));
+  action.paused = true;
+  return (share) => {
+    action.time = MathUtils.lerp(startS, clip.duration, share);
+    mixer.update(0);
+  };
+}
+
+function hasAncestorAmong(node: Object3D, others: Object3D[]): boolean {
+  return node.parent !== null && (others.includes(node.parent) || hasAncestorAmong(node.parent, others));
+}

@@ -1,0 +1,21 @@
+export function element<T extends Element = HTMLElement>(selector: string): T {
+  const found = document.querySelector<T>(selector);
+  if (!found) throw new Error(`The page has no ${selector}`);
+  return found;
+}
+
+/** Always as text, and only on a change, which spares the browser a layout. */
+export function write(selector: string, text: string): void {
+  const target = element(selector);
+  if (target.textContent !== text) target.textContent = text;
+}
+
+export function reveal(selector: string, shown: boolean): void {
+  element(selector).toggleAttribute("hidden", !shown);
+}
+
+/** Covers the page with a message, or with none uncovers it. */
+export function showMessage(text = ""): void {
+  write("#message p", text);
+  reveal("#message", text !== "");
+}

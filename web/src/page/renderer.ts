@@ -1,0 +1,34 @@
+import { NeutralToneMapping, WebGLRenderer } from "three";
+import { showMessage } from "./dom";
+
+export type Quality = "low" | "high";
+
+const NO_WEBGL = "This browser has no WebGL 2. Turn on hardware acceleration in its settings, or try another browser.";
+
+/** Low where the processor does the drawing. `?quality=low` or `high` in the link overrules that. */
+export function chooseQuality(): Quality {
+  const asked = new URLSearchParams(location.search).get("quality");
+  if (asked === "low" || asked === "high") return asked;
+  const probe = document.createElement("canvas").getContext("webgl2");
+  const names = probe?.getExtension("WEBGL_debug_renderer_info");
+  const device = names ? String(probe?.getParameter(names.UNMASKED_RENDERER_WEBGL)) : "";
+  probe?.getExtension("WEBGL_lose_context")?.loseContext();
+  return /swiftshader|llvmpipe|software|basic render/i.test(device) ? "low" : "high";
+}
+
+/** Where there is no WebGL, says so on the page and gives nothing. */
+export function createRenderer(canvas: HTMLCanvasElement, quality: Quality): WebGLRenderer | undefined {
+  const antialias = quality === "high";
+  const context = canvas.getContext("webgl2", { antialias, alpha: false, powerPreference: "high-performance" });
+  if (!context) {
+    showMessage(NO_WEBGL);
+    return undefined;
+  }
+  canvas.addEventListener("webglcontextlost", () => showMessage("The graphics were interrupted. Reload the page."));
+  canvas.addEventListener("webglcontextrestored", () => location.reload());
+  const renderer = new WebGLRenderer({ canvas, context });
+  renderer.setPixelRatio(Math.min(devicePixelRatio, quality === "high" ? 2 : 1));
+  renderer.toneMapping = NeutralToneMapping;
+  renderer.shadowMap.enabled = true;
+  return renderer;
+}
