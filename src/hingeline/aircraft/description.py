@@ -114,6 +114,8 @@ class Propeller(Engine, frozen=True, kw_only=True, tag="prop"):
     """The share of the shaft's power that reaches the slipstream."""
     rotation: Literal["clockwise", "anticlockwise"] = "clockwise"
     """As seen from behind."""
+    blades: Annotated[int, Meta(ge=2, le=8)] = 2
+    """Only drawn."""
 
 
 class Jet(Engine, frozen=True, kw_only=True, tag="jet"):
@@ -136,6 +138,54 @@ class Wheel(Table, frozen=True, kw_only=True):
     """How far its spring gives under the parked aircraft. Left out, it suits the aircraft's size."""
 
 
+class Canopy(Table, frozen=True, kw_only=True):
+    """A bubble on top of the fuselage."""
+
+    aft_m: tuple[float, float]
+    """Where it starts and ends."""
+    width_m: Positive
+    top_m: float
+
+
+class Strut(Table, frozen=True, kw_only=True):
+    from_m: Triple
+    to_m: Triple
+    chord_m: Positive
+    mirrored: bool = True
+
+
+class Intake(Table, frozen=True, kw_only=True):
+    """A jet's duct, which runs aft from the middle of its mouth and sinks into the fuselage."""
+
+    mouth_m: Triple
+    width_m: Positive
+    height_m: Positive
+    length_m: Positive
+    mirrored: bool = False
+
+
+Colour = Annotated[str, Meta(pattern="^#[0-9a-fA-F]{6}$", description='a colour like "#1f4e8c"')]
+Window = Annotated[tuple[tuple[float, float], ...], Meta(min_length=3, max_length=8)]
+
+
+class Appearance(Table, frozen=True, kw_only=True):
+    """How an aircraft with no model of its own is drawn. None of it changes how it flies."""
+
+    colour: Colour = "#f4f5f7"
+    stripe_colour: Colour = "#16386b"
+    accent_colour: Colour = "#e8532b"
+    stripes: bool = True
+    boxiness: Share = 0.2
+    """The fuselage's cross-section, from an ellipse (0) to a rounded box (1)."""
+    windows: Annotated[tuple[Window, ...], Meta(max_length=12)] | None = None
+    """Convex outlines of [aft, up] corners, as seen from the side. Left out with the canopy, glazing is guessed."""
+    canopy: Canopy | None = None
+    struts: Annotated[tuple[Strut, ...], Meta(max_length=16)] = ()
+    intakes: Annotated[tuple[Intake, ...], Meta(max_length=4)] | None = None
+    """Left out, jets inside the fuselage get one on each side."""
+    wheel_fairings: bool = False
+
+
 class Description(Table, frozen=True, kw_only=True):
     version: int = FORMAT_VERSION
     name: str
@@ -144,3 +194,4 @@ class Description(Table, frozen=True, kw_only=True):
     fuselage: Fuselage = Fuselage()
     engines: Annotated[tuple[Propeller | Jet, ...], Meta(max_length=12)] = ()
     wheels: Annotated[tuple[Wheel, ...], Meta(max_length=16)] = ()
+    appearance: Appearance = Appearance()

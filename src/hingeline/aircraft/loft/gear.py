@@ -1,0 +1,82 @@
+"""Wheels that spin, on legs that reach the nearest part of the airframe and may fold into it."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from hingeline.aircraft.description import Wheel
+from hingeline.aircraft.loft.mesh import AFT, MIRROR, NOTHING, RIGHT, UP, Mesh, Paint, Piece, joined, rig_extras, unit
+from hingeline.aircraft.loft.skeleton import Skeleton
+from hingeline.aircraft.loft.solids import across, lathe, rings, rod
+from hingeline.arrays import Floats
+
+# In wheel radii: (along the axle, out from it).
+_TYRE = np.array([(-0.26, 0.5), (-0.34, 0.68), (-0.29, 0.88), (-0.13, 1.0)])
+_HUB = np.array([(-0.3, 0.0), (-0.28, 0.17), (-0.2, 0.24), (-0.26, 0.5)])
+
+
+def lofted_gear(wheel: Wheel, skeleton: Skeleton, fairings: bool) -> tuple[Mesh, list[Piece]]:
+    radius = wheel.radius_m
+    axle = np.array(wheel.contact_m) + radius * UP
+    anchor = skeleton.nearest(axle + radius * UP)
+    if abs(anchor[1] - axle[1]) < radius:
+        anchor[1] = axle[1]
+    leg = _leg(axle, anchor, radius, sprung=not wheel.retracts)
+    if fairings and not wheel.retracts:
+        leg = joined([leg, _fairing(axle, radius)])
+    extras = rig_extras("wheels", "rolls_forward", (-180.0, 180.0), radius_m=float(radius))
+    piece = Piece(wheel.name, _wheel(axle, radius), axle, -RIGHT, extras)
+    if wheel.retracts:
+        piece, leg = _retracting(piece, leg, anchor, skeleton), NOTHING
+    pieces = [_on_side(piece, "left"), _on_side(piece, "right")] if wheel.mirrored else [piece]
+    return leg.with_twin(wheel.mirrored), pieces
+
+
+def _on_side(piece: Piece, side: str) -> Piece:
+    children = tuple(_on_side(child, side) for child in piece.children)
+    piece = replace(piece, name=f"{piece.name}_{side}", children=children)
+    if side == "right":
+        return piece
+    return replace(piece, mesh=piece.mesh.mirrored(), pivot=piece.pivot * MIRROR, axis=-piece.axis * MIRROR)
+
+
+def _wheel(axle: Floats, radius: float) -> Mesh:
+    far_side = np.array([-1.0, 1.0])
+    profiles = [(_HUB, Paint.METAL), (_HUB[::-1] * far_side, Paint.METAL)]
+    profiles.append((np.concatenate([_TYRE, _TYRE[::-1] * far_side]), Paint.BLACK))
+    return joined(lathe(axle, RIGHT, profile * radius, paint, 16) for profile, paint in profiles)
+
+
+def _leg(axle: Floats, anchor: Floats, radius: float, *, sprung: bool) -> Mesh:
+    """A leaf spring where the airframe is off to one side, else a fork under an oleo strut."""
+    reach = anchor - axle
+    if abs(reach[1]) > radius:
+        foot = axle + np.sign(reach[1]) * 0.42 * radius * RIGHT
+        chords, thickness, paint = ((0.45, 0.85), 0.35, Paint.BODY) if sprung else ((0.3, 0.42), 1.0, Paint.METAL)
+        stub = rod(axle, foot + 0.2 * (foot - axle), (0.3 * radius, 0.3 * radius), 1.0, Paint.METAL)
+        return joined([stub, rod(foot, anchor, (chords[0] * radius, chords[1] * radius), thickness, paint)])
+    crown, offset = axle + unit(reach) * 1.2 * radius, 0.42 * radius * RIGHT
+    bar, piston, cylinder = ((share * radius, share * radius) for share in (0.24, 0.26, 0.42))
+    rods = [rod(axle + side * offset, crown + side * offset, bar, 0.5, Paint.METAL) for side in (-1, 1)]
+    rods += [rod(end - 1.15 * offset, end + 1.15 * offset, bar, 1.0, Paint.METAL) for end in (axle, crown)]
+    if np.linalg.norm(reach) > 1.3 * radius:
+        knee = crown + 0.3 * (anchor - crown)
+        rods += [rod(crown, knee, piston, 1.0, Paint.METAL), rod(knee, anchor, cylinder, 1.0, Paint.BODY)]
+    return joined(rods)
+
+
+def _fairing(axle: Floats, radius: float) -> Mesh:
+    along = (1 - np.cos(np.linspace(0.0, np.pi, 13)))[:, None] / 2
+    fullness = np.sin(np.pi * along**0.68).clip(0.0).round(12)
+    centres = axle + radius * ((4.5 * along - 1.65) * AFT + (0.2 + 0.2 * along) * UP)
+    return rings(centres, 0.88 * radius * fullness**0.6 * UP, 0.6 * radius * fullness**0.8 * RIGHT, Paint.BODY, 14, 2.4)
+
+
+def _retracting(wheel: Piece, leg: Mesh, anchor: Floats, skeleton: Skeleton) -> Piece:
+    down = wheel.pivot - anchor
+    stowed = skeleton.roomiest(anchor, float(np.linalg.norm(down))) - anchor
+    axis = np.cross(down, stowed)
+    angle = float(np.degrees(np.arctan2(np.linalg.norm(axis), down @ stowed)))
+    extras = rig_extras("gear", "retract", (0.0, max(round(angle, 1), 1.0)))
+    name = wheel.name.replace("wheel", "gear") if "wheel" in wheel.name else f"{wheel.name}_leg"
+    return Piece(name, leg, anchor, unit(axis) if axis.any() else across(unit(down)), extras, (wheel,))

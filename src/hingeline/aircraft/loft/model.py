@@ -1,0 +1,72 @@
+"""From a description to the model that is drawn for it."""
+
+import numpy as np
+
+from hingeline.aircraft.aircraft import Aircraft, Model, assemble
+from hingeline.aircraft.description import Description, Jet, Mass, Station
+from hingeline.aircraft.loft.engines import lofted_engines
+from hingeline.aircraft.loft.export import DRAWING_FROM_MODEL, rigged_glb
+from hingeline.aircraft.loft.gear import lofted_gear
+from hingeline.aircraft.loft.glazing import glazed
+from hingeline.aircraft.loft.hull import Hull
+from hingeline.aircraft.loft.livery import striped_hull
+from hingeline.aircraft.loft.mesh import Paint, joined
+from hingeline.aircraft.loft.skeleton import skeleton_of
+from hingeline.aircraft.loft.skin import Panel
+from hingeline.aircraft.loft.solids import rod
+from hingeline.aircraft.loft.surfaces import lofted_surface
+from hingeline.gltf.read import read_bytes
+from hingeline.rig.rig import Rig
+
+
+def lofted_aircraft(description: Description) -> Aircraft:
+    glb = loft(description)
+    rig = Rig(read_bytes(glb), forward="-Z", up="+Y")
+    return assemble(description, rig.parts, Model(glb, DRAWING_FROM_MODEL.copy()))
+
+
+def loft(description: Description) -> bytes:
+    """A rigged GLB in metres from the description's datum, with the nose along -Z and up along +Y."""
+    appearance, hull = description.appearance, _hull(description)
+    panels = [Panel(surface) for surface in description.surfaces]
+    engines, propellers, skeleton = lofted_engines(
+        description.engines, appearance.intakes, hull, skeleton_of(hull, panels)
+    )
+    sets = [lofted_surface(panel, appearance.stripes) for panel in panels]
+    sets += [(engines, propellers)]
+    sets += [lofted_gear(wheel, skeleton, appearance.wheel_fairings) for wheel in description.wheels]
+    fixed = [mesh for mesh, _ in sets]
+    if hull:
+        half = striped_hull(hull.right_half(), hull) if appearance.stripes else hull.right_half()
+        fighter = any(isinstance(engine, Jet) and engine.reheat_thrust_n for engine in description.engines)
+        fixed.append(glazed(half, hull, appearance, has_cabin=not fighter))
+    for strut in appearance.struts:
+        ends = np.array([strut.from_m, strut.to_m], np.float64)
+        fixed.append(rod(ends[0], ends[1], (strut.chord_m, strut.chord_m), 0.35, Paint.BODY).with_twin(strut.mirrored))
+    return rigged_glb(joined(fixed), [piece for _, pieces in sets for piece in pieces], appearance)
+
+
+def _hull(description: Description) -> Hull | None:
+    stations = description.fuselage.stations
+    if not any(station.width_m > 0.0 and station.height_m > 0.0 for station in stations):
+        if description.surfaces:
+            return None
+        stations = _ellipsoid(description.mass)
+    return Hull(stations, description.appearance.boxiness)
+
+
+def _ellipsoid(mass: Mass) -> tuple[Station, ...]:
+    """With nothing else to draw: the solid ellipsoid that has this mass and inertia, never quite flat."""
+    inertia = np.array(mass.inertia_kg_m2)
+    squares = 2.5 * (inertia.sum() - 2 * inertia) / mass.mass_kg
+    length, width, height = np.sqrt(np.maximum(squares, 0.01 * squares.max()))
+    aft, _, up = mass.centre_m
+    return tuple(
+        Station(
+            aft_m=aft - length * np.cos(angle),
+            up_m=up,
+            width_m=2 * width * np.sin(angle),
+            height_m=2 * height * np.sin(angle),
+        )
+        for angle in np.linspace(0.0, np.pi, 13)
+    )
