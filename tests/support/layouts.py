@@ -1,7 +1,20 @@
 """One aircraft of each unusual layout, for tests that must hold for them all."""
 
 from hingeline.aircraft.description import (
-    Aerofoil, Appearance, Control, Description, Fuselage, Jet, Mass, Propeller, Section, Station, Strut, Surface, Wheel,
+    Aerofoil,
+    Appearance,
+    Canopy,
+    Control,
+    Description,
+    Fuselage,
+    Jet,
+    Mass,
+    Propeller,
+    Section,
+    Station,
+    Strut,
+    Surface,
+    Wheel,
 )  # fmt: skip
 
 
@@ -153,7 +166,8 @@ FLYING_WING = Description(
         ),
     ),
     engines=(Propeller(name="engine", position_m=(4.8, 1.8, 0.25), diameter_m=1.9, power_kw=150, mirrored=True),),
-    wheels=wheels((0.7, 0, -1.3), (2.8, 1.8, -1.3), 0.25),
+    wheels=wheels((0.7, 0, -1.3), (2.8, 1.8, -1.3), 0.25, retracts=True),
+    appearance=Appearance(canopy=Canopy(aft_m=(0.5, 3.0), width_m=0.8, top_m=0.75)),
 )
 
 TWIN = Description(

@@ -139,7 +139,7 @@ class Wheel(Table, frozen=True, kw_only=True):
 
 
 class Canopy(Table, frozen=True, kw_only=True):
-    """A bubble on top of the fuselage."""
+    """A bubble on top of the fuselage, or of a flying wing."""
 
     aft_m: tuple[float, float]
     """Where it starts and ends."""

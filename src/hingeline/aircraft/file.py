@@ -20,6 +20,7 @@ from hingeline.errors import HingelineError, suggestion
 MAX_FILE_BYTES = 1_000_000
 
 _BUILTINS = files("hingeline.aircraft") / "builtin"
+_TOML_REMINDER = 'Write key = value, with text in "straight quotes" and numbers like 1.5, without a unit.'
 
 
 def read_description(path: str | os.PathLike[str]) -> Description:
@@ -78,9 +79,6 @@ def _parsed(content: bytes, source: str) -> Description:
         return _described(tables)
 
 
-_TOML_REMINDER = 'Write key = value, with text in "straight quotes" and numbers like 1.5, without a unit.'
-
-
 def _decoded(content: bytes) -> str:
     if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         text = content.decode("utf-16", errors="replace")
@@ -94,7 +92,10 @@ def _decoded(content: bytes) -> str:
 
 def _described(tables: dict[str, Any]) -> Description:
     _check_version(tables)
-    description = msgspec.convert(conformed(tables, Description), Description)
+    try:
+        description = msgspec.convert(conformed(tables, Description), Description)
+    except msgspec.ValidationError as error:
+        raise Fault("", f"{error}.") from None
     check_rules(description)
     return description
 

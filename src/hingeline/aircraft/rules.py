@@ -7,7 +7,18 @@ from typing import TypeVar
 
 import numpy as np
 
-from hingeline.aircraft.description import Control, Description, Engine, Fuselage, Jet, Mass, Propeller, Surface, Wheel
+from hingeline.aircraft.description import (
+    Appearance,
+    Control,
+    Description,
+    Engine,
+    Fuselage,
+    Jet,
+    Mass,
+    Propeller,
+    Surface,
+    Wheel,
+)
 from hingeline.aircraft.schema import Fault, item_place
 
 _Named = TypeVar("_Named", Surface, Control, Engine, Wheel)
@@ -31,6 +42,9 @@ def check_rules(description: Description) -> None:
     wheels = list(_placed("wheels", description.wheels))
     for place, wheel in wheels:
         _check_twin(f"{place}.contact_m", wheel.mirrored, wheel.contact_m[1])
+    if wheels and all(wheel.contact_m[2] > description.mass.centre_m[2] for _, wheel in wheels):
+        raise Fault("wheels", "Every contact_m is above the centre of mass. Points are [aft, right, up]: lower them.")
+    _check_appearance(description.appearance)
     _check_names([(place, surface.name) for place, surface in _placed("surfaces", description.surfaces)])
     _check_names([(place, item.name) for group in (controls, engines, wheels) for place, item in group])
 
@@ -120,6 +134,23 @@ def _check_engine(place: str, engine: Engine) -> None:
             f"{place}.reheat_thrust_n",
             f"It is below thrust_n, {engine.thrust_n:g}. Give the whole thrust with reheat, not the gain.",
         )
+
+
+def _check_appearance(appearance: Appearance) -> None:
+    if appearance.canopy and appearance.canopy.aft_m[0] >= appearance.canopy.aft_m[1]:
+        raise Fault("appearance.canopy.aft_m", "It does not end behind its start. Give its front, then its back.")
+    for index, strut in enumerate(appearance.struts):
+        if math.dist(strut.from_m, strut.to_m) < _SAME_PLACE_M:
+            raise Fault(item_place("appearance.struts", index), "It ends where it starts. Move to_m.")
+    for index, corners in enumerate(appearance.windows or ()):
+        edges = np.roll(corners, -1, axis=0) - corners
+        offsets = np.array(corners)[None] - np.array(corners)[:, None]
+        sides = edges[:, :1] * offsets[..., 1] - edges[:, 1:] * offsets[..., 0]
+        if (sides.min() < -(_SAME_PLACE_M**2)) == (sides.max() > _SAME_PLACE_M**2):
+            raise Fault(
+                item_place("appearance.windows", index),
+                "The outline is not convex. List its corners in order round it, or split it in two.",
+            )
 
 
 def _check_twin(place: str, mirrored: bool, right_m: float) -> None:

@@ -36,6 +36,11 @@ def item_place(place: str, index: int, name: object = None) -> str:
 
 def _value(value: Any, shape: shapes.Type, place: str) -> Any:
     match shape:
+        case shapes.Metadata(type=shapes.StrType(pattern=str(pattern)), extra_json_schema={"description": wanted}):
+            if not (isinstance(value, str) and re.fullmatch(pattern, value)):
+                raise _expected(wanted, value, place)
+        case shapes.Metadata():
+            return _value(value, shape.type, place)
         case shapes.UnionType():
             return _either(value, shape, place)
         case shapes.StructType():
@@ -51,8 +56,8 @@ def _value(value: Any, shape: shapes.Type, place: str) -> Any:
             return _number(value, shape, place)
         case shapes.LiteralType():
             return _word(value, shape.values, place)
-        case shapes.StrType():
-            return _text(value, shape, place)
+        case shapes.StrType() if not isinstance(value, str):
+            raise _expected('text in "quotes"', value, place)
         case shapes.BoolType() if not isinstance(value, bool):
             raise _expected("true or false, without quotes", value, place)
     return value
@@ -146,12 +151,6 @@ def _word(value: Any, choices: Iterable[Any], place: str) -> Any:
     if typed not in by_spelling:
         raise Fault(place, f"{reprlib.repr(value)} is not known. {suggestion(typed[:100], by_spelling)}")
     return by_spelling[typed]
-
-
-def _text(value: Any, shape: shapes.StrType, place: str) -> str:
-    if not isinstance(value, str):
-        raise _expected('text in "quotes"', value, place)
-    return value
 
 
 def _expected(wanted: str, value: Any, place: str) -> Fault:

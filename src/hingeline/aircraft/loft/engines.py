@@ -7,9 +7,10 @@ import numpy as np
 from hingeline.aircraft.description import Intake, Jet, Propeller
 from hingeline.aircraft.loft.hull import Hull
 from hingeline.aircraft.loft.mesh import AFT, NOTHING, RIGHT, UP, Mesh, Paint, Piece, joined, unit
+from hingeline.aircraft.loft.painting import beyond, painted
 from hingeline.aircraft.loft.propellers import SPINNER, propeller_pieces
 from hingeline.aircraft.loft.skeleton import Skeleton
-from hingeline.aircraft.loft.solids import dome, lathe, rings
+from hingeline.aircraft.loft.solids import dome, lathe, oval, rings
 from hingeline.arrays import Floats
 
 # Profiles are in nozzle diameters: (aft of the exit, out from the axis).
@@ -36,7 +37,9 @@ def lofted_engines(
             inward = forward if pushes else -forward
             pieces += propeller_pieces(engine, forward, -inward)
             if hull and hull.holds(position + 0.3 * size * inward):
-                mesh = lathe(position, inward, [(0.0, 0.95 * SPINNER * size), (0.3 * size, SPINNER * size)], Paint.BODY)
+                mesh = lathe(
+                    position, inward, [(0.0, 0.8 * SPINNER * size), (0.3 * size, 0.8 * SPINNER * size)], Paint.BLACK
+                )
             else:
                 length = float(np.clip(2 * (airframe.nearest(position) - position) @ inward, 0.9 * size, 2 * size))
                 mesh = _nacelle(position, inward, size, length, airframe)
@@ -55,6 +58,21 @@ def lofted_engines(
         intakes = [_likely_intake(hull, buried)] if hull and buried else []
     meshes += [_duct(intake, hull).with_twin(intake.mirrored) for intake in intakes]
     return joined(meshes), pieces, skeleton
+
+
+def with_cooling_inlets(half: Mesh, hull: Hull, engines: Sequence[Propeller | Jet]) -> Mesh:
+    """The fuselage's right half, with a dark opening beside the spinner if it has a blunt cowling."""
+    up, half_width, half_height, _ = hull.section(hull.nose)
+    for engine in engines:
+        (aft, right, _), inner = engine.position_m, 1.12 * SPINNER * engine.diameter_m
+        on_nose = isinstance(engine, Propeller) and right == 0.0 and abs(aft - hull.nose) < 0.3 * engine.diameter_m
+        if on_nose and half_width > 1.6 * inner:
+            centre, width = np.array([hull.nose, (inner + 0.92 * half_width) / 2, up]), 0.92 * half_width - inner
+            outward = np.column_stack([np.zeros(12), *np.array(oval(12))[:, :-1]])
+            rim = centre + outward * [0.0, width / 2, 0.33 * half_height]
+            edges = [beyond(point, -direction) for point, direction in zip(rim, outward, strict=True)]
+            return painted(half, Paint.BLACK, [beyond(centre + width * AFT, -AFT), *edges])
+    return half
 
 
 def _turned(exit_: Floats, forward: Floats, size: float, casing: list[tuple[list[tuple[float, float]], Paint]]) -> Mesh:

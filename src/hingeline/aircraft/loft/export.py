@@ -1,6 +1,7 @@
 """Write a lofted airframe and its pieces as a rigged GLB."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -23,20 +24,32 @@ def rigged_glb(airframe: Mesh, pieces: Sequence[Piece], appearance: Appearance) 
     return writer.builder.glb()
 
 
+class _Finish(NamedTuple):
+    name: str
+    metallic: float
+    roughness: float
+    paints: tuple[Paint, ...]
+
+
+# Colours go on the vertices, so that a striped part is still one draw call.
+_FINISHES = (
+    _Finish("paint", 0.0, 0.35, (Paint.BODY, Paint.STRIPE, Paint.ACCENT, Paint.SEAM)),
+    _Finish("glass", 0.0, 0.08, (Paint.GLASS,)),
+    _Finish("matt", 0.0, 0.8, (Paint.BLACK,)),
+    _Finish("metal", 0.5, 0.4, (Paint.METAL,)),  # fully metallic, it would be black with nothing to reflect
+)
+_COLOURS = {Paint.SEAM: "#5f656c", Paint.GLASS: "#22384a", Paint.BLACK: "#1c1d20", Paint.METAL: "#9a9da3"}
+
+
 class _Writer:
     def __init__(self, appearance: Appearance) -> None:
         self.builder = Builder()
-        self._materials: dict[Paint, int] = {}
+        self._materials: dict[_Finish, int] = {}
         self._names: set[str] = set()
-        self._finishes = {  # colour, metallic, roughness
-            Paint.BODY: (appearance.colour, 0.0, 0.35),
-            Paint.STRIPE: (appearance.stripe_colour, 0.0, 0.35),
-            Paint.ACCENT: (appearance.accent_colour, 0.0, 0.35),
-            Paint.SEAM: ("#6b7178", 0.0, 0.8),
-            Paint.GLASS: ("#1b2c3a", 0.0, 0.08),
-            Paint.BLACK: ("#1c1d20", 0.0, 0.8),
-            Paint.METAL: ("#9a9da3", 0.5, 0.4),  # fully metallic, it would be black in a scene with nothing to reflect
-        }
+        self._palette = np.zeros((max(Paint) + 1, 3))
+        livery = (appearance.colour, appearance.stripe_colour, appearance.accent_colour)
+        for paint, colour in [*_COLOURS.items(), *zip((Paint.BODY, Paint.STRIPE, Paint.ACCENT), livery, strict=True)]:
+            self._palette[paint] = _linear(colour)
 
     def piece(self, piece: Piece, parent: int, drawing_from_parent: Floats) -> None:
         aft = across(piece.axis)
@@ -57,18 +70,22 @@ class _Writer:
         first, second, third = points.astype(np.float32)[mesh.triangles.T]
         has_area = (first != second).any(axis=1) & (second != third).any(axis=1) & (third != first).any(axis=1)
         primitives = []
-        for paint in np.unique(mesh.paints[has_area]):
-            used, indices = np.unique(mesh.triangles[has_area & (mesh.paints == paint)], return_inverse=True)
-            primitives.append(Geometry(points[used], indices, self._material(Paint(paint)), normals[used]))
+        for finish in _FINISHES:
+            chosen = has_area & np.isin(mesh.paints, finish.paints)
+            if chosen.any():
+                corners = mesh.paints[chosen, None] * len(points) + mesh.triangles[chosen]
+                vertices, indices = np.unique(corners, return_inverse=True)
+                paints, used = np.divmod(vertices, len(points))
+                material, colours = self._material(finish), self._palette[paints]
+                primitives.append(Geometry(points[used], indices, material, normals[used], colours=colours))
         return self.builder.mesh(*primitives, name=name) if primitives else None
 
-    def _material(self, paint: Paint) -> int:
-        if paint not in self._materials:
-            colour, metallic, roughness = self._finishes[paint]
-            self._materials[paint] = self.builder.material(
-                paint.name.lower(), _linear(colour), metallic=metallic, roughness=roughness
+    def _material(self, finish: _Finish) -> int:
+        if finish not in self._materials:
+            self._materials[finish] = self.builder.material(
+                finish.name, (1.0, 1.0, 1.0), metallic=finish.metallic, roughness=finish.roughness
             )
-        return self._materials[paint]
+        return self._materials[finish]
 
     def _unused(self, name: str) -> str:
         """Where two pieces follow one part, the second is a part of its own that mixes alike."""

@@ -27,7 +27,7 @@ def lofted_gear(wheel: Wheel, skeleton: Skeleton, fairings: bool) -> tuple[Mesh,
     extras = rig_extras("wheels", "rolls_forward", (-180.0, 180.0), radius_m=float(radius))
     piece = Piece(wheel.name, _wheel(axle, radius), axle, -RIGHT, extras)
     if wheel.retracts:
-        piece, leg = _retracting(piece, leg, anchor, skeleton), NOTHING
+        piece, leg = _retracting(piece, leg, anchor, radius, skeleton), NOTHING
     pieces = [_on_side(piece, "left"), _on_side(piece, "right")] if wheel.mirrored else [piece]
     return leg.with_twin(wheel.mirrored), pieces
 
@@ -68,13 +68,15 @@ def _leg(axle: Floats, anchor: Floats, radius: float, *, sprung: bool) -> Mesh:
 def _fairing(axle: Floats, radius: float) -> Mesh:
     along = (1 - np.cos(np.linspace(0.0, np.pi, 13)))[:, None] / 2
     fullness = np.sin(np.pi * along**0.68).clip(0.0).round(12)
-    centres = axle + radius * ((4.5 * along - 1.65) * AFT + (0.2 + 0.2 * along) * UP)
-    return rings(centres, 0.88 * radius * fullness**0.6 * UP, 0.6 * radius * fullness**0.8 * RIGHT, Paint.BODY, 14, 2.4)
+    centres = axle + radius * ((4.9 * along - 1.75) * AFT + (0.24 + 0.16 * along) * UP)
+    return rings(
+        centres, 0.82 * radius * fullness**0.6 * UP, 0.52 * radius * fullness**0.8 * RIGHT, Paint.BODY, 14, 2.4
+    )
 
 
-def _retracting(wheel: Piece, leg: Mesh, anchor: Floats, skeleton: Skeleton) -> Piece:
+def _retracting(wheel: Piece, leg: Mesh, anchor: Floats, radius: float, skeleton: Skeleton) -> Piece:
     down = wheel.pivot - anchor
-    stowed = skeleton.roomiest(anchor, float(np.linalg.norm(down))) - anchor
+    stowed = skeleton.stowage(anchor, float(np.linalg.norm(down)), radius) - anchor
     axis = np.cross(down, stowed)
     angle = float(np.degrees(np.arctan2(np.linalg.norm(axis), down @ stowed)))
     extras = rig_extras("gear", "retract", (0.0, max(round(angle, 1), 1.0)))

@@ -1,10 +1,12 @@
 """Windows and canopies, as given or as suits the fuselage's size."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from hingeline.aircraft.description import Appearance, Canopy
 from hingeline.aircraft.loft.hull import Hull
-from hingeline.aircraft.loft.mesh import RIGHT, UP, Mesh, Paint, flat_quads, joined, sheet, smooth_normals
+from hingeline.aircraft.loft.mesh import AFT, RIGHT, UP, Mesh, Paint, flat_quads, joined, sheet, smooth_normals
 from hingeline.aircraft.loft.painting import beyond, painted
 from hingeline.aircraft.loft.solids import oval
 from hingeline.arrays import Floats
@@ -26,7 +28,7 @@ def glazed(half: Mesh, hull: Hull, appearance: Appearance, has_cabin: bool) -> M
             canopy = _likely_canopy(hull)
     for window in windows:
         half = _with_window(half, window)
-    return joined([half.with_twin(), *([_bubble(hull, canopy)] if canopy else [])])
+    return joined([half.with_twin(), *([bubble(canopy, hull.top)] if canopy else [])])
 
 
 def _with_window(mesh: Mesh, corners: Floats) -> Mesh:
@@ -72,17 +74,17 @@ def _likely_canopy(hull: Hull) -> Canopy:
     )
 
 
-def _bubble(hull: Hull, canopy: Canopy) -> Mesh:
-    """A teardrop whose rim lies on the fuselage, with a frame behind the windscreen and a fairing at the back."""
+def bubble(canopy: Canopy, deck: Callable[[Floats, Floats], Floats]) -> Mesh:
+    """A framed teardrop. Its rim lies on the deck, whose height is a function of aft and right."""
     along = np.array([0.0, 0.02, 0.06, 0.12, 0.18, 0.24, 0.255, 0.33, 0.42, 0.52, 0.62, 0.7, 0.8, 0.9, 0.96, 1.0])
     aft = canopy.aft_m[0] + along * (canopy.aft_m[1] - canopy.aft_m[0])
     fullness = np.sin(np.pi * along**0.8).clip(0.0).round(12)
     half_width = canopy.width_m / 2 * fullness**0.5
-    sill = hull.top(aft, half_width) - 0.03 * canopy.width_m
-    spine = np.interp(along, [0.0, 1.0], hull.top(aft[[0, -1]]))
+    sill = deck(aft, half_width) - 0.03 * canopy.width_m
+    spine = np.interp(along, [0.0, 1.0], deck(aft[[0, -1]], np.zeros(2)))
     crown = np.maximum(spine + (canopy.top_m - np.interp(0.42, along, spine)) * fullness, sill)
     upward, outward = oval(24)
     up = sill[:, None] + (crown - sill)[:, None] * np.where(upward > 0, upward, 0.4 * upward)
-    grid = aft[:, None, None] * np.eye(3)[0] + (half_width[:, None] * outward)[..., None] * RIGHT + up[..., None] * UP
+    grid = aft[:, None, None] * AFT + (half_width[:, None] * outward)[..., None] * RIGHT + up[..., None] * UP
     glass = ((along[:-1] != 0.24) & (along[:-1] < 0.7))[:, None] & (upward[:-1] + upward[1:] > 0)
     return sheet(grid, np.where(glass, Paint.GLASS, Paint.BODY), smooth_normals(grid, closed=True))

@@ -33,16 +33,21 @@ def striped_hull(mesh: Mesh, hull: Hull) -> Mesh:
 
 def surface_livery(panel: Panel) -> Callable[[Mesh], Mesh]:
     """Paints any piece of the surface, so that a band runs on across a control."""
+    bands = [band for tip in ([0.0, 1.0] if panel.tip_to_tip else [1.0]) for band in _tip_bands(panel, tip)]
+
+    def with_bands(mesh: Mesh) -> Mesh:
+        for paint, borders in bands:
+            mesh = painted(mesh, paint, borders)
+        return mesh
+
+    return with_bands
+
+
+def _tip_bands(panel: Panel, tip: float) -> list[tuple[Paint, list[Border]]]:
     fin = panel.surface.role == "fin"
-    band = 0.55 if fin else max(1 - 0.45 * panel.chord(1.0) / panel.length, 0.88)
-    step = 0.045 if fin else 0.12 * (1 - band)
-    start, tip = panel.points(np.array([band, 1.0]), np.array([0.25]))[:, 0]
-    outward = unit((tip - start) * [0.0, 1.0, 1.0])
-    facing = outward - 0.3 * AFT if fin else outward
-    gap = outward * step * panel.length
-
-    def paint(mesh: Mesh) -> Mesh:
-        mesh = painted(mesh, Paint.STRIPE, [beyond(start, facing)])
-        return painted(mesh, Paint.ACCENT, [beyond(start - 2.6 * gap, facing), beyond(start - gap, -facing)])
-
-    return paint
+    width = 0.45 if fin else min(0.45 * panel.chord(tip) / panel.length, 0.12)
+    start, end = panel.points(np.array([abs(tip - width), tip]), np.array([0.25]))[:, 0]
+    gap = 0.11 * (end - start) * [0.0, 1.0, 1.0]
+    facing = unit(gap) - 0.3 * AFT if fin else gap
+    pinstripe = [beyond(start - 2.6 * gap, facing), beyond(start - gap, -facing)]
+    return [(Paint.STRIPE, [beyond(start, facing)]), (Paint.ACCENT, pinstripe)]

@@ -4,10 +4,10 @@ import numpy as np
 
 from hingeline.aircraft.aircraft import Aircraft, Model, assemble
 from hingeline.aircraft.description import Description, Jet, Mass, Station
-from hingeline.aircraft.loft.engines import lofted_engines
+from hingeline.aircraft.loft.engines import lofted_engines, with_cooling_inlets
 from hingeline.aircraft.loft.export import DRAWING_FROM_MODEL, rigged_glb
 from hingeline.aircraft.loft.gear import lofted_gear
-from hingeline.aircraft.loft.glazing import glazed
+from hingeline.aircraft.loft.glazing import bubble, glazed
 from hingeline.aircraft.loft.hull import Hull
 from hingeline.aircraft.loft.livery import striped_hull
 from hingeline.aircraft.loft.mesh import Paint, joined
@@ -21,7 +21,7 @@ from hingeline.rig.rig import Rig
 
 def lofted_aircraft(description: Description) -> Aircraft:
     glb = loft(description)
-    rig = Rig(read_bytes(glb), forward="-Z", up="+Y")
+    rig = Rig(read_bytes(glb, description.name), forward="-Z", up="+Y")
     return assemble(description, rig.parts, Model(glb, DRAWING_FROM_MODEL.copy()))
 
 
@@ -38,8 +38,13 @@ def loft(description: Description) -> bytes:
     fixed = [mesh for mesh, _ in sets]
     if hull:
         half = striped_hull(hull.right_half(), hull) if appearance.stripes else hull.right_half()
+        half = with_cooling_inlets(half, hull, description.engines)
         fighter = any(isinstance(engine, Jet) and engine.reheat_thrust_n for engine in description.engines)
         fixed.append(glazed(half, hull, appearance, has_cabin=not fighter))
+    elif appearance.canopy:
+        skin = max(panels, key=lambda panel: panel.chords.max()).skin((), ())
+        spine = skin.upper[np.abs(skin.upper[:, 0, 1]).argmin()]
+        fixed.append(bubble(appearance.canopy, lambda aft, _: np.interp(aft, spine[:, 0], spine[:, 2])))
     for strut in appearance.struts:
         ends = np.array([strut.from_m, strut.to_m], np.float64)
         fixed.append(rod(ends[0], ends[1], (strut.chord_m, strut.chord_m), 0.35, Paint.BODY).with_twin(strut.mirrored))

@@ -6,9 +6,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from hingeline.aircraft.loft.hull import Hull
-from hingeline.aircraft.loft.mesh import MIRROR
+from hingeline.aircraft.loft.mesh import MIRROR, unit
 from hingeline.aircraft.loft.skin import Panel
 from hingeline.arrays import Floats
+
+_ACROSS_HULL = [(0.0, 0.0), (0.0, -0.35), (0.0, -0.7), (0.0, 0.7)] + [
+    (side * outward, upward)
+    for side in (-1, 1)
+    for outward, upward in [(0.35, 0), (0.3, -0.4), (0.55, -0.6), (0.75, 0)]
+]
+"""Shares of a section's half-width and half-height."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,11 +28,14 @@ class Skeleton:
         nearest: Floats = self.points[np.linalg.norm(self.points - point, axis=1).argmin()].copy()
         return nearest
 
-    def roomiest(self, centre: Floats, reach: float) -> Floats:
-        """The best place for something on an arm of this reach to fold away into."""
-        miss = np.abs(np.linalg.norm(self.points - centre, axis=1) - reach)
-        roomiest: Floats = self.points[(self.room - 2 * miss).argmax()]
-        return roomiest
+    def stowage(self, pivot: Floats, reach: float, radius: float) -> Floats:
+        """The best place for a wheel on a leg of this reach to fold into. Swung sideways, it lies flat."""
+        offsets = self.points - pivot
+        edge_on = np.hypot(unit(offsets)[:, 0], unit(offsets)[:, 2])
+        miss = np.abs(np.linalg.norm(offsets, axis=1) - reach)
+        rise = np.maximum(offsets[:, 2], 0.0)  # swung above its pivot, a leg breaks through the skin
+        place: Floats = self.points[(self.room - radius * np.maximum(edge_on, 0.35) - miss - 0.5 * rise).argmax()]
+        return place
 
     def with_line(self, start: Floats, end: Floats, room: float) -> "Skeleton":
         line = np.linspace(start, end, 20)
@@ -37,7 +47,7 @@ def skeleton_of(hull: Hull | None, panels: Sequence[Panel]) -> Skeleton:
     if hull:
         aft = hull.nose + hull.length * np.linspace(0.02, 0.98, 200)
         up, half_width, half_height, _ = hull.section(aft)
-        for outward, upward in [(0, 0), (0, -0.7), (0, 0.7), (0.55, -0.6), (-0.55, -0.6), (0.75, 0), (-0.75, 0)]:
+        for outward, upward in _ACROSS_HULL:
             points.append(np.column_stack([aft, outward * half_width, up + upward * half_height]))
             room.append(np.minimum(half_width, half_height) * (1 - np.hypot(outward, upward)))
     for panel in panels:

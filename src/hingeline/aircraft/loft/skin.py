@@ -46,8 +46,8 @@ class Panel:
         _, right, up = steps.sum(axis=0)
         self.sense = 1.0 if (up if surface.role == "fin" else right) >= 0.0 else -1.0
         """-1 for a surface given leftward or a fin given downward, whose upper side here is really its lower."""
-        self._joins_twin = surface.mirrored and abs(edges[0, 1]) < 1e-6
-        self._free_root = not surface.mirrored and surface.role != "fin" and edges[0, 1] * edges[-1, 1] < 0.0
+        self.joins_twin = bool(surface.mirrored and abs(edges[0, 1]) < 1e-6)
+        self.tip_to_tip = bool(not surface.mirrored and surface.role != "fin" and edges[0, 1] * edges[-1, 1] < 0.0)
         self._quarter_chords = edges + AFT * self.chords[:, None] / 4
         self._twists = self.sense * np.radians([section.twist_deg for section in surface.sections])
         self._normals = self._mitred(unit(np.cross(AFT, steps)))
@@ -55,7 +55,7 @@ class Panel:
     def _mitred(self, normals: Floats) -> Floats:
         """At each section, the direction that keeps the thickness of the bays on both sides."""
         before, after = np.concatenate([normals[:1], normals]), np.concatenate([normals, normals[-1:]])
-        if self._joins_twin:
+        if self.joins_twin:
             before[0, 1] *= -1.0
         mitres: Floats = (before + after) / np.maximum(1 + (before * after).sum(axis=1, keepdims=True), 0.5)
         return mitres
@@ -72,13 +72,15 @@ class Panel:
         cos, sin = (self.chords[:, None] * turn(self._twists)[:, None] for turn in (np.cos, np.sin))
         rearward, upward = along_span(AFT * cos - self._normals * sin), along_span(AFT * sin + self._normals * cos)
         offsets = rearward * (chords - 0.25)[..., None] + upward * np.asarray(heights)[..., None]
-        return along_span(self._quarter_chords) + offsets
+        points: Floats = along_span(self._quarter_chords) + offsets
+        return points
 
     def skin(self, span_cuts: Iterable[float], chord_cuts: Iterable[float]) -> Skin:
-        tips = [(1.0, self._tip_length(-1))] + [(0.0, -self._tip_length(0))] * int(self._free_root)
+        tips = [(1.0, self._tip_length(-1))] + [(0.0, -self._tip_length(0))] * int(self.tip_to_tip)
         rounding = [end - length * (1 - np.sin(angle)) for end, length in tips for angle in _TIP_ANGLES]
         spans = _distinct([*self.shares, *self._beside_bends(), *rounding, *span_cuts])
-        chords = _distinct([*_CHORD_SHARES, *chord_cuts])
+        cuts = np.array([0.0, 1.0, *chord_cuts])
+        chords = _distinct([*cuts, *(share for share in _CHORD_SHARES if np.abs(cuts - share).min() > 0.1 * share)])
         into_tip = np.clip(np.max([1 - (end - spans) / length for end, length in tips], axis=0), 0.0, 1.0)
         fullness = np.sqrt(1 - into_tip**2)[:, None]
         drawn_in = chords + (1 - fullness) * (0.22 * (1 - chords) ** 4 - 0.07 * chords**8)

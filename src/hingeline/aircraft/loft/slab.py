@@ -9,9 +9,10 @@ from hingeline.aircraft.loft.skin import Skin
 from hingeline.arrays import Floats, Ints
 
 
-def slab(skin: Skin, paints: Ints, walls: Paint, top: Paint | None = None) -> Mesh:
+def slab(skin: Skin, paints: Ints, walls: Paint, *, top: Paint | None = None, joins_twin: bool = False) -> Mesh:
     """The cells that have a paint, from the lower skin to the upper, with a wall wherever they end."""
     filled = np.pad(paints > 0, 1)
+    filled[0] = joins_twin  # a wall between the two would show as a line
     meshes = [
         sheet(skin.upper, paints if top is None else (paints > 0) * top, -skin.upper_normals).inside_out(),
         sheet(skin.lower, paints, skin.lower_normals),

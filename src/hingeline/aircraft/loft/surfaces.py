@@ -53,7 +53,8 @@ def lofted_surface(panel: Panel, stripes: bool) -> tuple[Mesh, list[Piece]]:
         if cutout.build not in ("whole", "plate"):
             paints[_cells(skin, *outline)] = Paint.SEAM
     livery = surface_livery(panel) if stripes else lambda mesh: mesh
-    wells, pieces = [], []
+    wells: list[Mesh] = []
+    pieces: list[Piece] = []
     for cutout in sorted(cutouts, key=lambda cutout: cutout.control.chord_share):  # a tab is cut out of its elevator
         cells = _cells(skin, cutout.control.span, cutout.chords) & (paints > 0)
         paints[cells] = 0
@@ -64,7 +65,8 @@ def lofted_surface(panel: Panel, stripes: bool) -> tuple[Mesh, list[Piece]]:
             wells.append(slab(well, cells * Paint.BODY, Paint.SEAM, top=Paint.SEAM if panel.sense > 0 else None))
         for leaf in _leaves(panel, skin, cutout, cells):
             pieces += _on_each_side(surface, cutout.control, leaf, livery(leaf.mesh))
-    return livery(joined([slab(skin, paints, Paint.SEAM), *wells])).with_twin(surface.mirrored), pieces
+    fixed = joined([slab(skin, paints, Paint.SEAM, joins_twin=panel.joins_twin), *wells])
+    return livery(fixed).with_twin(surface.mirrored), pieces
 
 
 def _cutout(surface: Surface, control: Control) -> _Cutout:
