@@ -69,7 +69,7 @@ class Draft:
         content = {key: value for key, value in self.json.items() if value != []}  # glTF forbids empty lists
         if self.binary:
             first, *others = content.get("buffers") or [{}]
-            content["buffers"] = [first | {"byteLength": len(self.binary)}, *others]
+            content["buffers"] = [first | {"byteLength": len(self.binary) + -len(self.binary) % 4}, *others]
         text = json.dumps(content, ensure_ascii=False, allow_nan=False, separators=(",", ":"), default=_plain)
         return join_glb(text.encode(), self.binary)
 

@@ -78,13 +78,22 @@ def _portable(value: Any, depth: int) -> Any:
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
-def without_nulls(value: Any) -> Any:
-    """A deep copy. Some exporters write null for what they leave out, and numbers for names."""
+def without_nulls(value: Any, within: str = "") -> Any:
+    """A deep copy. Some exporters write null for what they leave out, and numbers for names.
+
+    Extras and unknown extensions stay as they are.
+    """
     if isinstance(value, list):
         return [without_nulls(item) for item in value]
     if not isinstance(value, dict):
         return value
-    copy = {key: (deepcopy if key == "extras" else without_nulls)(v) for key, v in value.items() if v is not None}
+    copy = {
+        key: deepcopy(item)
+        if key == "extras" or (within == "extensions" and key not in UNDERSTOOD)
+        else without_nulls(item, key)
+        for key, item in value.items()
+        if item is not None
+    }
     if isinstance(copy.get("name"), int | float):
         copy["name"] = str(copy["name"])
     return copy
