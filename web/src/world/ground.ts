@@ -1,4 +1,12 @@
-import { Mesh, RingGeometry, ShaderMaterial, type Texture, UniformsLib, UniformsUtils } from "three";
+import {
+  LinearMipmapNearestFilter,
+  Mesh,
+  RingGeometry,
+  ShaderMaterial,
+  type Texture,
+  UniformsLib,
+  UniformsUtils,
+} from "three";
 import { FARMLAND_SIZE_M } from "./farmland";
 import { noiseTexture } from "./noise";
 import { AIRFIELD, RUNWAY_GLSL, runwayNumbers } from "./runway";
@@ -9,6 +17,7 @@ export const GROUND_RADIUS_M = 200_000;
 export function createGround(fields: Texture, anisotropy: number): Mesh {
   const noise = noiseTexture(0.95);
   noise.anisotropy = fields.anisotropy = anisotropy;
+  if (anisotropy === 1) noise.minFilter = LinearMipmapNearestFilter; // half the reads, and noise hides the seams
   const material = new ShaderMaterial({
     fog: true,
     uniforms: {
@@ -36,7 +45,7 @@ export function createGround(fields: Texture, anisotropy: number): Mesh {
         float grain = texture2D(noise, place / 23.0).r - 0.5;
         float patches = texture2D(noise, mat2(0.8, 0.6, -0.6, 0.8) * place / 830.0).r - 0.5;
         vec3 colour = texture2D(fields, vec2(place.x, -place.y) / ${FARMLAND_SIZE_M}.0 + 0.5).rgb;
-        float shade = 1.0 + 0.4 * grain + 0.3 * patches;
+        float shade = 1.0 + 0.3 * grain + 0.25 * patches;
 
         vec2 halfSize = vec2(${AIRFIELD.halfWidthM}.0, ${AIRFIELD.halfLengthM}.0);
         vec2 inside = halfSize - abs(place - vec2(0.0, ${AIRFIELD.centreNorthM}.0));

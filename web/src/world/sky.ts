@@ -28,10 +28,12 @@ export function displayColour(colour: Color): string {
 
 /** A dome that goes with the camera. It is drawn last, on what nothing else has covered. */
 export function createSky(): Mesh {
+  const clouds = noiseTexture(0.58);
+  clouds.minFilter = LinearFilter;
   const material = new ShaderMaterial({
     side: BackSide,
     depthWrite: false,
-    uniforms: { clouds: { value: noiseTexture(0.58) }, toSun: { value: TO_SUN } },
+    uniforms: { clouds: { value: clouds }, toSun: { value: TO_SUN } },
     vertexShader: /* glsl */ `
       varying vec3 ray;
       void main() {
