@@ -6,6 +6,7 @@ import sys
 import typer
 
 from hingeline.cli.fly import fly
+from hingeline.cli.inspect import inspect
 from hingeline.errors import HingelineError
 
 app = typer.Typer(
@@ -15,6 +16,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.command()(fly)
+app.command()(inspect)
 
 
 def main() -> None:

@@ -38,3 +38,4 @@ RATES_DEG_S = {
 
 SURFACES = frozenset(DEFAULT_LIMITS_DEG)
 SPINNING = frozenset({"propeller", "wheel"})
+ONE_WAY = frozenset({"flap", "le_flap", "airbrake", "spoiler", "drag_rudder"})

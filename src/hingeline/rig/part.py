@@ -64,3 +64,12 @@ class Part:
         if self.unit == "normalized" and self.motion == "rotation":
             return math.radians(self.deg_per_unit)
         return 1.0
+
+
+@dataclass(frozen=True)
+class Skipped:
+    """A node that looked like a part, and why it is none."""
+
+    node: int
+    name: str
+    why: str

@@ -1,0 +1,133 @@
+"""Parts that a model declares outright, with a `ctrl_type` extra."""
+
+import math
+from typing import Any, cast, get_args
+
+import numpy as np
+
+from hingeline.arrays import Floats
+from hingeline.rig.airframe import Airframe
+from hingeline.rig.kinds import DEFAULT_LIMITS_DEG, SURFACES
+from hingeline.rig.motion import hinge_of, unit
+from hingeline.rig.part import Part, Side, Unit
+from hingeline.rig.vocabulary import read_name
+from hingeline.shape.moments import centroid
+from hingeline.shape.words import tokens
+
+_READ = frozenset({"ctrl_type", "axis", "unit", "deg_per_unit", "min", "max", "rest", "group", "positive"})
+_LARGEST = 1e6
+
+# The words of `positive` that mean the opposite of a kind's usual way.
+_OTHER_WAY = {
+    **dict.fromkeys(["aileron", "elevator", "elevon", "stabilator", "ruddervator", "canard", "flap"], ("edge up",)),
+    "le_flap": ("leading edge up", "nose up"),
+    "rudder": ("edge left",),
+    "nozzle_pitch": ("exit up", "exhaust up"),
+    "nozzle_yaw": ("exit left", "exhaust left"),
+    "stick_pitch": ("forward", "nose down"),
+    "stick_roll": ("left",),
+}
+
+
+class BadExtrasError(Exception):
+    """Says what is wrong with a node's extras, and the mend."""
+
+
+def is_rigged(extras: Any) -> bool:
+    return isinstance(extras, dict) and "ctrl_type" in extras
+
+
+def rigged_part(airframe: Airframe, node: int) -> Part:
+    record = airframe.scene.document.nodes[node]
+    extras = record.extras
+    slides = _choice(extras, "ctrl_type", ("rotation", "translation"), "") == "translation"
+    units = ("m", "normalized") if slides else ("deg", "rad", "normalized")
+    own_unit = cast(Unit, _choice(extras, "unit", units, units[0]))
+    group = extras["group"] if isinstance(extras.get("group"), str) else ""
+    kind = _kind(record.name, group, extras)
+    low, high = _default_limits(kind, own_unit)
+    low, high = _number(extras, "min", low), _number(extras, "max", high)
+    if low > high:
+        raise BadExtrasError(f"its min, {low:g}, is above its max, {high:g}: swap them")
+    world = airframe.scene.world[node]
+    axis = world[:3, "xyz".index(_choice(extras, "axis", ("x", "y", "z"), "x"))]
+    if not np.linalg.norm(axis) > 0.0:
+        raise BadExtrasError("it is scaled to nothing along its hinge: give it a scale")
+    mirrored = bool(np.linalg.det(world[:3, :3]) < 0.0)
+    axis = -axis if mirrored and not slides else axis  # a mirror turns a right-handed turn into a left-handed one
+    triangles = airframe.triangles(airframe.scene.subtree(node))
+    pivot = airframe.frame.from_world(world[:3, 3])
+    stated_side = extras.get("side") if extras.get("side") in get_args(Side) else read_name(record.name).side
+    side = stated_side or airframe.side_of(triangles if len(triangles) else np.tile(pivot, (1, 3, 1)))
+    sense = _sense(kind, side, " ".join(tokens(str(extras.get("positive", "")))))
+    if mirrored and kind == "rudder" and not slides and len(triangles):
+        sense = _rudder_sense(airframe.frame.rotation @ axis, centroid(triangles) - pivot) or sense
+    return Part(
+        name=record.name or f"node{node}",
+        kind=kind,
+        side=side,
+        min=low,
+        max=high,
+        rest=_number(extras, "rest", 0.0),
+        unit=own_unit,
+        sense=sense,
+        source="extras",
+        nodes=(node,),
+        hinge=hinge_of(world[:3, 3], axis),
+        motion="translation" if slides else "rotation",
+        deg_per_unit=_number(extras, "deg_per_unit", 1.0) or 1.0,
+        group=group,
+        extras={key: value for key, value in extras.items() if key not in _READ},
+        radius=0.5 * float(np.ptp(triangles[..., 2])) if kind == "wheel" and len(triangles) else 0.0,
+        why="its extras declare it",
+    )
+
+
+def _kind(name: str, group: str, extras: dict[str, Any]) -> str:
+    if isinstance(stated := extras.get("kind"), str) and stated:
+        return stated
+    kind = read_name(f"{name} {group}").kind
+    if kind == "wheel" and not {"roll", "rolls", "spin", "spins"} & set(tokens(str(extras.get("positive", "")))):
+        return "other"  # its hinge may as well be for steering or stowing
+    return kind or "other"
+
+
+def _default_limits(kind: str, own_unit: Unit) -> tuple[float, float]:
+    if own_unit in ("m", "normalized"):
+        return 0.0, 1.0
+    low, high = DEFAULT_LIMITS_DEG.get(kind, (0.0, 360.0) if kind in ("propeller", "wheel") else (-25.0, 25.0))
+    return (low, high) if own_unit == "deg" else (math.radians(low), math.radians(high))
+
+
+def _sense(kind: str, side: Side, positive: str) -> int:
+    if kind in ("gear", "gear_lever"):
+        reading = read_name(positive)
+        return 1 if reading.says("retract") else -1 if reading.says("extend") or kind == "gear_lever" else 0
+    if kind == "pedal":
+        return -1 if "left" in positive or (side == "left" and "forward" in positive) else 1
+    if kind in SURFACES and kind != "le_flap" and positive.startswith("leading edge"):
+        return -1 if positive.endswith(("down", "right")) else 1
+    return -1 if any(words in positive for words in _OTHER_WAY.get(kind, ())) else 1
+
+
+def _rudder_sense(axis: Floats, arm: Floats) -> int:
+    """A mirrored copy keeps its extras, though left and right have changed places, so its geometry decides."""
+    swing = unit(np.cross(axis, arm))
+    return int(np.sign(swing[1])) if abs(swing[1]) > 0.5 and arm[0] > 0.0 else 0
+
+
+def _choice(extras: dict[str, Any], key: str, choices: tuple[str, ...], default: str) -> str:
+    value = str(extras.get(key, default)).strip().lower()
+    if value not in choices:
+        raise BadExtrasError(f"its {key} is {str(extras[key])[:40]!r}: make it {' or '.join(choices)}")
+    return value
+
+
+def _number(extras: dict[str, Any], key: str, default: float) -> float:
+    try:
+        value = float(extras.get(key, default))
+    except (TypeError, ValueError, OverflowError):
+        value = math.nan
+    if not abs(value) <= _LARGEST:
+        raise BadExtrasError(f"its {key} is {str(extras[key])[:40]!r}: make it a number within a million of zero")
+    return value

@@ -1,0 +1,71 @@
+"""How parts and clips move nodes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from hingeline.arrays import Floats
+from hingeline.gltf.clips import Channel, Clip
+from hingeline.gltf.scene import Scene
+from hingeline.gltf.transforms import compose, unit_quaternion
+from hingeline.rig.part import Hinge, Part
+
+
+@dataclass(frozen=True, eq=False)
+class Track:
+    """The channels in which one clip really moves one node. Baked clips also hold many that stand still."""
+
+    clip: Clip
+    node: int
+    channels: list[Channel]
+
+
+def moving_tracks(scene: Scene, clips: Sequence[Clip]) -> list[Track]:
+    tracks: dict[tuple[int, int], Track] = {}
+    for clip in clips:
+        for channel in clip.channels:
+            if channel.node in scene.parent and _varies(channel):
+                tracks.setdefault((clip.index, channel.node), Track(clip, channel.node, [])).channels.append(channel)
+    return list(tracks.values())
+
+
+def _varies(channel: Channel) -> bool:
+    if channel.path == "rotation":
+        turns = unit_quaternion(channel.values)
+        return bool(np.abs(turns @ turns[0]).min() < 1.0 - 1e-6)
+    return bool(np.ptp(channel.values, axis=0).max() > 1e-4 * np.abs(channel.values).max())
+
+
+def hinge_of(point: Floats, axis: Floats) -> Hinge:
+    x, y, z = (point + 0.0).tolist()
+    i, j, k = (unit(axis) + 0.0).tolist()
+    return Hinge((x, y, z), (i, j, k))
+
+
+def unit(vector: Floats) -> Floats:
+    """Of length one, or zero if it has no direction."""
+    length = float(np.linalg.norm(vector))
+    return vector / length if length > 0.0 else vector
+
+
+def turn_about(point: Floats, axis: Floats, angle: float) -> Floats:
+    """4x4: a right-handed turn about a line."""
+    matrix = compose(np.zeros(3), [*(axis * np.sin(0.5 * angle)), np.cos(0.5 * angle)], np.ones(3))
+    matrix[:3, 3] = point - matrix[:3, :3] @ point
+    return matrix
+
+
+def transformed(points: Floats, matrix: Floats) -> Floats:
+    moved: Floats = (points.reshape(-1, 3) @ matrix[:3, :3].T + matrix[:3, 3]).reshape(points.shape)
+    return moved
+
+
+def displacement(part: Part, value: float) -> Floats:
+    """4x4, in the file's world: what takes a turning or sliding part from its loaded pose to `value`."""
+    amount, axis = (value - part.rest) * part.si_per_unit, np.array(part.hinge.axis)
+    if part.motion == "rotation":
+        return turn_about(np.array(part.hinge.point), axis, amount)
+    slide = np.eye(4)
+    slide[:3, 3] = amount * axis
+    return slide

@@ -1,0 +1,139 @@
+"""Turn the candidates named like control surfaces into parts, joining those that are one surface."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from hingeline.arrays import Floats
+from hingeline.rig.airframe import Airframe
+from hingeline.rig.authored import Turn, authored_turn
+from hingeline.rig.candidates import Candidate
+from hingeline.rig.hinges import hinge_line, opening_way, travel_deg
+from hingeline.rig.motion import Track, hinge_of, unit
+from hingeline.rig.panel import Panel
+from hingeline.rig.part import Part, Side, Skipped
+from hingeline.rig.surfaces import NoPartError, check_shape, judge
+from hingeline.shape.moments import areas, box
+
+_BRAKES = ("airbrake", "drag_rudder", "spoiler")
+
+
+@dataclass(eq=False)
+class _Surface:
+    """A candidate at its neutral, and the smaller ones that move with it."""
+
+    candidate: Candidate
+    side: Side
+    turn: Turn | None
+    triangles: Floats
+    panel: Panel
+    opening: Floats = field(default_factory=lambda: np.zeros(3))
+    joined: list["_Surface"] = field(default_factory=list)
+
+
+def surface_parts(
+    airframe: Airframe, candidates: Sequence[Candidate], tracks: Mapping[int, Sequence[Track]]
+) -> tuple[list[Part], list[Skipped]]:
+    surfaces = sorted((_surface(airframe, each, tracks) for each in candidates), key=lambda each: -each.panel.area)
+    hosts: dict[tuple[str, Side], list[_Surface]] = {}
+    skipped = []
+    for surface in surfaces:
+        candidate = surface.candidate
+        alike = hosts.setdefault((candidate.kind, surface.side), [])
+        try:
+            if candidate.reading.says("rider"):
+                raise NoPartError("a fitting, such as a trim tab, with no surface of its own to ride on")
+            check_shape(surface.panel, candidate.kind, airframe)
+        except NoPartError as error:
+            both = hosts.get((candidate.kind, "centre"), [])
+            if host := next((host for host in alike + both if _holds(host, surface, fitting=True)), None):
+                host.joined.append(surface)
+            else:
+                skipped.append(Skipped(candidate.movers[0], candidate.name, str(error)))
+            continue
+        if candidate.kind in _BRAKES:
+            surface.opening = _opening(airframe, surface)
+        if host := next((host for host in alike if _holds(host, surface, fitting=False)), None):
+            host.joined.append(surface)
+        else:
+            alike.append(surface)
+    parts, named = [], {kind for (kind, _), alike in hosts.items() if alike}
+    for host in (host for alike in hosts.values() for host in alike):
+        try:
+            parts.append(_part(airframe, host, named))
+        except NoPartError as error:
+            skipped += [Skipped(s.candidate.movers[0], s.candidate.name, str(error)) for s in (host, *host.joined)]
+    return parts, skipped
+
+
+def _surface(airframe: Airframe, candidate: Candidate, tracks: Mapping[int, Sequence[Track]]) -> _Surface:
+    turn = authored_turn(airframe, tracks, candidate.movers[0], candidate.triangles, candidate.kind)
+    triangles = turn.at_neutral(candidate.triangles) if turn else candidate.triangles
+    side = airframe.side_of(triangles)
+    is_alone = areas(triangles).sum() > 0.0 and len(candidate.meshes) == len(airframe.own)
+    if is_alone or (side == "centre" and candidate.kind in ("aileron", "elevon") and len(airframe.own) < 3):
+        side = candidate.reading.side or side
+    _, wide, tall = np.ptp(box(triangles), axis=0)
+    both_sides = side == "centre" and wide > 0.5 * tall
+    return _Surface(candidate, side, turn, triangles, Panel(triangles, both_sides=both_sides))
+
+
+def _opening(airframe: Airframe, surface: _Surface) -> Floats:
+    candidate = surface.candidate
+    proud = 0.0 if candidate.kind == "spoiler" else surface.panel.neighbours(airframe, candidate.meshes).proud
+    return opening_way(surface.panel, proud, named_lower=candidate.reading.says("lower"))
+
+
+def _holds(host: _Surface, guest: _Surface, *, fitting: bool) -> bool:
+    """Whether the guest is another skin, a paint layer, a vane or a fitting of the host."""
+    if host.opening @ guest.opening < 0.0:
+        return False  # the upper and the lower leaf of a brake
+    span = host.panel.edge().direction if not host.panel.both_sides else host.panel.axes[1]
+    chord = unit(np.array([1.0, 0.0, 0.0]) - span[0] * span)
+    axes = np.array([chord, span, np.cross(chord, span)])
+    points = guest.panel.triangles.copy()
+    if host.panel.both_sides:
+        points[..., 1] = np.abs(points[..., 1])
+    ours, theirs = box(host.panel.triangles @ axes.T), box(points @ axes.T)
+    overlap = np.minimum(ours[1], theirs[1]) - np.maximum(ours[0], theirs[0])
+    smaller = np.minimum(ours[1] - ours[0], theirs[1] - theirs[0])
+    may_touch = fitting or host.candidate.kind == "flap"
+    slack = 0.25 * host.panel.chord
+    return bool(
+        overlap[0] >= (-slack if may_touch else 0.4 * smaller[0])
+        and overlap[1] >= 0.6 * smaller[1]
+        and overlap[2] >= -slack
+    )
+
+
+def _part(airframe: Airframe, host: _Surface, named: set[str]) -> Part:
+    candidate, members = host.candidate, [host, *host.joined]
+    skins = [each.triangles for each in members if each is host or not each.candidate.reading.says("rider")]
+    panel = Panel(np.concatenate(skins), both_sides=host.panel.both_sides) if len(skins) > 1 else host.panel
+    if len(panel.sections) < 3:
+        panel = host.panel
+    if panel.both_sides and candidate.kind in ("rudder", "ruddervator") and panel.cant_deg > 20.0:
+        raise NoPartError("both sides in one mesh, which no one hinge can turn: separate them")
+    meshes = {mesh for each in members for mesh in each.candidate.meshes}
+    verdict = judge(panel, candidate.kind, panel.neighbours(airframe, meshes), airframe, named)
+    turn = next((each.turn for each in members if each.turn and not each.candidate.reading.says("rider")), None)
+    line = hinge_line(panel, verdict, host.opening if host.opening.any() else np.array([0.0, 0.0, 1.0]), turn)
+    low, high, rest = travel_deg(verdict.kind, line, turn)
+    droops = panel.axes[1, 1] * panel.axes[1, 2] * panel.centre[1] < 0.0
+    notes = [verdict.why]
+    notes += [f"one surface with {', '.join(each.candidate.name for each in host.joined)}"] if host.joined else []
+    notes += [f"hinge from the clip {turn.clip_name!r}"] if turn else []
+    return Part(
+        name=candidate.name,
+        kind=verdict.kind,
+        side=host.side,
+        min=low,
+        max=high,
+        rest=rest,
+        source="name",
+        nodes=tuple(mover for each in members for mover in each.candidate.movers),
+        hinge=hinge_of(airframe.frame.to_world(line.point), line.direction @ airframe.frame.rotation),
+        extras={"inverted_v": True} if verdict.kind == "ruddervator" and droops else {},
+        why="; ".join(notes),
+    )

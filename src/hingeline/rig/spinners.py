@@ -1,0 +1,115 @@
+"""Propellers and wheels, found by name and checked by their roundness."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from hingeline.arrays import Floats
+from hingeline.rig.airframe import Airframe
+from hingeline.rig.candidates import Candidate
+from hingeline.rig.motion import hinge_of, unit
+from hingeline.rig.part import Part, Skipped
+from hingeline.rig.surfaces import NoPartError
+from hingeline.shape.moments import box, centroid, covariance
+
+_SMALLEST_RADIUS = 0.003
+"""A share of the aircraft's size."""
+_FORWARD, _LEFT, _UP = np.array([-1.0, 0.0, 0.0]), np.array([0.0, -1.0, 0.0]), np.array([0.0, 0.0, 1.0])
+
+
+def spinning_parts(airframe: Airframe, candidates: Sequence[Candidate]) -> tuple[list[Part], list[Skipped]]:
+    parts, skipped = [], []
+    for group in _touching(candidates):
+        try:
+            parts.append(spinning_part(airframe, group))
+        except NoPartError:
+            for candidate in group:
+                try:
+                    parts.append(spinning_part(airframe, [candidate]))
+                except NoPartError as error:
+                    skipped.append(Skipped(candidate.movers[0], candidate.name, str(error)))
+    return parts, skipped
+
+
+def spinning_part(airframe: Airframe, group: Sequence[Candidate]) -> Part:
+    """A propeller turns clockwise seen from behind, and a wheel rolls forward."""
+    first, triangles = group[0], np.concatenate([candidate.triangles for candidate in group])
+    is_wheel = first.kind == "wheel"
+    hub, axis = _axle(triangles) if is_wheel else _shaft(triangles)
+    arms = (triangles - hub).reshape(-1, 3)
+    radii = np.linalg.norm(arms - np.outer(arms @ axis, axis), axis=1)
+    radius = float(radii.max())
+    if radius < _SMALLEST_RADIUS * airframe.size:
+        raise NoPartError(f"too small for a {first.kind}")
+    if not is_wheel and not _is_balanced(triangles, arms[radii > 0.85 * radius], radii, axis):
+        raise NoPartError("not one set of blades round one hub")
+    return Part(
+        name=first.name,
+        kind=first.kind,
+        side=airframe.side_of(triangles),
+        max=360.0,
+        source="name",
+        nodes=tuple(mover for candidate in group for mover in candidate.movers),
+        hinge=hinge_of(airframe.frame.to_world(hub), axis @ airframe.frame.rotation),
+        radius=radius,
+        why="round, on an axle across the aircraft" if is_wheel else "balanced about a shaft",
+    )
+
+
+def _axle(triangles: Floats) -> tuple[Floats, Floats]:
+    axis = _nearest_principal(triangles, _LEFT)
+    low, high = box(triangles)
+    long, _, tall = high - low
+    hub = 0.5 * (low + high)
+    arms = triangles - hub
+    rim = np.linalg.norm(arms - (arms @ axis)[..., None] * axis, axis=2).max()
+    if min(long, tall) < 0.8 * max(long, tall) or rim > 0.6 * max(long, tall):
+        raise NoPartError("not round, or not on one axle across the aircraft")
+    return centroid(triangles) if np.linalg.norm(centroid(triangles) - hub) < 0.15 * rim else hub, axis
+
+
+def _shaft(triangles: Floats) -> tuple[Floats, Floats]:
+    long, wide, tall = np.ptp(box(triangles), axis=0)
+    if tall < 0.3 * long and (wide > 0.5 * long or long > 3.0 * max(wide, tall)):
+        return centroid(triangles), _UP
+    if wide < 0.3 * min(long, tall):
+        return centroid(triangles), _LEFT
+    return centroid(triangles), _nearest_principal(triangles, _FORWARD)
+
+
+def _nearest_principal(triangles: Floats, usual: Floats) -> Floats:
+    """The axis of a disc that leans a little from the usual one. Two blades make no disc, and keep the usual one."""
+    variances, axes = np.linalg.eigh(covariance(triangles))
+    axis = axes[:, 0]
+    is_disc = variances[0] < 0.5 * variances[1] and variances[1] > 0.8 * variances[2]
+    return unit(axis * np.sign(axis @ usual)) if is_disc and abs(axis @ usual) > 0.94 else usual
+
+
+def _is_balanced(triangles: Floats, tips: Floats, radii: Floats, axis: Floats) -> bool:
+    """Tips lie on more than one side, and something reaches in toward the hub, as it does not between two engines."""
+    flat = tips - np.outer(tips @ axis, axis)
+    surrounds = (flat @ flat[0]).min() < 0.0
+    _, wide, tall = np.ptp(box(triangles), axis=0)
+    is_round = min(wide, tall) > 0.8 * max(wide, tall)
+    return bool(surrounds and (is_round or radii.min() < 0.2 * radii.max()))
+
+
+def _touching(candidates: Sequence[Candidate]) -> list[list[Candidate]]:
+    """Blades with their spinner, or a tyre with its rim; largest first."""
+    sized = sorted(
+        ((box(each.triangles), each) for each in candidates), key=lambda pair: -np.ptp(pair[0], axis=0).max()
+    )
+    groups: list[list[Candidate]] = []
+    bounds = np.zeros((len(sized), 2, 3))
+    for (low, high), candidate in sized:
+        known = bounds[: len(groups)]
+        slack = 0.15 * (known[:, 1] - known[:, 0]).max(axis=1, keepdims=True) * (candidate.kind == "propeller")
+        near = np.flatnonzero(((low <= known[:, 1] + slack) & (high >= known[:, 0] - slack)).all(axis=1))
+        place = next((int(place) for place in near if groups[place][0].kind == candidate.kind), None)
+        if place is None:
+            bounds[len(groups)] = low, high
+            groups.append([candidate])
+        else:
+            bounds[place] = np.minimum(bounds[place, 0], low), np.maximum(bounds[place, 1], high)
+            groups[place].append(candidate)
+    return groups

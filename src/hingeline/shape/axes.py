@@ -1,0 +1,124 @@
+"""Find a model's forward and up from its shape.
+
+An aircraft is its own mirror image from left to right and shows most area from above. That settles the three lines;
+the cues of `axis_cues` then vote on which way along two of them are aft and up.
+"""
+
+import math
+from dataclasses import dataclass, field
+from itertools import permutations
+
+import numpy as np
+
+from hingeline.arrays import Bools, Floats
+from hingeline.shape.axis_cues import aft_evidence, up_evidence
+from hingeline.shape.frame import Frame, axis_vector, stated_axes
+from hingeline.shape.moments import area_vectors, box, scatter
+
+_SAMPLES = 40_000
+_CELLS = 40
+_SYMMETRIC = 0.97
+_LOPSIDED = 0.35
+_CONVENTION = 0.4
+"""The weight of glTF's own +Y up: enough to settle a flying wing with no fin, too little to outvote a fin."""
+
+
+@dataclass(frozen=True, eq=False)
+class Landmarks:
+    """Points in the file's world whose names hint where they lie on an aircraft."""
+
+    aft: list[Floats] = field(default_factory=list)
+    ahead: list[Floats] = field(default_factory=list)
+    high: list[Floats] = field(default_factory=list)
+    low: list[Floats] = field(default_factory=list)
+
+
+def find_axes(
+    triangles: Floats, forward: str | None = None, up: str | None = None, landmarks: Landmarks | None = None
+) -> Frame:
+    """The frame of (n, 3, 3) triangles. What is stated wins; a shape that is no aircraft gets -Z and +Y."""
+    forward, up = stated_axes(forward, up)
+    if not len(triangles):
+        return _fallback(forward, up)
+    points, which = scatter(triangles, _SAMPLES)
+    low, high = box(triangles[which])
+    size = float((high - low).max())
+    if not 0.0 < size < math.inf:
+        return _fallback(forward, up)
+    middle = 0.5 * (low + high)
+    points, extent = (points - middle) / size, np.maximum((high - low) / size, 0.02)
+    symmetry, planes = zip(*(_mirror(points, extent, axis) for axis in range(3)), strict=True)
+    views = [_view_area(points, extent, axis) for axis in range(3)]
+
+    def likelihood(lines: tuple[int, ...]) -> float:
+        along, across, upright = lines
+        shown = math.log(views[upright] / views[along]) + 0.5 * math.log(views[upright] / views[across])
+        return 8.0 * symmetry[across] + shown
+
+    along, across, upright = max(
+        (lines for lines in permutations(range(3)) if _allows(lines, forward, up)), key=likelihood
+    )
+    if symmetry[along] > _SYMMETRIC or symmetry[across] < _LOPSIDED:
+        return _fallback(forward, up)
+
+    order = [along, across, upright]
+    points[:, across] -= planes[across]
+    normals = area_vectors(triangles[which] / size)[:, order]
+    normals /= np.maximum(np.linalg.norm(normals, axis=1, keepdims=True), 1e-300)
+    marks, centre = landmarks or Landmarks(), middle + size * points.mean(axis=0)
+    if forward is None:
+        evidence = aft_evidence(points[:, order], normals) + (0.05 if along == 2 else 0.0)
+        evidence += 1.5 * _vote(marks.aft, marks.ahead, centre, along, size * extent[along])
+        forward = ("-" if evidence > 0.0 else "+") + "XYZ"[along]
+    if up is None:
+        signs = np.array([-axis_vector(forward)[along], 1.0, 1.0])
+        evidence = up_evidence(points[:, order] * signs, normals * signs) + (_CONVENTION if upright == 1 else 0.05)
+        evidence += _vote(marks.high, marks.low, centre, upright, size * extent[upright])
+        up = ("+" if evidence > 0.0 else "-") + "XYZ"[upright]
+    right = Frame(forward, up).rotation[1]
+    return Frame(forward, up, float(right[across] * (middle[across] + size * planes[across])))
+
+
+def _allows(lines: tuple[int, ...], forward: str | None, up: str | None) -> bool:
+    return all(name is None or name[1] == "XYZ"[line] for name, line in ((forward, lines[0]), (up, lines[2])))
+
+
+def _fallback(forward: str | None, up: str | None) -> Frame:
+    forward = forward or ("+Y" if up and up[1] == "Z" else "-Z")
+    return Frame(forward, up or ("+Z" if forward[1] == "Y" else "+Y"))
+
+
+def _occupied(points: Floats, extent: Floats) -> Bools:
+    """A grid stretched to the box, so that a flat model's height counts as much as its span."""
+    cells = np.clip((points / extent + 0.5) * _CELLS, 0, _CELLS - 1).astype(np.int64)
+    grid = np.zeros((_CELLS,) * points.shape[1], bool)
+    grid[tuple(cells.T)] = True
+    return grid
+
+
+def _mirror(points: Floats, extent: Floats, axis: int) -> tuple[float, float]:
+    """The share of the shape that its mirror image along an axis lands on, and where the best mirror stands."""
+
+    def overlap(plane: float) -> float:
+        grid = _occupied(points - plane * np.eye(3)[axis], extent)
+        image = np.flip(grid, axis)
+        near = image.copy()
+        for other in range(3):
+            lanes, source = np.moveaxis(near, other, 0), np.moveaxis(image, other, 0)
+            lanes[1:] |= source[:-1]
+            lanes[:-1] |= source[1:]
+        return float((grid & near).sum() / grid.sum())
+
+    # A probe on one wing tip moves the middle of the box, but hardly the middle of the area.
+    boxed, balanced = overlap(0.0), float(points[:, axis].mean())
+    return (weighed, balanced) if (weighed := overlap(balanced)) > boxed + 0.01 else (boxed, 0.0)
+
+
+def _view_area(points: Floats, extent: Floats, axis: int) -> float:
+    others = [other for other in range(3) if other != axis]
+    return float(_occupied(points[:, others], extent[others]).mean() * extent[others].prod())
+
+
+def _vote(beyond: list[Floats], before: list[Floats], centre: Floats, axis: int, length: float) -> float:
+    offsets = [point[axis] - centre[axis] for point in beyond] + [centre[axis] - point[axis] for point in before]
+    return float(np.tanh(5.0 * np.array(offsets) / length).mean()) if offsets else 0.0

@@ -1,0 +1,58 @@
+"""Which way a model faces."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from hingeline.arrays import Floats
+from hingeline.errors import HingelineError
+
+
+@dataclass(frozen=True)
+class Frame:
+    """Turns the file's world into [aft, right, up], still in the file's units, with right = 0 on the centreline."""
+
+    forward: str = "-Z"
+    up: str = "+Y"
+    centreline: float = 0.0
+    """How far right of the file's origin the plane of symmetry lies."""
+
+    @cached_property
+    def rotation(self) -> Floats:
+        """Its rows are aft, right and up, in the file's world."""
+        forward, up = axis_vector(self.forward), axis_vector(self.up)
+        return np.array([-forward, np.cross(forward, up), up])
+
+    def from_world(self, points: Floats) -> Floats:
+        turned: Floats = (points.reshape(-1, 3) @ self.rotation.T).reshape(points.shape)
+        turned[..., 1] -= self.centreline
+        return turned
+
+    def to_world(self, points: Floats) -> Floats:
+        return (points + np.array([0.0, self.centreline, 0.0])) @ self.rotation
+
+
+def axis_vector(name: str) -> Floats:
+    vector: Floats = np.eye(3)["XYZ".index(name[1])] * (-1.0 if name[0] == "-" else 1.0)
+    return vector
+
+
+def stated_axes(forward: str | None, up: str | None) -> tuple[str | None, str | None]:
+    """What the user typed, such as "z" or "-Y", in the form "+Z"."""
+    forward, up = _axis_name(forward, "forward"), _axis_name(up, "up")
+    if forward and up and forward[1] == up[1]:
+        raise HingelineError(
+            f"forward {forward} and up {up} lie along one line. Give two different axes, as -Z and +Y."
+        )
+    return forward, up
+
+
+def _axis_name(typed: str | None, role: str) -> str | None:
+    if typed is None:
+        return None
+    match = re.fullmatch(r"([+-]?)([XYZ])", str(typed).strip().upper().replace("−", "-"))
+    if not match:
+        raise HingelineError(f"{role} is {typed!r}, which is no axis. Use one of +X, -X, +Y, -Y, +Z and -Z.")
+    return (match[1] or "+") + match[2]

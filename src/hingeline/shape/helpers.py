@@ -1,0 +1,123 @@
+"""Find the meshes that are no part of the airframe: helpers, collision shapes, effects and scenery."""
+
+import re
+import tomllib
+from collections.abc import Collection, Iterator
+from functools import cache
+from importlib.resources import files
+
+import numpy as np
+
+from hingeline.gltf.materials import entries, member
+from hingeline.gltf.scene import Scene
+from hingeline.shape.moments import area_vectors, areas, box
+from hingeline.shape.words import Lexicon
+
+_NAMED = {"collision": "a collision shape", "helper": "a helper", "scenery": "scenery", "effect": "an effect"}
+_DETAIL_LEVEL = re.compile(r"(?<![a-z])lod[ _-]?(\d{1,2})(?!\d)", re.IGNORECASE)
+_INVISIBLE_ALPHA = 0.05
+
+
+def find_helpers(scene: Scene, keep: Collection[int] = ()) -> dict[int, str]:
+    """The mesh nodes to set aside, each with what it is. Those in `keep` are never set aside for their shape alone."""
+    meshes = [node for node in scene.nodes if len(scene.triangles(node))]
+    helpers = dict(_declared(scene, meshes))
+    if len(helpers) == len(meshes):
+        helpers = {}
+    for search in (_surroundings, _outliers):
+        left = [node for node in meshes if node not in helpers]
+        helpers |= {node: why for node, why in search(scene, left) if node not in keep}
+    return dict(sorted(helpers.items()))
+
+
+def _declared(scene: Scene, meshes: list[int]) -> Iterator[tuple[int, str]]:
+    """By name, extras, material or level of detail."""
+    nodes = scene.document.nodes
+    below = {node: int(len(scene.triangles(node)) > 0) for node in scene.nodes}
+    for node in reversed(scene.nodes):
+        if (parent := scene.parent[node]) is not None:
+            below[parent] += below[node]
+    levels = {node: int(m[1]) for node in scene.nodes if below[node] and (m := _DETAIL_LEVEL.search(nodes[node].name))}
+    finest = min(levels.values(), default=0)
+    verdicts: dict[int | None, str | None] = {None: None}
+    for node in scene.nodes:
+        coarse = "a coarser level of detail" if levels.get(node, finest) > finest else None
+        # A name above every mesh is the aircraft's own.
+        own = (_marked(scene, node) or coarse) if 0 < below[node] < len(meshes) else None
+        verdicts[node] = verdicts[scene.parent[node]] or own
+    for node in meshes:
+        if why := verdicts[node] or _unseen(scene, node):
+            yield node, why
+
+
+def _marked(scene: Scene, node: int) -> str | None:
+    record = scene.document.nodes[node]
+    extensions = member(entries(scene.document.json, "nodes")[node], "extensions")
+    if member(extensions, "KHR_node_visibility", "visible") is False:
+        return "hidden by its author"
+    extras = record.extras if isinstance(record.extras, dict) else {}
+    tags = [value for value in extras.values() if isinstance(value, str) and len(value) < 20]
+    if any("collision" in _lexicon().meanings(tag) for tag in tags):
+        return _NAMED["collision"]
+    meanings = _lexicon().meanings(record.name)
+    return next((what for meaning, what in _NAMED.items() if meaning in meanings), None)
+
+
+def _unseen(scene: Scene, node: int) -> str | None:
+    materials = scene.document.materials
+    worn = [materials[index] for index in np.unique(scene.materials(node)).tolist() if 0 <= index < len(materials)]
+    if not worn:
+        is_stand_in = materials and "stand_in" in _lexicon().meanings(scene.document.nodes[node].name)
+        return "a stand-in with no material" if is_stand_in else None
+    if all("collision" in _lexicon().meanings(material.name) for material in worn):
+        return _NAMED["collision"]
+    if any(material.alpha_mode == "OPAQUE" for material in worn):
+        return None
+    if all(material.alpha < _INVISIBLE_ALPHA for material in worn):
+        return "all but invisible"
+    return _NAMED["effect"] if all("effect" in _lexicon().meanings(material.name) for material in worn) else None
+
+
+def _surroundings(scene: Scene, meshes: list[int]) -> Iterator[tuple[int, str]]:
+    """A plain floor under, or a plain box or ball round, everything smaller."""
+    boxes = {node: box(scene.triangles(node)) for node in meshes}
+    by_size = sorted(meshes, key=lambda node: -float(np.linalg.norm(boxes[node][1] - boxes[node][0])))
+    for place, node in enumerate(by_size[:-1][:8]):
+        triangles, others = scene.triangles(node), by_size[place + 1 :]
+        if len(triangles) >= sum(len(scene.triangles(other)) for other in others):
+            return
+        extent = boxes[node][1] - boxes[node][0]
+        low, high = box(np.array([boxes[other] for other in others]))
+        covers = extent >= 0.9 * (high - low)
+        faces = np.roll(extent, 1) * np.roll(extent, 2)
+        shown = np.abs(area_vectors(triangles)).sum(axis=0)
+        thin, short, long = np.argsort(extent)
+        is_slab = extent[thin] < 0.1 * extent[short] and extent[long] < 3.0 * extent[short]
+        layers = 1.0 if extent[thin] < 1e-3 * extent[short] else 2.0
+        if is_slab and covers[short] and covers[long] and shown[thin] > 0.75 * layers * faces[thin]:
+            yield node, "a floor or a backdrop"
+        elif covers.all() and (shown > 1.45 * faces).all():
+            yield node, "a box or a ball round the model"
+
+
+def _outliers(scene: Scene, meshes: list[int]) -> Iterator[tuple[int, str]]:
+    """Small things well clear of the cluster that has grown from the largest mesh."""
+    if not meshes:
+        return
+    boxes = np.array([box(scene.triangles(node)) for node in meshes])
+    sizes = np.array([areas(scene.triangles(node)).sum() for node in meshes])
+    joined = np.arange(len(meshes)) == sizes.argmax()
+    for _ in range(64):
+        low, high = box(boxes[joined])
+        gap = 0.3 * (high - low).max()
+        near = ((boxes[:, 0] <= high + gap) & (boxes[:, 1] >= low - gap)).all(axis=1)
+        if (near == joined).all():
+            break
+        joined = near
+    if sizes[~joined].sum() < 0.25 * sizes[joined].sum():
+        yield from ((meshes[index], "far from the rest of the model") for index in np.flatnonzero(~joined))
+
+
+@cache
+def _lexicon() -> Lexicon:
+    return Lexicon(tomllib.loads(files(__package__).joinpath("helper_words.toml").read_text(encoding="utf-8")))

@@ -1,0 +1,49 @@
+"""Area, centroid and spread of a triangle soup, and points spread evenly over it."""
+
+import numpy as np
+
+from hingeline.arrays import Floats, Ints
+
+
+def area_vectors(triangles: Floats) -> Floats:
+    """Each triangle's normal, as long as its area."""
+    return 0.5 * np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
+
+
+def areas(triangles: Floats) -> Floats:
+    vectors = area_vectors(triangles)
+    lengths: Floats = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
+    return lengths
+
+
+def box(triangles: Floats) -> Floats:
+    """The lowest and the highest corner."""
+    columns = [triangles[..., axis] for axis in range(3)]  # several times quicker than reducing across rows
+    return np.array([[column.min() for column in columns], [column.max() for column in columns]])
+
+
+def centroid(triangles: Floats) -> Floats:
+    middle: Floats = _shares(triangles) @ triangles.sum(axis=1) / 3.0
+    return middle
+
+
+def covariance(triangles: Floats) -> Floats:
+    """The second moments about the centroid, exact for flat triangles (Gottschalk, Lin and Manocha, 1996)."""
+    corners = triangles - centroid(triangles)
+    points = np.concatenate([corners, corners.sum(axis=1, keepdims=True)], axis=1).reshape(-1, 3)
+    moments: Floats = (points.T * np.repeat(_shares(triangles), 4)) @ points / 12.0
+    return moments
+
+
+def scatter(triangles: Floats, count: int) -> tuple[Floats, Ints]:
+    """Points spread by area, the same ones however the mesh is turned, and the triangle that each lies on."""
+    ticks = (np.arange(count) + 0.5) / count
+    which = np.minimum(np.searchsorted(np.cumsum(_shares(triangles)), ticks), len(triangles) - 1)
+    weights = np.random.default_rng(0).dirichlet(np.ones(3), count)
+    return np.einsum("ij,ijk->ik", weights, triangles[which]), which
+
+
+def _shares(triangles: Floats) -> Floats:
+    each = areas(triangles)
+    total = each.sum()
+    return each / total if total > 0.0 else np.full(len(each), 1.0 / len(each))

@@ -1,0 +1,64 @@
+"""Read a name as people type it: in any case, with or without accents and separators, or with its words glued."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping
+
+_TOKEN = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+_LONGEST_NAME = 200
+_DISTINCT = 6
+"""A word this long is believed whatever it is glued to. "slat" in "translate" and "ail" in "detail" are not."""
+
+
+def tokens(name: str) -> list[str]:
+    """The runs of letters, in lower case and without accents: "LH.uSpdBrk2" gives lh, u, spd, brk."""
+    plain = unicodedata.normalize("NFKD", name[-_LONGEST_NAME:].replace("ß", "ss"))
+    return [token.lower() for token in _TOKEN.findall("".join(c for c in plain if not unicodedata.combining(c)))]
+
+
+class Lexicon:
+    """Spellings and what each means."""
+
+    def __init__(self, spellings: Mapping[str, Iterable[str]]) -> None:
+        self._meanings: dict[str, set[str]] = {}
+        for meaning, words in spellings.items():
+            for word in words:
+                self._meanings.setdefault("".join(tokens(word)), set()).add(meaning)
+        self._longest = max(map(len, self._meanings))
+        self._unglued: dict[str, list[str]] = {}
+
+    def meanings(self, name: str) -> set[str]:
+        found: set[str] = set()
+        rest = tokens(name)
+        while rest:
+            # A spelling of several words, such as "leading edge", is read before its words are.
+            count = next((n for n in (4, 3, 2) if self._is_phrase(rest[:n])), 1)
+            token, rest = "".join(rest[:count]), rest[count:]
+            if token not in self._unglued:
+                self._unglued[token] = self._unglue(token)
+            found.update(*(self._meanings[word] for word in self._unglued[token]))
+        return found
+
+    def _is_phrase(self, words: list[str]) -> bool:
+        phrase = "".join(words)
+        return len(words) > 1 and len(phrase) >= 5 and phrase in self._meanings
+
+    def _unglue(self, token: str) -> list[str]:
+        """The fewest known words that cover the most of a token."""
+        if token in self._meanings:
+            return [token]
+        best: list[tuple[int, int, list[str]]] = [(0, 0, [])]
+        for end in range(1, len(token) + 1):
+            strays, count, words = best[-1]
+            options = [(strays + 1, count, words)]
+            for start in range(max(0, end - self._longest), end):
+                if token[start:end] in self._meanings:
+                    strays, count, words = best[start]
+                    options.append((strays, count + 1, [*words, token[start:end]]))
+            best.append(min(options, key=lambda option: option[0] + 0.9 * option[1]))
+        strays, _, words = best[-1]
+        loose = strays + sum(len(word) == 1 for word in words)
+        shortest = 1 if strays == 0 and loose <= 1 else 4 if loose <= 2 else _DISTINCT
+        if not any(len(word) >= 3 for word in words):
+            return []
+        return [word for word in words if len(word) >= shortest or (len(word) <= 2 and strays <= 1 and shortest <= 4)]
