@@ -21,7 +21,7 @@ from hingeline.rig.rig import Rig
 
 def lofted_aircraft(description: Description) -> Aircraft:
     glb = loft(description)
-    rig = Rig(read_bytes(glb, description.name), forward="-Z", up="+Y")
+    rig = Rig(read_bytes(glb, description.name), forward="-Z", up="+Y", names=False)
     return assemble(description, rig.parts, Model(glb, DRAWING_FROM_MODEL.copy()))
 
 
