@@ -38,6 +38,7 @@ def test_json_is_read_however_it_was_saved(encoding):
 
 def test_sloppy_json_is_forgiven():
     text = as_gltf(one_mesh()).replace(b'"count": 3', b'"count": 3.0, "sparse": null').replace(b"[0.0,", b"[NaN,")
+    text = text.replace(b"5126", b"5126.0")
     document = read_bytes(text.replace(b'"name": "mesh"', b'"name": 7, "extras": "\\ud800"') + b"\0\0", "m.gltf")
     assert (document.nodes[0].name, document.nodes[0].extras) == ("7", "\ufffd")
     assert is_the_triangle(document)

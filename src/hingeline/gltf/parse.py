@@ -3,7 +3,6 @@
 import json
 import math
 import re
-from copy import deepcopy
 from typing import Any
 
 import msgspec
@@ -29,10 +28,10 @@ def looks_like_json(data: bytes) -> bool:
 
 
 def parse(data: bytes | memoryview, name: str) -> tuple[Json, Gltf]:
-    raw = _load(bytes(data), name)
+    raw = _tidy(_load(bytes(data), name))
     _require_version_2(raw, name)
     try:
-        gltf = msgspec.convert(without_nulls(raw), Gltf, strict=False)
+        gltf = msgspec.convert(raw, Gltf, strict=False)
     except msgspec.ValidationError as error:
         fault = " ".join(str(error).replace("`", "").replace("$.", "").replace(" - at ", " at ").split())
         raise HingelineError(f"{name} is not valid glTF: {fault[:200]}. Export it again.") from None
@@ -78,25 +77,23 @@ def _portable(value: Any, depth: int) -> Any:
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
-def without_nulls(value: Any, within: str = "") -> Any:
-    """A deep copy. Some exporters write null for what they leave out, and numbers for names.
+def _tidy(value: Any, within: str = "") -> Any:
+    """Exporters write null for what they leave out, 3.0 for 3, and numbers for names.
 
     Extras and unknown extensions stay as they are.
     """
     if isinstance(value, list):
-        return [without_nulls(item) for item in value]
+        return [_tidy(item) for item in value]
     if not isinstance(value, dict):
-        return value
-    copy = {
-        key: deepcopy(item)
-        if key == "extras" or (within == "extensions" and key not in UNDERSTOOD)
-        else without_nulls(item, key)
-        for key, item in value.items()
-        if item is not None
-    }
-    if isinstance(copy.get("name"), int | float):
-        copy["name"] = str(copy["name"])
-    return copy
+        return int(value) if isinstance(value, float) and value.is_integer() and abs(value) < 2**53 else value
+    tidy = {}
+    for key, item in value.items():
+        if item is not None:
+            foreign = key == "extras" or (within == "extensions" and key not in UNDERSTOOD)
+            tidy[key] = item if foreign else _tidy(item, key)
+    if isinstance(tidy.get("name"), int | float):
+        tidy["name"] = str(tidy["name"])
+    return tidy
 
 
 def _require_version_2(raw: Json, name: str) -> None:

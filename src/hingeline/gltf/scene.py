@@ -65,15 +65,12 @@ class Scene:
     @cached_property
     def bounds(self) -> Floats:
         """(2, 3): the lowest and the highest corner of all triangles; zeros if there are none."""
-        meshes = [placed.triangles for placed in self._placed.values() if len(placed.triangles)]
-        if not meshes:
-            return np.zeros((2, 3))
-        return np.array(
-            [
-                [min(mesh[..., axis].min() for mesh in meshes) for axis in range(3)],
-                [max(mesh[..., axis].max() for mesh in meshes) for axis in range(3)],
-            ]
-        )
+        low, high = np.full(3, np.inf), np.full(3, -np.inf)
+        for placed in self._placed.values():
+            if len(placed.triangles):
+                by_axis = placed.triangles.reshape(-1, 3).T.copy()  # rows reduce many times faster than columns
+                low, high = np.minimum(low, by_axis.min(axis=1)), np.maximum(high, by_axis.max(axis=1))
+        return np.array([low, high]) if self.triangle_count else np.zeros((2, 3))
 
     @cached_property
     def _skinned(self) -> dict[int, list[tuple[int, Ints]]]:

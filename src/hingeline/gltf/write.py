@@ -1,9 +1,11 @@
 """Any model as one self-contained GLB. Nodes, meshes, materials, accessors and clips keep their indices."""
 
+from copy import deepcopy
+
 from hingeline.gltf.document import Document
 from hingeline.gltf.draft import Draft
 from hingeline.gltf.materials import entries
-from hingeline.gltf.parse import Json, without_nulls
+from hingeline.gltf.parse import Json
 from hingeline.gltf.schema import MESHOPT, BufferView, Meshopt
 from hingeline.gltf.textures import embed_images
 
@@ -14,7 +16,7 @@ def to_glb(document: Document) -> bytes:
 
 def to_draft(document: Document) -> Draft:
     """A self-contained copy to edit: change its `json`, add accessors and clips, then take its `glb()`."""
-    draft = Draft(without_nulls(document.json))
+    draft = Draft(deepcopy(document.json))
     _merge_buffers(document, draft)
     embed_images(document, draft)
     _drop_unknown_materials(document, draft)
