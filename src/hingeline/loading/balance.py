@@ -1,0 +1,83 @@
+"""Mass, inertia, a stable centre of mass, and the tail setting that trims it."""
+
+import math
+
+import numpy as np
+from msgspec.structs import replace
+
+from hingeline.aircraft.description import Description, Mass, Surface
+from hingeline.aircraft.fuselage import fuselage_shape
+from hingeline.aircraft.lattice import couple, neutral_point_aft_m
+from hingeline.aircraft.planform import reference, strips_of
+from hingeline.arrays import Floats
+from hingeline.loading.categories import Category
+from hingeline.loading.rounding import point, short
+from hingeline.shape.measure import Shape
+from hingeline.shape.slices import UP
+
+_TAILLESS_MARGIN = 0.07
+_MOST_INCIDENCE_DEG = 10.0
+_MOST_REFLEX = 0.06
+
+
+def guess_mass_kg(area_m2: float, category: Category) -> float:
+    """Wing loading grows as the root of the area (the square-cube law), until runways cap it near the usual one."""
+    growth = (area_m2 / category.usual_area_m2) ** 0.55
+    return float(f"{area_m2 * category.wing_loading_kg_m2 * min(growth, 1.15):.3g}")
+
+
+def mass_of(airframe: Description, mass_kg: float, shape: Shape, category: Category) -> Mass:
+    has_tail = any(surface.role == "tailplane" for surface in airframe.surfaces)
+    margin = category.static_margin if has_tail else min(category.static_margin, _TAILLESS_MARGIN)
+    aft = neutral_point_aft_m(airframe) - margin * reference(airframe).chord_m
+    up = float(np.mean([wing.quarter_chord[UP] for wing in shape.layout.wings]))
+    if shape.body:
+        up = 0.25 * up + 0.75 * float(np.average(shape.body.up, weights=shape.body.widths * shape.body.heights))
+    sizes = np.array([shape.span, shape.length, 0.5 * (shape.span + shape.length)])
+    roll, pitch, yaw = mass_kg * (0.5 * sizes * category.gyration) ** 2
+    # An aircraft is nearly flat, so its inertia in yaw is a little under the sum of the others.
+    yaw = np.clip(yaw, max(roll, pitch, 0.85 * (roll + pitch)), 0.98 * (roll + pitch))
+    return Mass(mass_kg=mass_kg, centre_m=point((aft, 0, up)), inertia_kg_m2=(short(roll), short(pitch), short(yaw)))
+
+
+def trimmed(description: Description, lift_coefficient: float) -> Description:
+    """Set the tailplane, or else the canard, or else the wing's reflex, so that it cruises with the stick central."""
+    roles = [surface.role for surface in description.surfaces]
+    index = next((roles.index(role) for role in ("tailplane", "canard") if role in roles), 0)
+    surface = description.surfaces[index]
+
+    def set_to(setting: float) -> Description:
+        surfaces = list(description.surfaces)
+        surfaces[index] = _set(surface, setting)
+        return replace(description, surfaces=tuple(surfaces))
+
+    at_zero, at_one = (_moment_at_lift(set_to(setting), lift_coefficient) for setting in (0.0, 1.0))
+    setting = at_zero / (at_zero - at_one) if at_zero != at_one else 0.0
+    return set_to(min(max(setting, -1.0), 1.0))
+
+
+def _set(surface: Surface, setting: float) -> Surface:
+    """`setting` is from -1 to 1."""
+    if surface.role == "wing":
+        return replace(surface, aerofoil=replace(surface.aerofoil, camber=round(setting * _MOST_REFLEX, 4)))
+    twist_deg = round(setting * _MOST_INCIDENCE_DEG, 2)
+    return replace(surface, sections=tuple(replace(section, twist_deg=twist_deg) for section in surface.sections))
+
+
+def _moment_at_lift(description: Description, lift_coefficient: float) -> float:
+    """Nose up about the centre of mass, over dynamic pressure, by the lattice and thin-aerofoil theory."""
+    strips = strips_of(description)
+    induced = couple(strips).induced
+    upward, area, chord, twist, camber, aft = np.array(
+        [(-s.normal[2], s.area, s.chord, s.twist, s.surface.aerofoil.camber, -s.centre[0]) for s in strips]
+    ).T
+
+    def lift(angles: Floats) -> Floats:
+        return np.asarray(2 * math.pi * area * upward * (angles - induced @ angles))
+
+    built_in = lift(twist + 2 * camber)
+    alpha = (lift_coefficient * reference(description).area_m2 - built_in.sum()) / lift(upward).sum()
+    lifts = built_in + alpha * lift(upward)
+    of_camber = -math.pi * (camber * area * chord * upward).sum()
+    of_fuselage = fuselage_shape(description).pitch_volume * alpha
+    return float(lifts @ (description.mass.centre_m[0] - aft) + of_camber + of_fuselage)

@@ -1,0 +1,75 @@
+"""From a measured shape and its rigged parts to a whole description, with a note of each guess."""
+
+from collections.abc import Iterator, Sequence
+
+from msgspec.structs import replace
+
+from hingeline.aircraft.description import Description, Mass, Propeller
+from hingeline.aircraft.planform import reference
+from hingeline.arrays import Floats
+from hingeline.errors import HingelineError
+from hingeline.loading.airframe import fuselage_of, pieces_of, surface_of
+from hingeline.loading.balance import guess_mass_kg, mass_of, trimmed
+from hingeline.loading.categories import Category
+from hingeline.loading.controls import completed, uniquely_named
+from hingeline.loading.engines import disc_of, engines_of
+from hingeline.loading.linking import linked_controls
+from hingeline.loading.options import Options
+from hingeline.loading.wheels import usable_gear, wheels_of
+from hingeline.rig.part import Part
+from hingeline.shape.measure import Shape
+
+_WEIGHTLESS = Mass(mass_kg=1.0, centre_m=(0.0, 0.0, 0.0), inertia_kg_m2=(1.0, 1.0, 1.0))
+_WING_LOADING_LIMITS_KG_M2 = (0.2, 2500.0)
+
+
+def describe(
+    name: str, shape: Shape, category: Category, rigged: Sequence[tuple[Part, Floats]], mass_kg: float | None
+) -> Description:
+    """`shape`, and the triangles beside each part in `rigged`, are in metres on the drawing."""
+    pieces = pieces_of(shape)
+    controls = completed(pieces, linked_controls(pieces, rigged), is_glider=category.engine == "none")
+    controls = uniquely_named(controls, (part.name for part, _ in rigged))
+    surfaces = tuple(replace(surface_of(piece, category), controls=tuple(controls[piece.name])) for piece in pieces)
+    airframe = Description(name=name, mass=_WEIGHTLESS, surfaces=surfaces, fuselage=fuselage_of(shape, category))
+
+    area_m2 = reference(airframe).area_m2
+    lightest, heaviest = (area_m2 * loading for loading in _WING_LOADING_LIMITS_KG_M2)
+    if mass_kg is not None and not lightest <= mass_kg <= heaviest:
+        raise HingelineError(
+            f"{name}: --mass {mass_kg:g} cannot fly on {area_m2:.3g} m² of wing. "
+            f"Give {lightest:.3g} to {heaviest:,.0f} kg, or resize the model with --span."
+        )
+    mass = mass_of(airframe, mass_kg or guess_mass_kg(area_m2, category), shape, category)
+    discs = [disc_of(mesh, shape.span) for part, mesh in rigged if part.kind == "propeller" and len(mesh)]
+    powered = replace(airframe, mass=mass, engines=engines_of(shape, category, mass, discs))
+    return trimmed(replace(powered, wheels=wheels_of(powered, shape, category)), category.cruise_lift)
+
+
+def guesses(description: Description, shape: Shape, category: Category, options: Options) -> Iterator[str]:
+    resize = "" if options.span else " Resize it with --span."
+    yield f"Taken for a {category.name}: {shape.span:.3g} m span, {reference(description).area_m2:.3g} m² wing.{resize}"
+    if options.mass is None:
+        yield f"Guessed a mass of {description.mass.mass_kg:,.7g} kg. Set it with --mass."
+    change = "" if options.engine else " Change it with --engine prop, jet or none."
+    if description.engines or not options.engine:
+        yield f"Guessed {_engines_in_words(description)}.{change}"
+    if usable_gear(description, shape) is None:
+        yield "Found no wheels to stand on, so it has unseen ones."
+    if not shape.layout.fins and any(surface.role == "fin" for surface in description.surfaces):
+        yield "Found no fin, so an unseen one keeps it straight."
+    controls = (control for surface in description.surfaces for control in surface.controls)
+    if added := dict.fromkeys(control.kind for control in controls if not control.parts):
+        yield f"Added controls that work but move no mesh: {', '.join(added)}."
+
+
+def _engines_in_words(description: Description) -> str:
+    if not description.engines:
+        return "that it has no engine"
+    engine, count = description.engines[0], sum(1 + engine.mirrored for engine in description.engines)
+    kind, strength = (
+        ("propeller engine", f"{float(f'{engine.power_kw:.3g}'):,g} kW")
+        if isinstance(engine, Propeller)
+        else ("jet engine", f"{float(f'{engine.thrust_n / 1000:.3g}'):,g} kN")
+    )
+    return f"a {kind} of {strength}" if count == 1 else f"{count} {kind}s of {strength} each"

@@ -1,0 +1,103 @@
+"""Engines: where the mesh shows them, and as strong as the class usually has them."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from hingeline.aircraft.description import Jet, Mass, Propeller
+from hingeline.arrays import Floats
+from hingeline.loading.categories import FIGHTER, PROP_TRANSPORT, Category
+from hingeline.loading.rounding import point, short
+from hingeline.shape.measure import Shape
+from hingeline.shape.powerplant import Disc
+from hingeline.shape.slices import AFT, RIGHT
+
+_GRAVITY = 9.80665
+_TIP_SPEED_M_S = 240.0
+_CONSTANT_SPEED_FROM_KW = 150.0
+_REHEAT_GAIN = 1.55
+
+
+def engines_of(shape: Shape, category: Category, mass: Mass, rigged: Sequence[Disc]) -> tuple[Propeller | Jet, ...]:
+    """`rigged` are the discs of the model's named propellers."""
+    if category.engine == "none":
+        return ()
+    if category.engine == "jet":
+        return _jets(shape, category, mass)
+    discs = _distinct(rigged) or ([shape.propeller] if shape.propeller else [])
+    hubs = [disc.hub for disc in discs] or _propeller_hubs(shape, category, mass)
+    # The power to climb goes with the flying speed, and so with the root of the wing loading.
+    loading = mass.mass_kg / sum(2 * wing.area for wing in shape.layout.wings) / category.wing_loading_kg_m2
+    power_kw = category.push * mass.mass_kg * max(1.0, math.sqrt(loading)) / 1000 / _count(hubs)
+    usual_diameter = min(0.56 * power_kw**0.25, 0.3 * shape.span)  # Raymer, equation 10.23
+    diameters = [np.clip(disc.diameter, 0.8 * usual_diameter, 1.5 * usual_diameter) for disc in discs]
+    return tuple(
+        Propeller(
+            name=_name(index),
+            position_m=point(hub),
+            diameter_m=short(diameter),
+            mirrored=bool(hub[RIGHT] > 0),
+            power_kw=short(power_kw),
+            max_rpm=(rpm := round(60 * _TIP_SPEED_M_S / (math.pi * float(diameter)), -1)),
+            idle_rpm=round(0.28 * rpm, -1),
+            constant_speed=power_kw > _CONSTANT_SPEED_FROM_KW,
+        )
+        for index, (hub, diameter) in enumerate(zip(hubs, diameters or [usual_diameter] * len(hubs), strict=True))
+    )
+
+
+def disc_of(triangles: Floats, span_m: float) -> Disc:
+    """The disc that a propeller's mesh sweeps, mirrored to the right."""
+    points = triangles.reshape(-1, 3)
+    areas = np.linalg.norm(np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0]), axis=1)
+    hub = np.average(triangles.mean(axis=1), axis=0, weights=areas + 1e-30)
+    diameter = 2 * float(np.linalg.norm((points - hub)[:, 1:], axis=1).max())
+    hub[RIGHT] = abs(hub[RIGHT]) if abs(hub[RIGHT]) > 0.05 * span_m else 0.0
+    return Disc(hub, diameter)
+
+
+def _distinct(discs: Sequence[Disc]) -> list[Disc]:
+    """Blades, blur and spinner are often parts of their own, and each engine on the left repeats one on the right."""
+    kept: list[Disc] = []
+    for disc in sorted(discs, key=lambda disc: -disc.diameter):
+        if all(np.linalg.norm(disc.hub - other.hub) > 0.5 * other.diameter for other in kept):
+            kept.append(disc)
+    return [disc for disc in kept[:6] if disc.diameter > 0.5 * kept[0].diameter]
+
+
+def _propeller_hubs(shape: Shape, category: Category, mass: Mass) -> list[Floats]:
+    if shape.nacelles:
+        return [nacelle.intake for nacelle in shape.nacelles]
+    wing = shape.layout.wing
+    if category is PROP_TRANSPORT:
+        edges, chords = wing.at(np.array([0.3 * wing.span]))
+        return [edges[0] - [0.4 * chords[0], 0.0, 0.0]]
+    return [np.array([shape.nose, 0.0, shape.body.up[0] if shape.body else mass.centre_m[2]])]
+
+
+def _jets(shape: Shape, category: Category, mass: Mass) -> tuple[Jet, ...]:
+    exits = [nacelle.intake + np.eye(3)[AFT] * nacelle.length for nacelle in shape.nacelles]
+    exits = exits or [np.array([shape.body.aft[-1] if shape.body else shape.tail, 0.0, mass.centre_m[2]])]
+    thrust_n = category.push * mass.mass_kg * _GRAVITY / _count(exits)
+    is_fighter = category is FIGHTER
+    return tuple(
+        Jet(
+            name=_name(index),
+            position_m=point(nozzle),
+            diameter_m=short(math.sqrt(thrust_n) / (280 if is_fighter else 190)),  # as an F100's, or a CFM56's
+            mirrored=bool(nozzle[RIGHT] > 0),
+            thrust_n=short(thrust_n),
+            reheat_thrust_n=short(_REHEAT_GAIN * thrust_n) if is_fighter else None,
+            bypass_ratio=0.7 if is_fighter else 5.0 if shape.nacelles else 1.0,
+        )
+        for index, nozzle in enumerate(exits)
+    )
+
+
+def _count(positions: Sequence[Floats]) -> int:
+    return sum(2 if position[RIGHT] > 0 else 1 for position in positions)
+
+
+def _name(index: int) -> str:
+    return f"engine_{index + 1}" if index else "engine"

@@ -1,0 +1,60 @@
+"""From a name, a description or a model to an aircraft."""
+
+from pathlib import Path
+
+from hingeline.aircraft.aircraft import Aircraft
+from hingeline.aircraft.description import Description
+from hingeline.aircraft.file import builtin_description, builtin_names, check, read_description
+from hingeline.aircraft.loft.model import lofted_aircraft
+from hingeline.errors import HingelineError, suggestion
+from hingeline.loading.model import model_aircraft
+from hingeline.loading.options import Options, checked_options
+
+
+def load(
+    source: str | Path | Description | Aircraft,
+    *,
+    forward: str | None = None,
+    up: str | None = None,
+    span: float | None = None,
+    mass: float | None = None,
+    engine: str | None = None,
+) -> Aircraft:
+    """Load a built-in aircraft by name, a .toml description, or a glTF model: a .glb, .gltf, .zip or folder.
+
+    The options are for a model, and each replaces a guess: `forward` and `up` are axes such as "-Z", `span` is in
+    metres, `mass` is in kilograms, and `engine` is "prop", "jet" or "none". The result's `notes` list the guesses.
+    """
+    options = checked_options(forward, up, span, mass, engine)
+    if isinstance(source, Aircraft):
+        _refuse(options, f"{source.name} is already loaded", "Load the model's file again")
+        return source
+    if isinstance(source, Description):
+        _refuse(options, f"{source.name} is a description", "Change the description")
+        check(source)
+        return lofted_aircraft(source)
+    if not isinstance(source, str | Path):
+        raise HingelineError(f"Cannot load a {type(source).__name__}. Give a built-in name, a path or a description.")
+    if isinstance(source, str) and source.lower() in builtin_names():
+        _refuse(options, f"{source} is a built-in aircraft", "Describe your own in a .toml file")
+        return lofted_aircraft(builtin_description(source))
+    path = Path(source)
+    if path.suffix.lower() == ".toml":
+        _refuse(options, f"{path} is a description", "Change the value in the file")
+        return lofted_aircraft(read_description(path))
+    if isinstance(source, str) and _is_only_a_name(source):
+        raise HingelineError(f"{source!r} is no file and no built-in aircraft. {suggestion(source, builtin_names())}")
+    return model_aircraft(path, options)
+
+
+def _refuse(options: Options, because: str, mend: str) -> None:
+    if flags := options.flags:
+        raise HingelineError(f"{because}, and only a glTF model takes {' or '.join(flags)}. {mend} instead.")
+
+
+def _is_only_a_name(source: str) -> bool:
+    """Whether it has no folder and no ending, and so was meant as a built-in, unless such a file exists."""
+    try:
+        return not source.strip() or not (set(source) & set("./\\") or Path(source).exists())
+    except OSError:
+        return False

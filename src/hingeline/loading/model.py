@@ -1,0 +1,38 @@
+"""From a glTF model to an aircraft: rig it, measure it, and guess the rest."""
+
+from pathlib import Path
+
+from hingeline.aircraft.aircraft import Aircraft, Model, assemble
+from hingeline.gltf.read import read
+from hingeline.gltf.write import to_glb
+from hingeline.loading.describe import describe, guesses
+from hingeline.loading.options import Options
+from hingeline.loading.placing import place, transformed
+from hingeline.rig.rig import Rig
+from hingeline.shape.layout import NoAircraftError
+
+
+def model_aircraft(path: Path, options: Options) -> Aircraft:
+    document = read(path)
+    rig = Rig(document, forward=options.forward, up=options.up)
+    triangles = rig.airframe_triangles()
+    if not len(triangles):
+        raise NoAircraftError(f"{path} is no aircraft: its scene has no triangles to draw. Export it with its meshes.")
+    try:
+        placed = place(triangles, rig.frame, options, any(part.kind == "propeller" for part in rig.parts))
+    except NoAircraftError as error:
+        raise NoAircraftError(
+            f"{path} is no aeroplane: {error}. If it does not face {rig.forward} with {rig.up} up, "
+            "give --forward and --up."
+        ) from None
+    rigged = [(part, transformed(placed.drawing_from_model, rig.part_triangles(part))) for part in rig.parts]
+    description = describe(_name(path), placed.shape, placed.category, rigged, options.mass)
+    model = Model(to_glb(document), placed.drawing_from_model, rig.helpers)
+    notes = (*placed.notes, *guesses(description, placed.shape, placed.category, options))
+    return assemble(description, rig.parts, model, notes)
+
+
+def _name(path: Path) -> str:
+    """Model sites call every file "scene", in a folder that has the real name."""
+    whole = path.resolve()
+    return (whole.parent.name if whole.stem.lower() == "scene" else whole.stem).strip() or "Aircraft"

@@ -1,0 +1,73 @@
+"""Set a mesh on the drawing: centred, level and in metres."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from hingeline.arrays import Floats
+from hingeline.loading.categories import Category, category_of, guess_engine
+from hingeline.loading.options import Options
+from hingeline.shape.frame import Frame
+from hingeline.shape.measure import Shape, measure
+
+_LIKELY_SPAN_M = {"prop": (0.3, 100.0), "none": (0.3, 40.0), "jet": (4.0, 100.0)}
+_OTHER_UNITS_M = {"centimetres": 0.01, "millimetres": 0.001}
+_PARKED_TILT_DEG = 5.0
+_USUAL_INCIDENCE_DEG = 2.0
+
+
+@dataclass(frozen=True, eq=False)
+class Placed:
+    drawing_from_model: Floats
+    shape: Shape
+    """In metres, on the drawing."""
+    category: Category
+    notes: tuple[str, ...]
+
+
+def place(triangles: Floats, frame: Frame, options: Options, has_propeller: bool) -> Placed:
+    """`triangles` are in the file's world."""
+    matrix, notes = np.eye(4), []
+    matrix[:3, :3], matrix[1, 3] = frame.rotation, -frame.centreline
+    shape = measure(transformed(matrix, triangles))
+
+    if tilt_deg := _tilt_deg(shape):
+        cos, sin = math.cos(math.radians(tilt_deg)), math.sin(math.radians(tilt_deg))
+        matrix[[0, 2]] = np.array([[cos, -sin], [sin, cos]]) @ matrix[[0, 2]]
+        shape = measure(transformed(matrix, triangles))
+        notes.append(f"It is modelled {abs(tilt_deg):.0f}° nose {'up' if tilt_deg > 0 else 'down'}, and was levelled.")
+
+    engine = options.engine or guess_engine(shape, has_propeller or shape.propeller is not None)
+    span_m = options.span or shape.span
+    smallest, largest = _LIKELY_SPAN_M[engine]
+    if options.span is None and not smallest <= span_m <= largest:
+        span_m, reason = _likelier_span(shape, category_of(shape, engine, None))
+        notes.append(
+            f"A span of {shape.span:.4g} m is unlikely, so it is {span_m:.3g} m, {reason}. Set it with --span."
+        )
+    if span_m != shape.span:
+        matrix[:3] *= span_m / shape.span
+        shape = measure(transformed(matrix, triangles))
+    return Placed(matrix, shape, category_of(shape, engine, span_m), tuple(notes))
+
+
+def transformed(matrix: Floats, points: Floats) -> Floats:
+    moved: Floats = points.reshape(-1, 3) @ matrix[:3, :3].T + matrix[:3, 3]
+    return moved.reshape(points.shape)
+
+
+def _tilt_deg(shape: Shape) -> float:
+    """A taildragger is often modelled as it parks. Then its wing and its tailplane point up alike."""
+    layout = shape.layout
+    wing_deg = layout.wing.incidence_deg - _USUAL_INCIDENCE_DEG
+    tail_deg = layout.tailplane.incidence_deg if layout.tailplane else wing_deg
+    tilted = min(wing_deg, tail_deg) > _PARKED_TILT_DEG or max(wing_deg, tail_deg) < -_PARKED_TILT_DEG
+    return 0.5 * (wing_deg + tail_deg) if tilted else 0.0
+
+
+def _likelier_span(shape: Shape, category: Category) -> tuple[float, str]:
+    for unit, metres in _OTHER_UNITS_M.items():
+        if 0.5 < shape.span * metres / category.usual_span_m < 2.5:
+            return shape.span * metres, f"as if the file were in {unit}"
+    return category.usual_span_m, f"as is usual for a {category.name}"

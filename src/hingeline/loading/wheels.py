@@ -1,0 +1,91 @@
+"""Wheels on which an aircraft stands, steers and can rotate for take-off, by the rules of Raymer's section 11.2."""
+
+import math
+
+import numpy as np
+
+from hingeline.aircraft.description import Description, Propeller, Wheel
+from hingeline.aircraft.planform import reference
+from hingeline.arrays import Floats
+from hingeline.loading.categories import Category
+from hingeline.loading.rounding import point, short
+from hingeline.shape.gear import Gear
+from hingeline.shape.measure import Shape
+from hingeline.shape.slices import AFT, RIGHT, UP
+
+_NOSE_LOAD = (0.08, 0.18)
+_TAIL_LOAD = (0.08, 0.2)
+_ROTATION_DEG = 12.0
+_OVERTURN_DEG = 55.0
+
+
+def wheels_of(description: Description, shape: Shape, category: Category) -> tuple[Wheel, ...]:
+    centre = np.array(description.mass.centre_m)
+    gear = usable_gear(description, shape) or _invented(description, shape)
+    main, third = gear.main.copy(), gear.third.copy()
+    # The centre of mass is set by the wing and tail, so the main wheels move along the ground to suit it.
+    reach = centre[AFT] - third[AFT]
+    least, most = _NOSE_LOAD if gear.is_tricycle else _TAIL_LOAD
+    load = np.clip((main[AFT] - centre[AFT]) / (main[AFT] - third[AFT]), least, most)
+    main[AFT] = third[AFT] + reach / (1 - load)
+    main[UP] = third[UP] + (gear.main - third)[UP] * (main - third)[AFT] / (gear.main - third)[AFT]
+    main[RIGHT] = max(main[RIGHT], (centre[UP] - main[UP]) / math.tan(math.radians(_OVERTURN_DEG)))
+
+    # Raymer's table 11.1: a tyre's diameter in centimetres from the kilograms on it.
+    radius_m = min(0.051 * (0.45 * description.mass.mass_kg) ** 0.349 / 2, 0.025 * shape.span, 0.7)
+    retracts = shape.gear is None or not category.fixed_gear
+    return (
+        Wheel(
+            name="nose_wheel" if gear.is_tricycle else "tail_wheel",
+            contact_m=point(third),
+            radius_m=short(radius_m * (0.8 if gear.is_tricycle else 0.4)),
+            steer_deg=20.0,
+            retracts=retracts,
+        ),
+        Wheel(
+            name="main_wheel",
+            contact_m=point(main),
+            radius_m=short(radius_m),
+            mirrored=True,
+            brakes=True,
+            retracts=retracts,
+        ),
+    )
+
+
+def usable_gear(description: Description, shape: Shape) -> Gear | None:
+    """The mesh's wheels, if the centre of mass is above them and well clear of the third one."""
+    if (gear := shape.gear) is None:
+        return None
+    aft, _, up = description.mass.centre_m
+    along = (aft - gear.third[AFT]) / (gear.main[AFT] - gear.third[AFT])
+    return gear if 0.5 < along < 1.3 and up > gear.main[UP] else None
+
+
+def _invented(description: Description, shape: Shape) -> Gear:
+    """A tricycle, just tall enough to clear the belly, the engines and, as it rotates, the tail."""
+    aft, _, up = description.mass.centre_m
+    reach = min(0.7 * (aft - shape.nose), 3 * reference(description).chord_m)
+    main_aft = aft + reach * _NOSE_LOAD[0] * 1.2
+    underside = _underside(description, shape)
+    behind = np.maximum(underside[:, 0] - main_aft, 0.0)
+    ground = min(
+        (underside[:, 1] - behind * math.tan(math.radians(_ROTATION_DEG))).min(),
+        min(underside[:, 1].min(), up) - 0.025 * shape.length,
+    )
+    return Gear(np.array([main_aft, 0.1 * shape.span, ground]), np.array([aft - reach, 0.0, ground]))
+
+
+def _underside(description: Description, shape: Shape) -> Floats:
+    """Aft and up of the points that might strike the ground."""
+    points = [(station.aft_m, station.up_m - 0.5 * station.height_m) for station in description.fuselage.stations]
+    points += [(nacelle.intake[AFT], nacelle.intake[UP] - 0.5 * nacelle.diameter) for nacelle in shape.nacelles]
+    for engine in description.engines:
+        if isinstance(engine, Propeller):
+            points.append((engine.position_m[0], engine.position_m[2] - 0.5 * engine.diameter_m))
+    for surface in description.surfaces:
+        for section in surface.sections:
+            aft, _, up = section.leading_edge_m
+            points.append((aft + section.chord_m, up))
+            points.append((aft, up - 0.5 * surface.aerofoil.thickness * section.chord_m))
+    return np.array(points)

@@ -1,0 +1,75 @@
+"""Everything that a triangle soup shows of an aircraft."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from hingeline.arrays import Floats
+from hingeline.shape.body import Body, find_body
+from hingeline.shape.gear import Gear, find_gear
+from hingeline.shape.layout import Layout, NoAircraftError, find_layout, spanwise_cuts
+from hingeline.shape.powerplant import Disc, Nacelle, find_nacelles, find_nose_propeller
+from hingeline.shape.slices import AFT, RIGHT
+
+_SAMPLES = 4000
+_WISP_SHARE = 0.004
+
+
+@dataclass(frozen=True, eq=False)
+class Shape:
+    """In the mesh's own units. Points are [aft, right, up]."""
+
+    layout: Layout
+    body: Body | None
+    propeller: Disc | None
+    nacelles: tuple[Nacelle, ...]
+    gear: Gear | None
+    span: float
+    """From tip to tip, with any winglets or tip tanks."""
+    nose: float
+    tail: float
+
+    @property
+    def length(self) -> float:
+        return self.tail - self.nose
+
+
+def measure(triangles: Floats) -> Shape:
+    """Measure (n, 3, 3) triangles that are centred on `right` = 0. Raises `NoAircraftError` if they have no wing."""
+    triangles = _without_wisps(triangles)
+    points = triangles.reshape(-1, 3)
+    if not len(points):
+        raise NoAircraftError("it has no surface")
+    half_width = float(points[:, RIGHT].max())
+    if half_width <= 0 or np.ptp(points[:, AFT]) <= 0:
+        raise NoAircraftError("no wing was found: the mesh has no width or no length")
+    spanwise, step = spanwise_cuts(triangles)
+    layout = find_layout(triangles, spanwise, step)
+    body = find_body(triangles, layout)
+    propeller = find_nose_propeller(points, body) if body else None
+    nacelles = find_nacelles(points, spanwise, step, layout, body)
+    standing = points[~propeller.holds(points)] if propeller else points
+    semi_span = max(wing.span for wing in layout.wings)
+    return Shape(
+        layout,
+        body,
+        propeller,
+        nacelles,
+        find_gear(standing, body, layout.wing, nacelles) if body else None,
+        span=2 * (half_width if half_width < 1.08 * semi_span else semi_span),
+        nose=float(points[:, AFT].min()),
+        tail=float(points[:, AFT].max()),
+    )
+
+
+def _without_wisps(triangles: Floats) -> Floats:
+    """Drop streaks, tow lines and stray specks: whatever reaches well outside the box that holds nearly all the area."""
+    areas = np.linalg.norm(np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0]), axis=1)
+    if not areas.sum() > 0:
+        return triangles[:0]
+    marks = (np.arange(_SAMPLES) + 0.5) / _SAMPLES * areas.sum()
+    sample = triangles[np.searchsorted(np.cumsum(areas), marks)].reshape(-1, 3)
+    low, high = np.quantile(sample, [_WISP_SHARE, 1 - _WISP_SHARE], axis=0)
+    margin = 0.15 * (high - low).max()
+    kept: Floats = triangles[((triangles > low - margin) & (triangles < high + margin)).all(axis=(1, 2))]
+    return kept

@@ -1,0 +1,96 @@
+"""The signs of engines on a mesh: a propeller on the nose, and nacelles beside the fuselage."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from hingeline.arrays import Bools, Floats
+from hingeline.shape.body import Body
+from hingeline.shape.layout import Layout
+from hingeline.shape.slices import AFT, RIGHT, UP, Cut
+
+
+@dataclass(frozen=True, eq=False)
+class Disc:
+    """What a propeller sweeps."""
+
+    hub: Floats
+    diameter: float
+
+    def holds(self, points: Floats) -> Bools:
+        offset = points - self.hub
+        within = np.hypot(offset[:, RIGHT], offset[:, UP]) < 0.55 * self.diameter
+        held: Bools = within & (offset[:, AFT] < 0.12 * self.diameter)
+        return held
+
+
+@dataclass(frozen=True, eq=False)
+class Nacelle:
+    """The right one of a pair."""
+
+    intake: Floats
+    length: float
+    diameter: float
+
+
+def find_nose_propeller(points: Floats, body: Body) -> Disc | None:
+    """Blades are whatever reaches, just behind the tip of the nose, well beyond the cowling that follows them."""
+    nose, length = points[:, AFT].min(), np.ptp(points[:, AFT])
+    near = points[(points[:, AFT] < nose + 0.08 * length) & (np.abs(points[:, RIGHT]) < 0.25 * length)]
+    tip = near[near[:, AFT] <= near[:, AFT].min() + 0.002 * length] if len(near) else near
+    if not len(tip):
+        return None
+    hub_up = 0.5 * (tip[:, UP].min() + tip[:, UP].max())
+    above = near[:, UP] - hub_up
+    # Below the hub a nose wheel could pass for a blade, and every propeller has a blade that is not down there.
+    reach = np.hypot(near[:, RIGHT], above) * (above > -0.6 * np.abs(near[:, RIGHT]))
+    blade_aft = near[reach.argmax(), AFT]
+    behind = blade_aft + 0.04 * length
+    top = np.interp(behind, body.aft, body.up + 0.5 * body.heights) - hub_up
+    if reach.max() < max(1.35 * max(top, 0.5 * np.interp(behind, body.aft, body.widths)), 0.06 * length):
+        return None
+    return Disc(np.array([blade_aft, 0.0, hub_up]), 2 * float(reach.max()))
+
+
+def find_nacelles(
+    points: Floats, spanwise: list[list[Cut]], step: float, layout: Layout, body: Body | None
+) -> tuple[Nacelle, ...]:
+    """Deep things that jut out ahead of the wing, or hang between it and the tail, over several slices."""
+    wing = layout.wing
+    beside_body = 0.5 * float(np.median(np.sort(body.widths)[len(body.widths) // 2 :])) if body else 0.0
+    groups: list[list[Cut]] = []
+    for cut in (cut for cuts in spanwise for cut in cuts if 1.15 * beside_body < cut.station < 0.8 * wing.span):
+        if _is_pod(cut, layout):
+            group = next((group for group in groups if _adjoins(group[-1], cut, step)), None)
+            if group is None:
+                groups.append(group := [])
+            group.append(cut)
+    wide = [g for g in groups if g[-1].station - g[0].station + step > max(2.5 * step, 0.08 * wing.mean_chord)]
+    nacelles = [_nacelle(group, step, points) for group in wide]
+    return tuple(sorted(nacelles, key=lambda nacelle: -nacelle.diameter)[:4])
+
+
+def _nacelle(group: list[Cut], step: float, points: Floats) -> Nacelle:
+    width = group[-1].station - group[0].station + step
+    front, back = min(cut.front for cut in group), max(cut.back for cut in group)
+    intake = np.array([front, 0.5 * (group[0].station + group[-1].station), np.median([c.front_level for c in group])])
+    # A hollow nacelle's top and bottom are separate cuts, so its middle is read from the whole lip.
+    lip = points[(np.abs(points - intake) < np.array([0.3, 0.5, 1.1]) * width).all(axis=1), UP]
+    if len(lip):
+        intake[UP] = 0.5 * (lip.min() + lip.max())
+    return Nacelle(intake, min(back - front, 2.5 * width), width)
+
+
+def _is_pod(cut: Cut, layout: Layout) -> bool:
+    [edge], [chord] = layout.wing.at(np.array([cut.station]))
+    if cut.depth < 0.1 * cut.chord or cut.chord < 0.25 * chord:
+        return False
+    ahead = (edge[AFT] - cut.front) / chord
+    if 0.15 < ahead < 1.5:
+        return bool(cut.back > edge[AFT] - 0.3 * chord and abs(cut.front_level - edge[UP]) < 0.7 * chord)
+    before_tail = layout.tailplane is not None and cut.front < layout.tailplane.leading_edges[0, AFT] - 0.5 * chord
+    return bool(ahead < -0.5 and before_tail and cut.front_level > edge[UP] and cut.depth > 0.15 * cut.chord)
+
+
+def _adjoins(before: Cut, cut: Cut, step: float) -> bool:
+    return cut.station - before.station < 2.5 * step and cut.front < before.back and before.front < cut.back

@@ -1,0 +1,112 @@
+"""Plane slices through a triangle soup, and the separate pieces that each slice shows.
+
+Points are [aft, right, up]. A segment's two ends keep the two coordinates that lie in its plane, in that order.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from hingeline.arrays import Floats, Ints
+
+AFT, RIGHT, UP = 0, 1, 2
+_CHORD_SHARES = np.array([0.01, 0.1, 0.2, 0.3, 0.4, 0.5, 0.65, 0.8, 0.99])
+
+
+class Cut(NamedTuple):
+    """One piece of a lengthwise slice, read as if it were an aerofoil."""
+
+    station: float
+    front: float
+    back: float
+    front_level: float
+    back_level: float
+    """Where its mean line starts and ends: how high on a wing, how far right on a fin."""
+    depth: float
+    arch: float
+    """The mean line's height above the chord, at 40% of it."""
+    facets: int
+
+    @property
+    def chord(self) -> float:
+        return self.back - self.front
+
+    @property
+    def level(self) -> float:
+        return 0.5 * (self.front_level + self.back_level)
+
+
+def slice_triangles(triangles: Floats, axis: int, stations: Floats) -> list[Floats]:
+    """For each of the rising `stations` along `axis`, the (n, 2, 2) segments in which its plane meets the mesh."""
+    along = triangles[:, :, axis]
+    station_index, triangle_index = _crossings(along.min(axis=1), along.max(axis=1), stations)
+    corners = triangles[triangle_index]
+    beyond = corners[:, :, axis] - stations[station_index, None]
+    side = beyond >= 0
+    lone = np.where(side[:, 0] == side[:, 1], 2, np.where(side[:, 0] == side[:, 2], 1, 0))[:, None]
+    rows, others = np.arange(len(corners))[:, None], (lone + np.array([1, 2])) % 3
+    share = beyond[rows, lone] / (beyond[rows, lone] - beyond[rows, others])
+    ends = corners[rows, lone] + share[:, :, None] * (corners[rows, others] - corners[rows, lone])
+    order = np.argsort(station_index, kind="stable")
+    starts = np.searchsorted(station_index[order], np.arange(1, len(stations)))
+    return np.split(np.delete(ends, axis, axis=2)[order], starts)
+
+
+def hits(segments: Floats, columns: Floats) -> tuple[Ints, Floats]:
+    """Where lines at the rising first coordinates `columns` meet segments: which column, and the second coordinate."""
+    first = segments[:, :, 0]
+    column_index, segment_index = _crossings(first.min(axis=1), first.max(axis=1), columns)
+    start, end = segments[segment_index, 0], segments[segment_index, 1]
+    share = (columns[column_index] - start[:, 0]) / (end[:, 0] - start[:, 0])
+    return column_index, start[:, 1] + share * (end[:, 1] - start[:, 1])
+
+
+def envelope(column_index: Ints, levels: Floats, count: int) -> tuple[Floats, Floats]:
+    """The lowest and the highest hit in each column; NaN where there is none."""
+    low, high = np.full(count, np.nan), np.full(count, np.nan)
+    np.fmin.at(low, column_index, levels)
+    np.fmax.at(high, column_index, levels)
+    return low, high
+
+
+def cuts_of(segments: Floats, station: float, gap: float) -> list[Cut]:
+    """Split a slice wherever a clear lane wider than `gap` crosses it. Pieces no longer than `gap` are dropped."""
+    low, high = segments.min(axis=1), segments.max(axis=1)
+    cuts, waiting = [], [np.arange(len(segments))] if len(segments) else []
+    while waiting:
+        group = waiting.pop()
+        if high[group, 0].max() - low[group, 0].min() <= gap:
+            continue
+        pieces = _split(group, low[group, 0], high[group, 0], gap)
+        if len(pieces) == 1:
+            pieces = _split(group, low[group, 1], high[group, 1], 0.5 * gap)
+        if len(pieces) > 1:
+            waiting += pieces
+        elif cut := _read(segments[group], station):
+            cuts.append(cut)
+    return cuts
+
+
+def _crossings(low: Floats, high: Floats, marks: Floats) -> tuple[Ints, Ints]:
+    """Every pair of a mark and an interval with low < mark <= high."""
+    first = np.searchsorted(marks, low, side="right")
+    counts = np.searchsorted(marks, high, side="right") - first
+    interval = np.repeat(np.arange(len(low)), counts)
+    return np.arange(len(interval)) + (first - np.cumsum(counts) + counts)[interval], interval
+
+
+def _split(group: Ints, low: Floats, high: Floats, gap: float) -> list[Ints]:
+    order = np.argsort(low)
+    clear = low[order[1:]] - np.maximum.accumulate(high[order])[:-1] > gap
+    return np.split(group[order], np.flatnonzero(clear) + 1) if clear.any() else [group]
+
+
+def _read(segments: Floats, station: float) -> Cut | None:
+    front, back = float(segments[:, :, 0].min()), float(segments[:, :, 0].max())
+    low, high = envelope(*hits(segments, front + _CHORD_SHARES * (back - front)), len(_CHORD_SHARES))
+    found = ~np.isnan(low)
+    if found.sum() < 0.6 * len(found):
+        return None
+    nose, crest, tail = np.interp([0.0, 0.4, 1.0], _CHORD_SHARES[found], 0.5 * (low + high)[found]).tolist()
+    depth = float((high - low)[found].max())
+    return Cut(station, front, back, nose, tail, depth, crest - 0.6 * nose - 0.4 * tail, len(segments))
