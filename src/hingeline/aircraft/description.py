@@ -49,6 +49,8 @@ class Aerofoil(Table, frozen=True, kw_only=True):
     """Both as shares of the chord. The camber sets the zero-lift angle and the pitching moment."""
     max_lift: Annotated[float, Meta(gt=0, le=4)] = 1.4
     drag: Annotated[float, Meta(ge=0, le=1)] = 0.008
+    vortex_lift: Annotated[float, Meta(ge=0, le=6)] | None = None
+    """Polhamus's factor, for strakes and slender wings. Left out, it follows from the leading edge's sweep."""
 
 
 class Control(Table, frozen=True, kw_only=True):
@@ -93,6 +95,10 @@ class Fuselage(Table, frozen=True, kw_only=True):
     """From nose to tail, on the centreline. A flying wing has none."""
     drag_area_m2: NotNegative = 0.0
     """Drag over dynamic pressure of everything but the lifting surfaces and the wheels."""
+    airbrake_drag_area_m2: NotNegative = 0.0
+    """What airbrakes that lie on no lifting surface add when open."""
+    wave_drag_area_m2: NotNegative | None = None
+    """What shock waves add past Mach 1.05. Left out, it follows from the aircraft's slenderness."""
 
 
 class Engine(Table, frozen=True, kw_only=True, tag_field="kind"):
@@ -194,4 +200,6 @@ class Description(Table, frozen=True, kw_only=True):
     fuselage: Fuselage = Fuselage()
     engines: Annotated[tuple[Propeller | Jet, ...], Meta(max_length=12)] = ()
     wheels: Annotated[tuple[Wheel, ...], Meta(max_length=16)] = ()
+    pitch_share: Share = 0.6
+    """How much of an elevon's, stabilator's or ruddervator's throw goes to pitch."""
     appearance: Appearance = Appearance()
