@@ -10,7 +10,7 @@ from hingeline.gltf import limits
 from hingeline.gltf.document import Document
 from hingeline.gltf.primitives import Corners, actual_triangles, stated_triangles
 from hingeline.gltf.schema import Node, Primitive
-from hingeline.gltf.skins import PosedSkin, joint_sets
+from hingeline.gltf.skins import BATCH, PosedSkin, joint_sets
 from hingeline.gltf.transforms import NO_TURN, compose
 
 FARTHEST = 1e30  # beyond this, areas and moments would overflow
@@ -67,12 +67,15 @@ def _place(corners: Corners, morph_weights: list[float], matrices: Floats, skin:
 
 def _transformed(positions: Floats, matrices: Floats) -> Floats:
     """A copy of the triangles for each matrix. A mirror reverses the winding, which is put back."""
-    points = positions.reshape(-1, 3) @ matrices[:, :3, :3].transpose(0, 2, 1)
-    points += matrices[:, None, :3, 3]
-    copies = points.reshape(len(matrices), len(positions), 3, 3)
-    mirrored = np.linalg.det(matrices[:, :3, :3]) < 0
-    if mirrored.any():
-        copies[mirrored, :, 1], copies[mirrored, :, 2] = copies[mirrored, :, 2], copies[mirrored, :, 1]
+    copies = np.empty((len(matrices), len(positions), 3, 3))
+    linear = matrices[:, :3, :3].transpose(0, 2, 1).copy()
+    mirrored = np.flatnonzero(np.linalg.det(linear) < 0)
+    for start in range(0, len(positions), BATCH):
+        points = positions[start : start + BATCH].reshape(-1, 3) @ linear + matrices[:, None, :3, 3]
+        triangles = points.reshape(len(matrices), points.shape[1] // 3, 3, 3)
+        if len(mirrored):
+            triangles[mirrored] = triangles[mirrored][:, :, [0, 2, 1]]
+        copies[:, start : start + BATCH] = triangles
     return copies.reshape(-1, 3, 3)
 
 
