@@ -8,7 +8,7 @@ from hingeline.gltf.document import Document
 from hingeline.gltf.primitives import Corners
 from hingeline.gltf.schema import Primitive
 
-BATCH = 1 << 15  # triangles at a time, which bounds the working memory
+BATCH = 4096  # triangles at a time: bounds the working memory, and is too few for BLAS to start threads
 
 
 def joint_sets(primitive: Primitive) -> list[int]:
