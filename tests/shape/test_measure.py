@@ -57,7 +57,7 @@ def test_struts_wheels_a_propeller_and_streaks_are_no_surfaces():
     assert len(shape.layout.surfaces) == 3
     assert shape.layout.wing.area == pytest.approx(7.5, rel=0.01)
     assert (shape.span, shape.length) == pytest.approx((10, made.fin()[..., 0].max()))
-    assert shape.propeller.diameter == pytest.approx(1.9, rel=0.02)
+    assert shape.propellers[0].diameter == pytest.approx(1.9, rel=0.02)
     assert shape.gear.main == pytest.approx([2.9, 1.2, -1.3])
     assert shape.gear.third == pytest.approx([0.9, 0, -1.3])
 
@@ -67,7 +67,8 @@ def test_nacelles_are_neither_wing_nor_wheels():
     assert shape.layout.wing.area == pytest.approx(17 * math.cos(math.radians(5)) * 3.75, rel=0.02)
     [nacelle] = shape.nacelles
     assert nacelle.intake == pytest.approx([12, 6, -1.7], abs=0.2)
-    assert shape.gear is shape.propeller is None
+    assert shape.gear is None
+    assert not shape.propellers
 
 
 def test_the_fuselage_is_measured_without_wing_or_fin():

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from msgspec.structs import replace
 
-from hingeline.aircraft.description import Description, Mass, Surface
+from hingeline.aircraft.description import Description, Mass
 from hingeline.aircraft.fuselage import fuselage_shape
 from hingeline.aircraft.lattice import couple, neutral_point_aft_m
 from hingeline.aircraft.planform import reference, strips_of
@@ -16,8 +16,9 @@ from hingeline.shape.measure import Shape
 from hingeline.shape.slices import UP
 
 _TAILLESS_MARGIN = 0.07
-_MOST_INCIDENCE_DEG = 10.0
-_MOST_REFLEX = 0.06
+_MOST_INCIDENCE_DEG = {"tailplane": 5.0, "canard": 8.0}
+_MOST_CAMBER = 0.06
+_LIFT_ANGLE_PER_CAMBER, _MOMENT_PER_CAMBER = 1.85, -2.4  # NACA four-digit sections, as the panels have them
 
 
 def guess_mass_kg(area_m2: float, category: Category) -> float:
@@ -41,31 +42,31 @@ def mass_of(airframe: Description, mass_kg: float, shape: Shape, category: Categ
 
 
 def trimmed(description: Description, lift_coefficient: float) -> Description:
-    """Set the tailplane, or else the canard, or else the wing's reflex, so that it cruises with the stick central."""
+    """Make it cruise with the stick central: by setting the tailplane or canard, and failing that the wing's camber."""
     roles = [surface.role for surface in description.surfaces]
-    index = next((roles.index(role) for role in ("tailplane", "canard") if role in roles), 0)
-    surface = description.surfaces[index]
-
-    def set_to(setting: float) -> Description:
-        surfaces = list(description.surfaces)
-        surfaces[index] = _set(surface, setting)
-        return replace(description, surfaces=tuple(surfaces))
-
-    at_zero, at_one = (_moment_at_lift(set_to(setting), lift_coefficient) for setting in (0.0, 1.0))
-    setting = at_zero / (at_zero - at_one) if at_zero != at_one else 0.0
-    return set_to(min(max(setting, -1.0), 1.0))
+    for index in [roles.index(role) for role in ("tailplane", "canard", "wing") if role in roles]:
+        at_zero, at_one = (_moment_at_lift(_set(description, index, setting), lift_coefficient) for setting in (0, 1))
+        setting = at_zero / (at_zero - at_one) if at_zero != at_one else 0.0
+        description = _set(description, index, min(max(setting, -1.0), 1.0))
+        if abs(setting) <= 1:
+            break
+    return description
 
 
-def _set(surface: Surface, setting: float) -> Surface:
-    """`setting` is from -1 to 1."""
+def _set(description: Description, index: int, setting: float) -> Description:
+    """`setting` is from -1 to 1. Negative camber stands for a reflexed aerofoil."""
+    surfaces = list(description.surfaces)
+    surface = surfaces[index]
     if surface.role == "wing":
-        return replace(surface, aerofoil=replace(surface.aerofoil, camber=round(setting * _MOST_REFLEX, 4)))
-    twist_deg = round(setting * _MOST_INCIDENCE_DEG, 2)
-    return replace(surface, sections=tuple(replace(section, twist_deg=twist_deg) for section in surface.sections))
+        surfaces[index] = replace(surface, aerofoil=replace(surface.aerofoil, camber=round(setting * _MOST_CAMBER, 4)))
+    else:
+        twist_deg = round(setting * _MOST_INCIDENCE_DEG[surface.role], 2)
+        surfaces[index] = replace(surface, sections=tuple(replace(s, twist_deg=twist_deg) for s in surface.sections))
+    return replace(description, surfaces=tuple(surfaces))
 
 
 def _moment_at_lift(description: Description, lift_coefficient: float) -> float:
-    """Nose up about the centre of mass, over dynamic pressure, by the lattice and thin-aerofoil theory."""
+    """Nose up about the centre of mass, over dynamic pressure, by the lattice."""
     strips = strips_of(description)
     induced = couple(strips).induced
     upward, area, chord, twist, camber, aft = np.array(
@@ -75,9 +76,9 @@ def _moment_at_lift(description: Description, lift_coefficient: float) -> float:
     def lift(angles: Floats) -> Floats:
         return np.asarray(2 * math.pi * area * upward * (angles - induced @ angles))
 
-    built_in = lift(twist + 2 * camber)
+    built_in = lift(twist + _LIFT_ANGLE_PER_CAMBER * camber)
     alpha = (lift_coefficient * reference(description).area_m2 - built_in.sum()) / lift(upward).sum()
     lifts = built_in + alpha * lift(upward)
-    of_camber = -math.pi * (camber * area * chord * upward).sum()
+    of_camber = _MOMENT_PER_CAMBER * (camber * area * chord * upward).sum()
     of_fuselage = fuselage_shape(description).pitch_volume * alpha
     return float(lifts @ (description.mass.centre_m[0] - aft) + of_camber + of_fuselage)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from hingeline.arrays import Triple
 from hingeline.shape.measure import Shape
-from hingeline.shape.slices import AFT
+from hingeline.shape.slices import AFT, RIGHT
 
 
 @dataclass(frozen=True)
@@ -47,10 +47,10 @@ _SWEPT_DEG = 20.0
 _SLENDER_ASPECT = 5.8
 
 
-def guess_engine(shape: Shape, has_propeller: bool) -> str:
+def guess_engine(shape: Shape) -> str:
     """By proportions alone, since the mesh may be in any unit."""
     wing = shape.layout.wing
-    if has_propeller or len(shape.layout.wings) > 1:
+    if shape.propellers or len(shape.layout.wings) > 1:
         return "prop"
     on_tail = any(nacelle.intake[AFT] > wing.quarter_chord[AFT] for nacelle in shape.nacelles)
     if on_tail or abs(wing.sweep_deg) > _SWEPT_DEG or (_aspect(shape) < 4 and shape.length > shape.span):
@@ -61,7 +61,6 @@ def guess_engine(shape: Shape, has_propeller: bool) -> str:
 
 def category_of(shape: Shape, engine: str, span_m: float | None) -> Category:
     """`span_m` is None while the mesh's size is in doubt."""
-    slim = shape.body is not None and shape.body.widths.max() < 0.13 * shape.length
     if engine == "none":
         return GLIDER
     if engine == "jet":
@@ -71,12 +70,14 @@ def category_of(shape: Shape, engine: str, span_m: float | None) -> Category:
             return FIGHTER
         is_large = span_m > 22 if span_m else abs(shape.layout.wing.sweep_deg) > _SWEPT_DEG
         return JET_TRANSPORT if is_large else BUSINESS_JET
-    if span_m > 18 if span_m else slim and not shape.propeller:
+    on_centreline = [disc for disc in shape.propellers if disc.hub[RIGHT] == 0]
+    slim = shape.body is not None and shape.body.widths.max() < 0.13 * shape.length
+    if not on_centreline and (span_m > 18 if span_m else slim):
         return PROP_TRANSPORT
-    if shape.nacelles and not shape.propeller:
+    if not on_centreline and (shape.nacelles or shape.propellers):
         return LIGHT_TWIN
     # A big propeller absorbs much power.
-    powerful = shape.propeller and span_m and shape.propeller.diameter * span_m / shape.span > 2.6
+    powerful = on_centreline and span_m and on_centreline[0].diameter * span_m / shape.span > 2.6
     return HEAVY_SINGLE if powerful and len(shape.layout.wings) == 1 else LIGHT
 
 

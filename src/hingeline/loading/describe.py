@@ -12,7 +12,7 @@ from hingeline.loading.airframe import fuselage_of, pieces_of, surface_of
 from hingeline.loading.balance import guess_mass_kg, mass_of, trimmed
 from hingeline.loading.categories import Category
 from hingeline.loading.controls import completed, uniquely_named
-from hingeline.loading.engines import disc_of, engines_of
+from hingeline.loading.engines import engines_of
 from hingeline.loading.linking import linked_controls
 from hingeline.loading.options import Options
 from hingeline.loading.wheels import usable_gear, wheels_of
@@ -41,8 +41,7 @@ def describe(
             f"Give {lightest:.3g} to {heaviest:,.0f} kg, or resize the model with --span."
         )
     mass = mass_of(airframe, mass_kg or guess_mass_kg(area_m2, category), shape, category)
-    discs = [disc_of(mesh, shape.span) for part, mesh in rigged if part.kind == "propeller" and len(mesh)]
-    powered = replace(airframe, mass=mass, engines=engines_of(shape, category, mass, discs))
+    powered = replace(airframe, mass=mass, engines=engines_of(shape, category, mass))
     return trimmed(replace(powered, wheels=wheels_of(powered, shape, category)), category.cruise_lift)
 
 

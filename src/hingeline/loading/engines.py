@@ -10,7 +10,6 @@ from hingeline.arrays import Floats
 from hingeline.loading.categories import FIGHTER, PROP_TRANSPORT, Category
 from hingeline.loading.rounding import point, short
 from hingeline.shape.measure import Shape
-from hingeline.shape.powerplant import Disc
 from hingeline.shape.slices import AFT, RIGHT
 
 _GRAVITY = 9.80665
@@ -19,13 +18,12 @@ _CONSTANT_SPEED_FROM_KW = 150.0
 _REHEAT_GAIN = 1.55
 
 
-def engines_of(shape: Shape, category: Category, mass: Mass, rigged: Sequence[Disc]) -> tuple[Propeller | Jet, ...]:
-    """`rigged` are the discs of the model's named propellers."""
+def engines_of(shape: Shape, category: Category, mass: Mass) -> tuple[Propeller | Jet, ...]:
     if category.engine == "none":
         return ()
     if category.engine == "jet":
         return _jets(shape, category, mass)
-    discs = _distinct(rigged) or ([shape.propeller] if shape.propeller else [])
+    discs = shape.propellers
     hubs = [disc.hub for disc in discs] or _propeller_hubs(shape, category, mass)
     # The power to climb goes with the flying speed, and so with the root of the wing loading.
     loading = mass.mass_kg / sum(2 * wing.area for wing in shape.layout.wings) / category.wing_loading_kg_m2
@@ -45,25 +43,6 @@ def engines_of(shape: Shape, category: Category, mass: Mass, rigged: Sequence[Di
         )
         for index, (hub, diameter) in enumerate(zip(hubs, diameters or [usual_diameter] * len(hubs), strict=True))
     )
-
-
-def disc_of(triangles: Floats, span_m: float) -> Disc:
-    """The disc that a propeller's mesh sweeps, mirrored to the right."""
-    points = triangles.reshape(-1, 3)
-    areas = np.linalg.norm(np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0]), axis=1)
-    hub = np.average(triangles.mean(axis=1), axis=0, weights=areas + 1e-30)
-    diameter = 2 * float(np.linalg.norm((points - hub)[:, 1:], axis=1).max())
-    hub[RIGHT] = abs(hub[RIGHT]) if abs(hub[RIGHT]) > 0.05 * span_m else 0.0
-    return Disc(hub, diameter)
-
-
-def _distinct(discs: Sequence[Disc]) -> list[Disc]:
-    """Blades, blur and spinner are often parts of their own, and each engine on the left repeats one on the right."""
-    kept: list[Disc] = []
-    for disc in sorted(discs, key=lambda disc: -disc.diameter):
-        if all(np.linalg.norm(disc.hub - other.hub) > 0.5 * other.diameter for other in kept):
-            kept.append(disc)
-    return [disc for disc in kept[:6] if disc.diameter > 0.5 * kept[0].diameter]
 
 
 def _propeller_hubs(shape: Shape, category: Category, mass: Mass) -> list[Floats]:

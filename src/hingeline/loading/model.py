@@ -18,8 +18,9 @@ def model_aircraft(path: Path, options: Options) -> Aircraft:
     triangles = rig.airframe_triangles()
     if not len(triangles):
         raise NoAircraftError(f"{path} is no aircraft: its scene has no triangles to draw. Export it with its meshes.")
+    spinning = [rig.part_triangles(part) for part in rig.parts if part.kind == "propeller"]
     try:
-        placed = place(triangles, rig.frame, options, any(part.kind == "propeller" for part in rig.parts))
+        placed = place(triangles, spinning, rig.frame, options)
     except NoAircraftError as error:
         raise NoAircraftError(
             f"{path} is no aeroplane: {error}. If it does not face {rig.forward} with {rig.up} up, "

@@ -1,6 +1,7 @@
 """Set a mesh on the drawing: centred, level and in metres."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -26,19 +27,23 @@ class Placed:
     notes: tuple[str, ...]
 
 
-def place(triangles: Floats, frame: Frame, options: Options, has_propeller: bool) -> Placed:
-    """`triangles` are in the file's world."""
+def place(triangles: Floats, spinning: Sequence[Floats], frame: Frame, options: Options) -> Placed:
+    """The airframe's `triangles`, and the meshes of its `spinning` parts, are in the file's world."""
+
+    def measured() -> Shape:
+        return measure(transformed(matrix, triangles), [transformed(matrix, mesh) for mesh in spinning])
+
     matrix, notes = np.eye(4), []
     matrix[:3, :3], matrix[1, 3] = frame.rotation, -frame.centreline
-    shape = measure(transformed(matrix, triangles))
+    shape = measured()
 
     if tilt_deg := _tilt_deg(shape):
         cos, sin = math.cos(math.radians(tilt_deg)), math.sin(math.radians(tilt_deg))
         matrix[[0, 2]] = np.array([[cos, -sin], [sin, cos]]) @ matrix[[0, 2]]
-        shape = measure(transformed(matrix, triangles))
+        shape = measured()
         notes.append(f"It is modelled {abs(tilt_deg):.0f}° nose {'up' if tilt_deg > 0 else 'down'}, and was levelled.")
 
-    engine = options.engine or guess_engine(shape, has_propeller or shape.propeller is not None)
+    engine = options.engine or guess_engine(shape)
     span_m = options.span or shape.span
     smallest, largest = _LIKELY_SPAN_M[engine]
     if options.span is None and not smallest <= span_m <= largest:
@@ -48,7 +53,7 @@ def place(triangles: Floats, frame: Frame, options: Options, has_propeller: bool
         )
     if span_m != shape.span:
         matrix[:3] *= span_m / shape.span
-        shape = measure(transformed(matrix, triangles))
+        shape = measured()
     return Placed(matrix, shape, category_of(shape, engine, span_m), tuple(notes))
 
 

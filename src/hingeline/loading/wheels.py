@@ -14,7 +14,8 @@ from hingeline.shape.measure import Shape
 from hingeline.shape.slices import AFT, RIGHT, UP
 
 _NOSE_LOAD = (0.08, 0.18)
-_TAIL_LOAD = (0.08, 0.2)
+_TAIL_LOAD = (0.08, 0.25)
+_TIP_OVER_DEG = {True: 10.0, False: 25.0}  # by whether it is a tricycle
 _ROTATION_DEG = 12.0
 _OVERTURN_DEG = 55.0
 
@@ -22,14 +23,7 @@ _OVERTURN_DEG = 55.0
 def wheels_of(description: Description, shape: Shape, category: Category) -> tuple[Wheel, ...]:
     centre = np.array(description.mass.centre_m)
     gear = usable_gear(description, shape) or _invented(description, shape)
-    main, third = gear.main.copy(), gear.third.copy()
-    # The centre of mass is set by the wing and tail, so the main wheels move along the ground to suit it.
-    reach = centre[AFT] - third[AFT]
-    least, most = _NOSE_LOAD if gear.is_tricycle else _TAIL_LOAD
-    load = np.clip((main[AFT] - centre[AFT]) / (main[AFT] - third[AFT]), least, most)
-    main[AFT] = third[AFT] + reach / (1 - load)
-    main[UP] = third[UP] + (gear.main - third)[UP] * (main - third)[AFT] / (gear.main - third)[AFT]
-    main[RIGHT] = max(main[RIGHT], (centre[UP] - main[UP]) / math.tan(math.radians(_OVERTURN_DEG)))
+    third, main = gear.third, _balanced_main(gear, centre)
 
     # Raymer's table 11.1: a tyre's diameter in centimetres from the kilograms on it.
     radius_m = min(0.051 * (0.45 * description.mass.mass_kg) ** 0.349 / 2, 0.025 * shape.span, 0.7)
@@ -59,7 +53,22 @@ def usable_gear(description: Description, shape: Shape) -> Gear | None:
         return None
     aft, _, up = description.mass.centre_m
     along = (aft - gear.third[AFT]) / (gear.main[AFT] - gear.third[AFT])
-    return gear if 0.5 < along < 1.3 and up > gear.main[UP] else None
+    return gear if 0.3 < along < 1.4 and up > gear.main[UP] else None
+
+
+def _balanced_main(gear: Gear, centre: Floats) -> Floats:
+    """The wing and tail fix the centre of mass, so the main wheels move along the ground to share the load rightly."""
+    ground = (gear.main - gear.third) * [1.0, 0.0, 1.0]
+    wheelbase = float(np.linalg.norm(ground))
+    along = ground / wheelbase
+    reach = float((centre - gear.third) @ along)
+    height = float(np.linalg.norm(centre - gear.third - reach * along))
+    least, most = _NOSE_LOAD if gear.is_tricycle else _TAIL_LOAD
+    # Far enough from the centre of mass not to sit back on its tail, or to go over on its nose.
+    least = np.clip(1 - reach / (reach + height * math.tan(math.radians(_TIP_OVER_DEG[gear.is_tricycle]))), least, most)
+    main: Floats = gear.third + along * reach / (1 - np.clip(1 - reach / wheelbase, least, most))
+    main[RIGHT] = max(gear.main[RIGHT], height / math.tan(math.radians(_OVERTURN_DEG)))
+    return main
 
 
 def _invented(description: Description, shape: Shape) -> Gear:
@@ -69,8 +78,9 @@ def _invented(description: Description, shape: Shape) -> Gear:
     main_aft = aft + reach * _NOSE_LOAD[0] * 1.2
     underside = _underside(description, shape)
     behind = np.maximum(underside[:, 0] - main_aft, 0.0)
+    rotation_deg = _ROTATION_DEG if description.engines else 0.0
     ground = min(
-        (underside[:, 1] - behind * math.tan(math.radians(_ROTATION_DEG))).min(),
+        (underside[:, 1] - behind * math.tan(math.radians(rotation_deg))).min(),
         min(underside[:, 1].min(), up) - 0.025 * shape.length,
     )
     return Gear(np.array([main_aft, 0.1 * shape.span, ground]), np.array([aft - reach, 0.0, ground]))

@@ -1,5 +1,6 @@
 """Everything that a triangle soup shows of an aircraft."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,7 +9,7 @@ from hingeline.arrays import Floats
 from hingeline.shape.body import Body, find_body
 from hingeline.shape.gear import Gear, find_gear
 from hingeline.shape.layout import Layout, NoAircraftError, find_layout, spanwise_cuts
-from hingeline.shape.powerplant import Disc, Nacelle, find_nacelles, find_nose_propeller
+from hingeline.shape.powerplant import Disc, Nacelle, find_nacelles, find_nose_propeller, open_discs, swept_disc
 from hingeline.shape.slices import AFT, RIGHT
 
 _SAMPLES = 4000
@@ -21,7 +22,8 @@ class Shape:
 
     layout: Layout
     body: Body | None
-    propeller: Disc | None
+    propellers: tuple[Disc, ...]
+    """Largest first. One that is off the centreline is the right one of a pair."""
     nacelles: tuple[Nacelle, ...]
     gear: Gear | None
     span: float
@@ -34,8 +36,11 @@ class Shape:
         return self.tail - self.nose
 
 
-def measure(triangles: Floats) -> Shape:
-    """Measure (n, 3, 3) triangles that are centred on `right` = 0. Raises `NoAircraftError` if they have no wing."""
+def measure(triangles: Floats, spinning: Sequence[Floats] = ()) -> Shape:
+    """Measure (n, 3, 3) triangles that are centred on `right` = 0. Raises `NoAircraftError` if they have no wing.
+
+    `spinning` are the meshes, among those, that the model names as propellers or fans.
+    """
     triangles = _without_wisps(triangles)
     points = triangles.reshape(-1, 3)
     if not len(points):
@@ -46,14 +51,18 @@ def measure(triangles: Floats) -> Shape:
     spanwise, step = spanwise_cuts(triangles)
     layout = find_layout(triangles, spanwise, step)
     body = find_body(triangles, layout)
-    propeller = find_nose_propeller(points, body) if body else None
-    nacelles = find_nacelles(points, spanwise, step, layout, body)
-    standing = points[~propeller.holds(points)] if propeller else points
     semi_span = max(wing.span for wing in layout.wings)
+    nacelles = find_nacelles(points, spanwise, step, layout, body)
+    propellers = open_discs([swept_disc(mesh) for mesh in spinning if len(mesh)], nacelles, 2 * semi_span)
+    if not propellers and body and (on_nose := find_nose_propeller(points, body)):
+        propellers = (on_nose,)
+    standing = points
+    for propeller in propellers:
+        standing = standing[~propeller.holds(standing)]
     return Shape(
         layout,
         body,
-        propeller,
+        propellers,
         nacelles,
         find_gear(standing, body, layout.wing, nacelles) if body else None,
         span=2 * (half_width if half_width < 1.08 * semi_span else semi_span),
@@ -63,7 +72,7 @@ def measure(triangles: Floats) -> Shape:
 
 
 def _without_wisps(triangles: Floats) -> Floats:
-    """Drop streaks, tow lines and stray specks: whatever reaches well outside the box that holds nearly all the area."""
+    """Drop streaks, tow lines and specks: whatever reaches well outside the box that holds nearly all the area."""
     areas = np.linalg.norm(np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0]), axis=1)
     if not areas.sum() > 0:
         return triangles[:0]

@@ -1,5 +1,6 @@
 """The signs of engines on a mesh: a propeller on the nose, and nacelles beside the fuselage."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -20,7 +21,7 @@ class Disc:
     def holds(self, points: Floats) -> Bools:
         offset = points - self.hub
         within = np.hypot(offset[:, RIGHT], offset[:, UP]) < 0.55 * self.diameter
-        held: Bools = within & (offset[:, AFT] < 0.12 * self.diameter)
+        held: Bools = within & (np.abs(offset[:, AFT]) < 0.12 * self.diameter)
         return held
 
 
@@ -31,6 +32,30 @@ class Nacelle:
     intake: Floats
     length: float
     diameter: float
+
+
+def swept_disc(triangles: Floats) -> Disc:
+    """The disc that a propeller's mesh sweeps, mirrored to the right."""
+    areas = np.linalg.norm(np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0]), axis=1)
+    hub = np.average(triangles.mean(axis=1), axis=0, weights=areas + 1e-30)
+    diameter = 2 * float(np.linalg.norm((triangles - hub)[:, :, 1:], axis=2).max())
+    hub[RIGHT] = abs(hub[RIGHT]) if abs(hub[RIGHT]) > 0.25 * diameter else 0.0
+    return Disc(hub, diameter)
+
+
+def open_discs(discs: Sequence[Disc], nacelles: Sequence[Nacelle], span: float) -> tuple[Disc, ...]:
+    """One disc a propeller, whose blades, blur and spinner are often parts of their own. A jet's fan is none."""
+    kept: list[Disc] = []
+    for disc in sorted(discs, key=lambda disc: -disc.diameter):
+        ducted = any(
+            np.linalg.norm((disc.hub - nacelle.intake)[1:]) < nacelle.diameter
+            and disc.diameter < 1.2 * nacelle.diameter
+            for nacelle in nacelles
+        )
+        repeats = any(np.linalg.norm(disc.hub - other.hub) < 0.5 * other.diameter for other in kept)
+        if not ducted and not repeats and disc.diameter > (0.5 * kept[0].diameter if kept else 0.05 * span):
+            kept.append(disc)
+    return tuple(kept[:6])
 
 
 def find_nose_propeller(points: Floats, body: Body) -> Disc | None:
