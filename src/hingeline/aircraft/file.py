@@ -14,7 +14,7 @@ import numpy as np
 
 from hingeline.aircraft.description import FORMAT_VERSION, Description
 from hingeline.aircraft.rules import check_rules
-from hingeline.aircraft.schema import Fault, conformed
+from hingeline.aircraft.schema import Fault, conformed, require_exact
 from hingeline.errors import HingelineError, suggestion
 
 MAX_FILE_BYTES = 1_000_000
@@ -50,7 +50,9 @@ def builtin_description(name: str) -> Description:
 def check(description: Description) -> None:
     """Hold a description built in code to all that is asked of a file."""
     with _blaming(f"The aircraft {description.name!r}"):
-        _described(msgspec.to_builtins(description, enc_hook=_plain))
+        tables = msgspec.to_builtins(description, enc_hook=_plain)
+        require_exact(tables, conformed(tables, Description))
+        _described(tables)
 
 
 def _plain(value: object) -> object:
@@ -87,6 +89,7 @@ def _decoded(content: bytes) -> str:
             text = content.decode("utf-8-sig")
         except UnicodeDecodeError:
             text = content.decode("cp1252", errors="replace")
+    text = text.replace("\N{NO-BREAK SPACE}", " ")  # as pasted from a web page
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
@@ -109,4 +112,4 @@ def _check_version(tables: dict[str, Any]) -> None:
             f"This is format {version}, and this Hingeline reads up to {FORMAT_VERSION}. Upgrade Hingeline to use it.",
         )
     if version not in range(1, FORMAT_VERSION + 1):
-        raise Fault("version", f"There is no format {version!r}. Write version = {FORMAT_VERSION}.")
+        raise Fault("version", f"{version!r} is no format's number. Write version = {FORMAT_VERSION}, without quotes.")

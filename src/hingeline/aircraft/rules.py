@@ -28,6 +28,8 @@ _INERTIA_SLACK = 1.01  # a flat aircraft lies on the bound, and published figure
 
 
 def check_rules(description: Description) -> None:
+    if not description.name.strip():
+        raise Fault("name", "The name is empty. Give one.")
     _check_inertia(description.mass)
     _check_fuselage(description.fuselage)
     controls = []

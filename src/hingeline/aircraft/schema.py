@@ -14,6 +14,7 @@ from hingeline.errors import suggestion
 LARGEST_NUMBER = 1e12
 
 _UNIT = re.compile(r"_(m|m2|m_s|kg|kg_m2|deg|kw|n)$")
+_BRITISH = {"color": "colour", "center": "centre", "airfoil": "aerofoil", "counterclockwise": "anticlockwise"}
 _type_info = cache(shapes.type_info)
 
 
@@ -27,6 +28,20 @@ class Fault(Exception):
 def conformed(tables: dict[str, Any], schema: type) -> Any:
     """The tables, spelt as the schema spells them and ready for `msgspec.convert`."""
     return _value(tables, _type_info(schema), "")
+
+
+def require_exact(given: Any, spelt: Any, place: str = "") -> None:
+    """What is built in code is used as it stands, so it may need none of the forgiveness that a file gets."""
+    if isinstance(given, dict) and isinstance(spelt, dict):
+        for key, item in given.items():
+            require_exact(item, spelt[_spelling(key)], f"{place}.{key}".lstrip("."))
+    elif isinstance(given, list | tuple):
+        for index, item in enumerate(given):
+            name = item.get("name") if isinstance(item, dict) else None
+            require_exact(item, spelt[index], item_place(place, index, name))
+    elif given != spelt:
+        mend = "Put it in a tuple" if isinstance(spelt, list) else f"Write {spelt!r}"
+        raise Fault(place, f"{reprlib.repr(given)} is not understood. {mend}.")
 
 
 def item_place(place: str, index: int, name: object = None) -> str:
@@ -78,7 +93,8 @@ def _either(value: Any, shape: shapes.UnionType, place: str) -> Any:
 
 
 def _spelling(word: str) -> str:
-    return re.sub(r"[\s-]+", "_", word.strip().lower())
+    words = re.split(r"[\s_-]+", word.strip().lower())
+    return "_".join(_BRITISH.get(word, word) for word in words)
 
 
 def _keyed(value: Any, place: str) -> dict[str, Any]:

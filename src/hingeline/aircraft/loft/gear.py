@@ -24,7 +24,7 @@ def lofted_gear(wheel: Wheel, skeleton: Skeleton, fairings: bool) -> tuple[Mesh,
     leg = _leg(axle, anchor, radius, sprung=not wheel.retracts)
     if fairings and not wheel.retracts:
         leg = joined([leg, _fairing(axle, radius)])
-    extras = rig_extras("wheels", "rolls_forward", (-180.0, 180.0), radius_m=float(radius))
+    extras = rig_extras("wheel", "rolls_forward", (-180.0, 180.0), radius_m=float(radius))
     piece = Piece(wheel.name, _wheel(axle, radius), axle, -RIGHT, extras)
     if wheel.retracts:
         piece, leg = _retracting(piece, leg, anchor, radius, skeleton), NOTHING

@@ -56,10 +56,12 @@ class Piece:
 NOTHING = Mesh(np.empty((0, 3)), np.empty((0, 3)), np.empty((0, 3), np.int64), np.empty(0, np.int64))
 
 
-def rig_extras(group: str, positive: str, limits_deg: tuple[float, float], **more: float) -> dict[str, str | float]:
+def rig_extras(kind: str, positive: str, limits_deg: tuple[float, float], **more: float) -> dict[str, str | float]:
+    """The kind is stated outright as well as by the group, since a part's name may suggest another."""
     low, high = limits_deg
-    limits = {"min": float(low), "max": float(high), "rest": 0.0}
-    return {"ctrl_type": "rotation", "axis": "X", "unit": "deg", **limits, "group": group, "positive": positive, **more}
+    motion = {"ctrl_type": "rotation", "axis": "X", "unit": "deg", "positive": positive}
+    group = kind if kind in ("gear", "other") else f"{kind}s"
+    return {**motion, "min": float(low), "max": float(high), "rest": 0.0, "group": group, "kind": kind, **more}
 
 
 def joined(meshes: Iterable[Mesh]) -> Mesh:

@@ -40,7 +40,8 @@ def knuckle(skin: Skin, rows: slice, column: int, *, forward: bool) -> Mesh:
     angles = np.linspace(0.0, np.pi, 7)[:, None]
     bulge = (-AFT if forward else AFT) * np.linalg.norm(upward, axis=-1, keepdims=True)
     arcs = centres + upward * np.cos(angles) + bulge * np.sin(angles)
-    mesh = joined([sheet(arcs, Paint.BODY), flat_quads(np.array([*_fan(arcs[0]), *_fan(arcs[-1, ::-1])]), Paint.BODY)])
+    ends = flat_quads(np.array([*_fan(arcs[0]), *_fan(arcs[-1, ::-1])]), Paint.BODY)
+    mesh = joined([sheet(arcs, Paint.BODY), sheet(arcs[:, [-1, 0]], Paint.BODY), ends])
     return mesh if forward else mesh.inside_out()
 
 

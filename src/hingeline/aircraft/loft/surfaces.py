@@ -146,13 +146,13 @@ def _spindle(panel: Panel, inner: float, outer: float) -> Floats:
 
 def _on_each_side(surface: Surface, control: Control, leaf: _Leaf, mesh: Mesh) -> Iterator[Piece]:
     limits = control.limits_deg or DEFAULT_LIMITS_DEG.get(control.kind, (-25.0, 25.0))
-    extras = rig_extras("other" if control.kind == "other" else f"{control.kind}s", leaf.positive, limits)
+    extras = rig_extras("other" if control.axis else control.kind, leaf.positive, limits)
     pivot, axis = leaf.hinge.mean(axis=0), unit(leaf.hinge[1] - leaf.hinge[0])
     for side in sides_of(surface):
         name = part_name(surface, control, side) + leaf.suffix
         if surface.mirrored and side == "left":
             # Twin rudders swing the same way; everything else moves as its twin's mirror image.
             mirrored_axis = axis * MIRROR * (1.0 if leaf.positive == "trailing_edge_right" else -1.0)
-            yield Piece(name, mesh.mirrored(), pivot * MIRROR, mirrored_axis, extras)
+            yield Piece(name, mesh.mirrored(), pivot * MIRROR, mirrored_axis, {**extras, "side": side})
         else:
-            yield Piece(name, mesh, pivot, axis, extras)
+            yield Piece(name, mesh, pivot, axis, {**extras, "side": side})

@@ -1,0 +1,62 @@
+"""Measure a lofted GLB from its own nodes and triangles, in [aft, right, up] metres."""
+
+import numpy as np
+from msgspec.structs import replace
+from scipy.spatial.transform import Rotation
+
+from hingeline.aircraft.description import Fuselage
+from hingeline.aircraft.loft.model import loft
+from hingeline.gltf.read import read_bytes
+from hingeline.gltf.scene import Scene
+
+_DRAWING_ORDER = [2, 0, 1]
+
+
+class Lofted:
+    def __init__(self, description):
+        self.document = read_bytes(loft(description), description.name)
+        self._scene = Scene(self.document)
+        self._nodes = {node["name"]: index for index, node in enumerate(self.document.json["nodes"])}
+        self.extras = {node["name"]: node["extras"] for node in self.document.json["nodes"] if "extras" in node}
+
+    def hinge(self, name):
+        """The node's origin and its local X."""
+        world = self._scene.world[self._nodes[name]]
+        return world[_DRAWING_ORDER, 3], world[_DRAWING_ORDER, 0]
+
+    def triangles(self, name="aircraft", turned_deg=0.0):
+        nodes = self._scene.subtree(self._nodes[name])
+        triangles = np.concatenate([self._scene.triangles(node) for node in nodes])[..., _DRAWING_ORDER]
+        pivot, axis = self.hinge(name)
+        return (triangles - pivot) @ Rotation.from_rotvec(axis * np.radians(turned_deg)).as_matrix().T + pivot
+
+    def points(self, name="aircraft", turned_deg=0.0):
+        return self.triangles(name, turned_deg).reshape(-1, 3)
+
+
+def alone(description, surface):
+    return replace(description, surfaces=(surface,), fuselage=Fuselage(), engines=(), wheels=())
+
+
+def area_vectors(triangles):
+    return np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0]) / 2
+
+
+def volume(triangles):
+    return (area_vectors(triangles) * (triangles[:, 0] - triangles.mean(axis=(0, 1)))).sum() / 3
+
+
+def shadow(triangles, across, level):
+    """Where the plane `across = level` cuts each triangle, as (first, last) distances aft, sorted."""
+    following = np.roll(triangles, -1, axis=1)
+    near, far = triangles[..., across] - level, following[..., across] - level
+    crossing = (near > 0) != (far > 0)
+    share = near[crossing] / (near - far)[crossing]
+    cuts = np.sort((triangles[crossing][:, 0] * (1 - share) + following[crossing][:, 0] * share).reshape(-1, 2))
+    return cuts[cuts[:, 0].argsort()]
+
+
+def outline_area(triangles, across=1):
+    """The area inside the outline as seen from above, or from the side with `across=2`."""
+    edges = np.linspace(triangles[..., across].min(), triangles[..., across].max(), 61)
+    return sum(np.ptp(shadow(triangles, across, level)) for level in (edges[:-1] + edges[1:]) / 2) * np.ptp(edges) / 60
