@@ -14,6 +14,7 @@ from hingeline.aircraft.planform import reference
 from hingeline.gltf.read import read_bytes
 from tests.support import airframes as made
 from tests.support.bare_models import AXES, WORLD_FROM_DRAWING, saved
+from tests.support.layouts import LAYOUTS
 
 
 def described(tmp_path, soup, **options):
@@ -140,3 +141,19 @@ def test_other_authors_models_are_sound_and_have_their_true_wing_area(shared):
             assert bool(description.engines) != model["glider"], model["name"]
             if area := model.get("true_wing_area_m2"):
                 assert reference(description).area_m2 == pytest.approx(area, rel=model["wing_area_tolerance"])
+
+
+def test_a_banked_model_is_levelled(tmp_path):
+    cos, sin = math.cos(0.1), math.sin(0.1)
+    banked = WORLD_FROM_DRAWING @ [[1, 0, 0], [0, cos, sin], [0, -sin, cos]]
+    aircraft = load(saved(tmp_path / "a.glb", banked, plane=made.monoplane(dihedral=3)), **AXES)
+    assert aircraft.model.drawing_from_model[:3, :3] @ banked == pytest.approx(np.eye(3), abs=0.01)
+    assert reference(aircraft.description).area_m2 == pytest.approx(15, rel=0.03)
+
+
+@pytest.mark.parametrize("true", [layout for layout in LAYOUTS if layout.surfaces], ids=lambda layout: layout.name)
+def test_a_lofted_layout_merged_into_one_mesh_gives_back_its_wing_and_engines(tmp_path, true):
+    found = described(tmp_path, Rig(read_bytes(loft(true), true.name)).airframe_triangles() @ WORLD_FROM_DRAWING)
+    assert_sound(found)
+    assert reference(found).area_m2 == pytest.approx(reference(true).area_m2, rel=0.02)
+    assert {type(engine) for engine in found.engines} == {type(engine) for engine in true.engines}

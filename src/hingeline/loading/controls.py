@@ -12,6 +12,7 @@ from hingeline.shape.slices import AFT
 Controls = dict[str, list[Control]]
 """By the name of their surface."""
 
+_DELTA_ASPECT = 4.0
 _PITCH = {"elevator", "elevon", "stabilator", "canard", "ruddervator"}
 _ROLL = {"aileron", "elevon"}
 _YAW = {"rudder", "ruddervator", "drag_rudder"}
@@ -38,15 +39,18 @@ def completed(pieces: Sequence[Piece], linked: Controls, is_glider: bool) -> Con
         ]
 
     tail, canard, tandem = by_role.get("tailplane"), by_role.get("canard"), _front_of_tandem(pieces)
+    is_delta = not tail and 2 * wing.measured.span < _DELTA_ASPECT * wing.measured.mean_chord
     if tail and tail.is_v_tail and not spans(_YAW) and "fin" not in by_role:
         add(tail, "ruddervator", _exposed(tail), 1.0, 0.35)
     if not spans(_PITCH):
         if tail:
             add(tail, "elevator", _exposed(tail), 1.0, 0.4)
         elif front := canard or tandem:
-            add(front, "canard", _exposed(front), 1.0, 0.35)
+            add(front, "canard", _exposed(front), 1.0, 1.0 if is_delta else 0.35)
         else:
             add(wing, "elevon", max(_exposed(wing), 0.2), 0.95, 0.25)
+    if not spans(_ROLL) and is_delta:
+        add(wing, "elevon", max(_exposed(wing), 0.2), 0.95, 0.25)
     if not spans(_ROLL):
         flaps_end = max((outer for _, outer in spans({"flap"}, [wing])), default=0.0)
         add(wing, "aileron", min(max(0.58, flaps_end), 0.75), 0.96, 0.25)

@@ -11,9 +11,11 @@ from hingeline.loading.categories import Category, category_of, guess_engine
 from hingeline.loading.options import Options
 from hingeline.shape.frame import Frame
 from hingeline.shape.measure import Shape, measure
+from hingeline.shape.slices import AFT, RIGHT, UP
 
 _LIKELY_SPAN_M = {"prop": (0.3, 100.0), "none": (0.3, 40.0), "jet": (4.0, 100.0)}
 _OTHER_UNITS_M = {"centimetres": 0.01, "millimetres": 0.001}
+_BANK_DEG = 1.5
 _PARKED_TILT_DEG = 5.0
 _USUAL_INCIDENCE_DEG = 2.0
 
@@ -34,12 +36,16 @@ def place(triangles: Floats, spinning: Sequence[Floats], frame: Frame, options: 
         return measure(transformed(matrix, triangles), [transformed(matrix, mesh) for mesh in spinning])
 
     matrix, notes = np.eye(4), []
-    matrix[:3, :3], matrix[1, 3] = frame.rotation, -frame.centreline
+    matrix[:3, :3], matrix[RIGHT, 3] = frame.rotation, -frame.centreline
     shape = measured()
 
+    if abs(shape.bank_deg) > _BANK_DEG:
+        notes.append(f"It is modelled banked by {abs(shape.bank_deg):.0f}°, and was levelled.")
+        matrix[UP, 3] -= np.mean([wing.quarter_chord[UP] for wing in shape.layout.wings])
+        _lift(matrix, RIGHT, shape.bank_deg)
+        shape = measured()
     if tilt_deg := _tilt_deg(shape):
-        cos, sin = math.cos(math.radians(tilt_deg)), math.sin(math.radians(tilt_deg))
-        matrix[[0, 2]] = np.array([[cos, -sin], [sin, cos]]) @ matrix[[0, 2]]
+        _lift(matrix, AFT, tilt_deg)
         shape = measured()
         notes.append(f"It is modelled {abs(tilt_deg):.0f}° nose {'up' if tilt_deg > 0 else 'down'}, and was levelled.")
 
@@ -60,6 +66,12 @@ def place(triangles: Floats, spinning: Sequence[Floats], frame: Frame, options: 
 def transformed(matrix: Floats, points: Floats) -> Floats:
     moved: Floats = points.reshape(-1, 3) @ matrix[:3, :3].T + matrix[:3, 3]
     return moved.reshape(points.shape)
+
+
+def _lift(matrix: Floats, axis: int, angle_deg: float) -> None:
+    """Turn the drawing so that the far end of `axis` rises."""
+    cos, sin = math.cos(math.radians(angle_deg)), math.sin(math.radians(angle_deg))
+    matrix[[axis, UP]] = np.array([[cos, -sin], [sin, cos]]) @ matrix[[axis, UP]]
 
 
 def _tilt_deg(shape: Shape) -> float:

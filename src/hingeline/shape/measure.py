@@ -10,7 +10,7 @@ from hingeline.shape.body import Body, find_body
 from hingeline.shape.gear import Gear, find_gear
 from hingeline.shape.layout import Layout, NoAircraftError, find_layout, spanwise_cuts
 from hingeline.shape.powerplant import Disc, Nacelle, find_nacelles, find_nose_propeller, open_discs, swept_disc
-from hingeline.shape.slices import AFT, RIGHT
+from hingeline.shape.slices import AFT, RIGHT, slice_triangles
 
 _SAMPLES = 4000
 _WISP_SHARE = 0.004
@@ -30,6 +30,8 @@ class Shape:
     """From tip to tip, with any winglets or tip tanks."""
     nose: float
     tail: float
+    bank_deg: float
+    """How much lower the right wing is than the left."""
 
     @property
     def length(self) -> float:
@@ -68,7 +70,17 @@ def measure(triangles: Floats, spinning: Sequence[Floats] = ()) -> Shape:
         span=2 * (half_width if half_width < 1.08 * semi_span else semi_span),
         nose=float(points[:, AFT].min()),
         tail=float(points[:, AFT].max()),
+        bank_deg=_bank_deg(triangles, semi_span),
     )
+
+
+def _bank_deg(triangles: Floats, semi_span: float) -> float:
+    stations = semi_span * np.array([0.55, 0.6, 0.65, 0.7, 0.75])
+    slices = slice_triangles(triangles, RIGHT, np.r_[-stations[::-1], stations])
+    if not all(len(segments) for segments in slices):
+        return 0.0
+    tops = np.array([segments[:, :, 1].max() for segments in slices])
+    return float(np.degrees(np.arctan(np.median((tops[4::-1] - tops[5:]) / (2 * stations)))))
 
 
 def _without_wisps(triangles: Floats) -> Floats:
