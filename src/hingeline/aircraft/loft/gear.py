@@ -21,8 +21,9 @@ def lofted_gear(wheel: Wheel, skeleton: Skeleton, fairings: bool) -> tuple[Mesh,
     anchor = skeleton.nearest(axle + radius * UP)
     if abs(anchor[1] - axle[1]) < radius:
         anchor[1] = axle[1]
-    leg = _leg(axle, anchor, radius, sprung=not wheel.retracts)
-    if fairings and not wheel.retracts:
+    faired = fairings and not wheel.retracts
+    leg = _leg(axle, anchor, radius, sprung=not wheel.retracts, faired=faired)
+    if faired:
         leg = joined([leg, _fairing(axle, radius)])
     extras = rig_extras("wheel", "rolls_forward", (-180.0, 180.0), radius_m=float(radius))
     piece = Piece(wheel.name, _wheel(axle, radius), axle, -RIGHT, extras)
@@ -47,7 +48,7 @@ def _wheel(axle: Floats, radius: float) -> Mesh:
     return joined(lathe(axle, RIGHT, profile * radius, paint, 16) for profile, paint in profiles)
 
 
-def _leg(axle: Floats, anchor: Floats, radius: float, *, sprung: bool) -> Mesh:
+def _leg(axle: Floats, anchor: Floats, radius: float, *, sprung: bool, faired: bool) -> Mesh:
     """A leaf spring where the airframe is off to one side, else a fork under an oleo strut."""
     reach = anchor - axle
     if abs(reach[1]) > radius:
@@ -59,6 +60,8 @@ def _leg(axle: Floats, anchor: Floats, radius: float, *, sprung: bool) -> Mesh:
     bar, piston, cylinder = ((share * radius, share * radius) for share in (0.24, 0.26, 0.42))
     rods = [rod(axle + side * offset, crown + side * offset, bar, 0.5, Paint.METAL) for side in (-1, 1)]
     rods += [rod(end - 1.15 * offset, end + 1.15 * offset, bar, 1.0, Paint.METAL) for end in (axle, crown)]
+    if faired:  # the fork is inside the fairing
+        rods, crown = [], axle + unit(reach) * radius
     if np.linalg.norm(reach) > 1.3 * radius:
         knee = crown + 0.3 * (anchor - crown)
         rods += [rod(crown, knee, piston, 1.0, Paint.METAL), rod(knee, anchor, cylinder, 1.0, Paint.BODY)]

@@ -1,7 +1,7 @@
 """Painted triangles, and the parts that carry them."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from enum import IntEnum, auto
 
 import numpy as np
@@ -50,7 +50,7 @@ class Piece:
     pivot: Floats
     axis: Floats
     extras: Mapping[str, str | float]
-    children: tuple["Piece", ...] = field(default=())
+    children: tuple["Piece", ...] = ()
 
 
 NOTHING = Mesh(np.empty((0, 3)), np.empty((0, 3)), np.empty((0, 3), np.int64), np.empty(0, np.int64))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
@@ -25,7 +26,7 @@ class _Cutout:
     """Where a control lies in its surface, and which way it is built."""
 
     control: Control
-    build: str
+    build: Literal["trailing", "leading", "whole", "plate", "split"]
     chords: tuple[float, float]
 
 
