@@ -157,3 +157,9 @@ def test_a_lofted_layout_merged_into_one_mesh_gives_back_its_wing_and_engines(tm
     assert_sound(found)
     assert reference(found).area_m2 == pytest.approx(reference(true).area_m2, rel=0.02)
     assert {type(engine) for engine in found.engines} == {type(engine) for engine in true.engines}
+
+
+def test_a_rigged_surface_too_small_to_steer_by_gets_help(tmp_path):
+    tab = made.paired(made.panel((6.9, 0.3, 0.1), 0.3, 0.95, over=(0.85, 1)))
+    controls = controls_of(load(saved(tmp_path / "a.glb", body=made.monoplane(), elevator=tab)).description)
+    assert [bool(control.parts) for control in controls.values() if control.kind == "elevator"].count(False) == 1

@@ -53,7 +53,7 @@ def pieces_of(shape: Shape) -> list[Piece]:
     return pieces
 
 
-def surface_of(piece: Piece, category: Category) -> Surface:
+def surface_of(piece: Piece, shape: Shape, category: Category) -> Surface:
     measured = piece.measured
     thickness = short(np.clip(measured.thickness, 0.04, 0.2) if measured.thickness > 0.02 else 0.12)
     aerofoil = Aerofoil(thickness=thickness, max_lift=_TAIL_MAX_LIFT, drag=category.section_drag)
@@ -64,7 +64,8 @@ def surface_of(piece: Piece, category: Category) -> Surface:
         aerofoil = Aerofoil(thickness=thickness, camber=camber, max_lift=category.max_lift, drag=category.section_drag)
         root_deg, tip_deg = measured.incidences_deg[[0, -1]]
         washout = np.clip(root_deg - tip_deg, _WASHOUT_DEG, 2.5 * _WASHOUT_DEG)
-        twists = np.clip(measured.incidence_deg, 0.0, 5.0) + washout * (0.4 - measured.stations / measured.span)
+        incidence_deg = np.mean([wing.incidence_deg for wing in shape.layout.wings])
+        twists = np.clip(incidence_deg, 0.0, 5.0) + washout * (0.4 - measured.stations / measured.span)
     elif piece.role == "canard":
         aerofoil = Aerofoil(thickness=thickness, max_lift=category.max_lift, drag=category.section_drag)
     sections = tuple(

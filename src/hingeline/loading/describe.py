@@ -11,15 +11,18 @@ from hingeline.errors import HingelineError
 from hingeline.loading.airframe import fuselage_of, pieces_of, surface_of
 from hingeline.loading.balance import guess_mass_kg, mass_of, trimmed
 from hingeline.loading.categories import Category
-from hingeline.loading.controls import completed, uniquely_named
+from hingeline.loading.controls import Controls, completed, uniquely_named
 from hingeline.loading.engines import engines_of
 from hingeline.loading.linking import linked_controls
 from hingeline.loading.options import Options
+from hingeline.loading.rounding import short
 from hingeline.loading.wheels import usable_gear, wheels_of
 from hingeline.rig.part import Part
 from hingeline.shape.measure import Shape
+from hingeline.shape.slices import triangle_areas
 
 _WEIGHTLESS = Mass(mass_kg=1.0, centre_m=(0.0, 0.0, 0.0), inertia_kg_m2=(1.0, 1.0, 1.0))
+_AIRBRAKE_DRAG = 0.9
 _WING_LOADING_LIMITS_KG_M2 = (0.2, 2500.0)
 
 
@@ -30,8 +33,11 @@ def describe(
     pieces = pieces_of(shape)
     controls = completed(pieces, linked_controls(pieces, rigged), is_glider=category.engine == "none")
     controls = uniquely_named(controls, (part.name for part, _ in rigged))
-    surfaces = tuple(replace(surface_of(piece, category), controls=tuple(controls[piece.name])) for piece in pieces)
-    airframe = Description(name=name, mass=_WEIGHTLESS, surfaces=surfaces, fuselage=fuselage_of(shape, category))
+    surfaces = tuple(
+        replace(surface_of(piece, shape, category), controls=tuple(controls[piece.name])) for piece in pieces
+    )
+    fuselage = replace(fuselage_of(shape, category), airbrake_drag_area_m2=_body_airbrakes_m2(rigged, controls))
+    airframe = Description(name=name, mass=_WEIGHTLESS, surfaces=surfaces, fuselage=fuselage)
 
     area_m2 = reference(airframe).area_m2
     lightest, heaviest = (area_m2 * loading for loading in _WING_LOADING_LIMITS_KG_M2)
@@ -60,6 +66,14 @@ def guesses(description: Description, shape: Shape, category: Category, options:
     controls = (control for surface in description.surfaces for control in surface.controls)
     if added := dict.fromkeys(control.kind for control in controls if not control.parts):
         yield f"Added controls that work but move no mesh: {', '.join(added)}."
+
+
+def _body_airbrakes_m2(rigged: Sequence[tuple[Part, Floats]], controls: Controls) -> float:
+    """Airbrakes off the wing, as flat plates at 60°. A closed mesh has twice its plate's area."""
+    if any(control.kind == "airbrake" for found in controls.values() for control in found):
+        return 0.0
+    meshes = [mesh for part, mesh in rigged if part.kind == "airbrake"]
+    return short(_AIRBRAKE_DRAG * sum(float(triangle_areas(mesh).sum()) / 2 for mesh in meshes))
 
 
 def _engines_in_words(description: Description) -> str:

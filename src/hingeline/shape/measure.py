@@ -10,7 +10,7 @@ from hingeline.shape.body import Body, find_body
 from hingeline.shape.gear import Gear, find_gear
 from hingeline.shape.layout import Layout, NoAircraftError, find_layout, spanwise_cuts
 from hingeline.shape.powerplant import Disc, Nacelle, find_nacelles, find_nose_propeller, open_discs, swept_disc
-from hingeline.shape.slices import AFT, RIGHT, slice_triangles
+from hingeline.shape.slices import AFT, RIGHT, slice_triangles, triangle_areas
 
 _SAMPLES = 4000
 _WISP_SHARE = 0.004
@@ -85,7 +85,7 @@ def _bank_deg(triangles: Floats, semi_span: float) -> float:
 
 def _without_wisps(triangles: Floats) -> Floats:
     """Drop streaks, tow lines and specks: whatever reaches well outside the box that holds nearly all the area."""
-    areas = np.linalg.norm(np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0]), axis=1)
+    areas = triangle_areas(triangles)
     if not areas.sum() > 0:
         return triangles[:0]
     marks = (np.arange(_SAMPLES) + 0.5) / _SAMPLES * areas.sum()

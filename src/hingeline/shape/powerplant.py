@@ -8,7 +8,7 @@ import numpy as np
 from hingeline.arrays import Bools, Floats
 from hingeline.shape.body import Body
 from hingeline.shape.layout import Layout
-from hingeline.shape.slices import AFT, RIGHT, UP, Cut
+from hingeline.shape.slices import AFT, RIGHT, UP, Cut, triangle_areas
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,8 +36,7 @@ class Nacelle:
 
 def swept_disc(triangles: Floats) -> Disc:
     """The disc that a propeller's mesh sweeps, mirrored to the right."""
-    areas = np.linalg.norm(np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0]), axis=1)
-    hub = np.average(triangles.mean(axis=1), axis=0, weights=areas + 1e-30)
+    hub = np.average(triangles.mean(axis=1), axis=0, weights=triangle_areas(triangles) + 1e-30)
     diameter = 2 * float(np.linalg.norm((triangles - hub)[:, :, 1:], axis=2).max())
     hub[RIGHT] = abs(hub[RIGHT]) if abs(hub[RIGHT]) > 0.25 * diameter else 0.0
     return Disc(hub, diameter)
