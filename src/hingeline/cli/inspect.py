@@ -89,7 +89,7 @@ def _print_tables(rig: "Rig") -> None:
     size = " x ".join(f"{extent:.4g}" for extent in rig.scene.bounds[1] - rig.scene.bounds[0])
     console.print(_plain(f"{rig.document.name}: {rig.scene.triangle_count:,} triangles, {size} units"))
     console.print(f"Forward is {rig.forward} and up is {rig.up}. If not, say so with --forward and --up.\n")
-    rows = [
+    rows: list[tuple[str, ...]] = [
         (
             part.name,
             part.kind,

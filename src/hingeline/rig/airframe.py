@@ -94,5 +94,5 @@ class Airframe:
 
 def _meets(low: Floats, high: Floats, region: Floats) -> Bools:
     """`low` and `high` are (3, n)."""
-    meets: Bools = ((low <= region[1, :, None]) & (high >= region[0, :, None])).all(axis=0)
+    meets: Bools = np.logical_and.reduce((low <= region[1, :, None]) & (high >= region[0, :, None]))
     return meets

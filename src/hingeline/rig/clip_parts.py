@@ -7,7 +7,7 @@ import numpy as np
 
 from hingeline.arrays import Floats
 from hingeline.rig.airframe import Airframe
-from hingeline.rig.motion import Track, transformed
+from hingeline.rig.motion import Track, inverse
 from hingeline.rig.part import Part
 from hingeline.rig.vocabulary import Reading, read_name
 from hingeline.shape.moments import centroid
@@ -19,11 +19,24 @@ def clip_parts(airframe: Airframe, tracks: Sequence[Track]) -> list[Part]:
     for track in tracks:
         by_clip.setdefault(track.clip.index, []).append(track)
     found = [part for own in by_clip.values() if (part := _clip_part(airframe, own))]
+    legs_saved_up = any(_is_saved_up(part) and not read_name(part.name).says("door") for part in found)
     parts: list[Part] = []
     for part in sorted(found, key=lambda part: (-part.sense, -len(part.nodes))):
+        # Doors that are shut over lowered legs open only while the legs pass, and would hang open if driven.
+        if read_name(part.name).says("door") and _is_saved_up(part) and not legs_saved_up:
+            continue
         if not any(set(part.nodes) & set(other.nodes) for other in parts):
             parts.append(part)
     return parts
+
+
+def gear_lowering(airframe: Airframe, tracks: Sequence[Track], driven: Sequence[Part]) -> dict[int, Floats]:
+    """For gear that was saved up, the 4x4 in [aft, right, up] that lowers each of its nodes."""
+    lowering: dict[int, Floats] = {}
+    for part in filter(_is_saved_up, driven):
+        own = [track for track in tracks if track.clip.index == part.clip]
+        lowering |= _shifts(airframe, own, (1.0 - part.rest) * part.clip_seconds)
+    return lowering
 
 
 def left_to_clips(parts: Sequence[Part], driven: Sequence[Part]) -> list[Part]:
@@ -35,17 +48,15 @@ def left_to_clips(parts: Sequence[Part], driven: Sequence[Part]) -> list[Part]:
 def _clip_part(airframe: Airframe, tracks: list[Track]) -> Part | None:
     clip = tracks[0].clip
     reading = read_name(clip.name)
-    if reading.says("suspension", "steering", "lever", "wheel") or clip.duration <= 0.0:
+    if (
+        reading.says("suspension", "steering", "lever", "wheel") and not reading.says("retract")
+    ) or clip.duration <= 0.0:
         return None
     is_nozzle = reading.says("nozzle") and reading.says("open", "close")
     if not is_nozzle and not reading.says("gear"):
         return None
-    start, end = (_centres(airframe, tracks, time) for time in (0.0, clip.duration))
     saved_at_end = _distance(airframe, tracks, clip.duration) < _distance(airframe, tracks, 0.0)
-    if is_nozzle:
-        sense = 1 if reading.says("open") else -1
-    else:
-        sense = _gear_sense(reading, float((end - start)[:, 2].mean()), airframe, saved_at_end)
+    sense = (1 if reading.says("open") else -1) if is_nozzle else _gear_sense(reading, airframe, tracks)
     if not sense:
         return None
     nodes = tuple(track.node for track in tracks)
@@ -67,31 +78,32 @@ def _clip_part(airframe: Airframe, tracks: list[Track]) -> Part | None:
     )
 
 
-def _gear_sense(reading: Reading, rise: float, airframe: Airframe, saved_at_end: bool) -> int:
-    """1 for a clip that ends with the gear up, -1 for one that starts so, and 0 for one that is not to be driven."""
+def _is_saved_up(part: Part) -> bool:
+    return part.kind == "gear" and (part.rest > 0.5) == (part.sense > 0)
+
+
+def _gear_sense(reading: Reading, airframe: Airframe, tracks: list[Track]) -> int:
+    """1 for a clip that ends with the gear up, -1 for one that starts so, and 0 for one that raises nothing."""
     if reading.says("retract") != reading.says("extend"):
         return 1 if reading.says("retract") else -1
-    if abs(rise) < 1e-3 * airframe.size:
-        return 0
-    sense = 1 if rise > 0.0 else -1
-    # Doors that were saved shut open only while the legs pass, and would hang open on the ground if driven.
-    return 0 if reading.says("door") and saved_at_end == (sense > 0) else sense
+    start, end = _shifts(airframe, tracks, 0.0), _shifts(airframe, tracks, tracks[0].clip.duration)
+    rises = [(end[n] - start[n])[2] @ [*centroid(airframe.own[n]), 1.0] for n in start if n in airframe.own]
+    rise = float(np.mean(rises or [0.0]))
+    return int(np.sign(rise)) if abs(rise) > 1e-3 * airframe.size else 0
 
 
-def _centres(airframe: Airframe, tracks: list[Track], time: float) -> Floats:
-    """Where the middle of each mesh that the clip moves is at a time, in [aft, right, up]."""
-    scene, frame, clip = airframe.scene, airframe.frame, tracks[0].clip
-    moved = {track.node for track in tracks}
-    below = set(airframe.with_descendants(moved))
-    world: dict[int | None, Floats] = {None: np.eye(4)}
-    centres = []
+def _shifts(airframe: Airframe, tracks: list[Track], time: float) -> dict[int, Floats]:
+    """The 4x4, in [aft, right, up], from the loaded pose to the clip's at a time, of each node that it carries."""
+    scene, clip, moved = airframe.scene, tracks[0].clip, {track.node for track in tracks}
+    from_world = np.eye(4)
+    from_world[:3, :3], from_world[1, 3] = airframe.frame.rotation, -airframe.frame.centreline
+    world: dict[int, Floats] = {}
     for node in scene.nodes:
-        local = clip.local(node, time) if node in moved else scene.local[node]
-        world[node] = world[scene.parent[node]] @ local if node in below else scene.world[node]
-        if node in below and node in airframe.own:
-            middle = frame.to_world(centroid(airframe.own[node]))
-            centres.append(frame.from_world(transformed(middle, world[node] @ np.linalg.pinv(scene.world[node]))))
-    return np.array(centres or [np.zeros(3)])
+        parent = scene.parent[node]
+        if node in moved or parent in world:
+            above = np.eye(4) if parent is None else world.get(parent, scene.world[parent])
+            world[node] = above @ (clip.local(node, time) if node in moved else scene.local[node])
+    return {node: from_world @ posed @ inverse(from_world @ scene.world[node]) for node, posed in world.items()}
 
 
 def _distance(airframe: Airframe, tracks: list[Track], time: float) -> float:

@@ -8,7 +8,7 @@ import numpy as np
 from hingeline.arrays import Floats
 from hingeline.gltf.scene import Scene
 from hingeline.rig.airframe import NO_TRIANGLES, Airframe, carried_triangles
-from hingeline.rig.clip_parts import clip_parts, left_to_clips
+from hingeline.rig.clip_parts import clip_parts, gear_lowering, left_to_clips
 from hingeline.rig.extras import BadExtrasError, is_rigged, rigged_part
 from hingeline.rig.kinds import SPINNING, SURFACES
 from hingeline.rig.labels import node_labels
@@ -63,13 +63,15 @@ def find_rig(scene: Scene, tracks: Sequence[Track], search: Search) -> Findings:
             parts += [] if node in left_out else [rigged_part(airframe, node)]
         except BadExtrasError as error:
             skipped.append(Skipped(node, nodes[node].name, str(error)))
+    tracks = [track for track in tracks if track.node not in left_out]
+    driven = clip_parts(airframe, tracks)
     if search.names:
-        named, look_alikes = named_parts(airframe, labels, tracks, parts, left_out)
+        lowering = gear_lowering(airframe, tracks, driven)
+        named, look_alikes = named_parts(airframe, labels, tracks, parts, left_out, lowering)
         parts += sorted(named, key=lambda part: part.nodes[0])
         skipped += look_alikes
-    driven = clip_parts(airframe, [track for track in tracks if track.node not in left_out])
-    parts = _uniquely_named(left_to_clips(parts, driven) + driven)
-    return Findings(frame, helpers, carried, parts, tuple(sorted(skipped, key=lambda each: each.node)))
+    named_once = _uniquely_named(left_to_clips(parts, driven) + driven)
+    return Findings(frame, helpers, carried, named_once, tuple(sorted(skipped, key=lambda each: each.node)))
 
 
 def _landmarks(scene: Scene, labels: Mapping[int, str], carried: Mapping[int, Floats]) -> Landmarks:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from hingeline.gltf.scene import Scene
 from hingeline.rig.motion import Track
 from hingeline.rig.vocabulary import read_name
+from hingeline.shape.words import tokens
 
 _SEPARATOR = re.compile(r"[_ .:|/-]")
 _FEWEST_SHARING = 4
@@ -36,7 +37,7 @@ def node_labels(scene: Scene, tracks: Sequence[Track]) -> dict[int, str]:
         others.append(clip_names.get(node, ""))
         name = name.removeprefix(prefix)
         # A mesh copied from an aileron keeps that name when its node becomes a door.
-        is_anonymous = not read_name(name).meanings - {"filler", "left", "right", "centre"}
+        is_anonymous = all(len(token) < 3 or read_name(token).says("unnamed") for token in tokens(name))
         for label in [name, *(other.removeprefix(prefix) for other in others if is_anonymous)]:
             if read_name(label).kind:
                 labels[node] = label

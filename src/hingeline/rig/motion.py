@@ -56,6 +56,14 @@ def turn_about(point: Floats, axis: Floats, angle: float) -> Floats:
     return matrix
 
 
+def inverse(matrix: Floats) -> Floats:
+    """Of a 4x4 transform, also of one that is scaled flat."""
+    undone = np.eye(4)
+    undone[:3, :3] = np.linalg.pinv(matrix[:3, :3])
+    undone[:3, 3] = -undone[:3, :3] @ matrix[:3, 3]
+    return undone
+
+
 def transformed(points: Floats, matrix: Floats) -> Floats:
     moved: Floats = (points.reshape(-1, 3) @ matrix[:3, :3].T + matrix[:3, 3]).reshape(points.shape)
     return moved

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
+from hingeline.arrays import Floats
 from hingeline.rig.airframe import Airframe
 from hingeline.rig.candidates import Candidate, Gatherer
 from hingeline.rig.kinds import SPINNING, SURFACES
@@ -22,7 +23,9 @@ def named_parts(
     tracks: Sequence[Track],
     rigged: Sequence[Part],
     left_out: Collection[int],
+    lowering: Mapping[int, Floats],
 ) -> tuple[list[Part], list[Skipped]]:
+    """`lowering` takes each node of the gear from its loaded pose to where it is with the gear down."""
     scene = airframe.scene
     readings = {node: read_name(label) for node, label in labels.items()}
     covered = {node for part in rigged for node in _covered_by(part, airframe, readings)}
@@ -40,7 +43,7 @@ def named_parts(
             continue
         elif len(candidates) >= MOST_CANDIDATES:
             skipped.append(Skipped(node, name, f"only the first {MOST_CANDIDATES} meshes named like parts are read"))
-        elif found := _candidates(airframe, gatherer, node, name):
+        elif found := _candidates(airframe, gatherer, lowering, node, name):
             candidates += found[:MOST_CANDIDATES]
         else:
             skipped.append(Skipped(node, name, "a pivot or a group: its parts are the nodes below it"))
@@ -48,7 +51,7 @@ def named_parts(
     for track in tracks:
         by_node.setdefault(track.node, []).append(track)
     surfaces, no_surfaces = surface_parts(airframe, [each for each in candidates if each.kind in SURFACES], by_node)
-    spinners, no_spinners = spinning_parts(airframe, [each for each in candidates if each.kind in SPINNING])
+    spinners, no_spinners = spinning_parts(airframe, [each for each in candidates if each.kind in SPINNING], lowering)
     parts, carried = _outermost(airframe, surfaces + spinners)
     return parts, skipped + no_surfaces + no_spinners + carried
 
@@ -65,14 +68,16 @@ def _ruled_out(reading: Reading) -> str | None:
         return "a cowl flap" if reading.says("cowl") else "a lever or a steering gear"
     if reading.kind not in SURFACES | SPINNING:
         return None
-    if reading.says("fixed"):
+    if reading.says("fixed", "cowl"):
         return "fixed: named for what lies round a part"
     if reading.says("cockpit", "lever", "stick") or (reading.kind in SPINNING and reading.says("rider")):
         return "a cockpit control or an instrument"
     return None
 
 
-def _candidates(airframe: Airframe, gatherer: Gatherer, node: int, name: str) -> list[Candidate]:
+def _candidates(
+    airframe: Airframe, gatherer: Gatherer, lowering: Mapping[int, Floats], node: int, name: str
+) -> list[Candidate]:
     """One candidate, unless the node is a group of things that must move apart."""
     whole, pieces = gatherer.whole(node, name), gatherer.pieces(node, name)
     if whole is not None and len(pieces) == 1:
@@ -81,7 +86,7 @@ def _candidates(airframe: Airframe, gatherer: Gatherer, node: int, name: str) ->
         return pieces
     if whole.kind in SPINNING:
         try:
-            spinning_part(airframe, [whole])
+            spinning_part(airframe, [whole], lowering)
         except NoPartError:
             return pieces
         return [whole]

@@ -69,6 +69,11 @@ class Panel:
     def chord(self) -> float:
         return float(np.median(self.sections[:, 2] - self.sections[:, 1]))
 
+    @cached_property
+    def span_direction(self) -> Floats:
+        """Along its forward edge, swept as that is."""
+        return self.edge().direction if len(self.sections) >= 3 and not self.both_sides else self.axes[1]
+
     def edge(self, *, aft: bool = False) -> Line:
         """The line that most of the forward or aft edge lies on, so that a horn balance or a raked end is ignored."""
         stations, along, levels = self.sections[:, [0, 2, 4] if aft else [0, 1, 3]].T

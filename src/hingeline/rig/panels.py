@@ -13,8 +13,8 @@ from hingeline.rig.hinges import hinge_line, opening_way, travel_deg
 from hingeline.rig.motion import Track, hinge_of, unit
 from hingeline.rig.panel import Panel
 from hingeline.rig.part import Part, Side, Skipped
-from hingeline.rig.surfaces import NoPartError, check_shape, judge
-from hingeline.shape.moments import areas, box
+from hingeline.rig.surfaces import NoPartError, check_shape, is_fence, judge
+from hingeline.shape.moments import box
 
 _BRAKES = ("airbrake", "drag_rudder", "spoiler")
 
@@ -61,7 +61,9 @@ def surface_parts(
     parts, named = [], {kind for (kind, _), alike in hosts.items() if alike}
     for host in (host for alike in hosts.values() for host in alike):
         try:
-            parts.append(_part(airframe, host, named))
+            parts.append(
+                _fence(airframe, host) if is_fence(host.panel, host.candidate.kind) else _part(airframe, host, named)
+            )
         except NoPartError as error:
             skipped += [Skipped(s.candidate.movers[0], s.candidate.name, str(error)) for s in (host, *host.joined)]
     return parts, skipped
@@ -71,8 +73,7 @@ def _surface(airframe: Airframe, candidate: Candidate, tracks: Mapping[int, Sequ
     turn = authored_turn(airframe, tracks, candidate.movers[0], candidate.triangles, candidate.kind)
     triangles = turn.at_neutral(candidate.triangles) if turn else candidate.triangles
     side = airframe.side_of(triangles)
-    is_alone = areas(triangles).sum() > 0.0 and len(candidate.meshes) == len(airframe.own)
-    if is_alone or (side == "centre" and candidate.kind in ("aileron", "elevon") and len(airframe.own) < 3):
+    if not airframe.frame.is_aircraft:
         side = candidate.reading.side or side
     _, wide, tall = np.ptp(box(triangles), axis=0)
     both_sides = side == "centre" and wide > 0.5 * tall
@@ -81,7 +82,8 @@ def _surface(airframe: Airframe, candidate: Candidate, tracks: Mapping[int, Sequ
 
 def _opening(airframe: Airframe, surface: _Surface) -> Floats:
     candidate = surface.candidate
-    proud = 0.0 if candidate.kind == "spoiler" else surface.panel.neighbours(airframe, candidate.meshes).proud
+    rises = candidate.kind == "spoiler" or is_fence(surface.panel, candidate.kind)
+    proud = 0.0 if rises else surface.panel.neighbours(airframe, candidate.meshes).proud
     return opening_way(surface.panel, proud, named_lower=candidate.reading.says("lower"))
 
 
@@ -89,7 +91,7 @@ def _holds(host: _Surface, guest: _Surface, *, fitting: bool) -> bool:
     """Whether the guest is another skin, a paint layer, a vane or a fitting of the host."""
     if host.opening @ guest.opening < 0.0:
         return False  # the upper and the lower leaf of a brake
-    span = host.panel.edge().direction if not host.panel.both_sides else host.panel.axes[1]
+    span = host.panel.span_direction
     chord = unit(np.array([1.0, 0.0, 0.0]) - span[0] * span)
     axes = np.array([chord, span, np.cross(chord, span)])
     points = guest.panel.triangles.copy()
@@ -99,11 +101,26 @@ def _holds(host: _Surface, guest: _Surface, *, fitting: bool) -> bool:
     overlap = np.minimum(ours[1], theirs[1]) - np.maximum(ours[0], theirs[0])
     smaller = np.minimum(ours[1] - ours[0], theirs[1] - theirs[0])
     may_touch = fitting or host.candidate.kind == "flap"
-    slack = 0.25 * host.panel.chord
+    slack = 0.25 * host.panel.width
     return bool(
         overlap[0] >= (-slack if may_touch else 0.4 * smaller[0])
         and overlap[1] >= 0.6 * smaller[1]
         and overlap[2] >= -slack
+    )
+
+
+def _fence(airframe: Airframe, host: _Surface) -> Part:
+    return Part(
+        name=host.candidate.name,
+        kind=host.candidate.kind,
+        side=host.side,
+        max=float(np.ptp(host.panel.triangles @ host.opening)),
+        unit="m",
+        source="name",
+        nodes=tuple(mover for each in (host, *host.joined) for mover in each.candidate.movers),
+        hinge=hinge_of(airframe.frame.to_world(host.panel.centre), host.opening @ airframe.frame.rotation),
+        motion="translation",
+        why="a plate square to the stream, so it slides out by its own height",
     )
 
 

@@ -17,7 +17,7 @@ from hingeline.rig.airframe import NO_TRIANGLES
 from hingeline.rig.finding import Search, find_rig
 from hingeline.rig.inputs import changed
 from hingeline.rig.mixing import Inputs, Row, channels_from, mixed, moved
-from hingeline.rig.motion import displacement, moving_tracks
+from hingeline.rig.motion import displacement, inverse, moving_tracks
 from hingeline.rig.part import Part, Skipped
 from hingeline.rig.table import mixing_table
 from hingeline.shape.frame import Frame, stated_axes
@@ -100,7 +100,7 @@ class Rig:
                 shift = displacement(part, values[part.name]) - np.eye(4)
                 for node in part.nodes:
                     world, local = self.scene.world[node], posed.get(node, self.scene.local[node])
-                    posed[node] = local + local @ _inverse(world) @ shift @ world
+                    posed[node] = local + local @ inverse(world) @ shift @ world
         return posed
 
     def part_triangles(self, part: Part) -> Floats:
@@ -111,11 +111,3 @@ class Rig:
     def airframe_triangles(self) -> Floats:
         """(n, 3, 3): the whole model but for its helpers, in the file's world axes and units."""
         return np.concatenate([NO_TRIANGLES, *self._carried.values()])
-
-
-def _inverse(world: Floats) -> Floats:
-    """Also of a node that is scaled flat."""
-    inverse = np.eye(4)
-    inverse[:3, :3] = np.linalg.pinv(world[:3, :3])
-    inverse[:3, 3] = -inverse[:3, :3] @ world[:3, 3]
-    return inverse

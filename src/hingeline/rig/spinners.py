@@ -1,13 +1,13 @@
 """Propellers and wheels, found by name and checked by their roundness."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from hingeline.arrays import Floats
 from hingeline.rig.airframe import Airframe
 from hingeline.rig.candidates import Candidate
-from hingeline.rig.motion import hinge_of, unit
+from hingeline.rig.motion import hinge_of, inverse, transformed, unit
 from hingeline.rig.part import Part, Skipped
 from hingeline.rig.surfaces import NoPartError
 from hingeline.shape.moments import box, centroid, covariance
@@ -17,30 +17,36 @@ _SMALLEST_RADIUS = 0.003
 _FORWARD, _LEFT, _UP = np.array([-1.0, 0.0, 0.0]), np.array([0.0, -1.0, 0.0]), np.array([0.0, 0.0, 1.0])
 
 
-def spinning_parts(airframe: Airframe, candidates: Sequence[Candidate]) -> tuple[list[Part], list[Skipped]]:
+def spinning_parts(
+    airframe: Airframe, candidates: Sequence[Candidate], lowering: Mapping[int, Floats]
+) -> tuple[list[Part], list[Skipped]]:
     parts, skipped = [], []
     for group in _touching(candidates):
         try:
-            parts.append(spinning_part(airframe, group))
+            parts.append(spinning_part(airframe, group, lowering))
         except NoPartError:
             for candidate in group:
                 try:
-                    parts.append(spinning_part(airframe, [candidate]))
+                    parts.append(spinning_part(airframe, [candidate], lowering))
                 except NoPartError as error:
                     skipped.append(Skipped(candidate.movers[0], candidate.name, str(error)))
     return parts, skipped
 
 
-def spinning_part(airframe: Airframe, group: Sequence[Candidate]) -> Part:
+def spinning_part(airframe: Airframe, group: Sequence[Candidate], lowering: Mapping[int, Floats]) -> Part:
     """A propeller turns clockwise seen from behind, and a wheel rolls forward."""
     first, triangles = group[0], np.concatenate([candidate.triangles for candidate in group])
     is_wheel = first.kind == "wheel"
+    pose = lowering.get(first.movers[0], np.eye(4))  # a stowed wheel lies on its side
+    triangles, back = transformed(triangles, pose), inverse(pose)
     hub, axis = _axle(triangles) if is_wheel else _shaft(triangles)
     arms = (triangles - hub).reshape(-1, 3)
     radii = np.linalg.norm(arms - np.outer(arms @ axis, axis), axis=1)
     radius = float(radii.max())
-    if radius < _SMALLEST_RADIUS * airframe.size:
+    if radius <= _SMALLEST_RADIUS * airframe.size:
         raise NoPartError(f"too small for a {first.kind}")
+    if not is_wheel and np.ptp(arms @ axis) > 2.0 * radius:
+        raise NoPartError("longer than it is broad, as a whole engine is")
     if not is_wheel and not _is_balanced(triangles, arms[radii > 0.85 * radius], radii, axis):
         raise NoPartError("not one set of blades round one hub")
     return Part(
@@ -50,7 +56,7 @@ def spinning_part(airframe: Airframe, group: Sequence[Candidate]) -> Part:
         max=360.0,
         source="name",
         nodes=tuple(mover for candidate in group for mover in candidate.movers),
-        hinge=hinge_of(airframe.frame.to_world(hub), axis @ airframe.frame.rotation),
+        hinge=hinge_of(airframe.frame.to_world(transformed(hub, back)), back[:3, :3] @ axis @ airframe.frame.rotation),
         radius=radius,
         why="round, on an axle across the aircraft" if is_wheel else "balanced about a shaft",
     )

@@ -9,6 +9,14 @@ _SHORTEST = 0.008
 _NARROWEST = 0.002
 """Shares of the aircraft's size. An airliner's Krueger flap is about 0.013 by 0.005."""
 _V_TAIL_CANT_DEG = (22.0, 62.0)
+_ALL_MOVING = ("canard", "stabilator")
+_PITCHING = {"elevator", "stabilator", "elevon", "canard", "ruddervator"}
+_PLACES = {
+    "ruddervator": "leans on a V-tail",
+    "rudder": "stands upright at the back",
+    "elevator": "lies flat on the tail",
+    "canard": "lies ahead of the wing",
+}
 
 
 class NoPartError(Exception):
@@ -29,64 +37,83 @@ def check_shape(panel: Panel, kind: str, airframe: Airframe) -> None:
     bulkiest = 0.9 if kind in ("le_flap", "flap", "airbrake", "drag_rudder") else 0.7
     if panel.width < _NARROWEST * airframe.size or panel.thickness > bulkiest * panel.width:
         raise NoPartError("a rod or a lump, not a panel")
-    if len(panel.sections) < 3:
+    if not is_fence(panel, kind) and len(panel.sections) < 3:
         raise NoPartError("faces the stream, so it has no edge to hinge on")
+
+
+def is_fence(panel: Panel, kind: str) -> bool:
+    """A glider's brake: a plate square to the stream, which slides out of the wing."""
+    return kind in ("airbrake", "spoiler") and abs(panel.facing[0]) > 0.95
 
 
 def judge(panel: Panel, kind: str, around: Neighbours, airframe: Airframe, named: set[str]) -> Verdict:
     """What a panel named as `kind` really is. `named` holds the kinds that the model's names claim."""
-    station = airframe.station(panel.centre)
-    leads = around.ahead < 0.5 < around.behind
-    stands_alone = around.ahead < 0.5 and around.behind < 0.5
-    is_broad = panel.chord > 0.06 * airframe.length
-    if around.ahead + around.behind == 0.0 and panel.area > 0.12 * airframe.length * airframe.span > 0.0:
-        return Verdict(kind, "by its name alone: there is little else to check it against")
-    if kind in ("flap", "le_flap"):
-        return _judge_flap(panel, kind, around, airframe)
+    if not airframe.frame.is_aircraft:
+        return Verdict(kind, "by its name alone: there is no airframe to check it against", kind in _ALL_MOVING)
     if kind in ("airbrake", "spoiler", "drag_rudder"):
         return Verdict(kind, "a panel that can open")
-    if kind in ("canard", "stabilator"):
+    if kind in _ALL_MOVING:
         all_moving = kind == "stabilator" or around.ahead < 0.9
         return Verdict(kind, "pivots as a whole" if all_moving else "on a foreplane's trailing edge", all_moving)
-    if leads:
-        raise NoPartError("a fixed surface: it has a leading edge, and more of the airframe behind it")
+    if around.ahead < 0.5 < around.behind:
+        if kind not in ("flap", "le_flap"):
+            raise NoPartError("a fixed surface: it has a leading edge, and more of the airframe behind it")
+        if _is_on_tail(panel, airframe):
+            raise NoPartError("on the tail's leading edge")
+        return Verdict("le_flap", "on the wing's leading edge")
+    if kind == "le_flap":
+        return Verdict(kind, "a panel")
     if kind == "aileron" and around.behind > 0.9:
         return Verdict("spoiler", "named an aileron, but lies on the wing, clear of its trailing edge")
-    if kind in ("rudder", "elevator") and _is_v_tail(panel, kind, named):
-        return Verdict("ruddervator", f"leans {panel.cant_deg:.0f}° on a V-tail", stands_alone and is_broad)
-    if kind == "rudder":
-        if panel.cant_deg < 40.0:
-            raise NoPartError("lies flat, where a rudder stands upright")
-        if station < 0.35:
-            raise NoPartError("near the nose, where a rudder is at the back")
-    elif kind != "ruddervator" and panel.cant_deg > _V_TAIL_CANT_DEG[1]:
-        raise NoPartError(f"stands upright, where an {kind} lies flat")
-    if kind == "elevator" and station < 0.3:
-        return Verdict("canard", "named an elevator, but ahead of the wing", stands_alone)
-    if stands_alone and is_broad and kind != "aileron":
-        whole = "stabilator" if kind in ("elevator", "elevon") else kind
-        return Verdict(whole, "nothing fixed lies ahead of it, so it pivots as a whole", all_moving=True)
+    if kind == "flap" and around.behind > 0.9:
+        raise NoPartError("in the middle of the wing or the body, not on an edge")
+    real = _by_place(panel, kind, airframe, named)
+    if real not in ("aileron", "flap") and _is_all_moving(panel, real, around, airframe):
+        whole = "stabilator" if real in ("elevator", "elevon") else real
+        return Verdict(whole, "no fixed surface carries it, so it pivots as a whole", all_moving=True)
+    if real != kind:
+        return Verdict(real, f"named {kind}, but {_PLACES[real]}")
     if kind == "aileron" and panel.both_sides:
         return Verdict(kind, "both ailerons in one mesh, which cannot move opposite ways: separate them")
     return Verdict(kind, "a panel on a trailing edge" if around.ahead > 0.5 else "a panel")
 
 
-def _judge_flap(panel: Panel, kind: str, around: Neighbours, airframe: Airframe) -> Verdict:
-    if around.ahead < 0.5 < around.behind:
-        outermost = abs(panel.triangles[..., 1]).max()
-        if airframe.station(panel.centre) > 0.8 and outermost < 0.3 * airframe.span:
-            raise NoPartError("on the tail's leading edge")
-        return Verdict("le_flap", "on the wing's leading edge")
-    if kind == "le_flap":
-        return Verdict(kind, "a panel")
-    if panel.cant_deg > _V_TAIL_CANT_DEG[1]:
-        raise NoPartError("stands upright, where a flap lies flat")
-    if around.behind > 0.9:
-        raise NoPartError("in the middle of the wing or the body, not on an edge")
-    return Verdict(kind, "a panel on a trailing edge" if around.ahead > 0.5 else "a panel")
+def _by_place(panel: Panel, kind: str, airframe: Airframe, named: set[str]) -> str:
+    """Artists call any hinged panel a flap or an aileron, and in several languages a rudder is any control."""
+    station, is_upright = airframe.station(panel.centre), panel.cant_deg > _V_TAIL_CANT_DEG[1]
+    if kind == "ruddervator" or (kind in ("rudder", "elevator") and _is_v_tail(panel, kind, named)):
+        return "ruddervator"
+    if kind == "rudder" and panel.cant_deg > 40.0:
+        if station < 0.35:
+            raise NoPartError("near the nose, where a rudder is at the back")
+        return kind
+    if is_upright:
+        if station < 0.7 or "rudder" in named:
+            raise NoPartError("stands upright, where its kind lies flat")
+        return "rudder"
+    if kind in ("rudder", "aileron", "flap") and not named & _PITCHING and _is_on_tail(panel, airframe):
+        return "elevator"
+    if kind == "rudder":
+        raise NoPartError("lies flat, where a rudder stands upright")
+    return "canard" if kind == "elevator" and station < 0.3 else kind
+
+
+def _is_on_tail(panel: Panel, airframe: Airframe) -> bool:
+    """At the back, where the aircraft is much narrower than its wing."""
+    if airframe.station(panel.centre) < 0.7:
+        return False
+    abreast = airframe.box.copy()
+    abreast[:, 0] = panel.centre[0], panel.triangles[..., 0].max()
+    return bool(abs(airframe.near(abreast, ())[..., 1]).max(initial=0.0) < 0.3 * airframe.span)
+
+
+def _is_all_moving(panel: Panel, kind: str, around: Neighbours, airframe: Airframe) -> bool:
+    # A fighter's slab lies close behind its wing, but is far broader than any elevator.
+    is_slab = kind == "elevator" and panel.chord > 0.1 * airframe.length and airframe.length > 1.2 * airframe.span
+    return is_slab or (max(around.ahead, around.behind) < 0.5 and panel.chord > 0.06 * airframe.length)
 
 
 def _is_v_tail(panel: Panel, kind: str, named: set[str]) -> bool:
     """Leaning rudders with nothing else for pitch, or leaning elevators with nothing else for yaw."""
-    others = {"elevator", "stabilator", "elevon", "canard"} if kind == "rudder" else {"rudder", "drag_rudder"}
+    others = _PITCHING if kind == "rudder" else {"rudder", "drag_rudder"}
     return _V_TAIL_CANT_DEG[0] < panel.cant_deg < _V_TAIL_CANT_DEG[1] and not named & others

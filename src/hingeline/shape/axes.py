@@ -11,15 +11,16 @@ from itertools import permutations
 import numpy as np
 
 from hingeline.arrays import Bools, Floats
-from hingeline.shape.axis_cues import aft_evidence, up_evidence
-from hingeline.shape.frame import Frame, axis_vector, stated_axes
+from hingeline.shape.axis_cues import aft_cues, up_cues
+from hingeline.shape.frame import Frame, stated_axes
 from hingeline.shape.moments import area_vectors, box, scatter
 
 _SAMPLES = 40_000
 _CELLS = 40
 _SYMMETRIC = 0.97
+_POSED = 0.9
 _LOPSIDED = 0.35
-_CONVENTION = 0.4
+_CONVENTION = 0.3
 """The weight of glTF's own +Y up: enough to settle a flying wing with no fin, too little to outvote a fin."""
 
 
@@ -45,38 +46,52 @@ def find_axes(
     size = float((high - low).max())
     if not 0.0 < size < math.inf:
         return _fallback(forward, up)
-    middle = 0.5 * (low + high)
-    points, extent = (points - middle) / size, np.maximum((high - low) / size, 0.02)
-    symmetry, planes = zip(*(_mirror(points, extent, axis) for axis in range(3)), strict=True)
-    views = [_view_area(points, extent, axis) for axis in range(3)]
-
-    def likelihood(lines: tuple[int, ...]) -> float:
-        along, across, upright = lines
-        shown = math.log(views[upright] / views[along]) + 0.5 * math.log(views[upright] / views[across])
-        return 8.0 * symmetry[across] + shown
-
-    along, across, upright = max(
-        (lines for lines in permutations(range(3)) if _allows(lines, forward, up)), key=likelihood
-    )
-    if symmetry[along] > _SYMMETRIC or symmetry[across] < _LOPSIDED:
+    centre = points.mean(axis=0)
+    normals = area_vectors((triangles[which] - centre) / size)
+    normals /= np.maximum(np.linalg.norm(normals, axis=1, keepdims=True), 1e-300)
+    skin = _Skin((points - 0.5 * (low + high)) / size, normals, (high - low) / size)
+    centreline = 0.5 * (low + high) + size * skin.planes
+    if max(skin.symmetry) < _POSED and max((level := _levelled(skin)).symmetry) > max(skin.symmetry):
+        skin, centreline = level, centre
+    order = max((list(lines) for lines in permutations(range(3)) if _allows(lines, forward, up)), key=skin.likelihood)
+    along, across, upright = order
+    if skin.symmetry[along] > _SYMMETRIC or skin.symmetry[across] < _LOPSIDED:
         return _fallback(forward, up)
 
-    order = [along, across, upright]
-    points[:, across] -= planes[across]
-    normals = area_vectors(triangles[which] / size)[:, order]
-    normals /= np.maximum(np.linalg.norm(normals, axis=1, keepdims=True), 1e-300)
-    marks, centre = landmarks or Landmarks(), middle + size * points.mean(axis=0)
-    if forward is None:
-        evidence = aft_evidence(points[:, order], normals) + (0.05 if along == 2 else 0.0)
-        evidence += 1.5 * _vote(marks.aft, marks.ahead, centre, along, size * extent[along])
-        forward = ("-" if evidence > 0.0 else "+") + "XYZ"[along]
+    points, normals = (skin.points - skin.planes)[:, order], skin.normals[:, order]
+    marks, lengths = landmarks or Landmarks(), size * skin.extent
+    aft = sum(aft_cues(points, normals)) + 1.5 * _vote(marks.aft, marks.ahead, centre, along, lengths[along])
+    forward = forward or ("+" if aft < 0.0 else "-") + "XYZ"[along]
     if up is None:
-        signs = np.array([-axis_vector(forward)[along], 1.0, 1.0])
-        evidence = up_evidence(points[:, order] * signs, normals * signs) + (_CONVENTION if upright == 1 else 0.05)
-        evidence += _vote(marks.high, marks.low, centre, upright, size * extent[upright])
+        signs = np.array([-1.0 if aft < 0.0 else 1.0, 1.0, 1.0])
+        evidence = sum(up_cues(points * signs, normals * signs)) + (_CONVENTION if upright == 1 else 0.05)
+        evidence += _vote(marks.high, marks.low, centre, upright, lengths[upright])
         up = ("+" if evidence > 0.0 else "-") + "XYZ"[upright]
-    right = Frame(forward, up).rotation[1]
-    return Frame(forward, up, float(right[across] * (middle[across] + size * planes[across])))
+    return Frame(forward, up, float(Frame(forward, up).rotation[1] @ centreline))
+
+
+class _Skin:
+    """Points spread over a model, about the middle of a box whose longest side is 1."""
+
+    def __init__(self, points: Floats, normals: Floats, extent: Floats) -> None:
+        self.points, self.normals, self.extent = points, normals, np.maximum(extent, 0.02)
+        self.symmetry, self.planes = np.array([_mirror(points, self.extent, axis) for axis in range(3)]).T
+        self._views = [_view_area(points, self.extent, axis) for axis in range(3)]
+
+    def likelihood(self, order: list[int]) -> float:
+        """Of the axes that run along, across and upright."""
+        front, side, top = (self._views[axis] for axis in order)
+        return 8.0 * float(self.symmetry[order[1]]) + math.log(top / front) + 0.5 * math.log(top / side)
+
+
+def _levelled(skin: _Skin) -> _Skin:
+    """Turned onto its nearest principal axes, for a model that was saved banking or turning a little."""
+    principal = np.linalg.eigh(np.cov(skin.points.T))[1]
+    nearest = max(permutations(range(3)), key=lambda order: np.abs(principal[:, order].diagonal()).sum())
+    turn = principal[:, nearest] * np.where(principal[:, nearest].diagonal() < 0.0, -1.0, 1.0)
+    points = skin.points @ turn
+    low, high = box(points)
+    return _Skin(points - 0.5 * (low + high), skin.normals @ turn, high - low)
 
 
 def _allows(lines: tuple[int, ...], forward: str | None, up: str | None) -> bool:
@@ -85,7 +100,7 @@ def _allows(lines: tuple[int, ...], forward: str | None, up: str | None) -> bool
 
 def _fallback(forward: str | None, up: str | None) -> Frame:
     forward = forward or ("+Y" if up and up[1] == "Z" else "-Z")
-    return Frame(forward, up or ("+Z" if forward[1] == "Y" else "+Y"))
+    return Frame(forward, up or ("+Z" if forward[1] == "Y" else "+Y"), is_aircraft=False)
 
 
 def _occupied(points: Floats, extent: Floats) -> Bools:

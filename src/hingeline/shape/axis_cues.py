@@ -1,72 +1,87 @@
 """The marks that tell an aircraft's tail from its nose and its back from its belly.
 
-Points lie evenly on its skin, as [along, across, upright] with across = 0 on the centreline. Each cue runs from -1
-to 1 and changes sign when the model is turned round, so none can favour one of the file's axes.
+Points lie evenly on its skin, as [along, across, upright] with across = 0 on the centreline. Each cue changes sign
+when the model is turned round, so none can favour one of the file's axes.
 """
 
 import numpy as np
 
-from hingeline.arrays import Floats
+from hingeline.arrays import Bools, Floats
 
-_STRIPS = 24
-
-
-def aft_evidence(points: Floats, normals: Floats) -> float:
-    """Positive if the first coordinate runs aft."""
-    return sum(aft_cues(points, normals))
-
-
-def up_evidence(points: Floats, normals: Floats) -> float:
-    """Positive if the third coordinate runs up. The first must run aft."""
-    return sum(up_cues(points, normals))
+_CELLS = 32
+_THIN = 0.025
+"""A fin's or a tailplane's greatest thickness, as a share of the aircraft's size."""
 
 
 def aft_cues(points: Floats, normals: Floats) -> tuple[float, ...]:
-    along = _shares(points[:, 0])
-    first, last = along < 0.2, along > 0.8
-    width = np.abs(points[:, 1])
+    """Each is positive if the first coordinate runs aft."""
+    points, normals = _streamlined(points, normals)
+    along, width = _shares(points[:, 0]), np.abs(points[:, 1])
+    first, last = along < 0.25, along > 0.75
+    fins, planes = _sheets(points, normals, axis=1), _sheets(points, normals, axis=2)
     broad_tail = _contrast(_most(width[along > 0.85]), _most(width[along < 0.15]))
-    tall_tail = _contrast(_height(points[last]), _height(points[first]))
-    # Fins and tailplanes lie along the stream, where a nose, a cowling or a propeller faces it.
-    blunt_nose = _contrast(_mean(normals[first, 0] ** 2), _mean(normals[last, 0] ** 2))
-    return broad_tail, tall_tail, 0.7 * blunt_nose, _round_leading_edges(points, normals), _sweep(points)
+    tall_tail = _contrast(_height(points[along > 0.7]), _height(points[along < 0.3]))
+    thin_tail = _contrast(_mean((fins | planes)[last]), _mean((fins | planes)[first]))
+    fin_at_back = float(np.tanh(100.0 * _mean(fins * (along - 0.5))))
+    return broad_tail, 0.5 * tall_tail, 0.7 * thin_tail, 1.5 * fin_at_back, _sweep(points)
 
 
 def up_cues(points: Floats, normals: Floats) -> tuple[float, ...]:
+    """Each is positive if the third coordinate runs up. The first must run aft."""
+    points, normals = _streamlined(points, normals)
     along, height = _shares(points[:, 0]), points[:, 2]
-    width = np.abs(points[:, 1]) / max(_most(np.abs(points[:, 1])), 1e-9)
-    body = _median(height[(width < 0.15) & (along > 0.1) & (along < 0.75)])
-    tail = height[along > 0.7] - body
-    fin = _contrast(_most(tail), _most(-tail))
-    sideways = height[(along > 0.7) & (np.abs(normals[:, 1]) > 0.8)] - body
-    fin_area = float((sideways**3).sum() / max((np.abs(sideways) ** 3).sum(), 1e-12))
+    half_span = max(_most(np.abs(points[:, 1])), 1e-9)
+    width = np.abs(points[:, 1]) / half_span
+    above_body = height - _median(height[(width < 0.15) & (along > 0.1) & (along < 0.75)])
+    rear = along > 0.6
+    upright = rear & (np.abs(normals[:, 1]) > 0.5)
+    has_fin = min(1.0, _mean(upright) / 0.01)
+    tall_side = _contrast(_most(above_body[rear]), _most(-above_body[rear]))
+    fin_side = float((above_body[upright] ** 3).sum() / max((np.abs(above_body[upright]) ** 3).sum(), 1e-12))
     flat = np.abs(normals[:, 2]) > 0.8
-    rise = _median(height[flat & (width > 0.8)]) - _median(height[flat & (width > 0.45) & (width < 0.65)])
-    dihedral = float(np.tanh(20.0 * rise / (0.35 * max(_most(np.abs(points[:, 1])), 1e-9))))
-    return fin, fin_area, 0.4 * dihedral
+    tips = _median(height[flat & (width > 0.8)])
+    dihedral = np.tanh(60.0 * (tips - _median(height[flat & (np.abs(width - 0.55) < 0.1)])) / half_span)
+    # A flying wing has no fin to go by, but bulges more above its edges than below.
+    hump = _contrast(_most(height - tips), _most(tips - height))
+    return has_fin * tall_side, has_fin * fin_side, 0.3 * float(dihedral), (1.0 - has_fin) * hump
 
 
-def _round_leading_edges(points: Floats, normals: Floats) -> float:
-    """An aerofoil's front faces the stream; its back only tapers."""
-    width = np.abs(points[:, 1])
-    strips = (width / max(_most(width), 1e-9) * _STRIPS).astype(np.int64)
-    leans = []
-    for strip in range(_STRIPS // 2, _STRIPS - 1):
-        along, facing = points[strips == strip, 0], normals[strips == strip, 0] ** 2
-        if len(along) > 10 and facing.sum() > 0.0 and along.std() > 0.0:
-            leans.append(float((along.mean() - along @ facing / facing.sum()) / along.std()))
-    return float(np.tanh(np.median(leans))) if leans else 0.0
+def _streamlined(points: Floats, normals: Floats) -> tuple[Floats, Floats]:
+    """Without what faces the stream: a propeller is as broad and as tall as a tail."""
+    kept = np.abs(normals[:, 0]) < 0.7
+    return (points[kept], normals[kept]) if kept.any() else (points, normals)
+
+
+def _sheets(points: Floats, normals: Floats, axis: int) -> Bools:
+    """Which points face along an axis and lie where the whole aircraft is thin along it."""
+    low, extent = points.min(axis=0), np.maximum(np.ptp(points, axis=0), 1e-9)
+    lengthwise, other = ((points - low) / extent * (_CELLS - 1e-6)).astype(np.int64).T[[0, 3 - axis]]
+    cells = lengthwise * _CELLS + other
+    nearest, farthest = np.full(_CELLS**2, np.inf), np.full(_CELLS**2, -np.inf)
+    np.minimum.at(nearest, cells, points[:, axis])
+    np.maximum.at(farthest, cells, points[:, axis])
+    is_thin = (farthest - nearest)[cells] < _THIN * extent.max()
+    if axis == 1:
+        # Twin fins are far apart, but unlike a body's flanks have nothing between them at their own station.
+        between = np.full(_CELLS, -np.inf), np.full(_CELLS, np.inf)
+        middle = np.abs(points[:, 1]) < 0.5 * _THIN * extent.max()
+        np.maximum.at(between[0], lengthwise[middle], points[middle, 2])
+        np.minimum.at(between[1], lengthwise[middle], points[middle, 2])
+        clear = np.maximum(points[:, 2] - between[0][lengthwise], between[1][lengthwise] - points[:, 2])
+        is_thin |= clear > _THIN * extent.max()
+    sheets: Bools = is_thin & (np.abs(normals[:, axis]) > 0.7)
+    return sheets
 
 
 def _sweep(points: Floats) -> float:
-    """A wing's tips lie behind its middle far more often than ahead of it."""
+    """Clearly swept wings are swept back. A tapered wing leans a little either way, and says nothing."""
     width = np.abs(points[:, 1])
     half_span = max(_most(width), 1e-9)
-    tips, middles = points[width > 0.85 * half_span, 0], points[np.abs(width / half_span - 0.62) < 0.08, 0]
+    tips, middles = points[width > 0.9 * half_span, 0], points[np.abs(width / half_span - 0.75) < 0.05, 0]
     if not len(tips) or not len(middles):
         return 0.0
-    slope = (np.median(tips) - np.median(middles)) / (0.3 * half_span)
-    return float(np.tanh(3.0 * slope) * min(1.0, abs(slope) / 0.2))
+    slope = (np.median(tips) - np.median(middles)) / (0.2 * half_span)
+    return float(np.sign(slope) * np.clip((abs(slope) - 0.2) / 0.3, 0.0, 1.0))
 
 
 def _shares(values: Floats) -> Floats:
@@ -89,7 +104,7 @@ def _most(values: Floats) -> float:
     return float(np.quantile(values, 0.99)) if len(values) else 0.0
 
 
-def _mean(values: Floats) -> float:
+def _mean(values: Floats | Bools) -> float:
     return float(values.mean()) if len(values) else 0.0
 
 

@@ -18,6 +18,8 @@ class Frame:
     up: str = "+Y"
     centreline: float = 0.0
     """How far right of the file's origin the plane of symmetry lies."""
+    is_aircraft: bool = True
+    """False for a shape that has no nose to tell from its tail, or no two sides alike."""
 
     @cached_property
     def rotation(self) -> Floats:
@@ -31,7 +33,8 @@ class Frame:
         return turned
 
     def to_world(self, points: Floats) -> Floats:
-        return (points + np.array([0.0, self.centreline, 0.0])) @ self.rotation
+        turned: Floats = (points + np.array([0.0, self.centreline, 0.0])) @ self.rotation
+        return turned
 
 
 def axis_vector(name: str) -> Floats:

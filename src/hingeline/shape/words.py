@@ -21,9 +21,11 @@ class Lexicon:
 
     def __init__(self, spellings: Mapping[str, Iterable[str]]) -> None:
         self._meanings: dict[str, set[str]] = {}
+        self._phrases: set[tuple[str, ...]] = set()
         for meaning, words in spellings.items():
             for word in words:
                 self._meanings.setdefault("".join(tokens(word)), set()).add(meaning)
+                self._phrases.add(tuple(tokens(word)))
         self._longest = max(map(len, self._meanings))
         self._unglued: dict[str, list[str]] = {}
 
@@ -40,8 +42,7 @@ class Lexicon:
         return found
 
     def _is_phrase(self, words: list[str]) -> bool:
-        phrase = "".join(words)
-        return len(words) > 1 and len(phrase) >= 5 and phrase in self._meanings
+        return tuple(words) in self._phrases or (min(map(len, words)) >= 3 and "".join(words) in self._meanings)
 
     def _unglue(self, token: str) -> list[str]:
         """The fewest known words that cover the most of a token."""
@@ -51,9 +52,11 @@ class Lexicon:
         for end in range(1, len(token) + 1):
             strays, count, words = best[-1]
             options = [(strays + 1, count, words)]
-            for start in range(max(0, end - self._longest), end):
-                if token[start:end] in self._meanings:
-                    strays, count, words = best[start]
+            # Shortest first, and never a word that borrows its first letter: "jetaileron" holds no "taileron".
+            for start in reversed(range(max(0, end - self._longest), end)):
+                strays, count, words = best[start]
+                borrows = strays and end - start > _DISTINCT and token[start + 1 : end] in self._meanings
+                if token[start:end] in self._meanings and not borrows:
                     options.append((strays, count + 1, [*words, token[start:end]]))
             best.append(min(options, key=lambda option: option[0] + 0.9 * option[1]))
         strays, _, words = best[-1]

@@ -1,0 +1,79 @@
+import json
+import subprocess
+import sys
+
+import pytest
+from pytest import approx
+from typer.testing import CliRunner
+
+from hingeline.cli.main import app
+from hingeline.errors import HingelineError
+from hingeline.gltf.build import Builder
+from tests.support.rigs import FLAP, complete
+
+
+@pytest.fixture(scope="module")
+def path(tmp_path_factory):
+    model = complete()
+    model.add("[red]FlapTrack\x1b[2J", FLAP)
+    path = tmp_path_factory.mktemp("inspect") / "plane.glb"
+    path.write_bytes(model.builder.glb())
+    return path
+
+
+def inspect(*arguments):
+    result = CliRunner().invoke(app, ["inspect", *map(str, arguments)], catch_exceptions=False, env={"COLUMNS": "160"})
+    assert result.exit_code == 0
+    return result.stdout
+
+
+def test_the_json_settles_the_controls(path):
+    found = json.loads(inspect(path, "--json", "--controls", "roll=1, Flaps=0.5"))
+    parts = {part["name"]: part for part in found["parts"]}
+    assert (found["forward"], found["up"], found["bounds"][1][0]) == ("-Z", "+Y", 5)
+    assert parts["Flap_L"]["value"] == 20
+    expected = {
+        "kind": "aileron",
+        "side": "right",
+        "source": "name",
+        "nodes": [3],
+        "unit": "deg",
+        "min": -25,
+        "value": -25,
+    }
+    assert expected.items() <= parts["Aileron_R"].items()
+    assert parts["Aileron_R"]["hinge"]["axis"] == approx([1, 0, 0], abs=1e-9)
+    assert found["skipped"][0]["why"].startswith("fixed")
+
+
+def test_the_table_shows_names_as_text(path):
+    shown = inspect(path, "--controls", "yaw=-1", "--forward", "-z", "--up", "y")
+    assert next(line for line in shown.splitlines() if line.startswith("Rudder")).split()[1:7] == [
+        "rudder",
+        "centre",
+        "-30",
+        "to",
+        "30°",
+        "-30°",
+    ]
+    assert "[red]FlapTrack?[2J" in shown
+
+
+def test_an_empty_scene_can_be_inspected(tmp_path):
+    (tmp_path / "empty.glb").write_bytes(Builder().glb())
+    assert "No moving parts" in inspect(tmp_path / "empty.glb")
+
+
+@pytest.mark.parametrize(
+    ("controls", "complaint"), [("roll", "a name and a number"), ("flap=1", "'flaps'"), ("flaps=40", "from 0 to 1")]
+)
+def test_bad_controls_are_refused(path, controls, complaint):
+    with pytest.raises(HingelineError, match=complaint):
+        inspect(path, "--controls", controls)
+
+
+def test_inspect_loads_no_compiler(path):
+    command = [sys.executable, "-X", "importtime", "-m", "hingeline", "inspect", path]
+    imports = subprocess.run(command, capture_output=True, check=True).stderr
+    assert b"hingeline.rig.rig" in imports
+    assert b"numba" not in imports

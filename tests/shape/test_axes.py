@@ -1,0 +1,62 @@
+import numpy as np
+import pytest
+from pytest import approx
+
+from hingeline.errors import HingelineError
+from hingeline.shape.axes import find_axes
+from hingeline.shape.frame import axis_vector
+from tests.support.rigs import AFT, BODY, FIN, ORIENTATIONS, RIGHT, TAILPLANE, UP, WING, both, drum, lofted, slab, world
+
+DELTA = both(lofted(*([[front, y, 0.05], [7.5, y, 0], [front, y, -0.05]] for front, y in [(2.5, 0), (7, 3)])))
+LAYOUTS = {
+    "conventional": [BODY, WING, TAILPLANE, FIN],
+    "propeller disc": [BODY, WING, TAILPLANE, FIN, drum(np.zeros(3), AFT, 1.8, 0.01)],
+    "biplane": [BODY, WING - 0.5 * UP - AFT, WING + 1.2 * UP - 1.3 * AFT, TAILPLANE, FIN],
+    "twin fins": [BODY, WING, TAILPLANE, both(FIN + 1.7 * RIGHT)],
+    "v tail": [BODY, WING, both(slab([7, 0, 0], [7, 1.3, 1], 0.7))],
+    "delta": [BODY, DELTA, FIN],
+    "forward sweep": [BODY, both(slab([4.5, 0, 0], [2.8, 3.5, 0], 1.4)), TAILPLANE, FIN],
+    "canard": [
+        BODY * [0.7, 1, 1],
+        both(slab([3.2, 0, 0], [4.8, 4, 0], 1.0)),
+        both(slab([0.4, 0, 0.2], [0.4, 1.8, 0.2], 0.35)),
+        both(slab([4.9, 4, 0], [5.4, 4, 1.2], 0.7)),
+    ],
+}
+
+
+@pytest.mark.parametrize(("layout", "first"), [(layout, number % 8) for number, layout in enumerate(LAYOUTS)])
+def test_every_layout_is_read_and_between_them_every_orientation(layout, first):
+    for turn in ORIENTATIONS[first::8]:
+        frame = find_axes(0.01 * (np.concatenate(LAYOUTS[layout]) + np.array([40, -70, 9])) @ turn.T)
+        assert axis_vector(frame.forward) == approx(turn @ -AFT)
+        assert axis_vector(frame.up) == approx(turn @ UP)
+        assert frame.centreline == approx(-0.7, abs=1e-3)
+
+
+def test_a_model_saved_banking_and_turning_is_read():
+    c, s = np.cos(0.2), np.sin(0.2)
+    pose = np.array([[c, -s, 0], [s, c, 0], [0, 0, 1]]) @ np.array([[1, 0, 0], [0, c, -s], [0, s, c]])
+    frame = find_axes(np.concatenate(LAYOUTS["conventional"]) @ pose.T)
+    assert (frame.forward, frame.up) == ("-X", "+Z")
+
+
+@pytest.mark.parametrize("shape", [np.zeros((0, 3, 3)), np.zeros((1, 3, 3)), WING, drum(np.zeros(3), UP, 1, 3)])
+def test_what_is_no_aircraft_faces_minus_z(shape):
+    frame = find_axes(shape)
+    assert (frame.forward, frame.up, frame.is_aircraft) == ("-Z", "+Y", False)
+
+
+@pytest.mark.parametrize(
+    ("stated", "axes"),
+    [(("z", None), ("+Z", "+Y")), ((None, "-y"), ("-Z", "-Y")), (("+X", "-z"), ("+X", "-Z"))],
+)
+def test_what_the_user_states_wins(stated, axes):
+    frame = find_axes(world(np.concatenate(LAYOUTS["conventional"])), *stated)
+    assert (frame.forward, frame.up) == axes
+
+
+@pytest.mark.parametrize(("stated", "complaint"), [(("w", None), "'w', which is no axis"), (("z", "-Z"), "one line")])
+def test_bad_axes_are_refused(stated, complaint):
+    with pytest.raises(HingelineError, match=complaint):
+        find_axes(WING, *stated)
