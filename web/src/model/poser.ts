@@ -1,4 +1,4 @@
-import { type AnimationClip, AnimationMixer, MathUtils, Matrix4, type Object3D, PropertyBinding, Vector3 } from "three";
+import { AnimationClip, AnimationMixer, Matrix4, type Object3D, PropertyBinding, Vector3 } from "three";
 import type { PartInfo } from "../net/protocol";
 import type { Model } from "./load";
 
@@ -19,20 +19,13 @@ export class Poser {
     model: Model,
     private readonly parts: PartInfo[],
   ) {
-    const animated = new Set<unknown>();
-    parts.forEach((part, k) => {
-      const clip = part.motion === "clip" ? model.clips[part.clip ?? -1] : undefined;
-      if (!clip) return;
-      this.clipPlayers.set(k, clipPlayer(model.root, clip));
-      for (const track of clip.tracks) {
-        animated.add(PropertyBinding.findNode(model.root, PropertyBinding.parseTrackName(track.name).nodeName));
-      }
-    });
-
+    const nodesOf = (part: PartInfo) => part.nodes.flatMap((index) => model.nodes[index] ?? []);
+    const animated = new Set(parts.filter((part) => part.motion === "clip").flatMap(nodesOf));
     model.root.updateMatrixWorld(true);
     parts.forEach((part, k) => {
-      if (part.motion === "clip") return;
-      const nodes = part.nodes.flatMap((index) => model.nodes[index] ?? []).filter((node) => !animated.has(node));
+      const clip = part.motion === "clip" ? model.clips[part.clip ?? -1] : undefined;
+      if (clip) this.clipPlayers.set(k, clipPlayer(model.root, clip, nodesOf(part)));
+      const nodes = nodesOf(part).filter((node) => !animated.has(node));
       for (const node of nodes.filter((node) => !hasAncestorAmong(node, nodes))) this.mount(node).parts.push(k);
     });
   }
@@ -70,13 +63,16 @@ function hingeMotion(part: PartInfo, travel: number): Matrix4 {
   return turn.setPosition(point.clone().sub(point.applyMatrix4(turn)));
 }
 
-function clipPlayer(root: Object3D, clip: AnimationClip): (share: number) => void {
+/** Plays only the tracks of `nodes`: a clip may also hold keys for other parts. */
+function clipPlayer(root: Object3D, clip: AnimationClip, nodes: unknown[]): (share: number) => void {
+  const tracks = clip.tracks.filter(({ name }) =>
+    nodes.includes(PropertyBinding.findNode(root, PropertyBinding.parseTrackName(name).nodeName)),
+  );
   const mixer = new AnimationMixer(root);
-  const action = mixer.clipAction(clip).play();
-  const startS = Math.min(clip.duration, ...clip.tracks.map((track) => track.times[0] ?? 0));
+  const action = mixer.clipAction(new AnimationClip(clip.name, clip.duration, tracks)).play();
   action.paused = true;
   return (share) => {
-    action.time = MathUtils.lerp(startS, clip.duration, share);
+    action.time = share * clip.duration;
     mixer.update(0);
   };
 }
