@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 LAWS: list[Callable[..., Any]] = []
+LANE_BY_LANE_LAWS: list[Callable[..., Any]] = []
 
 
 def law(function: Function) -> Function:
@@ -14,4 +15,10 @@ def law(function: Function) -> Function:
     A law therefore never branches on a value that differs between aircraft: it uses `where`.
     """
     LAWS.append(function)
+    return function
+
+
+def lane_by_lane_law(function: Function) -> Function:
+    """A law that cannot work on a whole tile, as it indexes or hashes. The kernel calls it once for each aircraft."""
+    LANE_BY_LANE_LAWS.append(function)
     return function

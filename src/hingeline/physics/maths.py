@@ -17,6 +17,11 @@ def any_of(condition: bool) -> bool:
     return bool(np.any(condition))
 
 
+def zero_like(x: float) -> float:
+    """Zero for each aircraft that `x` is given for: the start of a sum that will differ between them."""
+    return cast(float, np.zeros_like(x, float)[()])
+
+
 def sqrt(x: float) -> float:
     return cast(float, np.sqrt(x))
 

@@ -1,0 +1,163 @@
+"""From an aircraft to its airframe."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from hingeline.aircraft.aircraft import Aircraft, body_point, part_name, sides_of
+from hingeline.aircraft.description import Description, Jet
+from hingeline.aircraft.fuselage import fuselage_shape
+from hingeline.aircraft.planform import reference
+from hingeline.arrays import Floats
+from hingeline.flight.airframe.contacts import contacts_of, longest_stable_step
+from hingeline.flight.airframe.engines import engines_of, top_speed_guess
+from hingeline.flight.airframe.panels import panels_of
+from hingeline.flight.airframe.tables import Airframe, Deflection, MovingPart, vector
+from hingeline.physics.air import SEA_LEVEL_DENSITY, STANDARD_GRAVITY
+from hingeline.physics.fuselage import Body
+from hingeline.physics.panels import SECTION_LIFT_SLOPE, Panel
+from hingeline.physics.vectors import Mat3
+from hingeline.rig.mixing import FULL_REHEAT, ROW
+from hingeline.rig.table import mixing_table
+
+_FLIGHT_CONTROLS = ("aileron", "elevator", "rudder", "elevon", "ruddervator", "stabilator", "canard")
+_WHEEL_DRAG = 0.6  # a wheel and its leg, on the square of its radius (Hoerner: Cd 0.25 on the frontal area, doubled)
+
+
+def airframe_of(aircraft: Aircraft, axes: Sequence[str] = ()) -> Airframe:
+    description = aircraft.description
+    mass, inertia, (area, span, chord) = description.mass.mass_kg, inertia_of(description), reference(description)
+    body, deflections = _body(description), list[Deflection]()
+    wetted_drag = sum(surface.aerofoil.drag for surface in description.surfaces if surface.role == "wing") * 1.3 * area
+    max_lift = max((0.88 * surface.aerofoil.max_lift for surface in description.surfaces), default=1.0)
+    stall_speed = math.sqrt(2 * mass * STANDARD_GRAVITY / (SEA_LEVEL_DENSITY * area * max_lift))
+    powered_speed = top_speed_guess(description, body.drag_area + body.fixed_gear_drag_area + wetted_drag)
+    top_speed = max(powered_speed, 1.4 * stall_speed) if powered_speed else 2.0 * stall_speed
+    engines = engines_of(aircraft, top_speed, deflections)
+    panels, induced = panels_of(aircraft, engines, deflections)
+    contacts = contacts_of(description, inertia, span)
+    wings = [panel for panel in panels if panel.is_wing]
+    flaps = [(part.max - part.min) * part.si_per_unit for part in aircraft.parts if part.kind == "flap" and part.motion == "rotation"]
+    padded = np.vstack([induced, np.zeros((-len(panels) % 3, len(panels)))])
+    return Airframe(
+        mass=mass,
+        inertia=Mat3(*map(vector, inertia)),
+        inverse_inertia=Mat3(*map(vector, np.linalg.inv(inertia))),
+        wing_area=area,
+        span=span,
+        chord=chord,
+        wing_position=vector(sum((np.array(wing.position) / len(wings) for wing in wings), np.zeros(3))),
+        stall_speed=stall_speed,
+        top_speed=top_speed,
+        full_flap_angle=max(flaps, default=0.0) or math.radians(40.0),
+        rate_damping=vector(_turning_derivatives(panels, induced)[0] / np.diag(inertia)),
+        reach=max((math.hypot(*contact.position) for contact in contacts), default=-math.inf),
+        gear_retracts=any(wheel.retracts for wheel in description.wheels),
+        max_throttle=FULL_REHEAT if any(isinstance(e, Jet) and e.reheat_thrust_n for e in description.engines) else 1.0,
+        body=body,
+        parts=_moving_parts(aircraft, axes),
+        deflections=deflections,
+        panels=panels,
+        induced=[[vector(column) for column in padded[row : row + 3].T] for row in range(0, len(padded), 3)],
+        engines=engines,
+        contacts=contacts,
+    )
+
+
+def inertia_of(description: Description) -> Floats:
+    xy, xz, yz = description.mass.products_kg_m2
+    return np.diag(description.mass.inertia_kg_m2) - np.array([[0.0, xy, xz], [xy, 0.0, yz], [xz, yz, 0.0]])
+
+
+def longest_step(airframe: Airframe) -> float:
+    """Longer steps are split. The limits are the wheels, and the quickest oscillation in a steep dive."""
+    inertia = np.array(airframe.inertia)
+    count = len(airframe.panels)
+    induced = np.array(airframe.induced).reshape(len(airframe.induced), count, 3).transpose(0, 2, 1)
+    stiffness = _turning_derivatives(airframe.panels, induced.reshape(3 * len(induced), count)[:count])[1]
+    dive_speed = max(1.5 * airframe.top_speed, 5 * airframe.stall_speed)
+    frequency = dive_speed * math.sqrt(SEA_LEVEL_DENSITY * (stiffness / np.diag(inertia)).max())
+    heave = 0.5 * SEA_LEVEL_DENSITY * dive_speed * SECTION_LIFT_SLOPE * sum(p.area for p in airframe.panels) / airframe.mass
+    return 1 / max(1 / longest_stable_step(airframe.contacts, airframe.mass, inertia), frequency, heave)
+
+
+def _turning_derivatives(panels: Sequence[Panel], induced: Floats) -> tuple[Floats, Floats]:
+    """About each axis: damping for a unit of density times speed, and stiffness for one of density times speed squared."""
+    if not panels:
+        return np.zeros(3), np.zeros(3)
+    normals, areas = np.array([panel.normal for panel in panels]), np.array([panel.area for panel in panels])
+    arms = np.cross([panel.position for panel in panels], normals) * (0.5 * SECTION_LIFT_SLOPE * areas[:, None])
+    felt = np.cross([panel.flow_point for panel in panels], normals)
+    turned = np.cross([1.0, 0.0, 0.0], normals)
+    sections = sum(math.pi / 16 * p.area * p.chord**2 * np.square(p.span_axis) for p in panels)
+    damping = np.maximum((arms * (felt - induced @ felt)).sum(axis=0) + sections, 0.0)
+    return damping, np.abs((arms * (turned - induced @ turned)).sum(axis=0))
+
+
+def _body(description: Description) -> Body:
+    shape, fuselage = fuselage_shape(description), description.fuselage
+    wheel_drag = [(w.retracts, _WHEEL_DRAG * w.radius_m**2 * (1 + w.mirrored)) for w in description.wheels]
+    area = reference(description).area_m2
+    return Body(
+        drag_area=fuselage.drag_area_m2,
+        fixed_gear_drag_area=sum(drag for retracts, drag in wheel_drag if not retracts),
+        # Open doors and wells add to the wheels' own drag: about 0.015 on the wing's area (Roskam, Airplane Design I).
+        retracting_gear_drag_area=0.015 * area * any(retracts for retracts, _ in wheel_drag),
+        airbrake_drag_area=fuselage.airbrake_drag_area_m2,
+        wave_drag_area=_wave_drag_area(description),
+        critical_mach=_critical_mach(description),
+        pitch_volume=shape.pitch_volume,
+        yaw_volume=shape.yaw_volume,
+        roll_volume=shape.roll_volume,
+        side_lift_area=shape.side_lift_area,
+        side_area=shape.side_area,
+        plan_area=shape.plan_area,
+        centre=vector(body_point(description, (shape.centre_aft_m, 0.0, shape.centre_up_m))),
+        spread=shape.spread_m,
+    )
+
+
+def _wave_drag_area(description: Description) -> float:
+    """Twice that of a Sears-Haack body as long and as thick (Raymer, Aircraft Design, eq. 12.44 and 12.45)."""
+    if description.fuselage.wave_drag_area_m2 is not None:
+        return description.fuselage.wave_drag_area_m2
+    stations, (area, _, chord) = description.fuselage.stations, reference(description)
+    thickness = max((surface.aerofoil.thickness for surface in description.surfaces), default=0.0)
+    section = max((math.pi / 4 * s.width_m * s.height_m for s in stations), default=0.0) + 0.7 * thickness * area
+    length = max(stations[-1].aft_m - stations[0].aft_m if stations else 0.0, chord)
+    return 2 * 4.5 * math.pi * (section / length) ** 2
+
+
+def _critical_mach(description: Description) -> float:
+    """Korn's equation at a lift coefficient of 0.3, for the first wing."""
+    wing = next((surface for surface in description.surfaces if surface.role == "wing"), None)
+    if wing is None:
+        return 0.8
+    root, tip = wing.sections[0], wing.sections[-1]
+    aft, right, up = np.subtract(tip.leading_edge_m, root.leading_edge_m)
+    cosine = math.cos(math.atan2(aft + (tip.chord_m - root.chord_m) / 4, math.hypot(right, up)))
+    divergence = 0.92 / cosine - wing.aerofoil.thickness / cosine**2 - 0.03 / cosine**3
+    return float(np.clip(divergence - 0.06, 0.5, 0.88))
+
+
+def _moving_parts(aircraft: Aircraft, axes: Sequence[str]) -> list[MovingPart]:
+    axis_of = {part.name: part.extras.get("control_axis") for part in aircraft.parts} | {
+        part_name(surface, control, side): control.axis
+        for surface in aircraft.description.surfaces
+        for control in surface.controls
+        for side in sides_of(surface)
+        if control.axis
+    }
+    scale = float(np.linalg.norm(aircraft.body_from_model[:3, 0]))
+    table = mixing_table(aircraft.parts, pitch_share=aircraft.description.pitch_share, metres_per_unit=scale)
+    return [
+        MovingPart(
+            number=number,
+            axis=axes.index(axis_of[part.name]) if axis_of[part.name] in axes else -1,
+            side={"left": -1.0, "centre": 0.0, "right": 1.0}[part.side],
+            is_flight_control=part.kind in _FLIGHT_CONTROLS,
+            **dict(zip(ROW.names or (), row.item(), strict=True)),
+        )
+        for number, (part, row) in enumerate(zip(aircraft.parts, table, strict=True))
+    ]

@@ -1,0 +1,138 @@
+"""The panels of an aircraft, and what its controls do to them."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from hingeline.aircraft.aircraft import Aircraft, body_point, part_name
+from hingeline.aircraft.description import Control, Surface
+from hingeline.aircraft.lattice import couple
+from hingeline.aircraft.planform import FORWARD, Strip, aspect_ratio, strips_of
+from hingeline.arrays import Floats
+from hingeline.flight.airframe.tables import Deflection, vector
+from hingeline.physics.engines import Engine
+from hingeline.physics.panels import SECTION_LIFT_SLOPE, Link, Panel
+from hingeline.physics.vectors import Vec3
+from hingeline.rig.kinds import DEFAULT_LIMITS_DEG
+from hingeline.rig.part import Part
+
+# For a unit of camber, as measured on NACA four-digit sections (Abbott and von Doenhoff).
+_ZERO_LIFT_ANGLE, _PITCHING_MOMENT, _LOST_INVERTED_LIFT = -1.85, -2.4, 25.0
+_FLAP_VISCOUS_SHARE = 0.8
+_FLAP_SEPARATION = 1.0 / math.radians(29.0)
+_SLIPSTREAM_SHARE, _SWIRL_SHARE = 0.6, 0.06
+
+
+def deflection_of(part: Part, number: int) -> Deflection:
+    """A part that slides, or plays a clip, acts over its travel as its kind would over the usual angles."""
+    if part.motion == "rotation" or part.max == part.min:
+        return Deflection(number, part.sense, 0.0, 0.0)
+    low, high = np.radians(DEFAULT_LIMITS_DEG.get(part.kind, (-25.0, 25.0)))
+    slope = part.sense * (high - low) / ((part.max - part.min) * part.si_per_unit)
+    return Deflection(number, slope, (part.min if part.sense > 0 else part.max) * part.si_per_unit - low / slope, 0.0)
+
+
+def panels_of(aircraft: Aircraft, engines: Sequence[Engine], deflections: list[Deflection]) -> tuple[list[Panel], Floats]:
+    """The panels and the lattice's matrix. Adds the deflections that the panels read to the list."""
+    strips = strips_of(aircraft.description)
+    coupling, datum = couple(strips), body_point(aircraft.description, (0.0, 0.0, 0.0))
+    panels = []
+    for number, strip in enumerate(strips):
+        aerofoil = strip.surface.aerofoil
+        inverted_lift = max(aerofoil.max_lift - _LOST_INVERTED_LIFT * aerofoil.camber, 0.3)
+        engine, wash = _wash(strip, datum, engines)
+        panels.append(
+            Panel(
+                number=number,
+                position=vector(strip.centre + datum),
+                flow_point=vector(strip.flow_point + datum),
+                forward=vector(FORWARD + strip.sweep_tangent * strip.span_axis),
+                normal=vector(strip.normal),
+                span_axis=vector(strip.span_axis),
+                area=strip.area,
+                chord=strip.chord,
+                incidence=strip.twist - _ZERO_LIFT_ANGLE * aerofoil.camber,
+                moment=_PITCHING_MOMENT * aerofoil.camber,
+                drag=aerofoil.drag,
+                stall_above=aerofoil.max_lift / SECTION_LIFT_SLOPE,
+                stall_below=-inverted_lift / SECTION_LIFT_SLOPE,
+                stall_delay=1.0 / max(coupling.effective_share[number], 0.25),
+                drag_share=coupling.drag_share[number],
+                aspect_ratio=aspect_ratio(strip.surface),
+                vortex_lift=_vortex_lift(strip.surface),
+                is_wing=strip.surface.role == "wing",
+                engine=engine,
+                wash=wash,
+                links=_links(aircraft, strip, deflections),
+            )
+        )
+    return panels, coupling.induced
+
+
+def _links(aircraft: Aircraft, strip: Strip, deflections: list[Deflection]) -> list[Link]:
+    links, names = [], [part.name for part in aircraft.parts]
+    # A fin's deflections are to the right, and all others downward, whichever way the strip faces.
+    facing = math.copysign(1.0, -strip.normal[1 if strip.surface.role == "fin" else 2])
+    for control in strip.surface.controls:
+        covered = min(control.span[1], strip.span[1]) - max(control.span[0], strip.span[0])
+        if covered <= 0:
+            continue
+        number = names.index(part_name(strip.surface, control, strip.side))
+        deflection = deflection_of(aircraft.parts[number], number)
+        if control.chord_share < 1:
+            deflection = deflection._replace(separation=_FLAP_SEPARATION)
+        if deflection not in deflections:
+            deflections.append(deflection)
+        share = covered / (strip.span[1] - strip.span[0])
+        angle, moment, drag, stall = (share * effect for effect in _effects(control))
+        if strip.surface.role == "fin" and control.kind in ("airbrake", "spoiler"):
+            angle = moment = stall = 0.0
+        links.append(Link(deflections.index(deflection), facing * angle, facing * moment, drag, facing * stall))
+    return links
+
+
+def _effects(control: Control) -> tuple[float, float, float, float]:
+    """On the section's angle, pitching moment, drag and stall, for a radian."""
+    chord = control.chord_share
+    hinge = math.acos(2 * chord - 1)  # Glauert's angle, in thin-aerofoil theory
+    angle = _FLAP_VISCOUS_SHARE * (1 - (hinge - math.sin(hinge)) / math.pi)
+    moment = -_FLAP_VISCOUS_SHARE * math.sin(hinge) * (1 - math.cos(hinge)) / 2
+    match control.kind:
+        case "le_flap":
+            return -0.02, -0.05, 0.0, 0.25
+        case "spoiler":
+            return -angle, -0.3 * moment, 1.2 * chord, -angle
+        case "airbrake":
+            return -0.5 * angle, 0.0, 1.2 * chord, -0.5 * angle
+        case "drag_rudder":
+            return 0.0, 0.0, 2.4 * chord, 0.0
+    if chord == 1:
+        return 1.0, 0.0, 0.0, 0.0
+    # A flap raises the maximum lift by about two thirds of the lift that it adds; its drag is McCormick's.
+    return angle, moment, 1.1 * chord**1.38, 0.65 * angle
+
+
+def _vortex_lift(surface: Surface) -> float:
+    """Polhamus's factor, near pi for any sharp wing swept enough to hold a vortex along its leading edge."""
+    if surface.aerofoil.vortex_lift is not None:
+        return surface.aerofoil.vortex_lift
+    aft, right, up = np.subtract(surface.sections[-1].leading_edge_m, surface.sections[0].leading_edge_m)
+    sweep_deg = math.degrees(math.atan2(aft, math.hypot(right, up)))
+    return math.pi * float(np.clip((sweep_deg - 42.0) / 15.0, 0.0, 1.0)) * (surface.role != "fin")
+
+
+def _wash(strip: Strip, datum: Floats, engines: Sequence[Engine]) -> tuple[int, Vec3]:
+    """The propeller whose slipstream covers most of the strip."""
+    points = np.linspace(strip.start, strip.end, 41) + datum
+    best, wash = -1, np.zeros(3)
+    for engine in (engine for engine in engines if engine.has_propeller):
+        offsets = points - engine.position
+        distances = np.hypot(offsets[:, 1], offsets[:, 2])
+        inside = (distances < 0.9 * math.sqrt(engine.disc_area / math.pi)) & (offsets[:, 0] < 0)
+        # The air turns with the propeller, so a panel moves through it the other way.
+        swirl = -engine.rotation * np.cross(FORWARD, offsets) / np.maximum(distances, 1e-6)[:, None]
+        found = ((_SLIPSTREAM_SHARE * FORWARD + _SWIRL_SHARE * swirl) * inside[:, None]).mean(axis=0)
+        if found[0] > wash[0]:
+            best, wash = engine.number, found
+    return best, vector(wash)

@@ -1,0 +1,74 @@
+"""An aircraft as the kernel sees it: SI, radians, forward-right-down about the centre of mass."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from hingeline.physics.engines import Engine
+from hingeline.physics.fuselage import Body
+from hingeline.physics.panels import Panel
+from hingeline.physics.vectors import Mat3, Vec3
+from hingeline.physics.wheels import Contact
+
+
+class MovingPart(NamedTuple):
+    """A row of the mixing table, with what a deflection hook needs to recognise its part."""
+
+    number: int
+    axis: int
+    """Its place in the flight model's `axes`; -1 for a part that the mixing drives, or nothing does."""
+    side: float
+    """-1 left, 0 centre, 1 right."""
+    is_flight_control: bool
+    first: int
+    second: int
+    first_weight: float
+    second_weight: float
+    neutral: float
+    throw_up: float
+    throw_down: float
+    low: float
+    high: float
+    rate: float
+    spins: bool
+
+
+class Deflection(NamedTuple):
+    """Reads a part's value as the angle that the air meets."""
+
+    part: int
+    radians_per_value: float
+    zero: float
+    separation: float
+    """The reciprocal of the angle by which a flap has lost 30% of its effect; 0 for an all-moving surface."""
+
+
+class Airframe(NamedTuple):
+    mass: float
+    inertia: Mat3
+    inverse_inertia: Mat3
+    wing_area: float
+    span: float
+    chord: float
+    wing_position: Vec3
+    stall_speed: float
+    top_speed: float
+    """Both are rough, at sea level: scales for things like steering and starting guesses."""
+    full_flap_angle: float
+    rate_damping: Vec3
+    """How fast the panels damp each body rate, per second, for a unit of density times airspeed."""
+    reach: float
+    """From the centre of mass to the furthest contact."""
+    gear_retracts: bool
+    max_throttle: float
+    body: Body
+    parts: Sequence[MovingPart]
+    deflections: Sequence[Deflection]
+    panels: Sequence[Panel]
+    induced: Sequence[Sequence[Vec3]]
+    """The lattice's matrix. Each item holds three of its rows side by side, so that three sums run at once."""
+    engines: Sequence[Engine]
+    contacts: Sequence[Contact]
+
+
+def vector(values: Iterable[float]) -> Vec3:
+    return Vec3(*map(float, values))

@@ -1,0 +1,167 @@
+"""Everything that a hook can read or write, for the aircraft that it is working on.
+
+`Controls`, `State` and `External` are also the live arrays of a `Simulation`. Values are SI and radians.
+"""
+
+import math
+from collections.abc import Sequence
+from enum import IntEnum
+from typing import Annotated, NamedTuple
+
+from hingeline.flight.airframe.tables import Airframe
+from hingeline.physics.ground import Grid
+from hingeline.physics.vectors import Mat3, Quat, Vec3
+from hingeline.physics.wind import Wind
+
+PerPart = Annotated[list[float], "parts"]
+PerEngine = Annotated[list[float], "engines"]
+PerContact = Annotated[list[float], "contacts"]
+PerPanel = Annotated[list[float], "panels"]
+PerDeflection = Annotated[list[float], "deflections"]
+PerChannel = Annotated[list[float], "channels"]
+ZERO = Vec3(0.0, 0.0, 0.0)
+
+
+class CrashCause(IntEnum):
+    """The values of `state.crash_cause`."""
+
+    NONE = 0
+    HARD_LANDING = 1
+    FUSELAGE_STRIKE = 2
+    WING_STRIKE = 3
+    OVERTURNED = 4
+
+
+class Controls:
+    pitch: float = 0.0
+    roll: float = 0.0
+    yaw: float = 0.0
+    throttle: float = 0.0
+    flaps: float = 0.0
+    airbrake: float = 0.0
+    gear: float = 1.0
+    brake: float = 0.0
+    trim: float = 0.0
+    roll_trim: float = 0.0
+    yaw_trim: float = 0.0
+    occupied: bool = True
+    ignition: PerEngine = 1.0  # type: ignore[assignment]
+    engine_throttle: PerEngine = math.nan  # type: ignore[assignment]
+    part_override: PerPart = math.nan  # type: ignore[assignment]
+
+
+class State:
+    position_ned: Vec3 = ZERO
+    velocity_ned: Vec3 = ZERO
+    attitude: Quat = Quat(1.0, 0.0, 0.0, 0.0)
+    rates_body: Vec3 = ZERO
+    time: float = 0.0
+    active: bool = True
+    health: float = 1.0
+    destroyed: bool = False
+    crashed: bool = False
+    crash_cause: int = 0
+    guard_trips: int = 0
+    trim_failed: bool = False
+    part_values: PerPart
+    # The controls, as far as they have followed the pilot.
+    stick_pitch: float = 0.0
+    stick_roll: float = 0.0
+    stick_yaw: float = 0.0
+    throttle: float = 0.0
+    gear_extension: float = 1.0
+    airbrake_extension: float = 0.0
+    spool: PerEngine
+    rpm: PerEngine
+    thrust: PerEngine
+    slipstream: PerEngine
+    # What the last step found. The force is all but gravity.
+    force_body: Vec3 = ZERO
+    moment_body: Vec3 = ZERO
+    wind_ned: Vec3 = ZERO
+    ground_altitude: float = 0.0
+    stalled: bool = False
+    on_ground: bool = False
+    rolling_speed: float = 0.0
+    # The memory of the tyres and the turbulence.
+    stretch_along: PerContact
+    stretch_across: PerContact
+    turbulence_first: Vec3 = ZERO
+    turbulence_second: Vec3 = ZERO
+    noise_counter: float = 0.0
+
+
+class External:
+    """What a game or an experiment does to each aircraft. It stays until it is changed."""
+
+    force_body: Vec3 = ZERO
+    force_ned: Vec3 = ZERO
+    moment_body: Vec3 = ZERO
+    wind_ned: Vec3 = ZERO
+    ground_point_ned: Vec3 = ZERO
+    ground_normal_ned: Vec3 = Vec3(0.0, 0.0, -1.0)
+
+
+class Air:
+    """Worked out at the start of each step."""
+
+    ned_from_body: Mat3
+    velocity_body: Vec3
+    """Of the centre of mass, through the air."""
+    speed: float
+    density: float
+    dynamic_pressure: float
+    mach: float
+    alpha: float
+    height: float
+    load_factor: float
+    """Known once the forces are: in `on_aero_step`."""
+    rate_damping: Vec3
+
+
+class Command:
+    """What the mixing is asked for. The control law may change it."""
+
+    pitch: float
+    roll: float
+    yaw: float
+    throttle: PerEngine
+    running: PerEngine
+    channels: PerChannel
+
+
+class Flows:
+    """Each panel's `Flow`, kept between the two passes over the panels."""
+
+    speed: PerPanel
+    cosine: PerPanel
+    sine: PerPanel
+    angle: PerPanel
+    moment: PerPanel
+    drag: PerPanel
+    stall_shift: PerPanel
+    source: PerPanel
+    induced: PerPanel
+    deflection: PerDeflection
+    deflection_drag: PerDeflection
+
+
+class Surroundings(NamedTuple):
+    """A `World`, as the kernel reads it."""
+
+    gravity: float
+    temperature_offset: float
+    wind: Wind
+    grid: Grid
+
+
+class Craft(NamedTuple):
+    airframe: Airframe
+    world: Surroundings
+    heights: Sequence[float]
+    controls: Controls
+    state: State
+    external: External
+    air: Air
+    command: Command
+    flows: Flows

@@ -1,0 +1,120 @@
+"""What the pilot reads. Nothing is worked out until it is asked for."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from hingeline.arrays import Bools, Floats
+from hingeline.flight.kernel.batch import Batch
+from hingeline.flight.world import World
+from hingeline.physics.air import STANDARD_GRAVITY, atmosphere, calibrated_airspeed
+from hingeline.physics.vectors import Quat, Vec3, matrix_of, transposed_times
+
+
+class Instruments:
+    """Each reading is a new array, aircraft first, in SI and radians."""
+
+    def __init__(self, batch: Batch, world: World) -> None:
+        self._state, self._mass, self._world = batch.state, batch.design.airframe.mass, world
+
+    def _air(self) -> Any:
+        return atmosphere(self.altitude, self._world.temperature_offset)  # type: ignore[arg-type]
+
+    @property
+    def air_velocity_body(self) -> Floats:
+        through_air = Vec3(*(self._state.velocity_ned - self._state.wind_ned).T)
+        return np.array(transposed_times(matrix_of(Quat(*self._state.attitude.T)), through_air)).T
+
+    @property
+    def airspeed(self) -> Floats:
+        return np.asarray(np.linalg.norm(self._state.velocity_ned - self._state.wind_ned, axis=1))
+
+    @property
+    def indicated_airspeed(self) -> Floats:
+        air = self._air()
+        return np.asarray(calibrated_airspeed(self.airspeed / air.sound_speed, air.pressure))
+
+    @property
+    def ground_speed(self) -> Floats:
+        return np.asarray(np.hypot(self._state.velocity_ned[:, 0], self._state.velocity_ned[:, 1]))
+
+    @property
+    def mach(self) -> Floats:
+        return np.asarray(self.airspeed / self._air().sound_speed)
+
+    @property
+    def air_density(self) -> Floats:
+        return np.asarray(self._air().density)
+
+    @property
+    def altitude(self) -> Floats:
+        """Of the centre of mass, above sea level."""
+        return 0.0 - self._state.position_ned[:, 2]
+
+    @property
+    def height(self) -> Floats:
+        """Of the centre of mass, above the ground."""
+        return np.asarray(self.altitude - self._state.ground_altitude)
+
+    @property
+    def climb(self) -> Floats:
+        return 0.0 - self._state.velocity_ned[:, 2]
+
+    @property
+    def heading(self) -> Floats:
+        w, x, y, z = self._state.attitude.T
+        heading = np.arctan2(2 * (x * y + w * z), 1 - 2 * (y * y + z * z)) % math.tau
+        return np.where(heading > math.tau - 1e-9, 0.0, heading)
+
+    @property
+    def pitch(self) -> Floats:
+        w, x, y, z = self._state.attitude.T
+        return np.asarray(np.arcsin(np.clip(2 * (w * y - x * z), -1.0, 1.0)))
+
+    @property
+    def bank(self) -> Floats:
+        w, x, y, z = self._state.attitude.T
+        return np.asarray(np.arctan2(2 * (y * z + w * x), 1 - 2 * (x * x + y * y)))
+
+    @property
+    def alpha(self) -> Floats:
+        forward, _, down = self.air_velocity_body.T
+        return np.asarray(np.arctan2(down, forward) * (self.airspeed > 1.0))
+
+    @property
+    def beta(self) -> Floats:
+        forward, right, down = self.air_velocity_body.T
+        return np.asarray(np.arctan2(right, np.hypot(forward, down)) * (self.airspeed > 1.0))
+
+    @property
+    def specific_force(self) -> Floats:
+        """What an accelerometer at the centre of mass reads, in body axes."""
+        return np.asarray(self._state.force_body / self._mass)
+
+    @property
+    def load_factor(self) -> Floats:
+        return np.asarray(self._state.force_body[:, 2] / (-self._mass * STANDARD_GRAVITY))
+
+    @property
+    def throttle(self) -> Floats:
+        """Where the lever has got to."""
+        return self._state.throttle.copy()
+
+    @property
+    def rpm(self) -> Floats:
+        """(count, engines)"""
+        return self._state.rpm.copy()
+
+    @property
+    def surface_angles(self) -> Floats:
+        """(count, parts), in the order of `aircraft.parts`."""
+        return self._state.part_values.copy()
+
+    @property
+    def stalled(self) -> Bools:
+        return self._state.stalled.copy()
+
+    @property
+    def on_ground(self) -> Bools:
+        return self._state.on_ground.copy()

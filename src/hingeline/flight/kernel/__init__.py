@@ -1,0 +1,1 @@
+"""The compiled step, and the arrays that it works on."""

@@ -1,0 +1,144 @@
+"""Makes each flight model's kernel, or finds it in Numba's cache."""
+
+import hashlib
+import keyword
+from collections.abc import Callable, Iterable
+from dataclasses import fields
+from functools import cache
+from pathlib import Path
+from types import FunctionType
+from typing import Any, NamedTuple
+
+import numba
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, register_model
+
+from hingeline.errors import HingelineError
+from hingeline.flight.airframe.tables import Airframe
+from hingeline.flight.craft import Air, Command, Controls, Craft, External, Flows, State, Surroundings
+from hingeline.flight.kernel.hooks import Hooks
+from hingeline.flight.kernel.progress import compile_progress
+from hingeline.flight.kernel.tick import step_tiles
+from hingeline.flight.models.base import Physics
+from hingeline.physics.compiled.columns import Columns, is_list
+from hingeline.physics.compiled.constants import INDEX, SCALARS, Constants, Items, PointerModel, fields_of
+from hingeline.physics.compiled.lanes import WIDTH
+from hingeline.physics.compiled.register import JIT_OPTIONS, register_laws
+from hingeline.physics.vectors import Vec3
+
+SCRATCH_SCHEMAS = (Air, Command, Flows)
+_COMPILED_SOURCES = (
+    "physics/**/*.py", "flight/kernel/*.py", "flight/craft.py", "flight/airframe/tables.py", "rig/mixing.py"
+)  # fmt: skip
+_ROWS, _FLAT, _INTEGER = types.float64[:, ::1], types.float64[::1], types.int64
+_SIGNATURE = types.none(_ROWS, _ROWS, _INTEGER[::1], *[_FLAT] * 4, *[_INTEGER] * 3, types.float64, types.float64)
+
+
+class Schemas(NamedTuple):
+    parameters: type
+    controls: type
+    state: type
+    external: type
+
+
+class Kernel(NamedTuple):
+    schemas: Schemas
+    step_tiles: Callable[..., None]
+
+
+_kernels: dict[str, Kernel] = {}
+
+
+def kernel_for(model: type[Physics]) -> Kernel:
+    hooks, schemas = Hooks(model), _schemas(model)
+    hooks.digest.update(repr([(fields_of(schema), _defaults(schema)) for schema in schemas]).encode())
+    hooks.digest.update(_digest_of_sources())
+    fingerprint = hooks.digest.hexdigest()[:20]
+    if fingerprint not in _kernels:
+        _kernels[fingerprint] = Kernel(schemas, _compiled(model, hooks, schemas, fingerprint))
+    return _kernels[fingerprint]
+
+
+@cache
+def _digest_of_sources() -> bytes:
+    """Numba watches only the file of the function that it caches, and not the laws inlined into it."""
+    package = Path(__file__).parents[2]
+    files = sorted(file for pattern in _COMPILED_SOURCES for file in package.glob(pattern))
+    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).digest()
+
+
+def _defaults(schema: type) -> list[object]:
+    return [getattr(schema, name, None) for name in fields_of(schema)]
+
+
+def _schemas(model: type[Physics]) -> Schemas:
+    hints = fields_of(model)
+    parameters = {f.name: hints[f.name] for f in fields(model) if hints[f.name] in (*SCALARS, Vec3)}
+    return Schemas(
+        type(model.__name__, (), {"__annotations__": parameters}),
+        _extended(Controls, model.axes, dict.fromkeys(model.axes, 0.0)),
+        _extended(State, model.states, dict(model.states)),
+        External,
+    )
+
+
+def _extended(schema: type, names: Iterable[str], defaults: dict[str, float]) -> type:
+    if isinstance(names, str):
+        raise HingelineError(f"A flight model's axes are a tuple of names: write ({names!r},).")
+    for name in names:
+        if name in fields_of(schema) or not name.isidentifier() or keyword.iskeyword(name):
+            raise HingelineError(f"'{name}' cannot be added to the {schema.__name__.lower()}. Choose another name.")
+    if not defaults:
+        return schema
+    return type(schema.__name__, (schema,), {"__annotations__": dict.fromkeys(defaults, float), **defaults})
+
+
+def _compiled(model: type[Physics], hooks: Hooks, schemas: Schemas, fingerprint: str) -> Callable[..., None]:
+    register_laws()
+    model_class: Any = type("Model", (Constants,), {})
+    register_model(model_class)(PointerModel)
+    hooks.register(model_class)
+
+    scope = step_tiles.__globals__ | {"view_of_tile": _view_of_tile(model_class(schemas.parameters), schemas)}
+    function = FunctionType(step_tiles.__code__, scope)
+    function.__qualname__ = f"step_{fingerprint}"  # names its own files in the cache
+    dispatcher = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, _nrt=False)(function)
+    try:
+        dispatcher.enable_caching()
+    except RuntimeError:
+        problem = "No folder for its cache can be written, so this will be repeated: set NUMBA_CACHE_DIR to one."
+    else:
+        problem = ""
+    with compile_progress(model.__name__, problem):
+        entry_point: Callable[..., None] = dispatcher.compile(_SIGNATURE)
+    return entry_point
+
+
+def _view_of_tile(model_type: Any, schemas: Schemas) -> Any:
+    """`rows` holds, for each schema in turn, its first row and then the first row of each of its lists within it."""
+    groups = [*schemas[1:], *SCRATCH_SCHEMAS]
+    members = [Constants(Airframe), Constants(Surroundings), Items(float), *map(Columns, groups)]
+    craft_type = types.NamedTuple(members, Craft)
+    result = types.Tuple([model_type, craft_type])
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        data, scratch, rows, parameters, airframe, world, heights = (
+            context.make_array(kind)(context, builder, value)
+            for kind, value in zip(signature.args, values, strict=True)
+            if isinstance(kind, types.Array)
+        )
+        views, table = [], rows.data
+        for schema in groups:
+            if schema in SCRATCH_SCHEMAS:
+                start, stride = scratch.data, INDEX(WIDTH)
+            else:
+                start, stride = builder.gep(data.data, [values[1]]), builder.extract_value(data.shape, 1)
+            first = builder.gep(start, [builder.mul(builder.load(table), stride)])
+            views.append(cgutils.make_anonymous_struct(builder, [first, stride, builder.gep(table, [INDEX(1)])]))
+            table = builder.gep(table, [INDEX(1 + sum(map(is_list, fields_of(schema).values())))])
+        field = cgutils.make_anonymous_struct(builder, [heights.data, heights.nitems])
+        craft = context.make_tuple(builder, craft_type, [airframe.data, world.data, field, *views])
+        return context.make_tuple(builder, result, [parameters.data, craft])
+
+    return intrinsic(lambda _typing, a, b, c, d, e, f, g, h: (result(a, b, c, d, e, f, g, h), emit))

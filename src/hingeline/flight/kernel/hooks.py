@@ -1,0 +1,195 @@
+"""Turns a flight model's plain-Python methods, and whatever they call, into functions that the kernel can inline."""
+
+import ast
+import hashlib
+import inspect
+import pickle
+import re
+import sys
+import textwrap
+from collections.abc import Callable, Iterator
+from functools import wraps
+from types import CellType, CodeType, FunctionType, ModuleType
+from typing import Any
+
+import numba
+from numba import types
+from numba.extending import overload, overload_method
+
+from hingeline.errors import HingelineError
+from hingeline.flight.models.base import Physics
+from hingeline.physics.compiled.each_lane import narrowed
+from hingeline.physics.compiled.lanes import LANES, MASK
+from hingeline.physics.compiled.register import JIT_OPTIONS, on_each_lane
+from hingeline.physics.vectors import Vec3
+
+_LIBRARIES = {"hingeline", "numpy", "numba", "scipy", *sys.stdlib_module_names} - {"__main__"}
+_PARENT = "_hingeline_parent"
+
+
+class Hooks:
+    """One model's methods. `digest` covers their code and every value that they refer to, so no edit goes unseen."""
+
+    def __init__(self, model: type[Physics]) -> None:
+        self._model = model
+        self._stand_ins: dict[FunctionType, Callable[..., Any]] = {}
+        self._bodies: dict[Callable[..., Any], FunctionType] = {}
+        self.digest = hashlib.sha256()
+        self._methods = {name: self._stand_in(method) for name, method in _methods(model.__mro__).items()}
+
+    def register(self, model_type: type) -> None:
+        """Make the methods those of a Numba type."""
+        for stand_in, body in self._bodies.items():
+            compile_for = _as_written(body) if _is_library(body.__module__) else self._users_compiler(body)
+            overload(stand_in, jit_options=JIT_OPTIONS, strict=False)(compile_for)
+        for name, stand_in in self._methods.items():
+            body = self._bodies[stand_in]
+            compile_for = _as_written(body) if _is_library(body.__module__) else _forwarded_to(stand_in)
+            overload_method(model_type, name, jit_options=JIT_OPTIONS, strict=False)(compile_for)
+
+    def _stand_in(self, function: FunctionType) -> Callable[..., Any]:
+        if function not in self._stand_ins:
+
+            def stand_in() -> None: ...
+
+            self._stand_ins[function] = stand_in
+            self._bodies[stand_in] = self._rebuilt(function)
+        return self._stand_ins[function]
+
+    def _rebuilt(self, function: FunctionType) -> FunctionType:
+        """A copy that sees compilable stand-ins where the original sees plain functions and classes."""
+        code = function.__code__
+        cells = dict(zip(code.co_freevars, function.__closure__ or (), strict=True))
+        scope = function.__globals__ | {name: cell.cell_contents for name, cell in cells.items()}
+        if "super" in code.co_names and "__class__" in cells:
+            code = _without_super(function)
+            ancestors = self._model.__mro__[self._model.__mro__.index(scope["__class__"]) + 1 :]
+            scope[_PARENT] = self._namespace(_methods(ancestors), _names(code))
+        self.digest.update(repr((function.__qualname__, function.__defaults__, list(_essence(code)))).encode())
+        for name in _names(code):
+            if name in scope and name != _PARENT:
+                scope[name] = self._prepared(scope[name], _names(code))
+        closure = tuple(CellType(scope[name]) for name in code.co_freevars)
+        copy = FunctionType(code, scope, function.__name__, function.__defaults__, closure)
+        copy.__qualname__ = function.__qualname__
+        return copy
+
+    def _prepared(self, value: Any, names: list[str]) -> Any:
+        value = getattr(value, "py_func", value)
+        if isinstance(value, type) and issubclass(value, Physics):
+            return self._namespace(_methods(value.__mro__), names, methods=True)
+        if isinstance(value, ModuleType):
+            self.digest.update(value.__name__.encode())
+            return value if _is_library(value.__name__) else self._namespace(vars(value), names)
+        if isinstance(value, FunctionType) and not _is_library(value.__module__):
+            return self._stand_in(value)
+        try:
+            self.digest.update(pickle.dumps(value))
+        except (pickle.PicklingError, TypeError, AttributeError):
+            self.digest.update(repr(value).encode())
+        return value
+
+    def _namespace(self, members: dict[str, Any], names: list[str], methods: bool = False) -> ModuleType:
+        namespace = ModuleType("hooks")
+        for name in filter(members.__contains__, names):
+            member = members[name]
+            is_function = isinstance(member, FunctionType) and (methods or "." in member.__qualname__)
+            others = [other for other in names if other != name]
+            setattr(namespace, name, self._stand_in(member) if is_function else self._prepared(member, others))
+        return namespace
+
+    def _users_compiler(self, body: FunctionType) -> Callable[..., Any]:
+        """Compile for a whole tile if the code allows it; if it branches by aircraft, for one at a time."""
+        dispatcher = numba.njit(**JIT_OPTIONS)(body)
+
+        def compile_for(*kinds: Any, **named: Any) -> Callable[..., Any]:
+            if named:
+                raise HingelineError(f"Call {body.__qualname__} with its arguments in order, without their names.")
+            for attempt in (kinds, tuple(map(narrowed, kinds))):
+                try:
+                    result = dispatcher.get_call_template(attempt, {})[0].cases[-1].return_type
+                except HingelineError:
+                    raise
+                except Exception as error:  # Numba lets many kinds through
+                    failure = error
+                else:
+                    self._check_result(body, result)
+                    return (lambda *arguments: dispatcher(*arguments)) if attempt is kinds else on_each_lane(dispatcher)
+            raise HingelineError(_explained(body, failure)) from None
+
+        return compile_for
+
+    def _check_result(self, body: FunctionType, result: Any) -> None:
+        declared = (vars(owner).get(body.__name__) for owner in self._model.__mro__ if _is_library(owner.__module__))
+        wanted = next((method.__annotations__.get("return") for method in declared if method), None)
+        is_number = result in (LANES, MASK) or isinstance(result, types.Number | types.Boolean)
+        is_vector = getattr(result, "instance_class", None) is Vec3
+        if "." in body.__qualname__ and ((wanted is float and not is_number) or (wanted is Vec3 and not is_vector)):
+            raise HingelineError(f"{_place(body, None)} must return a {wanted.__name__}, on every path through it.")
+
+
+def _as_written(body: FunctionType) -> Callable[..., Any]:
+    return wraps(body)(lambda *_, **__: body)
+
+
+def _forwarded_to(function: Callable[..., Any]) -> Callable[..., Any]:
+    return lambda model, *arguments: lambda model, *arguments: function(model, *arguments)
+
+
+def _is_library(module: str | None) -> bool:
+    return (module or "").partition(".")[0] in _LIBRARIES
+
+
+def _methods(lineage: tuple[type, ...]) -> dict[str, FunctionType]:
+    members = {name: member for owner in reversed(lineage) for name, member in vars(owner).items()}
+    return {name: member for name, member in members.items() if isinstance(member, FunctionType) and name[:2] != "__"}
+
+
+def _names(code: CodeType) -> list[str]:
+    nested = (name for constant in code.co_consts if isinstance(constant, CodeType) for name in _names(constant))
+    return sorted({*code.co_names, *code.co_freevars, *nested})
+
+
+def _essence(code: CodeType) -> Iterator[object]:
+    yield code.co_code, code.co_names, code.co_varnames, code.co_freevars
+    for constant in code.co_consts:
+        yield from _essence(constant) if isinstance(constant, CodeType) else [constant]
+
+
+def _without_super(method: FunctionType) -> CodeType:
+    """Numba has no super(), so `super().hook(craft)` becomes `parent.hook(self, craft)`."""
+    try:
+        lines, first_line = inspect.getsourcelines(method)
+        module = ast.parse(textwrap.dedent("".join(lines)))
+    except (OSError, SyntaxError):
+        raise HingelineError(
+            f"{method.__qualname__} uses super(), which needs its source file. Put the class in a file,"
+            f" or name the parent: PropPhysics.{method.__name__}(self, ...)."
+        ) from None
+    for call in ast.walk(module):
+        match call:
+            case ast.Call(func=ast.Attribute(value=ast.Call(func=ast.Name(id="super"))) as attribute):
+                attribute.value = ast.Name(_PARENT, ast.Load())
+                call.args.insert(0, ast.Name(method.__code__.co_varnames[0], ast.Load()))
+    ast.increment_lineno(ast.fix_missing_locations(module), first_line - 1)
+    constants = compile(module, method.__code__.co_filename, "exec").co_consts
+    return next(code for code in constants if isinstance(code, CodeType) and code.co_name == method.__name__)
+
+
+def _place(body: FunctionType, line: int | str | None) -> str:
+    name = body.__qualname__.rpartition("<locals>.")[2]
+    return f"{body.__code__.co_filename}, line {line or body.__code__.co_firstlineno}: {name}"
+
+
+def _explained(body: FunctionType, error: Exception) -> str:
+    text = re.sub(r"\x1b\[[0-9;]*m", "", str(error))
+    line = re.search(rf'{re.escape(body.__code__.co_filename.replace(chr(92), "/").rpartition("/")[2])}"?,? \(?(?:line )?(\d+)', text)
+    reason = next((part for part in text.splitlines() if part.strip() and not part.startswith("Failed in")), repr(error))
+    if unknown := re.match(r"Unknown attribute '(\w+)'", reason):
+        reason = f"there is no '{unknown[1]}' there"
+    elif unknown := re.match(r"(?:NameError: name|Untyped global name) '(\w+)'", reason):
+        reason = f"'{unknown[1]}' is undefined, or is no number, array or plain function"
+    return (
+        f"{_place(body, line[1] if line else None)} cannot be compiled: {reason[:160].rstrip('.: ')}."
+        " A hook may use numbers, Vec3, math, and functions that keep to the same."
+    )

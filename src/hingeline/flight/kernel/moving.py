@@ -1,0 +1,114 @@
+"""The stage that moves the rigid body, and the guard that keeps its state finite."""
+
+import math
+
+from hingeline.flight.craft import Craft
+from hingeline.physics.law import law
+from hingeline.physics.maths import any_of, at_least, where
+from hingeline.physics.rigid_body import rotated, translated
+from hingeline.physics.vectors import Quat, Vec3, choose, choose_attitude, cross, dot, length, times, transposed_times
+
+_STILL = Vec3(0.0, 0.0, 0.0)
+_LEVEL = Quat(1.0, 0.0, 0.0, 0.0)
+
+
+@law
+def add_force(craft: Craft, force_body: Vec3, point_body: Vec3) -> None:
+    """Push the aircraft, for this step, at a point given from its centre of mass."""
+    craft.state.force_body += force_body
+    craft.state.moment_body += cross(point_body, force_body)
+
+
+@law
+def start_loads(craft: Craft) -> None:
+    external = craft.external
+    craft.state.force_body = external.force_body + transposed_times(craft.air.ned_from_body, external.force_ned)
+    craft.state.moment_body = external.moment_body
+    craft.air.rate_damping = _STILL
+
+
+@law
+def integrate(craft: Craft, dt: float) -> None:
+    state, airframe = craft.state, craft.airframe
+    acceleration_ned = times(craft.air.ned_from_body, state.force_body) * (1.0 / airframe.mass)
+    acceleration_ned += Vec3(0.0, 0.0, craft.world.gravity)
+    position_ned, velocity_ned = translated(state.position_ned, state.velocity_ned, acceleration_ned, dt)
+    attitude, rates_body = rotated(
+        airframe.inertia,
+        airframe.inverse_inertia,
+        state.attitude,
+        state.rates_body,
+        state.moment_body,
+        craft.air.rate_damping,
+        dt,
+    )
+    move_to(craft, position_ned, velocity_ned, attitude, rates_body)
+
+
+@law
+def move_to(craft: Craft, position_ned: Vec3, velocity_ned: Vec3, attitude: Quat, rates_body: Vec3) -> None:
+    """A wreck stays where it hit, and a step that went wrong leaves its aircraft at rest where it was."""
+    state = craft.state
+    sound = _finite(dot(position_ned + velocity_ned + rates_body, Vec3(1.0, 1.0, 1.0)) + attitude.w)
+    moves = sound & (not state.crashed)
+    state.position_ned = choose(moves, position_ned, state.position_ned)
+    state.attitude = choose_attitude(moves, attitude, state.attitude)
+    state.velocity_ned = choose(moves, velocity_ned, _STILL)
+    state.rates_body = choose(moves, rates_body, _STILL)
+    if any_of(not sound):
+        state.guard_trips += not sound
+        _forget_what_is_not_finite(craft)
+
+
+@law
+def guard(craft: Craft, max_speed: float, max_rate: float) -> None:
+    """Mend a state that a teleport or a bad number has spoilt, before any force is worked out from it."""
+    state = craft.state
+    speed_squared, rate_squared = dot(state.velocity_ned, state.velocity_ned), dot(state.rates_body, state.rates_body)
+    sound = (speed_squared <= max_speed * max_speed) & (rate_squared <= max_rate * max_rate)
+    if any_of(not sound):
+        state.guard_trips += not sound
+        state.velocity_ned = choose(sound, state.velocity_ned, _limited(state.velocity_ned, max_speed))
+        state.rates_body = choose(sound, state.rates_body, _limited(state.rates_body, max_rate))
+
+
+@law
+def _finite(x: float) -> bool:
+    return abs(x) < math.inf
+
+
+@law
+def _limited(vector: Vec3, most: float) -> Vec3:
+    size = length(vector)
+    return choose(_finite(size), vector * (most / at_least(size, most)), _STILL)
+
+
+@law
+def _or_zero(x: float) -> float:
+    return where(_finite(x), x, 0.0)
+
+
+@law
+def _vector_or_zero(vector: Vec3) -> Vec3:
+    return Vec3(_or_zero(vector.x), _or_zero(vector.y), _or_zero(vector.z))
+
+
+@law
+def _forget_what_is_not_finite(craft: Craft) -> None:
+    state = craft.state
+    w, x, y, z = state.attitude
+    size = w * w + x * x + y * y + z * z
+    state.attitude = choose_attitude(_finite(size) & (size > 0.0), state.attitude, _LEVEL)
+    state.position_ned = _vector_or_zero(state.position_ned)
+    state.force_body, state.moment_body = _vector_or_zero(state.force_body), _vector_or_zero(state.moment_body)
+    state.wind_ned, state.ground_altitude = _vector_or_zero(state.wind_ned), _or_zero(state.ground_altitude)
+    state.turbulence_first = _vector_or_zero(state.turbulence_first)
+    state.turbulence_second = _vector_or_zero(state.turbulence_second)
+    state.health, state.rolling_speed = _or_zero(state.health), _or_zero(state.rolling_speed)
+    state.stick_pitch, state.stick_roll = _or_zero(state.stick_pitch), _or_zero(state.stick_roll)
+    state.stick_yaw, state.throttle = _or_zero(state.stick_yaw), _or_zero(state.throttle)
+    for part in craft.airframe.parts:
+        state.part_values[part.number] = _or_zero(state.part_values[part.number])
+    for engine in craft.airframe.engines:
+        for values in (state.spool, state.rpm, state.thrust, state.slipstream):
+            values[engine.number] = _or_zero(values[engine.number])

@@ -1,0 +1,61 @@
+"""The stage that finds the ground, the wind and the air at an aircraft."""
+
+from hingeline.flight.craft import Craft
+from hingeline.physics.air import atmosphere
+from hingeline.physics.ground import Ground, field_under, plane_under
+from hingeline.physics.law import law
+from hingeline.physics.maths import at_least, atan2
+from hingeline.physics.vectors import Vec3, dot, length, matrix_of, transposed_times, unit
+from hingeline.physics.wind import dryden, gust, steady_wind, white_noise
+
+
+@law
+def ground_under(craft: Craft, point_ned: Vec3) -> Ground:
+    if craft.world.grid.rows:
+        return field_under(point_ned.x, point_ned.y, craft.world.grid, craft.heights)
+    return plane_under(point_ned, craft.external.ground_point_ned, craft.external.ground_normal_ned)
+
+
+@law
+def _turbulence_ned(craft: Craft, dt: float) -> Vec3:
+    state = craft.state
+    # Air that blows past a parked aircraft brings its eddies with it.
+    flown = at_least(length(state.velocity_ned - state.wind_ned), 1.0) * dt
+    noise = white_noise(state.noise_counter)
+    eddy, state.turbulence_first, state.turbulence_second = dryden(
+        state.turbulence_first, state.turbulence_second, noise, craft.air.height, flown
+    )
+    state.noise_counter += dt > 0.0
+    north, east, _ = unit(Vec3(craft.air.ned_from_body.x.x, craft.air.ned_from_body.y.x, 0.0))
+    return Vec3(north * eddy.x - east * eddy.y, east * eddy.x + north * eddy.y, eddy.z) * craft.world.wind.turbulence
+
+
+@law
+def _wind_ned(craft: Craft, dt: float) -> Vec3:
+    wind, wind_ned = craft.world.wind, craft.external.wind_ned
+    if dot(wind.velocity_ned, wind.velocity_ned):
+        steady_ned = steady_wind(wind, craft.air.height)
+        wind_ned += steady_ned
+        if wind.gustiness:
+            wind_ned += gust(wind, steady_ned, craft.state.time)
+    if wind.turbulence:
+        wind_ned += _turbulence_ned(craft, dt)
+    return wind_ned
+
+
+@law
+def sense_air(craft: Craft, dt: float) -> None:
+    state, air = craft.state, craft.air
+    altitude = -state.position_ned.z
+    air.ned_from_body = matrix_of(state.attitude)
+    state.ground_altitude = ground_under(craft, state.position_ned).altitude
+    air.height = altitude - state.ground_altitude
+    state.wind_ned = _wind_ned(craft, dt)
+    day = atmosphere(altitude, craft.world.temperature_offset)
+    velocity_body = transposed_times(air.ned_from_body, state.velocity_ned - state.wind_ned)
+    speed = length(velocity_body)
+    air.velocity_body, air.speed, air.density = velocity_body, speed, day.density
+    air.dynamic_pressure = 0.5 * day.density * speed * speed
+    air.mach = speed / day.sound_speed
+    # Below walking pace the air has no direction worth the name.
+    air.alpha = atan2(velocity_body.z, velocity_body.x) * (speed > 1.0)

@@ -1,0 +1,81 @@
+"""The stage that adds the ground's forces, and the damage that they do."""
+
+from hingeline.flight.craft import Craft
+from hingeline.flight.kernel.piloting import within
+from hingeline.flight.kernel.sensing import ground_under
+from hingeline.physics.air import STANDARD_GRAVITY
+from hingeline.physics.law import law
+from hingeline.physics.maths import any_of, at_least, at_most, where, zero_like
+from hingeline.physics.vectors import Vec3, cross, dot, length, times, transposed_times, unit
+from hingeline.physics.wheels import Contact, grip, impact_damage, spring_force
+
+_SLIDE_THAT_WRECKS_S = 15.0  # scraping along at the stall speed, under the whole weight
+_PARKED_SPEED = 0.2
+
+
+@law
+def _add_contact_load(craft: Craft, contact: Contact, brake: float, steer: float, dt: float) -> float:
+    """Returns the damage done."""
+    state, airframe, ned_from_body = craft.state, craft.airframe, craft.air.ned_from_body
+    point_ned = state.position_ned + times(ned_from_body, contact.position)
+    ground = ground_under(craft, point_ned)
+    depth = (ground.altitude + point_ned.z) * -ground.normal_ned.z
+    touching = (depth > 0.0) & (state.gear_extension > (0.9 if contact.retracts else -1.0))
+    if not any_of(touching):
+        state.stretch_along[contact.number] = state.stretch_across[contact.number] = 0.0
+        return 0.0
+
+    upward = transposed_times(ned_from_body, ground.normal_ned)
+    velocity = transposed_times(ned_from_body, state.velocity_ned) + cross(state.rates_body, contact.position)
+    across = unit(cross(Vec3(1.0, contact.steering * steer, 1e-9), upward))
+    along = cross(upward, across)
+    closing, rolling, slipping = -dot(velocity, upward), dot(velocity, along), dot(velocity, across)
+    load = where(touching, spring_force(contact, depth, closing), 0.0)
+    rolling_limit = load * (contact.rolling_friction + brake * contact.brake_friction)
+    drag, state.stretch_along[contact.number] = grip(
+        contact, state.stretch_along[contact.number], rolling, 0.0, rolling_limit, dt
+    )
+    release = contact.relaxation * abs(rolling)
+    side_force, state.stretch_across[contact.number] = grip(
+        contact, state.stretch_across[contact.number], slipping, release, load * contact.side_friction, dt
+    )
+    force = upward * load + along * drag + across * side_force
+    state.force_body += force
+    state.moment_body += cross(contact.position, force)
+    state.on_ground |= touching
+    if contact.is_wheel:
+        state.rolling_speed = where(touching, rolling * (1.0 - brake * (abs(rolling) < 1.0)), state.rolling_speed)
+
+    impact = impact_damage(contact, closing)
+    damage = where(touching & ((depth <= 1.05 * closing * dt) | (impact >= 1.0)), impact, 0.0)
+    if not contact.is_wheel:
+        wear = length(velocity) * load / (airframe.stall_speed * airframe.mass * STANDARD_GRAVITY)
+        damage += at_most(wear, 10.0) * (dt / _SLIDE_THAT_WRECKS_S)
+    wrecked = (damage > 0.0) & (damage >= state.health) & (not state.crashed) & (dt > 0.0)
+    state.crash_cause = where(wrecked, contact.crash_cause, state.crash_cause)  # type: ignore[assignment]
+    state.crashed |= wrecked
+    return damage
+
+
+@law
+def add_ground_loads(craft: Craft, steer: float, parking_brake: bool, dt: float) -> None:
+    state, airframe = craft.state, craft.airframe
+    state.on_ground = False
+    state.rolling_speed *= at_least(1.0 - 0.5 * dt, 0.0) * (abs(state.rolling_speed) > 1e-3)
+    # Twice the reach allows for a slope of 60°.
+    if not any_of(craft.air.height < 2.0 * airframe.reach):
+        return
+    speed = length(state.velocity_ned)
+    brake = within(craft.controls.brake, 0.0, 1.0)
+    if parking_brake:
+        idling = state.throttle <= 0.0
+        for engine in airframe.engines:
+            idling &= craft.command.throttle[engine.number] <= 0.0
+        brake = where(idling & (speed < _PARKED_SPEED), 1.0, brake)
+    # Steering hands over to the rudder as the speed rises.
+    steer /= 1.0 + (2.0 * speed / airframe.stall_speed) ** 2
+    worst = zero_like(speed)
+    for contact in airframe.contacts:
+        worst = at_least(worst, _add_contact_load(craft, contact, brake, steer, dt))
+    if dt:
+        state.health = at_least(state.health - worst, 0.0)

@@ -1,0 +1,1 @@
+"""The flight models. Each is a class of parameters and hooks."""

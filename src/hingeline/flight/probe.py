@@ -1,0 +1,53 @@
+"""Asks the kernel for the accelerations at many states at once, in still air and clear of the ground."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from hingeline.arrays import Floats
+from hingeline.flight.kernel.batch import Batch, Design
+from hingeline.flight.world import World
+from hingeline.physics.vectors import Quat, matrix_of
+
+
+def ned_from_body(attitude: Floats) -> Floats:
+    """(count, 3, 3), from (count, 4)."""
+    return np.array(matrix_of(Quat(*attitude.T))).transpose(2, 0, 1)
+
+
+def in_ned(attitude: Floats, vector_body: Floats) -> Floats:
+    return np.asarray(np.einsum("nij,nj->ni", ned_from_body(attitude), vector_body))
+
+
+def in_body(attitude: Floats, vector_ned: Floats) -> Floats:
+    return np.asarray(np.einsum("nji,nj->ni", ned_from_body(attitude), vector_ned))
+
+
+class Probe:
+    def __init__(self, design: Design, world: World) -> None:
+        self.design = design
+        self.world = World(gravity=world.gravity, temperature_offset=world.temperature_offset)
+
+    def settled(
+        self, altitude: Floats, attitude: Floats, velocity_body: Floats, rates_body: Floats, controls: Mapping[str, Any]
+    ) -> Batch:
+        """Aircraft in those states, with their parts and engines where the controls will take them."""
+        batch = Batch(self.design, len(attitude))
+        state = batch.state
+        state.position_ned[:, 2], state.attitude[:], state.rates_body[:] = -altitude, attitude, rates_body
+        state.velocity_ned[:] = in_ned(attitude, velocity_body)
+        batch.external.ground_point_ned[:, 2] = 1e7
+        for name, value in controls.items():
+            getattr(batch.controls, name)[...] = value
+        batch.settle(self.world)
+        return batch
+
+    def accelerations(self, batch: Batch) -> tuple[Floats, Floats]:
+        """How fast the velocity and the rates change, both as measured along the body's axes."""
+        state, airframe = batch.state, self.design.airframe
+        gravity_body = self.world.gravity * ned_from_body(state.attitude)[:, 2]
+        turning = np.cross(state.rates_body, in_body(state.attitude, state.velocity_ned))
+        gyroscopic = np.cross(state.rates_body, state.rates_body @ np.array(airframe.inertia))
+        linear = state.force_body / airframe.mass + gravity_body - turning
+        return linear, (state.moment_body - gyroscopic) @ np.array(airframe.inverse_inertia)

@@ -1,0 +1,108 @@
+"""Works out the new state of the aircraft that a reset names."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hingeline.arrays import Ints
+from hingeline.errors import HingelineError, suggestion
+from hingeline.flight import starts
+from hingeline.flight.kernel.batch import Batch, checked_numbers
+from hingeline.flight.trim import Condition, Trim
+from hingeline.flight.world import World
+
+_PLACES = ("north", "east", "altitude", "heading", "airspeed", "climb", "turn_rate", "pitch", "bank")
+_CONTROLS = ("throttle", "flaps", "gear", "airbrake", "brake", "occupied")
+_OWN_MOTION = ("attitude", "velocity_ned", "rates_body", "pitch", "bank")
+_CLASHES = {
+    "position_ned": ("north", "east", "altitude"),
+    "attitude": ("heading", "pitch", "bank"),
+    "velocity_ned": ("airspeed",),
+    "throttle": ("climb",),
+    "parked": ("altitude", "airspeed", "climb", "turn_rate", *_OWN_MOTION),
+    "trim=False": ("climb", "turn_rate"),
+    "trim=True": _OWN_MOTION,
+    **dict.fromkeys(_OWN_MOTION[2:], ("climb", "turn_rate")),
+}
+
+
+def fresh_batch(
+    old: Batch, world: World, which: Ints, values: Mapping[str, Any], parked: bool, trimmed: bool | None
+) -> tuple[Batch, Trim | None]:
+    given = _checked(old, which, values)
+    _refuse_clashes({*given, f"trim={trimmed}", *(["parked"] if parked else [])})
+    batch = Batch(old.design, len(which))
+    batch.data[old.own_rows.stop :, : len(which)] = old.data[old.own_rows.stop :, which]
+    state, airframe, zero = batch.state, old.design.airframe, np.zeros(len(which))
+    heading = given.setdefault("heading", zero)
+    state.position_ned[:] = given.get("position_ned", np.array([given.get("north", zero), given.get("east", zero), zero]).T)
+    batch.controls.gear = float(parked or not airframe.gear_retracts)
+    for name in given.keys() & _CONTROLS:
+        setattr(batch.controls, name, given[name])
+
+    trim = None
+    if parked:
+        starts.place_parked(batch, world, heading)
+    else:
+        if "altitude" in given:
+            state.position_ned[:, 2] = -given["altitude"]
+        elif "position_ned" not in given:
+            state.position_ned[:, 2] = -starts.ground_altitude(batch, world) - starts.USUAL_HEIGHT
+        altitude = -state.position_ned[:, 2]
+        airspeed = given.get("airspeed", starts.true_airspeed(starts.cruise_speed(airframe), altitude, world))
+        if trimmed is not False and old.design.physics.trims and not given.keys() & _OWN_MOTION:
+            trim = starts.place_trimmed(batch, world, _condition(batch, given, altitude, airspeed), heading)
+        else:
+            starts.place_untrimmed(batch, given, airspeed)
+        batch.find_forces(world)
+        state.velocity_ned[:] += state.wind_ned
+
+    stated = {name: given[name] for name in given.keys() & vars(state).keys() - {"attitude", "throttle"}}
+    _assign(batch, stated)
+    batch.settle(world)
+    _assign(batch, stated)  # settling moves what lags, even where it was stated
+    return batch, trim
+
+
+def _assign(batch: Batch, values: Mapping[str, NDArray[Any]]) -> None:
+    for name, value in values.items():
+        setattr(batch.state, name, value)
+
+
+def _checked(old: Batch, which: Ints, values: Mapping[str, Any]) -> dict[str, NDArray[Any]]:
+    """Each value may be one for all, one for each aircraft in the simulation, or one for each that is reset."""
+    given = {}
+    for name, value in values.items():
+        if name not in (*_PLACES, *_CONTROLS, *vars(old.state)):
+            known = [*_PLACES, *_CONTROLS, "parked", "trim", "mask", "seed", *vars(old.state)]
+            raise HingelineError(f"reset takes no '{name}'. {suggestion(name, known)}")
+        if value is None:
+            continue
+        each = getattr(old.state, name).shape[1:] if name in vars(old.state) else ()
+        for_the_few = isinstance(value, list | tuple | np.ndarray) and len(which) != old.count
+        if for_the_few and np.shape(np.asarray(value, object)) == (len(which), *each):
+            given[name] = checked_numbers(name, value, (len(which), *each))
+        else:
+            given[name] = checked_numbers(name, value, (old.count, *each))[which]
+    return given
+
+
+def _refuse_clashes(asked: set[str]) -> None:
+    for name, others in _CLASHES.items():
+        if name in asked and (clashing := sorted(asked.intersection(others))):
+            raise HingelineError(f"reset cannot take both {name} and {clashing[0]}. Leave one of them out.")
+
+
+def _condition(batch: Batch, given: Mapping[str, NDArray[Any]], altitude: Any, airspeed: Any) -> Condition:
+    if (airspeed <= 0).any():
+        raise HingelineError("Steady flight needs an airspeed above 0. To start at rest, pass parked=True or trim=False.")
+    zero, controls = np.zeros(batch.count), batch.controls
+    powered = bool(batch.design.airframe.engines) or "climb" in given
+    throttle = given.get("throttle", np.where(powered & controls.occupied, np.nan, 0.0))
+    climb, turn_rate = given.get("climb", zero), given.get("turn_rate", zero)
+    if (np.abs(climb) > airspeed).any():
+        raise HingelineError("The climb cannot be faster than the airspeed. Both are in m/s.")
+    columns = altitude, airspeed, climb, turn_rate, throttle, controls.flaps, controls.gear, controls.airbrake
+    return Condition(*(np.asarray(column, float) for column in columns))

@@ -1,0 +1,181 @@
+"""One aircraft or a million of the same type, stepped together."""
+
+import math
+import operator
+import os
+import warnings
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from hingeline.aircraft.aircraft import Aircraft
+from hingeline.arrays import Floats, Ints
+from hingeline.errors import HingelineError
+from hingeline.flight.instruments import Instruments
+from hingeline.flight.kernel.batch import Batch, LiveArrays
+from hingeline.flight.linear import LinearModel, linearise
+from hingeline.flight.models.base import Physics
+from hingeline.flight.models.choose import design_for
+from hingeline.flight.probe import Probe
+from hingeline.flight.reset import fresh_batch
+from hingeline.flight.trim import Trim
+from hingeline.flight.world import World
+
+MOST_AIRCRAFT = 10_000_000
+
+
+class TrimWarning(UserWarning):
+    """A reset could not find the steady flight that it was asked for."""
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    """Every control, state and external value of a simulation. The world is not part of it."""
+
+    data: Floats
+    count: int
+    unstepped_time: float
+
+
+class Simulation:
+    """Starts in trimmed, level flight, 1,000 m up and heading north.
+
+    `threads` is the most that a step may use; by default, one for each core. Results do not depend on it.
+    """
+
+    def __init__(
+        self,
+        aircraft: Aircraft,
+        count: int = 1,
+        physics: Physics | type[Physics] | str | None = None,
+        dt: float = 1 / 120,
+        seed: int = 0,
+        threads: int | None = None,
+        world: World | None = None,
+    ) -> None:
+        if not isinstance(aircraft, Aircraft):
+            raise HingelineError(f"A simulation needs an aircraft: pass hingeline.load({aircraft!r}).")
+        if not (isinstance(dt, int | float | np.floating) and 0 < dt <= 10):
+            raise HingelineError(f"dt is the step in seconds, above 0 and up to 10, not {dt!r}.")
+        self.aircraft, self._dt, self._world, self._unstepped_time = aircraft, float(dt), world or World(), 0.0
+        self.threads = (os.cpu_count() or 1) if threads is None else _whole("threads", threads, 1, 256)
+        count, seed = _whole("count", count, 1, MOST_AIRCRAFT), _whole("seed", seed, 0, math.inf)
+        self._batch = Batch(design_for(aircraft, physics), count)
+        self._reset(np.arange(count), seed, False, None, {})
+
+    @property
+    def count(self) -> int:
+        return self._batch.count
+
+    @property
+    def dt(self) -> float:
+        return self._dt
+
+    @property
+    def physics(self) -> Physics:
+        return self._batch.design.physics
+
+    @property
+    def world(self) -> World:
+        return self._world
+
+    @property
+    def controls(self) -> LiveArrays:
+        return self._batch.controls
+
+    @property
+    def state(self) -> LiveArrays:
+        return self._batch.state
+
+    @property
+    def external(self) -> LiveArrays:
+        return self._batch.external
+
+    @property
+    def instruments(self) -> Instruments:
+        return Instruments(self._batch, self._world)
+
+    @property
+    def max_throttle(self) -> float:
+        """1.1 with reheat, and otherwise 1."""
+        return self._batch.design.airframe.max_throttle
+
+    def step(self, steps: int = 1) -> None:
+        if type(steps) is not int or not 0 <= steps < 2**40:
+            steps = _whole("steps", steps, 0, 2**40)
+        self._batch.step(self._world, steps, self._dt, self.threads)
+
+    def reset(
+        self,
+        *,
+        mask: ArrayLike | None = None,
+        parked: bool = False,
+        trim: bool | None = None,
+        seed: int | None = None,
+        **values: ArrayLike | None,
+    ) -> Trim | None:
+        """Start the aircraft in `mask` afresh: by default all of them, in steady level flight. Returns their trim.
+
+        Where: `north`, `east`, `altitude`, `heading`.
+        Steady flight: `airspeed`, `turn_rate`, and either `climb` or `throttle` (0 is a glide).
+        Set-up: `flaps`, `gear`, `airbrake`, `brake`, `occupied`.
+        Any member of `state` may be given too. An attitude, velocity, rate, `pitch` or `bank` turns trimming off.
+        """
+        found = self._reset(self._chosen(mask), seed, parked, trim, values)
+        if found and found.failed.any():
+            reason = found.reasons[int(found.failed.argmax())]
+            warnings.warn(f"No steady flight ({reason}). See state.trim_failed.", TrimWarning, stacklevel=2)
+        return found
+
+    def _reset(self, which: Ints, seed: int | None, parked: bool, trim: bool | None, values: Any) -> Trim | None:
+        if not len(which):
+            return None
+        counters = self.state.noise_counter[which]
+        if seed is not None:
+            counters = np.random.default_rng(_whole("seed", seed, 0, math.inf)).integers(2**52, size=self.count)[which]
+        fresh, found = fresh_batch(self._batch, self._world, which, values, parked, trim)
+        if "noise_counter" not in values:
+            fresh.state.noise_counter = counters
+        rows = self._batch.own_rows
+        everyone = len(which) == self.count and (which[1:] > which[:-1]).all()
+        self._batch.data[rows, slice(self.count) if everyone else which] = fresh.data[rows, : len(which)]
+        if everyone:
+            self._unstepped_time = 0.0
+        return found
+
+    def _chosen(self, mask: ArrayLike | None) -> Ints:
+        if mask is None:
+            return np.arange(self.count)
+        try:
+            return np.arange(self.count)[np.atleast_1d(mask) if np.size(mask) else []].reshape(-1)
+        except IndexError:
+            raise HingelineError(f"mask must be {self.count} booleans, or indices below {self.count}.") from None
+
+    def snapshot(self) -> Snapshot:
+        return Snapshot(self._batch.data.copy(), self.count, self._unstepped_time)
+
+    def restore(self, snapshot: Snapshot) -> None:
+        if not isinstance(snapshot, Snapshot) or (snapshot.count, snapshot.data.shape) != (self.count, self._batch.data.shape):
+            raise HingelineError("That is no snapshot of a simulation with this aircraft, flight model and count.")
+        self._batch.data[:], self._unstepped_time = snapshot.data, snapshot.unstepped_time
+
+    def linearise(self, index: int = 0) -> LinearModel:
+        """The linear model about one aircraft's present state and controls, in free air."""
+        return linearise(Probe(self._batch.design, self._world), self._batch, _whole("index", index, 0, self.count - 1))
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_batch": (self._batch.design, self.snapshot())}
+
+    def __setstate__(self, saved: dict[str, Any]) -> None:
+        design, snapshot = saved["_batch"]
+        vars(self).update(saved, _batch=Batch(design, snapshot.count))
+        self.restore(snapshot)
+
+
+def _whole(name: str, value: Any, low: int, high: float) -> int:
+    if not (isinstance(value, int | np.integer) and low <= value <= high):
+        upper = f" to {high:,}" if high < 1e9 else " up"
+        raise HingelineError(f"{name} must be a whole number from {low}{upper}, not {value!r}.")
+    return operator.index(value)

@@ -1,0 +1,114 @@
+"""The states that a reset starts from: parked, trimmed, or just as given."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from hingeline.arrays import Floats
+from hingeline.errors import HingelineError
+from hingeline.flight import trim
+from hingeline.flight.airframe.contacts import resting_plane
+from hingeline.flight.airframe.tables import Airframe
+from hingeline.flight.kernel.batch import Batch, Design
+from hingeline.flight.probe import Probe, in_ned, ned_from_body
+from hingeline.flight.world import World
+from hingeline.physics.air import SEA_LEVEL_DENSITY, atmosphere
+from hingeline.physics.vectors import Quat, attitude_from, product
+
+USUAL_HEIGHT = 1000.0
+_SETTLING_S = 8.0
+
+
+def cruise_speed(airframe: Airframe) -> float:
+    """A comfortable indicated airspeed: for a glider, near that of its best glide."""
+    if not airframe.engines:
+        return 1.45 * airframe.stall_speed
+    return float(np.clip(0.75 * airframe.top_speed, 1.35 * airframe.stall_speed, 2.2 * airframe.stall_speed))
+
+
+def true_airspeed(indicated: Any, altitude: Any, world: World) -> Floats:
+    return np.asarray(indicated * np.sqrt(SEA_LEVEL_DENSITY / atmosphere(altitude, world.temperature_offset).density))
+
+
+def attitudes(heading: Any, pitch: Any, bank: Any) -> Floats:
+    return np.array(attitude_from(*np.broadcast_arrays(heading, pitch, bank))).T
+
+
+def _compose(first: Floats, then: Floats) -> Floats:
+    return np.array(product(Quat(*first.T), Quat(*then.T))).T
+
+
+def place_parked(batch: Batch, world: World, heading: Floats) -> None:
+    """Stand each aircraft on the ground under it, sunk on its springs and tilted to the slope."""
+    state, design = batch.state, batch.design
+    if not design.airframe.contacts and design.physics.trims:
+        raise HingelineError("This aircraft has no wheels, fuselage or wings to stand on. Start it in the air.")
+    attitude_on_level, height = _stance(design, world)
+    # The slope is taken across the wheels' own spread, so that none of them starts deep in a bump.
+    step = max(0.25 * design.airframe.reach, 0.1)
+    centre, altitudes = state.position_ned.copy(), []
+    forward, right = np.array([np.cos(heading), np.sin(heading)]).T, np.array([-np.sin(heading), np.cos(heading)]).T
+    for offset in (forward, -forward, right, -right):
+        state.position_ned[:, :2] = centre[:, :2] + step * offset
+        altitudes.append(ground_altitude(batch, world))
+    rise_ahead, rise_right = (altitudes[0] - altitudes[1]) / (2 * step), (altitudes[2] - altitudes[3]) / (2 * step)
+    pitch = np.arctan(rise_ahead)
+    state.attitude[:] = _compose(attitudes(heading, pitch, -np.arctan(rise_right * np.cos(pitch))), attitude_on_level)
+    state.position_ned[:] = centre
+    state.position_ned[:, 2] = -np.mean(altitudes, axis=0) - height * np.sqrt(1 + rise_ahead**2 + rise_right**2)
+
+
+def _stance(design: Design, world: World) -> tuple[Floats, float]:
+    """Attitude and height on level ground, found by letting one aircraft settle."""
+    if world.gravity not in design.stances:
+        down, height = resting_plane(design.airframe.contacts)
+        batch = Batch(design, 1)
+        batch.state.position_ned[0, 2] = -height
+        batch.state.attitude[:] = attitudes(0.0, -np.arcsin(down[0]), np.arctan2(down[1], down[2]))
+        if design.physics.trims:
+            batch.controls.occupied, batch.controls.ignition = False, 0.0
+            batch.step(World(gravity=world.gravity), round(_SETTLING_S * 120), 1 / 120)
+        down = ned_from_body(batch.state.attitude)[0, 2]
+        attitude = attitudes([0.0], -np.arcsin(down[0]), np.arctan2(down[1], down[2]))
+        design.stances[world.gravity] = attitude, -float(batch.state.position_ned[0, 2])
+    return design.stances[world.gravity]
+
+
+def ground_altitude(batch: Batch, world: World) -> Floats:
+    before = batch.data.copy()
+    batch.find_forces(world)
+    altitude = batch.state.ground_altitude.copy()
+    batch.data[:] = before
+    return altitude
+
+
+def place_trimmed(batch: Batch, world: World, condition: trim.Condition, heading: Floats) -> trim.Trim:
+    """Put each aircraft in steady flight through still air. Equal conditions are solved once."""
+    table = np.nan_to_num(np.array(condition).T, nan=-1.0)
+    if (table == table[0]).all():
+        distinct, which = np.zeros(1, int), np.zeros(len(table), int)
+    else:
+        _, distinct, which = np.unique(table, axis=0, return_index=True, return_inverse=True)
+    solved, flying = trim.solve(Probe(batch.design, world), condition.at(distinct))
+    for name in ("trim", "roll_trim", "yaw_trim", "throttle"):
+        getattr(batch.controls, name)[:] = getattr(flying.controls, name)[which]
+    nose = ned_from_body(flying.state.attitude)[:, :2, 0]
+    turn = attitudes(heading - np.arctan2(nose[:, 1], nose[:, 0])[which], 0.0, 0.0)
+    state = batch.state
+    state.attitude[:] = _compose(turn, flying.state.attitude[which])
+    state.velocity_ned[:] = in_ned(turn, flying.state.velocity_ned[which])
+    state.rates_body[:], state.trim_failed[:] = flying.state.rates_body[which], solved.failed[which]
+    columns = {name: np.asarray(values, object if name == "reasons" else None)[which] for name, values in vars(solved).items()}
+    return trim.Trim(**columns | {"reasons": tuple(columns["reasons"])})  # type: ignore[arg-type]
+
+
+def place_untrimmed(batch: Batch, given: Mapping[str, Floats], airspeed: Floats) -> None:
+    """Point each aircraft as asked, moving along its nose."""
+    state = batch.state
+    state.attitude[:] = given.get("attitude", attitudes(given["heading"], given.get("pitch", 0.0), given.get("bank", 0.0)))
+    size = np.linalg.norm(state.attitude, axis=1, keepdims=True)
+    if not size.all():
+        raise HingelineError("An attitude is a quaternion (w, x, y, z), and cannot be all zeros. Level is (1, 0, 0, 0).")
+    state.attitude[:] /= size
+    state.velocity_ned[:] = ned_from_body(state.attitude)[:, :, 0] * airspeed[:, None]

@@ -1,0 +1,151 @@
+"""Finds the attitude and controls of steady flight, for many conditions at once."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from hingeline.arrays import Bools, Floats
+from hingeline.flight.kernel.batch import Batch
+from hingeline.flight.probe import Probe, in_body
+from hingeline.physics.air import STANDARD_GRAVITY
+from hingeline.physics.vectors import attitude_from, product
+
+# The unknowns. The last is the throttle, or the flight path's angle where the throttle is given.
+_ALPHA, _BETA, _BANK, _PITCH, _ROLL, _YAW, _POWER = range(7)
+_LARGEST_MOVE = np.array([0.08, 0.1, 0.5, 0.5, 0.5, 0.5, 0.5])
+_NUDGE = 1e-6
+_TOLERANCE, _ACCEPTED = 1e-9, 1e-5  # in g
+_MOST_ITERATIONS = 30
+_CHUNK = 2048
+# Where no trim exists, the balance along the path gives way first, so that the aircraft still starts steadily.
+_PATH_WEIGHT = 0.05
+
+
+class Condition(NamedTuple):
+    """Arrays of one length. The throttle is NaN where it is to be found; elsewhere the climb is found instead."""
+
+    altitude: Floats
+    airspeed: Floats
+    climb: Floats
+    turn_rate: Floats
+    throttle: Floats
+    flaps: Floats
+    gear: Floats
+    airbrake: Floats
+
+    def at(self, which: object) -> "Condition":
+        return Condition(*(column[which] for column in self))  # type: ignore[index]
+
+
+@dataclass(frozen=True)
+class Trim:
+    """Steady flight, one entry for each condition. Angles are in radians, and controls are as in `controls`."""
+
+    alpha: Floats
+    beta: Floats
+    climb: Floats
+    pitch: Floats
+    roll: Floats
+    yaw: Floats
+    throttle: Floats
+    failed: Bools
+    reasons: tuple[str, ...]
+    """Which axis met which limit; empty where the trim holds."""
+
+
+def solve(probe: Probe, condition: Condition) -> tuple[Trim, Batch]:
+    """The trim, and aircraft that are flying it northward."""
+    count = len(condition.altitude)
+    chunks = [_newton(probe, condition.at(slice(start, start + _CHUNK))) for start in range(0, count, _CHUNK)]
+    unknowns, residuals = (np.concatenate(arrays) for arrays in zip(*chunks, strict=True))
+    batch = _flying(probe, condition, unknowns)
+    failed = ~(np.abs(residuals).max(axis=1) < _ACCEPTED)
+    reasons = [""] * count
+    for index in np.flatnonzero(failed):
+        reasons[index] = _reason(probe, condition.at(index), unknowns[index], residuals[index], batch.state.stalled[index])
+    alpha, beta, _, pitch, roll, yaw, _ = unknowns.T
+    climb, throttle = -batch.state.velocity_ned[:, 2], batch.controls.throttle.copy()
+    return Trim(alpha, beta, climb, pitch, roll, yaw, throttle, failed, tuple(reasons)), batch
+
+
+def _flying(probe: Probe, condition: Condition, unknowns: Floats) -> Batch:
+    alpha, beta, bank, pitch, roll, yaw, power = unknowns.T
+    finds_throttle, zero = np.isnan(condition.throttle), np.zeros_like(alpha)
+    path = np.where(finds_throttle, np.arcsin(np.clip(condition.climb / condition.airspeed, -1, 1)), power)
+    along_path = attitude_from(zero, path, bank)  # type: ignore[arg-type]
+    attitude = np.array(product(along_path, attitude_from(-beta, alpha, zero))).T  # type: ignore[arg-type]
+    direction = np.array([np.cos(alpha) * np.cos(beta), np.sin(beta), np.sin(alpha) * np.cos(beta)])
+    rates_body = in_body(attitude, np.array([zero, zero, condition.turn_rate]).T)
+    controls = {"trim": pitch, "roll_trim": roll, "yaw_trim": yaw}
+    controls |= {"throttle": np.where(finds_throttle, power, condition.throttle)}
+    controls |= {name: getattr(condition, name) for name in ("flaps", "gear", "airbrake")}
+    return probe.settled(condition.altitude, attitude, (direction * condition.airspeed).T, rates_body, controls)
+
+
+def _residuals(probe: Probe, condition: Condition, unknowns: Floats) -> Floats:
+    """Along the path, sideways and square to it; roll, pitch and yaw; and the slip ball. All in g."""
+    airframe, batch = probe.design.airframe, _flying(probe, condition, unknowns)
+    (forward, right, down), angular = (values.T for values in probe.accelerations(batch))
+    cos, sin = np.cos(unknowns[:, _ALPHA]), np.sin(unknowns[:, _ALPHA])
+    gyration = np.sqrt(np.diag(airframe.inertia) / airframe.mass)[:, None]
+    slip = batch.state.force_body[:, 1] / airframe.mass
+    rows = [_PATH_WEIGHT * (forward * cos + down * sin), right, down * cos - forward * sin, *(angular * gyration)]
+    # A flying wing has no side force to centre the ball with, so a faint wish for no sideslip settles it.
+    return np.array([*rows, slip - 0.01 * unknowns[:, _BETA]]).T / STANDARD_GRAVITY
+
+
+def _bounds(probe: Probe, condition: Condition) -> tuple[Floats, Floats]:
+    high = np.tile([1.0, 0.5, 1.55, 1.0, 1.0, 1.0, 1.55], (len(condition.altitude), 1))
+    low, finds_throttle = -high, np.isnan(condition.throttle)
+    low[finds_throttle, _POWER], high[finds_throttle, _POWER] = 0.0, probe.design.airframe.max_throttle
+    return low, high
+
+
+def _newton(probe: Probe, condition: Condition) -> tuple[Floats, Floats]:
+    """Gauss-Newton within bounds. It starts at a small angle of attack, and so finds the trim below the stall."""
+    low, high = _bounds(probe, condition)
+    unknowns = np.zeros_like(low)
+    unknowns[:, _BANK] = np.arctan2(condition.turn_rate * condition.airspeed, probe.world.gravity)
+    unknowns[:, _POWER] = 0.6 * np.isnan(condition.throttle)
+    best, best_residuals = unknowns.copy(), np.full_like(unknowns, 1e9)
+    reach, going = np.ones(len(unknowns)), np.arange(len(unknowns))
+    for _ in range(_MOST_ITERATIONS):
+        now = unknowns[going]
+        nudges = np.where(now + _NUDGE > high[going], -_NUDGE, _NUDGE)
+        tried = np.concatenate([now[:, None], now[:, None] + nudges[:, None] * np.eye(7)], axis=1)
+        found = _residuals(probe, condition.at(np.repeat(going, 8)), tried.reshape(-1, 7)).reshape(-1, 8, 7)
+        residuals, slopes = found[:, 0], (found[:, 1:] - found[:, :1]) / nudges[:, :, None]
+        better = (residuals**2).sum(axis=1) < (best_residuals[going] ** 2).sum(axis=1)
+        best[going[better]], best_residuals[going[better]] = now[better], residuals[better]
+        reach[going] = np.where(better, np.minimum(1.5 * reach[going], 1.0), 0.5 * reach[going])
+
+        move = _least_squares(slopes, residuals)
+        pinned = ((now <= low[going]) & (move < 0)) | ((now >= high[going]) & (move > 0))
+        if pinned.any():
+            move = _least_squares(slopes * ~pinned[:, :, None], residuals)
+        move /= np.maximum(np.abs(move / _LARGEST_MOVE).max(axis=1) / reach[going], 1.0)[:, None]
+        unknowns[going] = np.clip(now + move, low[going], high[going])
+        going = going[(np.abs(residuals).max(axis=1) > _TOLERANCE) & (np.abs(move).max(axis=1) > 1e-10)]
+        if not len(going):
+            break
+    return best, best_residuals
+
+
+def _least_squares(slopes: Floats, residuals: Floats) -> Floats:
+    normal = slopes @ slopes.transpose(0, 2, 1) + 1e-11 * np.eye(7)
+    return np.asarray(np.linalg.solve(normal, -slopes @ residuals[:, :, None])[:, :, 0], float)
+
+
+def _reason(probe: Probe, condition: Condition, unknowns: Floats, residuals: Floats, stalled: bool) -> str:
+    if stalled and residuals[2] > _ACCEPTED:
+        return "lift: the wing stalls before it carries the load"
+    for axis, name, ends in ((_PITCH, "pitch", ("forward", "back")), (_ROLL, "roll", ("left", "right")), (_YAW, "yaw", ("left", "right"))):
+        if abs(unknowns[axis]) > 0.999:
+            return f"{name}: the control is fully {ends[int(unknowns[axis] > 0)]}"
+    if np.isnan(condition.throttle) and unknowns[_POWER] < 1e-6:
+        return "thrust: the throttle is closed, and the aircraft still gains speed"
+    if np.isnan(condition.throttle) and unknowns[_POWER] > probe.design.airframe.max_throttle - 1e-6:
+        return "thrust: the throttle is fully open, and the aircraft still loses speed"
+    worst = int(np.argmax(np.abs(residuals)))
+    return f"{('thrust', 'side force', 'lift', 'roll', 'pitch', 'yaw', 'side force')[worst]}: no control balances it"

@@ -1,0 +1,92 @@
+"""The weather, gravity and ground that simulations share."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from hingeline.arrays import Floats, Triple
+from hingeline.errors import HingelineError, suggestion
+from hingeline.flight.craft import Surroundings
+from hingeline.physics.air import STANDARD_GRAVITY
+from hingeline.physics.compiled.constants import pack
+from hingeline.physics.ground import Grid
+from hingeline.physics.vectors import Vec3
+from hingeline.physics.wind import Wind
+
+_RANGES = {
+    "wind_ned": (-300.0, 300.0),
+    "wind_ground_share": (0.0, 1.0),
+    "wind_gradient_height": (1e-3, 1e5),
+    "gustiness": (0.0, 10.0),
+    "turbulence": (0.0, 100.0),
+    "temperature_offset": (-100.0, 100.0),
+    "gravity": (0.0, 1000.0),
+}
+_NO_HEIGHTS = np.zeros(1)
+
+
+class HeightField:
+    """Ground altitudes on a square grid: `heights[i, j]` lies `i` spacings north and `j` east of the origin.
+
+    A C-ordered float64 array is used in place, so changes to it reach the next step.
+    """
+
+    def __init__(self, heights: ArrayLike, spacing: float, origin: tuple[float, float] = (0.0, 0.0)) -> None:
+        self.heights: Floats = np.require(heights, float, ["C", "W", "A"])
+        if self.heights.ndim != 2 or min(self.heights.shape) < 2 or not np.isfinite(self.heights).all():
+            raise HingelineError("A height field needs a 2-D array of finite heights, at least 2 by 2.")
+        if not (0 < spacing < np.inf and np.isfinite(origin).all()):
+            raise HingelineError("A height field needs a spacing above 0 and a finite origin, both in metres.")
+        self.grid = Grid(self.heights.shape[0], self.heights.shape[1], *origin, spacing)
+
+
+@dataclass
+class World:
+    """Change any field at any time: each simulation that holds this world feels it from its next step."""
+
+    wind_ned: Triple = (0.0, 0.0, 0.0)
+    """The air's velocity aloft: a wind from the west is (0, +v, 0)."""
+    wind_ground_share: float = 0.5
+    wind_gradient_height: float = 150.0
+    gustiness: float = 0.0
+    """The gusts' peak, as a share of the wind."""
+    turbulence: float = 0.0
+    """The vertical turbulence's standard deviation, in m/s."""
+    temperature_offset: float = 0.0
+    gravity: float = STANDARD_GRAVITY
+    terrain: HeightField | None = None
+    _packed: tuple[Floats, Floats] | None = field(default=None, init=False, repr=False, compare=False)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name in _RANGES:
+            value = _checked(name, value)
+        elif name == "terrain" and not isinstance(value, HeightField | None):
+            raise HingelineError("The terrain must be a HeightField(heights, spacing), or None.")
+        elif name not in ("terrain", "_packed"):
+            raise AttributeError(f"A world has no '{name}'. {suggestion(name, [*_RANGES, 'terrain'])}")
+        vars(self).update({"_packed": None, name: value})
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_packed": None}
+
+    def packed(self) -> tuple[Floats, Floats]:
+        """The settings and the heights, as the kernel takes them."""
+        if self._packed is None:
+            wind = Wind(
+                Vec3(*self.wind_ned), self.wind_ground_share, self.wind_gradient_height, self.gustiness, self.turbulence
+            )
+            grid = self.terrain.grid if self.terrain else Grid(0, 0, 0.0, 0.0, 1.0)
+            settings = pack(Surroundings, Surroundings(self.gravity, self.temperature_offset, wind, grid))
+            self._packed = settings, self.terrain.heights.reshape(-1) if self.terrain else _NO_HEIGHTS
+        return self._packed
+
+
+def _checked(name: str, value: Any) -> float | tuple[float, ...]:
+    (low, high), shape = _RANGES[name], (3,) if name == "wind_ned" else ()
+    numbers = np.asarray(value)
+    if numbers.dtype.kind not in "biuf" or numbers.shape != shape or not ((numbers >= low) & (numbers <= high)).all():
+        wanted = "three numbers" if shape else "a number"
+        raise HingelineError(f"A world's {name} must be {wanted} from {low:g} to {high:g}, not {value!r}.")
+    return tuple(map(float, numbers)) if shape else float(numbers)

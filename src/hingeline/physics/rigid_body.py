@@ -1,0 +1,44 @@
+"""Newton's and Euler's equations, integrated with one evaluation of the forces a step."""
+
+from hingeline.physics.law import law
+from hingeline.physics.vectors import Mat3, Quat, Vec3, cross, dot, normalised, product, times
+
+
+@law
+def translated(position: Vec3, velocity: Vec3, acceleration: Vec3, dt: float) -> tuple[Vec3, Vec3]:
+    """Exact for a steady acceleration."""
+    return position + (velocity + acceleration * (0.5 * dt)) * dt, velocity + acceleration * dt
+
+
+@law
+def turned(attitude: Quat, turn_body: Vec3) -> Quat:
+    """The attitude after a small turn, given as an axis times an angle."""
+    # The half angle's tangent, to fifth order; normalising supplies its cosine.
+    angle_squared = dot(turn_body, turn_body)
+    half = turn_body * (0.5 + angle_squared * (1.0 / 24.0 + angle_squared * (1.0 / 240.0)))
+    return normalised(product(attitude, Quat(1.0, half.x, half.y, half.z)))
+
+
+@law
+def angular_acceleration(inertia: Mat3, inverse_inertia: Mat3, rates: Vec3, moment: Vec3) -> Vec3:
+    return times(inverse_inertia, moment - cross(rates, times(inertia, rates)))
+
+
+@law
+def rotated(
+    inertia: Mat3, inverse_inertia: Mat3, attitude: Quat, rates: Vec3, moment: Vec3, damping: Vec3, dt: float
+) -> tuple[Quat, Vec3]:
+    """The new attitude and body rates. `damping` is how fast, per second, the moment would stop each rate.
+
+    The gyroscopic term is taken at the middle of the step. The damping is taken by the trapezoidal rule,
+    which keeps a light aircraft stable at any speed and moves no equilibrium.
+    """
+    steps = Vec3(dt / (1.0 + 0.5 * dt * damping.x), dt / (1.0 + 0.5 * dt * damping.y), dt / (1.0 + 0.5 * dt * damping.z))
+    first = angular_acceleration(inertia, inverse_inertia, rates, moment)
+    middle = rates + Vec3(first.x * steps.x, first.y * steps.y, first.z * steps.z) * 0.5
+    second = angular_acceleration(inertia, inverse_inertia, middle, moment)
+    change = Vec3(second.x * steps.x, second.y * steps.y, second.z * steps.z)
+    # Turning at the rates that the whole step's moment leaves (semi-implicit Euler) feeds no energy to an oscillation.
+    pushed = times(inverse_inertia, moment)
+    push = Vec3(pushed.x * steps.x, pushed.y * steps.y, pushed.z * steps.z)
+    return turned(attitude, (rates + (change + push) * 0.5) * dt), rates + change

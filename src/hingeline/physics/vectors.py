@@ -1,0 +1,125 @@
+"""Vectors, matrices and quaternions (scalar first) as named tuples, which cost nothing once compiled."""
+
+from typing import NamedTuple
+
+from hingeline.physics.law import law
+from hingeline.physics.maths import atan2, cos, sin, sqrt, where
+
+
+class Vec3(NamedTuple):
+    x: float
+    y: float
+    z: float
+
+    def __add__(self, other: "Vec3") -> "Vec3":  # type: ignore[override]
+        return Vec3(self.x + other.x, self.y + other.y, self.z + other.z)
+
+    def __sub__(self, other: "Vec3") -> "Vec3":
+        return Vec3(self.x - other.x, self.y - other.y, self.z - other.z)
+
+    def __mul__(self, factor: float) -> "Vec3":  # type: ignore[override]
+        return Vec3(self.x * factor, self.y * factor, self.z * factor)
+
+    def __rmul__(self, factor: float) -> "Vec3":  # type: ignore[override]
+        return self * factor
+
+    def __neg__(self) -> "Vec3":
+        return Vec3(-self.x, -self.y, -self.z)
+
+
+class Mat3(NamedTuple):
+    """By rows."""
+
+    x: Vec3
+    y: Vec3
+    z: Vec3
+
+
+class Quat(NamedTuple):
+    w: float
+    x: float
+    y: float
+    z: float
+
+
+@law
+def dot(a: Vec3, b: Vec3) -> float:
+    return a.x * b.x + a.y * b.y + a.z * b.z
+
+
+@law
+def cross(a: Vec3, b: Vec3) -> Vec3:
+    return Vec3(a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x)
+
+
+@law
+def length(a: Vec3) -> float:
+    return sqrt(dot(a, a))
+
+
+@law
+def unit(a: Vec3) -> Vec3:
+    """Zero stays zero."""
+    return a * (1.0 / sqrt(dot(a, a) + 1e-30))
+
+
+@law
+def choose(condition: bool, a: Vec3, b: Vec3) -> Vec3:
+    return Vec3(where(condition, a.x, b.x), where(condition, a.y, b.y), where(condition, a.z, b.z))
+
+
+@law
+def choose_attitude(condition: bool, a: Quat, b: Quat) -> Quat:
+    x, y, z = choose(condition, Vec3(a.x, a.y, a.z), Vec3(b.x, b.y, b.z))
+    return Quat(where(condition, a.w, b.w), x, y, z)
+
+
+@law
+def times(matrix: Mat3, a: Vec3) -> Vec3:
+    return Vec3(dot(matrix.x, a), dot(matrix.y, a), dot(matrix.z, a))
+
+
+@law
+def transposed_times(matrix: Mat3, a: Vec3) -> Vec3:
+    return matrix.x * a.x + matrix.y * a.y + matrix.z * a.z
+
+
+@law
+def product(a: Quat, b: Quat) -> Quat:
+    """The turn `a`, then `b` about the axes that `a` left."""
+    return Quat(
+        a.w * b.w - a.x * b.x - a.y * b.y - a.z * b.z,
+        a.w * b.x + a.x * b.w + a.y * b.z - a.z * b.y,
+        a.w * b.y - a.x * b.z + a.y * b.w + a.z * b.x,
+        a.w * b.z + a.x * b.y - a.y * b.x + a.z * b.w,
+    )
+
+
+@law
+def normalised(q: Quat) -> Quat:
+    scale = 1.0 / sqrt(q.w * q.w + q.x * q.x + q.y * q.y + q.z * q.z)
+    return Quat(q.w * scale, q.x * scale, q.y * scale, q.z * scale)
+
+
+@law
+def matrix_of(q: Quat) -> Mat3:
+    """For an attitude, the matrix that takes body axes to north-east-down."""
+    w, x, y, z = q
+    return Mat3(
+        Vec3(1.0 - 2.0 * (y * y + z * z), 2.0 * (x * y - w * z), 2.0 * (x * z + w * y)),
+        Vec3(2.0 * (x * y + w * z), 1.0 - 2.0 * (x * x + z * z), 2.0 * (y * z - w * x)),
+        Vec3(2.0 * (x * z - w * y), 2.0 * (y * z + w * x), 1.0 - 2.0 * (x * x + y * y)),
+    )
+
+
+@law
+def attitude_from(heading: float, pitch: float, bank: float) -> Quat:
+    yawed = Quat(cos(0.5 * heading), 0.0, 0.0, sin(0.5 * heading))
+    pitched = Quat(cos(0.5 * pitch), 0.0, sin(0.5 * pitch), 0.0)
+    return product(product(yawed, pitched), Quat(cos(0.5 * bank), sin(0.5 * bank), 0.0, 0.0))
+
+
+@law
+def heading_pitch_bank(ned_from_body: Mat3) -> tuple[float, float, float]:
+    north, east, down = ned_from_body
+    return atan2(east.x, north.x), atan2(-down.x, sqrt(down.y * down.y + down.z * down.z)), atan2(down.y, down.z)
