@@ -87,3 +87,7 @@ def test_an_empty_scene_says_so(tmp_path):
 def test_loading_leaves_the_compiler_alone(model):
     script = f"import hingeline, sys; hingeline.load({str(model)!r}); sys.exit('numba' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
+
+
+def test_an_aircraft_knows_the_file_that_it_came_from(model):
+    assert [path.resolve() for path in load(model).sources] == [model.resolve()]

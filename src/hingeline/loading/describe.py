@@ -19,7 +19,7 @@ from hingeline.loading.rounding import short
 from hingeline.loading.wheels import usable_gear, wheels_of
 from hingeline.rig.part import Part
 from hingeline.shape.measure import Shape
-from hingeline.shape.slices import triangle_areas
+from hingeline.shape.moments import areas
 
 _WEIGHTLESS = Mass(mass_kg=1.0, centre_m=(0.0, 0.0, 0.0), inertia_kg_m2=(1.0, 1.0, 1.0))
 _AIRBRAKE_DRAG = 0.9
@@ -73,7 +73,7 @@ def _body_airbrakes_m2(rigged: Sequence[tuple[Part, Floats]], controls: Controls
     if any(control.kind == "airbrake" for found in controls.values() for control in found):
         return 0.0
     meshes = [mesh for part, mesh in rigged if part.kind == "airbrake"]
-    return short(_AIRBRAKE_DRAG * sum(float(triangle_areas(mesh).sum()) / 2 for mesh in meshes))
+    return short(_AIRBRAKE_DRAG * sum(float(areas(mesh).sum()) / 2 for mesh in meshes))
 
 
 def _engines_in_words(description: Description) -> str:

@@ -1,5 +1,6 @@
 """From a name, a description or a model to an aircraft."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from hingeline.aircraft.aircraft import Aircraft
@@ -19,11 +20,13 @@ def load(
     span: float | None = None,
     mass: float | None = None,
     engine: str | None = None,
+    allow_outside: bool = False,
 ) -> Aircraft:
     """Load a built-in aircraft by name, a .toml description, or a glTF model: a .glb, .gltf, .zip or folder.
 
     The options are for a model, and each replaces a guess: `forward` and `up` are axes such as "-Z", `span` is in
     metres, `mass` is in kilograms, and `engine` is "prop", "jet" or "none". The result's `notes` list the guesses.
+    `allow_outside` lets a model use files outside its own folder.
     """
     options = checked_options(forward, up, span, mass, engine)
     if isinstance(source, Aircraft):
@@ -41,10 +44,10 @@ def load(
     path = Path(source)
     if path.suffix.lower() == ".toml":
         _refuse(options, f"{path} is a description", "Change the value in the file")
-        return lofted_aircraft(read_description(path))
+        return replace(lofted_aircraft(read_description(path)), sources=(path,))
     if isinstance(source, str) and _is_only_a_name(source):
         raise HingelineError(f"{source!r} is no file and no built-in aircraft. {suggestion(source, builtin_names())}")
-    return model_aircraft(path, options)
+    return model_aircraft(path, options, allow_outside)
 
 
 def _refuse(options: Options, because: str, mend: str) -> None:

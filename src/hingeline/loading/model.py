@@ -1,5 +1,6 @@
 """From a glTF model to an aircraft: rig it, measure it, and guess the rest."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from hingeline.aircraft.aircraft import Aircraft, Model, assemble
@@ -12,8 +13,8 @@ from hingeline.rig.rig import Rig
 from hingeline.shape.layout import NoAircraftError
 
 
-def model_aircraft(path: Path, options: Options) -> Aircraft:
-    document = read(path)
+def model_aircraft(path: Path, options: Options, allow_outside: bool) -> Aircraft:
+    document = read(path, allow_outside=allow_outside)
     rig = Rig(document, forward=options.forward, up=options.up)
     triangles = rig.airframe_triangles()
     if not len(triangles):
@@ -30,7 +31,7 @@ def model_aircraft(path: Path, options: Options) -> Aircraft:
     description = describe(_name(path), placed.shape, placed.category, rigged, options.mass)
     model = Model(to_glb(document), placed.drawing_from_model, rig.helpers)
     notes = (*document.warnings, *placed.notes, *guesses(description, placed.shape, placed.category, options))
-    return assemble(description, rig.parts, model, notes)
+    return replace(assemble(description, rig.parts, model, notes), sources=tuple(document.sources))
 
 
 def _name(path: Path) -> str:

@@ -9,8 +9,9 @@ from hingeline.arrays import Floats
 from hingeline.shape.body import Body, find_body
 from hingeline.shape.gear import Gear, find_gear
 from hingeline.shape.layout import Layout, NoAircraftError, find_layout, spanwise_cuts
+from hingeline.shape.moments import areas
 from hingeline.shape.powerplant import Disc, Nacelle, find_nacelles, find_nose_propeller, open_discs, swept_disc
-from hingeline.shape.slices import AFT, RIGHT, slice_triangles, triangle_areas
+from hingeline.shape.slices import AFT, RIGHT, slice_triangles
 
 _SAMPLES = 4000
 _WISP_SHARE = 0.004
@@ -85,11 +86,11 @@ def _bank_deg(triangles: Floats, semi_span: float) -> float:
 
 def _without_wisps(triangles: Floats) -> Floats:
     """Drop streaks, tow lines and specks: whatever reaches well outside the box that holds nearly all the area."""
-    areas = triangle_areas(triangles)
-    if not areas.sum() > 0:
+    running_area = np.cumsum(areas(triangles))
+    if not running_area.any():
         return triangles[:0]
-    marks = (np.arange(_SAMPLES) + 0.5) / _SAMPLES * areas.sum()
-    sample = triangles[np.searchsorted(np.cumsum(areas), marks)].reshape(-1, 3)
+    marks = (np.arange(_SAMPLES) + 0.5) / _SAMPLES * running_area[-1]
+    sample = triangles[np.searchsorted(running_area, marks)].reshape(-1, 3)
     low, high = np.quantile(sample, [_WISP_SHARE, 1 - _WISP_SHARE], axis=0)
     margin = 0.15 * (high - low).max()
     kept: Floats = triangles[((triangles > low - margin) & (triangles < high + margin)).all(axis=(1, 2))]

@@ -8,7 +8,8 @@ import numpy as np
 from hingeline.arrays import Bools, Floats
 from hingeline.shape.body import Body
 from hingeline.shape.layout import Layout
-from hingeline.shape.slices import AFT, RIGHT, UP, Cut, triangle_areas
+from hingeline.shape.moments import centroid
+from hingeline.shape.slices import AFT, RIGHT, UP, Cut
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +37,7 @@ class Nacelle:
 
 def swept_disc(triangles: Floats) -> Disc:
     """The disc that a propeller's mesh sweeps, mirrored to the right."""
-    hub = np.average(triangles.mean(axis=1), axis=0, weights=triangle_areas(triangles) + 1e-30)
+    hub = centroid(triangles)
     diameter = 2 * float(np.linalg.norm((triangles - hub)[:, :, 1:], axis=2).max())
     hub[RIGHT] = abs(hub[RIGHT]) if abs(hub[RIGHT]) > 0.25 * diameter else 0.0
     return Disc(hub, diameter)

@@ -36,13 +36,6 @@ class Cut(NamedTuple):
         return 0.5 * (self.front_level + self.back_level)
 
 
-def triangle_areas(triangles: Floats) -> Floats:
-    twice: Floats = np.linalg.norm(
-        np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0]), axis=1
-    )
-    return twice / 2
-
-
 def slice_triangles(triangles: Floats, axis: int, stations: Floats) -> list[Floats]:
     """For each of the rising `stations` along `axis`, the (n, 2, 2) segments in which its plane meets the mesh."""
     along = triangles[:, :, axis]
