@@ -116,7 +116,9 @@ def test_what_is_named_for_the_things_round_a_part_is_left(word):
         ("Flap", SPOILER, "middle of the wing"),
         ("Airbrake", drum(np.array([2.6, 2, 0.1]), RIGHT, 0.02, 0.5), "rod"),
         ("Aileron", slab([1.5, 0.1, 0.2], [1.5, 0.13, 0.2], 0.02, 0.001), "too small"),
-        ("Rudder", slab([1.2, 0.2, -0.3], [1.2, 0.2, 0], 0.15, 0.02), "near the nose"),
+        ("Rudder", slab([1.2, 0.0, -0.9], [1.2, 0.0, -0.6], 0.15, 0.02), "near the nose"),
+        ("Speedbrake", slab([1.5, 0.1, 0.2], [1.5, 0.3, 0.2], 0.15, 0.02), "inside the body"),
+        ("Gear_Flap", FLAP, "a door"),
         ("Rudder", both(RUDDER + 1.7 * RIGHT), "separate them"),
         ("Elevator_Trim", ELEVATOR, "trim tab"),
         ("Wheel", slab([2.5, 1, -1], [2.5, 1, -0.7], 0.9), "not round"),
@@ -270,3 +272,26 @@ def test_parts_of_one_name_are_told_apart():
     for name, shape in [("Flap", FLAP), ("Flap", mirror(FLAP)), ("Flap_2", AILERON)]:
         model.add(name, shape)
     assert [each.name for each in model.rig().parts] == ["Flap", "Flap_3", "Flap_2"]
+
+
+def test_a_pivot_named_hinge_carries_its_surface():
+    model = Model()
+    pivot = model.add("Hinge_Aileron")
+    model.add("Cube", AILERON, parent=pivot)
+    assert found(model) == {("aileron", "right", (pivot,))}
+
+
+@pytest.mark.parametrize(("length", "kinds"), [(1, {"rudder"}), (2, {"rudder", "stabilator"})])
+def test_only_a_fighters_tailplane_halves_are_taken_for_stabilators(length, kinds):
+    model = Model(*(shape * [length, 1, 1] for shape in (BODY, WING, FIN)))
+    model.add("Rudder", RUDDER * [length, 1, 1])
+    model.pair("HStab", slab([7, 0.2, 0], [7, 1.7, 0], 0.6) * [length, 1, 1])
+    assert {each.kind for each in model.rig().parts} == kinds
+
+
+def test_surfaces_that_are_only_materials_are_explained():
+    model = Model(BODY, TAILPLANE, FIN)
+    shapes = {"Foam": WING, "Aileron_R": AILERON}
+    shares = [Geometry(world(shape), material=model.builder.material(name)) for name, shape in shapes.items()]
+    model.builder.node("Wing", mesh=model.builder.mesh(*shares))
+    assert "Aileron_R: separate it by material" in model.rig().skipped[0].why

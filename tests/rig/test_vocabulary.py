@@ -48,7 +48,7 @@ NAMES = {
     "propeller": ["prop1", "hélice", "eng2fanb"],
     "wheel": ["nosewheel", "Gear_Wheel", "roueG", "Tyre"],
     "other": ["Gear_Steering", "cowlflaps"],
-    None: ["Left", "translate", "tail", "rail", "detail", "Fail", "radar", "property", "Spitfire", "Stabilizer", ""],
+    None: ["Left", "translate", "tail", "rail", "detail", "Fail", "radar", "property", "Spitfire", ""],
 }
 
 

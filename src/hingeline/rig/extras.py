@@ -89,7 +89,7 @@ def _kind(name: str, group: str, extras: dict[str, Any]) -> str:
     kind = read_name(f"{name} {group}").kind
     if kind == "wheel" and not {"roll", "rolls", "spin", "spins"} & set(tokens(str(extras.get("positive", "")))):
         return "other"  # its hinge may as well be for steering or stowing
-    return kind or "other"
+    return "other" if kind in (None, "tailplane") else str(kind)
 
 
 def _default_limits(kind: str, own_unit: Unit) -> tuple[float, float]:

@@ -70,8 +70,21 @@ def find_rig(scene: Scene, tracks: Sequence[Track], search: Search) -> Findings:
         named, look_alikes = named_parts(airframe, labels, tracks, parts, left_out, lowering)
         parts += sorted(named, key=lambda part: part.nodes[0])
         skipped += look_alikes
+        skipped += [] if parts else _painted_on(scene)
     named_once = _uniquely_named(left_to_clips(parts, driven) + driven)
     return Findings(frame, helpers, carried, named_once, tuple(sorted(skipped, key=lambda each: each.node)))
+
+
+def _painted_on(scene: Scene) -> list[Skipped]:
+    """Meshes whose surfaces are told apart only by their materials."""
+    names = {i: m.name for i, m in enumerate(scene.document.materials) if read_name(m.name).kind in SURFACES}
+    skipped = []
+    for node in scene.nodes if names else ():
+        worn = np.unique(scene.materials(node)).tolist()
+        if len(worn) > 1 and (listed := ", ".join(names[index] for index in worn if index in names)):
+            why = f"one mesh with the materials {listed}: separate it by material, and name the objects so"
+            skipped.append(Skipped(node, scene.document.nodes[node].name, why))
+    return skipped
 
 
 def _landmarks(scene: Scene, labels: Mapping[int, str], carried: Mapping[int, Floats]) -> Landmarks:
@@ -85,7 +98,10 @@ def _landmarks(scene: Scene, labels: Mapping[int, str], carried: Mapping[int, Fl
             continue
         is_fin = reading.kind == "rudder" or reading.says("fin")
         places = [
-            (marks.aft, is_fin or reading.kind in ("stabilator", "ruddervator", "elevon") or reading.says("tail")),
+            (
+                marks.aft,
+                is_fin or reading.kind in ("stabilator", "ruddervator", "elevon") or reading.says("tail", "tailplane"),
+            ),
             (marks.ahead, reading.says("nose")),
             (marks.high, is_fin or reading.says("canopy")),
             (marks.low, reading.kind in ("wheel", "gear", "gear_door")),

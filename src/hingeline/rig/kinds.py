@@ -37,5 +37,6 @@ RATES_DEG_S = {
 """A kind that is not listed, such as a cockpit control, moves at once."""
 
 SURFACES = frozenset(DEFAULT_LIMITS_DEG)
+PITCHING = frozenset({"elevator", "stabilator", "elevon", "canard", "ruddervator"})
 SPINNING = frozenset({"propeller", "wheel"})
 ONE_WAY = frozenset({"flap", "le_flap", "airbrake", "spoiler", "drag_rudder"})

@@ -3,16 +3,19 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from hingeline.arrays import Floats
 from hingeline.rig.airframe import Airframe
 from hingeline.rig.candidates import Candidate, Gatherer
-from hingeline.rig.kinds import SPINNING, SURFACES
+from hingeline.rig.kinds import PITCHING, SPINNING, SURFACES
 from hingeline.rig.motion import Track
 from hingeline.rig.panels import surface_parts
 from hingeline.rig.part import Part, Skipped
 from hingeline.rig.spinners import spinning_part, spinning_parts
 from hingeline.rig.surfaces import NoPartError
 from hingeline.rig.vocabulary import Reading, read_name
+from hingeline.shape.moments import box
 
 MOST_CANDIDATES = 1000
 
@@ -28,6 +31,7 @@ def named_parts(
     """`lowering` takes each node of the gear from its loaded pose to where it is with the gear down."""
     scene = airframe.scene
     readings = {node: read_name(label) for node, label in labels.items()}
+    readings |= _slab_tails(airframe, readings, tracks, rigged)
     covered = {node for part in rigged for node in _covered_by(part, airframe, readings)}
     gatherer = Gatherer(airframe, readings, {*readings, *left_out, *(part.nodes[0] for part in rigged)})
     candidates: list[Candidate] = []
@@ -56,6 +60,24 @@ def named_parts(
     return parts, skipped + no_surfaces + no_spinners + carried
 
 
+def _slab_tails(
+    airframe: Airframe, readings: Mapping[int, Reading], tracks: Sequence[Track], rigged: Sequence[Part]
+) -> dict[int, Reading]:
+    """With nothing else for pitch, a tailplane that a clip turns is a stabilator, and so are a fighter's two halves."""
+    kinds = {reading.kind for reading in readings.values()} | {part.kind for part in rigged}
+    if kinds & PITCHING:
+        return {}
+    turned = {track.node for track in tracks if any(channel.path == "rotation" for channel in track.channels)}
+    is_fighter = airframe.length > 1.3 * airframe.span and bool(kinds & {"aileron", "rudder"})
+    slabs = {}
+    for node, reading in readings.items():
+        if reading.kind == "tailplane" and len(triangles := airframe.triangles(airframe.scene.subtree(node))):
+            _, wide, tall = np.ptp(box(triangles), axis=0)
+            if tall < 0.5 * wide and (node in turned or (is_fighter and airframe.side_of(triangles) != "centre")):
+                slabs[node] = replace(reading, kind="stabilator")
+    return slabs
+
+
 def _covered_by(part: Part, airframe: Airframe, readings: Mapping[int, Reading]) -> list[int]:
     """A rigged surface covers all below it. A rigged leg or swinging wing leaves its wheel or flap to be found."""
     top, *below = airframe.scene.subtree(part.nodes[0])
@@ -70,7 +92,9 @@ def _ruled_out(reading: Reading) -> str | None:
         return None
     if reading.says("fixed", "cowl"):
         return "fixed: named for what lies round a part"
-    if reading.says("cockpit", "lever", "stick") or (reading.kind in SPINNING and reading.says("rider")):
+    if reading.kind == "flap" and reading.says("gear", "wheel", "door"):
+        return "a door"
+    if reading.says("cockpit", "lever", "stick") or (reading.kind in SPINNING and reading.says("tab")):
         return "a cockpit control or an instrument"
     return None
 

@@ -13,7 +13,7 @@ from hingeline.rig.hinges import hinge_line, opening_way, travel_deg
 from hingeline.rig.motion import Track, hinge_of, unit
 from hingeline.rig.panel import Panel
 from hingeline.rig.part import Part, Side, Skipped
-from hingeline.rig.surfaces import NoPartError, check_shape, is_fence, judge
+from hingeline.rig.surfaces import NoPartError, is_fence, judge, shape_fault
 from hingeline.shape.moments import box
 
 _BRAKES = ("airbrake", "drag_rudder", "spoiler")
@@ -41,16 +41,15 @@ def surface_parts(
     for surface in surfaces:
         candidate = surface.candidate
         alike = hosts.setdefault((candidate.kind, surface.side), [])
-        try:
-            if candidate.reading.says("rider"):
-                raise NoPartError("a fitting, such as a trim tab, with no surface of its own to ride on")
-            check_shape(surface.panel, candidate.kind, airframe)
-        except NoPartError as error:
-            both = hosts.get((candidate.kind, "centre"), [])
-            if host := next((host for host in alike + both if _holds(host, surface, fitting=True)), None):
-                host.joined.append(surface)
-            else:
-                skipped.append(Skipped(candidate.movers[0], candidate.name, str(error)))
+        fault = shape_fault(surface.panel, candidate.kind, airframe)
+        if candidate.reading.says("tab"):
+            fault = "a fitting, such as a trim tab, with no surface of its own to ride on"
+        carriers = alike + hosts.get((candidate.kind, "centre"), []) if fault or _is_fitting(surface) else []
+        if host := next((host for host in carriers if _holds(host, surface, fitting=True)), None):
+            host.joined.append(surface)
+            continue
+        if fault:
+            skipped.append(Skipped(candidate.movers[0], candidate.name, fault))
             continue
         if candidate.kind in _BRAKES:
             surface.opening = _opening(airframe, surface)
@@ -78,6 +77,10 @@ def _surface(airframe: Airframe, candidate: Candidate, tracks: Mapping[int, Sequ
     _, wide, tall = np.ptp(box(triangles), axis=0)
     both_sides = side == "centre" and wide > 0.5 * tall
     return _Surface(candidate, side, turn, triangles, Panel(triangles, both_sides=both_sides))
+
+
+def _is_fitting(surface: _Surface) -> bool:
+    return surface.candidate.reading.says("tab", "trapping")
 
 
 def _opening(airframe: Airframe, surface: _Surface) -> Floats:
@@ -126,7 +129,7 @@ def _fence(airframe: Airframe, host: _Surface) -> Part:
 
 def _part(airframe: Airframe, host: _Surface, named: set[str]) -> Part:
     candidate, members = host.candidate, [host, *host.joined]
-    skins = [each.triangles for each in members if each is host or not each.candidate.reading.says("rider")]
+    skins = [each.triangles for each in members if each is host or not _is_fitting(each)]
     panel = Panel(np.concatenate(skins), both_sides=host.panel.both_sides) if len(skins) > 1 else host.panel
     if len(panel.sections) < 3:
         panel = host.panel
@@ -134,12 +137,13 @@ def _part(airframe: Airframe, host: _Surface, named: set[str]) -> Part:
         raise NoPartError("both sides in one mesh, which no one hinge can turn: separate them")
     meshes = {mesh for each in members for mesh in each.candidate.meshes}
     verdict = judge(panel, candidate.kind, panel.neighbours(airframe, meshes), airframe, named)
-    turn = next((each.turn for each in members if each.turn and not each.candidate.reading.says("rider")), None)
+    turn = next((each.turn for each in members if each.turn and not each.candidate.reading.says("tab")), None)
     line = hinge_line(panel, verdict, host.opening if host.opening.any() else np.array([0.0, 0.0, 1.0]), turn)
     low, high, rest = travel_deg(verdict.kind, line, turn)
     droops = panel.axes[1, 1] * panel.axes[1, 2] * panel.centre[1] < 0.0
     notes = [verdict.why]
-    notes += [f"one surface with {', '.join(each.candidate.name for each in host.joined)}"] if host.joined else []
+    others = [each.candidate.name for each in host.joined]
+    notes += [f"one surface with {others[0] if len(others) == 1 else f'{len(others)} more nodes'}"] if others else []
     notes += [f"hinge from the clip {turn.clip_name!r}"] if turn else []
     return Part(
         name=candidate.name,

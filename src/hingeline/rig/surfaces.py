@@ -2,15 +2,19 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from hingeline.rig.airframe import Airframe
+from hingeline.rig.kinds import PITCHING
 from hingeline.rig.panel import Neighbours, Panel
+from hingeline.shape.moments import box
+from hingeline.shape.slices import hits, slice_triangles
 
 _SHORTEST = 0.008
 _NARROWEST = 0.002
 """Shares of the aircraft's size. An airliner's Krueger flap is about 0.013 by 0.005."""
 _V_TAIL_CANT_DEG = (22.0, 62.0)
 _ALL_MOVING = ("canard", "stabilator")
-_PITCHING = {"elevator", "stabilator", "elevon", "canard", "ruddervator"}
 _PLACES = {
     "ruddervator": "leans on a V-tail",
     "rudder": "stands upright at the back",
@@ -30,15 +34,31 @@ class Verdict:
     all_moving: bool = False
 
 
-def check_shape(panel: Panel, kind: str, airframe: Airframe) -> None:
+def shape_fault(panel: Panel, kind: str, airframe: Airframe) -> str | None:
+    """Why it is no panel, if it is none."""
     if panel.length < _SHORTEST * airframe.size or panel.area < _SHORTEST * _NARROWEST * airframe.size**2:
-        raise NoPartError("too small for a surface")
+        return "too small for a surface"
     # Slats are curled, and brakes often come with their arms.
     bulkiest = 0.9 if kind in ("le_flap", "flap", "airbrake", "drag_rudder") else 0.7
-    if panel.width < _NARROWEST * airframe.size or panel.thickness > bulkiest * panel.width:
-        raise NoPartError("a rod or a lump, not a panel")
+    if panel.width <= _NARROWEST * airframe.size or panel.thickness > bulkiest * panel.width:
+        return "a rod or a lump, not a panel"
     if not is_fence(panel, kind) and len(panel.sections) < 3:
-        raise NoPartError("faces the stream, so it has no edge to hinge on")
+        return "faces the stream, so it has no edge to hinge on"
+    return "inside the body, as a cockpit control is" if _is_indoors(panel, airframe) else None
+
+
+def _is_indoors(panel: Panel, airframe: Airframe) -> bool:
+    """In the front of the aircraft, with a wall clear of it above, below and on both sides."""
+    if airframe.station(panel.centre) > 0.55 or abs(panel.centre[1]) > 0.1 * airframe.span:
+        return False
+    abreast = airframe.box.copy()
+    abreast[:, 0] = panel.centre[0]
+    (segments,) = slice_triangles(airframe.near(abreast, ()), 0, panel.centre[:1])
+    clear = box(panel.triangles) + 0.005 * airframe.size * np.array([[-1.0], [1.0]])
+    heights, widths = hits(segments, panel.centre[1:2])[1], hits(segments[..., ::-1], panel.centre[2:])[1]
+    return all(
+        (walls < clear[0, axis]).any() and (walls > clear[1, axis]).any() for walls, axis in ((widths, 1), (heights, 2))
+    )
 
 
 def is_fence(panel: Panel, kind: str) -> bool:
@@ -91,7 +111,7 @@ def _by_place(panel: Panel, kind: str, airframe: Airframe, named: set[str]) -> s
         if station < 0.7 or "rudder" in named:
             raise NoPartError("stands upright, where its kind lies flat")
         return "rudder"
-    if kind in ("rudder", "aileron", "flap") and not named & _PITCHING and _is_on_tail(panel, airframe):
+    if kind in ("rudder", "aileron", "flap") and not named & PITCHING and _is_on_tail(panel, airframe):
         return "elevator"
     if kind == "rudder":
         raise NoPartError("lies flat, where a rudder stands upright")
@@ -115,5 +135,5 @@ def _is_all_moving(panel: Panel, kind: str, around: Neighbours, airframe: Airfra
 
 def _is_v_tail(panel: Panel, kind: str, named: set[str]) -> bool:
     """Leaning rudders with nothing else for pitch, or leaning elevators with nothing else for yaw."""
-    others = _PITCHING if kind == "rudder" else {"rudder", "drag_rudder"}
+    others = PITCHING if kind == "rudder" else {"rudder", "drag_rudder"}
     return _V_TAIL_CANT_DEG[0] < panel.cant_deg < _V_TAIL_CANT_DEG[1] and not named & others

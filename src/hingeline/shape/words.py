@@ -17,7 +17,7 @@ def tokens(name: str) -> list[str]:
 
 
 class Lexicon:
-    """Spellings and what each means."""
+    """Spellings and what each means. Those listed as "unmistakable" are believed whatever they are glued to."""
 
     def __init__(self, spellings: Mapping[str, Iterable[str]]) -> None:
         self._meanings: dict[str, set[str]] = {}
@@ -64,4 +64,9 @@ class Lexicon:
         shortest = 1 if strays == 0 and loose <= 1 else 4 if loose <= 2 else _DISTINCT
         if not any(len(word) >= 3 for word in words):
             return []
-        return [word for word in words if len(word) >= shortest or (len(word) <= 2 and strays <= 1 and shortest <= 4)]
+        keeps_initials = strays <= 1 and shortest <= 4
+        return [
+            word
+            for word in words
+            if len(word) >= shortest or (len(word) <= 2 and keeps_initials) or "unmistakable" in self._meanings[word]
+        ]
