@@ -50,13 +50,13 @@ export const RUNWAY_GLSL = /* glsl */ `
     float paint = band(across, halfWidth - 0.9, halfWidth, pixel.x) * step(0.0, along);
     paint += band(along, 0.0, 1.8, pixel.y) * step(across, halfWidth);
     paint += band(along, 6.0, 36.0, pixel.y) * stripes(across + 1.7, 3.4, 1.7, pixel.x) * band(across, 1.0, 20.6, pixel.x);
-    paint += band(place.x, -0.35, 0.35, pixel.x) * stripes(along + 25.0, 50.0, 30.0, pixel.y) * step(70.0, along);
+    paint += band(place.x, -0.35, 0.35, pixel.x) * stripes(along + 5.0, 50.0, 30.0, pixel.y) * step(85.0, along);
     float aiming = band(along, 450.0, 500.0, pixel.y);
     float touchdown = stripes(along, 150.0, 22.5, pixel.y) * band(along, 100.0, 950.0, pixel.y);
     paint += band(across, 9.0, 16.5, pixel.x) * max(aiming, touchdown * stripes(across, 3.0, 1.8, pixel.x));
 
     float farEnd = step(0.0, fromMiddle);
-    vec2 inNumber = vec2(place.x * (1.0 - 2.0 * farEnd) / 12.0 + 0.5, (along - 53.0) / 14.0);
+    vec2 inNumber = vec2(place.x * (1.0 - 2.0 * farEnd) / 12.0 + 0.5, (along - 63.0) / 18.0);
     if (inNumber == clamp(inNumber, 0.0, 1.0)) {
       paint += textureLod(numbers, vec2(0.5 * (inNumber.x + farEnd), inNumber.y), log2(8.0 * (pixel.x + pixel.y))).r;
     }

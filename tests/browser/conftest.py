@@ -1,0 +1,25 @@
+from contextlib import ExitStack
+
+import pytest
+
+from tests.support.browser import FlownPage, chromium, watched_page
+from tests.support.browser_server import stepped_server
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Not for the whole run: while Playwright is up, its thread cannot start another event loop."""
+    with chromium() as browser:
+        yield browser
+
+
+@pytest.fixture
+def board(browser):
+    """Serves a pilot and opens the page."""
+    with ExitStack() as stack:
+
+        def board(pilot, query=""):
+            server = stack.enter_context(stepped_server(pilot))
+            return FlownPage(stack.enter_context(watched_page(browser)), server, query)
+
+        yield board

@@ -1,0 +1,86 @@
+import http.client
+import signal
+import subprocess
+import sys
+from contextlib import contextmanager
+from urllib.parse import urlsplit
+
+import pytest
+
+from hingeline.net.site import listen
+
+FLY = [sys.executable, "-m", "hingeline", "fly", "--no-browser"]
+sends_ctrl_c = pytest.mark.skipif(sys.platform == "win32", reason="only a console can send Ctrl-C on Windows")
+
+
+@contextmanager
+def started(command):
+    with subprocess.Popen(
+        command,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a background job inherits it ignored
+    ) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+def refusal(*arguments):
+    result = subprocess.run([*FLY, *map(str, arguments)], capture_output=True, text=True)
+    assert (result.returncode, result.stdout) == (2, "")
+    [line] = result.stderr.splitlines()
+    return line
+
+
+def test_a_missing_file_is_one_line(tmp_path):
+    assert "absent.glb" in refusal(tmp_path / "absent.glb")
+
+
+def test_a_file_that_is_not_gltf_is_one_line(tmp_path):
+    (tmp_path / "notes.glb").write_bytes(b"shopping list")
+    assert "notes.glb" in refusal(tmp_path / "notes.glb")
+
+
+def test_a_busy_port_is_found_before_anything_is_loaded(tmp_path):
+    with listen(0) as taken:
+        port = taken.getsockname()[1]
+        assert f"Port {port} is in use" in refusal(tmp_path / "absent.glb", "--port", port)
+
+
+@sends_ctrl_c
+def test_the_link_answers_once_printed_and_ctrl_c_is_one_line():
+    with started([*FLY, "--port", "0"]) as server:
+        connection = http.client.HTTPConnection(urlsplit(server.stdout.readline().strip()).netloc)
+        connection.request("GET", "/")
+        assert b"<canvas>" in connection.getresponse().read()
+        server.send_signal(signal.SIGINT)
+        _, errors = server.communicate()
+        connection.close()
+    assert (server.returncode, errors.splitlines()[-1]) == (0, "Stopped.")
+    assert "Traceback" not in errors
+
+
+@sends_ctrl_c
+def test_ctrl_c_ends_work_that_would_swallow_it():
+    script = """
+import time
+from hingeline.cli.interrupt import interruptibly
+
+def stubborn():
+    print("working", flush=True)
+    while True:
+        try:
+            time.sleep(1)
+        except KeyboardInterrupt:
+            pass
+
+interruptibly(stubborn)
+"""
+    with started([sys.executable, "-c", script]) as process:
+        process.stdout.readline()
+        process.send_signal(signal.SIGINT)
+        assert process.communicate(timeout=120) == ("", "Stopped.\n")
+    assert process.returncode == 130

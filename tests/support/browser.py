@@ -1,0 +1,89 @@
+"""Chromium, and a page that is flown on the test's clock."""
+
+import shutil
+from contextlib import contextmanager
+
+import pytest
+
+from tests.support.browser_server import PATIENCE_S
+
+FLAGS = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-quic",
+    "--disable-sync",
+    "--enable-unsafe-swiftshader",
+    "--no-first-run",
+    "--use-angle=swiftshader",
+]
+TICK_S = 0.1
+
+
+@contextmanager
+def chromium():
+    path = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+    if not path:
+        pytest.skip("needs Chromium on PATH: 'apt-get install chromium', or see https://www.chromium.org")
+    playwright = pytest.importorskip("playwright.sync_api", reason="needs Playwright: 'make setup'")
+    with playwright.sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=path, args=FLAGS)
+
+
+@contextmanager
+def watched_page(browser, width=480, height=270):
+    """A page that must log no error and ask nothing of another host."""
+    page = browser.new_page(viewport={"width": width, "height": height})
+    page.set_default_timeout(1000 * PATIENCE_S)
+    faults = []
+
+    def check_host(request):
+        if not request.url.startswith(("http://127.0.0.1:", "blob:", "data:")):
+            faults.append(f"asked for {request.url}")
+
+    def check_log(message):
+        retrying = message.text.startswith("WebSocket connection to")  # Chromium logs each try at a stopped server
+        if message.type == "error" and not retrying:
+            faults.append(message.text)
+
+    page.on("request", check_host)
+    page.on("console", check_log)
+    page.on("pageerror", lambda error: faults.append(str(error)))
+    try:
+        yield page
+    finally:
+        page.close()
+    assert faults == []
+
+
+class FlownPage:
+    def __init__(self, page, server, query=""):
+        self.page = page
+        self.server = server
+        page.goto(server.link + query)
+        page.wait_for_function("window.hingeline?.view || /could not|no WebGL/.test(document.body.innerText)")
+        assert page.locator("#message").is_hidden(), page.inner_text("#message")
+        self._wait_for_answer()
+
+    @property
+    def state(self):
+        return self.server.pilot.state(0)
+
+    def fly(self, seconds, *keys):
+        """Hold `keys` for this long. The page answers each tick before the next."""
+        for key in keys:
+            self.page.keyboard.down(key)
+        for _ in range(round(seconds / TICK_S)):
+            self.server.step(TICK_S)
+            self._wait_for_answer()
+        for key in keys:
+            self.page.keyboard.up(key)
+
+    def wait_for_picture(self):
+        self.page.wait_for_function(
+            "now => now.join() === [hingeline.view.drawn.timeS, hingeline.view.drawn.state.flight_number].join()",
+            arg=[self.server.room.time_s, self.server.pilot.flight_number],
+        )
+
+    def _wait_for_answer(self):
+        pilot, room = self.server.pilot, self.server.room
+        self.server.wait_until(lambda: pilot.last_input and pilot.last_input.seen_time_s == room.time_s)

@@ -1,0 +1,9 @@
+from hingeline.flight.simulation import Simulation
+from hingeline.loading.load import load
+from hingeline.net.pilot import Pilot
+from hingeline.net.room import STEP_S
+
+
+def pilot_of(source="trainer", start="runway"):
+    aircraft = load(source)
+    return Pilot(aircraft, Simulation(aircraft, dt=STEP_S), start)
