@@ -295,3 +295,10 @@ def test_surfaces_that_are_only_materials_are_explained():
     shares = [Geometry(world(shape), material=model.builder.material(name)) for name, shape in shapes.items()]
     model.builder.node("Wing", mesh=model.builder.mesh(*shares))
     assert "Aileron_R: separate it by material" in model.rig().skipped[0].why
+
+
+@pytest.mark.parametrize("name", ["Flap", "Flaperon"])
+def test_a_tail_close_behind_does_not_hide_a_trailing_edge(name):
+    model = Model(BODY, WING, FIN, both(slab([3.62, 0.5, -0.05], [3.62, 3, -0.05], 1.0)))
+    model.add(name, FLAP)
+    assert [each.kind for each in model.rig(forward="-Z").parts] == ["flap" if name == "Flap" else "aileron"]

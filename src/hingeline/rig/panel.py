@@ -28,6 +28,8 @@ class Neighbours(NamedTuple):
     ahead: float
     behind: float
     """The share of the strip beyond that edge which the airframe fills."""
+    backed: float
+    """The share of its stations at which more skin lies over or under its aft edge, as a wing does under a spoiler."""
     proud: float
     """How far the panel lies from the middle of the skin round it, along its normal, in chords."""
 
@@ -104,7 +106,7 @@ class Panel:
         region = box(self.triangles) + 1.5 * self.chord * np.array([[-1.0], [1.0]])
         around = airframe.near(region, without) @ self.axes.T
         sections = self.sections[1::2] if len(self.sections) > 8 else self.sections
-        ahead, behind, offsets = [], [], []
+        ahead, behind, backed, offsets = [], [], [], []
         slices = slice_triangles(around, 1, sections[:, 0])
         for (_, front, back, front_level, back_level), segments in zip(sections, slices, strict=True):
             chord = max(back - front, 0.5 * self.chord)
@@ -114,9 +116,13 @@ class Panel:
             filled = np.isin(np.arange(len(columns)), column[np.abs(gaps) < 0.6])
             ahead.append(filled[: len(_PROBES)].mean())
             behind.append(filled[len(_PROBES) :].mean())
+            beneath = hits(segments, np.array([back - 0.1 * chord]))[1]
+            backed.append((np.abs(beneath - back_level) < 1.5 * chord).any())
             low, high = envelope(column[np.abs(gaps) < 1.5], gaps[np.abs(gaps) < 1.5], len(columns))
             offsets += [offset for offset in 0.5 * (low + high) if not np.isnan(offset)]
-        return Neighbours(float(np.median(ahead)), float(np.median(behind)), float(np.median(offsets or [0.0])))
+        return Neighbours(
+            *(float(np.median(np.array(each or [0.0], float))) for each in (ahead, behind, backed, offsets))
+        )
 
 
 def _right_half(triangles: Floats) -> Floats:

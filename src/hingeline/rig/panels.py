@@ -10,6 +10,7 @@ from hingeline.rig.airframe import Airframe
 from hingeline.rig.authored import Turn, authored_turn
 from hingeline.rig.candidates import Candidate
 from hingeline.rig.hinges import hinge_line, opening_way, travel_deg
+from hingeline.rig.kinds import PITCHING
 from hingeline.rig.motion import Track, hinge_of, unit
 from hingeline.rig.panel import Panel
 from hingeline.rig.part import Part, Side, Skipped
@@ -35,7 +36,9 @@ class _Surface:
 def surface_parts(
     airframe: Airframe, candidates: Sequence[Candidate], tracks: Mapping[int, Sequence[Track]]
 ) -> tuple[list[Part], list[Skipped]]:
-    surfaces = sorted((_surface(airframe, each, tracks) for each in candidates), key=lambda each: -each.panel.area)
+    surfaces = [_surface(airframe, each, tracks) for each in candidates]
+    # Largest first; rounded, so that of two copies the same one leads however the model is turned.
+    surfaces.sort(key=lambda each: -round(each.panel.area / (airframe.size**2 or 1.0), 9))
     hosts: dict[tuple[str, Side], list[_Surface]] = {}
     skipped = []
     for surface in surfaces:
@@ -58,10 +61,13 @@ def surface_parts(
         else:
             alike.append(surface)
     parts, named = [], {kind for (kind, _), alike in hosts.items() if alike}
+    tail = {mesh for each in candidates if each.kind in PITCHING for mesh in each.meshes}
     for host in (host for alike in hosts.values() for host in alike):
         try:
             parts.append(
-                _fence(airframe, host) if is_fence(host.panel, host.candidate.kind) else _part(airframe, host, named)
+                _fence(airframe, host)
+                if is_fence(host.panel, host.candidate.kind)
+                else _part(airframe, host, named, tail)
             )
         except NoPartError as error:
             skipped += [Skipped(s.candidate.movers[0], s.candidate.name, str(error)) for s in (host, *host.joined)]
@@ -127,7 +133,7 @@ def _fence(airframe: Airframe, host: _Surface) -> Part:
     )
 
 
-def _part(airframe: Airframe, host: _Surface, named: set[str]) -> Part:
+def _part(airframe: Airframe, host: _Surface, named: set[str], tail: set[int]) -> Part:
     candidate, members = host.candidate, [host, *host.joined]
     skins = [each.triangles for each in members if each is host or not _is_fitting(each)]
     panel = Panel(np.concatenate(skins), both_sides=host.panel.both_sides) if len(skins) > 1 else host.panel
@@ -136,6 +142,8 @@ def _part(airframe: Airframe, host: _Surface, named: set[str]) -> Part:
     if panel.both_sides and candidate.kind in ("rudder", "ruddervator") and panel.cant_deg > 20.0:
         raise NoPartError("both sides in one mesh, which no one hinge can turn: separate them")
     meshes = {mesh for each in members for mesh in each.candidate.meshes}
+    if candidate.kind in ("flap", "aileron") and airframe.station(panel.centre) < 0.85:
+        meshes |= tail  # a fighter's stabilator lies so close behind that it would pass for more wing
     verdict = judge(panel, candidate.kind, panel.neighbours(airframe, meshes), airframe, named)
     turn = next((each.turn for each in members if each.turn and not each.candidate.reading.says("tab")), None)
     line = hinge_line(panel, verdict, host.opening if host.opening.any() else np.array([0.0, 0.0, 1.0]), turn)

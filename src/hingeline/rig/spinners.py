@@ -84,11 +84,12 @@ def _shaft(triangles: Floats) -> tuple[Floats, Floats]:
 
 
 def _nearest_principal(triangles: Floats, usual: Floats) -> Floats:
-    """The axis of a disc that leans a little from the usual one. Two blades make no disc, and keep the usual one."""
+    """The axis of a disc that leans a little from the usual one. Two blades make no disc, but lie square to it."""
     variances, axes = np.linalg.eigh(covariance(triangles))
-    axis = axes[:, 0]
     is_disc = variances[0] < 0.5 * variances[1] and variances[1] > 0.8 * variances[2]
-    return unit(axis * np.sign(axis @ usual)) if is_disc and abs(axis @ usual) > 0.94 else usual
+    is_bar = variances[1] < 0.1 * variances[2]
+    way = axes[:, 0] * (axes[:, 0] @ usual) if is_disc else usual - is_bar * axes[:, 2] * (axes[:, 2] @ usual)
+    return unit(way) if unit(way) @ usual > 0.94 else usual
 
 
 def _is_balanced(triangles: Floats, tips: Floats, radii: Floats, axis: Floats) -> bool:
@@ -103,7 +104,8 @@ def _is_balanced(triangles: Floats, tips: Floats, radii: Floats, axis: Floats) -
 def _touching(candidates: Sequence[Candidate]) -> list[list[Candidate]]:
     """Blades with their spinner, or a tyre with its rim; largest first."""
     sized = sorted(
-        ((box(each.triangles), each) for each in candidates), key=lambda pair: -np.ptp(pair[0], axis=0).max()
+        ((box(each.triangles), each) for each in candidates),
+        key=lambda pair: -float(f"{np.ptp(pair[0], axis=0).max():.5g}"),
     )
     groups: list[list[Candidate]] = []
     bounds = np.zeros((len(sized), 2, 3))

@@ -19,7 +19,6 @@ _PLACES = {
     "ruddervator": "leans on a V-tail",
     "rudder": "stands upright at the back",
     "elevator": "lies flat on the tail",
-    "canard": "lies ahead of the wing",
 }
 
 
@@ -75,6 +74,8 @@ def judge(panel: Panel, kind: str, around: Neighbours, airframe: Airframe, named
     if kind in _ALL_MOVING:
         all_moving = kind == "stabilator" or around.ahead < 0.9
         return Verdict(kind, "pivots as a whole" if all_moving else "on a foreplane's trailing edge", all_moving)
+    if kind == "elevator" and airframe.station(panel.centre) < 0.3:
+        return Verdict("canard", "named elevator, but lies ahead of the wing", around.ahead < 0.5)
     if around.ahead < 0.5 < around.behind:
         if kind not in ("flap", "le_flap"):
             raise NoPartError("a fixed surface: it has a leading edge, and more of the airframe behind it")
@@ -83,9 +84,10 @@ def judge(panel: Panel, kind: str, around: Neighbours, airframe: Airframe, named
         return Verdict("le_flap", "on the wing's leading edge")
     if kind == "le_flap":
         return Verdict(kind, "a panel")
-    if kind == "aileron" and around.behind > 0.9:
+    is_inlaid = around.behind > 0.9 and around.backed > 0.5
+    if kind == "aileron" and is_inlaid:
         return Verdict("spoiler", "named an aileron, but lies on the wing, clear of its trailing edge")
-    if kind == "flap" and around.behind > 0.9:
+    if kind == "flap" and is_inlaid:
         raise NoPartError("in the middle of the wing or the body, not on an edge")
     real = _by_place(panel, kind, airframe, named)
     if real not in ("aileron", "flap") and _is_all_moving(panel, real, around, airframe):
@@ -115,7 +117,7 @@ def _by_place(panel: Panel, kind: str, airframe: Airframe, named: set[str]) -> s
         return "elevator"
     if kind == "rudder":
         raise NoPartError("lies flat, where a rudder stands upright")
-    return "canard" if kind == "elevator" and station < 0.3 else kind
+    return kind
 
 
 def _is_on_tail(panel: Panel, airframe: Airframe) -> bool:
