@@ -14,6 +14,8 @@ from hingeline.shape.slices import AFT, RIGHT
 
 _GRAVITY = 9.80665
 _TIP_SPEED_M_S = 240.0
+_FULL_TIP_SPEED_KG_M2 = 60.0
+_USUAL_ASPECT = 5.5
 _CONSTANT_SPEED_FROM_KW = 150.0
 _REHEAT_GAIN = 1.55
 
@@ -25,9 +27,13 @@ def engines_of(shape: Shape, category: Category, mass: Mass) -> tuple[Propeller 
         return _jets(shape, category, mass)
     discs = shape.propellers
     hubs = [disc.hub for disc in discs] or _propeller_hubs(shape, category, mass)
-    # The power to climb goes with the flying speed, and so with the root of the wing loading.
-    loading = mass.mass_kg / sum(2 * wing.area for wing in shape.layout.wings) / category.wing_loading_kg_m2
-    power_kw = category.push * mass.mass_kg * max(1.0, math.sqrt(loading)) / 1000 / _count(hubs)
+    area_m2 = sum(2 * wing.area for wing in shape.layout.wings)
+    loading = mass.mass_kg / area_m2 / category.wing_loading_kg_m2
+    # The power to climb goes with the root of the wing loading, as speed does, and a short span needs more of it.
+    need = math.sqrt(max(1.0, loading) * max(1.0, _USUAL_ASPECT * area_m2 / shape.span**2))
+    power_kw = category.push * need * mass.mass_kg / 1000 / _count(hubs)
+    # A slow aircraft gets more thrust from a slow propeller.
+    tip_speed_m_s = _TIP_SPEED_M_S * min(1.0, mass.mass_kg / area_m2 / _FULL_TIP_SPEED_KG_M2) ** 0.3
     usual_diameter = min(0.56 * power_kw**0.25, 0.3 * shape.span)  # Raymer, equation 10.23
     diameters = [np.clip(disc.diameter, 0.8 * usual_diameter, 1.5 * usual_diameter) for disc in discs]
     return tuple(
@@ -37,7 +43,7 @@ def engines_of(shape: Shape, category: Category, mass: Mass) -> tuple[Propeller 
             diameter_m=short(diameter),
             mirrored=bool(hub[RIGHT] > 0),
             power_kw=short(power_kw),
-            max_rpm=(rpm := round(60 * _TIP_SPEED_M_S / (math.pi * float(diameter)), -1)),
+            max_rpm=(rpm := round(60 * tip_speed_m_s / (math.pi * float(diameter)), -1)),
             idle_rpm=round(0.28 * rpm, -1),
             constant_speed=power_kw > _CONSTANT_SPEED_FROM_KW,
         )
