@@ -28,6 +28,7 @@ class Posed:
         aircraft = replace(trainer, description=description, parts=tuple(parts), model=Model(glb, np.eye(4), hidden))
         self.model_from_body = np.linalg.inv(aircraft.body_from_model)
         self.page = board(Pilot(aircraft, Simulation(trainer))).page
+        self.page.evaluate("hingeline.view.renderer.setAnimationLoop(null)")  # it would draw the server's pose again
 
     def vertices(self, values, nodes=None):
         self.page.evaluate("partValues => hingeline.view.draw({ ...hingeline.view.drawn, partValues })", values)

@@ -8,7 +8,8 @@ import pytest
 from tests.support.browser_pilot import pilot_of
 from tests.support.browser_scene import drawn_vertices, in_body_axes, in_camera_axes
 
-LIFT_OFF_M_S = 30
+LIFT_OFF_M_S = 28
+HALF_RUNWAY_M = 22.5
 
 
 @pytest.fixture(params=["trainer", "cessna"])
@@ -24,8 +25,15 @@ def take_off(flown):
         gauges = flown.state.instruments
         if gauges.altitude_m > 30:
             return
-        pull = gauges.indicated_airspeed_m_s > LIFT_OFF_M_S and gauges.pitch_rad < math.radians(7)
-        flown.fly(0.2, *["KeyS"] * pull)
+        wanted = {
+            "KeyS": gauges.indicated_airspeed_m_s > LIFT_OFF_M_S and gauges.pitch_rad < math.radians(9),
+            "KeyE": gauges.on_ground and math.sin(gauges.heading_rad) < -0.01,
+            "KeyQ": gauges.on_ground and math.sin(gauges.heading_rad) > 0.03,
+            "KeyD": gauges.bank_rad < -0.04,
+            "KeyA": gauges.bank_rad > 0.04,
+        }
+        flown.fly(0.2, *[key for key, held in wanted.items() if held])
+        assert not gauges.on_ground or abs(flown.state.position_ned_m[1]) < HALF_RUNWAY_M
     pytest.fail(f"did not take off: {flown.state}")
 
 

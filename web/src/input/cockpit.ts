@@ -3,8 +3,8 @@ import type { AircraftInfo, Controls } from "../net/protocol";
 import type { Action } from "./keyboard";
 
 // Full scales a second. A key is all or nothing, so the stick leans in slowly: a tap is a nudge.
-const LEAN_RATE = { pitch: 0.6, roll: 1.2, yaw: 1.5 };
-const CENTRING_RATE = 3;
+const LEAN_RATE = { pitch: 0.45, roll: 0.8, yaw: 1 };
+const CENTRING_RATE = 2;
 const THROTTLE_RATE = 0.5;
 const TRIM_RATE = 0.15;
 const FLAP_NOTCHES = 3;
