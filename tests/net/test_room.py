@@ -90,3 +90,13 @@ def test_a_client_that_reads_nothing_is_owed_only_the_newest_snapshot(pilot):
     messages = asyncio.run(read())
     assert [message["type"] for message in messages] == ["welcome", "snapshot", "goodbye"]
     assert messages[1]["time_s"] == pytest.approx(2)
+
+
+def test_a_runway_start_is_trimmed_to_climb_away_with_the_stick_centred():
+    parked = pilot_of()
+    room, _ = seated(parked, throttle=1, brake=0)
+    room.advance(50)
+    gauges = parked.state(0).instruments
+    assert gauges.altitude_m > 30
+    assert abs(gauges.bank_rad) < 0.25
+    assert not gauges.crashed

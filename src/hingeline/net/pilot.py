@@ -1,23 +1,23 @@
 """One aircraft that the server simulates for someone at a page."""
 
-from typing import TYPE_CHECKING
+import warnings
 
 from msgspec import structs
 
 from hingeline.aircraft.aircraft import Aircraft
+from hingeline.flight.models.choose import design_for
+from hingeline.flight.simulation import Simulation, TrimWarning
 from hingeline.net.describe import describe_aircraft, model_of
 from hingeline.net.protocol import Controls, Input, Instruments, PilotState, Start
 
-if TYPE_CHECKING:
-    from hingeline.flight.simulation import Simulation
-
 AIR_START_ALTITUDE_M = 500.0
+CLIMB_OVER_STALL_SPEED = 1.4
 LONGEST_SILENCE_S = 1.0
 """A page answers every snapshot. One that stops, frozen or cut off, lets go of the stick."""
 
 
 class Pilot:
-    def __init__(self, aircraft: Aircraft, simulation: "Simulation", start: Start = "runway") -> None:
+    def __init__(self, aircraft: Aircraft, simulation: Simulation, start: Start = "runway") -> None:
         self.simulation = simulation
         self.info = describe_aircraft(aircraft, simulation.max_throttle)
         self.glb = model_of(aircraft).glb
@@ -25,6 +25,7 @@ class Pilot:
         self.flight_number = 0
         self.last_input: Input | None = None
         self._silence_s = 0.0
+        self._take_off_trims = _climb_trims(simulation) if start == "runway" else {}
         self.restart()
 
     def restart(self) -> None:
@@ -33,7 +34,7 @@ class Pilot:
             self.simulation.reset(altitude=AIR_START_ALTITUDE_M)
         else:
             self.simulation.reset(parked=True)
-            self.simulation.controls.brake[:] = 1.0
+            self._set_controls(self._take_off_trims | {"brake": 1.0})
 
     def take_input(self, message: Input) -> None:
         if message.flight_number != self.flight_number:
@@ -41,8 +42,7 @@ class Pilot:
         self.last_input = message
         self._silence_s = 0.0
         throttle = min(message.controls.throttle, self.info.max_throttle)
-        for name, value in (structs.asdict(message.controls) | {"throttle": throttle}).items():
-            getattr(self.simulation.controls, name)[:] = value
+        self._set_controls(structs.asdict(message.controls) | {"throttle": throttle})
 
     def let_go(self) -> None:
         """The stick and pedals centre, and the levers stay."""
@@ -77,3 +77,17 @@ class Pilot:
                 crashed=bool(state.crashed[0]),
             ),
         )
+
+    def _set_controls(self, values: dict[str, float]) -> None:
+        for name, value in values.items():
+            getattr(self.simulation.controls, name)[:] = value
+
+
+def _climb_trims(simulation: Simulation) -> dict[str, float]:
+    """Trims for a straight climb at full power, so that a keyboard need not hold the stick against it. May be none."""
+    airspeed = CLIMB_OVER_STALL_SPEED * design_for(simulation.aircraft, simulation.physics).airframe.stall_speed
+    with warnings.catch_warnings(action="ignore", category=TrimWarning):
+        found = simulation.reset(altitude=AIR_START_ALTITUDE_M, airspeed=airspeed, throttle=1.0)
+    if found is None or found.failed.any():
+        return {}
+    return {name: float(getattr(simulation.controls, name)[0]) for name in ("trim", "roll_trim", "yaw_trim")}
