@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 import numpy as np
 
@@ -32,6 +33,8 @@ class Aircraft:
     model: Model | None = field(default=None, repr=False)
     notes: tuple[str, ...] = ()
     """What was guessed or left out while loading, in words for the user."""
+    sources: tuple[Path, ...] = field(default=(), repr=False)
+    """The files that it was read from."""
 
     @property
     def name(self) -> str:

@@ -37,7 +37,7 @@ def fuselage_shape(description: Description) -> FuselageShape:
 
     flow_angle, roll_volume = np.full_like(aft, _VISCOUS_SHARE), 0.0
     if wings := [surface for surface in description.surfaces if surface.role == "wing"]:
-        area, span, _ = reference(description)
+        area = reference(description).area_m2
         roots = [wing.sections[0] for wing in wings]
         front = min(root.leading_edge_m[0] for root in roots)
         back = max(root.leading_edge_m[0] + root.chord_m for root in roots)

@@ -50,7 +50,7 @@ def neutral_point_aft_m(description: Description) -> float:
 
 
 def _sum_by_surface(values: Floats, joined: Bools) -> Floats:
-    return joined.astype(float) @ values
+    return np.asarray(joined @ values)
 
 
 def _joined(one: Surface, other: Surface) -> bool:

@@ -84,7 +84,7 @@ class Outline:
 
     def point(self, share: float, along_chord: float) -> Floats:
         edge = np.array([np.interp(share, self._shares, column) for column in self._edges.T])
-        return edge - FORWARD * along_chord * self.chord(share)
+        return np.asarray(edge - FORWARD * along_chord * self.chord(share))
 
     def area(self, inner: float = 0.0, outer: float = 1.0) -> float:
         shares = np.clip(self._shares, inner, outer)

@@ -2,11 +2,14 @@
 
 import io
 import sys
+import warnings
 
 import typer
 
 from hingeline.cli.fly import fly
 from hingeline.cli.inspect import inspect
+from hingeline.cli.report import report
+from hingeline.cli.run import run
 from hingeline.errors import HingelineError
 
 app = typer.Typer(
@@ -17,12 +20,15 @@ app = typer.Typer(
 )
 app.command()(fly)
 app.command()(inspect)
+app.command()(report)
+app.command()(run)
 
 
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # a name outside the console's code page is no reason to stop
+    warnings.formatwarning = lambda message, *_, **__: f"{message}\n"
     try:
         app(prog_name="hingeline")
     except HingelineError as error:

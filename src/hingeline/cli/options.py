@@ -1,9 +1,15 @@
 """The arguments that several commands share."""
 
+import sys
 from enum import StrEnum
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
+
+from hingeline.errors import HingelineError
+
+if TYPE_CHECKING:
+    from hingeline.aircraft.aircraft import Aircraft
 
 
 class Start(StrEnum):
@@ -20,3 +26,35 @@ Span = Annotated[float | None, typer.Option(metavar="M", help="Scale the model t
 MassKg = Annotated[float | None, typer.Option(metavar="KG", help="The model's flying mass.")]
 EngineKind = Annotated[str | None, typer.Option(metavar="prop|jet|none", help="What drives the model.")]
 PhysicsName = Annotated[str | None, typer.Option(metavar="NAME", help="The flight model. By default, the engine's.")]
+AllowOutside = Annotated[bool, typer.Option("--allow-outside", help="Let a model use files outside its own folder.")]
+
+
+def require(flag: str, value: float | None, low: float, high: float) -> None:
+    if value is not None and not low <= value <= high:
+        raise HingelineError(f"{flag} must be from {low:,.10g} to {high:,.10g}, not {value:g}.")
+
+
+def loaded(
+    source: str,
+    forward: str | None,
+    up: str | None,
+    span: float | None,
+    mass: float | None,
+    engine: str | None,
+    allow_outside: bool,
+) -> "Aircraft":
+    """Load an aircraft, and say what was guessed about it."""
+    from hingeline.loading.load import load
+
+    aircraft = load(
+        source,
+        forward=forward,
+        up=up,
+        span=span,
+        mass=mass,
+        engine=engine,
+        allow_outside=allow_outside,
+    )
+    for note in aircraft.notes:
+        print(note, file=sys.stderr)
+    return aircraft

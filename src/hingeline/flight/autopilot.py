@@ -97,7 +97,9 @@ class Autopilot:
         clear = np.clip(height / (10.0 + airframe.span) - 1.0, 0.0, 1.0) * ~rolling
 
         flaps_up = (clear >= 1.0) & (indicated > 1.25 * airframe.stall_speed)
-        controls.flaps = np.where(rolling, min(TAKEOFF_FLAP / airframe.full_flap_angle, 1.0), controls.flaps * ~flaps_up)
+        controls.flaps = np.where(
+            rolling, min(TAKEOFF_FLAP / airframe.full_flap_angle, 1.0), controls.flaps * ~flaps_up
+        )
         controls.gear = np.where(rolling, 1.0, controls.gear * (clear == 0.0))
         controls.brake = 0.0
         turn_rate = self._steer(response, speed, rolling, clear, dt)
@@ -108,7 +110,9 @@ class Autopilot:
         heading, bank, pitch = now.heading, now.bank, now.pitch
         bandwidth = _bandwidth(response.roll_power)
         wanted_turn = np.minimum(bandwidth / 12, 0.3) * _wrapped(self.targets.heading - heading)
-        wanted_bank = clear * np.clip(np.arctan(wanted_turn * speed / STANDARD_GRAVITY), -_STEEPEST_BANK, _STEEPEST_BANK)
+        wanted_bank = clear * np.clip(
+            np.arctan(wanted_turn * speed / STANDARD_GRAVITY), -_STEEPEST_BANK, _STEEPEST_BANK
+        )
         turn_rate = STANDARD_GRAVITY * np.tan(np.clip(bank, -1.2, 1.2)) / speed
         wanted_p = np.clip(bandwidth / 4 * _wrapped(wanted_bank - bank), -0.25, 0.25) - turn_rate * np.sin(pitch)
         roll_error = (wanted_p - p) / response.roll_power
@@ -126,7 +130,14 @@ class Autopilot:
         return np.asarray(turn_rate * np.sin(bank) * np.cos(pitch))
 
     def _climb(
-        self, response: _Response, speed: Floats, indicated: Floats, rolling: Bools, clear: Floats, turn_q: Floats, dt: float
+        self,
+        response: _Response,
+        speed: Floats,
+        indicated: Floats,
+        rolling: Bools,
+        clear: Floats,
+        turn_q: Floats,
+        dt: float,
     ) -> None:
         """The throttle sets the rate of total energy, and the stick shares it out, speed first."""
         now, controls, stall_speed = self._sim.instruments, self._sim.controls, self._airframe.stall_speed
@@ -143,8 +154,12 @@ class Autopilot:
         controls.throttle = np.where(taking_off, 1.0, np.clip(throttle, 0.0, np.maximum(controls.throttle, 1.0)))
 
         if self._airframe.engines:
-            affordable = energy_rate + climb_per_speed * (indicated - np.minimum(self.targets.airspeed, _CLIMB * stall_speed))
-            wanted_climb = np.minimum(wanted_climb, np.maximum(affordable, np.where(clear < 1.0, 0.02 * speed, -np.inf)))
+            affordable = energy_rate + climb_per_speed * (
+                indicated - np.minimum(self.targets.airspeed, _CLIMB * stall_speed)
+            )
+            wanted_climb = np.minimum(
+                wanted_climb, np.maximum(affordable, np.where(clear < 1.0, 0.02 * speed, -np.inf))
+            )
         else:
             wanted_climb = energy_rate + climb_per_speed * (indicated - self.targets.airspeed)
         most_q = 0.4 * STANDARD_GRAVITY / speed
@@ -154,7 +169,9 @@ class Autopilot:
         wanted_q = np.where(rotating, np.minimum(_ROTATION_RATE, _ROTATION_PITCH - now.pitch), wanted_q)
 
         pitch_error = (wanted_q - self._sim.state.rates_body[:, 1]) / response.pitch_power
-        pitch_trim = controls.trim + dt * (bandwidth**2 / 3 + 0.8 * response.pitch_stiffness * bandwidth / 4) * pitch_error
+        pitch_trim = (
+            controls.trim + dt * (bandwidth**2 / 3 + 0.8 * response.pitch_stiffness * bandwidth / 4) * pitch_error
+        )
         gathering_speed = rolling & ~rotating
         controls.pitch = np.clip(bandwidth * pitch_error, -1.0, 1.0) * ~gathering_speed
         controls.trim = np.where(gathering_speed, self._schedule[-1, 1], np.clip(pitch_trim, -1.0, 1.0))

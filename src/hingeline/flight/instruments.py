@@ -50,7 +50,7 @@ class Instruments:
     @property
     def altitude(self) -> Floats:
         """Of the centre of mass, above sea level."""
-        return 0.0 - self._state.position_ned[:, 2]
+        return np.asarray(0.0 - self._state.position_ned[:, 2])
 
     @property
     def height(self) -> Floats:
@@ -59,7 +59,7 @@ class Instruments:
 
     @property
     def climb(self) -> Floats:
-        return 0.0 - self._state.velocity_ned[:, 2]
+        return np.asarray(0.0 - self._state.velocity_ned[:, 2])
 
     @property
     def heading(self) -> Floats:

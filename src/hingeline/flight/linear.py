@@ -51,7 +51,9 @@ def linearise(probe: Probe, batch: Batch, index: int) -> LinearModel:
     (p, q, r), (banks, pitches, headings) = points[:, 3:6].T, points[:, 6:9].T
     attitude = np.array(attitude_from(headings, pitches, banks)).T
     controls |= dict(zip(INPUTS, points[:, 12:].T, strict=True))
-    linear, angular = probe.accelerations(probe.settled(points[:, 11], attitude, points[:, :3], points[:, 3:6], controls))
+    linear, angular = probe.accelerations(
+        probe.settled(points[:, 11], attitude, points[:, :3], points[:, 3:6], controls)
+    )
     heading_rate = (q * np.sin(banks) + r * np.cos(banks)) / np.cos(pitches)
     euler_rates = np.array([p + heading_rate * np.sin(pitches), q * np.cos(banks) - r * np.sin(banks), heading_rate]).T
     rates = np.hstack([linear, angular, euler_rates, in_ned(attitude, points[:, :3]) * [1, 1, -1]])

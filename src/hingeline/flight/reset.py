@@ -37,7 +37,9 @@ def fresh_batch(
     batch.data[old.own_rows.stop :, : len(which)] = old.data[old.own_rows.stop :, which]
     state, airframe, zero = batch.state, old.design.airframe, np.zeros(len(which))
     heading = given.setdefault("heading", zero)
-    state.position_ned[:] = given.get("position_ned", np.array([given.get("north", zero), given.get("east", zero), zero]).T)
+    state.position_ned[:] = given.get(
+        "position_ned", np.array([given.get("north", zero), given.get("east", zero), zero]).T
+    )
     batch.controls.gear = float(parked or not airframe.gear_retracts)
     for name in given.keys() & _CONTROLS:
         setattr(batch.controls, name, given[name])
@@ -97,7 +99,9 @@ def _refuse_clashes(asked: set[str]) -> None:
 
 def _condition(batch: Batch, given: Mapping[str, NDArray[Any]], altitude: Any, airspeed: Any) -> Condition:
     if (airspeed <= 0).any():
-        raise HingelineError("Steady flight needs an airspeed above 0. To start at rest, pass parked=True or trim=False.")
+        raise HingelineError(
+            "Steady flight needs an airspeed above 0. To start at rest, pass parked=True or trim=False."
+        )
     zero, controls = np.zeros(batch.count), batch.controls
     powered = bool(batch.design.airframe.engines) or "climb" in given
     throttle = given.get("throttle", np.where(powered & controls.occupied, np.nan, 0.0))

@@ -157,7 +157,10 @@ class Simulation:
         return Snapshot(self._batch.data.copy(), self.count, self._unstepped_time)
 
     def restore(self, snapshot: Snapshot) -> None:
-        if not isinstance(snapshot, Snapshot) or (snapshot.count, snapshot.data.shape) != (self.count, self._batch.data.shape):
+        if not isinstance(snapshot, Snapshot) or (snapshot.count, snapshot.data.shape) != (
+            self.count,
+            self._batch.data.shape,
+        ):
             raise HingelineError("That is no snapshot of a simulation with this aircraft, flight model and count.")
         self._batch.data[:], self._unstepped_time = snapshot.data, snapshot.unstepped_time
 

@@ -32,7 +32,8 @@ def true_airspeed(indicated: Any, altitude: Any, world: World) -> Floats:
 
 
 def attitudes(heading: Any, pitch: Any, bank: Any) -> Floats:
-    return np.array(attitude_from(*np.broadcast_arrays(heading, pitch, bank))).T
+    angles: Any = np.broadcast_arrays(heading, pitch, bank)
+    return np.array(attitude_from(*angles), float).T
 
 
 def _compose(first: Floats, then: Floats) -> Floats:
@@ -99,16 +100,22 @@ def place_trimmed(batch: Batch, world: World, condition: trim.Condition, heading
     state.attitude[:] = _compose(turn, flying.state.attitude[which])
     state.velocity_ned[:] = in_ned(turn, flying.state.velocity_ned[which])
     state.rates_body[:], state.trim_failed[:] = flying.state.rates_body[which], solved.failed[which]
-    columns = {name: np.asarray(values, object if name == "reasons" else None)[which] for name, values in vars(solved).items()}
+    columns = {
+        name: np.asarray(values, object if name == "reasons" else None)[which] for name, values in vars(solved).items()
+    }
     return trim.Trim(**columns | {"reasons": tuple(columns["reasons"])})  # type: ignore[arg-type]
 
 
 def place_untrimmed(batch: Batch, given: Mapping[str, Floats], airspeed: Floats) -> None:
     """Point each aircraft as asked, moving along its nose."""
     state = batch.state
-    state.attitude[:] = given.get("attitude", attitudes(given["heading"], given.get("pitch", 0.0), given.get("bank", 0.0)))
+    state.attitude[:] = given.get(
+        "attitude", attitudes(given["heading"], given.get("pitch", 0.0), given.get("bank", 0.0))
+    )
     size = np.linalg.norm(state.attitude, axis=1, keepdims=True)
     if not size.all():
-        raise HingelineError("An attitude is a quaternion (w, x, y, z), and cannot be all zeros. Level is (1, 0, 0, 0).")
+        raise HingelineError(
+            "An attitude is a quaternion (w, x, y, z), and cannot be all zeros. Level is (1, 0, 0, 0)."
+        )
     state.attitude[:] /= size
     state.velocity_ned[:] = ned_from_body(state.attitude)[:, :, 0] * airspeed[:, None]

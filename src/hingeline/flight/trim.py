@@ -1,7 +1,7 @@
 """Finds the attitude and controls of steady flight, for many conditions at once."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -34,8 +34,8 @@ class Condition(NamedTuple):
     gear: Floats
     airbrake: Floats
 
-    def at(self, which: object) -> "Condition":
-        return Condition(*(column[which] for column in self))  # type: ignore[index]
+    def at(self, which: Any) -> "Condition":
+        return Condition(*(column[which] for column in self))
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,9 @@ def solve(probe: Probe, condition: Condition) -> tuple[Trim, Batch]:
     failed = ~(np.abs(residuals).max(axis=1) < _ACCEPTED)
     reasons = [""] * count
     for index in np.flatnonzero(failed):
-        reasons[index] = _reason(probe, condition.at(index), unknowns[index], residuals[index], batch.state.stalled[index])
+        reasons[index] = _reason(
+            probe, condition.at(index), unknowns[index], residuals[index], batch.state.stalled[index]
+        )
     alpha, beta, _, pitch, roll, yaw, _ = unknowns.T
     climb, throttle = -batch.state.velocity_ned[:, 2], batch.controls.throttle.copy()
     return Trim(alpha, beta, climb, pitch, roll, yaw, throttle, failed, tuple(reasons)), batch
@@ -74,7 +76,7 @@ def _flying(probe: Probe, condition: Condition, unknowns: Floats) -> Batch:
     finds_throttle, zero = np.isnan(condition.throttle), np.zeros_like(alpha)
     path = np.where(finds_throttle, np.arcsin(np.clip(condition.climb / condition.airspeed, -1, 1)), power)
     along_path = attitude_from(zero, path, bank)  # type: ignore[arg-type]
-    attitude = np.array(product(along_path, attitude_from(-beta, alpha, zero))).T  # type: ignore[arg-type]
+    attitude = np.array(product(along_path, attitude_from(-beta, alpha, zero))).T
     direction = np.array([np.cos(alpha) * np.cos(beta), np.sin(beta), np.sin(alpha) * np.cos(beta)])
     rates_body = in_body(attitude, np.array([zero, zero, condition.turn_rate]).T)
     controls = {"trim": pitch, "roll_trim": roll, "yaw_trim": yaw}
@@ -92,7 +94,7 @@ def _residuals(probe: Probe, condition: Condition, unknowns: Floats) -> Floats:
     slip = batch.state.force_body[:, 1] / airframe.mass
     rows = [_PATH_WEIGHT * (forward * cos + down * sin), right, down * cos - forward * sin, *(angular * gyration)]
     # A flying wing has no side force to centre the ball with, so a faint wish for no sideslip settles it.
-    return np.array([*rows, slip - 0.01 * unknowns[:, _BETA]]).T / STANDARD_GRAVITY
+    return np.asarray(np.array([*rows, slip - 0.01 * unknowns[:, _BETA]]).T / STANDARD_GRAVITY)
 
 
 def _bounds(probe: Probe, condition: Condition) -> tuple[Floats, Floats]:
@@ -140,7 +142,11 @@ def _least_squares(slopes: Floats, residuals: Floats) -> Floats:
 def _reason(probe: Probe, condition: Condition, unknowns: Floats, residuals: Floats, stalled: bool) -> str:
     if stalled and residuals[2] > _ACCEPTED:
         return "lift: the wing stalls before it carries the load"
-    for axis, name, ends in ((_PITCH, "pitch", ("forward", "back")), (_ROLL, "roll", ("left", "right")), (_YAW, "yaw", ("left", "right"))):
+    for axis, name, ends in (
+        (_PITCH, "pitch", ("forward", "back")),
+        (_ROLL, "roll", ("left", "right")),
+        (_YAW, "yaw", ("left", "right")),
+    ):
         if abs(unknowns[axis]) > 0.999:
             return f"{name}: the control is fully {ends[int(unknowns[axis] > 0)]}"
     if np.isnan(condition.throttle) and unknowns[_POWER] < 1e-6:

@@ -33,7 +33,9 @@ def rotated(
     The gyroscopic term is taken at the middle of the step. The damping is taken by the trapezoidal rule,
     which keeps a light aircraft stable at any speed and moves no equilibrium.
     """
-    steps = Vec3(dt / (1.0 + 0.5 * dt * damping.x), dt / (1.0 + 0.5 * dt * damping.y), dt / (1.0 + 0.5 * dt * damping.z))
+    steps = Vec3(
+        dt / (1.0 + 0.5 * dt * damping.x), dt / (1.0 + 0.5 * dt * damping.y), dt / (1.0 + 0.5 * dt * damping.z)
+    )
     first = angular_acceleration(inertia, inverse_inertia, rates, moment)
     middle = rates + Vec3(first.x * steps.x, first.y * steps.y, first.z * steps.z) * 0.5
     second = angular_acceleration(inertia, inverse_inertia, middle, moment)

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from hingeline.physics.law import law
-from hingeline.physics.maths import at_least, at_most, clip
+from hingeline.physics.maths import at_least, at_most, clip, where
 from hingeline.physics.vectors import Vec3
 
 
@@ -14,6 +14,7 @@ class Contact(NamedTuple):
     retracts: bool
     stiffness: float
     damping: float
+    rebound_damping: float
     sag: float
     grip_stiffness: float
     grip_damping: float
@@ -32,12 +33,16 @@ class Contact(NamedTuple):
 @law
 def spring_force(contact: Contact, depth: float, closing_speed: float) -> float:
     """The damper takes hold as the tyre flattens, so the force starts from nothing. The ground never pulls."""
-    damping = contact.damping * at_most(depth * (3.0 / contact.sag), 1.0)
+    damping = where(closing_speed > 0.0, contact.damping, contact.rebound_damping) * at_most(
+        depth * (3.0 / contact.sag), 1.0
+    )
     return at_least(contact.stiffness * depth + damping * closing_speed, 0.0) * (depth > 0.0)
 
 
 @law
-def grip(contact: Contact, stretch: float, speed: float, release: float, limit: float, dt: float) -> tuple[float, float]:
+def grip(
+    contact: Contact, stretch: float, speed: float, release: float, limit: float, dt: float
+) -> tuple[float, float]:
     """Friction along one axis, and the new stretch.
 
     The contact sticks and stretches like a spring until its force reaches `limit`, and then it slides:

@@ -72,6 +72,8 @@ def dryden(first: Vec3, second: Vec3, noise: Vec3, height: float, distance: floa
     # Two equal lags, mixed so, make the filter (1 + sqrt(3) T s) / (1 + T s)^2.
     direct, lagged = _ROOT_3 / math.sqrt(2.0), (1.0 - _ROOT_3) / math.sqrt(2.0)
     turbulence = Vec3(
-        anisotropy * along, anisotropy * (direct * across + lagged * across_lagged), direct * below + lagged * below_lagged
+        anisotropy * along,
+        anisotropy * (direct * across + lagged * across_lagged),
+        direct * below + lagged * below_lagged,
     )
     return turbulence, Vec3(along, across, below), Vec3(0.0, across_lagged, below_lagged)

@@ -18,10 +18,9 @@ from hingeline.physics.air import SEA_LEVEL_DENSITY, STANDARD_GRAVITY
 from hingeline.physics.fuselage import Body
 from hingeline.physics.panels import SECTION_LIFT_SLOPE, Panel
 from hingeline.physics.vectors import Mat3
-from hingeline.rig.mixing import FULL_REHEAT, ROW
+from hingeline.rig.mixing import FULL_REHEAT
 from hingeline.rig.table import mixing_table
 
-_FLIGHT_CONTROLS = ("aileron", "elevator", "rudder", "elevon", "ruddervator", "stabilator", "canard")
 _WHEEL_DRAG = 0.6  # a wheel and its leg, on the square of its radius (Hoerner: Cd 0.25 on the frontal area, doubled)
 
 
@@ -38,7 +37,11 @@ def airframe_of(aircraft: Aircraft, axes: Sequence[str] = ()) -> Airframe:
     panels, induced = panels_of(aircraft, engines, deflections)
     contacts = contacts_of(description, inertia, span)
     wings = [panel for panel in panels if panel.is_wing]
-    flaps = [(part.max - part.min) * part.si_per_unit for part in aircraft.parts if part.kind == "flap" and part.motion == "rotation"]
+    flaps = [
+        (part.max - part.min) * part.si_per_unit
+        for part in aircraft.parts
+        if part.kind == "flap" and part.motion == "rotation"
+    ]
     padded = np.vstack([induced, np.zeros((-len(panels) % 3, len(panels)))])
     return Airframe(
         mass=mass,
@@ -67,7 +70,8 @@ def airframe_of(aircraft: Aircraft, axes: Sequence[str] = ()) -> Airframe:
 
 def inertia_of(description: Description) -> Floats:
     xy, xz, yz = description.mass.products_kg_m2
-    return np.diag(description.mass.inertia_kg_m2) - np.array([[0.0, xy, xz], [xy, 0.0, yz], [xz, yz, 0.0]])
+    roll, pitch, yaw = description.mass.inertia_kg_m2
+    return np.array([[roll, -xy, -xz], [-xy, pitch, -yz], [-xz, -yz, yaw]], float)
 
 
 def longest_step(airframe: Airframe) -> float:
@@ -78,12 +82,14 @@ def longest_step(airframe: Airframe) -> float:
     stiffness = _turning_derivatives(airframe.panels, induced.reshape(3 * len(induced), count)[:count])[1]
     dive_speed = max(1.5 * airframe.top_speed, 5 * airframe.stall_speed)
     frequency = dive_speed * math.sqrt(SEA_LEVEL_DENSITY * (stiffness / np.diag(inertia)).max())
-    heave = 0.5 * SEA_LEVEL_DENSITY * dive_speed * SECTION_LIFT_SLOPE * sum(p.area for p in airframe.panels) / airframe.mass
+    heave = (
+        0.5 * SEA_LEVEL_DENSITY * dive_speed * SECTION_LIFT_SLOPE * sum(p.area for p in airframe.panels) / airframe.mass
+    )
     return 1 / max(1 / longest_stable_step(airframe.contacts, airframe.mass, inertia), frequency, heave)
 
 
 def _turning_derivatives(panels: Sequence[Panel], induced: Floats) -> tuple[Floats, Floats]:
-    """About each axis: damping for a unit of density times speed, and stiffness for one of density times speed squared."""
+    """About each axis: damping over density times speed, and stiffness over density times speed squared."""
     if not panels:
         return np.zeros(3), np.zeros(3)
     normals, areas = np.array([panel.normal for panel in panels]), np.array([panel.area for panel in panels])
@@ -156,8 +162,8 @@ def _moving_parts(aircraft: Aircraft, axes: Sequence[str]) -> list[MovingPart]:
             number=number,
             axis=axes.index(axis_of[part.name]) if axis_of[part.name] in axes else -1,
             side={"left": -1.0, "centre": 0.0, "right": 1.0}[part.side],
-            is_flight_control=part.kind in _FLIGHT_CONTROLS,
-            **dict(zip(ROW.names or (), row.item(), strict=True)),
+            is_flap=part.kind == "flap",
+            mixing=row,
         )
-        for number, (part, row) in enumerate(zip(aircraft.parts, table, strict=True))
+        for number, (part, row) in enumerate(zip(aircraft.parts, table.view(np.recarray), strict=True))
     ]

@@ -15,8 +15,10 @@ from hingeline.physics.air import STANDARD_GRAVITY
 from hingeline.physics.wheels import Contact
 
 _SAG_IN_SPANS = 0.008
-_DAMPING_RATIO = 0.6
-_HARD_FREQUENCY = 25.0  # rad/s, of a hard point and of any contact's grip: as stiff as 120 Hz allows for several at once
+_DAMPING_RATIO, _REBOUND_DAMPING_RATIO = 0.6, 1.6  # an oleo resists extending more than closing
+_HARD_FREQUENCY = (
+    25.0  # rad/s, of a hard point and of any contact's grip: as stiff as 120 Hz allows for several at once
+)
 _CORNERING_PER_LOAD = 8.0  # side force over load, for a radian of slip
 _DOWN = np.array([0.0, 0.0, 1.0])
 
@@ -29,7 +31,9 @@ def contacts_of(description: Description, inertia: Floats, span: float) -> list[
         _wheel(wheel, place, share * mass, _hard_point(place, mass, inertia, CrashCause.HARD_LANDING), span, places)
         for (wheel, _), place, share in zip(wheels, places, _load_shares(places), strict=True)
     ]
-    contacts += [_hard_point(body_point(description, at), mass, inertia, cause) for at, cause in _extremities(description)]
+    contacts += [
+        _hard_point(body_point(description, at), mass, inertia, cause) for at, cause in _extremities(description)
+    ]
     return [contact._replace(number=number) for number, contact in enumerate(contacts)]
 
 
@@ -51,7 +55,6 @@ def _mobility(place: Floats, mass: float, inertia: Floats) -> Floats:
 def _hard_point(place: Floats, mass: float, inertia: Floats, cause: CrashCause) -> Contact:
     felt_mass = 1 / float(np.linalg.eigvalsh(_mobility(place, mass, inertia)).max())
     stiffness, damping = felt_mass * _HARD_FREQUENCY**2, felt_mass * _HARD_FREQUENCY
-    upside_down = cause == CrashCause.OVERTURNED
     return Contact(
         number=0,
         position=vector(place),
@@ -59,6 +62,7 @@ def _hard_point(place: Floats, mass: float, inertia: Floats, cause: CrashCause) 
         retracts=False,
         stiffness=stiffness,
         damping=damping,
+        rebound_damping=damping,
         sag=STANDARD_GRAVITY / _HARD_FREQUENCY**2,
         grip_stiffness=stiffness,
         grip_damping=damping,
@@ -67,8 +71,8 @@ def _hard_point(place: Floats, mass: float, inertia: Floats, cause: CrashCause) 
         brake_friction=0.0,
         side_friction=0.45,
         steering=0.0,
-        safe_speed=-1.0 if upside_down else 2.0,
-        fatal_speed=-0.999 if upside_down else 5.5,
+        safe_speed=2.0,
+        fatal_speed=5.5,
         crash_cause=cause,
     )
 
@@ -76,13 +80,15 @@ def _hard_point(place: Floats, mass: float, inertia: Floats, cause: CrashCause) 
 def _wheel(wheel: Wheel, place: Floats, carried_mass: float, hard: Contact, span: float, places: Floats) -> Contact:
     sag = wheel.sag_m or float(np.clip(_SAG_IN_SPANS * span, 0.015, 0.25))
     load = carried_mass * STANDARD_GRAVITY
+    critical_damping = 2 * math.sqrt(load / sag * carried_mass)
     # Brakes ahead of the centre of mass are eased so that they cannot tip the aircraft on to its nose.
     tipping_friction = max(places[:, 0].max(), 0.0) / max(place[2], 1e-6)
     return hard._replace(
         is_wheel=True,
         retracts=wheel.retracts,
         stiffness=load / sag,
-        damping=2 * _DAMPING_RATIO * math.sqrt(load / sag * carried_mass),
+        damping=_DAMPING_RATIO * critical_damping,
+        rebound_damping=_REBOUND_DAMPING_RATIO * critical_damping,
         sag=sag,
         relaxation=hard.grip_stiffness / (_CORNERING_PER_LOAD * load),
         rolling_friction=0.02,
@@ -102,7 +108,7 @@ def _extremities(description: Description) -> Iterator[tuple[Triple, CrashCause]
         for side in sides_of(surface):
             if surface.role == "wing" or is_top:
                 place = (aft + tip.chord_m / 2, -right if surface.mirrored and side == "left" else right, up)
-                yield place, CrashCause.OVERTURNED if is_top else CrashCause.WING_STRIKE
+                yield place, CrashCause.FUSELAGE_STRIKE if is_top else CrashCause.WING_STRIKE
         if surface.role == "wing" and not description.fuselage.stations:
             aft, right, up = root.leading_edge_m
             for along in (0.0, 0.3, 1.0):
@@ -112,10 +118,16 @@ def _extremities(description: Description) -> Iterator[tuple[Triple, CrashCause]
         aft = description.mass.centre_m[0]
         reach = 0.15 * (stations[-1].aft_m - stations[0].aft_m)
         outline = np.array([(s.aft_m, s.up_m - s.height_m / 2, s.up_m + s.height_m / 2, s.width_m) for s in stations]).T
-        for at, side in ((outline[0, 0], 0), (aft - reach, 0), (aft + reach / 2, -1), (aft + reach / 2, 1), (outline[0, -1], 0)):
+        for at, sign in (
+            (outline[0, 0], 0),
+            (aft - reach, 0),
+            (aft + reach / 2, -1),
+            (aft + reach / 2, 1),
+            (outline[0, -1], 0),
+        ):
             bottom, width = (float(np.interp(at, outline[0], outline[row])) for row in (1, 3))
-            yield (at, 0.3 * side * width, bottom), CrashCause.FUSELAGE_STRIKE
-        yield (aft, 0.0, float(np.interp(aft, outline[0], outline[2]))), CrashCause.OVERTURNED
+            yield (at, 0.3 * sign * width, bottom), CrashCause.FUSELAGE_STRIKE
+        yield (aft, 0.0, float(np.interp(aft, outline[0], outline[2]))), CrashCause.FUSELAGE_STRIKE
 
 
 def longest_stable_step(contacts: Sequence[Contact], mass: float, inertia: Floats) -> float:
@@ -124,7 +136,7 @@ def longest_stable_step(contacts: Sequence[Contact], mass: float, inertia: Float
     for wheel in (contact for contact in contacts if contact.is_wheel):
         motion = np.hstack([np.eye(3), np.cross(wheel.position, np.eye(3))])
         springs += motion.T @ np.diag([wheel.grip_stiffness, wheel.grip_stiffness, wheel.stiffness]) @ motion
-        dampers += motion.T @ np.diag([wheel.grip_damping, wheel.grip_damping, wheel.damping]) @ motion
+        dampers += motion.T @ np.diag([wheel.grip_damping, wheel.grip_damping, wheel.rebound_damping]) @ motion
     masses = np.block([[mass * np.eye(3), np.zeros((3, 3))], [np.zeros((3, 3)), inertia]])
     stiffest, most_damped = (np.abs(np.linalg.eigvals(np.linalg.solve(masses, m))).max() for m in (springs, dampers))
     return 1 / max(math.sqrt(stiffest) / 0.7, most_damped / 1.2, 100.0)

@@ -33,7 +33,9 @@ def deflection_of(part: Part, number: int) -> Deflection:
     return Deflection(number, slope, (part.min if part.sense > 0 else part.max) * part.si_per_unit - low / slope, 0.0)
 
 
-def panels_of(aircraft: Aircraft, engines: Sequence[Engine], deflections: list[Deflection]) -> tuple[list[Panel], Floats]:
+def panels_of(
+    aircraft: Aircraft, engines: Sequence[Engine], deflections: list[Deflection]
+) -> tuple[list[Panel], Floats]:
     """The panels and the lattice's matrix. Adds the deflections that the panels read to the list."""
     strips = strips_of(aircraft.description)
     coupling, datum = couple(strips), body_point(aircraft.description, (0.0, 0.0, 0.0))

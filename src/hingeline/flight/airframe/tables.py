@@ -8,28 +8,19 @@ from hingeline.physics.fuselage import Body
 from hingeline.physics.panels import Panel
 from hingeline.physics.vectors import Mat3, Vec3
 from hingeline.physics.wheels import Contact
+from hingeline.rig.mixing import Row
 
 
 class MovingPart(NamedTuple):
-    """A row of the mixing table, with what a deflection hook needs to recognise its part."""
+    """What a deflection hook needs to recognise a part. Its limits are `mixing.low` and `mixing.high`."""
 
     number: int
     axis: int
     """Its place in the flight model's `axes`; -1 for a part that the mixing drives, or nothing does."""
     side: float
     """-1 left, 0 centre, 1 right."""
-    is_flight_control: bool
-    first: int
-    second: int
-    first_weight: float
-    second_weight: float
-    neutral: float
-    throw_up: float
-    throw_down: float
-    low: float
-    high: float
-    rate: float
-    spins: bool
+    is_flap: bool
+    mixing: Row
 
 
 class Deflection(NamedTuple):

@@ -134,7 +134,9 @@ class Batch:
             return
         self._scratch += [_aligned_zeros(design.scratch_rows, WIDTH) for _ in range(len(self._scratch), threads)]
         edges = [columns // WIDTH * share // threads * WIDTH for share in range(threads + 1)]
-        calls = [(self.data, self._scratch[k], *constants, *edges[k : k + 2], steps, dt, lag_dt) for k in range(threads)]
+        calls = [
+            (self.data, self._scratch[k], *constants, *edges[k : k + 2], steps, dt, lag_dt) for k in range(threads)
+        ]
         others = [_workers(os.getpid()).submit(step_tiles, *call) for call in calls[1:]]
         step_tiles(*calls[0])
         for other in others:
@@ -156,7 +158,7 @@ def _aligned_zeros(rows: int, columns: int) -> Floats:
 def _view(rows: Floats, field: Field) -> NDArray[Any]:
     block = rows[field.first_row : field.first_row + field.rows]
     if field.kind is bool:  # the low byte of each 64-bit slot
-        return block[0].view(np.bool_)[::8]
+        return block.view(np.bool_)[0, ::8]
     if field.kind is int:
-        return block[0].view(np.int64)
+        return block.view(np.int64)[0, :]
     return np.asarray(block[0] if field.kind is float else block.T)

@@ -24,7 +24,7 @@ from hingeline.flight.models.base import Physics
 from hingeline.physics.compiled.columns import Columns, is_list
 from hingeline.physics.compiled.constants import INDEX, SCALARS, Constants, Items, PointerModel, fields_of
 from hingeline.physics.compiled.lanes import WIDTH
-from hingeline.physics.compiled.register import JIT_OPTIONS, register_laws
+from hingeline.physics.compiled.register import register_laws
 from hingeline.physics.vectors import Vec3
 
 SCRATCH_SCHEMAS = (Air, Command, Flows)
@@ -72,7 +72,7 @@ def _defaults(schema: type) -> list[object]:
     return [getattr(schema, name, None) for name in fields_of(schema)]
 
 
-def _schemas(model: type[Physics]) -> Schemas:
+def _schemas(model: Any) -> Schemas:
     hints = fields_of(model)
     parameters = {f.name: hints[f.name] for f in fields(model) if hints[f.name] in (*SCALARS, Vec3)}
     return Schemas(

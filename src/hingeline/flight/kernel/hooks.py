@@ -183,8 +183,12 @@ def _place(body: FunctionType, line: int | str | None) -> str:
 
 def _explained(body: FunctionType, error: Exception) -> str:
     text = re.sub(r"\x1b\[[0-9;]*m", "", str(error))
-    line = re.search(rf'{re.escape(body.__code__.co_filename.replace(chr(92), "/").rpartition("/")[2])}"?,? \(?(?:line )?(\d+)', text)
-    reason = next((part for part in text.splitlines() if part.strip() and not part.startswith("Failed in")), repr(error))
+    line = re.search(
+        rf'{re.escape(body.__code__.co_filename.replace(chr(92), "/").rpartition("/")[2])}"?,? \(?(?:line )?(\d+)', text
+    )
+    reason = next(
+        (part for part in text.splitlines() if part.strip() and not part.startswith("Failed in")), repr(error)
+    )
     if unknown := re.match(r"Unknown attribute '(\w+)'", reason):
         reason = f"there is no '{unknown[1]}' there"
     elif unknown := re.match(r"(?:NameError: name|Untyped global name) '(\w+)'", reason):

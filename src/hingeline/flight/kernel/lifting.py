@@ -32,7 +32,13 @@ def _keep(flows: Flows, n: int, flow: Flow) -> None:
 @law
 def kept_flow(flows: Flows, n: int) -> Flow:
     return Flow(
-        flows.speed[n], flows.cosine[n], flows.sine[n], flows.angle[n], flows.moment[n], flows.drag[n], flows.stall_shift[n]
+        flows.speed[n],
+        flows.cosine[n],
+        flows.sine[n],
+        flows.angle[n],
+        flows.moment[n],
+        flows.drag[n],
+        flows.stall_shift[n],
     )
 
 

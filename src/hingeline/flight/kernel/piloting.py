@@ -54,7 +54,9 @@ def follow_pilot(model: "Physics", craft: Craft, dt: float) -> None:
         own = controls.engine_throttle[engine.number]
         running = (controls.ignition[engine.number] > 0.5) & (not (state.destroyed | state.crashed))
         command.running[engine.number] = running
-        command.throttle[engine.number] = running * where(own == own, clip(own, 0.0, airframe.max_throttle), state.throttle)
+        command.throttle[engine.number] = running * where(
+            own == own, clip(own, 0.0, airframe.max_throttle), state.throttle
+        )
 
 
 @law
@@ -88,7 +90,8 @@ def move_parts(model: "Physics", craft: Craft, dt: float, lag_dt: float) -> None
     channels, values = craft.command.channels, craft.state.part_values
     store_all(channels, channels_from(_mixing_inputs(model, craft)))
     for part in craft.airframe.parts:
-        target = model.surface_deflection(craft, part, mixed(part, channels[part.first], channels[part.second]))
+        row = part.mixing
+        target = model.surface_deflection(craft, part, mixed(row, channels[row.first], channels[row.second]))
         override = craft.controls.part_override[part.number]
         target = where(abs(override) < math.inf, override, target)
-        values[part.number] = moved(part, values[part.number], target, dt if part.spins else lag_dt)
+        values[part.number] = moved(row, values[part.number], target, dt if row.spins else lag_dt)

@@ -22,7 +22,9 @@ class _Listener(event.Listener):  # type: ignore[misc]
         print(self._message, file=sys.stderr, flush=True)
         console = Console(stderr=True)
         columns = BarColumn(), TimeElapsedColumn()
-        self._bar = Progress(*columns, console=console, transient=True, disable=not console.is_terminal, redirect_stdout=False)
+        self._bar = Progress(
+            *columns, console=console, transient=True, disable=not console.is_terminal, redirect_stdout=False
+        )
         self._task, self._done = self._bar.add_task("", total=_USUAL_FUNCTIONS), 0
         if console.is_terminal:
             self._cleanup.enter_context(self._bar)
@@ -34,6 +36,8 @@ class _Listener(event.Listener):  # type: ignore[misc]
 
 @contextmanager
 def compile_progress(model_name: str, cache_problem: str) -> Iterator[None]:
-    message = f"Compiling {model_name} for this processor. {cache_problem or 'This happens once, and takes about 20 s.'}"
+    message = (
+        f"Compiling {model_name} for this processor. {cache_problem or 'This happens once, and takes about 20 s.'}"
+    )
     with ExitStack() as cleanup, event.install_listener("numba:compile", _Listener(message, cleanup)):
         yield

@@ -1,6 +1,6 @@
 """The stage that adds the ground's forces, and the damage that they do."""
 
-from hingeline.flight.craft import Craft
+from hingeline.flight.craft import Craft, CrashCause
 from hingeline.flight.kernel.piloting import within
 from hingeline.flight.kernel.sensing import ground_under
 from hingeline.physics.air import STANDARD_GRAVITY
@@ -11,6 +11,7 @@ from hingeline.physics.wheels import Contact, grip, impact_damage, spring_force
 
 _SLIDE_THAT_WRECKS_S = 15.0  # scraping along at the stall speed, under the whole weight
 _PARKED_SPEED = 0.2
+_OVERTURNED = int(CrashCause.OVERTURNED)
 
 
 @law
@@ -46,13 +47,15 @@ def _add_contact_load(craft: Craft, contact: Contact, brake: float, steer: float
     if contact.is_wheel:
         state.rolling_speed = where(touching, rolling * (1.0 - brake * (abs(rolling) < 1.0)), state.rolling_speed)
 
-    impact = impact_damage(contact, closing)
+    overturned = upward.z > 0.0
+    impact = where(overturned, 1.0, impact_damage(contact, closing))
     damage = where(touching & ((depth <= 1.05 * closing * dt) | (impact >= 1.0)), impact, 0.0)
     if not contact.is_wheel:
         wear = length(velocity) * load / (airframe.stall_speed * airframe.mass * STANDARD_GRAVITY)
         damage += at_most(wear, 10.0) * (dt / _SLIDE_THAT_WRECKS_S)
     wrecked = (damage > 0.0) & (damage >= state.health) & (not state.crashed) & (dt > 0.0)
-    state.crash_cause = where(wrecked, contact.crash_cause, state.crash_cause)  # type: ignore[assignment]
+    cause = where(overturned, _OVERTURNED, contact.crash_cause)
+    state.crash_cause = where(wrecked, cause, state.crash_cause)  # type: ignore[assignment]
     state.crashed |= wrecked
     return damage
 

@@ -24,4 +24,6 @@ def design_for(aircraft: Aircraft, physics: Physics | type[Physics] | str | None
     if not issubclass(physics if isinstance(physics, type) else type(physics), Physics):
         raise HingelineError(f"physics must be one of {', '.join(MODELS)}, or a flight model, not {physics!r}.")
     airframe = airframe_of(aircraft, physics.axes)
-    return Design(airframe, physics.fitted_to(airframe) if isinstance(physics, type) else physics, longest_step(airframe))
+    return Design(
+        airframe, physics.fitted_to(airframe) if isinstance(physics, type) else physics, longest_step(airframe)
+    )

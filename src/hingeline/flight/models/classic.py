@@ -71,7 +71,11 @@ class ClassicPhysics(Physics):
             flow = flow_at(panel, air_velocity, craft.flows.deflection, craft.flows.deflection_drag)
             coefficients, stalled = classic_coefficients(panel, flow)
             scale = 0.5 * craft.air.density * flow.speed**2 * panel.area
-            add_force(craft, (panel.forward * coefficients.forward + panel.normal * coefficients.normal) * scale, panel.position)
+            add_force(
+                craft,
+                (panel.forward * coefficients.forward + panel.normal * coefficients.normal) * scale,
+                panel.position,
+            )
             stalled_area += panel.area * panel.is_wing * stalled
         craft.state.stalled = is_stalled(craft, stalled_area)
 

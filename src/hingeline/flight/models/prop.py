@@ -36,7 +36,9 @@ class PropPhysics(ClassicPhysics):
         state, number = craft.state, engine.number
         followed = dt / (self.spool_time + dt)
         state.spool[number] = blend(state.spool[number], at_most(throttle, 1.0), followed)
-        idle_torque = (engine.idle_rpm / (engine.max_rpm * engine.static_rpm_share)) ** 2 * craft.command.running[number]
+        idle_torque = (engine.idle_rpm / (engine.max_rpm * engine.static_rpm_share)) ** 2 * craft.command.running[
+            number
+        ]
         torque = at_least(self.torque_share(craft, engine), idle_torque)
         rpm = engines.propeller_rpm(engine, torque, dot(craft.air.velocity_body, engine.axis), craft.air.density)
         state.rpm[number] = blend(state.rpm[number], rpm, followed)

@@ -13,7 +13,14 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.core.typing.templates import AttributeTemplate
-from numba.extending import infer_getattr, intrinsic, lower_builtin, lower_getattr_generic, lower_setattr_generic, type_callable
+from numba.extending import (
+    infer_getattr,
+    intrinsic,
+    lower_builtin,
+    lower_getattr_generic,
+    lower_setattr_generic,
+    type_callable,
+)
 
 from hingeline.physics.compiled.constants import INDEX, POINTER, SCALARS, fields_of, slots_of, struct_model
 from hingeline.physics.compiled.lanes import INTEGER_VECTOR, LANES, MASK, VECTOR

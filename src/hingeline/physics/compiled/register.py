@@ -79,7 +79,9 @@ def _register_maths() -> None:
         implement(function, elementary.atan2, _wide)
     for function in (operator.pow, math.pow):
         implement(function, _whole_power, lambda x, exponent: _wide(x) and isinstance(exponent, types.Integer))
-        implement(function, _real_power, lambda x, exponent: _wide(x, exponent) and not isinstance(exponent, types.Integer))
+        implement(
+            function, _real_power, lambda x, exponent: _wide(x, exponent) and not isinstance(exponent, types.Integer)
+        )
     implement(math.sqrt, lambda x: maths.sqrt(x), _wide)
     implement(math.tan, lambda x: maths.sin(x) / maths.cos(x), _wide)
     implement(math.tanh, lambda x: 1.0 - 2.0 / (maths.exp(2.0 * x) + 1.0), _wide)
@@ -102,7 +104,11 @@ def _register_vector_operators() -> None:
     for name in ("add", "sub", "mul"):
         for function in (getattr(operator, name), getattr(operator, f"i{name}")):
             wants_vector = name != "mul"
-            implement(function, getattr(Vec3, f"__{name}__"), lambda a, b, w=wants_vector: _is_vector(a) and _is_vector(b) == w)
+            implement(
+                function,
+                getattr(Vec3, f"__{name}__"),
+                lambda a, b, w=wants_vector: _is_vector(a) and _is_vector(b) == w,
+            )
     implement(operator.mul, lambda factor, vector: vector * factor, lambda a, b: _is_vector(b) and not _is_vector(a))
     implement(operator.neg, Vec3.__neg__, _is_vector)
 

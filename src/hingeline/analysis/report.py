@@ -1,0 +1,83 @@
+"""All that is known of how an aircraft flies, as one record."""
+
+import math
+
+import numpy as np
+from msgspec import Struct
+
+from hingeline.aircraft.aircraft import Aircraft
+from hingeline.analysis import stability
+from hingeline.analysis.performance import Performance, performance
+from hingeline.errors import HingelineError
+from hingeline.flight import starts, trim
+from hingeline.flight.kernel.batch import Batch
+from hingeline.flight.linear import linearise
+from hingeline.flight.models.choose import design_for
+from hingeline.flight.probe import Probe
+from hingeline.flight.world import World
+
+
+class Geometry(Struct, frozen=True):
+    span_m: float
+    wing_area_m2: float
+    mean_chord_m: float
+
+
+class Condition(Struct, frozen=True):
+    altitude_m: float
+    airspeed_m_s: float
+    alpha_deg: float
+    climb_m_s: float
+    throttle: float
+    trim_failure: str | None
+
+
+class Report(Struct, frozen=True):
+    name: str
+    geometry: Geometry
+    mass_kg: float
+    static_margin: float | None
+    performance: Performance
+    fitted: tuple[str, ...]
+    condition: Condition
+    derivatives: dict[str, float]
+    modes: stability.Modes
+    notes: tuple[str, ...]
+
+
+def probe_for(aircraft: Aircraft) -> Probe:
+    return Probe(design_for(aircraft), World())
+
+
+def cruising(probe: Probe, altitude: float, airspeed: float | None) -> tuple[Condition, Batch]:
+    """Level flight; for a glider, a glide."""
+    if not -500 <= altitude <= 32_000:
+        raise HingelineError(f"The altitude must be from -500 to 32,000 m, not {altitude:g}.")
+    airframe, fastest = probe.design.airframe, probe.design.physics.max_speed
+    if airspeed is None:
+        airspeed = min(float(starts.true_airspeed(starts.cruise_speed(airframe), altitude, probe.world)), 0.9 * fastest)
+    if not 0 < airspeed < fastest:
+        raise HingelineError(f"The airspeed must be above 0 and below {fastest:g} m/s, not {airspeed:g}.")
+    columns = altitude, airspeed, 0.0, 0.0, math.nan if airframe.engines else 0.0, 0.0, 0.0, 0.0
+    found, flying = trim.solve(probe, trim.Condition(*np.array(columns)[:, None]))
+    alpha_deg, climb, throttle = math.degrees(found.alpha[0]), float(found.climb[0]), float(found.throttle[0])
+    return Condition(altitude, airspeed, alpha_deg, round(climb, 9) + 0.0, throttle, found.reasons[0] or None), flying
+
+
+def report(aircraft: Aircraft, altitude: float = 0.0, airspeed: float | None = None) -> Report:
+    """Derivatives and modes are at the altitude and true airspeed given: by default, cruising at sea level."""
+    probe = probe_for(aircraft)
+    airframe, (condition, flying) = probe.design.airframe, cruising(probe, altitude, airspeed)
+    slopes = stability.derivatives(probe, flying, altitude, condition.airspeed_m_s, math.radians(condition.alpha_deg))
+    return Report(
+        name=aircraft.name,
+        geometry=Geometry(airframe.span, airframe.wing_area, airframe.chord),
+        mass_kg=airframe.mass,
+        static_margin=-slopes["Cm_alpha"] / slopes["CL_alpha"] if slopes["CL_alpha"] > 0 else None,
+        performance=performance(probe),
+        fitted=(),
+        condition=condition,
+        derivatives=slopes,
+        modes=stability.modes(linearise(probe, flying, 0)),
+        notes=aircraft.notes,
+    )

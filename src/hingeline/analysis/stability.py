@@ -1,0 +1,95 @@
+"""Stability derivatives and modes."""
+
+import numpy as np
+from msgspec import Struct
+
+from hingeline.arrays import Floats
+from hingeline.flight.kernel.batch import Batch
+from hingeline.flight.linear import STATES, LinearModel
+from hingeline.flight.probe import Probe
+from hingeline.physics.air import atmosphere
+
+COEFFICIENTS = ("CD", "CY", "CL", "Cl", "Cm", "Cn")
+_VARIABLES = {"alpha": "CD CL Cm", "beta": "CY Cl Cn", "p": "CY Cl Cn", "q": "CL Cm", "r": "CY Cl Cn"}
+_NUDGE = 1e-4
+
+
+class Oscillation(Struct, frozen=True):
+    frequency_rad_s: float
+    damping: float
+
+
+class Subsidence(Struct, frozen=True):
+    time_constant_s: float
+    """Negative where the motion grows."""
+
+
+class Modes(Struct, frozen=True):
+    short_period: Oscillation | None
+    phugoid: Oscillation | None
+    dutch_roll: Oscillation | None
+    roll: Subsidence | None
+    spiral: Subsidence | None
+
+
+def coefficients(probe: Probe, flying: Batch, altitude: float, airspeed: float, motions: Floats) -> Floats:
+    """`COEFFICIENTS` for each row of alpha, beta, pb/2V, qc/2V and rb/2V, all in stability axes.
+
+    They are the airframe's own: the parts stay where `flying` has them, and the engines give nothing.
+    """
+    airframe, count = probe.design.airframe, len(motions)
+    alpha, beta = motions[:, :2].T
+    cos, sin, zero = np.cos(alpha), np.sin(alpha), np.zeros(count)
+    stability_from_body = np.array([[cos, zero, sin], [zero, zero + 1, zero], [-sin, zero, cos]]).transpose(2, 0, 1)
+    lengths = np.array([airframe.span, airframe.chord, airframe.span])
+    rates_body = np.einsum("nji,nj->ni", stability_from_body, motions[:, 2:] * 2 * airspeed / lengths)
+    velocity_body = airspeed * np.array([cos * np.cos(beta), np.sin(beta), sin * np.cos(beta)]).T
+    controls = {"part_override": flying.state.part_values[0], "gear": flying.controls.gear[0], "ignition": 0.0}
+    state = probe.settled(
+        zero + altitude, np.tile([1.0, 0, 0, 0], (count, 1)), velocity_body, rates_body, controls
+    ).state
+    axes = np.array([engine.axis for engine in airframe.engines]).reshape(-1, 3)
+    arms = np.array([np.cross(engine.position, engine.axis) for engine in airframe.engines]).reshape(-1, 3)
+    force = np.einsum("nij,nj->ni", stability_from_body, state.force_body - state.thrust @ axes) * [-1, 1, -1]
+    moment = np.einsum("nij,nj->ni", stability_from_body, state.moment_body - state.thrust @ arms) / lengths
+    scale = 0.5 * atmosphere(altitude, 0.0).density * airspeed**2 * airframe.wing_area
+    return np.asarray(np.hstack([force, moment]) / scale)
+
+
+def derivatives(probe: Probe, flying: Batch, altitude: float, airspeed: float, alpha: float) -> dict[str, float]:
+    """Per radian, about the centre of mass."""
+    nudges = _NUDGE * np.vstack([np.zeros(5), np.eye(5), -np.eye(5)])
+    found = coefficients(probe, flying, altitude, airspeed, nudges + np.array([alpha, 0, 0, 0, 0]))
+    slopes = (found[1:6] - found[6:]) / (2 * _NUDGE)
+    return {name: float(found[0, COEFFICIENTS.index(name)]) for name in ("CL", "CD", "Cm")} | {
+        f"{name}_{variable}": float(slopes[row, COEFFICIENTS.index(name)])
+        for row, (variable, names) in enumerate(_VARIABLES.items())
+        for name in names.split()
+    }
+
+
+def roots(model: LinearModel, *states: str) -> list[complex]:
+    """Of the motion in those states alone, slowest first."""
+    chosen = [STATES.index(state) for state in states]
+    return sorted(map(complex, np.linalg.eigvals(model.A[np.ix_(chosen, chosen)])), key=abs)
+
+
+def modes(model: LinearModel) -> Modes:
+    pitching, turning = roots(model, "u", "w", "q", "pitch"), roots(model, "v", "p", "r", "bank")
+    real = [root.real for root in turning if not root.imag]
+    waves = [root for root in turning if root.imag > 0]
+    return Modes(
+        short_period=_oscillation(*pitching[2:]),
+        phugoid=_oscillation(*pitching[:2]),
+        dutch_roll=_oscillation(waves[-1], waves[-1].conjugate()) if waves else None,
+        roll=Subsidence(-1 / real[-1]) if real and real[-1] else None,
+        spiral=Subsidence(-1 / real[0]) if real and real[0] else None,
+    )
+
+
+def _oscillation(one: complex, other: complex) -> Oscillation | None:
+    """Two real roots of one sign are an overdamped oscillation."""
+    squared = one * other
+    if abs(squared.imag) > 1e-9 * abs(squared) or squared.real <= 0:
+        return None
+    return Oscillation(squared.real**0.5, -(one + other).real / (2 * squared.real**0.5))

@@ -1,0 +1,91 @@
+"""A report's figures as rows of words, for a terminal or a page."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from hingeline.analysis.report import Report
+from hingeline.analysis.stability import Oscillation, Subsidence
+
+_KNOT, _FOOT = 1852 / 3600, 0.3048
+
+
+class Row(NamedTuple):
+    label: str
+    value: str
+    also: str = ""
+    origin: str = ""
+
+
+def _knots(speed: float) -> str:
+    return f"{speed / _KNOT:.0f} kt"
+
+
+def _feet(length: float) -> str:
+    return f"{length / _FOOT:,.0f} ft"
+
+
+_PERFORMANCE: dict[str, tuple[str, str, Callable[[float], str]]] = {
+    "stall_speed_m_s": ("Stall, clean", "{:.1f} m/s", _knots),
+    "stall_speed_flaps_m_s": ("Stall, full flap", "{:.1f} m/s", _knots),
+    "top_speed_m_s": ("Top speed", "{:.1f} m/s", _knots),
+    "best_climb_m_s": ("Best climb", "{:.2f} m/s", lambda climb: f"{_feet(60 * climb)}/min"),
+    "best_climb_speed_m_s": ("Speed for best climb", "{:.1f} m/s", _knots),
+    "best_glide_ratio": ("Best glide", "{:.1f} to 1", lambda _: ""),
+    "best_glide_speed_m_s": ("Speed for best glide", "{:.1f} m/s", _knots),
+    "takeoff_roll_m": ("Take-off roll", "{:,.0f} m", _feet),
+    "ceiling_m": ("Ceiling", "{:,.0f} m", _feet),
+}
+
+
+def _mode(label: str, mode: Oscillation | Subsidence | None) -> Row:
+    if isinstance(mode, Oscillation):
+        return Row(label, f"{mode.frequency_rad_s:.3g} rad/s", f"damping {mode.damping:.2f}")
+    if isinstance(mode, Subsidence):
+        return Row(label, f"{abs(mode.time_constant_s):.3g} s", "dies away" if mode.time_constant_s > 0 else "grows")
+    return Row(label, "none")
+
+
+def tables(report: Report) -> dict[str, list[Row]]:
+    geometry, condition, modes = report.geometry, report.condition, report.modes
+    where = f"at {condition.altitude_m:,.0f} m and {condition.airspeed_m_s:.1f} m/s"
+    margin = "none" if report.static_margin is None else f"{report.static_margin:.1%}"
+    return {
+        "Aircraft": [
+            Row("Span", f"{geometry.span_m:.2f} m"),
+            Row("Wing area", f"{geometry.wing_area_m2:.4g} m²"),
+            Row("Mean chord", f"{geometry.mean_chord_m:.3g} m"),
+            Row("Mass", f"{report.mass_kg:,.{0 if report.mass_kg >= 100 else 2}f} kg"),
+            Row("Static margin", margin, "of the mean chord"),
+        ],
+        "Performance at sea level, on a standard day": [
+            Row(label, form.format(value), also(value), "fitted" if key in report.fitted else "predicted")
+            for key, (label, form, also) in _PERFORMANCE.items()
+            if (value := getattr(report.performance, key)) is not None
+        ],
+        f"Trim {where}": [
+            Row("Angle of attack", f"{condition.alpha_deg:.1f}°"),
+            Row("Throttle", f"{condition.throttle:.0%}"),
+            *([Row("Not steady", "", condition.trim_failure)] if condition.trim_failure else []),
+        ],
+        f"Modes {where}": [
+            _mode("Short period", modes.short_period),
+            _mode("Phugoid", modes.phugoid),
+            _mode("Dutch roll", modes.dutch_roll),
+            _mode("Roll", modes.roll),
+            _mode("Spiral", modes.spiral),
+        ],
+        "Derivatives, per radian": [
+            Row(name, f"{round(value, 4) + 0.0:.4f}") for name, value in report.derivatives.items()
+        ],
+    }
+
+
+def as_text(report: Report) -> str:
+    lines = ["".join(letter if letter.isprintable() else " " for letter in report.name)]
+    for title, rows in tables(report).items():
+        lines += [
+            "",
+            title,
+            *(f"  {row.label:<22}{row.value:>14}   {row.also:<15}{row.origin}".rstrip() for row in rows),
+        ]
+    return "\n".join(lines)

@@ -1,0 +1,61 @@
+import csv
+import json
+import subprocess
+import sys
+
+import pytest
+
+
+def hingeline(*arguments):
+    command = [sys.executable, "-m", "hingeline", *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace", check=False)
+
+
+def rows_of(path):
+    return [{key: float(value) for key, value in row.items()} for row in csv.DictReader(path.open(encoding="utf-8"))]
+
+
+def test_a_run_from_the_air_holds_what_it_is_told(tmp_path):
+    log = tmp_path / "flight.csv"
+    done = hingeline(
+        "run", "trainer", "--seconds", 60, "-o", log, "--altitude", 500, "--airspeed", 45, "--hold-heading", 90
+    )
+    assert done.returncode == 0, done.stderr
+    rows = rows_of(log)
+    assert [row["time_s"] for row in rows] == pytest.approx([tenth / 10 for tenth in range(601)])
+    last = {key: rows[-1][key] for key in ("altitude_m", "airspeed_m_s", "heading_deg", "bank_deg", "crashed")}
+    assert list(last.values()) == pytest.approx([500, 45, 90, 0, 0], abs=0.5)
+
+
+def test_another_authors_cessna_has_the_real_wing_area_and_takes_off(shared, tmp_path):
+    model, log = shared / "models/addmix_cessna172/cessna172.glb", tmp_path / "flight.csv"
+    assert json.loads(hingeline("report", model, "--json").stdout)["geometry"]["wing_area_m2"] == pytest.approx(
+        16.2, rel=0.1
+    )
+    hingeline("run", model, "--seconds", 100, "-o", log, "--hold-altitude", 100, "--hold-heading", 90)
+    last = rows_of(log)[-1]
+    assert [last["altitude_m"], last["heading_deg"], last["crashed"]] == pytest.approx([100, 90, 0], abs=2)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["--seconds", "nan"], "--seconds must be from"),
+        (["--seconds", 1, "--start", "runway", "--altitude", 50], "--hold-altitude"),
+        (["--seconds", 1, "--physics", "prob"], "Did you mean 'prop'"),
+    ],
+)
+def test_a_mistake_is_one_line_and_keeps_the_old_output(tmp_path, arguments, words):
+    log = tmp_path / "flight.csv"
+    log.write_bytes(b"old")
+    done = hingeline("run", "trainer", "-o", log, *arguments)
+    assert (done.returncode, done.stderr.count("\n")) == (2, 1)
+    assert words in done.stderr
+    assert [(file.name, file.read_bytes()) for file in tmp_path.iterdir()] == [("flight.csv", b"old")]
+
+
+def test_the_input_is_never_the_output(tmp_path, request):
+    description = tmp_path / "mine.toml"
+    description.write_bytes(original := (request.config.rootpath / "tests/samples/aircraft-v1.toml").read_bytes())
+    done = hingeline("run", description, "--seconds", 1, "-o", description)
+    assert (done.returncode, description.read_bytes()) == (2, original)

@@ -1,0 +1,222 @@
+import copy
+import pickle
+
+import numpy as np
+import pytest
+
+import hingeline
+from hingeline import HingelineError
+from hingeline.flight.simulation import TrimWarning
+from tests.support.toys import G, builtin, part_index, simulation
+
+
+def everything(sim):
+    return [array.copy() for group in (sim.controls, sim.state, sim.external) for array in vars(group).values()]
+
+
+def assert_same(one, other):
+    for a, b in zip(one, other, strict=True):
+        np.testing.assert_array_equal(a, b)
+
+
+def stirred(count=100, **options):
+    world = hingeline.World(wind_ned=(3, 4, 0), gustiness=0.3, turbulence=1.5)
+    sim = simulation(count=count, world=world, **options)
+    sim.reset(altitude=np.linspace(5, 12_000, 100)[:count], airspeed=55, trim=False, seed=3)
+    sim.controls.roll, sim.controls.throttle = np.linspace(-1, 1, 100)[:count], 0.7
+    return sim
+
+
+def test_a_reset_is_steady_and_level():
+    sim = simulation(count=3)
+    sim.reset(altitude=[500, 1000, 2000], airspeed=[35, 50, 55], heading=[0, 1, 5])
+    sim.step(2400)
+    now = sim.instruments
+    np.testing.assert_allclose(
+        [now.altitude, now.airspeed, now.heading], [[500, 1000, 2000], [35, 50, 55], [0, 1, 5]], atol=0.02
+    )
+    np.testing.assert_allclose(now.load_factor, np.cos(now.pitch), atol=1e-3)
+
+
+def test_a_trimmed_turn_banks_and_loads_as_the_textbook_says():
+    sim = simulation()
+    sim.reset(altitude=500, airspeed=50, turn_rate=0.15)
+    sim.step(600)
+    now, bank = sim.instruments, np.arctan(50 * 0.15 / G)
+    assert now.heading[0] == pytest.approx(0.75, abs=2e-3)
+    assert now.bank[0] == pytest.approx(bank, abs=0.01)
+    assert np.linalg.norm(now.specific_force[0]) / G == pytest.approx(1 / np.cos(bank), rel=1e-3)
+
+
+def test_a_trimmed_climb_and_glide_hold_their_paths():
+    sim = simulation()
+    sim.reset(altitude=500, airspeed=40, climb=2.0)
+    sim.step(360)
+    assert sim.instruments.altitude[0] == pytest.approx(506, abs=0.05)
+    glide = sim.reset(altitude=500, airspeed=35, throttle=0)
+    sim.step(360)
+    assert glide.climb[0] < -2
+    assert sim.instruments.climb[0] == pytest.approx(glide.climb[0], abs=0.02)
+
+
+def test_a_failed_trim_flags_only_its_own_aircraft_and_names_the_limit():
+    sim = simulation(count=3)
+    with pytest.warns(TrimWarning):
+        found = sim.reset(altitude=100, airspeed=[15, 50, 90])
+    assert sim.state.trim_failed.tolist() == [True, False, True]
+    assert found.reasons[0].startswith(("lift: the wing stalls", "pitch: the control is fully back"))
+    assert found.reasons[1:] == ("", "thrust: the throttle is fully open, and the aircraft still loses speed")
+
+
+@pytest.mark.parametrize(("control", "axis"), [("roll", 0), ("pitch", 1), ("yaw", 2)])
+def test_each_control_turns_the_aircraft_its_own_way(control, axis):
+    sim = simulation(count=2)
+    setattr(sim.controls, control, [0.5, -0.5])
+    sim.step(40)
+    rates = sim.state.rates_body
+    assert rates[0, axis] > 0.05 > -0.05 > rates[1, axis]
+    assert (np.abs(rates).argmax(axis=1) == axis).all()
+
+
+def test_parts_move_at_their_own_rates_to_their_own_limits():
+    sim = simulation()
+    sim.controls.flaps = sim.controls.roll = 1
+    sim.step(120)
+    degrees = {
+        name: np.degrees(sim.state.part_values[0, part_index(sim, name)])
+        for name in ("flap_left", "aileron_left", "aileron_right")
+    }
+    assert degrees == pytest.approx({"flap_left": 10, "aileron_left": 15, "aileron_right": -20})
+
+
+def test_a_masked_reset_leaves_the_others_alone():
+    sim = stirred(10)
+    sim.step(50)
+    before = everything(sim)
+    sim.reset(mask=np.arange(10) % 2 == 1, altitude=[100, 200, 300, 400, 500])
+    assert_same([a[::2] for a in before], [a[::2] for a in everything(sim)])
+    assert sim.instruments.altitude[1::2].tolist() == [100, 200, 300, 400, 500]
+    assert not sim.controls.roll[1::2].any()
+
+
+def test_an_inactive_aircraft_stands_still_in_time():
+    sim, free = stirred(20), stirred(20)
+    sim.state.active[[3, *range(8, 16)]] = False
+    before, resting = everything(sim), ~sim.state.active
+    sim.step(30)
+    free.step(30)
+    assert_same([a[resting] for a in before], [a[resting] for a in everything(sim)])
+    assert_same([a[~resting] for a in everything(free)], [a[~resting] for a in everything(sim)])
+
+
+def test_restore_pickle_and_copy_replay_bit_for_bit():
+    sim = stirred()
+    sim.step(60)
+    saved, twins = sim.snapshot(), [pickle.loads(pickle.dumps(sim)), copy.deepcopy(sim)]
+    live = sim.state.position_ned
+    sim.step(600)
+    wanted = everything(sim)
+    sim.restore(saved)
+    for twin in (sim, *twins):
+        twin.step(600)
+        assert_same(wanted, everything(twin))
+    assert live is sim.state.position_ned
+
+
+def test_results_depend_on_neither_threads_nor_batch_size_nor_steps_a_call():
+    whole, threaded, few = stirred(threads=1), stirred(threads=3), stirred(3)
+    whole.step(600)
+    threaded.step(600)
+    for _ in range(600):
+        few.step()
+    assert_same(everything(whole), everything(threaded))
+    assert_same([a[:3] for a in everything(whole)], everything(few))
+
+
+def test_a_seed_decides_the_turbulence():
+    def flown(seed):
+        sim = simulation(count=2, seed=seed, world=hingeline.World(turbulence=1.0))
+        sim.step(120)
+        return sim.state.wind_ned
+
+    np.testing.assert_array_equal(flown(1), flown(1))
+    assert (flown(1) != flown(2)).all()
+    assert (flown(1)[0] != flown(1)[1]).all()
+
+
+def test_a_long_step_is_split():
+    coarse, fine = simulation(dt=0.05), simulation()
+    for sim, steps in ((coarse, 40), (fine, 240)):
+        sim.controls.roll = 0.3
+        sim.step(steps)
+    np.testing.assert_allclose(coarse.state.position_ned, fine.state.position_ned, atol=0.05)
+
+
+def test_instruments_are_copies_and_state_is_live():
+    sim = simulation(count=2)
+    sim.instruments.altitude[:] = 0
+    sim.state.position_ned[1, 2] = -50
+    assert sim.instruments.altitude.tolist() == [1000, 50]
+
+
+def test_the_linear_model_predicts_a_small_input():
+    from scipy.linalg import expm
+
+    sim = simulation(physics=hingeline.PropPhysics(stick_rate=0))
+    model = sim.linearise()
+    sim.controls.pitch = sim.controls.roll = 0.01
+    sim.step(240)
+    forced = np.block([[model.A, model.B @ [[0.01], [0.01], [0], [0]]], [np.zeros((1, 13))]])
+    np.testing.assert_allclose(sim.state.rates_body[0], expm(2 * forced)[3:6, -1], rtol=0.05, atol=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("mistake", "message"),
+    [
+        (lambda sim: setattr(sim.controls, "roll", [0, np.nan]), "roll must be finite, but is nan for aircraft 1"),
+        (lambda sim: setattr(sim.controls, "roll", [0, 0, 0]), r"roll needs .* shape \(2,\)"),
+        (lambda sim: setattr(sim.controls, "roll", "left"), "roll must be a number"),
+        (lambda sim: sim.reset(altitud=5), "Did you mean 'altitude'"),
+        (lambda sim: sim.reset(airspeed=np.inf), "airspeed must be finite"),
+        (lambda sim: sim.reset(airspeed=0), "parked=True"),
+        (lambda sim: sim.reset(parked=True, altitude=5), "both parked and altitude"),
+        (lambda sim: sim.reset(attitude=(0, 0, 0, 0)), "all zeros"),
+        (lambda sim: sim.reset(mask=[True]), "2 booleans"),
+        (lambda sim: sim.step(-1), "steps must be a whole number"),
+        (lambda sim: sim.step(0.5), "steps must be a whole number"),
+        (lambda sim: sim.restore(simulation(count=3).snapshot()), "no snapshot of a simulation with this"),
+        (lambda _: simulation(count=0), "count must be"),
+        (lambda _: simulation(dt=0), "dt is the step"),
+        (lambda _: simulation(physics="prob"), "Did you mean 'prop'"),
+        (lambda _: hingeline.Simulation("trainer"), r"hingeline.load\('trainer'\)"),
+    ],
+)
+def test_a_mistake_is_named_and_changes_nothing(mistake, message):
+    sim = hingeline.Simulation(builtin("trainer"), count=2)
+    before = everything(sim)
+    with pytest.raises(HingelineError, match=message):
+        mistake(sim)
+    assert_same(before, everything(sim))
+
+
+def test_a_misspelt_control_is_not_silently_added():
+    with pytest.raises(AttributeError, match="Did you mean 'throttle'"):
+        simulation().controls.trottle = 1
+
+
+@pytest.mark.parametrize("bad", [np.nan, np.inf])
+def test_a_bad_number_written_in_place_stays_with_its_aircraft(bad):
+    clean = stirred(8)
+    clean.step(20)
+    for group in ("controls", "state", "external"):
+        for name, array in vars(getattr(clean, group)).items():
+            if array.dtype != float:
+                continue
+            sim = stirred(8)
+            getattr(getattr(sim, group), name)[5] = bad
+            sim.step(20)
+            assert_same([np.delete(a, 5, 0) for a in everything(clean)], [np.delete(a, 5, 0) for a in everything(sim)])
+            state = sim.state
+            assert np.isfinite(
+                np.hstack([state.position_ned, state.velocity_ned, state.attitude, state.rates_body])
+            ).all(), name
