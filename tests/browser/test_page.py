@@ -1,5 +1,6 @@
 import math
 import re
+from urllib.parse import urlsplit
 
 import pytest
 
@@ -73,7 +74,7 @@ def test_a_crash_is_announced_and_backspace_starts_again(board):
     assert flown.state.instruments.altitude_m == pytest.approx(500, abs=1)
 
 
-def test_a_second_page_takes_over_and_a_stopped_server_is_reported(board, browser):
+def test_a_second_page_takes_over_and_outlives_its_server(board, browser):
     first = board(pilot_of())
     first.fly(1, "Space")
     with watched_page(browser) as page:
@@ -83,6 +84,9 @@ def test_a_second_page_takes_over_and_a_stopped_server_is_reported(board, browse
         assert second.state.controls.throttle == pytest.approx(0.5)
         first.server.stop()
         page.get_by_text("The connection was lost").wait_for()
+        with stepped_server(pilot_of(start="air"), urlsplit(first.server.link).port):
+            page.get_by_text("1640", exact=True).wait_for()
+            assert page.locator("#message").is_hidden()
 
 
 def test_a_browser_without_webgl_is_told_so(browser):

@@ -13,12 +13,12 @@ PATIENCE_S = 120
 
 
 class SteppedServer:
-    def __init__(self, pilot):
+    def __init__(self, pilot, port):
         self.pilot = pilot
         self.room = Room([pilot])
         self._link = Future()
         self._ticks = asyncio.Queue()
-        self._thread = threading.Thread(target=lambda: asyncio.run(self._serve()), daemon=True)
+        self._thread = threading.Thread(target=lambda: asyncio.run(self._serve(port)), daemon=True)
         self._thread.start()
         self.link = self._link.result(PATIENCE_S)
 
@@ -48,10 +48,10 @@ class SteppedServer:
             yield seconds
             taken.set_result(None)
 
-    async def _serve(self):
+    async def _serve(self, port):
         self._loop = asyncio.get_running_loop()
         try:
-            with listen(0) as listener:
+            with listen(port) as listener:
                 await serve_room(self.room, listener, self._clock(), self._link.set_result)
         except Exception as error:
             if self._link.done():
@@ -60,8 +60,8 @@ class SteppedServer:
 
 
 @contextmanager
-def stepped_server(pilot):
-    server = SteppedServer(pilot)
+def stepped_server(pilot, port=0):
+    server = SteppedServer(pilot, port)
     try:
         yield server
     finally:

@@ -34,7 +34,9 @@ export class ChaseCamera extends PerspectiveCamera {
     const forward = FORWARD_BODY.clone().applyQuaternion(this.boom);
     const top = UP_BODY.clone().applyQuaternion(this.boom);
     // Toward the vertical and upside down, "level" stops meaning anything, so the camera rolls with the aircraft.
-    this.up.lerpVectors(top, UP_SCENE, 0.85 * MathUtils.smoothstep(top.y, -0.4, 0.7)).normalize();
+    const upright = MathUtils.smoothstep(top.y, -0.4, 0.7);
+    this.up.lerpVectors(top, UP_SCENE, 0.85 * upright).normalize();
+    forward.setY(forward.y * (1 - 0.55 * upright)).normalize(); // so that a climb keeps the ground in view
 
     const { radiusM, position: centre } = airframe;
     this.position
