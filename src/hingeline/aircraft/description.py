@@ -129,6 +129,8 @@ class Jet(Engine, frozen=True, kw_only=True, tag="jet"):
     """At rest at sea level, without reheat."""
     reheat_thrust_n: Positive | None = None
     bypass_ratio: NotNegative = 0.7
+    vectoring_deg: Annotated[float, Meta(ge=0, le=30)] = 0.0
+    """How far the nozzle swings the thrust in any direction, with the stick and the pedals."""
 
 
 class Wheel(Table, frozen=True, kw_only=True):
@@ -142,6 +144,10 @@ class Wheel(Table, frozen=True, kw_only=True):
     retracts: bool = False
     sag_m: Positive | None = None
     """How far its spring gives under the parked aircraft. Left out, it suits the aircraft's size."""
+    hinge_m: Triple | None = None
+    """The top of its leg. Only drawn; left out, the leg reaches for the nearest part of the airframe."""
+    stowed_m: Triple | None = None
+    """Where a retracting leg swings the axle. Only drawn; left out, it is where there is most room."""
 
 
 class Canopy(Table, frozen=True, kw_only=True):
@@ -151,6 +157,20 @@ class Canopy(Table, frozen=True, kw_only=True):
     """Where it starts and ends."""
     width_m: Positive
     top_m: float
+    cockpit: bool = False
+    """Clear glass over a pilot, with a stick, pedals and levers that move."""
+
+
+class Airbrake(Table, frozen=True, kw_only=True):
+    """A door in the skin, hinged along its front. `Fuselage.airbrake_drag_area_m2` gives the drag of them all."""
+
+    name: str
+    aft_m: tuple[float, float]
+    right_m: tuple[float, float]
+    """Its outline as seen from above."""
+    under: bool = False
+    limit_deg: Annotated[float, Meta(gt=0, le=90)] = 60.0
+    mirrored: bool = False
 
 
 class Strut(Table, frozen=True, kw_only=True):
@@ -189,6 +209,7 @@ class Appearance(Table, frozen=True, kw_only=True):
     struts: Annotated[tuple[Strut, ...], Meta(max_length=16)] = ()
     intakes: Annotated[tuple[Intake, ...], Meta(max_length=4)] | None = None
     """Left out, jets inside the fuselage get one on each side."""
+    airbrakes: Annotated[tuple[Airbrake, ...], Meta(max_length=4)] = ()
     wheel_fairings: bool = False
 
 
