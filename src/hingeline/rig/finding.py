@@ -15,6 +15,7 @@ from hingeline.rig.labels import node_labels
 from hingeline.rig.motion import Track
 from hingeline.rig.named import named_parts
 from hingeline.rig.part import Part, Skipped
+from hingeline.rig.stamp import Stamp, as_written, pivots_left_to_clips, read_stamp
 from hingeline.rig.vocabulary import read_name
 from hingeline.shape.axes import Landmarks, find_axes
 from hingeline.shape.frame import Frame
@@ -44,25 +45,28 @@ class Findings:
 
 def find_rig(scene: Scene, tracks: Sequence[Track], search: Search) -> Findings:
     nodes = scene.document.nodes
-    labels = node_labels(scene, tracks)
+    stamp = read_stamp(scene.document) if search.extras else Stamp()
+    labels = {node: label for node, label in node_labels(scene, tracks).items() if node >= stamp.nodes}
     declared = [node for node in scene.nodes if is_rigged(nodes[node].extras)]
     likely = [*declared, *(node for node, label in labels.items() if read_name(label).kind in SURFACES | SPINNING)]
-    helpers = find_helpers(scene, keep=set(scene.document.tree.descend(likely)))
+    helpers = dict(stamp.helpers) if stamp.nodes else find_helpers(scene, keep=set(scene.document.tree.descend(likely)))
     carried = carried_triangles(scene, helpers)
     soup = np.concatenate([NO_TRIANGLES, *carried.values()])
-    frame = find_axes(soup, search.forward, search.up, _landmarks(scene, labels, carried))
+    frame = find_axes(soup, *stamp.axes(search.forward, search.up), _landmarks(scene, labels, carried))
     del soup
     airframe = Airframe(scene, frame, carried)
 
     left_out = {node for node in scene.nodes if search.filter and not search.filter(nodes[node].name)}
     skipped = [Skipped(node, nodes[node].name, f"set aside: {what}") for node, what in helpers.items()]
     skipped += [Skipped(n, nodes[n].name, "left out by the filter") for n in left_out & {*declared, *labels}]
+    skipped += [Skipped(node, nodes[node].name, why) for node, why in stamp.skipped]
     parts = []
     for node in declared if search.extras else ():
         try:
             parts += [] if node in left_out else [rigged_part(airframe, node)]
         except BadExtrasError as error:
             skipped.append(Skipped(node, nodes[node].name, str(error)))
+    parts = as_written(scene, parts)
     tracks = [track for track in tracks if track.node not in left_out]
     driven = clip_parts(airframe, tracks)
     if search.names:
@@ -70,8 +74,8 @@ def find_rig(scene: Scene, tracks: Sequence[Track], search: Search) -> Findings:
         named, look_alikes = named_parts(airframe, labels, tracks, parts, left_out, lowering)
         parts += sorted(named, key=lambda part: part.nodes[0])
         skipped += look_alikes
-        skipped += [] if parts else _painted_on(scene)
-    named_once = _uniquely_named(left_to_clips(parts, driven) + driven)
+        skipped += [] if parts or stamp.nodes else _painted_on(scene)
+    named_once = stamp.in_order(_uniquely_named(pivots_left_to_clips(scene, left_to_clips(parts, driven) + driven)))
     return Findings(frame, helpers, carried, named_once, tuple(sorted(skipped, key=lambda each: each.node)))
 
 

@@ -10,6 +10,7 @@ from hingeline.gltf.clips import Channel, Clip
 from hingeline.gltf.scene import Scene
 from hingeline.gltf.transforms import compose, unit_quaternion
 from hingeline.rig.part import Hinge, Part
+from hingeline.rig.stamp import baked_control
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +25,8 @@ class Track:
 def moving_tracks(scene: Scene, clips: Sequence[Clip]) -> list[Track]:
     tracks: dict[tuple[int, int], Track] = {}
     for clip in clips:
+        if baked_control(scene.document.gltf.animations[clip.index].extras):
+            continue  # it repeats the mixing, and says nothing of the model
         for channel in clip.channels:
             if channel.node in scene.parent and _varies(channel):
                 tracks.setdefault((clip.index, channel.node), Track(clip, channel.node, [])).channels.append(channel)
