@@ -1,0 +1,1 @@
+"""Read the TOML files that people write by hand."""
