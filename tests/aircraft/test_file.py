@@ -101,6 +101,11 @@ FAULTS = [
     ("[1.4, 3.6]", "[3.6, 1.4]", "appearance.canopy.aft_m: "),
     ("[3.4, 0.22]]]", "[3.4, 0.22], [3.8, 0.3]]]", r"appearance.windows\[1\]: The outline is not convex"),
     ("[5.5, 0.8, 0.15]", "[5.4, 0, -0.02]", r"appearance.struts\[1\]: It ends where it starts"),
+    ("sag_m = 0.06", "hinge_m = [2.4, 1, -1.1]", r"wheels\['main_wheel'\].hinge_m: It is not above the axle"),
+    ("sag_m = 0.06", "stowed_m = [2.4, 0, 0]", "stowed_m: This wheel does not retract"),
+    ("[1.4, 3.6]", "[0.1, 3.6], cockpit = true", "canopy.cockpit: A cockpit is sunk into the fuselage"),
+    ("stripes = true", 'airbrakes = [{ name = "b", aft_m = [4, 3], right_m = [0, 1] }]', "aft_m: It runs from 4 to 3"),
+    ("stripes = true", 'airbrakes = [{ name = "flap", aft_m = [3, 4], right_m = [0, 1] }]', "'flap' is already"),
     ("620", "[" * 5000, "too deeply nested"),
 ]
 

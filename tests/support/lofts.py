@@ -8,6 +8,9 @@ from hingeline.aircraft.description import Fuselage
 from hingeline.aircraft.loft.model import loft
 from hingeline.gltf.read import read_bytes
 from hingeline.gltf.scene import Scene
+from hingeline.rig.mixing import Inputs
+from hingeline.rig.motion import transformed
+from hingeline.rig.rig import Rig
 
 _DRAWING_ORDER = [2, 0, 1]
 
@@ -60,3 +63,39 @@ def outline_area(triangles, across=1):
     """The area inside the outline as seen from above, or from the side with `across=2`."""
     edges = np.linspace(triangles[..., across].min(), triangles[..., across].max(), 61)
     return sum(np.ptp(shadow(triangles, across, level)) for level in (edges[:-1] + edges[1:]) / 2) * np.ptp(edges) / 60
+
+
+class Posed:
+    """A lofted model as its rig moves it."""
+
+    def __init__(self, description):
+        self.rig = Rig(read_bytes(loft(description), description.name), forward="-Z", up="+Y", names=False)
+        self.nodes = {node.name: index for index, node in enumerate(self.rig.document.nodes)}
+
+    def triangles(self, name, **inputs):
+        """All that a node carries, skinned or not, with every input that is not given at its default."""
+        scene = self.rig.scene
+        self.rig.inputs = Inputs()
+        self.rig.update(**inputs)
+        moved = self.rig.node_transforms()
+
+        def world(node):
+            return np.eye(4) if node is None else world(scene.parent[node]) @ moved.get(node, scene.local[node])
+
+        def carried(node):
+            return transformed(scene.carried(node)[0], world(node) @ np.linalg.inv(scene.world[node]))
+
+        return np.concatenate([carried(node) for node in scene.subtree(self.nodes[name])])[..., _DRAWING_ORDER]
+
+    def points(self, name, **inputs):
+        return self.triangles(name, **inputs).reshape(-1, 3)
+
+    def travel(self, name, **inputs):
+        """How far the inputs move the middle of a node's mesh."""
+        return (self.points(name, **inputs) - self.points(name)).mean(axis=0)
+
+
+def winding_number(triangles, point):
+    """1 inside a closed surface and 0 outside, by Van Oosterom and Strackee's solid angle of a triangle."""
+    a, b, c = ((triangles - point) / np.linalg.norm(triangles - point, axis=2, keepdims=True)).swapaxes(0, 1)
+    return np.arctan2((a * np.cross(b, c)).sum(axis=1), 1 + (a * b + b * c + c * a).sum(axis=1)).sum() / (2 * np.pi)

@@ -210,6 +210,8 @@ class Appearance(Table, frozen=True, kw_only=True):
     intakes: Annotated[tuple[Intake, ...], Meta(max_length=4)] | None = None
     """Left out, jets inside the fuselage get one on each side."""
     airbrakes: Annotated[tuple[Airbrake, ...], Meta(max_length=4)] = ()
+    surfaces: Annotated[tuple[Surface, ...], Meta(max_length=8)] = ()
+    """Strakes, ventral fins and the like, which the air does not feel."""
     wheel_fairings: bool = False
 
 

@@ -8,6 +8,7 @@ from typing import TypeVar
 import numpy as np
 
 from hingeline.aircraft.description import (
+    Airbrake,
     Appearance,
     Control,
     Description,
@@ -21,7 +22,7 @@ from hingeline.aircraft.description import (
 )
 from hingeline.aircraft.schema import Fault, item_place
 
-_Named = TypeVar("_Named", Surface, Control, Engine, Wheel)
+_Named = TypeVar("_Named", Surface, Control, Engine, Wheel, Airbrake)
 
 _SAME_PLACE_M = 1e-6
 _INERTIA_SLACK = 1.01  # a flat aircraft lies on the bound, and published figures are rounded
@@ -43,12 +44,16 @@ def check_rules(description: Description) -> None:
         _check_engine(place, engine)
     wheels = list(_placed("wheels", description.wheels))
     for place, wheel in wheels:
-        _check_twin(f"{place}.contact_m", wheel.mirrored, wheel.contact_m[1])
+        _check_wheel(place, wheel)
     if wheels and all(wheel.contact_m[2] > description.mass.centre_m[2] for _, wheel in wheels):
         raise Fault("wheels", "Every contact_m is above the centre of mass. Points are [aft, right, up]: lower them.")
+    airbrakes = list(_placed("appearance.airbrakes", description.appearance.airbrakes))
+    for place, airbrake in airbrakes:
+        _check_airbrake(place, airbrake)
     _check_appearance(description.appearance)
+    _check_cockpit(description)
     _check_names([(place, surface.name) for place, surface in _placed("surfaces", description.surfaces)])
-    _check_names([(place, item.name) for group in (controls, engines, wheels) for place, item in group])
+    _check_names([(place, item.name) for group in (controls, engines, wheels, airbrakes) for place, item in group])
 
 
 def _placed(place: str, items: Sequence[_Named]) -> Iterator[tuple[str, _Named]]:
@@ -138,7 +143,39 @@ def _check_engine(place: str, engine: Engine) -> None:
         )
 
 
+def _check_wheel(place: str, wheel: Wheel) -> None:
+    _check_twin(f"{place}.contact_m", wheel.mirrored, wheel.contact_m[1])
+    if wheel.hinge_m and wheel.hinge_m[2] <= wheel.contact_m[2] + wheel.radius_m:
+        raise Fault(f"{place}.hinge_m", "It is not above the axle. Give the top of the leg.")
+    if wheel.stowed_m and not wheel.retracts:
+        raise Fault(f"{place}.stowed_m", "This wheel does not retract. Add retracts = true, or leave it out.")
+
+
+def _check_airbrake(place: str, airbrake: Airbrake) -> None:
+    for key, (low, high) in (("aft_m", airbrake.aft_m), ("right_m", airbrake.right_m)):
+        if high - low < _SAME_PLACE_M:
+            raise Fault(f"{place}.{key}", f"It runs from {low:g} to {high:g}. Give the smaller number first.")
+    if airbrake.mirrored and airbrake.right_m[0] < 0.0:
+        raise Fault(f"{place}.right_m", "It would overlap its twin. Start it at 0 or more, or set mirrored = false.")
+
+
+def _check_cockpit(description: Description) -> None:
+    canopy = description.appearance.canopy
+    if not (canopy and canopy.cockpit):
+        return
+    stations = description.fuselage.stations
+    has_body = any(station.width_m > 0.0 and station.height_m > 0.0 for station in stations)
+    if not (has_body and stations[0].aft_m <= canopy.aft_m[0] and canopy.aft_m[1] <= stations[-1].aft_m):
+        raise Fault(
+            "appearance.canopy.cockpit", "A cockpit is sunk into the fuselage. Give stations that run under the canopy."
+        )
+
+
 def _check_appearance(appearance: Appearance) -> None:
+    for place, surface in _placed("appearance.surfaces", appearance.surfaces):
+        _check_sections(place, surface)
+        if surface.controls:
+            raise Fault(f"{place}.controls", "A surface that is only drawn has no controls. Move it to [[surfaces]].")
     if appearance.canopy and appearance.canopy.aft_m[0] >= appearance.canopy.aft_m[1]:
         raise Fault("appearance.canopy.aft_m", "It does not end behind its start. Give its front, then its back.")
     for index, strut in enumerate(appearance.struts):

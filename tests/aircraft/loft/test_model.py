@@ -5,22 +5,23 @@ from msgspec.structs import replace
 
 from hingeline.aircraft.aircraft import assemble
 from hingeline.aircraft.description import Appearance
-from hingeline.aircraft.file import builtin_description, check
+from hingeline.aircraft.file import builtin_description, builtin_names, check
 from hingeline.aircraft.loft.model import loft, lofted_aircraft
 from tests.support.descriptions import descriptions
 from tests.support.layouts import AIRLINER, BARE_MASS, CANARD_DELTA, FLYING_WING, LAYOUTS, fuselage
-from tests.support.lofts import Lofted, area_vectors, shadow, volume
+from tests.support.lofts import Lofted, Posed, area_vectors, shadow, volume, winding_number
 
 TRAINER = builtin_description("trainer")
-every_layout = pytest.mark.parametrize("description", [TRAINER, *LAYOUTS], ids=lambda d: d.name)
+every_layout = pytest.mark.parametrize(
+    "description", [*map(builtin_description, builtin_names()), *LAYOUTS], ids=lambda d: d.name
+)
 
 
 def primitives(model):
     for mesh in model.document.json["meshes"]:
         for primitive in mesh["primitives"]:
-            arrays = {
-                key: model.document.accessors.floats(index, "VEC3") for key, index in primitive["attributes"].items()
-            }
+            attributes, floats = primitive["attributes"], model.document.accessors.floats
+            arrays = {key: floats(attributes[key], "VEC3") for key in ("POSITION", "NORMAL", "COLOR_0")}
             yield arrays, model.document.accessors.stored(primitive["indices"], "SCALAR").reshape(-1, 3)
 
 
@@ -111,15 +112,9 @@ def test_wheels_touch_their_contact_points_and_roll_forward():
 
 @pytest.mark.parametrize("description", [CANARD_DELTA, AIRLINER, FLYING_WING], ids=lambda d: d.name)
 def test_retracted_wheels_are_inside_the_airframe(description):
-    model = Lofted(description)
-    airframe = model.triangles("airframe")
-    for leg in ("single_gear", "main_gear_left", "main_gear_right"):
-        in_wheel = model.points(leg)[:, 2] < model.hinge(leg.replace("gear", "wheel"))[0][2] - 0.1
-        centre = model.points(leg, model.extras[leg]["max"])[in_wheel].mean(axis=0)
-        # The generalised winding number, by Van Oosterom and Strackee's solid angle of a triangle.
-        a, b, c = ((airframe - centre) / np.linalg.norm(airframe - centre, axis=2, keepdims=True)).swapaxes(0, 1)
-        angles = 2 * np.arctan2((a * np.cross(b, c)).sum(axis=1), 1 + (a * b + b * c + c * a).sum(axis=1))
-        assert angles.sum() / (4 * np.pi) > 0.9, leg
+    model = Posed(description)
+    for wheel in ("single_wheel", "main_wheel_left", "main_wheel_right"):
+        assert winding_number(model.triangles("airframe"), model.points(wheel, gear=0).mean(axis=0)) > 0.9, wheel
 
 
 @pytest.mark.parametrize(("rotation", "top_goes_right"), [("clockwise", True), ("anticlockwise", False)])
@@ -137,6 +132,7 @@ def test_a_propeller_turns_its_stated_way_and_screws_forward(rotation, top_goes_
 
 
 def test_a_jets_nozzle_ends_at_its_position():
-    jet, points = CANARD_DELTA.engines[0], Lofted(CANARD_DELTA).points("airframe")
+    jet = replace(CANARD_DELTA.engines[0], reheat_thrust_n=None)
+    points = Lofted(replace(CANARD_DELTA, engines=(jet,))).points("airframe")
     rim = points[points[:, 0] > jet.position_m[0] - 1e-4]
     assert np.hypot(np.abs(rim[:, 1]) - jet.position_m[1], rim[:, 2]).max() == pytest.approx(jet.diameter_m / 2, 1e-5)

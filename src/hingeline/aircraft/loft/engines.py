@@ -6,16 +6,16 @@ import numpy as np
 
 from hingeline.aircraft.description import Intake, Jet, Propeller
 from hingeline.aircraft.loft.hull import Hull
-from hingeline.aircraft.loft.mesh import AFT, NOTHING, RIGHT, UP, Mesh, Paint, Piece, joined, unit
+from hingeline.aircraft.loft.mesh import AFT, NOTHING, RIGHT, UP, Mesh, Paint, joined, unit
+from hingeline.aircraft.loft.nozzles import lofted_nozzles
 from hingeline.aircraft.loft.painting import beyond, painted
+from hingeline.aircraft.loft.pieces import Piece
 from hingeline.aircraft.loft.propellers import SPINNER, propeller_pieces
 from hingeline.aircraft.loft.skeleton import Skeleton
 from hingeline.aircraft.loft.solids import dome, lathe, oval, rings
 from hingeline.arrays import Floats
 
 # Profiles are in nozzle diameters: (aft of the exit, out from the axis).
-_NOZZLE = [(-0.75, 0.6), (-0.4, 0.585), (0.0, 0.5)]
-_JET_PIPE = [(0.0, 0.5), (0.0, 0.47), (-0.01, 0.47), (-0.12, 0.46), (-0.13, 0.0)]
 _SHROUD = [(-4.5, 0.0), (-3.6, 0.38), (-2.4, 0.58), (-1.4, 0.62), (-0.75, 0.61), (-0.75, 0.55)]
 _COWL = [(-2.85, 0.62), (-2.75, 0.69), (-2.45, 0.76), (-1.9, 0.8), (-1.3, 0.75), (-0.75, 0.61), (-0.75, 0.55)]
 _LIP = [(-2.6, 0.54), (-2.8, 0.55), (-2.87, 0.585), (-2.85, 0.62)]
@@ -26,7 +26,7 @@ _FAN_CONE = [(-2.8, 0.0), (-2.7, 0.1), (-2.5, 0.18)]
 def lofted_engines(
     engines: Sequence[Propeller | Jet], intakes: Sequence[Intake] | None, hull: Hull | None, skeleton: Skeleton
 ) -> tuple[Mesh, list[Piece], Skeleton]:
-    """The fixed mesh, the propellers, and the skeleton with the pods added for wheels to hang from."""
+    """The fixed mesh, the propellers and nozzles, and the skeleton with the pods added for wheels to hang from."""
     meshes, pieces, airframe, buried = [], [], skeleton, []
     for engine in engines:
         position, size = np.array(engine.position_m, np.float64), engine.diameter_m
@@ -54,6 +54,10 @@ def lofted_engines(
             pylon = _pylon(position + 1.4 * size * forward, 0.6 * size, 1.5 * size, airframe)
             mesh = joined([_turned(position, forward, size, parts), pylon])
         meshes.append(mesh.with_twin(engine.mirrored))
+        if isinstance(engine, Jet):
+            mesh, nozzles = lofted_nozzles(engine, -forward)
+            meshes.append(mesh)
+            pieces += nozzles
     if intakes is None:
         intakes = [_likely_intake(hull, buried)] if hull and buried else []
     meshes += [_duct(intake, hull).with_twin(intake.mirrored) for intake in intakes]
@@ -76,8 +80,7 @@ def with_cooling_inlets(half: Mesh, hull: Hull, engines: Sequence[Propeller | Je
 
 
 def _turned(exit_: Floats, forward: Floats, size: float, casing: list[tuple[list[tuple[float, float]], Paint]]) -> Mesh:
-    parts = [*casing, (_NOZZLE, Paint.METAL), (_JET_PIPE, Paint.BLACK)]
-    return joined(lathe(exit_, -forward, np.array(profile) * size, paint) for profile, paint in parts)
+    return joined(lathe(exit_, -forward, np.array(profile) * size, paint) for profile, paint in casing)
 
 
 def _nacelle(hub: Floats, inward: Floats, diameter: float, length: float, airframe: Skeleton) -> Mesh:

@@ -1,13 +1,13 @@
 """Wheels that spin, on legs that reach the nearest part of the airframe and may fold into it."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from hingeline.aircraft.description import Wheel
-from hingeline.aircraft.loft.mesh import AFT, MIRROR, NOTHING, RIGHT, UP, Mesh, Paint, Piece, joined, rig_extras, unit
+from hingeline.aircraft.loft.mesh import AFT, RIGHT, UP, Mesh, Paint, joined, unit
+from hingeline.aircraft.loft.pieces import Piece, rig_extras, with_twins
+from hingeline.aircraft.loft.retraction import retracting
 from hingeline.aircraft.loft.skeleton import Skeleton
-from hingeline.aircraft.loft.solids import across, lathe, rings, rod
+from hingeline.aircraft.loft.solids import lathe, rings, rod
 from hingeline.arrays import Floats
 
 # In wheel radii: (along the axle, out from it).
@@ -15,30 +15,27 @@ _TYRE = np.array([(-0.26, 0.5), (-0.34, 0.68), (-0.29, 0.88), (-0.13, 1.0)])
 _HUB = np.array([(-0.3, 0.0), (-0.28, 0.17), (-0.2, 0.24), (-0.26, 0.5)])
 
 
-def lofted_gear(wheel: Wheel, skeleton: Skeleton, fairings: bool) -> tuple[Mesh, list[Piece]]:
+def lofted_gear(wheel: Wheel, skeleton: Skeleton, airframe: Mesh, fairings: bool) -> tuple[Mesh, list[Piece]]:
     radius = wheel.radius_m
     axle = np.array(wheel.contact_m) + radius * UP
     anchor = skeleton.nearest(axle + radius * UP)
     if abs(anchor[1] - axle[1]) < radius:
         anchor[1] = axle[1]
+    if wheel.hinge_m:
+        anchor = np.array(wheel.hinge_m, np.float64)
     faired = fairings and not wheel.retracts
     leg = _leg(axle, anchor, radius, sprung=not wheel.retracts, faired=faired)
     if faired:
         leg = joined([leg, _fairing(axle, radius)])
     extras = rig_extras("wheel", "rolls_forward", (-180.0, 180.0), radius_m=float(radius))
-    piece = Piece(wheel.name, _wheel(axle, radius), axle, -RIGHT, extras)
-    if wheel.retracts:
-        piece, leg = _retracting(piece, leg, anchor, radius, skeleton), NOTHING
-    pieces = [_on_side(piece, "left"), _on_side(piece, "right")] if wheel.mirrored else [piece]
-    return leg.with_twin(wheel.mirrored), pieces
-
-
-def _on_side(piece: Piece, side: str) -> Piece:
-    children = tuple(_on_side(child, side) for child in piece.children)
-    piece = replace(piece, name=f"{piece.name}_{side}", children=children)
-    if side == "right":
-        return piece
-    return replace(piece, mesh=piece.mesh.mirrored(), pivot=piece.pivot * MIRROR, axis=-piece.axis * MIRROR)
+    pieces = [Piece(wheel.name, _wheel(axle, radius), axle, -RIGHT, extras)]
+    if not wheel.retracts:
+        return leg.with_twin(wheel.mirrored), with_twins(pieces, wheel.mirrored)
+    reach = float(np.linalg.norm(axle - anchor))
+    stowed = np.array(wheel.stowed_m, np.float64) if wheel.stowed_m else skeleton.stowage(anchor, reach, radius)
+    name = wheel.name.replace("wheel", "gear") if "wheel" in wheel.name else f"{wheel.name}_leg"
+    bays, pieces = retracting(Piece(name, leg, anchor, RIGHT, children=tuple(pieces)), stowed, radius, airframe)
+    return bays.with_twin(wheel.mirrored), with_twins(pieces, wheel.mirrored)
 
 
 def _wheel(axle: Floats, radius: float) -> Mesh:
@@ -75,13 +72,3 @@ def _fairing(axle: Floats, radius: float) -> Mesh:
     return rings(
         centres, 0.82 * radius * fullness**0.6 * UP, 0.52 * radius * fullness**0.8 * RIGHT, Paint.BODY, 14, 2.4
     )
-
-
-def _retracting(wheel: Piece, leg: Mesh, anchor: Floats, radius: float, skeleton: Skeleton) -> Piece:
-    down = wheel.pivot - anchor
-    stowed = skeleton.stowage(anchor, float(np.linalg.norm(down)), radius) - anchor
-    axis = np.cross(down, stowed)
-    angle = float(np.degrees(np.arctan2(np.linalg.norm(axis), down @ stowed)))
-    extras = rig_extras("gear", "retract", (0.0, max(round(angle, 1), 1.0)))
-    name = wheel.name.replace("wheel", "gear") if "wheel" in wheel.name else f"{wheel.name}_leg"
-    return Piece(name, leg, anchor, unit(axis) if axis.any() else across(unit(down)), extras, (wheel,))

@@ -1,6 +1,6 @@
-"""Painted triangles, and the parts that carry them."""
+"""Painted triangles."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from enum import IntEnum, auto
 
@@ -16,10 +16,16 @@ class Paint(IntEnum):
     BODY = auto()
     STRIPE = auto()
     ACCENT = auto()
+    DECK = auto()
     SEAM = auto()
     GLASS = auto()
     BLACK = auto()
     METAL = auto()
+    BURNT = auto()
+    CLEAR = auto()
+    TRIM = auto()
+    SCREEN = auto()
+    SUIT = auto()
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,28 +46,22 @@ class Mesh:
     def inside_out(self) -> "Mesh":
         return replace(self, normals=-self.normals, triangles=self.triangles[:, ::-1])
 
+    def without(self, paint: Paint) -> "Mesh":
+        return replace(self, triangles=self.triangles[self.paints != paint], paints=self.paints[self.paints != paint])
 
-@dataclass(frozen=True, eq=False)
-class Piece:
-    """A mesh that turns right-handed about `axis`, through `pivot`. `extras` go into the file as its rig."""
-
-    name: str
-    mesh: Mesh
-    pivot: Floats
-    axis: Floats
-    extras: Mapping[str, str | float]
-    children: tuple["Piece", ...] = ()
+    def turned(self, pivot: Floats, axis: Floats, angle: float) -> "Mesh":
+        normals = turned(self.normals, np.zeros(3), axis, angle)
+        return replace(self, points=turned(self.points, pivot, axis, angle), normals=normals)
 
 
 NOTHING = Mesh(np.empty((0, 3)), np.empty((0, 3)), np.empty((0, 3), np.int64), np.empty(0, np.int64))
 
 
-def rig_extras(kind: str, positive: str, limits_deg: tuple[float, float], **more: float) -> dict[str, str | float]:
-    """The kind is stated outright as well as by the group, since a part's name may suggest another."""
-    low, high = limits_deg
-    motion = {"ctrl_type": "rotation", "axis": "X", "unit": "deg", "positive": positive}
-    group = kind if kind in ("gear", "other") else f"{kind}s"
-    return {**motion, "min": float(low), "max": float(high), "rest": 0.0, "group": group, "kind": kind, **more}
+def turned(points: Floats, pivot: Floats, axis: Floats, angle: float) -> Floats:
+    """Right-handed about a line (Rodrigues)."""
+    x, y, z = axis
+    cross = np.array([[0.0, -z, y], [z, 0.0, -x], [-y, x, 0.0]])
+    return np.asarray(points + (points - pivot) @ (np.sin(angle) * cross + (1 - np.cos(angle)) * cross @ cross).T)
 
 
 def joined(meshes: Iterable[Mesh]) -> Mesh:

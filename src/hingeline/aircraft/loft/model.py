@@ -4,13 +4,16 @@ import numpy as np
 
 from hingeline.aircraft.aircraft import Aircraft, Model, assemble
 from hingeline.aircraft.description import Description, Jet, Mass, Station
+from hingeline.aircraft.loft.cockpit import with_cockpit
+from hingeline.aircraft.loft.covers import lofted_airbrake
 from hingeline.aircraft.loft.engines import lofted_engines, with_cooling_inlets
 from hingeline.aircraft.loft.export import DRAWING_FROM_MODEL, rigged_glb
 from hingeline.aircraft.loft.gear import lofted_gear
 from hingeline.aircraft.loft.glazing import bubble, glazed
 from hingeline.aircraft.loft.hull import Hull
 from hingeline.aircraft.loft.livery import striped_hull
-from hingeline.aircraft.loft.mesh import Paint, joined
+from hingeline.aircraft.loft.mesh import NOTHING, Mesh, Paint, joined
+from hingeline.aircraft.loft.pieces import Piece
 from hingeline.aircraft.loft.skeleton import skeleton_of
 from hingeline.aircraft.loft.skin import Panel
 from hingeline.aircraft.loft.solids import rod
@@ -29,26 +32,39 @@ def loft(description: Description) -> bytes:
     """A rigged GLB in metres from the description's datum, with the nose along -Z and up along +Y."""
     appearance, hull = description.appearance, _hull(description)
     panels = [Panel(surface) for surface in description.surfaces]
-    engines, propellers, skeleton = lofted_engines(
+    engines, engine_pieces, skeleton = lofted_engines(
         description.engines, appearance.intakes, hull, skeleton_of(hull, panels)
     )
     sets = [lofted_surface(panel, appearance.stripes) for panel in panels]
-    sets += [(engines, propellers)]
-    sets += [lofted_gear(wheel, skeleton, appearance.wheel_fairings) for wheel in description.wheels]
+    sets += [lofted_surface(Panel(surface), stripes=False) for surface in appearance.surfaces]
+    sets += [(engines, engine_pieces), _body(description, hull, panels)]
+    airframe = joined(mesh for mesh, _ in sets)
+    sets += [lofted_airbrake(airbrake, airframe, description.name) for airbrake in appearance.airbrakes]
+    sets += [lofted_gear(wheel, skeleton, airframe, appearance.wheel_fairings) for wheel in description.wheels]
     fixed = [mesh for mesh, _ in sets]
-    if hull:
-        half = striped_hull(hull.right_half(), hull) if appearance.stripes else hull.right_half()
-        half = with_cooling_inlets(half, hull, description.engines)
-        fighter = any(isinstance(engine, Jet) and engine.reheat_thrust_n for engine in description.engines)
-        fixed.append(glazed(half, hull, appearance, has_cabin=not fighter))
-    elif appearance.canopy:
-        skin = max(panels, key=lambda panel: panel.chords.max()).skin((), ())
-        spine = skin.upper[np.abs(skin.upper[:, 0, 1]).argmin()]
-        fixed.append(bubble(appearance.canopy, lambda aft, _: np.interp(aft, spine[:, 0], spine[:, 2])))
     for strut in appearance.struts:
         ends = np.array([strut.from_m, strut.to_m], np.float64)
         fixed.append(rod(ends[0], ends[1], (strut.chord_m, strut.chord_m), 0.35, Paint.BODY).with_twin(strut.mirrored))
     return rigged_glb(joined(fixed), [piece for _, pieces in sets for piece in pieces], appearance)
+
+
+def _body(description: Description, hull: Hull | None, panels: list[Panel]) -> tuple[Mesh, list[Piece]]:
+    """The fuselage with its glazing and cockpit, or a flying wing's canopy."""
+    appearance, canopy = description.appearance, description.appearance.canopy
+    if hull:
+        half = striped_hull(hull.right_half(), hull) if appearance.stripes else hull.right_half()
+        half = with_cooling_inlets(half, hull, description.engines)
+        fighter = any(isinstance(engine, Jet) and engine.reheat_thrust_n for engine in description.engines)
+        fuselage, glass = glazed(half, hull, appearance, has_cabin=not fighter)
+        pieces: list[Piece] = []
+        if canopy and canopy.cockpit:
+            fuselage, pieces = with_cockpit(fuselage, hull, canopy, description)
+        return joined([fuselage, glass]), pieces
+    if not canopy:
+        return NOTHING, []
+    skin = max(panels, key=lambda panel: panel.chords.max()).skin((), ())
+    spine = skin.upper[np.abs(skin.upper[:, 0, 1]).argmin()]
+    return bubble(canopy, lambda aft, _: np.interp(aft, spine[:, 0], spine[:, 2])), []
 
 
 def _hull(description: Description) -> Hull | None:

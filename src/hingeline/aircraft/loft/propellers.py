@@ -3,7 +3,8 @@
 import numpy as np
 
 from hingeline.aircraft.description import Propeller
-from hingeline.aircraft.loft.mesh import MIRROR, Mesh, Paint, Piece, joined, rig_extras
+from hingeline.aircraft.loft.mesh import MIRROR, Mesh, Paint, joined
+from hingeline.aircraft.loft.pieces import Piece, rig_extras
 from hingeline.aircraft.loft.solids import across, lathe, rings
 from hingeline.arrays import Floats
 

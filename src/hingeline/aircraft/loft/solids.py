@@ -1,11 +1,12 @@
 """Round things: whatever is a row of ovals."""
 
 from collections.abc import Sequence
+from itertools import product
 
 import numpy as np
 
-from hingeline.aircraft.loft.mesh import AFT, RIGHT, Mesh, Paint, joined, sheet, smooth_normals, unit
-from hingeline.arrays import Floats
+from hingeline.aircraft.loft.mesh import AFT, RIGHT, Mesh, Paint, flat_quads, joined, sheet, smooth_normals, unit
+from hingeline.arrays import Floats, Triple
 
 Profile = Sequence[tuple[float, float]] | Floats
 """Pairs of (distance along the axis, radius). The solid lies between them and the axis when they run along it."""
@@ -52,3 +53,10 @@ def rod(start: Floats, end: Floats, chords: tuple[float, float], thickness: floa
     centres, halves = np.array([start, start, end, end]), np.array([0.0, *chords, 0.0])[:, None] / 2
     spans = (slice(0, 2), slice(1, 3), slice(2, 4))
     return joined(rings(centres[span], halves[span] * first, halves[span] * second, paint, 10) for span in spans)
+
+
+def block(low: Triple, high: Triple, paint: Paint) -> Mesh:
+    """A box between two corners."""
+    corners = np.array(list(product(*zip(low, high, strict=True))))
+    faces = [[0, 1, 3, 2], [4, 6, 7, 5], [0, 4, 5, 1], [2, 3, 7, 6], [0, 2, 6, 4], [1, 5, 7, 3]]
+    return flat_quads(corners[faces], paint)

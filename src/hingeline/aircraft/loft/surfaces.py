@@ -9,7 +9,8 @@ import numpy as np
 from hingeline.aircraft.aircraft import part_name, sides_of
 from hingeline.aircraft.description import Control, Surface
 from hingeline.aircraft.loft.livery import surface_livery
-from hingeline.aircraft.loft.mesh import MIRROR, Mesh, Paint, Piece, joined, rig_extras, unit
+from hingeline.aircraft.loft.mesh import MIRROR, Mesh, Paint, joined, unit
+from hingeline.aircraft.loft.pieces import Piece, rig_extras
 from hingeline.aircraft.loft.skin import Panel, Skin
 from hingeline.aircraft.loft.slab import knuckle, layer, slab
 from hingeline.arrays import Bools, Floats
