@@ -119,10 +119,9 @@ def test_what_is_named_for_the_things_round_a_part_is_left(word):
         ("Rudder", slab([1.2, 0.0, -0.9], [1.2, 0.0, -0.6], 0.15, 0.02), "near the nose"),
         ("Speedbrake", slab([1.5, 0.1, 0.2], [1.5, 0.3, 0.2], 0.15, 0.02), "inside the body"),
         ("Gear_Flap", FLAP, "a door"),
-        ("Rudder", both(RUDDER + 1.7 * RIGHT), "separate them"),
         ("Elevator_Trim", ELEVATOR, "trim tab"),
         ("Wheel", slab([2.5, 1, -1], [2.5, 1, -0.7], 0.9), "not round"),
-        ("Propeller", both(PROPELLER + 2 * RIGHT), "one hub"),
+        ("Propeller", PROPELLER[:1] + 2 * RIGHT, "one hub"),
         ("Turbofan", drum(np.array([2, 2, -0.5]), AFT, 0.3, 1.5), "whole engine"),
     ],
 )
@@ -154,7 +153,8 @@ def test_geometry_corrects_a_name(name, shape, kind, side):
 def test_an_elevator_with_no_tailplane_is_a_stabilator():
     model = Model(BODY, WING, FIN)
     node = model.add("Elevator", TAILPLANE)
-    assert found(model) == {("stabilator", "centre", (node,))}
+    rig = model.rig()
+    assert [(each.kind, rig.file_nodes(each)) for each in rig.parts] == [("stabilator", (node,))] * 2
 
 
 @pytest.mark.parametrize("rise", [1.0, -1.0], ids=["upright", "inverted"])

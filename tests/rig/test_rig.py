@@ -80,6 +80,7 @@ def test_other_authors_models_have_their_axes_surfaces_and_helpers(shared):
         if model["gltf_version"] == "2.0" and not model["name"].startswith("derived"):
             rig = Rig(shared / "models" / model["file"])
             sides = {node: each.side for each in rig.parts for node in each.nodes}
+            sides |= dict.fromkeys(rig.split_from.values(), "centre")
             assert (rig.forward, rig.up) == (model["nose"], model["up"]), model["name"]
             assert all(sides.get(each["node"]) == each["side"] for each in model["parts"]), model["name"]
             assert {each["node"] for each in model["helper_meshes"]} <= set(rig.helpers), model["name"]

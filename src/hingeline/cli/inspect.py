@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from hingeline.cli.options import Forward, Up
+from hingeline.cli.options import AllowOutside, Forward, Up
 from hingeline.errors import HingelineError
 
 if TYPE_CHECKING:
@@ -25,12 +25,34 @@ def inspect(
     ] = "",
     forward: Forward = None,
     up: Up = None,
+    names: Annotated[bool, typer.Option(help="Search for parts by name.")] = True,
+    extras: Annotated[bool, typer.Option(help="Read the parts that extras declare.")] = True,
+    skip: Annotated[
+        list[str] | None, typer.Option(metavar="PATTERN", help="Leave out nodes so named, such as '*spoiler*'.")
+    ] = None,
+    overrides: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Overrule what is found. By default, MODEL.rig.toml.")
+    ] = None,
+    allow_outside: AllowOutside = False,
 ) -> None:
     """Show what moves on a model, and why."""
+    from hingeline.rig.overrides.naming import fits
     from hingeline.rig.rig import Rig
 
     inputs = _parse_controls(controls)
-    rig = Rig(model, forward=forward, up=up)
+    rig = Rig(
+        model,
+        forward=forward,
+        up=up,
+        names=names,
+        extras=extras,
+        filter=lambda name: not any(fits(name, pattern) for pattern in skip or ()),
+        overrides=overrides,
+        allow_outside=allow_outside,
+    )
+    for pattern in skip or ():
+        if not any(fits(node.name, pattern) for node in rig.document.nodes):
+            rig.document.warn(f"no node is named {pattern!r}. To match part of a name, put * round it.")
     rig.update(None, **inputs)
     if as_json:
         print(json.dumps(_summary(rig)))
@@ -59,10 +81,12 @@ def _parse_controls(text: str) -> dict[str, float]:
 
 def _summary(rig: "Rig") -> dict[str, Any]:
     values = rig.values
-    same = ("name", "kind", "side", "source", "nodes", "motion", "unit", "min", "max", "rest", "sense", "group", "clip")
+    same = ("name", "kind", "side", "source", "motion", "unit", "min", "max", "rest", "sense", "group", "clip")
     parts = [
         {key: getattr(part, key) for key in same}
         | {
+            "nodes": rig.file_nodes(part),
+            "split": any(node in rig.split_from for node in part.nodes),
             "hinge": vars(part.hinge),
             "value": round(values[part.name], 9),
             "extras": dict(part.extras),
@@ -76,7 +100,11 @@ def _summary(rig: "Rig") -> dict[str, Any]:
         "forward": rig.forward,
         "up": rig.up,
         "parts": parts,
-        "skipped": [vars(each) for each in rig.skipped],
+        "skipped": [
+            {"node": rig.split_from.get(each.node, each.node), "name": each.name, "why": each.why}
+            for each in rig.skipped
+        ],
+        "overrides": str(rig.overrides_path) if rig.overrides_path in rig.document.sources else None,
         "helpers": rig.helpers,
         "warnings": rig.document.warnings,
     }
@@ -88,7 +116,10 @@ def _print_tables(rig: "Rig") -> None:
     console, values = Console(markup=False, highlight=False, emoji=False), rig.values
     size = " x ".join(f"{extent:.4g}" for extent in rig.scene.bounds[1] - rig.scene.bounds[0])
     console.print(_plain(f"{rig.document.name}: {rig.scene.triangle_count:,} triangles, {size} units"))
-    console.print(f"Forward is {rig.forward} and up is {rig.up}. If not, say so with --forward and --up.\n")
+    console.print(f"Forward is {rig.forward} and up is {rig.up}. If not, say so with --forward and --up.")
+    if rig.overrides_path in rig.document.sources:
+        console.print(_plain(f"Overruled by {rig.overrides_path}."))
+    console.print()
     rows: list[tuple[str, ...]] = [
         (
             part.name,
@@ -106,7 +137,8 @@ def _print_tables(rig: "Rig") -> None:
         console.print("No moving parts. Make each surface an object of its own, named like Aileron_L or Rudder.")
     if rig.skipped:
         console.print()
-        console.print(_table(("Skipped", "Node", "Why"), [(s.name, str(s.node), s.why) for s in rig.skipped]))
+        rows = [(each.name, str(rig.split_from.get(each.node, each.node)), each.why) for each in rig.skipped]
+        console.print(_table(("Skipped", "Node", "Why"), rows))
     for warning in rig.document.warnings:
         console.print(_plain(f"Warning: {warning}"))
 

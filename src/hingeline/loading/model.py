@@ -29,7 +29,7 @@ def model_aircraft(path: Path, options: Options, allow_outside: bool) -> Aircraf
         ) from None
     rigged = [(part, transformed(placed.drawing_from_model, rig.part_triangles(part))) for part in rig.parts]
     description = describe(_name(path), placed.shape, placed.category, rigged, options.mass)
-    model = Model(to_glb(document), placed.drawing_from_model, rig.helpers)
+    model = Model(to_glb(rig.document), placed.drawing_from_model, rig.helpers)
     notes = (*document.warnings, *placed.notes, *guesses(description, placed.shape, placed.category, options))
     return replace(assemble(description, rig.parts, model, notes), sources=tuple(document.sources))
 

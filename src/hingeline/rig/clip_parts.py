@@ -1,6 +1,6 @@
 """Clips that the controls drive: the gear's, and each engine's nozzle."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -13,17 +13,20 @@ from hingeline.rig.vocabulary import Reading, read_name
 from hingeline.shape.moments import centroid
 
 
-def clip_parts(airframe: Airframe, tracks: Sequence[Track]) -> list[Part]:
-    """Where a model has a clip for each direction, the one that retracts or opens is taken."""
+def clip_parts(airframe: Airframe, tracks: Sequence[Track], roles: Mapping[int, Reading]) -> list[Part]:
+    """Where a model has a clip for each direction, the one that retracts or opens is taken.
+
+    `roles` are read in place of some clips' names, and those clips come first.
+    """
     by_clip: dict[int, list[Track]] = {}
     for track in tracks:
         by_clip.setdefault(track.clip.index, []).append(track)
-    found = [part for own in by_clip.values() if (part := _clip_part(airframe, own))]
+    found = [part for clip, own in by_clip.items() if (part := _clip_part(airframe, own, roles.get(clip)))]
     legs_saved_up = any(_is_saved_up(part) and not read_name(part.name).says("door") for part in found)
     parts: list[Part] = []
-    for part in sorted(found, key=lambda part: (-part.sense, -len(part.nodes))):
+    for part in sorted(found, key=lambda part: (part.clip not in roles, -part.sense, -len(part.nodes))):
         # Doors that are shut over lowered legs open only while the legs pass, and would hang open if driven.
-        if read_name(part.name).says("door") and _is_saved_up(part) and not legs_saved_up:
+        if read_name(part.name).says("door") and _is_saved_up(part) and not legs_saved_up and part.clip not in roles:
             continue
         if not any(set(part.nodes) & set(other.nodes) for other in parts):
             parts.append(part)
@@ -45,9 +48,9 @@ def left_to_clips(parts: Sequence[Part], driven: Sequence[Part]) -> list[Part]:
     return [replace(part, left_to_clip=next((owners[n] for n in part.nodes if n in owners), None)) for part in parts]
 
 
-def _clip_part(airframe: Airframe, tracks: list[Track]) -> Part | None:
+def _clip_part(airframe: Airframe, tracks: list[Track], role: Reading | None) -> Part | None:
     clip = tracks[0].clip
-    reading = read_name(clip.name)
+    reading = role or read_name(clip.name)
     if (
         reading.says("suspension", "steering", "lever", "wheel") and not reading.says("retract")
     ) or clip.duration <= 0.0:
@@ -62,7 +65,7 @@ def _clip_part(airframe: Airframe, tracks: list[Track]) -> Part | None:
     nodes = tuple(track.node for track in tracks)
     triangles = airframe.triangles(airframe.with_descendants(nodes))
     return Part(
-        name=clip.name,
+        name=clip.name or f"clip{clip.index}",
         kind="nozzle_petal" if is_nozzle else "gear",
         side=reading.side or (airframe.side_of(triangles) if len(triangles) else "centre"),
         max=1.0,

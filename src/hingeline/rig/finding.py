@@ -1,26 +1,32 @@
 """Find a model's helpers, axes and parts, in that order."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from hingeline.arrays import Floats
+from hingeline.gltf.clips import Clip
 from hingeline.gltf.scene import Scene
 from hingeline.rig.airframe import NO_TRIANGLES, Airframe, carried_triangles
 from hingeline.rig.clip_parts import clip_parts, gear_lowering, left_to_clips
 from hingeline.rig.extras import BadExtrasError, is_rigged, rigged_part
 from hingeline.rig.kinds import SPINNING, SURFACES
 from hingeline.rig.labels import node_labels
-from hingeline.rig.motion import Track
+from hingeline.rig.landmarks import landmarks
+from hingeline.rig.motion import Track, moving_tracks
 from hingeline.rig.named import named_parts
+from hingeline.rig.overrides.file import Overrides
+from hingeline.rig.overrides.nodes import clip_roles, overruled_helpers, skipped_nodes
+from hingeline.rig.overrides.parts import SKIPPED, Overruler
 from hingeline.rig.part import Part, Skipped
+from hingeline.rig.splitting.cuts import wanted_cuts
+from hingeline.rig.splitting.meshes import split_meshes
 from hingeline.rig.stamp import Stamp, as_written, pivots_left_to_clips, read_stamp
-from hingeline.rig.vocabulary import read_name
-from hingeline.shape.axes import Landmarks, find_axes
+from hingeline.rig.vocabulary import Reading, read_name
+from hingeline.shape.axes import find_axes
 from hingeline.shape.frame import Frame
 from hingeline.shape.helpers import find_helpers
-from hingeline.shape.moments import box
 
 
 @dataclass(frozen=True)
@@ -32,10 +38,14 @@ class Search:
     names: bool = True
     extras: bool = True
     filter: Callable[[str], bool] | None = None
+    overrides: Overrides = field(default_factory=Overrides)
 
 
 @dataclass(frozen=True, eq=False)
 class Findings:
+    scene: Scene
+    """With a new child node for each piece of a mesh that had to be split."""
+    origins: dict[int, int]
     frame: Frame
     helpers: dict[int, str]
     carried: dict[int, Floats]
@@ -43,40 +53,102 @@ class Findings:
     skipped: tuple[Skipped, ...]
 
 
-def find_rig(scene: Scene, tracks: Sequence[Track], search: Search) -> Findings:
-    nodes = scene.document.nodes
-    stamp = read_stamp(scene.document) if search.extras else Stamp()
-    labels = {node: label for node, label in node_labels(scene, tracks).items() if node >= stamp.nodes}
-    declared = [node for node in scene.nodes if is_rigged(nodes[node].extras)]
-    likely = [*declared, *(node for node, label in labels.items() if read_name(label).kind in SURFACES | SPINNING)]
-    helpers = dict(stamp.helpers) if stamp.nodes else find_helpers(scene, keep=set(scene.document.tree.descend(likely)))
-    carried = carried_triangles(scene, helpers)
-    soup = np.concatenate([NO_TRIANGLES, *carried.values()])
-    frame = find_axes(soup, *stamp.axes(search.forward, search.up), _landmarks(scene, labels, carried))
-    del soup
-    airframe = Airframe(scene, frame, carried)
+@dataclass(frozen=True, eq=False)
+class _Clues:
+    """What holds for a model's nodes both before and after its meshes are split."""
 
-    left_out = {node for node in scene.nodes if search.filter and not search.filter(nodes[node].name)}
-    skipped = [Skipped(node, nodes[node].name, f"set aside: {what}") for node, what in helpers.items()]
-    skipped += [Skipped(n, nodes[n].name, "left out by the filter") for n in left_out & {*declared, *labels}]
-    skipped += [Skipped(node, nodes[node].name, why) for node, why in stamp.skipped]
-    parts = []
-    for node in declared if search.extras else ():
+    search: Search
+    labels: Mapping[int, str]
+    declared: Sequence[int]
+    left_out: Mapping[int, str]
+    tracks: Sequence[Track]
+    roles: Mapping[int, Reading]
+    stamp: Stamp
+
+
+def find_rig(scene: Scene, clips: Sequence[Clip], search: Search) -> Findings:
+    clues, nodes, overrides = _clues(scene, clips, search), scene.document.nodes, search.overrides
+    named = [node for node, label in clues.labels.items() if read_name(label).kind in SURFACES | SPINNING]
+    stamp, likely = clues.stamp, set(scene.document.tree.descend([*clues.declared, *named]))
+    helpers = dict(stamp.helpers) if stamp.nodes else find_helpers(scene, keep=likely)
+    helpers = overruled_helpers(scene, helpers, overrides)
+    carried = carried_triangles(scene, helpers)
+    forward, up = stamp.axes(*overrides.axes(search.forward, search.up))
+    marks = landmarks(scene, clues.labels, carried)
+    frame = find_axes(np.concatenate([NO_TRIANGLES, *carried.values()]), forward, up, marks)
+
+    airframe = Airframe(scene, frame, carried)
+    parts, skipped, overruler = _parts(airframe, clues, {})
+    # A clip that turns both sides as one shows how their author meant them to move.
+    turned = scene.document.tree.descend({track.node for track in clues.tracks} & _symmetric_nodes(parts))
+    document, origins = split_meshes(scene, wanted_cuts(airframe, parts, skipped, {*overruler.kept_whole, *turned}))
+    if origins:
+        del airframe, overruler
+        scene = Scene(document)
+        carried = carried_triangles(scene, helpers)
+        parts, skipped, overruler = _parts(Airframe(scene, frame, carried), clues, origins)
+        parts = [_noting_split(part, origins) for part in parts]
+    if overruler.unmet:
+        raise overruler.unmet[0]
+
+    moving = {node for part in parts if part.source == "overrides" for node in part.nodes}
+    moving |= {origins[node] for node in moving if node in origins}
+    skipped = [each for each in skipped if each.node not in moving]
+    skipped += [Skipped(node, nodes[node].name, f"set aside: {what}") for node, what in helpers.items()]
+    skipped += [Skipped(n, nodes[n].name, why) for n, why in clues.left_out.items() if _was_likely(n, why, clues)]
+    is_bare = search.names and not stamp.nodes and not any(part.kind in SURFACES for part in parts)
+    skipped += _painted_on(scene) if is_bare else stamp.still_skipped(scene, parts)
+    skipped.sort(key=lambda each: each.node)
+    return Findings(scene, origins, frame, helpers, carried, stamp.in_order(parts), tuple(skipped))
+
+
+def _clues(scene: Scene, clips: Sequence[Clip], search: Search) -> _Clues:
+    nodes, tracks = scene.document.nodes, moving_tracks(scene, clips)
+    stamp = read_stamp(scene.document) if search.extras else Stamp()
+    roles = stamp.clip_roles(clips) | clip_roles(clips, tracks, search.overrides)
+    tracks = [track for track in tracks if roles.get(track.clip.index) != Reading()]
+    left_out = {n: "left out by the filter" for n in scene.nodes if search.filter and not search.filter(nodes[n].name)}
+    left_out |= dict.fromkeys(skipped_nodes(scene, search.overrides), SKIPPED)
+    declared = [node for node in scene.nodes if is_rigged(nodes[node].extras)]
+    moving = [track for track in tracks if track.node not in left_out]
+    labels = {node: label for node, label in node_labels(scene, tracks).items() if node >= stamp.nodes}
+    return _Clues(search, labels, declared, left_out, moving, roles, stamp)
+
+
+def _parts(
+    airframe: Airframe, clues: _Clues, origins: Mapping[int, int]
+) -> tuple[list[Part], list[Skipped], Overruler]:
+    parts, skipped = [], []
+    for node in clues.declared if clues.search.extras else ():
         try:
-            parts += [] if node in left_out else [rigged_part(airframe, node)]
+            parts += [] if node in clues.left_out else [rigged_part(airframe, node)]
         except BadExtrasError as error:
-            skipped.append(Skipped(node, nodes[node].name, str(error)))
-    parts = as_written(scene, parts)
-    tracks = [track for track in tracks if track.node not in left_out]
-    driven = clip_parts(airframe, tracks)
-    if search.names:
-        lowering = gear_lowering(airframe, tracks, driven)
-        named, look_alikes = named_parts(airframe, labels, tracks, parts, left_out, lowering)
-        parts += sorted(named, key=lambda part: part.nodes[0])
+            skipped.append(Skipped(node, airframe.scene.document.nodes[node].name, str(error)))
+    parts = as_written(airframe.scene, parts)
+    driven = clip_parts(airframe, clues.tracks, clues.roles)
+    if clues.search.names:
+        lowering = gear_lowering(airframe, clues.tracks, driven)
+        named, look_alikes = named_parts(airframe, clues.labels, clues.tracks, parts, clues.left_out, lowering)
+        parts += sorted(named, key=lambda part: (origins.get(part.nodes[0], part.nodes[0]), part.nodes[0]))
         skipped += look_alikes
-        skipped += [] if parts or stamp.nodes else _painted_on(scene)
-    named_once = stamp.in_order(_uniquely_named(pivots_left_to_clips(scene, left_to_clips(parts, driven) + driven)))
-    return Findings(frame, helpers, carried, named_once, tuple(sorted(skipped, key=lambda each: each.node)))
+    overruler = Overruler(airframe, clues.tracks, origins)
+    parts, dropped = overruler.overrule(clues.search.overrides, _uniquely_named(parts + driven))
+    driven = [part for part in parts if part.motion == "clip"]
+    parts = left_to_clips([part for part in parts if part.motion != "clip"], driven) + driven
+    return _uniquely_named(pivots_left_to_clips(airframe.scene, parts)), skipped + dropped, overruler
+
+
+def _noting_split(part: Part, origins: Mapping[int, int]) -> Part:
+    is_split = any(node in origins for node in part.nodes)
+    return replace(part, why=f"{part.why}; split from a mesh that holds several") if is_split else part
+
+
+def _symmetric_nodes(parts: Sequence[Part]) -> set[int]:
+    return {node for part in parts if part.kind in ("elevator", "flap", "le_flap", "canard") for node in part.nodes}
+
+
+def _was_likely(node: int, why: str, clues: _Clues) -> bool:
+    return why == SKIPPED or node in clues.labels or node in clues.declared
 
 
 def _painted_on(scene: Scene) -> list[Skipped]:
@@ -91,32 +163,7 @@ def _painted_on(scene: Scene) -> list[Skipped]:
     return skipped
 
 
-def _landmarks(scene: Scene, labels: Mapping[int, str], carried: Mapping[int, Floats]) -> Landmarks:
-    marks = Landmarks()
-    for node, triangles in carried.items():
-        parent = scene.parent[node]
-        reading = read_name(
-            labels.get(node) or labels.get(-1 if parent is None else parent) or scene.document.nodes[node].name
-        )
-        if reading.says("cockpit", "lever", "pedal", "stick"):
-            continue
-        is_fin = reading.kind == "rudder" or reading.says("fin")
-        places = [
-            (
-                marks.aft,
-                is_fin or reading.kind in ("stabilator", "ruddervator", "elevon") or reading.says("tail", "tailplane"),
-            ),
-            (marks.ahead, reading.says("nose")),
-            (marks.high, is_fin or reading.says("canopy")),
-            (marks.low, reading.kind in ("wheel", "gear", "gear_door")),
-        ]
-        for points, applies in places:
-            if applies:
-                points.append(box(triangles).mean(axis=0))
-    return marks
-
-
-def _uniquely_named(parts: Sequence[Part]) -> tuple[Part, ...]:
+def _uniquely_named(parts: Sequence[Part]) -> list[Part]:
     """The first of a name keeps it; the others get a number."""
     taken, seen, unique = {part.name for part in parts}, dict[str, int](), []
     for part in parts:
@@ -128,4 +175,4 @@ def _uniquely_named(parts: Sequence[Part]) -> tuple[Part, ...]:
         seen.setdefault(part.name, 1)
         taken.add(name)
         unique.append(replace(part, name=name))
-    return tuple(unique)
+    return unique

@@ -1,5 +1,14 @@
 """What each kind of part is like."""
 
+from typing import Literal, get_args
+
+Kind = Literal[
+    "aileron", "elevator", "rudder", "elevon", "ruddervator", "stabilator", "canard", "flap", "le_flap", "spoiler",
+    "airbrake", "drag_rudder", "nozzle_pitch", "nozzle_yaw", "nozzle_petal", "gear", "gear_door", "gear_lever",
+    "stick_pitch", "stick_roll", "pedal", "throttle_lever", "propeller", "wheel", "other",
+]  # fmt: skip
+KINDS: tuple[str, ...] = get_args(Kind)
+
 DEFAULT_LIMITS_DEG = {
     "aileron": (-25.0, 25.0),
     "elevator": (-25.0, 25.0),

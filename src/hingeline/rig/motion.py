@@ -33,6 +33,13 @@ def moving_tracks(scene: Scene, clips: Sequence[Clip]) -> list[Track]:
     return list(tracks.values())
 
 
+def by_node(tracks: Sequence[Track]) -> dict[int, list[Track]]:
+    grouped: dict[int, list[Track]] = {}
+    for track in tracks:
+        grouped.setdefault(track.node, []).append(track)
+    return grouped
+
+
 def _varies(channel: Channel) -> bool:
     if channel.path == "rotation":
         turns = unit_quaternion(channel.values)

@@ -1,6 +1,7 @@
 """Search a model by name for the parts that its extras do not declare."""
 
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -9,7 +10,7 @@ from hingeline.arrays import Floats
 from hingeline.rig.airframe import Airframe
 from hingeline.rig.candidates import Candidate, Gatherer
 from hingeline.rig.kinds import PITCHING, SPINNING, SURFACES
-from hingeline.rig.motion import Track
+from hingeline.rig.motion import Track, by_node
 from hingeline.rig.panels import surface_parts
 from hingeline.rig.part import Part, Skipped
 from hingeline.rig.spinners import spinning_part, spinning_parts
@@ -51,10 +52,8 @@ def named_parts(
             candidates += found[:MOST_CANDIDATES]
         else:
             skipped.append(Skipped(node, name, "a pivot or a group: its parts are the nodes below it"))
-    by_node: dict[int, list[Track]] = {}
-    for track in tracks:
-        by_node.setdefault(track.node, []).append(track)
-    surfaces, no_surfaces = surface_parts(airframe, [each for each in candidates if each.kind in SURFACES], by_node)
+    panels = [each for each in candidates if each.kind in SURFACES]
+    surfaces, no_surfaces = surface_parts(airframe, panels, by_node(tracks))
     spinners, no_spinners = spinning_parts(airframe, [each for each in candidates if each.kind in SPINNING], lowering)
     parts, carried = _outermost(airframe, surfaces + spinners)
     return parts, skipped + no_surfaces + no_spinners + carried
@@ -109,15 +108,13 @@ def _candidates(
     if whole is None or len(pieces) > MOST_CANDIDATES:
         return pieces
     if whole.kind in SPINNING:
-        try:
+        with suppress(NoPartError):
             spinning_part(airframe, [whole], lowering)
-        except NoPartError:
-            return pieces
-        return [whole]
+            return [whole]
     sides = [airframe.side_of(piece.triangles) for piece in pieces]
     if {"left", "right"} <= set(sides):
         return [replace(piece, name=f"{name}_{side}") for piece, side in zip(pieces, sides, strict=True)]
-    return [whole]
+    return pieces if whole.kind in SPINNING else [whole]
 
 
 def _outermost(airframe: Airframe, parts: list[Part]) -> tuple[list[Part], list[Skipped]]:

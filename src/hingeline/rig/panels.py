@@ -14,7 +14,7 @@ from hingeline.rig.kinds import PITCHING
 from hingeline.rig.motion import Track, hinge_of, unit
 from hingeline.rig.panel import Panel
 from hingeline.rig.part import Part, Side, Skipped
-from hingeline.rig.surfaces import NoPartError, is_fence, judge, shape_fault
+from hingeline.rig.surfaces import BOTH_SIDES, NoPartError, is_fence, is_inverted_v, judge, shape_fault
 from hingeline.shape.moments import box
 
 _BRAKES = ("airbrake", "drag_rudder", "spoiler")
@@ -52,7 +52,7 @@ def surface_parts(
             host.joined.append(surface)
             continue
         if fault:
-            skipped.append(Skipped(candidate.movers[0], candidate.name, fault))
+            skipped.append(_skipped(surface, fault))
             continue
         if candidate.kind in _BRAKES:
             surface.opening = _opening(airframe, surface)
@@ -70,8 +70,18 @@ def surface_parts(
                 else _part(airframe, host, named, tail)
             )
         except NoPartError as error:
-            skipped += [Skipped(s.candidate.movers[0], s.candidate.name, str(error)) for s in (host, *host.joined)]
+            skipped += [_skipped(each, str(error)) for each in (host, *host.joined)]
     return parts, skipped
+
+
+def _skipped(surface: _Surface, why: str) -> Skipped:
+    candidate = surface.candidate
+    is_wide = surface.panel.both_sides and not candidate.reading.says("tab")
+    # Three rudders look like a lump when they are folded on to one side.
+    several = is_wide and (
+        why == BOTH_SIDES or (candidate.kind == "rudder" and why.startswith(("a rod", "lies", "faces")))
+    )
+    return Skipped(candidate.movers[0], candidate.name, why, candidate.kind if several else None)
 
 
 def _surface(airframe: Airframe, candidate: Candidate, tracks: Mapping[int, Sequence[Track]]) -> _Surface:
@@ -80,9 +90,12 @@ def _surface(airframe: Airframe, candidate: Candidate, tracks: Mapping[int, Sequ
     side = airframe.side_of(triangles)
     if not airframe.frame.is_aircraft:
         side = candidate.reading.side or side
+    return _Surface(candidate, side, turn, triangles, panel_of(triangles, side))
+
+
+def panel_of(triangles: Floats, side: Side) -> Panel:
     _, wide, tall = np.ptp(box(triangles), axis=0)
-    both_sides = side == "centre" and wide > 0.5 * tall
-    return _Surface(candidate, side, turn, triangles, Panel(triangles, both_sides=both_sides))
+    return Panel(triangles, both_sides=side == "centre" and wide > 0.5 * tall)
 
 
 def _is_fitting(surface: _Surface) -> bool:
@@ -140,7 +153,7 @@ def _part(airframe: Airframe, host: _Surface, named: set[str], tail: set[int]) -
     if len(panel.sections) < 3:
         panel = host.panel
     if panel.both_sides and candidate.kind in ("rudder", "ruddervator") and panel.cant_deg > 20.0:
-        raise NoPartError("both sides in one mesh, which no one hinge can turn: separate them")
+        raise NoPartError(BOTH_SIDES)
     meshes = {mesh for each in members for mesh in each.candidate.meshes}
     if candidate.kind in ("flap", "aileron") and airframe.station(panel.centre) < 0.85:
         meshes |= tail  # a fighter's stabilator lies so close behind that it would pass for more wing
@@ -148,7 +161,6 @@ def _part(airframe: Airframe, host: _Surface, named: set[str], tail: set[int]) -
     turn = next((each.turn for each in members if each.turn and not each.candidate.reading.says("tab")), None)
     line = hinge_line(panel, verdict, host.opening if host.opening.any() else np.array([0.0, 0.0, 1.0]), turn)
     low, high, rest = travel_deg(verdict.kind, line, turn)
-    droops = panel.axes[1, 1] * panel.axes[1, 2] * panel.centre[1] < 0.0
     notes = [verdict.why]
     others = [each.candidate.name for each in host.joined]
     notes += [f"one surface with {others[0] if len(others) == 1 else f'{len(others)} more nodes'}"] if others else []
@@ -163,6 +175,6 @@ def _part(airframe: Airframe, host: _Surface, named: set[str], tail: set[int]) -
         source="name",
         nodes=tuple(mover for each in members for mover in each.candidate.movers),
         hinge=hinge_of(airframe.frame.to_world(line.point), line.direction @ airframe.frame.rotation),
-        extras={"inverted_v": True} if verdict.kind == "ruddervator" and droops else {},
+        extras={"inverted_v": True} if is_inverted_v(panel, verdict.kind) else {},
         why="; ".join(notes),
     )

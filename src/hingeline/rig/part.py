@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+import numpy as np
+
 from hingeline.arrays import Triple
 
 Side = Literal["left", "right", "centre"]
@@ -65,6 +67,21 @@ class Part:
             return math.radians(self.deg_per_unit)
         return 1.0
 
+    @property
+    def roll_sense(self) -> float:
+        """Which way its trailing edge goes to roll right: 1 on the left, for down, and -1 on the right."""
+        return {"left": 1.0, "right": -1.0, "centre": 0.0}[self.side]
+
+    def deflect(self, share: Any) -> Any:
+        """The value at a share of its throw, from -1 to 1 in its kind's usual sense. Takes arrays too."""
+        neutral, share = min(max(0.0, self.min), self.max), np.clip(share * self.sense, -1.0, 1.0)
+        return neutral + share * np.where(share > 0.0, self.max - neutral, neutral - self.min)
+
+    def travel(self, share: Any) -> Any:
+        """The value at a share of its travel, from 0 to 1 in its kind's usual sense. Takes arrays too."""
+        start, end = (self.max, self.min) if self.sense < 0 else (self.min, self.max)
+        return start + np.clip(share, 0.0, 1.0) * (end - start)
+
 
 @dataclass(frozen=True)
 class Skipped:
@@ -73,3 +90,5 @@ class Skipped:
     node: int
     name: str
     why: str
+    may_hold_several: str | None = None
+    """The kind, if its shape may only be wrong because it is several of that kind in one mesh."""

@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Callable
+from functools import cached_property
 from pathlib import Path
-from typing import cast
 
 import numpy as np
 
@@ -14,13 +14,15 @@ from hingeline.gltf.document import Document
 from hingeline.gltf.read import read
 from hingeline.gltf.scene import Scene
 from hingeline.rig.airframe import NO_TRIANGLES
+from hingeline.rig.drives import Drives, Order
 from hingeline.rig.finding import Search, find_rig
 from hingeline.rig.inputs import changed
-from hingeline.rig.mixing import Inputs, Row, channels_from, mixed, moved
-from hingeline.rig.motion import displacement, inverse, moving_tracks
+from hingeline.rig.mixing import Inputs, moved
+from hingeline.rig.motion import displacement, inverse
+from hingeline.rig.overrides.file import Overrides, is_there, overrides_beside, read_overrides
 from hingeline.rig.part import Part, Skipped
-from hingeline.rig.table import mixing_table
 from hingeline.shape.frame import Frame, stated_axes
+from hingeline.toml.reading import blaming
 
 
 class Rig:
@@ -28,6 +30,8 @@ class Rig:
 
     `forward` and `up`, such as "-Z" and "+Y", are found from the shape unless stated. `extras` and `names` switch
     the two ways of finding parts, and `filter` is given each node's name and returns False to leave it out.
+    `overrides` is a file that overrules what is found: by default MODEL.rig.toml, if there is one; False for none.
+    `allow_outside` lets the model use files outside its own folder.
     `pitch_share` is the part of an elevon's throw that goes to pitch; `metres_per_unit` sets how fast wheels roll.
     """
 
@@ -40,18 +44,24 @@ class Rig:
         names: bool = True,
         extras: bool = True,
         filter: Callable[[str], bool] | None = None,
+        overrides: Path | str | bool | None = True,
+        allow_outside: bool = False,
         pitch_share: float = 0.6,
         metres_per_unit: float = 1.0,
     ) -> None:
-        search = Search(*stated_axes(forward, up), names, extras, filter)
-        if not 0.0 <= pitch_share <= 1.0:
-            raise HingelineError(f"pitch_share is {pitch_share}. Give a share from 0 to 1.")
-        if not 0.0 < metres_per_unit < math.inf:
-            raise HingelineError(f"metres_per_unit is {metres_per_unit}. Give a length above zero.")
-        self.document = model if isinstance(model, Document) else read(model)
-        self.scene = Scene(self.document)
-        self.clips = read_clips(self.document)
-        found = find_rig(self.scene, moving_tracks(self.scene, self.clips), search)
+        forward, up = stated_axes(forward, up)
+        document = model if isinstance(model, Document) else read(model, allow_outside=allow_outside)
+        self.overrides_path: Path | None = None
+        """Where the overrides file is, or would be if there were one."""
+        stated = self._read_overrides(document, overrides)
+        self.clips = read_clips(document)
+        with blaming(str(self.overrides_path)):
+            found = find_rig(Scene(document), self.clips, Search(forward, up, names, extras, filter, stated))
+        self.scene = found.scene
+        self.document = found.scene.document
+        """The model to draw: the file's, with a node appended for each piece of a mesh that had to be split."""
+        self.split_from: dict[int, int] = found.origins
+        """The file's own node for each appended one."""
         self.frame: Frame = found.frame
         self.forward: str = found.frame.forward
         self.up: str = found.frame.up
@@ -59,11 +69,20 @@ class Rig:
         self.parts: tuple[Part, ...] = found.parts
         self.skipped: tuple[Skipped, ...] = found.skipped
         self.inputs = Inputs()
+        self.drives = Drives(self.parts, pitch_share=pitch_share, metres_per_unit=metres_per_unit)
         self._carried = found.carried
-        table = mixing_table(self.parts, pitch_share=pitch_share, metres_per_unit=metres_per_unit)
-        self._rows = cast(list[Row], list(table.view(np.recarray)))
         self._values_si = [part.rest * part.si_per_unit for part in self.parts]
-        self._updated = False
+        self._orders: list[Order] = []
+
+    def _read_overrides(self, document: Document, given: Path | str | bool | None) -> Overrides:
+        is_named = isinstance(given, Path | str)
+        path = Path(str(given)) if is_named else None if given is False else overrides_beside(document)
+        self.overrides_path = path
+        if path is None or not (is_named or is_there(path)):
+            return Overrides()
+        if path not in document.sources:
+            document.sources.append(path)
+        return read_overrides(path)
 
     @property
     def values(self) -> dict[str, float]:
@@ -73,35 +92,48 @@ class Rig:
     def update(self, dt: float | None = None, **inputs: float) -> dict[str, float]:
         """Move the parts for `dt` seconds and return `values`. Inputs that are not given stay as they were.
 
-        With no `dt`, and on the first call, the parts jump to where the inputs send them.
+        With no `dt`, and on the first call, the parts jump to where their drives send them.
         """
         if dt is not None and not 0.0 <= dt < math.inf:
             raise HingelineError(f"dt is {dt}. Give a time of zero or more seconds.")
         self.inputs = changed(self.inputs, inputs)
-        channels = channels_from(self.inputs)
-        for index, row in enumerate(self._rows):
-            target = mixed(row, channels[row.first], channels[row.second])
-            if row.spins or (dt is not None and self._updated):
+        orders = list(self.drives.orders(self.inputs))
+        for index, (part, row, order) in enumerate(zip(self.parts, self.drives.rows, orders, strict=True)):
+            target = order.target_si
+            # A part's value says nothing of where a clip has put it, so there is nowhere to move on from.
+            changes_hands = not self._orders or self._orders[index].is_left_to_clip or order.is_left_to_clip
+            jumps = dt is None or changes_hands or (part.motion == "clip" and not order.is_driven)
+            if not order.is_held and (row.spins or not jumps):
                 target = moved(row, self._values_si[index], target, dt or 0.0)
             self._values_si[index] = float(target) + 0.0
-        self._updated = True
+        self._orders = orders
         return self.values
 
     def node_transforms(self) -> dict[int, Floats]:
-        """For each node that a part moves, the 4x4 transform relative to its parent that poses it now."""
+        """For each node of `document` that a part moves, the 4x4 transform relative to its parent that poses it now."""
         posed: dict[int, Floats] = {}
-        values = self.values
-        for part in self.parts:
+        values, orders = self.values, self._orders or [Order(0.0)] * len(self.parts)
+        for part, order in zip(self.parts, orders, strict=True):
             if part.motion == "clip" and part.clip is not None:
                 clip = self.clips[part.clip]
-                posed |= {node: clip.local(node, values[part.name] * clip.duration) for node in part.nodes}
-        for part in self.parts:
-            if part.motion != "clip":
+                for node in part.nodes:
+                    time = values[part.name] * clip.duration
+                    posed[node] = clip.local(node, time) if order.is_driven else self.scene.local[node].copy()
+        for part, order in zip(self.parts, orders, strict=True):
+            if part.motion != "clip" and not order.is_left_to_clip:
                 shift = displacement(part, values[part.name]) - np.eye(4)
                 for node in part.nodes:
-                    world, local = self.scene.world[node], posed.get(node, self.scene.local[node])
-                    posed[node] = local + local @ inverse(world) @ shift @ world
+                    local = self.scene.local[node]
+                    posed[node] = local + local @ self._from_world[node] @ shift @ self.scene.world[node]
         return posed
+
+    @cached_property
+    def _from_world(self) -> dict[int, Floats]:
+        return {node: inverse(self.scene.world[node]) for part in self.parts for node in part.nodes}
+
+    def file_nodes(self, part: Part) -> tuple[int, ...]:
+        """A part's nodes as the model's own file numbers them."""
+        return tuple(dict.fromkeys(self.split_from.get(node, node) for node in part.nodes))
 
     def part_triangles(self, part: Part) -> Floats:
         """(n, 3, 3): all that a part moves, as loaded, in the file's world axes and units."""

@@ -29,7 +29,7 @@ def spinning_parts(
                 try:
                     parts.append(spinning_part(airframe, [candidate], lowering))
                 except NoPartError as error:
-                    skipped.append(Skipped(candidate.movers[0], candidate.name, str(error)))
+                    skipped.append(Skipped(candidate.movers[0], candidate.name, str(error), candidate.kind))
     return parts, skipped
 
 
@@ -39,16 +39,7 @@ def spinning_part(airframe: Airframe, group: Sequence[Candidate], lowering: Mapp
     is_wheel = first.kind == "wheel"
     pose = lowering.get(first.movers[0], np.eye(4))  # a stowed wheel lies on its side
     triangles, back = transformed(triangles, pose), inverse(pose)
-    hub, axis = _axle(triangles) if is_wheel else _shaft(triangles)
-    arms = (triangles - hub).reshape(-1, 3)
-    radii = np.linalg.norm(arms - np.outer(arms @ axis, axis), axis=1)
-    radius = float(radii.max())
-    if radius <= _SMALLEST_RADIUS * airframe.size:
-        raise NoPartError(f"too small for a {first.kind}")
-    if not is_wheel and np.ptp(arms @ axis) > 2.0 * radius:
-        raise NoPartError("longer than it is broad, as a whole engine is")
-    if not is_wheel and not _is_balanced(triangles, arms[radii > 0.85 * radius], radii, axis):
-        raise NoPartError("not one set of blades round one hub")
+    hub, axis, radius = spin_fit(airframe, triangles, first.kind)
     return Part(
         name=first.name,
         kind=first.kind,
@@ -60,6 +51,26 @@ def spinning_part(airframe: Airframe, group: Sequence[Candidate], lowering: Mapp
         radius=radius,
         why="round, on an axle across the aircraft" if is_wheel else "balanced about a shaft",
     )
+
+
+def spin_fit(airframe: Airframe, triangles: Floats, kind: str) -> tuple[Floats, Floats, float]:
+    """The hub, the axis and the radius of a shape that could be of that kind."""
+    hub, axis = _axle(triangles) if kind == "wheel" else _shaft(triangles)
+    arms = (triangles - hub).reshape(-1, 3)
+    radii = np.linalg.norm(arms - np.outer(arms @ axis, axis), axis=1)
+    radius = float(radii.max())
+    if radius <= _SMALLEST_RADIUS * airframe.size:
+        raise NoPartError(f"too small for a {kind}")
+    if kind != "wheel" and np.ptp(arms @ axis) > 2.0 * radius:
+        raise NoPartError("longer than it is broad, as a whole engine is")
+    if kind != "wheel" and not _is_balanced(triangles, arms[radii > 0.85 * radius], radii, axis):
+        raise NoPartError("not one set of blades round one hub")
+    return hub, axis, radius
+
+
+def spin_axis(triangles: Floats, kind: str) -> tuple[Floats, Floats]:
+    """The likeliest hub and axis of any shape."""
+    return (box(triangles).mean(axis=0), _nearest_principal(triangles, _LEFT)) if kind == "wheel" else _shaft(triangles)
 
 
 def _axle(triangles: Floats) -> tuple[Floats, Floats]:
@@ -101,6 +112,14 @@ def _is_balanced(triangles: Floats, tips: Floats, radii: Floats, axis: Floats) -
     return bool(surrounds and (is_round or radii.min() < 0.2 * radii.max()))
 
 
+def _are_abreast(one: Candidate, other: Candidate) -> bool:
+    """Two whole propellers or wheels whose rims all but touch."""
+    (variances, axes), (others, _) = (np.linalg.eigh(covariance(each.triangles)) for each in (one, other))
+    are_discs = min(variances[1], others[1]) > 0.5 * max(variances[2], others[2])
+    apart = np.linalg.norm((centroid(other.triangles) - centroid(one.triangles)) @ axes[:, 1:])
+    return bool(are_discs and apart > 0.7 * np.ptp(box(one.triangles), axis=0).max())
+
+
 def _touching(candidates: Sequence[Candidate]) -> list[list[Candidate]]:
     """Blades with their spinner, or a tyre with its rim; largest first."""
     sized = sorted(
@@ -113,7 +132,8 @@ def _touching(candidates: Sequence[Candidate]) -> list[list[Candidate]]:
         known = bounds[: len(groups)]
         slack = 0.15 * (known[:, 1] - known[:, 0]).max(axis=1, keepdims=True) * (candidate.kind == "propeller")
         near = np.flatnonzero(((low <= known[:, 1] + slack) & (high >= known[:, 0] - slack)).all(axis=1))
-        place = next((int(place) for place in near if groups[place][0].kind == candidate.kind), None)
+        alike = (int(place) for place in near if groups[place][0].kind == candidate.kind)
+        place = next((place for place in alike if not _are_abreast(groups[place][0], candidate)), None)
         if place is None:
             bounds[len(groups)] = low, high
             groups.append([candidate])

@@ -1,7 +1,7 @@
 """What `hingeline rig` records under the extra `hingeline`: of the whole file, of each pivot and of each baked clip."""
 
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Annotated, Any, Literal
 
@@ -9,11 +9,13 @@ import msgspec
 import numpy as np
 
 from hingeline.errors import HingelineError
+from hingeline.gltf.clips import Clip
 from hingeline.gltf.document import Document
 from hingeline.gltf.materials import member
 from hingeline.gltf.parse import Json
 from hingeline.gltf.scene import Scene
-from hingeline.rig.part import Part
+from hingeline.rig.part import Part, Side, Skipped
+from hingeline.rig.vocabulary import Reading, read_name
 
 KEY = "hingeline"
 RIG_VERSION = 1
@@ -32,11 +34,25 @@ class Stamp(msgspec.Struct, frozen=True):
     names_crc32: int = 0
     helpers: tuple[tuple[int, str], ...] = ()
     skipped: tuple[tuple[int, str], ...] = ()
+    clips: tuple[tuple[int, str, str, Side | None], ...] = ()
+    """The index, name, role and side of each authored clip that a control drives, or that only sounds so."""
 
     def axes(self, forward: str | None, up: str | None) -> tuple[str | None, str | None]:
         """What the user states wins, and a recorded axis that lies along it is dropped."""
         forward = forward or (None if up and self.forward and up[1] == self.forward[1] else self.forward)
         return forward, up or (None if forward and self.up and forward[1] == self.up[1] else self.up)
+
+    def clip_roles(self, clips: Sequence[Clip]) -> dict[int, Reading]:
+        names = {clip.index: clip.name for clip in clips}
+        return {
+            index: Reading() if role == "none" else replace(read_name(role), side=side)
+            for index, name, role, side in self.clips
+            if names.get(index) == name
+        }
+
+    def still_skipped(self, scene: Scene, parts: Iterable[Part]) -> list[Skipped]:
+        taken = {node for part in parts if part.source == "overrides" for node in part.nodes}
+        return [Skipped(node, scene.document.nodes[node].name, why) for node, why in self.skipped if node not in taken]
 
     def in_order(self, parts: Iterable[Part]) -> tuple[Part, ...]:
         places = {name: place for place, name in enumerate(self.parts)}

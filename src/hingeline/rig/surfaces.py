@@ -10,6 +10,7 @@ from hingeline.rig.panel import Neighbours, Panel
 from hingeline.shape.moments import box
 from hingeline.shape.slices import hits, slice_triangles
 
+BOTH_SIDES = "both sides in one mesh, which no one hinge can turn: separate them"
 _SHORTEST = 0.008
 _NARROWEST = 0.002
 """Shares of the aircraft's size. An airliner's Krueger flap is about 0.013 by 0.005."""
@@ -63,6 +64,10 @@ def _is_indoors(panel: Panel, airframe: Airframe) -> bool:
 def is_fence(panel: Panel, kind: str) -> bool:
     """A glider's brake: a plate square to the stream, which slides out of the wing."""
     return kind in ("airbrake", "spoiler") and abs(panel.facing[0]) > 0.95
+
+
+def is_inverted_v(panel: Panel, kind: str) -> bool:
+    return kind == "ruddervator" and bool(panel.axes[1, 1] * panel.axes[1, 2] * panel.centre[1] < 0.0)
 
 
 def judge(panel: Panel, kind: str, around: Neighbours, airframe: Airframe, named: set[str]) -> Verdict:

@@ -16,7 +16,6 @@ Command = dict[str, float]
 AT_ONCE = 1e9
 """Stands for no limit. It is finite so that multiplying it by a time step of zero gives zero."""
 
-_ROLL_SENSE = {"left": 1.0, "right": -1.0, "centre": 0.0}
 _SLATS_PER_ALPHA = 1.4
 _REHEAT_DETENT = 0.85
 _GIMBAL = ("nozzle_pitch", "nozzle_yaw")
@@ -57,7 +56,7 @@ def mixing_table(parts: Sequence[Part], *, pitch_share: float = 0.6, metres_per_
 
 def _share_of_throw(part: Part, pitch_share: float, round_limit: bool) -> Command:
     """For what deflects both ways: -1 to 1, in the kind's usual sense."""
-    roll_sense = _ROLL_SENSE[part.side]
+    roll_sense = part.roll_sense
     # Swinging a V-tail's trailing edges right lowers the right one; on an inverted V, the left one.
     yaw_sense = roll_sense if part.extras.get("inverted_v") else -roll_sense
     pitch_and_roll = {"pitch": -pitch_share, "roll": roll_sense * (1.0 - pitch_share)}
