@@ -4,6 +4,7 @@ import asyncio
 import threading
 from concurrent.futures import Future
 from contextlib import contextmanager
+from functools import partial
 
 from hingeline.net.room import Room
 from hingeline.net.server import serve_room
@@ -13,17 +14,16 @@ PATIENCE_S = 120
 
 
 class SteppedServer:
-    def __init__(self, pilot, port):
-        self.pilot = pilot
-        self.room = Room([pilot])
+    def __init__(self, serve, port):
+        """`serve` takes a listener, a clock and what announces the link."""
         self._link = Future()
         self._ticks = asyncio.Queue()
-        self._thread = threading.Thread(target=lambda: asyncio.run(self._serve(port)), daemon=True)
+        self._thread = threading.Thread(target=lambda: asyncio.run(self._serve(serve, port)), daemon=True)
         self._thread.start()
         self.link = self._link.result(PATIENCE_S)
 
     def step(self, seconds):
-        """Returns once the room has taken the steps."""
+        """Returns once the server has taken the steps."""
         taken = Future()
         self._loop.call_soon_threadsafe(self._ticks.put_nowait, (seconds, taken))
         taken.result(PATIENCE_S)
@@ -48,20 +48,27 @@ class SteppedServer:
             yield seconds
             taken.set_result(None)
 
-    async def _serve(self, port):
+    async def _serve(self, serve, port):
         self._loop = asyncio.get_running_loop()
         try:
             with listen(port) as listener:
-                await serve_room(self.room, listener, self._clock(), self._link.set_result)
+                await serve(listener, self._clock(), self._link.set_result)
         except Exception as error:
             if self._link.done():
                 raise
             self._link.set_exception(error)
 
 
+class RoomServer(SteppedServer):
+    def __init__(self, pilot, port):
+        self.pilot = pilot
+        self.room = Room([pilot])
+        super().__init__(partial(serve_room, self.room), port)
+
+
 @contextmanager
 def stepped_server(pilot, port=0):
-    server = SteppedServer(pilot, port)
+    server = RoomServer(pilot, port)
     try:
         yield server
     finally:

@@ -1,54 +1,44 @@
 """hingeline fly"""
 
 import sys
-import threading
-import webbrowser
+from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from hingeline.cli import options
 from hingeline.cli.interrupt import interruptibly
-from hingeline.cli.options import AircraftArgument, EngineKind, Forward, MassKg, PhysicsName, Span, Start, Up
+from hingeline.cli.options import Start
+from hingeline.cli.serving import NoBrowser, Port, announce
 
 if TYPE_CHECKING:
     from hingeline.net.room import Room
 
-Port = Annotated[int | None, typer.Option(min=0, max=65535, metavar="N", help="By default, a port that is free.")]
-NoBrowser = Annotated[bool, typer.Option("--no-browser", help="Print the link, but do not open it.")]
-
 
 def fly(
-    source: AircraftArgument = "trainer",
-    physics: PhysicsName = None,
-    start: Annotated[Start, typer.Option(help="Where each flight begins.")] = Start.runway,
+    source: options.AircraftArgument = "trainer",
+    physics: options.PhysicsName = None,
+    start: Annotated[Start | None, typer.Option(help="By default the runway, or the air for a glider.")] = None,
     port: Port = None,
     no_browser: NoBrowser = False,
-    forward: Forward = None,
-    up: Up = None,
-    span: Span = None,
-    mass: MassKg = None,
-    engine: EngineKind = None,
+    forward: options.Forward = None,
+    up: options.Up = None,
+    span: options.Span = None,
+    mass: options.MassKg = None,
+    engine: options.EngineKind = None,
+    allow_outside: options.AllowOutside = False,
 ) -> None:
     """Fly an aircraft in the browser."""
 
     def prepare() -> "Room":
-        from hingeline.loading.load import load
-
-        aircraft = load(source, forward=forward, up=up, span=span, mass=mass, engine=engine)
-        for note in aircraft.notes:
-            print(note, file=sys.stderr)
+        aircraft = options.loaded(source, forward, up, span, mass, engine, allow_outside)
+        where = start or (Start.runway if aircraft.description.engines else Start.air)
 
         from hingeline.flight.simulation import Simulation
         from hingeline.net.pilot import Pilot
         from hingeline.net.room import STEP_S, Room
 
-        return Room([Pilot(aircraft, Simulation(aircraft, physics=physics, dt=STEP_S), start.value)])
-
-    def announce(link: str) -> None:
-        print(link, flush=True)
-        print("Fly at that link. Ctrl-C stops the server.", file=sys.stderr)
-        if not no_browser:
-            threading.Thread(target=webbrowser.open, args=(link,), daemon=True).start()  # some browsers block
+        return Room([Pilot(aircraft, Simulation(aircraft, physics=physics, dt=STEP_S), where.value)])
 
     try:
         import asyncio
@@ -58,6 +48,7 @@ def fly(
         from hingeline.net.site import listen
 
         with listen(port) as listener:
-            asyncio.run(serve_room(interruptibly(prepare), listener, wall_clock(), announce))
+            invite = partial(announce, invitation="Fly at that link.", no_browser=no_browser)
+            asyncio.run(serve_room(interruptibly(prepare), listener, wall_clock(), invite))
     except KeyboardInterrupt:
         print("Stopped.", file=sys.stderr)

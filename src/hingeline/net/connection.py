@@ -1,54 +1,36 @@
-"""One client's WebSocket, from its Join to its leaving."""
+"""One client's WebSocket, from its opening to its closing."""
 
 import asyncio
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
-import msgspec
-from aiohttp import WSMsgType, web
+from aiohttp import web
 
 from hingeline.net.outbox import Outbox
-from hingeline.net.protocol import MAX_MESSAGE_BYTES, VERSION, Goodbye, Join, decode_client
-from hingeline.net.room import Room
+from hingeline.net.protocol import Goodbye
 
 CLOSING_PATIENCE_S = 0.5
 
+Reader = Callable[[web.WebSocketResponse, Outbox], Awaitable[str | None]]
+"""Takes a client's messages until it leaves, or does something that earns the complaint returned."""
 
-async def converse(room: Room, request: web.Request) -> web.WebSocketResponse:
-    socket = web.WebSocketResponse(max_msg_size=MAX_MESSAGE_BYTES, compress=False, timeout=CLOSING_PATIENCE_S)
+
+async def converse(
+    request: web.Request, read: Reader, leave: Callable[[Outbox], None], max_bytes: int
+) -> web.WebSocketResponse:
+    socket = web.WebSocketResponse(max_msg_size=max_bytes, compress=False, timeout=CLOSING_PATIENCE_S)
     await socket.prepare(request)
     client = Outbox()
     writer = asyncio.create_task(_write(socket, client))
     try:
-        if complaint := await _read(socket, room, client):
-            room.leave(client)
+        if complaint := await read(socket, client):
+            leave(client)
             client.send(Goodbye(reason=complaint))
             await asyncio.wait([writer], timeout=2 * CLOSING_PATIENCE_S)
     finally:
-        room.leave(client)
+        leave(client)
         writer.cancel()
     return socket
-
-
-async def _read(socket: web.WebSocketResponse, room: Room, client: Outbox) -> str | None:
-    """Pass messages to the room until the client leaves, or does something that earns a complaint."""
-    joined = False
-    async for frame in socket:
-        if frame.type not in (WSMsgType.TEXT, WSMsgType.BINARY):
-            break
-        try:
-            message = decode_client(frame.data)
-        except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
-            return f"The server did not understand a message: {error}."
-        if isinstance(message, Join) == joined:
-            return "A client must join once, before anything else."
-        if not isinstance(message, Join):
-            room.receive(client, message)
-        elif message.version == VERSION:
-            room.join(client)
-            joined = True
-        else:
-            return f"This page speaks version {message.version} and the server speaks {VERSION}. Reload the page."
-    return None
 
 
 async def _write(socket: web.WebSocketResponse, client: Outbox) -> None:

@@ -2,28 +2,48 @@
 
 import socket
 from collections.abc import Callable
+from functools import partial
 
-from aiohttp import web
+import msgspec
+from aiohttp import WSMsgType, web
 
 from hingeline.net.clock import Clock
 from hingeline.net.connection import converse
+from hingeline.net.outbox import Outbox
+from hingeline.net.protocol import MAX_MESSAGE_BYTES, VERSION, Join, decode_client
 from hingeline.net.room import Room
-from hingeline.net.site import serving, viewer_app
+from hingeline.net.site import model_route, serving, viewer_app
 
 
 async def serve_room(room: Room, listener: socket.socket, clock: Clock, announce: Callable[[str], object]) -> None:
     """Serve until the clock ends or the task is cancelled. `announce` is given the link once it answers."""
 
     async def open_socket(request: web.Request) -> web.WebSocketResponse:
-        return await converse(room, request)
-
-    async def send_model(request: web.Request) -> web.Response:
-        if (glb := room.model(request.path)) is None:
-            raise web.HTTPNotFound
-        return web.Response(body=glb, content_type="model/gltf-binary")
+        return await converse(request, partial(_read, room), room.leave, MAX_MESSAGE_BYTES)
 
     app = viewer_app("fly.html")
-    app.add_routes([web.get("/socket", open_socket), web.get("/models/{name}", send_model)])
+    app.add_routes([web.get("/socket", open_socket), model_route(room.model)])
     async with serving(app, listener) as link:
         announce(link)
         await room.run(clock)
+
+
+async def _read(room: Room, socket: web.WebSocketResponse, client: Outbox) -> str | None:
+    joined = False
+    async for frame in socket:
+        if frame.type not in (WSMsgType.TEXT, WSMsgType.BINARY):
+            break
+        try:
+            message = decode_client(frame.data)
+        except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+            return f"The server did not understand a message: {error}."
+        if isinstance(message, Join) == joined:
+            return "A client must join once, before anything else."
+        if not isinstance(message, Join):
+            room.receive(client, message)
+        elif message.version == VERSION:
+            room.join(client)
+            joined = True
+        else:
+            return f"This page speaks version {message.version} and the server speaks {VERSION}. Reload the page."
+    return None

@@ -4,7 +4,7 @@ import errno
 import os
 import re
 import socket
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from pathlib import Path
 
@@ -62,6 +62,17 @@ def viewer_app(page: str) -> web.Application:
     app.add_routes(web.get(url, send_file) for url in files)
     app.on_response_prepare.append(_add_headers)
     return app
+
+
+def model_route(find: Callable[[str], bytes | None]) -> web.RouteDef:
+    """`find` gives the GLB for the url of a ModelInfo."""
+
+    async def send_model(request: web.Request) -> web.Response:
+        if (glb := find(request.path)) is None:
+            raise web.HTTPNotFound
+        return web.Response(body=glb, content_type="model/gltf-binary")
+
+    return web.get("/models/{name}", send_model)
 
 
 @asynccontextmanager

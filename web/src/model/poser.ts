@@ -8,6 +8,8 @@ interface Mount {
   parentFromModel: Matrix4;
   /** Indices of the parts that move it. */
   parts: number[];
+  /** Whether a clip moves it too. */
+  isAnimated: boolean;
 }
 
 /** Puts a model's parts at given values. Make it while the model is still as loaded. */
@@ -25,17 +27,23 @@ export class Poser {
     parts.forEach((part, k) => {
       const clip = part.motion === "clip" ? model.clips[part.clip ?? -1] : undefined;
       if (clip) this.clipPlayers.set(k, clipPlayer(model.root, clip, nodesOf(part)));
-      const nodes = nodesOf(part).filter((node) => !animated.has(node));
-      for (const node of nodes.filter((node) => !hasAncestorAmong(node, nodes))) this.mount(node).parts.push(k);
+      const nodes = part.motion === "clip" ? [] : nodesOf(part);
+      for (const node of nodes.filter((node) => !hasAncestorAmong(node, nodes))) {
+        this.mount(node, animated.has(node)).parts.push(k);
+      }
     });
   }
 
-  /** `values` are radians, metres or shares of a clip, one for each part. */
-  pose(values: readonly number[]): void {
+  /** `values` are radians, metres or shares of a clip, one for each part. A clip beats a hinge that is not held. */
+  pose(values: readonly number[], isHeld = (_part: PartInfo) => false): void {
     for (const [k, play] of this.clipPlayers) play(values[k] ?? 0);
     const motions = this.parts.map((part, k) => hingeMotion(part, (values[k] ?? part.rest_si) - part.rest_si));
+    const held = this.parts.map(isHeld);
     // The motion is taken into the parent's loaded frame, so the node follows whatever the parent does now.
     for (const [node, mount] of this.mounts) {
+      // Under an unevenly scaled parent the matrix has shear, which only it can hold.
+      node.matrixAutoUpdate = mount.isAnimated && !mount.parts.some((k) => held[k]);
+      if (node.matrixAutoUpdate) continue;
       node.matrix.copy(mount.parentFromModel);
       for (const motion of mount.parts.flatMap((k) => motions[k] ?? [])) node.matrix.multiply(motion);
       node.matrix.multiply(mount.modelFromNode);
@@ -43,14 +51,14 @@ export class Poser {
     }
   }
 
-  private mount(node: Object3D): Mount {
+  private mount(node: Object3D, isAnimated: boolean): Mount {
     const mount = this.mounts.get(node) ?? {
       modelFromNode: node.matrixWorld.clone(),
       parentFromModel: node.parent?.matrixWorld.clone().invert() ?? new Matrix4(),
       parts: [],
+      isAnimated,
     };
     this.mounts.set(node, mount);
-    node.matrixAutoUpdate = false; // under an unevenly scaled parent the matrix has shear, which only it can hold
     return mount;
   }
 }

@@ -78,7 +78,7 @@ export interface Snapshot {
   pilots: PilotState[];
 }
 
-export type ServerMessage = Welcome | Snapshot | { type: "goodbye"; reason: string };
+export type ServerMessage = Welcome | Snapshot;
 
 export type ClientMessage =
   | { type: "join"; version: number }

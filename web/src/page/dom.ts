@@ -19,3 +19,14 @@ export function showMessage(text = ""): void {
   write("#message p", text);
   reveal("#message", text !== "");
 }
+
+/** Strings among the children become text. */
+export function make<Tag extends keyof HTMLElementTagNameMap>(
+  tag: Tag,
+  className = "",
+  ...children: (Node | string)[]
+): HTMLElementTagNameMap[Tag] {
+  const made = Object.assign(document.createElement(tag), { className });
+  made.append(...children);
+  return made;
+}

@@ -17,8 +17,11 @@ export function chooseQuality(): Quality {
 }
 
 /** Where there is no WebGL, says so on the page and gives nothing. */
-export function createRenderer(canvas: HTMLCanvasElement, quality: Quality): WebGLRenderer | undefined {
-  const antialias = quality === "high";
+export function createRenderer(
+  canvas: HTMLCanvasElement,
+  quality: Quality,
+  antialias = quality === "high",
+): WebGLRenderer | undefined {
   const context = canvas.getContext("webgl2", { antialias, alpha: false, powerPreference: "high-performance" });
   if (!context) {
     showMessage(NO_WEBGL);

@@ -1,16 +1,5 @@
-import {
-  BackSide,
-  Color,
-  DataTexture,
-  EquirectangularReflectionMapping,
-  LinearFilter,
-  MathUtils,
-  Mesh,
-  ShaderMaterial,
-  SphereGeometry,
-  SRGBColorSpace,
-  Vector3,
-} from "three";
+import { BackSide, Color, type CubeTexture, LinearFilter, Mesh, ShaderMaterial, SphereGeometry, Vector3 } from "three";
+import { gradientSurroundings } from "../page/surroundings";
 import { noiseTexture } from "./noise";
 
 export const HAZE = new Color("#cfdde8");
@@ -63,19 +52,9 @@ export function createSky(): Mesh {
 }
 
 /** Sky above and land below, to light a model's shaded side and show in its metal. */
-export function createSurroundings(): DataTexture {
-  const [width, height] = [64, 32];
-  const bytes = new Uint8Array(width * height * 4);
-  for (let row = 0; row < height; row++) {
-    const up = MathUtils.mapLinear(row + 0.5, 0, height, -1, 1);
-    const colour = HAZE.clone().lerp(up > 0 ? ZENITH : LAND, Math.min(1, up > 0 ? up : -6 * up));
-    const { r, g, b } = colour.convertLinearToSRGB().multiplyScalar(255);
-    for (let column = 0; column < width; column++) bytes.set([r, g, b, 255], 4 * (row * width + column));
-  }
-  const texture = new DataTexture(bytes, width, height);
-  texture.mapping = EquirectangularReflectionMapping;
-  texture.colorSpace = SRGBColorSpace;
-  texture.magFilter = texture.minFilter = LinearFilter;
-  texture.needsUpdate = true;
-  return texture;
+export function createSurroundings(): CubeTexture {
+  return gradientSurroundings((up) => {
+    const rise = Math.asin(up) / (Math.PI / 2);
+    return HAZE.clone().lerp(rise > 0 ? ZENITH : LAND, Math.min(1, rise > 0 ? rise : -6 * rise));
+  });
 }

@@ -1,0 +1,1 @@
+"""The hangar: a rig on show in a page, with no simulation."""

@@ -1,0 +1,64 @@
+"""A hangar, served over HTTP and a WebSocket."""
+
+import asyncio
+import socket
+from collections.abc import Callable
+from functools import partial
+
+import msgspec
+from aiohttp import WSMsgType, web
+
+from hingeline.errors import HingelineError
+from hingeline.net.clock import Clock
+from hingeline.net.connection import converse
+from hingeline.net.hangar.hangar import Hangar
+from hingeline.net.hangar.protocol import MAX_SETTINGS_BYTES, decode_settings
+from hingeline.net.hangar.watch import Watch
+from hingeline.net.outbox import Outbox
+from hingeline.net.site import model_route, serving, viewer_app
+
+POLL_S = 0.2
+
+
+async def serve_hangar(
+    hangar: Hangar, watch: Watch, listener: socket.socket, clock: Clock, announce: Callable[[str], object]
+) -> None:
+    """Serve until the clock ends or the task is cancelled. `announce` is given the link once it answers."""
+
+    async def open_socket(request: web.Request) -> web.WebSocketResponse:
+        return await converse(request, partial(_read, hangar), hangar.leave, MAX_SETTINGS_BYTES)
+
+    app = viewer_app("hangar.html")
+    app.add_routes([web.get("/hangar", open_socket), model_route(hangar.model)])
+    async with serving(app, listener) as link:
+        announce(link)
+        reloading = asyncio.create_task(_reload_on_change(hangar, watch))
+        try:
+            async for dt in clock:
+                hangar.advance(dt)
+        finally:
+            reloading.cancel()
+
+
+async def _read(hangar: Hangar, socket: web.WebSocketResponse, page: Outbox) -> str | None:
+    hangar.join(page)
+    async for frame in socket:
+        if frame.type not in (WSMsgType.TEXT, WSMsgType.BINARY):
+            break
+        try:
+            hangar.adjust(decode_settings(frame.data), page)
+        except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+            return f"The server did not understand a message: {error}. Reload the page."
+    return None
+
+
+async def _reload_on_change(hangar: Hangar, watch: Watch) -> None:
+    while True:
+        await asyncio.sleep(POLL_S)
+        try:
+            if await asyncio.to_thread(watch.is_stale):
+                hangar.show(await asyncio.to_thread(watch.read))
+        except HingelineError as error:
+            hangar.report(str(error))
+        except Exception as error:  # whatever one save does, the next must still be read
+            hangar.report(f"Hingeline failed on this file, by a fault of its own: {error!r}")

@@ -1,0 +1,90 @@
+"""A real hangar server, and its page."""
+
+from functools import partial
+
+import numpy as np
+
+from hingeline.net.hangar.exhibit import read_exhibit
+from hingeline.net.hangar.hangar import Hangar
+from hingeline.net.hangar.server import serve_hangar
+from hingeline.net.hangar.watch import Watch
+from tests.support.browser_server import SteppedServer
+
+_POINTS = """([kind, indices]) => {
+  const { exhibit, highlight, camera } = hingeline.stage;
+  const point = () => camera.position.clone();
+  const corners = mesh => [...(mesh.geometry.index?.array ?? Array(mesh.geometry.attributes.position.count).keys())]
+    .map(i => mesh.getVertexPosition(i, point()).applyMatrix4(mesh.matrixWorld));
+  const ends = line => ["instanceStart", "instanceEnd"]
+    .map(name => point().fromBufferAttribute(line.geometry.attributes[name], 0).applyMatrix4(line.matrixWorld));
+  const points = kind === "glow" ? highlight?.glows.flatMap(corners) ?? []
+    : indices.flatMap(i => kind === "mesh" ? corners(exhibit.model.nodes[i]) : ends(exhibit.hinges.lines[i]));
+  return points.map(each => exhibit.model.root.worldToLocal(each).toArray());
+}"""
+_PIXEL = """xyz => {
+  const { exhibit, camera, renderer: { domElement: canvas } } = hingeline.stage;
+  const { x, y } = exhibit.model.root.localToWorld(camera.position.clone().set(...xyz)).project(camera);
+  return [(1 + x) / 2 * canvas.clientWidth, (1 - y) / 2 * canvas.clientHeight];
+}"""
+
+
+class HangarServer(SteppedServer):
+    def __init__(self, path, port=0):
+        watch = Watch(path, partial(read_exhibit, str(path)))
+        self.hangar = Hangar(watch.read())
+        super().__init__(partial(serve_hangar, self.hangar, watch), port)
+
+
+class HangarPage:
+    """Points are those that three.js has drawn, in the file's world."""
+
+    def __init__(self, page, server):
+        self.page, self.server = page, server
+        page.goto(server.link)
+        self.wait_for_picture()
+
+    @property
+    def rig(self):
+        return self.server.hangar.exhibit.rig
+
+    def slide(self, label, value, seconds=10):
+        """Move a slider, and then let this long pass."""
+        before = self.server.hangar.settings
+        self.page.get_by_role("slider", name=label, exact=True).fill(str(value))
+        self._let_pass(seconds, before)
+
+    def press(self, button):
+        before = self.server.hangar.settings
+        self.page.get_by_role("button", name=button, exact=True).click()
+        self._let_pass(10, before)
+
+    def wait_for_picture(self):
+        hangar = self.server.hangar
+        self.page.wait_for_function(
+            """([url, values]) => {
+              const { exhibit, isDrawn } = window.hingeline?.stage ?? {};
+              return exhibit?.shown.model.url === url && exhibit.values.join() === values.join() && isDrawn;
+            }""",
+            arg=[hangar.exhibit.shown.model.url, list(hangar.pose.values_si)],
+        )
+
+    def corners(self, *nodes):
+        return self._points("mesh", nodes)
+
+    def hinge(self, name):
+        return self._points("hinge", [[part.name for part in self.rig.parts].index(name)])
+
+    def glow(self):
+        return self._points("glow", [])
+
+    def click_on(self, point):
+        self.wait_for_picture()
+        self.page.mouse.click(*self.page.evaluate(_PIXEL, list(map(float, point))))
+
+    def _points(self, kind, indices):
+        return np.reshape(self.page.evaluate(_POINTS, [kind, list(indices)]), (-1, 3))
+
+    def _let_pass(self, seconds, settings_before):
+        self.server.wait_until(lambda: self.server.hangar.settings != settings_before)
+        self.server.step(seconds)
+        self.wait_for_picture()

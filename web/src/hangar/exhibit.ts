@@ -1,0 +1,81 @@
+import { Box3, Group, Matrix4, Mesh, Sphere, Texture, Vector3 } from "three";
+import type { Model } from "../model/load";
+import { Poser } from "../model/poser";
+import { Hinges } from "./hinges";
+import type { Shown } from "./protocol";
+
+/** A model with its hinges, turned nose to -Z and top to +Y, and scaled into the unit sphere. */
+export class Exhibit extends Group {
+  readonly hinges: Hinges;
+  /** As it was saved. */
+  readonly bounds: Box3;
+  /** In the file's units: width, height and length. */
+  readonly size: Vector3;
+  values: readonly number[] = [];
+  private heldNames = "";
+  private readonly poser: Poser;
+
+  constructor(
+    readonly shown: Shown,
+    readonly model: Model,
+  ) {
+    super();
+    this.poser = new Poser(model, shown.model.parts);
+    this.hinges = new Hinges(shown, model);
+    const [aft, up] = [axis(shown.forward).negate(), axis(shown.up)];
+    const { root } = model;
+    root.matrixAutoUpdate = false;
+    root.matrix.makeBasis(up.clone().cross(aft), up, aft).transpose();
+    this.add(root, this.hinges);
+
+    this.bounds = this.measure();
+    this.size = this.bounds.getSize(new Vector3());
+    const { center, radius } = this.bounds.getBoundingSphere(new Sphere());
+    const scale = 1 / (radius || 1);
+    const fit = new Matrix4().makeScale(scale, scale, scale).setPosition(center.multiplyScalar(-scale));
+    root.matrix.premultiply(fit);
+    this.bounds.applyMatrix4(fit);
+    this.updateMatrixWorld(true);
+  }
+
+  /** Returns whether that may have moved anything. */
+  pose(values: readonly number[], held: ReadonlyMap<string, number>): boolean {
+    const heldNames = JSON.stringify([...held.keys()]);
+    if (values === this.values && heldNames === this.heldNames) return false;
+    [this.values, this.heldNames] = [values, heldNames];
+    this.poser.pose(values, (part) => held.has(part.name));
+    this.updateMatrixWorld(true);
+    return true;
+  }
+
+  /** The box round what is drawn now. */
+  measure(): Box3 {
+    this.updateMatrixWorld(true);
+    const box = new Box3();
+    for (const mesh of this.model.meshes) {
+      // Without its children, which may be helpers.
+      const { children } = mesh;
+      mesh.children = [];
+      box.expandByObject(mesh, true);
+      mesh.children = children;
+    }
+    if (box.isEmpty()) box.setFromObject(this.model.root);
+    return box.isEmpty() ? box.expandByPoint(new Vector3()) : box;
+  }
+
+  /** Frees its memory on the graphics card, which a day of saving would otherwise fill. */
+  discard(): void {
+    this.removeFromParent();
+    this.traverse((object) => {
+      if (object instanceof Mesh) object.geometry.dispose();
+    });
+    for (const material of this.model.meshes.flatMap((mesh) => mesh.material)) {
+      for (const value of Object.values(material)) if (value instanceof Texture) value.dispose();
+      material.dispose();
+    }
+  }
+}
+
+function axis(name: string): Vector3 {
+  return new Vector3().setComponent("XYZ".indexOf(name.charAt(1)), name.startsWith("-") ? -1 : 1);
+}
