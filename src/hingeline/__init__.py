@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from hingeline.flight.simulation import Simulation as Simulation
     from hingeline.flight.world import World as World
     from hingeline.loading.load import load as load
+    from hingeline.loading.rigged import write_rig as write_rig
+    from hingeline.rig.drives import Drives as Drives
     from hingeline.rig.rig import Rig as Rig
 
 # Imported on first use, so that reading a model does not wait for the compiler to load.
@@ -19,12 +21,14 @@ _HOMES = {
     "Aircraft": "aircraft.aircraft",
     "Autopilot": "flight.autopilot",
     "ClassicPhysics": "flight.models.classic",
+    "Drives": "rig.drives",
     "HingelineError": "errors",
     "PropPhysics": "flight.models.prop",
     "Rig": "rig.rig",
     "Simulation": "flight.simulation",
     "World": "flight.world",
     "load": "loading.load",
+    "write_rig": "loading.rigged",
 }
 __all__ = list(_HOMES)
 

@@ -9,7 +9,9 @@ import typer
 from hingeline.cli.fly import fly
 from hingeline.cli.inspect import inspect
 from hingeline.cli.report import report
+from hingeline.cli.rig import rig
 from hingeline.cli.run import run
+from hingeline.cli.view import view
 from hingeline.errors import HingelineError
 
 app = typer.Typer(
@@ -20,6 +22,8 @@ app = typer.Typer(
 )
 app.command()(fly)
 app.command()(inspect)
+app.command()(view)
+app.command()(rig)
 app.command()(report)
 app.command()(run)
 

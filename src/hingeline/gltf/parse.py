@@ -28,7 +28,7 @@ def looks_like_json(data: bytes) -> bool:
 
 
 def parse(data: bytes | memoryview, name: str) -> tuple[Json, Gltf]:
-    raw = _tidy(_load(bytes(data), name))
+    raw = tidied(_load(bytes(data), name))
     _require_version_2(raw, name)
     try:
         gltf = msgspec.convert(raw, Gltf, strict=False)
@@ -77,20 +77,20 @@ def _portable(value: Any, depth: int) -> Any:
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
-def _tidy(value: Any, within: str = "") -> Any:
+def tidied(value: Any, within: str = "") -> Any:
     """Exporters write null for what they leave out, 3.0 for 3, and numbers for names.
 
     Extras and unknown extensions stay as they are.
     """
     if isinstance(value, list):
-        return [_tidy(item) for item in value]
+        return [tidied(item) for item in value]
     if not isinstance(value, dict):
         return int(value) if isinstance(value, float) and value.is_integer() and abs(value) < 2**53 else value
     tidy = {}
     for key, item in value.items():
         if item is not None:
             foreign = key == "extras" or (within == "extensions" and key not in UNDERSTOOD)
-            tidy[key] = item if foreign else _tidy(item, key)
+            tidy[key] = item if foreign else tidied(item, key)
     if isinstance(tidy.get("name"), int | float):
         tidy["name"] = str(tidy["name"])
     return tidy

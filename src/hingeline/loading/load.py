@@ -50,6 +50,12 @@ def load(
     return model_aircraft(path, options, allow_outside)
 
 
+def is_model(source: str | Path) -> bool:
+    """Whether `load` would read it as glTF."""
+    is_name = isinstance(source, str) and (source.lower() in builtin_names() or _is_only_a_name(source))
+    return not is_name and Path(source).suffix.lower() != ".toml"
+
+
 def _refuse(options: Options, because: str, mend: str) -> None:
     if flags := options.flags:
         raise HingelineError(f"{because}, and only a glTF model takes {' or '.join(flags)}. {mend} instead.")

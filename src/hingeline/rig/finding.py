@@ -97,7 +97,7 @@ def find_rig(scene: Scene, clips: Sequence[Clip], search: Search) -> Findings:
     skipped += [Skipped(node, nodes[node].name, f"set aside: {what}") for node, what in helpers.items()]
     skipped += [Skipped(n, nodes[n].name, why) for n, why in clues.left_out.items() if _was_likely(n, why, clues)]
     is_bare = search.names and not stamp.nodes and not any(part.kind in SURFACES for part in parts)
-    skipped += _painted_on(scene) if is_bare else stamp.still_skipped(scene, parts)
+    skipped += _painted_on(scene) if is_bare else stamp.still_skipped(parts)
     skipped.sort(key=lambda each: each.node)
     return Findings(scene, origins, frame, helpers, carried, stamp.in_order(parts), tuple(skipped))
 

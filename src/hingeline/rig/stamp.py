@@ -33,7 +33,7 @@ class Stamp(msgspec.Struct, frozen=True):
     nodes: Annotated[int, msgspec.Meta(ge=0)] = 0
     names_crc32: int = 0
     helpers: tuple[tuple[int, str], ...] = ()
-    skipped: tuple[tuple[int, str], ...] = ()
+    skipped: tuple[tuple[int, str, str], ...] = ()
     clips: tuple[tuple[int, str, str, Side | None], ...] = ()
     """The index, name, role and side of each authored clip that a control drives, or that only sounds so."""
 
@@ -50,9 +50,9 @@ class Stamp(msgspec.Struct, frozen=True):
             if names.get(index) == name
         }
 
-    def still_skipped(self, scene: Scene, parts: Iterable[Part]) -> list[Skipped]:
+    def still_skipped(self, parts: Iterable[Part]) -> list[Skipped]:
         taken = {node for part in parts if part.source == "overrides" for node in part.nodes}
-        return [Skipped(node, scene.document.nodes[node].name, why) for node, why in self.skipped if node not in taken]
+        return [Skipped(node, name, why) for node, name, why in self.skipped if node not in taken]
 
     def in_order(self, parts: Iterable[Part]) -> tuple[Part, ...]:
         places = {name: place for place, name in enumerate(self.parts)}
@@ -64,7 +64,7 @@ class Pivot(msgspec.Struct, frozen=True, omit_defaults=True):
 
     name: str = ""
     radius: Annotated[float, msgspec.Meta(ge=0)] = 0.0
-    sense: Literal[-1, 0, 1] | None = None
+    sense: Annotated[int, msgspec.Meta(ge=-1, le=1)] | None = None
     left_to_clip: bool = False
 
 
@@ -92,7 +92,7 @@ def read_stamp(document: Document) -> Stamp:
         return Stamp()
     in_scene = set(document.tree.descend(document.tree.roots))
     is_current = stamp.names_crc32 == names_crc32(node.name for node in document.nodes[: stamp.nodes])
-    if is_current and in_scene.issuperset(node for node, _ in stamp.helpers + stamp.skipped):
+    if is_current and in_scene.issuperset(entry[0] for entry in (*stamp.helpers, *stamp.skipped)):
         return stamp
     return Stamp(forward=stamp.forward, up=stamp.up, parts=stamp.parts)
 

@@ -1,0 +1,1 @@
+"""Write a rig into a GLB: pivots, extras and baked clips."""
