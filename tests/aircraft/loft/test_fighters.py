@@ -14,14 +14,14 @@ from hingeline.aircraft.planform import reference
 from hingeline.errors import HingelineError
 from hingeline.rig.kinds import RATES_DEG_S, SPINNING
 from tests.support.layouts import AIRLINER, BIPLANE, V_TAIL_GLIDER
-from tests.support.lofts import Posed, winding_number
+from tests.support.lofts import Posed, shadow, winding_number
 from tests.support.rigs import Model
 
 AFT, RIGHT, UP = range(3)
 DELTA = builtin_description("delta")
 LEGS = ("nose_gear", "main_gear_left", "main_gear_right")
 each_side = pytest.mark.parametrize("side", ["left", "right"])
-each_fighter = pytest.mark.parametrize("name", ["delta"])
+each_fighter = pytest.mark.parametrize("name", ["delta", "jet"])
 
 
 @cache
@@ -132,6 +132,12 @@ def test_the_doors_hang_open_for_as_long_as_the_legs_move(name):
         shut, hanging = model.points(door, gear=0), model.points(door, gear=0.8)
         assert model.points(door, gear=0.2) == pytest.approx(hanging, abs=1e-5)
         assert hanging[:, UP].mean() < shut[:, UP].mean() - 0.05
+
+
+def test_the_jets_tailplane_does_not_run_through_its_nozzle():
+    jet = builtin_description("jet").engines[0]
+    cuts = shadow(posed("jet").triangles("airframe"), RIGHT, 0.3 * jet.diameter_m)
+    assert cuts.max() < jet.position_m[AFT] - 0.45 * jet.diameter_m  # the jet pipe's own lip is at 0.5
 
 
 def test_the_controls_move_as_the_pilots_hands_and_feet_do():

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from hingeline.aircraft.description import Intake, Jet, Propeller
+from hingeline.aircraft.description import Appearance, Intake, Jet, Propeller
 from hingeline.aircraft.loft.hull import Hull
+from hingeline.aircraft.loft.livery import striped_hull
 from hingeline.aircraft.loft.mesh import AFT, NOTHING, RIGHT, UP, Mesh, Paint, joined, unit
 from hingeline.aircraft.loft.nozzles import lofted_nozzles
 from hingeline.aircraft.loft.painting import beyond, painted
@@ -24,7 +25,7 @@ _FAN_CONE = [(-2.8, 0.0), (-2.7, 0.1), (-2.5, 0.18)]
 
 
 def lofted_engines(
-    engines: Sequence[Propeller | Jet], intakes: Sequence[Intake] | None, hull: Hull | None, skeleton: Skeleton
+    engines: Sequence[Propeller | Jet], appearance: Appearance, hull: Hull | None, skeleton: Skeleton
 ) -> tuple[Mesh, list[Piece], Skeleton]:
     """The fixed mesh, the propellers and nozzles, and the skeleton with the pods added for wheels to hang from."""
     meshes, pieces, airframe, buried = [], [], skeleton, []
@@ -48,6 +49,7 @@ def lofted_engines(
                 )
         elif hull and hull.holds(position + 3 * size * forward):
             mesh = _turned(position, forward, size, [(_SHROUD, Paint.BODY)])
+            mesh = striped_hull(mesh, hull) if appearance.stripes else mesh
             buried.append(engine)
         else:
             parts = [(_COWL, Paint.BODY), (_LIP, Paint.METAL), (_FAN, Paint.BLACK), (_FAN_CONE, Paint.METAL)]
@@ -58,9 +60,11 @@ def lofted_engines(
             mesh, nozzles = lofted_nozzles(engine, -forward)
             meshes.append(mesh)
             pieces += nozzles
+    intakes = appearance.intakes
     if intakes is None:
-        intakes = [_likely_intake(hull, buried)] if hull and buried else []
-    meshes += [_duct(intake, hull).with_twin(intake.mirrored) for intake in intakes]
+        intakes = (_likely_intake(hull, buried),) if hull and buried else ()
+    ducts = joined(_duct(intake, hull).with_twin(intake.mirrored) for intake in intakes)
+    meshes.append(striped_hull(ducts, hull) if hull and appearance.stripes else ducts)
     return joined(meshes), pieces, skeleton
 
 

@@ -32,11 +32,9 @@ def loft(description: Description) -> bytes:
     """A rigged GLB in metres from the description's datum, with the nose along -Z and up along +Y."""
     appearance, hull = description.appearance, _hull(description)
     panels = [Panel(surface) for surface in description.surfaces]
-    engines, engine_pieces, skeleton = lofted_engines(
-        description.engines, appearance.intakes, hull, skeleton_of(hull, panels)
-    )
-    sets = [lofted_surface(panel, appearance.stripes) for panel in panels]
-    sets += [lofted_surface(Panel(surface), stripes=False) for surface in appearance.surfaces]
+    engines, engine_pieces, skeleton = lofted_engines(description.engines, appearance, hull, skeleton_of(hull, panels))
+    sets = [lofted_surface(panel, appearance.stripes, description.engines) for panel in panels]
+    sets += [lofted_surface(Panel(surface), False, description.engines) for surface in appearance.surfaces]
     sets += [(engines, engine_pieces), _body(description, hull, panels)]
     airframe = joined(mesh for mesh, _ in sets)
     sets += [lofted_airbrake(airbrake, airframe, description.name) for airbrake in appearance.airbrakes]

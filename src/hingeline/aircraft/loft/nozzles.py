@@ -1,12 +1,14 @@
 """A jet's nozzle: fixed, or on a gimbal, and with petals where there is reheat."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
-from hingeline.aircraft.description import Jet
+from hingeline.aircraft.description import Jet, Propeller
 from hingeline.aircraft.loft.mesh import MIRROR, NOTHING, RIGHT, Mesh, Paint, joined, sheet
 from hingeline.aircraft.loft.pieces import Piece, Swing, rig_extras
 from hingeline.aircraft.loft.solids import lathe
-from hingeline.arrays import Floats
+from hingeline.arrays import Bools, Floats
 
 # Profiles are in nozzle diameters: (aft of the exit, out from the axis).
 _BALL_CENTRE = -0.8
@@ -28,6 +30,16 @@ def lofted_nozzles(jet: Jet, aft: Floats) -> tuple[Mesh, list[Piece]]:
     exits = {"left": exit_ * MIRROR, "right": exit_} if jet.mirrored else {side: exit_}
     nozzles = [_nozzle(jet, place, aft, side) for side, place in exits.items()]
     return joined(mesh for mesh, _ in nozzles), [piece for _, pieces in nozzles for piece in pieces]
+
+
+def in_a_nozzle(points: Floats, engines: Sequence[Propeller | Jet]) -> Bools:
+    """Whether each point would show inside a nozzle, or just behind it."""
+    inside = np.zeros(points.shape[:-1], np.bool_)
+    for jet in (engine for engine in engines if isinstance(engine, Jet)):
+        for exit_ in (jet.position_m, MIRROR * jet.position_m)[: 1 + jet.mirrored]:
+            offsets = (points - exit_) / jet.diameter_m
+            inside |= (np.abs(offsets[..., 0]) < 0.6) & (np.hypot(offsets[..., 1], offsets[..., 2]) < 0.56)
+    return inside
 
 
 def _nozzle(jet: Jet, exit_: Floats, aft: Floats, side: str) -> tuple[Mesh, list[Piece]]:

@@ -12,7 +12,6 @@ from hingeline.arrays import Floats
 
 _SECONDS = 4.0
 """As long as the simulated gear takes."""
-_DOOR_ANGLE = np.radians(88.0)
 
 
 def _eased(start: float, end: float) -> Floats:
@@ -34,10 +33,11 @@ def retracting(leg: Piece, stowed: Floats, radius: float, airframe: Mesh) -> tup
     if not level < axle[2]:
         return joined([]), [leg]
     low, high = _passage(leg, angle, level) + np.array([[-0.14], [0.14]]) * radius
+    low[1], high[1] = _across_belly(airframe, axle, (low[1], high[1]), level + 1.2 * radius)
     heading = unit((axle - leg.pivot) * [1.0, 1.0, 0.0])[:2]
     slot_m = float((np.abs(axle - leg.pivot)[:2] - np.where(heading > 0, axle[:2] - low, high - axle[:2])).max())
     has_slot = slot_m > 0.5 * radius
-    covers = _wheel_covers(airframe, low, high, heading)
+    covers = _wheel_covers(airframe, low, high, float(axle[1] - leg.children[0].pivot[1]))
     doors = [
         _door(f"{leg.name}_door_{count}", found, edge, hangs_open=not has_slot)
         for count, (found, edge) in enumerate(covers, start=1)
@@ -66,18 +66,26 @@ def _passage(leg: Piece, angle: float, level: float) -> Floats:
     return np.array([crossings.min(axis=0), crossings.max(axis=0)])
 
 
-def _wheel_covers(airframe: Mesh, low: Floats, high: Floats, heading: Floats) -> list[tuple[Cover, int]]:
+def _across_belly(airframe: Mesh, axle: Floats, right: tuple[float, float], highest: float) -> tuple[float, float]:
+    """The part of a width where the skin lies low, so that no door climbs the fuselage's side."""
+    rights = np.linspace(*right, 25)
+    heights, _ = skin_heights(airframe, np.column_stack([np.full(len(rights), axle[0]), rights]), under=True)
+    low = rights[heights < highest]
+    return (low[0], low[-1]) if len(low) > 1 else right
+
+
+def _wheel_covers(airframe: Mesh, low: Floats, high: Floats, rightward_m: float) -> list[tuple[Cover, int]]:
     """Each with the row of its hinge: one on the far side of a wheel that comes in sideways, else a pair."""
     middle = (low[1] + high[1]) / 2
     leaves = [((low[1], middle), 0), ((middle, high[1]), -1)]
-    if abs(heading[1]) > 0.5:
-        leaves = [((low[1], high[1]), -1 if heading[1] > 0 else 0)]
+    if abs(rightward_m) > 0.5 * (high[1] - low[1]):
+        leaves = [((low[1], high[1]), -1 if rightward_m > 0 else 0)]
     covers = [(cover(airframe, box_edges((low[0], high[0]), right), under=True), edge) for right, edge in leaves]
     return [(found, edge) for found, edge in covers if found]
 
 
 def _slot(airframe: Mesh, hinge: Floats, heading: Floats, length: float, radius: float) -> Cover | None:
-    ends = hinge + np.array([[-0.5 * radius], [length]]) * heading
+    ends = hinge + np.array([[-0.25 * radius], [length]]) * heading
     aside = 0.45 * radius * np.array([-heading[1], heading[0]])
     return cover(airframe, np.array([ends - aside, ends + aside]), under=True)
 
@@ -86,11 +94,13 @@ def _door(name: str, found: Cover, edge: int, *, hangs_open: bool) -> Piece:
     """A door that the lowered leg stands in hangs open. The others shut again once the wheel has passed."""
     hinge = found.grid[edge]
     pivot, axis = hinge.mean(axis=0), unit(hinge[-1] - hinge[0]) * (1.0 if edge else -1.0)
+    _, right, up = found.grid[-1 - edge].mean(axis=0) - pivot
+    to_vertical = float(np.arctan2(abs(right), -up))
     if hangs_open:
-        mesh, angles = found.door.turned(pivot, axis, _DOOR_ANGLE), -_DOORS_SHUTTING
+        mesh, angles = found.door.turned(pivot, axis, to_vertical), -_DOORS_SHUTTING
     else:
         mesh, angles = found.door, _DOORS_OPENING - _DOORS_SHUTTING
-    return Piece(name, mesh, pivot, axis, swing=_swing(_DOOR_ANGLE * angles))
+    return Piece(name, mesh, pivot, axis, swing=_swing(to_vertical * angles))
 
 
 def _carrying(leg: Piece, slot: Cover, angle: float, radius: float) -> Piece:

@@ -1,15 +1,16 @@
 """A lifting surface, as its fixed part and a hinged piece for each control."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 
 from hingeline.aircraft.aircraft import part_name, sides_of
-from hingeline.aircraft.description import Control, Surface
+from hingeline.aircraft.description import Control, Jet, Propeller, Surface
 from hingeline.aircraft.loft.livery import surface_livery
 from hingeline.aircraft.loft.mesh import MIRROR, Mesh, Paint, joined, unit
+from hingeline.aircraft.loft.nozzles import in_a_nozzle
 from hingeline.aircraft.loft.pieces import Piece, rig_extras
 from hingeline.aircraft.loft.skin import Panel, Skin
 from hingeline.aircraft.loft.slab import knuckle, layer, slab
@@ -42,12 +43,15 @@ class _Leaf:
     suffix: str = ""
 
 
-def lofted_surface(panel: Panel, stripes: bool) -> tuple[Mesh, list[Piece]]:
+def lofted_surface(panel: Panel, stripes: bool, engines: Sequence[Propeller | Jet]) -> tuple[Mesh, list[Piece]]:
     surface = panel.surface
     cutouts = [_cutout(surface, control) for control in surface.controls]
     outlines = [_outline(panel, cutout) for cutout in cutouts]
+    edges = [
+        share for cutout, (spans, _) in zip(cutouts, outlines, strict=True) for share in cutout.control.span + spans
+    ]
     skin = panel.skin(
-        [share for cutout, (spans, _) in zip(cutouts, outlines, strict=True) for share in cutout.control.span + spans],
+        edges + _beside_nozzles(panel, engines),
         [share for cutout, (_, chords) in zip(cutouts, outlines, strict=True) for share in cutout.chords + chords],
     )
     paints = np.full((len(skin.spans) - 1, len(skin.chords) - 1), Paint.BODY)
@@ -67,8 +71,17 @@ def lofted_surface(panel: Panel, stripes: bool) -> tuple[Mesh, list[Piece]]:
             wells.append(slab(well, cells * Paint.BODY, Paint.SEAM, top=Paint.SEAM if panel.sense > 0 else None))
         for leaf in _leaves(panel, skin, cutout, cells):
             pieces += _on_each_side(surface, cutout.control, leaf, livery(leaf.mesh))
+    in_the_way = in_a_nozzle((skin.middle[:-1] + skin.middle[1:]) / 2, engines)
+    paints[in_the_way[:, :-1] | in_the_way[:, 1:]] = 0
     fixed = joined([slab(skin, paints, Paint.SEAM, joins_twin=panel.joins_twin), *wells])
     return livery(fixed).with_twin(surface.mirrored), pieces
+
+
+def _beside_nozzles(panel: Panel, engines: Sequence[Propeller | Jet]) -> list[float]:
+    """Where to cut a surface that starts on the centreline, and so would run through a nozzle."""
+    spans = np.linspace(0.0, 1.0, 101)
+    blocked = in_a_nozzle(panel.points(spans, np.linspace(0.0, 1.0, 9)), engines).any(axis=1)
+    return [float(span) for span in spans[1:][np.diff(blocked)]]
 
 
 def _cutout(surface: Surface, control: Control) -> _Cutout:
