@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from msgspec.structs import replace
 
 from hingeline.aircraft.aircraft import assemble
-from hingeline.aircraft.description import Appearance
+from hingeline.aircraft.description import Appearance, Jet
 from hingeline.aircraft.file import builtin_description, builtin_names, check
 from hingeline.aircraft.loft.model import loft, lofted_aircraft
 from tests.support.descriptions import descriptions
@@ -51,6 +51,14 @@ def test_every_layout_faces_outward_and_is_rigged_as_described(description):
 @given(descriptions())
 def test_any_aircraft_faces_outward_and_is_rigged_as_described(description):
     assert_sound(description)
+
+
+@settings(max_examples=6)
+@given(descriptions())
+def test_any_aircraft_can_retract_its_gear_and_vector_its_jets(description):
+    wheels = tuple(replace(wheel, retracts=True) for wheel in description.wheels)
+    engines = tuple(replace(e, vectoring_deg=10.0) if isinstance(e, Jet) else e for e in description.engines)
+    assert_sound(replace(description, wheels=wheels, engines=engines))
 
 
 def test_the_trainer_is_cheap_to_draw():

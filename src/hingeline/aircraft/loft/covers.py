@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hingeline.aircraft.description import Airbrake
-from hingeline.aircraft.loft.mesh import UP, Mesh, Paint, sheet, smooth_normals, unit
+from hingeline.aircraft.loft.mesh import UP, Mesh, Paint, sheet, unit
 from hingeline.aircraft.loft.pieces import Piece, rig_extras, with_twins
 from hingeline.aircraft.loft.skin import Skin
 from hingeline.aircraft.loft.slab import slab
@@ -58,7 +58,7 @@ def cover(airframe: Mesh, edges: Floats, *, under: bool) -> Cover | None:
         return None
     outward, gap = -1.0 if under else 1.0, _THICKNESS * float(np.linalg.norm(edges[1, 1] - edges[0, 0]))
     grid = np.dstack([plan[::2, ::2], outward * _clearing(outward * heights.reshape(plan.shape[:2]))])
-    normals = -smooth_normals(grid)
+    normals = _upward_normals(grid)
     bay = sheet(grid + outward * 0.4 * gap * UP, Paint.BLACK, -normals)
     centre = grid.mean(axis=(0, 1))
     grid = centre + (grid - centre) * (1 - 2.5 * _THICKNESS)
@@ -73,6 +73,14 @@ def cover(airframe: Mesh, edges: Floats, *, under: bool) -> Cover | None:
 def box_edges(aft: Sequence[float], right: Sequence[float]) -> Floats:
     """The left and the right edge of a rectangle, each from front to back."""
     return np.array([[(along, across) for along in aft] for across in right], np.float64)
+
+
+def _upward_normals(grid: Floats) -> Floats:
+    """Smooth, unless the door spans a crease so sharp that they would light some facets from behind."""
+    mesh = sheet(grid, Paint.BODY)
+    first, second, third = mesh.points[mesh.triangles.T]
+    agreement = np.cross(second - first, third - first) * mesh.normals[mesh.triangles].sum(axis=1)
+    return -mesh.normals.reshape(grid.shape) if agreement.sum(axis=1).min() > 0.0 else np.broadcast_to(UP, grid.shape)
 
 
 def _clearing(fine: Floats) -> Floats:
