@@ -3,11 +3,15 @@ import signal
 import subprocess
 import sys
 from contextlib import contextmanager
+from importlib import import_module
 from urllib.parse import urlsplit
 
 import pytest
+from typer.testing import CliRunner
 
+from hingeline.cli.main import app
 from hingeline.net.site import listen
+from tests.support.rigs import complete
 
 FLY = [sys.executable, "-m", "hingeline", "fly", "--no-browser"]
 sends_ctrl_c = pytest.mark.skipif(sys.platform == "win32", reason="only a console can send Ctrl-C on Windows")
@@ -84,3 +88,22 @@ interruptibly(stubborn)
         process.send_signal(signal.SIGINT)
         assert process.communicate(timeout=120) == ("", "Stopped.\n")
     assert process.returncode == 130
+
+
+@pytest.mark.parametrize(
+    ("arguments", "start"),
+    [(["--engine", "none"], "air"), (["--engine", "none", "--start", "runway"], "runway"), ([], "runway")],
+)
+def test_a_glider_starts_in_the_air_unless_told_otherwise(arguments, start, tmp_path, monkeypatch):
+    starts = []
+
+    def pilot(aircraft, simulation, start):
+        starts.append(start)
+        raise KeyboardInterrupt
+
+    import_module("hingeline.net.server")  # so that it does not keep the stand-ins
+    monkeypatch.setattr("hingeline.net.pilot.Pilot", pilot)
+    monkeypatch.setattr("hingeline.flight.simulation.Simulation", lambda *_, **__: None)
+    (tmp_path / "plane.glb").write_bytes(complete().builder.glb())
+    CliRunner().invoke(app, ["fly", str(tmp_path / "plane.glb"), "--port", "0", *arguments], catch_exceptions=False)
+    assert starts == [start]

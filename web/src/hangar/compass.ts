@@ -2,7 +2,7 @@ import { ArrowHelper, type Box3, Group, Vector3 } from "three";
 import { CSS2DObject } from "three/addons/renderers/CSS2DRenderer.js";
 import { make } from "../page/dom";
 
-const LENGTH = 0.16;
+const LENGTH = 0.18;
 const GAP = 0.04;
 
 /** Labelled arrows that stand off the model's nose and its top. */

@@ -1,4 +1,4 @@
-import { Box3, Group, Matrix4, Mesh, Sphere, Texture, Vector3 } from "three";
+import { Box3, Group, InstancedMesh, Matrix4, Mesh, Texture, Vector3 } from "three";
 import type { Model } from "../model/load";
 import { Poser } from "../model/poser";
 import { Hinges } from "./hinges";
@@ -30,9 +30,13 @@ export class Exhibit extends Group {
 
     this.bounds = this.measure();
     this.size = this.bounds.getSize(new Vector3());
-    const { center, radius } = this.bounds.getBoundingSphere(new Sphere());
+    const centre = this.bounds.getCenter(new Vector3());
+    let radius = 0;
+    this.forEachPoint((point) => {
+      radius = Math.max(radius, point.distanceTo(centre));
+    });
     const scale = 1 / (radius || 1);
-    const fit = new Matrix4().makeScale(scale, scale, scale).setPosition(center.multiplyScalar(-scale));
+    const fit = new Matrix4().makeScale(scale, scale, scale).setPosition(centre.multiplyScalar(-scale));
     root.matrix.premultiply(fit);
     this.bounds.applyMatrix4(fit);
     this.updateMatrixWorld(true);
@@ -50,17 +54,25 @@ export class Exhibit extends Group {
 
   /** The box round what is drawn now. */
   measure(): Box3 {
-    this.updateMatrixWorld(true);
     const box = new Box3();
-    for (const mesh of this.model.meshes) {
-      // Without its children, which may be helpers.
-      const { children } = mesh;
-      mesh.children = [];
-      box.expandByObject(mesh, true);
-      mesh.children = children;
-    }
-    if (box.isEmpty()) box.setFromObject(this.model.root);
+    this.forEachPoint((point) => box.expandByPoint(point));
     return box.isEmpty() ? box.expandByPoint(new Vector3()) : box;
+  }
+
+  /** Each vertex that is drawn. The corners of a box stand for instances, and for a model of only lines or points. */
+  private forEachPoint(visit: (point: Vector3) => void): void {
+    this.updateMatrixWorld(true);
+    const { meshes, root } = this.model;
+    const point = new Vector3();
+    for (const object of meshes.length ? meshes : [root]) {
+      if (object instanceof Mesh && !(object instanceof InstancedMesh)) {
+        const count = object.geometry.attributes.position?.count ?? 0;
+        for (let i = 0; i < count; i++) visit(object.getVertexPosition(i, point).applyMatrix4(object.matrixWorld));
+      } else {
+        const box = new Box3().setFromObject(object);
+        if (!box.isEmpty()) [box.min, box.max].forEach(visit);
+      }
+    }
   }
 
   /** Frees its memory on the graphics card, which a day of saving would otherwise fill. */

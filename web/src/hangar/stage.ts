@@ -9,7 +9,7 @@ import { OrbitCamera, VIEWS } from "./orbit";
 import { objectsOf, type Pick, pickAlong } from "./picking";
 import { Studio } from "./studio";
 
-const WHOLE = new Sphere(new Vector3(), 0.85);
+const WHOLE = new Sphere(new Vector3(), 1.08);
 const CLICK_SLOP_PX = 4;
 
 /** The picture. It is drawn only after a change. */

@@ -34,12 +34,12 @@ export class Studio extends Scene {
     key.shadow.radius = 3;
     key.shadow.normalBias = 0.004;
     Object.assign(key.shadow.camera, { left: -1.1, right: 1.1, top: 1.1, bottom: -1.1, near: 2, far: 5.5 });
-    const bounce = new DirectionalLight(0xffffff, 0.5);
+    const bounce = new DirectionalLight(0xffffff, 1.2);
     bounce.position.set(0.5, -3, 1);
 
-    const shade = new Mesh(new CircleGeometry(1.6), new ShadowMaterial({ opacity: 0.3, depthWrite: false }));
+    const shade = new Mesh(new CircleGeometry(2), new ShadowMaterial({ opacity: 0.3, depthWrite: false }));
     shade.rotateX(-Math.PI / 2).receiveShadow = true;
-    const grid = new GridHelper(2.4, 12, 0xffffff, 0xffffff);
+    const grid = new GridHelper(3, 12, 0xffffff, 0xffffff);
     Object.assign(grid.material, { transparent: true, opacity: 0.09, depthWrite: false });
     this.add(key, bounce, this.floor.add(shade, grid));
   }

@@ -65,7 +65,7 @@ def _doubts(rig: Rig) -> list[str]:
     if not rig.scene.triangle_count:
         return ["The scene has no triangles."]
     if not rig.frame.is_aircraft:
-        return ["The shape does not show where its nose and top are. State them with --forward and --up."]
+        return ["The shape is not like an aircraft's. If the arrows are wrong, use --forward and --up."]
     return []
 
 
