@@ -9,7 +9,8 @@ from typer.testing import CliRunner
 from hingeline.cli.main import app
 from hingeline.errors import HingelineError
 from hingeline.gltf.build import Builder
-from tests.support.rigs import FLAP, complete
+from tests.support.gltf_files import as_gltf
+from tests.support.rigs import AILERON, FLAP, Model, both, complete
 
 
 @pytest.fixture(scope="module")
@@ -57,6 +58,41 @@ def test_the_table_shows_names_as_text(path):
         "-30°",
     ]
     assert "[red]FlapTrack?[2J" in shown
+
+
+def parts_of(*arguments):
+    return {part["name"]: part for part in json.loads(inspect(*arguments, "--json"))["parts"]}
+
+
+def test_names_extras_and_some_nodes_can_be_left_out(tmp_path):
+    model = Model()
+    model.rigged("Aileron")
+    model.pair("Flap", FLAP)
+    (path := tmp_path / "plane.glb").write_bytes(model.builder.glb())
+    assert list(parts_of(path, "--no-names")) == ["Aileron"]
+    assert parts_of(path, "--no-extras")["Aileron"]["source"] == "name"
+    assert list(parts_of(path, "--skip", "*_l", "--skip", "aileron")) == ["Flap_R"]
+    assert "no node is named 'flap'" in inspect(path, "--skip", "flap")
+
+
+def test_a_split_mesh_is_listed_by_the_files_own_node_and_can_be_overruled(tmp_path):
+    model = Model()
+    node = model.add("Ailerons", both(AILERON))
+    (path := tmp_path / "plane.glb").write_bytes(model.builder.glb())
+    (own := tmp_path / "own.toml").write_text('[[parts]]\nname = "Ailerons_left"\nmax = 9', encoding="utf-8")
+    parts = parts_of(path, "--overrides", own, "--controls", "roll=1").values()
+    assert [(part["nodes"], part["split"], part["value"]) for part in parts] == [([node], True, -25), ([node], True, 9)]
+    assert "Overruled by" in inspect(path, "--overrides", own)
+
+
+def test_a_file_outside_the_models_folder_is_read_only_if_allowed(tmp_path):
+    builder = complete().builder
+    (tmp_path / "data.bin").write_bytes(builder.binary)
+    (tmp_path / "model").mkdir()
+    (path := tmp_path / "model/plane.gltf").write_bytes(as_gltf(builder, "../data.bin"))
+    with pytest.raises(HingelineError, match="outside"):
+        inspect(path)
+    assert "Rudder" in parts_of(path, "--allow-outside")
 
 
 def test_an_empty_scene_can_be_inspected(tmp_path):

@@ -100,7 +100,9 @@ def test_the_hinge_lies_where_it_should(name, shape, start, end):
     assert np.cross(hinge.axis, world([start, end]) - hinge.point) == approx(0, abs=2e-3)
 
 
-@pytest.mark.parametrize("word", ["Well", "Bay", "Seal", "Fairing", "Track", "Actuator", "rod", "Lever", "Indicator"])
+@pytest.mark.parametrize(
+    "word", ["Well", "Bay", "Seal", "Fairing", "Track", "Actuator", "rod", "Arm", "Lever", "Indicator"]
+)
 def test_what_is_named_for_the_things_round_a_part_is_left(word):
     model = Model()
     node = model.add(f"Flap_{word}", FLAP)
@@ -140,6 +142,10 @@ def test_geometry_turns_down_a_look_alike(name, shape, why):
         ("Aileron", SPOILER, "spoiler", "right"),
         ("Tail_Flap", ELEVATOR, "elevator", "right"),
         ("Aileron", RUDDER, "rudder", "centre"),
+        ("Flap", AILERON, "aileron", "right"),
+        ("node7_anim_controls/yoke_roll_ratio", AILERON, "aileron", "right"),
+        ("node7_anim_controls/yoke_pitch_ratio", ELEVATOR, "elevator", "right"),
+        ("node7_anim_controls/yoke_heading_ratio", RUDDER, "rudder", "centre"),
         ("Elevator", CANARD, "canard", "right"),
         ("Aileron_L", AILERON, "aileron", "right"),
     ],
@@ -148,6 +154,18 @@ def test_geometry_corrects_a_name(name, shape, kind, side):
     model = Model()
     node = model.add(name, shape)
     assert found(model) == {(kind, side, (node,))}
+
+
+def test_a_yoke_in_the_cockpit_is_no_surface():
+    model = Model()
+    model.add("yoke_pitch_ratio", slab([1.5, 0.1, 0.6], [1.5, 0.4, 0.6], 0.2, 0.02))
+    assert not model.rig().parts
+
+
+def test_a_qualifier_counts_after_glued_initials():
+    model = Model()
+    model.add("LHflaprod", FLAP)
+    assert not model.rig().parts
 
 
 def test_an_elevator_with_no_tailplane_is_a_stabilator():

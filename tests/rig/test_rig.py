@@ -1,4 +1,7 @@
 import json
+import re
+import runpy
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,8 +12,9 @@ from pytest import approx
 from hingeline import HingelineError, Rig
 from hingeline.gltf.build import Builder, Geometry
 from hingeline.gltf.read import read_bytes
+from hingeline.gltf.transforms import compose
 from hingeline.shape.frame import axis_vector
-from tests.support.rigs import ORIENTATIONS, complete
+from tests.support.rigs import AFT, ORIENTATIONS, RIGHT, UP, complete, quaternion
 
 
 @pytest.fixture(scope="module")
@@ -35,6 +39,30 @@ def test_turning_scaling_or_shifting_a_model_changes_none_of_its_parts(plain, tu
         )
         assert after.hinge.axis == approx(turn @ before.hinge.axis, abs=1e-6)
         assert np.array(after.hinge.point) / scale == approx(turn @ before.hinge.point + shift, abs=1e-5)
+
+
+@pytest.mark.parametrize(("axis", "degrees"), [(RIGHT, 14), (RIGHT, -14), (UP, 4), (UP, 20), (AFT, 15)])
+def test_a_model_saved_on_its_tail_or_in_a_turn_keeps_its_axes_sides_and_hinges(plain, axis, degrees):
+    placing = compose([3.0, 0.0, 0.0], quaternion(axis, degrees), np.ones(3))
+    rig = complete(placing).rig()
+    assert (rig.forward, rig.up) == (plain.forward, plain.up)
+    for before, after in zip(plain.parts, rig.parts, strict=True):
+        assert (after.name, after.kind, after.side) == (before.name, before.kind, before.side)
+        assert after.hinge.axis @ placing[:3, :3] @ before.hinge.axis > np.cos(np.radians(2))
+
+
+def test_the_example_poses_a_model_without_a_simulation(capsys):
+    runpy.run_path(str(Path(__file__).parents[2] / "examples/rig_any_engine.py"), run_name="__main__")
+    last = capsys.readouterr().out.splitlines()
+    assert any("ileron" in line and "quaternion" in line for line in last)
+
+
+def test_the_manuals_python_runs(tmp_path, monkeypatch):
+    page = (Path(__file__).parents[2] / "docs/mixing.md").read_text(encoding="utf-8")
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "plane.glb").write_bytes(complete().builder.glb())
+    (tmp_path / "page.py").write_text("\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), encoding="utf-8")
+    assert np.isfinite(runpy.run_path(str(tmp_path / "page.py"))["sim"].controls.part_override).any()
 
 
 def test_the_first_update_jumps_and_later_ones_keep_to_the_rate():

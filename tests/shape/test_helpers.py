@@ -6,7 +6,17 @@ from tests.support.rigs import BODY, FIN, SPOILER, TAILPLANE, UP, WING, Model, d
 
 @pytest.mark.parametrize(
     "name",
-    ["UCX_Wing_01", "wing-colonly", "Cube-noimp", "CollisionHull", "propdisc", "PropBlur.L", "FX_Flame", "Hitbox"],
+    [
+        "UCX_Wing_01",
+        "wing-colonly",
+        "Cube-noimp",
+        "CollisionHull",
+        "propdisc",
+        "PropBlur.L",
+        "FX_Flame",
+        "Hitbox",
+        "fastprop",
+    ],
 )
 def test_a_helper_is_known_by_its_name_or_its_parents(name):
     model = Model()
@@ -14,7 +24,9 @@ def test_a_helper_is_known_by_its_name_or_its_parents(name):
     assert model.rig().helpers == (named, child)
 
 
-@pytest.mark.parametrize("name", ["Firewall", "AntiCollisionLight", "Wing-col", "Cabin_Floor", "Hull", "Brake_Disc"])
+@pytest.mark.parametrize(
+    "name", ["Firewall", "AntiCollisionLight", "Wing-col", "Cabin_Floor", "Hull", "Brake_Disc", "Afterburner"]
+)
 def test_a_real_thing_is_kept(name):
     model = Model()
     model.add(name, SPOILER, material=model.builder.material("Paint"))
@@ -29,6 +41,7 @@ def test_extras_materials_and_levels_of_detail_mark_helpers():
         model.add("Cube", SPOILER, extras={"data": "collision"}),
         model.add("Plane", SPOILER, material=model.builder.material("Clear", alpha=0.0)),
         model.add("Disc", SPOILER, material=model.builder.material("Blur", alpha=0.5)),
+        model.add("Afterburner", SPOILER, material=model.builder.material("Orange", alpha=0.5)),
         model.add("Body_proxy", SPOILER),
         model.add("Body_LOD1", BODY),
     )

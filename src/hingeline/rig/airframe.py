@@ -35,8 +35,8 @@ class Airframe:
     """Points are [aft, right, up] in the file's units, with right = 0 on the centreline."""
 
     def __init__(self, scene: Scene, frame: Frame, carried: dict[int, Floats]) -> None:
-        self.scene, self.frame = scene, frame
-        self.own = {node: frame.from_world(triangles) for node, triangles in carried.items()}
+        self.scene, self.frame = scene, frame.squared()
+        self.own = {node: self.frame.from_world(triangles) for node, triangles in carried.items()}
         self._boxes = {node: box(triangles) for node, triangles in self.own.items()}
         self._reaches: dict[int, tuple[Floats, Floats]] = {}
         self.box = box(np.array(list(self._boxes.values()))) if self.own else np.zeros((2, 3))

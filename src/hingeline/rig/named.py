@@ -19,6 +19,7 @@ from hingeline.rig.vocabulary import Reading, read_name
 from hingeline.shape.moments import box
 
 MOST_CANDIDATES = 1000
+_WORKED_BY = {"stick_pitch": "elevator", "stick_roll": "aileron", "pedal": "rudder"}
 
 
 def named_parts(
@@ -32,6 +33,7 @@ def named_parts(
     """`lowering` takes each node of the gear from its loaded pose to where it is with the gear down."""
     scene = airframe.scene
     readings = {node: read_name(label) for node, label in labels.items()}
+    readings |= _named_for_controls(airframe, readings)
     readings |= _slab_tails(airframe, readings, tracks, rigged)
     covered = {node for part in rigged for node in _covered_by(part, airframe, readings)}
     gatherer = Gatherer(airframe, readings, {*readings, *left_out, *(part.nodes[0] for part in rigged)})
@@ -57,6 +59,17 @@ def named_parts(
     spinners, no_spinners = spinning_parts(airframe, [each for each in candidates if each.kind in SPINNING], lowering)
     parts, carried = _outermost(airframe, surfaces + spinners)
     return parts, skipped + no_surfaces + no_spinners + carried
+
+
+def _named_for_controls(airframe: Airframe, readings: Mapping[int, Reading]) -> dict[int, Reading]:
+    """X-Plane's traffic models name a surface for the control that works it: an elevator is "yoke_pitch_ratio"."""
+    surfaces = {}
+    for node, reading in readings.items():
+        if reading.kind in _WORKED_BY and reading.says("stick") and airframe.meshes_below[node]:
+            low, high = box(airframe.triangles(airframe.scene.subtree(node)))
+            if airframe.station(low) > 0.65 or max(-low[1], high[1]) > 0.2 * airframe.span:
+                surfaces[node] = Reading(_WORKED_BY[reading.kind], reading.side)
+    return surfaces
 
 
 def _slab_tails(
@@ -86,7 +99,7 @@ def _covered_by(part: Part, airframe: Airframe, readings: Mapping[int, Reading])
 
 def _ruled_out(reading: Reading) -> str | None:
     if reading.kind == "other" and reading.says("flap", "airbrake", "spoiler", "wheel"):
-        return "a cowl flap" if reading.says("cowl") else "a lever or a steering gear"
+        return "a cowl flap or a hatch" if reading.says("cowl", "orifice") else "a lever or a steering gear"
     if reading.kind not in SURFACES | SPINNING:
         return None
     if reading.says("fixed", "cowl"):

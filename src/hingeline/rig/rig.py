@@ -11,7 +11,7 @@ from hingeline.arrays import Floats
 from hingeline.errors import HingelineError
 from hingeline.gltf.clips import read_clips
 from hingeline.gltf.document import Document
-from hingeline.gltf.read import read
+from hingeline.gltf.read import read, read_bytes
 from hingeline.gltf.scene import Scene
 from hingeline.rig.airframe import NO_TRIANGLES
 from hingeline.rig.drives import Drives, Order
@@ -26,7 +26,7 @@ from hingeline.toml.reading import blaming
 
 
 class Rig:
-    """Finds what moves on a glTF model, and moves it as the pilot's inputs ask.
+    """Finds what moves on a glTF model, given as a path or a GLB's bytes, and moves it as the pilot's inputs ask.
 
     `forward` and `up`, such as "-Z" and "+Y", are found from the shape unless stated. `extras` and `names` switch
     the two ways of finding parts, and `filter` is given each node's name and returns False to leave it out.
@@ -37,7 +37,7 @@ class Rig:
 
     def __init__(
         self,
-        model: Path | str | Document,
+        model: Path | str | bytes | Document,
         *,
         forward: str | None = None,
         up: str | None = None,
@@ -50,6 +50,7 @@ class Rig:
         metres_per_unit: float = 1.0,
     ) -> None:
         forward, up = stated_axes(forward, up)
+        model = read_bytes(model, "the model") if isinstance(model, bytes) else model
         document = model if isinstance(model, Document) else read(model, allow_outside=allow_outside)
         self.overrides_path: Path | None = None
         """Where the overrides file is, or would be if there were one."""

@@ -17,6 +17,7 @@ _NARROWEST = 0.002
 _V_TAIL_CANT_DEG = (22.0, 62.0)
 _ALL_MOVING = ("canard", "stabilator")
 _PLACES = {
+    "aileron": "lies at the tip of a wing that has no other aileron",
     "ruddervator": "leans on a V-tail",
     "rudder": "stands upright at the back",
     "elevator": "lies flat on the tail",
@@ -122,7 +123,15 @@ def _by_place(panel: Panel, kind: str, airframe: Airframe, named: set[str]) -> s
         return "elevator"
     if kind == "rudder":
         raise NoPartError("lies flat, where a rudder stands upright")
+    if kind == "flap" and not named & {"aileron", "elevon"} and _is_outboard(panel, airframe):
+        return "aileron"
     return kind
+
+
+def _is_outboard(panel: Panel, airframe: Airframe) -> bool:
+    """A flap starts near the root, and an airliner's outer one ends by three quarters of the span."""
+    reach = np.abs(panel.triangles[..., 1]) / (0.5 * airframe.span)
+    return bool(reach.min() > 0.4 and reach.max() > 0.85)
 
 
 def _is_on_tail(panel: Panel, airframe: Airframe) -> bool:

@@ -10,15 +10,17 @@ from itertools import permutations
 
 import numpy as np
 
-from hingeline.arrays import Bools, Floats
+from hingeline.arrays import Bools, Floats, Triple
 from hingeline.shape.axis_cues import aft_cues, up_cues
-from hingeline.shape.frame import Frame, stated_axes
+from hingeline.shape.frame import Frame, Pose, axis_vector, stated_axes
 from hingeline.shape.moments import area_vectors, box, scatter
 
 _SAMPLES = 40_000
 _CELLS = 40
 _SYMMETRIC = 0.97
 _POSED = 0.9
+_NOISE = 0.02
+_MOST_INCIDENCE = math.radians(6.0)
 _LOPSIDED = 0.35
 _CONVENTION = 0.3
 """The weight of glTF's own +Y up: enough to settle a flying wing with no fin, too little to outvote a fin."""
@@ -49,16 +51,20 @@ def find_axes(
     centre = points.mean(axis=0)
     normals = area_vectors((triangles[which] - centre) / size)
     normals /= np.maximum(np.linalg.norm(normals, axis=1, keepdims=True), 1e-300)
-    skin = _Skin((points - 0.5 * (low + high)) / size, normals, (high - low) / size)
-    centreline = 0.5 * (low + high) + size * skin.planes
-    if max(skin.symmetry) < _POSED and max((level := _levelled(skin)).symmetry) > max(skin.symmetry):
-        skin, centreline = level, centre
+    skin = _Skin((points - 0.5 * (low + high)) / size, normals, np.array([low - high, high - low]) / (2 * size))
+    to_beat = max(skin.symmetry) + (_NOISE if max(skin.symmetry) > _POSED else 0.0)
+    if to_beat < 1.0 and max((level := _levelled(skin)).symmetry) > to_beat:
+        skin = level
+    centreline = 0.5 * (low + high) + size * skin.axes @ (skin.middle + skin.planes)
     order = max((list(lines) for lines in permutations(range(3)) if _allows(lines, forward, up)), key=skin.likelihood)
     along, across, upright = order
     if skin.symmetry[along] > _SYMMETRIC or skin.symmetry[across] < _LOPSIDED:
         return _fallback(forward, up)
 
     points, normals = (skin.points - skin.planes)[:, order], skin.normals[:, order]
+    pitch = _wing_slope(points, normals)
+    turn = np.array([[math.cos(pitch), 0, math.sin(pitch)], [0, 1, 0], [-math.sin(pitch), 0, math.cos(pitch)]])
+    points, normals = points @ turn, normals @ turn
     marks, lengths = landmarks or Landmarks(), size * skin.extent
     aft = sum(aft_cues(points, normals)) + 1.5 * _vote(marks.aft, marks.ahead, centre, along, lengths[along])
     forward = forward or ("+" if aft < 0.0 else "-") + "XYZ"[along]
@@ -67,16 +73,33 @@ def find_axes(
         evidence = sum(up_cues(points * signs, normals * signs)) + (_CONVENTION if upright == 1 else 0.05)
         evidence += _vote(marks.high, marks.low, centre, upright, lengths[upright])
         up = ("+" if evidence > 0.0 else "-") + "XYZ"[upright]
-    return Frame(forward, up, float(Frame(forward, up).rotation[1] @ centreline))
+    right = Frame(forward, up).rotation[1]
+    true_right, lengthwise = skin.axes[:, across] * right[across], skin.axes[:, order] @ turn[:, 0]
+    if abs(lengthwise[upright]) < math.sin(_MOST_INCIDENCE):
+        lengthwise[upright] = 0.0
+    pose = None
+    if not np.array_equal(true_right, right) or lengthwise[upright]:
+        pose = Pose(
+            _triple(lengthwise * axis_vector(forward)[along]), _triple(true_right), float(true_right @ centreline)
+        )
+    return Frame(forward, up, float(right @ centreline), pose=pose)
+
+
+def _triple(vector: Floats) -> Triple:
+    x, y, z = vector.tolist()
+    return x, y, z
 
 
 class _Skin:
     """Points spread over a model, about the middle of a box whose longest side is 1."""
 
-    def __init__(self, points: Floats, normals: Floats, extent: Floats) -> None:
-        self.points, self.normals, self.extent = points, normals, np.maximum(extent, 0.02)
-        self.symmetry, self.planes = np.array([_mirror(points, self.extent, axis) for axis in range(3)]).T
-        self._views = [_view_area(points, self.extent, axis) for axis in range(3)]
+    def __init__(self, points: Floats, normals: Floats, bounds: Floats, axes: Floats | None = None) -> None:
+        self.axes = np.eye(3) if axes is None else axes
+        """Its own, as columns in the file's world."""
+        self.middle = bounds.mean(axis=0)
+        self.points, self.normals, self.extent = points - self.middle, normals, np.maximum(bounds[1] - bounds[0], 0.02)
+        self.symmetry, self.planes = np.array([_mirror(self.points, self.extent, axis) for axis in range(3)]).T
+        self._views = [_view_area(self.points, self.extent, axis) for axis in range(3)]
 
     def likelihood(self, order: list[int]) -> float:
         """Of the axes that run along, across and upright."""
@@ -90,8 +113,13 @@ def _levelled(skin: _Skin) -> _Skin:
     nearest = max(permutations(range(3)), key=lambda order: np.abs(principal[:, order].diagonal()).sum())
     turn = principal[:, nearest] * np.where(principal[:, nearest].diagonal() < 0.0, -1.0, 1.0)
     points = skin.points @ turn
-    low, high = box(points)
-    return _Skin(points - 0.5 * (low + high), skin.normals @ turn, high - low)
+    return _Skin(points, skin.normals @ turn, box(points), turn)
+
+
+def _wing_slope(points: Floats, normals: Floats) -> float:
+    """To level the model by, since a tail that rests on the ground lies lower than the nose, fin and all."""
+    on_wing = (np.abs(normals[:, 2]) > 0.8) & (np.abs(points[:, 1]) > 0.3 * np.abs(points[:, 1]).max())
+    return float(np.arctan(normals[on_wing, 0] / normals[on_wing, 2]).mean()) if on_wing.any() else 0.0
 
 
 def _allows(lines: tuple[int, ...], forward: str | None, up: str | None) -> bool:

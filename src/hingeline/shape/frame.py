@@ -6,8 +6,17 @@ from functools import cached_property
 
 import numpy as np
 
-from hingeline.arrays import Floats
+from hingeline.arrays import Floats, Triple
 from hingeline.errors import HingelineError
+
+
+@dataclass(frozen=True)
+class Pose:
+    """How a model lies in the file's world if it was saved banking, turning or sitting on its tail."""
+
+    forward: Triple
+    right: Triple
+    centreline: float
 
 
 @dataclass(frozen=True)
@@ -20,6 +29,11 @@ class Frame:
     """How far right of the file's origin the plane of symmetry lies."""
     is_aircraft: bool = True
     """False for a shape that has no nose to tell from its tail, or no two sides alike."""
+    pose: Pose | None = None
+
+    def squared(self) -> "Frame":
+        """Along the aircraft's own lines, which for one that is posed are not the file's axes."""
+        return self if self.pose is None else _Squared(self.forward, self.up, self.pose.centreline, True, self.pose)
 
     @cached_property
     def rotation(self) -> Floats:
@@ -35,6 +49,16 @@ class Frame:
     def to_world(self, points: Floats) -> Floats:
         turned: Floats = (points + np.array([0.0, self.centreline, 0.0])) @ self.rotation
         return turned
+
+
+class _Squared(Frame):
+    @cached_property
+    def rotation(self) -> Floats:
+        assert self.pose is not None
+        right = np.array(self.pose.right)
+        up = np.cross(right, self.pose.forward)
+        up /= np.linalg.norm(up)
+        return np.array([np.cross(right, up), right, up])
 
 
 def axis_vector(name: str) -> Floats:

@@ -75,6 +75,8 @@ def _unseen(scene: Scene, node: int) -> str | None:
         return None
     if all(material.alpha < _INVISIBLE_ALPHA for material in worn):
         return "all but invisible"
+    if "glow" in _lexicon().meanings(scene.document.nodes[node].name) and all(m.alpha < 1.0 for m in worn):
+        return _NAMED["effect"]
     return _NAMED["effect"] if all("effect" in _lexicon().meanings(material.name) for material in worn) else None
 
 

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping
+from difflib import get_close_matches
 
 _TOKEN = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _LONGEST_NAME = 200
@@ -17,7 +18,10 @@ def tokens(name: str) -> list[str]:
 
 
 class Lexicon:
-    """Spellings and what each means. Those listed as "unmistakable" are believed whatever they are glued to."""
+    """Spellings and what each means.
+
+    Those listed as "unmistakable" are believed whatever they are glued to, and those as "misspelt" with a letter wrong.
+    """
 
     def __init__(self, spellings: Mapping[str, Iterable[str]]) -> None:
         self._meanings: dict[str, set[str]] = {}
@@ -27,6 +31,7 @@ class Lexicon:
                 self._meanings.setdefault("".join(tokens(word)), set()).add(meaning)
                 self._phrases.add(tuple(tokens(word)))
         self._longest = max(map(len, self._meanings))
+        self._misspelt = list(spellings.get("misspelt", ()))
         self._unglued: dict[str, list[str]] = {}
 
     def meanings(self, name: str) -> set[str]:
@@ -37,12 +42,17 @@ class Lexicon:
             count = next((n for n in (4, 3, 2) if self._is_phrase(rest[:n])), 1)
             token, rest = "".join(rest[:count]), rest[count:]
             if token not in self._unglued:
-                self._unglued[token] = self._unglue(token)
+                self._unglued[token] = self._corrected(token, self._unglue(token))
             found.update(*(self._meanings[word] for word in self._unglued[token]))
         return found
 
     def _is_phrase(self, words: list[str]) -> bool:
         return tuple(words) in self._phrases or (min(map(len, words)) >= 3 and "".join(words) in self._meanings)
+
+    def _corrected(self, token: str, words: list[str]) -> list[str]:
+        if len(token) < _DISTINCT or sum(map(len, words)) >= len(token) - 1:
+            return words
+        return get_close_matches(token, self._misspelt, n=1, cutoff=0.85) or words
 
     def _unglue(self, token: str) -> list[str]:
         """The fewest known words that cover the most of a token."""
