@@ -7,9 +7,15 @@ if TYPE_CHECKING:
     from hingeline.aircraft.aircraft import Aircraft as Aircraft
     from hingeline.errors import HingelineError as HingelineError
     from hingeline.flight.autopilot import Autopilot as Autopilot
+    from hingeline.flight.craft import CrashCause as CrashCause
+    from hingeline.flight.models.arcade import ArcadePhysics as ArcadePhysics
     from hingeline.flight.models.classic import ClassicPhysics as ClassicPhysics
+    from hingeline.flight.models.jet import JetPhysics as JetPhysics
+    from hingeline.flight.models.kinematic import KinematicPhysics as KinematicPhysics
     from hingeline.flight.models.prop import PropPhysics as PropPhysics
     from hingeline.flight.simulation import Simulation as Simulation
+    from hingeline.flight.simulation import TrimWarning as TrimWarning
+    from hingeline.flight.world import HeightField as HeightField
     from hingeline.flight.world import World as World
     from hingeline.loading.load import load as load
     from hingeline.loading.rigged import write_rig as write_rig
@@ -19,13 +25,19 @@ if TYPE_CHECKING:
 # Imported on first use, so that reading a model does not wait for the compiler to load.
 _HOMES = {
     "Aircraft": "aircraft.aircraft",
+    "ArcadePhysics": "flight.models.arcade",
     "Autopilot": "flight.autopilot",
     "ClassicPhysics": "flight.models.classic",
+    "CrashCause": "flight.craft",
     "Drives": "rig.drives",
+    "HeightField": "flight.world",
     "HingelineError": "errors",
+    "JetPhysics": "flight.models.jet",
+    "KinematicPhysics": "flight.models.kinematic",
     "PropPhysics": "flight.models.prop",
     "Rig": "rig.rig",
     "Simulation": "flight.simulation",
+    "TrimWarning": "flight.simulation",
     "World": "flight.world",
     "load": "loading.load",
     "write_rig": "loading.rigged",

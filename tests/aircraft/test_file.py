@@ -8,8 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from hingeline.aircraft.file import MAX_FILE_BYTES, builtin_description, builtin_names, check, read_description
+from hingeline.aircraft.file import builtin_description, builtin_names, check, read_description
 from hingeline.errors import HingelineError
+from hingeline.toml.reading import MAX_FILE_BYTES
 
 SAMPLE = Path(__file__).parents[1] / "samples" / "aircraft-v1.toml"
 TEXT = SAMPLE.read_text(encoding="utf-8")

@@ -10,7 +10,7 @@ def test_it_takes_off_along_the_runway_then_holds_each_aircrafts_own_targets():
     autopilot = hingeline.Autopilot(sim, altitude=[100, 200, 300], heading=[0.5, np.pi / 2, 5.0], airspeed=[40, 45, 50])
     autopilot.fly(25)
     assert np.abs(sim.state.position_ned[:, 1]).max() < 10
-    autopilot.fly(125)
+    autopilot.fly(150)
     now = sim.instruments
     np.testing.assert_allclose(now.altitude, [100, 200, 300], atol=1)
     np.testing.assert_allclose(now.heading, [0.5, np.pi / 2, 5.0], atol=0.01)

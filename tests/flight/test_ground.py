@@ -43,7 +43,7 @@ def test_the_nose_wheel_steers_round_ackermanns_circle():
     sim.controls.yaw = 1
     sim.step(360)
     radius = sim.instruments.ground_speed[0] / sim.state.rates_body[0, 2]
-    assert radius == pytest.approx((2.86 - 1.2) / np.tan(np.radians(10)), rel=0.1)
+    assert radius == pytest.approx((2.95 - 1.29) / np.tan(np.radians(10)), rel=0.1)
 
 
 def test_a_harder_landing_does_more_damage():

@@ -2,6 +2,8 @@
 
 from functools import cache
 
+import msgspec
+
 import hingeline
 from hingeline.aircraft.aircraft import assemble
 from hingeline.aircraft.description import Aerofoil, Description, Mass, Section, Surface
@@ -42,3 +44,19 @@ def simulation(name="trainer", **options):
 
 def part_index(sim, name):
     return [part.name for part in sim.aircraft.parts].index(name)
+
+
+def scaled(aircraft, mass):
+    """A dynamically similar copy (Froude scaling): lengths by the cube root of the mass."""
+    ratio = (mass / aircraft.description.mass.mass_kg) ** (1 / 3)
+    powers = {"_m": 1, "_m2": 2, "_kg": 3, "_kg_m2": 5, "_kw": 3.5, "_rpm": -0.5}
+
+    def resized(value, power=0):
+        if isinstance(value, dict):
+            ends = {key: max((end for end in powers if key.endswith(end)), key=len, default=None) for key in value}
+            return {key: resized(member, powers.get(ends[key], 0)) for key, member in value.items()}
+        if isinstance(value, list | tuple):
+            return [resized(member, power) for member in value]
+        return value * ratio**power if power and value is not None else value
+
+    return assemble(msgspec.convert(resized(msgspec.to_builtins(aircraft.description)), Description))

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from hingeline.aircraft.description import Control, Description, Surface
+from hingeline.aircraft.fit import Fit
 from hingeline.arrays import Floats, Triple
 from hingeline.rig.kinds import DEFAULT_LIMITS_DEG
 from hingeline.rig.part import Part, Side
@@ -35,6 +36,7 @@ class Aircraft:
     """What was guessed or left out while loading, in words for the user."""
     sources: tuple[Path, ...] = field(default=(), repr=False)
     """The files that it was read from."""
+    fit: Fit = field(default=Fit(), repr=False)
 
     @property
     def name(self) -> str:

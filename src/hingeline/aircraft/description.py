@@ -215,6 +215,19 @@ class Appearance(Table, frozen=True, kw_only=True):
     wheel_fairings: bool = False
 
 
+class Handbook(Table, frozen=True, kw_only=True):
+    """Published figures, at the file's mass and at sea level on a standard day. The aircraft is fitted to them."""
+
+    stall_speed_m_s: Positive | None = None
+    stall_speed_flaps_m_s: Positive | None = None
+    top_speed_m_s: Positive | None = None
+    best_climb_m_s: Positive | None = None
+    best_glide_ratio: Positive | None = None
+    takeoff_roll_m: Positive | None = None
+    ceiling_m: Positive | None = None
+    """These last two are never fitted: the report shows them beside its predictions."""
+
+
 class Description(Table, frozen=True, kw_only=True):
     version: int = FORMAT_VERSION
     name: str
@@ -223,6 +236,7 @@ class Description(Table, frozen=True, kw_only=True):
     fuselage: Fuselage = Fuselage()
     engines: Annotated[tuple[Propeller | Jet, ...], Meta(max_length=12)] = ()
     wheels: Annotated[tuple[Wheel, ...], Meta(max_length=16)] = ()
+    handbook: Handbook = Handbook()
     pitch_share: Share = 0.6
     """How much of an elevon's, stabilator's or ruddervator's throw goes to pitch."""
     appearance: Appearance = Appearance()

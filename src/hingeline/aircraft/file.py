@@ -12,7 +12,6 @@ from hingeline.aircraft.description import FORMAT_VERSION, Description
 from hingeline.aircraft.rules import check_rules
 from hingeline.aircraft.schema import require_exact
 from hingeline.errors import HingelineError, suggestion
-from hingeline.toml.reading import MAX_FILE_BYTES as MAX_FILE_BYTES
 from hingeline.toml.reading import blaming, parsed, read_small, typed
 from hingeline.toml.schema import conformed
 

@@ -11,6 +11,8 @@ from hingeline.arrays import Floats
 from hingeline.rig.part import Side
 
 FORWARD = np.array([1.0, 0.0, 0.0])
+# For a unit of camber, as measured on NACA four-digit sections (Abbott and von Doenhoff).
+LIFT_ANGLE_PER_CAMBER, MOMENT_PER_CAMBER = 1.85, -2.4
 _STRIPS_A_SIDE = {"wing": 6, "tailplane": 3, "canard": 3, "fin": 2}
 
 

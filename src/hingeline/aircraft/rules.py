@@ -20,7 +20,7 @@ from hingeline.aircraft.description import (
     Surface,
     Wheel,
 )
-from hingeline.aircraft.schema import Fault, item_place
+from hingeline.toml.schema import Fault, item_place
 
 _Named = TypeVar("_Named", Surface, Control, Engine, Wheel, Airbrake)
 

@@ -3,9 +3,7 @@
 import reprlib
 from typing import Any
 
-from hingeline.toml.schema import Fault as Fault
-from hingeline.toml.schema import item_place as item_place
-from hingeline.toml.schema import spelling
+from hingeline.toml.schema import Fault, item_place, spelling
 
 
 def require_exact(given: Any, spelt: Any, place: str = "") -> None:

@@ -97,12 +97,12 @@ def top_speed(probe: Probe) -> float | None:
     def holds_level(speeds: Floats) -> Bools:
         return steady_climb(probe, speeds, throttle) >= 0
 
-    return _edge(holds_level, speed_range(probe)) if probe.design.airframe.engines else None
+    return _edge(holds_level, speed_range(probe)) if probe.design.airframe.is_powered else None
 
 
 def best_climb(probe: Probe, altitude: float = 0.0) -> tuple[float, float] | None:
     """The rate, and the airspeed that gives it."""
-    if not probe.design.airframe.engines:
+    if not probe.design.airframe.is_powered:
         return None
     throttle = probe.design.airframe.max_throttle
     return _peak(lambda speeds: steady_climb(probe, speeds, throttle, altitude), speed_range(probe, altitude))
@@ -138,7 +138,9 @@ def takeoff_roll(probe: Probe) -> float | None:
     """From letting go of the brakes at full power, with take-off flap, to the speed for lifting off."""
     airframe = probe.design.airframe
     flaps = min(TAKEOFF_FLAP / airframe.full_flap_angle, 1.0)
-    if not (airframe.engines and any(c.is_wheel for c in airframe.contacts) and (stall := stall_speed(probe, flaps))):
+    if not (
+        airframe.is_powered and any(c.is_wheel for c in airframe.contacts) and (stall := stall_speed(probe, flaps))
+    ):
         return None
     batch, dt = Batch(probe.design, 1), 1 / 120
     starts.place_parked(batch, probe.world, np.zeros(1))

@@ -6,6 +6,8 @@ import numpy as np
 from msgspec import Struct
 
 from hingeline.aircraft.aircraft import Aircraft
+from hingeline.aircraft.description import Handbook
+from hingeline.aircraft.fit import BOUNDS
 from hingeline.analysis import stability
 from hingeline.analysis.performance import Performance, performance
 from hingeline.errors import HingelineError
@@ -39,6 +41,8 @@ class Report(Struct, frozen=True):
     static_margin: float | None
     performance: Performance
     fitted: tuple[str, ...]
+    factors: dict[str, float]
+    handbook: Handbook
     condition: Condition
     derivatives: dict[str, float]
     modes: stability.Modes
@@ -55,10 +59,10 @@ def cruising(probe: Probe, altitude: float, airspeed: float | None) -> tuple[Con
         raise HingelineError(f"The altitude must be from -500 to 32,000 m, not {altitude:g}.")
     airframe, fastest = probe.design.airframe, probe.design.physics.max_speed
     if airspeed is None:
-        airspeed = min(float(starts.true_airspeed(starts.cruise_speed(airframe), altitude, probe.world)), 0.9 * fastest)
+        airspeed = min(float(starts.true_airspeed(airframe.cruise_speed, altitude, probe.world)), 0.9 * fastest)
     if not 0 < airspeed < fastest:
         raise HingelineError(f"The airspeed must be above 0 and below {fastest:g} m/s, not {airspeed:g}.")
-    columns = altitude, airspeed, 0.0, 0.0, math.nan if airframe.engines else 0.0, 0.0, 0.0, 0.0
+    columns = altitude, airspeed, 0.0, 0.0, math.nan if airframe.is_powered else 0.0, 0.0, 0.0, 0.0
     found, flying = trim.solve(probe, trim.Condition(*np.array(columns)[:, None]))
     alpha_deg, climb, throttle = math.degrees(found.alpha[0]), float(found.climb[0]), float(found.throttle[0])
     return Condition(altitude, airspeed, alpha_deg, round(climb, 9) + 0.0, throttle, found.reasons[0] or None), flying
@@ -75,7 +79,9 @@ def report(aircraft: Aircraft, altitude: float = 0.0, airspeed: float | None = N
         mass_kg=airframe.mass,
         static_margin=-slopes["Cm_alpha"] / slopes["CL_alpha"] if slopes["CL_alpha"] > 0 else None,
         performance=performance(probe),
-        fitted=(),
+        fitted=aircraft.fit.figures,
+        factors={name: getattr(aircraft.fit, name) for name in BOUNDS},
+        handbook=aircraft.description.handbook,
         condition=condition,
         derivatives=slopes,
         modes=stability.modes(linearise(probe, flying, 0)),

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+from hingeline.aircraft.fit import BOUNDS
 from hingeline.analysis.report import Report
 from hingeline.analysis.stability import Oscillation, Subsidence
 
@@ -45,11 +46,17 @@ def _mode(label: str, mode: Oscillation | Subsidence | None) -> Row:
     return Row(label, "none")
 
 
+def _origin(report: Report, key: str, form: str) -> str:
+    published = getattr(report.handbook, key, None)
+    origin = "fitted" if key in report.fitted else "predicted"
+    return origin if published is None else f"{origin}; the handbook has {form.format(published)}"
+
+
 def tables(report: Report) -> dict[str, list[Row]]:
     geometry, condition, modes = report.geometry, report.condition, report.modes
     where = f"at {condition.altitude_m:,.0f} m and {condition.airspeed_m_s:.1f} m/s"
     margin = "none" if report.static_margin is None else f"{report.static_margin:.1%}"
-    return {
+    sections = {
         "Aircraft": [
             Row("Span", f"{geometry.span_m:.2f} m"),
             Row("Wing area", f"{geometry.wing_area_m2:.4g} m²"),
@@ -58,9 +65,14 @@ def tables(report: Report) -> dict[str, list[Row]]:
             Row("Static margin", margin, "of the mean chord"),
         ],
         "Performance at sea level, on a standard day": [
-            Row(label, form.format(value), also(value), "fitted" if key in report.fitted else "predicted")
+            Row(label, form.format(value), also(value), _origin(report, key, form))
             for key, (label, form, also) in _PERFORMANCE.items()
             if (value := getattr(report.performance, key)) is not None
+        ],
+        "Fitted factors": [
+            Row(name.replace("_", " ").capitalize(), f"{report.factors[name]:.3f}", f"{low:g} to {high:g}")
+            for name, (low, high) in BOUNDS.items()
+            if report.fitted
         ],
         f"Trim {where}": [
             Row("Angle of attack", f"{condition.alpha_deg:.1f}°"),
@@ -78,6 +90,7 @@ def tables(report: Report) -> dict[str, list[Row]]:
             Row(name, f"{round(value, 4) + 0.0:.4f}") for name, value in report.derivatives.items()
         ],
     }
+    return {title: rows for title, rows in sections.items() if rows}
 
 
 def as_text(report: Report) -> str:

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from hingeline.arrays import Bools, Floats
 from hingeline.errors import HingelineError
-from hingeline.flight import starts, trim
+from hingeline.flight import trim
 from hingeline.flight.kernel.batch import Design, LiveArrays
 from hingeline.flight.linear import linearise
 from hingeline.flight.probe import Probe
@@ -40,7 +40,7 @@ class _Response(NamedTuple):
 
 def _responses(design: Design, world: World, speeds: Floats) -> Floats:
     probe, zero = Probe(design, world), np.zeros_like(speeds)
-    throttle = zero + (0.5 if design.airframe.engines else 0.0)
+    throttle = zero + (0.5 if design.airframe.is_powered else 0.0)
     solved, flying = trim.solve(probe, trim.Condition(zero, speeds, zero, zero, throttle, zero, zero, zero))
     rows = []
     for index, speed in enumerate(speeds):
@@ -74,7 +74,7 @@ class Autopilot:
         self.targets = LiveArrays({name: np.zeros(sim.count) for name in ("altitude", "heading", "airspeed")})
         self.targets.altitude = now.altitude + 300.0 * now.on_ground if altitude is None else altitude
         self.targets.heading = now.heading if heading is None else heading
-        usual = np.where(now.on_ground, starts.cruise_speed(design.airframe), now.indicated_airspeed)
+        usual = np.where(now.on_ground, design.airframe.cruise_speed, now.indicated_airspeed)
         self.targets.airspeed = usual if airspeed is None else airspeed
 
     def fly(self, seconds: float) -> None:
@@ -153,7 +153,7 @@ class Autopilot:
         taking_off = (clear == 0.0) & (wanted_climb > 0.5 * steepest) | rolling
         controls.throttle = np.where(taking_off, 1.0, np.clip(throttle, 0.0, np.maximum(controls.throttle, 1.0)))
 
-        if self._airframe.engines:
+        if self._airframe.is_powered:
             affordable = energy_rate + climb_per_speed * (
                 indicated - np.minimum(self.targets.airspeed, _CLIMB * stall_speed)
             )

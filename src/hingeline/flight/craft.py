@@ -110,6 +110,8 @@ class Air:
     """Of the centre of mass, through the air."""
     speed: float
     density: float
+    pressure: float
+    temperature: float
     dynamic_pressure: float
     mach: float
     alpha: float

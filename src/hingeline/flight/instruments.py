@@ -78,6 +78,12 @@ class Instruments:
         return np.asarray(np.arctan2(2 * (y * z + w * x), 1 - 2 * (x * x + y * y)))
 
     @property
+    def triad_ned(self) -> Floats:
+        """(count, 3, 3): the unit vectors forward, up and left."""
+        forward, right, down = np.array(matrix_of(Quat(*self._state.attitude.T))).transpose(1, 2, 0)
+        return np.stack([forward, -down, -right], axis=1)
+
+    @property
     def alpha(self) -> Floats:
         forward, _, down = self.air_velocity_body.T
         return np.asarray(np.arctan2(down, forward) * (self.airspeed > 1.0))

@@ -53,7 +53,7 @@ def fresh_batch(
         elif "position_ned" not in given:
             state.position_ned[:, 2] = -starts.ground_altitude(batch, world) - starts.USUAL_HEIGHT
         altitude = -state.position_ned[:, 2]
-        airspeed = given.get("airspeed", starts.true_airspeed(starts.cruise_speed(airframe), altitude, world))
+        airspeed = given.get("airspeed", starts.true_airspeed(airframe.cruise_speed, altitude, world))
         if trimmed is not False and old.design.physics.trims and not given.keys() & _OWN_MOTION:
             trim = starts.place_trimmed(batch, world, _condition(batch, given, altitude, airspeed), heading)
         else:
@@ -74,7 +74,6 @@ def _assign(batch: Batch, values: Mapping[str, NDArray[Any]]) -> None:
 
 
 def _checked(old: Batch, which: Ints, values: Mapping[str, Any]) -> dict[str, NDArray[Any]]:
-    """Each value may be one for all, one for each aircraft in the simulation, or one for each that is reset."""
     given = {}
     for name, value in values.items():
         if name not in (*_PLACES, *_CONTROLS, *vars(old.state)):
@@ -83,12 +82,17 @@ def _checked(old: Batch, which: Ints, values: Mapping[str, Any]) -> dict[str, ND
         if value is None:
             continue
         each = getattr(old.state, name).shape[1:] if name in vars(old.state) else ()
-        for_the_few = isinstance(value, list | tuple | np.ndarray) and len(which) != old.count
-        if for_the_few and np.shape(np.asarray(value, object)) == (len(which), *each):
-            given[name] = checked_numbers(name, value, (len(which), *each))
-        else:
-            given[name] = checked_numbers(name, value, (old.count, *each))[which]
+        given[name] = for_chosen(name, value, each, which, old.count)
     return given
+
+
+def for_chosen(
+    name: str, value: Any, each: tuple[int, ...], which: Ints, count: int, allow_nan: bool = False
+) -> NDArray[Any]:
+    """A value may be one for all, one for each aircraft in the simulation, or one for each of those chosen."""
+    if len(which) != count and np.shape(np.asarray(value, object)) == (len(which), *each):
+        return checked_numbers(name, value, (len(which), *each), allow_nan)
+    return checked_numbers(name, value, (count, *each), allow_nan)[which]
 
 
 def _refuse_clashes(asked: set[str]) -> None:
@@ -103,7 +107,7 @@ def _condition(batch: Batch, given: Mapping[str, NDArray[Any]], altitude: Any, a
             "Steady flight needs an airspeed above 0. To start at rest, pass parked=True or trim=False."
         )
     zero, controls = np.zeros(batch.count), batch.controls
-    powered = bool(batch.design.airframe.engines) or "climb" in given
+    powered = batch.design.airframe.is_powered or "climb" in given
     throttle = given.get("throttle", np.where(powered & controls.occupied, np.nan, 0.0))
     climb, turn_rate = given.get("climb", zero), given.get("turn_rate", zero)
     if (np.abs(climb) > airspeed).any():

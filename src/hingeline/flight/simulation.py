@@ -13,15 +13,19 @@ from numpy.typing import ArrayLike
 from hingeline.aircraft.aircraft import Aircraft
 from hingeline.arrays import Floats, Ints
 from hingeline.errors import HingelineError
+from hingeline.flight.airframe.engines import placed_engines
 from hingeline.flight.instruments import Instruments
-from hingeline.flight.kernel.batch import Batch, LiveArrays
+from hingeline.flight.kernel.batch import Batch, LiveArrays, checked_numbers
 from hingeline.flight.linear import LinearModel, linearise
 from hingeline.flight.models.base import Physics
 from hingeline.flight.models.choose import design_for
+from hingeline.flight.models.kinematic import KinematicPhysics
+from hingeline.flight.names import columns_named
 from hingeline.flight.probe import Probe
-from hingeline.flight.reset import fresh_batch
+from hingeline.flight.reset import for_chosen, fresh_batch
 from hingeline.flight.trim import Trim
 from hingeline.flight.world import World
+from hingeline.physics.vectors import Quat
 
 MOST_AIRCRAFT = 10_000_000
 
@@ -102,10 +106,54 @@ class Simulation:
         """1.1 with reheat, and otherwise 1."""
         return self._batch.design.airframe.max_throttle
 
+    @property
+    def engine_names(self) -> list[str]:
+        """The columns of the arrays that have one for each engine."""
+        return [name for name, _, _ in placed_engines(self.aircraft.description)]
+
     def step(self, steps: int = 1) -> None:
         if type(steps) is not int or not 0 <= steps < 2**40:
             steps = _whole("steps", steps, 0, 2**40)
         self._batch.step(self._world, steps, self._dt, self.threads)
+
+    def advance(self, seconds: float) -> int:
+        """Take the whole steps that fit in a frame of any length, and keep the rest for later. Returns how many."""
+        if not 0 <= seconds < math.inf:
+            raise HingelineError(f"advance takes a finite number of seconds, 0 or more, not {seconds!r}.")
+        steps = int((self._unstepped_time + seconds) / self._dt + 1e-9)
+        self._unstepped_time = max(self._unstepped_time + seconds - steps * self._dt, 0.0)
+        self.step(steps)
+        return steps
+
+    def press(self, pitch: ArrayLike = 0, roll: ArrayLike = 0, yaw: ArrayLike = 0) -> None:
+        """Turn kinematic aircraft at once, by that many of their fixed steps."""
+        if not isinstance(self.physics, KinematicPhysics):
+            raise HingelineError("Only the kinematic flight model takes presses. Set sim.controls instead.")
+        presses: Any = [
+            checked_numbers(*named, (self.count,)) for named in (("pitch", pitch), ("roll", roll), ("yaw", yaw))
+        ]
+        self.state.attitude = np.array(self.physics.pressed(Quat(*self.state.attitude.T), *presses)).T
+        self._batch.find_forces(self._world)
+
+    def command(self, name: str, value: ArrayLike, mask: ArrayLike | None = None) -> None:
+        """Take a part or an engine away from the pilot, and send it to a value: an angle in radians, or a throttle."""
+        which, (are_engines, numbers) = self._chosen(mask), columns_named(self.aircraft, name)
+        values = for_chosen(name, value, (), which, self.count, allow_nan=True)
+        overrides = self.controls.engine_throttle if are_engines else self.controls.part_override
+        overrides[which[:, None], numbers] = values[:, None]
+
+    def jam(self, name: str, mask: ArrayLike | None = None) -> None:
+        """Hold a part or an engine where it is now."""
+        are_engines, numbers = columns_named(self.aircraft, name)
+        chosen = self._chosen(mask)[:, None], numbers
+        if are_engines:
+            self.controls.engine_throttle[chosen] = self.state.spool[chosen]
+        else:
+            self.controls.part_override[chosen] = self.state.part_values[chosen]
+
+    def release(self, name: str, mask: ArrayLike | None = None) -> None:
+        """Give a commanded or jammed part or engine back to the pilot. A reset gives them all back."""
+        self.command(name, math.nan, mask)
 
     def reset(
         self,

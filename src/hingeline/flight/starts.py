@@ -9,7 +9,6 @@ from hingeline.arrays import Floats
 from hingeline.errors import HingelineError
 from hingeline.flight import trim
 from hingeline.flight.airframe.contacts import resting_plane
-from hingeline.flight.airframe.tables import Airframe
 from hingeline.flight.kernel.batch import Batch, Design
 from hingeline.flight.probe import Probe, in_ned, ned_from_body
 from hingeline.flight.world import World
@@ -18,13 +17,6 @@ from hingeline.physics.vectors import Quat, attitude_from, product
 
 USUAL_HEIGHT = 1000.0
 _SETTLING_S = 8.0
-
-
-def cruise_speed(airframe: Airframe) -> float:
-    """A comfortable indicated airspeed: for a glider, near that of its best glide."""
-    if not airframe.engines:
-        return 1.45 * airframe.stall_speed
-    return float(np.clip(0.75 * airframe.top_speed, 1.35 * airframe.stall_speed, 2.2 * airframe.stall_speed))
 
 
 def true_airspeed(indicated: Any, altitude: Any, world: World) -> Floats:

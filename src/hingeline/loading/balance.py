@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from hingeline.aircraft.description import Description, Mass
 from hingeline.aircraft.fuselage import fuselage_shape
 from hingeline.aircraft.lattice import couple, neutral_point_aft_m
-from hingeline.aircraft.planform import reference, strips_of
+from hingeline.aircraft.planform import LIFT_ANGLE_PER_CAMBER, MOMENT_PER_CAMBER, reference, strips_of
 from hingeline.arrays import Floats
 from hingeline.loading.categories import Category
 from hingeline.loading.rounding import point, short
@@ -18,7 +18,6 @@ from hingeline.shape.slices import UP
 _TAILLESS_MARGIN = 0.07
 _MOST_INCIDENCE_DEG = {"tailplane": 5.0, "canard": 8.0}
 _MOST_CAMBER = 0.06
-_LIFT_ANGLE_PER_CAMBER, _MOMENT_PER_CAMBER = 1.85, -2.4  # NACA four-digit sections, as the panels have them
 
 
 def guess_mass_kg(area_m2: float, category: Category) -> float:
@@ -76,9 +75,9 @@ def _moment_at_lift(description: Description, lift_coefficient: float) -> float:
     def lift(angles: Floats) -> Floats:
         return np.asarray(2 * math.pi * area * upward * (angles - induced @ angles))
 
-    built_in = lift(twist + _LIFT_ANGLE_PER_CAMBER * camber)
+    built_in = lift(twist + LIFT_ANGLE_PER_CAMBER * camber)
     alpha = (lift_coefficient * reference(description).area_m2 - built_in.sum()) / lift(upward).sum()
     lifts = built_in + alpha * lift(upward)
-    of_camber = _MOMENT_PER_CAMBER * (camber * area * chord * upward).sum()
+    of_camber = MOMENT_PER_CAMBER * (camber * area * chord * upward).sum()
     of_fuselage = fuselage_shape(description).pitch_volume * alpha
     return float(lifts @ (description.mass.centre_m[0] - aft) + of_camber + of_fuselage)

@@ -8,6 +8,7 @@ from hingeline.aircraft.description import Description
 from hingeline.aircraft.file import builtin_description, builtin_names, check, read_description
 from hingeline.aircraft.loft.model import lofted_aircraft
 from hingeline.errors import HingelineError, suggestion
+from hingeline.loading.fitted import fitted
 from hingeline.loading.model import model_aircraft
 from hingeline.loading.options import Options, checked_options
 
@@ -21,14 +22,19 @@ def load(
     mass: float | None = None,
     engine: str | None = None,
     allow_outside: bool = False,
+    fit: bool = True,
 ) -> Aircraft:
     """Load a built-in aircraft by name, a .toml description, or a glTF model: a .glb, .gltf, .zip or folder.
 
     The options are for a model, and each replaces a guess: `forward` and `up` are axes such as "-Z", `span` is in
     metres, `mass` is in kilograms, and `engine` is "prop", "jet" or "none". The result's `notes` list the guesses.
-    `allow_outside` lets a model use files outside its own folder.
+    `allow_outside` lets a model use files outside its own folder. `fit=False` ignores a description's handbook.
     """
-    options = checked_options(forward, up, span, mass, engine)
+    aircraft = _unfitted(source, checked_options(forward, up, span, mass, engine), allow_outside)
+    return fitted(aircraft) if fit and aircraft is not source else aircraft
+
+
+def _unfitted(source: str | Path | Description | Aircraft, options: Options, allow_outside: bool) -> Aircraft:
     if isinstance(source, Aircraft):
         _refuse(options, f"{source.name} is already loaded", "Load the model's file again")
         return source

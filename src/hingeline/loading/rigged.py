@@ -36,7 +36,7 @@ def write_rig(
         rig = Rig(read(source, allow_outside=allow_outside), forward=forward, up=up)
         inputs = rig.document.sources
     else:
-        aircraft = load(source, forward=forward, up=up)
+        aircraft = load(source, forward=forward, up=up, fit=False)
         rig, inputs = _lofted_rig(aircraft), list(aircraft.sources)
     with atomic_output(output, inputs) as stream:
         glb, written = rigged_glb(rig, clips=clips)

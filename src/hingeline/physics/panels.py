@@ -12,7 +12,7 @@ from hingeline.physics.maths import at_least, atan2, blend, clip, cos, sin, smoo
 from hingeline.physics.vectors import Vec3, dot
 
 SECTION_LIFT_SLOPE = 2.0 * math.pi
-_STALL_WIDTH = 0.2
+_STALL_WIDTH = 0.12
 _PLATE_DRAG = 1.3  # a wing of ordinary aspect ratio, broadside to the air (Hoerner, Fluid-Dynamic Drag)
 _CLASSIC_STALL_WIDTH = math.radians(15.0)
 
@@ -25,6 +25,8 @@ class Link(NamedTuple):
     moment: float
     drag: float
     stall: float
+    flap_fraction: float
+    """The share of the panel that moves, which is all that the classic model knows of a control."""
 
 
 class Panel(NamedTuple):
@@ -43,6 +45,8 @@ class Panel(NamedTuple):
     """Of the zero-lift line."""
     moment: float
     drag: float
+    lift_drag: float
+    """Viscous drag, over the square of the lift coefficient."""
     stall_above: float
     stall_below: float
     """The section's stall, as the sine of its effective angle."""
@@ -127,8 +131,7 @@ def coupled_coefficients(panel: Panel, flow: Flow, induced_speed: float) -> tupl
     below, above = panel.stall_below + flow.stall_shift, panel.stall_above + flow.stall_shift
     followed, attached = _stall(angle, below, above, flow.cosine)
     lift = attached * SECTION_LIFT_SLOPE * followed
-    # Profile drag roughly doubles by a lift coefficient of 1.2 (Abbott and von Doenhoff).
-    drag = flow.drag + lift * (induced * panel.drag_share + lift * (0.7 * panel.drag))
+    drag = flow.drag + lift * (induced * panel.drag_share + lift * panel.lift_drag)
     plate = (1.0 - attached) * _plate_normal_force(angle)
     # A plate's centre of pressure is at mid-chord when broadside, and ahead of that toward the edge that leads.
     moment = attached * flow.moment - plate * (0.25 - 0.14 * flow.cosine)
@@ -137,10 +140,11 @@ def coupled_coefficients(panel: Panel, flow: Flow, induced_speed: float) -> tupl
 
 
 @law
-def classic_coefficients(panel: Panel, flow: Flow) -> tuple[Coefficients, bool]:
+def classic_coefficients(panel: Panel, flow: Flow, deflections: list[float]) -> tuple[Coefficients, bool]:
     """A panel that knows nothing of its neighbours, and whether it has stalled."""
-    alpha = atan2(flow.sine, flow.cosine)
-    angle = alpha + (flow.angle - flow.sine) / where(abs(flow.cosine) > 1e-9, flow.cosine, 1.0)
+    angle = atan2(flow.sine, flow.cosine) + panel.incidence
+    for link in panel.links:
+        angle += link.flap_fraction * deflections[link.deflection]
     slope = SECTION_LIFT_SLOPE * panel.aspect_ratio / (panel.aspect_ratio + 2.0)
     stall = SECTION_LIFT_SLOPE / slope * where(angle > 0.0, panel.stall_above, panel.stall_below)
     past_stall = clip((abs(angle) - abs(stall)) * (1.0 / _CLASSIC_STALL_WIDTH), 0.0, 1.0)

@@ -2,21 +2,22 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from hingeline.aircraft.aircraft import Aircraft, body_point, part_name, sides_of
 from hingeline.aircraft.description import Description, Jet
 from hingeline.aircraft.fuselage import fuselage_shape
-from hingeline.aircraft.planform import reference
+from hingeline.aircraft.planform import Outline, reference
 from hingeline.arrays import Floats
 from hingeline.flight.airframe.contacts import contacts_of, longest_stable_step
 from hingeline.flight.airframe.engines import engines_of, top_speed_guess
+from hingeline.flight.airframe.handling import handling_of
 from hingeline.flight.airframe.panels import panels_of
 from hingeline.flight.airframe.tables import Airframe, Deflection, MovingPart, vector
 from hingeline.physics.air import SEA_LEVEL_DENSITY, STANDARD_GRAVITY
 from hingeline.physics.fuselage import Body
-from hingeline.physics.panels import SECTION_LIFT_SLOPE, Panel
 from hingeline.physics.vectors import Mat3
 from hingeline.rig.mixing import FULL_REHEAT
 from hingeline.rig.table import mixing_table
@@ -25,17 +26,22 @@ _WHEEL_DRAG = 0.6  # a wheel and its leg, on the square of its radius (Hoerner: 
 
 
 def airframe_of(aircraft: Aircraft, axes: Sequence[str] = ()) -> Airframe:
-    description = aircraft.description
+    description = aircraft.fit.applied_to(aircraft.description)
+    aircraft = replace(aircraft, description=description)
     mass, inertia, (area, span, chord) = description.mass.mass_kg, inertia_of(description), reference(description)
     body, deflections = _body(description), list[Deflection]()
-    wetted_drag = sum(surface.aerofoil.drag for surface in description.surfaces if surface.role == "wing") * 1.3 * area
+    drag_area = body.drag_area + body.fixed_gear_drag_area
+    drag_area += sum(s.aerofoil.drag * Outline(s).area() * len(sides_of(s)) for s in description.surfaces)
     max_lift = max((0.88 * surface.aerofoil.max_lift for surface in description.surfaces), default=1.0)
     stall_speed = math.sqrt(2 * mass * STANDARD_GRAVITY / (SEA_LEVEL_DENSITY * area * max_lift))
-    powered_speed = top_speed_guess(description, body.drag_area + body.fixed_gear_drag_area + wetted_drag)
+    powered_speed = top_speed_guess(description, drag_area)
     top_speed = max(powered_speed, 1.4 * stall_speed) if powered_speed else 2.0 * stall_speed
     engines = engines_of(aircraft, top_speed, deflections)
-    panels, induced = panels_of(aircraft, engines, deflections)
+    panels, induced = panels_of(aircraft, engines, deflections, drag_area / area)
     contacts = contacts_of(description, inertia, span)
+    parts = _moving_parts(aircraft, axes)
+    handling = handling_of(panels, induced, deflections, parts, body)
+    thrust = sum(max(engine.static_thrust, engine.reheat_thrust) for engine in engines)
     wings = [panel for panel in panels if panel.is_wing]
     flaps = [
         (part.max - part.min) * part.si_per_unit
@@ -54,12 +60,16 @@ def airframe_of(aircraft: Aircraft, axes: Sequence[str] = ()) -> Airframe:
         stall_speed=stall_speed,
         top_speed=top_speed,
         full_flap_angle=max(flaps, default=0.0) or math.radians(40.0),
-        rate_damping=vector(_turning_derivatives(panels, induced)[0] / np.diag(inertia)),
+        handling=handling,
         reach=max((math.hypot(*contact.position) for contact in contacts), default=-math.inf),
         gear_retracts=any(wheel.retracts for wheel in description.wheels),
         max_throttle=FULL_REHEAT if any(isinstance(e, Jet) and e.reheat_thrust_n for e in description.engines) else 1.0,
+        is_powered=bool(engines),
+        is_agile=thrust > 0.5 * mass * STANDARD_GRAVITY or span**2 < 4.5 * area,
+        is_unstable=handling.pitch_stiffness < 0.01 * handling.lift_slope * chord
+        or handling.yaw_stiffness < 0.005 * area * span,
         body=body,
-        parts=_moving_parts(aircraft, axes),
+        parts=parts,
         deflections=deflections,
         panels=panels,
         induced=[[vector(column) for column in padded[row : row + 3].T] for row in range(0, len(padded), 3)],
@@ -75,30 +85,13 @@ def inertia_of(description: Description) -> Floats:
 
 
 def longest_step(airframe: Airframe) -> float:
-    """Longer steps are split. The limits are the wheels, and the quickest oscillation in a steep dive."""
-    inertia = np.array(airframe.inertia)
-    count = len(airframe.panels)
-    induced = np.array(airframe.induced).reshape(len(airframe.induced), count, 3).transpose(0, 2, 1)
-    stiffness = _turning_derivatives(airframe.panels, induced.reshape(3 * len(induced), count)[:count])[1]
+    """Longer steps are split. The limits are the wheels, and the quickest motions in a steep dive."""
+    inertia, handling = np.array(airframe.inertia), airframe.handling
     dive_speed = max(1.5 * airframe.top_speed, 5 * airframe.stall_speed)
-    frequency = dive_speed * math.sqrt(SEA_LEVEL_DENSITY * (stiffness / np.diag(inertia)).max())
-    heave = (
-        0.5 * SEA_LEVEL_DENSITY * dive_speed * SECTION_LIFT_SLOPE * sum(p.area for p in airframe.panels) / airframe.mass
-    )
+    stiffness = max(abs(handling.pitch_stiffness) / inertia[1, 1], abs(handling.yaw_stiffness) / inertia[2, 2])
+    frequency = dive_speed * math.sqrt(0.5 * SEA_LEVEL_DENSITY * stiffness)
+    heave = 0.5 * SEA_LEVEL_DENSITY * dive_speed * handling.lift_slope / airframe.mass
     return 1 / max(1 / longest_stable_step(airframe.contacts, airframe.mass, inertia), frequency, heave)
-
-
-def _turning_derivatives(panels: Sequence[Panel], induced: Floats) -> tuple[Floats, Floats]:
-    """About each axis: damping over density times speed, and stiffness over density times speed squared."""
-    if not panels:
-        return np.zeros(3), np.zeros(3)
-    normals, areas = np.array([panel.normal for panel in panels]), np.array([panel.area for panel in panels])
-    arms = np.cross([panel.position for panel in panels], normals) * (0.5 * SECTION_LIFT_SLOPE * areas[:, None])
-    felt = np.cross([panel.flow_point for panel in panels], normals)
-    turned = np.cross([1.0, 0.0, 0.0], normals)
-    sections = sum(math.pi / 16 * p.area * p.chord**2 * np.square(p.span_axis) for p in panels)
-    damping = np.maximum((arms * (felt - induced @ felt)).sum(axis=0) + sections, 0.0)
-    return damping, np.abs((arms * (turned - induced @ turned)).sum(axis=0))
 
 
 def _body(description: Description) -> Body:

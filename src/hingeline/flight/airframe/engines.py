@@ -11,7 +11,8 @@ from hingeline.physics.engines import Engine
 from hingeline.physics.vectors import Vec3
 
 # Static thrust over power per revolution and diameter: a thrust coefficient over a power coefficient.
-_FIXED_PITCH_THRUST, _CONSTANT_SPEED_THRUST = 1.35, 1.8
+# Fixed-pitch propellers have 1.1 to 1.4, coarse to fine; a governor's finer pitch unstalls the blades.
+_FIXED_PITCH_THRUST, _CONSTANT_SPEED_THRUST = 1.2, 1.8
 _FASTEST_TIP_M_S = 270.0
 _FIXED_PITCH_STATIC_RPM = 0.88
 _JET_EQUIVALENT_SPEED_M_S = 110.0

@@ -8,7 +8,14 @@ import numpy as np
 from hingeline.aircraft.aircraft import Aircraft, body_point, part_name
 from hingeline.aircraft.description import Control, Surface
 from hingeline.aircraft.lattice import couple
-from hingeline.aircraft.planform import FORWARD, Strip, aspect_ratio, strips_of
+from hingeline.aircraft.planform import (
+    FORWARD,
+    LIFT_ANGLE_PER_CAMBER,
+    MOMENT_PER_CAMBER,
+    Strip,
+    aspect_ratio,
+    strips_of,
+)
 from hingeline.arrays import Floats
 from hingeline.flight.airframe.tables import Deflection, vector
 from hingeline.physics.engines import Engine
@@ -17,11 +24,12 @@ from hingeline.physics.vectors import Vec3
 from hingeline.rig.kinds import DEFAULT_LIMITS_DEG
 from hingeline.rig.part import Part
 
-# For a unit of camber, as measured on NACA four-digit sections (Abbott and von Doenhoff).
-_ZERO_LIFT_ANGLE, _PITCHING_MOMENT, _LOST_INVERTED_LIFT = -1.85, -2.4, 25.0
-_FLAP_VISCOUS_SHARE = 0.8
+_LOST_INVERTED_LIFT = 25.0  # for a unit of camber (Abbott and von Doenhoff)
+_FLAP_VISCOUS_SHARE = 0.85
 _FLAP_SEPARATION = 1.0 / math.radians(29.0)
-_SLIPSTREAM_SHARE, _SWIRL_SHARE = 0.6, 0.06
+_VISCOUS_LIFT_DRAG = 0.38  # of the whole aircraft's drag at zero lift (Kroo and Shevell, from flight tests)
+_VORTEX_STALL = math.sin(math.radians(32.0))
+_SLIPSTREAM_SHARE, _SWIRL_SHARE = 0.6, 0.04
 
 
 def deflection_of(part: Part, number: int) -> Deflection:
@@ -34,7 +42,7 @@ def deflection_of(part: Part, number: int) -> Deflection:
 
 
 def panels_of(
-    aircraft: Aircraft, engines: Sequence[Engine], deflections: list[Deflection]
+    aircraft: Aircraft, engines: Sequence[Engine], deflections: list[Deflection], drag_at_zero_lift: float
 ) -> tuple[list[Panel], Floats]:
     """The panels and the lattice's matrix. Adds the deflections that the panels read to the list."""
     strips = strips_of(aircraft.description)
@@ -43,6 +51,9 @@ def panels_of(
     for number, strip in enumerate(strips):
         aerofoil = strip.surface.aerofoil
         inverted_lift = max(aerofoil.max_lift - _LOST_INVERTED_LIFT * aerofoil.camber, 0.3)
+        vortex_lift, effective_share = _vortex_lift(strip.surface), max(coupling.effective_share[number], 0.25)
+        # A leading-edge vortex keeps the flow behind it attached until it bursts.
+        held_by_vortex = min(vortex_lift / math.pi, 1.0) * _VORTEX_STALL * effective_share
         engine, wash = _wash(strip, datum, engines)
         panels.append(
             Panel(
@@ -54,15 +65,16 @@ def panels_of(
                 span_axis=vector(strip.span_axis),
                 area=strip.area,
                 chord=strip.chord,
-                incidence=strip.twist - _ZERO_LIFT_ANGLE * aerofoil.camber,
-                moment=_PITCHING_MOMENT * aerofoil.camber,
+                incidence=strip.twist + LIFT_ANGLE_PER_CAMBER * aerofoil.camber,
+                moment=MOMENT_PER_CAMBER * aerofoil.camber,
                 drag=aerofoil.drag,
-                stall_above=aerofoil.max_lift / SECTION_LIFT_SLOPE,
-                stall_below=-inverted_lift / SECTION_LIFT_SLOPE,
-                stall_delay=1.0 / max(coupling.effective_share[number], 0.25),
+                lift_drag=_VISCOUS_LIFT_DRAG * (drag_at_zero_lift if strip.surface.role == "wing" else aerofoil.drag),
+                stall_above=max(aerofoil.max_lift / SECTION_LIFT_SLOPE, held_by_vortex),
+                stall_below=-max(inverted_lift / SECTION_LIFT_SLOPE, held_by_vortex),
+                stall_delay=1.0 / effective_share,
                 drag_share=coupling.drag_share[number],
                 aspect_ratio=aspect_ratio(strip.surface),
-                vortex_lift=_vortex_lift(strip.surface),
+                vortex_lift=vortex_lift,
                 is_wing=strip.surface.role == "wing",
                 engine=engine,
                 wash=wash,
@@ -90,7 +102,12 @@ def _links(aircraft: Aircraft, strip: Strip, deflections: list[Deflection]) -> l
         angle, moment, drag, stall = (share * effect for effect in _effects(control))
         if strip.surface.role == "fin" and control.kind in ("airbrake", "spoiler"):
             angle = moment = stall = 0.0
-        links.append(Link(deflections.index(deflection), facing * angle, facing * moment, drag, facing * stall))
+        fraction = share * control.chord_share * np.sign(angle)
+        links.append(
+            Link(
+                deflections.index(deflection), facing * angle, facing * moment, drag, facing * stall, facing * fraction
+            )
+        )
     return links
 
 

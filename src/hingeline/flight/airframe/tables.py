@@ -33,6 +33,22 @@ class Deflection(NamedTuple):
     """The reciprocal of the angle by which a flap has lost 30% of its effect; 0 for an all-moving surface."""
 
 
+class Handling(NamedTuple):
+    """Linear derivatives, as forces and moments over dynamic pressure. Vectors are roll, pitch and yaw."""
+
+    lift_slope: float
+    pitch_stiffness: float
+    yaw_stiffness: float
+    damping: Vec3
+    """For a unit of rate over airspeed."""
+    control_power: Vec3
+    """For full stick."""
+    zero_lift_pitch: float
+    """The pitch command that trims at zero lift."""
+    pitch_of_parts: Sequence[float]
+    """The pitch command that a unit of each part's value is worth."""
+
+
 class Airframe(NamedTuple):
     mass: float
     inertia: Mat3
@@ -45,12 +61,16 @@ class Airframe(NamedTuple):
     top_speed: float
     """Both are rough, at sea level: scales for things like steering and starting guesses."""
     full_flap_angle: float
-    rate_damping: Vec3
-    """How fast the panels damp each body rate, per second, for a unit of density times airspeed."""
+    handling: Handling
     reach: float
     """From the centre of mass to the furthest contact."""
     gear_retracts: bool
     max_throttle: float
+    is_powered: bool
+    is_agile: bool
+    """Built like a fighter or an aerobat, and not like a transport."""
+    is_unstable: bool
+    """In pitch or in yaw, with no help from a control law."""
     body: Body
     parts: Sequence[MovingPart]
     deflections: Sequence[Deflection]
@@ -59,6 +79,13 @@ class Airframe(NamedTuple):
     """The lattice's matrix. Each item holds three of its rows side by side, so that three sums run at once."""
     engines: Sequence[Engine]
     contacts: Sequence[Contact]
+
+    @property
+    def cruise_speed(self) -> float:
+        """A comfortable indicated airspeed: for a glider, near that of its best glide."""
+        if not self.is_powered:
+            return 1.45 * self.stall_speed
+        return min(max(0.75 * self.top_speed, 1.35 * self.stall_speed), 2.2 * self.stall_speed)
 
 
 def vector(values: Iterable[float]) -> Vec3:

@@ -2,12 +2,12 @@
 
 import hashlib
 import keyword
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import fields
 from functools import cache
 from pathlib import Path
 from types import FunctionType
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_args, get_origin
 
 import numba
 from numba import types
@@ -17,7 +17,7 @@ from numba.extending import intrinsic, register_model
 from hingeline.errors import HingelineError
 from hingeline.flight.airframe.tables import Airframe
 from hingeline.flight.craft import Air, Command, Controls, Craft, External, Flows, State, Surroundings
-from hingeline.flight.kernel.hooks import Hooks
+from hingeline.flight.kernel.hooks import Hooks, essence
 from hingeline.flight.kernel.progress import compile_progress
 from hingeline.flight.kernel.tick import step_tiles
 from hingeline.flight.models.base import Physics
@@ -25,6 +25,7 @@ from hingeline.physics.compiled.columns import Columns, is_list
 from hingeline.physics.compiled.constants import INDEX, SCALARS, Constants, Items, PointerModel, fields_of
 from hingeline.physics.compiled.lanes import WIDTH
 from hingeline.physics.compiled.register import register_laws
+from hingeline.physics.law import LAWS
 from hingeline.physics.vectors import Vec3
 
 SCRATCH_SCHEMAS = (Air, Command, Flows)
@@ -52,7 +53,7 @@ _kernels: dict[str, Kernel] = {}
 
 def kernel_for(model: type[Physics]) -> Kernel:
     hooks, schemas = Hooks(model), _schemas(model)
-    hooks.digest.update(repr([(fields_of(schema), _defaults(schema)) for schema in schemas]).encode())
+    hooks.digest.update(repr([(_shape(schema), _defaults(schema)) for schema in schemas]).encode())
     hooks.digest.update(_digest_of_sources())
     fingerprint = hooks.digest.hexdigest()[:20]
     if fingerprint not in _kernels:
@@ -62,10 +63,20 @@ def kernel_for(model: type[Physics]) -> Kernel:
 
 @cache
 def _digest_of_sources() -> bytes:
-    """Numba watches only the file of the function that it caches, and not the laws inlined into it."""
+    """Numba watches only the file of the function that it caches, and not the laws inlined into it.
+
+    The files may have changed since they were imported, so the code and layouts that are in memory count too.
+    """
     package = Path(__file__).parents[2]
     files = sorted(file for pattern in _COMPILED_SOURCES for file in package.glob(pattern))
-    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).digest()
+    laws = sorted(repr(list(essence(law.__code__))) for law in LAWS if law.__module__.startswith("hingeline."))
+    return hashlib.sha256(b"".join(file.read_bytes() for file in files) + repr((laws, _shape(Craft))).encode()).digest()
+
+
+def _shape(kind: Any) -> object:
+    if get_origin(kind) is Sequence:
+        return [_shape(get_args(kind)[0])]
+    return {name: _shape(field) for name, field in fields_of(kind).items()} or kind if isinstance(kind, type) else kind
 
 
 def _defaults(schema: type) -> list[object]:

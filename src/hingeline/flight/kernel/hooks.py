@@ -65,7 +65,7 @@ class Hooks:
             code = _without_super(function)
             ancestors = self._model.__mro__[self._model.__mro__.index(scope["__class__"]) + 1 :]
             scope[_PARENT] = self._namespace(_methods(ancestors), _names(code))
-        self.digest.update(repr((function.__qualname__, function.__defaults__, list(_essence(code)))).encode())
+        self.digest.update(repr((function.__qualname__, function.__defaults__, list(essence(code)))).encode())
         for name in _names(code):
             if name in scope and name != _PARENT:
                 scope[name] = self._prepared(scope[name], _names(code))
@@ -80,6 +80,10 @@ class Hooks:
             return self._namespace(_methods(value.__mro__), names, methods=True)
         if isinstance(value, ModuleType):
             self.digest.update(value.__name__.encode())
+            if value.__name__ == "hingeline":  # its members are imported on first use
+                return self._namespace(
+                    {name: getattr(value, name) for name in names if name in dir(value)} | vars(value), names
+                )
             return value if _is_library(value.__name__) else self._namespace(vars(value), names)
         if isinstance(value, FunctionType) and not _is_library(value.__module__):
             return self._stand_in(value)
@@ -150,10 +154,10 @@ def _names(code: CodeType) -> list[str]:
     return sorted({*code.co_names, *code.co_freevars, *nested})
 
 
-def _essence(code: CodeType) -> Iterator[object]:
+def essence(code: CodeType) -> Iterator[object]:
     yield code.co_code, code.co_names, code.co_varnames, code.co_freevars
     for constant in code.co_consts:
-        yield from _essence(constant) if isinstance(constant, CodeType) else [constant]
+        yield from essence(constant) if isinstance(constant, CodeType) else [constant]
 
 
 def _without_super(method: FunctionType) -> CodeType:

@@ -4,6 +4,7 @@ import math
 from typing import TYPE_CHECKING
 
 from hingeline.flight.craft import Craft, Flows
+from hingeline.flight.kernel.assisting import natural_damping
 from hingeline.physics.law import law
 from hingeline.physics.maths import sqrt, zero_like
 from hingeline.physics.panels import Flow, coupled_coefficients, flow_at, ground_effect, wake_source
@@ -80,7 +81,7 @@ def add_coupled_panel_loads(model: "ClassicPhysics", craft: Craft) -> None:
             stalled_area += panel.area * (attached < 1.0)
     state.force_body, state.moment_body = force, moment
     state.stalled = is_stalled(craft, stalled_area)
-    air.rate_damping = airframe.rate_damping * (air.density * air.speed)
+    air.rate_damping = natural_damping(craft)
 
 
 @law

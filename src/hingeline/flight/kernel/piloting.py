@@ -40,6 +40,7 @@ def follow_pilot(model: "Physics", craft: Craft, dt: float) -> None:
     state.stick_pitch = _slewed(state.stick_pitch, within(controls.pitch, -1.0, 1.0) * seated, rate, dt)
     state.stick_roll = _slewed(state.stick_roll, within(controls.roll, -1.0, 1.0) * seated, rate, dt)
     state.stick_yaw = _slewed(state.stick_yaw, within(controls.yaw, -1.0, 1.0) * seated, rate, dt)
+    controls.throttle = where(seated, controls.throttle, 0.0)
     lever = within(controls.throttle, 0.0, airframe.max_throttle)
     state.throttle = _slewed(state.throttle, lever, model.throttle_rate, dt) * seated
     gear = within(controls.gear, 0.0, 1.0) if airframe.gear_retracts else 1.0

@@ -55,6 +55,7 @@ def sense_air(craft: Craft, dt: float) -> None:
     velocity_body = transposed_times(air.ned_from_body, state.velocity_ned - state.wind_ned)
     speed = length(velocity_body)
     air.velocity_body, air.speed, air.density = velocity_body, speed, day.density
+    air.pressure, air.temperature = day.pressure, day.temperature
     air.dynamic_pressure = 0.5 * day.density * speed * speed
     air.mach = speed / day.sound_speed
     # Below walking pace the air has no direction worth the name.

@@ -1,7 +1,6 @@
 """The stage that adds the ground's forces, and the damage that they do."""
 
 from hingeline.flight.craft import Craft, CrashCause
-from hingeline.flight.kernel.piloting import within
 from hingeline.flight.kernel.sensing import ground_under
 from hingeline.physics.air import STANDARD_GRAVITY
 from hingeline.physics.law import law
@@ -61,7 +60,7 @@ def _add_contact_load(craft: Craft, contact: Contact, brake: float, steer: float
 
 
 @law
-def add_ground_loads(craft: Craft, steer: float, parking_brake: bool, dt: float) -> None:
+def add_ground_loads(craft: Craft, steer: float, brake: float, parking_brake: bool, dt: float) -> None:
     state, airframe = craft.state, craft.airframe
     state.on_ground = False
     state.rolling_speed *= at_least(1.0 - 0.5 * dt, 0.0) * (abs(state.rolling_speed) > 1e-3)
@@ -69,7 +68,6 @@ def add_ground_loads(craft: Craft, steer: float, parking_brake: bool, dt: float)
     if not any_of(craft.air.height < 2.0 * airframe.reach):
         return
     speed = length(state.velocity_ned)
-    brake = within(craft.controls.brake, 0.0, 1.0)
     if parking_brake:
         idling = state.throttle <= 0.0
         for engine in airframe.engines:

@@ -60,6 +60,10 @@ class Physics:
         """The model with parameters that suit an aircraft."""
         return cls(**parameters)
 
+    def as_flown(self, airframe: Airframe) -> Airframe:
+        """A model that sets its own speeds says so here, for resets and the autopilot."""
+        return airframe
+
     def control_law(self, craft: Craft, dt: float) -> None:
         """Change `craft.command` on its way from the stick to the mixing."""
 

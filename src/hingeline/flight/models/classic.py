@@ -3,6 +3,7 @@
 from hingeline.flight.craft import Craft
 from hingeline.flight.kernel.lifting import is_stalled, read_deflections
 from hingeline.flight.kernel.moving import add_force, integrate, start_loads
+from hingeline.flight.kernel.piloting import within
 from hingeline.flight.kernel.touching import add_ground_loads
 from hingeline.flight.models.base import Physics
 from hingeline.physics.air import STANDARD_GRAVITY
@@ -31,7 +32,10 @@ class ClassicPhysics(Physics):
         if self.angular_damping:
             damping = self.angular_damping * clip(air.speed / 80.0, 0.1, 1.5)
             state.moment_body -= times(craft.airframe.inertia, state.rates_body) * damping
-        add_ground_loads(craft, state.stick_yaw, self.parking_brake, dt)
+            air.rate_damping += Vec3(damping, damping, damping)
+        add_ground_loads(
+            craft, clip(craft.command.yaw, -1.0, 1.0), within(craft.controls.brake, 0.0, 1.0), self.parking_brake, dt
+        )
         air.load_factor = -state.force_body.z / (craft.airframe.mass * STANDARD_GRAVITY)
         self.on_aero_step(craft, dt)
         integrate(craft, dt)
@@ -69,7 +73,7 @@ class ClassicPhysics(Physics):
         for panel in craft.airframe.panels:
             air_velocity = self.surface_air_velocity(craft, panel)
             flow = flow_at(panel, air_velocity, craft.flows.deflection, craft.flows.deflection_drag)
-            coefficients, stalled = classic_coefficients(panel, flow)
+            coefficients, stalled = classic_coefficients(panel, flow, craft.flows.deflection)
             scale = 0.5 * craft.air.density * flow.speed**2 * panel.area
             add_force(
                 craft,

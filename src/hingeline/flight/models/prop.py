@@ -1,6 +1,11 @@
 """The propeller aircraft: coupled panels, each in its own airflow, and a fuselage that has a shape."""
 
+import math
+from typing import Any, Self
+
+from hingeline.flight.airframe.tables import Airframe
 from hingeline.flight.craft import Craft
+from hingeline.flight.kernel.assisting import augment, damp_rates
 from hingeline.flight.kernel.lifting import add_coupled_panel_loads
 from hingeline.flight.kernel.moving import add_force
 from hingeline.flight.models.base import Physics
@@ -17,6 +22,19 @@ class PropPhysics(ClassicPhysics):
     angular_damping: float = 0.0
     spool_time: float = 0.4
     """The engine's time constant, in seconds."""
+    augmentation: bool = True
+    """Steady a shape that is unstable by itself. It does nothing to a stable one."""
+
+    @classmethod
+    def fitted_to(cls, airframe: Airframe, **parameters: Any) -> Self:
+        """A small model really can tumble faster than the usual guard allows."""
+        parameters.setdefault("max_rate", cls.max_rate * max(math.sqrt(4.0 / airframe.span), 1.0))
+        return cls(**parameters)
+
+    def control_law(self, craft: Craft, dt: float) -> None:
+        if self.augmentation and craft.airframe.is_unstable:
+            augment(craft)
+            damp_rates(craft)
 
     def flap_target_angle(self, craft: Craft) -> float:
         return Physics.flap_target_angle(self, craft)
@@ -34,7 +52,7 @@ class PropPhysics(ClassicPhysics):
 
     def update_engine_spool(self, craft: Craft, engine: Engine, throttle: float, dt: float) -> None:
         state, number = craft.state, engine.number
-        followed = dt / (self.spool_time + dt)
+        followed = dt / (self.spool_time + dt + 1e-300)
         state.spool[number] = blend(state.spool[number], at_most(throttle, 1.0), followed)
         idle_torque = (engine.idle_rpm / (engine.max_rpm * engine.static_rpm_share)) ** 2 * craft.command.running[
             number

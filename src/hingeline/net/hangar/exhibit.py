@@ -37,7 +37,7 @@ def read_exhibit(
         rig = Rig(source, forward=forward, up=up, allow_outside=allow_outside)
         name, files = rig.document.name, tuple(filter(None, [*rig.document.sources, rig.overrides_path]))
     else:
-        aircraft = load(source, forward=forward, up=up)
+        aircraft = load(source, forward=forward, up=up, fit=False)
         rig = Rig(read_bytes(model_of(aircraft).glb, aircraft.name), forward="-Z", up="+Y", names=False)
         name, files = aircraft.name, aircraft.sources
     glb = to_glb(rig.document)

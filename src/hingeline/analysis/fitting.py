@@ -1,0 +1,67 @@
+"""Fits a few physical factors, so that an aircraft flies as its handbook says."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+from scipy.optimize import least_squares
+
+from hingeline.aircraft.aircraft import Aircraft
+from hingeline.aircraft.description import Propeller
+from hingeline.aircraft.fit import BOUNDS, Fit
+from hingeline.analysis import performance
+from hingeline.analysis.report import probe_for
+from hingeline.arrays import Floats
+from hingeline.flight.probe import Probe
+
+_MISSING = 20.0  # tolerances: what a figure that the aircraft cannot reach at all counts as
+
+
+def _first(pair: tuple[float, float] | None) -> float | None:
+    return pair[0] if pair else None
+
+
+# How each figure is found, and the share by which handbooks' own figures are uncertain.
+_FIGURES: dict[str, tuple[Callable[[Probe], float | None], float]] = {
+    "stall_speed_m_s": (performance.stall_speed, 0.05),
+    "stall_speed_flaps_m_s": (lambda probe: performance.stall_speed(probe, flaps=1.0), 0.05),
+    "top_speed_m_s": (performance.top_speed, 0.03),
+    "best_climb_m_s": (lambda probe: _first(performance.best_climb(probe)), 0.08),
+    "best_glide_ratio": (lambda probe: _first(performance.best_glide(probe)), 0.12),
+}
+_STALLS = ("stall_speed_m_s", "stall_speed_flaps_m_s")
+_POWERED = ("top_speed_m_s", "best_climb_m_s")
+
+
+def fit_to_handbook(aircraft: Aircraft) -> Fit:
+    """The stalls set the maximum lift; then speed, climb and glide set the drag and the propeller's efficiency."""
+    description = aircraft.description
+    given = [name for name in _FIGURES if getattr(description.handbook, name) is not None]
+    given = [name for name in given if description.engines or name not in _POWERED]
+    stalls, others = ([name for name in given if (name in _STALLS) == wanted] for wanted in (True, False))
+    has_propeller = any(isinstance(engine, Propeller) for engine in description.engines)
+    fits_propeller = has_propeller and any(name in _POWERED for name in given)
+    fit = _fitted(aircraft, Fit(), ["max_lift"], stalls)
+    fit = _fitted(aircraft, fit, ["drag", "propeller_efficiency"][: 1 + fits_propeller], others)
+    return replace(fit, figures=tuple(given))
+
+
+def _fitted(aircraft: Aircraft, start: Fit, factors: list[str], figures: list[str]) -> Fit:
+    if not figures:
+        return start
+
+    def with_factors(values: Floats) -> Fit:
+        return replace(start, **dict(zip(factors, values.tolist(), strict=True)))
+
+    def misses(values: Floats) -> list[float]:
+        probe = probe_for(replace(aircraft, fit=with_factors(values)))
+        found = [
+            (_FIGURES[name][0](probe), getattr(aircraft.description.handbook, name), _FIGURES[name][1])
+            for name in figures
+        ]
+        off = [_MISSING if ours is None else (ours / theirs - 1) / tolerance for ours, theirs, tolerance in found]
+        return [*off, *(0.2 * (values - 1))]  # a faint pull toward no change settles what the figures leave open
+
+    (low, high), ones = np.array([BOUNDS[name] for name in factors]).T, np.ones(len(factors))
+    solution = least_squares(misses, ones, bounds=(low, high), diff_step=0.02 * ones, xtol=3e-3, ftol=1e-2, max_nfev=8)
+    return with_factors(solution.x.round(3))

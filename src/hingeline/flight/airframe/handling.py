@@ -1,0 +1,68 @@
+"""An aircraft's linear derivatives, straight from its lattice. Control laws and step limits are sized by them."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from hingeline.arrays import Floats
+from hingeline.flight.airframe.tables import Deflection, Handling, MovingPart, vector
+from hingeline.physics.fuselage import Body
+from hingeline.physics.panels import SECTION_LIFT_SLOPE, Panel
+from hingeline.rig.mixing import Inputs, channels_from, mixed
+
+_SMALL = 1e-3
+
+
+def handling_of(
+    panels: Sequence[Panel], induced: Floats, deflections: Sequence[Deflection], parts: Sequence[MovingPart], body: Body
+) -> Handling:
+    normals, positions, flow_points, span_axes = (
+        np.array([getattr(panel, name) for panel in panels]).reshape(-1, 3)
+        for name in ("normal", "position", "flow_point", "span_axis")
+    )
+    areas, chords = np.array([(panel.area, panel.chord) for panel in panels]).reshape(-1, 2).T
+
+    def loads(angles: Floats, section_moments: Floats | float = 0.0) -> tuple[float, Floats]:
+        """Lift and moments over dynamic pressure."""
+        forces = SECTION_LIFT_SLOPE * areas * (angles - induced @ angles)
+        moments = forces @ np.cross(positions, normals) + (areas * chords * section_moments) @ span_axes
+        return float(-forces @ normals[:, 2]), moments
+
+    def moments_from(values: Floats) -> Floats:
+        angles = [values[deflection.part] * deflection.radians_per_value for deflection in deflections]
+        effects = [
+            [sum(getattr(k, name) * angles[k.deflection] for k in p.links) for p in panels]
+            for name in ("angle", "moment")
+        ]
+        return loads(*np.array(effects, float))[1]
+
+    lift_slope, by_alpha = loads(-normals[:, 2])
+    by_beta = loads(-normals[:, 1])[1]
+    lift, moments = loads(*np.array([(panel.incidence, panel.moment) for panel in panels]).reshape(-1, 2).T)
+    pitch_slope = by_alpha[1] + body.pitch_volume
+    throws = [_throws(parts, axis) for axis in ("roll", "pitch", "yaw")]
+    power = [moments_from(throw)[axis] for axis, throw in enumerate(throws)]
+    by_rate = [
+        loads(-np.cross(flow_points, normals)[:, axis], -math.pi / 8 * chords * span_axes[:, axis])[1][axis]
+        for axis in range(3)
+    ]
+    pitching = [moments_from(one)[1] if throws[1] @ one else 0.0 for one in np.eye(len(parts))]
+    return Handling(
+        lift_slope=lift_slope,
+        pitch_stiffness=-pitch_slope,
+        yaw_stiffness=by_beta[2] - body.yaw_volume,
+        damping=vector(np.maximum(np.negative(by_rate), 0.0)),
+        control_power=vector(np.maximum(power, 0.0)),
+        zero_lift_pitch=float(
+            np.clip((pitch_slope * lift / max(lift_slope, 1e-9) - moments[1]) / max(power[1], 1e-9), -1, 1)
+        ),
+        pitch_of_parts=[moment / max(power[1], 1e-9) for moment in pitching],
+    )
+
+
+def _throws(parts: Sequence[MovingPart], axis: str) -> Floats:
+    """How far each part moves for a unit of one control, averaged over both directions."""
+    one_way, other_way = (channels_from(Inputs(**{axis: amount})) for amount in (_SMALL, -_SMALL))
+    values = [[mixed(p.mixing, c[p.mixing.first], c[p.mixing.second]) for p in parts] for c in (one_way, other_way)]
+    return np.asarray(np.subtract(values[0], values[1]) / (2 * _SMALL))
