@@ -17,7 +17,7 @@ import hingeline
 
 ROUNDS = 9
 BATCH = 4096
-PEERS = {"trainer": ("c172p", 50.0)}
+PEERS = {"trainer": ("c172p", 50.0), "jet": ("f16", 200.0)}
 
 
 def jsbsim_round(model: str, airspeed_m_s: float, scratch: str) -> Callable[[], int]:
