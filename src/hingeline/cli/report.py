@@ -1,15 +1,22 @@
 """hingeline report"""
 
+import sys
+from contextlib import nullcontext
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from hingeline.cli import options
+from hingeline.files import atomic_output
 
 
 def report(
     source: options.AircraftArgument,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON in place of the table.")] = False,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="OUT.html", help="Also write a page with charts.")
+    ] = None,
     altitude: Annotated[float, typer.Option(metavar="M", help="For the derivatives and modes.")] = 0.0,
     airspeed: Annotated[float | None, typer.Option(metavar="M_S", help="True. By default, a cruise.")] = None,
     forward: options.Forward = None,
@@ -20,14 +27,31 @@ def report(
     allow_outside: options.AllowOutside = False,
 ) -> None:
     """Work out an aircraft's performance and stability."""
-    aircraft = options.loaded(source, forward, up, span, mass, engine, allow_outside)
+    options.require("--altitude", altitude, -500, 32_000)
+    options.require("--airspeed", airspeed, 0.1, 1_000)
 
-    import json
+    from hingeline.loading.fitted import fitted
+    from hingeline.loading.load import load
 
-    import msgspec
+    # The fit is slow, so it waits until the output is known to be good.
+    aircraft = load(
+        source, forward=forward, up=up, span=span, mass=mass, engine=engine, allow_outside=allow_outside, fit=False
+    )
+    with atomic_output(output, aircraft.sources) if output else nullcontext() as stream:
+        import json
 
-    from hingeline.analysis.report import report as report_of
-    from hingeline.analysis.tables import as_text
+        import msgspec
 
-    found = report_of(aircraft, altitude, airspeed)
+        from hingeline.analysis.page.document import page
+        from hingeline.analysis.report import report as report_of
+        from hingeline.analysis.tables import as_text
+
+        aircraft = fitted(aircraft)
+        found = report_of(aircraft, altitude, airspeed)
+        if stream:
+            stream.write(page(aircraft, found).encode())
+    for note in aircraft.notes:
+        print(note, file=sys.stderr)
     print(json.dumps(msgspec.to_builtins(found), indent=2) if as_json else as_text(found))
+    if output:
+        print(f"Wrote {output}.", file=sys.stderr)

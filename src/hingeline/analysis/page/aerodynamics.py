@@ -1,0 +1,83 @@
+"""The lift curve and the drag polar."""
+
+import math
+
+import numpy as np
+
+from hingeline.aircraft.aircraft import Aircraft
+from hingeline.analysis.page.chart import Axis, Chart, Line, Mark
+from hingeline.analysis.report import Report
+from hingeline.analysis.stability import COEFFICIENTS, coefficients
+from hingeline.arrays import Floats
+from hingeline.flight.kernel.batch import Batch
+from hingeline.flight.probe import Probe, in_body
+
+_ALPHAS_DEG = np.arange(-10.0, 60.1, 0.25)
+_PAST_THE_STALL_DEG = 10.0
+
+
+def aerodynamic_charts(aircraft: Aircraft, report: Report, probe: Probe, flying: Batch) -> list[Chart]:
+    if not aircraft.description.surfaces:
+        return []
+    setups = [("Clean", "first", flying)]
+    if any(part.is_flap for part in probe.design.airframe.parts):
+        setups.append(("Full flap", "second", _with_full_flap(aircraft, probe, flying)))
+    lifts, polars, stalls, at_trim = [], [], [], report.derivatives
+    for label, style, batch in setups:
+        lift, drag = _sweep(report, probe, batch)
+        stall = _stall(lift)
+        lifts.append(Line(label, _ALPHAS_DEG, lift, style))
+        polars.append(Line(label, drag[: stall + 1], lift[: stall + 1], style))
+        stalls.append(Mark(f"{lift[stall]:.2f} at {_ALPHAS_DEG[stall]:.0f}°", _ALPHAS_DEG[stall], lift[stall], style))
+    last_deg = min(max(report.condition.alpha_deg, *(mark.x for mark in stalls)) + _PAST_THE_STALL_DEG, 60.0)
+    shown = np.concatenate([line.y[line.x <= last_deg] for line in lifts])
+    lift_axis = Axis("Lift coefficient", min(shown.min(), 0.0), 1.12 * max(shown.max(), 0.1))
+    is_trimmed, clean = report.condition.trim_failure is None, polars[0]
+    ratios = clean.y / np.maximum(clean.x, 1e-9)
+    best = int(ratios.argmax())
+    where = f"{report.condition.altitude_m:,.0f} m and {report.condition.airspeed_m_s:.1f} m/s"
+    return [
+        Chart(
+            "Lift curve",
+            f"The whole aircraft at {where}, with no thrust and the other surfaces held where the trim has them.",
+            Axis("Angle of attack (°)", _ALPHAS_DEG[0], last_deg),
+            lift_axis,
+            lifts,
+            [*stalls, *[Mark("Trim", report.condition.alpha_deg, at_trim["CL"], "open")] * is_trimmed],
+        ),
+        Chart(
+            "Drag polar",
+            "The same sweep, up to the stall. It leaves out the engines, and so a windmilling propeller's drag.",
+            Axis("Drag coefficient", 0.0, max(line.x.max() for line in polars)),
+            lift_axis,
+            polars,
+            [
+                *[Mark("Trim", at_trim["CD"], at_trim["CL"], "open")] * is_trimmed,
+                Mark(f"Best lift over drag, {ratios[best]:.1f}", clean.x[best], clean.y[best]),
+            ],
+        ),
+    ]
+
+
+def _sweep(report: Report, probe: Probe, batch: Batch) -> tuple[Floats, Floats]:
+    motions = np.zeros((len(_ALPHAS_DEG), 5))
+    motions[:, 0] = _ALPHAS_DEG * math.pi / 180
+    found = coefficients(probe, batch, report.condition.altitude_m, report.condition.airspeed_m_s, motions)
+    return found[:, COEFFICIENTS.index("CL")], found[:, COEFFICIENTS.index("CD")]
+
+
+def _stall(lift: Floats) -> int:
+    """The first peak that the next five degrees do not pass. A flat plate has another, near 45°."""
+    ahead = int(5.0 / (_ALPHAS_DEG[1] - _ALPHAS_DEG[0]))
+    peaks = (k for k in range(len(lift)) if _ALPHAS_DEG[k] > 0 and lift[k] >= lift[k : k + ahead].max())
+    return next(peaks, len(lift) - 1)
+
+
+def _with_full_flap(aircraft: Aircraft, probe: Probe, flying: Batch) -> Batch:
+    state = flying.state
+    velocity_body = in_body(state.attitude, state.velocity_ned)
+    controls = {"flaps": 1.0, "gear": flying.controls.gear}
+    lowered = probe.settled(-state.position_ned[:, 2], state.attitude, velocity_body, state.rates_body, controls)
+    held = [part.kind not in ("flap", "le_flap") for part in aircraft.parts]
+    lowered.state.part_values[:, held] = state.part_values[:, held]
+    return lowered

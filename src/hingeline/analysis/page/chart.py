@@ -1,0 +1,124 @@
+"""A line chart, drawn as SVG."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+from xml.etree.ElementTree import Element
+
+import numpy as np
+
+from hingeline.analysis.page.markup import legend, path, segment, svg, tag
+from hingeline.arrays import Floats
+
+_WIDTH, _HEIGHT = 440.0, 310.0
+_LEFT, _RIGHT, _TOP, _BOTTOM = 56.0, 424.0, 10.0, 266.0
+_LETTER_WIDTH, _LETTER_HEIGHT = 6.3, 12.0
+
+
+class Axis(NamedTuple):
+    label: str
+    low: float
+    high: float
+
+    def ticks(self) -> Floats:
+        """Round values that cover the range, in steps of 1, 2 or 5 times a power of ten."""
+        least = (self.high - self.low or 1.0) / 7
+        power = 10.0 ** math.floor(math.log10(least))
+        step = next(factor * power for factor in (1, 2, 5, 10) if factor * power >= least)
+        first, last = math.floor(self.low / step + 1e-9), math.ceil(self.high / step - 1e-9)
+        return step * np.arange(first, max(last, first + 1) + 1, dtype=float)
+
+
+class Line(NamedTuple):
+    """It breaks where a value is NaN."""
+
+    label: str
+    x: Floats
+    y: Floats
+    style: str = "first"
+
+
+class Mark(NamedTuple):
+    label: str
+    x: float
+    y: float
+    style: str = "first"
+
+
+@dataclass(frozen=True)
+class Chart:
+    title: str
+    caption: str
+    x: Axis
+    y: Axis
+    lines: Sequence[Line] = ()
+    marks: Sequence[Mark] = ()
+    shades_growth: bool = False
+    """Tints the right half of the complex plane."""
+
+    def placed(self, x: Floats | float, y: Floats | float) -> Floats:
+        """Rows of x and y in the picture."""
+        (left, *_, right), (bottom, *_, top) = self.x.ticks(), self.y.ticks()
+        across, up = (np.asarray(x) - left) / (right - left), (np.asarray(y) - bottom) / (top - bottom)
+        return np.column_stack([_LEFT + across * (_RIGHT - _LEFT), _BOTTOM + up * (_TOP - _BOTTOM)])
+
+
+def figure(chart: Chart) -> Element:
+    width, height = _RIGHT - _LEFT, _BOTTOM - _TOP
+    box = {"x": _LEFT, "y": _TOP, "width": width, "height": height}
+    curves = [path(_runs(chart.placed(line.x, line.y)), f"curve {line.style}") for line in chart.lines]
+    if chart.shades_growth:
+        curves.insert(0, tag("rect", **box | {"x": float(chart.placed(0.0, 0.0)[0, 0])}, class_="growing"))
+    clipped = tag("svg", *curves, **box, viewBox=f"{_LEFT} {_TOP} {width} {height}")
+    picture = svg(
+        chart.title, _WIDTH, _HEIGHT, *_axes(chart), clipped, tag("rect", **box, class_="frame"), *_marks(chart)
+    )
+    keys = [(segment((-10, 0), (10, 0), f"curve {line.style}"), line.label) for line in chart.lines if line.label]
+    below = [legend(keys)] if keys else []
+    return tag("figure", tag("h3", chart.title), picture, *below, tag("figcaption", chart.caption))
+
+
+def _runs(points: Floats) -> Iterator[Floats]:
+    for run in np.split(points, np.flatnonzero(~np.isfinite(points).all(axis=1))):
+        yield run[np.isfinite(run).all(axis=1)]
+
+
+def _axes(chart: Chart) -> Iterator[Element]:
+    for value in chart.x.ticks():
+        x = chart.placed(value, 0.0)[0, 0]
+        yield segment((x, _TOP), (x, _BOTTOM), "grid" if value else "zero")
+        yield tag("text", _number(value), x=x, y=_BOTTOM + 16, class_="tick middle")
+    for value in chart.y.ticks():
+        y = chart.placed(0.0, value)[0, 1]
+        yield segment((_LEFT, y), (_RIGHT, y), "grid" if value else "zero")
+        yield tag("text", _number(value), x=_LEFT - 6, y=y + 4, class_="tick end")
+    yield tag("text", chart.x.label, x=(_LEFT + _RIGHT) / 2, y=_HEIGHT - 7, class_="middle")
+    yield tag("text", chart.y.label, x=-(_TOP + _BOTTOM) / 2, y=13, transform="rotate(-90)", class_="middle")
+
+
+def _number(value: float) -> str:
+    return f"{value + 0.0:,.6g}".replace("-", "−")
+
+
+def _marks(chart: Chart) -> Iterator[Element]:
+    """Each label takes the place around its mark where it covers least."""
+    spots = [chart.placed(mark.x, mark.y)[0] for mark in chart.marks]
+    lines = [run for line in chart.lines for run in _runs(chart.placed(line.x, line.y))]
+    along = np.vstack([np.empty((0, 2)), *(np.linspace(run[:-1], run[1:], 8).reshape(-1, 2) for run in lines)])
+    taken = [np.array([*(spot - 4), *(spot + 4)]) for spot in spots]
+
+    def cost(box: Floats) -> float:
+        outside = box[0] < _LEFT or box[2] > _RIGHT or box[1] < _TOP or box[3] > _BOTTOM
+        overlaps = sum(bool((box[:2] < other[2:]).all() and (other[:2] < box[2:]).all()) for other in taken)
+        return 4 * outside + 3 * overlaps + float(((box[:2] < along) & (along < box[2:])).all(axis=1).any())
+
+    for mark, spot in zip(chart.marks, spots, strict=True):
+        yield tag("circle", cx=spot[0], cy=spot[1], r=3.8, class_=f"mark {mark.style}")
+        if mark.label:
+            size = np.array([_LETTER_WIDTH * len(mark.label), _LETTER_HEIGHT])
+            ways = np.array([(0, -1), (1, -1), (-1, -1), (1, 0), (-1, 0), (1, 1), (-1, 1), (0, 1)])
+            centres = [spot + way * (size / 2 + gap) for gap in (6, 20) for way in ways]
+            box = min((np.array([*(centre - size / 2), *(centre + size / 2)]) for centre in centres), key=cost)
+            taken.append(box)
+            yield tag("text", mark.label, x=(box[0] + box[2]) / 2, y=box[3] - 2, class_="label middle")

@@ -1,0 +1,117 @@
+"""Lays the page out."""
+
+from importlib.metadata import version
+from importlib.resources import files
+from xml.etree.ElementTree import Element, tostring
+
+from hingeline.aircraft.aircraft import Aircraft
+from hingeline.analysis.page.aerodynamics import aerodynamic_charts
+from hingeline.analysis.page.chart import Chart, figure
+from hingeline.analysis.page.envelope import climb_chart, glide_chart
+from hingeline.analysis.page.markup import tag
+from hingeline.analysis.page.roots import root_charts
+from hingeline.analysis.page.three_view import three_view
+from hingeline.analysis.report import Report, cruising, probe_for
+from hingeline.analysis.tables import Row, tables
+from hingeline.flight.linear import linearise
+
+_ONLY_ITSELF = "default-src 'none'; style-src 'unsafe-inline'"
+
+
+def charts(aircraft: Aircraft, report: Report) -> dict[str, list[Chart]]:
+    """By the section that they belong to."""
+    probe, figures = probe_for(aircraft), report.performance
+    _, flying = cruising(probe, report.condition.altitude_m, report.condition.airspeed_m_s)
+    return {
+        "Performance": [chart for chart in (climb_chart(figures, probe), glide_chart(figures, probe)) if chart],
+        "Lift and drag": aerodynamic_charts(aircraft, report, probe, flying),
+        "Stability": root_charts(linearise(probe, flying, 0), report.modes),
+    }
+
+
+def page(aircraft: Aircraft, report: Report) -> str:
+    style = (files(__package__) / "style.css").read_text(encoding="utf-8")
+    head = tag(
+        "head",
+        tag("meta", charset="utf-8"),
+        tag("meta", http_equiv="Content-Security-Policy", content=_ONLY_ITSELF),
+        tag("meta", name="viewport", content="width=device-width, initial-scale=1"),
+        tag("title", f"{report.name}: flight report"),
+        tag("style", style),
+    )
+    header = tag("header", tag("p", "Flight report"), tag("h1", report.name))
+    footer = tag("footer", f"Made by Hingeline {version('hingeline')}. Not for planning a real flight.")
+    body = tag("body", header, tag("main", *_sections(aircraft, report)), footer)
+    return "<!doctype html>\n" + tostring(tag("html", head, body, lang="en"), "unicode", method="html") + "\n"
+
+
+def _sections(aircraft: Aircraft, report: Report) -> list[Element]:
+    drawn = {title: [figure(chart) for chart in group] for title, group in charts(aircraft, report).items()}
+    tabled = {title: _table(title, rows) for title, rows in tables(report).items()}
+
+    def take(*first_words: str) -> list[Element]:
+        return [tabled.pop(title) for title in list(tabled) if title.startswith(first_words)]
+
+    notes, warnings = [], []
+    if report.notes:
+        items = (tag("li", note) for note in report.notes)
+        notes.append(tag("div", tag("h3", "Notes"), tag("ul", *items, class_="notes")))
+    if report.condition.trim_failure:
+        words = "It cannot fly steadily at this height and speed, so the modes and derivatives are only a guide."
+        warnings.append(tag("p", words, class_="warning wide"))
+    picture = three_view(aircraft.description, report)
+    sections = {
+        "Airframe": [
+            *([] if picture is None else [tag("div", picture, class_="wide")]),
+            *take("Aircraft", "Fitted"),
+            *notes,
+        ],
+        "Performance": [
+            *(tag("div", table, _origins(report), class_="wide") for table in take("Performance")),
+            *drawn["Performance"],
+        ],
+        "Lift and drag": drawn["Lift and drag"],
+        "Stability": [*warnings, *take("Trim", "Modes"), *drawn["Stability"], *tabled.values()],
+    }
+    return [
+        tag("section", tag("h2", title), tag("div", *blocks, class_="blocks"))
+        for title, blocks in sections.items()
+        if blocks
+    ]
+
+
+def _origins(report: Report) -> Element:
+    if report.fitted:
+        words = "The fitted factors were chosen to meet the figures marked fitted, so only the others test the model."
+    else:
+        words = "Nothing was fitted to a handbook: every figure is predicted from the shape, mass and engines."
+    return tag("p", words, class_="aside")
+
+
+def _table(title: str, rows: list[Row]) -> Element:
+    if title.startswith("Derivatives"):
+        pairs = (tag("div", tag("dt", *_subscripted(row.label)), tag("dd", _minus(row.value))) for row in rows)
+        return tag("div", tag("h3", title), tag("dl", *pairs), class_="wide")
+    return tag("div", tag("h3", title), tag("table", *map(_row, rows)))
+
+
+def _row(row: Row) -> Element:
+    cells = [
+        tag("th", row.label, scope="row"),
+        tag("td", _minus(row.value), class_="value"),
+        tag("td", _minus(row.also)),
+    ]
+    if row.origin:
+        origin, _, published = row.origin.partition("; ")
+        cells += [tag("td", tag("span", origin, class_=f"origin {origin}"), " ", published, class_="source")]
+    return tag("tr", *cells)
+
+
+def _minus(figure: str) -> str:
+    return figure.replace("-", "−")
+
+
+def _subscripted(name: str) -> tuple[str | Element, ...]:
+    """Cm_alpha as the textbooks print it."""
+    subscript = name[1:].replace("_alpha", "α").replace("_beta", "β").replace("_", "")
+    return "C", tag("sub", subscript)
