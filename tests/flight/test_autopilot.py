@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 
 import hingeline
 from tests.support.toys import simulation
@@ -33,3 +34,11 @@ def test_it_gives_up_height_and_not_speed_when_the_engine_stops():
         autopilot.fly(1)
         assert sim.instruments.indicated_airspeed[0] > 33
     assert sim.instruments.climb[0] < -2
+
+
+@pytest.mark.parametrize("physics", ["kinematic", "arcade", "classic", "prop", "jet"])
+def test_it_flies_every_flight_model_from_the_runway(physics):
+    sim = simulation(physics=physics)
+    sim.reset(parked=True)
+    hingeline.Autopilot(sim, heading=2.0).fly(180)
+    assert (sim.instruments.altitude[0], sim.instruments.heading[0]) == pytest.approx((301, 2), rel=0.01)

@@ -27,6 +27,7 @@ class Everything(hingeline.ClassicPhysics):
     """Replaces all eight hooks, each so that its effect can be told from the rest. Some branch, and some do not."""
 
     area: float = 3.0
+    thrust_by_spool: tuple[float, ...] = (0, 400, 1600)
     axes = ("tab", "smoke")
     states = {"distance": 7.0}  # noqa: RUF012
 
@@ -48,7 +49,8 @@ class Everything(hingeline.ClassicPhysics):
         hingeline.ClassicPhysics.update_engine_spool(self, craft, engine, 0.5 * throttle, dt)
 
     def thrust_magnitude(self, craft, engine):
-        return 1000 * craft.state.spool[engine.number] * self.thrust_health_multiplier(craft)
+        thrust = np.interp(craft.state.spool[engine.number], (0.0, 0.4, 1.0), self.thrust_by_spool)
+        return thrust * self.thrust_health_multiplier(craft)
 
     def thrust_health_multiplier(self, craft):
         return craft.state.health**2
@@ -77,9 +79,7 @@ def variant():
 
 def test_each_force_hook_replaces_its_own_piece(variant):
     drag = variant.instruments.air_density / 2 * np.array([20, 40]) ** 2 * 3.0
-    np.testing.assert_allclose(
-        variant.state.force_body, np.array([1000 * 0.5 * 0.25 - drag, [5, 5], [0, 0]]).T, atol=1e-6
-    )
+    np.testing.assert_allclose(variant.state.force_body, np.array([600 * 0.25 - drag, [5, 5], [0, 0]]).T, atol=1e-6)
     np.testing.assert_allclose(variant.state.moment_body, [[0, 0, 10]] * 2, atol=1e-6)
 
 
@@ -170,9 +170,15 @@ print(hingeline.Simulation(hingeline.load("trainer", fit=False), physics=Variant
     assert run("settings.value() / 2", 0.25) == (0.125, True)
 
 
-def test_a_name_that_is_taken_is_refused():
+def test_a_name_that_is_taken_or_misspelt_is_refused():
     class Clashes(KinematicPhysics):
         axes = ("pitch",)
 
+    class Misnamed(KinematicPhysics):
+        def control_laws(self, craft, dt):
+            pass
+
+    with pytest.raises(HingelineError, match=r"Misnamed\.control_laws is no hook.*Did you mean 'control_law'"):
+        simulation(physics=Misnamed)
     with pytest.raises(HingelineError, match="'pitch' cannot be added to the controls"):
         simulation(physics=Clashes)

@@ -110,7 +110,9 @@ def test_each_assistance_switches_off():
     assert roots.real.max() < 0.02
     assert most < 9.5 < pulled(limiter=False)[0] < pulled(limiter=False, stiffening=False)[0]
     assert pulled(dampers=False)[1].real.sum() > roots.real.sum() + 3
-    assert pulled(dampers=False, augmentation=False)[1].real.max() > 0.05  # an F-16 at this balance is unstable
+    # An F-16 at this balance has next to no stiffness in pitch, and so no short-period oscillation of its own.
+    assert (pulled(dampers=False)[1].imag > 1).sum() == 2
+    assert (pulled(dampers=False, augmentation=False)[1].imag > 1).sum() == 1
 
 
 def test_it_buffets_near_the_stall_and_not_in_the_cruise():

@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hingeline.arrays import Bools, Floats
-from hingeline.errors import HingelineError
 from hingeline.flight import trim
 from hingeline.flight.kernel.batch import Design, LiveArrays
 from hingeline.flight.linear import linearise
+from hingeline.flight.models.kinematic import KinematicPhysics
 from hingeline.flight.probe import Probe
 from hingeline.flight.simulation import Simulation
 from hingeline.flight.world import World
@@ -65,14 +65,14 @@ class Autopilot:
         airspeed: ArrayLike | None = None,
     ) -> None:
         design, now = sim._batch.design, sim.instruments
-        if not design.physics.trims:
-            raise HingelineError(f"{type(design.physics).__name__} flies straight by itself, and takes no autopilot.")
         self._sim, self._airframe = sim, design.airframe
         self._speeds = design.airframe.stall_speed * np.array(_SCHEDULE)
-        self._schedule = _responses(design, sim.world, self._speeds)
+        self._schedule = _responses(design, sim.world, self._speeds) if design.physics.trims else np.zeros(0)
         self._runway_heading = now.heading
         self.targets = LiveArrays({name: np.zeros(sim.count) for name in ("altitude", "heading", "airspeed")})
-        self.targets.altitude = now.altitude + 300.0 * now.on_ground if altitude is None else altitude
+        self.targets.altitude = (
+            now.altitude + 300.0 * (now.height <= design.airframe.reach) if altitude is None else altitude
+        )
         self.targets.heading = now.heading if heading is None else heading
         usual = np.where(now.on_ground, design.airframe.cruise_speed, now.indicated_airspeed)
         self.targets.airspeed = usual if airspeed is None else airspeed
@@ -89,6 +89,9 @@ class Autopilot:
 
     def update(self, dt: float) -> None:
         """Set the controls for the next `dt` seconds, which should be no more than about a twentieth."""
+        if isinstance(self._sim.physics, KinematicPhysics):
+            self._point(self._sim.physics)
+            return
         now, controls, airframe = self._sim.instruments, self._sim.controls, self._airframe
         indicated, height, rolling = now.indicated_airspeed, now.height, now.on_ground
         response = _Response(*(np.interp(indicated, self._speeds, row) for row in self._schedule))
@@ -104,6 +107,17 @@ class Autopilot:
         controls.brake = 0.0
         turn_rate = self._steer(response, speed, rolling, clear, dt)
         self._climb(response, speed, indicated, rolling, clear, turn_rate, dt)
+
+    def _point(self, model: KinematicPhysics) -> None:
+        """With no forces to balance, it need only aim the nose."""
+        now, controls, per_rate = self._sim.instruments, self._sim.controls, 1 / max(model.turn_rate, 1e-9)
+        path = np.clip(
+            (self.targets.altitude - now.altitude) / (4 * max(model.speed, 1e-9)), -_STEEPEST_PATH, _STEEPEST_PATH
+        )
+        turn_rate = np.clip(_wrapped(self.targets.heading - now.heading), -0.2, 0.2)
+        controls.pitch, controls.roll, controls.yaw = np.clip(
+            per_rate * np.array([path - now.pitch, -now.bank, turn_rate]), -1, 1
+        )
 
     def _steer(self, response: _Response, speed: Floats, rolling: Bools, clear: Floats, dt: float) -> Floats:
         now, controls, (p, _, r) = self._sim.instruments, self._sim.controls, self._sim.state.rates_body.T

@@ -107,6 +107,11 @@ class Simulation:
         return self._batch.design.airframe.max_throttle
 
     @property
+    def stall_speed(self) -> float:
+        """Roughly, flaps up and indicated: a scale for choosing speeds that suit any aircraft."""
+        return self._batch.design.airframe.stall_speed
+
+    @property
     def engine_names(self) -> list[str]:
         """The columns of the arrays that have one for each engine."""
         return [name for name, _, _ in placed_engines(self.aircraft.description)]

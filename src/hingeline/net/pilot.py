@@ -5,7 +5,6 @@ import warnings
 from msgspec import structs
 
 from hingeline.aircraft.aircraft import Aircraft
-from hingeline.flight.models.choose import design_for
 from hingeline.flight.simulation import Simulation, TrimWarning
 from hingeline.net.describe import describe_aircraft, model_of
 from hingeline.net.protocol import Controls, Input, Instruments, PilotState, Start
@@ -85,7 +84,7 @@ class Pilot:
 
 def _climb_trims(simulation: Simulation) -> dict[str, float]:
     """Trims for a straight climb at full power, so that a keyboard need not hold the stick against it. May be none."""
-    airspeed = CLIMB_OVER_STALL_SPEED * design_for(simulation.aircraft, simulation.physics).airframe.stall_speed
+    airspeed = CLIMB_OVER_STALL_SPEED * simulation.stall_speed
     with warnings.catch_warnings(action="ignore", category=TrimWarning):
         found = simulation.reset(altitude=AIR_START_ALTITUDE_M, airspeed=airspeed, throttle=1.0)
     if found is None or found.failed.any():

@@ -1,5 +1,6 @@
 """Arithmetic that means the same on a float, a NumPy array and a compiled tile of aircraft."""
 
+from collections.abc import Sequence
 from typing import cast
 
 import numpy as np
@@ -83,3 +84,12 @@ def smoothstep(x: float) -> float:
 def approach(value: float, target: float, most: float) -> float:
     """Move toward the target by no more than `most`."""
     return clip(target, value - most, value + most)
+
+
+@law
+def interp(x: float, xs: Sequence[float], ys: Sequence[float]) -> float:
+    """A table's straight lines, level beyond its ends. It is a sum of ramps, so nothing is looked up by aircraft."""
+    total = ys[0] + zero_like(x)
+    for right in range(1, min(len(xs), len(ys))):
+        total += (ys[right] - ys[right - 1]) * clip((x - xs[right - 1]) / (xs[right] - xs[right - 1]), 0.0, 1.0)
+    return total

@@ -85,13 +85,20 @@ def _defaults(schema: type) -> list[object]:
 
 def _schemas(model: Any) -> Schemas:
     hints = fields_of(model)
-    parameters = {f.name: hints[f.name] for f in fields(model) if hints[f.name] in (*SCALARS, Vec3)}
+    parameters = {field.name: kind for field in fields(model) if (kind := _packed_as(hints[field.name]))}
     return Schemas(
         type(model.__name__, (), {"__annotations__": parameters}),
         _extended(Controls, model.axes, dict.fromkeys(model.axes, 0.0)),
         _extended(State, model.states, dict(model.states)),
         External,
     )
+
+
+def _packed_as(hint: Any) -> Any:
+    """None for a parameter that only Python reads."""
+    if (get_origin(hint) or hint) in (tuple, list, Sequence):
+        return Sequence[float]
+    return hint if hint in (*SCALARS, Vec3) else None
 
 
 def _extended(schema: type, names: Iterable[str], defaults: dict[str, float]) -> type:

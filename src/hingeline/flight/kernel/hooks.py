@@ -4,26 +4,31 @@ import ast
 import hashlib
 import inspect
 import pickle
-import re
 import sys
 import textwrap
 from collections.abc import Callable, Iterator
+from difflib import get_close_matches
 from functools import wraps
 from types import CellType, CodeType, FunctionType, ModuleType
 from typing import Any
 
 import numba
+import numpy as np
 from numba import types
 from numba.extending import overload, overload_method
 
 from hingeline.errors import HingelineError
+from hingeline.flight.kernel.complaints import explained, place_of
 from hingeline.flight.models.base import Physics
-from hingeline.physics.compiled.each_lane import narrowed
+from hingeline.physics import maths
+from hingeline.physics.compiled.each_lane import for_every_lane, narrowed
 from hingeline.physics.compiled.lanes import LANES, MASK
 from hingeline.physics.compiled.register import JIT_OPTIONS, on_each_lane
 from hingeline.physics.vectors import Vec3
 
 _LIBRARIES = {"hingeline", "numpy", "numba", "scipy", *sys.stdlib_module_names} - {"__main__"}
+# NumPy's own make arrays, which a step has no room for.
+_NUMPY_STAND_INS = {"clip": maths.clip, "interp": maths.interp, "where": maths.where}
 _PARENT = "_hingeline_parent"
 
 
@@ -36,6 +41,15 @@ class Hooks:
         self._bodies: dict[Callable[..., Any], FunctionType] = {}
         self.digest = hashlib.sha256()
         self._methods = {name: self._stand_in(method) for name, method in _methods(model.__mro__).items()}
+        self._refuse_misspelt_hooks()
+
+    def _refuse_misspelt_hooks(self) -> None:
+        known = _methods(tuple(owner for owner in self._model.__mro__ if _is_library(owner.__module__)))
+        called = {name for body in self._bodies.values() for name in _names(body.__code__)}
+        for name in self._methods.keys() - known.keys() - called:
+            if close := get_close_matches(name, known, n=1, cutoff=0.8):
+                place = place_of(self._bodies[self._methods[name]])
+                raise HingelineError(f"{place} is no hook, and nothing calls it. Did you mean '{close[0]}'?")
 
     def register(self, model_type: type) -> None:
         """Make the methods those of a Numba type."""
@@ -64,7 +78,7 @@ class Hooks:
         if "super" in code.co_names and "__class__" in cells:
             code = _without_super(function)
             ancestors = self._model.__mro__[self._model.__mro__.index(scope["__class__"]) + 1 :]
-            scope[_PARENT] = self._namespace(_methods(ancestors), _names(code))
+            scope[_PARENT] = self._namespace(_methods(ancestors), _names(code), methods=True)
         self.digest.update(repr((function.__qualname__, function.__defaults__, list(essence(code)))).encode())
         for name in _names(code):
             if name in scope and name != _PARENT:
@@ -80,6 +94,8 @@ class Hooks:
             return self._namespace(_methods(value.__mro__), names, methods=True)
         if isinstance(value, ModuleType):
             self.digest.update(value.__name__.encode())
+            if value is np:
+                return self._namespace(vars(np) | _NUMPY_STAND_INS, names)
             if value.__name__ == "hingeline":  # its members are imported on first use
                 return self._namespace(
                     {name: getattr(value, name) for name in names if name in dir(value)} | vars(value), names
@@ -97,7 +113,7 @@ class Hooks:
         namespace = ModuleType("hooks")
         for name in filter(members.__contains__, names):
             member = members[name]
-            is_function = isinstance(member, FunctionType) and (methods or "." in member.__qualname__)
+            is_function = isinstance(member, FunctionType) and methods
             others = [other for other in names if other != name]
             setattr(namespace, name, self._stand_in(member) if is_function else self._prepared(member, others))
         return namespace
@@ -117,19 +133,25 @@ class Hooks:
                 except Exception as error:  # Numba lets many kinds through
                     failure = error
                 else:
-                    self._check_result(body, result)
-                    return (lambda *arguments: dispatcher(*arguments)) if attempt is kinds else on_each_lane(dispatcher)
-            raise HingelineError(_explained(body, failure)) from None
+                    feeds_the_step = self._check_result(body, result)
+                    if attempt is not kinds:
+                        return on_each_lane(dispatcher)
+                    if feeds_the_step and kinds != tuple(map(narrowed, kinds)):
+                        return lambda *arguments: for_every_lane(dispatcher(*arguments))
+                    return lambda *arguments: dispatcher(*arguments)
+            raise HingelineError(explained(body, failure)) from None
 
         return compile_for
 
-    def _check_result(self, body: FunctionType, result: Any) -> None:
+    def _check_result(self, body: FunctionType, result: Any) -> bool:
+        """Returns whether it replaces a hook that gives a value."""
         declared = (vars(owner).get(body.__name__) for owner in self._model.__mro__ if _is_library(owner.__module__))
         wanted = next((method.__annotations__.get("return") for method in declared if method), None)
         is_number = result in (LANES, MASK) or isinstance(result, types.Number | types.Boolean)
         is_vector = getattr(result, "instance_class", None) is Vec3
         if "." in body.__qualname__ and ((wanted is float and not is_number) or (wanted is Vec3 and not is_vector)):
-            raise HingelineError(f"{_place(body, None)} must return a {wanted.__name__}, on every path through it.")
+            raise HingelineError(f"{place_of(body)} must return a {wanted.__name__}, on every path through it.")
+        return "." in body.__qualname__ and wanted in (float, Vec3)
 
 
 def _as_written(body: FunctionType) -> Callable[..., Any]:
@@ -178,26 +200,3 @@ def _without_super(method: FunctionType) -> CodeType:
     ast.increment_lineno(ast.fix_missing_locations(module), first_line - 1)
     constants = compile(module, method.__code__.co_filename, "exec").co_consts
     return next(code for code in constants if isinstance(code, CodeType) and code.co_name == method.__name__)
-
-
-def _place(body: FunctionType, line: int | str | None) -> str:
-    name = body.__qualname__.rpartition("<locals>.")[2]
-    return f"{body.__code__.co_filename}, line {line or body.__code__.co_firstlineno}: {name}"
-
-
-def _explained(body: FunctionType, error: Exception) -> str:
-    text = re.sub(r"\x1b\[[0-9;]*m", "", str(error))
-    line = re.search(
-        rf'{re.escape(body.__code__.co_filename.replace(chr(92), "/").rpartition("/")[2])}"?,? \(?(?:line )?(\d+)', text
-    )
-    reason = next(
-        (part for part in text.splitlines() if part.strip() and not part.startswith("Failed in")), repr(error)
-    )
-    if unknown := re.match(r"Unknown attribute '(\w+)'", reason):
-        reason = f"there is no '{unknown[1]}' there"
-    elif unknown := re.match(r"(?:NameError: name|Untyped global name) '(\w+)'", reason):
-        reason = f"'{unknown[1]}' is undefined, or is no number, array or plain function"
-    return (
-        f"{_place(body, line[1] if line else None)} cannot be compiled: {reason[:160].rstrip('.: ')}."
-        " A hook may use numbers, Vec3, math, and functions that keep to the same."
-    )

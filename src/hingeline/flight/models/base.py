@@ -44,6 +44,8 @@ class Physics:
                 annotations.setdefault(name, inherited[name])
             elif isinstance(value, Real) and not hasattr(Physics, name) and not name.startswith("__"):
                 annotations.setdefault(name, bool if isinstance(value, bool) else float)
+            elif isinstance(value, tuple) and value and all(isinstance(member, Real) for member in value):
+                annotations.setdefault(name, type(value))
         cls.__annotations__ = annotations
         dataclass(frozen=True, kw_only=True)(cls)
 

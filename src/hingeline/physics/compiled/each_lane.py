@@ -63,3 +63,10 @@ def call_each_lane(typing: Any, function: Any, arguments: Any) -> Any:
         return builder.load(gathered)
 
     return result(function, arguments), emit
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def for_every_lane(_typing: Any, value: Any) -> Any:
+    """Gives each aircraft its own copy of a number or a vector, if they do not have one already."""
+    result = _widened(value)
+    return result(value), lambda context, builder, _signature, values: context.cast(builder, values[0], value, result)

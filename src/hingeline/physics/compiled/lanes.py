@@ -68,6 +68,8 @@ for _wide in (Lanes, Mask):
 lower_cast(Mask, Lanes)(lambda _context, builder, _source, _target, mask: builder.uitofp(mask, VECTOR))
 
 
+@lower_cast(types.Tuple, types.NamedUniTuple)  # type: ignore[untyped-decorator]
+@lower_cast(types.UniTuple, types.NamedUniTuple)  # type: ignore[untyped-decorator]
 @lower_cast(types.NamedTuple, types.NamedUniTuple)  # type: ignore[untyped-decorator]
 @lower_cast(types.NamedUniTuple, types.NamedUniTuple)  # type: ignore[untyped-decorator]
 def _widen_members(context: Any, builder: Any, source: Any, target: Any, value: Any) -> Any:
