@@ -1,6 +1,9 @@
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from pytest import approx
+from scipy.spatial.transform import Rotation
 
 from hingeline.errors import HingelineError
 from hingeline.shape.axes import find_axes
@@ -39,6 +42,29 @@ def test_a_model_saved_banking_and_turning_is_read():
     pose = np.array([[c, -s, 0], [s, c, 0], [0, 0, 1]]) @ np.array([[1, 0, 0], [0, c, -s], [0, s, c]])
     frame = find_axes(np.concatenate(LAYOUTS["conventional"]) @ pose.T)
     assert (frame.forward, frame.up) == ("-X", "+Z")
+
+
+@settings(max_examples=12, deadline=None, derandomize=True)
+@given(bank=st.floats(-15, 15), turn=st.floats(-20, 20), stretch=st.floats(0.6, 0.9))
+def test_the_plane_of_symmetry_is_found_even_where_span_and_length_spread_alike(bank, turn, stretch):
+    pose = Rotation.from_euler("xz", [bank, turn], degrees=True).as_matrix()
+    triangles = np.concatenate(LAYOUTS["conventional"]) * [1, stretch, 1]
+    frame = find_axes(triangles @ pose.T).squared()
+    assert frame.rotation[1] == approx(pose @ RIGHT, abs=0.01)
+    assert frame.centreline == approx(0, abs=0.03)
+
+
+@pytest.mark.parametrize("count", [1, 2, 5, 30, 300])
+@pytest.mark.parametrize("seed", range(3))
+def test_shards_are_no_aircraft(count, seed):
+    random = np.random.default_rng(seed)
+    assert not find_axes(random.normal(size=(count, 1, 3)) + 0.5 * random.normal(size=(count, 3, 3))).is_aircraft
+
+
+def test_an_aircraft_with_a_pod_on_one_wing_and_half_a_tailplane_is_one_and_is_not_posed():
+    pod, half = 0.5 * BODY + 2 * RIGHT + AFT, slab([7, 0, 0], [7, -1.7, 0], 0.6)
+    frame = find_axes(np.concatenate([BODY, WING, FIN, pod, half]))
+    assert (frame.forward, frame.up, frame.is_aircraft, frame.pose) == ("-X", "+Z", True, None)
 
 
 @pytest.mark.parametrize("shape", [np.zeros((0, 3, 3)), np.zeros((1, 3, 3)), WING, drum(np.zeros(3), UP, 1, 3)])

@@ -13,6 +13,7 @@ import numpy as np
 from hingeline.arrays import Bools, Floats, Triple
 from hingeline.shape.axis_cues import aft_cues, up_cues
 from hingeline.shape.frame import Frame, Pose, axis_vector, stated_axes
+from hingeline.shape.mirror import best_mirror
 from hingeline.shape.moments import area_vectors, box, scatter
 
 _SAMPLES = 40_000
@@ -21,7 +22,10 @@ _SYMMETRIC = 0.97
 _POSED = 0.9
 _NOISE = 0.02
 _MOST_INCIDENCE = math.radians(6.0)
-_LOPSIDED = 0.35
+_LEAST_POSE = math.radians(0.5)
+_LOPSIDED = 0.3
+_FEWEST_TRIANGLES = 4
+"""A paper dart's."""
 _CONVENTION = 0.3
 """The weight of glTF's own +Y up: enough to settle a flying wing with no fin, too little to outvote a fin."""
 
@@ -52,14 +56,13 @@ def find_axes(
     normals = area_vectors((triangles[which] - centre) / size)
     normals /= np.maximum(np.linalg.norm(normals, axis=1, keepdims=True), 1e-300)
     skin = _Skin((points - 0.5 * (low + high)) / size, normals, np.array([low - high, high - low]) / (2 * size))
-    to_beat = max(skin.symmetry) + (_NOISE if max(skin.symmetry) > _POSED else 0.0)
-    if to_beat < 1.0 and max((level := _levelled(skin)).symmetry) > to_beat:
-        skin = level
-    centreline = 0.5 * (low + high) + size * skin.axes @ (skin.middle + skin.planes)
-    order = max((list(lines) for lines in permutations(range(3)) if _allows(lines, forward, up)), key=skin.likelihood)
+    skin, order, share = _squared(skin, forward, up)
     along, across, upright = order
-    if skin.symmetry[along] > _SYMMETRIC or skin.symmetry[across] < _LOPSIDED:
+    # A few shards can match themselves by chance, so the fewer the triangles, the more must match.
+    is_lopsided = share < min(_LOPSIDED + _FEWEST_TRIANGLES / len(triangles), 0.9)
+    if skin.symmetry[along] > _SYMMETRIC or is_lopsided or len(triangles) < _FEWEST_TRIANGLES:
         return _fallback(forward, up)
+    centreline = 0.5 * (low + high) + size * skin.axes @ (skin.middle + skin.planes)
 
     points, normals = (skin.points - skin.planes)[:, order], skin.normals[:, order]
     pitch = _wing_slope(points, normals)
@@ -101,19 +104,38 @@ class _Skin:
         self.symmetry, self.planes = np.array([_mirror(self.points, self.extent, axis) for axis in range(3)]).T
         self._views = [_view_area(self.points, self.extent, axis) for axis in range(3)]
 
+    def turned(self, axes: Floats) -> "_Skin":
+        points = self.points @ axes
+        return _Skin(points, self.normals @ axes, box(points), axes)
+
     def likelihood(self, order: list[int]) -> float:
         """Of the axes that run along, across and upright."""
         front, side, top = (self._views[axis] for axis in order)
         return 8.0 * float(self.symmetry[order[1]]) + math.log(top / front) + 0.5 * math.log(top / side)
 
 
-def _levelled(skin: _Skin) -> _Skin:
-    """Turned onto its nearest principal axes, for a model that was saved banking or turning a little."""
+def _squared(saved: _Skin, forward: str | None, up: str | None) -> tuple[_Skin, list[int], float]:
+    """On its own axes, if it was saved banking or turning; their order; and the share of it that has a mirror image."""
+    skin, to_beat = saved, max(saved.symmetry) + (_NOISE if max(saved.symmetry) > _POSED else 0.0)
+    if to_beat < 1.0 and max((level := saved.turned(_principal_axes(saved))).symmetry) > to_beat:
+        skin = level
+    order = max((list(lines) for lines in permutations(range(3)) if _allows(lines, forward, up)), key=skin.likelihood)
+    across = order[1]
+    guesses = [(each.axes[:, across], (each.middle + each.planes)[across]) for each in dict.fromkeys([saved, skin])]
+    normal, share = best_mirror(saved.points, saved.normals, guesses)
+    if normal[across] > math.cos(_LEAST_POSE):
+        return saved, order, share
+    axes = np.linalg.qr(np.column_stack([normal, skin.axes[:, order[0]], skin.axes[:, order[2]]]))[0]
+    axes = axes[:, np.argsort([across, order[0], order[2]])]
+    return saved.turned(axes * np.where(axes.diagonal() < 0.0, -1.0, 1.0)), order, share
+
+
+def _principal_axes(skin: _Skin) -> Floats:
+    """As columns, each nearest its own axis. They are only a guess where the span and the length spread alike."""
     principal = np.linalg.eigh(np.cov(skin.points.T))[1]
     nearest = max(permutations(range(3)), key=lambda order: np.abs(principal[:, order].diagonal()).sum())
-    turn = principal[:, nearest] * np.where(principal[:, nearest].diagonal() < 0.0, -1.0, 1.0)
-    points = skin.points @ turn
-    return _Skin(points, skin.normals @ turn, box(points), turn)
+    axes: Floats = principal[:, nearest] * np.where(principal[:, nearest].diagonal() < 0.0, -1.0, 1.0)
+    return axes
 
 
 def _wing_slope(points: Floats, normals: Floats) -> float:
