@@ -154,3 +154,15 @@ def test_extras_come_first_and_each_way_can_be_switched_off():
     assert sources(extras=False) == {"Aileron_R": "name", "Aileron_L": "name"}
     assert sources(filter=lambda name: name != "Aileron_R") == {"Aileron_L": "name"}
     assert sources(filter=lambda name: name != "Aileron_L") == {"Aileron_R": "extras"}
+
+
+@pytest.mark.parametrize(
+    ("extras", "turn"),
+    [({"min": -180, "max": 180}, 360), ({"unit": "rad"}, 2 * np.pi), ({"unit": "normalized", "deg_per_unit": 90}, 4)],
+)
+def test_what_spins_runs_from_zero_through_one_turn_as_it_does_when_found_by_name(extras, turn):
+    model = Model()
+    model.rigged("Propeller", **extras)
+    rig = model.rig()
+    assert (rig.parts[0].min, rig.parts[0].max) == approx((0, turn))
+    assert rig.update(0.75, spin=2 * np.pi)["Propeller"] == approx(0.75 * turn)

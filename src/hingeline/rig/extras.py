@@ -1,13 +1,14 @@
 """Parts that a model declares outright, with a `ctrl_type` extra."""
 
 import math
+from dataclasses import replace
 from typing import Any, cast, get_args
 
 import numpy as np
 
 from hingeline.arrays import Floats
 from hingeline.rig.airframe import Airframe
-from hingeline.rig.kinds import DEFAULT_LIMITS_DEG, SURFACES
+from hingeline.rig.kinds import DEFAULT_LIMITS_DEG, SPINNING, SURFACES
 from hingeline.rig.motion import hinge_of, unit
 from hingeline.rig.part import Part, Side, Unit
 from hingeline.rig.vocabulary import read_name
@@ -62,7 +63,7 @@ def rigged_part(airframe: Airframe, node: int) -> Part:
     sense = _sense(kind, side, " ".join(tokens(str(extras.get("positive", "")))))
     if mirrored and kind == "rudder" and not slides and len(triangles):
         sense = _rudder_sense(airframe.frame.rotation @ axis, centroid(triangles) - pivot) or sense
-    return Part(
+    part = Part(
         name=record.name or f"node{node}",
         kind=kind,
         side=side,
@@ -81,6 +82,10 @@ def rigged_part(airframe: Airframe, node: int) -> Part:
         radius=0.5 * float(np.ptp(triangles[..., 2])) if kind == "wheel" and len(triangles) else 0.0,
         why="its extras declare it",
     )
+    # A spinning part's value runs from 0 through one turn, wherever its author started that turn.
+    turn = math.tau / abs(part.si_per_unit)
+    is_endless = kind in SPINNING and not slides and (high - low > 0.999 * turn or not {"min", "max"} & set(extras))
+    return replace(part, min=0.0, max=turn) if is_endless else part
 
 
 def _kind(name: str, group: str, extras: dict[str, Any]) -> str:
@@ -95,7 +100,7 @@ def _kind(name: str, group: str, extras: dict[str, Any]) -> str:
 def _default_limits(kind: str, own_unit: Unit) -> tuple[float, float]:
     if own_unit in ("m", "normalized"):
         return 0.0, 1.0
-    low, high = DEFAULT_LIMITS_DEG.get(kind, (0.0, 360.0) if kind in ("propeller", "wheel") else (-25.0, 25.0))
+    low, high = DEFAULT_LIMITS_DEG.get(kind, (0.0, 360.0) if kind in SPINNING else (-25.0, 25.0))
     return (low, high) if own_unit == "deg" else (math.radians(low), math.radians(high))
 
 

@@ -74,6 +74,11 @@ def find_rig(scene: Scene, clips: Sequence[Clip], search: Search) -> Findings:
     helpers = overruled_helpers(scene, helpers, overrides)
     carried = carried_triangles(scene, helpers)
     forward, up = stamp.axes(*overrides.axes(search.forward, search.up))
+    if stamp.nodes and (forward, up) != (stamp.forward, stamp.up):
+        scene.document.warn(
+            f"it was rigged with forward {stamp.forward} and up {stamp.up}, and its parts keep those sides and "
+            "hinges. To change the axes, rig the original again."
+        )
     marks = landmarks(scene, clues.labels, carried)
     frame = find_axes(np.concatenate([NO_TRIANGLES, *carried.values()]), forward, up, marks)
 

@@ -193,3 +193,9 @@ def test_a_version_1_file_opens_whole():
     values = rig.update(roll=1, flaps=0.5, gear=0)
     assert (values["Aileron_L"], values["Flap_R"], values["Gear_Retract"]) == pytest.approx((25, 20, 1))
     assert [clip.name for clip in rig.clips[2:]] == ["roll", "throttle", "flaps", "gear", "spin_wheels", "neutral"]
+
+
+def test_other_axes_for_a_rigged_file_bring_a_warning():
+    glb, _ = rigged_glb(Model().rig())
+    assert Rig(glb, forward="-Z").document.warnings == []
+    assert "rig the original again" in Rig(glb, forward="+Z").document.warnings[0]
