@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 
@@ -10,7 +11,7 @@ from hingeline.cli.main import app
 from hingeline.errors import HingelineError
 from hingeline.gltf.build import Builder
 from tests.support.gltf_files import as_gltf
-from tests.support.rigs import AILERON, FLAP, Model, both, complete
+from tests.support.rigs import AILERON, FLAP, PROPELLER, Model, both, complete
 
 
 @pytest.fixture(scope="module")
@@ -98,6 +99,41 @@ def test_a_file_outside_the_models_folder_is_read_only_if_allowed(tmp_path):
 def test_an_empty_scene_can_be_inspected(tmp_path):
     (tmp_path / "empty.glb").write_bytes(Builder().glb())
     assert "No moving parts" in inspect(tmp_path / "empty.glb")
+
+
+@pytest.mark.parametrize(
+    ("objects", "said"),
+    [
+        ({}, ["No moving parts: the whole model is one object, 'Airframe'", "press P", "can be flown"]),
+        ({"Cube.001": FLAP}, ["no object or bone is named like a surface", "'Cube.001'", "in plane.rig.toml"]),
+        ({"Flap_Track": FLAP}, ["No moving parts: all that was named like one was skipped"]),
+        ({"Propeller": PROPELLER}, ["No control surfaces:", "spins"]),
+        ({"Aileron": AILERON}, ["No surface was found for pitch or yaw"]),
+    ],
+)
+def test_it_says_why_surfaces_are_missing_and_what_to_do(objects, said, tmp_path):
+    model = Model()
+    for name, shape in objects.items():
+        model.add(name, shape)
+    (path := tmp_path / "plane.glb").write_bytes(model.builder.glb())
+    shown = " ".join(inspect(path).split())
+    assert [words for words in said if words not in shown] == []
+
+
+def test_the_model_is_not_blamed_for_what_is_there_or_was_switched_off(path):
+    assert "No " not in inspect(path)
+    assert "No moving parts are left by --no-names" in inspect(path, "--no-names")
+
+
+def test_a_built_in_aircraft_can_be_inspected():
+    assert {"elevon", "canard", "nozzle_petal"} <= {part["kind"] for part in parts_of("delta").values()}
+    with pytest.raises(HingelineError, match="Did you mean 'delta'"):
+        inspect("detla")
+
+
+def test_an_ascii_console_gets_degrees_in_words(path):
+    command, ascii_only = [sys.executable, "-m", "hingeline", "inspect", path], {"PYTHONIOENCODING": "ascii"}
+    assert b"-25 to 25 deg" in subprocess.run(command, capture_output=True, env=os.environ | ascii_only).stdout
 
 
 @pytest.mark.parametrize(

@@ -1,23 +1,29 @@
 """hingeline inspect: what moves on a model, and why."""
 
 import json
+import sys
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from hingeline.cli.options import AllowOutside, Forward, Up
+from hingeline.cli.printing import plain
 from hingeline.errors import HingelineError
 
 if TYPE_CHECKING:
+    from hingeline.gltf.document import Document
     from hingeline.rig.rig import Rig
 
 _UNIT_SIGNS = {"deg": "°", "rad": " rad", "m": " m", "normalized": ""}
+_PIPE_WIDTH = 160
+_LONGEST_UNFOLDED = 24
 
 
 def inspect(
     model: Annotated[
-        Path, typer.Argument(metavar="MODEL", help="A .glb or .gltf, or a folder or .zip that holds one.")
+        str, typer.Argument(metavar="MODEL", help="A .glb, .gltf, folder or .zip; a built-in name or a description.")
     ],
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON in place of the tables.")] = False,
     controls: Annotated[
@@ -40,11 +46,14 @@ def inspect(
     from hingeline.rig.rig import Rig
 
     inputs = _parse_controls(controls)
+    lofted = _lofted(model, forward, up)
+    if lofted is not None:
+        forward, up = "-Z", "+Y"
     rig = Rig(
-        model,
+        lofted or model,
         forward=forward,
         up=up,
-        names=names,
+        names=names and lofted is None,
         extras=extras,
         filter=lambda name: not any(fits(name, pattern) for pattern in skip or ()),
         overrides=overrides,
@@ -57,7 +66,21 @@ def inspect(
     if as_json:
         print(json.dumps(_summary(rig)))
     else:
-        _print_tables(rig)
+        _print_tables(rig, searched_all=names and extras and not skip)
+
+
+def _lofted(model: str, forward: str | None, up: str | None) -> "Document | None":
+    """The mesh of a built-in aircraft or a description; None for a model's own file."""
+    if Path(model).suffix.lower() not in ("", ".toml"):
+        return None  # without the time that these imports take
+    from hingeline.gltf.read import read_bytes
+    from hingeline.loading.load import is_model, load
+    from hingeline.rig.overrides.file import ENDING
+
+    if model.lower().endswith(ENDING):
+        raise HingelineError(f"{model} overrules a model. Give the model, and this file is read with it.")
+    aircraft = None if is_model(model) else load(model, forward=forward, up=up, fit=False)
+    return read_bytes(aircraft.model.glb, aircraft.name) if aircraft and aircraft.model else None
 
 
 def _parse_controls(text: str) -> dict[str, float]:
@@ -110,51 +133,62 @@ def _summary(rig: "Rig") -> dict[str, Any]:
     }
 
 
-def _print_tables(rig: "Rig") -> None:
+def _print_tables(rig: "Rig", *, searched_all: bool) -> None:
     from rich.console import Console
 
-    console, values = Console(markup=False, highlight=False, emoji=False), rig.values
+    from hingeline.rig.advice import missing_surfaces
+
+    # A file or a pipe has no width to fold names to.
+    console = Console(markup=False, highlight=False, emoji=False, width=None if sys.stdout.isatty() else _PIPE_WIDTH)
     size = " x ".join(f"{extent:.4g}" for extent in rig.scene.bounds[1] - rig.scene.bounds[0])
-    console.print(_plain(f"{rig.document.name}: {rig.scene.triangle_count:,} triangles, {size} units"))
-    console.print(f"Forward is {rig.forward} and up is {rig.up}. If not, say so with --forward and --up.")
+    console.print(plain(f"{rig.document.name}: {rig.scene.triangle_count:,} triangles, {size} units"))
+    doubt = "Forward is" if rig.frame.is_aircraft else "The shape is not like an aircraft's. Forward is taken as"
+    console.print(f"{doubt} {rig.forward} and up is {rig.up}. If not, say so with --forward and --up.")
     if rig.overrides_path in rig.document.sources:
-        console.print(_plain(f"Overruled by {rig.overrides_path}."))
-    console.print()
-    rows: list[tuple[str, ...]] = [
+        console.print(plain(f"Overruled by {rig.overrides_path}."))
+    if rig.parts:
+        signs = _UNIT_SIGNS if "°".encode(console.encoding, "ignore") else _UNIT_SIGNS | {"deg": " deg"}
+        console.print()
+        console.print(_table(("Part", "Kind", "Side", "Travel", "Value", "Why"), _part_rows(rig, signs)))
+    if rig.skipped:
+        rows = [(each.name, str(rig.split_from.get(each.node, each.node)), each.why) for each in rig.skipped]
+        console.print()
+        console.print(_table(("Skipped", "Node", "Why"), rows))
+    if searched_all and (advice := missing_surfaces(rig)):
+        console.print("", *map(plain, advice), sep="\n")
+    elif not rig.parts:
+        console.print("\nNo moving parts are left by --no-names, --no-extras or --skip.")
+    for warning in rig.document.warnings:
+        console.print(plain(f"Warning: {warning}"))
+
+
+def _part_rows(rig: "Rig", signs: dict[str, str]) -> list[tuple[str, ...]]:
+    from hingeline.rig.kinds import SPINNING
+
+    values = rig.values
+    return [
         (
             part.name,
             part.kind,
             part.side,
-            f"{part.min:g} to {part.max:g}{_UNIT_SIGNS[part.unit]}",
-            f"{round(values[part.name], 2) + 0.0:g}{_UNIT_SIGNS[part.unit]}",
+            "spins"
+            if part.kind in SPINNING and part.motion == "rotation"
+            else f"{part.min:.4g} to {part.max:.4g}{signs[part.unit]}",
+            f"{round(values[part.name], 2) + 0.0:g}{signs[part.unit]}",
             part.why + ("" if part.left_to_clip is None else f"; left to {rig.clips[part.left_to_clip].name!r}"),
         )
         for part in rig.parts
     ]
-    if rows:
-        console.print(_table(("Part", "Kind", "Side", "Travel", "Value", "Why"), rows))
-    else:
-        console.print("No moving parts. Make each surface an object of its own, named like Aileron_L or Rudder.")
-    if rig.skipped:
-        console.print()
-        rows = [(each.name, str(rig.split_from.get(each.node, each.node)), each.why) for each in rig.skipped]
-        console.print(_table(("Skipped", "Node", "Why"), rows))
-    for warning in rig.document.warnings:
-        console.print(_plain(f"Warning: {warning}"))
 
 
-def _table(headings: tuple[str, ...], rows: list[tuple[str, ...]]) -> object:
+def _table(headings: tuple[str, ...], rows: Sequence[tuple[str, ...]]) -> object:
     from rich.table import Table
     from rich.text import Text
 
+    folding = ["Why", headings[0]] if max(len(row[0]) for row in rows) > _LONGEST_UNFOLDED else ["Why"]
     table = Table(box=None, pad_edge=False)
     for heading in headings:
-        table.add_column(heading, overflow="fold", no_wrap=heading not in (headings[0], "Why"))
+        table.add_column(heading, overflow="fold", no_wrap=heading not in folding)
     for row in rows:
-        table.add_row(*(Text(_plain(cell)) for cell in row))
+        table.add_row(*(Text(plain(cell)) for cell in row))
     return table
-
-
-def _plain(text: str) -> str:
-    """A name from a file must not steer the terminal."""
-    return "".join(character if character.isprintable() else "?" for character in text)

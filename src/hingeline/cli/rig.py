@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from hingeline.cli import options
+from hingeline.cli.printing import plain
 
 
 def rig(
@@ -24,14 +25,12 @@ def rig(
 
     written = write_rig(source, output, clips=clips, forward=forward, up=up, allow_outside=allow_outside)
     for warning in written.warnings:
-        print("".join(letter if letter.isprintable() else "?" for letter in warning), file=sys.stderr)
+        print(plain(warning), file=sys.stderr)
     count = len(written.parts)
     print(
         f"Wrote {output}: {count} moving part{'' if count == 1 else 's'}, forward {written.forward}, up {written.up}."
     )
     if written.clips:
-        print(f"Baked clips: {', '.join(name if name.isprintable() else '?' for name in written.clips)}.")
+        print(plain(f"Baked clips: {', '.join(written.clips)}."))
     if not count:
-        print(
-            "Make each surface an object of its own, named like Aileron_L. 'hingeline inspect' lists what was skipped."
-        )
+        print("Nothing in it moves. 'hingeline inspect' says why, and what to do.")
