@@ -19,12 +19,12 @@ _PAST_THE_STALL_DEG = 10.0
 def aerodynamic_charts(aircraft: Aircraft, report: Report, probe: Probe, flying: Batch) -> list[Chart]:
     if not aircraft.description.surfaces:
         return []
-    setups = [("Clean", "first", flying)]
+    setups = [("Clean", "first", 0.0)]
     if any(part.is_flap for part in probe.design.airframe.parts):
-        setups.append(("Full flap", "second", _with_full_flap(aircraft, probe, flying)))
+        setups.append(("Full flap", "second", 1.0))
     lifts, polars, stalls, at_trim = [], [], [], report.derivatives
-    for label, style, batch in setups:
-        lift, drag = _sweep(report, probe, batch)
+    for label, style, flaps in setups:
+        lift, drag = _sweep(report, probe, _set_up(aircraft, probe, flying, flaps))
         stall = _stall(lift)
         lifts.append(Line(label, _ALPHAS_DEG, lift, style))
         polars.append(Line(label, drag[: stall + 1], lift[: stall + 1], style))
@@ -36,10 +36,12 @@ def aerodynamic_charts(aircraft: Aircraft, report: Report, probe: Probe, flying:
     ratios = clean.y / np.maximum(clean.x, 1e-9)
     best = int(ratios.argmax())
     where = f"{report.condition.altitude_m:,.0f} m and {report.condition.airspeed_m_s:.1f} m/s"
+    slats = " Slats follow the angle of attack." * any(part.kind == "le_flap" for part in aircraft.parts)
+    engines = " The engines are left out, so the best glide differs by their idle thrust or drag."
     return [
         Chart(
             "Lift curve",
-            f"The whole aircraft at {where}, with no thrust and the other surfaces held where the trim has them.",
+            f"The whole aircraft at {where}, with its controls held where the trim has them.{slats}",
             Axis("Angle of attack (°)", _ALPHAS_DEG[0], last_deg),
             lift_axis,
             lifts,
@@ -47,13 +49,13 @@ def aerodynamic_charts(aircraft: Aircraft, report: Report, probe: Probe, flying:
         ),
         Chart(
             "Drag polar",
-            "The same sweep, up to the stall. It leaves out the engines, and so a windmilling propeller's drag.",
+            "The same sweep, up to the stall." + engines * probe.design.airframe.is_powered,
             Axis("Drag coefficient", 0.0, max(line.x.max() for line in polars)),
             lift_axis,
             polars,
             [
                 *[Mark("Trim", at_trim["CD"], at_trim["CL"], "open")] * is_trimmed,
-                Mark(f"Best lift over drag, {ratios[best]:.1f}", clean.x[best], clean.y[best]),
+                Mark(f"Best L/D, {ratios[best]:.1f}", clean.x[best], clean.y[best]),
             ],
         ),
     ]
@@ -73,11 +75,14 @@ def _stall(lift: Floats) -> int:
     return next(peaks, len(lift) - 1)
 
 
-def _with_full_flap(aircraft: Aircraft, probe: Probe, flying: Batch) -> Batch:
-    state = flying.state
+def _set_up(aircraft: Aircraft, probe: Probe, flying: Batch, flaps: float) -> Batch:
+    """The trimmed aircraft with its flaps moved. With them up, slats are left free to follow the angle of attack."""
+    state, kinds = flying.state, np.array([part.kind for part in aircraft.parts], str)
     velocity_body = in_body(state.attitude, state.velocity_ned)
-    controls = {"flaps": 1.0, "gear": flying.controls.gear}
-    lowered = probe.settled(-state.position_ned[:, 2], state.attitude, velocity_body, state.rates_body, controls)
-    held = [part.kind not in ("flap", "le_flap") for part in aircraft.parts]
-    lowered.state.part_values[:, held] = state.part_values[:, held]
-    return lowered
+    controls = {"flaps": flaps, "gear": flying.controls.gear}
+    moved = probe.settled(-state.position_ned[:, 2], state.attitude, velocity_body, state.rates_body, controls)
+    held = ~np.isin(kinds, ["flap", "le_flap"])
+    moved.state.part_values[:, held] = state.part_values[:, held]
+    if not flaps:
+        moved.state.part_values[:, kinds == "le_flap"] = np.nan
+    return moved

@@ -75,7 +75,7 @@ def figure(chart: Chart) -> Element:
         chart.title, _WIDTH, _HEIGHT, *_axes(chart), clipped, tag("rect", **box, class_="frame"), *_marks(chart)
     )
     keys = [(segment((-10, 0), (10, 0), f"curve {line.style}"), line.label) for line in chart.lines if line.label]
-    below = [legend(keys)] if keys else []
+    below = [legend(keys)] if len(keys) > 1 else []
     return tag("figure", tag("h3", chart.title), picture, *below, tag("figcaption", chart.caption))
 
 
@@ -111,7 +111,8 @@ def _marks(chart: Chart) -> Iterator[Element]:
     def cost(box: Floats) -> float:
         outside = box[0] < _LEFT or box[2] > _RIGHT or box[1] < _TOP or box[3] > _BOTTOM
         overlaps = sum(bool((box[:2] < other[2:]).all() and (other[:2] < box[2:]).all()) for other in taken)
-        return 4 * outside + 3 * overlaps + float(((box[:2] < along) & (along < box[2:])).all(axis=1).any())
+        crossed = ((box[:2] < along) & (along < box[2:])).all(axis=1).any()
+        return float(4 * outside + 3 * overlaps + crossed)
 
     for mark, spot in zip(chart.marks, spots, strict=True):
         yield tag("circle", cx=spot[0], cy=spot[1], r=3.8, class_=f"mark {mark.style}")
@@ -121,4 +122,7 @@ def _marks(chart: Chart) -> Iterator[Element]:
             centres = [spot + way * (size / 2 + gap) for gap in (6, 20) for way in ways]
             box = min((np.array([*(centre - size / 2), *(centre + size / 2)]) for centre in centres), key=cost)
             taken.append(box)
+            nearest = np.clip(spot, box[:2] - 1, box[2:] + 1)
+            if (distance := math.dist(nearest, spot)) > 12:
+                yield segment(spot + (nearest - spot) * 5 / distance, nearest, "zero")
             yield tag("text", mark.label, x=(box[0] + box[2]) / 2, y=box[3] - 2, class_="label middle")

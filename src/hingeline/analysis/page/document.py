@@ -1,5 +1,6 @@
 """Lays the page out."""
 
+import re
 from importlib.metadata import version
 from importlib.resources import files
 from xml.etree.ElementTree import Element, tostring
@@ -54,11 +55,15 @@ def _sections(aircraft: Aircraft, report: Report) -> list[Element]:
 
     notes, warnings = [], []
     if report.notes:
-        items = (tag("li", note) for note in report.notes)
+        items = (tag("li", *_with_flags(note)) for note in report.notes)
         notes.append(tag("div", tag("h3", "Notes"), tag("ul", *items, class_="notes")))
     if report.condition.trim_failure:
         words = "It cannot fly steadily at this height and speed, so the modes and derivatives are only a guide."
         warnings.append(tag("p", words, class_="warning wide"))
+    if report.static_margin is not None and report.static_margin < 0:
+        words = "The centre of mass is behind the neutral point. Any stability in pitch below comes from augmentation."
+        warnings.append(tag("p", words, class_="warning wide"))
+    width = "wide" if len(drawn["Performance"]) > 1 else "half"
     picture = three_view(aircraft.description, report)
     sections = {
         "Airframe": [
@@ -67,7 +72,7 @@ def _sections(aircraft: Aircraft, report: Report) -> list[Element]:
             *notes,
         ],
         "Performance": [
-            *(tag("div", table, _origins(report), class_="wide") for table in take("Performance")),
+            *(tag("div", table, _origins(report), class_=width) for table in take("Performance")),
             *drawn["Performance"],
         ],
         "Lift and drag": drawn["Lift and drag"],
@@ -92,7 +97,9 @@ def _table(title: str, rows: list[Row]) -> Element:
     if title.startswith("Derivatives"):
         pairs = (tag("div", tag("dt", *_subscripted(row.label)), tag("dd", _minus(row.value))) for row in rows)
         return tag("div", tag("h3", title), tag("dl", *pairs), class_="wide")
-    return tag("div", tag("h3", title), tag("table", *map(_row, rows)))
+    if title.startswith("Fitted"):
+        rows = [row._replace(also=f"bounds {row.also}") for row in rows]
+    return tag("div", tag("h3", title.replace("Performance at", "At")), tag("table", *map(_row, rows)))
 
 
 def _row(row: Row) -> Element:
@@ -105,6 +112,11 @@ def _row(row: Row) -> Element:
         origin, _, published = row.origin.partition("; ")
         cells += [tag("td", tag("span", origin, class_=f"origin {origin}"), " ", published, class_="source")]
     return tag("tr", *cells)
+
+
+def _with_flags(note: str) -> list[str | Element]:
+    pieces = re.split(r"(?<!\S)(--[a-z][a-z-]*)", note)
+    return [tag("code", piece) if number % 2 else piece for number, piece in enumerate(pieces)]
 
 
 def _minus(figure: str) -> str:

@@ -12,6 +12,7 @@ from hingeline.flight.probe import Probe
 _SPEED = "True airspeed (m/s)"
 _HEIGHT_STYLES = ("first", "higher", "higher-still", "highest")
 _POINTS = 70
+_NEARLY_VERTICAL = 0.9
 
 
 def climb_chart(figures: Performance, probe: Probe) -> Chart | None:
@@ -32,11 +33,14 @@ def climb_chart(figures: Performance, probe: Probe) -> Chart | None:
         marks.append(Mark(f"{top:.1f} m/s", top, 0.0))
     speeds = np.concatenate([[best_speed], *(line.x[line.y >= floor] for line in lines)])
     highest = max([best, *(line.y[line.y >= floor].max(initial=floor) for line in lines)])
+    caption = f"Steady flight at full throttle{' and reheat' if throttle > 1 else ''}, with flaps and gear up."
+    if any((line.y > _NEARLY_VERTICAL * line.x).any() for line in lines):
+        lines.append(Line("Straight up", np.array([0.0, highest]), np.array([0.0, highest]), "guide"))
+        caption += " Where a curve is missing, the aircraft still gains speed going straight up."
     return Chart(
         "Climb",
-        f"Steady flight at full throttle{', with reheat' if throttle > 1 else ''}, flaps and gear up."
-        " A curve stops where there is none.",
-        Axis(_SPEED, 0.9 * speeds.min(), 1.04 * speeds.max()),
+        caption,
+        Axis(_SPEED, 0.9 * speeds.min(), 1.15 * speeds.max()),
         Axis("Rate of climb (m/s)", floor, 1.12 * highest if highest > 0 else 0.0),
         lines,
         marks,
@@ -59,10 +63,10 @@ def glide_chart(figures: Performance, probe: Probe) -> Chart | None:
             lines.append(Line(label, speeds, steady_climb(probe, speeds, 0.0, flaps=flaps), style))
     stall_sink = -float(np.nan_to_num(lines[0].y[0]))
     tangent = Line("", np.array([0.0, fastest]), np.array([0.0, -sink * fastest / best_speed]), "guide")
-    closed = " with the throttle closed," if probe.design.airframe.is_powered else ""
+    closed = " with the throttle closed" if probe.design.airframe.is_powered else ""
     return Chart(
         "Glide polar",
-        f"Steady flight at sea level,{closed} gear up. The tangent from the origin marks the best glide.",
+        f"Steady flight at sea level{closed}. The tangent from the origin marks the best glide.",
         speed_axis,
         Axis("Rate of climb (m/s)", -max(3.2 * sink, 1.2 * stall_sink), 0.0),
         [*lines, tangent],
