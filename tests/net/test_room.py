@@ -100,3 +100,12 @@ def test_a_runway_start_is_trimmed_to_climb_away_with_the_stick_centred():
     assert gauges.altitude_m > 30
     assert abs(gauges.bank_rad) < 0.25
     assert not gauges.crashed
+
+
+def test_the_take_off_roll_stays_on_the_runway_with_the_pedals_centred():
+    parked = pilot_of()
+    room, _ = seated(parked, throttle=1, brake=0)
+    room.advance(22)
+    north, east, _ = parked.state(0).position_ned_m
+    assert north > 250
+    assert abs(east) < 10

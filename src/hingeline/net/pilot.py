@@ -11,6 +11,7 @@ from hingeline.net.protocol import Controls, Input, Instruments, PilotState, Sta
 
 AIR_START_ALTITUDE_M = 500.0
 CLIMB_OVER_STALL_SPEED = 1.4
+_PEDAL_PER_SWING = 3.0
 LONGEST_SILENCE_S = 1.0
 """A page answers every snapshot. One that stops, frozen or cut off, lets go of the stick."""
 
@@ -34,6 +35,7 @@ class Pilot:
         else:
             self.simulation.reset(parked=True)
             self._set_controls(self._take_off_trims | {"brake": 1.0})
+        self._yaw_trim, self._swing_rad = float(self.simulation.controls.yaw_trim[0]), 0.0
 
     def take_input(self, message: Input) -> None:
         if message.flight_number != self.flight_number:
@@ -52,7 +54,9 @@ class Pilot:
         if self._silence_s >= LONGEST_SILENCE_S:
             self.let_go()
         if self.last_input:  # the first flight waits for its page, so that none of it is missed
-            self.simulation.step(steps)
+            for _ in range(steps):
+                self._keep_straight(self.simulation.dt)
+                self.simulation.step()
         self._silence_s += steps * self.simulation.dt
 
     def state(self, pilot_id: int) -> PilotState:
@@ -76,6 +80,16 @@ class Pilot:
                 crashed=bool(state.crashed[0]),
             ),
         )
+
+    def _keep_straight(self, dt: float) -> None:
+        """A key cannot hold a little rudder, so on the ground the rudder's trim takes out a propeller's swing."""
+        controls, state = self.simulation.controls, self.simulation.state
+        if not state.on_ground[0] or controls.yaw[0] or controls.roll[0]:
+            self._swing_rad = 0.0
+        else:
+            self._swing_rad += float(state.rates_body[0, 2]) * dt
+        correction = min(max(_PEDAL_PER_SWING * self._swing_rad, -0.3), 0.3)
+        controls.yaw_trim[:] = self._yaw_trim - correction
 
     def _set_controls(self, values: dict[str, float]) -> None:
         for name, value in values.items():
