@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from hingeline.errors import HingelineError as HingelineError
     from hingeline.flight.autopilot import Autopilot as Autopilot
     from hingeline.flight.craft import CrashCause as CrashCause
+    from hingeline.flight.engine_axes import EngineAxes as EngineAxes
     from hingeline.flight.models.arcade import ArcadePhysics as ArcadePhysics
     from hingeline.flight.models.classic import ClassicPhysics as ClassicPhysics
     from hingeline.flight.models.jet import JetPhysics as JetPhysics
@@ -30,6 +31,7 @@ _HOMES = {
     "ClassicPhysics": "flight.models.classic",
     "CrashCause": "flight.craft",
     "Drives": "rig.drives",
+    "EngineAxes": "flight.engine_axes",
     "HeightField": "flight.world",
     "HingelineError": "errors",
     "JetPhysics": "flight.models.jet",

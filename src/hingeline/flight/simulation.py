@@ -14,6 +14,7 @@ from hingeline.aircraft.aircraft import Aircraft
 from hingeline.arrays import Floats, Ints
 from hingeline.errors import HingelineError
 from hingeline.flight.airframe.engines import placed_engines
+from hingeline.flight.engine_axes import EngineAxes
 from hingeline.flight.instruments import Instruments
 from hingeline.flight.kernel.batch import Batch, LiveArrays, checked_numbers
 from hingeline.flight.linear import LinearModel, linearise
@@ -21,6 +22,7 @@ from hingeline.flight.models.base import Physics
 from hingeline.flight.models.choose import design_for
 from hingeline.flight.models.kinematic import KinematicPhysics
 from hingeline.flight.names import columns_named
+from hingeline.flight.poses import Poses, poses_of
 from hingeline.flight.probe import Probe
 from hingeline.flight.reset import for_chosen, fresh_batch
 from hingeline.flight.trim import Trim
@@ -129,6 +131,13 @@ class Simulation:
         self._unstepped_time = max(self._unstepped_time + seconds - steps * self._dt, 0.0)
         self.step(steps)
         return steps
+
+    def poses(
+        self, up: str = "y", handedness: str = "right", *, mask: ArrayLike | None = None, units_per_metre: float = 1.0
+    ) -> Poses:
+        """Where to draw each aircraft and its parts, in an engine's axes, at the time that `advance` has reached."""
+        axes = EngineAxes(up, handedness, units_per_metre)
+        return poses_of(self.aircraft, self.state, self._chosen(mask), self._unstepped_time, axes)
 
     def press(self, pitch: ArrayLike = 0, roll: ArrayLike = 0, yaw: ArrayLike = 0) -> None:
         """Turn kinematic aircraft at once, by that many of their fixed steps."""

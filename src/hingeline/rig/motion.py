@@ -9,7 +9,7 @@ from hingeline.arrays import Floats
 from hingeline.gltf.clips import Channel, Clip
 from hingeline.gltf.scene import Scene
 from hingeline.gltf.transforms import compose, unit_quaternion
-from hingeline.rig.part import Hinge, Part
+from hingeline.rig.part import Hinge
 from hingeline.rig.stamp import baked_control
 
 
@@ -77,13 +77,3 @@ def inverse(matrix: Floats) -> Floats:
 def transformed(points: Floats, matrix: Floats) -> Floats:
     moved: Floats = (points.reshape(-1, 3) @ matrix[:3, :3].T + matrix[:3, 3]).reshape(points.shape)
     return moved
-
-
-def displacement(part: Part, value: float) -> Floats:
-    """4x4, in the file's world: what takes a turning or sliding part from its loaded pose to `value`."""
-    amount, axis = (value - part.rest) * part.si_per_unit, np.array(part.hinge.axis)
-    if part.motion == "rotation":
-        return turn_about(np.array(part.hinge.point), axis, amount)
-    slide = np.eye(4)
-    slide[:3, 3] = amount * axis
-    return slide

@@ -18,9 +18,9 @@ from hingeline.rig.drives import Drives, Order
 from hingeline.rig.finding import Search, find_rig
 from hingeline.rig.inputs import changed
 from hingeline.rig.mixing import Inputs, moved
-from hingeline.rig.motion import displacement, inverse
 from hingeline.rig.overrides.file import Overrides, is_there, overrides_beside, read_overrides
 from hingeline.rig.part import Part, Skipped
+from hingeline.rig.posing import Poser
 from hingeline.shape.frame import Frame, stated_axes
 from hingeline.toml.reading import blaming
 
@@ -112,25 +112,13 @@ class Rig:
 
     def node_transforms(self) -> dict[int, Floats]:
         """For each node of `document` that a part moves, the 4x4 transform relative to its parent that poses it now."""
-        posed: dict[int, Floats] = {}
-        values, orders = self.values, self._orders or [Order(0.0)] * len(self.parts)
-        for part, order in zip(self.parts, orders, strict=True):
-            if part.motion == "clip" and part.clip is not None:
-                clip = self.clips[part.clip]
-                for node in part.nodes:
-                    time = values[part.name] * clip.duration
-                    posed[node] = clip.local(node, time) if order.is_driven else self.scene.local[node].copy()
-        for part, order in zip(self.parts, orders, strict=True):
-            if part.motion != "clip" and not order.is_left_to_clip:
-                shift = displacement(part, values[part.name]) - np.eye(4)
-                for node in part.nodes:
-                    local = self.scene.local[node]
-                    posed[node] = local + local @ self._from_world[node] @ shift @ self.scene.world[node]
-        return posed
+        orders = zip(self.parts, self._orders or [Order(0.0)] * len(self.parts), strict=True)
+        acts = [order.is_driven if part.motion == "clip" else not order.is_left_to_clip for part, order in orders]
+        return self._poser.node_transforms(self._values_si, acts)
 
     @cached_property
-    def _from_world(self) -> dict[int, Floats]:
-        return {node: inverse(self.scene.world[node]) for part in self.parts for node in part.nodes}
+    def _poser(self) -> Poser:
+        return Poser(self.scene, self.clips, self.parts)
 
     def file_nodes(self, part: Part) -> tuple[int, ...]:
         """A part's nodes as the model's own file numbers them."""
