@@ -9,7 +9,9 @@ import pytest
 ROOT = Path(__file__).parents[1]
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/simulation.md", "docs/flight-models.md", "docs/hooks.md"])
+@pytest.mark.parametrize(
+    "page", ["README.md", "docs/simulation.md", "docs/games.md", "docs/flight-models.md", "docs/hooks.md"]
+)
 def test_a_pages_python_runs(page, tmp_path, monkeypatch):
     blocks = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(encoding="utf-8"), re.DOTALL)
     assert blocks
