@@ -61,6 +61,12 @@ def test_shards_are_no_aircraft(count, seed):
     assert not find_axes(random.normal(size=(count, 1, 3)) + 0.5 * random.normal(size=(count, 3, 3))).is_aircraft
 
 
+def test_a_lopsided_shape_whose_axes_are_stated_keeps_a_centreline_within_it():
+    frame = find_axes(np.random.default_rng(1).normal(size=(30, 3, 3)) + np.array([50, 0, 0]), "-Z", "+Y")
+    assert not frame.is_aircraft
+    assert frame.centreline == approx(50, abs=1)
+
+
 def test_an_aircraft_with_a_pod_on_one_wing_and_half_a_tailplane_is_one_and_is_not_posed():
     pod, half = 0.5 * BODY + 2 * RIGHT + AFT, slab([7, 0, 0], [7, -1.7, 0], 0.6)
     frame = find_axes(np.concatenate([BODY, WING, FIN, pod, half]))

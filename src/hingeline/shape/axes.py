@@ -5,7 +5,7 @@ the cues of `axis_cues` then vote on which way along two of them are aft and up.
 """
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import permutations
 
 import numpy as np
@@ -58,11 +58,13 @@ def find_axes(
     skin = _Skin((points - 0.5 * (low + high)) / size, normals, np.array([low - high, high - low]) / (2 * size))
     skin, order, share = _squared(skin, forward, up)
     along, across, upright = order
-    # A few shards can match themselves by chance, so the fewer the triangles, the more must match.
-    is_lopsided = share < min(_LOPSIDED + _FEWEST_TRIANGLES / len(triangles), 0.9)
-    if skin.symmetry[along] > _SYMMETRIC or is_lopsided or len(triangles) < _FEWEST_TRIANGLES:
+    if skin.symmetry[along] > _SYMMETRIC or len(triangles) < _FEWEST_TRIANGLES:
         return _fallback(forward, up)
     centreline = 0.5 * (low + high) + size * skin.axes @ (skin.middle + skin.planes)
+    # A few shards can match themselves by chance, so the fewer the triangles, the more must match.
+    if share < min(_LOPSIDED + _FEWEST_TRIANGLES / len(triangles), 0.9):
+        frame = _fallback(forward, up)
+        return replace(frame, centreline=float(frame.rotation[1] @ centreline)) if forward and up else frame
 
     points, normals = (skin.points - skin.planes)[:, order], skin.normals[:, order]
     pitch = _wing_slope(points, normals)
@@ -123,7 +125,7 @@ def _squared(saved: _Skin, forward: str | None, up: str | None) -> tuple[_Skin, 
     across = order[1]
     guesses = [(each.axes[:, across], (each.middle + each.planes)[across]) for each in dict.fromkeys([saved, skin])]
     normal, share = best_mirror(saved.points, saved.normals, guesses)
-    if normal[across] > math.cos(_LEAST_POSE):
+    if normal[across] > math.cos(_LEAST_POSE) or share < _LOPSIDED:
         return saved, order, share
     axes = np.linalg.qr(np.column_stack([normal, skin.axes[:, order[0]], skin.axes[:, order[2]]]))[0]
     axes = axes[:, np.argsort([across, order[0], order[2]])]
