@@ -126,6 +126,10 @@ def test_a_twin_yaws_toward_its_dead_engine():
     sim.step(90)
     left, right, both = sim.state.rates_body[:, 2]
     assert left < -0.05 < both < 0.05 < right
+    found = sim.reset(airspeed=50, throttle=0.7, ignition=[[0, 1], [1, 0], [0, 0]])
+    sim.step(240)
+    assert found.yaw[0] > 0.1 > -0.1 > found.yaw[1]
+    assert np.abs(sim.state.rates_body).max() < 1e-3
 
 
 def test_a_surface_can_be_commanded_jammed_and_released():

@@ -50,11 +50,12 @@ def performance(probe: Probe) -> Performance:
 
 
 def steady_climb(probe: Probe, airspeed: Floats, throttle: float, altitude: float = 0.0, flaps: float = 0.0) -> Floats:
-    """The steady rate of climb at each airspeed, gear up; NaN where there is no steady flight."""
-    zero = np.zeros_like(airspeed)
-    found, _ = trim.solve(
-        probe, trim.Condition(zero + altitude, airspeed, zero, zero, zero + throttle, zero + flaps, zero, zero)
-    )
+    """The steady rate of climb at each airspeed, gear up; NaN where there is no steady flight.
+
+    With the throttle closed the engines are stopped too, so that a jet's idle thrust does not stretch its glide.
+    """
+    columns = altitude, airspeed, 0.0, 0.0, throttle, flaps, 0.0, 0.0, 0.0 if throttle else trim.ALL_STOPPED
+    found, _ = trim.solve(probe, trim.Condition(*np.broadcast_arrays(*columns)))
     return np.where(found.failed, np.nan, found.climb)
 
 
@@ -109,7 +110,7 @@ def best_climb(probe: Probe, altitude: float = 0.0) -> tuple[float, float] | Non
 
 
 def best_glide(probe: Probe) -> tuple[float, float] | None:
-    """Distance over height lost with the throttle closed, and the airspeed that gives it."""
+    """Distance over height lost with the engines stopped, and the airspeed that gives it."""
 
     def ratio(speeds: Floats) -> Floats:
         sink = -steady_climb(probe, speeds, 0.0)

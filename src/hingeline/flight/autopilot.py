@@ -41,7 +41,7 @@ class _Response(NamedTuple):
 def _responses(design: Design, world: World, speeds: Floats) -> Floats:
     probe, zero = Probe(design, world), np.zeros_like(speeds)
     throttle = zero + (0.5 if design.airframe.is_powered else 0.0)
-    solved, flying = trim.solve(probe, trim.Condition(zero, speeds, zero, zero, throttle, zero, zero, zero))
+    solved, flying = trim.solve(probe, trim.Condition(zero, speeds, zero, zero, throttle, *[zero] * 4))
     rows = []
     for index, speed in enumerate(speeds):
         a, b, _, _ = linearise(probe, flying, index)

@@ -14,7 +14,7 @@ from hingeline.flight.trim import Condition, Trim
 from hingeline.flight.world import World
 
 _PLACES = ("north", "east", "altitude", "heading", "airspeed", "climb", "turn_rate", "pitch", "bank")
-_CONTROLS = ("throttle", "flaps", "gear", "airbrake", "brake", "occupied")
+_CONTROLS = ("throttle", "flaps", "gear", "airbrake", "brake", "occupied", "ignition")
 _OWN_MOTION = ("attitude", "velocity_ned", "rates_body", "pitch", "bank")
 _CLASHES = {
     "position_ned": ("north", "east", "altitude"),
@@ -81,7 +81,8 @@ def _checked(old: Batch, which: Ints, values: Mapping[str, Any]) -> dict[str, ND
             raise HingelineError(f"reset takes no '{name}'. {suggestion(name, known)}")
         if value is None:
             continue
-        each = getattr(old.state, name).shape[1:] if name in vars(old.state) else ()
+        arrays = vars(old.controls) | vars(old.state)
+        each = arrays[name].shape[1:] if name in arrays else ()
         given[name] = for_chosen(name, value, each, which, old.count)
     return given
 
@@ -107,10 +108,13 @@ def _condition(batch: Batch, given: Mapping[str, NDArray[Any]], altitude: Any, a
             "Steady flight needs an airspeed above 0. To start at rest, pass parked=True or trim=False."
         )
     zero, controls = np.zeros(batch.count), batch.controls
-    powered = batch.design.airframe.is_powered or "climb" in given
+    stopped = controls.ignition <= 0.5
+    powered = batch.design.airframe.is_powered & ~(stopped.all(axis=1) & stopped.any(axis=1)) | ("climb" in given)
     throttle = given.get("throttle", np.where(powered & controls.occupied, np.nan, 0.0))
     climb, turn_rate = given.get("climb", zero), given.get("turn_rate", zero)
     if (np.abs(climb) > airspeed).any():
         raise HingelineError("The climb cannot be faster than the airspeed. Both are in m/s.")
     columns = altitude, airspeed, climb, turn_rate, throttle, controls.flaps, controls.gear, controls.airbrake
-    return Condition(*(np.asarray(column, float) for column in columns))
+    return Condition(
+        *(np.asarray(column, float) for column in (*columns, stopped @ 2.0 ** np.arange(stopped.shape[1])))
+    )

@@ -182,7 +182,7 @@ class Simulation:
 
         Where: `north`, `east`, `altitude`, `heading`.
         Steady flight: `airspeed`, `turn_rate`, and either `climb` or `throttle` (0 is a glide).
-        Set-up: `flaps`, `gear`, `airbrake`, `brake`, `occupied`.
+        Set-up: `flaps`, `gear`, `airbrake`, `brake`, `occupied`, and `ignition` for each engine.
         Any member of `state` may be given too. An attitude, velocity, rate, `pitch` or `bank` turns trimming off.
         """
         found = self._reset(self._chosen(mask), seed, parked, trim, values)

@@ -14,6 +14,7 @@ from hingeline.physics.vectors import attitude_from, product
 # The unknowns. The last is the throttle, or the flight path's angle where the throttle is given.
 _ALPHA, _BETA, _BANK, _PITCH, _ROLL, _YAW, _POWER = range(7)
 _LARGEST_MOVE = np.array([0.08, 0.1, 0.5, 0.5, 0.5, 0.5, 0.5])
+ALL_STOPPED = 2.0**32 - 1
 _NUDGE = 1e-6
 _TOLERANCE, _ACCEPTED = 1e-9, 1e-5  # in g
 _MOST_ITERATIONS = 30
@@ -33,6 +34,8 @@ class Condition(NamedTuple):
     flaps: Floats
     gear: Floats
     airbrake: Floats
+    stopped: Floats
+    """The engines whose ignition is off, as the bits of a whole number."""
 
     def at(self, which: Any) -> "Condition":
         return Condition(*(column[which] for column in self))
@@ -82,6 +85,9 @@ def _flying(probe: Probe, condition: Condition, unknowns: Floats) -> Batch:
     controls = {"trim": pitch, "roll_trim": roll, "yaw_trim": yaw}
     controls |= {"throttle": np.where(finds_throttle, power, condition.throttle)}
     controls |= {name: getattr(condition, name) for name in ("flaps", "gear", "airbrake")}
+    controls["ignition"] = 1 - (
+        condition.stopped.astype(int)[:, None] >> np.arange(len(probe.design.airframe.engines)) & 1
+    )
     return probe.settled(condition.altitude, attitude, (direction * condition.airspeed).T, rates_body, controls)
 
 

@@ -63,7 +63,7 @@ def glide_chart(figures: Performance, probe: Probe) -> Chart | None:
             lines.append(Line(label, speeds, steady_climb(probe, speeds, 0.0, flaps=flaps), style))
     stall_sink = -float(np.nan_to_num(lines[0].y[0]))
     tangent = Line("", np.array([0.0, fastest]), np.array([0.0, -sink * fastest / best_speed]), "guide")
-    closed = " with the throttle closed" if probe.design.airframe.is_powered else ""
+    closed = " with the engines stopped" if probe.design.airframe.is_powered else ""
     return Chart(
         "Glide polar",
         f"Steady flight at sea level{closed}. The tangent from the origin marks the best glide.",
