@@ -33,7 +33,8 @@ class Piece:
 
     @property
     def mirrored(self) -> bool:
-        return bool(self.measured.leading_edges[-1, RIGHT] > 0)
+        right = self.measured.leading_edges[:, RIGHT]
+        return bool(right[-1] > 0 and right.min() >= -1e-6)  # one that leans across the centreline has no twin
 
     @property
     def is_v_tail(self) -> bool:

@@ -27,7 +27,7 @@ def lofted_gear(wheel: Wheel, skeleton: Skeleton, airframe: Mesh, fairings: bool
     leg = _leg(axle, anchor, radius, sprung=not wheel.retracts, faired=faired)
     if faired:
         leg = joined([leg, _fairing(axle, radius)])
-    extras = rig_extras("wheel", "rolls_forward", (-180.0, 180.0), radius_m=float(radius))
+    extras = rig_extras("wheel", "rolls_forward", (0.0, 360.0), radius_m=float(radius))
     pieces = [Piece(wheel.name, _wheel(axle, radius), axle, -RIGHT, extras)]
     if not wheel.retracts:
         return leg.with_twin(wheel.mirrored), with_twins(pieces, wheel.mirrored)

@@ -24,7 +24,7 @@ def propeller_pieces(engine: Propeller, forward: Floats, pointing: Floats) -> li
     hub = np.array(engine.position_m, np.float64)
     places = {"_left": hub * MIRROR, "_right": hub} if engine.mirrored else {"": hub}
     axis = forward if engine.rotation == "clockwise" else -forward
-    extras = rig_extras("propeller", "spin", (-180.0, 180.0))
+    extras = rig_extras("propeller", "spin", (0.0, 360.0))
     return [
         Piece(engine.name + suffix, _propeller(engine, place, forward, axis, pointing), place, axis, extras)
         for suffix, place in places.items()
