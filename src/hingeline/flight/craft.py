@@ -136,6 +136,7 @@ class Flows:
     """Each panel's `Flow`, kept between the two passes over the panels."""
 
     speed: PerPanel
+    per_speed: PerPanel
     cosine: PerPanel
     sine: PerPanel
     angle: PerPanel

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from hingeline.physics.law import law
-from hingeline.physics.maths import at_least, atan2, blend, clip, cos, sin, smoothstep, sqrt, where, zero_like
+from hingeline.physics.maths import any_of, at_least, atan2, blend, clip, cos, sin, smoothstep, sqrt, where, zero_like
 from hingeline.physics.vectors import Vec3, dot
 
 SECTION_LIFT_SLOPE = 2.0 * math.pi
@@ -66,6 +66,7 @@ class Flow(NamedTuple):
     """The air at a panel, and what its deflections add to its section."""
 
     speed: float
+    per_speed: float
     cosine: float
     sine: float
     angle: float
@@ -96,21 +97,19 @@ def flow_at(panel: Panel, air_velocity: Vec3, deflections: list[float], deflecti
         drag += link.drag * deflection_drags[link.deflection]
     per_speed = 1.0 / speed
     cosine, sine = along * per_speed, through * per_speed
-    return Flow(speed, cosine, sine, sine + cosine * incidence, moment, drag, stall_shift)
+    return Flow(speed, per_speed, cosine, sine, sine + cosine * incidence, moment, drag, stall_shift)
 
 
 @law
-def _stall(angle: float, below: float, above: float, cosine: float) -> tuple[float, float]:
-    """The angle that attached flow can follow, and the share of the flow that is still attached."""
+def _stall(angle: float, below: float, above: float, cosine: float) -> tuple[float, float, float]:
+    """The angle that attached flow follows, the share of the flow that is attached, and the normal force of the rest."""
     followed = clip(angle, below, above)
+    if not any_of((followed != angle) | (cosine < 0.25)):
+        return followed, zero_like(angle) + 1.0, zero_like(angle)
     past_stall = smoothstep(abs(angle - followed) * (1.0 / _STALL_WIDTH))
-    return followed, (1.0 - past_stall) * clip(4.0 * cosine, 0.0, 1.0)
-
-
-@law
-def _plate_normal_force(angle: float) -> float:
-    """A stalled wing is a plate, whose normal force has most of its broadside value by 30°."""
-    return _PLATE_DRAG * angle / (0.3 + 0.7 * abs(angle))
+    attached = (1.0 - past_stall) * clip(4.0 * cosine, 0.0, 1.0)
+    # A stalled wing is a plate, whose normal force has most of its broadside value by 30°.
+    return followed, attached, (1.0 - attached) * _PLATE_DRAG * angle / (0.3 + 0.7 * abs(angle))
 
 
 @law
@@ -118,21 +117,18 @@ def wake_source(panel: Panel, flow: Flow) -> float:
     """The flow through the panel, in m/s, that its neighbours feel. A stalled panel sheds only its plate's lift."""
     below = (panel.stall_below + flow.stall_shift) * panel.stall_delay
     above = (panel.stall_above + flow.stall_shift) * panel.stall_delay
-    followed, attached = _stall(flow.angle, below, above, flow.cosine)
-    separated = _plate_normal_force(flow.angle) * at_least(flow.cosine, 0.0) * (1.0 / SECTION_LIFT_SLOPE)
-    return flow.speed * blend(separated, followed, attached)
+    followed, attached, plate = _stall(flow.angle, below, above, flow.cosine)
+    return flow.speed * (attached * followed + plate * at_least(flow.cosine, 0.0) * (1.0 / SECTION_LIFT_SLOPE))
 
 
 @law
 def coupled_coefficients(panel: Panel, flow: Flow, induced_speed: float) -> tuple[Coefficients, float]:
     """The panel's coefficients in the flow that all the panels induce, and the share of its flow that is attached."""
-    induced = clip(induced_speed / flow.speed, -0.6, 0.6)
-    angle = flow.angle - induced
+    induced = clip(induced_speed * flow.per_speed, -0.6, 0.6)
     below, above = panel.stall_below + flow.stall_shift, panel.stall_above + flow.stall_shift
-    followed, attached = _stall(angle, below, above, flow.cosine)
+    followed, attached, plate = _stall(flow.angle - induced, below, above, flow.cosine)
     lift = attached * SECTION_LIFT_SLOPE * followed
     drag = flow.drag + lift * (induced * panel.drag_share + lift * panel.lift_drag)
-    plate = (1.0 - attached) * _plate_normal_force(angle)
     # A plate's centre of pressure is at mid-chord when broadside, and ahead of that toward the edge that leads.
     moment = attached * flow.moment - plate * (0.25 - 0.14 * flow.cosine)
     forward, normal = lift * flow.sine - drag * flow.cosine, lift * flow.cosine + drag * flow.sine + plate

@@ -27,6 +27,7 @@ def read_deflections(craft: Craft, flaps_separate: bool) -> None:
 @law
 def _keep(flows: Flows, n: int, flow: Flow) -> None:
     flows.speed[n], flows.cosine[n], flows.sine[n], flows.angle[n] = flow.speed, flow.cosine, flow.sine, flow.angle
+    flows.per_speed[n] = flow.per_speed
     flows.moment[n], flows.drag[n], flows.stall_shift[n] = flow.moment, flow.drag, flow.stall_shift
 
 
@@ -34,6 +35,7 @@ def _keep(flows: Flows, n: int, flow: Flow) -> None:
 def kept_flow(flows: Flows, n: int) -> Flow:
     return Flow(
         flows.speed[n],
+        flows.per_speed[n],
         flows.cosine[n],
         flows.sine[n],
         flows.angle[n],
