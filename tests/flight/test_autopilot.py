@@ -42,3 +42,14 @@ def test_it_flies_every_flight_model_from_the_runway(physics):
     sim.reset(parked=True)
     hingeline.Autopilot(sim, heading=2.0).fly(180)
     assert (sim.instruments.altitude[0], sim.instruments.heading[0]) == pytest.approx((301, 2), rel=0.01)
+
+
+def test_it_keeps_to_the_runway_in_a_crosswind():
+    sim = simulation(world=hingeline.World(wind_ned=(0, 7, 0), wind_ground_share=1))
+    sim.reset(parked=True)
+    autopilot = hingeline.Autopilot(sim)
+    while sim.instruments.on_ground[0]:
+        assert abs(sim.state.position_ned[0, 1]) < 12
+        assert sim.state.time[0] < 60
+        autopilot.fly(0.5)
+    assert sim.state.position_ned[0, 0] > 200

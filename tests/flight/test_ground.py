@@ -73,3 +73,11 @@ def test_a_crash_names_what_hit_and_the_wreck_stays_there(attitude, cause):
     assert (sim.state.crashed[0], sim.state.crash_cause[0], sim.state.health[0]) == (True, cause, 0)
     np.testing.assert_array_equal(sim.state.position_ned, wreck)
     assert sim.instruments.rpm[0, 0] < 1
+
+
+def test_a_start_inside_the_ground_is_a_crash_and_no_catapult():
+    sim = simulation(count=2)
+    sim.reset(altitude=[-100, -3])
+    sim.step(2)
+    assert sim.state.crashed.all()
+    assert sim.instruments.altitude.tolist() == [-100, -3]

@@ -174,6 +174,13 @@ def test_a_name_that_is_taken_or_misspelt_is_refused():
     class Clashes(KinematicPhysics):
         axes = ("pitch",)
 
+    class Uncalled(KinematicPhysics):
+        def on_aero_step(self, craft, dt):
+            pass
+
+    with pytest.raises(HingelineError, match="on_aero_step would never run"):
+        simulation(physics=Uncalled)
+
     class Misnamed(KinematicPhysics):
         def control_laws(self, craft, dt):
             pass

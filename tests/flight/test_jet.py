@@ -1,4 +1,5 @@
 import json
+from itertools import product
 
 import numpy as np
 import pytest
@@ -140,3 +141,47 @@ def test_it_takes_off_raises_its_gear_and_holds_a_course(name):
     now = sim.instruments
     assert (now.altitude[0], now.heading[0]) == pytest.approx((1000, 1), rel=0.01)
     assert (sim.state.health[0], sim.state.gear_extension[0]) == (1, 0)
+
+
+@pytest.mark.parametrize("name", ["jet", "delta"])
+def test_no_mix_of_full_controls_passes_the_limits_or_departs(name):
+    starts = product([-1, 0, 1], [0, 1], [-1, 0, 1], [110, 200, 300, 420], [5000, 9000])
+    *controls, speed, altitude = np.array(list(starts)).T
+    sim, random = simulation(name, count=len(speed)), np.random.default_rng(0)
+    sim.reset(altitude=altitude, airspeed=speed)
+    sim.controls.throttle = 1.1
+    for seconds in (4, 1, 1, 1, 1):
+        sim.controls.pitch, sim.controls.roll, sim.controls.yaw = controls
+        least, most, alpha = extremes(sim, seconds)
+        assert -4 < least.min() < most.max() < 9.5
+        assert alpha.max() < np.radians(30)
+        assert np.abs(sim.state.rates_body[:, 0]).max() < 4.5
+        controls = random.integers(-1, 2, (3, sim.count))
+
+
+def test_a_jammed_gear_or_airbrake_is_jammed_for_the_physics_too():
+    sim = simulation("jet", count=2)
+    sim.reset(airspeed=150)
+    for part in sim.aircraft.parts:
+        if part.kind in ("gear", "airbrake"):
+            sim.jam(part.name, mask=[1])
+    sim.controls.gear = sim.controls.airbrake = 1
+    sim.step(600)
+    assert sim.state.gear_extension.tolist() == sim.state.airbrake_extension.tolist() == [1, 0]
+    assert sim.instruments.airspeed[0] < 145 < 149.9 < sim.instruments.airspeed[1]
+
+
+def test_the_gear_stays_down_under_the_aircrafts_weight():
+    sim = simulation("jet")
+    sim.reset(parked=True)
+    sim.controls.gear = 0
+    sim.step(600)
+    assert (sim.state.gear_extension[0], sim.state.health[0]) == (1, 1)
+
+
+def test_a_failed_trim_names_the_limiter():
+    found = simulation("jet", count=2).reset(altitude=9000, airspeed=[380, 80], turn_rate=[0.3, 0])
+    assert found.reasons == (
+        "lift: the turn needs 11.7 g, and the limiter allows 9",
+        "lift: the angle of attack is at the limiter's",
+    )

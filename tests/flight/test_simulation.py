@@ -182,6 +182,10 @@ def test_the_linear_model_predicts_a_small_input():
         (lambda sim: sim.reset(parked=True, altitude=5), "both parked and altitude"),
         (lambda sim: sim.reset(attitude=(0, 0, 0, 0)), "all zeros"),
         (lambda sim: sim.reset(mask=[True]), "2 booleans"),
+        (lambda sim: sim.reset(mask=[1, 1]), "names an aircraft twice"),
+        (lambda sim: sim.reset(flaps=30), "flaps is a share of its travel"),
+        (lambda sim: sim.reset(trim=0.2), "True or False"),
+        (lambda _: hingeline.PropPhysics(spool_time=-1), "spool_time cannot be negative"),
         (lambda sim: sim.step(-1), "steps must be a whole number"),
         (lambda sim: sim.step(0.5), "steps must be a whole number"),
         (lambda sim: sim.restore(simulation(count=3).snapshot()), "no snapshot of a simulation with this"),
@@ -220,3 +224,27 @@ def test_a_bad_number_written_in_place_stays_with_its_aircraft(bad):
             assert np.isfinite(
                 np.hstack([state.position_ned, state.velocity_ned, state.attitude, state.rates_body])
             ).all(), name
+
+
+def test_values_follow_the_order_of_an_index_mask():
+    sim = simulation(count=3)
+    sim.reset(mask=[2, 0, 1], altitude=[100, 200, 300])
+    assert sim.instruments.altitude.tolist() == [200, 300, 100]
+
+
+def test_a_trim_and_a_linear_model_allow_for_damage_and_jams():
+    sim, jams = simulation(count=3), np.full((3, len(builtin("trainer").parts)), np.nan)
+    jams[2, part_index(sim, "aileron_left")] = 0.1
+    found = sim.reset(airspeed=42, health=[1, 0.7, 1], part_override=jams)
+    assert found.throttle[1] * (0.25 + 0.75 * 0.7) == pytest.approx(found.throttle[0], rel=1e-3)
+    assert found.roll[2] < -0.2
+    assert sim.linearise(1).B[0, 3] == pytest.approx(0.775 * sim.linearise(0).B[0, 3], rel=1e-3)
+    sim.step(600)
+    assert sim.instruments.altitude == pytest.approx(1000, abs=0.01)
+
+
+def test_an_attitude_of_any_length_means_the_same():
+    sim = simulation(count=2)
+    sim.state.attitude[1] *= 3
+    sim.step(10)
+    np.testing.assert_allclose(*sim.state.velocity_ned, atol=1e-9)

@@ -47,6 +47,7 @@ def test_gusts_are_three_sines_and_half_as_strong_vertically():
 )
 def test_turbulence_has_drydens_variance_and_correlation(height_ft, lengths_ft, level_share):
     sim = floating(World(turbulence=2.0), 4000, altitude=height_ft * 0.3048, velocity_ned=(200, 0, 0))
+    assert sim.state.wind_ned[:, 2].std() == pytest.approx(2, rel=0.05)
     sim.step(2400)
     first, second = winds(sim, 2, 60)
     assert first.std(axis=0) == pytest.approx([2 * level_share, 2 * level_share, 2], rel=0.05)

@@ -54,8 +54,10 @@ def steady_climb(probe: Probe, airspeed: Floats, throttle: float, altitude: floa
 
     With the throttle closed the engines are stopped too, so that a jet's idle thrust does not stretch its glide.
     """
-    columns = altitude, airspeed, 0.0, 0.0, throttle, flaps, 0.0, 0.0, 0.0 if throttle else trim.ALL_STOPPED
-    found, _ = trim.solve(probe, trim.Condition(*np.broadcast_arrays(*columns)))
+    configured = Batch(probe.design, len(airspeed))
+    configured.controls.ignition = float(throttle > 0)
+    condition = trim.Condition.clean(altitude, airspeed, throttle, flaps)._replace(set_up=probe.set_up_of(configured))
+    found, _ = trim.solve(probe, condition)
     return np.where(found.failed, np.nan, found.climb)
 
 

@@ -2,7 +2,6 @@
 
 import math
 
-import numpy as np
 from msgspec import Struct
 
 from hingeline.aircraft.aircraft import Aircraft
@@ -62,8 +61,9 @@ def cruising(probe: Probe, altitude: float, airspeed: float | None) -> tuple[Con
         airspeed = min(float(starts.true_airspeed(airframe.cruise_speed, altitude, probe.world)), 0.9 * fastest)
     if not 0 < airspeed < fastest:
         raise HingelineError(f"The airspeed must be above 0 and below {fastest:g} m/s, not {airspeed:g}.")
-    columns = altitude, airspeed, 0.0, 0.0, math.nan if airframe.is_powered else 0.0, 0.0, 0.0, 0.0, 0.0
-    found, flying = trim.solve(probe, trim.Condition(*np.array(columns)[:, None]))
+    found, flying = trim.solve(
+        probe, trim.Condition.clean(altitude, airspeed, math.nan if airframe.is_powered else 0.0)
+    )
     alpha_deg, climb, throttle = math.degrees(found.alpha[0]), float(found.climb[0]), float(found.throttle[0])
     return Condition(altitude, airspeed, alpha_deg, round(climb, 9) + 0.0, throttle, found.reasons[0] or None), flying
 

@@ -39,9 +39,8 @@ class _Response(NamedTuple):
 
 
 def _responses(design: Design, world: World, speeds: Floats) -> Floats:
-    probe, zero = Probe(design, world), np.zeros_like(speeds)
-    throttle = zero + (0.5 if design.airframe.is_powered else 0.0)
-    solved, flying = trim.solve(probe, trim.Condition(zero, speeds, zero, zero, throttle, *[zero] * 4))
+    probe = Probe(design, world)
+    solved, flying = trim.solve(probe, trim.Condition.clean(0.0, speeds, 0.5 * design.airframe.is_powered))
     rows = []
     for index, speed in enumerate(speeds):
         a, b, _, _ = linearise(probe, flying, index)
@@ -68,7 +67,7 @@ class Autopilot:
         self._sim, self._airframe = sim, design.airframe
         self._speeds = design.airframe.stall_speed * np.array(_SCHEDULE)
         self._schedule = _responses(design, sim.world, self._speeds) if design.physics.trims else np.zeros(0)
-        self._runway_heading = now.heading
+        self._runway_heading, self._runway_start = now.heading, sim.state.position_ned[:, :2].copy()
         self.targets = LiveArrays({name: np.zeros(sim.count) for name in ("altitude", "heading", "airspeed")})
         self.targets.altitude = (
             now.altitude + 300.0 * (now.height <= design.airframe.reach) if altitude is None else altitude
@@ -96,7 +95,9 @@ class Autopilot:
         indicated, height, rolling = now.indicated_airspeed, now.height, now.on_ground
         response = _Response(*(np.interp(indicated, self._speeds, row) for row in self._schedule))
         speed = np.maximum(now.airspeed, 0.5 * airframe.stall_speed)
-        self._runway_heading = np.where(rolling & (now.ground_speed < 1.0), now.heading, self._runway_heading)
+        standing = rolling & (now.ground_speed < 1.0)
+        self._runway_heading[standing] = now.heading[standing]
+        self._runway_start[standing] = self._sim.state.position_ned[standing, :2]
         clear = np.clip(height / (10.0 + airframe.span) - 1.0, 0.0, 1.0) * ~rolling
 
         flaps_up = (clear >= 1.0) & (indicated > 1.25 * airframe.stall_speed)
@@ -137,7 +138,12 @@ class Autopilot:
         bandwidth, beta = 0.7 * _bandwidth(response.yaw_power), now.beta
         steady_r = turn_rate * np.cos(bank) * np.cos(pitch) + p * np.tan(np.clip(now.alpha, -0.5, 0.5))
         in_air = bandwidth * (1.4 * (steady_r - r) + 0.7 * bandwidth * beta) / response.yaw_power
-        on_runway = 4.0 * _wrapped(self._runway_heading - heading) - 0.3 * self._airframe.span**0.6 * r
+        north, east = (self._sim.state.position_ned[:, :2] - self._runway_start).T
+        off_centre = east * np.cos(self._runway_heading) - north * np.sin(self._runway_heading)
+        aim = self._runway_heading - np.clip(
+            off_centre / (2.0 * self._airframe.span + 1.5 * now.ground_speed), -0.3, 0.3
+        )
+        on_runway = 4.0 * _wrapped(aim - heading) - 0.3 * self._airframe.span**0.6 * r
         controls.yaw = np.clip(np.where(rolling, on_runway, in_air), -1.0, 1.0)
         yaw_trim = controls.yaw_trim + dt * 0.1 * bandwidth**3 * beta / response.yaw_power
         controls.yaw_trim = np.clip(yaw_trim, -1.0, 1.0) * ~rolling

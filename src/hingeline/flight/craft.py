@@ -127,6 +127,7 @@ class Command:
     pitch: float
     roll: float
     yaw: float
+    gear: float
     throttle: PerEngine
     running: PerEngine
     channels: PerChannel

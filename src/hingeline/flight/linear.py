@@ -52,7 +52,7 @@ def linearise(probe: Probe, batch: Batch, index: int) -> LinearModel:
     attitude = np.array(attitude_from(headings, pitches, banks)).T
     controls |= dict(zip(INPUTS, points[:, 12:].T, strict=True))
     linear, angular = probe.accelerations(
-        probe.settled(points[:, 11], attitude, points[:, :3], points[:, 3:6], controls)
+        probe.settled(points[:, 11], attitude, points[:, :3], points[:, 3:6], controls, probe.set_up_of(batch)[one])
     )
     heading_rate = (q * np.sin(banks) + r * np.cos(banks)) / np.cos(pitches)
     euler_rates = np.array([p + heading_rate * np.sin(pitches), q * np.cos(banks) - r * np.sin(banks), heading_rate]).T

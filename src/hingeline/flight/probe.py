@@ -10,6 +10,8 @@ from hingeline.flight.kernel.batch import Batch, Design
 from hingeline.flight.world import World
 from hingeline.physics.vectors import Quat, matrix_of
 
+_SET_UP = ("ignition", "engine_throttle", "part_override", "health", "destroyed")
+
 
 def ned_from_body(attitude: Floats) -> Floats:
     """(count, 3, 3), from (count, 4)."""
@@ -28,9 +30,26 @@ class Probe:
     def __init__(self, design: Design, world: World) -> None:
         self.design = design
         self.world = World(gravity=world.gravity, temperature_offset=world.temperature_offset)
+        carried = {*_SET_UP, *design.physics.axes, *design.physics.states}
+        self._set_up_rows = [
+            rows.start + field.first_row + row
+            for rows, fields in design.groups[:2]
+            for field in fields
+            for row in range(field.rows * (field.name in carried))
+        ]
+
+    def set_up_of(self, batch: Batch) -> Floats:
+        """A row for each aircraft: what bears on its steady flight, besides its motion and the pilot's controls."""
+        return np.asarray(batch.data[self._set_up_rows, : batch.count].T)
 
     def settled(
-        self, altitude: Floats, attitude: Floats, velocity_body: Floats, rates_body: Floats, controls: Mapping[str, Any]
+        self,
+        altitude: Floats,
+        attitude: Floats,
+        velocity_body: Floats,
+        rates_body: Floats,
+        controls: Mapping[str, Any],
+        set_up: Floats | None = None,
     ) -> Batch:
         """Aircraft in those states, with their parts and engines where the controls will take them."""
         batch = Batch(self.design, len(attitude))
@@ -38,6 +57,8 @@ class Probe:
         state.position_ned[:, 2], state.attitude[:], state.rates_body[:] = -altitude, attitude, rates_body
         state.velocity_ned[:] = in_ned(attitude, velocity_body)
         batch.external.ground_point_ned[:, 2] = 1e7
+        if set_up is not None and set_up.size:
+            batch.data[self._set_up_rows, : batch.count] = set_up.T
         for name, value in controls.items():
             getattr(batch.controls, name)[...] = value
         batch.settle(self.world)

@@ -9,12 +9,23 @@ from numpy.typing import NDArray
 from hingeline.arrays import Ints
 from hingeline.errors import HingelineError, suggestion
 from hingeline.flight import starts
-from hingeline.flight.kernel.batch import Batch, checked_numbers
+from hingeline.flight.kernel.batch import NAN_MEANS_UNSET, Batch, checked_numbers
+from hingeline.flight.probe import Probe
 from hingeline.flight.trim import Condition, Trim
 from hingeline.flight.world import World
 
 _PLACES = ("north", "east", "altitude", "heading", "airspeed", "climb", "turn_rate", "pitch", "bank")
-_CONTROLS = ("throttle", "flaps", "gear", "airbrake", "brake", "occupied", "ignition")
+_CONTROLS = (
+    "throttle",
+    "flaps",
+    "gear",
+    "airbrake",
+    "brake",
+    "occupied",
+    "ignition",
+    "engine_throttle",
+    "part_override",
+)
 _OWN_MOTION = ("attitude", "velocity_ned", "rates_body", "pitch", "bank")
 _CLASHES = {
     "position_ned": ("north", "east", "altitude"),
@@ -29,9 +40,17 @@ _CLASHES = {
 
 
 def fresh_batch(
-    old: Batch, world: World, which: Ints, values: Mapping[str, Any], parked: bool, trimmed: bool | None
+    old: Batch,
+    world: World,
+    which: Ints,
+    values: Mapping[str, Any],
+    parked: bool,
+    trimmed: bool | None,
+    noise_counters: Any,
 ) -> tuple[Batch, Trim | None]:
-    given = _checked(old, which, values)
+    if not isinstance(parked, bool | np.bool_) or not isinstance(trimmed, bool | np.bool_ | None):
+        raise HingelineError("parked and trim are each one True or False, for all the aircraft that are reset.")
+    given, trimmed = _checked(old, which, values), trimmed if trimmed is None else bool(trimmed)
     _refuse_clashes({*given, f"trim={trimmed}", *(["parked"] if parked else [])})
     batch = Batch(old.design, len(which))
     batch.data[old.own_rows.stop :, : len(which)] = old.data[old.own_rows.stop :, which]
@@ -41,8 +60,13 @@ def fresh_batch(
         "position_ned", np.array([given.get("north", zero), given.get("east", zero), zero]).T
     )
     batch.controls.gear = float(parked or not airframe.gear_retracts)
-    for name in given.keys() & _CONTROLS:
+    for name in given.keys() & {*_CONTROLS, *old.design.physics.axes}:
         setattr(batch.controls, name, given[name])
+
+    placed_here = {"attitude", "throttle", "position_ned"}
+    stated = {name: given[name] for name in given.keys() & vars(state).keys() - placed_here}
+    _assign(batch, {name: stated[name] for name in stated.keys() - {"velocity_ned", "rates_body", "active"}})
+    state.noise_counter = stated.get("noise_counter", noise_counters)
 
     trim = None
     if parked:
@@ -55,13 +79,12 @@ def fresh_batch(
         altitude = -state.position_ned[:, 2]
         airspeed = given.get("airspeed", starts.true_airspeed(airframe.cruise_speed, altitude, world))
         if trimmed is not False and old.design.physics.trims and not given.keys() & _OWN_MOTION:
-            trim = starts.place_trimmed(batch, world, _condition(batch, given, altitude, airspeed), heading)
+            trim = starts.place_trimmed(batch, world, _condition(batch, world, given, altitude, airspeed), heading)
         else:
             starts.place_untrimmed(batch, given, airspeed)
         batch.find_forces(world)
         state.velocity_ned[:] += state.wind_ned
 
-    stated = {name: given[name] for name in given.keys() & vars(state).keys() - {"attitude", "throttle"}}
     _assign(batch, stated)
     batch.settle(world)
     _assign(batch, stated)  # settling moves what lags, even where it was stated
@@ -76,14 +99,17 @@ def _assign(batch: Batch, values: Mapping[str, NDArray[Any]]) -> None:
 def _checked(old: Batch, which: Ints, values: Mapping[str, Any]) -> dict[str, NDArray[Any]]:
     given = {}
     for name, value in values.items():
-        if name not in (*_PLACES, *_CONTROLS, *vars(old.state)):
+        if name not in (*_PLACES, *_CONTROLS, *old.design.physics.axes, *vars(old.state)):
             known = [*_PLACES, *_CONTROLS, "parked", "trim", "mask", "seed", *vars(old.state)]
             raise HingelineError(f"reset takes no '{name}'. {suggestion(name, known)}")
         if value is None:
             continue
         arrays = vars(old.controls) | vars(old.state)
         each = arrays[name].shape[1:] if name in arrays else ()
-        given[name] = for_chosen(name, value, each, which, old.count)
+        given[name] = for_chosen(name, value, each, which, old.count, allow_nan=name in NAN_MEANS_UNSET)
+        most = {"throttle": old.design.airframe.max_throttle, **dict.fromkeys(_CONTROLS[1:5], 1.0)}.get(name)
+        if most and not ((given[name] >= 0) & (given[name] <= most)).all():
+            raise HingelineError(f"{name} is a share of its travel, from 0 to {most:g}.")
     return given
 
 
@@ -91,7 +117,7 @@ def for_chosen(
     name: str, value: Any, each: tuple[int, ...], which: Ints, count: int, allow_nan: bool = False
 ) -> NDArray[Any]:
     """A value may be one for all, one for each aircraft in the simulation, or one for each of those chosen."""
-    if len(which) != count and np.shape(np.asarray(value, object)) == (len(which), *each):
+    if np.shape(np.asarray(value, object)) == (len(which), *each):
         return checked_numbers(name, value, (len(which), *each), allow_nan)
     return checked_numbers(name, value, (count, *each), allow_nan)[which]
 
@@ -102,19 +128,21 @@ def _refuse_clashes(asked: set[str]) -> None:
             raise HingelineError(f"reset cannot take both {name} and {clashing[0]}. Leave one of them out.")
 
 
-def _condition(batch: Batch, given: Mapping[str, NDArray[Any]], altitude: Any, airspeed: Any) -> Condition:
+def _condition(
+    batch: Batch, world: World, given: Mapping[str, NDArray[Any]], altitude: Any, airspeed: Any
+) -> Condition:
     if (airspeed <= 0).any():
         raise HingelineError(
             "Steady flight needs an airspeed above 0. To start at rest, pass parked=True or trim=False."
         )
     zero, controls = np.zeros(batch.count), batch.controls
-    stopped = controls.ignition <= 0.5
+    stopped = (controls.ignition <= 0.5) | batch.state.destroyed[:, None]
     powered = batch.design.airframe.is_powered & ~(stopped.all(axis=1) & stopped.any(axis=1)) | ("climb" in given)
     throttle = given.get("throttle", np.where(powered & controls.occupied, np.nan, 0.0))
     climb, turn_rate = given.get("climb", zero), given.get("turn_rate", zero)
     if (np.abs(climb) > airspeed).any():
         raise HingelineError("The climb cannot be faster than the airspeed. Both are in m/s.")
     columns = altitude, airspeed, climb, turn_rate, throttle, controls.flaps, controls.gear, controls.airbrake
-    return Condition(
-        *(np.asarray(column, float) for column in (*columns, stopped @ 2.0 ** np.arange(stopped.shape[1])))
+    return Condition._make(
+        [*(np.asarray(column, float) for column in columns), Probe(batch.design, world).set_up_of(batch)]
     )

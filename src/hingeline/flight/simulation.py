@@ -5,6 +5,7 @@ import operator
 import os
 import warnings
 from dataclasses import dataclass
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -65,11 +66,18 @@ class Simulation:
             raise HingelineError(f"A simulation needs an aircraft: pass hingeline.load({aircraft!r}).")
         if not (isinstance(dt, int | float | np.floating) and 0 < dt <= 10):
             raise HingelineError(f"dt is the step in seconds, above 0 and up to 10, not {dt!r}.")
+        if not isinstance(world, World | None):
+            raise HingelineError(f"world must be a hingeline.World, not {world!r}.")
         self.aircraft, self._dt, self._world, self._unstepped_time = aircraft, float(dt), world or World(), 0.0
         self.threads = (os.cpu_count() or 1) if threads is None else _whole("threads", threads, 1, 256)
         count, seed = _whole("count", count, 1, MOST_AIRCRAFT), _whole("seed", seed, 0, math.inf)
         self._batch = Batch(design_for(aircraft, physics), count)
         self._reset(np.arange(count), seed, False, None, {})
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if "_batch" in vars(self) and name in vars(self.controls):
+            raise AttributeError(f"A control is set as sim.controls.{name}.")
+        super().__setattr__(name, value)
 
     @property
     def count(self) -> int:
@@ -125,7 +133,7 @@ class Simulation:
 
     def advance(self, seconds: float) -> int:
         """Take the whole steps that fit in a frame of any length, and keep the rest for later. Returns how many."""
-        if not 0 <= seconds < math.inf:
+        if not (isinstance(seconds, Real) and 0 <= float(seconds) < math.inf):
             raise HingelineError(f"advance takes a finite number of seconds, 0 or more, not {seconds!r}.")
         steps = int((self._unstepped_time + seconds) / self._dt + 1e-9)
         self._unstepped_time = max(self._unstepped_time + seconds - steps * self._dt, 0.0)
@@ -146,7 +154,8 @@ class Simulation:
         presses: Any = [
             checked_numbers(*named, (self.count,)) for named in (("pitch", pitch), ("roll", roll), ("yaw", yaw))
         ]
-        self.state.attitude = np.array(self.physics.pressed(Quat(*self.state.attitude.T), *presses)).T
+        free = self.state.active & ~self.state.crashed
+        self.state.attitude[free] = np.array(self.physics.pressed(Quat(*self.state.attitude.T), *presses)).T[free]
         self._batch.find_forces(self._world)
 
     def command(self, name: str, value: ArrayLike, mask: ArrayLike | None = None) -> None:
@@ -188,7 +197,7 @@ class Simulation:
         found = self._reset(self._chosen(mask), seed, parked, trim, values)
         if found and found.failed.any():
             reason = found.reasons[int(found.failed.argmax())]
-            warnings.warn(f"No steady flight ({reason}). See state.trim_failed.", TrimWarning, stacklevel=2)
+            warnings.warn(f"No steady flight: it starts as near to it as it can ({reason}).", TrimWarning, stacklevel=2)
         return found
 
     def _reset(self, which: Ints, seed: int | None, parked: bool, trim: bool | None, values: Any) -> Trim | None:
@@ -197,9 +206,7 @@ class Simulation:
         counters = self.state.noise_counter[which]
         if seed is not None:
             counters = np.random.default_rng(_whole("seed", seed, 0, math.inf)).integers(2**52, size=self.count)[which]
-        fresh, found = fresh_batch(self._batch, self._world, which, values, parked, trim)
-        if "noise_counter" not in values:
-            fresh.state.noise_counter = counters
+        fresh, found = fresh_batch(self._batch, self._world, which, values, parked, trim, counters)
         rows = self._batch.own_rows
         everyone = len(which) == self.count and (which[1:] > which[:-1]).all()
         self._batch.data[rows, slice(self.count) if everyone else which] = fresh.data[rows, : len(which)]
@@ -211,9 +218,12 @@ class Simulation:
         if mask is None:
             return np.arange(self.count)
         try:
-            return np.arange(self.count)[np.atleast_1d(mask) if np.size(mask) else []].reshape(-1)
+            which = np.arange(self.count)[np.atleast_1d(mask) if np.size(mask) else []].reshape(-1)
         except IndexError:
             raise HingelineError(f"mask must be {self.count} booleans, or indices below {self.count}.") from None
+        if len(np.unique(which)) < len(which):
+            raise HingelineError("mask names an aircraft twice. If it holds zeros and ones, pass mask.astype(bool).")
+        return which
 
     def snapshot(self) -> Snapshot:
         return Snapshot(self._batch.data.copy(), self.count, self._unstepped_time)

@@ -78,7 +78,7 @@ def ground_altitude(batch: Batch, world: World) -> Floats:
 
 def place_trimmed(batch: Batch, world: World, condition: trim.Condition, heading: Floats) -> trim.Trim:
     """Put each aircraft in steady flight through still air. Equal conditions are solved once."""
-    table = np.nan_to_num(np.array(condition).T, nan=-1.0)
+    table = np.ascontiguousarray(np.column_stack(condition)).view(np.int64)  # as bits, so that NaN equals NaN
     if (table == table[0]).all():
         distinct, which = np.zeros(1, int), np.zeros(len(table), int)
     else:

@@ -1,5 +1,6 @@
 """Finds the attitude and controls of steady flight, for many conditions at once."""
 
+import math
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -7,6 +8,7 @@ import numpy as np
 
 from hingeline.arrays import Bools, Floats
 from hingeline.flight.kernel.batch import Batch
+from hingeline.flight.models.jet import JetPhysics
 from hingeline.flight.probe import Probe, in_body
 from hingeline.physics.air import STANDARD_GRAVITY
 from hingeline.physics.vectors import attitude_from, product
@@ -14,7 +16,6 @@ from hingeline.physics.vectors import attitude_from, product
 # The unknowns. The last is the throttle, or the flight path's angle where the throttle is given.
 _ALPHA, _BETA, _BANK, _PITCH, _ROLL, _YAW, _POWER = range(7)
 _LARGEST_MOVE = np.array([0.08, 0.1, 0.5, 0.5, 0.5, 0.5, 0.5])
-ALL_STOPPED = 2.0**32 - 1
 _NUDGE = 1e-6
 _TOLERANCE, _ACCEPTED = 1e-9, 1e-5  # in g
 _MOST_ITERATIONS = 30
@@ -34,8 +35,14 @@ class Condition(NamedTuple):
     flaps: Floats
     gear: Floats
     airbrake: Floats
-    stopped: Floats
-    """The engines whose ignition is off, as the bits of a whole number."""
+    set_up: Floats
+    """See `Probe.set_up_of`. With no columns, that of a fresh aircraft."""
+
+    @classmethod
+    def clean(cls, altitude: Any, airspeed: Any, throttle: Any, flaps: float = 0.0) -> "Condition":
+        """Straight, with gear and airbrake in; level unless the throttle is given."""
+        *columns, last = np.broadcast_arrays(np.atleast_1d(altitude), airspeed, 0.0, 0.0, throttle, flaps, 0.0, 0.0)
+        return cls._make([*columns, last, np.zeros((len(last), 0))])
 
     def at(self, which: Any) -> "Condition":
         return Condition(*(column[which] for column in self))
@@ -85,10 +92,8 @@ def _flying(probe: Probe, condition: Condition, unknowns: Floats) -> Batch:
     controls = {"trim": pitch, "roll_trim": roll, "yaw_trim": yaw}
     controls |= {"throttle": np.where(finds_throttle, power, condition.throttle)}
     controls |= {name: getattr(condition, name) for name in ("flaps", "gear", "airbrake")}
-    controls["ignition"] = 1 - (
-        condition.stopped.astype(int)[:, None] >> np.arange(len(probe.design.airframe.engines)) & 1
-    )
-    return probe.settled(condition.altitude, attitude, (direction * condition.airspeed).T, rates_body, controls)
+    velocity_body = (direction * condition.airspeed).T
+    return probe.settled(condition.altitude, attitude, velocity_body, rates_body, controls, condition.set_up)
 
 
 def _residuals(probe: Probe, condition: Condition, unknowns: Floats) -> Floats:
@@ -148,6 +153,16 @@ def _least_squares(slopes: Floats, residuals: Floats) -> Floats:
 def _reason(probe: Probe, condition: Condition, unknowns: Floats, residuals: Floats, stalled: bool) -> str:
     if stalled and residuals[2] > _ACCEPTED:
         return "lift: the wing stalls before it carries the load"
+    model, load = probe.design.physics, math.hypot(1.0, condition.turn_rate * condition.airspeed / STANDARD_GRAVITY)
+    if isinstance(model, JetPhysics) and model.limiter:
+        if load > model.max_load:
+            return f"lift: the turn needs {load:.1f} g, and the limiter allows {model.max_load:g}"
+        if unknowns[_ALPHA] > 0.97 * model.max_alpha:
+            return "lift: the angle of attack is at the limiter's"
+    if np.isnan(condition.throttle) and not probe.design.airframe.is_powered:
+        return "thrust: it has no engine, and can only glide"
+    if not np.isnan(condition.throttle) and abs(unknowns[_POWER]) > 1.5:
+        return f"thrust: it gains speed even going straight {'up' if unknowns[_POWER] > 0 else 'down'}"
     for axis, name, ends in (
         (_PITCH, "pitch", ("forward", "back")),
         (_ROLL, "roll", ("left", "right")),

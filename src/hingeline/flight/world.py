@@ -34,12 +34,17 @@ class HeightField:
     """
 
     def __init__(self, heights: ArrayLike, spacing: float, origin: tuple[float, float] = (0.0, 0.0)) -> None:
-        self.heights: Floats = np.require(heights, float, ["C", "W", "A"])
+        self._heights: Floats = np.require(heights, float, ["C", "W", "A"])
         if self.heights.ndim != 2 or min(self.heights.shape) < 2 or not np.isfinite(self.heights).all():
             raise HingelineError("A height field needs a 2-D array of finite heights, at least 2 by 2.")
-        if not (0 < spacing < np.inf and np.isfinite(origin).all()):
-            raise HingelineError("A height field needs a spacing above 0 and a finite origin, both in metres.")
+        if np.shape(spacing) or np.shape(origin) != (2,) or not (0 < spacing < np.inf and np.isfinite(origin).all()):
+            raise HingelineError("A height field needs one spacing above 0 and an origin of (north, east), in metres.")
         self.grid = Grid(self.heights.shape[0], self.heights.shape[1], *origin, spacing)
+
+    @property
+    def heights(self) -> Floats:
+        """Change it in place: `field.heights[:] = ...`."""
+        return self._heights
 
 
 @dataclass

@@ -102,7 +102,7 @@ def flow_at(panel: Panel, air_velocity: Vec3, deflections: list[float], deflecti
 
 @law
 def _stall(angle: float, below: float, above: float, cosine: float) -> tuple[float, float, float]:
-    """The angle that attached flow follows, the share of the flow that is attached, and the normal force of the rest."""
+    """The angle that attached flow follows, the share of the flow that is attached, and the rest's normal force."""
     followed = clip(angle, below, above)
     if not any_of((followed != angle) | (cosine < 0.25)):
         return followed, zero_like(angle) + 1.0, zero_like(angle)

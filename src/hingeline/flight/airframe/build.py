@@ -15,11 +15,11 @@ from hingeline.flight.airframe.contacts import contacts_of, longest_stable_step
 from hingeline.flight.airframe.engines import engines_of, top_speed_guess
 from hingeline.flight.airframe.handling import handling_of
 from hingeline.flight.airframe.panels import panels_of
-from hingeline.flight.airframe.tables import Airframe, Deflection, MovingPart, vector
+from hingeline.flight.airframe.tables import Airframe, Deflection, Indicator, MovingPart, vector
 from hingeline.physics.air import SEA_LEVEL_DENSITY, STANDARD_GRAVITY
 from hingeline.physics.fuselage import Body
 from hingeline.physics.vectors import Mat3
-from hingeline.rig.mixing import FULL_REHEAT
+from hingeline.rig.mixing import FULL_REHEAT, Inputs, channels_from, mixed
 from hingeline.rig.table import mixing_table
 
 _WHEEL_DRAG = 0.6  # a wheel and its leg, on the square of its radius (Hoerner: Cd 0.25 on the frontal area, doubled)
@@ -70,6 +70,8 @@ def airframe_of(aircraft: Aircraft, axes: Sequence[str] = ()) -> Airframe:
         or handling.yaw_stiffness < 0.005 * area * span,
         body=body,
         parts=parts,
+        gear_parts=_indicators(aircraft, parts, "gear", deflections),
+        airbrake_parts=_indicators(aircraft, parts, "airbrake", deflections),
         deflections=deflections,
         panels=panels,
         induced=[[vector(column) for column in padded[row : row + 3].T] for row in range(0, len(padded), 3)],
@@ -138,6 +140,17 @@ def _critical_mach(description: Description) -> float:
     cosine = math.cos(math.atan2(aft + (tip.chord_m - root.chord_m) / 4, math.hypot(right, up)))
     divergence = 0.92 / cosine - wing.aerofoil.thickness / cosine**2 - 0.03 / cosine**3
     return float(np.clip(divergence - 0.06, 0.5, 0.88))
+
+
+def _indicators(
+    aircraft: Aircraft, parts: Sequence[MovingPart], kind: str, on_panels: Sequence[Deflection]
+) -> list[Indicator]:
+    ends, found = [channels_from(Inputs(**{kind: lever})) for lever in (0.0, 1.0)], []
+    for part, row in ((part, part.mixing) for part in parts if aircraft.parts[part.number].kind == kind):
+        stowed, out = (mixed(row, channels[row.first], channels[row.second]) for channels in ends)
+        if out != stowed and all(deflection.part != part.number for deflection in on_panels):
+            found.append(Indicator(part.number, stowed, out - stowed))
+    return found
 
 
 def _moving_parts(aircraft: Aircraft, axes: Sequence[str]) -> list[MovingPart]:

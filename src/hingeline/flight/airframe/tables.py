@@ -33,6 +33,14 @@ class Deflection(NamedTuple):
     """The reciprocal of the angle by which a flap has lost 30% of its effect; 0 for an all-moving surface."""
 
 
+class Indicator(NamedTuple):
+    """A part that shows how far out the gear or the fuselage's airbrake is."""
+
+    part: int
+    stowed: float
+    travel: float
+
+
 class Handling(NamedTuple):
     """Linear derivatives, as forces and moments over dynamic pressure. Vectors are roll, pitch and yaw."""
 
@@ -73,6 +81,8 @@ class Airframe(NamedTuple):
     """In pitch or in yaw, with no help from a control law."""
     body: Body
     parts: Sequence[MovingPart]
+    gear_parts: Sequence[Indicator]
+    airbrake_parts: Sequence[Indicator]
     deflections: Sequence[Deflection]
     panels: Sequence[Panel]
     induced: Sequence[Sequence[Vec3]]

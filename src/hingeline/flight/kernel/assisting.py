@@ -97,6 +97,23 @@ def damp_rates(craft: Craft) -> None:
 
 
 @law
+def prevent_departure(craft: Craft, max_roll_rate: float, max_alpha: float) -> None:
+    """A quick roll trades attack for sideslip faster than any elevator can answer (Phillips's inertia coupling).
+
+    So roll gives way to pitch, the pedals give way to both, and what is left over is fed back hard.
+    """
+    command, air, power, p = craft.command, craft.air, _control_power(craft), craft.state.rates_body.x
+    used = at_most(at_least(abs(craft.state.stick_pitch), at_least(air.alpha / max_alpha, -8.0 * air.alpha)), 1.0)
+    share = 1.0 - 0.7 * used * used
+    most_rate = max_roll_rate * share
+    command.roll = command.roll * share - 10.0 * (p - clip(p, -most_rate, most_rate)) / power.x
+    flying = (air.velocity_body.x > 0.3 * craft.airframe.stall_speed) & (not craft.state.on_ground)
+    beta, most_beta = air.velocity_body.y / at_least(air.speed, 1.0), at_most(3.0 / _load_per_alpha(craft), 0.2) * share
+    pedals = command.yaw * share * at_least(1.0 - abs(p), 0.0)
+    command.yaw = where(flying, pedals + 12.0 * (beta - clip(beta, -most_beta, most_beta)) / power.z, command.yaw)
+
+
+@law
 def limit(craft: Craft, loads: tuple[float, float], alphas: tuple[float, float], dt: float) -> None:
     """Allow only the pitch acceleration from which the aircraft can still settle on its limit.
 

@@ -23,7 +23,7 @@ from hingeline.rig.mixing import Channels
 
 _LONG_AFTER_S = 1e9
 _LEAST_STEPS_A_THREAD = 2048  # less work than this is done sooner than it is handed over
-_NAN_MEANS_UNSET = ("engine_throttle", "part_override")
+NAN_MEANS_UNSET = ("engine_throttle", "part_override")
 
 
 class LiveArrays:
@@ -38,7 +38,7 @@ class LiveArrays:
     def __setattr__(self, name: str, value: Any) -> None:
         array = getattr(self, name)
         if type(value) is not float or not math.isfinite(value):
-            value = checked_numbers(name, value, array.shape, allow_nan=name in _NAN_MEANS_UNSET)
+            value = checked_numbers(name, value, array.shape, allow_nan=name in NAN_MEANS_UNSET)
         array[...] = value
 
     def __repr__(self) -> str:

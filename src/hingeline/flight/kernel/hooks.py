@@ -20,6 +20,7 @@ from numba.extending import overload, overload_method
 from hingeline.errors import HingelineError
 from hingeline.flight.kernel.complaints import explained, place_of
 from hingeline.flight.models.base import Physics
+from hingeline.flight.models.classic import ClassicPhysics
 from hingeline.physics import maths
 from hingeline.physics.compiled.each_lane import for_every_lane, narrowed
 from hingeline.physics.compiled.lanes import LANES, MASK
@@ -47,8 +48,12 @@ class Hooks:
         known = _methods(tuple(owner for owner in self._model.__mro__ if _is_library(owner.__module__)))
         called = {name for body in self._bodies.values() for name in _names(body.__code__)}
         for name in self._methods.keys() - known.keys() - called:
+            place = place_of(self._bodies[self._methods[name]])
+            if hasattr(ClassicPhysics, name):
+                raise HingelineError(
+                    f"{place} would never run: only classic, prop and jet call it. Subclass one of them."
+                )
             if close := get_close_matches(name, known, n=1, cutoff=0.8):
-                place = place_of(self._bodies[self._methods[name]])
                 raise HingelineError(f"{place} is no hook, and nothing calls it. Did you mean '{close[0]}'?")
 
     def register(self, model_type: type) -> None:

@@ -6,7 +6,18 @@ from hingeline.flight.craft import Craft
 from hingeline.physics.law import law
 from hingeline.physics.maths import any_of, at_least, where
 from hingeline.physics.rigid_body import rotated, translated
-from hingeline.physics.vectors import Quat, Vec3, choose, choose_attitude, cross, dot, length, times, transposed_times
+from hingeline.physics.vectors import (
+    Quat,
+    Vec3,
+    choose,
+    choose_attitude,
+    cross,
+    dot,
+    length,
+    normalised,
+    times,
+    transposed_times,
+)
 
 _STILL = Vec3(0.0, 0.0, 0.0)
 _LEVEL = Quat(1.0, 0.0, 0.0, 0.0)
@@ -64,6 +75,10 @@ def move_to(craft: Craft, position_ned: Vec3, velocity_ned: Vec3, attitude: Quat
 def guard(craft: Craft, max_speed: float, max_rate: float) -> None:
     """Mend a state that a teleport or a bad number has spoilt, before any force is worked out from it."""
     state = craft.state
+    w, x, y, z = state.attitude
+    stretched = abs(w * w + x * x + y * y + z * z - 1.0) > 1e-9
+    if any_of(stretched):
+        state.attitude = choose_attitude(stretched, normalised(state.attitude), state.attitude)
     speed_squared, rate_squared = dot(state.velocity_ned, state.velocity_ned), dot(state.rates_body, state.rates_body)
     sound = (speed_squared <= max_speed * max_speed) & (rate_squared <= max_rate * max_rate)
     if any_of(not sound):
@@ -107,6 +122,7 @@ def _forget_what_is_not_finite(craft: Craft) -> None:
     state.health, state.rolling_speed = _or_zero(state.health), _or_zero(state.rolling_speed)
     state.stick_pitch, state.stick_roll = _or_zero(state.stick_pitch), _or_zero(state.stick_roll)
     state.stick_yaw, state.throttle = _or_zero(state.stick_yaw), _or_zero(state.throttle)
+    state.gear_extension, state.airbrake_extension = _or_zero(state.gear_extension), _or_zero(state.airbrake_extension)
     for part in craft.airframe.parts:
         state.part_values[part.number] = _or_zero(state.part_values[part.number])
     for engine in craft.airframe.engines:

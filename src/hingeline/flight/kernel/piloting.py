@@ -1,8 +1,10 @@
 """The stages from the pilot's hands to the parts: slew, trim, mixing, overrides and rate limits."""
 
 import math
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from hingeline.flight.airframe.tables import Indicator
 from hingeline.flight.craft import Craft
 from hingeline.physics.compiled.columns import store_all
 from hingeline.physics.law import law
@@ -34,6 +36,16 @@ def _trimmed(stick: float, trim: float) -> float:
 
 
 @law
+def _as_overridden(craft: Craft, parts: Sequence[Indicator], lever: float) -> float:
+    """Each part that is commanded or jammed takes its share of the travel away from the lever."""
+    extension = lever
+    for part in parts:
+        share = (craft.controls.part_override[part.part] - part.stowed) / part.travel
+        extension += where(abs(share) < math.inf, clip(share, 0.0, 1.0) - lever, 0.0) / len(parts)
+    return extension
+
+
+@law
 def follow_pilot(model: "Physics", craft: Craft, dt: float) -> None:
     controls, state, command, airframe = craft.controls, craft.state, craft.command, craft.airframe
     seated, rate = controls.occupied, model.stick_rate
@@ -43,9 +55,11 @@ def follow_pilot(model: "Physics", craft: Craft, dt: float) -> None:
     controls.throttle = where(seated, controls.throttle, 0.0)
     lever = within(controls.throttle, 0.0, airframe.max_throttle)
     state.throttle = _slewed(state.throttle, lever, model.throttle_rate, dt) * seated
-    gear = within(controls.gear, 0.0, 1.0) if airframe.gear_retracts else 1.0
+    held_down = state.on_ground & (state.gear_extension >= 1.0)  # by the weight on its wheels
+    command.gear = where(held_down | (not airframe.gear_retracts), 1.0, within(controls.gear, 0.0, 1.0))
+    gear = _as_overridden(craft, airframe.gear_parts, command.gear)
     state.gear_extension = approach(state.gear_extension, gear, dt / _GEAR_TRAVEL_S)
-    airbrake = within(controls.airbrake, 0.0, 1.0)
+    airbrake = _as_overridden(craft, airframe.airbrake_parts, within(controls.airbrake, 0.0, 1.0))
     state.airbrake_extension = approach(state.airbrake_extension, airbrake, dt / _AIRBRAKE_TRAVEL_S)
 
     command.pitch = _trimmed(state.stick_pitch, controls.trim)
@@ -78,7 +92,7 @@ def _mixing_inputs(model: "Physics", craft: Craft) -> Inputs:
         throttle_right=throttle_right,
         flaps=clip(model.flap_target_angle(craft) / craft.airframe.full_flap_angle, 0.0, 1.0),
         airbrake=within(controls.airbrake, 0.0, 1.0),
-        gear=within(controls.gear, 0.0, 1.0) if craft.airframe.gear_retracts else 1.0,
+        gear=command.gear,
         alpha=craft.air.alpha,
         spin_left=spin_left,
         spin_right=spin_right,

@@ -4,8 +4,8 @@ from hingeline.flight.craft import Craft
 from hingeline.physics.air import atmosphere
 from hingeline.physics.ground import Ground, field_under, plane_under
 from hingeline.physics.law import law
-from hingeline.physics.maths import at_least, atan2
-from hingeline.physics.vectors import Vec3, dot, length, matrix_of, transposed_times, unit
+from hingeline.physics.maths import any_of, at_least, atan2
+from hingeline.physics.vectors import Vec3, choose, dot, length, matrix_of, transposed_times, unit
 from hingeline.physics.wind import dryden, gust, steady_wind, white_noise
 
 
@@ -22,6 +22,11 @@ def _turbulence_ned(craft: Craft, dt: float) -> Vec3:
     # Air that blows past a parked aircraft brings its eddies with it.
     flown = at_least(length(state.velocity_ned - state.wind_ned), 1.0) * dt
     noise = white_noise(state.noise_counter)
+    unstirred = dot(state.turbulence_first, state.turbulence_first) == 0.0
+    if any_of(unstirred):  # start the filters from their steady spread, so that a short flight meets all of it
+        first, other = white_noise(state.noise_counter + 2.0**40), white_noise(state.noise_counter + 2.0**41)
+        state.turbulence_first = choose(unstirred, first, state.turbulence_first)
+        state.turbulence_second = choose(unstirred, (first + other) * 0.5, state.turbulence_second)
     eddy, state.turbulence_first, state.turbulence_second = dryden(
         state.turbulence_first, state.turbulence_second, noise, craft.air.height, flown
     )

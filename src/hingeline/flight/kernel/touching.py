@@ -47,7 +47,8 @@ def _add_contact_load(craft: Craft, contact: Contact, brake: float, steer: float
         state.rolling_speed = where(touching, rolling * (1.0 - brake * (abs(rolling) < 1.0)), state.rolling_speed)
 
     overturned = upward.z > 0.0
-    impact = where(overturned, 1.0, impact_damage(contact, closing))
+    buried = depth > 6.0 * contact.sag + 0.1 * airframe.reach  # put there, not flown there: no spring should answer
+    impact = where(overturned | buried, 1.0, impact_damage(contact, closing))
     damage = where(touching & ((depth <= 1.05 * closing * dt) | (impact >= 1.0)), impact, 0.0)
     if not contact.is_wheel:
         wear = length(velocity) * load / (airframe.stall_speed * airframe.mass * STANDARD_GRAVITY)

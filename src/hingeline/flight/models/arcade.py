@@ -1,7 +1,6 @@
 """The arcade model: real thrust, lift and drag, and controls that act straight on the spin."""
 
 import math
-from dataclasses import fields
 from typing import Any, Self
 
 from hingeline.errors import HingelineError
@@ -46,10 +45,9 @@ class ArcadePhysics(Physics):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        for name in (field.name for field in fields(ArcadePhysics) if field.name != "incidence"):
-            divides = name in ("top_speed", "stall_speed", "stall_angle", "control_speed")
-            if getattr(self, name) < 0 or (divides and not getattr(self, name)):
-                raise HingelineError(f"ArcadePhysics's {name} must be {'above 0' if divides else '0 or more'}.")
+        for name in ("top_speed", "stall_speed", "stall_angle", "control_speed"):
+            if not getattr(self, name):
+                raise HingelineError(f"ArcadePhysics's {name} must be above 0.")
 
     @classmethod
     def fitted_to(cls, airframe: Airframe, **parameters: Any) -> Self:
@@ -74,7 +72,7 @@ class ArcadePhysics(Physics):
             "max_load": max_load,
             "pitch_rate": turn_rate + 1.1 * cls.stability * (cls.stall_angle * lift - cls.incidence),
             "roll_rate": roll_rate,
-            "yaw_rate": min(0.8 * STANDARD_GRAVITY / speed, 0.4),
+            "yaw_rate": min(max(0.8 * STANDARD_GRAVITY / speed, 0.12), 0.4),
         }
         if airframe.engines:
             found |= {"idle_rpm": airframe.engines[0].idle_rpm, "max_rpm": airframe.engines[0].max_rpm}

@@ -54,7 +54,7 @@ class Physics:
             value = getattr(self, field.name)
             if isinstance(value, Real) and not isfinite(value):
                 raise HingelineError(f"{type(self).__name__}'s {field.name} must be a finite number, not {value}.")
-            if isinstance(value, Real) and value < 0 and hasattr(Physics, field.name):
+            if isinstance(value, Real) and value < 0 and _is_a_size(type(self), field.name):
                 raise HingelineError(f"{type(self).__name__}'s {field.name} cannot be negative.")
 
     @classmethod
@@ -79,3 +79,9 @@ class Physics:
     def advance(self, craft: Craft, dt: float, lag_dt: float) -> None:
         """Move the aircraft. While a trim is sought `dt` is 0, and `lag_dt`, for things that lag, is very long."""
         raise NotImplementedError
+
+
+def _is_a_size(model: type, name: str) -> bool:
+    """Whether it is one of our own parameters that only a number from 0 up makes sense for."""
+    ours = next(owner for owner in model.__mro__ if owner.__module__.startswith("hingeline."))
+    return hasattr(ours, name) and name not in ("incidence", "min_load", "min_alpha")

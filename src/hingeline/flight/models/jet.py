@@ -38,6 +38,8 @@ class JetPhysics(PropPhysics):
     def control_law(self, craft: Craft, dt: float) -> None:
         if self.stiffening:
             assisting.stiffen(craft, self.max_load, self.max_roll_rate)
+        if self.limiter:
+            assisting.prevent_departure(craft, self.max_roll_rate, self.max_alpha)
         if self.augmentation:
             assisting.augment(craft)
         if self.dampers:
