@@ -143,7 +143,7 @@ class Autopilot:
         aim = self._runway_heading - np.clip(
             off_centre / (2.0 * self._airframe.span + 1.5 * now.ground_speed), -0.3, 0.3
         )
-        on_runway = 4.0 * _wrapped(aim - heading) - 0.3 * self._airframe.span**0.6 * r
+        on_runway = 7.0 * _wrapped(aim - heading) - 0.45 * self._airframe.span**0.6 * r
         controls.yaw = np.clip(np.where(rolling, on_runway, in_air), -1.0, 1.0)
         yaw_trim = controls.yaw_trim + dt * 0.1 * bandwidth**3 * beta / response.yaw_power
         controls.yaw_trim = np.clip(yaw_trim, -1.0, 1.0) * ~rolling

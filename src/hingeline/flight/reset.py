@@ -63,6 +63,10 @@ def fresh_batch(
     for name in given.keys() & {*_CONTROLS, *old.design.physics.axes}:
         setattr(batch.controls, name, given[name])
 
+    if airframe.gear_retracts:
+        if parked and (batch.controls.gear < 1).any():
+            raise HingelineError("A parked aircraft stands on its wheels. Leave gear out, or pass gear=1.")
+        state.gear_extension = batch.controls.gear
     placed_here = {"attitude", "throttle", "position_ned"}
     stated = {name: given[name] for name in given.keys() & vars(state).keys() - placed_here}
     _assign(batch, {name: stated[name] for name in stated.keys() - {"velocity_ned", "rates_body", "active"}})
