@@ -15,13 +15,13 @@ import numpy as np
 
 import hingeline
 
-ROUNDS = 9
+ROUNDS = 61  # short and of like length, so that both of a pair meet the same load from other programs
 BATCH = 4096
 PEERS = {"trainer": ("c172p", 50.0), "jet": ("f16", 200.0)}
 
 
 def jsbsim_round(model: str, airspeed_m_s: float, scratch: str) -> Callable[[], int]:
-    """Ten seconds of trimmed flight at 120 Hz, with all output off."""
+    """Flies on from a trim at 120 Hz, with all output off."""
     fdm = jsbsim.FGFDMExec(None)
     fdm.set_output_path(scratch)
     fdm.load_model(model)
@@ -34,23 +34,21 @@ def jsbsim_round(model: str, airspeed_m_s: float, scratch: str) -> Callable[[], 
     fdm.do_trim(1)
 
     def run() -> int:
-        for _ in range(1200):
+        for _ in range(600):
             fdm.run()
-        return 1200
+        return 600
 
     return run
 
 
 def hingeline_round(name: str, airspeed_m_s: float, count: int, steps_a_call: int, calls: int) -> Callable[[], int]:
-    """Every aircraft has its own speed and holds its own stick, so no two do the same sums."""
+    """In a batch, every aircraft has its own speed and holds its own stick, so no two do the same sums."""
     sim = hingeline.Simulation(hingeline.load(name), count=count, threads=1)
     random = np.random.default_rng(0)
     sim.reset(altitude=1000, airspeed=airspeed_m_s * random.uniform(0.9, 1.1, count))
-    sim.controls.pitch, sim.controls.roll = random.uniform(-0.02, 0.02, (2, count))
-    start = sim.snapshot()
+    sim.controls.pitch, sim.controls.roll = random.uniform(-0.02, 0.02, (2, count)) * (count > 1)
 
     def run() -> int:
-        sim.restore(start)
         for _ in range(calls):
             sim.step(steps_a_call)
         return count * steps_a_call * calls
@@ -76,8 +74,8 @@ def main() -> None:
     print(f"{processor()}, {os.cpu_count()} cores. One thread, 120 Hz, float64; the median of {ROUNDS} paired rounds.")
     with tempfile.TemporaryDirectory() as scratch:
         for name, (model, airspeed) in PEERS.items():
-            peer = jsbsim_round(model, airspeed, scratch)
-            for count, steps, calls in ((BATCH, 4, 30), (BATCH, 1, 120), (1, 1, 2400)):
+            for count, steps, calls in ((BATCH, 4, 2), (BATCH, 1, 8), (1, 1, 600)):
+                peer = jsbsim_round(model, airspeed, scratch)
                 ours = hingeline_round(name, airspeed, count, steps, calls)
                 pairs = [(rate(ours), rate(peer)) for _ in range(ROUNDS)]
                 our_rate, peer_rate = (statistics.median(rates) for rates in zip(*pairs, strict=True))
