@@ -147,7 +147,8 @@ def test_a_hook_that_cannot_compile_is_named_with_its_line(model, lines_in, word
 
 def test_editing_a_hook_or_what_it_refers_to_never_runs_a_stale_kernel(tmp_path):
     script = """
-import hingeline, settings
+import hingeline, os, settings
+health = os.getpid()
 class Variant(hingeline.KinematicPhysics):
     def control_law(self, craft, dt):
         craft.state.health = {}

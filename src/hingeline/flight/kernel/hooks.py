@@ -1,6 +1,7 @@
 """Turns a flight model's plain-Python methods, and whatever they call, into functions that the kernel can inline."""
 
 import ast
+import dis
 import hashlib
 import inspect
 import pickle
@@ -85,7 +86,7 @@ class Hooks:
             ancestors = self._model.__mro__[self._model.__mro__.index(scope["__class__"]) + 1 :]
             scope[_PARENT] = self._namespace(_methods(ancestors), _names(code), methods=True)
         self.digest.update(repr((function.__qualname__, function.__defaults__, list(essence(code)))).encode())
-        for name in _names(code):
+        for name in _variables(code):
             if name in scope and name != _PARENT:
                 scope[name] = self._prepared(scope[name], _names(code))
         closure = tuple(CellType(scope[name]) for name in code.co_freevars)
@@ -179,6 +180,13 @@ def _methods(lineage: tuple[type, ...]) -> dict[str, FunctionType]:
 def _names(code: CodeType) -> list[str]:
     nested = (name for constant in code.co_consts if isinstance(constant, CodeType) for name in _names(constant))
     return sorted({*code.co_names, *code.co_freevars, *nested})
+
+
+def _variables(code: CodeType) -> list[str]:
+    """Its globals and closure, and not its attributes: `air.speed` owes nothing to a script's own `speed`."""
+    loaded = (step.argval for step in dis.get_instructions(code) if step.opname == "LOAD_GLOBAL")
+    nested = (name for constant in code.co_consts if isinstance(constant, CodeType) for name in _variables(constant))
+    return sorted({*loaded, *code.co_freevars, *nested})
 
 
 def essence(code: CodeType) -> Iterator[object]:
