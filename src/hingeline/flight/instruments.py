@@ -7,6 +7,7 @@ import numpy as np
 
 from hingeline.arrays import Bools, Floats
 from hingeline.flight.kernel.batch import Batch
+from hingeline.flight.probe import ned_from_body
 from hingeline.flight.world import World
 from hingeline.physics.air import STANDARD_GRAVITY, atmosphere, calibrated_airspeed
 from hingeline.physics.vectors import Quat, Vec3, matrix_of, transposed_times
@@ -80,7 +81,7 @@ class Instruments:
     @property
     def triad_ned(self) -> Floats:
         """(count, 3, 3): the unit vectors forward, up and left."""
-        forward, right, down = np.array(matrix_of(Quat(*self._state.attitude.T))).transpose(1, 2, 0)
+        forward, right, down = ned_from_body(self._state.attitude).transpose(2, 0, 1)
         return np.stack([forward, -down, -right], axis=1)
 
     @property

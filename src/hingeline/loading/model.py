@@ -8,7 +8,8 @@ from hingeline.gltf.read import read
 from hingeline.gltf.write import to_glb
 from hingeline.loading.describe import describe, guesses
 from hingeline.loading.options import Options
-from hingeline.loading.placing import place, transformed
+from hingeline.loading.placing import place
+from hingeline.rig.motion import transformed
 from hingeline.rig.rig import Rig
 from hingeline.shape.layout import NoAircraftError
 
@@ -27,7 +28,7 @@ def model_aircraft(path: Path, options: Options, allow_outside: bool) -> Aircraf
             f"{path} is no aeroplane: {error}. If it does not face {rig.forward} with {rig.up} up, "
             "give --forward and --up."
         ) from None
-    rigged = [(part, transformed(placed.drawing_from_model, rig.part_triangles(part))) for part in rig.parts]
+    rigged = [(part, transformed(rig.part_triangles(part), placed.drawing_from_model)) for part in rig.parts]
     description = describe(_name(path), placed.shape, placed.category, rigged, options.mass)
     model = Model(to_glb(rig.document), placed.drawing_from_model, rig.helpers)
     notes = (*document.warnings, *placed.notes, *guesses(description, placed.shape, placed.category, options))

@@ -9,6 +9,7 @@ import numpy as np
 from hingeline.arrays import Floats
 from hingeline.loading.categories import Category, category_of, guess_engine
 from hingeline.loading.options import Options
+from hingeline.rig.motion import transformed
 from hingeline.shape.frame import Frame
 from hingeline.shape.measure import Shape, measure
 from hingeline.shape.slices import AFT, RIGHT, UP
@@ -33,7 +34,7 @@ def place(triangles: Floats, spinning: Sequence[Floats], frame: Frame, options: 
     """The airframe's `triangles`, and the meshes of its `spinning` parts, are in the file's world."""
 
     def measured() -> Shape:
-        return measure(transformed(matrix, triangles), [transformed(matrix, mesh) for mesh in spinning])
+        return measure(transformed(triangles, matrix), [transformed(mesh, matrix) for mesh in spinning])
 
     matrix, notes = np.eye(4), []
     matrix[:3, :3], matrix[RIGHT, 3] = frame.rotation, -frame.centreline
@@ -61,11 +62,6 @@ def place(triangles: Floats, spinning: Sequence[Floats], frame: Frame, options: 
         matrix[:3] *= span_m / shape.span
         shape = measured()
     return Placed(matrix, shape, category_of(shape, engine, span_m), tuple(notes))
-
-
-def transformed(matrix: Floats, points: Floats) -> Floats:
-    moved: Floats = points.reshape(-1, 3) @ matrix[:3, :3].T + matrix[:3, 3]
-    return moved.reshape(points.shape)
 
 
 def _lift(matrix: Floats, axis: int, angle_deg: float) -> None:
