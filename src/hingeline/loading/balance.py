@@ -26,14 +26,16 @@ def guess_mass_kg(area_m2: float, category: Category) -> float:
     return float(f"{area_m2 * category.wing_loading_kg_m2 * min(growth, 1.15):.3g}")
 
 
-def mass_of(airframe: Description, mass_kg: float, shape: Shape, category: Category) -> Mass:
+def mass_of(airframe: Description, shape: Shape, category: Category) -> Mass:
+    """A centre and an inertia for the airframe's mass."""
+    mass_kg, (_, span_m, chord_m) = airframe.mass.mass_kg, reference(airframe)
     has_tail = any(surface.role == "tailplane" for surface in airframe.surfaces)
     margin = category.static_margin if has_tail else min(category.static_margin, _TAILLESS_MARGIN)
-    aft = neutral_point_aft_m(airframe) - margin * reference(airframe).chord_m
+    aft = neutral_point_aft_m(airframe) - margin * chord_m
     up = float(np.mean([wing.quarter_chord[UP] for wing in shape.layout.wings]))
     if shape.body:
         up = 0.25 * up + 0.75 * float(np.average(shape.body.up, weights=shape.body.widths * shape.body.heights))
-    sizes = np.array([shape.span, shape.length, 0.5 * (shape.span + shape.length)])
+    sizes = np.array([span_m, shape.length, 0.5 * (span_m + shape.length)])
     roll, pitch, yaw = mass_kg * (0.5 * sizes * category.gyration) ** 2
     # An aircraft is nearly flat, so its inertia in yaw is a little under the sum of the others.
     yaw = np.clip(yaw, max(roll, pitch, 0.85 * (roll + pitch)), 0.98 * (roll + pitch))

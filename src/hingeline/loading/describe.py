@@ -1,6 +1,6 @@
 """From a measured shape and its rigged parts to a whole description, with a note of each guess."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from msgspec.structs import replace
 
@@ -27,9 +27,26 @@ _WING_LOADING_LIMITS_KG_M2 = (0.2, 2500.0)
 
 
 def describe(
-    name: str, shape: Shape, category: Category, rigged: Sequence[tuple[Part, Floats]], mass_kg: float | None
+    name: str,
+    shape: Shape,
+    category: Category,
+    rigged: Sequence[tuple[Part, Floats]],
+    mass_kg: float | None,
+    settle: Callable[[Description], Description] = lambda description: description,
 ) -> Description:
-    """`shape`, and the triangles beside each part in `rigged`, are in metres on the drawing."""
+    """`shape`, and the triangles beside each part in `rigged`, are in metres on the drawing.
+
+    `settle` may overrule each stage's estimate, and the later stages build on what it returns.
+    """
+    plane = settle(_airframe(name, shape, category, rigged))
+    plane = settle(replace(plane, mass=replace(plane.mass, mass_kg=_mass_kg(plane, category, mass_kg))))
+    plane = settle(replace(plane, mass=mass_of(plane, shape, category)))
+    plane = settle(replace(plane, engines=engines_of(plane, shape, category)))
+    plane = settle(replace(plane, wheels=wheels_of(plane, shape, category)))
+    return settle(trimmed(plane, category.cruise_lift))
+
+
+def _airframe(name: str, shape: Shape, category: Category, rigged: Sequence[tuple[Part, Floats]]) -> Description:
     pieces = pieces_of(shape)
     controls = completed(pieces, linked_controls(pieces, rigged), is_glider=category.engine == "none")
     controls = uniquely_named(controls, (part.name for part, _ in rigged))
@@ -37,18 +54,18 @@ def describe(
         replace(surface_of(piece, shape, category), controls=tuple(controls[piece.name])) for piece in pieces
     )
     fuselage = replace(fuselage_of(shape, category), airbrake_drag_area_m2=_body_airbrakes_m2(rigged, controls))
-    airframe = Description(name=name, mass=_WEIGHTLESS, surfaces=surfaces, fuselage=fuselage)
+    return Description(name=name, mass=_WEIGHTLESS, surfaces=surfaces, fuselage=fuselage)
 
+
+def _mass_kg(airframe: Description, category: Category, given_kg: float | None) -> float:
     area_m2 = reference(airframe).area_m2
     lightest, heaviest = (area_m2 * loading for loading in _WING_LOADING_LIMITS_KG_M2)
-    if mass_kg is not None and not lightest <= mass_kg <= heaviest:
+    if given_kg is not None and not lightest <= given_kg <= heaviest:
         raise HingelineError(
-            f"{name}: --mass {mass_kg:g} cannot fly on {area_m2:.3g} m² of wing. "
+            f"{airframe.name}: --mass {given_kg:g} cannot fly on {area_m2:.3g} m² of wing. "
             f"Give {lightest:.3g} to {heaviest:,.0f} kg, or resize the model with --span."
         )
-    mass = mass_of(airframe, mass_kg or guess_mass_kg(area_m2, category), shape, category)
-    powered = replace(airframe, mass=mass, engines=engines_of(shape, category, mass))
-    return trimmed(replace(powered, wheels=wheels_of(powered, shape, category)), category.cruise_lift)
+    return given_kg or guess_mass_kg(area_m2, category)
 
 
 def guesses(description: Description, shape: Shape, category: Category, options: Options) -> Iterator[str]:

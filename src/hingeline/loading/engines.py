@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from hingeline.aircraft.description import Jet, Mass, Propeller
+from hingeline.aircraft.description import Description, Jet, Mass, Propeller
+from hingeline.aircraft.planform import reference
 from hingeline.arrays import Floats
 from hingeline.loading.categories import FIGHTER, PROP_TRANSPORT, Category
 from hingeline.loading.rounding import point, short
@@ -20,21 +21,21 @@ _CONSTANT_SPEED_FROM_KW = 150.0
 _REHEAT_GAIN = 1.55
 
 
-def engines_of(shape: Shape, category: Category, mass: Mass) -> tuple[Propeller | Jet, ...]:
+def engines_of(airframe: Description, shape: Shape, category: Category) -> tuple[Propeller | Jet, ...]:
+    mass, (area_m2, span_m, _) = airframe.mass, reference(airframe)
     if category.engine == "none":
         return ()
     if category.engine == "jet":
         return _jets(shape, category, mass)
     discs = shape.propellers
     hubs = [disc.hub for disc in discs] or _propeller_hubs(shape, category, mass)
-    area_m2 = sum(2 * wing.area for wing in shape.layout.wings)
     loading = mass.mass_kg / area_m2 / category.wing_loading_kg_m2
     # The power to climb goes with the root of the wing loading, as speed does, and a short span needs more of it.
-    need = math.sqrt(max(1.0, loading) * max(1.0, _USUAL_ASPECT * area_m2 / shape.span**2))
+    need = math.sqrt(max(1.0, loading) * max(1.0, _USUAL_ASPECT * area_m2 / span_m**2))
     power_kw = category.push * need * mass.mass_kg / 1000 / _count(hubs)
     # A slow aircraft gets more thrust from a slow propeller.
     tip_speed_m_s = _TIP_SPEED_M_S * min(1.0, mass.mass_kg / area_m2 / _FULL_TIP_SPEED_KG_M2) ** 0.3
-    usual_diameter = min(0.56 * power_kw**0.25, 0.3 * shape.span)  # Raymer, equation 10.23
+    usual_diameter = min(0.56 * power_kw**0.25, 0.3 * span_m)  # Raymer, equation 10.23
     diameters = [np.clip(disc.diameter, 0.8 * usual_diameter, 1.5 * usual_diameter) for disc in discs]
     return tuple(
         Propeller(
