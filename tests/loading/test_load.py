@@ -75,8 +75,8 @@ def test_what_is_given_is_used_and_no_longer_called_a_guess(model):
 
 
 def test_a_mesh_with_no_wing_says_so(tmp_path):
-    with pytest.raises(HingelineError, match=r"pod\.glb is no aeroplane: no wing was found"):
-        load(saved(tmp_path / "pod.glb", pod=made.fuselage()), **AXES)
+    pod = load(saved(tmp_path / "pod.glb", pod=made.fuselage()), **AXES)
+    assert "pod.glb is no aeroplane: no wing was found" in pod.why_no_aeroplane
 
 
 def test_an_empty_scene_says_so(tmp_path):

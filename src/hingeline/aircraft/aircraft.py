@@ -10,7 +10,9 @@ from hingeline.aircraft.description import Control, Description, Surface
 from hingeline.aircraft.fit import Fit
 from hingeline.arrays import Floats, Triple
 from hingeline.rig.kinds import DEFAULT_LIMITS_DEG
-from hingeline.rig.part import Part, Side
+from hingeline.rig.part import Part, Side, Skipped
+from hingeline.rig.rig import Rig
+from hingeline.shape.frame import Frame
 
 BODY_FROM_DRAWING = np.diag([-1.0, 1.0, -1.0])
 
@@ -23,6 +25,14 @@ class Model:
     drawing_from_model: Floats
     """4x4: from the file's world axes and units to the description's [aft, right, up] metres."""
     hidden_nodes: tuple[int, ...] = ()
+    frame: Frame = field(default=Frame(), repr=False)
+    skipped: tuple[Skipped, ...] = field(default=(), repr=False)
+    warnings: tuple[str, ...] = field(default=(), repr=False)
+    """These three are what was found as the file was read and rigged, for the hangar."""
+
+    @classmethod
+    def of(cls, rig: Rig, glb: bytes, drawing_from_model: Floats) -> "Model":
+        return cls(glb, drawing_from_model, rig.helpers, rig.frame, rig.skipped, tuple(rig.document.warnings))
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +47,10 @@ class Aircraft:
     sources: tuple[Path, ...] = field(default=(), repr=False)
     """The files that it was read from."""
     fit: Fit = field(default=Fit(), repr=False)
+    category: str = field(default="", repr=False)
+    """The class that a model was taken for, such as "glider"."""
+    why_no_aeroplane: str = field(default="", repr=False)
+    """For a mesh such as a box, which has no lifting surfaces: what to tell whoever needs them."""
 
     @property
     def name(self) -> str:

@@ -31,7 +31,7 @@ def fly(
     """Fly an aircraft in the browser."""
 
     def prepare() -> "Room":
-        aircraft = options.loaded(source, forward, up, span, mass, engine, allow_outside)
+        aircraft = options.loaded(source, forward, up, span, mass, engine, allow_outside, physics)
         where = start or (Start.runway if aircraft.description.engines else Start.air)
 
         from hingeline.flight.simulation import Simulation

@@ -42,6 +42,7 @@ def loaded(
     mass: float | None,
     engine: str | None,
     allow_outside: bool,
+    physics: str | None = None,
 ) -> "Aircraft":
     """Load an aircraft, and say what was guessed about it."""
     from hingeline.loading.load import load
@@ -55,6 +56,10 @@ def loaded(
         engine=engine,
         allow_outside=allow_outside,
     )
+    if aircraft.why_no_aeroplane:  # a refusal comes alone, with no notes before it
+        from hingeline.flight.models.choose import chosen_physics
+
+        chosen_physics(aircraft, physics)
     for note in aircraft.notes:
         print(note, file=sys.stderr)
     return aircraft

@@ -44,7 +44,7 @@ def run(
     options.require("--hold-heading", hold_heading, -360, 360)
     if start == Start.runway and altitude is not None:
         raise HingelineError("--altitude is for --start air. To climb from the runway, use --hold-altitude.")
-    aircraft = options.loaded(source, forward, up, span, mass, engine, allow_outside)
+    aircraft = options.loaded(source, forward, up, span, mass, engine, allow_outside, physics)
     if start == Start.runway and not aircraft.description.engines:
         raise HingelineError(f"{source} has no engine to take off with. Use --start air.")
     in_air = start == Start.air or altitude is not None or not aircraft.description.engines

@@ -9,6 +9,7 @@ from hingeline.gltf.write import to_glb
 from hingeline.loading.describe import describe, guesses
 from hingeline.loading.options import Options
 from hingeline.loading.placing import place
+from hingeline.loading.stand_in import stand_in_aircraft
 from hingeline.rig.motion import transformed
 from hingeline.rig.rig import Rig
 from hingeline.shape.layout import NoAircraftError
@@ -18,21 +19,17 @@ def model_aircraft(path: Path, options: Options, allow_outside: bool) -> Aircraf
     document = read(path, allow_outside=allow_outside)
     rig = Rig(document, forward=options.forward, up=options.up)
     triangles = rig.airframe_triangles()
-    if not len(triangles):
-        raise NoAircraftError(f"{path} is no aircraft: its scene has no triangles to draw. Export it with its meshes.")
     spinning = [rig.part_triangles(part) for part in rig.parts if part.kind == "propeller"]
     try:
         placed = place(triangles, spinning, rig.frame, options)
     except NoAircraftError as error:
-        raise NoAircraftError(
-            f"{path} is no aeroplane: {error}. If it does not face {rig.forward} with {rig.up} up, "
-            "give --forward and --up."
-        ) from None
+        return stand_in_aircraft(_name(path), path, rig, str(error), options)
     rigged = [(part, transformed(rig.part_triangles(part), placed.drawing_from_model)) for part in rig.parts]
     description = describe(_name(path), placed.shape, placed.category, rigged, options.mass)
-    model = Model(to_glb(rig.document), placed.drawing_from_model, rig.helpers)
+    model = Model.of(rig, to_glb(rig.document), placed.drawing_from_model)
     notes = (*document.warnings, *placed.notes, *guesses(description, placed.shape, placed.category, options))
-    return replace(assemble(description, rig.parts, model, notes), sources=tuple(document.sources))
+    aircraft = assemble(description, rig.parts, model, notes)
+    return replace(aircraft, sources=tuple(document.sources), category=placed.category.name)
 
 
 def _name(path: Path) -> str:

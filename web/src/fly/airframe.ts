@@ -1,4 +1,4 @@
-import { Group, Matrix4, Vector3 } from "three";
+import { Box3, Group, Matrix4, Vector3 } from "three";
 import type { Model } from "../model/load";
 import { Poser } from "../model/poser";
 import type { AircraftInfo } from "../net/protocol";
@@ -28,6 +28,7 @@ export class Airframe extends Group {
         this.radiusM = Math.max(this.radiusM, 1.05 * point.length());
       }
     }
+    if (!model.meshes.length) this.radiusM = new Box3().setFromObject(model.root).getSize(point).length() / 2;
   }
 
   show(pose: Pose): void {

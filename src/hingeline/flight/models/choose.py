@@ -25,14 +25,25 @@ MODELS: Mapping[str, type[Physics]] = {
 
 def design_for(aircraft: Aircraft, physics: Physics | type[Physics] | str | None = None) -> Design:
     """A name or a class is fitted to the aircraft; an instance is taken as it is."""
+    physics = chosen_physics(aircraft, physics)
+    airframe = airframe_of(aircraft, physics.axes)
+    if physics is ArcadePhysics and aircraft.why_no_aeroplane:
+        physics = ArcadePhysics(powered=airframe.is_powered)
+    model = physics.fitted_to(airframe) if isinstance(physics, type) else physics
+    return Design(model.as_flown(airframe), model, longest_step(airframe))
+
+
+def chosen_physics(aircraft: Aircraft, physics: Physics | type[Physics] | str | None) -> Physics | type[Physics]:
+    """Refuses a flight model of panels for a mesh that has no wing."""
     if physics is None:
         physics = "jet" if any(isinstance(engine, Jet) for engine in aircraft.description.engines) else "prop"
     if isinstance(physics, str):
         if physics.lower() not in MODELS:
             raise HingelineError(f"There is no flight model '{physics}'. {suggestion(physics, MODELS)}")
         physics = MODELS[physics.lower()]
-    if not issubclass(physics if isinstance(physics, type) else type(physics), Physics):
+    kind = physics if isinstance(physics, type) else type(physics)
+    if not issubclass(kind, Physics):
         raise HingelineError(f"physics must be one of {', '.join(MODELS)}, or a flight model, not {physics!r}.")
-    airframe = airframe_of(aircraft, physics.axes)
-    model = physics.fitted_to(airframe) if isinstance(physics, type) else physics
-    return Design(model.as_flown(airframe), model, longest_step(airframe))
+    if aircraft.why_no_aeroplane and issubclass(kind, ClassicPhysics):
+        raise HingelineError(aircraft.why_no_aeroplane)
+    return physics

@@ -1,0 +1,138 @@
+"""A body with no lifting surfaces, which stands in for a mesh that is no aeroplane."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from hingeline.aircraft.aircraft import Aircraft, Model, assemble
+from hingeline.aircraft.description import Description, Fuselage, Jet, Mass, Propeller, Station, Wheel
+from hingeline.arrays import Floats
+from hingeline.gltf.placing import FARTHEST
+from hingeline.gltf.scene import Scene
+from hingeline.gltf.write import to_glb
+from hingeline.loading.options import Options
+from hingeline.loading.rounding import point, short
+from hingeline.physics.air import STANDARD_GRAVITY
+from hingeline.rig.rig import Rig
+from hingeline.shape.layout import NoAircraftError
+from hingeline.shape.slices import RIGHT
+
+_LIKELY_SIZE_M, _USUAL_SIZE_M = (0.3, 100.0), 10.0
+_THINNEST_SHARE = 0.1  # of its longest side: a sheet or a rod is given this much body
+_DENSITY_KG_M3 = 8.0  # over its bounding box, which for a light helicopter or aeroplane is nearly all air
+_GYRATION_SHARE = 0.25
+_ROTATION_DEG = 16.0
+
+
+def stand_in_aircraft(name: str, source: object, rig: Rig, lack: str, options: Options) -> Aircraft:
+    """`lack` says what the mesh has not got. Raises `NoAircraftError` if there is nothing at all to draw."""
+    points = rig.airframe_triangles().reshape(-1, 3)
+    if not len(points):
+        points, lack = _loose_vertices(rig.scene), "it has only points or lines, and no surface"
+    if not len(points) or not np.ptp(points, axis=0).any():
+        raise NoAircraftError(
+            f"{source} is no aircraft: its scene has no triangles or lines to draw. Export it with its meshes."
+        )
+    turned = points @ rig.frame.rotation.T
+    low, high = turned.min(axis=0), turned.max(axis=0)
+    scale, sizing = _metres_per_unit(high - low, options.span)
+    drawing_from_model = np.eye(4)
+    drawing_from_model[:3] = scale * np.column_stack([rig.frame.rotation, -(low + high) / 2])
+
+    length, width, height = size_m = scale * (high - low)
+    description = _described(name, size_m, options)
+    notes = [
+        *rig.document.warnings,
+        f"It is no aeroplane: {lack}. It flies only as arcade or kinematic, on unseen wheels.",
+        f"It is {width:.3g} m wide, {length:.3g} m long and {height:.3g} m high{sizing}",
+    ]
+    if options.mass is None:
+        notes.append(f"Guessed a mass of {description.mass.mass_kg:,.7g} kg. Set it with --mass.")
+    refusal = (
+        f"{source} is no aeroplane: {lack}. If it does not face {rig.forward} with {rig.up} up, "
+        "give --forward and --up. To fly it as it is, give --physics arcade or kinematic."
+    )
+    aircraft = assemble(description, rig.parts, Model.of(rig, to_glb(rig.document), drawing_from_model), notes)
+    return replace(aircraft, sources=tuple(rig.document.sources), why_no_aeroplane=refusal)
+
+
+def _loose_vertices(scene: Scene) -> Floats:
+    """Those of the points and lines, in the file's world."""
+    document, found = scene.document, [np.zeros((0, 3))]
+    for node in scene.nodes:
+        mesh, world = document.nodes[node].mesh, scene.world[node]
+        for primitive in () if mesh is None else document.meshes[mesh].primitives:
+            if not primitive.has_faces and "POSITION" in primitive.attributes:
+                own = document.accessors.floats(primitive.attributes["POSITION"], "VEC3")
+                placed = own[(np.abs(own) < FARTHEST).all(axis=1)] @ world[:3, :3].T + world[:3, 3]
+                found += [placed[placed.argmin(axis=0)], placed[placed.argmax(axis=0)]] if len(placed) else []
+    return np.concatenate(found)
+
+
+def _metres_per_unit(size: Floats, span_m: float | None) -> tuple[float, str]:
+    """With the end of the sentence that gives its size. The span of a thing with no width is its longest side."""
+    longest = float(size.max())
+    if span_m is not None:
+        return span_m / (float(size[RIGHT]) if size[RIGHT] >= 0.5 * _THINNEST_SHARE * longest else longest), "."
+    if _LIKELY_SIZE_M[0] <= longest <= _LIKELY_SIZE_M[1]:
+        return 1.0, ". Resize it with --span."
+    return _USUAL_SIZE_M / longest, f", since a size of {longest:.4g} m is unlikely. Set it with --span."
+
+
+def _described(name: str, size_m: Floats, options: Options) -> Description:
+    """The datum is the middle of its bounds."""
+    body_m = np.maximum(size_m, _THINNEST_SHARE * size_m.max())
+    mass_kg = options.mass or float(f"{_DENSITY_KG_M3 * body_m.prod():.3g}")
+    # No less than the wheels' own spread would give, or it would shake on them.
+    squares = (_GYRATION_SHARE * np.maximum(body_m, body_m[2])) ** 2
+    roll, pitch, yaw = map(short, mass_kg * (squares.sum() - squares))
+    return Description(
+        name=name,
+        mass=Mass(mass_kg=mass_kg, centre_m=(0.0, 0.0, 0.0), inertia_kg_m2=(roll, pitch, yaw)),
+        fuselage=_core(body_m),
+        engines=_engines(options.engine, mass_kg, body_m),
+        wheels=_wheels(body_m),
+    )
+
+
+def _core(body_m: Floats) -> Fuselage:
+    """What can strike the ground: a spindle that stays clear of it while the wheels carry the weight."""
+    length, width, height = body_m
+    return Fuselage(
+        stations=tuple(
+            Station(aft_m=short(aft * length), up_m=0.0, width_m=short(girth * width), height_m=short(girth * height))
+            for aft, girth in ((-0.5, 0.0), (-0.2, 0.5), (0.2, 0.5), (0.5, 0.0))
+        )
+    )
+
+
+def _engines(kind: str | None, mass_kg: float, body_m: Floats) -> tuple[Propeller | Jet, ...]:
+    """The flight model has its own thrust. An engine is there to turn rotors and to allow a take-off."""
+    middle, width = (0.0, 0.0, 0.0), float(body_m[RIGHT])
+    if kind == "jet":
+        thrust_n = short(0.35 * mass_kg * STANDARD_GRAVITY)
+        return (Jet(name="engine", position_m=middle, diameter_m=short(0.2 * width), thrust_n=thrust_n),)
+    propeller = Propeller(name="engine", position_m=middle, diameter_m=short(width), power_kw=short(0.12 * mass_kg))
+    return () if kind == "none" else (propeller,)
+
+
+def _wheels(body_m: Floats) -> tuple[Wheel, ...]:
+    """A tricycle on which it rests on its underside, unless it is too flat to raise its nose from there."""
+    length, width, height = body_m
+    size, sag = body_m.max(), 0.01 * body_m.max()
+    depth = max(0.5 * height, 0.5 * length * math.tan(math.radians(_ROTATION_DEG)))
+    # Anything tall stands on wheels far enough apart not to tip over.
+    reach, track = max(0.45 * length, 1.5 * depth), max(0.45 * width, 1.5 * depth)
+    radius_m, sag_m, ground = short(0.03 * size), short(sag), -depth - sag
+    return (
+        Wheel(name="nose_wheel", contact_m=point((-reach, 0, ground)), radius_m=radius_m, sag_m=sag_m, steer_deg=20.0),
+        Wheel(
+            name="main_wheel",
+            contact_m=point((0.15 * depth, track, ground)),
+            radius_m=radius_m,
+            sag_m=sag_m,
+            mirrored=True,
+            brakes=True,
+        ),
+    )
