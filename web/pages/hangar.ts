@@ -1,6 +1,7 @@
 import "../src/page/page.css";
 import "../src/hangar/hangar.css";
 import "../src/hangar/lists.css";
+import "../src/hangar/overlay.css";
 import { Hangar } from "../src/hangar/hangar";
 import { element } from "../src/page/dom";
 import { chooseQuality, createRenderer } from "../src/page/renderer";

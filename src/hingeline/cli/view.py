@@ -3,25 +3,23 @@
 import sys
 from functools import partial
 from pathlib import Path
-from typing import Annotated
 
-import typer
-
-from hingeline.cli.options import AllowOutside, Forward, Up
+from hingeline.cli.options import AircraftArgument, AllowOutside, EngineKind, Forward, MassKg, Span, Up
 from hingeline.cli.serving import NoBrowser, Port, announce
 
 
 def view(
-    model: Annotated[
-        str, typer.Argument(metavar="MODEL", help="Any glTF model, a built-in name or a .toml description.")
-    ],
+    model: AircraftArgument,
     port: Port = None,
     no_browser: NoBrowser = False,
     forward: Forward = None,
     up: Up = None,
+    span: Span = None,
+    mass: MassKg = None,
+    engine: EngineKind = None,
     allow_outside: AllowOutside = False,
 ) -> None:
-    """Check a model's rig in the browser, with sliders and hinge lines."""
+    """Check an aircraft in the browser: its rig, panels, balance and wheels."""
     try:
         import asyncio
 
@@ -34,8 +32,18 @@ def view(
         from hingeline.net.site import listen
 
         path = None if model.lower() in builtin_names() else Path(model)
-        watch = Watch(path, partial(read_exhibit, model, forward, up, allow_outside))
-        invitation = "The hangar is at that link" + (", and reloads when you save the model." if path else ".")
+        read = partial(
+            read_exhibit,
+            model,
+            forward=forward,
+            up=up,
+            span=span,
+            mass=mass,
+            engine=engine,
+            allow_outside=allow_outside,
+        )
+        watch = Watch(path, read)
+        invitation = "The hangar is at that link" + (", and reloads when you save." if path else ".")
         with listen(port) as listener:
             invite = partial(announce, invitation=invitation, no_browser=no_browser)
             asyncio.run(serve_hangar(Hangar(watch.read()), watch, listener, wall_clock(), invite))

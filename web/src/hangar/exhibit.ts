@@ -2,11 +2,15 @@ import { Box3, Group, InstancedMesh, Matrix4, Mesh, Texture, Vector3 } from "thr
 import type { Model } from "../model/load";
 import { Poser } from "../model/poser";
 import { Hinges } from "./hinges";
+import { Overlay } from "./overlay";
 import type { Shown } from "./protocol";
 
-/** A model with its hinges, turned nose to -Z and top to +Y, and scaled into the unit sphere. */
+const STAGE_FROM_BODY = new Matrix4().set(0, 1, 0, 0, 0, 0, -1, 0, -1, 0, 0, 0, 0, 0, 0, 1);
+
+/** A model with its hinges and overlay, levelled, turned nose to -Z and top to +Y, and scaled into the unit sphere. */
 export class Exhibit extends Group {
   readonly hinges: Hinges;
+  readonly overlay: Overlay | undefined;
   /** As it was saved. */
   readonly bounds: Box3;
   /** In the file's units: width, height and length. */
@@ -26,6 +30,8 @@ export class Exhibit extends Group {
     const { root } = model;
     root.matrixAutoUpdate = false;
     root.matrix.makeBasis(up.clone().cross(aft), up, aft).transpose();
+    this.overlay = shown.overlay ? new Overlay(shown.overlay) : undefined;
+    if (this.overlay) root.matrix.extractRotation(this.overlay.bodyFromModel).premultiply(STAGE_FROM_BODY);
     this.add(root, this.hinges);
 
     this.bounds = this.measure();
@@ -39,6 +45,7 @@ export class Exhibit extends Group {
     const fit = new Matrix4().makeScale(scale, scale, scale).setPosition(centre.multiplyScalar(-scale));
     root.matrix.premultiply(fit);
     this.bounds.applyMatrix4(fit);
+    if (this.overlay) this.add(this.overlay.placedOn(root));
     this.updateMatrixWorld(true);
   }
 
@@ -48,6 +55,7 @@ export class Exhibit extends Group {
     if (values === this.values && heldNames === this.heldNames) return false;
     [this.values, this.heldNames] = [values, heldNames];
     this.poser.pose(values, (part) => held.has(part.name));
+    this.overlay?.panels.pose(values);
     this.updateMatrixWorld(true);
     return true;
   }
@@ -78,6 +86,7 @@ export class Exhibit extends Group {
   /** Frees its memory on the graphics card, which a day of saving would otherwise fill. */
   discard(): void {
     this.removeFromParent();
+    this.overlay?.discardMarks();
     this.traverse((object) => {
       if (object instanceof Mesh) object.geometry.dispose();
     });

@@ -1,5 +1,6 @@
 import { element, make, reveal, write } from "../page/dom";
 import type { Exhibit } from "./exhibit";
+import { showFigures } from "./figures";
 import { PartRow } from "./parts";
 import { nameOf, type Pick } from "./picking";
 
@@ -33,11 +34,13 @@ export class Findings {
 
     const isHelper = (_: unknown, k: number) => shown.model.hidden_nodes.includes(shown.skipped[k]?.node ?? -1);
     const lookAlikes = skipped.filter((row, k) => !isHelper(row, k));
-    const warnings = shown.warnings.map((text) => make("li", "", text));
+    const sentence = (text: string) => make("li", "", text);
     fill("#parts", this.rows.parts);
     fill("#skipped", lookAlikes);
     fill("#helpers", skipped.filter(isHelper));
-    fill("#warnings", warnings);
+    fill("#warnings", shown.warnings.map(sentence));
+    fill("#guesses", shown.guesses.map(sentence));
+    showFigures(shown.figures);
     reveal("#parts", true);
     reveal("#no-parts", this.parts.length === 0);
     writeHeading(exhibit);

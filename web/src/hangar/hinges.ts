@@ -3,10 +3,11 @@ import { LineMaterial } from "three/addons/lines/LineMaterial.js";
 import { LineSegments2 } from "three/addons/lines/LineSegments2.js";
 import { LineSegmentsGeometry } from "three/addons/lines/LineSegmentsGeometry.js";
 import type { Model } from "../model/load";
+import { THROUGH_THE_SKIN } from "../model/strokes";
 import type { Shown } from "./protocol";
 
-const THROUGH_THE_SKIN = { depthTest: false, transparent: true, toneMapped: false };
-const PLAIN = new LineMaterial({ ...THROUGH_THE_SKIN, color: 0x00c8ff, linewidth: 2 });
+export const HINGE_COLOUR = "#00c8ff";
+const PLAIN = new LineMaterial({ ...THROUGH_THE_SKIN, color: HINGE_COLOUR, linewidth: 2 });
 const PICKED = new LineMaterial({ ...THROUGH_THE_SKIN, color: 0xff2d78, linewidth: 4 });
 
 /** A line on each part's hinge. Make it while the model is still as loaded. */

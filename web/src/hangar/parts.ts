@@ -27,6 +27,8 @@ export class PartRow {
     this.slider = new Slider(part.name, notes, format, hold);
     this.release.onclick = () => hold(undefined);
     const name = make("button", "name", make("b", "", part.name), " ", make("small", "", what));
+    const origin = notes.is_cut ? "cut" : part.nodes.length ? "" : "no mesh";
+    if (origin) name.append(" ", make("small", "tag", origin));
     this.element = make("li", "", name, this.slider.input, this.slider.output, this.release);
   }
 

@@ -1,4 +1,5 @@
 // Mirrors src/hingeline/net/hangar/protocol.py, which says what the fields mean.
+import type { PanelInfo } from "../model/panels";
 import type { ModelInfo, Triple } from "../net/protocol";
 
 export interface ControlInfo {
@@ -16,6 +17,7 @@ export interface PartNotes {
   max: number;
   si_per_unit: number;
   why: string;
+  is_cut: boolean;
   hinge_ends_model: [Triple, Triple] | null;
 }
 
@@ -23,6 +25,41 @@ export interface SkippedInfo {
   node: number;
   name: string;
   why: string;
+}
+
+export interface WheelInfo {
+  contact_body_m: Triple;
+  radius_m: number;
+  is_invented: boolean;
+}
+
+export interface EngineInfo {
+  position_body_m: Triple;
+  axis_body: Triple;
+  diameter_m: number;
+}
+
+export interface StationInfo {
+  centre_body_m: Triple;
+  width_m: number;
+  height_m: number;
+}
+
+export interface OverlayInfo {
+  body_from_model: number[];
+  panels: PanelInfo[];
+  neutral_point_body_m: Triple | null;
+  wheels: WheelInfo[];
+  engines: EngineInfo[];
+  stations: StationInfo[];
+}
+
+export interface Figures {
+  category: string;
+  span_m: number | null;
+  wing_area_m2: number | null;
+  mass_kg: number;
+  static_margin: number | null;
 }
 
 export interface Shown {
@@ -37,6 +74,9 @@ export interface Shown {
   triangles: number;
   overrides: string | null;
   warnings: string[];
+  overlay: OverlayInfo | null;
+  figures: Figures | string;
+  guesses: string[];
 }
 
 export interface Settings {

@@ -5,6 +5,7 @@ import type { Quality } from "../page/renderer";
 import { Compass } from "./compass";
 import type { Exhibit } from "./exhibit";
 import { Highlight } from "./highlight";
+import { Legend } from "./legend";
 import { OrbitCamera, VIEWS } from "./orbit";
 import { objectsOf, type Pick, pickAlong } from "./picking";
 import { Studio } from "./studio";
@@ -22,7 +23,7 @@ export class Stage {
   private readonly studio: Studio;
   private readonly compass = new Compass();
   private readonly labels = new CSS2DRenderer({ element: element("#labels") });
-  private readonly showHinges = element<HTMLInputElement>("#show-hinges");
+  private readonly legend = new Legend(() => this.redraw());
   private pickedPart: number | undefined;
 
   constructor(
@@ -36,7 +37,6 @@ export class Stage {
     this.camera.frame(WHOLE);
     renderer.shadowMap.autoUpdate = false;
     new ResizeObserver(() => this.redraw()).observe(canvas);
-    this.showHinges.onchange = () => this.redraw();
     for (const [name, direction] of Object.entries(VIEWS)) {
       element(`[data-view=${name}]`).onclick = () => this.camera.frame(WHOLE, direction);
     }
@@ -54,7 +54,9 @@ export class Stage {
     this.exhibit?.discard();
     this.exhibit = exhibit;
     this.studio.add(exhibit);
-    this.studio.floor.position.y = Math.min(exhibit.bounds.min.y, exhibit.measure().min.y) - 0.001;
+    const lowest = [exhibit.bounds.min, exhibit.measure().min, ...(exhibit.overlay?.contacts() ?? [])];
+    this.studio.floor.position.y = Math.min(...lowest.map(({ y }) => y)) - 0.001;
+    this.legend.list(exhibit);
     this.compass.mark(exhibit.bounds, exhibit.shown.forward, exhibit.shown.up);
     for (const mesh of exhibit.model.meshes) mesh.receiveShadow = this.quality === "high";
     this.reshade();
@@ -88,7 +90,8 @@ export class Stage {
     }
     this.labels.setSize(width, height);
     this.camera.fit(width / height);
-    this.exhibit.hinges.update(this.showHinges.checked, this.pickedPart);
+    this.exhibit.hinges.update(this.legend.shows("hinges"), this.pickedPart);
+    for (const [name, layer] of this.exhibit.overlay?.drawn ?? []) layer.visible = this.legend.shows(name);
     this.renderer.render(this.studio, this.camera);
     this.labels.render(this.studio, this.camera);
   }

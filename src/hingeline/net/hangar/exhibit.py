@@ -2,22 +2,28 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from hingeline.aircraft.aircraft import Model
+from hingeline.aircraft.aircraft import Aircraft, Model
 from hingeline.arrays import Triple
-from hingeline.gltf.read import read_bytes
 from hingeline.gltf.write import to_glb
 from hingeline.loading.load import is_model, load
 from hingeline.net.describe import describe_model, model_of
 from hingeline.net.hangar.controls import describe_controls
-from hingeline.net.hangar.protocol import PartNotes, Shown, SkippedInfo
+from hingeline.net.hangar.flown_rig import FlownRig
+from hingeline.net.hangar.overlay import describe_figures, describe_overlay
+from hingeline.net.hangar.protocol import Figures, Overlay, PartNotes, Shown, SkippedInfo
+from hingeline.rig.overrides.file import ENDING
 from hingeline.rig.part import Part
 from hingeline.rig.rig import Rig
+from hingeline.shape.layout import NoAircraftError
 
 _HINGE_OVERSHOOT = 0.08
 _BARE_HINGE_SHARE = 0.03  # of the model's size, for a part with no mesh
+_DOUBT = "The shape is not like an aircraft's. If the arrows are wrong, use --forward and --up."
+_MESHLESS = "it acts on the air, but moves no mesh"
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,34 +32,20 @@ class Exhibit:
     glb: bytes
     shown: Shown
     files: tuple[Path, ...]
-    """Those that it was read from, and the place of its overrides."""
+    """Those that it was read from."""
 
 
-def read_exhibit(
-    source: str, forward: str | None = None, up: str | None = None, allow_outside: bool = False
-) -> Exhibit:
-    """From any glTF model, a built-in name or a description."""
-    if is_model(source):
-        rig = Rig(source, forward=forward, up=up, allow_outside=allow_outside)
-        name, files = rig.document.name, tuple(filter(None, [*rig.document.sources, rig.overrides_path]))
-    else:
-        aircraft = load(source, forward=forward, up=up, fit=False)
-        rig = Rig(read_bytes(model_of(aircraft).glb, aircraft.name), forward="-Z", up="+Y", names=False)
-        name, files = aircraft.name, aircraft.sources
-    glb = to_glb(rig.document)
-    shown = Shown(
-        name=encodable(name),
-        model=describe_model(Model(glb, np.eye(4), rig.helpers), rig.parts),
-        notes=tuple(_notes(rig, part) for part in rig.parts),
-        skipped=tuple(SkippedInfo(node=int(each.node), name=each.name, why=each.why) for each in rig.skipped),
-        controls=describe_controls(rig),
-        forward=rig.forward,
-        up=rig.up,
-        triangles=rig.scene.triangle_count,
-        overrides=encodable(path.name) if (path := rig.overrides_path) and path in rig.document.sources else None,
-        warnings=tuple(map(encodable, [*_doubts(rig), *rig.document.warnings])),
-    )
-    return Exhibit(rig, glb, shown, files)
+def read_exhibit(source: str, **options: Any) -> Exhibit:
+    """From all that `load` takes, with its options, and from an empty scene too."""
+    try:
+        aircraft = load(source, fit=False, **options)
+    except NoAircraftError as error:
+        if not is_model(source):
+            raise
+        rig = Rig(source, **{key: options[key] for key in options.keys() & {"forward", "up", "allow_outside"}})
+        model = Model.of(rig, to_glb(rig.document), np.eye(4))
+        return _exhibit(rig.document.name, rig, model, tuple(rig.document.sources), encodable(str(error)))
+    return _exhibit_of(aircraft)
 
 
 def encodable(text: str) -> str:
@@ -61,23 +53,53 @@ def encodable(text: str) -> str:
     return text.encode(errors="replace").decode()
 
 
-def _doubts(rig: Rig) -> list[str]:
-    if not rig.scene.triangle_count:
-        return ["The scene has no triangles."]
-    if not rig.frame.is_aircraft:
-        return ["The shape is not like an aircraft's. If the arrows are wrong, use --forward and --up."]
-    return []
+def _exhibit_of(aircraft: Aircraft) -> Exhibit:
+    rig, model = FlownRig(aircraft), model_of(aircraft)
+    figures = encodable(aircraft.why_no_aeroplane) or describe_figures(aircraft)
+    overlay = describe_overlay(aircraft, rig.airframe_triangles())
+    guesses = tuple(encodable(note) for note in aircraft.notes if note not in model.warnings)
+    return _exhibit(aircraft.name, rig, model, aircraft.sources, figures, overlay, guesses)
+
+
+def _exhibit(
+    name: str,
+    rig: Rig,
+    model: Model,
+    files: tuple[Path, ...],
+    figures: Figures | str,
+    overlay: Overlay | None = None,
+    guesses: tuple[str, ...] = (),
+) -> Exhibit:
+    doubts = [] if rig.frame.is_aircraft or isinstance(figures, str) else [_DOUBT]
+    shown = Shown(
+        name=encodable(name),
+        model=describe_model(model, rig.parts),
+        notes=tuple(_notes(rig, part) for part in rig.parts),
+        skipped=tuple(SkippedInfo(node=int(each.node), name=each.name, why=each.why) for each in rig.skipped),
+        controls=describe_controls(rig),
+        forward=rig.forward,
+        up=rig.up,
+        triangles=rig.scene.triangle_count,
+        overrides=next((encodable(path.name) for path in files if path.name.lower().endswith(ENDING)), None),
+        warnings=tuple(map(encodable, [*doubts, *model.warnings])),
+        overlay=overlay,
+        figures=figures,
+        guesses=guesses,
+    )
+    return Exhibit(rig, model.glb, shown, files)
 
 
 def _notes(rig: Rig, part: Part) -> PartNotes:
+    why = part.why or ("" if part.nodes else _MESHLESS)
     return PartNotes(
         side=part.side,
         unit=part.unit,
         min=float(part.min),
         max=float(part.max),
         si_per_unit=part.si_per_unit,
-        why=part.why + ("" if part.left_to_clip is None else f"; left to {rig.clips[part.left_to_clip].name!r}"),
-        hinge_ends_model=None if part.motion == "clip" else _hinge_ends(rig, part),
+        why=why + ("" if part.left_to_clip is None else f"; left to {rig.clips[part.left_to_clip].name!r}"),
+        is_cut=part.source == "cut",
+        hinge_ends_model=_hinge_ends(rig, part) if part.nodes and part.motion != "clip" else None,
     )
 
 

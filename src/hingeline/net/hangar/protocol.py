@@ -4,6 +4,7 @@ import msgspec
 from msgspec import Struct
 
 from hingeline.arrays import Triple
+from hingeline.net.panels import PanelInfo
 from hingeline.net.protocol import Message, ModelInfo
 
 MAX_SETTINGS_BYTES = 1 << 20
@@ -26,6 +27,8 @@ class PartNotes(Struct, frozen=True, kw_only=True):
     max: float
     si_per_unit: float
     why: str
+    is_cut: bool
+    """Whether Hingeline cut it out of the mesh."""
     hinge_ends_model: tuple[Triple, Triple] | None
     """The stretch of its hinge to draw. A clip has none."""
 
@@ -34,6 +37,45 @@ class SkippedInfo(Struct, frozen=True, kw_only=True):
     node: int
     name: str
     why: str
+
+
+class WheelInfo(Struct, frozen=True, kw_only=True):
+    contact_body_m: Triple
+    radius_m: float
+    is_invented: bool
+    """Whether the mesh has nothing there."""
+
+
+class EngineInfo(Struct, frozen=True, kw_only=True):
+    position_body_m: Triple
+    axis_body: Triple
+    diameter_m: float
+
+
+class StationInfo(Struct, frozen=True, kw_only=True):
+    centre_body_m: Triple
+    width_m: float
+    height_m: float
+
+
+class Overlay(Struct, frozen=True, kw_only=True):
+    """What flies. Body axes are forward, right and down about the centre of mass."""
+
+    body_from_model: tuple[float, ...]
+    """4x4, row by row."""
+    panels: tuple[PanelInfo, ...]
+    neutral_point_body_m: Triple | None
+    wheels: tuple[WheelInfo, ...]
+    engines: tuple[EngineInfo, ...]
+    stations: tuple[StationInfo, ...]
+
+
+class Figures(Struct, frozen=True, kw_only=True):
+    category: str
+    span_m: float | None
+    wing_area_m2: float | None
+    mass_kg: float
+    static_margin: float | None
 
 
 class Shown(Message, frozen=True, kw_only=True):
@@ -50,6 +92,11 @@ class Shown(Message, frozen=True, kw_only=True):
     triangles: int
     overrides: str | None
     warnings: tuple[str, ...]
+    overlay: Overlay | None = None
+    """An empty scene has none."""
+    figures: Figures | str
+    """Or why it is no aeroplane."""
+    guesses: tuple[str, ...] = ()
 
 
 class Fault(Message, frozen=True, kw_only=True):

@@ -12,7 +12,8 @@ from hingeline.rig.overrides.file import ENDING
 Stamps = dict[Path, tuple[int, ...] | None]
 
 _MOST_ENTRIES = 2_000  # the model may lie loose in a home folder
-_USABLE = {".glb", ".gltf", ".bin", ".zip", ".toml", ".png", ".jpg", ".jpeg", ".webp", ".avif", ".ktx2", ".dds"}
+_MODELS = {".glb", ".gltf", ".zip"}
+_USABLE = {*_MODELS, ".bin", ".toml", ".png", ".jpg", ".jpeg", ".webp", ".avif", ".ktx2", ".dds"}
 
 
 class Watch:
@@ -33,8 +34,7 @@ class Watch:
         self._as_read = self._stamps()  # before reading, so that a save in the meantime is not missed
         exhibit = self._read()
         self._files = set(map(_resolved, exhibit.files))
-        document = exhibit.rig.document
-        self._may_lack_a_file = len(document.images) < len(document.json.get("images") or ())
+        self._may_lack_a_file = bool(exhibit.shown.warnings)  # as a texture that is not there gives
         self._as_read = {path: self._as_read.get(path) for path in self._paths()}
         return exhibit
 
@@ -49,11 +49,12 @@ class Watch:
     def _paths(self) -> set[Path]:
         if not (model := self._path):
             return set()
-        paths = self._files | {model.parent / (name + ENDING) for name in (model.stem, model.name)}
+        models = {model} | {path for path in self._files if path.suffix.lower() in _MODELS}  # a .toml may name one
+        paths = self._files | {each.parent / (name + ENDING) for each in models for name in (each.stem, each.name)}
         is_folder = os.path.isdir(model)  # noqa: PTH112 (Path.is_dir can raise)
         if is_folder or self._may_lack_a_file:
-            nearby = islice(_entries(model if is_folder else model.parent), _MOST_ENTRIES)
-            paths |= {path for path in nearby if path.suffix.lower() in _USABLE}
+            for folder in {model} if is_folder else {each.parent for each in models}:
+                paths |= {path for path in islice(_entries(folder), _MOST_ENTRIES) if path.suffix.lower() in _USABLE}
         return paths if is_folder else paths | {model}
 
 
