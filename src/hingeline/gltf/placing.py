@@ -39,7 +39,7 @@ def place_meshes(document: Document, nodes: list[int], world: Floats) -> dict[in
             if node.skin is not None and node.skin not in skins and document.skins[node.skin].joints:
                 skins[node.skin] = PosedSkin(document, node.skin, world)
             skin = None if node.skin is None else skins.get(node.skin)
-            matrices = world[index] @ _instance_matrices(document, node)
+            matrices = world[index] @ instance_matrices(document, node)
             for number, primitive in enumerate(document.meshes[mesh].primitives):
                 if actual_triangles(document, primitive):
                     corners = Corners(document, primitive, f"meshes[{mesh}].primitives[{number}]")
@@ -94,7 +94,7 @@ def _instance_count(document: Document, node: Node) -> int | None:
     return min((document.gltf.accessors[index].count for index in attributes.values()), default=None)
 
 
-def _instance_matrices(document: Document, node: Node) -> Floats:
+def instance_matrices(document: Document, node: Node) -> Floats:
     count, instancing = _instance_count(document, node), node.extensions.instancing
     if count is None or instancing is None:
         return np.eye(4)[None]

@@ -8,6 +8,7 @@ import numpy as np
 from hingeline.arrays import Bools, Floats
 from hingeline.gltf.scene import Scene
 from hingeline.rig.part import Side
+from hingeline.rig.stamp import is_lining
 from hingeline.shape.frame import Frame
 from hingeline.shape.moments import box, centroid
 
@@ -15,11 +16,11 @@ NO_TRIANGLES = np.zeros((0, 3, 3))
 
 
 def carried_triangles(scene: Scene, helpers: Collection[int]) -> dict[int, Floats]:
-    """The world triangles that follow each node, as its mesh or as a bone, helpers aside."""
+    """The world triangles that follow each node, as its mesh or as a bone, helpers and linings aside."""
     pieces: dict[int, list[Floats]] = {}
     for node in scene.nodes:
         triangles, joints = scene.triangles(node), scene.joints(node)
-        if node in helpers or not len(triangles):
+        if node in helpers or not len(triangles) or is_lining(scene.document.nodes[node].extras):
             continue
         if (joints < 0).all():
             pieces.setdefault(node, []).append(triangles)

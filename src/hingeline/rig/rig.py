@@ -1,7 +1,8 @@
 """The rig alone: a model's moving parts, their values and their nodes' transforms, with no simulation."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
+from copy import copy
 from functools import cached_property
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from hingeline.gltf.clips import read_clips
 from hingeline.gltf.document import Document
 from hingeline.gltf.read import read, read_bytes
 from hingeline.gltf.scene import Scene
-from hingeline.rig.airframe import NO_TRIANGLES
+from hingeline.rig.airframe import NO_TRIANGLES, carried_triangles
 from hingeline.rig.drives import Drives, Order
 from hingeline.rig.finding import Search, find_rig
 from hingeline.rig.inputs import changed
@@ -69,9 +70,25 @@ class Rig:
         self.helpers: tuple[int, ...] = tuple(found.helpers)
         self.parts: tuple[Part, ...] = found.parts
         self.skipped: tuple[Skipped, ...] = found.skipped
-        self.inputs = Inputs()
-        self.drives = Drives(self.parts, pitch_share=pitch_share, metres_per_unit=metres_per_unit)
+        self._mixing = {"pitch_share": pitch_share, "metres_per_unit": metres_per_unit}
         self._carried = found.carried
+        self._come_to_rest()
+
+    def extended(self, document: Document, parents: Mapping[int, int], parts: Sequence[Part] = ()) -> "Rig":
+        """A rig at rest over an edited copy of `document`, with more `parts`. `parents` is by each appended node."""
+        rig = copy(self)
+        vars(rig).pop("_poser", None)
+        rig.document, rig.scene, rig.parts = document, Scene(document), (*self.parts, *parts)
+        rig.split_from = dict(self.split_from)
+        for node, parent in parents.items():
+            rig.split_from[node] = rig.split_from.get(parent, parent)
+        rig._carried = carried_triangles(rig.scene, self.helpers)
+        rig._come_to_rest()
+        return rig
+
+    def _come_to_rest(self) -> None:
+        self.inputs = Inputs()
+        self.drives = Drives(self.parts, **self._mixing)
         self._values_si = [part.rest * part.si_per_unit for part in self.parts]
         self._orders: list[Order] = []
 

@@ -19,6 +19,8 @@ from hingeline.rig.vocabulary import Reading, read_name
 
 KEY = "hingeline"
 RIG_VERSION = 1
+LINING = {KEY: {"lining": True}}
+"""The extras of a node whose mesh only closes a cut. It is drawn, but is no part of the aircraft's shape."""
 
 Axis = Literal["+X", "-X", "+Y", "-Y", "+Z", "-Z"]
 
@@ -99,6 +101,10 @@ def read_stamp(document: Document) -> Stamp:
 
 def names_crc32(names: Iterable[str]) -> int:
     return zlib.crc32("\n".join(names).encode(errors="replace"))
+
+
+def is_lining(extras: Any) -> bool:
+    return member(extras, KEY, "lining") is True
 
 
 def baked_control(extras: Any) -> str | None:

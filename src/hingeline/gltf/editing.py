@@ -1,0 +1,115 @@
+"""Change meshes in a copy of a document. All that it had keeps its index."""
+
+from collections.abc import Iterable
+from copy import deepcopy
+from dataclasses import replace
+
+import msgspec
+import numpy as np
+from msgspec import structs
+
+from hingeline.arrays import Floats, Ints
+from hingeline.gltf.accessors import Accessors, as_floats
+from hingeline.gltf.document import Document
+from hingeline.gltf.draco import DracoMesh, decode_draco
+from hingeline.gltf.draft import INDICES, VERTICES, Draft
+from hingeline.gltf.parse import Json
+from hingeline.gltf.placing import instance_matrices
+from hingeline.gltf.primitives import Corners, actual_triangles
+from hingeline.gltf.schema import DRACO, INSTANCING, Gltf, Mesh, Primitive, PrimitiveExtensions
+from hingeline.gltf.transforms import decompose
+from hingeline.gltf.tree import read_tree
+
+
+def mesh_corners(document: Document, mesh: int) -> dict[int, Corners]:
+    """Of each primitive that has triangles, by its number."""
+    return {
+        number: Corners(document, primitive, f"meshes[{mesh}].primitives[{number}]")
+        for number, primitive in enumerate(document.meshes[mesh].primitives)
+        if actual_triangles(document, primitive)
+    }
+
+
+def pose_json(matrix: Floats) -> Json:
+    return dict(zip(("translation", "rotation", "scale"), (each.tolist() for each in decompose(matrix)), strict=True))
+
+
+class Editor:
+    def __init__(self, document: Document, primitives: Iterable[Primitive] = ()) -> None:
+        """`primitives` are those whose attributes will be read."""
+        self.document, self.draft = document, Draft(deepcopy(document.json))
+        self.origins: dict[int, int] = {}
+        """The parent of each new node."""
+        self._unpacked = _unpacked(document, primitives)
+
+    def add_child(self, parent: int, record: Json) -> int:
+        child = self.draft.add("nodes", record)
+        self.draft.json["nodes"][parent].setdefault("children", []).append(child)
+        self.origins[child] = parent
+        return child
+
+    def values(self, primitive: Primitive, semantic: str, rows: Ints | None = None) -> Floats:
+        """An attribute of all vertices, or of some."""
+        accessor, draco = primitive.attributes[semantic], primitive.extensions.draco
+        record = self.document.gltf.accessors[accessor]
+        if draco and semantic in draco.attributes:
+            stored = self._unpacked[draco.buffer_view].attributes[draco.attributes[semantic]]
+        else:
+            stored = self.document.accessors.stored(accessor, record.type)
+        if rows is not None:
+            stored = np.take(stored, rows, axis=0, mode="clip") if len(stored) else np.zeros((*rows.shape, 1))
+        return np.nan_to_num(as_floats(stored, record.normalized))
+
+    def add_attribute(self, semantic: str, values: Floats) -> int:
+        return self.draft.add_accessor(values, "<u2" if semantic.startswith("JOINTS_") else "<f4", VERTICES)
+
+    def plain(self, raw: Json, primitive: Primitive) -> Json:
+        """A primitive's JSON for a list of triangles that is indexed in the ordinary way."""
+        plain = uncompressed(raw)
+        if draco := primitive.extensions.draco:
+            for semantic in (semantic for semantic in primitive.attributes if semantic in draco.attributes):
+                plain["attributes"][semantic] = self.add_attribute(semantic, self.values(primitive, semantic))
+        return plain
+
+    def indexed(self, plain: Json, indices: Ints) -> Json:
+        dtype = "<u2" if indices.max() < 0xFFFF else "<u4"
+        return deepcopy(plain) | {"indices": self.draft.add_accessor(indices.ravel(), dtype, INDICES)}
+
+    def spell_out_instances(self, node: int) -> None:
+        """Give each instance of a node's mesh a child node of its own."""
+        record = self.draft.json["nodes"][node]
+        drawn = {key: record.pop(key) for key in ("mesh", "weights") if key in record}
+        del record["extensions"][INSTANCING]
+        for matrix in instance_matrices(self.document, self.document.nodes[node]):
+            self.add_child(node, drawn | pose_json(matrix))
+
+    def finished(self) -> Document:
+        draft, original = self.draft, self.document
+        buffers = list(original.buffers)
+        if draft.binary:
+            buffer = draft.add("buffers", {"byteLength": len(draft.binary)})
+            buffers.append(bytes(draft.binary))
+            for view in draft.json["bufferViews"][len(original.gltf.buffer_views) :]:
+                view["buffer"] = buffer
+        gltf = msgspec.convert(draft.json, Gltf, strict=False)
+        document = replace(original, json=draft.json, gltf=gltf, tree=read_tree(gltf, original.name), buffers=buffers)
+        document.draco = original.draco
+        return document
+
+
+def uncompressed(raw: Json) -> Json:
+    """A copy of a primitive's JSON, as a list of triangles without Draco."""
+    plain = {key: deepcopy(value) for key, value in raw.items() if key not in ("mode", "extensions")}
+    extensions = {key: value for key, value in raw.get("extensions", {}).items() if key != DRACO}
+    return plain | ({"extensions": extensions} if extensions else {})
+
+
+def _unpacked(document: Document, primitives: Iterable[Primitive]) -> dict[int, DracoMesh]:
+    """Every attribute of those that Draco packs. The reader decodes only positions, so each is asked for as one."""
+    asked = []
+    for primitive in primitives:
+        if draco := primitive.extensions.draco:
+            every = structs.replace(draco, attributes={f"POSITION{n}": n for n in draco.attributes.values()})
+            asked.append(structs.replace(primitive, extensions=PrimitiveExtensions(every)))
+    gltf = structs.replace(document.gltf, meshes=[Mesh(primitives=asked)])
+    return decode_draco(Accessors(gltf, document.buffers, document.name))

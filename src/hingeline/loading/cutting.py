@@ -1,0 +1,80 @@
+"""Give the controls that a model lacks a piece of its mesh to move."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from hingeline.aircraft.aircraft import assemble, part_name, sides_of
+from hingeline.aircraft.description import Control, Description, Surface
+from hingeline.arrays import Floats
+from hingeline.rig.cutting.cut import cut_out
+from hingeline.rig.cutting.site import SPAN, Build, Site
+from hingeline.rig.motion import unit
+from hingeline.rig.part import Part
+from hingeline.rig.rig import Rig
+
+_PLATES = ("spoiler", "airbrake")
+
+
+def with_cut_controls(rig: Rig, description: Description, drawing_from_model: Floats) -> Rig:
+    """A rig over a new document, with a part for each side of each control that names none.
+
+    `assemble` finds those parts by name, and the aircraft flies as it would without them.
+    """
+    own = {part.name for part in rig.parts}
+    wanted = {part.name: part for part in assemble(description, rig.parts).parts if part.name not in own}
+    edges = [section.leading_edge_m for surface in description.surfaces for section in surface.sections]
+    size_m = float(np.ptp(edges, axis=0).max()) if edges else 1.0
+    sites = [site for surface in description.surfaces for site in _sites(surface, wanted, size_m)]
+    if not sites:
+        return rig
+    cut = cut_out(rig, sites, np.diag([1 / size_m] * 3 + [1.0]) @ drawing_from_model)
+    made = {part.name for part in cut.parts}
+    if missing := [site.part.name for site in sites if site.part.name not in made]:
+        cut.document.warn(f"there is no mesh to cut for {', '.join(missing)}, which will work unseen.")
+    return cut
+
+
+def _sites(surface: Surface, wanted: dict[str, Part], size_m: float) -> Iterator[Site]:
+    """Each takes its part out of `wanted`."""
+    chords = np.array([section.chord_m for section in surface.sections]) / size_m
+    for control in (control for control in surface.controls if not control.parts):
+        for side in sides_of(surface):
+            if (part := wanted.pop(part_name(surface, control, side), None)) is None:
+                continue
+            edges = np.array([section.leading_edge_m for section in surface.sections]) / size_m
+            edges[:, 1] *= -1.0 if surface.mirrored and side == "left" else 1.0
+            lengths = np.cumsum([0.0, *np.hypot(*np.diff(edges[:, 1:], axis=0).T)])
+            axes = _axes(edges, surface.role == "fin")
+            edges = edges @ axes.T
+            edges[:, SPAN] = np.maximum.accumulate(edges[:, SPAN])
+            inner, outer = np.interp(control.span, lengths / lengths[-1], edges[:, SPAN]).tolist()
+            if outer > inner:
+                extras = {"span": list(control.span), "chord_share": control.chord_share}
+                part = replace(part, source="cut", extras=extras, why=f"cut out of the {surface.name}")
+                build, shares = _build(surface, control)
+                yield Site(part, build, axes, edges, chords, (inner, outer), shares)
+
+
+def _axes(leading_edges: Floats, is_fin: bool) -> Floats:
+    """A rising value takes a trailing edge down, or to the right on a fin, so a fin's upper skin is its left."""
+    aft, outward = np.array([1.0, 0.0, 0.0]), unit((leading_edges[-1] - leading_edges[0]) * [0.0, 1.0, 1.0])
+    upward = np.cross(aft, outward)
+    return np.array([aft, outward, upward if (-upward[1] if is_fin else upward[2]) >= 0.0 else -upward])
+
+
+def _build(surface: Surface, control: Control) -> tuple[Build, tuple[float, float]]:
+    """How it is made, and from where to where along the chord."""
+    share = control.chord_share
+    if control.kind == "drag_rudder" or (control.kind == "airbrake" and surface.role == "fin"):
+        return "split", (1 - min(share, 0.75), 1.0)
+    if control.kind in _PLATES:
+        beside = (other for other in surface.controls if other.kind not in (*_PLATES, "le_flap"))
+        inner, outer = control.span
+        behind = [other.chord_share for other in beside if other.span[0] < outer and inner < other.span[1]]
+        back = max(0.95 - max(behind, default=0.25), min(share + 0.15, 0.95))
+        return "plate", (max(back - share, 0.05), back)
+    if share == 1.0:
+        return "whole", (0.0, 1.0)
+    return ("leading", (0.0, share)) if control.kind == "le_flap" else ("trailing", (1 - share, 1.0))

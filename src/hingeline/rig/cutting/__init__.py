@@ -1,0 +1,1 @@
+"""Cut control surfaces out of a mesh that has none."""

@@ -1,0 +1,106 @@
+"""Where a lifting surface's own skin lies, found by probing the mesh through a grid over the control."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from hingeline.arrays import Bools, Floats, Ints
+from hingeline.rig.cutting.site import HEIGHT, SPAN, Site, X
+from hingeline.shape.slices import envelope, hits, slice_triangles
+
+_STATIONS, _COLUMNS = 40, 12
+_REACH = 0.25
+"""How far from the leading edge's level the skin is looked for, in chords."""
+
+
+@dataclass(frozen=True, eq=False)
+class Skin:
+    site: Site
+    stations: Floats
+    shares: Floats
+    lower: Floats
+    upper: Floats
+    """(stations, shares): heights above the leading edge, in units of the site's scale."""
+    span: tuple[float, float]
+    """The site's, short of any body that its ends are buried in."""
+
+    def at(self, points: Floats) -> tuple[Floats, Floats, Floats]:
+        """The share of the chord at each point, and the heights of the lower and the upper skin there."""
+        stations = points[..., SPAN]
+        front, level, chord = self.site.outline(stations)
+        share, scale = (points[..., X] - front) / chord, self.site.scale(stations)
+        row, down = _cell(stations, self.stations)
+        column, across = _cell(share, self.shares)
+
+        def height(grid: Floats) -> Floats:
+            inner, outer = (grid[r, column] * (1 - across) + grid[r, column + 1] * across for r in (row, row + 1))
+            return np.asarray(level + scale * (inner * (1 - down) + outer * down))
+
+        return share, height(self.lower), height(self.upper)
+
+    def distance(self, points: Floats) -> tuple[Floats, Floats]:
+        """How far outside the surface each point is, in units of the scale: through its skin, and past its edges."""
+        share, lower, upper = self.at(points)
+        scale, chord = self.site.scale(points[..., SPAN]), self.site.outline(points[..., SPAN])[2]
+        through = np.maximum(points[..., HEIGHT] - upper, lower - points[..., HEIGHT]) - 0.15 * (upper - lower)
+        return through / scale, np.maximum(share - 1.0, -share) * chord / scale
+
+
+def find_skin(site: Site, triangles: Floats) -> Skin | None:
+    """`triangles` are in the site's axes. None if there is no skin there."""
+    edges = np.linspace(*site.span, _STATIONS + 1)
+    stations = (edges[:-1] + edges[1:]) / 2
+    shares = np.linspace(max(site.shares[0] - 0.1, 0.02), min(site.shares[1] + 0.1, 0.97), _COLUMNS)
+    lower, upper = _probed(site, triangles, stations, shares)
+    own = (shares >= site.shares[0] - 0.05) & (shares <= site.shares[1] + 0.05)
+    is_found = ~np.isnan(lower)
+    if is_found[:, own].mean() < 0.15:
+        return None
+    is_clean = np.column_stack([_is_clean(low, high) for low, high in zip(lower.T, upper.T, strict=True)])
+    is_spoilt = (is_found & ~is_clean)[:, own].sum(axis=1) > 0.4 * is_found[:, own].sum(axis=1)
+    is_empty = ~is_found[:, own].any(axis=1)
+    usable = np.flatnonzero(~is_spoilt & ~is_empty)
+    if len(usable) < 4:
+        return None
+    first, last = usable[0], usable[-1]
+    inner = stations[first] if first else edges[0]
+    outer = stations[last] if is_spoilt[last:].any() else edges[-1]
+    lower, upper = (_filled(np.where(is_clean, grid, np.nan)) for grid in (lower, upper))
+    return Skin(site, stations, shares, lower, upper, (float(inner), float(outer)))
+
+
+def _probed(site: Site, triangles: Floats, stations: Floats, shares: Floats) -> tuple[Floats, Floats]:
+    """The lowest and the highest crossing within reach of each grid point; NaN where there is none."""
+    rows = []
+    slices = slice_triangles(triangles, SPAN, stations)
+    for segments, front, level, chord, scale in zip(slices, *site.outline(stations), site.scale(stations), strict=True):
+        columns, crossings = hits(segments, front + shares * chord)
+        above = (crossings - level) / scale
+        rows.append(envelope(columns[np.abs(above) < _REACH], above[np.abs(above) < _REACH], len(shares)))
+    lower, upper = np.array(rows).transpose(1, 0, 2)
+    return lower, upper
+
+
+def _is_clean(lower: Floats, upper: Floats) -> Bools:
+    """Along one line of the span: where the section is about as thick, and as high, as it mostly is."""
+    is_found, thickness, middle = ~np.isnan(lower), upper - lower, (upper + lower) / 2
+    if not is_found.any():
+        return is_found
+    usual = np.quantile(thickness[is_found], 0.4)
+    is_thin = thickness <= 1.7 * usual + 0.015
+    clean: Bools = is_thin & (np.abs(middle - np.median(middle[is_thin])) < 0.06 + 0.5 * usual)
+    return clean
+
+
+def _filled(grid: Floats) -> Floats:
+    """Gaps are bridged along the span, and then along the chord."""
+    for line in (*grid.T, *grid):
+        if len(known := np.flatnonzero(~np.isnan(line))):
+            line[:] = np.interp(np.arange(len(line)), known, line[known])
+    return grid
+
+
+def _cell(values: Floats, marks: Floats) -> tuple[Ints, Floats]:
+    place = np.clip((values - marks[0]) / (marks[1] - marks[0]), 0.0, len(marks) - 1.0)
+    index = np.minimum(place.astype(np.int64), len(marks) - 2)
+    return index, place - index

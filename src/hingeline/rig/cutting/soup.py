@@ -1,0 +1,129 @@
+"""Triangles that remember which of the model's they came from, and how planes divide them."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, fields, replace
+
+import numpy as np
+
+from hingeline.arrays import Bools, Floats, Ints
+
+ON_PLANE = 1e-6
+"""Lengths are in units of the aircraft's size."""
+
+
+@dataclass(frozen=True, eq=False)
+class Soup:
+    points: Floats
+    """(n, 3, 3), anticlockwise from outside."""
+    sources: Ints
+    """The model's triangle that gives each its material and attributes."""
+    weights: Floats
+    """(n, 3, 3): each corner's barycentric place in its source."""
+    normals: Floats | None = None
+    """(n, 3, 3), for new faces. Pieces of the skin keep their source's."""
+
+    @staticmethod
+    def whole(points: Floats, sources: Ints) -> "Soup":
+        return Soup(points, sources, np.broadcast_to(np.eye(3), points.shape))
+
+    def __len__(self) -> int:
+        return len(self.points)
+
+    def __getitem__(self, rows: Ints | Bools) -> "Soup":
+        normals = None if self.normals is None else self.normals[rows]
+        return Soup(self.points[rows], self.sources[rows], self.weights[rows], normals)
+
+    def turned(self, axes: Floats) -> "Soup":
+        """Into the axes that are the rows of `axes`. A mirror leaves the order of the corners as it is."""
+        normals = None if self.normals is None else _turned(self.normals, axes)
+        return replace(self, points=_turned(self.points, axes), normals=normals)
+
+
+EMPTY = Soup.whole(np.zeros((0, 3, 3)), np.zeros(0, np.int64))
+
+
+def joined(soups: Iterable[Soup]) -> Soup:
+    """Of skin or of new faces, but not of both."""
+    full = [soup for soup in soups if len(soup)]
+    if len(full) < 2:
+        return full[0] if full else EMPTY
+    names = [field.name for field in fields(Soup) if getattr(full[0], field.name) is not None]
+    return Soup(*(np.concatenate([getattr(soup, name) for soup in full]) for name in names))
+
+
+def area_vectors(points: Floats) -> Floats:
+    return 0.5 * np.cross(points[:, 1] - points[:, 0], points[:, 2] - points[:, 0])
+
+
+def heights(points: Floats, plane: Floats) -> Floats:
+    """How far inside a plane (a, b, c, d) each point lies; exactly zero for one that is on it."""
+    inside = points[..., 0] * plane[0] + points[..., 1] * plane[1] + points[..., 2] * plane[2] + plane[3]
+    return np.where(np.abs(inside) < ON_PLANE, 0.0, inside)
+
+
+def divided(soup: Soup, plane: Floats) -> tuple[Soup, Ints, Bools]:
+    """The pieces, the row of `soup` that each came from, and whether each is inside the plane."""
+    inside = heights(soup.points, plane)
+    has_in, has_out = (inside > 0).any(axis=1), (inside < 0).any(axis=1)
+    kept, crossing = np.flatnonzero(~(has_in & has_out)), np.flatnonzero(has_in & has_out)
+    is_in = inside[crossing] > 0
+    lone = np.where(is_in[:, 0] == is_in[:, 1], 2, np.where(is_in[:, 0] == is_in[:, 2], 1, 0))
+    order = crossing[:, None], (lone[:, None] + np.arange(3)) % 3
+    a, b, c = inside[order].T[:, :, None]
+
+    def pieces(values: Floats) -> Floats:
+        first, second, third = values[order].transpose(1, 0, 2)
+        # Written alike from either end, so that both triangles of an edge get the very same point.
+        near, far = (a * second - b * first) / (a - b), (a * third - c * first) / (a - c)
+        corners = [(first, near, far), (near, second, third), (near, third, far)]
+        return np.concatenate([values[kept], *(np.stack(each, axis=1) for each in corners)])
+
+    rows = np.concatenate([kept, np.tile(crossing, 3)])
+    normals = None if soup.normals is None else pieces(soup.normals)
+    result = Soup(pieces(soup.points), soup.sources[rows], pieces(soup.weights), normals)
+    lone_in = a[:, 0] > 0
+    within = np.concatenate([has_in[kept], lone_in, ~lone_in, ~lone_in])
+    has_area = np.concatenate([np.ones(len(kept) + len(crossing), bool), b[:, 0] != 0, c[:, 0] != 0])
+    has_area[len(kept) : len(kept) + len(crossing)] = a[:, 0] != 0
+    return result[has_area], rows[has_area], within[has_area]
+
+
+def clipped(soup: Soup, planes: Iterable[Floats]) -> tuple[Soup, Ints, Soup, Ints]:
+    """What lies inside all the planes and what does not, each with the rows of `soup` that it came from."""
+    rows = np.arange(len(soup))
+    outside, outside_rows = [EMPTY], [rows[:0]]
+    for plane in planes:
+        pieces, parents, within = divided(soup, plane)
+        outside.append(pieces[~within])
+        outside_rows.append(rows[parents[~within]])
+        soup, rows = pieces[within], rows[parents[within]]
+    return soup, rows, joined(outside), np.concatenate(outside_rows)
+
+
+def welded(points: Floats) -> Ints:
+    """A number for each point, the same for those that coincide."""
+    cells = np.rint(points.reshape(-1, 3) / ON_PLANE).astype(np.int64)
+    keys = cells[:, 0] * 0x1F3D5B79A1C3E5 + cells[:, 1] * 0x2545F4914F + cells[:, 2]
+    numbers: Ints = np.unique(keys, return_inverse=True)[1].reshape(points.shape[:-1])
+    return numbers
+
+
+def edge_keys(vertices: Ints) -> Ints:
+    """(n, 3): a number for the edge from each corner to the next, the same from either side."""
+    following = np.roll(vertices, -1, axis=1)
+    return np.minimum(vertices, following) * (int(vertices.max(initial=0)) + 1) + np.maximum(vertices, following)
+
+
+def islands(vertices: Ints) -> Ints:
+    """Numbers the connected groups of triangles or edges, given as rows of welded vertices."""
+    from scipy.sparse import coo_matrix
+    from scipy.sparse.csgraph import connected_components
+
+    count, starts, ends = int(vertices.max(initial=0)) + 1, vertices[:, :-1].ravel(), vertices[:, 1:].ravel()
+    links = coo_matrix((np.ones(len(starts), bool), (starts, ends)), shape=(count, count))
+    labels: Ints = connected_components(links, directed=False)[1][vertices[:, 0]]
+    return labels
+
+
+def _turned(vectors: Floats, axes: Floats) -> Floats:
+    return (vectors.reshape(-1, 3) @ axes.T).reshape(vectors.shape)
