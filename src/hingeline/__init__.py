@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from hingeline.flight.simulation import TrimWarning as TrimWarning
     from hingeline.flight.world import HeightField as HeightField
     from hingeline.flight.world import World as World
+    from hingeline.loading.imported.importing import import_model as import_model
     from hingeline.loading.load import load as load
     from hingeline.loading.rigged import write_rig as write_rig
     from hingeline.rig.drives import Drives as Drives
@@ -41,6 +42,7 @@ _HOMES = {
     "Simulation": "flight.simulation",
     "TrimWarning": "flight.simulation",
     "World": "flight.world",
+    "import_model": "loading.imported.importing",
     "load": "loading.load",
     "write_rig": "loading.rigged",
 }

@@ -16,11 +16,11 @@ from hingeline.toml.reading import blaming, parsed, read_small, typed
 from hingeline.toml.schema import conformed
 
 _BUILTINS = files("hingeline.aircraft") / "builtin"
-_WHAT = "the aircraft's .toml file"
+WHAT = "the aircraft's .toml file"
 
 
 def read_description(path: str | os.PathLike[str]) -> Description:
-    return _parsed(read_small(Path(path), _WHAT), str(Path(path)))
+    return _parsed(read_small(Path(path), WHAT), str(Path(path)))
 
 
 def builtin_names() -> tuple[str, ...]:
@@ -38,7 +38,7 @@ def check(description: Description) -> None:
     with blaming(f"The aircraft {description.name!r}"):
         tables = msgspec.to_builtins(description, enc_hook=_plain)
         require_exact(tables, conformed(tables, Description))
-        _described(tables)
+        described(tables)
 
 
 def _plain(value: object) -> object:
@@ -47,10 +47,10 @@ def _plain(value: object) -> object:
 
 def _parsed(content: bytes, source: str) -> Description:
     with blaming(source):
-        return _described(parsed(content, _WHAT))
+        return described(parsed(content, WHAT))
 
 
-def _described(tables: dict[str, Any]) -> Description:
+def described(tables: dict[str, Any]) -> Description:
     description = typed(tables, Description, FORMAT_VERSION)
     check_rules(description)
     return description

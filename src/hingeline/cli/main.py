@@ -7,6 +7,7 @@ import warnings
 import typer
 
 from hingeline.cli.fly import fly
+from hingeline.cli.importing import import_
 from hingeline.cli.inspect import inspect
 from hingeline.cli.report import report
 from hingeline.cli.rig import rig
@@ -24,6 +25,7 @@ app.command()(fly)
 app.command()(inspect)
 app.command()(view)
 app.command()(rig)
+app.command("import")(import_)
 app.command()(report)
 app.command()(run)
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from hingeline.cli.progress import stages
 from hingeline.errors import HingelineError
 
 if TYPE_CHECKING:
@@ -45,17 +46,22 @@ def loaded(
     physics: str | None = None,
 ) -> "Aircraft":
     """Load an aircraft, and say what was guessed about it."""
+    from hingeline.loading.fitted import fitted
     from hingeline.loading.load import load
 
-    aircraft = load(
-        source,
-        forward=forward,
-        up=up,
-        span=span,
-        mass=mass,
-        engine=engine,
-        allow_outside=allow_outside,
-    )
+    with stages() as progress:
+        aircraft = load(
+            source,
+            forward=forward,
+            up=up,
+            span=span,
+            mass=mass,
+            engine=engine,
+            allow_outside=allow_outside,
+            fit=False,
+            progress=progress,
+        )
+    aircraft = fitted(aircraft)  # after the stages, since compiling shows its own progress
     if aircraft.why_no_aeroplane:  # a refusal comes alone, with no notes before it
         from hingeline.flight.models.choose import chosen_physics
 

@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from hingeline.cli import options
+from hingeline.cli.progress import stages
 from hingeline.files import atomic_output
 
 
@@ -34,9 +35,18 @@ def report(
     from hingeline.loading.load import load
 
     # The fit is slow, so it waits until the output is known to be good.
-    aircraft = load(
-        source, forward=forward, up=up, span=span, mass=mass, engine=engine, allow_outside=allow_outside, fit=False
-    )
+    with stages() as progress:
+        aircraft = load(
+            source,
+            forward=forward,
+            up=up,
+            span=span,
+            mass=mass,
+            engine=engine,
+            allow_outside=allow_outside,
+            fit=False,
+            progress=progress,
+        )
     with atomic_output(output, aircraft.sources) if output else nullcontext() as stream:
         import json
 

@@ -13,6 +13,7 @@ from hingeline.aircraft.description import Handbook
 from hingeline.aircraft.fit import BOUNDS, Fit
 from hingeline.errors import HingelineError
 from hingeline.files import atomic_output
+from hingeline.loading.options import Progress, quiet
 
 _CODE_THAT_DECIDES = (
     "physics/**/*.py",
@@ -24,7 +25,7 @@ _CODE_THAT_DECIDES = (
 )
 
 
-def fitted(aircraft: Aircraft) -> Aircraft:
+def fitted(aircraft: Aircraft, progress: Progress = quiet) -> Aircraft:
     if aircraft.description.handbook == Handbook():
         return aircraft
     path = platformdirs.user_cache_path("hingeline") / f"fit-{_key(aircraft)}.json"
@@ -33,6 +34,7 @@ def fitted(aircraft: Aircraft) -> Aircraft:
     except (OSError, msgspec.DecodeError):
         from hingeline.analysis.fitting import fit_to_handbook
 
+        progress("Fitting it to its handbook")
         fit = fit_to_handbook(aircraft)
         with suppress(OSError, HingelineError):  # with no cache it is only slower
             path.parent.mkdir(parents=True, exist_ok=True)

@@ -5,12 +5,15 @@ from pathlib import Path
 
 from hingeline.aircraft.aircraft import Aircraft
 from hingeline.aircraft.description import Description
-from hingeline.aircraft.file import builtin_description, builtin_names, check, read_description
+from hingeline.aircraft.file import WHAT, builtin_description, builtin_names, check, described
 from hingeline.aircraft.loft.model import lofted_aircraft
 from hingeline.errors import HingelineError, suggestion
 from hingeline.loading.fitted import fitted
+from hingeline.loading.imported.aircraft import imported_aircraft
+from hingeline.loading.imported.tables import imported, options_of, refers_to_model
 from hingeline.loading.model import model_aircraft
-from hingeline.loading.options import Options, checked_options
+from hingeline.loading.options import Options, Progress, checked_options, quiet
+from hingeline.toml.reading import blaming, parsed, read_small
 
 
 def load(
@@ -23,18 +26,23 @@ def load(
     engine: str | None = None,
     allow_outside: bool = False,
     fit: bool = True,
+    progress: Progress | None = None,
 ) -> Aircraft:
     """Load a built-in aircraft by name, a .toml description, or a glTF model: a .glb, .gltf, .zip or folder.
 
     The options are for a model, and each replaces a guess: `forward` and `up` are axes such as "-Z", `span` is in
     metres, `mass` is in kilograms, and `engine` is "prop", "jet" or "none". The result's `notes` list the guesses.
     `allow_outside` lets a model use files outside its own folder. `fit=False` ignores a description's handbook.
+    `progress` is called with a few words as each slow stage starts.
     """
-    aircraft = _unfitted(source, checked_options(forward, up, span, mass, engine), allow_outside)
-    return fitted(aircraft) if fit and aircraft is not source else aircraft
+    progress = progress or quiet
+    aircraft = _unfitted(source, checked_options(forward, up, span, mass, engine), allow_outside, progress)
+    return fitted(aircraft, progress) if fit and aircraft is not source else aircraft
 
 
-def _unfitted(source: str | Path | Description | Aircraft, options: Options, allow_outside: bool) -> Aircraft:
+def _unfitted(
+    source: str | Path | Description | Aircraft, options: Options, allow_outside: bool, progress: Progress
+) -> Aircraft:
     if isinstance(source, Aircraft):
         _refuse(options, f"{source.name} is already loaded", "Load the model's file again")
         return source
@@ -50,16 +58,32 @@ def _unfitted(source: str | Path | Description | Aircraft, options: Options, all
     path = Path(source)
     if path.suffix.lower() == ".toml":
         _refuse(options, f"{path} is a description", "Change the value in the file")
-        return replace(lofted_aircraft(read_description(path)), sources=(path,))
+        return _from_file(path, allow_outside, progress)
     if isinstance(source, str) and _is_only_a_name(source):
         raise HingelineError(f"{source!r} is no file and no built-in aircraft. {suggestion(source, builtin_names())}")
-    return model_aircraft(path, options, allow_outside)
+    return model_aircraft(path, options, allow_outside, progress)
+
+
+def _from_file(path: Path, allow_outside: bool, progress: Progress) -> Aircraft:
+    with blaming(str(path)):
+        tables = parsed(read_small(path, WHAT), WHAT)
+        if refers_to_model(tables):
+            return imported_aircraft(imported(path, tables), allow_outside, progress)
+        return replace(lofted_aircraft(described(tables)), sources=(path,))
 
 
 def is_model(source: str | Path) -> bool:
     """Whether `load` would read it as glTF."""
     is_name = isinstance(source, str) and (source.lower() in builtin_names() or _is_only_a_name(source))
     return not is_name and Path(source).suffix.lower() != ".toml"
+
+
+def model_behind(path: Path) -> tuple[Path, Options] | None:
+    """The model that a description refers to, if it does, and what it states of it."""
+    with blaming(str(path)):
+        tables = parsed(read_small(path, WHAT), WHAT)
+        file = imported(path, tables) if refers_to_model(tables) else None
+    return (file.model_path, options_of(file.tables)) if file else None
 
 
 def _refuse(options: Options, because: str, mend: str) -> None:

@@ -4,35 +4,47 @@ from dataclasses import replace
 from pathlib import Path
 
 from hingeline.aircraft.aircraft import Aircraft, Model, assemble
+from hingeline.aircraft.description import Description
+from hingeline.gltf.document import Document
 from hingeline.gltf.read import read
 from hingeline.gltf.write import to_glb
-from hingeline.loading.describe import describe, guesses
-from hingeline.loading.options import Options
-from hingeline.loading.placing import place
+from hingeline.loading.cache import remembered
+from hingeline.loading.cutting import with_cut_controls
+from hingeline.loading.options import Options, Progress, quiet
+from hingeline.loading.placement import Placement
 from hingeline.loading.stand_in import stand_in_aircraft
-from hingeline.rig.motion import transformed
+from hingeline.loading.survey import name_of, survey
 from hingeline.rig.rig import Rig
 from hingeline.shape.layout import NoAircraftError
 
 
-def model_aircraft(path: Path, options: Options, allow_outside: bool) -> Aircraft:
+def model_aircraft(path: Path, options: Options, allow_outside: bool, progress: Progress = quiet) -> Aircraft:
+    progress("Reading the model")
     document = read(path, allow_outside=allow_outside)
-    rig = Rig(document, forward=options.forward, up=options.up)
-    triangles = rig.airframe_triangles()
-    spinning = [rig.part_triangles(part) for part in rig.parts if part.kind == "propeller"]
+    return remembered(document, (path, name_of(path), options), lambda: _estimated(path, document, options, progress))
+
+
+def rig_of(document: Document, options: Options, progress: Progress) -> Rig:
+    progress("Finding the moving parts")
+    return Rig(document, forward=options.forward, up=options.up)
+
+
+def aircraft_of(
+    rig: Rig, description: Description, placement: Placement, notes: tuple[str, ...], progress: Progress
+) -> Aircraft:
+    """Join a final description to its model, whether it was estimated or read from a file."""
+    progress("Preparing the mesh")
+    drawing_from_model = placement.drawing_from_model
+    rig = with_cut_controls(rig, description, drawing_from_model)
+    model = Model.of(rig, to_glb(rig.document), drawing_from_model)
+    return assemble(description, rig.parts, model, (*rig.document.warnings, *notes))
+
+
+def _estimated(path: Path, document: Document, options: Options, progress: Progress) -> Aircraft:
+    rig = rig_of(document, options, progress)
     try:
-        placed = place(triangles, spinning, rig.frame, options)
+        found = survey(path, rig, options, progress)
     except NoAircraftError as error:
-        return stand_in_aircraft(_name(path), path, rig, str(error), options)
-    rigged = [(part, transformed(rig.part_triangles(part), placed.drawing_from_model)) for part in rig.parts]
-    description = describe(_name(path), placed.shape, placed.category, rigged, options.mass)
-    model = Model.of(rig, to_glb(rig.document), placed.drawing_from_model)
-    notes = (*document.warnings, *placed.notes, *guesses(description, placed.shape, placed.category, options))
-    aircraft = assemble(description, rig.parts, model, notes)
-    return replace(aircraft, sources=tuple(document.sources), category=placed.category.name)
-
-
-def _name(path: Path) -> str:
-    """Model sites call every file "scene", in a folder that has the real name."""
-    whole = path.resolve()
-    return (whole.parent.name if whole.stem.lower() == "scene" else whole.stem).strip() or "Aircraft"
+        return stand_in_aircraft(name_of(path), path, rig, str(error), options)
+    aircraft = aircraft_of(rig, found.description, found.placement, found.notes, progress)
+    return replace(aircraft, category=found.placed.category.name)

@@ -1,6 +1,7 @@
 """What a user may state about a model, in place of a guess."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, fields
 from numbers import Real
 
@@ -10,6 +11,13 @@ from hingeline.shape.frame import stated_axes
 ENGINES = ("prop", "jet", "none")
 SPAN_LIMITS_M = (0.1, 200.0)
 MASS_LIMITS_KG = (0.005, 2_000_000.0)
+
+Progress = Callable[[str], None]
+"""Is told of each stage as it starts, in words for the user."""
+
+
+def quiet(stage: str) -> None:
+    """The progress that nobody watches."""
 
 
 @dataclass(frozen=True)

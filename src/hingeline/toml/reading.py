@@ -41,7 +41,7 @@ def blaming(source: str) -> Iterator[None]:
 
 
 def parsed(content: bytes, what: str) -> dict[str, Any]:
-    text = _decoded(content)
+    text = decoded(content)
     if "\0" in text:
         raise Fault("", f"This is not a text file. Give {what}.")
     try:
@@ -53,14 +53,14 @@ def parsed(content: bytes, what: str) -> dict[str, Any]:
 
 
 def typed(tables: dict[str, Any], schema: type[Schema], newest_version: int) -> Schema:
-    _check_version(tables, newest_version)
+    check_version(tables, newest_version)
     try:
         return msgspec.convert(conformed(tables, schema), schema)
     except msgspec.ValidationError as error:
         raise Fault("", f"{error}.") from None
 
 
-def _decoded(content: bytes) -> str:
+def decoded(content: bytes) -> str:
     if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         text = content.decode("utf-16", errors="replace")
     else:
@@ -72,7 +72,7 @@ def _decoded(content: bytes) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
-def _check_version(tables: dict[str, Any], newest: int) -> None:
+def check_version(tables: dict[str, Any], newest: int) -> None:
     """First of all, since a newer file's keys would otherwise be taken for misspellings."""
     version = next((value for key, value in tables.items() if key.lower() == "version"), newest)
     if isinstance(version, int | float) and version > newest:

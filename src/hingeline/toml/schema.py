@@ -8,6 +8,7 @@ from functools import cache
 from typing import Any
 
 from msgspec import inspect as shapes
+from msgspec.structs import replace
 
 from hingeline.errors import suggestion
 
@@ -15,6 +16,7 @@ LARGEST_NUMBER = 1e12
 
 _UNIT = re.compile(r"_(m|m2|m_s|kg|kg_m2|deg|kw|n)$")
 _BRITISH = {"color": "colour", "center": "centre", "airfoil": "aerofoil", "counterclockwise": "anticlockwise"}
+_NOT_WORDS = (shapes.FloatType, shapes.TupleType)
 _type_info = cache(shapes.type_info)
 
 
@@ -28,6 +30,23 @@ class Fault(Exception):
 def conformed(tables: dict[str, Any], schema: type) -> Any:
     """The tables, spelt as the schema spells them and ready for `msgspec.convert`."""
     return _value(tables, _type_info(schema), "")
+
+
+def conformed_in_part(tables: dict[str, Any], schema: type) -> Any:
+    """As `conformed`, but any key may be missing."""
+    return _value(tables, _all_optional(_type_info(schema)), "")
+
+
+def _all_optional(shape: Any) -> Any:
+    match shape:
+        case shapes.StructType():
+            fields = (replace(field, required=False, type=_all_optional(field.type)) for field in shape.fields)
+            return replace(shape, fields=tuple(fields))
+        case shapes.UnionType():
+            return replace(shape, types=tuple(map(_all_optional, shape.types)))
+        case shapes.VarTupleType():
+            return replace(shape, item_type=_all_optional(shape.item_type))
+    return shape
 
 
 def item_place(place: str, index: int, name: object = None) -> str:
@@ -65,13 +84,17 @@ def _value(value: Any, shape: shapes.Type, place: str) -> Any:
 
 
 def _either(value: Any, shape: shapes.UnionType, place: str) -> Any:
-    if value is None and shape.includes_none:
+    is_none = value is None or (isinstance(shape.types[0], _NOT_WORDS) and str(value).lower() == "none")
+    if is_none and shape.includes_none:
         return None
     tagged = {option.tag: option for option in shape.types if isinstance(option, shapes.StructType) and option.tag}
     if not tagged:
         return _value(value, shape.types[0], place)
     table = _keyed(value, place)
     tag_key = str(next(iter(tagged.values())).tag_field)
+    if tag_key not in table and not any(field.required for option in tagged.values() for field in option.fields):
+        likeliest = max(tagged.values(), key=lambda option: sum(field.encode_name in table for field in option.fields))
+        return _table(table, likeliest, place)
     if tag_key not in table:
         raise Fault(place, f"The key '{tag_key}' is missing. Add it as one of: {', '.join(map(str, tagged))}.")
     tag = _word(table.pop(tag_key), tagged, f"{place}.{tag_key}")

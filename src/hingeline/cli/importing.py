@@ -1,0 +1,49 @@
+"""hingeline import: write an editable description of a model."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from hingeline.cli import options
+from hingeline.cli.printing import plain
+from hingeline.cli.progress import stages
+
+
+def import_(
+    source: Annotated[str, typer.Argument(metavar="MODEL", help="A glTF model, or with --refresh its description.")],
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", metavar="OUT.toml", help="The description. By default, beside the model."),
+    ] = None,
+    refresh: Annotated[
+        bool, typer.Option("--refresh", help="Estimate an existing description again, keeping what you gave.")
+    ] = False,
+    forward: options.Forward = None,
+    up: options.Up = None,
+    span: options.Span = None,
+    mass: options.MassKg = None,
+    engine: options.EngineKind = None,
+    allow_outside: options.AllowOutside = False,
+) -> None:
+    """Write what was measured and estimated of a model as a description that you can edit and fly."""
+    from hingeline.loading.imported.importing import import_model
+
+    with stages() as progress:
+        done = import_model(
+            source,
+            output,
+            refresh=refresh,
+            forward=forward,
+            up=up,
+            span=span,
+            mass=mass,
+            engine=engine,
+            allow_outside=allow_outside,
+            progress=progress,
+        )
+    for note in done.notes:
+        print(plain(note), file=sys.stderr)
+    counts = ", ".join(f"{count} {mark}" for mark, count in done.marks.items())
+    print(plain(f"{'Refreshed' if refresh else 'Wrote'} {done.path}: {counts}."))

@@ -1,0 +1,55 @@
+"""Show the stages of loading a model, on standard error."""
+
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+
+LONG_S = 2.0
+
+
+def stages() -> AbstractContextManager[Callable[[str], None]]:
+    return _spinner() if sys.stderr and sys.stderr.isatty() else _lines()
+
+
+@contextmanager
+def _spinner() -> Iterator[Callable[[str], None]]:
+    """One line, which appears with the first stage and leaves nothing behind."""
+    from rich.console import Console
+    from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
+
+    columns = SpinnerColumn("line"), TextColumn("{task.description}", markup=False), TimeElapsedColumn()
+    display = Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)
+    task = display.add_task("", total=None)
+
+    def show(stage: str) -> None:
+        display.update(task, description=stage, refresh=True)
+        if not display.live.is_started:
+            cleanup.enter_context(display)
+
+    with ExitStack() as cleanup:
+        yield show
+
+
+@contextmanager
+def _lines() -> Iterator[Callable[[str], None]]:
+    """For a log: nothing while the work is short, and then a line for each stage."""
+    unsaid: list[str] = []
+    is_long, lock = threading.Event(), threading.Lock()
+
+    def show(stage: str | None = None) -> None:
+        with lock:
+            if stage is None:
+                is_long.set()
+            else:
+                unsaid[:] = [stage]
+            if is_long.is_set() and unsaid:
+                print(f"{unsaid.pop()}...", file=sys.stderr, flush=True)
+
+    timer = threading.Timer(LONG_S, show)
+    timer.start()
+    try:
+        yield show
+    finally:
+        timer.cancel()
+        timer.join()

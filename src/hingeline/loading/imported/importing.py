@@ -1,0 +1,131 @@
+"""Write a model's description, or bring one up to date."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from hingeline.aircraft.file import WHAT
+from hingeline.errors import HingelineError
+from hingeline.files import atomic_output
+from hingeline.gltf.read import read
+from hingeline.loading.imported.comments import Comments
+from hingeline.loading.imported.contents import description_tables, model_table
+from hingeline.loading.imported.guide import guide
+from hingeline.loading.imported.marks import marks_of
+from hingeline.loading.imported.paths import files_of, path_from
+from hingeline.loading.imported.record import GivenOnly
+from hingeline.loading.imported.tables import (
+    Imported,
+    Place,
+    Tables,
+    imported,
+    leaves,
+    options_of,
+    placement_in,
+    refers_to_model,
+)
+from hingeline.loading.imported.writing import written
+from hingeline.loading.model import rig_of
+from hingeline.loading.options import Options, Progress, checked_options, quiet
+from hingeline.loading.survey import Stated, survey
+from hingeline.shape.layout import NoAircraftError
+from hingeline.toml.reading import blaming, decoded, parsed, read_small
+
+_FLAGS: dict[str, Place] = {
+    "forward": ("model", "forward"),
+    "up": ("model", "up"),
+    "span": ("model", "span_m"),
+    "engine": ("model", "engine"),
+    "mass": ("mass", "mass_kg"),
+}
+_ESTIMATED_LISTS = ("surfaces", "engines", "wheels")
+
+
+@dataclass(frozen=True)
+class Import:
+    path: Path
+    notes: tuple[str, ...]
+    """What was guessed, in words for the user."""
+    marks: dict[str, int]
+    """How many values are "measured", "estimated" and "given"."""
+
+
+def import_model(
+    source: str | Path,
+    output: str | Path | None = None,
+    *,
+    refresh: bool = False,
+    forward: str | None = None,
+    up: str | None = None,
+    span: float | None = None,
+    mass: float | None = None,
+    engine: str | None = None,
+    allow_outside: bool = False,
+    progress: Progress | None = None,
+) -> Import:
+    """Write an editable .toml description of a glTF model, by default beside it. The other options are `load`'s.
+
+    With `refresh`, all that the user did not give or change in an existing description is estimated again.
+    `source` is then that description, or the model with the description as `output`.
+    """
+    flags, progress = checked_options(forward, up, span, mass, engine), progress or quiet
+    model, old, path = files_of(source, output, refresh)
+    file, own = _existing(old) if old else (Imported(path, {}, ""), Comments())
+    model = model or file.model_path
+    overlay = GivenOnly(file, own.marks, _flagged(flags))
+    for comments in own.above.values():
+        comments[:] = filter(overlay.is_own_comment, comments)
+    given = _given_inputs(overlay, flags)
+    options = options_of(given)
+
+    progress("Reading the model")
+    document = read(model, allow_outside=allow_outside)
+    rig = rig_of(document, options, progress)
+    with blaming(str(old or model)):
+        try:
+            found = survey(model, rig, options, progress, Stated(placement_in(given), overlay.settle))
+        except NoAircraftError as error:
+            raise NoAircraftError(
+                f"{model} is no aeroplane, so there is nothing to describe: {error}. "
+                f"If it does not face {rig.forward} with {rig.up} up, give --forward and --up."
+            ) from None
+        description = overlay.finished(found.description)
+
+    progress("Writing the description")
+    kept = overlay.kept | {place for place, _ in leaves(given)} | {("model", "file")}
+    tables = {"model": model_table(found, path_from(path, model), given["model"])}
+    tables |= description_tables(description, kept, overlay.tables)
+    marks = marks_of(tables, kept, found.placed.shape)
+    is_edited = bool(overlay.dropped or {place for place in overlay.kept if place[0] in _ESTIMATED_LISTS})
+    notes = (*document.warnings, *(found.placed.notes if is_edited else found.notes))
+    text = written(tables, marks, overlay.dropped, guide(tables, notes, found.placed.shape.span), own)
+    with atomic_output(path, document.sources) as stream:
+        stream.write(text.encode())
+    counts = {mark: list(marks.values()).count(mark) for mark in ("measured", "estimated", "given")}
+    return Import(path, notes, counts)
+
+
+def _existing(path: Path) -> tuple[Imported, Comments]:
+    content = read_small(path, WHAT)
+    with blaming(str(path)):
+        raw = parsed(content, WHAT)
+        if not refers_to_model(raw):
+            raise HingelineError(f"{path} has no [model], so it has nothing to refresh from. Import to another name.")
+        return imported(path, raw), Comments(decoded(content))
+
+
+def _flagged(flags: Options) -> dict[Place, Any]:
+    return {place: getattr(flags, name) for name, place in _FLAGS.items() if getattr(flags, name) is not None}
+
+
+def _given_inputs(overlay: GivenOnly, flags: Options) -> Tables:
+    """The given values that estimating starts from."""
+    given = {
+        name: {
+            key: value for key, value in overlay.tables.get(name, {}).items() if overlay.is_final((name, key), value)
+        }
+        for name in ("model", "mass")
+    }
+    if flags.span:
+        given["model"].pop("metres_per_unit", None)
+    return given

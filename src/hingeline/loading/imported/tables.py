@@ -1,0 +1,124 @@
+"""The tables of a description that refers to a model. Any key but the model's file may be left out."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta
+
+from hingeline.aircraft.description import FORMAT_VERSION, Description, Table
+from hingeline.errors import HingelineError
+from hingeline.loading.options import SPAN_LIMITS_M, Options
+from hingeline.loading.placement import Placement
+from hingeline.shape.frame import stated_axes
+from hingeline.toml.reading import check_version
+from hingeline.toml.schema import Fault, conformed_in_part, spelling
+
+Tables = dict[str, Any]
+Place = tuple[str | int, ...]
+"""The keys that lead to a value. An item of a list goes by its name, or else by its index."""
+
+NAMED_LISTS = ("surfaces", "controls", "engines", "wheels")
+NOT_ESTIMATED = ("handbook", "appearance")
+_TOP_LISTS = ("surfaces", "engines", "wheels")
+
+
+class ModelTable(Placement, frozen=True, kw_only=True):
+    file: str
+    engine: Literal["prop", "jet", "none"]
+    span_m: Annotated[float, Meta(ge=SPAN_LIMITS_M[0], le=SPAN_LIMITS_M[1])] | None = None
+
+
+class RecordTable(Table, frozen=True, kw_only=True):
+    digests: str
+
+
+class ImportedFile(Description, frozen=True, kw_only=True):
+    model: ModelTable
+    record: RecordTable
+
+
+@dataclass(frozen=True)
+class Imported:
+    path: Path
+    tables: Tables
+    """As the schema spells them, without `version` and `record`."""
+    digests: str
+
+    @property
+    def model_path(self) -> Path:
+        """Relative to where the description really is, so that a link to it works from anywhere."""
+        folder = (self.path.resolve() if self.path.is_symlink() else self.path).parent
+        model: Path = folder / self.tables["model"]["file"].replace("\\", "/")
+        if not os.path.exists(model):  # noqa: PTH110  (Path.exists raises for a name that is too long)
+            raise HingelineError(
+                f"{self.path}: model.file: There is no {str(model)!r}. Put the model there, "
+                "or give its path from this file's folder."
+            )
+        return model
+
+
+def refers_to_model(tables: Tables) -> bool:
+    return any(spelling(key) == "model" for key in tables)
+
+
+def imported(path: Path, raw: Tables) -> Imported:
+    check_version(raw, FORMAT_VERSION)
+    tables = conformed_in_part(_with_empty_lists_on_top(raw), ImportedFile)
+    model = tables.get("model", {})
+    if not model.get("file", "").strip() or Path(model["file"]).suffix.lower() == ".toml":
+        raise Fault("model.file", 'Give the path of a glTF model from this file\'s folder, such as "plane.glb".')
+    try:
+        axes = stated_axes(model.get("forward"), model.get("up"))
+    except HingelineError as error:
+        raise Fault("model", str(error)) from None
+    model |= {key: axis for key, axis in zip(("forward", "up"), axes, strict=True) if axis}
+    tables.pop("version", None)
+    return Imported(path, tables, tables.pop("record", {}).get("digests", ""))
+
+
+def options_of(tables: Tables) -> Options:
+    model = tables.get("model", {})
+    mass_kg = tables.get("mass", {}).get("mass_kg")
+    return Options(model.get("forward"), model.get("up"), model.get("span_m"), mass_kg, model.get("engine"))
+
+
+def placement_in(tables: Tables) -> Tables:
+    model = tables.get("model", {})
+    stated = {key: model[key] for key in Placement.__struct_fields__ if key in model}
+    return {key: tuple(value) if isinstance(value, list) else value for key, value in stated.items()}
+
+
+def is_rows(value: object) -> bool:
+    return isinstance(value, list | tuple) and bool(value) and isinstance(value[0], dict)
+
+
+def item_key(place: Place, index: int, item: Tables) -> str | int:
+    return item.get("name", index) if place[-1] in NAMED_LISTS else index
+
+
+def leaves(value: Any, place: Place = ()) -> Iterator[tuple[Place, Any]]:
+    """Each value that is no table and no list of tables."""
+    if isinstance(value, dict):
+        for key, inner in value.items():
+            yield from leaves(inner, (*place, key))
+    elif is_rows(value):
+        for index, item in enumerate(value):
+            yield from leaves(item, (*place, item_key(place, index, item)))
+    else:
+        yield place, value
+
+
+def _with_empty_lists_on_top(raw: Tables) -> Tables:
+    """`engines = []`, typed where the engines were, lands in the table before. It can only mean one thing."""
+    on_top = {spelling(key) for key in raw}
+    raised: Tables = {}
+    for name, value in raw.items():
+        for table in value if isinstance(value, list) else [value]:
+            if isinstance(table, dict) and spelling(name) != "appearance":
+                for key in [key for key in table if spelling(key) in _TOP_LISTS and spelling(key) not in on_top]:
+                    if table[key] == []:
+                        raised[key] = table.pop(key)
+    return raw | raised
