@@ -8,6 +8,7 @@ import typer
 
 from hingeline.cli import options
 from hingeline.cli.printing import plain
+from hingeline.cli.progress import stages
 
 
 def rig(
@@ -16,21 +17,45 @@ def rig(
     clips: Annotated[
         bool, typer.Option("--clips", help="Also bake a clip for each control, to play in any engine.")
     ] = False,
+    cut: Annotated[
+        bool, typer.Option("--cut", help="Also cut the controls that the model lacks out of its mesh.")
+    ] = False,
     forward: options.Forward = None,
     up: options.Up = None,
+    span: options.Span = None,
+    mass: options.MassKg = None,
+    engine: options.EngineKind = None,
     allow_outside: options.AllowOutside = False,
 ) -> None:
     """Write a copy of a model with pivots and extras for its moving parts."""
     from hingeline.loading.rigged import write_rig
 
-    written = write_rig(source, output, clips=clips, forward=forward, up=up, allow_outside=allow_outside)
+    with stages() as progress:
+        written = write_rig(
+            source,
+            output,
+            clips=clips,
+            cut=cut,
+            forward=forward,
+            up=up,
+            span=span,
+            mass=mass,
+            engine=engine,
+            allow_outside=allow_outside,
+            progress=progress,
+        )
     for warning in written.warnings:
         print(plain(warning), file=sys.stderr)
     count = len(written.parts)
     print(
         f"Wrote {output}: {count} moving part{'' if count == 1 else 's'}, forward {written.forward}, up {written.up}."
     )
+    if names := [part.name for part in written.parts if part.source == "cut"]:
+        print(plain(f"Cut out of the mesh: {', '.join(names)}."))
+    elif cut:
+        print("There was nothing to cut.")
     if written.clips:
         print(plain(f"Baked clips: {', '.join(written.clips)}."))
     if not count:
-        print("Nothing in it moves. 'hingeline inspect' says why, and what to do.")
+        mend = "" if cut else " Or add --cut, to cut controls out of the mesh."
+        print(f"Nothing in it moves. 'hingeline inspect' says why, and what to do.{mend}")

@@ -5,13 +5,18 @@ from pathlib import Path
 
 from hingeline.aircraft.aircraft import Aircraft
 from hingeline.aircraft.description import Description
+from hingeline.aircraft.file import WHAT
 from hingeline.errors import HingelineError
 from hingeline.files import atomic_output
 from hingeline.gltf.read import read, read_bytes
+from hingeline.loading.cutting import with_cut_controls
+from hingeline.loading.imported.tables import imported, refers_to_model
 from hingeline.loading.load import is_model, load
+from hingeline.loading.options import Progress, checked_options, quiet
 from hingeline.rig.export.write import Written, rigged_glb
 from hingeline.rig.overrides.file import ENDING, is_there
 from hingeline.rig.rig import Rig
+from hingeline.toml.reading import parsed, read_small
 
 
 def write_rig(
@@ -19,25 +24,45 @@ def write_rig(
     output: str | Path,
     *,
     clips: bool = False,
+    cut: bool = False,
     forward: str | None = None,
     up: str | None = None,
+    span: float | None = None,
+    mass: float | None = None,
+    engine: str | None = None,
     allow_outside: bool = False,
+    progress: Progress | None = None,
 ) -> Written:
     """Write a model, a built-in aircraft or a description's mesh as a new GLB, with pivots and extras for its parts.
 
-    A model need not be able to fly. `clips` also bakes one animation for each control. The other options are `load`'s.
+    A model need not be able to fly. `clips` also bakes one animation for each control. `cut` also cuts out the
+    controls that the model lacks, as `load` does. The other options are `load`'s.
     """
-    output = Path(output)
+    output, progress = Path(output), progress or quiet
     if output.suffix.lower() != ".glb":
         raise HingelineError(
             f"Cannot write {output}: a rigged model is one binary file. Give a name that ends in .glb."
         )
-    if isinstance(source, str | Path) and is_model(source):
+    if not cut and (flags := checked_options(None, None, span, mass, engine).flags):
+        raise HingelineError(f"Only the choice of controls to cut depends on {' and '.join(flags)}. Add --cut.")
+    if isinstance(source, str | Path) and is_model(source) and not cut:
+        progress("Finding the moving parts")
         rig = Rig(read(source, allow_outside=allow_outside), forward=forward, up=up)
         inputs = rig.document.sources
     else:
-        aircraft = load(source, forward=forward, up=up, fit=False)
-        rig, inputs = _lofted_rig(aircraft), list(aircraft.sources)
+        aircraft = load(
+            source,
+            forward=forward,
+            up=up,
+            span=span,
+            mass=mass,
+            engine=engine,
+            allow_outside=allow_outside,
+            fit=False,
+            progress=progress,
+        )
+        rig, inputs = _rig_of(aircraft, _model_file(source), cut, allow_outside), list(aircraft.sources)
+    progress("Writing the rig")
     with atomic_output(output, inputs) as stream:
         glb, written = rigged_glb(rig, clips=clips)
         stream.write(glb)
@@ -47,7 +72,23 @@ def write_rig(
     return written
 
 
-def _lofted_rig(aircraft: Aircraft) -> Rig:
-    if aircraft.model is None:
+def _model_file(source: str | Path | Description) -> Path | None:
+    """None for an aircraft that is lofted from its description."""
+    if isinstance(source, Description):
+        return None
+    path = Path(source)
+    if path.suffix.lower() == ".toml" and refers_to_model(tables := parsed(read_small(path, WHAT), WHAT)):
+        return imported(path, tables).model_path
+    return path if is_model(source) else None
+
+
+def _rig_of(aircraft: Aircraft, file: Path | None, cut: bool, allow_outside: bool) -> Rig:
+    model = aircraft.model
+    if model is None:
         raise HingelineError(f"{aircraft.name} has no mesh to rig. Give its description or its model's file.")
-    return Rig(read_bytes(aircraft.model.glb, aircraft.name), forward="-Z", up="+Y", names=False)
+    if file is None:
+        return Rig(read_bytes(model.glb, aircraft.name), forward="-Z", up="+Y", names=False)
+    rig = Rig(read(file, allow_outside=allow_outside), forward=model.frame.forward, up=model.frame.up)
+    if cut and aircraft.why_no_aeroplane:
+        rig.document.warnings.append(f"Nothing was cut. {aircraft.why_no_aeroplane}")
+    return with_cut_controls(rig, aircraft.description, model.drawing_from_model) if cut else rig
