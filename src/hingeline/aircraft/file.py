@@ -13,7 +13,7 @@ from hingeline.aircraft.rules import check_rules
 from hingeline.aircraft.schema import require_exact
 from hingeline.errors import HingelineError, suggestion
 from hingeline.toml.reading import blaming, parsed, read_small, typed
-from hingeline.toml.schema import conformed
+from hingeline.toml.schema import Fault, conformed, spelling
 
 _BUILTINS = files("hingeline.aircraft") / "builtin"
 WHAT = "the aircraft's .toml file"
@@ -50,7 +50,13 @@ def _parsed(content: bytes, source: str) -> Description:
         return described(parsed(content, WHAT))
 
 
+def refers_to_model(tables: dict[str, Any]) -> bool:
+    return any(spelling(key) == "model" for key in tables)
+
+
 def described(tables: dict[str, Any]) -> Description:
+    if refers_to_model(tables):
+        raise Fault("model", "A description that refers to a model needs its mesh. Read it with hingeline.load.")
     description = typed(tables, Description, FORMAT_VERSION)
     check_rules(description)
     return description

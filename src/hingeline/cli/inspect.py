@@ -10,6 +10,7 @@ import typer
 
 from hingeline.cli.options import AllowOutside, Forward, Up
 from hingeline.cli.printing import plain
+from hingeline.cli.progress import stages
 from hingeline.errors import HingelineError
 
 if TYPE_CHECKING:
@@ -46,19 +47,22 @@ def inspect(
     from hingeline.rig.rig import Rig
 
     inputs = _parse_controls(controls)
+    model, forward, up = _behind(model, forward, up)
     lofted = _lofted(model, forward, up)
     if lofted is not None:
         forward, up = "-Z", "+Y"
-    rig = Rig(
-        lofted or model,
-        forward=forward,
-        up=up,
-        names=names and lofted is None,
-        extras=extras,
-        filter=lambda name: not any(fits(name, pattern) for pattern in skip or ()),
-        overrides=overrides,
-        allow_outside=allow_outside,
-    )
+    with stages() as progress:
+        progress("Finding the moving parts")
+        rig = Rig(
+            lofted or model,
+            forward=forward,
+            up=up,
+            names=names and lofted is None,
+            extras=extras,
+            filter=lambda name: not any(fits(name, pattern) for pattern in skip or ()),
+            overrides=overrides,
+            allow_outside=allow_outside,
+        )
     for pattern in skip or ():
         if not any(fits(node.name, pattern) for node in rig.document.nodes):
             rig.document.warn(f"no node is named {pattern!r}. To match part of a name, put * round it.")
@@ -67,6 +71,16 @@ def inspect(
         print(json.dumps(_summary(rig)))
     else:
         _print_tables(rig, searched_all=names and extras and not skip)
+
+
+def _behind(model: str, forward: str | None, up: str | None) -> tuple[str, str | None, str | None]:
+    """An imported description stands for its model, facing as it says."""
+    if Path(model).suffix.lower() != ".toml" or forward or up:
+        return model, forward, up
+    from hingeline.loading.load import model_behind
+
+    behind = model_behind(Path(model))
+    return (str(behind[0]), behind[1].forward, behind[1].up) if behind else (model, forward, up)
 
 
 def _lofted(model: str, forward: str | None, up: str | None) -> "Document | None":

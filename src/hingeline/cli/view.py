@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from hingeline.cli.options import AircraftArgument, AllowOutside, EngineKind, Forward, MassKg, Span, Up
+from hingeline.cli.progress import stages
 from hingeline.cli.serving import NoBrowser, Port, announce
 
 
@@ -25,7 +26,7 @@ def view(
 
         from hingeline.aircraft.file import builtin_names
         from hingeline.net.clock import wall_clock
-        from hingeline.net.hangar.exhibit import read_exhibit
+        from hingeline.net.hangar.exhibit import Exhibit, read_exhibit
         from hingeline.net.hangar.hangar import Hangar
         from hingeline.net.hangar.server import serve_hangar
         from hingeline.net.hangar.watch import Watch
@@ -42,7 +43,12 @@ def view(
             engine=engine,
             allow_outside=allow_outside,
         )
-        watch = Watch(path, read)
+
+        def read_in_stages() -> Exhibit:
+            with stages() as progress:
+                return read(progress=progress)
+
+        watch = Watch(path, read_in_stages)
         invitation = "The hangar is at that link" + (", and reloads when you save." if path else ".")
         with listen(port) as listener:
             invite = partial(announce, invitation=invitation, no_browser=no_browser)

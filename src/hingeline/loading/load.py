@@ -5,12 +5,12 @@ from pathlib import Path
 
 from hingeline.aircraft.aircraft import Aircraft
 from hingeline.aircraft.description import Description
-from hingeline.aircraft.file import WHAT, builtin_description, builtin_names, check, described
+from hingeline.aircraft.file import WHAT, builtin_description, builtin_names, check, described, refers_to_model
 from hingeline.aircraft.loft.model import lofted_aircraft
 from hingeline.errors import HingelineError, suggestion
 from hingeline.loading.fitted import fitted
 from hingeline.loading.imported.aircraft import imported_aircraft
-from hingeline.loading.imported.tables import imported, options_of, refers_to_model
+from hingeline.loading.imported.tables import imported, options_of
 from hingeline.loading.model import model_aircraft
 from hingeline.loading.options import Options, Progress, checked_options, quiet
 from hingeline.toml.reading import blaming, parsed, read_small

@@ -37,7 +37,9 @@ class Placement(Table, frozen=True, kw_only=True):
 def placement_of(drawing_from_model: Floats, forward: str, up: str) -> Placement:
     scale = float(np.linalg.norm(drawing_from_model[0, :3]))
     turn = drawing_from_model[:3, :3] @ Frame(forward, up).rotation.T
-    angles = np.arctan2([turn[2, 1], -turn[2, 0], turn[1, 0]], [turn[2, 2], np.hypot(*turn[2, 1:]), turn[0, 0]])
+    yaw = math.atan2(turn[1, 0], turn[0, 0])
+    aft, right = np.array([[math.cos(yaw), math.sin(yaw)], [-math.sin(yaw), math.cos(yaw)]]) @ turn[:2]
+    angles = [math.atan2(-right[2], right[1]), math.atan2(-turn[2, 0], aft[0]), yaw]
     return Placement(
         forward=forward,
         up=up,

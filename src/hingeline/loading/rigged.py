@@ -5,18 +5,15 @@ from pathlib import Path
 
 from hingeline.aircraft.aircraft import Aircraft
 from hingeline.aircraft.description import Description
-from hingeline.aircraft.file import WHAT
 from hingeline.errors import HingelineError
 from hingeline.files import atomic_output
 from hingeline.gltf.read import read, read_bytes
 from hingeline.loading.cutting import with_cut_controls
-from hingeline.loading.imported.tables import imported, refers_to_model
-from hingeline.loading.load import is_model, load
+from hingeline.loading.load import is_model, load, model_behind
 from hingeline.loading.options import Progress, checked_options, quiet
 from hingeline.rig.export.write import Written, rigged_glb
 from hingeline.rig.overrides.file import ENDING, is_there
 from hingeline.rig.rig import Rig
-from hingeline.toml.reading import parsed, read_small
 
 
 def write_rig(
@@ -77,8 +74,8 @@ def _model_file(source: str | Path | Description) -> Path | None:
     if isinstance(source, Description):
         return None
     path = Path(source)
-    if path.suffix.lower() == ".toml" and refers_to_model(tables := parsed(read_small(path, WHAT), WHAT)):
-        return imported(path, tables).model_path
+    if path.suffix.lower() == ".toml" and (behind := model_behind(path)):
+        return behind[0]
     return path if is_model(source) else None
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from hingeline.aircraft.file import WHAT
+from hingeline.aircraft.file import WHAT, refers_to_model
 from hingeline.errors import HingelineError
 from hingeline.files import atomic_output
 from hingeline.gltf.read import read
@@ -22,7 +22,6 @@ from hingeline.loading.imported.tables import (
     leaves,
     options_of,
     placement_in,
-    refers_to_model,
 )
 from hingeline.loading.imported.writing import written
 from hingeline.loading.model import rig_of

@@ -76,7 +76,9 @@ class Overlay:
             elif self._has_final(item, here):
                 items.append(self._keep(item, here))
         self.dropped |= {(*place, name) for name in unclaimed if self.is_removed((*place, name))}
-        items += [item for name, item in unclaimed.items() if (*place, name) not in self.dropped]
+        for index, item in enumerate(estimate):
+            if item["name"] in unclaimed and (*place, item["name"]) not in self.dropped:
+                items.insert(index, item)
         return items
 
     def _rows(self, estimate: list[Tables], written: list[Tables], place: Place) -> list[Tables]:

@@ -60,10 +60,6 @@ class Imported:
         return model
 
 
-def refers_to_model(tables: Tables) -> bool:
-    return any(spelling(key) == "model" for key in tables)
-
-
 def imported(path: Path, raw: Tables) -> Imported:
     check_version(raw, FORMAT_VERSION)
     tables = conformed_in_part(_with_empty_lists_on_top(raw), ImportedFile)
