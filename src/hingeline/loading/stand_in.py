@@ -44,17 +44,22 @@ def stand_in_aircraft(name: str, source: object, rig: Rig, lack: str, options: O
     description = _described(name, size_m, options)
     notes = [
         *rig.document.warnings,
-        f"It is no aeroplane: {lack}. It flies only as arcade or kinematic, on unseen wheels.",
+        f"It is no aeroplane: {lack}.",
+        "It flies only as arcade or kinematic, on unseen wheels.",
         f"It is {width:.3g} m wide, {length:.3g} m long and {height:.3g} m high{sizing}",
     ]
     if options.mass is None:
         notes.append(f"Guessed a mass of {description.mass.mass_kg:,.7g} kg. Set it with --mass.")
-    refusal = (
+    aircraft = assemble(description, rig.parts, Model.of(rig, to_glb(rig.document), drawing_from_model), notes)
+    return replace(aircraft, sources=tuple(rig.document.sources), why_no_aeroplane=no_aeroplane(source, rig, lack))
+
+
+def no_aeroplane(source: object, rig: Rig, lack: str) -> str:
+    """What whoever needs a wing is told."""
+    return (
         f"{source} is no aeroplane: {lack}. If it does not face {rig.forward} with {rig.up} up, "
         "give --forward and --up. To fly it as it is, give --physics arcade or kinematic."
     )
-    aircraft = assemble(description, rig.parts, Model.of(rig, to_glb(rig.document), drawing_from_model), notes)
-    return replace(aircraft, sources=tuple(rig.document.sources), why_no_aeroplane=refusal)
 
 
 def _loose_vertices(scene: Scene) -> Floats:
@@ -85,7 +90,7 @@ def _described(name: str, size_m: Floats, options: Options) -> Description:
     body_m = np.maximum(size_m, _THINNEST_SHARE * size_m.max())
     mass_kg = options.mass or float(f"{_DENSITY_KG_M3 * body_m.prod():.3g}")
     # No less than the wheels' own spread would give, or it would shake on them.
-    squares = (_GYRATION_SHARE * np.maximum(body_m, body_m[2])) ** 2
+    squares = (_GYRATION_SHARE * np.maximum(body_m, max(body_m[2], 0.5 * body_m.max()))) ** 2
     roll, pitch, yaw = map(short, mass_kg * (squares.sum() - squares))
     return Description(
         name=name,
@@ -119,11 +124,11 @@ def _engines(kind: str | None, mass_kg: float, body_m: Floats) -> tuple[Propelle
 
 def _wheels(body_m: Floats) -> tuple[Wheel, ...]:
     """A tricycle on which it rests on its underside, unless it is too flat to raise its nose from there."""
-    length, width, height = body_m
+    _, width, height = body_m
     size, sag = body_m.max(), 0.01 * body_m.max()
-    depth = max(0.5 * height, 0.5 * length * math.tan(math.radians(_ROTATION_DEG)))
+    depth = max(0.5 * height, 0.5 * size * math.tan(math.radians(_ROTATION_DEG)))
     # Anything tall stands on wheels far enough apart not to tip over.
-    reach, track = max(0.45 * length, 1.5 * depth), max(0.45 * width, 1.5 * depth)
+    reach, track = max(0.45 * size, 1.5 * depth), max(0.45 * width, 1.5 * depth)
     radius_m, sag_m, ground = short(0.03 * size), short(sag), -depth - sag
     return (
         Wheel(name="nose_wheel", contact_m=point((-reach, 0, ground)), radius_m=radius_m, sag_m=sag_m, steer_deg=20.0),

@@ -26,6 +26,7 @@ from hingeline.loading.imported.tables import (
 from hingeline.loading.imported.writing import written
 from hingeline.loading.model import rig_of
 from hingeline.loading.options import Options, Progress, checked_options, quiet
+from hingeline.loading.stand_in import no_aeroplane
 from hingeline.loading.survey import Stated, survey
 from hingeline.shape.layout import NoAircraftError
 from hingeline.toml.reading import blaming, decoded, parsed, read_small
@@ -84,10 +85,7 @@ def import_model(
         try:
             found = survey(model, rig, options, progress, Stated(placement_in(given), overlay.settle))
         except NoAircraftError as error:
-            raise NoAircraftError(
-                f"{model} is no aeroplane, so there is nothing to describe: {error}. "
-                f"If it does not face {rig.forward} with {rig.up} up, give --forward and --up."
-            ) from None
+            raise NoAircraftError(no_aeroplane(model, rig, str(error))) from None
         description = overlay.finished(found.description)
 
     progress("Writing the description")
