@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -18,6 +18,7 @@ _LIKELY_SPAN_M = {"prop": (0.3, 100.0), "none": (0.3, 40.0), "jet": (4.0, 100.0)
 _OTHER_UNITS_M = {"centimetres": 0.01, "millimetres": 0.001}
 _BANK_DEG = 1.5
 _PARKED_TILT_DEG = 5.0
+_MOST_INCIDENCE_DEG = 18.0
 _USUAL_INCIDENCE_DEG = 2.0
 
 
@@ -36,7 +37,7 @@ def place(triangles: Floats, spinning: Sequence[Floats], frame: Frame, options: 
     def measured() -> Shape:
         return measure(transformed(triangles, matrix), [transformed(mesh, matrix) for mesh in spinning])
 
-    matrix, notes = np.eye(4), []
+    matrix, (frame, notes) = np.eye(4), _squared(frame)
     matrix[:3, :3], matrix[RIGHT, 3] = frame.rotation, -frame.centreline
     shape = measured()
 
@@ -62,6 +63,22 @@ def place(triangles: Floats, spinning: Sequence[Floats], frame: Frame, options: 
         matrix[:3] *= span_m / shape.span
         shape = measured()
     return Placed(matrix, shape, category_of(shape, engine, span_m), tuple(notes))
+
+
+def _squared(frame: Frame) -> tuple[Frame, list[str]]:
+    """Without the bank and the turn that it was saved with. A little pitch may be only its wing's incidence."""
+    if frame.pose is None:
+        return frame, []
+    aft, _, up = frame.rotation
+    right, forward = np.array(frame.pose.right), np.array(frame.pose.forward)
+    bank_deg, turn_deg, pitch_deg = np.degrees(np.arcsin(np.clip([right @ up, right @ aft, forward @ up], -1, 1)))
+    poses = [f"banked by {abs(bank_deg):.0f}°"] * bool(abs(bank_deg) > _BANK_DEG)
+    poses += [f"turned by {abs(turn_deg):.0f}°"] * bool(abs(turn_deg) > _BANK_DEG)
+    if abs(pitch_deg) > _MOST_INCIDENCE_DEG:
+        poses.append(f"{abs(pitch_deg):.0f}° nose {'up' if pitch_deg > 0 else 'down'}")
+    else:
+        frame = replace(frame, pose=replace(frame.pose, forward=tuple(np.cross(up, right).tolist())))
+    return frame.squared(), [f"It is modelled {' and '.join(poses)}, and was levelled."] * bool(poses)
 
 
 def _lift(matrix: Floats, axis: int, angle_deg: float) -> None:

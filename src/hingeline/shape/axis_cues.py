@@ -43,7 +43,28 @@ def up_cues(points: Floats, normals: Floats) -> tuple[float, ...]:
     dihedral = np.tanh(60.0 * (tips - _median(height[flat & (np.abs(width - 0.55) < 0.1)])) / half_span)
     # A flying wing has no fin to go by, but bulges more above its edges than below.
     hump = _contrast(_most(height - tips), _most(tips - height))
-    return has_fin * tall_side, has_fin * fin_side, 0.3 * float(dihedral), (1.0 - has_fin) * hump
+    # Wheels reach as far at the front as at the back, but a fin or a V-tail stands at the back alone.
+    rise = _middle(height[along > 0.85]) - _middle(height[along < 0.45])
+    high_tail = float(np.tanh(5.0 * rise / max(_height(points), 1e-9)))
+    stance = float(np.tanh(50.0 * (_legs(-height, along, width) - _legs(height, along, width))))
+    tail_reach = max(_most(width[along > 0.85]), 1e-9)
+    tail_tips, tail_root = (height[(along > 0.85) & (np.abs(width / tail_reach - at) < 0.15)] for at in (0.9, 0.5))
+    vee = np.clip(2.5 * (_median(tail_tips) - _median(tail_root)) / (tail_reach * half_span), -1.0, 1.0)
+    by_tail = has_fin * np.array([0.6 * tall_side, 0.6 * fin_side, 0.8 * high_tail, 0.6 * vee])
+    return *by_tail.tolist(), 0.3 * float(dihedral), (1.0 - has_fin) * hump, stance
+
+
+def _legs(height: Floats, along: Floats, width: Floats) -> float:
+    """How far a nose leg and a main leg both stand out from the skin round them, if they end level."""
+    nose, main = height[(along < 0.3) & (width < 0.1)], height[(along > 0.3) & (width > 0.1) & (width < 0.55)]
+    if not len(nose) or not len(main):
+        return 0.0
+    standing = min(float(each.max() - np.quantile(each, 0.85)) for each in (nose, main))
+    return max(standing - 2.0 * abs(float(nose.max() - main.max())) - 0.02, 0.0)
+
+
+def _middle(values: Floats) -> float:
+    return 0.5 * float(np.quantile(values, [0.002, 0.998]).sum()) if len(values) else 0.0
 
 
 def _streamlined(points: Floats, normals: Floats) -> tuple[Floats, Floats]:

@@ -1,19 +1,17 @@
 """Decide which of a mesh's flat things are its wings, tailplane, canard and fins."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from hingeline.arrays import Floats
 from hingeline.errors import HingelineError
-from hingeline.shape.lifting import LiftingSurface, surface_of
+from hingeline.shape.fins import find_uprights
+from hingeline.shape.lifting import STEEPEST_DIHEDRAL_DEG, LiftingSurface, surface_of
 from hingeline.shape.sheets import find_sheets
-from hingeline.shape.slices import AFT, RIGHT, UP, Cut, cuts_of, slice_triangles
+from hingeline.shape.slices import AFT, RIGHT, UP, Cut, even_cuts
 
 _SPANWISE_SLICES = 96
-_UPRIGHT_SLICES = 64
-_GAP_SHARE = 0.01
-_STEEPEST_DIHEDRAL_DEG = 55.0
 
 
 class NoAircraftError(HingelineError):
@@ -28,6 +26,9 @@ class Layout:
     canard: LiftingSurface | None
     fins: tuple[LiftingSurface, ...]
     """Largest first. One that is off the centreline is the right one of a pair."""
+    winglets: tuple[LiftingSurface, ...] = ()
+    ventral_fins: tuple[LiftingSurface, ...] = ()
+    """Neither of these is among the `surfaces`."""
 
     @property
     def wing(self) -> LiftingSurface:
@@ -40,7 +41,7 @@ class Layout:
 
 def spanwise_cuts(triangles: Floats) -> tuple[list[list[Cut]], float]:
     """The cuts of the right half, slice by slice, and the distance between slices."""
-    return _cuts(triangles, RIGHT, 0.0, _SPANWISE_SLICES)
+    return even_cuts(triangles, RIGHT, 0.0, _SPANWISE_SLICES)
 
 
 def find_layout(triangles: Floats, spanwise: list[list[Cut]], step: float) -> Layout:
@@ -51,8 +52,8 @@ def find_layout(triangles: Floats, spanwise: list[list[Cut]], step: float) -> La
         surface = surface_of(sheet, RIGHT, step, 0.0, tip)
         seen = len(sheet) * step
         if (
-            abs(surface.dihedral_deg) < _STEEPEST_DIHEDRAL_DEG
-            and seen > max(0.25 * tip, 2.5 * surface.thickness * surface.mean_chord)
+            abs(surface.dihedral_deg) < STEEPEST_DIHEDRAL_DEG
+            and seen > max(0.25 * tip, max(2.5 * surface.thickness, 0.15) * surface.mean_chord)
             and tip > 0.3 * surface.mean_chord
         ):
             flat.append(surface)
@@ -68,21 +69,24 @@ def find_layout(triangles: Floats, spanwise: list[list[Cut]], step: float) -> La
                 wings.append(surface)
             else:
                 others.append(surface)
-    behind = [s for s in others if _arm(s, wing) > 0.8 * wing.mean_chord and s.area < 0.7 * wing.area]
-    ahead = [s for s in others if _arm(s, wing) < -0.8 * wing.mean_chord and s.mean_chord < wing.mean_chord]
-    return Layout(tuple(wings), _largest(behind), _largest(ahead), _fins(triangles, wing))
+    behind = [s for s in others if s.arm_from(wing) > 0.8 * wing.mean_chord and s.area < 0.7 * wing.area]
+    ahead = [s for s in others if s.arm_from(wing) < -0.8 * wing.mean_chord and s.mean_chord < wing.mean_chord]
+    tailplane = _largest(behind)
+    uprights = find_uprights(triangles, wing, tailplane)
+    return Layout(tuple(wings), tailplane and _joined(tailplane, uprights.fins), _largest(ahead), *uprights)
 
 
-def _cuts(triangles: Floats, axis: int, start: float, count: int) -> tuple[list[list[Cut]], float]:
-    step = (float(triangles[:, :, axis].max()) - start) / count
-    stations = start + step * (np.arange(count) + 0.5)
-    gap = _GAP_SHARE * float(np.ptp(triangles[:, :, AFT]))
-    slices = slice_triangles(triangles, axis, stations)
-    return [cuts_of(segments, float(station), gap) for segments, station in zip(slices, stations, strict=True)], step
-
-
-def _arm(surface: LiftingSurface, wing: LiftingSurface) -> float:
-    return float(surface.quarter_chord[AFT] - wing.quarter_chord[AFT])
+def _joined(tailplane: LiftingSurface, fins: tuple[LiftingSurface, ...]) -> LiftingSurface:
+    """A boom or a fin on its tip spoils a tailplane's last slices, but it reaches that far."""
+    aft, right, up = tailplane.leading_edges[-1]
+    for fin in fins:
+        [edge], [chord] = fin.at(np.array([up]))
+        overlaps = edge[AFT] < aft + tailplane.chords[-1] and aft < edge[AFT] + chord
+        if overlaps and right < edge[RIGHT] < 1.35 * right and up > fin.stations[0] - 0.4 * fin.span:
+            edges = tailplane.leading_edges.copy()
+            edges[-1, RIGHT] = edge[RIGHT]
+            return replace(tailplane, leading_edges=edges)
+    return tailplane
 
 
 def _is_clear(surface: LiftingSurface, wings: list[LiftingSurface]) -> bool:
@@ -93,23 +97,3 @@ def _is_clear(surface: LiftingSurface, wings: list[LiftingSurface]) -> bool:
 
 def _largest(surfaces: list[LiftingSurface]) -> LiftingSurface | None:
     return max(surfaces, key=lambda surface: surface.area * surface.span, default=None)
-
-
-def _fins(triangles: Floats, wing: LiftingSurface) -> tuple[LiftingSurface, ...]:
-    cuts, step = _cuts(triangles, UP, float(triangles[:, :, UP].min()), _UPRIGHT_SLICES)
-    fins = []
-    for sheet in find_sheets(cuts, step):
-        fin = surface_of(sheet, UP, step, sheet[0].station - 0.5 * step, sheet[-1].station + 0.5 * step)
-        right = fin.quarter_chord[RIGHT]
-        if (
-            abs(fin.dihedral_deg) <= 90 - _STEEPEST_DIHEDRAL_DEG
-            and right > -0.04 * wing.span
-            and fin.span > max(0.3, 3 * fin.thickness) * fin.mean_chord
-            and fin.area > 0.02 * wing.area
-            and _arm(fin, wing) > 0.4 * wing.mean_chord
-        ):
-            if right < 0.04 * wing.span:
-                fin.leading_edges[:, RIGHT] = 0.0
-            fins.append(fin)
-    fins.sort(key=lambda fin: -fin.area * _arm(fin, wing))
-    return tuple(fin for fin in fins[:3] if fin.area * _arm(fin, wing) > 0.25 * fins[0].area * _arm(fins[0], wing))

@@ -9,6 +9,8 @@ from hingeline.arrays import Bools, Floats
 from hingeline.shape.sheets import Sheet, edges_of, trend
 from hingeline.shape.slices import AFT, RIGHT, UP
 
+STEEPEST_DIHEDRAL_DEG = 55.0
+"""Anything steeper is a fin."""
 _MOST_SECTIONS = 6
 _FINE_FACETS = 20
 
@@ -77,15 +79,24 @@ class LiftingSurface:
         edges = np.stack([np.interp(stations, self.stations, column) for column in self.leading_edges.T], axis=-1)
         return edges, np.interp(stations, self.stations, self.chords)
 
-    def holds(self, points: Floats) -> Bools:
-        """Which points lie on the exposed surface."""
+    def arm_from(self, wing: "LiftingSurface") -> float:
+        """How far behind the wing it lies."""
+        return float(self.quarter_chord[AFT] - wing.quarter_chord[AFT])
+
+    def holds(self, points: Floats, buried: bool = False) -> Bools:
+        """Which points lie on the exposed surface, or with `buried` on any of it from root to tip."""
         stations = points[:, self.span_axis]
         edges, chords = self.at(stations)
         behind = points[:, AFT] - edges[:, AFT]
         level = edges[:, self.level_axis] - behind * math.tan(math.radians(self.incidence_deg))
         on_chord = (behind > -0.1 * chords) & (behind < 1.1 * chords)
         within = np.abs(points[:, self.level_axis] - level) < (self.thickness + 0.04) * chords
-        held: Bools = (stations >= self.exposed_from) & on_chord & within
+        along = (
+            (stations >= self.stations[0]) & (stations <= self.stations[-1])
+            if buried
+            else stations >= self.exposed_from
+        )
+        held: Bools = along & on_chord & within
         return held
 
     def _slope_deg(self, values: Floats) -> float:

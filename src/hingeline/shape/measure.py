@@ -6,8 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from hingeline.arrays import Floats
+from hingeline.shape.blades import find_propellers
 from hingeline.shape.body import Body, find_body
+from hingeline.shape.booms import Boom, find_booms
 from hingeline.shape.gear import Gear, find_gear
+from hingeline.shape.impostors import why_no_aeroplane
 from hingeline.shape.layout import Layout, NoAircraftError, find_layout, spanwise_cuts
 from hingeline.shape.moments import areas
 from hingeline.shape.powerplant import Disc, Nacelle, find_nacelles, find_nose_propeller, open_discs, swept_disc
@@ -33,6 +36,7 @@ class Shape:
     tail: float
     bank_deg: float
     """How much lower the right wing is than the left."""
+    booms: tuple[Boom, ...] = ()
 
     @property
     def length(self) -> float:
@@ -53,11 +57,14 @@ def measure(triangles: Floats, spinning: Sequence[Floats] = ()) -> Shape:
         raise NoAircraftError("no wing was found: the mesh has no width or no length")
     spanwise, step = spanwise_cuts(triangles)
     layout = find_layout(triangles, spanwise, step)
+    if reason := why_no_aeroplane(triangles, layout):
+        raise NoAircraftError(reason)
     body = find_body(triangles, layout)
     semi_span = max(wing.span for wing in layout.wings)
     nacelles = find_nacelles(points, spanwise, step, layout, body)
     propellers = open_discs([swept_disc(mesh) for mesh in spinning if len(mesh)], nacelles, 2 * semi_span)
-    if not propellers and body and (on_nose := find_nose_propeller(points, body)):
+    propellers = propellers or open_discs(find_propellers(triangles, spanwise, layout), nacelles, 2 * semi_span)
+    if not propellers and not nacelles and body and (on_nose := find_nose_propeller(points, body)):
         propellers = (on_nose,)
     standing = points
     for propeller in propellers:
@@ -72,6 +79,7 @@ def measure(triangles: Floats, spinning: Sequence[Floats] = ()) -> Shape:
         nose=float(points[:, AFT].min()),
         tail=float(points[:, AFT].max()),
         bank_deg=_bank_deg(triangles, semi_span),
+        booms=find_booms(spanwise, step, layout),
     )
 
 

@@ -26,7 +26,8 @@ class Mirror(NamedTuple):
 def best_mirror(points: Floats, normals: Floats, guesses: Iterable[tuple[Floats, float]]) -> Mirror:
     """Each guess is a plane's normal and its offset from the origin. Of two that end as good, the first is taken."""
     grids = [_Grid(points, cells) for cells in _CELLS]
-    fits = [_settled(points, normals, grids, *guess) for guess in guesses]
+    # Coarse cells draw in a poor guess, but on a slender shape can lead a good one astray.
+    fits = [_settled(points, normals, grids[first:], *guess) for guess in guesses for first in (-1, 0)]
     return next(fit for fit in fits if fit.share > max(other.share for other in fits) - 0.02)
 
 

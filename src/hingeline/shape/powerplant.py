@@ -91,8 +91,23 @@ def find_nacelles(
                 groups.append(group := [])
             group.append(cut)
     wide = [g for g in groups if g[-1].station - g[0].station + step > max(2.5 * step, 0.08 * wing.mean_chord)]
-    nacelles = [_nacelle(group, step, points) for group in wide]
+    nacelles = [_nacelle(group, step, points) for group in wide if not _is_store(group, step, layout)]
+    nacelles = [nacelle for nacelle in nacelles if _has_twin(nacelle, points)]
     return tuple(sorted(nacelles, key=lambda nacelle: -nacelle.diameter)[:4])
+
+
+def _is_store(group: list[Cut], step: float, layout: Layout) -> bool:
+    """A tank, a missile or a float hangs under the wing, and is far more slender than an engine."""
+    width, middle = group[-1].station - group[0].station + step, group[len(group) // 2]
+    [edge], _ = layout.wing.at(np.array([middle.station]))
+    hanging = [cut.chord for cut in group if cut.level + 0.5 * cut.depth < edge[UP]]
+    return bool(hanging) and max(hanging) > 5 * width
+
+
+def _has_twin(nacelle: Nacelle, points: Floats) -> bool:
+    """A radar pod or a pitot boom is on one wing only."""
+    offsets = np.abs(points[points[:, RIGHT] < 0] - nacelle.intake * [1, -1, 1])
+    return bool((offsets < np.array([0.6, 1.0, 1.0]) * nacelle.diameter).all(axis=1).any())
 
 
 def _nacelle(group: list[Cut], step: float, points: Floats) -> Nacelle:

@@ -14,6 +14,7 @@ _THICKEST = 0.36
 _STEEPEST_EDGE = 3.2  # 73° of sweep; beyond it lie strakes, dorsal fins and the sides of bodies
 _STEEPEST_RISE = 2.0
 _STEEPEST_CHORD = 0.5
+_LONGEST_TIP = 12  # slices; a longer sheet is a surface of its own
 
 
 def find_sheets(slices: Sequence[Sequence[Cut]], step: float) -> list[Sheet]:
@@ -27,7 +28,10 @@ def find_sheets(slices: Sequence[Sequence[Cut]], step: float) -> list[Sheet]:
             nearest = min(joining, key=lambda run: _distance(sheet, run))
             runs.remove(nearest)
             sheet = sorted(sheet + nearest)
-        sheets.append(_with_tip(sheet, slices, step))
+        sheets.append(sheet)
+    taken = {cut for sheet in sheets if len(sheet) > _LONGEST_TIP for cut in sheet}
+    free = [[cut for cut in cuts if cut not in taken] for cuts in slices]
+    sheets = [_with_tip(sheet, free, step) for sheet in sheets]
     return sorted(sheets, key=lambda sheet: -sum(cut.chord for cut in sheet))
 
 

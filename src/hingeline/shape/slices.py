@@ -10,6 +10,7 @@ import numpy as np
 from hingeline.arrays import Floats, Ints
 
 AFT, RIGHT, UP = 0, 1, 2
+_GAP_SHARE = 0.01
 _CHORD_SHARES = np.array([0.01, 0.1, 0.2, 0.3, 0.4, 0.5, 0.65, 0.8, 0.99])
 
 
@@ -38,8 +39,9 @@ class Cut(NamedTuple):
 
 def slice_triangles(triangles: Floats, axis: int, stations: Floats) -> list[Floats]:
     """For each of the rising `stations` along `axis`, the (n, 2, 2) segments in which its plane meets the mesh."""
-    along = triangles[:, :, axis]
-    station_index, triangle_index = _crossings(along.min(axis=1), along.max(axis=1), stations)
+    a, b, c = triangles[:, :, axis].T  # several times quicker than reducing across rows
+    low, high = np.minimum(np.minimum(a, b), c), np.maximum(np.maximum(a, b), c)
+    station_index, triangle_index = _crossings(low, high, stations)
     corners = triangles[triangle_index]
     beyond = corners[:, :, axis] - stations[station_index, None]
     side = beyond >= 0
@@ -50,6 +52,15 @@ def slice_triangles(triangles: Floats, axis: int, stations: Floats) -> list[Floa
     order = np.argsort(station_index, kind="stable")
     starts = np.searchsorted(station_index[order], np.arange(1, len(stations)))
     return np.split(np.delete(ends, axis, axis=2)[order], starts)
+
+
+def even_cuts(triangles: Floats, axis: int, start: float, count: int) -> tuple[list[list[Cut]], float]:
+    """The cuts of `count` slices from `start` to the far side of the mesh, and the distance between slices."""
+    step = (float(triangles[:, :, axis].max()) - start) / count
+    stations = start + step * (np.arange(count) + 0.5)
+    gap = _GAP_SHARE * float(np.ptp(triangles[:, :, AFT]))
+    slices = slice_triangles(triangles, axis, stations)
+    return [cuts_of(segments, float(station), gap) for segments, station in zip(slices, stations, strict=True)], step
 
 
 def hits(segments: Floats, columns: Floats) -> tuple[Ints, Floats]:

@@ -1,0 +1,47 @@
+"""Shapes that have something thin and level, and are still no aeroplane."""
+
+import math
+
+import numpy as np
+
+from hingeline.arrays import Floats
+from hingeline.shape.layout import Layout
+from hingeline.shape.moments import box, scatter
+from hingeline.shape.slices import AFT, RIGHT, UP
+
+_LEAST_WING = 0.03
+"""Area over the length squared. The Douglas X-3, which was nearly all nose, had 0.037."""
+_LEAST_WING_AT_AN_END = 0.09
+_SAMPLES, _CELLS = 20_000, 32
+
+
+def why_no_aeroplane(triangles: Floats, layout: Layout) -> str | None:
+    """What is missing, in words that follow "it is no aeroplane:"."""
+    low, high = box(triangles)
+    wing, length = layout.wing, float(high[AFT] - low[AFT])
+    if not layout.fins and _has_two_fronts(triangles, layout):
+        return "no nose or tail was found (from above it looks the same both ways, as a plate or a multirotor does)"
+    if _is_rotor(layout, length, (high[UP] - wing.leading_edges[:, UP].max()) / max(high[UP] - low[UP], 1e-300)):
+        return "no wing was found, only what look like rotor blades or arms, which are too narrow to be one"
+    at_an_end = abs((wing.quarter_chord[AFT] - low[AFT]) / length - 0.5) > 0.36
+    if sum(2 * each.area for each in layout.wings) < (_LEAST_WING_AT_AN_END if at_an_end else _LEAST_WING) * length**2:
+        return "no wing was found (the largest thin, level part is far too small to carry it)"
+    return None
+
+
+def _is_rotor(layout: Layout, length: float, depth_share: float) -> bool:
+    """Only a sailplane has a wing as slender as a blade, and its span is then twice its length."""
+    wing = layout.wing
+    slenderness = 2 * wing.span / wing.mean_chord / math.cos(math.radians(wing.sweep_deg)) ** 2
+    inner, outer = wing.at(wing.span * np.array([0.35, 0.75]))[1]
+    is_plank = outer > 0.9 * inner
+    limit = 11.0 if is_plank and depth_share < 0.25 else 15.0 if is_plank else 26.0
+    return bool(slenderness > limit and 2 * wing.span < 1.45 * length)
+
+
+def _has_two_fronts(triangles: Floats, layout: Layout) -> bool:
+    if any(tail and tail.area < 0.6 * layout.wing.area for tail in (layout.tailplane, layout.canard)):
+        return False
+    plan = scatter(triangles, _SAMPLES)[0][:, [AFT, RIGHT]]
+    shadow = np.histogram2d(*plan.T, bins=_CELLS)[0] > 0
+    return bool((shadow & shadow[::-1]).sum() > 0.88 * shadow.sum())
