@@ -42,8 +42,8 @@ def assert_sound(description):
         (made.biplane, "Propeller", "aileron elevator rudder"),
         (made.v_tail, "Propeller", "aileron flap ruddervator"),
         (made.canard, "Propeller", "aileron canard rudder"),
-        (made.airliner, "Jet", "aileron elevator flap rudder"),
-        (made.flying_wing, "Jet", "elevon rudder"),
+        (made.airliner, "Jet", "aileron elevator flap le_flap rudder"),
+        (made.flying_wing, "Jet", "drag_rudder elevon"),
         (made.glider, None, "aileron elevator rudder spoiler"),
     ],
 )
@@ -66,7 +66,7 @@ def test_rigged_parts_give_their_true_span_and_chord(tmp_path):
     assert controls["aileron"].span == pytest.approx((0.6, 1.0), abs=0.01)
     assert controls["aileron"].chord_share == pytest.approx(0.3, abs=0.01)
     assert controls["flap"].span[1] <= controls["aileron"].span[0]
-    assert "move no mesh: flap, elevator, rudder" in aircraft.notes[-1]
+    assert "that it lacks: flap, elevator, rudder" in aircraft.notes[-1]
 
 
 def test_a_jets_fans_are_no_propellers(tmp_path):

@@ -68,6 +68,8 @@ class Control(Table, frozen=True, kw_only=True):
     """The model's parts that it follows: left then right, or one for both sides."""
     axis: str = ""
     """A flight model's own control axis, which drives it in place of the mixing."""
+    slotted: bool = False
+    """A flap that opens a slot as it travels aft, and so lifts more than a plain one."""
 
 
 class Surface(Table, frozen=True, kw_only=True):
@@ -239,4 +241,6 @@ class Description(Table, frozen=True, kw_only=True):
     handbook: Handbook = Handbook()
     pitch_share: Share = 0.6
     """How much of an elevon's, stabilator's or ruddervator's throw goes to pitch."""
+    automatic_slats: bool = True
+    """Whether leading-edge flaps follow the angle of attack, as a fighter's do, or only the flap lever."""
     appearance: Appearance = Appearance()

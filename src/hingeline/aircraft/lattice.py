@@ -12,6 +12,7 @@ from hingeline.arrays import Bools, Floats
 
 # A surface that lies in another's wake would otherwise feel the singularity of a line vortex.
 _CORE_IN_CHORDS = 0.25
+_END_PLATE_CORE_IN_CHORDS = 0.03
 
 
 class Coupling(NamedTuple):
@@ -28,7 +29,9 @@ def couple(strips: Sequence[Strip]) -> Coupling:
         return Coupling(np.zeros((0, 0)), np.zeros(0), np.zeros(0))
     chords, widths = np.array([(strip.chord, strip.width) for strip in strips]).T
     joined = np.array([[_joined(one.surface, other.surface) for other in strips] for one in strips])
-    downwash, far_downwash = _downwash(strips, np.where(joined, 1e-5, _CORE_IN_CHORDS) * chords)
+    capped = np.array([[_caps(one.surface, other.surface) for other in strips] for one in strips])
+    cores = np.where(joined, 1e-5, np.where(capped | capped.T, _END_PLATE_CORE_IN_CHORDS, _CORE_IN_CHORDS))
+    downwash, far_downwash = _downwash(strips, cores * chords)
     # A section's circulation is pi c times the flow through it; whatever the lattice takes from that is induced.
     induced = np.eye(len(strips)) - np.linalg.pinv(downwash, rcond=1e-6) / (np.pi * chords[:, None])
 
@@ -59,6 +62,15 @@ def _joined(one: Surface, other: Surface) -> bool:
         np.linalg.norm(np.subtract(tip.leading_edge_m, root.leading_edge_m)) < 0.05 * tip.chord_m
         for tip, root in ((one.sections[-1], other.sections[0]), (other.sections[-1], one.sections[0]))
     )
+
+
+def _caps(tailplane: Surface, fin: Surface) -> bool:
+    """Whether they make a T-tail, whose tailplane is an end plate to its fin."""
+    if (tailplane.role, fin.role) != ("tailplane", "fin"):
+        return False
+    root, tip = tailplane.sections[0], fin.sections[-1]
+    aft, right, up = (a - b for a, b in zip(root.leading_edge_m, tip.leading_edge_m, strict=True))
+    return abs(aft) < tip.chord_m and abs(right) + abs(up) < 0.1 * tip.chord_m
 
 
 def _downwash(strips: Sequence[Strip], core: Floats) -> tuple[Floats, Floats]:

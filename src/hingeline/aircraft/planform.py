@@ -1,18 +1,20 @@
 """The geometry of lifting surfaces: reference figures, and the strips that stand for them in flight."""
 
+import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from hingeline.aircraft.aircraft import BODY_FROM_DRAWING, sides_of
-from hingeline.aircraft.description import Description, Surface
+from hingeline.aircraft.description import Control, Description, Surface
 from hingeline.arrays import Floats
 from hingeline.rig.part import Side
 
 FORWARD = np.array([1.0, 0.0, 0.0])
 # For a unit of camber, as measured on NACA four-digit sections (Abbott and von Doenhoff).
 LIFT_ANGLE_PER_CAMBER, MOMENT_PER_CAMBER = 1.85, -2.4
+_FLAP_VISCOUS_SHARE = 0.85
 _STRIPS_A_SIDE = {"wing": 6, "tailplane": 3, "canard": 3, "fin": 2}
 
 
@@ -66,6 +68,11 @@ class Strip:
         """How far aft the quarter-chord line runs for each metre along `span_axis`."""
         return float(self.start[0] - self.end[0]) / self.width
 
+    def covered_by(self, control: Control) -> float:
+        """The share of its width that a control of its surface spans."""
+        covered = min(control.span[1], self.span[1]) - max(control.span[0], self.span[0])
+        return max(covered, 0.0) / (self.span[1] - self.span[0])
+
 
 class Outline:
     """One side of a surface, as functions of the share of its length from root to tip."""
@@ -91,6 +98,15 @@ class Outline:
     def area(self, inner: float = 0.0, outer: float = 1.0) -> float:
         shares = np.clip(self._shares, inner, outer)
         return self.length * float(np.trapezoid(np.interp(shares, self._shares, self._chords), shares))
+
+
+def flap_effect(chord_share: float) -> tuple[float, float]:
+    """What a radian of a plain flap adds to its section's angle and pitching moment, by thin-aerofoil theory."""
+    if chord_share == 1:
+        return 1.0, 0.0
+    hinge = math.acos(2 * chord_share - 1)  # Glauert's angle
+    angle, moment = 1 - (hinge - math.sin(hinge)) / math.pi, -math.sin(hinge) * (1 - math.cos(hinge)) / 2
+    return _FLAP_VISCOUS_SHARE * angle, _FLAP_VISCOUS_SHARE * moment
 
 
 def aspect_ratio(surface: Surface) -> float:

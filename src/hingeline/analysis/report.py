@@ -7,6 +7,7 @@ from msgspec import Struct
 from hingeline.aircraft.aircraft import Aircraft
 from hingeline.aircraft.description import Handbook
 from hingeline.aircraft.fit import BOUNDS
+from hingeline.aircraft.stability import unstable_axes
 from hingeline.analysis import stability
 from hingeline.analysis.performance import Performance, performance
 from hingeline.errors import HingelineError
@@ -14,6 +15,7 @@ from hingeline.flight import starts, trim
 from hingeline.flight.kernel.batch import Batch
 from hingeline.flight.linear import linearise
 from hingeline.flight.models.choose import design_for
+from hingeline.flight.models.jet import JetPhysics
 from hingeline.flight.probe import Probe
 from hingeline.flight.world import World
 
@@ -45,6 +47,11 @@ class Report(Struct, frozen=True):
     condition: Condition
     derivatives: dict[str, float]
     modes: stability.Modes
+    control_laws: tuple[str, ...]
+    """Those that act in `modes`, `performance` and the trim."""
+    bare_modes: stability.Modes
+    """With every surface held where the trim has it."""
+    unstable_axes: tuple[str, ...]
     notes: tuple[str, ...]
 
 
@@ -68,11 +75,20 @@ def cruising(probe: Probe, altitude: float, airspeed: float | None) -> tuple[Con
     return Condition(altitude, airspeed, alpha_deg, round(climb, 9) + 0.0, throttle, found.reasons[0] or None), flying
 
 
+def _control_laws(probe: Probe) -> tuple[str, ...]:
+    airframe = probe.design.airframe
+    if isinstance(probe.design.physics, JetPhysics):
+        return ("stability augmentation", "dampers", "limiter", "gearing")
+    return ("stability augmentation", "dampers", "limiter")[: 2 * airframe.is_unstable + airframe.departs]
+
+
 def report(aircraft: Aircraft, altitude: float = 0.0, airspeed: float | None = None) -> Report:
     """Derivatives and modes are at the altitude and true airspeed given: by default, cruising at sea level."""
     probe = probe_for(aircraft)
     airframe, (condition, flying) = probe.design.airframe, cruising(probe, altitude, airspeed)
     slopes = stability.derivatives(probe, flying, altitude, condition.airspeed_m_s, math.radians(condition.alpha_deg))
+    flown = stability.modes(linearise(probe, flying, 0))
+    flying.controls.part_override[:] = flying.state.part_values
     return Report(
         name=aircraft.name,
         geometry=Geometry(airframe.span, airframe.wing_area, airframe.chord),
@@ -84,6 +100,9 @@ def report(aircraft: Aircraft, altitude: float = 0.0, airspeed: float | None = N
         handbook=aircraft.description.handbook,
         condition=condition,
         derivatives=slopes,
-        modes=stability.modes(linearise(probe, flying, 0)),
+        modes=flown,
+        control_laws=_control_laws(probe),
+        bare_modes=stability.modes(linearise(probe, flying, 0)),
+        unstable_axes=unstable_axes(aircraft.description),
         notes=aircraft.notes,
     )

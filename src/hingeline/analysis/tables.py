@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from hingeline.aircraft.fit import BOUNDS
 from hingeline.analysis.report import Report
-from hingeline.analysis.stability import Oscillation, Subsidence
+from hingeline.analysis.stability import Modes, Oscillation, Subsidence
 
 _KNOT, _FOOT = 1852 / 3600, 0.3048
 
@@ -46,6 +46,16 @@ def _mode(label: str, mode: Oscillation | Subsidence | None) -> Row:
     return Row(label, "none")
 
 
+def _modes(modes: Modes) -> list[Row]:
+    return [_mode(name.replace("_", " ").capitalize(), getattr(modes, name)) for name in modes.__struct_fields__]
+
+
+def stability_in_words(report: Report) -> str:
+    shape = f"unstable in {' and '.join(report.unstable_axes)}" if report.unstable_axes else "stable in pitch and yaw"
+    laws = f"It flies with {', '.join(report.control_laws)}" if report.control_laws else "No control law acts"
+    return f"Its shape is {shape}. {' and '.join(laws.rsplit(', ', 1))}."
+
+
 def _origin(report: Report, key: str, form: str) -> str:
     published = getattr(report.handbook, key, None)
     origin = "fitted" if key in report.fitted else "predicted"
@@ -53,7 +63,7 @@ def _origin(report: Report, key: str, form: str) -> str:
 
 
 def tables(report: Report) -> dict[str, list[Row]]:
-    geometry, condition, modes = report.geometry, report.condition, report.modes
+    geometry, condition = report.geometry, report.condition
     where = f"at {condition.altitude_m:,.0f} m and {condition.airspeed_m_s:.1f} m/s"
     margin = "none" if report.static_margin is None else f"{report.static_margin:.1%}"
     sections = {
@@ -79,13 +89,8 @@ def tables(report: Report) -> dict[str, list[Row]]:
             Row("Throttle", f"{condition.throttle:.0%}"),
             *([Row("Not steady", "", condition.trim_failure)] if condition.trim_failure else []),
         ],
-        f"Modes {where}": [
-            _mode("Short period", modes.short_period),
-            _mode("Phugoid", modes.phugoid),
-            _mode("Dutch roll", modes.dutch_roll),
-            _mode("Roll", modes.roll),
-            _mode("Spiral", modes.spiral),
-        ],
+        f"Modes {where}{', augmented' * bool(report.control_laws)}": _modes(report.modes),
+        "Modes of the bare airframe": _modes(report.bare_modes) if report.control_laws else [],
         "Derivatives, per radian": [
             Row(name, f"{round(value, 4) + 0.0:.4f}") for name, value in report.derivatives.items()
         ],
@@ -101,4 +106,4 @@ def as_text(report: Report) -> str:
             title,
             *(f"  {row.label:<22}{row.value:>14}   {row.also:<15}{row.origin}".rstrip() for row in rows),
         ]
-    return "\n".join(lines)
+    return "\n".join([*lines, "", stability_in_words(report)])

@@ -8,22 +8,18 @@ from msgspec.structs import replace
 from hingeline.aircraft.description import Description, Mass
 from hingeline.aircraft.fuselage import fuselage_shape
 from hingeline.aircraft.lattice import couple, neutral_point_aft_m
-from hingeline.aircraft.planform import LIFT_ANGLE_PER_CAMBER, MOMENT_PER_CAMBER, reference, strips_of
+from hingeline.aircraft.planform import LIFT_ANGLE_PER_CAMBER, MOMENT_PER_CAMBER, flap_effect, reference, strips_of
 from hingeline.arrays import Floats
 from hingeline.loading.categories import Category
 from hingeline.loading.rounding import point, short
+from hingeline.rig.kinds import PITCHING
 from hingeline.shape.measure import Shape
 from hingeline.shape.slices import UP
 
-_TAILLESS_MARGIN = 0.07
+_TAILLESS_MARGIN, _LEAST_MARGIN = 0.07, 0.055
+_USEFUL_THROW = math.radians(13.0)  # of about 25°: the rest goes to separation, and to a reserve
 _MOST_INCIDENCE_DEG = {"tailplane": 5.0, "canard": 8.0}
 _MOST_CAMBER = 0.06
-
-
-def guess_mass_kg(area_m2: float, category: Category) -> float:
-    """Wing loading grows as the root of the area (the square-cube law), until runways cap it near the usual one."""
-    growth = (area_m2 / category.usual_area_m2) ** 0.55
-    return float(f"{area_m2 * category.wing_loading_kg_m2 * min(growth, 1.15):.3g}")
 
 
 def mass_of(airframe: Description, shape: Shape, category: Category) -> Mass:
@@ -31,7 +27,11 @@ def mass_of(airframe: Description, shape: Shape, category: Category) -> Mass:
     mass_kg, (_, span_m, chord_m) = airframe.mass.mass_kg, reference(airframe)
     has_tail = any(surface.role == "tailplane" for surface in airframe.surfaces)
     margin = category.static_margin if has_tail else min(category.static_margin, _TAILLESS_MARGIN)
-    aft = neutral_point_aft_m(airframe) - margin * chord_m
+    neutral_point = neutral_point_aft_m(airframe)
+    # Full back stick must still reach the stall: the forward limit of the centre of mass.
+    to_stall = max(surface.aerofoil.max_lift for surface in airframe.surfaces) - category.cruise_lift
+    margin = min(margin, max(_pitch_authority(airframe, neutral_point) / max(to_stall, 0.1), _LEAST_MARGIN))
+    aft = neutral_point - margin * chord_m
     up = float(np.mean([wing.quarter_chord[UP] for wing in shape.layout.wings]))
     if shape.body:
         up = 0.25 * up + 0.75 * float(np.average(shape.body.up, weights=shape.body.widths * shape.body.heights))
@@ -40,6 +40,20 @@ def mass_of(airframe: Description, shape: Shape, category: Category) -> Mass:
     # An aircraft is nearly flat, so its inertia in yaw is a little under the sum of the others.
     yaw = np.clip(yaw, max(roll, pitch, 0.85 * (roll + pitch)), 0.98 * (roll + pitch))
     return Mass(mass_kg=mass_kg, centre_m=point((aft, 0, up)), inertia_kg_m2=(short(roll), short(pitch), short(yaw)))
+
+
+def _pitch_authority(airframe: Description, neutral_point_aft_m: float) -> float:
+    """The pitching moment coefficient of the pitch controls, by the lattice and thin-aerofoil theory."""
+    strips, (area_m2, _, chord_m) = strips_of(airframe), reference(airframe)
+    angles, own_moment = np.zeros(len(strips)), 0.0
+    for number, strip in enumerate(strips):
+        for control in (control for control in strip.surface.controls if control.kind in PITCHING):
+            throw = {"elevator": -1.0, "canard": 1.0}.get(control.kind, -airframe.pitch_share) * _USEFUL_THROW
+            angle, moment = (throw * strip.covered_by(control) * effect for effect in flap_effect(control.chord_share))
+            angles[number] += angle
+            own_moment += moment * strip.area * strip.chord
+    levers = np.array([-strip.normal[2] * strip.area * (neutral_point_aft_m + strip.centre[0]) for strip in strips])
+    return float(2 * math.pi * levers @ (angles - couple(strips).induced @ angles) + own_moment) / (area_m2 * chord_m)
 
 
 def trimmed(description: Description, lift_coefficient: float) -> Description:

@@ -4,11 +4,16 @@ The figures are rounded from memory of Raymer, Aircraft Design: A Conceptual App
 tables 5.1 and 5.2, wing loadings from table 5.5, radii of gyration from table 16.1. The rest are our own estimates.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+import numpy as np
 
 from hingeline.arrays import Triple
 from hingeline.shape.measure import Shape
-from hingeline.shape.slices import AFT, RIGHT
+from hingeline.shape.slices import AFT, RIGHT, UP
+
+_LARGEST_MODEL_M2 = 2.0
+_SMALLEST_FULL_SIZE = 0.5  # of the class's usual wing area
 
 
 @dataclass(frozen=True)
@@ -26,25 +31,79 @@ class Category:
     static_margin: float = 0.15
     cruise_lift: float = 0.5
     max_lift: float = 1.6
-    section_drag: float = 0.008
+    """Of its usual family of sections, 12% thick with 2% camber, at full size."""
+    thickness: float = 0.13
     camber: float = 0.02
+    laminar_share: float = 0.0
+    """How much of the skin has laminar flow."""
+    skin_roughness: float = 1.15
+    """A surface's drag over that of a smooth one: gaps, rivets and hinges."""
     roughness: float = 1.2
-    """The fuselage's drag over that of a smooth body: cooling, struts, leaks and aerials."""
+    """The fuselage's drag over that of a smooth body: cooling, leaks, aerials and the joints with the wings."""
+    bracing_drag: float = 0.0
+    """Of struts and wires, on the wing's area."""
+    loading_growth: float = 0.15
+    """The power of the wing area with which the wing loading grows, among full-size aircraft."""
+    model_cube_loading_kg_m3: float = 11.0
+    """A flying model's mass over its wing area to the power of 1.5."""
+    slotted_flaps: bool = False
     fixed_gear: bool = False
 
+    def mass_kg(self, area_m2: float) -> float:
+        """Models follow the square-cube law and full-size aircraft their class; sizes between are interpolated."""
+        smallest_m2 = _SMALLEST_FULL_SIZE * self.usual_area_m2
+        full_size = self.wing_loading_kg_m2 * (max(area_m2, smallest_m2) / self.usual_area_m2) ** self.loading_growth
+        model = self.model_cube_loading_kg_m3 * min(area_m2, _LARGEST_MODEL_M2) ** 0.5
+        grown = np.interp(np.log(area_m2), np.log([_LARGEST_MODEL_M2, smallest_m2]), [0.0, 1.0])
+        return float(f"{area_m2 * model * (full_size / model) ** grown:.3g}")
 
-GLIDER = Category("glider", "none", 15, 11, 34, 0, (0.25, 0.42, 0.36), cruise_lift=0.7, max_lift=1.5, roughness=1.0)
-LIGHT = Category("light aircraft", "prop", 11, 16, 68, 115, (0.25, 0.38, 0.39), roughness=2.8, fixed_gear=True)
-HEAVY_SINGLE = Category("heavy single", "prop", 13, 24, 150, 190, (0.24, 0.36, 0.40), roughness=2.0)
-LIGHT_TWIN = Category("light twin", "prop", 12, 18, 127, 190, (0.34, 0.29, 0.44), roughness=2.0)
-PROP_TRANSPORT = Category("propeller transport", "prop", 28, 70, 250, 200, (0.22, 0.34, 0.38), roughness=1.6)
-BUSINESS_JET = Category("business jet", "jet", 16, 30, 220, 0.36, (0.30, 0.30, 0.43), section_drag=0.007)
-JET_TRANSPORT = Category("jet transport", "jet", 35, 125, 500, 0.32, (0.25, 0.38, 0.46), 0.2, section_drag=0.006)
-FIGHTER = Category("fighter", "jet", 11, 35, 310, 0.65, (0.23, 0.38, 0.52), 0.08, 0.3, 1.3, 0.006, camber=0.005)
-JET_WING = Category("jet flying wing", "jet", 50, 450, 250, 0.27, (0.32, 0.32, 0.51), 0.07, 0.3, 1.3, 0.006)
+
+# fmt: off
+GLIDER = Category(
+    "glider", "none", 15, 11, 33, 0, (0.25, 0.42, 0.36), cruise_lift=0.7, max_lift=1.55, thickness=0.15,
+    laminar_share=0.65, skin_roughness=1.0, roughness=1.0, loading_growth=0.0, model_cube_loading_kg_m3=4.5,
+)
+MOTOR_GLIDER = replace(
+    GLIDER, name="motor glider", engine="prop", usual_span_m=17, usual_area_m2=17, wing_loading_kg_m2=45, push=80,
+    laminar_share=0.45, roughness=1.5, fixed_gear=True,
+)
+LIGHT = Category(
+    "light aircraft", "prop", 11, 14, 78, 125, (0.25, 0.38, 0.39), max_lift=1.65, roughness=2.8,
+    model_cube_loading_kg_m3=8.0, fixed_gear=True,
+)
+HIGH_WING = replace(
+    LIGHT, name="high-wing light aircraft", usual_area_m2=16, wing_loading_kg_m2=66, push=115, max_lift=1.7,
+    bracing_drag=0.004,
+)
+BIPLANE = replace(
+    LIGHT, name="biplane", usual_span_m=9, usual_area_m2=22, wing_loading_kg_m2=42, push=130, bracing_drag=0.012,
+    loading_growth=0.0, model_cube_loading_kg_m3=5.5,
+)
+HEAVY_SINGLE = Category("heavy single", "prop", 13, 24, 160, 190, (0.24, 0.36, 0.40), max_lift=1.52, roughness=2.0)
+LIGHT_TWIN = Category("light twin", "prop", 12, 18, 127, 190, (0.34, 0.29, 0.44), roughness=2.0, loading_growth=0.45)
+PROP_TRANSPORT = Category(
+    "propeller transport", "prop", 28, 70, 240, 200, (0.22, 0.34, 0.38), thickness=0.15, roughness=1.6,
+    slotted_flaps=True,
+)
+BUSINESS_JET = Category(
+    "business jet", "jet", 16, 30, 215, 0.36, (0.30, 0.30, 0.43), max_lift=1.4, thickness=0.12, skin_roughness=1.3,
+    roughness=2.0, slotted_flaps=True,
+)
+SWEPT_BUSINESS_JET = replace(BUSINESS_JET, name="swept business jet", wing_loading_kg_m2=310, max_lift=1.5)
+JET_TRANSPORT = Category(
+    "jet transport", "jet", 35, 125, 510, 0.32, (0.25, 0.38, 0.46), 0.2, max_lift=1.55, thickness=0.12, roughness=1.3,
+    loading_growth=0.03, slotted_flaps=True,
+)
+FIGHTER = Category(
+    "fighter", "jet", 11, 35, 340, 0.65, (0.23, 0.38, 0.52), 0.08, 0.3, 1.3, thickness=0.06, camber=0.005,
+    skin_roughness=1.3, roughness=2.0,
+)
+JET_WING = Category("jet flying wing", "jet", 50, 450, 280, 0.27, (0.32, 0.32, 0.51), 0.07, 0.3, 1.5)
+# fmt: on
 
 _SWEPT_DEG = 20.0
 _SLENDER_ASPECT = 5.8
+_SOARING_ASPECT = 14.0
 
 
 def guess_engine(shape: Shape) -> str:
@@ -56,7 +115,7 @@ def guess_engine(shape: Shape) -> str:
     if on_tail or abs(wing.sweep_deg) > _SWEPT_DEG or (_aspect(shape) < 4 and shape.length > shape.span):
         return "jet"
     slim = shape.body is None or shape.body.widths.max() < 0.07 * shape.span
-    return "none" if _aspect(shape) > 14 and slim and not shape.nacelles else "prop"
+    return "none" if _aspect(shape) > _SOARING_ASPECT and slim and not shape.nacelles else "prop"
 
 
 def category_of(shape: Shape, engine: str, span_m: float | None) -> Category:
@@ -69,16 +128,37 @@ def category_of(shape: Shape, engine: str, span_m: float | None) -> Category:
         if _aspect(shape) < _SLENDER_ASPECT + (not shape.nacelles) and (span_m or 0) < 24:
             return FIGHTER
         is_large = span_m > 22 if span_m else abs(shape.layout.wing.sweep_deg) > _SWEPT_DEG
-        return JET_TRANSPORT if is_large else BUSINESS_JET
+        if is_large:
+            return JET_TRANSPORT
+        return SWEPT_BUSINESS_JET if shape.layout.wing.sweep_deg > 0.5 * _SWEPT_DEG else BUSINESS_JET
+    if is_biplane(shape):
+        return BIPLANE
     on_centreline = [disc for disc in shape.propellers if disc.hub[RIGHT] == 0]
     slim = shape.body is not None and shape.body.widths.max() < 0.13 * shape.length
+    if _aspect(shape) > _SOARING_ASPECT and len(shape.propellers) == len(on_centreline) and not shape.nacelles:
+        return MOTOR_GLIDER
     if not on_centreline and (span_m > 18 if span_m else slim):
         return PROP_TRANSPORT
     if not on_centreline and (shape.nacelles or shape.propellers):
         return LIGHT_TWIN
     # A big propeller absorbs much power.
     powerful = on_centreline and span_m and on_centreline[0].diameter * span_m / shape.span > 2.6
-    return HEAVY_SINGLE if powerful and len(shape.layout.wings) == 1 else LIGHT
+    if powerful:
+        return HEAVY_SINGLE
+    return HIGH_WING if _has_high_wing(shape) else LIGHT
+
+
+def is_biplane(shape: Shape) -> bool:
+    """Its wings are stacked, and not in tandem."""
+    afts = [wing.quarter_chord[AFT] for wing in shape.layout.wings]
+    return len(afts) > 1 and max(afts) - min(afts) < 1.5 * shape.layout.wing.mean_chord
+
+
+def _has_high_wing(shape: Shape) -> bool:
+    if (body := shape.body) is None:
+        return False
+    root = shape.layout.wing.leading_edges[0]
+    return bool(root[UP] > np.interp(root[AFT], body.aft, body.up + 0.2 * body.heights))
 
 
 def _aspect(shape: Shape) -> float:

@@ -9,8 +9,8 @@ from hingeline.aircraft.planform import reference
 from hingeline.arrays import Floats
 from hingeline.errors import HingelineError
 from hingeline.loading.airframe import fuselage_of, pieces_of, surface_of
-from hingeline.loading.balance import guess_mass_kg, mass_of, trimmed
-from hingeline.loading.categories import Category
+from hingeline.loading.balance import mass_of, trimmed
+from hingeline.loading.categories import FIGHTER, Category
 from hingeline.loading.controls import Controls, completed, uniquely_named
 from hingeline.loading.engines import engines_of
 from hingeline.loading.linking import linked_controls
@@ -48,13 +48,15 @@ def describe(
 
 def _airframe(name: str, shape: Shape, category: Category, rigged: Sequence[tuple[Part, Floats]]) -> Description:
     pieces = pieces_of(shape)
-    controls = completed(pieces, linked_controls(pieces, rigged), is_glider=category.engine == "none")
+    controls = completed(pieces, linked_controls(pieces, rigged), category)
     controls = uniquely_named(controls, (part.name for part, _ in rigged))
     surfaces = tuple(
         replace(surface_of(piece, shape, category), controls=tuple(controls[piece.name])) for piece in pieces
     )
     fuselage = replace(fuselage_of(shape, category), airbrake_drag_area_m2=_body_airbrakes_m2(rigged, controls))
-    return Description(name=name, mass=_WEIGHTLESS, surfaces=surfaces, fuselage=fuselage)
+    return Description(
+        name=name, mass=_WEIGHTLESS, surfaces=surfaces, fuselage=fuselage, automatic_slats=category is FIGHTER
+    )
 
 
 def _mass_kg(airframe: Description, category: Category, given_kg: float | None) -> float:
@@ -65,7 +67,7 @@ def _mass_kg(airframe: Description, category: Category, given_kg: float | None) 
             f"{airframe.name}: --mass {given_kg:g} cannot fly on {area_m2:.3g} m² of wing. "
             f"Give {lightest:.3g} to {heaviest:,.0f} kg, or resize the model with --span."
         )
-    return given_kg or guess_mass_kg(area_m2, category)
+    return given_kg or category.mass_kg(area_m2)
 
 
 def guesses(description: Description, shape: Shape, category: Category, options: Options) -> Iterator[str]:
@@ -78,11 +80,9 @@ def guesses(description: Description, shape: Shape, category: Category, options:
         yield f"Guessed {_engines_in_words(description)}.{change}"
     if usable_gear(description, shape) is None:
         yield "Found no wheels to stand on, so it has unseen ones."
-    if not shape.layout.fins and any(surface.role == "fin" for surface in description.surfaces):
-        yield "Found no fin, so an unseen one keeps it straight."
     controls = (control for surface in description.surfaces for control in surface.controls)
     if added := dict.fromkeys(control.kind for control in controls if not control.parts):
-        yield f"Added controls that work but move no mesh: {', '.join(added)}."
+        yield f"Added the controls that it lacks: {', '.join(added)}."
 
 
 def _body_airbrakes_m2(rigged: Sequence[tuple[Part, Floats]], controls: Controls) -> float:

@@ -9,6 +9,7 @@ import numpy as np
 from hingeline.aircraft.description import Control, ControlKind
 from hingeline.arrays import Floats
 from hingeline.loading.airframe import Piece
+from hingeline.loading.cutting import place_cut_for
 from hingeline.rig.part import Part
 from hingeline.shape.lifting import LiftingSurface
 from hingeline.shape.slices import AFT, RIGHT, slice_triangles
@@ -49,7 +50,7 @@ def linked_controls(pieces: Sequence[Piece], rigged: Sequence[tuple[Part, Floats
     """The controls of each surface, by its name. `rigged` pairs each part with its triangles on the drawing."""
     patches: dict[Piece, list[_Patch]] = {piece: [] for piece in pieces}
     for part, triangles in rigged:
-        hosts = [piece for piece in pieces if piece.role in _ROLES.get(part.kind, ()) and not piece.stands_in]
+        hosts = [piece for piece in pieces if piece.role in _ROLES.get(part.kind, ())]
         if not hosts or not len(triangles):
             continue
         if part.side == "left":
@@ -75,6 +76,8 @@ def _chords_away(surface: LiftingSurface, points: Floats) -> float:
 
 
 def _patch(part: Part, triangles: Floats, surface: LiftingSurface) -> _Patch | None:
+    if place := place_cut_for(part):
+        return _Patch(part, *place)
     along = triangles[:, :, surface.span_axis]
     beyond_root = along[along >= 0] if surface.span_axis == RIGHT else along.ravel()
     if not len(beyond_root):

@@ -7,6 +7,7 @@ from hingeline.aircraft.aircraft import Aircraft
 from hingeline.aircraft.description import Description
 from hingeline.aircraft.file import WHAT, builtin_description, builtin_names, check, described, refers_to_model
 from hingeline.aircraft.loft.model import lofted_aircraft
+from hingeline.aircraft.stability import steadying_notes
 from hingeline.errors import HingelineError, suggestion
 from hingeline.loading.fitted import fitted
 from hingeline.loading.imported.aircraft import imported_aircraft
@@ -37,7 +38,11 @@ def load(
     """
     progress = progress or quiet
     aircraft = _unfitted(source, checked_options(forward, up, span, mass, engine), allow_outside, progress)
-    return fitted(aircraft, progress) if fit and aircraft is not source else aircraft
+    if aircraft is source:
+        return aircraft
+    if not (isinstance(source, str) and source.lower() in builtin_names()):
+        aircraft = replace(aircraft, notes=(*aircraft.notes, *steadying_notes(aircraft.description)))
+    return fitted(aircraft, progress) if fit else aircraft
 
 
 def _unfitted(

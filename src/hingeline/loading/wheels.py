@@ -16,6 +16,7 @@ from hingeline.shape.slices import AFT, RIGHT, UP
 _NOSE_LOAD = (0.08, 0.18)
 _TAIL_LOAD = (0.08, 0.25)
 _TIP_OVER_DEG = {True: 10.0, False: 25.0}  # by whether it is a tricycle
+_LEAST_REACH = 0.15  # of the span, so that an aircraft with no nose to speak of does not rock on its wheels
 _ROTATION_DEG = 12.0
 _OVERTURN_DEG = 55.0
 
@@ -74,7 +75,7 @@ def _balanced_main(gear: Gear, centre: Floats) -> Floats:
 def _invented(description: Description, shape: Shape) -> Gear:
     """A tricycle, just tall enough to clear the belly, the engines and, as it rotates, the tail."""
     aft, _, up = description.mass.centre_m
-    reach = min(0.7 * (aft - shape.nose), 3 * reference(description).chord_m)
+    reach = max(min(0.7 * (aft - shape.nose), 3 * reference(description).chord_m), _LEAST_REACH * shape.span)
     main_aft = aft + reach * _NOSE_LOAD[0] * 1.2
     underside = _underside(description, shape)
     behind = np.maximum(underside[:, 0] - main_aft, 0.0)

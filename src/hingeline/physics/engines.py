@@ -32,6 +32,8 @@ class Engine(NamedTuple):
     """The rpm that full power would reach at rest, if nothing governed it."""
     design_speed: float
     rpm_limit_share: float
+    stopped_drag_share: float
+    """Of its windmilling drag at idle: less than 1 where the blades go to coarse pitch as the engine stops."""
     rotation: float
     """1 for clockwise as seen from behind."""
     reheat_thrust: float

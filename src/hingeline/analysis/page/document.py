@@ -13,7 +13,7 @@ from hingeline.analysis.page.markup import tag
 from hingeline.analysis.page.roots import root_charts
 from hingeline.analysis.page.three_view import three_view
 from hingeline.analysis.report import Report, cruising, probe_for
-from hingeline.analysis.tables import Row, tables
+from hingeline.analysis.tables import Row, stability_in_words, tables
 from hingeline.flight.linear import linearise
 
 _ONLY_ITSELF = "default-src 'none'; style-src 'unsafe-inline'"
@@ -63,6 +63,9 @@ def _sections(aircraft: Aircraft, report: Report) -> list[Element]:
     if report.static_margin is not None and report.static_margin < 0:
         words = "The centre of mass is behind the neutral point. Any stability in pitch below comes from augmentation."
         warnings.append(tag("p", words, class_="warning wide"))
+    warnings.append(
+        tag("p", stability_in_words(report), class_="warning wide" if report.unstable_axes else "aside wide")
+    )
     width = "wide" if len(drawn["Performance"]) > 1 else "half"
     picture = three_view(aircraft.description, report)
     sections = {

@@ -6,22 +6,24 @@ from dataclasses import replace
 
 import numpy as np
 
-from hingeline.aircraft.aircraft import Aircraft, body_point, part_name, sides_of
+from hingeline.aircraft.aircraft import Aircraft, body_point, sides_of
 from hingeline.aircraft.description import Description, Jet
 from hingeline.aircraft.fuselage import fuselage_shape
 from hingeline.aircraft.planform import Outline, reference
+from hingeline.aircraft.stability import unstable_axes
 from hingeline.arrays import Floats
 from hingeline.flight.airframe.contacts import contacts_of, longest_stable_step
 from hingeline.flight.airframe.engines import engines_of, top_speed_guess
 from hingeline.flight.airframe.handling import handling_of
 from hingeline.flight.airframe.panels import panels_of
-from hingeline.flight.airframe.tables import Airframe, Deflection, Indicator, MovingPart, vector
+from hingeline.flight.airframe.parts import indicators, moving_parts
+from hingeline.flight.airframe.tables import WANTED_MARGIN, Airframe, Deflection, Handling, vector
 from hingeline.physics.air import SEA_LEVEL_DENSITY, STANDARD_GRAVITY
 from hingeline.physics.fuselage import Body
 from hingeline.physics.vectors import Mat3
-from hingeline.rig.mixing import FULL_REHEAT, Inputs, channels_from, mixed
-from hingeline.rig.table import mixing_table
+from hingeline.rig.mixing import FULL_REHEAT
 
+_CRUISE_LIFT = 0.5
 _WHEEL_DRAG = 0.6  # a wheel and its leg, on the square of its radius (Hoerner: Cd 0.25 on the frontal area, doubled)
 
 
@@ -39,7 +41,8 @@ def airframe_of(aircraft: Aircraft, axes: Sequence[str] = ()) -> Airframe:
     engines = engines_of(aircraft, top_speed, deflections)
     panels, induced = panels_of(aircraft, engines, deflections, drag_area / area)
     contacts = contacts_of(description, inertia, span)
-    parts = _moving_parts(aircraft, axes)
+    unstable = unstable_axes(description)
+    parts = moving_parts(aircraft, axes, bool(unstable))
     handling = handling_of(panels, induced, deflections, parts, body)
     thrust = sum(max(engine.static_thrust, engine.reheat_thrust) for engine in engines)
     wings = [panel for panel in panels if panel.is_wing]
@@ -66,12 +69,14 @@ def airframe_of(aircraft: Aircraft, axes: Sequence[str] = ()) -> Airframe:
         max_throttle=FULL_REHEAT if any(isinstance(e, Jet) and e.reheat_thrust_n for e in description.engines) else 1.0,
         is_powered=bool(engines),
         is_agile=thrust > 0.5 * mass * STANDARD_GRAVITY or span**2 < 4.5 * area,
-        is_unstable=handling.pitch_stiffness < 0.01 * handling.lift_slope * chord
-        or handling.yaw_stiffness < 0.005 * area * span,
+        is_unstable=bool(unstable),
+        is_unstable_in_yaw="yaw" in unstable,
+        departs="pitch" in unstable or ("yaw" in unstable and all(s.role != "fin" for s in description.surfaces)),
+        cruise_pitch=_cruise_pitch(handling, area, chord) if "pitch" in unstable else 0.0,
         body=body,
         parts=parts,
-        gear_parts=_indicators(aircraft, parts, "gear", deflections),
-        airbrake_parts=_indicators(aircraft, parts, "airbrake", deflections),
+        gear_parts=indicators(aircraft, parts, "gear", deflections),
+        airbrake_parts=indicators(aircraft, parts, "airbrake", deflections),
         deflections=deflections,
         panels=panels,
         induced=[[vector(column) for column in padded[row : row + 3].T] for row in range(0, len(padded), 3)],
@@ -94,6 +99,14 @@ def longest_step(airframe: Airframe) -> float:
     frequency = dive_speed * math.sqrt(0.5 * SEA_LEVEL_DENSITY * stiffness)
     heave = 0.5 * SEA_LEVEL_DENSITY * dive_speed * handling.lift_slope / airframe.mass
     return 1 / max(1 / longest_stable_step(airframe.contacts, airframe.mass, inertia), frequency, heave)
+
+
+def _cruise_pitch(handling: Handling, area: float, chord: float) -> float:
+    """The command that trims the bare aircraft in the cruise, and what the feedback of attack takes from it there."""
+    above_zero_lift = _CRUISE_LIFT * area / max(handling.lift_slope, 1e-9)
+    added_stiffness = WANTED_MARGIN * handling.lift_slope * chord - handling.pitch_stiffness
+    moment = handling.pitch_stiffness * above_zero_lift + added_stiffness * (handling.zero_lift_alpha + above_zero_lift)
+    return handling.zero_lift_pitch + moment / handling.control_power.y if handling.control_power.y else 0.0
 
 
 def _body(description: Description) -> Body:
@@ -140,36 +153,3 @@ def _critical_mach(description: Description) -> float:
     cosine = math.cos(math.atan2(aft + (tip.chord_m - root.chord_m) / 4, math.hypot(right, up)))
     divergence = 0.92 / cosine - wing.aerofoil.thickness / cosine**2 - 0.03 / cosine**3
     return float(np.clip(divergence - 0.06, 0.5, 0.88))
-
-
-def _indicators(
-    aircraft: Aircraft, parts: Sequence[MovingPart], kind: str, on_panels: Sequence[Deflection]
-) -> list[Indicator]:
-    ends, found = [channels_from(Inputs(**{kind: lever})) for lever in (0.0, 1.0)], []
-    for part, row in ((part, part.mixing) for part in parts if aircraft.parts[part.number].kind == kind):
-        stowed, out = (mixed(row, channels[row.first], channels[row.second]) for channels in ends)
-        if out != stowed and all(deflection.part != part.number for deflection in on_panels):
-            found.append(Indicator(part.number, stowed, out - stowed))
-    return found
-
-
-def _moving_parts(aircraft: Aircraft, axes: Sequence[str]) -> list[MovingPart]:
-    axis_of = {part.name: part.extras.get("control_axis") for part in aircraft.parts} | {
-        part_name(surface, control, side): control.axis
-        for surface in aircraft.description.surfaces
-        for control in surface.controls
-        for side in sides_of(surface)
-        if control.axis
-    }
-    scale = float(np.linalg.norm(aircraft.body_from_model[:3, 0]))
-    table = mixing_table(aircraft.parts, pitch_share=aircraft.description.pitch_share, metres_per_unit=scale)
-    return [
-        MovingPart(
-            number=number,
-            axis=axes.index(axis_of[part.name]) if axis_of[part.name] in axes else -1,
-            side={"left": -1.0, "centre": 0.0, "right": 1.0}[part.side],
-            is_flap=part.kind == "flap",
-            mixing=row,
-        )
-        for number, (part, row) in enumerate(zip(aircraft.parts, table.view(np.recarray), strict=True))
-    ]

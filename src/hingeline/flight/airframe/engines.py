@@ -15,6 +15,8 @@ from hingeline.physics.vectors import Vec3
 _FIXED_PITCH_THRUST, _CONSTANT_SPEED_THRUST = 1.2, 1.8
 _FASTEST_TIP_M_S = 270.0
 _FIXED_PITCH_STATIC_RPM = 0.88
+# Twins, turboprops and big pistons glide with their blades turned nearly edge on to the air.
+_COARSENS_FROM_KW, _COARSE_PITCH_DRAG = 300.0, 0.25
 _JET_EQUIVALENT_SPEED_M_S = 110.0
 
 
@@ -53,6 +55,7 @@ def engines_of(aircraft: Aircraft, top_speed: float, deflections: list[Deflectio
         jet = engine if isinstance(engine, described.Jet) else None
         static_thrust = jet.thrust_n if jet else min(blade_stall_thrust, ideal_thrust)
         tilt, side = math.radians(engine.tilt_deg), "centre" if abs(right) < 1e-6 else "left" if right < 0 else "right"
+        coarsens = propeller.constant_speed and (len(placed) > 1 or propeller.power_kw > _COARSENS_FROM_KW)
         engines.append(
             Engine(
                 number=number,
@@ -71,6 +74,7 @@ def engines_of(aircraft: Aircraft, top_speed: float, deflections: list[Deflectio
                 static_rpm_share=1.6 if propeller.constant_speed else _FIXED_PITCH_STATIC_RPM,
                 design_speed=top_speed,
                 rpm_limit_share=1.0 if propeller.constant_speed else 1.15,
+                stopped_drag_share=_COARSE_PITCH_DRAG if coarsens else 1.0,
                 rotation=0.0 if jet else 1.0 if propeller.rotation == "clockwise" else -1.0,
                 reheat_thrust=jet.reheat_thrust_n or static_thrust if jet else static_thrust,
                 bypass_ratio=jet.bypass_ratio if jet else 10.0,

@@ -17,9 +17,9 @@ _SMALL = 1e-3
 def handling_of(
     panels: Sequence[Panel], induced: Floats, deflections: Sequence[Deflection], parts: Sequence[MovingPart], body: Body
 ) -> Handling:
-    normals, positions, flow_points, span_axes = (
+    normals, positions, flow_points, span_axes, forwards = (
         np.array([getattr(panel, name) for panel in panels]).reshape(-1, 3)
-        for name in ("normal", "position", "flow_point", "span_axis")
+        for name in ("normal", "position", "flow_point", "span_axis", "forward")
     )
     areas, chords = np.array([(panel.area, panel.chord) for panel in panels]).reshape(-1, 2).T
 
@@ -35,7 +35,10 @@ def handling_of(
             [sum(getattr(k, name) * angles[k.deflection] for k in p.links) for p in panels]
             for name in ("angle", "moment")
         ]
-        return loads(*np.array(effects, float))[1]
+        drags = [
+            sum(k.drag * angles[k.deflection] for k in p.links if deflections[k.deflection].splits) for p in panels
+        ]
+        return np.asarray(loads(*np.array(effects, float))[1] - (areas * drags) @ np.cross(positions, forwards))
 
     lift_slope, by_alpha = loads(-normals[:, 2])
     by_beta = loads(-normals[:, 1])[1]
@@ -48,6 +51,7 @@ def handling_of(
         for axis in range(3)
     ]
     pitching = [moments_from(one)[1] if throws[1] @ one else 0.0 for one in np.eye(len(parts))]
+    lowest_alpha, highest_alpha = _stall_alphas(panels, induced)
     return Handling(
         lift_slope=lift_slope,
         pitch_stiffness=-pitch_slope,
@@ -57,8 +61,22 @@ def handling_of(
         zero_lift_pitch=float(
             np.clip((pitch_slope * lift / max(lift_slope, 1e-9) - moments[1]) / max(power[1], 1e-9), -1, 1)
         ),
+        lowest_alpha=lowest_alpha,
+        highest_alpha=highest_alpha,
+        zero_lift_alpha=-lift / max(lift_slope, 1e-9),
         pitch_of_parts=[moment / max(power[1], 1e-9) for moment in pitching],
     )
+
+
+def _stall_alphas(panels: Sequence[Panel], induced: Floats) -> tuple[float, float]:
+    angles = np.array([(panel.incidence, -panel.normal.z) for panel in panels]).reshape(-1, 2)
+    limits = [
+        ((panel.stall_below - built_in) / per_alpha, (panel.stall_above - built_in) / per_alpha)
+        for panel, (built_in, per_alpha) in zip(panels, angles - induced @ angles, strict=True)
+        if panel.is_wing and per_alpha > 0.05
+    ]
+    lowest, highest = max((low for low, _ in limits), default=-0.2), min((high for _, high in limits), default=0.3)
+    return float(np.clip(lowest, -0.2, -0.05)), float(np.clip(highest, 0.1, 0.45))
 
 
 def _throws(parts: Sequence[MovingPart], axis: str) -> Floats:

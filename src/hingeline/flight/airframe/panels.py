@@ -14,6 +14,7 @@ from hingeline.aircraft.planform import (
     MOMENT_PER_CAMBER,
     Strip,
     aspect_ratio,
+    flap_effect,
     strips_of,
 )
 from hingeline.arrays import Floats
@@ -25,7 +26,7 @@ from hingeline.rig.kinds import DEFAULT_LIMITS_DEG
 from hingeline.rig.part import Part
 
 _LOST_INVERTED_LIFT = 25.0  # for a unit of camber (Abbott and von Doenhoff)
-_FLAP_VISCOUS_SHARE = 0.85
+_SLOTTED_GAIN = 1.3 / 0.9  # a slotted flap's rise in maximum lift over a plain one's (Raymer, table 12.2)
 _FLAP_SEPARATION = 1.0 / math.radians(29.0)
 _VISCOUS_LIFT_DRAG = 0.38  # of the whole aircraft's drag at zero lift (Kroo and Shevell, from flight tests)
 _VORTEX_STALL = math.sin(math.radians(32.0))
@@ -89,16 +90,15 @@ def _links(aircraft: Aircraft, strip: Strip, deflections: list[Deflection]) -> l
     # A fin's deflections are to the right, and all others downward, whichever way the strip faces.
     facing = math.copysign(1.0, -strip.normal[1 if strip.surface.role == "fin" else 2])
     for control in strip.surface.controls:
-        covered = min(control.span[1], strip.span[1]) - max(control.span[0], strip.span[0])
-        if covered <= 0:
+        if not (share := strip.covered_by(control)):
             continue
         number = names.index(part_name(strip.surface, control, strip.side))
         deflection = deflection_of(aircraft.parts[number], number)
         if control.chord_share < 1:
             deflection = deflection._replace(separation=_FLAP_SEPARATION)
+        deflection = deflection._replace(splits=control.kind == "drag_rudder")
         if deflection not in deflections:
             deflections.append(deflection)
-        share = covered / (strip.span[1] - strip.span[0])
         angle, moment, drag, stall = (share * effect for effect in _effects(control))
         if strip.surface.role == "fin" and control.kind in ("airbrake", "spoiler"):
             angle = moment = stall = 0.0
@@ -114,9 +114,7 @@ def _links(aircraft: Aircraft, strip: Strip, deflections: list[Deflection]) -> l
 def _effects(control: Control) -> tuple[float, float, float, float]:
     """On the section's angle, pitching moment, drag and stall, for a radian."""
     chord = control.chord_share
-    hinge = math.acos(2 * chord - 1)  # Glauert's angle, in thin-aerofoil theory
-    angle = _FLAP_VISCOUS_SHARE * (1 - (hinge - math.sin(hinge)) / math.pi)
-    moment = -_FLAP_VISCOUS_SHARE * math.sin(hinge) * (1 - math.cos(hinge)) / 2
+    angle, moment = flap_effect(chord)
     match control.kind:
         case "le_flap":
             return -0.02, -0.05, 0.0, 0.25
@@ -129,7 +127,8 @@ def _effects(control: Control) -> tuple[float, float, float, float]:
     if chord == 1:
         return 1.0, 0.0, 0.0, 0.0
     # A flap raises the maximum lift by about two thirds of the lift that it adds; its drag is McCormick's.
-    return angle, moment, 1.1 * chord**1.38, 0.65 * angle
+    gain = _SLOTTED_GAIN if control.slotted else 1.0
+    return gain * angle, gain * moment, 1.1 * chord**1.38, 0.65 * gain * angle
 
 
 def _vortex_lift(surface: Surface) -> float:

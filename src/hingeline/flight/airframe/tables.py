@@ -10,6 +10,9 @@ from hingeline.physics.vectors import Mat3, Vec3
 from hingeline.physics.wheels import Contact
 from hingeline.rig.mixing import Row
 
+WANTED_MARGIN = 0.08
+"""The static margin, in mean chords, that augmentation makes up."""
+
 
 class MovingPart(NamedTuple):
     """What a deflection hook needs to recognise a part. Its limits are `mixing.low` and `mixing.high`."""
@@ -31,6 +34,8 @@ class Deflection(NamedTuple):
     zero: float
     separation: float
     """The reciprocal of the angle by which a flap has lost 30% of its effect; 0 for an all-moving surface."""
+    splits: bool = False
+    """It opens like a clamshell, so its drag follows its frontal area and not the square of its angle."""
 
 
 class Indicator(NamedTuple):
@@ -53,6 +58,10 @@ class Handling(NamedTuple):
     """For full stick."""
     zero_lift_pitch: float
     """The pitch command that trims at zero lift."""
+    lowest_alpha: float
+    highest_alpha: float
+    zero_lift_alpha: float
+    """The angles of attack at which the clean wing starts to stall, and at which the aircraft has no lift."""
     pitch_of_parts: Sequence[float]
     """The pitch command that a unit of each part's value is worth."""
 
@@ -79,6 +88,11 @@ class Airframe(NamedTuple):
     """Built like a fighter or an aerobat, and not like a transport."""
     is_unstable: bool
     """In pitch or in yaw, with no help from a control law."""
+    is_unstable_in_yaw: bool
+    departs: bool
+    """It is unstable in pitch or has no fin, so its controls might not bring it back from a stall."""
+    cruise_pitch: float
+    """What augmentation adds to the pitch command, so that a tail-heavy aircraft cruises with the stick central."""
     body: Body
     parts: Sequence[MovingPart]
     gear_parts: Sequence[Indicator]

@@ -1,12 +1,12 @@
 """Control laws: each changes the command on its way to the mixing, with gains from the aircraft's own derivatives."""
 
+from hingeline.flight.airframe.tables import WANTED_MARGIN
 from hingeline.flight.craft import Craft
 from hingeline.physics.air import SEA_LEVEL_DENSITY, STANDARD_GRAVITY
 from hingeline.physics.law import law
 from hingeline.physics.maths import at_least, at_most, clip, sqrt, where, zero_like
 from hingeline.physics.vectors import Vec3, cross, times
 
-WANTED_MARGIN = 0.08  # in mean chords
 WANTED_YAW_STIFFNESS = 0.04  # Cn_beta
 _WANTED_DAMPING = 0.7
 _FASTEST_LIMITER = 4.5  # rad/s: any quicker and the surfaces' rate limit makes it overshoot
@@ -70,6 +70,24 @@ def stiffen(craft: Craft, max_load: float, max_roll_rate: float) -> None:
     command.pitch = neutral + (command.pitch - neutral) * pitch_gearing
     command.roll *= at_most(max_roll_rate * at_least(natural.x + added.x, 1.5) / power.x, 1.0)
     command.yaw *= at_most(2.0 * SEA_LEVEL_DENSITY * craft.airframe.stall_speed**2 / pressure, 1.0)
+
+
+@law
+def spare_yaw_control(craft: Craft) -> None:
+    """Where the yaw control must stand in for a fin, the pilot may use only what that leaves over.
+
+    The pedals ask for a small sideslip, and roll is held to what the yaw control can keep balanced.
+    """
+    command, air, handling, power = craft.command, craft.air, craft.airframe.handling, _control_power(craft)
+    if not handling.control_power.z:
+        return
+    wanted = _wanted_stiffness(craft).z
+    most_beta = at_most(0.25 * handling.control_power.z / (wanted - handling.yaw_stiffness), 0.15)
+    pedal_gearing = at_most(most_beta * wanted / handling.control_power.z, 1.0)
+    roll_gearing = clip(0.4 * power.z / (power.x * (abs(air.alpha) + 0.05)), 0.2, 1.0)
+    slipping = abs(air.velocity_body.y) / (at_least(air.speed, 1.0) * most_beta)
+    command.yaw *= where(craft.state.on_ground, 1.0, pedal_gearing)
+    command.roll *= roll_gearing * clip(2.5 - slipping, 0.3, 1.0)
 
 
 @law

@@ -21,7 +21,8 @@ def read_deflections(craft: Craft, flaps_separate: bool) -> None:
         # The second is close to sin² up to 60°, and the first to the DATCOM's loss of flap effect.
         separation = deflection.separation * flaps_separate
         craft.flows.deflection[number] = angle / sqrt(1.0 + (angle * separation) ** 2)
-        craft.flows.deflection_drag[number] = angle * angle / (1.0 + 0.4 * angle * angle)
+        sine_squared = angle * angle / (1.0 + 0.4 * angle * angle)
+        craft.flows.deflection_drag[number] = sqrt(sine_squared) if deflection.splits else sine_squared
 
 
 @law

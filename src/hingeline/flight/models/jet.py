@@ -33,11 +33,15 @@ class JetPhysics(PropPhysics):
     @classmethod
     def fitted_to(cls, airframe: Airframe, **parameters: Any) -> Self:
         transport = {"max_load": 2.5, "min_load": -1.0, "max_roll_rate": 0.8}
+        if airframe.departs:
+            transport |= {"min_alpha": airframe.handling.lowest_alpha, "max_alpha": airframe.handling.highest_alpha}
         return super().fitted_to(airframe, **({} if airframe.is_agile else transport) | parameters)
 
     def control_law(self, craft: Craft, dt: float) -> None:
         if self.stiffening:
             assisting.stiffen(craft, self.max_load, self.max_roll_rate)
+        if self.augmentation and craft.airframe.is_unstable_in_yaw:
+            assisting.spare_yaw_control(craft)
         if self.limiter:
             assisting.prevent_departure(craft, self.max_roll_rate, self.max_alpha)
         if self.augmentation:

@@ -5,7 +5,7 @@ from typing import Any, Self
 
 from hingeline.flight.airframe.tables import Airframe
 from hingeline.flight.craft import Craft
-from hingeline.flight.kernel.assisting import augment, damp_rates
+from hingeline.flight.kernel.assisting import augment, damp_rates, limit, prevent_departure, spare_yaw_control
 from hingeline.flight.kernel.lifting import add_coupled_panel_loads
 from hingeline.flight.kernel.moving import add_force
 from hingeline.flight.models.base import Physics
@@ -16,6 +16,8 @@ from hingeline.physics.fuselage import cross_loads
 from hingeline.physics.maths import at_least, at_most, blend
 from hingeline.physics.panels import Panel
 from hingeline.physics.vectors import Vec3, cross, dot
+
+_STEADIED_HELIX = 0.15  # the quickest roll that is allowed, as pb/2V at the stall speed
 
 
 class PropPhysics(ClassicPhysics):
@@ -32,9 +34,19 @@ class PropPhysics(ClassicPhysics):
         return cls(**parameters)
 
     def control_law(self, craft: Craft, dt: float) -> None:
-        if self.augmentation and craft.airframe.is_unstable:
+        airframe, handling = craft.airframe, craft.airframe.handling
+        if self.augmentation and airframe.is_unstable:
+            if airframe.is_unstable_in_yaw:
+                spare_yaw_control(craft)
+            craft.command.pitch += airframe.cruise_pitch
+            if airframe.departs:
+                prevent_departure(
+                    craft, _STEADIED_HELIX * 2.0 * airframe.stall_speed / airframe.span, handling.highest_alpha
+                )
             augment(craft)
             damp_rates(craft)
+            if airframe.departs:
+                limit(craft, (-3.0, 6.0), (handling.lowest_alpha, handling.highest_alpha), dt)
 
     def flap_target_angle(self, craft: Craft) -> float:
         return Physics.flap_target_angle(self, craft)
@@ -70,7 +82,8 @@ class PropPhysics(ClassicPhysics):
         speed, density = dot(craft.air.velocity_body, engine.axis), craft.air.density
         rpm, spool = craft.state.rpm[engine.number], craft.state.spool[engine.number]
         thrust = engines.propeller_thrust(engine, self.torque_share(craft, engine), rpm, speed, density)
-        return thrust - engines.windmill_drag(engine, spool, speed, density)
+        drag_share = blend(engine.stopped_drag_share, 1.0, craft.command.running[engine.number])
+        return thrust - drag_share * engines.windmill_drag(engine, spool, speed, density)
 
     def add_panel_loads(self, craft: Craft) -> None:
         add_coupled_panel_loads(self, craft)
