@@ -89,7 +89,7 @@ def test_picking_in_a_narrow_window_with_many_parts_and_markup_in_names(view):
         model.rigged(f"{MARKUP}{number}{'W' * 60}", None)
     aileron = model.add("Aileron_L", rigs.mirror(AILERON))
     helper = model.add(f"UCX_{MARKUP}", 1.1 * rigs.BODY)
-    fairing = model.add("Flap_Fairing", FLAP)
+    fairing = model.add("Flap_Fairing", FLAP - [1, 0, 0])  # clear of where a flap is cut
     hangar = view(model.builder.glb(), width=340, height=600)
     page = hangar.page
     assert page.evaluate("[document.body, document.querySelector('aside')].every(e => e.scrollWidth <= 340)")
@@ -131,7 +131,7 @@ def test_saves_are_shown_with_the_same_camera_and_sliders_and_a_broken_one_is_ex
     model = Model()
     model.add("Rudder", RUDDER)
     hangar = view(model.builder.glb())
-    page, names = hangar.page, hangar.page.locator("#parts b")
+    page, names = hangar.page, hangar.page.locator("#parts li:not(:has(.tag)) b")  # those of its own, not cut
     hangar.slide("Pitch", 1)
     hangar.slide("Rudder", 12)
     page.click("#parts .name")

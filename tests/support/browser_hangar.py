@@ -17,7 +17,10 @@ _POINTS = """([kind, indices]) => {
     .map(i => mesh.getVertexPosition(i, point()).applyMatrix4(mesh.matrixWorld));
   const ends = line => ["instanceStart", "instanceEnd"]
     .map(name => point().fromBufferAttribute(line.geometry.attributes[name], 0).applyMatrix4(line.matrixWorld));
-  const points = kind === "glow" ? highlight?.glows.flatMap(corners) ?? []
+  const portions = part => exhibit.overlay.panels.portions.filter(each => each.info.part === part).flatMap(corners);
+  const points = kind === "panels" ? exhibit.overlay.panels.fixed.children.flatMap(corners)
+    : kind === "portions" ? indices.flatMap(portions)
+    : kind === "glow" ? highlight?.glows.flatMap(corners) ?? []
     : indices.flatMap(i => kind === "mesh" ? corners(exhibit.model.nodes[i]) : ends(exhibit.hinges.lines[i]));
   return points.map(each => exhibit.model.root.worldToLocal(each).toArray());
 }"""
@@ -74,12 +77,21 @@ class HangarPage:
     def hinge(self, name):
         return self._points("hinge", [[part.name for part in self.rig.parts].index(name)])
 
+    def panels(self):
+        return self._points("panels", [])
+
+    def portions(self, name):
+        return self._points("portions", [[part.name for part in self.rig.parts].index(name)])
+
+    def pixel(self, point):
+        return self.page.evaluate(_PIXEL, list(map(float, point)))
+
     def glow(self):
         return self._points("glow", [])
 
     def click_on(self, point):
         self.wait_for_picture()
-        self.page.mouse.click(*self.page.evaluate(_PIXEL, list(map(float, point))))
+        self.page.mouse.click(*self.pixel(point))
 
     def _points(self, kind, indices):
         return np.reshape(self.page.evaluate(_POINTS, [kind, list(indices)]), (-1, 3))

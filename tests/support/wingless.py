@@ -7,12 +7,12 @@ import numpy as np
 from hingeline.gltf.build import Builder, Geometry
 from hingeline.gltf.container import split_glb
 from tests.support.bare_models import WORLD_FROM_DRAWING
-from tests.support.rigs import UP, both, drum, lofted, slab
+from tests.support.rigs import AFT, UP, both, drum, lofted, slab
 
 
 def box(length=1.0, width=1.0, height=1.0, at=(0, 0, 0)):
     ring = np.array([[0, -1, -1], [0, 1, -1], [0, 1, 1], [0, -1, 1]])
-    return lofted(ring - [1, 0, 0], ring + [1, 0, 0]) * [length, width, height] / 2 + at
+    return lofted(ring - AFT, ring + AFT) * [length, width, height] / 2 + at
 
 
 def helicopter():

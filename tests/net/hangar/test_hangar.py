@@ -80,12 +80,16 @@ def test_a_split_mesh_is_served_split_and_idle_controls_are_marked(tmp_path):
     model.add("Ailerons", both(AILERON))
     exhibit = exhibit_of(model.builder.glb(), tmp_path)
     nodes = read_bytes(exhibit.glb, "served").nodes
-    assert [nodes[part.nodes[0]].mesh is not None for part in exhibit.shown.model.parts] == [True, True]
-    assert [control.name for control in exhibit.shown.controls if control.moves_parts] == ["roll"]
+    assert all(nodes[part.nodes[0]].mesh is not None for part in exhibit.shown.model.parts)
+    for part, notes in zip(exhibit.shown.model.parts, exhibit.shown.notes, strict=True):
+        assert notes.is_cut == (part.kind != "aileron")
+    assert [part.kind for part in exhibit.shown.model.parts].count("aileron") == 2
+    moving = {control.name for control in exhibit.shown.controls if control.moves_parts}
+    assert moving >= {"pitch", "roll", "yaw"} and not moving & {"gear", "wheels", "throttle"}
 
 
-def test_what_is_no_aircraft_is_shown_with_a_warning(tmp_path):
+def test_what_is_no_aircraft_is_shown_with_the_reason(tmp_path):
     file = Builder()
-    assert "no triangles" in exhibit_of(file.glb(), tmp_path).shown.warnings[0]
+    assert "no triangles" in exhibit_of(file.glb(), tmp_path).shown.figures
     file.node("Barrel", mesh=file.mesh(Geometry(drum(np.zeros(3), UP, 1.0, 2.0))))
-    assert "--forward" in exhibit_of(file.glb(), tmp_path).shown.warnings[0]
+    assert "--forward" in exhibit_of(file.glb(), tmp_path).shown.figures

@@ -5,6 +5,7 @@ from functools import partial
 
 import pytest
 
+import hingeline
 from hingeline.errors import HingelineError
 from hingeline.gltf.container import split_glb
 from hingeline.gltf.images import one_pixel_png
@@ -96,3 +97,12 @@ def test_a_save_during_the_reading_is_not_missed(model):
     watch = Watch(model, read)
     watch.read()
     assert notices(watch)
+
+
+@pytest.mark.parametrize("name", ["mesh.bin", "plane.rig.toml", "../imported.toml"])
+def test_an_imported_description_is_watched_with_its_model(model, tmp_path, name):
+    hingeline.import_model(model, tmp_path / "imported.toml")
+    watch = watching(tmp_path / "imported.toml")
+    append(model.parent / name)
+    assert notices(watch)
+    assert watch.read().shown.overlay == read_exhibit(str(model)).shown.overlay

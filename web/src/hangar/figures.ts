@@ -1,11 +1,11 @@
-import { element, make, reveal, write } from "../page/dom";
+import { element, make, reveal, withFlags } from "../page/dom";
 import type { Figures } from "./protocol";
 import { figure } from "./slider";
 
 /** The card of figures, or in its place why the mesh is no aeroplane. */
 export function showFigures(figures: Figures | string): void {
   const isReason = typeof figures === "string";
-  write("#no-aeroplane", isReason ? figures : "");
+  element("#no-aeroplane").replaceChildren(...withFlags(isReason ? figures : ""));
   reveal("#no-aeroplane", isReason);
   reveal("#figures", !isReason);
   if (isReason) return;

@@ -1,4 +1,4 @@
-import { element, make, reveal, write } from "../page/dom";
+import { element, make, reveal, withFlags, write } from "../page/dom";
 import type { Exhibit } from "./exhibit";
 import { showFigures } from "./figures";
 import { PartRow } from "./parts";
@@ -34,7 +34,7 @@ export class Findings {
 
     const isHelper = (_: unknown, k: number) => shown.model.hidden_nodes.includes(shown.skipped[k]?.node ?? -1);
     const lookAlikes = skipped.filter((row, k) => !isHelper(row, k));
-    const sentence = (text: string) => make("li", "", text);
+    const sentence = (text: string) => make("li", "", ...withFlags(text));
     fill("#parts", this.rows.parts);
     fill("#skipped", lookAlikes);
     fill("#helpers", skipped.filter(isHelper));

@@ -20,6 +20,11 @@ export function showMessage(text = ""): void {
   reveal("#message", text !== "");
 }
 
+/** A sentence in pieces, with each --flag in one that no line breaks. */
+export function withFlags(text: string): (Node | string)[] {
+  return text.split(/(--[a-z-]+)/).map((piece, k) => (k % 2 ? make("code", "", piece) : piece));
+}
+
 /** Strings among the children become text. */
 export function make<Tag extends keyof HTMLElementTagNameMap>(
   tag: Tag,

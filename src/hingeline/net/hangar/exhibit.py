@@ -57,7 +57,8 @@ def _exhibit_of(aircraft: Aircraft) -> Exhibit:
     rig, model = FlownRig(aircraft), model_of(aircraft)
     figures = encodable(aircraft.why_no_aeroplane) or describe_figures(aircraft)
     overlay = describe_overlay(aircraft, rig.airframe_triangles())
-    guesses = tuple(encodable(note) for note in aircraft.notes if note not in model.warnings)
+    unsaid = [note for note in aircraft.notes if note not in model.warnings]
+    guesses = tuple(encodable(note) for note in unsaid if not note.startswith("It is no aeroplane"))
     return _exhibit(aircraft.name, rig, model, aircraft.sources, figures, overlay, guesses)
 
 
