@@ -9,7 +9,6 @@ import hingeline
 from hingeline.aircraft.description import Description, Mass
 from hingeline.aircraft.file import check
 from hingeline.errors import HingelineError
-from hingeline.flight.autopilot import Autopilot
 from hingeline.flight.models.choose import design_for
 from hingeline.rig.motion import transformed
 from tests.support.bare_models import AXES, WORLD_FROM_DRAWING, saved
@@ -53,7 +52,7 @@ def test_it_takes_off_and_holds_its_height_in_the_air(tmp_path, shape, physics):
     sim.step(600)
     assert sim.instruments.altitude[0] == pytest.approx(1000, abs=1)
     sim.reset(parked=True)
-    Autopilot(sim).fly(25)
+    hingeline.Autopilot(sim).fly(25)
     assert sim.instruments.altitude[0] > 30
     assert sim.state.health[0] == 1
 
