@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+import msgspec
 import numpy as np
 
 from hingeline.aircraft.aircraft import assemble, part_name, sides_of
-from hingeline.aircraft.description import Control, Description, Surface
+from hingeline.aircraft.description import Control, Description, Share, Surface
 from hingeline.arrays import Floats
 from hingeline.rig.cutting.cut import cut_out
 from hingeline.rig.cutting.site import SPAN, Build, Site
@@ -15,6 +16,12 @@ from hingeline.rig.part import Part
 from hingeline.rig.rig import Rig
 
 _PLATES = ("spoiler", "airbrake")
+_PLACE = "cut_for"
+
+
+class _Place(msgspec.Struct):
+    span: tuple[Share, Share]
+    chord_share: Share
 
 
 def with_cut_controls(rig: Rig, description: Description, drawing_from_model: Floats) -> Rig:
@@ -36,6 +43,15 @@ def with_cut_controls(rig: Rig, description: Description, drawing_from_model: Fl
     return cut
 
 
+def place_cut_for(part: Part) -> tuple[float, float, float] | None:
+    """The inner end, outer end and chord share of the control that a part was cut for, so that it flies the same."""
+    try:
+        place = msgspec.convert(part.extras.get(_PLACE), _Place)
+    except msgspec.ValidationError:
+        return None
+    return (*place.span, place.chord_share) if place.span[0] < place.span[1] and place.chord_share else None
+
+
 def _sites(surface: Surface, wanted: dict[str, Part], size_m: float) -> Iterator[Site]:
     """Each takes its part out of `wanted`."""
     chords = np.array([section.chord_m for section in surface.sections]) / size_m
@@ -51,7 +67,7 @@ def _sites(surface: Surface, wanted: dict[str, Part], size_m: float) -> Iterator
             edges[:, SPAN] = np.maximum.accumulate(edges[:, SPAN])
             inner, outer = np.interp(control.span, lengths / lengths[-1], edges[:, SPAN]).tolist()
             if outer > inner:
-                extras = {"span": list(control.span), "chord_share": control.chord_share}
+                extras = {_PLACE: {"span": list(control.span), "chord_share": control.chord_share}}
                 part = replace(part, source="cut", extras=extras, why=f"cut out of the {surface.name}")
                 build, shares = _build(surface, control)
                 yield Site(part, build, axes, edges, chords, (inner, outer), shares)

@@ -23,6 +23,7 @@ from hingeline.rig.part import Part, Skipped
 from hingeline.rig.splitting.cuts import wanted_cuts
 from hingeline.rig.splitting.meshes import split_meshes
 from hingeline.rig.stamp import Stamp, as_written, pivots_left_to_clips, read_stamp
+from hingeline.rig.uncut import before_cutting
 from hingeline.rig.vocabulary import Reading, read_name
 from hingeline.shape.axes import find_axes
 from hingeline.shape.frame import Frame
@@ -49,6 +50,8 @@ class Findings:
     frame: Frame
     helpers: dict[int, str]
     carried: dict[int, Floats]
+    uncut: dict[int, Floats]
+    """What the nodes carried before controls were cut out of them, if any were."""
     parts: tuple[Part, ...]
     skipped: tuple[Skipped, ...]
 
@@ -79,8 +82,10 @@ def find_rig(scene: Scene, clips: Sequence[Clip], search: Search) -> Findings:
             f"it was rigged with forward {stamp.forward} and up {stamp.up}, and its parts keep those sides and "
             "hinges. To change the axes, rig the original again."
         )
+    original = before_cutting(scene.document) if stamp.nodes else None
+    uncut = carried_triangles(Scene(original), helpers) if original else {}
     marks = landmarks(scene, clues.labels, carried)
-    frame = find_axes(np.concatenate([NO_TRIANGLES, *carried.values()]), forward, up, marks)
+    frame = find_axes(np.concatenate([NO_TRIANGLES, *(uncut or carried).values()]), forward, up, marks)
 
     airframe = Airframe(scene, frame, carried)
     parts, skipped, overruler = _parts(airframe, clues, {})
@@ -104,7 +109,7 @@ def find_rig(scene: Scene, clips: Sequence[Clip], search: Search) -> Findings:
     is_bare = search.names and not stamp.nodes and not any(part.kind in SURFACES for part in parts)
     skipped += _painted_on(scene) if is_bare else stamp.still_skipped(parts)
     skipped.sort(key=lambda each: each.node)
-    return Findings(scene, origins, frame, helpers, carried, stamp.in_order(parts), tuple(skipped))
+    return Findings(scene, origins, frame, helpers, carried, uncut, stamp.in_order(parts), tuple(skipped))
 
 
 def _clues(scene: Scene, clips: Sequence[Clip], search: Search) -> _Clues:

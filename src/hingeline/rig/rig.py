@@ -71,7 +71,7 @@ class Rig:
         self.parts: tuple[Part, ...] = found.parts
         self.skipped: tuple[Skipped, ...] = found.skipped
         self._mixing = {"pitch_share": pitch_share, "metres_per_unit": metres_per_unit}
-        self._carried = found.carried
+        self._carried, self._uncut = found.carried, found.uncut
         self._come_to_rest()
 
     def extended(self, document: Document, parents: Mapping[int, int], parts: Sequence[Part] = ()) -> "Rig":
@@ -148,4 +148,4 @@ class Rig:
 
     def airframe_triangles(self) -> Floats:
         """(n, 3, 3): the whole model but for its helpers, in the file's world axes and units."""
-        return np.concatenate([NO_TRIANGLES, *self._carried.values()])
+        return np.concatenate([NO_TRIANGLES, *(self._uncut or self._carried).values()])

@@ -1,18 +1,22 @@
 """Of all that lies within a control's planes, choose what belongs to it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from hingeline.arrays import Bools, Floats
+from hingeline.arrays import Bools, Floats, Ints
 from hingeline.rig.cutting.bounds import Bounds, bounds_of
 from hingeline.rig.cutting.site import HEIGHT, SPAN
 from hingeline.rig.cutting.skin import Skin
-from hingeline.rig.cutting.soup import Soup, area_vectors, clipped, islands, joined, welded
+from hingeline.rig.cutting.soup import Soup, area_vectors, clipped, heights, islands, joined, welded
 
 # How far outside the surface things may reach, in chords: through its skin, and past its edges.
 _SKIN = (0.02, 0.15)
-_FITTING = (0.1, 0.3)
+_CLOSE = (0.1, 0.3)
+_FITTING = (0.22, 0.3)
+_MOST_DRAWN_IN = 0.25
+_SAMPLES = np.array([(a, b, 5 - a - b) for a in range(6) for b in range(6 - a)]) / 5
+"""Barycentric places all over a triangle."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,12 +35,15 @@ class Choice:
 
 def choose(skin: Skin, near: Soup) -> Choice:
     """`near` is in the site's axes. A control takes the tip with it, unless something else stands there."""
-    if skin.site.reaches_tip and skin.span[1] == skin.site.span[1] and skin.site.build != "plate":
-        choice = _chosen(skin, near, bounds_of(skin, takes_tip=True))
-        if not _is_tip_taken(skin, choice.passed_over):
-            return choice
-        skin = Skin(skin.site, skin.stations, skin.shares, skin.lower, skin.upper, (skin.span[0], skin.stations[-2]))
-    return _chosen(skin, near, bounds_of(skin, takes_tip=False))
+    if skin.site.build == "plate":
+        return _chosen(skin, near, bounds_of(skin, takes_tip=False))
+    takes_tip = skin.site.reaches_tip
+    for _ in range(3):
+        choice = _chosen(skin, near, bounds_of(skin, takes_tip and skin.span[1] == skin.site.span[1]))
+        if (span := _clear_span(skin, choice)) == skin.span:
+            break
+        skin = replace(skin, span=span)
+    return choice
 
 
 def is_upper(skin: Skin, pieces: Soup) -> Bools:
@@ -47,47 +54,84 @@ def is_upper(skin: Skin, pieces: Soup) -> Bools:
     above = (centres[:, HEIGHT] - (lower + upper) / 2) / skin.site.scale(centres[:, SPAN])
     is_clear = np.abs(above) > 0.006
     is_inside_out = (facing * np.sign(above))[is_clear].sum() < 0.0
-    return np.where(is_clear | (facing == 0.0), above > 0.0, (facing > 0.0) != is_inside_out)
+    upper_side: Bools = np.where(is_clear | (facing == 0.0), above > 0.0, (facing > 0.0) != is_inside_out)
+    return upper_side
 
 
 def _chosen(skin: Skin, near: Soup, bounds: Bounds) -> Choice:
     inside, rows, outside, outside_rows = clipped(near, bounds.planes)
+    vertices = welded(np.concatenate([inside.points, outside.points]))
     vectors = area_vectors(inside.points)
     is_flat = np.abs(vectors[:, HEIGHT]) > 0.7 * np.linalg.norm(vectors, axis=1)
-    through, past = (each.max(axis=1) for each in skin.distance(inside.points))
+    corners_through, corners_past = skin.distance(inside.points)
+    through, past = corners_through.max(axis=1), corners_past.max(axis=1)
     middle_through, middle_past = skin.distance(inside.points.mean(axis=1))
-    is_close = (through < _FITTING[0]) & (past < _FITTING[1])
-    lies_on = (middle_through < _SKIN[0]) & (middle_past < _SKIN[1]) & is_close
+    lies_on = (middle_through < _SKIN[0]) & (middle_past < _SKIN[1]) & (through < _CLOSE[0]) & (past < _CLOSE[1])
     is_skin = np.where(is_flat, lies_on, (through < _SKIN[0]) & (past < _SKIN[1]))
 
+    # A low bump is skin too, but at an end of the control it is the foot of a fairing.
+    at_end = np.any([heights(inside.points, plane).min(axis=1) == 0.0 for plane in bounds.ends], axis=0)
+    is_low = (through < np.where(at_end, 2 * _SKIN[0], _CLOSE[0])) & (past < np.where(at_end, _SKIN[1], _CLOSE[1]))
+    cover = np.abs(vectors[:, HEIGHT]) * is_skin
+    is_skin[~is_skin] = _all(islands(vertices[: len(inside)][~is_skin]), is_low[~is_skin])
+
     # A body that only passes through, such as a strut or the fuselage, has little skin here and much else.
-    island_of = islands(welded(near.points))
-    island, count = island_of[rows], int(island_of.max(initial=0)) + 1
-    cover = np.bincount(island, np.abs(vectors[:, HEIGHT]) * is_skin, count)
-
-    def any_in_island(flags: Bools) -> Bools:
-        return np.asarray(np.bincount(island, flags, count)[island] > 0)
-
-    is_host = cover[island] > 0.08 * cover.sum()
-    crosses = np.bincount(island_of[outside_rows], minlength=count)[island] > 0
-    is_fitting = ~any_in_island(~is_close) & (is_host | ~crosses)
-    is_skin &= is_host | ~any_in_island(~is_skin)
-    is_skin |= is_fitting & is_host
-    is_fitting &= ~is_skin
+    island = islands(vertices[: len(inside)])
+    is_small, is_host = (through < _FITTING[0]) & (past < _FITTING[1]), _total(island, cover) > 0.08 * cover.sum()
+    is_skin = np.where(is_host, is_skin | _all(island, is_small & ~at_end), _all(island, is_skin))
     if skin.site.build == "plate":
-        on_top = is_upper(skin, inside)
-        is_skin, is_fitting = is_skin & on_top & is_flat, is_fitting & ~any_in_island(~on_top)
+        is_skin &= is_upper(skin, inside) & is_flat
+    is_skin &= ~_scraps(vertices[: len(inside)], is_skin, cover, island)
+
+    # What would be left hanging in the air goes along: it stands on the control, and reaches nothing else.
+    left = islands(vertices[np.concatenate([~is_skin, np.ones(len(outside), bool)])])
+    if skin.site.build == "plate":
+        is_small &= is_upper(skin, inside) & (through > 0.0)
+    touches = ((corners_through < _SKIN[0]) & (corners_past < _SKIN[1])).any(axis=1)
+    is_small, touches = (np.concatenate([each[~is_skin], np.zeros(len(outside), bool)]) for each in (is_small, touches))
+    is_fitting = np.zeros(len(inside), bool)
+    is_fitting[~is_skin] = (_all(left, is_small) & ~_all(left, ~touches))[: (~is_skin).sum()]
+
     is_taken = is_skin | is_fitting
     used = np.bincount(rows[is_taken], minlength=len(near)) > 0
     remnants = joined([outside[used[outside_rows]], inside[~is_taken & used[rows]]])
     return Choice(bounds, inside[is_skin], inside[is_fitting], inside[~is_taken], used, remnants)
 
 
-def _is_tip_taken(skin: Skin, others: Soup) -> bool:
-    """Whether a winglet, an end plate or a T-tail's other surface touches the tip."""
-    inner, outer = skin.span
-    corners = others.points
-    samples: Floats = np.concatenate([corners, (corners + np.roll(corners, 1, axis=1)) / 2], axis=1).reshape(-1, 3)
+def _scraps(vertices: Ints, is_skin: Bools, cover: Floats, island: Ints) -> Bools:
+    """Odd triangles that lie where the skin does, but hold only to something that stays."""
+    is_scrap = np.zeros(len(is_skin), bool)
+    is_scrap[is_skin] = _total(islands(vertices[is_skin]), cover[is_skin]) < 0.02 * cover.sum()
+    return is_scrap & ~_all(island, is_skin)
+
+
+def _total(groups: Ints, values: Floats | Bools) -> Floats:
+    """For each member, the sum over its group."""
+    return np.asarray(np.bincount(groups, values)[groups], dtype=np.float64)
+
+
+def _all(groups: Ints, flags: Bools) -> Bools:
+    return _total(groups, ~flags) == 0.0
+
+
+def _clear_span(skin: Skin, choice: Choice) -> tuple[float, float]:
+    """The span, drawn in past whatever meets an end: a fairing, a winglet, or a T-tail's other surface."""
+    (inner, outer), others = skin.span, choice.passed_over.points
+    samples = _SAMPLES @ others
     through, past = skin.distance(samples)
-    is_there = np.abs(samples[:, SPAN] - outer) < 0.1 * (outer - inner)
-    return bool((is_there & (through < _FITTING[0]) & (past < _SKIN[1])).any())
+    is_touching = (through < 2 * _SKIN[0]) & (past < _SKIN[1])
+    areas = np.linalg.norm(area_vectors(others), axis=1)
+    least_area = 0.01 * np.linalg.norm(area_vectors(choice.skin.points), axis=1).sum()
+    length, drawn_in = outer - inner, []
+    is_free_tip = len(choice.bounds.ends) == 1
+    ends = (
+        ((samples[..., SPAN] - inner) / length, 0.06),
+        ((outer - samples[..., SPAN]) / length, 0.3 if is_free_tip else 0.06),
+    )
+    for from_end, gap in ends:
+        is_there = is_touching & (from_end < _MOST_DRAWN_IN)
+        shares = np.sort(np.append(np.maximum(from_end[is_there], 0.0), [0.0, 1.0]))
+        reach = shares[(np.diff(shares) > gap).argmax()]
+        is_wire = areas[(is_there & (from_end <= reach)).any(axis=1)].sum() <= least_area
+        drawn_in.append(0.0 if is_wire else (reach + 0.015) * length)
+    return inner + drawn_in[0], outer - drawn_in[1]

@@ -13,6 +13,7 @@ from hingeline.rig.cutting.nodes import Nodes
 from hingeline.rig.cutting.site import Site
 from hingeline.rig.cutting.skin import Skin, find_skin
 from hingeline.rig.cutting.soup import EMPTY, Soup, joined
+from hingeline.rig.cutting.spans import with_fitted_spans
 from hingeline.rig.cutting.stock import Stock
 from hingeline.rig.motion import hinge_of, inverse, transformed
 from hingeline.rig.panel import Line
@@ -23,7 +24,8 @@ from hingeline.rig.rig import Rig
 def cut_out(rig: Rig, sites: Sequence[Site], drawing_from_model: Floats) -> Rig:
     """A rig with a part for each site that finds a skin. The drawing's unit is about the aircraft's size."""
     stock = Stock(rig, drawing_from_model)
-    narrowest_first = sorted(sites, key=lambda site: site.shares[1] - site.shares[0])  # a tab before its elevator
+    fitted = with_fitted_spans(sites, stock)
+    narrowest_first = sorted(fitted, key=lambda site: site.shares[1] - site.shares[0])  # a tab before its elevator
     found = {site: each for site in narrowest_first if (each := _cut(stock, site))}
     if not found:
         return rig
@@ -38,7 +40,7 @@ def cut_out(rig: Rig, sites: Sequence[Site], drawing_from_model: Floats) -> Rig:
     parts: list[Part] = []
     twins: list[Part] = []
     linings = []
-    for site in (site for site in sites if site in found):
+    for site in (site for site in fitted if site in found):
         (skin, line, built), to_drawing = found[site], site.axes.T
         for number, leaf in enumerate(built.leaves):
             name = site.part.name + (leaf.suffix if number else "")
@@ -54,7 +56,7 @@ def cut_out(rig: Rig, sites: Sequence[Site], drawing_from_model: Floats) -> Rig:
 
 def _cut(stock: Stock, site: Site) -> tuple[Skin, Line, Built] | None:
     box = site.box()
-    skin = find_skin(site, stock.uncut(box) @ site.axes.T)
+    skin = find_skin(site, stock.uncut(box).turned(site.axes).points)
     near: Soup = stock.near(box)
     if skin is None or not len(near):
         return None

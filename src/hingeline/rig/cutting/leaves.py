@@ -9,7 +9,7 @@ from hingeline.rig.cutting.choosing import Choice, is_upper
 from hingeline.rig.cutting.linings import backing, nose, patches, reversed_faces, section, wall
 from hingeline.rig.cutting.site import HEIGHT, SPAN, X
 from hingeline.rig.cutting.skin import Skin
-from hingeline.rig.cutting.soup import ON_PLANE, Soup, clipped, joined
+from hingeline.rig.cutting.soup import ON_PLANE, Soup, area_vectors, clipped, joined
 from hingeline.shape.slices import slice_triangles
 
 # As shares of the surface's thickness.
@@ -39,14 +39,15 @@ class Built:
 def build(skin: Skin, choice: Choice, is_opaque: Bools) -> Built:
     """`is_opaque` is by source. A decal goes with the skin, but neither shapes a lining nor colours one."""
     site, bounds, moving = skin.site, choice.bounds, joined([choice.skin, choice.fittings])
-    solid = choice.skin[is_opaque[choice.skin.sources]] if is_opaque[choice.skin.sources].any() else choice.skin
+    areas, is_solid = np.linalg.norm(area_vectors(choice.skin.points), axis=1), is_opaque[choice.skin.sources]
+    solid = choice.skin[is_solid | (areas[is_solid].sum() < 0.45 * areas.sum())]
     if site.build == "plate":
         leaf = Leaf(moving, backing(solid, _sunk(skin, solid, _PLATE), -1.0, is_hollow=False), 1.0)
         return Built((leaf,), backing(solid, _sunk(skin, solid, _WELL), 1.0, is_hollow=True))
-    ends = [wall(*section(solid, plane, X), -plane[:3]) for plane in bounds.ends]
-    fronts = [(section(solid, plane, SPAN), -plane[:3]) for plane in bounds.along]
+    ends = [wall(*section(choice.skin, plane, X, is_opaque), -plane[:3]) for plane in bounds.ends]
+    fronts = [(section(choice.skin, plane, SPAN, is_opaque), -plane[:3]) for plane in bounds.along]
     closing = [wall(*outline, outward) for outline, outward in fronts]
-    closing.append(patches(solid, choice.passed_over, float(np.linalg.det(site.axes))))
+    closing.append(patches(choice.skin, choice.passed_over, float(np.linalg.det(site.axes))))
     if site.build == "split":
         leaves = []
         for swing, suffix in ((1.0, ""), (-1.0, "_lower")):

@@ -42,10 +42,11 @@ def edges_of(soup: Soup, chosen: Bools) -> Edges:
     return Edges(soup.points[pairs], soup.sources[rows], weights)
 
 
-def section(skin: Soup, plane: Floats, axis: int) -> tuple[Edges, Edges]:
+def section(skin: Soup, plane: Floats, axis: int, is_opaque: Bools) -> tuple[Edges, Edges]:
     """The lower and the upper outline of a skin where it ends on a plane, in matching steps along an axis.
 
-    Outlines need no closed loop, so an open or a doubled skin does as well as a sound one.
+    Outlines need no closed loop, so an open or a doubled skin does as well as a sound one. `is_opaque` is by source:
+    a decal neither shapes an outline nor colours one, unless there is nothing else.
     """
     is_on = heights(skin.points, plane) == 0.0
     edges = edges_of(skin, is_on & np.roll(is_on, -1, axis=1))
@@ -54,6 +55,9 @@ def section(skin: Soup, plane: Floats, axis: int) -> tuple[Edges, Edges]:
     first, last = np.searchsorted(marks, along.min(axis=1)), np.searchsorted(marks, along.max(axis=1))
     edge = np.repeat(np.arange(len(first)), last - first)
     step = np.arange(len(edge)) + (last - np.cumsum(last - first))[edge]
+    is_solid = is_opaque[edges.sources[edge]]
+    counts = is_solid | (np.bincount(step, is_solid)[step] < 2)
+    edge, step = edge[counts], step[counts]
     shares = (marks[step[:, None] + np.arange(2)] - along[edge, :1]) / np.diff(along[edge], axis=1)
     start, end = edges.ends[edge, :1], edges.ends[edge, 1:]
     pieces = replace(edges[edge], ends=start + shares[:, :, None] * (end - start))
@@ -78,7 +82,7 @@ def nose(lower: Edges, upper: Edges, hinge: Line, outward: Floats) -> Soup:
         radii = np.linalg.norm(arms, axis=-1, keepdims=True)
         rings = [edges.ends + (np.cos(a) - 1.0) * arms + np.sin(a) * radii * outward for a in _NOSE_ANGLES]
         normals = [np.cos(a) * np.array([0.0, 0.0, facing]) + np.sin(a) * outward for a in _NOSE_ANGLES]
-        bands += [_band(edges, *rings[n : n + 2], *normals[n : n + 2]) for n in range(len(rings) - 1)]
+        bands += [_band(edges, rings[n], rings[n + 1], normals[n], normals[n + 1]) for n in range(len(rings) - 1)]
         arcs.append(rings)
     bands.append(_band(upper, arcs[0][-1], arcs[1][-1], outward, outward))
     for end, sign in ((0, -1.0), (1, 1.0)):
@@ -86,7 +90,7 @@ def nose(lower: Edges, upper: Edges, hinge: Line, outward: Floats) -> Soup:
         is_open = np.insert(joints, len(joints) * end, True)[: len(upper.ends)]
         rims = np.stack([np.array(rings)[:, is_open, end] for rings in arcs], axis=2)
         facing_end = sign * hinge.direction
-        bands += [_band(upper[is_open], *rims[n : n + 2], facing_end, facing_end) for n in range(len(rims) - 1)]
+        bands += [_band(upper[is_open], rims[n], rims[n + 1], facing_end, facing_end) for n in range(len(rims) - 1)]
     return joined(bands)
 
 

@@ -16,6 +16,7 @@ from hingeline.rig.cutting.stock import Stock
 from hingeline.rig.cutting.vertices import primitive_of
 from hingeline.rig.motion import inverse, transformed
 from hingeline.rig.stamp import LINING
+from hingeline.rig.uncut import mark_as_uncut, piece_extras
 
 _OTHER_WAY = [0, 2, 1]
 
@@ -40,7 +41,8 @@ class Nodes:
                 holder = node if joint < 0 else joint
                 local = _in_axes(own, self._drawing_from_model @ self._scene.world[holder] @ pose)
                 primitives = list(self._primitives(node, local, is_rigid=True))
-                mesh = self.editor.draft.add("meshes", {"name": record["name"], "primitives": primitives})
+                content = {"name": record["name"], "primitives": primitives, "extras": piece_extras(node)}
+                mesh = self.editor.draft.add("meshes", content)
                 if (node, joint) in tops:
                     self.editor.add_child(tops[node, joint], record | {"mesh": mesh})
                 else:
@@ -66,6 +68,8 @@ class Nodes:
             holder = self._scene.world[node if joint < 0 else joint] @ self._bind_pose(node, joint)
             primitives += self._primitives(node, _in_axes(remnants, self._drawing_from_model @ holder), is_rigid=False)
         record = draft.json["nodes"][node]
+        if primitives or "skin" not in record:
+            mark_as_uncut(draft.json["meshes"][record["mesh"]], node)
         if primitives:
             record["mesh"] = draft.add("meshes", raw | {"primitives": primitives})
         else:

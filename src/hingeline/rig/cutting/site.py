@@ -32,6 +32,14 @@ class Site:
         root, tip = self.leading_edges[[0, -1], SPAN]
         return bool(self.span[1] > tip - 0.005 * (tip - root))
 
+    def shares_surface(self, other: "Site") -> bool:
+        return np.array_equal(self.axes, other.axes) and np.array_equal(self.leading_edges, other.leading_edges)
+
+    def is_like(self, other: "Site") -> bool:
+        """Whether it is the same control, on either side."""
+        is_placed_alike = np.allclose(self.span, other.span) and self.shares == other.shares
+        return is_placed_alike and np.array_equal(self.chords, other.chords)
+
     def outline(self, stations: Floats) -> tuple[Floats, Floats, Floats]:
         """The leading edge's place aft, its height, and the chord."""
         aft, along, height = self.leading_edges.T

@@ -11,6 +11,8 @@ from hingeline.shape.slices import envelope, hits, slice_triangles
 _STATIONS, _COLUMNS = 40, 12
 _REACH = 0.25
 """How far from the leading edge's level the skin is looked for, in chords."""
+_BEHIND = 1.07
+"""Skin at this share of the chord, by the root, is a fillet's."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,7 +24,7 @@ class Skin:
     upper: Floats
     """(stations, shares): heights above the leading edge, in units of the site's scale."""
     span: tuple[float, float]
-    """The site's, short of any body that its ends are buried in."""
+    """The site's, short of any body that its root is buried in."""
 
     def at(self, points: Floats) -> tuple[Floats, Floats, Floats]:
         """The share of the chord at each point, and the heights of the lower and the upper skin there."""
@@ -48,25 +50,26 @@ class Skin:
 
 def find_skin(site: Site, triangles: Floats) -> Skin | None:
     """`triangles` are in the site's axes. None if there is no skin there."""
-    edges = np.linspace(*site.span, _STATIONS + 1)
-    stations = (edges[:-1] + edges[1:]) / 2
+    inset = 0.001 * (site.span[1] - site.span[0])
+    stations = np.linspace(site.span[0] + inset, site.span[1] - inset, _STATIONS)
     shares = np.linspace(max(site.shares[0] - 0.1, 0.02), min(site.shares[1] + 0.1, 0.97), _COLUMNS)
-    lower, upper = _probed(site, triangles, stations, shares)
+    lower, upper = _probed(site, triangles, stations, np.append(shares, _BEHIND))
+    runs_on, lower, upper = ~np.isnan(lower[:, -1]), lower[:, :-1], upper[:, :-1]
     own = (shares >= site.shares[0] - 0.05) & (shares <= site.shares[1] + 0.05)
     is_found = ~np.isnan(lower)
     if is_found[:, own].mean() < 0.15:
         return None
     is_clean = np.column_stack([_is_clean(low, high) for low, high in zip(lower.T, upper.T, strict=True)])
     is_spoilt = (is_found & ~is_clean)[:, own].sum(axis=1) > 0.4 * is_found[:, own].sum(axis=1)
+    if site.shares[1] == 1.0 and (fillet := int(runs_on.argmin())) < _STATIONS // 4:
+        is_spoilt[:fillet] = True
     is_empty = ~is_found[:, own].any(axis=1)
     usable = np.flatnonzero(~is_spoilt & ~is_empty)
     if len(usable) < 4:
         return None
-    first, last = usable[0], usable[-1]
-    inner = stations[first] if first else edges[0]
-    outer = stations[last] if is_spoilt[last:].any() else edges[-1]
+    inner = stations[usable[0]] if is_spoilt[: usable[0]].any() or usable[0] > 2 else site.span[0]
     lower, upper = (_filled(np.where(is_clean, grid, np.nan)) for grid in (lower, upper))
-    return Skin(site, stations, shares, lower, upper, (float(inner), float(outer)))
+    return Skin(site, stations, shares, lower, upper, (float(inner), site.span[1]))
 
 
 def _probed(site: Site, triangles: Floats, stations: Floats, shares: Floats) -> tuple[Floats, Floats]:

@@ -64,7 +64,7 @@ def heights(points: Floats, plane: Floats) -> Floats:
 def divided(soup: Soup, plane: Floats) -> tuple[Soup, Ints, Bools]:
     """The pieces, the row of `soup` that each came from, and whether each is inside the plane."""
     inside = heights(soup.points, plane)
-    has_in, has_out = (inside > 0).any(axis=1), (inside < 0).any(axis=1)
+    has_in, has_out = inside.max(axis=1) > 0, inside.min(axis=1) < 0
     kept, crossing = np.flatnonzero(~(has_in & has_out)), np.flatnonzero(has_in & has_out)
     is_in = inside[crossing] > 0
     lone = np.where(is_in[:, 0] == is_in[:, 1], 2, np.where(is_in[:, 0] == is_in[:, 2], 1, 0))
@@ -111,7 +111,9 @@ def welded(points: Floats) -> Ints:
 def edge_keys(vertices: Ints) -> Ints:
     """(n, 3): a number for the edge from each corner to the next, the same from either side."""
     following = np.roll(vertices, -1, axis=1)
-    return np.minimum(vertices, following) * (int(vertices.max(initial=0)) + 1) + np.maximum(vertices, following)
+    count = int(vertices.max(initial=0)) + 1
+    keys: Ints = np.minimum(vertices, following) * count + np.maximum(vertices, following)
+    return keys
 
 
 def islands(vertices: Ints) -> Ints:
@@ -121,8 +123,7 @@ def islands(vertices: Ints) -> Ints:
 
     count, starts, ends = int(vertices.max(initial=0)) + 1, vertices[:, :-1].ravel(), vertices[:, 1:].ravel()
     links = coo_matrix((np.ones(len(starts), bool), (starts, ends)), shape=(count, count))
-    labels: Ints = connected_components(links, directed=False)[1][vertices[:, 0]]
-    return labels
+    return connected_components(links, directed=False)[1][vertices[:, 0]].astype(np.int64)
 
 
 def _turned(vectors: Floats, axes: Floats) -> Floats:

@@ -26,6 +26,7 @@ class Stock:
         self.rows: Ints = np.concatenate([none, *rows.values()])
         """Which of its node's triangles each source is."""
         materials = np.concatenate([none, *(scene.materials(node)[own] for node, own in rows.items())])
+        self.materials: Ints = materials
         opaque = [material.alpha_mode == "OPAQUE" and not material.transmission for material in document.materials]
         self.is_opaque: Bools = np.array([*opaque, True])[materials]
         placed = (transformed(scene.triangles(node)[own], drawing_from_model) for node, own in rows.items())
@@ -36,9 +37,10 @@ class Stock:
         self.remnants = EMPTY
         """What is left of the sources that are no longer whole."""
 
-    def uncut(self, box: Floats) -> Floats:
+    def uncut(self, box: Floats) -> Soup:
         """The triangles that met a box before any cut."""
-        return self._points[self._meeting(box)]
+        sources = np.flatnonzero(self._meeting(box))
+        return Soup.whole(self._points[sources], sources)
 
     def near(self, box: Floats) -> Soup:
         """All the remnants, and then the whole triangles that meet a box."""

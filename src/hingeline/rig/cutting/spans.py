@@ -1,0 +1,85 @@
+"""Settle where each control's cut starts and ends, before any is made."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import combinations
+
+import numpy as np
+
+from hingeline.rig.cutting.site import HEIGHT, SPAN, Site, X
+from hingeline.rig.cutting.soup import ON_PLANE, area_vectors, islands, welded
+from hingeline.rig.cutting.stock import Stock
+
+_HINGED_AFT = ("trailing", "split")
+_MOST_BEND, _STRAIGHT = 0.3, 0.06
+"""How far a straight hinge may stray from the stated one, as a share of the control's chord: in all, and in a part."""
+_MOST_GROWTH = 0.5
+
+
+def with_fitted_spans(sites: Sequence[Site], stock: Stock) -> list[Site]:
+    """A control that grows takes the room from its neighbour."""
+    straight = [_straight_run(site) for site in sites]
+    spans = [_over_modelled_surfaces(site, stock) for site in straight]
+    grown = []
+    for site in straight:
+        both_sides = [span for other, span in zip(straight, spans, strict=True) if other.is_like(site)]
+        grown.append(replace(site, span=(float(np.min(both_sides)), float(np.max(both_sides)))))
+    fitted = []
+    for site, own in zip(straight, grown, strict=True):
+        inner, outer = own.span
+        for other, theirs in zip(straight, grown, strict=True):
+            if other.build in _HINGED_AFT and site.build in _HINGED_AFT and other.shares_surface(site):
+                if other.span[0] >= site.span[1] and theirs.span[0] < other.span[0]:
+                    outer = min(outer, theirs.span[0])
+                elif other.span[1] <= site.span[0] and theirs.span[1] > other.span[1]:
+                    inner = max(inner, theirs.span[1])
+        fitted.append(replace(site, span=(inner, outer)) if outer > inner else site)
+    return fitted
+
+
+def _straight_run(site: Site) -> Site:
+    """One hinge cannot follow a saw-toothed edge, so it takes the longest stretch that is nearly straight."""
+    if site.build == "whole":
+        return site
+    stations = np.linspace(*site.span, 17)
+    front, _, chord = site.outline(stations)
+    hinge = front + site.shares[site.build == "leading"] * chord
+    width = (site.shares[1] - site.shares[0]) * site.scale(stations)
+    for first, last in sorted(combinations(range(len(stations)), 2), key=lambda ends: ends[0] - ends[1]):
+        run = slice(first, last + 1)
+        misses = np.polyval(np.polyfit(stations[run], hinge[run], 1), stations[run]) - hinge[run]
+        is_tip = stations[run] > 0.85 * stations[-1] + 0.15 * stations[0]  # a rounded tip is no bend
+        slack = _MOST_BEND if len(misses) == len(stations) else _STRAIGHT
+        if ((np.abs(misses) < slack * width[run]) | (is_tip & site.reaches_tip)).all():
+            break
+    return replace(site, span=(float(stations[first]), float(stations[last])))
+
+
+def _over_modelled_surfaces(site: Site, stock: Stock) -> tuple[float, float]:
+    """Artists often model a control as a shell or a colour of its own, and leave it unnamed. Take all of its span."""
+    if site.build not in _HINGED_AFT:
+        return site.span
+    (inner, outer), share = site.span, 1.0 - site.shares[0]
+    room = _MOST_GROWTH * (outer - inner)
+    around = replace(site, span=(inner - room, outer + room), shares=(site.shares[0] - share, 1.0))
+    near = stock.uncut(around.box()).turned(site.axes)
+    points = near.points
+    if not len(points):
+        return site.span
+    stations = points[..., SPAN]
+    (front, level, chord), scale = site.outline(stations), site.scale(stations)
+    aft_of_hinge = (points[..., X] - front - site.shares[0] * chord) / scale
+    fits = (
+        (aft_of_hinge > -0.9 * share) & (aft_of_hinge < share + 0.3) & (np.abs(points[..., HEIGHT] - level) < scale / 4)
+    )
+    fits &= (stations > around.span[0]) & (stations < around.span[1])
+    of_one_material = welded(points) + 3 * len(points) * stock.materials[near.sources, None]
+    island = islands(np.unique(of_one_material, return_inverse=True)[1].reshape(-1, 3))
+    plan_areas = np.bincount(island, np.abs(area_vectors(points)[:, HEIGHT])) / 2
+    own_area = share * (outer - inner) * site.outline(np.linspace(inner, outer, 5))[2].mean()
+    low, high = inner, outer
+    for shell in np.flatnonzero((np.bincount(island, ~fits.all(axis=1)) == 0) & (plan_areas > 0.25 * own_area)):
+        start, end = float(stations[island == shell].min()), float(stations[island == shell].max())
+        if min(end, outer) - max(start, inner) > 0.55 * (end - start):
+            low, high = min(low, start - 10 * ON_PLANE), max(high, end + 10 * ON_PLANE)
+    return low, high
