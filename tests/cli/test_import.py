@@ -3,7 +3,6 @@ import subprocess
 import sys
 import time
 
-import pytest
 from typer.testing import CliRunner
 
 from hingeline import Rig
@@ -11,7 +10,7 @@ from hingeline.cli import progress
 from hingeline.cli.main import app
 from tests.support import airframes as made
 from tests.support.bare_models import saved
-from tests.support.imports import imported, mark_of
+from tests.support.imports import mark_of, monoplane_toml
 
 WITHOUT_NUMBA = "import sys; sys.modules['numba'] = None; from hingeline.cli.main import main; main()"
 
@@ -34,7 +33,7 @@ def test_it_imports_without_the_compiler_and_then_only_refreshes(tmp_path):
 
 
 def test_other_commands_take_the_description_for_its_model(tmp_path):
-    toml = imported(tmp_path)
+    toml = monoplane_toml(tmp_path)
 
     def printed(*arguments):
         return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False).stdout
@@ -64,8 +63,8 @@ def test_a_log_gets_the_stages_only_once_the_work_is_long(capsys, monkeypatch):
     assert (out, first + err) == ("", "Reading...\nMeasuring...\n")
 
 
-@pytest.mark.parametrize("stage", ["Measuring [bold]it"])
-def test_a_terminal_shows_each_stage_on_standard_error(capsys, monkeypatch, stage):
+def test_a_terminal_shows_each_stage_on_standard_error(capsys, monkeypatch):
+    stage = "Measuring [bold]it"
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
     monkeypatch.setenv("TERM", "xterm")
     with progress.stages() as show:

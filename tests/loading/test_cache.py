@@ -4,7 +4,7 @@ from hingeline import load
 from hingeline.loading import cache
 from tests.support import airframes as made
 from tests.support.bare_models import saved
-from tests.support.imports import assert_same, imported, set_value
+from tests.support.imports import assert_same, monoplane_toml, set_value
 
 
 @pytest.fixture(autouse=True)
@@ -47,7 +47,7 @@ def test_the_model_its_overrides_the_options_and_the_code_all_count(model, monke
 
 
 def test_so_do_a_descriptions_values(tmp_path):
-    toml = imported(tmp_path)
+    toml = monoplane_toml(tmp_path)
     assert [is_recalled(toml), is_recalled(toml)] == [False, True]
     set_value(toml, "power_kw", 77)
     assert load(toml).description.engines[0].power_kw == 77

@@ -1,7 +1,10 @@
 """Models to import, and edits to their descriptions as a user would type them."""
 
 import re
+import tempfile
 import tomllib
+from functools import cache
+from pathlib import Path
 
 import numpy as np
 
@@ -14,6 +17,19 @@ def imported(folder, soup=None, **options):
     """The description plane.toml of a new plane.glb."""
     saved(folder / "plane.glb", plane=made.monoplane(made.tricycle()) if soup is None else soup)
     return import_model(folder / "plane.glb", folder / "plane.toml", **options).path
+
+
+def monoplane_toml(folder):
+    """As `imported(folder)`, but imported only once."""
+    for name, content in _monoplane_files().items():
+        (folder / name).write_bytes(content)
+    return folder / "plane.toml"
+
+
+@cache
+def _monoplane_files():
+    with tempfile.TemporaryDirectory() as folder:
+        return {file.name: file.read_bytes() for file in imported(Path(folder)).parent.iterdir()}
 
 
 def text_of(path):

@@ -51,7 +51,7 @@ def _parsed(content: bytes, source: str) -> Description:
 
 
 def refers_to_model(tables: dict[str, Any]) -> bool:
-    return any(spelling(key) == "model" for key in tables)
+    return any(spelling(key) in ("model", "record") for key in tables)
 
 
 def described(tables: dict[str, Any]) -> Description:

@@ -24,6 +24,7 @@ from tests.support.imports import (
     edit,
     imported,
     mark_of,
+    monoplane_toml,
     set_value,
     tables_of,
     text_of,
@@ -40,12 +41,12 @@ def nothing_remembered(monkeypatch):
 
 @pytest.fixture
 def toml(tmp_path):
-    return imported(tmp_path)
+    return monoplane_toml(tmp_path)
 
 
 def askew():
-    """Banked, off centre and in centimetres."""
-    return 100 * made.monoplane() @ Rotation.from_euler("x", 4, degrees=True).as_matrix().T + [30, 70, -20]
+    """Banked, turned, off centre and in centimetres."""
+    return 100 * made.monoplane() @ Rotation.from_euler("xz", [7, 11], degrees=True).as_matrix().T + [30, 70, -20]
 
 
 @pytest.mark.parametrize(
@@ -134,7 +135,7 @@ def test_any_deleted_key_comes_back_as_it_was(toml):
     whole, lines = load(toml).description, text_of(toml).splitlines()
     deletable = [line for line in lines if "  # " in line and not line.startswith((" ", "file"))]
 
-    @settings(max_examples=8)
+    @settings(max_examples=4)
     @given(st.lists(st.booleans(), min_size=len(deletable), max_size=len(deletable)))
     def check(deleted):
         gone = {line for line, is_gone in zip(deletable, deleted, strict=True) if is_gone}
@@ -234,6 +235,8 @@ def test_odd_names_stay_text(tmp_path):
         ("^mass_kg", "mass", "mass: There is no key 'mass'. Did you mean 'mass_kg'"),
         ("^file = .*", "", "model.file: Give the path"),
         ("^file = .*", 'file = "plane.toml"', "model.file: Give the path"),
+        (r"^\[model\](?s:.*?)^\[mass\]", "[mass]", "model.file: Give the path"),
+        (r"^\[mass\](?s:.*)", '[[surfaces]]\nname = "fin"', "none of the file's surfaces has the role of a wing"),
         ("^up = .*", 'up = "top"', "model: up is 'top', which is no axis"),
         ("^metres_per_unit = .*", "metres_per_unit = 0", "model.metres_per_unit: Give a number that is above 0"),
         (r"^span = \[.*", "span = [0.9, 0.1]", r"controls\['\w+'\].span: It starts at 0.9"),

@@ -1,6 +1,7 @@
 import pytest
 
 from hingeline import HingelineError, import_model, load
+from hingeline.aircraft.file import described
 from hingeline.aircraft.planform import reference
 from tests.support import airframes as made
 from tests.support.bare_models import saved
@@ -11,6 +12,7 @@ from tests.support.imports import (
     edit,
     imported,
     mark_of,
+    monoplane_toml,
     set_value,
     tables_of,
     text_of,
@@ -19,12 +21,17 @@ from tests.support.imports import (
 
 @pytest.fixture
 def toml(tmp_path):
-    return imported(tmp_path)
+    return monoplane_toml(tmp_path)
+
+
+def written(toml):
+    """What the file holds, with nothing estimated."""
+    return described({key: value for key, value in tables_of(toml).items() if key not in ("model", "record")})
 
 
 def refreshed(toml, **options):
     import_model(toml, refresh=True, **options)
-    return load(toml, fit=False).description
+    return written(toml)
 
 
 def lengthen_the_wing(toml):
@@ -39,7 +46,7 @@ def test_an_untouched_file_is_written_again_as_it_was(toml):
 
 def test_it_follows_a_changed_model_but_for_what_was_given(tmp_path):
     toml = imported(tmp_path, mass=800)
-    before = load(toml).description
+    before = written(toml)
     lengthen_the_wing(toml)
     assert load(toml).description == before
     assert reference(refreshed(toml)).span_m == pytest.approx(13, rel=0.02)
@@ -47,7 +54,7 @@ def test_it_follows_a_changed_model_but_for_what_was_given(tmp_path):
 
 
 def test_an_edit_under_its_old_mark_is_given_until_the_mark_is_changed_back(toml):
-    before = load(toml).description
+    before = written(toml)
     set_value(toml, "mass_kg", 700)
     for _ in range(2):
         assert refreshed(toml) == load(toml.with_suffix(".glb"), mass=700).description
@@ -57,7 +64,7 @@ def test_an_edit_under_its_old_mark_is_given_until_the_mark_is_changed_back(toml
 
 
 def test_the_mark_alone_pins_a_value(toml):
-    before = load(toml).description
+    before = written(toml)
     edit(toml, "^(mass_kg.*)estimated", r"\1Given by the maker")
     lengthen_the_wing(toml)
     assert (

@@ -9,6 +9,7 @@ from hingeline.loading.imported.tables import NOT_ESTIMATED, Place, Tables, is_r
 from hingeline.loading.survey import Survey
 
 _UNSET = {"axis": "", "blades": 2}
+_UNSET_BUT_FOR_FLAPS = {"slotted": False}
 _NONE_IS_A_CHOICE = ("reheat_thrust_n",)
 
 
@@ -33,8 +34,9 @@ def _worth_writing(value: Any, place: Place, given: set[Place]) -> Any:
         return [_worth_writing(item, (*place, item_key(place, i, item)), given) for i, item in enumerate(value)]
     if not isinstance(value, dict):
         return value
+    unset = _UNSET if value.get("kind") == "flap" else _UNSET | _UNSET_BUT_FOR_FLAPS
     return {
         key: _worth_writing(value[key], (*place, key), given)
         for key in sorted(value, key=lambda key: key != "name")
-        if value[key] != _UNSET.get(key) or key in _NONE_IS_A_CHOICE or (*place, key) in given
+        if value[key] != unset.get(key) or key in _NONE_IS_A_CHOICE or (*place, key) in given
     }

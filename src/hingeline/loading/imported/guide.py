@@ -16,6 +16,8 @@ Change a value, and it is used as it stands. Delete a key, or a whole table or l
 Add or delete the items of a list freely. For none at all, write controls = [], engines = [] or wheels = [].
 'hingeline import THIS_FILE --refresh' estimates all again but what you gave, changed, added or removed.
 """,
+    ("pitch_share",): "How much of an elevon's, stabilator's or ruddervator's throw goes to pitch.",
+    ("automatic_slats",): "Whether leading-edge flaps follow the angle of attack, or only the flap lever.",
     ("model",): "The mesh to draw, and how it is set among the points below.",
     ("model", "forward"): "Refresh after changing anything in this table, so that the rest follows.",
     ("model", "engine"): '"prop", "jet" or "none". With the size, it picks the class that the estimates follow.',

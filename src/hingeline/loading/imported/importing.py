@@ -13,7 +13,7 @@ from hingeline.loading.imported.contents import description_tables, model_table
 from hingeline.loading.imported.guide import guide
 from hingeline.loading.imported.marks import marks_of
 from hingeline.loading.imported.paths import files_of, path_from
-from hingeline.loading.imported.record import GivenOnly
+from hingeline.loading.imported.record import GIVEN, GivenOnly
 from hingeline.loading.imported.tables import (
     Imported,
     Place,
@@ -98,6 +98,8 @@ def import_model(
     text = written(tables, marks, overlay.dropped, guide(tables, notes, found.placed.shape.span), own)
     with atomic_output(path, document.sources) as stream:
         stream.write(text.encode())
+    if not file.digests and set(own.marks.values()) - {GIVEN}:
+        notes += (f"{old} had no [record] to tell your changes by, so all its values were kept as given.",)
     counts = {mark: list(marks.values()).count(mark) for mark in ("measured", "estimated", "given")}
     return Import(path, notes, counts)
 

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from hingeline.aircraft.description import Description
 from hingeline.aircraft.rules import check_rules
 from hingeline.loading.imported.tables import NAMED_LISTS, Place, Tables, is_rows, item_key, leaves
+from hingeline.shape.layout import NoAircraftError
 from hingeline.toml.schema import Fault, conformed
 
 _LATER_LISTS = ("engines", "wheels")
@@ -39,6 +40,8 @@ class Overlay:
             tables[key] = [item for item in tables[key] if _is_whole(key, item, estimate)]
         description = _typed(tables)
         check_rules(replace(description, engines=(), wheels=()))
+        if not any(surface.role == "wing" for surface in description.surfaces):
+            raise NoAircraftError("none of the file's surfaces has the role of a wing")
         return description
 
     def finished(self, estimate: Description | None) -> Description:

@@ -41,7 +41,7 @@ def written(
             kind = tuple(key for index, key in enumerate(line.place) if not _names_item(line.place, index))
             explained = [f"# {_printable(said)}".rstrip() if said else "" for said in unsaid.pop(kind, [])]
             ours += explained
-            theirs = above.get(line.place, [])
+            theirs = [comment for comment in above.get(line.place, []) if comment not in explained]
             comments = [*theirs, *explained] if kind in (END, ("version",)) else [*explained, *theirs]
             text += [indent + comment for comment in comments]
         text.append(line.text + beside + (f"  {own.beside[line.place]}" if line.place in own.beside else ""))
