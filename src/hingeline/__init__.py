@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from hingeline.aircraft.aircraft import Aircraft as Aircraft
     from hingeline.errors import HingelineError as HingelineError
-    from hingeline.flight.autopilot import Autopilot as Autopilot
+    from hingeline.flight.autopilot.autopilot import Autopilot as Autopilot
+    from hingeline.flight.autopilot.records import FlightPhase as FlightPhase
+    from hingeline.flight.autopilot.runway import Runway as Runway
     from hingeline.flight.craft import CrashCause as CrashCause
     from hingeline.flight.engine_axes import EngineAxes as EngineAxes
     from hingeline.flight.models.arcade import ArcadePhysics as ArcadePhysics
@@ -28,17 +30,19 @@ if TYPE_CHECKING:
 _HOMES = {
     "Aircraft": "aircraft.aircraft",
     "ArcadePhysics": "flight.models.arcade",
-    "Autopilot": "flight.autopilot",
+    "Autopilot": "flight.autopilot.autopilot",
     "ClassicPhysics": "flight.models.classic",
     "CrashCause": "flight.craft",
     "Drives": "rig.drives",
     "EngineAxes": "flight.engine_axes",
+    "FlightPhase": "flight.autopilot.records",
     "HeightField": "flight.world",
     "HingelineError": "errors",
     "JetPhysics": "flight.models.jet",
     "KinematicPhysics": "flight.models.kinematic",
     "PropPhysics": "flight.models.prop",
     "Rig": "rig.rig",
+    "Runway": "flight.autopilot.runway",
     "Simulation": "flight.simulation",
     "TrimWarning": "flight.simulation",
     "World": "flight.world",

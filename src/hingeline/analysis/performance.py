@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from hingeline.arrays import Bools, Floats
 from hingeline.flight import starts, trim
-from hingeline.flight.autopilot import TAKEOFF_FLAP
+from hingeline.flight.autopilot.figures import TAKEOFF_FLAP
 from hingeline.flight.kernel.batch import Batch
 from hingeline.flight.probe import Probe
 

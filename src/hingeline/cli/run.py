@@ -49,7 +49,7 @@ def run(
         raise HingelineError(f"{source} has no engine to take off with. Use --start air.")
     in_air = start == Start.air or altitude is not None or not aircraft.description.engines
 
-    from hingeline.flight.autopilot import Autopilot
+    from hingeline.flight.autopilot.autopilot import Autopilot
     from hingeline.flight.simulation import Simulation
     from hingeline.flight.starts import true_airspeed
     from hingeline.record.flight_log import flight_log

@@ -1,0 +1,196 @@
+"""The autopilot of a simulation: what each aircraft is to do, and how far it has got."""
+
+import math
+from dataclasses import asdict
+from numbers import Real
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from hingeline.arrays import Bools, Ints
+from hingeline.errors import HingelineError
+from hingeline.flight.autopilot.build import compiled_update
+from hingeline.flight.autopilot.figures import tuning_for
+from hingeline.flight.autopilot.records import (
+    Figures,
+    FlightPhase,
+    Gains,
+    Levers,
+    Memory,
+    Now,
+    Outside,
+    Sensed,
+    Task,
+    Wish,
+    records,
+)
+from hingeline.flight.autopilot.runway import Runway, Touchdown
+from hingeline.flight.autopilot.targets import TARGETS, Targets, checked_routes, checked_target
+from hingeline.flight.simulation import Simulation
+
+UPDATES_A_SECOND = 30
+_LONGEST_UPDATE_S = 1.0
+_FIRST_CLIMB = 300.0
+_STICKS = ("stick_pitch", "stick_roll", "stick_yaw")
+
+
+class Autopilot:
+    """Flies every aircraft of a simulation, each on its own task. It starts as `hold` does.
+
+    A call's values are one for all, one for each aircraft, or one for each in its `mask`.
+    """
+
+    def __init__(
+        self,
+        sim: Simulation,
+        altitude: ArrayLike | None = None,
+        heading: ArrayLike | None = None,
+        airspeed: ArrayLike | None = None,
+    ) -> None:
+        if not isinstance(sim, Simulation):
+            raise HingelineError(f"An autopilot needs a hingeline.Simulation to fly, not {sim!r}.")
+        self._sim, self._tuning = sim, tuning_for(sim._batch.design)
+        self._sensed, self._levers, self._memory = (records(kind, sim.count) for kind in (Sensed, Levers, Memory))
+        self._shared = [records(kind, 1) for kind in (Figures, Outside, Now, Gains, Wish)]
+        self._shared[0][0] = self._tuning.figures
+        self._routes = np.zeros((sim.count, 1, 4))
+        self._memory["last_time"] = math.inf  # so the first update starts as it would after a reset
+        self.hold(altitude, heading, airspeed)
+        compiled_update()  # now, and not in the middle of a flight
+
+    def hold(
+        self,
+        altitude: ArrayLike | None = None,
+        heading: ArrayLike | None = None,
+        airspeed: ArrayLike | None = None,
+        *,
+        mask: ArrayLike | None = None,
+    ) -> None:
+        """Hold an altitude, a heading and an indicated airspeed. NaN leaves that axis to the pilot.
+
+        One that is left out is what the aircraft has now; from the ground, 300 m up and a cruising speed.
+        """
+        which, now = self._sim._chosen(mask), self._sim.instruments
+        is_low = now.height <= self._sim._batch.design.airframe.reach
+        asked = (
+            now.altitude + _FIRST_CLIMB * is_low if altitude is None else altitude,
+            now.heading if heading is None else heading,
+            self._usual_airspeed() if airspeed is None else airspeed,
+        )
+        checked = [
+            checked_target(name, value, which, self._sim.count) for name, value in zip(TARGETS, asked, strict=True)
+        ]
+        for name, values in zip(TARGETS, checked, strict=True):
+            self._memory[name][which] = values
+        self._assign(Task.HOLD, FlightPhase.HOLD, which)
+
+    def follow(self, points: ArrayLike, *, mask: ArrayLike | None = None) -> None:
+        """Fly through waypoints of (north, east, altitude), with an airspeed or without, and then straight on."""
+        which = self._sim._chosen(mask)
+        routes = checked_routes(points, which, self._sim.count)
+        length = routes.shape[1]
+        if length > self._routes.shape[1]:
+            self._routes = np.pad(self._routes, ((0, 0), (0, length - self._routes.shape[1]), (0, 0)))
+        self._routes[which, :length] = routes
+        unset = which[np.isnan(self._memory["airspeed"][which])]
+        if len(unset):
+            self._memory["airspeed"][unset] = self._usual_airspeed()[unset]
+        self._assign(Task.FOLLOW, FlightPhase.ROUTE, which)
+        self._memory["waypoints"][which] = length
+
+    def land(self, runway: Runway | None = None, *, mask: ArrayLike | None = None) -> None:
+        """Join the final approach from wherever the aircraft is, land and stop."""
+        if not isinstance(runway, Runway | None):
+            raise HingelineError(f"land takes a hingeline.Runway, or nothing for the usual one, not {runway!r}.")
+        if self._tuning.figures.pointing_rate:
+            raise HingelineError("A kinematic aircraft never slows, so it cannot land. Try physics='arcade'.")
+        which = self._sim._chosen(mask)
+        for name, value in asdict(runway or Runway()).items():
+            self._memory[f"runway_{name}"][which] = math.nan if value is None else value
+        self._assign(Task.LAND, FlightPhase.PATTERN, which)
+
+    def _assign(self, task: Task, phase: FlightPhase, which: Ints) -> None:
+        memory = self._memory
+        was_landing = which[memory["task"][which] == Task.LAND]
+        memory["cleaning_up"][was_landing] = task != Task.LAND
+        memory["phase"][which[memory["phase"][which] != FlightPhase.TAKEOFF]] = phase
+        memory["task"][which], memory["is_new"][which] = task, True
+        for name in ("waypoints", "next_waypoint", "go_arounds"):
+            memory[name][which] = 0
+        for name in Touchdown._fields:
+            memory[f"touchdown_{name}"][which] = math.nan
+
+    def _usual_airspeed(self) -> ArrayLike:
+        indicated, plane = self._sim.instruments.indicated_airspeed, self._tuning.figures
+        return np.where(
+            self._sim.state.on_ground | (indicated < 0.5 * plane.stall_speed), plane.cruise_speed, indicated
+        )
+
+    @property
+    def targets(self) -> Targets:
+        """Live arrays of what is held: `altitude`, `heading` and indicated `airspeed`. NaN switches a hold off."""
+        return Targets({name: self._memory[name] for name in TARGETS})
+
+    @property
+    def phase(self) -> Ints:
+        """Each aircraft's `FlightPhase`."""
+        return self._memory["phase"].copy()
+
+    @property
+    def next_waypoint(self) -> Ints:
+        """Its place in the route, from 0: so also how many have been passed."""
+        return np.where(self._was_reset(), 0, self._memory["next_waypoint"])
+
+    @property
+    def finished(self) -> Bools:
+        """Whether it has passed the last waypoint, or has landed and stopped."""
+        memory = self._memory
+        flown = (memory["task"] == Task.FOLLOW) & (memory["next_waypoint"] == memory["waypoints"])
+        return np.asarray((flown | (memory["phase"] == FlightPhase.STOPPED)) & ~self._was_reset())
+
+    @property
+    def touchdown(self) -> Touchdown:
+        """Where the wheels first touched, and how hard."""
+        was_reset = self._was_reset()
+        return Touchdown(*(np.where(was_reset, np.nan, self._memory[f"touchdown_{n}"]) for n in Touchdown._fields))
+
+    @property
+    def go_arounds(self) -> Ints:
+        """How many approaches of this landing it has given up."""
+        return np.where(self._was_reset(), 0, self._memory["go_arounds"])
+
+    def _was_reset(self) -> Bools:
+        """Since the last update, which has therefore yet to start the task again."""
+        return np.asarray(self._sim.state.time < self._memory["last_time"])
+
+    def fly(self, seconds: float) -> None:
+        """Step the simulation for that long, flying it."""
+        if not (isinstance(seconds, Real) and 0 <= float(seconds) < math.inf):
+            raise HingelineError(f"fly takes a finite number of seconds, 0 or more, not {seconds!r}.")
+        sim = self._sim
+        steps_left, steps_an_update = round(seconds / sim.dt), max(round(1 / (UPDATES_A_SECOND * sim.dt)), 1)
+        while steps_left > 0:
+            steps = min(steps_an_update, steps_left)
+            self.update(min(steps * sim.dt, _LONGEST_UPDATE_S))
+            sim.step(steps)
+            steps_left -= steps
+
+    def update(self, dt: float) -> None:
+        """Set the controls for the next `dt` seconds, which should be a tenth or less."""
+        if not (isinstance(dt, Real) and 0 <= float(dt) <= _LONGEST_UPDATE_S):
+            raise HingelineError(f"update takes the seconds until the next update, from 0 to 1, not {dt!r}.")
+        sensed, levers = self._sensed, self._levers
+        state, controls = vars(self._sim.state), vars(self._sim.controls)
+        for name in Sensed.__annotations__:
+            sensed[name] = state[name]
+        for name in Levers.__annotations__:
+            levers[name] = controls[name]
+        world, (_, outside, *_) = self._sim.world, self._shared
+        gust_speed = 1.5 * world.turbulence + 0.5 * world.gustiness * math.hypot(*world.wind_ned)
+        outside[0] = world.temperature_offset, gust_speed, *(world.terrain.grid if world.terrain else (0,) * 5)
+        tables = self._tuning.schedule, world.packed()[1], self._routes
+        compiled_update()(*tables, sensed, levers, self._memory, *self._shared, float(dt))
+        for name in Levers.__annotations__:
+            controls[name][:] = levers[name]
+        for name in _STICKS:
+            state[name][:] = sensed[name]

@@ -1,0 +1,143 @@
+"""Finds how an aircraft responds, how it should land and how it stands, from its trims and linear models."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from hingeline.arrays import Floats
+from hingeline.flight import trim
+from hingeline.flight.airframe.contacts import resting_plane
+from hingeline.flight.airframe.tables import Airframe
+from hingeline.flight.autopilot.records import Figures
+from hingeline.flight.kernel.batch import Design
+from hingeline.flight.linear import linearise
+from hingeline.flight.models.kinematic import KinematicPhysics
+from hingeline.flight.probe import Probe
+from hingeline.flight.world import World
+
+TAKEOFF_FLAP = math.radians(10.0)
+# Speeds, in stall speeds.
+_SCHEDULE = np.array([1.15, 1.4, 1.8, 2.4, 3.2, 4.5])
+_SLOW_FLIGHT = np.arange(0.75, 1.9, 0.06)
+_APPROACH = 1.3
+_FLAP_SETTINGS = (1.0, 0.6, 0.3, 0.0)
+_TAIL_MARGIN = math.radians(3.0)
+_LEAST_POWER = 0.02
+_MOST_REMEMBERED = 64
+
+
+class Tuning(NamedTuple):
+    figures: Figures
+    schedule: Floats
+    """A row for each speed: the speed, and then the fields of `Response`."""
+
+
+_remembered: dict[tuple[Any, ...], Tuning] = {}
+
+
+def tuning_for(design: Design) -> Tuning:
+    key = (design.kernel.step_tiles, *(constants.tobytes() for constants in design.constants))
+    if key not in _remembered:
+        if len(_remembered) >= _MOST_REMEMBERED:
+            _remembered.clear()
+        _remembered[key] = _tuned(design)
+    return _remembered[key]
+
+
+def _tuned(design: Design) -> Tuning:
+    airframe, model = design.airframe, design.physics
+    flaps = min(TAKEOFF_FLAP / airframe.full_flap_angle, 1.0)
+    figures = Figures(
+        airframe.mass, airframe.span, airframe.stall_speed, airframe.cruise_speed, airframe.is_powered, flaps
+    )
+    if isinstance(model, KinematicPhysics):
+        speed = max(float(model.speed), 1e-3)
+        figures = figures._replace(stall_speed=speed / 2, is_powered=True, pointing_rate=max(model.turn_rate, 1e-9))
+        return Tuning(figures, np.ones((1, 12)))
+    probe = Probe(design, World())
+    schedule = _schedule(probe)
+    figures = figures._replace(has_ailerons=bool(schedule[:, 3].max() > _LEAST_POWER))
+    return Tuning(_set_up_to_land(probe, _on_its_wheels(airframe, figures)), schedule)
+
+
+def _schedule(probe: Probe) -> Floats:
+    airframe = probe.design.airframe
+    speeds = airframe.stall_speed * _SCHEDULE
+    solved, flying = trim.solve(probe, trim.Condition.clean(0.0, speeds, 0.5 * airframe.is_powered))
+    # Past the stall or on a limiter, the slopes say nothing of how it flies.
+    unsound = flying.state.stalled | (solved.failed & (_SCHEDULE < 1.5))
+    rows = []
+    for index in np.flatnonzero(~unsound | unsound.all()):
+        a, b, _, _ = linearise(probe, flying, index)
+        pitch = max(b[4, 0], _LEAST_POWER), -speeds[index] * a[4, 2]
+        roll = max(b[3, 1], _LEAST_POWER), speeds[index] * a[3, 1]
+        yaw = max(b[5, 2], _LEAST_POWER), speeds[index] * a[5, 1]
+        damping = max(-a[4, 4], 0.0), max(-a[2, 2], 0.2), max(-a[3, 3], 0.0)
+        rows.append([speeds[index], *pitch, *roll, *yaw, *damping, max(b[0, 3], 0.3), solved.pitch[index]])
+    # A nudge that straddles a step in the forces gives a slope that is far out of line with the others.
+    sizes = np.abs(rows).max(axis=1) / np.array(rows)[:, 0]
+    return np.asarray(np.array(rows)[sizes <= 20.0 * np.median(sizes)])
+
+
+def _on_its_wheels(airframe: Airframe, figures: Figures) -> Figures:
+    if not airframe.contacts:
+        return figures._replace(tail_strike_pitch=0.3, wing_strike_bank=0.1)
+    down, _ = resting_plane(airframe.contacts)
+    wheels = [contact for contact in airframe.contacts if contact.is_wheel] or list(airframe.contacts)
+    main = max(wheels, key=lambda wheel: (round(wheel.stiffness * wheel.sag, 6), wheel.position.z))
+    ahead, right, below = main.position
+    # Seen from the main wheel, each point meets the ground at its own angle.
+    places = np.array([contact.position for contact in airframe.contacts])
+    behind, outboard, above = ahead - places[:, 0], np.abs(places[:, 1]) - abs(right), below - places[:, 2]
+    is_tail, is_tip = behind > 0.15 * airframe.reach, outboard > 0.1 * airframe.span
+    tail_strike = np.arctan2(above, behind)[is_tail].min(initial=0.35)
+    lifted = above - behind * math.tan(0.7 * tail_strike)
+    steered = max(wheels, key=lambda wheel: abs(wheel.steering))
+    wheelbase = max(abs(steered.position.x - ahead), 1e-3)
+    cornering = np.array([wheel.grip_stiffness / (wheel.relaxation or math.inf) for wheel in wheels])
+    levers = np.array([wheel.position.x for wheel in wheels])
+    return figures._replace(
+        main_wheel_ahead=float(ahead),
+        main_wheel_below=float(below),
+        standing_pitch=-math.asin(down[0]),
+        tail_strike_pitch=float(tail_strike),
+        wing_strike_bank=float(np.arctan2(lifted, outboard)[is_tip].min(initial=0.3)),
+        sits_on_tail=bool(ahead > 0),
+        steering_curvature=float(abs(steered.steering) / wheelbase),
+        tyre_damping=float(cornering @ levers**2 / airframe.inertia.z.z),
+        swerve=float(cornering @ np.maximum(levers, 0.0) / airframe.inertia.z.z),
+    )
+
+
+def _set_up_to_land(probe: Probe, figures: Figures) -> Figures:
+    """The most flap that leaves stick to flare with, power to level off with, and the nose wheel clear."""
+    speeds = figures.stall_speed * _SLOW_FLIGHT
+    for flaps in _FLAP_SETTINGS:
+        glides, flying = trim.solve(probe, _landing_condition(speeds, 0.0, flaps, 0.0))
+        flies = ~flying.state.stalled & [not reason.startswith(("lift", "pitch")) for reason in glides.reasons]
+        slowest = speeds[flies].min(initial=speeds[-1] / _APPROACH)
+        highest_nose = figures.tail_strike_pitch - _TAIL_MARGIN * (0.3 if figures.sits_on_tail else 1.0)
+        tail_clear = speeds[flies & (glides.alpha < highest_nose)].min(initial=speeds[-1])
+        speed = max(_APPROACH * slowest, min(tail_clear, 1.6 * slowest))
+        found, _ = trim.solve(probe, _landing_condition(np.full(3, speed), [0.0, 0.0, 1.0], flaps, [0.0, 1.0, 0.0]))
+        glide, braked, powered = -found.climb / speed
+        nose_clear = figures.sits_on_tail or found.alpha[0] > figures.standing_pitch + math.radians(1.0)
+        if nose_clear and np.abs(found.pitch).max() < 0.7 and (powered < -0.03 or not figures.is_powered):
+            break
+    climb, _ = trim.solve(probe, trim.Condition.clean(0.0, 1.4 * figures.stall_speed, 1.0))
+    clean, _ = trim.solve(probe, _landing_condition(speeds, 0.0, 0.0, 0.0))
+    too_slow = clean.failed & (speeds < 1.2 * figures.stall_speed) | (clean.alpha > figures.standing_pitch)
+    return figures._replace(
+        three_point_speed=float(speeds[too_slow].max(initial=speeds[0])),
+        landing_flaps=flaps,
+        approach_speed=float(speed),
+        climb_slope=float(np.clip(climb.climb[0] / (1.4 * figures.stall_speed), 0.01, 0.17)),
+        glide_slope=float(np.clip(glide, 0.01, 0.5)),
+        braked_slope=float(np.clip(max(braked, glide), 0.01, 0.5)),
+    )
+
+
+def _landing_condition(speeds: Floats, throttle: Any, flaps: float, airbrake: Any) -> trim.Condition:
+    ones = np.ones_like(speeds)
+    return trim.Condition.clean(0.0, speeds, throttle, flaps)._replace(gear=ones, airbrake=ones * airbrake)

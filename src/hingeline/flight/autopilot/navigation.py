@@ -1,0 +1,62 @@
+"""From a heading, a line or an altitude to the turn and the climb that reach it."""
+
+import math
+
+from hingeline.flight.autopilot.maths import clip, compiled, limited, wrapped
+from hingeline.flight.autopilot.records import Flight
+from hingeline.physics.air import STANDARD_GRAVITY
+
+STEEPEST_BANK = math.radians(25.0)
+STEEPEST_CLIMB, STEEPEST_DESCENT = 0.17, 0.1
+KINEMATIC_TURN_RATE = 0.2
+
+
+@compiled
+def turning_radius(flight: Flight) -> float:
+    """Over the ground, on the downwind side of the turn."""
+    speed = flight.now.speed
+    if flight.plane.pointing_rate:
+        return speed / min(KINEMATIC_TURN_RATE, flight.plane.pointing_rate)
+    fastest = speed + 0.7 * math.hypot(flight.memory.wind_north, flight.memory.wind_east)
+    return fastest * fastest / (STANDARD_GRAVITY * math.tan(STEEPEST_BANK))
+
+
+@compiled
+def off_line(flight: Flight) -> tuple[float, float]:
+    """How far the aircraft is along the line, and to the right of it."""
+    memory = flight.memory
+    north, east = flight.now.north - memory.line_north, flight.now.east - memory.line_east
+    cos, sin = math.cos(memory.line_course), math.sin(memory.line_course)
+    return north * cos + east * sin, east * cos - north * sin
+
+
+@compiled
+def track(flight: Flight) -> float:
+    return math.atan2(flight.sensed.velocity_ned[1], flight.sensed.velocity_ned[0])
+
+
+@compiled
+def intercept_angle(flight: Flight, to_the_right: float) -> float:
+    """The course, from the line's own, that closes on it no faster than a turn can round out."""
+    gentle = math.atan(abs(to_the_right) * flight.gains.track / (3.0 * max(flight.now.ground_speed, flight.now.speed)))
+    rounded = math.acos(max(1.0 - abs(to_the_right) / (1.3 * turning_radius(flight)), 0.0))
+    return -math.copysign(min(1.2 * gentle, rounded), to_the_right)
+
+
+@compiled
+def turn_to_track(flight: Flight, wanted: float) -> None:
+    """By the triangle of velocities, so that it stays sound in a wind as strong as the aircraft is fast."""
+    memory, velocity = flight.memory, flight.sensed.velocity_ned
+    wind_north, wind_east = (0.0, 0.0) if flight.plane.pointing_rate else (memory.wind_north, memory.wind_east)
+    north, east = velocity[0] - wind_north, velocity[1] - wind_east
+    crosswind = wind_east * math.cos(wanted) - wind_north * math.sin(wanted)
+    crab = math.asin(limited(crosswind / max(math.hypot(north, east), 1e-3), 0.95))
+    flight.wish.turn_rate = flight.gains.track * wrapped(wanted - crab - math.atan2(east, north))
+
+
+@compiled
+def climb_to(flight: Flight, altitude: float, path_climb: float) -> None:
+    """`path_climb` is how fast that altitude is itself rising."""
+    speed = flight.now.speed
+    climb = path_climb + flight.gains.path / 4.0 * (altitude - flight.now.altitude)
+    flight.wish.climb = clip(climb, min(-STEEPEST_DESCENT * speed, 1.6 * path_climb), STEEPEST_CLIMB * speed)

@@ -1,0 +1,113 @@
+"""The start of an update: the readings, and the gains for this speed and update rate."""
+
+import math
+
+from hingeline.arrays import Floats
+from hingeline.flight.autopilot.maths import clip, compiled, smoothed
+from hingeline.flight.autopilot.records import Flight
+from hingeline.physics.air import STANDARD_GRAVITY, atmosphere, calibrated_airspeed
+from hingeline.physics.vectors import Quat, Vec3, dot, length, matrix_of, transposed_times
+
+_ACTUATOR_DELAY_S = 0.06
+
+
+@compiled
+def _vector(values: Floats) -> Vec3:
+    return Vec3(values[0], values[1], values[2])
+
+
+@compiled
+def read_instruments(flight: Flight) -> None:
+    sensed, now, plane = flight.sensed, flight.now, flight.plane
+    axes = matrix_of(Quat(sensed.attitude[0], sensed.attitude[1], sensed.attitude[2], sensed.attitude[3]))
+    velocity = _vector(sensed.velocity_ned)
+    air = transposed_times(axes, velocity - _vector(sensed.wind_ned))
+    now.north, now.east, now.altitude = sensed.position_ned[0], sensed.position_ned[1], -sensed.position_ned[2]
+    now.climb, now.ground_speed, now.on_ground = -velocity.z, math.hypot(velocity.x, velocity.y), sensed.on_ground
+    day = atmosphere(now.altitude, flight.outside.temperature_offset)
+    now.speed = max(length(air), 0.5 * plane.stall_speed)
+    now.indicated = calibrated_airspeed(length(air) / day.sound_speed, day.pressure)
+    now.heading, now.bank = math.atan2(axes.y.x, axes.x.x), math.atan2(axes.z.y, axes.z.z)
+    now.pitch = -math.asin(clip(axes.z.x, -1.0, 1.0))
+    now.alpha, now.beta = math.atan2(air.z, max(air.x, 1e-3)), math.asin(clip(air.y / now.speed, -1.0, 1.0))
+    wheel_below = plane.main_wheel_ahead * axes.z.x + plane.main_wheel_below * axes.z.z
+    now.wheel_height = now.altitude - sensed.ground_altitude - wheel_below
+    specific_force = _vector(sensed.force_body) * (1.0 / plane.mass)
+    now.acceleration = dot(specific_force + axes.z * STANDARD_GRAVITY, air) / now.speed
+    now.side_force = specific_force.y / STANDARD_GRAVITY
+
+
+@compiled
+def smooth_readings(flight: Flight, afresh: bool) -> None:
+    """The accelerometer carries the airspeed through a gust, which the throttle should not chase."""
+    memory, now, wind = flight.memory, flight.now, flight.sensed.wind_ned
+    seconds, dt = (0.0, 1.0) if afresh else (clip(0.08 * flight.plane.stall_speed, 0.5, 3.0), flight.dt)
+    expected = now.indicated if afresh else memory.indicated + dt * now.acceleration * now.indicated / now.speed
+    memory.indicated = smoothed(expected, now.indicated, seconds, dt)
+    memory.wind_north = smoothed(memory.wind_north, wind[0], 3.0 * seconds, dt)
+    memory.wind_east = smoothed(memory.wind_east, wind[1], 3.0 * seconds, dt)
+    memory.side_force = 0.0 if now.on_ground else smoothed(memory.side_force, now.side_force, 0.5 * seconds, dt)
+
+
+@compiled
+def _scheduled(schedule: Floats, row: int, share: float, column: int) -> float:
+    return float(schedule[row, column] * (1.0 - share) + schedule[min(row + 1, len(schedule) - 1), column] * share)
+
+
+@compiled
+def _look_up_response(flight: Flight, schedule: Floats) -> None:
+    """Beyond the table, moments go with the square of the indicated speed; damping also falls as the air thins."""
+    gains, speed = flight.gains, max(flight.now.indicated, 0.3 * flight.plane.stall_speed)
+    row, share = 0, 0.0
+    for above in range(1, len(schedule)):
+        if speed > schedule[above - 1, 0]:
+            row = above - 1
+            share = min((speed - schedule[row, 0]) / (schedule[above, 0] - schedule[row, 0]), 1.0)
+    ratio = speed / _scheduled(schedule, row, share, 0)
+    pressure, damping = ratio * ratio, ratio * min(speed / flight.now.speed, 1.1)
+    gains.pitch_power = pressure * _scheduled(schedule, row, share, 1)
+    gains.pitch_stiffness = pressure * _scheduled(schedule, row, share, 2)
+    gains.roll_power = pressure * _scheduled(schedule, row, share, 3)
+    gains.dihedral_effect = pressure * _scheduled(schedule, row, share, 4)
+    gains.yaw_power = pressure * _scheduled(schedule, row, share, 5)
+    gains.yaw_stiffness = pressure * _scheduled(schedule, row, share, 6)
+    gains.pitch_damping = damping * _scheduled(schedule, row, share, 7)
+    gains.path_rate = damping * _scheduled(schedule, row, share, 8)
+    gains.roll_damping = damping * _scheduled(schedule, row, share, 9)
+    gains.throttle_power = _scheduled(schedule, row, share, 10)
+    gains.pitch_trim = _scheduled(schedule, row, share, 11)
+
+
+@compiled
+def loop_delay(flight: Flight) -> float:
+    return 0.5 * flight.dt + _ACTUATOR_DELAY_S
+
+
+@compiled
+def bandwidth(flight: Flight, control_power: float) -> float:
+    """As quick as a rate loop can be before the control's rate limit, or the wait for an update, makes it ring."""
+    return min(clip(3.0 * math.sqrt(control_power), 0.8, 6.0), 0.5 / loop_delay(flight))
+
+
+@compiled
+def choose_gains(flight: Flight, schedule: Floats) -> None:
+    """Each outer loop's gain is a share of the reciprocal of the lag of the loop within it."""
+    gains, delay = flight.gains, loop_delay(flight)
+    if flight.plane.pointing_rate:
+        gains.path, gains.bank, gains.track = 1.0, 2.0, min(1.0, 0.2 / delay)
+        return
+    _look_up_response(flight, schedule)
+    gains.pitch_rate = bandwidth(flight, gains.pitch_power)
+    damping, stiffness = gains.pitch_damping + gains.pitch_rate, max(gains.pitch_stiffness, 0.0)
+    gains.pitch_attitude = min(gains.pitch_rate**2 / 3.0 + 0.8 * stiffness, 0.3 * damping / delay)
+    lag = (gains.path_rate + damping) / (stiffness + gains.path_rate * damping + gains.pitch_attitude) + delay
+    gains.path = min(0.4 / lag, 1.2 * gains.path_rate)
+
+    gains.roll_rate = bandwidth(flight, gains.roll_power)
+    gains.bank = min(0.4 / (1.0 / (gains.roll_damping + gains.roll_rate) + delay), 2.0 * math.sqrt(gains.roll_power))
+    brisk = clip(8.0 / flight.plane.stall_speed, 0.2, 0.8)
+    gains.fastest_roll = clip(0.6 * gains.roll_power / max(gains.roll_damping, 0.5), 0.05, brisk)
+    if not flight.plane.has_ailerons:
+        gains.bank, gains.fastest_roll = 0.4, 0.1
+    gains.track = min(gains.bank / 4.0, 1.3 * gains.fastest_roll)
+    gains.yaw_rate = 0.7 * bandwidth(flight, gains.yaw_power)
