@@ -29,7 +29,7 @@ def tail_heavy(aircraft):
 
 UNSTABLE = {
     "jet wing": ("yaw", lambda folder: meshed(folder, made.flying_wing())),
-    "plank": ("yaw", lambda folder: meshed(folder, made.wing(), engine="prop")),
+    "short wing": ("yaw", lambda folder: meshed(folder, made.wing(taper=0.6, sweep=12), engine="prop")),
     "finless": ("yaw", lambda folder: meshed(folder, made.fuselage(), made.wing(), made.tailplane())),
     "tail-heavy": ("pitch", lambda folder: tail_heavy(meshed(folder, made.monoplane()))),
     "tail-heavy jet": ("pitch", lambda folder: tail_heavy(meshed(folder, made.airliner()))),

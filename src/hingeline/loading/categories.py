@@ -10,6 +10,7 @@ import numpy as np
 
 from hingeline.arrays import Triple
 from hingeline.shape.measure import Shape
+from hingeline.shape.powerplant import Disc
 from hingeline.shape.slices import AFT, RIGHT, UP
 
 _LARGEST_MODEL_M2 = 2.0
@@ -104,12 +105,22 @@ JET_WING = Category("jet flying wing", "jet", 50, 450, 280, 0.27, (0.32, 0.32, 0
 _SWEPT_DEG = 20.0
 _SLENDER_ASPECT = 5.8
 _SOARING_ASPECT = 14.0
+_SOARING_PROPELLER_SHARE = 0.15  # of the span
+_LARGEST_PROPELLER_M = 7.0
+
+
+def believed_propellers(shape: Shape, span_m: float | None) -> tuple[Disc, ...]:
+    """Without those that no such aircraft could carry, which must be some other part of the mesh."""
+    is_jet = bool(shape.nacelles) and abs(shape.layout.wing.sweep_deg) > _SWEPT_DEG
+    most_share = _SOARING_PROPELLER_SHARE if _aspect(shape) > _SOARING_ASPECT else 1.0
+    largest = shape.span * min(most_share, _LARGEST_PROPELLER_M / span_m if span_m else 1.0)
+    return tuple(disc for disc in shape.propellers if disc.diameter < largest and (disc.hub[RIGHT] or not is_jet))
 
 
 def guess_engine(shape: Shape) -> str:
     """By proportions alone, since the mesh may be in any unit."""
     wing = shape.layout.wing
-    if shape.propellers or len(shape.layout.wings) > 1:
+    if believed_propellers(shape, None) or len(shape.layout.wings) > 1:
         return "prop"
     on_tail = any(nacelle.intake[AFT] > wing.quarter_chord[AFT] for nacelle in shape.nacelles)
     if on_tail or abs(wing.sweep_deg) > _SWEPT_DEG or (_aspect(shape) < 4 and shape.length > shape.span):
@@ -133,13 +144,14 @@ def category_of(shape: Shape, engine: str, span_m: float | None) -> Category:
         return SWEPT_BUSINESS_JET if shape.layout.wing.sweep_deg > 0.5 * _SWEPT_DEG else BUSINESS_JET
     if is_biplane(shape):
         return BIPLANE
-    on_centreline = [disc for disc in shape.propellers if disc.hub[RIGHT] == 0]
+    discs = believed_propellers(shape, span_m)
+    on_centreline = [disc for disc in discs if disc.hub[RIGHT] == 0]
     slim = shape.body is not None and shape.body.widths.max() < 0.13 * shape.length
-    if _aspect(shape) > _SOARING_ASPECT and len(shape.propellers) == len(on_centreline) and not shape.nacelles:
+    if _aspect(shape) > _SOARING_ASPECT and len(discs) == len(on_centreline) and not shape.nacelles:
         return MOTOR_GLIDER
     if not on_centreline and (span_m > 18 if span_m else slim):
         return PROP_TRANSPORT
-    if not on_centreline and (shape.nacelles or shape.propellers):
+    if not on_centreline and (shape.nacelles or discs):
         return LIGHT_TWIN
     # A big propeller absorbs much power.
     powerful = on_centreline and span_m and on_centreline[0].diameter * span_m / shape.span > 2.6

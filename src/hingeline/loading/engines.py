@@ -8,7 +8,7 @@ import numpy as np
 from hingeline.aircraft.description import Description, Jet, Mass, Propeller
 from hingeline.aircraft.planform import reference
 from hingeline.arrays import Floats
-from hingeline.loading.categories import FIGHTER, PROP_TRANSPORT, Category
+from hingeline.loading.categories import FIGHTER, PROP_TRANSPORT, Category, believed_propellers
 from hingeline.loading.rounding import point, short
 from hingeline.shape.measure import Shape
 from hingeline.shape.slices import AFT, RIGHT
@@ -27,7 +27,7 @@ def engines_of(airframe: Description, shape: Shape, category: Category) -> tuple
         return ()
     if category.engine == "jet":
         return _jets(shape, category, mass)
-    discs = shape.propellers
+    discs = believed_propellers(shape, shape.span)
     hubs = [disc.hub for disc in discs] or _propeller_hubs(shape, category, mass)
     loading = mass.mass_kg / area_m2 / category.wing_loading_kg_m2
     # The power to climb goes with the root of the wing loading, as speed does, and a short span needs more of it.

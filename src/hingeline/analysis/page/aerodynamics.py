@@ -37,6 +37,7 @@ def aerodynamic_charts(aircraft: Aircraft, report: Report, probe: Probe, flying:
     best = int(ratios.argmax())
     where = f"{report.condition.altitude_m:,.0f} m and {report.condition.airspeed_m_s:.1f} m/s"
     slats = " Slats follow the angle of attack." * any(part.kind == "le_flap" for part in aircraft.parts)
+    slats *= aircraft.description.automatic_slats
     engines = " The engines are left out, so a windmilling propeller makes the best glide steeper."
     return [
         Chart(
