@@ -6,6 +6,7 @@ import numpy as np
 
 from hingeline.arrays import Bools, Floats, Ints
 from hingeline.rig.cutting.bounds import Bounds, bounds_of
+from hingeline.rig.cutting.ends import clear_span
 from hingeline.rig.cutting.site import HEIGHT, SPAN
 from hingeline.rig.cutting.skin import Skin
 from hingeline.rig.cutting.soup import Soup, area_vectors, clipped, heights, islands, joined, welded
@@ -14,9 +15,6 @@ from hingeline.rig.cutting.soup import Soup, area_vectors, clipped, heights, isl
 _SKIN = (0.02, 0.15)
 _CLOSE = (0.1, 0.3)
 _FITTING = (0.22, 0.3)
-_MOST_DRAWN_IN = 0.25
-_SAMPLES = np.array([(a, b, 5 - a - b) for a in range(6) for b in range(6 - a)]) / 5
-"""Barycentric places all over a triangle."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,9 +36,11 @@ def choose(skin: Skin, near: Soup) -> Choice:
     if skin.site.build == "plate":
         return _chosen(skin, near, bounds_of(skin, takes_tip=False))
     takes_tip = skin.site.reaches_tip
+    if takes_tip and skin.site.build == "split":  # a tip's face belongs to neither leaf
+        skin = replace(skin, span=(skin.span[0], float(skin.stations[-2])))
     for _ in range(3):
         choice = _chosen(skin, near, bounds_of(skin, takes_tip and skin.span[1] == skin.site.span[1]))
-        if (span := _clear_span(skin, choice)) == skin.span:
+        if (span := clear_span(skin, choice.passed_over.points, len(choice.bounds.ends) == 1)) == skin.span:
             break
         skin = replace(skin, span=span)
     return choice
@@ -112,26 +112,3 @@ def _total(groups: Ints, values: Floats | Bools) -> Floats:
 
 def _all(groups: Ints, flags: Bools) -> Bools:
     return _total(groups, ~flags) == 0.0
-
-
-def _clear_span(skin: Skin, choice: Choice) -> tuple[float, float]:
-    """The span, drawn in past whatever meets an end: a fairing, a winglet, or a T-tail's other surface."""
-    (inner, outer), others = skin.span, choice.passed_over.points
-    samples = _SAMPLES @ others
-    through, past = skin.distance(samples)
-    is_touching = (through < 2 * _SKIN[0]) & (past < _SKIN[1])
-    areas = np.linalg.norm(area_vectors(others), axis=1)
-    least_area = 0.01 * np.linalg.norm(area_vectors(choice.skin.points), axis=1).sum()
-    length, drawn_in = outer - inner, []
-    is_free_tip = len(choice.bounds.ends) == 1
-    ends = (
-        ((samples[..., SPAN] - inner) / length, 0.06),
-        ((outer - samples[..., SPAN]) / length, 0.3 if is_free_tip else 0.06),
-    )
-    for from_end, gap in ends:
-        is_there = is_touching & (from_end < _MOST_DRAWN_IN)
-        shares = np.sort(np.append(np.maximum(from_end[is_there], 0.0), [0.0, 1.0]))
-        reach = shares[(np.diff(shares) > gap).argmax()]
-        is_wire = areas[(is_there & (from_end <= reach)).any(axis=1)].sum() <= least_area
-        drawn_in.append(0.0 if is_wire else (reach + 0.015) * length)
-    return inner + drawn_in[0], outer - drawn_in[1]

@@ -41,18 +41,19 @@ def build(skin: Skin, choice: Choice, is_opaque: Bools) -> Built:
     site, bounds, moving = skin.site, choice.bounds, joined([choice.skin, choice.fittings])
     areas, is_solid = np.linalg.norm(area_vectors(choice.skin.points), axis=1), is_opaque[choice.skin.sources]
     solid = choice.skin[is_solid | (areas[is_solid].sum() < 0.45 * areas.sum())]
+    handedness = float(np.linalg.det(site.axes))
     if site.build == "plate":
-        leaf = Leaf(moving, backing(solid, _sunk(skin, solid, _PLATE), -1.0, is_hollow=False), 1.0)
-        return Built((leaf,), backing(solid, _sunk(skin, solid, _WELL), 1.0, is_hollow=True))
+        leaf = Leaf(moving, backing(solid, _sunk(skin, solid, _PLATE), handedness, is_hollow=False), 1.0)
+        return Built((leaf,), backing(solid, _sunk(skin, solid, _WELL), handedness, is_hollow=True))
     ends = [wall(*section(choice.skin, plane, X, is_opaque), -plane[:3]) for plane in bounds.ends]
     fronts = [(section(choice.skin, plane, SPAN, is_opaque), -plane[:3]) for plane in bounds.along]
     closing = [wall(*outline, outward) for outline, outward in fronts]
-    closing.append(patches(choice.skin, choice.passed_over, float(np.linalg.det(site.axes))))
+    closing.append(patches(choice.skin, choice.passed_over, handedness))
     if site.build == "split":
         leaves = []
         for swing, suffix in ((1.0, ""), (-1.0, "_lower")):
             own = solid[is_upper(skin, solid) == (swing > 0)]
-            lining = backing(own, _sunk(skin, own, swing * _LEAF), -swing, is_hollow=False)
+            lining = backing(own, _sunk(skin, own, swing * _LEAF), handedness, is_hollow=False)
             leaves.append(Leaf(moving[is_upper(skin, moving) == (swing > 0)], lining, swing, suffix))
     else:
         noses = [nose(*outline, bounds.hinge, outward) for outline, outward in fronts]

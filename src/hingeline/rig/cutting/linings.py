@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from hingeline.arrays import Bools, Floats, Ints
-from hingeline.rig.cutting.site import HEIGHT
+from hingeline.rig.cutting.site import HEIGHT, SPAN
 from hingeline.rig.cutting.soup import (
     EMPTY,
     ON_PLANE,
@@ -75,7 +75,9 @@ def wall(lower: Edges, upper: Edges, outward: Floats) -> Soup:
 
 def nose(lower: Edges, upper: Edges, hinge: Line, outward: Floats) -> Soup:
     """The section swept round the hinge into the fixed side, so that no turn of the control opens a slot."""
-    bands, arcs = [], []
+    runs = np.abs([edges.ends[:, 1] - edges.ends[:, 0] for edges in (lower, upper)])
+    is_gentle = (runs[..., HEIGHT] < runs[..., SPAN]).all(axis=0)  # not the face of a tip
+    lower, upper, bands, arcs = lower[is_gentle], upper[is_gentle], [], []
     for edges, facing in ((lower, -1.0), (upper, 1.0)):
         arms = edges.ends - hinge.point
         arms -= (arms @ hinge.direction)[..., None] * hinge.direction
@@ -85,8 +87,9 @@ def nose(lower: Edges, upper: Edges, hinge: Line, outward: Floats) -> Soup:
         bands += [_band(edges, rings[n], rings[n + 1], normals[n], normals[n + 1]) for n in range(len(rings) - 1)]
         arcs.append(rings)
     bands.append(_band(upper, arcs[0][-1], arcs[1][-1], outward, outward))
+    jumps = [np.linalg.norm(edges.ends[1:, 0] - edges.ends[:-1, 1], axis=1) for edges in (lower, upper)]
+    joints = np.maximum(*jumps) > 100 * ON_PLANE
     for end, sign in ((0, -1.0), (1, 1.0)):
-        joints = np.linalg.norm(upper.ends[1:, 0] - upper.ends[:-1, 1], axis=1) > 100 * ON_PLANE
         is_open = np.insert(joints, len(joints) * end, True)[: len(upper.ends)]
         rims = np.stack([np.array(rings)[:, is_open, end] for rings in arcs], axis=2)
         facing_end = sign * hinge.direction
@@ -94,8 +97,8 @@ def nose(lower: Edges, upper: Edges, hinge: Line, outward: Floats) -> Soup:
     return joined(bands)
 
 
-def backing(skin: Soup, sunk: Floats, facing: float, is_hollow: bool) -> Soup:
-    """A copy of a skin at the points `sunk`, facing up (1) or down (-1), and a rim that joins the two."""
+def backing(skin: Soup, sunk: Floats, handedness: float, is_hollow: bool) -> Soup:
+    """A copy of a skin at the points `sunk`, and a rim that joins the two: a plate's back, or the well under it."""
     keys = edge_keys(welded(skin.points))
     _, numbers, counts = np.unique(keys, return_inverse=True, return_counts=True)
     is_rim = counts[numbers].reshape(keys.shape) == 1
@@ -103,8 +106,7 @@ def backing(skin: Soup, sunk: Floats, facing: float, is_hollow: bool) -> Soup:
     along, away = rim.ends[:, 1] - rim.ends[:, 0], rim.ends[:, 0] - skin.points[np.nonzero(is_rim)[0]].mean(axis=1)
     outward = np.cross(along, [0.0, 0.0, 1.0])
     outward *= (np.sign((outward * away).sum(axis=1)) * (-1.0 if is_hollow else 1.0))[:, None]
-    vectors = area_vectors(sunk)
-    normals = np.repeat((vectors * np.sign(vectors[:, HEIGHT:]) * facing)[:, None], 3, axis=1)
+    normals = np.repeat(area_vectors(sunk)[:, None] * (handedness if is_hollow else -handedness), 3, axis=1)
     sides = _band(rim, rim.ends, sunk_rim.ends, outward[:, None], outward[:, None])
     return joined([_with_area(replace(skin, points=sunk, normals=normals)), sides])
 
