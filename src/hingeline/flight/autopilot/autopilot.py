@@ -7,7 +7,7 @@ from numbers import Real
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hingeline.arrays import Bools, Ints
+from hingeline.arrays import Bools, Floats, Ints
 from hingeline.errors import HingelineError
 from hingeline.flight.autopilot.build import compiled_update
 from hingeline.flight.autopilot.figures import tuning_for
@@ -120,7 +120,7 @@ class Autopilot:
         for name in Touchdown._fields:
             memory[f"touchdown_{name}"][which] = math.nan
 
-    def _usual_airspeed(self) -> ArrayLike:
+    def _usual_airspeed(self) -> Floats:
         indicated, plane = self._sim.instruments.indicated_airspeed, self._tuning.figures
         return np.where(
             self._sim.state.on_ground | (indicated < 0.5 * plane.stall_speed), plane.cruise_speed, indicated

@@ -15,6 +15,8 @@ from hingeline.flight.linear import linearise
 from hingeline.flight.models.kinematic import KinematicPhysics
 from hingeline.flight.probe import Probe
 from hingeline.flight.world import World
+from hingeline.physics.air import STANDARD_GRAVITY
+from hingeline.physics.wheels import Contact
 
 TAKEOFF_FLAP = math.radians(10.0)
 # Speeds, in stall speeds.
@@ -23,6 +25,7 @@ _SLOW_FLIGHT = np.arange(0.75, 1.9, 0.06)
 _APPROACH = 1.3
 _FLAP_SETTINGS = (1.0, 0.6, 0.3, 0.0)
 _TAIL_MARGIN = math.radians(3.0)
+_FIRMEST_BRAKE, _DEEPEST_DIVE = 0.8, math.radians(4.0)
 _LEAST_POWER = 0.02
 _MOST_REMEMBERED = 64
 
@@ -69,7 +72,7 @@ def _schedule(probe: Probe) -> Floats:
     unsound = flying.state.stalled | (solved.failed & (_SCHEDULE < 1.5))
     rows = []
     for index in np.flatnonzero(~unsound | unsound.all()):
-        a, b, _, _ = linearise(probe, flying, index)
+        a, b, _, _ = linearise(probe, flying, int(index))
         pitch = max(b[4, 0], _LEAST_POWER), -speeds[index] * a[4, 2]
         roll = max(b[3, 1], _LEAST_POWER), speeds[index] * a[3, 1]
         yaw = max(b[5, 2], _LEAST_POWER), speeds[index] * a[5, 1]
@@ -104,10 +107,21 @@ def _on_its_wheels(airframe: Airframe, figures: Figures) -> Figures:
         tail_strike_pitch=float(tail_strike),
         wing_strike_bank=float(np.arctan2(lifted, outboard)[is_tip].min(initial=0.3)),
         sits_on_tail=bool(ahead > 0),
+        firmest_brake=_firmest_brake(airframe, main, max(wheels, key=lambda wheel: wheel.position.x)),
         steering_curvature=float(abs(steered.steering) / wheelbase),
         tyre_damping=float(cornering @ levers**2 / airframe.inertia.z.z),
         swerve=float(cornering @ np.maximum(levers, 0.0) / airframe.inertia.z.z),
     )
+
+
+def _firmest_brake(airframe: Airframe, main: Contact, front: Contact) -> float:
+    """Braking throws weight on the nose wheel, and a soft one would let the nose down to the ground."""
+    wheelbase = front.position.x - main.position.x
+    if wheelbase <= 0 or not main.brake_friction:
+        return _FIRMEST_BRAKE
+    moment = _DEEPEST_DIVE * front.stiffness * wheelbase**2
+    friction = moment / (airframe.mass * STANDARD_GRAVITY * main.position.z)
+    return float(np.clip(friction / main.brake_friction, 0.2, _FIRMEST_BRAKE))
 
 
 def _set_up_to_land(probe: Probe, figures: Figures) -> Figures:

@@ -20,8 +20,8 @@ def fly_turn(flight: Flight) -> None:
         memory.roll_sum = command_of(levers.roll, levers.roll_trim)
         memory.yaw_sum = command_of(levers.yaw, levers.yaw_trim)
     tips_clear = 0.5 * max(plane.wing_strike_bank, 0.02) + max(now.wheel_height, 0.0) / plane.span
-    balanced_bank = math.atan(flight.wish.turn_rate * now.speed / STANDARD_GRAVITY) - memory.side_force
-    wanted_bank = limited(balanced_bank, min(STEEPEST_BANK, tips_clear))
+    balanced_bank = limited(math.atan(flight.wish.turn_rate * now.speed / STANDARD_GRAVITY), STEEPEST_BANK)
+    wanted_bank = limited(balanced_bank - limited(memory.side_force, 0.2), tips_clear)
     turn_rate = STANDARD_GRAVITY * math.tan(limited(now.bank, 1.2)) / now.speed
     roll_rate = limited(gains.bank * wrapped(wanted_bank - now.bank), gains.fastest_roll)
     error = roll_rate - turn_rate * math.sin(now.pitch) - p

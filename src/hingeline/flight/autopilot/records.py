@@ -203,6 +203,7 @@ class Figures(NamedTuple):
     sits_on_tail: bool = False
     three_point_speed: float = 1.0
     """The least at which it would fly in its standing attitude, flaps up."""
+    firmest_brake: float = 0.0
     steering_curvature: float = 0.0
     """Of its path at walking pace, for full pedal."""
     tyre_damping: float = 0.0

@@ -45,6 +45,8 @@ def roll_out(flight: Flight) -> None:
         set_elevator(flight, memory.pitch_sum - limited(memory.pitch_sum, 0.3 * flight.dt))
     else:
         hold_pitch_rate(flight, -lowering)
-    levers.brake = clip(levers.brake + flight.dt * (0.5 if is_settled and now.on_ground else -2.0), 0.0, 0.8)
+    levers.brake = clip(
+        levers.brake + flight.dt * (0.5 if is_settled and now.on_ground else -2.0), 0.0, plane.firmest_brake
+    )
     if now.ground_speed < 0.1:
         memory.phase, levers.brake = FlightPhase.STOPPED, 1.0
