@@ -92,3 +92,10 @@ def test_what_the_user_states_wins(stated, axes):
 def test_bad_axes_are_refused(stated, complaint):
     with pytest.raises(HingelineError, match=complaint):
         find_axes(WING, *stated)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_model_saved_at_any_attitude_is_squared_up(seed):
+    pose = Rotation.random(random_state=seed).as_matrix()
+    triangles = np.concatenate(LAYOUTS["conventional"]) @ pose.T
+    assert find_axes(triangles).squared().rotation @ pose == approx(np.eye(3), abs=0.11)

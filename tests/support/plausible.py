@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, field
+from random import Random
 
 import numpy as np
 from hypothesis import strategies as st
@@ -47,7 +48,8 @@ class Plausible:
 
 
 def aircraft(kinds=KINDS):
-    return st.builds(plausible, st.sampled_from(kinds), st.randoms(use_true_random=True))
+    """Each is drawn from a seed, since shrinking would pile every proportion up at the end of its range."""
+    return st.builds(lambda kind, seed: plausible(kind, Random(f"{kind}{seed}")), st.sampled_from(kinds), st.integers())
 
 
 def plausible(kind, random):

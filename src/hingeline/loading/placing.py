@@ -12,6 +12,7 @@ from hingeline.loading.options import Options
 from hingeline.rig.motion import transformed
 from hingeline.shape.frame import Frame
 from hingeline.shape.measure import Shape, measure
+from hingeline.shape.scaling import scaled
 from hingeline.shape.slices import AFT, RIGHT, UP
 
 _LIKELY_SPAN_M = {"prop": (0.3, 100.0), "none": (0.3, 40.0), "jet": (4.0, 100.0)}
@@ -61,7 +62,7 @@ def place(triangles: Floats, spinning: Sequence[Floats], frame: Frame, options: 
         )
     if span_m != shape.span:
         matrix[:3] *= span_m / shape.span
-        shape = measured()
+        shape = scaled(shape, span_m / shape.span)
     return Placed(matrix, shape, category_of(shape, engine, span_m), tuple(notes))
 
 

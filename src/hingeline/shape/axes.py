@@ -121,10 +121,12 @@ def _squared(saved: _Skin, forward: str | None, up: str | None) -> tuple[_Skin, 
     skin, to_beat = saved, max(saved.symmetry) + (_NOISE if max(saved.symmetry) > _POSED else 0.0)
     if to_beat < 1.0 and max((level := saved.turned(_principal_axes(saved))).symmetry) > to_beat:
         skin = level
-    order = max((list(lines) for lines in permutations(range(3)) if _allows(lines, forward, up)), key=skin.likelihood)
+    order = _likeliest(skin, forward, up)
     across = order[1]
     guesses = [(each.axes[:, across], (each.middle + each.planes)[across]) for each in dict.fromkeys([saved, skin])]
     normal, share = best_mirror(saved.points, saved.normals, guesses)
+    if share < _LOPSIDED and (askew := _askew(saved)):
+        return askew[0], _likeliest(askew[0], forward, up), askew[1]
     if normal[across] > math.cos(_LEAST_POSE) or share < _LOPSIDED:
         return saved, order, share
     axes = np.linalg.qr(np.column_stack([normal, skin.axes[:, order[0]], skin.axes[:, order[2]]]))[0]
@@ -132,9 +134,27 @@ def _squared(saved: _Skin, forward: str | None, up: str | None) -> tuple[_Skin, 
     return saved.turned(axes * np.where(axes.diagonal() < 0.0, -1.0, 1.0)), order, share
 
 
+def _likeliest(skin: _Skin, forward: str | None, up: str | None) -> list[int]:
+    return max((list(lines) for lines in permutations(range(3)) if _allows(lines, forward, up)), key=skin.likelihood)
+
+
+def _askew(skin: _Skin) -> tuple[_Skin, float] | None:
+    """Where span and length spread alike, the mirror may stand anywhere between their two principal axes."""
+    thin, *wide = np.linalg.eigh(np.cov(skin.points.T))[1].T
+    normals = [math.cos(angle) * wide[0] + math.sin(angle) * wide[1] for angle in np.radians(np.arange(0, 180, 20))]
+    middle = skin.points.mean(axis=0)
+    normal, share = best_mirror(skin.points, skin.normals, [(each, float(each @ middle)) for each in normals])
+    axes = np.linalg.qr(np.column_stack([normal, thin, np.cross(normal, thin)]))[0]
+    return (skin.turned(_nearest_own(axes)), share) if share > 2 * _LOPSIDED else None
+
+
 def _principal_axes(skin: _Skin) -> Floats:
-    """As columns, each nearest its own axis. They are only a guess where the span and the length spread alike."""
-    principal = np.linalg.eigh(np.cov(skin.points.T))[1]
+    """They are only a guess where the span and the length spread alike."""
+    return _nearest_own(np.linalg.eigh(np.cov(skin.points.T))[1])
+
+
+def _nearest_own(principal: Floats) -> Floats:
+    """The columns, each in the place of the file's axis that it is nearest."""
     nearest = max(permutations(range(3)), key=lambda order: np.abs(principal[:, order].diagonal()).sum())
     axes: Floats = principal[:, nearest] * np.where(principal[:, nearest].diagonal() < 0.0, -1.0, 1.0)
     return axes

@@ -8,17 +8,18 @@ from hingeline.arrays import Floats
 from hingeline.shape.layout import Layout
 from hingeline.shape.moments import area_vectors, scatter
 from hingeline.shape.powerplant import Disc
-from hingeline.shape.slices import AFT, RIGHT, Cut
+from hingeline.shape.slices import AFT, RIGHT, UP, Cut, between
 
 _SAMPLES = 30_000
 _FACING = 0.5
 _SECTORS = 12
+_LANES_A_RADIUS = 8
 # As shares of the span.
 _SMALLEST_RADIUS, _LARGEST_RADIUS, _LAYER, _APART = 0.025, 0.3, 0.012, 0.035
 
 
 def find_propellers(triangles: Floats, spanwise: list[list[Cut]], layout: Layout) -> list[Disc]:
-    """Blades face the stream, lie in one plane near the end of a body, balance about it, and have no duct round them."""
+    """Blades face the stream, lie in one plane near the end of a body, balance about it, and turn in open air."""
     span = 2 * layout.wing.span
     normals = area_vectors(triangles)
     facing = triangles[normals[:, AFT] ** 2 > _FACING**2 * np.einsum("ij,ij->i", normals, normals)]
@@ -37,12 +38,14 @@ def find_propellers(triangles: Floats, spanwise: list[list[Cut]], layout: Layout
             most = min([_LARGEST_RADIUS * span, *(0.52 * gap for gap in apart if gap > 1.5 * _APART * span)])
             near, around = (p[np.abs(p[:, AFT] - tip[AFT]) < 0.25 * span] for p in (blades, skin))
             planes = tip[AFT] + inward * _LAYER * span * np.arange(-1, 9)
-            discs = [_disc(near, around, np.r_[aft, tip[1:]], most, span, inward) for aft in planes]
+            discs = [_disc(near, around, np.r_[aft, tip[1:]], most, layout) for aft in planes]
             on_tip = [disc for disc in discs if disc and abs(disc.hub[AFT] - tip[AFT]) < 0.35 * disc.diameter]
             found += [_to_tips(max(on_tip, key=lambda disc: disc.diameter), facing)] if on_tip else []
     # Two propellers abreast balance about the nose between them.
     return [
-        disc for disc in found if not any(o.hub[RIGHT] > disc.hub[RIGHT] and disc.holds(o.hub[None])[0] for o in found)
+        disc
+        for disc in found
+        if not any(o.hub[RIGHT] > 0 == disc.hub[RIGHT] and disc.holds(o.hub[None])[0] for o in found)
     ]
 
 
@@ -66,7 +69,8 @@ def _tips(spanwise: list[list[Cut]], layout: Layout, inward: float) -> Iterator[
             yield row
 
 
-def _disc(blades: Floats, skin: Floats, hub: Floats, most: float, span: float, inward: float) -> Disc | None:
+def _disc(blades: Floats, skin: Floats, hub: Floats, most: float, layout: Layout) -> Disc | None:
+    span = 2 * layout.wing.span
     layer = blades[np.abs(blades[:, AFT] - hub[AFT]) < _LAYER * span]
     radii = np.linalg.norm((layer - hub)[:, 1:], axis=1)
     rising = np.sort(radii[radii < most])
@@ -79,21 +83,48 @@ def _disc(blades: Floats, skin: Floats, hub: Floats, most: float, span: float, i
     outer, inner = (layer[(radii > low * radius) & (radii <= high * radius)] for low, high in ((0.6, 1), (0.3, 0.6)))
     if any(len(ring) < 12 or np.linalg.norm((ring.mean(axis=0) - hub)[1:]) > 0.25 * radius for ring in (outer, inner)):
         return None
-    if not (radii < 0.25 * radius).any():
+    on_surfaces = np.any([surface.holds(outer, buried=True) for surface in layout.surfaces], axis=0)
+    if on_surfaces.mean() > 0.3 or not (radii < 0.25 * radius).any():
         return None
     hub = np.r_[outer[:, AFT].mean(), hub[1:]]
     if outer[:, AFT].std() > 0.07 * radius or abs(inner[:, AFT].mean() - hub[AFT]) > 0.12 * radius:
         return None
-    for side in (inward, -inward):
-        depth, right, up = ((skin - hub) / radius * [side, 1, 1]).T
-        ring = (depth > 0.15) & (depth < 0.6) & (np.abs(np.hypot(right, up) - 1.15) < 0.4)
-        if len(np.unique(np.floor(np.arctan2(right[ring], up[ring]) * _SECTORS / (2 * np.pi)))) > 0.7 * _SECTORS:
-            return None
-    return Disc(hub, 2 * radius)
+    disc = Disc(hub, 2 * radius)
+    return disc if all(_is_free(disc, outer, skin, side, layout) for side in (1.0, -1.0)) else None
+
+
+def _is_free(disc: Disc, blades: Floats, skin: Floats, side: float, layout: Layout) -> bool:
+    """Whether the blades have open air behind them, or with `side` = -1 before them."""
+    radius = 0.5 * disc.diameter
+    offsets = (skin - disc.hub) / radius
+    depth, reach = side * offsets[:, AFT], np.hypot(offsets[:, RIGHT], offsets[:, UP])
+    near = (depth > 0.15) & (depth < 0.6)
+    is_ducted = _sectors(offsets[near & (np.abs(reach - 1.15) < 0.4)]) > 0.7 * _SECTORS
+    # Nozzles abreast balance about the tail, but the body before them is as wide as they are.
+    body = skin[near & (reach > 0.7) & (reach < 0.95)]
+    body = body[~np.any([surface.holds(body, buried=True) for surface in layout.surfaces], axis=0)]
+    is_blunt_end = not disc.hub[RIGHT] and _sectors(body - disc.hub) >= 4
+    # The edge of a tail surface has skin straight behind it or before it.
+    close = offsets[(depth > 0.12) & (depth < 0.35) & (reach < 1.2)]
+    is_edge = np.isin(_lanes((blades - disc.hub) / radius), _lanes(close)).mean() > 0.35
+    return not (is_ducted or is_blunt_end or is_edge)
+
+
+def _sectors(offsets: Floats) -> int:
+    """How many of those round the hub hold any of the points."""
+    return len(np.unique(np.floor(np.arctan2(offsets[:, RIGHT], offsets[:, UP]) * _SECTORS / (2 * np.pi))))
+
+
+def _lanes(offsets: Floats) -> Floats:
+    """A number for each square of a grid that is laid over the disc."""
+    lanes: Floats = np.round(offsets[:, 1:] * _LANES_A_RADIUS) @ [1.0, 100.0]
+    return lanes
 
 
 def _to_tips(disc: Disc, facing: Floats) -> Disc:
     """Few samples fall on a pointed blade's tip, but a corner lies there."""
-    corners = facing.reshape(-1, 3)
-    radii = np.linalg.norm((corners[disc.holds(corners)] - disc.hub)[:, 1:], axis=1)
-    return Disc(disc.hub, max(disc.diameter, 2 * float(radii.max(initial=0.0))))
+    radius = 0.5 * disc.diameter
+    offsets = (between(facing, AFT, disc.hub[AFT] - 0.2 * radius, disc.hub[AFT] + 0.2 * radius) - disc.hub) / radius
+    reach = np.hypot(offsets[..., RIGHT], offsets[..., UP])
+    on_blade = (reach.min(axis=1) < 1) & (reach.max(axis=1) < 1.3) & (np.abs(offsets[..., AFT]) < 0.2).all(axis=1)
+    return Disc(disc.hub, disc.diameter * float(reach[on_blade].max(initial=1.0)))

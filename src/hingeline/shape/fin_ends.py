@@ -7,7 +7,7 @@ import numpy as np
 from hingeline.arrays import Floats
 from hingeline.shape.moments import area_vectors
 from hingeline.shape.sheets import Sheet, edges_of, trend
-from hingeline.shape.slices import UP, Cut, envelope, hits, slice_triangles
+from hingeline.shape.slices import AFT, UP, Cut, between, envelope, hits, slice_triangles
 
 _SLICES = 24
 _COLUMNS = (np.arange(16) + 0.5) / 16
@@ -22,12 +22,13 @@ def square_end(triangles: Floats, sheet: Sheet, step: float, on_body: bool) -> C
     length = last.station - sheet[0].station
     pace = math.copysign(max(0.7 * abs(length), 2 * step), length) / _SLICES
     rows = start + slopes * pace * (np.arange(_SLICES)[:, None] + 0.5)
+    half_depths = 1.3 * _profile(triangles, sheet[len(sheet) // 2]) + 0.01
 
+    triangles = between(between(triangles, UP, *np.sort(rows[[0, -1], 0])), AFT, rows[:, 1].min(), rows[:, 2].max())
     normals = area_vectors(triangles)[:, 1:]
     is_flank = np.abs(normals @ [1.0, -slopes[3]]) > _PARALLEL * math.hypot(1, slopes[3]) * np.hypot(*normals.T)
     rising = slice(None, None, 1 if pace > 0 else -1)
     flanks, others = (slice_triangles(triangles[each], UP, rows[rising, 0])[rising] for each in (is_flank, ~is_flank))
-    half_depths = 1.3 * _profile(triangles, sheet[len(sheet) // 2]) + 0.01
     clear, hidden = 0.0, list[float]()
     for (_, front, back, level), flank, other in zip(rows, flanks, others, strict=True):
         if back <= front or len(hidden) * abs(pace) > _LONGEST_INTERRUPTION * last.chord:

@@ -1,6 +1,7 @@
 """Find a mesh's upright surfaces, and tell its fins from its winglets and ventral fins."""
 
 from dataclasses import replace
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -8,8 +9,8 @@ import numpy as np
 from hingeline.arrays import Floats
 from hingeline.shape.fin_ends import square_end
 from hingeline.shape.lifting import STEEPEST_DIHEDRAL_DEG, LiftingSurface, surface_of
-from hingeline.shape.sheets import find_sheets
-from hingeline.shape.slices import AFT, RIGHT, UP, even_cuts
+from hingeline.shape.sheets import Sheet, find_sheets
+from hingeline.shape.slices import AFT, RIGHT, UP, between, even_cuts
 
 _SLICES = 80
 _V_TAIL_DEG = 22.0
@@ -44,7 +45,7 @@ def _upright_surfaces(triangles: Floats, wing: LiftingSurface) -> list[LiftingSu
     """Those on the centreline and to its right, largest first."""
     slices, step = even_cuts(triangles, UP, float(triangles[:, :, UP].min()), _SLICES)
     found: list[LiftingSurface] = []
-    for sheet in find_sheets(slices, step):
+    for sheet in (part for whole in find_sheets(slices, step) for part in _parted(whole, step)):
         seen = surface_of(sheet, UP, step, sheet[0].station - 0.5 * step, sheet[-1].station + 0.5 * step)
         right = seen.quarter_chord[RIGHT]
         if (
@@ -55,13 +56,25 @@ def _upright_surfaces(triangles: Floats, wing: LiftingSurface) -> list[LiftingSu
             and not any(other.holds(seen.quarter_chord[None], buried=True)[0] for other in found)
         ):
             on_body = right < max(min(1.2 * wing.exposed_from, 0.4 * wing.span), 0.1 * wing.span)
-            root, tip = (square_end(triangles, cuts, step, on_body) for cuts in (sheet[::-1], sheet))
+            near = between(
+                triangles, AFT, min(cut.front for cut in sheet) - seen.span, max(cut.back for cut in sheet) + seen.span
+            )
+            root, tip = (square_end(near, cuts, step, on_body) for cuts in (sheet[::-1], sheet))
             whole = surface_of([root, *sheet, tip], UP, step, root.station, tip.station)
             surface = replace(whole, exposed_from=seen.exposed_from)
             if right < 0.04 * wing.span:
                 surface.leading_edges[:, RIGHT] = 0.0
             found.append(surface)
     return found
+
+
+def _parted(sheet: Sheet, step: float) -> list[Sheet]:
+    """A fin goes on across a tailplane, but not across the body into a ventral fin."""
+    gaps = [
+        above.station - below.station - step > 0.35 * max(above.chord, below.chord) for below, above in pairwise(sheet)
+    ]
+    parts = [sheet[start:end] for start, end in pairwise([0, *(np.flatnonzero(gaps) + 1).tolist(), len(sheet)])]
+    return sorted((part for part in parts if len(part) >= 3), key=len, reverse=True)
 
 
 def _is_on_tip(upright: LiftingSurface, wing: LiftingSurface) -> bool:

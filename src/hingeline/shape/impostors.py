@@ -6,12 +6,14 @@ import numpy as np
 
 from hingeline.arrays import Floats
 from hingeline.shape.layout import Layout
+from hingeline.shape.lifting import LiftingSurface
 from hingeline.shape.moments import box, scatter
 from hingeline.shape.slices import AFT, RIGHT, UP
 
 _LEAST_WING = 0.03
 """Area over the length squared. The Douglas X-3, which was nearly all nose, had 0.037."""
 _LEAST_WING_AT_AN_END = 0.09
+_MOST_FORWARD_SWEEP_DEG = -50.0
 _SAMPLES, _CELLS = 20_000, 32
 
 
@@ -21,7 +23,7 @@ def why_no_aeroplane(triangles: Floats, layout: Layout) -> str | None:
     wing, length = layout.wing, float(high[AFT] - low[AFT])
     if not layout.fins and _has_two_fronts(triangles, layout):
         return "no nose or tail was found (from above it looks the same both ways, as a plate or a multirotor does)"
-    if _is_rotor(layout, length, (high[UP] - wing.leading_edges[:, UP].max()) / max(high[UP] - low[UP], 1e-300)):
+    if _is_rotor(wing, low, high):
         return "no wing was found, only what look like rotor blades or arms, which are too narrow to be one"
     at_an_end = abs((wing.quarter_chord[AFT] - low[AFT]) / length - 0.5) > 0.36
     if sum(2 * each.area for each in layout.wings) < (_LEAST_WING_AT_AN_END if at_an_end else _LEAST_WING) * length**2:
@@ -29,18 +31,22 @@ def why_no_aeroplane(triangles: Floats, layout: Layout) -> str | None:
     return None
 
 
-def _is_rotor(layout: Layout, length: float, depth_share: float) -> bool:
+def _is_rotor(wing: LiftingSurface, low: Floats, high: Floats) -> bool:
     """Only a sailplane has a wing as slender as a blade, and its span is then twice its length."""
-    wing = layout.wing
+    if wing.sweep_deg < _MOST_FORWARD_SWEEP_DEG:
+        return True
+    up, length = wing.quarter_chord[UP], high[AFT] - low[AFT]
+    is_outermost = min(high[UP] - up, up - low[UP]) < 0.2 * (high[UP] - low[UP])
     slenderness = 2 * wing.span / wing.mean_chord / math.cos(math.radians(wing.sweep_deg)) ** 2
     inner, outer = wing.at(wing.span * np.array([0.35, 0.75]))[1]
     is_plank = outer > 0.9 * inner
-    limit = 11.0 if is_plank and depth_share < 0.25 else 15.0 if is_plank else 26.0
+    limit = 11.0 if is_plank and is_outermost else 15.0 if is_plank else 26.0
     return bool(slenderness > limit and 2 * wing.span < 1.45 * length)
 
 
 def _has_two_fronts(triangles: Floats, layout: Layout) -> bool:
-    if any(tail and tail.area < 0.6 * layout.wing.area for tail in (layout.tailplane, layout.canard)):
+    has_tail = any(tail and tail.area < 0.6 * layout.wing.area for tail in (layout.tailplane, layout.canard))
+    if has_tail and len(layout.wings) == 1:
         return False
     plan = scatter(triangles, _SAMPLES)[0][:, [AFT, RIGHT]]
     shadow = np.histogram2d(*plan.T, bins=_CELLS)[0] > 0

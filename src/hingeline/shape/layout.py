@@ -8,7 +8,7 @@ from hingeline.arrays import Floats
 from hingeline.errors import HingelineError
 from hingeline.shape.fins import find_uprights
 from hingeline.shape.lifting import STEEPEST_DIHEDRAL_DEG, LiftingSurface, surface_of
-from hingeline.shape.sheets import find_sheets
+from hingeline.shape.sheets import Sheet, find_sheets
 from hingeline.shape.slices import AFT, RIGHT, UP, Cut, even_cuts
 
 _SPANWISE_SLICES = 96
@@ -48,7 +48,7 @@ def find_layout(triangles: Floats, spanwise: list[list[Cut]], step: float) -> La
     half_width = step * len(spanwise)
     flat = []
     for sheet in find_sheets(spanwise, step):
-        tip = sheet[-1].station + 0.5 * step
+        tip = _tip(sheet, spanwise, step)
         surface = surface_of(sheet, RIGHT, step, 0.0, tip)
         seen = len(sheet) * step
         if (
@@ -74,6 +74,17 @@ def find_layout(triangles: Floats, spanwise: list[list[Cut]], step: float) -> La
     tailplane = _largest(behind)
     uprights = find_uprights(triangles, wing, tailplane)
     return Layout(tuple(wings), tailplane and _joined(tailplane, uprights.fins), _largest(ahead), *uprights)
+
+
+def _tip(sheet: Sheet, spanwise: list[list[Cut]], step: float) -> float:
+    """A wing reaches to the middle of a tip tank."""
+    last, beyond = sheet[-1], spanwise[round(sheet[-1].station / step + 0.5) :]
+    is_tank = len(beyond) < 0.15 * len(spanwise) and any(
+        cut.front < last.front and cut.back > last.back and abs(cut.level - last.level) < cut.depth
+        for cuts in beyond
+        for cut in cuts
+    )
+    return last.station + 0.5 * step * (1 + is_tank * len(beyond))
 
 
 def _joined(tailplane: LiftingSurface, fins: tuple[LiftingSurface, ...]) -> LiftingSurface:

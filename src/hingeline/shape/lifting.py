@@ -111,9 +111,9 @@ def surface_of(sheet: Sheet, span_axis: int, step: float, root: float, tip: floa
     root_row = trend(inner, root)
     if edges[0, 0] - root < 1.5 * step:
         root_row = np.array([root, *edges[0, 1:]])
-    elif not 0.8 < (root_row[2] - root_row[1]) / (inner[:, 2] - inner[:, 1]).max() < 2.5:
-        root_row[1:3] = np.median(inner[:, 1:3], axis=0)
     else:
+        if not 0.8 < (root_row[2] - root_row[1]) / (inner[:, 2] - inner[:, 1]).max() < 2.5:
+            root_row[1:3] = np.median(inner[:, 1:3], axis=0)
         _pare_fillet(edges, inner.copy())
     edges[-1, 0] = tip
     stations, fronts, backs, levels = _corners(np.vstack([root_row, edges[edges[:, 0] > root + 0.1 * step]])).T
@@ -141,7 +141,7 @@ def surface_of(sheet: Sheet, span_axis: int, step: float, root: float, tip: floa
 
 def _pare_fillet(edges: Floats, inner: Floats) -> None:
     """Next to the body, keep the edges within the lines that the inner panel follows."""
-    for row in edges[: len(inner) // 4]:
+    for row in edges[: len(inner) // 3]:
         _, front, back, _ = trend(inner, row[0])
         if front < row[2] and row[1] < back and front < back:
             row[1], row[2] = max(row[1], front), min(row[2], back)

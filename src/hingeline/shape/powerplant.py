@@ -106,8 +106,13 @@ def _is_store(group: list[Cut], step: float, layout: Layout) -> bool:
 
 def _has_twin(nacelle: Nacelle, points: Floats) -> bool:
     """A radar pod or a pitot boom is on one wing only."""
-    offsets = np.abs(points[points[:, RIGHT] < 0] - nacelle.intake * [1, -1, 1])
-    return bool((offsets < np.array([0.6, 1.0, 1.0]) * nacelle.diameter).all(axis=1).any())
+    return len(_within(points, nacelle.intake * [1, -1, 1], np.array([0.6, 1.0, 1.0]) * nacelle.diameter)) > 0
+
+
+def _within(points: Floats, middle: Floats, reach: Floats) -> Floats:
+    for axis in (AFT, RIGHT, UP):
+        points = points[np.abs(points[:, axis] - middle[axis]) < reach[axis]]
+    return points
 
 
 def _nacelle(group: list[Cut], step: float, points: Floats) -> Nacelle:
@@ -115,7 +120,7 @@ def _nacelle(group: list[Cut], step: float, points: Floats) -> Nacelle:
     front, back = min(cut.front for cut in group), max(cut.back for cut in group)
     intake = np.array([front, 0.5 * (group[0].station + group[-1].station), np.median([c.front_level for c in group])])
     # A hollow nacelle's top and bottom are separate cuts, so its middle is read from the whole lip.
-    lip = points[(np.abs(points - intake) < np.array([0.3, 0.5, 1.1]) * width).all(axis=1), UP]
+    lip = _within(points, intake, np.array([0.3, 0.5, 1.1]) * width)[:, UP]
     if len(lip):
         intake[UP] = 0.5 * (lip.min() + lip.max())
     return Nacelle(intake, min(back - front, 2.5 * width), width)

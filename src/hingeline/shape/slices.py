@@ -11,6 +11,8 @@ from hingeline.arrays import Floats, Ints
 
 AFT, RIGHT, UP = 0, 1, 2
 _GAP_SHARE = 0.01
+_DEFLECTED = 0.3
+"""The change of slope at which the end of a mean line is taken for a control that is modelled deflected."""
 _CHORD_SHARES = np.array([0.01, 0.1, 0.2, 0.3, 0.4, 0.5, 0.65, 0.8, 0.99])
 
 
@@ -39,9 +41,7 @@ class Cut(NamedTuple):
 
 def slice_triangles(triangles: Floats, axis: int, stations: Floats) -> list[Floats]:
     """For each of the rising `stations` along `axis`, the (n, 2, 2) segments in which its plane meets the mesh."""
-    a, b, c = triangles[:, :, axis].T  # several times quicker than reducing across rows
-    low, high = np.minimum(np.minimum(a, b), c), np.maximum(np.maximum(a, b), c)
-    station_index, triangle_index = _crossings(low, high, stations)
+    station_index, triangle_index = _crossings(*_reach(triangles, axis), stations)
     corners = triangles[triangle_index]
     beyond = corners[:, :, axis] - stations[station_index, None]
     side = beyond >= 0
@@ -65,8 +65,8 @@ def even_cuts(triangles: Floats, axis: int, start: float, count: int) -> tuple[l
 
 def hits(segments: Floats, columns: Floats) -> tuple[Ints, Floats]:
     """Where lines at the rising first coordinates `columns` meet segments: which column, and the second coordinate."""
-    first = segments[:, :, 0]
-    column_index, segment_index = _crossings(first.min(axis=1), first.max(axis=1), columns)
+    first = segments[:, :, 0].T
+    column_index, segment_index = _crossings(np.minimum(*first), np.maximum(*first), columns)
     start, end = segments[segment_index, 0], segments[segment_index, 1]
     share = (columns[column_index] - start[:, 0]) / (end[:, 0] - start[:, 0])
     return column_index, start[:, 1] + share * (end[:, 1] - start[:, 1])
@@ -82,7 +82,7 @@ def envelope(column_index: Ints, levels: Floats, count: int) -> tuple[Floats, Fl
 
 def cuts_of(segments: Floats, station: float, gap: float) -> list[Cut]:
     """Split a slice wherever a clear lane wider than `gap` crosses it. Pieces no longer than `gap` are dropped."""
-    low, high = segments.min(axis=1), segments.max(axis=1)
+    low, high = np.minimum(segments[:, 0], segments[:, 1]), np.maximum(segments[:, 0], segments[:, 1])
     cuts, waiting = [], [np.arange(len(segments))] if len(segments) else []
     while waiting:
         group = waiting.pop()
@@ -96,6 +96,18 @@ def cuts_of(segments: Floats, station: float, gap: float) -> list[Cut]:
         elif cut := _read(segments[group], station):
             cuts.append(cut)
     return cuts
+
+
+def between(triangles: Floats, axis: int, start: float, end: float) -> Floats:
+    """The triangles that reach into a range along an axis."""
+    low, high = _reach(triangles, axis)
+    inside: Floats = triangles[(high >= start) & (low <= end)]
+    return inside
+
+
+def _reach(triangles: Floats, axis: int) -> tuple[Floats, Floats]:
+    a, b, c = triangles[:, :, axis].T  # several times quicker than reducing across rows
+    return np.minimum(np.minimum(a, b), c), np.maximum(np.maximum(a, b), c)
 
 
 def _crossings(low: Floats, high: Floats, marks: Floats) -> tuple[Ints, Ints]:
@@ -118,6 +130,9 @@ def _read(segments: Floats, station: float) -> Cut | None:
     found = ~np.isnan(low)
     if found.sum() < 0.6 * len(found):
         return None
-    nose, crest, tail = np.interp([0.0, 0.4, 1.0], _CHORD_SHARES[found], 0.5 * (low + high)[found]).tolist()
+    shares = [0.0, 0.4, 0.65, 0.8, 1.0]
+    nose, crest, spar, hinge, tail = np.interp(shares, _CHORD_SHARES[found], 0.5 * (low + high)[found]).tolist()
+    if abs((tail - hinge) / 0.2 - (spar - crest) / 0.25) > _DEFLECTED * (back - front):
+        tail = spar + (spar - crest) * 0.35 / 0.25  # as it would be with the flap or the rudder straight
     depth = float((high - low)[found].max())
     return Cut(station, front, back, nose, tail, depth, crest - 0.6 * nose - 0.4 * tail, len(segments))
