@@ -1,13 +1,16 @@
 import json
 from importlib.resources import files
 
+import numpy as np
 import pytest
+from msgspec.structs import replace
 from typer.testing import CliRunner
 
 import hingeline
 from hingeline.cli.main import app
 from hingeline.errors import HingelineError
 from hingeline.gltf.read import read
+from tests.support.bare_models import saved
 from tests.support.exports import assert_clips_agree, assert_same_rig, validator_errors
 from tests.support.rigged_models import with_gear_clip
 from tests.support.rigs import AILERON, FLAP, RUDDER, SPOILER, Model, both, complete
@@ -122,3 +125,35 @@ def test_overrides_and_split_meshes_are_written_in(tmp_path):
         hingeline.write_rig(tmp_path / "plane.glb", tmp_path / "plane.glb")
     (warning,) = hingeline.write_rig(tmp_path / "out.glb", tmp_path / "plane.glb").warnings
     assert "plane.rig.toml will also overrule plane.glb" in warning
+
+
+@pytest.fixture
+def bare(tmp_path):
+    """The trainer as one unnamed mesh."""
+    return saved(
+        tmp_path / "bare.glb",
+        turn=np.eye(3),
+        mesh=hingeline.Rig(hingeline.load("trainer").model.glb).airframe_triangles(),
+    )
+
+
+def test_a_cut_file_has_the_same_parts_and_flies_as_the_original(bare, tmp_path):
+    output = tmp_path / "cut.glb"
+    assert "Cut out of the mesh: flap_left, flap_right, aileron_left" in run("rig", bare, "-o", output, "--cut")
+    before, after = hingeline.load(bare), hingeline.load(output)
+    assert [part.name for part in after.parts] == [part.name for part in before.parts]
+    assert {part.source for part in before.parts if part.nodes} == {"cut"}
+    assert {part.source for part in after.parts if part.nodes} == {"extras"}
+    surfaces = [
+        replace(each, controls=tuple(replace(c, parts=()) for c in each.controls))
+        for each in after.description.surfaces
+    ]
+    assert replace(after.description, name="bare", surfaces=tuple(surfaces)) == before.description
+    assert "nothing to cut" in run("rig", output, "-o", tmp_path / "again.glb", "--cut")
+    assert validator_errors(output) == [{}]
+
+
+def test_the_engine_decides_what_is_cut_and_is_refused_without_cut(bare, tmp_path):
+    assert "spoiler_left" in run("rig", bare, "-o", tmp_path / "glider.glb", "--cut", "--engine", "none")
+    with pytest.raises(HingelineError, match=r"--engine\. Add --cut"):
+        hingeline.write_rig(bare, tmp_path / "other.glb", engine="none")

@@ -8,6 +8,7 @@ from hingeline.gltf.read import read
 from hingeline.loading.rigged import write_rig
 from hingeline.rig.export.write import rigged_glb
 from hingeline.rig.rig import Rig
+from tests.support.cuts import area, drawn
 from tests.support.exports import assert_clips_agree, assert_same_pose, assert_same_rig, validator_errors
 
 _FOLDER = Path(__file__).resolve().parents[4] / "shared"
@@ -46,3 +47,13 @@ def test_rigging_adds_no_error_to_the_conformance_files(shared, tmp_path):
     assert len(sources) > 10
     for source, before, after in zip(sources, errors, errors[len(sources) :], strict=False):
         assert not after - before, source.name
+
+
+@pytest.mark.parametrize("name", ["addmix_b2/b2.glb", "ww1_draco/plane-transformed.glb", "amvlab_a380/A380_nologo.glb"])
+def test_cutting_a_real_model_keeps_its_skin_and_adds_no_error(shared, name, tmp_path):
+    source, output = shared / "models" / name, tmp_path / "cut.glb"
+    written = write_rig(source, output, cut=True, clips=True)
+    assert {part.side for part in written.parts if part.source == "cut"} >= {"left", "right"}
+    assert area(drawn(Rig(output), linings=False)) == pytest.approx(area(drawn(Rig(source))), rel=1e-5)
+    errors_before, errors_after = validator_errors(source, output)
+    assert not errors_after - errors_before

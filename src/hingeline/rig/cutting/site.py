@@ -49,7 +49,7 @@ class Site:
     def scale(self, stations: Floats) -> Floats:
         """The chord, but never as short as at a pointed tip. Margins are shares of it."""
         middle = self.outline(np.linspace(*self.span, 5))[2].mean()
-        scale: Floats = np.maximum(self.outline(stations)[2], 0.6 * middle)
+        scale: Floats = np.maximum(np.interp(stations, self.leading_edges[:, SPAN], self.chords), 0.6 * middle)
         return scale
 
     def box(self) -> Floats:
@@ -58,7 +58,7 @@ class Site:
         (front, level, chord), room = self.outline(stations), 0.3 * self.scale(stations)
         corners = [
             np.column_stack([front + share * chord + along * room, stations + out * room, level + up * room])
-            for share, along in zip(self.shares, (-1, 1), strict=True)
+            for share, along in zip(self.shares, (-0.4 if self.shares[0] else -1.0, 1.0), strict=True)
             for out in (-0.1, 1.0 if self.reaches_tip else 0.1)
             for up in (-1, 1)
         ]

@@ -6,6 +6,7 @@ from itertools import combinations
 
 import numpy as np
 
+from hingeline.arrays import Bools, Floats
 from hingeline.rig.cutting.site import HEIGHT, SPAN, Site, X
 from hingeline.rig.cutting.soup import ON_PLANE, area_vectors, islands, welded
 from hingeline.rig.cutting.stock import Stock
@@ -61,25 +62,29 @@ def _over_modelled_surfaces(site: Site, stock: Stock) -> tuple[float, float]:
         return site.span
     (inner, outer), share = site.span, 1.0 - site.shares[0]
     room = _MOST_GROWTH * (outer - inner)
-    around = replace(site, span=(inner - room, outer + room), shares=(site.shares[0] - share, 1.0))
-    near = stock.uncut(around.box()).turned(site.axes)
-    points = near.points
+    around = replace(site, span=(inner - room, outer + room), shares=(site.shares[0] - 0.9 * share, 1.0))
+    near = stock.uncut(around.box())
+    points, materials = near.turned(site.axes).points, stock.materials[near.sources]
+    fits = _lies_within(around, points)
+    points, materials, fits = (each[fits.any(axis=1)] for each in (points, materials, fits))
     if not len(points):
         return site.span
-    stations = points[..., SPAN]
-    (front, level, chord), scale = site.outline(stations), site.scale(stations)
-    aft_of_hinge = (points[..., X] - front - site.shares[0] * chord) / scale
-    fits = (
-        (aft_of_hinge > -0.9 * share) & (aft_of_hinge < share + 0.3) & (np.abs(points[..., HEIGHT] - level) < scale / 4)
-    )
-    fits &= (stations > around.span[0]) & (stations < around.span[1])
-    of_one_material = welded(points) + 3 * len(points) * stock.materials[near.sources, None]
-    island = islands(np.unique(of_one_material, return_inverse=True)[1].reshape(-1, 3))
+    island = islands(welded(points + 10.0 * materials[:, None, None]))  # far apart, so that materials do not weld
     plan_areas = np.bincount(island, np.abs(area_vectors(points)[:, HEIGHT])) / 2
     own_area = share * (outer - inner) * site.outline(np.linspace(inner, outer, 5))[2].mean()
     low, high = inner, outer
     for shell in np.flatnonzero((np.bincount(island, ~fits.all(axis=1)) == 0) & (plan_areas > 0.25 * own_area)):
-        start, end = float(stations[island == shell].min()), float(stations[island == shell].max())
+        stations = points[island == shell, :, SPAN]
+        start, end = float(stations.min()), float(stations.max())
         if min(end, outer) - max(start, inner) > 0.55 * (end - start):
             low, high = min(low, start - 10 * ON_PLANE), max(high, end + 10 * ON_PLANE)
     return low, high
+
+
+def _lies_within(site: Site, points: Floats) -> Bools:
+    stations = points[..., SPAN]
+    (front, level, chord), scale = site.outline(stations), site.scale(stations)
+    ahead_of_edge, share = (front + chord - points[..., X]) / scale, site.shares[1] - site.shares[0]
+    is_along = (ahead_of_edge < share) & (ahead_of_edge > -0.3) & (stations > site.span[0]) & (stations < site.span[1])
+    within: Bools = is_along & (np.abs(points[..., HEIGHT] - level) < 0.25 * scale)
+    return within
