@@ -13,7 +13,7 @@ from hingeline import HingelineError, Simulation, import_model, load
 from hingeline.aircraft.description import Jet
 from hingeline.aircraft.lattice import neutral_point_aft_m
 from hingeline.flight.models.choose import chosen_physics
-from hingeline.loading import cache, survey
+from hingeline.loading import survey
 from hingeline.loading.placement import placement_of
 from tests.support import airframes as made
 from tests.support.bare_models import WORLD_FROM_DRAWING, saved
@@ -31,12 +31,6 @@ from tests.support.imports import (
 )
 
 SAMPLE = Path(__file__).parents[2] / "samples" / "imported-v1.toml"
-
-
-@pytest.fixture(autouse=True)
-def nothing_remembered(monkeypatch):
-    monkeypatch.setattr(cache, "_recalled", lambda file: None)
-    monkeypatch.setattr(cache, "_keep", lambda file, aircraft: None)
 
 
 @pytest.fixture
@@ -114,8 +108,8 @@ def test_written_values_outlast_other_estimates_and_another_placing(toml, monkey
 
     def otherwise(*arguments):
         placed = place(*arguments)
-        placed.drawing_from_model[:3, 3] += 0.4
-        return replace(placed, category=replace(placed.category, push=999, static_margin=0.3))
+        category = replace(placed.category, push=999, static_margin=0.3)
+        return replace(placed, category=category, drawing_from_model=placed.drawing_from_model + 0.4 * np.eye(4, k=3))
 
     monkeypatch.setattr(survey, "place", otherwise)
     assert load(toml.with_suffix(".glb")).description != before.description
@@ -236,7 +230,7 @@ def test_odd_names_stay_text(tmp_path):
         ("^file = .*", "", "model.file: Give the path"),
         ("^file = .*", 'file = "plane.toml"', "model.file: Give the path"),
         (r"^\[model\](?s:.*?)^\[mass\]", "[mass]", "model.file: Give the path"),
-        (r"^\[mass\](?s:.*)", '[[surfaces]]\nname = "fin"', "none of the file's surfaces has the role of a wing"),
+        (r"^\[mass\](?s:.*)", '[[surfaces]]\nname = "fin"', "surfaces: None has role"),
         ("^up = .*", 'up = "top"', "model: up is 'top', which is no axis"),
         ("^metres_per_unit = .*", "metres_per_unit = 0", "model.metres_per_unit: Give a number that is above 0"),
         (r"^span = \[.*", "span = [0.9, 0.1]", r"controls\['\w+'\].span: It starts at 0.9"),

@@ -12,7 +12,7 @@ from hingeline.errors import HingelineError
 from hingeline.gltf.document import Document
 from hingeline.gltf.read import read
 from hingeline.loading.cache import remembered
-from hingeline.loading.imported.overlay import Overlay
+from hingeline.loading.imported.overlay import Overlay, Wingless
 from hingeline.loading.imported.record import changed_since_import
 from hingeline.loading.imported.tables import Imported, options_of, placement_in
 from hingeline.loading.model import aircraft_of, rig_of
@@ -43,14 +43,14 @@ def _aircraft(file: Imported, model: Path, document: Document, progress: Progres
     rig = rig_of(document, options, progress)
     try:
         found = survey(model, rig, options, progress, Stated(placement_in(file.tables), overlay.settle))
-    except HingelineError as error:
+    except (HingelineError, Wingless) as error:
         return _as_written(file, rig, error, progress)
     description = overlay.finished(found.description)
     aircraft = aircraft_of(rig, description, found.placement, tuple(_lost_parts(description, rig)), progress)
     return replace(aircraft, category=found.placed.category.name)
 
 
-def _as_written(file: Imported, rig: Rig, why: HingelineError, progress: Progress) -> Aircraft:
+def _as_written(file: Imported, rig: Rig, why: Exception, progress: Progress) -> Aircraft:
     """A file that lacks nothing needs no estimate, so it flies whatever is made of its mesh."""
     reason = str(why).rstrip(".")
     try:

@@ -8,10 +8,13 @@ from msgspec.structs import replace
 from hingeline.aircraft.description import Description
 from hingeline.aircraft.rules import check_rules
 from hingeline.loading.imported.tables import NAMED_LISTS, Place, Tables, is_rows, item_key, leaves
-from hingeline.shape.layout import NoAircraftError
 from hingeline.toml.schema import Fault, conformed
 
 _LATER_LISTS = ("engines", "wheels")
+
+
+class Wingless(Fault):
+    """A description may have no wing, but then nothing can be estimated from it."""
 
 
 class Overlay:
@@ -41,7 +44,7 @@ class Overlay:
         description = _typed(tables)
         check_rules(replace(description, engines=(), wheels=()))
         if not any(surface.role == "wing" for surface in description.surfaces):
-            raise NoAircraftError("none of the file's surfaces has the role of a wing")
+            raise Wingless("surfaces", 'None has role = "wing". Give a wing, or delete them all to get the mesh\'s.')
         return description
 
     def finished(self, estimate: Description | None) -> Description:
