@@ -23,7 +23,7 @@ def find_booms(spanwise: list[list[Cut]], step: float, layout: Layout) -> tuple[
     tail = layout.tailplane or next(iter(layout.fins), None)
     if tail is None:
         return ()
-    wing, pieces, is_open = layout.wing, [], False
+    wing, pieces, is_open = layout.wing, list[Cut](), False
     for cuts in spanwise:
         edges, chords = wing.at(np.array([cut.station for cut in cuts]))
         backs, front = edges[:, AFT] + chords, tail.leading_edges[:, AFT].min()

@@ -48,6 +48,6 @@ def _has_two_fronts(triangles: Floats, layout: Layout) -> bool:
     has_tail = any(tail and tail.area < 0.6 * layout.wing.area for tail in (layout.tailplane, layout.canard))
     if has_tail and len(layout.wings) == 1:
         return False
-    plan = scatter(triangles, _SAMPLES)[0][:, [AFT, RIGHT]]
-    shadow = np.histogram2d(*plan.T, bins=_CELLS)[0] > 0
+    points = scatter(triangles, _SAMPLES)[0]
+    shadow = np.histogram2d(points[:, AFT], points[:, RIGHT], bins=_CELLS)[0] > 0
     return bool((shadow & shadow[::-1]).sum() > 0.88 * shadow.sum())
