@@ -68,6 +68,7 @@ def _sections(aircraft: Aircraft, report: Report) -> list[Element]:
     )
     width = "wide" if len(drawn["Performance"]) > 1 else "half"
     picture = three_view(aircraft.description, report)
+    trim = [tag("div", *take("Trim"), class_="wide")] if report.control_laws else take("Trim")
     sections = {
         "Airframe": [
             *([] if picture is None else [tag("div", picture, class_="wide")]),
@@ -79,7 +80,7 @@ def _sections(aircraft: Aircraft, report: Report) -> list[Element]:
             *drawn["Performance"],
         ],
         "Lift and drag": drawn["Lift and drag"],
-        "Stability": [*warnings, *take("Trim", "Modes"), *drawn["Stability"], *tabled.values()],
+        "Stability": [*warnings, *trim, *take("Modes"), *drawn["Stability"], *tabled.values()],
     }
     return [
         tag("section", tag("h2", title), tag("div", *blocks, class_="blocks"))
