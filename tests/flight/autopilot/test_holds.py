@@ -101,3 +101,15 @@ def test_it_needs_only_the_stick_and_throttle_at_ten_updates_a_second():
 @given(st.floats(-1, 1), st.floats(-0.99, 0.99))
 def test_the_stick_gives_the_command_whatever_the_trim(command, trim):
     assert command_of(stick_for(command, trim), trim) == pytest.approx(command, abs=1e-7)
+
+
+@pytest.mark.parametrize("name", ["trainer", "jet"])
+def test_it_recovers_from_an_upset_and_will_not_be_asked_into_a_stall(name):
+    sim = simulation(name, count=3)
+    sim.reset(altitude=3000, airspeed=1.7 * sim.stall_speed, bank=[2.8, 1.0, 0.0], pitch=[-0.3, 0.8, 0.0])
+    autopilot = hingeline.Autopilot(sim, altitude=2900, heading=2.0)
+    autopilot.targets.airspeed[2] = 0.3 * sim.stall_speed
+    autopilot.fly(300)
+    np.testing.assert_allclose(sim.instruments.altitude, 2900, atol=2)
+    np.testing.assert_allclose(sim.instruments.heading, 2, atol=0.01)
+    assert not sim.state.stalled.any()

@@ -59,9 +59,7 @@ def _tuned(design: Design) -> Tuning:
         figures = figures._replace(stall_speed=speed / 2, is_powered=True, pointing_rate=max(model.turn_rate, 1e-9))
         return Tuning(figures, np.ones((1, 12)))
     probe = Probe(design, World())
-    schedule = _schedule(probe)
-    figures = figures._replace(has_ailerons=bool(schedule[:, 3].max() > _LEAST_POWER))
-    return Tuning(_set_up_to_land(probe, _on_its_wheels(airframe, figures)), schedule)
+    return Tuning(_set_up_to_land(probe, _on_its_wheels(airframe, figures)), _schedule(probe))
 
 
 def _schedule(probe: Probe) -> Floats:

@@ -3,7 +3,7 @@
 import math
 
 from hingeline.flight.autopilot.maths import clip, compiled, limited, wrapped
-from hingeline.flight.autopilot.navigation import STEEPEST_BANK, off_line, track
+from hingeline.flight.autopilot.navigation import STEEPEST_BANK, bank_load, off_line, track
 from hingeline.flight.autopilot.records import Flight
 from hingeline.flight.autopilot.sensing import bandwidth, loop_delay
 from hingeline.flight.autopilot.sticks import command_of, stick_for
@@ -22,15 +22,14 @@ def fly_turn(flight: Flight) -> None:
     tips_clear = 0.5 * max(plane.wing_strike_bank, 0.02) + max(now.wheel_height, 0.0) / plane.span
     balanced_bank = limited(math.atan(flight.wish.turn_rate * now.speed / STANDARD_GRAVITY), STEEPEST_BANK)
     wanted_bank = limited(balanced_bank - limited(memory.side_force, 0.2), tips_clear)
-    turn_rate = STANDARD_GRAVITY * math.tan(limited(now.bank, 1.2)) / now.speed
-    roll_rate = limited(gains.bank * wrapped(wanted_bank - now.bank), gains.fastest_roll)
+    turn_rate = STANDARD_GRAVITY * math.sin(now.bank) * bank_load(flight) / now.speed
+    hurry = clip(4.0 * abs(now.bank) - 1.5, 1.0, 4.0)  # out of an upset
+    roll_rate = limited(gains.bank * wrapped(wanted_bank - now.bank), hurry * gains.fastest_roll)
     error = roll_rate - turn_rate * math.sin(now.pitch) - p
 
     # Kicking straight asks for the sideslip that puts the nose along the runway, and for the controls that hold it.
     sideslip = flight.wish.decrab * limited(now.beta - wrapped(memory.line_course - now.heading), _MOST_SIDESLIP)
     rolling = gains.roll_damping * roll_rate + gains.roll_rate * error
-    if not plane.has_ailerons and gains.dihedral_effect < 0.0:  # with no ailerons, the rudder rolls it
-        sideslip += limited(0.5 * rolling / gains.dihedral_effect, _MOST_SIDESLIP)
     aileron = (rolling - gains.dihedral_effect * now.beta * flight.wish.decrab) / gains.roll_power
     if abs(aileron + memory.roll_sum) < 1.0:
         learning = 0.15 * gains.roll_rate * (gains.roll_rate + gains.roll_damping)

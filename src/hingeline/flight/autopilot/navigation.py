@@ -22,6 +22,13 @@ def turning_radius(flight: Flight) -> float:
 
 
 @compiled
+def bank_load(flight: Flight) -> float:
+    """The load that holds the path in this bank. Past 45° it eases off, since pulling would only tighten a spiral."""
+    upright = math.cos(flight.now.bank)
+    return 1.0 / upright if upright > math.sqrt(0.5) else max(2.0 * upright, 0.0)
+
+
+@compiled
 def off_line(flight: Flight) -> tuple[float, float]:
     """How far the aircraft is along the line, and to the right of it."""
     memory = flight.memory

@@ -187,7 +187,6 @@ class Figures(NamedTuple):
     takeoff_flaps: float
     pointing_rate: float = 0.0
     """How fast a full stick turns a kinematic aircraft; 0 for any other."""
-    has_ailerons: bool = True
     landing_flaps: float = 0.0
     approach_speed: float = 1.0
     climb_slope: float = 0.0

@@ -27,7 +27,7 @@ def roll_out(flight: Flight) -> None:
     if math.isnan(memory.pitch_sum):
         memory.pitch_sum = command_of(levers.pitch, levers.trim)
     memory.power = levers.throttle = 0.0
-    levers.airbrake, levers.flaps = 1.0, max(levers.flaps - 2.0 * FLAP_RATE * flight.dt, 0.0)
+    levers.airbrake = 1.0
     lowering = clip(1.2 / plane.approach_speed, 0.025, 0.15)
     is_settled = now.pitch < plane.standing_pitch + math.radians(1.0)
     if plane.sits_on_tail:
@@ -45,6 +45,8 @@ def roll_out(flight: Flight) -> None:
         set_elevator(flight, memory.pitch_sum - limited(memory.pitch_sum, 0.3 * flight.dt))
     else:
         hold_pitch_rate(flight, -lowering)
+    if is_settled or plane.sits_on_tail:  # sooner, and the weight would bring the nose down hard
+        levers.flaps = max(levers.flaps - 2.0 * FLAP_RATE * flight.dt, 0.0)
     levers.brake = clip(
         levers.brake + flight.dt * (0.5 if is_settled and now.on_ground else -2.0), 0.0, plane.firmest_brake
     )

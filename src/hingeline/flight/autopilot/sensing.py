@@ -107,7 +107,5 @@ def choose_gains(flight: Flight, schedule: Floats) -> None:
     gains.bank = min(0.4 / (1.0 / (gains.roll_damping + gains.roll_rate) + delay), 2.0 * math.sqrt(gains.roll_power))
     brisk = clip(8.0 / flight.plane.stall_speed, 0.2, 0.8)
     gains.fastest_roll = clip(0.6 * gains.roll_power / max(gains.roll_damping, 0.5), 0.05, brisk)
-    if not flight.plane.has_ailerons:
-        gains.bank, gains.fastest_roll = 0.4, 0.1
     gains.track = min(gains.bank / 4.0, 1.3 * gains.fastest_roll)
     gains.yaw_rate = 0.7 * bandwidth(flight, gains.yaw_power)

@@ -17,6 +17,7 @@ from hingeline.flight.autopilot.sticks import command_of, stick_for
 from hingeline.flight.autopilot.takeoff import clean_up, climb_out, run_for_takeoff, safe_height, start_takeoff
 from hingeline.flight.autopilot.vertical import fly_climb, manage_power
 
+_SLOWEST = 1.15  # in stall speeds
 _LONGEST_GAP_S = 1.5  # between updates: after any longer, someone else has been flying
 
 
@@ -63,7 +64,9 @@ def _choose_phase(flight: Flight, points: Floats) -> None:
 def _guide(flight: Flight, points: Floats) -> None:
     memory, wish, phase = flight.memory, flight.wish, flight.memory.phase
     wish.turn_rate = wish.climb = math.nan
-    wish.airspeed = memory.airspeed if math.isfinite(memory.airspeed) else math.nan
+    wish.airspeed = (
+        max(memory.airspeed, _SLOWEST * flight.plane.stall_speed) if math.isfinite(memory.airspeed) else math.nan
+    )
     wish.climb_change = wish.decrab = 0.0
     if phase == FlightPhase.HOLD:
         if math.isfinite(memory.heading):

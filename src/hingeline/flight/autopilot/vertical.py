@@ -3,6 +3,7 @@
 import math
 
 from hingeline.flight.autopilot.maths import clip, compiled, limited
+from hingeline.flight.autopilot.navigation import bank_load
 from hingeline.flight.autopilot.records import Flight, FlightPhase, Task
 from hingeline.flight.autopilot.sticks import command_of, stick_for
 from hingeline.physics.air import STANDARD_GRAVITY
@@ -75,24 +76,27 @@ def _affordable_climb(flight: Flight) -> float:
 def fly_climb(flight: Flight) -> None:
     """Asks for the attack that curves the path as wanted. The pitch rate's integrator mends what the model misses."""
     now, gains, memory = flight.now, flight.gains, flight.memory
-    bank = limited(now.bank, 1.0)
+    load, upright = bank_load(flight), math.cos(now.bank)
     gravity_turn = STANDARD_GRAVITY / now.speed
     climb_error = _affordable_climb(flight) - now.climb
     # The ground's cushion grows faster than the pitch rate's integrator can follow.
     is_flaring = memory.phase == FlightPhase.FLARE
     memory.flare_sum = memory.flare_sum + flight.dt * 0.4 * gains.path**2 * climb_error if is_flaring else 0.0
     pull = gains.path * climb_error + flight.wish.climb_change + memory.flare_sum
-    pull = -_MOST_PULL if flight.sensed.stalled and now.alpha > 0.0 else limited(pull, _MOST_PULL)
+    in_a_dive = clip(-6.0 * now.climb / now.speed, 1.0, 3.0)
+    pull = clip(pull, -_MOST_PULL, in_a_dive * _MOST_PULL) * min(load, 1.0)
+    if flight.sensed.stalled and now.alpha > 0.0:
+        pull = -_MOST_PULL
     is_engaging = math.isnan(memory.pitch_sum)
     if is_engaging:
         memory.path_turn = 0.0
     memory.path_turn += limited(pull / now.speed - memory.path_turn, flight.dt * _MOST_JERK / now.speed)
 
     stiffness = max(gains.pitch_stiffness, 0.0) + gains.pitch_attitude
-    attack = (memory.path_turn + gravity_turn * (1.0 / math.cos(bank) - 1.0)) / gains.path_rate
+    attack = (memory.path_turn + gravity_turn * (load * math.cos(now.pitch) - 1.0)) / gains.path_rate
     # As the speed falls the nose must rise, only to keep the lift.
-    attack_rate = -2.0 * gravity_turn / gains.path_rate * now.acceleration / now.speed
-    wanted_q = memory.path_turn + gravity_turn * math.tan(bank) * math.sin(bank) * math.cos(now.pitch)
+    attack_rate = -2.0 * load * gravity_turn / gains.path_rate * now.acceleration / now.speed
+    wanted_q = memory.path_turn + gravity_turn * (load - upright) * math.cos(now.pitch)
     error = wanted_q - flight.sensed.rates_body[1]
     command = (stiffness * attack + gains.pitch_damping * wanted_q + gains.pitch_rate * error) / gains.pitch_power
     if is_engaging:
