@@ -55,12 +55,12 @@ def bounds_of(skin: Skin, takes_tip: bool) -> Bounds:
 def _straightened(stations: Floats, hinge: Floats, edge: Floats) -> Floats:
     """The straight line nearest a hinge that may bend, moved forward until it clears the edge behind it.
 
-    It is free to run out through a rounded tip.
+    It is free to run out through a rounded corner.
     """
     width = edge - hinge
     line = np.polyfit(stations, hinge, 1, w=width / width.max())
     overrun = np.polyval(line, stations) - (edge - _LEAST_CHORD * width)
-    line[1] -= max(float(overrun[: int(0.85 * len(stations))].max()), 0.0)
+    line[1] -= max(float(overrun[len(stations) // 6 : -len(stations) // 6].max()), 0.0)
     return np.asarray(line)
 
 

@@ -87,7 +87,7 @@ def _chosen(skin: Skin, near: Soup, bounds: Bounds) -> Choice:
     left = islands(vertices[np.concatenate([~is_skin, np.ones(len(outside), bool)])])
     if skin.site.build == "plate":
         is_small &= is_upper(skin, inside) & (through > 0.0)
-    touches = ((corners_through < _SKIN[0]) & (corners_past < _SKIN[1])).any(axis=1)
+    touches = np.maximum(corners_through - _SKIN[0], corners_past - _SKIN[1]).min(axis=1) < 0.0
     is_small, touches = (np.concatenate([each[~is_skin], np.zeros(len(outside), bool)]) for each in (is_small, touches))
     is_fitting = np.zeros(len(inside), bool)
     is_fitting[~is_skin] = (_all(left, is_small) & ~_all(left, ~touches))[: (~is_skin).sum()]
@@ -111,4 +111,4 @@ def _total(groups: Ints, values: Floats | Bools) -> Floats:
 
 
 def _all(groups: Ints, flags: Bools) -> Bools:
-    return _total(groups, ~flags) == 0.0
+    return _total(groups, ~flags) < 1.0

@@ -76,7 +76,7 @@ def wall(lower: Edges, upper: Edges, outward: Floats) -> Soup:
 def nose(lower: Edges, upper: Edges, hinge: Line, outward: Floats) -> Soup:
     """The section swept round the hinge into the fixed side, so that no turn of the control opens a slot."""
     runs = np.abs([edges.ends[:, 1] - edges.ends[:, 0] for edges in (lower, upper)])
-    is_gentle = (runs[..., HEIGHT] < runs[..., SPAN]).all(axis=0)  # not the face of a tip
+    is_gentle = (runs[..., HEIGHT] - runs[..., SPAN]).max(axis=0) < 0.0  # not the face of a tip
     lower, upper, bands, arcs = lower[is_gentle], upper[is_gentle], [], []
     for edges, facing in ((lower, -1.0), (upper, 1.0)):
         arms = edges.ends - hinge.point

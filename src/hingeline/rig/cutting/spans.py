@@ -46,12 +46,20 @@ def _straight_run(site: Site) -> Site:
     front, _, chord = site.outline(stations)
     hinge = front + site.shares[site.build == "leading"] * chord
     width = (site.shares[1] - site.shares[0]) * site.scale(stations)
+
+    def misses(run: slice) -> Floats:
+        """How far the line that fits one run lies toward the control's free edge."""
+        toward_edge = -1.0 if site.build == "leading" else 1.0
+        return np.asarray(
+            toward_edge * (np.polyval(np.polyfit(stations[run], hinge[run], 1), stations) - hinge) / width
+        )
+
+    middle = slice(3, -3)  # beyond it, a hinge may run out through a rounded or raked corner
+    if (np.abs(misses(middle)[middle]) < _MOST_BEND).all() and (misses(middle)[:-1] > -2 * _MOST_BEND).all():
+        return site
     for first, last in sorted(combinations(range(len(stations)), 2), key=lambda ends: ends[0] - ends[1]):
         run = slice(first, last + 1)
-        misses = np.polyval(np.polyfit(stations[run], hinge[run], 1), stations[run]) - hinge[run]
-        is_tip = stations[run] > 0.85 * stations[-1] + 0.15 * stations[0]  # a rounded tip is no bend
-        slack = _MOST_BEND if len(misses) == len(stations) else _STRAIGHT
-        if ((np.abs(misses) < slack * width[run]) | (is_tip & site.reaches_tip)).all():
+        if (np.abs(misses(run)[run]) < _STRAIGHT).all():
             break
     return replace(site, span=(float(stations[first]), float(stations[last])))
 
@@ -66,7 +74,8 @@ def _over_modelled_surfaces(site: Site, stock: Stock) -> tuple[float, float]:
     near = stock.uncut(around.box())
     points, materials = near.turned(site.axes).points, stock.materials[near.sources]
     fits = _lies_within(around, points)
-    points, materials, fits = (each[fits.any(axis=1)] for each in (points, materials, fits))
+    rows = np.flatnonzero(fits.any(axis=1))
+    points, materials, fits = points[rows], materials[rows], fits[rows]
     if not len(points):
         return site.span
     island = islands(welded(points + 10.0 * materials[:, None, None]))  # far apart, so that materials do not weld
