@@ -71,6 +71,7 @@ def find_layout(triangles: Floats, spanwise: list[list[Cut]], step: float) -> La
                 others.append(surface)
     behind = [s for s in others if s.arm_from(wing) > 0.8 * wing.mean_chord and s.area < 0.7 * wing.area]
     ahead = [s for s in others if s.arm_from(wing) < -0.8 * wing.mean_chord and s.mean_chord < wing.mean_chord]
+    ahead = [s for s in ahead if not _is_pylon(s, spanwise, step)]
     tailplane = _largest(behind)
     uprights = find_uprights(triangles, wing, tailplane)
     return Layout(tuple(wings), tailplane and _joined(tailplane, uprights.fins), _largest(ahead), *uprights)
@@ -85,6 +86,16 @@ def _tip(sheet: Sheet, spanwise: list[list[Cut]], step: float) -> float:
         for cut in cuts
     )
     return last.station + 0.5 * step * (1 + is_tank * len(beyond))
+
+
+def _is_pylon(surface: LiftingSurface, spanwise: list[list[Cut]], step: float) -> bool:
+    """It ends in a nacelle, where a canard ends in open air."""
+    (aft, _, up), chord, tip = surface.leading_edges[-1], surface.chords[-1], round(surface.span / step)
+    return any(
+        cut.front < aft < cut.back and cut.depth > 0.4 * chord and abs(cut.level - up) < 0.5 * cut.depth
+        for cuts in spanwise[tip + 1 : tip + 5]
+        for cut in cuts
+    )
 
 
 def _joined(tailplane: LiftingSurface, fins: tuple[LiftingSurface, ...]) -> LiftingSurface:
