@@ -56,6 +56,12 @@ def _pitch_authority(airframe: Description, neutral_point_aft_m: float) -> float
     return float(2 * math.pi * levers @ (angles - couple(strips).induced @ angles) + own_moment) / (area_m2 * chord_m)
 
 
+def cruise_lift(airframe: Description, category: Category) -> float:
+    """A cruise is so many times the stall speed, so a wing with less lift than its class's cruises at less too."""
+    wings = [surface.aerofoil.max_lift for surface in airframe.surfaces if surface.role == "wing"]
+    return category.cruise_lift * min(max(wings, default=category.max_lift) / category.max_lift, 1.0)
+
+
 def trimmed(description: Description, lift_coefficient: float) -> Description:
     """Make it cruise with the stick central: by setting the tailplane or canard, and failing that the wing's camber."""
     roles = [surface.role for surface in description.surfaces]

@@ -9,7 +9,7 @@ from hingeline.aircraft.planform import reference
 from hingeline.arrays import Floats
 from hingeline.errors import HingelineError
 from hingeline.loading.airframe import fuselage_of, pieces_of, surface_of
-from hingeline.loading.balance import mass_of, trimmed
+from hingeline.loading.balance import cruise_lift, mass_of, trimmed
 from hingeline.loading.categories import FIGHTER, Category
 from hingeline.loading.controls import Controls, completed, uniquely_named
 from hingeline.loading.engines import engines_of
@@ -43,7 +43,7 @@ def describe(
     plane = settle(replace(plane, mass=mass_of(plane, shape, category)))
     plane = settle(replace(plane, engines=engines_of(plane, shape, category)))
     plane = settle(replace(plane, wheels=wheels_of(plane, shape, category)))
-    return settle(trimmed(plane, category.cruise_lift))
+    return settle(trimmed(plane, cruise_lift(plane, category)))
 
 
 def _airframe(name: str, shape: Shape, category: Category, rigged: Sequence[tuple[Part, Floats]]) -> Description:
