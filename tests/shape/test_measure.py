@@ -104,6 +104,13 @@ def test_a_canard_with_twin_fins():
     assert fin.quarter_chord[1] == pytest.approx(2.5, abs=0.02)
 
 
+def test_a_close_coupled_canard_overlaps_its_delta():
+    delta = made.wing(root=(3, 0, -0.2), length=3, chord=4.6, taper=0.1, sweep=46, thickness=0.04)
+    front = made.tailplane(root=(3.1, 0, 0.2), length=1.4, chord=1.1, taper=0.3, sweep=40, thickness=0.05)
+    layout = measure(np.concatenate([made.fuselage(), delta, front, made.fin()])).layout
+    assert layout.canard.area == pytest.approx(1.4 * 1.1 * 0.65, rel=0.05)
+
+
 def test_a_biplane_has_two_wings():
     assert [wing.area for wing in measure(made.biplane()).layout.wings] == pytest.approx([7.5, 7.5], rel=0.02)
 

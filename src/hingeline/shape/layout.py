@@ -70,8 +70,7 @@ def find_layout(triangles: Floats, spanwise: list[list[Cut]], step: float) -> La
             else:
                 others.append(surface)
     behind = [s for s in others if s.arm_from(wing) > 0.8 * wing.mean_chord and s.area < 0.7 * wing.area]
-    ahead = [s for s in others if s.arm_from(wing) < -0.8 * wing.mean_chord and s.mean_chord < wing.mean_chord]
-    ahead = [s for s in ahead if not _is_pylon(s, spanwise, step)]
+    ahead = [s for s in others if _leads(s, wing) and not _is_pylon(s, spanwise, step)]
     tailplane = _largest(behind)
     uprights = find_uprights(triangles, wing, tailplane)
     return Layout(tuple(wings), tailplane and _joined(tailplane, uprights.fins), _largest(ahead), *uprights)
@@ -86,6 +85,14 @@ def _tip(sheet: Sheet, spanwise: list[list[Cut]], step: float) -> float:
         for cut in cuts
     )
     return last.station + 0.5 * step * (1 + is_tank * len(beyond))
+
+
+def _leads(surface: LiftingSurface, wing: LiftingSurface) -> bool:
+    """A close-coupled canard overlaps the wing but stands above it, as a slat does not."""
+    middle = surface.quarter_chord
+    [edge], _ = wing.at(middle[[RIGHT]])
+    least_arm = 0.45 if middle[UP] - edge[UP] > 0.04 * wing.mean_chord else 0.8
+    return surface.arm_from(wing) < -least_arm * wing.mean_chord and surface.mean_chord < wing.mean_chord
 
 
 def _is_pylon(surface: LiftingSurface, spanwise: list[list[Cut]], step: float) -> bool:
