@@ -42,7 +42,8 @@ def up_cues(points: Floats, normals: Floats) -> tuple[float, ...]:
     tips = _median(height[flat & (width > 0.8)])
     dihedral = np.tanh(60.0 * (tips - _median(height[flat & (np.abs(width - 0.55) < 0.1)])) / half_span)
     # A flying wing has no fin to go by, but bulges more above its edges than below.
-    hump = _contrast(_most(height - tips), _most(tips - height))
+    middle = height[flat & (width < 0.3)] - _median(height[flat & (np.abs(width - 0.4) < 0.1)])
+    hump = _contrast(_most(middle), _most(-middle))
     # Wheels reach as far at the front as at the back, but a fin or a V-tail stands at the back alone.
     rise = _middle(height[along > 0.85]) - _middle(height[along < 0.45])
     high_tail = float(np.tanh(5.0 * rise / max(_height(points), 1e-9)))
