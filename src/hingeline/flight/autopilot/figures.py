@@ -26,6 +26,7 @@ _APPROACH = 1.3
 _FLAP_SETTINGS = (1.0, 0.6, 0.3, 0.0)
 _TAIL_MARGIN = math.radians(3.0)
 _FIRMEST_BRAKE, _DEEPEST_DIVE = 0.8, math.radians(4.0)
+_MOST_AILERON = 0.25  # at the climbing speed; twice as much is needed as it leaves the ground
 _LEAST_POWER = 0.02
 _MOST_REMEMBERED = 64
 
@@ -142,6 +143,7 @@ def _set_up_to_land(probe: Probe, figures: Figures) -> Figures:
     too_slow = clean.failed & (speeds < 1.2 * figures.stall_speed) | (clean.alpha > figures.standing_pitch)
     return figures._replace(
         three_point_speed=float(speeds[too_slow].max(initial=speeds[0])),
+        takeoff_power=max(_MOST_AILERON / max(abs(float(climb.roll[0])), _MOST_AILERON), 0.45),
         landing_flaps=flaps,
         approach_speed=float(speed),
         climb_slope=float(np.clip(climb.climb[0] / (1.4 * figures.stall_speed), 0.01, 0.17)),

@@ -21,8 +21,9 @@ _SCREEN_HEIGHT = 15.0
 
 @compiled
 def final_length(flight: Flight) -> float:
-    speed = flight.plane.approach_speed
-    return speed * clip(2.2 * speed, 35.0, 85.0) * (1.0 if flight.plane.is_powered else 0.6)
+    """Each go-around makes it longer, for an aircraft that is slow to settle."""
+    speed, stretch = flight.plane.approach_speed, 1.0 + 0.6 * min(flight.memory.go_arounds, 3)
+    return stretch * speed * clip(2.2 * speed, 35.0, 85.0) * (1.0 if flight.plane.is_powered else 0.6)
 
 
 @compiled

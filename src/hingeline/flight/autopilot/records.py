@@ -187,6 +187,8 @@ class Figures(NamedTuple):
     takeoff_flaps: float
     pointing_rate: float = 0.0
     """How fast a full stick turns a kinematic aircraft; 0 for any other."""
+    takeoff_power: float = 1.0
+    """Less than full where the ailerons could not hold the propeller's torque at a low speed."""
     landing_flaps: float = 0.0
     approach_speed: float = 1.0
     climb_slope: float = 0.0

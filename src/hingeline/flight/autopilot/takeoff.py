@@ -23,7 +23,7 @@ def start_takeoff(flight: Flight) -> None:
 def run_for_takeoff(flight: Flight) -> None:
     now, plane, levers = flight.now, flight.plane, flight.levers
     levers.flaps, levers.gear, levers.brake, levers.airbrake = plane.takeoff_flaps, 1.0, 0.0, 0.0
-    flight.memory.power = levers.throttle = max(levers.throttle, 1.0) if math.isfinite(levers.throttle) else 1.0
+    flight.memory.power = levers.throttle = levers.throttle if levers.throttle > 1.0 else plane.takeoff_power
     if now.indicated < _ROTATION_SPEED * plane.stall_speed:
         set_elevator(flight, flight.gains.pitch_trim * 0.5)
     else:

@@ -45,7 +45,7 @@ def manage_power(flight: Flight) -> None:
         least = min(memory.power, 0.0)
     memory.power = clip(power, least, most)
     if memory.phase == FlightPhase.TAKEOFF or memory.phase == FlightPhase.GO_AROUND:
-        memory.power = most
+        memory.power = most * plane.takeoff_power
     levers.throttle = max(memory.power, 0.0)
     if memory.task == Task.LAND:
         levers.airbrake = max(-memory.power, 0.0)
