@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from hingeline.flight.craft import CrashCause
+from hingeline.flight.world import HeightField, World
 from tests.support.toys import G, simulation
 
 
@@ -81,3 +82,26 @@ def test_a_start_inside_the_ground_is_a_crash_and_no_catapult():
     sim.step(2)
     assert sim.state.crashed.all()
     assert sim.instruments.altitude.tolist() == [-100, -3]
+
+
+def test_a_field_repeats_and_its_water_cannot_be_landed_on():
+    heights = np.array([[0.0, 0, -4, -4, 0]] * 2)
+    sim = simulation(count=4, world=World(terrain=HeightField(heights, 100, repeats=True, water=-4)))
+    sim.reset(parked=True, east=[50, 250, -1150, 40_250], north=777)
+    sim.step(60)
+    assert sim.state.ground_altitude == pytest.approx([0, -4, 0, -4])
+    assert list(sim.state.crash_cause) == [CrashCause.NONE, CrashCause.DITCHED] * 2
+
+
+def test_a_touchdown_keeps_its_first_sink_rate_through_the_bounces():
+    sim = simulation()
+    sim.reset(parked=True)
+    sim.controls.occupied = False
+    sim.step(1)
+    sim.state.position_ned[0, 2] -= 0.5
+    sim.state.bounce_time_left = 0.0
+    while sim.step() or not sim.state.on_ground[0]:
+        sink = sim.state.velocity_ned[0, 2]
+    sim.step(600)
+    assert sink > 2
+    assert sim.state.touchdown_sink[0] == pytest.approx(sink, rel=0.01)

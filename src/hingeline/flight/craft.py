@@ -30,6 +30,7 @@ class CrashCause(IntEnum):
     FUSELAGE_STRIKE = 2
     WING_STRIKE = 3
     OVERTURNED = 4
+    DITCHED = 5
 
 
 class Controls:
@@ -83,6 +84,9 @@ class State:
     stalled: bool = False
     on_ground: bool = False
     rolling_speed: float = 0.0
+    touchdown_sink: float = 0.0
+    bounce_time_left: float = 0.0
+    """While it lasts, a new contact belongs to the same touchdown."""
     # The memory of the tyres and the turbulence.
     stretch_along: PerContact
     stretch_across: PerContact

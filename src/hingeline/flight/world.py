@@ -1,6 +1,8 @@
 """The weather, gravity and ground that simulations share."""
 
+import math
 from dataclasses import dataclass, field
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -30,16 +32,28 @@ _NO_HEIGHTS = np.zeros(1)
 class HeightField:
     """Ground altitudes on a square grid: `heights[i, j]` lies `i` spacings north and `j` east of the origin.
 
-    A C-ordered float64 array is used in place, so changes to it reach the next step.
+    A C-ordered float64 array is used in place, so changes to it reach the next step. A field that `repeats` tiles
+    the world, so its last row and column should equal its first. Ground no higher than `water` cannot be landed on.
     """
 
-    def __init__(self, heights: ArrayLike, spacing: float, origin: tuple[float, float] = (0.0, 0.0)) -> None:
+    def __init__(
+        self,
+        heights: ArrayLike,
+        spacing: float,
+        origin: tuple[float, float] = (0.0, 0.0),
+        *,
+        repeats: bool = False,
+        water: float | None = None,
+    ) -> None:
         self._heights: Floats = np.require(heights, float, ["C", "W", "A"])
         if self.heights.ndim != 2 or min(self.heights.shape) < 2 or not np.isfinite(self.heights).all():
             raise HingelineError("A height field needs a 2-D array of finite heights, at least 2 by 2.")
         if np.shape(spacing) or np.shape(origin) != (2,) or not (0 < spacing < np.inf and np.isfinite(origin).all()):
             raise HingelineError("A height field needs one spacing above 0 and an origin of (north, east), in metres.")
-        self.grid = Grid(self.heights.shape[0], self.heights.shape[1], *origin, spacing)
+        if not (water is None or (isinstance(water, Real) and math.isfinite(water))):
+            raise HingelineError(f"A height field's water is an altitude in metres, or None, not {water!r}.")
+        rows, columns = self.heights.shape
+        self.grid = Grid(rows, columns, *origin, spacing, bool(repeats), -math.inf if water is None else float(water))
 
     @property
     def heights(self) -> Floats:
@@ -82,7 +96,7 @@ class World:
             wind = Wind(
                 Vec3(*self.wind_ned), self.wind_ground_share, self.wind_gradient_height, self.gustiness, self.turbulence
             )
-            grid = self.terrain.grid if self.terrain else Grid(0, 0, 0.0, 0.0, 1.0)
+            grid = self.terrain.grid if self.terrain else Grid(0, 0, 0.0, 0.0, 1.0, False, -math.inf)
             settings = pack(Surroundings, Surroundings(self.gravity, self.temperature_offset, wind, grid))
             self._packed = settings, self.terrain.heights.reshape(-1) if self.terrain else _NO_HEIGHTS
         return self._packed

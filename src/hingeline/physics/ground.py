@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from hingeline.physics.law import lane_by_lane_law, law
-from hingeline.physics.maths import blend, clip
+from hingeline.physics.maths import blend, clip, floor
 from hingeline.physics.vectors import Vec3, dot, unit
 
 
@@ -16,6 +16,9 @@ class Grid(NamedTuple):
     north: float
     east: float
     spacing: float
+    repeats: bool
+    water: float
+    """Ground no higher than this is water."""
 
 
 class Ground(NamedTuple):
@@ -32,8 +35,11 @@ def plane_under(point_ned: Vec3, on_plane_ned: Vec3, normal_ned: Vec3) -> Ground
 
 @lane_by_lane_law
 def field_under(north: float, east: float, grid: Grid, heights: Sequence[float]) -> Ground:
-    """Bilinear between the four nearest heights. Past the field's edge, the edge's heights carry on."""
+    """Bilinear between the four nearest heights. Past its edge the field repeats, or the edge's heights carry on."""
     free_row, free_column = (north - grid.north) / grid.spacing, (east - grid.east) / grid.spacing
+    if grid.repeats:
+        free_row -= (grid.rows - 1) * floor(free_row / (grid.rows - 1))
+        free_column -= (grid.columns - 1) * floor(free_column / (grid.columns - 1))
     row, column = clip(free_row, 0.0, grid.rows - 1.0), clip(free_column, 0.0, grid.columns - 1.0)
     south, west = min(int(row), grid.rows - 2), min(int(column), grid.columns - 2)
     corner = south * grid.columns + west

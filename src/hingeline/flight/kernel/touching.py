@@ -10,7 +10,8 @@ from hingeline.physics.wheels import Contact, grip, impact_damage, spring_force
 
 _SLIDE_THAT_WRECKS_S = 15.0  # scraping along at the stall speed, under the whole weight
 _PARKED_SPEED = 0.2
-_OVERTURNED = int(CrashCause.OVERTURNED)
+_LONGEST_BOUNCE_S = 3.0
+_OVERTURNED, _DITCHED = int(CrashCause.OVERTURNED), int(CrashCause.DITCHED)
 
 
 @law
@@ -46,15 +47,15 @@ def _add_contact_load(craft: Craft, contact: Contact, brake: float, steer: float
     if contact.is_wheel:
         state.rolling_speed = where(touching, rolling * (1.0 - brake * (abs(rolling) < 1.0)), state.rolling_speed)
 
-    overturned = upward.z > 0.0
+    overturned, ditched = upward.z > 0.0, ground.altitude <= craft.world.grid.water
     buried = depth > 6.0 * contact.sag + 0.1 * airframe.reach  # put there, not flown there: no spring should answer
-    impact = where(overturned | buried, 1.0, impact_damage(contact, closing))
+    impact = where(overturned | ditched | buried, 1.0, impact_damage(contact, closing))
     damage = where(touching & ((depth <= 1.05 * closing * dt) | (impact >= 1.0)), impact, 0.0)
     if not contact.is_wheel:
         wear = length(velocity) * load / (airframe.stall_speed * airframe.mass * STANDARD_GRAVITY)
         damage += at_most(wear, 10.0) * (dt / _SLIDE_THAT_WRECKS_S)
     wrecked = (damage > 0.0) & (damage >= state.health) & (not state.crashed) & (dt > 0.0)
-    cause = where(overturned, _OVERTURNED, contact.crash_cause)
+    cause = where(ditched, _DITCHED, where(overturned, _OVERTURNED, contact.crash_cause))
     state.crash_cause = where(wrecked, cause, state.crash_cause)  # type: ignore[assignment]
     state.crashed |= wrecked
     return damage
@@ -65,6 +66,7 @@ def add_ground_loads(craft: Craft, steer: float, brake: float, parking_brake: bo
     state, airframe = craft.state, craft.airframe
     state.on_ground = False
     state.rolling_speed *= at_least(1.0 - 0.5 * dt, 0.0) * (abs(state.rolling_speed) > 1e-3)
+    state.bounce_time_left = at_least(state.bounce_time_left - dt, 0.0)
     # Twice the reach allows for a slope of 60°.
     if not any_of(craft.air.height < 2.0 * airframe.reach):
         return
@@ -81,3 +83,6 @@ def add_ground_loads(craft: Craft, steer: float, brake: float, parking_brake: bo
         worst = at_least(worst, _add_contact_load(craft, contact, brake, steer, dt))
     if dt:
         state.health = at_least(state.health - worst, 0.0)
+        arriving = state.on_ground & (state.bounce_time_left <= 0.0)
+        state.touchdown_sink = where(arriving, state.velocity_ned.z, state.touchdown_sink)
+        state.bounce_time_left = where(state.on_ground, _LONGEST_BOUNCE_S, state.bounce_time_left)
