@@ -70,7 +70,7 @@ def test_the_overlay_lies_on_a_turned_model_in_centimetres_and_follows_its_slide
 
 def test_a_box_takes_off_as_arcade(board, tmp_path):
     aircraft = load(saved(tmp_path / "box.glb", box=box(2, 2, 1, at=(30, 0, 5))))
-    flown = board(Pilot(aircraft, Simulation(aircraft, physics="arcade", dt=STEP_S)))
+    flown = board(Pilot(Simulation(aircraft, physics="arcade", dt=STEP_S)))
     flown.wait_for_picture()
     assert drawn_vertices(flown.page)[:, 1].min() == pytest.approx(0, abs=0.02)
     flown.fly(2.5, "Space")

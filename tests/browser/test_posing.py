@@ -19,6 +19,11 @@ from tests.support.browser_scene import drawn_vertices, in_body_axes
 TRIANGLE = np.array([[0.0, 0, 0], [1, 0, 0], [0, 1, 1]])
 HINGE = Hinge(point=(1.0, 2.0, 0.5), axis=(0.6, 0.0, 0.8))
 OTHER_HINGE = Hinge(point=(-1.0, 0.0, 2.0), axis=(0.0, 1.0, 0.0))
+POSE = """partValues => {
+  const { airframe, pose } = hingeline.view.drawn;
+  airframe.show({ ...pose, partValues });
+  airframe.updateMatrixWorld(true);
+}"""
 
 
 class Posed:
@@ -27,11 +32,13 @@ class Posed:
         description = structs.replace(trainer.description, name=name)
         aircraft = replace(trainer, description=description, parts=tuple(parts), model=Model(glb, np.eye(4), hidden))
         self.model_from_body = np.linalg.inv(aircraft.body_from_model)
-        self.page = board(Pilot(aircraft, Simulation(trainer))).page
+        simulation = Simulation(trainer)
+        simulation.aircraft = aircraft  # only its looks are read from here on
+        self.page = board(Pilot(simulation)).page
         self.page.evaluate("hingeline.view.renderer.setAnimationLoop(null)")  # it would draw the server's pose again
 
     def vertices(self, values, nodes=None):
-        self.page.evaluate("partValues => hingeline.view.draw({ ...hingeline.view.drawn, partValues })", values)
+        self.page.evaluate(POSE, values)
         body = in_body_axes(self.page, drawn_vertices(self.page, nodes))
         return body @ self.model_from_body[:3, :3].T + self.model_from_body[:3, 3]
 

@@ -97,7 +97,7 @@ interruptibly(stubborn)
 def test_a_glider_starts_in_the_air_unless_told_otherwise(arguments, start, tmp_path, monkeypatch):
     starts = []
 
-    def pilot(aircraft, simulation, start):
+    def pilot(simulation, start):
         starts.append(start)
         raise KeyboardInterrupt
 

@@ -7,8 +7,9 @@ from hypothesis import strategies as st
 from msgspec import structs
 
 from hingeline.net.outbox import Outbox
-from hingeline.net.protocol import Controls, Goodbye, Input, Restart
+from hingeline.net.protocol import Goodbye, Input, Restart
 from hingeline.net.room import Room
+from hingeline.record.moment import Controls
 from tests.support.browser_pilot import pilot_of
 
 
@@ -21,7 +22,7 @@ def seated(pilot, **controls):
     pilot.restart()
     room, client = Room([pilot]), Outbox()
     room.join(client)
-    wanted = structs.replace(pilot.state(0).controls, **controls)
+    wanted = structs.replace(pilot.moment().controls, **controls)
     room.receive(client, Input(flight_number=pilot.flight_number, seen_time_s=0, controls=wanted))
     return room, client
 
@@ -33,7 +34,7 @@ def test_the_flight_is_the_same_however_time_is_cut_up(pilot, ticks_s):
         for elapsed_s in [*ticks_s, 0.95 - sum(ticks_s)]:
             room.advance(elapsed_s)
         assert room.time_s == pytest.approx(114 / 120)
-        return pilot.state(0).position_ned_m
+        return pilot.moment().position_ned_m
 
     assert flown(ticks_s) == pytest.approx(flown([]), abs=1e-3)
 
@@ -41,13 +42,13 @@ def test_the_flight_is_the_same_however_time_is_cut_up(pilot, ticks_s):
 def test_the_first_flight_waits_for_a_page():
     waiting = pilot_of(start="air")
     Room([waiting]).advance(1)
-    assert waiting.state(0).position_ned_m == pytest.approx((0, 0, -500))
+    assert waiting.moment().position_ned_m == pytest.approx((0, 0, -500))
 
 
 def test_the_stick_centres_when_the_page_leaves_and_the_levers_stay(pilot):
     room, client = seated(pilot, pitch=0.5, roll=-1, yaw=1, throttle=0.75, flaps=1)
     room.leave(client)
-    controls = pilot.state(0).controls
+    controls = pilot.moment().controls
     assert (controls.pitch, controls.roll, controls.yaw, controls.throttle, controls.flaps) == (0, 0, 0, 0.75, 1)
 
 
@@ -56,24 +57,24 @@ def test_the_stick_centres_when_the_page_falls_silent(pilot):
     rolls = []
     for _ in range(6):
         room.advance(0.25)
-        rolls.append(pilot.state(0).controls.roll)
+        rolls.append(pilot.moment().controls.roll)
     assert rolls == [0.5, 0.5, 0.5, 0.5, 0, 0]
 
 
 def test_input_from_before_a_restart_is_dropped(pilot):
     room, client = seated(pilot)
     trimmed, stale = (
-        pilot.state(0).controls,
+        pilot.moment().controls,
         Input(flight_number=pilot.flight_number, seen_time_s=0, controls=Controls()),
     )
     room.receive(client, Restart())
     room.receive(client, stale)
-    assert pilot.state(0).controls == trimmed
+    assert pilot.moment().controls == trimmed
 
 
 def test_the_throttle_stops_at_the_engines_limit(pilot):
     seated(pilot, throttle=2)
-    assert pilot.state(0).controls.throttle == 1
+    assert pilot.moment().controls.throttle == 1
 
 
 def test_a_client_that_reads_nothing_is_owed_only_the_newest_snapshot(pilot):
@@ -83,20 +84,20 @@ def test_a_client_that_reads_nothing_is_owed_only_the_newest_snapshot(pilot):
 
     async def read():
         frames = client.frames()
-        welcome, snapshot = await anext(frames), await anext(frames)
+        waiting = [await anext(frames) for _ in range(4)]
         client.send(Goodbye(reason="done"))
-        return [json.loads(frame) for frame in [welcome, snapshot, *[frame async for frame in frames]]]
+        return [json.loads(frame) for frame in [*waiting, *[frame async for frame in frames]]]
 
     messages = asyncio.run(read())
-    assert [message["type"] for message in messages] == ["welcome", "snapshot", "goodbye"]
-    assert messages[1]["time_s"] == pytest.approx(2)
+    assert [message["type"] for message in messages] == ["welcome", "surroundings", "roster", "snapshot", "goodbye"]
+    assert messages[3]["time_s"] == pytest.approx(2)
 
 
 def test_a_runway_start_is_trimmed_to_climb_away_with_the_stick_centred():
     parked = pilot_of()
     room, _ = seated(parked, throttle=1, brake=0)
     room.advance(50)
-    gauges = parked.state(0).instruments
+    gauges = parked.moment().instruments
     assert gauges.altitude_m > 30
     assert abs(gauges.bank_rad) < 0.25
     assert not gauges.crashed
@@ -106,6 +107,6 @@ def test_the_take_off_roll_stays_on_the_runway_with_the_pedals_centred():
     parked = pilot_of()
     room, _ = seated(parked, throttle=1, brake=0)
     room.advance(22)
-    north, east, _ = parked.state(0).position_ned_m
+    north, east, _ = parked.moment().position_ned_m
     assert north > 250
     assert abs(east) < 10

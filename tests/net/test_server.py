@@ -57,7 +57,11 @@ def test_files_are_typed_whatever_the_system_says(server, monkeypatch):
     assert get(server.link + "fly.js")[:2] == (200, "text/javascript")
     assert get(server.link + "draco_decoder.wasm")[:2] == (200, "application/wasm")
     assert get(server.link + "site.py")[0] == get(server.link + "models/other.glb")[0] == 404
-    assert get(server.link + server.pilot.info.model.url[1:]) == (200, "model/gltf-binary", server.pilot.glb)
+    assert get(server.link + server.pilot.likeness.info.model.url[1:]) == (
+        200,
+        "model/gltf-binary",
+        server.pilot.likeness.glb,
+    )
 
 
 @pytest.mark.parametrize(
@@ -88,16 +92,20 @@ def test_a_client_flies_and_lets_go_when_it_leaves(server):
     async def fly():
         async with connected(server) as socket:
             await socket.send_json(JOIN)
-            assert (await socket.receive_json())["aircraft"]["name"] == "Trainer"
-            assert (await socket.receive_json())["time_s"] == 0
+            welcome, _, roster, snapshot = [await socket.receive_json() for _ in range(4)]
+            assert (welcome["pilot_id"], roster["pilots"][0]["aircraft"]["name"], snapshot["time_s"]) == (
+                0,
+                "Trainer",
+                0,
+            )
             await socket.send_json(flying(roll=1))
             server.wait_until(lambda: server.pilot.last_input)
             server.step(0.5)
             return await socket.receive_json()
 
     snapshot = asyncio.run(fly())
-    assert (snapshot["time_s"], snapshot["pilots"][0]["controls"]["roll"]) == (0.5, 1)
-    server.wait_until(lambda: server.pilot.state(0).controls.roll == 0)
+    assert (snapshot["time_s"], snapshot["pilots"][0]["moment"]["controls"]["roll"]) == (0.5, 1)
+    server.wait_until(lambda: server.pilot.moment().controls.roll == 0)
 
 
 @pytest.mark.parametrize(

@@ -60,13 +60,13 @@ class FlownPage:
         self.page = page
         self.server = server
         page.goto(server.link + query)
-        page.wait_for_function("window.hingeline?.view || /could not|no WebGL/.test(document.body.innerText)")
+        page.wait_for_function("window.hingeline?.view.drawn || /could not|no WebGL/.test(document.body.innerText)")
         assert page.locator("#message").is_hidden(), page.inner_text("#message")
         self._wait_for_answer()
 
     @property
     def state(self):
-        return self.server.pilot.state(0)
+        return self.server.pilot.moment()
 
     def fly(self, seconds, *keys):
         """Hold `keys` for this long. The page answers each tick before the next."""
@@ -80,7 +80,7 @@ class FlownPage:
 
     def wait_for_picture(self):
         self.page.wait_for_function(
-            "now => now.join() === [hingeline.view.drawn.timeS, hingeline.view.drawn.state.flight_number].join()",
+            "now => now.join() === [hingeline.view.drawn.pose.timeS, hingeline.view.drawn.pose.flightNumber].join()",
             arg=[self.server.room.time_s, self.server.pilot.flight_number],
         )
 

@@ -5,5 +5,4 @@ from hingeline.net.room import STEP_S
 
 
 def pilot_of(source="trainer", start="runway"):
-    aircraft = load(source)
-    return Pilot(aircraft, Simulation(aircraft, dt=STEP_S), start)
+    return Pilot(Simulation(load(source), dt=STEP_S), start)

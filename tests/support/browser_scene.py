@@ -3,7 +3,7 @@
 import numpy as np
 
 _VERTICES = """indices => {
-  const { airframe, camera } = hingeline.view;
+  const { drawn: { airframe }, camera } = hingeline.view;
   const roots = indices ? indices.map(index => airframe.model.nodes[index]) : [airframe];
   const points = [];
   for (const root of roots) root.traverseVisible(mesh => {
@@ -22,7 +22,7 @@ def drawn_vertices(page, nodes=None):
 
 
 def in_body_axes(page, points):
-    return _in_frame_of(page, "airframe", points)
+    return _in_frame_of(page, "drawn.airframe", points)
 
 
 def in_camera_axes(page, points):

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from functools import partial
 
 from hingeline.net.room import Room
-from hingeline.net.server import serve_room
+from hingeline.net.server import serve_stage
 from hingeline.net.site import listen
 
 PATIENCE_S = 120
@@ -63,7 +63,7 @@ class RoomServer(SteppedServer):
     def __init__(self, pilot, port):
         self.pilot = pilot
         self.room = Room([pilot])
-        super().__init__(partial(serve_room, self.room), port)
+        super().__init__(partial(serve_stage, self.room), port)
 
 
 @contextmanager

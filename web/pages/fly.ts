@@ -1,11 +1,26 @@
 import "../src/page/page.css";
-import "../src/hud/hud.css";
-import { Flight } from "../src/fly/flight";
+import { showMessages } from "../src/fly/messages";
+import { View } from "../src/fly/view";
+import { showHelp } from "../src/hud/help";
+import { showHud } from "../src/hud/hud";
+import { Input } from "../src/input/input";
+import { Piloting } from "../src/input/piloting";
+import { Stage } from "../src/net/stage";
 import { element } from "../src/page/dom";
 import { chooseQuality, createRenderer } from "../src/page/renderer";
 
 const quality = chooseQuality();
 const renderer = createRenderer(element<HTMLCanvasElement>("canvas"), quality);
 
-// On the window, for the browser's console and for tests of the drawn scene.
-if (renderer) Object.assign(window, { hingeline: new Flight(renderer, quality) });
+if (renderer) {
+  const stage = new Stage();
+  const input = new Input();
+  const view = new View(renderer, quality, stage);
+  new Piloting(stage, view, input);
+  showMessages(stage, view);
+  showHud(stage, view);
+  showHelp(stage, input);
+
+  // For the browser's console, and for tests of the drawn scene.
+  Object.assign(window, { hingeline: { stage, view, input } });
+}

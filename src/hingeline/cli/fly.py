@@ -38,17 +38,17 @@ def fly(
         from hingeline.net.pilot import Pilot
         from hingeline.net.room import STEP_S, Room
 
-        return Room([Pilot(aircraft, Simulation(aircraft, physics=physics, dt=STEP_S), where.value)])
+        return Room([Pilot(Simulation(aircraft, physics=physics, dt=STEP_S), where.value)])
 
     try:
         import asyncio
 
         from hingeline.net.clock import wall_clock
-        from hingeline.net.server import serve_room
+        from hingeline.net.server import serve_stage
         from hingeline.net.site import listen
 
         with listen(port) as listener:
             invite = partial(announce, invitation="Fly at that link.", no_browser=no_browser)
-            asyncio.run(serve_room(interruptibly(prepare), listener, wall_clock(), invite))
+            asyncio.run(serve_stage(interruptibly(prepare), listener, wall_clock(), invite))
     except KeyboardInterrupt:
         print("Stopped.", file=sys.stderr)

@@ -8,19 +8,20 @@ from hingeline.net.protocol import Goodbye, Message, encode
 
 
 class Outbox:
-    """Never blocks the sender. A client that falls behind skips to the newest snapshot, and misses nothing else."""
+    """Never blocks the sender. A client that falls behind skips to the newest of what is offered."""
 
     def __init__(self) -> None:
         self._messages: deque[Message] = deque()
-        self._snapshot_frame: str | None = None
+        self._offers: dict[type[Message], str] = {}
         self._filled = asyncio.Event()
 
     def send(self, message: Message) -> None:
         self._messages.append(message)
         self._filled.set()
 
-    def offer_snapshot(self, frame: str) -> None:
-        self._snapshot_frame = frame
+    def offer(self, kind: type[Message], frame: str) -> None:
+        """Takes the place of any frame of the same kind that is still waiting."""
+        self._offers[kind] = frame
         self._filled.set()
 
     async def frames(self) -> AsyncIterator[str]:
@@ -31,9 +32,8 @@ class Outbox:
                 yield encode(message)
                 if isinstance(message, Goodbye):
                     return
-            elif self._snapshot_frame:
-                frame, self._snapshot_frame = self._snapshot_frame, None
-                yield frame
+            elif self._offers:
+                yield self._offers.pop(next(iter(self._offers)))
             else:
                 self._filled.clear()
                 await self._filled.wait()

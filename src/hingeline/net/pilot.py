@@ -4,10 +4,10 @@ import warnings
 
 from msgspec import structs
 
-from hingeline.aircraft.aircraft import Aircraft
 from hingeline.flight.simulation import Simulation, TrimWarning
-from hingeline.net.describe import describe_aircraft, model_of
-from hingeline.net.protocol import Controls, Input, Instruments, PilotState, Start
+from hingeline.net.protocol import Input, Start
+from hingeline.record.likeness import likeness_of
+from hingeline.record.moment import Moment, moment_of
 
 AIR_START_ALTITUDE_M = 500.0
 CLIMB_OVER_STALL_SPEED = 1.4
@@ -17,10 +17,10 @@ LONGEST_SILENCE_S = 1.0
 
 
 class Pilot:
-    def __init__(self, aircraft: Aircraft, simulation: Simulation, start: Start = "runway") -> None:
+    def __init__(self, simulation: Simulation, start: Start = "runway", name: str = "") -> None:
         self.simulation = simulation
-        self.info = describe_aircraft(aircraft, simulation.max_throttle)
-        self.glb = model_of(aircraft).glb
+        self.name = name
+        self.likeness = likeness_of(simulation)
         self.start = start
         self.flight_number = 0
         self.last_input: Input | None = None
@@ -42,7 +42,7 @@ class Pilot:
             return
         self.last_input = message
         self._silence_s = 0.0
-        throttle = min(message.controls.throttle, self.info.max_throttle)
+        throttle = min(message.controls.throttle, self.simulation.max_throttle)
         self._set_controls(structs.asdict(message.controls) | {"throttle": throttle})
 
     def let_go(self) -> None:
@@ -59,27 +59,8 @@ class Pilot:
                 self.simulation.step()
         self._silence_s += steps * self.simulation.dt
 
-    def state(self, pilot_id: int) -> PilotState:
-        state, controls, gauges = self.simulation.state, self.simulation.controls, self.simulation.instruments
-        return PilotState(
-            pilot_id=pilot_id,
-            flight_number=self.flight_number,
-            position_ned_m=tuple(state.position_ned[0].tolist()),
-            attitude_wxyz=tuple(state.attitude[0].tolist()),
-            part_values_si=tuple(state.part_values[0].tolist()),
-            controls=Controls(**{name: float(getattr(controls, name)[0]) for name in Controls.__struct_fields__}),
-            instruments=Instruments(
-                indicated_airspeed_m_s=float(gauges.indicated_airspeed[0]),
-                altitude_m=float(gauges.altitude[0]),
-                climb_m_s=float(gauges.climb[0]),
-                heading_rad=float(gauges.heading[0]),
-                pitch_rad=float(gauges.pitch[0]),
-                bank_rad=float(gauges.bank[0]),
-                stalled=bool(gauges.stalled[0]),
-                on_ground=bool(gauges.on_ground[0]),
-                crashed=bool(state.crashed[0]),
-            ),
-        )
+    def moment(self) -> Moment:
+        return moment_of(self.simulation)
 
     def _keep_straight(self, dt: float) -> None:
         """A key cannot hold a little rudder, so on the ground the rudder's trim takes out a propeller's swing."""

@@ -2,28 +2,24 @@
 
 from collections.abc import Sequence
 
-from hingeline.net.clock import Clock
 from hingeline.net.outbox import Outbox
 from hingeline.net.pilot import Pilot
-from hingeline.net.protocol import Goodbye, Input, Restart, Snapshot, Welcome, encode
+from hingeline.net.protocol import Goodbye, Input, Request, Restart
+from hingeline.net.stage import Stage
+from hingeline.record.scenery import scenery_of
 
 STEP_S = 1 / 120
 
 
-class Room:
+class Room(Stage[Pilot]):
+    mode = "fly"
+
     def __init__(self, pilots: Sequence[Pilot]) -> None:
-        self.pilots = dict(enumerate(pilots))
-        self._seats: dict[Outbox, int] = {}
+        """The pilots' simulations share one world."""
+        self.world = pilots[0].simulation.world
+        super().__init__(scenery_of(self.world), dict(enumerate(pilots)))
         self._steps = 0
         self._owed_steps = 0.0
-
-    @property
-    def time_s(self) -> float:
-        return self._steps * STEP_S
-
-    async def run(self, clock: Clock) -> None:
-        async for elapsed_s in clock:
-            self.advance(elapsed_s)
 
     def advance(self, elapsed_s: float) -> None:
         """Take the fixed steps that are due, and carry the remainder."""
@@ -31,39 +27,34 @@ class Room:
         if steps := int(self._owed_steps + 1e-6):
             self._owed_steps -= steps
             self._steps += steps
+            self.time_s = self._steps * STEP_S
             for pilot in self.pilots.values():
                 pilot.step(steps)
-            self._broadcast()
+            self.send_snapshot()
 
     def join(self, client: Outbox, pilot_id: int = 0) -> None:
         """The newest page takes the seat, so that a reload carries on with the flight."""
-        for other in [other for other, seat in self._seats.items() if seat == pilot_id]:
+        for other in [other for other, seat in self.clients.items() if seat == pilot_id]:
             self.leave(other)
             other.send(Goodbye(reason="This aircraft is now flown from another page. Reload to take it back."))
-        self._seats[client] = pilot_id
-        client.send(Welcome(pilot_id=pilot_id, aircraft=self.pilots[pilot_id].info))
-        self._broadcast()
+        self._admit(client, pilot_id)
 
     def leave(self, client: Outbox) -> None:
-        if client in self._seats:
-            self.pilots[self._seats.pop(client)].let_go()
+        if pilot := self._pilot_of(client):
+            pilot.let_go()
+        super().leave(client)
 
-    def receive(self, client: Outbox, message: Input | Restart) -> None:
-        if client not in self._seats:
+    def receive(self, client: Outbox, request: Request) -> None:
+        if (pilot := self._pilot_of(client)) is None:
             return
-        pilot = self.pilots[self._seats[client]]
-        if isinstance(message, Input):
-            pilot.take_input(message)
-        else:
+        if isinstance(request, Input):
+            pilot.take_input(request)
+        elif isinstance(request, Restart):
             pilot.restart()
-            self._broadcast()
+            self.send_snapshot()
+        else:
+            super().receive(client, request)
 
-    def model(self, url: str) -> bytes | None:
-        return next((pilot.glb for pilot in self.pilots.values() if pilot.info.model.url == url), None)
-
-    def _broadcast(self) -> None:
-        if self._seats:
-            states = tuple(pilot.state(pilot_id) for pilot_id, pilot in self.pilots.items())
-            frame = encode(Snapshot(time_s=self.time_s, pilots=states))
-            for client in self._seats:
-                client.offer_snapshot(frame)
+    def _pilot_of(self, client: Outbox) -> Pilot | None:
+        pilot_id = self.clients.get(client)
+        return None if pilot_id is None else self.pilots[pilot_id]

@@ -1,8 +1,9 @@
-"""A room, served over HTTP and a WebSocket."""
+"""A stage, served over HTTP and a WebSocket."""
 
 import socket
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
+from typing import Any
 
 import msgspec
 from aiohttp import WSMsgType, web
@@ -11,24 +12,30 @@ from hingeline.net.clock import Clock
 from hingeline.net.connection import converse
 from hingeline.net.outbox import Outbox
 from hingeline.net.protocol import MAX_MESSAGE_BYTES, VERSION, Join, decode_client
-from hingeline.net.room import Room
-from hingeline.net.site import model_route, serving, viewer_app
+from hingeline.net.site import file_route, serving, viewer_app
+from hingeline.net.stage import Stage
 
 
-async def serve_room(room: Room, listener: socket.socket, clock: Clock, announce: Callable[[str], object]) -> None:
+async def serve_stage(
+    stage: Stage[Any],
+    listener: socket.socket,
+    clock: Clock,
+    announce: Callable[[str], object],
+    routes: Iterable[web.RouteDef] = (),
+) -> None:
     """Serve until the clock ends or the task is cancelled. `announce` is given the link once it answers."""
 
     async def open_socket(request: web.Request) -> web.WebSocketResponse:
-        return await converse(request, partial(_read, room), room.leave, MAX_MESSAGE_BYTES)
+        return await converse(request, partial(_read, stage), stage.leave, MAX_MESSAGE_BYTES)
 
     app = viewer_app("fly.html")
-    app.add_routes([web.get("/socket", open_socket), model_route(room.model)])
+    app.add_routes([web.get("/socket", open_socket), file_route(stage.file), *routes])
     async with serving(app, listener) as link:
         announce(link)
-        await room.run(clock)
+        await stage.run(clock)
 
 
-async def _read(room: Room, socket: web.WebSocketResponse, client: Outbox) -> str | None:
+async def _read(stage: Stage[Any], socket: web.WebSocketResponse, client: Outbox) -> str | None:
     joined = False
     async for frame in socket:
         if frame.type not in (WSMsgType.TEXT, WSMsgType.BINARY):
@@ -40,9 +47,9 @@ async def _read(room: Room, socket: web.WebSocketResponse, client: Outbox) -> st
         if isinstance(message, Join) == joined:
             return "A client must join once, before anything else."
         if not isinstance(message, Join):
-            room.receive(client, message)
+            stage.receive(client, message)
         elif message.version == VERSION:
-            room.join(client)
+            stage.join(client)
             joined = True
         else:
             return f"This page speaks version {message.version} and the server speaks {VERSION}. Reload the page."

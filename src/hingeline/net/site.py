@@ -26,6 +26,7 @@ _CONTENT_TYPES = {
     ".txt": "text/plain; charset=utf-8",
     ".wasm": "application/wasm",
 }
+_CONTENT_FOLDERS = {"models": "model/gltf-binary", "terrain": "application/octet-stream"}
 _HEADERS = {
     "Cache-Control": "no-cache",
     # The mesh decoders compile WebAssembly in workers, and textures are unpacked into blobs.
@@ -64,15 +65,15 @@ def viewer_app(page: str) -> web.Application:
     return app
 
 
-def model_route(find: Callable[[str], bytes | None]) -> web.RouteDef:
-    """`find` gives the GLB for the url of a ModelInfo."""
+def file_route(find: Callable[[str], bytes | None]) -> web.RouteDef:
+    """`find` gives the content for the url of a model or a terrain."""
 
-    async def send_model(request: web.Request) -> web.Response:
-        if (glb := find(request.path)) is None:
+    async def send_content(request: web.Request) -> web.Response:
+        if (content := find(request.path)) is None:
             raise web.HTTPNotFound
-        return web.Response(body=glb, content_type="model/gltf-binary")
+        return web.Response(body=content, content_type=_CONTENT_FOLDERS[request.match_info["folder"]])
 
-    return web.get("/models/{name}", send_model)
+    return web.get("/{folder:models|terrain}/{name}", send_content)
 
 
 @asynccontextmanager

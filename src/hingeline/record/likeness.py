@@ -1,33 +1,109 @@
-"""What a page needs to know to draw an aircraft."""
+"""What a page needs in order to draw an aircraft."""
 
 import hashlib
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
+from msgspec import Struct
 
 from hingeline.aircraft.aircraft import Aircraft, Model
+from hingeline.aircraft.description import Jet
+from hingeline.arrays import Triple
 from hingeline.errors import HingelineError
-from hingeline.net.protocol import AircraftInfo, ModelInfo, PartInfo
+from hingeline.flight.airframe.engines import placed_engines
+from hingeline.flight.simulation import Simulation
 from hingeline.rig.part import Part
+
+
+class PartInfo(Struct, frozen=True, kw_only=True):
+    """How to draw a part. Its values are radians for a rotation, metres for a translation and 0 to 1 for a clip."""
+
+    name: str
+    kind: str
+    motion: str
+    nodes: tuple[int, ...]
+    hinge_point_model: Triple
+    hinge_axis_model: Triple
+    rest_si: float
+    clip: int | None
+    spins: bool
+
+
+class ModelInfo(Struct, frozen=True, kw_only=True):
+    url: str
+    hidden_nodes: tuple[int, ...]
+    parts: tuple[PartInfo, ...]
+
+
+class EngineInfo(Struct, frozen=True, kw_only=True):
+    is_jet: bool
+    position_body_m: Triple
+    """The propeller's hub or the nozzle's exit."""
+    axis_body: Triple
+    diameter_m: float
+    blades: int
+    max_rpm: float
+
+
+class AircraftInfo(Struct, frozen=True, kw_only=True):
+    name: str
+    model: ModelInfo
+    body_from_model: tuple[float, ...]
+    """4x4, row by row, into forward-right-down metres about the centre of mass."""
+    engines: tuple[EngineInfo, ...]
+    mass_kg: float
+    span_m: float
+    stall_speed_m_s: float
+    top_speed_m_s: float
+    """Both are rough and indicated: scales for gauges and sounds."""
+    max_throttle: float
+    has_flaps: bool
+    has_airbrake: bool
+    gear_retracts: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Likeness:
+    info: AircraftInfo
+    glb: bytes = field(repr=False)
+
+
+def likeness_of(sim: Simulation) -> Likeness:
+    aircraft, airframe = sim.aircraft, sim._batch.design.airframe
+    model, kinds = model_of(aircraft), {part.kind for part in aircraft.parts}
+    engines = (
+        EngineInfo(
+            is_jet=isinstance(described, Jet),
+            position_body_m=(engine.position.x, engine.position.y, engine.position.z),
+            axis_body=(engine.axis.x, engine.axis.y, engine.axis.z),
+            diameter_m=float(described.diameter_m),
+            blades=0 if isinstance(described, Jet) else described.blades,
+            max_rpm=float(engine.max_rpm),
+        )
+        for (_, described, _), engine in zip(placed_engines(aircraft.description), airframe.engines, strict=True)
+    )
+    info = AircraftInfo(
+        name=aircraft.name,
+        model=describe_model(model, aircraft.parts),
+        body_from_model=tuple(aircraft.body_from_model.ravel().tolist()),
+        engines=tuple(engines),
+        mass_kg=float(airframe.mass),
+        span_m=float(airframe.span),
+        stall_speed_m_s=float(airframe.stall_speed),
+        top_speed_m_s=float(airframe.top_speed),
+        max_throttle=float(sim.max_throttle),
+        has_flaps=bool(kinds & {"flap", "le_flap"}),
+        has_airbrake=bool(kinds & {"airbrake", "spoiler", "drag_rudder"}),
+        gear_retracts="gear" in kinds or any(wheel.retracts for wheel in aircraft.description.wheels),
+    )
+    return Likeness(info, model.glb)
 
 
 def model_of(aircraft: Aircraft) -> Model:
     if aircraft.model is None:
         raise HingelineError(f"{aircraft.name} has no mesh to draw. Make the aircraft with hingeline.load.")
     return aircraft.model
-
-
-def describe_aircraft(aircraft: Aircraft, max_throttle: float) -> AircraftInfo:
-    kinds = {part.kind for part in aircraft.parts}
-    return AircraftInfo(
-        name=aircraft.name,
-        model=describe_model(model_of(aircraft), aircraft.parts),
-        body_from_model=tuple(aircraft.body_from_model.ravel().tolist()),
-        max_throttle=float(max_throttle),
-        has_flaps=bool(kinds & {"flap", "le_flap"}),
-        has_airbrake=bool(kinds & {"airbrake", "spoiler", "drag_rudder"}),
-        gear_retracts="gear" in kinds or any(wheel.retracts for wheel in aircraft.description.wheels),
-    )
 
 
 def describe_model(model: Model, parts: Sequence[Part]) -> ModelInfo:

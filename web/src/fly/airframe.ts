@@ -1,7 +1,7 @@
 import { Box3, Group, Matrix4, Vector3 } from "three";
 import type { Model } from "../model/load";
 import { Poser } from "../model/poser";
-import type { AircraftInfo } from "../net/protocol";
+import type { AircraftInfo } from "../net/likeness";
 import type { Pose } from "../net/track";
 import { SCENE_FROM_NED } from "../world/axes";
 

@@ -26,7 +26,7 @@ export class ChaseCamera extends PerspectiveCamera {
 
   follow(airframe: Airframe, pose: Pose, aspect: number): void {
     const { last } = this;
-    const sameFlight = last?.state.flight_number === pose.state.flight_number;
+    const sameFlight = last?.flightNumber === pose.flightNumber;
     const elapsedS = last && sameFlight ? Math.abs(pose.timeS - last.timeS) : Number.POSITIVE_INFINITY;
     this.boom.slerp(airframe.quaternion, 1 - Math.exp(-elapsedS / LAG_S));
     this.last = pose;

@@ -1,41 +1,96 @@
 import type { WebGLRenderer } from "three";
+import type { Pilot, Stage } from "../net/stage";
 import type { Pose } from "../net/track";
+import { Emitter } from "../page/events";
 import type { Quality } from "../page/renderer";
+import { Terrain } from "../world/terrain";
 import { World } from "../world/world";
 import type { Airframe } from "./airframe";
 import { ChaseCamera } from "./chase";
+import { Fleet } from "./fleet";
 
-/** The picture: world, aircraft and camera. */
-export class View {
+/** The followed aircraft in one frame. */
+export interface Frame {
+  pilot: Pilot;
+  airframe: Airframe;
+  pose: Pose;
+}
+
+interface Events {
+  terrain: Terrain;
+  /** The aircraft and the camera are in place, and about to be drawn. */
+  posed: Frame;
+  drawn: Frame;
+  failed: string;
+}
+
+/** The picture: world, aircraft and camera. It is drawn only when something has moved. */
+export class View extends Emitter<Events> {
   readonly world: World;
+  readonly fleet: Fleet;
   readonly camera = new ChaseCamera();
-  /** The pose on the canvas now. */
-  drawn: Pose | undefined;
+  terrain: Terrain | undefined;
+  /** What is on the canvas now. */
+  drawn: Frame | undefined;
+  private isStale = true;
 
   constructor(
     readonly renderer: WebGLRenderer,
     quality: Quality,
-    readonly airframe: Airframe,
+    private readonly stage: Stage,
   ) {
+    super();
     this.world = new World(quality);
-    this.world.scene.add(airframe);
-    for (const mesh of airframe.model.meshes) mesh.receiveShadow = quality === "high";
+    this.fleet = new Fleet(stage);
+    this.world.scene.add(this.fleet.group);
+    this.fleet.on("changed", () => this.invalidate());
+    this.fleet.on("failed", ({ pilot, reason }) => {
+      if (pilot === stage.followed) this.emit("failed", `${pilot.aircraft.name} could not be drawn: ${reason}`);
+    });
+    stage.on("surroundings", async ({ world }) => {
+      if (this.terrain?.info.url === (world.terrain?.url ?? "")) return;
+      try {
+        this.terrain = await Terrain.load(world.terrain);
+        this.emit("terrain", this.terrain);
+        this.invalidate();
+      } catch (error) {
+        this.emit("failed", `The world could not be drawn: ${(error as Error).message}`);
+      }
+    });
     addEventListener("resize", () => this.fitWindow());
     this.fitWindow();
+    renderer.setAnimationLoop((nowMs) => this.draw(nowMs));
   }
 
-  draw(pose: Pose): void {
+  /** Draw the next frame even if no aircraft has moved. */
+  invalidate(): void {
+    this.isStale = true;
+  }
+
+  private draw(nowMs: number): void {
+    const pilot = this.stage.followed;
+    const airframe = pilot && this.fleet.airframes.get(pilot);
+    const pose = pilot && this.stage.poseOf(pilot, nowMs);
+    if (!pilot || !airframe || !pose || !this.terrain || (pose === this.drawn?.pose && !this.isStale)) return;
+    this.isStale = false;
+    for (const [each, drawn] of this.fleet.airframes) {
+      const its = each === pilot ? pose : this.stage.poseOf(each, nowMs);
+      drawn.visible = its !== undefined;
+      if (its) drawn.show(its);
+    }
+    const frame = { pilot, airframe, pose };
     const canvas = this.renderer.domElement;
-    this.airframe.show(pose);
-    this.camera.follow(this.airframe, pose, canvas.width / canvas.height);
+    this.camera.follow(airframe, pose, canvas.width / canvas.height);
+    this.emit("posed", frame);
     this.world.follow(this.camera.position);
-    this.world.sun.shineOn(this.airframe.position, this.airframe.radiusM);
+    this.world.sun.shineOn(airframe.position, airframe.radiusM);
     this.renderer.render(this.world.scene, this.camera);
-    this.drawn = pose;
+    this.drawn = frame;
+    this.emit("drawn", frame);
   }
 
   private fitWindow(): void {
     this.renderer.setSize(innerWidth, innerHeight, false);
-    if (this.drawn) this.draw(this.drawn);
+    this.invalidate();
   }
 }

@@ -29,7 +29,7 @@ export class Hangar {
       this.pick(pick);
       if (pick) this.findings?.scrollTo(pick);
     });
-    this.socket = new Socket("hangar", "view", { received: (message) => this.receive(message), lost: showMessage });
+    this.socket = new Socket("hangar", { received: (message) => this.receive(message), lost: showMessage });
     element("#reset").onclick = () => this.adjust({});
     element("#release").onclick = () => {
       this.held.clear();

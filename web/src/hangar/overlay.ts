@@ -3,7 +3,7 @@ import { LineMaterial } from "three/addons/lines/LineMaterial.js";
 import { CSS2DObject } from "three/addons/renderers/CSS2DRenderer.js";
 import { Panels } from "../model/panels";
 import { closed, strokes, THROUGH_THE_SKIN } from "../model/strokes";
-import type { Triple } from "../net/protocol";
+import type { Triple } from "../net/moment";
 import { make } from "../page/dom";
 import { LAYERS, type Layer } from "./legend";
 import type { EngineInfo, OverlayInfo, StationInfo, WheelInfo } from "./protocol";

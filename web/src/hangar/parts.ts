@@ -1,4 +1,4 @@
-import type { PartInfo } from "../net/protocol";
+import type { PartInfo } from "../net/likeness";
 import { make } from "../page/dom";
 import type { PartNotes } from "./protocol";
 import { figure, Slider } from "./slider";

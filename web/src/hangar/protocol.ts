@@ -1,6 +1,7 @@
 // Mirrors src/hingeline/net/hangar/protocol.py, which says what the fields mean.
 import type { PanelInfo } from "../model/panels";
-import type { ModelInfo, Triple } from "../net/protocol";
+import type { ModelInfo } from "../net/likeness";
+import type { Triple } from "../net/moment";
 
 export interface ControlInfo {
   name: string;

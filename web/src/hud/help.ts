@@ -1,11 +1,18 @@
+import type { Input } from "../input/input";
 import { type Action, BINDINGS } from "../input/keyboard";
-import type { AircraftInfo } from "../net/protocol";
+import type { AircraftInfo } from "../net/likeness";
+import type { Stage } from "../net/stage";
 import { element } from "../page/dom";
 
 type LayoutAware = Navigator & { keyboard?: { getLayoutMap(): Promise<Map<string, string>> } };
 
+export function showHelp(stage: Stage, input: Input): void {
+  stage.on("follow", (pilot) => showKeys(pilot.aircraft));
+  input.on("help", () => element("#keys").toggleAttribute("hidden"));
+}
+
 /** Lists the keys that this aircraft has a use for, and names them wherever the page has a `<kbd data-action>`. */
-export async function showKeys(aircraft: AircraftInfo): Promise<void> {
+async function showKeys(aircraft: AircraftInfo): Promise<void> {
   const rows: [Action[], string, boolean?][] = [
     [["noseDown", "noseUp"], "Nose down, up"],
     [["rollLeft", "rollRight"], "Roll"],
@@ -18,6 +25,7 @@ export async function showKeys(aircraft: AircraftInfo): Promise<void> {
     [["airbrake"], "Airbrake", aircraft.has_airbrake],
     [["restart"], "Start again"],
   ];
+  element("#keys").replaceChildren();
   for (const [actions, meaning] of rows.filter(([, , fitted = true]) => fitted)) {
     const term = document.createElement("dt");
     for (const action of actions) term.appendChild(document.createElement("kbd")).dataset.action = action;
@@ -30,8 +38,4 @@ export async function showKeys(aircraft: AircraftInfo): Promise<void> {
     const [code] = BINDINGS[key.dataset.action as Action];
     key.textContent = layout?.get(code)?.trim().toUpperCase() || code.replace("Key", "");
   }
-}
-
-export function toggleKeys(): void {
-  element("#keys").toggleAttribute("hidden");
 }

@@ -1,5 +1,6 @@
 import { MathUtils } from "three";
-import type { AircraftInfo, Controls, PilotState } from "../net/protocol";
+import type { AircraftInfo } from "../net/likeness";
+import type { Controls, Moment } from "../net/moment";
 import { element, reveal, write } from "../page/dom";
 
 const KNOT_M_S = 1852 / 3600;
@@ -13,7 +14,7 @@ export function fitPanel(aircraft: AircraftInfo): void {
   reveal("#hud", true);
 }
 
-export function showInstruments(aircraft: AircraftInfo, { instruments, controls }: PilotState): void {
+export function showInstruments(aircraft: AircraftInfo, { instruments, controls }: Moment): void {
   const climbFtMin = 10 * Math.round((instruments.climb_m_s * 60) / FOOT_M / 10);
   const headingDeg = MathUtils.euclideanModulo(Math.round(MathUtils.radToDeg(instruments.heading_rad)), 360) || 360;
   write("#airspeed", `${Math.round(instruments.indicated_airspeed_m_s / KNOT_M_S)}`);

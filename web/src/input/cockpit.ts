@@ -1,5 +1,6 @@
 import { MathUtils } from "three";
-import type { AircraftInfo, Controls } from "../net/protocol";
+import type { AircraftInfo } from "../net/likeness";
+import type { Controls } from "../net/moment";
 import type { Action } from "./keyboard";
 
 // Full scales a second. A key is all or nothing, so the stick leans in slowly: a tap is a nudge.

@@ -16,6 +16,19 @@ export const BINDINGS = {
   airbrake: ["KeyB"],
   restart: ["Backspace"],
   help: ["KeyH"],
+  pause: ["KeyP"],
+  menu: ["Escape"],
+  settings: ["KeyK"],
+  camera: ["KeyC"],
+  lookAhead: ["KeyL"],
+  nextPilot: ["KeyN"],
+  mute: ["KeyM"],
+  units: ["KeyU"],
+  holdAltitude: ["Digit1"],
+  holdHeading: ["Digit2"],
+  holdAirspeed: ["Digit3"],
+  autoland: ["Digit4"],
+  debug: ["F6"],
 } as const satisfies Record<string, readonly string[]>;
 
 export type Action = keyof typeof BINDINGS;

@@ -2,7 +2,7 @@ import { type AnimationClip, type Material, Mesh, MeshPhysicalMaterial, type Obj
 import { MeshoptDecoder } from "three/addons/libs/meshopt_decoder.module.js";
 import { DRACOLoader } from "three/addons/loaders/DRACOLoader.js";
 import { GLTFLoader, type GLTFLoaderPlugin, type GLTFParser } from "three/addons/loaders/GLTFLoader.js";
-import type { ModelInfo } from "../net/protocol";
+import type { ModelInfo } from "../net/likeness";
 
 export interface Model {
   /** Its children stand in the file's world axes and units. */

@@ -1,6 +1,6 @@
 import { BufferGeometry, DoubleSide, Group, Mesh, MeshBasicMaterial, Vector3 } from "three";
 import { LineMaterial } from "three/addons/lines/LineMaterial.js";
-import type { Triple } from "../net/protocol";
+import type { Triple } from "../net/moment";
 import { closed, strokes, THROUGH_THE_SKIN } from "./strokes";
 
 // These two mirror src/hingeline/net/panels.py, which says what the fields mean.

@@ -1,5 +1,5 @@
 import { AnimationClip, AnimationMixer, Matrix4, type Object3D, PropertyBinding, Vector3 } from "three";
-import type { PartInfo } from "../net/protocol";
+import type { PartInfo } from "../net/likeness";
 import type { Model } from "./load";
 
 /** A node that hinges move, as it was loaded. */

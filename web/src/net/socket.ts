@@ -6,13 +6,12 @@ interface Listener<Incoming> {
   lost(reason: string): void;
 }
 
-/** JSON to and from the server that `command` runs. It comes back by itself unless the server said goodbye. */
+/** JSON to and from the server. It comes back by itself unless the server said goodbye. */
 export class Socket<Incoming, Outgoing> {
   private socket: WebSocket;
 
   constructor(
     private readonly path: string,
-    private readonly command: string,
     private readonly listener: Listener<Incoming>,
   ) {
     this.socket = this.open();
@@ -36,9 +35,7 @@ export class Socket<Incoming, Outgoing> {
       this.listener.lost(message.reason);
     };
     socket.onclose = () => {
-      this.listener.lost(
-        `The connection was lost. Is “hingeline ${this.command}” still running? This page keeps trying.`,
-      );
+      this.listener.lost("The connection was lost. Is Hingeline still running? This page keeps trying.");
       setTimeout(() => {
         this.socket = this.open();
       }, RETRY_MS);

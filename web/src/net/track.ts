@@ -1,15 +1,18 @@
 import { MathUtils, Quaternion, Vector3 } from "three";
-import type { Instruments, PartInfo, PilotState } from "./protocol";
+import type { PartInfo } from "./likeness";
+import type { Gauges, Moment } from "./moment";
+import type { PilotState } from "./protocol";
 
 const KEPT_SAMPLES = 30;
 
 /** An aircraft at one moment. */
 export interface Pose {
   timeS: number;
+  flightNumber: number;
   positionNed: Vector3;
   attitude: Quaternion;
   partValues: number[];
-  state: PilotState;
+  moment: Moment;
 }
 
 /** One aircraft's recent snapshots, and its pose at any time between them. */
@@ -18,18 +21,19 @@ export class Track {
 
   constructor(private readonly parts: PartInfo[]) {}
 
-  add(timeS: number, state: PilotState): void {
-    const [w, x, y, z] = state.attitude_wxyz;
-    const positionNed = new Vector3(...state.position_ned_m);
+  add(timeS: number, { flight_number: flightNumber, moment }: PilotState): void {
+    const [w, x, y, z] = moment.attitude_wxyz;
+    const positionNed = new Vector3(...moment.position_ned_m);
     this.poses = this.poses
-      .filter((pose) => pose.timeS < timeS && pose.state.flight_number === state.flight_number)
+      .filter((pose) => pose.timeS < timeS && pose.flightNumber === flightNumber)
       .slice(-KEPT_SAMPLES);
     this.poses.push({
       timeS,
+      flightNumber,
       positionNed,
       attitude: new Quaternion(x, y, z, w),
-      partValues: state.part_values_si,
-      state,
+      partValues: moment.part_values_si,
+      moment,
     });
   }
 
@@ -39,20 +43,21 @@ export class Track {
     if (!before || !after) return after ?? this.poses.at(-1);
 
     const share = MathUtils.inverseLerp(before.timeS, after.timeS, timeS);
-    const instruments = blendInstruments(before.state.instruments, after.state.instruments, share);
+    const instruments = blendInstruments(before.moment.instruments, after.moment.instruments, share);
     return {
       timeS,
+      flightNumber: after.flightNumber,
       positionNed: before.positionNed.clone().lerp(after.positionNed, share),
       attitude: before.attitude.clone().slerp(after.attitude, share),
       partValues: before.partValues.map((value, k) =>
         (this.parts[k]?.spins ? lerpAngle : MathUtils.lerp)(value, after.partValues[k] ?? value, share),
       ),
-      state: { ...after.state, instruments },
+      moment: { ...after.moment, instruments },
     };
   }
 }
 
-function blendInstruments(before: Instruments, after: Instruments, share: number): Instruments {
+function blendInstruments(before: Gauges, after: Gauges, share: number): Gauges {
   return {
     ...after,
     pitch_rad: MathUtils.lerp(before.pitch_rad, after.pitch_rad, share),

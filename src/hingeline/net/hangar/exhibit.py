@@ -10,11 +10,11 @@ from hingeline.aircraft.aircraft import Aircraft, Model
 from hingeline.arrays import Triple
 from hingeline.gltf.write import to_glb
 from hingeline.loading.load import is_model, load
-from hingeline.net.describe import describe_model, model_of
 from hingeline.net.hangar.controls import describe_controls
 from hingeline.net.hangar.flown_rig import FlownRig
 from hingeline.net.hangar.overlay import describe_figures, describe_overlay
 from hingeline.net.hangar.protocol import Figures, Overlay, PartNotes, Shown, SkippedInfo
+from hingeline.record.likeness import describe_model, model_of
 from hingeline.rig.overrides.file import ENDING
 from hingeline.rig.part import Part
 from hingeline.rig.rig import Rig

@@ -2,7 +2,7 @@
 
 from hingeline.aircraft.aircraft import Aircraft
 from hingeline.gltf.read import read_bytes
-from hingeline.net.describe import model_of
+from hingeline.record.likeness import model_of
 from hingeline.rig.airframe import carried_triangles
 from hingeline.rig.drives import Drives
 from hingeline.rig.rig import Rig

@@ -27,7 +27,7 @@ class Hangar:
         self._pages.add(page)
         for message in (self.settings, self.exhibit.shown, self.fault):
             page.send(message)
-        page.offer_snapshot(encode(self.pose))
+        page.offer(Pose, encode(self.pose))
 
     def leave(self, page: Outbox) -> None:
         self._pages.discard(page)
@@ -79,7 +79,7 @@ class Hangar:
     def _offer(self, pose: Pose) -> None:
         self.pose, frame = pose, encode(pose)
         for page in self._pages:
-            page.offer_snapshot(frame)
+            page.offer(Pose, frame)
 
     def _tell(self, message: Message, but: Outbox | None = None) -> None:
         for page in self._pages - {but}:

@@ -5,7 +5,8 @@ from msgspec import Struct
 
 from hingeline.arrays import Triple
 from hingeline.net.panels import PanelInfo
-from hingeline.net.protocol import Message, ModelInfo
+from hingeline.net.protocol import Message
+from hingeline.record.likeness import ModelInfo
 
 MAX_SETTINGS_BYTES = 1 << 20
 

@@ -15,7 +15,7 @@ from hingeline.net.hangar.hangar import Hangar
 from hingeline.net.hangar.protocol import MAX_SETTINGS_BYTES, decode_settings
 from hingeline.net.hangar.watch import Watch
 from hingeline.net.outbox import Outbox
-from hingeline.net.site import model_route, serving, viewer_app
+from hingeline.net.site import file_route, serving, viewer_app
 
 POLL_S = 0.2
 
@@ -29,7 +29,7 @@ async def serve_hangar(
         return await converse(request, partial(_read, hangar), hangar.leave, MAX_SETTINGS_BYTES)
 
     app = viewer_app("hangar.html")
-    app.add_routes([web.get("/hangar", open_socket), model_route(hangar.model)])
+    app.add_routes([web.get("/hangar", open_socket), file_route(hangar.model)])
     async with serving(app, listener) as link:
         announce(link)
         reloading = asyncio.create_task(_reload_on_change(hangar, watch))

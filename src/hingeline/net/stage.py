@@ -1,0 +1,115 @@
+"""What pages look at: a world, the aircraft in it, and a clock. A room, a replay and `show` are each one."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import ClassVar, Generic, Protocol, TypeVar
+
+from hingeline.net.clock import Clock
+from hingeline.net.outbox import Outbox
+from hingeline.net.protocol import (
+    Message,
+    Mode,
+    Pause,
+    PilotInfo,
+    PilotState,
+    Request,
+    Roster,
+    Snapshot,
+    Surroundings,
+    Welcome,
+    encode,
+)
+from hingeline.record.likeness import Likeness
+from hingeline.record.moment import Moment
+from hingeline.record.scenery import Scenery
+
+
+class Flyer(Protocol):
+    """An aircraft on a stage."""
+
+    name: str
+    likeness: Likeness
+    flight_number: int
+
+    def moment(self) -> Moment: ...
+
+
+FlyerT = TypeVar("FlyerT", bound=Flyer)
+
+
+class Stage(ABC, Generic[FlyerT]):
+    mode: ClassVar[Mode]
+
+    def __init__(self, scenery: Scenery, pilots: dict[int, FlyerT]) -> None:
+        self.scenery, self.pilots = scenery, pilots
+        self.time_s, self.paused = 0.0, False
+        self.clients: dict[Outbox, int | None] = {}
+        """With the pilot that each one flies."""
+        self.observers: list[Callable[[], None]] = []
+        """Called with each snapshot, whether or not a page is open."""
+
+    async def run(self, clock: Clock) -> None:
+        async for elapsed_s in clock:
+            if not self.paused:
+                self.advance(elapsed_s)
+
+    @abstractmethod
+    def advance(self, elapsed_s: float) -> None:
+        """Move the aircraft and `time_s` on, and send a snapshot."""
+
+    def join(self, client: Outbox) -> None:
+        self._admit(client, None)
+
+    def leave(self, client: Outbox) -> None:
+        self.clients.pop(client, None)
+
+    def receive(self, client: Outbox, request: Request) -> None:
+        if client in self.clients and isinstance(request, Pause):
+            self.paused = request.paused
+            self.send_snapshot()
+
+    def file(self, url: str) -> bytes | None:
+        """The model or the heights that a message named."""
+        if self.scenery.info.terrain and url == self.scenery.info.terrain.url:
+            return self.scenery.heights
+        likenesses = (pilot.likeness for pilot in self.pilots.values())
+        return next((likeness.glb for likeness in likenesses if likeness.info.model.url == url), None)
+
+    def change_scenery(self, scenery: Scenery) -> None:
+        self.scenery = scenery
+        self.send_to_all(Surroundings(world=scenery.info))
+
+    def send_to_all(self, message: Message) -> None:
+        for client in self.clients:
+            client.send(message)
+
+    def send_roster(self) -> None:
+        self.send_to_all(self._roster())
+        self.send_snapshot()
+
+    def send_snapshot(self) -> None:
+        for observe in self.observers:
+            observe()
+        if self.clients:
+            states = tuple(
+                PilotState(pilot_id=pilot_id, flight_number=pilot.flight_number, moment=pilot.moment())
+                for pilot_id, pilot in self.pilots.items()
+            )
+            frame = encode(Snapshot(time_s=self.time_s, paused=self.paused, pilots=states))
+            for client in self.clients:
+                client.offer(Snapshot, frame)
+
+    def _admit(self, client: Outbox, pilot_id: int | None) -> None:
+        self.clients[client] = pilot_id
+        client.send(Welcome(mode=self.mode, pilot_id=pilot_id))
+        client.send(Surroundings(world=self.scenery.info))
+        client.send(self._roster())
+        self.send_snapshot()
+
+    def _roster(self) -> Roster:
+        return Roster(
+            pilots=tuple(
+                PilotInfo(pilot_id=pilot_id, name=pilot.name, aircraft=pilot.likeness.info)
+                for pilot_id, pilot in self.pilots.items()
+            )
+        )

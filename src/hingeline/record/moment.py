@@ -1,0 +1,133 @@
+"""One aircraft at one moment: what is recorded, sent and drawn."""
+
+import math
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from hingeline.arrays import Triple
+from hingeline.flight.simulation import Simulation
+from hingeline.physics.air import STANDARD_GRAVITY, atmosphere, calibrated_airspeed
+from hingeline.physics.maths import clip
+from hingeline.physics.vectors import Quat, Vec3, heading_pitch_bank, length, matrix_of, times, transposed_times
+
+Centred = Annotated[float, Meta(ge=-1, le=1)]
+Share = Annotated[float, Meta(ge=0, le=1)]
+
+_WARNING_STALL_SPEEDS = 1.1
+
+
+class Controls(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    pitch: Centred = 0.0
+    roll: Centred = 0.0
+    yaw: Centred = 0.0
+    throttle: Annotated[float, Meta(ge=0, le=2)] = 0.0
+    flaps: Share = 0.0
+    airbrake: Share = 0.0
+    gear: Share = 1.0
+    brake: Share = 0.0
+    trim: Centred = 0.0
+
+
+class Gauges(Struct, frozen=True, kw_only=True):
+    indicated_airspeed_m_s: float
+    airspeed_m_s: float
+    mach: float
+    altitude_m: float
+    height_m: float
+    climb_m_s: float
+    heading_rad: float
+    pitch_rad: float
+    bank_rad: float
+    alpha_rad: float
+    beta_rad: float
+    load_factor: float
+    side_load_factor: float
+    """To the right. The slip ball rolls the other way."""
+    rpm_shares: tuple[float, ...]
+    """Of each engine's `max_rpm`. A diving propeller may pass 1."""
+    spools: tuple[float, ...]
+    """The throttle that each engine has reached. Over 1 is reheat."""
+    gear_extension: float
+    touchdown_sink_m_s: float
+    stall_warning: bool
+    stalled: bool
+    on_ground: bool
+    crashed: bool
+    crash_cause: int
+
+
+class Moment(Struct, frozen=True, kw_only=True):
+    position_ned_m: Triple
+    velocity_ned_m_s: Triple
+    acceleration_ned_m_s2: Triple
+    attitude_wxyz: tuple[float, float, float, float]
+    rates_body_rad_s: Triple
+    wind_ned_m_s: Triple
+    part_values_si: tuple[float, ...]
+    controls: Controls
+    instruments: Gauges
+
+
+_LIMITS = {"throttle": (0.0, 2.0)} | dict.fromkeys(("flaps", "airbrake", "gear", "brake"), (0.0, 1.0))
+
+
+def moment_of(sim: Simulation, index: int = 0) -> Moment:
+    """In plain floats, since `sim.instruments` would work out every aircraft of the batch."""
+    state, airframe = sim.state, sim._batch.design.airframe
+    position, velocity, wind, force, rates = (
+        Vec3(*array[index].tolist())
+        for array in (state.position_ned, state.velocity_ned, state.wind_ned, state.force_body, state.rates_body)
+    )
+    attitude = Quat(*state.attitude[index].tolist())
+    ned_from_body, day = matrix_of(attitude), atmosphere(-position.z, sim.world.temperature_offset)
+    heading, pitch, bank = heading_pitch_bank(ned_from_body)
+    air = transposed_times(ned_from_body, velocity - wind)
+    speed, load = length(air), force * (1 / (airframe.mass * STANDARD_GRAVITY))
+    indicated = float(calibrated_airspeed(speed / day.sound_speed, day.pressure))
+    on_ground, crashed, stalled = (bool(flags[index]) for flags in (state.on_ground, state.crashed, state.stalled))
+    near_stall = indicated**2 < -load.z * (_WARNING_STALL_SPEEDS * airframe.stall_speed) ** 2
+    acceleration = (times(ned_from_body, load) * STANDARD_GRAVITY + Vec3(0.0, 0.0, sim.world.gravity)) * (not crashed)
+    gauges = Gauges(
+        indicated_airspeed_m_s=indicated,
+        airspeed_m_s=float(speed),
+        mach=float(speed / day.sound_speed),
+        altitude_m=0.0 - position.z,
+        height_m=0.0 - position.z - float(state.ground_altitude[index]),
+        climb_m_s=0.0 - velocity.z,
+        heading_rad=float(heading + 1e-9) % math.tau,
+        pitch_rad=float(pitch),
+        bank_rad=float(bank),
+        alpha_rad=math.atan2(air.z, air.x) if speed > 1 else 0.0,
+        beta_rad=math.atan2(air.y, math.hypot(air.x, air.z)) if speed > 1 else 0.0,
+        load_factor=float(-load.z),
+        side_load_factor=float(load.y),
+        rpm_shares=tuple(float(state.rpm[index, engine.number] / engine.max_rpm) for engine in airframe.engines),
+        spools=tuple(state.spool[index].tolist()),
+        gear_extension=float(state.gear_extension[index]),
+        touchdown_sink_m_s=float(state.touchdown_sink[index]),
+        stall_warning=bool(stalled or near_stall) and not (on_ground or crashed),
+        stalled=stalled,
+        on_ground=on_ground,
+        crashed=crashed,
+        crash_cause=int(state.crash_cause[index]),
+    )
+    controls = {
+        name: float(clip(float(getattr(sim.controls, name)[index]), *_LIMITS.get(name, (-1.0, 1.0))))
+        for name in Controls.__struct_fields__
+    }
+    return Moment(
+        position_ned_m=_plain(position),
+        velocity_ned_m_s=_plain(velocity),
+        acceleration_ned_m_s2=_plain(acceleration),
+        attitude_wxyz=(attitude.w, attitude.x, attitude.y, attitude.z),
+        rates_body_rad_s=_plain(rates),
+        wind_ned_m_s=_plain(wind),
+        part_values_si=tuple(state.part_values[index].tolist()),
+        controls=Controls(**controls),
+        instruments=gauges,
+    )
+
+
+def _plain(vector: Vec3) -> Triple:
+    return float(vector.x), float(vector.y), float(vector.z)

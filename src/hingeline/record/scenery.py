@@ -1,0 +1,58 @@
+"""What a page needs in order to draw a world."""
+
+import hashlib
+import math
+from dataclasses import dataclass, field
+
+from msgspec import Struct
+
+from hingeline.arrays import Triple
+from hingeline.flight.world import World
+
+
+class TerrainInfo(Struct, frozen=True, kw_only=True):
+    """The fields of a `HeightField`."""
+
+    url: str
+    """Of the heights: little-endian float32, row by row from the south-west corner."""
+    rows: int
+    columns: int
+    spacing_m: float
+    origin_north_m: float
+    origin_east_m: float
+    repeats: bool
+    water_m: float | None
+
+
+class WorldInfo(Struct, frozen=True, kw_only=True):
+    terrain: TerrainInfo | None
+    """None is flat ground at sea level."""
+    wind_ned_m_s: Triple
+    gustiness: float
+    turbulence_m_s: float
+
+
+@dataclass(frozen=True, eq=False)
+class Scenery:
+    info: WorldInfo
+    heights: bytes = field(repr=False)
+
+
+def scenery_of(world: World) -> Scenery:
+    heights, terrain = b"", None
+    if world.terrain:
+        heights, grid = world.terrain.heights.astype("<f4").tobytes(), world.terrain.grid
+        terrain = TerrainInfo(
+            url=f"/terrain/{hashlib.sha256(heights).hexdigest()}.f32",
+            rows=grid.rows,
+            columns=grid.columns,
+            spacing_m=float(grid.spacing),
+            origin_north_m=float(grid.north),
+            origin_east_m=float(grid.east),
+            repeats=grid.repeats,
+            water_m=grid.water if math.isfinite(grid.water) else None,
+        )
+    info = WorldInfo(
+        terrain=terrain, wind_ned_m_s=world.wind_ned, gustiness=world.gustiness, turbulence_m_s=world.turbulence
+    )
+    return Scenery(info, heights)
