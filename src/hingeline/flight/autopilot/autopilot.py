@@ -187,7 +187,7 @@ class Autopilot:
             levers[name] = controls[name]
         world, (_, outside, *_) = self._sim.world, self._shared
         gust_speed = 1.5 * world.turbulence + 0.5 * world.gustiness * math.hypot(*world.wind_ned)
-        outside[0] = world.temperature_offset, gust_speed, *(world.terrain.grid if world.terrain else (0,) * 5)
+        outside[0] = world.temperature_offset, gust_speed, *(world.terrain.grid if world.terrain else (0,) * 7)
         tables = self._tuning.schedule, world.packed()[1], self._routes
         compiled_update()(*tables, sensed, levers, self._memory, *self._shared, float(dt))
         for name in Levers.__annotations__:

@@ -223,6 +223,8 @@ class Outside:
     north: float
     east: float
     spacing: float
+    repeats: bool
+    water: float
 
 
 class Flight(NamedTuple):

@@ -16,7 +16,9 @@ def ground_at(flight: Flight, north: float, east: float) -> float:
     if not flight.outside.rows:
         return flight.sensed.ground_altitude
     outside = flight.outside
-    grid = Grid(outside.rows, outside.columns, outside.north, outside.east, outside.spacing)
+    grid = Grid(
+        outside.rows, outside.columns, outside.north, outside.east, outside.spacing, outside.repeats, outside.water
+    )
     return field_under(north, east, grid, flight.heights).altitude  # type: ignore[arg-type]
 
 
