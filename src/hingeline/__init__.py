@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from hingeline.flight.autopilot.runway import Runway as Runway
     from hingeline.flight.craft import CrashCause as CrashCause
     from hingeline.flight.engine_axes import EngineAxes as EngineAxes
+    from hingeline.flight.landscape import landscape as landscape
     from hingeline.flight.models.arcade import ArcadePhysics as ArcadePhysics
     from hingeline.flight.models.classic import ClassicPhysics as ClassicPhysics
     from hingeline.flight.models.jet import JetPhysics as JetPhysics
@@ -47,6 +48,7 @@ _HOMES = {
     "TrimWarning": "flight.simulation",
     "World": "flight.world",
     "import_model": "loading.imported.importing",
+    "landscape": "flight.landscape",
     "load": "loading.load",
     "write_rig": "loading.rigged",
 }

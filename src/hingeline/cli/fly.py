@@ -34,11 +34,15 @@ def fly(
         aircraft = options.loaded(source, forward, up, span, mass, engine, allow_outside, physics)
         where = start or (Start.runway if aircraft.description.engines else Start.air)
 
+        from hingeline.flight.landscape import landscape
         from hingeline.flight.simulation import Simulation
+        from hingeline.flight.world import World
         from hingeline.net.pilot import Pilot
         from hingeline.net.room import STEP_S, Room
 
-        return Room([Pilot(Simulation(aircraft, physics=physics, dt=STEP_S), where.value)])
+        return Room(
+            [Pilot(Simulation(aircraft, physics=physics, dt=STEP_S, world=World(terrain=landscape())), where.value)]
+        )
 
     try:
         import asyncio
