@@ -139,3 +139,12 @@ def test_by_name_it_takes_after_the_aircraft_and_takes_off(name):
 def test_an_impossible_setting_is_named():
     with pytest.raises(HingelineError, match="stall_speed must be above 0"):
         ArcadePhysics(stall_speed=0)
+
+
+def test_a_crosswind_does_not_blow_it_over_on_the_runway():
+    sim = simulation(physics="arcade", world=hingeline.World(wind_ned=(0, 12, 0)))
+    sim.reset(parked=True)
+    sim.controls.throttle = 1.0
+    sim.step(600)
+    assert (sim.state.health[0], sim.instruments.bank[0]) == (1, pytest.approx(0, abs=0.02))
+    assert abs(sim.state.position_ned[0, 1]) < 1 < sim.state.position_ned[0, 0]

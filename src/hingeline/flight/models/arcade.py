@@ -12,7 +12,7 @@ from hingeline.flight.kernel.touching import add_ground_loads
 from hingeline.flight.models.base import Physics
 from hingeline.physics.air import STANDARD_GRAVITY
 from hingeline.physics.maths import at_least, at_most, atan2, blend, clip, sqrt, where
-from hingeline.physics.vectors import Vec3, cross, times, unit
+from hingeline.physics.vectors import Vec3, cross, times, transposed_times, unit
 
 _LEAST_STALLED_LIFT = 0.3
 _CENTRED = 0.05
@@ -111,9 +111,14 @@ class ArcadePhysics(Physics):
         stalled = blend(1.0, _LEAST_STALLED_LIFT, at_most(share - 1.0, 1.0))
         return where(share > 1.0, stalled, share) * where(angle < 0.0, -1.0, 1.0)
 
+    def side_speed(self, craft: Craft) -> float:
+        """Through the air; but on the wheels, over the ground, or a breeze would blow it over."""
+        wind_body = transposed_times(craft.air.ned_from_body, craft.state.wind_ned)
+        return craft.air.velocity_body.y + wind_body.y * craft.state.on_ground
+
     def add_lift_and_drag(self, craft: Craft, dt: float) -> None:
         air, mass = craft.air, craft.airframe.mass
-        forward, right, down = air.velocity_body
+        forward, _, down = air.velocity_body
         angle = atan2(down, forward) + self.incidence
         coefficient = self.lift_coefficient(angle) * (forward > 0.0)
         load = clip((air.speed / self.stall_speed) ** 2 * coefficient, -self.max_load, self.max_load)
@@ -123,7 +128,7 @@ class ArcadePhysics(Physics):
         )
         per_step = 1.0 / at_least(dt, 1e-9)
         drag = at_most(drag, mass * air.speed * per_step)
-        side_drag = mass * at_most(1e-3 * self.side_drag, per_step) * right
+        side_drag = mass * at_most(1e-3 * self.side_drag, per_step) * self.side_speed(craft)
         craft.state.force_body += (
             unit(Vec3(down, 0.0, -forward)) * lift - unit(air.velocity_body) * drag - Vec3(0.0, side_drag, 0.0)
         )
@@ -131,10 +136,10 @@ class ArcadePhysics(Physics):
 
     def add_control_moment(self, craft: Craft, dt: float) -> None:
         air, command, rates, inertia = craft.air, craft.command, craft.state.rates_body, craft.airframe.inertia
-        forward, right, down = air.velocity_body
+        forward, _, down = air.velocity_body
         fade = at_most((air.speed / self.control_speed) ** 2, 1.0)
         centred = at_least(1.0 - abs(craft.state.stick_roll) / _CENTRED, 0.0)
-        sideslip = atan2(right, sqrt(forward * forward + down * down))
+        sideslip = atan2(self.side_speed(craft), sqrt(forward * forward + down * down))
         wanted = Vec3(
             self.roll_rate * command.roll - self.roll_level * centred * air.ned_from_body.z.y,
             self.pitch_rate * command.pitch - self.stability * atan2(down, forward),
