@@ -163,3 +163,11 @@ def test_a_rigged_surface_too_small_to_steer_by_gets_help(tmp_path):
     tab = made.paired(made.panel((6.9, 0.3, 0.1), 0.3, 0.95, over=(0.85, 1)))
     controls = controls_of(load(saved(tmp_path / "a.glb", body=made.monoplane(), elevator=tab)).description)
     assert [bool(control.parts) for control in controls.values() if control.kind == "elevator"].count(False) == 1
+
+
+def test_a_broad_tail_holds_two_buried_engines_and_a_round_one_holds_one(shared, tmp_path):
+    for name in ("addmix_f14", "retro_f22"):
+        assert [engine.mirrored for engine in load(shared / "models" / name).description.engines] == [True]
+    jet = Rig(read_bytes(load("jet", fit=False).model.glb, "jet"))
+    saved(tmp_path / "jet.glb", np.eye(3), Mesh=jet.airframe_triangles())
+    assert [engine.mirrored for engine in load(tmp_path / "jet.glb").description.engines] == [False]

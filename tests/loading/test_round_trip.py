@@ -15,7 +15,7 @@ from hingeline.loading.placing import place
 from hingeline.rig.rig import Rig
 from tests.support.bare_models import saved
 from tests.support.lofts import Lofted
-from tests.support.plausible import KINDS, aircraft, misses
+from tests.support.plausible import KINDS, aircraft, misses, plausible
 from tests.support.rigs import ORIENTATIONS
 
 
@@ -40,3 +40,10 @@ def test_a_plausible_aircraft_is_measured_and_trims(tmp_path_factory, kind, data
     turn, offset = random.choice(ORIENTATIONS), [random.uniform(-3, 3) for _ in range(3)]
     path = tmp_path_factory.mktemp("round_trip") / "model.glb"
     assert_comes_back(path, made, Lofted(made.description).triangles(), turn, offset)
+
+
+def test_a_finless_pusher_trims_with_no_sideslip(tmp_path):
+    made = plausible("flying wing", Random("flying wing102"))
+    saved(tmp_path / "wing.glb", np.eye(3), Mesh=Lofted(made.description).triangles())
+    trim = Simulation(load(tmp_path / "wing.glb")).reset(altitude=500)
+    assert (trim.reasons, trim.beta[0]) == (("",), pytest.approx(0, abs=0.01))

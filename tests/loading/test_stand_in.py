@@ -113,3 +113,9 @@ def test_every_conformance_file_flies_as_kinematic(shared):
         sim = hingeline.Simulation(hingeline.load(path), physics="kinematic")
         sim.step(120)
         assert sim.state.position_ned[0, 0] == pytest.approx(sim.physics.speed), path.name
+
+
+@pytest.mark.parametrize("sides", [(1, 2, 3), (3, 1, 2), (2, 3, 1)])
+def test_with_no_wing_to_go_by_it_keeps_the_files_up(tmp_path, sides):
+    saved(tmp_path / "box.glb", np.eye(3), Mesh=box(*sides))
+    assert hingeline.load(tmp_path / "box.glb").model.drawing_from_model[2, :3] == pytest.approx([0, 1, 0])

@@ -20,6 +20,7 @@ _NUDGE = 1e-6
 _TOLERANCE, _ACCEPTED = 1e-9, 1e-5  # in g
 _MOST_ITERATIONS = 30
 _CHUNK = 2048
+_LEAST_FIN_STIFFNESS = 0.015  # Cn_beta
 # Where no trim exists, the balance along the path gives way first, so that the aircraft still starts steadily.
 _PATH_WEIGHT = 0.05
 
@@ -104,8 +105,10 @@ def _residuals(probe: Probe, condition: Condition, unknowns: Floats) -> Floats:
     gyration = np.sqrt(np.diag(airframe.inertia) / airframe.mass)[:, None]
     slip = batch.state.force_body[:, 1] / airframe.mass
     rows = [_PATH_WEIGHT * (forward * cos + down * sin), right, down * cos - forward * sin, *(angular * gyration)]
-    # A flying wing has no side force to centre the ball with, so a faint wish for no sideslip settles it.
-    return np.asarray(np.array([*rows, slip - 0.01 * unknowns[:, _BETA]]).T / STANDARD_GRAVITY)
+    # With no fin there is no side force to centre the ball with, so it flies with no sideslip instead.
+    is_finless = airframe.handling.yaw_stiffness < _LEAST_FIN_STIFFNESS * airframe.wing_area * airframe.span
+    wish = (STANDARD_GRAVITY if is_finless else 0.01) * unknowns[:, _BETA]
+    return np.asarray(np.array([*rows, slip - wish]).T / STANDARD_GRAVITY)
 
 
 def _bounds(probe: Probe, condition: Condition) -> tuple[Floats, Floats]:

@@ -64,7 +64,7 @@ def _propeller_hubs(shape: Shape, category: Category, mass: Mass) -> list[Floats
 
 def _jets(shape: Shape, category: Category, mass: Mass) -> tuple[Jet, ...]:
     exits = [nacelle.intake + np.eye(3)[AFT] * nacelle.length for nacelle in shape.nacelles]
-    exits = exits or [np.array([shape.body.aft[-1] if shape.body else shape.tail, 0.0, mass.centre_m[2]])]
+    exits = exits or [_buried_exit(shape, mass)]
     thrust_n = category.push * mass.mass_kg * _GRAVITY / _count(exits)
     is_fighter = category is FIGHTER
     return tuple(
@@ -79,6 +79,16 @@ def _jets(shape: Shape, category: Category, mass: Mass) -> tuple[Jet, ...]:
         )
         for index, nozzle in enumerate(exits)
     )
+
+
+def _buried_exit(shape: Shape, mass: Mass) -> Floats:
+    """A fuselage that ends broad and flat holds two engines side by side."""
+    if (body := shape.body) is None:
+        return np.array([shape.tail, 0.0, mass.centre_m[2]])
+    near_end = body.aft[-1] - 0.05 * shape.length
+    width, height = (np.interp(near_end, body.aft, sizes) for sizes in (body.widths, body.heights))
+    is_twin = width > max(2 * height, 0.1 * shape.length)
+    return np.array([body.aft[-1], 0.28 * width * is_twin, mass.centre_m[2]])
 
 
 def _count(positions: Sequence[Floats]) -> int:
