@@ -18,7 +18,7 @@ if (renderer) {
   const view = new View(renderer, quality, stage);
   new Piloting(stage, view, input);
   showMessages(stage, view);
-  showHud(stage, view);
+  showHud(stage, view, input);
   showHelp(stage, input);
 
   // For the browser's console, and for tests of the drawn scene.

@@ -1,9 +1,62 @@
 import "./hud.css";
+import "./panel.css";
 import type { View } from "../fly/view";
+import type { Input } from "../input/input";
 import type { Stage } from "../net/stage";
-import { fitPanel, showInstruments } from "./panel";
+import { element, reveal, write } from "../page/dom";
+import { RememberedSwitch } from "../page/remembered";
+import { addTool, toast } from "../page/tools";
+import { AirData } from "./air-data";
+import { type Approach, approachOf } from "./approach";
+import { Attitude } from "./attitude";
+import { Guide } from "./guide";
+import { Levers } from "./levers";
+import { Notices } from "./notices";
+import { readingOf } from "./reading";
+import { AVIATION, METRIC } from "./units";
 
-export function showHud(stage: Stage, view: View): void {
-  stage.on("follow", (pilot) => fitPanel(pilot.aircraft));
-  view.on("drawn", ({ pilot, pose }) => showInstruments(pilot.aircraft, pose.moment));
+const RULER = "M3 16 16 3l5 5L8 21zM7 12l2 2M10 9l3 3M13 6l2 2";
+
+/** The instruments follow snapshots and not frames, so they read true however slowly the picture is drawn. */
+export function showHud(stage: Stage, view: View, input: Input): void {
+  const metric = new RememberedSwitch("metric");
+  const units = () => (metric.isOn ? METRIC : AVIATION);
+  const [airData, attitude, guide, levers] = [new AirData(), new Attitude(), new Guide(), new Levers()];
+  const notices = new Notices(stage, input);
+  let approach: Approach | undefined;
+
+  const update = () => {
+    const reading = readingOf(stage);
+    if (!reading) return;
+    approach = approachOf(reading.moment, view.terrain?.altitudeAt(0, 0) ?? 0, approach);
+    airData.show(reading, units(), {});
+    attitude.show(reading.moment, units());
+    guide.show(approach, units());
+    levers.show(reading);
+    notices.show(reading, units(), true);
+    element("#panel").dataset.timeS = `${reading.timeS}`;
+  };
+  const nameUnits = () => {
+    for (const label of document.querySelectorAll<HTMLElement>("[data-unit]")) {
+      label.textContent = units()[label.dataset.unit as "speed" | "height" | "climb" | "distance"].name;
+    }
+  };
+  const switchUnits = () => {
+    metric.flip();
+    nameUnits();
+    update();
+    toast(units().name);
+  };
+
+  stage.on("follow", ({ aircraft }) => {
+    document.title = `${aircraft.name} · Hingeline`;
+    write("#name", aircraft.name);
+    levers.fit(aircraft);
+    reveal("#hud", true);
+    update();
+  });
+  stage.on("snapshot", update);
+  input.on("units", switchUnits);
+  addTool("Switch units", RULER, 40, switchUnits);
+  nameUnits();
 }
