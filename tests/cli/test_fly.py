@@ -3,7 +3,6 @@ import signal
 import subprocess
 import sys
 from contextlib import contextmanager
-from importlib import import_module
 from urllib.parse import urlsplit
 
 import pytest
@@ -97,13 +96,10 @@ interruptibly(stubborn)
 def test_a_glider_starts_in_the_air_unless_told_otherwise(arguments, start, tmp_path, monkeypatch):
     starts = []
 
-    def pilot(simulation, start):
-        starts.append(start)
-        raise KeyboardInterrupt
+    async def serve(lobby, *_):
+        starts.append(lobby.pilots[0].start)
 
-    import_module("hingeline.net.server")  # so that it does not keep the stand-ins
-    monkeypatch.setattr("hingeline.net.pilot.Pilot", pilot)
-    monkeypatch.setattr("hingeline.flight.simulation.Simulation", lambda *_, **__: None)
+    monkeypatch.setattr("hingeline.net.server.serve_stage", serve)
     (tmp_path / "plane.glb").write_bytes(complete().builder.glb())
     CliRunner().invoke(app, ["fly", str(tmp_path / "plane.glb"), "--port", "0", *arguments], catch_exceptions=False)
     assert starts == [start]

@@ -1,22 +1,26 @@
 """hingeline fly"""
 
+import os
 import sys
+from contextlib import closing
 from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from hingeline.cli import options
-from hingeline.cli.interrupt import interruptibly
+from hingeline.cli.interrupt import interruptibly, stopped_as_by_ctrl_c
 from hingeline.cli.options import Start
 from hingeline.cli.serving import NoBrowser, Port, announce
 
 if TYPE_CHECKING:
-    from hingeline.net.room import Room
+    from hingeline.net.lobby.lobby import Lobby
+
+_AIRCRAFT_HELP = "A built-in name, a .toml description or a glTF model. With none, choose on the page."
 
 
 def fly(
-    source: options.AircraftArgument = "trainer",
+    source: Annotated[str | None, typer.Argument(metavar="AIRCRAFT", help=_AIRCRAFT_HELP)] = None,
     physics: options.PhysicsName = None,
     start: Annotated[Start | None, typer.Option(help="By default the runway, or the air for a glider.")] = None,
     port: Port = None,
@@ -29,30 +33,41 @@ def fly(
     allow_outside: options.AllowOutside = False,
 ) -> None:
     """Fly an aircraft in the browser."""
+    name = "trainer" if source is None else source
 
-    def prepare() -> "Room":
-        aircraft = options.loaded(source, forward, up, span, mass, engine, allow_outside, physics)
-        where = start or (Start.runway if aircraft.description.engines else Start.air)
+    def prepare() -> "Lobby":
+        aircraft = options.loaded(name, forward, up, span, mass, engine, allow_outside, physics)
 
         from hingeline.flight.landscape import landscape
-        from hingeline.flight.simulation import Simulation
         from hingeline.flight.world import World
-        from hingeline.net.pilot import Pilot
-        from hingeline.net.room import STEP_S, Room
+        from hingeline.loading.options import checked_options
+        from hingeline.net.lobby.opening import open_lobby
+        from hingeline.net.lobby.sources import Source
 
-        return Room(
-            [Pilot(Simulation(aircraft, physics=physics, dt=STEP_S, world=World(terrain=landscape())), where.value)]
+        return open_lobby(
+            Source(name, name, allow_outside),
+            aircraft,
+            World(terrain=landscape()),
+            checked_options(forward, up, span, mass, engine),
+            physics,
+            start.value if start else None,
+            opens_menu=source is None,
         )
 
+    lobby = None
     try:
         import asyncio
 
         from hingeline.net.clock import wall_clock
+        from hingeline.net.lobby.upload_route import upload_route
         from hingeline.net.server import serve_stage
         from hingeline.net.site import listen
 
-        with listen(port) as listener:
+        with listen(port) as listener, closing(lobby := interruptibly(prepare)), stopped_as_by_ctrl_c():
             invite = partial(announce, invitation="Fly at that link.", no_browser=no_browser)
-            asyncio.run(serve_stage(interruptibly(prepare), listener, wall_clock(), invite))
+            routes = [upload_route(lobby.catalogue.uploads)]
+            asyncio.run(serve_stage(lobby, listener, wall_clock(), invite, routes))
     except KeyboardInterrupt:
-        print("Stopped.", file=sys.stderr)
+        print("Stopped.", file=sys.stderr, flush=True)
+        if lobby and lobby.workshop.is_busy:
+            os._exit(0)  # an orderly exit would unload the compiler under the running thread

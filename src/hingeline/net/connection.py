@@ -11,7 +11,7 @@ from hingeline.net.protocol import Goodbye
 
 CLOSING_PATIENCE_S = 0.5
 
-Reader = Callable[[web.WebSocketResponse, Outbox], Awaitable[str | None]]
+Reader = Callable[[web.WebSocketResponse, Outbox], Awaitable[str | Goodbye | None]]
 """Takes a client's messages until it leaves, or does something that earns the complaint returned."""
 
 
@@ -25,7 +25,7 @@ async def converse(
     try:
         if complaint := await read(socket, client):
             leave(client)
-            client.send(Goodbye(reason=complaint))
+            client.send(Goodbye(reason=complaint) if isinstance(complaint, str) else complaint)
             await asyncio.wait([writer], timeout=2 * CLOSING_PATIENCE_S)
     finally:
         leave(client)

@@ -5,7 +5,8 @@ import warnings
 from msgspec import structs
 
 from hingeline.flight.simulation import Simulation, TrimWarning
-from hingeline.net.protocol import Input, Start
+from hingeline.net.lobby.choice import Start
+from hingeline.net.protocol import Input
 from hingeline.record.likeness import likeness_of
 from hingeline.record.moment import Moment, moment_of
 

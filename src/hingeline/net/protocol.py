@@ -5,6 +5,7 @@ from typing import Literal
 import msgspec
 from msgspec import Struct
 
+from hingeline.net.lobby.choice import Choice, Findings, Listing, UploadLimits, Wind
 from hingeline.record.likeness import AircraftInfo
 from hingeline.record.moment import Controls, Moment
 from hingeline.record.scenery import WorldInfo
@@ -13,8 +14,8 @@ VERSION = 1
 MAX_MESSAGE_BYTES = 4096
 """The most that a client may send at once."""
 
-Start = Literal["runway", "air"]
 Mode = Literal["fly", "watch", "replay"]
+Right = Literal["pause", "wind"]
 
 
 class Message(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, tag=str.lower):
@@ -41,11 +42,29 @@ class Pause(Message, frozen=True, kw_only=True):
     paused: bool
 
 
+class Choose(Message, frozen=True, kw_only=True):
+    """Asks for another aircraft in this client's seat. A Menu or a Refusal answers, unless a newer one overtakes it."""
+
+    number: int
+    choice: Choice
+
+
+class Blow(Message, frozen=True, kw_only=True):
+    wind: Wind
+
+
+class Ping(Message, frozen=True, kw_only=True):
+    """Is sent back. A paused stage says nothing, so a client that hears nothing asks."""
+
+
 class Welcome(Message, frozen=True, kw_only=True):
     version: int = VERSION
     mode: Mode
     pilot_id: int | None
     """The aircraft that this client flies, if any."""
+    rights: tuple[Right, ...] = ()
+    """What this client may change for everyone."""
+    viewer_build: str = ""
 
 
 class Surroundings(Message, frozen=True, kw_only=True):
@@ -80,22 +99,49 @@ class Snapshot(Message, frozen=True, kw_only=True):
     pilots: tuple[PilotState, ...]
 
 
+class Menu(Message, frozen=True, kw_only=True):
+    """What the start page shows. Only a stage that takes Choose sends it."""
+
+    number: int | None
+    """Of the Choose that this answers."""
+    opens: bool
+    listings: tuple[Listing, ...]
+    choice: Choice
+    findings: Findings
+    wind: Wind
+    limits: UploadLimits
+
+
+class Loading(Message, frozen=True, kw_only=True):
+    number: int
+    stage: str
+
+
+class Refusal(Message, frozen=True, kw_only=True):
+    number: int
+    reason: str
+    offers: tuple[str, ...] = ()
+    """Flight models with which the same choice would be taken."""
+
+
 class Goodbye(Message, frozen=True, kw_only=True):
     """The server is closing this connection, and the client should not come back by itself."""
 
     reason: str
+    is_outdated: bool = False
+    """The page came from another version of the server."""
 
 
-Request = Input | Restart | Pause
+Request = Choose | Blow | Input | Restart | Pause
 """What a client may send once it has joined."""
 
-_from_client: msgspec.json.Decoder[Join | Request] = msgspec.json.Decoder(Join | Request)
+_from_client: msgspec.json.Decoder[Join | Ping | Request] = msgspec.json.Decoder(Join | Ping | Request)
 
 
 def encode(message: Message) -> str:
     return msgspec.json.encode(message).decode()
 
 
-def decode_client(frame: str | bytes) -> Join | Request:
+def decode_client(frame: str | bytes) -> Join | Ping | Request:
     """Raises msgspec.DecodeError for anything but a valid message."""
     return _from_client.decode(frame)

@@ -32,6 +32,14 @@ class Room(Stage[Pilot]):
                 pilot.step(steps)
             self.send_snapshot()
 
+    def seat(self, pilot_id: int, pilot: Pilot) -> None:
+        """Put another aircraft in a seat. It starts afresh, in the wind as it is now."""
+        if former := self.pilots.get(pilot_id):
+            pilot.flight_number = former.flight_number
+        pilot.restart()
+        self.pilots[pilot_id] = pilot
+        self.send_roster()
+
     def join(self, client: Outbox, pilot_id: int = 0) -> None:
         """The newest page takes the seat, so that a reload carries on with the flight."""
         for other in [other for other, seat in self.clients.items() if seat == pilot_id]:

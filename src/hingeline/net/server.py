@@ -1,18 +1,18 @@
 """A stage, served over HTTP and a WebSocket."""
 
+import asyncio
 import socket
 from collections.abc import Callable, Iterable
-from functools import partial
 from typing import Any
 
 import msgspec
-from aiohttp import WSMsgType, web
+from aiohttp import WSCloseCode, WSMsgType, web
 
 from hingeline.net.clock import Clock
-from hingeline.net.connection import converse
+from hingeline.net.connection import CLOSING_PATIENCE_S, converse
 from hingeline.net.outbox import Outbox
-from hingeline.net.protocol import MAX_MESSAGE_BYTES, VERSION, Join, decode_client
-from hingeline.net.site import file_route, serving, viewer_app
+from hingeline.net.protocol import MAX_MESSAGE_BYTES, VERSION, Goodbye, Join, Ping, decode_client, encode
+from hingeline.net.site import file_route, serving, viewer_app, viewer_build
 from hingeline.net.stage import Stage
 
 
@@ -24,18 +24,31 @@ async def serve_stage(
     routes: Iterable[web.RouteDef] = (),
 ) -> None:
     """Serve until the clock ends or the task is cancelled. `announce` is given the link once it answers."""
+    sockets: set[web.WebSocketResponse] = set()
+
+    async def read(socket: web.WebSocketResponse, client: Outbox) -> str | Goodbye | None:
+        sockets.add(socket)
+        try:
+            return await _read(stage, socket, client)
+        finally:
+            sockets.remove(socket)
 
     async def open_socket(request: web.Request) -> web.WebSocketResponse:
-        return await converse(request, partial(_read, stage), stage.leave, MAX_MESSAGE_BYTES)
+        return await converse(request, read, stage.leave, MAX_MESSAGE_BYTES)
 
     app = viewer_app("fly.html")
+    stage.viewer_build = viewer_build()
     app.add_routes([web.get("/socket", open_socket), file_route(stage.file), *routes])
     async with serving(app, listener) as link:
         announce(link)
-        await stage.run(clock)
+        try:
+            await stage.run(clock)
+        finally:  # so that a page can tell a stopped server from a broken line
+            if closings := [asyncio.create_task(each.close(code=WSCloseCode.GOING_AWAY)) for each in sockets]:
+                await asyncio.wait(closings, timeout=CLOSING_PATIENCE_S)
 
 
-async def _read(stage: Stage[Any], socket: web.WebSocketResponse, client: Outbox) -> str | None:
+async def _read(stage: Stage[Any], socket: web.WebSocketResponse, client: Outbox) -> str | Goodbye | None:
     joined = False
     async for frame in socket:
         if frame.type not in (WSMsgType.TEXT, WSMsgType.BINARY):
@@ -46,11 +59,14 @@ async def _read(stage: Stage[Any], socket: web.WebSocketResponse, client: Outbox
             return f"The server did not understand a message: {error}."
         if isinstance(message, Join) == joined:
             return "A client must join once, before anything else."
-        if not isinstance(message, Join):
+        if isinstance(message, Ping):
+            client.offer(Ping, encode(message))
+        elif not isinstance(message, Join):
             stage.receive(client, message)
         elif message.version == VERSION:
             stage.join(client)
             joined = True
         else:
-            return f"This page speaks version {message.version} and the server speaks {VERSION}. Reload the page."
+            reason = f"This page speaks version {message.version} and the server speaks {VERSION}. Reload the page."
+            return Goodbye(reason=reason, is_outdated=True)
     return None

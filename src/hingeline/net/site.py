@@ -1,6 +1,7 @@
 """Serving the viewer's pages to this machine alone."""
 
 import errno
+import hashlib
 import os
 import re
 import socket
@@ -63,6 +64,11 @@ def viewer_app(page: str) -> web.Application:
     app.add_routes(web.get(url, send_file) for url in files)
     app.on_response_prepare.append(_add_headers)
     return app
+
+
+def viewer_build() -> str:
+    """Changes whenever the flying page's code does. Its script names each shared chunk by its content."""
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(VIEWER.glob("fly.*")))).hexdigest()[:16]
 
 
 def file_route(find: Callable[[str], bytes | None]) -> web.RouteDef:

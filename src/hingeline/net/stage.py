@@ -13,6 +13,7 @@ from hingeline.net.protocol import (
     PilotInfo,
     PilotState,
     Request,
+    Right,
     Roster,
     Snapshot,
     Surroundings,
@@ -39,6 +40,8 @@ FlyerT = TypeVar("FlyerT", bound=Flyer)
 
 class Stage(ABC, Generic[FlyerT]):
     mode: ClassVar[Mode]
+    rights: tuple[Right, ...] = ("pause",)
+    viewer_build = ""
 
     def __init__(self, scenery: Scenery, pilots: dict[int, FlyerT]) -> None:
         self.scenery, self.pilots = scenery, pilots
@@ -64,7 +67,7 @@ class Stage(ABC, Generic[FlyerT]):
         self.clients.pop(client, None)
 
     def receive(self, client: Outbox, request: Request) -> None:
-        if client in self.clients and isinstance(request, Pause):
+        if client in self.clients and isinstance(request, Pause) and "pause" in self.rights:
             self.paused = request.paused
             self.send_snapshot()
 
@@ -101,7 +104,7 @@ class Stage(ABC, Generic[FlyerT]):
 
     def _admit(self, client: Outbox, pilot_id: int | None) -> None:
         self.clients[client] = pilot_id
-        client.send(Welcome(mode=self.mode, pilot_id=pilot_id))
+        client.send(Welcome(mode=self.mode, pilot_id=pilot_id, rights=self.rights, viewer_build=self.viewer_build))
         client.send(Surroundings(world=self.scenery.info))
         client.send(self._roster())
         self.send_snapshot()

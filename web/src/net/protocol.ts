@@ -1,4 +1,5 @@
 // Mirrors src/hingeline/net/protocol.py, which says what the fields mean.
+import type { Choice, Menu, Wind } from "../start/choice";
 import type { AircraftInfo } from "./likeness";
 import type { Controls, Moment } from "./moment";
 import type { WorldInfo } from "./scenery";
@@ -19,7 +20,16 @@ export interface PilotState {
 
 /** By their `type`. */
 export interface ServerMessages {
-  welcome: { version: number; mode: "fly" | "watch" | "replay"; pilot_id: number | null };
+  welcome: {
+    version: number;
+    mode: "fly" | "watch" | "replay";
+    pilot_id: number | null;
+    rights: ("pause" | "wind")[];
+    viewer_build: string;
+  };
+  menu: Menu;
+  loading: { number: number; stage: string };
+  refusal: { number: number; reason: string; offers: string[] };
   surroundings: { world: WorldInfo };
   roster: { pilots: PilotInfo[] };
   snapshot: { time_s: number; paused: boolean; pilots: PilotState[] };
@@ -32,5 +42,8 @@ export type ServerMessage = {
 export type ClientMessage =
   | { type: "join"; version: number }
   | { type: "input"; flight_number: number; seen_time_s: number; controls: Controls }
+  | { type: "choose"; number: number; choice: Choice }
+  | { type: "blow"; wind: Wind }
+  | { type: "ping" }
   | { type: "restart" }
   | { type: "pause"; paused: boolean };

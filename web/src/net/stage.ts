@@ -23,6 +23,7 @@ export class Stage extends Emitter<Events> {
   private playhead = new Playhead();
   private readonly socket = new Socket<ServerMessage, ClientMessage>("socket", {
     opened: () => this.send({ type: "join", version: VERSION }),
+    ping: () => this.send({ type: "ping" }),
     received: (message) => this.receive(message),
     lost: (reason) => this.emit("lost", reason),
   });

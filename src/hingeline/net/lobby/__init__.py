@@ -1,0 +1,1 @@
+"""Choosing what to fly from the page: the start page's side of the server."""

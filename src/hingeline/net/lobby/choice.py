@@ -1,0 +1,74 @@
+"""What a page may choose, and what it is told of the result. web/src/start/choice.ts mirrors this file."""
+
+import math
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from hingeline.flight.world import World
+
+Start = Literal["runway", "air"]
+Axis = Literal["+X", "-X", "+Y", "-Y", "+Z", "-Z"]
+Engine = Literal["prop", "jet", "none"]
+Word = Annotated[str, Meta(max_length=64)]
+
+
+class Corrections(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """Each replaces a guess about a model."""
+
+    forward: Axis | None = None
+    up: Axis | None = None
+    span_m: float | None = None
+    mass_kg: float | None = None
+    engine: Engine | None = None
+
+
+class Choice(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    source: Word
+    """A key of the catalogue, and never a path."""
+    corrections: Corrections = Corrections()
+    physics: Word | None = None
+    start: Start | None = None
+    """None is the runway, or the air for a glider."""
+
+
+class Wind(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    speed_m_s: Annotated[float, Meta(ge=0, le=50)] = 0.0
+    from_deg: Annotated[float, Meta(ge=0, le=360)] = 0.0
+    gustiness: Annotated[float, Meta(ge=0, le=1)] = 0.0
+    turbulence_m_s: Annotated[float, Meta(ge=0, le=10)] = 0.0
+
+    def blow_in(self, world: World) -> None:
+        bearing_rad = math.radians(self.from_deg)
+        world.wind_ned = (-self.speed_m_s * math.cos(bearing_rad), -self.speed_m_s * math.sin(bearing_rad), 0.0)
+        world.gustiness, world.turbulence = self.gustiness, self.turbulence_m_s
+
+
+class Listing(Struct, frozen=True, kw_only=True):
+    source: str
+    name: str
+    caption: str
+
+
+class Findings(Struct, frozen=True, kw_only=True):
+    """What came of a choice."""
+
+    forward: str
+    up: str
+    span_m: float
+    mass_kg: float
+    engine: Engine
+    start: Start
+    is_model: bool
+    """Only a model takes corrections."""
+    is_aeroplane: bool
+    notes: tuple[str, ...]
+    command: str
+
+
+class UploadLimits(Struct, frozen=True, kw_only=True):
+    size_bytes: int = 500_000_000
+    files: int = 2000
+    """Those two are for one upload, and the next two for all that are kept."""
+    kept: int = 20
+    kept_bytes: int = 2_000_000_000

@@ -1,0 +1,68 @@
+"""From a choice to a pilot who is ready to be seated. It is slow, and touches no room."""
+
+from dataclasses import dataclass
+
+from hingeline.aircraft.aircraft import Aircraft
+from hingeline.aircraft.description import Jet
+from hingeline.errors import HingelineError
+from hingeline.flight.models.choose import MODELS, chosen_physics
+from hingeline.flight.simulation import Simulation
+from hingeline.flight.world import World
+from hingeline.loading.load import is_model, load
+from hingeline.loading.options import Progress, quiet
+from hingeline.net.lobby.choice import Choice, Corrections, Findings, Start
+from hingeline.net.lobby.sources import Source
+from hingeline.net.lobby.wording import command_for
+from hingeline.net.pilot import Pilot
+from hingeline.net.room import STEP_S
+from hingeline.record.likeness import model_of
+
+
+class NoAeroplaneError(HingelineError):
+    """The mesh has no wing, and the flight model needs one."""
+
+    offers = ("arcade", "kinematic")
+
+
+@dataclass(frozen=True, eq=False)
+class Made:
+    choice: Choice
+    pilot: Pilot
+    findings: Findings
+
+
+def aircraft_for(source: Source, corrections: Corrections, progress: Progress = quiet) -> Aircraft:
+    return load(
+        source.location,
+        forward=corrections.forward,
+        up=corrections.up,
+        span=corrections.span_m,
+        mass=corrections.mass_kg,
+        engine=corrections.engine,
+        allow_outside=source.allow_outside,
+        progress=progress,
+    )
+
+
+def make_pilot(choice: Choice, source: Source, aircraft: Aircraft, world: World) -> Made:
+    try:
+        chosen_physics(aircraft, choice.physics)
+    except HingelineError as error:
+        raise (NoAeroplaneError(error) if choice.physics in (None, *MODELS) else error) from None
+    engines = aircraft.description.engines
+    start: Start = choice.start or ("runway" if engines else "air")
+    pilot = Pilot(Simulation(aircraft, physics=choice.physics, dt=STEP_S, world=world), start)
+    frame = model_of(aircraft).frame
+    findings = Findings(
+        forward=frame.forward,
+        up=frame.up,
+        span_m=choice.corrections.span_m or pilot.likeness.info.span_m,
+        mass_kg=float(aircraft.description.mass.mass_kg),
+        engine="jet" if any(isinstance(engine, Jet) for engine in engines) else "prop" if engines else "none",
+        start=start,
+        is_model=is_model(source.location),
+        is_aeroplane=not aircraft.why_no_aeroplane,
+        notes=aircraft.notes,
+        command=command_for(choice, source),
+    )
+    return Made(choice, pilot, findings)

@@ -1,0 +1,34 @@
+"""The lobby that a command line asks for."""
+
+import msgspec
+
+from hingeline.aircraft.aircraft import Aircraft
+from hingeline.aircraft.file import builtin_names
+from hingeline.flight.world import World
+from hingeline.loading.options import Options
+from hingeline.net.lobby.catalogue import GIVEN
+from hingeline.net.lobby.choice import Choice, Corrections, Start
+from hingeline.net.lobby.lobby import Lobby
+from hingeline.net.lobby.making import make_pilot
+from hingeline.net.lobby.sources import Source
+
+
+def open_lobby(
+    source: Source,
+    aircraft: Aircraft,
+    world: World,
+    options: Options,
+    physics: str | None = None,
+    start: Start | None = None,
+    opens_menu: bool = False,
+) -> Lobby:
+    """`aircraft` is what `source` and `options` have loaded as."""
+    is_builtin = source.typed.lower() in builtin_names()
+    stated = {"forward": options.forward, "up": options.up, "span_m": options.span, "mass_kg": options.mass}
+    choice = Choice(
+        source=source.typed.lower() if is_builtin else GIVEN,
+        corrections=msgspec.convert(stated | {"engine": options.engine}, Corrections),
+        physics=physics and physics.lower(),
+        start=start,
+    )
+    return Lobby(make_pilot(choice, source, aircraft, world), None if is_builtin else source, opens_menu)

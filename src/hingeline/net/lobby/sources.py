@@ -1,0 +1,73 @@
+"""What can be loaded: a built-in, the aircraft from the command line, or the one among a page's files."""
+
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+
+from hingeline.aircraft.file import WHAT, builtin_description, builtin_names, refers_to_model
+from hingeline.errors import HingelineError
+from hingeline.loading.imported.tables import imported
+from hingeline.net.lobby.choice import Listing
+from hingeline.net.lobby.uploads import Upload
+from hingeline.rig.overrides.file import ENDING as RIG_ENDING
+from hingeline.toml.reading import blaming, parsed, read_small
+
+_CAPTIONS = {"trainer": "Gentle four-seater", "jet": "Light fighter", "delta": "Canard fighter"}
+_MODEL_ENDINGS = (".glb", ".gltf", ".zip")
+
+
+@dataclass(frozen=True)
+class Source:
+    location: str | Path
+    typed: str
+    """What would name it on a command line."""
+    allow_outside: bool = False
+
+
+def builtin_listings() -> list[Listing]:
+    """The gentlest first."""
+    names = dict.fromkeys([*_CAPTIONS, *builtin_names()])
+    return [
+        Listing(source=name, name=builtin_description(name).name, caption=_CAPTIONS.get(name, "Built in"))
+        for name in names
+    ]
+
+
+def uploaded_source(upload: Upload) -> Source:
+    """A description if one was dropped, or else the model, or else the folder for the loader to search."""
+    tops = sorted({file.parts[0] for file in upload.files})
+    loose = [file.name for file in upload.files if len(file.parts) == 1]
+    candidates = [name for name in tops if not name.lower().endswith(RIG_ENDING)]
+    if not candidates:
+        raise HingelineError(f"{tops[0]} only says how a model moves. Drop it together with its model.")
+    descriptions = [name for name in candidates if name in loose and name.lower().endswith(".toml")]
+    models = [name for name in loose if name.lower().endswith(_MODEL_ENDINGS)]
+    found = descriptions or models or candidates
+    if len(found) > 1:
+        return Source(upload.folder, ".")
+    if descriptions:
+        _confine(upload.folder / found[0], upload)
+    return Source(upload.folder / found[0], found[0])
+
+
+def without_folder(text: str, upload: Upload) -> str:
+    """With each file named as its owner knows it."""
+    for spelling in (str(upload.folder), repr(str(upload.folder))[1:-1]):
+        text = re.sub(re.escape(spelling + os.sep) + r"\\?", "", text).replace(spelling, "what you dropped")
+    return re.sub("^what you dropped", "What you dropped", text)
+
+
+def _confine(description: Path, upload: Upload) -> None:
+    """By its spelling alone, so that no other place on the disk is even looked at."""
+    with blaming(str(description)):
+        tables = parsed(read_small(description, WHAT), WHAT)
+        if not refers_to_model(tables):
+            return
+        named = imported(description, tables).tables["model"]["file"]
+    path = PurePosixPath(named.replace("\\", "/"))
+    if not path.parts or not any(file.is_relative_to(path) for file in upload.files):
+        raise HingelineError(
+            f"{description.name} refers to {named[:200]!r}, which did not come with it. "
+            "Keep the model beside it, name it so in model.file, and drop the two together."
+        )
