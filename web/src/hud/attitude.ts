@@ -65,7 +65,7 @@ function pitchLadder(): string {
     const y = -degrees * PX_PER_PITCH_DEG;
     if (degrees % 10) return `<path d="M-8 ${y}h16"/>`;
     const label = (x: number) => `<text x="${x}" y="${y}">${Math.abs(degrees)}</text>`;
-    return `<path d="M-18 ${y}h36"/>${label(-28)}${label(28)}`;
+    return `<path d="M-16 ${y}h32"/>${label(-26)}${label(26)}`;
   };
   return rungs.map(rung).join("");
 }

@@ -59,4 +59,13 @@ export function showHud(stage: Stage, view: View, input: Input): void {
   input.on("units", switchUnits);
   addTool("Switch units", RULER, 40, switchUnits);
   nameUnits();
+  placeReadouts();
+}
+
+/** The server's content policy allows no style attributes. */
+function placeReadouts(): void {
+  for (const { dataset, style } of document.querySelectorAll<HTMLElement>("[data-centre]")) {
+    const [x, y] = (dataset.centre ?? "").split(" ");
+    Object.assign(style, { left: `${x}px`, top: `${y}px` });
+  }
 }

@@ -13,7 +13,7 @@ class Bar extends Meter {
   span(from: number, to: number): void {
     const percent = (share: number) => Math.round(100 * MathUtils.clamp(share, 0, 1));
     const [left, right] = [percent(Math.min(from, to)), percent(Math.max(from, to))];
-    setAttribute(this.fill, "style", `margin-left:${left}%;width:${right - left}%`);
+    Object.assign(this.fill.style, { marginLeft: `${left}%`, width: `${right - left}%` });
   }
 }
 
