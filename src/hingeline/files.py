@@ -10,15 +10,19 @@ from typing import BinaryIO
 from hingeline.errors import HingelineError
 
 
-@contextmanager
-def atomic_output(path: Path, inputs: Iterable[Path] = ()) -> Iterator[BinaryIO]:
-    """A file that takes the place of `path` only once the block has ended without an error."""
+def check_output(path: Path, inputs: Iterable[Path] = ()) -> None:
     if path.is_dir():
         raise HingelineError(f"{path} is a folder. Give a file name to write to.")
     if path.exists() and any(source.exists() and path.samefile(source) for source in inputs):
         raise HingelineError(f"{path} is an input, and would be overwritten. Choose another name for the output.")
     if not path.parent.is_dir():
         raise HingelineError(f"Cannot write {path}: the folder {path.parent} does not exist. Create it first.")
+
+
+@contextmanager
+def atomic_output(path: Path, inputs: Iterable[Path] = ()) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` only once the block has ended without an error."""
+    check_output(path, inputs)
     try:
         if path.exists() and not path.is_file():  # a device or a pipe cannot be replaced
             with path.open("wb") as stream:

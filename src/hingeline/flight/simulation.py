@@ -27,6 +27,7 @@ from hingeline.flight.poses import Poses, poses_of
 from hingeline.flight.probe import Probe
 from hingeline.flight.reset import for_chosen, fresh_batch
 from hingeline.flight.trim import Trim
+from hingeline.flight.watchers import Watchers
 from hingeline.flight.world import World
 from hingeline.physics.vectors import Quat
 
@@ -71,6 +72,7 @@ class Simulation:
         self.aircraft, self._dt, self._world, self._unstepped_time = aircraft, float(dt), world or World(), 0.0
         self.threads = (os.cpu_count() or 1) if threads is None else _whole("threads", threads, 1, 256)
         count, seed = _whole("count", count, 1, MOST_AIRCRAFT), _whole("seed", seed, 0, math.inf)
+        self._watchers = Watchers()
         self._batch = Batch(design_for(aircraft, physics), count)
         self._reset(np.arange(count), seed, False, None, {})
 
@@ -129,7 +131,10 @@ class Simulation:
     def step(self, steps: int = 1) -> None:
         if type(steps) is not int or not 0 <= steps < 2**40:
             steps = _whole("steps", steps, 0, 2**40)
-        self._batch.step(self._world, steps, self._dt, self.threads)
+        if self._watchers.members:
+            self._watchers.step(steps, lambda some: self._batch.step(self._world, some, self._dt, self.threads))
+        else:
+            self._batch.step(self._world, steps, self._dt, self.threads)
 
     def advance(self, seconds: float) -> int:
         """Take the whole steps that fit in a frame of any length, and keep the rest for later. Returns how many."""
@@ -209,7 +214,8 @@ class Simulation:
         fresh, found = fresh_batch(self._batch, self._world, which, values, parked, trim, counters)
         rows = self._batch.own_rows
         everyone = len(which) == self.count and (which[1:] > which[:-1]).all()
-        self._batch.data[rows, slice(self.count) if everyone else which] = fresh.data[rows, : len(which)]
+        with self._watchers.restarting(which):
+            self._batch.data[rows, slice(self.count) if everyone else which] = fresh.data[rows, : len(which)]
         if everyone:
             self._unstepped_time = 0.0
         return found
@@ -234,18 +240,19 @@ class Simulation:
             self._batch.data.shape,
         ):
             raise HingelineError("That is no snapshot of a simulation with this aircraft, flight model and count.")
-        self._batch.data[:], self._unstepped_time = snapshot.data, snapshot.unstepped_time
+        with self._watchers.restarting(np.arange(self.count)):
+            self._batch.data[:], self._unstepped_time = snapshot.data, snapshot.unstepped_time
 
     def linearise(self, index: int = 0) -> LinearModel:
         """The linear model about one aircraft's present state and controls, in free air."""
         return linearise(Probe(self._batch.design, self._world), self._batch, _whole("index", index, 0, self.count - 1))
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_batch": (self._batch.design, self.snapshot())}
+        return vars(self) | {"_batch": (self._batch.design, self.snapshot()), "_watchers": None}
 
     def __setstate__(self, saved: dict[str, Any]) -> None:
         design, snapshot = saved["_batch"]
-        vars(self).update(saved, _batch=Batch(design, snapshot.count))
+        vars(self).update(saved, _batch=Batch(design, snapshot.count), _watchers=Watchers())
         self.restore(snapshot)
 
 
