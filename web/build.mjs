@@ -26,8 +26,12 @@ for (const file of outputFiles) await writeFile(file.path, file.contents);
 for (const name of pages.filter((name) => /\.(html|svg)$/.test(name))) {
   await copyFile(join(web, "pages", name), join(output, name));
 }
-for (const name of ["draco_wasm_wrapper.js", "draco_decoder.wasm"]) {
-  await copyFile(join(three, "examples/jsm/libs/draco/gltf", name), join(output, name));
+const decoders = {
+  "draco/gltf": ["draco_wasm_wrapper.js", "draco_decoder.wasm"],
+  basis: ["basis_transcoder.js", "basis_transcoder.wasm"],
+};
+for (const [folder, names] of Object.entries(decoders)) {
+  for (const name of names) await copyFile(join(three, "examples/jsm/libs", folder, name), join(output, name));
 }
 
 const notices = [`three.js\n\n${await readFile(join(three, "LICENSE"), "utf8")}`];

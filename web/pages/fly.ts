@@ -1,10 +1,12 @@
 import "../src/page/page.css";
+import { controlCameras } from "../src/cameras/controls";
 import { showMessages } from "../src/fly/messages";
 import { View } from "../src/fly/view";
-import { showHelp } from "../src/hud/help";
 import { showHud } from "../src/hud/hud";
+import { showHelp } from "../src/input/help";
 import { Input } from "../src/input/input";
 import { Piloting } from "../src/input/piloting";
+import { Settings } from "../src/input/settings/dialog";
 import { Stage } from "../src/net/stage";
 import { element } from "../src/page/dom";
 import { chooseQuality, createRenderer } from "../src/page/renderer";
@@ -14,12 +16,14 @@ const renderer = createRenderer(element<HTMLCanvasElement>("canvas"), quality);
 
 if (renderer) {
   const stage = new Stage();
-  const input = new Input();
+  const input = new Input(stage);
   const view = new View(renderer, quality, stage);
   new Piloting(stage, view, input);
+  controlCameras(stage, view, input);
   showMessages(stage, view);
   showHud(stage, view, input);
   showHelp(stage, input);
+  new Settings(stage, input);
 
   // For the browser's console, and for tests of the drawn scene.
   Object.assign(window, { hingeline: { stage, view, input } });

@@ -1,19 +1,32 @@
-import { Box3, Group, Matrix4, Vector3 } from "three";
-import type { Model } from "../model/load";
+import { Box3, Group, Matrix4, type Mesh, type Object3D, Vector3 } from "three";
+import { guessEye } from "../cameras/eye";
+import { disposeOf, type Loan } from "../model/library";
 import { Poser } from "../model/poser";
 import type { AircraftInfo } from "../net/likeness";
 import type { Pose } from "../net/track";
 import { SCENE_FROM_NED } from "../world/axes";
+import { Flame } from "./flames";
+import { Propeller } from "./propellers";
+
+const EYE_NAME = /^(pilot|cockpit)?[ _.-]?(eye|eyepoint|viewpoint)$|^(pilot|cockpit)[ _.-]?(cam|camera|view)$/i;
+const PILOT_NAME = /^pilot([ _.-]?(head|helmet|body|figure))?[ _.-]?\d*$/i;
+/** A piece that is less than this share of the picture's height is not worth its draw call. */
+const SMALLEST_SHOWN = 0.008;
 
 /** A drawn aircraft. Its own axes are forward, right and down, in metres about the centre of mass. */
 export class Airframe extends Group {
   /** From the centre of mass to beyond its farthest point. */
   readonly radiusM: number = 0.01;
+  readonly propellers: Propeller[];
+  readonly flames: Flame[];
   private readonly poser: Poser;
+  private readonly sizesM = new Map<Mesh, number>();
+  private readonly pilotMeshes = new Set<Object3D>();
+  private eye: Vector3 | undefined;
 
   constructor(
     info: AircraftInfo,
-    readonly model: Model,
+    readonly model: Loan,
   ) {
     super();
     this.poser = new Poser(model, info.model.parts);
@@ -23,17 +36,60 @@ export class Airframe extends Group {
     this.updateMatrixWorld(true);
     const point = new Vector3();
     for (const mesh of model.meshes) {
+      const box = new Box3();
       for (let i = 0; i < mesh.geometry.getAttribute("position").count; i++) {
-        mesh.getVertexPosition(i, point).applyMatrix4(mesh.matrixWorld);
+        box.expandByPoint(mesh.getVertexPosition(i, point).applyMatrix4(mesh.matrixWorld));
         this.radiusM = Math.max(this.radiusM, 1.05 * point.length());
       }
+      this.sizesM.set(mesh, box.getSize(point).length());
     }
     if (!model.meshes.length) this.radiusM = new Box3().setFromObject(model.root).getSize(point).length() / 2;
+
+    this.eye = model.nodes.find((node) => node.parent && EYE_NAME.test(node.name))?.getWorldPosition(new Vector3());
+    for (const node of model.nodes) if (PILOT_NAME.test(node.name)) node.traverse((each) => this.pilotMeshes.add(each));
+    this.propellers = Propeller.allOf(info, model);
+    this.flames = Flame.allOf(info, model);
+    for (const { disc } of this.propellers) this.add(disc);
+  }
+
+  /** The model's own, or a guess that is made when it is first needed. */
+  get eyeBodyM(): Vector3 {
+    if (!this.eye) {
+      const leftOut = new Set([...this.pilotMeshes, ...this.propellers.flatMap(({ meshes }) => meshes)]);
+      this.model.root.removeFromParent().updateMatrixWorld(true); // into body axes
+      this.eye = guessEye(
+        this.model.meshes.filter((mesh) => !leftOut.has(mesh)),
+        this.radiusM,
+      );
+      this.add(this.model.root);
+    }
+    return this.eye;
   }
 
   show(pose: Pose): void {
     this.position.copy(pose.positionNed).applyQuaternion(SCENE_FROM_NED);
     this.quaternion.multiplyQuaternions(SCENE_FROM_NED, pose.attitude);
-    this.poser.pose(pose.partValues);
+    const values = [...pose.partValues];
+    for (const propeller of this.propellers) {
+      propeller.spin(pose);
+      values[propeller.partIndex] = propeller.angleRad;
+    }
+    for (const flame of this.flames) flame.burn(pose);
+    this.poser.pose(values);
+  }
+
+  /** Leaves out what is too small to see in a picture that is this high where the aircraft is, and a pilot in the way. */
+  trimFor(pictureHeightM: number, isSeenFromInside: boolean): void {
+    const leastM = Math.min(SMALLEST_SHOWN * pictureHeightM, 0.5 * this.radiusM);
+    for (const [mesh, sizeM] of this.sizesM) {
+      mesh.layers.mask = Number(sizeM >= leastM && !(isSeenFromInside && this.pilotMeshes.has(mesh)));
+    }
+  }
+
+  dispose(): void {
+    this.removeFromParent();
+    for (const propeller of this.propellers) propeller.dispose();
+    for (const own of [...this.flames, ...this.propellers.map(({ disc }) => disc)]) disposeOf(own);
+    this.model.giveBack();
   }
 }

@@ -1,4 +1,5 @@
 import type { WebGLRenderer } from "three";
+import { Camera } from "../cameras/camera";
 import type { Pilot, Stage } from "../net/stage";
 import type { Pose } from "../net/track";
 import { Emitter } from "../page/events";
@@ -6,7 +7,6 @@ import type { Quality } from "../page/renderer";
 import { Terrain } from "../world/terrain";
 import { World } from "../world/world";
 import type { Airframe } from "./airframe";
-import { ChaseCamera } from "./chase";
 import { Fleet } from "./fleet";
 
 /** The followed aircraft in one frame. */
@@ -28,7 +28,7 @@ interface Events {
 export class View extends Emitter<Events> {
   readonly world: World;
   readonly fleet: Fleet;
-  readonly camera = new ChaseCamera();
+  readonly camera = new Camera();
   terrain: Terrain | undefined;
   /** What is on the canvas now. */
   drawn: Frame | undefined;
@@ -41,7 +41,7 @@ export class View extends Emitter<Events> {
   ) {
     super();
     this.world = new World(quality);
-    this.fleet = new Fleet(stage);
+    this.fleet = new Fleet(stage, renderer);
     this.world.scene.add(this.fleet.group);
     this.fleet.on("changed", () => this.invalidate());
     this.fleet.on("failed", ({ pilot, reason }) => {
@@ -73,14 +73,11 @@ export class View extends Emitter<Events> {
     const pose = pilot && this.stage.poseOf(pilot, nowMs);
     if (!pilot || !airframe || !pose || !this.terrain || (pose === this.drawn?.pose && !this.isStale)) return;
     this.isStale = false;
-    for (const [each, drawn] of this.fleet.airframes) {
-      const its = each === pilot ? pose : this.stage.poseOf(each, nowMs);
-      drawn.visible = its !== undefined;
-      if (its) drawn.show(its);
-    }
+    this.fleet.show((each) => (each === pilot ? pose : this.stage.poseOf(each, nowMs)), this.terrain);
     const frame = { pilot, airframe, pose };
     const canvas = this.renderer.domElement;
-    this.camera.follow(airframe, pose, canvas.width / canvas.height);
+    this.camera.follow(frame, this.terrain, canvas.width / canvas.height);
+    this.fleet.trimFor(this.camera, airframe);
     this.emit("posed", frame);
     this.world.follow(this.camera.position);
     this.world.sun.shineOn(airframe.position, airframe.radiusM);

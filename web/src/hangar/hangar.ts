@@ -50,7 +50,7 @@ export class Hangar {
     [this.shown, this.values] = [shown, []];
     if (!this.stage.exhibit) showMessage("Loading the model…");
     try {
-      const exhibit = new Exhibit(shown, await loadModel(shown.model));
+      const exhibit = new Exhibit(shown, await loadModel(shown.model, this.stage.renderer));
       if (shown !== this.shown) return;
       this.present(exhibit);
       this.report({ drawing: "" });

@@ -1,8 +1,19 @@
-import { type AnimationClip, type Material, Mesh, MeshPhysicalMaterial, type Object3D, SkinnedMesh } from "three";
+import {
+  type AnimationClip,
+  type Material,
+  Mesh,
+  MeshPhysicalMaterial,
+  type Object3D,
+  SkinnedMesh,
+  type WebGLRenderer,
+} from "three";
 import { MeshoptDecoder } from "three/addons/libs/meshopt_decoder.module.js";
 import { DRACOLoader } from "three/addons/loaders/DRACOLoader.js";
 import { GLTFLoader, type GLTFLoaderPlugin, type GLTFParser } from "three/addons/loaders/GLTFLoader.js";
+import type { KTX2Loader } from "three/addons/loaders/KTX2Loader.js";
 import type { ModelInfo } from "../net/likeness";
+import { separateSolidFromClear } from "./blending";
+import { readGlossiness, specularGlossiness } from "./glossiness";
 
 export interface Model {
   /** Its children stand in the file's world axes and units. */
@@ -14,12 +25,16 @@ export interface Model {
   meshes: Mesh[];
 }
 
-const loader = new GLTFLoader()
-  .setDRACOLoader(new DRACOLoader().setDecoderPath("./"))
-  .setMeshoptDecoder(MeshoptDecoder)
-  .register(onlyTheAircraft);
+const draco = new DRACOLoader().setDecoderPath("./");
+let ktx2: KTX2Loader | undefined;
 
-export async function loadModel(info: ModelInfo): Promise<Model> {
+export async function loadModel(info: ModelInfo, renderer: WebGLRenderer): Promise<Model> {
+  const loader = new GLTFLoader()
+    .setDRACOLoader(draco)
+    .setMeshoptDecoder(MeshoptDecoder)
+    .register(onlyTheAircraft)
+    .register(specularGlossiness)
+    .register((parser) => transcoderIfNeeded(parser, renderer));
   const gltf = await loader.loadAsync(info.url);
   const nodes: Object3D[] = await gltf.parser.getDependencies("node");
   const hidden = new Set(info.hidden_nodes.map((index) => nodes[index]));
@@ -35,6 +50,8 @@ export async function loadModel(info: ModelInfo): Promise<Model> {
     mesh.frustumCulled = !(mesh instanceof SkinnedMesh);
     for (const material of [mesh.material].flat()) cheapenGlass(material);
   }
+  separateSolidFromClear(meshes);
+  for (const material of meshes.flatMap((mesh) => mesh.material)) readGlossiness(material);
   return { root: gltf.scene, nodes, clips: gltf.animations, meshes };
 }
 
@@ -53,11 +70,24 @@ function onlyTheAircraft({ json }: GLTFParser): GLTFLoaderPlugin {
   return { name: "only_the_aircraft" };
 }
 
+/** The transcoder for KTX2 textures is half a megabyte, and few files need it. */
+function transcoderIfNeeded({ json, options }: GLTFParser, renderer: WebGLRenderer): GLTFLoaderPlugin {
+  const beforeRoot = async () => {
+    if (!json.textures?.some((texture: { extensions?: object }) => "KHR_texture_basisu" in (texture.extensions ?? {})))
+      return;
+    const { KTX2Loader } = await import("three/addons/loaders/KTX2Loader.js");
+    ktx2 ??= new KTX2Loader().setTranscoderPath("./").detectSupport(renderer);
+    options.ktx2Loader = ktx2;
+  };
+  return { name: "transcoder_if_needed", beforeRoot };
+}
+
 /** Refraction would draw the whole world twice. */
 function cheapenGlass(material: Material): void {
   if (material instanceof MeshPhysicalMaterial && material.transmission > 0) {
     material.opacity *= 1 - 0.7 * material.transmission;
     material.transparent = true;
+    material.depthWrite = false;
     material.transmission = 0;
   }
 }
