@@ -10,6 +10,8 @@ import { Settings } from "../src/input/settings/dialog";
 import { Stage } from "../src/net/stage";
 import { element } from "../src/page/dom";
 import { chooseQuality, createRenderer } from "../src/page/renderer";
+import { showPause } from "../src/start/pause";
+import { StartPage } from "../src/start/start";
 
 const quality = chooseQuality();
 const renderer = createRenderer(element<HTMLCanvasElement>("canvas"), quality);
@@ -24,6 +26,8 @@ if (renderer) {
   showHud(stage, view, input);
   showHelp(stage, input);
   new Settings(stage, input);
+  showPause(stage, input);
+  new StartPage(stage, input);
 
   // For the browser's console, and for tests of the drawn scene.
   Object.assign(window, { hingeline: { stage, view, input } });

@@ -1,19 +1,33 @@
 import { MathUtils } from "three";
 import type { AircraftInfo } from "../net/likeness";
-import type { Controls } from "../net/moment";
+import type { Controls, Gauges } from "../net/moment";
+import { STICK_AXES } from "./axes";
+import type { Demands } from "./input";
 import type { Action } from "./keyboard";
+import { Levers } from "./levers";
+import { gentleness, LeverKey, lean } from "./slew";
 
-// Full scales a second. A key is all or nothing, so the stick leans in slowly: a tap is a nudge.
-const LEAN_RATE = { pitch: 0.45, roll: 0.8, yaw: 1 };
-const CENTRING_RATE = 2;
 const THROTTLE_RATE = 0.5;
 const TRIM_RATE = 0.15;
 const FLAP_NOTCHES = 3;
+/** The stretch of a throttle lever's travel that holds full power without reheat. */
+const DETENT = { from: 0.82, to: 0.92 };
+const STICK_KEYS = {
+  pitch: ["noseDown", "noseUp"],
+  roll: ["rollLeft", "rollRight"],
+  yaw: ["yawLeft", "yawRight"],
+} as const;
 
-/** Where the pilot's keys have put the stick, pedals and levers. */
+/** Where the pilot's keys and devices have put the stick, pedals and levers. */
 export class Cockpit {
   readonly controls: Controls;
   private parked: boolean;
+  private mayReheat: boolean;
+  private leftThrottle: number;
+  private readonly keyed = { pitch: 0, roll: 0, yaw: 0 };
+  private readonly throttleKey = new LeverKey();
+  private readonly throttles = new Levers();
+  private readonly brakes = new Levers();
 
   constructor(
     private readonly aircraft: AircraftInfo,
@@ -21,10 +35,13 @@ export class Cockpit {
   ) {
     this.controls = { ...found, pitch: 0, roll: 0, yaw: 0 };
     this.parked = found.brake > 0;
+    this.mayReheat = found.throttle > 1;
+    this.leftThrottle = found.throttle;
   }
 
   press(action: Action): void {
     const { controls, aircraft } = this;
+    if (action === "throttleUp") this.mayReheat = controls.throttle >= 1;
     if (action === "gear" && aircraft.gear_retracts) controls.gear = 1 - Math.round(controls.gear);
     if (action === "airbrake" && aircraft.has_airbrake) controls.airbrake = 1 - Math.round(controls.airbrake);
     if ((action === "flapsDown" || action === "flapsUp") && aircraft.has_flaps) {
@@ -33,23 +50,37 @@ export class Cockpit {
     }
   }
 
-  hold(held: Set<Action>, elapsedS: number): void {
-    const { controls } = this;
-    const way = (less: Action, more: Action) => Number(held.has(more)) - Number(held.has(less));
-    controls.pitch = lean(controls.pitch, way("noseDown", "noseUp"), LEAN_RATE.pitch, elapsedS);
-    controls.roll = lean(controls.roll, way("rollLeft", "rollRight"), LEAN_RATE.roll, elapsedS);
-    controls.yaw = lean(controls.yaw, way("yawLeft", "yawRight"), LEAN_RATE.yaw, elapsedS);
-    controls.trim = MathUtils.clamp(controls.trim + way("trimDown", "trimUp") * TRIM_RATE * elapsedS, -1, 1);
+  hold({ held, stick, throttles, brakes }: Demands, gauges: Gauges, elapsedS: number): void {
+    const { controls, keyed } = this;
+    const way = (less: Action, more: Action) => (held.get(more) ?? 0) - (held.get(less) ?? 0);
+    const gentle = gentleness(gauges.indicated_airspeed_m_s / this.aircraft.stall_speed_m_s);
+    for (const axis of STICK_AXES) {
+      const [less, more] = STICK_KEYS[axis];
+      keyed[axis] = lean(axis, keyed[axis], way(less, more), gentle, elapsedS);
+      controls[axis] = MathUtils.clamp(keyed[axis] + stick[axis], -1, 1);
+    }
+    controls.trim = MathUtils.clamp(controls.trim + way("trimDown", "trimUp") * TRIM_RATE * gentle * elapsedS, -1, 1);
 
-    const throttle = controls.throttle + way("throttleDown", "throttleUp") * THROTTLE_RATE * elapsedS;
-    controls.throttle = MathUtils.clamp(throttle, 0, this.aircraft.max_throttle);
-    if (held.has("throttleUp")) this.parked = false;
-    controls.brake = Number(this.parked || (controls.throttle === 0 && held.has("throttleDown")));
+    this.moveThrottle(way("throttleDown", "throttleUp"), throttles, elapsedS);
+    const onceShut = controls.throttle === 0 ? (held.get("throttleDown") ?? 0) : 0;
+    controls.brake = Math.max(Number(this.parked), onceShut, held.get("brake") ?? 0, this.brakes.follow(brakes) ?? 0);
+  }
+
+  private moveThrottle(way: number, levers: Map<string, number>, elapsedS: number): void {
+    const { controls, aircraft } = this;
+    const before = controls.throttle;
+    if (way || before !== this.leftThrottle) this.throttles.release();
+    if (before < 1) this.mayReheat = false;
+    const lever = this.throttles.follow(levers);
+    const stop = Math.min(this.mayReheat || before > 1 ? Number.POSITIVE_INFINITY : 1, aircraft.max_throttle);
+    const keyed = MathUtils.clamp(before + THROTTLE_RATE * this.throttleKey.hold(way, elapsedS), 0, stop);
+    controls.throttle = this.leftThrottle = lever === undefined ? keyed : throttleAt(lever, aircraft.max_throttle);
+    if (way > 0 || controls.throttle > before) this.parked = false;
   }
 }
 
-function lean(value: number, way: number, rate: number, elapsedS: number): number {
-  const centring = value * way <= 0 && value !== 0;
-  const [target, reach] = centring ? [0, CENTRING_RATE * elapsedS] : [way, rate * elapsedS];
-  return value + MathUtils.clamp(target - value, -reach, reach);
+function throttleAt(lever: number, maxThrottle: number): number {
+  if (maxThrottle <= 1) return lever * maxThrottle;
+  const reheat = Math.max(MathUtils.inverseLerp(DETENT.to, 1, lever), 0);
+  return Math.min(lever / DETENT.from, 1) + reheat * (maxThrottle - 1);
 }

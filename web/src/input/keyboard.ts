@@ -1,4 +1,4 @@
-/** By physical key, so the layout is the same on every keyboard. The first code of each is the one shown in the help. */
+/** The default keys, by place, so that the layout is the same on every keyboard. The help shows the first of each. */
 export const BINDINGS = {
   noseDown: ["KeyW", "ArrowUp"],
   noseUp: ["KeyS", "ArrowDown"],
@@ -33,34 +33,43 @@ export const BINDINGS = {
 
 export type Action = keyof typeof BINDINGS;
 
-const ACTIONS = new Map<string, Action>(
-  Object.entries(BINDINGS).flatMap(([action, codes]) => codes.map((code) => [code, action as Action])),
-);
+export const ACTIONS = Object.keys(BINDINGS) as Action[];
+
+const FIELDS = "dialog, textarea, select, [contenteditable], input:not([type=range], [type=checkbox])";
+
+export function isDialogOpen(): boolean {
+  return document.querySelector("dialog[open]") !== null;
+}
 
 export class Keyboard {
-  private readonly down = new Set<string>();
-  private readonly struck = new Set<string>();
+  private readonly down = new Map<string, Action>();
+  private readonly struck = new Set<Action>();
 
-  constructor(pressed: (action: Action) => void) {
+  constructor(actionOf: (code: string) => Action | undefined, pressed: (action: Action) => void) {
     addEventListener("keydown", (event) => {
       // The browser keeps its shortcuts, and on macOS no key comes up while Command is down.
-      if (event.ctrlKey || event.metaKey || event.altKey) return this.release();
-      const action = ACTIONS.get(event.code);
+      const isShortcut = event.ctrlKey || event.metaKey || event.altKey;
+      const isTyped = event.target instanceof Element && event.target.closest(FIELDS);
+      if (isShortcut || isTyped || isDialogOpen()) return this.release();
+      const action = actionOf(event.code);
       if (!action) return;
       event.preventDefault();
-      this.down.add(event.code);
-      this.struck.add(event.code);
-      if (!event.repeat) pressed(action);
+      this.down.set(event.code, action);
+      if (event.repeat) return;
+      this.struck.add(action);
+      pressed(action);
     });
-    addEventListener("keyup", (event) => this.down.delete(event.code));
+    addEventListener("keyup", (event) => this.down.delete(event.code), { capture: true });
     for (const name of ["blur", "contextmenu"]) addEventListener(name, () => this.release());
+    document.addEventListener("visibilitychange", () => this.release());
   }
 
   /** What is held now, or was tapped since the last call. */
-  poll(): Set<Action> {
-    const codes = [...this.down, ...this.struck];
+  poll(): Action[] {
+    if (isDialogOpen()) this.release();
+    const actions = [...this.down.values(), ...this.struck];
     this.struck.clear();
-    return new Set(codes.flatMap((code) => ACTIONS.get(code) ?? []));
+    return actions;
   }
 
   private release(): void {

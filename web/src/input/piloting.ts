@@ -4,7 +4,7 @@ import type { Stage } from "../net/stage";
 import { Cockpit } from "./cockpit";
 import type { Input } from "./input";
 
-const LONGEST_HOLD_S = 0.25;
+const LONGEST_HOLD_S = 0.3;
 
 /** Flies this page's own aircraft. Input answers each snapshot, so it never waits for a frame. */
 export class Piloting {
@@ -28,7 +28,7 @@ export class Piloting {
       this.send();
     });
     input.on("restart", () => stage.send({ type: "restart" }));
-    for (const action of ["gear", "airbrake", "flapsDown", "flapsUp"] as const) {
+    for (const action of ["gear", "airbrake", "flapsDown", "flapsUp", "throttleUp"] as const) {
       input.on(action, () => this.cockpit?.press(action));
     }
   }
@@ -43,7 +43,8 @@ export class Piloting {
       this.cockpit = new Cockpit(own.aircraft, state.moment.controls);
     }
     // Levers move by the room's time, so a key does the same on a slow machine.
-    this.cockpit.hold(this.input.poll(), Math.min(snapshot.time_s - this.lastTimeS, LONGEST_HOLD_S));
+    const elapsedS = Math.min(snapshot.time_s - this.lastTimeS, LONGEST_HOLD_S);
+    this.cockpit.hold(this.input.poll(), state.moment.instruments, elapsedS);
     this.lastTimeS = snapshot.time_s;
     this.send();
   }

@@ -1,0 +1,74 @@
+import type { Axis, AxisBinding } from "./axes";
+import type { Device } from "./device";
+import { ACTIONS, type Action } from "./keyboard";
+
+export type PadAction = Action | "brake" | "freeLook";
+export const PAD_ACTIONS: PadAction[] = [...ACTIONS, "brake", "freeLook"];
+
+/** What one device's controls do. */
+export interface Layout {
+  axes: Partial<Record<Axis, AxisBinding>>;
+  buttons: Partial<Record<PadAction, string>>;
+}
+
+export const lever = (control: string): AxisBinding => ({ control, inverted: true, deadZone: 0.03, curve: 0 });
+export const stick = (control: string): AxisBinding => ({ control, inverted: false, deadZone: 0.05, curve: 0.4 });
+const thumbStick = (control: string): AxisBinding => ({ ...stick(control), deadZone: 0.12, curve: 0.7 });
+
+/** Only the standard mapping says what its controls are. The rest is guessed from the name and the count of axes. */
+export function defaultLayout({ id, isStandard, axisCount }: Device): Layout {
+  if (isStandard) return gamepad();
+  if (/throttle|quadrant|twcs|\btq\b|q-eng/i.test(id)) {
+    return { axes: { throttle: lever(axisCount < 3 || /quadrant/i.test(id) ? "a0" : "a2") }, buttons: {} };
+  }
+  if (/pedal|rudder|crosswind/i.test(id)) {
+    return { axes: { yaw: stick(`a${axisCount > 5 ? 5 : Math.min(axisCount - 1, 2)}`) }, buttons: {} };
+  }
+  return axisCount < 2 ? { axes: {}, buttons: {} } : joystick(axisCount);
+}
+
+function gamepad(): Layout {
+  return {
+    axes: {
+      roll: thumbStick("a0"),
+      pitch: thumbStick("a1"),
+      yaw: thumbStick("a2"),
+      lookRight: thumbStick("a2"),
+      lookUp: { ...thumbStick("a3"), inverted: true },
+    },
+    buttons: {
+      brake: "b0",
+      airbrake: "b1",
+      gear: "b2",
+      camera: "b3",
+      freeLook: "b4",
+      pause: "b5",
+      throttleDown: "b6",
+      throttleUp: "b7",
+      restart: "b8",
+      menu: "b9",
+      lookAhead: "b11",
+      trimDown: "b12",
+      trimUp: "b13",
+      flapsUp: "b14",
+      flapsDown: "b15",
+    },
+  };
+}
+
+/** Ten axes are numbered by HID usage: twist 5, slider 6, hat 9. Fewer are packed, with a hat as the last two. */
+function joystick(axisCount: number): Layout {
+  const byUsage = axisCount >= 10;
+  const layout: Layout = {
+    axes: { roll: stick("a0"), pitch: stick("a1") },
+    buttons: { brake: "b0", freeLook: "b1", flapsUp: "b2", flapsDown: "b3", gear: "b4", camera: "b5", airbrake: "b6" },
+  };
+  if (axisCount >= 3) layout.axes.throttle = lever(byUsage ? "a6" : axisCount > 3 ? "a3" : "a2");
+  if (axisCount >= 4) layout.axes.yaw = { ...stick(byUsage ? "a5" : "a2"), deadZone: 0.15 };
+  if (axisCount >= 6) {
+    const [across, along] = byUsage ? ["x9", "y9"] : [`a${axisCount - 2}`, `a${axisCount - 1}`];
+    Object.assign(layout.axes, { lookRight: stick(across), lookUp: { ...stick(along), inverted: true } });
+    Object.assign(layout.buttons, { trimDown: `${along}-`, trimUp: `${along}+` });
+  }
+  return layout;
+}
