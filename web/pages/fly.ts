@@ -1,5 +1,6 @@
 import "../src/page/page.css";
 import { controlCameras } from "../src/cameras/controls";
+import { DebugDraw } from "../src/debug/debug";
 import { showMessages } from "../src/fly/messages";
 import { View } from "../src/fly/view";
 import { showHud } from "../src/hud/hud";
@@ -21,6 +22,7 @@ if (renderer) {
   const input = new Input(stage);
   const view = new View(renderer, quality, stage);
   new Piloting(stage, view, input);
+  const debug = new DebugDraw(stage, view, input);
   controlCameras(stage, view, input);
   showMessages(stage, view);
   showHud(stage, view, input);
@@ -30,5 +32,5 @@ if (renderer) {
   new StartPage(stage, input);
 
   // For the browser's console, and for tests of the drawn scene.
-  Object.assign(window, { hingeline: { stage, view, input } });
+  Object.assign(window, { hingeline: { stage, view, input, debug } });
 }

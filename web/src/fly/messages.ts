@@ -6,12 +6,16 @@ import type { View } from "./view";
 export function showMessages(stage: Stage, view: View): void {
   let lost = "";
   let failed = "";
+  let servedBy: string | undefined;
   const update = () => {
     const { followed } = stage;
     const loading = followed ? `Loading ${followed.aircraft.name}…` : "Connecting…";
     showMessage(lost || failed || (followed && view.drawn?.pilot === followed ? "" : loading));
   };
-  stage.on("welcome", () => {
+  stage.on("welcome", ({ mode, viewer_build }) => {
+    // A server that has come back may be another command, or a newer Hingeline.
+    servedBy ??= mode + viewer_build;
+    if (servedBy !== mode + viewer_build) location.reload();
     lost = "";
     update();
   });

@@ -1,0 +1,55 @@
+"""A lobby on the stepped server, and a page that has it open."""
+
+import base64
+from contextlib import closing, contextmanager
+from functools import partial
+
+from hingeline.flight.world import World
+from hingeline.loading.load import load
+from hingeline.loading.options import Options
+from hingeline.net.lobby.opening import open_lobby
+from hingeline.net.lobby.sources import Source
+from hingeline.net.lobby.upload_route import upload_route
+from hingeline.net.server import serve_stage
+from tests.support.browser_server import SteppedServer
+
+_DROP = """files => {
+    const dataTransfer = new DataTransfer();
+    for (const [name, text] of files) {
+        dataTransfer.items.add(new File([Uint8Array.from(atob(text), letter => letter.charCodeAt(0))], name));
+    }
+    document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
+}"""
+
+
+class LobbyServer(SteppedServer):
+    def __init__(self, room, port):
+        self.room = room
+        super().__init__(partial(serve_stage, room, routes=[upload_route(room.catalogue.uploads)]), port)
+
+    @property
+    def pilot(self):
+        return self.room.pilots[0]
+
+
+@contextmanager
+def lobby_server(source=None, port=0, world=None):
+    """As `hingeline fly` serves it."""
+    name = str(source or "trainer")
+    lobby = open_lobby(Source(name, name), load(name), world or World(), Options(), opens_menu=source is None)
+    with closing(lobby):
+        server = LobbyServer(lobby, port)
+        try:
+            yield server
+        finally:
+            server.stop()
+
+
+def drop(page, files):
+    """`files` maps names to contents. Returns once the page has its answer."""
+    page.evaluate(_DROP, [[name, base64.b64encode(content).decode()] for name, content in files.items()])
+    settle(page)
+
+
+def settle(page):
+    page.wait_for_selector("#work", state="hidden")

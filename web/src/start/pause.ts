@@ -1,0 +1,50 @@
+import "./pause.css";
+import type { Input } from "../input/input";
+import type { Stage } from "../net/stage";
+import { element, make } from "../page/dom";
+import { addTool, showTool } from "../page/tools";
+
+const PAUSE_ICON = "M8 5v14M16 5v14";
+const PLAY_ICON = "M7 5l12 7-12 7z";
+const RESTART_ICON = "M5 5v5h5M5.5 10a7 7 0 1 1-.2 4";
+
+export function setPaused(stage: Stage, paused: boolean): void {
+  if (stage.welcome?.rights.includes("pause")) stage.send({ type: "pause", paused });
+}
+
+/** Pausing and starting again, by key or button. */
+export function showPause(stage: Stage, input: Input): void {
+  const toggle = () => setPaused(stage, !stage.newest?.paused);
+  const restart = () => stage.send({ type: "restart" });
+  const pauseTool = addTool("Pause", PAUSE_ICON, 10, toggle);
+  const restartTool = addTool("Start again", RESTART_ICON, 11, restart);
+  const restartButton = noticeButton("Start again", restart);
+  const key = make("kbd");
+  const notice = make("p", "card", make("strong", "", "Paused"), noticeButton("Carry on ", toggle, key));
+  Object.assign(notice, { id: "paused", hidden: true });
+  element("#notices").prepend(notice);
+  element("#crash").append(restartButton);
+
+  input.on("pause", toggle);
+  stage.on("welcome", ({ rights, pilot_id }) => {
+    pauseTool.hidden = !rights.includes("pause");
+    restartTool.hidden = pilot_id === null;
+  });
+  stage.on("snapshot", ({ paused }) => {
+    restartButton.toggleAttribute("hidden", !stage.own || stage.own !== stage.followed);
+    if (paused !== notice.hidden) return;
+    notice.hidden = !paused;
+    key.textContent = input.keyName("pause");
+    showTool(pauseTool, paused ? "Carry on" : "Pause", paused ? PLAY_ICON : PAUSE_ICON);
+  });
+  document.addEventListener("visibilitychange", () => {
+    if (document.hidden && stage.own && stage.pilots.size === 1) setPaused(stage, true);
+  });
+}
+
+function noticeButton(label: string, pressed: () => void, ...more: Node[]): HTMLButtonElement {
+  const button = make("button", "notice-button", label, ...more);
+  button.addEventListener("mousedown", (event) => event.preventDefault()); // with the focus, Space would press it
+  button.addEventListener("click", pressed);
+  return button;
+}

@@ -1,0 +1,122 @@
+import "./start.css";
+import "./fields.css";
+import type { Input } from "../input/input";
+import type { Stage } from "../net/stage";
+import { element, make, reveal, write } from "../page/dom";
+import { addTool } from "../page/tools";
+import { Chooser } from "./chooser";
+import { takeFiles } from "./dropping";
+import { showFlight } from "./flight";
+import { showGuesses } from "./guesses";
+import { showListings } from "./listings";
+import { MARKUP } from "./markup";
+import { setPaused } from "./pause";
+import { showStatus } from "./status";
+import { showWind } from "./wind";
+
+const MENU_ICON = "M4 6h16M4 12h16M4 18h16";
+
+/** The start page. It is not modal, so that the aircraft beside it can be looked over with the mouse. */
+export class StartPage {
+  readonly chooser: Chooser;
+  private readonly dialog = make("dialog");
+  private fliesWhenReady = false;
+  /** The flight that the page was opened over. */
+  private interrupted: number | undefined;
+
+  constructor(
+    private readonly stage: Stage,
+    input: Input,
+  ) {
+    Object.assign(this.dialog, { id: "start", ariaLabel: "Start", innerHTML: MARKUP });
+    document.body.append(this.dialog);
+    this.chooser = new Chooser(stage);
+    for (const show of [showListings, showGuesses, showFlight, showStatus]) show(this.chooser);
+    showWind(stage);
+    takeFiles(this.chooser, () => this.open());
+
+    const tool = addTool("Choose aircraft and wind", MENU_ICON, 90, () => this.open());
+    tool.hidden = true;
+    input.on("menu", () => (this.dialog.open ? this.dismiss() : this.open()));
+    addEventListener("keydown", (event) => this.press(event), { capture: true });
+    element("#fly").addEventListener("click", () => this.fly());
+    element("#start-over").addEventListener("click", () => {
+      stage.send({ type: "restart" });
+      this.fly();
+    });
+    element("#open-settings").addEventListener("click", () => input.emit("settings", undefined));
+    element("#work button").addEventListener("click", () => this.wait(false));
+
+    stage.on("lost", () => this.dialog.close());
+    stage.on("snapshot", () => this.dialog.open && this.label());
+    stage.on("menu", ({ opens, number }) => {
+      if (!opens || number !== null) return;
+      this.open();
+      this.interrupted = undefined;
+      this.label();
+    });
+    this.chooser.on("changed", () => {
+      tool.hidden = !this.chooser.menu;
+      if (this.chooser.refusal || !this.chooser.menu) this.fliesWhenReady = false;
+      if (this.fliesWhenReady && !this.chooser.work) this.close();
+      this.label();
+    });
+  }
+
+  private get flightNumber(): number | undefined {
+    return this.stage.newest?.pilots.find(({ pilot_id }) => pilot_id === this.stage.own?.pilot_id)?.flight_number;
+  }
+
+  private open(): void {
+    if (!this.chooser.menu || !this.stage.isConnected) return;
+    if (!this.dialog.open) {
+      this.interrupted = this.flightNumber;
+      setPaused(this.stage, true);
+      this.dialog.show();
+    }
+    this.wait(false);
+    element("#fly").focus();
+  }
+
+  private fly(): void {
+    if (this.chooser.work) this.wait(true);
+    else this.dismiss();
+  }
+
+  private dismiss(): void {
+    this.fliesWhenReady = false;
+    this.chooser.cancel();
+    this.close();
+  }
+
+  private close(): void {
+    this.fliesWhenReady = false;
+    this.dialog.close();
+    (document.activeElement as HTMLElement | null)?.blur(); // or Space would press it
+    setPaused(this.stage, false);
+  }
+
+  private wait(fliesWhenReady: boolean): void {
+    this.fliesWhenReady = fliesWhenReady;
+    this.label();
+  }
+
+  private label(): void {
+    const carriesOn = this.interrupted !== undefined && this.interrupted === this.flightNumber && !this.chooser.work;
+    write("#fly span", this.fliesWhenReady ? "Flying when ready" : carriesOn ? "Carry on" : "Fly");
+    reveal("#start-over", carriesOn);
+  }
+
+  /** Enter and Space fly, wherever they have no other use. */
+  private press(event: KeyboardEvent): void {
+    if (!this.dialog.open || document.querySelector("dialog[open]:not(#start)")) return;
+    const isBusy = event.target instanceof Element && event.target.matches("button:not(#fly), select, [type=number]");
+    const flies = (event.key === "Enter" || event.key === " ") && !isBusy;
+    if (!flies && event.key !== "Escape") return;
+    event.preventDefault();
+    event.stopImmediatePropagation();
+    if (event.repeat) return;
+    if (flies) this.fly();
+    else this.dismiss();
+  }
+}
