@@ -24,6 +24,9 @@ if TYPE_CHECKING:
     from hingeline.loading.imported.importing import import_model as import_model
     from hingeline.loading.load import load as load
     from hingeline.loading.rigged import write_rig as write_rig
+    from hingeline.net.show import show as show
+    from hingeline.record.flights import read_recording as read_recording
+    from hingeline.record.recorder import Recorder as Recorder
     from hingeline.rig.drives import Drives as Drives
     from hingeline.rig.rig import Rig as Rig
 
@@ -42,6 +45,7 @@ _HOMES = {
     "JetPhysics": "flight.models.jet",
     "KinematicPhysics": "flight.models.kinematic",
     "PropPhysics": "flight.models.prop",
+    "Recorder": "record.recorder",
     "Rig": "rig.rig",
     "Runway": "flight.autopilot.runway",
     "Simulation": "flight.simulation",
@@ -50,6 +54,8 @@ _HOMES = {
     "import_model": "loading.imported.importing",
     "landscape": "flight.landscape",
     "load": "loading.load",
+    "read_recording": "record.flights",
+    "show": "net.show",
     "write_rig": "loading.rigged",
 }
 __all__ = list(_HOMES)

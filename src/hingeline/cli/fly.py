@@ -2,7 +2,7 @@
 
 import os
 import sys
-from contextlib import closing
+from contextlib import closing, nullcontext
 from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
@@ -23,6 +23,7 @@ def fly(
     source: Annotated[str | None, typer.Argument(metavar="AIRCRAFT", help=_AIRCRAFT_HELP)] = None,
     physics: options.PhysicsName = None,
     start: Annotated[Start | None, typer.Option(help="By default the runway, or the air for a glider.")] = None,
+    record: options.Record = None,
     port: Port = None,
     no_browser: NoBrowser = False,
     forward: options.Forward = None,
@@ -43,7 +44,10 @@ def fly(
         from hingeline.loading.options import checked_options
         from hingeline.net.lobby.opening import open_lobby
         from hingeline.net.lobby.sources import Source
+        from hingeline.record.target import check_target
 
+        if record:
+            check_target(record, aircraft.sources)
         return open_lobby(
             Source(name, name, allow_outside),
             aircraft,
@@ -62,11 +66,13 @@ def fly(
         from hingeline.net.lobby.upload_route import upload_route
         from hingeline.net.server import serve_stage
         from hingeline.net.site import listen
+        from hingeline.net.taping import taping
 
         with listen(port) as listener, closing(lobby := interruptibly(prepare)), stopped_as_by_ctrl_c():
             invite = partial(announce, invitation="Fly at that link.", no_browser=no_browser)
             routes = [upload_route(lobby.catalogue.uploads)]
-            asyncio.run(serve_stage(lobby, listener, wall_clock(), invite, routes))
+            with taping(lobby, record) if record else nullcontext():
+                asyncio.run(serve_stage(lobby, listener, wall_clock(), invite, routes))
     except KeyboardInterrupt:
         print("Stopped.", file=sys.stderr, flush=True)
         if lobby and lobby.workshop.is_busy:

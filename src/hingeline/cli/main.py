@@ -9,6 +9,7 @@ import typer
 from hingeline.cli.fly import fly
 from hingeline.cli.importing import import_
 from hingeline.cli.inspect import inspect
+from hingeline.cli.replay import replay
 from hingeline.cli.report import report
 from hingeline.cli.rig import rig
 from hingeline.cli.run import run
@@ -28,6 +29,7 @@ app.command()(rig)
 app.command("import")(import_)
 app.command()(report)
 app.command()(run)
+app.command()(replay)
 
 
 def main() -> None:

@@ -2,6 +2,7 @@
 
 import sys
 from enum import StrEnum
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -27,6 +28,7 @@ Span = Annotated[float | None, typer.Option(metavar="M", help="Scale the model t
 MassKg = Annotated[float | None, typer.Option(metavar="KG", help="The model's flying mass.")]
 EngineKind = Annotated[str | None, typer.Option(metavar="prop|jet|none", help="What drives the model.")]
 PhysicsName = Annotated[str | None, typer.Option(metavar="NAME", help="The flight model. By default, the engine's.")]
+Record = Annotated[Path | None, typer.Option(metavar="FILE", help="Record the flight, for hingeline replay.")]
 AllowOutside = Annotated[bool, typer.Option("--allow-outside", help="Let a model use files outside its own folder.")]
 
 

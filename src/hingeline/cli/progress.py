@@ -1,7 +1,8 @@
-"""Show the stages of loading a model, on standard error."""
+"""Show the stages of loading a model, and how far long work has got, on standard error."""
 
 import sys
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 
@@ -10,6 +11,22 @@ LONG_S = 2.0
 
 def stages() -> AbstractContextManager[Callable[[str], None]]:
     return _spinner() if sys.stderr and sys.stderr.isatty() else _lines()
+
+
+def counted(count: int, doing: str) -> Iterator[int]:
+    """`range(count)`, with a bar on a terminal. A log gets a line for each tenth, once the work has proved long."""
+    if sys.stderr and sys.stderr.isatty():
+        from rich.console import Console
+        from rich.progress import track
+
+        yield from track(range(count), doing, console=Console(stderr=True), transient=True)
+        return
+    said_s, said_tenths = time.monotonic(), 0
+    for done in range(count):
+        if 10 * done // count > said_tenths and time.monotonic() - said_s > LONG_S:
+            said_s, said_tenths = time.monotonic(), 10 * done // count
+            print(f"{doing}... {done / count:.0%}", file=sys.stderr, flush=True)
+        yield done
 
 
 @contextmanager

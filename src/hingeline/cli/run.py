@@ -2,6 +2,7 @@
 
 import math
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -9,12 +10,14 @@ import typer
 
 from hingeline.cli import options
 from hingeline.cli.options import Start
+from hingeline.cli.progress import counted
 from hingeline.errors import HingelineError
 
 if TYPE_CHECKING:
     from collections.abc import Callable
 
     from hingeline.flight.simulation import Simulation
+    from hingeline.record.inputs import Inputs
 
 _ROW_S = 0.1
 
@@ -28,6 +31,9 @@ def run(
     airspeed: Annotated[float | None, typer.Option(metavar="M_S", help="The true airspeed to fly at.")] = None,
     hold_altitude: Annotated[float | None, typer.Option(metavar="M", help="From the runway, 300.")] = None,
     hold_heading: Annotated[float | None, typer.Option(metavar="DEG", help="By default, north.")] = None,
+    inputs: Annotated[Path | None, typer.Option(metavar="IN.csv", help="Fly these timed controls instead.")] = None,
+    interpolate: Annotated[bool, typer.Option("--interpolate", help="Ramp from each input to the next.")] = False,
+    record: options.Record = None,
     physics: options.PhysicsName = None,
     forward: options.Forward = None,
     up: options.Up = None,
@@ -36,7 +42,7 @@ def run(
     engine: options.EngineKind = None,
     allow_outside: options.AllowOutside = False,
 ) -> None:
-    """Fly under the autopilot, with no window, and write the flight as CSV."""
+    """Fly under the autopilot or by timed controls, with no window, and write the flight as CSV."""
     options.require("--seconds", seconds, 0.01, 1e6)
     options.require("--altitude", altitude, 1, 80_000)
     options.require("--airspeed", airspeed, 0.1, 1_000)
@@ -44,38 +50,76 @@ def run(
     options.require("--hold-heading", hold_heading, -360, 360)
     if start == Start.runway and altitude is not None:
         raise HingelineError("--altitude is for --start air. To climb from the runway, use --hold-altitude.")
+    if interpolate and inputs is None:
+        raise HingelineError("--interpolate is for timed controls. Give them with --inputs IN.csv.")
+
+    from hingeline.record.inputs import read_inputs
+
+    timed = read_inputs(inputs) if inputs else None
     aircraft = options.loaded(source, forward, up, span, mass, engine, allow_outside, physics)
+    sources = [*aircraft.sources, *filter(None, [inputs])]
+    _check_outputs(output, record, sources)
     if start == Start.runway and not aircraft.description.engines:
         raise HingelineError(f"{source} has no engine to take off with. Use --start air.")
     in_air = start == Start.air or altitude is not None or not aircraft.description.engines
 
-    from hingeline.flight.autopilot.autopilot import Autopilot
     from hingeline.flight.simulation import Simulation
-    from hingeline.flight.starts import true_airspeed
     from hingeline.record.flight_log import flight_log
+    from hingeline.record.moment import moment_of
+    from hingeline.record.recorder import Recorder
 
-    with flight_log(output, [*aircraft.sources]) as add_row:
+    with flight_log(output, sources, aircraft.parts) as add_row:
         sim = Simulation(aircraft, physics=physics)
         sim.reset(altitude=altitude, airspeed=airspeed) if in_air else sim.reset(parked=True)
-        autopilot = Autopilot(sim, hold_altitude, None if hold_heading is None else math.radians(hold_heading))
-        if airspeed is not None:
-            autopilot.targets.airspeed = airspeed / true_airspeed(1.0, autopilot.targets.altitude, sim.world)
-        _fly(sim, autopilot.fly, seconds, add_row)
+        heading = None if hold_heading is None else math.radians(hold_heading)
+        fly = _pilot(sim, timed, interpolate, hold_altitude, heading, airspeed)
+        with Recorder(sim, record) if record else nullcontext():
+            add_row(0.0, moment_of(sim))
+            for row in counted(math.ceil(seconds / _ROW_S - 1e-9), "Flying"):
+                flown_s = min(_ROW_S, seconds - row * _ROW_S)
+                fly(flown_s)
+                add_row(row * _ROW_S + round(flown_s / sim.dt) * sim.dt, moment_of(sim))
     print(_summary(sim, output), file=sys.stderr)
 
 
-def _fly(
-    sim: "Simulation", fly: "Callable[[float], None]", seconds: float, add_row: "Callable[[Simulation], None]"
-) -> None:
-    from rich.console import Console
-    from rich.progress import track
+def _check_outputs(output: Path, record: Path | None, sources: list[Path]) -> None:
+    from hingeline.record.target import check_target, is_recording
 
-    console = Console(stderr=True)
-    add_row(sim)
-    rows = range(math.ceil(seconds / _ROW_S - 1e-9))
-    for row in track(rows, "Flying", console=console, transient=True, disable=not console.is_terminal):
-        fly(min(_ROW_S, seconds - row * _ROW_S))
-        add_row(sim)
+    if is_recording(output):
+        raise HingelineError(f"{output} is a recording, and would be overwritten. Give -o a name that ends in .csv.")
+    if record:
+        check_target(record, sources)
+        if record.resolve() == output.resolve():
+            raise HingelineError(f"-o and --record both name {record}. Give each a file of its own.")
+
+
+def _pilot(
+    sim: "Simulation",
+    timed: "Inputs | None",
+    interpolate: bool,
+    altitude: float | None,
+    heading: float | None,
+    airspeed: float | None,
+) -> "Callable[[float], None]":
+    from hingeline.flight.autopilot.autopilot import Autopilot
+    from hingeline.flight.starts import true_airspeed
+    from hingeline.record.script import Script
+
+    def hold_airspeed(autopilot: Autopilot) -> None:
+        if airspeed is not None:
+            autopilot.targets.airspeed = airspeed / true_airspeed(1.0, autopilot.targets.altitude, sim.world)
+
+    if timed is None:
+        hold_airspeed(autopilot := Autopilot(sim, altitude, heading))
+        return autopilot.fly
+    script = Script(sim, timed, interpolate, altitude, heading)
+    if script.autopilot and script.holds_airspeed:
+        hold_airspeed(script.autopilot)
+    if timed.unused:
+        print(f"These columns are not controls, and are not used: {str(timed.unused)[1:-1]}.", file=sys.stderr)
+    if script.overruled:
+        print(f"The holds take over these columns: {', '.join(script.overruled)}.", file=sys.stderr)
+    return script.fly
 
 
 def _summary(sim: "Simulation", output: Path) -> str:

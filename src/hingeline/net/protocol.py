@@ -1,10 +1,11 @@
 """The messages between the server and a page. web/src/net/protocol.ts mirrors this file."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 import msgspec
-from msgspec import Struct
+from msgspec import Meta, Struct
 
+from hingeline.arrays import Triple
 from hingeline.net.lobby.choice import Choice, Findings, Listing, UploadLimits, Wind
 from hingeline.record.likeness import AircraftInfo
 from hingeline.record.moment import Controls, Moment
@@ -15,6 +16,7 @@ MAX_MESSAGE_BYTES = 4096
 """The most that a client may send at once."""
 
 Mode = Literal["fly", "watch", "replay"]
+Switch = Literal["altitude", "heading", "airspeed", "land"]
 Right = Literal["pause", "wind"]
 
 
@@ -38,6 +40,15 @@ class Restart(Message, frozen=True, kw_only=True):
     pass
 
 
+class Engage(Message, frozen=True, kw_only=True):
+    """Works one of the autopilot's switches."""
+
+    switch: Switch
+    on: bool = True
+    target_si: Annotated[float, Meta(ge=-1e6, le=1e6)] | None = None
+    """Metres, radians or indicated m/s. Left out, it is the present value."""
+
+
 class Pause(Message, frozen=True, kw_only=True):
     paused: bool
 
@@ -53,8 +64,22 @@ class Blow(Message, frozen=True, kw_only=True):
     wind: Wind
 
 
+class Seek(Message, frozen=True, kw_only=True):
+    position_s: float
+
+
+class Pace(Message, frozen=True, kw_only=True):
+    speed: Annotated[float, Meta(ge=0.25, le=8)]
+
+
 class Ping(Message, frozen=True, kw_only=True):
     """Is sent back. A paused stage says nothing, so a client that hears nothing asks."""
+
+
+class Probe(Message, frozen=True, kw_only=True):
+    """Asks for one pilot's Forces with every snapshot, or with None for no more."""
+
+    pilot_id: int | None
 
 
 class Welcome(Message, frozen=True, kw_only=True):
@@ -85,11 +110,22 @@ class Roster(Message, frozen=True, kw_only=True):
     pilots: tuple[PilotInfo, ...]
 
 
+class AutopilotState(Struct, frozen=True, kw_only=True):
+    targets_si: dict[Switch, float]
+    is_landing: bool
+    phase: str
+    """A `FlightPhase` in lower case, "starting" or "off"."""
+    held: tuple[str, ...]
+    """Controls for which input is ignored. A page's levers should follow these, and so take over with no jolt."""
+    unfitted: tuple[Switch, ...]
+
+
 class PilotState(Struct, frozen=True, kw_only=True):
     pilot_id: int
     flight_number: int
     """Counts the pilot's starts. Nothing is interpolated from one flight to the next."""
     moment: Moment
+    autopilot: AutopilotState | None = None
 
 
 class Snapshot(Message, frozen=True, kw_only=True):
@@ -124,6 +160,46 @@ class Refusal(Message, frozen=True, kw_only=True):
     """Flight models with which the same choice would be taken."""
 
 
+class Loads(Struct, frozen=True, kw_only=True):
+    """One of each for each of the aircraft's panels."""
+
+    points_body_m: list[Triple]
+    forces_body_n: list[Triple]
+    separated: list[float]
+
+
+class Forces(Message, frozen=True, kw_only=True):
+    pilot_id: int
+    flight_number: int
+    loads: Loads | None
+    lack: str = ""
+    """Why there are no loads."""
+
+
+class Mark(Struct, frozen=True, kw_only=True):
+    time_s: float
+    kind: str
+    pilot_id: int
+
+
+class Reel(Message, frozen=True, kw_only=True):
+    """What a replay is playing. Follows its roster."""
+
+    name: str
+    duration_s: float
+    marks: tuple[Mark, ...]
+    note: str
+    """Says that it was cut off or damaged."""
+
+
+class Playback(Message, frozen=True, kw_only=True):
+    """Follows each snapshot of a replay."""
+
+    position_s: float
+    speed: float
+    paused: bool
+
+
 class Goodbye(Message, frozen=True, kw_only=True):
     """The server is closing this connection, and the client should not come back by itself."""
 
@@ -132,7 +208,7 @@ class Goodbye(Message, frozen=True, kw_only=True):
     """The page came from another version of the server."""
 
 
-Request = Choose | Blow | Input | Restart | Pause
+Request = Seek | Pace | Choose | Blow | Engage | Input | Restart | Pause | Probe
 """What a client may send once it has joined."""
 
 _from_client: msgspec.json.Decoder[Join | Ping | Request] = msgspec.json.Decoder(Join | Ping | Request)

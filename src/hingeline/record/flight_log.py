@@ -1,52 +1,94 @@
 """A flight as CSV: one row for each moment, with the unit in each column's name."""
 
+import csv
+import io
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO, NamedTuple
 
 from hingeline.files import atomic_output
-from hingeline.flight.simulation import Simulation
+from hingeline.record.columns import leaves_of
+from hingeline.record.likeness import PartInfo
+from hingeline.record.moment import Moment
+from hingeline.rig.part import Part
+
+CONTROLS = ("pitch", "roll", "yaw", "throttle", "flaps", "airbrake", "gear", "brake", "trim")
+PART_PREFIX = "part_"
+_DEGREES = 180 / math.pi
 
 
-def _readings(sim: Simulation) -> dict[str, float]:
-    now, state, controls = sim.instruments, sim.state, sim.controls
-    return {
-        "time_s": state.time[0],
-        "north_m": state.position_ned[0, 0],
-        "east_m": state.position_ned[0, 1],
-        "altitude_m": now.altitude[0],
-        "airspeed_m_s": now.airspeed[0],
-        "indicated_airspeed_m_s": now.indicated_airspeed[0],
-        "climb_m_s": now.climb[0],
-        "heading_deg": round(math.degrees(now.heading[0]), 4) % 360,
-        "pitch_deg": math.degrees(now.pitch[0]),
-        "bank_deg": math.degrees(now.bank[0]),
-        "alpha_deg": math.degrees(now.alpha[0]),
-        "beta_deg": math.degrees(now.beta[0]),
-        "load_factor": now.load_factor[0],
-        "throttle": state.throttle[0],
-        "flaps": controls.flaps[0],
-        "gear": state.gear_extension[0],
-        "stalled": state.stalled[0],
-        "on_ground": state.on_ground[0],
-        "crashed": state.crashed[0],
-    }
+class Source(NamedTuple):
+    path: str
+    scale: float = 1.0
+    decimals: int = 4
+
+
+COLUMNS = {
+    "time_s": Source("time_s"),
+    "north_m": Source("position_ned_m.0"),
+    "east_m": Source("position_ned_m.1"),
+    **{
+        name: Source(f"instruments.{name}")
+        for name in ("altitude_m", "height_m", "airspeed_m_s", "indicated_airspeed_m_s", "mach", "climb_m_s")
+    },
+    **{
+        f"{name}_deg": Source(f"instruments.{name}_rad", _DEGREES)
+        for name in ("heading", "pitch", "bank", "alpha", "beta")
+    },
+    **{
+        f"{name}_rate_deg_s": Source(f"rates_body_rad_s.{axis}", _DEGREES)
+        for axis, name in enumerate(("roll", "pitch", "yaw"))
+    },
+    **{
+        name: Source(f"instruments.{name}")
+        for name in ("load_factor", "gear_extension", "stalled", "on_ground", "crashed")
+    },
+    **{name: Source(f"controls.{name}", decimals=6) for name in CONTROLS},
+}
+IDENTITY_COLUMNS = ("pilot", "flight", "pilot_name", "aircraft")
+"""What an export adds, since a recording may hold several flights."""
+
+
+def columns_for(parts: Iterable[Part | PartInfo]) -> dict[str, Source]:
+    columns = dict(COLUMNS)
+    for number, part in enumerate(parts):
+        unit, scale = {"rotation": ("_deg", _DEGREES), "translation": ("_m", 1.0)}.get(part.motion, ("", 1.0))
+        name = f"{PART_PREFIX}{part.name}{unit}"
+        while name in columns:
+            name += f"_{number}"
+        columns[name] = Source(f"part_values_si.{number}", scale)
+    return columns
+
+
+def cells(leaves: Mapping[str, float], columns: Mapping[str, Source]) -> dict[str, str]:
+    """What was not recorded is left out."""
+    values = {name: round(leaves[path] * scale, n) for name, (path, scale, n) in columns.items() if path in leaves}
+    if "heading_deg" in values:
+        values["heading_deg"] %= 360
+    return {name: f"{value + 0.0:.12g}" for name, value in values.items()}
+
+
+def as_text(text: str) -> str:
+    """An apostrophe keeps a spreadsheet from running it as a formula."""
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) or text.startswith(("\t", "\r")) else text
 
 
 @contextmanager
-def flight_log(path: Path, inputs: list[Path]) -> Iterator[Callable[[Simulation], None]]:
-    """Gives a function that adds a row for the first aircraft. The file appears when the block ends."""
-    with atomic_output(path, inputs) as stream:
-        has_header = False
+def table(stream: BinaryIO, names: Sequence[str]) -> Iterator["csv.DictWriter[str]"]:
+    text = io.TextIOWrapper(stream, encoding="utf-8", errors="replace", newline="")
+    try:
+        writer = csv.DictWriter(text, names)
+        writer.writeheader()
+        yield writer
+    finally:
+        text.detach()
 
-        def add_row(sim: Simulation) -> None:
-            nonlocal has_header
-            readings = _readings(sim)
-            if not has_header:
-                has_header = bool(stream.write(f"{','.join(readings)}\n".encode()))
-            stream.write(
-                (",".join(f"{round(float(value), 4) + 0.0:.12g}" for value in readings.values()) + "\n").encode()
-            )
 
-        yield add_row
+@contextmanager
+def flight_log(path: Path, inputs: list[Path], parts: Iterable[Part]) -> Iterator[Callable[[float, Moment], None]]:
+    """Gives a function that adds a row. The file appears when the block ends."""
+    columns = columns_for(parts)
+    with atomic_output(path, inputs) as stream, table(stream, list(columns)) as writer:
+        yield lambda time_s, moment: writer.writerow(cells(leaves_of(time_s, moment), columns))

@@ -18,17 +18,17 @@ _TOML_REMINDER = 'Write key = value, with text in "straight quotes" and numbers 
 Schema = TypeVar("Schema")
 
 
-def read_small(path: Path, what: str) -> bytes:
+def read_small(path: Path, what: str, most_bytes: int = MAX_FILE_BYTES) -> bytes:
     """`what` names the kind of file that is wanted, such as "the aircraft's .toml file"."""
     try:
         if path.is_dir():
             raise HingelineError(f"{path} is a folder. Give {what}.")
         with path.open("rb") as stream:
-            content = stream.read(MAX_FILE_BYTES + 1)
+            content = stream.read(most_bytes + 1)
     except OSError as error:
         raise HingelineError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
-    if len(content) > MAX_FILE_BYTES:
-        raise HingelineError(f"{path} is over {MAX_FILE_BYTES:,} bytes, the limit for {what}.")
+    if len(content) > most_bytes:
+        raise HingelineError(f"{path} is over {most_bytes:,} bytes, the limit for {what}.")
     return content
 
 

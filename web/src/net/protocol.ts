@@ -1,7 +1,7 @@
 // Mirrors src/hingeline/net/protocol.py, which says what the fields mean.
 import type { Choice, Menu, Wind } from "../start/choice";
 import type { AircraftInfo } from "./likeness";
-import type { Controls, Moment } from "./moment";
+import type { Controls, Moment, Triple } from "./moment";
 import type { WorldInfo } from "./scenery";
 
 export const VERSION = 1;
@@ -12,10 +12,28 @@ export interface PilotInfo {
   aircraft: AircraftInfo;
 }
 
+export type Hold = "altitude" | "heading" | "airspeed";
+export type Switch = Hold | "land";
+
+export interface AutopilotState {
+  targets_si: Partial<Record<Hold, number>>;
+  is_landing: boolean;
+  phase: string;
+  held: (keyof Controls)[];
+  unfitted: Switch[];
+}
+
 export interface PilotState {
   pilot_id: number;
   flight_number: number;
   moment: Moment;
+  autopilot: AutopilotState | null;
+}
+
+export interface Loads {
+  points_body_m: Triple[];
+  forces_body_n: Triple[];
+  separated: number[];
 }
 
 /** By their `type`. */
@@ -30,7 +48,10 @@ export interface ServerMessages {
   menu: Menu;
   loading: { number: number; stage: string };
   refusal: { number: number; reason: string; offers: string[] };
+  forces: { pilot_id: number; flight_number: number; loads: Loads | null; lack: string };
   surroundings: { world: WorldInfo };
+  reel: { name: string; duration_s: number; marks: { time_s: number; kind: string; pilot_id: number }[]; note: string };
+  playback: { position_s: number; speed: number; paused: boolean };
   roster: { pilots: PilotInfo[] };
   snapshot: { time_s: number; paused: boolean; pilots: PilotState[] };
 }
@@ -45,5 +66,9 @@ export type ClientMessage =
   | { type: "choose"; number: number; choice: Choice }
   | { type: "blow"; wind: Wind }
   | { type: "ping" }
+  | { type: "probe"; pilot_id: number | null }
+  | { type: "engage"; switch: Switch; on: boolean; target_si?: number }
+  | { type: "seek"; position_s: number }
+  | { type: "pace"; speed: number }
   | { type: "restart" }
   | { type: "pause"; paused: boolean };

@@ -1,0 +1,64 @@
+"""hingeline replay"""
+
+import sys
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from hingeline.cli import options
+from hingeline.cli.interrupt import stopped_as_by_ctrl_c
+from hingeline.cli.serving import NoBrowser, Port, announce
+
+if TYPE_CHECKING:
+    from hingeline.record.geodesy import Origin
+    from hingeline.record.recording import Recording
+
+_OUTPUT_HELP = "Export it instead, to a name that ends in .csv, .acmi or .zip.acmi."
+
+
+def replay(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A recording that --record made.")],
+    output: Annotated[Path | None, typer.Option("--output", "-o", metavar="OUT", help=_OUTPUT_HELP)] = None,
+    latitude: Annotated[float, typer.Option(metavar="DEG", help="Where on Earth ACMI puts the origin.")] = 0.0,
+    longitude: Annotated[float, typer.Option(metavar="DEG", help="East is positive.")] = 0.0,
+    port: Port = None,
+    no_browser: NoBrowser = False,
+) -> None:
+    """Play a recording in the browser, or export it as CSV or for Tacview."""
+    options.require("--latitude", latitude, -89, 89)
+    options.require("--longitude", longitude, -180, 180)
+
+    from hingeline.files import atomic_output
+    from hingeline.record.export import ending_of, export
+    from hingeline.record.geodesy import Origin
+    from hingeline.record.recording import Recording
+
+    with Recording(file) as recording:
+        if output is None:
+            _serve(recording, Origin(latitude, longitude), port, no_browser)
+        else:
+            with atomic_output(output, [file]) as stream:
+                export(recording, stream, ending_of(output), Origin(latitude, longitude))
+            print(f"Wrote {output}. {recording.note}".strip(), file=sys.stderr)
+
+
+def _serve(recording: "Recording", origin: "Origin", port: int | None, no_browser: bool) -> None:
+    import asyncio
+
+    from hingeline.net.clock import wall_clock
+    from hingeline.net.export_route import export_route
+    from hingeline.net.replay import Replay
+    from hingeline.net.server import serve_stage
+    from hingeline.net.site import listen
+
+    try:
+        stage = Replay(recording)
+        with listen(port) as listener, stopped_as_by_ctrl_c():
+            invite = partial(
+                announce, invitation=f"{recording.note} Watch at that link.".strip(), no_browser=no_browser
+            )
+            asyncio.run(serve_stage(stage, listener, wall_clock(), invite, [export_route(recording, origin)]))
+    except KeyboardInterrupt:
+        print("Stopped.", file=sys.stderr)

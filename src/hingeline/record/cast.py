@@ -1,0 +1,79 @@
+"""The aircraft of a simulation that are shown or recorded, and their world."""
+
+import time
+import zlib
+from dataclasses import dataclass
+
+import numpy as np
+from msgspec import structs
+from numpy.typing import ArrayLike
+
+from hingeline.arrays import Ints
+from hingeline.errors import HingelineError
+from hingeline.flight.simulation import Simulation
+from hingeline.flight.world import HeightField
+from hingeline.record.likeness import Likeness, likeness_of
+from hingeline.record.moment import Moment, moment_of
+from hingeline.record.scenery import Scenery, scenery_of
+
+USUAL_AIRCRAFT = 4
+MOST_AIRCRAFT = 16
+_TERRAIN_CHECK_SHARE = 0.002
+
+
+@dataclass
+class Member:
+    sim: Simulation
+    index: int
+    name: str
+    likeness: Likeness
+    flight_number: int = 1
+
+    def moment(self) -> Moment:
+        return moment_of(self.sim, self.index)
+
+
+class Cast:
+    def __init__(self, sim: Simulation, aircraft: ArrayLike | None) -> None:
+        if not isinstance(sim, Simulation):
+            raise HingelineError(f"Give a hingeline.Simulation, not {sim!r}.")
+        try:
+            which = np.arange(min(sim.count, USUAL_AIRCRAFT)) if aircraft is None else sim._chosen(aircraft)
+        except HingelineError:
+            raise HingelineError(f"Choose aircraft by indices below {sim.count}, each once, or by a mask.") from None
+        if not 1 <= len(which) <= MOST_AIRCRAFT:
+            raise HingelineError(f"Choose from 1 to {MOST_AIRCRAFT} aircraft, not {len(which):,}.")
+        likeness = likeness_of(sim)
+        self.members = {k: Member(sim, k, f"#{k}" if sim.count > 1 else "", likeness) for k in which.tolist()}
+        self._indices, self._world = which, sim.world
+        self._scenery = scenery_of(sim.world)
+        self._terrain, self._checksum, self._next_check_s = sim.world.terrain, _checksum(sim.world.terrain), 0.0
+
+    def among(self, which: Ints) -> list[Member]:
+        return [self.members[index] for index in self._indices[np.isin(self._indices, which)].tolist()]
+
+    def scenery(self) -> Scenery:
+        """The same object until the world changes."""
+        world, info = self._world, self._scenery.info
+        if self._terrain_has_changed():
+            self._scenery = scenery_of(world)
+        elif (info.wind_ned_m_s, info.gustiness, info.turbulence_m_s) != (
+            weather := (world.wind_ned, world.gustiness, world.turbulence)
+        ):
+            info = structs.replace(info, wind_ned_m_s=weather[0], gustiness=weather[1], turbulence_m_s=weather[2])
+            self._scenery = Scenery(info, self._scenery.heights)
+        return self._scenery
+
+    def _terrain_has_changed(self) -> bool:
+        """Heights may be edited in place, which only reading them all can tell; so that is done now and then."""
+        terrain, now_s = self._world.terrain, time.perf_counter()
+        if terrain is self._terrain and now_s < self._next_check_s:
+            return False
+        before = self._terrain, self._checksum
+        self._terrain, self._checksum = terrain, _checksum(terrain)
+        self._next_check_s = now_s + (time.perf_counter() - now_s) / _TERRAIN_CHECK_SHARE
+        return before != (self._terrain, self._checksum)
+
+
+def _checksum(terrain: HeightField | None) -> int:
+    return zlib.crc32(terrain.heights.data) if terrain else 0

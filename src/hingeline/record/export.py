@@ -1,0 +1,50 @@
+"""A recording, written for other programs."""
+
+import zipfile
+from pathlib import Path
+from typing import IO, BinaryIO
+
+from hingeline.errors import HingelineError
+from hingeline.record.acmi import acmi_lines
+from hingeline.record.flight_log import IDENTITY_COLUMNS, as_text, cells, columns_for, table
+from hingeline.record.geodesy import Origin
+from hingeline.record.recording import Recording
+from hingeline.record.samples import rows_in_order
+
+ENDINGS = (".csv", ".zip.acmi", ".acmi")
+
+
+def ending_of(path: Path) -> str:
+    for ending in ENDINGS:
+        if path.name.lower().endswith(ending):
+            return ending
+    raise HingelineError(f"Cannot tell what to write to {path}. End its name with .csv, .acmi or .zip.acmi.")
+
+
+def export(recording: Recording, stream: BinaryIO, ending: str, origin: Origin) -> None:
+    if ending == ".csv":
+        _write_csv(recording, stream)
+    elif ending == ".acmi":
+        _write_acmi(recording, stream, origin)
+    else:
+        with (
+            zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as archive,
+            archive.open("flight.txt.acmi", "w") as text,
+        ):
+            _write_acmi(recording, text, origin)
+
+
+def _write_acmi(recording: Recording, stream: IO[bytes], origin: Origin) -> None:
+    for line in acmi_lines(recording, origin):
+        stream.write(f"{line}\n".encode(errors="replace"))
+
+
+def _write_csv(recording: Recording, stream: BinaryIO) -> None:
+    types = {piece.label.aircraft: piece.aircraft for pieces in recording.flights.values() for piece in pieces}
+    columns = {number: columns_for(aircraft.model.parts) for number, aircraft in types.items()}
+    names = dict.fromkeys(name for own in columns.values() for name in own)
+    with table(stream, [*names, *IDENTITY_COLUMNS]) as writer:
+        for _, piece, leaves in rows_in_order(recording):
+            label = piece.label
+            identity = str(label.pilot), str(label.flight), as_text(label.name), as_text(piece.aircraft.name)
+            writer.writerow(cells(leaves, columns[label.aircraft]) | dict(zip(IDENTITY_COLUMNS, identity, strict=True)))

@@ -1,0 +1,75 @@
+"""Record a simulation as it is stepped."""
+
+import atexit
+import os
+from pathlib import Path
+from typing import Self
+
+from numpy.typing import ArrayLike
+
+from hingeline.arrays import Ints
+from hingeline.flight.simulation import Simulation
+from hingeline.record.cast import Cast
+from hingeline.record.tape import SAMPLE_S, Tape
+
+
+class Recorder:
+    """Writes what `sim` does, twenty times a simulated second, until it is closed or its `with` block ends.
+
+    `aircraft` chooses up to 16 of a batch, by default the first 4.
+    """
+
+    def __init__(self, sim: Simulation, path: str | os.PathLike[str], aircraft: ArrayLike | None = None) -> None:
+        self._sampler = _Sampler(sim, Cast(sim, aircraft), Tape(Path(path), is_live=False))
+        self._watchers = sim._watchers
+        self._watchers.add(self._sampler)
+        atexit.register(self.close)
+
+    @property
+    def failure(self) -> str | None:
+        """Why the recording stopped early, if it did: a full disk, say. The simulation goes on regardless."""
+        return self._sampler.tape.failure
+
+    def close(self) -> None:
+        if self._sampler in self._watchers.members:
+            atexit.unregister(self.close)
+            self._watchers.remove(self._sampler)
+            try:
+                self._sampler.sample()
+            finally:
+                self._sampler.tape.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+class _Sampler:
+    """Samples just before a step, so that a moment holds the controls that were flown from it."""
+
+    def __init__(self, sim: Simulation, cast: Cast, tape: Tape) -> None:
+        self.tape, self._cast, self._dt = tape, cast, sim.dt
+        self._stride = max(round(SAMPLE_S / sim.dt), 1)
+        self._steps, self._is_unsampled = 0, True
+
+    def before_steps(self, steps: int) -> int:
+        if self._is_unsampled or self._steps % self._stride == 0:
+            self.sample()
+        return min(steps, self._stride - self._steps % self._stride)
+
+    def after_steps(self, steps: int) -> None:
+        self._steps += steps
+
+    def before_restart(self, which: Ints) -> None:
+        if members := self._cast.among(which):
+            if not self._is_unsampled:
+                self.sample()  # how the flight ended
+            self._is_unsampled = True
+            for member in members:
+                member.flight_number += 1
+
+    def sample(self) -> None:
+        self._is_unsampled = False
+        self.tape.add(self._steps * self._dt, self._cast.scenery(), self._cast.members)

@@ -1,0 +1,156 @@
+"""An open recording. Its labels are read at once, and its rows and files when they are wanted."""
+
+import os
+import threading
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+import msgspec
+import numpy as np
+
+from hingeline.arrays import Floats
+from hingeline.errors import HingelineError
+from hingeline.record import labels
+from hingeline.record.chunks import MAGIC, OPENING, VERSION, Chunk, Span, chunks_of, inflated
+from hingeline.record.columns import MomentMaker, unpacked
+from hingeline.record.defaults import converted
+from hingeline.record.likeness import AircraftInfo
+from hingeline.record.moment import Moment
+from hingeline.record.scenery import WorldInfo
+
+_UNREADABLE = (ValueError, msgspec.MsgspecError, RecursionError)
+_label_decoder: msgspec.json.Decoder[labels.AnyLabel] = msgspec.json.Decoder(labels.AnyLabel)
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Piece:
+    """One chunk of a flight."""
+
+    label: labels.Rows
+    aircraft: AircraftInfo
+    layout: labels.Layout
+    body: Span
+
+
+class Recording:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.started_utc = ""
+        self.worlds: list[tuple[float, WorldInfo]] = []
+        self.flights: dict[int, list[Piece]] = {}
+        self.departures: list[labels.Left] = []
+        self.files: dict[str, tuple[Span, bool]] = {}
+        self.is_cut_off, self.is_damaged = True, False
+        self._aircraft: dict[int, AircraftInfo] = {}
+        self._layouts: dict[int, labels.Layout] = {}
+        self._makers: dict[int, MomentMaker] = {}
+        self._lock = threading.Lock()
+        try:
+            if path.exists() and not path.is_file():
+                raise HingelineError(f"{path} is not a file. Give a recording that --record made.")
+            self._stream = path.open("rb")
+            try:
+                self._read_labels()
+            except BaseException:
+                self.close()
+                raise
+        except OSError as error:
+            raise HingelineError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
+        self.duration_s = max(pieces[-1].label.end_s for pieces in self.flights.values())
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._stream.close()
+
+    @property
+    def note(self) -> str:
+        """What is wrong with it, if anything."""
+        damage = "Part of this recording is damaged, and is left out." * self.is_damaged
+        cut = f"This recording was cut off after {self.duration_s:.1f} s." * self.is_cut_off
+        return f"{damage} {cut}".strip()
+
+    def file(self, url: str) -> bytes | None:
+        if url not in self.files:
+            return None
+        span, is_deflated = self.files[url]
+        try:
+            return inflated(self._read(span)) if is_deflated else self._read(span)
+        except ValueError:
+            return None
+
+    def rows(self, piece: Piece) -> Floats:
+        try:
+            rows = unpacked(self._read(piece.body), piece.label.count, piece.layout)
+            if not (np.diff(rows[:, 0]) > 0).all() or not abs(rows[0, 0] - piece.label.start_s) < 1e-5:
+                raise ValueError("its times are out of order")
+        except ValueError as error:
+            raise self._unreadable(piece, error) from None
+        return rows
+
+    def moment(self, piece: Piece, row: Floats) -> Moment:
+        try:
+            return self._makers[piece.layout.id](row)
+        except _UNREADABLE as error:
+            raise self._unreadable(piece, error) from None
+
+    def _unreadable(self, piece: Piece, error: BaseException) -> HingelineError:
+        return HingelineError(f"{self.path} cannot be read at {piece.label.start_s:.1f} s: {error}. Use another copy.")
+
+    def _read(self, span: Span) -> bytes:
+        with self._lock:
+            self._stream.seek(span.offset)
+            return self._stream.read(span.size)
+
+    def _read_labels(self) -> None:
+        opening = self._stream.read(len(OPENING))
+        if not MAGIC.startswith(opening[: len(MAGIC)]):
+            raise HingelineError(f"{self.path} is no Hingeline recording. Make one with --record.")
+        if (version := int.from_bytes(opening[len(MAGIC) :], "little")) > VERSION:
+            raise HingelineError(
+                f"{self.path} is a version {version} recording, and this Hingeline reads up to {VERSION}. Upgrade it."
+            )
+        for chunk in chunks_of(self._stream, os.fstat(self._stream.fileno()).st_size):
+            try:
+                if chunk is None:
+                    self.is_damaged = True
+                else:
+                    self._take(_label_decoder.decode(chunk.label), chunk.body)
+            except (*_UNREADABLE, KeyError):
+                self.is_damaged |= not (chunk and _is_of_a_newer_type(chunk))
+        if not self.flights:
+            why = "is damaged" if self.is_damaged else "was cut off" if self.is_cut_off else "ended"
+            raise HingelineError(f"{self.path} {why} before its first moment of flight. There is nothing to replay.")
+        self.worlds.sort(key=lambda world: world[0])
+
+    def _take(self, label: labels.AnyLabel, body: Span) -> None:
+        match label:
+            case labels.Rows():
+                piece = Piece(label, self._aircraft[label.aircraft], self._layouts[label.layout], body)
+                self.flights.setdefault(label.flight, []).append(piece)
+            case labels.Begin():
+                self.started_utc = label.started_utc
+            case labels.File():
+                self.files[label.url] = body, label.deflated
+            case labels.World():
+                self.worlds.append((label.time_s, converted(label.info, WorldInfo)))
+            case labels.Aircraft() if label.id not in self._aircraft:
+                self._aircraft[label.id] = converted(label.info, AircraftInfo)
+            case labels.Layout() if label.id not in self._layouts:
+                self._makers[label.id], self._layouts[label.id] = MomentMaker(label), label
+            case labels.Left():
+                self.departures.append(label)
+            case labels.End():
+                self.is_cut_off = False
+
+
+def _is_of_a_newer_type(chunk: Chunk) -> bool:
+    try:
+        return msgspec.json.decode(chunk.label, type=dict[str, Any]).get("type", "rows") not in labels.TYPES
+    except (*_UNREADABLE, TypeError):
+        return False

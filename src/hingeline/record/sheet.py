@@ -1,0 +1,73 @@
+"""The cells of a CSV file, as spreadsheets in any country save them."""
+
+import csv
+import io
+import re
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from hingeline.errors import HingelineError
+from hingeline.toml.reading import decoded, read_small
+
+MOST_BYTES = 32_000_000
+_SEPARATORS = ",;\t|"
+_MOST_TITLE_LINES = 30
+_NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?", re.ASCII)
+_MAY_BE_THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
+
+
+class Line(NamedTuple):
+    number: int
+    cells: list[str]
+
+
+class Sheet:
+    def __init__(self, path: Path, is_header: Callable[[list[str]], bool], header_wanted: str) -> None:
+        """Lines above the header, such as a title or `sep=;`, are passed over."""
+        self.path, self._text = path, decoded(read_small(path, "a CSV file of controls", MOST_BYTES))
+        if "\0" in self._text:
+            raise HingelineError(f"{path} is not a text file. Save the sheet as CSV.")
+        top = self._text.split("\n", _MOST_TITLE_LINES)[:_MOST_TITLE_LINES]
+        for number, line in enumerate(top, 1):
+            splits = {
+                mark: next(csv.reader([line[:100_000]], delimiter=mark, skipinitialspace=True)) for mark in _SEPARATORS
+            }
+            self._separator = max(splits, key=lambda mark: len(splits[mark]))
+            if is_header(names := [cell.strip() for cell in splits[self._separator]]):
+                self.header = Line(number, names)
+                break
+        else:
+            raise HingelineError(f"{path} has no header. Begin it with a line such as: {header_wanted}")
+        below = self._text.split("\n", self.header.number)
+        self._text = below[-1] if len(below) > self.header.number else ""
+        has_comma = self._separator != "," and re.search(r"\b0,\d|\d,(\d{1,2}|\d{4,})\b", self._text)
+        has_point = re.search(r"\b0\.\d|\d\.(\d{1,2}|\d{4,})\b", self._text)
+        self._decimal_marks = "," * bool(has_comma) + "." * bool(has_point or self._separator == ",")
+
+    def lines(self) -> Iterator[Line]:
+        """Below the header, without blank lines and # comments."""
+        reader = csv.reader(io.StringIO(self._text), delimiter=self._separator, skipinitialspace=True, strict=True)
+        number = self.header.number + 1
+        try:
+            for cells in reader:
+                cells = [cell.strip() for cell in cells]
+                if any(cells) and not cells[0].startswith("# "):
+                    yield Line(number, cells)
+                number = self.header.number + reader.line_num + 1
+        except csv.Error as error:
+            raise HingelineError(f"{self.path}, line {number}: {error}. Check its quotation marks.") from None
+
+    def number(self, cell: str) -> float:
+        """Raises ValueError, with the end of a sentence that starts with the cell."""
+        text = cell.lower().replace("\N{MINUS SIGN}", "-")
+        if not _NUMBER.fullmatch(text):
+            raise ValueError("is not a number. Write one such as 0.5, with no unit")
+        if _MAY_BE_THOUSANDS.fullmatch(text) and text[-4] not in self._decimal_marks:
+            raise ValueError("could be in thousands. Write it with no thousands separator, or with a fourth decimal")
+        return float(text.replace(",", "."))
+
+    def fault(self, line: Line, column: int, text: str) -> HingelineError:
+        name = self.header.cells[column][:40] if column < len(self.header.cells) else ""
+        place = f"line {line.number}, column {column + 1}" + f" ({' '.join(name.split())})" * bool(name)
+        return HingelineError(f"{self.path}, {place}: {text}")
