@@ -207,6 +207,8 @@ class Appearance(Table, frozen=True, kw_only=True):
     """The fuselage's cross-section, from an ellipse (0) to a rounded box (1)."""
     windows: Annotated[tuple[Window, ...], Meta(max_length=12)] | None = None
     """Convex outlines of [aft, up] corners, as seen from the side. Left out with the canopy, glazing is guessed."""
+    eye_m: Triple | None = None
+    """Inside the fuselage. It clears the windows, and puts a cabin with a pilot behind them."""
     canopy: Canopy | None = None
     struts: Annotated[tuple[Strut, ...], Meta(max_length=16)] = ()
     intakes: Annotated[tuple[Intake, ...], Meta(max_length=4)] | None = None

@@ -41,7 +41,7 @@ class _Finish(NamedTuple):
 _FINISHES = (
     _Finish("paint", 0.0, 0.35, (Paint.BODY, Paint.STRIPE, Paint.ACCENT, Paint.SEAM)),
     _Finish("glass", 0.0, 0.08, (Paint.GLASS,)),
-    _Finish("matt", 0.0, 0.8, (Paint.BLACK, Paint.DECK, Paint.TRIM, Paint.SCREEN, Paint.SUIT)),
+    _Finish("matt", 0.0, 0.8, (Paint.BLACK, Paint.DECK, Paint.TRIM, Paint.SCREEN, Paint.SUIT, Paint.LINING)),
     _Finish("metal", 0.5, 0.4, (Paint.METAL, Paint.BURNT)),  # fully metallic, it would be black with no sky
     _Finish("canopy", 0.0, 0.05, (Paint.CLEAR,), alpha=0.3),
 )
@@ -56,6 +56,7 @@ _COLOURS = {
     Paint.TRIM: "#565c63",
     Paint.SCREEN: "#2f7a68",
     Paint.SUIT: "#5c6345",
+    Paint.LINING: "#b9b2a4",
 }
 
 

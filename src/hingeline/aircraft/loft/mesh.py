@@ -26,6 +26,7 @@ class Paint(IntEnum):
     TRIM = auto()
     SCREEN = auto()
     SUIT = auto()
+    LINING = auto()
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,6 +4,7 @@ import numpy as np
 
 from hingeline.aircraft.aircraft import Aircraft, Model, assemble
 from hingeline.aircraft.description import Description, Jet, Mass, Station
+from hingeline.aircraft.loft.cabin import with_cabin
 from hingeline.aircraft.loft.cockpit import with_cockpit
 from hingeline.aircraft.loft.covers import lofted_airbrake
 from hingeline.aircraft.loft.engines import lofted_engines, with_cooling_inlets
@@ -57,6 +58,8 @@ def _body(description: Description, hull: Hull | None, panels: list[Panel]) -> t
         pieces: list[Piece] = []
         if canopy and canopy.cockpit:
             fuselage, pieces = with_cockpit(fuselage, hull, canopy, description)
+        elif appearance.windows and appearance.eye_m and hull.holds(np.array(appearance.eye_m)):
+            fuselage, pieces = with_cabin(fuselage, hull, appearance.eye_m)
         return joined([fuselage, glass]), pieces
     if not canopy:
         return NOTHING, []
