@@ -23,6 +23,7 @@ from hingeline.flight.models.base import Physics
 from hingeline.flight.models.choose import design_for
 from hingeline.flight.models.kinematic import KinematicPhysics
 from hingeline.flight.names import columns_named
+from hingeline.flight.panel_loads import PanelLoads, panel_loads
 from hingeline.flight.poses import Poses, poses_of
 from hingeline.flight.probe import Probe
 from hingeline.flight.reset import for_chosen, fresh_batch
@@ -246,6 +247,10 @@ class Simulation:
     def linearise(self, index: int = 0) -> LinearModel:
         """The linear model about one aircraft's present state and controls, in free air."""
         return linearise(Probe(self._batch.design, self._world), self._batch, _whole("index", index, 0, self.count - 1))
+
+    def panel_loads(self, index: int = 0) -> PanelLoads | None:
+        """The force on each of one aircraft's panels now, and its stall. None if the flight model has no panels."""
+        return panel_loads(self._batch, _whole("index", index, 0, self.count - 1), self._world)
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_batch": (self._batch.design, self.snapshot()), "_watchers": None}

@@ -93,13 +93,17 @@ class World:
     def packed(self) -> tuple[Floats, Floats]:
         """The settings and the heights, as the kernel takes them."""
         if self._packed is None:
-            wind = Wind(
-                Vec3(*self.wind_ned), self.wind_ground_share, self.wind_gradient_height, self.gustiness, self.turbulence
-            )
-            grid = self.terrain.grid if self.terrain else Grid(0, 0, 0.0, 0.0, 1.0, False, -math.inf)
-            settings = pack(Surroundings, Surroundings(self.gravity, self.temperature_offset, wind, grid))
+            settings = pack(Surroundings, surroundings_of(self))
             self._packed = settings, self.terrain.heights.reshape(-1) if self.terrain else _NO_HEIGHTS
         return self._packed
+
+
+def surroundings_of(world: World) -> Surroundings:
+    wind = Wind(
+        Vec3(*world.wind_ned), world.wind_ground_share, world.wind_gradient_height, world.gustiness, world.turbulence
+    )
+    grid = world.terrain.grid if world.terrain else Grid(0, 0, 0.0, 0.0, 1.0, False, -math.inf)
+    return Surroundings(world.gravity, world.temperature_offset, wind, grid)
 
 
 def _checked(name: str, value: Any) -> float | tuple[float, ...]:

@@ -2,9 +2,12 @@
 
 from collections.abc import Sequence
 
+from hingeline.flight.panel_loads import PanelLoads
+from msgspec import structs
+
 from hingeline.net.outbox import Outbox
 from hingeline.net.pilot import Pilot
-from hingeline.net.protocol import Goodbye, Input, Request, Restart
+from hingeline.net.protocol import Engage, Goodbye, Input, PilotState, Request, Restart
 from hingeline.net.stage import Stage
 from hingeline.record.scenery import scenery_of
 
@@ -57,11 +60,20 @@ class Room(Stage[Pilot]):
             return
         if isinstance(request, Input):
             pilot.take_input(request)
+        elif isinstance(request, Engage):
+            pilot.switches.engage(request)
+            self.send_snapshot()
         elif isinstance(request, Restart):
             pilot.restart()
             self.send_snapshot()
         else:
             super().receive(client, request)
+
+    def panel_loads(self, pilot_id: int) -> PanelLoads | None:
+        return self.pilots[pilot_id].simulation.panel_loads()
+
+    def _state_of(self, pilot_id: int, pilot: Pilot) -> PilotState:
+        return structs.replace(super()._state_of(pilot_id, pilot), autopilot=pilot.switches.state())
 
     def _pilot_of(self, client: Outbox) -> Pilot | None:
         pilot_id = self.clients.get(client)

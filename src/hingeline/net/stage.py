@@ -4,14 +4,18 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import ClassVar, Generic, Protocol, TypeVar
 
+from hingeline.flight.panel_loads import PanelLoads
 from hingeline.net.clock import Clock
 from hingeline.net.outbox import Outbox
 from hingeline.net.protocol import (
+    Forces,
+    Loads,
     Message,
     Mode,
     Pause,
     PilotInfo,
     PilotState,
+    Probe,
     Request,
     Right,
     Roster,
@@ -50,6 +54,7 @@ class Stage(ABC, Generic[FlyerT]):
         """With the pilot that each one flies."""
         self.observers: list[Callable[[], None]] = []
         """Called with each snapshot, whether or not a page is open."""
+        self._probes: dict[Outbox, int | None] = {}
 
     async def run(self, clock: Clock) -> None:
         async for elapsed_s in clock:
@@ -65,11 +70,19 @@ class Stage(ABC, Generic[FlyerT]):
 
     def leave(self, client: Outbox) -> None:
         self.clients.pop(client, None)
+        self._probes.pop(client, None)
 
     def receive(self, client: Outbox, request: Request) -> None:
         if client in self.clients and isinstance(request, Pause) and "pause" in self.rights:
             self.paused = request.paused
             self.send_snapshot()
+        elif client in self.clients and isinstance(request, Probe):
+            self._probes[client] = request.pilot_id
+            self._offer_forces({client: request.pilot_id})
+
+    def panel_loads(self, pilot_id: int) -> PanelLoads | None:
+        """A stage whose aircraft are being simulated gives them. It is asked only while a page draws them."""
+        return None
 
     def file(self, url: str) -> bytes | None:
         """The model or the heights that a message named."""
@@ -94,13 +107,34 @@ class Stage(ABC, Generic[FlyerT]):
         for observe in self.observers:
             observe()
         if self.clients:
-            states = tuple(
-                PilotState(pilot_id=pilot_id, flight_number=pilot.flight_number, moment=pilot.moment())
-                for pilot_id, pilot in self.pilots.items()
-            )
+            states = tuple(self._state_of(pilot_id, pilot) for pilot_id, pilot in self.pilots.items())
             frame = encode(Snapshot(time_s=self.time_s, paused=self.paused, pilots=states))
             for client in self.clients:
                 client.offer(Snapshot, frame)
+            self._offer_forces(self._probes)
+
+    def _offer_forces(self, probes: dict[Outbox, int | None]) -> None:
+        frames = {pilot_id: encode(self._forces(pilot_id)) for pilot_id in self.pilots if pilot_id in probes.values()}
+        for client, pilot_id in probes.items():
+            if pilot_id is not None and pilot_id in frames:
+                client.offer(Forces, frames[pilot_id])
+
+    def _forces(self, pilot_id: int) -> Forces:
+        loads, lack = None, ""
+        if found := self.panel_loads(pilot_id):
+            loads = Loads(
+                points_body_m=found.position_body.round(4).tolist(),
+                forces_body_n=found.force_body.round(4).tolist(),
+                separated=found.separated.round(3).tolist(),
+            )
+        elif self.mode == "replay":
+            lack = "A recording holds no panel forces."
+        else:
+            lack = "This flight model has no panel forces."
+        return Forces(pilot_id=pilot_id, flight_number=self.pilots[pilot_id].flight_number, loads=loads, lack=lack)
+
+    def _state_of(self, pilot_id: int, pilot: FlyerT) -> PilotState:
+        return PilotState(pilot_id=pilot_id, flight_number=pilot.flight_number, moment=pilot.moment())
 
     def _admit(self, client: Outbox, pilot_id: int | None) -> None:
         self.clients[client] = pilot_id

@@ -13,6 +13,8 @@ from hingeline.arrays import Triple
 from hingeline.errors import HingelineError
 from hingeline.flight.airframe.engines import placed_engines
 from hingeline.flight.simulation import Simulation
+from hingeline.record.panels import PanelInfo, describe_panels
+from hingeline.record.stall import stalls_of
 from hingeline.rig.part import Part
 
 
@@ -57,10 +59,13 @@ class AircraftInfo(Struct, frozen=True, kw_only=True):
     stall_speed_m_s: float
     top_speed_m_s: float
     """Both are rough and indicated: scales for gauges and sounds."""
+    stall_speeds_m_s: tuple[float, ...] = ()
+    """As flown at 1 g, with flaps up, half and full."""
     max_throttle: float
     has_flaps: bool
     has_airbrake: bool
     gear_retracts: bool
+    panels: tuple[PanelInfo, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,10 +97,12 @@ def likeness_of(sim: Simulation) -> Likeness:
         span_m=float(airframe.span),
         stall_speed_m_s=float(airframe.stall_speed),
         top_speed_m_s=float(airframe.top_speed),
+        stall_speeds_m_s=stalls_of(sim._batch.design).speeds_m_s,
         max_throttle=float(sim.max_throttle),
         has_flaps=bool(kinds & {"flap", "le_flap"}),
         has_airbrake=bool(kinds & {"airbrake", "spoiler", "drag_rudder"}),
         gear_retracts="gear" in kinds or any(wheel.retracts for wheel in aircraft.description.wheels),
+        panels=describe_panels(aircraft),
     )
     return Likeness(info, model.glb)
 

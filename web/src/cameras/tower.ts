@@ -7,7 +7,7 @@ import { keepAbove, Look, type Mount, surfaceUnder, UP_SCENE } from "./mount";
 
 const TOWER = TOWER_EYE_NED.clone().applyQuaternion(SCENE_FROM_NED);
 /** Half the picture's height, in the aircraft's radii. */
-const FRAMING = 2.4;
+const FRAMING = 1.8;
 const ABOVE_THE_TREES_M = 25;
 const SIGHT_SAMPLES = 40;
 

@@ -3,7 +3,7 @@ import { LineMaterial } from "three/addons/lines/LineMaterial.js";
 import type { Triple } from "../net/moment";
 import { closed, strokes, THROUGH_THE_SKIN } from "./strokes";
 
-// These two mirror src/hingeline/net/panels.py, which says what the fields mean.
+// These two mirror src/hingeline.record.panels.py, which says what the fields mean.
 export interface PortionInfo {
   part: number;
   kind: string;

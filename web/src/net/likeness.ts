@@ -1,4 +1,5 @@
 // Mirrors src/hingeline/record/likeness.py, which says what the fields mean.
+import type { PanelInfo } from "../model/panels";
 import type { Triple } from "./moment";
 
 export interface PartInfo {
@@ -37,8 +38,10 @@ export interface AircraftInfo {
   span_m: number;
   stall_speed_m_s: number;
   top_speed_m_s: number;
+  stall_speeds_m_s: number[];
   max_throttle: number;
   has_flaps: boolean;
   has_airbrake: boolean;
   gear_retracts: boolean;
+  panels: PanelInfo[];
 }

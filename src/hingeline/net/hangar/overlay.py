@@ -12,7 +12,7 @@ from hingeline.aircraft.planform import reference
 from hingeline.arrays import Floats
 from hingeline.flight.airframe.engines import placed_engines
 from hingeline.net.hangar.protocol import EngineInfo, Figures, Overlay, StationInfo, WheelInfo
-from hingeline.net.panels import describe_panels, plain
+from hingeline.record.panels import describe_panels, plain
 from hingeline.rig.motion import transformed
 
 _BESIDE_RADII, _ABOVE_RADII = 2.0, 0.6  # how near to a wheel's contact point the mesh must come to show that wheel

@@ -4,9 +4,9 @@ import msgspec
 from msgspec import Struct
 
 from hingeline.arrays import Triple
-from hingeline.net.panels import PanelInfo
 from hingeline.net.protocol import Message
 from hingeline.record.likeness import ModelInfo
+from hingeline.record.panels import PanelInfo
 
 MAX_SETTINGS_BYTES = 1 << 20
 

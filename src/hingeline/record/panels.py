@@ -79,7 +79,8 @@ def _portions(aircraft: Aircraft, strip: Strip, chords: Floats) -> Iterator[Port
     names, (inner, outer) = [part.name for part in aircraft.parts], strip.span
     for control in strip.surface.controls:
         ends = (np.clip(control.span, inner, outer) - inner) / (outer - inner)
-        if ends[1] <= ends[0]:
+        name = part_name(strip.surface, control, strip.side)
+        if ends[1] <= ends[0] or name not in names:
             continue
         covered = chords[0] + ends[:, None, None] * (chords[1] - chords[0])
         front, back, pivot = _along_chord(control)
@@ -87,7 +88,7 @@ def _portions(aircraft: Aircraft, strip: Strip, chords: Floats) -> Iterator[Port
         free_edge = FORWARD if control.kind == "le_flap" else -FORWARD
         if np.cross(end - start, free_edge) @ _opening(control, strip) < 0:
             start, end = end, start
-        number = names.index(part_name(strip.surface, control, strip.side))
+        number = names.index(name)
         deflection = deflection_of(aircraft.parts[number], number)
         yield PortionInfo(
             part=number,

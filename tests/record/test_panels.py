@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from hingeline.aircraft.aircraft import assemble
 from hingeline.flight.airframe.build import airframe_of
 from hingeline.loading.load import load
-from hingeline.net.panels import describe_panels
+from hingeline.record.panels import describe_panels
 
 DOWN = 2
 
