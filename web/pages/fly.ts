@@ -11,6 +11,7 @@ import { Settings } from "../src/input/settings/dialog";
 import { Stage } from "../src/net/stage";
 import { element } from "../src/page/dom";
 import { chooseQuality, createRenderer } from "../src/page/renderer";
+import { Sound } from "../src/sound/sound";
 import { showPause } from "../src/start/pause";
 import { StartPage } from "../src/start/start";
 
@@ -26,11 +27,12 @@ if (renderer) {
   controlCameras(stage, view, input);
   showMessages(stage, view);
   showHud(stage, view, input);
+  const sound = new Sound(stage, input);
   showHelp(stage, input);
   new Settings(stage, input);
   showPause(stage, input);
-  new StartPage(stage, input);
+  new StartPage(stage, view, input);
 
   // For the browser's console, and for tests of the drawn scene.
-  Object.assign(window, { hingeline: { stage, view, input, debug } });
+  Object.assign(window, { hingeline: { stage, view, input, debug, sound } });
 }

@@ -50,7 +50,7 @@ function correction(field: Field, stated: Corrections): Corrections {
 }
 
 function summary({ is_model, span_m, mass_kg, engine }: Findings): string {
-  if (is_model) return "It should point away, down the runway. Correct any guess.";
+  if (is_model) return "Its nose should point toward you, to the left.";
   return `${rounded(span_m)} m span · ${mass_kg.toLocaleString("en")} kg · ${ENGINES[engine]}`;
 }
 

@@ -1,5 +1,6 @@
 import "./start.css";
 import "./fields.css";
+import type { View } from "../fly/view";
 import type { Input } from "../input/input";
 import type { Stage } from "../net/stage";
 import { element, make, reveal, write } from "../page/dom";
@@ -11,6 +12,7 @@ import { showGuesses } from "./guesses";
 import { showListings } from "./listings";
 import { MARKUP } from "./markup";
 import { setPaused } from "./pause";
+import { Preview } from "./preview";
 import { showStatus } from "./status";
 import { showWind } from "./wind";
 
@@ -18,7 +20,8 @@ const MENU_ICON = "M4 6h16M4 12h16M4 18h16";
 
 /** The start page. It is not modal, so that the aircraft beside it can be looked over with the mouse. */
 export class StartPage {
-  readonly chooser: Chooser;
+  private readonly chooser: Chooser;
+  private readonly preview: Preview;
   private readonly dialog = make("dialog");
   private fliesWhenReady = false;
   /** The flight that the page was opened over. */
@@ -26,11 +29,13 @@ export class StartPage {
 
   constructor(
     private readonly stage: Stage,
+    view: View,
     input: Input,
   ) {
     Object.assign(this.dialog, { id: "start", ariaLabel: "Start", innerHTML: MARKUP });
     document.body.append(this.dialog);
     this.chooser = new Chooser(stage);
+    this.preview = new Preview(view);
     for (const show of [showListings, showGuesses, showFlight, showStatus]) show(this.chooser);
     showWind(stage);
     takeFiles(this.chooser, () => this.open());
@@ -45,9 +50,14 @@ export class StartPage {
       this.fly();
     });
     element("#open-settings").addEventListener("click", () => input.emit("settings", undefined));
-    element("#work button").addEventListener("click", () => this.wait(false));
+    element("#work button").addEventListener("click", () => {
+      this.fliesWhenReady = false;
+      this.chooser.cancel();
+      element("#fly").focus();
+    });
 
-    stage.on("lost", () => this.dialog.close());
+    stage.on("lost", () => this.hide());
+    stage.on("follow", () => this.dialog.open && this.preview.show());
     stage.on("snapshot", () => this.dialog.open && this.label());
     stage.on("menu", ({ opens, number }) => {
       if (!opens || number !== null) return;
@@ -57,8 +67,8 @@ export class StartPage {
     });
     this.chooser.on("changed", () => {
       tool.hidden = !this.chooser.menu;
-      if (this.chooser.refusal || !this.chooser.menu) this.fliesWhenReady = false;
-      if (this.fliesWhenReady && !this.chooser.work) this.close();
+      if (this.chooser.refusal) this.fliesWhenReady = false;
+      if (this.fliesWhenReady && !this.chooser.work) this.dismiss();
       this.label();
     });
   }
@@ -73,6 +83,7 @@ export class StartPage {
       this.interrupted = this.flightNumber;
       setPaused(this.stage, true);
       this.dialog.show();
+      this.preview.show();
     }
     this.wait(false);
     element("#fly").focus();
@@ -84,16 +95,17 @@ export class StartPage {
   }
 
   private dismiss(): void {
-    this.fliesWhenReady = false;
+    this.hide();
     this.chooser.cancel();
-    this.close();
+    setPaused(this.stage, false);
   }
 
-  private close(): void {
+  private hide(): void {
     this.fliesWhenReady = false;
+    if (!this.dialog.open) return;
     this.dialog.close();
+    this.preview.hide();
     (document.activeElement as HTMLElement | null)?.blur(); // or Space would press it
-    setPaused(this.stage, false);
   }
 
   private wait(fliesWhenReady: boolean): void {

@@ -4,10 +4,6 @@ import type { Chooser } from "./chooser";
 /** How the loading is going, or why it failed. */
 export function showStatus(chooser: Chooser): void {
   const bar = element<HTMLProgressElement>("#work progress");
-  element("#work button").addEventListener("click", () => {
-    chooser.cancel();
-    element("#fly").focus();
-  });
   chooser.on("changed", () => {
     const { work, refusal } = chooser;
     reveal("#work", work !== undefined);
