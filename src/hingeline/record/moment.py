@@ -10,11 +10,10 @@ from hingeline.flight.simulation import Simulation
 from hingeline.physics.air import STANDARD_GRAVITY, atmosphere, calibrated_airspeed
 from hingeline.physics.maths import clip
 from hingeline.physics.vectors import Quat, Vec3, heading_pitch_bank, length, matrix_of, times, transposed_times
+from hingeline.record.stall import stalls_of
 
 Centred = Annotated[float, Meta(ge=-1, le=1)]
 Share = Annotated[float, Meta(ge=0, le=1)]
-
-_WARNING_STALL_SPEEDS = 1.1
 
 
 class Controls(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -86,8 +85,13 @@ def moment_of(sim: Simulation, index: int = 0) -> Moment:
     speed, load = length(air), force * (1 / (airframe.mass * STANDARD_GRAVITY))
     indicated = float(calibrated_airspeed(speed / day.sound_speed, day.pressure))
     on_ground, crashed, stalled = (bool(flags[index]) for flags in (state.on_ground, state.crashed, state.stalled))
-    near_stall = indicated**2 < -load.z * (_WARNING_STALL_SPEEDS * airframe.stall_speed) ** 2
     acceleration = (times(ned_from_body, load) * STANDARD_GRAVITY + Vec3(0.0, 0.0, sim.world.gravity)) * (not crashed)
+    controls = {
+        name: float(clip(float(getattr(sim.controls, name)[index]), *_LIMITS.get(name, (-1.0, 1.0))))
+        for name in Controls.__struct_fields__
+    }
+    alpha = math.atan2(air.z, air.x) if speed > 1 else 0.0
+    near_stall = alpha > stalls_of(sim._batch.design).warning_alpha_rad(controls["flaps"])
     gauges = Gauges(
         indicated_airspeed_m_s=indicated,
         airspeed_m_s=float(speed),
@@ -98,7 +102,7 @@ def moment_of(sim: Simulation, index: int = 0) -> Moment:
         heading_rad=float(heading + 1e-9) % math.tau,
         pitch_rad=float(pitch),
         bank_rad=float(bank),
-        alpha_rad=math.atan2(air.z, air.x) if speed > 1 else 0.0,
+        alpha_rad=alpha,
         beta_rad=math.atan2(air.y, math.hypot(air.x, air.z)) if speed > 1 else 0.0,
         load_factor=float(-load.z),
         side_load_factor=float(load.y),
@@ -112,10 +116,6 @@ def moment_of(sim: Simulation, index: int = 0) -> Moment:
         crashed=crashed,
         crash_cause=int(state.crash_cause[index]),
     )
-    controls = {
-        name: float(clip(float(getattr(sim.controls, name)[index]), *_LIMITS.get(name, (-1.0, 1.0))))
-        for name in Controls.__struct_fields__
-    }
     return Moment(
         position_ned_m=_plain(position),
         velocity_ned_m_s=_plain(velocity),

@@ -41,7 +41,7 @@ export class AirData {
     this.mach.show(instruments.mach, figure(instruments.mach, 0.01));
 
     const stallAt = (flaps: number) => stallSpeed(aircraft, flaps) / speed.size;
-    const step = Math.max(roundStep(stallAt(0) / 7), 1);
+    const step = Math.max(roundStep(aircraft.stall_speed_m_s / speed.size / 7), 1);
     this.speedTape.show(instruments.indicated_airspeed_m_s / speed.size, step, held && held / speed.size);
     const load = instruments.on_ground ? 1 : Math.max(instruments.load_factor, 1);
     const stall = stallAt(controls.flaps) * Math.sqrt(load);
@@ -76,6 +76,7 @@ export class AirData {
   }
 }
 
-function stallSpeed(aircraft: AircraftInfo, _flaps: number): number {
-  return aircraft.stall_speed_m_s;
+function stallSpeed(aircraft: AircraftInfo, flaps: number): number {
+  const [up = aircraft.stall_speed_m_s, half = up, full = half] = aircraft.stall_speeds_m_s;
+  return MathUtils.lerp(half, flaps < 0.5 ? up : full, Math.abs(2 * flaps - 1));
 }

@@ -2,7 +2,7 @@ import { MathUtils } from "three";
 import type { Moment } from "../net/moment";
 import { AIRFIELD } from "../world/runway";
 
-const RUNWAY = { startNorthM: AIRFIELD.centreNorthM - 1700, lengthM: 3400 };
+export const RUNWAY = { startNorthM: AIRFIELD.centreNorthM - 1700, lengthM: 3400 };
 const AIMING_POINT_M = 300;
 const GLIDE_PATH_DEG = 3;
 /** An instrument landing system's coverage (ICAO Annex 10), and how far the aircraft may head across it. */

@@ -11,8 +11,10 @@ import { type Approach, approachOf } from "./approach";
 import { Attitude } from "./attitude";
 import { Guide } from "./guide";
 import { Levers } from "./levers";
+import { MovingMap } from "./map/map";
 import { Notices } from "./notices";
 import { readingOf } from "./reading";
+import { Switches } from "./switches";
 import { AVIATION, METRIC } from "./units";
 
 const RULER = "M3 16 16 3l5 5L8 21zM7 12l2 2M10 9l3 3M13 6l2 2";
@@ -23,17 +25,22 @@ export function showHud(stage: Stage, view: View, input: Input): void {
   const units = () => (metric.isOn ? METRIC : AVIATION);
   const [airData, attitude, guide, levers] = [new AirData(), new Attitude(), new Guide(), new Levers()];
   const notices = new Notices(stage, input);
+  const switches = new Switches(stage, input);
+  const map = new MovingMap(stage, view);
   let approach: Approach | undefined;
 
   const update = () => {
     const reading = readingOf(stage);
     if (!reading) return;
     approach = approachOf(reading.moment, view.terrain?.altitudeAt(0, 0) ?? 0, approach);
-    airData.show(reading, units(), {});
-    attitude.show(reading.moment, units());
+    const targets = reading.autopilot?.targets_si ?? {};
+    airData.show(reading, units(), targets);
+    attitude.show(reading.moment, units(), targets.heading);
     guide.show(approach, units());
     levers.show(reading);
-    notices.show(reading, units(), true);
+    notices.show(reading, units());
+    switches.show(reading, units());
+    map.show(reading, units());
     element("#panel").dataset.timeS = `${reading.timeS}`;
   };
   const nameUnits = () => {
@@ -56,6 +63,7 @@ export function showHud(stage: Stage, view: View, input: Input): void {
     update();
   });
   stage.on("snapshot", update);
+  view.on("terrain", update);
   input.on("units", switchUnits);
   addTool("Switch units", RULER, 40, switchUnits);
   nameUnits();

@@ -43,8 +43,7 @@ export class Notices {
     nameKeys();
   }
 
-  /** `isHandFlown` is false while the autopilot has the elevator. */
-  show(now: Reading, units: Units, isHandFlown: boolean): void {
+  show(now: Reading, units: Units): void {
     const { instruments } = now.moment;
     const isOwn = now.pilot === this.stage.own;
     element("#notices").classList.toggle("watching", !isOwn);
@@ -55,7 +54,7 @@ export class Notices {
     reveal("#crash", instruments.crashed);
     write("#crash-cause", CRASH_CAUSES[instruments.crash_cause] ?? "");
     this.showTouchdown(now, units);
-    this.showHint(now, units, isOwn && isHandFlown);
+    this.showHint(now, units, isOwn && (now.autopilot?.phase ?? "off") === "off");
     this.before = now;
   }
 

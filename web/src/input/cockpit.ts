@@ -66,6 +66,12 @@ export class Cockpit {
     controls.brake = Math.max(Number(this.parked), onceShut, held.get("brake") ?? 0, this.brakes.follow(brakes) ?? 0);
   }
 
+  /** Levers that the autopilot holds follow it. The stick stays the pilot's, since a firm push takes over. */
+  follow(held: (keyof Controls)[], found: Controls): void {
+    for (const name of held) if (!(name in STICK_KEYS)) this.controls[name] = found[name];
+    if (held.includes("brake")) this.parked = found.brake > 0;
+  }
+
   private moveThrottle(way: number, levers: Map<string, number>, elapsedS: number): void {
     const { controls, aircraft } = this;
     const before = controls.throttle;

@@ -1,0 +1,53 @@
+"""How slowly an aircraft can fly, and the angle of attack at which to warn of it."""
+
+import math
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from hingeline.analysis.performance import stall_speed
+from hingeline.flight import trim
+from hingeline.flight.kernel.batch import Design
+from hingeline.flight.probe import Probe
+from hingeline.flight.world import World
+
+WARNING_STALL_SPEEDS = 1.1
+
+
+class Stalls(NamedTuple):
+    """For flaps up, half and full."""
+
+    speeds_m_s: tuple[float, ...]
+    """Indicated, at 1 g: the figures of the aircraft's report."""
+    warning_alphas_rad: tuple[float, ...]
+    """A wing stalls at one angle whatever the load, so the warning needs no word of g, mass or altitude."""
+
+    def warning_alpha_rad(self, flaps: float) -> float:
+        up, half, full = self.warning_alphas_rad
+        return half + ((up if flaps < 0.5 else full) - half) * abs(2 * flaps - 1)
+
+
+_remembered: WeakKeyDictionary[Design, Stalls] = WeakKeyDictionary()
+
+
+def stalls_of(design: Design) -> Stalls:
+    if design not in _remembered:
+        probe = Probe(design, World())
+        has_flaps = any(part.is_flap for part in design.airframe.parts)
+        rows = [_stall(probe, flaps) for flaps in (0.0, 0.5, 1.0)] if has_flaps else [_stall(probe, 0.0)] * 3
+        _remembered[design] = Stalls(*zip(*rows, strict=True))
+    return _remembered[design]
+
+
+def _stall(probe: Probe, flaps: float) -> tuple[float, float]:
+    if not probe.design.physics.trims:
+        return 0.0, math.pi
+    airframe = probe.design.airframe
+    if speed := stall_speed(probe, flaps):
+        glide, _ = trim.solve(probe, trim.Condition.clean(0.0, np.array([WARNING_STALL_SPEEDS * speed]), 0.0, flaps))
+        if not glide.failed[0]:
+            return speed, float(glide.alpha[0])
+    # It has no steady glide, so the wing's straight lift curve has to do.
+    highest, zero_lift = airframe.handling.highest_alpha, airframe.handling.zero_lift_alpha
+    return speed or float(airframe.stall_speed), zero_lift + (highest - zero_lift) / WARNING_STALL_SPEEDS**2
