@@ -12,6 +12,7 @@ import { Stage } from "../src/net/stage";
 import { element } from "../src/page/dom";
 import { chooseQuality, createRenderer } from "../src/page/renderer";
 import { Sound } from "../src/sound/sound";
+import { ReplayBar } from "../src/replay/bar";
 import { showPause } from "../src/start/pause";
 import { StartPage } from "../src/start/start";
 
@@ -31,6 +32,7 @@ if (renderer) {
   showHelp(stage, input);
   new Settings(stage, input);
   showPause(stage, input);
+  new ReplayBar(stage);
   new StartPage(stage, view, input);
 
   // For the browser's console, and for tests of the drawn scene.
