@@ -28,6 +28,7 @@ class WorldInfo(Struct, frozen=True, kw_only=True):
     terrain: TerrainInfo | None
     """None is flat ground at sea level."""
     wind_ned_m_s: Triple
+    wind_ground_share: float = 0.5
     gustiness: float
     turbulence_m_s: float
 
@@ -53,6 +54,10 @@ def scenery_of(world: World) -> Scenery:
             water_m=grid.water if math.isfinite(grid.water) else None,
         )
     info = WorldInfo(
-        terrain=terrain, wind_ned_m_s=world.wind_ned, gustiness=world.gustiness, turbulence_m_s=world.turbulence
+        terrain=terrain,
+        wind_ned_m_s=world.wind_ned,
+        gustiness=world.gustiness,
+        turbulence_m_s=world.turbulence,
+        wind_ground_share=world.wind_ground_share,
     )
     return Scenery(info, heights)

@@ -4,6 +4,8 @@ import type { Pilot, Stage } from "../net/stage";
 import type { Pose } from "../net/track";
 import { Emitter } from "../page/events";
 import type { Quality } from "../page/renderer";
+import type { Governor } from "../world/governor";
+import { type Detail, governorFor, pixelRatioFor } from "../world/quality";
 import { Terrain } from "../world/terrain";
 import { World } from "../world/world";
 import type { Airframe } from "./airframe";
@@ -33,6 +35,8 @@ export class View extends Emitter<Events> {
   /** What is on the canvas now. */
   drawn: Frame | undefined;
   private isStale = true;
+  private readonly governor: Governor<Detail>;
+  private wantedTerrain = "";
 
   constructor(
     readonly renderer: WebGLRenderer,
@@ -40,7 +44,8 @@ export class View extends Emitter<Events> {
     private readonly stage: Stage,
   ) {
     super();
-    this.world = new World(quality);
+    this.governor = governorFor(quality);
+    this.world = new World(this.governor.level);
     this.fleet = new Fleet(stage, renderer);
     this.world.scene.add(this.fleet.group);
     this.fleet.on("changed", () => this.invalidate());
@@ -48,23 +53,41 @@ export class View extends Emitter<Events> {
       if (pilot === stage.followed) this.emit("failed", `${pilot.aircraft.name} could not be drawn: ${reason}`);
     });
     stage.on("surroundings", async ({ world }) => {
-      if (this.terrain?.info.url === (world.terrain?.url ?? "")) return;
+      this.world.airfield.windsock.feel(world);
+      this.invalidate();
+      const wanted = JSON.stringify(world.terrain);
+      if (wanted === this.wantedTerrain) return;
+      this.wantedTerrain = wanted;
       try {
-        this.terrain = await Terrain.load(world.terrain);
+        const terrain = await Terrain.load(world.terrain);
+        if (wanted !== this.wantedTerrain) return;
+        this.terrain = terrain;
+        this.world.setTerrain(terrain);
         this.emit("terrain", this.terrain);
         this.invalidate();
       } catch (error) {
+        this.wantedTerrain = "";
         this.emit("failed", `The world could not be drawn: ${(error as Error).message}`);
       }
     });
     addEventListener("resize", () => this.fitWindow());
     this.fitWindow();
-    renderer.setAnimationLoop((nowMs) => this.draw(nowMs));
+    renderer.setAnimationLoop((nowMs) => this.animate(nowMs));
   }
 
   /** Draw the next frame even if no aircraft has moved. */
   invalidate(): void {
     this.isStale = true;
+  }
+
+  private animate(nowMs: number): void {
+    if (this.governor.level !== this.world.detail) {
+      this.world.setDetail(this.governor.level);
+      this.fitWindow();
+    }
+    const before = this.drawn;
+    this.draw(nowMs);
+    this.governor.frame(nowMs, this.drawn !== before);
   }
 
   private draw(nowMs: number): void {
@@ -79,15 +102,15 @@ export class View extends Emitter<Events> {
     this.camera.follow(frame, this.terrain, canvas.width / canvas.height);
     this.fleet.trimFor(this.camera, airframe);
     this.emit("posed", frame);
-    this.world.follow(this.camera.position);
-    this.world.sun.shineOn(airframe.position, airframe.radiusM);
-    this.renderer.render(this.world.scene, this.camera);
+    this.world.airfield.windsock.pose(pose.timeS);
+    this.world.sun.shineOn(airframe.position, airframe.radiusM, this.terrain);
+    this.world.render(this.renderer, this.camera);
     this.drawn = frame;
     this.emit("drawn", frame);
   }
 
   private fitWindow(): void {
-    this.renderer.setSize(innerWidth, innerHeight, false);
+    this.renderer.setDrawingBufferSize(innerWidth, innerHeight, pixelRatioFor(this.world.detail));
     this.invalidate();
   }
 }

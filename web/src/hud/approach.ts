@@ -1,9 +1,8 @@
 import { MathUtils } from "three";
 import type { Moment } from "../net/moment";
-import { AIRFIELD } from "../world/runway";
+import { AIMING_POINT_M, RUNWAY as PAVING } from "../world/layout";
 
-export const RUNWAY = { startNorthM: AIRFIELD.centreNorthM - 1700, lengthM: 3400 };
-const AIMING_POINT_M = 300;
+export const RUNWAY = { startNorthM: PAVING.south, lengthM: PAVING.north - PAVING.south };
 const GLIDE_PATH_DEG = 3;
 /** An instrument landing system's coverage (ICAO Annex 10), and how far the aircraft may head across it. */
 const [RANGE_M, SECTOR_DEG, WIDEST_INTERCEPT_DEG] = [31_500, 35, 100];

@@ -15,6 +15,7 @@ export interface TerrainInfo {
 export interface WorldInfo {
   terrain: TerrainInfo | null;
   wind_ned_m_s: Triple;
+  wind_ground_share: number;
   gustiness: number;
   turbulence_m_s: number;
 }

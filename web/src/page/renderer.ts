@@ -5,10 +5,16 @@ export type Quality = "low" | "high";
 
 const NO_WEBGL = "This browser has no WebGL 2. Turn on hardware acceleration in its settings, or try another browser.";
 
-/** Low where the processor does the drawing. `?quality=low` or `high` in the link overrules that. */
-export function chooseQuality(): Quality {
+/** By `?quality=low` or `high` in the link. */
+export function pinnedQuality(): Quality | undefined {
   const asked = new URLSearchParams(location.search).get("quality");
-  if (asked === "low" || asked === "high") return asked;
+  return asked === "low" || asked === "high" ? asked : undefined;
+}
+
+/** Unless it is pinned, low where the processor does the drawing. */
+export function chooseQuality(): Quality {
+  const pinned = pinnedQuality();
+  if (pinned) return pinned;
   const probe = document.createElement("canvas").getContext("webgl2");
   const names = probe?.getExtension("WEBGL_debug_renderer_info");
   const device = names ? String(probe?.getParameter(names.UNMASKED_RENDERER_WEBGL)) : "";

@@ -1,16 +1,19 @@
-import { CanvasTexture, RepeatWrapping, Vector2 } from "three";
+import { CanvasTexture, MathUtils, RepeatWrapping, Vector2 } from "three";
+import { TO_SUN } from "./air";
 import { type Random, seeded } from "./random";
 
-/** The pattern repeats at this distance, and one copy is centred on the origin. */
-export const FARMLAND_SIZE_M = 6000;
+/** The pattern repeats at this distance. */
+export const FARMLAND_SIZE_M = 6144;
 const PIXELS = 2048;
-const FARMS = 9;
-const CROPS = ["#6f9048", "#7c9a4e", "#62843f", "#88a058", "#748c4a", "#5c7e42", "#9aa45e", "#b5aa6a", "#96845e"];
-const WOOD = "#3f5c34";
+const FARMS = 10;
+const PASTURES = ["#678c3e", "#739645", "#5c8139", "#7f9d4b", "#6c8a42", "#557a39", "#87a050", "#628840"];
+const CROPS = ["#a3a957", "#c2b26a", "#cdbb72", "#94795a", "#b7b04e", "#7c9c3f", "#4f7a3a"];
+const WOOD = "#2f4d2b";
+const TREE_SHADE = "#1c30208c";
 
 export interface Farmland {
   texture: CanvasTexture;
-  /** East and south of the origin, in metres, along the hedges and in the woods. */
+  /** East and south of the pattern's corner, in metres, along the hedges and in the woods. */
   trees: Vector2[];
 }
 
@@ -22,29 +25,41 @@ export function createFarmland(): Farmland {
   const pen = canvas.getContext("2d", { willReadFrequently: true }) as CanvasRenderingContext2D;
   const trees: Vector2[] = [];
   const farms = layOutFarms(random);
+  const stroke = (path: Path2D, strokeStyle: string, lineWidth: number) =>
+    Object.assign(pen, { strokeStyle, lineWidth }).stroke(path);
   pen.scale(PIXELS / FARMLAND_SIZE_M, PIXELS / FARMLAND_SIZE_M);
 
   for (const field of farms.flatMap((farm) => divide(farm, random))) {
-    const wooded = random() < 0.07;
-    pen.fillStyle = wooded ? WOOD : (CROPS[Math.floor(random() * CROPS.length)] ?? WOOD);
-    pen.strokeStyle = "#4a6638";
-    pen.lineWidth = 5;
-    const path = outline(field);
-    pen.fill(path);
-    pen.stroke(path);
+    const use = random();
+    const [wooded, sown] = [use < 0.05, use > 0.62];
+    const colours = sown ? CROPS : PASTURES;
     const [a, b, c, d] = field;
-    for (let count = wooded ? 70 : random(-6, 12); count > 0; count--) {
-      const along = random();
-      trees.push(between(between(a, b, along), between(d, c, along), wooded ? random() : 0));
+    const at = (along: number, across: number) => between(between(a, b, along), between(d, c, along), across);
+    const path = outline(field);
+    pen.fillStyle = wooded ? WOOD : (colours[Math.floor(random() * colours.length)] ?? WOOD);
+    pen.fill(path);
+    for (let furrow = 0.5, count = a.distanceTo(b) / 16; sown && furrow < count; furrow++) {
+      stroke(outline([at(furrow / count, 0.03), at(furrow / count, 0.97)]), "#30280c18", 5);
+    }
+    stroke(path, "#3a582f", 4.5);
+    const hedgerow = Math.max(0, random(-0.8, 1)) * (a.distanceTo(b) / 11);
+    for (let count = Math.floor(wooded ? a.distanceToSquared(c) / 520 : hedgerow); count > 0; count--) {
+      trees.push(at(random(), wooded ? random() : 0));
     }
   }
-  pen.strokeStyle = "#a9a58f";
-  for (const farm of farms.filter(() => random() < 0.3)) pen.stroke(outline(farm));
+  for (const farm of farms.filter(() => random() < 0.25)) stroke(outline(farm), "#b0aa94", 4.5);
+  pen.fillStyle = TREE_SHADE;
+  for (const tree of trees) {
+    tree.set(MathUtils.euclideanModulo(tree.x, FARMLAND_SIZE_M), MathUtils.euclideanModulo(tree.y, FARMLAND_SIZE_M));
+    pen.beginPath();
+    pen.arc(tree.x - 6 * TO_SUN.x, tree.y - 6 * TO_SUN.z, 6.5, 0, 2 * Math.PI);
+    pen.fill();
+  }
 
   const texture = new CanvasTexture(canvas);
   texture.wrapS = texture.wrapT = RepeatWrapping;
   texture.flipY = false;
-  return { texture, trees: trees.map((tree) => tree.subScalar(FARMLAND_SIZE_M / 2)) };
+  return { texture, trees };
 }
 
 /** A crooked grid whose opposite edges fit each other. */
@@ -67,12 +82,17 @@ function divide([a, b, c, d]: Field, random: Random): Field[] {
 }
 
 /** With its copies a repeat away, for a field that crosses the edge. */
-function outline(field: Field): Path2D {
+function outline(corners: Vector2[]): Path2D {
   const path = new Path2D();
-  for (const east of [-FARMLAND_SIZE_M, 0, FARMLAND_SIZE_M]) {
-    for (const south of [-FARMLAND_SIZE_M, 0, FARMLAND_SIZE_M]) {
-      path.moveTo(field[3].x + east, field[3].y + south);
-      for (const corner of field) path.lineTo(corner.x + east, corner.y + south);
+  const shifts = (values: number[]) => [
+    0,
+    ...(Math.min(...values) < 5 ? [FARMLAND_SIZE_M] : []),
+    ...(Math.max(...values) > FARMLAND_SIZE_M - 5 ? [-FARMLAND_SIZE_M] : []),
+  ];
+  for (const east of shifts(corners.map(({ x }) => x))) {
+    for (const south of shifts(corners.map(({ y }) => y))) {
+      for (const [i, { x, y }] of corners.entries()) path[i ? "lineTo" : "moveTo"](x + east, y + south);
+      path.closePath();
     }
   }
   return path;

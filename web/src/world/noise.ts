@@ -1,31 +1,42 @@
-import { DataTexture, LinearFilter, LinearMipmapLinearFilter, MathUtils, RedFormat, RepeatWrapping } from "three";
+import { MathUtils } from "three";
 import { seeded } from "./random";
+import { Texels } from "./texels";
 
 const SIZE = 256;
 
-/** Fractal value noise about 0.5 that tiles. Each octave is `persistence` times as strong as the one before. */
-export function noiseTexture(persistence: number): DataTexture {
-  const random = seeded(1);
+/** Noises about 0.5 that tile: grain in red, billows in green, crags lit from the west in blue, specks in alpha. */
+export function createNoise(): Texels {
+  const noise = new Texels(SIZE, SIZE, true);
+  const [grain, billows, crags, specks] = [fractal(1, 1.05), fractal(2, 0.6), fractal(3, 0.6, true), fractal(4, 2.2)];
+  for (let i = 0; i < SIZE * SIZE; i++) {
+    const sunward = noise.indexOf((i % SIZE) - 1, Math.floor(i / SIZE) + 1);
+    const relief = 0.5 + 2.6 * ((crags[i] as number) - (crags[sunward] as number));
+    noise.set(i, grain[i] as number, billows[i] as number, relief, specks[i] as number);
+  }
+  return noise;
+}
+
+/** Value noise. Each octave is `persistence` times as strong as the one before. */
+function fractal(seed: number, persistence: number, ridged = false): Float32Array {
+  const random = seeded(seed);
   const sum = new Float32Array(SIZE * SIZE);
   let power = 0;
   for (let cells = 4, strength = 1; cells <= SIZE; cells *= 2, strength *= persistence) {
-    const lattice = Array.from({ length: cells * cells }, () => random(-strength, strength));
-    const at = (x: number, y: number) => lattice[(y % cells) * cells + (x % cells)] ?? 0;
-    sum.forEach((value, i) => {
-      const [u, v] = [((i % SIZE) * cells) / SIZE, (Math.floor(i / SIZE) * cells) / SIZE];
-      const [x, y] = [Math.floor(u), Math.floor(v)];
-      const row = (y: number) => MathUtils.lerp(at(x, y), at(x + 1, y), MathUtils.smoothstep(u, x, x + 1));
-      sum[i] = value + MathUtils.lerp(row(y), row(y + 1), MathUtils.smoothstep(v, y, y + 1));
-    });
+    const lattice = new Float32Array(cells * cells).map(() => random(-1, 1));
+    const at = (x: number, y: number) => lattice[(y & (cells - 1)) * cells + (x & (cells - 1))] as number;
+    for (let i = 0; i < sum.length; i++) {
+      const u = ((i % SIZE) * cells) / SIZE;
+      const v = (Math.floor(i / SIZE) * cells) / SIZE;
+      const x = Math.floor(u);
+      const y = Math.floor(v);
+      const across = MathUtils.smoothstep(u, x, x + 1);
+      const upper = MathUtils.lerp(at(x, y), at(x + 1, y), across);
+      const lower = MathUtils.lerp(at(x, y + 1), at(x + 1, y + 1), across);
+      const value = MathUtils.lerp(upper, lower, MathUtils.smoothstep(v, y, y + 1));
+      sum[i] = (sum[i] as number) + strength * (ridged ? -1.6 * Math.abs(value) : value);
+    }
     power += strength ** 2;
   }
   const mean = sum.reduce((total, value) => total + value) / sum.length;
-  const bytes = Uint8ClampedArray.from(sum, (value) => 128 + (90 * (value - mean)) / Math.sqrt(power));
-  const texture = new DataTexture(new Uint8Array(bytes.buffer), SIZE, SIZE, RedFormat);
-  texture.wrapS = texture.wrapT = RepeatWrapping;
-  texture.magFilter = LinearFilter;
-  texture.minFilter = LinearMipmapLinearFilter;
-  texture.generateMipmaps = true;
-  texture.needsUpdate = true;
-  return texture;
+  return sum.map((value) => 0.5 + (0.35 * (value - mean)) / Math.sqrt(power));
 }

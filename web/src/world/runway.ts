@@ -1,57 +1,62 @@
-import { CanvasTexture } from "three";
+import { type BufferGeometry, CanvasTexture, Mesh, PlaneGeometry, type ShaderMaterial, type Texture } from "three";
+import { mergeGeometries } from "three/addons/utils/BufferGeometryUtils.js";
+import { sceneryMaterial } from "./air";
+import { AIMING_POINT_M, AIRFIELD, APRON, type Plot, RUNWAY, STRIP, TAXIWAY_EAST_M } from "./layout";
 
-const START_NORTH_M = -45;
-const LENGTH_M = 3400;
-const WIDTH_M = 45;
+type Surface = Mesh<BufferGeometry, ShaderMaterial>;
 
-/** The mown ground round the runway, on which no tree stands. */
-export const AIRFIELD = {
-  centreNorthM: START_NORTH_M + LENGTH_M / 2,
-  halfLengthM: LENGTH_M / 2 + 250,
-  halfWidthM: 130,
-};
+const LENGTH_M = RUNWAY.north - RUNWAY.south;
+const LINK_EVERY_M = (LENGTH_M - 24) / 6;
 
-/** The two designators side by side. */
-export function runwayNumbers(): CanvasTexture {
-  const canvas = Object.assign(document.createElement("canvas"), { width: 512, height: 128 });
-  const pen = canvas.getContext("2d", { willReadFrequently: true }) as CanvasRenderingContext2D;
-  pen.fillRect(0, 0, canvas.width, canvas.height);
-  pen.strokeStyle = "white";
-  pen.lineWidth = 15;
-  pen.stroke(new Path2D("M30 16H102V42L72 60L102 76V112H30 M216 14L152 52V112H224V64H152"));
-  pen.stroke(new Path2D("M312 30L340 16V120 M408 16H480V112H408Z M408 60H480"));
-  return new CanvasTexture(canvas);
-}
-
-/**
- * Paints the runway onto the ground's colour, so that the two cannot flicker against each other.
- * Each edge is averaged over the pixel, whose size on the ground, east and north, is `pixel`.
- */
-export const RUNWAY_GLSL = /* glsl */ `
-  uniform sampler2D numbers;
+// Markings are painted in the shader, so they cannot flicker, and each edge is averaged over the pixel.
+const SURFACE_GLSL = /* glsl */ `
+  uniform sampler2D noise, numbers;
+  varying vec2 place; // east and north, in metres
+  const vec3 YELLOW = vec3(0.86, 0.7, 0.2);
 
   float band(float x, float from, float to, float pixel) {
     return clamp((min(x + 0.5 * pixel, to) - max(x - 0.5 * pixel, from)) / pixel, 0.0, 1.0);
   }
 
   float stripes(float x, float period, float painted, float pixel) {
-    vec2 ends = vec2(x - 0.5 * pixel, x + 0.5 * pixel);
-    vec2 paintSoFar = floor(ends / period) * painted + min(mod(ends, period), painted);
-    return (paintSoFar.y - paintSoFar.x) / pixel;
+    vec2 ends = vec2(x - 0.5 * pixel, x + 0.5 * pixel), periods = floor(ends / period);
+    vec2 inPeriod = min(ends - periods * period, painted);
+    return ((periods.y - periods.x) * painted + inPeriod.y - inPeriod.x) / pixel;
   }
 
-  vec3 withRunway(vec3 ground, vec2 place, vec2 pixel, float grain) {
-    const float halfLength = ${LENGTH_M / 2}.0, halfWidth = ${WIDTH_M / 2};
-    float fromMiddle = place.y - ${AIRFIELD.centreNorthM}.0;
-    float along = halfLength - abs(fromMiddle); // from the nearer threshold
+  // The taxiways that join the runway, or a line along each.
+  float links(float width, vec2 pixel) {
+    return stripes(place.y - (${RUNWAY.south + 12}.0 - 0.5 * width), ${LINK_EVERY_M.toFixed(2)}, width, pixel.y)
+      * band(place.x, ${TAXIWAY_EAST_M}.0, ${RUNWAY.west}, pixel.x);
+  }
+
+  vec3 paved(vec3 grass, vec2 pixel, float grain, float patches);
+
+  void main() {
+    vec2 pixel = max(fwidth(place), 0.002);
+    float grain = texture2D(noise, place / 24.0).r - 0.5, patches = 0.0;
+    #ifdef FINE
+      grain += texture2D(noise, mat2(2.0, 1.0, -1.0, 2.0) * place / 6.0).r - 0.5;
+      patches = texture2D(noise, place / vec2(150.0, 400.0)).g - 0.5;
+    #endif
+    vec3 grass = vec3(0.42, 0.55, 0.26) + patches * vec3(0.16, 0.09, 0.05);
+    grass *= 0.965 + 0.07 * stripes(place.x, 18.0, 9.0, pixel.x) + 0.3 * grain;
+    gl_FragColor = vec4(hazed(paved(grass, pixel, grain, patches)), 1.0);
+  }`;
+
+const RUNWAY_GLSL = /* glsl */ `
+  vec3 paved(vec3 grass, vec2 pixel, float grain, float patches) {
+    const float halfWidth = ${RUNWAY.east}, aim = ${AIMING_POINT_M}.0;
+    float fromMiddle = place.y - ${RUNWAY.south + LENGTH_M / 2}.0;
+    float along = ${LENGTH_M / 2}.0 - abs(fromMiddle); // from the nearer threshold
     float across = abs(place.x);
-    float paved = band(place.x, -halfWidth - 2.0, halfWidth + 2.0, pixel.x) * band(along, -4.0, 1e4, pixel.y);
+    float asphalt = band(place.x, -halfWidth - 2.0, halfWidth + 2.0, pixel.x) * band(along, -4.0, 1e4, pixel.y);
 
     float paint = band(across, halfWidth - 0.9, halfWidth, pixel.x) * step(0.0, along);
     paint += band(along, 0.0, 1.8, pixel.y) * step(across, halfWidth);
     paint += band(along, 6.0, 36.0, pixel.y) * stripes(across + 1.7, 3.4, 1.7, pixel.x) * band(across, 1.0, 20.6, pixel.x);
     paint += band(place.x, -0.35, 0.35, pixel.x) * stripes(along + 5.0, 50.0, 30.0, pixel.y) * step(85.0, along);
-    float aiming = band(along, 450.0, 500.0, pixel.y);
+    float aiming = band(along, aim, aim + 50.0, pixel.y);
     float touchdown = stripes(along, 150.0, 22.5, pixel.y) * band(along, 100.0, 950.0, pixel.y);
     paint += band(across, 9.0, 16.5, pixel.x) * max(aiming, touchdown * stripes(across, 3.0, 1.8, pixel.x));
 
@@ -61,7 +66,83 @@ export const RUNWAY_GLSL = /* glsl */ `
       paint += textureLod(numbers, vec2(0.5 * (inNumber.x + farEnd), inNumber.y), log2(8.0 * (pixel.x + pixel.y))).r;
     }
 
-    float rubber = smoothstep(9.0, 2.0, across) * smoothstep(450.0, 50.0, abs(along - 500.0));
-    vec3 surface = mix(vec3(0.35, 0.355, 0.37), vec3(0.9, 0.9, 0.87), min(paint, 1.0));
-    return mix(ground, surface * (1.0 + 0.22 * grain - 0.25 * rubber), paved);
+    float rubber = clamp(1.2 - 0.2 * abs(across - 3.0), 0.0, 1.0) * max(1.0 - abs(along - aim - 120.0) / 380.0, 0.0);
+    vec3 surface = mix(vec3(0.33, 0.335, 0.35), vec3(0.9, 0.9, 0.87), min(paint, 1.0));
+    surface *= 1.0 + 0.17 * grain + 0.2 * patches - 0.3 * rubber;
+    return mix(grass, surface, max(asphalt, links(18.0, pixel)));
   }`;
+
+const TAXIWAYS_GLSL = /* glsl */ `
+  vec3 paved(vec3 grass, vec2 pixel, float grain, float patches) {
+    float aside = place.x - ${TAXIWAY_EAST_M}.0;
+    float alongside = band(place.y, ${RUNWAY.south + 3}.0, ${RUNWAY.north - 3}.0, pixel.y);
+    float taxiway = max(band(aside, -9.0, 9.0, pixel.x) * alongside, links(18.0, pixel));
+    float apron = band(place.x, ${APRON.west}.0, ${APRON.east}.0, pixel.x)
+      * band(place.y, ${APRON.south}.0, ${APRON.north}.0, pixel.y);
+    float joints = stripes(place.x, 8.0, 0.15, pixel.x) + stripes(place.y, 8.0, 0.15, pixel.y);
+    float stands = stripes(place.y, 30.0, 0.4, pixel.y) * band(aside, -45.0, 0.0, pixel.x) * apron;
+    float holding = links(18.0, pixel) * band(place.x, -62.0, -60.0, pixel.x) * stripes(place.x, 0.6, 0.3, pixel.x);
+    float lines = band(aside, -0.2, 0.2, pixel.x) * alongside + links(0.4, pixel) + stands + holding;
+
+    float wear = 1.0 + 0.17 * grain + 0.2 * patches;
+    vec3 colour = mix(grass, vec3(0.62, 0.61, 0.58) * (wear - 0.3 * joints), apron);
+    return mix(mix(colour, vec3(0.33, 0.335, 0.35) * wear, taxiway), YELLOW, min(lines, 1.0));
+  }`;
+
+export function createRunway(noise: Texture): Surface {
+  return surface([STRIP], RUNWAY_GLSL, { noise: { value: noise }, numbers: { value: runwayNumbers() } });
+}
+
+/** The grass, taxiways and apron all round the runway's strip. */
+export function createGrounds(noise: Texture): Surface {
+  const plots = [
+    { ...STRIP, west: AIRFIELD.west, east: STRIP.west },
+    { ...STRIP, west: STRIP.east, east: AIRFIELD.east },
+    ...[
+      { ...AIRFIELD, north: STRIP.south },
+      { ...AIRFIELD, south: STRIP.north },
+    ].flatMap((end) => [
+      { ...end, east: STRIP.west },
+      { ...end, west: STRIP.west, east: STRIP.east },
+      { ...end, west: STRIP.east },
+    ]),
+  ];
+  return surface(plots, TAXIWAYS_GLSL, { noise: { value: noise } });
+}
+
+/** It lies exactly on the ground, and is drawn first and a shade nearer, so the ground under it costs nothing. */
+function surface(plots: Plot[], pavedGlsl: string, uniforms: ShaderMaterial["uniforms"]): Surface {
+  const pieces = plots.map(({ south, north, west, east }) =>
+    new PlaneGeometry(east - west, north - south, Math.ceil((east - west) / 70), Math.ceil((north - south) / 70))
+      .translate((east + west) / 2, (north + south) / 2, 0)
+      .rotateX(-Math.PI / 2),
+  );
+  const material = sceneryMaterial({
+    uniforms,
+    polygonOffset: true,
+    polygonOffsetFactor: -1,
+    polygonOffsetUnits: -8,
+    vertexShader: /* glsl */ `
+      varying vec2 place;
+      void main() {
+        vec3 fromEye = (modelMatrix * vec4(position, 1.0)).xyz;
+        place = vec2(position.x, -position.z);
+        lookThroughHaze(fromEye);
+        gl_Position = onScreen(fromEye);
+      }`,
+    fragmentShader: SURFACE_GLSL + pavedGlsl,
+  });
+  return Object.assign(new Mesh(mergeGeometries(pieces), material), { renderOrder: 1 });
+}
+
+/** The two designators side by side. */
+function runwayNumbers(): CanvasTexture {
+  const canvas = Object.assign(document.createElement("canvas"), { width: 512, height: 128 });
+  const pen = canvas.getContext("2d", { willReadFrequently: true }) as CanvasRenderingContext2D;
+  pen.fillRect(0, 0, canvas.width, canvas.height);
+  pen.strokeStyle = "white";
+  pen.lineWidth = 15;
+  pen.stroke(new Path2D("M30 16H102V42L72 60L102 76V112H30 M216 14L152 52V112H224V64H152"));
+  pen.stroke(new Path2D("M312 30L340 16V120 M408 16H480V112H408Z M408 60H480"));
+  return new CanvasTexture(canvas);
+}

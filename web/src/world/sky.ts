@@ -1,53 +1,43 @@
-import { BackSide, Color, type CubeTexture, LinearFilter, Mesh, ShaderMaterial, SphereGeometry, Vector3 } from "three";
+import { BackSide, Color, type CubeTexture, Mesh, type ShaderMaterial, SphereGeometry, type Texture } from "three";
 import { gradientSurroundings } from "../page/surroundings";
-import { noiseTexture } from "./noise";
+import { displayColour, glsl, HAZE, sceneryMaterial, TO_SUN, ZENITH } from "./air";
 
-export const HAZE = new Color("#cfdde8");
-const ZENITH = new Color("#3873c4");
 const LAND = new Color("#6f7560");
 
-/** High in the south-west, so that the shadow falls in view on a northward take-off. */
-export const TO_SUN = new Vector3(-0.5, 0.78, 0.37).normalize();
-
-/** The scenery's shaders work in display colours, which saves two conversions a pixel. */
-export function displayColour(colour: Color): string {
-  const { r, g, b } = colour.clone().convertLinearToSRGB();
-  return `vec3(${r}, ${g}, ${b})`;
-}
-
-/** A dome that goes with the camera. It is drawn last, on what nothing else has covered. */
-export function createSky(): Mesh {
-  const clouds = noiseTexture(0.58);
-  clouds.minFilter = LinearFilter;
-  const material = new ShaderMaterial({
+/** A dome that goes with the eye. It is drawn last, on what nothing else has covered; below it is plain haze. */
+export function createSky(noise: Texture): Mesh<SphereGeometry, ShaderMaterial> {
+  const material = sceneryMaterial({
     side: BackSide,
     depthWrite: false,
-    uniforms: { clouds: { value: clouds }, toSun: { value: TO_SUN } },
+    uniforms: { noise: { value: noise } },
     vertexShader: /* glsl */ `
-      varying vec3 ray;
+      varying vec4 ray;
       void main() {
-        ray = position;
-        gl_Position = (projectionMatrix * vec4(mat3(viewMatrix) * position * 1000.0, 1.0)).xyww;
+        ray = vec4(position, smoothstep(1000.0, 16000.0, eyeAltitude));
+        gl_Position = onScreen(1000.0 * position).xyww;
         gl_Position.z *= 0.9999999;
       }`,
     fragmentShader: /* glsl */ `
-      uniform sampler2D clouds;
-      uniform vec3 toSun;
-      varying vec3 ray;
+      uniform sampler2D noise;
+      varying vec4 ray;
       void main() {
-        vec3 direction = normalize(ray);
-        float up = max(direction.y, 0.0);
-        vec3 colour = mix(${displayColour(HAZE)}, ${displayColour(ZENITH)}, 1.25 * up / (up + 0.25));
-        float thickness = texture2D(clouds, 0.13 * direction.xz / (up + 0.1)).r;
-        vec3 cloud = mix(vec3(0.99), vec3(0.84, 0.87, 0.92), smoothstep(0.62, 0.85, thickness));
-        colour = mix(colour, cloud, smoothstep(0.52, 0.7, thickness) * min(8.0 * up, 0.9));
-        colour += vec3(1.0, 0.93, 0.75) * 0.0006 / (1.0003 - dot(direction, toSun));
+        vec3 direction = normalize(ray.xyz);
+        float up = max(direction.y, 0.0), thinness = ray.w, band = 0.24 - 0.16 * thinness;
+        vec3 zenith = mix(${displayColour(ZENITH)}, vec3(0.05, 0.14, 0.4), thinness);
+        vec3 colour = mix(${displayColour(HAZE)}, zenith, (1.0 + band) * up / (up + band));
+        #ifdef FINE
+          vec2 overhead = mat2(0.05, 0.09, -0.025, 0.2) * direction.xz / (up + 0.12);
+          float cirrus = smoothstep(0.5, 0.9, texture2D(noise, overhead).g);
+          colour = mix(colour, vec3(0.96), cirrus * min(3.0 * up, 0.45) * max(1.0 - 2.0 * thinness, 0.0));
+        #endif
+        float offSun = 1.0 - dot(direction, ${glsl(TO_SUN)});
+        colour += vec3(1.0, 0.93, 0.78) * (0.00012 / (offSun + 0.00004) + 0.012 / (offSun + 0.05) * min(4.0 * up, 1.0));
         gl_FragColor = vec4(colour, 1.0);
       }`,
   });
-  const sky = new Mesh(new SphereGeometry(1, 16, 8), material);
+  const sky = new Mesh(new SphereGeometry(1, 16, 4, 0, 2 * Math.PI, 0, Math.PI / 2), material);
   sky.frustumCulled = false;
-  sky.renderOrder = 2;
+  sky.renderOrder = 3;
   return sky;
 }
 

@@ -14,10 +14,26 @@ const FLAT: TerrainInfo = {
 
 /** The height field that the wheels touch. */
 export class Terrain {
+  readonly lowestM: number = Number.POSITIVE_INFINITY;
+  readonly highestM: number = Number.NEGATIVE_INFINITY;
+  /** The greatest rise from one height to the next, north or east. */
+  readonly greatestStepM: number = 0;
+
   constructor(
     readonly info = FLAT,
     readonly heights = new Float32Array(4),
-  ) {}
+  ) {
+    let [lowest, highest, step] = [this.lowestM, this.highestM, 0];
+    for (let i = 0; i < heights.length; i++) {
+      const here = heights[i] as number;
+      const west = i % info.columns ? (heights[i - 1] as number) : here;
+      const south = i < info.columns ? here : (heights[i - info.columns] as number);
+      lowest = Math.min(lowest, here);
+      highest = Math.max(highest, here);
+      step = Math.max(step, Math.abs(here - west), Math.abs(here - south));
+    }
+    [this.lowestM, this.highestM, this.greatestStepM] = [lowest, highest, step];
+  }
 
   static async load(info: TerrainInfo | null): Promise<Terrain> {
     if (!info) return new Terrain();
@@ -31,13 +47,22 @@ export class Terrain {
     const { rows, columns, spacing_m, origin_north_m, origin_east_m } = this.info;
     const row = this.within((northM - origin_north_m) / spacing_m, rows - 1);
     const column = this.within((eastM - origin_east_m) / spacing_m, columns - 1);
-    const [south, west] = [Math.min(Math.floor(row), rows - 2), Math.min(Math.floor(column), columns - 2)];
-    const along = (corner: number) =>
-      MathUtils.lerp(this.heights[corner] ?? 0, this.heights[corner + 1] ?? 0, column - west);
-    return MathUtils.lerp(along(south * columns + west), along((south + 1) * columns + west), row - south);
+    const south = Math.min(Math.floor(row), rows - 2);
+    const west = Math.min(Math.floor(column), columns - 2);
+    const corner = south * columns + west;
+    return MathUtils.lerp(this.along(corner, column - west), this.along(corner + columns, column - west), row - south);
+  }
+
+  isWater(altitudeM: number): boolean {
+    return this.info.water_m !== null && altitudeM <= Math.fround(this.info.water_m);
+  }
+
+  private along(corner: number, share: number): number {
+    const west = this.heights[corner] as number;
+    return west + share * ((this.heights[corner + 1] as number) - west);
   }
 
   private within(index: number, last: number): number {
-    return this.info.repeats ? MathUtils.euclideanModulo(index, last) : MathUtils.clamp(index, 0, last);
+    return this.info.repeats ? index - last * Math.floor(index / last) : MathUtils.clamp(index, 0, last);
   }
 }

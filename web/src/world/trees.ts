@@ -1,75 +1,112 @@
-import { BufferAttribute, Color, IcosahedronGeometry, Mesh, MeshBasicMaterial, type Vector2, Vector3 } from "three";
-import { mergeVertices } from "three/addons/utils/BufferGeometryUtils.js";
+import { Group, MathUtils, Mesh, type ShaderMaterial, type Texture, type Vector2, Vector3 } from "three";
+import { sceneryMaterial } from "./air";
+import { type Cover, FARMED, SLOPE, SUNWARD, WATER, WOODS } from "./cover";
 import { FARMLAND_SIZE_M } from "./farmland";
-import { type Random, seeded } from "./random";
-import { AIRFIELD } from "./runway";
-import { TO_SUN } from "./sky";
+import { beyondAirfieldM } from "./layout";
+import { seeded } from "./random";
+import { SPRITE_GLSL, type Sprite, spriteGeometry } from "./sprites";
+import type { Terrain } from "./terrain";
 
-const REPLANT_M = 200;
-const APPROACH_M = 500;
-const CROWN = mergeVertices(new IcosahedronGeometry(1).deleteAttribute("normal").deleteAttribute("uv"));
-const CORNERS = CROWN.getAttribute("position");
+const TILE_M = 512;
+const TRIES_A_TILE = 1300;
+const TALLEST_M = 21;
 
-interface Tree {
-  place: Vector2;
-  corners: Vector3[];
-  colours: number[];
-}
-
-/** The trees near the camera, for a sense of speed and height. One mesh: software WebGL is slow at instancing. */
-export class Trees {
-  readonly mesh = new Mesh(undefined, new MeshBasicMaterial({ vertexColors: true, toneMapped: false }));
-  private readonly plantedFor = new Vector3(Number.POSITIVE_INFINITY, 0, 0);
-  private readonly trees: Tree[];
-  private readonly positions: BufferAttribute;
-  private readonly colours: BufferAttribute;
-  private readonly faces = Array.from(CROWN.index?.array ?? []);
+/** The trees near the eye, for a sense of speed and height. They shrink away with distance, so none pops up. */
+export class Trees extends Group {
+  readonly material: ShaderMaterial;
+  private readonly reach = { value: 0 };
+  private readonly tiles = new Map<string, Mesh>();
 
   constructor(
-    places: Vector2[],
-    private readonly reachM: number,
+    private readonly terrain: Terrain,
+    private readonly cover: Cover,
+    private readonly farmTrees: Vector2[],
+    sheet: Texture,
   ) {
-    const random = seeded(3);
-    this.trees = places.map((place) => grow(place, random));
-    this.positions = new BufferAttribute(new Float32Array(3 * CORNERS.count * places.length), 3);
-    this.colours = this.positions.clone();
-    this.mesh.geometry
-      .setAttribute("position", this.positions)
-      .setAttribute("color", this.colours)
-      .setIndex(places.flatMap((_, tree) => this.faces.map((corner) => corner + tree * CORNERS.count)));
-    this.mesh.frustumCulled = false;
+    super();
+    this.material = sceneryMaterial({
+      uniforms: { reach: this.reach, sheet: { value: sheet } },
+      vertexShader: /* glsl */ `
+        ${SPRITE_GLSL}
+        uniform float reach;
+        varying vec2 look;
+        void main() {
+          vec3 foot = (modelMatrix * vec4(position, 1.0)).xyz;
+          float ownReach = reach * (0.6 + 0.4 * fract(37.0 * sprite.w));
+          float size = sprite.x * (1.0 - smoothstep(0.7 * ownReach, ownReach, length(foot)));
+          look = sprite.zw;
+          lookThroughHaze(foot);
+          gl_Position = onScreen(spriteCorner(foot + vec3(0.0, 0.46 * size, 0.0), vec2(size)));
+        }`,
+      fragmentShader: /* glsl */ `
+        uniform sampler2D sheet;
+        varying vec2 inSheet, look;
+        void main() {
+          vec4 leaf = texture2D(sheet, inSheet);
+          if (leaf.a < 0.4) discard;
+          vec3 tint = mix(vec3(0.82, 0.92, 0.95), vec3(1.25, 1.15, 0.95), look.y);
+          gl_FragColor = vec4(hazed(leaf.rgb / leaf.a * tint * daylight(look.x)), 1.0);
+        }`,
+    });
   }
 
-  follow(camera: Vector3): void {
-    if (camera.distanceTo(this.plantedFor) < REPLANT_M) return;
-    this.plantedFor.copy(camera);
-    const nearest = (at: number, to: number) => at + FARMLAND_SIZE_M * Math.round((to - at) / FARMLAND_SIZE_M);
-    let vertex = 0;
-    for (const { place, corners, colours } of this.trees) {
-      const [east, south] = [nearest(place.x, camera.x), nearest(place.y, camera.z)];
-      if (onAirfield(east, -south) || Math.hypot(east - camera.x, south - camera.z) > this.reachM) continue;
-      this.colours.set(colours, 3 * vertex);
-      for (const corner of corners) this.positions.setXYZ(vertex++, east + corner.x, corner.y, south + corner.z);
+  follow(eye: Vector3, reachM: number): void {
+    this.reach.value = reachM;
+    const wanted = new Set<string>();
+    const span = (at: number) => [Math.floor((at - reachM) / TILE_M), Math.floor((at + reachM) / TILE_M)] as const;
+    const gap = (at: number, tile: number) => at - MathUtils.clamp(at, tile * TILE_M, (tile + 1) * TILE_M);
+    const [[west, east], [north, south]] = [span(eye.x), span(eye.z)];
+    for (let x = west; x <= east; x++) {
+      for (let z = north; z <= south; z++) {
+        if (Math.hypot(gap(eye.x, x), gap(eye.z, z), Math.max(eye.y - this.terrain.highestM, 0)) > reachM) continue;
+        const key = `${x} ${z}`;
+        wanted.add(key);
+        if (!this.tiles.has(key)) this.tiles.set(key, this.plant(x * TILE_M, z * TILE_M));
+      }
     }
-    this.mesh.geometry.setDrawRange(0, (vertex / CORNERS.count) * this.faces.length);
-    this.positions.needsUpdate = this.colours.needsUpdate = true;
+    for (const [key, tile] of this.tiles) {
+      if (wanted.has(key)) continue;
+      tile.removeFromParent().geometry.dispose();
+      this.tiles.delete(key);
+    }
   }
-}
 
-/** A lumpy crown with the sunlight painted on. */
-function grow(place: Vector2, random: Random): Tree {
-  const radiusM = random(4, 7.5);
-  const size = new Vector3(radiusM, radiusM * random(0.9, 1.4), radiusM);
-  const leaf = new Color().setHSL(random(0.23, 0.31), random(0.5, 0.62), random(0.06, 0.11));
-  const outward = Array.from({ length: CORNERS.count }, (_, i) => new Vector3().fromBufferAttribute(CORNERS, i));
-  const corner = ({ x, y, z }: Vector3) => new Vector3(x * random(0.7, 1.2), y + random(0.55, 0.8), z).multiply(size);
-  const lit = (way: Vector3) => leaf.clone().multiplyScalar(0.9 + 0.7 * way.dot(TO_SUN));
-  return { place, corners: outward.map(corner), colours: outward.flatMap((way) => lit(way).toArray()) };
-}
+  dispose(): void {
+    for (const tile of this.tiles.values()) tile.geometry.dispose();
+    this.material.dispose();
+  }
 
-function onAirfield(eastM: number, northM: number): boolean {
-  return (
-    Math.abs(eastM) < AIRFIELD.halfWidthM + 10 &&
-    Math.abs(northM - AIRFIELD.centreNorthM) < AIRFIELD.halfLengthM + APPROACH_M
-  );
+  private plant(eastM: number, southM: number): Mesh {
+    const { terrain, cover } = this;
+    const random = seeded((eastM / TILE_M) * 7919 + southM / TILE_M);
+    const trees: Sprite[] = [];
+    const grow = (x: number, z: number, inWoods: boolean) => {
+      const [north, east] = [-southM - z, eastM + x];
+      if (inWoods && cover.at(north, east, WOODS) < 0.5) return;
+      const altitudeM = terrain.altitudeAt(north, east);
+      const riseM = altitudeM - terrain.lowestM;
+      if (terrain.isWater(altitudeM) || cover.at(north, east, WATER) > 0.3 || beyondAirfieldM(north, east) < 8) return;
+      if (!inWoods && (riseM > FARMED.riseM || 2 * cover.at(north, east, SLOPE) > FARMED.slope)) return;
+      const isConifer = inWoods && random(-150, 450) < riseM;
+      trees.push({
+        centre: new Vector3(x, altitudeM, z),
+        sizeM: random(inWoods ? 14 : 9, TALLEST_M),
+        picture: 2 * Number(isConifer) + Math.round(random()),
+        traits: [cover.at(north, east, SUNWARD), random()],
+      });
+    };
+    for (let i = 0; i < TRIES_A_TILE; i++) grow(random(0, TILE_M), random(0, TILE_M), true);
+    const left = MathUtils.euclideanModulo(eastM, FARMLAND_SIZE_M);
+    const top = MathUtils.euclideanModulo(southM, FARMLAND_SIZE_M);
+    for (const { x, y } of this.farmTrees) {
+      if (x >= left && x < left + TILE_M && y >= top && y < top + TILE_M) grow(x - left, y - top, false);
+    }
+
+    const tile = new Mesh(spriteGeometry(trees), this.material);
+    tile.geometry.computeBoundingSphere();
+    if (tile.geometry.boundingSphere) tile.geometry.boundingSphere.radius += TALLEST_M;
+    tile.position.set(eastM, 0, southM);
+    if (trees.length) this.add(tile);
+    return tile;
+  }
 }

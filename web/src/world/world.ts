@@ -1,41 +1,124 @@
-import { FogExp2, Scene, type Vector3 } from "three";
-import type { Quality } from "../page/renderer";
+import {
+  FogExp2,
+  Frustum,
+  LinearMipmapLinearFilter,
+  LinearMipmapNearestFilter,
+  Matrix4,
+  Mesh,
+  PerspectiveCamera,
+  Scene,
+  ShaderMaterial,
+  Vector3,
+  type WebGLRenderer,
+} from "three";
+import { HAZE, horizonM, VIEWER } from "./air";
+import { Airfield } from "./airfield";
+import { Clouds } from "./clouds";
+import { Cover } from "./cover";
 import { createFarmland } from "./farmland";
-import { createGround } from "./ground";
-import { createSky, createSurroundings, HAZE } from "./sky";
+import { paintTrees } from "./foliage";
+import { Ground } from "./ground";
+import { createNoise } from "./noise";
+import type { Detail } from "./quality";
+import { createSky, createSurroundings } from "./sky";
 import { Sun } from "./sun";
+import type { Terrain } from "./terrain";
 import { Trees } from "./trees";
 
-const SETTINGS = {
-  low: { anisotropy: 1, shadowPixels: 512, treeReachM: 1500 },
-  high: { anisotropy: 8, shadowPixels: 2048, treeReachM: 3000 },
-};
-const HAZE_DISTANCE_M = 8000;
+/** No depth buffer reaches from a cockpit to the horizon, so what lies beyond this is drawn first, with its own. */
+const NEAR_PASS_M = 200;
+const OVERLAP = 1.002;
 
 /** Everything but the aircraft. */
 export class World {
   readonly scene = new Scene();
-  readonly sun: Sun;
-  private readonly haze = new FogExp2(HAZE);
-  private readonly ground;
-  private readonly trees;
+  readonly sun = new Sun();
+  private readonly noise = createNoise();
+  readonly airfield = new Airfield(this.noise.texture);
+  private readonly farmland = createFarmland();
+  private readonly foliage = paintTrees();
+  private readonly sky = createSky(this.noise.texture);
+  private readonly clouds = new Clouds();
+  private readonly lens = new PerspectiveCamera();
+  private land: { terrain: Terrain; cover: Cover; ground: Ground; trees: Trees } | undefined;
 
-  constructor(quality: Quality) {
-    const settings = SETTINGS[quality];
-    const farmland = createFarmland();
-    this.ground = createGround(farmland.texture, settings.anisotropy);
-    this.trees = new Trees(farmland.trees, settings.treeReachM);
-    this.sun = new Sun(settings.shadowPixels);
-    this.scene.add(this.ground, this.trees.mesh, this.sun, createSky());
-    this.scene.fog = this.haze;
-    this.scene.background = HAZE;
+  constructor(public detail: Detail) {
+    this.scene.add(this.sun, this.airfield, this.sky, this.clouds);
+    this.scene.fog = new FogExp2(HAZE, 1 / 25_000);
     this.scene.environment = createSurroundings();
     this.scene.environmentIntensity = 0.7;
   }
 
-  follow(camera: Vector3): void {
-    this.ground.position.set(camera.x, 0, camera.z);
-    this.trees.follow(camera);
-    this.haze.density = 1 / (HAZE_DISTANCE_M + 4 * camera.y); // haze lies low, so one sees farther from above
+  setTerrain(terrain: Terrain): void {
+    for (const old of this.land ? [this.land.ground, this.land.trees] : []) old.removeFromParent().dispose();
+    const cover = new Cover(terrain, this.noise);
+    const ground = new Ground(terrain, cover, this.farmland.texture, this.noise.texture);
+    const trees = new Trees(terrain, cover, this.farmland.trees, this.foliage);
+    this.land = { terrain, cover, ground, trees };
+    this.scene.add(ground, trees);
+    this.airfield.standOn(terrain);
+    this.setDetail(this.detail);
+  }
+
+  setDetail(detail: Detail): void {
+    this.detail = detail;
+    this.sun.setShadowPixels(detail.shadowPixels);
+    if (!this.land) return;
+    for (const texture of [this.noise.texture, this.farmland.texture, this.land.cover.texels.texture]) {
+      texture.anisotropy = detail.anisotropy;
+      texture.minFilter = detail.fineShading ? LinearMipmapLinearFilter : LinearMipmapNearestFilter; // half the reads
+      texture.needsUpdate = true;
+    }
+    for (const part of [this.land.ground, this.airfield, this.sky]) {
+      part.traverse((each) => {
+        if (!(each instanceof Mesh && each.material instanceof ShaderMaterial)) return;
+        Object.assign(each.material, { defines: { FINE: detail.fineShading }, needsUpdate: true });
+      });
+    }
+  }
+
+  /** Draws the scene moved so that the camera is at the origin, where float32 is fine enough. Its `far` is unused. */
+  render(renderer: WebGLRenderer, camera: PerspectiveCamera): void {
+    if (!this.land) return;
+    const { scene, lens } = this;
+    const { terrain, ground, trees } = this.land;
+    const eye = camera.getWorldPosition(new Vector3());
+    VIEWER.eyeAltitude.value = eye.y;
+    VIEWER.horizon.value = horizonM(eye.y - terrain.lowestM);
+    const farM = 1.5 * VIEWER.horizon.value;
+    const splitM = Math.max(NEAR_PASS_M, 2 * camera.near);
+
+    lens.copy(camera, false).position.setScalar(0);
+    camera.getWorldQuaternion(lens.quaternion);
+    lens.updateMatrixWorld();
+    const wholeView = new Matrix4().multiplyMatrices(this.projection(camera.near, farM), lens.matrixWorldInverse);
+    ground.follow(eye, new Frustum().setFromProjectionMatrix(wholeView), this.detail.groundRange);
+    trees.follow(eye, this.detail.treeReachM);
+    this.clouds.follow(eye, terrain.highestM);
+
+    scene.position.copy(eye).negate();
+    renderer.autoClear = renderer.info.autoReset = renderer.shadowMap.autoUpdate = false;
+    renderer.shadowMap.needsUpdate = true;
+    renderer.info.reset();
+    renderer.setClearColor(HAZE);
+    renderer.clear();
+    this.pass(renderer, splitM, farM);
+    renderer.clearDepth();
+    this.sky.visible = this.clouds.visible = false;
+    this.pass(renderer, camera.near, OVERLAP * splitM);
+    this.sky.visible = this.clouds.visible = true;
+    scene.position.setScalar(0);
+    scene.updateMatrixWorld();
+  }
+
+  private pass(renderer: WebGLRenderer, nearM: number, farM: number): void {
+    const { elements } = this.projection(nearM, farM);
+    this.land?.ground.drawWithin(farM * Math.hypot(1, 1 / elements[0], 1 / elements[5]));
+    renderer.render(this.scene, this.lens);
+  }
+
+  private projection(near: number, far: number): Matrix4 {
+    Object.assign(this.lens, { near, far }).updateProjectionMatrix();
+    return this.lens.projectionMatrix;
   }
 }
