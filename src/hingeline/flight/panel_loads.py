@@ -8,7 +8,7 @@ import numpy as np
 
 from hingeline.arrays import Floats
 from hingeline.flight.craft import Craft
-from hingeline.flight.kernel.batch import Batch
+from hingeline.flight.kernel.batch import Batch, Design
 from hingeline.flight.kernel.build import SCRATCH_SCHEMAS
 from hingeline.flight.kernel.lifting import kept_flow
 from hingeline.flight.models.classic import ClassicPhysics
@@ -32,13 +32,13 @@ class PanelLoads:
     """The share of its flow that has stalled, from 0 to 1."""
 
 
-def panel_loads(batch: Batch, index: int, world: World) -> PanelLoads | None:
-    """Works on a copy, so the flight is not disturbed. None for a flight model that has no panels."""
-    physics, panels = batch.design.physics, batch.design.airframe.panels
+def panel_loads(design: Design, column: Floats, world: World) -> PanelLoads | None:
+    """For one column of a batch, which is left as it was. None for a flight model that has no panels."""
+    physics, panels = design.physics, design.airframe.panels
     if not isinstance(physics, ClassicPhysics):
         return None
-    alone = Batch(batch.design, 1)
-    alone.data[:, 0], alone.state.active[0] = batch.data[:, index], True
+    alone = Batch(design, 1)
+    alone.data[:, 0], alone.state.active[0] = column, True
     alone.find_forces(world)
     craft, load = _plain_craft(alone, world), _coupled_load if isinstance(physics, PropPhysics) else _classic_load
     loads = [load(physics, craft, panel) for panel in panels]

@@ -250,7 +250,8 @@ class Simulation:
 
     def panel_loads(self, index: int = 0) -> PanelLoads | None:
         """The force on each of one aircraft's panels now, and its stall. None if the flight model has no panels."""
-        return panel_loads(self._batch, _whole("index", index, 0, self.count - 1), self._world)
+        column = self._batch.data[:, _whole("index", index, 0, self.count - 1)]
+        return panel_loads(self._batch.design, column, self._world)
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_batch": (self._batch.design, self.snapshot()), "_watchers": None}

@@ -1,12 +1,15 @@
 """A stage for a simulation that someone else steps, on another thread."""
 
+import copy
 import math
 import sys
 import time
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from hingeline.arrays import Ints
+from hingeline.arrays import Floats, Ints
+from hingeline.flight.panel_loads import PanelLoads, panel_loads
+from hingeline.flight.panel_loads import PanelLoads
 from hingeline.flight.simulation import Simulation
 from hingeline.net.clock import LONGEST_TICK_S, TICK_S
 from hingeline.net.outbox import Outbox
@@ -28,6 +31,8 @@ class Still:
     likeness: Likeness
     flight_number: int
     seen: Moment
+    column: Floats
+    """Its state in the batch, from which its forces can be found later."""
 
     def moment(self) -> Moment:
         return self.seen
@@ -37,6 +42,8 @@ class Glimpse(NamedTuple):
     clock_s: float
     scenery: Scenery
     pilots: dict[int, Still]
+    loads: dict[int, PanelLoads | None]
+    """Of those whose forces a page is drawing."""
 
 
 class Watch(Stage[Still]):
@@ -46,11 +53,12 @@ class Watch(Stage[Still]):
 
     def __init__(self, sim: Simulation, cast: Cast, is_paced: bool) -> None:
         self._cast, self._dt, self._is_paced, self._writing = cast, sim.dt, is_paced, sim._watchers.writing
+        self._batch, self._world = sim._batch, sim.world
         self._start_s = self._stepped_s = self._due_s = time.perf_counter()
         self._watched_s, self._flown_s = math.inf, 0.0
+        super().__init__(cast.scenery(), {})
         self._look(self._start_s)
-        self._shown = self._glimpse
-        super().__init__(self._glimpse.scenery, self._glimpse.pilots)
+        self._shown, self.pilots = self._glimpse, self._glimpse.pilots
         self.rights = ("pause",) if is_paced else ()
 
     def before_steps(self, steps: int) -> int:
@@ -93,6 +101,14 @@ class Watch(Stage[Still]):
             self.send_snapshot()
         self._mention_pacing(now_s)
 
+    def panel_loads(self, pilot_id: int) -> PanelLoads | None:
+        if pilot_id in self._shown.loads or not self._writing.acquire(timeout=TICK_S):
+            return self._shown.loads.get(pilot_id)
+        try:  # a page has only just asked
+            return self._cast.members[pilot_id].sim.panel_loads(pilot_id)
+        finally:
+            self._writing.release()
+
     def join(self, client: Outbox) -> None:
         if not self.clients:
             self._watched_s, self._flown_s = time.perf_counter(), 0.0
@@ -102,10 +118,19 @@ class Watch(Stage[Still]):
         super().leave(client)
         self.paused &= bool(self.clients)  # a closed page must not hold the script
 
+    def panel_loads(self, pilot_id: int) -> PanelLoads | None:
+        world = copy.copy(self._world)  # the script may be changing its own
+        return panel_loads(self._batch.design, self.pilots[pilot_id].column, world)
+
     def _look(self, clock_s: float) -> None:
         members = self._cast.members.items()
-        pilots = {key: Still(one.name, one.likeness, one.flight_number, one.moment()) for key, one in members}
-        self._glimpse = Glimpse(clock_s, self._cast.scenery(), pilots)
+        pilots = {
+            key: Still(one.name, one.likeness, one.flight_number, one.moment(), self._batch.data[:, one.index].copy())
+            for key, one in members
+        }
+        probed = tuple(self._probes.values())
+        loads = {key: one.sim.panel_loads(key) for key, one in members if key in probed}
+        self._glimpse = Glimpse(clock_s, self._cast.scenery(), pilots, loads)
 
     def _mention_pacing(self, now_s: float) -> None:
         if (watched_s := now_s - self._watched_s) > 3:

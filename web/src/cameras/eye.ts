@@ -1,9 +1,10 @@
-import { MathUtils, type Mesh, Ray, Triangle, Vector2, Vector3 } from "three";
+import { FrontSide, MathUtils, type Mesh, Ray, Triangle, Vector2, Vector3 } from "three";
 import { opacityAt } from "../model/blending";
 
 /** In body axes. */
 interface Facet extends Triangle {
   isGlass?: boolean;
+  isTwoSided?: boolean;
 }
 
 /** The top of the aircraft, at one place along its centre line. */
@@ -20,6 +21,11 @@ const SIGHT_LINES = [-0.2, -0.1, 0, 0.1, 0.2].flatMap((right) =>
   [-0.04, 0.02, 0.1].map((up) => new Vector3(1, right, -up).normalize()),
 );
 
+/** Where a cockpit has its panel, its sides and its floor. */
+const INTO_THE_CABIN = [new Vector3(1, 0, 0.45), new Vector3(1, 0.5, 0.7), new Vector3(1, -0.5, 0.7)].map((line) =>
+  line.normalize(),
+);
+
 /**
  * Where a pilot would look from: behind clear glass if the view from there is good, or else just over the skin.
  * `meshes` leave out what spins, and their world matrices lead into body axes.
@@ -34,7 +40,7 @@ export function guessEye(meshes: Mesh[], radiusM: number): Vector3 {
   const person = Math.min(1, lengthM / 7);
   const glass = front.filter((station) => station.isGlass && station.x < nose.x - 0.02 * lengthM);
   const brow = glass.length ? highest(glass.filter(({ x }) => x > (glass[0]?.x ?? 0) - 2 * person)) : undefined;
-  const seat = brow && seatsUnder(brow, person).find((eye) => hasAView(eye, facets));
+  const seat = brow && seatsUnder(brow, person).find((eye) => isFurnished(eye, facets) && hasAView(eye, facets));
   return seat ?? overTheSkin(brow ?? shoulder(front), stations, lengthM);
 }
 
@@ -59,16 +65,31 @@ function seatsUnder({ x, height }: Station, person: number): Vector3[] {
   );
 }
 
+/** From inside a bare shell, whose walls are drawn only from without, the aircraft would seem to have fallen apart. */
+function isFurnished(eye: Vector3, facets: Facet[]): boolean {
+  const hit = new Vector3();
+  return INTO_THE_CABIN.every((direction) => {
+    const ray = new Ray(eye, direction);
+    let [nearestM, isDrawn] = [Number.POSITIVE_INFINITY, false];
+    for (const facet of facets) {
+      if (facet.isGlass || !ray.intersectTriangle(facet.a, facet.b, facet.c, false, hit)) continue;
+      const shows = facet.isTwoSided || facet.isFrontFacing(direction);
+      const distanceM = hit.distanceTo(eye) * (shows ? 0.99 : 1); // a lining may lie on the skin
+      if (distanceM < nearestM) [nearestM, isDrawn] = [distanceM, shows];
+    }
+    return isDrawn;
+  });
+}
+
 function hasAView(eye: Vector3, facets: Facet[]): boolean {
   const ahead = facets.filter(({ a, b, c, isGlass }) => !isGlass && Math.max(a.x, b.x, c.x) > eye.x);
   const hit = new Vector3();
-  const isBlocked = (direction: Vector3, among: Facet[]) => {
+  const isBlocked = (direction: Vector3) => {
     const ray = new Ray(eye, direction);
-    return among.some(({ a, b, c }) => ray.intersectTriangle(a, b, c, false, hit));
+    return ahead.some(({ a, b, c }) => ray.intersectTriangle(a, b, c, false, hit));
   };
-  const hasARoof = isBlocked(new Vector3(0, 0, -1), facets);
-  const isOpenAhead = !isBlocked(new Vector3(1, 0, -0.02).normalize(), ahead);
-  return hasARoof && isOpenAhead && SIGHT_LINES.filter((line) => isBlocked(line, ahead)).length <= 4;
+  const isOpenAhead = !isBlocked(new Vector3(1, 0, -0.02).normalize());
+  return isOpenAhead && SIGHT_LINES.filter(isBlocked).length <= 4;
 }
 
 /** High enough that all the nose is below the horizon, and low enough that some of it shows. */
@@ -103,14 +124,17 @@ function facetsNearCentreLine(mesh: Mesh, withinM: number): Facet[] {
     mesh.getVertexPosition(i, new Vector3()).applyMatrix4(mesh.matrixWorld),
   );
   const [facets, uv]: [Facet[], Vector2] = [[], new Vector2()];
+  const isTwoSided = [mesh.material].flat().every(({ side }) => side !== FrontSide);
+  const winding = mesh.matrixWorld.determinant() < 0 ? [2, 1, 0] : [0, 1, 2];
   for (let k = 0; k + 2 < (index?.count ?? count); k += 3) {
-    const corners = [k, k + 1, k + 2].map((i) => index?.getX(i) ?? i);
+    const corners = winding.map((i) => index?.getX(k + i) ?? k + i);
     const facet: Facet = new Triangle(...corners.map((i) => points[i]));
     const { a, b, c } = facet;
     if (Math.min(a.y, b.y, c.y) > withinM || Math.max(a.y, b.y, c.y) < -withinM) continue;
     uv.set(0, 0);
     for (const i of corners) uv.add({ x: attributes.uv?.getX(i) ?? 0, y: attributes.uv?.getY(i) ?? 0 });
     facet.isGlass = opacityAt(mesh, uv.divideScalar(3)) < 0.7;
+    facet.isTwoSided = isTwoSided;
     facets.push(facet);
   }
   return facets;

@@ -5,7 +5,6 @@ import { SCENE_FROM_NED } from "../world/axes";
 import type { Terrain } from "../world/terrain";
 import { keepAbove, Look, type Mount, surfaceUnder, UP_SCENE } from "./mount";
 
-const TOWER = TOWER_EYE_NED.clone().applyQuaternion(SCENE_FROM_NED);
 /** Half the picture's height, in the aircraft's radii. */
 const FRAMING = 1.8;
 const ABOVE_THE_TREES_M = 25;
@@ -15,15 +14,17 @@ const SIGHT_SAMPLES = 40;
 export class Tower implements Mount {
   readonly name = "Tower";
   readonly look = new Look();
-  private vantage = TOWER;
+  private vantage: Vector3 | undefined;
 
   place(camera: PerspectiveCamera, frame: Frame, terrain: Terrain): void {
     const { position: centre, radiusM } = frame.airframe;
     const reachM = MathUtils.clamp(350 * radiusM, 1000, 4000);
     const sees = (from: Vector3, withinM: number) =>
       from.distanceTo(centre) < withinM && isClear(from, centre, terrain);
-    if (sees(TOWER, 0.8 * reachM)) this.vantage = TOWER;
-    else if (!sees(this.vantage, reachM)) this.vantage = vantageAhead(frame, terrain, reachM);
+    const tower = TOWER_EYE_NED.clone().applyQuaternion(SCENE_FROM_NED);
+    tower.y += surfaceUnder(tower, terrain);
+    if (sees(tower, 0.8 * reachM)) this.vantage = tower;
+    else if (!this.vantage || !sees(this.vantage, reachM)) this.vantage = vantageAhead(frame, terrain, reachM);
 
     const distanceM = camera.position.copy(this.vantage).distanceTo(centre);
     camera.fov = Math.min(MathUtils.radToDeg(2 * Math.atan2((FRAMING * radiusM) / this.look.zoom, distanceM)), 70);

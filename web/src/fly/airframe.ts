@@ -1,4 +1,4 @@
-import { Box3, Group, Matrix4, type Mesh, type Object3D, Vector3 } from "three";
+import { Box3, Group, type Material, Matrix4, type Mesh, type Object3D, Vector3 } from "three";
 import { guessEye } from "../cameras/eye";
 import { disposeOf, type Loan } from "../model/library";
 import { Poser } from "../model/poser";
@@ -22,6 +22,7 @@ export class Airframe extends Group {
   private readonly poser: Poser;
   private readonly sizesM = new Map<Mesh, number>();
   private readonly pilotMeshes = new Set<Object3D>();
+  private readonly paints = new Map<Mesh, Material | Material[]>();
   private eye: Vector3 | undefined;
 
   constructor(
@@ -41,6 +42,7 @@ export class Airframe extends Group {
         box.expandByPoint(mesh.getVertexPosition(i, point).applyMatrix4(mesh.matrixWorld));
         this.radiusM = Math.max(this.radiusM, 1.05 * point.length());
       }
+      this.paints.set(mesh, mesh.material);
       this.sizesM.set(mesh, box.getSize(point).length());
     }
     if (!model.meshes.length) this.radiusM = new Box3().setFromObject(model.root).getSize(point).length() / 2;
@@ -78,11 +80,17 @@ export class Airframe extends Group {
     this.poser.pose(values);
   }
 
-  /** Leaves out what is too small to see in a picture that is this high where the aircraft is, and a pilot in the way. */
+  /**
+   * Leaves out what is too small to see in a picture that is this high where the aircraft is.
+   * From inside it leaves out the pilot, and the glass, which is tinted to look right from without.
+   */
   trimFor(pictureHeightM: number, isSeenFromInside: boolean): void {
     const leastM = Math.min(SMALLEST_SHOWN * pictureHeightM, 0.5 * this.radiusM);
     for (const [mesh, sizeM] of this.sizesM) {
-      mesh.layers.mask = Number(sizeM >= leastM && !(isSeenFromInside && this.pilotMeshes.has(mesh)));
+      const paint = this.paints.get(mesh) ?? mesh.material;
+      const isInTheWay = this.pilotMeshes.has(mesh) || (!Array.isArray(paint) && paint.transparent);
+      mesh.layers.mask = Number(sizeM >= leastM && !(isSeenFromInside && isInTheWay));
+      if (Array.isArray(paint)) mesh.material = isSeenFromInside ? paint.slice(0, 1) : paint;
     }
   }
 

@@ -99,7 +99,7 @@ def bubble(canopy: Canopy, deck: Callable[[Floats, Floats], Floats]) -> Mesh:
     sill = deck(aft, half_width) - 0.03 * canopy.width_m
     spine = np.interp(along, [0.0, 1.0], deck(aft[[0, -1]], np.zeros(2)))
     crown = np.maximum(spine + (canopy.top_m - np.interp(0.42, along, spine)) * fullness, sill)
-    upward, outward = oval(24)
+    upward, outward = oval(40)
     up = sill[:, None] + (crown - sill)[:, None] * np.where(upward > 0, upward, 0.4 * upward)
     grid = aft[:, None, None] * AFT + (half_width[:, None] * outward)[..., None] * RIGHT + up[..., None] * UP
     above_sill, normals = upward[:-1] + upward[1:] > 0, smooth_normals(grid, closed=True)
