@@ -8,3 +8,8 @@ from hingeline.net.room import STEP_S
 
 def pilot_of(source="trainer", start="runway"):
     return Pilot(Simulation(load(source), dt=STEP_S, world=World(terrain=landscape())), start)
+
+
+def wait_for_autopilot(pilot):
+    if preparation := pilot.switches._preparation:
+        preparation.join()

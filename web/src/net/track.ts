@@ -1,6 +1,6 @@
 import { MathUtils, Quaternion, Vector3 } from "three";
 import type { PartInfo } from "./likeness";
-import type { Gauges, Moment } from "./moment";
+import type { Moment } from "./moment";
 import type { PilotState } from "./protocol";
 
 const KEPT_SAMPLES = 30;
@@ -43,7 +43,6 @@ export class Track {
     if (!before || !after) return after ?? this.poses.at(-1);
 
     const share = MathUtils.inverseLerp(before.timeS, after.timeS, timeS);
-    const instruments = blendInstruments(before.moment.instruments, after.moment.instruments, share);
     return {
       timeS,
       flightNumber: after.flightNumber,
@@ -52,18 +51,9 @@ export class Track {
       partValues: before.partValues.map((value, k) =>
         (this.parts[k]?.spins ? lerpAngle : MathUtils.lerp)(value, after.partValues[k] ?? value, share),
       ),
-      moment: { ...after.moment, instruments },
+      moment: after.moment,
     };
   }
-}
-
-function blendInstruments(before: Gauges, after: Gauges, share: number): Gauges {
-  return {
-    ...after,
-    pitch_rad: MathUtils.lerp(before.pitch_rad, after.pitch_rad, share),
-    bank_rad: lerpAngle(before.bank_rad, after.bank_rad, share),
-    heading_rad: lerpAngle(before.heading_rad, after.heading_rad, share),
-  };
 }
 
 /** The short way round. */
