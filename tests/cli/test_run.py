@@ -59,3 +59,28 @@ def test_the_input_is_never_the_output(tmp_path, request):
     description.write_bytes(original := (request.config.rootpath / "tests/samples/aircraft-v1.toml").read_bytes())
     done = hingeline("run", description, "--seconds", 1, "-o", description)
     assert (done.returncode, description.read_bytes()) == (2, original)
+
+
+def test_timed_controls_are_flown_and_the_log_flies_the_same_flight_again(tmp_path):
+    sheet, first, second = tmp_path / "in.csv", tmp_path / "first.csv", tmp_path / "second.csv"
+    sheet.write_bytes("Time;Roll;Throttle\r\n1;0,3;100%\r\n2;0;\r\n".encode("utf-8-sig"))
+    flight = ("run", "trainer", "--seconds", 6, "--altitude", 500)
+    assert hingeline(*flight, "--inputs", sheet, "-o", first, "--record", tmp_path / "f.hlrec").returncode == 0
+    assert hingeline(*flight, "--inputs", first, "-o", second).stderr.count("\n") == 1
+    assert hingeline("replay", tmp_path / "f.hlrec", "-o", tmp_path / "export.csv").returncode == 0
+    rows = rows_of(first)
+    assert [rows[tenth]["roll"] for tenth in (9, 10, 19, 20)] == [0, 0.3, 0.3, 0]
+    assert (abs(rows[10]["bank_deg"]) < 1, rows[20]["bank_deg"] > 5, rows[60]["throttle"]) == (True, True, 1)
+    assert rows_of(second)[-1] == pytest.approx(rows[-1], abs=0.05)
+    exported = list(csv.DictReader((tmp_path / "export.csv").read_text(encoding="utf-8").splitlines()))
+    assert {name: float(exported[-1][name]) for name in rows[-1]} == pytest.approx(rows[-1], abs=0.002)
+
+
+def test_a_hold_takes_its_own_controls_and_leaves_the_rest_to_the_inputs(tmp_path):
+    sheet, log = tmp_path / "in.csv", tmp_path / "flight.csv"
+    sheet.write_bytes(b"t,pitch,flaps\n0,-1,0\n40,-1,0.4\n")
+    flight = ("run", "trainer", "--seconds", 30, "--altitude", 500, "--airspeed", 40, "--hold-altitude", 500)
+    assert "take over these columns: pitch" in hingeline(*flight, "--inputs", sheet, "--interpolate", "-o", log).stderr
+    last = rows_of(log)[-1]
+    assert (last["flaps"], last["altitude_m"]) == (0.3, pytest.approx(500, abs=3))
+    assert "is an input" in hingeline(*flight, "--inputs", sheet, "-o", log, "--record", sheet).stderr

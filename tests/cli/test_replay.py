@@ -1,0 +1,37 @@
+import io
+import subprocess
+import sys
+import urllib.request
+import zipfile
+
+import pytest
+
+from tests.support.recordings import likeness, recorded, saved
+
+WITHOUT_NUMBA = "import sys; sys.modules['numba'] = None; from hingeline.cli.main import main; main()"
+
+
+def replay(*arguments):
+    command = [sys.executable, "-c", WITHOUT_NUMBA, "replay", *map(str, arguments)]
+    return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, encoding="utf-8")
+
+
+def test_it_serves_the_model_and_exports_without_the_compiler_and_says_that_it_was_cut_off(tmp_path):
+    with replay(saved(tmp_path, recorded(3)[:-5]), "--no-browser", "--port", 0, "--latitude", 47) as server:
+        try:
+            assert (link := server.stdout.readline().strip()), server.stderr.read()
+            assert "cut off after 3.0 s" in server.stderr.readline()
+            assert urllib.request.urlopen(link + likeness().info.model.url[1:]).read() == likeness().glb
+            archive = zipfile.ZipFile(io.BytesIO(urllib.request.urlopen(f"{link}export/flight.zip.acmi").read()))
+            assert b"ReferenceLatitude=47.0" in archive.read("flight.txt.acmi")
+        finally:
+            server.kill()
+
+
+@pytest.mark.parametrize(("output", "words"), [("out.kml", "End its name with .csv"), ("flight.csv", "is an input")])
+def test_a_mistake_is_one_line_and_writes_nothing(tmp_path, output, words):
+    path = saved(tmp_path, content := recorded(1), "flight.csv")
+    with replay(path, "-o", tmp_path / output) as command:
+        said = command.communicate()[1]
+    assert (command.returncode, said.count("\n"), words in said) == (2, 1, True)
+    assert [file.read_bytes() for file in tmp_path.iterdir()] == [content]

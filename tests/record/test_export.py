@@ -1,0 +1,63 @@
+import csv
+import math
+
+import pytest
+from geographiclib.geodesic import Geodesic
+from hypothesis import given
+from hypothesis import strategies as st
+from pyacmi import Acmi
+
+from hingeline.record.export import ending_of, export
+from hingeline.record.geodesy import Origin, place_of
+from hingeline.record.recording import Recording
+from tests.support.recordings import busy, circling, recorded, saved
+
+ORIGIN = Origin(61.2, -149.9)
+
+
+def exported(folder, name):
+    with Recording(saved(folder, recorded(5, busy))) as recording, (folder / name).open("wb") as stream:
+        export(recording, stream, ending_of(folder / name), ORIGIN)
+    return folder / name
+
+
+def geodesic(north, east, origin):
+    return Geodesic.WGS84.Direct(*origin, math.degrees(math.atan2(east, north)), math.hypot(north, east))
+
+
+@given(st.floats(-89, 89), st.floats(-180, 180), st.floats(-2e5, 2e5), st.floats(-2e5, 2e5))
+def test_places_agree_with_geographiclib(latitude, longitude, north, east):
+    place, true = place_of(north, east, Origin(latitude, longitude)), geodesic(north, east, (latitude, longitude))
+    miss = Geodesic.WGS84.Inverse(place.latitude_deg, longitude + place.east_of_origin_deg, true["lat2"], true["lon2"])
+    assert miss["s12"] < 1e-6 + 2e-6 * math.hypot(north, east)
+    assert math.remainder(place.turn_deg - (true["azi2"] - true["azi1"]), 360) == pytest.approx(0, abs=1e-3)
+
+
+@pytest.mark.parametrize("name", ["out.acmi", "OUT.ZIP.ACMI"])
+def test_an_independent_parser_reads_the_acmi(tmp_path, name, capsys):
+    acmi = Acmi()
+    acmi.load_acmi(str(exported(tmp_path, name)))
+    assert (acmi.file_version, len(acmi.timeframes), capsys.readouterr().out) == (2.2, 101, "")
+    assert [(key, one.removed_at) for key, one in acmi.objects.items()] == [("1", 2), ("2", 3), ("3", 4), ("4", None)]
+    assert acmi.objects["2"].get_value("Pilot").replace("\\,", ",") == "@Ann, é #1/"
+    for key, time_s in (("1", 0.5), ("3", 3.0), ("4", 5.0)):
+        north, east, _ = circling(time_s).position_ned_m
+        true, heading = geodesic(north, east, ORIGIN), math.degrees(0.3 * time_s)
+        seen = {name: acmi.objects[key].get_value(name, time_s) for name in acmi.objects[key].data}
+        assert Geodesic.WGS84.Inverse(seen["Latitude"], seen["Longitude"], true["lat2"], true["lon2"])["s12"] < 0.05
+        assert [seen[name] for name in ("Altitude", "Roll", "Pitch", "Yaw", "Heading", "U", "V")] == pytest.approx(
+            [500, 28.65, 5.73, heading + true["azi2"] - true["azi1"], heading, east, north], abs=0.01
+        )
+
+
+def test_the_csv_holds_every_flight_and_names_stay_text(tmp_path):
+    with exported(tmp_path, "out.csv").open(encoding="utf-8", newline="") as stream:
+        rows = list(csv.DictReader(stream))
+    times = [float(row["time_s"]) for row in rows]
+    assert (len(rows), times) == (141, sorted(times))
+    assert {row["pilot_name"] for row in rows} == {"", "'@Ann, é\n#1\\"}
+    last = rows[-1]
+    assert (last["aircraft"], last["part_tab,\n1_deg"], last["part_rudder_deg"]) == ("'=Hawk, 2", "5.7296", "")
+    assert [float(last[name]) for name in ("north_m", "heading_deg", "roll")] == pytest.approx(
+        [100_000 + 200 * math.sin(1.5), math.degrees(1.5), math.sin(1.5)], abs=1e-3
+    )

@@ -1,0 +1,57 @@
+import pytest
+
+from hingeline.errors import HingelineError
+from hingeline.record.inputs import read_inputs
+
+PLAIN = "time_s,roll,throttle\n0,0,0.5\n1.5,-0.25,\n3,,1\n"
+
+
+def read(folder, content):
+    (folder / "in.csv").write_bytes(content.encode() if isinstance(content, str) else content)
+    return read_inputs(folder / "in.csv")
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        PLAIN,
+        PLAIN.replace("\n", "\r\n").encode("utf-8-sig"),
+        PLAIN.replace(",", "\t").encode("utf-16"),
+        "sep=;\n" + PLAIN.replace(",", ";").replace(".", ","),
+        'My flight,,\n\n"Throttle (%)", Time (s) ,ROLL,Notes,\n50,0,0,"one,\ntwo",\n,,,,\n\n,1.5,-25 %\n100,3e0\n',
+        'time,roll,throttle\n0,0,"0,5"\n"1,5","−0,25"\n3,,100%',
+        "t;roll;throttle\n0,000;0,000;0,500\n1,500;-0,250;\n3,000;;1,000\n",
+    ],
+)
+def test_a_sheet_reads_the_same_however_it_was_saved(tmp_path, content):
+    controls = {name: (one.times_s, one.values) for name, one in read(tmp_path, content).controls.items()}
+    assert controls == {"roll": ([0, 1.5], [0, -0.25]), "throttle": ([0, 3], [0.5, 1])}
+
+
+def test_values_hold_or_ramp_and_a_repeated_time_is_a_step(tmp_path):
+    inputs = read(tmp_path, "t,roll\n1,0\n3,1\n3,-1\n")
+    assert [dict(inputs.at(t, False)).get("roll") for t in (0, 1, 2.5, 3, 9)] == [None, 0, 0, -1, -1]
+    assert [dict(inputs.at(t, True)).get("roll") for t in (0, 1, 2.5, 3, 9)] == [None, 0, 0.75, -1, -1]
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        ("", "has no header"),
+        ("t,roll\n", "sets no control"),
+        ("t,throtle\n0,1", "line 1, column 2 (throtle): there is no such control. Did you mean 'throttle'?"),
+        ("t,roll,Roll\n0,1,1", "column 2 has the same name"),
+        ("t,roll\n\n0,nan", "line 3, column 2 (roll): 'nan' is not a number"),
+        ("t,throttle\n0,50", "50 is out of range"),
+        ("t,roll\n2,0\n1,0", "line 3, column 1 (t): 1 s comes after 2 s"),
+        ("t,roll\n,0", "the time is missing"),
+        ("t,roll\n0,0,5", "line 2, column 3: this cell has no heading"),
+        ("t;roll\n1.200;0,5", "'1.200' could be in thousands"),
+        ('t,roll\n0,"1\n1,0', "line 2"),
+        (b"PK\3\4\0\0", "Save the sheet as CSV"),
+    ],
+)
+def test_a_mistake_is_one_line_that_says_where(tmp_path, content, words):
+    with pytest.raises(HingelineError, match=r"^.*in\.csv.*\Z") as caught:
+        read(tmp_path, content)
+    assert words in str(caught.value)

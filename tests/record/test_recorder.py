@@ -1,0 +1,115 @@
+import errno
+import io
+import pickle
+import subprocess
+import sys
+import threading
+import time
+
+import numpy as np
+import pytest
+
+import hingeline
+from hingeline.record import tape
+from hingeline.record.cast import Member
+from hingeline.record.recording import Recording
+from tests.support.recordings import circling, likeness, recorded, saved, scenery
+
+KILLED = """
+import sys, time
+from pathlib import Path
+from types import SimpleNamespace
+from hingeline.record.tape import Tape
+from tests.support.recordings import circling, likeness, scenery
+tape = Tape(Path(sys.argv[1]), is_live=True)
+for tick in range(27):
+    pilot = SimpleNamespace(name="", likeness=likeness(), flight_number=1, moment=lambda: circling(tick / 20))
+    tape.add(tick / 20, scenery(), {0: pilot})
+print(flush=True)
+time.sleep(600)
+"""
+
+
+@pytest.fixture
+def sim():
+    return hingeline.Simulation(hingeline.load("trainer"), count=6)
+
+
+def test_it_records_the_chosen_aircraft_through_resets_and_changes_nothing(sim, tmp_path):
+    twin = pickle.loads(pickle.dumps(sim))
+    with hingeline.Recorder(sim, tmp_path / "flight.hlrec", [5, 1]):
+        for each in (sim, twin):
+            each.controls.roll = np.linspace(0, 0.5, 6)
+            each.step(125)
+            each.reset(mask=[1], altitude=300)
+            each.world.wind_ned = (0, 5, 0)
+            each.step(115)
+    assert np.array_equal(sim.snapshot().data, twin.snapshot().data, equal_nan=True)
+    whole, before, after = (flight.arrays for flight in hingeline.read_recording(tmp_path / "flight.hlrec"))
+    assert (whole["time_s"][-1], whole["controls.roll"][0]) == (2, 0.5)
+    assert whole["position_ned_m"][-1] == pytest.approx(sim.state.position_ned[5], abs=1e-3)
+    assert before["time_s"][-1] == after["time_s"][0] == pytest.approx(125 / 120)
+    assert after["instruments.altitude_m"][0] == 300
+    with Recording(tmp_path / "flight.hlrec") as recording:
+        assert [world.wind_ned_m_s[1] for _, world in recording.worlds] == [0, 5]
+        assert recording.file(recording.flights[0][0].aircraft.model.url) == sim.aircraft.model.glb
+
+
+def test_an_older_recording_is_kept_and_another_file_is_refused(sim, tmp_path, capsys):
+    path = saved(tmp_path, older := recorded(1))
+    for _ in range(2):
+        hingeline.Recorder(sim, path).close()
+    assert (tmp_path / "flight.1.hlrec").read_bytes() == older
+    assert "kept as flight.2.hlrec" in capsys.readouterr().err
+    with pytest.raises(hingeline.HingelineError, match="is no recording"):
+        hingeline.Recorder(sim, saved(tmp_path, b"glTF", "plane.glb"))
+    assert (tmp_path / "plane.glb").read_bytes() == b"glTF"
+
+
+def test_a_killed_process_leaves_even_its_unfinished_second(tmp_path, request):
+    path = tmp_path / "flight.hlrec"
+    with subprocess.Popen(
+        [sys.executable, "-c", KILLED, path], stdout=subprocess.PIPE, cwd=request.config.rootpath
+    ) as child:
+        try:
+            assert child.stdout.readline()
+            for _ in range(600):
+                if b'"end_s":1.3' in path.read_bytes():
+                    break
+                time.sleep(0.05)
+        finally:
+            child.kill()
+    with pytest.warns(UserWarning, match=r"cut off after 1\.3 s"):
+        (flight,) = hingeline.read_recording(path)
+    assert flight.arrays["position_ned_m"][-1] == pytest.approx(circling(1.3).position_ned_m, abs=1e-3)
+
+
+def test_a_full_disk_stops_the_recording_and_not_the_flight(sim, tmp_path, monkeypatch, capsys):
+    class FullDisk(io.BytesIO):
+        def write(self, _):
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(tape, "opened_target", lambda *_: FullDisk())
+    with hingeline.Recorder(sim, tmp_path / "flight.hlrec", [0]) as recorder:
+        sim.step(1200)
+    assert sim.state.time[0] == pytest.approx(10)
+    assert "No space left" in recorder.failure
+    assert capsys.readouterr().err == f"{recorder.failure}\n"
+
+
+def test_a_live_flight_does_not_wait_for_a_stuck_disk(tmp_path, monkeypatch):
+    freed, said = threading.Event(), []
+
+    class StuckDisk(io.BytesIO):
+        def write(self, _):
+            freed.wait()
+
+    monkeypatch.setattr(tape, "opened_target", lambda *_: StuckDisk())
+    monkeypatch.setattr(Member, "moment", lambda _: circling(0))
+    live = tape.Tape(tmp_path / "flight.hlrec", is_live=True, say=said.append)
+    for tick in range(1300):
+        live.add(tick / 20, scenery(), {0: Member(None, 0, "", likeness())})
+    live.close()
+    freed.set()
+    assert len(said) == 1
+    assert "a minute behind" in said[0]
