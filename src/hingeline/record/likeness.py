@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 import numpy as np
 from msgspec import Struct
@@ -12,10 +13,11 @@ from hingeline.aircraft.description import Jet
 from hingeline.arrays import Triple
 from hingeline.errors import HingelineError
 from hingeline.flight.airframe.engines import placed_engines
-from hingeline.flight.simulation import Simulation
 from hingeline.record.panels import PanelInfo, describe_panels
-from hingeline.record.stall import stalls_of
 from hingeline.rig.part import Part
+
+if TYPE_CHECKING:  # a replay needs no compiler
+    from hingeline.flight.simulation import Simulation
 
 
 class PartInfo(Struct, frozen=True, kw_only=True):
@@ -74,7 +76,9 @@ class Likeness:
     glb: bytes = field(repr=False)
 
 
-def likeness_of(sim: Simulation) -> Likeness:
+def likeness_of(sim: "Simulation") -> Likeness:
+    from hingeline.record.stall import stalls_of
+
     aircraft, airframe = sim.aircraft, sim._batch.design.airframe
     model, kinds = model_of(aircraft), {part.kind for part in aircraft.parts}
     engines = (

@@ -1,16 +1,17 @@
 """One aircraft at one moment: what is recorded, sent and drawn."""
 
 import math
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from msgspec import Meta, Struct
 
 from hingeline.arrays import Triple
-from hingeline.flight.simulation import Simulation
 from hingeline.physics.air import STANDARD_GRAVITY, atmosphere, calibrated_airspeed
 from hingeline.physics.maths import clip
 from hingeline.physics.vectors import Quat, Vec3, heading_pitch_bank, length, matrix_of, times, transposed_times
-from hingeline.record.stall import stalls_of
+
+if TYPE_CHECKING:  # a replay needs no compiler
+    from hingeline.flight.simulation import Simulation
 
 Centred = Annotated[float, Meta(ge=-1, le=1)]
 Share = Annotated[float, Meta(ge=0, le=1)]
@@ -71,8 +72,10 @@ class Moment(Struct, frozen=True, kw_only=True):
 _LIMITS = {"throttle": (0.0, 2.0)} | dict.fromkeys(("flaps", "airbrake", "gear", "brake"), (0.0, 1.0))
 
 
-def moment_of(sim: Simulation, index: int = 0) -> Moment:
+def moment_of(sim: "Simulation", index: int = 0) -> Moment:
     """In plain floats, since `sim.instruments` would work out every aircraft of the batch."""
+    from hingeline.record.stall import stalls_of
+
     state, airframe = sim.state, sim._batch.design.airframe
     position, velocity, wind, force, rates = (
         Vec3(*array[index].tolist())

@@ -3,11 +3,14 @@
 import hashlib
 import math
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
 from hingeline.arrays import Triple
-from hingeline.flight.world import World
+
+if TYPE_CHECKING:  # a replay needs no compiler
+    from hingeline.flight.world import World
 
 
 class TerrainInfo(Struct, frozen=True, kw_only=True):
@@ -39,7 +42,7 @@ class Scenery:
     heights: bytes = field(repr=False)
 
 
-def scenery_of(world: World) -> Scenery:
+def scenery_of(world: "World") -> Scenery:
     heights, terrain = b"", None
     if world.terrain:
         heights, grid = world.terrain.heights.astype("<f4").tobytes(), world.terrain.grid
