@@ -35,7 +35,7 @@ export class Notices {
     input: Input,
   ) {
     const nameKeys = () => {
-      for (const key of element("#notices").querySelectorAll("kbd")) {
+      for (const key of element("#notices").querySelectorAll<HTMLElement>("kbd[data-action]")) {
         key.textContent = input.keyName(key.dataset.action as Action);
       }
     };
