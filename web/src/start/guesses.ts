@@ -9,6 +9,7 @@ const ENGINES: Record<string, string> = { prop: "propeller", jet: "jet", none: "
 /** The aircraft in the seat. A model's figures are guesses, and each can be corrected and put back. */
 export function showGuesses(chooser: Chooser): void {
   const fields = [...document.querySelectorAll<Field>(".guess [name]")];
+  let shownSource = "";
   const beingTyped = new Set<Field>();
   for (const field of fields) {
     field.addEventListener("input", () => beingTyped.add(field));
@@ -33,6 +34,8 @@ export function showGuesses(chooser: Chooser): void {
     write("#chosen-summary", summary(findings));
     reveal("#guesses", findings.is_model);
     element("#notes").replaceChildren(...findings.notes.map((note) => make("li", "", note)));
+    if (findings.is_model && choice.source !== shownSource) element("#chosen").scrollIntoView({ block: "nearest" });
+    shownSource = choice.source;
     for (const field of fields) {
       const name = field.name as keyof Corrections;
       const stated = (isSeated ? wanted : choice).corrections[name] ?? null;
@@ -51,7 +54,7 @@ function correction(field: Field, stated: Corrections): Corrections {
 
 function summary({ is_model, span_m, mass_kg, engine }: Findings): string {
   if (is_model) return "Its nose should point toward you, to the left.";
-  return `${rounded(span_m)} m span · ${mass_kg.toLocaleString("en")} kg · ${ENGINES[engine]}`;
+  return `${rounded(span_m)} m span · ${rounded(mass_kg).toLocaleString("en")} kg · ${ENGINES[engine]}`;
 }
 
 function rounded(value: string | number): string | number {

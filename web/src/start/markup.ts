@@ -13,8 +13,8 @@ function guess(name: string, label: string, control: "select" | "input", options
 }
 
 function slider(name: string, label: string, max: number, step: number): string {
-  return `<label for="wind-${name}">${label}</label>
-    <input id="wind-${name}" name="${name}" type="range" min="0" max="${max}" step="${step}"><output></output>`;
+  return `<label for="weather-${name}">${label}</label>
+    <input id="weather-${name}" name="${name}" type="range" min="0" max="${max}" step="${step}"><output></output>`;
 }
 
 /** Nothing from a model or a server goes in here: that is written later, as text. */
@@ -25,7 +25,7 @@ export const MARKUP = `
   <div id="listings" role="radiogroup" aria-label="Aircraft"></div>
   <div id="drop-zone">
     <strong>Drop your own anywhere on this page</strong>
-    <span>A .glb, a .zip or a folder. Or browse for
+    <span>A .glb, .zip or folder. Or pick
       <button type="button" class="link" id="browse-files">files</button> or a
       <button type="button" class="link" id="browse-folder">folder</button>.</span>
     <input id="files" type="file" multiple hidden><input id="folder" type="file" webkitdirectory hidden>
@@ -58,8 +58,8 @@ export const MARKUP = `
     </select>
   </div>
 
-  <section id="wind" aria-labelledby="wind-label">
-    <h3 id="wind-label">Wind</h3>
+  <section id="weather" aria-labelledby="weather-label">
+    <h3 id="weather-label">Wind</h3>
     ${slider("speed_m_s", "Speed", 40, 1)}${slider("from_deg", "From", 350, 10)}
     ${slider("gustiness", "Gusts", 100, 10)}${slider("turbulence_m_s", "Turbulence", 3, 0.5)}
   </section>

@@ -1,5 +1,6 @@
 import "./start.css";
 import "./fields.css";
+import "./sections.css";
 import type { View } from "../fly/view";
 import type { Input } from "../input/input";
 import type { Stage } from "../net/stage";

@@ -22,22 +22,22 @@ const SLIDERS: { name: keyof Wind; unit: number; words(value: number): string }[
 ];
 
 export function showWind(stage: Stage): void {
-  const sliders = SLIDERS.map((slider) => ({ ...slider, range: element<HTMLInputElement>(`#wind-${slider.name}`) }));
+  const sliders = SLIDERS.map((slider) => ({ ...slider, range: element<HTMLInputElement>(`#weather-${slider.name}`) }));
   const caption = () => {
     for (const { range, words } of sliders) {
       range.ariaValueText = words(range.valueAsNumber);
       range.nextElementSibling?.replaceChildren(range.ariaValueText);
     }
   };
-  element("#wind").addEventListener("input", caption);
-  element("#wind").addEventListener("change", () => {
+  element("#weather").addEventListener("input", caption);
+  element("#weather").addEventListener("change", () => {
     const wind = { speed_m_s: 0, from_deg: 0, gustiness: 0, turbulence_m_s: 0 };
     for (const { name, unit, range } of sliders) wind[name] = range.valueAsNumber * unit;
     stage.send({ type: "blow", wind });
   });
   stage.on("menu", ({ number, wind }) => {
     if (number !== null) return; // an answer to a choice may be older than the sliders
-    reveal("#wind", stage.welcome?.rights.includes("wind") ?? false);
+    reveal("#weather", stage.welcome?.rights.includes("wind") ?? false);
     for (const { name, unit, range } of sliders) range.valueAsNumber = wind[name] / unit;
     caption();
   });
