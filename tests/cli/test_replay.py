@@ -19,7 +19,8 @@ def replay(*arguments):
 def test_it_serves_the_model_and_exports_without_the_compiler_and_says_that_it_was_cut_off(tmp_path):
     with replay(saved(tmp_path, recorded(3)[:-5]), "--no-browser", "--port", 0, "--latitude", 47) as server:
         try:
-            assert (link := server.stdout.readline().strip()), server.stderr.read()
+            link = server.stdout.readline().strip()
+            assert link, server.stderr.read()
             assert "cut off after 3.0 s" in server.stderr.readline()
             assert urllib.request.urlopen(link + likeness().info.model.url[1:]).read() == likeness().glb
             archive = zipfile.ZipFile(io.BytesIO(urllib.request.urlopen(f"{link}export/flight.zip.acmi").read()))

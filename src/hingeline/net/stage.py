@@ -2,9 +2,8 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import ClassVar, Generic, Protocol, TypeVar
+from typing import TYPE_CHECKING, ClassVar, Generic, Protocol, TypeVar
 
-from hingeline.flight.panel_loads import PanelLoads
 from hingeline.net.clock import Clock
 from hingeline.net.outbox import Outbox
 from hingeline.net.protocol import (
@@ -27,6 +26,9 @@ from hingeline.net.protocol import (
 from hingeline.record.likeness import Likeness
 from hingeline.record.moment import Moment
 from hingeline.record.scenery import Scenery
+
+if TYPE_CHECKING:  # a replay needs no compiler
+    from hingeline.flight.panel_loads import PanelLoads
 
 
 class Flyer(Protocol):
@@ -80,7 +82,7 @@ class Stage(ABC, Generic[FlyerT]):
             self._probes[client] = request.pilot_id
             self._offer_forces({client: request.pilot_id})
 
-    def panel_loads(self, pilot_id: int) -> PanelLoads | None:
+    def panel_loads(self, pilot_id: int) -> "PanelLoads | None":
         """A stage whose aircraft are being simulated gives them. It is asked only while a page draws them."""
         return None
 

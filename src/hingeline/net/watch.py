@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 from hingeline.arrays import Floats, Ints
 from hingeline.flight.panel_loads import PanelLoads, panel_loads
-from hingeline.flight.panel_loads import PanelLoads
 from hingeline.flight.simulation import Simulation
 from hingeline.net.clock import LONGEST_TICK_S, TICK_S
 from hingeline.net.outbox import Outbox
@@ -42,8 +41,6 @@ class Glimpse(NamedTuple):
     clock_s: float
     scenery: Scenery
     pilots: dict[int, Still]
-    loads: dict[int, PanelLoads | None]
-    """Of those whose forces a page is drawing."""
 
 
 class Watch(Stage[Still]):
@@ -101,14 +98,6 @@ class Watch(Stage[Still]):
             self.send_snapshot()
         self._mention_pacing(now_s)
 
-    def panel_loads(self, pilot_id: int) -> PanelLoads | None:
-        if pilot_id in self._shown.loads or not self._writing.acquire(timeout=TICK_S):
-            return self._shown.loads.get(pilot_id)
-        try:  # a page has only just asked
-            return self._cast.members[pilot_id].sim.panel_loads(pilot_id)
-        finally:
-            self._writing.release()
-
     def join(self, client: Outbox) -> None:
         if not self.clients:
             self._watched_s, self._flown_s = time.perf_counter(), 0.0
@@ -128,9 +117,7 @@ class Watch(Stage[Still]):
             key: Still(one.name, one.likeness, one.flight_number, one.moment(), self._batch.data[:, one.index].copy())
             for key, one in members
         }
-        probed = tuple(self._probes.values())
-        loads = {key: one.sim.panel_loads(key) for key, one in members if key in probed}
-        self._glimpse = Glimpse(clock_s, self._cast.scenery(), pilots, loads)
+        self._glimpse = Glimpse(clock_s, self._cast.scenery(), pilots)
 
     def _mention_pacing(self, now_s: float) -> None:
         if (watched_s := now_s - self._watched_s) > 3:

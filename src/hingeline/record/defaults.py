@@ -8,7 +8,7 @@ from msgspec import inspect
 
 T = TypeVar("T")
 
-_ABSENT = object()
+_ABSENT: Any = object()
 _ZEROS = {inspect.FloatType: 0.0, inspect.IntType: 0, inspect.BoolType: False, inspect.StrType: ""}
 _type_info = cache(inspect.type_info)
 

@@ -1,11 +1,12 @@
 """What a page may choose, and what it is told of the result. web/src/start/choice.ts mirrors this file."""
 
 import math
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from hingeline.flight.world import World
+if TYPE_CHECKING:  # a replay needs no compiler
+    from hingeline.flight.world import World
 
 Start = Literal["runway", "air"]
 Axis = Literal["+X", "-X", "+Y", "-Y", "+Z", "-Z"]
@@ -38,7 +39,7 @@ class Wind(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     gustiness: Annotated[float, Meta(ge=0, le=1)] = 0.0
     turbulence_m_s: Annotated[float, Meta(ge=0, le=10)] = 0.0
 
-    def blow_in(self, world: World) -> None:
+    def blow_in(self, world: "World") -> None:
         bearing_rad = math.radians(self.from_deg)
         world.wind_ned = (-self.speed_m_s * math.cos(bearing_rad), -self.speed_m_s * math.sin(bearing_rad), 0.0)
         world.gustiness, world.turbulence = self.gustiness, self.turbulence_m_s
