@@ -8,6 +8,13 @@ export const AXES = [...STICK_AXES, ...LEVER_AXES, ...LOOK_AXES];
 export type StickAxis = (typeof STICK_AXES)[number];
 export type Axis = (typeof AXES)[number];
 
+/** The actions that move each axis toward -1 and toward 1. */
+export const STICK_ACTIONS = {
+  pitch: ["noseDown", "noseUp"],
+  roll: ["rollLeft", "rollRight"],
+  yaw: ["yawLeft", "yawRight"],
+} as const;
+
 export const WIDEST_DEAD_ZONE = 0.5;
 
 export interface AxisBinding {

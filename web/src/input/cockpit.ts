@@ -1,22 +1,17 @@
 import { MathUtils } from "three";
 import type { AircraftInfo } from "../net/likeness";
 import type { Controls, Gauges } from "../net/moment";
-import { STICK_AXES } from "./axes";
+import { STICK_ACTIONS, STICK_AXES } from "./axes";
 import type { Demands } from "./input";
 import type { Action } from "./keyboard";
 import { Levers } from "./levers";
-import { gentleness, LeverKey, lean } from "./slew";
+import { LeverKey, lean, paces } from "./slew";
 
 const THROTTLE_RATE = 0.5;
 const TRIM_RATE = 0.15;
 const FLAP_NOTCHES = 3;
 /** The stretch of a throttle lever's travel that holds full power without reheat. */
 const DETENT = { from: 0.82, to: 0.92 };
-const STICK_KEYS = {
-  pitch: ["noseDown", "noseUp"],
-  roll: ["rollLeft", "rollRight"],
-  yaw: ["yawLeft", "yawRight"],
-} as const;
 
 /** Where the pilot's keys and devices have put the stick, pedals and levers. */
 export class Cockpit {
@@ -53,13 +48,14 @@ export class Cockpit {
   hold({ held, stick, throttles, brakes }: Demands, gauges: Gauges, elapsedS: number): void {
     const { controls, keyed } = this;
     const way = (less: Action, more: Action) => (held.get(more) ?? 0) - (held.get(less) ?? 0);
-    const gentle = gentleness(gauges.indicated_airspeed_m_s / this.aircraft.stall_speed_m_s);
+    const pace = paces(this.aircraft, gauges);
     for (const axis of STICK_AXES) {
-      const [less, more] = STICK_KEYS[axis];
-      keyed[axis] = lean(axis, keyed[axis], way(less, more), gentle, elapsedS);
+      const [less, more] = STICK_ACTIONS[axis];
+      keyed[axis] = lean(axis, keyed[axis], way(less, more), pace[axis], elapsedS);
       controls[axis] = MathUtils.clamp(keyed[axis] + stick[axis], -1, 1);
     }
-    controls.trim = MathUtils.clamp(controls.trim + way("trimDown", "trimUp") * TRIM_RATE * gentle * elapsedS, -1, 1);
+    const trimming = way("trimDown", "trimUp") * TRIM_RATE * pace.pitch;
+    controls.trim = MathUtils.clamp(controls.trim + trimming * elapsedS, -1, 1);
 
     this.moveThrottle(way("throttleDown", "throttleUp"), throttles, elapsedS);
     const onceShut = controls.throttle === 0 ? (held.get("throttleDown") ?? 0) : 0;
@@ -68,7 +64,7 @@ export class Cockpit {
 
   /** Levers that the autopilot holds follow it. The stick stays the pilot's, since a firm push takes over. */
   follow(held: (keyof Controls)[], found: Controls): void {
-    for (const name of held) if (!(name in STICK_KEYS)) this.controls[name] = found[name];
+    for (const name of held) if (!(name in STICK_ACTIONS)) this.controls[name] = found[name];
     if (held.includes("brake")) this.parked = found.brake > 0;
   }
 

@@ -1,7 +1,7 @@
 import "./help.css";
 import type { Stage } from "../net/stage";
 import { element, make } from "../page/dom";
-import type { Axis } from "./axes";
+import { type Axis, STICK_ACTIONS, STICK_AXES } from "./axes";
 import type { Input } from "./input";
 import { ACTIONS, type Action } from "./keyboard";
 import type { PadAction } from "./layouts";
@@ -32,7 +32,8 @@ export function showHelp(stage: Stage, input: Input): void {
   const list = () => {
     keys.replaceChildren(...rowsFor(stage).flatMap((row) => draw(row, input)));
     for (const key of document.querySelectorAll<HTMLElement>("kbd[data-action]")) {
-      key.textContent = input.keyName(key.dataset.action as Action);
+      const action = key.dataset.action as Action;
+      key.textContent = (input.usesDevices && nameOnDevice(action, input)) || input.keyName(action);
     }
   };
   stage.on("snapshot", ({ time_s, pilots }) => {
@@ -59,7 +60,7 @@ function rowsFor({ own, pilots, welcome }: Stage): Row[] {
         { meaning: "Nose down, up", actions: ["noseDown", "noseUp"], axis: "pitch" },
         { meaning: "Roll", actions: ["rollLeft", "rollRight"], axis: "roll" },
         { meaning: "Rudder, steering", actions: ["yawLeft", "yawRight"], axis: "yaw" },
-        { meaning: "Throttle", actions: ["throttleUp", "throttleDown"], axis: "throttle", applies: isPowered },
+        { meaning: "Throttle up, down", actions: ["throttleUp", "throttleDown"], axis: "throttle", applies: isPowered },
         { meaning: "Brakes", actions: ["brake"] },
         { meaning: "Flaps down, up", actions: ["flapsDown", "flapsUp"], applies: aircraft.has_flaps },
         { meaning: "Trim down, up", actions: ["trimDown", "trimUp"] },
@@ -83,7 +84,7 @@ function draw(row: Row, input: Input): HTMLElement[] {
   const onDevices = input.usesDevices ? deviceNames(row, input) : [];
   const names = onDevices.length ? onDevices : keyNames(row, input);
   const isBrakeKey = !onDevices.length && row.actions.includes("brake");
-  const meaning = isBrakeKey ? "Brakes, once shut" : row.meaning;
+  const meaning = isBrakeKey ? "Brakes, at idle" : row.meaning;
   const term = make("dt", "", ...names.map((name) => make("kbd", "", name)));
   return names.length ? [term, make("dd", "", meaning)] : [];
 }
@@ -101,4 +102,19 @@ function deviceNames({ actions, axis }: Row, { gamepads, bindings }: Input): str
     return controls.map((control, place) => controlName(device, control).replace(place ? /^(D-pad|Hat) / : "", ""));
   });
   return names.findLast((each) => each.length) ?? [];
+}
+
+/** A button, or the way to push a stick. */
+function nameOnDevice(action: Action, { gamepads, bindings }: Input): string | undefined {
+  const names = gamepads.devices.flatMap((device) => {
+    const { axes, buttons } = bindings.layoutOf(device);
+    const pushes = STICK_AXES.flatMap((axis) => {
+      const [binding, [less, more]] = [axes[axis], STICK_ACTIONS[axis]];
+      if (!binding || (action !== less && action !== more)) return [];
+      return binding.control + ((action === less) === binding.inverted ? "+" : "-");
+    });
+    const control = buttons[action] ?? pushes[0];
+    return control ? controlName(device, control) : [];
+  });
+  return names.at(-1);
 }

@@ -42,7 +42,9 @@ export class Input extends Emitter<Record<Action, undefined> & { rebound: undefi
       },
     );
     this.gamepads.on("pressed", (action) => {
-      if (action !== "brake" && action !== "freeLook" && !isDialogOpen()) this.emit(action, undefined);
+      // The button that opens the menu must close it too.
+      const isHeard = action === "menu" ? !document.querySelector("#settings[open]") : !isDialogOpen();
+      if (isHeard && action !== "brake" && action !== "freeLook") this.emit(action, undefined);
     });
     this.gamepads.on("used", () => this.noteDevices(true));
     this.gamepads.on("plugged", (device) => this.announce(device, "connected"));
