@@ -11,7 +11,15 @@ ROOT = Path(__file__).parents[1]
 
 @pytest.mark.parametrize(
     "page",
-    ["README.md", "docs/simulation.md", "docs/autopilot.md", "docs/games.md", "docs/flight-models.md", "docs/hooks.md"],
+    [
+        "README.md",
+        "docs/simulation.md",
+        "docs/autopilot.md",
+        "docs/games.md",
+        "docs/flight-models.md",
+        "docs/hooks.md",
+        "docs/recordings.md",
+    ],
 )
 def test_a_pages_python_runs(page, tmp_path, monkeypatch):
     blocks = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(encoding="utf-8"), re.DOTALL)
