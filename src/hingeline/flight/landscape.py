@@ -45,8 +45,9 @@ def landscape(seed: int = 0) -> HeightField:
     ranges = _patch(11_500, -6_500, 6_500, 6_000) + _patch(13_000, 8_000, 5_500, 6_500)
     ranges += _patch(19_000, 0, 4_500, 16_000) + 0.6 * _patch(-4_000, -15_000, 9_000, 5_000)
     beside_approach_m = _hypot(np.maximum(beyond_runway_m - 9_000, 0), _EAST_M)
-    room = _ramp(from_runway_m, 3_500, 7_500) * _ramp(beside_approach_m + 200 * wander, 500, 4_800)
-    heights = hills + _mountains(random) * _ramp(ranges + 0.08 * regions, 0.1, 1.0) * room
+    spurs_m = 420 * wander + 170 * _noise(random, 1_300)
+    room = _ramp(from_runway_m, 3_500, 8_000) * _ramp(beside_approach_m + spurs_m, 300, 6_000)
+    heights = hills + _mountains(random, _ramp(ranges + 0.08 * regions, 0.05, 1.1) * room)
 
     heights = _held_under(
         heights, 4 + _APPROACH_SLOPE * beyond_runway_m + 3_500 * _ramp(beside_approach_m, 300, 9_000) ** 0.8
@@ -63,13 +64,14 @@ def _hills(random: np.random.Generator) -> _Map:
     return np.asarray(62 * broad + (14 + 14 * broad) * narrow + 3.5 * _noise(random, 650) - 24)
 
 
-def _mountains(random: np.random.Generator) -> _Map:
+def _mountains(random: np.random.Generator, share: _Map) -> _Map:
     """Musgrave's ridged multifractal: each finer set of ridges grows on the crests of the last."""
     heights, crest = np.zeros((_CELLS, _CELLS), np.float32), np.ones((_CELLS, _CELLS), np.float32)
-    for wavelength_m, height_m in ((9_000, 1_350), (4_100, 720), (1_900, 340), (850, 135), (380, 48)):
+    for wavelength_m, height_m in ((11_000, 1_300), (4_600, 640), (2_000, 290), (900, 130), (400, 52)):
         ridge = np.maximum(1 - 0.42 * np.abs(_noise(random, wavelength_m)), 0) ** 2
-        heights += height_m * ridge * crest
-        crest = 0.35 + 0.65 * ridge * np.sqrt(crest)
+        heights += height_m * ridge * crest * share
+        share = share * (1.3 - 0.3 * share)  # foothills keep more of their fine ridges than of their height
+        crest = 0.45 + 0.55 * ridge * np.sqrt(crest)
     return heights
 
 

@@ -18,8 +18,8 @@ export class Airfield extends Group {
   constructor(noise: Texture) {
     super();
     this.windsock.position.set(36, 0, -75);
-    this.surrounds.add(createGrounds(noise), createBuildings(TOWER_EYE_NED), this.windsock);
-    this.add(createRunway(noise), new Lights(), this.surrounds);
+    this.surrounds.add(...createGrounds(noise), createBuildings(TOWER_EYE_NED), this.windsock);
+    this.add(...createRunway(noise), new Lights(), this.surrounds);
   }
 
   /** Shows as much as has level, dry ground under it: all, the runway alone, or nothing. */

@@ -19,9 +19,10 @@ import type { Cover } from "./cover";
 import { FARMLAND_SIZE_M } from "./farmland";
 import { LAND_GLSL } from "./land";
 import { choosePatches, type Patch, SQUARES } from "./patches";
+import type { Detail } from "./quality";
 import type { Terrain } from "./terrain";
 
-const MOST_PATCHES = 4096;
+const MOST_PATCHES = 10_240;
 const CORNERS = (SQUARES + 1) ** 2;
 const INDICES = 6 * SQUARES ** 2;
 /** Lists are folded into textures this wide, so a field of any shape fits. */
@@ -37,7 +38,7 @@ const VERTEX = /* glsl */ `
   uniform bool repeats;
   varying vec4 places;
   varying vec3 fromEye;
-  varying vec2 riseAndSheen;
+  varying vec3 riseSheenAndNearness;
 
   vec4 item(highp sampler2D list, int index) {
     return texelFetch(list, ivec2(index & ${FOLD - 1}, index >> ${Math.log2(FOLD)}), 0);
@@ -65,7 +66,8 @@ const VERTEX = /* glsl */ `
     vec2 eastNorth = (cell - eyeInCells.xy) * cellSize;
     fromEye = vec3(eastNorth.x, altitude - eyeAltitude, -eastNorth.y);
     places = vec4(eyeInFarmland + fromEye.xz, coverFromCell.xy + coverFromCell.zw * cell);
-    riseAndSheen = vec2(altitude - lowest, pow(max(1.0 - abs(normalize(fromEye).y), 0.0), 5.0));
+    float range = length(fromEye), grazing = 1.0 - abs(fromEye.y) / range, squared = grazing * grazing;
+    riseSheenAndNearness = vec3(altitude - lowest, squared * squared * grazing, 1.0 - range / 350.0);
     lookThroughHaze(fromEye);
     gl_Position = onScreen(fromEye);
   }`;
@@ -107,12 +109,12 @@ export class Ground extends Mesh<BufferGeometry, ShaderMaterial> {
     this.renderOrder = 2;
   }
 
-  follow(eye: Vector3, frustum: Frustum, range: number): void {
+  follow(eye: Vector3, frustum: Frustum, detail: Detail): void {
     const { terrain, uniforms } = this;
     const { spacing_m, origin_north_m, origin_east_m, repeats } = terrain.info;
     const inCells = new Vector2(eye.x - origin_east_m, -eye.z - origin_north_m).divideScalar(spacing_m);
     const anchor = inCells.clone().floor();
-    this.patches = choosePatches(terrain, eye, frustum, VIEWER.horizon.value, range).slice(0, MOST_PATCHES);
+    this.patches = choosePatches(terrain, eye, frustum, VIEWER.horizon.value, detail).slice(0, MOST_PATCHES);
     for (const [i, { column, row, size, morphStart, morphEnd }] of this.patches.entries()) {
       this.list.set([column - anchor.x, row - anchor.y, size / SQUARES, 0, morphStart, morphEnd], 8 * i);
     }

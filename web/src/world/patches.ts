@@ -1,12 +1,14 @@
 import { Box3, type Frustum, MathUtils, type Vector3 } from "three";
+import type { Detail } from "./quality";
 import type { Terrain } from "./terrain";
 
 /** Along a patch's side. */
-export const SQUARES = 8;
+export const SQUARES = 4;
 
 const FINEST_SQUARE_M = 4;
 const NEAREST_RANGE = 2;
 const USUAL_LEVELS = 5;
+const SKYLINE_PATCH_M = 1100;
 
 /** A square of ground, measured in the terrain's cells from its origin. */
 export interface Patch {
@@ -29,18 +31,21 @@ export function choosePatches(
   eye: Vector3,
   frustum: Frustum,
   reachM: number,
-  range: number,
+  detail: Detail,
 ): Patch[] {
   const { spacing_m: cellM, origin_north_m, origin_east_m } = terrain.info;
   const [eyeColumn, eyeRow] = [(eye.x - origin_east_m) / cellM, (-eye.z - origin_north_m) / cellM];
   const [height, reach] = [(eye.y - terrain.altitudeAt(-eye.z, eye.x)) / cellM, reachM / cellM];
-  const smallest = Math.min(1, 2 ** Math.floor(Math.log2((SQUARES * FINEST_SQUARE_M) / cellM)));
+  const smallest = Math.min(SQUARES / 8, 2 ** Math.floor(Math.log2((SQUARES * FINEST_SQUARE_M) / cellM)));
   const largest = Math.max(smallest, 2 ** Math.ceil(Math.log2(reach)));
 
   // A finer field has more levels to share the triangles among. Below one cell, splitting only rounds off its twist.
-  const levels = Math.max(Math.log2(reach / (SQUARES * range * Math.max(1, height / (SQUARES * range)))), USUAL_LEVELS);
-  const farRange = terrain.greatestStepM ? Math.max(range * Math.sqrt(USUAL_LEVELS / levels), NEAREST_RANGE) : 0;
-  const splitWithin = (size: number) => size * Math.max(size > SQUARES ? farRange : 0, NEAREST_RANGE);
+  const levels = Math.log2(reach / Math.max(SQUARES * detail.groundRange, height));
+  const share = terrain.greatestStepM ? Math.sqrt(USUAL_LEVELS / Math.max(levels, USUAL_LEVELS)) : 0;
+  const splitWithin = (size: number) => {
+    const range = size * cellM > SKYLINE_PATCH_M ? detail.groundRange : detail.nearGroundRange;
+    return size * Math.max(size > SQUARES ? share * range : 0, NEAREST_RANGE);
+  };
 
   const [patches, box] = [[] as Patch[], new Box3()];
   const visit = (column: number, row: number, size: number) => {

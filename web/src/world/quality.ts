@@ -4,8 +4,10 @@ import { Governor } from "./governor";
 export interface Detail {
   /** Canvas pixels for each CSS pixel, at most. */
   pixelRatio: number;
-  /** A patch of ground is split in four while the viewer is within this many of its widths. */
+  /** A patch of ground is split in four while the eye is within this many of its widths. */
   groundRange: number;
+  /** The same for patches up to a kilometre wide, whose shape matters less than the skyline's. */
+  nearGroundRange: number;
   treeReachM: number;
   shadowPixels: number;
   anisotropy: number;
@@ -17,7 +19,8 @@ export interface Detail {
 
 const LOW: Detail = {
   pixelRatio: 1,
-  groundRange: 3,
+  groundRange: 4.2,
+  nearGroundRange: 2,
   treeReachM: 1100,
   shadowPixels: 512,
   anisotropy: 1,
@@ -26,7 +29,8 @@ const LOW: Detail = {
 };
 const HIGH: Detail = {
   pixelRatio: 2,
-  groundRange: 8,
+  groundRange: 18,
+  nearGroundRange: 12,
   treeReachM: 2800,
   shadowPixels: 2048,
   anisotropy: 8,
@@ -37,8 +41,17 @@ const HIGH: Detail = {
 const LEVELS: Detail[] = [
   { ...LOW, pixelRatio: 0.6, treeReachM: 700 },
   LOW,
-  { ...HIGH, pixelRatio: 1, groundRange: 4.5, treeReachM: 1600, shadowPixels: 1024, anisotropy: 2, slowestMs: 36 },
-  { ...HIGH, pixelRatio: 1.4, groundRange: 6, treeReachM: 2200, anisotropy: 4, slowestMs: 27 },
+  {
+    ...HIGH,
+    pixelRatio: 1,
+    groundRange: 9,
+    nearGroundRange: 5,
+    treeReachM: 1600,
+    shadowPixels: 1024,
+    anisotropy: 2,
+    slowestMs: 36,
+  },
+  { ...HIGH, pixelRatio: 1.4, groundRange: 13, nearGroundRange: 8, treeReachM: 2200, anisotropy: 4, slowestMs: 27 },
   HIGH,
 ];
 

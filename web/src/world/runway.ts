@@ -6,6 +6,9 @@ import { AIMING_POINT_M, AIRFIELD, APRON, type Plot, RUNWAY, STRIP, TAXIWAY_EAST
 type Surface = Mesh<BufferGeometry, ShaderMaterial>;
 
 const LENGTH_M = RUNWAY.north - RUNWAY.south;
+/** From each threshold. */
+const NUMBER_M = { from: 63, to: 81 };
+const KEYS_END_M = 40;
 const LINK_EVERY_M = (LENGTH_M - 24) / 6;
 
 // Markings are painted in the shader, so they cannot flicker, and each edge is averaged over the pixel.
@@ -53,23 +56,31 @@ const RUNWAY_GLSL = /* glsl */ `
     float asphalt = band(place.x, -halfWidth - 2.0, halfWidth + 2.0, pixel.x) * band(along, -4.0, 1e4, pixel.y);
 
     float paint = band(across, halfWidth - 0.9, halfWidth, pixel.x) * step(0.0, along);
-    paint += band(along, 0.0, 1.8, pixel.y) * step(across, halfWidth);
-    paint += band(along, 6.0, 36.0, pixel.y) * stripes(across + 1.7, 3.4, 1.7, pixel.x) * band(across, 1.0, 20.6, pixel.x);
-    paint += band(place.x, -0.35, 0.35, pixel.x) * stripes(along + 5.0, 50.0, 30.0, pixel.y) * step(85.0, along);
-    float aiming = band(along, aim, aim + 50.0, pixel.y);
-    float touchdown = stripes(along, 150.0, 22.5, pixel.y) * band(along, 100.0, 950.0, pixel.y);
-    paint += band(across, 9.0, 16.5, pixel.x) * max(aiming, touchdown * stripes(across, 3.0, 1.8, pixel.x));
-
-    float farEnd = step(0.0, fromMiddle);
-    vec2 inNumber = vec2(place.x * (1.0 - 2.0 * farEnd) / 12.0 + 0.5, (along - 63.0) / 18.0);
-    if (inNumber == clamp(inNumber, 0.0, 1.0)) {
-      paint += textureLod(numbers, vec2(0.5 * (inNumber.x + farEnd), inNumber.y), log2(8.0 * (pixel.x + pixel.y))).r;
-    }
+    #ifdef THRESHOLD
+      paint += band(along, 0.0, 1.8, pixel.y) * step(across, halfWidth);
+      float keys = stripes(across + 1.7, 3.4, 1.7, pixel.x) * band(across, 1.0, 20.6, pixel.x);
+      paint += band(along, 6.0, 36.0, pixel.y) * keys;
+    #endif
+    #ifdef NUMBER
+      float farEnd = step(0.0, fromMiddle);
+      vec2 inNumber = vec2(place.x * (1.0 - 2.0 * farEnd) / 12.0 + 0.5, (along - ${NUMBER_M.from}.0) / 18.0);
+      vec2 inSheet = vec2(0.5 * (clamp(inNumber.x, 0.0, 1.0) + farEnd), inNumber.y);
+      paint += textureLod(numbers, inSheet, log2(8.0 * (pixel.x + pixel.y))).r * step(across, 6.0);
+    #endif
+    #ifdef ROLL
+      paint += band(place.x, -0.35, 0.35, pixel.x) * stripes(along + 5.0, 50.0, 30.0, pixel.y);
+      float aiming = band(along, aim, aim + 50.0, pixel.y);
+      float touchdown = stripes(along, 150.0, 22.5, pixel.y) * step(abs(along - 540.0), 450.0);
+      paint += band(across, 9.0, 16.5, pixel.x) * max(aiming, touchdown * stripes(across, 3.0, 1.8, pixel.x));
+    #endif
 
     float rubber = clamp(1.2 - 0.2 * abs(across - 3.0), 0.0, 1.0) * max(1.0 - abs(along - aim - 120.0) / 380.0, 0.0);
     vec3 surface = mix(vec3(0.33, 0.335, 0.35), vec3(0.9, 0.9, 0.87), min(paint, 1.0));
     surface *= 1.0 + 0.17 * grain + 0.2 * patches - 0.3 * rubber;
-    return mix(grass, surface, max(asphalt, links(18.0, pixel)));
+    #if defined(THRESHOLD) || defined(ROLL)
+      asphalt = max(asphalt, links(18.0, pixel));
+    #endif
+    return mix(grass, surface, asphalt);
   }`;
 
 const TAXIWAYS_GLSL = /* glsl */ `
@@ -89,31 +100,38 @@ const TAXIWAYS_GLSL = /* glsl */ `
     return mix(mix(colour, vec3(0.33, 0.335, 0.35) * wear, taxiway), YELLOW, min(lines, 1.0));
   }`;
 
-export function createRunway(noise: Texture): Surface {
-  return surface([STRIP], RUNWAY_GLSL, { noise: { value: noise }, numbers: { value: runwayNumbers() } });
+const GRASS_GLSL = "vec3 paved(vec3 grass, vec2 pixel, float grain, float patches) { return grass; }";
+
+/** In stretches, each with a shader that knows only its own markings: software WebGL skips no branch. */
+export function createRunway(noise: Texture): Surface[] {
+  const uniforms = { noise: { value: noise }, numbers: { value: runwayNumbers() } };
+  const ends = (fromM: number, toM: number) => [
+    { ...STRIP, south: RUNWAY.south + fromM, north: RUNWAY.south + toM },
+    { ...STRIP, south: RUNWAY.north - toM, north: RUNWAY.north - fromM },
+  ];
+  return Object.entries({
+    THRESHOLD: ends(STRIP.south - RUNWAY.south, KEYS_END_M),
+    BARE: ends(KEYS_END_M, NUMBER_M.from),
+    NUMBER: ends(NUMBER_M.from, NUMBER_M.to),
+    ROLL: ends(NUMBER_M.to, LENGTH_M / 2),
+  }).map(([stretch, plots]) => surface(plots, `\n#define ${stretch}\n${RUNWAY_GLSL}`, uniforms));
 }
 
-/** The grass, taxiways and apron all round the runway's strip. */
-export function createGrounds(noise: Texture): Surface {
-  const plots = [
-    { ...STRIP, west: AIRFIELD.west, east: STRIP.west },
-    { ...STRIP, west: STRIP.east, east: AIRFIELD.east },
-    ...[
-      { ...AIRFIELD, north: STRIP.south },
-      { ...AIRFIELD, south: STRIP.north },
-    ].flatMap((end) => [
-      { ...end, east: STRIP.west },
-      { ...end, west: STRIP.west, east: STRIP.east },
-      { ...end, west: STRIP.east },
-    ]),
+/** The taxiways and apron west of the runway's strip, and the grass on its other sides. */
+export function createGrounds(noise: Texture): Surface[] {
+  const grass = [
+    { ...AIRFIELD, west: STRIP.east },
+    { ...STRIP, south: AIRFIELD.south, north: STRIP.south },
+    { ...STRIP, south: STRIP.north, north: AIRFIELD.north },
   ];
-  return surface(plots, TAXIWAYS_GLSL, { noise: { value: noise } });
+  const uniforms = { noise: { value: noise } };
+  return [surface([{ ...AIRFIELD, east: STRIP.west }], TAXIWAYS_GLSL, uniforms), surface(grass, GRASS_GLSL, uniforms)];
 }
 
 /** It lies exactly on the ground, and is drawn first and a shade nearer, so the ground under it costs nothing. */
 function surface(plots: Plot[], pavedGlsl: string, uniforms: ShaderMaterial["uniforms"]): Surface {
   const pieces = plots.map(({ south, north, west, east }) =>
-    new PlaneGeometry(east - west, north - south, Math.ceil((east - west) / 70), Math.ceil((north - south) / 70))
+    new PlaneGeometry(east - west, north - south, Math.ceil((east - west) / 100), Math.ceil((north - south) / 130))
       .translate((east + west) / 2, (north + south) / 2, 0)
       .rotateX(-Math.PI / 2),
   );

@@ -1,16 +1,20 @@
-import { DirectionalLight, Group, MathUtils, Mesh, PlaneGeometry, ShadowMaterial, type Vector3 } from "three";
+import { DirectionalLight, Group, MathUtils, Mesh, RingGeometry, ShadowMaterial, type Vector3 } from "three";
 import { TO_SUN } from "./air";
+import type { Detail } from "./quality";
 import type { Terrain } from "./terrain";
 
 const SHADOW_OPACITY = 0.5;
 const SHADOW_GONE_RADII = 60;
-const PATCH_SQUARES = 8;
 
 /** Sunlight, and the shadow of one subject on a patch of ground just large enough for it. */
 export class Sun extends Group {
   private readonly light = new DirectionalLight("#fff4e2", 2.5);
   private readonly patch = new Mesh(
-    new PlaneGeometry(1, 1, PATCH_SQUARES, PATCH_SQUARES).rotateX(-Math.PI / 2),
+    // The shadow of a sphere of radius 1.
+    new RingGeometry(0, 1.02, 16, 4)
+      .scale(1 / TO_SUN.y, 1, 1)
+      .rotateZ(Math.atan2(-TO_SUN.z, TO_SUN.x))
+      .rotateX(-Math.PI / 2),
     new ShadowMaterial({
       color: "#060c18",
       depthWrite: false,
@@ -20,6 +24,8 @@ export class Sun extends Group {
     }),
   );
   private readonly flat = this.patch.geometry.getAttribute("position").clone();
+  /** Whether the subject still shades itself once its shadow on the ground has faded. */
+  private shadesAloft = true;
 
   constructor() {
     super();
@@ -29,9 +35,14 @@ export class Sun extends Group {
     this.add(this.light, this.light.target, this.patch);
   }
 
-  setShadowPixels(pixels: number): void {
+  get needsShadowMap(): boolean {
+    return this.light.shadow.intensity > 0 || !this.light.shadow.map;
+  }
+
+  setDetail({ shadowPixels, fineShading }: Detail): void {
+    this.shadesAloft = fineShading;
     const { shadow } = this.light;
-    shadow.mapSize.setScalar(pixels);
+    shadow.mapSize.setScalar(shadowPixels);
     shadow.map?.depthTexture?.dispose();
     shadow.map?.dispose();
     shadow.map = null;
@@ -51,16 +62,18 @@ export class Sun extends Group {
     shadow.bias = (-0.006 * radiusM) / far;
 
     this.patch.position.copy(centre).addScaledVector(TO_SUN, -toGroundM);
-    this.patch.material.opacity = SHADOW_OPACITY * (1 - MathUtils.smoothstep(toGroundM, goneM / 4, goneM));
+    const strength = 1 - MathUtils.smoothstep(toGroundM, goneM / 4, goneM);
+    shadow.intensity = this.shadesAloft ? 1 : strength;
+    this.patch.material.opacity = SHADOW_OPACITY * (this.shadesAloft ? strength : 1);
     this.patch.visible = toGroundM < goneM;
-    this.drape((2.4 * radiusM) / TO_SUN.y, 0.002 * (radiusM + toGroundM), terrain);
+    this.drape(radiusM, 0.002 * (radiusM + toGroundM), terrain);
   }
 
-  private drape(widthM: number, liftM: number, terrain: Terrain): void {
+  private drape(radiusM: number, liftM: number, terrain: Terrain): void {
     const { position: middle, geometry } = this.patch;
     const corners = geometry.getAttribute("position");
     for (let i = 0; i < corners.count; i++) {
-      const [x, z] = [widthM * this.flat.getX(i), widthM * this.flat.getZ(i)];
+      const [x, z] = [radiusM * this.flat.getX(i), radiusM * this.flat.getZ(i)];
       const aboveMiddleM = terrain.altitudeAt(-middle.z - z, middle.x + x) - middle.y;
       corners.setXYZ(i, x, aboveMiddleM + liftM + 0.005 * Math.abs(aboveMiddleM), z);
     }

@@ -1,10 +1,12 @@
 import {
+  BasicShadowMap,
   FogExp2,
   Frustum,
   LinearMipmapLinearFilter,
   LinearMipmapNearestFilter,
   Matrix4,
   Mesh,
+  PCFShadowMap,
   PerspectiveCamera,
   Scene,
   ShaderMaterial,
@@ -27,6 +29,8 @@ import { Trees } from "./trees";
 
 /** No depth buffer reaches from a cockpit to the horizon, so what lies beyond this is drawn first, with its own. */
 const NEAR_PASS_M = 200;
+/** From this near plane on, one pass is fine enough. */
+const ROOMY_NEAR_M = 0.8;
 const OVERLAP = 1.002;
 
 /** Everything but the aircraft. */
@@ -62,7 +66,7 @@ export class World {
 
   setDetail(detail: Detail): void {
     this.detail = detail;
-    this.sun.setShadowPixels(detail.shadowPixels);
+    this.sun.setDetail(detail);
     if (!this.land) return;
     for (const texture of [this.noise.texture, this.farmland.texture, this.land.cover.texels.texture]) {
       texture.anisotropy = detail.anisotropy;
@@ -72,7 +76,10 @@ export class World {
     for (const part of [this.land.ground, this.airfield, this.sky]) {
       part.traverse((each) => {
         if (!(each instanceof Mesh && each.material instanceof ShaderMaterial)) return;
-        Object.assign(each.material, { defines: { FINE: detail.fineShading }, needsUpdate: true });
+        Object.assign(each.material, {
+          defines: { ...each.material.defines, FINE: detail.fineShading },
+          needsUpdate: true,
+        });
       });
     }
   }
@@ -86,27 +93,29 @@ export class World {
     VIEWER.eyeAltitude.value = eye.y;
     VIEWER.horizon.value = horizonM(eye.y - terrain.lowestM);
     const farM = 1.5 * VIEWER.horizon.value;
-    const splitM = Math.max(NEAR_PASS_M, 2 * camera.near);
 
     lens.copy(camera, false).position.setScalar(0);
     camera.getWorldQuaternion(lens.quaternion);
     lens.updateMatrixWorld();
     const wholeView = new Matrix4().multiplyMatrices(this.projection(camera.near, farM), lens.matrixWorldInverse);
-    ground.follow(eye, new Frustum().setFromProjectionMatrix(wholeView), this.detail.groundRange);
+    ground.follow(eye, new Frustum().setFromProjectionMatrix(wholeView), this.detail);
     trees.follow(eye, this.detail.treeReachM);
     this.clouds.follow(eye, terrain.highestM);
 
     scene.position.copy(eye).negate();
     renderer.autoClear = renderer.info.autoReset = renderer.shadowMap.autoUpdate = false;
-    renderer.shadowMap.needsUpdate = true;
+    renderer.shadowMap.needsUpdate = this.sun.needsShadowMap;
+    renderer.shadowMap.type = this.detail.fineShading ? PCFShadowMap : BasicShadowMap;
     renderer.info.reset();
     renderer.setClearColor(HAZE);
     renderer.clear();
-    this.pass(renderer, splitM, farM);
-    renderer.clearDepth();
-    this.sky.visible = this.clouds.visible = false;
-    this.pass(renderer, camera.near, OVERLAP * splitM);
-    this.sky.visible = this.clouds.visible = true;
+    this.pass(renderer, camera.near < ROOMY_NEAR_M ? NEAR_PASS_M : camera.near, farM);
+    if (camera.near < ROOMY_NEAR_M) {
+      renderer.clearDepth();
+      this.sky.visible = this.clouds.visible = false;
+      this.pass(renderer, camera.near, OVERLAP * NEAR_PASS_M);
+      this.sky.visible = this.clouds.visible = true;
+    }
     scene.position.setScalar(0);
     scene.updateMatrixWorld();
   }
