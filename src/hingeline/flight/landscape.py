@@ -67,7 +67,7 @@ def _hills(random: np.random.Generator) -> _Map:
 def _mountains(random: np.random.Generator, share: _Map) -> _Map:
     """Musgrave's ridged multifractal: each finer set of ridges grows on the crests of the last."""
     heights, crest = np.zeros((_CELLS, _CELLS), np.float32), np.ones((_CELLS, _CELLS), np.float32)
-    for wavelength_m, height_m in ((11_000, 1_300), (4_600, 640), (2_000, 290), (900, 130), (400, 52)):
+    for wavelength_m, height_m in ((11_000, 1_350), (4_600, 800), (2_000, 350), (900, 130), (400, 52)):
         ridge = np.maximum(1 - 0.42 * np.abs(_noise(random, wavelength_m)), 0) ** 2
         heights += height_m * ridge * crest * share
         share = share * (1.3 - 0.3 * share)  # foothills keep more of their fine ridges than of their height

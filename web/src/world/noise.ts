@@ -7,7 +7,7 @@ const SIZE = 256;
 /** Noises about 0.5 that tile: grain in red, billows in green, crags lit from the west in blue, specks in alpha. */
 export function createNoise(): Texels {
   const noise = new Texels(SIZE, SIZE, true);
-  const [grain, billows, crags, specks] = [fractal(1, 1.05), fractal(2, 0.6), fractal(3, 0.6, true), fractal(4, 2.2)];
+  const [grain, billows, crags, specks] = [fractal(1, 1.3), fractal(2, 0.6), fractal(3, 0.6, true), fractal(4, 2.2)];
   for (let i = 0; i < SIZE * SIZE; i++) {
     const sunward = noise.indexOf((i % SIZE) - 1, Math.floor(i / SIZE) + 1);
     const relief = 0.5 + 2.6 * ((crags[i] as number) - (crags[sunward] as number));
