@@ -38,7 +38,7 @@ class Room(Stage[Pilot]):
     def seat(self, pilot_id: int, pilot: Pilot) -> None:
         """Put another aircraft in a seat. It starts afresh, in the wind as it is now."""
         if former := self.pilots.get(pilot_id):
-            pilot.flight_number = former.flight_number
+            pilot.name, pilot.flight_number = former.name, former.flight_number
         pilot.restart()
         self.pilots[pilot_id] = pilot
         self.send_roster()

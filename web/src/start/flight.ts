@@ -1,4 +1,4 @@
-import { element, write } from "../page/dom";
+import { element, withFlags, write } from "../page/dom";
 import type { Chooser } from "./chooser";
 
 const COPIED_MS = 1500;
@@ -17,12 +17,12 @@ export function showFlight(chooser: Chooser): void {
     physics.value = wanted.physics ?? "";
     write("#physics option", `Automatic (${menu.findings.engine === "jet" ? "jet" : "prop"})`);
     for (const radio of starts) radio.checked = radio.value === (wanted.start ?? menu.findings.start);
-    write("#command code", menu.findings.command);
+    element("#command > code").replaceChildren(...withFlags(menu.findings.command));
   });
 }
 
 async function copyCommand(): Promise<void> {
-  const command = element("#command code");
+  const command = element("#command > code");
   try {
     await navigator.clipboard.writeText(command.textContent);
     write("#command button", "Copied");

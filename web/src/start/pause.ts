@@ -18,32 +18,37 @@ export function showPause(stage: Stage, input: Input): void {
   const restart = () => stage.send({ type: "restart" });
   const pauseTool = addTool("Pause", PAUSE_ICON, 10, toggle);
   const restartTool = addTool("Start again", RESTART_ICON, 11, restart);
-  const restartButton = noticeButton("Start again", restart);
-  const key = make("kbd");
-  const notice = make("p", "card", make("strong", "", "Paused"), noticeButton("Carry on ", toggle, key));
+  const restartButton = noticeButton(restart, element("#crash .advice"));
+  const pauseKey = make("kbd");
+  pauseKey.dataset.action = "pause";
+  const notice = make("p", "card", make("strong", "", "Paused"), noticeButton(toggle, pauseKey, " carries on"));
   Object.assign(notice, { id: "paused", hidden: true });
   element("#notices").prepend(notice);
   element("#crash").append(restartButton);
 
+  const show = (paused: boolean) => {
+    if (paused !== notice.hidden) return;
+    notice.hidden = !paused;
+    pauseKey.textContent = input.keyName("pause");
+    showTool(pauseTool, paused ? "Carry on" : "Pause", paused ? PLAY_ICON : PAUSE_ICON);
+  };
   input.on("pause", toggle);
+  stage.on("lost", () => show(false));
   stage.on("welcome", ({ rights, pilot_id }) => {
     pauseTool.hidden = !rights.includes("pause");
     restartTool.hidden = pilot_id === null;
   });
   stage.on("snapshot", ({ paused }) => {
     restartButton.toggleAttribute("hidden", !stage.own || stage.own !== stage.followed);
-    if (paused !== notice.hidden) return;
-    notice.hidden = !paused;
-    key.textContent = input.keyName("pause");
-    showTool(pauseTool, paused ? "Carry on" : "Pause", paused ? PLAY_ICON : PAUSE_ICON);
+    show(paused);
   });
   document.addEventListener("visibilitychange", () => {
     if (document.hidden && stage.own && stage.pilots.size === 1) setPaused(stage, true);
   });
 }
 
-function noticeButton(label: string, pressed: () => void, ...more: Node[]): HTMLButtonElement {
-  const button = make("button", "notice-button", label, ...more);
+function noticeButton(pressed: () => void, ...label: (Node | string)[]): HTMLButtonElement {
+  const button = make("button", "notice-button", ...label);
   button.addEventListener("mousedown", (event) => event.preventDefault()); // with the focus, Space would press it
   button.addEventListener("click", pressed);
   return button;

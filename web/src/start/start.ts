@@ -3,6 +3,7 @@ import "./fields.css";
 import "./sections.css";
 import type { View } from "../fly/view";
 import type { Input } from "../input/input";
+import type { PilotState } from "../net/protocol";
 import type { Stage } from "../net/stage";
 import { element, make, reveal, write } from "../page/dom";
 import { addTool } from "../page/tools";
@@ -74,14 +75,14 @@ export class StartPage {
     });
   }
 
-  private get flightNumber(): number | undefined {
-    return this.stage.newest?.pilots.find(({ pilot_id }) => pilot_id === this.stage.own?.pilot_id)?.flight_number;
+  private get state(): PilotState | undefined {
+    return this.stage.newest?.pilots.find(({ pilot_id }) => pilot_id === this.stage.own?.pilot_id);
   }
 
   private open(): void {
     if (!this.chooser.menu || !this.stage.isConnected) return;
     if (!this.dialog.open) {
-      this.interrupted = this.flightNumber;
+      this.interrupted = this.state?.flight_number;
       setPaused(this.stage, true);
       this.dialog.show();
       this.preview.show();
@@ -91,6 +92,7 @@ export class StartPage {
   }
 
   private fly(): void {
+    if (this.state?.moment.instruments.crashed) this.stage.send({ type: "restart" });
     if (this.chooser.work) this.wait(true);
     else this.dismiss();
   }
@@ -115,7 +117,9 @@ export class StartPage {
   }
 
   private label(): void {
-    const carriesOn = this.interrupted !== undefined && this.interrupted === this.flightNumber && !this.chooser.work;
+    const { state } = this;
+    const isSameFlight = state !== undefined && state.flight_number === this.interrupted;
+    const carriesOn = isSameFlight && !state.moment.instruments.crashed && !this.chooser.work;
     write("#fly span", this.fliesWhenReady ? "Flying when ready" : carriesOn ? "Carry on" : "Fly");
     reveal("#start-over", carriesOn);
   }
