@@ -58,7 +58,7 @@ def test_a_replay_plays_scrubs_and_exports(browser, dive):
             server.step(1)
             press("ArrowRight", lambda: stage.position_s == 7)
             wait_to_see(7)
-            assert float(page.inner_text("#altitude").replace(",", "")) == pytest.approx(
+            assert float(page.inner_text("#altitude b").replace(",", "")) == pytest.approx(
                 -positions[7][2] / 0.3048, abs=10
             )
             page.get_by_role("slider", name="Time").fill("4")

@@ -1,11 +1,16 @@
+import asyncio
+import csv
 import io
+import re
 import subprocess
 import sys
 import urllib.request
 import zipfile
 
+import aiohttp
 import pytest
 
+from hingeline.net.protocol import VERSION
 from tests.support.recordings import likeness, recorded, saved
 
 WITHOUT_NUMBA = "import sys; sys.modules['numba'] = None; from hingeline.cli.main import main; main()"
@@ -36,3 +41,25 @@ def test_a_mistake_is_one_line_and_writes_nothing(tmp_path, output, words):
         said = command.communicate()[1]
     assert (command.returncode, said.count("\n"), words in said) == (2, 1, True)
     assert [file.read_bytes() for file in tmp_path.iterdir()] == [content]
+
+
+def test_a_flight_that_is_killed_replays(tmp_path):
+    path = tmp_path / "flight.hlrec"
+
+    async def watch_until_two_seconds_are_on_the_disk(link):
+        async with aiohttp.ClientSession() as session, session.ws_connect(f"{link}socket") as socket:
+            await socket.send_json({"type": "join", "version": VERSION})
+            while not re.search(rb'"end_s":([2-9]|\d\d)', path.read_bytes()):
+                await asyncio.sleep(0.1)
+
+    command = [sys.executable, "-m", "hingeline", "fly", "trainer", "--no-browser", "--port", "0", "--record", path]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, encoding="utf-8") as flight:
+        try:
+            link = flight.stdout.readline().strip()
+            asyncio.run(asyncio.wait_for(watch_until_two_seconds_are_on_the_disk(link), 120))
+        finally:
+            flight.kill()
+    with replay(path, "-o", tmp_path / "out.csv") as export:
+        assert "was cut off after" in export.communicate()[1]
+    *_, last = csv.DictReader((tmp_path / "out.csv").read_text(encoding="utf-8").splitlines())
+    assert (float(last["time_s"]) >= 2, last["aircraft"], last["on_ground"]) == (True, "Trainer", "1")

@@ -28,6 +28,11 @@ def test_a_sheet_reads_the_same_however_it_was_saved(tmp_path, content):
     assert controls == {"roll": ([0, 1.5], [0, -0.25]), "throttle": ([0, 3], [0.5, 1])}
 
 
+@pytest.mark.parametrize("cell", ["1,200.5", "1.200,5", "1 200,5", "1'200.5"])
+def test_a_time_may_have_a_thousands_separator(tmp_path, cell):
+    assert read(tmp_path, f"t;roll\n{cell};1").controls["roll"].times_s == [1200.5]
+
+
 def test_values_hold_or_ramp_and_a_repeated_time_is_a_step(tmp_path):
     inputs = read(tmp_path, "t,roll\n1,0\n3,1\n3,-1\n")
     assert [dict(inputs.at(t, False)).get("roll") for t in (0, 1, 2.5, 3, 9)] == [None, 0, 0, -1, -1]

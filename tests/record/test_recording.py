@@ -168,3 +168,16 @@ def test_the_marks_leave_out_bounces(folder):
 
     with Recording(saved(folder, recorded(8, cast))) as recording:
         assert Timeline(recording).events() == [(1, "take-off", 0), (5, "landing", 0), (7, "crash", 0)]
+
+
+def test_the_version_1_sample_still_reads(request):
+    """Made by Recorder: a start at 300 m and 30 m/s, 100 km north, and after 1 s a restart at 200 m in a wind."""
+    path = request.config.rootpath / "tests/samples/recording-v1.hlrec"
+    first, second = read_recording(path)
+    assert (first.arrays["position_ned_m"][0].tolist(), second.arrays["time_s"][-1]) == ([100_000, 0, -300], 1.5)
+    with Recording(path) as recording:
+        moment, (_, (_, windy)) = moment_at(recording, 0.525), recording.worlds
+        assert moment.position_ned_m == pytest.approx((100_000 + 30 * 0.525, 0, -300), abs=0.1)
+        assert (moment_at(recording, 1).instruments.altitude_m, windy.wind_ned_m_s) == (200, (0, 4, 0))
+        assert np.frombuffer(recording.file(windy.terrain.url), "<f4").tolist() == [0, 1, 2, 3]
+        assert recording.file(recording.flights[0][0].aircraft.model.url).startswith(b"glTF")

@@ -83,8 +83,9 @@ class Encoder:
             self._starts += 1
         elif time_s <= flight.last_s:
             return
-        is_full = flight.rows and (time_s - flight.rows[0][0] >= CHUNK_S - 1e-6 or len(flight.rows) == labels.MOST_ROWS)
-        if is_full or layout is not flight.layout or sample.name != flight.last.name:
+        is_full = (len(flight.rows) + 1) * len(layout.columns) > labels.MOST_VALUES
+        is_due = flight.rows and time_s - flight.rows[0][0] >= CHUNK_S - 1e-6
+        if is_full or is_due or layout is not flight.layout or sample.name != flight.last.name:
             self._put_rows(pilot)
         if event := _event(flight.last.moment.instruments, sample.moment.instruments):
             flight.events.append((time_s, event))

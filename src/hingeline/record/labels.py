@@ -4,7 +4,8 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
-MOST_ROWS = 256
+MOST_VALUES = 65_536
+"""In one chunk of rows."""
 MOST_COLUMNS = 8192
 
 Seconds = Annotated[float, Meta(ge=0, le=1e9)]
@@ -62,7 +63,7 @@ class Rows(Label, frozen=True, kw_only=True):
     """Counts this flight's chunks, so that a missing one shows."""
     aircraft: Number
     layout: Number
-    count: Annotated[int, Meta(ge=1, le=MOST_ROWS)]
+    count: Annotated[int, Meta(ge=1)]
     start_s: Seconds
     end_s: Seconds
     events: tuple[tuple[Seconds, str], ...] = ()

@@ -132,6 +132,8 @@ class Recording:
         match label:
             case labels.Rows():
                 piece = Piece(label, self._aircraft[label.aircraft], self._layouts[label.layout], body)
+                if label.count * len(piece.layout.columns) > labels.MOST_VALUES:
+                    raise ValueError("too many values")
                 self.flights.setdefault(label.flight, []).append(piece)
             case labels.Begin():
                 self.started_utc = label.started_utc

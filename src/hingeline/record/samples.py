@@ -4,7 +4,11 @@ import heapq
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from hingeline.arrays import Floats
+from hingeline.errors import HingelineError
 from hingeline.record.recording import Piece, Recording
+
+MOST_AT_ONCE = 512
 
 
 class Row(NamedTuple):
@@ -14,14 +18,20 @@ class Row(NamedTuple):
 
 
 def rows_in_order(recording: Recording) -> Iterator[Row]:
-    pilots: dict[int, list[Piece]] = {}
-    for _, pieces in sorted(recording.flights.items()):
-        pilots.setdefault(pieces[0].label.pilot, []).extend(pieces)
-    return heapq.merge(*(_rows(recording, pieces) for pieces in pilots.values()), key=lambda row: row.time_s)
-
-
-def _rows(recording: Recording, pieces: list[Piece]) -> Iterator[Row]:
-    for piece in pieces:
-        paths = [column.path for column in piece.layout.columns]
-        for row in recording.rows(piece).tolist():
-            yield Row(row[0], piece, dict(zip(paths, row, strict=True)))
+    pieces = [piece for _, flight in sorted(recording.flights.items()) for piece in flight]
+    heap = [(piece.label.start_s, number, 0) for number, piece in enumerate(pieces)]
+    heapq.heapify(heap)
+    opened: dict[int, tuple[list[str], Floats]] = {}
+    while heap:
+        time_s, number, place = heapq.heappop(heap)
+        piece = pieces[number]
+        if place == 0:
+            opened[number] = [column.path for column in piece.layout.columns], recording.rows(piece)
+            if len(opened) > MOST_AT_ONCE:
+                raise HingelineError(f"{recording.path} has over {MOST_AT_ONCE} aircraft at once, the most exported.")
+        paths, rows = opened[number]
+        yield Row(time_s, piece, dict(zip(paths, rows[place].tolist(), strict=True)))
+        if place + 1 < len(rows):
+            heapq.heappush(heap, (float(rows[place + 1, 0]), number, place + 1))
+        else:
+            del opened[number]

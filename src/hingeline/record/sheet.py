@@ -14,6 +14,7 @@ MOST_BYTES = 32_000_000
 _SEPARATORS = ",;\t|"
 _MOST_TITLE_LINES = 30
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?", re.ASCII)
+_GROUPED = re.compile(r"[1-9]\d{0,2}([.,\s'])\d{3}(?!\1)[.,]\d+|[1-9]\d{0,2}([\s'])\d{3}")
 _MAY_BE_THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 
 
@@ -61,6 +62,8 @@ class Sheet:
     def number(self, cell: str) -> float:
         """Raises ValueError, with the end of a sentence that starts with the cell."""
         text = cell.lower().replace("\N{MINUS SIGN}", "-")
+        if grouped := _GROUPED.fullmatch(text):
+            text = text.replace(grouped[1] or grouped[2], "")
         if not _NUMBER.fullmatch(text):
             raise ValueError("is not a number. Write one such as 0.5, with no unit")
         if _MAY_BE_THOUSANDS.fullmatch(text) and text[-4] not in self._decimal_marks:

@@ -70,7 +70,9 @@ class Tape:
                 while not (is_closed := self._take_until_flush(encoder)):
                     encoder.flush()
                     stream.flush()
-                encoder.flush() if self.failure else encoder.end()
+                encoder.flush()
+                if not self.failure:
+                    encoder.end()
         except Exception as error:
             self._fail(getattr(error, "strerror", None) or repr(error))
         while not is_closed:  # so that nothing waits for room in the queue

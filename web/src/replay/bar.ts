@@ -31,6 +31,7 @@ export class ReplayBar {
     this.play.innerHTML = '<svg viewBox="0 0 24 24" aria-hidden="true"><path/></svg>';
     Object.assign(this.bar, { id: "replay", hidden: true, ariaLabel: "Replay" });
     const clock = make("p", "clock", this.time, " / ", this.duration);
+    clock.title = `← → skip ${SKIP_S} s, or ${FINE_SKIP_S} s with Shift`;
     const pace = make("p", "pace", this.slower, this.speed, this.faster);
     this.bar.append(this.note, this.play, clock, this.scrubber.root, pace, this.exports);
     document.querySelector("#message")?.before(this.bar);
