@@ -1,4 +1,6 @@
 import http.client
+import json
+import os
 import signal
 import subprocess
 import sys
@@ -17,12 +19,13 @@ sends_ctrl_c = pytest.mark.skipif(sys.platform == "win32", reason="only a consol
 
 
 @contextmanager
-def started(command):
+def started(command, **environment):
     with subprocess.Popen(
         command,
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         text=True,
+        env=os.environ | environment,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a background job inherits it ignored
     ) as process:
         try:
@@ -66,6 +69,20 @@ def test_the_link_answers_once_printed_and_ctrl_c_is_one_line():
     assert "Traceback" not in errors
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows ends a process without telling it")
+def test_a_plain_kill_leaves_no_upload_behind(tmp_path):
+    form = b'--x\r\nContent-Disposition: form-data; name="file"; filename="a.glb"\r\n\r\nglTF\r\n--x--\r\n'
+    with started([*FLY, "--port", "0"], TMPDIR=str(tmp_path)) as server:
+        connection = http.client.HTTPConnection(urlsplit(server.stdout.readline().strip()).netloc)
+        connection.request("POST", "/uploads", form, {"Content-Type": "multipart/form-data; boundary=x"})
+        assert "source" in json.load(connection.getresponse())
+        connection.close()
+        assert list(tmp_path.rglob("a.glb"))
+        server.terminate()
+        server.communicate()
+    assert (server.returncode, list(tmp_path.iterdir())) == (0, [])
+
+
 @sends_ctrl_c
 def test_ctrl_c_ends_work_that_would_swallow_it():
     script = """
@@ -103,3 +120,15 @@ def test_a_glider_starts_in_the_air_unless_told_otherwise(arguments, start, tmp_
     (tmp_path / "plane.glb").write_bytes(complete().builder.glb())
     CliRunner().invoke(app, ["fly", str(tmp_path / "plane.glb"), "--port", "0", *arguments], catch_exceptions=False)
     assert starts == [start]
+
+
+def test_the_start_page_opens_only_when_no_aircraft_is_named(monkeypatch):
+    paused = []
+
+    async def serve(lobby, *_):
+        paused.append(lobby.paused)
+
+    monkeypatch.setattr("hingeline.net.server.serve_stage", serve)
+    for arguments in ([], ["Trainer"]):
+        CliRunner().invoke(app, ["fly", "--port", "0", *arguments], catch_exceptions=False)
+    assert paused == [True, False]

@@ -1,6 +1,5 @@
 """hingeline fly"""
 
-import os
 import sys
 from contextlib import closing, nullcontext
 from functools import partial
@@ -9,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from hingeline.cli import options
-from hingeline.cli.interrupt import interruptibly, stopped_as_by_ctrl_c
+from hingeline.cli.interrupt import exit_if_threads_are_working, interruptibly, stopped_as_by_ctrl_c
 from hingeline.cli.options import Start
 from hingeline.cli.serving import NoBrowser, Port, announce
 
@@ -58,7 +57,6 @@ def fly(
             opens_menu=source is None,
         )
 
-    lobby = None
     try:
         import asyncio
 
@@ -75,5 +73,4 @@ def fly(
                 asyncio.run(serve_stage(lobby, listener, wall_clock(), invite, routes))
     except KeyboardInterrupt:
         print("Stopped.", file=sys.stderr, flush=True)
-        if lobby and lobby.workshop.is_busy:
-            os._exit(0)  # an orderly exit would unload the compiler under the running thread
+        exit_if_threads_are_working()

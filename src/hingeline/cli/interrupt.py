@@ -28,6 +28,12 @@ def stopped_as_by_ctrl_c() -> Iterator[None]:
             signal.signal(number, signal.SIG_DFL)
 
 
+def exit_if_threads_are_working() -> None:
+    """Call it last. An orderly exit would unload the compiler under a thread that may be using it."""
+    if any(thread.daemon for thread in threading.enumerate()):
+        os._exit(0)
+
+
 def interruptibly(work: Callable[[], T]) -> T:
     """Do `work`, but end the process at once on Ctrl-C.
 

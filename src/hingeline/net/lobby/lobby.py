@@ -32,7 +32,7 @@ class Lobby(Room):
         self.paused = self._opens_menu = opens_menu
         self.catalogue = Catalogue(given, limits or UploadLimits(), self._sources_in_use)
         self.catalogue.enter(first.choice.source, first.pilot.likeness.info.name)
-        self.workshop: Workshop[Made] = Workshop()
+        self._workshop: Workshop[Made] = Workshop()
         self.wind = Wind()
         self._made, self._wanted = {0: first}, {0: first.choice}
         self._unflown = {0}
@@ -50,7 +50,7 @@ class Lobby(Room):
 
     def leave(self, client: Outbox) -> None:
         if (seat := self.clients.get(client)) is not None:
-            self.workshop.cancel(seat)
+            self._workshop.cancel(seat)
         super().leave(client)
 
     def receive(self, client: Outbox, request: Request) -> None:
@@ -78,7 +78,7 @@ class Lobby(Room):
     def _choose(self, client: Outbox, seat: int, request: Choose) -> None:
         self._wanted[seat] = request.choice
         if request.choice == self._made[seat].choice:
-            self.workshop.cancel(seat)
+            self._workshop.cancel(seat)
             self._send_menu(client, seat, request.number)
             return
         job = Job(
@@ -86,7 +86,7 @@ class Lobby(Room):
             progress=lambda stage: client.send(Loading(number=request.number, stage=stage)),
             finish=partial(self._finish, client, seat, request),
         )
-        self.workshop.submit(seat, job)
+        self._workshop.submit(seat, job)
 
     def _make(self, choice: Choice, former: Made, progress: Progress) -> Made:
         """Off the loop."""

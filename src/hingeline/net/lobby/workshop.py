@@ -50,10 +50,6 @@ class Workshop(Generic[T]):
         self._jobs: dict[int, Job[T]] = {}
         self._thread: threading.Thread | None = None
 
-    @property
-    def is_busy(self) -> bool:
-        return self._thread is not None and self._thread.is_alive()
-
     def submit(self, seat: int, job: Job[T]) -> None:
         self.cancel(seat)
         self._jobs[seat] = job

@@ -1,0 +1,141 @@
+import pytest
+
+from tests.support.bare_models import saved
+from tests.support.browser import watched_page
+from tests.support.browser_lobby import drop, lobby_server, settle
+from tests.support.rigs import complete
+from tests.support.wingless import box
+
+PLANE = complete().builder.glb()
+
+
+@pytest.fixture
+def server():
+    with lobby_server() as server:
+        yield server
+
+
+@pytest.fixture
+def page(browser, server):
+    """On the start page, with no more pictures after the first."""
+    with watched_page(browser) as page:
+        page.goto(server.link)
+        page.wait_for_function("window.hingeline?.view.drawn")
+        page.evaluate("hingeline.view.renderer.setAnimationLoop(null)")
+        page.wait_for_selector("#start")
+        yield page
+
+
+def wait_for_flight(page, server):
+    page.wait_for_selector("#start", state="hidden")
+    server.wait_until(lambda: not server.room.paused)
+
+
+def test_one_key_flies_and_escape_brings_the_page_back(page, server):
+    assert page.get_by_role("radio", name="Trainer").is_checked()
+    assert server.room.paused
+    assert server.pilot.moment().instruments.on_ground
+    first = server.pilot, server.pilot.flight_number
+
+    for key in ("Enter", "Space", "Escape"):
+        page.keyboard.press(key)
+        wait_for_flight(page, server)
+        page.keyboard.press("Escape")
+        page.locator("#start").get_by_role("button", name="Carry on").wait_for()
+        server.wait_until(lambda: server.room.paused)
+    assert (server.pilot, server.pilot.flight_number) == first
+
+    page.click("#open-settings")
+    page.wait_for_selector("#settings")
+    page.keyboard.press("Escape")
+    page.wait_for_selector("#settings", state="hidden")
+    assert page.is_visible("#start")
+
+    page.get_by_role("radio", name="Delta").check()
+    page.get_by_role("radio", name="In the air").check()
+    page.fill("#weather-from_deg", "90")
+    page.fill("#weather-speed_m_s", "20")
+    page.click("#fly")  # before the delta has loaded
+    wait_for_flight(page, server)
+    assert server.pilot.likeness.info.name == "Delta"
+    assert server.pilot.moment().instruments.altitude_m == pytest.approx(500)
+    assert server.room.world.wind_ned == pytest.approx((0, -10.289, 0), abs=0.001)
+    assert page.text_content("#command > code") == "hingeline fly delta --start air"
+
+
+def test_a_model_dropped_in_flight_can_be_corrected_and_put_back(page, server):
+    page.keyboard.press("Enter")
+    wait_for_flight(page, server)
+    drop(page, {"R&amp;D.glb": PLANE})
+    assert page.get_by_role("radio", name="R&amp;D").is_checked()
+    assert (server.pilot.likeness.info.name, server.room.paused) == ("R&amp;D", True)
+    assert page.locator(".guess small:visible").count() == 5
+    guessed_kg = server.pilot.likeness.info.mass_kg
+    assert float(page.input_value("#guess-mass_kg")) == pytest.approx(guessed_kg, rel=0.01)
+    assert page.input_value("#guess-forward") == server.pilot.simulation.aircraft.model.frame.forward
+
+    page.fill("#guess-mass_kg", "700")
+    page.keyboard.press("Enter")
+    settle(page)
+    page.select_option("#guess-engine", "none")
+    settle(page)
+    assert (server.pilot.likeness.info.mass_kg, server.pilot.likeness.info.engines) == (700, ())
+    assert page.text_content("#command > code").endswith("--mass 700 --engine none")
+    assert page.get_by_role("radio", name="In the air").is_checked()
+
+    page.fill("#guess-span_m", "999")
+    page.keyboard.press("Enter")
+    page.get_by_text("The span is 999").wait_for()
+    assert float(page.input_value("#guess-span_m")) < 30
+
+    for name in ("Mass", "Engine"):
+        page.get_by_role("button", name=f"Put back the guess: {name}").click()
+    settle(page)
+    assert server.pilot.likeness.info.mass_kg == guessed_kg
+
+
+def test_a_bad_file_gives_its_reason_and_the_former_aircraft_stays(page, server, tmp_path):
+    drop(page, {"notes.glb": b"shopping list"})
+    assert page.inner_text("#refusal").startswith("notes.glb")
+    assert page.get_by_role("radio", name="Trainer").is_checked()
+
+    drop(page, {f"{index}.png": b"" for index in range(2001)})
+    assert "more than 2,000 files" in page.inner_text("#refusal")
+    assert len(server.room.catalogue.uploads.kept) == 1
+    assert server.pilot.likeness.info.name == "Trainer"
+
+    (folder := tmp_path / "Crate").mkdir()
+    saved(folder / "scene.glb", Crate=box())
+    page.set_input_files("#folder", folder)
+    page.get_by_text("Crate is no aeroplane").wait_for()
+    page.get_by_role("button", name="Use arcade").click()
+    settle(page)
+    assert type(server.pilot.simulation.physics).__name__ == "ArcadePhysics"
+    page.get_by_role("radio", name="Trainer").check()
+    settle(page)
+    assert type(server.pilot.simulation.physics).__name__ == "PropPhysics"
+
+
+def test_a_named_aircraft_flies_at_once_and_can_be_paused_and_restarted(browser):
+    with lobby_server("trainer") as server, watched_page(browser, 640, 400) as page:
+        page.goto(server.link)
+        page.wait_for_function("window.hingeline?.view.drawn")
+        assert page.is_hidden("#start")
+        assert not server.room.paused
+
+        page.keyboard.press("KeyP")
+        page.wait_for_selector("#paused")
+        server.step(1)
+        assert server.room.time_s == 0
+        page.locator("#tools").get_by_role("button", name="Carry on").click()
+        page.wait_for_selector("#paused", state="hidden")
+
+        server.wait_until(lambda: server.pilot.last_input)
+        server.pilot.simulation.state.velocity_ned[0, 2] = 40
+        server.step(0.5)
+        page.locator("#crash").get_by_role("button").click()
+        server.wait_until(lambda: not server.pilot.moment().instruments.crashed)
+
+        page.evaluate("Object.defineProperty(document, 'hidden', { value: true })")
+        page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
+        server.wait_until(lambda: server.room.paused)
