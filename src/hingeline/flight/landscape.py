@@ -1,5 +1,6 @@
 """The land round the viewer's airfield."""
 
+import math
 from numbers import Integral
 
 import numpy as np
@@ -83,22 +84,23 @@ def _noise(random: np.random.Generator, wavelength_m: float) -> _Map:
     strength = np.exp(-((np.log(np.hypot(north, east) / waves) / 0.45) ** 2))
     spectrum = np.zeros((_CELLS, most + 1), np.complex64)
     spectrum[north, east] = strength * np.exp(2j * np.pi * random.random(strength.shape))
-    noise = np.fft.irfft(np.fft.ifft(spectrum, axis=0), _CELLS, axis=1)
-    return np.asarray(noise / noise.std(), np.float32)
+    spectrum *= _CELLS**2 / math.sqrt(2 * np.sum(strength**2))  # Parseval
+    return np.asarray(np.fft.irfft(np.fft.ifft(spectrum, axis=0), _CELLS, axis=1), np.float32)
 
 
 def _patch(north_m: float, east_m: float, half_length_m: float, half_width_m: float) -> _Map:
     """A bell of height 1 that carries on across the edges."""
 
     def bell(offset_m: _Map, half_m: float) -> _Map:
-        return np.exp(-((((offset_m + _SIZE_M / 2) % _SIZE_M - _SIZE_M / 2) / half_m) ** 2).clip(max=30))
+        return np.exp(-((((offset_m + _SIZE_M / 2) % _SIZE_M - _SIZE_M / 2) / half_m) ** 2).clip(max=12))
 
     return bell(_NORTH_M - north_m, half_length_m) * bell(_EAST_M - east_m, half_width_m)
 
 
 def _ramp(values: _Map, start: float, end: float) -> _Map:
-    share = np.clip((values - start) / (end - start), 0, 1)
-    return np.asarray(share * share * (3 - 2 * share))
+    share = np.asarray((values - start) / (end - start))
+    share.clip(0, 1, out=share)
+    return np.asarray((1.5 - share) * 2 * share * share)
 
 
 def _held_under(heights: _Map, ceiling: _Map) -> _Map:

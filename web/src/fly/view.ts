@@ -103,7 +103,7 @@ export class View extends Emitter<Events> {
     this.fleet.trimFor(this.camera, airframe);
     this.emit("posed", frame);
     this.world.airfield.windsock.pose(pose.timeS);
-    this.world.sun.shineOn(airframe.position, airframe.radiusM, this.terrain);
+    this.world.sun.shineOn(airframe, airframe.radiusM, this.terrain);
     this.world.render(this.renderer, this.camera);
     this.drawn = frame;
     this.emit("drawn", frame);

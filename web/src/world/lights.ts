@@ -70,6 +70,7 @@ export class Lights extends Points<BufferGeometry, ShaderMaterial> {
           gl_FragColor = vec4(glow.rgb, glow.a * (1.0 - smoothstep(0.3, 0.55, distance(gl_PointCoord, vec2(0.5)))));
         }`,
     });
+    this.renderOrder = 1; // after the shadows on the ground behind them
     this.onBeforeRender = (renderer) => {
       this.screen.value = [renderer.domElement.height, Math.max(renderer.getPixelRatio(), 1)];
     };

@@ -1,9 +1,21 @@
-import { DirectionalLight, Group, MathUtils, Mesh, RingGeometry, ShadowMaterial, type Vector3 } from "three";
+import {
+  DirectionalLight,
+  Group,
+  MathUtils,
+  Matrix4,
+  Mesh,
+  type Object3D,
+  Quaternion,
+  RingGeometry,
+  ShadowMaterial,
+  Vector3,
+} from "three";
 import { TO_SUN } from "./air";
 import type { Detail } from "./quality";
 import type { Terrain } from "./terrain";
 
 const SHADOW_OPACITY = 0.5;
+const [REUSED_FRAMES, REUSED_RAD] = [6, 0.015];
 const SHADOW_GONE_RADII = 60;
 
 /** Sunlight, and the shadow of one subject on a patch of ground just large enough for it. */
@@ -24,8 +36,12 @@ export class Sun extends Group {
     }),
   );
   private readonly flat = this.patch.geometry.getAttribute("position").clone();
-  /** Whether the subject still shades itself once its shadow on the ground has faded. */
-  private shadesAloft = true;
+  private readonly attitude = new Quaternion();
+  private fromEye = new Vector3();
+  private cast = { frames: 0, attitude: new Quaternion() };
+  private subject: Object3D | undefined;
+  /** If not, the subject stops shading itself as its shadow on the ground fades. */
+  private isFine = true;
 
   constructor() {
     super();
@@ -35,12 +51,23 @@ export class Sun extends Group {
     this.add(this.light, this.light.target, this.patch);
   }
 
-  get needsShadowMap(): boolean {
-    return this.light.shadow.intensity > 0 || !this.light.shadow.map;
+  /**
+   * Whether to draw the shadow map for this frame. Where that is dear, the last one moves along with the subject for a
+   * few frames, or until it has turned.
+   */
+  prepareShadow(eye: Vector3): boolean {
+    const { shadow, target } = this.light;
+    const fromEye = target.position.clone().sub(eye);
+    shadow.matrix.multiply(new Matrix4().makeTranslation(this.fromEye.sub(fromEye)));
+    this.fromEye = fromEye;
+    const isStale = ++this.cast.frames >= REUSED_FRAMES || this.cast.attitude.angleTo(this.attitude) > REUSED_RAD;
+    if (shadow.map && !this.isFine && !(isStale && shadow.intensity > 0)) return false;
+    this.cast = { frames: 0, attitude: this.attitude.clone() };
+    return true;
   }
 
   setDetail({ shadowPixels, fineShading }: Detail): void {
-    this.shadesAloft = fineShading;
+    this.isFine = fineShading;
     const { shadow } = this.light;
     shadow.mapSize.setScalar(shadowPixels);
     shadow.map?.depthTexture?.dispose();
@@ -48,7 +75,13 @@ export class Sun extends Group {
     shadow.map = null;
   }
 
-  shineOn(centre: Vector3, radiusM: number, terrain: Terrain): void {
+  shineOn(subject: Object3D, radiusM: number, terrain: Terrain): void {
+    const centre = subject.position;
+    if (subject !== this.subject || centre.distanceTo(this.light.target.position) > 2 * radiusM) {
+      this.cast.frames = REUSED_FRAMES;
+    }
+    this.subject = subject;
+    this.attitude.copy(subject.quaternion);
     const goneM = SHADOW_GONE_RADII * radiusM;
     const toGroundM = alongRayToGroundM(centre, terrain, goneM);
     this.light.target.position.copy(centre);
@@ -63,8 +96,8 @@ export class Sun extends Group {
 
     this.patch.position.copy(centre).addScaledVector(TO_SUN, -toGroundM);
     const strength = 1 - MathUtils.smoothstep(toGroundM, goneM / 4, goneM);
-    shadow.intensity = this.shadesAloft ? 1 : strength;
-    this.patch.material.opacity = SHADOW_OPACITY * (this.shadesAloft ? strength : 1);
+    shadow.intensity = this.isFine ? 1 : strength;
+    this.patch.material.opacity = SHADOW_OPACITY * (this.isFine ? strength : 1);
     this.patch.visible = toGroundM < goneM;
     this.drape(radiusM, 0.002 * (radiusM + toGroundM), terrain);
   }

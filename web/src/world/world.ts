@@ -104,7 +104,7 @@ export class World {
 
     scene.position.copy(eye).negate();
     renderer.autoClear = renderer.info.autoReset = renderer.shadowMap.autoUpdate = false;
-    renderer.shadowMap.needsUpdate = this.sun.needsShadowMap;
+    renderer.shadowMap.needsUpdate = this.sun.prepareShadow(eye);
     renderer.shadowMap.type = this.detail.fineShading ? PCFShadowMap : BasicShadowMap;
     renderer.info.reset();
     renderer.setClearColor(HAZE);

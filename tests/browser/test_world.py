@@ -1,0 +1,157 @@
+import math
+
+import numpy as np
+import pytest
+
+import hingeline
+from hingeline.flight.simulation import Simulation
+from hingeline.net.pilot import Pilot
+from hingeline.net.room import STEP_S
+from tests.support.browser import FlownPage, watched_page
+from tests.support.browser_pilot import pilot_of
+from tests.support.browser_server import stepped_server
+from tests.support.browser_world import BLACK, altitudes, drawn_ground, picture
+
+LAND = hingeline.landscape()
+PERIOD_M = LAND.grid.spacing * (LAND.grid.rows - 1)
+RUNWAY = hingeline.Runway()
+
+TREES = """() => hingeline.view.world.land.trees.children.flatMap(({ position, geometry }) => {
+  const feet = geometry.attributes.position;
+  return Array.from({ length: feet.count / 4 }, (_, i) =>
+    [-position.z - feet.getZ(4 * i), position.x + feet.getX(4 * i), feet.getY(4 * i)]);
+})"""
+GOVERNED = """([first, stretches]) => {
+  const { constructor: Governor, levels } = hingeline.view.governor;
+  const governor = new Governor(levels, levels[first]), seen = [first];
+  let nowMs = 0;
+  for (const { seconds, costs_ms, refresh_hz = 60, draws_every = 1 } of stretches) {
+    for (let idle = 0; idle < 2; idle++) governor.frame((nowMs += 1000 / refresh_hz), false);
+    for (let frame = 0, endMs = nowMs + 1000 * seconds; nowMs < endMs; frame++) {
+      nowMs += Math.max(costs_ms[seen.at(-1)], 1000 / refresh_hz);
+      governor.frame(nowMs, frame % draws_every === 0);
+      if (levels[seen.at(-1)] !== governor.level) seen.push(levels.indexOf(governor.level));
+    }
+  }
+  return seen;
+}"""
+
+
+@pytest.fixture(scope="module")
+def page(browser):
+    pilot = pilot_of()
+    pilot.simulation.world.wind_ned = (-12, 16, 0)
+    with stepped_server(pilot) as server, watched_page(browser, 320, 180) as page:
+        FlownPage(page, server).stop_drawing()
+        yield page
+
+
+def over(field, north, east, height):
+    return north, east, altitudes(field, [(north, east)])[0] + height
+
+
+def misfit_m(page, field, north, east, height=12):
+    points = drawn_ground(page, over(field, north, east, height))
+    return np.abs(points[:, 2] - altitudes(field, points[:, :2])).max()
+
+
+@pytest.mark.parametrize(
+    "place", [(2000, -2500), (-7000, 4100), (PERIOD_M / 2, -PERIOD_M / 2), (100_000.3, -103_000.7), (7500, -5000)]
+)
+def test_the_drawn_ground_is_the_one_that_wheels_touch(page, place):
+    assert misfit_m(page, LAND, *place) < 0.03
+
+
+@pytest.mark.parametrize(("height", "near_m"), [(2, 0.05), (400, 0.05), (400, 1), (15_000, 0.05)])
+def test_the_ground_reaches_the_horizon_without_a_crack(page, height, near_m):
+    # The top of this view is 5° below the horizon.
+    view = picture(page, over(LAND, 109_000, 93_000, height), 30, -30, near_m=near_m, ground_shader=BLACK)
+    assert not view.any()
+
+
+def test_the_ground_looks_the_same_100_km_out(page):
+    here, there = (picture(page, over(LAND, north, 900, 1), 40, -45) for north in (-700, 2 * PERIOD_M - 700))
+    assert here.std(axis=(0, 1)).min() > 1
+    assert np.abs(here - there).max() <= 2
+
+
+def test_trees_stand_on_dry_ground_off_the_airfield(page):
+    trees = []
+    for eye in ((300, 0, 50), (1500, 1300, 50), (7000, -4000, 600)):
+        picture(page, eye, ground_shader=BLACK)
+        trees += page.evaluate(TREES)
+    north, east, altitude = np.transpose(trees)
+    assert len(trees) > 1000
+    assert altitude == pytest.approx(altitudes(LAND, zip(north, east, strict=True)), abs=0.01)
+    assert altitude.min() > LAND.grid.water
+    assert not ((np.abs(east) < 120) & (np.abs(north - RUNWAY.north - 1700) < 2300)).any()
+
+
+@pytest.mark.parametrize(
+    ("heading", "angle", "lamps"),
+    [
+        (0, 2.3, "RRRR"),
+        (0, 2.7, "WRRR"),
+        (0, 3, "WWRR"),
+        (0, 3.3, "WWWR"),
+        (0, 3.7, "WWWW"),
+        (180, 3, "WWRR"),
+        (180, 2.7, "WRRR"),
+    ],
+)
+def test_the_glide_path_lights_read_from_4_km(page, heading, angle, lamps):
+    north = RUNWAY.north + (RUNWAY.length - 300 + 4000 if heading else 300 - 4000)
+    eye = (north, 0, 4000 * math.tan(math.radians(angle)))
+    view = picture(page, eye, heading, -angle, fov_deg=13)  # as many pixels to a degree as at 1280x720
+    left = view[89:91, 115:153].mean(axis=0)
+    colours = ["R" if r > 240 and g < 60 else "W" if r > 240 and g > 230 else " " for r, g, _ in left]
+    assert "".join(run[0] for run in "".join(colours).split()) == lamps
+
+
+def test_the_windsock_points_downwind(page):
+    east, up, south = page.evaluate("hingeline.view.world.airfield.windsock.sock.matrixWorld.elements")[:3]
+    assert (-south, east, up) == pytest.approx((-0.6, 0.8, 0), abs=0.08)
+
+
+def governed(page, first, *stretches):
+    return page.evaluate(GOVERNED, [first, list(stretches)])
+
+
+def test_quality_falls_under_load_and_comes_back(page):
+    slow, quick = {"seconds": 20, "costs_ms": [20, 45, 90, 120, 150]}, {"seconds": 120, "costs_ms": [2, 3, 5, 7, 9]}
+    assert governed(page, 4, slow, quick) == [4, 3, 2, 1, 2, 3, 4]
+
+
+def test_quality_does_not_flap_at_the_edge_of_what_a_machine_can_do(page):
+    seen = governed(page, 4, {"seconds": 1200, "costs_ms": [4, 6, 10, 15, 33]})
+    assert seen[-1] == 3
+    assert len(seen) <= 8
+
+
+@pytest.mark.parametrize("stretch", [{"costs_ms": [9] * 5, "refresh_hz": 30}, {"costs_ms": [99] * 5, "draws_every": 2}])
+def test_quality_holds_on_a_slow_screen_or_with_little_to_draw(page, stretch):
+    assert governed(page, 4, {"seconds": 60} | stretch) == [4]
+
+
+def test_the_highest_quality_keeps_to_the_budget(board):
+    flown = board(pilot_of(), "?quality=high")
+    flown.stop_drawing()
+    assert flown.page.evaluate("hingeline.view.governor.levels.length") == 1
+    # Counting needs no pixels.
+    flown.page.evaluate("hingeline.view.renderer.setSize(16, 9, false)")
+    for eye, heading, near_m in (((-15, 0, 4), 0, 1), ((-15, 0, 4), -30, 0.05), ((8000, -3000, 900), -40, 0.05)):
+        picture(flown.page, eye, heading, near_m=near_m)
+        drawn = flown.page.evaluate("hingeline.view.renderer.info.render")
+        assert 10 < drawn["calls"] < 150
+        assert 50_000 < drawn["triangles"] < 500_000
+
+
+def test_a_field_of_ones_own_is_drawn_past_its_edges_and_has_no_airfield_on_a_slope(board):
+    north, east = np.indices((30, 5000)) * 2.5
+    field = hingeline.HeightField(900 + 0.1 * north + 2 * np.sin(north / 9) * np.cos(east / 7), 2.5, (-30, -100))
+    world = hingeline.World(terrain=field)
+    flown = board(Pilot(Simulation(hingeline.load("trainer"), dt=STEP_S, world=world), "runway"))
+    flown.stop_drawing()
+    assert not flown.page.evaluate("hingeline.view.world.airfield.visible")
+    for place in ((0, 0), (42, 12_396), (-30, -100), (5000, 300)):
+        assert misfit_m(flown.page, field, *place, height=5) < 0.03
