@@ -73,10 +73,16 @@ class FlownPage:
         for key in keys:
             self.page.keyboard.down(key)
         for _ in range(round(seconds / TICK_S)):
-            self.server.step(TICK_S)
-            self._wait_for_answer()
+            self.tick(TICK_S)
         for key in keys:
             self.page.keyboard.up(key)
+
+    def tick(self, seconds):
+        self.server.step(seconds)
+        self._wait_for_answer()
+
+    def stop_drawing(self):
+        self.page.evaluate("hingeline.view.renderer.setAnimationLoop(null)")
 
     def wait_for_picture(self):
         self.page.wait_for_function(

@@ -1,0 +1,102 @@
+import pytest
+from pytest import approx
+
+from tests.support import browser_gamepad as pads
+from tests.support.browser_gamepad import SimulatedPad, joystick
+from tests.support.browser_pilot import pilot_of
+
+
+@pytest.fixture
+def flown(board):
+    flown = board(pilot_of("jet"))
+    flown.stop_drawing()
+    return flown
+
+
+def controls(flown, seconds=0.1, *keys):
+    flown.fly(seconds, *keys)
+    return flown.state.controls
+
+
+def test_a_standard_gamepad_flies_looks_and_works_while_paused(flown):
+    page, room = flown.page, flown.server.room
+    pad = SimulatedPad(page)
+    assert page.inner_text("#toast") == "Xbox Wireless Controller connected"
+    assert "Left stick" in page.text_content("#keys")
+    assert page.locator("#hint [data-action=noseUp]").text_content() == "Left stick ↓"
+
+    for axis, value in enumerate([-1, 0.56, 0.1]):
+        pad.move(axis, value)
+    now = controls(flown)
+    assert (now.roll, now.pitch, now.yaw) == (-1, approx(0.3 * 0.5 + 0.7 * 0.5**3), 0)
+
+    pad.hold(pads.RT, 0.5)
+    assert (controls(flown, 1).throttle, flown.state.controls.brake) == (approx(0.25), 0)
+    pad.hold(pads.RT, 0)
+    pad.hold(pads.A)
+    pad.hold(pads.DOWN)
+    pad.press(pads.RIGHT)
+    pad.press(pads.X)
+    before, now = now, controls(flown)
+    assert (now.throttle, now.brake, now.flaps, now.gear) == (approx(0.25), 1, approx(1 / 3), 0)
+    assert now.trim > before.trim
+    pad.press(pads.X)
+
+    pad.move(2, 1)
+    pad.move(3, -1)
+    assert (controls(flown).yaw, page.evaluate("hingeline.input.look()")) == (1, {"right": 0, "up": 0})
+    pad.hold(pads.LB)
+    assert (controls(flown).yaw, page.evaluate("hingeline.input.look()")) == (0, {"right": 1, "up": 1})
+    assert flown.state.controls.roll == -1
+    pad.hold(pads.LB, 0)
+    assert (controls(flown).yaw, page.evaluate("hingeline.input.look()")) == (0, {"right": 0, "up": 0})
+    pad.move(2, 0)
+    pad.move(2, -1)
+    assert controls(flown).yaw == -1
+
+    pad.press(pads.RB)
+    page.wait_for_function("hingeline.stage.newest.paused")
+    pad.press(pads.RB)
+    flown.server.wait_until(lambda: not room.paused)
+
+    pad.unplug()
+    now = controls(flown)
+    assert (now.roll, now.pitch, now.yaw, now.throttle) == (0, 0, 0, approx(0.25))
+    assert page.inner_text("#toast") == "Xbox Wireless Controller disconnected"
+    assert "stick" not in page.text_content("#keys")
+
+    SimulatedPad(page, index=2).press(pads.BACK)
+    flown.server.wait_until(lambda: flown.server.pilot.flight_number == 2)
+
+
+def test_a_joystick_a_throttle_and_pedals_fly_together_with_the_keys(flown):
+    stick = joystick(flown.page, slider=-1)
+    throttle = SimulatedPad(flown.page, "TWCS Throttle", [0, 0, 0], index=1)
+    pedals = SimulatedPad(flown.page, "Rudder Pedals", [-1, -1, 0], index=2)
+    flown.fly(0.1)
+    throttle.move(2, -0.5)  # its first report
+    stick.move(1, -1)
+    pedals.move(2, 1)
+    now = controls(flown, 0.2)
+    assert (now.pitch, now.roll, now.yaw, now.throttle, now.brake) == (-1, 0, 1, 0, 1)
+
+    throttle.move(2, -0.72)
+    assert (controls(flown).throttle, flown.state.controls.brake) == (1, 0)  # in the detent
+    throttle.move(2, -1)
+    assert controls(flown).throttle == approx(1.1)
+    flown.fly(1, "KeyV")
+    throttle.move(2, -0.96)  # jitter
+    assert controls(flown, 0.2).throttle == approx(0.6)
+    stick.move(6, 1)
+    assert controls(flown).throttle == 0
+
+    trim = now.trim
+    stick.move(9, pads.HAT_DOWN)
+    assert controls(flown).trim == approx(trim + 0.015)
+    stick.move(9, pads.HAT_UP)
+    stick.hold(1)
+    assert controls(flown).trim == approx(trim + 0.015)
+    assert flown.page.evaluate("hingeline.input.look()") == {"right": 0, "up": 1}
+
+    SimulatedPad(flown.page, "Unknown levers", [1, 1], index=3)
+    assert (controls(flown).pitch, flown.state.controls.roll) == (-1, 0)
