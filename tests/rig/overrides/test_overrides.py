@@ -171,4 +171,5 @@ def test_the_flown_model_holds_the_split_nodes(tmp_path):
     (tmp_path / "split.glb").write_bytes(model.builder.glb())
     aircraft = hingeline.load(tmp_path / "split.glb")
     nodes = read_bytes(aircraft.model.glb, "drawn.glb").nodes
-    assert {nodes[n].name for each in aircraft.parts for n in each.nodes} == {"Ailerons_left", "Ailerons_right"}
+    ailerons = [each for each in aircraft.parts if each.kind == "aileron"]  # the rest are cut from the mesh
+    assert {nodes[n].name for each in ailerons for n in each.nodes} == {"Ailerons_left", "Ailerons_right"}
