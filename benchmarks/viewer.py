@@ -47,7 +47,7 @@ def measure(flown, devtools, with_scenery):
 
 def main(quality="low"):
     print(f"The trainer at {WIDTH}x{HEIGHT}, {quality} quality, on {os.cpu_count()} cores")
-    print("start    frames/s  bare frames/s  ratio  CPU ms a frame  draw calls  triangles")
+    print("start    frames/s  bare frames/s  ratio  CPU ms a frame  draw calls  triangles  canvas")
     with chromium() as browser:
         devtools = browser.new_browser_cdp_session()
         for start in ("runway", "air"):
@@ -56,11 +56,14 @@ def main(quality="low"):
                 page.evaluate(COUNT_FRAMES)
                 rounds = [measure(flown, devtools, False) + measure(flown, devtools, True) for _ in range(ROUNDS)]
                 drawn = page.evaluate("hingeline.view.renderer.info.render")
+                canvas = page.evaluate(
+                    "(({ width, height }) => `${width}x${height}`)(hingeline.view.renderer.domElement)"
+                )
             bare_frames, bare_s, _, frames, seconds, cpu_s = map(sum, zip(*rounds, strict=True))
             rate, bare_rate = frames / seconds, bare_frames / bare_s
             print(
                 f"{start:8} {rate:8.1f} {bare_rate:14.1f} {rate / bare_rate:6.2f} {1000 * cpu_s / frames:15.0f}"
-                f" {drawn['calls']:11} {drawn['triangles']:10}"
+                f" {drawn['calls']:11} {drawn['triangles']:10}  {canvas}"
             )
 
 

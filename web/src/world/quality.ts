@@ -17,7 +17,7 @@ export interface Detail {
   slowestMs: number;
 }
 
-const LOW: Detail = {
+const PLAIN: Detail = {
   pixelRatio: 1,
   groundRange: 4.2,
   nearGroundRange: 2,
@@ -25,8 +25,9 @@ const LOW: Detail = {
   shadowPixels: 512,
   anisotropy: 1,
   fineShading: false,
-  slowestMs: 70,
+  slowestMs: 62,
 };
+const LOW: Detail = { ...PLAIN, pixelRatio: 2 / 3, treeReachM: 900 };
 const HIGH: Detail = {
   pixelRatio: 2,
   groundRange: 18,
@@ -37,28 +38,30 @@ const HIGH: Detail = {
   fineShading: true,
   slowestMs: 24,
 };
+const MIDDLING: Detail = {
+  pixelRatio: 1,
+  groundRange: 9,
+  nearGroundRange: 5,
+  treeReachM: 1600,
+  shadowPixels: 1024,
+  anisotropy: 2,
+  fineShading: true,
+  slowestMs: 36,
+};
 
 const LEVELS: Detail[] = [
-  { ...LOW, pixelRatio: 0.6, treeReachM: 700 },
   LOW,
-  {
-    ...HIGH,
-    pixelRatio: 1,
-    groundRange: 9,
-    nearGroundRange: 5,
-    treeReachM: 1600,
-    shadowPixels: 1024,
-    anisotropy: 2,
-    slowestMs: 36,
-  },
+  PLAIN,
+  MIDDLING,
   { ...HIGH, pixelRatio: 1.4, groundRange: 13, nearGroundRange: 8, treeReachM: 2200, anisotropy: 4, slowestMs: 27 },
   HIGH,
 ];
 
-/** It starts at this quality, and has no other level to go to if the link pins it. */
+/** If the link pins the quality it has no other level to go to. If not, it starts at the screen's full sharpness. */
 export function governorFor(quality: Quality): Governor<Detail> {
-  const first = quality === "low" ? LOW : HIGH;
-  return new Governor(pinnedQuality() ? [first] : LEVELS, first);
+  const pinned = quality === "low" ? LOW : HIGH;
+  if (pinnedQuality()) return new Governor([pinned], pinned);
+  return new Governor(LEVELS, quality === "low" ? PLAIN : HIGH);
 }
 
 /** A small window has few pixels to save, and would be a blur without them. */
