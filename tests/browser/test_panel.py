@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from tests.support.browser import FlownPage, watched_page
-from tests.support.browser_panel import FOOT_M, KNOT_M_S, box, digits, meter, middle, press, put, value
+from tests.support.browser_panel import FOOT_M, KNOT_M_S, box, digits, meter, middle, on_map, press, put, value
 from tests.support.browser_pilot import pilot_of, wait_for_autopilot
 from tests.support.browser_server import stepped_server
 
@@ -164,7 +164,7 @@ def test_the_autopilots_switches(trainer):
 def test_the_altitude_switch_takes_off_and_frees_the_parking_brake(trainer):
     pilot = trainer.server.pilot
     put(trainer, parked=True, brake=1)
-    assert trainer.page.inner_text("#switch-altitude") == "Take off"
+    assert trainer.page.inner_text("#switch-altitude") == "Auto take-off"
     press(trainer, "Digit1", lambda: pilot.switches.is_on)
     wait_for_autopilot(pilot)
     trainer.fly(1)
@@ -174,21 +174,12 @@ def test_the_altitude_switch_takes_off_and_frees_the_parking_brake(trainer):
 
 
 def test_the_map_shows_the_runway_and_the_way_home(trainer):
-    def places_of(colour):
-        """Right of the map's middle and above it, in pixels."""
-        pixels = trainer.page.eval_on_selector(
-            "#map", "map => map.getContext('2d').getImageData(0,0,168,168).data.join()"
-        )
-        image = np.fromstring(pixels, sep=",").reshape(168, 168, 4)[..., :3]
-        rows, columns = np.nonzero(np.abs(image - colour).max(axis=2) < 8)
-        return np.median(columns) - 83.5, 83.5 - np.median(rows)
-
     put(trainer, north=1655, east=-2000, altitude=900)
-    assert places_of((255, 201, 77)) == pytest.approx((0, 0), abs=2)
-    assert places_of((255, 255, 255))[0] > 15
+    assert on_map(trainer, (255, 201, 77)) == pytest.approx((0, 0), abs=2)
+    assert on_map(trainer, (255, 255, 255))[0] > 15
     put(trainer, north=-40_045, east=40_000, altitude=3000)
     assert trainer.page.get_attribute("#map", "aria-label") == "Map. The runway is 30.5 nm away, bearing 315."
-    right, up = places_of((255, 141, 240))
+    right, up = on_map(trainer, (255, 141, 240))
     assert math.degrees(math.atan2(right, up)) == pytest.approx(-45, abs=3)
 
 
@@ -224,6 +215,21 @@ def test_a_jet_shows_mach_reheat_airbrake_and_gear(jet):
     assert page.is_hidden("#gear-warning")
     jet.fly(3.5)
     assert digits(jet, "Gear") == "down"
+
+
+def test_another_aircraft_is_on_the_map_and_has_instruments_but_no_switches(jet):
+    other = pilot_of("trainer", "air")
+    jet.server.wait_until(lambda: jet.server.room.seat(1, other) or True)
+    other.simulation.reset(north=2000, east=2000, altitude=1000)
+    put(jet, altitude=500)
+    right, up = on_map(jet, (95, 227, 255))
+    assert right == pytest.approx(up, abs=3) and up > 10
+    assert jet.page.is_visible("#autopilot")
+
+    jet.page.evaluate("hingeline.stage.follow(hingeline.stage.pilots.get(1))")
+    assert value(jet, "Altitude") == pytest.approx(1000 / FOOT_M, abs=0.01)
+    assert jet.page.is_hidden("#autopilot") and meter(jet, "Gear").is_hidden()
+    jet.page.evaluate("hingeline.stage.follow(hingeline.stage.own)")
 
 
 @pytest.mark.parametrize("is_blocked", [False, True])

@@ -1,5 +1,7 @@
 """The instruments, as a page shows them."""
 
+import numpy as np
+
 KNOT_M_S, FOOT_M = 0.514444, 0.3048
 
 
@@ -41,3 +43,11 @@ def press(flown, key, outcome):
     """A key whose effect is the server's."""
     flown.page.keyboard.press(key)
     flown.server.wait_until(outcome)
+
+
+def on_map(flown, colour):
+    """Where a colour is: right of the map's middle and above it, in pixels."""
+    pixels = flown.page.eval_on_selector("#map", "map => map.getContext('2d').getImageData(0, 0, 168, 168).data.join()")
+    image = np.fromstring(pixels, sep=",").reshape(168, 168, 4)[..., :3]
+    rows, columns = np.nonzero(np.abs(image - colour).max(axis=2) < 8)
+    return np.median(columns) - 83.5, 83.5 - np.median(rows)

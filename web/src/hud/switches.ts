@@ -12,10 +12,10 @@ import { AVIATION, compassFigure, figure, type Units } from "./units";
 
 /** In the order of the instruments below them. */
 const SWITCHES: Record<Switch, { label: string; meaning: string; action: Action }> = {
-  airspeed: { label: "Speed", meaning: "Hold airspeed", action: "holdAirspeed" },
-  heading: { label: "Heading", meaning: "Hold heading", action: "holdHeading" },
-  altitude: { label: "Altitude", meaning: "Hold altitude", action: "holdAltitude" },
-  land: { label: "Land", meaning: "Land on runway 36", action: "autoland" },
+  airspeed: { label: "Hold speed", meaning: "Hold airspeed", action: "holdAirspeed" },
+  heading: { label: "Hold heading", meaning: "Hold heading", action: "holdHeading" },
+  altitude: { label: "Hold altitude", meaning: "Hold altitude", action: "holdAltitude" },
+  land: { label: "Autoland", meaning: "Land on runway 36", action: "autoland" },
 };
 const PHASES: Record<string, string> = {
   starting: "Starting…",
@@ -77,7 +77,7 @@ export class Switches {
       root.toggleAttribute("hidden", autopilot.unfitted.includes(name));
       root.classList.toggle("on", isOn);
       setAttribute(toggle, "aria-pressed", `${isOn}`);
-      const idle = takesOff ? "Take off" : SWITCHES[name].label;
+      const idle = takesOff ? "Auto take-off" : SWITCHES[name].label;
       setText(label, (showsPhase && name !== "land" && PHASES[autopilot.phase]) || idle);
       setText(target, name === "land" ? (isOn && PHASES[autopilot.phase]) || "" : this.targetText(name));
     }

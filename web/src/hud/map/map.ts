@@ -13,7 +13,7 @@ import { Trail } from "./trail";
 
 const REDRAW_S = 0.2;
 /** The map spans at least this long a flight, and widens by up to so many times to keep the runway in sight. */
-const [SPAN_S, MOST_WIDENING] = [150, 4];
+const [SPAN_S, MOST_WIDENING] = [150, 2];
 const ZOOMS = 3;
 
 /** A small map about the followed aircraft. It zooms by itself, and the wheel overrides that. */

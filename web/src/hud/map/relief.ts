@@ -4,8 +4,8 @@ import type { Terrain } from "../../world/terrain";
 const CELLS = 160;
 const WATER = new Color().setRGB(0.25, 0.47, 0.66);
 const LOWLAND = new Color().setRGB(0.33, 0.47, 0.29);
-const UPLAND = new Color().setRGB(0.62, 0.56, 0.38);
-const SUMMIT = new Color().setRGB(0.86, 0.84, 0.8);
+const UPLAND = new Color().setRGB(0.53, 0.5, 0.36);
+const SUMMIT = new Color().setRGB(0.66, 0.64, 0.62);
 const [UPLAND_M, SUMMIT_M] = [350, 1200];
 
 /** A square of terrain, tinted by height and lit from the north-west. It is painted again only when outgrown. */
@@ -44,7 +44,7 @@ export class Relief {
         else {
           colour.lerpColors(LOWLAND, UPLAND, MathUtils.clamp(altitudeM / UPLAND_M, 0, 1));
           colour.lerp(SUMMIT, MathUtils.smoothstep(altitudeM, UPLAND_M, SUMMIT_M));
-          colour.multiplyScalar(1 + 0.4 * Math.tanh(3 * slope));
+          colour.multiplyScalar(1 + 0.22 * Math.tanh(3 * slope));
         }
         image.data.set([255 * colour.r, 255 * colour.g, 255 * colour.b, 255], 4 * (row * CELLS + column));
       }
