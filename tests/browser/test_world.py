@@ -113,6 +113,25 @@ def test_the_windsock_points_downwind(page):
     assert (-south, east, up) == pytest.approx((-0.6, 0.8, 0), abs=0.08)
 
 
+def test_water_is_drawn_where_wheels_would_ditch(page):
+    view = picture(page, (3000, 1500, 2500), pitch_deg=-90, fov_deg=60)[::6, ::6]
+    north, east = (6 * np.indices(view.shape[:2]) - [[[89.5]], [[159.5]]]) * 2512 * math.tan(math.radians(30)) / 90
+    places = zip(3000 + north.ravel(), 1500 + east.ravel(), strict=True)
+    is_wet = altitudes(LAND, places) <= LAND.grid.water
+    is_blue = (view[..., 2] > view[..., 0] + 35).ravel() & (view[..., 2] >= view[..., 1] - 10).ravel()
+    assert 0.1 < is_wet.mean() < 0.9
+    assert (is_blue == is_wet).mean() > 0.96
+
+
+def test_the_shadow_falls_away_from_the_sun_and_stays_put_as_the_eye_moves(page):
+    picture(page, (30, 20, 20), pitch_deg=-90)
+    views = [picture(page, (0, 0, 16), pitch_deg=-90).max(axis=-1) for _ in range(7)]
+    shaded = [np.argwhere(view < 58) for view in views]
+    assert all(len(each) > 300 for each in shaded)
+    assert np.ptp([each.mean(axis=0) for each in shaded], axis=0).max() < 1
+    assert shaded[0][:, 1].mean() > 160 + 5
+
+
 def governed(page, first, *stretches):
     return page.evaluate(GOVERNED, [first, list(stretches)])
 
@@ -131,6 +150,16 @@ def test_quality_does_not_flap_at_the_edge_of_what_a_machine_can_do(page):
 @pytest.mark.parametrize("stretch", [{"costs_ms": [9] * 5, "refresh_hz": 30}, {"costs_ms": [99] * 5, "draws_every": 2}])
 def test_quality_holds_on_a_slow_screen_or_with_little_to_draw(page, stretch):
     assert governed(page, 4, {"seconds": 60} | stretch) == [4]
+
+
+def test_the_picture_survives_a_change_of_level(page):
+    views = []
+    for level in (1, 2, 1):
+        page.evaluate("level => { hingeline.view.governor.index = level; hingeline.view.animate(0) }", level)
+        assert page.evaluate("hingeline.view.world.detail.fineShading") == (level == 2)
+        views.append(picture(page, (0, 0, 16), pitch_deg=-90))
+    assert 0 < np.abs(views[1] - views[0]).mean() < 8
+    assert np.abs(views[2] - views[0]).mean() < 0.1
 
 
 def test_the_highest_quality_keeps_to_the_budget(board):
