@@ -45,7 +45,7 @@ def with_cockpit(fuselage: Mesh, hull: Hull, canopy: Canopy, description: Descri
     corner, opposite = seat.at((_PANEL, -_HALF_WIDTH, 0.0)), seat.at((_BULKHEAD, _HALF_WIDTH, 0.0))
     opening = [beyond(corner, AFT), beyond(corner, RIGHT), beyond(opposite, -AFT), beyond(opposite, -RIGHT)]
     opened = painted(fuselage, Paint.TRIM, [beyond(up * UP, UP), *opening]).without(Paint.TRIM)
-    pieces = [Piece("pilot", seated_pilot(), np.zeros(3), RIGHT), Piece("eye", NOTHING, np.zeros(3), RIGHT)]
+    pieces = [Piece("pilot", _pilot(), np.zeros(3), RIGHT), Piece("eye", NOTHING, np.zeros(3), RIGHT)]
     pieces += _controls(description)
     return joined([opened, _tub(hull, seat), seat.holding(_furniture())]), [seat.placed(piece) for piece in pieces]
 
@@ -77,7 +77,7 @@ def _furniture() -> Mesh:
     return joined(meshes)
 
 
-def seated_pilot() -> Mesh:
+def _pilot() -> Mesh:
     head = np.array([0.06, 0.0, 0.01])
     helmet = lathe(head, UP, np.concatenate([dome(0.13, 0.125, 4), dome(0.13, 0.125, 4)[-2::-1] * [-1, 1]]), Paint.BODY)
     helmet = painted(helmet, Paint.GLASS, [beyond(head, -AFT), beyond(0.06 * UP, -UP), beyond(-0.06 * UP, UP)])

@@ -41,7 +41,7 @@ class _Finish(NamedTuple):
 _FINISHES = (
     _Finish("paint", 0.0, 0.35, (Paint.BODY, Paint.STRIPE, Paint.ACCENT, Paint.SEAM)),
     _Finish("glass", 0.0, 0.08, (Paint.GLASS,)),
-    _Finish("matt", 0.0, 0.8, (Paint.BLACK, Paint.DECK, Paint.TRIM, Paint.SCREEN, Paint.SUIT, Paint.LINING)),
+    _Finish("matt", 0.0, 0.8, (Paint.BLACK, Paint.DECK, Paint.TRIM, Paint.SCREEN, Paint.SUIT, Paint.SKIN)),
     _Finish("metal", 0.5, 0.4, (Paint.METAL, Paint.BURNT)),  # fully metallic, it would be black with no sky
     _Finish("canopy", 0.0, 0.05, (Paint.CLEAR,), alpha=0.3),
 )
@@ -56,7 +56,7 @@ _COLOURS = {
     Paint.TRIM: "#565c63",
     Paint.SCREEN: "#2f7a68",
     Paint.SUIT: "#5c6345",
-    Paint.LINING: "#b9b2a4",
+    Paint.SKIN: "#b9876a",
 }
 
 
@@ -66,6 +66,7 @@ class _Writer:
         self._materials: dict[_Finish, int] = {}
         self.clips: dict[str, list[Channel]] = {}
         self._names: set[str] = set()
+        self._has_cabin = appearance.eye_m is not None
         self._palette = np.zeros((max(Paint) + 1, 3))
         livery = (appearance.colour, appearance.stripe_colour, appearance.accent_colour)
         for paint, colour in [*_COLOURS.items(), *zip((Paint.BODY, Paint.STRIPE, Paint.ACCENT), livery, strict=True)]:
@@ -122,7 +123,12 @@ class _Writer:
     def _material(self, finish: _Finish) -> int:
         if finish not in self._materials:
             self._materials[finish] = self.builder.material(
-                finish.name, (1.0, 1.0, 1.0), metallic=finish.metallic, roughness=finish.roughness, alpha=finish.alpha
+                finish.name,
+                (1.0, 1.0, 1.0),
+                metallic=finish.metallic,
+                roughness=finish.roughness,
+                alpha=finish.alpha,
+                double_sided=self._has_cabin and Paint.BODY in finish.paints,
             )
         return self._materials[finish]
 

@@ -26,7 +26,7 @@ class Paint(IntEnum):
     TRIM = auto()
     SCREEN = auto()
     SUIT = auto()
-    LINING = auto()
+    SKIN = auto()
 
 
 @dataclass(frozen=True, eq=False)
