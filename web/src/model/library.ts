@@ -2,6 +2,7 @@ import { Mesh, Object3D, SkinnedMesh, Texture, type WebGLRenderer } from "three"
 import { clone } from "three/addons/utils/SkeletonUtils.js";
 import type { ModelInfo } from "../net/likeness";
 import { loadModel, type Model } from "./load";
+import { skinAboutItself } from "./skinning";
 
 /** A copy that can be posed by itself, and shares its geometry, materials and textures. */
 export interface Loan extends Model {
@@ -50,6 +51,7 @@ function copyOf({ root, nodes, clips, meshes }: Model): Model {
   const twins = new Map<Object3D, Object3D>();
   const pair = (object: Object3D, twin: Object3D) => {
     twins.set(object, twin);
+    if (twin instanceof SkinnedMesh) skinAboutItself(twin);
     Object.assign(twin, { uuid: object.uuid }); // a clip finds an unnamed node by this
     for (const [k, child] of object.children.entries()) pair(child, twin.children[k] as Object3D);
   };
