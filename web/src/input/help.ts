@@ -74,7 +74,7 @@ function rowsFor({ own, pilots, welcome }: Stage): Row[] {
     { meaning: "Camera", actions: ["camera"] },
     { meaning: "Hold to look", actions: ["freeLook"] },
     { meaning: "Next aircraft", actions: ["nextPilot"], applies: pilots.size > 1 },
-    { meaning: "Pause", actions: ["pause"], applies: welcome?.mode !== "watch" },
+    { meaning: "Pause", actions: ["pause"], applies: welcome?.rights.includes("pause") },
     { meaning: "All controls", actions: ["settings"] },
   ];
   return rows.filter(({ applies = true }) => applies);

@@ -2,6 +2,7 @@ import "./settings.css";
 import type { Stage } from "../../net/stage";
 import { make } from "../../page/dom";
 import { addTool } from "../../page/tools";
+import { setPaused } from "../../start/pause";
 import type { Device } from "../device";
 import type { Input } from "../input";
 import { Capture } from "./capture";
@@ -58,15 +59,15 @@ export class Settings {
   private open(): void {
     if (this.dialog.open) return;
     const { stage, input } = this;
-    this.hasPaused = stage.newest?.paused === false && stage.welcome?.mode !== "watch";
-    if (this.hasPaused) stage.send({ type: "pause", paused: true });
+    this.hasPaused = stage.newest?.paused === false;
+    if (this.hasPaused) setPaused(stage, true);
     this.show(input.usesDevices ? input.gamepads.devices[0] : undefined);
     this.dialog.showModal();
   }
 
   private closed(): void {
     this.capture.stop();
-    if (this.hasPaused) this.stage.send({ type: "pause", paused: false });
+    if (this.hasPaused) setPaused(this.stage, false);
     this.hasPaused = false;
   }
 
