@@ -85,7 +85,7 @@ def test_a_second_page_takes_over_and_outlives_its_server(board, browser):
         first.server.stop()
         page.get_by_text("The connection was lost").wait_for()
         with stepped_server(pilot_of(start="air"), urlsplit(first.server.link).port):
-            page.get_by_text("1640", exact=True).wait_for()
+            page.locator("#altitude").get_by_text("1640", exact=True).wait_for()
             assert page.locator("#message").is_hidden()
 
 
