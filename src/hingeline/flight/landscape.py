@@ -2,6 +2,7 @@
 
 import math
 from numbers import Integral
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +11,7 @@ from hingeline.errors import HingelineError
 from hingeline.flight.autopilot.runway import Runway
 from hingeline.flight.world import HeightField
 
-_Map = NDArray[np.float32]
+_Map = NDArray[np.floating[Any]]
 
 _CELLS = 768
 _SPACING_M = 64.0
@@ -92,7 +93,8 @@ def _patch(north_m: float, east_m: float, half_length_m: float, half_width_m: fl
     """A bell of height 1 that carries on across the edges."""
 
     def bell(offset_m: _Map, half_m: float) -> _Map:
-        return np.exp(-((((offset_m + _SIZE_M / 2) % _SIZE_M - _SIZE_M / 2) / half_m) ** 2).clip(max=12))
+        wrapped_m = (offset_m + _SIZE_M / 2) % _SIZE_M - _SIZE_M / 2
+        return np.asarray(np.exp(-np.minimum((wrapped_m / half_m) ** 2, 12)))
 
     return bell(_NORTH_M - north_m, half_length_m) * bell(_EAST_M - east_m, half_width_m)
 
