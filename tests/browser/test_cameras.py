@@ -11,7 +11,7 @@ from tests.support.browser_pilot import pilot_of
 from tests.support.browser_scene import drawn_vertices, in_body_axes, in_camera_axes, next_frame
 from tests.support.browser_stand_in import pilot_drawn_as
 
-PILOT_SHOWS = "airframe.model.root.getObjectByName('pilot').children.some(mesh => mesh.layers.test(camera.layers))"
+PILOT_SHOWS = "airframe.model.root.getObjectByName('pilot').layers.test(camera.layers)"
 
 
 def choose(page, *names):
