@@ -1,0 +1,1 @@
+"""How one peer's aircraft is carried to the others. web/src/replication/ mirrors it."""

@@ -1,0 +1,103 @@
+"""Aircraft as bytes: about 120 each, where JSON takes 1,200.
+
+A frame is the format's version, in one byte, and then records. All numbers are little-endian.
+"""
+
+import math
+import struct
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+from hingeline.record.moment import Controls, Gauges, Moment
+
+FORMAT = 1
+MOST_ENGINES, MOST_PARTS = 255, 1000
+
+_RANGES = {"b": 127, "h": 32767, "i": 2**31 - 1, "e": 65504.0}
+# Each is a field, its struct code and the counts in its unit. A half float (`e`) is taken as it is.
+_MOTION = (
+    ("position_ned_m", "iii", 256),
+    ("velocity_ned_m_s", "hhh", 32),
+    ("acceleration_ned_m_s2", "hhh", 128),
+    ("attitude_wxyz", "hhhh", 32767),
+    ("rates_body_rad_s", "hhh", 1024),
+    ("wind_ned_m_s", "eee", 1),
+)
+_CONTROLS = ("pitch", "roll", "yaw", "throttle", "flaps", "airbrake", "gear", "brake", "trim")
+_GAUGES = (
+    "indicated_airspeed_m_s", "airspeed_m_s", "mach", "height_m", "heading_rad", "pitch_rad", "bank_rad",
+    "alpha_rad", "beta_rad", "load_factor", "side_load_factor", "gear_extension", "touchdown_sink_m_s",
+)  # fmt: skip
+_FLAGS = ("stall_warning", "stalled", "on_ground", "crashed")  # the crash's cause takes the byte's upper half
+_CONTROL_COUNTS = 100
+_HEAD = struct.Struct("<HHdBHB")  # pilot, flight number, time, engines, parts, flags
+_BODY = struct.Struct("<" + "".join(codes for _, codes, _ in _MOTION) + "b" * len(_CONTROLS) + "e" * len(_GAUGES))
+
+
+class Report(NamedTuple):
+    """Where an aircraft was at a time of the server's clock."""
+
+    pilot_id: int
+    flight_number: int
+    time_s: float
+    moment: Moment
+
+
+def packed(report: Report) -> bytes:
+    """A value beyond its field's range is cut to it."""
+    moment, gauges = report.moment, report.moment.instruments
+    flags = sum(getattr(gauges, name) << bit for bit, name in enumerate(_FLAGS)) | gauges.crash_cause << len(_FLAGS)
+    motion = [_fitted(x * counts, codes[0]) for name, codes, counts in _MOTION for x in getattr(moment, name)]
+    controls = [_fitted(getattr(moment.controls, name) * _CONTROL_COUNTS, "b") for name in _CONTROLS]
+    readings = [_fitted(getattr(gauges, name), "e") for name in _GAUGES]
+    lists = [_fitted(x, "e") for x in (*gauges.rpm_shares, *gauges.spools, *moment.part_values_si)]
+    sizes = len(gauges.spools), len(moment.part_values_si)
+    return (
+        _HEAD.pack(report.pilot_id, report.flight_number % 2**16, report.time_s, *sizes, flags)
+        + _BODY.pack(*motion, *controls, *readings)
+        + struct.pack(f"<{len(lists)}e", *lists)
+    )
+
+
+def frame_of(records: Iterable[bytes]) -> bytes:
+    return bytes([FORMAT]) + b"".join(records)
+
+
+def reports_in(frame: bytes) -> Iterator[Report]:
+    """Raises ValueError for a frame of another format, one that is cut short, or a number that is not finite."""
+    if frame[:1] != bytes([FORMAT]):
+        raise ValueError(f"the frame is not of format {FORMAT}")
+    start = 1
+    while start < len(frame):
+        try:
+            pilot_id, flight_number, time_s, engines, parts, flags = _HEAD.unpack_from(frame, start)
+            body = _BODY.unpack_from(frame, start := start + _HEAD.size)
+            lists = struct.unpack_from(f"<{2 * engines + parts}e", frame, start := start + _BODY.size)
+        except struct.error:
+            raise ValueError("the frame is cut short") from None
+        start += 2 * len(lists)
+        if not math.isfinite(time_s + sum(body) + sum(lists)):
+            raise ValueError("a number is not finite")
+        yield Report(pilot_id, flight_number, time_s, _moment(iter(body), lists, engines, flags))
+
+
+def _fitted(value: float, code: str) -> float:
+    most = _RANGES[code]
+    within = value if -most <= value <= most else math.copysign(most, value)
+    return within if code == "e" else round(within)
+
+
+def _moment(body: Iterator[float], lists: tuple[float, ...], engines: int, flags: int) -> Moment:
+    motion: dict[str, Any] = {name: tuple(next(body) / counts for _ in codes) for name, codes, counts in _MOTION}
+    controls = Controls(**{name: next(body) / _CONTROL_COUNTS for name in _CONTROLS})
+    readings: dict[str, Any] = {name: next(body) for name in _GAUGES}
+    readings |= {name: bool(flags >> bit & 1) for bit, name in enumerate(_FLAGS)}
+    gauges = Gauges(
+        altitude_m=0.0 - motion["position_ned_m"][2],
+        climb_m_s=0.0 - motion["velocity_ned_m_s"][2],
+        rpm_shares=lists[:engines],
+        spools=lists[engines : 2 * engines],
+        crash_cause=flags >> len(_FLAGS),
+        **readings,
+    )
+    return Moment(**motion, part_values_si=lists[2 * engines :], controls=controls, instruments=gauges)
