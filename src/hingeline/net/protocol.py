@@ -18,6 +18,7 @@ MAX_MESSAGE_BYTES = 4096
 Mode = Literal["fly", "watch", "replay"]
 Switch = Literal["altitude", "heading", "airspeed", "land"]
 Right = Literal["pause", "wind"]
+Name = Annotated[str, Meta(max_length=32)]
 
 
 class Message(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, tag=str.lower):
@@ -26,6 +27,21 @@ class Message(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, tag
 
 class Join(Message, frozen=True, kw_only=True):
     version: int
+    name: Name = ""
+    is_owner: bool = False
+    """It simulates its own aircraft, and sends each state as a binary frame."""
+    ticket: Annotated[str, Meta(max_length=64)] = ""
+    """From an earlier Welcome, to take the same aircraft back."""
+
+
+class Rename(Message, frozen=True, kw_only=True):
+    name: Name
+
+
+class Follow(Message, frozen=True, kw_only=True):
+    """Names a pilot who is to be in every frame, however far away."""
+
+    pilot_id: int | None
 
 
 class Input(Message, frozen=True, kw_only=True):
@@ -73,7 +89,18 @@ class Pace(Message, frozen=True, kw_only=True):
 
 
 class Ping(Message, frozen=True, kw_only=True):
-    """Is sent back. A paused stage says nothing, so a client that hears nothing asks."""
+    """Asks for a Pong: as a sign of life from a paused stage, or to read a shared one's clock."""
+
+    sent_s: float = 0.0
+    """By the client's clock."""
+    ping_s: Annotated[float, Meta(ge=0, le=60)] = 0.0
+    """The round trip that it has measured, for the list of pilots."""
+
+
+class Pong(Message, frozen=True, kw_only=True):
+    sent_s: float
+    time_s: float
+    """The stage's time at this instant, between its steps."""
 
 
 class Probe(Message, frozen=True, kw_only=True):
@@ -90,6 +117,11 @@ class Welcome(Message, frozen=True, kw_only=True):
     rights: tuple[Right, ...] = ()
     """What this client may change for everyone."""
     viewer_build: str = ""
+    is_shared: bool = False
+    """Time runs with the wall's. Snapshots hold only the client's own aircraft, and binary frames the others."""
+    ticket: str = ""
+    berth_ne_m: tuple[float, float] = (0.0, 0.0)
+    """Where this pilot starts, north and east, clear of the others."""
 
 
 class Surroundings(Message, frozen=True, kw_only=True):
@@ -108,6 +140,36 @@ class Roster(Message, frozen=True, kw_only=True):
     """Follows the surroundings, and comes again on each change."""
 
     pilots: tuple[PilotInfo, ...]
+
+
+class Arrival(Message, frozen=True, kw_only=True):
+    """Adds a pilot to the roster, or replaces one."""
+
+    pilot: PilotInfo
+
+
+class Departure(Message, frozen=True, kw_only=True):
+    pilot_id: int
+
+
+class Attendance(Struct, frozen=True, kw_only=True):
+    pilot_id: int
+    ping_ms: int | None
+    flown_by: Literal["owner", "guest", "nobody"]
+
+
+class Presence(Message, frozen=True, kw_only=True):
+    """Comes once a second on a shared stage."""
+
+    pilots: tuple[Attendance, ...]
+
+
+class Handover(Message, frozen=True, kw_only=True):
+    """Gives a returning owner its aircraft, as the server has flown it meanwhile."""
+
+    flight_number: int
+    time_s: float
+    moment: Moment
 
 
 class AutopilotState(Struct, frozen=True, kw_only=True):
@@ -208,7 +270,7 @@ class Goodbye(Message, frozen=True, kw_only=True):
     """The page came from another version of the server."""
 
 
-Request = Seek | Pace | Choose | Blow | Engage | Input | Restart | Pause | Probe
+Request = Rename | Follow | Seek | Pace | Choose | Blow | Engage | Input | Restart | Pause | Probe
 """What a client may send once it has joined."""
 
 _from_client: msgspec.json.Decoder[Join | Ping | Request] = msgspec.json.Decoder(Join | Ping | Request)

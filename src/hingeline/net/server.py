@@ -11,7 +11,7 @@ from aiohttp import WSCloseCode, WSMsgType, web
 from hingeline.net.clock import Clock
 from hingeline.net.connection import CLOSING_PATIENCE_S, converse
 from hingeline.net.outbox import Outbox
-from hingeline.net.protocol import MAX_MESSAGE_BYTES, VERSION, Goodbye, Join, Ping, decode_client, encode
+from hingeline.net.protocol import MAX_MESSAGE_BYTES, VERSION, Goodbye, Join, Ping, Pong, decode_client
 from hingeline.net.site import file_route, serving, viewer_app, viewer_build
 from hingeline.net.stage import Stage
 
@@ -60,7 +60,7 @@ async def _read(stage: Stage[Any], socket: web.WebSocketResponse, client: Outbox
         if isinstance(message, Join) == joined:
             return "A client must join once, before anything else."
         if isinstance(message, Ping):
-            client.offer(Ping, encode(message))
+            client.send(Pong(sent_s=message.sent_s, time_s=stage.time_s))
         elif not isinstance(message, Join):
             stage.receive(client, message)
         elif message.version == VERSION:

@@ -56,7 +56,7 @@ export class Socket<Incoming, Outgoing> {
       this.drop();
       this.listener.lost(message.reason);
       if (message.is_outdated && this.hasBeenServed) location.reload(); // a fresh page would reload for ever
-    } else if (message.type !== "ping") {
+    } else if (message.type !== "pong") {
       this.hasBeenServed = true;
       this.listener.received(message);
     }
