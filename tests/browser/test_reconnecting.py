@@ -58,7 +58,7 @@ def test_a_quiet_server_is_asked_and_a_silent_one_is_noticed(browser):
         wait_for_picture(page, "Trainer")
         pass_seconds = "seconds => { while (seconds--) for (const beat of beats) beat() }"
         for _ in range(3):
-            with opened.value.expect_event("framereceived", lambda frame: "ping" in frame):
+            with opened.value.expect_event("framereceived", lambda frame: "pong" in frame):
                 page.evaluate(pass_seconds, 5)
         assert page.is_hidden("#message")
 
