@@ -11,6 +11,7 @@ from hingeline.net.server import serve_stage
 from hingeline.record.geodesy import Origin
 from hingeline.record.recording import Recording
 from tests.support.browser import watched_page
+from tests.support.browser_scene import next_frame
 from tests.support.browser_server import SteppedServer
 
 
@@ -61,6 +62,13 @@ def test_a_replay_plays_scrubs_and_exports(browser, dive):
             assert float(page.inner_text("#altitude b").replace(",", "")) == pytest.approx(
                 -positions[7][2] / 0.3048, abs=10
             )
+            distances = []
+            for camera in ("Cockpit", "Orbit", "Tower", "Chase"):
+                page.keyboard.press("KeyC")
+                assert page.text_content("#toast") == f"{camera} camera"
+                distances.append(next_frame(page, "camera.position.distanceTo(hingeline.view.drawn.airframe.position)"))
+            cockpit, orbit, tower, chase = distances
+            assert cockpit < 2 < min(orbit, chase) < 100 < tower
             page.get_by_role("slider", name="Time").fill("4")
             wait_to_see(4)
             page.get_by_role("button", name="Crash at").click()

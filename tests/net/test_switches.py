@@ -128,6 +128,16 @@ def test_it_takes_off_lands_and_leaves_the_aircraft_ready_to_go_again(name):
     assert (page.controls.trim, page.controls.throttle) == (parked.trim, 0)
 
 
+def test_it_lands_into_the_wind():
+    page = Page(pilot_of(start="air"))
+    page.pilot.simulation.world.wind_ned = (8, 0, 0)
+    page.press("land")
+    for _ in range(90):
+        page.fly(10 * page.state.is_landing)
+    assert (page.gauges.on_ground, page.gauges.crashed) == (True, False)
+    assert page.gauges.heading_rad == pytest.approx(3.14, abs=0.2)
+
+
 def test_a_restart_switches_all_off(page):
     page.press("land")
     page.pilot.restart()

@@ -37,6 +37,31 @@ def require(flag: str, value: float | None, low: float, high: float) -> None:
         raise HingelineError(f"{flag} must be from {low:,.10g} to {high:,.10g}, not {value:g}.")
 
 
+def unfitted(
+    source: str,
+    forward: str | None,
+    up: str | None,
+    span: float | None,
+    mass: float | None,
+    engine: str | None,
+    allow_outside: bool,
+) -> "Aircraft":
+    from hingeline.loading.load import load
+
+    with stages() as progress:
+        return load(
+            source,
+            forward=forward,
+            up=up,
+            span=span,
+            mass=mass,
+            engine=engine,
+            allow_outside=allow_outside,
+            fit=False,
+            progress=progress,
+        )
+
+
 def loaded(
     source: str,
     forward: str | None,
@@ -49,20 +74,8 @@ def loaded(
 ) -> "Aircraft":
     """Load an aircraft, and say what was guessed about it."""
     from hingeline.loading.fitted import fitted
-    from hingeline.loading.load import load
 
-    with stages() as progress:
-        aircraft = load(
-            source,
-            forward=forward,
-            up=up,
-            span=span,
-            mass=mass,
-            engine=engine,
-            allow_outside=allow_outside,
-            fit=False,
-            progress=progress,
-        )
+    aircraft = unfitted(source, forward, up, span, mass, engine, allow_outside)
     aircraft = fitted(aircraft)  # after the stages, since compiling shows its own progress
     if aircraft.why_no_aeroplane:  # a refusal comes alone, with no notes before it
         from hingeline.flight.models.choose import chosen_physics

@@ -8,7 +8,6 @@ from typing import Annotated
 import typer
 
 from hingeline.cli import options
-from hingeline.cli.progress import stages
 from hingeline.files import atomic_output
 
 
@@ -32,21 +31,9 @@ def report(
     options.require("--airspeed", airspeed, 0.1, 1_000)
 
     from hingeline.loading.fitted import fitted
-    from hingeline.loading.load import load
 
     # The fit is slow, so it waits until the output is known to be good.
-    with stages() as progress:
-        aircraft = load(
-            source,
-            forward=forward,
-            up=up,
-            span=span,
-            mass=mass,
-            engine=engine,
-            allow_outside=allow_outside,
-            fit=False,
-            progress=progress,
-        )
+    aircraft = options.unfitted(source, forward, up, span, mass, engine, allow_outside)
     with atomic_output(output, aircraft.sources) if output else nullcontext() as stream:
         import json
 

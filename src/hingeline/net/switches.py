@@ -8,12 +8,16 @@ from hingeline.flight.autopilot.autopilot import UPDATES_A_SECOND, Autopilot
 from hingeline.flight.autopilot.build import compiled_update
 from hingeline.flight.autopilot.figures import tuning_for
 from hingeline.flight.autopilot.records import FlightPhase
+from hingeline.flight.autopilot.runway import Runway
 from hingeline.flight.simulation import Simulation
 from hingeline.net.protocol import AutopilotState, Engage, Switch
 from hingeline.record.moment import Controls
 
 FIRM_STICK = 0.25
 FIRST_CLIMB_M = 300.0
+_MOST_TAILWIND_M_S = 2.0
+_RUNWAY_36 = Runway()
+_RUNWAY_18 = Runway(north=_RUNWAY_36.north + _RUNWAY_36.length, heading=math.pi)
 _HOLDS: tuple[Switch, ...] = ("altitude", "heading", "airspeed")
 _STICKS = ("pitch", "roll", "yaw")
 _LEVERS = ("throttle", "flaps", "airbrake", "gear", "brake", "trim")
@@ -148,7 +152,7 @@ class Switches:
                 return
             self._autopilot = Autopilot(self._sim)
         if self._is_landing:
-            self._autopilot.land()
+            self._autopilot.land(_RUNWAY_18 if self._sim.world.wind_ned[0] > _MOST_TAILWIND_M_S else _RUNWAY_36)
         else:
             self._autopilot.hold(*(self._targets.get(name, math.nan) for name in _HOLDS))
         self._update()

@@ -2,7 +2,7 @@ import { BackSide, Color, type CubeTexture, Mesh, type ShaderMaterial, SphereGeo
 import { gradientSurroundings } from "../page/surroundings";
 import { displayColour, glsl, HAZE, sceneryMaterial, TO_SUN, ZENITH } from "./air";
 
-const LAND = new Color("#6f7560");
+const LAND = new Color("#a3a7a0"); // paler than the fields, or a white underside looks olive
 
 /** A dome that goes with the eye. It is drawn last, on what nothing else has covered; below it is plain haze. */
 export function createSky(noise: Texture): Mesh<SphereGeometry, ShaderMaterial> {
