@@ -19,8 +19,8 @@ def forces_sent_to(client):
 
 def test_forces_go_only_to_a_page_that_asks_for_a_pilot_who_is_there():
     room, asking, other = Room([pilot_of(start="air"), pilot_of()]), Outbox(), Outbox()
-    room.join(asking, 0)
-    room.join(other, 1)
+    room.join(asking, pilot_id=0)
+    room.join(other, pilot_id=1)
     room.receive(asking, Probe(pilot_id=0))
     for _ in range(3):
         room.advance(0.1)

@@ -36,5 +36,5 @@ async def converse(
 async def _write(socket: web.WebSocketResponse, client: Outbox) -> None:
     with suppress(ConnectionError):
         async for frame in client.frames():
-            await socket.send_str(frame)
+            await (socket.send_str(frame) if isinstance(frame, str) else socket.send_bytes(frame))
         await socket.close()

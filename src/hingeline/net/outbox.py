@@ -12,19 +12,19 @@ class Outbox:
 
     def __init__(self) -> None:
         self._messages: deque[Message] = deque()
-        self._offers: dict[type[Message], str] = {}
+        self._offers: dict[type, str | bytes] = {}
         self._filled = asyncio.Event()
 
     def send(self, message: Message) -> None:
         self._messages.append(message)
         self._filled.set()
 
-    def offer(self, kind: type[Message], frame: str) -> None:
-        """Takes the place of any frame of the same kind that is still waiting."""
+    def offer(self, kind: type, frame: str | bytes) -> None:
+        """Takes the place of any frame of the same kind that is still waiting. Bytes go as a binary frame."""
         self._offers[kind] = frame
         self._filled.set()
 
-    async def frames(self) -> AsyncIterator[str]:
+    async def frames(self) -> AsyncIterator[str | bytes]:
         """Ends after a Goodbye."""
         while True:
             if self._messages:

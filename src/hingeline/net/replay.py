@@ -7,7 +7,7 @@ from msgspec import structs
 
 from hingeline.errors import HingelineError
 from hingeline.net.outbox import Outbox
-from hingeline.net.protocol import Mark, Pace, Pause, Playback, Reel, Request, Seek, encode
+from hingeline.net.protocol import Join, Mark, Pace, Pause, Playback, Reel, Request, Seek, encode
 from hingeline.net.stage import Stage
 from hingeline.record.defaults import converted
 from hingeline.record.likeness import Likeness
@@ -56,7 +56,7 @@ class Replay(Stage[Ghost]):
         self.paused = self.position_s == self.recording.duration_s
         self._cast(is_cut=False)
 
-    def join(self, client: Outbox) -> None:
+    def join(self, client: Outbox, message: Join | None = None) -> None:
         super().join(client)
         events = self.timeline.events()
         marks = tuple(

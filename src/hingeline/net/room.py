@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from hingeline.flight.panel_loads import PanelLoads
 from msgspec import structs
 
+from hingeline.flight.panel_loads import PanelLoads
 from hingeline.net.outbox import Outbox
 from hingeline.net.pilot import Pilot
-from hingeline.net.protocol import Engage, Goodbye, Input, PilotState, Request, Restart
+from hingeline.net.protocol import Engage, Input, Join, PilotState, Request, Restart
 from hingeline.net.stage import Stage
 from hingeline.record.scenery import scenery_of
 
@@ -43,11 +43,10 @@ class Room(Stage[Pilot]):
         self.pilots[pilot_id] = pilot
         self.send_roster()
 
-    def join(self, client: Outbox, pilot_id: int = 0) -> None:
+    def join(self, client: Outbox, message: Join | None = None, pilot_id: int = 0) -> None:
         """The newest page takes the seat, so that a reload carries on with the flight."""
         for other in [other for other, seat in self.clients.items() if seat == pilot_id]:
-            self.leave(other)
-            other.send(Goodbye(reason="This aircraft is now flown from another page. Reload to take it back."))
+            self.dismiss(other, "This aircraft is now flown from another page. Reload to take it back.")
         self._admit(client, pilot_id)
 
     def leave(self, client: Outbox) -> None:

@@ -8,6 +8,7 @@ from typing import Any
 import msgspec
 from aiohttp import WSCloseCode, WSMsgType, web
 
+from hingeline.net.access import Access
 from hingeline.net.clock import Clock
 from hingeline.net.connection import CLOSING_PATIENCE_S, converse
 from hingeline.net.outbox import Outbox
@@ -22,6 +23,7 @@ async def serve_stage(
     clock: Clock,
     announce: Callable[[str], object],
     routes: Iterable[web.RouteDef] = (),
+    access: Access | None = None,
 ) -> None:
     """Serve until the clock ends or the task is cancelled. `announce` is given the link once it answers."""
     sockets: set[web.WebSocketResponse] = set()
@@ -36,9 +38,8 @@ async def serve_stage(
     async def open_socket(request: web.Request) -> web.WebSocketResponse:
         return await converse(request, read, stage.leave, MAX_MESSAGE_BYTES)
 
-    app = viewer_app("fly.html")
+    app = viewer_app("fly.html", [web.get("/socket", open_socket), file_route(stage.file), *routes], access)
     stage.viewer_build = viewer_build()
-    app.add_routes([web.get("/socket", open_socket), file_route(stage.file), *routes])
     async with serving(app, listener) as link:
         announce(link)
         try:
@@ -53,6 +54,9 @@ async def _read(stage: Stage[Any], socket: web.WebSocketResponse, client: Outbox
     async for frame in socket:
         if frame.type not in (WSMsgType.TEXT, WSMsgType.BINARY):
             break
+        if joined and frame.type == WSMsgType.BINARY:
+            stage.receive_frame(client, frame.data)
+            continue
         try:
             message = decode_client(frame.data)
         except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
@@ -60,11 +64,12 @@ async def _read(stage: Stage[Any], socket: web.WebSocketResponse, client: Outbox
         if isinstance(message, Join) == joined:
             return "A client must join once, before anything else."
         if isinstance(message, Ping):
-            client.send(Pong(sent_s=message.sent_s, time_s=stage.time_s))
+            client.send(Pong(sent_s=message.sent_s, time_s=stage.now_s()))
+            stage.pinged(client, message.ping_s)
         elif not isinstance(message, Join):
             stage.receive(client, message)
         elif message.version == VERSION:
-            stage.join(client)
+            stage.join(client, message)
             joined = True
         else:
             reason = f"This page speaks version {message.version} and the server speaks {VERSION}. Reload the page."

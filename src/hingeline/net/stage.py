@@ -1,13 +1,15 @@
 """What pages look at: a world, the aircraft in it, and a clock. A room, a replay and `show` are each one."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, ClassVar, Generic, Protocol, TypeVar
 
 from hingeline.net.clock import Clock
 from hingeline.net.outbox import Outbox
 from hingeline.net.protocol import (
     Forces,
+    Goodbye,
+    Join,
     Loads,
     Message,
     Mode,
@@ -67,7 +69,11 @@ class Stage(ABC, Generic[FlyerT]):
     def advance(self, elapsed_s: float) -> None:
         """Move the aircraft and `time_s` on, and send a snapshot."""
 
-    def join(self, client: Outbox) -> None:
+    def now_s(self) -> float:
+        """The time at this instant, between steps."""
+        return self.time_s
+
+    def join(self, client: Outbox, message: Join | None = None) -> None:
         self._admit(client, None)
 
     def leave(self, client: Outbox) -> None:
@@ -81,6 +87,21 @@ class Stage(ABC, Generic[FlyerT]):
         elif client in self.clients and isinstance(request, Probe):
             self._probes[client] = request.pilot_id
             self._offer_forces({client: request.pilot_id})
+
+    def receive_frame(self, client: Outbox, frame: bytes) -> None:
+        """A binary frame, which only an owner in a shared sky may send."""
+        self.dismiss(client, "This server takes no binary frames.")
+
+    def pinged(self, client: Outbox, ping_s: float) -> None:
+        """`ping_s` is the round trip that the client has measured."""
+
+    def dismiss(self, client: Outbox, reason: str) -> None:
+        self.leave(client)
+        client.send(Goodbye(reason=reason))
+
+    def in_view(self) -> Mapping[int, Flyer]:
+        """What a recording holds."""
+        return self.pilots
 
     def panel_loads(self, pilot_id: int) -> "PanelLoads | None":
         """A stage whose aircraft are being simulated gives them. It is asked only while a page draws them."""

@@ -25,10 +25,10 @@ def taping(stage: Stage[Any], path: Path) -> Iterator[Tape]:
                 waited_s = stage.time_s
                 return
             start_s = stage.time_s
-        now = {pilot_id: pilot.flight_number for pilot_id, pilot in stage.pilots.items()}
+        now = {pilot_id: pilot.flight_number for pilot_id, pilot in stage.in_view().items()}
         if is_last or now != flights or stage.time_s - last_s > SAMPLE_S - _EARLY_S:
             flights, last_s = now, stage.time_s
-            tape.add(stage.time_s - start_s, stage.scenery, stage.pilots)
+            tape.add(stage.time_s - start_s, stage.scenery, stage.in_view())
 
     with closing(Tape(path, is_live=True)) as tape:
         stage.observers.append(observe)

@@ -12,6 +12,7 @@ from hingeline.flight.panel_loads import PanelLoads, panel_loads
 from hingeline.flight.simulation import Simulation
 from hingeline.net.clock import LONGEST_TICK_S, TICK_S
 from hingeline.net.outbox import Outbox
+from hingeline.net.protocol import Join
 from hingeline.net.stage import Stage
 from hingeline.record.cast import Cast
 from hingeline.record.likeness import Likeness
@@ -98,7 +99,7 @@ class Watch(Stage[Still]):
             self.send_snapshot()
         self._mention_pacing(now_s)
 
-    def join(self, client: Outbox) -> None:
+    def join(self, client: Outbox, message: Join | None = None) -> None:
         if not self.clients:
             self._watched_s, self._flown_s = time.perf_counter(), 0.0
         super().join(client)

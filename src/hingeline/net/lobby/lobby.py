@@ -13,7 +13,7 @@ from hingeline.net.lobby.making import Made, NoAeroplaneError, aircraft_for, mak
 from hingeline.net.lobby.sources import Source
 from hingeline.net.lobby.workshop import Job, Workshop
 from hingeline.net.outbox import Outbox
-from hingeline.net.protocol import Blow, Choose, Loading, Menu, Refusal, Request
+from hingeline.net.protocol import Blow, Choose, Join, Loading, Menu, Refusal, Request
 from hingeline.net.room import Room
 from hingeline.record.scenery import scenery_of
 
@@ -44,8 +44,8 @@ class Lobby(Room):
         self._unflown.clear()
         super().advance(elapsed_s)
 
-    def join(self, client: Outbox, pilot_id: int = 0) -> None:
-        super().join(client, pilot_id)
+    def join(self, client: Outbox, message: Join | None = None, pilot_id: int = 0) -> None:
+        super().join(client, message, pilot_id)
         self._send_menu(client, pilot_id)
 
     def leave(self, client: Outbox) -> None:
