@@ -22,15 +22,19 @@ def choose(page, label):
     row(page, label).get_by_role("button").first.dispatch_event("click")
 
 
+def wait_for_pause(flown, paused):
+    flown.page.wait_for_function("paused => hingeline.stage.newest.paused === paused", arg=paused, polling=10)
+
+
 def open_settings(flown):
     flown.stop_drawing()
     flown.page.keyboard.press("KeyK")
-    flown.server.wait_until(lambda: flown.server.room.paused)
+    wait_for_pause(flown, True)
 
 
 def close_settings(flown):
     flown.page.keyboard.press("Escape")
-    flown.server.wait_until(lambda: not flown.server.room.paused)
+    wait_for_pause(flown, False)
 
 
 def test_keys_and_a_joystick_are_rebound_tuned_saved_and_reset(board):
@@ -64,7 +68,7 @@ def test_keys_and_a_joystick_are_rebound_tuned_saved_and_reset(board):
     flown = FlownPage(page, flown.server)
     flown.stop_drawing()
     page.keyboard.press("KeyP")
-    flown.server.wait_until(lambda: not flown.server.room.paused)
+    wait_for_pause(flown, False)
     stick = joystick(page, index=3)
     stick.move(5, -0.6)
     stick.move(9, HAT_UP)
@@ -81,7 +85,7 @@ def test_keys_and_a_joystick_are_rebound_tuned_saved_and_reset(board):
     close_settings(flown)
 
     page.keyboard.press("KeyP")
-    page.wait_for_function("hingeline.stage.newest.paused")
+    wait_for_pause(flown, True)
     page.evaluate("hingeline.input.emit('settings', undefined)")
     page.evaluate("new Promise(closed => { settings.onclose = closed; settings.close() })")
     page.keyboard.press("Backspace")  # heard after any unpausing

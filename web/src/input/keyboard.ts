@@ -35,7 +35,8 @@ export type Action = keyof typeof BINDINGS;
 
 export const ACTIONS = Object.keys(BINDINGS) as Action[];
 
-const FIELDS = "dialog, textarea, select, [contenteditable], input:not([type=range], [type=checkbox])";
+/** A dialog that has closed may keep the focus for a while. */
+const FIELDS = ":is(textarea, select, [contenteditable], input):not([type=range], [type=checkbox], dialog *)";
 
 export function isDialogOpen(): boolean {
   return document.querySelector("dialog[open]") !== null;
@@ -46,11 +47,16 @@ export class Keyboard {
   private readonly struck = new Set<Action>();
 
   constructor(actionOf: (code: string) => Action | undefined, pressed: (action: Action) => void) {
+    let wasInDialog = false; // noted first, since the key may close the dialog on its way here
+    const noteDialog = () => {
+      wasInDialog = isDialogOpen();
+    };
+    addEventListener("keydown", noteDialog, { capture: true });
     addEventListener("keydown", (event) => {
       // The browser keeps its shortcuts, and on macOS no key comes up while Command is down.
       const isShortcut = event.ctrlKey || event.metaKey || event.altKey;
       const isTyped = event.target instanceof Element && event.target.closest(FIELDS);
-      if (isShortcut || isTyped || isDialogOpen()) return this.release();
+      if (isShortcut || isTyped || wasInDialog) return this.release();
       const action = actionOf(event.code);
       if (!action) return;
       event.preventDefault();
