@@ -59,8 +59,9 @@ def test_a_busy_port_is_found_before_anything_is_loaded(tmp_path):
 @sends_ctrl_c
 def test_the_link_answers_once_printed_and_ctrl_c_is_one_line():
     with started([*FLY, "--port", "0"]) as server:
-        connection = http.client.HTTPConnection(urlsplit(server.stdout.readline().strip()).netloc)
-        connection.request("GET", "/")
+        link = urlsplit(server.stdout.readline().strip())
+        connection = http.client.HTTPConnection(link.netloc)
+        connection.request("GET", link.path)
         assert b"<canvas>" in connection.getresponse().read()
         server.send_signal(signal.SIGINT)
         _, errors = server.communicate()
@@ -73,8 +74,9 @@ def test_the_link_answers_once_printed_and_ctrl_c_is_one_line():
 def test_a_plain_kill_leaves_no_upload_behind(tmp_path):
     form = b'--x\r\nContent-Disposition: form-data; name="file"; filename="a.glb"\r\n\r\nglTF\r\n--x--\r\n'
     with started([*FLY, "--port", "0"], TMPDIR=str(tmp_path)) as server:
-        connection = http.client.HTTPConnection(urlsplit(server.stdout.readline().strip()).netloc)
-        connection.request("POST", "/uploads", form, {"Content-Type": "multipart/form-data; boundary=x"})
+        link = urlsplit(server.stdout.readline().strip())
+        connection = http.client.HTTPConnection(link.netloc)
+        connection.request("POST", f"{link.path}uploads", form, {"Content-Type": "multipart/form-data; boundary=x"})
         assert "source" in json.load(connection.getresponse())
         connection.close()
         assert list(tmp_path.rglob("a.glb"))

@@ -27,7 +27,7 @@ def test_it_serves_the_model_and_exports_without_the_compiler_and_says_that_it_w
             link = server.stdout.readline().strip()
             assert link, server.stderr.read()
             assert "cut off after 3.0 s" in server.stderr.readline()
-            assert urllib.request.urlopen(link + likeness().info.model.url[1:]).read() == likeness().glb
+            assert urllib.request.urlopen(link + likeness().info.model.url).read() == likeness().glb
             archive = zipfile.ZipFile(io.BytesIO(urllib.request.urlopen(f"{link}export/flight.zip.acmi").read()))
             assert b"ReferenceLatitude=47.0" in archive.read("flight.txt.acmi")
         finally:

@@ -39,7 +39,7 @@ def test_it_answers_without_the_compiler_and_ctrl_c_is_one_line():
             link = server.stdout.readline().strip()
             assert link, server.stderr.read()
             connection = http.client.HTTPConnection(urlsplit(link).netloc)
-            connection.request("GET", "/")
+            connection.request("GET", urlsplit(link).path)
             assert b"hangar.js" in connection.getresponse().read()
             server.send_signal(signal.SIGINT)
             _, errors = server.communicate()

@@ -57,7 +57,7 @@ def test_files_are_typed_whatever_the_system_says(server, monkeypatch):
     assert get(server.link + "fly.js")[:2] == (200, "text/javascript")
     assert get(server.link + "draco_decoder.wasm")[:2] == (200, "application/wasm")
     assert get(server.link + "site.py")[0] == get(server.link + "models/other.glb")[0] == 404
-    assert get(server.link + server.pilot.likeness.info.model.url[1:]) == (
+    assert get(server.link + server.pilot.likeness.info.model.url) == (
         200,
         "model/gltf-binary",
         server.pilot.likeness.glb,

@@ -65,7 +65,7 @@ def test_a_simulation_that_stands_still_shows_its_resets_and_its_world(sim):
 
     with hingeline.show(sim, [0, 5, 19], browser=False, port=0) as viewer:
         newest = heard(viewer.link, wanted, act)
-        heights = urllib.request.urlopen(viewer.link + newest["surroundings"]["world"]["terrain"]["url"][1:]).read()
+        heights = urllib.request.urlopen(viewer.link + newest["surroundings"]["world"]["terrain"]["url"]).read()
     assert np.frombuffer(heights, "<f4").tolist() == [9] * 6
     assert [(one["pilot_id"], one["flight_number"]) for one in newest["snapshot"]["pilots"]] == [
         (0, 1),

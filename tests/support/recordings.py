@@ -19,7 +19,7 @@ SPIN_RAD_S = 20.0
 @cache
 def likeness(name="Kite", part="rudder"):
     parts = [{"name": part, "motion": "rotation"}, {"name": "prop", "motion": "rotation", "spins": True}]
-    info = converted({"name": name, "model": {"url": f"/models/{len(name)}.glb", "parts": parts}}, AircraftInfo)
+    info = converted({"name": name, "model": {"url": f"models/{len(name)}.glb", "parts": parts}}, AircraftInfo)
     return Likeness(info, f"the mesh of {name}".encode())
 
 

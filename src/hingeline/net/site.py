@@ -1,21 +1,22 @@
-"""Serving the viewer's pages to this machine alone."""
+"""Serving the viewer's pages to those who have the link."""
 
 import errno
 import hashlib
+import logging
 import os
-import re
 import socket
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Iterable
 from contextlib import asynccontextmanager
 from pathlib import Path
 
 from aiohttp import web
+from aiohttp.http import HttpProcessingError
 from aiohttp.typedefs import Handler
 
 from hingeline.errors import HingelineError
+from hingeline.net.access import LOOPBACK, Access, address_in
 
 VIEWER = Path(__file__).with_name("viewer")
-LOOPBACK = "127.0.0.1"
 USUAL_PORT = 8172
 
 # The system's table is not to be trusted: Windows often calls .js plain text, which browsers refuse to run.
@@ -33,35 +34,52 @@ _HEADERS = {
     # The mesh decoders compile WebAssembly in workers, and textures are unpacked into blobs.
     "Content-Security-Policy": "default-src 'self' blob: data: 'unsafe-eval'; frame-ancestors 'none'",
     "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "same-origin",  # with no-referrer, some browsers send their uploads with a null Origin
     "X-Content-Type-Options": "nosniff",
 }
-_LOCAL_HOST = re.compile(r"(127\.0\.0\.1|localhost|\[::1\])(:\d+)?", re.IGNORECASE)  # any port, for SSH tunnels
+_ACCESS = web.AppKey("access", Access)
+_USE_THE_LINK = "Open the whole link that Hingeline printed. If it was started again, it may have printed a new one."
+
+_log = logging.getLogger(__name__)
+# A malformed request is the client's fault, and its text would put the token in the log.
+_log.addFilter(lambda record: not (record.exc_info and isinstance(record.exc_info[1], HttpProcessingError)))
 
 
-def listen(port: int | None = None) -> socket.socket:
-    """Claim a port on loopback. With none given, the usual one, or else any that is free."""
+def listen(port: int | None = None, host: str = LOOPBACK) -> socket.socket:
+    """Claim a port. With none given, the usual one, or else any that is free."""
     try:
-        return socket.create_server((LOOPBACK, USUAL_PORT if port is None else port))
-    except OSError as error:
+        found = socket.getaddrinfo(str(address_in(host) or host), USUAL_PORT if port is None else port)
+    except (OSError, UnicodeError):
+        raise HingelineError(f"--host {host!r} is no address or known name. Give one of this machine's.") from None
+    family, *_, address = min(found, key=lambda each: each[0] != socket.AF_INET)
+    try:
+        return socket.create_server(address, family=family, dualstack_ipv6=address[0] == "::")
+    except (OSError, ValueError) as error:
+        code = getattr(error, "errno", None)
+        if code in (None, errno.EADDRNOTAVAIL, errno.EAFNOSUPPORT):
+            raise HingelineError(f"--host {host} is not an address of this machine. Give one, or 0.0.0.0.") from None
         if port is None:
-            return listen(0)
-        fault = "is in use" if error.errno == errno.EADDRINUSE else f"cannot be used ({os.strerror(error.errno or 0)})"
+            return listen(0, host)
+        fault = "is in use" if code == errno.EADDRINUSE else f"cannot be used ({os.strerror(code or 0)})"
         raise HingelineError(f"Port {port} {fault}. Choose another with --port, or leave --port out.") from None
 
 
-def viewer_app(page: str) -> web.Application:
-    """An application that serves the bundle, with `page` at its root."""
+def viewer_app(page: str, routes: Iterable[web.RouteDef] = (), access: Access | None = None) -> web.Application:
+    """An application that serves `page`, the rest of the bundle and `routes`, all under the link."""
     if not (VIEWER / page).is_file():
         raise HingelineError(f"The viewer is missing from {VIEWER}. Run 'make setup', or install Hingeline again.")
-    files = {f"/{path.name}": path for path in VIEWER.iterdir() if path.suffix in _CONTENT_TYPES}
-    files["/"] = VIEWER / page
+    files = {path.name: path for path in VIEWER.iterdir() if path.suffix in _CONTENT_TYPES}
+    files[""] = VIEWER / page
 
-    async def send_file(request: web.Request) -> web.Response:
-        path = files[request.path]
-        return web.Response(body=path.read_bytes(), headers={"Content-Type": _CONTENT_TYPES[path.suffix]})
+    async def send_file(request: web.Request) -> web.StreamResponse:
+        path = files[request.path.rpartition("/")[2]]
+        return web.FileResponse(path, headers={"Content-Type": _CONTENT_TYPES[path.suffix]})
 
-    app = web.Application(middlewares=[_refuse_other_sites])
-    app.add_routes(web.get(url, send_file) for url in files)
+    app = web.Application(middlewares=[_refuse_strangers])
+    app[_ACCESS] = access = access or Access()
+    routes = [*(web.get(f"/{name}", send_file) for name in files), *routes, web.get("", _add_last_slash)]
+    for prefix in dict.fromkeys([access.public.path if access.public else "", ""]):  # a proxy may strip it or not
+        app.add_routes(web.route(each.method, f"{prefix}/{{token}}{each.path}", each.handler) for each in routes)
     app.on_response_prepare.append(_add_headers)
     return app
 
@@ -75,9 +93,10 @@ def file_route(find: Callable[[str], bytes | None]) -> web.RouteDef:
     """`find` gives the content for the url of a model or a terrain."""
 
     async def send_content(request: web.Request) -> web.Response:
-        if (content := find(request.path)) is None:
+        folder = request.match_info["folder"]
+        if (content := find(f"{folder}/{request.match_info['name']}")) is None:
             raise web.HTTPNotFound
-        return web.Response(body=content, content_type=_CONTENT_FOLDERS[request.match_info["folder"]])
+        return web.Response(body=content, content_type=_CONTENT_FOLDERS[folder])
 
     return web.get("/{folder:models|terrain}/{name}", send_content)
 
@@ -85,24 +104,35 @@ def file_route(find: Callable[[str], bytes | None]) -> web.RouteDef:
 @asynccontextmanager
 async def serving(app: web.Application, listener: socket.socket) -> AsyncIterator[str]:
     """Answer on `listener` for the length of the block, and give the link."""
-    runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.1)
+    runner = web.AppRunner(app, access_log=None, logger=_log, shutdown_timeout=0.1)
     await runner.setup()
     try:
         await web.SockSite(runner, listener).start()
-        yield f"http://{LOOPBACK}:{listener.getsockname()[1]}/"
+        yield app[_ACCESS].link(listener.getsockname()[1])
     finally:
         await runner.cleanup()
 
 
 @web.middleware
-async def _refuse_other_sites(request: web.Request, handler: Handler) -> web.StreamResponse:
-    """Any site that the pilot visits can reach loopback: by rebinding its own name, or by opening a socket."""
-    host = request.headers.get("Host", "")
-    own_origin = f"http://{host}"
-    if not _LOCAL_HOST.fullmatch(host) or request.headers.get("Origin", own_origin) != own_origin:
-        raise web.HTTPForbidden(text="Hingeline answers only its own page. Open the link that it printed.")
-    return await handler(request)
+async def _refuse_strangers(request: web.Request, handler: Handler) -> web.StreamResponse:
+    """Any site that a pilot visits can reach the server: by rebinding its own name, or by opening a socket."""
+    access, host = request.app[_ACCESS], request.headers.get("Host", "")
+    if not (access.is_own_host(host) and access.is_own_origin(request.headers.get("Origin"), host)):
+        raise web.HTTPForbidden(
+            text="Hingeline answers only its own page. Open the link that it printed. "
+            "Behind a proxy, or under another name, start it with --public-url."
+        )
+    if access.is_token(request.match_info.get("token", "")):
+        return await handler(request)
+    if (unrouted := request.match_info.http_exception) and any(map(access.is_token, request.path.split("/"))):
+        raise unrouted
+    raise web.HTTPForbidden(text=_USE_THE_LINK)
+
+
+async def _add_last_slash(request: web.Request) -> web.Response:
+    query = request.rel_url.raw_query_string
+    raise web.HTTPFound(f"{request.match_info['token']}/{'?' * bool(query)}{query}")
 
 
 async def _add_headers(_request: web.Request, response: web.StreamResponse) -> None:
-    response.headers.update(_HEADERS)
+    response.headers.update({name: value for name, value in _HEADERS.items() if name not in response.headers})

@@ -119,7 +119,7 @@ def model_of(aircraft: Aircraft) -> Model:
 
 def describe_model(model: Model, parts: Sequence[Part]) -> ModelInfo:
     return ModelInfo(
-        url=f"/models/{hashlib.sha256(model.glb).hexdigest()}.glb",
+        url=f"models/{hashlib.sha256(model.glb).hexdigest()}.glb",
         hidden_nodes=tuple(map(int, model.hidden_nodes)),
         parts=tuple(map(_describe_part, parts)),
     )

@@ -47,7 +47,7 @@ def scenery_of(world: "World") -> Scenery:
     if world.terrain:
         heights, grid = world.terrain.heights.astype("<f4").tobytes(), world.terrain.grid
         terrain = TerrainInfo(
-            url=f"/terrain/{hashlib.sha256(heights).hexdigest()}.f32",
+            url=f"terrain/{hashlib.sha256(heights).hexdigest()}.f32",
             rows=grid.rows,
             columns=grid.columns,
             spacing_m=float(grid.spacing),

@@ -42,7 +42,7 @@ def test_pages_share_the_sliders_which_are_held_to_their_ranges(server):
     settings = {"type": "settings", "controls": {"flaps": 99, "warp": 1}, "held": [["rudder", 1e300], ["gone", 1]]}
 
     async def conversation(session):
-        async with session.ws_connect("/hangar") as first, session.ws_connect("/hangar") as second:
+        async with session.ws_connect("hangar") as first, session.ws_connect("hangar") as second:
             await next_of(second, "pose")
             await first.send_json(settings)
             assert await next_of(second, "settings") == settings
@@ -57,7 +57,7 @@ def test_pages_share_the_sliders_which_are_held_to_their_ranges(server):
 @pytest.mark.parametrize("frame", ["", "[]", '{"type": "pose"}', '{"controls": {"roll": 1e999}}', '{"held": [[1]]}'])
 def test_nonsense_is_answered_with_goodbye(server, frame):
     async def conversation(session):
-        async with session.ws_connect("/hangar") as socket:
+        async with session.ws_connect("hangar") as socket:
             await socket.send_str(frame)
             return await next_of(socket, "goodbye")
 
@@ -69,8 +69,8 @@ def test_only_its_own_page_is_answered(server, headers):
     model = server.hangar.exhibit.shown.model.url
 
     async def conversation(session):
-        refused = [await session.get(url, headers=headers) for url in ("/", "/hangar", model)]
-        return [each.status for each in (*refused, await session.get(model), await session.get("/models/other.glb"))]
+        refused = [await session.get(url, headers=headers) for url in ("", "hangar", model)]
+        return [each.status for each in (*refused, await session.get(model), await session.get("models/other.glb"))]
 
     assert talk(server, conversation) == [403, 403, 403, 200, 404]
 

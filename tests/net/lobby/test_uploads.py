@@ -122,7 +122,7 @@ def test_an_oversized_or_broken_form_is_refused_at_once(length, body, status, re
     with lobby_server() as server:
         connection = http.client.HTTPConnection(urlsplit(server.link).netloc, timeout=60)
         headers = {"Content-Length": length or len(body), "Content-Type": "multipart/form-data; boundary=x"}
-        connection.request("POST", "/uploads", body, headers)
+        connection.request("POST", urlsplit(server.link).path + "uploads", body, headers)
         response = connection.getresponse()
         assert response.status == status
         assert reason in json.load(response)["reason"]

@@ -28,8 +28,7 @@ async def serve_hangar(
     async def open_socket(request: web.Request) -> web.WebSocketResponse:
         return await converse(request, partial(_read, hangar), hangar.leave, MAX_SETTINGS_BYTES)
 
-    app = viewer_app("hangar.html")
-    app.add_routes([web.get("/hangar", open_socket), file_route(hangar.model)])
+    app = viewer_app("hangar.html", [web.get("/hangar", open_socket), file_route(hangar.model)])
     async with serving(app, listener) as link:
         announce(link)
         reloading = asyncio.create_task(_reload_on_change(hangar, watch))
