@@ -13,6 +13,7 @@ from hingeline.cli.replay import replay
 from hingeline.cli.report import report
 from hingeline.cli.rig import rig
 from hingeline.cli.run import run
+from hingeline.cli.serve import serve
 from hingeline.cli.view import view
 from hingeline.errors import HingelineError
 
@@ -23,6 +24,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.command()(fly)
+app.command()(serve)
 app.command()(inspect)
 app.command()(view)
 app.command()(rig)

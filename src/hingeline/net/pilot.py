@@ -8,7 +8,7 @@ from hingeline.flight.simulation import Simulation, TrimWarning
 from hingeline.net.lobby.choice import Start
 from hingeline.net.protocol import Input
 from hingeline.net.switches import Switches
-from hingeline.record.likeness import likeness_of
+from hingeline.record.likeness import Likeness, likeness_of
 from hingeline.record.moment import Moment, moment_of
 
 AIR_START_ALTITUDE_M = 500.0
@@ -20,26 +20,30 @@ LONGEST_SILENCE_S = 1.0
 
 
 class Pilot:
-    def __init__(self, simulation: Simulation, start: Start = "runway", name: str = "") -> None:
+    stride = 1
+    """The most steps that are taken at once. More is cheaper, and coarser for the rudder's help."""
+
+    def __init__(
+        self, simulation: Simulation, start: Start = "runway", name: str = "", like: "Pilot | None" = None
+    ) -> None:
+        """`like` has the same aircraft and start, and lends what is slow to work out."""
         self.simulation = simulation
         self.name = name
-        self.likeness = likeness_of(simulation)
+        self.likeness: Likeness = like.likeness if like else likeness_of(simulation)
         self.start = start
         self.switches = Switches(simulation)
         self.flight_number = 0
         self.last_input: Input | None = None
         self._silence_s = 0.0
-        self._take_off_trims = _climb_trims(simulation) if start == "runway" else {}
+        self._take_off_trims: dict[str, float] = {}
+        if start == "runway":
+            self._take_off_trims = like._take_off_trims if like else _climb_trims(simulation)
         self.restart()
 
     def restart(self) -> None:
         self.flight_number += 1
         self.switches.reset()
-        if self.start == "air":
-            self.simulation.reset(altitude=AIR_START_ALTITUDE_M)
-        else:
-            self.simulation.reset(parked=True)
-            self._set_controls(self._take_off_trims | {"brake": 1.0})
+        self._set_out()
         self._yaw_trim, self._swing_rad = float(self.simulation.controls.yaw_trim[0]), 0.0
         self._autopilot_steered = False
 
@@ -59,15 +63,27 @@ class Pilot:
     def step(self, steps: int) -> None:
         if self._silence_s >= LONGEST_SILENCE_S:
             self.let_go()
-        if self.last_input:  # the first flight waits for its page, so that none of it is missed
-            for _ in range(steps):
-                self.switches.step(self.simulation.dt)
-                self._keep_straight(self.simulation.dt)
-                self.simulation.step()
+        left = steps if self._is_flown() else 0
+        while left:
+            some = self.switches.step(self.simulation.dt, min(left, self.stride))
+            self._keep_straight(some * self.simulation.dt)
+            self.simulation.step(some)
+            left -= some
         self._silence_s += steps * self.simulation.dt
 
     def moment(self) -> Moment:
         return moment_of(self.simulation)
+
+    def _set_out(self) -> None:
+        if self.start == "air":
+            self.simulation.reset(altitude=AIR_START_ALTITUDE_M)
+        else:
+            self.simulation.reset(parked=True)
+            self._set_controls(self._take_off_trims | {"brake": 1.0})
+
+    def _is_flown(self) -> bool:
+        """The first flight waits for its page, so that none of it is missed."""
+        return self.last_input is not None
 
     def _keep_straight(self, dt: float) -> None:
         """A key cannot hold a little rudder, so on the ground the rudder's trim takes out a propeller's swing."""

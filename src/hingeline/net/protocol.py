@@ -208,6 +208,8 @@ class Menu(Message, frozen=True, kw_only=True):
     findings: Findings
     wind: Wind
     limits: UploadLimits
+    berth_ne_m: tuple[float, float] = (0.0, 0.0)
+    """As in the Welcome, unless the aircraft is too large for that place."""
 
 
 class Loading(Message, frozen=True, kw_only=True):

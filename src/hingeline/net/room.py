@@ -1,4 +1,4 @@
-"""A shared sky. Flying alone is a room with one pilot."""
+"""Aircraft that the server simulates in one world. Flying alone is a room with one pilot."""
 
 from collections.abc import Sequence
 
@@ -31,8 +31,7 @@ class Room(Stage[Pilot]):
             self._owed_steps -= steps
             self._steps += steps
             self.time_s = self._steps * STEP_S
-            for pilot in self.pilots.values():
-                pilot.step(steps)
+            self._step(steps)
             self.send_snapshot()
 
     def seat(self, pilot_id: int, pilot: Pilot) -> None:
@@ -70,6 +69,10 @@ class Room(Stage[Pilot]):
 
     def panel_loads(self, pilot_id: int) -> PanelLoads | None:
         return self.pilots[pilot_id].simulation.panel_loads()
+
+    def _step(self, steps: int) -> None:
+        for pilot in self.pilots.values():
+            pilot.step(steps)
 
     def _state_of(self, pilot_id: int, pilot: Pilot) -> PilotState:
         return structs.replace(super()._state_of(pilot_id, pilot), autopilot=pilot.switches.state())

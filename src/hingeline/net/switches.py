@@ -111,17 +111,21 @@ class Switches:
             getattr(self._sim.controls, name)[:] = value
         self._handover_s |= dict.fromkeys(values.keys() & _LEVERS, _LONGEST_HANDOVER_S)
 
-    def step(self, dt: float) -> None:
-        """Before each step of the simulation."""
-        self._handover_s = {name: left - dt for name, left in self._handover_s.items() if left > dt}
+    def step(self, dt: float, most_steps: int = 1) -> int:
+        """Before the simulation steps. Gives how many steps it may take before the next call."""
+        most_s = most_steps * dt
+        self._handover_s = {name: left - most_s for name, left in self._handover_s.items() if left > most_s}
         if not self.is_on:
-            return
+            return most_steps
         self._due_s -= dt
         if self._sim.state.crashed[0] or (self._autopilot and self._phase == FlightPhase.STOPPED):
             self._targets, self._is_landing = {}, False
             self._assign()
         elif self._due_s < 1e-9:
             self._update() if self._autopilot else self._assign()
+        steps = min(max(round(self._due_s / dt), 1), most_steps) if self._autopilot else most_steps
+        self._due_s -= (steps - 1) * dt
+        return steps
 
     @property
     def _phase(self) -> FlightPhase:

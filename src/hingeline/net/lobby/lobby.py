@@ -114,9 +114,12 @@ class Lobby(Room):
             client.send(Refusal(number=request.number, reason=_UNEXPECTED))
 
     def _send_menu(self, client: Outbox, seat: int, number: int | None = None) -> None:
+        client.send(self._menu(seat, number))
+
+    def _menu(self, seat: int, number: int | None) -> Menu:
         made = self._made[seat]
         notes = tuple(self.catalogue.reworded(made.choice.source, note) for note in made.findings.notes)
-        menu = Menu(
+        return Menu(
             number=number,
             opens=self._opens_menu,
             listings=self.catalogue.listings,
@@ -125,7 +128,10 @@ class Lobby(Room):
             wind=self.wind,
             limits=self.catalogue.uploads.limits,
         )
-        client.send(menu)
+
+    def _unseat(self, seat: int) -> None:
+        self._workshop.cancel(seat)
+        del self.pilots[seat], self._made[seat], self._wanted[seat]
 
     def _sources_in_use(self) -> set[str]:
         return {choice.source for choice in (*self._wanted.values(), *(made.choice for made in self._made.values()))}

@@ -1,0 +1,91 @@
+"""hingeline serve"""
+
+import queue
+import sys
+import threading
+import time
+from collections.abc import Callable
+from contextlib import closing, nullcontext, suppress
+from functools import partial
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from hingeline.cli import options
+from hingeline.cli.interrupt import exit_if_threads_are_working, interruptibly, stopped_as_by_ctrl_c
+from hingeline.cli.serving import Host, Port, PublicLink, Token, announce, shared_access, warn_of_plain_http
+from hingeline.errors import HingelineError
+from hingeline.net.access import LOOPBACK
+
+if TYPE_CHECKING:
+    from hingeline.net.sky.sky import Sky
+
+_SWITCH_INTERVAL_S = 1e-4
+"""Each write to a socket lets another thread in. At Python's usual 5 ms, an import would hold up every frame."""
+
+
+def serve(
+    host: Host = LOOPBACK,
+    port: Port = None,
+    public_url: PublicLink = None,
+    token: Token = None,
+    pilots: Annotated[int, typer.Option(min=1, max=128, metavar="N", help="The most who may fly at once.")] = 64,
+    wind: Annotated[float, typer.Option(min=0, max=50, metavar="M/S", help="The wind's speed aloft.")] = 0.0,
+    wind_from: Annotated[float, typer.Option(min=0, max=360, metavar="DEGREES", help="0 is down the runway.")] = 0.0,
+    gusts: Annotated[float, typer.Option(min=0, max=1, metavar="SHARE", help="As a share of the wind.")] = 0.0,
+    turbulence: Annotated[float, typer.Option(min=0, max=10, metavar="M/S", help="1 is light, and 3 rough.")] = 0.0,
+    record: options.Record = None,
+) -> None:
+    """Share a sky: whoever opens the link flies in it."""
+    access = shared_access(host, public_url, token)
+    if any(value != value for value in (wind, wind_from, gusts, turbulence)):
+        raise HingelineError("--wind, --wind-from, --gusts and --turbulence each take a number, and nan is none.")
+
+    def prepare() -> "Sky":
+        from hingeline.net.lobby.choice import Wind
+        from hingeline.net.sky.opening import open_sky
+        from hingeline.record.target import check_target
+
+        if record:
+            check_target(record, ())
+        print("Getting the aircraft ready. The first time, this takes about a minute.", file=sys.stderr, flush=True)
+        weather = Wind(speed_m_s=wind, from_deg=wind_from, gustiness=gusts, turbulence_m_s=turbulence)
+        return open_sky(weather, pilots, _log())
+
+    try:
+        import asyncio
+
+        from hingeline.net.lobby.upload_route import upload_route
+        from hingeline.net.server import serve_stage
+        from hingeline.net.site import listen
+        from hingeline.net.sky.clock import sky_clock
+        from hingeline.net.taping import taping
+
+        with listen(port, host) as listener, closing(sky := interruptibly(prepare)), stopped_as_by_ctrl_c():
+            warn_of_plain_http(access)
+            sys.setswitchinterval(_SWITCH_INTERVAL_S)
+            invitation = "Whoever has that link can fly here: in a browser, or with 'hingeline fly --join LINK'."
+            invite = partial(announce, invitation=invitation, no_browser=True)
+            routes = [upload_route(sky.catalogue.uploads)]
+            with taping(sky, record) if record else nullcontext():
+                asyncio.run(serve_stage(sky, listener, sky_clock(), invite, routes, access))
+    except KeyboardInterrupt:
+        print("Stopped.", file=sys.stderr, flush=True)
+        exit_if_threads_are_working()
+
+
+def _log() -> Callable[[str], None]:
+    """Prints from a thread, so that a terminal which is held up, as by selecting text in it, holds up no flight."""
+    lines: queue.Queue[str] = queue.Queue(1000)
+
+    def say(text: str) -> None:
+        with suppress(queue.Full):
+            lines.put_nowait(f"{time.strftime('%H:%M:%S')} {text}")
+
+    def write() -> None:
+        with suppress(OSError):
+            while True:
+                print(lines.get(), file=sys.stderr, flush=True)
+
+    threading.Thread(target=write, daemon=True).start()
+    return say

@@ -1,0 +1,44 @@
+"""Where each pilot starts: on the runway or the level grass beside it, or in the air above that."""
+
+from collections.abc import Iterable
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from hingeline.arrays import Floats
+from hingeline.flight.autopilot.runway import Runway
+
+_GAP_M = 4.0
+_GRID_M = 10.0
+_LEVEL_M = 380.0
+_LINE_UP_M = 900.0
+"""Further on than this, too little of the runway would be left."""
+_LAST_ROW_M = 2500.0
+
+
+class Berth(NamedTuple):
+    north_m: float
+    east_m: float
+    radius_m: float
+
+
+def free_berth(radius_m: float, others: Iterable[Berth], former: Berth | None = None) -> Berth:
+    """The former place if it will do, or else the best that is clear, or else the clearest."""
+    places = _places() if former is None else np.vstack([former[:2], _places()])
+    room_m = np.full(len(places), np.inf)
+    north_m, east_m = places.T.copy()
+    for other in others:
+        apart_m = np.sqrt((north_m - other.north_m) ** 2 + (east_m - other.east_m) ** 2)
+        np.minimum(room_m, apart_m - other.radius_m, out=room_m)
+    best = int(np.minimum(room_m, radius_m + _GAP_M).argmax())
+    return Berth(float(north_m[best]), float(east_m[best]), radius_m)
+
+
+@cache
+def _places() -> Floats:
+    """The best first: the threshold, the rest of the line-up, and then the grass."""
+    north_m, east_m = np.mgrid[0:_LAST_ROW_M:_GRID_M, -_LEVEL_M : _LEVEL_M + 1 : _GRID_M].reshape(2, -1)
+    is_paved = (np.abs(east_m) < 0.3 * Runway().width) & (north_m <= _LINE_UP_M)
+    order = np.lexsort((np.hypot(north_m, east_m), ~is_paved))
+    return np.column_stack([north_m, east_m])[order]

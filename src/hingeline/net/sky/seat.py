@@ -1,0 +1,101 @@
+"""One pilot's place in the sky, which outlasts a connection."""
+
+import math
+import secrets
+from dataclasses import dataclass, field
+from typing import Literal
+
+from hingeline.net.outbox import Outbox
+from hingeline.net.protocol import Engage, Switch
+from hingeline.net.replication.packing import Report, packed
+from hingeline.net.sky.allowance import Allowance
+from hingeline.net.sky.checks import Checks
+from hingeline.net.sky.stand_in import StandIn
+
+TAKE_OVER_S = 1.8
+"""An owner's last report may grow this old. Just after, the others would stop reckoning from it."""
+HANDOVER_EVERY_S = 1.0
+
+
+@dataclass(eq=False)
+class Seat:
+    pilot_id: int
+    slot: int
+    """The lowest number that no other seat has."""
+    pilot: StandIn
+    ticket: str = field(default_factory=lambda: secrets.token_urlsafe(24))
+    client: Outbox | None = None
+    left_s: float = 0.0
+    is_owner: bool = False
+    is_waiting: bool = True
+    """Frozen and unseen, until a guest says go or an owner reports."""
+    is_simulated: bool = False
+    report: Report | None = None
+    record: bytes = b""
+    """The report, packed."""
+    ping_s: float | None = None
+    followed_id: int | None = None
+    sources: set[str] = field(default_factory=set)
+    """Those of the catalogue that it has flown."""
+
+    # What was asked since the last tick. Only the last of each kind counts, so a flood costs no more than one.
+    wants_restart: bool = False
+    wanted_switches: dict[Switch, Engage] = field(default_factory=dict)
+    wanted_name: str | None = None
+
+    is_listed: bool = False
+    """In the others' rosters."""
+    news: Allowance = field(default_factory=lambda: Allowance(most=6, per_s=0.5))
+
+    checks: Checks = field(default_factory=Checks)
+    heard_s: float = 0.0
+    changed_s: float = -math.inf
+    handed_s: float | None = None
+    """When the first Handover of this absence was sent."""
+    next_handover_s: float = 0.0
+    refused_since_s: float | None = None
+
+    @property
+    def flown_by(self) -> Literal["owner", "guest", "nobody"]:
+        if self.client is None or (self.is_owner and self.is_simulated):
+            return "nobody"
+        return "owner" if self.is_owner else "guest"
+
+    def wait(self, time_s: float) -> None:
+        self.is_waiting, self.is_simulated, self.report, self.record = True, False, None, b""
+        self.changed_s, self.handed_s, self.refused_since_s = time_s, None, None
+
+    def note_simulation(self, time_s: float) -> None:
+        self.report = Report(self.pilot_id, self.pilot.flight_number % 2**16, time_s, self.pilot.moment())
+        self.record = packed(self.report)
+
+    def take_over(self, time_s: float) -> None:
+        """From whoever is flying it."""
+        if self.report and not self.is_simulated:
+            self.pilot.take_over(self.report, time_s)
+            self.is_simulated, self.handed_s, self.next_handover_s = True, None, time_s
+            self.note_simulation(time_s)
+        elif self.is_simulated and not self.is_owner:
+            self.pilot.abandon()
+
+    def is_overdue(self, time_s: float) -> bool:
+        """A report that comes late is given time for its successor."""
+        if self.is_simulated or self.report is None:
+            return False
+        return time_s - self.report.time_s > TAKE_OVER_S and time_s - self.heard_s > 0.5
+
+    def hear(self, report: Report, record: bytes, now_s: float) -> str | None:
+        """Take an owner's report, or say what is wrong with it."""
+        last = self.report
+        if report.time_s < self.changed_s:
+            return "it is of the former aircraft"
+        if self.is_simulated and last:
+            if self.handed_s is None or report.time_s < self.handed_s:
+                return "it is from before the handover"
+            last = last._replace(time_s=min(last.time_s, report.time_s - 1e-3))
+        if fault := self.checks.fault(report, last, self.pilot.simulation, now_s):
+            return fault
+        self.report, self.record, self.heard_s = report, record, now_s
+        self.is_waiting = self.is_simulated = False
+        self.pilot.flight_number, self.refused_since_s = report.flight_number, None
+        return None

@@ -1,0 +1,259 @@
+"""The authority model: each tick the server flies what it has to, and tells every client where the others are."""
+
+import logging
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import islice
+
+from msgspec import structs
+
+from hingeline.flight.panel_loads import PanelLoads
+from hingeline.net.clock import Clock
+from hingeline.net.lobby.choice import UploadLimits, Wind
+from hingeline.net.lobby.making import Made
+from hingeline.net.outbox import Outbox
+from hingeline.net.protocol import (
+    Attendance,
+    Choose,
+    Engage,
+    Follow,
+    Handover,
+    Input,
+    Join,
+    Pause,
+    Presence,
+    Probe,
+    Rename,
+    Request,
+    Restart,
+    Snapshot,
+    encode,
+)
+from hingeline.net.replication.packing import Report, reports_in
+from hingeline.net.replication.reckoning import reckoned
+from hingeline.net.room import STEP_S
+from hingeline.net.sky.clock import LONGEST_GAP_S
+from hingeline.net.sky.seat import HANDOVER_EVERY_S, Seat
+from hingeline.net.sky.seating import KEPT_S, MOST_PILOTS, Seating
+from hingeline.net.sky.sharing import Sharing
+from hingeline.record.likeness import Likeness
+from hingeline.record.moment import Moment
+
+TICK_BYTES = 6600
+"""For one client's snapshot and frame together: 132 kB/s."""
+PATIENCE_S = 10.0
+"""An owner whose reports have all been refused for so long is told why, and dismissed."""
+_LEAST_FRAME_BYTES = 2000
+
+
+class Sky(Seating):
+    def __init__(
+        self,
+        first: Made,
+        wind: Wind | None = None,
+        most_pilots: int = MOST_PILOTS,
+        limits: UploadLimits | None = None,
+        say: Callable[[str], object] = lambda _: None,
+        timer: Callable[[], float] = time.perf_counter,
+    ) -> None:
+        """Each seat starts with `first`, in whose world `wind` blows. `timer` tells the time between ticks."""
+        super().__init__(first, wind or Wind(), most_pilots, limits, say)
+        self._timer, self._ticked_s = timer, timer()
+        self._sharing = Sharing(most_pilots)
+        self._presence_s = 0.0
+
+    async def run(self, clock: Clock) -> None:
+        self._ticked_s = self._timer()
+        await super().run(clock)
+
+    def now_s(self) -> float:
+        return self.time_s + self._owed_steps * STEP_S + min(self._timer() - self._ticked_s, LONGEST_GAP_S)
+
+    def advance(self, elapsed_s: float) -> None:
+        self._ticked_s = self._timer()
+        super().advance(elapsed_s)
+
+    def join(self, client: Outbox, message: Join | None = None, pilot_id: int = 0) -> None:
+        super().join(client, message)
+        if (seat := self._seat_of(client)) and seat.is_simulated:
+            seat.handed_s = seat.refused_since_s = None
+            if seat.is_owner:
+                self._hand_over(seat, client)
+            else:
+                seat.pilot.resume()
+
+    def leave(self, client: Outbox) -> None:
+        seat = self._seat_of(client)
+        super().leave(client)
+        if seat:
+            with self._alone(seat):
+                seat.take_over(self.time_s)
+
+    def pinged(self, client: Outbox, ping_s: float) -> None:
+        if (seat := self._seat_of(client)) and ping_s:
+            seat.ping_s = ping_s
+
+    def receive(self, client: Outbox, request: Request) -> None:
+        if (seat := self._seat_of(client)) is None:
+            return
+        with self._alone(seat):
+            if isinstance(request, Rename):
+                seat.wanted_name = request.name
+            elif isinstance(request, Follow):
+                seat.followed_id = request.pilot_id if request.pilot_id in self.seats else None
+            elif isinstance(request, Choose | Probe):
+                super().receive(client, request)
+            elif not seat.is_owner:
+                self._obey_guest(seat, request)
+            elif isinstance(request, Input):
+                self.dismiss(client, "An owner sends the state of its aircraft, and no input.")
+
+    def receive_frame(self, client: Outbox, frame: bytes) -> None:
+        if (seat := self._seat_of(client)) is None:
+            return
+        if not seat.is_owner:
+            return self.dismiss(client, "The server flies a guest's aircraft, and takes no state for it.")
+        try:
+            reports = list(islice(reports_in(frame), 2))
+        except ValueError as error:
+            return self.dismiss(client, f"The server could not read a report: {error}.")
+        if [report.pilot_id for report in reports] != [seat.pilot_id]:
+            return self.dismiss(client, "An owner's frame holds one report, of its own aircraft.")
+        with self._alone(seat):
+            self._hear_owner(seat, client, reports[0], frame[1:])
+
+    def send_snapshot(self) -> None:
+        for observe in self.observers:
+            observe()
+        budgets = {}
+        for seat in list(self.seats.values()):
+            with self._alone(seat):
+                if seat.client:
+                    spent = 0 if seat.is_owner else self._send_own(seat, seat.client)
+                    budgets[seat] = max(TICK_BYTES - spent, _LEAST_FRAME_BYTES)
+        for seat, frame in self._sharing.frames(budgets, self._shown()):
+            if seat.client:
+                seat.client.offer(Report, frame)
+        self._offer_forces(self._probes)
+        if self.time_s >= self._presence_s:
+            self._presence_s = self.time_s + 1.0 - 1e-6
+            self._send_presence()
+
+    def panel_loads(self, pilot_id: int) -> PanelLoads | None:
+        return super().panel_loads(pilot_id) if self.seats[pilot_id].is_simulated else None
+
+    def in_view(self) -> Mapping[int, "_Seen"]:
+        return {
+            seat.pilot_id: _Seen(
+                seat.pilot.name, seat.pilot.likeness, seat.report.flight_number, seat.report, self.time_s
+            )
+            for seat in self._shown()
+            if seat.report
+        }
+
+    def _step(self, steps: int) -> None:
+        for seat in list(self.seats.values()):
+            if seat.client is None and self.time_s - seat.left_s > KEPT_S:
+                self._remove(seat)
+                continue
+            with self._alone(seat):
+                self._step_seat(seat, steps)
+                self._update_rosters(seat)
+
+    def _step_seat(self, seat: Seat, steps: int) -> None:
+        if seat.wants_restart:
+            seat.wants_restart = False
+            seat.pilot.restart()
+        while seat.wanted_switches:
+            seat.pilot.switches.engage(seat.wanted_switches.pop(next(iter(seat.wanted_switches))))
+        if seat.is_simulated:
+            seat.pilot.fly(steps, self.time_s - steps * STEP_S)
+            seat.note_simulation(self.time_s)
+        elif seat.is_overdue(self.time_s):
+            seat.take_over(self.time_s)
+
+    def _obey_guest(self, seat: Seat, request: Request) -> None:
+        if isinstance(request, Input):
+            seat.pilot.take_input(request)
+        elif isinstance(request, Engage):
+            seat.wanted_switches.pop(request.switch, None)
+            seat.wanted_switches[request.switch] = request
+        elif isinstance(request, Restart):
+            seat.wants_restart = True
+            seat.wanted_switches.clear()
+        elif isinstance(request, Pause) and seat.is_waiting and not request.paused:
+            seat.is_waiting, seat.is_simulated = False, True
+
+    def _hear_owner(self, seat: Seat, client: Outbox, report: Report, record: bytes) -> None:
+        now_s = self.now_s()
+        if not (fault := seat.hear(report, record, now_s)):
+            return
+        if seat.refused_since_s is None:
+            seat.refused_since_s = now_s
+        if now_s - seat.refused_since_s > PATIENCE_S:
+            self.dismiss(client, f"The server refuses this aircraft's state: {fault}.")
+        elif seat.is_simulated and now_s >= seat.next_handover_s:
+            self._hand_over(seat, client)
+
+    def _hand_over(self, seat: Seat, client: Outbox) -> None:
+        if report := seat.report:
+            seat.next_handover_s = self.now_s() + HANDOVER_EVERY_S
+            seat.handed_s = report.time_s if seat.handed_s is None else seat.handed_s
+            client.send(Handover(flight_number=report.flight_number, time_s=report.time_s, moment=report.moment))
+
+    def _send_own(self, seat: Seat, client: Outbox) -> int:
+        """Gives the bytes that it took."""
+        state = self._state_of(seat.pilot_id, seat.pilot)
+        frame = encode(Snapshot(time_s=self.time_s, paused=seat.is_waiting, pilots=(state,)))
+        client.offer(Snapshot, frame)
+        return len(frame)
+
+    def _send_presence(self) -> None:
+        entries = {
+            seat: Attendance(
+                pilot_id=seat.pilot_id,
+                ping_ms=None if seat.ping_s is None else round(1e3 * seat.ping_s),
+                flown_by=seat.flown_by,
+            )
+            for seat in self.seats.values()
+        }
+        listed = tuple(entry for seat, entry in entries.items() if seat.is_listed)
+        for seat, entry in entries.items():
+            if seat.client:
+                seat.client.offer(Presence, encode(Presence(pilots=listed if seat.is_listed else (*listed, entry))))
+
+    def _shown(self) -> list[Seat]:
+        return [seat for seat in self.seats.values() if seat.is_listed and seat.report]
+
+    @contextmanager
+    def _alone(self, seat: Seat) -> Iterator[None]:
+        """A fault in one pilot's handling costs that pilot the seat, and the others nothing."""
+        try:
+            yield
+        except Exception:
+            logging.getLogger(__name__).exception("The server failed on %s.", seat.pilot.name)
+            if client := seat.client:
+                self.clients.pop(client, None)
+                self.dismiss(client, "The server failed on this aircraft, which is a fault of its own.")
+            if seat.pilot_id in self.seats:
+                self._remove(seat)
+
+
+@dataclass
+class _Seen:
+    """An aircraft as a recording takes it."""
+
+    name: str
+    likeness: Likeness
+    flight_number: int
+    report: Report
+    time_s: float
+
+    def moment(self) -> Moment:
+        moment, ahead_s = self.report.moment, self.time_s - self.report.time_s
+        if not ahead_s or moment.instruments.crashed:
+            return moment
+        position, velocity, attitude = (tuple(map(float, each)) for each in reckoned(moment, ahead_s))
+        return structs.replace(moment, position_ned_m=position, velocity_ned_m_s=velocity, attitude_wxyz=attitude)

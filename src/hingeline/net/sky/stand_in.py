@@ -1,0 +1,105 @@
+"""The server's simulation of one seat's aircraft: a guest's all the time, and an owner's while the owner is away."""
+
+import copy
+import random
+
+import numpy as np
+
+from hingeline.net.pilot import Pilot
+from hingeline.net.replication.packing import Report
+from hingeline.net.replication.reckoning import LONGEST_GUESS_S, reckoned
+from hingeline.net.sky.berths import Berth
+from hingeline.net.sky.checks import ground_altitude_m
+from hingeline.net.sky.glide import Glide
+from hingeline.record.moment import Moment, moment_of
+
+_STRIDE = 6
+_CARRIED_LEVERS = ("flaps", "airbrake", "gear", "brake", "trim")
+
+
+class StandIn(Pilot):
+    """A twin of `pattern`, which stands at its start and is never flown. So nothing is trimmed or tuned twice."""
+
+    stride = _STRIDE
+
+    def __init__(self, pattern: Pilot, berth: Berth) -> None:
+        self.berth, self._pattern = berth, pattern
+        self._glide: Glide | None = None
+        self._moment: Moment | None = None
+        super().__init__(copy.copy(pattern.simulation), pattern.start, like=pattern)
+
+    def moment(self) -> Moment:
+        """As of the last step, restart or take-over."""
+        self._moment = self._moment or moment_of(self.simulation)
+        return self._moment
+
+    def fly(self, steps: int, start_s: float) -> None:
+        self.simulation.state.time[0] = start_s  # gusts go by it, and are the same for all
+        if self._glide is None:
+            self.step(steps)
+            self._moment = None
+            return
+        for first in range(0, steps, _STRIDE):
+            some = min(_STRIDE, steps - first)
+            self._glide.steer(self.moment(), some * self.simulation.dt)
+            self.simulation.step(some)
+            self._moment = None
+
+    def abandon(self) -> None:
+        self.switches.reset()
+        self._glide, self._moment = Glide(self.simulation), None
+
+    def resume(self) -> None:
+        self._glide, self._moment = None, None
+        self.let_go()
+
+    def take_over(self, report: Report, time_s: float) -> None:
+        """Carry on from where the others, who reckon in the same way, are drawing it at `time_s`."""
+        moment, gauges, sim = report.moment, report.moment.instruments, self.simulation
+        ahead_s = 0.0 if gauges.crashed else min(time_s - report.time_s, LONGEST_GUESS_S - 1e-6)
+        (north_m, east_m, down_m), velocity, attitude = reckoned(moment, ahead_s)
+        if sim.physics.trims:  # reckoning knows nothing of the ground
+            height_m = -moment.position_ned_m[2] - ground_altitude_m(sim.world, *moment.position_ned_m[:2])
+            clearance_m = height_m if gauges.on_ground or gauges.crashed else min(height_m, self._pattern_reach_m)
+            lowest_m = -ground_altitude_m(sim.world, north_m, east_m) - clearance_m
+            down_m = lowest_m if gauges.on_ground else min(down_m, lowest_m)
+        self._set_out()
+        self.flight_number = report.flight_number
+        state, controls = sim.state, sim.controls
+        state.position_ned[0], state.velocity_ned[0], state.attitude[0] = (north_m, east_m, down_m), velocity, attitude
+        state.rates_body[0], state.time[0] = moment.rates_body_rad_s, time_s
+        state.on_ground[0], state.touchdown_sink[0] = gauges.on_ground, gauges.touchdown_sink_m_s
+        state.crashed[0], state.crash_cause[0] = gauges.crashed, gauges.crash_cause
+        for name in _CARRIED_LEVERS:
+            getattr(controls, name)[0] = getattr(moment.controls, name)
+        controls.roll_trim[0] = controls.yaw_trim[0] = 0.0  # they hold off the swing of an engine under power
+        for name in ("pitch", "roll", "yaw"):
+            getattr(controls, name)[0] = getattr(state, f"stick_{name}")[0] = getattr(moment.controls, name)
+        controls.throttle[0] = state.throttle[0] = min(moment.controls.throttle, sim.max_throttle)
+        state.gear_extension[0], state.airbrake_extension[0] = gauges.gear_extension, moment.controls.airbrake
+        state.spool[0] = np.minimum(gauges.spools, sim.max_throttle)
+        state.rpm[0] = np.multiply(gauges.rpm_shares, [engine.max_rpm for engine in self.likeness.info.engines])
+        state.part_values[0] = moment.part_values_si
+        sim._batch.find_forces(sim.world)
+        self.abandon()
+
+    @property
+    def _pattern_reach_m(self) -> float:
+        return 0.5 * radius_m(self._pattern)
+
+    def _set_out(self) -> None:
+        """The ground is level under every berth, so the pattern's start holds at any of them."""
+        self.simulation.restore(self._pattern.simulation.snapshot())
+        state = self.simulation.state
+        state.position_ned[0, :2] += self.berth[:2]
+        state.noise_counter[0] = random.getrandbits(52)
+        self._glide = self._moment = None
+
+    def _is_flown(self) -> bool:
+        return True
+
+
+def radius_m(pilot: Pilot) -> float:
+    """Of a circle that holds the aircraft."""
+    airframe = pilot.simulation._batch.design.airframe
+    return float(max(airframe.reach, 0.5 * airframe.span, 1.0))

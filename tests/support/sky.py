@@ -1,0 +1,69 @@
+"""A shared sky, bare or behind a real server on a thread, with a clock that the test steps or with the wall's."""
+
+import asyncio
+import time
+from contextlib import closing, contextmanager, suppress
+from functools import cache
+
+from hingeline.flight.landscape import landscape
+from hingeline.flight.world import World
+from hingeline.net.lobby.choice import Wind
+from hingeline.net.lobby.upload_route import upload_route
+from hingeline.net.server import serve_stage
+from hingeline.net.sky.clock import TICK_S, sky_clock
+from hingeline.net.sky.opening import made_builtin
+from hingeline.net.sky.sky import Sky
+from tests.support.browser_server import SteppedServer
+
+CALM = Wind()
+
+
+@cache
+def _world(wind, has_hills):
+    wind.blow_in(world := World(terrain=landscape() if has_hills else None))
+    return world
+
+
+@cache
+def pattern(name="trainer", wind=CALM, has_hills=False):
+    return made_builtin(name, _world(wind, has_hills))
+
+
+def bare_sky(wind=CALM, has_hills=False, **options):
+    """Its time moves only with `advance`, unless it is given a `timer`."""
+    return Sky(pattern("trainer", wind, has_hills), wind, **{"timer": lambda: 0.0} | options)
+
+
+class SkyServer(SteppedServer):
+    """`link` is what a client joins, and `sky` the stage. On the wall's clock, do not `step` it."""
+
+    def __init__(self, sky, is_stepped, port):
+        self.sky, self._is_stepped = sky, is_stepped
+        super().__init__(self._serve_sky, port)
+
+    def fly(self, seconds):
+        """Tick by tick."""
+        for _ in range(round(seconds / TICK_S)):
+            self.step(TICK_S)
+
+    async def _serve_sky(self, listener, stepped, announce):
+        routes = [upload_route(self.sky.catalogue.uploads)]
+        await serve_stage(self.sky, listener, stepped if self._is_stepped else self._until_stopped(), announce, routes)
+
+    async def _until_stopped(self):
+        async for elapsed_s in sky_clock():
+            with suppress(asyncio.QueueEmpty):
+                if self._ticks.get_nowait() is None:
+                    return
+            yield elapsed_s
+
+
+@contextmanager
+def sky_server(is_stepped=True, port=0, **options):
+    """`options` are `wind`, `has_hills` (by default the ground is flat), and those of `Sky`."""
+    with closing(bare_sky(**options if is_stepped else {"timer": time.perf_counter} | options)) as sky:
+        server = SkyServer(sky, is_stepped, port)
+        try:
+            yield server
+        finally:
+            server.stop()
