@@ -15,6 +15,7 @@ LOOPBACK = "127.0.0.1"
 _AUTHORITY = r"(?P<name>[a-z0-9._-]+|\[[0-9a-f:.]+\])(?::(?P<port>[0-9]{1,5}))?"
 _HOST = re.compile(_AUTHORITY, re.IGNORECASE | re.ASCII)
 _URL = re.compile(rf"(?P<scheme>https?)://{_AUTHORITY}(?P<path>(/[\w~-][\w.~-]*)*)/?", re.IGNORECASE | re.ASCII)
+_NOBODYS_ADDRESSES = {4: "192.0.2.1", 6: "2001:db8::1"}  # reserved for documentation
 _USUAL_PORTS = {"http": "80", "https": "443"}
 
 
@@ -43,6 +44,8 @@ class Access:
     host: str = LOOPBACK
     """The name or address that the server listens on."""
     public: PublicUrl | None = None
+    is_shared: bool = False
+    """The link is for other people, whose clients are held to tighter limits."""
 
     @property
     def is_loopback(self) -> bool:
@@ -88,9 +91,9 @@ def address_in(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | Non
 
 def outward_name(ip_version: int) -> str:
     """This machine's address on its network, or else its name."""
-    family, elsewhere = (socket.AF_INET, "192.0.2.1") if ip_version == 4 else (socket.AF_INET6, "2001:db8::1")
+    family = socket.AF_INET if ip_version == 4 else socket.AF_INET6
     with suppress(OSError), socket.socket(family, socket.SOCK_DGRAM) as probe:
-        probe.connect((elsewhere, 9))  # sends nothing: it only asks the routing table, of an address that nobody has
+        probe.connect((_NOBODYS_ADDRESSES[ip_version], 9))  # sends nothing: it only asks the routing table
         return str(probe.getsockname()[0])
     return socket.gethostname()
 

@@ -6,6 +6,8 @@ from collections.abc import AsyncIterator
 
 from hingeline.net.protocol import Goodbye, Message, encode
 
+MOST_WAITING = 1000
+
 
 class Outbox:
     """Never blocks the sender. A client that falls behind skips to the newest of what is offered."""
@@ -14,10 +16,14 @@ class Outbox:
         self._messages: deque[Message] = deque()
         self._offers: dict[type, str | bytes] = {}
         self._filled = asyncio.Event()
+        self.has_overflowed = False
+        """The client is too far behind. It is sent nothing more, and is to be disconnected."""
 
     def send(self, message: Message) -> None:
-        self._messages.append(message)
-        self._filled.set()
+        self.has_overflowed |= len(self._messages) >= MOST_WAITING
+        if not self.has_overflowed:
+            self._messages.append(message)
+            self._filled.set()
 
     def offer(self, kind: type, frame: str | bytes) -> None:
         """Takes the place of any frame of the same kind that is still waiting. Bytes go as a binary frame."""

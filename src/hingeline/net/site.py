@@ -1,12 +1,13 @@
 """Serving the viewer's pages to those who have the link."""
 
+import asyncio
 import errno
 import hashlib
 import logging
 import os
 import socket
 from collections.abc import AsyncIterator, Callable, Iterable
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
 from aiohttp import web
@@ -15,6 +16,7 @@ from aiohttp.typedefs import Handler
 
 from hingeline.errors import HingelineError
 from hingeline.net.access import LOOPBACK, Access, address_in
+from hingeline.net.doorway import Doorway, Visit
 
 VIEWER = Path(__file__).with_name("viewer")
 USUAL_PORT = 8172
@@ -37,6 +39,9 @@ _HEADERS = {
     "Referrer-Policy": "same-origin",  # with no-referrer, some browsers send their uploads with a null Origin
     "X-Content-Type-Options": "nosniff",
 }
+_FOR_EVER = "private, max-age=31536000, immutable"  # for what is named by its content
+_BLOCK_BYTES = 1 << 16
+_IDLE_S = 20.0
 _ACCESS = web.AppKey("access", Access)
 _USE_THE_LINK = "Open the whole link that Hingeline printed. If it was started again, it may have printed a new one."
 
@@ -73,7 +78,7 @@ def viewer_app(page: str, routes: Iterable[web.RouteDef] = (), access: Access | 
 
     async def send_file(request: web.Request) -> web.StreamResponse:
         path = files[request.path.rpartition("/")[2]]
-        return web.FileResponse(path, headers={"Content-Type": _CONTENT_TYPES[path.suffix]})
+        return await _sent(request, path.read_bytes(), {"Content-Type": _CONTENT_TYPES[path.suffix]})
 
     app = web.Application(middlewares=[_refuse_strangers])
     app[_ACCESS] = access = access or Access()
@@ -92,11 +97,11 @@ def viewer_build() -> str:
 def file_route(find: Callable[[str], bytes | None]) -> web.RouteDef:
     """`find` gives the content for the url of a model or a terrain."""
 
-    async def send_content(request: web.Request) -> web.Response:
+    async def send_content(request: web.Request) -> web.StreamResponse:
         folder = request.match_info["folder"]
         if (content := find(f"{folder}/{request.match_info['name']}")) is None:
             raise web.HTTPNotFound
-        return web.Response(body=content, content_type=_CONTENT_FOLDERS[folder])
+        return await _sent(request, content, {"Content-Type": _CONTENT_FOLDERS[folder], "Cache-Control": _FOR_EVER})
 
     return web.get("/{folder:models|terrain}/{name}", send_content)
 
@@ -104,13 +109,28 @@ def file_route(find: Callable[[str], bytes | None]) -> web.RouteDef:
 @asynccontextmanager
 async def serving(app: web.Application, listener: socket.socket) -> AsyncIterator[str]:
     """Answer on `listener` for the length of the block, and give the link."""
-    runner = web.AppRunner(app, access_log=None, logger=_log, shutdown_timeout=0.1)
+    runner = web.AppRunner(app, access_log=None, logger=_log, shutdown_timeout=0.1, keepalive_timeout=_IDLE_S)
     await runner.setup()
+    assert runner.server
+    doorway, answering = Doorway(), runner.server
+    server = await asyncio.get_running_loop().create_server(lambda: Visit(doorway, answering()), sock=listener)
     try:
-        await web.SockSite(runner, listener).start()
         yield app[_ACCESS].link(listener.getsockname()[1])
     finally:
+        server.close()
         await runner.cleanup()
+
+
+async def _sent(request: web.Request, content: bytes, headers: dict[str, str]) -> web.StreamResponse:
+    """Block by block, so that it is never copied whole, and the flight goes on in between."""
+    response = web.StreamResponse(headers=headers)
+    response.content_length = len(content)
+    with suppress(ConnectionError):
+        await response.prepare(request)
+        for start in range(0, len(content) if request.method == "GET" else 0, _BLOCK_BYTES):
+            await response.write(content[start : start + _BLOCK_BYTES])
+            await asyncio.sleep(0)
+    return response
 
 
 @web.middleware
@@ -118,15 +138,23 @@ async def _refuse_strangers(request: web.Request, handler: Handler) -> web.Strea
     """Any site that a pilot visits can reach the server: by rebinding its own name, or by opening a socket."""
     access, host = request.app[_ACCESS], request.headers.get("Host", "")
     if not (access.is_own_host(host) and access.is_own_origin(request.headers.get("Origin"), host)):
-        raise web.HTTPForbidden(
-            text="Hingeline answers only its own page. Open the link that it printed. "
+        raise _refusal(
+            "Hingeline answers only its own page. Open the link that it printed. "
             "Behind a proxy, or under another name, start it with --public-url."
         )
     if access.is_token(request.match_info.get("token", "")):
+        if request.transport and isinstance(visit := request.transport.get_protocol(), Visit):
+            visit.recognise()
         return await handler(request)
     if (unrouted := request.match_info.http_exception) and any(map(access.is_token, request.path.split("/"))):
         raise unrouted
-    raise web.HTTPForbidden(text=_USE_THE_LINK)
+    raise _refusal(_USE_THE_LINK)
+
+
+def _refusal(text: str) -> web.HTTPForbidden:
+    refusal = web.HTTPForbidden(text=text)
+    refusal.force_close()
+    return refusal
 
 
 async def _add_last_slash(request: web.Request) -> web.Response:

@@ -6,15 +6,15 @@ from collections.abc import Callable
 from functools import partial
 
 import msgspec
-from aiohttp import WSMsgType, web
+from aiohttp import web
 
 from hingeline.errors import HingelineError
 from hingeline.net.clock import Clock
-from hingeline.net.connection import converse
+from hingeline.net.connection import Connection, Switchboard
 from hingeline.net.hangar.hangar import Hangar
 from hingeline.net.hangar.protocol import MAX_SETTINGS_BYTES, decode_settings
 from hingeline.net.hangar.watch import Watch
-from hingeline.net.outbox import Outbox
+from hingeline.net.rates import AT_HOME
 from hingeline.net.site import file_route, serving, viewer_app
 
 POLL_S = 0.2
@@ -24,11 +24,8 @@ async def serve_hangar(
     hangar: Hangar, watch: Watch, listener: socket.socket, clock: Clock, announce: Callable[[str], object]
 ) -> None:
     """Serve until the clock ends or the task is cancelled. `announce` is given the link once it answers."""
-
-    async def open_socket(request: web.Request) -> web.WebSocketResponse:
-        return await converse(request, partial(_read, hangar), hangar.leave, MAX_SETTINGS_BYTES)
-
-    app = viewer_app("hangar.html", [web.get("/hangar", open_socket), file_route(hangar.model)])
+    switchboard = Switchboard(partial(_read, hangar), hangar.leave, MAX_SETTINGS_BYTES, AT_HOME)
+    app = viewer_app("hangar.html", [web.get("/hangar", switchboard.answer), file_route(hangar.model)])
     async with serving(app, listener) as link:
         announce(link)
         reloading = asyncio.create_task(_reload_on_change(hangar, watch))
@@ -39,13 +36,11 @@ async def serve_hangar(
             reloading.cancel()
 
 
-async def _read(hangar: Hangar, socket: web.WebSocketResponse, page: Outbox) -> str | None:
-    hangar.join(page)
-    async for frame in socket:
-        if frame.type not in (WSMsgType.TEXT, WSMsgType.BINARY):
-            break
+async def _read(hangar: Hangar, connection: Connection) -> str | None:
+    hangar.join(connection.outbox)
+    async for frame in connection.frames():
         try:
-            hangar.adjust(decode_settings(frame.data), page)
+            hangar.adjust(decode_settings(frame), connection.outbox)
         except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
             return f"The server did not understand a message: {error}. Reload the page."
     return None
