@@ -15,6 +15,7 @@ import { Sound } from "../src/sound/sound";
 import { ReplayBar } from "../src/replay/bar";
 import { showPause } from "../src/start/pause";
 import { StartPage } from "../src/start/start";
+import { showOthers } from "../src/together/together";
 
 const quality = chooseQuality();
 const renderer = createRenderer(element<HTMLCanvasElement>("canvas"), quality);
@@ -27,7 +28,8 @@ if (renderer) {
   const debug = new DebugDraw(stage, view, input);
   controlCameras(stage, view, input);
   showMessages(stage, view);
-  showHud(stage, view, input);
+  const hud = showHud(stage, view, input);
+  showOthers(stage, view, input, hud.units);
   const sound = new Sound(stage, input);
   showHelp(stage, input);
   new Settings(stage, input);

@@ -6,6 +6,7 @@ import type { Pose } from "../net/track";
 import { Emitter } from "../page/events";
 import type { Terrain } from "../world/terrain";
 import { Airframe } from "./airframe";
+import { spendDrawCalls } from "./budget";
 import { Wreck } from "./wrecks";
 
 /** An airframe for each pilot of the roster, once its model has loaded. */
@@ -53,11 +54,15 @@ export class Fleet extends Emitter<{ changed: undefined; failed: { pilot: Pilot;
   /** Once the camera is in place. */
   trimFor(camera: Camera, followed: Airframe): void {
     const heightPerDistance = 2 * Math.tan(MathUtils.degToRad(camera.getEffectiveFOV() / 2));
-    for (const airframe of this.airframes.values()) {
-      const isFollowed = airframe === followed;
-      const heightM = isFollowed ? 0 : heightPerDistance * camera.position.distanceTo(airframe.position);
-      airframe.trimFor(heightM, isFollowed && camera.isInside);
-    }
+    followed.trimFor(0, camera.isInside);
+    for (const wreck of this.wrecks.values()) wreck.visible = true;
+    const others = [...this.airframes]
+      .filter(([, airframe]) => airframe !== followed && airframe.visible)
+      .map(([pilot, airframe]) => {
+        const pictureHeightM = heightPerDistance * camera.position.distanceTo(airframe.position);
+        return { airframe, pictureHeightM, wreck: this.wrecks.get(pilot) };
+      });
+    spendDrawCalls(others, camera);
   }
 
   private async add(pilot: Pilot): Promise<void> {

@@ -62,6 +62,7 @@ export class View extends Emitter<Events> {
         const terrain = await Terrain.load(world.terrain);
         if (wanted !== this.wantedTerrain) return;
         this.terrain = terrain;
+        stage.groundAltitudeM = (northM, eastM) => terrain.altitudeAt(northM, eastM);
         this.world.setTerrain(terrain);
         this.emit("terrain", this.terrain);
         this.invalidate();

@@ -15,12 +15,13 @@ import { MovingMap } from "./map/map";
 import { Notices } from "./notices";
 import { readingOf } from "./reading";
 import { Switches } from "./switches";
-import { AVIATION, METRIC } from "./units";
+import { AVIATION, METRIC, type Units } from "./units";
 
+const FRESH_MS = 40;
 const RULER = "M3 16 16 3l5 5L8 21zM7 12l2 2M10 9l3 3M13 6l2 2";
 
 /** The instruments follow snapshots and not frames, so they read true however slowly the picture is drawn. */
-export function showHud(stage: Stage, view: View, input: Input): void {
+export function showHud(stage: Stage, view: View, input: Input): { units(): Units } {
   const metric = new RememberedSwitch("metric");
   const units = () => (metric.isOn ? METRIC : AVIATION);
   const [airData, attitude, guide, levers] = [new AirData(), new Attitude(), new Guide(), new Levers()];
@@ -62,12 +63,20 @@ export function showHud(stage: Stage, view: View, input: Input): void {
     reveal("#hud", true);
     update();
   });
-  stage.on("snapshot", update);
+  let updatedMs = 0;
+  // A shared sky's snapshots are few, and its gauges move between them.
+  stage.on("snapshot", () => (stage.isShared && performance.now() < updatedMs + FRESH_MS) || update());
+  view.on("drawn", () => {
+    if (!stage.isShared) return;
+    updatedMs = performance.now();
+    update();
+  });
   view.on("terrain", update);
   input.on("units", switchUnits);
   addTool("Switch units", RULER, 40, switchUnits);
   nameUnits();
   placeReadouts();
+  return { units };
 }
 
 /** The server's content policy allows no style attributes. */

@@ -2,7 +2,7 @@ import type { Moment } from "../net/moment";
 import type { AutopilotState } from "../net/protocol";
 import type { Pilot, Stage } from "../net/stage";
 
-/** The followed aircraft in the newest snapshot. */
+/** An aircraft in the newest snapshot, or in a shared sky as it is thought to be now. */
 export interface Reading {
   pilot: Pilot;
   flightNumber: number;
@@ -13,11 +13,15 @@ export interface Reading {
 
 const LONGEST_STEP_S = 1;
 
-export function readingOf({ followed: pilot, newest }: Stage): Reading | undefined {
-  const state = newest?.pilots.find((each) => each.pilot_id === pilot?.pilot_id);
-  if (!pilot || !newest || !state) return undefined;
-  const { flight_number: flightNumber, moment, autopilot } = state;
-  return { pilot, flightNumber, timeS: newest.time_s, moment, autopilot };
+export function readingOf(stage: Stage, pilot = stage.followed): Reading | undefined {
+  const { newest } = stage;
+  if (!pilot || !newest) return undefined;
+  const state = newest.pilots.find((each) => each.pilot_id === pilot.pilot_id);
+  const reported = state && { flightNumber: state.flight_number, timeS: newest.time_s, moment: state.moment };
+  const shown = stage.isShared ? stage.poseOf(pilot, performance.now()) : reported;
+  if (!shown) return undefined;
+  const { flightNumber, timeS, moment } = shown;
+  return { pilot, flightNumber, timeS, moment, autopilot: state?.autopilot ?? null };
 }
 
 /** Whether one leads straight to the other, with no restart, jump in a replay or change of aircraft between. */

@@ -12,6 +12,12 @@ export interface PilotInfo {
   aircraft: AircraftInfo;
 }
 
+export interface Attendance {
+  pilot_id: number;
+  ping_ms: number | null;
+  flown_by: "owner" | "guest" | "nobody";
+}
+
 export type Hold = "altitude" | "heading" | "airspeed";
 export type Switch = Hold | "land";
 
@@ -44,7 +50,10 @@ export interface ServerMessages {
     pilot_id: number | null;
     rights: ("pause" | "wind")[];
     viewer_build: string;
+    is_shared: boolean;
+    ticket: string;
   };
+  pong: { sent_s: number; time_s: number };
   menu: Menu;
   loading: { number: number; stage: string };
   refusal: { number: number; reason: string; offers: string[] };
@@ -53,6 +62,9 @@ export interface ServerMessages {
   reel: { name: string; duration_s: number; marks: { time_s: number; kind: string; pilot_id: number }[]; note: string };
   playback: { position_s: number; speed: number; paused: boolean };
   roster: { pilots: PilotInfo[] };
+  arrival: { pilot: PilotInfo };
+  departure: { pilot_id: number };
+  presence: { pilots: Attendance[] };
   snapshot: { time_s: number; paused: boolean; pilots: PilotState[] };
 }
 
@@ -61,11 +73,13 @@ export type ServerMessage = {
 }[keyof ServerMessages];
 
 export type ClientMessage =
-  | { type: "join"; version: number }
+  | { type: "join"; version: number; name: string; ticket: string }
+  | { type: "rename"; name: string }
+  | { type: "follow"; pilot_id: number | null }
   | { type: "input"; flight_number: number; seen_time_s: number; controls: Controls }
   | { type: "choose"; number: number; choice: Choice }
   | { type: "blow"; wind: Wind }
-  | { type: "ping" }
+  | { type: "ping"; sent_s?: number; ping_s?: number }
   | { type: "probe"; pilot_id: number | null }
   | { type: "engage"; switch: Switch; on: boolean; target_si?: number }
   | { type: "seek"; position_s: number }

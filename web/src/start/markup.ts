@@ -22,6 +22,12 @@ export const MARKUP = `
 <div class="sheet">
   <header><h1>Hingeline</h1><p>Drop in any glTF aircraft and fly it.</p></header>
 
+  <div id="guest" hidden>
+    <h3><label for="pilot-name">Your name</label></h3>
+    <input id="pilot-name" type="text" autocomplete="nickname" spellcheck="false">
+    <p><span id="company"></span> <button type="button" class="link" id="invite">Copy the invitation link</button></p>
+  </div>
+
   <div id="listings" role="radiogroup" aria-label="Aircraft"></div>
   <div id="drop-zone">
     <strong>Drop your own anywhere on this page</strong>
@@ -68,6 +74,7 @@ export const MARKUP = `
 </div>
 
 <footer>
+  <p id="flies-on" hidden>A shared sky does not pause: your aircraft is flying on.</p>
   <div id="work" role="status" hidden>
     <span></span><button type="button" class="link">Cancel</button><progress></progress>
   </div>

@@ -9,7 +9,7 @@ const PLAY_ICON = "M7 5l12 7-12 7z";
 const RESTART_ICON = "M5 5v5h5M5.5 10a7 7 0 1 1-.2 4";
 
 export function setPaused(stage: Stage, paused: boolean): void {
-  if (stage.welcome?.rights.includes("pause")) stage.send({ type: "pause", paused });
+  if (!stage.isShared && stage.welcome?.rights.includes("pause")) stage.send({ type: "pause", paused });
 }
 
 /** Pausing and starting again, by key or button. */
@@ -40,7 +40,7 @@ export function showPause(stage: Stage, input: Input): void {
   });
   stage.on("snapshot", ({ paused }) => {
     restartButton.toggleAttribute("hidden", !stage.own || stage.own !== stage.followed);
-    show(paused);
+    show(paused && !stage.isShared);
   });
   document.addEventListener("visibilitychange", () => {
     if (document.hidden && stage.own && stage.pilots.size === 1) setPaused(stage, true);

@@ -6,11 +6,12 @@ import type { Input } from "../input/input";
 import type { PilotState } from "../net/protocol";
 import type { Stage } from "../net/stage";
 import { element, make, reveal, write } from "../page/dom";
-import { addTool } from "../page/tools";
+import { addTool, showTool } from "../page/tools";
 import { Chooser } from "./chooser";
 import { takeFiles } from "./dropping";
 import { showFlight } from "./flight";
 import { showGuesses } from "./guesses";
+import { GuestFields } from "./guest";
 import { showListings } from "./listings";
 import { MARKUP } from "./markup";
 import { setPaused } from "./pause";
@@ -24,6 +25,7 @@ const MENU_ICON = "M4 6h16M4 12h16M4 18h16";
 export class StartPage {
   private readonly chooser: Chooser;
   private readonly preview: Preview;
+  private readonly guest: GuestFields;
   private readonly dialog = make("dialog");
   private fliesWhenReady = false;
   /** The flight that the page was opened over. */
@@ -40,10 +42,12 @@ export class StartPage {
     this.preview = new Preview(view);
     for (const show of [showListings, showGuesses, showFlight, showStatus]) show(this.chooser);
     showWind(stage);
+    this.guest = new GuestFields(stage);
     takeFiles(this.chooser, () => this.open());
 
     const tool = addTool("Choose aircraft and wind", MENU_ICON, 90, () => this.open());
     tool.hidden = true;
+    stage.on("welcome", ({ is_shared }) => is_shared && showTool(tool, "Choose aircraft", MENU_ICON));
     input.on("menu", () => (this.dialog.open ? this.dismiss() : this.open()));
     addEventListener("keydown", (event) => this.press(event), { capture: true });
     element("#fly").addEventListener("click", () => this.fly());
@@ -84,6 +88,7 @@ export class StartPage {
     if (!this.dialog.open) {
       this.interrupted = this.state?.flight_number;
       setPaused(this.stage, true);
+      this.stage.follow(this.stage.own);
       this.dialog.show();
       this.preview.show();
     }
@@ -100,7 +105,10 @@ export class StartPage {
   private dismiss(): void {
     this.hide();
     this.chooser.cancel();
-    setPaused(this.stage, false);
+    this.guest.sendName();
+    // In a shared sky it is this pilot alone who waits.
+    if (this.stage.isShared) this.stage.send({ type: "pause", paused: false });
+    else setPaused(this.stage, false);
   }
 
   private hide(): void {
@@ -122,13 +130,16 @@ export class StartPage {
     const carriesOn = isSameFlight && !state.moment.instruments.crashed && !this.chooser.work;
     write("#fly span", this.fliesWhenReady ? "Flying when ready" : carriesOn ? "Carry on" : "Fly");
     reveal("#start-over", carriesOn);
+    reveal("#flies-on", carriesOn && this.stage.isShared && this.stage.newest?.paused === false);
   }
 
   /** Enter and Space fly, wherever they have no other use. */
   private press(event: KeyboardEvent): void {
     if (!this.dialog.open || document.querySelector("dialog[open]:not(#start)")) return;
     const isBusy = event.target instanceof Element && event.target.matches("button:not(#fly), select, [type=number]");
-    const flies = (event.key === "Enter" || event.key === " ") && !isBusy;
+    const isTyping = event.target instanceof Element && event.target.matches("[type=text]");
+    if (event.isComposing) return;
+    const flies = (event.key === "Enter" || (event.key === " " && !isTyping)) && !isBusy;
     if (!flies && event.key !== "Escape") return;
     event.preventDefault();
     event.stopImmediatePropagation();

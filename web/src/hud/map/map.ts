@@ -5,7 +5,7 @@ import type { Stage } from "../../net/stage";
 import { element, make } from "../../page/dom";
 import { RUNWAY } from "../approach";
 import { setAttribute } from "../meter";
-import type { Reading } from "../reading";
+import { type Reading, readingOf } from "../reading";
 import { compassFigure, type Units, withUnit } from "../units";
 import { Chart, SIDE_PX } from "./chart";
 import { Relief } from "./relief";
@@ -43,7 +43,7 @@ export class MovingMap {
   show(reading: Reading, units: Units): void {
     const isAfresh = this.trail.follow(reading);
     const isFresh = this.shown?.units === units && reading.timeS < this.shown.reading.timeS + REDRAW_S;
-    if (isFresh && !isAfresh && !this.stage.newest?.paused) return;
+    if (isFresh && !isAfresh && (this.stage.isShared || !this.stage.newest?.paused)) return;
     this.shown = { reading, units };
     this.draw();
   }
@@ -62,10 +62,11 @@ export class MovingMap {
     chart.drawRelief(this.relief);
     chart.drawRunway();
     chart.drawLine([...this.trail.points, [northM, eastM]], "#ffc94d", 1.5);
-    for (const { pilot_id: pilotId, moment } of this.stage.newest?.pilots ?? []) {
+    for (const pilot of this.stage.pilots.values()) {
+      const moment = pilot === reading.pilot ? undefined : readingOf(this.stage, pilot)?.moment;
+      if (!moment) continue;
       const [north, east] = moment.position_ned_m;
-      if (pilotId !== reading.pilot.pilot_id)
-        chart.drawAircraft(north, east, moment.instruments.heading_rad, "#5fe3ff");
+      chart.drawAircraft(north, east, moment.instruments.heading_rad, "#5fe3ff");
     }
     chart.drawAircraft(northM, eastM, reading.moment.instruments.heading_rad, "#ffc94d");
     chart.drawNorthAndScale(units.distance, units.height);
