@@ -42,8 +42,17 @@ def remembered(document: Document, asked: object, make: Callable[[], Aircraft]) 
         started = time.thread_time()
         aircraft = make()
         if time.thread_time() - started >= WORTH_KEEPING_S:
-            _keep(file, replace(aircraft, sources=()))
+            _keep(file, aircraft)
     return replace(aircraft, sources=sources)
+
+
+def packed_aircraft(aircraft: Aircraft) -> bytes:
+    """As plain data, without the files that it came from."""
+    return msgspec.msgpack.encode(replace(aircraft, sources=()), enc_hook=_plain)
+
+
+def unpacked_aircraft(packed: bytes | memoryview) -> Aircraft:
+    return msgspec.msgpack.decode(packed, type=Aircraft, dec_hook=lambda _, rows: np.array(rows, dtype=float))
 
 
 def folder() -> Path:
@@ -76,7 +85,7 @@ def _recalled(file: Path) -> Aircraft | None:
         checksum, packed = content[:_CHECKSUM_BYTES], content[_CHECKSUM_BYTES:]
         if int.from_bytes(checksum) != zlib.crc32(packed):
             return None
-        aircraft = msgspec.msgpack.decode(packed, type=Aircraft, dec_hook=lambda _, rows: np.array(rows, dtype=float))
+        aircraft = unpacked_aircraft(packed)
     except (OSError, ValueError, msgspec.DecodeError):
         return None
     with suppress(OSError):
@@ -86,7 +95,7 @@ def _recalled(file: Path) -> Aircraft | None:
 
 def _keep(file: Path, aircraft: Aircraft) -> None:
     with suppress(OSError, HingelineError, UnicodeError, OverflowError):  # with no cache it is only slower
-        packed = msgspec.msgpack.encode(aircraft, enc_hook=_plain)
+        packed = packed_aircraft(aircraft)
         if len(packed) > MAX_BYTES // 2:
             return
         file.parent.mkdir(parents=True, exist_ok=True)

@@ -67,9 +67,41 @@ class Findings(Struct, frozen=True, kw_only=True):
     command: str
 
 
+class ModelLimits(Struct, frozen=True, kw_only=True):
+    """For a model that everyone's browser must draw, and a shared server import."""
+
+    glb_bytes: int = 60_000_000
+    expanded_bytes: int = 200_000_000
+    triangles: int = 1_000_000
+    pieces: int = 5000
+    texture_pixels: int = 4 * 4096**2
+    parts: int = 200
+    panels: int = 400
+    import_s: float = 120.0
+    import_bytes: int = 4_000_000_000
+
+
 class UploadLimits(Struct, frozen=True, kw_only=True):
     size_bytes: int = 500_000_000
     files: int = 2000
     """Those two are for one upload, and the next two for all that are kept."""
     kept: int = 20
     kept_bytes: int = 2_000_000_000
+    at_once: int = 20
+    per_minute: int = 6000
+    spared_s: float = 0.0
+    """A new upload is not pushed out for this long, so that its sender has time to choose it."""
+    model: ModelLimits | None = None
+    """None where the files are the user's own."""
+
+
+SHARED_UPLOADS = UploadLimits(
+    size_bytes=50_000_000,
+    files=200,
+    kept=200,
+    kept_bytes=2_000_000_000,
+    at_once=4,
+    per_minute=30,
+    spared_s=60,
+    model=ModelLimits(),
+)

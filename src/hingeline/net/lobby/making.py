@@ -8,10 +8,11 @@ from hingeline.errors import HingelineError
 from hingeline.flight.models.choose import MODELS, chosen_physics
 from hingeline.flight.simulation import Simulation
 from hingeline.flight.world import World
-from hingeline.loading.load import is_model, load
+from hingeline.loading.load import is_model
 from hingeline.loading.options import Progress, quiet
 from hingeline.net.lobby.choice import Choice, Corrections, Findings, Start
-from hingeline.net.lobby.sources import Source
+from hingeline.net.lobby.importing import imported_apart
+from hingeline.net.lobby.sources import Source, loaded
 from hingeline.net.lobby.wording import command_for
 from hingeline.net.pilot import Pilot
 from hingeline.net.room import STEP_S
@@ -32,16 +33,9 @@ class Made:
 
 
 def aircraft_for(source: Source, corrections: Corrections, progress: Progress = quiet) -> Aircraft:
-    return load(
-        source.location,
-        forward=corrections.forward,
-        up=corrections.up,
-        span=corrections.span_m,
-        mass=corrections.mass_kg,
-        engine=corrections.engine,
-        allow_outside=source.allow_outside,
-        progress=progress,
-    )
+    if source.upload and source.upload.limits:
+        return imported_apart(source.upload, corrections, source.upload.limits, progress)
+    return loaded(source, corrections, progress)
 
 
 def make_pilot(choice: Choice, source: Source, aircraft: Aircraft, world: World) -> Made:

@@ -5,10 +5,13 @@ import re
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
+from hingeline.aircraft.aircraft import Aircraft
 from hingeline.aircraft.file import WHAT, builtin_description, builtin_names, refers_to_model
 from hingeline.errors import HingelineError
 from hingeline.loading.imported.tables import imported
-from hingeline.net.lobby.choice import Listing
+from hingeline.loading.load import load
+from hingeline.loading.options import Progress
+from hingeline.net.lobby.choice import Corrections, Listing
 from hingeline.net.lobby.uploads import Upload
 from hingeline.rig.overrides.file import ENDING as RIG_ENDING
 from hingeline.toml.reading import blaming, parsed, read_small
@@ -23,6 +26,20 @@ class Source:
     typed: str
     """What would name it on a command line."""
     allow_outside: bool = False
+    upload: Upload | None = None
+
+
+def loaded(source: Source, corrections: Corrections, progress: Progress) -> Aircraft:
+    return load(
+        source.location,
+        forward=corrections.forward,
+        up=corrections.up,
+        span=corrections.span_m,
+        mass=corrections.mass_kg,
+        engine=corrections.engine,
+        allow_outside=source.allow_outside,
+        progress=progress,
+    )
 
 
 def builtin_listings() -> list[Listing]:
@@ -45,10 +62,10 @@ def uploaded_source(upload: Upload) -> Source:
     models = [name for name in loose if name.lower().endswith(_MODEL_ENDINGS)]
     found = descriptions or models or candidates
     if len(found) > 1:
-        return Source(upload.folder, ".")
-    if descriptions:
+        return Source(upload.folder, ".", upload=upload)
+    if descriptions and not upload.limits:  # a stranger's is read by the import worker alone
         _confine(upload.folder / found[0], upload)
-    return Source(upload.folder / found[0], found[0])
+    return Source(upload.folder / found[0], found[0], upload=upload)
 
 
 def without_folder(text: str, upload: Upload) -> str:

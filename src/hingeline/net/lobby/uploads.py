@@ -3,14 +3,17 @@
 import hashlib
 import shutil
 import tempfile
-from collections.abc import AsyncIterator, Callable, Container
+import time
+from collections.abc import AsyncIterator, Callable, Container, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
+from weakref import WeakKeyDictionary
 
 from hingeline.errors import HingelineError
-from hingeline.net.lobby.choice import UploadLimits
+from hingeline.net.lobby.choice import ModelLimits, UploadLimits
 from hingeline.net.lobby.names import safe_path
+from hingeline.net.rates import Bucket
 
 Files = AsyncIterator[tuple[str, AsyncIterator[bytes]]]
 """Each file's path as the page gave it, and its content."""
@@ -18,11 +21,20 @@ Files = AsyncIterator[tuple[str, AsyncIterator[bytes]]]
 _FOLDER_NAME = "Aircraft"  # a loose scene.gltf is named after its folder
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Upload:
     folder: Path
     files: tuple[PurePosixPath, ...]
     size_bytes: int
+    limits: ModelLimits | None = None
+    """Set if it is a stranger's."""
+
+
+def key_of(digests: Mapping[PurePosixPath, str]) -> str:
+    """From each file's `safe_path`, and its SHA-256 in hexadecimal."""
+    return hashlib.sha256(
+        "".join(sorted(f"{digest} {path}\n" for path, digest in digests.items())).encode()
+    ).hexdigest()
 
 
 class Uploads:
@@ -33,9 +45,13 @@ class Uploads:
         self.kept: dict[str, Upload] = {}
         self._arriving_bytes: list[int] = []
         self._root: Path | None = None
+        self._wanted_s: WeakKeyDictionary[Upload, float] = WeakKeyDictionary()
+        self._rate = Bucket(limits.per_minute / 60, 60)
 
     async def receive(self, files: Files, size_bytes: int) -> str:
         """Gives the hash. `size_bytes` is the most that will come."""
+        if len(self._arriving_bytes) >= self.limits.at_once or not self._rate.take():
+            raise HingelineError("The server is taking too many models just now. Try again in a minute.")
         self._make_room(size_bytes)
         self._arriving_bytes.append(size_bytes)
         holder = None
@@ -43,11 +59,11 @@ class Uploads:
             self._root = self._root or Path(tempfile.mkdtemp(prefix="hingeline-")).resolve()
             holder = Path(tempfile.mkdtemp(dir=self._root))
             key, upload = await self._written(files, holder / _FOLDER_NAME, size_bytes)
-            self.kept[key] = self.kept.pop(key, upload)
-            if self.kept[key] is upload:
+            if self.kept.setdefault(key, upload) is upload:
                 holder = None
+            self.renew(key)
             return key
-        except ConnectionError:
+        except (ConnectionError, TimeoutError):
             raise
         except OSError as error:
             raise HingelineError(f"The files could not be kept: {error.strerror}. Free some disk space.") from None
@@ -55,6 +71,12 @@ class Uploads:
             self._arriving_bytes.remove(size_bytes)
             if holder:
                 shutil.rmtree(holder, ignore_errors=True)
+
+    def renew(self, key: str) -> bool:
+        """Whether it is kept. If so, it is as good as new."""
+        if upload := self.kept.get(key):
+            self._wanted_s[upload] = time.monotonic()
+        return upload is not None
 
     def close(self) -> None:
         if self._root:
@@ -81,15 +103,16 @@ class Uploads:
             raise HingelineError(f"Two of the files or folders are named {str(path)!r}. Drop one model at a time.")
         if not digests:
             raise HingelineError("There are no files in that. Drop a .glb, a .zip or a model's folder.")
-        key = hashlib.sha256(ascii(sorted(digests.items())).encode()).hexdigest()
-        return key, Upload(folder, tuple(sorted(digests)), size_bytes)
+        return key_of(digests), Upload(folder, tuple(sorted(digests)), size_bytes, self.limits.model)
 
     def _make_room(self, size_bytes: int) -> None:
         def fits() -> bool:
             sizes = [size_bytes, *self._arriving_bytes, *(upload.size_bytes for upload in self.kept.values())]
             return len(sizes) <= self.limits.kept and sum(sizes) <= self.limits.kept_bytes
 
-        spare = [key for key in self.kept if key not in self._in_use()]
+        in_use, spared_since_s = self._in_use(), time.monotonic() - self.limits.spared_s
+        wanted_s = {key: self._wanted_s[upload] for key, upload in self.kept.items() if key not in in_use}
+        spare = sorted((key for key in wanted_s if wanted_s[key] <= spared_since_s), key=wanted_s.__getitem__)
         while not fits():
             if not spare:
                 raise HingelineError("The server has no room for another model just now. Try again in a while.")
@@ -97,4 +120,5 @@ class Uploads:
 
 
 def too_large(limits: UploadLimits) -> HingelineError:
-    return HingelineError(f"That is more than {limits.size_bytes / 1e6:,g} MB. Give its path to 'hingeline fly'.")
+    mend = "Export a smaller model" if limits.model else "Give its path to 'hingeline fly'"
+    return HingelineError(f"That is more than {limits.size_bytes / 1e6:,g} MB. {mend}.")
