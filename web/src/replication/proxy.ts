@@ -88,23 +88,28 @@ export class ProxyTrack {
     const motion = reckoned(moment, this.isHeld ? 0 : timeS - report.timeS);
     if (this.isHeld) motion.velocityNed.setScalar(0);
     if (moment.instruments.on_ground) {
-      const { positionNed, velocityNed } = motion;
-      const riseM = this.riseM(report, positionNed);
-      positionNed.z = moment.position_ned_m[2] - riseM;
-      velocityNed.z = (riseM - this.riseM(report, positionNed.clone().addScaledVector(velocityNed, 0.1))) / 0.1;
+      motion.positionNed.z = moment.position_ned_m[2] - this.riseM(report, motion.positionNed);
+      motion.velocityNed.z = this.downhillMS(motion);
     }
     return motion;
   }
 
   /** A descent ends at the ground, though no report has said so yet. Gives the height. */
-  private keepAboveGround(report: Report, { positionNed, velocityNed }: Motion): number {
+  private keepAboveGround(report: Report, motion: Motion): number {
+    const { positionNed, velocityNed } = motion;
     const { position_ned_m, instruments } = report.moment;
     const heightM = instruments.height_m + position_ned_m[2] - positionNed.z - this.riseM(report, positionNed);
     const leastM = Math.min(instruments.height_m, this.stanceM);
     if (heightM >= leastM) return heightM;
     positionNed.z -= leastM - heightM;
-    velocityNed.z = Math.min(velocityNed.z, 0);
+    velocityNed.z = Math.min(velocityNed.z, this.downhillMS(motion));
     return leastM;
+  }
+
+  /** How fast the ground falls away under it. */
+  private downhillMS({ positionNed: { x, y }, velocityNed }: Motion): number {
+    const dt = 0.1;
+    return (this.groundAltitudeM(x, y) - this.groundAltitudeM(x + velocityNed.x * dt, y + velocityNed.y * dt)) / dt;
   }
 
   /** How much higher the ground is here than under the report. */
