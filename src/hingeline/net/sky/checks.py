@@ -1,12 +1,13 @@
 """Whether an owner's reports could be true."""
 
 import math
+from collections.abc import Callable
 
 from hingeline.flight.craft import CrashCause
 from hingeline.flight.simulation import Simulation
 from hingeline.flight.world import World
 from hingeline.net.replication.packing import Report
-from hingeline.net.sky.allowance import Allowance
+from hingeline.net.rates import Bucket
 from hingeline.physics.ground import field_under
 from hingeline.physics.vectors import Vec3, dot, length
 from hingeline.record.moment import Moment
@@ -29,14 +30,15 @@ _CONTROL_RANGES = {
 class Checks:
     """For one seat."""
 
-    def __init__(self) -> None:
-        self._flights = Allowance(FLIGHTS_AT_ONCE, FLIGHTS_A_SECOND)
+    def __init__(self, now_s: Callable[[], float]) -> None:
+        self._now_s = now_s
+        self._flights = Bucket(FLIGHTS_A_SECOND, FLIGHTS_AT_ONCE / FLIGHTS_A_SECOND, now_s)
         # In seconds of flight. It covers a clock's correction, and the join after a handover.
-        self._slack = Allowance(most=1.5, per_s=0.1)
+        self._slack = Bucket(per_s=0.1, burst_s=15.0, now_s=now_s)
 
-    def fault(self, report: Report, last: Report | None, simulation: Simulation, now_s: float) -> str | None:
+    def fault(self, report: Report, last: Report | None, simulation: Simulation) -> str | None:
         """What is wrong with a report, if anything. `last` is the one that it has to follow from."""
-        if not -LATEST_S <= report.time_s - now_s <= EARLIEST_S:
+        if not -LATEST_S <= report.time_s - self._now_s() <= EARLIEST_S:
             return "its time is far from the server's"
         if last and report.time_s <= last.time_s:
             return "its time goes back"
@@ -45,9 +47,9 @@ class Checks:
         if last is None:
             return None
         if report.flight_number != last.flight_number:
-            return None if self._flights.take(now_s) else "it restarts too often"
+            return None if self._flights.take() else "it restarts too often"
         speed_m_s = max(math.hypot(*each.moment.velocity_ned_m_s) for each in (report, last))
-        if not self._slack.take(now_s, _unexplained_m(last, report) / (speed_m_s + 20.0)):
+        if not self._slack.take(_unexplained_m(last, report) / (speed_m_s + 20.0)):
             return "its position does not follow from the last"
         return None
 

@@ -3,19 +3,22 @@
 import math
 
 from hingeline.flight.models.arcade import ArcadePhysics
+from hingeline.flight.models.jet import JetPhysics
 from hingeline.flight.simulation import Simulation
 from hingeline.physics.air import STANDARD_GRAVITY
 from hingeline.record.moment import Moment
 
 GLIDE_OVER_STALL_SPEED = 1.5
 _ROLL_RATE_RAD_S, _PITCH_RATE_RAD_S = 0.7, 0.25
+_TRIM_A_SECOND = 0.2
 _TAXI_M_S = 2.0
 
 
 class Glide:
     """It asks for rates of roll and pitch, and scales the stick by what the aircraft's controls can give."""
 
-    def __init__(self, simulation: Simulation) -> None:
+    def __init__(self, simulation: Simulation, usual_trim: float) -> None:
+        self._usual_trim = usual_trim
         self._sim, self._airframe = simulation, simulation._batch.design.airframe
         self._held_roll = self._held_pitch = 0.0
         simulation.controls.throttle = 0.0
@@ -45,6 +48,7 @@ class Glide:
         controls.roll[0] = _within(roll_rate / full_roll_rate + 0.3 * roll_error + self._held_roll, 1.0)
         controls.pitch[0] = _within(pitch_rate / full_pitch_rate + 0.3 * pitch_error + self._held_pitch, 1.0)
         controls.yaw[0] = 0.0
+        controls.trim[0] += _within(self._usual_trim - controls.trim[0], _TRIM_A_SECOND * dt)
 
     def _wanted_path_rad(self, now: Moment) -> float:
         """Steeper when it is too slow. When it is too fast it stays level, and lets drag do the work."""
@@ -64,7 +68,11 @@ class Glide:
         # The manoeuvre equation: a pull is resisted by damping, and by the angle of attack that its lift takes.
         alpha_per_rate_s = self._airframe.mass / max(0.5 * 1.2 * speed_m_s * handling.lift_slope, 1e-9)
         resistance = handling.damping.y / speed_m_s + max(handling.pitch_stiffness, 0.0) * alpha_per_rate_s
-        return min(max(roll, 0.2), 6.0), min(max(handling.control_power.y / max(resistance, 1e-9), 0.3), 3.0)
+        pitch = handling.control_power.y / max(resistance, 1e-9)
+        if isinstance(physics, JetPhysics):  # its control law scales the stick to its limits
+            roll = min(roll, physics.max_roll_rate)
+            pitch = min(pitch, physics.max_load * STANDARD_GRAVITY / speed_m_s)
+        return min(max(roll, 0.2), 6.0), min(max(pitch, 0.05), 3.0)
 
 
 def _within(value: float, most: float) -> float:

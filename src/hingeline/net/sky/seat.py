@@ -2,13 +2,14 @@
 
 import math
 import secrets
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal
 
 from hingeline.net.outbox import Outbox
 from hingeline.net.protocol import Engage, Switch
 from hingeline.net.replication.packing import Report, packed
-from hingeline.net.sky.allowance import Allowance
+from hingeline.net.rates import Bucket
 from hingeline.net.sky.checks import Checks
 from hingeline.net.sky.stand_in import StandIn
 
@@ -23,6 +24,7 @@ class Seat:
     slot: int
     """The lowest number that no other seat has."""
     pilot: StandIn
+    now_s: Callable[[], float]
     ticket: str = field(default_factory=lambda: secrets.token_urlsafe(24))
     client: Outbox | None = None
     left_s: float = 0.0
@@ -45,9 +47,7 @@ class Seat:
 
     is_listed: bool = False
     """In the others' rosters."""
-    news: Allowance = field(default_factory=lambda: Allowance(most=6, per_s=0.5))
 
-    checks: Checks = field(default_factory=Checks)
     heard_s: float = 0.0
     changed_s: float = -math.inf
     handed_s: float | None = None
@@ -55,15 +55,19 @@ class Seat:
     next_handover_s: float = 0.0
     refused_since_s: float | None = None
 
+    def __post_init__(self) -> None:
+        self.news = Bucket(per_s=0.5, burst_s=12.0, now_s=self.now_s)
+        self._checks = Checks(self.now_s)
+
     @property
     def flown_by(self) -> Literal["owner", "guest", "nobody"]:
         if self.client is None or (self.is_owner and self.is_simulated):
             return "nobody"
         return "owner" if self.is_owner else "guest"
 
-    def wait(self, time_s: float) -> None:
+    def wait(self) -> None:
         self.is_waiting, self.is_simulated, self.report, self.record = True, False, None, b""
-        self.changed_s, self.handed_s, self.refused_since_s = time_s, None, None
+        self.changed_s, self.handed_s, self.refused_since_s = self.now_s(), None, None
 
     def note_simulation(self, time_s: float) -> None:
         self.report = Report(self.pilot_id, self.pilot.flight_number % 2**16, time_s, self.pilot.moment())
@@ -84,7 +88,7 @@ class Seat:
             return False
         return time_s - self.report.time_s > TAKE_OVER_S and time_s - self.heard_s > 0.5
 
-    def hear(self, report: Report, record: bytes, now_s: float) -> str | None:
+    def hear(self, report: Report, record: bytes) -> str | None:
         """Take an owner's report, or say what is wrong with it."""
         last = self.report
         if report.time_s < self.changed_s:
@@ -93,9 +97,9 @@ class Seat:
             if self.handed_s is None or report.time_s < self.handed_s:
                 return "it is from before the handover"
             last = last._replace(time_s=min(last.time_s, report.time_s - 1e-3))
-        if fault := self.checks.fault(report, last, self.pilot.simulation, now_s):
+        if fault := self._checks.fault(report, last, self.pilot.simulation):
             return fault
-        self.report, self.record, self.heard_s = report, record, now_s
+        self.report, self.record, self.heard_s = report, record, self.now_s()
         self.is_waiting = self.is_simulated = False
         self.pilot.flight_number, self.refused_since_s = report.flight_number, None
         return None

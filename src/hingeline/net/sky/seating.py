@@ -98,7 +98,7 @@ class Seating(Lobby):
         seat.pilot = self.pilots[pilot_id] = StandIn(pilot, free_berth(radius, others, former.berth))
         seat.pilot.name, seat.pilot.flight_number = former.name, former.flight_number + 1
         seat.sources = {made.choice.source} | (seat.sources & self.catalogue.uploads.kept.keys())
-        seat.wait(self.now_s())
+        seat.wait()
         self._unlist(seat)
         if seat.client:
             seat.client.send(Arrival(pilot=_info(seat)))
@@ -106,7 +106,7 @@ class Seating(Lobby):
     def _update_rosters(self, seat: Seat) -> None:
         """An arrival is large and goes to all, so one pilot may cause only so many."""
         is_new = not (seat.is_waiting or seat.is_listed)
-        if not (is_new or seat.wanted_name is not None) or not seat.news.take(self.time_s):
+        if not (is_new or seat.wanted_name is not None) or not seat.news.take():
             return
         if seat.wanted_name is not None:
             former, seat.pilot.name = seat.pilot.name, self._name_for(seat.wanted_name, seat)
@@ -150,7 +150,7 @@ class Seating(Lobby):
         pilot = StandIn(self._first.pilot, free_berth(radius, (seat.pilot.berth for seat in self.seats.values())))
         pilot.name = self._name_for(message.name)
         self.pilots[pilot_id], self._made[pilot_id], self._wanted[pilot_id] = pilot, self._first, self._first.choice
-        self.seats[pilot_id] = Seat(pilot_id, slot, pilot)
+        self.seats[pilot_id] = Seat(pilot_id, slot, pilot, self.now_s)
         self._say(f"{pilot.name} has joined, as {'an owner' if message.is_owner else 'a guest'}.")
         return self.seats[pilot_id]
 

@@ -188,7 +188,7 @@ class Sky(Seating):
 
     def _hear_owner(self, seat: Seat, client: Outbox, report: Report, record: bytes) -> None:
         now_s = self.now_s()
-        if not (fault := seat.hear(report, record, now_s)):
+        if not (fault := seat.hear(report, record)):
             return
         if seat.refused_since_s is None:
             seat.refused_since_s = now_s

@@ -47,7 +47,7 @@ class StandIn(Pilot):
 
     def abandon(self) -> None:
         self.switches.reset()
-        self._glide, self._moment = Glide(self.simulation), None
+        self._glide, self._moment = Glide(self.simulation, float(self._pattern.simulation.controls.trim[0])), None
 
     def resume(self) -> None:
         self._glide, self._moment = None, None
@@ -60,7 +60,7 @@ class StandIn(Pilot):
         (north_m, east_m, down_m), velocity, attitude = reckoned(moment, ahead_s)
         if sim.physics.trims:  # reckoning knows nothing of the ground
             height_m = -moment.position_ned_m[2] - ground_altitude_m(sim.world, *moment.position_ned_m[:2])
-            clearance_m = height_m if gauges.on_ground or gauges.crashed else min(height_m, self._pattern_reach_m)
+            clearance_m = height_m if gauges.on_ground or gauges.crashed else min(height_m, 0.5 * radius_m(self))
             lowest_m = -ground_altitude_m(sim.world, north_m, east_m) - clearance_m
             down_m = lowest_m if gauges.on_ground else min(down_m, lowest_m)
         self._set_out()
@@ -82,10 +82,6 @@ class StandIn(Pilot):
         state.part_values[0] = moment.part_values_si
         sim._batch.find_forces(sim.world)
         self.abandon()
-
-    @property
-    def _pattern_reach_m(self) -> float:
-        return 0.5 * radius_m(self._pattern)
 
     def _set_out(self) -> None:
         """The ground is level under every berth, so the pattern's start holds at any of them."""
