@@ -81,10 +81,12 @@ class Lobby(Room):
             self._workshop.cancel(seat)
             self._send_menu(client, seat, request.number)
             return
+        upload = self.catalogue.uploads.kept.get(request.choice.source)
         job = Job(
             work=partial(self._make, request.choice, self._made[seat]),
             progress=lambda stage: client.send(Loading(number=request.number, stage=stage)),
             finish=partial(self._finish, client, seat, request),
+            lane="strangers' models" if upload and upload.limits else "",
         )
         self._workshop.submit(seat, job)
 

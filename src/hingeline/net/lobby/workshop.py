@@ -1,4 +1,4 @@
-"""Slow work for the seats of a room, off its loop: one job at a time, and only the newest for each seat."""
+"""Slow work for the seats of a room, off its loop: one job at a time in each lane, and only the newest for each seat."""
 
 import asyncio
 import threading
@@ -23,6 +23,8 @@ class Job(Generic[T]):
     work: Callable[[Progress], T]
     progress: Progress
     finish: Callable[[T | Exception], None]
+    lane: str = ""
+    """It waits only for the jobs of its own lane."""
 
 
 class _UnwantedError(Exception):
@@ -48,25 +50,25 @@ class _CompileWatch(event.Listener):  # type: ignore[misc]
 class Workshop(Generic[T]):
     def __init__(self) -> None:
         self._jobs: dict[int, Job[T]] = {}
-        self._thread: threading.Thread | None = None
+        self._busy_lanes: set[str] = set()
 
     def submit(self, seat: int, job: Job[T]) -> None:
         self.cancel(seat)
         self._jobs[seat] = job
-        if self._thread:
+        if job.lane in self._busy_lanes:
             job.progress("Finishing what was asked before")
         else:
-            self._start_next()
+            self._start_next(job.lane)
 
     def cancel(self, seat: int) -> None:
         self._jobs.pop(seat, None)
 
-    def _start_next(self) -> None:
-        self._thread = None
-        if self._jobs:
-            arguments = (asyncio.get_running_loop(), *next(iter(self._jobs.items())))
-            self._thread = threading.Thread(target=self._work, args=arguments, daemon=True)  # Ctrl-C need not wait
-            self._thread.start()
+    def _start_next(self, lane: str) -> None:
+        self._busy_lanes.discard(lane)
+        if waiting := next(((seat, job) for seat, job in self._jobs.items() if job.lane == lane), None):
+            self._busy_lanes.add(lane)
+            arguments = (asyncio.get_running_loop(), *waiting)
+            threading.Thread(target=self._work, args=arguments, daemon=True).start()  # Ctrl-C need not wait
 
     def _work(self, loop: asyncio.AbstractEventLoop, seat: int, job: Job[T]) -> None:
         def on_loop(action: Callable[[], None]) -> None:
@@ -93,6 +95,6 @@ class Workshop(Generic[T]):
         is_wanted = self._jobs.get(seat) is job
         if is_wanted:
             self.cancel(seat)
-        self._start_next()
+        self._start_next(job.lane)
         if is_wanted:
             job.finish(outcome)

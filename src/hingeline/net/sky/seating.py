@@ -8,7 +8,7 @@ from weakref import WeakValueDictionary
 
 from msgspec import structs
 
-from hingeline.net.lobby.choice import Choice, Listing, UploadLimits, Wind
+from hingeline.net.lobby.choice import SHARED_UPLOADS, Choice, Listing, UploadLimits, Wind
 from hingeline.net.lobby.lobby import Lobby
 from hingeline.net.lobby.making import Made
 from hingeline.net.outbox import Outbox
@@ -44,7 +44,7 @@ class Seating(Lobby):
     def __init__(
         self, first: Made, wind: Wind, most_pilots: int, limits: UploadLimits | None, say: Callable[[str], object]
     ) -> None:
-        super().__init__(first, limits=limits)
+        super().__init__(first, limits=limits or SHARED_UPLOADS)
         self._unseat(0)
         self.wind, self.most_pilots, self._say = wind, most_pilots, say
         self.seats: dict[int, Seat] = {}
