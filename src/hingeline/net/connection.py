@@ -10,8 +10,7 @@ from aiohttp import WSCloseCode, WSMsgType, web
 
 from hingeline.net.outbox import Outbox
 from hingeline.net.protocol import Goodbye
-from hingeline.net.rates import ClientLimits
-from hingeline.net.sky.allowance import Allowance
+from hingeline.net.rates import Bucket, ClientLimits
 
 CLOSING_PATIENCE_S = 0.5
 BEAT_S = 1.0
@@ -34,12 +33,11 @@ class Connection:
     def __init__(self, websocket: web.WebSocketResponse, limits: ClientLimits) -> None:
         self.websocket, self.outbox, self.has_joined = websocket, Outbox(), False
         self._limits, self._silent_s = limits, 0.0
-        self._messages = Allowance(limits.messages_per_s * limits.burst_s, limits.messages_per_s)
-        self._bytes = Allowance(limits.bytes_per_s * limits.burst_s, limits.bytes_per_s)
+        self._messages = Bucket(limits.messages_per_s, limits.burst_s)
+        self._bytes = Bucket(limits.bytes_per_s, limits.burst_s)
 
     def charge(self, messages: int, size_bytes: int = 0) -> None:
-        now_s = time.monotonic()
-        if not (self._messages.take(now_s, messages) and self._bytes.take(now_s, size_bytes)):
+        if not (self._messages.take(messages) and self._bytes.take(size_bytes)):
             raise FloodError
 
     async def frames(self) -> AsyncIterator[str | bytes]:
@@ -88,11 +86,10 @@ class Switchboard:
     def __init__(self, read: Reader, leave: Callable[[Outbox], None], max_bytes: int, limits: ClientLimits) -> None:
         self._read, self._leave, self._max_bytes, self._limits = read, leave, max_bytes, limits
         self._websockets: dict[int, web.WebSocketResponse] = {}
-        self._openings = Allowance(limits.openings_per_s * limits.burst_s, limits.openings_per_s)
+        self._openings = Bucket(limits.openings_per_s, limits.burst_s)
 
     async def answer(self, request: web.Request) -> web.WebSocketResponse:
-        is_full = len(self._websockets) >= self._limits.sockets
-        if not request.transport or is_full or not self._openings.take(time.monotonic()):
+        if not request.transport or len(self._websockets) >= self._limits.sockets or not self._openings.take():
             raise web.HTTPServiceUnavailable(text="The server has too many connections. Try again in a while.")
         transport = request.transport
         for option in _SOCKET_OPTIONS:

@@ -1,6 +1,8 @@
 """How much a client may ask of the server."""
 
 import math
+import time
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from hingeline.net.protocol import Blow, Choose, Engage, Message, Rename, Restart
@@ -26,3 +28,21 @@ AT_HOME = ClientLimits(sockets=64, openings_per_s=50, messages_per_s=2000, bytes
 SHARED = ClientLimits(
     sockets=160, openings_per_s=16, messages_per_s=200, bytes_per_s=64_000, joining_s=15, silence_s=30
 )
+
+
+class Bucket:
+    """Fills at a steady rate, up to `burst_s` seconds' worth."""
+
+    def __init__(self, per_s: float, burst_s: float, now_s: Callable[[], float] = time.monotonic) -> None:
+        self._per_s, self._now_s = per_s, now_s
+        self._level = self._brim = per_s * burst_s
+        self._filled_s = now_s()
+
+    def take(self, amount: float = 1) -> bool:
+        """Takes nothing unless there is enough."""
+        now_s = self._now_s()
+        self._level, self._filled_s = min(self._brim, self._level + (now_s - self._filled_s) * self._per_s), now_s
+        if amount > self._level:
+            return False
+        self._level -= amount
+        return True

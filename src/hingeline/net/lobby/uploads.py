@@ -13,7 +13,7 @@ from weakref import WeakKeyDictionary
 from hingeline.errors import HingelineError
 from hingeline.net.lobby.choice import ModelLimits, UploadLimits
 from hingeline.net.lobby.names import safe_path
-from hingeline.net.sky.allowance import Allowance
+from hingeline.net.rates import Bucket
 
 Files = AsyncIterator[tuple[str, AsyncIterator[bytes]]]
 """Each file's path as the page gave it, and its content."""
@@ -46,11 +46,11 @@ class Uploads:
         self._arriving_bytes: list[int] = []
         self._root: Path | None = None
         self._wanted_s: WeakKeyDictionary[Upload, float] = WeakKeyDictionary()
-        self._rate = Allowance(limits.per_minute, limits.per_minute / 60)
+        self._rate = Bucket(limits.per_minute / 60, 60)
 
     async def receive(self, files: Files, size_bytes: int) -> str:
         """Gives the hash. `size_bytes` is the most that will come."""
-        if len(self._arriving_bytes) >= self.limits.at_once or not self._rate.take(time.monotonic()):
+        if len(self._arriving_bytes) >= self.limits.at_once or not self._rate.take():
             raise HingelineError("The server is taking too many models just now. Try again in a minute.")
         self._make_room(size_bytes)
         self._arriving_bytes.append(size_bytes)

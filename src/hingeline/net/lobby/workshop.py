@@ -1,4 +1,4 @@
-"""Slow work for the seats of a room, off its loop: one job at a time in each lane, and only the newest for each seat."""
+"""Slow work for the seats of a room, off its loop: one job at a time in a lane, and the newest for each seat."""
 
 import asyncio
 import threading
