@@ -24,6 +24,8 @@ if TYPE_CHECKING:
     from hingeline.loading.imported.importing import import_model as import_model
     from hingeline.loading.load import load as load
     from hingeline.loading.rigged import write_rig as write_rig
+    from hingeline.net.client.joining import JoinedPilot as JoinedPilot
+    from hingeline.net.client.joining import join as join
     from hingeline.net.show import show as show
     from hingeline.record.flights import read_recording as read_recording
     from hingeline.record.recorder import Recorder as Recorder
@@ -43,6 +45,7 @@ _HOMES = {
     "HeightField": "flight.world",
     "HingelineError": "errors",
     "JetPhysics": "flight.models.jet",
+    "JoinedPilot": "net.client.joining",
     "KinematicPhysics": "flight.models.kinematic",
     "PropPhysics": "flight.models.prop",
     "Recorder": "record.recorder",
@@ -52,6 +55,7 @@ _HOMES = {
     "TrimWarning": "flight.simulation",
     "World": "flight.world",
     "import_model": "loading.imported.importing",
+    "join": "net.client.joining",
     "landscape": "flight.landscape",
     "load": "loading.load",
     "read_recording": "record.flights",

@@ -11,11 +11,13 @@ from hingeline.cli import options
 from hingeline.cli.interrupt import exit_if_threads_are_working, interruptibly, stopped_as_by_ctrl_c
 from hingeline.cli.options import Start
 from hingeline.cli.serving import NoBrowser, Port, announce
+from hingeline.errors import HingelineError
 
 if TYPE_CHECKING:
     from hingeline.net.lobby.lobby import Lobby
 
 _AIRCRAFT_HELP = "A built-in name, a .toml description or a glTF model. With none, choose on the page."
+_JOIN_HELP = "Fly in the sky that 'hingeline serve' shares. The aircraft's files go to that server."
 
 
 def fly(
@@ -23,6 +25,8 @@ def fly(
     physics: options.PhysicsName = None,
     start: Annotated[Start | None, typer.Option(help="By default the runway, or the air for a glider.")] = None,
     record: options.Record = None,
+    join: Annotated[str | None, typer.Option(metavar="LINK", help=_JOIN_HELP)] = None,
+    name: Annotated[str | None, typer.Option(metavar="TEXT", help="With --join, what the others call you.")] = None,
     port: Port = None,
     no_browser: NoBrowser = False,
     forward: options.Forward = None,
@@ -33,29 +37,36 @@ def fly(
     allow_outside: options.AllowOutside = False,
 ) -> None:
     """Fly an aircraft in the browser."""
-    name = "trainer" if source is None else source
+    typed, opens_menu = "trainer" if source is None else source, source is None
+    if name is not None and join is None:
+        raise HingelineError("--name is for a shared sky. Give --join LINK too, or leave --name out.")
 
     def prepare() -> "Lobby":
-        aircraft = options.loaded(name, forward, up, span, mass, engine, allow_outside, physics)
+        from hingeline.net.client.link import checked_link, checked_name
+        from hingeline.net.client.remote import knock
+
+        link, pilot_name = None if join is None else checked_link(join), checked_name(name or "")
+        if link:
+            knock(link)
+        aircraft = options.loaded(typed, forward, up, span, mass, engine, allow_outside, physics)
 
         from hingeline.flight.landscape import landscape
         from hingeline.flight.world import World
         from hingeline.loading.options import checked_options
-        from hingeline.net.lobby.opening import open_lobby
+        from hingeline.net.client.boarding import open_cockpit
+        from hingeline.net.lobby.opening import choice_for, open_lobby
         from hingeline.net.lobby.sources import Source
         from hingeline.record.target import check_target
 
         if record:
             check_target(record, aircraft.sources)
-        return open_lobby(
-            Source(name, name, allow_outside),
-            aircraft,
-            World(terrain=landscape()),
-            checked_options(forward, up, span, mass, engine),
-            physics,
-            start.value if start else None,
-            opens_menu=source is None,
-        )
+        given, stated = Source(typed, typed, allow_outside), checked_options(forward, up, span, mass, engine)
+        place = start.value if start else None
+        if link:
+            return open_cockpit(
+                link, pilot_name, given, aircraft, choice_for(typed, stated, physics, place), opens_menu
+            )
+        return open_lobby(given, aircraft, World(terrain=landscape()), stated, physics, place, opens_menu)
 
     try:
         import asyncio

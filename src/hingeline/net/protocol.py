@@ -264,6 +264,12 @@ class Playback(Message, frozen=True, kw_only=True):
     paused: bool
 
 
+class Notice(Message, frozen=True, kw_only=True):
+    """From `fly --join` to its own page, of the line to the server. It stays up until an empty one."""
+
+    text: str
+
+
 class Goodbye(Message, frozen=True, kw_only=True):
     """The server is closing this connection, and the client should not come back by itself."""
 

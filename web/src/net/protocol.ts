@@ -63,6 +63,7 @@ export interface ServerMessages {
   playback: { position_s: number; speed: number; paused: boolean };
   roster: { pilots: PilotInfo[] };
   arrival: { pilot: PilotInfo };
+  notice: { text: string };
   departure: { pilot_id: number };
   presence: { pilots: Attendance[] };
   snapshot: { time_s: number; paused: boolean; pilots: PilotState[] };

@@ -5,6 +5,7 @@ import type { Input } from "../input/input";
 import type { Stage } from "../net/stage";
 import { PilotList } from "./list";
 import { announcePilots } from "./news";
+import { showNotice } from "./notice";
 import { Tags } from "./tags";
 import { showWatching } from "./watching";
 
@@ -14,4 +15,5 @@ export function showOthers(stage: Stage, view: View, input: Input, units: () => 
   new PilotList(stage);
   showWatching(stage, input);
   announcePilots(stage);
+  showNotice(stage);
 }

@@ -23,12 +23,15 @@ def open_lobby(
     opens_menu: bool = False,
 ) -> Lobby:
     """`aircraft` is what `source` and `options` have loaded as."""
-    is_builtin = source.typed.lower() in builtin_names()
+    choice = choice_for(source.typed, options, physics, start)
+    return Lobby(make_pilot(choice, source, aircraft, world), source if choice.source == GIVEN else None, opens_menu)
+
+
+def choice_for(typed: str, options: Options, physics: str | None = None, start: Start | None = None) -> Choice:
     stated = {"forward": options.forward, "up": options.up, "span_m": options.span, "mass_kg": options.mass}
-    choice = Choice(
-        source=source.typed.lower() if is_builtin else GIVEN,
+    return Choice(
+        source=typed.lower() if typed.lower() in builtin_names() else GIVEN,
         corrections=msgspec.convert(stated | {"engine": options.engine}, Corrections),
         physics=physics and physics.lower(),
         start=start,
     )
-    return Lobby(make_pilot(choice, source, aircraft, world), None if is_builtin else source, opens_menu)

@@ -1,13 +1,10 @@
 """The authority model: each tick the server flies what it has to, and tells every client where the others are."""
 
-import logging
 import time
+import traceback
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
 from itertools import islice
-
-from msgspec import structs
 
 from hingeline.flight.panel_loads import PanelLoads
 from hingeline.net.clock import Clock
@@ -17,29 +14,24 @@ from hingeline.net.outbox import Outbox
 from hingeline.net.protocol import (
     Attendance,
     Choose,
-    Engage,
     Follow,
     Handover,
     Input,
     Join,
-    Pause,
     Presence,
     Probe,
     Rename,
     Request,
-    Restart,
     Snapshot,
     encode,
 )
 from hingeline.net.replication.packing import Report, reports_in
-from hingeline.net.replication.reckoning import reckoned
 from hingeline.net.room import STEP_S
 from hingeline.net.sky.clock import LONGEST_GAP_S
 from hingeline.net.sky.seat import HANDOVER_EVERY_S, Seat
 from hingeline.net.sky.seating import KEPT_S, MOST_PILOTS, Seating
 from hingeline.net.sky.sharing import Sharing
-from hingeline.record.likeness import Likeness
-from hingeline.record.moment import Moment
+from hingeline.net.sky.sighting import Sighting
 
 TICK_BYTES = 6600
 """For one client's snapshot and frame together: 132 kB/s."""
@@ -78,7 +70,7 @@ class Sky(Seating):
     def join(self, client: Outbox, message: Join | None = None, pilot_id: int = 0) -> None:
         super().join(client, message)
         if (seat := self._seat_of(client)) and seat.is_simulated:
-            seat.handed_s = seat.refused_since_s = None
+            seat.handed_s = None
             if seat.is_owner:
                 self._hand_over(seat, client)
             else:
@@ -89,7 +81,7 @@ class Sky(Seating):
         super().leave(client)
         if seat:
             with self._alone(seat):
-                seat.take_over(self.time_s)
+                seat.abandon(self.time_s)
 
     def pinged(self, client: Outbox, ping_s: float) -> None:
         if (seat := self._seat_of(client)) and ping_s:
@@ -106,7 +98,7 @@ class Sky(Seating):
             elif isinstance(request, Choose | Probe):
                 super().receive(client, request)
             elif not seat.is_owner:
-                self._obey_guest(seat, request)
+                seat.obey(request)
             elif isinstance(request, Input):
                 self.dismiss(client, "An owner sends the state of its aircraft, and no input.")
 
@@ -144,47 +136,28 @@ class Sky(Seating):
     def panel_loads(self, pilot_id: int) -> PanelLoads | None:
         return super().panel_loads(pilot_id) if self.seats[pilot_id].is_simulated else None
 
-    def in_view(self) -> Mapping[int, "_Seen"]:
-        return {
-            seat.pilot_id: _Seen(
-                seat.pilot.name, seat.pilot.likeness, seat.report.flight_number, seat.report, self.time_s
-            )
-            for seat in self._shown()
-            if seat.report
-        }
+    def in_view(self) -> Mapping[int, Sighting]:
+        return {seat.pilot_id: Sighting(seat.pilot, seat.report, self.time_s) for seat in self._shown() if seat.report}
 
     def _step(self, steps: int) -> None:
+        """One job at a time for all the seats keeps its code in the processor's cache."""
+        self._for_each_seat(self._attend)
+        self._for_each_seat(lambda seat: seat.fly(steps, self.time_s))
+        self._for_each_seat(lambda seat: seat.note_simulation(self.time_s))
+        self._for_each_seat(self._update_rosters)
+
+    def _attend(self, seat: Seat) -> None:
+        if seat.client is None and self.time_s - seat.left_s > KEPT_S:
+            self._remove(seat)
+        else:
+            seat.grant_wishes()
+
+    def _for_each_seat(self, job: Callable[[Seat], None]) -> None:
         for seat in list(self.seats.values()):
-            if seat.client is None and self.time_s - seat.left_s > KEPT_S:
-                self._remove(seat)
-                continue
-            with self._alone(seat):
-                self._step_seat(seat, steps)
-                self._update_rosters(seat)
-
-    def _step_seat(self, seat: Seat, steps: int) -> None:
-        if seat.wants_restart:
-            seat.wants_restart = False
-            seat.pilot.restart()
-        while seat.wanted_switches:
-            seat.pilot.switches.engage(seat.wanted_switches.pop(next(iter(seat.wanted_switches))))
-        if seat.is_simulated:
-            seat.pilot.fly(steps, self.time_s - steps * STEP_S)
-            seat.note_simulation(self.time_s)
-        elif seat.is_overdue(self.time_s):
-            seat.take_over(self.time_s)
-
-    def _obey_guest(self, seat: Seat, request: Request) -> None:
-        if isinstance(request, Input):
-            seat.pilot.take_input(request)
-        elif isinstance(request, Engage):
-            seat.wanted_switches.pop(request.switch, None)
-            seat.wanted_switches[request.switch] = request
-        elif isinstance(request, Restart):
-            seat.wants_restart = True
-            seat.wanted_switches.clear()
-        elif isinstance(request, Pause) and seat.is_waiting and not request.paused:
-            seat.is_waiting, seat.is_simulated = False, True
+            try:
+                job(seat)
+            except Exception:
+                self._fail(seat)
 
     def _hear_owner(self, seat: Seat, client: Outbox, report: Report, record: bytes) -> None:
         now_s = self.now_s()
@@ -229,31 +202,16 @@ class Sky(Seating):
 
     @contextmanager
     def _alone(self, seat: Seat) -> Iterator[None]:
-        """A fault in one pilot's handling costs that pilot the seat, and the others nothing."""
         try:
             yield
         except Exception:
-            logging.getLogger(__name__).exception("The server failed on %s.", seat.pilot.name)
-            if client := seat.client:
-                self.clients.pop(client, None)
-                self.dismiss(client, "The server failed on this aircraft, which is a fault of its own.")
-            if seat.pilot_id in self.seats:
-                self._remove(seat)
+            self._fail(seat)
 
-
-@dataclass
-class _Seen:
-    """An aircraft as a recording takes it."""
-
-    name: str
-    likeness: Likeness
-    flight_number: int
-    report: Report
-    time_s: float
-
-    def moment(self) -> Moment:
-        moment, ahead_s = self.report.moment, self.time_s - self.report.time_s
-        if not ahead_s or moment.instruments.crashed:
-            return moment
-        position, velocity, attitude = (tuple(map(float, each)) for each in reckoned(moment, ahead_s))
-        return structs.replace(moment, position_ned_m=position, velocity_ned_m_s=velocity, attitude_wxyz=attitude)
+    def _fail(self, seat: Seat) -> None:
+        """A fault in one pilot's handling costs that pilot the seat, and the others nothing."""
+        self._say(f"The server failed on {seat.pilot.name}.\n{traceback.format_exc()}")
+        if client := seat.client:
+            del self.clients[client]
+            self.dismiss(client, "The server failed on this aircraft, which is a fault of its own.")
+        if seat.pilot_id in self.seats:
+            self._remove(seat)

@@ -3,18 +3,19 @@
 import copy
 import random
 
-import numpy as np
+from msgspec import structs
 
 from hingeline.net.pilot import Pilot
 from hingeline.net.replication.packing import Report
 from hingeline.net.replication.reckoning import LONGEST_GUESS_S, reckoned
+from hingeline.net.replication.restoring import restore_moment
 from hingeline.net.sky.berths import Berth
 from hingeline.net.sky.checks import ground_altitude_m
 from hingeline.net.sky.glide import Glide
 from hingeline.record.moment import Moment, moment_of
 
-_STRIDE = 6
-_CARRIED_LEVERS = ("flaps", "airbrake", "gear", "brake", "trim")
+_STRIDE = 8
+"""A tick is six steps, give or take one."""
 
 
 class StandIn(Pilot):
@@ -33,8 +34,8 @@ class StandIn(Pilot):
         self._moment = self._moment or moment_of(self.simulation)
         return self._moment
 
-    def fly(self, steps: int, start_s: float) -> None:
-        self.simulation.state.time[0] = start_s  # gusts go by it, and are the same for all
+    def fly(self, steps: int, end_s: float) -> None:
+        self.simulation.state.time[0] = end_s - steps * self.simulation.dt  # gusts go by it, and are the same for all
         if self._glide is None:
             self.step(steps)
             self._moment = None
@@ -65,22 +66,11 @@ class StandIn(Pilot):
             down_m = lowest_m if gauges.on_ground else min(down_m, lowest_m)
         self._set_out()
         self.flight_number = report.flight_number
-        state, controls = sim.state, sim.controls
-        state.position_ned[0], state.velocity_ned[0], state.attitude[0] = (north_m, east_m, down_m), velocity, attitude
-        state.rates_body[0], state.time[0] = moment.rates_body_rad_s, time_s
-        state.on_ground[0], state.touchdown_sink[0] = gauges.on_ground, gauges.touchdown_sink_m_s
-        state.crashed[0], state.crash_cause[0] = gauges.crashed, gauges.crash_cause
-        for name in _CARRIED_LEVERS:
-            getattr(controls, name)[0] = getattr(moment.controls, name)
-        controls.roll_trim[0] = controls.yaw_trim[0] = 0.0  # they hold off the swing of an engine under power
-        for name in ("pitch", "roll", "yaw"):
-            getattr(controls, name)[0] = getattr(state, f"stick_{name}")[0] = getattr(moment.controls, name)
-        controls.throttle[0] = state.throttle[0] = min(moment.controls.throttle, sim.max_throttle)
-        state.gear_extension[0], state.airbrake_extension[0] = gauges.gear_extension, moment.controls.airbrake
-        state.spool[0] = np.minimum(gauges.spools, sim.max_throttle)
-        state.rpm[0] = np.multiply(gauges.rpm_shares, [engine.max_rpm for engine in self.likeness.info.engines])
-        state.part_values[0] = moment.part_values_si
-        sim._batch.find_forces(sim.world)
+        sim.state.time[0] = time_s
+        place = north_m, east_m, down_m
+        restore_moment(
+            sim, structs.replace(moment, position_ned_m=place, velocity_ned_m_s=velocity, attitude_wxyz=attitude)
+        )
         self.abandon()
 
     def _set_out(self) -> None:
