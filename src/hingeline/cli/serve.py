@@ -1,5 +1,6 @@
 """hingeline serve"""
 
+import gc
 import queue
 import sys
 import threading
@@ -63,6 +64,7 @@ def serve(
 
         with listen(port, host) as listener, closing(sky := interruptibly(prepare)), stopped_as_by_ctrl_c():
             warn_of_plain_http(access)
+            gc.freeze()  # a search of the compiler's objects would hold up a tick
             sys.setswitchinterval(_SWITCH_INTERVAL_S)
             invitation = "Whoever has that link can fly here: in a browser, or with 'hingeline fly --join LINK'."
             invite = partial(announce, invitation=invitation, no_browser=True)

@@ -21,7 +21,7 @@ LONGEST_SILENCE_S = 1.0
 
 class Pilot:
     stride = 1
-    """The most steps that are taken at once. More is cheaper, and coarser for the rudder's help."""
+    """The most steps that are taken at once. More is cheaper, and coarser for the autopilot and the rudder's help."""
 
     def __init__(
         self, simulation: Simulation, start: Start = "runway", name: str = "", like: "Pilot | None" = None
@@ -65,7 +65,8 @@ class Pilot:
             self.let_go()
         left = steps if self._is_flown() else 0
         while left:
-            some = self.switches.step(self.simulation.dt, min(left, self.stride))
+            some = min(left, self.stride)
+            self.switches.step(some * self.simulation.dt)
             self._keep_straight(some * self.simulation.dt)
             self.simulation.step(some)
             left -= some

@@ -111,21 +111,17 @@ class Switches:
             getattr(self._sim.controls, name)[:] = value
         self._handover_s |= dict.fromkeys(values.keys() & _LEVERS, _LONGEST_HANDOVER_S)
 
-    def step(self, dt: float, most_steps: int = 1) -> int:
-        """Before the simulation steps. Gives how many steps it may take before the next call."""
-        most_s = most_steps * dt
-        self._handover_s = {name: left - most_s for name, left in self._handover_s.items() if left > most_s}
+    def step(self, dt: float) -> None:
+        """Before the simulation is stepped by `dt`."""
+        self._handover_s = {name: left - dt for name, left in self._handover_s.items() if left > dt}
         if not self.is_on:
-            return most_steps
+            return
         self._due_s -= dt
         if self._sim.state.crashed[0] or (self._autopilot and self._phase == FlightPhase.STOPPED):
             self._targets, self._is_landing = {}, False
             self._assign()
         elif self._due_s < 1e-9:
-            self._update() if self._autopilot else self._assign()
-        steps = min(max(round(self._due_s / dt), 1), most_steps) if self._autopilot else most_steps
-        self._due_s -= (steps - 1) * dt
-        return steps
+            self._update(dt) if self._autopilot else self._assign()
 
     @property
     def _phase(self) -> FlightPhase:
@@ -161,10 +157,10 @@ class Switches:
             self._autopilot.hold(*(self._targets.get(name, math.nan) for name in _HOLDS))
         self._update()
 
-    def _update(self) -> None:
+    def _update(self, least_s: float = 0.0) -> None:
         assert self._autopilot
         before = {name: self._lever(name) for name in _LEVERS}
-        self._due_s = 1 / UPDATES_A_SECOND
+        self._due_s = max(1 / UPDATES_A_SECOND, least_s)
         self._autopilot.update(self._due_s)
         self.hand_over({name: self._lever(name) for name in _LEVERS if self._lever(name) != before[name]})
 

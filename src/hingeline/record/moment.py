@@ -7,7 +7,6 @@ from msgspec import Meta, Struct
 
 from hingeline.arrays import Triple
 from hingeline.physics.air import STANDARD_GRAVITY, atmosphere, calibrated_airspeed
-from hingeline.physics.maths import clip
 from hingeline.physics.vectors import Quat, Vec3, heading_pitch_bank, length, matrix_of, times, transposed_times
 
 if TYPE_CHECKING:  # a replay needs no compiler
@@ -69,7 +68,11 @@ class Moment(Struct, frozen=True, kw_only=True):
     instruments: Gauges
 
 
-_LIMITS = {"throttle": (0.0, 2.0)} | dict.fromkeys(("flaps", "airbrake", "gear", "brake"), (0.0, 1.0))
+CONTROL_RANGES = {
+    **dict.fromkeys(("pitch", "roll", "yaw", "trim"), (-1.0, 1.0)),
+    **dict.fromkeys(("flaps", "airbrake", "gear", "brake"), (0.0, 1.0)),
+    "throttle": (0.0, 2.0),
+}
 
 
 def moment_of(sim: "Simulation", index: int = 0) -> Moment:
@@ -90,8 +93,8 @@ def moment_of(sim: "Simulation", index: int = 0) -> Moment:
     on_ground, crashed, stalled = (bool(flags[index]) for flags in (state.on_ground, state.crashed, state.stalled))
     acceleration = (times(ned_from_body, load) * STANDARD_GRAVITY + Vec3(0.0, 0.0, sim.world.gravity)) * (not crashed)
     controls = {
-        name: float(clip(float(getattr(sim.controls, name)[index]), *_LIMITS.get(name, (-1.0, 1.0))))
-        for name in Controls.__struct_fields__
+        name: min(max(getattr(sim.controls, name).item(index), low), high)
+        for name, (low, high) in CONTROL_RANGES.items()
     }
     alpha = math.atan2(air.z, air.x) if speed > 1 else 0.0
     near_stall = alpha > stalls_of(sim._batch.design).warning_alpha_rad(controls["flaps"])

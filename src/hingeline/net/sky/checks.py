@@ -6,11 +6,11 @@ from collections.abc import Callable
 from hingeline.flight.craft import CrashCause
 from hingeline.flight.simulation import Simulation
 from hingeline.flight.world import World
-from hingeline.net.replication.packing import Report
 from hingeline.net.rates import Bucket
+from hingeline.net.replication.packing import Report
 from hingeline.physics.ground import field_under
 from hingeline.physics.vectors import Vec3, dot, length
-from hingeline.record.moment import Moment
+from hingeline.record.moment import CONTROL_RANGES, Moment
 
 EARLIEST_S, LATEST_S = 0.5, 5.0
 """How far a report's time may be ahead of the server's, and behind it."""
@@ -20,11 +20,6 @@ FLIGHTS_AT_ONCE, FLIGHTS_A_SECOND = 10, 2.0
 _ROUNDING = 1.01
 _MOST_RPM_SHARE = 10.0
 _MOST_PULL_M_S2 = 150.0
-_CONTROL_RANGES = {
-    **dict.fromkeys(("pitch", "roll", "yaw", "trim"), (-1.0, 1.0)),
-    **dict.fromkeys(("flaps", "airbrake", "gear", "brake"), (0.0, 1.0)),
-    "throttle": (0.0, 2.0),
-}
 
 
 class Checks:
@@ -64,7 +59,7 @@ def _impossibility(moment: Moment, simulation: Simulation) -> str | None:
     gauges, state, physics = moment.instruments, simulation.state, simulation.physics
     if (len(moment.part_values_si), len(gauges.spools)) != (state.part_values.shape[1], state.spool.shape[1]):
         return "its parts or engines are not those of the aircraft that was chosen"
-    if not all(low <= getattr(moment.controls, name) <= high for name, (low, high) in _CONTROL_RANGES.items()):
+    if not all(low <= getattr(moment.controls, name) <= high for name, (low, high) in CONTROL_RANGES.items()):
         return "a control is out of range"
     if abs(math.hypot(*moment.attitude_wxyz) - 1.0) > 0.01:
         return "its attitude is no rotation"

@@ -7,15 +7,17 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from hingeline.net.outbox import Outbox
-from hingeline.net.protocol import Engage, Switch
-from hingeline.net.replication.packing import Report, packed
+from hingeline.net.protocol import Engage, Input, Pause, Request, Restart, Switch
 from hingeline.net.rates import Bucket
+from hingeline.net.replication.packing import Report, packed
 from hingeline.net.sky.checks import Checks
 from hingeline.net.sky.stand_in import StandIn
 
 TAKE_OVER_S = 1.8
 """An owner's last report may grow this old. Just after, the others would stop reckoning from it."""
 HANDOVER_EVERY_S = 1.0
+_CATCHING_UP_S = 0.5
+"""A report that comes late is given so long for its successor."""
 
 
 @dataclass(eq=False)
@@ -68,25 +70,48 @@ class Seat:
     def wait(self) -> None:
         self.is_waiting, self.is_simulated, self.report, self.record = True, False, None, b""
         self.changed_s, self.handed_s, self.refused_since_s = self.now_s(), None, None
+        self._forget_wishes()
+
+    def obey(self, request: Request) -> None:
+        """A guest's."""
+        if isinstance(request, Input):
+            self.pilot.take_input(request)
+        elif isinstance(request, Engage):
+            self.wanted_switches.pop(request.switch, None)
+            self.wanted_switches[request.switch] = request
+        elif isinstance(request, Restart):
+            self.wants_restart = True
+            self.wanted_switches.clear()
+        elif isinstance(request, Pause) and self.is_waiting and not request.paused:
+            self.is_waiting, self.is_simulated = False, True
+
+    def grant_wishes(self) -> None:
+        if self.wants_restart:
+            self.pilot.restart()
+        for request in self.wanted_switches.values():
+            self.pilot.switches.engage(request)
+        self._forget_wishes()
+
+    def fly(self, steps: int, end_s: float) -> None:
+        if self.is_simulated:
+            self.pilot.fly(steps, end_s)
+        elif self.report and end_s - self.report.time_s > TAKE_OVER_S and end_s - self.heard_s > _CATCHING_UP_S:
+            self._take_over(self.report, end_s)
 
     def note_simulation(self, time_s: float) -> None:
-        self.report = Report(self.pilot_id, self.pilot.flight_number % 2**16, time_s, self.pilot.moment())
-        self.record = packed(self.report)
+        if self.is_simulated:
+            self.report = Report(self.pilot_id, self.pilot.flight_number % 2**16, time_s, self.pilot.moment())
+            self.record = packed(self.report)
 
-    def take_over(self, time_s: float) -> None:
-        """From whoever is flying it."""
+    def abandon(self, time_s: float) -> None:
+        """Its pilot has left."""
+        self._forget_wishes()
+        self.refused_since_s = None
         if self.report and not self.is_simulated:
-            self.pilot.take_over(self.report, time_s)
-            self.is_simulated, self.handed_s, self.next_handover_s = True, None, time_s
-            self.note_simulation(time_s)
+            self._take_over(self.report, time_s)
         elif self.is_simulated and not self.is_owner:
             self.pilot.abandon()
-
-    def is_overdue(self, time_s: float) -> bool:
-        """A report that comes late is given time for its successor."""
-        if self.is_simulated or self.report is None:
-            return False
-        return time_s - self.report.time_s > TAKE_OVER_S and time_s - self.heard_s > 0.5
+        self.note_simulation(time_s)
 
     def hear(self, report: Report, record: bytes) -> str | None:
         """Take an owner's report, or say what is wrong with it."""
@@ -103,3 +128,11 @@ class Seat:
         self.is_waiting = self.is_simulated = False
         self.pilot.flight_number, self.refused_since_s = report.flight_number, None
         return None
+
+    def _take_over(self, report: Report, time_s: float) -> None:
+        self.pilot.take_over(report, time_s)
+        self.is_simulated, self.handed_s, self.next_handover_s = True, None, time_s
+
+    def _forget_wishes(self) -> None:
+        self.wants_restart = False
+        self.wanted_switches.clear()
