@@ -14,6 +14,7 @@ from hingeline.cli.serving import NoBrowser, Port, announce
 from hingeline.errors import HingelineError
 
 if TYPE_CHECKING:
+    from hingeline.net.lobby.choice import Start as StartName
     from hingeline.net.lobby.lobby import Lobby
 
 _AIRCRAFT_HELP = "A built-in name, a .toml description or a glTF model. With none, choose on the page."
@@ -61,7 +62,7 @@ def fly(
         if record:
             check_target(record, aircraft.sources)
         given, stated = Source(typed, typed, allow_outside), checked_options(forward, up, span, mass, engine)
-        place = start.value if start else None
+        place: StartName | None = start.value if start else None
         if link:
             return open_cockpit(
                 link, pilot_name, given, aircraft, choice_for(typed, stated, physics, place), opens_menu

@@ -13,7 +13,7 @@ from hingeline.net.lobby.making import Made, NoAeroplaneError, aircraft_for, mak
 from hingeline.net.lobby.sources import Source
 from hingeline.net.lobby.workshop import Job, Workshop
 from hingeline.net.outbox import Outbox
-from hingeline.net.protocol import Blow, Choose, Join, Loading, Menu, Refusal, Request
+from hingeline.net.protocol import Blow, Choose, Join, Loading, Menu, Refusal, Request, Right
 from hingeline.net.room import Room
 from hingeline.record.scenery import scenery_of
 
@@ -23,7 +23,7 @@ _UNEXPECTED = "Hingeline failed on this aircraft, which is a fault of its own. I
 class Lobby(Room):
     """`close` removes what was uploaded."""
 
-    rights = ("pause", "wind")
+    rights: tuple[Right, ...] = ("pause", "wind")
 
     def __init__(
         self, first: Made, given: Source | None = None, opens_menu: bool = False, limits: UploadLimits | None = None
