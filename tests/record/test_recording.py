@@ -179,5 +179,7 @@ def test_the_version_1_sample_still_reads(request):
         moment, (_, (_, windy)) = moment_at(recording, 0.525), recording.worlds
         assert moment.position_ned_m == pytest.approx((100_000 + 30 * 0.525, 0, -300), abs=0.1)
         assert (moment_at(recording, 1).instruments.altitude_m, windy.wind_ned_m_s) == (200, (0, 4, 0))
+        urls = windy.terrain.url, recording.flights[0][0].aircraft.model.url
+        assert [url.split("/")[0] for url in urls] == ["terrain", "models"]
         assert np.frombuffer(recording.file(windy.terrain.url), "<f4").tolist() == [0, 1, 2, 3]
         assert recording.file(recording.flights[0][0].aircraft.model.url).startswith(b"glTF")
