@@ -13,7 +13,7 @@ from hingeline.errors import HingelineError
 from hingeline.loading.options import Progress
 from hingeline.net import protocol
 from hingeline.net.client import checks
-from hingeline.net.client.entry import Entry, difference
+from hingeline.net.client.entry import Entry, check_size, difference
 from hingeline.net.client.news import News
 from hingeline.net.client.remote import Remote, UnreachableError
 from hingeline.net.client.tickets import Wallet
@@ -85,10 +85,15 @@ class Conversation:
         name = entry.info.name
         answer = await self._ask(entry.choice, progress)
         if isinstance(answer, Refusal) and entry.files:
+            if menu := self._news.menu:
+                check_size(entry, menu.limits, self._host)
             listed = ", ".join(itertools.islice(entry.files, 5)) + (" and more" if len(entry.files) > 5 else "")
             say(f"Sending {checks.plain(listed)} to {self._host}. Everyone who flies there gets the model.")
             progress("Sending the aircraft to the server")
-            source = await self._remote.upload(entry.files)
+            try:
+                source = await self._remote.upload(entry.files)
+            except (aiohttp.ClientError, OSError):  # as from a proxy with a limit of its own, so no retry would help
+                raise RefusedError(f"{self._host} cut off the upload of {name}. Try a smaller model.") from None
             answer = await self._ask(structs.replace(entry.choice, source=source), progress)
         if isinstance(answer, Refusal):
             raise RefusedError(f"{self._host} refused {name}. {checks.plain(answer.reason)}")

@@ -10,7 +10,7 @@ from msgspec import structs
 
 from hingeline.aircraft.aircraft import Aircraft
 from hingeline.errors import HingelineError
-from hingeline.net.lobby.choice import Choice
+from hingeline.net.lobby.choice import Choice, UploadLimits
 from hingeline.net.lobby.names import safe_path
 from hingeline.net.lobby.uploads import key_of
 from hingeline.record.likeness import AircraftInfo
@@ -25,6 +25,7 @@ class Entry:
     """In the server's terms: a built-in's name, or the hash of the files."""
     files: Mapping[str, Path]
     info: AircraftInfo
+    size_bytes: int = 0
 
 
 def entry_for(choice: Choice, aircraft: Aircraft, info: AircraftInfo) -> Entry:
@@ -32,14 +33,23 @@ def entry_for(choice: Choice, aircraft: Aircraft, info: AircraftInfo) -> Entry:
     choice = structs.replace(choice, start=None)  # an owner starts itself
     if not aircraft.sources:
         return Entry(choice, {}, info)
-    files, digests = _named(aircraft.sources), {}
+    files, digests, size_bytes = _named(aircraft.sources), {}, 0
     for name, path in files.items():
         try:
             with path.open("rb") as stream:
                 digests[safe_path(name)] = hashlib.file_digest(stream, "sha256").hexdigest()
+                size_bytes += stream.tell()
         except OSError as error:
             raise HingelineError(f"Cannot read {path}: {error.strerror}. Load the aircraft again.") from None
-    return Entry(structs.replace(choice, source=key_of(digests)), files, info)
+    return Entry(structs.replace(choice, source=key_of(digests)), files, info, size_bytes)
+
+
+def check_size(entry: Entry, limits: UploadLimits, host: str) -> None:
+    if entry.size_bytes > limits.size_bytes or len(entry.files) > limits.files:
+        raise HingelineError(
+            f"{entry.info.name} is too large for {host}, which takes {limits.size_bytes // 10**6:,} MB "
+            f"in {limits.files:,} files. Fly a smaller model."
+        )
 
 
 def difference(ours: AircraftInfo, theirs: AircraftInfo) -> str:

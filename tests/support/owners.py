@@ -1,0 +1,53 @@
+"""Owners before a real sky, on the wall's clock."""
+
+import time
+from contextlib import closing, contextmanager
+
+import pytest
+
+from hingeline.loading.load import load
+from hingeline.net.client.boarding import open_cockpit
+from hingeline.net.client.link import checked_link
+from hingeline.net.lobby.choice import Choice
+from hingeline.net.lobby.sources import Source
+from tests.support.browser_server import PATIENCE_S
+from tests.support.lobbies import Listener
+
+
+@pytest.fixture(autouse=True)
+def private_tickets(tmp_path, monkeypatch):
+    monkeypatch.setattr("hingeline.net.client.tickets.folder", lambda: tmp_path / "tickets")
+
+
+def fly_until(condition, *flyers):
+    """Each is a joined pilot or a cockpit. Gives what `condition` gave."""
+    deadline = time.monotonic() + PATIENCE_S
+    while not (found := condition()):
+        assert time.monotonic() < deadline
+        for flyer in flyers:
+            flyer.advance(0.0) if hasattr(flyer, "advance") else flyer.step(0.0)
+        time.sleep(0.005)
+    return found
+
+
+class Page(Listener):
+    """Keeps the newest of what it is offered, too."""
+
+    def __init__(self):
+        super().__init__()
+        self.offered = {}
+
+    def offer(self, kind, frame):
+        self.offered[kind] = frame
+
+
+@contextmanager
+def cockpit_with_page(link, name="Ada", opens_menu=False, start="air"):
+    choice, source = Choice(source="trainer", start=start), Source("trainer", "trainer")
+    with closing(open_cockpit(checked_link(link), name, source, load("trainer"), choice, opens_menu)) as cockpit:
+        cockpit.join(page := Page())
+        yield cockpit, page
+
+
+def seat_of(server, name):
+    return next((seat for seat in list(server.sky.seats.values()) if seat.pilot.name == name), None)
