@@ -130,7 +130,7 @@ def _pattern(name: str) -> hingeline.Simulation:
 
 def usage(pid: int) -> tuple[float, float, float]:
     """The wall's time, the process's processor time, and its resident megabytes."""
-    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+    fields = Path(f"/proc/{pid}/stat").read_text(encoding="utf-8").rpartition(")")[2].split()
     cpu_s = (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
     return time.perf_counter(), cpu_s, int(fields[21]) * os.sysconf("SC_PAGE_SIZE") / 1e6
 
@@ -162,7 +162,7 @@ def verdicts(clients: list[Client], samples: list[tuple[float, float, float]]) -
     ahead_s = pongs[:, 1] - pongs[:, 2]  # at its greatest, for the quickest answer, it is the clocks' offset
     first_s, *_, last_s = (part.max() for part in np.array_split(ahead_s, 10))
     frames = [np.array([each for each in client.frames if start_s < each < end_s]) for client in clients]
-    late_ms = 1e3 * np.maximum(np.concatenate([np.diff(each) for each in frames]) - TICK_S, 0)
+    late_ms = 1e3 * np.percentile(np.concatenate([np.diff(each) for each in frames]) - TICK_S, [99, 100])
     rate = min(map(len, frames)) / (end_s - start_s)
     seconds = range(math.ceil(start_s), int(end_s))
     sent = np.array([[client.bytes_by_second.get(second, 0) for second in seconds] for client in clients])
@@ -175,7 +175,7 @@ def verdicts(clients: list[Client], samples: list[tuple[float, float, float]]) -
         (f"clock's lag         {1e3 * (first_s - last_s):.1f} ms", abs(first_s - last_s) < MOST_LAG_S),
         (f"frames a second     {rate:.1f} to the worst served", rate > 0.95 / TICK_S),
         (
-            f"ticks late by       {np.percentile(late_ms, 99):.0f} ms at the 99th percentile, {late_ms.max():.0f} at worst",
+            f"ticks late by       {late_ms[0]:.0f} ms at the 99th percentile, {late_ms[1]:.0f} at worst",
             True,
         ),
         (f"ping                {trip_ms[0]:.0f} ms as a rule, {trip_ms[1]:.0f} at the 99th percentile", True),

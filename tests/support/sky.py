@@ -7,7 +7,7 @@ from functools import cache
 
 from hingeline.flight.landscape import landscape
 from hingeline.flight.world import World
-from hingeline.net.lobby.choice import Wind
+from hingeline.net.lobby.choice import Choice, Wind
 from hingeline.net.lobby.upload_route import upload_route
 from hingeline.net.server import serve_stage
 from hingeline.net.sky.clock import TICK_S, sky_clock
@@ -24,9 +24,14 @@ def _world(wind, has_hills):
     return world
 
 
+def pattern(name="trainer", wind=CALM, has_hills=False, **choice):
+    """`choice` may give `start` and `physics`."""
+    return _pattern(Choice(source=name, **choice), wind, has_hills)
+
+
 @cache
-def pattern(name="trainer", wind=CALM, has_hills=False):
-    return made_builtin(name, _world(wind, has_hills))
+def _pattern(choice, wind, has_hills):
+    return made_builtin(choice, _world(wind, has_hills))
 
 
 def bare_sky(wind=CALM, has_hills=False, **options):

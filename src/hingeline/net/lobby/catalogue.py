@@ -31,6 +31,7 @@ class Catalogue:
 
     def enter(self, key: str, name: str) -> None:
         """A file is listed once it has loaded."""
+        self._listings = {each.source: each for each in self.listings}
         caption = "From the command line" if key == GIVEN else "Dropped here"
         self._listings.setdefault(key, Listing(source=key, name=name, caption=caption))
 

@@ -1,6 +1,7 @@
 """Where each pilot starts: on the runway or the level grass beside it, or in the air above that."""
 
-from collections.abc import Iterable
+import math
+from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -23,11 +24,12 @@ class Berth(NamedTuple):
     radius_m: float
 
 
-def free_berth(radius_m: float, others: Iterable[Berth], former: Berth | None = None) -> Berth:
+def free_berth(radius_m: float, others: Sequence[Berth], former: Berth | None = None) -> Berth:
     """The former place if it will do, or else the best that is clear, or else the clearest."""
-    places = _places() if former is None else np.vstack([former[:2], _places()])
-    room_m = np.full(len(places), np.inf)
-    north_m, east_m = places.T.copy()
+    if former and all(math.dist(former[:2], each[:2]) - each.radius_m >= radius_m + _GAP_M for each in others):
+        return former._replace(radius_m=radius_m)
+    north_m, east_m = _places()
+    room_m = np.full(len(north_m), np.inf)
     for other in others:
         apart_m = np.sqrt((north_m - other.north_m) ** 2 + (east_m - other.east_m) ** 2)
         np.minimum(room_m, apart_m - other.radius_m, out=room_m)
@@ -37,8 +39,8 @@ def free_berth(radius_m: float, others: Iterable[Berth], former: Berth | None = 
 
 @cache
 def _places() -> Floats:
-    """The best first: the threshold, the rest of the line-up, and then the grass."""
+    """Norths and easts, the best first: the threshold, the rest of the line-up, and then the grass."""
     north_m, east_m = np.mgrid[0:_LAST_ROW_M:_GRID_M, -_LEVEL_M : _LEVEL_M + 1 : _GRID_M].reshape(2, -1)
     is_paved = (np.abs(east_m) < 0.3 * Runway().width) & (north_m <= _LINE_UP_M)
     order = np.lexsort((np.hypot(north_m, east_m), ~is_paved))
-    return np.column_stack([north_m, east_m])[order]
+    return np.array([north_m[order], east_m[order]])

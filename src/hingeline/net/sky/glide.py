@@ -12,6 +12,8 @@ GLIDE_OVER_STALL_SPEED = 1.5
 _ROLL_RATE_RAD_S, _PITCH_RATE_RAD_S = 0.7, 0.25
 _TRIM_A_SECOND = 0.2
 _TAXI_M_S = 2.0
+_LEAST_KINEMATIC_HEIGHT_M = 30.0
+"""It cannot land, and would sink through the ground."""
 
 
 class Glide:
@@ -53,7 +55,7 @@ class Glide:
     def _wanted_path_rad(self, now: Moment) -> float:
         """Steeper when it is too slow. When it is too fast it stays level, and lets drag do the work."""
         if not self._sim.physics.trims:
-            return -0.05
+            return -0.05 if now.instruments.height_m > _LEAST_KINEMATIC_HEIGHT_M else 0.05
         lack = 1 - now.instruments.indicated_airspeed_m_s / (GLIDE_OVER_STALL_SPEED * self._airframe.stall_speed)
         return min(max(-0.1 - 0.6 * lack, -0.6), 0.0)
 

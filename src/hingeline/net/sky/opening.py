@@ -13,13 +13,13 @@ from hingeline.net.sky.sky import Sky
 def open_sky(wind: Wind, most_pilots: int, say: Callable[[str], object]) -> Sky:
     """With every built-in ready, and so the flight models that most pilots will ask for."""
     wind.blow_in(world := World(terrain=landscape()))
-    builtins = [made_builtin(listing.source, world) for listing in builtin_listings()]
+    builtins = [made_builtin(Choice(source=listing.source), world) for listing in builtin_listings()]
     sky = Sky(builtins[0], wind, most_pilots, say=say)
     for made in builtins:
         sky.remember(made)
     return sky
 
 
-def made_builtin(name: str, world: World) -> Made:
-    choice, source = Choice(source=name), Source(name, name)
+def made_builtin(choice: Choice, world: World) -> Made:
+    source = Source(choice.source, choice.source)
     return make_pilot(choice, source, aircraft_for(source, choice.corrections), world)

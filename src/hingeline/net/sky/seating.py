@@ -94,7 +94,7 @@ class Seating(Lobby):
         seat, made = self.seats[pilot_id], self._made[pilot_id]
         self.remember(made)
         former, radius = seat.pilot, max(radius_m(pilot), _OWNER_RADIUS_M * seat.is_owner)
-        others = (each.pilot.berth for each in self.seats.values() if each is not seat)
+        others = [each.pilot.berth for each in self.seats.values() if each is not seat]
         seat.pilot = self.pilots[pilot_id] = StandIn(pilot, free_berth(radius, others, former.berth))
         seat.pilot.name, seat.pilot.flight_number = former.name, former.flight_number + 1
         seat.sources = {made.choice.source} | (seat.sources & self.catalogue.uploads.kept.keys())
@@ -147,7 +147,7 @@ class Seating(Lobby):
         pilot_id = next(number for number in self._ids if number not in self.seats)
         slot = min(set(range(self.most_pilots)) - {seat.slot for seat in self.seats.values()})
         radius = _OWNER_RADIUS_M if message.is_owner else radius_m(self._first.pilot)
-        pilot = StandIn(self._first.pilot, free_berth(radius, (seat.pilot.berth for seat in self.seats.values())))
+        pilot = StandIn(self._first.pilot, free_berth(radius, [seat.pilot.berth for seat in self.seats.values()]))
         pilot.name = self._name_for(message.name)
         self.pilots[pilot_id], self._made[pilot_id], self._wanted[pilot_id] = pilot, self._first, self._first.choice
         self.seats[pilot_id] = Seat(pilot_id, slot, pilot, self.now_s)

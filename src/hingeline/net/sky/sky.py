@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from itertools import islice
 
-from hingeline.flight.panel_loads import PanelLoads
 from hingeline.net.clock import Clock
 from hingeline.net.lobby.choice import UploadLimits, Wind
 from hingeline.net.lobby.making import Made
@@ -15,6 +14,7 @@ from hingeline.net.protocol import (
     Attendance,
     Choose,
     Follow,
+    Forces,
     Handover,
     Input,
     Join,
@@ -38,6 +38,7 @@ TICK_BYTES = 6600
 PATIENCE_S = 10.0
 """An owner whose reports have all been refused for so long is told why, and dismissed."""
 _LEAST_FRAME_BYTES = 2000
+_PROBES_A_TICK = 2
 
 
 class Sky(Seating):
@@ -95,7 +96,9 @@ class Sky(Seating):
                 seat.wanted_name = request.name
             elif isinstance(request, Follow):
                 seat.followed_id = request.pilot_id if request.pilot_id in self.seats else None
-            elif isinstance(request, Choose | Probe):
+            elif isinstance(request, Probe):
+                self._probes[client] = request.pilot_id
+            elif isinstance(request, Choose):
                 super().receive(client, request)
             elif not seat.is_owner:
                 seat.obey(request)
@@ -128,13 +131,10 @@ class Sky(Seating):
         for seat, frame in self._sharing.frames(budgets, self._shown()):
             if seat.client:
                 seat.client.offer(Report, frame)
-        self._offer_forces(self._probes)
+        self._offer_forces_in_turn()
         if self.time_s >= self._presence_s:
             self._presence_s = self.time_s + 1.0 - 1e-6
             self._send_presence()
-
-    def panel_loads(self, pilot_id: int) -> PanelLoads | None:
-        return super().panel_loads(pilot_id) if self.seats[pilot_id].is_simulated else None
 
     def in_view(self) -> Mapping[int, Sighting]:
         return {seat.pilot_id: Sighting(seat.pilot, seat.report, self.time_s) for seat in self._shown() if seat.report}
@@ -182,6 +182,20 @@ class Sky(Seating):
         frame = encode(Snapshot(time_s=self.time_s, paused=seat.is_waiting, pilots=(state,)))
         client.offer(Snapshot, frame)
         return len(frame)
+
+    def _offer_forces_in_turn(self) -> None:
+        asking = (client for client, pilot_id in self._probes.items() if pilot_id in self.seats)
+        for client in list(islice(asking, _PROBES_A_TICK)):
+            if seat := self._seat_of(client):
+                self._probes[client] = pilot_id = self._probes.pop(client)
+                with self._alone(seat):
+                    self._offer_forces({client: pilot_id})
+
+    def _forces(self, pilot_id: int) -> Forces:
+        if (seat := self.seats[pilot_id]).flown_by != "owner":
+            return super()._forces(pilot_id)
+        lack = "Its owner simulates this aircraft, and sends no panel forces."
+        return Forces(pilot_id=pilot_id, flight_number=seat.pilot.flight_number, loads=None, lack=lack)
 
     def _send_presence(self) -> None:
         entries = {

@@ -1,0 +1,89 @@
+"""Guests and owners of a bare sky, with no sockets between."""
+
+import copy
+import json
+
+from msgspec import structs
+
+from hingeline.net.protocol import VERSION, Arrival, Choose, Departure, Join, Pause, Roster, Welcome
+from hingeline.net.replication.packing import Report, frame_of, packed, reports_in
+from hingeline.net.sky.clock import TICK_S
+from hingeline.record.moment import moment_of
+from tests.support.lobbies import Listener
+from tests.support.sky import pattern
+
+
+class Peer(Listener):
+    def __init__(self, sky, name="", **joining):
+        super().__init__()
+        self.sky, self.frames, self.texts = sky, [], []
+        sky.join(self, Join(version=VERSION, name=name, **joining))
+        if welcomes := self.all_of(Welcome):
+            self.welcome, self.id = welcomes[0], welcomes[0].pilot_id
+
+    def offer(self, kind, frame):
+        (self.frames if isinstance(frame, bytes) else self.texts).append(frame)
+
+    def say(self, request):
+        self.sky.receive(self, request)
+
+    def choose(self, name, start=None):
+        self.sky.remember(made := pattern(name, start=start))
+        self.say(Choose(number=1, choice=made.choice))
+
+    def last(self, kind):
+        return next(each for each in map(json.loads, reversed(self.texts)) if each["type"] == kind)
+
+    @property
+    def seen(self):
+        """The reports in its last frame."""
+        return {report.pilot_id: report for report in reports_in(self.frames[-1])}
+
+    @property
+    def roster(self):
+        pilots = {}
+        for message in self.heard:
+            if isinstance(message, Roster):
+                pilots = {pilot.pilot_id: pilot for pilot in message.pilots}
+            elif isinstance(message, Arrival):
+                pilots[message.pilot.pilot_id] = message.pilot
+            elif isinstance(message, Departure):
+                del pilots[message.pilot_id]
+        return pilots
+
+
+def guest(sky, name="", aircraft="trainer", start=None):
+    """One who has pressed Fly."""
+    peer = Peer(sky, name)
+    peer.choose(aircraft, start)
+    peer.say(Pause(paused=False))
+    return peer
+
+
+class Owner(Peer):
+    def __init__(self, sky, name="", aircraft="trainer", ticket="", **reset):
+        super().__init__(sky, name, is_owner=True, ticket=ticket)
+        self.choose(aircraft)
+        self.sim, self.flight_number = copy.copy(pattern(aircraft).pilot.simulation), 1
+        self.sim.reset(**reset)
+
+    def report(self, **changes):
+        """`changes` are to the report or to its moment."""
+        own = {name: changes.pop(name) for name in Report._fields if name in changes}
+        report = Report(self.id, self.flight_number, self.sky.now_s(), structs.replace(moment_of(self.sim), **changes))
+        return report._replace(**own)
+
+    def send_report(self, report=None):
+        """Whether it was taken."""
+        record = packed(report or self.report())
+        self.sky.receive_frame(self, frame_of([record]))
+        return self.id in self.sky.seats and self.sky.seats[self.id].record == record
+
+
+def fly(sky, seconds, *owners):
+    """The owners simulate and report each tick, and are believed."""
+    for _ in range(round(seconds / TICK_S)):
+        sky.advance(TICK_S)
+        for owner in owners:
+            owner.sim.advance(TICK_S)
+            assert owner.send_report()
