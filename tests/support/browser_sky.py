@@ -1,5 +1,8 @@
 """Pages in a shared sky, which runs on the wall's clock."""
 
+import os
+import subprocess
+import sys
 from contextlib import contextmanager
 
 from hingeline.net.lobby.choice import Choice
@@ -7,25 +10,65 @@ from hingeline.net.outbox import Outbox
 from hingeline.net.protocol import VERSION, Choose, Join, Pause
 from tests.support.browser import watched_page
 
-# Drawing freely in software would take the CPU that the server needs to keep time.
-FEW_FRAMES = """
-  requestAnimationFrame = frame => setTimeout(() => frame(performance.now()), 250);
-  cancelAnimationFrame = clearTimeout.bind(window);
-"""
+NO_FRAMES = "requestAnimationFrame = () => 0"
+"""Drawing freely in software would take the CPU that the server needs to keep time, so a test asks for each frame."""
+_DRAW = "hingeline.view.draw(performance.now())"
+
+
+@contextmanager
+def running(folder, *arguments):
+    """Python in a process of its own, which keeps its state in `folder`."""
+    environment = os.environ | {"XDG_STATE_HOME": str(folder)}
+    command = [sys.executable, *map(str, arguments)]
+    with subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, env=environment
+    ) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+@contextmanager
+def served(folder, *arguments):
+    """Runs a `hingeline` command, and gives the link that it prints."""
+    with running(folder, "-m", "hingeline", *arguments) as process:
+        link = process.stdout.readline().strip()
+        assert link.startswith("http://127.0.0.1:")
+        yield link
 
 
 @contextmanager
 def sky_page(browser, link, width=480, height=270):
     """It has drawn its own aircraft."""
     with watched_page(browser, width, height) as page:
-        page.add_init_script(FEW_FRAMES)
+        page.add_init_script(NO_FRAMES)
         page.goto(link)
         wait_for_picture(page)
         yield page
 
 
 def wait_for_picture(page):
-    page.wait_for_function("window.hingeline?.view.drawn", polling=50)
+    page.wait_for_function(f"window.hingeline && ({_DRAW}, hingeline.view.drawn)", polling=50)
+
+
+def frame(page, expression="null"):
+    """Draws a frame, and gives the expression's value just after. It may name `view`, `camera` and `airframe`."""
+    names = "{ view } = hingeline, { camera, drawn: { airframe } } = view"
+    return page.evaluate(f"() => {{ {_DRAW}; const {names}; return {expression} }}")
+
+
+def wait_until_seen(page, name, condition="true"):
+    """Until that pilot can be drawn. `condition` is of its `moment`."""
+    page.wait_for_function(
+        f"""name => {{
+          const pilot = [...hingeline.view.fleet.airframes.keys()].find(each => each.name === name);
+          const moment = pilot && hingeline.stage.poseOf(pilot, performance.now())?.moment;
+          return moment && {condition};
+        }}""",
+        arg=name,
+        polling=50,
+    )
 
 
 def fly_as(page, name):

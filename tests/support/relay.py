@@ -18,10 +18,11 @@ class Relay:
         self._stalled_until_s = 0.0
         self._conversations = set()
         self._loop = asyncio.new_event_loop()
-        self._server = self._loop.run_until_complete(asyncio.start_server(self._converse, "127.0.0.1", 0))
-        self.link = self._target._replace(netloc=f"127.0.0.1:{self._server.sockets[0].getsockname()[1]}").geturl()
         self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
         self._thread.start()
+        opening = asyncio.start_server(self._converse, "127.0.0.1", 0)
+        self._server = asyncio.run_coroutine_threadsafe(opening, self._loop).result()
+        self.link = self._target._replace(netloc=f"127.0.0.1:{self._server.sockets[0].getsockname()[1]}").geturl()
 
     def stall(self, seconds):
         """Nothing passes for this long from now, and then all that waited does."""

@@ -36,9 +36,9 @@ export function showHelp(stage: Stage, input: Input): void {
       key.textContent = (input.usesDevices && nameOnDevice(action, input)) || input.keyName(action);
     }
   };
-  stage.on("snapshot", ({ time_s, pilots }) => {
+  stage.on("snapshot", ({ time_s, paused, pilots }) => {
     const gauges = pilots.find((pilot) => pilot.pilot_id === stage.followed?.pilot_id)?.moment.instruments;
-    if (!gauges || hasTakenOff) return;
+    if (!gauges || hasTakenOff || paused) return; // a shared sky's time runs behind the start page
     hasStood ||= gauges.on_ground;
     firstTimeS ??= time_s;
     hasTakenOff = gauges.height_m > WELL_AWAY_M && (hasStood || time_s - firstTimeS > TIME_TO_READ_S);

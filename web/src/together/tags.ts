@@ -13,6 +13,7 @@ const LABEL_HEIGHT_PX = 20;
 const ROOM_PX = 5;
 /** An aircraft that is drawn with a smaller span gets a marker. */
 const SMALLEST_SEEN_PX = 10;
+const MARKER_PX = 10;
 const REWRITE_MS = 250;
 
 interface Tag {
@@ -63,6 +64,7 @@ export class Tags {
     for (const [pilot, { root }] of this.tags) root.hidden = !seen.has(pilot);
 
     const taken: { xPx: number; yPx: number; widthPx: number }[] = [];
+    const markers: Sighting[] = [];
     for (const sighting of sightings) {
       const { pilot, xPx, spanPx } = sighting;
       const tag = this.tags.get(pilot) ?? this.add(pilot);
@@ -75,7 +77,8 @@ export class Tags {
       if (taken.length < MOST_LABELS) this.write(tag, sighting);
       tag.label.hidden = taken.length >= MOST_LABELS || taken.some(clashes);
       if (!tag.label.hidden) taken.push({ xPx, yPx, widthPx: tag.widthPx });
-      tag.root.classList.toggle("marked", isMarked);
+      const isCovered = markers.some((other) => Math.hypot(other.xPx - xPx, other.yPx - yPx) < MARKER_PX);
+      if (tag.root.classList.toggle("marked", isMarked && !isCovered)) markers.push(sighting);
       tag.root.style.translate = `${xPx.toFixed(1)}px ${yPx.toFixed(1)}px`;
     }
   }
