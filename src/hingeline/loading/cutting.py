@@ -1,4 +1,4 @@
-"""Give the controls that a model lacks a piece of its mesh to move."""
+"""Give the controls that a model lacks, and its propellers, a piece of its mesh to move."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -7,12 +7,13 @@ import msgspec
 import numpy as np
 
 from hingeline.aircraft.aircraft import assemble, part_name, sides_of
-from hingeline.aircraft.description import Control, Description, Share, Surface
+from hingeline.aircraft.description import Control, Description, Propeller, Share, Surface
 from hingeline.arrays import Floats
 from hingeline.rig.cutting.cut import cut_out
+from hingeline.rig.cutting.propellers import Shaft
 from hingeline.rig.cutting.site import SPAN, Build, Site
-from hingeline.rig.motion import unit
-from hingeline.rig.part import Part
+from hingeline.rig.motion import transformed, unit
+from hingeline.rig.part import Part, Side
 from hingeline.rig.rig import Rig
 
 _PLATES = ("spoiler", "airbrake")
@@ -27,16 +28,18 @@ class _Place(msgspec.Struct):
 def with_cut_controls(rig: Rig, description: Description, drawing_from_model: Floats) -> Rig:
     """A rig over a new document, with a part for each side of each control that names none.
 
-    `assemble` finds those parts by name, and the aircraft flies as it would without them.
+    So has each propeller that can be told from the mesh round it.
+    `assemble` finds the controls' parts by name, and the aircraft flies as it would without them.
     """
     own = {part.name for part in rig.parts}
     wanted = {part.name: part for part in assemble(description, rig.parts).parts if part.name not in own}
     edges = [section.leading_edge_m for surface in description.surfaces for section in surface.sections]
     size_m = float(np.ptp(edges, axis=0).max()) if edges else 1.0
     sites = [site for surface in description.surfaces for site in _sites(surface, wanted, size_m)]
-    if not sites:
+    shafts = list(_shafts(rig, description, drawing_from_model, size_m))
+    if not sites and not shafts:
         return rig
-    cut = cut_out(rig, sites, np.diag([1 / size_m] * 3 + [1.0]) @ drawing_from_model)
+    cut = cut_out(rig, sites, np.diag([1 / size_m] * 3 + [1.0]) @ drawing_from_model, shafts)
     made = {part.name for part in cut.parts}
     if missing := [site.part.name for site in sites if site.part.name not in made]:
         cut.document.warn(f"there is no mesh to cut for {', '.join(missing)}, which will work unseen.")
@@ -50,6 +53,27 @@ def place_cut_for(part: Part) -> tuple[float, float, float] | None:
     except msgspec.ValidationError:
         return None
     return (*place.span, place.chord_share) if place.span[0] < place.span[1] and place.chord_share else None
+
+
+def was_cut(part: Part) -> bool:
+    return _PLACE in part.extras
+
+
+def _shafts(rig: Rig, description: Description, drawing_from_model: Floats, size_m: float) -> Iterator[Shaft]:
+    """For each propeller that no part turns yet."""
+    rigged = [transformed(np.array(p.hinge.point), drawing_from_model) for p in rig.parts if p.kind == "propeller"]
+    names = {part.name for part in assemble(description, rig.parts).parts}
+    engines = [engine for engine in description.engines if isinstance(engine, Propeller)]
+    for number, engine in enumerate(engines, start=1):
+        for sign in (-1, 1) if engine.mirrored else (1,):
+            hub, radius = np.multiply(engine.position_m, (1.0, sign, 1.0)), engine.diameter_m / 2
+            side: Side = "centre" if abs(hub[1]) < 0.5 * radius else "right" if hub[1] > 0 else "left"
+            name = "propeller" + f"_{number}" * (number > 1) + f"_{side}" * (side != "centre")
+            if name not in names and all(np.linalg.norm(hub - other) > radius for other in rigged):
+                names.add(name)
+                extras, why = {_PLACE: {"engine": engine.name}}, "cut out of the mesh: blades, even round a shaft"
+                part = Part(name, "propeller", side, max=360.0, source="cut", extras=extras, why=why)
+                yield Shaft(part, hub / size_m, radius / size_m, engine.rotation == "clockwise")
 
 
 def _sites(surface: Surface, wanted: dict[str, Part], size_m: float) -> Iterator[Site]:

@@ -9,6 +9,7 @@ from typing import Any
 from msgspec import structs
 
 from hingeline.aircraft.description import Description
+from hingeline.loading.cutting import was_cut
 from hingeline.loading.describe import describe, guesses
 from hingeline.loading.options import Options, Progress
 from hingeline.loading.placement import Placement, placement_of
@@ -55,7 +56,8 @@ def name_of(path: Path) -> str:
 
 def _placed(rig: Rig, options: Options, stated: Mapping[str, Any]) -> tuple[Placement, Placed]:
     triangles = rig.airframe_triangles()
-    spinning = [rig.part_triangles(part) for part in rig.parts if part.kind == "propeller"]
+    # One that was cut is found by its shape again, so that the saved file flies like the original.
+    spinning = [rig.part_triangles(part) for part in rig.parts if part.kind == "propeller" and not was_cut(part)]
     placed = place(triangles, spinning, rig.frame, options)
     found = placement_of(placed.drawing_from_model, rig.forward, rig.up)
     growth = stated.get("metres_per_unit", found.metres_per_unit) / found.metres_per_unit

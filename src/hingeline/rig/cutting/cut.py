@@ -1,4 +1,4 @@
-"""Cut controls out of a rig's fixed meshes."""
+"""Cut controls and propellers out of a rig's fixed meshes."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -10,6 +10,7 @@ from hingeline.gltf.editing import Editor
 from hingeline.rig.cutting.choosing import choose
 from hingeline.rig.cutting.leaves import Built, build, needed_wall
 from hingeline.rig.cutting.nodes import Nodes
+from hingeline.rig.cutting.propellers import Shaft, take_propeller
 from hingeline.rig.cutting.site import Site
 from hingeline.rig.cutting.skin import Skin, find_skin
 from hingeline.rig.cutting.soup import EMPTY, Soup, joined
@@ -21,20 +22,25 @@ from hingeline.rig.part import Hinge, Part
 from hingeline.rig.rig import Rig
 
 
-def cut_out(rig: Rig, sites: Sequence[Site], drawing_from_model: Floats) -> Rig:
-    """A rig with a part for each site that finds a skin. The drawing's unit is about the aircraft's size."""
+def cut_out(rig: Rig, sites: Sequence[Site], drawing_from_model: Floats, shafts: Sequence[Shaft] = ()) -> Rig:
+    """A rig with a part for each site that finds a skin, and each shaft that finds blades.
+
+    The drawing's unit is about the aircraft's size.
+    """
     stock = Stock(rig, drawing_from_model)
+    taken = ((shaft.part, take_propeller(stock, shaft, inverse(drawing_from_model))) for shaft in shafts)
+    propellers = [(part, *found) for part, found in taken if found]
     fitted = with_fitted_spans(sites, stock)
     narrowest_first = sorted(fitted, key=lambda site: site.shares[1] - site.shares[0])  # a tab before its elevator
     found = {site: each for site in narrowest_first if (each := _cut(stock, site))}
-    if not found:
+    if not found and not propellers:
         return rig
     touched = np.unique(stock.nodes[~stock.is_whole]).tolist()
     if instanced := [node for node in touched if rig.document.nodes[node].extensions.instancing]:
         editor = Editor(rig.document)
         for node in instanced:
             editor.spell_out_instances(node)
-        return cut_out(rig.extended(editor.finished(), editor.origins), sites, drawing_from_model)
+        return cut_out(rig.extended(editor.finished(), editor.origins), sites, drawing_from_model, shafts)
 
     nodes = Nodes(rig.scene, stock, drawing_from_model)
     parts: list[Part] = []
@@ -51,7 +57,8 @@ def cut_out(rig: Rig, sites: Sequence[Site], drawing_from_model: Floats) -> Rig:
         walls = [needed_wall(skin, plane, wall, fixed) for plane, wall in built.end_walls]
         linings.append(joined([built.lining, *walls]).turned(to_drawing))
     nodes.add("airframe", EMPTY, joined(linings))
-    return rig.extended(nodes.editor.finished(), nodes.editor.origins, [*parts, *twins])
+    spun = [replace(part, nodes=nodes.add(part.name, soup, EMPTY), hinge=hinge) for part, soup, hinge in propellers]
+    return rig.extended(nodes.editor.finished(), nodes.editor.origins, [*parts, *twins, *spun])
 
 
 def _cut(stock: Stock, site: Site) -> tuple[Skin, Line, Built] | None:
