@@ -17,6 +17,20 @@ from hingeline.shape.frame import Frame
 BODY_FROM_DRAWING = np.diag([-1.0, 1.0, -1.0])
 
 
+@dataclass(frozen=True)
+class Leg:
+    """A leg to draw where the mesh has none. Points are on the drawing."""
+
+    contact_m: Triple
+    top_m: Triple
+    brace_m: Triple | None
+    """Where a stay from the leg meets the skin."""
+    radius_m: float
+    tyres: int
+    steer_rad: float
+    retracts: bool
+
+
 @dataclass(frozen=True, eq=False)
 class Model:
     """The mesh to draw."""
@@ -29,6 +43,7 @@ class Model:
     skipped: tuple[Skipped, ...] = field(default=(), repr=False)
     warnings: tuple[str, ...] = field(default=(), repr=False)
     """These three are what was found as the file was read and rigged, for the hangar."""
+    legs: tuple[Leg, ...] = field(default=(), repr=False)
 
     @classmethod
     def of(cls, rig: Rig, glb: bytes, drawing_from_model: Floats) -> "Model":

@@ -79,7 +79,7 @@ def guesses(description: Description, shape: Shape, category: Category, options:
     if description.engines or not options.engine:
         yield f"Guessed {_engines_in_words(description)}.{change}"
     if usable_gear(description, shape) is None:
-        yield "Found no wheels to stand on, so it has unseen ones."
+        yield "Found no wheels to stand on, so it has invented ones."
     controls = (control for surface in description.surfaces for control in surface.controls)
     if added := dict.fromkeys(control.kind for control in controls if not control.parts):
         yield f"Added the controls that it lacks: {', '.join(added)}."

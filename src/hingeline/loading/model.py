@@ -10,6 +10,7 @@ from hingeline.gltf.read import read
 from hingeline.gltf.write import to_glb
 from hingeline.loading.cache import remembered
 from hingeline.loading.cutting import with_cut_controls
+from hingeline.loading.legs import legs_of
 from hingeline.loading.options import Options, Progress, quiet
 from hingeline.loading.placement import Placement
 from hingeline.loading.stand_in import stand_in_aircraft
@@ -37,6 +38,7 @@ def aircraft_of(
     drawing_from_model = placement.drawing_from_model
     rig = with_cut_controls(rig, description, drawing_from_model)
     model = Model.of(rig, to_glb(rig.document), drawing_from_model)
+    model = replace(model, legs=legs_of(rig, description, drawing_from_model))
     return assemble(description, rig.parts, model, (*rig.document.warnings, *notes))
 
 

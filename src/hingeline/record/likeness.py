@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 from msgspec import Struct
 
-from hingeline.aircraft.aircraft import Aircraft, Model
-from hingeline.aircraft.description import Jet
+from hingeline.aircraft.aircraft import Aircraft, Leg, Model, body_point
+from hingeline.aircraft.description import Description, Jet
 from hingeline.arrays import Triple
 from hingeline.errors import HingelineError
 from hingeline.flight.airframe.engines import placed_engines
-from hingeline.record.panels import PanelInfo, describe_panels
+from hingeline.record.panels import PanelInfo, describe_panels, plain
 from hingeline.rig.part import Part
 
 if TYPE_CHECKING:  # a replay needs no compiler
@@ -50,6 +50,18 @@ class EngineInfo(Struct, frozen=True, kw_only=True):
     max_rpm: float
 
 
+class LegInfo(Struct, frozen=True, kw_only=True):
+    """A leg that the model lacks, for the page to draw."""
+
+    contact_body_m: Triple
+    top_body_m: Triple
+    brace_body_m: Triple | None
+    radius_m: float
+    tyres: int
+    steer_rad: float
+    retracts: bool
+
+
 class AircraftInfo(Struct, frozen=True, kw_only=True):
     name: str
     model: ModelInfo
@@ -68,6 +80,7 @@ class AircraftInfo(Struct, frozen=True, kw_only=True):
     has_airbrake: bool
     gear_retracts: bool
     panels: tuple[PanelInfo, ...] = ()
+    legs: tuple[LegInfo, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,6 +120,7 @@ def likeness_of(sim: "Simulation") -> Likeness:
         has_airbrake=bool(kinds & {"airbrake", "spoiler", "drag_rudder"}),
         gear_retracts="gear" in kinds or any(wheel.retracts for wheel in aircraft.description.wheels),
         panels=describe_panels(aircraft),
+        legs=tuple(_describe_leg(leg, aircraft.description) for leg in model.legs),
     )
     return Likeness(info, model.glb)
 
@@ -122,6 +136,18 @@ def describe_model(model: Model, parts: Sequence[Part]) -> ModelInfo:
         url=f"models/{hashlib.sha256(model.glb).hexdigest()}.glb",
         hidden_nodes=tuple(map(int, model.hidden_nodes)),
         parts=tuple(map(_describe_part, parts)),
+    )
+
+
+def _describe_leg(leg: Leg, description: Description) -> LegInfo:
+    return LegInfo(
+        contact_body_m=plain(body_point(description, leg.contact_m)),
+        top_body_m=plain(body_point(description, leg.top_m)),
+        brace_body_m=None if leg.brace_m is None else plain(body_point(description, leg.brace_m)),
+        radius_m=leg.radius_m,
+        tyres=leg.tyres,
+        steer_rad=leg.steer_rad,
+        retracts=leg.retracts,
     )
 
 

@@ -6,6 +6,7 @@ import type { AircraftInfo } from "../net/likeness";
 import type { Pose } from "../net/track";
 import { SCENE_FROM_NED } from "../world/axes";
 import { Flame } from "./flames";
+import { Leg } from "./legs";
 import { Propeller } from "./propellers";
 
 const EYE_NAME = /^(pilot|cockpit)?[ _.-]?(eye|eyepoint|viewpoint)$|^(pilot|cockpit)[ _.-]?(cam|camera|view)$/i;
@@ -19,6 +20,7 @@ export class Airframe extends Group {
   readonly radiusM: number = 0.01;
   readonly propellers: Propeller[];
   readonly flames: Flame[];
+  readonly legs: Leg[];
   private readonly poser: Poser;
   private readonly sizesM = new Map<Mesh, number>();
   private readonly pilotMeshes = new Set<Object3D>();
@@ -52,6 +54,11 @@ export class Airframe extends Group {
     this.propellers = Propeller.allOf(info, model);
     this.flames = Flame.allOf(info, model);
     for (const { disc } of this.propellers) this.add(disc);
+    this.legs = Leg.allOf(info);
+    for (const leg of this.legs) {
+      this.add(leg);
+      for (const mesh of leg.meshes) this.sizesM.set(mesh, 0.2 * this.radiusM);
+    }
   }
 
   /** The model's own, or a guess that is made when it is first needed. */
@@ -77,6 +84,7 @@ export class Airframe extends Group {
       values[propeller.partIndex] = propeller.angleRad;
     }
     for (const flame of this.flames) flame.burn(pose);
+    for (const leg of this.legs) leg.stand(pose);
     this.poser.pose(values);
   }
 
@@ -97,7 +105,7 @@ export class Airframe extends Group {
   dispose(): void {
     this.removeFromParent();
     for (const propeller of this.propellers) propeller.dispose();
-    for (const own of [...this.flames, ...this.propellers.map(({ disc }) => disc)]) disposeOf(own);
+    for (const own of [...this.flames, ...this.legs, ...this.propellers.map(({ disc }) => disc)]) disposeOf(own);
     this.model.giveBack();
   }
 }

@@ -29,6 +29,16 @@ export interface EngineInfo {
   max_rpm: number;
 }
 
+export interface LegInfo {
+  contact_body_m: Triple;
+  top_body_m: Triple;
+  brace_body_m: Triple | null;
+  radius_m: number;
+  tyres: number;
+  steer_rad: number;
+  retracts: boolean;
+}
+
 export interface AircraftInfo {
   name: string;
   model: ModelInfo;
@@ -44,4 +54,5 @@ export interface AircraftInfo {
   has_airbrake: boolean;
   gear_retracts: boolean;
   panels: PanelInfo[];
+  legs: LegInfo[];
 }

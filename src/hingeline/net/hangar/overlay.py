@@ -11,11 +11,10 @@ from hingeline.aircraft.lattice import neutral_point_aft_m
 from hingeline.aircraft.planform import reference
 from hingeline.arrays import Floats
 from hingeline.flight.airframe.engines import placed_engines
+from hingeline.loading.legs import shows_wheel
 from hingeline.net.hangar.protocol import EngineInfo, Figures, Overlay, StationInfo, WheelInfo
 from hingeline.record.panels import describe_panels, plain
 from hingeline.rig.motion import transformed
-
-_BESIDE_RADII, _ABOVE_RADII = 2.0, 0.6  # how near to a wheel's contact point the mesh must come to show that wheel
 
 
 def describe_overlay(aircraft: Aircraft, triangles_model: Floats) -> Overlay:
@@ -63,8 +62,7 @@ def _wheels(description: Description, points_body: Floats) -> Iterator[WheelInfo
     for wheel in description.wheels:
         for sign in (-1, 1) if wheel.mirrored else (1,):
             contact = body_point(description, np.multiply(wheel.contact_m, (1, sign, 1)))
-            level = points_body[np.abs(points_body[:, 2] - contact[2]) < _ABOVE_RADII * wheel.radius_m]
-            is_seen = (np.linalg.norm(level - contact, axis=1) < _BESIDE_RADII * wheel.radius_m).any()
+            is_seen = shows_wheel(points_body, contact, wheel.radius_m)
             yield WheelInfo(contact_body_m=plain(contact), radius_m=float(wheel.radius_m), is_invented=not is_seen)
 
 

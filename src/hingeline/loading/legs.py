@@ -1,0 +1,128 @@
+"""Legs to draw under a model that has none. They are for the eye only."""
+
+import math
+from collections.abc import Iterator
+from itertools import product
+
+import numpy as np
+
+from hingeline.aircraft.aircraft import Leg
+from hingeline.aircraft.description import Description, Wheel
+from hingeline.arrays import Floats
+from hingeline.loading.rounding import point, short
+from hingeline.rig.cutting.stock import Stock
+from hingeline.rig.motion import transformed
+from hingeline.rig.rig import Rig
+from hingeline.shape.slices import AFT, RIGHT, UP
+
+_BESIDE_RADII, _ABOVE_RADII = 2.0, 0.6  # how near to a wheel's contact point the mesh must come to show that wheel
+_TWIN_FROM_KG, _BOGIE_FROM_KG = 15_000.0, 100_000.0
+_LEANS = tuple(
+    product((0.0, -0.2, 0.4, -0.4, 1.0, -1.0), (0.0, -0.4, -0.8, -1.3, -2.0))
+)  # aft and outward, for each unit up
+_BUNDLE = np.array([(0.0, 0.0), (1.0, 0.0), (-1.0, 0.0), (0.0, 0.5), (0.0, -0.5)])
+
+
+def shows_wheel(points: Floats, contact: Floats, radius: float) -> bool:
+    """Whether a mesh's points come down to a contact point. The third axis is upright."""
+    level = points[np.abs(points[:, 2] - contact[2]) < _ABOVE_RADII * radius]
+    return bool((np.linalg.norm(level - contact, axis=1) < _BESIDE_RADII * radius).any())
+
+
+def legs_of(rig: Rig, description: Description, drawing_from_model: Floats) -> tuple[Leg, ...]:
+    """One for each wheel that the model does not show. Gear that is rigged comes down by itself."""
+    kinds = {part.kind for part in rig.parts}
+    triangles = transformed(rig.airframe_triangles(), drawing_from_model)
+    if "gear" in kinds or not description.wheels or not len(triangles):
+        return ()
+    if not description.engines and ("wheel" in kinds or _has_belly_wheel(triangles, description)):
+        return ()
+    if not (lacking := list(_lacking(description, triangles.reshape(-1, 3)))):
+        return ()
+    fixed = Stock(rig, drawing_from_model).uncut(np.array([[-np.inf] * 3, [np.inf] * 3])).points
+    legs = (_leg(wheel, contact, fixed, description.mass.mass_kg) for wheel, contact in lacking)
+    return tuple(leg for leg in legs if leg)
+
+
+def _lacking(description: Description, points: Floats) -> Iterator[tuple[Wheel, Floats]]:
+    """A wheel that was moved for balance went along the ground, so the model's own still stands on that."""
+    aft, _, up = np.array([wheel.contact_m for wheel in description.wheels]).T
+    slope = np.polyfit(aft, up, 1)[0] if np.ptp(aft) > 1e-6 else 0.0
+    length = np.ptp(points[:, AFT])
+    for wheel in description.wheels:
+        for sign in (-1, 1) if wheel.mirrored else (1,):
+            contact = np.multiply(wheel.contact_m, (1.0, sign, 1.0))
+            heights = (points - contact) @ [-slope, 0.0, 1.0]
+            low = points[heights < min(_ABOVE_RADII * wheel.radius_m, 0.015 * length)]
+            if abs(contact[RIGHT]) > wheel.radius_m:
+                is_own = low[:, RIGHT] * np.sign(contact[RIGHT]) > wheel.radius_m
+            else:
+                is_own = (np.abs(low[:, RIGHT]) < wheel.radius_m) & (np.abs(low[:, AFT] - contact[AFT]) < 0.25 * length)
+            if not is_own.any() and not shows_wheel(points, contact, wheel.radius_m):
+                yield wheel, contact
+
+
+def _has_belly_wheel(triangles: Floats, description: Description) -> bool:
+    """Whether something short juts from the keel near the centre of mass."""
+    radius = max(wheel.radius_m for wheel in description.wheels)
+    aft = description.mass.centre_m[AFT] + radius * np.linspace(-9.0, 9.0, 37)
+    keel = _lowest_over(triangles, np.column_stack([aft, np.full(len(aft), 0.01 * radius)]), -np.inf)
+    keel[np.isinf(keel)] = np.nan
+    return bool((np.minimum(keel[:-10], keel[10:]) - keel[5:-5] > 0.3 * radius).any())
+
+
+def _leg(wheel: Wheel, contact: Floats, skin: Floats, mass_kg: float) -> Leg | None:
+    """As short and as upright as can be. None with no skin to reach."""
+    side = float(np.sign(contact[RIGHT]))
+    leans = dict.fromkeys((aft, side * outward) for aft, outward in _LEANS)
+    foot = contact + np.eye(3)[UP] * 0.5 * wheel.radius_m
+    tops = [top for lean in leans if (top := _reached(skin, foot, lean, 0.6 * wheel.radius_m)) is not None]
+    if not tops:
+        return None
+    top = min(tops, key=lambda top: np.linalg.norm(top - foot) + np.abs(top - foot)[:2].sum())
+    height = float(top[UP] - contact[UP])
+    middle = contact + 0.65 * (top - contact)
+    braces = [_reached(skin, middle, lean, 0.0) for lean in ((0.0, -side) if side else (1.0, 0.0), (-1.0, 0.0))]
+    brace = next((end for end in braces if end is not None and end[UP] - middle[UP] < 0.6 * height), None)
+    tyres = 1 if mass_kg < _TWIN_FROM_KG else 4 if mass_kg > _BOGIE_FROM_KG and side else 2
+    return Leg(
+        contact_m=point(contact),
+        top_m=point(top),
+        brace_m=None if brace is None else point(brace),
+        radius_m=short(min(wheel.radius_m * (1.0 if tyres == 1 else 0.8), 0.36 * height)),
+        tyres=tyres,
+        steer_rad=math.radians(wheel.steer_deg),
+        retracts=wheel.retracts,
+    )
+
+
+def _reached(skin: Floats, start: Floats, lean: tuple[float, float], breadth: float) -> Floats | None:
+    """Where a rising line meets skin that is broad enough to bear a leg, as a strut or an aerial is not."""
+    shear = np.eye(4)
+    shear[:2, UP] = np.negative(lean)
+    shear[:3, 3] = -shear[:3, :3] @ start
+    heights = _lowest_over(transformed(skin, shear), breadth * _BUNDLE, 0.0)
+    if np.isinf(heights).any() or np.ptp(heights) > 3 * breadth + 1e-9:
+        return None
+    end: Floats = start + heights[0] * np.array([*lean, 1.0])
+    return end
+
+
+def _lowest_over(triangles: Floats, places: Floats, floor: float) -> Floats:
+    """The height of the first face above `floor`, over each [aft, right]. Infinite where there is none."""
+    for axis in (AFT, RIGHT):
+        a, b, c = triangles[:, :, axis].T
+        low, high = np.minimum(np.minimum(a, b), c), np.maximum(np.maximum(a, b), c)
+        triangles = triangles[(low <= places[:, axis].max()) & (high >= places[:, axis].min())]
+    first, one, other = triangles[:, 0], triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0]
+    aft, right = places[:, :1] - first[:, AFT], places[:, 1:] - first[:, RIGHT]
+    area = one[:, AFT] * other[:, RIGHT] - one[:, RIGHT] * other[:, AFT]
+    with np.errstate(all="ignore"):
+        u, v = (
+            (aft * other[:, RIGHT] - right * other[:, AFT]) / area,
+            (right * one[:, AFT] - aft * one[:, RIGHT]) / area,
+        )
+        heights = first[:, UP] + u * one[:, UP] + v * other[:, UP]
+        is_hit = (u >= -1e-9) & (v >= -1e-9) & (u + v <= 1 + 1e-9) & (heights > floor)
+    lowest: Floats = np.where(is_hit, heights, np.inf).min(axis=1, initial=np.inf)
+    return lowest
