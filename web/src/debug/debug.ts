@@ -73,5 +73,7 @@ export class DebugDraw {
 }
 
 function newtons(forceN: number): string {
-  return forceN < 1000 ? `${Number(forceN.toPrecision(2))} N` : `${Number((forceN / 1000).toPrecision(2))} kN`;
+  return forceN < 1000
+    ? `${Number(forceN.toPrecision(2))}\u00a0N`
+    : `${Number((forceN / 1000).toPrecision(2))}\u00a0kN`;
 }

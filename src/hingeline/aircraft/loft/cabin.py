@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from hingeline.aircraft.loft.hull import Hull
-from hingeline.aircraft.loft.mesh import AFT, NOTHING, RIGHT, UP, Mesh, Paint, joined, sheet
+from hingeline.aircraft.loft.mesh import AFT, NOTHING, RIGHT, UP, Mesh, Paint, flat_quads, joined, sheet
 from hingeline.aircraft.loft.pieces import Piece
 from hingeline.aircraft.loft.solids import block, dome, lathe, oval, rings
 from hingeline.arrays import Floats, Triple
@@ -13,7 +13,7 @@ from hingeline.arrays import Floats, Triple
 # Places are [aft, right, up] from the pilot's eye, in metres for a cabin of full size.
 _FULL_WIDTH = 1.2
 _PANEL, _GLARE_SHIELD, _FLOOR = -0.8, -0.21, -1.0
-_DIALS = [(right, up) for right in (-0.1, 0.0, 0.1) for up in (-0.325, -0.425)]
+_RADIOS, _DIALS = 0.365, ((0.495, 0.7), (0.59, -0.4))  # how far aside, and each needle's angle
 
 
 def with_cabin(fuselage: Mesh, hull: Hull, eye_m: Triple) -> tuple[Mesh, list[Piece]]:
@@ -29,7 +29,9 @@ def with_cabin(fuselage: Mesh, hull: Hull, eye_m: Triple) -> tuple[Mesh, list[Pi
     shield = np.array([_outline(hull, aft, ceiling) for aft in np.linspace(front, panel + 0.04 * scale, 3)])
     walls = [sheet(shield, Paint.DECK), _wall(_outline(hull, panel, ceiling))]
     walls += [_wall(_outline(hull, afts.max(initial=eye[0]), np.inf))]
-    fittings = [placed(_station()).with_twin(abs(eye[1]) > 0.2 * scale), placed(_instruments(-eye[1] / scale))]
+    side = -1.0 if eye[1] > 0 else 1.0
+    room = (0.9 * float(hull.section(panel)[1]) + abs(eye[1])) / scale
+    fittings = [placed(_station()).with_twin(abs(eye[1]) > 0.2 * scale), placed(_instruments(side, room))]
     pieces = [Piece("pilot", placed(_pilot()), eye, RIGHT), Piece("eye", NOTHING, eye, RIGHT)]
     clear = replace(fuselage, paints=np.where(is_glass, Paint.CLEAR, fuselage.paints))
     return joined([clear, *walls, *fittings]), pieces
@@ -58,16 +60,31 @@ def _station() -> Mesh:
     return joined([seat, column, bar, horn.with_twin()])
 
 
-def _instruments(centre_line: float) -> Mesh:
-    """Dials before the pilot, and radios in the middle or, for one who sits alone, to the side."""
-    right = centre_line if abs(centre_line) > 0.2 else 0.25
-    meshes = [block((_PANEL, right - 0.075, -0.47), (_PANEL + 0.01, right + 0.075, -0.27), Paint.BLACK)]
-    for low, high in ((-0.37, -0.285), (-0.425, -0.4)):
-        meshes += [block((_PANEL, right - 0.06, low), (_PANEL + 0.014, right + 0.06, high), Paint.SCREEN)]
-    for dial in _DIALS:
-        for proud, radius, paint in ((0.004, 0.045, Paint.METAL), (0.008, 0.04, Paint.BLACK)):
-            meshes += [lathe(np.array([_PANEL, *dial]), AFT, [(proud, radius), (proud, 0.0)], paint, 14)]
-    return joined(meshes)
+def _instruments(side: float, room: float) -> Mesh:
+    """Radios and dials to one `side`, as far as there is `room`. The viewer's own panel lies before the pilot."""
+    right = side * _RADIOS
+    meshes = [block((_PANEL, right - 0.07, -0.43), (_PANEL + 0.01, right + 0.07, -0.285), Paint.BLACK)]
+    for low, high in ((-0.36, -0.3), (-0.41, -0.385)):
+        meshes += [block((_PANEL, right - 0.055, low), (_PANEL + 0.014, right + 0.055, high), Paint.SCREEN)]
+    meshes = meshes if room > _RADIOS + 0.07 else []
+    dials = [_dial(np.array([_PANEL, side * out, -0.345]), angle) for out, angle in _DIALS if room > out + 0.05]
+    return joined([*meshes, *dials])
+
+
+def _dial(centre: Floats, needle_rad: float) -> Mesh:
+    def mark(angle: float, inner: float, outer: float) -> Mesh:
+        ends = centre + 0.01 * AFT + np.outer([inner, outer], np.sin(angle) * RIGHT + np.cos(angle) * UP)
+        return flat_quads(np.array([ends[[0, 0, 1, 1]] + np.outer([-1, 1, 1, -1], _across(angle))]), Paint.BODY)
+
+    discs = ((0.004, 0.045, Paint.METAL), (0.008, 0.041, Paint.BLACK))
+    faces = [lathe(centre, AFT, [(proud, radius), (proud, 0.0)], paint, 20) for proud, radius, paint in discs]
+    ticks = [mark(angle, 0.031, 0.038) for angle in np.linspace(-2.4, 2.4, 9)]
+    return joined([*faces, *ticks, mark(needle_rad, -0.006, 0.029)])
+
+
+def _across(angle: float) -> Floats:
+    """Half the width of a mark that points this far clockwise from the top."""
+    return np.asarray(0.0016 * (np.cos(angle) * RIGHT - np.sin(angle) * UP))
 
 
 def _pilot() -> Mesh:
