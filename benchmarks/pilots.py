@@ -31,7 +31,7 @@ from hingeline.record.moment import Controls, moment_of
 MOST_BYTES_A_SECOND = 150_000
 MOST_GROWTH_MB = 5.0
 MOST_LAG_S = 0.1
-SETTLING_S = 8.0
+SETTLING_S = 3.0
 AIRCRAFT = ("trainer", "jet", "delta")
 _HEADER_BYTES = 4  # of a WebSocket frame
 
@@ -58,6 +58,8 @@ class Client:
     """When each binary frame came."""
     pongs: list[tuple[float, float, float]] = field(default_factory=list)
     handovers: int = 0
+    is_flying: bool = False
+    """Its aircraft has been made, and its autopilot tuned."""
 
     async def fly(self, session: aiohttp.ClientSession, link: str) -> None:
         async with session.ws_connect(link + "socket", max_msg_size=0) as socket, asyncio.TaskGroup() as tasks:
@@ -75,6 +77,7 @@ class Client:
                     continue
                 heard = decode(frame.data)
                 if heard.type == "snapshot":
+                    self.is_flying = self.is_flying or '"phase":"hold"' in frame.data
                     await socket.send_str(encode(self._input(heard.time_s)))
                 elif heard.type == "pong":
                     self.clock.heard(heard.sent_s, heard.time_s, now_s)
@@ -82,6 +85,7 @@ class Client:
                 elif heard.type == "welcome":
                     pilot_id = heard.pilot_id or 0
                 elif heard.type == "menu" and heard.number and self.is_owner:
+                    self.is_flying = True
                     tasks.create_task(self._report(socket, pilot_id, name, heard.berth_ne_m))
                 elif heard.type == "menu" and heard.number:
                     await socket.send_str(encode(Pause(paused=False)))
@@ -144,7 +148,11 @@ async def measure(link: str, pid: int, clients: list[Client], seconds: int) -> l
         for client in clients:
             flights.append(tasks.create_task(client.fly(session, link)))
             await asyncio.sleep(0.05)
+        while not all(client.is_flying for client in clients):
+            await asyncio.sleep(0.1)
         await asyncio.sleep(SETTLING_S)
+        for client in clients:
+            client.handovers = 0
         samples = [usage(pid)]
         for _ in range(seconds):
             await asyncio.sleep(1.0)

@@ -118,7 +118,7 @@ def test_ids_that_wrap_round_skip_those_in_use():
 def test_a_full_sky_turns_a_pilot_away_unless_a_seat_is_vacant():
     sky = bare_sky(most_pilots=2)
     first, second, third = guest(sky), guest(sky), Peer(sky)
-    assert [type(each) for each in third.heard] == [Goodbye] and "2 pilots" in third.heard[0].reason
+    assert [type(each) for each in third.heard] == [Goodbye] and "(2)" in third.heard[0].reason
     fly(sky, 0.1)
     sky.leave(first)
     assert Peer(sky).id not in (first.id, second.id) and first.id not in second.roster
@@ -152,6 +152,20 @@ def test_an_upload_is_listed_for_its_pilot_alone_and_shown_to_all():
         assert source not in sky._sources_in_use() and Choice(source=source) not in sky._patterns
     finally:
         sky.close()
+
+
+def test_pilots_who_ask_for_the_same_at_once_share_one_making():
+    async def ask():
+        for peer in peers:
+            peer.say(Choose(number=1, choice=Choice(source="trainer", start="air")))
+        while not all(peer.all_of(Menu)[-1].number for peer in peers):
+            await asyncio.sleep(0.01)
+
+    sky = bare_sky()
+    peers = [Peer(sky) for _ in range(3)]
+    asyncio.run(ask())
+    assert len({id(sky.pilots[peer.id].likeness) for peer in peers}) == 1
+    assert len({id(sky.pilots[peer.id].simulation) for peer in peers}) == 3
 
 
 @pytest.mark.parametrize("start", ["runway", "air"])

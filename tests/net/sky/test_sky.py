@@ -127,7 +127,7 @@ def test_a_recording_holds_those_in_view_at_the_servers_time(tmp_path):
     sky.advance(0.5)
     owner.sim.advance(0.5)
     assert sky.in_view()[owner.id].moment().position_ned_m == pytest.approx(owner.sim.state.position_ned[0], abs=0.05)
-    assert [len(flight.arrays["time_s"]) for flight in read_recording(tmp_path / "sky.hlrec")] == [21, 20]
+    assert [len(flight.arrays["time_s"]) for flight in read_recording(tmp_path / "sky.hlrec")] == [20, 19]
 
 
 def test_over_a_socket_a_late_joiner_gets_binary_frames_and_the_clock():

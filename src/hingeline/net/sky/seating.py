@@ -8,6 +8,7 @@ from weakref import WeakValueDictionary
 
 from msgspec import structs
 
+from hingeline.loading.options import Progress
 from hingeline.net.lobby.choice import SHARED_UPLOADS, Choice, Listing, UploadLimits, Wind
 from hingeline.net.lobby.lobby import Lobby
 from hingeline.net.lobby.making import Made
@@ -66,7 +67,7 @@ class Seating(Lobby):
                 self.dismiss(seat.client, "This aircraft is now flown from somewhere else.")
             self._say(f"{seat.pilot.name} is back.")
         elif (seat := self._new_seat(message)) is None:
-            client.send(Goodbye(reason=f"The sky is full: this server takes {self.most_pilots} pilots. Try later."))
+            client.send(Goodbye(reason=f"The sky is full: all of its seats ({self.most_pilots}) are taken. Try later."))
             return
         seat.client, seat.is_owner, self.clients[client] = client, message.is_owner, seat.pilot_id
         welcome = Welcome(
@@ -165,6 +166,11 @@ class Seating(Lobby):
             self._workshop.cancel(seat)
             self._wanted[seat] = request.choice
             self._finish(client, seat, request, made)
+
+    def _make(self, choice: Choice, former: Made, progress: Progress) -> Made:
+        """Off the loop. Another seat's job may have made the same while this one waited."""
+        made = self._patterns[choice] = self._patterns.get(choice) or super()._make(choice, former, progress)
+        return made
 
     def _menu(self, seat: int, number: int | None) -> Menu:
         own, uploads = self.seats[seat], self.catalogue.uploads.kept
