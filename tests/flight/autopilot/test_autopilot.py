@@ -23,6 +23,7 @@ def test_a_reset_aircraft_starts_its_task_again_and_the_others_do_not_notice():
     sim.reset(mask=[1, 3], **ON_FINAL)
     assert autopilot.finished.tolist() == [True, False, True, False]
     assert autopilot.next_waypoint[2:].tolist() == [2, 0]
+    assert autopilot.phase.tolist() == [FlightPhase.STOPPED, FlightPhase.PATTERN, FlightPhase.HOLD, FlightPhase.ROUTE]
     assert np.isnan(autopilot.touchdown.distance).tolist() == [False, True, True, True]
     finish(autopilot, sim)
     assert sim.state.time[1] == seconds
@@ -86,3 +87,15 @@ def test_a_bad_request_is_named_and_changes_nothing(call, message):
 def test_a_kinematic_aircraft_says_that_it_cannot_land():
     with pytest.raises(HingelineError, match="cannot land"):
         hingeline.Autopilot(simulation(physics="kinematic")).land()
+
+
+def test_slips_that_would_do_nothing_or_the_wrong_thing_are_pointed_out():
+    sim = simulation()
+    sim.reset(altitude=500)
+    autopilot = hingeline.Autopilot(sim, heading=3 * np.pi)
+    with pytest.warns(UserWarning, match="radians, not degrees"):
+        autopilot.hold(heading=90)
+    with pytest.raises(AttributeError, match=r"targets\.altitude"):
+        autopilot.altitude = 900
+    with pytest.raises(HingelineError, match="would go nowhere"):
+        autopilot.fly(0.001)

@@ -58,6 +58,11 @@ class Autopilot:
         self.hold(altitude, heading, airspeed)
         compiled_update()  # now, and not in the middle of a flight
 
+    def __setattr__(self, name: str, value: object) -> None:
+        if name in TARGETS:
+            raise AttributeError(f"Set autopilot.targets.{name}, or call hold({name}=...).")
+        super().__setattr__(name, value)
+
     def hold(
         self,
         altitude: ArrayLike | None = None,
@@ -134,7 +139,10 @@ class Autopilot:
     @property
     def phase(self) -> Ints:
         """Each aircraft's `FlightPhase`."""
-        return self._memory["phase"].copy()
+        task = self._memory["task"]
+        is_routed, is_landing = task == Task.FOLLOW, task == Task.LAND
+        first = np.select([is_routed, is_landing], [FlightPhase.ROUTE, FlightPhase.PATTERN], FlightPhase.HOLD)
+        return np.where(self._was_reset(), first, self._memory["phase"])
 
     @property
     def next_waypoint(self) -> Ints:
@@ -164,11 +172,13 @@ class Autopilot:
         return np.asarray(self._sim.state.time < self._memory["last_time"])
 
     def fly(self, seconds: float) -> None:
-        """Step the simulation for that long, flying it."""
+        """Step the simulation for that long, to the nearest whole step, flying it."""
         if not (isinstance(seconds, Real) and 0 <= float(seconds) < math.inf):
             raise HingelineError(f"fly takes a finite number of seconds, 0 or more, not {seconds!r}.")
         sim = self._sim
         steps_left, steps_an_update = round(seconds / sim.dt), max(round(1 / (UPDATES_A_SECOND * sim.dt)), 1)
+        if seconds and not steps_left:
+            raise HingelineError(f"fly takes whole steps, of {sim.dt:.4g} s each, so {seconds:g} s would go nowhere.")
         while steps_left > 0:
             steps = min(steps_an_update, steps_left)
             self.update(min(steps * sim.dt, _LONGEST_UPDATE_S))

@@ -1,5 +1,7 @@
 """Checks what the autopilot is asked to fly."""
 
+import math
+import warnings
 from typing import Any
 
 import numpy as np
@@ -26,6 +28,8 @@ def checked_target(name: str, value: ArrayLike, which: Ints, count: int) -> Floa
     values = for_chosen(name, value, (), which, count, allow_nan=True)
     if name == "airspeed" and (values <= 0).any():
         raise HingelineError("The airspeed to hold is in m/s, and must be above 0. NaN leaves the throttle alone.")
+    if name == "heading" and (np.abs(values) > 2 * math.tau).any():  # a sum of two headings is still below this
+        warnings.warn("The heading to hold is over two whole turns. It is in radians, not degrees.", stacklevel=3)
     return values
 
 
