@@ -193,6 +193,21 @@ def test_a_change_that_needs_a_refresh_is_pointed_out(toml):
     assert "model.span_m was changed" in load(toml).notes[-1]
 
 
+def test_a_new_mass_with_the_old_inertia_is_pointed_out(toml):
+    edit(toml, r"^mass_kg = \S+", "mass_kg = 700")
+    spaced = toml.rename(toml.with_name("my plane.toml"))
+    assert "inertia_kg_m2 is as it was" in (note := load(spaced).notes[-1])
+    assert note.endswith(f'--refresh "{spaced}"')
+    edit(spaced, r"^inertia_kg_m2.*", "")
+    assert load(spaced).notes == ()
+
+
+def test_a_handbook_figure_uncommented_without_its_heading_is_told_so(toml):
+    edit(toml, r"^# (best_glide_ratio)", r"\1")
+    with pytest.raises(HingelineError, match=r"best_glide_ratio: It belongs under \[handbook\]"):
+        load(toml)
+
+
 def test_the_pair_moves_together_and_links_lead_to_it(tmp_path, monkeypatch):
     for folder in ("pair/models", "pair/deep/flying", "elsewhere"):
         (tmp_path / folder).mkdir(parents=True)

@@ -29,13 +29,22 @@ def imported_aircraft(file: Imported, allow_outside: bool, progress: Progress) -
     document = read(model, allow_outside=allow_outside)
     asked = file.tables, None if "name" in file.tables else model.resolve()
     aircraft = remembered(document, asked, lambda: _aircraft(file, model, document, progress))
-    notes = list(aircraft.notes)
+    return replace(aircraft, notes=(*aircraft.notes, *_left_behind(file)), sources=(file.path, *aircraft.sources))
+
+
+def _left_behind(file: Imported) -> Iterator[str]:
+    """Of edits that other written values ought to follow."""
+    typed = f'"{file.path}"' if " " in str(file.path) else file.path
+    mend = f"run: hingeline import --refresh {typed}"
     if changed := [key for key in changed_since_import(file, "model") if key != "file"]:
-        notes.append(
+        yield (
             f"{file.path}: model.{changed[0]} was changed, but the other values stand as they are written. "
-            f"To make them follow, run: hingeline import --refresh {file.path}"
+            f"To make them follow, {mend}"
         )
-    return replace(aircraft, notes=tuple(notes), sources=(file.path, *aircraft.sources))
+    elif "inertia_kg_m2" in file.tables.get("mass", {}):
+        changed = changed_since_import(file, "mass")
+        if "mass_kg" in changed and "inertia_kg_m2" not in changed:
+            yield f"{file.path}: mass_kg was changed, but inertia_kg_m2 is as it was. Delete that line, or {mend}"
 
 
 def _aircraft(file: Imported, model: Path, document: Document, progress: Progress) -> Aircraft:

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta
 
-from hingeline.aircraft.description import FORMAT_VERSION, Description, Table
+from hingeline.aircraft.description import FORMAT_VERSION, Description, Handbook, Table
 from hingeline.errors import HingelineError
 from hingeline.loading.options import SPAN_LIMITS_M, Options
 from hingeline.loading.placement import Placement
@@ -62,6 +62,7 @@ class Imported:
 
 def imported(path: Path, raw: Tables) -> Imported:
     check_version(raw, FORMAT_VERSION)
+    _check_handbook_heading(raw)
     tables = conformed_in_part(_with_empty_lists_on_top(raw), ImportedFile)
     model = tables.get("model", {})
     if not model.get("file", "").strip() or Path(model["file"]).suffix.lower() == ".toml":
@@ -105,6 +106,13 @@ def leaves(value: Any, place: Place = ()) -> Iterator[tuple[Place, Any]]:
             yield from leaves(item, (*place, item_key(place, index, item)))
     else:
         yield place, value
+
+
+def _check_handbook_heading(raw: Tables) -> None:
+    """A figure that is uncommented without its heading lands in the table before."""
+    for place, _ in leaves(raw):
+        if spelling(key := str(place[-1])) in Handbook.__struct_fields__ and spelling(str(place[0])) != "handbook":
+            raise Fault(key, "It belongs under [handbook]. Add that line above it, or remove the # before it.")
 
 
 def _with_empty_lists_on_top(raw: Tables) -> Tables:
