@@ -2,6 +2,7 @@ import csv
 import json
 import subprocess
 import sys
+import time
 
 import pytest
 
@@ -43,6 +44,7 @@ def test_another_authors_cessna_has_the_real_wing_area_and_takes_off(shared, tmp
         (["--seconds", "nan"], "--seconds must be from"),
         (["--seconds", 1, "--start", "runway", "--altitude", 50], "--hold-altitude"),
         (["--seconds", 1, "--physics", "prob"], "Did you mean 'prop'"),
+        (["--seconds", 1, "--record", "for Tacview.acmi"], "hingeline replay -o"),
     ],
 )
 def test_a_mistake_is_one_line_and_keeps_the_old_output(tmp_path, arguments, words):
@@ -84,3 +86,34 @@ def test_a_hold_takes_its_own_controls_and_leaves_the_rest_to_the_inputs(tmp_pat
     last = rows_of(log)[-1]
     assert (last["flaps"], last["altitude_m"]) == (0.3, pytest.approx(500, abs=3))
     assert "is an input" in hingeline(*flight, "--inputs", sheet, "-o", log, "--record", sheet).stderr
+
+
+@pytest.mark.parametrize(("command", "name"), [(["run", "--seconds", 1], "mine.TOML"), (["report"], "plane.glb")])
+def test_a_slip_in_the_output_does_not_replace_a_file_of_another_kind(tmp_path, command, name):
+    (precious := tmp_path / name).write_bytes(b"a week of work")
+    done = hingeline(*command, "trainer", "-o", precious)
+    assert (done.returncode, precious.read_bytes()) == (2, b"a week of work")
+    assert "Give -o a name that ends in" in done.stderr
+
+
+def test_controls_and_an_airspeed_that_would_do_nothing_are_pointed_out(tmp_path):
+    sheet, log = tmp_path / "in.csv", tmp_path / "flight.txt"
+    sheet.write_bytes(b"time,pitch\n1000,0.2\n")
+    flight = ("run", "trainer", "--seconds", 0.201, "--inputs", sheet, "-o", log)
+    assert "at 1000 s, which is after this run has ended" in hingeline(*flight).stderr
+    assert [row["time_s"] for row in rows_of(log)] == [0, 0.1, 0.2]
+    assert "Add --start air" in hingeline(*flight, "--airspeed", 50).stderr
+
+
+def test_a_run_that_is_killed_leaves_its_recording_and_no_litter(tmp_path):
+    log, record = tmp_path / "flight.csv", tmp_path / "flight.hlrec"
+    command = [sys.executable, "-m", "hingeline", "run", "trainer", "--seconds", "1e6", "-o", log, "--record", record]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, encoding="utf-8", errors="replace") as process:
+        while process.poll() is None and not (record.exists() and record.stat().st_size):
+            time.sleep(0.05)
+        process.terminate()
+        said = process.communicate()[1]
+    assert hingeline("replay", record, "-o", tmp_path / "export.csv").returncode == 0
+    if sys.platform != "win32":  # where a process is ended with no warning
+        assert "flight.csv was not written" in said
+        assert {file.name for file in tmp_path.iterdir()} == {"flight.hlrec", "export.csv"}

@@ -60,3 +60,13 @@ def test_a_mistake_is_one_line_that_says_where(tmp_path, content, words):
     with pytest.raises(HingelineError, match=r"^.*in\.csv.*\Z") as caught:
         read(tmp_path, content)
     assert words in str(caught.value)
+
+
+def test_a_column_of_readings_in_a_sheet_of_ones_own_is_listed_as_unused(tmp_path):
+    inputs = read(tmp_path, "time,Pitch (deg),altitude_m,throttle\n0,5,300,1\n")
+    assert (inputs.unused, list(inputs.controls)) == (["Pitch (deg)", "altitude_m"], ["throttle"])
+
+
+def test_a_time_in_another_unit_is_told_of_seconds(tmp_path):
+    with pytest.raises(HingelineError, match="a time in seconds"):
+        read(tmp_path, "time (ms),pitch\n1000,0.2\n")

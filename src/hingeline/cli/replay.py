@@ -39,7 +39,7 @@ def replay(
         if output is None:
             _serve(recording, Origin(latitude, longitude), port, no_browser)
         else:
-            with atomic_output(output, [file]) as stream:
+            with stopped_as_by_ctrl_c(), atomic_output(output, [file]) as stream:
                 export(recording, stream, ending_of(output), Origin(latitude, longitude))
             print(f"Wrote {output}. {recording.note}".strip(), file=sys.stderr)
 

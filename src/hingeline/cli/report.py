@@ -8,7 +8,8 @@ from typing import Annotated
 import typer
 
 from hingeline.cli import options
-from hingeline.files import atomic_output
+from hingeline.cli.outputs import check_ending
+from hingeline.files import atomic_output, check_output
 
 
 def report(
@@ -34,6 +35,9 @@ def report(
 
     # The fit is slow, so it waits until the output is known to be good.
     aircraft = options.unfitted(source, forward, up, span, mass, engine, allow_outside)
+    if output:
+        check_output(output, aircraft.sources)
+        check_ending(output, ".html", "the report's page")
     with atomic_output(output, aircraft.sources) if output else nullcontext() as stream:
         import json
 

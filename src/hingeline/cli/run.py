@@ -2,20 +2,22 @@
 
 import math
 import sys
-from contextlib import nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from hingeline.cli import options
+from hingeline.cli.interrupt import stopped_as_by_ctrl_c
 from hingeline.cli.options import Start
+from hingeline.cli.outputs import check_ending
 from hingeline.cli.progress import counted
 from hingeline.errors import HingelineError
+from hingeline.files import check_output
 
 if TYPE_CHECKING:
-    from collections.abc import Callable
-
     from hingeline.flight.simulation import Simulation
     from hingeline.record.inputs import Inputs
 
@@ -68,18 +70,33 @@ def run(
     from hingeline.record.moment import moment_of
     from hingeline.record.recorder import Recorder
 
-    with flight_log(output, sources, aircraft.parts) as add_row:
+    if timed and timed.first_s >= seconds:
+        print(f"The first control is at {timed.first_s:g} s, which is after this run has ended.", file=sys.stderr)
+    if timed and airspeed is not None and not in_air and (hold_altitude is None or "throttle" in timed.controls):
+        raise HingelineError("With these timed controls, --airspeed is only for a start in the air. Add --start air.")
+    with _stoppable(output), flight_log(output, sources, aircraft.parts) as add_row:
         sim = Simulation(aircraft, physics=physics)
         sim.reset(altitude=altitude, airspeed=airspeed) if in_air else sim.reset(parked=True)
         heading = None if hold_heading is None else math.radians(hold_heading)
         fly = _pilot(sim, timed, interpolate, hold_altitude, heading, airspeed)
         with Recorder(sim, record) if record else nullcontext():
             add_row(0.0, moment_of(sim))
-            for row in counted(math.ceil(seconds / _ROW_S - 1e-9), "Flying"):
-                flown_s = min(_ROW_S, seconds - row * _ROW_S)
-                fly(flown_s)
-                add_row(row * _ROW_S + round(flown_s / sim.dt) * sim.dt, moment_of(sim))
+            steps, steps_a_row = round(seconds / sim.dt), round(_ROW_S / sim.dt)
+            for row in counted(math.ceil(steps / steps_a_row), "Flying"):
+                end = min((row + 1) * steps_a_row, steps)
+                fly((end - row * steps_a_row) * sim.dt)
+                add_row(end * sim.dt, moment_of(sim))
     print(_summary(sim, output), file=sys.stderr)
+
+
+@contextmanager
+def _stoppable(output: Path) -> Iterator[None]:
+    try:
+        with stopped_as_by_ctrl_c():
+            yield
+    except KeyboardInterrupt:
+        print(f"Stopped, so {output} was not written.", file=sys.stderr)
+        raise
 
 
 def _check_outputs(output: Path, record: Path | None, sources: list[Path]) -> None:
@@ -87,10 +104,12 @@ def _check_outputs(output: Path, record: Path | None, sources: list[Path]) -> No
 
     if is_recording(output):
         raise HingelineError(f"{output} is a recording, and would be overwritten. Give -o a name that ends in .csv.")
+    if record and record.resolve() == output.resolve():
+        raise HingelineError(f"-o and --record both name {record}. Give each a file of its own.")
+    check_output(output, sources)
+    check_ending(output, ".csv", "a flight's log")
     if record:
         check_target(record, sources)
-        if record.resolve() == output.resolve():
-            raise HingelineError(f"-o and --record both name {record}. Give each a file of its own.")
 
 
 def _pilot(
@@ -100,7 +119,7 @@ def _pilot(
     altitude: float | None,
     heading: float | None,
     airspeed: float | None,
-) -> "Callable[[float], None]":
+) -> Callable[[float], None]:
     from hingeline.flight.autopilot.autopilot import Autopilot
     from hingeline.flight.starts import true_airspeed
     from hingeline.record.script import Script

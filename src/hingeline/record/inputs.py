@@ -33,6 +33,10 @@ class Inputs:
     unused: list[str]
     """The columns that were not understood."""
 
+    @property
+    def first_s(self) -> float:
+        return min(series.times_s[0] for series in self.controls.values())
+
     def at(self, time_s: float, interpolates: bool) -> Iterator[tuple[str, float]]:
         """The controls that have had their first value."""
         for name, series in self.controls.items():
@@ -83,12 +87,16 @@ def _is_header(cells: list[str]) -> bool:
 def _columns(sheet: Sheet) -> tuple[dict[str, int], list[str]]:
     columns: dict[str, int] = {}
     unused = []
+    is_log = len(COLUMNS.keys() & map(_plain, sheet.header.cells)) > len(COLUMNS) / 2
     for column, heading in enumerate(sheet.header.cells):
         if (name := _plain(heading)) in columns:
             raise sheet.fault(sheet.header, column, f"column {columns[name] + 1} has the same name. Remove one.")
         if name in _RANGES:
             columns[name] = column
-        elif name and name not in (*COLUMNS, *IDENTITY_COLUMNS) and not name.startswith(PART_PREFIX):
+        elif name in (*COLUMNS, *IDENTITY_COLUMNS) or name.startswith(PART_PREFIX):
+            if not is_log:  # a 'pitch (deg)' of the user's own was meant to do something
+                unused.append(heading)
+        elif name:
             if meant := _OTHER_NAMES.get(name) or next(iter(get_close_matches(name, CONTROLS, 1, 0.75)), None):
                 raise sheet.fault(sheet.header, column, f"there is no such control. Did you mean '{meant}'?")
             unused.append(heading)

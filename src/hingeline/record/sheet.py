@@ -39,7 +39,9 @@ class Sheet:
                 self.header = Line(number, names)
                 break
         else:
-            raise HingelineError(f"{path} has no header. Begin it with a line such as: {header_wanted}")
+            raise HingelineError(
+                f"{path} has no header that names a time in seconds. Begin it with a line such as: {header_wanted}"
+            )
         below = self._text.split("\n", self.header.number)
         self._text = below[-1] if len(below) > self.header.number else ""
         has_comma = self._separator != "," and re.search(r"\b0,\d|\d,(\d{1,2}|\d{4,})\b", self._text)

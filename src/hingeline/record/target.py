@@ -22,6 +22,10 @@ def is_recording(path: Path) -> bool:
 
 def check_target(path: Path, inputs: Iterable[Path] = ()) -> None:
     check_output(path, inputs)
+    if path.suffix.lower() in (".csv", ".acmi"):
+        raise HingelineError(
+            f"A recording is no {path.suffix} file. Name it {path.stem}.hlrec, and export it with hingeline replay -o."
+        )
     if path.is_file() and path.stat().st_size and not is_recording(path):
         raise HingelineError(f"{path} exists and is no recording. Choose another name, such as flight.hlrec.")
 
