@@ -67,7 +67,7 @@ def _imported(order: Order, replies: BinaryIO) -> bytes:
     from hingeline.net.lobby.uploads import Upload
     from hingeline.net.lobby.vetting import vet
 
-    # The reader then refuses before it takes the memory, and nothing of a stranger's stays in the host's cache.
+    # The reader then refuses before it takes the memory, and a stranger's mesh stays out of the host's cache.
     limits.MODEL_BYTES = limits.DECODED_BYTES = order.limits.expanded_bytes
     limits.TRIANGLES = order.limits.triangles
     cache.WORTH_KEEPING_S = math.inf
