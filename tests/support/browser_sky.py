@@ -12,6 +12,9 @@ from tests.support.browser import watched_page
 
 NO_FRAMES = "requestAnimationFrame = () => 0"
 """Drawing freely in software would take the CPU that the server needs to keep time, so a test asks for each frame."""
+_NO_PAINT = """addEventListener("DOMContentLoaded", () => {
+  hingeline.view.world.render = () => hingeline.view.world.scene.updateMatrixWorld();
+})"""
 _DRAW = "hingeline.view.draw(performance.now())"
 
 
@@ -39,10 +42,10 @@ def served(folder, *arguments):
 
 
 @contextmanager
-def sky_page(browser, link, width=480, height=270):
-    """It has drawn its own aircraft."""
+def sky_page(browser, link, width=480, height=270, paints=False):
+    """It has drawn its own aircraft. Unless it `paints`, its frames stop short of WebGL, whose shaders take seconds."""
     with watched_page(browser, width, height) as page:
-        page.add_init_script(NO_FRAMES)
+        page.add_init_script(NO_FRAMES if paints else f"{NO_FRAMES}; {_NO_PAINT}")
         page.goto(link)
         wait_for_picture(page)
         yield page

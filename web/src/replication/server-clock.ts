@@ -12,6 +12,9 @@ export class ServerClock {
   private formerOffsetS = 0;
   private changedS = 0;
 
+  /** A correction of `jumpS` or more is made at once. */
+  constructor(private readonly jumpS = JUMP_S) {}
+
   get isSet(): boolean {
     return this.bounds.length > 0;
   }
@@ -23,15 +26,16 @@ export class ServerClock {
     return ((trips[(trips.length - 1) >> 1] ?? 0) + (trips[trips.length >> 1] ?? 0)) / 2;
   }
 
-  /** `sentS` and `returnedS` are by the page's clock. */
-  heard(sentS: number, serverS: number, returnedS: number): void {
+  /** `sentS` and `returnedS` are by the page's clock. Gives the correction. */
+  heard(sentS: number, serverS: number, returnedS: number): number {
     const [formerS, wasSet] = [this.timeS(returnedS) - returnedS, this.isSet];
     this.bounds = [...this.bounds, { low: serverS - returnedS, high: serverS - sentS }].slice(-KEPT_PINGS);
     const low = () => Math.max(...this.bounds.map((bound) => bound.low));
     const high = () => Math.min(...this.bounds.map((bound) => bound.high));
     while (this.bounds.length > 1 && low() > high()) this.bounds.shift(); // one of the clocks has slipped since
     [this.offsetS, this.changedS] = [(low() + high()) / 2, returnedS];
-    this.formerOffsetS = wasSet && Math.abs(this.offsetS - formerS) < JUMP_S ? formerS : this.offsetS;
+    this.formerOffsetS = wasSet && Math.abs(this.offsetS - formerS) < this.jumpS ? formerS : this.offsetS;
+    return this.offsetS - formerS;
   }
 
   /** A small correction is spread out, so that nothing jerks. */
