@@ -3,6 +3,7 @@ import json
 import subprocess
 import sys
 import time
+from unittest.mock import Mock
 from urllib.parse import urlsplit
 
 import pytest
@@ -48,7 +49,7 @@ def test_the_page_is_shown_the_others_and_they_are_recorded(server, tmp_path):
         assert cockpit.time_s <= cockpit.now_s() == pytest.approx(server.sky.now_s(), abs=0.1)
         cockpit.receive(page, protocol.Follow(pilot_id=report.pilot_id))
         server.wait_until(lambda: seat_of(server, "Ada").followed_id == seat_of(server, "First").pilot_id)
-    assert {flight.name for flight in hingeline.read_recording(tmp_path / "flight.hlrec")} == {"Ada", "First"}
+    assert {flight.aircraft for flight in hingeline.read_recording(tmp_path / "flight.hlrec")} == {"Trainer", "Jet"}
 
 
 def test_input_acts_at_once_and_nothing_pauses_or_changes_the_wind(server):
@@ -90,9 +91,9 @@ def test_a_dropped_model_reaches_the_server_and_a_refused_one_changes_nothing(se
         return found[0]
 
     with cockpit_with_page(server.link) as (cockpit, page), pytest.MonkeyPatch.context() as patch:
-        seat, uploads = seat_of(server, "Ada"), server.sky.catalogue.uploads
-        patch.setattr(uploads, "limits", type(uploads.limits)(size_bytes=100))
-        assert "did not take" in asyncio.run(choose(cockpit, page, 1, complete().builder.glb())).reason
+        seat = seat_of(server, "Ada")
+        patch.setattr(server.sky, "_make", Mock(side_effect=hingeline.HingelineError("Too many triangles.")))
+        assert "Too many triangles" in asyncio.run(choose(cockpit, page, 1, complete().builder.glb())).reason
         now_s = cockpit.now_s()
         fly_until(lambda: seat.report and seat.report.time_s > now_s, cockpit)
         patch.undo()

@@ -1,7 +1,10 @@
 import asyncio
 import math
+import re
 import threading
 import time
+from pathlib import Path
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -160,6 +163,15 @@ def test_it_works_inside_an_event_loop_and_leaves_no_thread(server):
         pilot.step()
 
 
+def test_the_manuals_script_runs(server, capsys):
+    page = (Path(__file__).parents[3] / "docs/together.md").read_text(encoding="utf-8")
+    [script] = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
+    with hingeline.join(server.link, name="One") as pilot:
+        fly_until(lambda: seat_of(server, "One").is_listed, pilot)
+        exec(script, {"link": server.link})
+    assert "One [" in capsys.readouterr().out
+
+
 def test_a_full_server_says_so():
     with (
         sky_server(is_stepped=False, most_pilots=1) as server,
@@ -184,10 +196,7 @@ def test_a_model_over_the_servers_limit_is_refused(model):
 
 
 def test_a_refused_model_gives_the_servers_reason(server, model, monkeypatch):
-    def refuse(*_):
-        raise HingelineError("It has too many triangles.")
-
-    monkeypatch.setattr(server.sky, "_make", refuse)
+    monkeypatch.setattr(server.sky, "_make", Mock(side_effect=HingelineError("It has too many triangles.")))
     with pytest.raises(HingelineError, match=r"refused plane\. It has too many triangles\."):
         hingeline.join(server.link, model)
 

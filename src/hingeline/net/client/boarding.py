@@ -1,6 +1,7 @@
 """The cockpit that `hingeline fly --join` asks for."""
 
 import sys
+from functools import cache, partial
 
 from hingeline.aircraft.aircraft import Aircraft
 from hingeline.aircraft.file import builtin_names
@@ -27,7 +28,8 @@ def open_cockpit(
             source = Source(seated.source, seated.source)  # it was picked on the start page
             made = make_pilot(seated, source, aircraft_for(source, seated.corrections), world)
             entry = entry_of(made)
-        owner.choose(entry, lambda stage: print(f"{stage}.", file=sys.stderr, flush=True))
+        say_once = cache(partial(print, "Waiting for the server to load the aircraft.", file=sys.stderr, flush=True))
+        owner.choose(entry, lambda _: say_once())
         return Cockpit(owner, made, entry, source if made.choice.source == GIVEN else None, opens_menu)
     except BaseException:
         owner.close()

@@ -100,6 +100,7 @@ def fits(moment: Moment, pilot: PilotInfo) -> bool:
         and abs(math.hypot(*moment.attitude_wxyz) - 1) < 0.1
         and max(map(abs, moment.position_ned_m)) < _FARTHEST_M
         and max(map(abs, motion)) < 2000
+        and 0 <= moment.instruments.crash_cause < 16
     )
 
 

@@ -179,4 +179,4 @@ class Cockpit(Lobby):
 def _notice_of(owner: Owner) -> str:
     if owner.failure:
         return f"You are flying alone. {owner.failure}"
-    return "The server cannot be reached. You fly on alone, and will rejoin when it is back." if owner.outage else ""
+    return "The server cannot be reached. You fly on until it is back." if owner.outage else ""

@@ -93,7 +93,11 @@ class Owner:
 
     def _run(self) -> None:
         with closing(self._loop), suppress(asyncio.CancelledError):
-            self._loop.run_until_complete(self._task)
+            try:
+                self._loop.run_until_complete(self._task)
+            except Exception:
+                self.failure = HingelineError("The connection failed through a fault of Hingeline's own.")
+                raise
 
     async def _stay_joined(self) -> None:
         with closing(Wallet(self.link, self._name)) as wallet:
@@ -103,8 +107,10 @@ class Owner:
                     async with reaching(self.link) as remote:
                         await self._visit(remote, wallet)
                 except HingelineError as error:
-                    if not (isinstance(error, UnreachableError) and self._seated_once):
+                    if not (isinstance(error, UnreachableError) and self._wanted):
                         self.failure = error
+                        if self._wanted:
+                            _say(f"{error} This pilot has left the shared sky.")
                         return
                     if not self.outage:
                         attempts = 0
@@ -113,10 +119,6 @@ class Owner:
                     self._settle_order()
                 await asyncio.sleep(RETRY_S[min(attempts, len(RETRY_S) - 1)])
                 attempts += 1
-
-    @property
-    def _seated_once(self) -> bool:
-        return self._wanted is not None
 
     async def _visit(self, remote: Remote, wallet: Wallet) -> NoReturn:
         socket = await asyncio.wait_for(remote.socket(), PATIENCE_S)
