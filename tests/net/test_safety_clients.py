@@ -170,13 +170,19 @@ def test_what_waits_for_a_deaf_client_is_bounded(monkeypatch):
 
 def test_a_client_that_never_joins_or_falls_silent_is_dropped(monkeypatch):
     monkeypatch.setattr(connection, "BEAT_S", 0.1)
-    tighten(monkeypatch, joining_s=1, silence_s=1.5)
+    tighten(monkeypatch, silence_s=1e6)
+    real = connection.Connection
+
+    def hold_newcomers_to(**limits):
+        monkeypatch.setattr(connection, "Connection", lambda each, usual: real(each, replace(usual, **limits)))
 
     async def idle(company):
+        hold_newcomers_to(joining_s=0.3)
         loiterer = await company.session.ws_connect(company.link + "socket")
+        frames = [frame async for frame in loiterer]
+        hold_newcomers_to(silence_s=1)
         bare, seat = await deaf_pilot(company)
         with bare:
-            frames = [frame async for frame in loiterer]
             await until(lambda: seat.client is None)
         return frames
 
