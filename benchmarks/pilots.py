@@ -127,7 +127,7 @@ def _turning(name: str, berth_ne_m: tuple[float, float]) -> hingeline.Simulation
 @cache
 def _pattern(name: str) -> hingeline.Simulation:
     sim = hingeline.Simulation(hingeline.load(name), threads=1)
-    sim.reset(altitude=4000.0, turn_rate=0.03)
+    sim.reset(altitude=3000.0, airspeed=1.8 * sim.stall_speed, turn_rate=0.03)
     moment_of(sim)
     return sim
 
@@ -179,7 +179,7 @@ def verdicts(clients: list[Client], samples: list[tuple[float, float, float]]) -
     memory = " ".join(f"{each:.1f}" for each in memory_mb[np.linspace(0, len(memory_mb) - 1, 7, dtype=int)])
     handovers = sum(client.handovers for client in clients)
     return [
-        (f"server's processor  {share:.0%} of one core", share < 1),
+        (f"server's processor  {share:.0%} of one core, {1e3 * share / max(rate, 1e-3):.0f} ms a tick", share < 1),
         (f"clock's lag         {1e3 * (first_s - last_s):.1f} ms", abs(first_s - last_s) < MOST_LAG_S),
         (f"frames a second     {rate:.1f} to the worst served", rate > 0.95 / TICK_S),
         (

@@ -39,6 +39,6 @@ def test_it_serves_its_weather_to_so_many_pilots_and_logs_and_records_them(tmp_p
     assert (server.returncode, len(read_recording(tmp_path / "sky.hlrec"))) == (0, 1)
 
 
-def test_a_wind_that_is_no_number_is_one_line():
+def test_a_wind_that_is_no_number_is_refused():
     result = subprocess.run([*SERVE, "--wind", "nan"], capture_output=True, text=True)
-    assert (result.returncode, result.stdout, len(result.stderr.splitlines())) == (2, "", 1)
+    assert (result.returncode, result.stdout, "--wind" in result.stderr) == (2, "", True)

@@ -15,7 +15,6 @@ import typer
 from hingeline.cli import options
 from hingeline.cli.interrupt import exit_if_threads_are_working, interruptibly, stopped_as_by_ctrl_c
 from hingeline.cli.serving import Host, Port, PublicLink, Token, announce, shared_access, warn_of_plain_http
-from hingeline.errors import HingelineError
 from hingeline.net.access import LOOPBACK
 
 if TYPE_CHECKING:
@@ -39,8 +38,6 @@ def serve(
 ) -> None:
     """Share a sky: whoever opens the link flies in it."""
     access = shared_access(host, public_url, token)
-    if any(value != value for value in (wind, wind_from, gusts, turbulence)):
-        raise HingelineError("--wind, --wind-from, --gusts and --turbulence each take a number, and nan is none.")
 
     def prepare() -> "Sky":
         from hingeline.net.lobby.choice import Wind
