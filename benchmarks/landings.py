@@ -5,6 +5,7 @@ With no aircraft, it takes the built-in ones. A span resizes a model that is not
 """
 
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -37,7 +38,7 @@ def flown(aircraft: hingeline.Aircraft, windy: bool) -> Worst:
     if aircraft.description.engines:
         sim.reset(parked=True)
         autopilot = circuit(sim)
-        tasks = [lambda: None, autopilot.land]
+        tasks: list[Callable[[], None]] = [lambda: None, autopilot.land]
     else:
         sim.reset(altitude=GLIDER_START_M)
         autopilot = hingeline.Autopilot(sim)
