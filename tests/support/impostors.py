@@ -59,7 +59,21 @@ def car(spoiler=True):
     return np.concatenate([*shells, *wheels, *wing])
 
 
+def statue():
+    base = paired(panel((0, 0, 0), 3, 3, sweep=30, thickness=0))
+    return np.concatenate([base, block((2, 0, 2), (1.5, 1.5, 4))])
+
+
+def bunting():
+    """Three pennants, each longer than the last."""
+    tape = [[(0, -3, 0), (0, 3, 0), (1, 3, 0)], [(0, -3, 0), (1, 3, 0), (1, -3, 0)]]
+    flags = [[(1, right - 1, 0), (1, right + 1, 0), (tip, right, 0)] for right, tip in ((-2, 1.6), (0, 3), (2, 4.5))]
+    return np.array(tape + flags, float)
+
+
 IMPOSTORS = {
+    "statue": statue(),
+    "bunting": bunting(),
     "box": block((0, 0, 0), (2, 3, 1)),
     "sphere": sphere(),
     "plate": block((0, 0, 0), (2, 6, 0.04)),

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from hingeline.arrays import Floats
+from hingeline.arrays import Bools, Floats
 from hingeline.shape.layout import Layout
 from hingeline.shape.lifting import LiftingSurface
 from hingeline.shape.moments import box, scatter
@@ -23,6 +23,11 @@ def why_no_aeroplane(triangles: Floats, layout: Layout) -> str | None:
     wing, length = layout.wing, float(high[AFT] - low[AFT])
     if not layout.fins and _has_two_fronts(triangles, layout):
         return "no nose or tail was found (from above it looks the same both ways, as a plate or a multirotor does)"
+    if not (layout.fins or layout.tailplane or layout.canard):  # so it could only be a flying wing
+        if _is_base(wing, low, high):
+            return "no wing was found, only a flat base under something tall, and no tail"
+        if _is_lopsided_sheet(triangles, low, high):
+            return "no pair of wings was found (it is a flat sheet whose left and right differ)"
     if _is_rotor(wing, low, high):
         return "no wing was found, only what look like rotor blades or arms, which are too narrow to be one"
     at_an_end = abs((wing.quarter_chord[AFT] - low[AFT]) / length - 0.5) > 0.36
@@ -44,10 +49,29 @@ def _is_rotor(wing: LiftingSurface, low: Floats, high: Floats) -> bool:
     return bool(slenderness > limit and 2 * wing.span < 1.45 * length)
 
 
+def _is_base(wing: LiftingSurface, low: Floats, high: Floats) -> bool:
+    """Flying wings are under a fifth as tall as they are wide. One on a stand has its wing at the top."""
+    _, width, height = high - low
+    return bool(height > 0.5 * width and wing.quarter_chord[UP] - low[UP] < 0.25 * height)
+
+
+def _is_lopsided_sheet(triangles: Floats, low: Floats, high: Floats) -> bool:
+    _, width, height = high - low
+    if height > 0.005 * width:
+        return False
+    shadow = _shadow(triangles)
+    return bool((shadow & shadow[:, ::-1]).sum() < 0.9 * shadow.sum())
+
+
 def _has_two_fronts(triangles: Floats, layout: Layout) -> bool:
     has_tail = any(tail and tail.area < 0.6 * layout.wing.area for tail in (layout.tailplane, layout.canard))
     if has_tail and len(layout.wings) == 1:
         return False
-    points = scatter(triangles, _SAMPLES)[0]
-    shadow = np.histogram2d(points[:, AFT], points[:, RIGHT], bins=_CELLS)[0] > 0
+    shadow = _shadow(triangles)
     return bool((shadow & shadow[::-1]).sum() > 0.88 * shadow.sum())
+
+
+def _shadow(triangles: Floats) -> Bools:
+    """From above, as cells of [aft, right]."""
+    points = scatter(triangles, _SAMPLES)[0]
+    return np.histogram2d(points[:, AFT], points[:, RIGHT], bins=_CELLS)[0] > 0
