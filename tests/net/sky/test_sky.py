@@ -10,7 +10,7 @@ from hingeline.net.lobby.choice import Wind
 from hingeline.net.protocol import VERSION, Engage, Follow, Goodbye, Input, Join, Pause, Ping, Probe, Restart, encode
 from hingeline.net.replication.packing import reports_in
 from hingeline.net.sky.clock import TICK_S
-from hingeline.net.sky.sky import TICK_BYTES
+from hingeline.net.sky.sky import LONGEST_CATCH_UP_S, TICK_BYTES
 from hingeline.net.taping import taping
 from hingeline.record.flights import read_recording
 from hingeline.record.moment import Controls
@@ -113,6 +113,17 @@ def test_the_clock_is_read_between_ticks_and_never_goes_back():
         assert sky.now_s() == pytest.approx(wall[0] - 100)
         sky.advance(elapsed_s)
         assert sky.now_s() == pytest.approx(wall[0] - 100)
+
+
+def test_a_server_that_was_held_up_keeps_the_time_but_flies_only_a_little_of_it():
+    wall = [0.0]
+    sky = bare_sky(timer=lambda: wall[0])
+    pilot = sky.pilots[guest(sky, start="air").id]
+    wall[0] += 4.0
+    sky.advance(4.0)
+    moment = pilot.moment()
+    assert sky.now_s() == pytest.approx(4.0)
+    assert moment.position_ned_m[0] == pytest.approx(LONGEST_CATCH_UP_S * moment.velocity_ned_m_s[0], abs=0.1)
 
 
 def test_a_recording_holds_those_in_view_at_the_servers_time(tmp_path):

@@ -7,7 +7,7 @@ from hingeline.net.clock import Clock
 
 TICK_S = 1 / 20
 LONGEST_GAP_S = 5.0
-"""A shorter hold-up is made good. After a longer one, such as a laptop's sleep, the sky carries on where it was."""
+"""The clock makes good a shorter hold-up. After a longer one, such as a laptop's sleep, it carries on where it was."""
 
 
 async def sky_clock() -> Clock:

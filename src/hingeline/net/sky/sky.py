@@ -37,6 +37,8 @@ TICK_BYTES = 6600
 """For one client's snapshot and frame together: 132 kB/s."""
 PATIENCE_S = 10.0
 """An owner whose reports have all been refused for so long is told why, and dismissed."""
+LONGEST_CATCH_UP_S = 0.5
+"""Of a longer hold-up no more is flown, or each late tick would make the next one later. The clock keeps all of it."""
 _LEAST_FRAME_BYTES = 2000
 _PROBES_A_TICK = 2
 
@@ -55,7 +57,7 @@ class Sky(Seating):
         super().__init__(first, wind or Wind(), most_pilots, limits, say)
         self._timer, self._ticked_s = timer, timer()
         self._sharing = Sharing(most_pilots)
-        self._presence_s = 0.0
+        self._presence_s, self._is_late = 0.0, False
 
     async def run(self, clock: Clock) -> None:
         self._ticked_s = self._timer()
@@ -65,7 +67,8 @@ class Sky(Seating):
         return self.time_s + self._owed_steps * STEP_S + min(self._timer() - self._ticked_s, LONGEST_GAP_S)
 
     def advance(self, elapsed_s: float) -> None:
-        self._ticked_s = self._timer()
+        former_s, self._ticked_s = self._ticked_s, self._timer()
+        self._is_late = self._ticked_s - former_s > LONGEST_CATCH_UP_S
         super().advance(elapsed_s)
 
     def join(self, client: Outbox, message: Join | None = None, pilot_id: int = 0) -> None:
@@ -141,6 +144,8 @@ class Sky(Seating):
 
     def _step(self, steps: int) -> None:
         """One job at a time for all the seats keeps its code in the processor's cache."""
+        if self._is_late:
+            steps = min(steps, round(LONGEST_CATCH_UP_S / STEP_S))
         self._for_each_seat(self._attend)
         self._for_each_seat(lambda seat: seat.fly(steps, self.time_s))
         self._for_each_seat(lambda seat: seat.note_simulation(self.time_s))
