@@ -15,6 +15,8 @@ def check_output(path: Path, inputs: Iterable[Path] = ()) -> None:
         raise HingelineError(f"{path} is a folder. Give a file name to write to.")
     if path.exists() and any(source.exists() and path.samefile(source) for source in inputs):
         raise HingelineError(f"{path} is an input, and would be overwritten. Choose another name for the output.")
+    if path.is_file() and not path.stat().st_mode & 0o222:  # replacing it would ask only the folder's leave
+        raise HingelineError(f"{path} is read-only. Choose another name for the output, or make it writable.")
     if not path.parent.is_dir():
         raise HingelineError(f"Cannot write {path}: the folder {path.parent} does not exist. Create it first.")
 
