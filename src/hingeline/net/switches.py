@@ -40,6 +40,8 @@ class Switches:
         self._targets: dict[Switch, float] = {}
         self._is_landing = False
         self._autopilot: Autopilot | None = None
+        self._phase = FlightPhase.HOLD
+        """As of the last update. `Autopilot.phase` allows for resets too, and is slow for it."""
         self._handover_s: dict[str, float] = {}
         """Levers that it has moved, and how long it will wait for the page's to match."""
         self._last_sticks = Controls()
@@ -123,10 +125,6 @@ class Switches:
         elif self._due_s < 1e-9:
             self._update(dt) if self._autopilot else self._assign()
 
-    @property
-    def _phase(self) -> FlightPhase:
-        return FlightPhase(self._autopilot.phase[0]) if self._autopilot else FlightPhase.HOLD
-
     def _controls_of(self, switch: Switch) -> set[str]:
         if switch == "heading":
             return {"roll", "yaw"}
@@ -162,6 +160,7 @@ class Switches:
         before = {name: self._lever(name) for name in _LEVERS}
         self._due_s = max(1 / UPDATES_A_SECOND, least_s)
         self._autopilot.update(self._due_s)
+        self._phase = FlightPhase(self._autopilot._memory["phase"].item(0))
         self.hand_over({name: self._lever(name) for name in _LEVERS if self._lever(name) != before[name]})
 
     def _lever(self, name: str) -> float:
