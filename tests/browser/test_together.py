@@ -8,17 +8,16 @@ import numpy as np
 from tests.support.browser_sky import fly_as, frame, served, sky_page, wait_until_seen
 from tests.support.rigs import complete
 
-# Where each aircraft is in the scene, and how far below its hinge its right aileron's middle is, in body axes.
+# Where each aircraft is in the scene, and how far down each vertex of its right aileron is, in body axes.
 SEEN = """Object.fromEntries([...view.fleet.airframes].map(([{ name, aircraft }, airframe]) => {
   const aileron = aircraft.model.parts.find(({ kind, name }) => kind === "aileron" && /(_r|right)/i.test(name));
-  const middle = camera.position.clone().setScalar(0);
-  let count = 0;
+  const [point, aileronDown] = [camera.position.clone(), []];
   for (const index of aileron.nodes) airframe.model.nodes[index].traverse(mesh => {
-    for (let i = 0; mesh.isMesh && i < mesh.geometry.attributes.position.count; i++, count++) {
-      middle.add(airframe.worldToLocal(mesh.localToWorld(mesh.getVertexPosition(i, middle.clone()))));
+    for (let i = 0; mesh.isMesh && i < mesh.geometry.attributes.position.count; i++) {
+      aileronDown.push(airframe.worldToLocal(mesh.localToWorld(mesh.getVertexPosition(i, point))).z);
     }
   });
-  return [name, { aircraft: aircraft.name, position: airframe.position.toArray(), aileronDown: middle.z / count }];
+  return [name, { aircraft: aircraft.name, position: airframe.position.toArray(), aileronDown }];
 }))"""
 
 
@@ -30,7 +29,7 @@ def test_each_sees_the_others_move_with_their_surfaces(browser, tmp_path):
         links = {"Owner": stack.enter_context(served(tmp_path, *joining)), "Guest 1": link, "Guest 2": link}
         pages = {}
         for name, link in links.items():  # each page has a context, and so a process, of its own
-            pages[name] = page = stack.enter_context(sky_page(browser, link, 240, 160, paints=True))
+            pages[name] = page = stack.enter_context(sky_page(browser, link, 240, 160, paints=name == "Owner"))
             if name != "Owner":
                 fly_as(page, name)
         pairs = list(permutations(pages, 2))
@@ -44,7 +43,7 @@ def test_each_sees_the_others_move_with_their_surfaces(browser, tmp_path):
             page.keyboard.down("Space")
             page.keyboard.down("d" if ways[name] > 0 else "a")
         for watcher, other in pairs:
-            moving = f"moment.velocity_ned_m_s[0] > 4 && {ways[other]} * moment.controls.roll > 0.5"
+            moving = f"moment.velocity_ned_m_s[0] > 4 && {ways[other]} * moment.controls.roll > 0.95"
             wait_until_seen(pages[watcher], other, moving)
         after = {name: frame(page, SEEN) for name, page in pages.items()}
 
@@ -53,4 +52,5 @@ def test_each_sees_the_others_move_with_their_surfaces(browser, tmp_path):
         assert now["aircraft"].lower() == ("homebuilt" if other == "Owner" else "trainer")
         np.testing.assert_allclose(was["position"], before[other][other]["position"], atol=0.5)
         assert was["position"][2] - now["position"][2] > 2  # the scene's third axis points south
-        assert ways[other] * (was["aileronDown"] - now["aileronDown"]) > 0.01  # to roll right, it rises
+        trailing_edge_rise_m = max(np.subtract(was["aileronDown"], now["aileronDown"]), key=abs)
+        assert ways[other] * trailing_edge_rise_m > 0.03  # to roll right, it rises

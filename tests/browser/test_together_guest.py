@@ -168,16 +168,19 @@ def test_a_full_sky_is_drawn_within_the_budget_and_its_labels_do_not_overlap(bro
         for number in range(63):
             add_guest(server, f"Blue {number}")
         wait_until_seen(page, "Blue 62", "hingeline.view.fleet.airframes.size === 64")
-        for camera in range(4):
+        for camera in "chase", "cockpit", "orbit", "tower":
             frame(page)
             calls, models = frame(
                 page, "[view.renderer.info.render.calls, view.fleet.group.children.filter(each => each.visible).length]"
             )
+            print(camera, calls, models)
             assert calls <= 150, camera
-            assert models > 3
             boxes = page.evaluate("""[...document.querySelectorAll('#tags span')]
               .filter(label => label.checkVisibility()).map(label => label.getBoundingClientRect().toJSON())""")
-            assert 0 < len(boxes) <= 12
+            assert len(boxes) <= 12
+            if camera in ("chase", "cockpit"):  # these look along the line-up
+                assert models > 3
+                assert boxes, camera
             assert not any(overlap(one, other) for k, one in enumerate(boxes) for other in boxes[:k])
             page.keyboard.press("c")
         page.click("#pilots summary")
