@@ -142,3 +142,13 @@ def test_a_removed_aircraft_leaves_nothing_on_the_gpu(board):
     first = held_after_seating(pilot_of())
     assert held_after_seating(pilot_of("delta")) != first
     assert held_after_seating(pilot_of()) == first
+
+
+def test_the_lowest_quality_draws_an_aircraft_with_far_fewer_triangles(board):
+    page = board(pilot_of(), "?quality=low").page
+    count = "view.drawn.airframe.model.meshes.reduce((sum, mesh) => sum + mesh.geometry.index.count, 0)"
+    page.keyboard.press("KeyC")  # from the cockpit it is whole
+    whole = next_frame(page, count)
+    page.keyboard.press("KeyC")
+    page.wait_for_function(f"hingeline.view.invalidate() ?? hingeline.{count} < {0.6 * whole}")
+    assert next_frame(page, count) > 0.1 * whole

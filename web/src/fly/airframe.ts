@@ -1,6 +1,8 @@
-import { Box3, Group, type Material, Matrix4, type Mesh, type Object3D, Vector3 } from "three";
+import { Box3, type BufferGeometry, Group, type Material, Matrix4, type Mesh, type Object3D, Vector3 } from "three";
 import { guessEye } from "../cameras/eye";
+import { coarseTwin } from "../model/coarse";
 import { disposeOf, type Loan } from "../model/library";
+import { plainTwin } from "../model/plain";
 import { Poser } from "../model/poser";
 import type { AircraftInfo } from "../net/likeness";
 import type { Pose } from "../net/track";
@@ -13,6 +15,8 @@ const EYE_NAME = /^(pilot|cockpit)?[ _.-]?(eye|eyepoint|viewpoint)$|^(pilot|cock
 const PILOT_NAME = /^pilot([ _.-]?(head|helmet|body|figure))?[ _.-]?\d*$/i;
 /** A piece that is less than this share of the picture's height is not worth its draw call. */
 const SMALLEST_SHOWN = 0.008;
+/** Of the radius: about a pixel from the chase camera. */
+const PLAIN_ERROR = 0.005;
 
 /** A drawn aircraft. Its own axes are forward, right and down, in metres about the centre of mass. */
 export class Airframe extends Group {
@@ -21,10 +25,13 @@ export class Airframe extends Group {
   readonly propellers: Propeller[];
   readonly flames: Flame[];
   readonly legs: Leg[];
+  /** Drawn with no shine, and from outside with fewer triangles. */
+  isPlain = false;
   private readonly poser: Poser;
   private readonly sizesM = new Map<Mesh, number>();
   private readonly pilotMeshes = new Set<Object3D>();
   private readonly paints = new Map<Mesh, Material | Material[]>();
+  private readonly shapes = new Map<Mesh, { geometry: BufferGeometry; metresPerUnit: number }>();
   private eye: Vector3 | undefined;
 
   constructor(
@@ -45,6 +52,7 @@ export class Airframe extends Group {
         this.radiusM = Math.max(this.radiusM, 1.05 * point.length());
       }
       this.paints.set(mesh, mesh.material);
+      this.shapes.set(mesh, { geometry: mesh.geometry, metresPerUnit: mesh.matrixWorld.getMaxScaleOnAxis() });
       this.sizesM.set(mesh, box.getSize(point).length());
     }
     if (!model.meshes.length) this.radiusM = new Box3().setFromObject(model.root).getSize(point).length() / 2;
@@ -98,7 +106,13 @@ export class Airframe extends Group {
       const paint = this.paints.get(mesh) ?? mesh.material;
       const isInTheWay = this.pilotMeshes.has(mesh) || (!Array.isArray(paint) && paint.transparent);
       mesh.layers.mask = Number(sizeM >= leastM && !(isSeenFromInside && isInTheWay));
-      if (Array.isArray(paint)) mesh.material = isSeenFromInside ? paint.slice(0, 1) : paint;
+      const shape = this.shapes.get(mesh);
+      if (!shape) continue;
+      const error = (PLAIN_ERROR * this.radiusM) / shape.metresPerUnit;
+      const isCoarse = this.isPlain && !isSeenFromInside && Number.isFinite(error);
+      mesh.geometry = isCoarse ? coarseTwin(shape.geometry, error) : shape.geometry;
+      const finished = (each: Material) => (this.isPlain ? plainTwin(each) : each);
+      mesh.material = Array.isArray(paint) ? paint.slice(0, isSeenFromInside ? 1 : 2).map(finished) : finished(paint);
     }
   }
 

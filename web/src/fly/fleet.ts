@@ -52,7 +52,8 @@ export class Fleet extends Emitter<{ changed: undefined; failed: { pilot: Pilot;
   }
 
   /** Once the camera is in place. */
-  trimFor(camera: Camera, followed: Airframe): void {
+  trimFor(camera: Camera, followed: Airframe, isPlain: boolean): void {
+    for (const airframe of this.airframes.values()) airframe.isPlain = isPlain;
     const heightPerDistance = 2 * Math.tan(MathUtils.degToRad(camera.getEffectiveFOV() / 2));
     followed.trimFor(0, camera.isInside);
     for (const wreck of this.wrecks.values()) wreck.visible = true;

@@ -101,7 +101,7 @@ export class View extends Emitter<Events> {
     const frame = { pilot, airframe, pose };
     const canvas = this.renderer.domElement;
     this.camera.follow(frame, this.terrain, canvas.width / canvas.height);
-    this.fleet.trimFor(this.camera, airframe);
+    this.fleet.trimFor(this.camera, airframe, this.world.detail.plainAircraft);
     this.emit("posed", frame);
     this.world.airfield.windsock.pose(pose.timeS);
     this.world.sun.shineOn(airframe, airframe.radiusM, this.terrain);

@@ -13,6 +13,8 @@ export interface Detail {
   anisotropy: number;
   /** Ripples, crags, blades of grass and high cloud. */
   fineShading: boolean;
+  /** Aircraft lose their shine, and their finest triangles. */
+  plainAircraft: boolean;
   /** Frames that take longer than this are a reason to give up this level. */
   slowestMs: number;
 }
@@ -25,9 +27,10 @@ const PLAIN: Detail = {
   shadowPixels: 512,
   anisotropy: 1,
   fineShading: false,
+  plainAircraft: false,
   slowestMs: 62,
 };
-const LOW: Detail = { ...PLAIN, pixelRatio: 2 / 3, treeReachM: 900 };
+const LOW: Detail = { ...PLAIN, pixelRatio: 0.6, treeReachM: 750, plainAircraft: true };
 const HIGH: Detail = {
   pixelRatio: 2,
   groundRange: 18,
@@ -36,6 +39,7 @@ const HIGH: Detail = {
   shadowPixels: 2048,
   anisotropy: 8,
   fineShading: true,
+  plainAircraft: false,
   slowestMs: 24,
 };
 const MIDDLING: Detail = {
@@ -46,6 +50,7 @@ const MIDDLING: Detail = {
   shadowPixels: 1024,
   anisotropy: 2,
   fineShading: true,
+  plainAircraft: false,
   slowestMs: 36,
 };
 
@@ -66,5 +71,5 @@ export function governorFor(quality: Quality): Governor<Detail> {
 
 /** A small window has few pixels to save, and would be a blur without them. */
 export function pixelRatioFor(detail: Detail): number {
-  return Math.min(devicePixelRatio, Math.max(detail.pixelRatio, Math.min(1, 640 / Math.max(innerWidth, innerHeight))));
+  return Math.min(devicePixelRatio, Math.max(detail.pixelRatio, Math.min(1, 576 / Math.max(innerWidth, innerHeight))));
 }

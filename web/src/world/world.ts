@@ -2,6 +2,7 @@ import {
   BasicShadowMap,
   FogExp2,
   Frustum,
+  HemisphereLight,
   LinearMipmapLinearFilter,
   LinearMipmapNearestFilter,
   Matrix4,
@@ -43,13 +44,14 @@ export class World {
   private readonly foliage = paintTrees();
   private readonly sky = createSky(this.noise.texture);
   private readonly clouds = new Clouds();
+  private readonly surroundings = createSurroundings();
+  private readonly skylight = new HemisphereLight("#c4d8f2", "#a3a7a0", 1.5);
   private readonly lens = new PerspectiveCamera();
   private land: { terrain: Terrain; cover: Cover; ground: Ground; trees: Trees } | undefined;
 
   constructor(public detail: Detail) {
-    this.scene.add(this.sun, this.airfield, this.sky, this.clouds);
+    this.scene.add(this.sun, this.skylight, this.airfield, this.sky, this.clouds);
     this.scene.fog = new FogExp2(HAZE, 1 / 25_000);
-    this.scene.environment = createSurroundings();
     this.scene.environmentIntensity = 0.7;
   }
 
@@ -67,6 +69,8 @@ export class World {
   setDetail(detail: Detail): void {
     this.detail = detail;
     this.sun.setDetail(detail);
+    this.scene.environment = detail.plainAircraft ? null : this.surroundings;
+    this.skylight.visible = detail.plainAircraft;
     if (!this.land) return;
     for (const texture of [this.noise.texture, this.farmland.texture, this.land.cover.texels.texture]) {
       texture.anisotropy = detail.anisotropy;
