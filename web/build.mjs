@@ -23,8 +23,10 @@ const { outputFiles } = await build({
 await rm(output, { recursive: true, force: true });
 await mkdir(output, { recursive: true });
 for (const file of outputFiles) await writeFile(file.path, file.contents);
-for (const name of pages.filter((name) => /\.(html|svg)$/.test(name))) {
-  await copyFile(join(web, "pages", name), join(output, name));
+// The icon goes into each page: a browser asks for one at its leisure, when the server may have stopped.
+const icon = `data:image/svg+xml;base64,${await readFile(join(web, "pages/icon.svg"), "base64")}`;
+for (const name of pages.filter((name) => name.endsWith(".html"))) {
+  await writeFile(join(output, name), (await readFile(join(web, "pages", name), "utf8")).replace("icon.svg", icon));
 }
 const decoders = {
   "draco/gltf": ["draco_wasm_wrapper.js", "draco_decoder.wasm"],

@@ -75,7 +75,7 @@ def test_a_box_takes_off_as_arcade(board, tmp_path):
     assert drawn_vertices(flown.page)[:, 1].min() == pytest.approx(0, abs=0.02)
     flown.fly(2.5, "Space")
     flown.fly(6)
-    flown.fly(1, "KeyS")
+    flown.fly(1.5, "KeyS")
     flown.fly(1)
     flown.wait_for_picture()
     assert drawn_vertices(flown.page)[:, 1].min() > 3

@@ -43,7 +43,7 @@ def watched_page(browser, width=480, height=270):
     def check_log(message):
         retrying = message.text.startswith("WebSocket connection to")  # Chromium logs each try at a stopped server
         if message.type == "error" and not retrying:
-            faults.append(message.text)
+            faults.append(f"{message.text} ({message.location.get('url')})")
 
     page.on("request", check_host)
     page.on("console", check_log)
@@ -52,7 +52,7 @@ def watched_page(browser, width=480, height=270):
         yield page
     finally:
         page.close()
-    assert faults == []
+    assert not faults, faults
 
 
 class FlownPage:
