@@ -16,7 +16,8 @@ ROUNDS, ROUND_S, SETTLING_S = 3, 3.0, 1.0
 
 COUNT_FRAMES = """() => {
   const { view } = hingeline;
-  const scenery = view.world.scene.children.filter(each => !each.isLight && ![view.fleet.group, view.world.sun].includes(each));
+  const kept = [view.fleet.group, view.world.sun, view.world.skylight];
+  const scenery = view.world.scene.children.filter(each => !kept.includes(each));
   window.showScenery = shown => shown ? view.world.scene.add(...scenery) : view.world.scene.remove(...scenery);
   window.drawnFrames = 0;
   view.on("drawn", () => { drawnFrames++; view.invalidate(); });
