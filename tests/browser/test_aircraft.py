@@ -38,6 +38,7 @@ ARROWS = """(arrows => Array.from({ length: arrows.count }, (_, k) => {
 
 def test_a_propeller_turns_at_its_rpm_and_blurs_when_fast(board):
     flown = board(pilot_of())
+    idling = sum(next_frame(flown.page, "airframe.propellers[0].meshes.map(mesh => mesh.geometry.index.count)"))
     flown.stop_drawing()
     max_rpm = flown.server.pilot.likeness.info.engines[0].max_rpm
     turn, is_blurred, whole = flown.page.evaluate(SPIN, [60 / max_rpm])
@@ -45,6 +46,7 @@ def test_a_propeller_turns_at_its_rpm_and_blurs_when_fast(board):
     _, is_blurred, spinner = flown.page.evaluate(SPIN, [1])
     assert is_blurred
     assert 0 < spinner < whole
+    assert idling == spinner
 
 
 def test_reheat_burns_at_each_nozzle_and_turns_with_it_until_a_crash(board):

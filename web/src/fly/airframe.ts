@@ -60,6 +60,7 @@ export class Airframe extends Group {
     this.eye = model.nodes.find((node) => node.parent && EYE_NAME.test(node.name))?.getWorldPosition(new Vector3());
     for (const node of model.nodes) if (PILOT_NAME.test(node.name)) node.traverse((each) => this.pilotMeshes.add(each));
     this.propellers = Propeller.allOf(info, model);
+    for (const mesh of this.propellers.flatMap(({ meshes }) => meshes)) this.shapes.delete(mesh); // they blur instead
     this.flames = Flame.allOf(info, model);
     for (const { disc } of this.propellers) this.add(disc);
     this.legs = Leg.allOf(info);
@@ -106,13 +107,14 @@ export class Airframe extends Group {
       const paint = this.paints.get(mesh) ?? mesh.material;
       const isInTheWay = this.pilotMeshes.has(mesh) || (!Array.isArray(paint) && paint.transparent);
       mesh.layers.mask = Number(sizeM >= leastM && !(isSeenFromInside && isInTheWay));
+      if (!this.paints.has(mesh)) continue;
+      const finished = (each: Material) => (this.isPlain ? plainTwin(each) : each);
+      mesh.material = Array.isArray(paint) ? paint.slice(0, isSeenFromInside ? 1 : 2).map(finished) : finished(paint);
       const shape = this.shapes.get(mesh);
       if (!shape) continue;
       const error = (PLAIN_ERROR * this.radiusM) / shape.metresPerUnit;
       const isCoarse = this.isPlain && !isSeenFromInside && Number.isFinite(error);
       mesh.geometry = isCoarse ? coarseTwin(shape.geometry, error) : shape.geometry;
-      const finished = (each: Material) => (this.isPlain ? plainTwin(each) : each);
-      mesh.material = Array.isArray(paint) ? paint.slice(0, isSeenFromInside ? 1 : 2).map(finished) : finished(paint);
     }
   }
 
