@@ -9,7 +9,8 @@ from hingeline.rig.cutting.bounds import Bounds, bounds_of
 from hingeline.rig.cutting.ends import clear_span
 from hingeline.rig.cutting.site import HEIGHT, SPAN
 from hingeline.rig.cutting.skin import Skin
-from hingeline.rig.cutting.soup import Soup, area_vectors, clipped, heights, islands, joined, welded
+from hingeline.rig.cutting.soup import Soup, clipped, heights, islands, joined, welded
+from hingeline.shape.moments import area_vectors
 
 # How far outside the surface things may reach, in chords: through its skin, and past its edges.
 _SKIN = (0.02, 0.15)

@@ -5,7 +5,7 @@ import numpy as np
 from hingeline.arrays import Floats
 from hingeline.rig.cutting.site import HEIGHT, SPAN, X
 from hingeline.rig.cutting.skin import Skin
-from hingeline.rig.cutting.soup import area_vectors
+from hingeline.shape.moments import area_vectors
 from hingeline.shape.slices import slice_triangles
 
 _TOUCHING = (0.04, 0.15)

@@ -9,7 +9,8 @@ from hingeline.rig.cutting.choosing import Choice, is_upper
 from hingeline.rig.cutting.linings import backing, nose, patches, reversed_faces, section, wall
 from hingeline.rig.cutting.site import HEIGHT, SPAN, X
 from hingeline.rig.cutting.skin import Skin
-from hingeline.rig.cutting.soup import ON_PLANE, Soup, area_vectors, clipped, joined
+from hingeline.rig.cutting.soup import ON_PLANE, Soup, clipped, joined
+from hingeline.shape.moments import area_vectors
 from hingeline.shape.slices import slice_triangles
 
 # As shares of the surface's thickness.

@@ -10,7 +10,6 @@ from hingeline.rig.cutting.soup import (
     EMPTY,
     ON_PLANE,
     Soup,
-    area_vectors,
     edge_keys,
     heights,
     islands,
@@ -18,6 +17,7 @@ from hingeline.rig.cutting.soup import (
     welded,
 )
 from hingeline.rig.panel import Line
+from hingeline.shape.moments import area_vectors
 
 _NOSE_ANGLES = np.radians([0.0, 15.0, 30.0, 45.0, 65.0])
 

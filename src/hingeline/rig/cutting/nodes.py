@@ -11,12 +11,13 @@ from hingeline.gltf.editing import Editor, mesh_corners, pose_json
 from hingeline.gltf.parse import Json
 from hingeline.gltf.scene import Scene
 from hingeline.gltf.transforms import compose, decompose
-from hingeline.rig.cutting.soup import Soup, area_vectors
+from hingeline.rig.cutting.soup import Soup
 from hingeline.rig.cutting.stock import Stock
 from hingeline.rig.cutting.vertices import primitive_of
 from hingeline.rig.motion import inverse, transformed
 from hingeline.rig.stamp import LINING
 from hingeline.rig.uncut import mark_as_uncut, piece_extras
+from hingeline.shape.moments import area_vectors
 
 _OTHER_WAY = [0, 2, 1]
 

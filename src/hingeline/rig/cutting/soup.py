@@ -51,10 +51,6 @@ def joined(soups: Iterable[Soup]) -> Soup:
     return Soup(*(np.concatenate([getattr(soup, name) for soup in full]) for name in names))
 
 
-def area_vectors(points: Floats) -> Floats:
-    return 0.5 * np.cross(points[:, 1] - points[:, 0], points[:, 2] - points[:, 0])
-
-
 def heights(points: Floats, plane: Floats) -> Floats:
     """How far inside a plane (a, b, c, d) each point lies; exactly zero for one that is on it."""
     inside = points[..., 0] * plane[0] + points[..., 1] * plane[1] + points[..., 2] * plane[2] + plane[3]

@@ -8,8 +8,9 @@ import numpy as np
 
 from hingeline.arrays import Bools, Floats
 from hingeline.rig.cutting.site import HEIGHT, SPAN, Site, X
-from hingeline.rig.cutting.soup import ON_PLANE, area_vectors, islands, welded
+from hingeline.rig.cutting.soup import ON_PLANE, islands, welded
 from hingeline.rig.cutting.stock import Stock
+from hingeline.shape.moments import area_vectors
 
 _HINGED_AFT = ("trailing", "split")
 _MOST_BEND, _STRAIGHT = 0.3, 0.06
