@@ -26,7 +26,7 @@ def check_viewer(link: str) -> None:
         with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(link + name) as response:
             return response.read()
 
-    linked = re.findall(r'(?:src|href)="([^"]+)"', fetch("").decode())
+    linked = re.findall(r'(?:src|href)="(?!data:)([^"]+)"', fetch("").decode())
     assert "fly.js" in linked, linked
     for name in [*linked, "draco_wasm_wrapper.js", "draco_decoder.wasm"]:
         assert fetch(name), f"{name} is empty"
