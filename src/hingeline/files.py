@@ -1,6 +1,7 @@
 """Write files whole or not at all, and never over an input."""
 
 import os
+import reprlib
 import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -8,6 +9,14 @@ from pathlib import Path
 from typing import BinaryIO
 
 from hingeline.errors import HingelineError
+
+
+def as_path(value: object, what: str) -> Path:
+    """A path that a caller of the Python API gave. `what` names the argument in the refusal."""
+    text = os.fspath(value) if isinstance(value, os.PathLike) else value
+    if not isinstance(text, str) or not text or "\0" in text:
+        raise HingelineError(f"{what} must be a file's path, as a str or a Path, not {reprlib.repr(value)}.")
+    return Path(text)
 
 
 def check_output(path: Path, inputs: Iterable[Path] = ()) -> None:

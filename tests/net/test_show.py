@@ -113,7 +113,7 @@ def test_realtime_keeps_to_the_clock_and_does_not_rush_after_a_wait(sim, monkeyp
     assert clock.now == pytest.approx(63)
 
 
-@pytest.mark.parametrize("aircraft", [[], [20], [1, 1], range(17), "all"])
-def test_a_bad_choice_is_refused(sim, aircraft):
+@pytest.mark.parametrize("mask", [[], [20], [1, 1], range(17), "all"])
+def test_a_bad_choice_is_refused(sim, mask):
     with pytest.raises(hingeline.HingelineError, match="Choose"):
-        hingeline.show(sim, aircraft, browser=False, port=0)
+        hingeline.show(sim, mask=mask, browser=False, port=0)

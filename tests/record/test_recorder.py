@@ -37,7 +37,7 @@ def sim():
 
 def test_it_records_the_chosen_aircraft_through_resets_and_changes_nothing(sim, tmp_path):
     twin = pickle.loads(pickle.dumps(sim))
-    with hingeline.Recorder(sim, tmp_path / "flight.hlrec", [5, 1]):
+    with hingeline.Recorder(sim, tmp_path / "flight.hlrec", mask=[5, 1]):
         for each in (sim, twin):
             each.controls.roll = np.linspace(0, 0.5, 6)
             each.step(125)

@@ -66,7 +66,7 @@ def test_between_samples_it_follows_the_curve_and_angles_go_the_short_way(folder
 
 def test_aircraft_come_go_restart_and_change_type(folder):
     flights = read_recording(saved(folder, recorded(5, busy)))
-    spans = [(flight.pilot, flight.aircraft, *flight.arrays["time_s"][[0, -1]]) for flight in flights]
+    spans = [(flight.index, flight.aircraft, *flight.arrays["time_s"][[0, -1]]) for flight in flights]
     assert spans == [(0, "Kite", 0, 1.95), (7, "Kite", 1, 2.95), (0, "Kite", 2, 3.95), (0, "=Hawk, 2", 4, 5)]
 
 

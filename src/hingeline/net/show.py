@@ -80,7 +80,7 @@ class Viewer:
 
 def show(
     sim: Simulation,
-    aircraft: ArrayLike | None = None,
+    mask: ArrayLike | None = None,
     *,
     realtime: bool = False,
     browser: bool = True,
@@ -88,11 +88,12 @@ def show(
 ) -> Viewer:
     """Show `sim` in the browser as it is stepped. Prints the link on standard error, and returns at once.
 
-    `aircraft` chooses up to 16 of a batch, by default the first 4. `realtime` makes `step` keep to the wall clock.
+    `mask`, of booleans or indices, chooses up to 16 of a batch, by default the first 4.
+    `realtime` makes `step` keep to the wall clock.
     """
     if not (port is None or (isinstance(port, int) and 0 <= port < 2**16)):
         raise HingelineError(f"port must be a whole number from 0 to 65535, or None, not {port!r}.")
-    cast = Cast(sim, aircraft)
+    cast = Cast(sim, mask)
     viewer = Viewer(sim, Watch(sim, cast, realtime), listen(port))
     print(f"Watch at {viewer.link}", file=sys.stderr, flush=True)
     if browser:

@@ -34,11 +34,11 @@ class Member:
 
 
 class Cast:
-    def __init__(self, sim: Simulation, aircraft: ArrayLike | None) -> None:
+    def __init__(self, sim: Simulation, mask: ArrayLike | None) -> None:
         if not isinstance(sim, Simulation):
             raise HingelineError(f"Give a hingeline.Simulation, not {sim!r}.")
         try:
-            which = np.arange(min(sim.count, USUAL_AIRCRAFT)) if aircraft is None else sim._chosen(aircraft)
+            which = np.arange(min(sim.count, USUAL_AIRCRAFT)) if mask is None else sim._chosen(mask)
         except HingelineError:
             raise HingelineError(f"Choose aircraft by indices below {sim.count}, each once, or by a mask.") from None
         if not 1 <= len(which) <= MOST_AIRCRAFT:

@@ -3,13 +3,13 @@
 import os
 import warnings
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hingeline.errors import HingelineError
+from hingeline.files import as_path
 from hingeline.record.recording import Piece, Recording
 
 MOST_NUMBERS = 200_000_000
@@ -19,8 +19,8 @@ MOST_NUMBERS = 200_000_000
 class RecordedFlight:
     """One aircraft, from a start until it restarts or leaves."""
 
-    pilot: int
-    """From a simulation, the aircraft's index in the batch."""
+    index: int
+    """The aircraft's index in the batch, or in a shared sky its pilot's number. A restart keeps it."""
     aircraft: str
     part_names: tuple[str, ...]
     arrays: dict[str, NDArray[Any]] = field(repr=False)
@@ -29,7 +29,7 @@ class RecordedFlight:
 
 def read_recording(path: str | os.PathLike[str]) -> list[RecordedFlight]:
     """Its flights, in the order that they began. Warns of a file that is cut off or damaged."""
-    with Recording(Path(path)) as recording:
+    with Recording(as_path(path, "path")) as recording:
         flights = [pieces for _, pieces in sorted(recording.flights.items())]
         if sum(sum(piece.label.count for piece in pieces) * len(_kinds(pieces)) for pieces in flights) > MOST_NUMBERS:
             raise HingelineError(

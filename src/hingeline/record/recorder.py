@@ -2,12 +2,12 @@
 
 import atexit
 import os
-from pathlib import Path
 from typing import Self
 
 from numpy.typing import ArrayLike
 
 from hingeline.arrays import Ints
+from hingeline.files import as_path
 from hingeline.flight.simulation import Simulation
 from hingeline.record.cast import Cast
 from hingeline.record.tape import SAMPLE_S, Tape
@@ -16,11 +16,11 @@ from hingeline.record.tape import SAMPLE_S, Tape
 class Recorder:
     """Writes what `sim` does, twenty times a simulated second, until it is closed or its `with` block ends.
 
-    `aircraft` chooses up to 16 of a batch, by default the first 4.
+    `mask`, of booleans or indices, chooses up to 16 of a batch, by default the first 4.
     """
 
-    def __init__(self, sim: Simulation, path: str | os.PathLike[str], aircraft: ArrayLike | None = None) -> None:
-        self._sampler = _Sampler(sim, Cast(sim, aircraft), Tape(Path(path), is_live=False))
+    def __init__(self, sim: Simulation, path: str | os.PathLike[str], mask: ArrayLike | None = None) -> None:
+        self._sampler = _Sampler(sim, Cast(sim, mask), Tape(as_path(path, "path"), is_live=False))
         self._watchers = sim._watchers
         self._watchers.add(self._sampler)
         atexit.register(self.close)
