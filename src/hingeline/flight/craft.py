@@ -104,6 +104,11 @@ class External:
     wind_ned: Vec3 = ZERO
     ground_point_ned: Vec3 = ZERO
     ground_normal_ned: Vec3 = Vec3(0.0, 0.0, -1.0)
+    mass_scale: float = 1.0
+    """Multiplies the airframe's mass and inertia."""
+    thrust_scale: float = 1.0
+    centre_of_mass_shift_body: Vec3 = ZERO
+    """From the airframe's own centre of mass, which its points and all loads are still given about."""
 
 
 class Air:
@@ -111,7 +116,7 @@ class Air:
 
     ned_from_body: Mat3
     velocity_body: Vec3
-    """Of the centre of mass, through the air."""
+    """Of the airframe's own centre of mass, through the air."""
     speed: float
     density: float
     pressure: float

@@ -17,7 +17,10 @@ class Instruments:
     """Each reading is a new array, aircraft first, in SI and radians."""
 
     def __init__(self, batch: Batch, world: World) -> None:
-        self._state, self._mass, self._world = batch.state, batch.design.airframe.mass, world
+        self._batch, self._state, self._world = batch, batch.state, world
+
+    def _mass(self) -> Floats:
+        return np.asarray(self._batch.design.airframe.mass * self._batch.external.mass_scale)
 
     def _air(self) -> Any:
         return atmosphere(self.altitude, self._world.temperature_offset)  # type: ignore[arg-type]
@@ -97,11 +100,11 @@ class Instruments:
     @property
     def specific_force(self) -> Floats:
         """What an accelerometer at the centre of mass reads, in body axes."""
-        return np.asarray(self._state.force_body / self._mass)
+        return np.asarray(self._state.force_body / self._mass()[:, None])
 
     @property
     def load_factor(self) -> Floats:
-        return np.asarray(self._state.force_body[:, 2] / (-self._mass * STANDARD_GRAVITY))
+        return np.asarray(self._state.force_body[:, 2] / (-self._mass() * STANDARD_GRAVITY))
 
     @property
     def throttle(self) -> Floats:

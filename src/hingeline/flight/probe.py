@@ -11,6 +11,7 @@ from hingeline.flight.world import World
 from hingeline.physics.vectors import Quat, matrix_of
 
 _SET_UP = ("ignition", "engine_throttle", "part_override", "health", "destroyed")
+_LOADING = ("mass_scale", "thrust_scale", "centre_of_mass_shift_body")
 
 
 def ned_from_body(attitude: Floats) -> Floats:
@@ -30,10 +31,10 @@ class Probe:
     def __init__(self, design: Design, world: World) -> None:
         self.design = design
         self.world = World(gravity=world.gravity, temperature_offset=world.temperature_offset)
-        carried = {*_SET_UP, *design.physics.axes, *design.physics.states}
+        carried = {*_SET_UP, *_LOADING, *design.physics.axes, *design.physics.states}
         self._set_up_rows = [
             rows.start + field.first_row + row
-            for rows, fields in design.groups[:2]
+            for rows, fields in design.groups
             for field in fields
             for row in range(field.rows * (field.name in carried))
         ]
@@ -70,5 +71,6 @@ class Probe:
         gravity_body = self.world.gravity * ned_from_body(state.attitude)[:, 2]
         turning = np.cross(state.rates_body, in_body(state.attitude, state.velocity_ned))
         gyroscopic = np.cross(state.rates_body, state.rates_body @ np.array(airframe.inertia))
-        linear = state.force_body / airframe.mass + gravity_body - turning
-        return linear, (state.moment_body - gyroscopic) @ np.array(airframe.inverse_inertia)
+        mass_scale = batch.external.mass_scale[:, None]
+        linear = state.force_body / (airframe.mass * mass_scale) + gravity_body - turning
+        return linear, (state.moment_body / mass_scale - gyroscopic) @ np.array(airframe.inverse_inertia)

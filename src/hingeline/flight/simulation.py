@@ -27,6 +27,7 @@ from hingeline.flight.panel_loads import PanelLoads, panel_loads
 from hingeline.flight.poses import Poses, poses_of
 from hingeline.flight.probe import Probe
 from hingeline.flight.reset import for_chosen, fresh_batch
+from hingeline.flight.seeds import noise_counters
 from hingeline.flight.trim import Trim
 from hingeline.flight.watchers import Watchers
 from hingeline.flight.world import World
@@ -190,7 +191,7 @@ class Simulation:
         mask: ArrayLike | None = None,
         parked: bool = False,
         trim: bool | None = None,
-        seed: int | None = None,
+        seed: ArrayLike | None = None,
         **values: ArrayLike | None,
     ) -> Trim | None:
         """Start the aircraft in `mask` afresh: by default all of them, in steady level flight. Returns their trim.
@@ -199,6 +200,7 @@ class Simulation:
         Steady flight: `airspeed`, `turn_rate`, and either `climb` or `throttle` (0 is a glide).
         Set-up: `flaps`, `gear`, `airbrake`, `brake`, `occupied`, and `ignition` for each engine.
         Any member of `state` may be given too. An attitude, velocity, rate, `pitch` or `bank` turns trimming off.
+        `seed` decides the turbulence: one for the simulation, or an array with each aircraft's own.
         """
         found = self._reset(self._chosen(mask), seed, parked, trim, values)
         if found and found.failed.any():
@@ -206,12 +208,10 @@ class Simulation:
             warnings.warn(f"No steady flight: it starts as near to it as it can ({reason}).", TrimWarning, stacklevel=2)
         return found
 
-    def _reset(self, which: Ints, seed: int | None, parked: bool, trim: bool | None, values: Any) -> Trim | None:
+    def _reset(self, which: Ints, seed: ArrayLike | None, parked: bool, trim: bool | None, values: Any) -> Trim | None:
         if not len(which):
             return None
-        counters = self.state.noise_counter[which]
-        if seed is not None:
-            counters = np.random.default_rng(_whole("seed", seed, 0, math.inf)).integers(2**52, size=self.count)[which]
+        counters = self.state.noise_counter[which] if seed is None else noise_counters(seed, which, self.count)
         fresh, found = fresh_batch(self._batch, self._world, which, values, parked, trim, counters)
         rows = self._batch.own_rows
         everyone = len(which) == self.count and (which[1:] > which[:-1]).all()

@@ -50,6 +50,7 @@ def place_parked(batch: Batch, world: World, heading: Floats) -> None:
     state.attitude[:] = _compose(attitudes(heading, pitch, -np.arctan(rise_right * np.cos(pitch))), attitude_on_level)
     state.position_ned[:] = centre
     state.position_ned[:, 2] = -np.mean(altitudes, axis=0) - height * np.sqrt(1 + rise_ahead**2 + rise_right**2)
+    state.position_ned[:] += in_ned(state.attitude, batch.external.centre_of_mass_shift_body)
 
 
 def _stance(design: Design, world: World) -> tuple[Floats, float]:

@@ -2,6 +2,7 @@
 
 from hingeline.flight.airframe.tables import WANTED_MARGIN
 from hingeline.flight.craft import Craft
+from hingeline.flight.kernel.moving import load_factor
 from hingeline.physics.air import SEA_LEVEL_DENSITY, STANDARD_GRAVITY
 from hingeline.physics.law import law
 from hingeline.physics.maths import at_least, at_most, clip, sqrt, where, zero_like
@@ -138,7 +139,7 @@ def limit(craft: Craft, loads: tuple[float, float], alphas: tuple[float, float],
     It works from the last step's measured load and moment (incremental inversion), so it needs no exact model.
     """
     state, air, airframe, command = craft.state, craft.air, craft.airframe, craft.command
-    load, per_load = -state.force_body.z / (airframe.mass * STANDARD_GRAVITY), 1.0 / _load_per_alpha(craft)
+    load, per_load = load_factor(craft), 1.0 / _load_per_alpha(craft)
     room_up = at_most(alphas[1] - air.alpha, (loads[1] - load) * per_load)
     room_down = at_least(alphas[0] - air.alpha, (loads[0] - load) * per_load)
     if not dt:  # in a trim there is no last step, so the limits are walls
@@ -150,7 +151,7 @@ def limit(craft: Craft, loads: tuple[float, float], alphas: tuple[float, float],
         if share:
             applied += share * state.part_values[number]
     gyroscopic = cross(state.rates_body, times(airframe.inertia, state.rates_body))
-    pitching = times(airframe.inverse_inertia, state.moment_body - gyroscopic).y
+    pitching = times(airframe.inverse_inertia, state.moment_body * (1.0 / craft.external.mass_scale) - gyroscopic).y
     falling = craft.world.gravity * air.ned_from_body.z.z - STANDARD_GRAVITY * load
     alpha_rate = state.rates_body.y + (falling - state.rates_body.x * air.velocity_body.y) / at_least(air.speed, 1.0)
     power = _control_power(craft).y

@@ -39,6 +39,8 @@ class LiveArrays:
         array = getattr(self, name)
         if type(value) is not float or not math.isfinite(value):
             value = checked_numbers(name, value, array.shape, allow_nan=name in NAN_MEANS_UNSET)
+        if name == "mass_scale" and np.min(value) <= 0:
+            raise HingelineError("mass_scale multiplies the aircraft's mass, so it must be above 0. 1 changes nothing.")
         array[...] = value
 
     def __repr__(self) -> str:

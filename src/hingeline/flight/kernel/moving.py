@@ -3,6 +3,7 @@
 import math
 
 from hingeline.flight.craft import Craft
+from hingeline.physics.air import STANDARD_GRAVITY
 from hingeline.physics.law import law
 from hingeline.physics.maths import any_of, at_least, where
 from hingeline.physics.rigid_body import rotated, translated
@@ -31,6 +32,12 @@ def add_force(craft: Craft, force_body: Vec3, point_body: Vec3) -> None:
 
 
 @law
+def load_factor(craft: Craft) -> float:
+    """What an accelerometer makes of `state.force_body`."""
+    return -craft.state.force_body.z / (craft.external.mass_scale * (craft.airframe.mass * STANDARD_GRAVITY))
+
+
+@law
 def start_loads(craft: Craft) -> None:
     external = craft.external
     craft.state.force_body = external.force_body + transposed_times(craft.air.ned_from_body, external.force_ned)
@@ -41,7 +48,9 @@ def start_loads(craft: Craft) -> None:
 @law
 def integrate(craft: Craft, dt: float) -> None:
     state, airframe = craft.state, craft.airframe
-    acceleration_ned = times(craft.air.ned_from_body, state.force_body) * (1.0 / airframe.mass)
+    lightness = 1.0 / craft.external.mass_scale
+    state.moment_body -= cross(craft.external.centre_of_mass_shift_body, state.force_body)
+    acceleration_ned = times(craft.air.ned_from_body, state.force_body) * (lightness / airframe.mass)
     acceleration_ned += Vec3(0.0, 0.0, craft.world.gravity)
     position_ned, velocity_ned = translated(state.position_ned, state.velocity_ned, acceleration_ned, dt)
     attitude, rates_body = rotated(
@@ -49,8 +58,8 @@ def integrate(craft: Craft, dt: float) -> None:
         airframe.inverse_inertia,
         state.attitude,
         state.rates_body,
-        state.moment_body,
-        craft.air.rate_damping,
+        state.moment_body * lightness,
+        craft.air.rate_damping * lightness,
         dt,
     )
     move_to(craft, position_ned, velocity_ned, attitude, rates_body)

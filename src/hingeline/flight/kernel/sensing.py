@@ -5,7 +5,7 @@ from hingeline.physics.air import atmosphere
 from hingeline.physics.ground import Ground, field_under, plane_under
 from hingeline.physics.law import law
 from hingeline.physics.maths import any_of, at_least, atan2
-from hingeline.physics.vectors import Vec3, choose, dot, length, matrix_of, transposed_times, unit
+from hingeline.physics.vectors import Vec3, choose, cross, dot, length, matrix_of, transposed_times, unit
 from hingeline.physics.wind import dryden, gust, steady_wind, white_noise
 
 
@@ -58,6 +58,7 @@ def sense_air(craft: Craft, dt: float) -> None:
     state.wind_ned = _wind_ned(craft, dt)
     day = atmosphere(altitude, craft.world.temperature_offset)
     velocity_body = transposed_times(air.ned_from_body, state.velocity_ned - state.wind_ned)
+    velocity_body -= cross(state.rates_body, craft.external.centre_of_mass_shift_body)
     speed = length(velocity_body)
     air.velocity_body, air.speed, air.density = velocity_body, speed, day.density
     air.pressure, air.temperature = day.pressure, day.temperature

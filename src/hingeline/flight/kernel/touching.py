@@ -18,7 +18,8 @@ _OVERTURNED, _DITCHED = int(CrashCause.OVERTURNED), int(CrashCause.DITCHED)
 def _add_contact_load(craft: Craft, contact: Contact, brake: float, steer: float, dt: float) -> float:
     """Returns the damage done."""
     state, airframe, ned_from_body = craft.state, craft.airframe, craft.air.ned_from_body
-    point_ned = state.position_ned + times(ned_from_body, contact.position)
+    lever = contact.position - craft.external.centre_of_mass_shift_body
+    point_ned = state.position_ned + times(ned_from_body, lever)
     ground = ground_under(craft, point_ned)
     depth = (ground.altitude + point_ned.z) * -ground.normal_ned.z
     touching = (depth > 0.0) & (state.gear_extension > (0.9 if contact.retracts else -1.0))
@@ -27,7 +28,7 @@ def _add_contact_load(craft: Craft, contact: Contact, brake: float, steer: float
         return 0.0
 
     upward = transposed_times(ned_from_body, ground.normal_ned)
-    velocity = transposed_times(ned_from_body, state.velocity_ned) + cross(state.rates_body, contact.position)
+    velocity = transposed_times(ned_from_body, state.velocity_ned) + cross(state.rates_body, lever)
     across = unit(cross(Vec3(1.0, contact.steering * steer, 1e-9), upward))
     along = cross(upward, across)
     closing, rolling, slipping = -dot(velocity, upward), dot(velocity, along), dot(velocity, across)

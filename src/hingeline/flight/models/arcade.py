@@ -94,7 +94,7 @@ class ArcadePhysics(Physics):
     def add_thrust(self, craft: Craft) -> None:
         state, engines = craft.state, craft.airframe.engines
         running = craft.controls.occupied & (not (state.destroyed | state.crashed)) & self.powered
-        full_thrust = self.thrust * 1e-3 * craft.airframe.mass * running
+        full_thrust = self.thrust * 1e-3 * craft.airframe.mass * craft.external.thrust_scale * running
         if not len(engines):
             state.force_body += Vec3(full_thrust * state.throttle, 0.0, 0.0)
         for engine in engines:

@@ -2,11 +2,10 @@
 
 from hingeline.flight.craft import Craft
 from hingeline.flight.kernel.lifting import is_stalled, read_deflections
-from hingeline.flight.kernel.moving import add_force, integrate, start_loads
+from hingeline.flight.kernel.moving import add_force, integrate, load_factor, start_loads
 from hingeline.flight.kernel.piloting import within
 from hingeline.flight.kernel.touching import add_ground_loads
 from hingeline.flight.models.base import Physics
-from hingeline.physics.air import STANDARD_GRAVITY
 from hingeline.physics.engines import Engine
 from hingeline.physics.maths import approach, at_most, blend, clip, zero_like
 from hingeline.physics.panels import Panel, classic_coefficients, flow_at
@@ -27,7 +26,7 @@ class ClassicPhysics(Physics):
         self.add_fuselage_loads(craft)
         for engine in craft.airframe.engines:
             self.update_engine_spool(craft, engine, craft.command.throttle[engine.number], lag_dt)
-            state.thrust[engine.number] = self.thrust_magnitude(craft, engine)
+            state.thrust[engine.number] = self.thrust_magnitude(craft, engine) * craft.external.thrust_scale
             self.add_engine_loads(craft, engine, state.thrust[engine.number])
         if self.angular_damping:
             damping = self.angular_damping * clip(air.speed / 80.0, 0.1, 1.5)
@@ -36,7 +35,7 @@ class ClassicPhysics(Physics):
         add_ground_loads(
             craft, clip(craft.command.yaw, -1.0, 1.0), within(craft.controls.brake, 0.0, 1.0), self.parking_brake, dt
         )
-        air.load_factor = -state.force_body.z / (craft.airframe.mass * STANDARD_GRAVITY)
+        air.load_factor = load_factor(craft)
         self.on_aero_step(craft, dt)
         integrate(craft, dt)
 
