@@ -91,14 +91,19 @@ def test_it_finds_a_runway_of_ones_own_from_anywhere():
     assert sim.state.position_ned[:, 1].max() < 600
 
 
-def test_a_glider_spends_whatever_height_it_has():
-    sim, random = hingeline.Simulation(assemble(V_TAIL_GLIDER), count=16), np.random.default_rng(0)
-    north, east = random.uniform(-1500, 1500, (2, 16))
-    sim.reset(north=north, east=east, altitude=np.linspace(300, 1200, 16), heading=random.uniform(0, 6.28, 16))
+@pytest.mark.parametrize("has_airbrakes", [True, False])
+def test_a_glider_spends_whatever_height_it_has_before_it_lands(has_airbrakes):
+    """Heights 20 m apart include those that are too great for one approach and too small for another lap."""
+    wing, tail = V_TAIL_GLIDER.surfaces
+    wing = wing if has_airbrakes else replace(wing, controls=wing.controls[:1])
+    sim = hingeline.Simulation(assemble(replace(V_TAIL_GLIDER, surfaces=(wing, tail))), count=32)
+    random = np.random.default_rng(0)
+    north, east = random.uniform(-1500, 1500, (2, 32))
+    sim.reset(north=north, east=east, altitude=300 + 20 * np.arange(32), heading=random.uniform(0, 6.28, 32))
     autopilot = hingeline.Autopilot(sim)
     autopilot.land()
     finish(autopilot, sim)
-    assert_landed_well(autopilot, sim, furthest=1500)
+    assert_landed_well(autopilot, sim, furthest=400)
 
 
 def test_it_goes_around_when_pushed_off_a_short_final():

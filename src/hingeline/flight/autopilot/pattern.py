@@ -17,6 +17,7 @@ from hingeline.physics.air import STANDARD_GRAVITY
 
 GLIDE_PATH = math.tan(math.radians(3.0))
 _SCREEN_HEIGHT = 15.0
+_DIVE_DRAG = 1.25**2  # far above its path, it flies at up to 1.25 times the approach speed
 
 
 @compiled
@@ -44,6 +45,13 @@ def pattern_speed(flight: Flight) -> float:
 
 
 @compiled
+def _glider_slope(flight: Flight) -> float:
+    """With part of the airbrake, so that it can go either way. With none, a little more speed does the same."""
+    clean, braked = flight.plane.glide_slope, flight.plane.braked_slope
+    return clip(0.6 * clean + 0.4 * braked, 1.15 * clean, 2.0 * clean)
+
+
+@compiled
 def plan_landing(flight: Flight) -> None:
     """Lays the line along the runway from the aiming point, and chooses the slope and the side of the pattern."""
     memory, plane = flight.memory, flight.plane
@@ -58,12 +66,9 @@ def plan_landing(flight: Flight) -> None:
     if plane.is_powered:
         slope = max(GLIDE_PATH, slope_over_ground(flight, 1.5 * final_length(flight)))
         memory.slope = min(slope, 0.85 * plane.braked_slope, 0.14)
-    else:  # part of the airbrake, so that it can go either way; with none, a little more speed does the same
-        slope = clip(
-            0.6 * plane.glide_slope + 0.4 * plane.braked_slope, 1.15 * plane.glide_slope, 2 * plane.glide_slope
-        )
+    else:
         headwind = -(memory.wind_north * north + memory.wind_east * east)
-        memory.slope = slope / clip(1.0 - headwind / plane.approach_speed, 0.4, 1.2)
+        memory.slope = _glider_slope(flight) / clip(1.0 - headwind / plane.approach_speed, 0.4, 1.2)
     memory.side = 1.0 if off_line(flight)[1] > 0.0 else -1.0
 
 
@@ -111,9 +116,13 @@ def _should_turn_in(flight: Flight) -> bool:
     along, length, memory = off_line(flight)[0], final_length(flight), flight.memory
     if flight.plane.is_powered:
         return along < -length and can_get_down(flight)
-    # A glider turns in while it still can, even if that is abeam the runway; and never strays far from the field.
+    # A glider turns in while it still can, even if that is abeam the runway.
     spare = spare_height(flight) - memory.slope * max(along + 0.4 * length, 0.0)
-    return spare < 0.0 or (along < -1.5 * length and spare > 1.5 * lap_height(flight))
+    # Far out, it comes back for another lap, but only if it will still have the height for one after diving back with
+    # its airbrakes out. With less it would arrive too low to circle and too high to land.
+    steepest = _DIVE_DRAG * flight.plane.braked_slope / _glider_slope(flight) * memory.slope
+    left_on_return = spare - (steepest - memory.slope) * distance_to_go(flight)
+    return spare < 0.0 or (along < -1.5 * length and left_on_return > 1.5 * lap_height(flight))
 
 
 @compiled
