@@ -7,6 +7,7 @@ from hingeline.aircraft.aircraft import Aircraft
 from hingeline.aircraft.description import Description
 from hingeline.aircraft.file import WHAT, builtin_description, builtin_names, check, described, refers_to_model
 from hingeline.aircraft.loft.model import lofted_aircraft
+from hingeline.aircraft.slips import slip_notes
 from hingeline.aircraft.stability import steadying_notes
 from hingeline.errors import HingelineError, suggestion
 from hingeline.loading.fitted import fitted
@@ -41,7 +42,9 @@ def load(
     if aircraft is source:
         return aircraft
     if not (isinstance(source, str) and source.lower() in builtin_names()):
-        aircraft = replace(aircraft, notes=(*aircraft.notes, *steadying_notes(aircraft.description)))
+        is_written = not (isinstance(source, str | Path) and is_model(source))
+        slips = slip_notes(aircraft.description) if is_written else ()
+        aircraft = replace(aircraft, notes=(*aircraft.notes, *slips, *steadying_notes(aircraft.description)))
     return fitted(aircraft, progress) if fit else aircraft
 
 

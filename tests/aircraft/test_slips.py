@@ -1,0 +1,34 @@
+import re
+from importlib.resources import files
+
+import pytest
+
+import hingeline
+from hingeline.aircraft.file import builtin_description, builtin_names
+from hingeline.aircraft.slips import slip_notes
+from tests.support.layouts import BIPLANE, V_TAIL_GLIDER
+from tests.support.toys import builtin, scaled
+
+
+@pytest.mark.parametrize(
+    ("name", "key", "value", "note"),
+    [
+        ("trainer", "mass_kg", "1.111", "mass.mass_kg, 1.111, is far too small .* kilograms"),
+        ("trainer", "mass_kg", "1111000", "mass.mass_kg, 1,111,000, is far too large"),
+        ("trainer", "inertia_kg_m2", "[1.3, 1.8, 2.7]", "mass.inertia_kg_m2 is far too small"),
+        ("trainer", "power_kw", "119000", "power_kw, 119,000 in all, is far too large .* kW"),
+        ("jet", "thrust_n", "56", "thrust_n, 56 in all, is far too small .* newtons"),
+        ("jet", "reheat_thrust_n", "89e6", "reheat_thrust_n, .* is far too large"),
+    ],
+)
+def test_a_value_in_the_wrong_unit_gets_one_note(tmp_path, name, key, value, note):
+    text = (files("hingeline.aircraft") / "builtin" / f"{name}.toml").read_text(encoding="utf-8")
+    (tmp_path / "mine.toml").write_text(re.sub(rf"(?m)^{key} = .*", f"{key} = {value}", text), encoding="utf-8")
+    (found,) = (each for each in hingeline.load(tmp_path / "mine.toml", fit=False).notes if "far too" in each)
+    assert re.match(note, found)
+
+
+def test_real_proportions_get_none_at_any_size():
+    resized = [scaled(builtin("trainer"), mass_kg).description for mass_kg in (0.25, 4e5)]
+    for description in (*map(builtin_description, builtin_names()), V_TAIL_GLIDER, BIPLANE, *resized):
+        assert slip_notes(description) == ()
