@@ -60,3 +60,12 @@ def test_a_broken_channel_is_a_warning():
     document = load(model)
     assert [channel.path for channel in read_clips(document)[0].channels] == ["translation"]
     assert "animations[0].channels[0]" in document.warnings[0]
+
+
+def test_many_times_are_sampled_at_once():
+    keys, times = Rotation.from_rotvec([[0, 0, 0], [0.3, 0, 0.2], [0.3, 0, 0.2], [-1, 2, 0.5]]), np.linspace(0, 5, 21)
+    clip = clip_of(Channel(0, "rotation", [1, 2, 3, 4], keys.as_quat()), translation=(1, 2, 3))
+    translations, rotations, _ = clip.pose(0, times)
+    expected = Slerp([1, 2, 3, 4], keys)(times.clip(1, 4))
+    assert_allclose(Rotation.from_quat(rotations).as_matrix(), expected.as_matrix(), atol=1e-6)
+    assert translations.tolist() == [[1, 2, 3]] * 21

@@ -1,12 +1,12 @@
 """Animation clips, as far as they move nodes."""
 
-import math
 import re
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from hingeline.arrays import Floats
+from hingeline.arrays import Floats, Ints
 from hingeline.errors import HingelineError
 from hingeline.gltf import limits
 from hingeline.gltf.document import Document
@@ -28,27 +28,28 @@ class Channel:
     interpolation: str = "LINEAR"  # or STEP, CUBICSPLINE
     tangents: Floats | None = None  # (keys, 2, 3 or 4): in and out, for CUBICSPLINE
 
-    def sample(self, time: float) -> Floats:
-        """The first and last keys hold before and after the channel's own times."""
-        key = int(np.searchsorted(self.times, time, side="right")) - 1
-        if key < 0 or key == len(self.times) - 1 or self.interpolation == "STEP":
-            value = self.values[max(key, 0)].copy()
-        else:
-            value = self._between(key, time)
-        return unit_quaternion(value) if self.path == "rotation" else value
+    def sample(self, time: ArrayLike) -> Floats:
+        """At one time, or an array of them. The first and last keys hold before and after the channel's own times."""
+        times = np.asarray(time, dtype=float)
+        keys = np.searchsorted(self.times, times, side="right") - 1
+        values = np.take(self.values, np.maximum(keys, 0), axis=0).astype(float)
+        is_between = (keys >= 0) & (keys < len(self.times) - 1)
+        if self.interpolation != "STEP" and is_between.any():
+            values[is_between] = self._between(keys[is_between], times[is_between])
+        return unit_quaternion(values) if self.path == "rotation" else values
 
-    def _between(self, key: int, time: float) -> Floats:
-        span = self.times[key + 1] - self.times[key]
-        t, start, end = (time - self.times[key]) / span, self.values[key], self.values[key + 1]
-        value: Floats
+    def _between(self, keys: Ints, times: Floats) -> Floats:
+        span = (self.times[keys + 1] - self.times[keys])[:, None]
+        t, start, end = (times - self.times[keys])[:, None] / span, self.values[keys], self.values[keys + 1]
+        values: Floats
         if self.tangents is not None:  # Hermite spline, glTF 2.0 appendix C
-            leaving, arriving = span * self.tangents[key, 1], span * self.tangents[key + 1, 0]
-            value = start + t * t * (3 - 2 * t) * (end - start) + t * (1 - t) * ((1 - t) * leaving - t * arriving)
+            leaving, arriving = span * self.tangents[keys, 1], span * self.tangents[keys + 1, 0]
+            values = start + t * t * (3 - 2 * t) * (end - start) + t * (1 - t) * ((1 - t) * leaving - t * arriving)
         elif self.path == "rotation":
-            value = _slerp(unit_quaternion(start), unit_quaternion(end), t)
+            values = _slerp(unit_quaternion(start), unit_quaternion(end), t)
         else:
-            value = start + t * (end - start)
-        return value
+            values = start + t * (end - start)
+        return values
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,9 +72,10 @@ class Clip:
         """The time of the last key: a clip plays from zero."""
         return max((float(channel.times[-1]) for channel in self.channels), default=0.0)
 
-    def pose(self, node: int, time: float) -> tuple[Floats, Floats, Floats]:
-        """Translation, rotation and scale of one of `nodes`. What the clip does not move stays as saved."""
-        pose = dict(zip(PATHS, rest_pose(self.rest[node]), strict=True))
+    def pose(self, node: int, time: ArrayLike) -> tuple[Floats, Floats, Floats]:
+        """Translation, rotation and scale of one of `nodes`, for each time. What the clip does not move stays as saved."""
+        saved = (np.tile(value, (*np.shape(time), 1)) for value in rest_pose(self.rest[node]))
+        pose = dict(zip(PATHS, saved, strict=True))
         pose |= {channel.path: channel.sample(time) for channel in self.channels if channel.node == node}
         return pose["translation"], pose["rotation"], pose["scale"]
 
@@ -135,9 +137,9 @@ def _channel(
     return Channel(node, path, times, values, "STEP" if sampler.interpolation == "STEP" else "LINEAR")
 
 
-def _slerp(start: Floats, end: Floats, t: float) -> Floats:
-    """The short way round, at a steady rate. The result is not of length one."""
-    cosine = float(start @ end)
-    angle = math.acos(min(abs(cosine), 1.0))
-    before, after = (1 - t, t) if angle < 1e-6 else (math.sin((1 - t) * angle), math.sin(t * angle))
-    return before * start + math.copysign(after, cosine) * end
+def _slerp(start: Floats, end: Floats, t: Floats) -> Floats:
+    """Row by row, the short way round, at a steady rate. The result is not of length one."""
+    cosine = np.sum(start * end, axis=1, keepdims=True)
+    angle = np.maximum(np.arccos(np.minimum(np.abs(cosine), 1.0)), 1e-6)  # so that equal ends still have weights
+    between: Floats = np.sin((1 - t) * angle) * start + np.copysign(np.sin(t * angle), cosine) * end
+    return between

@@ -12,14 +12,12 @@ from hingeline.gltf.transforms import compose
 from hingeline.rig.motion import inverse
 from hingeline.rig.part import Part
 
-_MOST_CLIP_POSES = 8192
-
 
 class Poser:
     def __init__(self, scene: Scene, clips: Sequence[Clip], parts: Sequence[Part]) -> None:
         self._parts, self._clips = parts, clips
         self._loaded = {node: scene.local[node] for part in parts for node in part.nodes}
-        self._clip_poses: dict[tuple[int, tuple[int, ...], float], Floats] = {}
+        self._last_played: dict[tuple[int, tuple[int, ...]], tuple[Floats, Floats]] = {}
         self._hinged: list[tuple[int, int, Floats, Floats]] = []
         for column, part in enumerate(parts):
             twist = _twist(part)
@@ -39,10 +37,8 @@ class Poser:
         for column, part in enumerate(self._parts):
             if part.motion == "clip" and part.clip is not None and part.nodes:
                 shares, rows = np.unique(values_si[..., column], return_inverse=True)
-                played = np.array([self._played(part.clip, part.nodes, share) for share in shares.tolist()])
-                played = played.reshape(len(shares), len(part.nodes), 4, 4)
-                for number, node in enumerate(part.nodes):
-                    np.copyto(posed[node], played[rows, number], where=acts[..., column, None, None])
+                for node, played in zip(part.nodes, self._played(part.clip, part.nodes, shares), strict=True):
+                    np.copyto(posed[node], played[rows], where=acts[..., column, None, None])
         for column, node, twist, twist_squared in self._hinged:
             part = self._parts[column]
             travel = values_si[..., column, None, None] - part.rest * part.si_per_unit
@@ -53,15 +49,14 @@ class Poser:
             np.copyto(posed[node], self._loaded[node] + change, where=acts[..., column, None, None])
         return posed
 
-    def _played(self, number: int, nodes: tuple[int, ...], share: float) -> Floats:
-        """(nodes, 4, 4). Sampling is slow, and a clip keeps coming back to the same poses, so they are kept."""
-        if (key := (number, nodes, share)) in self._clip_poses:
-            return self._clip_poses[key]
+    def _played(self, number: int, nodes: tuple[int, ...], shares: Floats) -> Floats:
+        """(nodes, shares, 4, 4). Clips mostly stand still, so the last answer is kept."""
+        if (last := self._last_played.get((number, nodes))) and np.array_equal(shares, last[0]):
+            return last[1]
         clip = self._clips[number]
-        time = share * clip.duration
-        played = compose(*zip(*(clip.pose(node, time) for node in nodes), strict=True))
-        if len(self._clip_poses) < _MOST_CLIP_POSES:
-            self._clip_poses[key] = played
+        times = shares * clip.duration
+        played = compose(*zip(*(clip.pose(node, times) for node in nodes), strict=True))
+        self._last_played[number, nodes] = shares, played
         return played
 
 

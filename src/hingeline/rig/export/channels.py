@@ -42,7 +42,7 @@ def replayed_channels(part: Part, clip: Clip, schedule: Schedule) -> Iterator[Ch
     moving = set(part.nodes)
     for channel in {(each.node, each.path): each for each in clip.channels if each.node in moving}.values():
         times, shares = schedule.with_keys_at(_straight_between(channel, clip.duration) / clip.duration)
-        values = np.array([channel.sample(share * clip.duration) for share in shares])
+        values = channel.sample(np.multiply(shares, clip.duration))
         yield _channel(channel.node, channel.path, times, values)
 
 
