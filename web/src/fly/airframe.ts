@@ -97,24 +97,38 @@ export class Airframe extends Group {
     this.poser.pose(values);
   }
 
+  /** Makes it as cheap to draw as suits a picture that is this high where the aircraft is. */
+  trimFor(pictureHeightM: number, isSeenFromInside: boolean): void {
+    this.chooseMeshes(pictureHeightM, isSeenFromInside);
+    this.chooseMaterials(isSeenFromInside);
+    this.chooseGeometries(isSeenFromInside);
+  }
+
   /**
-   * Leaves out what is too small to see in a picture that is this high where the aircraft is.
+   * Leaves out what is too small to see.
    * From inside it leaves out the pilot, and the glass, which is tinted to look right from without.
    */
-  trimFor(pictureHeightM: number, isSeenFromInside: boolean): void {
+  private chooseMeshes(pictureHeightM: number, isSeenFromInside: boolean): void {
     const leastM = Math.min(SMALLEST_SHOWN * pictureHeightM, 0.5 * this.radiusM);
     for (const [mesh, sizeM] of this.sizesM) {
       const paint = this.paints.get(mesh) ?? mesh.material;
       const isInTheWay = this.pilotMeshes.has(mesh) || (!Array.isArray(paint) && paint.transparent);
       mesh.layers.mask = Number(sizeM >= leastM && !(isSeenFromInside && isInTheWay));
-      if (!this.paints.has(mesh)) continue;
-      const finished = (each: Material) => (this.isPlain ? plainTwin(each) : each);
+    }
+  }
+
+  private chooseMaterials(isSeenFromInside: boolean): void {
+    const finished = (each: Material) => (this.isPlain ? plainTwin(each) : each);
+    for (const [mesh, paint] of this.paints) {
       mesh.material = Array.isArray(paint) ? paint.slice(0, isSeenFromInside ? 1 : 2).map(finished) : finished(paint);
-      const shape = this.shapes.get(mesh);
-      if (!shape) continue;
-      const error = (PLAIN_ERROR * this.radiusM) / shape.metresPerUnit;
+    }
+  }
+
+  private chooseGeometries(isSeenFromInside: boolean): void {
+    for (const [mesh, { geometry, metresPerUnit }] of this.shapes) {
+      const error = (PLAIN_ERROR * this.radiusM) / metresPerUnit;
       const isCoarse = this.isPlain && !isSeenFromInside && Number.isFinite(error);
-      mesh.geometry = isCoarse ? coarseTwin(shape.geometry, error) : shape.geometry;
+      mesh.geometry = isCoarse ? coarseTwin(geometry, error) : geometry;
     }
   }
 
