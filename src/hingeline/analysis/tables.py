@@ -6,6 +6,7 @@ from typing import NamedTuple
 from hingeline.aircraft.fit import BOUNDS
 from hingeline.analysis.report import Report
 from hingeline.analysis.stability import Modes, Oscillation, Subsidence
+from hingeline.text import printable
 
 _KNOT, _FOOT = 1852 / 3600, 0.3048
 
@@ -99,7 +100,7 @@ def tables(report: Report) -> dict[str, list[Row]]:
 
 
 def as_text(report: Report) -> str:
-    lines = ["".join(letter if letter.isprintable() else " " for letter in report.name)]
+    lines = [printable(report.name, " ")]
     for title, rows in tables(report).items():
         lines += [
             "",

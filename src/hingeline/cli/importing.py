@@ -7,8 +7,8 @@ from typing import Annotated
 import typer
 
 from hingeline.cli import options
-from hingeline.cli.printing import plain
 from hingeline.cli.progress import stages
+from hingeline.text import printable
 
 
 def import_(
@@ -44,6 +44,6 @@ def import_(
             progress=progress,
         )
     for note in done.notes:
-        print(plain(note), file=sys.stderr)
+        print(printable(note), file=sys.stderr)
     counts = ", ".join(f"{count} {mark}" for mark, count in done.marks.items())
-    print(plain(f"{'Refreshed' if refresh else 'Wrote'} {done.path}: {counts}."))
+    print(printable(f"{'Refreshed' if refresh else 'Wrote'} {done.path}: {counts}."))

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from hingeline.cli.options import AllowOutside, Forward, Up
-from hingeline.cli.printing import plain
 from hingeline.cli.progress import stages
 from hingeline.errors import HingelineError
+from hingeline.text import printable
 
 if TYPE_CHECKING:
     from hingeline.gltf.document import Document
@@ -155,11 +155,11 @@ def _print_tables(rig: "Rig", *, searched_all: bool) -> None:
     # A file or a pipe has no width to fold names to.
     console = Console(markup=False, highlight=False, emoji=False, width=None if sys.stdout.isatty() else _PIPE_WIDTH)
     size = " x ".join(f"{extent:.4g}" for extent in rig.scene.bounds[1] - rig.scene.bounds[0])
-    console.print(plain(f"{rig.document.name}: {rig.scene.triangle_count:,} triangles, {size} units"))
+    console.print(printable(f"{rig.document.name}: {rig.scene.triangle_count:,} triangles, {size} units"))
     doubt = "Forward is" if rig.frame.is_aircraft else "The shape is not like an aircraft's. Forward is taken as"
     console.print(f"{doubt} {rig.forward} and up is {rig.up}. If not, say so with --forward and --up.")
     if rig.overrides_path in rig.document.sources:
-        console.print(plain(f"Overruled by {rig.overrides_path}."))
+        console.print(printable(f"Overruled by {rig.overrides_path}."))
     if rig.parts:
         signs = _UNIT_SIGNS if "°".encode(console.encoding, "ignore") else _UNIT_SIGNS | {"deg": " deg"}
         console.print()
@@ -169,11 +169,11 @@ def _print_tables(rig: "Rig", *, searched_all: bool) -> None:
         console.print()
         console.print(_table(("Skipped", "Node", "Why"), rows))
     if searched_all and (advice := missing_surfaces(rig)):
-        console.print("", *map(plain, advice), sep="\n")
+        console.print("", *map(printable, advice), sep="\n")
     elif not rig.parts:
         console.print("\nNo moving parts are left by --no-names, --no-extras or --skip.")
     for warning in rig.document.warnings:
-        console.print(plain(f"Warning: {warning}"))
+        console.print(printable(f"Warning: {warning}"))
 
 
 def _part_rows(rig: "Rig", signs: dict[str, str]) -> list[tuple[str, ...]]:
@@ -204,5 +204,5 @@ def _table(headings: tuple[str, ...], rows: Sequence[tuple[str, ...]]) -> object
     for heading in headings:
         table.add_column(heading, overflow="fold", no_wrap=heading not in folding)
     for row in rows:
-        table.add_row(*(Text(plain(cell)) for cell in row))
+        table.add_row(*(Text(printable(cell)) for cell in row))
     return table

@@ -9,6 +9,7 @@ import typer
 
 from hingeline.cli.progress import stages
 from hingeline.errors import HingelineError
+from hingeline.text import printable
 
 if TYPE_CHECKING:
     from hingeline.aircraft.aircraft import Aircraft
@@ -82,5 +83,5 @@ def loaded(
 
         chosen_physics(aircraft, physics)
     for note in aircraft.notes:
-        print(note, file=sys.stderr)
+        print(printable(note), file=sys.stderr)
     return aircraft

@@ -7,8 +7,8 @@ from typing import Annotated
 import typer
 
 from hingeline.cli import options
-from hingeline.cli.printing import plain
 from hingeline.cli.progress import stages
+from hingeline.text import printable
 
 
 def rig(
@@ -45,17 +45,17 @@ def rig(
             progress=progress,
         )
     for warning in written.warnings:
-        print(plain(warning), file=sys.stderr)
+        print(printable(warning), file=sys.stderr)
     count = len(written.parts)
     print(
         f"Wrote {output}: {count} moving part{'' if count == 1 else 's'}, forward {written.forward}, up {written.up}."
     )
     if names := [part.name for part in written.parts if part.source == "cut"]:
-        print(plain(f"Cut out of the mesh: {', '.join(names)}."))
+        print(printable(f"Cut out of the mesh: {', '.join(names)}."))
     elif cut:
         print("There was nothing to cut.")
     if written.clips:
-        print(plain(f"Baked clips: {', '.join(written.clips)}."))
+        print(printable(f"Baked clips: {', '.join(written.clips)}."))
     if not count:
         mend = "" if cut else " Or add --cut, to cut controls out of the mesh."
         print(f"Nothing in it moves. 'hingeline inspect' says why, and what to do.{mend}")

@@ -4,6 +4,7 @@ import posixpath
 from pathlib import Path
 
 from hingeline.errors import HingelineError
+from hingeline.files import as_path
 from hingeline.gltf import limits
 from hingeline.gltf.container import GLB_MAGIC, OTHER_FORMATS, ZIP_MAGIC, how_to_convert, not_gltf, split_glb
 from hingeline.gltf.document import Document
@@ -14,13 +15,14 @@ from hingeline.gltf.schema import Gltf
 from hingeline.gltf.stores import Alone, Folder, Store, Zip
 from hingeline.gltf.tree import read_tree
 from hingeline.gltf.uris import Resolver, UnavailableError
+from hingeline.text import printable
 
 ZIP_NESTING = 2  # model sites often put the author's own zip inside theirs
 
 
 def read(path: Path | str, *, allow_outside: bool = False) -> Document:
     """`allow_outside` lets the model name files outside its own folder."""
-    path = Path(path)
+    path = as_path(path, "The model")
     try:
         is_folder, is_file = path.is_dir(), path.is_file()
     except OSError as error:
@@ -63,7 +65,7 @@ def _read_best(store: Store, nesting: int) -> Document:
         mend = "Unpack it and give one of them" if isinstance(store, Zip) else "Give one of them"
         raise HingelineError(f"{store.name} holds several models: {listed}. {mend}.")
     folder, name = posixpath.split(found[0])
-    name = "".join(letter if letter.isprintable() else "\ufffd" for letter in name)
+    name = printable(name, "\ufffd")
     document = _read_file(store.read(found[0]), name, Resolver(store, folder), nesting)
     if len(found) > 1:
         document.warn(f"{found[0]!r} was read, of {len(found)} models in {store.name}. Give another by its own path.")

@@ -65,7 +65,7 @@ def listen(port: int | None = None, host: str = LOOPBACK) -> socket.socket:
         if port is None:
             return listen(0, host)
         fault = "is in use" if code == errno.EADDRINUSE else f"cannot be used ({os.strerror(code or 0)})"
-        raise HingelineError(f"Port {port} {fault}. Choose another with --port, or leave --port out.") from None
+        raise HingelineError(f"Port {port} {fault}. Choose another, or give no port.") from None
 
 
 def viewer_app(page: str, routes: Iterable[web.RouteDef] = (), access: Access | None = None) -> web.Application:

@@ -5,13 +5,14 @@ from contextlib import suppress
 from pathlib import Path
 
 from hingeline.errors import HingelineError
+from hingeline.files import as_path
 from hingeline.loading.load import is_model
 from hingeline.rig.overrides.file import ENDING
 
 
 def files_of(source: str | Path, output: str | Path | None, refresh: bool) -> tuple[Path | None, Path | None, Path]:
     """The model if it is named, the description to refresh if there is one, and the file to write."""
-    is_description = Path(source).suffix.lower() == ".toml"
+    is_description = as_path(source, "source").suffix.lower() == ".toml"
     if is_description and not refresh:
         raise HingelineError(f"{source} is a description already. Give a glTF model, or add --refresh.")
     if not is_description and not is_model(source):
@@ -20,7 +21,7 @@ def files_of(source: str | Path, output: str | Path | None, refresh: bool) -> tu
     if output is None:
         whole = source if source.name not in ("", "..") else source.resolve()
         output = source if is_description else whole.parent / f"{whole.name if whole.is_dir() else whole.stem}.toml"
-    path = Path(output)
+    path = as_path(output, "output")
     if path.suffix.lower() != ".toml" or path.name.lower().endswith(ENDING):
         raise HingelineError(f"Cannot write {path}. Give a name that ends in .toml, but not in {ENDING}.")
     old = source if is_description else path if refresh else None

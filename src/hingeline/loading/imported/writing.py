@@ -11,6 +11,7 @@ from hingeline.aircraft.description import FORMAT_VERSION
 from hingeline.loading.imported.comments import END, Comments
 from hingeline.loading.imported.record import record_of
 from hingeline.loading.imported.tables import NAMED_LISTS, Place, Tables, is_rows, item_key, leaves
+from hingeline.text import printable
 
 _WIDEST_ALIGNED = 100
 
@@ -39,7 +40,7 @@ def written(
         if line.place:
             indent = line.text[: -len(line.text.lstrip())]
             kind = tuple(key for index, key in enumerate(line.place) if not _names_item(line.place, index))
-            explained = [f"# {_printable(said)}".rstrip() if said else "" for said in unsaid.pop(kind, [])]
+            explained = [f"# {_escaped(said)}".rstrip() if said else "" for said in unsaid.pop(kind, [])]
             ours += explained
             theirs = [comment for comment in above.get(line.place, []) if comment not in explained]
             comments = [*theirs, *explained] if kind in (END, ("version",)) else [*explained, *theirs]
@@ -81,12 +82,12 @@ def _row(row: Tables, place: Place, marks: Mapping[Place, str]) -> _Line:
 
 
 def _spelt(value: Any) -> str:
-    return _printable(tomlkit.item("none" if value is None else value).as_string())
+    return _escaped(tomlkit.item("none" if value is None else value).as_string())
 
 
-def _printable(text: str) -> str:
+def _escaped(text: str) -> str:
     """Escaped as in a TOML string, so that nothing unseen can end a line or be changed by an editor."""
-    return "".join(letter if letter.isprintable() else f"\\U{ord(letter):08x}" for letter in text)
+    return printable(text, lambda letter: f"\\U{ord(letter):08x}")
 
 
 def _names_item(place: Place, index: int) -> bool:

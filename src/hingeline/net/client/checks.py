@@ -10,6 +10,7 @@ from hingeline.net.protocol import PilotInfo, Welcome
 from hingeline.net.replication.packing import MOST_ENGINES, MOST_PARTS
 from hingeline.record.moment import Moment
 from hingeline.record.scenery import TerrainInfo
+from hingeline.text import printable
 
 MOST_MESSAGE_BYTES = 32_000_000
 MOST_PILOTS = 1024
@@ -54,7 +55,7 @@ def decoded(frame: str) -> Incoming | None:
 
 def plain(text: str, most: int = _LONGEST_TEXT) -> str:
     """One short line that cannot work a terminal."""
-    return "".join(letter if letter.isprintable() else " " for letter in text[:most]).strip()
+    return printable(text[:most], " ").strip()
 
 
 def file_hash(url: str, folder: str, ending: str) -> str:

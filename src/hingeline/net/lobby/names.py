@@ -4,6 +4,7 @@ import re
 from pathlib import PurePosixPath
 
 from hingeline.errors import HingelineError
+from hingeline.text import printable
 
 MAX_DEPTH = 16
 MAX_NAME_BYTES = 200
@@ -21,6 +22,6 @@ def safe_path(sent: str) -> PurePosixPath:
 
 
 def _safe_name(name: str) -> str:
-    name = "".join(letter if letter.isprintable() else "_" for letter in _FORBIDDEN.sub("_", name))
+    name = printable(_FORBIDDEN.sub("_", name), "_")
     name = name.rstrip(". ")  # as Windows would, which also leaves nothing of ".."
     return f"_{name}" if _DEVICE.match(name) else name
