@@ -205,7 +205,7 @@ def main() -> None:
     for name in AIRCRAFT[: asked.owners]:
         _pattern(name)
     command = [sys.executable, "-m", "hingeline", "serve", "--port", "0", "--pilots", str(asked.pilots)]
-    command += ["--wind", "5", "--gusts", "0.3", "--turbulence", "0.5"]
+    command += ["--wind", "5", "--gustiness", "0.3", "--turbulence", "0.5"]
     core, *others = sorted(os.sched_getaffinity(0))
     os.sched_setaffinity(0, [core])  # the server inherits it
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:

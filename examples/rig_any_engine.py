@@ -22,4 +22,4 @@ for part in rig.parts:
 # Any other sets each node's transform, relative to its parent.
 for node, matrix in rig.node_transforms().items():
     position, quaternion = matrix[:3, 3], Rotation.from_matrix(matrix[:3, :3]).as_quat()
-    print(f"{rig.document.nodes[node].name}: position {position.round(3)}, quaternion {quaternion.round(3)}")
+    print(f"{rig.node_names[node]}: position {position.round(3)}, quaternion {quaternion.round(3)}")

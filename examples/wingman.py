@@ -35,7 +35,7 @@ class Wingman:
             if self.flight:
                 self.autopilot.hold()  # straight and level, until there is one
             self.flight = None
-        elif (leader.name, leader.flight) != self.flight or self.distance_from(leader) > LOST:
+        elif (leader.name, leader.flight_number) != self.flight or self.distance_from(leader) > LOST:
             self.appear_beside(leader)
         else:
             self.keep_station(leader)
@@ -45,7 +45,7 @@ class Wingman:
         return np.linalg.norm(station_of(leader) - self.sim.state.position_ned[0])
 
     def appear_beside(self, leader):
-        self.flight, seen = (leader.name, leader.flight), leader.instruments
+        self.flight, seen = (leader.name, leader.flight_number), leader.instruments
         airspeed = max(seen.airspeed, 1.3 * self.sim.stall_speed)
         self.sim.reset(position_ned=station_of(leader), heading=seen.heading, airspeed=airspeed)
         self.autopilot.hold(heading=math.nan)  # it would bank no more than 25°, so the roll is flown below

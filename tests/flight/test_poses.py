@@ -190,14 +190,14 @@ def test_masks_names_and_copies():
     poses = pickle.loads(pickle.dumps(sim)).poses(mask=[True, False, True])
     assert poses.indices.tolist() == [0, 2]
     assert_allclose(poses.body.position[:, 0], [10, 30])
-    assert all(poses.node(poses.names[node]) is transforms for node, transforms in poses.nodes.items())
+    assert all(poses.node(poses.node_names[node]) is transforms for node, transforms in poses.nodes.items())
     nobody = Simulation(loaded("delta")).poses(mask=[])
     assert {each.quaternion.shape for each in (nobody.root, *nobody.nodes.values())} == {(0, 4)}
     assert Simulation(replace(loaded("trainer"), model=None)).poses().nodes == {}
     with pytest.raises(HingelineError, match="Did you mean"):
-        poses.node(poses.names[next(iter(poses.nodes))] + "x")
+        poses.node(poses.node_names[next(iter(poses.nodes))] + "x")
     with pytest.raises(HingelineError, match="by its index"):
-        replace(poses, names=("twin",) * len(poses.names)).node("twin")
+        replace(poses, node_names=("twin",) * len(poses.node_names)).node("twin")
 
 
 def test_a_bad_number_stays_with_its_aircraft():

@@ -66,7 +66,7 @@ def test_between_samples_it_follows_the_curve_and_angles_go_the_short_way(folder
 
 def test_aircraft_come_go_restart_and_change_type(folder):
     flights = read_recording(saved(folder, recorded(5, busy)))
-    spans = [(flight.index, flight.aircraft, *flight.arrays["time_s"][[0, -1]]) for flight in flights]
+    spans = [(flight.index, flight.aircraft_name, *flight.arrays["time_s"][[0, -1]]) for flight in flights]
     assert spans == [(0, "Kite", 0, 1.95), (7, "Kite", 1, 2.95), (0, "Kite", 2, 3.95), (0, "=Hawk, 2", 4, 5)]
 
 
@@ -183,3 +183,9 @@ def test_the_version_1_sample_still_reads(request):
         assert [url.split("/")[0] for url in urls] == ["terrain", "models"]
         assert np.frombuffer(recording.file(windy.terrain.url), "<f4").tolist() == [0, 1, 2, 3]
         assert recording.file(recording.flights[0][0].aircraft.model.url).startswith(b"glTF")
+        info = recording.flights[0][0].aircraft
+        assert (recording.note, info.name, len(info.engines), len(info.legs)) == ("", "plane", 1, 3)
+        assert info.panels
+    assert (first.index, first.aircraft_name, second.arrays["controls.roll"][-1]) == (0, "plane", 0.25)
+    assert first.arrays["part_values_si"].shape == (21, len(first.part_names))
+    assert all(np.isfinite(array).all() for flight in (first, second) for array in flight.arrays.values())

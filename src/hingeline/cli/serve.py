@@ -30,10 +30,10 @@ def serve(
     public_url: PublicLink = None,
     token: Token = None,
     pilots: Annotated[int, typer.Option(min=1, max=128, metavar="N", help="The most who may fly at once.")] = 64,
-    wind: Annotated[float, typer.Option(min=0, max=50, metavar="M/S", help="The wind's speed aloft.")] = 0.0,
-    wind_from: Annotated[float, typer.Option(min=0, max=360, metavar="DEGREES", help="0 is down the runway.")] = 0.0,
-    gusts: Annotated[float, typer.Option(min=0, max=1, metavar="SHARE", help="As a share of the wind.")] = 0.0,
-    turbulence: Annotated[float, typer.Option(min=0, max=10, metavar="M/S", help="1 is light, and 3 rough.")] = 0.0,
+    wind: Annotated[float, typer.Option(min=0, max=50, metavar="M_S", help="The wind's speed aloft.")] = 0.0,
+    wind_from: Annotated[float, typer.Option(min=0, max=360, metavar="DEG", help="0 is down the runway.")] = 0.0,
+    gustiness: Annotated[float, typer.Option(min=0, max=1, metavar="SHARE", help="Gusts, over the wind.")] = 0.0,
+    turbulence: Annotated[float, typer.Option(min=0, max=10, metavar="M_S", help="1 is light, and 3 rough.")] = 0.0,
     record: options.Record = None,
 ) -> None:
     """Share a sky: whoever opens the link flies in it."""
@@ -47,7 +47,7 @@ def serve(
         if record:
             check_target(record, ())
         print("Getting the aircraft ready. The first time, this takes about a minute.", file=sys.stderr, flush=True)
-        weather = Wind(speed_m_s=wind, from_deg=wind_from, gustiness=gusts, turbulence_m_s=turbulence)
+        weather = Wind(speed_m_s=wind, from_deg=wind_from, gustiness=gustiness, turbulence_m_s=turbulence)
         return open_sky(weather, pilots, _log())
 
     try:

@@ -41,10 +41,10 @@ class EngineAxes:
 
     def to_ned(self, vector: ArrayLike) -> Floats:
         """A normal, a force or a wind. Its length is kept."""
-        return _vectors(vector) @ self._turn(0)
+        return _vectors(vector) @ _turn(self, 0)
 
     def from_ned(self, vector_ned: ArrayLike) -> Floats:
-        return _vectors(vector_ned) @ self._turn(0).T
+        return _vectors(vector_ned) @ _turn(self, 0).T
 
     def point_to_ned(self, point: ArrayLike) -> Floats:
         """A position, or anything else in the engine's units of length."""
@@ -53,23 +53,25 @@ class EngineAxes:
     def point_from_ned(self, point_ned: ArrayLike) -> Floats:
         return self.from_ned(point_ned) * self.units_per_metre
 
-    @property
-    def engine_from_ned(self) -> Floats:
-        """4x4, for points."""
-        return self._for_points(self._turn(0))
 
-    @property
-    def imported_from_file(self) -> Floats:
-        """4x4: what the engine's importer does to each of a glTF file's points."""
-        return self._for_points(self._turn(1))
+def engine_from_ned_of(axes: EngineAxes) -> Floats:
+    """4x4, for points."""
+    return _for_points(_turn(axes, 0) * axes.units_per_metre)
 
-    def _turn(self, which: int) -> Floats:
-        return np.array(_CONVENTIONS[self.up, self.handedness][which])
 
-    def _for_points(self, turn: Floats) -> Floats:
-        matrix = np.eye(4)
-        matrix[:3, :3] = turn * self.units_per_metre
-        return matrix
+def imported_from_file_of(axes: EngineAxes) -> Floats:
+    """4x4: what the engine's importer does to each of a glTF file's points."""
+    return _for_points(_turn(axes, 1) * axes.units_per_metre)
+
+
+def _turn(axes: EngineAxes, which: int) -> Floats:
+    return np.array(_CONVENTIONS[axes.up, axes.handedness][which])
+
+
+def _for_points(linear: Floats) -> Floats:
+    matrix = np.eye(4)
+    matrix[:3, :3] = linear
+    return matrix
 
 
 def _vectors(given: ArrayLike) -> Floats:

@@ -8,7 +8,7 @@ import numpy as np
 from hingeline.aircraft.aircraft import Aircraft
 from hingeline.arrays import Floats, Ints
 from hingeline.errors import HingelineError
-from hingeline.flight.engine_axes import EngineAxes
+from hingeline.flight.engine_axes import EngineAxes, engine_from_ned_of, imported_from_file_of
 from hingeline.flight.kernel.batch import LiveArrays
 from hingeline.flight.transforms import Transforms
 from hingeline.gltf.clips import read_clips
@@ -36,14 +36,14 @@ class Poses:
     """In the world, for cameras and colliders: at the centre of mass, with the engine's forward along the nose."""
     nodes: dict[int, Transforms] = field(repr=False)
     """Relative to its parent, for each node that a part moves, by its index in the file."""
-    names: tuple[str, ...] = field(repr=False)
+    node_names: tuple[str, ...] = field(repr=False)
     """Of every node in the file, by index."""
 
     def node(self, name: str) -> Transforms:
         """The one of `nodes` that has this name."""
-        found = [node for node in self.nodes if self.names[node] == name]
+        found = [node for node in self.nodes if self.node_names[node] == name]
         if not found:
-            mend = name_suggestion(str(name), [self.names[node] for node in self.nodes])
+            mend = name_suggestion(str(name), [self.node_names[node] for node in self.nodes])
             raise HingelineError(f"No part moves a node named {name!r}. {mend}")
         if len(found) > 1:
             raise HingelineError(f"Nodes {found} are all named {name!r}. Take one by its index, from poses.nodes.")
@@ -51,7 +51,7 @@ class Poses:
 
 
 def poses_of(aircraft: Aircraft, state: LiveArrays, which: Ints, seconds_ahead: float, axes: EngineAxes) -> Poses:
-    engine_from_ned, imported_from_file = axes.engine_from_ned, axes.imported_from_file
+    engine_from_ned, imported_from_file = engine_from_ned_of(axes), imported_from_file_of(axes)
     file_from_imported = np.linalg.inv(imported_from_file)
     engine_from_body = engine_from_ned @ _ned_from_body(state, which, seconds_ahead)
     locals_in_file, names = _posed_nodes(aircraft, state.part_values[which])
@@ -63,7 +63,7 @@ def poses_of(aircraft: Aircraft, state: LiveArrays, which: Ints, seconds_ahead: 
         nodes={
             node: Transforms(imported_from_file @ local @ file_from_imported) for node, local in locals_in_file.items()
         },
-        names=names,
+        node_names=names,
     )
 
 

@@ -61,7 +61,7 @@ class HeightField:
         return self._heights
 
 
-@dataclass
+@dataclass(kw_only=True)
 class World:
     """Change any field at any time: each simulation that holds this world feels it from its next step."""
 

@@ -6,12 +6,12 @@ from pathlib import Path
 from hingeline.aircraft.aircraft import Aircraft
 from hingeline.aircraft.description import Description
 from hingeline.errors import HingelineError
-from hingeline.files import atomic_output
+from hingeline.files import as_path, atomic_output
 from hingeline.gltf.read import read, read_bytes
 from hingeline.loading.cutting import with_cut_controls
 from hingeline.loading.load import is_model, load, model_behind
 from hingeline.loading.options import Progress, checked_options, quiet
-from hingeline.rig.export.write import Written, rigged_glb
+from hingeline.rig.export.write import WrittenRig, rigged_glb
 from hingeline.rig.overrides.file import ENDING, is_there
 from hingeline.rig.rig import Rig
 
@@ -29,13 +29,13 @@ def write_rig(
     engine: str | None = None,
     allow_outside: bool = False,
     progress: Progress | None = None,
-) -> Written:
+) -> WrittenRig:
     """Write a model, a built-in aircraft or a description's mesh as a new GLB, with pivots and extras for its parts.
 
     A model need not be able to fly. `clips` also bakes one animation for each control. `cut` also cuts out the
     controls that the model lacks, as `load` does. The other options are `load`'s.
     """
-    output, progress = Path(output), progress or quiet
+    output, progress = as_path(output, "output"), progress or quiet
     if output.suffix.lower() != ".glb":
         raise HingelineError(
             f"Cannot write {output}: a rigged model is one binary file. Give a name that ends in .glb."

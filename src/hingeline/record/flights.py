@@ -21,7 +21,7 @@ class RecordedFlight:
 
     index: int
     """The aircraft's index in the batch, or in a shared sky its pilot's number. A restart keeps it."""
-    aircraft: str
+    aircraft_name: str
     part_names: tuple[str, ...]
     arrays: dict[str, NDArray[Any]] = field(repr=False)
     """Time first, by names such as `time_s`, `position_ned_m` and `controls.pitch`."""

@@ -8,7 +8,6 @@ from typing import Any, Self
 
 import msgspec
 import numpy as np
-from msgspec.structs import replace
 
 from hingeline.arrays import Floats
 from hingeline.errors import HingelineError
@@ -139,25 +138,17 @@ class Recording:
             case labels.Begin():
                 self.started_utc = label.started_utc
             case labels.File():
-                self.files[_relative(label.url)] = body, label.deflated
+                self.files[label.url] = body, label.deflated
             case labels.World():
-                world = converted(label.info, WorldInfo)
-                terrain = world.terrain and replace(world.terrain, url=_relative(world.terrain.url))
-                self.worlds.append((label.time_s, replace(world, terrain=terrain)))
+                self.worlds.append((label.time_s, converted(label.info, WorldInfo)))
             case labels.Aircraft() if label.id not in self._aircraft:
-                info = converted(label.info, AircraftInfo)
-                self._aircraft[label.id] = replace(info, model=replace(info.model, url=_relative(info.model.url)))
+                self._aircraft[label.id] = converted(label.info, AircraftInfo)
             case labels.Layout() if label.id not in self._layouts:
                 self._makers[label.id], self._layouts[label.id] = MomentMaker(label), label
             case labels.Left():
                 self.departures.append(label)
             case labels.End():
                 self.is_cut_off = False
-
-
-def _relative(url: str) -> str:
-    """To the link. Older recordings begin it with a slash."""
-    return url.lstrip("/")
 
 
 def _is_of_a_newer_type(chunk: Chunk) -> bool:

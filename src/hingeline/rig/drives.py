@@ -43,8 +43,7 @@ class Drives:
         table = mixing_table(free, pitch_share=pitch_share, metres_per_unit=metres_per_unit)
         fields = table.dtype.names or ()
         self.rows = [cast(Row, SimpleNamespace(**dict(zip(fields, row, strict=True)))) for row in table.tolist()]
-        self.held: dict[str, float] = {}
-        """The values set by hand, by part name, in each part's own unit."""
+        self._held: dict[str, float] = {}  # by part name, in each part's own unit
         self._stack: list[Drive] = []
         self.standard = self.add()
 
@@ -76,23 +75,23 @@ class Drives:
         """Set a part by hand, in its own unit and within its limits. That beats every drive until it is released."""
         known_names("part", [name], [part.name for part in self.parts])
         part, value = next(part for part in self.parts if part.name == name), finite(f"The part {name}", value)
-        self.held[name] = min(max(value, part.min), part.max)
+        self._held[name] = min(max(value, part.min), part.max)
 
     def release(self, *names: str) -> None:
         """Give held parts back to their drives: those named, or all."""
         known_names("part", names, [part.name for part in self.parts])
-        for name in names or list(self.held):
-            self.held.pop(name, None)
+        for name in names or list(self._held):
+            self._held.pop(name, None)
 
-    def apply(self, simulation: Any) -> None:
+    def apply(self, sim: Any) -> None:
         """Write a `Simulation`'s part overrides from its present controls. Call it before each `step`.
 
         With more than one aircraft, a drive's function gets arrays for inputs, with one value an aircraft.
         """
-        columns = {part.name: column for column, part in enumerate(simulation.aircraft.parts)}
+        columns = {part.name: column for column, part in enumerate(sim.aircraft.parts)}
         known_names("part in this simulation named", [part.name for part in self.parts], list(columns))
-        overrides = simulation.controls.part_override
-        for part, row, order in zip(self.parts, self.rows, self.orders(simulated_inputs(simulation)), strict=True):
+        overrides = sim.controls.part_override
+        for part, row, order in zip(self.parts, self.rows, self.orders(simulated_inputs(sim)), strict=True):
             drive, target = order.drive, order.target_si
             if order.is_held and row.spins:
                 target = 0.0
@@ -107,13 +106,13 @@ class Drives:
         playing = {
             part.clip
             for part, drive in zip(self.parts, winners, strict=True)
-            if part.motion == "clip" and (drive or part.name in self.held)
+            if part.motion == "clip" and (drive or part.name in self._held)
         }
         seen: dict[Drive, tuple[Inputs, Channels]] = {}
         for part, row, drive in zip(self.parts, self.rows, winners, strict=True):
             is_left_to_clip = part.left_to_clip is not None and part.left_to_clip in playing
-            if part.name in self.held:
-                yield Order(self.held[part.name] * part.si_per_unit, is_held=True)
+            if part.name in self._held:
+                yield Order(self._held[part.name] * part.si_per_unit, is_held=True)
             elif drive is None or is_left_to_clip:
                 yield Order(0.0 if row.spins else part.rest * part.si_per_unit, is_left_to_clip=is_left_to_clip)
             else:

@@ -10,6 +10,7 @@ import numpy as np
 
 from hingeline.arrays import Floats
 from hingeline.errors import HingelineError
+from hingeline.files import as_path
 from hingeline.gltf.clips import read_clips
 from hingeline.gltf.document import Document
 from hingeline.gltf.read import read, read_bytes
@@ -93,14 +94,19 @@ class Rig:
         self._orders: list[Order] = []
 
     def _read_overrides(self, document: Document, given: Path | str | bool | None) -> Overrides:
-        is_named = isinstance(given, Path | str)
-        path = Path(str(given)) if is_named else None if given is False else overrides_beside(document)
+        is_named = not isinstance(given, bool | None)
+        path = as_path(given, "overrides") if is_named else None if given is False else overrides_beside(document)
         self.overrides_path = path
         if path is None or not (is_named or is_there(path)):
             return Overrides()
         if path not in document.sources:
             document.sources.append(path)
         return read_overrides(path)
+
+    @property
+    def node_names(self) -> tuple[str, ...]:
+        """Of every node, by index."""
+        return tuple(node.name for node in self.document.nodes)
 
     @property
     def values(self) -> dict[str, float]:

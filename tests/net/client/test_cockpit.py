@@ -49,7 +49,11 @@ def test_the_page_is_shown_the_others_and_they_are_recorded(server, tmp_path):
         assert cockpit.time_s <= cockpit.now_s() == pytest.approx(server.sky.now_s(), abs=0.1)
         cockpit.receive(page, protocol.Follow(pilot_id=report.pilot_id))
         server.wait_until(lambda: seat_of(server, "Ada").followed_id == seat_of(server, "First").pilot_id)
-    assert {flight.aircraft for flight in hingeline.read_recording(tmp_path / "flight.hlrec")} == {"Trainer", "Jet"}
+    flights = hingeline.read_recording(tmp_path / "flight.hlrec")
+    assert {flight.aircraft_name for flight in flights} == {
+        "Trainer",
+        "Jet",
+    }
 
 
 def test_input_acts_at_once_and_nothing_pauses_or_changes_the_wind(server):

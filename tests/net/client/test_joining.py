@@ -63,7 +63,7 @@ def test_another_pilot_is_seen_where_they_are_now_through_a_slow_line(server):
         seen, state = two.others["One"], one.sim.state
         true_ned = state.position_ned[0] + state.velocity_ned[0] * (two.sim.state.time[0] - state.time[0])
         assert math.dist(seen.position_ned, true_ned) < 5  # the line alone is worth 15 m
-        assert (seen.aircraft, list(two.others)) == ("Jet", ["One"])
+        assert (seen.aircraft_name, list(two.others)) == ("Jet", ["One"])
         assert seen.instruments.bank == pytest.approx(math.atan(150 * 0.1 / 9.81), abs=0.05)
         assert seen.instruments.airspeed == pytest.approx(150, abs=2)
 

@@ -42,7 +42,7 @@ _ESTIMATED_LISTS = ("surfaces", "engines", "wheels")
 
 
 @dataclass(frozen=True)
-class Import:
+class WrittenDescription:
     path: Path
     notes: tuple[str, ...]
     """What was guessed, in words for the user."""
@@ -62,7 +62,7 @@ def import_model(
     engine: str | None = None,
     allow_outside: bool = False,
     progress: Progress | None = None,
-) -> Import:
+) -> WrittenDescription:
     """Write an editable .toml description of a glTF model, by default beside it. The other options are `load`'s.
 
     With `refresh`, all that the user did not give or change in an existing description is estimated again.
@@ -101,7 +101,7 @@ def import_model(
     if not file.digests and set(own.marks.values()) - {GIVEN}:
         notes += (f"{old} had no [record] to tell your changes by, so all its values were kept as given.",)
     counts = {mark: list(marks.values()).count(mark) for mark in ("measured", "estimated", "given")}
-    return Import(path, notes, counts)
+    return WrittenDescription(path, notes, counts)
 
 
 def _existing(path: Path) -> tuple[Imported, Comments]:

@@ -16,7 +16,7 @@ from hingeline.loading.options import checked_options
 from hingeline.net.client.entry import entry_for
 from hingeline.net.client.flight import Flight
 from hingeline.net.client.link import checked_link, checked_name
-from hingeline.net.client.other import Other, other_at
+from hingeline.net.client.other import OtherPilot, other_at
 from hingeline.net.client.owner import Owner
 from hingeline.net.client.remote import knock
 from hingeline.net.lobby.opening import choice_for
@@ -88,7 +88,7 @@ class JoinedPilot:
         return self._pacer in self.sim._watchers.members and not (self._owner.outage or self._owner.failure)
 
     @property
-    def others(self) -> dict[str, Other]:
+    def others(self) -> dict[str, OtherPilot]:
         """By name, where each is reckoned to be at the simulation's present."""
         time_s, in_sight = self._flight.present_s(), self._owner.news.company.in_sight()
         return {pilot.name: other_at(time_s, pilot, report) for pilot, report in in_sight}

@@ -34,13 +34,13 @@ class Readings:
 
 
 @dataclass(frozen=True, eq=False)
-class Other:
+class OtherPilot:
     """The arrays are named as in `Simulation.state`."""
 
     name: str
     """No two pilots have the same."""
-    aircraft: str
-    flight: int
+    aircraft_name: str
+    flight_number: int
     """Changes when the pilot starts again."""
     position_ned: Floats
     velocity_ned: Floats
@@ -50,7 +50,7 @@ class Other:
     instruments: Readings
 
 
-def other_at(time_s: float, pilot: PilotInfo, report: Report) -> Other:
+def other_at(time_s: float, pilot: PilotInfo, report: Report) -> OtherPilot:
     moment = moment_ahead(report.moment, time_s - report.time_s)
     gauges, attitude = moment.instruments, normalised(Quat(*moment.attitude_wxyz))
     heading, pitch, bank = map(float, heading_pitch_bank(matrix_of(attitude)))
@@ -72,10 +72,10 @@ def other_at(time_s: float, pilot: PilotInfo, report: Report) -> Other:
         stalled=gauges.stalled,
         on_ground=gauges.on_ground,
     )
-    return Other(
+    return OtherPilot(
         name=pilot.name,
-        aircraft=pilot.aircraft.name,
-        flight=report.flight_number,
+        aircraft_name=pilot.aircraft.name,
+        flight_number=report.flight_number,
         position_ned=np.array(moment.position_ned_m),
         velocity_ned=np.array(moment.velocity_ned_m_s),
         attitude=np.array(attitude),

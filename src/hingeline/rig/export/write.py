@@ -23,7 +23,7 @@ _FLATTENED = "its parent is scaled flat, so no pivot can stand there: apply the 
 
 
 @dataclass(frozen=True)
-class Written:
+class WrittenRig:
     parts: tuple[Part, ...]
     """As they were found in the source."""
     clips: tuple[str, ...]
@@ -33,7 +33,7 @@ class Written:
     warnings: tuple[str, ...]
 
 
-def rigged_glb(rig: Rig, *, clips: bool = False) -> tuple[bytes, Written]:
+def rigged_glb(rig: Rig, *, clips: bool = False) -> tuple[bytes, WrittenRig]:
     """Clips that were baked before are brought up to date, also without `clips`."""
     draft, scene = to_draft(rig.document), rig.scene
     pivots, declared = Pivots(draft, scene, rig.frame), declared_parts(rig)
@@ -56,7 +56,7 @@ def rigged_glb(rig: Rig, *, clips: bool = False) -> tuple[bytes, Written]:
     _record(draft, rig, parts, [(part.nodes[0], part.name, _FLATTENED) for part in flattened])
     warnings = [f"{rig.document.name}: {part.name} is left out: {_FLATTENED}." for part in flattened]
     draft.json = tidied(draft.json)  # as it will be read, so that rigging it again gives the same bytes
-    return draft.glb(), Written(parts, tuple(baked), rig.forward, rig.up, (*rig.document.warnings, *warnings))
+    return draft.glb(), WrittenRig(parts, tuple(baked), rig.forward, rig.up, (*rig.document.warnings, *warnings))
 
 
 def _record(draft: Draft, rig: Rig, parts: tuple[Part, ...], left_out: list[tuple[int, str, str]]) -> None:
