@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pytest
 
@@ -7,6 +8,7 @@ from tests.support.browser_gamepad import HAT_CENTRED, HAT_UP, joystick
 from tests.support.browser_pilot import pilot_of
 from tests.support.browser_server import stepped_server
 
+SAMPLE = Path(__file__).parents[1] / "samples" / "controls-v1.json"
 SPOILT = {
     "version": 1,
     "keys": {"noseUp": ["KeyI"], "noseDown": 7, "rollLeft": [None], "unknown": ["KeyD"]},
@@ -114,3 +116,20 @@ def test_bad_storage_leaves_working_controls(browser, script, nose_up):
         close_settings(flown)
         flown.fly(0.2, "KeyJ")
         assert flown.state.controls.roll > 0
+
+
+def test_version_1_choices_are_read_whole_and_newer_ones_are_left_alone(board):
+    saved, flown = json.loads(SAMPLE.read_text(encoding="utf-8")), board(pilot_of())
+    page = flown.page
+    for version, keys in ((1, "WI"), (2, "WS")):
+        page.evaluate("text => { localStorage['hingeline.controls'] = text }", json.dumps(saved | {"version": version}))
+        flown = FlownPage(page, flown.server)
+        flown.stop_drawing()
+        assert page.locator("#keys dt").first.text_content() == keys
+        page.keyboard.press("KeyK")
+        assert ("from a newer Hingeline" in page.inner_text("#settings footer p")) == (version == 2)
+        choose(page, "Roll right")
+        page.keyboard.press("KeyJ")
+        kept = json.loads(page.evaluate("localStorage['hingeline.controls']"))
+        assert (kept["keys"].pop("rollRight", None) is None) == (version == 2)
+        assert kept == saved | {"version": version}

@@ -25,8 +25,18 @@ export function loadChoices(): Choices {
   return { keys: {}, layouts: new Map() };
 }
 
-/** Says whether the browser let it. */
+/** Whether a newer Hingeline has saved its choices here. They are neither read nor overwritten. */
+export function holdsNewerChoices(): boolean {
+  try {
+    return JSON.parse(localStorage.getItem(NAME) ?? "").version > VERSION;
+  } catch {
+    return false;
+  }
+}
+
+/** Says whether they were saved. */
 export function saveChoices({ keys, layouts }: Choices): boolean {
+  if (holdsNewerChoices()) return false;
   try {
     localStorage.setItem(NAME, JSON.stringify({ version: VERSION, keys, layouts: Object.fromEntries(layouts) }));
     return true;

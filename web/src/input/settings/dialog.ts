@@ -5,6 +5,7 @@ import { addTool } from "../../page/tools";
 import { setPaused } from "../../start/pause";
 import type { Device } from "../device";
 import type { Input } from "../input";
+import { holdsNewerChoices } from "../storage";
 import { Capture } from "./capture";
 import { deviceSheet } from "./device";
 import { keySheet } from "./keys";
@@ -109,8 +110,9 @@ export class Settings {
   }
 
   private say(text: string): void {
-    const unsaved = this.input.bindings.isSaved ? "" : " This browser will not save it past a reload.";
-    this.status.textContent = text ? text + unsaved : "Click a box, then press or move what you want there.";
+    const unsaved = text && !this.input.bindings.isSaved ? " This browser will not save it past a reload." : "";
+    const newer = holdsNewerChoices() ? " Your saved controls are from a newer Hingeline. Upgrade to use them." : "";
+    this.status.textContent = (text || "Click a box, then press or move what you want there.") + unsaved + newer;
     this.status.className = text ? "news" : "";
   }
 }
