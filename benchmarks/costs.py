@@ -62,12 +62,12 @@ def recorded_bytes(seconds: float) -> int:
 
 
 if __name__ == "__main__":
-    print(f"| Call | One aircraft | Each of {FLEET:,} |\n|---|--:|--:|")
+    print(f"| Microseconds a call | One aircraft | Each of {FLEET:,} |\n|---|--:|--:|")
     for label, cost in (
         ("`Autopilot.update`, holding a course", autopilot_update),
         ("`sim.poses` of the `delta`", still_poses),
         ("The same while its gear and petals move", moving_poses),
     ):
-        print(f"| {label} | {1e6 * cost(1):,.0f} µs | {1e6 * cost(FLEET) / FLEET:.1f} µs |", flush=True)
+        print(f"| {label} | {1e6 * cost(1):,.0f} | {1e6 * cost(FLEET) / FLEET:.1f} |", flush=True)
     start, end = recorded_bytes(0), recorded_bytes(RECORDED_S)
     print(f"\nA recording takes {start / 1e6:.1f} MB, and then {(end - start) / RECORDED_S / 1e3:.1f} kB a second.")

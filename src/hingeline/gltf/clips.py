@@ -73,7 +73,7 @@ class Clip:
         return max((float(channel.times[-1]) for channel in self.channels), default=0.0)
 
     def pose(self, node: int, time: ArrayLike) -> tuple[Floats, Floats, Floats]:
-        """Translation, rotation and scale of one of `nodes`, for each time. What the clip does not move stays as saved."""
+        """Translation, rotation and scale of one of `nodes`, at each time. What the clip leaves alone is as saved."""
         saved = (np.tile(value, (*np.shape(time), 1)) for value in rest_pose(self.rest[node]))
         pose = dict(zip(PATHS, saved, strict=True))
         pose |= {channel.path: channel.sample(time) for channel in self.channels if channel.node == node}
