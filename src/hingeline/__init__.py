@@ -24,13 +24,16 @@ if TYPE_CHECKING:
     from hingeline.loading.imported.importing import import_model as import_model
     from hingeline.loading.load import load as load
     from hingeline.loading.rigged import write_rig as write_rig
-    from hingeline.net.client.joining import JoinedPilot as JoinedPilot
     from hingeline.net.client.joining import join as join
     from hingeline.net.show import show as show
     from hingeline.record.flights import read_recording as read_recording
     from hingeline.record.recorder import Recorder as Recorder
     from hingeline.rig.drives import Drives as Drives
     from hingeline.rig.rig import Rig as Rig
+    from hingeline.sweeps.cases import SweepCases as SweepCases
+    from hingeline.sweeps.failure import SweepError as SweepError
+    from hingeline.sweeps.sweep import sweep as sweep
+    from hingeline.sweeps.table import SweepTable as SweepTable
 
 # Imported on first use, so that reading a model does not wait for the compiler to load.
 _HOMES = {
@@ -45,13 +48,15 @@ _HOMES = {
     "HeightField": "flight.world",
     "HingelineError": "errors",
     "JetPhysics": "flight.models.jet",
-    "JoinedPilot": "net.client.joining",
     "KinematicPhysics": "flight.models.kinematic",
     "PropPhysics": "flight.models.prop",
     "Recorder": "record.recorder",
     "Rig": "rig.rig",
     "Runway": "flight.autopilot.runway",
     "Simulation": "flight.simulation",
+    "SweepCases": "sweeps.cases",
+    "SweepError": "sweeps.failure",
+    "SweepTable": "sweeps.table",
     "TrimWarning": "flight.simulation",
     "World": "flight.world",
     "import_model": "loading.imported.importing",
@@ -60,6 +65,7 @@ _HOMES = {
     "load": "loading.load",
     "read_recording": "record.flights",
     "show": "net.show",
+    "sweep": "sweeps.sweep",
     "write_rig": "loading.rigged",
 }
 __all__ = list(_HOMES)

@@ -1,0 +1,1 @@
+"""Monte Carlo studies and parameter sweeps, in threads or on Ray."""
