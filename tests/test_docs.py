@@ -15,6 +15,7 @@ ROOT = Path(__file__).parents[1]
         "README.md",
         "docs/simulation.md",
         "docs/autopilot.md",
+        "docs/sweeps.md",
         "docs/games.md",
         "docs/flight-models.md",
         "docs/hooks.md",
