@@ -1,0 +1,77 @@
+"""Reach a heading, an altitude and an airspeed, and hold them."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from hingeline.arrays import Bools, Floats
+from hingeline.flight.autopilot.autopilot import Autopilot
+from hingeline.flight.models.kinematic import KinematicPhysics
+from hingeline.flight.simulation import Simulation
+from hingeline.learn.draws import Draws
+from hingeline.learn.inside import airframe_of
+from hingeline.learn.readings import Readings
+from hingeline.learn.scales import HEIGHT_UNIT_S, highest_ground, true_over_indicated, wrapped
+from hingeline.learn.task import Task
+
+# Of the heading in radians, the altitude in height units, and the airspeed in tenths of the cruising speed.
+_TOLERANCES = np.array([[math.radians(10.0)], [0.2], [0.5]])
+_FURTHEST_STRAY = 4.0
+_START_SPEEDS = 16  # equal starts are trimmed once
+
+
+class Heading(Task):
+    """A glider is not asked for an altitude, nor a kinematic aircraft for an airspeed."""
+
+    memory = ("target_heading", "target_altitude", "target_airspeed")
+    target_heading: Floats
+    target_altitude: Floats
+    target_airspeed: Floats
+
+    def __init__(self, sim: Simulation) -> None:
+        super().__init__(sim)
+        is_kinematic, cruise = isinstance(sim.physics, KinematicPhysics), self.cruise_speed
+        glides = not (is_kinematic or airframe_of(sim).is_powered)
+        self._unit = HEIGHT_UNIT_S * cruise
+        self._altitude = highest_ground(sim) + (16.0 if glides else 6.0) * self._unit
+        slowest = cruise if is_kinematic else max(0.8 * cruise, 1.25 * sim.stall_speed)
+        fastest = cruise * (1.0 if is_kinematic else 1.3 if glides else 1.05)
+        self._speeds = np.linspace(slowest, fastest, _START_SPEEDS) * true_over_indicated(sim, self._altitude)
+        self._per_unit = np.array([[1.0], [(not glides) / self._unit], [(not is_kinematic) / (0.1 * cruise)]])
+
+    def start(self, random: Draws) -> dict[str, Any]:
+        return {
+            "altitude": self._altitude,
+            "heading": random.uniform(0.0, math.tau),
+            "airspeed": random.choice(self._speeds),
+            "target_heading": random.uniform(0.0, math.tau),
+            "target_altitude": self._altitude + random.uniform(-self._unit, self._unit),
+            "target_airspeed": random.uniform(self._speeds[0], self._speeds[-1]),
+        }
+
+    def measure(self, now: Readings) -> None:
+        turn = wrapped(self.target_heading - now.heading)
+        errors = np.array([turn, self.target_altitude - now.altitude, self.target_airspeed - now.airspeed])
+        self._errors = errors * self._per_unit
+        heading, altitude, airspeed = np.square(self._errors / _TOLERANCES)
+        self._miss_squared = heading + altitude + airspeed
+
+    def reward(self, now: Readings) -> Floats:
+        """Never below 0, so that ending early never pays; and high only when all three are near."""
+        return np.asarray((1.0 + self._miss_squared) ** -0.5)
+
+    def ended(self, now: Readings) -> Bools:
+        return np.asarray(super().ended(now) | (np.abs(self._errors[1]) > _FURTHEST_STRAY))
+
+    def succeeded(self, now: Readings) -> Bools:
+        return np.asarray(self._miss_squared < 0.25)
+
+    def observe(self, now: Readings) -> dict[str, Floats]:
+        heading, altitude, airspeed = self._errors
+        return {"heading_error": heading, "altitude_error": altitude, "airspeed_error": airspeed} | super().observe(now)
+
+    def guide(self, autopilot: Autopilot, now: Readings, starting: Bools) -> None:
+        indicated_share = self.sim.instruments.indicated_airspeed / np.maximum(now.airspeed, 1e-3)
+        autopilot.targets.heading[:], autopilot.targets.altitude[:] = self.target_heading, self.target_altitude
+        autopilot.targets.airspeed[:] = self.target_airspeed * indicated_share

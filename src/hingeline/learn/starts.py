@@ -1,0 +1,109 @@
+"""Each environment's next start, which waits in a second simulation.
+
+A trim costs milliseconds however few aircraft it is for. So when one environment needs a start and has none waiting,
+all that have none get theirs. A start depends only on its episode's key, so when it was made changes nothing.
+"""
+
+import copy
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hingeline.arrays import Floats, Ints
+from hingeline.errors import HingelineError, suggestion
+from hingeline.flight.reset import for_chosen
+from hingeline.learn.draws import Draws, Keys, branched
+from hingeline.learn.inside import copy_aircraft, external_rows
+from hingeline.learn.task import Task
+
+_TASK, _TURBULENCE, _SENSORS, _FIRST_EXTERNAL = range(4)  # the branches of an episode's key
+
+
+class Starts:
+    def __init__(self, task: Task, randomise: Mapping[str, Any] | None) -> None:
+        self._task, self._waiting = task, copy.copy(sim := task.sim)
+        self._ranges = _checked_ranges({} if randomise is None else randomise, vars(sim.external))
+        self._seeds, self._episodes = np.zeros(sim.count, np.uint64), np.zeros(sim.count, np.uint64)
+        self._sensor_keys, self._is_ready = np.zeros(sim.count, np.uint64), np.zeros(sim.count, bool)
+        self._weather, self._externals = sim.world.packed()[0], external_rows(sim).copy()
+        drawn = self._drawn(self._seeds)
+        self._memory = {name: _for_each(name, drawn[name], sim.count) for name in task.memory}
+        vars(task).update(copy.deepcopy(self._memory))
+
+    def seed(self, which: Ints, seeds: Keys) -> None:
+        self._seeds[which], self._episodes[which], self._is_ready[which] = branched(seeds, 0), 0, False
+
+    def forget(self) -> None:
+        self._is_ready[:] = False
+
+    def take(self, which: Ints, options: Mapping[str, Any]) -> Keys:
+        """Start these environments' next episodes. `options` replace what is drawn. Returns the sensors' keys."""
+        sim = self._task.sim
+        if (weather := sim.world.packed()[0]) is not self._weather:
+            self._weather, self._is_ready[:] = weather, False
+        self._is_ready[which] &= (external_rows(sim)[:, which] == self._externals[:, which]).all(axis=0)
+        if options:
+            self._prepare(which, options)
+        elif not self._is_ready[which].all():
+            self._prepare(np.flatnonzero(~self._is_ready), {})
+        copy_aircraft(self._waiting, sim, which)
+        for name, values in self._memory.items():
+            getattr(self._task, name)[which] = values[which]
+        self._is_ready[which] = False
+        self._episodes[which] += 1
+        return self._sensor_keys[which]
+
+    def _drawn(self, keys: Keys) -> dict[str, Any]:
+        task = self._task
+        values = task.start(Draws(branched(keys, _TASK)))
+        if not isinstance(values, Mapping) or not all(name in values for name in task.memory):
+            wanted = f", with {', '.join(task.memory)} in it" * bool(task.memory)
+            raise HingelineError(f"{type(task).__name__}.start must return a dict{wanted}.")
+        values = {"seed": (branched(keys, _TURBULENCE) >> 1).astype(np.int64), **values}
+        for name, (low, high) in self._ranges.items():
+            branch = _FIRST_EXTERNAL + int.from_bytes(name.encode()) % 2**61
+            values[name] = Draws(branched(keys, branch)).uniform(low, high, low.shape)
+        return values
+
+    def _prepare(self, which: Ints, options: Mapping[str, Any]) -> None:
+        sim, waiting = self._task.sim, self._waiting
+        keys = branched(self._seeds[which], self._episodes[which])
+        values = self._drawn(keys) | dict(options)
+        self._is_ready[which] = False
+        self._externals[:, which] = external_rows(waiting)[:, which] = external_rows(sim)[:, which]
+        for name, array in (vars(waiting.external) | self._memory).items():
+            if name in values:
+                array[which] = for_chosen(
+                    name, values.pop(name), array.shape[1:], which, sim.count, name in self._memory
+                )
+        waiting.reset(mask=which, **values)
+        self._sensor_keys[which], self._is_ready[which] = branched(keys, _SENSORS), True
+
+
+def _for_each(name: str, value: Any, count: int) -> NDArray[Any]:
+    """Whole numbers become floats, or a sum that starts at 0 would lose its fractions."""
+    array = np.asarray(value)
+    if array.dtype.kind not in "biuf" or array.shape[:1] not in ((), (count,)):
+        raise HingelineError(f"start must give {name} one number, or an array with an entry for each episode.")
+    return np.broadcast_to(array, (count, *array.shape[1:])).astype(bool if array.dtype == bool else float)
+
+
+def _checked_ranges(given: Any, external: Mapping[str, Floats]) -> dict[str, tuple[Floats, Floats]]:
+    if not isinstance(given, Mapping):
+        raise HingelineError(f"randomise is a dict of ranges, such as {{'mass_scale': (0.9, 1.1)}}, not {given!r}.")
+    ranges = {}
+    for name, ends in given.items():
+        if name not in external:
+            raise HingelineError(f"randomise takes no '{name}'. {suggestion(str(name), external)}")
+        shape = external[name].shape[1:]
+        try:
+            low, high = np.array(ends, float).reshape(2, *shape)
+        except (TypeError, ValueError):
+            low = high = np.array(np.nan)
+        if not (np.isfinite([low, high]).all() and (low <= high).all()):
+            each = "three numbers" if shape else "a number"
+            raise HingelineError(f"randomise's {name} must be (low, high), where each is {each}, not {ends!r}.")
+        ranges[name] = low, high
+    return ranges

@@ -1,0 +1,126 @@
+"""A task as a Gymnasium vector environment, with every aircraft in one simulation."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector.utils import batch_space
+from numpy.typing import NDArray
+
+from hingeline.arrays import Bools, Floats, Ints
+from hingeline.errors import HingelineError
+from hingeline.learn.face import Face
+from hingeline.learn.sensors import Observations
+from hingeline.learn.task import Task
+
+
+class TaskVectorEnv(Face, VectorEnv[Observations, NDArray[np.float32], NDArray[Any]]):
+    """What `gymnasium.make_vec` gives. Its results are those of a `SyncVectorEnv` of single environments."""
+
+    def __init__(
+        self,
+        task: type[Task] | str,
+        num_envs: int = 1,
+        max_episode_steps: int | None = None,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        render_mode: str | None = None,
+        **options: Any,
+    ) -> None:
+        self._viewer = None  # one that is refused is still closed
+        if not (_is_whole(num_envs) and num_envs > 0):
+            raise HingelineError(f"num_envs must be a whole number from 1 up, not {num_envs!r}.")
+        is_unlimited = max_episode_steps is None or max_episode_steps == -1
+        if not (is_unlimited or (_is_whole(max_episode_steps) and max_episode_steps)):
+            raise HingelineError(f"max_episode_steps is a whole number, or -1 for no limit, not {max_episode_steps!r}.")
+        try:
+            self._mode = AutoresetMode(autoreset_mode)
+        except ValueError:
+            modes = ", ".join(repr(mode.value) for mode in AutoresetMode)
+            raise HingelineError(f"autoreset_mode is an AutoresetMode or one of {modes}.") from None
+        super().__init__(task, num_envs, render_mode, options)
+        self.num_envs, self.metadata = int(num_envs), self.metadata | {"autoreset_mode": self._mode}
+        self.single_observation_space = self._episodes.observation_space
+        self.single_action_space = self._episodes.action_space
+        self.observation_space = batch_space(self.single_observation_space, self.num_envs)
+        self.action_space = batch_space(self.single_action_space, self.num_envs)
+        self._shape = self.num_envs, len(self.action_names)
+        self._longest = np.iinfo(int).max if is_unlimited else max_episode_steps or 0
+        self._is_over = np.zeros(num_envs, bool)
+
+    def reset(
+        self, *, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Observations, dict[str, Any]]:
+        """A whole `seed` gives environment i the seed + i. `options` replace what the task's `start` draws."""
+        episodes, options = self._episodes, dict(options or {})
+        which, seeds = self._chosen(options.pop("reset_mask", None)), self._seeds(seed)
+        if isinstance(seed, int | np.integer):
+            super().reset(seed=int(seed))
+        if not episodes.has_started:
+            if len(which) < self.num_envs:
+                raise HingelineError("The first reset starts every environment. Leave reset_mask out.")
+            episodes.starts.seed(which, self.np_random.integers(2**63, size=self.num_envs, dtype=np.uint64))
+        seeded = {index: int(own) % 2**64 for index in which.tolist() if (own := seeds[index]) is not None}
+        episodes.starts.seed(np.array([*seeded], int), np.array([*seeded.values()], np.uint64))
+        if len(which) == self.num_envs:
+            episodes.starts.forget()  # so that a change to the task is felt at once
+        episodes.restart(which, options)
+        self._is_over[which] = False
+        self.render()
+        return episodes.observe(), {}
+
+    def _chosen(self, mask: Any) -> Ints:
+        if mask is None:
+            return self._episodes.everyone
+        mask = np.asarray(mask)
+        if mask.shape != (self.num_envs,) or mask.dtype != bool or not mask.any():
+            raise HingelineError(f"reset_mask must be {self.num_envs} booleans, of which one or more is true.")
+        return np.flatnonzero(mask)
+
+    def _seeds(self, seed: Any) -> Sequence[int | None]:
+        if seed is None:
+            return [None] * self.num_envs
+        if _is_whole(seed):
+            return range(int(seed), int(seed) + self.num_envs)
+        if np.shape(seed) != (self.num_envs,) or not all(own is None or _is_whole(own) for own in seed):
+            raise HingelineError(f"seed must be a whole number from 0 up, or a list of {self.num_envs} of them.")
+        return list(seed)
+
+    def step(self, actions: NDArray[np.float32]) -> tuple[Observations, Floats, Bools, Bools, dict[str, Any]]:
+        episodes, waiting = self._episodes, np.flatnonzero(self._is_over)
+        if len(waiting) and self._mode is AutoresetMode.DISABLED:
+            raise HingelineError(f"Environment {waiting[0]} has ended. Call reset(options={{'reset_mask': ended}}).")
+        rewards, terminated, succeeded = episodes.step(actions, self._shape)
+        truncated = episodes.steps >= self._longest
+        if len(waiting):
+            episodes.restart(waiting, {})
+            rewards[waiting], terminated[waiting], truncated[waiting] = 0.0, False, False
+        observations, is_over = episodes.observe(), terminated | truncated
+        if self._mode is not AutoresetMode.SAME_STEP:
+            info, self._is_over = _info(succeeded, ~self._is_over), is_over
+            return observations, rewards, terminated, truncated, info
+        info = _info(succeeded, ~is_over)
+        if len(ended := np.flatnonzero(is_over)):
+            final = np.full(self.num_envs, None, object)
+            for index, observation in zip(ended, observations[ended], strict=True):
+                final[index] = observation
+            info |= {"final_obs": final, "_final_obs": is_over}
+            info |= {"final_info": _info(succeeded, is_over.copy()), "_final_info": is_over.copy()}
+            episodes.restart(ended, {})
+            observations = episodes.observe()
+        return observations, rewards, terminated, truncated, info
+
+    def autopilot_action(self) -> NDArray[np.float32]:
+        """What the autopilot would do now in each. It sees the true state, and asking changes no episode."""
+        return self._episodes.autopilot_actions()
+
+    def close_extras(self, **kwargs: Any) -> None:
+        self._close_viewer()
+
+
+def _is_whole(value: Any) -> bool:
+    return isinstance(value, int | np.integer) and bool(value >= 0)
+
+
+def _info(succeeded: Bools | None, mask: Bools) -> dict[str, Any]:
+    return {"is_success": succeeded & mask, "_is_success": mask} if succeeded is not None and mask.any() else {}
