@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from hingeline.errors import HingelineError
-from hingeline.flight.kernel.batch import Batch, Design
+from hingeline.flight.kernel.batch import Batch
+from hingeline.flight.kernel.design import Design
 from hingeline.flight.simulation import Simulation
 from hingeline.flight.world import World
 from hingeline.loading.load import load

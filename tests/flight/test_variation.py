@@ -48,7 +48,7 @@ def test_a_shifted_centre_of_mass_flies_as_one_described_there(trainer):
         pytest.approx(trims[1].pitch, abs=1e-3),
         pytest.approx(trims[1].roll, abs=1e-3),
     )
-    assert shifted.linearise().A == pytest.approx(described.linearise().A, rel=0.01, abs=0.01)
+    assert pytest.approx(described.linearise().A, rel=0.01, abs=0.01) == shifted.linearise().A
     assert manoeuvred(shifted).attitude == pytest.approx(manoeuvred(described).attitude, abs=2e-3)
 
 

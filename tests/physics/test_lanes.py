@@ -9,25 +9,30 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numba.extending import intrinsic
 
-from hingeline.physics.compiled.lanes import LANES, VECTOR, WIDTH
+from hingeline.physics.compiled.lanes import TILE_BITS, working_lanes
 from hingeline.physics.compiled.register import register_laws
 
 
+def _lanes(array):
+    return working_lanes(TILE_BITS // array.dtype.bitwidth)
+
+
 def _address(context, builder, kind, array):
-    return builder.bitcast(context.make_array(kind)(context, builder, array).data, VECTOR.as_pointer())
+    return builder.bitcast(context.make_array(kind)(context, builder, array).data, _lanes(kind).vector.as_pointer())
 
 
 @intrinsic
 def load(_typing, array):
-    return LANES(array), lambda context, builder, _, args: builder.load(
-        _address(context, builder, array, args[0]), align=8
-    )
+    def emit(context, builder, _, args):
+        return builder.load(_address(context, builder, array, args[0]), align=4)
+
+    return _lanes(array)(array), emit
 
 
 @intrinsic
 def store(_typing, array, value):
     def emit(context, builder, _, args):
-        builder.store(args[1], _address(context, builder, array, args[0]), align=8)
+        builder.store(args[1], _address(context, builder, array, args[0]), align=4)
         return context.get_dummy_value()
 
     return numba.types.none(array, value), emit
@@ -54,11 +59,24 @@ def on_lanes():
     return run
 
 
-@given(
-    st.lists(st.tuples(*[st.floats(-200, 200).map(lambda x: round(x, 9) + 0.0)] * 2), min_size=WIDTH, max_size=WIDTH)
-)
-def test_each_lane_gets_what_python_would(on_lanes, pairs):
-    x, y = np.array(pairs).T.copy()
-    found = np.empty((12, WIDTH))
+def tiles(width, most):
+    numbers = st.floats(-most, most).map(lambda x: round(x, 9) + 0.0)
+    return st.lists(st.tuples(numbers, numbers), min_size=width, max_size=width)
+
+
+def check(on_lanes, pairs, dtype, **tolerances):
+    x, y = np.array(pairs, dtype).T.copy()
+    found = np.empty((12, len(x)), dtype)
     on_lanes(x, y, found)
-    np.testing.assert_allclose(found.T, [formulas(*pair) for pair in pairs], rtol=1e-9, atol=1e-10)
+    wanted = [formulas(*pair) for pair in zip(x.tolist(), y.tolist(), strict=True)]
+    np.testing.assert_allclose(found.T, wanted, **tolerances)
+
+
+@given(tiles(8, 200))
+def test_each_lane_gets_what_python_would(on_lanes, pairs):
+    check(on_lanes, pairs, np.float64, rtol=1e-9, atol=1e-10)
+
+
+@given(tiles(16, 20))
+def test_float32_lanes_lose_only_their_last_digits(on_lanes, pairs):
+    check(on_lanes, pairs, np.float32, rtol=1e-5, atol=3e-6)

@@ -6,10 +6,11 @@
 import math
 from collections.abc import Sequence
 from enum import IntEnum
-from typing import Annotated, NamedTuple
+from typing import Annotated, ClassVar, NamedTuple
 
 from hingeline.flight.airframe.tables import Airframe
 from hingeline.physics.ground import Grid
+from hingeline.physics.panels import Deflected, Flow, Load
 from hingeline.physics.vectors import Mat3, Quat, Vec3
 from hingeline.physics.wind import Wind
 
@@ -17,7 +18,6 @@ PerPart = Annotated[list[float], "parts"]
 PerEngine = Annotated[list[float], "engines"]
 PerContact = Annotated[list[float], "contacts"]
 PerPanel = Annotated[list[float], "panels"]
-PerDeflection = Annotated[list[float], "deflections"]
 PerChannel = Annotated[list[float], "channels"]
 ZERO = Vec3(0.0, 0.0, 0.0)
 
@@ -52,6 +52,9 @@ class Controls:
 
 
 class State:
+    fine: ClassVar[tuple[str, ...]] = ("position_ned", "time", "noise_counter")
+    """Sums of many small steps, which float32 would lose."""
+
     position_ned: Vec3 = ZERO
     velocity_ned: Vec3 = ZERO
     attitude: Quat = Quat(1.0, 0.0, 0.0, 0.0)
@@ -143,20 +146,15 @@ class Command:
 
 
 class Flows:
-    """Each panel's `Flow`, kept between the two passes over the panels."""
+    """What each pass over the panels leaves for the next."""
 
-    speed: PerPanel
-    per_speed: PerPanel
-    cosine: PerPanel
-    sine: PerPanel
-    angle: PerPanel
-    moment: PerPanel
-    drag: PerPanel
-    stall_shift: PerPanel
+    deflection: Annotated[list[Deflected], "deflections"]
+    along: PerPanel
+    through: PerPanel
+    flow: Annotated[list[Flow], "panels"]
     source: PerPanel
     induced: PerPanel
-    deflection: PerDeflection
-    deflection_drag: PerDeflection
+    load: Annotated[list[Load], "panels"]
 
 
 class Surroundings(NamedTuple):

@@ -34,13 +34,14 @@ class LinearModel(NamedTuple):
         return INPUTS
 
 
-def linearise(probe: Probe, batch: Batch, index: int) -> LinearModel:
+def linearise(probe: Probe, column: Floats) -> LinearModel:
     """By central differences about one aircraft's present state and controls."""
-    state, one = batch.state, slice(index, index + 1)
-    heading, pitch, bank = heading_pitch_bank(matrix_of(Quat(*state.attitude[index])))
-    velocity_body = in_body(state.attitude[one], (state.velocity_ned - state.wind_ned)[one])[0]
-    controls = {name: values[index] for name, values in vars(batch.controls).items()}
-    centre = [*velocity_body, *state.rates_body[index], bank, pitch, heading, 0, 0, -state.position_ned[index, 2]]
+    batch = Batch(probe.design, 1)
+    batch.data[:, 0], state = column, batch.state
+    heading, pitch, bank = heading_pitch_bank(matrix_of(Quat(*state.attitude[0])))
+    velocity_body = in_body(state.attitude, state.velocity_ned - state.wind_ned)[0]
+    controls = {name: values[0] for name, values in vars(batch.controls).items()}
+    centre = [*velocity_body, *state.rates_body[0], bank, pitch, heading, 0, 0, -state.position_ned[0, 2]]
     centre += [controls[name] for name in INPUTS]
     nudges = np.diag([1e-4] * 3 + [1e-5] * 6 + [0.1] * 3 + [1e-5] * 4)
     ahead, behind = centre + nudges, centre - nudges
@@ -52,7 +53,7 @@ def linearise(probe: Probe, batch: Batch, index: int) -> LinearModel:
     attitude = np.array(attitude_from(headings, pitches, banks)).T
     controls |= dict(zip(INPUTS, points[:, 12:].T, strict=True))
     linear, angular = probe.accelerations(
-        probe.settled(points[:, 11], attitude, points[:, :3], points[:, 3:6], controls, probe.set_up_of(batch)[one])
+        probe.settled(points[:, 11], attitude, points[:, :3], points[:, 3:6], controls, probe.set_up_of(batch))
     )
     heading_rate = (q * np.sin(banks) + r * np.cos(banks)) / np.cos(pitches)
     euler_rates = np.array([p + heading_rate * np.sin(pitches), q * np.cos(banks) - r * np.sin(banks), heading_rate]).T

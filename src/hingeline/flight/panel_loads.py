@@ -8,18 +8,18 @@ import numpy as np
 
 from hingeline.arrays import Floats
 from hingeline.flight.craft import Craft
-from hingeline.flight.kernel.batch import Batch, Design
-from hingeline.flight.kernel.build import SCRATCH_SCHEMAS
-from hingeline.flight.kernel.lifting import kept_flow
+from hingeline.flight.kernel.batch import Batch
+from hingeline.flight.kernel.design import Design
+from hingeline.flight.kernel.view import SCRATCH_STRIDE
 from hingeline.flight.models.classic import ClassicPhysics
 from hingeline.flight.models.jet import JetPhysics
 from hingeline.flight.models.prop import PropPhysics
 from hingeline.flight.world import World, surroundings_of
-from hingeline.physics.compiled.columns import Field, is_list, layout
+from hingeline.physics.compiled.columns import Field, is_list, item_of
+from hingeline.physics.compiled.constants import slots_of
 from hingeline.physics.jets import vortex_normal_force
-from hingeline.physics.panels import Panel, classic_coefficients, coupled_coefficients, flow_at, ground_effect
-from hingeline.physics.vectors import Mat3, Vec3, dot
-from hingeline.rig.mixing import Channels
+from hingeline.physics.panels import Panel, classic_load, force_of, stalled_load
+from hingeline.physics.vectors import Mat3, Vec3
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,38 +50,24 @@ def panel_loads(design: Design, column: Floats, world: World) -> PanelLoads | No
 
 
 def _coupled_load(physics: ClassicPhysics, craft: Craft, panel: Panel) -> tuple[Vec3, float]:
-    air, airframe, flow = craft.air, craft.airframe, kept_flow(craft.flows, panel.number)
-    near_ground = ground_effect(air.height - dot(air.ned_from_body.z, airframe.wing_position), airframe.span)
-    induced_speed = craft.flows.induced[panel.number] * (1.0 - near_ground * panel.drag_share)
-    (forward, normal, _), attached = coupled_coefficients(panel, flow, induced_speed)
+    flows, n = craft.flows, panel.number
+    load, attached = stalled_load(panel, flows.flow[n], flows.induced[n])
     if isinstance(physics, JetPhysics) and panel.vortex_lift:
-        normal += vortex_normal_force(panel, flow)
-    return _force(craft, panel, flow.speed, forward, normal), 1.0 - attached
+        load = load._replace(normal=load.normal + vortex_normal_force(panel, flows.flow[n]))
+    return force_of(panel, load, craft.air.density), 1.0 - attached
 
 
 def _classic_load(physics: ClassicPhysics, craft: Craft, panel: Panel) -> tuple[Vec3, float]:
-    flows = craft.flows
-    flow = flow_at(panel, physics.surface_air_velocity(craft, panel), flows.deflection, flows.deflection_drag)
-    (forward, normal, _), stalled = classic_coefficients(panel, flow, flows.deflection)
-    return _force(craft, panel, flow.speed, forward, normal), float(stalled)
-
-
-def _force(craft: Craft, panel: Panel, speed: float, forward: float, normal: float) -> Vec3:
-    return (panel.forward * forward + panel.normal * normal) * (0.5 * craft.air.density * speed**2 * panel.area)
+    load, stalled = classic_load(panel, physics.surface_air_velocity(craft, panel), craft.flows.deflection)
+    return force_of(panel, load, craft.air.density), float(stalled)
 
 
 def _plain_craft(batch: Batch, world: World) -> Craft:
     """The batch's first aircraft as the last step left it, for laws and hooks that run uncompiled."""
-    design, airframe = batch.design, batch.design.airframe
-    sizes = {name: len(getattr(airframe, name)) for name in ("engines", "deflections")}
-    sizes |= {"panels": 3 * len(airframe.induced), "channels": len(Channels._fields)}
+    design, scratch = batch.design, batch._scratch[0][::SCRATCH_STRIDE]
     groups = [_named(batch.data[rows, 0], fields) for rows, fields in design.groups]
-    scratch = batch._scratch[0][:, 0]
-    for schema in SCRATCH_SCHEMAS:
-        fields = list(layout(schema, sizes))
-        groups.append(_named(scratch, fields))
-        scratch = scratch[sum(field.rows for field in fields) :]
-    return Craft(airframe, surroundings_of(world), world.packed()[1].data, *groups)
+    groups += [_named(scratch[rows], fields) for rows, fields in design.scratch_groups]
+    return Craft(design.airframe, surroundings_of(world), world.packed()[1].data, *groups)
 
 
 def _named(column: Floats, fields: list[Field]) -> Any:
@@ -93,4 +79,6 @@ def _value(rows: Floats, kind: Any) -> Any:
         return kind(rows.copy().view(np.int64)[0])
     if kind is Mat3:
         return Mat3(*(Vec3(*row) for row in rows.reshape(3, 3).tolist()))
-    return rows.tolist() if is_list(kind) else kind(*rows.tolist())
+    if is_list(kind):
+        return [_value(item, item_of(kind)) for item in rows.reshape(-1, slots_of(item_of(kind)))]
+    return kind(*rows.tolist())

@@ -9,7 +9,7 @@ from hingeline.aircraft.aircraft import Aircraft
 from hingeline.arrays import Floats, Ints
 from hingeline.errors import HingelineError
 from hingeline.flight.engine_axes import EngineAxes, engine_from_ned_of, imported_from_file_of
-from hingeline.flight.kernel.batch import LiveArrays
+from hingeline.flight.kernel.live import LiveArrays
 from hingeline.flight.transforms import Transforms
 from hingeline.gltf.clips import read_clips
 from hingeline.gltf.read import read_bytes

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from hingeline.arrays import Floats
-from hingeline.flight.kernel.batch import Batch, Design
+from hingeline.flight.kernel.batch import Batch
+from hingeline.flight.kernel.design import Design
 from hingeline.flight.world import World
 from hingeline.physics.vectors import Quat, matrix_of
 

@@ -1,7 +1,7 @@
 """Works out the new state of the aircraft that a reset names."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,11 +9,13 @@ from numpy.typing import NDArray
 from hingeline.arrays import Ints
 from hingeline.errors import HingelineError, suggestion
 from hingeline.flight import starts
-from hingeline.flight.kernel.batch import NAN_MEANS_UNSET, Batch, checked_numbers
+from hingeline.flight.kernel.batch import Batch
+from hingeline.flight.kernel.live import NAN_MEANS_UNSET, checked_numbers
 from hingeline.flight.probe import Probe
-from hingeline.flight.trim import Condition, Trim
+from hingeline.flight.trim import Condition, Trim, joined
 from hingeline.flight.world import World
 
+_CHUNK = 16_384
 _PLACES = ("north", "east", "altitude", "heading", "airspeed", "climb", "turn_rate", "pitch", "bank")
 _CONTROLS = (
     "throttle",
@@ -39,33 +41,62 @@ _CLASHES = {
 }
 
 
-def fresh_batch(
-    old: Batch,
-    world: World,
-    which: Ints,
-    values: Mapping[str, Any],
-    parked: bool,
-    trimmed: bool | None,
-    noise_counters: Any,
-) -> tuple[Batch, Trim | None]:
-    if not isinstance(parked, bool | np.bool_) or not isinstance(trimmed, bool | np.bool_ | None):
+class Start(NamedTuple):
+    given: dict[str, NDArray[Any]]
+    """Each has a value for each of the chosen aircraft."""
+    parked: bool
+    trimmed: bool
+
+
+def checked_start(old: Batch, which: Ints, values: Mapping[str, Any], parked: bool, trim: bool | None) -> Start:
+    """Refuses whatever is wrong before any aircraft is touched."""
+    if not isinstance(parked, bool | np.bool_) or not isinstance(trim, bool | np.bool_ | None):
         raise HingelineError("parked and trim are each one True or False, for all the aircraft that are reset.")
-    given, trimmed = _checked(old, which, values), trimmed if trimmed is None else bool(trimmed)
-    _refuse_clashes({*given, f"trim={trimmed}", *(["parked"] if parked else [])})
-    batch = Batch(old.design, len(which))
-    batch.data[old.own_rows.stop :, : len(which)] = old.data[old.own_rows.stop :, which]
-    state, airframe, zero = batch.state, old.design.airframe, np.zeros(len(which))
+    given, trim = _checked(old, which, values), trim if trim is None else bool(trim)
+    _refuse_clashes({*given, f"trim={trim}", *(["parked"] if parked else [])})
+    trimmed = not parked and trim is not False and old.design.physics.trims and not given.keys() & _OWN_MOTION
+    airframe = old.design.airframe
+    if parked and airframe.gear_retracts and np.any(given.get("gear", 1) < 1):
+        raise HingelineError("A parked aircraft stands on its wheels. Leave gear out, or pass gear=1.")
+    if "attitude" in given and not np.linalg.norm(given["attitude"], axis=1).all():
+        raise HingelineError(
+            "An attitude is a quaternion (w, x, y, z), and cannot be all zeros. Level is (1, 0, 0, 0)."
+        )
+    airspeed = given.get("airspeed", airframe.cruise_speed)
+    if trimmed and np.any(airspeed <= 0):
+        raise HingelineError(
+            "Steady flight needs an airspeed above 0. To start at rest, pass parked=True or trim=False."
+        )
+    if trimmed and np.any(np.abs(given.get("climb", 0)) > airspeed):
+        raise HingelineError("The climb cannot be faster than the airspeed. Both are in m/s.")
+    return Start(given, bool(parked), trimmed)
+
+
+def restart(batch: Batch, world: World, which: Ints, start: Start, noise_counters: Any) -> Trim | None:
+    """A few thousand at a time, so that a million take little more memory than their own."""
+    trims = []
+    for first in range(0, len(which), _CHUNK):
+        some = slice(first, first + _CHUNK)
+        chosen, given = which[some], {name: values[some] for name, values in start.given.items()}
+        columns = slice(chosen[0], chosen[-1] + 1) if (np.diff(chosen) == 1).all() else chosen  # a slice is quicker
+        fresh = Batch(batch.design, len(chosen))
+        fresh.write(slice(None), batch.read(columns, batch.external_rows), batch.external_rows)
+        trims.append(_place(fresh, world, start._replace(given=given), noise_counters[some]))
+        batch.write(columns, fresh.data[batch.own_rows, : len(chosen)], batch.own_rows)
+    return joined([trim for trim in trims if trim]) if start.trimmed else None
+
+
+def _place(batch: Batch, world: World, start: Start, noise_counters: Any) -> Trim | None:
+    (given, parked, trimmed), state, airframe, zero = start, batch.state, batch.design.airframe, np.zeros(batch.count)
     heading = given.setdefault("heading", zero)
     state.position_ned[:] = given.get(
         "position_ned", np.array([given.get("north", zero), given.get("east", zero), zero]).T
     )
     batch.controls.gear = float(parked or not airframe.gear_retracts)
-    for name in given.keys() & {*_CONTROLS, *old.design.physics.axes}:
+    for name in given.keys() & {*_CONTROLS, *batch.design.physics.axes}:
         setattr(batch.controls, name, given[name])
 
     if airframe.gear_retracts:
-        if parked and (batch.controls.gear < 1).any():
-            raise HingelineError("A parked aircraft stands on its wheels. Leave gear out, or pass gear=1.")
         state.gear_extension = batch.controls.gear
     placed_here = {"attitude", "throttle", "position_ned"}
     stated = {name: given[name] for name in given.keys() & vars(state).keys() - placed_here}
@@ -82,7 +113,7 @@ def fresh_batch(
             state.position_ned[:, 2] = -starts.ground_altitude(batch, world) - starts.USUAL_HEIGHT
         altitude = -state.position_ned[:, 2]
         airspeed = given.get("airspeed", starts.true_airspeed(airframe.cruise_speed, altitude, world))
-        if trimmed is not False and old.design.physics.trims and not given.keys() & _OWN_MOTION:
+        if trimmed:
             trim = starts.place_trimmed(batch, world, _condition(batch, world, given, altitude, airspeed), heading)
         else:
             starts.place_untrimmed(batch, given, airspeed)
@@ -92,7 +123,7 @@ def fresh_batch(
     _assign(batch, stated)
     batch.settle(world)
     _assign(batch, stated)  # settling moves what lags, even where it was stated
-    return batch, trim
+    return trim
 
 
 def _assign(batch: Batch, values: Mapping[str, NDArray[Any]]) -> None:
@@ -135,17 +166,11 @@ def _refuse_clashes(asked: set[str]) -> None:
 def _condition(
     batch: Batch, world: World, given: Mapping[str, NDArray[Any]], altitude: Any, airspeed: Any
 ) -> Condition:
-    if (airspeed <= 0).any():
-        raise HingelineError(
-            "Steady flight needs an airspeed above 0. To start at rest, pass parked=True or trim=False."
-        )
     zero, controls = np.zeros(batch.count), batch.controls
     stopped = (controls.ignition <= 0.5) | batch.state.destroyed[:, None]
     powered = batch.design.airframe.is_powered & ~(stopped.all(axis=1) & stopped.any(axis=1)) | ("climb" in given)
     throttle = given.get("throttle", np.where(powered & controls.occupied, np.nan, 0.0))
     climb, turn_rate = given.get("climb", zero), given.get("turn_rate", zero)
-    if (np.abs(climb) > airspeed).any():
-        raise HingelineError("The climb cannot be faster than the airspeed. Both are in m/s.")
     columns = altitude, airspeed, climb, turn_rate, throttle, controls.flaps, controls.gear, controls.airbrake
     return Condition._make(
         [*(np.asarray(column, float) for column in columns), Probe(batch.design, world).set_up_of(batch)]

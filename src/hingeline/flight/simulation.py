@@ -4,12 +4,13 @@ import math
 import operator
 import os
 import warnings
+from contextlib import suppress
 from dataclasses import dataclass
 from numbers import Real
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, DTypeLike
 
 from hingeline.aircraft.aircraft import Aircraft
 from hingeline.arrays import Floats, Ints
@@ -17,7 +18,8 @@ from hingeline.errors import HingelineError
 from hingeline.flight.airframe.engines import placed_engines
 from hingeline.flight.engine_axes import EngineAxes
 from hingeline.flight.instruments import Instruments
-from hingeline.flight.kernel.batch import Batch, LiveArrays, checked_numbers
+from hingeline.flight.kernel.batch import Batch
+from hingeline.flight.kernel.live import LiveArrays, checked_numbers
 from hingeline.flight.linear import LinearModel, linearise
 from hingeline.flight.models.base import Physics
 from hingeline.flight.models.choose import design_for
@@ -26,7 +28,7 @@ from hingeline.flight.names import columns_named
 from hingeline.flight.panel_loads import PanelLoads, panel_loads
 from hingeline.flight.poses import Poses, poses_of
 from hingeline.flight.probe import Probe
-from hingeline.flight.reset import for_chosen, fresh_batch
+from hingeline.flight.reset import checked_start, for_chosen, restart
 from hingeline.flight.seeds import noise_counters
 from hingeline.flight.trim import Trim
 from hingeline.flight.watchers import Watchers
@@ -53,6 +55,7 @@ class Simulation:
     """Starts in trimmed, level flight, 1,000 m up and heading north.
 
     `threads` is the most that a step may use; by default, one for each core. Results do not depend on it.
+    `dtype="float32"` halves the precision and the time of a step; `position_ned` and `time` stay float64.
     """
 
     def __init__(
@@ -63,7 +66,9 @@ class Simulation:
         dt: float = 1 / 120,
         seed: int = 0,
         threads: int | None = None,
+        *,
         world: World | None = None,
+        dtype: DTypeLike = "float64",
     ) -> None:
         if not isinstance(aircraft, Aircraft):
             raise HingelineError(f"A simulation needs an aircraft: pass hingeline.load({aircraft!r}).")
@@ -74,8 +79,8 @@ class Simulation:
         self.aircraft, self._dt, self._world, self._unstepped_time = aircraft, float(dt), world or World(), 0.0
         self.threads = (os.cpu_count() or 1) if threads is None else _whole("threads", threads, 1, 256)
         count, seed = _whole("count", count, 1, MOST_AIRCRAFT), _whole("seed", seed, 0, math.inf)
-        self._watchers = Watchers()
-        self._batch = Batch(design_for(aircraft, physics), count)
+        self._watchers, bits = Watchers(), _bits_of(dtype)
+        self._batch = Batch(design_for(aircraft, physics), count, bits)
         self._reset(np.arange(count), seed, False, None, {})
 
     def __setattr__(self, name: str, value: Any) -> None:
@@ -90,6 +95,10 @@ class Simulation:
     @property
     def dt(self) -> float:
         return self._dt
+
+    @property
+    def dtype(self) -> np.dtype[Any]:
+        return np.dtype(f"float{self._batch.bits}")
 
     @property
     def physics(self) -> Physics:
@@ -212,12 +221,10 @@ class Simulation:
         if not len(which):
             return None
         counters = self.state.noise_counter[which] if seed is None else noise_counters(seed, which, self.count)
-        fresh, found = fresh_batch(self._batch, self._world, which, values, parked, trim, counters)
-        rows = self._batch.own_rows
-        everyone = len(which) == self.count and (which[1:] > which[:-1]).all()
+        start = checked_start(self._batch, which, values, parked, trim)
         with self._watchers.restarting(which):
-            self._batch.data[rows, slice(self.count) if everyone else which] = fresh.data[rows, : len(which)]
-        if everyone:
+            found = restart(self._batch, self._world, which, start, counters)
+        if len(which) == self.count:
             self._unstepped_time = 0.0
         return found
 
@@ -233,33 +240,40 @@ class Simulation:
         return which
 
     def snapshot(self) -> Snapshot:
-        return Snapshot(self._batch.data.copy(), self.count, self._unstepped_time)
+        return Snapshot(self._batch.read(slice(None)), self.count, self._unstepped_time)
 
     def restore(self, snapshot: Snapshot) -> None:
-        if not isinstance(snapshot, Snapshot) or (snapshot.count, snapshot.data.shape) != (
-            self.count,
-            self._batch.data.shape,
-        ):
+        if not isinstance(snapshot, Snapshot) or snapshot.data.shape != (len(self._batch.data), self.count):
             raise HingelineError("That is no snapshot of a simulation with this aircraft, flight model and count.")
         with self._watchers.restarting(np.arange(self.count)):
-            self._batch.data[:], self._unstepped_time = snapshot.data, snapshot.unstepped_time
+            self._batch.write(slice(None), snapshot.data)
+        self._unstepped_time = snapshot.unstepped_time
 
     def linearise(self, index: int = 0) -> LinearModel:
         """The linear model about one aircraft's present state and controls, in free air."""
-        return linearise(Probe(self._batch.design, self._world), self._batch, _whole("index", index, 0, self.count - 1))
+        return linearise(Probe(self._batch.design, self._world), self._column(index))
 
     def panel_loads(self, index: int = 0) -> PanelLoads | None:
         """The force on each of one aircraft's panels now, and its stall. None if the flight model has no panels."""
-        column = self._batch.data[:, _whole("index", index, 0, self.count - 1)]
-        return panel_loads(self._batch.design, column, self._world)
+        return panel_loads(self._batch.design, self._column(index), self._world)
+
+    def _column(self, index: int) -> Floats:
+        return self._batch.read(np.array([_whole("index", index, 0, self.count - 1)]))[:, 0]
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_batch": (self._batch.design, self.snapshot()), "_watchers": None}
+        return vars(self) | {"_batch": (self._batch.design, self._batch.bits, self.snapshot()), "_watchers": None}
 
     def __setstate__(self, saved: dict[str, Any]) -> None:
-        design, snapshot = saved["_batch"]
-        vars(self).update(saved, _batch=Batch(design, snapshot.count), _watchers=Watchers())
+        design, bits, snapshot = saved["_batch"]
+        vars(self).update(saved, _batch=Batch(design, snapshot.count, bits), _watchers=Watchers())
         self.restore(snapshot)
+
+
+def _bits_of(dtype: DTypeLike) -> int:
+    with suppress(TypeError, ValueError):
+        if (kind := np.dtype(dtype)) in (np.float32, np.float64):
+            return 8 * kind.itemsize
+    raise HingelineError(f"dtype must be 'float64' or 'float32', not {dtype!r}.")
 
 
 def _whole(name: str, value: Any, low: int, high: float) -> int:

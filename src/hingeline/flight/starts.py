@@ -9,7 +9,8 @@ from hingeline.arrays import Floats
 from hingeline.errors import HingelineError
 from hingeline.flight import trim
 from hingeline.flight.airframe.contacts import resting_plane
-from hingeline.flight.kernel.batch import Batch, Design
+from hingeline.flight.kernel.batch import Batch
+from hingeline.flight.kernel.design import Design
 from hingeline.flight.probe import Probe, in_ned, ned_from_body
 from hingeline.flight.world import World
 from hingeline.physics.air import SEA_LEVEL_DENSITY, atmosphere
@@ -105,10 +106,5 @@ def place_untrimmed(batch: Batch, given: Mapping[str, Floats], airspeed: Floats)
     state.attitude[:] = given.get(
         "attitude", attitudes(given["heading"], given.get("pitch", 0.0), given.get("bank", 0.0))
     )
-    size = np.linalg.norm(state.attitude, axis=1, keepdims=True)
-    if not size.all():
-        raise HingelineError(
-            "An attitude is a quaternion (w, x, y, z), and cannot be all zeros. Level is (1, 0, 0, 0)."
-        )
-    state.attitude[:] /= size
+    state.attitude[:] /= np.linalg.norm(state.attitude, axis=1, keepdims=True)
     state.velocity_ned[:] = ned_from_body(state.attitude)[:, :, 0] * airspeed[:, None]

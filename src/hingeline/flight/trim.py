@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -63,6 +64,13 @@ class Trim:
     failed: Bools
     reasons: tuple[str, ...]
     """Which axis met which limit; empty where the trim holds."""
+
+
+def joined(trims: list[Trim]) -> Trim:
+    arrays = {
+        name: np.concatenate([vars(trim)[name] for trim in trims]) for name in vars(trims[0]).keys() - {"reasons"}
+    }
+    return Trim(**arrays, reasons=tuple(chain.from_iterable(trim.reasons for trim in trims)))
 
 
 def solve(probe: Probe, condition: Condition) -> tuple[Trim, Batch]:

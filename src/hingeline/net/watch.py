@@ -7,6 +7,8 @@ import time
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import numpy as np
+
 from hingeline.arrays import Floats, Ints
 from hingeline.flight.panel_loads import PanelLoads, panel_loads
 from hingeline.flight.simulation import Simulation
@@ -113,10 +115,11 @@ class Watch(Stage[Still]):
         return panel_loads(self._batch.design, self.pilots[pilot_id].column, world)
 
     def _look(self, clock_s: float) -> None:
-        members = self._cast.members.items()
+        members = self._cast.members
+        columns = self._batch.read(np.array([one.index for one in members.values()])).T
         pilots = {
-            key: Still(one.name, one.likeness, one.flight_number, one.moment(), self._batch.data[:, one.index].copy())
-            for key, one in members
+            key: Still(one.name, one.likeness, one.flight_number, one.moment(), column)
+            for (key, one), column in zip(members.items(), columns, strict=True)
         }
         self._glimpse = Glimpse(clock_s, self._cast.scenery(), pilots)
 

@@ -1,9 +1,10 @@
 """The U.S. Standard Atmosphere of 1976, up to 86 km."""
 
+import math
 from typing import NamedTuple
 
 from hingeline.physics.law import law
-from hingeline.physics.maths import any_of, clip, exp, log, sqrt, zero_like
+from hingeline.physics.maths import any_of, at_most, clip, exp, log, polynomial, sqrt
 
 STANDARD_GRAVITY = 9.80665
 SEA_LEVEL_DENSITY = 1.225
@@ -13,9 +14,12 @@ SEA_LEVEL_SOUND_SPEED = 340.294
 _GAS_CONSTANT = 287.05287
 _EARTH_RADIUS = 6_356_766.0
 _LOWEST_ALTITUDE = -5_000.0
-# Each layer's geopotential base and top, and its lapse rate.
+_TROPOPAUSE, _TROPOSPHERE_LAPSE = 11_000.0, -0.0065
+# Below the tropopause p/p0 = (T/T0)^5.256. Its binomial series is good to 1e-11, and much quicker than a power.
+_PRESSURE_POWER = -STANDARD_GRAVITY / (_GAS_CONSTANT * _TROPOSPHERE_LAPSE)
+_PRESSURE_SERIES = tuple(math.prod((_PRESSURE_POWER - k) / (k + 1) for k in range(n)) * 1.0 for n in range(11, -1, -1))
+# Each higher layer's geopotential base and top, and its lapse rate.
 _LAYERS = (
-    (0.0, 11_000.0, -0.0065),
     (11_000.0, 20_000.0, 0.0),
     (20_000.0, 32_000.0, 0.001),
     (32_000.0, 47_000.0, 0.0028),
@@ -33,20 +37,29 @@ class Atmosphere(NamedTuple):
 
 
 @law
+def _above_tropopause(geopotential: float, temperature: float, pressure: float) -> tuple[float, float]:
+    for base, top, lapse in _LAYERS:
+        if not any_of(geopotential > base):
+            break
+        depth = clip(geopotential - base, 0.0, top - base)
+        height_over_temperature = log(1.0 + lapse * depth / temperature) / lapse if lapse else depth / temperature
+        pressure = pressure * exp(-STANDARD_GRAVITY / _GAS_CONSTANT * height_over_temperature)
+        temperature = temperature + lapse * depth
+    return temperature, pressure
+
+
+@law
 def atmosphere(altitude: float, temperature_offset: float) -> Atmosphere:
     """A hot or cold day keeps the standard pressure at each altitude, as performance charts do."""
     geometric = clip(altitude, _LOWEST_ALTITUDE, 86_000.0)
     geopotential = _EARTH_RADIUS * geometric / (_EARTH_RADIUS + geometric)
-    height_over_temperature = zero_like(altitude)
-    standard = SEA_LEVEL_TEMPERATURE + height_over_temperature
-    for base, top, lapse in _LAYERS:
-        depth = clip(geopotential - base, 0.0 if base else 2.0 * _LOWEST_ALTITUDE, top - base)
-        above = standard + lapse * depth
-        height_over_temperature += log(above / standard) / lapse if lapse else depth / standard
-        standard = above
-        if not any_of(geopotential > top):
-            break
-    pressure = SEA_LEVEL_PRESSURE * exp(-STANDARD_GRAVITY / _GAS_CONSTANT * height_over_temperature)
+    warming = at_most(geopotential, _TROPOPAUSE) * (_TROPOSPHERE_LAPSE / SEA_LEVEL_TEMPERATURE)
+    standard, pressure = (
+        SEA_LEVEL_TEMPERATURE * (1.0 + warming),
+        SEA_LEVEL_PRESSURE * polynomial(warming, _PRESSURE_SERIES),
+    )
+    if any_of(geopotential > _TROPOPAUSE):
+        standard, pressure = _above_tropopause(geopotential, standard, pressure)
     temperature = standard + temperature_offset
     return Atmosphere(
         temperature, pressure, pressure / (_GAS_CONSTANT * temperature), sqrt(1.4 * _GAS_CONSTANT * temperature)

@@ -29,11 +29,10 @@ class Body(NamedTuple):
 
 
 @law
-def _cross_flow_drag(body: Body, air_velocity: Vec3, density: float) -> Vec3:
-    """On half of the fuselage."""
-    _, right, down = air_velocity
+def _cross_flow_drag(body: Body, right: float, down: float, density: float) -> tuple[float, float]:
+    """Rightward and downward, on half of the fuselage."""
     scale = -0.25 * _CROSS_FLOW_DRAG * density * sqrt(right * right + down * down)
-    return Vec3(0.0, scale * body.side_area * right, scale * body.plan_area * down)
+    return scale * body.side_area * right, scale * body.plan_area * down
 
 
 @law
@@ -41,9 +40,12 @@ def cross_loads(body: Body, air_velocity: Vec3, rates: Vec3, density: float) -> 
     """Force and moment: Munk's moments at small angles; at large ones, the drag of each end across the flow."""
     forward, right, down = air_velocity
     slipping, sinking = 0.5 * density * forward * right, 0.5 * density * forward * down
-    side_force = Vec3(0.0, -0.5 * density * body.side_lift_area * abs(forward) * right, 0.0)
+    side_lift = -0.5 * density * body.side_lift_area * abs(forward) * right
     munk = Vec3(-body.roll_volume * slipping, body.pitch_volume * sinking, -body.yaw_volume * slipping)
-    fore, aft = body.centre + Vec3(body.spread, 0.0, 0.0), body.centre - Vec3(body.spread, 0.0, 0.0)
-    on_fore = _cross_flow_drag(body, air_velocity + cross(rates, fore), density)
-    on_aft = _cross_flow_drag(body, air_velocity + cross(rates, aft), density)
-    return side_force + on_fore + on_aft, munk + cross(fore, on_fore) + cross(aft, on_aft)
+
+    _, right, down = air_velocity + cross(rates, body.centre)
+    swing_right, swing_down = rates.z * body.spread, -rates.y * body.spread
+    fore_y, fore_z = _cross_flow_drag(body, right + swing_right, down + swing_down, density)
+    aft_y, aft_z = _cross_flow_drag(body, right - swing_right, down - swing_down, density)
+    drag, couple = Vec3(0.0, fore_y + aft_y, fore_z + aft_z), Vec3(0.0, aft_z - fore_z, fore_y - aft_y) * body.spread
+    return drag + Vec3(0.0, side_lift, 0.0), munk + cross(body.centre, drag) + couple

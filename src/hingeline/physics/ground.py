@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from hingeline.physics.law import lane_by_lane_law, law
-from hingeline.physics.maths import blend, clip, floor
+from hingeline.physics.maths import at_least, blend, clip, floor
 from hingeline.physics.vectors import Vec3, dot, unit
 
 
@@ -28,9 +28,9 @@ class Ground(NamedTuple):
 
 @law
 def plane_under(point_ned: Vec3, on_plane_ned: Vec3, normal_ned: Vec3) -> Ground:
-    upward = unit(normal_ned)
-    height = dot(point_ned - on_plane_ned, upward) / clip(-upward.z, 1e-3, 1.0)
-    return Ground(-point_ned.z - height, upward)
+    steepest = 1e-3 * (abs(normal_ned.x) + abs(normal_ned.y)) + 1e-30
+    height = dot(point_ned - on_plane_ned, normal_ned) / at_least(-normal_ned.z, steepest)
+    return Ground(-point_ned.z - height, unit(normal_ned))
 
 
 @lane_by_lane_law

@@ -4,7 +4,7 @@ from hingeline.physics.air import SEA_LEVEL_PRESSURE, SEA_LEVEL_TEMPERATURE
 from hingeline.physics.engines import Engine
 from hingeline.physics.fuselage import Body
 from hingeline.physics.law import law
-from hingeline.physics.maths import at_least, at_most, blend, clip, exp, log, sin, smoothstep, sqrt, where
+from hingeline.physics.maths import at_least, at_most, blend, clip, exp, lagged, log, sin, smoothstep, sqrt, where
 from hingeline.physics.panels import Flow, Panel
 
 _REHEAT_TRAVEL = 0.1
@@ -35,7 +35,7 @@ def spooled(spool: float, throttle: float, spool_time: float, dt: float) -> floa
     """
     gentleness = clip(1.9 - 1.8 * abs(at_most(throttle, 1.0) - spool), 0.1, 1.0)
     lag = where(spool > 1.0, 1.0 / _REHEAT_RATE, spool_time / gentleness)
-    return blend(spool, throttle, dt / (lag + dt + 1e-300))
+    return lagged(spool, throttle, lag, dt)
 
 
 @law
@@ -47,9 +47,10 @@ def wave_drag_area(body: Body, mach: float) -> float:
 
 @law
 def vortex_normal_force(panel: Panel, flow: Flow) -> float:
-    """Polhamus's suction analogy. The vortex bursts between 30° and 55°."""
-    unburst = 1.0 - smoothstep((abs(flow.angle) - 0.5) * (1.0 / 0.32))
-    return panel.vortex_lift * flow.angle * abs(flow.angle) * unburst * clip(4.0 * flow.cosine, 0.0, 1.0)
+    """As in a `Load`, by Polhamus's suction analogy. The vortex bursts between 30° and 55°."""
+    per_speed = 1.0 / flow.speed
+    unburst = 1.0 - smoothstep((abs(flow.attack) * per_speed - 0.5) * (1.0 / 0.32))
+    return panel.vortex_lift * flow.attack * abs(flow.attack) * unburst * clip(4.0 * flow.along * per_speed, 0.0, 1.0)
 
 
 @law

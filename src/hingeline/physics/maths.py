@@ -23,6 +23,11 @@ def zero_like(x: float) -> float:
     return cast(float, np.zeros_like(x, float)[()])
 
 
+def coarse(x: float) -> float:
+    """In a float32 tile, rounds what is kept in float64, so that the sums that follow from it are in float32."""
+    return x
+
+
 def sqrt(x: float) -> float:
     return cast(float, np.sqrt(x))
 
@@ -84,6 +89,22 @@ def smoothstep(x: float) -> float:
 def approach(value: float, target: float, most: float) -> float:
     """Move toward the target by no more than `most`."""
     return clip(target, value - most, value + most)
+
+
+@law
+def lagged(value: float, target: float, lag: float, dt: float) -> float:
+    """A first-order lag. It arrives in the end, since numbers that only tend to zero are slow to multiply."""
+    gap = (value - target) * (1.0 - dt / (lag + dt + 1e-30))
+    return where(abs(gap) < 1e-15, target, target + gap) if dt else value
+
+
+@law
+def polynomial(x: float, highest_first: tuple[float, ...]) -> float:
+    """Horner's rule on the even and the odd terms, so that two sums run at once."""
+    square, last, before = x * x, highest_first[1], highest_first[0]
+    for coefficient in highest_first[2:]:
+        last, before = before * square + coefficient, last
+    return before * x + last
 
 
 @law

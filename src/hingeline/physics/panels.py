@@ -1,6 +1,6 @@
 """The force on one strip of a lifting surface, for air from any direction.
 
-Angles of attack are carried as their sines, in which thin-aerofoil theory is exact.
+An angle of attack is carried as its sine, in which thin-aerofoil theory is exact, times the speed: an `attack` in m/s.
 """
 
 import math
@@ -8,10 +8,13 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from hingeline.physics.law import law
-from hingeline.physics.maths import any_of, at_least, atan2, blend, clip, cos, sin, smoothstep, sqrt, where, zero_like
-from hingeline.physics.vectors import Vec3, dot
+from hingeline.physics.maths import at_least, atan2, blend, clip, cos, sin, smoothstep, sqrt, where, zero_like
+from hingeline.physics.vectors import Vec3
 
 SECTION_LIFT_SLOPE = 2.0 * math.pi
+GROUND_EFFECT_SPANS = 10.0
+"""The height at which ground effect ends, having faded to a thousandth."""
+_LEAST_GROUND_EFFECT = 1.0 / (1.0 + 33.0 * (0.99 * GROUND_EFFECT_SPANS) ** 1.5)
 _STALL_WIDTH = 0.12
 _PLATE_DRAG = 1.3  # a wing of ordinary aspect ratio, broadside to the air (Hoerner, Fluid-Dynamic Drag)
 _CLASSIC_STALL_WIDTH = math.radians(15.0)
@@ -29,6 +32,23 @@ class Link(NamedTuple):
     """The share of the panel that moves, which is all that the classic model knows of a control."""
 
 
+class Deflected(NamedTuple):
+    """What the air makes of a part's value: an angle, less what separation loses, and a measure of its drag."""
+
+    angle: float
+    drag: float
+
+
+class Leverage(NamedTuple):
+    """The force and the moment on the aircraft, over the air's density, for a unit of each member of a `Load`."""
+
+    force_forward: Vec3
+    force_normal: Vec3
+    moment_forward: Vec3
+    moment_normal: Vec3
+    moment_moment: Vec3
+
+
 class Panel(NamedTuple):
     """Points and axes are forward-right-down about the centre of mass."""
 
@@ -39,6 +59,7 @@ class Panel(NamedTuple):
     """Square to the swept quarter-chord line, and scaled so that its x is 1."""
     normal: Vec3
     span_axis: Vec3
+    """These two have no x."""
     area: float
     chord: float
     incidence: float
@@ -60,23 +81,24 @@ class Panel(NamedTuple):
     wash: Vec3
     """The panel's extra speed through the air, for each m/s of that engine's slipstream."""
     links: Sequence[Link]
+    leverage: Leverage
 
 
 class Flow(NamedTuple):
-    """The air at a panel, and what its deflections add to its section."""
+    """A panel's speeds through the air, and what its deflections make of its aerofoil."""
 
+    along: float
+    through: float
+    attack: float
+    """Through its zero-lift line."""
     speed: float
-    per_speed: float
-    cosine: float
-    sine: float
-    angle: float
     moment: float
     drag: float
     stall_shift: float
 
 
-class Coefficients(NamedTuple):
-    """Along the panel's forward axis and normal, and about its span axis."""
+class Load(NamedTuple):
+    """Coefficients times the speed squared: along the panel's forward axis and normal, and about its span axis."""
 
     forward: float
     normal: float
@@ -84,75 +106,115 @@ class Coefficients(NamedTuple):
 
 
 @law
-def flow_at(panel: Panel, air_velocity: Vec3, deflections: list[float], deflection_drags: list[float]) -> Flow:
-    along, through = dot(air_velocity, panel.forward), -dot(air_velocity, panel.normal)
-    speed = sqrt(along * along + through * through + 1e-12)
-    zero = zero_like(speed)
+def deflected(angle: float, separation: float, splits: bool) -> Deflected:
+    """The angle's divisor is close to the DATCOM's loss of flap effect, and the drag to sin² up to 60°."""
+    of_angle, of_drag = sqrt(1.0 + (angle * separation) ** 2), 1.0 + 0.4 * angle * angle
+    shared = angle / (of_angle * of_drag)  # one division for the two
+    sine_squared = shared * angle * of_angle
+    return Deflected(shared * of_drag, sqrt(sine_squared) if splits else sine_squared)
+
+
+@law
+def resolved(panel: Panel, air_velocity: Vec3) -> tuple[float, float]:
+    """Along the panel, and through it."""
+    x, y, z = air_velocity
+    return x + y * panel.forward.y + z * panel.forward.z, -y * panel.normal.y - z * panel.normal.z
+
+
+@law
+def flow_at(panel: Panel, along: float, through: float, deflections: list[Deflected]) -> Flow:
+    speed, zero = sqrt(along * along + (through * through + 1e-12)), zero_like(along)
     incidence, moment, drag, stall_shift = zero + panel.incidence, zero + panel.moment, zero + panel.drag, zero
     for link in panel.links:
         deflection = deflections[link.deflection]
-        incidence += link.angle * deflection
-        moment += link.moment * deflection
-        stall_shift += link.stall * deflection
-        drag += link.drag * deflection_drags[link.deflection]
-    per_speed = 1.0 / speed
-    cosine, sine = along * per_speed, through * per_speed
-    return Flow(speed, per_speed, cosine, sine, sine + cosine * incidence, moment, drag, stall_shift)
+        incidence += link.angle * deflection.angle
+        moment += link.moment * deflection.angle
+        stall_shift += link.stall * deflection.angle
+        drag += link.drag * deflection.drag
+    return Flow(along, through, through + along * incidence, speed, moment, drag, stall_shift)
 
 
 @law
-def _stall(angle: float, below: float, above: float, cosine: float) -> tuple[float, float, float]:
-    """The angle that attached flow follows, the share of the flow that is attached, and the rest's normal force."""
-    followed = clip(angle, below, above)
-    if not any_of((followed != angle) | (cosine < 0.25)):
-        return followed, zero_like(angle) + 1.0, zero_like(angle)
-    past_stall = smoothstep(abs(angle - followed) * (1.0 / _STALL_WIDTH))
-    attached = (1.0 - past_stall) * clip(4.0 * cosine, 0.0, 1.0)
+def attached_load(panel: Panel, flow: Flow, effective: float, induced: float) -> Load:
+    """`effective` is what the wakes leave of the flow's attack. Lift and drag are coefficients times the speed."""
+    lift, per_speed = SECTION_LIFT_SLOPE * effective, 1.0 / flow.speed
+    drag = flow.drag * flow.speed + lift * per_speed * (induced * panel.drag_share + lift * panel.lift_drag)
+    forward, normal = lift * flow.through - drag * flow.along, lift * flow.along + drag * flow.through
+    return Load(forward, normal, flow.moment * flow.speed * flow.speed)
+
+
+@law
+def _stall_attacks(panel: Panel, flow: Flow, delay: float) -> tuple[float, float]:
+    speed = flow.speed * delay
+    return (panel.stall_below + flow.stall_shift) * speed, (panel.stall_above + flow.stall_shift) * speed
+
+
+@law
+def past_stall(panel: Panel, flow: Flow, attack: float, delay: float) -> float:
+    """In m/s: above 0 where the flow has begun to separate."""
+    below, above = _stall_attacks(panel, flow, delay)
+    return at_least(attack - above, below - attack)
+
+
+@law
+def past_broadside(flow: Flow) -> float:
+    """In m/s: above 0 where the air meets the panel from behind or nearly square on, and so cannot stay attached."""
+    return 0.25 * flow.speed - flow.along
+
+
+@law
+def _stall(panel: Panel, flow: Flow, attack: float, delay: float) -> tuple[float, float, float]:
+    """The attack that attached flow follows, its share of the flow, and the rest's normal force times the speed."""
+    below, above = _stall_attacks(panel, flow, delay)
+    followed, per_speed = clip(attack, below, above), 1.0 / flow.speed
+    separated = smoothstep(abs(attack - followed) * per_speed * (1.0 / _STALL_WIDTH))
+    attached = (1.0 - separated) * clip(4.0 * flow.along * per_speed, 0.0, 1.0)
     # A stalled wing is a plate, whose normal force has most of its broadside value by 30°.
-    return followed, attached, (1.0 - attached) * _PLATE_DRAG * angle / (0.3 + 0.7 * abs(angle))
+    return followed, attached, (1.0 - attached) * _PLATE_DRAG * attack / (0.3 + 0.7 * abs(attack) * per_speed)
 
 
 @law
-def wake_source(panel: Panel, flow: Flow) -> float:
-    """The flow through the panel, in m/s, that its neighbours feel. A stalled panel sheds only its plate's lift."""
-    below = (panel.stall_below + flow.stall_shift) * panel.stall_delay
-    above = (panel.stall_above + flow.stall_shift) * panel.stall_delay
-    followed, attached, plate = _stall(flow.angle, below, above, flow.cosine)
-    return flow.speed * (attached * followed + plate * at_least(flow.cosine, 0.0) * (1.0 / SECTION_LIFT_SLOPE))
+def stalled_source(panel: Panel, flow: Flow) -> float:
+    """The attack that a stalled panel's neighbours feel: it sheds only its plate's lift."""
+    followed, attached, plate = _stall(panel, flow, flow.attack, panel.stall_delay)
+    return attached * followed + plate * at_least(flow.along, 0.0) * (1.0 / flow.speed) * (1.0 / SECTION_LIFT_SLOPE)
 
 
 @law
-def coupled_coefficients(panel: Panel, flow: Flow, induced_speed: float) -> tuple[Coefficients, float]:
-    """The panel's coefficients in the flow that all the panels induce, and the share of its flow that is attached."""
-    induced = clip(induced_speed * flow.per_speed, -0.6, 0.6)
-    below, above = panel.stall_below + flow.stall_shift, panel.stall_above + flow.stall_shift
-    followed, attached, plate = _stall(flow.angle - induced, below, above, flow.cosine)
-    lift = attached * SECTION_LIFT_SLOPE * followed
-    drag = flow.drag + lift * (induced * panel.drag_share + lift * panel.lift_drag)
+def stalled_load(panel: Panel, flow: Flow, induced: float) -> tuple[Load, float]:
+    """And the share of its flow that is attached. It holds short of the stall too, at twice the work."""
+    induced = clip(induced, -0.6 * flow.speed, 0.6 * flow.speed)
+    followed, attached, plate = _stall(panel, flow, flow.attack - induced, 1.0)
+    forward, normal, moment = attached_load(panel, flow, attached * followed, induced)
     # A plate's centre of pressure is at mid-chord when broadside, and ahead of that toward the edge that leads.
-    moment = attached * flow.moment - plate * (0.25 - 0.14 * flow.cosine)
-    forward, normal = lift * flow.sine - drag * flow.cosine, lift * flow.cosine + drag * flow.sine + plate
-    return Coefficients(forward, normal, moment), attached
+    moment = attached * moment - plate * (0.25 * flow.speed - 0.14 * flow.along)
+    return Load(forward, normal + plate * flow.speed, moment), attached
 
 
 @law
-def classic_coefficients(panel: Panel, flow: Flow, deflections: list[float]) -> tuple[Coefficients, bool]:
+def classic_load(panel: Panel, air_velocity: Vec3, deflections: list[Deflected]) -> tuple[Load, bool]:
     """A panel that knows nothing of its neighbours, and whether it has stalled."""
-    angle = atan2(flow.sine, flow.cosine) + panel.incidence
+    along, through = resolved(panel, air_velocity)
+    speed = sqrt(along * along + through * through)
+    angle = atan2(through, along) + panel.incidence
     for link in panel.links:
-        angle += link.flap_fraction * deflections[link.deflection]
+        angle += link.flap_fraction * deflections[link.deflection].angle
     slope = SECTION_LIFT_SLOPE * panel.aspect_ratio / (panel.aspect_ratio + 2.0)
     stall = SECTION_LIFT_SLOPE / slope * where(angle > 0.0, panel.stall_above, panel.stall_below)
-    past_stall = clip((abs(angle) - abs(stall)) * (1.0 / _CLASSIC_STALL_WIDTH), 0.0, 1.0)
-    linear = slope * where(past_stall > 0.0, stall, angle)
-    lift = blend(linear, sin(2.0 * angle), 0.5 - 0.5 * cos(math.pi * past_stall))
+    separated = clip((abs(angle) - abs(stall)) * (1.0 / _CLASSIC_STALL_WIDTH), 0.0, 1.0)
+    linear = slope * where(separated > 0.0, stall, angle)
+    lift = blend(linear, sin(2.0 * angle), 0.5 - 0.5 * cos(math.pi * separated))
     drag = 0.02 + lift * lift / (math.pi * panel.aspect_ratio * 0.8) + 0.5 * sin(angle) ** 2
-    forward, normal = lift * flow.sine - drag * flow.cosine, lift * flow.cosine + drag * flow.sine
-    return Coefficients(forward, normal, 0.0), past_stall > 0.0
+    return Load(speed * (lift * through - drag * along), speed * (lift * along + drag * through), 0.0), separated > 0.0
+
+
+@law
+def force_of(panel: Panel, load: Load, density: float) -> Vec3:
+    return (panel.forward * load.forward + panel.normal * load.normal) * (0.5 * panel.area * density)
 
 
 @law
 def ground_effect(height: float, span: float) -> float:
     """The share of the wake's downwash that the ground takes away (Raymer, Aircraft Design, eq. 12.60)."""
     ratio = at_least(height / span, 0.02)
-    return 1.0 / (1.0 + 33.0 * ratio * sqrt(ratio))
+    return at_least(1.0 / (1.0 + 33.0 * ratio * sqrt(ratio)) - _LEAST_GROUND_EFFECT, 0.0)

@@ -20,8 +20,13 @@ def turned(attitude: Quat, turn_body: Vec3) -> Quat:
 
 
 @law
-def angular_acceleration(inertia: Mat3, inverse_inertia: Mat3, rates: Vec3, moment: Vec3) -> Vec3:
-    return times(inverse_inertia, moment - cross(rates, times(inertia, rates)))
+def _gyroscopic_acceleration(inertia: Mat3, inverse_inertia: Mat3, rates: Vec3) -> Vec3:
+    return times(inverse_inertia, cross(times(inertia, rates), rates))
+
+
+@law
+def _each_times(a: Vec3, b: Vec3) -> Vec3:
+    return Vec3(a.x * b.x, a.y * b.y, a.z * b.z)
 
 
 @law
@@ -33,14 +38,11 @@ def rotated(
     The gyroscopic term is taken at the middle of the step. The damping is taken by the trapezoidal rule,
     which keeps a light aircraft stable at any speed and moves no equilibrium.
     """
-    steps = Vec3(
-        dt / (1.0 + 0.5 * dt * damping.x), dt / (1.0 + 0.5 * dt * damping.y), dt / (1.0 + 0.5 * dt * damping.z)
-    )
-    first = angular_acceleration(inertia, inverse_inertia, rates, moment)
-    middle = rates + Vec3(first.x * steps.x, first.y * steps.y, first.z * steps.z) * 0.5
-    second = angular_acceleration(inertia, inverse_inertia, middle, moment)
-    change = Vec3(second.x * steps.x, second.y * steps.y, second.z * steps.z)
+    x, y, z = Vec3(1.0, 1.0, 1.0) + damping * (0.5 * dt)
+    half_steps = Vec3(y * z, z * x, x * y) * (0.5 * dt / (x * y * z))  # dt / 2x and so on, by one division
+    push = _each_times(times(inverse_inertia, moment), half_steps)
+    pushed = rates + push
+    middle = pushed + _each_times(_gyroscopic_acceleration(inertia, inverse_inertia, rates), half_steps)
+    half_change = push + _each_times(_gyroscopic_acceleration(inertia, inverse_inertia, middle), half_steps)
     # Turning at the rates that the whole step's moment leaves (semi-implicit Euler) feeds no energy to an oscillation.
-    pushed = times(inverse_inertia, moment)
-    push = Vec3(pushed.x * steps.x, pushed.y * steps.y, pushed.z * steps.z)
-    return turned(attitude, (rates + (change + push) * 0.5) * dt), rates + change
+    return turned(attitude, (pushed + half_change) * dt), rates + half_change * 2.0

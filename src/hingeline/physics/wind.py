@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hingeline.physics.law import lane_by_lane_law, law
-from hingeline.physics.maths import at_least, blend, clip, exp, sin, sqrt
+from hingeline.physics.maths import at_least, blend, clip, coarse, exp, sin, sqrt
 from hingeline.physics.vectors import Vec3, length
 
 _FOOT = 0.3048
@@ -23,7 +23,8 @@ class Wind(NamedTuple):
 
 @law
 def _gust_wave(time: float, phase: float) -> float:
-    return (sin(0.7 * time + phase) + 0.6 * sin(1.7 * time + 2.0 * phase) + 0.3 * sin(3.1 * time + 3.0 * phase)) / 1.9
+    waves = sin(0.7 * time + phase) + 0.6 * sin(1.7 * time + 2.0 * phase) + 0.3 * sin(3.1 * time + 3.0 * phase)
+    return coarse(waves) / 1.9
 
 
 @law

@@ -8,7 +8,7 @@ import numpy as np
 
 from hingeline.analysis.performance import stall_speed
 from hingeline.flight import trim
-from hingeline.flight.kernel.batch import Design
+from hingeline.flight.kernel.design import Design
 from hingeline.flight.probe import Probe
 from hingeline.flight.world import World
 

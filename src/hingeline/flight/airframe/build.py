@@ -15,9 +15,9 @@ from hingeline.arrays import Floats
 from hingeline.flight.airframe.contacts import contacts_of, longest_stable_step
 from hingeline.flight.airframe.engines import engines_of, top_speed_guess
 from hingeline.flight.airframe.handling import handling_of
-from hingeline.flight.airframe.panels import panels_of
+from hingeline.flight.airframe.panels import camber_damping, panels_of
 from hingeline.flight.airframe.parts import indicators, moving_parts
-from hingeline.flight.airframe.tables import WANTED_MARGIN, Airframe, Deflection, Handling, vector
+from hingeline.flight.airframe.tables import WANTED_MARGIN, Airframe, Deflection, FourRows, Handling, vector
 from hingeline.physics.air import SEA_LEVEL_DENSITY, STANDARD_GRAVITY
 from hingeline.physics.fuselage import Body
 from hingeline.physics.vectors import Mat3
@@ -51,7 +51,7 @@ def airframe_of(aircraft: Aircraft, axes: Sequence[str] = ()) -> Airframe:
         for part in aircraft.parts
         if part.kind == "flap" and part.motion == "rotation"
     ]
-    padded = np.vstack([induced, np.zeros((-len(panels) % 3, len(panels)))])
+    padded = np.vstack([induced, np.zeros((-len(panels) % 4, len(panels)))])
     return Airframe(
         mass=mass,
         inertia=Mat3(*map(vector, inertia)),
@@ -79,7 +79,8 @@ def airframe_of(aircraft: Aircraft, axes: Sequence[str] = ()) -> Airframe:
         airbrake_parts=indicators(aircraft, parts, "airbrake", deflections),
         deflections=deflections,
         panels=panels,
-        induced=[[vector(column) for column in padded[row : row + 3].T] for row in range(0, len(padded), 3)],
+        induced=[[FourRows(*column) for column in padded[row : row + 4].T] for row in range(0, len(padded), 4)],
+        camber_damping=camber_damping(panels),
         engines=engines,
         contacts=contacts,
     )

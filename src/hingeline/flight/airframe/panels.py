@@ -20,8 +20,8 @@ from hingeline.aircraft.planform import (
 from hingeline.arrays import Floats
 from hingeline.flight.airframe.tables import Deflection, vector
 from hingeline.physics.engines import Engine
-from hingeline.physics.panels import SECTION_LIFT_SLOPE, Link, Panel
-from hingeline.physics.vectors import Vec3
+from hingeline.physics.panels import SECTION_LIFT_SLOPE, Leverage, Link, Panel
+from hingeline.physics.vectors import Mat3, Vec3
 from hingeline.rig.kinds import DEFAULT_LIMITS_DEG
 from hingeline.rig.part import Part
 
@@ -56,12 +56,14 @@ def panels_of(
         # A leading-edge vortex keeps the flow behind it attached until it bursts.
         held_by_vortex = min(vortex_lift / math.pi, 1.0) * _VORTEX_STALL * effective_share
         engine, wash = _wash(strip, datum, engines)
+        position, forward = strip.centre + datum, FORWARD + strip.sweep_tangent * strip.span_axis
+        levers = np.cross(position, forward), np.cross(position, strip.normal), strip.chord * strip.span_axis
         panels.append(
             Panel(
                 number=number,
-                position=vector(strip.centre + datum),
+                position=vector(position),
                 flow_point=vector(strip.flow_point + datum),
-                forward=vector(FORWARD + strip.sweep_tangent * strip.span_axis),
+                forward=vector(forward),
                 normal=vector(strip.normal),
                 span_axis=vector(strip.span_axis),
                 area=strip.area,
@@ -80,9 +82,16 @@ def panels_of(
                 engine=engine,
                 wash=wash,
                 links=_links(aircraft, strip, deflections),
+                leverage=Leverage(*(vector(0.5 * strip.area * axis) for axis in (forward, strip.normal, *levers))),
             )
         )
     return panels, coupling.induced
+
+
+def camber_damping(panels: Sequence[Panel]) -> Mat3:
+    """A pitching aerofoil is a cambered one: Cm = -(pi / 8) q c / V, by thin-aerofoil theory."""
+    each = (math.pi / 16 * p.area * p.chord**2 * np.outer(p.span_axis, p.span_axis) for p in panels)
+    return Mat3(*map(vector, sum(each, np.zeros((3, 3)))))
 
 
 def _links(aircraft: Aircraft, strip: Strip, deflections: list[Deflection]) -> list[Link]:

@@ -66,6 +66,15 @@ class Handling(NamedTuple):
     """The pitch command that a unit of each part's value is worth."""
 
 
+class FourRows(NamedTuple):
+    """One column of a band of a matrix."""
+
+    first: float
+    second: float
+    third: float
+    fourth: float
+
+
 class Airframe(NamedTuple):
     mass: float
     inertia: Mat3
@@ -99,8 +108,10 @@ class Airframe(NamedTuple):
     airbrake_parts: Sequence[Indicator]
     deflections: Sequence[Deflection]
     panels: Sequence[Panel]
-    induced: Sequence[Sequence[Vec3]]
-    """The lattice's matrix. Each item holds three of its rows side by side, so that three sums run at once."""
+    induced: Sequence[Sequence[FourRows]]
+    """The lattice's matrix, in bands of four rows, so that four sums run at once."""
+    camber_damping: Mat3
+    """The sections' own moment against the rates, over density and airspeed."""
     engines: Sequence[Engine]
     contacts: Sequence[Contact]
 

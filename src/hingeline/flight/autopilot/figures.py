@@ -10,7 +10,7 @@ from hingeline.flight import trim
 from hingeline.flight.airframe.contacts import resting_plane
 from hingeline.flight.airframe.tables import Airframe
 from hingeline.flight.autopilot.records import Figures
-from hingeline.flight.kernel.batch import Design
+from hingeline.flight.kernel.design import Design
 from hingeline.flight.linear import linearise
 from hingeline.flight.models.kinematic import KinematicPhysics
 from hingeline.flight.probe import Probe

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from hingeline.arrays import Floats, Ints
 from hingeline.errors import HingelineError
-from hingeline.flight.kernel.batch import LiveArrays
+from hingeline.flight.kernel.live import LiveArrays
 from hingeline.flight.reset import for_chosen
 
 TARGETS = ("altitude", "heading", "airspeed")

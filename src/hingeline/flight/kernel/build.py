@@ -11,29 +11,26 @@ from typing import Any, NamedTuple, get_args, get_origin
 
 import numba
 from numba import types
-from numba.core import cgutils
-from numba.extending import intrinsic, register_model
+from numba.extending import register_model
 
 from hingeline.errors import HingelineError
-from hingeline.flight.airframe.tables import Airframe
-from hingeline.flight.craft import Air, Command, Controls, Craft, External, Flows, State, Surroundings
+from hingeline.flight.craft import Controls, Craft, External, State
 from hingeline.flight.kernel.hooks import Hooks, essence
 from hingeline.flight.kernel.progress import compile_progress
 from hingeline.flight.kernel.tick import step_tiles
+from hingeline.flight.kernel.view import tile_viewer
 from hingeline.flight.models.base import Physics
-from hingeline.physics.compiled.columns import Columns, is_list
-from hingeline.physics.compiled.constants import INDEX, SCALARS, Constants, Items, PointerModel, fields_of
-from hingeline.physics.compiled.lanes import WIDTH
+from hingeline.physics.compiled.constants import SCALARS, Constants, PointerModel, fields_of
+from hingeline.physics.compiled.lanes import TILE_BITS
 from hingeline.physics.compiled.register import register_laws
 from hingeline.physics.law import LAWS
 from hingeline.physics.vectors import Vec3
 
-SCRATCH_SCHEMAS = (Air, Command, Flows)
 _COMPILED_SOURCES = (
     "physics/**/*.py", "flight/kernel/*.py", "flight/craft.py", "flight/airframe/tables.py", "rig/mixing.py"
 )  # fmt: skip
 _ROWS, _FLAT, _INTEGER = types.float64[:, ::1], types.float64[::1], types.int64
-_SIGNATURE = types.none(_ROWS, _ROWS, _INTEGER[::1], *[_FLAT] * 4, *[_INTEGER] * 3, types.float64, types.float64)
+_SIGNATURE = types.none(_ROWS, _FLAT, _INTEGER[::1], *[_FLAT] * 4, *[_INTEGER] * 3, types.float64, types.float64)
 
 
 class Schemas(NamedTuple):
@@ -51,13 +48,13 @@ class Kernel(NamedTuple):
 _kernels: dict[str, Kernel] = {}
 
 
-def kernel_for(model: type[Physics]) -> Kernel:
+def kernel_for(model: type[Physics], bits: int = 64) -> Kernel:
     hooks, schemas = Hooks(model), _schemas(model)
     hooks.digest.update(repr([(_shape(schema), _defaults(schema)) for schema in schemas]).encode())
-    hooks.digest.update(_digest_of_sources())
+    hooks.digest.update(_digest_of_sources() + bytes([bits]))
     fingerprint = hooks.digest.hexdigest()[:20]
     if fingerprint not in _kernels:
-        _kernels[fingerprint] = Kernel(schemas, _compiled(model, hooks, schemas, fingerprint))
+        _kernels[fingerprint] = Kernel(schemas, _compiled(model, hooks, schemas, fingerprint, bits))
     return _kernels[fingerprint]
 
 
@@ -112,13 +109,14 @@ def _extended(schema: type, names: Iterable[str], defaults: dict[str, float]) ->
     return type(schema.__name__, (schema,), {"__annotations__": dict.fromkeys(defaults, float), **defaults})
 
 
-def _compiled(model: type[Physics], hooks: Hooks, schemas: Schemas, fingerprint: str) -> Callable[..., None]:
+def _compiled(model: type[Physics], hooks: Hooks, schemas: Schemas, fingerprint: str, bits: int) -> Callable[..., None]:
     register_laws()
     model_class: Any = type("Model", (Constants,), {})
     register_model(model_class)(PointerModel)
     hooks.register(model_class)
 
-    scope = step_tiles.__globals__ | {"view_of_tile": _view_of_tile(model_class(schemas.parameters), schemas)}
+    view_of_tile = tile_viewer(model_class(schemas.parameters), schemas[1:], bits)
+    scope = step_tiles.__globals__ | {"view_of_tile": view_of_tile, "WIDTH": TILE_BITS // bits}
     function = FunctionType(step_tiles.__code__, scope)
     function.__qualname__ = f"step_{fingerprint}"  # names its own files in the cache
     dispatcher = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, _nrt=False)(function)
@@ -128,35 +126,6 @@ def _compiled(model: type[Physics], hooks: Hooks, schemas: Schemas, fingerprint:
         problem = "No folder for its cache can be written, so this will be repeated: set NUMBA_CACHE_DIR to one."
     else:
         problem = ""
-    with compile_progress(model.__name__, problem):
+    with compile_progress(model.__name__ + " in float32" * (bits == 32), problem):
         entry_point: Callable[..., None] = dispatcher.compile(_SIGNATURE)
     return entry_point
-
-
-def _view_of_tile(model_type: Any, schemas: Schemas) -> Any:
-    """`rows` holds, for each schema in turn, its first row and then the first row of each of its lists within it."""
-    groups = [*schemas[1:], *SCRATCH_SCHEMAS]
-    members = [Constants(Airframe), Constants(Surroundings), Items(float), *map(Columns, groups)]
-    craft_type = types.NamedTuple(members, Craft)
-    result = types.Tuple([model_type, craft_type])
-
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        data, scratch, rows, parameters, airframe, world, heights = (
-            context.make_array(kind)(context, builder, value)
-            for kind, value in zip(signature.args, values, strict=True)
-            if isinstance(kind, types.Array)
-        )
-        views, table = [], rows.data
-        for schema in groups:
-            if schema in SCRATCH_SCHEMAS:
-                start, stride = scratch.data, INDEX(WIDTH)
-            else:
-                start, stride = builder.gep(data.data, [values[1]]), builder.extract_value(data.shape, 1)
-            first = builder.gep(start, [builder.mul(builder.load(table), stride)])
-            views.append(cgutils.make_anonymous_struct(builder, [first, stride, builder.gep(table, [INDEX(1)])]))
-            table = builder.gep(table, [INDEX(1 + sum(map(is_list, fields_of(schema).values())))])
-        field = cgutils.make_anonymous_struct(builder, [heights.data, heights.nitems])
-        craft = context.make_tuple(builder, craft_type, [airframe.data, world.data, field, *views])
-        return context.make_tuple(builder, result, [parameters.data, craft])
-
-    return intrinsic(lambda _typing, a, b, c, d, e, f, g, h: (result(a, b, c, d, e, f, g, h), emit))

@@ -24,7 +24,7 @@ from hingeline.flight.models.base import Physics
 from hingeline.flight.models.classic import ClassicPhysics
 from hingeline.physics import maths
 from hingeline.physics.compiled.each_lane import for_every_lane, narrowed
-from hingeline.physics.compiled.lanes import LANES, MASK
+from hingeline.physics.compiled.lanes import Wide
 from hingeline.physics.compiled.register import JIT_OPTIONS, on_each_lane
 from hingeline.physics.vectors import Vec3
 
@@ -143,7 +143,7 @@ class Hooks:
                     if attempt is not kinds:
                         return on_each_lane(dispatcher)
                     if feeds_the_step and kinds != tuple(map(narrowed, kinds)):
-                        return lambda *arguments: for_every_lane(dispatcher(*arguments))
+                        return lambda *arguments: for_every_lane(dispatcher(*arguments), arguments)
                     return lambda *arguments: dispatcher(*arguments)
             raise HingelineError(explained(body, failure)) from None
 
@@ -153,7 +153,7 @@ class Hooks:
         """Returns whether it replaces a hook that gives a value."""
         declared = (vars(owner).get(body.__name__) for owner in self._model.__mro__ if _is_library(owner.__module__))
         wanted = next((method.__annotations__.get("return") for method in declared if method), None)
-        is_number = result in (LANES, MASK) or isinstance(result, types.Number | types.Boolean)
+        is_number = isinstance(result, Wide | types.Number | types.Boolean)
         is_vector = getattr(result, "instance_class", None) is Vec3
         if "." in body.__qualname__ and ((wanted is float and not is_number) or (wanted is Vec3 and not is_vector)):
             raise HingelineError(f"{place_of(body)} must return a {wanted.__name__}, on every path through it.")

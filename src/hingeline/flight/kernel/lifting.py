@@ -1,90 +1,152 @@
-"""The stage that adds the panels' forces, each panel in the wake of all the others."""
+"""The stage that adds the panels' forces, each panel in the wake of all the others.
 
-import math
+It is several short passes over the panels, which a processor overlaps better than one long one. Each takes the flow
+as attached, and only a tile in which some of it is not goes over the panels again.
+"""
+
 from typing import TYPE_CHECKING
 
-from hingeline.flight.craft import Craft, Flows
+from hingeline.flight.craft import Craft
 from hingeline.flight.kernel.assisting import natural_damping
+from hingeline.physics import panels
+from hingeline.physics.compiled.columns import store_from
 from hingeline.physics.law import law
-from hingeline.physics.maths import sqrt, zero_like
-from hingeline.physics.panels import Flow, coupled_coefficients, flow_at, ground_effect, wake_source
-from hingeline.physics.vectors import cross, dot
+from hingeline.physics.maths import any_of, at_least, where, zero_like
+from hingeline.physics.panels import Deflected, Flow, Load, Panel
+from hingeline.physics.vectors import Vec3, dot, times
 
 if TYPE_CHECKING:
     from hingeline.flight.models.classic import ClassicPhysics
 
+_CLEAR_OF_STALL = -1e-3  # m/s: more than rounding could make two workings of `past_stall` differ by
+
+
+@law
+def add_coupled_panel_loads(model: "ClassicPhysics", craft: Craft) -> None:
+    flows = craft.flows
+    read_deflections(craft, True)
+    for n, panel in enumerate(craft.airframe.panels):
+        flows.along[n], flows.through[n] = panels.resolved(panel, model.surface_air_velocity(craft, panel))
+    some_stalled = _find_flows(craft)
+    if some_stalled:
+        _stall_sources(craft)
+    _induce(craft)
+    _feel_ground(craft)
+    some_stalled |= _find_loads(craft)
+    craft.state.stalled = is_stalled(craft, _stall_loads(craft)) if some_stalled else False
+    _add_up_loads(craft)
+    craft.air.rate_damping = natural_damping(craft)
+
 
 @law
 def read_deflections(craft: Craft, flaps_separate: bool) -> None:
-    for number, deflection in enumerate(craft.airframe.deflections):
+    for n, deflection in enumerate(craft.airframe.deflections):
         angle = (craft.state.part_values[deflection.part] - deflection.zero) * deflection.radians_per_value
-        # The second is close to sin² up to 60°, and the first to the DATCOM's loss of flap effect.
-        separation = deflection.separation * flaps_separate
-        craft.flows.deflection[number] = angle / sqrt(1.0 + (angle * separation) ** 2)
-        sine_squared = angle * angle / (1.0 + 0.4 * angle * angle)
-        craft.flows.deflection_drag[number] = sqrt(sine_squared) if deflection.splits else sine_squared
+        if any_of(angle != 0.0):
+            craft.flows.deflection[n] = panels.deflected(
+                angle, deflection.separation * flaps_separate, deflection.splits
+            )
+        else:
+            craft.flows.deflection[n] = Deflected(0.0, 0.0)
 
 
 @law
-def _keep(flows: Flows, n: int, flow: Flow) -> None:
-    flows.speed[n], flows.cosine[n], flows.sine[n], flows.angle[n] = flow.speed, flow.cosine, flow.sine, flow.angle
-    flows.per_speed[n] = flow.per_speed
-    flows.moment[n], flows.drag[n], flows.stall_shift[n] = flow.moment, flow.drag, flow.stall_shift
+def _past_attached(panel: Panel, flow: Flow, attack: float, delay: float) -> float:
+    return at_least(panels.past_stall(panel, flow, attack, delay), panels.past_broadside(flow))
 
 
 @law
-def kept_flow(flows: Flows, n: int) -> Flow:
-    return Flow(
-        flows.speed[n],
-        flows.per_speed[n],
-        flows.cosine[n],
-        flows.sine[n],
-        flows.angle[n],
-        flows.moment[n],
-        flows.drag[n],
-        flows.stall_shift[n],
-    )
+def _find_flows(craft: Craft) -> bool:
+    """Returns whether any may have stalled."""
+    flows, worst = craft.flows, zero_like(craft.air.speed) - 1.0
+    for n, panel in enumerate(craft.airframe.panels):
+        flow = panels.flow_at(panel, flows.along[n], flows.through[n], flows.deflection)
+        flows.flow[n], flows.source[n] = flow, flow.attack
+        worst = at_least(_past_attached(panel, flow, flow.attack, panel.stall_delay), worst)
+    return any_of(worst > _CLEAR_OF_STALL)
+
+
+@law
+def _stall_sources(craft: Craft) -> None:
+    flows = craft.flows
+    for n, panel in enumerate(craft.airframe.panels):
+        flow = flows.flow[n]
+        stalled = _past_attached(panel, flow, flow.attack, panel.stall_delay) > 0.0
+        if any_of(stalled):
+            flows.source[n] = where(stalled, panels.stalled_source(panel, flow), flow.attack)
 
 
 @law
 def _induce(craft: Craft) -> None:
     flows = craft.flows
-    for block, three_rows in enumerate(craft.airframe.induced):
-        induced = three_rows[0] * flows.source[0]
-        for source in range(1, len(three_rows)):
-            induced += three_rows[source] * flows.source[source]
-        flows.induced[3 * block], flows.induced[3 * block + 1], flows.induced[3 * block + 2] = induced
+    for number, band in enumerate(craft.airframe.induced):
+        first = second = third = fourth = zero_like(craft.air.speed)
+        for n in range(len(band)):
+            first += band[n].first * flows.source[n]
+            second += band[n].second * flows.source[n]
+            third += band[n].third * flows.source[n]
+            fourth += band[n].fourth * flows.source[n]
+        store_from(flows.induced, 4 * number, (first, second, third, fourth))
 
 
 @law
-def add_coupled_panel_loads(model: "ClassicPhysics", craft: Craft) -> None:
-    state, airframe, air, flows = craft.state, craft.airframe, craft.air, craft.flows
-    read_deflections(craft, True)
-    for panel in airframe.panels:
-        flow = flow_at(panel, model.surface_air_velocity(craft, panel), flows.deflection, flows.deflection_drag)
-        _keep(flows, panel.number, flow)
-        flows.source[panel.number] = wake_source(panel, flow)
-    _induce(craft)
+def _feel_ground(craft: Craft) -> None:
+    air, airframe = craft.air, craft.airframe
+    height = air.height - dot(air.ned_from_body.z, airframe.wing_position)
+    if any_of(height < panels.GROUND_EFFECT_SPANS * airframe.span):
+        lost = panels.ground_effect(height, airframe.span)
+        for n, panel in enumerate(airframe.panels):
+            craft.flows.induced[n] *= 1.0 - lost * panel.drag_share
 
-    near_ground = ground_effect(air.height - dot(air.ned_from_body.z, airframe.wing_position), airframe.span)
-    force, moment, stalled_area = state.force_body, state.moment_body, zero_like(air.speed)
-    for panel in airframe.panels:
-        flow = kept_flow(flows, panel.number)
-        induced_speed = flows.induced[panel.number] * (1.0 - near_ground * panel.drag_share)
-        coefficients, attached = coupled_coefficients(panel, flow, induced_speed)
-        mass_flow = 0.5 * panel.area * air.density * flow.speed
-        scale = mass_flow * flow.speed
-        panel_force = panel.forward * (scale * coefficients.forward) + panel.normal * (scale * coefficients.normal)
-        # A pitching aerofoil is a cambered one: Cm = -(pi / 8) q c / V, by thin-aerofoil theory.
-        damping = mass_flow * (math.pi / 8.0 * panel.chord) * dot(state.rates_body, panel.span_axis)
-        force += panel_force
-        moment += cross(panel.position, panel_force)
-        moment += panel.span_axis * (panel.chord * (scale * coefficients.moment - damping))
-        if panel.is_wing:
-            stalled_area += panel.area * (attached < 1.0)
-    state.force_body, state.moment_body = force, moment
-    state.stalled = is_stalled(craft, stalled_area)
-    air.rate_damping = natural_damping(craft)
+
+@law
+def _find_loads(craft: Craft) -> bool:
+    """Returns whether any may have stalled."""
+    flows, worst = craft.flows, zero_like(craft.air.speed) - 1.0
+    for n, panel in enumerate(craft.airframe.panels):
+        flow, induced = flows.flow[n], flows.induced[n]
+        flows.load[n] = panels.attached_load(panel, flow, flow.attack - induced, induced)
+        worst = at_least(panels.past_stall(panel, flow, flow.attack - induced, 1.0), worst)
+    return any_of(worst > _CLEAR_OF_STALL)
+
+
+@law
+def _stall_loads(craft: Craft) -> float:
+    """Returns the area of wing that has stalled."""
+    flows, area = craft.flows, zero_like(craft.air.speed)
+    for n, panel in enumerate(craft.airframe.panels):
+        flow, induced = flows.flow[n], flows.induced[n]
+        stalled = _past_attached(panel, flow, flow.attack - induced, 1.0) > 0.0
+        if any_of(stalled):
+            (forward, normal, moment), _ = panels.stalled_load(panel, flow, induced)
+            attached = flows.load[n]
+            flows.load[n] = Load(
+                where(stalled, forward, attached.forward),
+                where(stalled, normal, attached.normal),
+                where(stalled, moment, attached.moment),
+            )
+            area += where(stalled, panel.area * panel.is_wing, 0.0)
+    return area
+
+
+@law
+def _add_up_loads(craft: Craft) -> None:
+    zero = zero_like(craft.air.speed)
+    force = moment = Vec3(zero, zero, zero)
+    for n, panel in enumerate(craft.airframe.panels):
+        load, lever = craft.flows.load[n], panel.leverage
+        force = _plus_across(force + lever.force_forward * load.forward, lever.force_normal, load.normal)
+        moment = moment + lever.moment_forward * load.forward + lever.moment_normal * load.normal
+        moment = _plus_across(moment, lever.moment_moment, load.moment)
+    moment -= times(craft.airframe.camber_damping, craft.state.rates_body) * craft.air.speed
+    craft.state.force_body += force * craft.air.density
+    craft.state.moment_body += moment * craft.air.density
+
+
+@law
+def _plus_across(total: Vec3, axis: Vec3, size: float) -> Vec3:
+    """Adds along an axis that has no x, as a panel's normal and span have none."""
+    return Vec3(total.x, total.y + axis.y * size, total.z + axis.z * size)
 
 
 @law

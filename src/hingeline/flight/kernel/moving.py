@@ -5,7 +5,7 @@ import math
 from hingeline.flight.craft import Craft
 from hingeline.physics.air import STANDARD_GRAVITY
 from hingeline.physics.law import law
-from hingeline.physics.maths import any_of, at_least, where
+from hingeline.physics.maths import any_of, at_least, coarse, where
 from hingeline.physics.rigid_body import rotated, translated
 from hingeline.physics.vectors import (
     Quat,
@@ -69,8 +69,12 @@ def integrate(craft: Craft, dt: float) -> None:
 def move_to(craft: Craft, position_ned: Vec3, velocity_ned: Vec3, attitude: Quat, rates_body: Vec3) -> None:
     """A wreck stays where it hit, and a step that went wrong leaves its aircraft at rest where it was."""
     state = craft.state
-    sound = _finite(dot(position_ned + velocity_ned + rates_body, Vec3(1.0, 1.0, 1.0)) + attitude.w)
+    sound = _finite(coarse(_sum(position_ned)) + _sum(velocity_ned + rates_body) + attitude.w)
     moves = sound & (not state.crashed)
+    if not any_of(not moves):
+        state.position_ned, state.velocity_ned = position_ned, velocity_ned
+        state.attitude, state.rates_body = attitude, rates_body
+        return
     state.position_ned = choose(moves, position_ned, state.position_ned)
     state.attitude = choose_attitude(moves, attitude, state.attitude)
     state.velocity_ned = choose(moves, velocity_ned, _STILL)
@@ -85,7 +89,7 @@ def guard(craft: Craft, max_speed: float, max_rate: float) -> None:
     """Mend a state that a teleport or a bad number has spoilt, before any force is worked out from it."""
     state = craft.state
     w, x, y, z = state.attitude
-    stretched = abs(w * w + x * x + y * y + z * z - 1.0) > 1e-9
+    stretched = abs(w * w + x * x + y * y + z * z - 1.0) > 1e-6
     if any_of(stretched):
         state.attitude = choose_attitude(stretched, normalised(state.attitude), state.attitude)
     speed_squared, rate_squared = dot(state.velocity_ned, state.velocity_ned), dot(state.rates_body, state.rates_body)
@@ -94,6 +98,11 @@ def guard(craft: Craft, max_speed: float, max_rate: float) -> None:
         state.guard_trips += not sound
         state.velocity_ned = choose(sound, state.velocity_ned, _limited(state.velocity_ned, max_speed))
         state.rates_body = choose(sound, state.rates_body, _limited(state.rates_body, max_rate))
+
+
+@law
+def _sum(vector: Vec3) -> float:
+    return vector.x + vector.y + vector.z
 
 
 @law
@@ -135,5 +144,6 @@ def _forget_what_is_not_finite(craft: Craft) -> None:
     for part in craft.airframe.parts:
         state.part_values[part.number] = _or_zero(state.part_values[part.number])
     for engine in craft.airframe.engines:
-        for values in (state.spool, state.rpm, state.thrust, state.slipstream):
-            values[engine.number] = _or_zero(values[engine.number])
+        n = engine.number
+        state.spool[n], state.rpm[n] = _or_zero(state.spool[n]), _or_zero(state.rpm[n])
+        state.thrust[n], state.slipstream[n] = _or_zero(state.thrust[n]), _or_zero(state.slipstream[n])

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from hingeline.flight.airframe.tables import Indicator
 from hingeline.flight.craft import Craft
-from hingeline.physics.compiled.columns import store_all
+from hingeline.physics.compiled.columns import store_from
 from hingeline.physics.law import law
 from hingeline.physics.maths import approach, clip, where, zero_like
 from hingeline.rig.mixing import Inputs, channels_from, mixed, moved
@@ -103,7 +103,7 @@ def _mixing_inputs(model: "Physics", craft: Craft) -> Inputs:
 @law
 def move_parts(model: "Physics", craft: Craft, dt: float, lag_dt: float) -> None:
     channels, values = craft.command.channels, craft.state.part_values
-    store_all(channels, channels_from(_mixing_inputs(model, craft)))
+    store_from(channels, 0, channels_from(_mixing_inputs(model, craft)))
     for part in craft.airframe.parts:
         row = part.mixing
         target = model.surface_deflection(craft, part, mixed(row, channels[row.first], channels[row.second]))

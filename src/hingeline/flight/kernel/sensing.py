@@ -4,9 +4,15 @@ from hingeline.flight.craft import Craft
 from hingeline.physics.air import atmosphere
 from hingeline.physics.ground import Ground, field_under, plane_under
 from hingeline.physics.law import law
-from hingeline.physics.maths import any_of, at_least, atan2
+from hingeline.physics.maths import any_of, at_least, atan2, coarse
 from hingeline.physics.vectors import Vec3, choose, cross, dot, length, matrix_of, transposed_times, unit
 from hingeline.physics.wind import dryden, gust, steady_wind, white_noise
+
+
+@law
+def coarse_position(craft: Craft) -> Vec3:
+    north, east, down = craft.state.position_ned
+    return Vec3(coarse(north), coarse(east), coarse(down))
 
 
 @law
@@ -51,9 +57,10 @@ def _wind_ned(craft: Craft, dt: float) -> Vec3:
 @law
 def sense_air(craft: Craft, dt: float) -> None:
     state, air = craft.state, craft.air
-    altitude = -state.position_ned.z
+    position_ned = coarse_position(craft)
+    altitude = -position_ned.z
     air.ned_from_body = matrix_of(state.attitude)
-    state.ground_altitude = ground_under(craft, state.position_ned).altitude
+    state.ground_altitude = ground_under(craft, position_ned).altitude
     air.height = altitude - state.ground_altitude
     state.wind_ned = _wind_ned(craft, dt)
     day = atmosphere(altitude, craft.world.temperature_offset)

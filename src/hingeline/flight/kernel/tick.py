@@ -6,10 +6,13 @@ from hingeline.flight.craft import Craft
 from hingeline.flight.kernel.moving import guard
 from hingeline.flight.kernel.piloting import follow_pilot, move_parts
 from hingeline.flight.kernel.sensing import sense_air
+from hingeline.flight.kernel.tile import Rows, copy_rows, fetch_ahead
 from hingeline.flight.models.base import Physics
-from hingeline.physics.compiled.lanes import WIDTH, lane_is_set
 from hingeline.physics.law import law
 from hingeline.physics.maths import any_of
+
+WIDTH = 0
+"""The aircraft in a tile. Each kernel has its own."""
 
 
 @law
@@ -23,7 +26,7 @@ def tick(model: Physics, craft: Craft, dt: float, lag_dt: float) -> None:
     craft.state.time += dt
 
 
-def view_of_tile(data: Any, column: int, scratch: Any, rows: Any, *constants: Any) -> tuple[Physics, Craft]:
+def view_of_tile(data: Any, column: int, *others: Any) -> tuple[Physics, Craft, Rows, Rows]:
     """Each model's kernel has its own, which knows the model's parameters, axes and states."""
     raise NotImplementedError
 
@@ -43,20 +46,17 @@ def step_tiles(
     lag_dt: float,
 ) -> None:
     """A tile takes all its steps while it is in the cache. Its inactive aircraft are stepped too, and then put back."""
+    is_single = rows[-len(data) :]
     for column in range(first, last, WIDTH):
-        model, craft = view_of_tile(data, column, scratch, rows, parameters, airframe, world, heights)
-        active = craft.state.active
-        if not any_of(active):
+        model, craft, tile, spare = view_of_tile(data, column, scratch, rows, parameters, airframe, world, heights)
+        resting = not craft.state.active
+        if not any_of(not resting):
             continue
-        some_rest = any_of(not active)
-        if some_rest:
-            for row in range(len(data)):
-                for lane in range(WIDTH):
-                    scratch[-1 - row, lane] = data[row, column + lane]
-        for _ in range(steps):
+        if any_of(resting):
+            copy_rows(tile, spare, is_single, resting)
+        for step in range(steps):
+            if column + WIDTH < last:
+                fetch_ahead(data, is_single, column + WIDTH, WIDTH, step, steps)
             tick(model, craft, dt, lag_dt)
-        if some_rest:
-            for lane in range(WIDTH):
-                if not lane_is_set(active, lane):
-                    for row in range(len(data)):
-                        data[row, column + lane] = scratch[-1 - row, lane]
+        if any_of(resting):
+            copy_rows(spare, tile, is_single, resting)

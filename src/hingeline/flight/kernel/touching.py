@@ -1,7 +1,7 @@
 """The stage that adds the ground's forces, and the damage that they do."""
 
 from hingeline.flight.craft import Craft, CrashCause
-from hingeline.flight.kernel.sensing import ground_under
+from hingeline.flight.kernel.sensing import coarse_position, ground_under
 from hingeline.physics.air import STANDARD_GRAVITY
 from hingeline.physics.law import law
 from hingeline.physics.maths import any_of, at_least, at_most, where, zero_like
@@ -19,7 +19,7 @@ def _add_contact_load(craft: Craft, contact: Contact, brake: float, steer: float
     """Returns the damage done."""
     state, airframe, ned_from_body = craft.state, craft.airframe, craft.air.ned_from_body
     lever = contact.position - craft.external.centre_of_mass_shift_body
-    point_ned = state.position_ned + times(ned_from_body, lever)
+    point_ned = coarse_position(craft) + times(ned_from_body, lever)
     ground = ground_under(craft, point_ned)
     depth = (ground.altitude + point_ned.z) * -ground.normal_ned.z
     touching = (depth > 0.0) & (state.gear_extension > (0.9 if contact.retracts else -1.0))

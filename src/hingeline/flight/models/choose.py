@@ -6,7 +6,7 @@ from hingeline.aircraft.aircraft import Aircraft
 from hingeline.aircraft.description import Jet
 from hingeline.errors import HingelineError, suggestion
 from hingeline.flight.airframe.build import airframe_of, longest_step
-from hingeline.flight.kernel.batch import Design
+from hingeline.flight.kernel.design import Design
 from hingeline.flight.models.arcade import ArcadePhysics
 from hingeline.flight.models.base import Physics
 from hingeline.flight.models.classic import ClassicPhysics

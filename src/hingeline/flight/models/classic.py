@@ -8,7 +8,7 @@ from hingeline.flight.kernel.touching import add_ground_loads
 from hingeline.flight.models.base import Physics
 from hingeline.physics.engines import Engine
 from hingeline.physics.maths import approach, at_most, blend, clip, zero_like
-from hingeline.physics.panels import Panel, classic_coefficients, flow_at
+from hingeline.physics.panels import Panel, classic_load, force_of
 from hingeline.physics.vectors import Vec3, times
 
 
@@ -70,15 +70,8 @@ class ClassicPhysics(Physics):
         read_deflections(craft, False)
         stalled_area = zero_like(craft.air.speed)
         for panel in craft.airframe.panels:
-            air_velocity = self.surface_air_velocity(craft, panel)
-            flow = flow_at(panel, air_velocity, craft.flows.deflection, craft.flows.deflection_drag)
-            coefficients, stalled = classic_coefficients(panel, flow, craft.flows.deflection)
-            scale = 0.5 * craft.air.density * flow.speed**2 * panel.area
-            add_force(
-                craft,
-                (panel.forward * coefficients.forward + panel.normal * coefficients.normal) * scale,
-                panel.position,
-            )
+            load, stalled = classic_load(panel, self.surface_air_velocity(craft, panel), craft.flows.deflection)
+            add_force(craft, force_of(panel, load, craft.air.density), panel.position)
             stalled_area += panel.area * panel.is_wing * stalled
         craft.state.stalled = is_stalled(craft, stalled_area)
 

@@ -6,13 +6,12 @@ from typing import Any, Self
 from hingeline.flight.airframe.tables import Airframe
 from hingeline.flight.craft import Craft
 from hingeline.flight.kernel import assisting
-from hingeline.flight.kernel.lifting import kept_flow
 from hingeline.flight.kernel.moving import add_force
 from hingeline.flight.models.prop import PropPhysics
 from hingeline.physics import jets
 from hingeline.physics.air import STANDARD_GRAVITY
 from hingeline.physics.engines import Engine
-from hingeline.physics.maths import any_of, at_most, blend, zero_like
+from hingeline.physics.maths import any_of, at_most, blend, lagged, zero_like
 from hingeline.physics.vectors import Vec3, unit
 
 
@@ -58,7 +57,7 @@ class JetPhysics(PropPhysics):
         state, number = craft.state, engine.number
         state.spool[number] = jets.spooled(state.spool[number], throttle, self.spool_time, dt)
         rpm = blend(engine.idle_rpm, engine.max_rpm, at_most(state.spool[number], 1.0)) * craft.command.running[number]
-        state.rpm[number] = blend(state.rpm[number], rpm, dt / (0.3 + dt))
+        state.rpm[number] = lagged(state.rpm[number], rpm, 0.3, dt)
 
     def thrust_magnitude(self, craft: Craft, engine: Engine) -> float:
         air, number = craft.air, engine.number
@@ -69,16 +68,16 @@ class JetPhysics(PropPhysics):
         super().add_panel_loads(craft)
         for panel in craft.airframe.panels:
             if panel.vortex_lift:
-                flow = kept_flow(craft.flows, panel.number)
-                scale = 0.5 * panel.area * craft.air.density * flow.speed**2
-                add_force(craft, panel.normal * (scale * jets.vortex_normal_force(panel, flow)), panel.position)
+                normal = jets.vortex_normal_force(panel, craft.flows.flow[panel.number]) * craft.air.density
+                craft.state.force_body += panel.leverage.force_normal * normal
+                craft.state.moment_body += panel.leverage.moment_normal * normal
 
     def add_engine_loads(self, craft: Craft, engine: Engine, thrust: float) -> None:
         axis = engine.axis * (1.0 + zero_like(thrust))
         if engine.pitch_nozzle >= 0:
-            axis -= Vec3(0.0, 0.0, craft.flows.deflection[engine.pitch_nozzle])
+            axis -= Vec3(0.0, 0.0, craft.flows.deflection[engine.pitch_nozzle].angle)
         if engine.yaw_nozzle >= 0:
-            axis -= Vec3(0.0, craft.flows.deflection[engine.yaw_nozzle], 0.0)
+            axis -= Vec3(0.0, craft.flows.deflection[engine.yaw_nozzle].angle, 0.0)
         add_force(craft, unit(axis) * thrust, engine.position)
 
     def on_aero_step(self, craft: Craft, dt: float) -> None:

@@ -13,7 +13,7 @@ from hingeline.flight.models.classic import ClassicPhysics
 from hingeline.physics import engines
 from hingeline.physics.engines import Engine
 from hingeline.physics.fuselage import cross_loads
-from hingeline.physics.maths import at_least, at_most, blend
+from hingeline.physics.maths import at_least, at_most, blend, lagged
 from hingeline.physics.panels import Panel
 from hingeline.physics.vectors import Vec3, cross, dot
 
@@ -64,14 +64,11 @@ class PropPhysics(ClassicPhysics):
 
     def update_engine_spool(self, craft: Craft, engine: Engine, throttle: float, dt: float) -> None:
         state, number = craft.state, engine.number
-        followed = dt / (self.spool_time + dt + 1e-300)
-        state.spool[number] = blend(state.spool[number], at_most(throttle, 1.0), followed)
-        idle_torque = (engine.idle_rpm / (engine.max_rpm * engine.static_rpm_share)) ** 2 * craft.command.running[
-            number
-        ]
-        torque = at_least(self.torque_share(craft, engine), idle_torque)
+        state.spool[number] = lagged(state.spool[number], at_most(throttle, 1.0), self.spool_time, dt)
+        idle_torque = (engine.idle_rpm / (engine.max_rpm * engine.static_rpm_share)) ** 2
+        torque = at_least(self.torque_share(craft, engine), idle_torque * craft.command.running[number])
         rpm = engines.propeller_rpm(engine, torque, dot(craft.air.velocity_body, engine.axis), craft.air.density)
-        state.rpm[number] = blend(state.rpm[number], rpm, followed)
+        state.rpm[number] = lagged(state.rpm[number], rpm, self.spool_time, dt)
 
     def torque_share(self, craft: Craft, engine: Engine) -> float:
         """The torque that makes thrust, as a share of the engine's most."""

@@ -5,7 +5,7 @@ an aircraft's result does not depend on its place in the batch.
 """
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from itertools import product
 from typing import Any
 
@@ -13,21 +13,24 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.core.typeconv import Conversion
-from numba.extending import intrinsic, lower_builtin, lower_cast, models, register_model, type_callable
+from numba.extending import lower_builtin, lower_cast, models, register_model, type_callable
 
 from hingeline.physics import maths
 
-WIDTH = 8
+TILE_BITS = 512
 # Never nnan or ninf, which would compile the guards away.
 FAST_MATH = ("contract", "arcp", "nsz")
-VECTOR = ir.VectorType(ir.DoubleType(), WIDTH)
-INTEGER_VECTOR = ir.VectorType(ir.IntType(64), WIDTH)
+FLOATS = {64: ir.DoubleType(), 32: ir.FloatType()}
 
 
-class _Wide(types.Type):  # type: ignore[misc]
+class Wide(types.Type):  # type: ignore[misc]
     """Takes in a plain scalar wherever the two meet, as in `total = 0.0` before a loop."""
 
     scalars: tuple[type, ...]
+
+    def __init__(self, name: str, element: Any, width: int) -> None:
+        self.width, self.vector = width, ir.VectorType(element, width)
+        super().__init__(f"{name}x{width}")
 
     def unify(self, _context: Any, other: Any) -> Any:
         return self if isinstance(other, self.scalars) else None
@@ -35,37 +38,67 @@ class _Wide(types.Type):  # type: ignore[misc]
     def can_convert_from(self, _context: Any, other: Any) -> Any:
         return Conversion.safe if isinstance(other, self.scalars) else None
 
+    def all(self, value: float) -> Any:
+        return ir.Constant(self.vector, [value] * self.width)
 
-class Lanes(_Wide):
+
+class Lanes(Wide):
+    """A tile is 8 aircraft in float64, or 16 in float32. Where the two precisions meet the finer wins, as in NumPy."""
+
     scalars = (types.Float, types.Integer, types.Boolean)
 
+    def __init__(self, bits: int, width: int) -> None:
+        self.bits = bits
+        super().__init__(f"float{bits}", FLOATS[bits], width)
 
-class Mask(_Wide):
+    def unify(self, context: Any, other: Any) -> Any:
+        return finest([self, other]) if isinstance(other, Lanes) else super().unify(context, other)
+
+
+class Mask(Wide):
     scalars = (types.Boolean,)
 
+    def __init__(self, width: int) -> None:
+        super().__init__("mask", ir.IntType(1), width)
 
-LANES, MASK = Lanes("lanes"), Mask("mask")
-_NUMBERS = (Lanes, Mask, *Lanes.scalars)
+
+def working_lanes(width: int) -> Lanes:
+    """The precision in which a tile of that many aircraft does its sums."""
+    return Lanes(TILE_BITS // width, width)
+
+
+def finest(kinds: Iterable[Any]) -> Lanes:
+    wide = [kind if isinstance(kind, Lanes) else working_lanes(kind.width) for kind in kinds if isinstance(kind, Wide)]
+    return max(wide, key=lambda lanes: lanes.bits)
 
 
 @register_model(Lanes)
 @register_model(Mask)
 class _VectorModel(models.PrimitiveModel):  # type: ignore[misc]
-    def __init__(self, manager: Any, kind: Any) -> None:
-        super().__init__(manager, kind, VECTOR if kind == LANES else ir.VectorType(ir.IntType(1), WIDTH))
+    def __init__(self, manager: Any, kind: Wide) -> None:
+        super().__init__(manager, kind, kind.vector)
 
 
-def _splat(context: Any, builder: Any, source: Any, target: Any, value: Any) -> Any:
-    scalar = context.cast(builder, value, source, types.float64 if target == LANES else types.boolean)
-    blank = ir.Constant(ir.VectorType(scalar.type, WIDTH), ir.Undefined)
-    first = builder.insert_element(blank, scalar, ir.IntType(32)(0))
-    return builder.shuffle_vector(first, blank, ir.Constant(ir.VectorType(ir.IntType(32), WIDTH), None))
+def resized(builder: Any, value: Any, bits: int) -> Any:
+    """A float, or a vector of them, in that precision."""
+    is_vector = isinstance(value.type, ir.VectorType)
+    wanted = ir.VectorType(FLOATS[bits], value.type.count) if is_vector else FLOATS[bits]
+    return value if value.type == wanted else (builder.fpext if bits == 64 else builder.fptrunc)(value, wanted)
+
+
+def _splat(context: Any, builder: Any, source: Any, target: Wide, value: Any) -> Any:
+    if isinstance(target, Lanes):
+        value = resized(builder, context.cast(builder, value, source, types.float64), target.bits)
+    blank = ir.Constant(target.vector, ir.Undefined)
+    first = builder.insert_element(blank, value, ir.IntType(32)(0))
+    return builder.shuffle_vector(first, blank, ir.Constant(ir.VectorType(ir.IntType(32), target.width), None))
 
 
 for _wide in (Lanes, Mask):
     for _scalar in _wide.scalars:
         lower_cast(_scalar, _wide)(_splat)
-lower_cast(Mask, Lanes)(lambda _context, builder, _source, _target, mask: builder.uitofp(mask, VECTOR))
+lower_cast(Mask, Lanes)(lambda _context, builder, _source, to, mask: builder.select(mask, to.all(1.0), to.all(0.0)))
+lower_cast(Lanes, Lanes)(lambda _context, builder, _source, to, value: resized(builder, value, to.bits))
 
 
 @lower_cast(types.Tuple, types.NamedUniTuple)  # type: ignore[untyped-decorator]
@@ -77,16 +110,21 @@ def _widen_members(context: Any, builder: Any, source: Any, target: Any, value: 
     return context.make_tuple(builder, target, [context.cast(builder, *member) for member in members])
 
 
-def define(function: Callable[..., Any], operands: tuple[Any, ...], result: Any, emit: Callable[..., Any]) -> None:
+def define(function: Callable[..., Any], operands: tuple[type, ...], result: type, emit: Callable[..., Any]) -> None:
     """Compile `function` to `emit(builder, *operands)` whenever one of its arguments is wide."""
-    accepted = [_NUMBERS if operand == LANES else (Mask, types.Boolean) for operand in operands]
+    accepted = [(Lanes, Mask, *Lanes.scalars) if operand is Lanes else (Mask, *Mask.scalars) for operand in operands]
+
+    def type_among(arguments: Any, kind: type) -> Any:
+        lanes = finest(arguments)
+        return {Lanes: lanes, Mask: Mask(lanes.width), bool: types.boolean}[kind]
 
     def result_for(*arguments: Any) -> Any:
         fits = all(isinstance(argument, kinds) for argument, kinds in zip(arguments, accepted, strict=True))
-        return result if fits and any(isinstance(argument, _Wide) for argument in arguments) else None
+        return type_among(arguments, result) if fits and any(isinstance(x, Wide) for x in arguments) else None
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return emit(builder, *(context.cast(builder, *x) for x in zip(values, signature.args, operands, strict=True)))
+        wanted = [type_among(signature.args, operand) for operand in operands]
+        return emit(builder, *(context.cast(builder, *x) for x in zip(values, signature.args, wanted, strict=True)))
 
     # Numba reads a typer's parameters, so each number of arguments needs its own.
     typers = [lambda a: result_for(a), lambda a, b: result_for(a, b), lambda a, b, c: result_for(a, b, c)]
@@ -96,16 +134,27 @@ def define(function: Callable[..., Any], operands: tuple[Any, ...], result: Any,
             lower_builtin(function, *kinds)(lower)
 
 
-def llvm_function(name: str) -> Callable[[Any, Any], Any]:
+def lanes_of(value: Any) -> Lanes:
+    """The type of an LLVM vector of floats."""
+    return Lanes(64 if value.type.element == FLOATS[64] else 32, value.type.count)
+
+
+def _llvm_function(name: str) -> Callable[[Any, Any], Any]:
     def emit(builder: Any, x: Any) -> Any:
-        signature = ir.FunctionType(VECTOR, [VECTOR])
-        return builder.call(cgutils.get_or_insert_function(builder.module, signature, f"llvm.{name}.v{WIDTH}f64"), [x])
+        signature, full_name = ir.FunctionType(x.type, [x.type]), f"llvm.{name}.v{x.type.count}f{lanes_of(x).bits}"
+        return builder.call(cgutils.get_or_insert_function(builder.module, signature, full_name), [x])
 
     return emit
 
 
 def _arithmetic(instruction: str) -> Callable[[Any, Any, Any], Any]:
     return lambda builder, a, b: getattr(builder, instruction)(a, b, flags=FAST_MATH)
+
+
+def _divide_by_shared(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    """One reciprocal does for the whole tile."""
+    reciprocal = builder.fdiv(FLOATS[64](1.0), values[1])
+    return builder.fmul(values[0], context.cast(builder, reciprocal, *signature.args[::-1]), flags=FAST_MATH)
 
 
 def _comparison(sign: str) -> Callable[[Any, Any, Any], Any]:
@@ -117,32 +166,30 @@ def _extreme(sign: str) -> Callable[[Any, Any, Any], Any]:
 
 
 def _any_lane(builder: Any, mask: Any) -> Any:
-    return builder.icmp_unsigned("!=", builder.bitcast(mask, ir.IntType(WIDTH)), ir.IntType(WIDTH)(0))
+    bits = ir.IntType(mask.type.count)
+    return builder.icmp_unsigned("!=", builder.bitcast(mask, bits), bits(0))
 
 
 for _name, _instruction in {"add": "fadd", "sub": "fsub", "mul": "fmul", "truediv": "fdiv"}.items():
     for _operator in (getattr(operator, _name), getattr(operator, f"i{_name}")):
-        define(_operator, (LANES, LANES), LANES, _arithmetic(_instruction))
+        define(_operator, (Lanes, Lanes), Lanes, _arithmetic(_instruction))
+for _operator in (operator.truediv, operator.itruediv):
+    lower_builtin(_operator, Lanes, types.float64)(_divide_by_shared)
 for _name, _sign in {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "==", "ne": "!="}.items():
-    define(getattr(operator, _name), (LANES, LANES), MASK, _comparison(_sign))
+    define(getattr(operator, _name), (Lanes, Lanes), Mask, _comparison(_sign))
 for _operator in (operator.and_, operator.iand):
-    define(_operator, (MASK, MASK), MASK, ir.IRBuilder.and_)
+    define(_operator, (Mask, Mask), Mask, ir.IRBuilder.and_)
 for _operator in (operator.or_, operator.ior):
-    define(_operator, (MASK, MASK), MASK, ir.IRBuilder.or_)
-define(operator.not_, (MASK,), MASK, ir.IRBuilder.not_)
-define(operator.neg, (LANES,), LANES, ir.IRBuilder.fneg)
-define(abs, (LANES,), LANES, llvm_function("fabs"))
-define(max, (LANES, LANES), LANES, _extreme(">"))
-define(min, (LANES, LANES), LANES, _extreme("<"))
-define(maths.at_least, (LANES, LANES), LANES, _extreme(">"))
-define(maths.at_most, (LANES, LANES), LANES, _extreme("<"))
-define(maths.where, (MASK, LANES, LANES), LANES, ir.IRBuilder.select)
-define(maths.any_of, (MASK,), types.boolean, _any_lane)
-define(maths.zero_like, (LANES,), LANES, lambda _builder, _x: ir.Constant(VECTOR, None))
-define(maths.sqrt, (LANES,), LANES, llvm_function("sqrt"))
-define(maths.floor, (LANES,), LANES, llvm_function("floor"))
-
-
-@intrinsic  # type: ignore[untyped-decorator]
-def lane_is_set(_typing: Any, mask: Any, lane: Any) -> Any:
-    return types.boolean(mask, lane), lambda _context, builder, _signature, values: builder.extract_element(*values)
+    define(_operator, (Mask, Mask), Mask, ir.IRBuilder.or_)
+define(operator.not_, (Mask,), Mask, ir.IRBuilder.not_)
+define(operator.neg, (Lanes,), Lanes, ir.IRBuilder.fneg)
+define(abs, (Lanes,), Lanes, _llvm_function("fabs"))
+define(max, (Lanes, Lanes), Lanes, _extreme(">"))
+define(min, (Lanes, Lanes), Lanes, _extreme("<"))
+define(maths.at_least, (Lanes, Lanes), Lanes, _extreme(">"))
+define(maths.at_most, (Lanes, Lanes), Lanes, _extreme("<"))
+define(maths.where, (Mask, Lanes, Lanes), Lanes, ir.IRBuilder.select)
+define(maths.any_of, (Mask,), bool, _any_lane)
+define(maths.zero_like, (Lanes,), Lanes, lambda _builder, x: ir.Constant(x.type, None))
+define(maths.sqrt, (Lanes,), Lanes, _llvm_function("sqrt"))
+define(maths.floor, (Lanes,), Lanes, _llvm_function("floor"))

@@ -10,8 +10,8 @@ from numba.extending import overload
 
 from hingeline.physics import maths
 from hingeline.physics.compiled import elementary
-from hingeline.physics.compiled.each_lane import call_each_lane
-from hingeline.physics.compiled.lanes import FAST_MATH, LANES, MASK
+from hingeline.physics.compiled.each_lane import call_each_lane, for_every_lane
+from hingeline.physics.compiled.lanes import FAST_MATH, Lanes, Wide
 from hingeline.physics.law import LANE_BY_LANE_LAWS, LAWS
 from hingeline.physics.vectors import Vec3
 
@@ -45,7 +45,7 @@ def on_each_lane(function: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def _wide(*kinds: Any) -> bool:
-    return LANES in kinds or MASK in kinds
+    return any(isinstance(kind, Wide) for kind in kinds)
 
 
 def _scalar(*kinds: Any) -> bool:
@@ -74,7 +74,7 @@ def _real_power(x: float, exponent: float) -> float:
 def _register_maths() -> None:
     for name in ("exp", "log", "sin", "cos"):
         for function in (getattr(maths, name), getattr(math, name)):
-            implement(function, getattr(elementary, name), lambda *kinds: kinds == (LANES,))
+            implement(function, getattr(elementary, name), lambda x, *more: isinstance(x, Lanes) and not more)
     for function in (maths.atan2, math.atan2):
         implement(function, elementary.atan2, _wide)
     for function in (operator.pow, math.pow):
@@ -87,7 +87,9 @@ def _register_maths() -> None:
     implement(math.tanh, lambda x: 1.0 - 2.0 / (maths.exp(2.0 * x) + 1.0), _wide)
     implement(math.radians, lambda x: x * (math.pi / 180.0), _wide)
     implement(math.degrees, lambda x: x * (180.0 / math.pi), _wide)
+    implement(maths.coarse, lambda x: for_every_lane(x, x), _wide)
 
+    implement(maths.coarse, lambda x: x, _scalar)
     implement(maths.where, lambda condition, a, b: float(a) if condition else float(b), _scalar)
     implement(maths.any_of, lambda condition: condition, _scalar)
     implement(maths.zero_like, lambda x: 0.0, _scalar)
