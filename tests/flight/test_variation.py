@@ -60,6 +60,15 @@ def test_the_moment_is_carried_over_to_the_shifted_centre_of_mass(trainer):
     assert moment[1] == pytest.approx(moment[0] - np.cross(shift, force[0]))
 
 
+def test_the_model_is_drawn_where_its_airframe_is(trainer):
+    sim = hingeline.Simulation(trainer, 2)
+    sim.external.centre_of_mass_shift_body[1] = (0.2, 0.0, -0.3)
+    sim.reset(parked=True)
+    poses = sim.poses()
+    assert poses.root.matrix[1] == pytest.approx(poses.root.matrix[0])
+    assert np.linalg.norm(poses.body.matrix[1] - poses.body.matrix[0]) == pytest.approx(np.hypot(0.2, 0.3))
+
+
 def test_a_loaded_aircraft_parks_on_its_wheels(trainer):
     sim = hingeline.Simulation(trainer, 2)
     sim.external.mass_scale[1], sim.external.centre_of_mass_shift_body[1] = 1.2, (0.0, 0.0, -0.3)

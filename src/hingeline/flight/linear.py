@@ -34,10 +34,11 @@ class LinearModel(NamedTuple):
         return INPUTS
 
 
-def linearise(probe: Probe, column: Floats) -> LinearModel:
+def linearise(probe: Probe, source: Batch, index: int) -> LinearModel:
     """By central differences about one aircraft's present state and controls."""
     batch = Batch(probe.design, 1)
-    batch.data[:, 0], state = column, batch.state
+    batch.write(slice(None), source.read(slice(index, index + 1)))
+    state = batch.state
     heading, pitch, bank = heading_pitch_bank(matrix_of(Quat(*state.attitude[0])))
     velocity_body = in_body(state.attitude, state.velocity_ned - state.wind_ned)[0]
     controls = {name: values[0] for name, values in vars(batch.controls).items()}

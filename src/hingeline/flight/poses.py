@@ -9,6 +9,7 @@ from hingeline.aircraft.aircraft import Aircraft
 from hingeline.arrays import Floats, Ints
 from hingeline.errors import HingelineError
 from hingeline.flight.engine_axes import EngineAxes, engine_from_ned_of, imported_from_file_of
+from hingeline.flight.kernel.batch import Batch
 from hingeline.flight.kernel.live import LiveArrays
 from hingeline.flight.transforms import Transforms
 from hingeline.gltf.clips import read_clips
@@ -50,15 +51,17 @@ class Poses:
         return self.nodes[found[0]]
 
 
-def poses_of(aircraft: Aircraft, state: LiveArrays, which: Ints, seconds_ahead: float, axes: EngineAxes) -> Poses:
+def poses_of(aircraft: Aircraft, batch: Batch, which: Ints, seconds_ahead: float, axes: EngineAxes) -> Poses:
+    state, body_from_airframe = batch.state, np.tile(np.eye(4), (len(which), 1, 1))
+    body_from_airframe[:, :3, 3] = -batch.external.centre_of_mass_shift_body[which]
     engine_from_ned, imported_from_file = engine_from_ned_of(axes), imported_from_file_of(axes)
     file_from_imported = np.linalg.inv(imported_from_file)
     engine_from_body = engine_from_ned @ _ned_from_body(state, which, seconds_ahead)
-    locals_in_file, names = _posed_nodes(aircraft, state.part_values[which])
+    locals_in_file, names = _posed_nodes(aircraft, state.part_values[which].astype(float))
     return Poses(
         axes,
         which,
-        root=Transforms(engine_from_body @ (aircraft.body_from_model @ file_from_imported)),
+        root=Transforms(engine_from_body @ body_from_airframe @ (aircraft.body_from_model @ file_from_imported)),
         body=Transforms(engine_from_body @ np.linalg.inv(engine_from_ned)),
         nodes={
             node: Transforms(imported_from_file @ local @ file_from_imported) for node, local in locals_in_file.items()

@@ -20,12 +20,18 @@ def ned_from_body(attitude: Floats) -> Floats:
     return np.array(matrix_of(Quat(*attitude.T))).transpose(2, 0, 1)
 
 
+def _times(matrices: Floats, vectors: Floats) -> Floats:
+    """Term by term: NumPy's own products add in another order for a lone aircraft, which changes the last bit."""
+    terms = matrices * vectors[:, None, :]
+    return terms[..., 0] + terms[..., 1] + terms[..., 2]
+
+
 def in_ned(attitude: Floats, vector_body: Floats) -> Floats:
-    return np.asarray(np.einsum("nij,nj->ni", ned_from_body(attitude), vector_body))
+    return _times(ned_from_body(attitude), vector_body)
 
 
 def in_body(attitude: Floats, vector_ned: Floats) -> Floats:
-    return np.asarray(np.einsum("nji,nj->ni", ned_from_body(attitude), vector_ned))
+    return _times(ned_from_body(attitude).transpose(0, 2, 1), vector_ned)
 
 
 class Probe:
@@ -71,7 +77,7 @@ class Probe:
         state, airframe = batch.state, self.design.airframe
         gravity_body = self.world.gravity * ned_from_body(state.attitude)[:, 2]
         turning = np.cross(state.rates_body, in_body(state.attitude, state.velocity_ned))
-        gyroscopic = np.cross(state.rates_body, state.rates_body @ np.array(airframe.inertia))
+        gyroscopic = np.cross(state.rates_body, _times(np.array(airframe.inertia), state.rates_body))
         mass_scale = batch.external.mass_scale[:, None]
         linear = state.force_body / (airframe.mass * mass_scale) + gravity_body - turning
-        return linear, (state.moment_body / mass_scale - gyroscopic) @ np.array(airframe.inverse_inertia)
+        return linear, _times(np.array(airframe.inverse_inertia), state.moment_body / mass_scale - gyroscopic)

@@ -161,7 +161,7 @@ class Simulation:
     ) -> Poses:
         """Where to draw each aircraft and its parts, in an engine's axes, at the time that `advance` has reached."""
         axes = EngineAxes(up, handedness, units_per_metre)
-        return poses_of(self.aircraft, self.state, self._chosen(mask), self._unstepped_time, axes)
+        return poses_of(self.aircraft, self._batch, self._chosen(mask), self._unstepped_time, axes)
 
     def press(self, pitch: ArrayLike = 0, roll: ArrayLike = 0, yaw: ArrayLike = 0) -> None:
         """Turn kinematic aircraft at once, by that many of their fixed steps."""
@@ -251,14 +251,12 @@ class Simulation:
 
     def linearise(self, index: int = 0) -> LinearModel:
         """The linear model about one aircraft's present state and controls, in free air."""
-        return linearise(Probe(self._batch.design, self._world), self._column(index))
+        return linearise(Probe(self._batch.design, self._world), self._batch, _whole("index", index, 0, self.count - 1))
 
     def panel_loads(self, index: int = 0) -> PanelLoads | None:
         """The force on each of one aircraft's panels now, and its stall. None if the flight model has no panels."""
-        return panel_loads(self._batch.design, self._column(index), self._world)
-
-    def _column(self, index: int) -> Floats:
-        return self._batch.read(np.array([_whole("index", index, 0, self.count - 1)]))[:, 0]
+        column = self._batch.read(np.array([_whole("index", index, 0, self.count - 1)]))[:, 0]
+        return panel_loads(self._batch.design, column, self._world)
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_batch": (self._batch.design, self._batch.bits, self.snapshot()), "_watchers": None}

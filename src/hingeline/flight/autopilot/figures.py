@@ -41,7 +41,8 @@ _remembered: dict[tuple[Any, ...], Tuning] = {}
 
 
 def tuning_for(design: Design) -> Tuning:
-    key = (design.kernel.step_tiles, *(constants.tobytes() for constants in design.constants))
+    stepper = design.stepper(64)
+    key = (stepper.step_tiles, stepper.parameters.tobytes(), stepper.airframe.tobytes())
     if key not in _remembered:
         if len(_remembered) >= _MOST_REMEMBERED:
             _remembered.clear()

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, get_args, get_origin
 
 import numba
 from numba import types
+from numba.core.compiler_lock import global_compiler_lock
 from numba.extending import register_model
 
 from hingeline.errors import HingelineError
@@ -53,8 +54,9 @@ def kernel_for(model: type[Physics], bits: int = 64) -> Kernel:
     hooks.digest.update(repr([(_shape(schema), _defaults(schema)) for schema in schemas]).encode())
     hooks.digest.update(_digest_of_sources() + bytes([bits]))
     fingerprint = hooks.digest.hexdigest()[:20]
-    if fingerprint not in _kernels:
-        _kernels[fingerprint] = Kernel(schemas, _compiled(model, hooks, schemas, fingerprint, bits))
+    with global_compiler_lock:  # a sweep's threads arrive together
+        if fingerprint not in _kernels:
+            _kernels[fingerprint] = Kernel(schemas, _compiled(model, hooks, schemas, fingerprint, bits))
     return _kernels[fingerprint]
 
 

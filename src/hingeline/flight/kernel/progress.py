@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
 from numba.core import event
+from numba.core.compiler_lock import global_compiler_lock
 
 _USUAL_FUNCTIONS = 260
 
@@ -39,5 +40,9 @@ def compile_progress(model_name: str, cache_problem: str) -> Iterator[None]:
     message = (
         f"Compiling {model_name} for this processor. {cache_problem or 'This happens once, and takes about 20 s.'}"
     )
-    with ExitStack() as cleanup, event.install_listener("numba:compile", _Listener(message, cleanup)):
+    with (
+        global_compiler_lock,  # a listener hears every thread's compiles
+        ExitStack() as cleanup,
+        event.install_listener("numba:compile", _Listener(message, cleanup)),
+    ):
         yield
