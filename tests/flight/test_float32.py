@@ -18,7 +18,8 @@ def weaving(aircraft, dtype, seconds, count=32, north=0.0):
     """With no autopilot, so that nothing takes an error out again."""
     random = np.random.default_rng(0)
     sim = hingeline.Simulation(aircraft, count, dtype=dtype, world=hingeline.World(wind_ned=(3, 4, 0), turbulence=0.5))
-    sim.reset(north=north, altitude=2000, airspeed=sim.stall_speed * random.uniform(1.7, 2.1, count))
+    sim.reset(north=north, altitude=1000, airspeed=sim.stall_speed * random.uniform(1.7, 2.1, count))
+    sim.external.ground_point_ned = (0, 0, 1e5)
     for _ in range(seconds):
         sim.controls.pitch, sim.controls.roll, sim.controls.yaw = random.uniform(-0.1, 0.1, (3, count))
         sim.step(120)
@@ -29,6 +30,7 @@ def weaving(aircraft, dtype, seconds, count=32, north=0.0):
 def test_a_minute_of_flight_ends_within_a_ten_thousandth_of_its_length_of_float64(name):
     single, double = (weaving(hingeline.load(name), dtype, 60).state for dtype in ("float32", "float64"))
     assert (single.velocity_ned.dtype, single.position_ned.dtype) == (np.float32, np.float64)
+    assert not double.crashed.any()
     apart = np.linalg.norm(single.position_ned - double.position_ned, axis=1)
     assert apart.max() < 1e-4 * 60 * np.linalg.norm(double.velocity_ned, axis=1).mean()
     assert np.degrees(2 * np.linalg.norm(single.attitude - double.attitude, axis=1)).max() < 0.01
