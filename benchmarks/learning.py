@@ -14,9 +14,8 @@ import numpy as np
 from speed import BATCH, jsbsim_round, processor, rate
 
 import hingeline
-import hingeline.learn
 
-TASK, STEPS_AN_ACTION = "hingeline/Heading-v0", 12
+TASK, STEPS_AN_ACTION = "hingeline.learn:hingeline/Heading-v0", 12
 WARM_UP = 600  # actions: by then the episodes end all through the run, and not together
 ROUNDS, CALLS = 200, 3
 RANDOMISE = {"mass_scale": (0.9, 1.1), "thrust_scale": (0.9, 1.1), "wind_ned": ((-5, -5, 0), (5, 5, 0))}
@@ -71,7 +70,7 @@ def single_round() -> Callable[[], int]:
 
 
 def main() -> None:
-    print(f"{processor()}, {os.cpu_count()} cores. {TASK}, {BATCH:,} trainers, {ROUNDS} paired rounds.")
+    print(f"{processor()}, {os.cpu_count()} cores. Heading-v0, {BATCH:,} trainers, {ROUNDS} paired rounds.")
     vector_ratio("one thread", 1)
     vector_ratio("a thread a core", None)
     vector_ratio("one thread, randomised", 1, randomise=RANDOMISE)

@@ -20,6 +20,7 @@ ROOT = Path(__file__).parents[1]
         "docs/flight-models.md",
         "docs/hooks.md",
         "docs/recordings.md",
+        "docs/learning.md",
     ],
 )
 def test_a_pages_python_runs(page, tmp_path, monkeypatch):

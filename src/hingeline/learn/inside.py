@@ -29,7 +29,8 @@ def external_rows(sim: Simulation) -> Floats:
 
 def control_rows(sim: Simulation, names: tuple[str, ...]) -> Ints:
     block = block_of(sim)
-    return np.array([getattr(sim.controls, name).ctypes.data - block.ctypes.data for name in names]) // block.strides[0]
+    offsets = [getattr(sim.controls, name).ctypes.data - block.ctypes.data for name in names]
+    return np.array([offset // block.strides[0] for offset in offsets], np.int64)
 
 
 def copy_aircraft(source: Simulation, sim: Simulation, which: Ints) -> None:

@@ -88,7 +88,7 @@ class Landing(Task):
         on_runway = (along >= 0.0) & (np.abs(right) <= 0.5 * runway.width)
         strayed = (np.abs(self._off_centre) > 6.0) | (above_path > 1.0) | (along > runway.length)
         self._failed = state.crashed | strayed | (state.on_ground & ~on_runway)
-        self._slowed = state.on_ground & (now.ground_speed < 0.15 * self._speed)
+        self._slowed: Bools = state.on_ground & (now.ground_speed < 0.15 * self._speed)
 
     def reward(self, now: Readings) -> Floats:
         """The change in a measure of progress, which no detour or delay can add to, and a prize or a forfeit."""
