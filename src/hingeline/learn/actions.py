@@ -6,11 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from hingeline.arrays import Floats, Ints
+from hingeline.arrays import Floats
 from hingeline.errors import HingelineError, suggestion
 from hingeline.flight.simulation import Simulation
 from hingeline.learn.compiling import compiled
-from hingeline.learn.inside import block_of, control_rows
 
 _STICKS = ("pitch", "roll", "yaw", "trim", "roll_trim", "yaw_trim")
 _LEVERS = ("throttle", "flaps", "airbrake", "gear", "brake")
@@ -26,7 +25,7 @@ class Actions:
         for name in names:
             if name not in known:
                 raise HingelineError(f"There is no control '{name}' for an action. {suggestion(name, known)}")
-        self._sim, self.names, self._rows = sim, tuple(names), control_rows(sim, names)
+        self._sim, self.names = sim, tuple(names)
         travels = {**dict.fromkeys(_LEVERS, 1.0), "throttle": sim.max_throttle}
         self._middles = np.array([travels.get(name, 0.0) / 2 for name in names])
         self._reaches = np.array([travels.get(name, 2.0) / 2 for name in names])
@@ -41,25 +40,27 @@ class Actions:
             given = f"of shape {numbers.shape}" if numbers.size > 1 else repr(actions)
             raise HingelineError(f"step takes numbers of shape {shape} for {', '.join(self.names)}, not {given}.")
         numbers = numbers.reshape(-1, len(self.names))
-        if not compiled(_set, _SIGNATURE)(block_of(self._sim), self._rows, numbers, self._middles, self._reaches):
+        settings = np.empty(numbers.shape[::-1])
+        if not _scale(numbers, self._middles, self._reaches, settings):
             index, column = np.argwhere(np.isnan(numbers))[0]
             raise HingelineError(f"The {self.names[column]} action is NaN in environment {index}.")
+        controls = vars(self._sim.controls)
+        for row, name in enumerate(self.names):
+            controls[name][:] = settings[row]
 
     def of_controls(self) -> NDArray[np.float32]:
         """The actions that would put the controls where they are."""
-        controls = block_of(self._sim)[self._rows, : self._sim.count].T
-        return np.ascontiguousarray(np.clip((controls - self._middles) / self._reaches, -1.0, 1.0), np.float32)
+        controls = np.column_stack([getattr(self._sim.controls, name) for name in self.names])
+        return np.array(np.clip((controls - self._middles) / self._reaches, -1.0, 1.0), np.float32)
 
 
-_SIGNATURE = "b1(f8[:, ::1], i8[::1], f8[:, ::1], f8[::1], f8[::1])"
-
-
-def _set(block: Floats, rows: Ints, actions: Floats, middles: Floats, reaches: Floats) -> bool:
-    """Sets nothing, and says so, if any is NaN."""
-    for action in actions.flat:
-        if math.isnan(action):
-            return False
-    for column, row in enumerate(rows):
-        for index in range(len(actions)):
-            block[row, index] = middles[column] + reaches[column] * min(max(actions[index, column], -1.0), 1.0)
+@compiled
+def _scale(actions: Floats, middles: Floats, reaches: Floats, settings: Floats) -> bool:
+    """False if any is NaN."""
+    for index in range(len(actions)):
+        for column in range(len(settings)):
+            action = actions[index, column]
+            if math.isnan(action):
+                return False
+            settings[column, index] = middles[column] + reaches[column] * min(max(action, -1.0), 1.0)
     return True

@@ -1,7 +1,5 @@
 """All that the environments need of a simulation's private members."""
 
-import numpy as np
-
 from hingeline.arrays import Floats, Ints
 from hingeline.flight.airframe.tables import Airframe
 from hingeline.flight.autopilot.figures import tuning_for
@@ -19,21 +17,20 @@ def figures_of(sim: Simulation) -> Figures:
 
 
 def block_of(sim: Simulation) -> Floats:
-    """A row for each number, and a column for each aircraft."""
+    """All its numbers, to be saved and put back unseen by a viewer or a recorder."""
     return sim._batch.data
 
 
-def external_rows(sim: Simulation) -> Floats:
-    return sim._batch.data[sim._batch.own_rows.stop :]
+def read_external(sim: Simulation, which: Ints) -> Floats:
+    """A column for each aircraft."""
+    return sim._batch.read(which, sim._batch.external_rows)
 
 
-def control_rows(sim: Simulation, names: tuple[str, ...]) -> Ints:
-    block = block_of(sim)
-    offsets = [getattr(sim.controls, name).ctypes.data - block.ctypes.data for name in names]
-    return np.array([offset // block.strides[0] for offset in offsets], np.int64)
+def write_external(sim: Simulation, which: Ints, columns: Floats) -> None:
+    sim._batch.write(which, columns, sim._batch.external_rows)
 
 
 def copy_aircraft(source: Simulation, sim: Simulation, which: Ints) -> None:
     """To a viewer or a recorder it is a reset."""
     with sim._watchers.restarting(which):
-        block_of(sim)[:, which] = block_of(source)[:, which]
+        sim._batch.write(which, source._batch.read(which))

@@ -47,8 +47,10 @@ class Landing(Task):
         self._speed = plane.approach_speed * true_over_indicated(sim, self._field_altitude)
         self._final = self._speed * min(max(1.6 * plane.approach_speed, 35.0), 70.0)
         # A glider's path takes part of its airbrake, so that it can be mended either way.
-        gliding = min(max(0.6 + 0.4 * plane.braked_slope / plane.glide_slope, 1.25), 2.0) * plane.glide_slope
+        gliding = min(max(0.6 + 0.4 * plane.braked_slope / plane.glide_slope, 1.15), 2.0) * plane.glide_slope
         self._slope = min(GLIDE_PATH, 0.8 * plane.braked_slope) if plane.is_powered else gliding
+        # In heights of the path: no higher than it can get down from.
+        self._highest = min(max(plane.braked_slope / self._slope, 0.95), 1.15)
         self._gentle_sink = min(max(0.05 * self._speed, 1.0), 2.0)
 
     def _ground_at_aim(self) -> float:
@@ -63,7 +65,7 @@ class Landing(Task):
         return {
             "north": self.runway.north + along * self._cos - right * self._sin,
             "east": self.runway.east + along * self._sin + right * self._cos,
-            "altitude": self._field_altitude + self._slope * distance * random.uniform(0.9, 1.15),
+            "altitude": self._field_altitude + self._slope * distance * random.uniform(0.9, self._highest),
             "heading": self.runway.heading + random.uniform(-0.15, 0.15),
             "airspeed": self._speed * random.uniform(1.0, 1.1),
             "climb": -0.5 * self._slope * self._speed if self._plane.is_powered else None,

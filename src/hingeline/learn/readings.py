@@ -3,9 +3,13 @@
 import math
 from typing import NamedTuple
 
+import numpy as np
+
 from hingeline.arrays import Floats, Ints
 from hingeline.flight.simulation import Simulation
 from hingeline.learn.compiling import compiled
+
+_wide = np.float64  # a simulation's arrays may be float32
 
 
 class Readings(NamedTuple):
@@ -35,12 +39,10 @@ def read_into(table: Floats, sim: Simulation, which: Ints) -> None:
     state = sim.state
     spool = state.spool if state.spool.size else state.throttle[:, None]
     vectors = state.position_ned, state.velocity_ned, state.wind_ned, state.attitude, state.rates_body, spool
-    compiled(_read, _SIGNATURE)(table, which, state.ground_altitude, *vectors)
+    _read(table, which, state.ground_altitude, *vectors)
 
 
-_SIGNATURE = f"void(f8[:, ::1], i8[::1], f8[:]{', f8[:, :]' * 6})"
-
-
+@compiled
 def _read(
     table: Floats,
     which: Ints,
@@ -53,7 +55,7 @@ def _read(
     spool: Floats,
 ) -> None:
     for i in which:
-        w, x, y, z = attitude[i, 0], attitude[i, 1], attitude[i, 2], attitude[i, 3]
+        w, x, y, z = _wide(attitude[i, 0]), _wide(attitude[i, 1]), _wide(attitude[i, 2]), _wide(attitude[i, 3])
         nose = 1 - 2 * (y * y + z * z), 2 * (x * y + w * z), 2 * (x * z - w * y)
         wing = 2 * (x * y - w * z), 1 - 2 * (x * x + z * z), 2 * (y * z + w * x)
         belly = 2 * (x * z + w * y), 2 * (y * z - w * x), 1 - 2 * (x * x + y * y)
@@ -72,17 +74,17 @@ def _read(
             position[i, 1],
             -position[i, 2],
             -position[i, 2] - ground_altitude[i],
-            -velocity[i, 2],
+            -_wide(velocity[i, 2]),
             airspeed,
-            math.sqrt(velocity[i, 0] ** 2 + velocity[i, 1] ** 2),
+            math.sqrt(_wide(velocity[i, 0]) ** 2 + velocity[i, 1] ** 2),
             heading + math.tau if heading < -1e-9 else max(heading, 0.0),
             math.asin(min(max(-nose[2], -1.0), 1.0)),
             math.atan2(wing[2], belly[2]),
             math.atan2(down, forward) if is_moving else 0.0,
             math.asin(right / airspeed) if is_moving else 0.0,
-            rates[i, 0],
-            rates[i, 1],
-            rates[i, 2],
+            _wide(rates[i, 0]),
+            _wide(rates[i, 1]),
+            _wide(rates[i, 2]),
             power,
         )
         for row, reading in enumerate(readings):

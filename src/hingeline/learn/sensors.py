@@ -57,10 +57,11 @@ class Sensors:
             random = Draws(branched(self._keys, steps + len(self.names)))  # the bias has the entries before these
             table[self._noisy] += random.normal(0.0, self._noise[self._noisy], len(self._noisy)).T
         observations = np.empty((self._count, len(self.names)), np.float32)
-        compiled(_bound, "void(f8[:, ::1], f4[:, ::1])")(table, observations)
+        _bound(table, observations)
         return observations
 
 
+@compiled
 def _bound(table: Floats, observations: Observations) -> None:
     for index in range(len(observations)):
         for column in range(len(table)):

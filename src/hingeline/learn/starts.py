@@ -15,7 +15,7 @@ from hingeline.arrays import Floats, Ints
 from hingeline.errors import HingelineError, suggestion
 from hingeline.flight.reset import for_chosen
 from hingeline.learn.draws import Draws, Keys, branched
-from hingeline.learn.inside import copy_aircraft, external_rows
+from hingeline.learn.inside import copy_aircraft, read_external, write_external
 from hingeline.learn.task import Task
 
 _TASK, _TURBULENCE, _SENSORS, _FIRST_EXTERNAL = range(4)  # the branches of an episode's key
@@ -27,7 +27,7 @@ class Starts:
         self._ranges = _checked_ranges({} if randomise is None else randomise, vars(sim.external))
         self._seeds, self._episodes = np.zeros(sim.count, np.uint64), np.zeros(sim.count, np.uint64)
         self._sensor_keys, self._is_ready = np.zeros(sim.count, np.uint64), np.zeros(sim.count, bool)
-        self._weather, self._externals = sim.world.packed()[0], external_rows(sim).copy()
+        self._weather, self._externals = sim.world.packed()[0], read_external(sim, np.arange(sim.count))
         drawn = self._drawn(self._seeds)
         self._memory = {name: _for_each(name, drawn[name], sim.count) for name in task.memory}
         vars(task).update(copy.deepcopy(self._memory))
@@ -43,7 +43,7 @@ class Starts:
         sim = self._task.sim
         if (weather := sim.world.packed()[0]) is not self._weather:
             self._weather, self._is_ready[:] = weather, False
-        self._is_ready[which] &= (external_rows(sim)[:, which] == self._externals[:, which]).all(axis=0)
+        self._is_ready[which] &= (read_external(sim, which) == self._externals[:, which]).all(axis=0)
         if options:
             self._prepare(which, options)
         elif not self._is_ready[which].all():
@@ -72,7 +72,8 @@ class Starts:
         keys = branched(self._seeds[which], self._episodes[which])
         values = self._drawn(keys) | dict(options)
         self._is_ready[which] = False
-        self._externals[:, which] = external_rows(waiting)[:, which] = external_rows(sim)[:, which]
+        self._externals[:, which] = read_external(sim, which)
+        write_external(waiting, which, self._externals[:, which])
         for name, array in (vars(waiting.external) | self._memory).items():
             if name in values:
                 array[which] = for_chosen(
