@@ -15,6 +15,6 @@ from hingeline.learn.waypoints import Waypoints
 
 __all__ = ["Heading", "Landing", "Task", "TaskEnv", "TaskVectorEnv", "Waypoints", "register"]
 
-register("hingeline/Heading-v0", "hingeline.learn:Heading", max_episode_steps=1200)
-register("hingeline/Waypoints-v0", "hingeline.learn:Waypoints", max_episode_steps=4000)
+register("hingeline/Heading-v0", "hingeline.learn:Heading", max_episode_steps=1500)
+register("hingeline/Waypoints-v0", "hingeline.learn:Waypoints", max_episode_steps=4800)
 register("hingeline/Landing-v0", "hingeline.learn:Landing", max_episode_steps=2400)
