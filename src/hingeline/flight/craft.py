@@ -10,7 +10,7 @@ from typing import Annotated, ClassVar, NamedTuple
 
 from hingeline.flight.airframe.tables import Airframe
 from hingeline.physics.ground import Grid
-from hingeline.physics.panels import Deflected, Flow, Load
+from hingeline.physics.panels import Deflected
 from hingeline.physics.vectors import Mat3, Quat, Vec3
 from hingeline.physics.wind import Wind
 
@@ -149,12 +149,18 @@ class Flows:
     """What each pass over the panels leaves for the next."""
 
     deflection: Annotated[list[Deflected], "deflections"]
+    # Each panel's `Flow`; what the others feel of it and it of them; and its `Load`, whose moment replaces the flow's.
     along: PerPanel
     through: PerPanel
-    flow: Annotated[list[Flow], "panels"]
+    attack: PerPanel
+    speed: PerPanel
+    moment: PerPanel
+    drag: PerPanel
+    stall_shift: PerPanel
     source: PerPanel
     induced: PerPanel
-    load: Annotated[list[Load], "panels"]
+    forward: PerPanel
+    normal: PerPanel
 
 
 class Surroundings(NamedTuple):

@@ -10,6 +10,7 @@ from hingeline.arrays import Floats
 from hingeline.flight.craft import Craft
 from hingeline.flight.kernel.batch import Batch
 from hingeline.flight.kernel.design import Design
+from hingeline.flight.kernel.lifting import kept_flow
 from hingeline.flight.kernel.view import SCRATCH_STRIDE
 from hingeline.flight.models.classic import ClassicPhysics
 from hingeline.flight.models.jet import JetPhysics
@@ -51,9 +52,9 @@ def panel_loads(design: Design, column: Floats, world: World) -> PanelLoads | No
 
 def _coupled_load(physics: ClassicPhysics, craft: Craft, panel: Panel) -> tuple[Vec3, float]:
     flows, n = craft.flows, panel.number
-    load, attached = stalled_load(panel, flows.flow[n], flows.induced[n])
+    load, attached = stalled_load(panel, kept_flow(flows, n), flows.induced[n])
     if isinstance(physics, JetPhysics) and panel.vortex_lift:
-        load = load._replace(normal=load.normal + vortex_normal_force(panel, flows.flow[n]))
+        load = load._replace(normal=load.normal + vortex_normal_force(panel, kept_flow(flows, n)))
     return force_of(panel, load, craft.air.density), 1.0 - attached
 
 

@@ -93,6 +93,7 @@ class Flow(NamedTuple):
     """Through its zero-lift line."""
     speed: float
     moment: float
+    """As a `Load`'s, while the flow is attached."""
     drag: float
     stall_shift: float
 
@@ -107,11 +108,12 @@ class Load(NamedTuple):
 
 @law
 def deflected(angle: float, separation: float, splits: bool) -> Deflected:
-    """The angle's divisor is close to the DATCOM's loss of flap effect, and the drag to sin² up to 60°."""
-    of_angle, of_drag = sqrt(1.0 + (angle * separation) ** 2), 1.0 + 0.4 * angle * angle
+    """The angle keeps a share that is close to the DATCOM's flap effect, and the drag is close to sin² up to 60°."""
+    x = (angle * separation) ** 2
+    kept, of_angle, of_drag = 1.0 + 0.3 * x, 1.0 + x * (0.80 + 0.043 * x), 1.0 + 0.4 * angle * angle
     shared = angle / (of_angle * of_drag)  # one division for the two
     sine_squared = shared * angle * of_angle
-    return Deflected(shared * of_drag, sqrt(sine_squared) if splits else sine_squared)
+    return Deflected(shared * of_drag * kept, sqrt(sine_squared) if splits else sine_squared)
 
 
 @law
@@ -123,7 +125,7 @@ def resolved(panel: Panel, air_velocity: Vec3) -> tuple[float, float]:
 
 @law
 def flow_at(panel: Panel, along: float, through: float, deflections: list[Deflected]) -> Flow:
-    speed, zero = sqrt(along * along + (through * through + 1e-12)), zero_like(along)
+    speed_squared, zero = along * along + (through * through + 1e-12), zero_like(along)
     incidence, moment, drag, stall_shift = zero + panel.incidence, zero + panel.moment, zero + panel.drag, zero
     for link in panel.links:
         deflection = deflections[link.deflection]
@@ -131,7 +133,9 @@ def flow_at(panel: Panel, along: float, through: float, deflections: list[Deflec
         moment += link.moment * deflection.angle
         stall_shift += link.stall * deflection.angle
         drag += link.drag * deflection.drag
-    return Flow(along, through, through + along * incidence, speed, moment, drag, stall_shift)
+    return Flow(
+        along, through, through + along * incidence, sqrt(speed_squared), moment * speed_squared, drag, stall_shift
+    )
 
 
 @law
@@ -140,7 +144,7 @@ def attached_load(panel: Panel, flow: Flow, effective: float, induced: float) ->
     lift, per_speed = SECTION_LIFT_SLOPE * effective, 1.0 / flow.speed
     drag = flow.drag * flow.speed + lift * per_speed * (induced * panel.drag_share + lift * panel.lift_drag)
     forward, normal = lift * flow.through - drag * flow.along, lift * flow.along + drag * flow.through
-    return Load(forward, normal, flow.moment * flow.speed * flow.speed)
+    return Load(forward, normal, flow.moment)
 
 
 @law

@@ -40,14 +40,18 @@ class Channels(NamedTuple):
     pitch: float
     roll: float
     yaw: float
-    yaw_left: float
-    yaw_right: float
-    round_pitch: float
-    round_yaw: float
     flaps: float
     airbrake: float
     gear: float
     slat_alpha: float
+    spin_left: float
+    spin_right: float
+    spin_centre: float
+    rolling_speed: float
+    yaw_left: float
+    yaw_right: float
+    round_pitch: float
+    round_yaw: float
     dry_left: float
     dry_right: float
     dry_centre: float
@@ -57,10 +61,10 @@ class Channels(NamedTuple):
     petals_left: float
     petals_right: float
     petals_centre: float
-    spin_left: float
-    spin_right: float
-    spin_centre: float
-    rolling_speed: float
+
+
+USUAL_CHANNELS = Channels._fields.index("yaw_left")
+"""Those after the first so many are for drag rudders and jets' nozzles."""
 
 
 class Row(Protocol):
@@ -102,14 +106,18 @@ def channels_from(inputs: Inputs) -> Channels:
         pitch=inputs.pitch,
         roll=inputs.roll,
         yaw=inputs.yaw,
-        yaw_left=at_least(-inputs.yaw, 0.0),
-        yaw_right=at_least(inputs.yaw, 0.0),
-        round_pitch=inputs.pitch * onto_circle,
-        round_yaw=inputs.yaw * onto_circle,
         flaps=inputs.flaps,
         airbrake=inputs.airbrake,
         gear=inputs.gear,
         slat_alpha=at_least(inputs.alpha - _SLATS_START_ALPHA, 0.0),
+        spin_left=inputs.spin_left,
+        spin_right=inputs.spin_right,
+        spin_centre=0.5 * (inputs.spin_left + inputs.spin_right),
+        rolling_speed=inputs.rolling_speed,
+        yaw_left=at_least(-inputs.yaw, 0.0),
+        yaw_right=at_least(inputs.yaw, 0.0),
+        round_pitch=inputs.pitch * onto_circle,
+        round_yaw=inputs.yaw * onto_circle,
         dry_left=at_most(left, 1.0),
         dry_right=at_most(right, 1.0),
         dry_centre=at_most(centre, 1.0),
@@ -119,10 +127,6 @@ def channels_from(inputs: Inputs) -> Channels:
         petals_left=_petals(left),
         petals_right=_petals(right),
         petals_centre=_petals(centre),
-        spin_left=inputs.spin_left,
-        spin_right=inputs.spin_right,
-        spin_centre=0.5 * (inputs.spin_left + inputs.spin_right),
-        rolling_speed=inputs.rolling_speed,
     )
 
 

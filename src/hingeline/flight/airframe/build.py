@@ -21,7 +21,7 @@ from hingeline.flight.airframe.tables import WANTED_MARGIN, Airframe, Deflection
 from hingeline.physics.air import SEA_LEVEL_DENSITY, STANDARD_GRAVITY
 from hingeline.physics.fuselage import Body
 from hingeline.physics.vectors import Mat3
-from hingeline.rig.mixing import FULL_REHEAT
+from hingeline.rig.mixing import FULL_REHEAT, USUAL_CHANNELS
 
 _CRUISE_LIFT = 0.5
 _WHEEL_DRAG = 0.6  # a wheel and its leg, on the square of its radius (Hoerner: Cd 0.25 on the frontal area, doubled)
@@ -75,6 +75,7 @@ def airframe_of(aircraft: Aircraft, axes: Sequence[str] = ()) -> Airframe:
         cruise_pitch=_cruise_pitch(handling, area, chord) if "pitch" in unstable else 0.0,
         body=body,
         parts=parts,
+        has_unusual_channels=any(max(p.mixing.first, p.mixing.second) >= USUAL_CHANNELS for p in parts),
         gear_parts=indicators(aircraft, parts, "gear", deflections),
         airbrake_parts=indicators(aircraft, parts, "airbrake", deflections),
         deflections=deflections,

@@ -104,6 +104,7 @@ class Airframe(NamedTuple):
     """What augmentation adds to the pitch command, so that a tail-heavy aircraft cruises with the stick central."""
     body: Body
     parts: Sequence[MovingPart]
+    has_unusual_channels: bool
     gear_parts: Sequence[Indicator]
     airbrake_parts: Sequence[Indicator]
     deflections: Sequence[Deflection]

@@ -33,8 +33,9 @@ class Batch:
         for schema, arrays in zip(design.kernel.schemas[1:], padded, strict=True):
             for name, array in arrays.items():
                 array[...] = getattr(schema, name, 0.0)
-        # The last tile's spare lanes hang frozen, clear of the ground, where they ask for no work.
+        # The last tile's spare lanes hang frozen in a headwind, where neither ground nor stall asks for work.
         padded[1]["crashed"][count:], padded[1]["position_ned"][count:, 2] = True, -5000.0
+        padded[2]["wind_ned"][count:, 0] = -100.0
         self.controls, self.state, self.external = (
             LiveArrays({name: array[:count] for name, array in arrays.items()}) for arrays in padded
         )

@@ -6,7 +6,7 @@ as attached, and only a tile in which some of it is not goes over the panels aga
 
 from typing import TYPE_CHECKING
 
-from hingeline.flight.craft import Craft
+from hingeline.flight.craft import Craft, Flows
 from hingeline.flight.kernel.assisting import natural_damping
 from hingeline.physics import panels
 from hingeline.physics.compiled.columns import store_from
@@ -18,7 +18,9 @@ from hingeline.physics.vectors import Vec3, dot, times
 if TYPE_CHECKING:
     from hingeline.flight.models.classic import ClassicPhysics
 
-_CLEAR_OF_STALL = -1e-3  # m/s: more than rounding could make two workings of `past_stall` differ by
+# How far past the stall counts, in m/s. It is above 0 so that a wreck in still air asks for no second pass, and the
+# second is lower so that rounding cannot hide a stall from its tile.
+_STALLED, _MAYBE_STALLED = 2e-4, 1e-4
 
 
 @law
@@ -28,9 +30,7 @@ def add_coupled_panel_loads(model: "ClassicPhysics", craft: Craft) -> None:
     for n, panel in enumerate(craft.airframe.panels):
         flows.along[n], flows.through[n] = panels.resolved(panel, model.surface_air_velocity(craft, panel))
     some_stalled = _find_flows(craft)
-    if some_stalled:
-        _stall_sources(craft)
-    _induce(craft)
+    _induce(craft, _stalled_sources(craft) if some_stalled else flows.attack)
     _feel_ground(craft)
     some_stalled |= _find_loads(craft)
     craft.state.stalled = is_stalled(craft, _stall_loads(craft)) if some_stalled else False
@@ -51,6 +51,12 @@ def read_deflections(craft: Craft, flaps_separate: bool) -> None:
 
 
 @law
+def kept_flow(flows: Flows, n: int) -> Flow:
+    along, through, attack, speed = flows.along[n], flows.through[n], flows.attack[n], flows.speed[n]
+    return Flow(along, through, attack, speed, flows.moment[n], flows.drag[n], flows.stall_shift[n])
+
+
+@law
 def _past_attached(panel: Panel, flow: Flow, attack: float, delay: float) -> float:
     return at_least(panels.past_stall(panel, flow, attack, delay), panels.past_broadside(flow))
 
@@ -58,35 +64,36 @@ def _past_attached(panel: Panel, flow: Flow, attack: float, delay: float) -> flo
 @law
 def _find_flows(craft: Craft) -> bool:
     """Returns whether any may have stalled."""
-    flows, worst = craft.flows, zero_like(craft.air.speed) - 1.0
+    flows, worst = craft.flows, zero_like(craft.air.speed)
     for n, panel in enumerate(craft.airframe.panels):
         flow = panels.flow_at(panel, flows.along[n], flows.through[n], flows.deflection)
-        flows.flow[n], flows.source[n] = flow, flow.attack
+        _, _, flows.attack[n], flows.speed[n], flows.moment[n], flows.drag[n], flows.stall_shift[n] = flow
         worst = at_least(_past_attached(panel, flow, flow.attack, panel.stall_delay), worst)
-    return any_of(worst > _CLEAR_OF_STALL)
+    return any_of(worst > _MAYBE_STALLED)
 
 
 @law
-def _stall_sources(craft: Craft) -> None:
+def _stalled_sources(craft: Craft) -> list[float]:
     flows = craft.flows
     for n, panel in enumerate(craft.airframe.panels):
-        flow = flows.flow[n]
-        stalled = _past_attached(panel, flow, flow.attack, panel.stall_delay) > 0.0
-        if any_of(stalled):
-            flows.source[n] = where(stalled, panels.stalled_source(panel, flow), flow.attack)
+        flow = kept_flow(flows, n)
+        stalled = _past_attached(panel, flow, flow.attack, panel.stall_delay) > _STALLED
+        flows.source[n] = (
+            where(stalled, panels.stalled_source(panel, flow), flow.attack) if any_of(stalled) else flow.attack
+        )
+    return flows.source
 
 
 @law
-def _induce(craft: Craft) -> None:
-    flows = craft.flows
+def _induce(craft: Craft, sources: list[float]) -> None:
     for number, band in enumerate(craft.airframe.induced):
         first = second = third = fourth = zero_like(craft.air.speed)
         for n in range(len(band)):
-            first += band[n].first * flows.source[n]
-            second += band[n].second * flows.source[n]
-            third += band[n].third * flows.source[n]
-            fourth += band[n].fourth * flows.source[n]
-        store_from(flows.induced, 4 * number, (first, second, third, fourth))
+            first += band[n].first * sources[n]
+            second += band[n].second * sources[n]
+            third += band[n].third * sources[n]
+            fourth += band[n].fourth * sources[n]
+        store_from(craft.flows.induced, 4 * number, (first, second, third, fourth))
 
 
 @law
@@ -102,12 +109,12 @@ def _feel_ground(craft: Craft) -> None:
 @law
 def _find_loads(craft: Craft) -> bool:
     """Returns whether any may have stalled."""
-    flows, worst = craft.flows, zero_like(craft.air.speed) - 1.0
+    flows, worst = craft.flows, zero_like(craft.air.speed)
     for n, panel in enumerate(craft.airframe.panels):
-        flow, induced = flows.flow[n], flows.induced[n]
-        flows.load[n] = panels.attached_load(panel, flow, flow.attack - induced, induced)
+        flow, induced = kept_flow(flows, n), flows.induced[n]
+        flows.forward[n], flows.normal[n], _ = panels.attached_load(panel, flow, flow.attack - induced, induced)
         worst = at_least(panels.past_stall(panel, flow, flow.attack - induced, 1.0), worst)
-    return any_of(worst > _CLEAR_OF_STALL)
+    return any_of(worst > _MAYBE_STALLED)
 
 
 @law
@@ -115,26 +122,23 @@ def _stall_loads(craft: Craft) -> float:
     """Returns the area of wing that has stalled."""
     flows, area = craft.flows, zero_like(craft.air.speed)
     for n, panel in enumerate(craft.airframe.panels):
-        flow, induced = flows.flow[n], flows.induced[n]
-        stalled = _past_attached(panel, flow, flow.attack - induced, 1.0) > 0.0
+        flow, induced = kept_flow(flows, n), flows.induced[n]
+        stalled = _past_attached(panel, flow, flow.attack - induced, 1.0) > _STALLED
         if any_of(stalled):
             (forward, normal, moment), _ = panels.stalled_load(panel, flow, induced)
-            attached = flows.load[n]
-            flows.load[n] = Load(
-                where(stalled, forward, attached.forward),
-                where(stalled, normal, attached.normal),
-                where(stalled, moment, attached.moment),
-            )
+            flows.forward[n] = where(stalled, forward, flows.forward[n])
+            flows.normal[n] = where(stalled, normal, flows.normal[n])
+            flows.moment[n] = where(stalled, moment, flows.moment[n])
             area += where(stalled, panel.area * panel.is_wing, 0.0)
     return area
 
 
 @law
 def _add_up_loads(craft: Craft) -> None:
-    zero = zero_like(craft.air.speed)
+    flows, zero = craft.flows, zero_like(craft.air.speed)
     force = moment = Vec3(zero, zero, zero)
     for n, panel in enumerate(craft.airframe.panels):
-        load, lever = craft.flows.load[n], panel.leverage
+        load, lever = Load(flows.forward[n], flows.normal[n], flows.moment[n]), panel.leverage
         force = _plus_across(force + lever.force_forward * load.forward, lever.force_normal, load.normal)
         moment = moment + lever.moment_forward * load.forward + lever.moment_normal * load.normal
         moment = _plus_across(moment, lever.moment_moment, load.moment)

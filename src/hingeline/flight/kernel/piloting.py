@@ -9,7 +9,7 @@ from hingeline.flight.craft import Craft
 from hingeline.physics.compiled.columns import store_from
 from hingeline.physics.law import law
 from hingeline.physics.maths import approach, clip, where, zero_like
-from hingeline.rig.mixing import Inputs, channels_from, mixed, moved
+from hingeline.rig.mixing import USUAL_CHANNELS, Inputs, channels_from, mixed, moved
 
 if TYPE_CHECKING:
     from hingeline.flight.models.base import Physics
@@ -103,7 +103,10 @@ def _mixing_inputs(model: "Physics", craft: Craft) -> Inputs:
 @law
 def move_parts(model: "Physics", craft: Craft, dt: float, lag_dt: float) -> None:
     channels, values = craft.command.channels, craft.state.part_values
-    store_from(channels, 0, channels_from(_mixing_inputs(model, craft)))
+    found = channels_from(_mixing_inputs(model, craft))
+    store_from(channels, 0, found[:USUAL_CHANNELS])
+    if craft.airframe.has_unusual_channels:  # the compiler moves their sums in here
+        store_from(channels, USUAL_CHANNELS, found[USUAL_CHANNELS:])
     for part in craft.airframe.parts:
         row = part.mixing
         target = model.surface_deflection(craft, part, mixed(row, channels[row.first], channels[row.second]))

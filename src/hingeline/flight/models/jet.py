@@ -6,6 +6,7 @@ from typing import Any, Self
 from hingeline.flight.airframe.tables import Airframe
 from hingeline.flight.craft import Craft
 from hingeline.flight.kernel import assisting
+from hingeline.flight.kernel.lifting import kept_flow
 from hingeline.flight.kernel.moving import add_force
 from hingeline.flight.models.prop import PropPhysics
 from hingeline.physics import jets
@@ -68,7 +69,7 @@ class JetPhysics(PropPhysics):
         super().add_panel_loads(craft)
         for panel in craft.airframe.panels:
             if panel.vortex_lift:
-                normal = jets.vortex_normal_force(panel, craft.flows.flow[panel.number]) * craft.air.density
+                normal = jets.vortex_normal_force(panel, kept_flow(craft.flows, panel.number)) * craft.air.density
                 craft.state.force_body += panel.leverage.force_normal * normal
                 craft.state.moment_body += panel.leverage.moment_normal * normal
 
