@@ -15,9 +15,11 @@ import numpy as np
 
 import hingeline
 
-ROUNDS = 61  # short and of like length, so that both of a pair meet the same load from other programs
+ROUNDS = 121  # short and of like length, so that both of a pair meet the same load from other programs
 BATCH = 4096
 PEERS = {"trainer": ("c172p", 50.0), "jet": ("f16", 200.0)}
+# Aircraft, steps a call, calls a round, and precision.
+CASES = (BATCH, 4, 2, "float64"), (BATCH, 4, 4, "float32"), (BATCH, 1, 8, "float64"), (1, 1, 2000, "float64")
 
 
 def jsbsim_round(model: str, airspeed_m_s: float, scratch: str) -> Callable[[], int]:
@@ -41,17 +43,20 @@ def jsbsim_round(model: str, airspeed_m_s: float, scratch: str) -> Callable[[], 
     return run
 
 
-def hingeline_round(name: str, airspeed_m_s: float, count: int, steps_a_call: int, calls: int) -> Callable[[], int]:
-    """In a batch, every aircraft has its own speed and holds its own stick, so no two do the same sums."""
-    sim = hingeline.Simulation(hingeline.load(name), count=count, threads=1)
+def fleet(name: str, count: int, threads: int = 1, dtype: str = "float64") -> hingeline.Simulation:
+    """Aircraft at 4,096 different speeds, each holding its own stick, so that no two do the same sums."""
+    sim = hingeline.Simulation(hingeline.load(name), count=count, threads=threads, dtype=dtype)
     random = np.random.default_rng(0)
-    sim.reset(altitude=1000, airspeed=airspeed_m_s * random.uniform(0.9, 1.1, count))
+    sim.reset(altitude=1000, airspeed=PEERS[name][1] * np.resize(random.uniform(0.9, 1.1, BATCH), count))
     sim.controls.pitch, sim.controls.roll = random.uniform(-0.02, 0.02, (2, count)) * (count > 1)
+    return sim
 
+
+def hingeline_round(sim: hingeline.Simulation, steps_a_call: int, calls: int) -> Callable[[], int]:
     def run() -> int:
         for _ in range(calls):
             sim.step(steps_a_call)
-        return count * steps_a_call * calls
+        return sim.count * steps_a_call * calls
 
     return run
 
@@ -69,21 +74,30 @@ def processor() -> str:
     return f"{platform.machine()} {binding.get_host_cpu_name()}, {vectors}"
 
 
+def compared(ours: Callable[[], int], peer: Callable[[], int], rounds: int = ROUNDS) -> tuple[float, float, float]:
+    """The medians of our rate, of the peer's, and of their ratio in each pair of rounds."""
+    pairs = [(rate(ours), rate(peer)) for _ in range(rounds)]
+    our_rate, peer_rate = (statistics.median(rates) for rates in zip(*pairs, strict=True))
+    return our_rate, peer_rate, statistics.median(a / b for a, b in pairs)
+
+
 def main() -> None:
     jsbsim.FGJSBBase().debug_lvl = 0
-    print(f"{processor()}, {os.cpu_count()} cores. One thread, 120 Hz, float64; the median of {ROUNDS} paired rounds.")
+    print(f"{processor()}, {os.cpu_count()} cores. One thread, 120 Hz; the median of {ROUNDS} paired rounds.")
     with tempfile.TemporaryDirectory() as scratch:
         for name, (model, airspeed) in PEERS.items():
-            for count, steps, calls in ((BATCH, 4, 2), (BATCH, 1, 8), (1, 1, 600)):
-                peer = jsbsim_round(model, airspeed, scratch)
-                ours = hingeline_round(name, airspeed, count, steps, calls)
-                pairs = [(rate(ours), rate(peer)) for _ in range(ROUNDS)]
-                our_rate, peer_rate = (statistics.median(rates) for rates in zip(*pairs, strict=True))
-                ratio = statistics.median(a / b for a, b in pairs)
+            for count, steps, calls, dtype in CASES:
+                ours = hingeline_round(fleet(name, count, dtype=dtype), steps, calls)
+                our_rate, peer_rate, ratio = compared(ours, jsbsim_round(model, airspeed, scratch))
                 print(
-                    f"{name:8} {count:5} aircraft, {steps} step(s) a call: {our_rate:12,.0f} steps/s"
+                    f"{name:8} {dtype} {count:5} aircraft, {steps} step(s) a call: {our_rate:11,.0f} steps/s"
                     f" = {ratio:5.1f} x JSBSim's {model} ({peer_rate:,.0f})"
                 )
+    for name in PEERS:
+        for dtype in ("float64", "float32"):
+            two, one = (hingeline_round(fleet(name, BATCH, threads, dtype), 4, 8) for threads in (2, 1))
+            our_rate, _, ratio = compared(two, one)
+            print(f"{name:8} {dtype} {BATCH:5} aircraft, two threads: {our_rate:17,.0f} steps/s = {ratio:5.2f} x one")
 
 
 if __name__ == "__main__":

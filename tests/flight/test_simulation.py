@@ -248,3 +248,20 @@ def test_an_attitude_of_any_length_means_the_same():
     sim.state.attitude[1] *= 3
     sim.step(10)
     np.testing.assert_allclose(*sim.state.velocity_ned, atol=1e-9)
+
+
+def test_a_large_reset_is_made_in_pieces_that_nobody_can_tell_apart():
+    count = 40_000
+    sim, few, some = simulation(count=count), simulation(count=3), [0, 16_384, count - 1]
+    airspeeds, norths = 40.0 + np.arange(count) % 7, np.arange(count)
+    trim = sim.reset(airspeed=airspeeds, north=norths, seed=norths)
+    assert np.array_equal(trim.alpha[some], few.reset(airspeed=airspeeds[some], north=some, seed=some).alpha)
+    assert len(trim.reasons) == count
+    before = sim.snapshot().data
+    assert before[:, some].tobytes() == few.snapshot().data.tobytes()
+    assert before.nbytes < 2000 * count
+
+    airspeeds[-1] = 0.0
+    with pytest.raises(HingelineError, match="airspeed above 0"):
+        sim.reset(airspeed=airspeeds)
+    assert sim.snapshot().data.tobytes() == before.tobytes()

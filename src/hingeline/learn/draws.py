@@ -8,17 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.special import ndtri
 
 from hingeline.arrays import Floats
-
-Keys = NDArray[np.uint64]
-_GOLDEN = np.uint64(0x9E3779B97F4A7C15)
-
-
-def branched(keys: Keys, number: Any) -> Keys:
-    """Entry `number` of the SplitMix64 sequence that each key seeds (Steele, Lea and Flood, 2014)."""
-    bits = keys + (np.array(number, np.uint64, ndmin=1) + 1) * _GOLDEN
-    bits = (bits ^ (bits >> 30)) * 0xBF58476D1CE4E5B9
-    bits = (bits ^ (bits >> 27)) * 0x94D049BB133111EB
-    return np.asarray(bits ^ (bits >> 31))
+from hingeline.flight.seeds import Keys, branched
 
 
 class Draws:

@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 
 from hingeline.arrays import Floats, Ints
 from hingeline.errors import HingelineError, suggestion
+from hingeline.flight.seeds import Keys, branched
 from hingeline.learn.compiling import compiled
-from hingeline.learn.draws import Draws, Keys, branched
+from hingeline.learn.draws import Draws
 
 LIMIT = 10.0
 _LONGEST_DELAY = 100

@@ -14,7 +14,8 @@ from numpy.typing import NDArray
 from hingeline.arrays import Floats, Ints
 from hingeline.errors import HingelineError, suggestion
 from hingeline.flight.reset import for_chosen
-from hingeline.learn.draws import Draws, Keys, branched
+from hingeline.flight.seeds import Keys, branched
+from hingeline.learn.draws import Draws
 from hingeline.learn.inside import copy_aircraft, read_external, write_external
 from hingeline.learn.task import Task
 

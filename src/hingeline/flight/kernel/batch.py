@@ -9,13 +9,14 @@ from numpy.typing import NDArray
 from hingeline.arrays import Floats, Ints
 from hingeline.flight.kernel.design import Design
 from hingeline.flight.kernel.live import LiveArrays
-from hingeline.flight.kernel.threads import share_out
+from hingeline.flight.kernel.threads import run_on_threads, shares_of
 from hingeline.flight.kernel.view import SCRATCH_STRIDE
 from hingeline.flight.world import World
 from hingeline.physics.compiled.columns import Field
 from hingeline.physics.compiled.lanes import TILE_BITS
 
 _LONG_AFTER_S = 1e9
+_SLOTS_A_LINE, _LINES_A_PAGE = 8, 64
 _LEAST_TILE_STEPS_A_THREAD = 256  # less work than this is done sooner than it is handed over
 
 
@@ -26,9 +27,8 @@ class Batch:
         self.design, self.count, self.bits = design, count, bits
         self._stepper, self._width = design.stepper(bits), TILE_BITS // bits
         self._tiles, self._is_single = -(-count // self._width), design.may_be_single & (bits == 32)
-        # An odd number of cache lines a row keeps a tile's rows out of each other's cache sets.
-        self.data = _aligned_zeros(len(self._is_single), 8 * (self._tiles * self._width // 8 | 1))
-        self._scratch = [self._new_scratch()]
+        self.data = _aligned_zeros(len(self._is_single), _row_length(self._tiles * self._width))
+        self._scratch, self._lone_share = [self._new_scratch()], shares_of(self._tiles, 1)
         padded = [{field.name: self._view(rows.start, field) for field in fields} for rows, fields in design.groups]
         for schema, arrays in zip(design.kernel.schemas[1:], padded, strict=True):
             for name, array in arrays.items():
@@ -89,20 +89,23 @@ class Batch:
             return
         # Spelt out, since for one aircraft this call is a good part of the step.
         (step_tiles, rows, parameters, airframe), (settings, heights) = self._stepper, world.packed()
-        last = self._tiles * self._width
-        step_tiles(
-            self.data, self._scratch[0], rows, parameters, airframe, settings, heights, 0, last, steps, dt, lag_dt
-        )
+        data, scratch = self.data, self._scratch[0]
+        step_tiles(data, scratch, rows, parameters, airframe, settings, heights, self._lone_share, 0, steps, dt, lag_dt)
 
     def _run_on_threads(self, world: World, steps: int, dt: float, lag_dt: float, threads: int) -> None:
         threads = min(threads, self._tiles, self._tiles * steps // _LEAST_TILE_STEPS_A_THREAD)
         self._scratch += [self._new_scratch() for _ in range(len(self._scratch), threads)]
-        step_tiles, constants, width = self._stepper.step_tiles, (*self._stepper[1:], *world.packed()), self._width
+        step_tiles, shared = (
+            self._stepper.step_tiles,
+            (*self._stepper[1:], *world.packed(), shares_of(self._tiles, threads)),
+        )
+        run_on_threads(lambda k: step_tiles(self.data, self._scratch[k], *shared, k, steps, dt, lag_dt), threads)
 
-        def step_some(thread: int, first: int, last: int) -> None:
-            step_tiles(self.data, self._scratch[thread], *constants, first * width, last * width, steps, dt, lag_dt)
 
-        share_out(step_some, self._tiles, threads, -(-_LEAST_TILE_STEPS_A_THREAD // (4 * steps)))
+def _row_length(columns: int) -> int:
+    """An odd number of cache lines, and of pages, keeps a tile's rows out of each other's sets in every cache."""
+    lines = columns // _SLOTS_A_LINE
+    return _SLOTS_A_LINE * (lines | 1 | _LINES_A_PAGE * (lines >= 16 * _LINES_A_PAGE))
 
 
 def _aligned_zeros(rows: int, columns: int) -> Floats:

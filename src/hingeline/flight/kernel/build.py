@@ -31,7 +31,9 @@ _COMPILED_SOURCES = (
     "physics/**/*.py", "flight/kernel/*.py", "flight/craft.py", "flight/airframe/tables.py", "rig/mixing.py"
 )  # fmt: skip
 _ROWS, _FLAT, _INTEGER = types.float64[:, ::1], types.float64[::1], types.int64
-_SIGNATURE = types.none(_ROWS, _FLAT, _INTEGER[::1], *[_FLAT] * 4, *[_INTEGER] * 3, types.float64, types.float64)
+_SIGNATURE = types.boolean(
+    _ROWS, _FLAT, _INTEGER[::1], *[_FLAT] * 4, _INTEGER[:, ::1], _INTEGER, _INTEGER, types.float64, types.float64
+)
 
 
 class Schemas(NamedTuple):
@@ -43,7 +45,7 @@ class Schemas(NamedTuple):
 
 class Kernel(NamedTuple):
     schemas: Schemas
-    step_tiles: Callable[..., None]
+    step_tiles: Callable[..., bool]
 
 
 _kernels: dict[str, Kernel] = {}
@@ -111,7 +113,7 @@ def _extended(schema: type, names: Iterable[str], defaults: dict[str, float]) ->
     return type(schema.__name__, (schema,), {"__annotations__": dict.fromkeys(defaults, float), **defaults})
 
 
-def _compiled(model: type[Physics], hooks: Hooks, schemas: Schemas, fingerprint: str, bits: int) -> Callable[..., None]:
+def _compiled(model: type[Physics], hooks: Hooks, schemas: Schemas, fingerprint: str, bits: int) -> Callable[..., bool]:
     register_laws()
     model_class: Any = type("Model", (Constants,), {})
     register_model(model_class)(PointerModel)
@@ -129,5 +131,5 @@ def _compiled(model: type[Physics], hooks: Hooks, schemas: Schemas, fingerprint:
     else:
         problem = ""
     with compile_progress(model.__name__ + " in float32" * (bits == 32), problem):
-        entry_point: Callable[..., None] = dispatcher.compile(_SIGNATURE)
+        entry_point: Callable[..., bool] = dispatcher.compile(_SIGNATURE)
     return entry_point

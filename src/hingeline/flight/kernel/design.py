@@ -18,7 +18,7 @@ from hingeline.rig.mixing import Channels
 class Stepper(NamedTuple):
     """The kernel of one precision, and the constants that it takes."""
 
-    step_tiles: Callable[..., None]
+    step_tiles: Callable[..., bool]
     row_table: Ints
     parameters: Floats
     airframe: Floats

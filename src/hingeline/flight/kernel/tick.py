@@ -6,6 +6,7 @@ from hingeline.flight.craft import Craft
 from hingeline.flight.kernel.moving import guard
 from hingeline.flight.kernel.piloting import follow_pilot, move_parts
 from hingeline.flight.kernel.sensing import sense_air
+from hingeline.flight.kernel.threads import finish, next_tile
 from hingeline.flight.kernel.tile import Rows, copy_rows, fetch_ahead
 from hingeline.flight.models.base import Physics
 from hingeline.physics.law import law
@@ -39,15 +40,19 @@ def step_tiles(
     airframe: Any,
     world: Any,
     heights: Any,
-    first: int,
-    last: int,
+    shares: Any,
+    thread: int,
     steps: int,
     dt: float,
     lag_dt: float,
-) -> None:
+) -> bool:
     """A tile takes all its steps while it is in the cache. Its inactive aircraft are stepped too, and then put back."""
-    is_single = rows[-len(data) :]
-    for column in range(first, last, WIDTH):
+    is_single, tiles_done = rows[-len(data) :], 0
+    while True:
+        column = WIDTH * next_tile(shares, thread)
+        if column < 0:
+            return finish(shares, thread, tiles_done)
+        tiles_done += 1
         model, craft, tile, spare = view_of_tile(data, column, scratch, rows, parameters, airframe, world, heights)
         resting = not craft.state.active
         if not any_of(not resting):
@@ -55,7 +60,7 @@ def step_tiles(
         if any_of(resting):
             copy_rows(tile, spare, is_single, resting)
         for step in range(steps):
-            if column + WIDTH < last:
+            if column + 2 * WIDTH <= data.shape[1]:
                 fetch_ahead(data, is_single, column + WIDTH, WIDTH, step, steps)
             tick(model, craft, dt, lag_dt)
         if any_of(resting):
