@@ -123,3 +123,11 @@ def test_hooks_need_no_change(trainer):
 def test_another_type_is_refused(trainer, dtype):
     with pytest.raises(hingeline.HingelineError, match="'float64' or 'float32'"):
         hingeline.Simulation(trainer, dtype=dtype)
+
+
+def test_north_reads_as_zero_and_no_heading_as_a_whole_turn(trainer):
+    sim = hingeline.Simulation(trainer, 101, dtype="float32")
+    sim.step(600)
+    assert (sim.instruments.heading < 1e-4).all()
+    sim.reset(heading=np.linspace(-2e-5, 0, 101))
+    assert (sim.instruments.heading.astype(float) < 2 * np.pi).all()

@@ -265,3 +265,11 @@ def test_a_large_reset_is_made_in_pieces_that_nobody_can_tell_apart():
     with pytest.raises(HingelineError, match="airspeed above 0"):
         sim.reset(airspeed=airspeeds)
     assert sim.snapshot().data.tobytes() == before.tobytes()
+
+
+def test_threads_is_checked_when_it_is_changed():
+    sim = hingeline.Simulation(hingeline.load("trainer"), threads=1)
+    with pytest.raises(hingeline.HingelineError, match="threads must be a whole number"):
+        sim.threads = 2.0
+    sim.threads = None
+    assert sim.threads == hingeline.Simulation(sim.aircraft).threads

@@ -107,3 +107,16 @@ def test_an_aircrafts_own_seed_decides_its_turbulence_wherever_it_is_in_the_batc
     for bad in ([0.5], [-1], "one"):
         with pytest.raises(hingeline.HingelineError, match="seed must be"):
             hingeline.Simulation(trainer).reset(seed=bad)
+
+
+def test_what_belongs_in_external_is_not_silently_lost(trainer):
+    sim = hingeline.Simulation(trainer, 2)
+    with pytest.raises(AttributeError, match=r"sim\.external\.mass_scale"):
+        sim.mass_scale = 1.1
+    for name, value in (("mass_scale", 1.1), ("wind_ned", (0, 5, 0))):
+        with pytest.raises(hingeline.HingelineError, match=rf"sim\.external\.{name}"):
+            sim.reset(**{name: value})
+    sim.external.mass_scale[1] = -1
+    sim.reset(mask=[0])
+    with pytest.raises(hingeline.HingelineError, match="above 0"):
+        sim.reset()

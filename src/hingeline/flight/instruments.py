@@ -13,6 +13,11 @@ from hingeline.physics.air import STANDARD_GRAVITY, atmosphere, calibrated_airsp
 from hingeline.physics.vectors import Quat, Vec3, matrix_of, transposed_times
 
 
+def heading_rounding(attitude: Floats) -> float:
+    """How far left of north still reads as 0, so that rounding does not make it a whole turn."""
+    return 1e-9 if attitude.itemsize == 8 else 1e-5
+
+
 class Instruments:
     """Each reading is a new array, aircraft first, in SI and radians."""
 
@@ -69,7 +74,7 @@ class Instruments:
     def heading(self) -> Floats:
         w, x, y, z = self._state.attitude.T
         heading = np.arctan2(2 * (x * y + w * z), 1 - 2 * (y * y + z * z)) % math.tau
-        return np.where(heading > math.tau - 1e-9, 0.0, heading)
+        return np.where(heading > math.tau - heading_rounding(w), 0.0, heading)
 
     @property
     def pitch(self) -> Floats:

@@ -53,7 +53,11 @@ def checked_start(old: Batch, which: Ints, values: Mapping[str, Any], parked: bo
     if not isinstance(parked, bool | np.bool_) or not isinstance(trim, bool | np.bool_ | None):
         raise HingelineError("parked and trim are each one True or False, for all the aircraft that are reset.")
     given, trim = _checked(old, which, values), trim if trim is None else bool(trim)
-    _refuse_clashes({*given, f"trim={trim}", *(["parked"] if parked else [])})
+    _refuse_clashes(_asked(given | {"parked": parked, "trim": trim}))
+    if "wind_ned" in given and "velocity_ned" not in given:  # in a whole state, it is the wind that was last met
+        raise HingelineError("reset does not set the wind. Set sim.external.wind_ned or sim.world.wind_ned before it.")
+    if (old.external.mass_scale[which] <= 0).any():
+        raise HingelineError("mass_scale multiplies the aircraft's mass, so it must be above 0. 1 changes nothing.")
     trimmed = not parked and trim is not False and old.design.physics.trims and not given.keys() & _OWN_MOTION
     airframe = old.design.airframe
     if parked and airframe.gear_retracts and np.any(given.get("gear", 1) < 1):
@@ -131,12 +135,18 @@ def _assign(batch: Batch, values: Mapping[str, NDArray[Any]]) -> None:
         setattr(batch.state, name, value)
 
 
+def reset_arguments(batch: Batch) -> list[str]:
+    names = *_PLACES, *_CONTROLS, *batch.design.physics.axes, "parked", "trim", "mask", "seed", *vars(batch.state)
+    return list(dict.fromkeys(names))
+
+
 def _checked(old: Batch, which: Ints, values: Mapping[str, Any]) -> dict[str, NDArray[Any]]:
     given = {}
     for name, value in values.items():
         if name not in (*_PLACES, *_CONTROLS, *old.design.physics.axes, *vars(old.state)):
-            known = [*_PLACES, *_CONTROLS, "parked", "trim", "mask", "seed", *vars(old.state)]
-            raise HingelineError(f"reset takes no '{name}'. {suggestion(name, known)}")
+            is_external = name in vars(old.external)
+            mend = f"Set sim.external.{name} before it." if is_external else suggestion(name, reset_arguments(old))
+            raise HingelineError(f"reset takes no '{name}'. {mend}")
         if value is None:
             continue
         arrays = vars(old.controls) | vars(old.state)
@@ -155,6 +165,20 @@ def for_chosen(
     if np.shape(np.asarray(value, object)) == (len(which), *each):
         return checked_numbers(name, value, (len(which), *each), allow_nan)
     return checked_numbers(name, value, (count, *each), allow_nan)[which]
+
+
+def _asked(values: Mapping[str, Any]) -> set[str]:
+    """In the words of `_CLASHES`."""
+    names = {name for name, value in values.items() if value is not None} - {"parked", "trim"}
+    return {*names, f"trim={values.get('trim')}", *(["parked"] if np.any(values.get("parked")) else [])}
+
+
+def overruled(values: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    """Arguments of a reset, with the changes in place of whichever they repeat or clash with."""
+    asked = _asked(changes)
+    clashing = {other for name in asked for other in _CLASHES.get(name, ())}
+    clashing |= {name for name, others in _CLASHES.items() if asked.intersection(others)}
+    return {name: value for name, value in values.items() if not _asked({name: value}) & clashing} | dict(changes)
 
 
 def _refuse_clashes(asked: set[str]) -> None:

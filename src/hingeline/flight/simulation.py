@@ -58,6 +58,8 @@ class Simulation:
     `dtype="float32"` halves the precision and the time of a step; `position_ned` and `time` stay float64.
     """
 
+    threads: int
+
     def __init__(
         self,
         aircraft: Aircraft,
@@ -77,7 +79,7 @@ class Simulation:
         if not isinstance(world, World | None):
             raise HingelineError(f"world must be a hingeline.World, not {world!r}.")
         self.aircraft, self._dt, self._world, self._unstepped_time = aircraft, float(dt), world or World(), 0.0
-        self.threads = (os.cpu_count() or 1) if threads is None else _whole("threads", threads, 1, 256)
+        self.threads = threads  # type: ignore[assignment]
         count, seed = _whole("count", count, 1, MOST_AIRCRAFT), _whole("seed", seed, 0, math.inf)
         self._watchers, bits = Watchers(), _bits_of(dtype)
         self._batch = Batch(design_for(aircraft, physics), count, bits)
@@ -86,6 +88,10 @@ class Simulation:
     def __setattr__(self, name: str, value: Any) -> None:
         if "_batch" in vars(self) and name in vars(self.controls):
             raise AttributeError(f"A control is set as sim.controls.{name}.")
+        if "_batch" in vars(self) and name in vars(self.external):
+            raise AttributeError(f"That is set as sim.external.{name}.")
+        if name == "threads":
+            value = (os.cpu_count() or 1) if value is None else _whole("threads", value, 1, 256)
         super().__setattr__(name, value)
 
     @property
