@@ -3,6 +3,7 @@ import numpy as np
 import pytest
 from stable_baselines3 import PPO
 from stable_baselines3.common.env_checker import check_env
+from stable_baselines3.common.env_util import make_vec_env
 from stable_baselines3.common.evaluation import evaluate_policy
 from stable_baselines3.common.vec_env import DummyVecEnv, VecMonitor, VecNormalize
 
@@ -44,3 +45,9 @@ def test_it_is_monitored_normalised_trained_and_evaluated():
     envs.reset()
     returns, lengths = evaluate_policy(model, envs, 8, return_episode_rewards=True)
     assert lengths == [6] * 8 and min(returns) > 0
+
+
+@pytest.mark.filterwarnings("ignore:.*rgb_array")
+def test_sb3_makes_it_from_its_id():
+    assert make_vec_env(HEADING, 2).reset().shape == (2, 16)
+    assert PPO("MlpPolicy", HEADING).get_env().render_mode is None

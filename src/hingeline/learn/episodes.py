@@ -31,6 +31,7 @@ class Episodes:
         self,
         task: type[Task] | str,
         count: int,
+        /,
         *,
         aircraft: Any = "trainer",
         decision_rate: float = 10,
@@ -47,6 +48,8 @@ class Episodes:
         passed_on = {name: settings.pop(name) for name in _FOR_THE_SIMULATION if name in settings}
         self.sim = Simulation(load(aircraft), count, dt=1 / (decision_rate * self._physics_steps), **passed_on)
         self.task = kind(self.sim, **settings)
+        if not hasattr(self.task, "sim"):
+            raise HingelineError(f"{kind.__name__}.__init__ must call super().__init__(sim).")
         self.actions, self.starts = Actions(self.sim, self.task.actions), Starts(self.task, randomise)
         self.everyone, self.steps = np.arange(count), np.zeros(count, int)
         self._read_all()

@@ -11,6 +11,10 @@ if TYPE_CHECKING:
     from hingeline.net.show import Viewer
 
 
+class RenderModeError(HingelineError, TypeError):
+    """Stable-Baselines3 asks every environment for "rgb_array", and does without only after a TypeError."""
+
+
 class Face:
     metadata: dict[str, Any] = {"render_modes": ["human"], "render_fps": 10}  # noqa: RUF012
     render_mode: str | None
@@ -18,7 +22,7 @@ class Face:
     def __init__(self, task: type[Task] | str, count: int, render_mode: str | None, options: dict[str, Any]) -> None:
         self._viewer: Viewer | None = None
         if render_mode not in (None, "human"):
-            raise HingelineError(f"render_mode is 'human', for the viewer, or None, not {render_mode!r}.")
+            raise RenderModeError(f"render_mode is 'human', for the viewer, or None, not {render_mode!r}.")
         self._episodes, self.render_mode = Episodes(task, count, **options), render_mode
         self.metadata = self.metadata | {"render_fps": self._episodes.decision_rate}
 

@@ -4,6 +4,7 @@ from hingeline.arrays import Floats, Ints
 from hingeline.flight.airframe.tables import Airframe
 from hingeline.flight.autopilot.figures import tuning_for
 from hingeline.flight.autopilot.records import Figures
+from hingeline.flight.reset import reset_arguments
 from hingeline.flight.simulation import Simulation
 
 
@@ -14,6 +15,11 @@ def airframe_of(sim: Simulation) -> Airframe:
 def figures_of(sim: Simulation) -> Figures:
     """How it climbs, glides and lands, as the autopilot finds from its trims."""
     return tuning_for(sim._batch.design).figures
+
+
+def start_names(sim: Simulation) -> list[str]:
+    """All that a start may set in the simulation."""
+    return [name for name in dict.fromkeys([*vars(sim.external), *reset_arguments(sim._batch)]) if name != "mask"]
 
 
 def block_of(sim: Simulation) -> Floats:

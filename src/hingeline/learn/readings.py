@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hingeline.arrays import Floats, Ints
+from hingeline.flight.instruments import heading_rounding
 from hingeline.flight.simulation import Simulation
 from hingeline.learn.compiling import compiled
 
@@ -39,13 +40,14 @@ def read_into(table: Floats, sim: Simulation, which: Ints) -> None:
     state = sim.state
     spool = state.spool if state.spool.size else state.throttle[:, None]
     vectors = state.position_ned, state.velocity_ned, state.wind_ned, state.attitude, state.rates_body, spool
-    _read(table, which, state.ground_altitude, *vectors)
+    _read(table, which, heading_rounding(state.attitude), state.ground_altitude, *vectors)
 
 
 @compiled
 def _read(
     table: Floats,
     which: Ints,
+    rounding: float,
     ground_altitude: Floats,
     position: Floats,
     velocity: Floats,
@@ -77,7 +79,7 @@ def _read(
             -_wide(velocity[i, 2]),
             airspeed,
             math.sqrt(_wide(velocity[i, 0]) ** 2 + velocity[i, 1] ** 2),
-            heading + math.tau if heading < -1e-9 else max(heading, 0.0),
+            heading + math.tau if heading < -rounding else max(heading, 0.0),
             math.asin(min(max(-nose[2], -1.0), 1.0)),
             math.atan2(wing[2], belly[2]),
             math.atan2(down, forward) if is_moving else 0.0,

@@ -13,10 +13,10 @@ from numpy.typing import NDArray
 
 from hingeline.arrays import Floats, Ints
 from hingeline.errors import HingelineError, suggestion
-from hingeline.flight.reset import for_chosen
+from hingeline.flight.reset import for_chosen, overruled
 from hingeline.flight.seeds import Keys, branched
 from hingeline.learn.draws import Draws
-from hingeline.learn.inside import copy_aircraft, read_external, write_external
+from hingeline.learn.inside import copy_aircraft, read_external, start_names, write_external
 from hingeline.learn.task import Task
 
 _TASK, _TURBULENCE, _SENSORS, _FIRST_EXTERNAL = range(4)  # the branches of an episode's key
@@ -29,6 +29,8 @@ class Starts:
         self._seeds, self._episodes = np.zeros(sim.count, np.uint64), np.zeros(sim.count, np.uint64)
         self._sensor_keys, self._is_ready = np.zeros(sim.count, np.uint64), np.zeros(sim.count, bool)
         self._weather, self._externals = sim.world.packed()[0], read_external(sim, np.arange(sim.count))
+        self._own_externals, self._started_externals = self._externals.copy(), self._externals.copy()
+        self._names = _checked_names(task)
         drawn = self._drawn(self._seeds)
         self._memory = {name: _for_each(name, drawn[name], sim.count) for name in task.memory}
         vars(task).update(copy.deepcopy(self._memory))
@@ -44,17 +46,27 @@ class Starts:
         sim = self._task.sim
         if (weather := sim.world.packed()[0]) is not self._weather:
             self._weather, self._is_ready[:] = weather, False
-        self._is_ready[which] &= (read_external(sim, which) == self._externals[:, which]).all(axis=0)
+        own_externals = self._standing_externals(which)
+        self._is_ready[which] &= (own_externals == self._externals[:, which]).all(axis=0)
         if options:
             self._prepare(which, options)
         elif not self._is_ready[which].all():
             self._prepare(np.flatnonzero(~self._is_ready), {})
         copy_aircraft(self._waiting, sim, which)
+        self._own_externals[:, which], self._started_externals[:, which] = own_externals, read_external(sim, which)
         for name, values in self._memory.items():
-            getattr(self._task, name)[which] = values[which]
+            kept = np.empty_like(values)  # the task may have put a lone number there, or one of the simulation's arrays
+            kept[:] = getattr(self._task, name)
+            kept[which] = values[which]
+            setattr(self._task, name, kept)
         self._is_ready[which] = False
         self._episodes[which] += 1
         return self._sensor_keys[which]
+
+    def _standing_externals(self, which: Ints) -> Floats:
+        """What the user has set, which lasts; without what a start has set, which is for one episode."""
+        present = read_external(self._task.sim, which)
+        return np.where(present == self._started_externals[:, which], self._own_externals[:, which], present)
 
     def _drawn(self, keys: Keys) -> dict[str, Any]:
         task = self._task
@@ -71,9 +83,11 @@ class Starts:
     def _prepare(self, which: Ints, options: Mapping[str, Any]) -> None:
         sim, waiting = self._task.sim, self._waiting
         keys = branched(self._seeds[which], self._episodes[which])
-        values = self._drawn(keys) | dict(options)
+        values = overruled(self._drawn(keys), options) if options else self._drawn(keys)
+        for name in values.keys() - self._names:
+            raise HingelineError(f"A start has no '{name}'. {suggestion(str(name), self._names)}")
         self._is_ready[which] = False
-        self._externals[:, which] = read_external(sim, which)
+        self._externals[:, which] = self._standing_externals(which)
         write_external(waiting, which, self._externals[:, which])
         for name, array in (vars(waiting.external) | self._memory).items():
             if name in values:
@@ -82,6 +96,17 @@ class Starts:
                 )
         waiting.reset(mask=which, **values)
         self._sensor_keys[which], self._is_ready[which] = branched(keys, _SENSORS), True
+
+
+def _checked_names(task: Task) -> list[str]:
+    """All that a start may hold."""
+    names = start_names(task.sim)
+    if isinstance(task.memory, str):
+        raise HingelineError(f"A task's memory is a tuple of names, such as ({task.memory!r},), with its comma.")
+    for name in task.memory:
+        if name in names or name == "sim" or hasattr(Task, name):
+            raise HingelineError(f"'{name}' has a meaning already. In the task's memory, call it 'own_{name}', say.")
+    return [*task.memory, *names]
 
 
 def _for_each(name: str, value: Any, count: int) -> NDArray[Any]:
@@ -107,5 +132,7 @@ def _checked_ranges(given: Any, external: Mapping[str, Floats]) -> dict[str, tup
         if not (np.isfinite([low, high]).all() and (low <= high).all()):
             each = "three numbers" if shape else "a number"
             raise HingelineError(f"randomise's {name} must be (low, high), where each is {each}, not {ends!r}.")
+        if name == "mass_scale" and low <= 0:
+            raise HingelineError(f"randomise's mass_scale multiplies the mass, as (0.9, 1.1) does, not {ends!r}.")
         ranges[name] = low, high
     return ranges
