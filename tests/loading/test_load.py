@@ -27,6 +27,13 @@ def test_a_name_a_file_and_a_description_give_the_same_aircraft(tmp_path):
     assert load(aircraft) is aircraft
 
 
+def test_a_file_named_without_its_ending_is_offered(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "My Plane.glb").touch()
+    with pytest.raises(HingelineError, match=r"Did you mean 'My Plane\.glb'\?"):
+        load("My Plane")
+
+
 @pytest.mark.parametrize(
     ("source", "words"),
     [

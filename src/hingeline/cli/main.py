@@ -15,6 +15,7 @@ from hingeline.cli.report import report
 from hingeline.cli.rig import rig
 from hingeline.cli.run import run
 from hingeline.cli.serve import serve
+from hingeline.cli.slips import advice_on
 from hingeline.cli.view import view
 from hingeline.errors import HingelineError
 
@@ -63,3 +64,7 @@ def main() -> None:
     except HingelineError as error:
         print(error, file=sys.stderr)
         sys.exit(2)
+    except SystemExit as stop:
+        if stop.code == 2 and (advice := advice_on(sys.argv[1:])):  # Typer has printed what it could not read
+            print(advice, file=sys.stderr)
+        raise

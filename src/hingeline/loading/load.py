@@ -1,5 +1,6 @@
 """From a name, a description or a model to an aircraft."""
 
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -68,7 +69,7 @@ def _unfitted(
         _refuse(options, f"{path} is a description", "Change the value in the file")
         return _from_file(path, allow_outside, progress)
     if isinstance(source, str) and _is_only_a_name(source):
-        raise HingelineError(f"{source!r} is no file and no built-in aircraft. {suggestion(source, builtin_names())}")
+        raise HingelineError(f"{source!r} is no file and no built-in aircraft. {_meant_by(source)}")
     return model_aircraft(path, options, allow_outside, progress)
 
 
@@ -97,6 +98,14 @@ def model_behind(path: Path) -> tuple[Path, Options] | None:
 def _refuse(options: Options, because: str, mend: str) -> None:
     if flags := options.flags:
         raise HingelineError(f"{because}, and only a glTF model takes {' or '.join(flags)}. {mend} instead.")
+
+
+def _meant_by(name: str) -> str:
+    """File browsers hide endings, so a file's name is often typed without one."""
+    with suppress(OSError):
+        if files := [name + ending for ending in (".glb", ".gltf", ".zip", ".toml") if Path(name + ending).is_file()]:
+            return f"Did you mean {' or '.join(map(repr, files))}?"
+    return suggestion(name, builtin_names())
 
 
 def _is_only_a_name(source: str) -> bool:
