@@ -104,11 +104,11 @@ def test_an_empty_scene_can_be_inspected(tmp_path):
 @pytest.mark.parametrize(
     ("objects", "said"),
     [
-        ({}, ["No moving parts: the whole model is one object, 'Airframe'", "press P", "can be flown"]),
+        ({}, ["No moving parts: the whole model is one object, 'Airframe'", "press P", "cuts the controls"]),
         ({"Cube.001": FLAP}, ["no object or bone is named like a surface", "'Cube.001'", "in plane.rig.toml"]),
         ({"Flap_Track": FLAP}, ["No moving parts: all that was named like one was skipped"]),
         ({"Propeller": PROPELLER}, ["No control surfaces:", "spins"]),
-        ({"Aileron": AILERON}, ["No surface was found for pitch or yaw"]),
+        ({"Aileron": AILERON}, ["No surface was found for pitch or yaw", "can be flown as it is"]),
     ],
 )
 def test_it_says_why_surfaces_are_missing_and_what_to_do(objects, said, tmp_path):

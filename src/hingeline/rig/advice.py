@@ -12,6 +12,10 @@ _SEPARATE = (
     "In Blender, select each surface's faces in Edit Mode, press P to separate them, name the new object like "
     "Aileron_L, Elevator or Rudder, and export again."
 )
+_FLIES = (
+    "It can be flown as it is: Hingeline then cuts the controls that it lacks out of the mesh. "
+    "'hingeline view' shows them."
+)
 
 
 def missing_surfaces(rig: Rig) -> list[str]:
@@ -20,10 +24,10 @@ def missing_surfaces(rig: Rig) -> list[str]:
     lacking = [control for control, surfaces in _SURFACES_FOR.items() if not kinds & surfaces]
     if not rig.scene.triangle_count:
         return ["No moving parts: the scene has no triangles. Check what was selected for export."]
+    flies = [_FLIES] if rig.frame.is_aircraft else []
     if kinds & SURFACES:
-        return [f"No surface was found for {' or '.join(lacking)}. {_SEPARATE}"] if lacking else []
+        return [f"No surface was found for {' or '.join(lacking)}. {_SEPARATE}", *flies] if lacking else []
     why, mend = _why_none(rig)
-    flies = ["It can be flown as it is, but its surfaces will not be seen to move."] if rig.frame.is_aircraft else []
     return [f"No {'control surfaces' if kinds else 'moving parts'}: {why}.", mend, *flies]
 
 
