@@ -94,6 +94,15 @@ def test_a_model_dropped_in_flight_can_be_corrected_and_put_back(page, server):
     assert server.pilot.likeness.info.mass_kg == guessed_kg
 
 
+def test_the_guesses_leave_the_aircraft_in_sight_in_any_window(page):
+    drop(page, {"plane.glb": PLANE})
+    for width, height in [(900, 560), (1024, 640), (960, 1000), (1280, 480), (1366, 650)]:
+        page.set_viewport_size({"width": width, "height": height})
+        card, sheet, picture = (page.locator(part).bounding_box() for part in ("#chosen", "#start", "body > canvas"))
+        is_in_the_sheet = card["x"] + card["width"] <= sheet["width"]
+        assert is_in_the_sheet or card["y"] + card["height"] < picture["y"] + 0.45 * picture["height"], (width, height)
+
+
 def test_a_bad_file_gives_its_reason_and_the_former_aircraft_stays(page, server, tmp_path):
     drop(page, {"notes.glb": b"shopping list"})
     assert page.inner_text("#refusal").startswith("notes.glb")
