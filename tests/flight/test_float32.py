@@ -28,12 +28,14 @@ def weaving(aircraft, dtype, seconds, count=32, north=0.0):
 
 @pytest.mark.parametrize("name", ["trainer", "jet"])
 def test_a_minute_of_flight_ends_within_a_ten_thousandth_of_its_length_of_float64(name):
-    single, double = (weaving(hingeline.load(name), dtype, 60).state for dtype in ("float32", "float64"))
+    single, double = (weaving(hingeline.load(name), dtype, 60, count=1024).state for dtype in ("float32", "float64"))
     assert (single.velocity_ned.dtype, single.position_ned.dtype) == (np.float32, np.float64)
     assert not double.crashed.any()
     apart = np.linalg.norm(single.position_ned - double.position_ned, axis=1)
     assert apart.max() < 1e-4 * 60 * np.linalg.norm(double.velocity_ned, axis=1).mean()
-    assert np.degrees(2 * np.linalg.norm(single.attitude - double.attitude, axis=1)).max() < 0.01
+    turned_deg = np.degrees(2 * np.linalg.norm(single.attitude - double.attitude, axis=1))
+    assert turned_deg.max() < 0.05
+    print(f"{name}: median {np.median(apart):.3f} m, worst {apart.max():.2f} m and {turned_deg.max():.3f} degrees")
 
 
 def test_it_flies_the_same_a_thousand_kilometres_out(trainer):

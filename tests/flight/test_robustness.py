@@ -34,24 +34,27 @@ def throw_at_the_ground(sim, random, which):
 
 
 @pytest.mark.parametrize(
-    ("name", "physics"),
+    ("name", "physics", "dtype"),
     [
-        ("trainer", "prop"),
-        ("trainer", "classic"),
-        ("trainer", "arcade"),
-        ("tailwheel", None),
-        ("jet", None),
-        ("delta", None),
-        ("250 g", None),
-        ("400 t", None),
+        ("trainer", "prop", "float64"),
+        ("trainer", "classic", "float64"),
+        ("trainer", "arcade", "float64"),
+        ("tailwheel", None, "float64"),
+        ("jet", None, "float64"),
+        ("delta", None, "float64"),
+        ("250 g", None, "float64"),
+        ("400 t", None, "float64"),
+        ("jet", None, "float32"),
+        ("250 g", None, "float32"),
+        ("400 t", None, "float32"),
     ],
 )
-def test_random_inputs_and_impacts_leave_every_number_finite(name, physics):
-    """128,000 aircraft-seconds each, a million in all."""
+def test_random_inputs_and_impacts_leave_every_number_finite(name, physics, dtype):
+    """128,000 aircraft-seconds each: a million in float64."""
     random = np.random.default_rng(7)
     terrain = hingeline.HeightField(random.uniform(0, 2, (64, 64)), 200, (-6400, -6400))
     world = hingeline.World(wind_ned=(4, 3, 0), gustiness=0.3, turbulence=1.0, terrain=terrain)
-    sim = hingeline.Simulation(aircraft_named(name), count=2000, physics=physics, world=world)
+    sim = hingeline.Simulation(aircraft_named(name), count=2000, physics=physics, world=world, dtype=dtype)
     throw_at_the_ground(sim, random, np.arange(sim.count))
     trips = crashes = 0
     for _ in range(64):

@@ -250,6 +250,17 @@ def test_an_attitude_of_any_length_means_the_same():
     np.testing.assert_allclose(*sim.state.velocity_ned, atol=1e-9)
 
 
+@pytest.mark.parametrize("threads", [2, 7])
+def test_threads_step_every_aircraft_exactly_once_in_each_of_many_short_calls(threads):
+    alone, shared = (simulation(count=4099, threads=n) for n in (1, threads))
+    for sim in (alone, shared):
+        sim.state.active[1000:3000] = False  # so that one share is soon done, and its thread takes from the others
+        for _ in range(200):
+            sim.step(3)
+    assert_same(everything(alone), everything(shared))
+    assert shared.state.time == pytest.approx(5 * shared.state.active)
+
+
 def test_a_large_reset_is_made_in_pieces_that_nobody_can_tell_apart():
     count = 40_000
     sim, few, some = simulation(count=count), simulation(count=3), [0, 16_384, count - 1]

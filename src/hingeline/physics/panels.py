@@ -108,9 +108,9 @@ class Load(NamedTuple):
 
 @law
 def deflected(angle: float, separation: float, splits: bool) -> Deflected:
-    """The angle keeps a share that is close to the DATCOM's flap effect, and the drag is close to sin² up to 60°."""
+    """The angle keeps about 1 / sqrt(1 + x), which follows the DATCOM's flaps. The drag is near sin² up to 60°."""
     x = (angle * separation) ** 2
-    kept, of_angle, of_drag = 1.0 + 0.3 * x, 1.0 + x * (0.80 + 0.043 * x), 1.0 + 0.4 * angle * angle
+    kept, of_angle, of_drag = 1.0 + 0.3 * x, 1.0 + x * (0.8 + 0.043 * x), 1.0 + 0.4 * angle * angle
     shared = angle / (of_angle * of_drag)  # one division for the two
     sine_squared = shared * angle * of_angle
     return Deflected(shared * of_drag * kept, sqrt(sine_squared) if splits else sine_squared)
@@ -133,9 +133,8 @@ def flow_at(panel: Panel, along: float, through: float, deflections: list[Deflec
         moment += link.moment * deflection.angle
         stall_shift += link.stall * deflection.angle
         drag += link.drag * deflection.drag
-    return Flow(
-        along, through, through + along * incidence, sqrt(speed_squared), moment * speed_squared, drag, stall_shift
-    )
+    attack = through + along * incidence
+    return Flow(along, through, attack, sqrt(speed_squared), moment * speed_squared, drag, stall_shift)
 
 
 @law

@@ -95,10 +95,8 @@ class Batch:
     def _run_on_threads(self, world: World, steps: int, dt: float, lag_dt: float, threads: int) -> None:
         threads = min(threads, self._tiles, self._tiles * steps // _LEAST_TILE_STEPS_A_THREAD)
         self._scratch += [self._new_scratch() for _ in range(len(self._scratch), threads)]
-        step_tiles, shared = (
-            self._stepper.step_tiles,
-            (*self._stepper[1:], *world.packed(), shares_of(self._tiles, threads)),
-        )
+        step_tiles = self._stepper.step_tiles
+        shared = (*self._stepper[1:], *world.packed(), shares_of(self._tiles, threads))
         run_on_threads(lambda k: step_tiles(self.data, self._scratch[k], *shared, k, steps, dt, lag_dt), threads)
 
 

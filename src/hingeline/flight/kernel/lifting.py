@@ -43,9 +43,8 @@ def read_deflections(craft: Craft, flaps_separate: bool) -> None:
     for n, deflection in enumerate(craft.airframe.deflections):
         angle = (craft.state.part_values[deflection.part] - deflection.zero) * deflection.radians_per_value
         if any_of(angle != 0.0):
-            craft.flows.deflection[n] = panels.deflected(
-                angle, deflection.separation * flaps_separate, deflection.splits
-            )
+            separation = deflection.separation * flaps_separate
+            craft.flows.deflection[n] = panels.deflected(angle, separation, deflection.splits)
         else:
             craft.flows.deflection[n] = Deflected(0.0, 0.0)
 
@@ -78,9 +77,9 @@ def _stalled_sources(craft: Craft) -> list[float]:
     for n, panel in enumerate(craft.airframe.panels):
         flow = kept_flow(flows, n)
         stalled = _past_attached(panel, flow, flow.attack, panel.stall_delay) > _STALLED
-        flows.source[n] = (
-            where(stalled, panels.stalled_source(panel, flow), flow.attack) if any_of(stalled) else flow.attack
-        )
+        flows.source[n] = flow.attack
+        if any_of(stalled):
+            flows.source[n] = where(stalled, panels.stalled_source(panel, flow), flow.attack)
     return flows.source
 
 

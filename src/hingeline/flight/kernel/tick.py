@@ -46,7 +46,10 @@ def step_tiles(
     dt: float,
     lag_dt: float,
 ) -> bool:
-    """A tile takes all its steps while it is in the cache. Its inactive aircraft are stepped too, and then put back."""
+    """A tile takes all its steps while it is in the cache. Its inactive aircraft are stepped too, and then put back.
+
+    `rows` is the table that `view_of_tile` reads, and after it whether each row of `data` holds float32.
+    """
     is_single, tiles_done = rows[-len(data) :], 0
     while True:
         column = WIDTH * next_tile(shares, thread)
