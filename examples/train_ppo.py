@@ -1,6 +1,6 @@
 """Train PPO on Heading-v0, compare it with the autopilot, and watch it fly: python examples/train_ppo.py
 
-It needs the sb3 extra: pip install 'hingeline[sb3]'
+It needs the sb3 extra: pip install '.[sb3]'
 """
 
 import argparse

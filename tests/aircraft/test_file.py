@@ -70,6 +70,8 @@ FAULTS = [
     ("620", "9" * 400, "mass.mass_kg: Give a finite number"),
     ("620", "-620", "mass.mass_kg: Give a number that is above 0, not -620"),
     ("620", '"620 kg"', "mass.mass_kg: Give a number, without quotes or a unit"),
+    ("620", r'"C:\Users\plane.glb"', "not valid TOML: .*forward slashes"),
+    ("620", r'"models\plane.glb"', "not valid TOML: .*forward slashes"),
     ("620", "620,5", "not valid TOML: .*line 6"),
     ("0.14, camber", "14, camber", "aerofoil.thickness: .* at most 0.5, not 14"),
     ("[2.05, 0, 0.0]", "[2.05, 0]", "mass.centre_m: Give a list of 3"),

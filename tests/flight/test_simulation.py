@@ -284,3 +284,14 @@ def test_threads_is_checked_when_it_is_changed():
         sim.threads = 2.0
     sim.threads = None
     assert sim.threads == hingeline.Simulation(sim.aircraft).threads
+
+
+def test_slips_with_the_live_arrays_are_told_the_mend():
+    sim = simulation(dtype="float32")
+    with pytest.raises(AttributeError, match=r"sim\.instruments\.altitude"):
+        _ = sim.state.altitude
+    with pytest.raises(HingelineError, match="three parts"):
+        sim.external.wind_ned = 5
+    with pytest.raises(HingelineError, match="too large for float32"):
+        sim.controls.roll = 1e39
+    sim.external.force_body = 0

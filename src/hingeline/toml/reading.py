@@ -15,6 +15,7 @@ from hingeline.toml.schema import Fault, conformed
 MAX_FILE_BYTES = 1_000_000
 
 _TOML_REMINDER = 'Write key = value, with text in "straight quotes" and numbers like 1.5, without a unit.'
+_PATHS = "Write a path with forward slashes, or between 'single quotes'."
 Schema = TypeVar("Schema")
 
 
@@ -47,7 +48,8 @@ def parsed(content: bytes, what: str) -> dict[str, Any]:
     try:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
-        raise Fault("", f"This is not valid TOML: {error}. {_TOML_REMINDER}") from None
+        is_backslash = any(sign in str(error) for sign in ("hex value", "Unescaped", "Escaped character"))
+        raise Fault("", f"This is not valid TOML: {error}. {_PATHS if is_backslash else _TOML_REMINDER}") from None
     except (RecursionError, ValueError):
         raise Fault("", "A value is too long or too deeply nested to read. Check the brackets.") from None
 

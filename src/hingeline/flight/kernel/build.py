@@ -130,6 +130,6 @@ def _compiled(model: type[Physics], hooks: Hooks, schemas: Schemas, fingerprint:
         problem = "No folder for its cache can be written, so this will be repeated: set NUMBA_CACHE_DIR to one."
     else:
         problem = ""
-    with compile_progress(model.__name__ + " in float32" * (bits == 32), problem):
+    with compile_progress(f"the flight model {model.__name__}" + " in float32" * (bits == 32), problem):
         entry_point: Callable[..., bool] = dispatcher.compile(_SIGNATURE)
     return entry_point

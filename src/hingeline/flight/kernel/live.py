@@ -1,6 +1,5 @@
 """The arrays that users read and write, and the checks on what they assign."""
 
-import math
 from typing import Any
 
 import numpy as np
@@ -9,6 +8,7 @@ from numpy.typing import NDArray
 from hingeline.errors import HingelineError, suggestion
 
 NAN_MEANS_UNSET = ("engine_throttle", "part_override")
+_LARGEST_FLOAT32 = np.finfo(np.float32).max.item()
 
 
 class LiveArrays:
@@ -18,12 +18,19 @@ class LiveArrays:
         vars(self).update(arrays)
 
     def __getattr__(self, name: str) -> NDArray[Any]:
-        raise AttributeError(f"There is no '{name}'. {suggestion(name, vars(self))}")
+        from hingeline.flight.instruments import Instruments  # which reads these arrays
+
+        mend = f"Read sim.instruments.{name}." if name in vars(Instruments) else suggestion(name, vars(self))
+        raise AttributeError(f"There is no '{name}'. {mend}")
 
     def __setattr__(self, name: str, value: Any) -> None:
         array = getattr(self, name)
-        if type(value) is not float or not math.isfinite(value):
+        if array.ndim == 2 and name.endswith(("_ned", "_body")) and np.isscalar(value) and value != 0:
+            raise HingelineError(f"{name} is a vector. Give its three parts, such as (0, {value}, 0).")
+        if type(value) is not float or not abs(value) < _LARGEST_FLOAT32:
             value = checked_numbers(name, value, array.shape, allow_nan=name in NAN_MEANS_UNSET)
+            if array.dtype == np.float32 and (np.abs(value) > _LARGEST_FLOAT32).any():
+                raise HingelineError(f"{name} is too large for float32, which ends at {_LARGEST_FLOAT32:.1e}.")
         if name == "mass_scale" and np.min(value) <= 0:
             raise HingelineError("mass_scale multiplies the aircraft's mass, so it must be above 0. 1 changes nothing.")
         array[...] = value
