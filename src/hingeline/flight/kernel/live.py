@@ -26,7 +26,7 @@ class LiveArrays:
     def __setattr__(self, name: str, value: Any) -> None:
         array = getattr(self, name)
         if array.ndim == 2 and name.endswith(("_ned", "_body")) and np.isscalar(value) and value != 0:
-            raise HingelineError(f"{name} is a vector. Give its three parts, such as (0, {value}, 0).")
+            raise HingelineError(f"{name} is a vector. Give its three parts, such as (0, 5, 0).")
         if type(value) is not float or not abs(value) < _LARGEST_FLOAT32:
             value = checked_numbers(name, value, array.shape, allow_nan=name in NAN_MEANS_UNSET)
             if array.dtype == np.float32 and (np.abs(value) > _LARGEST_FLOAT32).any():
