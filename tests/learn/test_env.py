@@ -67,7 +67,6 @@ def test_an_action_lasts_its_share_of_a_second_and_is_clipped(rate, steps):
         ({"delay": 0.5}, "whole number"),
         ({"randomise": {"mass": (1, 2)}}, "mass_scale"),
         ({"randomise": {"wind_ned": (0, 5)}}, "three numbers"),
-        ({"physics": "kinematic"}, "cannot land"),
         ({"autoreset_mode": "soon"}, "NextStep"),
     ],
 )

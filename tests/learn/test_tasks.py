@@ -34,7 +34,7 @@ def test_the_autopilot_solves_it_and_random_actions_do_not(task, aircraft):
 
 @pytest.mark.parametrize(
     ("task", "physics"),
-    [(task, physics) for task in TASKS for physics in ("classic", "arcade", "kinematic")][:-1],
+    [(task, physics) for task in TASKS for physics in ("classic", "arcade", "kinematic")],
 )
 def test_the_autopilot_solves_it_in_the_simpler_flight_models(task, physics):
     assert first_episodes(task, physics=physics)[1].all()

@@ -21,11 +21,15 @@ from hingeline.physics.ground import field_under
 
 _PRIZE = 100.0
 _LEAST_HEALTH = 0.99
+_LEAD_S = 4.0
 _STEEPEST_BANK = math.radians(15.0)
 
 
 class Landing(Task):
-    """It starts with the gear and the landing flaps down. By default the runway is the one that the viewer draws."""
+    """It starts with the gear and the landing flaps down. By default the runway is the one that the viewer draws.
+
+    A kinematic aircraft neither slows nor feels the ground, so its landing is over when its wheels reach the runway.
+    """
 
     actions = ("pitch", "roll", "yaw", "throttle", "airbrake", "brake")
     memory = ("hardest_sink", "last_progress")
@@ -34,13 +38,17 @@ class Landing(Task):
 
     def __init__(self, sim: Simulation, runway: Runway | None = None) -> None:
         super().__init__(sim)
-        if isinstance(sim.physics, KinematicPhysics):
-            raise HingelineError("A kinematic aircraft never slows, so it cannot land. Try physics='arcade'.")
-        if not airframe_of(sim).contacts:
+        self._is_kinematic, contacts = isinstance(sim.physics, KinematicPhysics), airframe_of(sim).contacts
+        if not (contacts or self._is_kinematic):
             raise HingelineError(f"{sim.aircraft.name} has no wheels, fuselage or wings to land on.")
         if not isinstance(runway, Runway | None):
             raise HingelineError(f"runway must be a hingeline.Runway, not {runway!r}.")
-        self.runway, self._plane = (runway := runway or Runway()), (plane := figures_of(sim))
+        plane = figures_of(sim)
+        if self._is_kinematic:
+            lowest = max((contact.position.z for contact in contacts), default=0.0)
+            plane = plane._replace(approach_speed=self.cruise_speed, main_wheel_below=lowest)
+            plane = plane._replace(glide_slope=1.0, braked_slope=1.0)  # it can fly any slope
+        self.runway, self._plane = (runway := runway or Runway()), plane
         self._cos, self._sin = math.cos(runway.heading), math.sin(runway.heading)
         self._aim = min(8.0 * plane.approach_speed, 300.0, 0.2 * runway.length)  # past the threshold
         self._field_altitude = self._ground_at_aim() if runway.altitude is None else runway.altitude
@@ -89,12 +97,17 @@ class Landing(Task):
         self._off_path = above_path / (0.05 + 0.3 * self._ahead)
         on_runway = (along >= 0.0) & (np.abs(right) <= 0.5 * runway.width)
         strayed = (np.abs(self._off_centre) > 6.0) | (above_path > 1.0) | (along > runway.length)
-        self._failed = state.crashed | strayed | (state.on_ground & ~on_runway)
-        self._slowed: Bools = state.on_ground & (now.ground_speed < 0.15 * self._speed)
+        if self._is_kinematic:
+            self._touching: Bools = now.height <= below
+            self._slowed, self._sink = self._touching, -now.climb * self._touching
+        else:
+            self._touching, self._sink = state.on_ground, state.touchdown_sink
+            self._slowed = state.on_ground & (now.ground_speed < 0.15 * self._speed)
+        self._failed = state.crashed | strayed | (self._touching & ~on_runway)
 
     def reward(self, now: Readings) -> Floats:
         """The change in a measure of progress, which no detour or delay can add to, and a prize or a forfeit."""
-        self.hardest_sink = np.maximum(self.hardest_sink, self.sim.state.touchdown_sink)
+        self.hardest_sink = np.maximum(self.hardest_sink, self._sink)
         faults = (
             0.35 * np.minimum(self._ahead, 1.0)
             + 0.15 * np.tanh(np.abs(self._off_centre))
@@ -127,11 +140,17 @@ class Landing(Task):
             "drift": drift / (0.1 * self._speed),
             "ground_speed": now.ground_speed / self._speed,
             "height": np.arcsinh((now.height - self._plane.main_wheel_below) / (0.1 * self._speed)),
-            "on_ground": state.on_ground,
+            "on_ground": self._touching,
             "airbrake": state.airbrake_extension,
         }
         return own | super().observe(now)
 
     def guide(self, autopilot: Autopilot, now: Readings, starting: Bools) -> None:
-        if starting.any():
+        if self._is_kinematic:  # it chases a point down the path, which ends just under the runway
+            along, right = self._in_runway_axes(now.north - self.runway.north, now.east - self.runway.east)
+            path = self._slope * np.maximum(self._aim - along - _LEAD_S * self._speed, 0.0)
+            wheels = self._field_altitude + path - 0.5 * self._gentle_sink * _LEAD_S
+            autopilot.targets.altitude[:] = wheels + self._plane.main_wheel_below
+            autopilot.targets.heading[:] = self.runway.heading - np.arctan(right / (2.0 * _LEAD_S * self._speed))
+        elif starting.any():
             autopilot.land(self.runway, mask=starting)
