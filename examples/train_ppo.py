@@ -20,14 +20,11 @@ TEST_SEED = 1_000_000  # far from the seeds that it trains on
 
 
 class Budget(BaseCallback):
-    """Lowers the learning rate as the time runs out, and then stops."""
+    """Reports as the time runs out, and then stops."""
 
-    def __init__(self, seconds):
+    def __init__(self, share_left):
         super().__init__()
-        self.seconds, self.started, self.tenths_done, self.rewards = seconds, time.monotonic(), 0, []
-
-    def share_left(self):
-        return max(1 - (time.monotonic() - self.started) / self.seconds, 0.0)
+        self.share_left, self.tenths_done, self.rewards = share_left, 0, []
 
     def _on_step(self):
         self.rewards.append(self.training_env.get_original_reward().mean())
@@ -38,13 +35,17 @@ class Budget(BaseCallback):
 
 
 def train(aircraft, seconds, seed):
-    budget = Budget(seconds)
+    started = time.monotonic()
+
+    def share_left():  # saved with the policy, so it holds nothing but numbers
+        return max(1 - (time.monotonic() - started) / seconds, 0.0)
+
     # The observations are already scaled, so the saved policy needs nothing beside it.
     envs = VecNormalize(TaskVecEnv(TASK, 512, aircraft=aircraft), norm_obs=False, gamma=0.99)
     model = PPO(
         "MlpPolicy",
         envs,
-        learning_rate=lambda _: 2e-3 * budget.share_left(),
+        learning_rate=lambda _: 2e-3 * share_left(),
         n_steps=64,
         batch_size=2048,
         n_epochs=4,
@@ -53,7 +54,7 @@ def train(aircraft, seconds, seed):
         seed=seed,
         device="cpu",
     )
-    return model.learn(10**12, budget)
+    return model.learn(10**12, Budget(share_left))
 
 
 def mean_return(envs, act):

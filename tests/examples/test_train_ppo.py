@@ -16,4 +16,5 @@ def test_a_short_run_trains_compares_saves_and_flies(monkeypatch, capsys, tmp_pa
     random, autopilot = map(int, re.search(r"random (\d+), autopilot (\d+), trained \d+", printed.out).groups())
     assert autopilot > 10 * random
     assert "Watch at http://127.0.0.1" in printed.err
+    assert saved.stat().st_size < 500_000  # the networks, and not the simulation that trained them
     assert PPO.load(saved).num_timesteps > 0
