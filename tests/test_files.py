@@ -1,3 +1,5 @@
+import stat
+
 import pytest
 
 import hingeline
@@ -13,6 +15,17 @@ def test_a_read_only_file_is_kept(tmp_path):
     with pytest.raises(HingelineError, match="read-only"), atomic_output(path) as stream:
         stream.write(b"new")
     assert path.read_text(encoding="utf-8") == "old"
+
+
+@pytest.mark.parametrize("mode", [0o600, 0o640, 0o666, 0o755])
+def test_a_replaced_file_keeps_its_mode_from_the_first_byte(tmp_path, mode):
+    path = tmp_path / "private.toml"
+    path.write_bytes(b"old")
+    path.chmod(mode)
+    with atomic_output(path) as stream:
+        assert [stat.S_IMODE(file.stat().st_mode) for file in tmp_path.iterdir()] == [mode, mode]
+        stream.write(b"new")
+    assert (path.read_bytes(), stat.S_IMODE(path.stat().st_mode)) == (b"new", mode)
 
 
 @pytest.mark.parametrize("given", [7, [], "", "a\0.glb"])

@@ -2,9 +2,11 @@
 
 import os
 import reprlib
+import stat
+import sys
 import uuid
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -30,6 +32,26 @@ def check_output(path: Path, inputs: Iterable[Path] = ()) -> None:
         raise HingelineError(f"Cannot write {path}: the folder {path.parent} does not exist. Create it first.")
 
 
+def create_like(path: Path, replaced: Path) -> BinaryIO:
+    """Create `path` with the owner and permissions of `replaced`, if that exists. It is never more open than that."""
+    try:
+        old = replaced.stat()
+    except FileNotFoundError:
+        return path.open("xb")
+    mode = stat.S_IMODE(old.st_mode)
+    stream = open(path, "xb", opener=lambda name, flags: os.open(name, flags, mode & stat.S_IRWXU))  # noqa: SIM115
+    if sys.platform != "win32":
+        with suppress(OSError):  # only root may give a file away
+            os.fchown(stream.fileno(), old.st_uid, -1)
+        with suppress(OSError):
+            os.fchown(stream.fileno(), -1, old.st_gid)
+        if os.fstat(stream.fileno()).st_gid != old.st_gid:
+            mode &= ~stat.S_IRWXG  # they were another group's
+        with suppress(OSError):  # FAT has no modes
+            os.fchmod(stream.fileno(), mode)
+    return stream
+
+
 @contextmanager
 def atomic_output(path: Path, inputs: Iterable[Path] = ()) -> Iterator[BinaryIO]:
     """A file that takes the place of `path` only once the block has ended without an error."""
@@ -42,7 +64,7 @@ def atomic_output(path: Path, inputs: Iterable[Path] = ()) -> Iterator[BinaryIO]
         target = path.resolve()
         draft = target.with_name(f".{uuid.uuid4().hex}.part")
         try:
-            with draft.open("xb") as stream:
+            with create_like(draft, target) as stream:
                 yield stream
                 stream.flush()
                 os.fsync(stream.fileno())
