@@ -10,7 +10,7 @@ from hingeline.flight.kernel.batch import Batch
 from hingeline.flight.probe import ned_from_body
 from hingeline.flight.world import World
 from hingeline.physics.air import STANDARD_GRAVITY, atmosphere, calibrated_airspeed
-from hingeline.physics.vectors import Quat, Vec3, matrix_of, transposed_times
+from hingeline.physics.vectors import Quat, Vec3, heading_pitch_bank, matrix_of, transposed_times
 
 
 def heading_rounding(attitude: Floats) -> float:
@@ -29,6 +29,9 @@ class Instruments:
 
     def _air(self) -> Any:
         return atmosphere(self.altitude, self._world.temperature_offset)  # type: ignore[arg-type]
+
+    def _euler_angles(self) -> Any:
+        return heading_pitch_bank(matrix_of(Quat(*self._state.attitude.T)))
 
     @property
     def air_velocity_body(self) -> Floats:
@@ -72,19 +75,16 @@ class Instruments:
 
     @property
     def heading(self) -> Floats:
-        w, x, y, z = self._state.attitude.T
-        heading = np.arctan2(2 * (x * y + w * z), 1 - 2 * (y * y + z * z)) % math.tau
-        return np.where(heading > math.tau - heading_rounding(w), 0.0, heading)
+        heading = self._euler_angles()[0] % math.tau
+        return np.where(heading > math.tau - heading_rounding(heading), 0.0, heading)
 
     @property
     def pitch(self) -> Floats:
-        w, x, y, z = self._state.attitude.T
-        return np.asarray(np.arcsin(np.clip(2 * (w * y - x * z), -1.0, 1.0)))
+        return np.asarray(self._euler_angles()[1])
 
     @property
     def bank(self) -> Floats:
-        w, x, y, z = self._state.attitude.T
-        return np.asarray(np.arctan2(2 * (y * z + w * x), 1 - 2 * (x * x + y * y)))
+        return np.asarray(self._euler_angles()[2])
 
     @property
     def triad_ned(self) -> Floats:

@@ -1,10 +1,10 @@
-"""The U.S. Standard Atmosphere of 1976, up to 86 km."""
+"""The U.S. Standard Atmosphere of 1976, up to 86 km, and the pitot formulas."""
 
 import math
 from typing import NamedTuple
 
 from hingeline.physics.law import law
-from hingeline.physics.maths import any_of, at_most, clip, exp, log, polynomial, sqrt
+from hingeline.physics.maths import any_of, at_least, at_most, clip, exp, log, polynomial, sqrt, where
 
 STANDARD_GRAVITY = 9.80665
 SEA_LEVEL_DENSITY = 1.225
@@ -67,7 +67,36 @@ def atmosphere(altitude: float, temperature_offset: float) -> Atmosphere:
 
 
 @law
+def _pitot_pressure_ratio(mach: float) -> float:
+    """Pitot over static pressure: isentropic below Mach 1, and Rayleigh's formula above (NACA 1135, eq. 44, 100)."""
+    squared = mach * mach
+    ratio = (1.0 + 0.2 * squared) ** 3.5
+    if any_of(squared > 1.0):
+        shocked = at_least(squared, 1.0)
+        ratio = where(squared > 1.0, (1.2 * shocked) ** 3.5 * (6.0 / (7.0 * shocked - 1.0)) ** 2.5, ratio)
+    return ratio
+
+
+@law
+def _mach_from_pitot_ratio(ratio: float) -> float:
+    squared = 5.0 * (ratio ** (2.0 / 7.0) - 1.0)
+    if any_of(squared > 1.0):
+        shocked = at_least(squared, 1.0)
+        for _ in range(4):  # Newton's method on the logarithms, in which Rayleigh's formula is nearly straight
+            slope = 3.5 - 17.5 * shocked / (7.0 * shocked - 1.0)
+            shocked = at_least(shocked * (ratio / _pitot_pressure_ratio(sqrt(shocked))) ** (1.0 / slope), 1.0)
+        squared = where(squared > 1.0, shocked, squared)
+    return sqrt(squared)
+
+
+@law
 def calibrated_airspeed(mach: float, pressure: float) -> float:
-    """What a perfect airspeed indicator reads, by the subsonic pitot formula."""
-    impact_pressure = pressure * ((1.0 + 0.2 * mach * mach) ** 3.5 - 1.0)
-    return SEA_LEVEL_SOUND_SPEED * sqrt(5.0 * ((impact_pressure / SEA_LEVEL_PRESSURE + 1.0) ** (2.0 / 7.0) - 1.0))
+    """What a perfect airspeed indicator reads: the speed that gives the same impact pressure at sea level."""
+    impact_pressure = pressure * (_pitot_pressure_ratio(mach) - 1.0)
+    return SEA_LEVEL_SOUND_SPEED * _mach_from_pitot_ratio(impact_pressure / SEA_LEVEL_PRESSURE + 1.0)
+
+
+@law
+def mach_from_calibrated(calibrated: float, pressure: float) -> float:
+    impact_pressure = SEA_LEVEL_PRESSURE * (_pitot_pressure_ratio(calibrated / SEA_LEVEL_SOUND_SPEED) - 1.0)
+    return _mach_from_pitot_ratio(impact_pressure / pressure + 1.0)

@@ -5,6 +5,8 @@ from typing import NamedTuple
 from hingeline.physics.law import law
 from hingeline.physics.maths import atan2, cos, sin, sqrt, where
 
+_GIMBAL_LOCK = 1e-5  # radians from the vertical: well above float32's rounding
+
 
 class Vec3(NamedTuple):
     x: float
@@ -121,5 +123,11 @@ def attitude_from(heading: float, pitch: float, bank: float) -> Quat:
 
 @law
 def heading_pitch_bank(ned_from_body: Mat3) -> tuple[float, float, float]:
+    """Euler angles. Nose straight up or down, only heading minus or plus bank is defined, so the bank reads 0."""
     north, east, down = ned_from_body
-    return atan2(east.x, north.x), atan2(-down.x, sqrt(down.y * down.y + down.z * down.z)), atan2(down.y, down.z)
+    cos_pitch = sqrt(down.y * down.y + down.z * down.z)
+    is_vertical = cos_pitch < _GIMBAL_LOCK
+    sin_bank, cos_bank = where(is_vertical, 0.0, down.y), where(is_vertical, 1.0, down.z)  # both times cos_pitch
+    # The heading is read from the right wing with the bank taken out, so the three always give back the attitude.
+    heading = atan2(sin_bank * north.z - cos_bank * north.y, cos_bank * east.y - sin_bank * east.z)
+    return heading, atan2(-down.x, cos_pitch), atan2(sin_bank, cos_bank)
