@@ -9,7 +9,7 @@ def fly_circuit(aircraft):
     world = hingeline.World(wind_ned=(-3, 5, 0), turbulence=0.5)
     sim = hingeline.Simulation(aircraft, world=world)
     sim.reset(parked=True)
-    autopilot = hingeline.Autopilot(sim, airspeed=1.6 * sim.stall_speed)
+    autopilot = hingeline.Autopilot(sim, indicated_airspeed=1.6 * sim.stall_speed)
 
     side = 2.5 * sim.stall_speed**2  # a turn's radius goes with the square of the speed
     autopilot.follow([(2 * side, 0, 300), (2 * side, -side, 300), (0, -side, 300)])

@@ -62,7 +62,7 @@ class Wingman:
         bank = np.clip(seen.bank + 0.04 * (drifting + np.clip(0.25 * right, -10, 10)), -1.0, 1.0)
         roll_rate = sim.state.rates_body[0, 0] - leader.rates_body[0]
         sim.controls.roll = np.clip(2.0 * (bank - sim.instruments.bank[0]) - 0.3 * roll_rate, -1.0, 1.0)
-        targets.airspeed[0] = sim.instruments.indicated_airspeed[0] + 2.0 * gaining + np.clip(0.4 * ahead, -10, 10)
+        targets.airspeed[0] = sim.instruments.airspeed[0] + 2.0 * gaining + np.clip(0.4 * ahead, -10, 10)
         targets.altitude[0] = seen.altitude + 4.0 * seen.climb
 
 

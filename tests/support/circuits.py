@@ -37,6 +37,6 @@ def circuit(sim: hingeline.Simulation) -> hingeline.Autopilot:
     """An autopilot that is to fly a left-hand circuit, whose sides are four turning radii or more."""
     speed = 1.6 * sim.stall_speed
     side, height = max(4 * speed**2 / 4.57, 25 * sim.stall_speed), np.clip(8 * sim.stall_speed, 40, 400)
-    autopilot = hingeline.Autopilot(sim, airspeed=speed)
+    autopilot = hingeline.Autopilot(sim, indicated_airspeed=speed)
     autopilot.follow([(2 * side, 0, height), (2 * side, -side, height), (0, -side, height)])
     return autopilot

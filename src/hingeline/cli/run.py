@@ -121,12 +121,11 @@ def _pilot(
     airspeed: float | None,
 ) -> Callable[[float], None]:
     from hingeline.flight.autopilot.autopilot import Autopilot
-    from hingeline.flight.starts import true_airspeed
     from hingeline.record.script import Script
 
     def hold_airspeed(autopilot: Autopilot) -> None:
         if airspeed is not None:
-            autopilot.targets.airspeed = airspeed / true_airspeed(1.0, autopilot.targets.altitude, sim.world)
+            autopilot.targets.airspeed = airspeed
 
     if timed is None:
         hold_airspeed(autopilot := Autopilot(sim, altitude, heading))

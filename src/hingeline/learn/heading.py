@@ -72,6 +72,5 @@ class Heading(Task):
         return {"heading_error": heading, "altitude_error": altitude, "airspeed_error": airspeed} | super().observe(now)
 
     def guide(self, autopilot: Autopilot, now: Readings, starting: Bools) -> None:
-        indicated_share = self.sim.instruments.indicated_airspeed / np.maximum(now.airspeed, 1e-3)
         autopilot.targets.heading[:], autopilot.targets.altitude[:] = self.target_heading, self.target_altitude
-        autopilot.targets.airspeed[:] = self.target_airspeed * indicated_share
+        autopilot.targets.airspeed[:] = self.target_airspeed

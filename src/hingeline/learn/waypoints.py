@@ -102,4 +102,4 @@ class Waypoints(Task):
         """Straight at each, since `follow` would cut the corners."""
         targets = autopilot.targets
         targets.heading[:] = (self._bearing + now.heading - self._track()) % math.tau
-        targets.altitude[:], targets.airspeed[:] = self._waypoint(0)[2], self.cruise_speed
+        targets.altitude[:], targets.airspeed[:] = self._waypoint(0)[2], self._airspeed

@@ -152,7 +152,8 @@ class Switches:
         if self._is_landing:
             self._autopilot.land(_RUNWAY_18 if self._sim.world.wind_ned[0] > _MOST_TAILWIND_M_S else _RUNWAY_36)
         else:
-            self._autopilot.hold(*(self._targets.get(name, math.nan) for name in _HOLDS))
+            altitude, heading, speed = (self._targets.get(name, math.nan) for name in _HOLDS)
+            self._autopilot.hold(altitude, heading, indicated_airspeed=speed)  # as the page's gauge shows it
         self._update()
 
     def _update(self, least_s: float = 0.0) -> None:

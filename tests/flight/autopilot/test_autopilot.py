@@ -61,6 +61,8 @@ def test_a_copy_flies_on_bit_for_bit(copied):
         (lambda a: a.hold(altitude=5, heading="north"), "heading must be a number"),
         (lambda a: a.hold([1, 2, 3]), "one value for all"),
         (lambda a: setattr(a.targets, "airspeed", -3), "must be above 0"),
+        (lambda a: a.hold(5, mach=0), "Mach number to hold must be above 0"),
+        (lambda a: a.hold(5, airspeed=50, mach=0.2), "given airspeed and mach"),
         (lambda a: a.follow([]), "rows of"),
         (lambda a: a.follow([(1, 2)]), "rows of"),
         (lambda a: a.follow([(1, 2, 3), (1, 2, 3, 4)]), "rows of"),

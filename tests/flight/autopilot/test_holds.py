@@ -18,7 +18,7 @@ def test_it_takes_off_along_the_runway_then_holds_each_aircrafts_own_targets():
     now = sim.instruments
     np.testing.assert_allclose(now.altitude, [100, 200, 300], atol=1)
     np.testing.assert_allclose(now.heading, [0.5, np.pi / 2, 5.0], atol=0.01)
-    np.testing.assert_allclose(now.indicated_airspeed, [40, 45, 50], atol=0.5)
+    np.testing.assert_allclose(now.airspeed, [40, 45, 50], atol=0.5)
     assert (sim.state.health == 1).all()
 
 
@@ -70,13 +70,13 @@ def test_a_hold_that_is_off_leaves_its_controls_to_the_pilot():
     assert (controls.pitch[0], controls.roll[1], controls.yaw[1], controls.throttle[2]) == (stick, 0.002, 0.003, 0.7)
     np.testing.assert_allclose(now.altitude[1:], 1020, atol=1)
     np.testing.assert_allclose(now.heading[[0, 2]], 0.3, atol=0.01)
-    np.testing.assert_allclose(now.indicated_airspeed[:2], 45, atol=1)
+    np.testing.assert_allclose(now.airspeed[:2], 45, atol=1)
 
 
 @pytest.mark.parametrize("name", ["trainer", "jet"])
 def test_it_lets_go_in_trim_and_takes_over_again_without_a_jolt(name):
     sim = simulation(name)
-    autopilot = hingeline.Autopilot(sim, airspeed=1.45 * sim.stall_speed)
+    autopilot = hingeline.Autopilot(sim, indicated_airspeed=1.45 * sim.stall_speed)
     autopilot.fly(120)
     for targets in ((np.nan,) * 3, ()):
         autopilot.hold(*targets)
@@ -94,7 +94,7 @@ def test_it_needs_only_the_stick_and_throttle_at_ten_updates_a_second():
         autopilot.update(0.1)
         sim.step(12)
     now = sim.instruments
-    assert (now.altitude[0], now.heading[0], now.indicated_airspeed[0]) == pytest.approx((1100, 2, 40), rel=1e-3)
+    assert (now.altitude[0], now.heading[0], now.airspeed[0]) == pytest.approx((1100, 2, 40), rel=1e-3)
     assert all(vars(sim.controls)[name] == value for name, value in others.items())
 
 

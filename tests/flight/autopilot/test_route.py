@@ -30,7 +30,7 @@ def test_each_aircraft_has_its_own_route_and_speeds_and_the_rest_carry_on():
     autopilot.follow([[(4000, 500, 950, 40)], [(4000, -500, 1050, 44)]], mask=[0, 2])
     autopilot.fly(75)
     np.testing.assert_allclose(sim.instruments.altitude, [950, 1000, 1050], atol=2)
-    np.testing.assert_allclose(sim.instruments.indicated_airspeed[[0, 2]], [40, 44], atol=0.5)
+    np.testing.assert_allclose(sim.instruments.airspeed[[0, 2]], [40, 44], atol=0.5)
     north, east, _ = sim.state.position_ned.T
     np.testing.assert_allclose(east, north * [0.125, 0, -0.125], atol=5)
     autopilot.fly(30)

@@ -3,6 +3,7 @@
 import math
 from dataclasses import asdict
 from numbers import Real
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -25,8 +26,12 @@ from hingeline.flight.autopilot.records import (
     records,
 )
 from hingeline.flight.autopilot.runway import Runway, Touchdown
+from hingeline.flight.autopilot.speeds import INDICATED, SPEEDS, TRUE, in_each_form
 from hingeline.flight.autopilot.targets import TARGETS, Targets, checked_routes, checked_target
+from hingeline.flight.autopilot.vertical import CLIMB_SPEED
 from hingeline.flight.simulation import Simulation
+from hingeline.flight.starts import true_airspeed
+from hingeline.physics.air import atmosphere
 
 UPDATES_A_SECOND = 30
 _LONGEST_UPDATE_S = 1.0
@@ -46,6 +51,9 @@ class Autopilot:
         altitude: ArrayLike | None = None,
         heading: ArrayLike | None = None,
         airspeed: ArrayLike | None = None,
+        *,
+        indicated_airspeed: ArrayLike | None = None,
+        mach: ArrayLike | None = None,
     ) -> None:
         if not isinstance(sim, Simulation):
             raise HingelineError(f"An autopilot needs a hingeline.Simulation to fly, not {sim!r}.")
@@ -55,7 +63,7 @@ class Autopilot:
         self._shared[0][0] = self._tuning.figures
         self._routes = np.zeros((sim.count, 1, 4))
         self._memory["last_time"] = math.inf  # so the first update starts as it would after a reset
-        self.hold(altitude, heading, airspeed)
+        self.hold(altitude, heading, airspeed, indicated_airspeed=indicated_airspeed, mach=mach)
         compiled_update()  # now, and not in the middle of a flight
 
     def __setattr__(self, name: str, value: object) -> None:
@@ -69,37 +77,41 @@ class Autopilot:
         heading: ArrayLike | None = None,
         airspeed: ArrayLike | None = None,
         *,
+        indicated_airspeed: ArrayLike | None = None,
+        mach: ArrayLike | None = None,
         mask: ArrayLike | None = None,
     ) -> None:
-        """Hold an altitude, a heading and an indicated airspeed. NaN leaves that axis to the pilot.
+        """Hold an altitude, a heading and a speed: true, indicated or Mach. NaN leaves that axis to the pilot.
 
         One that is left out is what the aircraft has now; from the ground, 300 m up and a cruising speed.
         """
+        speeds = zip(SPEEDS, (airspeed, indicated_airspeed, mach), strict=True)
+        given = {name: value for name, value in speeds if value is not None}
+        if len(given) > 1:
+            raise HingelineError(f"The autopilot holds one speed, but was given {' and '.join(given)}. Give only one.")
         which, now = self._sim._chosen(mask), self._sim.instruments
         is_low = now.height <= self._sim._batch.design.airframe.reach
-        asked = (
-            now.altitude + _FIRST_CLIMB * is_low if altitude is None else altitude,
-            now.heading if heading is None else heading,
-            self._usual_airspeed() if airspeed is None else airspeed,
-        )
-        checked = [
-            checked_target(name, value, which, self._sim.count) for name, value in zip(TARGETS, asked, strict=True)
-        ]
-        for name, values in zip(TARGETS, checked, strict=True):
-            self._memory[name][which] = values
+        asked = {
+            "altitude": now.altitude + _FIRST_CLIMB * is_low if altitude is None else altitude,
+            "heading": now.heading if heading is None else heading,
+        }
+        checked = {name: checked_target(name, value, which, self._sim.count) for name, value in (asked | given).items()}
+        for name, values in checked.items():
+            self.targets._set(name, values, which)
+        if not given:
+            self._hold_usual_speed(which, checked["altitude"])
         self._assign(Task.HOLD, FlightPhase.HOLD, which)
 
     def follow(self, points: ArrayLike, *, mask: ArrayLike | None = None) -> None:
-        """Fly through waypoints of (north, east, altitude), with an airspeed or without, and then straight on."""
+        """Fly through waypoints of (north, east, altitude), with a true airspeed or without, and then straight on."""
         which = self._sim._chosen(mask)
         routes = checked_routes(points, which, self._sim.count)
         length = routes.shape[1]
         if length > self._routes.shape[1]:
             self._routes = np.pad(self._routes, ((0, 0), (0, length - self._routes.shape[1]), (0, 0)))
         self._routes[which, :length] = routes
-        unset = which[np.isnan(self._memory["airspeed"][which])]
-        if len(unset):
-            self._memory["airspeed"][unset] = self._usual_airspeed()[unset]
+        is_unset = np.isnan(self.targets.airspeed[which])
+        self._hold_usual_speed(which[is_unset], routes[is_unset, :, 2].max(axis=1))
         self._assign(Task.FOLLOW, FlightPhase.ROUTE, which)
         self._memory["waypoints"][which] = length
 
@@ -125,16 +137,28 @@ class Autopilot:
         for name in Touchdown._fields:
             memory[f"touchdown_{name}"][which] = math.nan
 
-    def _usual_airspeed(self) -> Floats:
-        indicated, plane = self._sim.instruments.indicated_airspeed, self._tuning.figures
-        return np.where(
-            self._sim.state.on_ground | (indicated < 0.5 * plane.stall_speed), plane.cruise_speed, indicated
+    def _hold_usual_speed(self, which: Ints, altitude: Floats) -> None:
+        """The present true airspeed, if it suits that altitude. Otherwise, the nearest indicated airspeed that does."""
+        sim, plane = self._sim, self._tuning.figures
+        here, present = sim.instruments.altitude[which], sim.instruments.airspeed[which]
+        there: Any = np.where(np.isnan(altitude), here, altitude)
+        air = atmosphere(there, sim.world.temperature_offset)
+        same_pressure = present * true_airspeed(1.0, there, sim.world) / true_airspeed(1.0, here, sim.world)
+        stall = true_airspeed(plane.stall_speed, there, sim.world) * np.sqrt(sim.external.mass_scale[which])
+        cruise = np.minimum(
+            true_airspeed(plane.cruise_speed, there, sim.world), np.maximum(0.78 * air.sound_speed, 1.3 * stall)
         )
+        suitable = np.clip(present, np.minimum(same_pressure, CLIMB_SPEED * stall), np.maximum(same_pressure, cruise))
+        speed = np.where(sim.state.on_ground[which] | (same_pressure < 0.5 * stall), cruise, suitable)
+        is_kept = speed == present
+        self.targets._set("airspeed", speed[is_kept], which[is_kept])
+        indicated = np.asarray(in_each_form(TRUE, cast(float, speed), air)[INDICATED])
+        self.targets._set("indicated_airspeed", indicated[~is_kept], which[~is_kept])
 
     @property
     def targets(self) -> Targets:
-        """Live arrays of what is held: `altitude`, `heading` and indicated `airspeed`. NaN switches a hold off."""
-        return Targets({name: self._memory[name] for name in TARGETS})
+        """Live arrays: `altitude`, `heading`, and the speed as true `airspeed`, `indicated_airspeed` and `mach`."""
+        return Targets(self._sim, self._memory)
 
     @property
     def phase(self) -> Ints:
@@ -189,6 +213,7 @@ class Autopilot:
         """Set the controls for the next `dt` seconds, which should be a tenth or less."""
         if not (isinstance(dt, Real) and 0 <= float(dt) <= _LONGEST_UPDATE_S):
             raise HingelineError(f"update takes the seconds until the next update, from 0 to 1, not {dt!r}.")
+        self.targets._take_written_speeds()
         sensed, levers = self._sensed, self._levers
         state, controls = vars(self._sim.state), vars(self._sim.controls)
         for name in Sensed.__annotations__:

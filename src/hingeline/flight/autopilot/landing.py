@@ -55,7 +55,7 @@ def _is_bad(flight: Flight) -> bool:
     is_short = along < -memory.aim and now.wheel_height < 0.25 * memory.slope * -along
     is_wide = abs(right) > 0.4 * memory.runway_width + 2.0 * height
     is_askew = abs(wrapped(track(flight) - memory.line_course)) > 0.15 + height / pattern_height(flight)
-    return is_long or is_short or is_wide or is_askew or memory.indicated > 1.35 * approach_speed(flight)
+    return is_long or is_short or is_wide or is_askew or memory.equivalent > 1.35 * approach_speed(flight)
 
 
 @compiled

@@ -54,7 +54,7 @@ def steer_on_ground(flight: Flight) -> None:
     speed = max(now.ground_speed, 0.1 * plane.stall_speed)
     raised = plane.standing_pitch - now.pitch if plane.sits_on_tail else now.pitch - plane.standing_pitch
     steered_wheel_down = clip(2.0 - raised / math.radians(1.5), 0.1, 1.0)
-    on_tyres = steered_wheel_down * (1.0 - 0.6 * min(now.indicated / plane.stall_speed, 1.0) ** 2)
+    on_tyres = steered_wheel_down * (1.0 - 0.6 * min(now.equivalent / plane.stall_speed, 1.0) ** 2)
     damping = plane.tyre_damping / speed * on_tyres
     wheel_turn_rate = speed * plane.steering_curvature / (1.0 + (2.0 * speed / plane.stall_speed) ** 2)
     power = gains.yaw_power + damping * wheel_turn_rate

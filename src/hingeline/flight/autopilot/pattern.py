@@ -86,7 +86,7 @@ def distance_to_go(flight: Flight) -> float:
 def spare_height(flight: Flight) -> float:
     """Above the path, with the height that its spare speed is worth."""
     memory, now = flight.memory, flight.now
-    speed_height = (memory.indicated**2 - approach_speed(flight) ** 2) / (2.0 * STANDARD_GRAVITY)
+    speed_height = (memory.equivalent**2 - approach_speed(flight) ** 2) / (2.0 * STANDARD_GRAVITY)
     return now.altitude - memory.field_altitude + speed_height - memory.slope * distance_to_go(flight)
 
 

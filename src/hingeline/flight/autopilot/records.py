@@ -76,7 +76,9 @@ class Now:
     ground_speed: float
     speed: float
     """True airspeed, kept above half the stall speed so that it can be divided by."""
-    indicated: float
+    equivalent: float
+    """Equivalent airspeed: the speed at sea level that has the same dynamic pressure."""
+    equivalent_over_true: float
     heading: float
     pitch: float
     bank: float
@@ -125,6 +127,7 @@ class Wish:
     climb: float
     climb_change: float
     airspeed: float
+    """Equivalent."""
     decrab: float
     """From 0, for no sideslip, to 1, for the nose along the runway."""
 
@@ -132,7 +135,12 @@ class Wish:
 class Memory:
     altitude: float
     heading: float
-    airspeed: float
+    speeds: Floats
+    """The held speed as a true airspeed, an indicated airspeed and a Mach number."""
+    speed_kind: int
+    """Which of the three is held."""
+    speeds_shown: Floats
+    """`speeds` as the autopilot last wrote them. One that differs was written by the user."""
     task: int
     phase: int
     is_new: bool
@@ -146,7 +154,7 @@ class Memory:
     path_turn: float
     flare_sum: float
     # Smoothed readings.
-    indicated: float
+    equivalent: float
     wind_north: float
     wind_east: float
     side_force: float
@@ -177,7 +185,7 @@ class Memory:
 
 
 class Figures(NamedTuple):
-    """One type of aircraft. Speeds are indicated, and slopes are height over distance."""
+    """One type of aircraft. Speeds are equivalent, and slopes are height over distance."""
 
     mass: float
     span: float

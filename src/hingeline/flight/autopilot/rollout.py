@@ -31,7 +31,7 @@ def roll_out(flight: Flight) -> None:
     lowering = clip(1.2 / plane.approach_speed, 0.025, 0.15)
     is_settled = now.pitch < plane.standing_pitch + math.radians(1.0)
     if plane.sits_on_tail:
-        spare_lift = (memory.indicated / plane.three_point_speed) ** 2 - 1.0
+        spare_lift = (memory.equivalent / plane.three_point_speed) ** 2 - 1.0
         is_settled = spare_lift > 0.3 or now.pitch > plane.standing_pitch - math.radians(1.5)
         if spare_lift < -0.35 and now.on_ground:
             set_elevator(flight, min(memory.pitch_sum + 0.5 * flight.dt, 1.0))

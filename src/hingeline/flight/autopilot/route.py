@@ -13,6 +13,7 @@ from hingeline.flight.autopilot.navigation import (
     turning_radius,
 )
 from hingeline.flight.autopilot.records import Flight, FlightPhase
+from hingeline.flight.autopilot.speeds import TRUE, convert_held_speed
 
 _SHARPEST_CUT = math.radians(100.0)
 
@@ -26,7 +27,8 @@ def start_leg(flight: Flight, points: Floats, north: float, east: float) -> None
     if point[0] != north or point[1] != east:
         memory.line_course = math.atan2(point[1] - east, point[0] - north)
     if not math.isnan(point[3]):
-        memory.airspeed = point[3]
+        memory.speed_kind, memory.speeds[TRUE] = TRUE, point[3]
+        convert_held_speed(flight)
 
 
 @compiled

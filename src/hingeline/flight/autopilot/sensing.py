@@ -5,8 +5,8 @@ import math
 from hingeline.arrays import Floats
 from hingeline.flight.autopilot.maths import clip, compiled, smoothed
 from hingeline.flight.autopilot.records import Flight
-from hingeline.physics.air import STANDARD_GRAVITY, atmosphere, calibrated_airspeed
-from hingeline.physics.vectors import Quat, Vec3, dot, length, matrix_of, transposed_times
+from hingeline.physics.air import SEA_LEVEL_DENSITY, STANDARD_GRAVITY, atmosphere
+from hingeline.physics.vectors import Quat, Vec3, dot, heading_pitch_bank, length, matrix_of, transposed_times
 
 _ACTUATOR_DELAY_S = 0.06
 
@@ -26,9 +26,9 @@ def read_instruments(flight: Flight) -> None:
     now.climb, now.ground_speed, now.on_ground = -velocity.z, math.hypot(velocity.x, velocity.y), sensed.on_ground
     day = atmosphere(now.altitude, flight.outside.temperature_offset)
     now.speed = max(length(air), 0.5 * plane.stall_speed)
-    now.indicated = calibrated_airspeed(length(air) / day.sound_speed, day.pressure)
-    now.heading, now.bank = math.atan2(axes.y.x, axes.x.x), math.atan2(axes.z.y, axes.z.z)
-    now.pitch = -math.asin(clip(axes.z.x, -1.0, 1.0))
+    now.equivalent_over_true = math.sqrt(day.density / SEA_LEVEL_DENSITY)
+    now.equivalent = length(air) * now.equivalent_over_true
+    now.heading, now.pitch, now.bank = heading_pitch_bank(axes)
     now.alpha, now.beta = math.atan2(air.z, max(air.x, 1e-3)), math.asin(clip(air.y / now.speed, -1.0, 1.0))
     wheel_below = plane.main_wheel_ahead * axes.z.x + plane.main_wheel_below * axes.z.z
     now.wheel_height = now.altitude - sensed.ground_altitude - wheel_below
@@ -42,8 +42,8 @@ def smooth_readings(flight: Flight, afresh: bool) -> None:
     """The accelerometer carries the airspeed through a gust, which the throttle should not chase."""
     memory, now, wind = flight.memory, flight.now, flight.sensed.wind_ned
     seconds, dt = (0.0, 1.0) if afresh else (clip(0.08 * flight.plane.stall_speed, 0.5, 3.0), flight.dt)
-    expected = now.indicated if afresh else memory.indicated + dt * now.acceleration * now.indicated / now.speed
-    memory.indicated = smoothed(expected, now.indicated, seconds, dt)
+    expected = now.equivalent if afresh else memory.equivalent + dt * now.acceleration * now.equivalent / now.speed
+    memory.equivalent = smoothed(expected, now.equivalent, seconds, dt)
     memory.wind_north = smoothed(memory.wind_north, wind[0], 3.0 * seconds, dt)
     memory.wind_east = smoothed(memory.wind_east, wind[1], 3.0 * seconds, dt)
     memory.side_force = 0.0 if now.on_ground else smoothed(memory.side_force, now.side_force, 0.5 * seconds, dt)
@@ -56,8 +56,8 @@ def _scheduled(schedule: Floats, row: int, share: float, column: int) -> float:
 
 @compiled
 def _look_up_response(flight: Flight, schedule: Floats) -> None:
-    """Beyond the table, moments go with the square of the indicated speed; damping also falls as the air thins."""
-    gains, speed = flight.gains, max(flight.now.indicated, 0.3 * flight.plane.stall_speed)
+    """Beyond the table, moments go with the square of the equivalent speed; damping also falls as the air thins."""
+    gains, speed = flight.gains, max(flight.now.equivalent, 0.3 * flight.plane.stall_speed)
     row, share = 0, 0.0
     for above in range(1, len(schedule)):
         if speed > schedule[above - 1, 0]:

@@ -24,7 +24,7 @@ def run_for_takeoff(flight: Flight) -> None:
     now, plane, levers = flight.now, flight.plane, flight.levers
     levers.flaps, levers.gear, levers.brake, levers.airbrake = plane.takeoff_flaps, 1.0, 0.0, 0.0
     flight.memory.power = levers.throttle = levers.throttle if levers.throttle > 1.0 else plane.takeoff_power
-    if now.indicated < _ROTATION_SPEED * plane.stall_speed:
+    if now.equivalent < _ROTATION_SPEED * plane.stall_speed:
         set_elevator(flight, flight.gains.pitch_trim * 0.5)
     else:
         highest = clip(plane.tail_strike_pitch - math.radians(2.0), math.radians(3.0), _ROTATION_PITCH)
@@ -53,8 +53,8 @@ def clean_up(flight: Flight) -> None:
     levers.airbrake = 0.0
     if now.wheel_height > 0.5 * safe_height(flight):
         levers.gear = 0.0
-    is_fast = flight.memory.indicated > 1.25 * plane.stall_speed
+    is_fast = flight.memory.equivalent > 1.25 * plane.stall_speed
     least = 0.0 if is_fast and now.wheel_height > safe_height(flight) else plane.takeoff_flaps
-    if levers.flaps > least and (is_fast or flight.memory.indicated > 0.95 * plane.approach_speed):
+    if levers.flaps > least and (is_fast or flight.memory.equivalent > 0.95 * plane.approach_speed):
         levers.flaps = max(levers.flaps - FLAP_RATE * flight.dt, least)
     flight.memory.cleaning_up = levers.flaps > 0.0 or levers.gear > 0.0

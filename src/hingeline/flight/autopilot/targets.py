@@ -1,4 +1,4 @@
-"""Checks what the autopilot is asked to fly."""
+"""What the autopilot is asked to fly, and the checks on it."""
 
 import math
 import warnings
@@ -7,27 +7,76 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hingeline.arrays import Floats, Ints
-from hingeline.errors import HingelineError
-from hingeline.flight.kernel.live import LiveArrays
+from hingeline.arrays import Floats, Ints, Records
+from hingeline.errors import HingelineError, suggestion
+from hingeline.flight.autopilot.speeds import SPEEDS, in_each_form
 from hingeline.flight.reset import for_chosen
+from hingeline.flight.simulation import Simulation
+from hingeline.physics.air import atmosphere
 
-TARGETS = ("altitude", "heading", "airspeed")
+TARGETS = ("altitude", "heading", *SPEEDS)
 MOST_WAYPOINTS = 50_000_000
 
 
-class Targets(LiveArrays):
-    """`altitude`, `heading` and indicated `airspeed`. NaN switches that hold off."""
+class Targets:
+    """Live arrays of what is held. NaN switches a hold off.
+
+    `airspeed`, `indicated_airspeed` and `mach` are one speed in three forms. The form that was last set is held.
+    """
+
+    _sim: Simulation
+    _memory: Records
+
+    def __init__(self, sim: Simulation, memory: Records) -> None:
+        vars(self).update(_sim=sim, _memory=memory)
+
+    def __getattr__(self, name: str) -> Floats:
+        if name not in TARGETS:
+            raise AttributeError(f"There is no target '{name}'. {suggestion(name, TARGETS)}")
+        if name not in SPEEDS:
+            return self._memory[name]
+        self._take_written_speeds()
+        return self._memory["speeds"][:, SPEEDS.index(name)]
 
     def __setattr__(self, name: str, value: Any) -> None:
-        array = getattr(self, name)
-        array[:] = checked_target(name, value, np.arange(len(array)), len(array))
+        everyone = np.arange(len(getattr(self, name)))
+        self._set(name, checked_target(name, value, everyone, len(everyone)), everyone)
+
+    def __dir__(self) -> tuple[str, ...]:
+        return TARGETS
+
+    def __repr__(self) -> str:
+        return f"<live arrays: {', '.join(TARGETS)}>"
+
+    def _set(self, name: str, values: Floats, which: Ints) -> None:
+        memory = self._memory
+        if name not in SPEEDS:
+            memory[name][which] = values
+            return
+        altitude: Any = -self._sim.state.position_ned[which, 2]
+        speeds: Any = np.where(np.isfinite(values), np.maximum(values, 0.0), np.nan)
+        memory["speed_kind"][which] = kind = SPEEDS.index(name)
+        forms = in_each_form(kind, speeds, atmosphere(altitude, self._sim.world.temperature_offset))
+        memory["speeds"][which] = memory["speeds_shown"][which] = np.transpose(forms)
+
+    def _take_written_speeds(self) -> None:
+        """Hold each speed that was written straight into its array. The bits are compared, so that NaN equals NaN."""
+        speeds = self._memory["speeds"]
+        is_written = speeds.view(np.int64) != self._memory["speeds_shown"].view(np.int64)
+        if is_written.any():
+            written = speeds.copy()
+            # A number outranks a NaN that was written beside it, to switch the old form off.
+            is_written &= ~(np.isnan(written) & (is_written & ~np.isnan(written)).any(axis=1, keepdims=True))
+            for kind in np.flatnonzero(is_written.any(axis=0)):
+                which = np.flatnonzero(is_written[:, kind])
+                self._set(SPEEDS[kind], written[which, kind], which)
 
 
 def checked_target(name: str, value: ArrayLike, which: Ints, count: int) -> Floats:
     values = for_chosen(name, value, (), which, count, allow_nan=True)
-    if name == "airspeed" and (values <= 0).any():
-        raise HingelineError("The airspeed to hold is in m/s, and must be above 0. NaN leaves the throttle alone.")
+    if name in SPEEDS and (values <= 0).any():
+        what = "The Mach number to hold" if name == "mach" else f"The {name} to hold is in m/s, and"
+        raise HingelineError(f"{what} must be above 0. NaN leaves the throttle alone.")
     if name == "heading" and (np.abs(values) > 2 * math.tau).any():  # a sum of two headings is still below this
         warnings.warn("The heading to hold is over two whole turns. It is in radians, not degrees.", stacklevel=3)
     return values

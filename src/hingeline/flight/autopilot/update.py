@@ -13,6 +13,7 @@ from hingeline.flight.autopilot.records import Flight, FlightPhase, Task
 from hingeline.flight.autopilot.rollout import roll_out, touch_down
 from hingeline.flight.autopilot.route import follow_route, start_leg
 from hingeline.flight.autopilot.sensing import choose_gains, read_instruments, smooth_readings
+from hingeline.flight.autopilot.speeds import TRUE, convert_held_speed
 from hingeline.flight.autopilot.sticks import command_of, stick_for
 from hingeline.flight.autopilot.takeoff import clean_up, climb_out, run_for_takeoff, safe_height, start_takeoff
 from hingeline.flight.autopilot.vertical import fly_climb, manage_power
@@ -64,9 +65,8 @@ def _choose_phase(flight: Flight, points: Floats) -> None:
 def _guide(flight: Flight, points: Floats) -> None:
     memory, wish, phase = flight.memory, flight.wish, flight.memory.phase
     wish.turn_rate = wish.climb = math.nan
-    wish.airspeed = (
-        max(memory.airspeed, _SLOWEST * flight.plane.stall_speed) if math.isfinite(memory.airspeed) else math.nan
-    )
+    held = memory.speeds[TRUE] * flight.now.equivalent_over_true
+    wish.airspeed = max(held, _SLOWEST * flight.plane.stall_speed) if math.isfinite(held) else math.nan
     wish.climb_change = wish.decrab = 0.0
     if phase == FlightPhase.HOLD:
         if math.isfinite(memory.heading):
@@ -152,6 +152,7 @@ def _update(flight: Flight, schedule: Floats, points: Floats) -> None:
         memory.touchdown_distance = memory.touchdown_off_centre = memory.touchdown_sink_rate = math.nan
         memory.is_new, memory.phase, memory.cleaning_up, memory.go_arounds = True, FlightPhase.HOLD, False, 0
     read_instruments(flight)
+    convert_held_speed(flight)
     smooth_readings(flight, is_taking_over)
     choose_gains(flight, schedule)
     _choose_phase(flight, points)

@@ -31,7 +31,7 @@ def manage_power(flight: Flight) -> None:
     if math.isnan(memory.power):
         memory.power = levers.throttle if math.isfinite(levers.throttle) else 0.0
     climb = now.climb if math.isnan(wish.climb) else wish.climb
-    error = climb + 0.6 * _climb_per_speed(flight) * (wish.airspeed - memory.indicated) - _energy_rate(flight)
+    error = climb + 0.6 * _climb_per_speed(flight) * (wish.airspeed - memory.equivalent) - _energy_rate(flight)
     slope_per_power = flight.gains.throttle_power / STANDARD_GRAVITY
     if may_brake and memory.power <= 0.0:
         slope_per_power = max(plane.braked_slope - plane.glide_slope, 0.03)
@@ -62,13 +62,13 @@ def _affordable_climb(flight: Flight) -> float:
     if not math.isnan(wish.airspeed):
         slowest, fastest = min(wish.airspeed, slowest), 1.25 * wish.airspeed
     if not plane.is_powered and memory.task != Task.LAND:
-        return energy_rate + per_speed * (memory.indicated - (slowest if math.isnan(wish.airspeed) else wish.airspeed))
+        return energy_rate + per_speed * (memory.equivalent - (slowest if math.isnan(wish.airspeed) else wish.airspeed))
     if memory.phase == FlightPhase.FINAL or not plane.is_powered:
         slowest = 0.88 * wish.airspeed if plane.is_powered else 0.97 * wish.airspeed
-    most = energy_rate + per_speed * (memory.indicated - slowest)
+    most = energy_rate + per_speed * (memory.equivalent - slowest)
     if memory.phase == FlightPhase.TAKEOFF or memory.phase == FlightPhase.GO_AROUND:
         most = max(most, 0.25 * plane.climb_slope * flight.now.speed)
-    least = min(energy_rate + per_speed * (memory.indicated - fastest), 0.0)
+    least = min(energy_rate + per_speed * (memory.equivalent - fastest), 0.0)
     return min(max(wish.climb, least), most)
 
 
