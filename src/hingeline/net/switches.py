@@ -119,11 +119,11 @@ class Switches:
         if not self.is_on:
             return
         self._due_s -= dt
-        if self._sim.state.crashed[0] or (self._autopilot and self._phase == FlightPhase.STOPPED):
+        if self._due_s < 1e-9:
+            self._update(dt) if self._autopilot else self._assign()
+        if self._sim.state.crashed[0] or (self._is_landing and self._phase == FlightPhase.STOPPED):
             self._targets, self._is_landing = {}, False
             self._assign()
-        elif self._due_s < 1e-9:
-            self._update(dt) if self._autopilot else self._assign()
 
     def _controls_of(self, switch: Switch) -> set[str]:
         if switch == "heading":
