@@ -17,9 +17,26 @@ def shared():
     return folder
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _own_port_and_state(tmp_path_factory):
+    """Parallel workers must not meet on the default port, nor share the saved token and tickets."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("hingeline.net.site.USUAL_PORT", 0)
+        patch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
+        yield
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
-    report = yield
+    return _failed_if_skipped_in_ci((yield))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report():
+    return _failed_if_skipped_in_ci((yield))
+
+
+def _failed_if_skipped_in_ci(report):
     if report.skipped and os.environ.get("CI") == "true":
         report.outcome = "failed"
         report.longrepr = f"Nothing may be skipped in CI: {report.longrepr}"

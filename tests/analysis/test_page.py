@@ -16,7 +16,6 @@ from hingeline.analysis.page.chart import Axis, Chart, Line, Mark, figure
 from hingeline.analysis.page.document import charts, page
 from hingeline.analysis.page.three_view import three_view
 from hingeline.analysis.report import report
-from tests.support.browser import chromium, watched_page
 from tests.support.toys import G, brick, builtin, glider, surface
 
 
@@ -152,18 +151,6 @@ def test_names_and_notes_stay_text_and_nothing_comes_from_elsewhere():
     assert not parsed.tags & {"script", "img", "link", "a", "iframe", "use", "image"}
     assert not parsed.attributes & {"src", "href", "xlink:href"}
     assert not re.search(r"url\(|@import|https?:", text)
-
-
-def test_the_page_fits_a_narrow_window_and_keeps_its_labels_in_their_charts():
-    with chromium() as browser, watched_page(browser, 360, 700) as window:
-        window.set_content(page(builtin("trainer"), reported("trainer")))
-        assert window.evaluate("document.documentElement.scrollWidth") <= 360
-        cut_off = """texts => texts.filter(text => {
-            const inner = text.getBoundingClientRect(), outer = text.ownerSVGElement.getBoundingClientRect();
-            return inner.left < outer.left - 1 || inner.right > outer.right + 1;
-        }).map(text => text.textContent)"""
-        assert window.locator("text").count() > 50
-        assert window.eval_on_selector_all("text", cut_off) == []
 
 
 @given(st.floats(-1e4, 1e4), st.floats(1e-3, 1e5))

@@ -24,7 +24,7 @@ def chromium():
     path = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
     if not path:
         pytest.skip("needs Chromium on PATH: 'apt-get install chromium', or see https://www.chromium.org")
-    playwright = pytest.importorskip("playwright.sync_api", reason="needs Playwright: 'make setup'")
+    playwright = pytest.importorskip("playwright.sync_api", reason="needs Playwright: 'make test-all'")
     with playwright.sync_playwright() as driver:
         yield driver.chromium.launch(executable_path=path, args=FLAGS)
 

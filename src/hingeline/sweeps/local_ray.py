@@ -12,6 +12,9 @@ import ray
 
 from hingeline.errors import HingelineError
 
+# `confined` patches Ray's private members, and another version may contact something new. Before adding a version here
+# and in pyproject.toml, read what its start-up contacts, and then run tests/extras/test_ray.py.
+CHECKED_VERSIONS = ("2.61.0",)
 # Batches pass through it one by one, and it spills to disk. Ray's default is a third of the memory.
 _OBJECT_STORE_BYTES = 200_000_000
 
@@ -19,6 +22,11 @@ _OBJECT_STORE_BYTES = 200_000_000
 @contextmanager
 def confined() -> Iterator[None]:
     """Any Ray that is started inside this keeps to loopback."""
+    if ray.__version__ not in CHECKED_VERSIONS:
+        raise HingelineError(
+            f"Ray {ray.__version__} has not been checked to keep to this computer. Install ray=={CHECKED_VERSIONS[-1]},"
+            " or call ray.init() yourself before the sweep."
+        )
     environment = {
         # Otherwise Ray takes the address that routes to a public DNS server, even if it is told 127.0.0.1.
         "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",

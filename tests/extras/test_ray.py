@@ -8,17 +8,19 @@ import subprocess
 import sys
 import threading
 import time
+import tomllib
 from functools import partial
 from pathlib import Path
 
 import pytest
 import ray
+from packaging.requirements import Requirement
 from ray.cluster_utils import Cluster
 
 import hingeline
 from hingeline import HingelineError, SweepError, sweep
 from hingeline.sweeps import on_ray
-from hingeline.sweeps.local_ray import confined
+from hingeline.sweeps.local_ray import CHECKED_VERSIONS, confined
 from tests.support.sweeps import GUSTS, bits, ride_gusts
 
 psutil = pytest.importorskip("psutil")  # Ray brings its own
@@ -174,3 +176,12 @@ def test_a_function_that_cannot_be_sent_is_refused_before_ray_starts():
     lock = threading.Lock()
     with pytest.raises(HingelineError, match=r"cannot be sent .*lock"):
         sweep(lambda _: lock, ray=True)
+
+
+def test_a_version_that_was_not_checked_is_neither_installed_nor_started(monkeypatch):
+    extras = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]["optional-dependencies"]
+    assert {pin.version for pin in Requirement(*extras["ray"]).specifier} == {*CHECKED_VERSIONS}
+    monkeypatch.setattr(ray, "__version__", "2.999.0")
+    monkeypatch.setattr(ray, "init", lambda **_: pytest.fail("Ray was started"))
+    with pytest.raises(HingelineError, match=r"Ray 2.999.0 has not been checked"):
+        sweep(lambda _: {}, ray=True)
