@@ -70,7 +70,7 @@ def test_reheat_burns_at_each_nozzle_and_turns_with_it_until_a_crash(board):
         assert start == pytest.approx(engine.position_body_m, abs=0.3 * engine.diameter_m)
         assert (end - start) / np.linalg.norm(end - start) == pytest.approx([-0.969, 0, 0.247], abs=0.01)
 
-    pilot.simulation.reset(altitude=10, pitch=-0.5, velocity_ned=(80, 0, 40))
+    pilot.simulation.reset(altitude=10, pitch=-0.5, velocity_ned=(80, 0, 40), trim=False)
     assert flames_after(1) == [False, False]
     assert next_frame(page, "view.fleet.wrecks.size") == 1
     page.keyboard.press("Backspace")
@@ -81,7 +81,7 @@ def test_the_debug_drawing_shows_the_kernels_forces_and_stalls(board):
     flown = board(pilot_of(start="air"))
     page, sim = flown.page, flown.server.pilot.simulation
     sim.world.wind_ned = (0, 5, 0)
-    sim.reset(pitch=0.27, velocity_ned=(30, 0, 0), rates_body=(1.5, 0, 0))
+    sim.reset(pitch=0.27, velocity_ned=(30, 0, 0), rates_body=(1.5, 0, 0), trim=False)
     flown.tick(1 / 120)
     flown.wait_for_picture()
     page.keyboard.press("F6")

@@ -60,7 +60,7 @@ def move(flown, **values):
 def test_each_camera_in_a_bank_and_free_look_while_paused(board):
     flown = board(pilot_of(start="air"))
     page, aircraft = flown.page, flown.server.pilot.simulation.aircraft
-    move(flown, altitude=100, bank=0.6, velocity_ned=(50, 0, 0))
+    move(flown, altitude=100, bank=0.6, velocity_ned=(50, 0, 0), trim=False)
     page.keyboard.press("KeyP")
     flown.server.wait_until(lambda: flown.server.room.paused)
     assert eye_in_body(page)[0] < -10

@@ -33,7 +33,7 @@ class Posed:
         aircraft = replace(trainer, description=description, parts=tuple(parts), model=Model(glb, np.eye(4), hidden))
         self.model_from_body = np.linalg.inv(aircraft.body_from_model)
         simulation = Simulation(trainer)
-        simulation.aircraft = aircraft  # only its looks are read from here on
+        simulation._aircraft = aircraft  # only its looks are read from here on
         self.page = board(Pilot(simulation)).page
         self.page.evaluate("hingeline.view.renderer.setAnimationLoop(null)")  # it would draw the server's pose again
 

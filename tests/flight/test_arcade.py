@@ -14,7 +14,7 @@ def block(mass=1000.0, count=1, **settings):
 
 def at_angles(sim, alphas, speed):
     alphas = np.asarray(alphas)
-    sim.reset(velocity_ned=speed * np.array([np.cos(alphas), 0 * alphas, np.sin(alphas)]).T)
+    sim.reset(velocity_ned=speed * np.array([np.cos(alphas), 0 * alphas, np.sin(alphas)]).T, trim=False)
     forward, _, down = sim.state.force_body.T / (1000 * G)
     return forward * np.sin(alphas) - down * np.cos(alphas), -forward * np.cos(alphas) - down * np.sin(alphas)
 
@@ -47,11 +47,11 @@ def test_lift_is_clamped_falls_to_its_floor_past_the_stall_and_needs_air_from_ah
 
 def test_side_drag_opposes_sideslip_and_drag_never_reverses_the_motion():
     sim = block(top_speed=1e9)
-    sim.reset(velocity_ned=(0, 3, 0))
+    sim.reset(velocity_ned=(0, 3, 0), trim=False)
     assert sim.state.force_body[0, 1] == pytest.approx(-6000)
     sim = block(top_speed=0.01)
     sim.world.gravity = 0
-    sim.reset(velocity_ned=(-30, 0, 0))
+    sim.reset(velocity_ned=(-30, 0, 0), trim=False)
     sim.step()
     assert sim.state.velocity_ned[0] == pytest.approx([0, 0, 0], abs=1e-9)
 
@@ -59,7 +59,7 @@ def test_side_drag_opposes_sideslip_and_drag_never_reverses_the_motion():
 @pytest.mark.parametrize(("speed", "fade"), [(0, 0), (6, 0.25), (30, 1)])
 def test_the_stick_is_blended_on_to_the_spin_as_the_speed_allows(speed, fade):
     sim = block(stick_rate=0)
-    sim.reset(velocity_ned=(speed, 0, 0))
+    sim.reset(velocity_ned=(speed, 0, 0), trim=False)
     sim.controls.pitch, sim.controls.roll, sim.controls.yaw = 0.5, 1, -0.25
     sim.step()
     np.testing.assert_allclose(
@@ -81,14 +81,14 @@ def test_mass_makes_no_difference():
 def test_the_wings_level_themselves_unless_that_is_off():
     for roll_level, (low, high) in ((0.5, (-0.02, 0.02)), (0.0, (0.2, 1.0))):
         sim = block(roll_level=roll_level)
-        sim.reset(airspeed=30, bank=0.4, throttle=0.6)
+        sim.reset(airspeed=30, bank=0.4, throttle=0.6, trim=False)
         sim.step(1200)
         assert low < sim.instruments.bank[0] < high
 
 
 def test_a_stalled_plane_drops_its_nose_and_gathers_speed():
     sim = block()
-    sim.reset(velocity_ned=(8, 0, 3), pitch=0.3)
+    sim.reset(velocity_ned=(8, 0, 3), pitch=0.3, trim=False)
     assert sim.instruments.stalled[0]
     sim.step(360)
     now = sim.instruments

@@ -32,7 +32,7 @@ def test_check_case(shared, case, body, physics):
     mass, inertia, rates = body
     aircraft = brick(mass * SLUG, tuple(moment * SLUG * FOOT**2 for moment in inertia))
     sim = hingeline.Simulation(aircraft, physics=physics, world=hingeline.World(gravity=32.0024 * FOOT))
-    sim.reset(altitude=30_000 * FOOT, velocity_ned=(0, 0, 0), rates_body=np.radians(rates))
+    sim.reset(altitude=30_000 * FOOT, velocity_ned=(0, 0, 0), rates_body=np.radians(rates), trim=False)
     flown = []
     for _ in truth:
         flown.append([sim.instruments.altitude[0] / FOOT, *np.degrees(sim.state.rates_body[0])])

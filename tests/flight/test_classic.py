@@ -11,7 +11,7 @@ SLOPE = 2 * np.pi * 7 / 9
 def coefficients(aircraft, alphas, parts=np.nan):
     alphas = np.asarray(alphas)
     sim = hingeline.Simulation(aircraft, count=len(alphas), physics="classic")
-    sim.reset(velocity_ned=30 * np.array([np.cos(alphas), 0 * alphas, np.sin(alphas)]).T)
+    sim.reset(velocity_ned=30 * np.array([np.cos(alphas), 0 * alphas, np.sin(alphas)]).T, trim=False)
     sim.controls.part_override = sim.state.part_values = np.nan_to_num(parts)
     density = sim.instruments.air_density
     sim.step()
@@ -39,14 +39,14 @@ def test_spin_is_damped_in_proportion_to_the_speed(speed, share):
     sim = hingeline.Simulation(
         brick(), physics=hingeline.ClassicPhysics(angular_damping=2), world=hingeline.World(gravity=0)
     )
-    sim.reset(velocity_ned=(speed, 0, 0), rates_body=(1, 0, 0))
+    sim.reset(velocity_ned=(speed, 0, 0), rates_body=(1, 0, 0), trim=False)
     sim.step(120)
     assert sim.state.rates_body[0, 0] == pytest.approx(np.exp(-2 * share), rel=2e-3)
 
 
 def test_panels_feel_no_rotation_and_flaps_never_deploy():
     sim = simulation(count=2, physics=hingeline.ClassicPhysics(angular_damping=0))
-    sim.reset(airspeed=50, rates_body=[(0, 0, 0), (1, 1, 1)], flaps=1)
+    sim.reset(airspeed=50, rates_body=[(0, 0, 0), (1, 1, 1)], flaps=1, trim=False)
     np.testing.assert_array_equal(*sim.state.moment_body)
     assert not sim.state.part_values[:, part_index(sim, "flap_left")].any()
 

@@ -65,7 +65,7 @@ def test_the_autopilot_lands_it_on_terrain(trainer):
 def test_results_depend_on_neither_neighbours_nor_threads_nor_the_steps_in_a_call(trainer):
     def flown(which, threads, steps_a_call):
         sim = hingeline.Simulation(trainer, len(which), threads=threads, dtype="float32")
-        sim.reset(altitude=3 + 5 * which, airspeed=40, pitch=0.0, seed=which)
+        sim.reset(altitude=3 + 5 * which, airspeed=40, pitch=0.0, seed=which, trim=False)
         sim.controls.pitch, sim.controls.roll = np.sin(which), np.cos(3 * which)
         for _ in range(600 // steps_a_call):
             sim.step(steps_a_call)

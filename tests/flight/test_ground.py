@@ -49,7 +49,7 @@ def test_the_nose_wheel_steers_round_ackermanns_circle():
 
 def test_a_harder_landing_does_more_damage():
     sim = simulation(count=3)
-    sim.reset(altitude=1.45, velocity_ned=[(0, 0, 2), (0, 0, 4.5), (0, 0, 9)])
+    sim.reset(altitude=1.45, velocity_ned=[(0, 0, 2), (0, 0, 4.5), (0, 0, 9)], trim=False)
     sim.step(600)
     assert sim.state.health[0] == 1
     assert 0 < sim.state.health[1] < 1
@@ -67,7 +67,7 @@ def test_a_harder_landing_does_more_damage():
 )
 def test_a_crash_names_what_hit_and_the_wreck_stays_there(attitude, cause):
     sim = simulation()
-    sim.reset(altitude=6, velocity_ned=(0, 0, 25), **attitude)
+    sim.reset(altitude=6, velocity_ned=(0, 0, 25), trim=False, **attitude)
     sim.step(60)
     wreck = sim.state.position_ned.copy()
     sim.step(600)

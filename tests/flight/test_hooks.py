@@ -73,7 +73,7 @@ def with_new_axes():
 @pytest.fixture
 def variant():
     sim = hingeline.Simulation(with_new_axes(), count=2, physics=Everything(area=1.5))
-    sim.reset(altitude=100, velocity_ned=[(20, 0, 0), (40, 0, 0)], throttle=1, health=0.5)
+    sim.reset(altitude=100, velocity_ned=[(20, 0, 0), (40, 0, 0)], throttle=1, health=0.5, trim=False)
     return sim
 
 

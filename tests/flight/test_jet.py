@@ -185,3 +185,29 @@ def test_a_failed_trim_names_the_limiter():
         "lift: the turn needs 11.7 g, and the limiter allows 9",
         "lift: the angle of attack is at the limiter's",
     )
+
+
+class Wingless(hingeline.JetPhysics):
+    def add_panel_loads(self, craft):
+        pass
+
+
+def test_the_nozzles_still_vector_when_the_panels_loads_are_replaced():
+    sim = simulation("delta", count=2, physics=Wingless)
+    sim.reset(airspeed=0, trim=False, throttle=1)
+    sim.controls.pitch = [0, 1]
+    sim.step(60)
+    assert sim.state.rates_body[1, 1] - sim.state.rates_body[0, 1] > 0.05
+
+
+@pytest.mark.parametrize("wind", [3, 15])
+def test_parked_in_a_gusty_wind_its_slats_and_tail_stay_still(wind):
+    sim = simulation("jet", count=8, world=hingeline.World(wind_ned=(wind, 0, 0), gustiness=0.3, turbulence=0.5))
+    sim.reset(parked=True, heading=np.arange(8) * np.pi / 4)
+    kinds, values = np.array([part.kind for part in sim.aircraft.parts]), []
+    for _ in range(100):
+        sim.step(12)
+        values.append(sim.state.part_values.copy())
+    sweep = np.degrees(np.ptp(values, axis=0))
+    assert sweep[:, kinds == "le_flap"].max() == 0
+    assert sweep[:, kinds == "stabilator"].max() < 1

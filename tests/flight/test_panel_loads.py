@@ -21,7 +21,9 @@ def force_with(sim, index, airframe):
 @pytest.mark.parametrize(("altitude", "alpha"), [(1000, 0.05), (1000, 0.5), (6, 0.15)])
 def test_they_add_up_to_what_the_panels_give_the_kernel(name, physics, altitude, alpha):
     sim = Simulation(load(name), count=3, physics=physics, world=World(wind_ned=(3, -4, 0), turbulence=1.0))
-    sim.reset(mask=[1], altitude=altitude, pitch=alpha, velocity_ned=(60, 5, 0), rates_body=(0.4, 0.1, -0.2))
+    sim.reset(
+        mask=[1], altitude=altitude, pitch=alpha, velocity_ned=(60, 5, 0), rates_body=(0.4, 0.1, -0.2), trim=False
+    )
     sim.controls.roll[1], sim.controls.flaps[1], sim.controls.throttle[1] = 0.6, 1, 1
     sim.step(12)
     airframe, before = sim._batch.design.airframe, sim.snapshot().data
@@ -42,7 +44,7 @@ def test_in_level_flight_they_carry_the_weight_and_none_has_stalled():
 
 def test_the_wing_that_is_going_down_stalls_first():
     sim = Simulation(load("trainer"))
-    sim.reset(pitch=0.27, velocity_ned=(30, 0, 0), rates_body=(1.5, 0, 0))
+    sim.reset(pitch=0.27, velocity_ned=(30, 0, 0), rates_body=(1.5, 0, 0), trim=False)
     loads = sim.panel_loads()
     right = loads.position_body[:, 1]
     assert loads.separated[(right > 3) & (right < 4.5)].min() > 0.5

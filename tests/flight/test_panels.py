@@ -91,16 +91,16 @@ def test_the_whole_circle_of_flow_is_continuous_and_like_a_plate():
     assert lift[reversed_flow] < -0.4
 
 
-@given(st.tuples(*[st.floats(-60, 60)] * 3))
+@given(st.tuples(*[st.integers(-6000, 6000).map(lambda cm_s: cm_s / 100)] * 3))
 def test_still_air_never_pushes_an_unpowered_aircraft_along(velocity):
     sim = hingeline.Simulation(builtin("trainer"))
-    sim.reset(velocity_ned=velocity)
+    sim.reset(velocity_ned=velocity, trim=False)
     assert sim.state.force_body[0] @ velocity <= 0
 
 
 def test_the_ground_takes_away_induced_drag():
     sim = hingeline.Simulation(plank(drag=0.0), count=2)
-    sim.reset(altitude=[0.7, 700], pitch=0.1, velocity_ned=(30, 0, 0))
+    sim.reset(altitude=[0.7, 700], pitch=0.1, velocity_ned=(30, 0, 0), trim=False)
     forward, _, down = sim.state.force_body.T
     drag, lift = -forward * np.cos(0.1) - down * np.sin(0.1), forward * np.sin(0.1) - down * np.cos(0.1)
     near, far = drag / lift**2 * sim.instruments.air_density

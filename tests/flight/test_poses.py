@@ -105,7 +105,7 @@ def test_right_stick_raises_the_right_trailing_edge_and_lowers_that_wing(name):
 @pytest.mark.parametrize("name", ENGINES)
 def test_the_body_carries_the_engines_forward_along_the_nose(name):
     sim = Simulation(loaded("trainer"))
-    sim.reset(position_ned=(1, 2, -300), heading=np.pi / 2, pitch=np.pi / 6, bank=np.pi / 2)
+    sim.reset(position_ned=(1, 2, -300), heading=np.pi / 2, pitch=np.pi / 6, bank=np.pi / 2, trim=False)
     engine = Engine(name, sim)
     body = engine.poses().body
     forward, right, _ = Rotation.from_quat(np.roll(body.quaternion[0], -1)).apply(engine.compass) @ engine.compass.T

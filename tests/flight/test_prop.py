@@ -59,7 +59,7 @@ def test_rudder_in_a_stall_drops_a_wing_and_spins_it_and_the_standard_recovery_w
 
 def test_a_tail_slide_reverses_the_elevator_and_ends_nose_down():
     sim = simulation(count=2)
-    sim.reset(pitch=np.pi / 2, velocity_ned=(0, 0, 15), stick_pitch=0)
+    sim.reset(pitch=np.pi / 2, velocity_ned=(0, 0, 15), stick_pitch=0, trim=False)
     sim.controls.pitch = [1, -1]
     sim.step(40)
     assert sim.state.rates_body[0, 1] < sim.state.rates_body[1, 1]

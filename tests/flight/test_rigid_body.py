@@ -10,7 +10,7 @@ from tests.support.toys import G, brick
 
 def thrown(aircraft, **state):
     sim = hingeline.Simulation(aircraft)
-    sim.reset(**{"altitude": 9000, "velocity_ned": (0, 0, 0)} | state)
+    sim.reset(trim=False, **{"altitude": 9000, "velocity_ned": (0, 0, 0)} | state)
     return sim
 
 

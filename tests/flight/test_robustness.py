@@ -30,7 +30,14 @@ def throw_at_the_ground(sim, random, which):
     attitude = np.where(gentle, [1, 0, 0, 0] + 0.05 * random.normal(size=(count, 4)), random.normal(size=(count, 4)))
     altitude = np.minimum(3 + airframe.span * np.where(gentle[:, 0], 0.5, random.choice([1, 10, 300], count)), 8000)
     rates = random.normal(size=(count, 3)) * np.where(gentle, 0.05, 1)
-    sim.reset(mask=which, altitude=altitude, velocity_ned=velocity.clip(-330, 330), attitude=attitude, rates_body=rates)
+    sim.reset(
+        mask=which,
+        altitude=altitude,
+        velocity_ned=velocity.clip(-330, 330),
+        attitude=attitude,
+        rates_body=rates,
+        trim=False,
+    )
 
 
 @pytest.mark.parametrize(
@@ -104,7 +111,7 @@ def test_any_plausible_aircraft_stays_finite_under_full_controls(description):
 
 def test_a_gentle_belly_landing_scrapes_to_a_stop_damaged_but_whole():
     sim = simulation("jet")
-    sim.reset(altitude=1.2, velocity_ned=(55, 0, 0.5), gear=0)
+    sim.reset(altitude=1.2, velocity_ned=(55, 0, 0.5), gear=0, trim=False)
     sim.controls.ignition = 0
     sim.step(120 * 25)
     assert sim.instruments.ground_speed[0] < 0.01

@@ -1,5 +1,7 @@
 import copy
 import pickle
+import signal
+import threading
 
 import numpy as np
 import pytest
@@ -7,7 +9,7 @@ import pytest
 import hingeline
 from hingeline import HingelineError
 from hingeline.flight.simulation import TrimWarning
-from tests.support.toys import G, builtin, part_index, simulation
+from tests.support.toys import G, builtin, part_index, scaled, simulation
 
 
 def everything(sim):
@@ -188,7 +190,12 @@ def test_the_linear_model_predicts_a_small_input():
         (lambda _: hingeline.PropPhysics(spool_time=-1), "spool_time cannot be negative"),
         (lambda sim: sim.step(-1), "steps must be a whole number"),
         (lambda sim: sim.step(0.5), "steps must be a whole number"),
-        (lambda sim: sim.restore(simulation(count=3).snapshot()), "no snapshot of a simulation with this"),
+        (lambda sim: sim.restore(simulation(count=3).snapshot()), r"another count \(3\)"),
+        (lambda sim: sim.restore(simulation(count=2, physics="arcade").snapshot()), r"another flight model \(arcade\)"),
+        (lambda sim: sim.restore(hingeline.Simulation(scaled(sim.aircraft, 50), 2).snapshot()), "another aircraft"),
+        (lambda sim: sim.reset(airspeed=50, mach=0.2), "both airspeed and mach"),
+        (lambda sim: sim.reset(velocity_ned=(0, 0, 0)), "trim=False"),
+        (lambda sim: sim.reset(altitude=np.ma.masked_equal([500, 0], 0)), "altitude has masked values"),
         (lambda _: simulation(count=0), "count must be"),
         (lambda _: simulation(dt=0), "dt is the step"),
         (lambda _: simulation(physics="prob"), "Did you mean 'prop'"),
@@ -295,3 +302,28 @@ def test_slips_with_the_live_arrays_are_told_the_mend():
     with pytest.raises(HingelineError, match="too large for float32"):
         sim.controls.roll = 1e39
     sim.external.force_body = 0
+
+
+@pytest.mark.parametrize(
+    ("name", "advice"),
+    [
+        ("altitude", r"sim.reset\(altitude="),
+        ("velocity_ned", "sim.state.velocity_ned"),
+        ("turbulence", "sim.world.turbulence"),
+        ("alpha", "can only be read"),
+        ("thottle", "no 'thottle'"),
+        ("aircraft", "aircraft"),
+    ],
+)
+def test_setting_what_a_simulation_would_ignore_is_refused(name, advice):
+    with pytest.raises(AttributeError, match=advice):
+        setattr(simulation(), name, 5)
+
+
+@pytest.mark.parametrize("count", [1, 300])
+def test_ctrl_c_stops_a_long_step_with_every_aircraft_at_the_same_time(count):
+    sim = simulation(count=count, threads=2)
+    threading.Timer(0.2, signal.raise_signal, [signal.SIGINT]).start()
+    with pytest.raises(KeyboardInterrupt):
+        sim.step(2**36)
+    assert np.ptp(sim.state.time) == 0 < sim.state.time[0]

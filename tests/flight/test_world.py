@@ -10,7 +10,7 @@ def floating(world, count=1, **state):
     """Bodies that no air can move, as probes of the wind."""
     world.gravity = 0
     sim = hingeline.Simulation(brick(), count=count, world=world)
-    sim.reset(**{"velocity_ned": (0, 0, 0)} | state)
+    sim.reset(trim=False, **{"velocity_ned": (0, 0, 0)} | state)
     return sim
 
 
@@ -35,11 +35,32 @@ def test_the_wind_has_half_its_strength_at_the_ground_and_each_aircraft_can_have
 
 def test_gusts_are_three_sines_and_half_as_strong_vertically():
     gusts = winds(floating(World(wind_ned=(10, 0, 0), gustiness=0.3)), 1257, 6)[:, 0] - (10, 0, 0)
-    time = (np.arange(1, 1258) * 6 - 1) / 120
-    np.testing.assert_allclose(
-        gusts[:, 0], 3 * np.sin(np.outer(time, [0.7, 1.7, 3.1])) @ [1, 0.6, 0.3] / 1.9, atol=1e-7
-    )
-    assert gusts.std(axis=0) / gusts[:, 0].std() == pytest.approx([1, 1, 0.5], rel=0.01)
+    angles = np.outer((np.arange(1, 1258) * 6 - 1) / 120, [0.7, 1.7, 3.1])
+    parts, miss, *_ = np.linalg.lstsq(np.hstack([np.sin(angles), np.cos(angles)]), gusts)
+    assert miss.max() < 1e-12
+    np.testing.assert_allclose(np.hypot(parts[:3], parts[3:]), 3 / 1.9 * np.outer([1, 0.6, 0.3], [1, 1, 0.5]), 1e-7)
+
+
+def test_each_seed_and_each_aircraft_meets_its_own_gusts():
+    def gusts(**options):
+        sim.reset(**options)
+        return winds(sim, 20, 60)
+
+    sim = simulation(count=2, world=World(wind_ned=(10, 0, 0), gustiness=0.3))
+    first, unseeded, other, again = gusts(seed=1), gusts(), gusts(seed=2), gusts(seed=1)
+    np.testing.assert_array_equal(first, again)
+    for differing in (first - other, first - unseeded, first[:, 0] - first[:, 1]):
+        assert differing.std() > 0.5
+
+
+@pytest.mark.parametrize("gap", [np.nan, -9999.0])
+def test_a_height_field_with_masked_gaps_is_refused(gap):
+    with pytest.raises(hingeline.HingelineError, match=r"masked.*filled"):
+        hingeline.HeightField(np.ma.array([[0, gap], [0, 0]], mask=[[0, 1], [0, 0]]), 50)
+    field = hingeline.HeightField(np.ma.zeros((2, 2)), 50)
+    assert type(field.heights) is np.ndarray
+    with pytest.raises(AttributeError):
+        field.spacing = 10
 
 
 @pytest.mark.parametrize(
@@ -64,7 +85,7 @@ def test_a_hot_day_needs_more_true_airspeed_for_the_same_angle_of_attack():
 def test_simulations_of_different_types_feel_one_world_change():
     world = World()
     sims = [simulation(world=world), simulation("jet", world=world), hingeline.Simulation(brick(), world=world)]
-    sims[2].reset(velocity_ned=(0, 0, 0))
+    sims[2].reset(velocity_ned=(0, 0, 0), trim=False)
     world.wind_ned, world.gravity = (0, 4, 0), 1.62
     for sim in sims:
         sim.step()

@@ -2,7 +2,9 @@ import numpy as np
 import pytest
 
 from hingeline import Simulation, World, load
+from hingeline.net.replication.restoring import restore_motion
 from hingeline.record.moment import moment_of
+from tests.support.toys import simulation
 
 SAME = {
     "indicated_airspeed_m_s": "indicated_airspeed",
@@ -40,3 +42,16 @@ def test_its_acceleration_is_the_velocitys_rate(tumbling):
     tumbling.step()
     rate = (tumbling.state.velocity_ned[3] - before) / tumbling.dt
     assert moment_of(tumbling, 3).acceleration_ned_m_s2 == pytest.approx(rate, abs=0.3)
+
+
+def test_a_shifted_centre_of_mass_leaves_the_model_where_poses_draws_it():
+    sim = simulation()
+    sim.external.centre_of_mass_shift_body = (0.3, 0.1, -0.2)
+    sim.reset(heading=1.0, bank=0.4, rates_body=(0.5, 0.2, -0.3), trim=False)
+    moment, root = moment_of(sim), sim.poses().root.matrix
+    unshifted = simulation()
+    unshifted.reset(position_ned=moment.position_ned_m, attitude=moment.attitude_wxyz, trim=False)
+    np.testing.assert_allclose(unshifted.poses().root.matrix, root, atol=1e-9)
+    position, velocity = sim.state.position_ned.copy(), sim.state.velocity_ned.copy()
+    restore_motion(sim, moment)
+    np.testing.assert_allclose([sim.state.position_ned, sim.state.velocity_ned], [position, velocity], atol=1e-9)

@@ -12,5 +12,5 @@ def pilot_drawn_as(glb):
     """The trainer in the air, with this model. The file's axes are aft, right and up."""
     trainer = load("trainer")
     simulation = Simulation(trainer)
-    simulation.aircraft = replace(trainer, parts=(), model=Model(glb, np.eye(4)))  # only its looks are read from here
+    simulation._aircraft = replace(trainer, parts=(), model=Model(glb, np.eye(4)))  # only its looks are read from here
     return Pilot(simulation, "air")

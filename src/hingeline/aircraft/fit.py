@@ -18,6 +18,8 @@ class Fit:
     propeller_efficiency: float = 1.0
     figures: tuple[str, ...] = ()
     """The handbook's figures that it was fitted to."""
+    not_fitted: tuple[tuple[str, str], ...] = ()
+    """Each figure of the handbook that could not be fitted, or was missed, and why."""
 
     def applied_to(self, description: Description) -> Description:
         surfaces = tuple(

@@ -35,15 +35,33 @@ _POWERED = ("top_speed_m_s", "best_climb_m_s")
 
 def fit_to_handbook(aircraft: Aircraft) -> Fit:
     """The stalls set the maximum lift; then speed, climb and glide set the drag and the propeller's efficiency."""
-    description = aircraft.description
-    given = [name for name in _FIGURES if getattr(description.handbook, name) is not None]
-    given = [name for name in given if description.engines or name not in _POWERED]
-    stalls, others = ([name for name in given if (name in _STALLS) == wanted] for wanted in (True, False))
+    description, probe = aircraft.description, probe_for(aircraft)
+    wanted = [name for name in _FIGURES if getattr(description.handbook, name) is not None]
+    lacking = [*_POWERED] * (not description.engines) + ["stall_speed_flaps_m_s"] * (not performance.has_flaps(probe))
+    given = [name for name in wanted if name not in lacking]
+    stalls, others = ([name for name in given if (name in _STALLS) == is_stall] for is_stall in (True, False))
     has_propeller = any(isinstance(engine, Propeller) for engine in description.engines)
     fits_propeller = has_propeller and any(name in _POWERED for name in given)
     fit = _fitted(aircraft, Fit(), ["max_lift"], stalls)
     fit = _fitted(aircraft, fit, ["drag", "propeller_efficiency"][: 1 + fits_propeller], others)
-    return replace(fit, figures=tuple(given))
+    probe = probe_for(replace(aircraft, fit=fit))
+    found = {name: _FIGURES[name][0](probe) for name in given}
+    reasons = [
+        (name, _why_not_met(probe, name, found.get(name), getattr(description.handbook, name))) for name in wanted
+    ]
+    return replace(
+        fit,
+        figures=tuple(name for name in given if found[name] is not None),
+        not_fitted=tuple((name, reason) for name, reason in reasons if reason),
+    )
+
+
+def _why_not_met(probe: Probe, name: str, ours: float | None, handbook: float) -> str:
+    if ours is None:
+        return performance.why_missing(probe, name)
+    if abs(ours / handbook - 1) > _FIGURES[name][1]:
+        return f"the best fit to all the figures gives {ours:.3g}, and the handbook {handbook:.3g}"
+    return ""
 
 
 def _fitted(aircraft: Aircraft, start: Fit, factors: list[str], figures: list[str]) -> Fit:

@@ -5,10 +5,12 @@ from collections.abc import Callable
 
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import asdict
 
 from hingeline.arrays import Bools, Floats
 from hingeline.flight import starts, trim
 from hingeline.flight.autopilot.figures import TAKEOFF_FLAP
+from hingeline.flight.craft import CrashCause
 from hingeline.flight.kernel.batch import Batch
 from hingeline.flight.probe import Probe
 
@@ -33,12 +35,11 @@ class Performance(Struct, frozen=True):
 
 
 def performance(probe: Probe) -> Performance:
-    has_flaps = any(part.is_flap for part in probe.design.airframe.parts)
     climb, climb_speed = best_climb(probe) or (None, None)
     glide, glide_speed = best_glide(probe) or (None, None)
     return Performance(
         stall_speed_m_s=stall_speed(probe),
-        stall_speed_flaps_m_s=stall_speed(probe, flaps=1.0) if has_flaps else None,
+        stall_speed_flaps_m_s=stall_speed(probe, flaps=1.0) if has_flaps(probe) else None,
         top_speed_m_s=top_speed(probe),
         best_climb_m_s=climb,
         best_glide_ratio=glide,
@@ -49,15 +50,53 @@ def performance(probe: Probe) -> Performance:
     )
 
 
-def steady_climb(probe: Probe, airspeed: Floats, throttle: float, altitude: float = 0.0, flaps: float = 0.0) -> Floats:
-    """The steady rate of climb at each airspeed, gear up; NaN where there is no steady flight.
+def has_flaps(probe: Probe) -> bool:
+    return any(part.is_flap for part in probe.design.airframe.parts)
 
-    With the throttle closed the engines are stopped too, so that a jet's idle thrust does not stretch its glide.
-    """
+
+def missing_figures(probe: Probe, found: Performance) -> dict[str, str]:
+    """Why each figure that is None is so."""
+    return {name: why_missing(probe, name) for name, figure in asdict(found).items() if figure is None}
+
+
+def why_missing(probe: Probe, name: str) -> str:
+    """For a member of `Performance` that came out as None."""
+    airframe = probe.design.airframe
+    if name == "stall_speed_flaps_m_s":
+        return _why_unsteady(probe, 0.0, flaps=1.0) if has_flaps(probe) else "it has no flaps"
+    if name.startswith(("stall", "best_glide")):
+        return _why_unsteady(probe, 0.0)
+    if not airframe.is_powered:
+        return "it has no engine"
+    if name == "takeoff_roll_m":
+        if not any(contact.is_wheel for contact in airframe.contacts):
+            return "it has no wheels"
+        return takeoff_failure(probe) or _why_unsteady(probe, 0.0, _takeoff_flaps(probe))
+    if not (climb := best_climb(probe)):
+        return _why_unsteady(probe, airframe.max_throttle)
+    if climb[0] < 0:
+        return f"it cannot hold its height at full throttle, and sinks at {-climb[0]:.1f} m/s at best"
+    if climb[0] <= CEILING_CLIMB_M_S:
+        return f"it climbs at no more than {CEILING_CLIMB_M_S:g} m/s even at sea level"
+    return f"it still climbs at {_HIGHEST_M / 1000:g} km"
+
+
+def _why_unsteady(probe: Probe, throttle: float, flaps: float = 0.0) -> str:
+    reason = _straight_flight(probe, np.array([probe.design.airframe.cruise_speed]), throttle, 0.0, flaps).reasons[0]
+    return f"it has no steady {'flight at full throttle' if throttle else 'glide'}" + f" ({reason})" * bool(reason)
+
+
+def _straight_flight(probe: Probe, airspeed: Floats, throttle: float, altitude: float, flaps: float) -> trim.Trim:
+    """With the throttle closed the engines are stopped too, so that a jet's idle thrust does not stretch its glide."""
     configured = Batch(probe.design, len(airspeed))
     configured.controls.ignition = float(throttle > 0)
     condition = trim.Condition.clean(altitude, airspeed, throttle, flaps)._replace(set_up=probe.set_up_of(configured))
-    found, _ = trim.solve(probe, condition)
+    return trim.solve(probe, condition)[0]
+
+
+def steady_climb(probe: Probe, airspeed: Floats, throttle: float, altitude: float = 0.0, flaps: float = 0.0) -> Floats:
+    """The steady rate of climb at each airspeed, gear up; NaN where there is no steady flight."""
+    found = _straight_flight(probe, airspeed, throttle, altitude, flaps)
     return np.where(found.failed, np.nan, found.climb)
 
 
@@ -140,20 +179,61 @@ def ceiling(probe: Probe) -> float | None:
 def takeoff_roll(probe: Probe) -> float | None:
     """From letting go of the brakes at full power, with take-off flap, to the speed for lifting off."""
     airframe = probe.design.airframe
-    flaps = min(TAKEOFF_FLAP / airframe.full_flap_angle, 1.0)
-    if not (
-        airframe.is_powered and any(c.is_wheel for c in airframe.contacts) and (stall := stall_speed(probe, flaps))
-    ):
+    has_wheels = any(contact.is_wheel for contact in airframe.contacts)
+    if not (airframe.is_powered and has_wheels and (stall := stall_speed(probe, _takeoff_flaps(probe)))):
         return None
-    batch, dt = Batch(probe.design, 1), 1 / 120
+    batch = _lined_up(probe)
+    return (
+        math.hypot(*batch.state.position_ned[0, :2]) if _roll(probe, batch, LIFT_OFF_IN_STALL_SPEEDS * stall) else None
+    )
+
+
+def takeoff_failure(probe: Probe) -> str | None:
+    """Why it cannot leave level ground at sea level under its own power, or None if it can."""
+    airframe = probe.design.airframe
+    if not probe.design.physics.trims:
+        return None
+    if not airframe.is_powered:
+        return "it has no engine"
+    if not airframe.contacts:
+        return "it has nothing to stand on"
+    if (climb := best_climb(probe)) and climb[0] < 0:
+        return f"it cannot hold its height at full throttle, and sinks at {-climb[0]:.1f} m/s at best"
+    lift_off = LIFT_OFF_IN_STALL_SPEEDS * (stall_speed(probe, _takeoff_flaps(probe)) or airframe.stall_speed)
+    for stick in (0.0, 0.5):  # one that would tip on to its nose is held back
+        batch = _lined_up(probe)
+        batch.controls.pitch, state = stick, batch.state
+        if _roll(probe, batch, lift_off):
+            batch.controls.pitch = 1.0
+            # A tail strike under full stick is the pilot's fault: it did rotate.
+            if _roll(probe, batch, math.inf) or state.crashed[0]:
+                return None
+            return "the elevator cannot lift it off the ground at any speed that it reaches"
+    if state.crashed[0]:
+        return f"it crashes on the take-off roll ({CrashCause(state.crash_cause[0]).name.lower().replace('_', ' ')})"
+    surface = "wheels" if any(contact.is_wheel for contact in airframe.contacts) else "belly"
+    return f"on its {surface} it reaches only {math.hypot(*state.velocity_ned[0]):.0f} m/s, and needs {lift_off:.0f}"
+
+
+def _takeoff_flaps(probe: Probe) -> float:
+    return min(TAKEOFF_FLAP / probe.design.airframe.full_flap_angle, 1.0)
+
+
+def _lined_up(probe: Probe) -> Batch:
+    batch = Batch(probe.design, 1)
     starts.place_parked(batch, probe.world, np.zeros(1))
-    batch.controls.flaps, batch.controls.throttle = flaps, airframe.max_throttle
+    batch.controls.flaps, batch.controls.throttle = _takeoff_flaps(probe), probe.design.airframe.max_throttle
     batch.settle(probe.world)
-    state, lift_off = batch.state, LIFT_OFF_IN_STALL_SPEEDS * stall
+    return batch
+
+
+def _roll(probe: Probe, batch: Batch, speed: float) -> bool:
+    """Steer north along the ground. Returns whether it reached the speed or left the ground."""
+    state, airframe = batch.state, probe.design.airframe
     while state.time[0] < _LONGEST_TAKEOFF_S and not state.crashed[0]:
-        if math.hypot(*state.velocity_ned[0]) >= lift_off or state.position_ned[0, 2] < -airframe.reach:
-            return math.hypot(*state.position_ned[0, :2])
+        if math.hypot(*state.velocity_ned[0]) >= speed or state.position_ned[0, 2] < -airframe.reach:
+            return True
         # The attitude's last member is half the heading, near north.
         batch.controls.yaw = float(-8.0 * state.attitude[0, 3] - 0.3 * airframe.span**0.6 * state.rates_body[0, 2])
-        batch.step(probe.world, 2, dt)
-    return None
+        batch.step(probe.world, 2, 1 / 120)
+    return False

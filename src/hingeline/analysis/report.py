@@ -9,7 +9,7 @@ from hingeline.aircraft.description import Handbook
 from hingeline.aircraft.fit import BOUNDS
 from hingeline.aircraft.stability import unstable_axes
 from hingeline.analysis import stability
-from hingeline.analysis.performance import Performance, performance
+from hingeline.analysis.performance import Performance, missing_figures, performance
 from hingeline.errors import HingelineError
 from hingeline.flight import starts, trim
 from hingeline.flight.kernel.batch import Batch
@@ -41,7 +41,11 @@ class Report(Struct, frozen=True):
     mass_kg: float
     static_margin: float | None
     performance: Performance
+    missing: dict[str, str]
+    """Why each figure of `performance` that is None is so."""
     fitted: tuple[str, ...]
+    not_fitted: dict[str, str]
+    """Why each figure of the handbook that should be met is not."""
     factors: dict[str, float]
     handbook: Handbook
     condition: Condition
@@ -55,8 +59,8 @@ class Report(Struct, frozen=True):
     notes: tuple[str, ...]
 
 
-def probe_for(aircraft: Aircraft) -> Probe:
-    return Probe(design_for(aircraft), World())
+def probe_for(aircraft: Aircraft, physics: str | None = None) -> Probe:
+    return Probe(design_for(aircraft, physics), World())
 
 
 def cruising(probe: Probe, altitude: float, airspeed: float | None) -> tuple[Condition, Batch]:
@@ -64,15 +68,16 @@ def cruising(probe: Probe, altitude: float, airspeed: float | None) -> tuple[Con
     if not -500 <= altitude <= 32_000:
         raise HingelineError(f"The altitude must be from -500 to 32,000 m, not {altitude:g}.")
     airframe, fastest = probe.design.airframe, probe.design.physics.max_speed
+    solve = trim.solve_near_airspeed if airspeed is None else trim.solve
     if airspeed is None:
-        airspeed = min(float(starts.true_airspeed(airframe.cruise_speed, altitude, probe.world)), 0.9 * fastest)
+        airspeed = min(float(starts.cruise_airspeed(airframe, altitude, probe.world)), 0.9 * fastest)
     if not 0 < airspeed < fastest:
         raise HingelineError(f"The airspeed must be above 0 and below {fastest:g} m/s, not {airspeed:g}.")
-    found, flying = trim.solve(
-        probe, trim.Condition.clean(altitude, airspeed, math.nan if airframe.is_powered else 0.0)
-    )
-    alpha_deg, climb, throttle = math.degrees(found.alpha[0]), float(found.climb[0]), float(found.throttle[0])
-    return Condition(altitude, airspeed, alpha_deg, round(climb, 9) + 0.0, throttle, found.reasons[0] or None), flying
+    found, flying = solve(probe, trim.Condition.clean(altitude, airspeed, math.nan if airframe.is_powered else 0.0))
+    alpha_deg, climb, throttle = math.degrees(found.alpha[0]), round(float(found.climb[0]), 9) + 0.0, found.throttle[0]
+    return Condition(
+        altitude, float(found.airspeed[0]), alpha_deg, climb, float(throttle), found.reasons[0] or None
+    ), flying
 
 
 def _control_laws(probe: Probe) -> tuple[str, ...]:
@@ -89,13 +94,16 @@ def report(aircraft: Aircraft, altitude: float = 0.0, airspeed: float | None = N
     slopes = stability.derivatives(probe, flying, altitude, condition.airspeed_m_s, math.radians(condition.alpha_deg))
     flown = stability.modes(linearise(probe, flying, 0))
     flying.controls.part_override[:] = flying.state.part_values
+    figures = performance(probe)
     return Report(
         name=aircraft.name,
         geometry=Geometry(airframe.span, airframe.wing_area, airframe.chord),
         mass_kg=airframe.mass,
         static_margin=-slopes["Cm_alpha"] / slopes["CL_alpha"] if slopes["CL_alpha"] > 0 else None,
-        performance=performance(probe),
+        performance=figures,
+        missing=missing_figures(probe, figures),
         fitted=aircraft.fit.figures,
+        not_fitted=dict(aircraft.fit.not_fitted),
         factors={name: getattr(aircraft.fit, name) for name in BOUNDS},
         handbook=aircraft.description.handbook,
         condition=condition,

@@ -90,9 +90,10 @@ class State:
     touchdown_sink: float = 0.0
     bounce_time_left: float = 0.0
     """While it lasts, a new contact belongs to the same touchdown."""
-    # The memory of the tyres and the turbulence.
+    # The memory of the tyres, the gusts and the turbulence.
     stretch_along: PerContact
     stretch_across: PerContact
+    gust_phases: Vec3 = ZERO
     turbulence_first: Vec3 = ZERO
     turbulence_second: Vec3 = ZERO
     noise_counter: float = 0.0
@@ -127,6 +128,8 @@ class Air:
     dynamic_pressure: float
     mach: float
     alpha: float
+    vane_alpha: float
+    """What the slats and control laws are told: on the ground, 0 until it is fast enough for the wing to matter."""
     height: float
     load_factor: float
     """Known once the forces are: in `on_aero_step`."""

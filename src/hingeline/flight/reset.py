@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from hingeline.arrays import Ints
+from hingeline.arrays import Floats, Ints
 from hingeline.errors import HingelineError, suggestion
 from hingeline.flight import starts
 from hingeline.flight.kernel.batch import Batch
@@ -14,9 +14,11 @@ from hingeline.flight.kernel.live import NAN_MEANS_UNSET, checked_numbers
 from hingeline.flight.probe import Probe
 from hingeline.flight.trim import Condition, Trim, joined
 from hingeline.flight.world import World
+from hingeline.physics.air import atmosphere, mach_from_calibrated
 
 _CHUNK = 16_384
-_PLACES = ("north", "east", "altitude", "heading", "airspeed", "climb", "turn_rate", "pitch", "bank")
+_SPEEDS = ("airspeed", "indicated_airspeed", "mach")
+_PLACES = ("north", "east", "altitude", "heading", *_SPEEDS, "climb", "turn_rate", "pitch", "bank")
 _CONTROLS = (
     "throttle",
     "flaps",
@@ -28,16 +30,15 @@ _CONTROLS = (
     "engine_throttle",
     "part_override",
 )
-_OWN_MOTION = ("attitude", "velocity_ned", "rates_body", "pitch", "bank")
 _CLASHES = {
     "position_ned": ("north", "east", "altitude"),
     "attitude": ("heading", "pitch", "bank"),
-    "velocity_ned": ("airspeed",),
+    "velocity_ned": (*_SPEEDS, "climb"),
+    "airspeed": ("indicated_airspeed", "mach"),
+    "indicated_airspeed": ("mach",),
     "throttle": ("climb",),
-    "parked": ("altitude", "airspeed", "climb", "turn_rate", *_OWN_MOTION),
+    "parked": ("altitude", *_SPEEDS, "climb", "turn_rate", "attitude", "velocity_ned", "rates_body", "pitch", "bank"),
     "trim=False": ("climb", "turn_rate"),
-    "trim=True": _OWN_MOTION,
-    **dict.fromkeys(_OWN_MOTION[2:], ("climb", "turn_rate")),
 }
 
 
@@ -58,7 +59,7 @@ def checked_start(old: Batch, which: Ints, values: Mapping[str, Any], parked: bo
         raise HingelineError("reset does not set the wind. Set sim.external.wind_ned or sim.world.wind_ned before it.")
     if (old.external.mass_scale[which] <= 0).any():
         raise HingelineError("mass_scale multiplies the aircraft's mass, so it must be above 0. 1 changes nothing.")
-    trimmed = not parked and trim is not False and old.design.physics.trims and not given.keys() & _OWN_MOTION
+    trimmed = not parked and trim is not False and old.design.physics.trims
     airframe = old.design.airframe
     if parked and airframe.gear_retracts and np.any(given.get("gear", 1) < 1):
         raise HingelineError("A parked aircraft stands on its wheels. Leave gear out, or pass gear=1.")
@@ -66,12 +67,16 @@ def checked_start(old: Batch, which: Ints, values: Mapping[str, Any], parked: bo
         raise HingelineError(
             "An attitude is a quaternion (w, x, y, z), and cannot be all zeros. Level is (1, 0, 0, 0)."
         )
-    airspeed = given.get("airspeed", airframe.cruise_speed)
-    if trimmed and np.any(airspeed <= 0):
+    speeds = [given[name] for name in _SPEEDS if name in given]
+    if "velocity_ned" in given:
+        speeds.append(np.linalg.norm(given["velocity_ned"], axis=1))
+    if trimmed and any((speed <= 0).any() for speed in speeds):
         raise HingelineError(
             "Steady flight needs an airspeed above 0. To start at rest, pass parked=True or trim=False."
         )
-    if trimmed and np.any(np.abs(given.get("climb", 0)) > airspeed):
+    if any(np.any(given.get(name, 0) < 0) for name in _SPEEDS[1:]):
+        raise HingelineError("indicated_airspeed and mach cannot be negative. To move backwards, give velocity_ned.")
+    if trimmed and np.any(np.abs(given.get("climb", 0)) > given.get("airspeed", np.inf)):
         raise HingelineError("The climb cannot be faster than the airspeed. Both are in m/s.")
     return Start(given, bool(parked), trimmed)
 
@@ -92,7 +97,6 @@ def restart(batch: Batch, world: World, which: Ints, start: Start, noise_counter
 
 def _place(batch: Batch, world: World, start: Start, noise_counters: Any) -> Trim | None:
     (given, parked, trimmed), state, airframe, zero = start, batch.state, batch.design.airframe, np.zeros(batch.count)
-    heading = given.setdefault("heading", zero)
     state.position_ned[:] = given.get(
         "position_ned", np.array([given.get("north", zero), given.get("east", zero), zero]).T
     )
@@ -109,24 +113,49 @@ def _place(batch: Batch, world: World, start: Start, noise_counters: Any) -> Tri
 
     trim = None
     if parked:
-        starts.place_parked(batch, world, heading)
+        starts.place_parked(batch, world, given.get("heading", zero))
     else:
         if "altitude" in given:
             state.position_ned[:, 2] = -given["altitude"]
         elif "position_ned" not in given:
             state.position_ned[:, 2] = -starts.ground_altitude(batch, world) - starts.USUAL_HEIGHT
-        altitude = -state.position_ned[:, 2]
-        airspeed = given.get("airspeed", starts.true_airspeed(airframe.cruise_speed, altitude, world))
         if trimmed:
-            trim = starts.place_trimmed(batch, world, _condition(batch, world, given, altitude, airspeed), heading)
+            trim = _place_trimmed(batch, world, given)
         else:
-            starts.place_untrimmed(batch, given, airspeed)
+            starts.place_untrimmed(batch, given, _true_airspeed(batch, world, given))
         batch.find_forces(world)
         state.velocity_ned[:] += state.wind_ned
 
     _assign(batch, stated)
     batch.settle(world)
     _assign(batch, stated)  # settling moves what lags, even where it was stated
+    return trim
+
+
+def _true_airspeed(batch: Batch, world: World, given: Mapping[str, NDArray[Any]]) -> Floats:
+    altitude: Any = -batch.state.position_ned[:, 2]
+    air = atmosphere(altitude, world.temperature_offset)
+    if "indicated_airspeed" in given:
+        indicated: Any = given["indicated_airspeed"].astype(float)
+        return np.asarray(mach_from_calibrated(indicated, air.pressure) * air.sound_speed)
+    if "mach" in given:
+        return np.asarray(given["mach"] * air.sound_speed)
+    return given.get("airspeed", starts.cruise_airspeed(batch.design.airframe, altitude, world))
+
+
+def _place_trimmed(batch: Batch, world: World, given: Mapping[str, NDArray[Any]]) -> Trim:
+    """Steady flight through still air, along any velocity that is given, and then turned to any attitude."""
+    zero, has_velocity = np.zeros(batch.count), "velocity_ned" in given
+    airspeed, climb = _true_airspeed(batch, world, given), given.get("climb", zero)
+    if has_velocity:
+        through_air = given["velocity_ned"] - starts.wind_ned(batch, world)
+        airspeed, climb = np.maximum(np.linalg.norm(through_air, axis=1), 1e-3), -through_air[:, 2]
+    condition, is_free = _condition(batch, world, given, airspeed, climb), given.keys().isdisjoint(_SPEEDS)
+    trim = starts.place_trimmed(batch, world, condition, given.get("heading", zero), is_free and not has_velocity)
+    if has_velocity:
+        starts.point_along(batch, through_air)
+    if has_velocity or given.keys() & {"attitude", "pitch", "bank"}:
+        starts.replace_attitude(batch, given)
     return trim
 
 
@@ -188,13 +217,13 @@ def _refuse_clashes(asked: set[str]) -> None:
 
 
 def _condition(
-    batch: Batch, world: World, given: Mapping[str, NDArray[Any]], altitude: Any, airspeed: Any
+    batch: Batch, world: World, given: Mapping[str, NDArray[Any]], airspeed: Floats, climb: Floats
 ) -> Condition:
     zero, controls = np.zeros(batch.count), batch.controls
     stopped = (controls.ignition <= 0.5) | batch.state.destroyed[:, None]
     powered = batch.design.airframe.is_powered & ~(stopped.all(axis=1) & stopped.any(axis=1)) | ("climb" in given)
     throttle = given.get("throttle", np.where(powered & controls.occupied, np.nan, 0.0))
-    climb, turn_rate = given.get("climb", zero), given.get("turn_rate", zero)
+    altitude, turn_rate = -batch.state.position_ned[:, 2], given.get("turn_rate", zero)
     columns = altitude, airspeed, climb, turn_rate, throttle, controls.flaps, controls.gear, controls.airbrake
     return Condition._make(
         [*(np.asarray(column, float) for column in columns), Probe(batch.design, world).set_up_of(batch)]

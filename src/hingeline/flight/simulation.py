@@ -3,9 +3,10 @@
 import math
 import operator
 import os
+import time
 import warnings
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from numbers import Real
 from typing import Any
 
@@ -13,6 +14,7 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from hingeline.aircraft.aircraft import Aircraft
+from hingeline.aircraft.description import Description
 from hingeline.arrays import Floats, Ints
 from hingeline.errors import HingelineError
 from hingeline.flight.airframe.engines import placed_engines
@@ -22,13 +24,13 @@ from hingeline.flight.kernel.batch import Batch
 from hingeline.flight.kernel.live import LiveArrays, checked_numbers
 from hingeline.flight.linear import LinearModel, linearise
 from hingeline.flight.models.base import Physics
-from hingeline.flight.models.choose import design_for
+from hingeline.flight.models.choose import MODELS, design_for
 from hingeline.flight.models.kinematic import KinematicPhysics
 from hingeline.flight.names import columns_named
 from hingeline.flight.panel_loads import PanelLoads, panel_loads
 from hingeline.flight.poses import Poses, poses_of
 from hingeline.flight.probe import Probe
-from hingeline.flight.reset import checked_start, for_chosen, restart
+from hingeline.flight.reset import checked_start, for_chosen, reset_arguments, restart
 from hingeline.flight.seeds import noise_counters
 from hingeline.flight.trim import Trim
 from hingeline.flight.watchers import Watchers
@@ -36,6 +38,10 @@ from hingeline.flight.world import World
 from hingeline.physics.vectors import Quat
 
 MOST_AIRCRAFT = 10_000_000
+# Python hears Ctrl-C only between calls of the kernel, so a long run is cut into calls of about this length.
+_LONGEST_CALL_S = 0.1
+_LEAST_STEPS_A_CALL = 8  # fewer would fetch a large batch from memory too often
+_QUICK_AIRCRAFT_STEPS = 4096
 
 
 class TrimWarning(UserWarning):
@@ -49,6 +55,9 @@ class Snapshot:
     data: Floats
     count: int
     unstepped_time: float
+    description: Description = field(repr=False)
+    flight_model: str
+    """The built-in model that it comes from, and a variant's own axes and states."""
 
 
 class Simulation:
@@ -78,7 +87,7 @@ class Simulation:
             raise HingelineError(f"dt is the step in seconds, above 0 and up to 10, not {dt!r}.")
         if not isinstance(world, World | None):
             raise HingelineError(f"world must be a hingeline.World, not {world!r}.")
-        self.aircraft, self._dt, self._world, self._unstepped_time = aircraft, float(dt), world or World(), 0.0
+        self._aircraft, self._dt, self._world, self._unstepped_time = aircraft, float(dt), world or World(), 0.0
         self.threads = threads  # type: ignore[assignment]
         count, seed = _whole("count", count, 1, MOST_AIRCRAFT), _whole("seed", seed, 0, math.inf)
         self._watchers, bits = Watchers(), _bits_of(dtype)
@@ -86,13 +95,31 @@ class Simulation:
         self._reset(np.arange(count), seed, False, None, {})
 
     def __setattr__(self, name: str, value: Any) -> None:
-        if "_batch" in vars(self) and name in vars(self.controls):
-            raise AttributeError(f"A control is set as sim.controls.{name}.")
-        if "_batch" in vars(self) and name in vars(self.external):
-            raise AttributeError(f"That is set as sim.external.{name}.")
+        if not (name.startswith("_") or name == "threads" or hasattr(type(self), name)):
+            mend = self._where_to_set(name)
+            if mend or type(self) is Simulation:  # a subclass may have members of its own
+                raise AttributeError(
+                    mend or f"A simulation has no '{name}'. Set a member of sim.controls or sim.state."
+                )
         if name == "threads":
             value = (os.cpu_count() or 1) if value is None else _whole("threads", value, 1, 256)
         super().__setattr__(name, value)
+
+    def _where_to_set(self, name: str) -> str:
+        if "_batch" not in vars(self):
+            return ""
+        if name in vars(self.controls):
+            return f"A control is set as sim.controls.{name}."
+        for holder in ("external", "state", "world"):
+            if name in vars(getattr(self, holder)):
+                return f"That is set as sim.{holder}.{name}."
+        if name in reset_arguments(self._batch):
+            return f"That is set by a reset: sim.reset({name}=...)."
+        return f"sim.instruments.{name} can only be read. Set sim.state, or reset." if name in vars(Instruments) else ""
+
+    @property
+    def aircraft(self) -> Aircraft:
+        return self._aircraft
 
     @property
     def count(self) -> int:
@@ -148,6 +175,17 @@ class Simulation:
     def step(self, steps: int = 1) -> None:
         if type(steps) is not int or not 0 <= steps < 2**40:
             steps = _whole("steps", steps, 0, 2**40)
+        if steps <= _LEAST_STEPS_A_CALL or steps * self._batch.count <= _QUICK_AIRCRAFT_STEPS:
+            self._step(steps)
+            return
+        at_once = max(_QUICK_AIRCRAFT_STEPS // self._batch.count, _LEAST_STEPS_A_CALL)
+        while steps:
+            some, started = min(at_once, steps), time.perf_counter()
+            self._step(some)
+            steps -= some
+            at_once = max(int(some * _LONGEST_CALL_S / (time.perf_counter() - started + 1e-6)), _LEAST_STEPS_A_CALL)
+
+    def _step(self, steps: int) -> None:
         if self._watchers.members:
             self._watchers.step(steps, lambda some: self._batch.step(self._world, some, self._dt, self.threads))
         else:
@@ -212,10 +250,10 @@ class Simulation:
         """Start the aircraft in `mask` afresh: by default all of them, in steady level flight. Returns their trim.
 
         Where: `north`, `east`, `altitude`, `heading`.
-        Steady flight: `airspeed`, `turn_rate`, and either `climb` or `throttle` (0 is a glide).
+        Steady flight: `airspeed` (true), `indicated_airspeed` or `mach`; `turn_rate`; and `climb` or `throttle`.
         Set-up: `flaps`, `gear`, `airbrake`, `brake`, `occupied`, and `ignition` for each engine.
-        Any member of `state` may be given too. An attitude, velocity, rate, `pitch` or `bank` turns trimming off.
-        `seed` decides the turbulence: one for the simulation, or an array with each aircraft's own.
+        `pitch`, `bank` and any member of `state` are laid over the trim. `trim=False` gives the bare state instead.
+        `seed` decides the gusts and turbulence: one for the simulation, or an array with each aircraft's own.
         """
         found = self._reset(self._chosen(mask), seed, parked, trim, values)
         if found and found.failed.any():
@@ -246,11 +284,21 @@ class Simulation:
         return which
 
     def snapshot(self) -> Snapshot:
-        return Snapshot(self._batch.read(slice(None)), self.count, self._unstepped_time)
+        data, description = self._batch.read(slice(None)), self.aircraft.description
+        return Snapshot(data, self.count, self._unstepped_time, description, _flight_model(self.physics))
 
     def restore(self, snapshot: Snapshot) -> None:
-        if not isinstance(snapshot, Snapshot) or snapshot.data.shape != (len(self._batch.data), self.count):
-            raise HingelineError("That is no snapshot of a simulation with this aircraft, flight model and count.")
+        if not isinstance(snapshot, Snapshot):
+            raise HingelineError("That is no snapshot. Pass what sim.snapshot() returned.")
+        own, theirs = self.aircraft.description, snapshot.description
+        for what, differs in {
+            f"aircraft ({theirs.name!r})": theirs is not own and theirs != own,
+            f"flight model ({snapshot.flight_model})": snapshot.flight_model != _flight_model(self.physics),
+            f"count ({snapshot.count:,})": snapshot.count != self.count,
+            "rig": len(snapshot.data) != len(self._batch.data),
+        }.items():
+            if differs:
+                raise HingelineError(f"That snapshot is of another {what}. Restore it into a simulation like its own.")
         with self._watchers.restarting(np.arange(self.count)):
             self._batch.write(slice(None), snapshot.data)
         self._unstepped_time = snapshot.unstepped_time
@@ -271,6 +319,12 @@ class Simulation:
         design, bits, snapshot = saved["_batch"]
         vars(self).update(saved, _batch=Batch(design, snapshot.count, bits), _watchers=Watchers())
         self.restore(snapshot)
+
+
+def _flight_model(physics: Physics) -> str:
+    names = {model: name for name, model in MODELS.items()}
+    base = next((names[model] for model in type(physics).__mro__ if model in names), type(physics).__name__)
+    return " + ".join([base, *physics.axes, *physics.states])
 
 
 def _bits_of(dtype: DTypeLike) -> int:

@@ -9,19 +9,28 @@ from hingeline.arrays import Floats
 from hingeline.errors import HingelineError
 from hingeline.flight import trim
 from hingeline.flight.airframe.contacts import resting_plane
+from hingeline.flight.airframe.tables import Airframe
 from hingeline.flight.kernel.batch import Batch
 from hingeline.flight.kernel.design import Design
-from hingeline.flight.probe import Probe, in_ned, ned_from_body
+from hingeline.flight.probe import Probe, in_body, in_ned, ned_from_body
 from hingeline.flight.world import World
 from hingeline.physics.air import SEA_LEVEL_DENSITY, atmosphere
-from hingeline.physics.vectors import Quat, attitude_from, product
+from hingeline.physics.vectors import Quat, attitude_from, heading_pitch_bank, matrix_of, product
 
 USUAL_HEIGHT = 1000.0
 _SETTLING_S = 8.0
+_SLOWEST_CRUISE = 1.3  # in stall speeds
 
 
 def true_airspeed(indicated: Any, altitude: Any, world: World) -> Floats:
     return np.asarray(indicated * np.sqrt(SEA_LEVEL_DENSITY / atmosphere(altitude, world.temperature_offset).density))
+
+
+def cruise_airspeed(airframe: Airframe, altitude: Any, world: World) -> Floats:
+    """True: the cruising equivalent airspeed, held below the critical Mach number as far as the stall allows."""
+    drag_rise = airframe.body.critical_mach * atmosphere(altitude, world.temperature_offset).sound_speed
+    fastest = np.maximum(drag_rise, true_airspeed(_SLOWEST_CRUISE * airframe.stall_speed, altitude, world))
+    return np.asarray(np.minimum(true_airspeed(airframe.cruise_speed, altitude, world), fastest))
 
 
 def attitudes(heading: Any, pitch: Any, bank: Any) -> Floats:
@@ -71,21 +80,33 @@ def _stance(design: Design, world: World) -> tuple[Floats, float]:
 
 
 def ground_altitude(batch: Batch, world: World) -> Floats:
+    return _sensed(batch, world, "ground_altitude")
+
+
+def wind_ned(batch: Batch, world: World) -> Floats:
+    return _sensed(batch, world, "wind_ned")
+
+
+def _sensed(batch: Batch, world: World, name: str) -> Floats:
+    """What a step would find for a member of the state. The batch is left as it was."""
     before = batch.data.copy()
     batch.find_forces(world)
-    altitude = batch.state.ground_altitude.copy()
+    found = np.array(getattr(batch.state, name))
     batch.data[:] = before
-    return altitude
+    return found
 
 
-def place_trimmed(batch: Batch, world: World, condition: trim.Condition, heading: Floats) -> trim.Trim:
+def place_trimmed(
+    batch: Batch, world: World, condition: trim.Condition, heading: Floats, airspeed_is_free: bool
+) -> trim.Trim:
     """Put each aircraft in steady flight through still air. Equal conditions are solved once."""
     table = np.ascontiguousarray(np.column_stack(condition)).view(np.int64)  # as bits, so that NaN equals NaN
     if (table == table[0]).all():
         distinct, which = np.zeros(1, int), np.zeros(len(table), int)
     else:
         _, distinct, which = np.unique(table, axis=0, return_index=True, return_inverse=True)
-    solved, flying = trim.solve(Probe(batch.design, world), condition.at(distinct))
+    solve = trim.solve_near_airspeed if airspeed_is_free else trim.solve
+    solved, flying = solve(Probe(batch.design, world), condition.at(distinct))
     for name in ("trim", "roll_trim", "yaw_trim", "throttle"):
         getattr(batch.controls, name)[:] = getattr(flying.controls, name)[which]
     nose = ned_from_body(flying.state.attitude)[:, :2, 0]
@@ -100,11 +121,31 @@ def place_trimmed(batch: Batch, world: World, condition: trim.Condition, heading
     return trim.Trim(**columns | {"reasons": tuple(columns["reasons"])})  # type: ignore[arg-type]
 
 
+def point_along(batch: Batch, air_velocity_ned: Floats) -> None:
+    """Turn each aircraft on to that path through the air, at the angles of attack and sideslip that it has."""
+    state = batch.state
+    (old_track, old_path), (track, path) = _track_and_path(state.velocity_ned), _track_and_path(air_velocity_ned)
+    turn = _compose(attitudes(track, path - old_path, 0.0), attitudes(-old_track, 0.0, 0.0))
+    state.attitude[:], state.velocity_ned[:] = _compose(turn, state.attitude), air_velocity_ned
+
+
+def _track_and_path(velocity_ned: Floats) -> tuple[Floats, Floats]:
+    north, east, down = velocity_ned.T
+    return np.arctan2(east, north), np.arctan2(-down, np.hypot(north, east))
+
+
+def replace_attitude(batch: Batch, given: Mapping[str, Floats]) -> None:
+    """Take the attitude or the Euler angles that are given. The velocity turns with the body."""
+    state = batch.state
+    velocity_body = in_body(state.attitude, state.velocity_ned)
+    own = zip(("heading", "pitch", "bank"), heading_pitch_bank(matrix_of(Quat(*state.attitude.T))), strict=True)
+    attitude = given.get("attitude", attitudes(*(given.get(name, angle) for name, angle in own)))
+    state.attitude[:] = attitude / np.linalg.norm(attitude, axis=1, keepdims=True)
+    state.velocity_ned[:] = in_ned(state.attitude, velocity_body)
+
+
 def place_untrimmed(batch: Batch, given: Mapping[str, Floats], airspeed: Floats) -> None:
     """Point each aircraft as asked, moving along its nose."""
     state = batch.state
-    state.attitude[:] = given.get(
-        "attitude", attitudes(given["heading"], given.get("pitch", 0.0), given.get("bank", 0.0))
-    )
-    state.attitude[:] /= np.linalg.norm(state.attitude, axis=1, keepdims=True)
-    state.velocity_ned[:] = ned_from_body(state.attitude)[:, :, 0] * airspeed[:, None]
+    state.velocity_ned[:, 0] = airspeed
+    replace_attitude(batch, given)

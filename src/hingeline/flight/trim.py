@@ -24,6 +24,9 @@ _CHUNK = 2048
 _LEAST_FIN_STIFFNESS = 0.015  # Cn_beta
 # Where no trim exists, the balance along the path gives way first, so that the aircraft still starts steadily.
 _PATH_WEIGHT = 0.05
+_SLIP_BALL = 6  # its place among the residuals
+# Shares of a preferred airspeed that cannot be trimmed, in the order in which they are taken instead.
+_OTHER_SPEEDS = np.array([0.92, 1.09, 0.85, 1.18, 0.78, 1.3, 0.71, 1.45, 0.63, 1.65, 0.55])
 
 
 class Condition(NamedTuple):
@@ -54,6 +57,7 @@ class Condition(NamedTuple):
 class Trim:
     """Steady flight, one entry for each condition. Angles are in radians, and controls are as in `controls`."""
 
+    airspeed: Floats
     alpha: Floats
     beta: Floats
     climb: Floats
@@ -87,7 +91,20 @@ def solve(probe: Probe, condition: Condition) -> tuple[Trim, Batch]:
         )
     alpha, beta, _, pitch, roll, yaw, _ = unknowns.T
     climb, throttle = -batch.state.velocity_ned[:, 2], batch.controls.throttle.copy()
-    return Trim(alpha, beta, climb, pitch, roll, yaw, throttle, failed, tuple(reasons)), batch
+    return Trim(condition.airspeed, alpha, beta, climb, pitch, roll, yaw, throttle, failed, tuple(reasons)), batch
+
+
+def solve_near_airspeed(probe: Probe, condition: Condition) -> tuple[Trim, Batch]:
+    """As `solve`, but where the airspeed cannot be trimmed, at the nearest that can."""
+    found, batch = solve(probe, condition)
+    if not len(failed := np.flatnonzero(found.failed)):
+        return found, batch
+    others = condition.airspeed[failed, None] * _OTHER_SPEEDS
+    tried = condition.at(np.repeat(failed, len(_OTHER_SPEEDS)))._replace(airspeed=others.reshape(-1))
+    holds = ~solve(probe, tried)[0].failed.reshape(others.shape) & (others < 0.9 * probe.design.physics.max_speed)
+    airspeed, mended = condition.airspeed.copy(), holds.any(axis=1)
+    airspeed[failed[mended]] = others[mended, holds[mended].argmax(axis=1)]
+    return solve(probe, condition._replace(airspeed=airspeed)) if mended.any() else (found, batch)
 
 
 def _flying(probe: Probe, condition: Condition, unknowns: Floats) -> Batch:
@@ -140,6 +157,9 @@ def _newton(probe: Probe, condition: Condition) -> tuple[Floats, Floats]:
         tried = np.concatenate([now[:, None], now[:, None] + nudges[:, None] * np.eye(7)], axis=1)
         found = _residuals(probe, condition.at(np.repeat(going, 8)), tried.reshape(-1, 7)).reshape(-1, 8, 7)
         residuals, slopes = found[:, 0], (found[:, 1:] - found[:, :1]) / nudges[:, :, None]
+        # Centring the ball takes both lateral controls. With one missing or jammed, sideslip and bank stand in for it.
+        lacks_control = ~(slopes[:, _ROLL].any(axis=1) & slopes[:, _YAW].any(axis=1))
+        residuals[lacks_control, _SLIP_BALL] = slopes[lacks_control, :, _SLIP_BALL] = 0.0
         better = (residuals**2).sum(axis=1) < (best_residuals[going] ** 2).sum(axis=1)
         best[going[better]], best_residuals[going[better]] = now[better], residuals[better]
         reach[going] = np.where(better, np.minimum(1.5 * reach[going], 1.0), 0.5 * reach[going])

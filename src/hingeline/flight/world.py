@@ -36,6 +36,8 @@ class HeightField:
     the world, so its last row and column should equal its first. Ground no higher than `water` cannot be landed on.
     """
 
+    __slots__ = ("_heights", "grid")  # so that `field.spacing = 5` is an error, and is not ignored
+
     def __init__(
         self,
         heights: ArrayLike,
@@ -45,7 +47,9 @@ class HeightField:
         repeats: bool = False,
         water: float | None = None,
     ) -> None:
-        self._heights: Floats = np.require(heights, float, ["C", "W", "A"])
+        if np.ma.is_masked(heights):
+            raise HingelineError("A height field can have no masked heights. Fill the gaps first: heights.filled(0).")
+        self._heights: Floats = np.require(heights, float, ["C", "W", "A", "E"])
         if self.heights.ndim != 2 or min(self.heights.shape) < 2 or not np.isfinite(self.heights).all():
             raise HingelineError("A height field needs a 2-D array of finite heights, at least 2 by 2.")
         if np.shape(spacing) or np.shape(origin) != (2,) or not (0 < spacing < np.inf and np.isfinite(origin).all()):

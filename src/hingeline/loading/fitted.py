@@ -46,6 +46,7 @@ def fitted(aircraft: Aircraft, progress: Progress = quiet) -> Aircraft:
         for name, bounds in BOUNDS.items()
         if min(abs(getattr(fit, name) - bound) for bound in bounds) < 0.01
     ]
+    notes += [f"The handbook's {name} is not met: {reason}." for name, reason in fit.not_fitted]
     return replace(aircraft, fit=fit, notes=(*aircraft.notes, *notes))
 
 

@@ -70,7 +70,7 @@ def atmosphere(altitude: float, temperature_offset: float) -> Atmosphere:
 def _pitot_pressure_ratio(mach: float) -> float:
     """Pitot over static pressure: isentropic below Mach 1, and Rayleigh's formula above (NACA 1135, eq. 44, 100)."""
     squared = mach * mach
-    ratio = (1.0 + 0.2 * squared) ** 3.5
+    ratio: float = (1.0 + 0.2 * squared) ** 3.5
     if any_of(squared > 1.0):
         shocked = at_least(squared, 1.0)
         ratio = where(squared > 1.0, (1.2 * shocked) ** 3.5 * (6.0 / (7.0 * shocked - 1.0)) ** 2.5, ratio)

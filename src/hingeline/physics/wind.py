@@ -33,8 +33,8 @@ def steady_wind(wind: Wind, height: float) -> Vec3:
 
 
 @law
-def gust(wind: Wind, steady_ned: Vec3, time: float) -> Vec3:
-    waves = Vec3(_gust_wave(time, 0.0), _gust_wave(time, 2.1), 0.5 * _gust_wave(time, 4.4))
+def gust(wind: Wind, steady_ned: Vec3, time: float, phases: Vec3) -> Vec3:
+    waves = Vec3(_gust_wave(time, phases.x), _gust_wave(time, phases.y), 0.5 * _gust_wave(time, phases.z))
     return waves * (wind.gustiness * length(steady_ned))
 
 

@@ -7,7 +7,7 @@ from msgspec import Meta, Struct
 
 from hingeline.arrays import Triple
 from hingeline.physics.air import STANDARD_GRAVITY, atmosphere, calibrated_airspeed
-from hingeline.physics.vectors import Quat, Vec3, heading_pitch_bank, length, matrix_of, times, transposed_times
+from hingeline.physics.vectors import Quat, Vec3, cross, heading_pitch_bank, length, matrix_of, times, transposed_times
 
 if TYPE_CHECKING:  # a replay needs no compiler
     from hingeline.flight.simulation import Simulation
@@ -58,6 +58,7 @@ class Gauges(Struct, frozen=True, kw_only=True):
 
 class Moment(Struct, frozen=True, kw_only=True):
     position_ned_m: Triple
+    """Of the airframe's own centre of mass, which the model is drawn about, even where a load shifts the true one."""
     velocity_ned_m_s: Triple
     acceleration_ned_m_s2: Triple
     attitude_wxyz: tuple[float, float, float, float]
@@ -122,9 +123,10 @@ def moment_of(sim: "Simulation", index: int = 0) -> Moment:
         crashed=crashed,
         crash_cause=int(state.crash_cause[index]),
     )
+    shift_body = Vec3(*sim.external.centre_of_mass_shift_body[index].tolist())
     return Moment(
-        position_ned_m=_plain(position),
-        velocity_ned_m_s=_plain(velocity),
+        position_ned_m=_plain(position - times(ned_from_body, shift_body)),
+        velocity_ned_m_s=_plain(velocity - times(ned_from_body, cross(rates, shift_body))),
         acceleration_ned_m_s2=_plain(acceleration),
         attitude_wxyz=(attitude.w, attitude.x, attitude.y, attitude.z),
         rates_body_rad_s=_plain(rates),

@@ -20,7 +20,10 @@ def carry_on(owner, handover):
     moment = handover.moment
     owner.flight_number = handover.flight_number
     owner.sim.reset(
-        position_ned=moment.position_ned_m, velocity_ned=moment.velocity_ned_m_s, attitude=moment.attitude_wxyz
+        position_ned=moment.position_ned_m,
+        velocity_ned=moment.velocity_ned_m_s,
+        attitude=moment.attitude_wxyz,
+        trim=False,
     )
 
 
@@ -62,7 +65,7 @@ def test_the_server_carries_on_just_as_the_owner_would_have(aircraft):
 def test_any_upset_ends_in_a_glide_with_the_wings_level(aircraft, physics, bank_deg, pitch_deg, trim):
     pilot = pattern(aircraft, physics=physics).pilot
     sim, stand_in = copy.copy(pilot.simulation), StandIn(pilot, Berth(0, 0, 1))
-    sim.reset(altitude=4000.0, bank=math.radians(bank_deg), pitch=math.radians(pitch_deg), throttle=1.0)
+    sim.reset(altitude=4000.0, bank=math.radians(bank_deg), pitch=math.radians(pitch_deg), throttle=1.0, trim=False)
     sim.controls.trim = trim
     stand_in.take_over(Report(0, 1, 0.0, moment_of(sim)), 0.0)
     stand_in.fly(35 * 120, 35.0)

@@ -14,7 +14,7 @@ from hingeline.aircraft.stability import unstable_axes
 from hingeline.arrays import Floats
 from hingeline.flight.airframe.contacts import contacts_of, longest_stable_step
 from hingeline.flight.airframe.engines import engines_of, top_speed_guess
-from hingeline.flight.airframe.handling import handling_of
+from hingeline.flight.airframe.handling import handling_of, part_moments
 from hingeline.flight.airframe.panels import camber_damping, panels_of
 from hingeline.flight.airframe.parts import indicators, moving_parts
 from hingeline.flight.airframe.tables import WANTED_MARGIN, Airframe, Deflection, FourRows, Handling, vector
@@ -42,8 +42,9 @@ def airframe_of(aircraft: Aircraft, axes: Sequence[str] = ()) -> Airframe:
     panels, induced = panels_of(aircraft, engines, deflections, drag_area / area)
     contacts = contacts_of(description, inertia, span)
     unstable = unstable_axes(description)
-    parts = moving_parts(aircraft, axes, bool(unstable))
-    handling = handling_of(panels, induced, deflections, parts, body)
+    moments = part_moments(panels, induced, deflections, len(aircraft.parts))
+    parts = moving_parts(aircraft, axes, bool(unstable), moments)
+    handling = handling_of(panels, induced, parts, moments, body)
     thrust = sum(max(engine.static_thrust, engine.reheat_thrust) for engine in engines)
     wings = [panel for panel in panels if panel.is_wing]
     flaps = [

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
@@ -14,43 +15,54 @@ from hingeline.rig.mixing import Inputs, channels_from, mixed
 _SMALL = 1e-3
 
 
-def handling_of(
-    panels: Sequence[Panel], induced: Floats, deflections: Sequence[Deflection], parts: Sequence[MovingPart], body: Body
-) -> Handling:
-    normals, positions, flow_points, span_axes, forwards = (
-        np.array([getattr(panel, name) for panel in panels]).reshape(-1, 3)
-        for name in ("normal", "position", "flow_point", "span_axis", "forward")
-    )
+def _columns(panels: Sequence[Panel], *names: str) -> list[Floats]:
+    return [np.array([getattr(panel, name) for panel in panels]).reshape(-1, 3) for name in names]
+
+
+def _loads(
+    panels: Sequence[Panel], induced: Floats, angles: Floats, section_moments: Floats | float = 0.0
+) -> tuple[float, Floats]:
+    """Lift and moments over dynamic pressure, for each panel's angle of attack and section moment coefficient."""
+    normals, positions, span_axes = _columns(panels, "normal", "position", "span_axis")
     areas, chords = np.array([(panel.area, panel.chord) for panel in panels]).reshape(-1, 2).T
+    forces = SECTION_LIFT_SLOPE * areas * (angles - induced @ angles)
+    moments = forces @ np.cross(positions, normals) + (areas * chords * section_moments) @ span_axes
+    return float(-forces @ normals[:, 2]), moments
 
-    def loads(angles: Floats, section_moments: Floats | float = 0.0) -> tuple[float, Floats]:
-        """Lift and moments over dynamic pressure."""
-        forces = SECTION_LIFT_SLOPE * areas * (angles - induced @ angles)
-        moments = forces @ np.cross(positions, normals) + (areas * chords * section_moments) @ span_axes
-        return float(-forces @ normals[:, 2]), moments
 
-    def moments_from(values: Floats) -> Floats:
-        angles = [values[deflection.part] * deflection.radians_per_value for deflection in deflections]
-        effects = [
-            [sum(getattr(k, name) * angles[k.deflection] for k in p.links) for p in panels]
-            for name in ("angle", "moment")
-        ]
-        drags = [
-            sum(k.drag * angles[k.deflection] for k in p.links if deflections[k.deflection].splits) for p in panels
-        ]
-        return np.asarray(loads(*np.array(effects, float))[1] - (areas * drags) @ np.cross(positions, forwards))
+def part_moments(panels: Sequence[Panel], induced: Floats, deflections: Sequence[Deflection], count: int) -> Floats:
+    """(parts, 3): the rolling, pitching and yawing moments over dynamic pressure, for a unit of each part's value."""
+    angles, section_moments, drag_areas = np.zeros((3, count, len(panels)))
+    for panel in panels:
+        for link in panel.links:
+            deflection = deflections[link.deflection]
+            place, radians = (deflection.part, panel.number), deflection.radians_per_value
+            angles[place] += link.angle * radians
+            section_moments[place] += link.moment * radians
+            drag_areas[place] += panel.area * link.drag * radians * deflection.splits
+    positions, forwards = _columns(panels, "position", "forward")
+    moments: Floats = -drag_areas @ np.cross(positions, forwards)
+    for part in {deflection.part for deflection in deflections}:
+        moments[part] += _loads(panels, induced, angles[part], section_moments[part])[1]
+    return moments
 
+
+def handling_of(
+    panels: Sequence[Panel], induced: Floats, parts: Sequence[MovingPart], moments_of_parts: Floats, body: Body
+) -> Handling:
+    normals, flow_points, span_axes = _columns(panels, "normal", "flow_point", "span_axis")
+    chords, loads = np.array([panel.chord for panel in panels]), partial(_loads, panels, induced)
     lift_slope, by_alpha = loads(-normals[:, 2])
     by_beta = loads(-normals[:, 1])[1]
     lift, moments = loads(*np.array([(panel.incidence, panel.moment) for panel in panels]).reshape(-1, 2).T)
     pitch_slope = by_alpha[1] + body.pitch_volume
     throws = [_throws(parts, axis) for axis in ("roll", "pitch", "yaw")]
-    power = [moments_from(throw)[axis] for axis, throw in enumerate(throws)]
+    power = [throw @ moments_of_parts[:, axis] for axis, throw in enumerate(throws)]
     by_rate = [
         loads(-np.cross(flow_points, normals)[:, axis], -math.pi / 8 * chords * span_axes[:, axis])[1][axis]
         for axis in range(3)
     ]
-    pitching = [moments_from(one)[1] if throws[1] @ one else 0.0 for one in np.eye(len(parts))]
+    pitching = np.where(throws[1] != 0, moments_of_parts[:, 1], 0.0)
     lowest_alpha, highest_alpha = _stall_alphas(panels, induced)
     return Handling(
         lift_slope=lift_slope,

@@ -2,14 +2,12 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
 from hingeline.aircraft.aircraft import Aircraft, part_name, sides_of
-from hingeline.aircraft.description import Description
 from hingeline.aircraft.planform import reference
-from hingeline.arrays import Records
+from hingeline.arrays import Floats, Records
 from hingeline.flight.airframe.tables import Deflection, Indicator, MovingPart
 from hingeline.rig.mixing import Channels, Inputs, channels_from, mixed
 from hingeline.rig.part import Part
@@ -19,7 +17,8 @@ _FULL_SIZE_SPAN_M = 8.0
 _FINLESS_AIRBRAKE_SHARE = 0.4  # drag rudders that were wide open could no longer steer
 
 
-def moving_parts(aircraft: Aircraft, axes: Sequence[str], is_unstable: bool) -> list[MovingPart]:
+def moving_parts(aircraft: Aircraft, axes: Sequence[str], is_unstable: bool, moments: Floats) -> list[MovingPart]:
+    """`moments` has the rolling, pitching and yawing moment for a unit of each part's value."""
     description = aircraft.description
     axis_of = {part.name: part.extras.get("control_axis") for part in aircraft.parts} | {
         part_name(surface, control, side): control.axis
@@ -29,8 +28,9 @@ def moving_parts(aircraft: Aircraft, axes: Sequence[str], is_unstable: bool) -> 
         if control.axis
     }
     scale = float(np.linalg.norm(aircraft.body_from_model[:3, 0]))
-    parts = [_as_mounted(part, description) for part in aircraft.parts]
+    parts = aircraft.parts
     table = mixing_table(parts, pitch_share=description.pitch_share, metres_per_unit=scale)
+    _reverse_adverse_controls(table, moments)
     if not description.automatic_slats:
         _scale(table, parts, "le_flap", "slat_alpha", 0.0)
     if not any(part.kind in ("rudder", "ruddervator") for part in parts):
@@ -61,14 +61,15 @@ def indicators(
     return found
 
 
-def _as_mounted(part: Part, description: Description) -> Part:
-    """The ruddervators of a tail that hangs down steer the other way round."""
-    hangs = any(
-        surface.sections[-1].leading_edge_m[2] < surface.sections[0].leading_edge_m[2]
-        for surface in description.surfaces
-        if any(control.kind == "ruddervator" for control in surface.controls)
-    )
-    return replace(part, extras={**part.extras, "inverted_v": True}) if hangs and part.kind == "ruddervator" else part
+def _reverse_adverse_controls(table: Records, moments: Floats) -> None:
+    """Stick back raises the nose, and right pedal yaws it right, wherever the surface is mounted.
+
+    The mixing goes by a part's kind, which takes it to be behind the centre of mass and a V-tail to be upright.
+    """
+    for axis, channel in ((1, "pitch"), (2, "yaw")):
+        for slot in ("first", "second"):
+            weights = table[f"{slot}_weight"]
+            weights[(table[slot] == Channels._fields.index(channel)) & (weights * moments[:, axis] < 0)] *= -1.0
 
 
 def _scale(table: Records, parts: Sequence[Part], kind: str, channel: str, factor: float) -> None:

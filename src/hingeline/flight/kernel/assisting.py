@@ -85,7 +85,7 @@ def spare_yaw_control(craft: Craft) -> None:
     wanted = _wanted_stiffness(craft).z
     most_beta = at_most(0.25 * handling.control_power.z / (wanted - handling.yaw_stiffness), 0.15)
     pedal_gearing = at_most(most_beta * wanted / handling.control_power.z, 1.0)
-    roll_gearing = clip(0.4 * power.z / (power.x * (abs(air.alpha) + 0.05)), 0.2, 1.0)
+    roll_gearing = clip(0.4 * power.z / (power.x * (abs(air.vane_alpha) + 0.05)), 0.2, 1.0)
     slipping = abs(air.velocity_body.y) / (at_least(air.speed, 1.0) * most_beta)
     command.yaw *= where(craft.state.on_ground, 1.0, pedal_gearing)
     command.roll *= roll_gearing * clip(2.5 - slipping, 0.3, 1.0)
@@ -97,7 +97,9 @@ def augment(craft: Craft) -> None:
     handling, wanted, air = craft.airframe.handling, _wanted_stiffness(craft), craft.air
     flying = at_most(air.dynamic_pressure / _pressure(craft), 1.0)
     if handling.control_power.y:
-        craft.command.pitch -= (wanted.y - handling.pitch_stiffness) / handling.control_power.y * air.alpha * flying
+        craft.command.pitch -= (
+            (wanted.y - handling.pitch_stiffness) / handling.control_power.y * air.vane_alpha * flying
+        )
     if handling.control_power.z:
         beta = air.velocity_body.y / at_least(air.speed, 1.0)
         craft.command.yaw += (wanted.z - handling.yaw_stiffness) / handling.control_power.z * beta * flying
@@ -122,7 +124,8 @@ def prevent_departure(craft: Craft, max_roll_rate: float, max_alpha: float) -> N
     So roll gives way to pitch, the pedals give way to both, and what is left over is fed back hard.
     """
     command, air, power, p = craft.command, craft.air, _control_power(craft), craft.state.rates_body.x
-    used = at_most(at_least(abs(craft.state.stick_pitch), at_least(air.alpha / max_alpha, -8.0 * air.alpha)), 1.0)
+    alpha = air.vane_alpha
+    used = at_most(at_least(abs(craft.state.stick_pitch), at_least(alpha / max_alpha, -8.0 * alpha)), 1.0)
     share = 1.0 - 0.7 * used * used
     most_rate = max_roll_rate * share
     command.roll = command.roll * share - 10.0 * (p - clip(p, -most_rate, most_rate)) / power.x
@@ -143,7 +146,7 @@ def limit(craft: Craft, loads: tuple[float, float], alphas: tuple[float, float],
     room_up = at_most(alphas[1] - air.alpha, (loads[1] - load) * per_load)
     room_down = at_least(alphas[0] - air.alpha, (loads[0] - load) * per_load)
     if not dt:  # in a trim there is no last step, so the limits are walls
-        command.pitch += 300.0 * (at_most(room_up, 0.0) + at_least(room_down, 0.0))
+        command.pitch += where(state.on_ground, 0.0, 300.0 * (at_most(room_up, 0.0) + at_least(room_down, 0.0)))
         return
 
     applied = zero_like(load)

@@ -6,6 +6,7 @@ as attached, and only a tile in which some of it is not goes over the panels aga
 
 from typing import TYPE_CHECKING
 
+from hingeline.flight.airframe.tables import Deflection
 from hingeline.flight.craft import Craft, Flows
 from hingeline.flight.kernel.assisting import natural_damping
 from hingeline.physics import panels
@@ -39,9 +40,14 @@ def add_coupled_panel_loads(model: "ClassicPhysics", craft: Craft) -> None:
 
 
 @law
+def deflection_angle(craft: Craft, deflection: Deflection) -> float:
+    return (craft.state.part_values[deflection.part] - deflection.zero) * deflection.radians_per_value
+
+
+@law
 def read_deflections(craft: Craft, flaps_separate: bool) -> None:
     for n, deflection in enumerate(craft.airframe.deflections):
-        angle = (craft.state.part_values[deflection.part] - deflection.zero) * deflection.radians_per_value
+        angle = deflection_angle(craft, deflection)
         if any_of(angle != 0.0):
             separation = deflection.separation * flaps_separate
             craft.flows.deflection[n] = panels.deflected(angle, separation, deflection.splits)

@@ -40,6 +40,8 @@ class LiveArrays:
 
 
 def checked_numbers(name: str, value: Any, shape: tuple[int, ...], allow_nan: bool = False) -> NDArray[Any]:
+    if isinstance(value, np.ma.MaskedArray) and np.ma.is_masked(value):
+        raise HingelineError(f"{name} has masked values. Fill them first, with the array's filled().")
     try:
         numbers = np.asarray(value)
         if numbers.shape != shape:

@@ -135,6 +135,7 @@ def _forget_what_is_not_finite(craft: Craft) -> None:
     state.position_ned = _vector_or_zero(state.position_ned)
     state.force_body, state.moment_body = _vector_or_zero(state.force_body), _vector_or_zero(state.moment_body)
     state.wind_ned, state.ground_altitude = _vector_or_zero(state.wind_ned), _or_zero(state.ground_altitude)
+    state.gust_phases = _vector_or_zero(state.gust_phases)
     state.turbulence_first = _vector_or_zero(state.turbulence_first)
     state.turbulence_second = _vector_or_zero(state.turbulence_second)
     state.health, state.rolling_speed = _or_zero(state.health), _or_zero(state.rolling_speed)

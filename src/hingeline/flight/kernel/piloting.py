@@ -93,7 +93,7 @@ def _mixing_inputs(model: "Physics", craft: Craft) -> Inputs:
         flaps=clip(model.flap_target_angle(craft) / craft.airframe.full_flap_angle, 0.0, 1.0),
         airbrake=within(controls.airbrake, 0.0, 1.0),
         gear=command.gear,
-        alpha=craft.air.alpha,
+        alpha=craft.air.vane_alpha,
         spin_left=spin_left,
         spin_right=spin_right,
         rolling_speed=craft.state.rolling_speed,

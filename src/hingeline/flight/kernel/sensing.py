@@ -1,12 +1,16 @@
 """The stage that finds the ground, the wind and the air at an aircraft."""
 
+import math
+
 from hingeline.flight.craft import Craft
 from hingeline.physics.air import atmosphere
 from hingeline.physics.ground import Ground, field_under, plane_under
 from hingeline.physics.law import law
-from hingeline.physics.maths import any_of, at_least, atan2, coarse
+from hingeline.physics.maths import any_of, at_least, atan2, clip, coarse, where
 from hingeline.physics.vectors import Vec3, choose, cross, dot, length, matrix_of, transposed_times, unit
 from hingeline.physics.wind import dryden, gust, steady_wind, white_noise
+
+_VANE_LIVE_FROM, _VANE_LIVE_OVER = 0.5, 0.25  # in stall speeds
 
 
 @law
@@ -36,9 +40,18 @@ def _turbulence_ned(craft: Craft, dt: float) -> Vec3:
     eddy, state.turbulence_first, state.turbulence_second = dryden(
         state.turbulence_first, state.turbulence_second, noise, craft.air.height, flown
     )
-    state.noise_counter += dt > 0.0
     north, east, _ = unit(Vec3(craft.air.ned_from_body.x.x, craft.air.ned_from_body.y.x, 0.0))
     return Vec3(north * eddy.x - east * eddy.y, east * eddy.x + north * eddy.y, eddy.z) * craft.world.wind.turbulence
+
+
+@law
+def _gust_ned(craft: Craft, steady_ned: Vec3) -> Vec3:
+    state = craft.state
+    undrawn = dot(state.gust_phases, state.gust_phases) == 0.0
+    if any_of(undrawn):
+        phases = white_noise(state.noise_counter + 2.0**42) * (math.pi / math.sqrt(3.0))  # even over a whole turn
+        state.gust_phases = choose(undrawn, phases, state.gust_phases)
+    return gust(craft.world.wind, steady_ned, state.time, state.gust_phases)
 
 
 @law
@@ -48,9 +61,11 @@ def _wind_ned(craft: Craft, dt: float) -> Vec3:
         steady_ned = steady_wind(wind, craft.air.height)
         wind_ned += steady_ned
         if wind.gustiness:
-            wind_ned += gust(wind, steady_ned, craft.state.time)
+            wind_ned += _gust_ned(craft, steady_ned)
     if wind.turbulence:
         wind_ned += _turbulence_ned(craft, dt)
+    if wind.turbulence + wind.gustiness:
+        craft.state.noise_counter += dt > 0.0
     return wind_ned
 
 
@@ -73,3 +88,7 @@ def sense_air(craft: Craft, dt: float) -> None:
     air.mach = speed / day.sound_speed
     # Below walking pace the air has no direction worth the name.
     air.alpha = atan2(velocity_body.z, velocity_body.x) * (speed > 1.0)
+    live = clip(
+        (velocity_body.x * (1.0 / craft.airframe.stall_speed) - _VANE_LIVE_FROM) * (1.0 / _VANE_LIVE_OVER), 0.0, 1.0
+    )
+    air.vane_alpha = where(state.on_ground, air.alpha * live, air.alpha)

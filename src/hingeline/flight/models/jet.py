@@ -6,7 +6,7 @@ from typing import Any, Self
 from hingeline.flight.airframe.tables import Airframe
 from hingeline.flight.craft import Craft
 from hingeline.flight.kernel import assisting
-from hingeline.flight.kernel.lifting import kept_flow
+from hingeline.flight.kernel.lifting import deflection_angle, kept_flow
 from hingeline.flight.kernel.moving import add_force
 from hingeline.flight.models.prop import PropPhysics
 from hingeline.physics import jets
@@ -76,9 +76,9 @@ class JetPhysics(PropPhysics):
     def add_engine_loads(self, craft: Craft, engine: Engine, thrust: float) -> None:
         axis = engine.axis * (1.0 + zero_like(thrust))
         if engine.pitch_nozzle >= 0:
-            axis -= Vec3(0.0, 0.0, craft.flows.deflection[engine.pitch_nozzle].angle)
+            axis -= Vec3(0.0, 0.0, deflection_angle(craft, craft.airframe.deflections[engine.pitch_nozzle]))
         if engine.yaw_nozzle >= 0:
-            axis -= Vec3(0.0, craft.flows.deflection[engine.yaw_nozzle].angle, 0.0)
+            axis -= Vec3(0.0, deflection_angle(craft, craft.airframe.deflections[engine.yaw_nozzle]), 0.0)
         add_force(craft, unit(axis) * thrust, engine.position)
 
     def on_aero_step(self, craft: Craft, dt: float) -> None:

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from hingeline.flight.probe import in_ned
 from hingeline.record.moment import Moment
 
 if TYPE_CHECKING:
@@ -18,6 +19,9 @@ def restore_motion(sim: "Simulation", moment: Moment) -> None:
     state.position_ned[0], state.velocity_ned[0] = moment.position_ned_m, moment.velocity_ned_m_s
     state.attitude[0] = np.divide(moment.attitude_wxyz, np.linalg.norm(moment.attitude_wxyz))
     state.rates_body[0] = moment.rates_body_rad_s
+    shift_body = sim.external.centre_of_mass_shift_body
+    state.position_ned[:] += in_ned(state.attitude, shift_body)
+    state.velocity_ned[:] += in_ned(state.attitude, np.cross(state.rates_body, shift_body))
     state.on_ground[0], state.touchdown_sink[0] = gauges.on_ground, gauges.touchdown_sink_m_s
     state.crashed[0], state.crash_cause[0] = gauges.crashed, gauges.crash_cause
     sim._batch.find_forces(sim.world)
