@@ -12,6 +12,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
+import hingeline
+from hingeline.analysis.page.aerodynamics import lift_peaks
 from hingeline.analysis.page.chart import Axis, Chart, Line, Mark, figure
 from hingeline.analysis.page.document import charts, page
 from hingeline.analysis.page.three_view import three_view
@@ -168,3 +170,32 @@ def test_a_line_is_drawn_where_the_axes_say_and_breaks_at_a_gap():
     assert curve.get("d").count("M") == 2
     assert corners(curve)[[0, -1]].tolist() == [[left, top + height], [left + width, top]]
     assert [float(drawn.find(".//circle").get(key)) for key in ("cx", "cy")] == [left + width / 2, top + height / 2]
+
+
+@pytest.mark.parametrize(
+    ("corners_deg", "lifts", "peak_deg"),
+    [
+        ([0, 18, 20, 25, 27], [0.8, 2.0, 1.9, 2.2, 1.1], 25),
+        ([0, 18, 20, 25, 27], [0.8, 2.0, 1.8, 1.9, 1.1], 18),
+        ([0, 10, 14], [0.0, 0.7, 0.5], 10),
+    ],
+)
+def test_the_highest_stall_is_marked_and_a_flat_plates_maximum_is_none(corners_deg, lifts, peak_deg):
+    alphas_deg = np.arange(-10.0, 60.1, 0.25)
+    flat_plate = 1.1 * np.sin(np.radians(2 * alphas_deg))
+    lift = np.where(alphas_deg <= corners_deg[-1], np.interp(alphas_deg, corners_deg, lifts), flat_plate)
+    (peak,), last_deg = lift_peaks([lift], 3.0)
+    assert (alphas_deg[peak], last_deg) == (peak_deg, peak_deg + 10)
+
+
+def test_an_airliners_lift_curves_are_marked_at_their_highest(shared):
+    aircraft = hingeline.load(shared / "models/amvlab_a380/A380_nologo.glb")
+    curve = charts(aircraft, report(aircraft))["Lift and drag"][0]
+    assert [mark.y for mark in curve.marks[:2]] == [line.y[line.x <= curve.x.high].max() for line in curve.lines]
+
+
+def test_the_page_names_files_without_their_folders_and_has_no_control_characters(tmp_path):
+    aircraft = with_fields(builtin("trainer"), sources=(tmp_path / "plane.toml",))
+    note = f"{tmp_path / 'plane.toml'}: mass_kg was changed.\x9b\x7f"
+    text = page(aircraft, replace(reported("trainer"), notes=(note,)))
+    assert "<li>plane.toml: mass_kg was changed.  </li>" in text and tmp_path.name not in text

@@ -1,6 +1,7 @@
 """The lift curve and the drag polar."""
 
 import math
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -13,7 +14,9 @@ from hingeline.flight.kernel.batch import Batch
 from hingeline.flight.probe import Probe, in_body
 
 _ALPHAS_DEG = np.arange(-10.0, 60.1, 0.25)
+_FIVE_DEGREES = 20  # of those steps
 _PAST_THE_STALL_DEG = 10.0
+_LEAST_STALL_LOSS = 0.03  # over five degrees, in which a flat plate's sin 2α loses 1.5%
 
 
 def aerodynamic_charts(aircraft: Aircraft, report: Report, probe: Probe, flying: Batch) -> list[Chart]:
@@ -23,13 +26,12 @@ def aerodynamic_charts(aircraft: Aircraft, report: Report, probe: Probe, flying:
     if any(part.is_flap for part in probe.design.airframe.parts):
         setups.append(("Full flap", "second", 1.0))
     lifts, polars, stalls, at_trim = [], [], [], report.derivatives
-    for label, style, flaps in setups:
-        lift, drag = _sweep(report, probe, _set_up(aircraft, probe, flying, flaps))
-        stall = _stall(lift)
+    sweeps = [_sweep(report, probe, _set_up(aircraft, probe, flying, flaps)) for _, _, flaps in setups]
+    peaks, last_deg = lift_peaks([lift for lift, _ in sweeps], report.condition.alpha_deg)
+    for (label, style, _), (lift, drag), stall in zip(setups, sweeps, peaks, strict=True):
         lifts.append(Line(label, _ALPHAS_DEG, lift, style))
         polars.append(Line(label, drag[: stall + 1], lift[: stall + 1], style))
         stalls.append(Mark(f"{lift[stall]:.2f} at {_ALPHAS_DEG[stall]:.0f}°", _ALPHAS_DEG[stall], lift[stall], style))
-    last_deg = min(max(report.condition.alpha_deg, *(mark.x for mark in stalls)) + _PAST_THE_STALL_DEG, 60.0)
     shown = np.concatenate([line.y[line.x <= last_deg] for line in lifts])
     lift_axis = Axis("Lift coefficient", min(shown.min(), 0.0), 1.12 * max(shown.max(), 0.1))
     is_trimmed, clean = report.condition.trim_failure is None, polars[0]
@@ -69,11 +71,35 @@ def _sweep(report: Report, probe: Probe, batch: Batch) -> tuple[Floats, Floats]:
     return found[:, COEFFICIENTS.index("CL")], found[:, COEFFICIENTS.index("CD")]
 
 
-def _stall(lift: Floats) -> int:
-    """The first peak that the next five degrees do not pass. A flat plate has another, near 45°."""
-    ahead = int(5.0 / (_ALPHAS_DEG[1] - _ALPHAS_DEG[0]))
-    peaks = (k for k in range(len(lift)) if _ALPHAS_DEG[k] > 0 and lift[k] >= lift[k : k + ahead].max())
+def lift_peaks(lifts: Sequence[Floats], trim_alpha_deg: float) -> tuple[list[int], float]:
+    """The index of each curve's maximum lift, and the angle of attack at which the chart ends.
+
+    Panels stall in turn, so a curve can have several peaks. The chart runs on past the highest of them, but not to
+    the broad maximum that a flat plate has near 45°, which is no stall.
+    """
+    peaks = [_first_peak(lift) for lift in lifts]
+    while True:
+        last_deg = float(min(max(trim_alpha_deg, *_ALPHAS_DEG[peaks]) + _PAST_THE_STALL_DEG, 60.0))
+        highest = [
+            max([peak, *(k for k in _stalls(lift) if _ALPHAS_DEG[k] <= last_deg)], key=lift.item)
+            for lift, peak in zip(lifts, peaks, strict=True)
+        ]
+        if highest == peaks:
+            return peaks, last_deg
+        peaks = highest
+
+
+def _first_peak(lift: Floats) -> int:
+    peaks = (k for k in range(len(lift)) if _ALPHAS_DEG[k] > 0 and lift[k] >= lift[k : k + _FIVE_DEGREES].max())
     return next(peaks, len(lift) - 1)
+
+
+def _stalls(lift: Floats) -> Iterator[int]:
+    """The peaks after which the lift falls away."""
+    for k in range(1, len(lift) - 1):
+        after = lift[k : k + _FIVE_DEGREES]
+        if lift[k] >= max(lift[k - 1], after.max()) and after.min() < (1 - _LEAST_STALL_LOSS) * lift[k]:
+            yield k
 
 
 def _set_up(aircraft: Aircraft, probe: Probe, flying: Batch, flaps: float) -> Batch:

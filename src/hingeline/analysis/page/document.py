@@ -55,7 +55,7 @@ def _sections(aircraft: Aircraft, report: Report) -> list[Element]:
 
     notes, warnings = [], []
     if report.notes:
-        items = (tag("li", *_with_flags(note)) for note in report.notes)
+        items = (tag("li", *_with_flags(_without_folders(note, aircraft))) for note in report.notes)
         notes.append(tag("div", tag("h3", "Notes"), tag("ul", *items, class_="notes")))
     if report.condition.trim_failure:
         words = "It cannot fly steadily at this height and speed, so the modes and derivatives are only a guide."
@@ -116,6 +116,13 @@ def _row(row: Row) -> Element:
         origin, _, published = row.origin.partition("; ")
         cells += [tag("td", tag("span", origin, class_=f"origin {origin}"), " ", published, class_="source")]
     return tag("tr", *cells)
+
+
+def _without_folders(note: str, aircraft: Aircraft) -> str:
+    """The page is sent to others, and a folder's name can tell who made it."""
+    for path in sorted(aircraft.sources, key=lambda path: -len(str(path))):
+        note = note.replace(str(path), path.name)
+    return note
 
 
 def _with_flags(note: str) -> list[str | Element]:

@@ -1,5 +1,6 @@
 """HTML and SVG as a tree, in which text can only ever be text."""
 
+import unicodedata
 from collections.abc import Iterable
 from xml.etree.ElementTree import Element
 
@@ -44,4 +45,4 @@ def legend(keys: Iterable[tuple[Element, str]]) -> Element:
 def _text(value: str | float) -> str:
     if not isinstance(value, str):
         return f"{value:.1f}"
-    return "".join(" " if letter < " " or "\ud800" <= letter <= "\udfff" else letter for letter in value)
+    return "".join(" " if unicodedata.category(letter) in ("Cc", "Cs") else letter for letter in value)
