@@ -45,8 +45,9 @@ _ACCESS = web.AppKey("access", Access)
 _USE_THE_LINK = "Open the whole link that Hingeline printed. If it was started again, it may have printed a new one."
 
 _log = logging.getLogger(__name__)
-# A malformed request is the client's fault, and its text would put the token in the log.
-_log.addFilter(lambda record: not (record.exc_info and isinstance(record.exc_info[1], HttpProcessingError)))
+# A malformed request's text would put the token in the log. No handler has a connection but its client's.
+_CLIENT_FAULTS = (HttpProcessingError, ConnectionError)
+_log.addFilter(lambda record: not (record.exc_info and isinstance(record.exc_info[1], _CLIENT_FAULTS)))
 
 
 def listen(port: int | None = None, host: str = LOOPBACK) -> socket.socket:
