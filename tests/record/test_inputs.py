@@ -1,7 +1,11 @@
 import pytest
 
 from hingeline.errors import HingelineError
+from hingeline.record.export import export
+from hingeline.record.geodesy import Origin
 from hingeline.record.inputs import read_inputs
+from hingeline.record.recording import Recording
+from tests.support.recordings import alone, busy, recorded, saved
 
 PLAIN = "time_s,roll,throttle\n0,0,0.5\n1.5,-0.25,\n3,,1\n"
 
@@ -20,6 +24,7 @@ def read(folder, content):
         "sep=;\n" + PLAIN.replace(",", ";").replace(".", ","),
         'My flight,,\n\n"Throttle (%)", Time (s) ,ROLL,Notes,\n50,0,0,"one,\ntwo",\n,,,,\n\n,1.5,-25 %\n100,3e0\n',
         'time,roll,throttle\n0,0,"0,5"\n"1,5","−0,25"\n3,,100%',
+        '"Time\n(s)",roll,"Throttle\n(%)"\n0,0,50\n1.5,-0.25,\n3,,100\n',
         "t;roll;throttle\n0,000;0,000;0,500\n1,500;-0,250;\n3,000;;1,000\n",
     ],
 )
@@ -53,6 +58,9 @@ def test_values_hold_or_ramp_and_a_repeated_time_is_a_step(tmp_path):
         ("t,roll\n0,0,5", "line 2, column 3: this cell has no heading"),
         ("t;roll\n1.200;0,5", "'1.200' could be in thousands"),
         ('t,roll\n0,"1\n1,0', "line 2"),
+        ("t,roll,pilot\n0,1,0\n0,-1,3", "line 3, column 3 (pilot): '3' follows '0'"),
+        ("t,roll,pilot,flight\n0,1,0,0\n1,-1,0,1", "holds several flights"),
+        ("t,roll,pilot_name\n0,1,Ann\n0,-1,Bob", "'Bob' follows 'Ann'"),
         (b"PK\3\4\0\0", "Save the sheet as CSV"),
     ],
 )
@@ -70,3 +78,15 @@ def test_a_column_of_readings_in_a_sheet_of_ones_own_is_listed_as_unused(tmp_pat
 def test_a_time_in_another_unit_is_told_of_seconds(tmp_path):
     with pytest.raises(HingelineError, match="a time in seconds"):
         read(tmp_path, "time (ms),pitch\n1000,0.2\n")
+
+
+def test_an_export_is_flown_only_if_it_holds_one_flight(tmp_path):
+    def read_export(cast):
+        with Recording(saved(tmp_path, recorded(5, cast))) as recording, (tmp_path / "in.csv").open("wb") as stream:
+            export(recording, stream, ".csv", Origin(0, 0))
+        return read_inputs(tmp_path / "in.csv")
+
+    assert len(read_export(alone).controls["roll"].values) == 101
+    with pytest.raises(HingelineError, match=r"\(pilot\): '7' follows '0'.*one pilot's one flight"):
+        read_export(busy)
+    assert read(tmp_path, "t,roll,flight\n0,1,climb\n1,0,cruise").controls["roll"].values == [1, 0]

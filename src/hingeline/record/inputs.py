@@ -55,7 +55,7 @@ def read_inputs(path: Path) -> Inputs:
     time_column, last_s = columns.pop(_TIME), 0.0
     controls = {name: Series() for name in columns}
     width = max(column for column, name in enumerate(sheet.header.cells) if name) + 1
-    for line in sheet.lines():
+    for line in _lines_of_one_flight(sheet):
         if extra := next((column for column in range(width, len(line.cells)) if line.cells[column]), 0):
             raise sheet.fault(line, extra, "this cell has no heading. With decimal commas, separate by semicolons.")
         line.cells.extend([""] * (width - len(line.cells)))
@@ -73,6 +73,27 @@ def read_inputs(path: Path) -> Inputs:
     if not (filled := {name: series for name, series in controls.items() if series.values}):
         raise HingelineError(f"{path} sets no control. Add rows with a time and any of: {', '.join(CONTROLS)}.")
     return Inputs(filled, unused)
+
+
+def _lines_of_one_flight(sheet: Sheet) -> Iterator[Line]:
+    """An export holds the rows of all its pilots and restarts together, in order of time."""
+    names = [_plain(heading) for heading in sheet.header.cells]
+    keys: list[str] = [name for name in ("pilot", "flight") if name in names] or ["pilot_name"] * (
+        "pilot_name" in names
+    )
+    first: dict[str, str] = {}
+    for line in sheet.lines():
+        for key, column in ((key, names.index(key)) for key in keys):
+            cell = line.cells[column] if column < len(line.cells) else ""
+            is_identity = key == "pilot_name" or re.fullmatch(r"\d+([.,]0*)?", cell)  # and not a remark of one's own
+            if is_identity and first.setdefault(key, cell) != cell:
+                raise sheet.fault(
+                    line,
+                    column,
+                    f"{cell[:40]!r} follows {first[key][:40]!r}, so the sheet holds several flights. "
+                    "Keep the rows of one pilot's one flight.",
+                )
+        yield line
 
 
 def _plain(heading: str) -> str:

@@ -23,27 +23,31 @@ class Line(NamedTuple):
     cells: list[str]
 
 
+def _first_record(text: str, separator: str) -> tuple[list[str], int]:
+    """Its cells, and how many lines they take: a heading in quotes may be wrapped."""
+    reader = csv.reader(io.StringIO(text[:100_000]), delimiter=separator, skipinitialspace=True)
+    return [cell.strip() for cell in next(reader, [])], reader.line_num
+
+
 class Sheet:
     def __init__(self, path: Path, is_header: Callable[[list[str]], bool], header_wanted: str) -> None:
         """Lines above the header, such as a title or `sep=;`, are passed over."""
         self.path, self._text = path, decoded(read_small(path, "a CSV file of controls", MOST_BYTES))
         if "\0" in self._text:
             raise HingelineError(f"{path} is not a text file. Save the sheet as CSV.")
-        top = self._text.split("\n", _MOST_TITLE_LINES)[:_MOST_TITLE_LINES]
-        for number, line in enumerate(top, 1):
-            splits = {
-                mark: next(csv.reader([line[:100_000]], delimiter=mark, skipinitialspace=True)) for mark in _SEPARATORS
-            }
-            self._separator = max(splits, key=lambda mark: len(splits[mark]))
-            if is_header(names := [cell.strip() for cell in splits[self._separator]]):
-                self.header = Line(number, names)
+        for skipped in range(_MOST_TITLE_LINES):
+            records = {mark: _first_record(self._text, mark) for mark in _SEPARATORS}
+            self._separator = max(records, key=lambda mark: len(records[mark][0]))
+            names, line_count = records[self._separator]
+            if is_header(names):
+                self.header, self._lines_above = Line(skipped + 1, names), skipped + line_count
+                self._text = "".join(self._text.split("\n", line_count)[line_count:])
                 break
+            self._text = self._text.partition("\n")[2]
         else:
             raise HingelineError(
                 f"{path} has no header that names a time in seconds. Begin it with a line such as: {header_wanted}"
             )
-        below = self._text.split("\n", self.header.number)
-        self._text = below[-1] if len(below) > self.header.number else ""
         has_comma = self._separator != "," and re.search(r"\b0,\d|\d,(\d{1,2}|\d{4,})\b", self._text)
         has_point = re.search(r"\b0\.\d|\d\.(\d{1,2}|\d{4,})\b", self._text)
         self._decimal_marks = "," * bool(has_comma) + "." * bool(has_point or self._separator == ",")
@@ -51,13 +55,13 @@ class Sheet:
     def lines(self) -> Iterator[Line]:
         """Below the header, without blank lines and # comments."""
         reader = csv.reader(io.StringIO(self._text), delimiter=self._separator, skipinitialspace=True, strict=True)
-        number = self.header.number + 1
+        number = self._lines_above + 1
         try:
             for cells in reader:
                 cells = [cell.strip() for cell in cells]
                 if any(cells) and not cells[0].startswith("# "):
                     yield Line(number, cells)
-                number = self.header.number + reader.line_num + 1
+                number = self._lines_above + reader.line_num + 1
         except csv.Error as error:
             raise HingelineError(f"{self.path}, line {number}: {error}. Check its quotation marks.") from None
 
