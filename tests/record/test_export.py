@@ -5,12 +5,17 @@ import pytest
 from geographiclib.geodesic import Geodesic
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec import structs
 from pyacmi import Acmi
 
+import hingeline
+from hingeline.record.encoder import Sample
 from hingeline.record.export import ending_of, export
 from hingeline.record.geodesy import Origin, place_of
+from hingeline.record.likeness import Likeness
 from hingeline.record.recording import Recording
-from tests.support.recordings import busy, circling, recorded, saved
+from tests.support.recordings import alone, busy, circling, likeness, recorded, saved
+from tests.support.toys import simulation
 
 ORIGIN = Origin(61.2, -149.9)
 
@@ -61,3 +66,52 @@ def test_the_csv_holds_every_flight_and_names_stay_text(tmp_path):
     assert [float(last[name]) for name in ("north_m", "heading_deg", "roll")] == pytest.approx(
         [100_000 + 200 * math.sin(1.5), math.degrees(1.5), math.sin(1.5)], abs=1e-3
     )
+
+
+def in_tacview(path):
+    with Recording(path) as recording, path.with_suffix(".acmi").open("wb") as stream:
+        export(recording, stream, ".acmi", ORIGIN)
+    (acmi := Acmi()).load_acmi(str(path.with_suffix(".acmi")))
+    return acmi.objects["1"]
+
+
+@pytest.mark.parametrize(("name", "full_flap_deg"), [("trainer", 30), ("jet", 20)])
+@pytest.mark.parametrize("seconds", [1, 12])
+def test_tacview_gets_the_flaps_position_even_if_they_never_arrive(tmp_path, name, full_flap_deg, seconds):
+    sim = simulation(name)
+    sim.reset(parked=True)
+    sim.controls.flaps = 0
+    sim.step(2400)
+    with hingeline.Recorder(sim, tmp_path / "flight.hlrec"):
+        sim.controls.flaps = sim.controls.airbrake = 0.8
+        sim.step(round(seconds / sim.dt))
+    (flight,), seen = hingeline.read_recording(tmp_path / "flight.hlrec"), in_tacview(tmp_path / "flight.hlrec")
+    angles = flight.arrays["part_values_si"][:, flight.part_names.index("flap_left")]
+    flaps = [float(seen.get_value("Flaps", time_s)) for time_s in flight.arrays["time_s"]]
+    assert flaps == pytest.approx(abs(angles) / math.radians(full_flap_deg), abs=0.0051)
+    assert flaps[0] == 0 < flaps[10] < 0.5
+    if name == "trainer":
+        assert "AirBrakes" not in seen.data
+    else:
+        assert float(seen.get_value("AirBrakes", 0)) == 0 < float(seen.get_value("AirBrakes", 0.2)) < 0.5
+        assert seconds == 1 or float(seen.get_value("AirBrakes", 12)) == 0.8
+
+
+def test_a_travel_that_the_model_does_not_give_is_measured(tmp_path):
+    """The flap goes at 0.1 rad/s to 0.2 rad, which is half its travel."""
+    info = likeness().info
+    parts = (structs.replace(info.model.parts[0], kind="flap"), info.model.parts[1])
+    flapped = Likeness(structs.replace(info, model=structs.replace(info.model, parts=parts)), b"")
+
+    def lowering(time_s):
+        moment = circling(time_s)
+        controls, values = structs.replace(moment.controls, flaps=0.5), (min(0.1 * time_s, 0.2), 0.0)
+        return {0: Sample("", flapped, 1, structs.replace(moment, controls=controls, part_values_si=values))}
+
+    seen = in_tacview(saved(tmp_path, recorded(3, lowering)))
+    assert [float(seen.get_value("Flaps", time_s)) for time_s in (0, 1, 3)] == [0, 0.25, 0.5]
+
+
+def test_a_name_in_the_acmi_has_no_control_characters(tmp_path):
+    content = recorded(1, lambda time_s: {0: alone(time_s)[0]._replace(name="Ann\x1b[2J\0")})
+    assert in_tacview(saved(tmp_path, content)).get_value("Pilot") == "Ann?[2J?"

@@ -1,10 +1,12 @@
 import errno
 import io
+import multiprocessing
 import pickle
 import subprocess
 import sys
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -13,6 +15,7 @@ import hingeline
 from hingeline.record import tape
 from hingeline.record.cast import Member
 from hingeline.record.recording import Recording
+from hingeline.record.target import opened_target
 from tests.support.recordings import circling, likeness, recorded, saved, scenery
 
 KILLED = """
@@ -101,8 +104,9 @@ def test_a_live_flight_does_not_wait_for_a_stuck_disk(tmp_path, monkeypatch):
     freed, said = threading.Event(), []
 
     class StuckDisk(io.BytesIO):
-        def write(self, _):
+        def write(self, content):
             freed.wait()
+            return len(content)
 
     monkeypatch.setattr(tape, "opened_target", lambda *_: StuckDisk())
     monkeypatch.setattr(Member, "moment", lambda _: circling(0))
@@ -113,3 +117,70 @@ def test_a_live_flight_does_not_wait_for_a_stuck_disk(tmp_path, monkeypatch):
     freed.set()
     assert len(said) == 1
     assert "a minute behind" in said[0]
+
+
+def test_two_recorders_started_together_under_one_name_each_keep_their_flight(sim, tmp_path, capsys):
+    path = tmp_path / "flight.hlrec"
+    with hingeline.Recorder(sim, path, [2]), hingeline.Recorder(sim, path, [4]):
+        sim.step(120)
+    flights = {file.name: hingeline.read_recording(file) for file in tmp_path.iterdir()}
+    assert {name: (flight.index, len(flight.arrays["time_s"])) for name, (flight,) in flights.items()} == {
+        "flight.1.hlrec": (2, 21),
+        "flight.hlrec": (4, 21),
+    }
+    assert "This one is kept as flight.1.hlrec" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("older", [None, b"", recorded(1)], ids=["none", "empty", "older"])
+def test_a_race_for_one_name_gives_each_a_file(tmp_path, older):
+    path, start = tmp_path / "flight.hlrec", threading.Barrier(16)
+    if older is not None:
+        path.write_bytes(older)
+
+    def record(number):
+        start.wait()
+        with opened_target(path, len) as stream:
+            stream.write(content := recorded(0) + bytes([number]))
+        return content
+
+    with ThreadPoolExecutor(16) as pool:
+        contents = [*pool.map(record, range(16)), *filter(None, [older])]
+    assert sorted(file.read_bytes() for file in tmp_path.iterdir()) == sorted(contents)
+
+
+def test_force_replaces_another_file_and_a_private_name_stays_private(sim, tmp_path):
+    (path := saved(tmp_path, b"my notes")).chmod(0o600)
+    for _ in range(2):
+        hingeline.Recorder(sim, path, [0], force=True).close()
+    assert [(len(hingeline.read_recording(file)), file.stat().st_mode & 0o777) for file in tmp_path.iterdir()] == [
+        (1, 0o600)
+    ] * 2
+
+
+def in_a_fork(work):
+    (child := multiprocessing.get_context("fork").Process(target=work)).start()
+    child.join(120)
+    child.kill()
+    return child.exitcode
+
+
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_a_forked_child_flies_on_and_leaves_its_parents_recording_alone(sim, tmp_path):
+    def fly():
+        sim.step(1200)
+        assert "make a Recorder in it" in recorder.failure
+        recorder.close()
+
+    with hingeline.Recorder(sim, tmp_path / "flight.hlrec", [0]) as recorder:
+        sim.step(60)
+        assert in_a_fork(fly) == 0
+        sim.step(60)
+    with Recording(tmp_path / "flight.hlrec") as recording:
+        assert (recording.note, recording.duration_s, recorder.failure) == ("", 1, None)
+
+
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_a_recorder_that_a_worker_leaves_open_is_finished(sim, tmp_path):
+    assert in_a_fork(lambda: (hingeline.Recorder(sim, tmp_path / "flight.hlrec", [0]), sim.step(120))) == 0
+    with Recording(tmp_path / "flight.hlrec") as recording:
+        assert (recording.note, recording.duration_s) == ("", 1)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from hingeline.aircraft.fit import BOUNDS
 from hingeline.analysis.report import Report
 from hingeline.analysis.stability import Modes, Oscillation, Subsidence
-from hingeline.text import printable
+from hingeline.text import printable, terminal_line
 
 _KNOT, _FOOT = 1852 / 3600, 0.3048
 
@@ -107,4 +107,4 @@ def as_text(report: Report) -> str:
             title,
             *(f"  {row.label:<22}{row.value:>14}   {row.also:<15}{row.origin}".rstrip() for row in rows),
         ]
-    return "\n".join([*lines, "", stability_in_words(report)])
+    return "\n".join(map(terminal_line, [*lines, "", stability_in_words(report)]))

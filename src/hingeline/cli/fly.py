@@ -36,6 +36,7 @@ def fly(
     mass: options.MassKg = None,
     engine: options.EngineKind = None,
     allow_outside: options.AllowOutside = False,
+    force: options.Force = False,
 ) -> None:
     """Fly an aircraft in the browser."""
     typed, opens_menu = "trainer" if source is None else source, source is None
@@ -60,7 +61,7 @@ def fly(
         from hingeline.record.target import check_target
 
         if record:
-            check_target(record, aircraft.sources)
+            check_target(record, aircraft.sources, force)
         given, stated = Source(typed, typed, allow_outside), checked_options(forward, up, span, mass, engine)
         place: StartName | None = start.value if start else None
         if link:
@@ -77,10 +78,13 @@ def fly(
         from hingeline.net.server import serve_stage
         from hingeline.net.site import listen
         from hingeline.net.taping import taping
+        from hingeline.record.target import force_target
 
         with listen(port) as listener, closing(lobby := interruptibly(prepare)), stopped_as_by_ctrl_c():
             invite = partial(announce, invitation="Fly at that link.", no_browser=no_browser)
             routes = [upload_route(lobby.catalogue.uploads)]
+            if record and force:
+                force_target(record)
             with taping(lobby, record) if record else nullcontext():
                 asyncio.run(serve_stage(lobby, listener, wall_clock(), invite, routes))
     except KeyboardInterrupt:

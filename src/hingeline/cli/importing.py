@@ -1,6 +1,5 @@
 """hingeline import: write an editable description of a model."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -8,7 +7,7 @@ import typer
 
 from hingeline.cli import options
 from hingeline.cli.progress import stages
-from hingeline.text import printable
+from hingeline.text import printable, say
 
 
 def import_(
@@ -44,6 +43,6 @@ def import_(
             progress=progress,
         )
     for note in done.notes:
-        print(printable(note), file=sys.stderr)
+        say(note)
     counts = ", ".join(f"{count} {mark}" for mark, count in done.marks.items())
     print(printable(f"{'Refreshed' if refresh else 'Wrote'} {done.path}: {counts}."))

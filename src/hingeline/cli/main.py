@@ -18,6 +18,7 @@ from hingeline.cli.serve import serve
 from hingeline.cli.slips import advice_on
 from hingeline.cli.view import view
 from hingeline.errors import HingelineError
+from hingeline.text import say, terminal_line
 
 app = typer.Typer(
     help="Drop in any glTF aircraft and fly it.",
@@ -58,11 +59,11 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # a name outside the console's code page is no reason to stop
-    warnings.formatwarning = lambda message, *_, **__: f"{message}\n"
+    warnings.formatwarning = lambda message, *_, **__: f"{terminal_line(str(message))}\n"
     try:
         app(prog_name="hingeline")
     except HingelineError as error:
-        print(error, file=sys.stderr)
+        say(str(error))
         sys.exit(2)
     except SystemExit as stop:
         if stop.code == 2 and (advice := advice_on(sys.argv[1:])):  # Typer has printed what it could not read

@@ -1,6 +1,5 @@
 """The arguments that several commands share."""
 
-import sys
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -9,7 +8,7 @@ import typer
 
 from hingeline.cli.progress import stages
 from hingeline.errors import HingelineError
-from hingeline.text import printable
+from hingeline.text import say
 
 if TYPE_CHECKING:
     from hingeline.aircraft.aircraft import Aircraft
@@ -30,6 +29,9 @@ MassKg = Annotated[float | None, typer.Option(metavar="KG", help="The model's fl
 EngineKind = Annotated[str | None, typer.Option(metavar="prop|jet|none", help="What drives the model.")]
 PhysicsName = Annotated[str | None, typer.Option(metavar="NAME", help="The flight model. By default, the engine's.")]
 Record = Annotated[Path | None, typer.Option(metavar="FILE", help="Record the flight, for hingeline replay.")]
+Force = Annotated[
+    bool, typer.Option("--force", help="Replace a file that Hingeline did not write, or that was edited.")
+]
 AllowOutside = Annotated[bool, typer.Option("--allow-outside", help="Let a model use files outside its own folder.")]
 
 
@@ -83,5 +85,5 @@ def loaded(
 
         chosen_physics(aircraft, physics)
     for note in aircraft.notes:
-        print(printable(note), file=sys.stderr)
+        say(note)
     return aircraft

@@ -10,6 +10,7 @@ import typer
 from hingeline.cli import options
 from hingeline.cli.interrupt import stopped_as_by_ctrl_c
 from hingeline.cli.serving import NoBrowser, Port, announce
+from hingeline.text import say
 
 if TYPE_CHECKING:
     from hingeline.record.geodesy import Origin
@@ -25,13 +26,14 @@ def replay(
     longitude: Annotated[float, typer.Option(metavar="DEG", help="East is positive.")] = 0.0,
     port: Port = None,
     no_browser: NoBrowser = False,
+    force: options.Force = False,
 ) -> None:
     """Play a recording in the browser, or export it as CSV or for Tacview."""
     options.require("--latitude", latitude, -89, 89)
     options.require("--longitude", longitude, -180, 180)
 
-    from hingeline.files import atomic_output
-    from hingeline.record.export import ending_of, export
+    from hingeline.files import guarded_output
+    from hingeline.record.export import FORMATS, ending_of, export
     from hingeline.record.geodesy import Origin
     from hingeline.record.recording import Recording
 
@@ -39,9 +41,10 @@ def replay(
         if output is None:
             _serve(recording, Origin(latitude, longitude), port, no_browser)
         else:
-            with stopped_as_by_ctrl_c(), atomic_output(output, [file]) as stream:
-                export(recording, stream, ending_of(output), Origin(latitude, longitude))
-            print(f"Wrote {output}. {recording.note}".strip(), file=sys.stderr)
+            ending = ending_of(output)
+            with stopped_as_by_ctrl_c(), guarded_output(output, FORMATS[ending], [file], force) as stream:
+                export(recording, stream, ending, Origin(latitude, longitude))
+            say(f"Wrote {output}. {recording.note}".strip())
 
 
 def _serve(recording: "Recording", origin: "Origin", port: int | None, no_browser: bool) -> None:

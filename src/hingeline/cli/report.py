@@ -1,6 +1,5 @@
 """hingeline report"""
 
-import sys
 from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated
@@ -8,8 +7,9 @@ from typing import Annotated
 import typer
 
 from hingeline.cli import options
-from hingeline.cli.outputs import check_ending
-from hingeline.files import atomic_output, check_output
+from hingeline.cli.outputs import PAGE, check_ending
+from hingeline.files import check_output, guarded_output
+from hingeline.text import say
 
 
 def report(
@@ -26,6 +26,7 @@ def report(
     mass: options.MassKg = None,
     engine: options.EngineKind = None,
     allow_outside: options.AllowOutside = False,
+    force: options.Force = False,
 ) -> None:
     """Work out an aircraft's performance and stability."""
     options.require("--altitude", altitude, -500, 32_000)
@@ -38,7 +39,7 @@ def report(
     if output:
         check_output(output, aircraft.sources)
         check_ending(output, ".html", "the report's page")
-    with atomic_output(output, aircraft.sources) if output else nullcontext() as stream:
+    with guarded_output(output, PAGE, aircraft.sources, force) if output else nullcontext() as stream:
         import json
 
         import msgspec
@@ -52,7 +53,7 @@ def report(
         if stream:
             stream.write(page(aircraft, found).encode())
     for note in aircraft.notes:
-        print(note, file=sys.stderr)
+        say(note)
     print(json.dumps(msgspec.to_builtins(found), indent=2) if as_json else as_text(found))
     if output:
-        print(f"Wrote {output}.", file=sys.stderr)
+        say(f"Wrote {output}.")

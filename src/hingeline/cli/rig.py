@@ -1,14 +1,15 @@
 """hingeline rig: write the rig into a new GLB."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from hingeline.cli import options
+from hingeline.cli.outputs import RIGGED_GLB
 from hingeline.cli.progress import stages
-from hingeline.text import printable
+from hingeline.files import check_output, check_replaceable, note_written
+from hingeline.text import printable, say
 
 
 def rig(
@@ -26,10 +27,14 @@ def rig(
     mass: options.MassKg = None,
     engine: options.EngineKind = None,
     allow_outside: options.AllowOutside = False,
+    force: options.Force = False,
 ) -> None:
     """Write a copy of a model with pivots and extras for its moving parts."""
     from hingeline.loading.rigged import write_rig
 
+    check_output(output, [Path(source), *Path(source).glob("*.glb")])
+    if output.suffix.lower() == ".glb":
+        check_replaceable(output, RIGGED_GLB, force)
     with stages() as progress:
         written = write_rig(
             source,
@@ -44,12 +49,14 @@ def rig(
             allow_outside=allow_outside,
             progress=progress,
         )
+    if output.is_file():
+        with output.open("rb") as stream:
+            note_written(output, RIGGED_GLB, stream)
     for warning in written.warnings:
-        print(printable(warning), file=sys.stderr)
+        say(warning)
     count = len(written.parts)
-    print(
-        f"Wrote {output}: {count} moving part{'' if count == 1 else 's'}, forward {written.forward}, up {written.up}."
-    )
+    parts = f"{count} moving part{'' if count == 1 else 's'}"
+    print(printable(f"Wrote {output}: {parts}, forward {written.forward}, up {written.up}."))
     if names := [part.name for part in written.parts if part.source == "cut"]:
         print(printable(f"Cut out of the mesh: {', '.join(names)}."))
     elif cut:

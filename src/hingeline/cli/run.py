@@ -1,7 +1,6 @@
 """hingeline run"""
 
 import math
-import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
@@ -16,12 +15,12 @@ from hingeline.cli.outputs import check_ending
 from hingeline.cli.progress import counted
 from hingeline.errors import HingelineError
 from hingeline.files import check_output
+from hingeline.text import say
 
 if TYPE_CHECKING:
+    from hingeline.flight.autopilot.autopilot import Autopilot
     from hingeline.flight.simulation import Simulation
     from hingeline.record.inputs import Inputs
-
-_ROW_S = 0.1
 
 
 def run(
@@ -43,6 +42,7 @@ def run(
     mass: options.MassKg = None,
     engine: options.EngineKind = None,
     allow_outside: options.AllowOutside = False,
+    force: options.Force = False,
 ) -> None:
     """Fly under the autopilot or by timed controls, with no window, and write the flight as CSV."""
     options.require("--seconds", seconds, 0.01, 1e6)
@@ -60,33 +60,46 @@ def run(
     timed = read_inputs(inputs) if inputs else None
     aircraft = options.loaded(source, forward, up, span, mass, engine, allow_outside, physics)
     sources = [*aircraft.sources, *filter(None, [inputs])]
-    _check_outputs(output, record, sources)
+    _check_outputs(output, record, sources, force)
     if start == Start.runway and not aircraft.description.engines:
         raise HingelineError(f"{source} has no engine to take off with. Use --start air.")
     in_air = start == Start.air or altitude is not None or not aircraft.description.engines
 
+    from hingeline.flight.models.choose import chosen_physics
     from hingeline.flight.simulation import Simulation
-    from hingeline.record.flight_log import flight_log
+    from hingeline.record.flight_log import ROW_S, flight_log
     from hingeline.record.moment import moment_of
+    from hingeline.record.outcome import Outcome, Targets
     from hingeline.record.recorder import Recorder
 
+    chosen_physics(aircraft, physics)  # a mistyped name is refused before the output is opened
     if timed and timed.first_s >= seconds:
-        print(f"The first control is at {timed.first_s:g} s, which is after this run has ended.", file=sys.stderr)
+        say(f"The first control is at {timed.first_s:g} s, which is after this run has ended.")
     if timed and airspeed is not None and not in_air and (hold_altitude is None or "throttle" in timed.controls):
         raise HingelineError("With these timed controls, --airspeed is only for a start in the air. Add --start air.")
-    with _stoppable(output), flight_log(output, sources, aircraft.parts) as add_row:
+    with _stoppable(output), flight_log(output, sources, aircraft.parts, force) as add_row:
         sim = Simulation(aircraft, physics=physics)
         sim.reset(altitude=altitude, airspeed=airspeed) if in_air else sim.reset(parked=True)
         heading = None if hold_heading is None else math.radians(hold_heading)
-        fly = _pilot(sim, timed, interpolate, hold_altitude, heading, airspeed)
-        with Recorder(sim, record) if record else nullcontext():
-            add_row(0.0, moment_of(sim))
-            steps, steps_a_row = round(seconds / sim.dt), round(_ROW_S / sim.dt)
+        fly, autopilot = _pilot(sim, timed, interpolate, hold_altitude, heading, airspeed)
+        with Recorder(sim, record, force=force) if record else nullcontext():
+            add_row(0.0, moment := moment_of(sim))
+            outcome = Outcome(moment, in_air)
+            steps, steps_a_row = round(seconds / sim.dt), round(ROW_S / sim.dt)
             for row in counted(math.ceil(steps / steps_a_row), "Flying"):
                 end = min((row + 1) * steps_a_row, steps)
                 fly((end - row * steps_a_row) * sim.dt)
-                add_row(end * sim.dt, moment_of(sim))
-    print(_summary(sim, output), file=sys.stderr)
+                add_row(end * sim.dt, moment := moment_of(sim))
+                outcome.add(end * sim.dt, moment)
+    targets = Targets()
+    if autopilot:
+        can_hold_altitude = aircraft.description.engines or hold_altitude is not None
+        targets = Targets(
+            float(autopilot.targets.altitude[0]) if can_hold_altitude else math.nan,
+            float(autopilot.targets.heading[0]),
+            airspeed if airspeed is not None and math.isfinite(autopilot.targets.airspeed[0]) else math.nan,
+        )
+    say(f"Wrote {output}. {outcome.in_words(targets)}")
 
 
 @contextmanager
@@ -95,21 +108,19 @@ def _stoppable(output: Path) -> Iterator[None]:
         with stopped_as_by_ctrl_c():
             yield
     except KeyboardInterrupt:
-        print(f"Stopped, so {output} was not written.", file=sys.stderr)
+        say(f"Stopped, so {output} was not written.")
         raise
 
 
-def _check_outputs(output: Path, record: Path | None, sources: list[Path]) -> None:
-    from hingeline.record.target import check_target, is_recording
+def _check_outputs(output: Path, record: Path | None, sources: list[Path], force: bool) -> None:
+    from hingeline.record.target import check_target
 
-    if is_recording(output):
-        raise HingelineError(f"{output} is a recording, and would be overwritten. Give -o a name that ends in .csv.")
     if record and record.resolve() == output.resolve():
         raise HingelineError(f"-o and --record both name {record}. Give each a file of its own.")
     check_output(output, sources)
     check_ending(output, ".csv", "a flight's log")
     if record:
-        check_target(record, sources)
+        check_target(record, sources, force)
 
 
 def _pilot(
@@ -119,7 +130,8 @@ def _pilot(
     altitude: float | None,
     heading: float | None,
     airspeed: float | None,
-) -> Callable[[float], None]:
+) -> tuple[Callable[[float], None], "Autopilot | None"]:
+    """What flies for so many seconds, and the autopilot that it uses."""
     from hingeline.flight.autopilot.autopilot import Autopilot
     from hingeline.record.script import Script
 
@@ -129,22 +141,12 @@ def _pilot(
 
     if timed is None:
         hold_airspeed(autopilot := Autopilot(sim, altitude, heading))
-        return autopilot.fly
+        return autopilot.fly, autopilot
     script = Script(sim, timed, interpolate, altitude, heading)
     if script.autopilot and script.holds_airspeed:
         hold_airspeed(script.autopilot)
     if timed.unused:
-        print(f"These columns are not controls, and are not used: {str(timed.unused)[1:-1]}.", file=sys.stderr)
+        say(f"These columns are not controls, and are not used: {str(timed.unused)[1:-1]}.")
     if script.overruled:
-        print(f"The holds take over these columns: {', '.join(script.overruled)}.", file=sys.stderr)
-    return script.fly
-
-
-def _summary(sim: "Simulation", output: Path) -> str:
-    from hingeline.flight.craft import CrashCause
-
-    now = sim.instruments
-    if sim.state.crashed[0]:
-        return f"Wrote {output}. It crashed: {CrashCause(sim.state.crash_cause[0]).name.lower().replace('_', ' ')}."
-    heading = round(math.degrees(now.heading[0])) % 360
-    return f"Wrote {output}. It ended at {now.altitude[0]:.0f} m and {now.airspeed[0]:.1f} m/s, heading {heading:03d}."
+        say(f"The holds take over these columns: {', '.join(script.overruled)}.")
+    return script.fly, script.autopilot

@@ -16,6 +16,7 @@ from hingeline.cli import options
 from hingeline.cli.interrupt import exit_if_threads_are_working, interruptibly, stopped_as_by_ctrl_c
 from hingeline.cli.serving import Host, Port, PublicLink, Token, announce, shared_access, warn_of_plain_http
 from hingeline.net.access import LOOPBACK
+from hingeline.text import terminal_line
 
 if TYPE_CHECKING:
     from hingeline.net.sky.sky import Sky
@@ -35,6 +36,7 @@ def serve(
     gustiness: Annotated[float, typer.Option(min=0, max=1, metavar="SHARE", help="Gusts, over the wind.")] = 0.0,
     turbulence: Annotated[float, typer.Option(min=0, max=10, metavar="M_S", help="1 is light, and 3 rough.")] = 0.0,
     record: options.Record = None,
+    force: options.Force = False,
 ) -> None:
     """Share a sky: whoever opens the link flies in it."""
     access = shared_access(host, public_url, token)
@@ -45,7 +47,7 @@ def serve(
         from hingeline.record.target import check_target
 
         if record:
-            check_target(record, ())
+            check_target(record, (), force)
         print("Getting the aircraft ready. The first time, this takes about a minute.", file=sys.stderr, flush=True)
         weather = Wind(speed_m_s=wind, from_deg=wind_from, gustiness=gustiness, turbulence_m_s=turbulence)
         return open_sky(weather, pilots, _log())
@@ -58,6 +60,7 @@ def serve(
         from hingeline.net.site import listen
         from hingeline.net.sky.clock import sky_clock
         from hingeline.net.taping import taping
+        from hingeline.record.target import force_target
 
         with listen(port, host) as listener, closing(sky := interruptibly(prepare)), stopped_as_by_ctrl_c():
             warn_of_plain_http(access)
@@ -66,6 +69,8 @@ def serve(
             invitation = "Whoever has that link can fly here: in a browser, or with 'hingeline fly --join LINK'."
             invite = partial(announce, invitation=invitation, no_browser=True)
             routes = [upload_route(sky.catalogue.uploads)]
+            if record and force:
+                force_target(record)
             with taping(sky, record) if record else nullcontext():
                 asyncio.run(serve_stage(sky, listener, sky_clock(), invite, routes, access))
     except KeyboardInterrupt:
@@ -79,7 +84,7 @@ def _log() -> Callable[[str], None]:
 
     def say(text: str) -> None:
         with suppress(queue.Full):
-            lines.put_nowait(f"{time.strftime('%H:%M:%S')} {text}")
+            lines.put_nowait(f"{time.strftime('%H:%M:%S')} {terminal_line(text)}")
 
     def write() -> None:
         with suppress(OSError):

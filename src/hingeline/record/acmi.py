@@ -3,10 +3,13 @@
 import math
 import re
 from collections.abc import Iterator
+from typing import IO
 
+from hingeline.record.extension import Extensions
 from hingeline.record.geodesy import Origin, place_of
 from hingeline.record.recording import Recording
 from hingeline.record.samples import Row, rows_in_order
+from hingeline.text import printable
 
 _COLOURS = ("Blue", "Red", "Green", "Orange", "Violet", "Cyan", "Yellow")
 _PROPERTIES = {
@@ -17,13 +20,21 @@ _PROPERTIES = {
     "AOS": "instruments.beta_rad",
     "AGL": "instruments.height_m",
     "Throttle": "controls.throttle",
-    "Flaps": "controls.flaps",
-    "AirBrakes": "controls.airbrake",
     "LandingGear": "instruments.gear_extension",
     "RollControlInput": "controls.roll",
     "PitchControlInput": "controls.pitch",
     "YawControlInput": "controls.yaw",
 }
+_OWN_HEADER = re.compile(
+    rb"FileType=text/acmi/tacview\nFileVersion=2\.2\n(0,Reference.*\n){2}0,DataSource=Hingeline,DataRecorder=Hingeline,"
+)
+_OWN_LINE = re.compile(rb"(#[\d.]+|-[\da-f]+|[\da-f]+,T=.*)\n")
+
+
+def is_own_acmi(stream: IO[bytes]) -> bool:
+    """False for one that Tacview has saved again, or that has gained a bookmark or a comment."""
+    header = b"".join(stream.readline(4096) for _ in range(5))
+    return bool(_OWN_HEADER.match(header)) and all(map(_OWN_LINE.fullmatch, stream))
 
 
 def acmi_lines(recording: Recording, origin: Origin) -> Iterator[str]:
@@ -36,6 +47,7 @@ def acmi_lines(recording: Recording, origin: Origin) -> Iterator[str]:
         f"0,ReferenceLongitude={origin.longitude_deg:.8f},ReferenceLatitude={origin.latitude_deg:.8f}",
         f"0,DataSource=Hingeline,DataRecorder=Hingeline,Title={_text(recording.path.stem)}",
     )
+    extensions = Extensions(recording)
     frame_s: float | None = None
     ended: list[str] = []
     said: dict[str, dict[str, str]] = {}
@@ -46,7 +58,7 @@ def acmi_lines(recording: Recording, origin: Origin) -> Iterator[str]:
                 del said[ended[-1]]
                 yield f"-{ended.pop()}"
         label = row.piece.label
-        identity, properties = f"{label.flight + 1:x}", _properties(row)
+        identity, properties = f"{label.flight + 1:x}", _properties(row, extensions)
         before, said[identity] = said.get(identity, {}), properties
         changes = (f"{name}={value}" for name, value in properties.items() if before.get(name) != value)
         yield ",".join((identity, f"T={_transform(row, origin)}", *changes))
@@ -67,18 +79,20 @@ def _transform(row: Row, origin: Origin) -> str:
     )
 
 
-def _properties(row: Row) -> dict[str, str]:
+def _properties(row: Row, extensions: Extensions) -> dict[str, str]:
     label = row.piece.label
     properties = {"Type": "Air+FixedWing", "Name": _text(row.piece.aircraft.name)}
     properties |= {"Color": _COLOURS[label.pilot % len(_COLOURS)]} | (
         {"Pilot": _text(label.name)} if label.name else {}
     )
-    for name, path in _PROPERTIES.items():
-        if math.isfinite(value := row.leaves.get(path, math.nan)):
-            properties[name] = f"{round(math.degrees(value) if path.endswith('_rad') else value, 2) + 0.0:g}"
-    return properties
+    values = {
+        name: row.leaves.get(path, math.nan) * (180 / math.pi if path.endswith("_rad") else 1.0)
+        for name, path in _PROPERTIES.items()
+    }
+    values |= {"Flaps": extensions.at(row, "flaps"), "AirBrakes": extensions.at(row, "airbrake")}
+    return properties | {name: f"{round(value, 2) + 0.0:g}" for name, value in values.items() if math.isfinite(value)}
 
 
 def _text(text: str) -> str:
     """The format has an escape for a comma, but none for a backslash."""
-    return " ".join(text.replace("\\", "/").split()).replace(",", "\\,")
+    return printable(" ".join(text.replace("\\", "/").split())).replace(",", "\\,")

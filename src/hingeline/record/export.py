@@ -1,21 +1,39 @@
 """A recording, written for other programs."""
 
 import zipfile
+import zlib
 from pathlib import Path
 from typing import IO, BinaryIO
 
 from hingeline.errors import HingelineError
-from hingeline.record.acmi import acmi_lines
-from hingeline.record.flight_log import IDENTITY_COLUMNS, as_text, cells, columns_for, table
+from hingeline.files import Format
+from hingeline.record.acmi import acmi_lines, is_own_acmi
+from hingeline.record.flight_log import IDENTITY_COLUMNS, LOG, as_text, cells, columns_for, table
 from hingeline.record.geodesy import Origin
 from hingeline.record.recording import Recording
 from hingeline.record.samples import rows_in_order
 
-ENDINGS = (".csv", ".zip.acmi", ".acmi")
+_ZIPPED_NAME = "flight.txt.acmi"
+
+
+def _is_own_zip(stream: BinaryIO) -> bool:
+    try:
+        with zipfile.ZipFile(stream) as archive, archive.open(_ZIPPED_NAME) as text:
+            return archive.namelist() == [_ZIPPED_NAME] and is_own_acmi(text)
+    except (zipfile.BadZipFile, zlib.error, KeyError, RuntimeError, EOFError):
+        return False
+
+
+FORMATS = {
+    ".csv": LOG,
+    ".zip.acmi": Format("a zipped Tacview export", _is_own_zip),
+    ".acmi": Format("a Tacview export", is_own_acmi),
+}
+"""By the ending of the file's name."""
 
 
 def ending_of(path: Path) -> str:
-    for ending in ENDINGS:
+    for ending in FORMATS:
         if path.name.lower().endswith(ending):
             return ending
     raise HingelineError(f"Cannot tell what to write to {path}. End its name with .csv, .acmi or .zip.acmi.")
@@ -29,7 +47,7 @@ def export(recording: Recording, stream: BinaryIO, ending: str, origin: Origin) 
     else:
         with (
             zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as archive,
-            archive.open("flight.txt.acmi", "w") as text,
+            archive.open(_ZIPPED_NAME, "w") as text,
         ):
             _write_acmi(recording, text, origin)
 

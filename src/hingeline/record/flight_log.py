@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
-from hingeline.files import atomic_output
+from hingeline.files import Format, guarded_output
 from hingeline.record.columns import leaves_of
 from hingeline.record.likeness import PartInfo
 from hingeline.record.moment import Moment
@@ -16,6 +16,8 @@ from hingeline.rig.part import Part
 
 CONTROLS = ("pitch", "roll", "yaw", "throttle", "flaps", "airbrake", "gear", "brake", "trim")
 PART_PREFIX = "part_"
+ROW_S = 0.1
+"""Between the rows of a run's log."""
 _DEGREES = 180 / math.pi
 
 
@@ -86,9 +88,41 @@ def table(stream: BinaryIO, names: Sequence[str]) -> Iterator["csv.DictWriter[st
         text.detach()
 
 
+def _is_as_written(stream: BinaryIO) -> bool:
+    """A run's log or an export: every column in its place, and every number and line ending as `table` gives it."""
+    if stream.read(len(start := ",".join(COLUMNS).encode())) != start:
+        return False
+    stream.seek(0)
+    text = io.TextIOWrapper(stream, encoding="utf-8", newline="")
+    try:
+        names = next(rows := csv.reader(text))
+        is_export = tuple(names[-len(IDENTITY_COLUMNS) :]) == IDENTITY_COLUMNS
+        numbers = len(names) - is_export * len(IDENTITY_COLUMNS)
+        if not all(name.startswith(PART_PREFIX) for name in names[len(COLUMNS) : numbers]):
+            return False
+        last_s = None
+        for row in rows:
+            given = filter(None, row[:numbers]) if is_export else row
+            if len(row) != len(names) or any(cell != f"{float(cell):.12g}" for cell in given):
+                return False
+            if not is_export and last_s is not None and not 0 < float(row[0]) - last_s < ROW_S + 1e-6:
+                return False
+            last_s = float(row[0])
+        return last_s is not None and text.newlines in ("\r\n", ("\n", "\r\n"))  # a name may hold a line feed
+    except csv.Error:
+        return False
+    finally:
+        text.detach()
+
+
+LOG = Format("a flight's log", _is_as_written)
+
+
 @contextmanager
-def flight_log(path: Path, inputs: list[Path], parts: Iterable[Part]) -> Iterator[Callable[[float, Moment], None]]:
+def flight_log(
+    path: Path, inputs: list[Path], parts: Iterable[Part], force: bool = False
+) -> Iterator[Callable[[float, Moment], None]]:
     """Gives a function that adds a row. The file appears when the block ends."""
     columns = columns_for(parts)
-    with atomic_output(path, inputs) as stream, table(stream, list(columns)) as writer:
+    with guarded_output(path, LOG, inputs, force) as stream, table(stream, list(columns)) as writer:
         yield lambda time_s, moment: writer.writerow(cells(leaves_of(time_s, moment), columns))

@@ -1,7 +1,7 @@
 """Record a simulation as it is stepped."""
 
-import atexit
 import os
+from multiprocessing.util import Finalize
 from typing import Self
 
 from numpy.typing import ArrayLike
@@ -11,19 +11,26 @@ from hingeline.files import as_path
 from hingeline.flight.simulation import Simulation
 from hingeline.record.cast import Cast
 from hingeline.record.tape import SAMPLE_S, Tape
+from hingeline.record.target import force_target
 
 
 class Recorder:
     """Writes what `sim` does, twenty times a simulated second, until it is closed or its `with` block ends.
 
-    `mask`, of booleans or indices, chooses up to 16 of a batch, by default the first 4.
+    `mask`, of booleans or indices, chooses up to 16 of a batch, by default the first 4. `force` replaces a file
+    that is no recording.
     """
 
-    def __init__(self, sim: Simulation, path: str | os.PathLike[str], mask: ArrayLike | None = None) -> None:
-        self._sampler = _Sampler(sim, Cast(sim, mask), Tape(as_path(path, "path"), is_live=False))
+    def __init__(
+        self, sim: Simulation, path: str | os.PathLike[str], mask: ArrayLike | None = None, *, force: bool = False
+    ) -> None:
+        file, cast = as_path(path, "path"), Cast(sim, mask)
+        if force:
+            force_target(file)
+        self._sampler = _Sampler(sim, cast, Tape(file, is_live=False))
         self._watchers = sim._watchers
         self._watchers.add(self._sampler)
-        atexit.register(self.close)
+        self._at_exit = Finalize(None, self.close, exitpriority=0)  # a worker process runs no atexit functions
 
     @property
     def failure(self) -> str | None:
@@ -32,10 +39,11 @@ class Recorder:
 
     def close(self) -> None:
         if self._sampler in self._watchers.members:
-            atexit.unregister(self.close)
+            self._at_exit.cancel()
             self._watchers.remove(self._sampler)
             try:
-                self._sampler.sample()
+                if self._sampler.tape.is_of_this_process:
+                    self._sampler.sample()
             finally:
                 self._sampler.tape.close()
 

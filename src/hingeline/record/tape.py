@@ -1,11 +1,12 @@
 """Writes a recording as it happens, on a thread of its own, so that a slow or full disk never stops a flight."""
 
+import os
 import queue
-import sys
 import threading
 import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO, Protocol
 
@@ -13,7 +14,8 @@ from hingeline.record.encoder import Encoder, Sample
 from hingeline.record.likeness import Likeness
 from hingeline.record.moment import Moment
 from hingeline.record.scenery import Scenery
-from hingeline.record.target import opened_target
+from hingeline.record.target import opened_target, present_name
+from hingeline.text import say
 
 SAMPLE_S = 1 / 20
 FLUSH_S = 0.5
@@ -30,12 +32,15 @@ class Subject(Protocol):
     def moment(self) -> Moment: ...
 
 
-def _say(text: str) -> None:
-    print(text, file=sys.stderr, flush=True)
+def _write_all(stream: BinaryIO, content: bytes) -> None:
+    """The stream is unbuffered, since a forked child would write its copy of a buffer too."""
+    rest = memoryview(content)
+    while rest:
+        rest = rest[stream.write(rest) :]
 
 
 class Tape:
-    def __init__(self, path: Path, is_live: bool, say: Callable[[str], object] = _say) -> None:
+    def __init__(self, path: Path, is_live: bool, say: Callable[[str], object] = say) -> None:
         """A live tape gives up on a disk that falls a minute behind. Any other waits for it."""
         self.path, self._is_live, self._say = path, is_live, say
         self.failure: str | None = None
@@ -43,11 +48,22 @@ class Tape:
             _MOST_WAITING_LIVE if is_live else _MOST_WAITING
         )
         stream = opened_target(path, say)
+        self._process = os.getpid()
         self._thread = threading.Thread(target=self._write, args=(stream,), name="hingeline-record", daemon=True)
         self._thread.start()
 
+    @property
+    def is_of_this_process(self) -> bool:
+        """False in a forked child, which has no writing thread."""
+        return os.getpid() == self._process
+
     def add(self, time_s: float, scenery: Scenery, pilots: Mapping[int, Subject]) -> None:
         """A pilot who is left out has gone."""
+        if not self.is_of_this_process and not self.failure:
+            self.failure = (
+                f"{self.path} records only the process that opened it. To record a forked one, make a Recorder in it."
+            )
+            self._say(self.failure)
         if self.failure:
             return
         samples = {key: Sample(one.name, one.likeness, one.flight_number, one.moment()) for key, one in pilots.items()}
@@ -57,7 +73,7 @@ class Tape:
             self._fail("the disk is a minute behind")
 
     def close(self) -> None:
-        if self._thread.is_alive():
+        if self.is_of_this_process and self._thread.is_alive():
             with suppress(queue.Full):
                 self._waiting.put(None, block=not (self._is_live and self.failure))
                 self._thread.join()
@@ -66,13 +82,14 @@ class Tape:
         is_closed = False
         try:
             with stream:
-                encoder = Encoder(stream.write)
+                encoder = Encoder(partial(_write_all, stream))
                 while not (is_closed := self._take_until_flush(encoder)):
                     encoder.flush()
-                    stream.flush()
                 encoder.flush()
                 if not self.failure:
                     encoder.end()
+                    if name := present_name(stream, self.path):
+                        self._say(f"A later recording took the name {self.path}. This one is kept as {name}.")
         except Exception as error:
             self._fail(getattr(error, "strerror", None) or repr(error))
         while not is_closed:  # so that nothing waits for room in the queue

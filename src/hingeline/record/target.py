@@ -1,44 +1,104 @@
 """The file that a new recording goes to."""
 
+import glob
 import itertools
+import os
 from collections.abc import Callable, Iterable
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import BinaryIO
 
 from hingeline.errors import HingelineError
-from hingeline.files import check_output
-from hingeline.record.chunks import MAGIC
+from hingeline.files import check_output, create_like, is_device, lock, rename_open, unlock, write_errors
+from hingeline.record.chunks import MAGIC, OPENING
 
 
-def is_recording(path: Path) -> bool:
-    try:
-        if not path.is_file():
-            return False
-        with path.open("rb") as stream:
-            return stream.read(len(MAGIC)) == MAGIC
-    except OSError:
-        return False
-
-
-def check_target(path: Path, inputs: Iterable[Path] = ()) -> None:
+def check_target(path: Path, inputs: Iterable[Path] = (), force: bool = False) -> None:
     check_output(path, inputs)
     if path.suffix.lower() in (".csv", ".acmi"):
         raise HingelineError(
             f"A recording is no {path.suffix} file. Name it {path.stem}.hlrec, and export it with hingeline replay -o."
         )
-    if path.is_file() and path.stat().st_size and not is_recording(path):
-        raise HingelineError(f"{path} exists and is no recording. Choose another name, such as flight.hlrec.")
+    if not force and _is_another_file(path):
+        raise HingelineError(
+            f"{path} exists and is no recording. Choose another name, such as flight.hlrec, "
+            "or add --force to replace it."
+        )
+
+
+def force_target(path: Path) -> None:
+    """Empty a file that is no recording, just before one takes its place."""
+    check_target(path, force=True)
+    if _is_another_file(path):
+        with write_errors(path):
+            os.truncate(path, 0)
+
+
+def _is_another_file(path: Path) -> bool:
+    with write_errors(path), suppress(FileNotFoundError):
+        if not is_device(path):
+            with path.open("rb") as stream:
+                return stream.read(len(MAGIC)) not in (b"", MAGIC)
+    return False
 
 
 def opened_target(path: Path, say: Callable[[str], object]) -> BinaryIO:
-    """A recording grows in place, so an older one of the same name is first given a number."""
-    try:
-        check_target(path)
-        if is_recording(path):
-            older = path.resolve()
-            names = (older.with_name(f"{older.stem}.{number}{older.suffix}") for number in itertools.count(1))
-            kept = older.rename(next(name for name in names if not name.exists()))
+    """An unbuffered file that no other recorder has. An older recording of that name is first given a number."""
+    with write_errors(path):
+        while True:
+            check_target(path)
+            if stream := path.open("wb", buffering=0) if is_device(path) else _claim(path, say):
+                return stream
+
+
+def _claim(path: Path, say: Callable[[str], object]) -> BinaryIO | None:
+    """None if the name has to be tried again. A file is claimed by writing its opening, under its lock."""
+    target = path.resolve()
+    with ExitStack() as cleanup:
+        stream = open(target, "r+b", 0, opener=lambda name, flags: os.open(name, flags | os.O_CREAT, 0o666))  # noqa: SIM115
+        lock(cleanup.enter_context(stream))
+        if not _is_at(os.fstat(stream.fileno()), target):
+            return None
+        if (opening := stream.read(len(MAGIC))) == MAGIC:
+            kept = _reserve_numbered(target)
+            try:
+                rename_open(stream, target, kept)
+            except OSError:
+                kept.unlink()
+                raise
             say(f"The older {path} is kept as {kept.name}.")
-        return path.open("wb")
-    except OSError as error:
-        raise HingelineError(f"Cannot write {path}: {error.strerror}. Choose another place.") from error
+            with suppress(FileExistsError):
+                create_like(target, kept).close()
+            return None
+        if opening:
+            return None
+        stream.write(OPENING)
+        stream.seek(0)
+        unlock(stream)
+        cleanup.pop_all()
+        return stream
+
+
+def _is_at(status: os.stat_result, path: Path) -> bool:
+    try:
+        return os.path.samestat(status, path.stat())
+    except OSError:
+        return False
+
+
+def present_name(stream: BinaryIO, path: Path) -> str | None:
+    """The numbered name of an open recording, if a later one has taken `path` from it."""
+    with suppress(OSError):
+        status, target = os.fstat(stream.fileno()), path.resolve()
+        if not _is_at(status, target):
+            numbered = target.parent.glob(f"{glob.escape(target.stem)}.*{glob.escape(target.suffix)}")
+            return next((each.name for each in numbered if _is_at(status, each)), None)
+    return None
+
+
+def _reserve_numbered(path: Path) -> Path:
+    for number in itertools.count(1):
+        with suppress(FileExistsError):
+            (numbered := path.with_name(f"{path.stem}.{number}{path.suffix}")).touch(exist_ok=False)
+            break
+    return numbered

@@ -2,6 +2,8 @@ import asyncio
 import http.client
 import io
 import json
+import subprocess
+import sys
 from pathlib import PureWindowsPath
 from urllib.parse import quote, urlsplit
 
@@ -128,3 +130,28 @@ def test_an_oversized_or_broken_form_is_refused_at_once(length, body, status, re
         assert reason in json.load(response)["reason"]
         connection.close()
         assert not server.room.catalogue.uploads.kept
+
+
+KEEPER = """
+import asyncio, sys
+from hingeline.net.lobby.choice import UploadLimits
+from hingeline.net.lobby.uploads import Uploads
+async def each(item):
+    yield item
+uploads = Uploads(UploadLimits(), set)
+asyncio.run(uploads.receive(each(("plane.glb", each(b"glTF"))), 4))
+print(flush=True)
+sys.stdin.read()
+"""
+
+
+def test_the_next_server_removes_a_killed_ones_uploads_and_no_living_ones(tmp_path, monkeypatch):
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    with subprocess.Popen([sys.executable, "-c", KEEPER], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server:
+        assert server.stdout.readline()
+        Uploads(UploadLimits(), set)
+        assert len(list(tmp_path.rglob("plane.glb"))) == 1
+        server.kill()
+    Uploads(UploadLimits(), set)
+    assert list(tmp_path.iterdir()) == []

@@ -1,6 +1,10 @@
-"""Files from pages, kept by the hash of their content in a folder that is removed at exit."""
+"""Files from pages, kept by the hash of their content in a folder that is removed at exit.
+
+A killed server's folder is removed by the next server to start.
+"""
 
 import hashlib
+import os
 import shutil
 import tempfile
 import time
@@ -8,9 +12,11 @@ from collections.abc import AsyncIterator, Callable, Container, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
+from typing import BinaryIO
 from weakref import WeakKeyDictionary
 
 from hingeline.errors import HingelineError
+from hingeline.files import lock, remove_if_abandoned
 from hingeline.net.lobby.choice import ModelLimits, UploadLimits
 from hingeline.net.lobby.names import safe_path
 from hingeline.net.rates import Bucket
@@ -19,6 +25,7 @@ Files = AsyncIterator[tuple[str, AsyncIterator[bytes]]]
 """Each file's path as the page gave it, and its content."""
 
 _FOLDER_NAME = "Aircraft"  # a loose scene.gltf is named after its folder
+_ROOT_PREFIX = "hingeline-uploads-"
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,8 +52,10 @@ class Uploads:
         self.kept: dict[str, Upload] = {}
         self._arriving_bytes: list[int] = []
         self._root: Path | None = None
+        self._root_lock: BinaryIO | None = None
         self._wanted_s: WeakKeyDictionary[Upload, float] = WeakKeyDictionary()
         self._rate = Bucket(limits.per_minute / 60, 60)
+        _remove_abandoned_roots()
 
     async def receive(self, files: Files, size_bytes: int) -> str:
         """Gives the hash. `size_bytes` is the most that will come."""
@@ -56,8 +65,7 @@ class Uploads:
         self._arriving_bytes.append(size_bytes)
         holder = None
         try:
-            self._root = self._root or Path(tempfile.mkdtemp(prefix="hingeline-")).resolve()
-            holder = Path(tempfile.mkdtemp(dir=self._root))
+            holder = Path(tempfile.mkdtemp(dir=self._root or self._make_root()))
             key, upload = await self._written(files, holder / _FOLDER_NAME, size_bytes)
             if self.kept.setdefault(key, upload) is upload:
                 holder = None
@@ -81,7 +89,17 @@ class Uploads:
     def close(self) -> None:
         if self._root:
             shutil.rmtree(self._root, ignore_errors=True)
-        self._root, self.kept = None, {}
+        if self._root_lock:
+            self._root_lock.close()
+            Path(self._root_lock.name).unlink(missing_ok=True)
+        self._root, self._root_lock, self.kept = None, None, {}
+
+    def _make_root(self) -> Path:
+        self._root = Path(tempfile.mkdtemp(prefix=_ROOT_PREFIX)).resolve()
+        self._root_lock = self._root.with_suffix(".lock").open("xb", buffering=0)
+        lock(self._root_lock)
+        self._root_lock.write(b"%d\n" % os.getpid())
+        return self._root
 
     async def _written(self, files: Files, folder: Path, most_bytes: int) -> tuple[str, Upload]:
         digests: dict[PurePosixPath, str] = {}
@@ -117,6 +135,13 @@ class Uploads:
             if not spare:
                 raise HingelineError("The server has no room for another model just now. Try again in a while.")
             shutil.rmtree(self.kept.pop(spare.pop(0)).folder.parent, ignore_errors=True)
+
+
+def _remove_abandoned_roots() -> None:
+    with suppress(OSError):
+        for root_lock in Path(tempfile.gettempdir()).glob(f"{_ROOT_PREFIX}*.lock"):
+            if remove_if_abandoned(root_lock):
+                shutil.rmtree(root_lock.with_suffix(""), ignore_errors=True)
 
 
 def too_large(limits: UploadLimits) -> HingelineError:
