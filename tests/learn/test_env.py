@@ -5,6 +5,7 @@ import webbrowser
 from urllib.parse import urlsplit
 
 import gymnasium
+import numba
 import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
@@ -14,6 +15,7 @@ from scipy import stats
 
 import hingeline
 from hingeline.learn import Task, TaskVectorEnv
+from hingeline.learn.compiling import compiled
 from hingeline.learn.draws import Draws, branched
 
 HEADING = "hingeline/Heading-v0"
@@ -75,10 +77,22 @@ def test_a_bad_argument_is_named(options, words):
         gymnasium.make_vec("hingeline/Landing-v0", 2, **options)
 
 
-def test_readings_agree_with_the_instruments_in_any_attitude():
+@pytest.mark.parametrize(
+    "attitude",
+    [
+        lambda random: {"attitude": random.normal(size=4)},
+        lambda random: {
+            "heading": random.uniform(0, 6),
+            "pitch": random.choice([-np.pi / 2, np.pi / 2]),
+            "bank": random.uniform(-3, 3),
+        },
+    ],
+    ids=["any", "vertical"],
+)
+def test_readings_agree_with_the_instruments_in_any_attitude(attitude):
     class Tumble(Task):
         def start(self, random):
-            return {name: random.normal(0, 30, size) for name, size in (("attitude", 4), ("velocity_ned", 3))}
+            return attitude(random) | {"velocity_ned": random.normal(0, 30, 3), "trim": False}
 
         def measure(self, now):
             self.now = now
@@ -127,6 +141,17 @@ def test_sensors_spoil_their_own_columns_and_not_the_reward():
     assert abs(np.corrcoef(noise[1:].ravel(), noise[:-1].ravel())[0, 1]) < 0.08
     assert stats.kstest(bias[0] / 0.2, "norm").pvalue > 0.001
     assert np.ptp(bias, axis=0).max() < 1e-6
+
+
+def test_each_signature_of_a_compiled_loop_has_its_own_files_in_the_cache(tmp_path, monkeypatch):
+    """Under one name, two processes that compile different signatures at once would both write data file 1."""
+    monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path))
+
+    def halved(x):
+        return x / 2
+
+    assert [compiled(halved, signature)(3) for signature in ("(f4,)", "(f8,)")] == [1.5, 1.5]
+    assert [file.suffixes[-2] for file in tmp_path.rglob("*.nbc")] == [".1", ".1"]
 
 
 def test_branches_are_splitmix64s_published_sequence():

@@ -64,6 +64,39 @@ def test_a_hard_landing_is_no_success():
     assert not succeeded.any() and (returns < 100).all()
 
 
+def without_wheels(name):
+    return hingeline.load(replace(hingeline.load(name).description, wheels=()), fit=False)
+
+
+@pytest.mark.parametrize("name", ["trainer", "jet"])
+def test_a_gentle_belly_landing_is_a_landing_for_an_aircraft_with_no_wheels(name):
+    returns, succeeded = first_episodes("Landing", aircraft=without_wheels(name))
+    assert succeeded.all() and (returns > 100).all()
+
+
+def test_a_belly_landing_with_a_hard_bounce_is_no_success():
+    bounced = np.zeros(8, bool)
+
+    def bounce(envs):
+        state = envs.sim.state
+        now = state.on_ground & ~bounced
+        bounced[now] = True
+        state.position_ned[now, 2] -= 0.2
+        state.velocity_ned[now, 2] = 3.8
+        return envs.autopilot_action()
+
+    returns, succeeded = first_episodes("Landing", bounce, aircraft=without_wheels("trainer"))
+    assert not succeeded.any() and np.median(returns) > 0  # damaged, and mostly not wrecked
+
+
+def test_a_belly_landing_is_no_success_for_an_aircraft_with_wheels():
+    def gear_up(envs):
+        envs.sim.controls.gear = 0
+        return envs.autopilot_action()
+
+    assert not first_episodes("Landing", gear_up, aircraft="jet")[1].any()
+
+
 @pytest.mark.parametrize("task", ["Waypoints", "Landing"])
 def test_circling_earns_next_to_nothing_and_diving_in_earns_less(task):
     pilots = {}

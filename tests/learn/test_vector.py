@@ -29,6 +29,7 @@ class Touchy(Heading):
 
 
 register("Touchy-v0", Touchy, max_episode_steps=9)
+register("Short-v0", Heading, max_episode_steps=9)
 
 
 def assert_same(ours, theirs):
@@ -88,6 +89,16 @@ def test_gymnasiums_wrappers_count_its_episodes():
     episode = results[-1][4]["episode"]
     assert (episode["l"] == 5).all()
     np.testing.assert_allclose(episode["r"], sum(result[1] for result in results[6:]))
+
+
+@pytest.mark.parametrize(
+    ("options", "length"), [({}, 9), ({"max_episode_steps": None}, 9), ({"max_episode_steps": -1}, None)]
+)
+def test_the_step_limit_means_what_it_does_to_gymnasiums_own_vector(options, length):
+    for mode in ("vector_entry_point", "sync"):
+        envs = gymnasium.make_vec("Short-v0", 2, mode, **options)
+        envs.reset(seed=0)
+        assert next((step for step in range(1, 12) if envs.step(np.zeros((2, 4)))[3].all()), None) == length
 
 
 def test_unseeded_environments_all_differ():

@@ -41,7 +41,9 @@ class Actions:
             raise HingelineError(f"step takes numbers of shape {shape} for {', '.join(self.names)}, not {given}.")
         numbers = numbers.reshape(-1, len(self.names))
         settings = np.empty(numbers.shape[::-1])
-        if not _scale(numbers, self._middles, self._reaches, settings):
+        if not compiled(_scale, "(f8[:, ::1], f8[::1], f8[::1], f8[:, ::1])")(
+            numbers, self._middles, self._reaches, settings
+        ):
             index, column = np.argwhere(np.isnan(numbers))[0]
             raise HingelineError(f"The {self.names[column]} action is NaN in environment {index}.")
         controls = vars(self._sim.controls)
@@ -54,7 +56,6 @@ class Actions:
         return np.array(np.clip((controls - self._middles) / self._reaches, -1.0, 1.0), np.float32)
 
 
-@compiled
 def _scale(actions: Floats, middles: Floats, reaches: Floats, settings: Floats) -> bool:
     """False if any is NaN."""
     for index in range(len(actions)):

@@ -17,9 +17,9 @@ from hingeline.flight.simulation import Simulation
 from hingeline.learn.actions import Actions
 from hingeline.learn.inside import block_of
 from hingeline.learn.readings import Readings, read_into
-from hingeline.learn.sensors import LIMIT, Observations, PerColumn, Sensors
+from hingeline.learn.sensors import Observations, PerColumn, Sensors, not_finite
 from hingeline.learn.starts import Starts
-from hingeline.learn.task import Task
+from hingeline.learn.task import Task, observed_names
 from hingeline.loading.load import load
 
 _LEAST_PHYSICS_RATE = 120
@@ -53,11 +53,8 @@ class Episodes:
         self.actions, self.starts = Actions(self.sim, self.task.actions), Starts(self.task, randomise)
         self.everyone, self.steps = np.arange(count), np.zeros(count, int)
         self._read_all()
-        columns = self.task.observe(self._now)
-        if not (isinstance(columns, Mapping) and columns):
-            raise HingelineError(f"{kind.__name__}.observe must return a dict of the columns, by name.")
-        self.sensors = Sensors(tuple(columns), count, noise, bias, delay)
-        self.observation_space = Box(-LIMIT, LIMIT, (len(columns),), np.float32)
+        self.sensors = Sensors(*observed_names(self.task, self._now), count, noise, bias, delay)
+        self.observation_space = self.sensors.space
         self.action_space = Box(-1.0, 1.0, (len(self.actions.names),), np.float32)
         self._autopilot: Autopilot | None = None
         self._advice: NDArray[np.float32] | None = None
@@ -77,28 +74,32 @@ class Episodes:
         self.steps[which], self._is_new_to_autopilot[which], self.has_started = 0, True, True
         self._read(which)
 
-    def step(self, actions: Any, shape: tuple[int, ...]) -> tuple[Floats, Bools, Bools | None]:
-        """The rewards, and which episodes have ended and succeeded."""
+    def step(
+        self, actions: Any, shape: tuple[int, ...], over: Bools | bool = False
+    ) -> tuple[Floats, Bools, Bools | None]:
+        """The rewards, and which episodes have ended and succeeded. Those that were `over` are not checked."""
         self._need_start()
         self.actions.apply(actions, shape)
         self.sim.step(self._physics_steps)
         self.steps += 1
         self._read_all()
         task, now = self.task, self._now
-        rewards, ended = (
-            self._for_each("reward", task.reward(now), float),
-            self._for_each("ended", task.ended(now), bool),
-        )
-        succeeded = task.succeeded(now)
-        return rewards, ended, None if succeeded is None else self._for_each("succeeded", succeeded, bool)
+        rewards = self._for_each("reward", task.reward(now), float, over)
+        ended, succeeded = self._for_each("ended", task.ended(now), bool, over), task.succeeded(now)
+        return rewards, ended, None if succeeded is None else self._for_each("succeeded", succeeded, bool, over)
 
-    def _for_each(self, method: str, values: Any, kind: type) -> NDArray[Any]:
-        array: NDArray[Any] = np.array(values, kind)
-        if array.shape == self.steps.shape:
-            return array
-        if array.shape or values is None:
-            raise HingelineError(f"{type(self.task).__name__}.{method} must return one value for each environment.")
-        return np.full(self.steps.shape, array)
+    def _for_each(self, method: str, values: Any, kind: type, over: Bools | bool) -> NDArray[Any]:
+        array = np.asarray(values)
+        if array.shape != self.steps.shape:
+            if array.shape or values is None:
+                raise HingelineError(f"{type(self.task).__name__}.{method} must return one value for each environment.")
+            array = np.full(self.steps.shape, array)
+        if array.dtype.kind != "b":
+            is_finite = np.isfinite(array := array.astype(float, copy=False))
+            if np.count_nonzero(is_finite) < len(array):  # quicker than all() on a few
+                for index in np.flatnonzero(~(is_finite | over)):
+                    raise not_finite(f"{type(self.task).__name__}.{method}", array[index], index, method)
+        return array.astype(kind)
 
     def observe(self) -> Observations:
         return self.sensors.read(self.task.observe(self._now), self.steps)

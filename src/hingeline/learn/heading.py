@@ -69,7 +69,8 @@ class Heading(Task):
 
     def observe(self, now: Readings) -> dict[str, Floats]:
         heading, altitude, airspeed = self._errors
-        return {"heading_error": heading, "altitude_error": altitude, "airspeed_error": airspeed} | super().observe(now)
+        own = {"heading_error": heading, "altitude_error": altitude, "airspeed_error": airspeed}
+        return self._built_in(own) | super().observe(now)
 
     def guide(self, autopilot: Autopilot, now: Readings, starting: Bools) -> None:
         autopilot.targets.heading[:], autopilot.targets.altitude[:] = self.target_heading, self.target_altitude

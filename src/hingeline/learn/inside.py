@@ -1,11 +1,15 @@
 """All that the environments need of a simulation's private members."""
 
+import numpy as np
+
 from hingeline.arrays import Floats, Ints
 from hingeline.flight.airframe.tables import Airframe
 from hingeline.flight.autopilot.figures import tuning_for
 from hingeline.flight.autopilot.records import Figures
+from hingeline.flight.kernel.touching import _SLIDE_THAT_WRECKS_S
 from hingeline.flight.reset import reset_arguments
 from hingeline.flight.simulation import Simulation
+from hingeline.physics.air import STANDARD_GRAVITY
 
 
 def airframe_of(sim: Simulation) -> Airframe:
@@ -15,6 +19,17 @@ def airframe_of(sim: Simulation) -> Airframe:
 def figures_of(sim: Simulation) -> Figures:
     """How it climbs, glides and lands, as the autopilot finds from its trims."""
     return tuning_for(sim._batch.design).figures
+
+
+def belly_slide_wear(sim: Simulation, ground_speed: Floats) -> Floats:
+    """The most health that sliding to rest from this speed can cost, with no thrust and no impact.
+
+    The kernel's wear is in proportion to the work that friction does, and that is at most the kinetic energy.
+    """
+    airframe = airframe_of(sim)
+    friction = min(contact.rolling_friction for contact in airframe.contacts)
+    distance = ground_speed**2 / (2.0 * friction * STANDARD_GRAVITY)
+    return np.asarray(distance * sim.external.mass_scale / (airframe.stall_speed * _SLIDE_THAT_WRECKS_S))
 
 
 def start_names(sim: Simulation) -> list[str]:

@@ -13,7 +13,7 @@ from hingeline.flight.autopilot.runway import Runway
 from hingeline.flight.models.kinematic import KinematicPhysics
 from hingeline.flight.simulation import Simulation
 from hingeline.learn.draws import Draws
-from hingeline.learn.inside import airframe_of, figures_of
+from hingeline.learn.inside import airframe_of, belly_slide_wear, figures_of
 from hingeline.learn.readings import Readings
 from hingeline.learn.scales import true_over_indicated, wrapped
 from hingeline.learn.task import Task
@@ -29,6 +29,7 @@ class Landing(Task):
     """It starts with the gear and the landing flaps down. By default the runway is the one that the viewer draws.
 
     A kinematic aircraft neither slows nor feels the ground, so its landing is over when its wheels reach the runway.
+    An aircraft with no wheels lands on its belly, so the wear of that slide does not count as damage.
     """
 
     actions = ("pitch", "roll", "yaw", "throttle", "airbrake", "brake")
@@ -60,6 +61,8 @@ class Landing(Task):
         # In heights of the path: no higher than it can get down from.
         self._highest = min(max(plane.braked_slope / self._slope, 0.95), 1.15)
         self._gentle_sink = min(max(0.05 * self._speed, 1.0), 2.0)
+        self._lands_on_belly = not (self._is_kinematic or any(contact.is_wheel for contact in contacts))
+        self._touchdown_speed = np.full(sim.count, self._speed)
 
     def _ground_at_aim(self) -> float:
         if not (terrain := self.sim.world.terrain):
@@ -107,6 +110,8 @@ class Landing(Task):
 
     def reward(self, now: Readings) -> Floats:
         """The change in a measure of progress, which no detour or delay can add to, and a prize or a forfeit."""
+        if self._lands_on_belly:
+            self._touchdown_speed = np.where(self.hardest_sink > 0.0, self._touchdown_speed, now.ground_speed)
         self.hardest_sink = np.maximum(self.hardest_sink, self._sink)
         faults = (
             0.35 * np.minimum(self._ahead, 1.0)
@@ -126,7 +131,8 @@ class Landing(Task):
     def succeeded(self, now: Readings) -> Bools:
         if not self._slowed.any():
             return self._slowed
-        is_whole = (self.sim.state.health >= _LEAST_HEALTH) & (np.abs(now.bank) < _STEEPEST_BANK)
+        wear = belly_slide_wear(self.sim, self._touchdown_speed) if self._lands_on_belly else 0.0
+        is_whole = (self.sim.state.health + wear >= _LEAST_HEALTH) & (np.abs(now.bank) < _STEEPEST_BANK)
         return np.asarray(self._slowed & ~self._failed & is_whole & (self.hardest_sink <= self._gentle_sink))
 
     def observe(self, now: Readings) -> dict[str, Floats]:
@@ -143,7 +149,7 @@ class Landing(Task):
             "on_ground": self._touching,
             "airbrake": state.airbrake_extension,
         }
-        return own | super().observe(now)
+        return self._built_in(own) | super().observe(now)
 
     def guide(self, autopilot: Autopilot, now: Readings, starting: Bools) -> None:
         if self._is_kinematic:  # it chases a point down the path, which ends just under the runway

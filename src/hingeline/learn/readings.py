@@ -9,8 +9,12 @@ from hingeline.arrays import Floats, Ints
 from hingeline.flight.instruments import heading_rounding
 from hingeline.flight.simulation import Simulation
 from hingeline.learn.compiling import compiled
+from hingeline.physics.vectors import Quat, Vec3, heading_pitch_bank, length, matrix_of, transposed_times
 
 _wide = np.float64  # a simulation's arrays may be float32
+_SIGNATURES = {
+    size: f"(f8[:, ::1], i8[:], f8, f{size}[:], f8[:, :]{f', f{size}[:, :]' * 5})" for size in (4, 8)
+}  # by the bytes in a float of the simulation; its positions are always float64
 
 
 class Readings(NamedTuple):
@@ -40,10 +44,10 @@ def read_into(table: Floats, sim: Simulation, which: Ints) -> None:
     state = sim.state
     spool = state.spool if state.spool.size else state.throttle[:, None]
     vectors = state.position_ned, state.velocity_ned, state.wind_ned, state.attitude, state.rates_body, spool
-    _read(table, which, heading_rounding(state.attitude), state.ground_altitude, *vectors)
+    read = compiled(_read, _SIGNATURES[state.attitude.itemsize])
+    read(table, which, heading_rounding(state.attitude), state.ground_altitude, *vectors)
 
 
-@compiled
 def _read(
     table: Floats,
     which: Ints,
@@ -57,19 +61,17 @@ def _read(
     spool: Floats,
 ) -> None:
     for i in which:
-        w, x, y, z = _wide(attitude[i, 0]), _wide(attitude[i, 1]), _wide(attitude[i, 2]), _wide(attitude[i, 3])
-        nose = 1 - 2 * (y * y + z * z), 2 * (x * y + w * z), 2 * (x * z - w * y)
-        wing = 2 * (x * y - w * z), 1 - 2 * (x * x + z * z), 2 * (y * z + w * x)
-        belly = 2 * (x * z + w * y), 2 * (y * z - w * x), 1 - 2 * (x * x + y * y)
-        forward = right = down = power = 0.0
-        for axis in range(3):
-            through_air = velocity[i, axis] - wind[i, axis]
-            forward += nose[axis] * through_air
-            right += wing[axis] * through_air
-            down += belly[axis] * through_air
+        ned_from_body = matrix_of(
+            Quat(_wide(attitude[i, 0]), _wide(attitude[i, 1]), _wide(attitude[i, 2]), _wide(attitude[i, 3]))
+        )
+        heading, pitch, bank = heading_pitch_bank(ned_from_body)
+        air_velocity_ned = Vec3(
+            _wide(velocity[i, 0] - wind[i, 0]), _wide(velocity[i, 1] - wind[i, 1]), _wide(velocity[i, 2] - wind[i, 2])
+        )
+        forward, right, down = transposed_times(ned_from_body, air_velocity_ned)
+        airspeed, power = length(air_velocity_ned), 0.0
         for engine in range(spool.shape[1]):
             power += spool[i, engine] / spool.shape[1]
-        airspeed, heading = math.sqrt(forward**2 + right**2 + down**2), math.atan2(nose[1], nose[0])
         is_moving = airspeed > 1.0
         readings = (
             position[i, 0],
@@ -80,10 +82,10 @@ def _read(
             airspeed,
             math.sqrt(_wide(velocity[i, 0]) ** 2 + velocity[i, 1] ** 2),
             heading + math.tau if heading < -rounding else max(heading, 0.0),
-            math.asin(min(max(-nose[2], -1.0), 1.0)),
-            math.atan2(wing[2], belly[2]),
+            pitch,
+            bank,
             math.atan2(down, forward) if is_moving else 0.0,
-            math.asin(right / airspeed) if is_moving else 0.0,
+            math.asin(min(max(right / airspeed, -1.0), 1.0)) if is_moving else 0.0,
             _wide(rates[i, 0]),
             _wide(rates[i, 1]),
             _wide(rates[i, 2]),

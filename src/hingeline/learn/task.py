@@ -1,5 +1,6 @@
 """What a task decides: where an episode starts, what is seen, what is earned, and when it is over."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,8 @@ from hingeline.flight.simulation import Simulation
 from hingeline.learn.draws import Draws
 from hingeline.learn.inside import airframe_of
 from hingeline.learn.readings import Readings
+
+_MARKER = 0.4375
 
 
 class Task:
@@ -53,9 +56,12 @@ class Task:
         return None
 
     def observe(self, now: Readings) -> dict[str, Floats]:
-        """The observation's columns, by name. Those here say how the aircraft is flying."""
+        """The observation's columns, by name. Those here say how the aircraft is flying.
+
+        A built-in column that is passed on unchanged is clipped to ±10. No other is.
+        """
         state = self.sim.state
-        return {
+        columns = {
             "airspeed": now.airspeed / self.cruise_speed,
             "climb": now.climb / (0.1 * self.cruise_speed),
             "pitch": now.pitch,
@@ -70,7 +76,39 @@ class Task:
             "stick_yaw": state.stick_yaw,
             "power": now.power,
         }
+        return self._built_in(columns)
+
+    def _built_in(self, columns: dict[str, Floats]) -> dict[str, Floats]:
+        """Every built-in column passes through here, so that `observed_names` can tell it from a user's."""
+        return columns
 
     def guide(self, autopilot: Autopilot, now: Readings, starting: Bools) -> None:
         """Tell the autopilot what to do, before each of its actions. `starting` marks the episodes new to it."""
         raise HingelineError(f"For the autopilot to fly {type(self).__name__}, give that task a guide method.")
+
+
+def observed_names(task: Task, now: Readings) -> tuple[tuple[str, ...], set[str]]:
+    """The task's columns, and those of them that are built in.
+
+    A name cannot tell, since a task may give "airspeed" in its own units, or rescale the built-in array in place. So
+    for one call the built-in columns hold a marker, and those that come out as they went in are the built-in ones.
+    """
+    marked: list[Floats] = []
+
+    def mark(columns: dict[str, Floats]) -> dict[str, Floats]:
+        markers = {name: np.full_like(column, _MARKER) for name, column in columns.items()}
+        marked.extend(markers.values())
+        return markers
+
+    def is_built_in(column: Any) -> bool:
+        return any(column is marker for marker in marked) and np.array_equal(column, np.full_like(column, _MARKER))
+
+    vars(task)["_built_in"] = mark
+    try:
+        with np.errstate(all="ignore"):
+            columns = task.observe(now)
+    finally:
+        del vars(task)["_built_in"]
+    if not (isinstance(columns, Mapping) and columns):
+        raise HingelineError(f"{type(task).__name__}.observe must return a dict of the columns, by name.")
+    return tuple(columns), {name for name, column in columns.items() if is_built_in(column)}

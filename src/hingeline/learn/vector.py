@@ -1,5 +1,6 @@
 """A task as a Gymnasium vector environment, with every aircraft in one simulation."""
 
+import sys
 from collections.abc import Sequence
 from typing import Any
 
@@ -30,8 +31,7 @@ class TaskVectorEnv(Face, VectorEnv[Observations, NDArray[np.float32], NDArray[A
         self._viewer = None  # one that is refused is still closed
         if not (_is_whole(num_envs) and num_envs > 0):
             raise HingelineError(f"num_envs must be a whole number from 1 up, not {num_envs!r}.")
-        is_unlimited = max_episode_steps is None or max_episode_steps == -1
-        if not (is_unlimited or (_is_whole(max_episode_steps) and max_episode_steps)):
+        if not (max_episode_steps in (None, -1) or (_is_whole(max_episode_steps) and max_episode_steps)):
             raise HingelineError(f"max_episode_steps is a whole number, or -1 for no limit, not {max_episode_steps!r}.")
         try:
             self._mode = AutoresetMode(autoreset_mode)
@@ -45,8 +45,13 @@ class TaskVectorEnv(Face, VectorEnv[Observations, NDArray[np.float32], NDArray[A
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         self._shape = self.num_envs, len(self.action_names)
-        self._longest = np.iinfo(int).max if is_unlimited else max_episode_steps or 0
-        self._is_over = np.zeros(num_envs, bool)
+        self._max_episode_steps, self._is_over = max_episode_steps, np.zeros(num_envs, bool)
+
+    @property
+    def _longest(self) -> int:
+        """None means the task's own limit, as in `gymnasium.make`. `make_vec` sets the `spec` only after `__init__`."""
+        steps = self._max_episode_steps or (self.spec.max_episode_steps if self.spec else None) or -1
+        return sys.maxsize if steps == -1 else steps
 
     def reset(
         self, *, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None
@@ -90,7 +95,7 @@ class TaskVectorEnv(Face, VectorEnv[Observations, NDArray[np.float32], NDArray[A
         episodes, waiting = self._episodes, np.flatnonzero(self._is_over)
         if len(waiting) and self._mode is AutoresetMode.DISABLED:
             raise HingelineError(f"Environment {waiting[0]} has ended. Call reset(options={{'reset_mask': ended}}).")
-        rewards, terminated, succeeded = episodes.step(actions, self._shape)
+        rewards, terminated, succeeded = episodes.step(actions, self._shape, self._is_over)
         truncated = episodes.steps >= self._longest
         if len(waiting):
             episodes.restart(waiting, {})

@@ -96,7 +96,7 @@ class Waypoints(Task):
             "waypoints_left": _POINTS - self.passed,
             "height": now.height / (4.0 * self._unit),
         }
-        return own | super().observe(now)
+        return self._built_in(own) | super().observe(now)
 
     def guide(self, autopilot: Autopilot, now: Readings, starting: Bools) -> None:
         """Straight at each, since `follow` would cut the corners."""
