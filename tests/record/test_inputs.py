@@ -61,6 +61,7 @@ def test_values_hold_or_ramp_and_a_repeated_time_is_a_step(tmp_path):
         ("t,roll,pilot\n0,1,0\n0,-1,3", "line 3, column 3 (pilot): '3' follows '0'"),
         ("t,roll,pilot,flight\n0,1,0,0\n1,-1,0,1", "holds several flights"),
         ("t,roll,pilot_name\n0,1,Ann\n0,-1,Bob", "'Bob' follows 'Ann'"),
+        ("t,gear\n0,out", "or one of: true, on, false, off, down, up"),
         (b"PK\3\4\0\0", "Save the sheet as CSV"),
     ],
 )

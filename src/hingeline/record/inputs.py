@@ -133,7 +133,8 @@ def _value(sheet: Sheet, line: Line, column: int, name: str) -> float:
     try:
         value = sheet.number(cell.removesuffix("%").rstrip()) / 100 if is_percent else sheet.number(cell)
     except ValueError as error:
-        raise sheet.fault(line, column, f"{cell[:40]!r} {error}.") from None
+        or_words = f", or one of: {', '.join(words)}" * bool(words)
+        raise sheet.fault(line, column, f"{cell[:40]!r} {error}{or_words}.") from None
     if not low <= value <= high:
         percent = "" if name == _TIME else f", or from {low:.0%} to {high:.0%}"
         raise sheet.fault(line, column, f"{cell[:40]} is out of range. Give from {low:g} to {high:,.10g}{percent}.")
