@@ -16,6 +16,8 @@ class Row(NamedTuple):
     value: str
     also: str = ""
     origin: str = ""
+    remark: str = ""
+    """Why the figure is missing, or does not meet the handbook."""
 
 
 def _knots(speed: float) -> str:
@@ -57,10 +59,15 @@ def stability_in_words(report: Report) -> str:
     return f"Its shape is {shape}. {' and '.join(laws.rsplit(', ', 1))}."
 
 
-def _origin(report: Report, key: str, form: str) -> str:
-    published = getattr(report.handbook, key, None)
-    origin = "fitted" if key in report.fitted else "predicted"
-    return origin if published is None else f"{origin}; the handbook has {form.format(published)}"
+def _figure(report: Report, key: str) -> Row:
+    label, form, also = _PERFORMANCE[key]
+    value, published = getattr(report.performance, key), getattr(report.handbook, key, None)
+    handbook = "" if published is None else f"the handbook has {form.format(published)}"
+    if value is None:
+        return Row(label, "none", remark="; ".join(filter(None, [report.missing[key], handbook])))
+    origin = "; ".join(filter(None, ["fitted" if key in report.fitted else "predicted", handbook]))
+    remark = f"not met: {report.not_fitted[key]}" if key in report.not_fitted else ""
+    return Row(label, form.format(value), also(value), origin, remark)
 
 
 def tables(report: Report) -> dict[str, list[Row]]:
@@ -75,11 +82,7 @@ def tables(report: Report) -> dict[str, list[Row]]:
             Row("Mass", f"{report.mass_kg:,.{0 if report.mass_kg >= 100 else 2}f} kg"),
             Row("Static margin", margin, "of the mean chord"),
         ],
-        "Performance at sea level, on a standard day": [
-            Row(label, form.format(value), also(value), _origin(report, key, form))
-            for key, (label, form, also) in _PERFORMANCE.items()
-            if (value := getattr(report.performance, key)) is not None
-        ],
+        "Performance at sea level, on a standard day": [_figure(report, key) for key in _PERFORMANCE],
         "Fitted factors": [
             Row(name.replace("_", " ").capitalize(), f"{report.factors[name]:.3f}", f"{low:g} to {high:g}")
             for name, (low, high) in BOUNDS.items()
@@ -102,9 +105,8 @@ def tables(report: Report) -> dict[str, list[Row]]:
 def as_text(report: Report) -> str:
     lines = [printable(report.name, " ")]
     for title, rows in tables(report).items():
-        lines += [
-            "",
-            title,
-            *(f"  {row.label:<22}{row.value:>14}   {row.also:<15}{row.origin}".rstrip() for row in rows),
-        ]
+        lines += ["", title]
+        for row in rows:
+            cells = filter(None, [f"{row.also:<15}{row.origin}".rstrip(), row.remark])
+            lines.append(f"  {row.label:<22}{row.value:>14}   {'; '.join(cells)}".rstrip())
     return "\n".join(map(terminal_line, [*lines, "", stability_in_words(report)]))

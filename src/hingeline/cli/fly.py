@@ -12,6 +12,7 @@ from hingeline.cli.interrupt import exit_if_threads_are_working, interruptibly, 
 from hingeline.cli.options import Start
 from hingeline.cli.serving import NoBrowser, Port, announce
 from hingeline.errors import HingelineError
+from hingeline.text import say
 
 if TYPE_CHECKING:
     from hingeline.net.lobby.choice import Start as StartName
@@ -62,6 +63,9 @@ def fly(
 
         if record:
             check_target(record, aircraft.sources, force)
+        may_start_on_runway = start == Start.runway or aircraft.description.engines
+        if may_start_on_runway and (warning := options.takeoff_warning(aircraft, physics)):
+            say(warning if start == Start.air else f"{warning} To start it in the air, give --start air.")
         given, stated = Source(typed, typed, allow_outside), checked_options(forward, up, span, mass, engine)
         place: StartName | None = start.value if start else None
         if link:

@@ -87,3 +87,11 @@ def loaded(
     for note in aircraft.notes:
         say(note)
     return aircraft
+
+
+def takeoff_warning(aircraft: "Aircraft", physics: str | None = None) -> str | None:
+    from hingeline.analysis.performance import takeoff_failure
+    from hingeline.analysis.report import probe_for
+
+    cause = takeoff_failure(probe_for(aircraft, physics))
+    return cause and f"{aircraft.name} cannot take off: {cause}."

@@ -1,6 +1,7 @@
 """hingeline report"""
 
 from contextlib import nullcontext
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -49,6 +50,8 @@ def report(
         from hingeline.analysis.tables import as_text
 
         aircraft = fitted(aircraft)
+        if aircraft.description.engines and (warning := options.takeoff_warning(aircraft)):
+            aircraft = replace(aircraft, notes=(warning, *aircraft.notes))
         found = report_of(aircraft, altitude, airspeed)
         if stream:
             stream.write(page(aircraft, found).encode())

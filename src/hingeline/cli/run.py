@@ -79,6 +79,8 @@ def run(
         raise HingelineError("With these timed controls, --airspeed is only for a start in the air. Add --start air.")
     with _stoppable(output), flight_log(output, sources, aircraft.parts, force) as add_row:
         sim = Simulation(aircraft, physics=physics)
+        if not in_air and (warning := options.takeoff_warning(aircraft, physics)):
+            say(f"{warning} To start it in the air, add --start air.")
         sim.reset(altitude=altitude, airspeed=airspeed) if in_air else sim.reset(parked=True)
         heading = None if hold_heading is None else math.radians(hold_heading)
         fly, autopilot = _pilot(sim, timed, interpolate, hold_altitude, heading, airspeed)

@@ -110,11 +110,14 @@ def _row(row: Row) -> Element:
     cells = [
         tag("th", row.label, scope="row"),
         tag("td", _minus(row.value), class_="value"),
-        tag("td", _minus(row.also)),
     ]
+    if row.remark and not row.origin:
+        return tag("tr", *cells, tag("td", row.remark, colspan="2", class_="source"))
+    cells.append(tag("td", _minus(row.also)))
     if row.origin:
         origin, _, published = row.origin.partition("; ")
-        cells += [tag("td", tag("span", origin, class_=f"origin {origin}"), " ", published, class_="source")]
+        words = "; ".join(filter(None, [published, row.remark]))
+        cells += [tag("td", tag("span", origin, class_=f"origin {origin}"), " ", words, class_="source")]
     return tag("tr", *cells)
 
 
