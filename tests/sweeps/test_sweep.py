@@ -132,9 +132,9 @@ def test_a_checkpoint_runs_only_what_is_missing(tmp_path, stop):
     cases = TEN | {"file": ["é"] * 10}
     with pytest.raises((KeyboardInterrupt, SweepError), match="carries on from"):
         sweep(failing_at(7, stop), cases, workers=1, batch_size=3, checkpoint=tmp_path / "kept")
-    resumed = sweep(failing_at(5, stop), cases, batch_size=2, checkpoint=tmp_path / "kept")
+    resumed = sweep(failing_at(5, stop), cases, batch_size=2, checkpoint=tmp_path / "kept", keep_finished=True)
     assert bits(resumed) == bits(sweep(double, cases))
-    longer = sweep(failing_at(9, stop), cases, repeats=2, checkpoint=tmp_path / "kept")
+    longer = sweep(failing_at(9, stop), cases, repeats=2, checkpoint=tmp_path / "kept", keep_finished=True)
     assert bits(longer) == bits(sweep(double, cases, repeats=2))
 
 
@@ -143,7 +143,7 @@ def test_a_checkpoint_of_another_study_or_a_damaged_one_is_refused(tmp_path):
     for other in ({"cases": TEN, "seed": 1}, {"cases": {"x": TEN["x"] + 1}}, {"cases": {"x": TEN["x"][:5]}}):
         with pytest.raises(HingelineError, match="checkpoint of other cases"):
             sweep(double, **other, checkpoint=tmp_path)
-    (file,) = tmp_path.iterdir()
+    (file,) = tmp_path.glob("*.npz")
     file.write_bytes(file.read_bytes()[:200])
     with pytest.raises(HingelineError, match="cannot be read"):
         sweep(double, TEN, checkpoint=tmp_path)

@@ -19,6 +19,7 @@ from hingeline.sweeps.columns import Columns, rows_of
 from hingeline.sweeps.failure import SweepError, failure_of, what_is_kept
 from hingeline.sweeps.plan import MOST_CASES, planned
 from hingeline.sweeps.progress import Report, reporting
+from hingeline.sweeps.provenance import same_function
 from hingeline.sweeps.results import Results
 from hingeline.sweeps.runner import Runner, Threads
 from hingeline.sweeps.table import SweepTable
@@ -40,13 +41,15 @@ def sweep(
     batch_size: int | None = None,
     ray: bool = False,
     checkpoint: str | os.PathLike[str] | None = None,
+    keep_finished: bool = False,
     progress: bool | Report = True,
 ) -> SweepTable:
     """Run each of the listed `cases` at each point of the `grid`, `repeats` times, with fresh `random` inputs for each.
 
     `function` takes a `SweepCases`, and returns a dictionary of arrays with a row for each. It runs in threads, or with
     `ray` on the Ray that has been initialised, or else on a local one. Finished cases are kept in the `checkpoint`
-    folder, and are not run again. `progress` may be a function of the cases done and their total.
+    folder, and are not run again. If the function has changed since, the checkpoint is refused unless `keep_finished`.
+    `progress` may be a function of the cases done and their total.
     """
     if not callable(function):
         raise HingelineError(f"sweep takes a function of a batch of cases first, not a {type(function).__name__}.")
@@ -54,23 +57,29 @@ def sweep(
         raise HingelineError(f"ray is True or False, not {ray!r}. To choose a cluster, call ray.init(address) first.")
     if not isinstance(checkpoint, str | os.PathLike | None):
         raise HingelineError(f"checkpoint is the name of a folder, not {checkpoint!r}.")
+    if not isinstance(keep_finished, bool):
+        raise HingelineError(f"keep_finished is True or False, not {keep_finished!r}.")
     if workers is not None:
         workers = _whole("workers", workers, 1, MOST_RAY_WORKERS if ray else MOST_THREADS)
     if batch_size is not None:
         batch_size = _whole("batch_size", batch_size, 1, MOST_CASES)
     inputs = planned(cases, grid, random, _whole("repeats", repeats, 1, MOST_CASES), _whole("seed", seed, 0, 2**128))
-    results = Results(inputs, None if checkpoint is None else Path(checkpoint))
-    try:
-        with (
-            _runner(function, workers, ray) as runner,
-            reporting(progress, results.done, results.total) as report,
-        ):
-            failed = _run(runner, inputs, _batches(results.unfinished(), batch_size, runner.workers), results, report)
-    except (Exception, KeyboardInterrupt) as error:
-        vars(error)["table"] = results.table()
-        if results.done:
-            error.add_note(what_is_kept(results, checkpoint))
-        raise
+    folder = None if checkpoint is None else Path(checkpoint)
+    results = Results(inputs, folder)
+    with same_function(function, folder, results, keep_finished) if folder else nullcontext():
+        try:
+            with (
+                _runner(function, workers, ray) as runner,
+                reporting(progress, results.done, results.total) as report,
+            ):
+                failed = _run(
+                    runner, inputs, _batches(results.unfinished(), batch_size, runner.workers), results, report
+                )
+        except (Exception, KeyboardInterrupt) as error:
+            vars(error)["table"] = results.table()
+            if results.done:
+                error.add_note(what_is_kept(results, checkpoint))
+            raise
     if failed:
         numbers, cause = failed
         message = f"{failure_of(rows_of(inputs, numbers), cause)} {what_is_kept(results, checkpoint)}"
