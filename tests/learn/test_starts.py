@@ -42,6 +42,9 @@ def test_an_external_option_lasts_one_episode_and_an_assignment_lasts(dtype):
         ("Landing", {"bank": 0.2}, "bank", 0.2),
         ("Landing", {"throttle": 0}, "throttle", 0),
         ("Heading", {"position_ned": (0, 0, -700)}, "altitude", 700),
+        ("Heading", {"mach": 0.14}, "mach", 0.14),
+        ("Landing", {"indicated_airspeed": 40}, "indicated_airspeed", 40),
+        ("Landing", {"trim": False}, "alpha", 0),
         ("Heading", {"parked": True}, "on_ground", True),
     ],
 )

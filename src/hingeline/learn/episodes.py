@@ -53,7 +53,8 @@ class Episodes:
         self.actions, self.starts = Actions(self.sim, self.task.actions), Starts(self.task, randomise)
         self.everyone, self.steps = np.arange(count), np.zeros(count, int)
         self._read_all()
-        self.sensors = Sensors(*observed_names(self.task, self._now), count, noise, bias, delay)
+        names, built_in = observed_names(self.task, self._now)
+        self.sensors = Sensors(names, built_in, count, noise, bias, delay)
         self.observation_space = self.sensors.space
         self.action_space = Box(-1.0, 1.0, (len(self.actions.names),), np.float32)
         self._autopilot: Autopilot | None = None
@@ -97,7 +98,7 @@ class Episodes:
         if array.dtype.kind != "b":
             is_finite = np.isfinite(array := array.astype(float, copy=False))
             if np.count_nonzero(is_finite) < len(array):  # quicker than all() on a few
-                for index in np.flatnonzero(~(is_finite | over)):
+                for index in np.flatnonzero(~(is_finite | over)).tolist():
                     raise not_finite(f"{type(self.task).__name__}.{method}", array[index], index, method)
         return array.astype(kind)
 
