@@ -219,3 +219,24 @@ def test_shared_files_match_their_manifests(shared):
             a, b, c = np.concatenate([scene.triangles(node) for node in scene.nodes]).transpose(1, 0, 2)
             area = np.linalg.norm(np.cross(b - a, c - a), axis=1).sum() / 2
             assert area == pytest.approx(truth["area"], rel=1e-3), path
+
+
+@pytest.mark.parametrize("asset", [{"version": "2.1"}, {"version": "2.1", "minVersion": "2.0"}, {"minVersion": 2}])
+def test_a_later_minor_version_is_read_as_2_0(asset):
+    content = json.loads(as_gltf(one_mesh())) | {"asset": asset}
+    assert is_the_triangle(read_bytes(json.dumps(content).encode(), "m.gltf"))
+
+
+@pytest.mark.parametrize(
+    ("asset", "said"),
+    [
+        ({"version": "2.1", "minVersion": "2.1"}, "needs glTF '2.1'"),
+        ({"version": "2.10", "minVersion": "2.10"}, "needs glTF '2.10'"),
+        ({"version": "2.0", "minVersion": 3}, "needs glTF '3'"),
+        ({"version": "20.0"}, "has the glTF version '20.0'"),
+    ],
+)
+def test_a_model_that_needs_a_later_version_is_refused(asset, said):
+    content = json.loads(as_gltf(one_mesh())) | {"asset": asset}
+    with pytest.raises(HingelineError, match=f"{said}.*Export it as glTF 2.0"):
+        read_bytes(json.dumps(content).encode(), "m.gltf")

@@ -1,6 +1,8 @@
 import numpy as np
 import pytest
 
+from hingeline import HingelineError, load
+from tests.support.remeshing import remeshed
 from tests.support.rigs import BODY, FIN, SPOILER, TAILPLANE, UP, WING, Model, drum, slab
 
 
@@ -58,9 +60,10 @@ def test_extras_materials_and_levels_of_detail_mark_helpers():
     ],
     ids=["ground", "plinth", "box", "stray"],
 )
-def test_unnamed_scenery_is_known_by_its_shape(shape):
+@pytest.mark.parametrize("rounds", [0, 4], ids=["plain", "subdivided"])
+def test_unnamed_scenery_is_known_by_its_shape(shape, rounds):
     model = Model()
-    node = model.add("Cube.001", shape)
+    node = model.add("Cube.001", remeshed(shape, np.random.default_rng(0), rounds))
     rig = model.rig()
     assert (rig.helpers, rig.forward, rig.up) == ((node,), "-Z", "+Y")
 
@@ -70,3 +73,36 @@ def test_a_plain_wing_is_no_floor_and_an_aircraft_named_smoke_is_kept():
     model.builder.json["nodes"][model.root]["name"] = "Holy_Smoke"
     model.add("Cube", WING)
     assert model.rig().helpers == ()
+
+
+def show(model, node, visible):
+    model.builder.json["nodes"][node]["extensions"] = {"KHR_node_visibility": {"visible": visible}}
+    return node
+
+
+def lines(model, name, mode=1, **node):
+    node = model.add(name, SPOILER, **node)
+    model.builder.json["meshes"][model.builder.json["nodes"][node]["mesh"]]["primitives"][0]["mode"] = mode
+    return node
+
+
+def test_lines_and_points_are_set_aside_as_triangles_are():
+    model = Model()
+    lines(model, "Aerial")
+    group = show(model, model.add("Stores"), False)
+    helpers = (
+        show(model, lines(model, "Cube"), False),
+        lines(model, "Cube", mode=0, parent=group),
+        show(model, model.add("Tank", SPOILER, parent=group), True),
+        lines(model, "Hitbox"),
+    )
+    assert model.rig().helpers == helpers
+
+
+def test_a_model_that_is_all_hidden_is_refused(tmp_path):
+    model = Model()
+    lines(model, "Aerial")
+    show(model, model.root, False)
+    (tmp_path / "plane.glb").write_bytes(model.builder.glb())
+    with pytest.raises(HingelineError, match="All its meshes are hidden"):
+        load(tmp_path / "plane.glb")

@@ -22,6 +22,7 @@ class Document:
     images: dict[int, bytes | memoryview] = field(default_factory=dict)  # those that could be found, by image index
     path: Path | None = None
     sources: list[Path] = field(default_factory=list)  # every file that was read
+    sidecars: dict[str, bytes] = field(default_factory=dict)  # the .rig.toml files in its zip, by names for messages
     warnings: list[str] = field(default_factory=list)
 
     @property

@@ -11,9 +11,11 @@ from hingeline.errors import HingelineError
 from hingeline.gltf import limits
 from hingeline.gltf.container import VERSION_1
 from hingeline.gltf.schema import DRACO, INSTANCING, MESHOPT, Gltf
+from hingeline.toml.decoding import decode
 
 Json = dict[str, Any]
 SURROGATE = re.compile("[\ud800-\udfff]")
+_JSON_START = re.compile(rb"[\s\0\xef\xbb\xbf\xfe\xff]*\{")  # after any byte order mark
 UNDERSTOOD = {DRACO, INSTANCING, *MESHOPT, "KHR_mesh_quantization", "KHR_animation_pointer"}
 # Words that mark an extension as one that leaves the triangles alone.
 APPEARANCE = re.compile(
@@ -23,8 +25,7 @@ APPEARANCE = re.compile(
 
 
 def looks_like_json(data: bytes) -> bool:
-    head = data[:4096]
-    return head.decode(json.detect_encoding(head), "ignore").lstrip().startswith("{")
+    return _JSON_START.match(data[:4096]) is not None
 
 
 def parse(data: bytes | memoryview, name: str) -> tuple[Json, Gltf]:
@@ -45,10 +46,7 @@ def parse(data: bytes | memoryview, name: str) -> tuple[Json, Gltf]:
 
 
 def _load(data: bytes, name: str) -> Json:
-    try:
-        text = data.decode(json.detect_encoding(data))
-    except UnicodeDecodeError:  # older Windows exporters write names in the system's code page
-        text = data.decode("cp1252", "replace")
+    text = decode(data).text
     limits.require_within(limits.JSON_VALUES, text.count(",") + text.count("[") + text.count("{"), "JSON values", name)
     try:
         raw = _portable(json.loads(text.rstrip("\0 \t\r\n"), strict=False), limits.JSON_DEPTH)
@@ -99,9 +97,16 @@ def tidied(value: Any, within: str = "") -> Any:
 def _require_version_2(raw: Json, name: str) -> None:
     asset = raw.get("asset")
     version = str(asset.get("version", "2.0")) if isinstance(asset, dict) else ""
-    if version.startswith(("0", "1")) or isinstance(raw.get("meshes"), dict):
+    if re.match(r"[01](?!\d)", version) or isinstance(raw.get("meshes"), dict):
         raise HingelineError(f"{name} {VERSION_1}")
     if not version:
         raise HingelineError(f"{name} is JSON, but not glTF: it has no 'asset'. Give a .glb or .gltf file.")
-    if not version.startswith("2"):
+    if not re.match(r"2(?!\d)", version):
         raise HingelineError(f"{name} has the glTF version {version[:20]!r}. Export it as glTF 2.0.")
+    # A later 2.x can be read as 2.0, unless its minVersion says otherwise (glTF 2.0, "Asset").
+    least = str(raw["asset"].get("minVersion", "")).strip()
+    if not re.fullmatch(r"|[01](\.\d+)*|2(\.0+)*", least):
+        raise HingelineError(
+            f"{name} needs glTF {least[:20]!r} or later (asset.minVersion), and Hingeline reads 2.0. "
+            "Export it as glTF 2.0."
+        )

@@ -12,6 +12,7 @@ from hingeline.gltf.images import read_images
 from hingeline.gltf.links import check_links, links
 from hingeline.gltf.parse import looks_like_json, parse
 from hingeline.gltf.schema import Gltf
+from hingeline.gltf.sidecars import sidecar_names, sidecars_named, stray_sidecars
 from hingeline.gltf.stores import Alone, Folder, Store, Zip
 from hingeline.gltf.tree import read_tree
 from hingeline.gltf.uris import Resolver, UnavailableError
@@ -67,6 +68,9 @@ def _read_best(store: Store, nesting: int) -> Document:
     folder, name = posixpath.split(found[0])
     name = printable(name, "\ufffd")
     document = _read_file(store.read(found[0]), name, Resolver(store, folder), nesting)
+    if isinstance(store, Zip):  # it is one model's, so a file that is named for no other is that model's
+        sidecars = sidecars_named(sidecar_names(found[0]), files) or stray_sidecars(files)
+        document.sidecars |= {printable(f"{store.name}/{file}"): store.read(file) for file in sidecars}
     if len(found) > 1:
         document.warn(f"{found[0]!r} was read, of {len(found)} models in {store.name}. Give another by its own path.")
     return document

@@ -1,5 +1,6 @@
 """The description's surfaces and fuselage, from a measured shape."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -48,6 +49,12 @@ def pieces_of(shape: Shape) -> list[Piece]:
         pieces.append(Piece("canard", "canard", layout.canard))
     pieces += [Piece(_numbered("fin", index), "fin", _rooted(fin, shape)) for index, fin in enumerate(layout.fins)]
     return pieces
+
+
+def front_of_tandem(pieces: Sequence[Piece]) -> Piece | None:
+    wings = sorted((p for p in pieces if p.role == "wing"), key=lambda piece: piece.measured.quarter_chord[AFT])
+    stagger = wings[-1].measured.quarter_chord[AFT] - wings[0].measured.quarter_chord[AFT]
+    return wings[0] if stagger > 1.5 * wings[0].measured.mean_chord else None
 
 
 def surface_of(piece: Piece, shape: Shape, category: Category) -> Surface:

@@ -18,8 +18,7 @@ from hingeline.aircraft.aircraft import Aircraft
 from hingeline.errors import HingelineError
 from hingeline.files import atomic_output
 from hingeline.gltf.document import Document
-from hingeline.rig.overrides.file import is_there, overrides_beside
-from hingeline.toml.reading import read_small
+from hingeline.rig.overrides.lookup import OverridesFile, overrides_of
 
 MAX_BYTES = 500_000_000
 MAX_FILES = 200
@@ -31,8 +30,8 @@ _CHECKSUM_BYTES = 4
 
 def remembered(document: Document, asked: object, make: Callable[[], Aircraft]) -> Aircraft:
     """`make()`, or what it gave before for the same model, overrides, code and `repr(asked)`."""
-    overrides = [path for path in [overrides_beside(document)] if path and is_there(path)]
-    sources = tuple(dict.fromkeys([*document.sources, *overrides]))
+    overrides = overrides_of(document)
+    sources = tuple(dict.fromkeys([*document.sources, *([overrides.path] if overrides and overrides.path else [])]))
     digest = hashlib.sha256()
     for content in _deciding(document, overrides, asked):
         digest.update(len(content).to_bytes(8))
@@ -59,14 +58,14 @@ def folder() -> Path:
     return platformdirs.user_cache_path("hingeline") / "models"
 
 
-def _deciding(document: Document, overrides: list[Path], asked: object) -> Iterator[bytes | memoryview]:
+def _deciding(document: Document, overrides: OverridesFile | None, asked: object) -> Iterator[bytes | memoryview]:
     """The model as it was read, so that a file saved meanwhile cannot be mistaken for it."""
     yield _code_digest()
     yield ascii((asked, document.name, document.warnings, len(document.buffers), list(document.images))).encode()
     yield ascii(document.json).encode()
     yield from (buffer or b"" for buffer in document.buffers)
     yield from document.images.values()
-    yield from (read_small(path, "a model's overrides") for path in overrides)
+    yield overrides.content if overrides else b""
 
 
 @cache

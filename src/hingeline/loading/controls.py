@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from hingeline.aircraft.description import Control, ControlKind
 from hingeline.aircraft.stability import STEERING
-from hingeline.loading.airframe import Piece
+from hingeline.loading.airframe import Piece, front_of_tandem
 from hingeline.loading.categories import JET_TRANSPORT, Category
 from hingeline.loading.linking import share_of_length
 from hingeline.shape.slices import AFT
@@ -24,7 +24,7 @@ def completed(pieces: Sequence[Piece], linked: Controls, category: Category) -> 
     """`linked`, and a control for each axis that it lacks."""
     controls = {name: list(found) for name, found in linked.items()}
     wing, by_role = pieces[0], {piece.role: piece for piece in reversed(pieces)}
-    tail, front = by_role.get("tailplane"), by_role.get("canard") or _front_of_tandem(pieces)
+    tail, front = by_role.get("tailplane"), by_role.get("canard") or front_of_tandem(pieces)
     is_glider, fins = category.engine == "none", [piece for piece in pieces if piece.role == "fin"]
     is_delta = not tail and 2 * wing.measured.span < _DELTA_ASPECT * wing.measured.mean_chord
 
@@ -105,9 +105,3 @@ def uniquely_named(controls: Controls, part_names: Iterable[str]) -> Controls:
             names.add(name)
             named[surface].append(replace(control, name=name))
     return named
-
-
-def _front_of_tandem(pieces: Sequence[Piece]) -> Piece | None:
-    wings = sorted((p for p in pieces if p.role == "wing"), key=lambda piece: piece.measured.quarter_chord[AFT])
-    stagger = wings[-1].measured.quarter_chord[AFT] - wings[0].measured.quarter_chord[AFT]
-    return wings[0] if stagger > 1.5 * wings[0].measured.mean_chord else None

@@ -13,6 +13,7 @@ from hingeline.loading.rounding import point, short
 from hingeline.rig.cutting.stock import Stock
 from hingeline.rig.motion import transformed
 from hingeline.rig.rig import Rig
+from hingeline.shape.clipping import clipped, in_box, within
 from hingeline.shape.slices import AFT, RIGHT, UP
 
 _BESIDE_RADII, _ABOVE_RADII = 2.0, 0.6  # how near to a wheel's contact point the mesh must come to show that wheel
@@ -23,10 +24,10 @@ _LEANS = tuple(
 _BUNDLE = np.array([(0.0, 0.0), (1.0, 0.0), (-1.0, 0.0), (0.0, 0.5), (0.0, -0.5)])
 
 
-def shows_wheel(points: Floats, contact: Floats, radius: float) -> bool:
-    """Whether a mesh's points come down to a contact point. The third axis is upright."""
-    level = points[np.abs(points[:, 2] - contact[2]) < _ABOVE_RADII * radius]
-    return bool((np.linalg.norm(level - contact, axis=1) < _BESIDE_RADII * radius).any())
+def shows_wheel(triangles: Floats, contact: Floats, radius: float) -> bool:
+    """Whether a mesh comes down to a contact point. The third axis is upright."""
+    reach = radius * np.array([_BESIDE_RADII, _BESIDE_RADII, _ABOVE_RADII])
+    return len(in_box(triangles, contact - reach, contact + reach)) > 0
 
 
 def legs_of(rig: Rig, description: Description, drawing_from_model: Floats) -> tuple[Leg, ...]:
@@ -37,28 +38,30 @@ def legs_of(rig: Rig, description: Description, drawing_from_model: Floats) -> t
         return ()
     if not description.engines and ("wheel" in kinds or _has_belly_wheel(triangles, description)):
         return ()
-    if not (lacking := list(_lacking(description, triangles.reshape(-1, 3)))):
+    if not (lacking := list(_lacking(description, triangles))):
         return ()
     fixed = Stock(rig, drawing_from_model).uncut(np.array([[-np.inf] * 3, [np.inf] * 3])).points
     legs = (_leg(wheel, contact, fixed, description.mass.mass_kg) for wheel, contact in lacking)
     return tuple(leg for leg in legs if leg)
 
 
-def _lacking(description: Description, points: Floats) -> Iterator[tuple[Wheel, Floats]]:
+def _lacking(description: Description, triangles: Floats) -> Iterator[tuple[Wheel, Floats]]:
     """A wheel that was moved for balance went along the ground, so the model's own still stands on that."""
     aft, _, up = np.array([wheel.contact_m for wheel in description.wheels]).T
     slope = np.polyfit(aft, up, 1)[0] if np.ptp(aft) > 1e-6 else 0.0
-    length = np.ptp(points[:, AFT])
+    length = np.ptp(triangles[..., AFT])
     for wheel in description.wheels:
         for sign in (-1, 1) if wheel.mirrored else (1,):
             contact = np.multiply(wheel.contact_m, (1.0, sign, 1.0))
-            heights = (points - contact) @ [-slope, 0.0, 1.0]
-            low = points[heights < min(_ABOVE_RADII * wheel.radius_m, 0.015 * length)]
-            if abs(contact[RIGHT]) > wheel.radius_m:
-                is_own = low[:, RIGHT] * np.sign(contact[RIGHT]) > wheel.radius_m
+            down, radius = np.array([slope, 0.0, -1.0]), wheel.radius_m
+            low = clipped(triangles, down, contact @ down - min(_ABOVE_RADII * radius, 0.015 * length))
+            if abs(contact[RIGHT]) > radius:
+                own = clipped(low, [0.0, np.sign(contact[RIGHT]), 0.0], radius)
             else:
-                is_own = (np.abs(low[:, RIGHT]) < wheel.radius_m) & (np.abs(low[:, AFT] - contact[AFT]) < 0.25 * length)
-            if not is_own.any() and not shows_wheel(points, contact, wheel.radius_m):
+                own = within(
+                    within(low, RIGHT, -radius, radius), AFT, *(contact[AFT] + length * np.array([-0.25, 0.25]))
+                )
+            if not len(own) and not shows_wheel(triangles, contact, radius):
                 yield wheel, contact
 
 

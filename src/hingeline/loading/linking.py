@@ -8,11 +8,14 @@ import numpy as np
 
 from hingeline.aircraft.description import Control, ControlKind
 from hingeline.arrays import Floats
-from hingeline.loading.airframe import Piece
+from hingeline.loading.airframe import Piece, front_of_tandem
 from hingeline.loading.cutting import place_cut_for
+from hingeline.rig.foreplanes import TAIL_CONTROLS
 from hingeline.rig.part import Part
+from hingeline.shape.clipping import folded
 from hingeline.shape.lifting import LiftingSurface
-from hingeline.shape.slices import AFT, RIGHT, slice_triangles
+from hingeline.shape.moments import scatter
+from hingeline.shape.slices import AFT, slice_triangles
 
 _ROLES = {
     "aileron": {"wing"},
@@ -21,15 +24,16 @@ _ROLES = {
     "spoiler": {"wing"},
     "airbrake": {"wing"},
     "drag_rudder": {"wing"},
-    "elevon": {"wing", "tailplane"},
+    "elevon": {"wing", "tailplane", "canard"},
     "elevator": {"wing", "tailplane", "canard"},
-    "stabilator": {"tailplane"},
+    "stabilator": {"tailplane", "canard"},
     "ruddervator": {"tailplane"},
     "canard": {"canard"},
     "rudder": {"fin"},
 }
 _ALL_MOVING_SHARE = 0.75
 _FARTHEST_CHORDS = 0.5
+_SAMPLES = 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,12 +55,11 @@ def linked_controls(pieces: Sequence[Piece], rigged: Sequence[tuple[Part, Floats
     patches: dict[Piece, list[_Patch]] = {piece: [] for piece in pieces}
     for part, triangles in rigged:
         hosts = [piece for piece in pieces if piece.role in _ROLES.get(part.kind, ())]
+        hosts += [front] if part.kind == "canard" and (front := front_of_tandem(pieces)) else []
         if not hosts or not len(triangles):
             continue
-        if part.side == "left":
-            triangles = triangles * [1.0, -1.0, 1.0]
-        points = triangles.reshape(-1, 3).copy()
-        points[:, RIGHT] = np.abs(points[:, RIGHT])
+        triangles = folded(triangles)
+        points = scatter(triangles, _SAMPLES)[0]
         host = min(hosts, key=lambda piece: _chords_away(piece.measured, points))
         if _chords_away(host.measured, points) < _FARTHEST_CHORDS and (patch := _patch(part, triangles, host.measured)):
             patches[host].append(patch)
@@ -79,10 +82,7 @@ def _patch(part: Part, triangles: Floats, surface: LiftingSurface) -> _Patch | N
     if place := place_cut_for(part):
         return _Patch(part, *place)
     along = triangles[:, :, surface.span_axis]
-    beyond_root = along[along >= 0] if surface.span_axis == RIGHT else along.ravel()
-    if not len(beyond_root):
-        return None
-    inner, outer = np.clip([beyond_root.min(), beyond_root.max()], surface.stations[0], surface.stations[-1])
+    inner, outer = np.clip([along.min(), along.max()], surface.stations[0], surface.stations[-1])
     stations = np.linspace(inner, outer, 9)[1:-1]
     slices = slice_triangles(triangles, surface.span_axis, stations)
     shares = [np.ptp(s[:, :, 0]) / chord for s, chord in zip(slices, surface.at(stations)[1], strict=True) if len(s)]
@@ -107,7 +107,7 @@ def _controls(piece: Piece, patches: list[_Patch]) -> Iterator[Control]:
             twins = [other for other in alike if other.part.side not in (side, "centre")]
             twin = min(twins, key=lambda other: _difference(patch, other)).part.name if twins else f"{name}_twin"
             parts = (name, twin) if side == "left" else (twin, name)
-        if kind == "elevator" and piece.role == "canard":
+        if kind in TAIL_CONTROLS and piece.role == "canard":
             kind = "canard"
         elif kind in ("elevator", "stabilator") and piece.is_v_tail and len(parts) == 2:
             kind = "ruddervator"

@@ -47,7 +47,7 @@ def _estimated(path: Path, document: Document, options: Options, progress: Progr
     try:
         found = survey(path, rig, options, progress)
     except NoAircraftError as error:
-        if options.up is None and rig.up != "+Y" and "Y" not in (options.forward or ""):
+        if rig.stated_up is None and rig.up != "+Y" and "Y" not in (rig.stated_forward or ""):
             rig = rig_of(document, replace(options, up="+Y"), progress)  # with no wing to go by, as glTF has it
         return stand_in_aircraft(name_of(path), path, rig, str(error), options)
     aircraft = aircraft_of(rig, found.description, found.placement, found.notes, progress)

@@ -8,11 +8,12 @@ from hingeline.aircraft.description import Description
 from hingeline.errors import HingelineError
 from hingeline.files import as_path, atomic_output
 from hingeline.gltf.read import read, read_bytes
+from hingeline.gltf.sidecars import sidecar_names
 from hingeline.loading.cutting import with_cut_controls
 from hingeline.loading.load import is_model, load, model_behind
 from hingeline.loading.options import Progress, checked_options, quiet
 from hingeline.rig.export.write import WrittenRig, rigged_glb
-from hingeline.rig.overrides.file import ENDING, is_there
+from hingeline.rig.overrides.lookup import files_named
 from hingeline.rig.rig import Rig
 
 
@@ -63,7 +64,7 @@ def write_rig(
     with atomic_output(output, inputs) as stream:
         glb, written = rigged_glb(rig, clips=clips)
         stream.write(glb)
-    if is_there(beside := output.with_suffix(ENDING)):
+    for beside in files_named([output.with_name(name) for name in sidecar_names(output.name)])[:1]:
         warning = f"{beside} will also overrule {output.name}, on top of what is written in it. Move one of them."
         written = replace(written, warnings=(*written.warnings, warning))
     return written

@@ -29,11 +29,10 @@ def stand_in_aircraft(name: str, source: object, rig: Rig, lack: str, options: O
     """`lack` says what the mesh has not got. Raises `NoAircraftError` if there is nothing at all to draw."""
     points = rig.airframe_triangles().reshape(-1, 3)
     if not len(points):
-        points, lack = _loose_vertices(rig.scene), "it has only points or lines, and no surface"
+        points, lack = _loose_vertices(rig.scene, rig.helpers), "it has only points or lines, and no surface"
     if not len(points) or not np.ptp(points, axis=0).any():
-        raise NoAircraftError(
-            f"{source} is no aircraft: its scene has no triangles or lines to draw. Export it with its meshes."
-        )
+        mend = "All its meshes are hidden or set aside: show them" if rig.helpers else "Export it with its meshes"
+        raise NoAircraftError(f"{source} is no aircraft: its scene has no triangles or lines to draw. {mend}.")
     turned = points @ rig.frame.rotation.T
     low, high = turned.min(axis=0), turned.max(axis=0)
     scale, sizing = _metres_per_unit(high - low, options.span)
@@ -56,18 +55,20 @@ def stand_in_aircraft(name: str, source: object, rig: Rig, lack: str, options: O
 
 def no_aeroplane(source: object, rig: Rig, lack: str) -> str:
     """What whoever needs a wing is told."""
+    is_overruled = (rig.stated_forward or rig.stated_up) and rig.overrides_path in rig.document.sources
+    in_file = f", or correct them in {rig.overrides_path.name}" if is_overruled and rig.overrides_path else ""
     return (
         f"{source} is no aeroplane: {lack}. If it does not face {rig.forward} with {rig.up} up, "
-        "give --forward and --up. To fly it as it is, give --physics arcade or kinematic."
+        f"give --forward and --up{in_file}. To fly it as it is, give --physics arcade or kinematic."
     )
 
 
-def _loose_vertices(scene: Scene) -> Floats:
+def _loose_vertices(scene: Scene, helpers: tuple[int, ...]) -> Floats:
     """Those of the points and lines, in the file's world."""
     document, found = scene.document, [np.zeros((0, 3))]
     for node in scene.nodes:
         mesh, world = document.nodes[node].mesh, scene.world[node]
-        for primitive in () if mesh is None else document.meshes[mesh].primitives:
+        for primitive in () if mesh is None or node in helpers else document.meshes[mesh].primitives:
             if not primitive.has_faces and "POSITION" in primitive.attributes:
                 own = document.accessors.floats(primitive.attributes["POSITION"], "VEC3")
                 placed = own[(np.abs(own) < FARTHEST).all(axis=1)] @ world[:3, :3].T + world[:3, 3]

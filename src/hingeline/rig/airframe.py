@@ -10,7 +10,7 @@ from hingeline.gltf.scene import Scene
 from hingeline.rig.part import Side
 from hingeline.rig.stamp import is_lining
 from hingeline.shape.frame import Frame
-from hingeline.shape.moments import box, centroid
+from hingeline.shape.moments import area_vectors, box, centroid
 
 NO_TRIANGLES = np.zeros((0, 3, 3))
 
@@ -58,6 +58,13 @@ class Airframe:
             if (parent := self.scene.parent[node]) is not None:
                 counts[parent] += counts[node]
         return counts
+
+    @cached_property
+    def planform_aft(self) -> float:
+        """The middle of the area that shows from above and below, which is a little behind the centre of mass."""
+        triangles = self.triangles(self.own)
+        shown = np.abs(area_vectors(triangles)[:, 2])
+        return float(shown @ triangles[..., 0].mean(axis=1) / shown.sum()) if shown.any() else 0.0
 
     def station(self, point: Floats) -> float:
         """0 at the nose and 1 at the tail."""

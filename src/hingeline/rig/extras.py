@@ -11,6 +11,7 @@ from hingeline.rig.airframe import Airframe
 from hingeline.rig.kinds import DEFAULT_LIMITS_DEG, SPINNING, SURFACES
 from hingeline.rig.motion import hinge_of, unit
 from hingeline.rig.part import Part, Side, Unit
+from hingeline.rig.pedals import pedal_sense
 from hingeline.rig.vocabulary import read_name
 from hingeline.shape.moments import centroid
 from hingeline.shape.words import tokens
@@ -60,7 +61,8 @@ def rigged_part(airframe: Airframe, node: int) -> Part:
     pivot = airframe.frame.from_world(world[:3, 3])
     stated_side = extras.get("side") if extras.get("side") in get_args(Side) else read_name(record.name).side
     side = stated_side or airframe.side_of(triangles if len(triangles) else np.tile(pivot, (1, 3, 1)))
-    sense = _sense(kind, side, " ".join(tokens(str(extras.get("positive", "")))))
+    positive = " ".join(tokens(str(extras.get("positive", ""))))
+    sense = _sense(kind, side, positive)
     if mirrored and kind == "rudder" and not slides and len(triangles):
         sense = _rudder_sense(airframe.frame.rotation @ axis, centroid(triangles) - pivot) or sense
     part = Part(
@@ -82,6 +84,8 @@ def rigged_part(airframe: Airframe, node: int) -> Part:
         radius=0.5 * float(np.ptp(triangles[..., 2])) if kind == "wheel" and len(triangles) else 0.0,
         why="its extras declare it",
     )
+    if kind == "pedal" and not sense:
+        part = replace(part, sense=pedal_sense(airframe, part))
     # A spinning part's value runs from 0 through one turn, wherever its author started that turn.
     turn = math.tau / abs(part.si_per_unit)
     is_endless = kind in SPINNING and not slides and (high - low > 0.999 * turn or not {"min", "max"} & set(extras))
@@ -109,10 +113,18 @@ def _sense(kind: str, side: Side, positive: str) -> int:
         reading = read_name(positive)
         return 1 if reading.says("retract") else -1 if reading.says("extend") or kind == "gear_lever" else 0
     if kind == "pedal":
-        return -1 if "left" in positive or (side == "left" and "forward" in positive) else 1
+        return _stated_pedal_sense(side, positive)
     if kind in SURFACES and kind != "le_flap" and positive.startswith("leading edge"):
         return -1 if positive.endswith(("down", "right")) else 1
     return -1 if any(words in positive for words in _OTHER_WAY.get(kind, ())) else 1
+
+
+def _stated_pedal_sense(side: Side, positive: str) -> int:
+    """0 where the words do not say. In "left pedal forward" and in "yaw left" alike, the nose goes left."""
+    words = set(positive.split())
+    push = 1 if words & {"forward", "push", "pushed", "pressed"} else -1 if words & {"aft", "back", "backward"} else 0
+    foot = -1 if "left" in words else 1 if "right" in words else 0
+    return (foot or (-1 if side == "left" else 1)) * push if push else foot
 
 
 def _rudder_sense(axis: Floats, arm: Floats) -> int:

@@ -11,6 +11,7 @@ from hingeline.gltf.scene import Scene
 from hingeline.rig.airframe import NO_TRIANGLES, Airframe, carried_triangles
 from hingeline.rig.clip_parts import clip_parts, gear_lowering, left_to_clips
 from hingeline.rig.extras import BadExtrasError, is_rigged, rigged_part
+from hingeline.rig.foreplanes import with_canards
 from hingeline.rig.kinds import SPINNING, SURFACES
 from hingeline.rig.labels import node_labels
 from hingeline.rig.landmarks import landmarks
@@ -27,7 +28,7 @@ from hingeline.rig.uncut import before_cutting
 from hingeline.rig.vocabulary import Reading, read_name
 from hingeline.shape.axes import find_axes
 from hingeline.shape.frame import Frame
-from hingeline.shape.helpers import find_helpers
+from hingeline.shape.helpers import find_helpers, hidden_meshes
 
 
 @dataclass(frozen=True)
@@ -73,7 +74,7 @@ def find_rig(scene: Scene, clips: Sequence[Clip], search: Search) -> Findings:
     clues, nodes, overrides = _clues(scene, clips, search), scene.document.nodes, search.overrides
     named = [node for node, label in clues.labels.items() if read_name(label).kind in SURFACES | SPINNING]
     stamp, likely = clues.stamp, set(scene.document.tree.descend([*clues.declared, *named]))
-    helpers = dict(stamp.helpers) if stamp.nodes else find_helpers(scene, keep=likely)
+    helpers = _stamped_helpers(scene, stamp) if stamp.nodes else find_helpers(scene, keep=likely)
     helpers = overruled_helpers(scene, helpers, overrides)
     carried = carried_triangles(scene, helpers)
     forward, up = stamp.axes(*overrides.axes(search.forward, search.up))
@@ -91,7 +92,9 @@ def find_rig(scene: Scene, clips: Sequence[Clip], search: Search) -> Findings:
     parts, skipped, overruler = _parts(airframe, clues, {})
     # A clip that turns both sides as one shows how their author meant them to move.
     turned = scene.document.tree.descend({track.node for track in clues.tracks} & _symmetric_nodes(parts))
-    document, origins = split_meshes(scene, wanted_cuts(airframe, parts, skipped, {*overruler.kept_whole, *turned}))
+    stated = {str(name).lower() for name in (*overrides.skip, *(part.name for part in overrides.parts))}
+    cuts = wanted_cuts(airframe, parts, skipped, {*overruler.kept_whole, *turned}, stated)
+    document, origins = split_meshes(scene, cuts)
     if origins:
         del airframe, overruler
         scene = Scene(document)
@@ -110,6 +113,13 @@ def find_rig(scene: Scene, clips: Sequence[Clip], search: Search) -> Findings:
     skipped += _painted_on(scene) if is_bare else stamp.still_skipped(parts)
     skipped.sort(key=lambda each: each.node)
     return Findings(scene, origins, frame, helpers, carried, uncut, stamp.in_order(parts), tuple(skipped))
+
+
+def _stamped_helpers(scene: Scene, stamp: Stamp) -> dict[int, str]:
+    """The stamp rules on each mesh with triangles that it has seen."""
+    hidden = hidden_meshes(scene).items()
+    unseen = {node: why for node, why in hidden if node >= stamp.nodes or not len(scene.triangles(node))}
+    return unseen | dict(stamp.helpers)
 
 
 def _clues(scene: Scene, clips: Sequence[Clip], search: Search) -> _Clues:
@@ -144,7 +154,7 @@ def _parts(
     overruler = Overruler(airframe, clues.tracks, origins)
     parts, dropped = overruler.overrule(clues.search.overrides, _uniquely_named(parts + driven))
     driven = [part for part in parts if part.motion == "clip"]
-    parts = left_to_clips([part for part in parts if part.motion != "clip"], driven) + driven
+    parts = left_to_clips(with_canards(airframe, [part for part in parts if part.motion != "clip"]), driven) + driven
     return _uniquely_named(pivots_left_to_clips(airframe.scene, parts)), skipped + dropped, overruler
 
 

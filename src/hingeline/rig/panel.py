@@ -9,6 +9,7 @@ import numpy as np
 from hingeline.arrays import Floats
 from hingeline.rig.airframe import Airframe
 from hingeline.rig.motion import unit
+from hingeline.shape.clipping import folded, in_box
 from hingeline.shape.moments import areas, box, centroid, covariance
 from hingeline.shape.slices import envelope, hits, slice_triangles
 
@@ -39,7 +40,7 @@ class Panel:
 
     def __init__(self, triangles: Floats, *, both_sides: bool = False) -> None:
         self.both_sides = both_sides
-        self.triangles = _right_half(triangles) if both_sides else triangles
+        self.triangles = folded(triangles) if both_sides else triangles
         self.area = float(areas(self.triangles).sum())
         self.centre = centroid(self.triangles)
         spread = covariance(self.triangles)
@@ -63,7 +64,7 @@ class Panel:
             if len(segments) and (chord := np.ptp(segments[..., 0])) > 1e-6 * self.length:
                 front = segments[..., 0].min()
                 low, high = envelope(*hits(segments, front + chord * np.array([0.08, 0.92])), 2)
-                middles = np.nan_to_num(0.5 * (low + high), nan=segments[..., 1].mean())
+                middles = np.nan_to_num(0.5 * (low + high), nan=0.5 * (segments[..., 1].min() + segments[..., 1].max()))
                 rows.append([station, front, front + chord, *middles])
         return np.array(rows).reshape(-1, 5)
 
@@ -104,7 +105,7 @@ class Panel:
 
     def neighbours(self, airframe: Airframe, without: Collection[int]) -> Neighbours:
         region = box(self.triangles) + 1.5 * self.chord * np.array([[-1.0], [1.0]])
-        around = airframe.near(region, without) @ self.axes.T
+        around = in_box(airframe.near(region, without), *region) @ self.axes.T
         sections = self.sections[1::2] if len(self.sections) > 8 else self.sections
         ahead, behind, backed, offsets = [], [], [], []
         slices = slice_triangles(around, 1, sections[:, 0])
@@ -123,11 +124,3 @@ class Panel:
         return Neighbours(
             *(float(np.median(np.array(each or [0.0], float))) for each in (ahead, behind, backed, offsets))
         )
-
-
-def _right_half(triangles: Floats) -> Floats:
-    """Both halves laid on the right. A triangle that runs from tip to tip is cut short at the centreline."""
-    folded = triangles.copy()
-    folded[triangles[..., 1].sum(axis=1) < 0.0, :, 1] *= -1.0
-    folded[..., 1] = np.maximum(folded[..., 1], 0.0)
-    return folded

@@ -15,6 +15,7 @@ from hingeline.rig.motion import Track, hinge_of, unit
 from hingeline.rig.panel import Panel
 from hingeline.rig.part import Part, Side, Skipped
 from hingeline.rig.surfaces import BOTH_SIDES, NoPartError, is_fence, is_inverted_v, judge, shape_fault
+from hingeline.shape.clipping import folded
 from hingeline.shape.moments import box
 
 _BRAKES = ("airbrake", "drag_rudder", "spoiler")
@@ -116,9 +117,7 @@ def _holds(host: _Surface, guest: _Surface, *, fitting: bool) -> bool:
     span = host.panel.span_direction
     chord = unit(np.array([1.0, 0.0, 0.0]) - span[0] * span)
     axes = np.array([chord, span, np.cross(chord, span)])
-    points = guest.panel.triangles.copy()
-    if host.panel.both_sides:
-        points[..., 1] = np.abs(points[..., 1])
+    points = folded(guest.panel.triangles) if host.panel.both_sides else guest.panel.triangles
     ours, theirs = box(host.panel.triangles @ axes.T), box(points @ axes.T)
     overlap = np.minimum(ours[1], theirs[1]) - np.maximum(ours[0], theirs[0])
     smaller = np.minimum(ours[1] - ours[0], theirs[1] - theirs[0])

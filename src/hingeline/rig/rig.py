@@ -20,7 +20,8 @@ from hingeline.rig.drives import Drives, Order
 from hingeline.rig.finding import Search, find_rig
 from hingeline.rig.inputs import changed
 from hingeline.rig.mixing import Inputs, moved
-from hingeline.rig.overrides.file import Overrides, is_there, overrides_beside, read_overrides
+from hingeline.rig.overrides.file import Overrides, parsed_overrides
+from hingeline.rig.overrides.lookup import OverridesFile, overrides_at, overrides_of, overrides_places
 from hingeline.rig.part import Part, Skipped
 from hingeline.rig.posing import Poser
 from hingeline.shape.frame import Frame, stated_axes
@@ -55,11 +56,14 @@ class Rig:
         model = read_bytes(model, "the model") if isinstance(model, bytes) else model
         document = model if isinstance(model, Document) else read(model, allow_outside=allow_outside)
         self.overrides_path: Path | None = None
-        """Where the overrides file is, or would be if there were one."""
-        stated = self._read_overrides(document, overrides)
+        """Where the overrides file or the zip that holds it is, or where the file would be if there were one."""
+        file = self._overrides_file(document, overrides)
         self.clips = read_clips(document)
-        with blaming(str(self.overrides_path)):
+        with blaming(file.name if file else document.name):
+            stated = parsed_overrides(file.content) if file else Overrides()
             found = find_rig(Scene(document), self.clips, Search(forward, up, names, extras, filter, stated))
+        self.stated_forward, self.stated_up = stated.axes(forward, up)
+        """By the caller or the overrides file. None for one that was found."""
         self.scene = found.scene
         self.document = found.scene.document
         """The model to draw: the file's, with a node appended for each piece of a mesh that had to be split."""
@@ -93,15 +97,14 @@ class Rig:
         self._values_si = [part.rest * part.si_per_unit for part in self.parts]
         self._orders: list[Order] = []
 
-    def _read_overrides(self, document: Document, given: Path | str | bool | None) -> Overrides:
-        is_named = not isinstance(given, bool | None)
-        path = as_path(given, "overrides") if is_named else None if given is False else overrides_beside(document)
-        self.overrides_path = path
-        if path is None or not (is_named or is_there(path)):
-            return Overrides()
-        if path not in document.sources:
-            document.sources.append(path)
-        return read_overrides(path)
+    def _overrides_file(self, document: Document, given: Path | str | bool | None) -> OverridesFile | None:
+        if given is False:
+            return None
+        file = overrides_of(document) if isinstance(given, bool | None) else overrides_at(as_path(given, "overrides"))
+        self.overrides_path = file.path if file else next(iter(overrides_places(document)), None)
+        if file and file.path and file.path not in document.sources:
+            document.sources.append(file.path)
+        return file
 
     @property
     def node_names(self) -> tuple[str, ...]:

@@ -10,10 +10,11 @@ from hingeline.rig.candidates import Candidate
 from hingeline.rig.motion import hinge_of, inverse, transformed, unit
 from hingeline.rig.part import Part, Skipped
 from hingeline.rig.surfaces import NoPartError
-from hingeline.shape.moments import box, centroid, covariance
+from hingeline.shape.moments import box, centroid, covariance, scatter
 
 _SMALLEST_RADIUS = 0.003
 """A share of the aircraft's size."""
+_SAMPLES = 500
 _FORWARD, _LEFT, _UP = np.array([-1.0, 0.0, 0.0]), np.array([0.0, -1.0, 0.0]), np.array([0.0, 0.0, 1.0])
 
 
@@ -56,7 +57,8 @@ def spinning_part(airframe: Airframe, group: Sequence[Candidate], lowering: Mapp
 def spin_fit(airframe: Airframe, triangles: Floats, kind: str) -> tuple[Floats, Floats, float]:
     """The hub, the axis and the radius of a shape that could be of that kind."""
     hub, axis = _axle(triangles) if kind == "wheel" else _shaft(triangles)
-    arms = (triangles - hub).reshape(-1, 3)
+    # Two blades in one bar may have no vertex near their hub.
+    arms = np.concatenate([triangles.reshape(-1, 3), scatter(triangles, _SAMPLES)[0]]) - hub
     radii = np.linalg.norm(arms - np.outer(arms @ axis, axis), axis=1)
     radius = float(radii.max())
     if radius <= _SMALLEST_RADIUS * airframe.size:

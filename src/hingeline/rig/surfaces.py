@@ -5,8 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from hingeline.rig.airframe import Airframe
+from hingeline.rig.foreplanes import TAIL_CONTROLS, is_on_foreplane
 from hingeline.rig.kinds import PITCHING
 from hingeline.rig.panel import Neighbours, Panel
+from hingeline.shape.clipping import folded, within
 from hingeline.shape.moments import box
 from hingeline.shape.slices import hits, slice_triangles
 
@@ -77,11 +79,13 @@ def judge(panel: Panel, kind: str, around: Neighbours, airframe: Airframe, named
         return Verdict(kind, "by its name alone: there is no airframe to check it against", kind in _ALL_MOVING)
     if kind in ("airbrake", "spoiler", "drag_rudder"):
         return Verdict(kind, "a panel that can open")
+    if kind in TAIL_CONTROLS and is_on_foreplane(panel.triangles, airframe):
+        return Verdict(
+            "canard", f"named {kind}, but lies ahead of the wing", kind == "stabilator" or around.ahead < 0.5
+        )
     if kind in _ALL_MOVING:
         all_moving = kind == "stabilator" or around.ahead < 0.9
         return Verdict(kind, "pivots as a whole" if all_moving else "on a foreplane's trailing edge", all_moving)
-    if kind == "elevator" and airframe.station(panel.centre) < 0.3:
-        return Verdict("canard", "named elevator, but lies ahead of the wing", around.ahead < 0.5)
     if around.ahead < 0.5 < around.behind:
         if kind not in ("flap", "le_flap"):
             raise NoPartError("a fixed surface: it has a leading edge, and more of the airframe behind it")
@@ -130,7 +134,7 @@ def _by_place(panel: Panel, kind: str, airframe: Airframe, named: set[str]) -> s
 
 def _is_outboard(panel: Panel, airframe: Airframe) -> bool:
     """A flap starts near the root, and an airliner's outer one ends by three quarters of the span."""
-    reach = np.abs(panel.triangles[..., 1]) / (0.5 * airframe.span)
+    reach = folded(panel.triangles)[..., 1] / (0.5 * airframe.span)
     return bool(reach.min() > 0.4 and reach.max() > 0.85)
 
 
@@ -140,7 +144,8 @@ def _is_on_tail(panel: Panel, airframe: Airframe) -> bool:
         return False
     abreast = airframe.box.copy()
     abreast[:, 0] = panel.centre[0], panel.triangles[..., 0].max()
-    return bool(abs(airframe.near(abreast, ())[..., 1]).max(initial=0.0) < 0.3 * airframe.span)
+    beside = within(airframe.near(abreast, ()), 0, *abreast[:, 0])
+    return bool(abs(beside[..., 1]).max(initial=0.0) < 0.3 * airframe.span)
 
 
 def _is_all_moving(panel: Panel, kind: str, around: Neighbours, airframe: Airframe) -> bool:

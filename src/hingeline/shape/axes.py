@@ -14,13 +14,14 @@ from hingeline.arrays import Bools, Floats, Triple
 from hingeline.shape.axis_cues import aft_cues, up_cues
 from hingeline.shape.frame import Frame, Pose, axis_vector, stated_axes
 from hingeline.shape.mirror import best_mirror
-from hingeline.shape.moments import area_vectors, box, scatter
+from hingeline.shape.moments import area_vectors, box, centroid, scatter
 
 _SAMPLES = 40_000
 _CELLS = 40
 _SYMMETRIC = 0.97
 _POSED = 0.9
 _NOISE = 0.02
+_SCATTER = 0.005
 _MOST_INCIDENCE = math.radians(6.0)
 _LEAST_POSE = math.radians(0.5)
 _LOPSIDED = 0.3
@@ -61,6 +62,7 @@ def find_axes(
     if skin.symmetry[along] > _SYMMETRIC or len(triangles) < _FEWEST_TRIANGLES:
         return _fallback(forward, up)
     centreline = 0.5 * (low + high) + size * skin.axes @ (skin.middle + skin.planes)
+    centreline = _exact_centreline(triangles, centreline, skin.axes[:, across], not skin.planes[across], size)
     # A few shards can match themselves by chance, so the fewer the triangles, the more must match.
     if share < min(_LOPSIDED + _FEWEST_TRIANGLES / len(triangles), 0.9):
         frame = _fallback(forward, up)
@@ -88,6 +90,14 @@ def find_axes(
             _triple(lengthwise * axis_vector(forward)[along]), _triple(true_right), float(true_right @ centreline)
         )
     return Frame(forward, up, float(right @ centreline), pose=pose)
+
+
+def _exact_centreline(triangles: Floats, sampled: Floats, across: Floats, by_box: bool, size: float) -> Floats:
+    """The middle of the box or of the area, as the samples chose, without their scatter, which follows the meshing."""
+    reach = (triangles.reshape(-1, 3) - sampled) @ across
+    middles = [0.5 * (reach.min() + reach.max())] * by_box + [(centroid(triangles) - sampled) @ across]
+    exact: Floats = sampled + across * next((each for each in middles if abs(each) < _SCATTER * size), 0.0)
+    return exact
 
 
 def _triple(vector: Floats) -> Triple:

@@ -126,5 +126,8 @@ def _to_tips(disc: Disc, facing: Floats) -> Disc:
     radius = 0.5 * disc.diameter
     offsets = (between(facing, AFT, disc.hub[AFT] - 0.2 * radius, disc.hub[AFT] + 0.2 * radius) - disc.hub) / radius
     reach = np.hypot(offsets[..., RIGHT], offsets[..., UP])
-    on_blade = (reach.min(axis=1) < 1) & (reach.max(axis=1) < 1.3) & (np.abs(offsets[..., AFT]) < 0.2).all(axis=1)
-    return Disc(disc.hub, disc.diameter * float(reach[on_blade].max(initial=1.0)))
+    reach = reach[(reach.max(axis=1) < 1.3) & (np.abs(offsets[..., AFT]) < 0.2).all(axis=1)]
+    tip = 1.0
+    while (further := float(reach[reach.min(axis=1) <= tip].max(initial=1.0))) > tip:  # from triangle to triangle
+        tip = further
+    return Disc(disc.hub, disc.diameter * tip)

@@ -7,7 +7,9 @@ import numpy as np
 
 from hingeline.arrays import Floats
 from hingeline.shape.body import Body
+from hingeline.shape.clipping import within
 from hingeline.shape.lifting import LiftingSurface
+from hingeline.shape.moments import box
 from hingeline.shape.powerplant import Nacelle
 from hingeline.shape.slices import AFT, RIGHT, UP
 
@@ -26,23 +28,22 @@ class Gear:
         return bool(self.third[AFT] < self.main[AFT])
 
 
-def find_gear(points: Floats, body: Body, wing: LiftingSurface, nacelles: Sequence[Nacelle]) -> Gear | None:
-    """None where nothing hangs low enough to stand on. Leave the propeller out of `points`."""
-    length = float(np.ptp(points[:, AFT]))
-    right, middle = points[:, RIGHT], wing.quarter_chord[AFT]
+def find_gear(triangles: Floats, body: Body, wing: LiftingSurface, nacelles: Sequence[Nacelle]) -> Gear | None:
+    """None where nothing hangs low enough to stand on. Leave the propeller out of `triangles`."""
+    length = float(np.ptp(triangles[..., AFT]))
+    middle, width = wing.quarter_chord[AFT], body.widths.max()
     belly, clearance = body.bottoms.min(), 0.08 * body.heights.max()
-    near_wing = np.abs(points[:, AFT] - middle) < 1.5 * wing.mean_chord
-    beside = points[near_wing & (right > 0.3 * body.widths.max()) & (right < 0.6 * wing.span)]
-    main = _lowest(beside, length)
+    near_wing = within(triangles, AFT, middle - 1.5 * wing.mean_chord, middle + 1.5 * wing.mean_chord)
+    main = _lowest(within(near_wing, RIGHT, 0.3 * width, 0.6 * wing.span), length)
     if main is None or main[UP] > belly - clearance:
         return None
     if any(np.linalg.norm((main - nacelle.intake)[1:]) < 0.85 * nacelle.diameter for nacelle in nacelles):
         return None
-    central = points[np.abs(right) < 0.25 * body.widths.max()]
-    nose = _lowest(central[central[:, AFT] < main[AFT] - 0.1 * length], length)
+    central = within(triangles, RIGHT, -0.25 * width, 0.25 * width)
+    nose = _lowest(within(central, AFT, end=main[AFT] - 0.1 * length), length)
     if nose is not None and nose[UP] < belly - clearance and abs(nose[UP] - main[UP]) < 0.12 * (main - nose)[AFT]:
         return Gear(main, nose * [1.0, 0.0, 1.0])
-    behind = central[central[:, AFT] > main[AFT] + 0.4 * length]
+    behind = within(central, AFT, start=main[AFT] + 0.4 * length).reshape(-1, 3)
     if main[AFT] > middle + 0.05 * wing.mean_chord or not len(behind):
         return None
     # Rocked back on its main wheels, it rests on whatever meets the ground first.
@@ -50,12 +51,11 @@ def find_gear(points: Floats, body: Body, wing: LiftingSurface, nacelles: Sequen
     return Gear(main, tail * [1.0, 0.0, 1.0])
 
 
-def _lowest(points: Floats, length: float) -> Floats | None:
+def _lowest(triangles: Floats, length: float) -> Floats | None:
     """The middle of the lowest patch, which on a bogie is several tyres."""
-    if not len(points):
+    if not len(triangles):
         return None
-    bottom = points[:, UP].min()
-    patch = points[points[:, UP] < bottom + 0.002 * length]
-    contact: Floats = 0.5 * (patch.min(axis=0) + patch.max(axis=0))
+    bottom = triangles[..., UP].min()
+    contact: Floats = box(within(triangles, UP, end=bottom + 0.002 * length)).mean(axis=0)
     contact[UP] = bottom
     return contact

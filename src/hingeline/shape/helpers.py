@@ -5,12 +5,13 @@ import tomllib
 from collections.abc import Collection, Iterator
 from functools import cache
 from importlib.resources import files
+from itertools import accumulate
 
 import numpy as np
 
 from hingeline.gltf.materials import entries, member
 from hingeline.gltf.scene import Scene
-from hingeline.shape.moments import area_vectors, areas, box
+from hingeline.shape.moments import area_vectors, areas, box, plane_count
 from hingeline.shape.words import Lexicon
 
 _NAMED = {"collision": "a collision shape", "helper": "a helper", "scenery": "scenery", "effect": "an effect"}
@@ -20,20 +21,31 @@ _INVISIBLE_ALPHA = 0.05
 
 def find_helpers(scene: Scene, keep: Collection[int] = ()) -> dict[int, str]:
     """The mesh nodes to set aside, each with what it is. Those in `keep` are never set aside for their shape alone."""
-    meshes = [node for node in scene.nodes if len(scene.triangles(node))]
-    helpers = dict(_declared(scene, meshes))
-    if len(helpers) == len(meshes):
+    hidden = hidden_meshes(scene)
+    drawn = [node for node in scene.nodes if scene.document.nodes[node].mesh is not None and node not in hidden]
+    meshes = [node for node in drawn if len(scene.triangles(node))]
+    helpers = dict(_declared(scene, drawn, set(meshes or drawn)))
+    if helpers.keys() >= set(meshes or drawn):
         helpers = {}
     for search in (_surroundings, _outliers):
         left = [node for node in meshes if node not in helpers]
         helpers |= {node: why for node, why in search(scene, left) if node not in keep}
-    return dict(sorted(helpers.items()))
+    return dict(sorted((helpers | hidden).items()))
 
 
-def _declared(scene: Scene, meshes: list[int]) -> Iterator[tuple[int, str]]:
-    """By name, extras, material or level of detail."""
+def hidden_meshes(scene: Scene) -> dict[int, str]:
+    """KHR_node_visibility hides all at and below a node, points and lines too, whatever the nodes below it say."""
+    raw, hidden = entries(scene.document.json, "nodes"), set[int | None]()
+    for node in scene.nodes:
+        if scene.parent[node] in hidden or member(raw[node], "extensions", "KHR_node_visibility", "visible") is False:
+            hidden.add(node)
+    return {n: "hidden by its author" for n in scene.nodes if n in hidden and scene.document.nodes[n].mesh is not None}
+
+
+def _declared(scene: Scene, drawn: list[int], meshes: set[int]) -> Iterator[tuple[int, str]]:
+    """By name, extras, material or level of detail. `drawn` are the `meshes`, and those of only points or lines."""
     nodes = scene.document.nodes
-    below = {node: int(len(scene.triangles(node)) > 0) for node in scene.nodes}
+    below = {node: int(node in meshes) for node in scene.nodes}
     for node in reversed(scene.nodes):
         if (parent := scene.parent[node]) is not None:
             below[parent] += below[node]
@@ -43,18 +55,15 @@ def _declared(scene: Scene, meshes: list[int]) -> Iterator[tuple[int, str]]:
     for node in scene.nodes:
         coarse = "a coarser level of detail" if levels.get(node, finest) > finest else None
         # A name above every mesh is the aircraft's own.
-        own = (_marked(scene, node) or coarse) if 0 < below[node] < len(meshes) else None
+        own = (_marked(scene, node) or coarse) if below[node] < len(meshes) else None
         verdicts[node] = verdicts[scene.parent[node]] or own
-    for node in meshes:
+    for node in drawn:
         if why := verdicts[node] or _unseen(scene, node):
             yield node, why
 
 
 def _marked(scene: Scene, node: int) -> str | None:
     record = scene.document.nodes[node]
-    extensions = member(entries(scene.document.json, "nodes")[node], "extensions")
-    if member(extensions, "KHR_node_visibility", "visible") is False:
-        return "hidden by its author"
     extras = record.extras if isinstance(record.extras, dict) else {}
     tags = [value for value in extras.values() if isinstance(value, str) and len(value) < 20]
     if any("collision" in _lexicon().meanings(tag) for tag in tags):
@@ -86,8 +95,6 @@ def _surroundings(scene: Scene, meshes: list[int]) -> Iterator[tuple[int, str]]:
     by_size = sorted(meshes, key=lambda node: -float(np.linalg.norm(boxes[node][1] - boxes[node][0])))
     for place, node in enumerate(by_size[:-1][:8]):
         triangles, others = scene.triangles(node), by_size[place + 1 :]
-        if len(triangles) >= sum(len(scene.triangles(other)) for other in others):
-            return
         extent = boxes[node][1] - boxes[node][0]
         low, high = box(np.array([boxes[other] for other in others]))
         covers = extent >= 0.9 * (high - low)
@@ -97,9 +104,23 @@ def _surroundings(scene: Scene, meshes: list[int]) -> Iterator[tuple[int, str]]:
         is_slab = extent[thin] < 0.1 * extent[short] and extent[long] < 3.0 * extent[short]
         layers = 1.0 if extent[thin] < 1e-3 * extent[short] else 2.0
         if is_slab and covers[short] and covers[long] and shown[thin] > 0.75 * layers * faces[thin]:
-            yield node, "a floor or a backdrop"
+            what = "a floor or a backdrop"
         elif covers.all() and (shown > 1.45 * faces).all():
-            yield node, "a box or a ball round the model"
+            what = "a box or a ball round the model"
+        else:
+            continue
+        if not all(_is_plainer(scene, larger, by_size[at + 1 :]) for at, larger in enumerate(by_size[: place + 1])):
+            return
+        yield node, what
+
+
+def _is_plainer(scene: Scene, node: int, others: list[int]) -> bool:
+    def detail(mesh: int) -> int:
+        triangles = scene.triangles(mesh)
+        return plane_count(triangles, float(np.ptp(box(triangles), axis=0).max()) or 1.0)
+
+    own = detail(node)
+    return any(own < so_far for so_far in accumulate(map(detail, others)))
 
 
 def _outliers(scene: Scene, meshes: list[int]) -> Iterator[tuple[int, str]]:

@@ -12,7 +12,7 @@ from hingeline.shape.slices import AFT, RIGHT, UP
 STEEPEST_DIHEDRAL_DEG = 55.0
 """Anything steeper is a fin."""
 _MOST_SECTIONS = 6
-_FINE_FACETS = 20
+_FINE_FACETS = 9
 
 
 @dataclass(frozen=True, eq=False)

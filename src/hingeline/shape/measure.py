@@ -9,15 +9,13 @@ from hingeline.arrays import Floats
 from hingeline.shape.blades import find_propellers
 from hingeline.shape.body import Body, find_body
 from hingeline.shape.booms import Boom, find_booms
+from hingeline.shape.clipping import outside_box
 from hingeline.shape.gear import Gear, find_gear
 from hingeline.shape.impostors import why_no_aeroplane
 from hingeline.shape.layout import Layout, NoAircraftError, find_layout, spanwise_cuts
-from hingeline.shape.moments import areas
 from hingeline.shape.powerplant import Disc, Nacelle, find_nacelles, find_nose_propeller, open_discs, swept_disc
 from hingeline.shape.slices import AFT, RIGHT, slice_triangles
-
-_SAMPLES = 4000
-_WISP_SHARE = 0.004
+from hingeline.shape.wisps import without_wisps
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +46,7 @@ def measure(triangles: Floats, spinning: Sequence[Floats] = ()) -> Shape:
 
     `spinning` are the meshes, among those, that the model names as propellers or fans.
     """
-    triangles = _without_wisps(triangles)
+    triangles = without_wisps(triangles)
     points = triangles.reshape(-1, 3)
     if not len(points):
         raise NoAircraftError("it has no surface")
@@ -61,14 +59,14 @@ def measure(triangles: Floats, spinning: Sequence[Floats] = ()) -> Shape:
         raise NoAircraftError(reason)
     body = find_body(triangles, layout)
     semi_span = max(wing.span for wing in layout.wings)
-    nacelles = find_nacelles(points, spanwise, step, layout, body)
+    nacelles = find_nacelles(triangles, spanwise, step, layout, body)
     propellers = open_discs([swept_disc(mesh) for mesh in spinning if len(mesh)], nacelles, 2 * semi_span)
     propellers = propellers or open_discs(find_propellers(triangles, spanwise, layout), nacelles, 2 * semi_span)
-    if not propellers and not nacelles and body and (on_nose := find_nose_propeller(points, body)):
+    if not propellers and not nacelles and body and (on_nose := find_nose_propeller(triangles, body)):
         propellers = (on_nose,)
-    standing = points
+    standing = triangles
     for propeller in propellers:
-        standing = standing[~propeller.holds(standing)]
+        standing = outside_box(standing, *propeller.box)
     return Shape(
         layout,
         body,
@@ -90,16 +88,3 @@ def _bank_deg(triangles: Floats, semi_span: float) -> float:
         return 0.0
     tops = np.array([segments[:, :, 1].max() for segments in slices])
     return float(np.degrees(np.arctan(np.median((tops[4::-1] - tops[5:]) / (2 * stations)))))
-
-
-def _without_wisps(triangles: Floats) -> Floats:
-    """Drop streaks, tow lines and specks: whatever reaches well outside the box that holds nearly all the area."""
-    running_area = np.cumsum(areas(triangles))
-    if not running_area.any():
-        return triangles[:0]
-    marks = (np.arange(_SAMPLES) + 0.5) / _SAMPLES * running_area[-1]
-    sample = triangles[np.searchsorted(running_area, marks)].reshape(-1, 3)
-    low, high = np.quantile(sample, [_WISP_SHARE, 1 - _WISP_SHARE], axis=0)
-    margin = 0.15 * (high - low).max()
-    kept: Floats = triangles[((triangles > low - margin) & (triangles < high + margin)).all(axis=(1, 2))]
-    return kept

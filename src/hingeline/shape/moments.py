@@ -16,6 +16,17 @@ def areas(triangles: Floats) -> Floats:
     return lengths
 
 
+def plane_count(triangles: Floats, size: float) -> int:
+    """How many planes the triangles lie in: a measure of detail that subdividing leaves alone."""
+    vectors, lengths = area_vectors(triangles), areas(triangles)
+    has_area = lengths > 1e-12 * size**2
+    normals = vectors[has_area] / lengths[has_area, None]
+    normals *= np.sign(normals @ [0.31, 0.57, 0.76])[:, None]  # whichever way they are wound
+    offsets = np.einsum("ij,ij->i", normals, triangles[has_area, 0] - triangles[0, 0]) / size
+    cells = np.floor(100.0 * np.column_stack([normals, offsets]) + 0.37)
+    return len(np.unique(cells @ [1.0, 1e3, 1e6, 1e9]))
+
+
 def box(triangles: Floats) -> Floats:
     """The lowest and the highest corner."""
     columns = [triangles[..., axis] for axis in range(3)]  # several times quicker than reducing across rows

@@ -7,9 +7,12 @@ import numpy as np
 
 from hingeline.arrays import Bools, Floats
 from hingeline.shape.body import Body
+from hingeline.shape.clipping import clipped, in_box, within
 from hingeline.shape.layout import Layout
 from hingeline.shape.moments import centroid
 from hingeline.shape.slices import AFT, RIGHT, UP, Cut
+
+_DISC_REACH = np.array([0.12, 0.55, 0.55])  # from the hub, in diameters
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,9 +24,14 @@ class Disc:
 
     def holds(self, points: Floats) -> Bools:
         offset = points - self.hub
-        within = np.hypot(offset[:, RIGHT], offset[:, UP]) < 0.55 * self.diameter
-        held: Bools = within & (np.abs(offset[:, AFT]) < 0.12 * self.diameter)
+        depth, radius, _ = _DISC_REACH * self.diameter
+        held: Bools = (np.hypot(offset[:, RIGHT], offset[:, UP]) < radius) & (np.abs(offset[:, AFT]) < depth)
         return held
+
+    @property
+    def box(self) -> Floats:
+        """The lowest and the highest corner of what it holds."""
+        return self.hub + np.outer([-self.diameter, self.diameter], _DISC_REACH)
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,18 +66,19 @@ def open_discs(discs: Sequence[Disc], nacelles: Sequence[Nacelle], span: float) 
     return tuple(kept[:6])
 
 
-def find_nose_propeller(points: Floats, body: Body) -> Disc | None:
+def find_nose_propeller(triangles: Floats, body: Body) -> Disc | None:
     """Blades are whatever reaches, just behind the tip of the nose, well beyond the cowling that follows them."""
-    nose, length = points[:, AFT].min(), np.ptp(points[:, AFT])
-    near = points[(points[:, AFT] < nose + 0.08 * length) & (np.abs(points[:, RIGHT]) < 0.25 * length)]
-    tip = near[near[:, AFT] <= near[:, AFT].min() + 0.002 * length] if len(near) else near
-    if not len(tip):
+    nose, length = triangles[..., AFT].min(), np.ptp(triangles[..., AFT])
+    near = within(within(triangles, AFT, end=nose + 0.08 * length), RIGHT, -0.25 * length, 0.25 * length)
+    if not len(near):
         return None
-    hub_up = 0.5 * (tip[:, UP].min() + tip[:, UP].max())
-    above = near[:, UP] - hub_up
+    tip = within(near, AFT, end=near[..., AFT].min() + 0.002 * length)
+    hub_up = 0.5 * (tip[..., UP].min() + tip[..., UP].max())
     # Below the hub a nose wheel could pass for a blade, and every propeller has a blade that is not down there.
-    reach = np.hypot(near[:, RIGHT], above) * (above > -0.6 * np.abs(near[:, RIGHT]))
-    blade_aft = near[reach.argmax(), AFT]
+    upper = np.concatenate([clipped(near, [0.0, slope, 1.0], hub_up) for slope in (-0.6, 0.6)]).reshape(-1, 3)
+    reach = np.hypot(upper[:, RIGHT], upper[:, UP] - hub_up)
+    farthest = upper[reach >= (1 - 1e-5) * reach.max(), AFT]
+    blade_aft = 0.5 * (farthest.min() + farthest.max())
     behind = blade_aft + 0.04 * length
     top = np.interp(behind, body.aft, body.up + 0.5 * body.heights) - hub_up
     if reach.max() < max(1.35 * max(top, 0.5 * np.interp(behind, body.aft, body.widths)), 0.06 * length):
@@ -78,7 +87,7 @@ def find_nose_propeller(points: Floats, body: Body) -> Disc | None:
 
 
 def find_nacelles(
-    points: Floats, spanwise: list[list[Cut]], step: float, layout: Layout, body: Body | None
+    triangles: Floats, spanwise: list[list[Cut]], step: float, layout: Layout, body: Body | None
 ) -> tuple[Nacelle, ...]:
     """Deep things that jut out ahead of the wing, or hang between it and the tail, over several slices."""
     wing = layout.wing
@@ -91,8 +100,8 @@ def find_nacelles(
                 groups.append(group := [])
             group.append(cut)
     wide = [g for g in groups if g[-1].station - g[0].station + step > max(2.5 * step, 0.08 * wing.mean_chord)]
-    nacelles = [_nacelle(group, step, points) for group in wide if not _is_store(group, step, layout)]
-    nacelles = [nacelle for nacelle in nacelles if _has_twin(nacelle, points)]
+    nacelles = [_nacelle(group, step, triangles) for group in wide if not _is_store(group, step, layout)]
+    nacelles = [nacelle for nacelle in nacelles if _has_twin(nacelle, triangles)]
     return tuple(sorted(nacelles, key=lambda nacelle: -nacelle.diameter)[:4])
 
 
@@ -104,23 +113,21 @@ def _is_store(group: list[Cut], step: float, layout: Layout) -> bool:
     return bool(hanging) and max(hanging) > 5 * width
 
 
-def _has_twin(nacelle: Nacelle, points: Floats) -> bool:
+def _has_twin(nacelle: Nacelle, triangles: Floats) -> bool:
     """A radar pod or a pitot boom is on one wing only."""
-    return len(_within(points, nacelle.intake * [1, -1, 1], np.array([0.6, 1.0, 1.0]) * nacelle.diameter)) > 0
+    return len(_within(triangles, nacelle.intake * [1, -1, 1], np.array([0.6, 1.0, 1.0]) * nacelle.diameter)) > 0
 
 
-def _within(points: Floats, middle: Floats, reach: Floats) -> Floats:
-    for axis in (AFT, RIGHT, UP):
-        points = points[np.abs(points[:, axis] - middle[axis]) < reach[axis]]
-    return points
+def _within(triangles: Floats, middle: Floats, reach: Floats) -> Floats:
+    return in_box(triangles, middle - reach, middle + reach)
 
 
-def _nacelle(group: list[Cut], step: float, points: Floats) -> Nacelle:
+def _nacelle(group: list[Cut], step: float, triangles: Floats) -> Nacelle:
     width = group[-1].station - group[0].station + step
     front, back = min(cut.front for cut in group), max(cut.back for cut in group)
     intake = np.array([front, 0.5 * (group[0].station + group[-1].station), np.median([c.front_level for c in group])])
     # A hollow nacelle's top and bottom are separate cuts, so its middle is read from the whole lip.
-    lip = _within(points, intake, np.array([0.3, 0.5, 1.1]) * width)[:, UP]
+    lip = _within(triangles, intake, np.array([0.3, 0.5, 1.1]) * width)[..., UP]
     if len(lip):
         intake[UP] = 0.5 * (lip.min() + lip.max())
     return Nacelle(intake, min(back - front, 2.5 * width), width)

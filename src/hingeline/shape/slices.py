@@ -29,6 +29,7 @@ class Cut(NamedTuple):
     arch: float
     """The mean line's height above the chord, at 40% of it."""
     facets: int
+    """How many different slopes its outline has, however many segments each is made of."""
 
     @property
     def chord(self) -> float:
@@ -135,4 +136,11 @@ def _read(segments: Floats, station: float) -> Cut | None:
     if abs((tail - hinge) / 0.2 - (spar - crest) / 0.25) > _DEFLECTED * (back - front):
         tail = spar + (spar - crest) * 0.35 / 0.25  # as it would be with the flap or the rudder straight
     depth = float((high - low)[found].max())
-    return Cut(station, front, back, nose, tail, depth, crest - 0.6 * nose - 0.4 * tail, len(segments))
+    return Cut(station, front, back, nose, tail, depth, crest - 0.6 * nose - 0.4 * tail, _facets(segments))
+
+
+def _facets(segments: Floats) -> int:
+    along, across = (segments[:, 1] - segments[:, 0]).T
+    slopes = (np.degrees(np.arctan2(across, along)) + 0.37) % 180.0  # so that no usual slope lies between two bins
+    lengths = np.bincount(slopes.astype(np.int64), np.hypot(along, across))
+    return int((lengths > 1e-3 * lengths.sum()).sum())

@@ -1,6 +1,5 @@
 """From a file as an editor saved it to checked, typed tables."""
 
-import codecs
 import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,6 +9,7 @@ from typing import Any, TypeVar
 import msgspec
 
 from hingeline.errors import HingelineError
+from hingeline.toml.decoding import decode
 from hingeline.toml.schema import Fault, conformed
 
 MAX_FILE_BYTES = 1_000_000
@@ -63,14 +63,11 @@ def typed(tables: dict[str, Any], schema: type[Schema], newest_version: int) -> 
 
 
 def decoded(content: bytes) -> str:
-    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        text = content.decode("utf-16", errors="replace")
-    else:
-        try:
-            text = content.decode("utf-8-sig")
-        except UnicodeDecodeError:
-            text = content.decode("cp1252", errors="replace")
-    text = text.replace("\N{NO-BREAK SPACE}", " ")  # as pasted from a web page
+    """With plain line ends, and plain spaces for those pasted from a web page."""
+    return with_plain_line_ends(decode(content).text).replace("\N{NO-BREAK SPACE}", " ")
+
+
+def with_plain_line_ends(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 

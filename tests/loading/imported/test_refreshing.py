@@ -1,3 +1,6 @@
+import re
+import sys
+
 import pytest
 
 from hingeline import HingelineError, import_model, load
@@ -172,3 +175,67 @@ def test_a_mesh_with_no_wing_has_no_description(tmp_path):
     with pytest.raises(HingelineError, match=r"plane\.glb is no aeroplane"):
         imported(tmp_path, made.fuselage())
     assert not (tmp_path / "plane.toml").exists()
+
+
+def saved_in(toml, encoding, name, comment):
+    """As an editor that is set to this encoding would save it."""
+    text = re.sub(r'(?m)^name = "plane".*', lambda _: f'# {comment}\nname = "{name}"  # {comment}', text_of(toml))
+    toml.write_bytes(text.replace("²", "2").replace("\n", "\r\n").encode(encoding))
+
+
+@pytest.mark.parametrize(
+    ("encoding", "name", "comment"),
+    [
+        ("shift_jis", "飛行機", "あの翼は長い、表を見る。全幅"),
+        ("cp1251", "Самолёт", "Крыло длиннее, № 5"),
+        ("cp1252", "Möwe", "Flügel: 12\xa0m², 5 €"),
+        ("gbk", "飞机", "机翼很长"),
+    ],
+)
+def test_a_file_in_a_code_page_keeps_its_bytes(toml, encoding, name, comment):
+    saved_in(toml, encoding, name, comment)
+    lengthen_the_wing(toml)
+    for _ in range(2):
+        import_model(toml, refresh=True)
+        text = toml.read_bytes().decode(encoding)
+        assert (text.count(f"# {comment}\n"), text.count(f'name = "{name}"')) == (2, 1)
+        assert text.replace(comment, "").replace(name, "").isascii()
+    assert reference(load(toml).description).span_m == pytest.approx(13, rel=0.02)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_unicode_is_written_back_as_utf_8(toml, encoding):
+    saved_in(toml, encoding, "飛行機", "Крыло,\xa0для ВПП")
+    assert refreshed(toml).name == "飛行機"
+    assert text_of(toml).count("# Крыло,\xa0для ВПП\n") == 2
+
+
+def test_a_value_that_cannot_be_written_back_is_refused(toml):
+    saved_in(toml, "shift_jis", "あ", "")
+    before = toml.read_bytes()
+    with pytest.raises(HingelineError, match="Save it as UTF-8"):
+        import_model(toml, refresh=True)
+    assert toml.read_bytes() == before
+
+
+@pytest.mark.parametrize("refresh", [True, False])
+def test_a_save_made_meanwhile_is_kept(toml, refresh):
+    edited = toml.read_bytes() + b"# saved meanwhile\n"
+    if not refresh:
+        toml.unlink()
+
+    def save(stage):
+        if stage.startswith("Measuring"):
+            toml.write_bytes(edited)
+
+    with pytest.raises(HingelineError, match="left as it was saved"):
+        import_model(toml.with_suffix(".glb"), toml, refresh=refresh, progress=save)
+    assert toml.read_bytes() == edited
+    assert sorted(file.name for file in toml.parent.iterdir()) == ["plane.glb", "plane.toml"]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no such modes")
+def test_a_private_file_stays_private(toml):
+    toml.chmod(0o600)
+    import_model(toml, refresh=True, mass=900)
+    assert toml.stat().st_mode & 0o777 == 0o600

@@ -8,8 +8,10 @@ from hingeline.gltf.build import Geometry
 from hingeline.gltf.primitives import Corners
 from hingeline.gltf.read import read_bytes
 from hingeline.gltf.scene import Scene
-from hingeline.gltf.schema import DRACO
+from hingeline.gltf.schema import DRACO, INSTANCING
 from hingeline.gltf.write import to_glb
+from hingeline.shape.moments import areas, box
+from tests.support.remeshing import remeshed
 from tests.support.rigs import (
     AFT,
     AILERON,
@@ -145,9 +147,69 @@ def test_the_written_model_keeps_its_triangles_materials_and_attributes(compress
             assert corners.attribute("TEXCOORD_0", "VEC2") == approx(corners.positions([])[..., [0, 2]], abs=0.01)
 
 
-def test_a_morphed_mesh_stays_whole_and_says_so():
+def test_each_piece_of_a_morphed_mesh_keeps_its_morph_and_its_animation():
     model = Model()
-    node = model.add("Rudders", both(RUDDER + 1.7 * RIGHT))
-    (primitive,) = model.builder.json["meshes"][model.builder.json["nodes"][node]["mesh"]]["primitives"]
-    primitive["targets"] = [dict(primitive["attributes"])]
-    assert "separate them" in model.rig().skipped[0].why
+    node, builder = model.add("Ailerons", both(AILERON)), model.builder
+    (primitive,) = builder.json["meshes"][builder.json["nodes"][node]["mesh"]]["primitives"]
+    primitive["targets"] = [{"POSITION": builder.add_accessor(np.tile(world(0.02 * UP), (72, 1)), "<f4")}]
+    builder.json["nodes"][node]["weights"] = [1.0]
+    keys = builder.add_accessor(np.array([0.0, 1.0]), "<f4")
+    channel = {"sampler": 0, "target": {"node": node, "path": "weights"}}
+    builder.json["animations"] = [{"samplers": [{"input": keys, "output": keys}], "channels": [channel]}]
+    rig = model.rig()
+    right = part(rig, "Ailerons_right").nodes[0]
+    assert rig.scene.triangles(right) == approx(world(AILERON + 0.02 * UP), abs=1e-6)
+    animated = [each.target.node for each in rig.document.gltf.animations[0].channels]
+    assert sorted(animated) == sorted(each.nodes[0] for each in rig.parts)
+
+
+def instanced(model, name, shape, **attributes):
+    node, builder = model.add(name, shape), model.builder
+    stored = {key: builder.add_accessor(np.array(rows, float), "<f4") for key, rows in attributes.items()}
+    builder.json["nodes"][node]["extensions"] = {INSTANCING: {"attributes": stored}}
+    return node
+
+
+@pytest.mark.parametrize(
+    ("shape", "attributes"),
+    [
+        (AILERON, {"TRANSLATION": [[0, 0, 0], [-7.8, 0, 0]]}),
+        (AILERON, {"SCALE": [[1, 1, 1], [-1, 1, 1]]}),
+        (both(AILERON), {"SCALE": [[-1, 1, 1]]}),
+    ],
+    ids=["moved", "mirrored", "both in one"],
+)
+def test_instanced_ailerons_move_opposite_ways(shape, attributes):
+    model = Model()
+    node = instanced(model, "Ailerons", shape, **attributes)
+    rig = model.rig()
+    assert [rig.file_nodes(each) for each in rig.parts] == [(node,)] * 2
+    assert travel(rig, part(rig, "Ailerons_right").nodes[0], roll=1)[2] > 0.05
+    assert travel(rig, part(rig, "Ailerons_left").nodes[0], roll=1)[2] < -0.05
+    written = Scene(read_bytes(to_glb(rig.document), "split.glb"))
+    assert written.triangle_count == model.rig(names=False).scene.triangle_count
+
+
+def test_instanced_propellers_each_turn_on_their_own_shaft():
+    model = Model()
+    instanced(model, "Propellers", FOUR_BLADES, TRANSLATION=[[-2, 0, 1], [2, 0, 1]])
+    assert sorted(each.hinge.point[0] for each in model.rig().parts) == approx([-2, 2], abs=1e-3)
+
+
+@pytest.mark.parametrize("placing", [np.eye(4), np.diag([-1.0, 1, 1, 1])], ids=["plain", "mirrored"])
+def test_a_box_from_tip_to_tip_is_parted_at_the_centreline(placing):
+    model, shape = Model(placing=placing), slab([3.2, -4.8, 0], [3.2, 4.8, 0], 0.35)
+    node = model.add("Elevons", shape)
+    rig, whole = model.rig(), model.rig(names=False).scene.triangles(node)
+    halves = [rig.part_triangles(part(rig, f"Elevons_{side}")) for side in ("left", "right")]
+    assert [box(half)[:, 0].tolist() for half in halves] == [approx([-4.8, 0], abs=1e-5), approx([0, 4.8], abs=1e-5)]
+    assert areas(np.concatenate(halves)).sum() == approx(areas(shape).sum(), rel=1e-5)
+    assert np.linalg.det(np.concatenate(halves)).sum() == approx(np.linalg.det(whole).sum(), rel=1e-4)  # the winding
+
+
+def test_a_one_piece_stabilator_is_parted_only_if_the_overrides_name_a_half(tmp_path):
+    model = Model()
+    model.add("Stabilator", remeshed(slab([7.6, -1.7, 0], [7.6, 1.7, 0], 0.5), np.random.default_rng(0)))
+    (tmp_path / "own.toml").write_text('[[parts]]\nname = "Stabilator_left"', encoding="utf-8")
+    assert [each.side for each in model.rig().parts] == ["centre"]
+    assert {each.side for each in model.rig(overrides=tmp_path / "own.toml").parts} == {"left", "right"}

@@ -15,7 +15,7 @@ from hingeline.toml.schema import Fault, spelling
 END: Place = ("record",)
 
 _WORD = "measured|estimated|given"
-_MARK = re.compile(rf"#\s*({_WORD})((?:; \w+ (?:{_WORD})\b)*)\s*(?:$|[#,;:.-]\s*)", re.IGNORECASE)
+_MARK = re.compile(rf"#\s*({_WORD})((?:; \w+ (?:{_WORD})\b)*)\s*(?:$|[#,;:.-]\s*)", re.IGNORECASE | re.ASCII)
 _TOKEN = re.compile(r'''"""(?s:.*?)"""|"(?:\\.|[^"\\])*"|'[^']*'|#.*|[{}\n]''')
 
 
@@ -27,7 +27,7 @@ class Comments:
         self.marks: dict[Place, str] = {}
         self._waiting: list[str] = []
         try:
-            self._read(tomlkit.parse(text), ())
+            self._read(tomlkit.parse(_with_plain_spaces(text)), ())
         except TOMLKitError as error:
             raise Fault("", f"Its comments cannot be kept: {error}. Put each table's keys together.") from None
         self._arrive(END)
@@ -80,7 +80,7 @@ class Comments:
 
     def _note(self, place: Place, value: Any, comment: str) -> None:
         """A mark stands for every value on its line, or in the table that it heads, but for those that it names."""
-        if match := _MARK.match(comment):
+        if match := _MARK.match(re.sub(r"^#\xa0", "# ", comment)):
             named = dict(exception.split() for exception in match[2].lower().split("; ")[1:])
             for leaf, _ in leaves(_spelt(value), place):
                 if self.marks.get(leaf) != "given":
@@ -90,6 +90,17 @@ class Comments:
             self._note(place, value, "# given")
         if comment:
             self.beside[place] = comment
+
+
+def quoted_texts(text: str) -> list[str]:
+    """The strings of a TOML text, with their quotes."""
+    return [token for token in _TOKEN.findall(text) if token[0] in "\"'"]
+
+
+def _with_plain_spaces(text: str) -> str:
+    """But for within a comment's words, where a no-break space may be one byte of another code page's letter."""
+    pattern = rf"{_TOKEN.pattern}|\xa0"
+    return re.sub(pattern, lambda found: found[0] if found[0][0] == "#" else found[0].replace("\xa0", " "), text)
 
 
 def _spelt(value: Any) -> Any:

@@ -1,5 +1,6 @@
 """Write a model's description, or bring one up to date."""
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -8,7 +9,7 @@ from hingeline.aircraft.file import WHAT, refers_to_model
 from hingeline.errors import HingelineError
 from hingeline.files import atomic_output
 from hingeline.gltf.read import read
-from hingeline.loading.imported.comments import Comments
+from hingeline.loading.imported.comments import Comments, quoted_texts
 from hingeline.loading.imported.contents import description_tables, model_table
 from hingeline.loading.imported.guide import guide
 from hingeline.loading.imported.marks import marks_of
@@ -29,7 +30,8 @@ from hingeline.loading.options import Options, Progress, checked_options, quiet
 from hingeline.loading.stand_in import no_aeroplane
 from hingeline.loading.survey import Stated, survey
 from hingeline.shape.layout import NoAircraftError
-from hingeline.toml.reading import blaming, decoded, parsed, read_small
+from hingeline.toml.decoding import decode
+from hingeline.toml.reading import blaming, parsed, read_small, with_plain_line_ends
 
 _FLAGS: dict[str, Place] = {
     "forward": ("model", "forward"),
@@ -70,7 +72,8 @@ def import_model(
     """
     flags, progress = checked_options(forward, up, span, mass, engine), progress or quiet
     model, old, path = files_of(source, output, refresh)
-    file, own = _existing(old) if old else (Imported(path, {}, ""), Comments())
+    content = read_small(old, WHAT) if old else b""
+    file, own, encoding = _existing(old, content) if old else (Imported(path, {}, ""), Comments(), "utf_8")
     model = model or file.model_path
     overlay = GivenOnly(file, own.marks, _flagged(flags))
     for comments in own.above.values():
@@ -95,22 +98,45 @@ def import_model(
     marks = marks_of(tables, kept, found.placed.shape)
     is_edited = bool(overlay.dropped or {place for place in overlay.kept if place[0] in _ESTIMATED_LISTS})
     notes = (*document.warnings, *(found.placed.notes if is_edited else found.notes))
-    text = written(tables, marks, overlay.dropped, guide(tables, notes, found.placed.shape.span), own)
+    text = written(tables, marks, overlay.dropped, guide(tables, notes, found.placed.shape.span), own, encoding)
+    if decode(encoded := text.encode(encoding)).text != text:
+        raise _not_unicode(old or path)
     with atomic_output(path, document.sources) as stream:
-        stream.write(text.encode())
+        stream.write(encoded)
+        _require_unchanged(path, content if old and old.resolve() == path.resolve() else None)
     if not file.digests and set(own.marks.values()) - {GIVEN}:
         notes += (f"{old} had no [record] to tell your changes by, so all its values were kept as given.",)
     counts = {mark: list(marks.values()).count(mark) for mark in ("measured", "estimated", "given")}
     return WrittenDescription(path, notes, counts)
 
 
-def _existing(path: Path) -> tuple[Imported, Comments]:
-    content = read_small(path, WHAT)
+def _existing(path: Path, content: bytes) -> tuple[Imported, Comments, str]:
+    """With the encoding to write. Code pages cannot be told apart, so a file in one is written back byte for byte."""
+    text, encoding = decode(content)
+    text, encoding = with_plain_line_ends(text), "utf_8" if encoding.startswith("utf") else encoding
     with blaming(str(path)):
         raw = parsed(content, WHAT)
         if not refers_to_model(raw):
             raise HingelineError(f"{path} has no [model], so it has nothing to refresh from. Import to another name.")
-        return imported(path, raw), Comments(decoded(content))
+        letters = (letter for quoted in quoted_texts(text) for letter in quoted if not letter.isascii())
+        if encoding != "utf_8" and not all(letter.isprintable() for letter in letters):
+            raise _not_unicode(path)
+        return imported(path, raw), Comments(text), encoding
+
+
+def _not_unicode(path: Path) -> HingelineError:
+    return HingelineError(
+        f"{path} has text that is not UTF-8 or Windows-1252, and would be garbled. Save it as UTF-8 and refresh again."
+    )
+
+
+def _require_unchanged(path: Path, content: bytes | None) -> None:
+    """`content` is what the file held before the model was measured, or None if there was no file."""
+    if os.path.lexists(path) and read_small(path, WHAT) != content:
+        raise HingelineError(
+            f"{path} was saved while the model was being measured, and is left as it was saved. "
+            "Import again with --refresh."
+        )
 
 
 def _flagged(flags: Options) -> dict[Place, Any]:

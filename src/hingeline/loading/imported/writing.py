@@ -1,8 +1,9 @@
 """The text of an imported description."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import tomlkit
@@ -29,10 +30,19 @@ def written(
     dropped: Iterable[Place],
     guide: Mapping[Place, list[str]],
     own: Comments,
+    encoding: str,
 ) -> str:
-    """`guide` has our comments, by the keys that they stand above, and `own` the user's."""
+    """`guide` has our comments, by the keys that they stand above, and `own` the user's.
+
+    In a code page only the user's own text goes beyond ASCII, since their editor may be set to any code page.
+    """
     lines = [_Line(("version",), f"version = {FORMAT_VERSION}"), *_table(tables, (), marks)]
     lines += [_Line(None, ""), _Line(END, "[record]")]
+    if encoding != "utf_8":
+        lines = [
+            replace(line, text=_within(line.text, encoding if "given" in line.mark else "ascii")) for line in lines
+        ]
+        guide = {place: [_within(_plain(said), "ascii") for said in texts] for place, texts in guide.items()}
     above = _rehomed(own, [line.place for line in lines if line.place])
     unsaid = dict(guide)
     text, ours = [], []
@@ -88,6 +98,15 @@ def _spelt(value: Any) -> str:
 def _escaped(text: str) -> str:
     """Escaped as in a TOML string, so that nothing unseen can end a line or be changed by an editor."""
     return printable(text, lambda letter: f"\\U{ord(letter):08x}")
+
+
+def _within(text: str, encoding: str) -> str:
+    """With an escape for each letter that the encoding lacks."""
+    return "".join(letter if letter.encode(encoding, "ignore") else f"\\U{ord(letter):08x}" for letter in text)
+
+
+def _plain(comment: str) -> str:
+    return unicodedata.normalize("NFKC", comment).replace("°", " deg")
 
 
 def _names_item(place: Place, index: int) -> bool:

@@ -1,6 +1,7 @@
 """One reading of a model: its rig, and all that a page shows of it."""
 
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +9,8 @@ import numpy as np
 
 from hingeline.aircraft.aircraft import Aircraft, Model
 from hingeline.arrays import Triple
+from hingeline.gltf.read import read
+from hingeline.gltf.sidecars import is_sidecar
 from hingeline.gltf.write import to_glb
 from hingeline.loading.load import is_model, load
 from hingeline.net.hangar.controls import describe_controls
@@ -15,7 +18,6 @@ from hingeline.net.hangar.flown_rig import FlownRig
 from hingeline.net.hangar.overlay import describe_figures, describe_overlay
 from hingeline.net.hangar.protocol import Figures, Overlay, PartNotes, Shown, SkippedInfo
 from hingeline.record.likeness import describe_model, model_of
-from hingeline.rig.overrides.file import ENDING
 from hingeline.rig.part import Part
 from hingeline.rig.rig import Rig
 from hingeline.shape.layout import NoAircraftError
@@ -81,13 +83,19 @@ def _exhibit(
         forward=rig.forward,
         up=rig.up,
         triangles=rig.scene.triangle_count,
-        overrides=next((encodable(path.name) for path in files if path.name.lower().endswith(ENDING)), None),
+        overrides=_overrides_name(files),
         warnings=tuple(map(encodable, [*doubts, *model.warnings])),
         overlay=overlay,
         figures=figures,
         guesses=guesses,
     )
     return Exhibit(rig, model.glb, shown, files)
+
+
+def _overrides_name(files: tuple[Path, ...]) -> str | None:
+    beside = (path.name for path in files if is_sidecar(path.name))
+    zipped = (name for path in files if path.suffix.lower() == ".zip" for name in read(path).sidecars)
+    return next(map(encodable, chain(beside, zipped)), None)
 
 
 def _notes(rig: Rig, part: Part) -> PartNotes:

@@ -19,12 +19,12 @@ from hingeline.rig.motion import transformed
 
 def describe_overlay(aircraft: Aircraft, triangles_model: Floats) -> Overlay:
     description, neutral_m = aircraft.description, _neutral_point_behind_m(aircraft.description)
-    points_body = transformed(triangles_model, aircraft.body_from_model).reshape(-1, 3)
+    triangles_body = transformed(triangles_model, aircraft.body_from_model)
     return Overlay(
         body_from_model=tuple(aircraft.body_from_model.ravel().tolist()),
         panels=describe_panels(aircraft),
         neutral_point_body_m=None if neutral_m is None else (-neutral_m, 0.0, 0.0),
-        wheels=tuple(_wheels(description, points_body[:0] if aircraft.why_no_aeroplane else points_body)),
+        wheels=tuple(_wheels(description, triangles_body[:0] if aircraft.why_no_aeroplane else triangles_body)),
         engines=() if aircraft.why_no_aeroplane else tuple(_engines(description)),
         stations=() if aircraft.why_no_aeroplane else tuple(_stations(description)),
     )
@@ -58,11 +58,11 @@ def _by_its_engines(description: Description) -> str:
     return "propeller aircraft" if isinstance(description.engines[0], Propeller) else "jet"
 
 
-def _wheels(description: Description, points_body: Floats) -> Iterator[WheelInfo]:
+def _wheels(description: Description, triangles_body: Floats) -> Iterator[WheelInfo]:
     for wheel in description.wheels:
         for sign in (-1, 1) if wheel.mirrored else (1,):
             contact = body_point(description, np.multiply(wheel.contact_m, (1, sign, 1)))
-            is_seen = shows_wheel(points_body, contact, wheel.radius_m)
+            is_seen = shows_wheel(triangles_body, contact, wheel.radius_m)
             yield WheelInfo(contact_body_m=plain(contact), radius_m=float(wheel.radius_m), is_invented=not is_seen)
 
 

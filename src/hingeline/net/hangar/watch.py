@@ -6,8 +6,9 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
+from hingeline.gltf.sidecars import ENDING, sidecar_names
 from hingeline.net.hangar.exhibit import Exhibit
-from hingeline.rig.overrides.file import ENDING
+from hingeline.rig.overrides.lookup import files_named
 
 Stamps = dict[Path, tuple[int, ...] | None]
 
@@ -50,7 +51,10 @@ class Watch:
         if not (model := self._path):
             return set()
         models = {model} | {path for path in self._files if path.suffix.lower() in _MODELS}  # a .toml may name one
-        paths = self._files | {each.parent / (name + ENDING) for each in models for name in (each.stem, each.name)}
+        places = [
+            each.parent / name for each in models for name in (*sidecar_names(each.name), each.parent.name + ENDING)
+        ]
+        paths = self._files | {*places, *files_named(places)}
         is_folder = os.path.isdir(model)  # noqa: PTH112 (Path.is_dir can raise)
         if is_folder or self._may_lack_a_file:
             for folder in {model} if is_folder else {each.parent for each in models}:

@@ -8,12 +8,12 @@ from pathlib import Path, PurePosixPath
 from hingeline.aircraft.aircraft import Aircraft
 from hingeline.aircraft.file import WHAT, builtin_description, builtin_names, refers_to_model
 from hingeline.errors import HingelineError
+from hingeline.gltf.sidecars import ENDING, is_sidecar, sidecars_named, stray_sidecars
 from hingeline.loading.imported.tables import imported
 from hingeline.loading.load import load
 from hingeline.loading.options import Progress
 from hingeline.net.lobby.choice import Corrections, Listing
 from hingeline.net.lobby.uploads import Upload
-from hingeline.rig.overrides.file import ENDING as RIG_ENDING
 from hingeline.toml.reading import blaming, parsed, read_small
 
 _CAPTIONS = {"trainer": "Gentle four-seater", "jet": "Light fighter", "delta": "Canard fighter"}
@@ -55,12 +55,16 @@ def uploaded_source(upload: Upload) -> Source:
     """A description if one was dropped, or else the model, or else the folder for the loader to search."""
     tops = sorted({file.parts[0] for file in upload.files})
     loose = [file.name for file in upload.files if len(file.parts) == 1]
-    candidates = [name for name in tops if not name.lower().endswith(RIG_ENDING)]
+    candidates = [name for name in tops if not is_sidecar(name)]
     if not candidates:
         raise HingelineError(f"{tops[0]} only says how a model moves. Drop it together with its model.")
     descriptions = [name for name in candidates if name in loose and name.lower().endswith(".toml")]
     models = [name for name in loose if name.lower().endswith(_MODEL_ENDINGS)]
     found = descriptions or models or candidates
+    for_folders = sidecars_named([name + ENDING for name in (*candidates, upload.folder.name)], loose)
+    if strays := [name for name in stray_sidecars(loose) if name not in for_folders]:
+        wanted = PurePosixPath(models[0]).stem if models else candidates[0] if not descriptions else "MODEL"
+        raise HingelineError(f"{strays[0]} is named for no model that came with it. Rename it {wanted}{ENDING}.")
     if len(found) > 1:
         return Source(upload.folder, ".", upload=upload)
     if descriptions and not upload.limits:  # a stranger's is read by the import worker alone

@@ -1,21 +1,21 @@
-"""What an overrides file may state, and where it lies."""
+"""What an overrides file may state."""
 
-from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
 from hingeline.arrays import Triple
 from hingeline.errors import HingelineError
-from hingeline.gltf.document import Document
+from hingeline.gltf import sidecars
 from hingeline.rig.kinds import Kind
 from hingeline.rig.part import Side
 from hingeline.shape.frame import stated_axes
-from hingeline.toml.reading import blaming, parsed, read_small, typed
+from hingeline.toml.reading import parsed, typed
 from hingeline.toml.schema import Fault
 
 FORMAT_VERSION = 1
-ENDING = ".rig.toml"
+ENDING = sidecars.ENDING
+WHAT = f"a model's {ENDING} file"
 
 Named = Annotated[tuple[Any, ...], Meta(max_length=1000)]
 """Each is a name, a pattern with * and ?, or an index in the model's file."""
@@ -66,25 +66,5 @@ class Overrides(Struct, frozen=True, kw_only=True):
         )
 
 
-def overrides_beside(document: Document) -> Path | None:
-    """The file that goes with a model, or the place to make one: plane.rig.toml for plane.glb or a folder plane."""
-    if document.path is None:
-        return None
-    path = document.path.resolve() if document.path.name in ("", "..") else document.path
-    places = [path.parent / (path.name + ENDING)] if path.is_dir() else []
-    for file in document.sources[:1] if places else [path]:
-        places += [file.with_suffix(ENDING), file.with_name(file.name + ENDING)]
-    return next((place for place in places if is_there(place)), places[0])
-
-
-def is_there(path: Path) -> bool:
-    try:
-        return path.is_file()
-    except OSError:  # the longer name may be too long for the file system
-        return False
-
-
-def read_overrides(path: Path) -> Overrides:
-    what = f"a model's {ENDING} file"
-    with blaming(str(path)):
-        return typed(parsed(read_small(path, what), what), Overrides, FORMAT_VERSION)
+def parsed_overrides(content: bytes) -> Overrides:
+    return typed(parsed(content, WHAT), Overrides, FORMAT_VERSION)

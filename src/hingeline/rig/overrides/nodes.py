@@ -19,7 +19,7 @@ def overruled_helpers(scene: Scene, found: Mapping[int, str], overrides: Overrid
     taken = [n for part in overrides.parts for typed in part.nodes or [part.name] for n in matching(typed, names)]
     real = set(descend(required(overrides.not_helpers, names, "node", "not_helpers")))
     helpers = {node: why for node, why in found.items() if node not in taken}
-    helpers |= {node: "the overrides file says so" for node in stated if len(scene.triangles(node))}
+    helpers |= {node: "the overrides file says so" for node in stated if scene.document.nodes[node].mesh is not None}
     return {node: helpers[node] for node in sorted(helpers) if node not in real}
 
 

@@ -12,6 +12,7 @@ from hingeline.rig.overrides.file import Overrides, PartOverride
 from hingeline.rig.overrides.fitting import fitted_part
 from hingeline.rig.overrides.naming import matching, required, unknown
 from hingeline.rig.part import Part, Skipped
+from hingeline.rig.pedals import pedal_sense
 from hingeline.rig.vocabulary import read_name
 from hingeline.toml.schema import Fault, item_place
 
@@ -71,7 +72,7 @@ class Overruler:
             if left := tuple(node for node in part.nodes if node not in gone):
                 kept.append(replace(part, nodes=left))
         for suffix, movers in self._by_side([node for node in nodes if node not in below], entry).items():
-            kept.append(_stated(self._fitted(entry.name + suffix, str(kind), movers, entry, place), entry, place))
+            kept.append(self._new(self._fitted(entry.name + suffix, str(kind), movers, entry, place), entry, place))
             self._note(entry, movers)
         return kept
 
@@ -97,12 +98,18 @@ class Overruler:
     def _changed(self, part: Part, entry: PartOverride, place: str) -> Part:
         if part.motion == "clip" and (entry.kind or entry.motion or entry.hinge_axis or entry.hinge_point):
             raise Fault(place, "This is a clip, which has no kind or hinge of its own. Give its role under [[clips]].")
+        self._note(entry, part.nodes)
         if entry.kind and entry.kind != part.kind:
             is_declared = part.source == "extras"
             refitted = part if is_declared else self._fitted(part.name, entry.kind, part.nodes, entry, place)
-            part = replace(refitted, kind=entry.kind, sense=refitted.sense or 1)
-        self._note(entry, part.nodes)
+            return self._new(replace(refitted, kind=entry.kind, sense=refitted.sense or 1), entry, place)
         return _stated(part, entry, place)
+
+    def _new(self, part: Part, entry: PartOverride, place: str) -> Part:
+        """A part that has just got its kind. A pedal that is reversed already goes against its twin."""
+        part = _stated(part, entry, place)
+        is_open = part.kind == "pedal" and not entry.reverse
+        return replace(part, sense=pedal_sense(self._airframe, part)) if is_open else part
 
     def _fitted(self, name: str, kind: str, nodes: tuple[int, ...], entry: PartOverride, place: str) -> Part:
         part, has_hinge = fitted_part(self._airframe, self._tracks, name, kind, nodes)

@@ -1,35 +1,47 @@
 """Decide which meshes hold more than one part, and which part each triangle belongs to."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from hingeline.arrays import Floats, Ints
 from hingeline.rig.airframe import Airframe
+from hingeline.rig.cutting.soup import Soup, divided
 from hingeline.rig.kinds import SPINNING, SURFACES
 from hingeline.rig.panel import Panel
 from hingeline.rig.part import Part, Skipped
 from hingeline.rig.spinners import spin_fit
 from hingeline.rig.surfaces import NoPartError
+from hingeline.shape.moments import areas
 
 _OPPOSED = ("aileron", "elevon", "stabilator", "ruddervator", "drag_rudder")
 _MOST_DRIFT = 0.25
 """How far, in chords, a panel's own hinge may stray over its length from one that both sides share."""
 _MOST_SPINNERS = 32
+_FLUSH = 1e-6
 
 
 @dataclass(frozen=True, eq=False)
 class Cut:
+    soup: Soup
+    """A node's triangles, in their order. Those that cross the centreline may be divided at it."""
     pieces: Ints
-    """For each of a node's triangles, a place in `names`."""
+    """For each of those, a place in `names`."""
     names: Sequence[str]
 
 
 def wanted_cuts(
-    airframe: Airframe, parts: Sequence[Part], skipped: Sequence[Skipped], kept_whole: Collection[int]
+    airframe: Airframe,
+    parts: Sequence[Part],
+    skipped: Sequence[Skipped],
+    kept_whole: Collection[int],
+    stated_names: Collection[str],
 ) -> dict[int, Cut]:
-    """By mesh node. What extras declare is the author's own choice, and so is a clip that turns both sides as one."""
+    """By mesh node. What extras declare is the author's own choice, and so is a clip that turns both sides as one.
+
+    `stated_names` are those of the parts that the user speaks of, in lower case.
+    """
     cuts: dict[int, Cut] = {}
     owned = {node for part in parts if part.motion != "clip" for node in part.nodes}
     for name, kind, tops, was_skipped in _suspects(parts, skipped, kept_whole):
@@ -37,9 +49,11 @@ def wanted_cuts(
         if not meshes or not airframe.frame.is_aircraft:
             continue
         triangles = airframe.triangles(meshes)
-        cut = (
-            _spinners(airframe, triangles, kind) if kind in SPINNING else _sides(airframe, triangles, kind, was_skipped)
-        )
+        if kind in SPINNING:
+            cut = _spinners(airframe, triangles, kind)
+        else:
+            is_asked = any(f"{name}_{side}".lower() in stated_names for side in ("left", "right"))
+            cut = _sides(airframe, _halved(triangles, airframe.size), kind, was_skipped, is_asked)
         if cut is not None:
             cuts |= _shared_out(cut, name, {node: len(airframe.own[node]) for node in meshes})
     return cuts
@@ -68,11 +82,15 @@ def _meshes(airframe: Airframe, tops: Sequence[int], owned: Collection[int]) -> 
     return meshes
 
 
-def _sides(airframe: Airframe, triangles: Floats, kind: str, was_skipped: bool) -> Cut | None:
-    across = triangles[..., 1]
+def _halved(triangles: Floats, size: float) -> Soup:
+    """With an edge along the centreline, whether or not the mesh has one."""
+    soup = divided(Soup.whole(triangles / size, np.arange(len(triangles))), np.array([0.0, 1.0, 0.0, 0.0]))[0]
+    return replace(soup, points=size * soup.points)[np.argsort(soup.sources, kind="stable")]
+
+
+def _sides(airframe: Airframe, soup: Soup, kind: str, was_skipped: bool, is_asked: bool) -> Cut | None:
+    triangles, across = soup.points, soup.points[..., 1]
     reach, groups = float(np.abs(across).max()), _runs(across, 0.002 * airframe.span)
-    if np.minimum(-across.min(axis=1), across.max(axis=1)).max() > 0.5 * reach:
-        return None  # a triangle runs from side to side
     pieces = (across.sum(axis=1) < 0.0).astype(np.int64)
     in_middle = groups == groups[np.abs(across).min(axis=1).argmin()]
     is_joined = across[in_middle].min() <= 0.0 <= across[in_middle].max()
@@ -84,8 +102,11 @@ def _sides(airframe: Airframe, triangles: Floats, kind: str, was_skipped: bool) 
         pieces[in_middle & is_joined & (not is_one)] = 2
     if not ((pieces == 0).any() and (pieces == 1).any()) or reach < 0.02 * airframe.span:
         return None
-    must_part = was_skipped or kind in (*_OPPOSED, "rudder") or _hinges_differ(Panel(triangles[pieces == 0]), kind)
-    return Cut(pieces, ("right", "left", "centre")) if must_part else None
+    # A stabilator may be one slab, as a Cherokee's is. Two halves that only touch have walls on the centreline.
+    is_one_slab = is_joined and not areas(triangles[np.abs(across).max(axis=1) < _FLUSH * airframe.span]).any()
+    is_opposed = kind in (*_OPPOSED, "rudder") and not (kind == "stabilator" and is_one_slab)
+    must_part = was_skipped or is_asked or is_opposed or _hinges_differ(Panel(triangles[pieces == 0]), kind)
+    return Cut(soup, pieces, ("right", "left", "centre")) if must_part else None
 
 
 def _leans(half: Floats) -> bool:
@@ -112,7 +133,7 @@ def _spinners(airframe: Airframe, triangles: Floats, kind: str) -> Cut | None:
     each = [triangles[pieces == piece] for piece in range(pieces.max() + 1)]
     if sum(_spins(airframe, own, kind) for own in each) < 2:
         return None
-    return Cut(pieces, [airframe.side_of(own) for own in each])
+    return Cut(Soup.whole(triangles, np.arange(len(triangles))), pieces, [airframe.side_of(own) for own in each])
 
 
 def _spins(airframe: Airframe, triangles: Floats, kind: str) -> bool:
@@ -133,6 +154,10 @@ def _runs(coordinates: Floats, gap: float) -> Ints:
 
 
 def _shared_out(cut: Cut, name: str, counts: Mapping[int, int]) -> dict[int, Cut]:
-    shares = np.split(cut.pieces, np.cumsum(list(counts.values()))[:-1])
-    names = [f"{name}_{ending}" for ending in cut.names]
-    return {node: Cut(pieces, names) for node, pieces in zip(counts, shares, strict=True) if np.ptp(pieces)}
+    names, cuts, first = [f"{name}_{ending}" for ending in cut.names], {}, 0
+    for node, count in counts.items():
+        rows = np.arange(*np.searchsorted(cut.soup.sources, [first, first + count]))
+        if np.ptp(cut.pieces[rows]):
+            cuts[node] = Cut(replace(cut.soup[rows], sources=cut.soup.sources[rows] - first), cut.pieces[rows], names)
+        first += count
+    return cuts
