@@ -9,6 +9,7 @@ import hingeline
 from hingeline import files
 from hingeline.errors import HingelineError
 from hingeline.files import Format, atomic_output, guarded_output
+from hingeline.sweeps.table import SweepTable
 from tests.support.toys import simulation
 
 NOTE = Format("a note", lambda stream: stream.read().startswith(b"note"))
@@ -139,3 +140,16 @@ def test_the_digests_are_bounded_and_not_needed(tmp_path, monkeypatch):
     monkeypatch.setattr("platformdirs.user_state_path", lambda _: tmp_path / "0")  # no folder can be made there
     write(tmp_path / "19", b"note again")
     assert (tmp_path / "19").read_bytes() == b"note again"
+
+
+@pytest.mark.parametrize(
+    "call", [SweepTable(x=[1, 2]).write_csv, lambda path, **options: hingeline.write_rig("trainer", path, **options)]
+)
+def test_pythons_writers_replace_the_users_file_only_by_force(tmp_path, call):
+    (path := tmp_path / "mine.glb").write_bytes(b"a week of work")
+    with pytest.raises(HingelineError, match="--force"):
+        call(path)
+    assert path.read_bytes() == b"a week of work"
+    call(path, force=True)
+    call(path)
+    assert path.read_bytes() != b"a week of work"

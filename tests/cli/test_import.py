@@ -30,6 +30,8 @@ def test_it_imports_without_the_compiler_and_then_only_refreshes(tmp_path):
     assert again.stderr.startswith("a.toml exists already. Add --refresh")
     assert hingeline("a.toml", "--refresh", "--mass", "800").stdout.startswith("Refreshed a.toml: ")
     assert mark_of(tmp_path / "a.toml", "mass_kg") == "given"
+    assert hingeline("plane.glb", "-o", "a.toml", "--force").returncode == 0
+    assert mark_of(tmp_path / "a.toml", "mass_kg") == "estimated"
 
 
 def test_other_commands_take_the_description_for_its_model(tmp_path):

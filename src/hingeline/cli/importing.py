@@ -25,6 +25,7 @@ def import_(
     mass: options.MassKg = None,
     engine: options.EngineKind = None,
     allow_outside: options.AllowOutside = False,
+    force: Annotated[bool, typer.Option("--force", help="Replace an existing file, and lose its changes.")] = False,
 ) -> None:
     """Write what was measured and estimated of a model as a description that you can edit and fly."""
     from hingeline.loading.imported.importing import import_model
@@ -40,6 +41,7 @@ def import_(
             mass=mass,
             engine=engine,
             allow_outside=allow_outside,
+            force=force,
             progress=progress,
         )
     for note in done.notes:

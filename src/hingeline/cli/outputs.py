@@ -1,6 +1,5 @@
 """A slip in -o must not put one kind of file in the place of another."""
 
-import json
 import re
 from pathlib import Path
 from typing import BinaryIO
@@ -27,28 +26,3 @@ def _is_own_page(stream: BinaryIO) -> bool:
 
 
 PAGE = Format("a report's page", _is_own_page)
-
-
-def _is_own_rigged_glb(stream: BinaryIO) -> bool:
-    """Other exporters drop the stamp, renumber the nodes, or spell the JSON in their own way."""
-    from hingeline.gltf.container import GLB_MAGIC, join_glb, split_glb
-    from hingeline.gltf.materials import member
-    from hingeline.rig.stamp import KEY, names_crc32, stamp_holders
-
-    if stream.read(len(GLB_MAGIC)) != GLB_MAGIC:
-        return False
-    text, binary = split_glb(glb := GLB_MAGIC + stream.read(), "")
-    content = json.loads(bytes(text))
-    try:
-        stamp, nodes = stamp_holders(content)[0]["extras"][KEY], content.get("nodes", [])
-        names = [node.get("name") or "" for node in nodes]
-        is_current = (stamp["nodes"], stamp["names_crc32"]) == (len(nodes), names_crc32(names))
-    except (LookupError, TypeError, AttributeError):
-        return False
-    rests = [member(node, "extras", "rest") for node in nodes if member(node, "extras", KEY, "name")]
-    is_from_javascript = bool(rests) and all(isinstance(rest, int) for rest in rests)  # which writes 0.0 as 0
-    written = json.dumps(content, ensure_ascii=False, separators=(",", ":")).encode()
-    return is_current and not is_from_javascript and join_glb(written, bytes(binary or b"")) == glb
-
-
-RIGGED_GLB = Format("a rigged model", _is_own_rigged_glb)

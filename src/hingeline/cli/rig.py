@@ -6,9 +6,7 @@ from typing import Annotated
 import typer
 
 from hingeline.cli import options
-from hingeline.cli.outputs import RIGGED_GLB
 from hingeline.cli.progress import stages
-from hingeline.files import check_output, check_replaceable, note_written
 from hingeline.text import printable, say
 
 
@@ -32,9 +30,6 @@ def rig(
     """Write a copy of a model with pivots and extras for its moving parts."""
     from hingeline.loading.rigged import write_rig
 
-    check_output(output, [Path(source), *Path(source).glob("*.glb")])
-    if output.suffix.lower() == ".glb":
-        check_replaceable(output, RIGGED_GLB, force)
     with stages() as progress:
         written = write_rig(
             source,
@@ -47,11 +42,9 @@ def rig(
             mass=mass,
             engine=engine,
             allow_outside=allow_outside,
+            force=force,
             progress=progress,
         )
-    if output.is_file():
-        with output.open("rb") as stream:
-            note_written(output, RIGGED_GLB, stream)
     for warning in written.warnings:
         say(warning)
     count = len(written.parts)

@@ -1,12 +1,16 @@
 """From a name, a description or a model to a rigged GLB."""
 
+import json
 from dataclasses import replace
 from pathlib import Path
+from typing import BinaryIO
 
 from hingeline.aircraft.aircraft import Aircraft
 from hingeline.aircraft.description import Description
 from hingeline.errors import HingelineError
-from hingeline.files import as_path, atomic_output
+from hingeline.files import Format, as_path, guarded_output
+from hingeline.gltf.container import GLB_MAGIC, join_glb, split_glb
+from hingeline.gltf.materials import member
 from hingeline.gltf.read import read, read_bytes
 from hingeline.gltf.sidecars import sidecar_names
 from hingeline.loading.cutting import with_cut_controls
@@ -15,6 +19,7 @@ from hingeline.loading.options import Progress, checked_options, quiet
 from hingeline.rig.export.write import WrittenRig, rigged_glb
 from hingeline.rig.overrides.lookup import files_named
 from hingeline.rig.rig import Rig
+from hingeline.rig.stamp import KEY, names_crc32, stamp_holders
 
 
 def write_rig(
@@ -29,12 +34,14 @@ def write_rig(
     mass: float | None = None,
     engine: str | None = None,
     allow_outside: bool = False,
+    force: bool = False,
     progress: Progress | None = None,
 ) -> WrittenRig:
     """Write a model, a built-in aircraft or a description's mesh as a new GLB, with pivots and extras for its parts.
 
     A model need not be able to fly. `clips` also bakes one animation for each control. `cut` also cuts out the
-    controls that the model lacks, as `load` does. The other options are `load`'s.
+    controls that the model lacks, as `load` does. `force` replaces a file that is not this function's unchanged
+    output. The other options are `load`'s.
     """
     output, progress = as_path(output, "output"), progress or quiet
     if output.suffix.lower() != ".glb":
@@ -61,7 +68,7 @@ def write_rig(
         )
         rig, inputs = _rig_of(aircraft, _model_file(source), cut, allow_outside), list(aircraft.sources)
     progress("Writing the rig")
-    with atomic_output(output, inputs) as stream:
+    with guarded_output(output, _RIGGED_GLB, inputs, force) as stream:
         glb, written = rigged_glb(rig, clips=clips)
         stream.write(glb)
     for beside in files_named([output.with_name(name) for name in sidecar_names(output.name)])[:1]:
@@ -90,3 +97,24 @@ def _rig_of(aircraft: Aircraft, file: Path | None, cut: bool, allow_outside: boo
     if cut and aircraft.why_no_aeroplane:
         rig.document.warnings.append(f"Nothing was cut. {aircraft.why_no_aeroplane}")
     return with_cut_controls(rig, aircraft.description, model.drawing_from_model) if cut else rig
+
+
+def _is_own_rigged_glb(stream: BinaryIO) -> bool:
+    """Other exporters drop the stamp, renumber the nodes, or spell the JSON in their own way."""
+    if stream.read(len(GLB_MAGIC)) != GLB_MAGIC:
+        return False
+    text, binary = split_glb(glb := GLB_MAGIC + stream.read(), "")
+    content = json.loads(bytes(text))
+    try:
+        stamp, nodes = stamp_holders(content)[0]["extras"][KEY], content.get("nodes", [])
+        names = [node.get("name") or "" for node in nodes]
+        is_current = (stamp["nodes"], stamp["names_crc32"]) == (len(nodes), names_crc32(names))
+    except (LookupError, TypeError, AttributeError):
+        return False
+    rests = [member(node, "extras", "rest") for node in nodes if member(node, "extras", KEY, "name")]
+    is_from_javascript = bool(rests) and all(isinstance(rest, int) for rest in rests)  # which writes 0.0 as 0
+    written = json.dumps(content, ensure_ascii=False, separators=(",", ":")).encode()
+    return is_current and not is_from_javascript and join_glb(written, bytes(binary or b"")) == glb
+
+
+_RIGGED_GLB = Format("a rigged model", _is_own_rigged_glb)

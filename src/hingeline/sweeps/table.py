@@ -1,13 +1,13 @@
 """A study's results."""
 
 import os
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hingeline.errors import HingelineError
-from hingeline.files import as_path, atomic_output
+from hingeline.files import Format, as_path, guarded_output
 from hingeline.record.flight_log import as_text, table
 from hingeline.sweeps.columns import Columns
 from hingeline.text import printable
@@ -18,14 +18,28 @@ _ROWS_SHOWN_AT_EACH_END = 5
 _WIDEST_CELL = 30
 
 
+def _is_as_written(stream: BinaryIO) -> bool:
+    header = stream.readline(1 << 24)
+    return header.startswith(b"case,seed,") and header.endswith(b"\r\n")
+
+
+_CSV = Format("a sweep's table", _is_as_written)
+
+
 class SweepTable(dict[str, NDArray[Any]]):
     """A dictionary of arrays with a row for each case, in order: "case", "seed", the inputs and then the outputs."""
 
-    def write_csv(self, path: str | os.PathLike[str]) -> None:
-        """Numbers keep every digit, booleans are 0 or 1, and a column of vectors becomes `name[0]`, `name[1]`..."""
+    def write_csv(self, path: str | os.PathLike[str], *, force: bool = False) -> None:
+        """Numbers keep every digit, booleans are 0 or 1, and a column of vectors becomes `name[0]`, `name[1]`...
+
+        `force` replaces a file that is not an unchanged table of Hingeline's.
+        """
         file, flat = as_path(path, "path"), self._flattened()
         step = max(_CELLS_AT_ONCE // len(flat), 1)
-        with atomic_output(file) as stream, table(stream, [as_text(name) for name in flat]) as writer:
+        with (
+            guarded_output(file, _CSV, force=force) as stream,
+            table(stream, [as_text(name) for name in flat]) as writer,
+        ):
             for start in range(0, self._rows(), step):
                 cells = [_csv_cells(values[start : start + step]) for values in flat.values()]
                 writer.writer.writerows(zip(*cells, strict=True))

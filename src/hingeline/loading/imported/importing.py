@@ -63,15 +63,16 @@ def import_model(
     mass: float | None = None,
     engine: str | None = None,
     allow_outside: bool = False,
+    force: bool = False,
     progress: Progress | None = None,
 ) -> WrittenDescription:
     """Write an editable .toml description of a glTF model, by default beside it. The other options are `load`'s.
 
     With `refresh`, all that the user did not give or change in an existing description is estimated again.
-    `source` is then that description, or the model with the description as `output`.
+    `source` is then that description, or the model with the description as `output`. `force` replaces any other file.
     """
     flags, progress = checked_options(forward, up, span, mass, engine), progress or quiet
-    model, old, path = files_of(source, output, refresh)
+    model, old, path = files_of(source, output, refresh, force)
     content = read_small(old, WHAT) if old else b""
     file, own, encoding = _existing(old, content) if old else (Imported(path, {}, ""), Comments(), "utf_8")
     model = model or file.model_path
@@ -103,7 +104,10 @@ def import_model(
         raise _not_unicode(old or path)
     with atomic_output(path, document.sources) as stream:
         stream.write(encoded)
-        _require_unchanged(path, content if old and old.resolve() == path.resolve() else None)
+        if old and old.resolve() == path.resolve():
+            _require_unchanged(path, content)
+        elif not force:
+            _require_unchanged(path, None)
     if not file.digests and set(own.marks.values()) - {GIVEN}:
         notes += (f"{old} had no [record] to tell your changes by, so all its values were kept as given.",)
     counts = {mark: list(marks.values()).count(mark) for mark in ("measured", "estimated", "given")}

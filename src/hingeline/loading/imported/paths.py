@@ -10,7 +10,9 @@ from hingeline.loading.load import is_model
 from hingeline.rig.overrides.file import ENDING
 
 
-def files_of(source: str | Path, output: str | Path | None, refresh: bool) -> tuple[Path | None, Path | None, Path]:
+def files_of(
+    source: str | Path, output: str | Path | None, refresh: bool, force: bool
+) -> tuple[Path | None, Path | None, Path]:
     """The model if it is named, the description to refresh if there is one, and the file to write."""
     is_description = as_path(source, "source").suffix.lower() == ".toml"
     if is_description and not refresh:
@@ -25,9 +27,9 @@ def files_of(source: str | Path, output: str | Path | None, refresh: bool) -> tu
     if path.suffix.lower() != ".toml" or path.name.lower().endswith(ENDING):
         raise HingelineError(f"Cannot write {path}. Give a name that ends in .toml, but not in {ENDING}.")
     old = source if is_description else path if refresh else None
-    if os.path.lexists(path) and not (old and old.resolve() == path.resolve()):
+    if os.path.lexists(path) and not force and not (old and old.resolve() == path.resolve()):
         mend = "Choose another name" if refresh else "Add --refresh to update it and keep your changes"
-        raise HingelineError(f"{path} exists already. {mend}, or delete it first.")
+        raise HingelineError(f"{path} exists already. {mend}, or add --force to replace it.")
     if not path.parent.is_dir():
         raise HingelineError(f"Cannot write {path}: the folder {path.parent} does not exist. Create it first.")
     return None if is_description else source, old, path
