@@ -156,7 +156,7 @@ def test_a_glider_holds_its_speed_with_the_stick_and_has_no_altitude_switch():
 
 def test_the_pilot_flies_on_while_it_starts(page, monkeypatch):
     compiled = threading.Event()
-    monkeypatch.setattr(switches, "compiled_update", compiled.wait)
+    monkeypatch.setattr(switches, "verified_tuning", lambda _: compiled.wait())
     page.pilot.switches.engage(Engage(switch="heading"))
     page.fly(1, roll=0.4)
     assert page.state.phase == "starting"
@@ -168,7 +168,7 @@ def test_the_pilot_flies_on_while_it_starts(page, monkeypatch):
 
 
 def test_an_autopilot_that_cannot_start_goes_off_and_says_why(page, monkeypatch, caplog):
-    monkeypatch.setattr(switches, "tuning_for", lambda _: 1 / 0)
+    monkeypatch.setattr(switches, "verified_tuning", lambda _: 1 / 0)
     page.press("heading")
     page.fly(0.1)
     assert page.state.phase == "off"

@@ -5,8 +5,7 @@ import math
 import threading
 
 from hingeline.flight.autopilot.autopilot import UPDATES_A_SECOND, Autopilot
-from hingeline.flight.autopilot.build import compiled_update
-from hingeline.flight.autopilot.figures import tuning_for
+from hingeline.flight.autopilot.margins import verified_tuning
 from hingeline.flight.autopilot.records import FlightPhase
 from hingeline.flight.autopilot.runway import Runway
 from hingeline.flight.simulation import Simulation
@@ -120,7 +119,9 @@ class Switches:
             return
         self._due_s -= dt
         if self._due_s < 1e-9:
+            late_s = min(-self._due_s, 1 / UPDATES_A_SECOND)
             self._update(dt) if self._autopilot else self._assign()
+            self._due_s -= late_s
         if self._sim.state.crashed[0] or (self._is_landing and self._phase == FlightPhase.STOPPED):
             self._targets, self._is_landing = {}, False
             self._assign()
@@ -181,8 +182,7 @@ class Switches:
     def _prepare(self) -> None:
         try:
             with _preparing:
-                tuning_for(self._design)
-                compiled_update()
+                verified_tuning(self._design)
         except Exception:
             logging.getLogger(__name__).exception("The autopilot cannot fly %s.", self._sim.aircraft.name)
             self._unfitted = (*_HOLDS, "land")

@@ -2,7 +2,7 @@
 
 import math
 
-from hingeline.flight.autopilot.autopilot import UPDATES_A_SECOND, Autopilot
+from hingeline.flight.autopilot.autopilot import Autopilot, steps_between_updates
 from hingeline.flight.simulation import Simulation
 from hingeline.record.inputs import Inputs
 
@@ -12,6 +12,7 @@ class Script:
         self, sim: Simulation, inputs: Inputs, interpolates: bool, altitude: float | None, heading: float | None
     ) -> None:
         self._sim, self._inputs, self._interpolates, self._steps = sim, inputs, interpolates, 0
+        self._seconds = 0.0
         self.autopilot: Autopilot | None = None
         self.holds_airspeed = altitude is not None and "throttle" not in inputs.controls
         if altitude is not None or heading is not None:
@@ -24,8 +25,9 @@ class Script:
     def fly(self, seconds: float) -> None:
         """Ends with the controls of the next step already set, so that a log of them flies the same flight."""
         sim = self._sim
-        steps_an_update = max(round(1 / (UPDATES_A_SECOND * sim.dt)), 1)
-        for _ in range(round(seconds / sim.dt)):
+        steps_an_update = steps_between_updates(sim)
+        self._seconds += seconds
+        while self._steps < round(self._seconds / sim.dt):
             if self.autopilot and self._steps % steps_an_update == 0:
                 self.autopilot.update(steps_an_update * sim.dt)
                 self._set_controls()

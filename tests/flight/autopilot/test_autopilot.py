@@ -99,5 +99,13 @@ def test_slips_that_would_do_nothing_or_the_wrong_thing_are_pointed_out():
         autopilot.hold(heading=90)
     with pytest.raises(AttributeError, match=r"targets\.altitude"):
         autopilot.altitude = 900
-    with pytest.raises(HingelineError, match="would go nowhere"):
-        autopilot.fly(0.001)
+
+
+@pytest.mark.parametrize("frames_a_second", [25, 144, 1000])
+def test_frames_of_any_length_add_up_to_the_time_that_was_asked_for(frames_a_second):
+    sim = simulation()
+    autopilot = hingeline.Autopilot(sim, heading=0.2)
+    for _ in range(10 * frames_a_second):
+        autopilot.fly(1 / frames_a_second)
+    assert sim.state.time[0] == pytest.approx(10)
+    assert sim.instruments.heading[0] == pytest.approx(0.2, abs=0.04)

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from hingeline.arrays import Bools, Floats, Ints
 from hingeline.errors import HingelineError
 from hingeline.flight.autopilot.build import compiled_update
-from hingeline.flight.autopilot.figures import tuning_for
+from hingeline.flight.autopilot.margins import verified_tuning
 from hingeline.flight.autopilot.records import (
     Figures,
     FlightPhase,
@@ -26,17 +26,24 @@ from hingeline.flight.autopilot.records import (
     records,
 )
 from hingeline.flight.autopilot.runway import Runway, Touchdown
+from hingeline.flight.autopilot.sensing import CLIMB_SPEED
 from hingeline.flight.autopilot.speeds import INDICATED, SPEEDS, TRUE, in_each_form
 from hingeline.flight.autopilot.targets import TARGETS, Targets, checked_routes, checked_target
-from hingeline.flight.autopilot.vertical import CLIMB_SPEED
+from hingeline.flight.autopilot.terrain import SCAN_PERIOD_S
 from hingeline.flight.simulation import Simulation
-from hingeline.flight.starts import true_airspeed
+from hingeline.flight.starts import cruise_airspeed, true_airspeed
+from hingeline.flight.world import HeightField
 from hingeline.physics.air import atmosphere
 
 UPDATES_A_SECOND = 30
 _LONGEST_UPDATE_S = 1.0
 _FIRST_CLIMB = 300.0
+_SLOWEST_CRUISE = 1.3  # in stall speeds, at the present mass
 _STICKS = ("stick_pitch", "stick_roll", "stick_yaw")
+
+
+def steps_between_updates(sim: Simulation) -> int:
+    return max(round(1 / (UPDATES_A_SECOND * sim.dt)), 1)
 
 
 class Autopilot:
@@ -57,14 +64,14 @@ class Autopilot:
     ) -> None:
         if not isinstance(sim, Simulation):
             raise HingelineError(f"An autopilot needs a hingeline.Simulation to fly, not {sim!r}.")
-        self._sim, self._tuning = sim, tuning_for(sim._batch.design)
+        self._sim, self._tuning = sim, verified_tuning(sim._batch.design)
         self._sensed, self._levers, self._memory = (records(kind, sim.count) for kind in (Sensed, Levers, Memory))
         self._shared = [records(kind, 1) for kind in (Figures, Outside, Now, Gains, Wish)]
         self._shared[0][0] = self._tuning.figures
         self._routes = np.zeros((sim.count, 1, 4))
+        self._summit: tuple[HeightField | None, float, float] = None, 0.0, 0.0
         self._memory["last_time"] = math.inf  # so the first update starts as it would after a reset
         self.hold(altitude, heading, airspeed, indicated_airspeed=indicated_airspeed, mach=mach)
-        compiled_update()  # now, and not in the middle of a flight
 
     def __setattr__(self, name: str, value: object) -> None:
         if name in TARGETS:
@@ -145,9 +152,7 @@ class Autopilot:
         air = atmosphere(there, sim.world.temperature_offset)
         same_pressure = present * true_airspeed(1.0, there, sim.world) / true_airspeed(1.0, here, sim.world)
         stall = true_airspeed(plane.stall_speed, there, sim.world) * np.sqrt(sim.external.mass_scale[which])
-        cruise = np.minimum(
-            true_airspeed(plane.cruise_speed, there, sim.world), np.maximum(0.78 * air.sound_speed, 1.3 * stall)
-        )
+        cruise = np.maximum(cruise_airspeed(sim._batch.design.airframe, there, sim.world), _SLOWEST_CRUISE * stall)
         suitable = np.clip(present, np.minimum(same_pressure, CLIMB_SPEED * stall), np.maximum(same_pressure, cruise))
         speed = np.where(sim.state.on_ground[which] | (same_pressure < 0.5 * stall), cruise, suitable)
         is_kept = speed == present
@@ -191,18 +196,25 @@ class Autopilot:
         """How many approaches of this landing it has given up."""
         return np.where(self._was_reset(), 0, self._memory["go_arounds"])
 
+    def _highest_ground(self, dt: float) -> float:
+        """Found again for each scan of the terrain, whose heights may be changed in place."""
+        terrain, (measured, highest, age) = self._sim.world.terrain, self._summit
+        if terrain and (terrain is not measured or age >= SCAN_PERIOD_S):
+            highest, age = float(terrain.heights.max()), 0.0
+        self._summit = terrain, highest, age + dt
+        return highest
+
     def _was_reset(self) -> Bools:
         """Since the last update, which has therefore yet to start the task again."""
         return np.asarray(self._sim.state.time < self._memory["last_time"])
 
     def fly(self, seconds: float) -> None:
-        """Step the simulation for that long, to the nearest whole step, flying it."""
+        """Step the simulation for that long, flying it. As in `advance`, part of a step is kept for the next call."""
         if not (isinstance(seconds, Real) and 0 <= float(seconds) < math.inf):
             raise HingelineError(f"fly takes a finite number of seconds, 0 or more, not {seconds!r}.")
         sim = self._sim
-        steps_left, steps_an_update = round(seconds / sim.dt), max(round(1 / (UPDATES_A_SECOND * sim.dt)), 1)
-        if seconds and not steps_left:
-            raise HingelineError(f"fly takes whole steps, of {sim.dt:.4g} s each, so {seconds:g} s would go nowhere.")
+        steps_left, steps_an_update = int((sim._unstepped_time + seconds) / sim.dt + 1e-9), steps_between_updates(sim)
+        sim._unstepped_time = max(sim._unstepped_time + seconds - steps_left * sim.dt, 0.0)
         while steps_left > 0:
             steps = min(steps_an_update, steps_left)
             self.update(min(steps * sim.dt, _LONGEST_UPDATE_S))
@@ -215,14 +227,15 @@ class Autopilot:
             raise HingelineError(f"update takes the seconds until the next update, from 0 to 1, not {dt!r}.")
         self.targets._take_written_speeds()
         sensed, levers = self._sensed, self._levers
-        state, controls = vars(self._sim.state), vars(self._sim.controls)
+        state, controls = vars(self._sim.external) | vars(self._sim.state), vars(self._sim.controls)
         for name in Sensed.__annotations__:
             sensed[name] = state[name]
         for name in Levers.__annotations__:
             levers[name] = controls[name]
         world, (_, outside, *_) = self._sim.world, self._shared
         gust_speed = 1.5 * world.turbulence + 0.5 * world.gustiness * math.hypot(*world.wind_ned)
-        outside[0] = world.temperature_offset, gust_speed, *(world.terrain.grid if world.terrain else (0,) * 7)
+        grid = world.terrain.grid if world.terrain else (0,) * 7
+        outside[0] = world.temperature_offset, gust_speed, *grid, self._highest_ground(float(dt))
         tables = self._tuning.schedule, world.packed()[1], self._routes
         compiled_update()(*tables, sensed, levers, self._memory, *self._shared, float(dt))
         for name in Levers.__annotations__:

@@ -1,6 +1,8 @@
 """Finds how an aircraft responds, how it should land and how it stands, from its trims and linear models."""
 
 import math
+from collections.abc import Callable
+from functools import wraps
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,11 +11,15 @@ from hingeline.arrays import Floats
 from hingeline.flight import trim
 from hingeline.flight.airframe.contacts import resting_plane
 from hingeline.flight.airframe.tables import Airframe
-from hingeline.flight.autopilot.records import Figures
+from hingeline.flight.autopilot.navigation import STEEPEST_BANK, STEEPEST_CLIMB
+from hingeline.flight.autopilot.pattern import PATTERN_SPEED
+from hingeline.flight.autopilot.records import Figures, GainScales, Response
+from hingeline.flight.autopilot.sensing import CLIMB_SPEED
 from hingeline.flight.kernel.design import Design
 from hingeline.flight.linear import linearise
 from hingeline.flight.models.kinematic import KinematicPhysics
 from hingeline.flight.probe import Probe
+from hingeline.flight.starts import true_airspeed
 from hingeline.flight.world import World
 from hingeline.physics.air import STANDARD_GRAVITY
 from hingeline.physics.wheels import Contact
@@ -24,33 +30,43 @@ _SCHEDULE = np.array([1.15, 1.4, 1.8, 2.4, 3.2, 4.5])
 _SLOW_FLIGHT = np.arange(0.75, 1.9, 0.06)
 _APPROACH = 1.3
 _FLAP_SETTINGS = (1.0, 0.6, 0.3, 0.0)
+_AIRBRAKE_SETTINGS = np.linspace(0.0, 1.0, 9)
 _TAIL_MARGIN = math.radians(3.0)
 _FIRMEST_BRAKE, _DEEPEST_DIVE = 0.8, math.radians(4.0)
 _MOST_AILERON = 0.25  # at the climbing speed; twice as much is needed as it leaves the ground
 _LEAST_POWER = 0.02
-_MOST_REMEMBERED = 64
+_MOST_CACHED = 64
+_USUAL_CONTROL_MOVE = 0.16  # of full travel: the time that it takes at the rate limit stands for the controls' lag
+UPPER_ALTITUDE = 4000.0
+"""The second altitude at which the climb and the stability margins are found."""
+FIRST_SCALE_COLUMN = 1 + len(Response.__annotations__)
 
 
 class Tuning(NamedTuple):
     figures: Figures
     schedule: Floats
-    """A row for each speed: the speed, and then the fields of `Response`."""
+    """A row for each speed: the speed, and then the fields of `Response` and of `GainScales`."""
 
 
-_remembered: dict[tuple[Any, ...], Tuning] = {}
+def cached_by_design(tune: Callable[[Design], Tuning]) -> Callable[[Design], Tuning]:
+    """Equal aircraft with equal flight models share one result."""
+    cache: dict[tuple[Any, ...], Tuning] = {}
+
+    @wraps(tune)
+    def cached(design: Design) -> Tuning:
+        stepper = design.stepper(64)
+        key = (stepper.step_tiles, stepper.parameters.tobytes(), stepper.airframe.tobytes())
+        if key not in cache:
+            if len(cache) >= _MOST_CACHED:
+                cache.clear()
+            cache[key] = tune(design)
+        return cache[key]
+
+    return cached
 
 
+@cached_by_design
 def tuning_for(design: Design) -> Tuning:
-    stepper = design.stepper(64)
-    key = (stepper.step_tiles, stepper.parameters.tobytes(), stepper.airframe.tobytes())
-    if key not in _remembered:
-        if len(_remembered) >= _MOST_REMEMBERED:
-            _remembered.clear()
-        _remembered[key] = _tuned(design)
-    return _remembered[key]
-
-
-def _tuned(design: Design) -> Tuning:
     airframe, model = design.airframe, design.physics
     flaps = min(TAKEOFF_FLAP / airframe.full_flap_angle, 1.0)
     figures = Figures(
@@ -59,9 +75,28 @@ def _tuned(design: Design) -> Tuning:
     if isinstance(model, KinematicPhysics):
         speed = max(float(model.speed), 1e-3)
         figures = figures._replace(stall_speed=speed / 2, is_powered=True, pointing_rate=max(model.turn_rate, 1e-9))
-        return Tuning(figures, np.ones((1, 12)))
+        return Tuning(figures._replace(climb_rate=STEEPEST_CLIMB * speed), np.ones((1, 1)))
     probe = Probe(design, World())
-    return Tuning(_set_up_to_land(probe, _on_its_wheels(airframe, figures)), _schedule(probe))
+    responses = _schedule(probe)
+    figures = figures._replace(
+        control_lag=max(figures.control_lag, _USUAL_CONTROL_MOVE / _slowest_control_rate(probe)),
+        has_rudder=bool(responses[:, 5].max() > _LEAST_POWER),
+        pitch_gyration_squared=float(airframe.inertia.y.y / airframe.mass),
+    )
+    schedule = np.hstack([responses, np.ones((len(responses), len(GainScales.__annotations__)))])
+    return Tuning(_set_up_to_land(probe, _on_its_wheels(airframe, figures)), schedule)
+
+
+def _slowest_control_rate(probe: Probe) -> float:
+    """In full travels a second: the stick's own limit, or that of the surfaces on the slowest axis."""
+    airframe, move = probe.design.airframe, 0.1
+    controls = dict(zip(("pitch", "roll", "yaw"), move * np.eye(4), strict=False))
+    velocity = np.tile([CLIMB_SPEED * airframe.stall_speed, 0.0, 0.0], (4, 1))
+    moved = probe.settled(np.zeros(4), np.tile([1.0, 0, 0, 0], (4, 1)), velocity, np.zeros((4, 3)), controls)
+    throws = np.abs(moved.state.part_values[:3] - moved.state.part_values[3]) / move
+    limits = np.array([part.mixing.rate for part in airframe.parts])
+    rates = [np.median(limits[moves] / throw[moves]) for throw in throws if (moves := throw > 1e-3).any()]
+    return float(min([probe.design.physics.stick_rate or math.inf, *rates]))
 
 
 def _schedule(probe: Probe) -> Floats:
@@ -134,12 +169,17 @@ def _set_up_to_land(probe: Probe, figures: Figures) -> Figures:
         highest_nose = figures.tail_strike_pitch - _TAIL_MARGIN * (0.3 if figures.sits_on_tail else 1.0)
         tail_clear = speeds[flies & (glides.alpha < highest_nose)].min(initial=speeds[-1])
         speed = max(_APPROACH * slowest, min(tail_clear, 1.6 * slowest))
-        found, _ = trim.solve(probe, _landing_condition(np.full(3, speed), [0.0, 0.0, 1.0], flaps, [0.0, 1.0, 0.0]))
+        airbrake = _most_airbrake(probe, speed, flaps)
+        found, _ = trim.solve(
+            probe, _landing_condition(np.full(3, speed), [0.0, 0.0, 1.0], flaps, [0.0, airbrake, 0.0])
+        )
         glide, braked, powered = -found.climb / speed
         nose_clear = figures.sits_on_tail or found.alpha[0] > figures.standing_pitch + math.radians(1.0)
         if nose_clear and np.abs(found.pitch).max() < 0.7 and (powered < -0.03 or not figures.is_powered):
             break
-    climb, _ = trim.solve(probe, trim.Condition.clean(0.0, 1.4 * figures.stall_speed, 1.0))
+    altitudes = np.array([0.0, UPPER_ALTITUDE])
+    climbing = true_airspeed(CLIMB_SPEED * figures.stall_speed, altitudes, probe.world)
+    climb, _ = trim.solve(probe, trim.Condition.clean(altitudes, climbing, 1.0))
     clean, _ = trim.solve(probe, _landing_condition(speeds, 0.0, 0.0, 0.0))
     too_slow = clean.failed & (speeds < 1.2 * figures.stall_speed) | (clean.alpha > figures.standing_pitch)
     return figures._replace(
@@ -147,12 +187,28 @@ def _set_up_to_land(probe: Probe, figures: Figures) -> Figures:
         takeoff_power=max(_MOST_AILERON / max(abs(float(climb.roll[0])), _MOST_AILERON), 0.45),
         landing_flaps=flaps,
         approach_speed=float(speed),
-        climb_slope=float(np.clip(climb.climb[0] / (1.4 * figures.stall_speed), 0.01, 0.17)),
+        climb_slope=float(np.clip(climb.climb[0] / climbing[0], 0.01, STEEPEST_CLIMB)),
+        climb_rate=float(climb.climb[0]),
+        climb_rate_lapse=max(float(climb.climb[0] - climb.climb[1]) / UPPER_ALTITUDE, 0.0),
         glide_slope=float(np.clip(glide, 0.01, 0.5)),
         braked_slope=float(np.clip(max(braked, glide), 0.01, 0.5)),
+        most_airbrake=airbrake,
+        airbrake_alpha=float(np.clip(found.alpha[1] - found.alpha[0], 0.0, 0.2)) / airbrake,
     )
 
 
-def _landing_condition(speeds: Floats, throttle: Any, flaps: float, airbrake: Any) -> trim.Condition:
+def _most_airbrake(probe: Probe, approach_speed: float, flaps: float) -> float:
+    """The most that leaves the wing unstalled in the steepest turn: on the final, and in the pattern with no flap."""
+    pattern_speed = max(approach_speed, PATTERN_SPEED * probe.design.airframe.stall_speed)
+    speeds = np.repeat([approach_speed, pattern_speed], len(_AIRBRAKE_SETTINGS)) * math.sqrt(math.cos(STEEPEST_BANK))
+    condition = _landing_condition(
+        speeds, 0.0, np.repeat([flaps, 0.0], len(_AIRBRAKE_SETTINGS)), np.tile(_AIRBRAKE_SETTINGS, 2)
+    )
+    stalled = trim.solve(probe, condition)[1].state.stalled.reshape(2, -1)
+    stalls = (stalled & ~stalled[:, :1]).any(axis=0)
+    return float(_AIRBRAKE_SETTINGS[np.cumsum(stalls) == 0].max(initial=_AIRBRAKE_SETTINGS[1]))
+
+
+def _landing_condition(speeds: Floats, throttle: Any, flaps: Any, airbrake: Any) -> trim.Condition:
     ones = np.ones_like(speeds)
     return trim.Condition.clean(0.0, speeds, throttle, flaps)._replace(gear=ones, airbrake=ones * airbrake)

@@ -2,27 +2,25 @@
 
 import math
 
+from hingeline.arrays import Floats
 from hingeline.flight.autopilot.maths import clip, compiled, limited, wrapped
 from hingeline.flight.autopilot.navigation import (
     climb_to,
-    intercept_angle,
     off_line,
     track,
     turn_to_track,
-    turning_radius,
 )
 from hingeline.flight.autopilot.pattern import (
-    GLIDE_PATH,
     approach_speed,
     distance_to_go,
-    final_length,
-    keep_clear,
+    final_course,
     lap_height,
     pattern_height,
     pattern_speed,
     spare_height,
 )
 from hingeline.flight.autopilot.records import Flight, FlightPhase
+from hingeline.flight.autopilot.terrain import avoid_terrain
 from hingeline.physics.air import STANDARD_GRAVITY
 
 FLAP_RATE = 0.15  # of their travel, each second
@@ -46,12 +44,12 @@ def _is_bad(flight: Flight) -> bool:
     """Whether it is too late for the approach to end well. The bounds close in as the ground nears."""
     memory, now = flight.memory, flight.now
     along, right = off_line(flight)
-    height = max(now.altitude - memory.field_altitude - flight.plane.main_wheel_below, 0.0)
-    if along < -0.3 * final_length(flight):
+    height = max(now.altitude - memory.field_altitude - now.wheel_below, 0.0)
+    if along < -0.3 * flight.memory.final_length:
         return False
     stopping = min(now.ground_speed**2 / (2.0 * _BRAKING), 0.5 * memory.runway_length)
     touching = along + memory.aim + height / (1.5 * memory.slope)
-    is_long = touching > min(memory.runway_length - stopping, memory.aim + 0.4 * final_length(flight))
+    is_long = touching > min(memory.runway_length - stopping, memory.aim + 0.4 * flight.memory.final_length)
     is_short = along < -memory.aim and now.wheel_height < 0.25 * memory.slope * -along
     is_wide = abs(right) > 0.4 * memory.runway_width + 2.0 * height
     is_askew = abs(wrapped(track(flight) - memory.line_course)) > 0.15 + height / pattern_height(flight)
@@ -61,7 +59,7 @@ def _is_bad(flight: Flight) -> bool:
 @compiled
 def _slow_down(flight: Flight, distance: float, is_inbound: bool) -> None:
     """Gear and flaps come down near the start of the final, or sooner if their drag is needed."""
-    plane, levers, wish, length = flight.plane, flight.levers, flight.wish, final_length(flight)
+    plane, levers, wish, length = flight.plane, flight.levers, flight.wish, flight.memory.final_length
     spare, is_near = spare_height(flight) / pattern_height(flight), distance < 1.3 * length
     wish.airspeed = pattern_speed(flight)
     if plane.is_powered and distance > 3.0 * length and spare < -0.3:
@@ -74,25 +72,21 @@ def _slow_down(flight: Flight, distance: float, is_inbound: bool) -> None:
 
 
 @compiled
-def fly_final(flight: Flight) -> None:
+def fly_final(flight: Flight, points: Floats) -> None:
     memory, now, plane, wish = flight.memory, flight.now, flight.plane, flight.wish
     along, right = off_line(flight)
-    length, radius, distance = final_length(flight), turning_radius(flight), distance_to_go(flight)
-    closing = intercept_angle(flight, right)
-    if abs(right) > 3.0 * radius:  # from far off, straight to where the final starts
-        closing = limited(closing, math.atan2(abs(right), max(-along - length, 0.0)))
-    wanted = memory.line_course + closing
-    turn_to_track(flight, wanted)
+    length, distance = flight.memory.final_length, distance_to_go(flight)
+    turn_to_track(flight, final_course(flight, along, right))
 
     is_inbound = math.cos(track(flight) - memory.line_course) > 0.7
     _slow_down(flight, distance, is_inbound)
-    path = memory.field_altitude + plane.main_wheel_below + memory.slope * distance
+    path = memory.field_altitude + now.wheel_below + memory.slope * distance
     climb_to(flight, path, -memory.slope * now.ground_speed)
     if plane.is_powered:  # under the path, it flies level to meet it
         lowest = min(path, memory.field_altitude + pattern_height(flight))
         wish.climb = min(wish.climb, max(flight.gains.path / 4.0 * (lowest - now.altitude), 0.0))
         if distance > 0.3 * length:
-            keep_clear(flight, wanted, distance, min(0.7 * length * GLIDE_PATH, 0.25 * memory.slope * distance))
+            avoid_terrain(flight, points, distance > length)
 
     if memory.phase == FlightPhase.FLARE or -wish.climb > _flare_sink(flight):
         if along > -memory.aim - 0.1 * length or not plane.is_powered:

@@ -28,14 +28,17 @@ def fly_turn(flight: Flight) -> None:
     error = roll_rate - turn_rate * math.sin(now.pitch) - p
 
     # Kicking straight asks for the sideslip that puts the nose along the runway, and for the controls that hold it.
-    sideslip = flight.wish.decrab * limited(now.beta - wrapped(memory.line_course - now.heading), _MOST_SIDESLIP)
+    decrab = flight.wish.decrab * plane.has_rudder
+    sideslip = decrab * limited(now.beta - wrapped(memory.line_course - now.heading), _MOST_SIDESLIP)
     rolling = gains.roll_damping * roll_rate + gains.roll_rate * error
-    aileron = (rolling - gains.dihedral_effect * now.beta * flight.wish.decrab) / gains.roll_power
+    aileron = (rolling - gains.dihedral_effect * now.beta * decrab) / gains.roll_power
     if abs(aileron + memory.roll_sum) < 1.0:
         learning = 0.15 * gains.roll_rate * (gains.roll_rate + gains.roll_damping)
         memory.roll_sum = limited(memory.roll_sum + flight.dt * learning * error / gains.roll_power, 1.0)
     levers.roll = stick_for(aileron + memory.roll_sum, levers.roll_trim)
 
+    if not plane.has_rudder:
+        return
     steady_r = turn_rate * math.cos(now.bank) * math.cos(now.pitch) + p * math.tan(limited(now.alpha, 0.5))
     slip, quickness = now.beta - sideslip, gains.yaw_rate
     yawing = quickness * (1.4 * (steady_r - r) + 0.7 * quickness * slip) - gains.yaw_stiffness * sideslip

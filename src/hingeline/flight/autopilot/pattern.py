@@ -5,31 +5,43 @@ import math
 from hingeline.flight.autopilot.maths import clip, compiled, limited, wrapped
 from hingeline.flight.autopilot.navigation import (
     climb_to,
+    downwind_radius,
+    ground_at,
     intercept_angle,
     off_line,
+    terrain_clearance,
     track,
     turn_to_track,
     turning_radius,
 )
 from hingeline.flight.autopilot.records import Flight, FlightPhase
-from hingeline.flight.autopilot.terrain import ground_at, lowest_safe_altitude, slope_over_ground
 from hingeline.physics.air import STANDARD_GRAVITY
 
 GLIDE_PATH = math.tan(math.radians(3.0))
+PATTERN_SPEED = 1.45  # in stall speeds
 _SCREEN_HEIGHT = 15.0
+_MOST_SINK = 7.5  # m/s, on a final that is steepened only for the ground under the pattern
+_DOWNWIND_OFFSET = 2.4  # in turning radii
+_SHORTEST_FINAL = 0.55  # of the usual length
+_SAMPLES = 48
 _DIVE_DRAG = 1.25**2  # far above its path, it flies at up to 1.25 times the approach speed
 
 
 @compiled
-def final_length(flight: Flight) -> float:
-    """Each go-around makes it longer, for an aircraft that is slow to settle."""
-    speed, stretch = flight.plane.approach_speed, 1.0 + 0.6 * min(flight.memory.go_arounds, 3)
-    return stretch * speed * clip(2.2 * speed, 35.0, 85.0) * (1.0 if flight.plane.is_powered else 0.6)
+def _usual_final_length(flight: Flight) -> float:
+    speed = flight.plane.approach_speed * math.sqrt(flight.sensed.mass_scale)
+    return speed * clip(2.2 * speed, 35.0, 85.0) * (1.0 if flight.plane.is_powered else 0.6)
+
+
+@compiled
+def landing_clearance(flight: Flight) -> float:
+    """Over the ground in the pattern: on level ground, less than the pattern's own height."""
+    return min(terrain_clearance(flight), 0.7 * GLIDE_PATH * flight.memory.final_length)
 
 
 @compiled
 def pattern_height(flight: Flight) -> float:
-    return final_length(flight) * flight.memory.slope
+    return flight.memory.final_length * flight.memory.slope
 
 
 @compiled
@@ -41,7 +53,7 @@ def approach_speed(flight: Flight) -> float:
 
 @compiled
 def pattern_speed(flight: Flight) -> float:
-    return max(1.1 * approach_speed(flight), 1.45 * flight.plane.stall_speed)
+    return max(1.1 * approach_speed(flight), PATTERN_SPEED * flight.plane.stall_speed)
 
 
 @compiled
@@ -49,6 +61,74 @@ def _glider_slope(flight: Flight) -> float:
     """With part of the airbrake, so that it can go either way. With none, a little more speed does the same."""
     clean, braked = flight.plane.glide_slope, flight.plane.braked_slope
     return clip(0.6 * clean + 0.4 * braked, 1.15 * clean, 2.0 * clean)
+
+
+@compiled
+def _slope_over_final(flight: Flight, length: float) -> float:
+    """The glide path, or the shallowest that has a third of its height in hand over the ground under it."""
+    memory, slope = flight.memory, GLIDE_PATH
+    for sample in range(_SAMPLES // 8, _SAMPLES + 1):
+        distance = length * sample / _SAMPLES
+        slope = max(slope, 1.5 * (_ground_by_line(flight, -distance, 0.0) - memory.field_altitude) / distance)
+    return _flyable(flight, slope)
+
+
+@compiled
+def _flyable(flight: Flight, slope: float) -> float:
+    return min(slope, 0.85 * flight.plane.braked_slope, 0.14)
+
+
+@compiled
+def _ground_by_line(flight: Flight, along: float, right: float) -> float:
+    memory = flight.memory
+    cos, sin = math.cos(memory.line_course), math.sin(memory.line_course)
+    return ground_at(
+        flight, memory.line_north + along * cos - right * sin, memory.line_east + along * sin + right * cos
+    )
+
+
+@compiled
+def _ground_under_pattern(flight: Flight, side: float, length: float) -> tuple[float, float]:
+    """The slope to the aiming point that clears the downwind leg and the base turn, and the turn's lowest altitude."""
+    radius = downwind_radius(flight, pattern_speed(flight) / flight.now.equivalent_over_true)
+    half_width, slope, altitude = 0.5 * _DOWNWIND_OFFSET * radius, 0.0, -math.inf
+    for sample in range(_SAMPLES + 1):
+        share = sample / _SAMPLES
+        along, right = -length - half_width * math.sin(math.pi * share), half_width * (1.0 - math.cos(math.pi * share))
+        base = _ground_by_line(flight, along, side * right) + landing_clearance(flight)
+        downwind = _ground_by_line(flight, (share - 1.0) * length, side * 2.0 * half_width) + landing_clearance(flight)
+        altitude, turn = max(altitude, base), math.pi * radius
+        slope = max(slope, (base - flight.memory.field_altitude) / (length + share * turn))
+        slope = max(slope, (downwind - flight.memory.field_altitude) / ((1.0 + share) * length + turn))
+    return slope, altitude
+
+
+@compiled
+def _steepest_descent(flight: Flight) -> float:
+    return min(flight.plane.braked_slope, 0.1)
+
+
+@compiled
+def plan_pattern(flight: Flight) -> None:
+    """The longest final, on the nearer side, from whose base turn it can get down. Failing that, the best there is.
+
+    Each go-around makes the final longer, for an aircraft that is slow to settle.
+    """
+    memory, usual, tries = flight.memory, _usual_final_length(flight), min(flight.memory.go_arounds, 3)
+    longest, shortest = (1.0 + 0.6 * tries) * usual, (_SHORTEST_FINAL + 0.15 * tries) * usual
+    nearer, steepest = 1.0 if off_line(flight)[1] > 0.0 else -1.0, _steepest_descent(flight)
+    highest_slope = _flyable(flight, _MOST_SINK / flight.plane.approach_speed)
+    least, chosen = math.inf, (longest, nearer, 0.0, 0.0)
+    for index in range(8):
+        length, side = longest + (shortest - longest) * (index // 2) / 3.0, -nearer if index % 2 else nearer
+        memory.final_length = length
+        over_pattern, altitude = _ground_under_pattern(flight, side, length)
+        # What the pattern needs beyond the final's slope is lost in a steeper descent on the way to it.
+        over_final = _slope_over_final(flight, length)
+        slope = max(over_final, min(over_pattern, 2.0 * over_pattern - steepest))
+        if slope < 0.95 * least:
+            least, chosen = slope, (length, side, max(over_final, min(slope, highest_slope)), altitude)
+    memory.final_length, memory.side, memory.slope, memory.base_altitude = chosen
 
 
 @compiled
@@ -63,9 +143,9 @@ def plan_landing(flight: Flight) -> None:
     memory.field_altitude = memory.runway_altitude
     if math.isnan(memory.runway_altitude):
         memory.field_altitude = ground_at(flight, memory.line_north, memory.line_east)
+    memory.final_length = _usual_final_length(flight)
     if plane.is_powered:
-        slope = max(GLIDE_PATH, slope_over_ground(flight, 1.5 * final_length(flight)))
-        memory.slope = min(slope, 0.85 * plane.braked_slope, 0.14)
+        memory.slope = _slope_over_final(flight, 1.5 * memory.final_length)
     else:
         headwind = -(memory.wind_north * north + memory.wind_east * east)
         memory.slope = _glider_slope(flight) / clip(1.0 - headwind / plane.approach_speed, 0.4, 1.2)
@@ -87,13 +167,13 @@ def spare_height(flight: Flight) -> float:
     """Above the path, with the height that its spare speed is worth."""
     memory, now = flight.memory, flight.now
     speed_height = (memory.equivalent**2 - approach_speed(flight) ** 2) / (2.0 * STANDARD_GRAVITY)
+    speed_height /= now.equivalent_over_true**2
     return now.altitude - memory.field_altitude + speed_height - memory.slope * distance_to_go(flight)
 
 
 @compiled
 def can_get_down(flight: Flight) -> bool:
-    steepest = min(flight.plane.braked_slope, 0.1)
-    spare_slope = 0.5 * max(steepest - flight.memory.slope, 0.0)
+    spare_slope = 0.5 * max(_steepest_descent(flight) - flight.memory.slope, 0.0)
     return spare_height(flight) < spare_slope * distance_to_go(flight) + 0.1 * pattern_height(flight)
 
 
@@ -113,9 +193,10 @@ def lap_height(flight: Flight) -> float:
 
 @compiled
 def _should_turn_in(flight: Flight) -> bool:
-    along, length, memory = off_line(flight)[0], final_length(flight), flight.memory
+    along, length, memory = off_line(flight)[0], flight.memory.final_length, flight.memory
     if flight.plane.is_powered:
-        return along < -length and can_get_down(flight)
+        is_lowest = flight.now.altitude < memory.base_altitude + 0.1 * pattern_height(flight)
+        return along < -length and (can_get_down(flight) or (is_lowest and not memory.is_extending))
     # A glider turns in while it still can, even if that is abeam the runway.
     spare = spare_height(flight) - memory.slope * max(along + 0.4 * length, 0.0)
     # Far out, it comes back for another lap, but only if it will still have the height for one after diving back with
@@ -126,42 +207,52 @@ def _should_turn_in(flight: Flight) -> bool:
 
 
 @compiled
-def keep_clear(flight: Flight, wanted_track: float, furthest: float, clearance: float) -> None:
-    """Climbs for rising ground, and circles up if it cannot be outclimbed."""
-    wish, climb = flight.wish, flight.wish.climb
-    lowest = lowest_safe_altitude(flight, wanted_track, furthest)
-    climb_to(flight, lowest + clearance, 0.0)
-    if wish.climb > climb:
-        wish.climb_change = 0.0
-    wish.climb = max(wish.climb, climb)
-    if lowest > flight.now.altitude and flight.memory.phase == FlightPhase.PATTERN:
-        wish.turn_rate = math.copysign(1.0, flight.now.bank)
+def downwind_course(flight: Flight, right: float) -> float:
+    offset = flight.memory.side * _DOWNWIND_OFFSET * turning_radius(flight)
+    return flight.memory.line_course + math.pi - limited(intercept_angle(flight, right - offset), 1.2)
+
+
+@compiled
+def final_course(flight: Flight, along: float, right: float) -> float:
+    closing = intercept_angle(flight, right)
+    if abs(right) > 3.0 * turning_radius(flight):  # from far off, straight to where the final starts
+        closing = limited(closing, math.atan2(abs(right), max(-along - flight.memory.final_length, 0.0)))
+    return flight.memory.line_course + closing
+
+
+@compiled
+def _may_extend(flight: Flight, along: float) -> bool:
+    """Whether it could still get down over the ground from a turn further out."""
+    length = turning_radius(flight) - along
+    slope = max(_ground_under_pattern(flight, flight.memory.side, length)[0], _slope_over_final(flight, length))
+    return slope <= max(flight.memory.slope, 0.5 * (flight.memory.slope + _steepest_descent(flight)))
 
 
 @compiled
 def fly_pattern(flight: Flight) -> None:
-    """Downwind, a turn's width from the runway, for as long as it takes to lose the height."""
+    """Downwind, a turn's width from the runway, until the height is lost. Short of high ground, it circles for that."""
     memory, plane, levers, wish = flight.memory, flight.plane, flight.levers, flight.wish
     along, right = off_line(flight)
-    closing = limited(intercept_angle(flight, right - memory.side * 2.4 * turning_radius(flight)), 1.2)
-    wanted = memory.line_course + math.pi - closing
-    turn_to_track(flight, wanted)
+    is_past = plane.is_powered and along < -flight.memory.final_length
+    memory.is_extending = is_past and (not flight.outside.rows or _may_extend(flight, along))
+    is_circling = is_past and not memory.is_extending
+    turn_to_track(flight, final_course(flight, along, right) if is_circling else downwind_course(flight, right))
     height = pattern_height(flight)
     if plane.is_powered:
         wish.airspeed = pattern_speed(flight)
-        if along > 2.0 * final_length(flight) + memory.runway_length:
+        if along > 2.0 * flight.memory.final_length + memory.runway_length:
             wish.airspeed = max(wish.airspeed, plane.cruise_speed)
         above = max(
             height, min(0.7 * memory.slope * math.hypot(along, right), flight.now.altitude - memory.field_altitude)
         )
         climb_to(flight, memory.field_altitude + (above if along > 0.0 else height), 0.0)
-        keep_clear(flight, wanted, math.inf, 0.7 * final_length(flight) * GLIDE_PATH)
         if not can_get_down(flight) and wish.climb < 0.0:
             memory.cleaning_up, levers.gear = False, 1.0
     else:
         wish.airspeed = approach_speed(flight)
-        is_high = spare_height(flight) - memory.slope * (along + final_length(flight)) > 0.0
+        is_high = spare_height(flight) - memory.slope * (along + flight.memory.final_length) > 0.0
         wish.climb = -flight.now.speed * (plane.braked_slope if is_high else plane.glide_slope)
     if _should_turn_in(flight):
         memory.phase = FlightPhase.FINAL
-        plan_landing(flight)
+        if not plane.is_powered:
+            plan_landing(flight)

@@ -45,7 +45,7 @@ class Levers:
 
 
 class Sensed:
-    """Copied from `sim.state`. The sticks are copied back."""
+    """Copied from `sim.state` and `sim.external`. The sticks are copied back."""
 
     position_ned: Floats
     velocity_ned: Floats
@@ -62,6 +62,10 @@ class Sensed:
     stick_pitch: float
     stick_roll: float
     stick_yaw: float
+    airbrake_extension: float
+    mass_scale: float
+    thrust_scale: float
+    centre_of_mass_shift_body: Floats
 
 
 class Now:
@@ -71,13 +75,18 @@ class Now:
     east: float
     altitude: float
     wheel_height: float
+    wheel_below: float
+    """The main wheels from the centre of mass, in body axes."""
     on_ground: bool
     climb: float
     ground_speed: float
     speed: float
     """True airspeed, kept above half the stall speed so that it can be divided by."""
     equivalent: float
-    """Equivalent airspeed: the speed at sea level that has the same dynamic pressure."""
+    """Equivalent airspeed at the standard mass: the speed at sea level that needs the same lift coefficient.
+
+    Mass and inertia scale together, so a heavier aircraft responds as the standard one does in thinner air.
+    """
     equivalent_over_true: float
     heading: float
     pitch: float
@@ -107,7 +116,19 @@ class Response:
     pitch_trim: float
 
 
-class Gains(Response):
+class GainScales:
+    """Each loop's gain is multiplied by its own. It is under 1 where the stability margins need that."""
+
+    pitch_rate_scale: float
+    path_scale: float
+    power_scale: float
+    roll_rate_scale: float
+    bank_scale: float
+    track_scale: float
+    yaw_rate_scale: float
+
+
+class Gains(GainScales, Response):
     """Each is per second, and the attitude's per second squared."""
 
     pitch_rate: float
@@ -158,6 +179,7 @@ class Memory:
     wind_north: float
     wind_east: float
     side_force: float
+    sideslip: float
     cleaning_up: bool
     # The line being flown: the take-off run, a leg, or the runway from its aiming point.
     line_north: float
@@ -175,6 +197,11 @@ class Memory:
     aim: float
     """From the threshold to where the path meets the runway."""
     slope: float
+    final_length: float
+    base_altitude: float
+    """The lowest that clears the ground in the turn on to the final."""
+    is_extending: bool
+    """It is flying on downwind past the start of the final, to lose height."""
     side: float
     """Of the pattern: 1 is to the right of the runway."""
     go_arounds: int
@@ -182,6 +209,14 @@ class Memory:
     touchdown_off_centre: float
     touchdown_sink_rate: float
     last_sink_rate: float
+    # Terrain avoidance, as of the last scan.
+    next_scan: float
+    floor: float
+    detour_heading: float
+    """NaN while the way is open."""
+    cleared_altitude: float
+    lowest_ground: float
+    """Since `cleared_altitude` became the target. The ground's rise is measured from it."""
 
 
 class Figures(NamedTuple):
@@ -195,15 +230,29 @@ class Figures(NamedTuple):
     takeoff_flaps: float
     pointing_rate: float = 0.0
     """How fast a full stick turns a kinematic aircraft; 0 for any other."""
+    control_lag: float = 0.06
+    """The time constant that stands for the rate limits of the stick and the surfaces."""
+    has_rudder: bool = True
+    """Or any other yaw control that works in the air."""
+    pitch_gyration_squared: float = 1.0
+    """Pitch inertia over mass."""
     takeoff_power: float = 1.0
     """Less than full where the ailerons could not hold the propeller's torque at a low speed."""
     landing_flaps: float = 0.0
     approach_speed: float = 1.0
     climb_slope: float = 0.0
+    climb_rate: float = 0.0
+    """At full power and the climbing speed, at sea level."""
+    climb_rate_lapse: float = 0.0
+    """What that loses for each metre of altitude."""
     glide_slope: float = 0.0
     """At the approach speed, set up to land, with the throttle closed."""
     braked_slope: float = 0.0
-    """The same with the airbrakes out."""
+    """The same with `most_airbrake`."""
+    most_airbrake: float = 1.0
+    """In flight. With more, making up the spoiled lift would stall the wing."""
+    airbrake_alpha: float = 0.0
+    """The angle of attack that makes up the spoiled lift, for a unit of airbrake."""
     main_wheel_ahead: float = 0.0
     main_wheel_below: float = 0.0
     standing_pitch: float = 0.0
@@ -233,6 +282,7 @@ class Outside:
     spacing: float
     repeats: bool
     water: float
+    highest: float
 
 
 class Flight(NamedTuple):

@@ -33,7 +33,9 @@ def roll_out(flight: Flight) -> None:
     if plane.sits_on_tail:
         spare_lift = (memory.equivalent / plane.three_point_speed) ** 2 - 1.0
         is_settled = spare_lift > 0.3 or now.pitch > plane.standing_pitch - math.radians(1.5)
-        if spare_lift < -0.35 and now.on_ground:
+        # On its belly there is no tail wheel to stop the nose from rising, so the stick waits until it cannot fly.
+        may_pull = plane.steering_curvature > 0.0 or memory.equivalent < 0.7 * plane.stall_speed
+        if spare_lift < -0.35 and now.on_ground and may_pull:
             set_elevator(flight, min(memory.pitch_sum + 0.5 * flight.dt, 1.0))
         else:
             spare_attack = spare_lift * STANDARD_GRAVITY / (now.speed * flight.gains.path_rate)

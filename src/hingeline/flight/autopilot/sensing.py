@@ -8,7 +8,8 @@ from hingeline.flight.autopilot.records import Flight
 from hingeline.physics.air import SEA_LEVEL_DENSITY, STANDARD_GRAVITY, atmosphere
 from hingeline.physics.vectors import Quat, Vec3, dot, heading_pitch_bank, length, matrix_of, transposed_times
 
-_ACTUATOR_DELAY_S = 0.06
+CLIMB_SPEED = 1.4  # in stall speeds
+_STEADY_SIDESLIP_S = 5.0  # longer than a Dutch roll's time constant
 
 
 @compiled
@@ -26,13 +27,13 @@ def read_instruments(flight: Flight) -> None:
     now.climb, now.ground_speed, now.on_ground = -velocity.z, math.hypot(velocity.x, velocity.y), sensed.on_ground
     day = atmosphere(now.altitude, flight.outside.temperature_offset)
     now.speed = max(length(air), 0.5 * plane.stall_speed)
-    now.equivalent_over_true = math.sqrt(day.density / SEA_LEVEL_DENSITY)
+    now.equivalent_over_true = math.sqrt(day.density / (SEA_LEVEL_DENSITY * sensed.mass_scale))
     now.equivalent = length(air) * now.equivalent_over_true
     now.heading, now.pitch, now.bank = heading_pitch_bank(axes)
     now.alpha, now.beta = math.atan2(air.z, max(air.x, 1e-3)), math.asin(clip(air.y / now.speed, -1.0, 1.0))
-    wheel_below = plane.main_wheel_ahead * axes.z.x + plane.main_wheel_below * axes.z.z
-    now.wheel_height = now.altitude - sensed.ground_altitude - wheel_below
-    specific_force = _vector(sensed.force_body) * (1.0 / plane.mass)
+    wheel = Vec3(plane.main_wheel_ahead, 0.0, plane.main_wheel_below) - _vector(sensed.centre_of_mass_shift_body)
+    now.wheel_below, now.wheel_height = wheel.z, now.altitude - sensed.ground_altitude - dot(wheel, axes.z)
+    specific_force = _vector(sensed.force_body) * (1.0 / (plane.mass * sensed.mass_scale))
     now.acceleration = dot(specific_force + axes.z * STANDARD_GRAVITY, air) / now.speed
     now.side_force = specific_force.y / STANDARD_GRAVITY
 
@@ -47,6 +48,8 @@ def smooth_readings(flight: Flight, afresh: bool) -> None:
     memory.wind_north = smoothed(memory.wind_north, wind[0], 3.0 * seconds, dt)
     memory.wind_east = smoothed(memory.wind_east, wind[1], 3.0 * seconds, dt)
     memory.side_force = 0.0 if now.on_ground else smoothed(memory.side_force, now.side_force, 0.5 * seconds, dt)
+    slipping = 0.0 if now.on_ground else now.beta
+    memory.sideslip = slipping if afresh else smoothed(memory.sideslip, slipping, _STEADY_SIDESLIP_S, dt)
 
 
 @compiled
@@ -64,7 +67,7 @@ def _look_up_response(flight: Flight, schedule: Floats) -> None:
             row = above - 1
             share = min((speed - schedule[row, 0]) / (schedule[above, 0] - schedule[row, 0]), 1.0)
     ratio = speed / _scheduled(schedule, row, share, 0)
-    pressure, damping = ratio * ratio, ratio * min(speed / flight.now.speed, 1.1)
+    pressure, damping = ratio * ratio, ratio * flight.now.equivalent_over_true
     gains.pitch_power = pressure * _scheduled(schedule, row, share, 1)
     gains.pitch_stiffness = pressure * _scheduled(schedule, row, share, 2)
     gains.roll_power = pressure * _scheduled(schedule, row, share, 3)
@@ -74,13 +77,39 @@ def _look_up_response(flight: Flight, schedule: Floats) -> None:
     gains.pitch_damping = damping * _scheduled(schedule, row, share, 7)
     gains.path_rate = damping * _scheduled(schedule, row, share, 8)
     gains.roll_damping = damping * _scheduled(schedule, row, share, 9)
-    gains.throttle_power = _scheduled(schedule, row, share, 10)
+    gains.throttle_power = _thrust_over_mass(flight) * _scheduled(schedule, row, share, 10)
     gains.pitch_trim = _scheduled(schedule, row, share, 11)
+    gains.pitch_rate_scale = _scheduled(schedule, row, share, 12)
+    gains.path_scale = _scheduled(schedule, row, share, 13)
+    gains.power_scale = _scheduled(schedule, row, share, 14)
+    gains.roll_rate_scale = _scheduled(schedule, row, share, 15)
+    gains.bank_scale = _scheduled(schedule, row, share, 16)
+    gains.track_scale = _scheduled(schedule, row, share, 17)
+    gains.yaw_rate_scale = _scheduled(schedule, row, share, 18)
+    # With the centre of mass moved forward, the lift pitches the nose down.
+    lever = flight.sensed.centre_of_mass_shift_body[0] / flight.plane.pitch_gyration_squared
+    gains.pitch_stiffness += lever * gains.path_rate * speed / flight.now.equivalent_over_true
+    gains.pitch_trim += lever * STANDARD_GRAVITY * min(pressure, 1.0) / gains.pitch_power
+
+
+@compiled
+def _thrust_over_mass(flight: Flight) -> float:
+    """As a share of the standard aircraft's, kept above 0 so that it can be divided by."""
+    return max(flight.sensed.thrust_scale / flight.sensed.mass_scale, 0.05)
+
+
+@compiled
+def best_climb(flight: Flight, altitude: float) -> float:
+    """In m/s, at full power: the excess of thrust over drag, for the present mass and thrust."""
+    plane = flight.plane
+    sink = plane.glide_slope * CLIMB_SPEED * plane.stall_speed
+    standard = plane.climb_rate - plane.climb_rate_lapse * altitude
+    return max((standard + sink) * _thrust_over_mass(flight) - sink, 0.0) if plane.is_powered else 0.0
 
 
 @compiled
 def loop_delay(flight: Flight) -> float:
-    return 0.5 * flight.dt + _ACTUATOR_DELAY_S
+    return 0.5 * flight.dt + flight.plane.control_lag
 
 
 @compiled
@@ -94,18 +123,19 @@ def choose_gains(flight: Flight, schedule: Floats) -> None:
     """Each outer loop's gain is a share of the reciprocal of the lag of the loop within it."""
     gains, delay = flight.gains, loop_delay(flight)
     if flight.plane.pointing_rate:
-        gains.path, gains.bank, gains.track = 1.0, 2.0, min(1.0, 0.2 / delay)
+        gains.path, gains.bank, gains.track, gains.fastest_roll = 1.0, 2.0, min(1.0, 0.2 / delay), 1.0
         return
     _look_up_response(flight, schedule)
-    gains.pitch_rate = bandwidth(flight, gains.pitch_power)
+    gains.pitch_rate = gains.pitch_rate_scale * bandwidth(flight, gains.pitch_power)
     damping, stiffness = gains.pitch_damping + gains.pitch_rate, max(gains.pitch_stiffness, 0.0)
     gains.pitch_attitude = min(gains.pitch_rate**2 / 3.0 + 0.8 * stiffness, 0.3 * damping / delay)
     lag = (gains.path_rate + damping) / (stiffness + gains.path_rate * damping + gains.pitch_attitude) + delay
-    gains.path = min(0.4 / lag, 1.2 * gains.path_rate)
+    gains.path = gains.path_scale * min(0.4 / lag, 1.2 * gains.path_rate)
 
-    gains.roll_rate = bandwidth(flight, gains.roll_power)
+    gains.roll_rate = gains.roll_rate_scale * bandwidth(flight, gains.roll_power)
     gains.bank = min(0.4 / (1.0 / (gains.roll_damping + gains.roll_rate) + delay), 2.0 * math.sqrt(gains.roll_power))
+    gains.bank *= gains.bank_scale
     brisk = clip(8.0 / flight.plane.stall_speed, 0.2, 0.8)
     gains.fastest_roll = clip(0.6 * gains.roll_power / max(gains.roll_damping, 0.5), 0.05, brisk)
-    gains.track = min(gains.bank / 4.0, 1.3 * gains.fastest_roll)
-    gains.yaw_rate = 0.7 * bandwidth(flight, gains.yaw_power)
+    gains.track = gains.track_scale * min(gains.bank / 4.0, 1.3 * gains.fastest_roll)
+    gains.yaw_rate = gains.yaw_rate_scale * 0.7 * bandwidth(flight, gains.yaw_power)

@@ -6,7 +6,8 @@ from hingeline.flight.autopilot.landing import FLAP_RATE
 from hingeline.flight.autopilot.maths import clip, compiled
 from hingeline.flight.autopilot.navigation import STEEPEST_CLIMB, intercept_angle, off_line, turn_to_track
 from hingeline.flight.autopilot.records import Flight, FlightPhase
-from hingeline.flight.autopilot.vertical import CLIMB_SPEED, hold_pitch_rate, set_elevator
+from hingeline.flight.autopilot.sensing import CLIMB_SPEED
+from hingeline.flight.autopilot.vertical import hold_pitch_rate, set_elevator
 
 _ROTATION_SPEED = 1.1  # in stall speeds
 _ROTATION_PITCH = math.radians(10.0)

@@ -6,9 +6,9 @@ from typing import Any
 from hingeline.arrays import Floats
 from hingeline.flight.autopilot.landing import fly_final
 from hingeline.flight.autopilot.lateral import fly_turn, steer_on_ground
-from hingeline.flight.autopilot.maths import compiled, limited, wrapped
-from hingeline.flight.autopilot.navigation import KINEMATIC_TURN_RATE, climb_to
-from hingeline.flight.autopilot.pattern import fly_pattern, is_lined_up, pattern_height, plan_landing
+from hingeline.flight.autopilot.maths import compiled, limited
+from hingeline.flight.autopilot.navigation import KINEMATIC_TURN_RATE, climb_to, turn_to_heading
+from hingeline.flight.autopilot.pattern import fly_pattern, is_lined_up, pattern_height, plan_landing, plan_pattern
 from hingeline.flight.autopilot.records import Flight, FlightPhase, Task
 from hingeline.flight.autopilot.rollout import roll_out, touch_down
 from hingeline.flight.autopilot.route import follow_route, start_leg
@@ -16,6 +16,7 @@ from hingeline.flight.autopilot.sensing import choose_gains, read_instruments, s
 from hingeline.flight.autopilot.speeds import TRUE, convert_held_speed
 from hingeline.flight.autopilot.sticks import command_of, stick_for
 from hingeline.flight.autopilot.takeoff import clean_up, climb_out, run_for_takeoff, safe_height, start_takeoff
+from hingeline.flight.autopilot.terrain import avoid_terrain
 from hingeline.flight.autopilot.vertical import fly_climb, manage_power
 
 _SLOWEST = 1.15  # in stall speeds
@@ -25,12 +26,15 @@ _LONGEST_GAP_S = 1.5  # between updates: after any longer, someone else has been
 @compiled
 def _start_task(flight: Flight, points: Floats) -> None:
     memory, now = flight.memory, flight.now
+    memory.next_scan, memory.cleared_altitude = 0.0, math.nan
     if memory.task == Task.FOLLOW:
         memory.phase, memory.next_waypoint, memory.line_course = FlightPhase.ROUTE, 0, now.heading
         start_leg(flight, points, now.north, now.east)
     elif memory.task == Task.LAND:
         plan_landing(flight)
         memory.phase = FlightPhase.FINAL if is_lined_up(flight) else FlightPhase.PATTERN
+        if memory.phase == FlightPhase.PATTERN and flight.plane.is_powered:
+            plan_pattern(flight)
         is_slowing = flight.levers.throttle < 0.1 and now.ground_speed > 0.2 * flight.plane.stall_speed
         if now.on_ground and (is_slowing or not flight.plane.is_powered):
             memory.phase = FlightPhase.ROLLOUT
@@ -53,6 +57,7 @@ def _choose_phase(flight: Flight, points: Floats) -> None:
     elif phase == FlightPhase.GO_AROUND:
         if now.wheel_height > 0.5 * pattern_height(flight) and now.climb > 0.0:
             memory.phase = FlightPhase.PATTERN
+            plan_pattern(flight)
     elif now.on_ground and phase != FlightPhase.ROLLOUT and phase != FlightPhase.STOPPED:
         if phase == FlightPhase.FINAL or phase == FlightPhase.FLARE or (is_landing and not plane.is_powered):
             touch_down(flight)
@@ -70,7 +75,7 @@ def _guide(flight: Flight, points: Floats) -> None:
     wish.climb_change = wish.decrab = 0.0
     if phase == FlightPhase.HOLD:
         if math.isfinite(memory.heading):
-            wish.turn_rate = flight.gains.track * wrapped(memory.heading - flight.now.heading)
+            turn_to_heading(flight, memory.heading)
         if math.isfinite(memory.altitude):
             climb_to(flight, memory.altitude, 0.0)
     elif phase == FlightPhase.ROUTE:
@@ -78,11 +83,17 @@ def _guide(flight: Flight, points: Floats) -> None:
     elif phase == FlightPhase.PATTERN:
         fly_pattern(flight)
     elif phase == FlightPhase.FINAL or phase == FlightPhase.FLARE:
-        fly_final(flight)
+        fly_final(flight, points)
     else:
         climb_out(flight)
         if memory.task == Task.HOLD and not math.isfinite(memory.heading):
             wish.turn_rate = math.nan
+    # A pilot who has the pitch chooses the height, and perhaps means to land. The final looks out for itself.
+    has_pitch = not math.isnan(wish.climb if flight.plane.is_powered else wish.airspeed)
+    is_en_route = phase == FlightPhase.HOLD or phase == FlightPhase.ROUTE
+    is_in_circuit = flight.plane.is_powered and (phase == FlightPhase.PATTERN or phase == FlightPhase.GO_AROUND)
+    if has_pitch and (is_en_route or is_in_circuit):
+        avoid_terrain(flight, points, flight.now.wheel_height > (0.0 if is_en_route else safe_height(flight)))
 
 
 @compiled
@@ -147,7 +158,7 @@ def _update(flight: Flight, schedule: Floats, points: Floats) -> None:
     is_taking_over = was_reset or time > memory.last_time + _LONGEST_GAP_S
     memory.last_time = time
     if is_taking_over:
-        memory.pitch_sum = memory.roll_sum = memory.power = math.nan
+        memory.pitch_sum = memory.roll_sum = memory.power = memory.detour_heading = math.nan
     if was_reset:
         memory.touchdown_distance = memory.touchdown_off_centre = memory.touchdown_sink_rate = math.nan
         memory.is_new, memory.phase, memory.cleaning_up, memory.go_arounds = True, FlightPhase.HOLD, False, 0

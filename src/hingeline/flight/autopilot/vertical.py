@@ -5,12 +5,13 @@ import math
 from hingeline.flight.autopilot.maths import clip, compiled, limited
 from hingeline.flight.autopilot.navigation import bank_load
 from hingeline.flight.autopilot.records import Flight, FlightPhase, Task
+from hingeline.flight.autopilot.sensing import CLIMB_SPEED, best_climb
 from hingeline.flight.autopilot.sticks import command_of, stick_for
 from hingeline.physics.air import STANDARD_GRAVITY
 
-CLIMB_SPEED = 1.4  # in stall speeds
 _MOST_PULL = 0.4 * STANDARD_GRAVITY
 _MOST_JERK = 1.0 * STANDARD_GRAVITY
+_MOST_SPOILING = 0.3 * STANDARD_GRAVITY  # lift that the airbrakes may take away in a second
 
 
 @compiled
@@ -25,6 +26,16 @@ def _climb_per_speed(flight: Flight) -> float:
 
 
 @compiled
+def _airbrake_allowed(flight: Flight) -> float:
+    """As a share of `most_airbrake`. It comes out no faster than the lift can be made up, and goes in for a pull-up."""
+    now, plane, present = flight.now, flight.plane, max(-flight.memory.power, 0.0)
+    if flight.sensed.stalled or (plane.is_powered and flight.wish.climb > max(now.climb, 0.0) + 0.03 * now.speed):
+        return max(present - flight.dt, 0.0)
+    spoiled_lift = plane.most_airbrake * plane.airbrake_alpha * flight.gains.path_rate * now.speed
+    return min(present + flight.dt * _MOST_SPOILING / max(spoiled_lift, 1e-3), 1.0)
+
+
+@compiled
 def manage_power(flight: Flight) -> None:
     now, memory, levers, plane, wish = flight.now, flight.memory, flight.levers, flight.plane, flight.wish
     may_brake = memory.task == Task.LAND and plane.braked_slope > plane.glide_slope + 0.002
@@ -35,10 +46,10 @@ def manage_power(flight: Flight) -> None:
     slope_per_power = flight.gains.throttle_power / STANDARD_GRAVITY
     if may_brake and memory.power <= 0.0:
         slope_per_power = max(plane.braked_slope - plane.glide_slope, 0.03)
-    quickness = clip(0.7 * flight.gains.path, 0.3, 0.8)
+    quickness = flight.gains.power_scale * clip(0.7 * flight.gains.path, 0.3, 0.8)
     power = memory.power + flight.dt * quickness * error / (now.speed * slope_per_power)
     most = max(memory.power, 1.0) if plane.is_powered else 0.0
-    least = -1.0 if may_brake else 0.0
+    least = -_airbrake_allowed(flight) if may_brake else 0.0
     if memory.phase == FlightPhase.FLARE and (
         plane.is_powered or now.climb < climb
     ):  # more airbrake would take the lift that it needs
@@ -48,7 +59,7 @@ def manage_power(flight: Flight) -> None:
         memory.power = most * plane.takeoff_power
     levers.throttle = max(memory.power, 0.0)
     if memory.task == Task.LAND:
-        levers.airbrake = max(-memory.power, 0.0)
+        levers.airbrake = plane.most_airbrake * max(-memory.power, 0.0)
 
 
 @compiled
@@ -67,7 +78,7 @@ def _affordable_climb(flight: Flight) -> float:
         slowest = 0.88 * wish.airspeed if plane.is_powered else 0.97 * wish.airspeed
     most = energy_rate + per_speed * (memory.equivalent - slowest)
     if memory.phase == FlightPhase.TAKEOFF or memory.phase == FlightPhase.GO_AROUND:
-        most = max(most, 0.25 * plane.climb_slope * flight.now.speed)
+        most = max(most, 0.25 * min(plane.climb_slope * flight.now.speed, best_climb(flight, flight.now.altitude)))
     least = min(energy_rate + per_speed * (memory.equivalent - fastest), 0.0)
     return min(max(wish.climb, least), most)
 
@@ -94,6 +105,7 @@ def fly_climb(flight: Flight) -> None:
 
     stiffness = max(gains.pitch_stiffness, 0.0) + gains.pitch_attitude
     attack = (memory.path_turn + gravity_turn * (load * math.cos(now.pitch) - 1.0)) / gains.path_rate
+    attack += flight.plane.airbrake_alpha * min(flight.sensed.airbrake_extension, flight.plane.most_airbrake)
     # As the speed falls the nose must rise, only to keep the lift.
     attack_rate = -2.0 * load * gravity_turn / gains.path_rate * now.acceleration / now.speed
     wanted_q = memory.path_turn + gravity_turn * (load - upright) * math.cos(now.pitch)
