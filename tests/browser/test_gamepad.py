@@ -3,7 +3,8 @@ from pytest import approx
 
 from tests.support import browser_gamepad as pads
 from tests.support.browser_gamepad import SimulatedPad, joystick
-from tests.support.browser_pilot import pilot_of
+from tests.support.browser_panel import press, put
+from tests.support.browser_pilot import pilot_of, wait_for_autopilot
 
 
 @pytest.fixture
@@ -100,3 +101,40 @@ def test_a_joystick_a_throttle_and_pedals_fly_together_with_the_keys(flown):
 
     SimulatedPad(flown.page, "Unknown levers", [1, 1], index=3)
     assert (controls(flown).pitch, flown.state.controls.roll) == (-1, 0)
+
+
+def test_sticks_whose_throttle_is_the_z_axis_are_known(flown):
+    by_usage = [0] * 9 + [pads.HAT_CENTRED]
+    sticks = [
+        ("T.Flight Hotas X (Vendor: 044f Product: b108)", by_usage, 5),
+        ("Thrustmaster T.Flight Hotas X (Vendor: 044f Product: b108)", [0] * 7, 3),
+        ("044f-b68d-T.Flight Hotas One", by_usage, 5),
+        ("Saitek Saitek X52 Flight Control System", [0] * 11, 5),
+        ("CH PRODUCTS CH FIGHTERSTICK USB", [0] * 5, None),
+    ]
+    for name, axes, twist in sticks:
+        stick = SimulatedPad(flown.page, name, axes)
+        stick.move(2, -1)
+        flown.fly(0.1)
+        stick.move(2, 1)
+        assert controls(flown).throttle == 0, name
+        stick.move(2, -0.72)
+        stick.move(twist or 3, 1)
+        now = controls(flown)
+        assert (now.throttle, now.yaw) == (1, 1 if twist else 0), name
+        stick.unplug()
+
+
+def test_a_throttle_lever_takes_over_from_the_speed_hold(flown):
+    pilot, stick = flown.server.pilot, joystick(flown.page, slider=1)
+    put(flown, altitude=1000)
+    stick.move(6, -0.5)
+    flown.fly(0.1)
+    press(flown, "Digit3", lambda: pilot.switches.is_on)
+    wait_for_autopilot(pilot)
+    flown.fly(0.3)
+    stick.move(6, -0.51)  # jitter
+    flown.fly(0.3)
+    assert pilot.switches.is_on
+    stick.move(6, 1)
+    assert (controls(flown, 0.5).throttle, pilot.switches.is_on) == (0, False)

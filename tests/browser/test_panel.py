@@ -117,7 +117,7 @@ def test_the_stall_warning_comes_before_the_stall(trainer):
     assert not trainer.state.instruments.stalled
 
 
-def test_the_touchdown_is_shown_for_a_while(trainer):
+def test_the_touchdown_is_shown_until_a_while_after_the_stop(trainer):
     put(trainer, north=300, altitude=3, airspeed=30, climb=-1.8)
     while not trainer.state.instruments.touchdown_sink_m_s:
         trainer.fly(0.1)
@@ -125,14 +125,20 @@ def test_the_touchdown_is_shown_for_a_while(trainer):
     assert value(trainer, "Sink rate at touchdown") == pytest.approx(sink * 60 / FOOT_M, abs=0.01)
     assert 1.2 < sink < 2
     assert "Firm landing" in trainer.page.inner_text("#touchdown")
+    while trainer.server.pilot.simulation.instruments.ground_speed[0] > 0.1:
+        trainer.fly(1, "KeyV")
+        assert trainer.page.is_visible("#touchdown")
     trainer.fly(6.5, "KeyV")
     assert trainer.page.is_hidden("#touchdown")
 
 
 def test_a_crash_names_its_cause(trainer):
-    put(trainer, altitude=3, bank=math.pi, airspeed=30)
+    put(trainer, altitude=3, bank=math.pi, airspeed=30, trim=False)
     trainer.fly(1)
     assert trainer.page.inner_text("#crash").split("\n") == ["Crashed", "It turned over.", "Backspace starts again"]
+    put(trainer, altitude=5, velocity_ned=(40, 0, 12), pitch=-0.45, bank=0.3)
+    trainer.fly(1)
+    assert trainer.page.inner_text("#crash-cause") == "It flew into the ground."
 
 
 def test_the_autopilots_switches(trainer):
@@ -160,6 +166,45 @@ def test_the_autopilots_switches(trainer):
     press(trainer, "Digit4", lambda: pilot.switches.is_on)
     trainer.fly(0.2)
     assert page.inner_text("#switch-land b") == "In the circuit"
+
+
+def test_quick_clicks_on_a_target_all_count_though_older_snapshots_come_between(trainer):
+    page, pilot = trainer.page, trainer.server.pilot
+    put(trainer, altitude=500)
+    page.evaluate("""() => {
+      const { stage } = hingeline, older = structuredClone(stage.newest);
+      document.querySelector("[aria-label='Hold altitude']").click();
+      document.querySelector("[aria-label='Higher altitude']").click();
+      stage.receive(older);
+    }""")
+    trainer.server.wait_until(lambda: pilot.switches.state().targets_si.get("altitude", 0) > 510)
+    page.wait_for_function("hingeline.stage.newest.pilots[0].autopilot.targets_si.altitude > 510", polling=50)
+    page.evaluate("""() => {
+      const { stage } = hingeline, older = stage.newest, text = JSON.stringify(older);
+      for (let click = 0; click < 5; click++) {
+        document.querySelector("[aria-label='Higher altitude']").click();
+        stage.receive(JSON.parse(text));
+      }
+    }""")
+    assert page.inner_text("#switch-altitude b") == "2200"
+    trainer.server.wait_until(lambda: pilot.switches.state().targets_si["altitude"] == pytest.approx(2200 * FOOT_M))
+
+
+@pytest.mark.parametrize(
+    ("switch", "key", "lever"),
+    [("Digit3", "KeyV", "throttle"), ("Digit4", "KeyV", "throttle"), ("Digit1", "KeyZ", "trim")],
+)
+def test_a_levers_key_takes_it_back_from_the_autopilot(trainer, switch, key, lever):
+    pilot = trainer.server.pilot
+    put(trainer, altitude=500)
+    press(trainer, switch, lambda: pilot.switches.is_on)
+    wait_for_autopilot(pilot)
+    trainer.fly(0.5)
+    assert lever in pilot.switches.held
+    held = getattr(trainer.state.controls, lever)
+    trainer.fly(1, key)
+    assert not pilot.switches.is_on
+    assert getattr(trainer.state.controls, lever) < held - 0.05
 
 
 def test_the_altitude_switch_takes_off_and_frees_the_parking_brake(trainer):

@@ -103,6 +103,26 @@ def test_a_reload_or_a_broken_line_keeps_the_aircraft_and_a_second_tab_has_its_o
         opened.value.close()
 
 
+def test_a_guest_who_closes_the_tab_and_opens_the_link_again_has_the_same_name_and_flight(browser, server):
+    with browser.new_context(viewport={"width": 480, "height": 270}) as context:
+        context.set_default_timeout(1000 * PATIENCE_S)
+        context.add_init_script(NO_FRAMES)
+        (first := context.new_page()).goto(server.link)
+        first.get_by_role("radio", name="In the air").click()
+        [seat] = server.sky.seats.values()
+        server.wait_until(lambda: seat.pilot.start == "air")
+        fly_as(first, "Bob")
+        throttle = seat.pilot.moment().controls.throttle
+        first.close()
+        server.wait_until(lambda: seat.client is None)
+        (second := context.new_page()).goto(server.link)
+        wait_for_picture(second)
+        server.wait_until(lambda: seat.pilot.last_input)
+        assert second.evaluate("hingeline.stage.own.name") == "Bob"
+        assert list(server.sky.seats.values()) == [seat]
+        assert seat.pilot.last_input.controls.throttle == throttle > 0
+
+
 def test_a_full_sky_and_a_link_that_has_expired_are_plainly_said(browser, tmp_path):
     with browser.new_page(viewport={"width": 320, "height": 200}) as page:  # refusals are logged, so it is not watched
         page.set_default_timeout(1000 * PATIENCE_S)

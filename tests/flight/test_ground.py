@@ -76,6 +76,18 @@ def test_a_crash_names_what_hit_and_the_wreck_stays_there(attitude, cause):
     assert sim.instruments.rpm[0, 0] < 1
 
 
+@pytest.mark.parametrize(
+    ("speed", "sink", "pitch", "bank"),
+    [(66, 12, -0.1, 0.0), (45, 20, -0.35, 0.0), (40, 12, -0.45, 0.3)],
+    ids=["fast", "steep", "spiral"],
+)
+def test_a_dive_is_no_hard_landing_though_a_wheel_hits_first(speed, sink, pitch, bank):
+    sim = simulation()
+    sim.reset(altitude=3, velocity_ned=(speed, 0, sink), pitch=pitch, bank=bank)
+    sim.step(120)
+    assert sim.state.crash_cause[0] == CrashCause.TERRAIN_IMPACT == 6
+
+
 def test_a_start_inside_the_ground_is_a_crash_and_no_catapult():
     sim = simulation(count=2)
     sim.reset(altitude=[-100, -3])

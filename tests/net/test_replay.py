@@ -86,3 +86,19 @@ def test_a_room_is_recorded_from_when_a_page_first_sees_it_move(tmp_path):
                 room.receive(page, Restart())
     first, second = (flight.arrays["time_s"] for flight in read_recording(tmp_path / "flight.hlrec"))
     assert [first[0], first[1], second[0], second[-1]] == pytest.approx([0, 0.05, 0.5, 62 / 60], abs=1e-6)
+
+
+def test_aircraft_that_are_only_previewed_are_not_recorded(tmp_path):
+    room = Room([pilot_of(start="air")])
+    with taping(room, tmp_path / "flight.hlrec"):
+        room.join(page := Page())
+        for previews in (["delta", "trainer", "jet"], ["delta"]):
+            room.receive(page, Pause(paused=False))
+            for _ in range(31):
+                room.advance(1 / 60)
+            room.receive(page, Pause(paused=True))
+            for name in previews:
+                room.seat(0, pilot_of(name))
+    flights = read_recording(tmp_path / "flight.hlrec")
+    assert [flight.aircraft_name for flight in flights] == ["Trainer", "Jet"]
+    assert min(len(flight.arrays["time_s"]) for flight in flights) >= 10

@@ -161,6 +161,16 @@ def test_a_value_that_is_not_finite_spoils_no_other(folder):
     assert mach[9:12] == pytest.approx([0.45, math.nan, 0.55], nan_ok=True)
 
 
+@pytest.mark.parametrize(("bounce_s", "crash_s"), [(9, 5.05), (9, 6), (5.1, 7.5)])
+def test_the_impact_that_begins_a_crash_is_not_marked_as_a_landing(folder, bounce_s, crash_s):
+    def cast(time_s):
+        on_ground = time_s < 1 or 5 <= time_s < bounce_s
+        return {0: Sample("", likeness(), 1, circling(time_s, on_ground=on_ground, crashed=time_s >= crash_s))}
+
+    with Recording(saved(folder, recorded(8, cast))) as recording:
+        assert Timeline(recording).events() == [(1, "take-off", 0), (crash_s, "crash", 0)]
+
+
 def test_the_marks_leave_out_bounces(folder):
     def cast(time_s):
         on_ground = time_s < 1 or 5 <= time_s < 5.2 or time_s >= 6

@@ -31,6 +31,8 @@ class CrashCause(IntEnum):
     WING_STRIKE = 3
     OVERTURNED = 4
     DITCHED = 5
+    TERRAIN_IMPACT = 6
+    """A wheel hit first, but at an attitude or a speed that is no landing's."""
 
 
 class Controls:

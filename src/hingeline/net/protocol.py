@@ -19,6 +19,7 @@ Mode = Literal["fly", "watch", "replay"]
 Switch = Literal["altitude", "heading", "airspeed", "land"]
 Right = Literal["pause", "wind"]
 Name = Annotated[str, Meta(max_length=32)]
+Ticket = Annotated[str, Meta(max_length=64)]
 
 
 class Message(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, tag=str.lower):
@@ -30,8 +31,10 @@ class Join(Message, frozen=True, kw_only=True):
     name: Name = ""
     is_owner: bool = False
     """It simulates its own aircraft, and sends each state as a binary frame."""
-    ticket: Annotated[str, Meta(max_length=64)] = ""
+    ticket: Ticket = ""
     """From an earlier Welcome, to take the same aircraft back."""
+    spare_tickets: Annotated[tuple[Ticket, ...], Meta(max_length=8)] = ()
+    """Those of the same browser's other pages. Each takes its seat back only if nobody is connected to it."""
 
 
 class Rename(Message, frozen=True, kw_only=True):
@@ -63,6 +66,8 @@ class Engage(Message, frozen=True, kw_only=True):
     on: bool = True
     target_si: Annotated[float, Meta(ge=-1e6, le=1e6)] | None = None
     """Metres, radians or indicated m/s. Left out, it is the present value."""
+    number: Annotated[int, Meta(ge=0, lt=2**31)] = 0
+    """Comes back as `engage_number`, in the first snapshot that shows what came of this."""
 
 
 class Pause(Message, frozen=True, kw_only=True):
@@ -170,6 +175,8 @@ class Handover(Message, frozen=True, kw_only=True):
     flight_number: int
     time_s: float
     moment: Moment
+    pilots_throttle: Annotated[float, Meta(ge=0, le=2)] = 0.0
+    """Where it stood before the server closed it."""
 
 
 class AutopilotState(Struct, frozen=True, kw_only=True):
@@ -188,6 +195,7 @@ class PilotState(Struct, frozen=True, kw_only=True):
     """Counts the pilot's starts. Nothing is interpolated from one flight to the next."""
     moment: Moment
     autopilot: AutopilotState | None = None
+    engage_number: int = 0
 
 
 class Snapshot(Message, frozen=True, kw_only=True):

@@ -59,7 +59,7 @@ class Room(Stage[Pilot]):
         if isinstance(request, Input):
             pilot.take_input(request)
         elif isinstance(request, Engage):
-            pilot.switches.engage(request)
+            pilot.engage(request)
             self.send_snapshot()
         elif isinstance(request, Restart):
             pilot.restart()
@@ -75,7 +75,8 @@ class Room(Stage[Pilot]):
             pilot.step(steps)
 
     def _state_of(self, pilot_id: int, pilot: Pilot) -> PilotState:
-        return structs.replace(super()._state_of(pilot_id, pilot), autopilot=pilot.switches.state())
+        state = super()._state_of(pilot_id, pilot)
+        return structs.replace(state, autopilot=pilot.switches.state(), engage_number=pilot.engage_number)
 
     def _pilot_of(self, client: Outbox) -> Pilot | None:
         pilot_id = self.clients.get(client)

@@ -13,7 +13,7 @@ _EARLY_S = 0.009  # ticks wander, and the one nearest to the due time is wanted
 
 @contextmanager
 def taping(stage: Stage[Any], path: Path) -> Iterator[Tape]:
-    """From when a page first sees it move, until the block ends."""
+    """From when a page first sees it move, until the block ends. An aircraft that is only previewed is left out."""
     waited_s, last_s = stage.time_s, 0.0
     start_s: float | None = None
     flights: dict[int, int] = {}
@@ -26,6 +26,8 @@ def taping(stage: Stage[Any], path: Path) -> Iterator[Tape]:
                 return
             start_s = stage.time_s
         now = {pilot_id: pilot.flight_number for pilot_id, pilot in stage.in_view().items()}
+        if now != flights and stage.paused and stage.time_s - last_s < SAMPLE_S:  # a preview, until it is flown
+            return
         if is_last or now != flights or stage.time_s - last_s > SAMPLE_S - _EARLY_S:
             flights, last_s = now, stage.time_s
             tape.add(stage.time_s - start_s, stage.scenery, stage.in_view())

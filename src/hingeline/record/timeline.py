@@ -14,6 +14,7 @@ from hingeline.record.moment import Moment
 from hingeline.record.recording import Piece, Recording
 
 _BOUNCE_S = 3.0
+_IMPACT_S = 1.5
 
 
 class Event(NamedTuple):
@@ -62,6 +63,8 @@ class Timeline:
         for pieces in self._recording.flights.values():
             own: list[Event] = []
             for event in (Event(*entry, piece.label.pilot) for piece in pieces for entry in piece.label.events):
+                if event.kind == "crash":
+                    _drop_impact(own, event.time_s)
                 is_soon = own and event.time_s - own[-1].time_s < _BOUNCE_S
                 if is_soon and (own[-1].kind, event.kind) == ("take-off", "landing"):
                     own.pop()
@@ -71,6 +74,15 @@ class Timeline:
                     own.append(event)
             kept += own
         return sorted(kept)
+
+
+def _drop_impact(events: list[Event], crash_s: float) -> None:
+    """A touch that ends in a crash, at once or from the bounce that follows it, was no landing."""
+    match events:
+        case [*_, Event(touch_s, "landing")] if crash_s - touch_s < _IMPACT_S:
+            events.pop()
+        case [*_, Event(touch_s, "landing"), Event(_, "take-off")] if crash_s - touch_s < _BOUNCE_S:
+            del events[-2:]
 
 
 def _time_of(entry: tuple[float, Piece | None]) -> float:

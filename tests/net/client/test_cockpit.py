@@ -133,6 +133,44 @@ def test_an_aircraft_picked_on_the_start_page_is_taken_back(server):
         assert cockpit.pilots[0].moment().instruments.airspeed_m_s > 100
 
 
+@pytest.mark.parametrize("opens_menu", [True, False])
+@pytest.mark.parametrize("file", ["plane.glb", None])
+def test_the_same_command_takes_back_what_was_dropped_or_picked_on_the_page(server, file, opens_menu):
+    async def choose(cockpit, page):
+        source = await stored(cockpit.catalogue.uploads, {file: complete().builder.glb()}) if file else "jet"
+        cockpit.receive(page, protocol.Choose(number=1, choice=Choice(source=source, start="air")))
+        async with asyncio.timeout(PATIENCE_S):
+            while not any(menu.number for menu in page.all_of(protocol.Menu)):
+                await asyncio.sleep(0.01)
+
+    with cockpit_with_page(server.link, opens_menu=opens_menu) as (cockpit, page):
+        asyncio.run(choose(cockpit, page))
+        cockpit.receive(page, protocol.Pause(paused=False))
+        seat, name = seat_of(server, "Ada"), cockpit.pilots[0].likeness.info.name
+        left = fly_until(lambda: seat.report and seat.report.moment.position_ned_m[0] > 20 and seat.report, cockpit)
+    server.wait_until(lambda: seat.client is None)
+    with cockpit_with_page(server.link, opens_menu=opens_menu) as (cockpit, page):
+        [menu] = page.all_of(protocol.Menu)
+        assert (cockpit.pilots[0].likeness.info.name, menu.opens) == (name, False)
+        assert menu.choice.source in [listing.source for listing in menu.listings]
+        fly_until(lambda: seat.flown_by == "owner", cockpit)
+        assert seat.report.flight_number == left.flight_number
+        assert seat.report.moment.position_ned_m[0] > left.moment.position_ned_m[0]
+        assert seat.report.moment.controls.throttle == left.moment.controls.throttle > 0
+
+
+def test_an_owners_wait_on_the_start_page_is_not_recorded(server, tmp_path):
+    with (
+        hingeline.join(server.link, "jet") as other,
+        cockpit_with_page(server.link, opens_menu=True) as (cockpit, page),
+        taping(cockpit, tmp_path / "flight.hlrec"),
+    ):
+        fly_until(lambda: Report in page.offered, other, cockpit)
+        start_s = cockpit.time_s
+        fly_until(lambda: cockpit.time_s > start_s + 0.3, other, cockpit)
+    assert [flight.aircraft_name for flight in hingeline.read_recording(tmp_path / "flight.hlrec")] == ["Jet"]
+
+
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [(["--join", "{link}x"], "token is wrong"), (["--join", "sky"], "not a link"), (["--name", "Ada"], "--join LINK")],

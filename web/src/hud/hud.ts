@@ -10,6 +10,7 @@ import { AirData } from "./air-data";
 import { type Approach, approachOf } from "./approach";
 import { Attitude } from "./attitude";
 import { Guide } from "./guide";
+import { Hints } from "./hints";
 import { Levers } from "./levers";
 import { MovingMap } from "./map/map";
 import { Notices } from "./notices";
@@ -26,6 +27,7 @@ export function showHud(stage: Stage, view: View, input: Input): { units(): Unit
   const units = () => (metric.isOn ? METRIC : AVIATION);
   const [airData, attitude, guide, levers] = [new AirData(), new Attitude(), new Guide(), new Levers()];
   const notices = new Notices(stage, input);
+  const hints = new Hints(stage);
   const switches = new Switches(stage, input);
   const map = new MovingMap(stage, view);
   let approach: Approach | undefined;
@@ -40,6 +42,7 @@ export function showHud(stage: Stage, view: View, input: Input): { units(): Unit
     guide.show(approach, units());
     levers.show(reading);
     notices.show(reading, units());
+    hints.show(reading, units());
     switches.show(reading, units());
     map.show(reading, units());
     element("#panel").dataset.timeS = `${reading.timeS}`;

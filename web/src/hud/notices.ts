@@ -5,7 +5,7 @@ import { element, reveal, write } from "../page/dom";
 import { Meter } from "./meter";
 import { isUnbroken, type Reading } from "./reading";
 import { hasTouchedDown, wordFor } from "./touchdown";
-import { type Units, withUnit } from "./units";
+import type { Units } from "./units";
 import { needsGear } from "./warnings";
 
 /** By `CrashCause`, in flight/craft.py. */
@@ -16,19 +16,21 @@ const CRASH_CAUSES = [
   "A wing struck the ground.",
   "It turned over.",
   "It came down in the water.",
+  "It flew into the ground.",
 ];
+/** From the end of the landing run: when the aircraft stops, or leaves the ground again. */
 const TOUCHDOWN_SHOWN_S = 6;
+const STOPPED_M_S = 0.5;
 /** A skip on the take-off run is no landing, and nor is a bounce a second one. */
 const SHORTEST_FLIGHT_S = 3;
-const ROTATION_STALL_SPEEDS = 1.1;
 
-/** Warnings, the touchdown, a crash, and a hint for the first take-off. */
+/** Warnings, the touchdown and a crash. */
 export class Notices {
   private readonly sink = new Meter("#sink", "Sink rate at touchdown", 0, 10_000);
   private before: Reading | undefined;
   private lastOnGroundS = -Infinity;
-  private touchdownS = -Infinity;
-  private hasFlown = false;
+  private landingRunS = -Infinity;
+  private isOnLandingRun = false;
 
   constructor(
     private readonly stage: Stage,
@@ -54,32 +56,24 @@ export class Notices {
     reveal("#crash", instruments.crashed);
     write("#crash-cause", CRASH_CAUSES[instruments.crash_cause] ?? "");
     this.showTouchdown(now, units);
-    this.showHint(now, units, isOwn && (now.autopilot?.phase ?? "off") === "off");
     this.before = now;
   }
 
   private showTouchdown(now: Reading, { climb }: Units): void {
     const { instruments } = now.moment;
     if (!isUnbroken(this.before, now)) {
-      this.touchdownS = this.lastOnGroundS = -Infinity;
+      this.landingRunS = this.lastOnGroundS = -Infinity;
+      this.isOnLandingRun = false;
     } else if (hasTouchedDown(this.before.moment, now.moment) && now.timeS > this.lastOnGroundS + SHORTEST_FLIGHT_S) {
-      this.touchdownS = this.lastOnGroundS = now.timeS;
+      this.landingRunS = this.lastOnGroundS = now.timeS;
+      this.isOnLandingRun = true;
     }
     if (instruments.on_ground) this.lastOnGroundS = now.timeS;
-    reveal("#touchdown", now.timeS < this.touchdownS + TOUCHDOWN_SHOWN_S && !instruments.crashed);
+    if (this.isOnLandingRun) this.landingRunS = this.lastOnGroundS;
+    const hasStopped = Math.hypot(...now.moment.velocity_ned_m_s) < STOPPED_M_S;
+    if (hasStopped || now.timeS > this.lastOnGroundS + SHORTEST_FLIGHT_S) this.isOnLandingRun = false;
+    reveal("#touchdown", now.timeS < this.landingRunS + TOUCHDOWN_SHOWN_S && !instruments.crashed);
     write("#touchdown strong", `${wordFor(instruments.touchdown_sink_m_s)} landing`);
     this.sink.showIn(climb, instruments.touchdown_sink_m_s);
-  }
-
-  private showHint({ pilot: { aircraft }, moment }: Reading, { speed }: Units, isWanted: boolean): void {
-    const { instruments, controls } = moment;
-    const rotationMS = ROTATION_STALL_SPEEDS * aircraft.stall_speed_m_s;
-    this.hasFlown ||= isWanted && instruments.height_m > aircraft.span_m && !instruments.on_ground;
-    const canTakeOff = aircraft.engines.length > 0 && instruments.on_ground && !instruments.crashed;
-    const step =
-      instruments.indicated_airspeed_m_s > rotationMS ? "rotate" : controls.throttle < 0.95 ? "power" : "run";
-    reveal("#hint", isWanted && canTakeOff && !this.hasFlown);
-    for (const name of ["power", "run", "rotate"]) reveal(`#hint .${name}`, name === step);
-    write("#rotation-speed", withUnit(rotationMS, { ...speed, grain: rotationMS > 10 ? 5 : 1 }));
   }
 }

@@ -9,6 +9,7 @@ export interface Reading {
   timeS: number;
   moment: Moment;
   autopilot: AutopilotState | null;
+  engageNumber: number;
 }
 
 const LONGEST_STEP_S = 1;
@@ -21,7 +22,14 @@ export function readingOf(stage: Stage, pilot = stage.followed): Reading | undef
   const shown = stage.isShared ? stage.poseOf(pilot, performance.now()) : reported;
   if (!shown) return undefined;
   const { flightNumber, timeS, moment } = shown;
-  return { pilot, flightNumber, timeS, moment, autopilot: state?.autopilot ?? null };
+  return {
+    pilot,
+    flightNumber,
+    timeS,
+    moment,
+    autopilot: state?.autopilot ?? null,
+    engageNumber: state?.engage_number ?? 0,
+  };
 }
 
 /** Whether one leads straight to the other, with no restart, jump in a replay or change of aircraft between. */

@@ -1,5 +1,6 @@
 import "./switches.css";
 import { MathUtils } from "three";
+import type { Override } from "../input/cockpit";
 import type { Input } from "../input/input";
 import type { Action } from "../input/keyboard";
 import type { Hold, Switch } from "../net/protocol";
@@ -36,12 +37,23 @@ interface Keys {
   target: HTMLElement;
 }
 
-/** The autopilot's switches. The server says what is on; a press only asks. */
+/** What was last asked of a switch, until a snapshot answers it. */
+interface Asked {
+  number: number;
+  on: boolean;
+  targetSi?: number;
+  /** Presses of − and + that wait for the server to name the target that they start from. */
+  nudges: number[];
+}
+
+/** The autopilot's switches. The server says what is on; a press only asks, and the next press counts from it. */
 export class Switches {
   private readonly root = element("#autopilot");
   private readonly keys = new Map<Switch, Keys>();
   private reading: Reading | undefined;
   private units = AVIATION;
+  private readonly asked = new Map<Switch, Asked>();
+  private lastNumber = 0;
 
   constructor(
     private readonly stage: Stage,
@@ -57,6 +69,8 @@ export class Switches {
       }
     };
     input.on("rebound", nameKeys);
+    input.on("override", (override) => this.giveWay(override));
+    stage.on("welcome", () => this.asked.clear());
     nameKeys();
   }
 
@@ -67,6 +81,8 @@ export class Switches {
     this.units = units;
     this.root.toggleAttribute("hidden", !this.reading);
     if (!autopilot || !this.reading) return;
+    if (before?.flightNumber !== reading.flightNumber) this.asked.clear();
+    this.takeAnswers(reading.engageNumber);
     const wasOn = before?.flightNumber === reading.flightNumber && before.autopilot?.phase !== "off";
     if (wasOn && autopilot.phase === "off" && !moment.instruments.crashed) toast("Autopilot off");
 
@@ -98,17 +114,49 @@ export class Switches {
     return { root, toggle, label, target };
   }
 
+  private takeAnswers(number: number): void {
+    this.lastNumber = Math.max(this.lastNumber, number);
+    for (const [name, asked] of [...this.asked]) {
+      if (asked.number > number) continue;
+      this.asked.delete(name);
+      if (name !== "land") for (const way of asked.nudges) this.nudge(name, way);
+    }
+  }
+
+  private ask(name: Switch, on: boolean, targetSi?: number): void {
+    const number = ++this.lastNumber;
+    this.asked.set(name, { number, on, targetSi, nudges: [] });
+    this.stage.send({ type: "engage", switch: name, on, target_si: targetSi, number });
+  }
+
+  private targetOf(name: Hold): number | undefined {
+    return this.asked.get(name)?.targetSi ?? this.reading?.autopilot?.targets_si[name];
+  }
+
   private isOn(name: Switch): boolean {
     const autopilot = this.reading?.autopilot;
     return name === "land" ? !!autopilot?.is_landing : autopilot?.targets_si[name] !== undefined;
   }
 
+  private willBeOn(name: Switch): boolean {
+    return this.asked.get(name)?.on ?? this.isOn(name);
+  }
+
   private flip(name: Switch): void {
-    if (this.reading) this.stage.send({ type: "engage", switch: name, on: !this.isOn(name) });
+    if (this.reading) this.ask(name, !this.willBeOn(name));
+  }
+
+  /** Moving a lever switches off what holds it. Only closing the throttle breaks off a take-off. */
+  private giveWay({ lever, way }: Override): void {
+    const autopilot = this.reading?.autopilot;
+    const isGlider = autopilot?.unfitted.includes("altitude");
+    let names: Switch[] = ["land", lever === "throttle" || isGlider ? "airspeed" : "altitude"];
+    if (autopilot?.phase === "takeoff") names = lever === "throttle" && way < 0 ? ["altitude", "airspeed"] : [];
+    for (const name of names) if (this.willBeOn(name)) this.ask(name, false);
   }
 
   private targetText(name: Hold): string {
-    const target = this.reading?.autopilot?.targets_si[name];
+    const target = this.targetOf(name);
     if (target === undefined) return "";
     if (name === "heading") return `${compassFigure(MathUtils.radToDeg(target))}°`;
     return figure(target / (name === "altitude" ? this.units.height : this.units.speed).size);
@@ -116,17 +164,19 @@ export class Switches {
 
   /** To the next round figure. */
   private nudge(name: Hold, way: number): void {
-    const targets = this.reading?.autopilot?.targets_si;
-    if (targets?.[name] === undefined || !way) return;
+    const [asked, target] = [this.asked.get(name), this.targetOf(name)];
+    if (!way || asked?.on === false) return;
+    if (target === undefined) {
+      asked?.nudges.push(way);
+      return;
+    }
     const { height, speed } = this.units;
     const steps = {
       heading: MathUtils.degToRad(5),
       airspeed: 5 * speed.size,
       altitude: height.size < 1 ? 100 * height.size : 25,
     };
-    const next = way * (Math.floor((way * targets[name]) / steps[name] + 0.1) + 1) * steps[name];
-    targets[name] = next; // so that a quick second press counts from here
-    this.stage.send({ type: "engage", switch: name, on: true, target_si: next });
+    this.ask(name, true, way * (Math.floor((way * target) / steps[name] + 0.1) + 1) * steps[name]);
   }
 }
 

@@ -13,12 +13,19 @@ const FLAP_NOTCHES = 3;
 /** The stretch of a throttle lever's travel that holds full power without reheat. */
 const DETENT = { from: 0.82, to: 0.92 };
 
+/** A lever that the pilot has moved while the autopilot holds it, and which way. */
+export interface Override {
+  lever: "throttle" | "trim";
+  way: number;
+}
+
 /** Where the pilot's keys and devices have put the stick, pedals and levers. */
 export class Cockpit {
   readonly controls: Controls;
   private parked: boolean;
   private mayReheat: boolean;
-  private leftThrottle: number;
+  private isThrottleHeld = false;
+  private readonly moves = { throttle: 0, trim: 0 };
   private readonly keyed = { pitch: 0, roll: 0, yaw: 0 };
   private readonly throttleKey = new LeverKey();
   private readonly throttles = new Levers();
@@ -31,7 +38,6 @@ export class Cockpit {
     this.controls = { ...found, pitch: 0, roll: 0, yaw: 0 };
     this.parked = found.brake > 0;
     this.mayReheat = found.throttle > 1;
-    this.leftThrottle = found.throttle;
   }
 
   press(action: Action): void {
@@ -56,6 +62,7 @@ export class Cockpit {
     }
     const trimming = way("trimDown", "trimUp") * TRIM_RATE * pace.pitch;
     controls.trim = MathUtils.clamp(controls.trim + trimming * elapsedS, -1, 1);
+    this.moves.trim = Math.sign(trimming);
 
     this.moveThrottle(way("throttleDown", "throttleUp"), throttles, elapsedS);
     const onceShut = controls.throttle === 0 ? (held.get("throttleDown") ?? 0) : 0;
@@ -63,20 +70,29 @@ export class Cockpit {
   }
 
   /** Levers that the autopilot holds follow it. The stick stays the pilot's, since a firm push takes over. */
-  follow(held: (keyof Controls)[], found: Controls): void {
+  follow(held: (keyof Controls)[], found: Controls): Override[] {
     for (const name of held) if (!(name in STICK_ACTIONS)) this.controls[name] = found[name];
     if (held.includes("brake")) this.parked = found.brake > 0;
+    const wasHeld = this.isThrottleHeld;
+    this.isThrottleHeld = held.includes("throttle");
+    if (this.isThrottleHeld && !wasHeld) {
+      this.throttles.release();
+      this.moves.throttle = 0;
+    }
+    const levers = (["throttle", "trim"] as const).filter((lever) => held.includes(lever) && this.moves[lever]);
+    return levers.map((lever) => ({ lever, way: this.moves[lever] }));
   }
 
   private moveThrottle(way: number, levers: Map<string, number>, elapsedS: number): void {
     const { controls, aircraft } = this;
     const before = controls.throttle;
-    if (way || before !== this.leftThrottle) this.throttles.release();
+    if (way) this.throttles.release();
     if (before < 1) this.mayReheat = false;
     const lever = this.throttles.follow(levers);
     const stop = Math.min(this.mayReheat || before > 1 ? Number.POSITIVE_INFINITY : 1, aircraft.max_throttle);
     const keyed = MathUtils.clamp(before + THROTTLE_RATE * this.throttleKey.hold(way, elapsedS), 0, stop);
-    controls.throttle = this.leftThrottle = lever === undefined ? keyed : throttleAt(lever, aircraft.max_throttle);
+    controls.throttle = lever === undefined ? keyed : throttleAt(lever, aircraft.max_throttle);
+    this.moves.throttle = Math.sign(way || controls.throttle - before);
     if (way > 0 || controls.throttle > before) this.parked = false;
   }
 }

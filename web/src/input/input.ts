@@ -4,6 +4,7 @@ import { Emitter } from "../page/events";
 import { toast } from "../page/tools";
 import type { Axis, StickAxis } from "./axes";
 import { Bindings } from "./bindings";
+import type { Override } from "./cockpit";
 import type { Device } from "./device";
 import { Gamepads } from "./gamepads";
 import { type Action, isDialogOpen, Keyboard } from "./keyboard";
@@ -23,7 +24,7 @@ export interface Demands {
 }
 
 /** The pilot's devices. Each press of an action is an event. */
-export class Input extends Emitter<Record<Action, undefined> & { rebound: undefined }> {
+export class Input extends Emitter<Record<Action, undefined> & { rebound: undefined; override: Override }> {
   readonly bindings = new Bindings(() => this.emit("rebound", undefined));
   readonly gamepads = new Gamepads(this.bindings);
   readonly keyNames = new KeyNames(() => this.emit("rebound", undefined));

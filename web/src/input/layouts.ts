@@ -15,6 +15,12 @@ export const lever = (control: string): AxisBinding => ({ control, inverted: tru
 export const stick = (control: string): AxisBinding => ({ control, inverted: false, deadZone: 0.05, curve: 0.4 });
 const thumbStick = (control: string): AxisBinding => ({ ...stick(control), deadZone: 0.12, curve: 0.7 });
 
+/** Sticks whose throttle is the HID's Z axis, where most have a slider, and those among them that do not twist. */
+const THROTTLE_ON_Z =
+  /t[.\s-]?flight|044f\W+(product: )?b(108|68d)|x-?52|cyborg x|f\.?l\.?y\.? ?5|fighterstick|flight yoke/i;
+const NO_TWIST = /fighterstick|flight yoke|warthog/i;
+const NO_THROTTLE = /warthog/i;
+
 /** Only the standard mapping says what its controls are. The rest is guessed from the name and the count of axes. */
 export function defaultLayout({ id, isStandard, axisCount }: Device): Layout {
   if (isStandard) return gamepad();
@@ -24,7 +30,7 @@ export function defaultLayout({ id, isStandard, axisCount }: Device): Layout {
   if (/pedal|rudder|crosswind/i.test(id)) {
     return { axes: { yaw: stick(`a${axisCount > 5 ? 5 : Math.min(axisCount - 1, 2)}`) }, buttons: {} };
   }
-  return axisCount < 2 ? { axes: {}, buttons: {} } : joystick(axisCount);
+  return axisCount < 2 ? { axes: {}, buttons: {} } : joystick(id, axisCount);
 }
 
 function gamepad(): Layout {
@@ -56,16 +62,20 @@ function gamepad(): Layout {
   };
 }
 
-/** Ten axes are numbered by HID usage: twist 5, slider 6, hat 9. Fewer are packed, with a hat as the last two. */
-function joystick(axisCount: number): Layout {
+/** Ten axes are numbered by HID usage: Z 2, twist 5, slider 6, hat 9. Fewer are packed, with a hat as the last two. */
+function joystick(id: string, axisCount: number): Layout {
   const byUsage = axisCount >= 10;
   const layout: Layout = {
     axes: { roll: stick("a0"), pitch: stick("a1") },
     buttons: { brake: "b0", freeLook: "b1", flapsUp: "b2", flapsDown: "b3", gear: "b4", camera: "b5", airbrake: "b6" },
   };
-  if (axisCount >= 3) layout.axes.throttle = lever(byUsage ? "a6" : axisCount > 3 ? "a3" : "a2");
-  if (axisCount >= 4) layout.axes.yaw = { ...stick(byUsage ? "a5" : "a2"), deadZone: 0.15 };
-  if (axisCount >= 6) {
+  const hasThrottle = axisCount >= 3 && !NO_THROTTLE.test(id);
+  const hasTwist = axisCount >= 4 && !NO_TWIST.test(id);
+  let [throttle, twist] = byUsage ? ["a6", "a5"] : [axisCount > 3 ? "a3" : "a2", "a2"];
+  if (THROTTLE_ON_Z.test(id)) [throttle, twist] = ["a2", axisCount > 7 ? "a5" : "a3"]; // Rx and Ry come between
+  if (hasThrottle) layout.axes.throttle = lever(throttle);
+  if (hasTwist) layout.axes.yaw = { ...stick(twist), deadZone: 0.15 };
+  if (axisCount >= 4 + Number(hasThrottle) + Number(hasTwist)) {
     const [across, along] = byUsage ? ["x9", "y9"] : [`a${axisCount - 2}`, `a${axisCount - 1}`];
     Object.assign(layout.axes, { lookRight: stick(across), lookUp: { ...stick(along), inverted: true } });
     Object.assign(layout.buttons, { trimDown: `${along}-`, trimUp: `${along}+` });

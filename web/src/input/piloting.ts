@@ -45,7 +45,8 @@ export class Piloting {
     // Levers move by the room's time, so a key does the same on a slow machine.
     const elapsedS = Math.min(snapshot.time_s - this.lastTimeS, LONGEST_HOLD_S);
     this.cockpit.hold(this.input.poll(), state.moment.instruments, elapsedS);
-    this.cockpit.follow(state.autopilot?.held ?? [], state.moment.controls);
+    const overrides = this.cockpit.follow(state.autopilot?.held ?? [], state.moment.controls);
+    for (const override of overrides) this.input.emit("override", override);
     this.lastTimeS = snapshot.time_s;
     this.send();
   }

@@ -1,5 +1,7 @@
 const NAME_KEY = "hingeline.name";
 const TICKET_KEY = `hingeline.ticket.${location.pathname}`;
+const SPARES_KEY = `hingeline.tickets.${location.pathname}`;
+const MOST_SPARES = 8;
 export const LONGEST_NAME = 32;
 
 /** Who this page is to a shared sky. The name is the browser's, and the ticket is this tab's alone. */
@@ -17,6 +19,21 @@ export class Identity {
     take();
     addEventListener("pageshow", take);
     addEventListener("pagehide", () => ifAllowed(() => sessionStorage.setItem(TICKET_KEY, this.ticket)));
+  }
+
+  /** Those that this browser was given lately, newest first. With one, a new tab takes back a closed tab's seat. */
+  get spareTickets(): string[] {
+    let tickets: string[] = [];
+    ifAllowed(() => {
+      tickets = localStorage.getItem(SPARES_KEY)?.match(/[\w-]{1,64}/g) ?? [];
+    });
+    return tickets.slice(0, MOST_SPARES);
+  }
+
+  keep(ticket: string): void {
+    this.ticket = ticket;
+    const tickets = new Set([ticket, ...this.spareTickets]);
+    if (ticket) ifAllowed(() => localStorage.setItem(SPARES_KEY, [...tickets].join(" ")));
   }
 
   rename(name: string): void {

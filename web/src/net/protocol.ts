@@ -34,6 +34,7 @@ export interface PilotState {
   flight_number: number;
   moment: Moment;
   autopilot: AutopilotState | null;
+  engage_number: number;
 }
 
 export interface Loads {
@@ -74,7 +75,7 @@ export type ServerMessage = {
 }[keyof ServerMessages];
 
 export type ClientMessage =
-  | { type: "join"; version: number; name: string; ticket: string }
+  | { type: "join"; version: number; name: string; ticket: string; spare_tickets: string[] }
   | { type: "rename"; name: string }
   | { type: "follow"; pilot_id: number | null }
   | { type: "input"; flight_number: number; seen_time_s: number; controls: Controls }
@@ -82,7 +83,7 @@ export type ClientMessage =
   | { type: "blow"; wind: Wind }
   | { type: "ping"; sent_s?: number; ping_s?: number }
   | { type: "probe"; pilot_id: number | null }
-  | { type: "engage"; switch: Switch; on: boolean; target_si?: number }
+  | { type: "engage"; switch: Switch; on: boolean; target_si?: number; number?: number }
   | { type: "seek"; position_s: number }
   | { type: "pace"; speed: number }
   | { type: "restart" }

@@ -31,7 +31,10 @@ export class Stage extends Emitter<Events> {
   private pinger: Pinger | undefined;
   private seatedId: number | undefined;
   private readonly socket = new Socket<ServerMessage, ClientMessage>("socket", {
-    opened: () => this.send({ type: "join", version: VERSION, name: this.identity.name, ticket: this.identity.ticket }),
+    opened: () => {
+      const { name, ticket, spareTickets } = this.identity;
+      this.send({ type: "join", version: VERSION, name, ticket, spare_tickets: spareTickets });
+    },
     ping: () => (this.pinger ? this.pinger.pingIfDue() : this.send({ type: "ping" })),
     received: (message) => this.receive(message),
     unpack: (frame) => this.unpack(frame),
@@ -125,7 +128,7 @@ export class Stage extends Emitter<Events> {
     this.newest = undefined;
     this.playhead = new Playhead();
     this.pinger = welcome.is_shared ? new Pinger((ping) => this.send(ping)) : undefined;
-    this.identity.ticket = welcome.ticket;
+    this.identity.keep(welcome.ticket);
     for (const pilot of this.pilots.values()) pilot.track = this.trackFor(pilot);
     if (this.followed) this.askToFollow();
   }

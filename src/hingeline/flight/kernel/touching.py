@@ -12,6 +12,9 @@ _SLIDE_THAT_WRECKS_S = 15.0  # scraping along at the stall speed, under the whol
 _PARKED_SPEED = 0.2
 _LONGEST_BOUNCE_S = 3.0
 _OVERTURNED, _DITCHED = int(CrashCause.OVERTURNED), int(CrashCause.DITCHED)
+_TERRAIN_IMPACT = int(CrashCause.TERRAIN_IMPACT)
+# The most that a landing can have: of tilt to the ground (25°), stall speeds of airspeed, and fatal speeds of sink.
+_LANDING_COS_TILT, _LANDING_STALL_SPEEDS, _LANDING_FATAL_SINKS = 0.906, 2.0, 2.0
 
 
 @law
@@ -56,7 +59,13 @@ def _add_contact_load(craft: Craft, contact: Contact, brake: float, steer: float
         wear = length(velocity) * load / (airframe.stall_speed * airframe.mass * STANDARD_GRAVITY)
         damage += at_most(wear, 10.0) * (dt / _SLIDE_THAT_WRECKS_S)
     wrecked = (damage > 0.0) & (damage >= state.health) & (not state.crashed) & (dt > 0.0)
-    cause = where(ditched, _DITCHED, where(overturned, _OVERTURNED, contact.crash_cause))
+    is_no_landing = (
+        (upward.z > -_LANDING_COS_TILT)
+        | (craft.air.speed > _LANDING_STALL_SPEEDS * airframe.stall_speed)
+        | (closing > _LANDING_FATAL_SINKS * contact.fatal_speed)
+    )
+    struck = where(is_no_landing & contact.is_wheel, _TERRAIN_IMPACT, contact.crash_cause)
+    cause = where(ditched, _DITCHED, where(overturned, _OVERTURNED, struck))
     state.crash_cause = where(wrecked, cause, state.crash_cause)  # type: ignore[assignment]
     state.crashed |= wrecked
     return damage

@@ -13,6 +13,7 @@ from hingeline.net.client.flight import Flight
 from hingeline.net.client.news import News
 from hingeline.net.client.owner import Owner
 from hingeline.net.client.passing import OWN_ID, Passing
+from hingeline.net.client.picks import Picks
 from hingeline.net.lobby.choice import Choice
 from hingeline.net.lobby.lobby import Lobby
 from hingeline.net.lobby.making import Made
@@ -46,9 +47,11 @@ class Cockpit(Lobby):
 
     rights = ()
 
-    def __init__(self, owner: Owner, first: Made, entry: Entry, given: Source | None, opens_menu: bool) -> None:
+    def __init__(
+        self, owner: Owner, first: Made, entry: Entry, given: Source | None, opens_menu: bool, picks: Picks
+    ) -> None:
         """`owner` has taken its seat with `entry`, which is that of `first`."""
-        self._owner, self._passing = owner, Passing(owner.news)
+        self._owner, self._passing, self._picks = owner, Passing(owner.news), picks
         self._flight = Flight(owner, first.pilot.simulation, entry)
         self._flight.furnish()
         super().__init__(first, given, opens_menu)
@@ -114,7 +117,7 @@ class Cockpit(Lobby):
         return super().file(url) or self._passing.model(url)
 
     def in_view(self) -> Mapping[int, Flyer]:
-        return {**self.pilots, **self._passing.seen(self.time_s)}
+        return {**({} if self._is_waiting else self.pilots), **self._passing.seen(self.time_s)}
 
     def _take_news(self) -> None:
         owner, own = self._owner, self.pilots[OWN_ID]
@@ -122,8 +125,9 @@ class Cockpit(Lobby):
             self.change_scenery(scenery_of(self.world))
         if menu := owner.news.menu:
             self.wind = menu.wind
-        if self._flight.take_handover():
+        if self._flight.take_handover(reopens_throttle=True):
             own.flight_number += 1  # so that the page draws no streak, and takes up the levers
+            own.wait_for_page()
             self._is_waiting = self._opens_menu = False
         if (notice := _notice_of(owner)) != self._notice:
             self._notice = notice
@@ -165,6 +169,7 @@ class Cockpit(Lobby):
         progress("Asking the server")
         if not self._owner.failure:
             self._owner.choose(entry, tell)
+            self._picks.keep(entry)
         return made
 
     def _finish(self, client: Outbox, seat: int, request: protocol.Choose, outcome: Made | Exception) -> None:

@@ -40,7 +40,7 @@ class Flight:
         setting.furnish(self.sim.world)
         return True
 
-    def take_handover(self) -> bool:
+    def take_handover(self, reopens_throttle: bool = False) -> bool:
         """Whether the aircraft has moved to where the server had it. A restart or a wreck at either end prevents it."""
         if (handover := self._news.handover) is None or handover is self._handover or self._owner.outage:
             return False
@@ -56,6 +56,8 @@ class Flight:
                 self._number = (handover.flight_number + 1) % 2**16
             return False
         (restore_moment if self._number is None else restore_motion)(self.sim, moment)  # a pilot keeps the controls
+        if self._number is None and reopens_throttle:
+            self.sim.controls.throttle = min(handover.pilots_throttle, self.sim.max_throttle)
         self._number, self._is_new = handover.flight_number % 2**16, False
         self.time_s = self._next_report_s = time_s
         return True

@@ -33,5 +33,9 @@ def unique_name(wanted: str, taken: Iterable[str]) -> str:
     return next(each for each in itertools.chain([name], numbered) if _folded(each) not in folded)
 
 
+def is_same_name(one: str, other: str) -> bool:
+    return _folded(one) == _folded(other)
+
+
 def _folded(name: str) -> str:
     return unicodedata.normalize("NFKC", name).casefold()

@@ -89,7 +89,7 @@ class Seat:
         if self.wants_restart:
             self.pilot.restart()
         for request in self.wanted_switches.values():
-            self.pilot.switches.engage(request)
+            self.pilot.engage(request)
         self._forget_wishes()
 
     def fly(self, steps: int, end_s: float) -> None:
@@ -110,7 +110,7 @@ class Seat:
         if self.report and not self.is_simulated:
             self._take_over(self.report, time_s)
         elif self.is_simulated and not self.is_owner:
-            self.pilot.abandon()
+            self.pilot.await_return()
         self.note_simulation(time_s)
 
     def hear(self, report: Report, record: bytes) -> str | None:

@@ -27,7 +27,7 @@ from hingeline.net.protocol import (
     Welcome,
 )
 from hingeline.net.sky.berths import free_berth
-from hingeline.net.sky.names import unique_name
+from hingeline.net.sky.names import is_same_name, unique_name
 from hingeline.net.sky.seat import Seat
 from hingeline.net.sky.stand_in import StandIn, radius_m
 
@@ -62,7 +62,8 @@ class Seating(Lobby):
 
     def join(self, client: Outbox, message: Join | None = None, pilot_id: int = 0) -> None:
         message = message or Join(version=0)
-        if seat := self._holder_of(message.ticket):
+        spares = (seat for seat in map(self._holder_of, message.spare_tickets) if seat and not seat.client)
+        if seat := self._holder_of(message.ticket) or next((each for each in spares if not each.is_owner), None):
             if seat.client:
                 self.dismiss(seat.client, "This aircraft is now flown from somewhere else.")
             self._say(f"{seat.pilot.name} is back.")
@@ -156,7 +157,14 @@ class Seating(Lobby):
         return self.seats[pilot_id]
 
     def _name_for(self, wanted: str, seat: Seat | None = None) -> str:
-        return unique_name(wanted, (each.pilot.name for each in self.seats.values() if each is not seat))
+        """A namesake who has left gives way, since that is most likely the same person."""
+        others = [each for each in self.seats.values() if each is not seat]
+        name = unique_name(wanted, (each.pilot.name for each in others if each.client))
+        for other in others:
+            if is_same_name(other.pilot.name, name):
+                other.pilot.name = unique_name(name, [name, *(each.pilot.name for each in others)])
+                other.wanted_name = other.pilot.name  # so that the rosters are told
+        return name
 
     def _choose(self, client: Outbox, seat: int, request: Choose) -> None:
         made = self._patterns.get(request.choice)

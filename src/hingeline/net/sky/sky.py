@@ -179,7 +179,14 @@ class Sky(Seating):
         if report := seat.report:
             seat.next_handover_s = self.now_s() + HANDOVER_EVERY_S
             seat.handed_s = report.time_s if seat.handed_s is None else seat.handed_s
-            client.send(Handover(flight_number=report.flight_number, time_s=report.time_s, moment=report.moment))
+            client.send(
+                Handover(
+                    flight_number=report.flight_number,
+                    time_s=report.time_s,
+                    moment=report.moment,
+                    pilots_throttle=seat.pilot.pilots_throttle,
+                )
+            )
 
     def _send_own(self, seat: Seat, client: Outbox) -> int:
         """Gives the bytes that it took."""

@@ -16,6 +16,8 @@ from hingeline.record.moment import Moment, moment_of
 
 _STRIDE = 8
 """A tick is six steps, give or take one."""
+RELOAD_S = 8.0
+"""A guest who is gone for no longer than this may only be reloading the page."""
 
 
 class StandIn(Pilot):
@@ -27,6 +29,7 @@ class StandIn(Pilot):
         self.berth, self._pattern = berth, pattern
         self._glide: Glide | None = None
         self._moment: Moment | None = None
+        self._away_s: float | None = None
         super().__init__(copy.copy(pattern.simulation), pattern.start, like=pattern)
 
     def moment(self) -> Moment:
@@ -36,6 +39,10 @@ class StandIn(Pilot):
 
     def fly(self, steps: int, end_s: float) -> None:
         self.simulation.state.time[0] = end_s - steps * self.simulation.dt  # gusts go by it, and are the same for all
+        if self._away_s is not None:
+            self._away_s += steps * self.simulation.dt
+            if self._away_s > RELOAD_S and not self.switches.is_on:
+                self._start_glide()
         if self._glide is None:
             self.step(steps)
             self._moment = None
@@ -46,13 +53,21 @@ class StandIn(Pilot):
             self.simulation.step(some)
             self._moment = None
 
-    def abandon(self) -> None:
-        self.switches.reset()
-        self._glide, self._moment = Glide(self.simulation, float(self._pattern.simulation.controls.trim[0])), None
+    def await_return(self) -> None:
+        """A guest's page has gone. The glide waits for a reload, and for as long as the autopilot is on."""
+        self._away_s, self._moment = 0.0, None
+        self.wait_for_page()
 
     def resume(self) -> None:
-        self._glide, self._moment = None, None
-        self.let_go()
+        """A guest's page is back, and may take a while yet to load."""
+        if self._glide:
+            self.simulation.controls.throttle = self._glide.pilots_throttle
+            self.wait_for_page()
+        self._glide = self._moment = self._away_s = None
+
+    @property
+    def pilots_throttle(self) -> float:
+        return self._glide.pilots_throttle if self._glide else float(self.simulation.controls.throttle[0])
 
     def take_over(self, report: Report, time_s: float) -> None:
         """Carry on from where the others, who reckon in the same way, are drawing it at `time_s`."""
@@ -71,7 +86,13 @@ class StandIn(Pilot):
         restore_moment(
             sim, structs.replace(moment, position_ned_m=place, velocity_ned_m_s=velocity, attitude_wxyz=attitude)
         )
-        self.abandon()
+        self._start_glide()
+
+    def _start_glide(self) -> None:
+        self.switches.reset()
+        self._climb_out.end()
+        self._glide = Glide(self.simulation, float(self._pattern.simulation.controls.trim[0]))
+        self._moment = self._away_s = None
 
     def _set_out(self) -> None:
         """The ground is level under every berth, so the pattern's start holds at any of them."""
@@ -79,7 +100,7 @@ class StandIn(Pilot):
         state = self.simulation.state
         state.position_ned[0, :2] += self.berth[:2]
         state.noise_counter[0] = random.getrandbits(52)
-        self._glide = self._moment = None
+        self._glide = self._moment = self._away_s = None
 
     def _is_flown(self) -> bool:
         return True
