@@ -15,7 +15,7 @@ from pathlib import Path
 import numpy as np
 
 import hingeline
-from hingeline.arrays import Floats
+from hingeline.common.arrays import Floats
 from hingeline.gltf.build import Builder, Geometry
 
 ROUNDS = 3

@@ -5,22 +5,15 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from hingeline.aircraft.aircraft import Aircraft as Aircraft
-    from hingeline.errors import HingelineError as HingelineError
+    from hingeline.common.errors import HingelineError as HingelineError
+    from hingeline.dynamics.models.arcade import ArcadePhysics as ArcadePhysics
+    from hingeline.dynamics.models.classic import ClassicPhysics as ClassicPhysics
+    from hingeline.dynamics.models.jet import JetPhysics as JetPhysics
+    from hingeline.dynamics.models.kinematic import KinematicPhysics as KinematicPhysics
+    from hingeline.dynamics.models.prop import PropPhysics as PropPhysics
+    from hingeline.dynamics.state import CrashCause as CrashCause
     from hingeline.flight.autopilot.autopilot import Autopilot as Autopilot
     from hingeline.flight.autopilot.records import FlightPhase as FlightPhase
-    from hingeline.flight.autopilot.runway import Runway as Runway
-    from hingeline.flight.craft import CrashCause as CrashCause
-    from hingeline.flight.engine_axes import EngineAxes as EngineAxes
-    from hingeline.flight.landscape import landscape as landscape
-    from hingeline.flight.models.arcade import ArcadePhysics as ArcadePhysics
-    from hingeline.flight.models.classic import ClassicPhysics as ClassicPhysics
-    from hingeline.flight.models.jet import JetPhysics as JetPhysics
-    from hingeline.flight.models.kinematic import KinematicPhysics as KinematicPhysics
-    from hingeline.flight.models.prop import PropPhysics as PropPhysics
-    from hingeline.flight.simulation import Simulation as Simulation
-    from hingeline.flight.simulation import TrimWarning as TrimWarning
-    from hingeline.flight.world import HeightField as HeightField
-    from hingeline.flight.world import World as World
     from hingeline.loading.imported.importing import import_model as import_model
     from hingeline.loading.load import load as load
     from hingeline.loading.rigged import write_rig as write_rig
@@ -30,6 +23,13 @@ if TYPE_CHECKING:
     from hingeline.record.recorder import Recorder as Recorder
     from hingeline.rig.drives import Drives as Drives
     from hingeline.rig.rig import Rig as Rig
+    from hingeline.simulation.landscape import landscape as landscape
+    from hingeline.simulation.poses import EngineAxes as EngineAxes
+    from hingeline.simulation.simulation import Simulation as Simulation
+    from hingeline.simulation.simulation import TrimWarning as TrimWarning
+    from hingeline.simulation.world import HeightField as HeightField
+    from hingeline.simulation.world import Runway as Runway
+    from hingeline.simulation.world import World as World
     from hingeline.sweeps.cases import SweepCases as SweepCases
     from hingeline.sweeps.failure import SweepError as SweepError
     from hingeline.sweeps.sweep import sweep as sweep
@@ -38,30 +38,30 @@ if TYPE_CHECKING:
 # Imported on first use, so that reading a model does not wait for the compiler to load.
 _HOMES = {
     "Aircraft": "aircraft.aircraft",
-    "ArcadePhysics": "flight.models.arcade",
+    "ArcadePhysics": "dynamics.models.arcade",
     "Autopilot": "flight.autopilot.autopilot",
-    "ClassicPhysics": "flight.models.classic",
-    "CrashCause": "flight.craft",
+    "ClassicPhysics": "dynamics.models.classic",
+    "CrashCause": "dynamics.state",
     "Drives": "rig.drives",
-    "EngineAxes": "flight.engine_axes",
+    "EngineAxes": "simulation.poses",
     "FlightPhase": "flight.autopilot.records",
-    "HeightField": "flight.world",
-    "HingelineError": "errors",
-    "JetPhysics": "flight.models.jet",
-    "KinematicPhysics": "flight.models.kinematic",
-    "PropPhysics": "flight.models.prop",
+    "HeightField": "simulation.world",
+    "HingelineError": "common.errors",
+    "JetPhysics": "dynamics.models.jet",
+    "KinematicPhysics": "dynamics.models.kinematic",
+    "PropPhysics": "dynamics.models.prop",
     "Recorder": "record.recorder",
     "Rig": "rig.rig",
-    "Runway": "flight.autopilot.runway",
-    "Simulation": "flight.simulation",
+    "Runway": "simulation.world",
+    "Simulation": "simulation.simulation",
     "SweepCases": "sweeps.cases",
     "SweepError": "sweeps.failure",
     "SweepTable": "sweeps.table",
-    "TrimWarning": "flight.simulation",
-    "World": "flight.world",
+    "TrimWarning": "simulation.simulation",
+    "World": "simulation.world",
     "import_model": "loading.imported.importing",
     "join": "net.client.joining",
-    "landscape": "flight.landscape",
+    "landscape": "simulation.landscape",
     "load": "loading.load",
     "read_recording": "record.flights",
     "show": "net.show",

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from hingeline.aircraft.file import builtin_description, builtin_names, check, read_description
-from hingeline.errors import HingelineError
+from hingeline.common.errors import HingelineError
 from hingeline.toml.reading import MAX_FILE_BYTES
 
 SAMPLE = Path(__file__).parents[1] / "samples" / "aircraft-v1.toml"

@@ -5,7 +5,7 @@ import pytest
 
 import hingeline
 from hingeline.aircraft.file import builtin_description, builtin_names
-from hingeline.aircraft.slips import slip_notes
+from hingeline.aircraft.validation import unit_warnings
 from tests.support.layouts import BIPLANE, V_TAIL_GLIDER
 from tests.support.toys import builtin, scaled
 
@@ -31,4 +31,4 @@ def test_a_value_in_the_wrong_unit_gets_one_note(tmp_path, name, key, value, not
 def test_real_proportions_get_none_at_any_size():
     resized = [scaled(builtin("trainer"), mass_kg).description for mass_kg in (0.25, 4e5)]
     for description in (*map(builtin_description, builtin_names()), V_TAIL_GLIDER, BIPLANE, *resized):
-        assert slip_notes(description) == ()
+        assert unit_warnings(description) == ()

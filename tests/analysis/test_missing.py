@@ -7,7 +7,7 @@ import hingeline
 from hingeline.aircraft.aircraft import assemble
 from hingeline.aircraft.description import Handbook
 from hingeline.analysis.performance import takeoff_failure
-from hingeline.analysis.report import probe_for, report
+from hingeline.analysis.report import evaluator_for, report
 from tests.support.toys import builtin
 
 
@@ -54,7 +54,7 @@ def test_a_handbook_figure_that_is_not_met_is_named_and_spoils_no_other():
 @pytest.mark.parametrize("name", ["trainer", "jet", "delta"])
 @pytest.mark.parametrize("physics", [None, "arcade", "kinematic"])
 def test_the_built_in_aircraft_can_take_off(name, physics):
-    assert takeoff_failure(probe_for(builtin(name), physics)) is None
+    assert takeoff_failure(evaluator_for(builtin(name), physics)) is None
 
 
 @pytest.mark.parametrize(
@@ -66,4 +66,4 @@ def test_the_built_in_aircraft_can_take_off(name, physics):
     ],
 )
 def test_one_that_cannot_take_off_says_why(changes, reason):
-    assert reason in takeoff_failure(probe_for(assemble(trainer(**changes))))
+    assert reason in takeoff_failure(evaluator_for(assemble(trainer(**changes))))

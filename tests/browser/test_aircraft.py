@@ -6,12 +6,12 @@ from functools import partial
 import numpy as np
 import pytest
 
-from hingeline.flight.simulation import Simulation
 from hingeline.loading.load import load
 from hingeline.net.pilot import Pilot
 from hingeline.net.server import serve_stage
 from hingeline.net.watch import Watch
 from hingeline.record.cast import Cast
+from hingeline.simulation.simulation import Simulation
 from tests.support.browser import watched_page
 from tests.support.browser_pilot import pilot_of
 from tests.support.browser_scene import next_frame

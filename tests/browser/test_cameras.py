@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
-from hingeline.flight.simulation import Simulation
-from hingeline.flight.world import HeightField, World
 from hingeline.gltf.build import Builder, Geometry
 from hingeline.loading.load import load
 from hingeline.net.pilot import Pilot
+from hingeline.simulation.simulation import Simulation
+from hingeline.simulation.world import HeightField, World
 from tests.support.browser_gamepad import LB, SimulatedPad
 from tests.support.browser_pilot import pilot_of
 from tests.support.browser_scene import drawn_vertices, in_body_axes, in_camera_axes, next_frame

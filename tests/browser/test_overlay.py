@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
-from hingeline.flight.simulation import Simulation
 from hingeline.loading.load import load
 from hingeline.net.pilot import Pilot
 from hingeline.net.room import STEP_S
+from hingeline.simulation.simulation import Simulation
 from tests.support import airframes as made
 from tests.support import rigs
 from tests.support.bare_models import saved

@@ -7,13 +7,14 @@ import pytest
 from msgspec import structs
 from scipy.spatial.transform import Rotation
 
-from hingeline.aircraft.aircraft import Model
-from hingeline.flight.simulation import Simulation
+from hingeline.aircraft.aircraft import AircraftMesh
 from hingeline.gltf.build import Builder, Geometry
 from hingeline.gltf.clips import Channel
 from hingeline.loading.load import load
 from hingeline.net.pilot import Pilot
 from hingeline.rig.part import Hinge, Part
+from hingeline.simulation.core import core_of
+from hingeline.simulation.simulation import Simulation
 from tests.support.browser_scene import drawn_vertices, in_body_axes
 
 TRIANGLE = np.array([[0.0, 0, 0], [1, 0, 0], [0, 1, 1]])
@@ -30,10 +31,12 @@ class Posed:
     def __init__(self, board, glb, parts=(), hidden=(), name="Fixture"):
         trainer = load("trainer")
         description = structs.replace(trainer.description, name=name)
-        aircraft = replace(trainer, description=description, parts=tuple(parts), model=Model(glb, np.eye(4), hidden))
+        aircraft = replace(
+            trainer, description=description, parts=tuple(parts), model=AircraftMesh(glb, np.eye(4), hidden)
+        )
         self.model_from_body = np.linalg.inv(aircraft.body_from_model)
         simulation = Simulation(trainer)
-        simulation._aircraft = aircraft  # only its looks are read from here on
+        core_of(simulation).aircraft = aircraft  # only its looks are read from here on
         self.page = board(Pilot(simulation)).page
         self.page.evaluate("hingeline.view.renderer.setAnimationLoop(null)")  # it would draw the server's pose again
 

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 import hingeline
-from hingeline.flight.simulation import Simulation
 from hingeline.net.pilot import Pilot
 from hingeline.net.room import STEP_S
+from hingeline.simulation.simulation import Simulation
 from tests.support.browser import FlownPage, watched_page
 from tests.support.browser_pilot import pilot_of
 from tests.support.browser_server import stepped_server

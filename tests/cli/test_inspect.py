@@ -8,7 +8,7 @@ from pytest import approx
 from typer.testing import CliRunner
 
 from hingeline.cli.main import app
-from hingeline.errors import HingelineError
+from hingeline.common.errors import HingelineError
 from hingeline.gltf.build import Builder
 from tests.support.gltf_files import as_gltf
 from tests.support.rigs import AILERON, FLAP, PROPELLER, Model, both, complete

@@ -8,7 +8,7 @@ from typer.testing import CliRunner
 
 import hingeline
 from hingeline.cli.main import app
-from hingeline.errors import HingelineError
+from hingeline.common.errors import HingelineError
 from hingeline.gltf.read import read
 from tests.support.bare_models import saved
 from tests.support.exports import assert_clips_agree, assert_same_rig, validator_errors

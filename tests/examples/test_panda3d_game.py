@@ -7,7 +7,7 @@ from panda3d import core as p3d
 from scipy.spatial import KDTree
 
 import hingeline
-from hingeline.aircraft.aircraft import Model, assemble
+from hingeline.aircraft.aircraft import AircraftMesh, assemble
 from hingeline.gltf.write import to_glb
 from tests.support.rigged_models import MODELS
 from tests.support.rigs import posed
@@ -92,7 +92,7 @@ def test_the_ground_that_is_drawn_is_the_one_that_is_landed_on(start):
 @pytest.mark.parametrize("model", ["mirrored and tiny", "scaled parents", "nested", "bones", "gear clip"])
 def test_panda3ds_own_importer_puts_each_vertex_where_the_rig_does(model):
     rig = MODELS[model]().rig()
-    drawn = Model(to_glb(rig.document), np.eye(4))
+    drawn = AircraftMesh(to_glb(rig.document), np.eye(4))
     sim = hingeline.Simulation(assemble(hingeline.load("trainer").description, rig.parts, drawn))
     values = rig.update(roll=1, yaw=1, flaps=1, airbrake=1, gear=0.5)
     sim.state.part_values[0, : len(values)] = [values[part.name] * part.si_per_unit for part in rig.parts]

@@ -2,7 +2,7 @@ import meshopt
 import numpy as np
 import pytest
 
-from hingeline.errors import HingelineError
+from hingeline.common.errors import HingelineError
 from hingeline.gltf import draco, limits
 from hingeline.gltf.read import read_bytes
 from hingeline.gltf.scene import Scene

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hingeline.errors import HingelineError
+from hingeline.common.errors import HingelineError
 from hingeline.gltf.clips import read_clips
 from hingeline.gltf.container import join_glb
 from hingeline.gltf.read import read_bytes

@@ -6,7 +6,7 @@ import zipfile
 import numpy as np
 import pytest
 
-from hingeline.errors import HingelineError
+from hingeline.common.errors import HingelineError
 from hingeline.gltf import limits
 from hingeline.gltf.read import read, read_bytes
 from hingeline.gltf.scene import Scene

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from scipy.spatial.transform import Rotation
 
-from hingeline.errors import HingelineError
+from hingeline.common.errors import HingelineError
 from hingeline.gltf.build import Builder, Geometry
 from hingeline.gltf.scene import Scene
 from hingeline.gltf.transforms import compose, decompose

@@ -16,7 +16,8 @@ from scipy import stats
 import hingeline
 from hingeline.learn import Task, TaskVectorEnv
 from hingeline.learn.compiling import compiled
-from hingeline.learn.draws import Draws, branched
+from hingeline.learn.draws import Draws
+from hingeline.simulation.reset import splitmix64
 
 HEADING = "hingeline/Heading-v0"
 
@@ -155,7 +156,7 @@ def test_each_signature_of_a_compiled_loop_has_its_own_files_in_the_cache(tmp_pa
 
 
 def test_branches_are_splitmix64s_published_sequence():
-    found = branched(np.array([1234567], np.uint64), np.arange(2)).tolist()
+    found = splitmix64(np.array([1234567], np.uint64), np.arange(2)).tolist()
     assert found == [6457827717110365317, 3203168211198807973]
 
 

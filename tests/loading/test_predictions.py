@@ -7,9 +7,9 @@ import pytest
 from hingeline import Rig, load
 from hingeline.aircraft.file import builtin_description
 from hingeline.aircraft.loft.model import loft
-from hingeline.aircraft.planform import Outline
+from hingeline.aircraft.planform import Planform
 from hingeline.analysis.performance import best_glide, stall_speed
-from hingeline.analysis.report import probe_for
+from hingeline.analysis.report import evaluator_for
 from hingeline.gltf.read import read_bytes
 from hingeline.loading import categories
 from tests.support import airframes as made
@@ -25,7 +25,7 @@ def test_a_cessna_172_given_its_mass_and_engine_stalls_as_its_handbook_says(shar
     if mesh == "the merged trainer":
         soup = Rig(read_bytes(loft(builtin_description("trainer")), "trainer")).airframe_triangles()
         path = saved(tmp_path / "a.glb", mesh=soup @ WORLD_FROM_DRAWING)
-    probe = probe_for(load(path, mass=book["weight_lb"] * POUND, engine="prop"))
+    probe = evaluator_for(load(path, mass=book["weight_lb"] * POUND, engine="prop"))
     assert stall_speed(probe) == pytest.approx(book["stall_clean_kcas"] * KNOT, rel=0.12)
     assert stall_speed(probe, flaps=1.0) == pytest.approx(book["stall_flap_kcas"] * KNOT, rel=0.12)
 
@@ -40,7 +40,7 @@ def test_a_cessna_172_given_its_mass_and_engine_stalls_as_its_handbook_says(shar
     ],
 )
 def test_other_classes_stall_and_glide_like_their_types(shared, file, mass_kg, clean_kt, flaps_kt, glide):
-    probe = probe_for(load(shared / "models" / file, mass=mass_kg))
+    probe = evaluator_for(load(shared / "models" / file, mass=mass_kg))
     assert stall_speed(probe) == pytest.approx(clean_kt * KNOT, rel=0.12)
     assert stall_speed(probe, flaps=1.0) == pytest.approx(flaps_kt * KNOT, rel=0.12)
     assert best_glide(probe)[0] == pytest.approx(glide, rel=0.2)
@@ -81,5 +81,5 @@ def test_rigged_controls_have_the_chord_that_the_models_labels_give(shared):
         right_m = abs((aircraft.model.drawing_from_model @ [*label["centroid"], 1])[1])
         share = right_m / wing.sections[-1].leading_edge_m[1]
         assert share == pytest.approx(sum(control.span) / 2, abs=0.04), model["name"]
-        ratios.append(control.chord_share * Outline(wing).chord(share) / (2 * label["edge"]["to_centroid"]))
+        ratios.append(control.chord_share * Planform(wing).chord(share) / (2 * label["edge"]["to_centroid"]))
     assert ratios == pytest.approx([1.0] * 4, rel=0.25)

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 import hingeline
 from hingeline.aircraft.description import Description, Mass
 from hingeline.aircraft.file import check
-from hingeline.errors import HingelineError
-from hingeline.flight.models.choose import design_for
+from hingeline.common.errors import HingelineError
+from hingeline.dynamics.kernel.build import compile_model
 from hingeline.rig.motion import transformed
 from tests.support.bare_models import AXES, WORLD_FROM_DRAWING, saved
 from tests.support.wingless import box, helicopter, saved_as_lines
@@ -42,7 +42,7 @@ def test_a_flight_model_of_panels_says_what_is_missing_and_the_mends(tmp_path, p
 
 def test_a_description_with_no_surfaces_takes_any_flight_model():
     brick = Description(name="brick", mass=Mass(mass_kg=2, centre_m=(0, 0, 0), inertia_kg_m2=(1, 1, 1)))
-    assert isinstance(design_for(hingeline.load(brick)).physics, hingeline.PropPhysics)
+    assert isinstance(compile_model(hingeline.load(brick)).physics, hingeline.PropPhysics)
 
 
 @pytest.mark.parametrize("physics", ["arcade", "kinematic"])
@@ -81,7 +81,7 @@ def test_the_options_are_honoured(tmp_path):
     assert size_body_m(aircraft, box(3, 2, 1)) == pytest.approx([4, 6, 2])
     assert aircraft.body_from_model[0, :3] == pytest.approx([2, 0, 0])
     assert aircraft.description.mass.mass_kg == 40
-    assert not design_for(aircraft, "arcade").physics.powered
+    assert not compile_model(aircraft, "arcade").physics.powered
     assert not any("--span" in note or "--mass" in note for note in aircraft.notes)
 
 

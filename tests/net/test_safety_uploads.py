@@ -15,8 +15,8 @@ import numpy as np
 import pytest
 from msgspec import structs
 
-from hingeline.aircraft.aircraft import Model
-from hingeline.errors import HingelineError
+from hingeline.aircraft.aircraft import AircraftMesh
+from hingeline.common.errors import HingelineError
 from hingeline.gltf.images import one_pixel_png
 from hingeline.loading.load import load
 from hingeline.net.lobby import importing, upload_route
@@ -196,7 +196,7 @@ def trainer():
 )
 def test_what_would_swamp_a_browser_is_not_passed_on(trainer, builder, reason):
     with pytest.raises(HingelineError, match=reason):
-        vet(replace(trainer, model=Model(builder.glb(), np.eye(4))), ModelLimits(triangles=100))
+        vet(replace(trainer, model=AircraftMesh(builder.glb(), np.eye(4))), ModelLimits(triangles=100))
 
 
 def test_the_limits_leave_room_for_the_built_ins_and_count_their_parts(trainer):

@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 import aiohttp
 import pytest
 
-from hingeline.errors import HingelineError
+from hingeline.common.errors import HingelineError
 from hingeline.net import site
 from hingeline.net.protocol import MAX_MESSAGE_BYTES, VERSION
 from tests.support.browser_pilot import pilot_of

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 import pytest
 
 from hingeline.cli.serving import shared_access, warn_of_plain_http
-from hingeline.errors import HingelineError
+from hingeline.common.errors import HingelineError
 from hingeline.net import access as access_module
 from hingeline.net.access import Access, PublicUrl
 from hingeline.net.site import listen, serving, viewer_app

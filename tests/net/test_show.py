@@ -13,6 +13,7 @@ import hingeline
 from hingeline.net import watch
 from hingeline.net.protocol import VERSION
 from hingeline.record.cast import Cast, Member
+from hingeline.simulation.core import core_of
 
 
 @pytest.fixture
@@ -105,7 +106,7 @@ def test_realtime_keeps_to_the_clock_and_does_not_rush_after_a_wait(sim, monkeyp
     clock = SimpleNamespace(now=0.0, perf_counter=lambda: clock.now)
     clock.sleep = lambda seconds: setattr(clock, "now", clock.now + seconds)
     monkeypatch.setattr(watch, "time", clock)
-    sim._watchers.add(watch.Watch(sim, Cast(sim, None), is_paced=True))
+    core_of(sim).watchers.add(watch.Watch(sim, Cast(sim, None), is_paced=True))
     sim.step(240)
     clock.sleep(60)
     for _ in range(120):

@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from hingeline.physics.air import atmosphere, calibrated_airspeed, mach_from_calibrated
+from hingeline.physics.air_data import calibrated_airspeed, mach_from_calibrated
+from hingeline.physics.atmosphere import atmosphere
 from tests.support.toys import simulation
 
 

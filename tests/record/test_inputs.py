@@ -1,6 +1,6 @@
 import pytest
 
-from hingeline.errors import HingelineError
+from hingeline.common.errors import HingelineError
 from hingeline.record.export import export
 from hingeline.record.geodesy import Origin
 from hingeline.record.inputs import read_inputs

@@ -3,7 +3,7 @@ import pytest
 from msgspec.structs import replace
 
 from hingeline.aircraft.aircraft import assemble
-from hingeline.flight.airframe.build import airframe_of
+from hingeline.dynamics.airframe.build import build_airframe
 from hingeline.loading.load import load
 from hingeline.record.panels import describe_panels
 
@@ -21,7 +21,7 @@ def area(corners):
 
 
 def test_they_are_the_kernels_panels_in_its_order(aircraft):
-    for drawn, flown in zip(describe_panels(aircraft), airframe_of(aircraft).panels, strict=True):
+    for drawn, flown in zip(describe_panels(aircraft), build_airframe(aircraft).panels, strict=True):
         corners = np.array(drawn.corners_body_m)
         assert np.array([3, 3, 1, 1]) / 8 @ corners == pytest.approx(flown.position, abs=1e-5)
         assert area(corners) == pytest.approx(flown.area, rel=0.25)  # a strip's chord may have a corner in it

@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hingeline.errors import HingelineError
+from hingeline.common.errors import HingelineError
 from hingeline.record.chunks import OPENING, chunks_of, framed
 from hingeline.record.encoder import Sample
 from hingeline.record.flights import read_recording

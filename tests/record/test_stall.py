@@ -5,6 +5,7 @@ from hingeline import Simulation, load
 from hingeline.aircraft.aircraft import assemble
 from hingeline.record.moment import moment_of
 from hingeline.record.stall import stalls_of
+from hingeline.simulation.core import core_of
 from tests.support.layouts import V_TAIL_GLIDER
 
 KNOT_M_S = 1852 / 3600
@@ -57,7 +58,7 @@ def test_a_glider_is_warned_too():
 
 def test_the_marks_are_where_it_stalls():
     sim = Simulation(load("trainer"))
-    up, _, full = stalls_of(sim._batch.design).speeds_m_s
+    up, _, full = stalls_of(core_of(sim).compiled).speeds_m_s
     assert at_one_g(slow_to_the_limit(sim, 0.0)[1]) == pytest.approx(up, rel=0.04)
     assert at_one_g(slow_to_the_limit(sim, 1.0)[1]) == pytest.approx(full, rel=0.04)
 
@@ -67,4 +68,4 @@ def test_what_cannot_stall_is_never_warned():
     sim.controls.pitch = 1.0
     sim.step(60)
     assert not moment_of(sim).instruments.stall_warning
-    assert not any(stalls_of(sim._batch.design).speeds_m_s)
+    assert not any(stalls_of(core_of(sim).compiled).speeds_m_s)

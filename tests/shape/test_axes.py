@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from pytest import approx
 from scipy.spatial.transform import Rotation
 
-from hingeline.errors import HingelineError
+from hingeline.common.errors import HingelineError
 from hingeline.shape.axes import find_axes
 from hingeline.shape.frame import axis_vector
 from tests.support.rigs import AFT, BODY, FIN, ORIENTATIONS, RIGHT, TAILPLANE, UP, WING, both, drum, lofted, slab, world

@@ -4,13 +4,13 @@ import base64
 from contextlib import closing, contextmanager
 from functools import partial
 
-from hingeline.flight.world import World
 from hingeline.loading.load import load
 from hingeline.loading.options import Options
 from hingeline.net.lobby.opening import open_lobby
 from hingeline.net.lobby.sources import Source
 from hingeline.net.lobby.upload_route import upload_route
 from hingeline.net.server import serve_stage
+from hingeline.simulation.world import World
 from tests.support.browser_server import SteppedServer
 
 _DROP = """files => {

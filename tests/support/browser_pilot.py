@@ -1,9 +1,9 @@
-from hingeline.flight.landscape import landscape
-from hingeline.flight.simulation import Simulation
-from hingeline.flight.world import World
 from hingeline.loading.load import load
 from hingeline.net.pilot import Pilot
 from hingeline.net.room import STEP_S
+from hingeline.simulation.landscape import landscape
+from hingeline.simulation.simulation import Simulation
+from hingeline.simulation.world import World
 
 
 def pilot_of(source="trainer", start="runway"):

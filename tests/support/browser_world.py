@@ -5,7 +5,7 @@ import math
 
 import numpy as np
 
-from hingeline.physics.ground import field_under
+from hingeline.physics.contact import ground_on_terrain
 
 _PICTURE = """([[north, east, altitude], heading, pitch, fov, near, groundShader]) => {
   const { world, renderer, camera: own } = hingeline.view;
@@ -52,4 +52,6 @@ def drawn_ground(page, eye):
 
 def altitudes(field, places):
     """Of the surface that wheels touch."""
-    return np.array([field_under(north, east, field.grid, field.heights.ravel()).altitude for north, east in places])
+    return np.array(
+        [ground_on_terrain(north, east, field.grid, field.heights.ravel()).altitude for north, east in places]
+    )

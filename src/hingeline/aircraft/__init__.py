@@ -1,1 +1,1 @@
-"""The frozen description of an aircraft, its file, and the mesh lofted from it."""
+"""The frozen description of an aircraft, its file, its planform and its vortex lattice."""

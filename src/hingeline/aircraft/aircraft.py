@@ -8,7 +8,7 @@ import numpy as np
 
 from hingeline.aircraft.description import Control, Description, Surface
 from hingeline.aircraft.fit import Fit
-from hingeline.arrays import Floats, Triple
+from hingeline.common.arrays import Floats, Triple
 from hingeline.rig.kinds import DEFAULT_LIMITS_DEG
 from hingeline.rig.part import Part, Side, Skipped
 from hingeline.rig.rig import Rig
@@ -32,7 +32,7 @@ class Leg:
 
 
 @dataclass(frozen=True, eq=False)
-class Model:
+class AircraftMesh:
     """The mesh to draw."""
 
     glb: bytes = field(repr=False)
@@ -46,7 +46,7 @@ class Model:
     legs: tuple[Leg, ...] = field(default=(), repr=False)
 
     @classmethod
-    def of(cls, rig: Rig, glb: bytes, drawing_from_model: Floats) -> "Model":
+    def of(cls, rig: Rig, glb: bytes, drawing_from_model: Floats) -> "AircraftMesh":
         return cls(glb, drawing_from_model, rig.helpers, rig.frame, rig.skipped, tuple(rig.document.warnings))
 
 
@@ -56,7 +56,7 @@ class Aircraft:
 
     description: Description = field(repr=False)
     parts: tuple[Part, ...] = field(repr=False)
-    model: Model | None = field(default=None, repr=False)
+    model: AircraftMesh | None = field(default=None, repr=False)
     notes: tuple[str, ...] = ()
     """What was guessed or left out while loading, in words for the user."""
     sources: tuple[Path, ...] = field(default=(), repr=False)
@@ -101,7 +101,7 @@ def part_name(surface: Surface, control: Control, side: Side) -> str:
 
 
 def assemble(
-    description: Description, rigged: Sequence[Part] = (), model: Model | None = None, notes: Sequence[str] = ()
+    description: Description, rigged: Sequence[Part] = (), model: AircraftMesh | None = None, notes: Sequence[str] = ()
 ) -> Aircraft:
     """Join a description to a model's parts. A control that the model lacks gets a part that moves no mesh."""
     parts = {part.name: part for part in rigged}

@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from hingeline.arrays import Triple
+from hingeline.common.arrays import Triple
 
 FORMAT_VERSION = 1
 

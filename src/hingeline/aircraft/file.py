@@ -1,6 +1,7 @@
 """Read an aircraft's TOML file, and check descriptions wherever they come from."""
 
 import os
+import reprlib
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -9,14 +10,27 @@ import msgspec
 import numpy as np
 
 from hingeline.aircraft.description import FORMAT_VERSION, Description
-from hingeline.aircraft.rules import check_rules
-from hingeline.aircraft.schema import require_exact
-from hingeline.errors import HingelineError, suggestion
+from hingeline.aircraft.validation import check_rules
+from hingeline.common.errors import HingelineError, suggestion
 from hingeline.toml.reading import blaming, parsed, read_small, typed
-from hingeline.toml.schema import Fault, conformed, spelling
+from hingeline.toml.schema import Fault, conformed, item_place, spelling
 
 _BUILTINS = files("hingeline.aircraft") / "builtin"
 WHAT = "the aircraft's .toml file"
+
+
+def require_exact(given: Any, spelt: Any, place: str = "") -> None:
+    """What is built in code is used as it stands, so it may need none of the forgiveness that a file gets."""
+    if isinstance(given, dict) and isinstance(spelt, dict):
+        for key, item in given.items():
+            require_exact(item, spelt[spelling(key)], f"{place}.{key}".lstrip("."))
+    elif isinstance(given, list | tuple):
+        for index, item in enumerate(given):
+            name = item.get("name") if isinstance(item, dict) else None
+            require_exact(item, spelt[index], item_place(place, index, name))
+    elif given != spelt:
+        mend = "Put it in a tuple" if isinstance(spelt, list) else f"Write {spelt!r}"
+        raise Fault(place, f"{reprlib.repr(given)} is not understood. {mend}.")
 
 
 def read_description(path: str | os.PathLike[str]) -> Description:

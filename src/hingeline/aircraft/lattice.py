@@ -1,32 +1,94 @@
-"""How the strips act on each other: a vortex lattice of one horseshoe a strip (Weissinger), solved once."""
+"""Linear aerodynamics by a vortex lattice of one horseshoe a strip (Weissinger), and static stability."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
+from hingeline.aircraft.aircraft import body_point
 from hingeline.aircraft.description import Description, Surface
-from hingeline.aircraft.fuselage import fuselage_shape
-from hingeline.aircraft.planform import FORWARD, Strip, strips_of
-from hingeline.arrays import Bools, Floats
+from hingeline.aircraft.planform import (
+    FORWARD,
+    LIFT_ANGLE_PER_CAMBER,
+    MOMENT_PER_CAMBER,
+    Strip,
+    fuselage_shape,
+    reference,
+    strips_of,
+)
+from hingeline.common.arrays import Bools, Floats
+from hingeline.physics.panels import SECTION_LIFT_SLOPE
+from hingeline.rig.kinds import PITCHING
 
 # A surface that lies in another's wake would otherwise feel the singularity of a line vortex.
 _CORE_IN_CHORDS = 0.25
 _END_PLATE_CORE_IN_CHORDS = 0.03
 
+Axis = Literal["pitch", "yaw"]
 
-class Coupling(NamedTuple):
-    induced: Floats
-    """(strips, strips): each strip's induced flow, for a unit of flow through each strip."""
-    effective_share: Floats
-    """What is left of each strip's angle of attack when its own surface meets the air evenly."""
-    drag_share: Floats
-    """The share of the induced angle that comes from the wake, and so tilts the lift back."""
+STEERING = {"pitch": PITCHING, "roll": {"aileron", "elevon"}, "yaw": {"rudder", "ruddervator", "drag_rudder"}}
+"""The kinds of control that steer about each axis."""
+
+_LEAST_MARGIN = 0.01  # in mean chords
+_LEAST_YAW_STIFFNESS = 0.01  # Cn_beta
 
 
-def couple(strips: Sequence[Strip]) -> Coupling:
+class StaticDerivatives(NamedTuple):
+    """Per radian and over dynamic pressure, about the centre of mass, with the fuselage."""
+
+    lift_slope: float
+    """CL_alpha S."""
+    pitch_stiffness: float
+    """-Cm_alpha S c."""
+    yaw_stiffness: float
+    """Cn_beta S b."""
+
+
+class Lattice:
+    """An aircraft's strips and their influence on each other. Vectors are in body axes, about the centre of mass."""
+
+    def __init__(self, description: Description) -> None:
+        self.strips = strips = strips_of(description)
+        self.influence_matrix, self.effective_share, self.induced_drag_share = _influence(strips)
+        self.normals, self.span_axes, centres, flow_points = (
+            np.array([getattr(strip, name) for strip in strips]).reshape(-1, 3)
+            for name in ("normal", "span_axis", "centre", "flow_point")
+        )
+        datum = body_point(description, (0.0, 0.0, 0.0))
+        self.positions, self.flow_points = centres + datum, flow_points + datum
+        self.areas, self.chords = np.array([(strip.area, strip.chord) for strip in strips]).reshape(-1, 2).T
+        cambers = np.array([strip.surface.aerofoil.camber for strip in strips])
+        self.incidences: Floats = np.array([strip.twist for strip in strips]) + LIFT_ANGLE_PER_CAMBER * cambers
+        """Of each strip's zero-lift line."""
+        self.cm0: Floats = MOMENT_PER_CAMBER * cambers
+        self._fuselage = fuselage_shape(description)
+
+    def effective_angles(self, angles: Floats) -> Floats:
+        """Each strip's angle of attack, less the downwash."""
+        return np.asarray(angles - self.influence_matrix @ angles)
+
+    def loads(self, angles: Floats, section_cm: Floats | float = 0.0) -> tuple[float, Floats]:
+        """The lift, and the rolling, pitching and yawing moments, over dynamic pressure, for each strip's angle."""
+        forces = SECTION_LIFT_SLOPE * self.areas * self.effective_angles(angles)
+        section_moments = self.areas * self.chords * section_cm
+        moments = forces @ np.cross(self.positions, self.normals) + section_moments @ self.span_axes
+        return float(-forces @ self.normals[:, 2]), moments
+
+    def static_derivatives(self) -> StaticDerivatives:
+        (lift_slope, by_alpha), (_, by_beta) = self.loads(-self.normals[:, 2]), self.loads(-self.normals[:, 1])
+        pitch_slope, yaw_slope = by_alpha[1] + self._fuselage.pitch_volume, by_beta[2] - self._fuselage.yaw_volume
+        return StaticDerivatives(lift_slope, -float(pitch_slope), float(yaw_slope))
+
+
+def _influence(strips: Sequence[Strip]) -> tuple[Floats, Floats, Floats]:
+    """The influence matrix, and for each strip its effective share and its induced drag share.
+
+    The matrix gives each strip's downwash for a unit of flow through each strip. The effective share is what the
+    downwash leaves of a strip's angle of attack when its own surface meets the air evenly. The induced drag share is
+    the part of the downwash that comes from the trailing wake, and so tilts the lift back (in the Trefftz plane).
+    """
     if not strips:
-        return Coupling(np.zeros((0, 0)), np.zeros(0), np.zeros(0))
+        return np.zeros((0, 0)), np.zeros(0), np.zeros(0)
     chords, widths = np.array([(strip.chord, strip.width) for strip in strips]).T
     joined = np.array([[_joined(one.surface, other.surface) for other in strips] for one in strips])
     capped = np.array([[_caps(one.surface, other.surface) for other in strips] for one in strips])
@@ -39,17 +101,37 @@ def couple(strips: Sequence[Strip]) -> Coupling:
     effective_share = circulation / (np.pi * chords)
     lift = circulation * widths
     trefftz_drag = _sum_by_surface(lift * ((far_downwash * joined) @ circulation) / 2, joined)
-    drag_share = trefftz_drag / _sum_by_surface(lift * (1 - effective_share), joined)
-    return Coupling(induced, effective_share, np.clip(drag_share, 0.0, 1.0))
+    induced_drag_share = trefftz_drag / _sum_by_surface(lift * (1 - effective_share), joined)
+    return induced, effective_share, np.clip(induced_drag_share, 0.0, 1.0)
 
 
 def neutral_point_aft_m(description: Description) -> float:
     """The point about which the pitching moment does not change with the angle of attack, on the drawing."""
-    strips = strips_of(description)
-    upward = np.array([-strip.normal[2] for strip in strips])
-    lift = 2 * np.pi * np.array([strip.area for strip in strips]) * upward * (upward - couple(strips).induced @ upward)
-    aft = np.array([-strip.centre[0] for strip in strips])
-    return float((lift @ aft - fuselage_shape(description).pitch_volume) / lift.sum())
+    lift_slope, pitch_stiffness, _ = Lattice(description).static_derivatives()
+    return description.mass.centre_m[0] + pitch_stiffness / lift_slope
+
+
+def unstable_axes(description: Description) -> tuple[Axis, ...]:
+    """An axis that is all but neutral counts too."""
+    if not description.surfaces:
+        return ("pitch", "yaw")
+    lift_slope, pitch_stiffness, yaw_stiffness = Lattice(description).static_derivatives()
+    area, span, chord = reference(description)
+    is_stable: dict[Axis, bool] = {
+        "pitch": pitch_stiffness >= _LEAST_MARGIN * lift_slope * chord,
+        "yaw": yaw_stiffness >= _LEAST_YAW_STIFFNESS * area * span,
+    }
+    return tuple(axis for axis, stable in is_stable.items() if not stable)
+
+
+def instability_notes(description: Description) -> tuple[str, ...]:
+    if not description.surfaces or not (axes := unstable_axes(description)):
+        return ()
+    kinds = {control.kind for surface in description.surfaces for control in surface.controls}
+    shape = f"Its shape is unstable in {' and '.join(axes)}"
+    if lacking := [axis for axis in axes if kinds.isdisjoint(STEERING[axis])]:
+        return (f"{shape}, and it has no {' or '.join(lacking)} control that could steady it. Add one.",)
+    return (f"{shape}, so it flies with stability augmentation.",)
 
 
 def _sum_by_surface(values: Floats, joined: Bools) -> Floats:

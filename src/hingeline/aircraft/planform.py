@@ -8,7 +8,7 @@ import numpy as np
 
 from hingeline.aircraft.aircraft import BODY_FROM_DRAWING, sides_of
 from hingeline.aircraft.description import Control, Description, Surface
-from hingeline.arrays import Floats
+from hingeline.common.arrays import Floats
 from hingeline.rig.part import Side
 
 FORWARD = np.array([1.0, 0.0, 0.0])
@@ -17,8 +17,11 @@ LIFT_ANGLE_PER_CAMBER, MOMENT_PER_CAMBER = 1.85, -2.4
 _FLAP_VISCOUS_SHARE = 0.85
 _STRIPS_A_SIDE = {"wing": 6, "tailplane": 3, "canard": 3, "fin": 2}
 
+# Munk's slender-body moment, less what the flow's separation from the rear of a real fuselage takes away.
+_VISCOUS_SHARE = 0.65
 
-class Reference(NamedTuple):
+
+class ReferenceGeometry(NamedTuple):
     """What coefficients are measured against: the wings' area seen from above, span and mean aerodynamic chord."""
 
     area_m2: float
@@ -74,7 +77,7 @@ class Strip:
         return max(covered, 0.0) / (self.span[1] - self.span[0])
 
 
-class Outline:
+class Planform:
     """One side of a surface, as functions of the share of its length from root to tip."""
 
     def __init__(self, surface: Surface) -> None:
@@ -110,12 +113,12 @@ def flap_effect(chord_share: float) -> tuple[float, float]:
 
 
 def aspect_ratio(surface: Surface) -> float:
-    outline = Outline(surface)
+    outline = Planform(surface)
     joined = surface.mirrored and surface.role != "fin"
     return (2 if joined else 1) * outline.length**2 / outline.area()
 
 
-def reference(description: Description) -> Reference:
+def reference(description: Description) -> ReferenceGeometry:
     area = span = chord_squared = 0.0
     for wing in (surface for surface in description.surfaces if surface.role == "wing"):
         right = np.array([section.leading_edge_m[1] for section in wing.sections])
@@ -124,16 +127,16 @@ def reference(description: Description) -> Reference:
         area += float(widths @ (inner + outer)) / 2
         chord_squared += float(widths @ (inner**2 + inner * outer + outer**2)) / 3
         span = max(span, 2 * float(np.abs(right).max()))
-    return Reference(area, span, chord_squared / area) if area else Reference(1.0, 1.0, 1.0)
+    return ReferenceGeometry(area, span, chord_squared / area) if area else ReferenceGeometry(1.0, 1.0, 1.0)
 
 
 def strips_of(description: Description) -> list[Strip]:
-    return [strip for surface in description.surfaces for strip in _cut(surface)]
+    return [strip for surface in description.surfaces for strip in _surface_strips(surface)]
 
 
-def _cut(surface: Surface) -> list[Strip]:
+def _surface_strips(surface: Surface) -> list[Strip]:
     """Sine spacing, with each flow point midway in the sine's angle, converges with very few strips."""
-    outline, count = Outline(surface), _STRIPS_A_SIDE[surface.role]
+    outline, count = Planform(surface), _STRIPS_A_SIDE[surface.role]
     shares = np.sin(np.linspace(0.0, np.pi / 2, 2 * count + 1))
     if not surface.mirrored and surface.role != "fin":  # given from tip to tip
         shares = (1 - np.cos(np.linspace(0.0, np.pi, 4 * count + 1))) / 2
@@ -150,3 +153,55 @@ def _cut(surface: Surface) -> list[Strip]:
             area = outline.area(inner, outer)
             strips.append(Strip(surface, side, (inner, outer), start, end, flow_point, area, outline.twist(middle)))
     return strips
+
+
+class FuselageShape(NamedTuple):
+    """Volumes are moments over dynamic pressure for a radian of attack or sideslip."""
+
+    pitch_volume: float = 0.0
+    yaw_volume: float = 0.0
+    roll_volume: float = 0.0
+    """The dihedral effect of a wing set high on the fuselage."""
+    side_lift_area: float = 0.0
+    side_area: float = 0.0
+    plan_area: float = 0.0
+    centre_aft_m: float = 0.0
+    centre_up_m: float = 0.0
+    spread_m: float = 0.0
+    """The side area's radius of gyration about its centre."""
+
+
+def fuselage_shape(description: Description) -> FuselageShape:
+    stations = np.array([(s.aft_m, s.up_m, s.width_m, s.height_m) for s in description.fuselage.stations])
+    if len(stations) < 2 or not stations[:, 3].any():
+        return FuselageShape()
+    edges = np.linspace(stations[0, 0], stations[-1, 0], 65)
+    aft, step = (edges[1:] + edges[:-1]) / 2, float(edges[1] - edges[0])
+    up, width, height = (np.interp(aft, stations[:, 0], column) for column in stations[:, 1:].T)
+
+    flow_angle, roll_volume = np.full_like(aft, _VISCOUS_SHARE), 0.0
+    if wings := [surface for surface in description.surfaces if surface.role == "wing"]:
+        area = reference(description).area_m2
+        roots = [wing.sections[0] for wing in wings]
+        front = min(root.leading_edge_m[0] for root in roots)
+        back = max(root.leading_edge_m[0] + root.chord_m for root in roots)
+        # Multhopp: upwash ahead of the wing, no turning of the flow along its root, downwash behind it.
+        flow_angle = np.where(aft < front, 1.25, 0.55 * np.clip((aft - back) / max(edges[-1] - back, step), 0, 1))
+        middle = (front + back) / 2
+        wing_height = np.mean([root.leading_edge_m[2] for root in roots]) - np.interp(middle, aft, up)
+        diameter = float(np.interp(middle, aft, (width + height) / 2))
+        # USAF DATCOM 5.2.2.1: Cl_beta = -1.2 sqrt(A) (z / b) (2 d / b).
+        roll_volume = 2.4 * float(np.sqrt(area) * np.clip(wing_height, -diameter / 2, diameter / 2)) * diameter
+
+    centre_aft = float(np.average(aft, weights=height))
+    return FuselageShape(
+        pitch_volume=np.pi / 2 * float(width**2 @ flow_angle) * step,
+        yaw_volume=_VISCOUS_SHARE * np.pi / 2 * float(height @ height) * step,
+        roll_volume=roll_volume,
+        side_lift_area=(1 - _VISCOUS_SHARE) * np.pi / 2 * float(height.max()) ** 2,
+        side_area=float(height.sum()) * step,
+        plan_area=float(width.sum()) * step,
+        centre_aft_m=centre_aft,
+        centre_up_m=float(np.average(up, weights=height)),
+        spread_m=float(np.sqrt(np.average((aft - centre_aft) ** 2, weights=height))),
+    )

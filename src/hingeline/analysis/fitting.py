@@ -10,9 +10,9 @@ from hingeline.aircraft.aircraft import Aircraft
 from hingeline.aircraft.description import Propeller
 from hingeline.aircraft.fit import BOUNDS, Fit
 from hingeline.analysis import performance
-from hingeline.analysis.report import probe_for
-from hingeline.arrays import Floats
-from hingeline.flight.probe import Probe
+from hingeline.analysis.report import evaluator_for
+from hingeline.common.arrays import Floats
+from hingeline.simulation.forces import ForceEvaluator
 
 _MISSING = 20.0  # tolerances: what a figure that the aircraft cannot reach at all counts as
 
@@ -22,12 +22,12 @@ def _first(pair: tuple[float, float] | None) -> float | None:
 
 
 # How each figure is found, and the share by which handbooks' own figures are uncertain.
-_FIGURES: dict[str, tuple[Callable[[Probe], float | None], float]] = {
+_FIGURES: dict[str, tuple[Callable[[ForceEvaluator], float | None], float]] = {
     "stall_speed_m_s": (performance.stall_speed, 0.05),
-    "stall_speed_flaps_m_s": (lambda probe: performance.stall_speed(probe, flaps=1.0), 0.05),
+    "stall_speed_flaps_m_s": (lambda evaluator: performance.stall_speed(evaluator, flaps=1.0), 0.05),
     "top_speed_m_s": (performance.top_speed, 0.03),
-    "best_climb_m_s": (lambda probe: _first(performance.best_climb(probe)), 0.08),
-    "best_glide_ratio": (lambda probe: _first(performance.best_glide(probe)), 0.12),
+    "best_climb_m_s": (lambda evaluator: _first(performance.best_climb(evaluator)), 0.08),
+    "best_glide_ratio": (lambda evaluator: _first(performance.best_glide(evaluator)), 0.12),
 }
 _STALLS = ("stall_speed_m_s", "stall_speed_flaps_m_s")
 _POWERED = ("top_speed_m_s", "best_climb_m_s")
@@ -35,19 +35,21 @@ _POWERED = ("top_speed_m_s", "best_climb_m_s")
 
 def fit_to_handbook(aircraft: Aircraft) -> Fit:
     """The stalls set the maximum lift; then speed, climb and glide set the drag and the propeller's efficiency."""
-    description, probe = aircraft.description, probe_for(aircraft)
+    description, evaluator = aircraft.description, evaluator_for(aircraft)
     wanted = [name for name in _FIGURES if getattr(description.handbook, name) is not None]
-    lacking = [*_POWERED] * (not description.engines) + ["stall_speed_flaps_m_s"] * (not performance.has_flaps(probe))
+    lacking = [*_POWERED] * (not description.engines) + ["stall_speed_flaps_m_s"] * (
+        not performance.has_flaps(evaluator)
+    )
     given = [name for name in wanted if name not in lacking]
     stalls, others = ([name for name in given if (name in _STALLS) == is_stall] for is_stall in (True, False))
     has_propeller = any(isinstance(engine, Propeller) for engine in description.engines)
     fits_propeller = has_propeller and any(name in _POWERED for name in given)
     fit = _fitted(aircraft, Fit(), ["max_lift"], stalls)
     fit = _fitted(aircraft, fit, ["drag", "propeller_efficiency"][: 1 + fits_propeller], others)
-    probe = probe_for(replace(aircraft, fit=fit))
-    found = {name: _FIGURES[name][0](probe) for name in given}
+    evaluator = evaluator_for(replace(aircraft, fit=fit))
+    found = {name: _FIGURES[name][0](evaluator) for name in given}
     reasons = [
-        (name, _why_not_met(probe, name, found.get(name), getattr(description.handbook, name))) for name in wanted
+        (name, _why_not_met(evaluator, name, found.get(name), getattr(description.handbook, name))) for name in wanted
     ]
     return replace(
         fit,
@@ -56,9 +58,9 @@ def fit_to_handbook(aircraft: Aircraft) -> Fit:
     )
 
 
-def _why_not_met(probe: Probe, name: str, ours: float | None, handbook: float) -> str:
+def _why_not_met(evaluator: ForceEvaluator, name: str, ours: float | None, handbook: float) -> str:
     if ours is None:
-        return performance.why_missing(probe, name)
+        return performance.why_missing(evaluator, name)
     if abs(ours / handbook - 1) > _FIGURES[name][1]:
         return f"the best fit to all the figures gives {ours:.3g}, and the handbook {handbook:.3g}"
     return ""
@@ -72,9 +74,9 @@ def _fitted(aircraft: Aircraft, start: Fit, factors: list[str], figures: list[st
         return replace(start, **dict(zip(factors, values.tolist(), strict=True)))
 
     def misses(values: Floats) -> list[float]:
-        probe = probe_for(replace(aircraft, fit=with_factors(values)))
+        evaluator = evaluator_for(replace(aircraft, fit=with_factors(values)))
         found = [
-            (_FIGURES[name][0](probe), getattr(aircraft.description.handbook, name), _FIGURES[name][1])
+            (_FIGURES[name][0](evaluator), getattr(aircraft.description.handbook, name), _FIGURES[name][1])
             for name in figures
         ]
         off = [_MISSING if ours is None else (ours / theirs - 1) / tolerance for ours, theirs, tolerance in found]

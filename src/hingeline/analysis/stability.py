@@ -3,11 +3,11 @@
 import numpy as np
 from msgspec import Struct
 
-from hingeline.arrays import Floats
-from hingeline.flight.kernel.batch import Batch
-from hingeline.flight.linear import STATES, LinearModel
-from hingeline.flight.probe import Probe
-from hingeline.physics.air import atmosphere
+from hingeline.common.arrays import Floats
+from hingeline.physics.atmosphere import atmosphere
+from hingeline.simulation.batch import Batch
+from hingeline.simulation.forces import ForceEvaluator
+from hingeline.simulation.linear import STATES, LinearModel
 
 COEFFICIENTS = ("CD", "CY", "CL", "Cl", "Cm", "Cn")
 _VARIABLES = {"alpha": "CD CL Cm", "beta": "CY Cl Cn", "p": "CY Cl Cn", "q": "CL Cm", "r": "CY Cl Cn"}
@@ -32,12 +32,12 @@ class Modes(Struct, frozen=True):
     spiral: Subsidence | None
 
 
-def coefficients(probe: Probe, flying: Batch, altitude: float, airspeed: float, motions: Floats) -> Floats:
+def coefficients(evaluator: ForceEvaluator, flying: Batch, altitude: float, airspeed: float, motions: Floats) -> Floats:
     """`COEFFICIENTS` for each row of alpha, beta, pb/2V, qc/2V and rb/2V, all in stability axes.
 
     They are the airframe's own: the parts stay where `flying` has them, and the engines give nothing.
     """
-    airframe, count = probe.design.airframe, len(motions)
+    airframe, count = evaluator.compiled.airframe, len(motions)
     alpha, beta = motions[:, :2].T
     cos, sin, zero = np.cos(alpha), np.sin(alpha), np.zeros(count)
     stability_from_body = np.array([[cos, zero, sin], [zero, zero + 1, zero], [-sin, zero, cos]]).transpose(2, 0, 1)
@@ -45,7 +45,7 @@ def coefficients(probe: Probe, flying: Batch, altitude: float, airspeed: float, 
     rates_body = np.einsum("nji,nj->ni", stability_from_body, motions[:, 2:] * 2 * airspeed / lengths)
     velocity_body = airspeed * np.array([cos * np.cos(beta), np.sin(beta), sin * np.cos(beta)]).T
     controls = {"part_override": flying.state.part_values[0], "gear": flying.controls.gear[0], "ignition": 0.0}
-    state = probe.settled(
+    state = evaluator.settled(
         zero + altitude, np.tile([1.0, 0, 0, 0], (count, 1)), velocity_body, rates_body, controls
     ).state
     axes = np.array([engine.axis for engine in airframe.engines]).reshape(-1, 3)
@@ -56,10 +56,12 @@ def coefficients(probe: Probe, flying: Batch, altitude: float, airspeed: float, 
     return np.asarray(np.hstack([force, moment]) / scale)
 
 
-def derivatives(probe: Probe, flying: Batch, altitude: float, airspeed: float, alpha: float) -> dict[str, float]:
+def derivatives(
+    evaluator: ForceEvaluator, flying: Batch, altitude: float, airspeed: float, alpha: float
+) -> dict[str, float]:
     """Per radian, about the centre of mass."""
     nudges = _NUDGE * np.vstack([np.zeros(5), np.eye(5), -np.eye(5)])
-    found = coefficients(probe, flying, altitude, airspeed, nudges + np.array([alpha, 0, 0, 0, 0]))
+    found = coefficients(evaluator, flying, altitude, airspeed, nudges + np.array([alpha, 0, 0, 0, 0]))
     slopes = (found[1:6] - found[6:]) / (2 * _NUDGE)
     return {name: float(found[0, COEFFICIENTS.index(name)]) for name in ("CL", "CD", "Cm")} | {
         f"{name}_{variable}": float(slopes[row, COEFFICIENTS.index(name)])

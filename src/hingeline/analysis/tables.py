@@ -6,7 +6,7 @@ from typing import NamedTuple
 from hingeline.aircraft.fit import BOUNDS
 from hingeline.analysis.report import Report
 from hingeline.analysis.stability import Modes, Oscillation, Subsidence
-from hingeline.text import printable, terminal_line
+from hingeline.common.text import printable, terminal_line
 
 _KNOT, _FOOT = 1852 / 3600, 0.3048
 

@@ -11,8 +11,8 @@ from hingeline.cli import options
 from hingeline.cli.interrupt import exit_if_threads_are_working, interruptibly, stopped_as_by_ctrl_c
 from hingeline.cli.options import Start
 from hingeline.cli.serving import NoBrowser, Port, announce
-from hingeline.errors import HingelineError
-from hingeline.text import say
+from hingeline.common.errors import HingelineError
+from hingeline.common.text import say
 
 if TYPE_CHECKING:
     from hingeline.net.lobby.choice import Start as StartName
@@ -53,13 +53,13 @@ def fly(
             knock(link)
         aircraft = options.loaded(typed, forward, up, span, mass, engine, allow_outside, physics)
 
-        from hingeline.flight.landscape import landscape
-        from hingeline.flight.world import World
         from hingeline.loading.options import checked_options
         from hingeline.net.client.boarding import open_cockpit
         from hingeline.net.lobby.opening import choice_for, open_lobby
         from hingeline.net.lobby.sources import Source
         from hingeline.record.target import check_target
+        from hingeline.simulation.landscape import landscape
+        from hingeline.simulation.world import World
 
         if record:
             check_target(record, aircraft.sources, force)

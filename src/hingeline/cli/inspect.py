@@ -10,8 +10,8 @@ import typer
 
 from hingeline.cli.options import AllowOutside, Forward, Up
 from hingeline.cli.progress import stages
-from hingeline.errors import HingelineError
-from hingeline.text import printable
+from hingeline.common.errors import HingelineError
+from hingeline.common.text import printable
 
 if TYPE_CHECKING:
     from hingeline.gltf.document import Document

@@ -17,8 +17,8 @@ from hingeline.cli.run import run
 from hingeline.cli.serve import serve
 from hingeline.cli.slips import advice_on
 from hingeline.cli.view import view
-from hingeline.errors import HingelineError
-from hingeline.text import say, terminal_line
+from hingeline.common.errors import HingelineError
+from hingeline.common.text import say, terminal_line
 
 app = typer.Typer(
     help="Drop in any glTF aircraft and fly it.",

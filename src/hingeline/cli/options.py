@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from hingeline.cli.progress import stages
-from hingeline.errors import HingelineError
-from hingeline.text import say
+from hingeline.common.errors import HingelineError
+from hingeline.common.text import say
 
 if TYPE_CHECKING:
     from hingeline.aircraft.aircraft import Aircraft
@@ -81,7 +81,7 @@ def loaded(
     aircraft = unfitted(source, forward, up, span, mass, engine, allow_outside)
     aircraft = fitted(aircraft)  # after the stages, since compiling shows its own progress
     if aircraft.why_no_aeroplane:  # a refusal comes alone, with no notes before it
-        from hingeline.flight.models.choose import chosen_physics
+        from hingeline.dynamics.models.choose import chosen_physics
 
         chosen_physics(aircraft, physics)
     for note in aircraft.notes:
@@ -91,7 +91,7 @@ def loaded(
 
 def takeoff_warning(aircraft: "Aircraft", physics: str | None = None) -> str | None:
     from hingeline.analysis.performance import takeoff_failure
-    from hingeline.analysis.report import probe_for
+    from hingeline.analysis.report import evaluator_for
 
-    cause = takeoff_failure(probe_for(aircraft, physics))
+    cause = takeoff_failure(evaluator_for(aircraft, physics))
     return cause and f"{aircraft.name} cannot take off: {cause}."

@@ -4,8 +4,8 @@ import re
 from pathlib import Path
 from typing import BinaryIO
 
-from hingeline.errors import HingelineError
-from hingeline.files import Format
+from hingeline.common.errors import HingelineError
+from hingeline.common.files import Format
 
 _MODEL_ENDINGS = (".glb", ".gltf", ".bin", ".zip", ".png", ".jpg", ".toml")
 _KNOWN_ENDINGS = (*_MODEL_ENDINGS, ".hlrec", ".acmi", ".csv", ".xlsx", ".ods", ".json", ".html", ".pdf")

@@ -10,7 +10,7 @@ import typer
 from hingeline.cli import options
 from hingeline.cli.interrupt import stopped_as_by_ctrl_c
 from hingeline.cli.serving import NoBrowser, Port, announce
-from hingeline.text import say
+from hingeline.common.text import say
 
 if TYPE_CHECKING:
     from hingeline.record.geodesy import Origin
@@ -32,7 +32,7 @@ def replay(
     options.require("--latitude", latitude, -89, 89)
     options.require("--longitude", longitude, -180, 180)
 
-    from hingeline.files import guarded_output
+    from hingeline.common.files import guarded_output
     from hingeline.record.export import FORMATS, ending_of, export
     from hingeline.record.geodesy import Origin
     from hingeline.record.recording import Recording

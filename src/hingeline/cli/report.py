@@ -9,8 +9,8 @@ import typer
 
 from hingeline.cli import options
 from hingeline.cli.outputs import PAGE, check_ending
-from hingeline.files import check_output, guarded_output
-from hingeline.text import say
+from hingeline.common.files import check_output, guarded_output
+from hingeline.common.text import say
 
 
 def report(

@@ -7,7 +7,7 @@ import typer
 
 from hingeline.cli import options
 from hingeline.cli.progress import stages
-from hingeline.text import printable, say
+from hingeline.common.text import printable, say
 
 
 def rig(

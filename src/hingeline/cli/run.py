@@ -13,14 +13,14 @@ from hingeline.cli.interrupt import stopped_as_by_ctrl_c
 from hingeline.cli.options import Start
 from hingeline.cli.outputs import check_ending
 from hingeline.cli.progress import counted
-from hingeline.errors import HingelineError
-from hingeline.files import check_output
-from hingeline.text import say
+from hingeline.common.errors import HingelineError
+from hingeline.common.files import check_output
+from hingeline.common.text import say
 
 if TYPE_CHECKING:
     from hingeline.flight.autopilot.autopilot import Autopilot
-    from hingeline.flight.simulation import Simulation
     from hingeline.record.inputs import Inputs
+    from hingeline.simulation.simulation import Simulation
 
 
 def run(
@@ -65,12 +65,12 @@ def run(
         raise HingelineError(f"{source} has no engine to take off with. Use --start air.")
     in_air = start == Start.air or altitude is not None or not aircraft.description.engines
 
-    from hingeline.flight.models.choose import chosen_physics
-    from hingeline.flight.simulation import Simulation
+    from hingeline.dynamics.models.choose import chosen_physics
     from hingeline.record.flight_log import ROW_S, flight_log
     from hingeline.record.moment import moment_of
     from hingeline.record.outcome import Outcome, Targets
     from hingeline.record.recorder import Recorder
+    from hingeline.simulation.simulation import Simulation
 
     chosen_physics(aircraft, physics)  # a mistyped name is refused before the output is opened
     if timed and timed.first_s >= seconds:

@@ -15,8 +15,8 @@ import typer
 from hingeline.cli import options
 from hingeline.cli.interrupt import exit_if_threads_are_working, interruptibly, stopped_as_by_ctrl_c
 from hingeline.cli.serving import Host, Port, PublicLink, Token, announce, shared_access, warn_of_plain_http
+from hingeline.common.text import terminal_line
 from hingeline.net.access import LOOPBACK
-from hingeline.text import terminal_line
 
 if TYPE_CHECKING:
     from hingeline.net.sky.sky import Sky

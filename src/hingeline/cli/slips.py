@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from hingeline.text import printable
+from hingeline.common.text import printable
 
 _MOST_WORDS = 16
 

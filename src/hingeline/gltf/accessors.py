@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from hingeline.arrays import Floats, Ints
-from hingeline.errors import HingelineError
+from hingeline.common.arrays import Floats, Ints
+from hingeline.common.errors import HingelineError
 from hingeline.gltf import limits
 from hingeline.gltf.schema import Accessor, BufferView, Gltf, Meshopt, Sparse
 

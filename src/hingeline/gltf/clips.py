@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hingeline.arrays import Floats, Ints
-from hingeline.errors import HingelineError
+from hingeline.common.arrays import Floats, Ints
+from hingeline.common.errors import HingelineError
 from hingeline.gltf import limits
 from hingeline.gltf.document import Document
 from hingeline.gltf.materials import member

@@ -3,7 +3,7 @@
 import struct
 from pathlib import PurePosixPath
 
-from hingeline.errors import HingelineError
+from hingeline.common.errors import HingelineError
 
 GLB_MAGIC = b"glTF"
 ZIP_MAGIC = (b"PK\x03\x04", b"PK\x05\x06")

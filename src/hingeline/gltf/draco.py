@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from hingeline.errors import HingelineError
+from hingeline.common.errors import HingelineError
 from hingeline.gltf import limits
 from hingeline.gltf.accessors import Accessors, Stored
 

@@ -8,7 +8,7 @@ import msgspec
 import numpy as np
 from msgspec import structs
 
-from hingeline.arrays import Floats, Ints
+from hingeline.common.arrays import Floats, Ints
 from hingeline.gltf.accessors import Accessors, as_floats
 from hingeline.gltf.document import Document
 from hingeline.gltf.draco import DracoMesh, decode_draco

@@ -3,7 +3,7 @@
 import struct
 import zlib
 
-from hingeline.errors import HingelineError
+from hingeline.common.errors import HingelineError
 from hingeline.gltf.document import Document
 from hingeline.gltf.materials import entries, member
 from hingeline.gltf.uris import Resolver, UnavailableError

@@ -1,6 +1,6 @@
 """How large a model may be. Each limit is checked before the memory for it is taken."""
 
-from hingeline.errors import HingelineError
+from hingeline.common.errors import HingelineError
 
 MODEL_BYTES = 1 << 30  # all of a model's files together, once unzipped
 JSON_VALUES = 5_000_000

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from hingeline.errors import HingelineError
+from hingeline.common.errors import HingelineError
 from hingeline.gltf.schema import Gltf
 
 Link = tuple[str, str, int | None]  # where it stands, the list that it points into, the index

@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 
-from hingeline.errors import HingelineError
+from hingeline.common.errors import HingelineError
 from hingeline.gltf import limits
 from hingeline.gltf.container import VERSION_1
 from hingeline.gltf.schema import DRACO, INSTANCING, MESHOPT, Gltf

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hingeline.arrays import Floats, Ints
+from hingeline.common.arrays import Floats, Ints
 from hingeline.gltf import limits
 from hingeline.gltf.document import Document
 from hingeline.gltf.primitives import Corners, actual_triangles, stated_triangles

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from hingeline.arrays import Floats, Ints
-from hingeline.errors import HingelineError
+from hingeline.common.arrays import Floats, Ints
+from hingeline.common.errors import HingelineError
 from hingeline.gltf.accessors import WIDTHS, Stored, as_floats
 from hingeline.gltf.document import Document
 from hingeline.gltf.schema import FAN, TRIANGLES, Primitive

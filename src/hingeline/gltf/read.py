@@ -3,8 +3,9 @@
 import posixpath
 from pathlib import Path
 
-from hingeline.errors import HingelineError
-from hingeline.files import as_path
+from hingeline.common.errors import HingelineError
+from hingeline.common.files import as_path
+from hingeline.common.text import printable
 from hingeline.gltf import limits
 from hingeline.gltf.container import GLB_MAGIC, OTHER_FORMATS, ZIP_MAGIC, how_to_convert, not_gltf, split_glb
 from hingeline.gltf.document import Document
@@ -16,7 +17,6 @@ from hingeline.gltf.sidecars import sidecar_names, sidecars_named, stray_sidecar
 from hingeline.gltf.stores import Alone, Folder, Store, Zip
 from hingeline.gltf.tree import read_tree
 from hingeline.gltf.uris import Resolver, UnavailableError
-from hingeline.text import printable
 
 ZIP_NESTING = 2  # model sites often put the author's own zip inside theirs
 

@@ -4,8 +4,8 @@ from functools import cached_property
 
 import numpy as np
 
-from hingeline.arrays import Floats, Ints
-from hingeline.errors import HingelineError
+from hingeline.common.arrays import Floats, Ints
+from hingeline.common.errors import HingelineError
 from hingeline.gltf.document import Document
 from hingeline.gltf.placing import FARTHEST, NOTHING, place_meshes
 from hingeline.gltf.transforms import local_matrices

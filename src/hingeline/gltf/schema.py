@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct, field
 
-from hingeline.arrays import Triple
+from hingeline.common.arrays import Triple
 
 Whole = Annotated[int, Meta(ge=0, le=2**53)]
 DRACO = "KHR_draco_mesh_compression"

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from hingeline.arrays import Bools, Floats, Ints
-from hingeline.errors import HingelineError
+from hingeline.common.arrays import Bools, Floats, Ints
+from hingeline.common.errors import HingelineError
 from hingeline.gltf.document import Document
 from hingeline.gltf.primitives import Corners
 from hingeline.gltf.schema import Primitive

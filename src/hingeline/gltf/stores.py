@@ -7,7 +7,7 @@ from abc import ABC, abstractmethod
 from functools import cached_property
 from pathlib import Path
 
-from hingeline.errors import HingelineError
+from hingeline.common.errors import HingelineError
 from hingeline.gltf import limits
 
 ZIP_ENTRY = b"PK\x01\x02"

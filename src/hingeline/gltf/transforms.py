@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hingeline.arrays import Floats
+from hingeline.common.arrays import Floats
 from hingeline.gltf.schema import Node
 
 NO_TURN = np.array([0.0, 0.0, 0.0, 1.0])

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from hingeline.errors import HingelineError
+from hingeline.common.errors import HingelineError
 from hingeline.gltf import limits
 from hingeline.gltf.schema import Gltf
 

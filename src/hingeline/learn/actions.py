@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from hingeline.arrays import Floats
-from hingeline.errors import HingelineError, suggestion
-from hingeline.flight.simulation import Simulation
+from hingeline.common.arrays import Floats
+from hingeline.common.errors import HingelineError, suggestion
 from hingeline.learn.compiling import compiled
+from hingeline.simulation.simulation import Simulation
 
 _STICKS = ("pitch", "roll", "yaw", "trim", "roll_trim", "yaw_trim")
 _LEVERS = ("throttle", "flaps", "airbrake", "gear", "brake")

@@ -10,8 +10,8 @@ from typing import Any
 
 import numba
 
+from hingeline.compiler import register
 from hingeline.physics import maths, vectors
-from hingeline.physics.compiled import register
 
 
 @cache

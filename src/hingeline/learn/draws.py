@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import ndtri
 
-from hingeline.arrays import Floats
-from hingeline.errors import HingelineError
-from hingeline.flight.seeds import Keys, branched
+from hingeline.common.arrays import Floats
+from hingeline.common.errors import HingelineError
+from hingeline.simulation.reset import Keys, splitmix64
 
 
 class Draws:
@@ -42,5 +42,5 @@ class Draws:
         """Above 0 and below 1."""
         shape = size if isinstance(size, tuple) else (size,)
         first, self._drawn = self._drawn, self._drawn + math.prod(shape)
-        bits = branched(self._keys[:, None], np.arange(first, self._drawn))
+        bits = splitmix64(self._keys[:, None], np.arange(first, self._drawn))
         return np.asarray(((bits >> 12).view(np.int64) + 0.5) * 2.0**-52).reshape(self.count, *shape)

@@ -10,10 +10,9 @@ from gymnasium.envs.registration import load_env_creator
 from gymnasium.spaces import Box
 from numpy.typing import NDArray
 
-from hingeline.arrays import Bools, Floats, Ints
-from hingeline.errors import HingelineError, suggestion
+from hingeline.common.arrays import Bools, Floats, Ints
+from hingeline.common.errors import HingelineError, suggestion
 from hingeline.flight.autopilot.autopilot import Autopilot
-from hingeline.flight.simulation import Simulation
 from hingeline.learn.actions import Actions
 from hingeline.learn.inside import block_of
 from hingeline.learn.readings import Readings, read_into
@@ -21,6 +20,7 @@ from hingeline.learn.sensors import Observations, PerColumn, Sensors, not_finite
 from hingeline.learn.starts import Starts
 from hingeline.learn.task import Task, observed_names
 from hingeline.loading.load import load
+from hingeline.simulation.simulation import Simulation
 
 _LEAST_PHYSICS_RATE = 120
 _FOR_THE_SIMULATION = ("physics", "world", "threads", "dtype")

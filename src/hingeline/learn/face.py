@@ -2,10 +2,10 @@
 
 from typing import TYPE_CHECKING, Any
 
-from hingeline.errors import HingelineError
-from hingeline.flight.simulation import Simulation
+from hingeline.common.errors import HingelineError
 from hingeline.learn.episodes import Episodes
 from hingeline.learn.task import Task
+from hingeline.simulation.simulation import Simulation
 
 if TYPE_CHECKING:
     from hingeline.net.show import Viewer

@@ -5,15 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from hingeline.arrays import Bools, Floats
+from hingeline.common.arrays import Bools, Floats
+from hingeline.dynamics.models.kinematic import KinematicPhysics
 from hingeline.flight.autopilot.autopilot import Autopilot
-from hingeline.flight.models.kinematic import KinematicPhysics
-from hingeline.flight.simulation import Simulation
 from hingeline.learn.draws import Draws
 from hingeline.learn.inside import airframe_of
 from hingeline.learn.readings import Readings
 from hingeline.learn.scales import HEIGHT_UNIT_S, highest_ground, true_over_indicated, wrapped
 from hingeline.learn.task import Task
+from hingeline.simulation.simulation import Simulation
 
 # Of the heading in radians, the altitude in height units, and the airspeed in tenths of the cruising speed.
 _TOLERANCES = np.array([[math.radians(10.0)], [0.2], [0.5]])

@@ -2,23 +2,24 @@
 
 import numpy as np
 
-from hingeline.arrays import Floats, Ints
-from hingeline.flight.airframe.tables import Airframe
+from hingeline.common.arrays import Floats, Ints
+from hingeline.dynamics.constants import Airframe
+from hingeline.dynamics.ground_contact import _SLIDE_THAT_WRECKS_S
 from hingeline.flight.autopilot.figures import tuning_for
 from hingeline.flight.autopilot.records import Figures
-from hingeline.flight.kernel.touching import _SLIDE_THAT_WRECKS_S
-from hingeline.flight.reset import reset_arguments
-from hingeline.flight.simulation import Simulation
-from hingeline.physics.air import STANDARD_GRAVITY
+from hingeline.physics.atmosphere import STANDARD_GRAVITY
+from hingeline.simulation.core import core_of
+from hingeline.simulation.reset import reset_arguments
+from hingeline.simulation.simulation import Simulation
 
 
 def airframe_of(sim: Simulation) -> Airframe:
-    return sim._batch.design.airframe
+    return core_of(sim).airframe
 
 
 def figures_of(sim: Simulation) -> Figures:
     """How it climbs, glides and lands, as the autopilot finds from its trims."""
-    return tuning_for(sim._batch.design).figures
+    return tuning_for(core_of(sim).compiled).figures
 
 
 def belly_slide_wear(sim: Simulation, ground_speed: Floats) -> Floats:
@@ -34,24 +35,26 @@ def belly_slide_wear(sim: Simulation, ground_speed: Floats) -> Floats:
 
 def start_names(sim: Simulation) -> list[str]:
     """All that a start may set in the simulation."""
-    return [name for name in dict.fromkeys([*vars(sim.external), *reset_arguments(sim._batch)]) if name != "mask"]
+    return [
+        name for name in dict.fromkeys([*vars(sim.external), *reset_arguments(core_of(sim).batch)]) if name != "mask"
+    ]
 
 
 def block_of(sim: Simulation) -> Floats:
     """All its numbers, to be saved and put back unseen by a viewer or a recorder."""
-    return sim._batch.data
+    return core_of(sim).batch.data
 
 
 def read_external(sim: Simulation, which: Ints) -> Floats:
     """A column for each aircraft."""
-    return sim._batch.read(which, sim._batch.external_rows)
+    return core_of(sim).batch.read(which, core_of(sim).batch.external_rows)
 
 
 def write_external(sim: Simulation, which: Ints, columns: Floats) -> None:
-    sim._batch.write(which, columns, sim._batch.external_rows)
+    core_of(sim).batch.write(which, columns, core_of(sim).batch.external_rows)
 
 
 def copy_aircraft(source: Simulation, sim: Simulation, which: Ints) -> None:
     """To a viewer or a recorder it is a reset."""
-    with sim._watchers.restarting(which):
-        sim._batch.write(which, source._batch.read(which))
+    with core_of(sim).watchers.restarting(which):
+        core_of(sim).batch.write(which, core_of(source).batch.read(which))

@@ -5,19 +5,19 @@ from typing import Any
 
 import numpy as np
 
-from hingeline.arrays import Bools, Floats
-from hingeline.errors import HingelineError
+from hingeline.common.arrays import Bools, Floats
+from hingeline.common.errors import HingelineError
+from hingeline.dynamics.models.kinematic import KinematicPhysics
 from hingeline.flight.autopilot.autopilot import Autopilot
 from hingeline.flight.autopilot.pattern import GLIDE_PATH
-from hingeline.flight.autopilot.runway import Runway
-from hingeline.flight.models.kinematic import KinematicPhysics
-from hingeline.flight.simulation import Simulation
 from hingeline.learn.draws import Draws
 from hingeline.learn.inside import airframe_of, belly_slide_wear, figures_of
 from hingeline.learn.readings import Readings
 from hingeline.learn.scales import true_over_indicated, wrapped
 from hingeline.learn.task import Task
-from hingeline.physics.ground import field_under
+from hingeline.physics.contact import ground_on_terrain
+from hingeline.simulation.simulation import Simulation
+from hingeline.simulation.world import Runway
 
 _PRIZE = 100.0
 _LEAST_HEALTH = 0.99
@@ -68,7 +68,7 @@ class Landing(Task):
         if not (terrain := self.sim.world.terrain):
             return 0.0
         north, east = self.runway.north + self._aim * self._cos, self.runway.east + self._aim * self._sin
-        return float(field_under(north, east, terrain.grid, terrain.heights.reshape(-1)).altitude)  # type: ignore[arg-type]
+        return float(ground_on_terrain(north, east, terrain.grid, terrain.heights.reshape(-1)).altitude)  # type: ignore[arg-type]
 
     def start(self, random: Draws) -> dict[str, Any]:
         distance = self._final * random.uniform(0.8, 1.0)

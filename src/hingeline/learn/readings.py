@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hingeline.arrays import Floats, Ints
-from hingeline.flight.instruments import heading_rounding
-from hingeline.flight.simulation import Simulation
+from hingeline.common.arrays import Floats, Ints
 from hingeline.learn.compiling import compiled
-from hingeline.physics.vectors import Quat, Vec3, heading_pitch_bank, length, matrix_of, transposed_times
+from hingeline.physics.vectors import Quat, Vec3, dcm_from_quat, euler_from_dcm, length, mat_t_vec
+from hingeline.simulation.instruments import heading_rounding
+from hingeline.simulation.simulation import Simulation
 
 _wide = np.float64  # a simulation's arrays may be float32
 _SIGNATURES = {
@@ -61,14 +61,14 @@ def _read(
     spool: Floats,
 ) -> None:
     for i in which:
-        ned_from_body = matrix_of(
+        ned_from_body = dcm_from_quat(
             Quat(_wide(attitude[i, 0]), _wide(attitude[i, 1]), _wide(attitude[i, 2]), _wide(attitude[i, 3]))
         )
-        heading, pitch, bank = heading_pitch_bank(ned_from_body)
+        heading, pitch, bank = euler_from_dcm(ned_from_body)
         air_velocity_ned = Vec3(
             _wide(velocity[i, 0] - wind[i, 0]), _wide(velocity[i, 1] - wind[i, 1]), _wide(velocity[i, 2] - wind[i, 2])
         )
-        forward, right, down = transposed_times(ned_from_body, air_velocity_ned)
+        forward, right, down = mat_t_vec(ned_from_body, air_velocity_ned)
         airspeed, power = length(air_velocity_ned), 0.0
         for engine in range(spool.shape[1]):
             power += spool[i, engine] / spool.shape[1]

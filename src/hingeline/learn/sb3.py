@@ -14,7 +14,7 @@ from gymnasium.vector import AutoresetMode
 from numpy.typing import NDArray
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvStepReturn
 
-from hingeline.errors import HingelineError
+from hingeline.common.errors import HingelineError
 from hingeline.learn.sensors import Observations
 from hingeline.learn.vector import TaskVectorEnv
 

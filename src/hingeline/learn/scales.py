@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
-from hingeline.arrays import Floats
-from hingeline.flight.models.kinematic import KinematicPhysics
-from hingeline.flight.simulation import Simulation
-from hingeline.flight.starts import true_airspeed
+from hingeline.common.arrays import Floats
+from hingeline.dynamics.models.kinematic import KinematicPhysics
+from hingeline.simulation.initial_state import true_from_equivalent
+from hingeline.simulation.simulation import Simulation
 
 HEIGHT_UNIT_S = 2.5
 """Heights are measured in the distance that the aircraft cruises in this time."""
@@ -23,4 +23,4 @@ def highest_ground(sim: Simulation) -> float:
 
 def true_over_indicated(sim: Simulation, altitude: float) -> float:
     """A kinematic aircraft has one speed at every altitude."""
-    return 1.0 if isinstance(sim.physics, KinematicPhysics) else float(true_airspeed(1.0, altitude, sim.world))
+    return 1.0 if isinstance(sim.physics, KinematicPhysics) else float(true_from_equivalent(1.0, altitude, sim.world))

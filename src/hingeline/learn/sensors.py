@@ -9,11 +9,11 @@ import numpy as np
 from gymnasium.spaces import Box
 from numpy.typing import NDArray
 
-from hingeline.arrays import Floats, Ints
-from hingeline.errors import HingelineError, suggestion
-from hingeline.flight.seeds import Keys, branched
+from hingeline.common.arrays import Floats, Ints
+from hingeline.common.errors import HingelineError, suggestion
 from hingeline.learn.compiling import compiled
 from hingeline.learn.draws import Draws
+from hingeline.simulation.reset import Keys, splitmix64
 
 _BUILT_IN_LIMIT = 10.0
 _LONGEST_DELAY = 100
@@ -60,7 +60,7 @@ class Sensors:
         if len(self._biased):
             table[self._biased] += self._offsets
         if len(self._noisy):
-            random = Draws(branched(self._keys, steps + len(self.names)))  # the bias has the entries before these
+            random = Draws(splitmix64(self._keys, steps + len(self.names)))  # the bias has the entries before these
             table[self._noisy] += random.normal(0.0, self._noise[self._noisy], len(self._noisy)).T
         observations = np.empty((self._count, len(self.names)), np.float32)
         if not compiled(_clip, "(f8[:, ::1], f8[::1], f4[:, ::1])")(table, self._limits, observations):

@@ -11,13 +11,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from hingeline.arrays import Floats, Ints
-from hingeline.errors import HingelineError, suggestion
-from hingeline.flight.reset import for_chosen, overruled
-from hingeline.flight.seeds import Keys, branched
+from hingeline.common.arrays import Floats, Ints
+from hingeline.common.errors import HingelineError, suggestion
 from hingeline.learn.draws import Draws
 from hingeline.learn.inside import copy_aircraft, read_external, start_names, write_external
 from hingeline.learn.task import Task
+from hingeline.simulation.live_arrays import per_aircraft
+from hingeline.simulation.reset import Keys, merge_reset_arguments, splitmix64
 
 _TASK, _TURBULENCE, _SENSORS, _FIRST_EXTERNAL = range(4)  # the branches of an episode's key
 
@@ -36,7 +36,7 @@ class Starts:
         vars(task).update(copy.deepcopy(self._memory))
 
     def seed(self, which: Ints, seeds: Keys) -> None:
-        self._seeds[which], self._episodes[which], self._is_ready[which] = branched(seeds, 0), 0, False
+        self._seeds[which], self._episodes[which], self._is_ready[which] = splitmix64(seeds, 0), 0, False
 
     def forget(self) -> None:
         self._is_ready[:] = False
@@ -70,20 +70,20 @@ class Starts:
 
     def _drawn(self, keys: Keys) -> dict[str, Any]:
         task = self._task
-        values = task.start(Draws(branched(keys, _TASK)))
+        values = task.start(Draws(splitmix64(keys, _TASK)))
         if not isinstance(values, Mapping) or not all(name in values for name in task.memory):
             wanted = f", with {', '.join(task.memory)} in it" * bool(task.memory)
             raise HingelineError(f"{type(task).__name__}.start must return a dict{wanted}.")
-        values = {"seed": (branched(keys, _TURBULENCE) >> 1).astype(np.int64), **values}
+        values = {"seed": (splitmix64(keys, _TURBULENCE) >> 1).astype(np.int64), **values}
         for name, (low, high) in self._ranges.items():
             branch = _FIRST_EXTERNAL + int.from_bytes(name.encode()) % 2**61
-            values[name] = Draws(branched(keys, branch)).uniform(low, high, low.shape)
+            values[name] = Draws(splitmix64(keys, branch)).uniform(low, high, low.shape)
         return values
 
     def _prepare(self, which: Ints, options: Mapping[str, Any]) -> None:
         sim, waiting = self._task.sim, self._waiting
-        keys = branched(self._seeds[which], self._episodes[which])
-        values = overruled(self._drawn(keys), options) if options else self._drawn(keys)
+        keys = splitmix64(self._seeds[which], self._episodes[which])
+        values = merge_reset_arguments(self._drawn(keys), options) if options else self._drawn(keys)
         for name in values.keys() - self._names:
             raise HingelineError(f"A start has no '{name}'. {suggestion(str(name), self._names)}")
         self._is_ready[which] = False
@@ -91,11 +91,11 @@ class Starts:
         write_external(waiting, which, self._externals[:, which])
         for name, array in (vars(waiting.external) | self._memory).items():
             if name in values:
-                array[which] = for_chosen(
+                array[which] = per_aircraft(
                     name, values.pop(name), array.shape[1:], which, sim.count, name in self._memory
                 )
         waiting.reset(mask=which, **values)
-        self._sensor_keys[which], self._is_ready[which] = branched(keys, _SENSORS), True
+        self._sensor_keys[which], self._is_ready[which] = splitmix64(keys, _SENSORS), True
 
 
 def _checked_names(task: Task) -> list[str]:

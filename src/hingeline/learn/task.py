@@ -5,14 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from hingeline.arrays import Bools, Floats
-from hingeline.errors import HingelineError
+from hingeline.common.arrays import Bools, Floats
+from hingeline.common.errors import HingelineError
+from hingeline.dynamics.models.kinematic import KinematicPhysics
 from hingeline.flight.autopilot.autopilot import Autopilot
-from hingeline.flight.models.kinematic import KinematicPhysics
-from hingeline.flight.simulation import Simulation
 from hingeline.learn.draws import Draws
 from hingeline.learn.inside import airframe_of
 from hingeline.learn.readings import Readings
+from hingeline.simulation.simulation import Simulation
 
 _MARKER = 0.4375
 

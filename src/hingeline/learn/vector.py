@@ -9,8 +9,8 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
-from hingeline.arrays import Bools, Floats, Ints
-from hingeline.errors import HingelineError
+from hingeline.common.arrays import Bools, Floats, Ints
+from hingeline.common.errors import HingelineError
 from hingeline.learn.face import Face
 from hingeline.learn.sensors import Observations
 from hingeline.learn.task import Task

@@ -5,17 +5,17 @@ from typing import Any
 
 import numpy as np
 
-from hingeline.arrays import Bools, Floats
+from hingeline.common.arrays import Bools, Floats
+from hingeline.dynamics.models.kinematic import KinematicPhysics
 from hingeline.flight.autopilot.autopilot import Autopilot
 from hingeline.flight.autopilot.navigation import STEEPEST_BANK
-from hingeline.flight.models.kinematic import KinematicPhysics
-from hingeline.flight.simulation import Simulation
 from hingeline.learn.draws import Draws
 from hingeline.learn.inside import airframe_of, figures_of
 from hingeline.learn.readings import Readings
 from hingeline.learn.scales import HEIGHT_UNIT_S, highest_ground, true_over_indicated, wrapped
 from hingeline.learn.task import Task
-from hingeline.physics.air import STANDARD_GRAVITY
+from hingeline.physics.atmosphere import STANDARD_GRAVITY
+from hingeline.simulation.simulation import Simulation
 
 _POINTS = 3
 _SHARPEST_TURN = math.radians(75.0)

@@ -6,10 +6,16 @@ import numpy as np
 from msgspec.structs import replace
 
 from hingeline.aircraft.description import Description, Mass
-from hingeline.aircraft.fuselage import fuselage_shape
-from hingeline.aircraft.lattice import couple, neutral_point_aft_m
-from hingeline.aircraft.planform import LIFT_ANGLE_PER_CAMBER, MOMENT_PER_CAMBER, flap_effect, reference, strips_of
-from hingeline.arrays import Floats
+from hingeline.aircraft.lattice import Lattice, neutral_point_aft_m
+from hingeline.aircraft.planform import (
+    LIFT_ANGLE_PER_CAMBER,
+    MOMENT_PER_CAMBER,
+    flap_effect,
+    fuselage_shape,
+    reference,
+    strips_of,
+)
+from hingeline.common.arrays import Floats
 from hingeline.loading.categories import Category
 from hingeline.loading.rounding import point, short
 from hingeline.rig.kinds import PITCHING
@@ -53,7 +59,9 @@ def _pitch_authority(airframe: Description, neutral_point_aft_m: float) -> float
             angles[number] += angle
             own_moment += moment * strip.area * strip.chord
     levers = np.array([-strip.normal[2] * strip.area * (neutral_point_aft_m + strip.centre[0]) for strip in strips])
-    return float(2 * math.pi * levers @ (angles - couple(strips).induced @ angles) + own_moment) / (area_m2 * chord_m)
+    return float(2 * math.pi * levers @ (angles - Lattice(airframe).influence_matrix @ angles) + own_moment) / (
+        area_m2 * chord_m
+    )
 
 
 def cruise_lift(airframe: Description, category: Category) -> float:
@@ -89,7 +97,7 @@ def _set(description: Description, index: int, setting: float) -> Description:
 def _moment_at_lift(description: Description, lift_coefficient: float) -> float:
     """Nose up about the centre of mass, over dynamic pressure, by the lattice."""
     strips = strips_of(description)
-    induced = couple(strips).induced
+    induced = Lattice(description).influence_matrix
     upward, area, chord, twist, camber, aft = np.array(
         [(-s.normal[2], s.area, s.chord, s.twist, s.surface.aerofoil.camber, -s.centre[0]) for s in strips]
     ).T

@@ -15,8 +15,8 @@ import numpy as np
 import platformdirs
 
 from hingeline.aircraft.aircraft import Aircraft
-from hingeline.errors import HingelineError
-from hingeline.files import atomic_output
+from hingeline.common.errors import HingelineError
+from hingeline.common.files import atomic_output
 from hingeline.gltf.document import Document
 from hingeline.rig.overrides.lookup import OverridesFile, overrides_of
 

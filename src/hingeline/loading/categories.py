@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from hingeline.arrays import Triple
+from hingeline.common.arrays import Triple
 from hingeline.shape.measure import Shape
 from hingeline.shape.powerplant import Disc
 from hingeline.shape.slices import AFT, RIGHT, UP

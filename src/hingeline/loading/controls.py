@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from msgspec.structs import replace
 
 from hingeline.aircraft.description import Control, ControlKind
-from hingeline.aircraft.stability import STEERING
+from hingeline.aircraft.lattice import STEERING
 from hingeline.loading.airframe import Piece, front_of_tandem
 from hingeline.loading.categories import JET_TRANSPORT, Category
 from hingeline.loading.linking import share_of_length

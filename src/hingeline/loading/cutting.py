@@ -8,7 +8,7 @@ import numpy as np
 
 from hingeline.aircraft.aircraft import assemble, part_name, sides_of
 from hingeline.aircraft.description import Control, Description, Propeller, Share, Surface
-from hingeline.arrays import Floats
+from hingeline.common.arrays import Floats
 from hingeline.rig.cutting.cut import cut_out
 from hingeline.rig.cutting.propellers import Shaft
 from hingeline.rig.cutting.site import SPAN, Build, Site

@@ -6,8 +6,8 @@ from msgspec.structs import replace
 
 from hingeline.aircraft.description import Description, Mass, Propeller
 from hingeline.aircraft.planform import reference
-from hingeline.arrays import Floats
-from hingeline.errors import HingelineError
+from hingeline.common.arrays import Floats
+from hingeline.common.errors import HingelineError
 from hingeline.loading.airframe import fuselage_of, pieces_of, surface_of
 from hingeline.loading.balance import cruise_lift, mass_of, trimmed
 from hingeline.loading.categories import FIGHTER, Category

@@ -7,7 +7,7 @@ import numpy as np
 
 from hingeline.aircraft.description import Description, Jet, Mass, Propeller
 from hingeline.aircraft.planform import reference
-from hingeline.arrays import Floats
+from hingeline.common.arrays import Floats
 from hingeline.loading.categories import FIGHTER, PROP_TRANSPORT, Category, believed_propellers
 from hingeline.loading.rounding import point, short
 from hingeline.shape.measure import Shape

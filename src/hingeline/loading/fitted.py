@@ -11,8 +11,8 @@ import platformdirs
 from hingeline.aircraft.aircraft import Aircraft
 from hingeline.aircraft.description import Handbook
 from hingeline.aircraft.fit import BOUNDS, Fit
-from hingeline.errors import HingelineError
-from hingeline.files import atomic_output
+from hingeline.common.errors import HingelineError
+from hingeline.common.files import atomic_output
 from hingeline.loading.options import Progress, quiet
 
 _CODE_THAT_DECIDES = (

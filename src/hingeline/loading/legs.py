@@ -8,7 +8,7 @@ import numpy as np
 
 from hingeline.aircraft.aircraft import Leg
 from hingeline.aircraft.description import Description, Wheel
-from hingeline.arrays import Floats
+from hingeline.common.arrays import Floats
 from hingeline.loading.rounding import point, short
 from hingeline.rig.cutting.stock import Stock
 from hingeline.rig.motion import transformed

@@ -7,7 +7,7 @@ from typing import cast
 import numpy as np
 
 from hingeline.aircraft.description import Control, ControlKind
-from hingeline.arrays import Floats
+from hingeline.common.arrays import Floats
 from hingeline.loading.airframe import Piece, front_of_tandem
 from hingeline.loading.cutting import place_cut_for
 from hingeline.rig.foreplanes import TAIL_CONTROLS

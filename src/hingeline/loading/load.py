@@ -7,10 +7,10 @@ from pathlib import Path
 from hingeline.aircraft.aircraft import Aircraft
 from hingeline.aircraft.description import Description
 from hingeline.aircraft.file import WHAT, builtin_description, builtin_names, check, described, refers_to_model
+from hingeline.aircraft.lattice import instability_notes
 from hingeline.aircraft.loft.model import lofted_aircraft
-from hingeline.aircraft.slips import slip_notes
-from hingeline.aircraft.stability import steadying_notes
-from hingeline.errors import HingelineError, suggestion
+from hingeline.aircraft.validation import unit_warnings
+from hingeline.common.errors import HingelineError, suggestion
 from hingeline.loading.fitted import fitted
 from hingeline.loading.imported.aircraft import imported_aircraft
 from hingeline.loading.imported.tables import imported, options_of
@@ -44,8 +44,8 @@ def load(
         return aircraft
     if not (isinstance(source, str) and source.lower() in builtin_names()):
         is_written = not (isinstance(source, str | Path) and is_model(source))
-        slips = slip_notes(aircraft.description) if is_written else ()
-        aircraft = replace(aircraft, notes=(*aircraft.notes, *slips, *steadying_notes(aircraft.description)))
+        slips = unit_warnings(aircraft.description) if is_written else ()
+        aircraft = replace(aircraft, notes=(*aircraft.notes, *slips, *instability_notes(aircraft.description)))
     return fitted(aircraft, progress) if fit else aircraft
 
 

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
-from hingeline.aircraft.aircraft import Aircraft, Model, assemble
+from hingeline.aircraft.aircraft import Aircraft, AircraftMesh, assemble
 from hingeline.aircraft.description import Description
 from hingeline.gltf.document import Document
 from hingeline.gltf.read import read
@@ -37,7 +37,7 @@ def aircraft_of(
     progress("Preparing the mesh")
     drawing_from_model = placement.drawing_from_model
     rig = with_cut_controls(rig, description, drawing_from_model)
-    model = Model.of(rig, to_glb(rig.document), drawing_from_model)
+    model = AircraftMesh.of(rig, to_glb(rig.document), drawing_from_model)
     model = replace(model, legs=legs_of(rig, description, drawing_from_model))
     return assemble(description, rig.parts, model, (*rig.document.warnings, *notes))
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, fields
 from numbers import Real
 
-from hingeline.errors import HingelineError, suggestion
+from hingeline.common.errors import HingelineError, suggestion
 from hingeline.shape.frame import stated_axes
 
 ENGINES = ("prop", "jet", "none")

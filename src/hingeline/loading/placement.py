@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from hingeline.aircraft.description import Positive, Table
-from hingeline.arrays import Floats, Triple
+from hingeline.common.arrays import Floats, Triple
 from hingeline.shape.frame import Frame
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from hingeline.arrays import Floats
+from hingeline.common.arrays import Floats
 from hingeline.loading.categories import Category, category_of, guess_engine
 from hingeline.loading.options import Options
 from hingeline.rig.motion import transformed

@@ -7,8 +7,8 @@ from typing import BinaryIO
 
 from hingeline.aircraft.aircraft import Aircraft
 from hingeline.aircraft.description import Description
-from hingeline.errors import HingelineError
-from hingeline.files import Format, as_path, guarded_output
+from hingeline.common.errors import HingelineError
+from hingeline.common.files import Format, as_path, guarded_output
 from hingeline.gltf.container import GLB_MAGIC, join_glb, split_glb
 from hingeline.gltf.materials import member
 from hingeline.gltf.read import read, read_bytes

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from hingeline.arrays import Triple
+from hingeline.common.arrays import Triple
 
 
 def short(value: float) -> float:

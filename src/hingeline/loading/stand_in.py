@@ -5,15 +5,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from hingeline.aircraft.aircraft import Aircraft, Model, assemble
+from hingeline.aircraft.aircraft import Aircraft, AircraftMesh, assemble
 from hingeline.aircraft.description import Description, Fuselage, Jet, Mass, Propeller, Station, Wheel
-from hingeline.arrays import Floats
+from hingeline.common.arrays import Floats
 from hingeline.gltf.placing import FARTHEST
 from hingeline.gltf.scene import Scene
 from hingeline.gltf.write import to_glb
 from hingeline.loading.options import Options
 from hingeline.loading.rounding import point, short
-from hingeline.physics.air import STANDARD_GRAVITY
+from hingeline.physics.atmosphere import STANDARD_GRAVITY
 from hingeline.rig.rig import Rig
 from hingeline.shape.layout import NoAircraftError
 from hingeline.shape.slices import RIGHT
@@ -49,7 +49,7 @@ def stand_in_aircraft(name: str, source: object, rig: Rig, lack: str, options: O
     ]
     if options.mass is None:
         notes.append(f"Guessed a mass of {description.mass.mass_kg:,.7g} kg. Set it with --mass.")
-    aircraft = assemble(description, rig.parts, Model.of(rig, to_glb(rig.document), drawing_from_model), notes)
+    aircraft = assemble(description, rig.parts, AircraftMesh.of(rig, to_glb(rig.document), drawing_from_model), notes)
     return replace(aircraft, sources=tuple(rig.document.sources), why_no_aeroplane=no_aeroplane(source, rig, lack))
 
 

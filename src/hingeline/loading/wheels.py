@@ -6,7 +6,7 @@ import numpy as np
 
 from hingeline.aircraft.description import Description, Propeller, Wheel
 from hingeline.aircraft.planform import reference
-from hingeline.arrays import Floats
+from hingeline.common.arrays import Floats
 from hingeline.loading.categories import Category
 from hingeline.loading.rounding import point, short
 from hingeline.shape.gear import Gear

@@ -7,7 +7,7 @@ import socket
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from hingeline.errors import HingelineError
+from hingeline.common.errors import HingelineError
 from hingeline.net.tokens import own_token
 
 LOOPBACK = "127.0.0.1"

@@ -8,10 +8,12 @@ import math
 import warnings
 from typing import NamedTuple
 
-from hingeline.flight.simulation import Simulation, TrimWarning
 from hingeline.net.caretaker import full_stick_rates, within
-from hingeline.physics.air import SEA_LEVEL_DENSITY, STANDARD_GRAVITY, atmosphere
-from hingeline.physics.vectors import Quat, heading_pitch_bank, matrix_of
+from hingeline.physics.atmosphere import SEA_LEVEL_DENSITY, STANDARD_GRAVITY, atmosphere
+from hingeline.physics.vectors import Quat, dcm_from_quat, euler_from_dcm
+from hingeline.simulation.core import core_of
+from hingeline.simulation.reset import ResetValues
+from hingeline.simulation.simulation import Simulation, TrimWarning
 
 CLIMB_OVER_STALL_SPEED = 1.4
 TRIMS = ("trim", "roll_trim", "yaw_trim")
@@ -45,12 +47,13 @@ class Climb(NamedTuple):
 
 def steady_climb(sim: Simulation, altitude_m: float) -> Climb | None:
     """At full power, or with less if that has no trim. It resets the simulation."""
-    if not (sim.physics.trims and sim._batch.design.airframe.is_powered):
+    if not (sim.physics.trims and core_of(sim).compiled.airframe.is_powered):
         return None
     airspeed = CLIMB_OVER_STALL_SPEED * sim.stall_speed
-    for power in ({"throttle": 1.0}, {"climb": airspeed * math.sin(_CLIMB_PITCH_RAD)}):
+    powers: list[ResetValues] = [{"throttle": 1.0}, {"climb": airspeed * math.sin(_CLIMB_PITCH_RAD)}]
+    for power in powers:
         with warnings.catch_warnings(action="ignore", category=TrimWarning):
-            found = sim.reset(altitude=altitude_m, airspeed=airspeed, **power)
+            found = sim.reset(**ResetValues(altitude=altitude_m, airspeed=airspeed) | power)
         if found is not None and not found.failed.any():
             trims = {name: float(getattr(sim.controls, name)[0]) for name in TRIMS}
             return Climb(trims, min(float(sim.instruments.pitch[0]), _CLIMB_PITCH_RAD))
@@ -61,10 +64,10 @@ class Lateral:
     """Holds it straight: the heading with the rudder's trim on the ground, and the track with a wing leveller aloft."""
 
     def __init__(self, sim: Simulation) -> None:
-        self._sim, self._airframe = sim, sim._batch.design.airframe
+        self._sim, self._airframe = sim, core_of(sim).compiled.airframe
         self._neutral = {name: float(getattr(sim.controls, name)[0]) for name in ("roll_trim", "yaw_trim")}
         self._written = self._neutral.copy()
-        power = self._airframe.handling.control_power
+        power = self._airframe.derivatives.control_power
         self._bank_trim = "roll_trim" if power.x else "yaw_trim"
         self._centres_ball = bool(power.x and power.z) and not self._airframe.is_unstable_in_yaw
         self._bank_s = min(max(0.35 * math.sqrt(self._airframe.span), 0.4), 1.5)  # by Froude's scaling
@@ -181,7 +184,7 @@ class ClimbOut:
 
 
 def _pitch_and_bank_rad(sim: Simulation) -> tuple[float, float]:
-    _, pitch, bank = heading_pitch_bank(matrix_of(Quat(*sim.state.attitude[0].tolist())))
+    _, pitch, bank = euler_from_dcm(dcm_from_quat(Quat(*sim.state.attitude[0].tolist())))
     return float(pitch), float(bank)
 
 

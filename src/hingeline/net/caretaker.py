@@ -3,11 +3,12 @@
 import math
 from collections.abc import Container, Sequence
 
-from hingeline.flight.models.arcade import ArcadePhysics
-from hingeline.flight.models.jet import JetPhysics
-from hingeline.flight.simulation import Simulation
-from hingeline.physics.air import STANDARD_GRAVITY
+from hingeline.dynamics.models.arcade import ArcadePhysics
+from hingeline.dynamics.models.jet import JetPhysics
+from hingeline.physics.atmosphere import STANDARD_GRAVITY
 from hingeline.record.moment import Moment
+from hingeline.simulation.core import core_of
+from hingeline.simulation.simulation import Simulation
 
 _ROLL_RATE_RAD_S, _PITCH_RATE_RAD_S = 0.7, 0.25
 _LEAST_OVER_STALL_SPEED = 1.4
@@ -21,7 +22,7 @@ class Caretaker:
     """
 
     def __init__(self, simulation: Simulation) -> None:
-        self._sim, self._airframe = simulation, simulation._batch.design.airframe
+        self._sim, self._airframe = simulation, core_of(simulation).compiled.airframe
         self._held_roll = self._held_pitch = 0.0
         self._first_path_rad = _path_rad(simulation.state.velocity_ned[0].tolist())
 
@@ -70,12 +71,12 @@ class Caretaker:
 
 def full_stick_rates(sim: Simulation, speed_m_s: float) -> tuple[float, float]:
     """Of roll and of pitch, in rad/s, roughly, once steady."""
-    physics, airframe = sim.physics, sim._batch.design.airframe
+    physics, airframe = sim.physics, core_of(sim).compiled.airframe
     if isinstance(physics, ArcadePhysics):
         return physics.roll_rate, physics.pitch_rate
     if not physics.trims:
         return 1.0, 1.0
-    handling = airframe.handling
+    handling = airframe.derivatives
     roll = speed_m_s * handling.control_power.x / max(handling.damping.x, 1e-9)
     # The manoeuvre equation: a pull is resisted by damping, and by the angle of attack that its lift takes.
     alpha_per_rate_s = airframe.mass / max(0.5 * 1.2 * speed_m_s * handling.lift_slope, 1e-9)

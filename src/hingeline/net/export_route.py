@@ -6,7 +6,7 @@ from typing import BinaryIO, cast
 
 from aiohttp import web
 
-from hingeline.errors import HingelineError
+from hingeline.common.errors import HingelineError
 from hingeline.record.export import export
 from hingeline.record.geodesy import Origin
 from hingeline.record.recording import Recording

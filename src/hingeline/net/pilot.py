@@ -2,7 +2,6 @@
 
 from msgspec import structs
 
-from hingeline.flight.simulation import Simulation
 from hingeline.net.auto_trim import TRIMS, Climb, ClimbOut, Lateral, steady_climb
 from hingeline.net.caretaker import Caretaker
 from hingeline.net.lobby.choice import Start
@@ -10,6 +9,7 @@ from hingeline.net.protocol import Engage, Input
 from hingeline.net.switches import Switches
 from hingeline.record.likeness import Likeness, likeness_of
 from hingeline.record.moment import Moment, moment_of
+from hingeline.simulation.simulation import Simulation
 
 AIR_START_ALTITUDE_M = 500.0
 LONGEST_SILENCE_S = 1.0

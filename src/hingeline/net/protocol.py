@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 import msgspec
 from msgspec import Meta, Struct
 
-from hingeline.arrays import Triple
+from hingeline.common.arrays import Triple
 from hingeline.net.lobby.choice import Choice, Findings, Listing, UploadLimits, Wind
 from hingeline.record.likeness import AircraftInfo
 from hingeline.record.moment import Controls, Moment

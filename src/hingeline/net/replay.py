@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from msgspec import structs
 
-from hingeline.errors import HingelineError
+from hingeline.common.errors import HingelineError
 from hingeline.net.outbox import Outbox
 from hingeline.net.protocol import Join, Mark, Pace, Pause, Playback, Reel, Request, Seek, encode
 from hingeline.net.stage import Stage

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 from msgspec import structs
 
-from hingeline.flight.panel_loads import PanelLoads
 from hingeline.net.outbox import Outbox
 from hingeline.net.pilot import Pilot
 from hingeline.net.protocol import Engage, Input, Join, PilotState, Request, Restart
 from hingeline.net.stage import Stage
 from hingeline.record.scenery import scenery_of
+from hingeline.simulation.panel_loads import PanelLoads
 
 STEP_S = 1 / 120
 

@@ -11,20 +11,21 @@ from typing import Self
 
 from numpy.typing import ArrayLike
 
-from hingeline.errors import HingelineError
-from hingeline.flight.simulation import Simulation
+from hingeline.common.errors import HingelineError
 from hingeline.net.clock import Clock, wall_clock
 from hingeline.net.server import serve_stage
 from hingeline.net.site import listen
 from hingeline.net.watch import Watch
 from hingeline.record.cast import Cast
+from hingeline.simulation.core import core_of
+from hingeline.simulation.simulation import Simulation
 
 
 class Viewer:
     """A page that `show` serves, until `close` or the end of a `with` block."""
 
     def __init__(self, sim: Simulation, stage: Watch, listener: socket.socket) -> None:
-        self._stage, self._watchers, self._is_closed = stage, sim._watchers, False
+        self._stage, self._watchers, self._is_closed = stage, core_of(sim).watchers, False
         link: Future[str] = Future()
         self._thread = threading.Thread(target=self._serve, args=(listener, link), name="hingeline-show", daemon=True)
         self._thread.start()

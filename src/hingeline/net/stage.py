@@ -30,7 +30,7 @@ from hingeline.record.moment import Moment
 from hingeline.record.scenery import Scenery
 
 if TYPE_CHECKING:  # a replay needs no compiler
-    from hingeline.flight.panel_loads import PanelLoads
+    from hingeline.simulation.panel_loads import PanelLoads
 
 
 class Flyer(Protocol):

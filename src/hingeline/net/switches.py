@@ -7,10 +7,11 @@ import threading
 from hingeline.flight.autopilot.autopilot import UPDATES_A_SECOND, Autopilot
 from hingeline.flight.autopilot.margins import verified_tuning
 from hingeline.flight.autopilot.records import FlightPhase
-from hingeline.flight.autopilot.runway import Runway
-from hingeline.flight.simulation import Simulation
 from hingeline.net.protocol import AutopilotState, Engage, Switch
 from hingeline.record.moment import Controls
+from hingeline.simulation.core import core_of
+from hingeline.simulation.simulation import Simulation
+from hingeline.simulation.world import Runway
 
 FIRM_STICK = 0.25
 FIRST_CLIMB_M = 300.0
@@ -26,7 +27,7 @@ _preparing = threading.Lock()
 
 class Switches:
     def __init__(self, simulation: Simulation) -> None:
-        self._sim, self._design = simulation, simulation._batch.design
+        self._sim, self._design = simulation, core_of(simulation).compiled
         self._is_glider = not self._design.airframe.is_powered and self._design.physics.trims
         self._unfitted: tuple[Switch, ...] = ("altitude",) if self._is_glider else ()
         if not self._design.physics.trims:

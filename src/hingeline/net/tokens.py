@@ -7,7 +7,7 @@ from contextlib import suppress
 
 import platformdirs
 
-from hingeline.errors import HingelineError
+from hingeline.common.errors import HingelineError
 
 SHORTEST_TOKEN = 16
 

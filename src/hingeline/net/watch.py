@@ -9,9 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hingeline.arrays import Floats, Ints
-from hingeline.flight.panel_loads import PanelLoads, panel_loads
-from hingeline.flight.simulation import Simulation
+from hingeline.common.arrays import Floats, Ints
 from hingeline.net.clock import LONGEST_TICK_S, TICK_S
 from hingeline.net.outbox import Outbox
 from hingeline.net.protocol import Join
@@ -20,6 +18,9 @@ from hingeline.record.cast import Cast
 from hingeline.record.likeness import Likeness
 from hingeline.record.moment import Moment
 from hingeline.record.scenery import Scenery
+from hingeline.simulation.core import core_of
+from hingeline.simulation.panel_loads import PanelLoads, panel_loads
+from hingeline.simulation.simulation import Simulation
 
 _IDLE_S = 0.25
 """After this long without a step, the server looks for itself, so that a reset or an edit shows."""
@@ -52,8 +53,8 @@ class Watch(Stage[Still]):
     mode = "watch"
 
     def __init__(self, sim: Simulation, cast: Cast, is_paced: bool) -> None:
-        self._cast, self._dt, self._is_paced, self._writing = cast, sim.dt, is_paced, sim._watchers.writing
-        self._batch, self._world = sim._batch, sim.world
+        self._cast, self._dt, self._is_paced, self._writing = cast, sim.dt, is_paced, core_of(sim).watchers.writing
+        self._batch, self._world = core_of(sim).batch, sim.world
         self._start_s = self._stepped_s = self._due_s = time.perf_counter()
         self._watched_s, self._flown_s = math.inf, 0.0
         super().__init__(cast.scenery(), {})
@@ -112,7 +113,7 @@ class Watch(Stage[Still]):
 
     def panel_loads(self, pilot_id: int) -> PanelLoads | None:
         world = copy.copy(self._world)  # the script may be changing its own
-        return panel_loads(self._batch.design, self.pilots[pilot_id].column, world)
+        return panel_loads(self._batch.compiled, self.pilots[pilot_id].column, world)
 
     def _look(self, clock_s: float) -> None:
         members = self._cast.members

@@ -1,1 +1,1 @@
-"""The laws of flight, each a small pure function that runs in Python or compiled."""
+"""The physical laws, as pure functions of one aircraft's floats. SI, radians, forward-right-down."""

@@ -1,16 +1,16 @@
-"""The forces on a fuselage that meets the air at an angle."""
+"""The fuselage's cross-flow loads, and the whole aircraft's wave drag and buffet."""
 
 from typing import NamedTuple
 
 from hingeline.physics.law import law
-from hingeline.physics.maths import sqrt
+from hingeline.physics.maths import maximum, sin, smoothstep, sqrt
 from hingeline.physics.vectors import Vec3, cross
 
 _CROSS_FLOW_DRAG = 0.7  # a cylinder about six diameters long (Allen and Perkins)
 
 
-class Body(NamedTuple):
-    """Drag areas are drag over dynamic pressure; volumes are moments over it, for a radian of attack or sideslip."""
+class FuselageAero(NamedTuple):
+    """Drag areas are drag over dynamic pressure; volumes are moments over it, per radian of alpha or beta."""
 
     drag_area: float
     fixed_gear_drag_area: float
@@ -22,26 +22,28 @@ class Body(NamedTuple):
     yaw_volume: float
     roll_volume: float
     side_lift_area: float
+    """-CY_beta S."""
     side_area: float
     plan_area: float
     centre: Vec3
     spread: float
+    """From `centre` to where the cross-flow drag of each half acts, along x."""
 
 
 @law
-def _cross_flow_drag(body: Body, right: float, down: float, density: float) -> tuple[float, float]:
+def _cross_flow_drag(body: FuselageAero, right: float, down: float, density: float) -> tuple[float, float]:
     """Rightward and downward, on half of the fuselage."""
     scale = -0.25 * _CROSS_FLOW_DRAG * density * sqrt(right * right + down * down)
     return scale * body.side_area * right, scale * body.plan_area * down
 
 
 @law
-def cross_loads(body: Body, air_velocity: Vec3, rates: Vec3, density: float) -> tuple[Vec3, Vec3]:
+def crossflow_loads(body: FuselageAero, air_velocity: Vec3, rates: Vec3, density: float) -> tuple[Vec3, Vec3]:
     """Force and moment: Munk's moments at small angles; at large ones, the drag of each end across the flow."""
     forward, right, down = air_velocity
-    slipping, sinking = 0.5 * density * forward * right, 0.5 * density * forward * down
+    q_beta, q_alpha = 0.5 * density * forward * right, 0.5 * density * forward * down
     side_lift = -0.5 * density * body.side_lift_area * abs(forward) * right
-    munk = Vec3(-body.roll_volume * slipping, body.pitch_volume * sinking, -body.yaw_volume * slipping)
+    munk = Vec3(-body.roll_volume * q_beta, body.pitch_volume * q_alpha, -body.yaw_volume * q_beta)
 
     _, right, down = air_velocity + cross(rates, body.centre)
     swing_right, swing_down = rates.z * body.spread, -rates.y * body.spread
@@ -49,3 +51,23 @@ def cross_loads(body: Body, air_velocity: Vec3, rates: Vec3, density: float) -> 
     aft_y, aft_z = _cross_flow_drag(body, right - swing_right, down - swing_down, density)
     drag, couple = Vec3(0.0, fore_y + aft_y, fore_z + aft_z), Vec3(0.0, aft_z - fore_z, fore_y - aft_y) * body.spread
     return drag + Vec3(0.0, side_lift, 0.0), munk + cross(body.centre, drag) + couple
+
+
+@law
+def wave_drag_area(body: FuselageAero, mach: float) -> float:
+    """Rises from the critical Mach number to its peak just past Mach 1, and then falls slowly (Raymer, eq. 12.45)."""
+    rise = smoothstep((mach - body.critical_mach) / (1.08 - body.critical_mach))
+    return body.wave_drag_area * rise * rise / (1.0 + 0.4 * maximum(mach - 1.2, 0.0))
+
+
+@law
+def buffet_strength(body: FuselageAero, alpha: float, mach: float) -> float:
+    """From 0 to 1: separated flow past 14°, and shock oscillation near Mach 1."""
+    shocks = smoothstep((mach - body.critical_mach) * 12.0) * (1.0 - smoothstep((mach - 0.98) * 14.0))
+    return maximum(smoothstep((abs(alpha) - 0.25) * 6.0), 0.4 * shocks)
+
+
+@law
+def buffet_waveform(time: float) -> float:
+    """From -1 to 1: two sines of incommensurate frequency."""
+    return 0.6 * sin(53.0 * time) + 0.4 * sin(83.7 * time)

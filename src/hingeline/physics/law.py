@@ -1,4 +1,4 @@
-"""Marks a function as one that compiled code may call."""
+"""A law is a pure function that compiled code may call. A tile is the 8 or 16 aircraft that it runs on at once."""
 
 from collections.abc import Callable
 from typing import Any, TypeVar

@@ -9,11 +9,11 @@ from hingeline.physics.law import law
 
 
 def where(condition: bool, if_true: float, if_false: float) -> float:
-    """A choice made aircraft by aircraft. Both values are always worked out."""
+    """Select between two values, aircraft by aircraft. Both are always evaluated."""
     return cast(float, np.where(condition, if_true, if_false)[()])
 
 
-def any_of(condition: bool) -> bool:
+def any_lane(condition: bool) -> bool:
     """Whether the condition holds for any aircraft in the tile: lets a tile skip work that none of them needs."""
     return bool(np.any(condition))
 
@@ -23,7 +23,7 @@ def zero_like(x: float) -> float:
     return cast(float, np.zeros_like(x, float)[()])
 
 
-def coarse(x: float) -> float:
+def to_working_precision(x: float) -> float:
     """In a float32 tile, rounds what is kept in float64, so that the sums that follow from it are in float32."""
     return x
 
@@ -57,24 +57,25 @@ def floor(x: float) -> float:
 
 
 @law
-def at_least(x: float, low: float) -> float:
+def maximum(x: float, low: float) -> float:
     """The larger of the two; `low` if `x` is NaN."""
     return where(x > low, x, low)
 
 
 @law
-def at_most(x: float, high: float) -> float:
+def minimum(x: float, high: float) -> float:
     """The smaller of the two; `high` if `x` is NaN."""
     return where(x < high, x, high)
 
 
 @law
 def clip(x: float, low: float, high: float) -> float:
-    return at_most(at_least(x, low), high)
+    return minimum(maximum(x, low), high)
 
 
 @law
 def blend(start: float, end: float, share: float) -> float:
+    """Linear interpolation from `start` at 0 to `end` at 1."""
     return start + (end - start) * share
 
 
@@ -86,14 +87,14 @@ def smoothstep(x: float) -> float:
 
 
 @law
-def approach(value: float, target: float, most: float) -> float:
-    """Move toward the target by no more than `most`."""
-    return clip(target, value - most, value + most)
+def rate_limit(value: float, target: float, max_change: float) -> float:
+    """Move toward the target by no more than `max_change`."""
+    return clip(target, value - max_change, value + max_change)
 
 
 @law
-def lagged(value: float, target: float, lag: float, dt: float) -> float:
-    """A first-order lag. It arrives in the end, since numbers that only tend to zero are slow to multiply."""
+def first_order_lag(value: float, target: float, lag: float, dt: float) -> float:
+    """One backward-Euler step, with time constant `lag`. It snaps to the target, since subnormal numbers are slow."""
     gap = (value - target) * (1.0 - dt / (lag + dt + 1e-30))
     return where(abs(gap) < 1e-15, target, target + gap) if dt else value
 
@@ -109,7 +110,7 @@ def polynomial(x: float, highest_first: tuple[float, ...]) -> float:
 
 @law
 def interp(x: float, xs: Sequence[float], ys: Sequence[float]) -> float:
-    """A table's straight lines, level beyond its ends. It is a sum of ramps, so nothing is looked up by aircraft."""
+    """Linear interpolation, constant beyond the table's ends. As a sum of ramps, it needs no look-up by aircraft."""
     total = ys[0] + zero_like(x)
     for right in range(1, min(len(xs), len(ys))):
         total += (ys[right] - ys[right - 1]) * clip((x - xs[right - 1]) / (xs[right] - xs[right - 1]), 0.0, 1.0)

@@ -1,6 +1,7 @@
-"""The force on one strip of a lifting surface, for air from any direction.
+"""Strip theory: the force on one spanwise strip of a lifting surface, a panel, for air from any direction.
 
-An angle of attack is carried as its sine, in which thin-aerofoil theory is exact, times the speed: an `attack` in m/s.
+Angles of attack are carried as V sin(alpha), in m/s. Thin-aerofoil theory is exact in the sine, and this form needs no
+division and no arctangent. Loads are carried as coefficients times V².
 """
 
 import math
@@ -8,45 +9,48 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from hingeline.physics.law import law
-from hingeline.physics.maths import at_least, atan2, blend, clip, cos, sin, smoothstep, sqrt, where, zero_like
+from hingeline.physics.maths import atan2, blend, clip, cos, maximum, sin, smoothstep, sqrt, where, zero_like
 from hingeline.physics.vectors import Vec3
 
 SECTION_LIFT_SLOPE = 2.0 * math.pi
 GROUND_EFFECT_SPANS = 10.0
 """The height at which ground effect ends, having faded to a thousandth."""
-_LEAST_GROUND_EFFECT = 1.0 / (1.0 + 33.0 * (0.99 * GROUND_EFFECT_SPANS) ** 1.5)
-_STALL_WIDTH = 0.12
-_PLATE_DRAG = 1.3  # a wing of ordinary aspect ratio, broadside to the air (Hoerner, Fluid-Dynamic Drag)
+_MIN_GROUND_EFFECT = 1.0 / (1.0 + 33.0 * (0.99 * GROUND_EFFECT_SPANS) ** 1.5)
+_STALL_WIDTH = 0.12  # in sin(alpha): from the start of separation until it is complete
+_PLATE_CD = 1.3  # a wing of ordinary aspect ratio, broadside to the air (Hoerner, Fluid-Dynamic Drag)
 _CLASSIC_STALL_WIDTH = math.radians(15.0)
 
 
-class Link(NamedTuple):
-    """What a radian of one deflection does to one panel."""
+class ControlEffect(NamedTuple):
+    """The change in one panel's section, per radian of one control's effective deflection."""
 
     deflection: int
-    angle: float
-    moment: float
-    drag: float
-    stall: float
+    """The control's index in the airframe's deflections."""
+    incidence: float
+    cm0: float
+    cd0: float
+    """Per unit of the deflection's `drag_factor`."""
+    stall_shift: float
+    """Of both stall limits, in sin(alpha)."""
     flap_fraction: float
     """The share of the panel that moves, which is all that the classic model knows of a control."""
 
 
-class Deflected(NamedTuple):
-    """What the air makes of a part's value: an angle, less what separation loses, and a measure of its drag."""
-
+class EffectiveDeflection(NamedTuple):
     angle: float
-    drag: float
+    """In radians, after the loss to flow separation."""
+    drag_factor: float
+    """About sin² of the deflection; for a split surface, its sine."""
 
 
-class Leverage(NamedTuple):
-    """The force and the moment on the aircraft, over the air's density, for a unit of each member of a `Load`."""
+class LoadTransform(NamedTuple):
+    """The body-axis force and moment, over air density, per unit of each member of a `SectionLoad`."""
 
-    force_forward: Vec3
-    force_normal: Vec3
-    moment_forward: Vec3
-    moment_normal: Vec3
-    moment_moment: Vec3
+    force_per_chordwise: Vec3
+    force_per_normal: Vec3
+    moment_per_chordwise: Vec3
+    moment_per_normal: Vec3
+    moment_per_section_moment: Vec3
 
 
 class Panel(NamedTuple):
@@ -54,170 +58,193 @@ class Panel(NamedTuple):
 
     number: int
     position: Vec3
+    """The middle of its quarter-chord line, where its force acts."""
     flow_point: Vec3
-    forward: Vec3
-    """Square to the swept quarter-chord line, and scaled so that its x is 1."""
+    """At three-quarter chord, where thin-aerofoil theory takes the angle of attack."""
+    chord_axis: Vec3
+    """Forward and square to the swept quarter-chord line (simple sweep theory), scaled so that its x is 1."""
     normal: Vec3
+    """Out of the upper surface. It has no x."""
     span_axis: Vec3
-    """These two have no x."""
+    """It has no x."""
     area: float
     chord: float
     incidence: float
-    """Of the zero-lift line."""
-    moment: float
-    drag: float
-    lift_drag: float
-    """Viscous drag, over the square of the lift coefficient."""
-    stall_above: float
-    stall_below: float
-    """The section's stall, as the sine of its effective angle."""
+    """Of the zero-lift line, in radians."""
+    cm0: float
+    """Section pitching moment coefficient about the quarter chord."""
+    cd0: float
+    """Section drag coefficient at zero lift."""
+    cd_per_cl2: float
+    """Viscous drag due to lift."""
+    sin_alpha_stall_max: float
+    sin_alpha_stall_min: float
+    """Sines of the effective angles of attack at which the section stalls."""
     stall_delay: float
-    """How much later than its section the strip stalls, because its wake takes some of its angle."""
-    drag_share: float
+    """The strip's geometric stall angle over its section's, which its downwash makes more than 1."""
+    induced_drag_share: float
+    """The share of its downwash that comes from the trailing wake, and so tilts the lift back."""
     aspect_ratio: float
     vortex_lift: float
+    """Polhamus's K_v."""
     is_wing: bool
     engine: int
-    wash: Vec3
-    """The panel's extra speed through the air, for each m/s of that engine's slipstream."""
-    links: Sequence[Link]
-    leverage: Leverage
+    """The engine in whose slipstream it lies; -1 for none."""
+    slipstream_share: Vec3
+    """The panel's extra velocity through the air, per m/s of that slipstream."""
+    control_effects: Sequence[ControlEffect]
+    load_transform: LoadTransform
 
 
-class Flow(NamedTuple):
-    """A panel's speeds through the air, and what its deflections make of its aerofoil."""
+class PanelFlow(NamedTuple):
+    """A panel's velocity through the air in m/s, and its section as the controls leave it."""
 
-    along: float
-    through: float
-    attack: float
-    """Through its zero-lift line."""
+    v_chordwise: float
+    v_normal: float
+    """Positive at a positive angle of attack."""
+    v_sin_alpha: float
+    """With alpha from the zero-lift line, before downwash."""
     speed: float
     moment: float
-    """As a `Load`'s, while the flow is attached."""
-    drag: float
+    """Cm V², while the flow is attached."""
+    cd0: float
     stall_shift: float
 
 
-class Load(NamedTuple):
-    """Coefficients times the speed squared: along the panel's forward axis and normal, and about its span axis."""
+class SectionLoad(NamedTuple):
+    """Coefficients times V²: of force along the chord axis and the normal, and of moment about the span axis."""
 
-    forward: float
+    chordwise: float
     normal: float
     moment: float
 
 
 @law
-def deflected(angle: float, separation: float, splits: bool) -> Deflected:
-    """The angle keeps about 1 / sqrt(1 + x), which follows the DATCOM's flaps. The drag is near sin² up to 60°."""
+def effective_deflection(angle: float, separation: float, splits: bool) -> EffectiveDeflection:
+    """A rational fit to 1 / sqrt(1 + x), which follows the DATCOM's plain flaps; and one to sin², good up to 60°."""
     x = (angle * separation) ** 2
-    kept, of_angle, of_drag = 1.0 + 0.3 * x, 1.0 + x * (0.8 + 0.043 * x), 1.0 + 0.4 * angle * angle
-    shared = angle / (of_angle * of_drag)  # one division for the two
-    sine_squared = shared * angle * of_angle
-    return Deflected(shared * of_drag * kept, sqrt(sine_squared) if splits else sine_squared)
+    numerator, angle_divisor, drag_divisor = 1.0 + 0.3 * x, 1.0 + x * (0.8 + 0.043 * x), 1.0 + 0.4 * angle * angle
+    shared = angle / (angle_divisor * drag_divisor)  # one division for the two
+    sine_squared = shared * angle * angle_divisor
+    return EffectiveDeflection(shared * drag_divisor * numerator, sqrt(sine_squared) if splits else sine_squared)
 
 
 @law
-def resolved(panel: Panel, air_velocity: Vec3) -> tuple[float, float]:
-    """Along the panel, and through it."""
+def resolve_velocity(panel: Panel, air_velocity: Vec3) -> tuple[float, float]:
+    """The chordwise and normal components of a body-axis velocity through the air."""
     x, y, z = air_velocity
-    return x + y * panel.forward.y + z * panel.forward.z, -y * panel.normal.y - z * panel.normal.z
+    return x + y * panel.chord_axis.y + z * panel.chord_axis.z, -y * panel.normal.y - z * panel.normal.z
 
 
 @law
-def flow_at(panel: Panel, along: float, through: float, deflections: list[Deflected]) -> Flow:
-    speed_squared, zero = along * along + (through * through + 1e-12), zero_like(along)
-    incidence, moment, drag, stall_shift = zero + panel.incidence, zero + panel.moment, zero + panel.drag, zero
-    for link in panel.links:
-        deflection = deflections[link.deflection]
-        incidence += link.angle * deflection.angle
-        moment += link.moment * deflection.angle
-        stall_shift += link.stall * deflection.angle
-        drag += link.drag * deflection.drag
-    attack = through + along * incidence
-    return Flow(along, through, attack, sqrt(speed_squared), moment * speed_squared, drag, stall_shift)
+def panel_flow(panel: Panel, v_chordwise: float, v_normal: float, deflections: list[EffectiveDeflection]) -> PanelFlow:
+    speed_squared, zero = v_chordwise * v_chordwise + (v_normal * v_normal + 1e-12), zero_like(v_chordwise)
+    incidence, cm0, cd0, stall_shift = zero + panel.incidence, zero + panel.cm0, zero + panel.cd0, zero
+    for effect in panel.control_effects:
+        deflection = deflections[effect.deflection]
+        incidence += effect.incidence * deflection.angle
+        cm0 += effect.cm0 * deflection.angle
+        stall_shift += effect.stall_shift * deflection.angle
+        cd0 += effect.cd0 * deflection.drag_factor
+    v_sin_alpha = v_normal + v_chordwise * incidence
+    return PanelFlow(v_chordwise, v_normal, v_sin_alpha, sqrt(speed_squared), cm0 * speed_squared, cd0, stall_shift)
 
 
 @law
-def attached_load(panel: Panel, flow: Flow, effective: float, induced: float) -> Load:
-    """`effective` is what the wakes leave of the flow's attack. Lift and drag are coefficients times the speed."""
-    lift, per_speed = SECTION_LIFT_SLOPE * effective, 1.0 / flow.speed
-    drag = flow.drag * flow.speed + lift * per_speed * (induced * panel.drag_share + lift * panel.lift_drag)
-    forward, normal = lift * flow.through - drag * flow.along, lift * flow.along + drag * flow.through
-    return Load(forward, normal, flow.moment)
+def attached_load(panel: Panel, flow: PanelFlow, v_sin_alpha_effective: float, downwash: float) -> SectionLoad:
+    """Cl = 2 pi sin(alpha), and Cd = cd0 + Cl (induced angle + cd_per_cl2 Cl), resolved on to the panel's axes."""
+    cl_v, per_speed = SECTION_LIFT_SLOPE * v_sin_alpha_effective, 1.0 / flow.speed
+    cd_v = flow.cd0 * flow.speed + cl_v * per_speed * (downwash * panel.induced_drag_share + cl_v * panel.cd_per_cl2)
+    chordwise, normal = cl_v * flow.v_normal - cd_v * flow.v_chordwise, cl_v * flow.v_chordwise + cd_v * flow.v_normal
+    return SectionLoad(chordwise, normal, flow.moment)
 
 
 @law
-def _stall_attacks(panel: Panel, flow: Flow, delay: float) -> tuple[float, float]:
-    speed = flow.speed * delay
-    return (panel.stall_below + flow.stall_shift) * speed, (panel.stall_above + flow.stall_shift) * speed
+def _stall_limits(panel: Panel, flow: PanelFlow, delay: float) -> tuple[float, float]:
+    """As V sin(alpha). `delay` is 1 for an effective angle, and the panel's `stall_delay` for a geometric one."""
+    speed, shift = flow.speed * delay, flow.stall_shift
+    return (panel.sin_alpha_stall_min + shift) * speed, (panel.sin_alpha_stall_max + shift) * speed
 
 
 @law
-def past_stall(panel: Panel, flow: Flow, attack: float, delay: float) -> float:
-    """In m/s: above 0 where the flow has begun to separate."""
-    below, above = _stall_attacks(panel, flow, delay)
-    return at_least(attack - above, below - attack)
+def stall_excess(panel: Panel, flow: PanelFlow, v_sin_alpha: float, delay: float) -> float:
+    """How far V sin(alpha) is past either stall limit, in m/s. Negative while the flow is attached."""
+    low, high = _stall_limits(panel, flow, delay)
+    return maximum(v_sin_alpha - high, low - v_sin_alpha)
 
 
 @law
-def past_broadside(flow: Flow) -> float:
-    """In m/s: above 0 where the air meets the panel from behind or nearly square on, and so cannot stay attached."""
-    return 0.25 * flow.speed - flow.along
+def reverse_flow_excess(flow: PanelFlow) -> float:
+    """In m/s: positive beyond 75° of geometric angle, where the flow is separated whatever the downwash."""
+    return 0.25 * flow.speed - flow.v_chordwise
 
 
 @law
-def _stall(panel: Panel, flow: Flow, attack: float, delay: float) -> tuple[float, float, float]:
-    """The attack that attached flow follows, its share of the flow, and the rest's normal force times the speed."""
-    below, above = _stall_attacks(panel, flow, delay)
-    followed, per_speed = clip(attack, below, above), 1.0 / flow.speed
-    separated = smoothstep(abs(attack - followed) * per_speed * (1.0 / _STALL_WIDTH))
-    attached = (1.0 - separated) * clip(4.0 * flow.along * per_speed, 0.0, 1.0)
-    # A stalled wing is a plate, whose normal force has most of its broadside value by 30°.
-    return followed, attached, (1.0 - attached) * _PLATE_DRAG * attack / (0.3 + 0.7 * abs(attack) * per_speed)
+def _separation(panel: Panel, flow: PanelFlow, v_sin_alpha: float, delay: float) -> tuple[float, float, float]:
+    """V sin(alpha) held to the stall limits, the attached share of the flow, and Cn V of the separated share."""
+    low, high = _stall_limits(panel, flow, delay)
+    limited, per_speed = clip(v_sin_alpha, low, high), 1.0 / flow.speed
+    separated = smoothstep(abs(v_sin_alpha - limited) * per_speed * (1.0 / _STALL_WIDTH))
+    attached = (1.0 - separated) * clip(4.0 * flow.v_chordwise * per_speed, 0.0, 1.0)
+    # A stalled wing is a flat plate, whose normal force has most of its broadside value by 30°.
+    plate_cn_v = (1.0 - attached) * _PLATE_CD * v_sin_alpha / (0.3 + 0.7 * abs(v_sin_alpha) * per_speed)
+    return limited, attached, plate_cn_v
 
 
 @law
-def stalled_source(panel: Panel, flow: Flow) -> float:
-    """The attack that a stalled panel's neighbours feel: it sheds only its plate's lift."""
-    followed, attached, plate = _stall(panel, flow, flow.attack, panel.stall_delay)
-    return attached * followed + plate * at_least(flow.along, 0.0) * (1.0 / flow.speed) * (1.0 / SECTION_LIFT_SLOPE)
+def stalled_lattice_input(panel: Panel, flow: PanelFlow) -> float:
+    """The V sin(alpha) at which an attached panel would have this stalled panel's lift, and so its downwash."""
+    limited, attached, plate_cn_v = _separation(panel, flow, flow.v_sin_alpha, panel.stall_delay)
+    plate_cl_v = plate_cn_v * maximum(flow.v_chordwise, 0.0) * (1.0 / flow.speed)
+    return attached * limited + plate_cl_v * (1.0 / SECTION_LIFT_SLOPE)
 
 
 @law
-def stalled_load(panel: Panel, flow: Flow, induced: float) -> tuple[Load, float]:
-    """And the share of its flow that is attached. It holds short of the stall too, at twice the work."""
-    induced = clip(induced, -0.6 * flow.speed, 0.6 * flow.speed)
-    followed, attached, plate = _stall(panel, flow, flow.attack - induced, 1.0)
-    forward, normal, moment = attached_load(panel, flow, attached * followed, induced)
+def stalled_load(panel: Panel, flow: PanelFlow, downwash: float) -> tuple[SectionLoad, float]:
+    """The load at any angle, and the attached share of the flow. Below the stall it equals `attached_load`."""
+    downwash = clip(downwash, -0.6 * flow.speed, 0.6 * flow.speed)
+    limited, attached, plate_cn_v = _separation(panel, flow, flow.v_sin_alpha - downwash, 1.0)
+    chordwise, normal, moment = attached_load(panel, flow, attached * limited, downwash)
     # A plate's centre of pressure is at mid-chord when broadside, and ahead of that toward the edge that leads.
-    moment = attached * moment - plate * (0.25 * flow.speed - 0.14 * flow.along)
-    return Load(forward, normal + plate * flow.speed, moment), attached
+    moment = attached * moment - plate_cn_v * (0.25 * flow.speed - 0.14 * flow.v_chordwise)
+    return SectionLoad(chordwise, normal + plate_cn_v * flow.speed, moment), attached
 
 
 @law
-def classic_load(panel: Panel, air_velocity: Vec3, deflections: list[Deflected]) -> tuple[Load, bool]:
-    """A panel that knows nothing of its neighbours, and whether it has stalled."""
-    along, through = resolved(panel, air_velocity)
-    speed = sqrt(along * along + through * through)
-    angle = atan2(through, along) + panel.incidence
-    for link in panel.links:
-        angle += link.flap_fraction * deflections[link.deflection].angle
+def vortex_normal_force(panel: Panel, flow: PanelFlow) -> float:
+    """Cn V² of the leading-edge vortex, by Polhamus's suction analogy. The vortex bursts between 30° and 55°."""
+    per_speed, v_sin_alpha = 1.0 / flow.speed, flow.v_sin_alpha
+    unburst = 1.0 - smoothstep((abs(v_sin_alpha) * per_speed - 0.5) * (1.0 / 0.32))
+    forward_flow = clip(4.0 * flow.v_chordwise * per_speed, 0.0, 1.0)
+    return panel.vortex_lift * v_sin_alpha * abs(v_sin_alpha) * unburst * forward_flow
+
+
+@law
+def classic_load(panel: Panel, air_velocity: Vec3, deflections: list[EffectiveDeflection]) -> tuple[SectionLoad, bool]:
+    """The classic model's panel, with a lifting-line slope in place of the lattice; and whether it has stalled."""
+    v_chordwise, v_normal = resolve_velocity(panel, air_velocity)
+    speed = sqrt(v_chordwise * v_chordwise + v_normal * v_normal)
+    alpha = atan2(v_normal, v_chordwise) + panel.incidence
+    for effect in panel.control_effects:
+        alpha += effect.flap_fraction * deflections[effect.deflection].angle
     slope = SECTION_LIFT_SLOPE * panel.aspect_ratio / (panel.aspect_ratio + 2.0)
-    stall = SECTION_LIFT_SLOPE / slope * where(angle > 0.0, panel.stall_above, panel.stall_below)
-    separated = clip((abs(angle) - abs(stall)) * (1.0 / _CLASSIC_STALL_WIDTH), 0.0, 1.0)
-    linear = slope * where(separated > 0.0, stall, angle)
-    lift = blend(linear, sin(2.0 * angle), 0.5 - 0.5 * cos(math.pi * separated))
-    drag = 0.02 + lift * lift / (math.pi * panel.aspect_ratio * 0.8) + 0.5 * sin(angle) ** 2
-    return Load(speed * (lift * through - drag * along), speed * (lift * along + drag * through), 0.0), separated > 0.0
+    alpha_stall = SECTION_LIFT_SLOPE / slope * where(alpha > 0.0, panel.sin_alpha_stall_max, panel.sin_alpha_stall_min)
+    separated = clip((abs(alpha) - abs(alpha_stall)) * (1.0 / _CLASSIC_STALL_WIDTH), 0.0, 1.0)
+    linear_cl = slope * where(separated > 0.0, alpha_stall, alpha)
+    cl = blend(linear_cl, sin(2.0 * alpha), 0.5 - 0.5 * cos(math.pi * separated))
+    cd = 0.02 + cl * cl / (math.pi * panel.aspect_ratio * 0.8) + 0.5 * sin(alpha) ** 2
+    chordwise, normal = speed * (cl * v_normal - cd * v_chordwise), speed * (cl * v_chordwise + cd * v_normal)
+    return SectionLoad(chordwise, normal, 0.0), separated > 0.0
 
 
 @law
-def force_of(panel: Panel, load: Load, density: float) -> Vec3:
-    return (panel.forward * load.forward + panel.normal * load.normal) * (0.5 * panel.area * density)
+def panel_force(panel: Panel, load: SectionLoad, density: float) -> Vec3:
+    """In N, in body axes."""
+    return (panel.chord_axis * load.chordwise + panel.normal * load.normal) * (0.5 * panel.area * density)
 
 
 @law
 def ground_effect(height: float, span: float) -> float:
     """The share of the wake's downwash that the ground takes away (Raymer, Aircraft Design, eq. 12.60)."""
-    ratio = at_least(height / span, 0.02)
-    return at_least(1.0 / (1.0 + 33.0 * ratio * sqrt(ratio)) - _LEAST_GROUND_EFFECT, 0.0)
+    ratio = maximum(height / span, 0.02)
+    return maximum(1.0 / (1.0 + 33.0 * ratio * sqrt(ratio)) - _MIN_GROUND_EFFECT, 0.0)

@@ -1,36 +1,36 @@
 """Newton's and Euler's equations, integrated with one evaluation of the forces a step."""
 
 from hingeline.physics.law import law
-from hingeline.physics.vectors import Mat3, Quat, Vec3, cross, dot, normalised, product, times
+from hingeline.physics.vectors import Mat3, Quat, Vec3, cross, dot, mat_vec, quat_mul, quat_normalise
 
 
 @law
-def translated(position: Vec3, velocity: Vec3, acceleration: Vec3, dt: float) -> tuple[Vec3, Vec3]:
-    """Exact for a steady acceleration."""
+def integrate_translation(position: Vec3, velocity: Vec3, acceleration: Vec3, dt: float) -> tuple[Vec3, Vec3]:
+    """The new position and velocity. Exact for a constant acceleration."""
     return position + (velocity + acceleration * (0.5 * dt)) * dt, velocity + acceleration * dt
 
 
 @law
-def turned(attitude: Quat, turn_body: Vec3) -> Quat:
-    """The attitude after a small turn, given as an axis times an angle."""
+def quat_integrate(attitude: Quat, turn_body: Vec3) -> Quat:
+    """The attitude after a small rotation, given as a rotation vector in body axes."""
     # The half angle's tangent, to fifth order; normalising supplies its cosine.
     angle_squared = dot(turn_body, turn_body)
     half = turn_body * (0.5 + angle_squared * (1.0 / 24.0 + angle_squared * (1.0 / 240.0)))
-    return normalised(product(attitude, Quat(1.0, half.x, half.y, half.z)))
+    return quat_normalise(quat_mul(attitude, Quat(1.0, half.x, half.y, half.z)))
 
 
 @law
 def _gyroscopic_acceleration(inertia: Mat3, inverse_inertia: Mat3, rates: Vec3) -> Vec3:
-    return times(inverse_inertia, cross(times(inertia, rates), rates))
+    return mat_vec(inverse_inertia, cross(mat_vec(inertia, rates), rates))
 
 
 @law
-def _each_times(a: Vec3, b: Vec3) -> Vec3:
+def _elementwise_product(a: Vec3, b: Vec3) -> Vec3:
     return Vec3(a.x * b.x, a.y * b.y, a.z * b.z)
 
 
 @law
-def rotated(
+def integrate_rotation(
     inertia: Mat3, inverse_inertia: Mat3, attitude: Quat, rates: Vec3, moment: Vec3, damping: Vec3, dt: float
 ) -> tuple[Quat, Vec3]:
     """The new attitude and body rates. `damping` is how fast, per second, the moment would stop each rate.
@@ -40,9 +40,9 @@ def rotated(
     """
     x, y, z = Vec3(1.0, 1.0, 1.0) + damping * (0.5 * dt)
     half_steps = Vec3(y * z, z * x, x * y) * (0.5 * dt / (x * y * z))  # dt / 2x and so on, by one division
-    push = _each_times(times(inverse_inertia, moment), half_steps)
+    push = _elementwise_product(mat_vec(inverse_inertia, moment), half_steps)
     pushed = rates + push
-    middle = pushed + _each_times(_gyroscopic_acceleration(inertia, inverse_inertia, rates), half_steps)
-    half_change = push + _each_times(_gyroscopic_acceleration(inertia, inverse_inertia, middle), half_steps)
+    middle = pushed + _elementwise_product(_gyroscopic_acceleration(inertia, inverse_inertia, rates), half_steps)
+    half_change = push + _elementwise_product(_gyroscopic_acceleration(inertia, inverse_inertia, middle), half_steps)
     # Turning at the rates that the whole step's moment leaves (semi-implicit Euler) feeds no energy to an oscillation.
-    return turned(attitude, (pushed + half_change) * dt), rates + half_change * 2.0
+    return quat_integrate(attitude, (pushed + half_change) * dt), rates + half_change * 2.0

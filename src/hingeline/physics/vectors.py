@@ -1,9 +1,10 @@
 """Vectors, matrices and quaternions (scalar first) as named tuples, which cost nothing once compiled."""
 
+import math
 from typing import NamedTuple
 
 from hingeline.physics.law import law
-from hingeline.physics.maths import atan2, cos, sin, sqrt, where
+from hingeline.physics.maths import atan2, cos, maximum, sin, sqrt, where
 
 _GIMBAL_LOCK = 1e-5  # radians from the vertical: well above float32's rounding
 
@@ -61,34 +62,34 @@ def length(a: Vec3) -> float:
 
 @law
 def unit(a: Vec3) -> Vec3:
-    """Zero stays zero."""
+    """The unit vector along `a`, or zero for zero."""
     return a * (1.0 / sqrt(dot(a, a) + 1e-30))
 
 
 @law
-def choose(condition: bool, a: Vec3, b: Vec3) -> Vec3:
+def where_vec(condition: bool, a: Vec3, b: Vec3) -> Vec3:
     return Vec3(where(condition, a.x, b.x), where(condition, a.y, b.y), where(condition, a.z, b.z))
 
 
 @law
-def choose_attitude(condition: bool, a: Quat, b: Quat) -> Quat:
-    x, y, z = choose(condition, Vec3(a.x, a.y, a.z), Vec3(b.x, b.y, b.z))
+def where_quat(condition: bool, a: Quat, b: Quat) -> Quat:
+    x, y, z = where_vec(condition, Vec3(a.x, a.y, a.z), Vec3(b.x, b.y, b.z))
     return Quat(where(condition, a.w, b.w), x, y, z)
 
 
 @law
-def times(matrix: Mat3, a: Vec3) -> Vec3:
+def mat_vec(matrix: Mat3, a: Vec3) -> Vec3:
     return Vec3(dot(matrix.x, a), dot(matrix.y, a), dot(matrix.z, a))
 
 
 @law
-def transposed_times(matrix: Mat3, a: Vec3) -> Vec3:
+def mat_t_vec(matrix: Mat3, a: Vec3) -> Vec3:
     return matrix.x * a.x + matrix.y * a.y + matrix.z * a.z
 
 
 @law
-def product(a: Quat, b: Quat) -> Quat:
-    """The turn `a`, then `b` about the axes that `a` left."""
+def quat_mul(a: Quat, b: Quat) -> Quat:
+    """Hamilton product: the rotation `a`, followed by `b` about the rotated axes."""
     return Quat(
         a.w * b.w - a.x * b.x - a.y * b.y - a.z * b.z,
         a.w * b.x + a.x * b.w + a.y * b.z - a.z * b.y,
@@ -98,14 +99,14 @@ def product(a: Quat, b: Quat) -> Quat:
 
 
 @law
-def normalised(q: Quat) -> Quat:
+def quat_normalise(q: Quat) -> Quat:
     scale = 1.0 / sqrt(q.w * q.w + q.x * q.x + q.y * q.y + q.z * q.z)
     return Quat(q.w * scale, q.x * scale, q.y * scale, q.z * scale)
 
 
 @law
-def matrix_of(q: Quat) -> Mat3:
-    """For an attitude, the matrix that takes body axes to north-east-down."""
+def dcm_from_quat(q: Quat) -> Mat3:
+    """The direction cosine matrix. For an attitude, it takes body axes to north-east-down."""
     w, x, y, z = q
     return Mat3(
         Vec3(1.0 - 2.0 * (y * y + z * z), 2.0 * (x * y - w * z), 2.0 * (x * z + w * y)),
@@ -115,14 +116,15 @@ def matrix_of(q: Quat) -> Mat3:
 
 
 @law
-def attitude_from(heading: float, pitch: float, bank: float) -> Quat:
+def quat_from_euler(heading: float, pitch: float, bank: float) -> Quat:
+    """From Euler angles in the aerospace order: yaw, then pitch, then roll."""
     yawed = Quat(cos(0.5 * heading), 0.0, 0.0, sin(0.5 * heading))
     pitched = Quat(cos(0.5 * pitch), 0.0, sin(0.5 * pitch), 0.0)
-    return product(product(yawed, pitched), Quat(cos(0.5 * bank), sin(0.5 * bank), 0.0, 0.0))
+    return quat_mul(quat_mul(yawed, pitched), Quat(cos(0.5 * bank), sin(0.5 * bank), 0.0, 0.0))
 
 
 @law
-def heading_pitch_bank(ned_from_body: Mat3) -> tuple[float, float, float]:
+def euler_from_dcm(ned_from_body: Mat3) -> tuple[float, float, float]:
     """Euler angles. Nose straight up or down, only heading minus or plus bank is defined, so the bank reads 0."""
     north, east, down = ned_from_body
     cos_pitch = sqrt(down.y * down.y + down.z * down.z)
@@ -131,3 +133,9 @@ def heading_pitch_bank(ned_from_body: Mat3) -> tuple[float, float, float]:
     # The heading is read from the right wing with the bank taken out, so the three always give back the attitude.
     heading = atan2(sin_bank * north.z - cos_bank * north.y, cos_bank * east.y - sin_bank * east.z)
     return heading, atan2(-down.x, cos_pitch), atan2(sin_bank, cos_bank)
+
+
+@law
+def compass_heading(heading: float, rounding: float) -> float:
+    """From (-pi, pi] to [0, 2 pi). Up to `rounding` left of north reads 0, and not a whole turn."""
+    return where(heading < -rounding, heading + math.tau, maximum(heading, 0.0))

@@ -1,4 +1,4 @@
-"""Wind that weakens near the ground, its gusts, and Dryden turbulence."""
+"""Wind shear near the ground, sinusoidal gusts, and Dryden turbulence."""
 
 import math
 from typing import NamedTuple
@@ -6,14 +6,16 @@ from typing import NamedTuple
 import numpy as np
 
 from hingeline.physics.law import lane_by_lane_law, law
-from hingeline.physics.maths import at_least, blend, clip, coarse, exp, sin, sqrt
+from hingeline.physics.maths import blend, clip, exp, maximum, sin, sqrt, to_working_precision
 from hingeline.physics.vectors import Vec3, length
 
 _FOOT = 0.3048
 _ROOT_3 = math.sqrt(3.0)
 
 
-class Wind(NamedTuple):
+class WindField(NamedTuple):
+    """The wind settings of a `World`, which documents them."""
+
     velocity_ned: Vec3
     ground_share: float
     gradient_height: float
@@ -24,23 +26,23 @@ class Wind(NamedTuple):
 @law
 def _gust_wave(time: float, phase: float) -> float:
     waves = sin(0.7 * time + phase) + 0.6 * sin(1.7 * time + 2.0 * phase) + 0.3 * sin(3.1 * time + 3.0 * phase)
-    return coarse(waves) / 1.9
+    return to_working_precision(waves) / 1.9
 
 
 @law
-def steady_wind(wind: Wind, height: float) -> Vec3:
+def steady_wind(wind: WindField, height: float) -> Vec3:
     return wind.velocity_ned * blend(wind.ground_share, 1.0, clip(height / wind.gradient_height, 0.0, 1.0))
 
 
 @law
-def gust(wind: Wind, steady_ned: Vec3, time: float, phases: Vec3) -> Vec3:
+def gust(wind: WindField, steady_ned: Vec3, time: float, phases: Vec3) -> Vec3:
     waves = Vec3(_gust_wave(time, phases.x), _gust_wave(time, phases.y), 0.5 * _gust_wave(time, phases.z))
     return waves * (wind.gustiness * length(steady_ned))
 
 
 @lane_by_lane_law
 def white_noise(counter: float) -> Vec3:
-    """Three even draws of unit variance, from a hash of the counter (Steele, Lea and Flood's SplitMix64)."""
+    """Three uniform draws of unit variance, from a hash of the counter (Steele, Lea and Flood's SplitMix64)."""
     bits = np.uint64(clip(counter, 0.0, 2.0**53)) * np.uint64(0x9E3779B97F4A7C15)
     bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
@@ -51,9 +53,10 @@ def white_noise(counter: float) -> Vec3:
 
 
 @law
-def _shaped(first: float, second: float, noise: float, lengths_flown: float) -> tuple[float, float]:
-    kept = exp(-lengths_flown)
-    return kept * first + sqrt(1.0 - kept * kept) * noise, blend(first, second, kept)
+def _dryden_filter(first: float, second: float, noise: float, lengths_flown: float) -> tuple[float, float]:
+    """One step of two first-order lags in series, the first driven by white noise to unit variance."""
+    decay = exp(-lengths_flown)
+    return decay * first + sqrt(1.0 - decay * decay) * noise, blend(first, second, decay)
 
 
 @law
@@ -65,11 +68,11 @@ def dryden(first: Vec3, second: Vec3, noise: Vec3, height: float, distance: floa
     low_ft = clip(height / _FOOT, 10.0, 1000.0)
     aloft = clip(height / (1000.0 * _FOOT) - 1.0, 0.0, 1.0)
     anisotropy = (0.177 + 0.000823 * low_ft) ** -0.4
-    flown_ft = at_least(distance, 0.0) / _FOOT
+    flown_ft = maximum(distance, 0.0) / _FOOT
     level, vertical = flown_ft / blend(low_ft * anisotropy**3, 1750.0, aloft), flown_ft / blend(low_ft, 1750.0, aloft)
-    along, _ = _shaped(first.x, second.x, noise.x, level)
-    across, across_lagged = _shaped(first.y, second.y, noise.y, level)
-    below, below_lagged = _shaped(first.z, second.z, noise.z, vertical)
+    along, _ = _dryden_filter(first.x, second.x, noise.x, level)
+    across, across_lagged = _dryden_filter(first.y, second.y, noise.y, level)
+    below, below_lagged = _dryden_filter(first.z, second.z, noise.z, vertical)
     # Two equal lags, mixed so, make the filter (1 + sqrt(3) T s) / (1 + T s)^2.
     direct, lagged = _ROOT_3 / math.sqrt(2.0), (1.0 - _ROOT_3) / math.sqrt(2.0)
     turbulence = Vec3(

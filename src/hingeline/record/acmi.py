@@ -5,11 +5,11 @@ import re
 from collections.abc import Iterator
 from typing import IO
 
+from hingeline.common.text import printable
 from hingeline.record.extension import Extensions
 from hingeline.record.geodesy import Origin, place_of
 from hingeline.record.recording import Recording
 from hingeline.record.samples import Row, rows_in_order
-from hingeline.text import printable
 
 _COLOURS = ("Blue", "Red", "Green", "Orange", "Violet", "Cyan", "Yellow")
 _PROPERTIES = {

@@ -8,13 +8,14 @@ import numpy as np
 from msgspec import structs
 from numpy.typing import ArrayLike
 
-from hingeline.arrays import Ints
-from hingeline.errors import HingelineError
-from hingeline.flight.simulation import Simulation
-from hingeline.flight.world import HeightField
+from hingeline.common.arrays import Ints
+from hingeline.common.errors import HingelineError
 from hingeline.record.likeness import Likeness, likeness_of
 from hingeline.record.moment import Moment, moment_of
 from hingeline.record.scenery import Scenery, scenery_of
+from hingeline.simulation.core import core_of
+from hingeline.simulation.simulation import Simulation
+from hingeline.simulation.world import HeightField
 
 USUAL_AIRCRAFT = 4
 MOST_AIRCRAFT = 16
@@ -38,7 +39,7 @@ class Cast:
         if not isinstance(sim, Simulation):
             raise HingelineError(f"Give a hingeline.Simulation, not {sim!r}.")
         try:
-            which = np.arange(min(sim.count, USUAL_AIRCRAFT)) if mask is None else sim._chosen(mask)
+            which = np.arange(min(sim.count, USUAL_AIRCRAFT)) if mask is None else core_of(sim).select(mask)
         except HingelineError:
             raise HingelineError(f"Choose aircraft by indices below {sim.count}, each once, or by a mask.") from None
         if not 1 <= len(which) <= MOST_AIRCRAFT:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import msgspec
 import numpy as np
 
-from hingeline.arrays import Floats
+from hingeline.common.arrays import Floats
 from hingeline.record.chunks import inflated
 from hingeline.record.defaults import completed
 from hingeline.record.labels import Column, Layout

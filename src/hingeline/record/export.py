@@ -5,8 +5,8 @@ import zlib
 from pathlib import Path
 from typing import IO, BinaryIO
 
-from hingeline.errors import HingelineError
-from hingeline.files import Format
+from hingeline.common.errors import HingelineError
+from hingeline.common.files import Format
 from hingeline.record.acmi import acmi_lines, is_own_acmi
 from hingeline.record.flight_log import IDENTITY_COLUMNS, LOG, as_text, cells, columns_for, table
 from hingeline.record.geodesy import Origin

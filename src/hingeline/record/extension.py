@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hingeline.errors import HingelineError
+from hingeline.common.errors import HingelineError
 from hingeline.gltf.read import read_bytes
 from hingeline.record.likeness import AircraftInfo
 from hingeline.record.recording import Piece, Recording

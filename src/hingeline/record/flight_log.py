@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
-from hingeline.files import Format, guarded_output
+from hingeline.common.files import Format, guarded_output
 from hingeline.record.columns import leaves_of
 from hingeline.record.likeness import PartInfo
 from hingeline.record.moment import Moment

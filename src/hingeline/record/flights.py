@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from hingeline.errors import HingelineError
-from hingeline.files import as_path
+from hingeline.common.errors import HingelineError
+from hingeline.common.files import as_path
 from hingeline.record.recording import Piece, Recording
 
 MOST_NUMBERS = 200_000_000

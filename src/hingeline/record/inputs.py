@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from difflib import get_close_matches
 from pathlib import Path
 
-from hingeline.errors import HingelineError
+from hingeline.common.errors import HingelineError
 from hingeline.record.flight_log import COLUMNS, CONTROLS, IDENTITY_COLUMNS, PART_PREFIX
 from hingeline.record.sheet import Line, Sheet
 

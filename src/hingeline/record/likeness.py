@@ -8,16 +8,17 @@ from typing import TYPE_CHECKING
 import numpy as np
 from msgspec import Struct
 
-from hingeline.aircraft.aircraft import Aircraft, Leg, Model, body_point
+from hingeline.aircraft.aircraft import Aircraft, AircraftMesh, Leg, body_point
 from hingeline.aircraft.description import Description, Jet
-from hingeline.arrays import Triple
-from hingeline.errors import HingelineError
-from hingeline.flight.airframe.engines import placed_engines
+from hingeline.common.arrays import Triple
+from hingeline.common.errors import HingelineError
+from hingeline.dynamics.airframe.engines import placed_engines
 from hingeline.record.panels import PanelInfo, describe_panels, plain
 from hingeline.rig.part import Part
+from hingeline.simulation.core import core_of
 
 if TYPE_CHECKING:  # a replay needs no compiler
-    from hingeline.flight.simulation import Simulation
+    from hingeline.simulation.simulation import Simulation
 
 
 class PartInfo(Struct, frozen=True, kw_only=True):
@@ -92,7 +93,7 @@ class Likeness:
 def likeness_of(sim: "Simulation") -> Likeness:
     from hingeline.record.stall import stalls_of
 
-    aircraft, airframe = sim.aircraft, sim._batch.design.airframe
+    aircraft, airframe = sim.aircraft, core_of(sim).airframe
     model, kinds = model_of(aircraft), {part.kind for part in aircraft.parts}
     engines = (
         EngineInfo(
@@ -114,7 +115,7 @@ def likeness_of(sim: "Simulation") -> Likeness:
         span_m=float(airframe.span),
         stall_speed_m_s=float(airframe.stall_speed),
         top_speed_m_s=float(airframe.top_speed),
-        stall_speeds_m_s=stalls_of(sim._batch.design).speeds_m_s,
+        stall_speeds_m_s=stalls_of(core_of(sim).compiled).speeds_m_s,
         max_throttle=float(sim.max_throttle),
         has_flaps=bool(kinds & {"flap", "le_flap"}),
         has_airbrake=bool(kinds & {"airbrake", "spoiler", "drag_rudder"}),
@@ -125,13 +126,13 @@ def likeness_of(sim: "Simulation") -> Likeness:
     return Likeness(info, model.glb)
 
 
-def model_of(aircraft: Aircraft) -> Model:
+def model_of(aircraft: Aircraft) -> AircraftMesh:
     if aircraft.model is None:
         raise HingelineError(f"{aircraft.name} has no mesh to draw. Make the aircraft with hingeline.load.")
     return aircraft.model
 
 
-def describe_model(model: Model, parts: Sequence[Part]) -> ModelInfo:
+def describe_model(model: AircraftMesh, parts: Sequence[Part]) -> ModelInfo:
     return ModelInfo(
         url=f"models/{hashlib.sha256(model.glb).hexdigest()}.glb",
         hidden_nodes=tuple(map(int, model.hidden_nodes)),

@@ -5,12 +5,14 @@ from typing import TYPE_CHECKING, Annotated
 
 from msgspec import Meta, Struct
 
-from hingeline.arrays import Triple
-from hingeline.physics.air import STANDARD_GRAVITY, atmosphere, calibrated_airspeed
-from hingeline.physics.vectors import Quat, Vec3, cross, heading_pitch_bank, length, matrix_of, times, transposed_times
+from hingeline.common.arrays import Triple
+from hingeline.physics.air_data import calibrated_airspeed
+from hingeline.physics.atmosphere import STANDARD_GRAVITY, atmosphere
+from hingeline.physics.vectors import Quat, Vec3, cross, dcm_from_quat, euler_from_dcm, length, mat_t_vec, mat_vec
+from hingeline.simulation.core import core_of
 
 if TYPE_CHECKING:  # a replay needs no compiler
-    from hingeline.flight.simulation import Simulation
+    from hingeline.simulation.simulation import Simulation
 
 Centred = Annotated[float, Meta(ge=-1, le=1)]
 Share = Annotated[float, Meta(ge=0, le=1)]
@@ -80,25 +82,25 @@ def moment_of(sim: "Simulation", index: int = 0) -> Moment:
     """In plain floats, since `sim.instruments` would work out every aircraft of the batch."""
     from hingeline.record.stall import stalls_of
 
-    state, airframe = sim.state, sim._batch.design.airframe
+    state, airframe = sim.state, core_of(sim).airframe
     position, velocity, wind, force, rates = (
         Vec3(*array[index].tolist())
         for array in (state.position_ned, state.velocity_ned, state.wind_ned, state.force_body, state.rates_body)
     )
     attitude, mass_kg = Quat(*state.attitude[index].tolist()), airframe.mass * sim.external.mass_scale.item(index)
-    ned_from_body, day = matrix_of(attitude), atmosphere(-position.z, sim.world.temperature_offset)
-    heading, pitch, bank = heading_pitch_bank(ned_from_body)
-    air = transposed_times(ned_from_body, velocity - wind)
+    ned_from_body, day = dcm_from_quat(attitude), atmosphere(-position.z, sim.world.temperature_offset)
+    heading, pitch, bank = euler_from_dcm(ned_from_body)
+    air = mat_t_vec(ned_from_body, velocity - wind)
     speed, load = length(air), force * (1 / (mass_kg * STANDARD_GRAVITY))
     indicated = float(calibrated_airspeed(speed / day.sound_speed, day.pressure))
     on_ground, crashed, stalled = (bool(flags[index]) for flags in (state.on_ground, state.crashed, state.stalled))
-    acceleration = (times(ned_from_body, load) * STANDARD_GRAVITY + Vec3(0.0, 0.0, sim.world.gravity)) * (not crashed)
+    acceleration = (mat_vec(ned_from_body, load) * STANDARD_GRAVITY + Vec3(0.0, 0.0, sim.world.gravity)) * (not crashed)
     controls = {
         name: min(max(getattr(sim.controls, name).item(index), low), high)
         for name, (low, high) in CONTROL_RANGES.items()
     }
     alpha = math.atan2(air.z, air.x) if speed > 1 else 0.0
-    near_stall = alpha > stalls_of(sim._batch.design).warning_alpha_rad(controls["flaps"])
+    near_stall = alpha > stalls_of(core_of(sim).compiled).warning_alpha_rad(controls["flaps"])
     gauges = Gauges(
         indicated_airspeed_m_s=indicated,
         airspeed_m_s=float(speed),
@@ -125,8 +127,8 @@ def moment_of(sim: "Simulation", index: int = 0) -> Moment:
     )
     shift_body = Vec3(*sim.external.centre_of_mass_shift_body[index].tolist())
     return Moment(
-        position_ned_m=_plain(position - times(ned_from_body, shift_body)),
-        velocity_ned_m_s=_plain(velocity - times(ned_from_body, cross(rates, shift_body))),
+        position_ned_m=_plain(position - mat_vec(ned_from_body, shift_body)),
+        velocity_ned_m_s=_plain(velocity - mat_vec(ned_from_body, cross(rates, shift_body))),
         acceleration_ned_m_s2=_plain(acceleration),
         attitude_wxyz=(attitude.w, attitude.x, attitude.y, attitude.z),
         rates_body_rad_s=_plain(rates),

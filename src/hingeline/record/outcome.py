@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from hingeline.flight.craft import CrashCause
+from hingeline.dynamics.state import CrashCause
 from hingeline.record.moment import Moment
 
 _LIFT_OFF_M = 0.3  # over its parked height: more than a bounce

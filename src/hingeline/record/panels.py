@@ -7,9 +7,9 @@ from msgspec import Struct
 
 from hingeline.aircraft.aircraft import Aircraft, body_point, part_name
 from hingeline.aircraft.description import Control
-from hingeline.aircraft.planform import FORWARD, Outline, Strip, strips_of
-from hingeline.arrays import Floats, Triple
-from hingeline.flight.airframe.panels import deflection_of
+from hingeline.aircraft.planform import FORWARD, Planform, Strip, strips_of
+from hingeline.common.arrays import Floats, Triple
+from hingeline.dynamics.airframe.panels import deflection_of
 
 _RISING = ("spoiler", "airbrake", "drag_rudder")
 _SPOILER_BACK = 0.7  # of the chord: the flight model does not ask where a spoiler lies, so this is only drawn
@@ -57,7 +57,7 @@ def plain(point: Floats) -> Triple:
 
 def _chords(strip: Strip) -> Floats:
     """(2, 2, 3): the inner and outer chord, each from its leading edge, twisted about the quarter-chord line."""
-    outline = Outline(strip.surface)
+    outline = Planform(strip.surface)
     mirror = np.array([1.0, -1.0 if strip.surface.mirrored and strip.side == "left" else 1.0, 1.0])
     chords = []
     for share in strip.span:

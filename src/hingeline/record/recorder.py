@@ -6,12 +6,13 @@ from typing import Self
 
 from numpy.typing import ArrayLike
 
-from hingeline.arrays import Ints
-from hingeline.files import as_path
-from hingeline.flight.simulation import Simulation
+from hingeline.common.arrays import Ints
+from hingeline.common.files import as_path
 from hingeline.record.cast import Cast
 from hingeline.record.tape import SAMPLE_S, Tape
 from hingeline.record.target import force_target
+from hingeline.simulation.core import core_of
+from hingeline.simulation.simulation import Simulation
 
 
 class Recorder:
@@ -28,7 +29,7 @@ class Recorder:
         if force:
             force_target(file)
         self._sampler = _Sampler(sim, cast, Tape(file, is_live=False))
-        self._watchers = sim._watchers
+        self._watchers = core_of(sim).watchers
         self._watchers.add(self._sampler)
         self._at_exit = Finalize(None, self.close, exitpriority=0)  # a worker process runs no atexit functions
 

@@ -9,8 +9,8 @@ from typing import Any, Self
 import msgspec
 import numpy as np
 
-from hingeline.arrays import Floats
-from hingeline.errors import HingelineError
+from hingeline.common.arrays import Floats
+from hingeline.common.errors import HingelineError
 from hingeline.record import labels
 from hingeline.record.chunks import MAGIC, OPENING, VERSION, Chunk, Span, chunks_of, inflated
 from hingeline.record.columns import MomentMaker, unpacked

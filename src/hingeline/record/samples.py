@@ -4,8 +4,8 @@ import heapq
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from hingeline.arrays import Floats
-from hingeline.errors import HingelineError
+from hingeline.common.arrays import Floats
+from hingeline.common.errors import HingelineError
 from hingeline.record.recording import Piece, Recording
 
 MOST_AT_ONCE = 512

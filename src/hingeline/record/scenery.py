@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from hingeline.arrays import Triple
+from hingeline.common.arrays import Triple
 
 if TYPE_CHECKING:  # a replay needs no compiler
-    from hingeline.flight.world import World
+    from hingeline.simulation.world import World
 
 
 class TerrainInfo(Struct, frozen=True, kw_only=True):

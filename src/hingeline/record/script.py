@@ -3,8 +3,8 @@
 import math
 
 from hingeline.flight.autopilot.autopilot import Autopilot, steps_between_updates
-from hingeline.flight.simulation import Simulation
 from hingeline.record.inputs import Inputs
+from hingeline.simulation.simulation import Simulation
 
 
 class Script:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from hingeline.errors import HingelineError
+from hingeline.common.errors import HingelineError
 from hingeline.toml.reading import decoded, read_small
 
 MOST_BYTES = 32_000_000

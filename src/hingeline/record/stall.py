@@ -7,10 +7,10 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from hingeline.analysis.performance import stall_speed
-from hingeline.flight import trim
-from hingeline.flight.kernel.design import Design
-from hingeline.flight.probe import Probe
-from hingeline.flight.world import World
+from hingeline.dynamics.kernel.build import CompiledModel
+from hingeline.simulation import trim
+from hingeline.simulation.forces import ForceEvaluator
+from hingeline.simulation.world import World
 
 WARNING_STALL_SPEEDS = 1.1
 
@@ -28,26 +28,28 @@ class Stalls(NamedTuple):
         return half + ((up if flaps < 0.5 else full) - half) * abs(2 * flaps - 1)
 
 
-_remembered: WeakKeyDictionary[Design, Stalls] = WeakKeyDictionary()
+_remembered: WeakKeyDictionary[CompiledModel, Stalls] = WeakKeyDictionary()
 
 
-def stalls_of(design: Design) -> Stalls:
+def stalls_of(design: CompiledModel) -> Stalls:
     if design not in _remembered:
-        probe = Probe(design, World())
+        evaluator = ForceEvaluator(design, World())
         has_flaps = any(part.is_flap for part in design.airframe.parts)
-        rows = [_stall(probe, flaps) for flaps in (0.0, 0.5, 1.0)] if has_flaps else [_stall(probe, 0.0)] * 3
+        rows = [_stall(evaluator, flaps) for flaps in (0.0, 0.5, 1.0)] if has_flaps else [_stall(evaluator, 0.0)] * 3
         _remembered[design] = Stalls(*zip(*rows, strict=True))
     return _remembered[design]
 
 
-def _stall(probe: Probe, flaps: float) -> tuple[float, float]:
-    if not probe.design.physics.trims:
+def _stall(evaluator: ForceEvaluator, flaps: float) -> tuple[float, float]:
+    if not evaluator.compiled.physics.trims:
         return 0.0, math.pi
-    airframe = probe.design.airframe
-    if speed := stall_speed(probe, flaps):
-        glide, _ = trim.solve(probe, trim.Condition.clean(0.0, np.array([WARNING_STALL_SPEEDS * speed]), 0.0, flaps))
+    airframe = evaluator.compiled.airframe
+    if speed := stall_speed(evaluator, flaps):
+        glide, _ = trim.solve(
+            evaluator, trim.TrimCondition.clean(0.0, np.array([WARNING_STALL_SPEEDS * speed]), 0.0, flaps)
+        )
         if not glide.failed[0]:
             return speed, float(glide.alpha[0])
     # It has no steady glide, so the wing's straight lift curve has to do.
-    highest, zero_lift = airframe.handling.highest_alpha, airframe.handling.zero_lift_alpha
+    highest, zero_lift = airframe.derivatives.alpha_stall_max, airframe.derivatives.zero_lift_alpha
     return speed or float(airframe.stall_speed), zero_lift + (highest - zero_lift) / WARNING_STALL_SPEEDS**2

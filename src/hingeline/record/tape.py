@@ -10,12 +10,12 @@ from functools import partial
 from pathlib import Path
 from typing import BinaryIO, Protocol
 
+from hingeline.common.text import say
 from hingeline.record.encoder import Encoder, Sample
 from hingeline.record.likeness import Likeness
 from hingeline.record.moment import Moment
 from hingeline.record.scenery import Scenery
 from hingeline.record.target import opened_target, present_name
-from hingeline.text import say
 
 SAMPLE_S = 1 / 20
 FLUSH_S = 0.5

@@ -8,8 +8,8 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from hingeline.errors import HingelineError
-from hingeline.files import check_output, create_like, is_device, lock, rename_open, unlock, write_errors
+from hingeline.common.errors import HingelineError
+from hingeline.common.files import check_output, create_like, is_device, lock, rename_open, unlock, write_errors
 from hingeline.record.chunks import MAGIC, OPENING
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hingeline.arrays import Floats
+from hingeline.common.arrays import Floats
 from hingeline.record.moment import Moment
 from hingeline.record.recording import Piece, Recording
 

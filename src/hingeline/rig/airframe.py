@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from hingeline.arrays import Bools, Floats
+from hingeline.common.arrays import Bools, Floats
 from hingeline.gltf.scene import Scene
 from hingeline.rig.part import Side
 from hingeline.rig.stamp import is_lining

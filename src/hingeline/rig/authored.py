@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hingeline.arrays import Floats
+from hingeline.common.arrays import Floats
 from hingeline.gltf.transforms import rest_pose, unit_quaternion
 from hingeline.rig.airframe import Airframe
 from hingeline.rig.kinds import ONE_WAY

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 
-from hingeline.arrays import Floats
+from hingeline.common.arrays import Floats
 from hingeline.rig.airframe import Airframe
 from hingeline.rig.vocabulary import Reading
 

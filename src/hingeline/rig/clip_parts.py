@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from hingeline.arrays import Floats
+from hingeline.common.arrays import Floats
 from hingeline.rig.airframe import Airframe
 from hingeline.rig.motion import Track, inverse
 from hingeline.rig.part import Part

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, get_args
 
-from hingeline.errors import HingelineError, suggestion
+from hingeline.common.errors import HingelineError, suggestion
 from hingeline.rig.inputs import checked_inputs
 from hingeline.rig.kinds import KINDS
 from hingeline.rig.mixing import Inputs

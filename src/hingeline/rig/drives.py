@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, cast
 
 import numpy as np
 
-from hingeline.errors import HingelineError
+from hingeline.common.errors import HingelineError
 from hingeline.rig.drive import Drive, DriveFunction, Names, known_names, selector
 from hingeline.rig.inputs import finite, simulated_inputs
 from hingeline.rig.mixing import Channels, Inputs, Row, channels_from, mixed

@@ -6,7 +6,7 @@ from typing import Any, cast, get_args
 
 import numpy as np
 
-from hingeline.arrays import Floats
+from hingeline.common.arrays import Floats
 from hingeline.rig.airframe import Airframe
 from hingeline.rig.kinds import DEFAULT_LIMITS_DEG, SPINNING, SURFACES
 from hingeline.rig.motion import hinge_of, unit

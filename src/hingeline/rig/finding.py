@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from hingeline.arrays import Floats
+from hingeline.common.arrays import Floats
 from hingeline.gltf.clips import Clip
 from hingeline.gltf.scene import Scene
 from hingeline.rig.airframe import NO_TRIANGLES, Airframe, carried_triangles

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hingeline.arrays import Floats
+from hingeline.common.arrays import Floats
 from hingeline.rig.authored import Turn
 from hingeline.rig.kinds import DEFAULT_LIMITS_DEG, ONE_WAY
 from hingeline.rig.panel import Line, Panel

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from hingeline.errors import HingelineError, suggestion
+from hingeline.common.errors import HingelineError, suggestion
 from hingeline.rig.mixing import FULL_REHEAT, Inputs
 
 _ANY = (-math.inf, math.inf)

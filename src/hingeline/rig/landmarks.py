@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from hingeline.arrays import Floats
+from hingeline.common.arrays import Floats
 from hingeline.gltf.scene import Scene
 from hingeline.rig.vocabulary import read_name
 from hingeline.shape.axes import Landmarks

@@ -9,7 +9,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from hingeline.physics.law import law
-from hingeline.physics.maths import approach, at_least, at_most, clip, floor, sqrt, where
+from hingeline.physics.maths import clip, floor, maximum, minimum, rate_limit, sqrt, where
 
 FULL_REHEAT = 1.1
 _PETALS_AT_IDLE = 0.45
@@ -93,14 +93,14 @@ def _reheat(throttle: float) -> float:
 
 @law
 def _petals(throttle: float) -> float:
-    return _PETALS_AT_IDLE * (1.0 - at_most(throttle, 1.0)) + _reheat(throttle)
+    return _PETALS_AT_IDLE * (1.0 - minimum(throttle, 1.0)) + _reheat(throttle)
 
 
 @law
 def channels_from(inputs: Inputs) -> Channels:
     left, right = inputs.throttle_left, inputs.throttle_right
     centre = 0.5 * (left + right)
-    onto_circle = 1.0 / sqrt(at_least(inputs.pitch * inputs.pitch + inputs.yaw * inputs.yaw, 1.0))
+    onto_circle = 1.0 / sqrt(maximum(inputs.pitch * inputs.pitch + inputs.yaw * inputs.yaw, 1.0))
     return Channels(
         one=1.0,
         pitch=inputs.pitch,
@@ -109,18 +109,18 @@ def channels_from(inputs: Inputs) -> Channels:
         flaps=inputs.flaps,
         airbrake=inputs.airbrake,
         gear=inputs.gear,
-        slat_alpha=at_least(inputs.alpha - _SLATS_START_ALPHA, 0.0),
+        slat_alpha=maximum(inputs.alpha - _SLATS_START_ALPHA, 0.0),
         spin_left=inputs.spin_left,
         spin_right=inputs.spin_right,
         spin_centre=0.5 * (inputs.spin_left + inputs.spin_right),
         rolling_speed=inputs.rolling_speed,
-        yaw_left=at_least(-inputs.yaw, 0.0),
-        yaw_right=at_least(inputs.yaw, 0.0),
+        yaw_left=maximum(-inputs.yaw, 0.0),
+        yaw_right=maximum(inputs.yaw, 0.0),
         round_pitch=inputs.pitch * onto_circle,
         round_yaw=inputs.yaw * onto_circle,
-        dry_left=at_most(left, 1.0),
-        dry_right=at_most(right, 1.0),
-        dry_centre=at_most(centre, 1.0),
+        dry_left=minimum(left, 1.0),
+        dry_right=minimum(right, 1.0),
+        dry_centre=minimum(centre, 1.0),
         reheat_left=_reheat(left),
         reheat_right=_reheat(right),
         reheat_centre=_reheat(centre),
@@ -143,4 +143,4 @@ def moved(row: Row, value: float, target: float, dt: float) -> float:
     if row.spins:
         turns = (value + target * dt) * (1.0 / math.tau)
         return math.tau * (turns - floor(turns))
-    return approach(value, clip(target, row.low, row.high), row.rate * dt)
+    return rate_limit(value, clip(target, row.low, row.high), row.rate * dt)

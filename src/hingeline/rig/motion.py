@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hingeline.arrays import Floats
+from hingeline.common.arrays import Floats
 from hingeline.gltf.clips import Channel, Clip
 from hingeline.gltf.scene import Scene
 from hingeline.gltf.transforms import compose, unit_quaternion

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from hingeline.arrays import Floats
+from hingeline.common.arrays import Floats
 from hingeline.rig.airframe import Airframe
 from hingeline.rig.candidates import Candidate, Gatherer
 from hingeline.rig.kinds import PITCHING, SPINNING, SURFACES

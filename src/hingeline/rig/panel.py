@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hingeline.arrays import Floats
+from hingeline.common.arrays import Floats
 from hingeline.rig.airframe import Airframe
 from hingeline.rig.motion import unit
 from hingeline.shape.clipping import folded, in_box

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from hingeline.arrays import Floats
+from hingeline.common.arrays import Floats
 from hingeline.rig.airframe import Airframe
 from hingeline.rig.authored import Turn, authored_turn
 from hingeline.rig.candidates import Candidate

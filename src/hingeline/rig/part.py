@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from hingeline.arrays import Triple
+from hingeline.common.arrays import Triple
 
 Side = Literal["left", "right", "centre"]
 Unit = Literal["deg", "rad", "m", "normalized"]

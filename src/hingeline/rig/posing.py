@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hingeline.arrays import Floats
+from hingeline.common.arrays import Floats
 from hingeline.gltf.clips import Clip
 from hingeline.gltf.scene import Scene
 from hingeline.gltf.transforms import compose

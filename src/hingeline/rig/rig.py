@@ -8,9 +8,9 @@ from pathlib import Path
 
 import numpy as np
 
-from hingeline.arrays import Floats
-from hingeline.errors import HingelineError
-from hingeline.files import as_path
+from hingeline.common.arrays import Floats
+from hingeline.common.errors import HingelineError
+from hingeline.common.files import as_path
 from hingeline.gltf.clips import read_clips
 from hingeline.gltf.document import Document
 from hingeline.gltf.read import read, read_bytes

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from hingeline.arrays import Floats
+from hingeline.common.arrays import Floats
 from hingeline.rig.airframe import Airframe
 from hingeline.rig.candidates import Candidate
 from hingeline.rig.motion import hinge_of, inverse, transformed, unit

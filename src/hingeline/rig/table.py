@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from hingeline.arrays import Records
+from hingeline.common.arrays import Records
 from hingeline.rig.kinds import DEFAULT_LIMITS_DEG, RATES_DEG_S, SPINNING
 from hingeline.rig.mixing import ROW, Channels
 from hingeline.rig.part import Part

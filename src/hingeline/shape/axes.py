@@ -10,7 +10,7 @@ from itertools import permutations
 
 import numpy as np
 
-from hingeline.arrays import Bools, Floats, Triple
+from hingeline.common.arrays import Bools, Floats, Triple
 from hingeline.shape.axis_cues import aft_cues, up_cues
 from hingeline.shape.frame import Frame, Pose, axis_vector, stated_axes
 from hingeline.shape.mirror import best_mirror

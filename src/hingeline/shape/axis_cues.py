@@ -6,7 +6,7 @@ when the model is turned round, so none can favour one of the file's axes.
 
 import numpy as np
 
-from hingeline.arrays import Bools, Floats
+from hingeline.common.arrays import Bools, Floats
 
 _CELLS = 32
 _THIN = 0.025

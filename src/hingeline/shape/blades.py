@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from hingeline.arrays import Floats
+from hingeline.common.arrays import Floats
 from hingeline.shape.layout import Layout
 from hingeline.shape.moments import area_vectors, scatter
 from hingeline.shape.powerplant import Disc

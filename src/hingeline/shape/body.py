@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hingeline.arrays import Floats
+from hingeline.common.arrays import Floats
 from hingeline.shape.layout import Layout
 from hingeline.shape.slices import AFT, envelope, hits, slice_triangles
 

@@ -7,7 +7,7 @@ triangle may cross it and have none inside.
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hingeline.arrays import Floats
+from hingeline.common.arrays import Floats
 from hingeline.shape.slices import RIGHT, between
 
 

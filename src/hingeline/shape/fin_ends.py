@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from hingeline.arrays import Floats
+from hingeline.common.arrays import Floats
 from hingeline.shape.moments import area_vectors
 from hingeline.shape.sheets import Sheet, edges_of, trend
 from hingeline.shape.slices import AFT, UP, Cut, between, envelope, hits, slice_triangles

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hingeline.arrays import Floats
+from hingeline.common.arrays import Floats
 from hingeline.shape.fin_ends import square_end
 from hingeline.shape.lifting import STEEPEST_DIHEDRAL_DEG, LiftingSurface, surface_of
 from hingeline.shape.sheets import Sheet, find_sheets

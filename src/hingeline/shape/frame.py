@@ -6,8 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from hingeline.arrays import Floats, Triple
-from hingeline.errors import HingelineError
+from hingeline.common.arrays import Floats, Triple
+from hingeline.common.errors import HingelineError
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hingeline.arrays import Floats
+from hingeline.common.arrays import Floats
 from hingeline.shape.body import Body
 from hingeline.shape.clipping import within
 from hingeline.shape.lifting import LiftingSurface

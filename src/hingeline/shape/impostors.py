@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from hingeline.arrays import Bools, Floats
+from hingeline.common.arrays import Bools, Floats
 from hingeline.shape.layout import Layout
 from hingeline.shape.lifting import LiftingSurface
 from hingeline.shape.moments import box, scatter

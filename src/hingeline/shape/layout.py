@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from hingeline.arrays import Floats
-from hingeline.errors import HingelineError
+from hingeline.common.arrays import Floats
+from hingeline.common.errors import HingelineError
 from hingeline.shape.fins import find_uprights
 from hingeline.shape.lifting import STEEPEST_DIHEDRAL_DEG, LiftingSurface, surface_of
 from hingeline.shape.sheets import Sheet, find_sheets

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hingeline.arrays import Bools, Floats
+from hingeline.common.arrays import Bools, Floats
 from hingeline.shape.sheets import Sheet, edges_of, trend
 from hingeline.shape.slices import AFT, RIGHT, UP
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hingeline.arrays import Floats
+from hingeline.common.arrays import Floats
 from hingeline.shape.blades import find_propellers
 from hingeline.shape.body import Body, find_body
 from hingeline.shape.booms import Boom, find_booms

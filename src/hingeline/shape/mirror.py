@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hingeline.arrays import Floats, Ints
+from hingeline.common.arrays import Floats, Ints
 
 _PROBES = 2000
 _CELLS = (8, 16, 32, 64)

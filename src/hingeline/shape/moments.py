@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hingeline.arrays import Floats, Ints
+from hingeline.common.arrays import Floats, Ints
 
 
 def area_vectors(triangles: Floats) -> Floats:

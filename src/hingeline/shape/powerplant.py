@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hingeline.arrays import Bools, Floats
+from hingeline.common.arrays import Bools, Floats
 from hingeline.shape.body import Body
 from hingeline.shape.clipping import clipped, in_box, within
 from hingeline.shape.layout import Layout

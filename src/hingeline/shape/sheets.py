@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from hingeline.arrays import Floats
+from hingeline.common.arrays import Floats
 from hingeline.shape.slices import Cut
 
 Sheet = list[Cut]

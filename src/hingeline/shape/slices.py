@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hingeline.arrays import Floats, Ints
+from hingeline.common.arrays import Floats, Ints
 
 AFT, RIGHT, UP = 0, 1, 2
 _GAP_SHARE = 0.01

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hingeline.arrays import Bools, Floats
+from hingeline.common.arrays import Bools, Floats
 from hingeline.shape.moments import area_vectors, areas, scatter
 
 _SAMPLES = 12_000

@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING, Any
 
 from numpy.typing import NDArray
 
-from hingeline.errors import HingelineError, suggestion
+from hingeline.common.errors import HingelineError, suggestion
 from hingeline.sweeps.columns import Columns, column, named
 
 if TYPE_CHECKING:
     from hingeline.aircraft.aircraft import Aircraft
-    from hingeline.flight.simulation import Simulation
+    from hingeline.simulation.simulation import Simulation
 
 
 class SweepCases:
@@ -40,7 +40,7 @@ class SweepCases:
 
         It steps on one thread, since the sweep has a batch on every core already.
         """
-        from hingeline.flight.simulation import Simulation
+        from hingeline.simulation.simulation import Simulation
 
         for name in options.keys() & {"count", "seed"}:
             raise HingelineError(f"The cases decide their simulation's {name}. Leave it out.")

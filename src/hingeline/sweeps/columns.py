@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from hingeline.errors import HingelineError
+from hingeline.common.errors import HingelineError
 
 Columns = dict[str, NDArray[Any]]
 

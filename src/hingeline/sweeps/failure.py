@@ -1,6 +1,6 @@
 """What is said when a study stops short."""
 
-from hingeline.errors import HingelineError
+from hingeline.common.errors import HingelineError
 from hingeline.sweeps.columns import Columns
 from hingeline.sweeps.results import Results
 from hingeline.sweeps.table import SweepTable

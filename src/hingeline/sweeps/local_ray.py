@@ -10,7 +10,7 @@ from unittest.mock import patch
 
 import ray
 
-from hingeline.errors import HingelineError
+from hingeline.common.errors import HingelineError
 
 # `confined` patches Ray's private members, and another version may contact something new. Before adding a version here
 # and in pyproject.toml, read what its start-up contacts, and then run tests/extras/test_ray.py.

@@ -7,7 +7,7 @@ from typing import Any
 import ray
 from ray.exceptions import RayError
 
-from hingeline.arrays import Ints
+from hingeline.common.arrays import Ints
 from hingeline.sweeps.cases import Study, outputs_of
 from hingeline.sweeps.columns import Columns
 from hingeline.sweeps.local_ray import local_ray

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from ray import cloudpickle
 
-from hingeline.errors import HingelineError
+from hingeline.common.errors import HingelineError
 from hingeline.sweeps.cases import Study
 
 

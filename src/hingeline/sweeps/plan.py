@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from hingeline.arrays import Ints
-from hingeline.errors import HingelineError
+from hingeline.common.arrays import Ints
+from hingeline.common.errors import HingelineError
 from hingeline.sweeps.columns import Columns, column, named, rows_of
 
 MOST_CASES = 10_000_000

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import msgspec
 
-from hingeline.errors import HingelineError
-from hingeline.files import atomic_output
+from hingeline.common.errors import HingelineError
+from hingeline.common.files import atomic_output
 from hingeline.sweeps.cases import Study
 from hingeline.sweeps.fingerprint import fingerprint
 from hingeline.sweeps.results import Results

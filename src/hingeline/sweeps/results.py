@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from hingeline.arrays import Ints
-from hingeline.errors import HingelineError
-from hingeline.files import atomic_output
+from hingeline.common.arrays import Ints
+from hingeline.common.errors import HingelineError
+from hingeline.common.files import atomic_output
 from hingeline.sweeps.columns import Columns, rows_of
 from hingeline.sweeps.table import SweepTable
 

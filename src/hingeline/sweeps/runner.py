@@ -5,7 +5,7 @@ import queue
 import threading
 from typing import NamedTuple, Protocol
 
-from hingeline.arrays import Ints
+from hingeline.common.arrays import Ints
 from hingeline.sweeps.cases import Study, outputs_of
 from hingeline.sweeps.columns import Columns
 

@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hingeline.arrays import Ints
-from hingeline.errors import HingelineError
+from hingeline.common.arrays import Ints
+from hingeline.common.errors import HingelineError
 from hingeline.sweeps.cases import Study
 from hingeline.sweeps.columns import Columns, rows_of
 from hingeline.sweeps.failure import SweepError, failure_of, what_is_kept

@@ -6,11 +6,11 @@ from typing import Any, BinaryIO
 import numpy as np
 from numpy.typing import NDArray
 
-from hingeline.errors import HingelineError
-from hingeline.files import Format, as_path, guarded_output
+from hingeline.common.errors import HingelineError
+from hingeline.common.files import Format, as_path, guarded_output
+from hingeline.common.text import printable
 from hingeline.record.flight_log import as_text, table
 from hingeline.sweeps.columns import Columns
-from hingeline.text import printable
 
 MOST_CSV_COLUMNS = 16_384  # a spreadsheet's width
 _CELLS_AT_ONCE = 100_000

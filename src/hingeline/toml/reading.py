@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from hingeline.errors import HingelineError
+from hingeline.common.errors import HingelineError
 from hingeline.toml.decoding import decode
 from hingeline.toml.schema import Fault, conformed
 

@@ -10,7 +10,7 @@ from typing import Any
 from msgspec import inspect as shapes
 from msgspec.structs import replace
 
-from hingeline.errors import suggestion
+from hingeline.common.errors import suggestion
 
 LARGEST_NUMBER = 1e12
 

@@ -11,7 +11,7 @@ from hingeline.aircraft.file import builtin_description
 from hingeline.aircraft.lattice import neutral_point_aft_m
 from hingeline.aircraft.loft.model import loft
 from hingeline.aircraft.planform import reference
-from hingeline.errors import HingelineError
+from hingeline.common.errors import HingelineError
 from hingeline.rig.kinds import RATES_DEG_S, SPINNING
 from tests.support.layouts import AIRLINER, BIPLANE, V_TAIL_GLIDER
 from tests.support.lofts import Posed, shadow, winding_number

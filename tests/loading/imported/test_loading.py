@@ -12,7 +12,7 @@ from scipy.spatial.transform import Rotation
 from hingeline import HingelineError, Simulation, import_model, load
 from hingeline.aircraft.description import Jet
 from hingeline.aircraft.lattice import neutral_point_aft_m
-from hingeline.flight.models.choose import chosen_physics
+from hingeline.dynamics.models.choose import chosen_physics
 from hingeline.loading import survey
 from hingeline.loading.placement import placement_of
 from tests.support import airframes as made

@@ -11,7 +11,7 @@ import pytest
 from msgspec import structs
 
 import hingeline
-from hingeline.errors import HingelineError
+from hingeline.common.errors import HingelineError
 from hingeline.net.lobby.choice import UploadLimits, Wind
 from hingeline.net.replication.reckoning import reckoned
 from tests.support.owners import fly_until, private_tickets, seat_of  # noqa: F401

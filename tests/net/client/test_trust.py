@@ -14,7 +14,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec import structs
 
-from hingeline.errors import HingelineError
+from hingeline.common.errors import HingelineError
 from hingeline.net.client import checks, tickets
 from hingeline.net.client.company import Company
 from hingeline.net.client.entry import entry_for

@@ -6,7 +6,7 @@ from functools import partial
 import pytest
 
 import hingeline
-from hingeline.errors import HingelineError
+from hingeline.common.errors import HingelineError
 from hingeline.gltf.container import split_glb
 from hingeline.gltf.images import one_pixel_png
 from hingeline.net.hangar.exhibit import read_exhibit

@@ -8,7 +8,6 @@ from contextlib import closing
 import numba
 import pytest
 
-from hingeline.flight.world import World
 from hingeline.gltf.container import split_glb
 from hingeline.loading.imported.importing import import_model
 from hingeline.loading.load import load
@@ -18,6 +17,7 @@ from hingeline.net.lobby.opening import open_lobby
 from hingeline.net.lobby.sources import Source
 from hingeline.net.lobby.workshop import COMPILING, Job, Workshop
 from hingeline.net.protocol import Blow, Choose, Loading, Menu, Pause, Refusal, Surroundings, Welcome
+from hingeline.simulation.world import World
 from tests.support.bare_models import saved
 from tests.support.lobbies import Listener, stored
 from tests.support.rigs import complete

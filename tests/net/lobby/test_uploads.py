@@ -12,7 +12,7 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from hingeline.errors import HingelineError
+from hingeline.common.errors import HingelineError
 from hingeline.net.lobby.choice import UploadLimits
 from hingeline.net.lobby.names import safe_path
 from hingeline.net.lobby.uploads import Uploads

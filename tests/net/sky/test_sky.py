@@ -5,7 +5,6 @@ from collections import Counter
 import aiohttp
 import pytest
 
-from hingeline.flight.simulation import Simulation
 from hingeline.net.lobby.choice import Wind
 from hingeline.net.protocol import VERSION, Engage, Follow, Goodbye, Input, Join, Pause, Ping, Probe, Restart, encode
 from hingeline.net.replication.packing import reports_in
@@ -14,6 +13,7 @@ from hingeline.net.sky.sky import LONGEST_CATCH_UP_S, TICK_BYTES
 from hingeline.net.taping import taping
 from hingeline.record.flights import read_recording
 from hingeline.record.moment import Controls
+from hingeline.simulation.simulation import Simulation
 from tests.support.sky import bare_sky, sky_server
 from tests.support.sky_peers import Owner, Peer, fly, guest
 

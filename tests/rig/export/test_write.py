@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hingeline.errors import HingelineError
+from hingeline.common.errors import HingelineError
 from hingeline.gltf.write import to_draft
 from hingeline.rig.export.write import rigged_glb
 from hingeline.rig.kinds import RATES_DEG_S

@@ -8,7 +8,7 @@ from pytest import approx
 
 import hingeline
 from hingeline import HingelineError, Rig
-from hingeline.files import atomic_output
+from hingeline.common.files import atomic_output
 from hingeline.gltf.read import read_bytes
 from tests.support.rigs import AFT, AILERON, FLAP, RIGHT, RUDDER, UP, WHEEL, Model, both, complete, drum, part, travel
 

@@ -8,7 +8,7 @@ import { hasTouchedDown, wordFor } from "./touchdown";
 import type { Units } from "./units";
 import { needsGear } from "./warnings";
 
-/** By `CrashCause`, in flight/craft.py. */
+/** By `CrashCause`, in dynamics/state.py. */
 const CRASH_CAUSES = [
   "",
   "The landing was too hard for the gear.",

@@ -42,7 +42,7 @@ export class Terrain {
     return new Terrain(info, new Float32Array(await response.arrayBuffer()));
   }
 
-  /** As `field_under` in physics/ground.py. */
+  /** As `field_under` in physics/contact.py. */
   altitudeAt(northM: number, eastM: number): number {
     const { rows, columns, spacing_m, origin_north_m, origin_east_m } = this.info;
     const row = this.within((northM - origin_north_m) / spacing_m, rows - 1);

@@ -8,7 +8,7 @@ from hingeline.aircraft.loft.hull import Hull
 from hingeline.aircraft.loft.mesh import AFT, NOTHING, RIGHT, UP, Mesh, Paint, flat_quads, joined, sheet
 from hingeline.aircraft.loft.pieces import Piece
 from hingeline.aircraft.loft.solids import block, dome, lathe, oval, rings
-from hingeline.arrays import Floats, Triple
+from hingeline.common.arrays import Floats, Triple
 
 # Places are [aft, right, up] from the pilot's eye, in metres for a cabin of full size.
 _FULL_WIDTH = 1.2

@@ -10,7 +10,7 @@ from hingeline.aircraft.loft.mesh import AFT, NOTHING, RIGHT, UP, Mesh, Paint, f
 from hingeline.aircraft.loft.painting import beyond, painted
 from hingeline.aircraft.loft.pieces import Piece, rig_extras
 from hingeline.aircraft.loft.solids import block, dome, lathe, rings, rod
-from hingeline.arrays import Floats, Triple
+from hingeline.common.arrays import Floats, Triple
 
 # Places are [aft, right, up] from the pilot's eye, in metres for a cockpit of full size.
 _HALF_WIDTH, _FLOOR, _HEADROOM = 0.33, -1.0, 0.27

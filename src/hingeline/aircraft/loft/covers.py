@@ -10,8 +10,8 @@ from hingeline.aircraft.loft.mesh import UP, Mesh, Paint, sheet, unit
 from hingeline.aircraft.loft.pieces import Piece, rig_extras, with_twins
 from hingeline.aircraft.loft.skin import Skin
 from hingeline.aircraft.loft.slab import slab
-from hingeline.arrays import Floats, Ints
-from hingeline.errors import HingelineError
+from hingeline.common.arrays import Floats, Ints
+from hingeline.common.errors import HingelineError
 
 _CELLS = 6
 _THICKNESS = 0.008

@@ -14,7 +14,7 @@ from hingeline.aircraft.loft.pieces import Piece
 from hingeline.aircraft.loft.propellers import SPINNER, propeller_pieces
 from hingeline.aircraft.loft.skeleton import Skeleton
 from hingeline.aircraft.loft.solids import dome, lathe, oval, rings
-from hingeline.arrays import Floats
+from hingeline.common.arrays import Floats
 
 # Profiles are in nozzle diameters: (aft of the exit, out from the axis).
 _SHROUD = [(-4.5, 0.0), (-3.6, 0.38), (-2.4, 0.58), (-1.4, 0.62), (-0.75, 0.61), (-0.75, 0.55)]

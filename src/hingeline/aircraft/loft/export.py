@@ -10,7 +10,7 @@ from hingeline.aircraft.description import Appearance
 from hingeline.aircraft.loft.mesh import Mesh, Paint, joined
 from hingeline.aircraft.loft.pieces import Piece
 from hingeline.aircraft.loft.solids import across
-from hingeline.arrays import Floats, Ints
+from hingeline.common.arrays import Floats, Ints
 from hingeline.gltf.build import Builder, Geometry
 from hingeline.gltf.clips import Channel
 

@@ -8,7 +8,7 @@ from hingeline.aircraft.loft.pieces import Piece, rig_extras, with_twins
 from hingeline.aircraft.loft.retraction import retracting
 from hingeline.aircraft.loft.skeleton import Skeleton
 from hingeline.aircraft.loft.solids import lathe, rings, rod
-from hingeline.arrays import Floats
+from hingeline.common.arrays import Floats
 
 # In wheel radii: (along the axle, out from it).
 _TYRE = np.array([(-0.26, 0.5), (-0.34, 0.68), (-0.29, 0.88), (-0.13, 1.0)])

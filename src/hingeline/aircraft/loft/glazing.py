@@ -10,7 +10,7 @@ from hingeline.aircraft.loft.hull import Hull
 from hingeline.aircraft.loft.mesh import AFT, NOTHING, RIGHT, UP, Mesh, Paint, flat_quads, joined, sheet, smooth_normals
 from hingeline.aircraft.loft.painting import beyond, painted
 from hingeline.aircraft.loft.solids import oval
-from hingeline.arrays import Floats
+from hingeline.common.arrays import Floats
 
 _AIRLINER_WIDTH_M = 1.6
 _AIRLINER_ROUNDNESS = 0.85

@@ -7,7 +7,7 @@ import numpy as np
 from hingeline.aircraft.description import Station
 from hingeline.aircraft.loft.mesh import Mesh, Paint, sheet, smooth_normals
 from hingeline.aircraft.loft.solids import oval
-from hingeline.arrays import Floats
+from hingeline.common.arrays import Floats
 
 _RINGS = 34
 _SIDES = 32

@@ -8,7 +8,7 @@ from hingeline.aircraft.loft.hull import Hull
 from hingeline.aircraft.loft.mesh import AFT, Mesh, Paint, unit
 from hingeline.aircraft.loft.painting import Border, beyond, painted
 from hingeline.aircraft.loft.skin import Panel
-from hingeline.arrays import Floats
+from hingeline.common.arrays import Floats
 
 
 def striped_hull(mesh: Mesh, hull: Hull) -> Mesh:

@@ -6,7 +6,7 @@ from enum import IntEnum, auto
 
 import numpy as np
 
-from hingeline.arrays import Floats, Ints
+from hingeline.common.arrays import Floats, Ints
 
 AFT, RIGHT, UP = np.eye(3)
 MIRROR = np.array([1.0, -1.0, 1.0])

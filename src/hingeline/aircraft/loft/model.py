@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hingeline.aircraft.aircraft import Aircraft, Model, assemble
+from hingeline.aircraft.aircraft import Aircraft, AircraftMesh, assemble
 from hingeline.aircraft.description import Description, Jet, Mass, Station
 from hingeline.aircraft.loft.cabin import with_cabin
 from hingeline.aircraft.loft.cockpit import with_cockpit
@@ -26,7 +26,7 @@ from hingeline.rig.rig import Rig
 def lofted_aircraft(description: Description) -> Aircraft:
     glb = loft(description)
     rig = Rig(read_bytes(glb, description.name), forward="-Z", up="+Y", names=False)
-    return assemble(description, rig.parts, Model(glb, DRAWING_FROM_MODEL.copy()))
+    return assemble(description, rig.parts, AircraftMesh(glb, DRAWING_FROM_MODEL.copy()))
 
 
 def loft(description: Description) -> bytes:

@@ -8,7 +8,7 @@ from hingeline.aircraft.description import Jet, Propeller
 from hingeline.aircraft.loft.mesh import MIRROR, NOTHING, RIGHT, Mesh, Paint, joined, sheet
 from hingeline.aircraft.loft.pieces import Piece, Swing, rig_extras
 from hingeline.aircraft.loft.solids import lathe
-from hingeline.arrays import Bools, Floats
+from hingeline.common.arrays import Bools, Floats
 
 # Profiles are in nozzle diameters: (aft of the exit, out from the axis).
 _BALL_CENTRE = -0.8

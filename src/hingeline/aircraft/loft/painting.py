@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from hingeline.aircraft.loft.mesh import Mesh, Paint, unit
-from hingeline.arrays import Bools, Floats
+from hingeline.common.arrays import Bools, Floats
 
 Border = Callable[[Floats], Floats]
 """For each of some points, a level that is positive on the painted side."""

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from hingeline.aircraft.loft.mesh import MIRROR, Mesh
-from hingeline.arrays import Floats
+from hingeline.common.arrays import Floats
 
 Extras = dict[str, str | float]
 

@@ -6,7 +6,7 @@ from hingeline.aircraft.description import Propeller
 from hingeline.aircraft.loft.mesh import MIRROR, Mesh, Paint, joined
 from hingeline.aircraft.loft.pieces import Piece, rig_extras
 from hingeline.aircraft.loft.solids import across, lathe, rings
-from hingeline.arrays import Floats
+from hingeline.common.arrays import Floats
 
 SPINNER = 0.075
 """Its radius, as a share of the propeller's diameter."""

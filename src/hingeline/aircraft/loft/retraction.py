@@ -8,7 +8,7 @@ from hingeline.aircraft.loft.covers import Cover, box_edges, cover, skin_heights
 from hingeline.aircraft.loft.mesh import Mesh, Paint, joined, turned, unit
 from hingeline.aircraft.loft.pieces import Piece, Swing
 from hingeline.aircraft.loft.solids import across, rod
-from hingeline.arrays import Floats
+from hingeline.common.arrays import Floats
 
 _SECONDS = 4.0
 """As long as the simulated gear takes."""

@@ -8,7 +8,7 @@ import numpy as np
 from hingeline.aircraft.loft.hull import Hull
 from hingeline.aircraft.loft.mesh import MIRROR, unit
 from hingeline.aircraft.loft.skin import Panel
-from hingeline.arrays import Floats
+from hingeline.common.arrays import Floats
 
 _ACROSS_HULL = [(0.0, 0.0), (0.0, -0.35), (0.0, -0.7), (0.0, 0.7)] + [
     (side * outward, upward)

@@ -7,7 +7,7 @@ import numpy as np
 
 from hingeline.aircraft.description import Aerofoil, Surface
 from hingeline.aircraft.loft.mesh import AFT, smooth_normals, unit
-from hingeline.arrays import Floats
+from hingeline.common.arrays import Floats
 
 _CHORD_SHARES = (0.0, 0.004, 0.016, 0.04, 0.085, 0.15, 0.24, 0.35, 0.48, 0.64, 0.82, 1.0)
 _TIP_ANGLES = np.radians([0.0, 30.0, 55.0, 75.0, 90.0])

@@ -6,7 +6,7 @@ import numpy as np
 
 from hingeline.aircraft.loft.mesh import AFT, Mesh, Paint, flat_quads, joined, sheet
 from hingeline.aircraft.loft.skin import Skin
-from hingeline.arrays import Floats, Ints
+from hingeline.common.arrays import Floats, Ints
 
 
 def slab(skin: Skin, paints: Ints, walls: Paint, *, top: Paint | None = None, joins_twin: bool = False) -> Mesh:

@@ -6,7 +6,7 @@ from itertools import product
 import numpy as np
 
 from hingeline.aircraft.loft.mesh import AFT, RIGHT, Mesh, Paint, flat_quads, joined, sheet, smooth_normals, unit
-from hingeline.arrays import Floats, Triple
+from hingeline.common.arrays import Floats, Triple
 
 Profile = Sequence[tuple[float, float]] | Floats
 """Pairs of (distance along the axis, radius). The solid lies between them and the axis when they run along it."""

@@ -14,7 +14,7 @@ from hingeline.aircraft.loft.nozzles import in_a_nozzle
 from hingeline.aircraft.loft.pieces import Piece, rig_extras
 from hingeline.aircraft.loft.skin import Panel, Skin
 from hingeline.aircraft.loft.slab import knuckle, layer, slab
-from hingeline.arrays import Bools, Floats
+from hingeline.common.arrays import Bools, Floats
 from hingeline.rig.kinds import DEFAULT_LIMITS_DEG
 
 _SEAM = 0.007

@@ -9,9 +9,10 @@ from hingeline.aircraft.aircraft import Aircraft
 from hingeline.analysis.page.chart import Axis, Chart, Line, Mark
 from hingeline.analysis.report import Report
 from hingeline.analysis.stability import COEFFICIENTS, coefficients
-from hingeline.arrays import Floats
-from hingeline.flight.kernel.batch import Batch
-from hingeline.flight.probe import Probe, in_body
+from hingeline.common.arrays import Floats
+from hingeline.simulation.batch import Batch
+from hingeline.simulation.forces import ForceEvaluator
+from hingeline.simulation.frames import to_body
 
 _ALPHAS_DEG = np.arange(-10.0, 60.1, 0.25)
 _FIVE_DEGREES = 20  # of those steps
@@ -19,14 +20,14 @@ _PAST_THE_STALL_DEG = 10.0
 _LEAST_STALL_LOSS = 0.03  # over five degrees, in which a flat plate's sin 2α loses 1.5%
 
 
-def aerodynamic_charts(aircraft: Aircraft, report: Report, probe: Probe, flying: Batch) -> list[Chart]:
+def aerodynamic_charts(aircraft: Aircraft, report: Report, evaluator: ForceEvaluator, flying: Batch) -> list[Chart]:
     if not aircraft.description.surfaces:
         return []
     setups = [("Clean", "first", 0.0)]
-    if any(part.is_flap for part in probe.design.airframe.parts):
+    if any(part.is_flap for part in evaluator.compiled.airframe.parts):
         setups.append(("Full flap", "second", 1.0))
     lifts, polars, stalls, at_trim = [], [], [], report.derivatives
-    sweeps = [_sweep(report, probe, _set_up(aircraft, probe, flying, flaps)) for _, _, flaps in setups]
+    sweeps = [_sweep(report, evaluator, _set_up(aircraft, evaluator, flying, flaps)) for _, _, flaps in setups]
     peaks, last_deg = lift_peaks([lift for lift, _ in sweeps], report.condition.alpha_deg)
     for (label, style, _), (lift, drag), stall in zip(setups, sweeps, peaks, strict=True):
         lifts.append(Line(label, _ALPHAS_DEG, lift, style))
@@ -52,7 +53,7 @@ def aerodynamic_charts(aircraft: Aircraft, report: Report, probe: Probe, flying:
         ),
         Chart(
             "Drag polar",
-            "The same sweep, up to the stall." + engines * probe.design.airframe.is_powered,
+            "The same sweep, up to the stall." + engines * evaluator.compiled.airframe.is_powered,
             Axis("Drag coefficient", 0.0, max(line.x.max() for line in polars)),
             lift_axis,
             polars,
@@ -64,10 +65,10 @@ def aerodynamic_charts(aircraft: Aircraft, report: Report, probe: Probe, flying:
     ]
 
 
-def _sweep(report: Report, probe: Probe, batch: Batch) -> tuple[Floats, Floats]:
+def _sweep(report: Report, evaluator: ForceEvaluator, batch: Batch) -> tuple[Floats, Floats]:
     motions = np.zeros((len(_ALPHAS_DEG), 5))
     motions[:, 0] = _ALPHAS_DEG * math.pi / 180
-    found = coefficients(probe, batch, report.condition.altitude_m, report.condition.airspeed_m_s, motions)
+    found = coefficients(evaluator, batch, report.condition.altitude_m, report.condition.airspeed_m_s, motions)
     return found[:, COEFFICIENTS.index("CL")], found[:, COEFFICIENTS.index("CD")]
 
 
@@ -102,12 +103,12 @@ def _stalls(lift: Floats) -> Iterator[int]:
             yield k
 
 
-def _set_up(aircraft: Aircraft, probe: Probe, flying: Batch, flaps: float) -> Batch:
+def _set_up(aircraft: Aircraft, evaluator: ForceEvaluator, flying: Batch, flaps: float) -> Batch:
     """The trimmed aircraft with its flaps moved. With them up, slats are left free to follow the angle of attack."""
     state, kinds = flying.state, np.array([part.kind for part in aircraft.parts], str)
-    velocity_body = in_body(state.attitude, state.velocity_ned)
+    velocity_body = to_body(state.attitude, state.velocity_ned)
     controls = {"flaps": flaps, "gear": flying.controls.gear}
-    moved = probe.settled(-state.position_ned[:, 2], state.attitude, velocity_body, state.rates_body, controls)
+    moved = evaluator.settled(-state.position_ned[:, 2], state.attitude, velocity_body, state.rates_body, controls)
     held = ~np.isin(kinds, ["flap", "le_flap"])
     moved.state.part_values[:, held] = state.part_values[:, held]
     if not flaps:

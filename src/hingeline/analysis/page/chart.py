@@ -9,7 +9,7 @@ from xml.etree.ElementTree import Element
 import numpy as np
 
 from hingeline.analysis.page.markup import legend, path, segment, svg, tag
-from hingeline.arrays import Floats
+from hingeline.common.arrays import Floats
 
 _WIDTH, _HEIGHT = 440.0, 310.0
 _LEFT, _RIGHT, _TOP, _BOTTOM = 56.0, 424.0, 10.0, 266.0

@@ -12,21 +12,21 @@ from hingeline.analysis.page.envelope import climb_chart, glide_chart
 from hingeline.analysis.page.markup import tag
 from hingeline.analysis.page.roots import root_charts
 from hingeline.analysis.page.three_view import three_view
-from hingeline.analysis.report import Report, cruising, probe_for
+from hingeline.analysis.report import Report, cruising, evaluator_for
 from hingeline.analysis.tables import Row, stability_in_words, tables
-from hingeline.flight.linear import linearise
+from hingeline.simulation.linear import linearise
 
 _ONLY_ITSELF = "default-src 'none'; style-src 'unsafe-inline'"
 
 
 def charts(aircraft: Aircraft, report: Report) -> dict[str, list[Chart]]:
     """By the section that they belong to."""
-    probe, figures = probe_for(aircraft), report.performance
-    _, flying = cruising(probe, report.condition.altitude_m, report.condition.airspeed_m_s)
+    evaluator, figures = evaluator_for(aircraft), report.performance
+    _, flying = cruising(evaluator, report.condition.altitude_m, report.condition.airspeed_m_s)
     return {
-        "Performance": [chart for chart in (climb_chart(figures, probe), glide_chart(figures, probe)) if chart],
-        "Lift and drag": aerodynamic_charts(aircraft, report, probe, flying),
-        "Stability": root_charts(linearise(probe, flying, 0), report.modes),
+        "Performance": [chart for chart in (climb_chart(figures, evaluator), glide_chart(figures, evaluator)) if chart],
+        "Lift and drag": aerodynamic_charts(aircraft, report, evaluator, flying),
+        "Stability": root_charts(linearise(evaluator, flying, 0), report.modes),
     }
 
 

@@ -6,8 +6,8 @@ import numpy as np
 
 from hingeline.analysis.page.chart import Axis, Chart, Line, Mark
 from hingeline.analysis.performance import Performance, speed_range, steady_climb
-from hingeline.arrays import Floats
-from hingeline.flight.probe import Probe
+from hingeline.common.arrays import Floats
+from hingeline.simulation.forces import ForceEvaluator
 
 _SPEED = "True airspeed (m/s)"
 _HEIGHT_STYLES = ("first", "higher", "higher-still", "highest")
@@ -15,19 +15,19 @@ _POINTS = 70
 _NEARLY_VERTICAL = 0.9
 
 
-def climb_chart(figures: Performance, probe: Probe) -> Chart | None:
+def climb_chart(figures: Performance, evaluator: ForceEvaluator) -> Chart | None:
     best, best_speed = figures.best_climb_m_s, figures.best_climb_speed_m_s
     if best is None or best_speed is None:
         return None
-    floor, throttle = 0.0 if best > 0 else 3 * best - 1, probe.design.airframe.max_throttle
+    floor, throttle = 0.0 if best > 0 else 3 * best - 1, evaluator.compiled.airframe.max_throttle
     lines = []
     for altitude, style in zip(_altitudes(figures.ceiling_m), _HEIGHT_STYLES, strict=False):
-        coarse = speed_range(probe, altitude)
-        if (shown := np.flatnonzero(steady_climb(probe, coarse, throttle, altitude) >= floor)).size:
+        coarse = speed_range(evaluator, altitude)
+        if (shown := np.flatnonzero(steady_climb(evaluator, coarse, throttle, altitude) >= floor)).size:
             speeds = np.linspace(coarse[max(shown[0] - 1, 0)], coarse[min(shown[-1] + 1, len(coarse) - 1)], _POINTS)
             speeds = speeds if altitude else _with(speeds, best_speed, figures.top_speed_m_s)
             label = f"{altitude:,.0f} m" if altitude else "Sea level"
-            lines.append(Line(label, speeds, steady_climb(probe, speeds, throttle, altitude), style))
+            lines.append(Line(label, speeds, steady_climb(evaluator, speeds, throttle, altitude), style))
     marks = [Mark(f"{best:.3g} m/s at {best_speed:.1f} m/s", best_speed, best)]
     if top := figures.top_speed_m_s:
         marks.append(Mark(f"{top:.1f} m/s", top, 0.0))
@@ -47,7 +47,7 @@ def climb_chart(figures: Performance, probe: Probe) -> Chart | None:
     )
 
 
-def glide_chart(figures: Performance, probe: Probe) -> Chart | None:
+def glide_chart(figures: Performance, evaluator: ForceEvaluator) -> Chart | None:
     ratio, best_speed, stall = figures.best_glide_ratio, figures.best_glide_speed_m_s, figures.stall_speed_m_s
     if ratio is None or best_speed is None or stall is None:
         return None
@@ -60,10 +60,10 @@ def glide_chart(figures: Performance, probe: Probe) -> Chart | None:
     ):
         if slowest:
             speeds = _with(np.geomspace(slowest, fastest, _POINTS), best_speed)
-            lines.append(Line(label, speeds, steady_climb(probe, speeds, 0.0, flaps=flaps), style))
+            lines.append(Line(label, speeds, steady_climb(evaluator, speeds, 0.0, flaps=flaps), style))
     stall_sink = -float(np.nan_to_num(lines[0].y[0]))
     tangent = Line("", np.array([0.0, fastest]), np.array([0.0, -sink * fastest / best_speed]), "guide")
-    closed = " with the engines stopped" if probe.design.airframe.is_powered else ""
+    closed = " with the engines stopped" if evaluator.compiled.airframe.is_powered else ""
     return Chart(
         "Glide polar",
         f"Steady flight at sea level{closed}. The tangent from the origin marks the best glide.",

@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element
 
 import numpy as np
 
-from hingeline.arrays import Floats
+from hingeline.common.arrays import Floats
 
 
 def tag(name: str, /, *children: Element | str, **attributes: str | float) -> Element:

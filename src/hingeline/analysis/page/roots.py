@@ -2,7 +2,7 @@
 
 from hingeline.analysis.page.chart import Axis, Chart, Mark
 from hingeline.analysis.stability import Modes, roots
-from hingeline.flight.linear import LinearModel
+from hingeline.simulation.linear import LinearModel
 
 _REAL, _IMAGINARY = "Real part (1/s)", "Imaginary part (rad/s)"
 _SLOW_SHARE = 0.1

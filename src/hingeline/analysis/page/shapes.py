@@ -8,8 +8,8 @@ import numpy as np
 
 from hingeline.aircraft.aircraft import BODY_FROM_DRAWING
 from hingeline.aircraft.description import Control, Description, Propeller, Surface
-from hingeline.aircraft.planform import Outline, Strip, strips_of
-from hingeline.arrays import Floats
+from hingeline.aircraft.planform import Planform, Strip, strips_of
+from hingeline.common.arrays import Floats
 
 _TURN = np.linspace(0.0, 2 * np.pi, 32, endpoint=False)
 _AFT, _RIGHT, _UP = np.eye(3)
@@ -59,7 +59,7 @@ def _ring(centre: Floats, one_way: Floats, other_way: Floats) -> Floats:
 
 
 def _surface(surface: Surface, strips: Sequence[Strip]) -> Shape:
-    outline = Outline(surface)
+    outline = Planform(surface)
     edges = sorted({share for strip in strips if strip.surface is surface for share in strip.span})
     details = [(_style(control), _control(outline, control)) for control in surface.controls]
     details += [("seam", _points(outline, [(share, 0.0), (share, 1.0)])) for share in edges]
@@ -79,7 +79,7 @@ def _skin(surface: Surface) -> Iterator[Floats]:
         )
 
 
-def _control(outline: Outline, control: Control) -> Floats:
+def _control(outline: Planform, control: Control) -> Floats:
     share = control.chord_share
     back = share if control.kind == "le_flap" else max(0.7, share) if control.kind in _DRAG else 1.0
     along = np.linspace(*control.span, 16)
@@ -90,5 +90,5 @@ def _style(control: Control) -> str:
     return "flap" if control.kind in _HIGH_LIFT else "spoiler" if control.kind in _DRAG else "control"
 
 
-def _points(outline: Outline, places: Sequence[tuple[float, float]]) -> Floats:
+def _points(outline: Planform, places: Sequence[tuple[float, float]]) -> Floats:
     return np.asarray(np.array([outline.point(*place) for place in places]) @ BODY_FROM_DRAWING)

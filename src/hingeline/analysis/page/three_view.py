@@ -10,7 +10,7 @@ from hingeline.aircraft.description import Description
 from hingeline.analysis.page.markup import legend, path, segment, svg, tag
 from hingeline.analysis.page.shapes import Shape, shapes_of
 from hingeline.analysis.report import Report
-from hingeline.arrays import Floats
+from hingeline.common.arrays import Floats
 
 _WIDTH, _MARGIN, _DIMENSION_HEIGHT = 440.0, 12.0, 26.0
 # From [aft, right, up] to the picture's right, its down, and toward the viewer.

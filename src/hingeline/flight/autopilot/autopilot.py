@@ -8,8 +8,8 @@ from typing import Any, cast
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hingeline.arrays import Bools, Floats, Ints
-from hingeline.errors import HingelineError
+from hingeline.common.arrays import Bools, Floats, Ints
+from hingeline.common.errors import HingelineError
 from hingeline.flight.autopilot.build import compiled_update
 from hingeline.flight.autopilot.margins import verified_tuning
 from hingeline.flight.autopilot.records import (
@@ -25,15 +25,16 @@ from hingeline.flight.autopilot.records import (
     Wish,
     records,
 )
-from hingeline.flight.autopilot.runway import Runway, Touchdown
+from hingeline.flight.autopilot.runway import Touchdown
 from hingeline.flight.autopilot.sensing import CLIMB_SPEED
 from hingeline.flight.autopilot.speeds import INDICATED, SPEEDS, TRUE, in_each_form
 from hingeline.flight.autopilot.targets import TARGETS, Targets, checked_routes, checked_target
 from hingeline.flight.autopilot.terrain import SCAN_PERIOD_S
-from hingeline.flight.simulation import Simulation
-from hingeline.flight.starts import cruise_airspeed, true_airspeed
-from hingeline.flight.world import HeightField
-from hingeline.physics.air import atmosphere
+from hingeline.physics.atmosphere import atmosphere
+from hingeline.simulation.core import core_of
+from hingeline.simulation.initial_state import cruise_airspeed, true_from_equivalent
+from hingeline.simulation.simulation import Simulation
+from hingeline.simulation.world import HeightField, Runway
 
 UPDATES_A_SECOND = 30
 _LONGEST_UPDATE_S = 1.0
@@ -64,7 +65,7 @@ class Autopilot:
     ) -> None:
         if not isinstance(sim, Simulation):
             raise HingelineError(f"An autopilot needs a hingeline.Simulation to fly, not {sim!r}.")
-        self._sim, self._tuning = sim, verified_tuning(sim._batch.design)
+        self._sim, self._tuning = sim, verified_tuning(core_of(sim).compiled)
         self._sensed, self._levers, self._memory = (records(kind, sim.count) for kind in (Sensed, Levers, Memory))
         self._shared = [records(kind, 1) for kind in (Figures, Outside, Now, Gains, Wish)]
         self._shared[0][0] = self._tuning.figures
@@ -96,8 +97,8 @@ class Autopilot:
         given = {name: value for name, value in speeds if value is not None}
         if len(given) > 1:
             raise HingelineError(f"The autopilot holds one speed, but was given {' and '.join(given)}. Give only one.")
-        which, now = self._sim._chosen(mask), self._sim.instruments
-        is_low = now.height <= self._sim._batch.design.airframe.reach
+        which, now = core_of(self._sim).select(mask), self._sim.instruments
+        is_low = now.height <= core_of(self._sim).airframe.contact_radius
         asked = {
             "altitude": now.altitude + _FIRST_CLIMB * is_low if altitude is None else altitude,
             "heading": now.heading if heading is None else heading,
@@ -111,7 +112,7 @@ class Autopilot:
 
     def follow(self, points: ArrayLike, *, mask: ArrayLike | None = None) -> None:
         """Fly through waypoints of (north, east, altitude), with a true airspeed or without, and then straight on."""
-        which = self._sim._chosen(mask)
+        which = core_of(self._sim).select(mask)
         routes = checked_routes(points, which, self._sim.count)
         length = routes.shape[1]
         if length > self._routes.shape[1]:
@@ -128,7 +129,7 @@ class Autopilot:
             raise HingelineError(f"land takes a hingeline.Runway, or nothing for the usual one, not {runway!r}.")
         if self._tuning.figures.pointing_rate:
             raise HingelineError("A kinematic aircraft never slows, so it cannot land. Try physics='arcade'.")
-        which = self._sim._chosen(mask)
+        which = core_of(self._sim).select(mask)
         for name, value in asdict(runway or Runway()).items():
             self._memory[f"runway_{name}"][which] = math.nan if value is None else value
         self._assign(Task.LAND, FlightPhase.PATTERN, which)
@@ -150,9 +151,11 @@ class Autopilot:
         here, present = sim.instruments.altitude[which], sim.instruments.airspeed[which]
         there: Any = np.where(np.isnan(altitude), here, altitude)
         air = atmosphere(there, sim.world.temperature_offset)
-        same_pressure = present * true_airspeed(1.0, there, sim.world) / true_airspeed(1.0, here, sim.world)
-        stall = true_airspeed(plane.stall_speed, there, sim.world) * np.sqrt(sim.external.mass_scale[which])
-        cruise = np.maximum(cruise_airspeed(sim._batch.design.airframe, there, sim.world), _SLOWEST_CRUISE * stall)
+        same_pressure = (
+            present * true_from_equivalent(1.0, there, sim.world) / true_from_equivalent(1.0, here, sim.world)
+        )
+        stall = true_from_equivalent(plane.stall_speed, there, sim.world) * np.sqrt(sim.external.mass_scale[which])
+        cruise = np.maximum(cruise_airspeed(core_of(sim).compiled.airframe, there, sim.world), _SLOWEST_CRUISE * stall)
         suitable = np.clip(present, np.minimum(same_pressure, CLIMB_SPEED * stall), np.maximum(same_pressure, cruise))
         speed = np.where(sim.state.on_ground[which] | (same_pressure < 0.5 * stall), cruise, suitable)
         is_kept = speed == present

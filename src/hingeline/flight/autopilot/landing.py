@@ -2,7 +2,7 @@
 
 import math
 
-from hingeline.arrays import Floats
+from hingeline.common.arrays import Floats
 from hingeline.flight.autopilot.maths import clip, compiled, limited, wrapped
 from hingeline.flight.autopilot.navigation import (
     climb_to,
@@ -21,7 +21,7 @@ from hingeline.flight.autopilot.pattern import (
 )
 from hingeline.flight.autopilot.records import Flight, FlightPhase
 from hingeline.flight.autopilot.terrain import avoid_terrain
-from hingeline.physics.air import STANDARD_GRAVITY
+from hingeline.physics.atmosphere import STANDARD_GRAVITY
 
 FLAP_RATE = 0.15  # of their travel, each second
 _BRAKING = 0.3 * STANDARD_GRAVITY

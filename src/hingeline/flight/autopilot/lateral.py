@@ -7,7 +7,7 @@ from hingeline.flight.autopilot.navigation import STEEPEST_BANK, bank_load, off_
 from hingeline.flight.autopilot.records import Flight
 from hingeline.flight.autopilot.sensing import bandwidth, loop_delay
 from hingeline.flight.autopilot.sticks import command_of, stick_for
-from hingeline.physics.air import STANDARD_GRAVITY
+from hingeline.physics.atmosphere import STANDARD_GRAVITY
 
 _MOST_SIDESLIP = math.radians(10.0)
 

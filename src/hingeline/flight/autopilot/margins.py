@@ -10,8 +10,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.linalg import expm
 
-from hingeline.arrays import Floats, Ints, Records
-from hingeline.flight import trim
+from hingeline.common.arrays import Floats, Ints, Records
+from hingeline.dynamics.kernel.build import CompiledModel
+from hingeline.dynamics.models.jet import JetPhysics
 from hingeline.flight.autopilot.build import compiled_update
 from hingeline.flight.autopilot.figures import FIRST_SCALE_COLUMN, UPPER_ALTITUDE, Tuning, cached_by_design, tuning_for
 from hingeline.flight.autopilot.records import (
@@ -29,13 +30,13 @@ from hingeline.flight.autopilot.records import (
     records,
 )
 from hingeline.flight.autopilot.speeds import TRUE
-from hingeline.flight.kernel.design import Design
-from hingeline.flight.linear import INPUTS, STATES, linearise
-from hingeline.flight.models.jet import JetPhysics
-from hingeline.flight.probe import Probe, in_body, in_ned
-from hingeline.flight.starts import attitudes, true_airspeed
-from hingeline.flight.world import World
-from hingeline.physics.air import STANDARD_GRAVITY, atmosphere
+from hingeline.physics.atmosphere import STANDARD_GRAVITY, atmosphere
+from hingeline.simulation import trim
+from hingeline.simulation.forces import ForceEvaluator
+from hingeline.simulation.frames import quats_from_euler, to_body, to_ned
+from hingeline.simulation.initial_state import true_from_equivalent
+from hingeline.simulation.linear import INPUTS, STATES, linearise
+from hingeline.simulation.world import World
 
 GAIN_MARGIN = 2.0  # 6 dB
 PHASE_MARGIN = math.radians(30.0)
@@ -100,7 +101,7 @@ class Plants(NamedTuple):
 
 
 @cached_by_design
-def verified_tuning(design: Design) -> Tuning:
+def verified_tuning(design: CompiledModel) -> Tuning:
     compiled_update()  # now, and not in the middle of a flight
     tuning = tuning_for(design)
     if tuning.figures.pointing_rate:
@@ -145,12 +146,14 @@ def worst_growth(tuning: Tuning, plants: Plants, axes: Axes) -> Floats:
     return worst
 
 
-def plants_of(design: Design, tuning: Tuning) -> Plants:
+def plants_of(design: CompiledModel, tuning: Tuning) -> Plants:
     """Level flight, or a glide, with each control behind a first-order lag."""
-    probe, figures, count = Probe(design, World()), tuning.figures, len(tuning.schedule)
+    evaluator, figures, count = ForceEvaluator(design, World()), tuning.figures, len(tuning.schedule)
     row, altitude = np.tile(np.arange(count), 2), np.repeat([0.0, UPPER_ALTITUDE], count)
-    speed = true_airspeed(tuning.schedule[row, 0], altitude, probe.world)
-    solved, flying = trim.solve(probe, trim.Condition.clean(altitude, speed, math.nan if figures.is_powered else 0.0))
+    speed = true_from_equivalent(tuning.schedule[row, 0], altitude, evaluator.world)
+    solved, flying = trim.solve(
+        evaluator, trim.TrimCondition.clean(altitude, speed, math.nan if figures.is_powered else 0.0)
+    )
     engine_lag = design.physics.spool_time if isinstance(design.physics, JetPhysics) else _PROPELLER_LAG_S
     quickness = np.diag(1.0 / np.array([*[figures.control_lag] * 3, max(engine_lag, _PROPELLER_LAG_S)]))
     dynamics = np.zeros((len(row), _PLANT + len(INPUTS), _PLANT + len(INPUTS)))
@@ -160,7 +163,7 @@ def plants_of(design: Design, tuning: Tuning) -> Plants:
     is_dive = (mach < design.airframe.body.critical_mach) & [reason.startswith("thrust") for reason in solved.reasons]
     is_sound = ~flying.state.stalled & (is_dive | ~solved.failed & (solved.throttle <= 1.0))
     for index in np.flatnonzero(is_sound):
-        dynamics[index, : len(STATES), :_PLANT] = np.hstack(linearise(probe, flying, int(index))[:2])
+        dynamics[index, : len(STATES), :_PLANT] = np.hstack(linearise(evaluator, flying, int(index))[:2])
     transitions = expm(dynamics[:, None] * np.array(UPDATE_PERIODS)[:, None, None])[..., :_PLANT, :]
     plants = Plants(row, np.zeros_like(row), altitude, speed, solved.alpha, dynamics, transitions)
     sound = np.flatnonzero(is_sound & np.isfinite(transitions).all(axis=(1, 2, 3)))
@@ -198,12 +201,12 @@ def _sensed(
 ) -> Records:
     """What the sensors read in level flight northward, after those changes to the state."""
     sensed, zero = records(Sensed, len(speed)), np.zeros_like(speed)
-    attitude = attitudes(change["heading"], alpha + change["pitch"], change["bank"])
+    attitude = quats_from_euler(change["heading"], alpha + change["pitch"], change["bank"])
     velocity = np.array([speed * np.cos(alpha) + change["u"], change["v"], speed * np.sin(alpha) + change["w"]]).T
     rates = np.array([change["p"], change["q"], change["r"]]).T
-    gravity = in_body(attitude, np.array([zero, zero, zero + STANDARD_GRAVITY]).T)
+    gravity = to_body(attitude, np.array([zero, zero, zero + STANDARD_GRAVITY]).T)
     sensed["position_ned"] = np.array([zero, change["east"], -altitude - change["altitude"]]).T
-    sensed["attitude"], sensed["velocity_ned"], sensed["rates_body"] = attitude, in_ned(attitude, velocity), rates
+    sensed["attitude"], sensed["velocity_ned"], sensed["rates_body"] = attitude, to_ned(attitude, velocity), rates
     sensed["force_body"] = figures.mass * (accelerations + np.cross(rates, velocity) - gravity)
     sensed["time"] = sensed["active"] = sensed["mass_scale"] = sensed["thrust_scale"] = 1
     sensed["ground_altitude"] = -1e4

@@ -4,8 +4,8 @@ import math
 
 from hingeline.flight.autopilot.maths import clip, compiled, limited, wrapped
 from hingeline.flight.autopilot.records import Flight
-from hingeline.physics.air import STANDARD_GRAVITY
-from hingeline.physics.ground import Grid, field_under
+from hingeline.physics.atmosphere import STANDARD_GRAVITY
+from hingeline.physics.contact import TerrainGrid, ground_on_terrain
 
 STEEPEST_BANK = math.radians(25.0)
 STEEPEST_CLIMB, STEEPEST_DESCENT = 0.17, 0.1
@@ -49,10 +49,10 @@ def ground_at(flight: Flight, north: float, east: float) -> float:
     if not flight.outside.rows:
         return flight.sensed.ground_altitude
     outside = flight.outside
-    grid = Grid(
+    grid = TerrainGrid(
         outside.rows, outside.columns, outside.north, outside.east, outside.spacing, outside.repeats, outside.water
     )
-    return field_under(north, east, grid, flight.heights).altitude  # type: ignore[arg-type]
+    return ground_on_terrain(north, east, grid, flight.heights).altitude  # type: ignore[arg-type]
 
 
 @compiled

@@ -15,7 +15,7 @@ from hingeline.flight.autopilot.navigation import (
     turning_radius,
 )
 from hingeline.flight.autopilot.records import Flight, FlightPhase
-from hingeline.physics.air import STANDARD_GRAVITY
+from hingeline.physics.atmosphere import STANDARD_GRAVITY
 
 GLIDE_PATH = math.tan(math.radians(3.0))
 PATTERN_SPEED = 1.45  # in stall speeds

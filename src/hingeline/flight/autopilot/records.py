@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, get_type_hints
 
 import numpy as np
 
-from hingeline.arrays import Floats, Records
+from hingeline.common.arrays import Floats, Records
 
 
 class FlightPhase(IntEnum):
@@ -271,7 +271,7 @@ class Figures(NamedTuple):
 
 
 class Outside:
-    """The weather, and the terrain's `Grid`."""
+    """The weather, and the terrain's `TerrainGrid`."""
 
     temperature_offset: float
     gust_speed: float

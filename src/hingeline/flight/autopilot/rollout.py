@@ -8,7 +8,7 @@ from hingeline.flight.autopilot.navigation import off_line
 from hingeline.flight.autopilot.records import Flight, FlightPhase
 from hingeline.flight.autopilot.sticks import command_of
 from hingeline.flight.autopilot.vertical import hold_pitch_rate, set_elevator
-from hingeline.physics.air import STANDARD_GRAVITY
+from hingeline.physics.atmosphere import STANDARD_GRAVITY
 
 
 @compiled

@@ -2,7 +2,7 @@
 
 import math
 
-from hingeline.arrays import Floats
+from hingeline.common.arrays import Floats
 from hingeline.flight.autopilot.maths import compiled, wrapped
 from hingeline.flight.autopilot.navigation import (
     climb_to,

@@ -2,11 +2,11 @@
 
 import math
 
-from hingeline.arrays import Floats
+from hingeline.common.arrays import Floats
 from hingeline.flight.autopilot.maths import clip, compiled, smoothed
 from hingeline.flight.autopilot.records import Flight
-from hingeline.physics.air import SEA_LEVEL_DENSITY, STANDARD_GRAVITY, atmosphere
-from hingeline.physics.vectors import Quat, Vec3, dot, heading_pitch_bank, length, matrix_of, transposed_times
+from hingeline.physics.atmosphere import SEA_LEVEL_DENSITY, STANDARD_GRAVITY, atmosphere
+from hingeline.physics.vectors import Quat, Vec3, dcm_from_quat, dot, euler_from_dcm, length, mat_t_vec
 
 CLIMB_SPEED = 1.4  # in stall speeds
 _STEADY_SIDESLIP_S = 5.0  # longer than a Dutch roll's time constant
@@ -20,16 +20,16 @@ def _vector(values: Floats) -> Vec3:
 @compiled
 def read_instruments(flight: Flight) -> None:
     sensed, now, plane = flight.sensed, flight.now, flight.plane
-    axes = matrix_of(Quat(sensed.attitude[0], sensed.attitude[1], sensed.attitude[2], sensed.attitude[3]))
+    axes = dcm_from_quat(Quat(sensed.attitude[0], sensed.attitude[1], sensed.attitude[2], sensed.attitude[3]))
     velocity = _vector(sensed.velocity_ned)
-    air = transposed_times(axes, velocity - _vector(sensed.wind_ned))
+    air = mat_t_vec(axes, velocity - _vector(sensed.wind_ned))
     now.north, now.east, now.altitude = sensed.position_ned[0], sensed.position_ned[1], -sensed.position_ned[2]
     now.climb, now.ground_speed, now.on_ground = -velocity.z, math.hypot(velocity.x, velocity.y), sensed.on_ground
     day = atmosphere(now.altitude, flight.outside.temperature_offset)
     now.speed = max(length(air), 0.5 * plane.stall_speed)
     now.equivalent_over_true = math.sqrt(day.density / (SEA_LEVEL_DENSITY * sensed.mass_scale))
     now.equivalent = length(air) * now.equivalent_over_true
-    now.heading, now.pitch, now.bank = heading_pitch_bank(axes)
+    now.heading, now.pitch, now.bank = euler_from_dcm(axes)
     now.alpha, now.beta = math.atan2(air.z, max(air.x, 1e-3)), math.asin(clip(air.y / now.speed, -1.0, 1.0))
     wheel = Vec3(plane.main_wheel_ahead, 0.0, plane.main_wheel_below) - _vector(sensed.centre_of_mass_shift_body)
     now.wheel_below, now.wheel_height = wheel.z, now.altitude - sensed.ground_altitude - dot(wheel, axes.z)

@@ -2,7 +2,8 @@
 
 from hingeline.flight.autopilot.maths import compiled
 from hingeline.flight.autopilot.records import Flight
-from hingeline.physics.air import Atmosphere, atmosphere, calibrated_airspeed, mach_from_calibrated
+from hingeline.physics.air_data import calibrated_airspeed, mach_from_calibrated
+from hingeline.physics.atmosphere import Atmosphere, atmosphere
 
 SPEEDS = ("airspeed", "indicated_airspeed", "mach")
 TRUE, INDICATED, MACH = range(3)

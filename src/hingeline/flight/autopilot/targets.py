@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hingeline.arrays import Floats, Ints, Records
-from hingeline.errors import HingelineError, suggestion
+from hingeline.common.arrays import Floats, Ints, Records
+from hingeline.common.errors import HingelineError, suggestion
 from hingeline.flight.autopilot.speeds import SPEEDS, in_each_form
-from hingeline.flight.reset import for_chosen
-from hingeline.flight.simulation import Simulation
-from hingeline.physics.air import atmosphere
+from hingeline.physics.atmosphere import atmosphere
+from hingeline.simulation.live_arrays import per_aircraft
+from hingeline.simulation.simulation import Simulation
 
 TARGETS = ("altitude", "heading", *SPEEDS)
 MOST_WAYPOINTS = 50_000_000
@@ -73,7 +73,7 @@ class Targets:
 
 
 def checked_target(name: str, value: ArrayLike, which: Ints, count: int) -> Floats:
-    values = for_chosen(name, value, (), which, count, allow_nan=True)
+    values = per_aircraft(name, value, (), which, count, allow_nan=True)
     if name in SPEEDS and (values <= 0).any():
         what = "The Mach number to hold" if name == "mach" else f"The {name} to hold is in m/s, and"
         raise HingelineError(f"{what} must be above 0. NaN leaves the throttle alone.")

@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from hingeline.arrays import Floats
+from hingeline.common.arrays import Floats
 from hingeline.flight.autopilot.maths import clip, compiled, limited, wrapped
 from hingeline.flight.autopilot.navigation import (
     STEEPEST_BANK,

@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from hingeline.arrays import Floats
+from hingeline.common.arrays import Floats
 from hingeline.flight.autopilot.landing import fly_final
 from hingeline.flight.autopilot.lateral import fly_turn, steer_on_ground
 from hingeline.flight.autopilot.maths import compiled, limited

@@ -7,7 +7,7 @@ from hingeline.flight.autopilot.navigation import bank_load
 from hingeline.flight.autopilot.records import Flight, FlightPhase, Task
 from hingeline.flight.autopilot.sensing import CLIMB_SPEED, best_climb
 from hingeline.flight.autopilot.sticks import command_of, stick_for
-from hingeline.physics.air import STANDARD_GRAVITY
+from hingeline.physics.atmosphere import STANDARD_GRAVITY
 
 _MOST_PULL = 0.4 * STANDARD_GRAVITY
 _MOST_JERK = 1.0 * STANDARD_GRAVITY

@@ -8,7 +8,7 @@ import msgspec
 
 from hingeline.aircraft.aircraft import Aircraft
 from hingeline.aircraft.description import Description
-from hingeline.errors import HingelineError
+from hingeline.common.errors import HingelineError
 from hingeline.gltf.document import Document
 from hingeline.gltf.read import read
 from hingeline.loading.cache import remembered

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from hingeline.aircraft.file import WHAT, refers_to_model
-from hingeline.errors import HingelineError
-from hingeline.files import atomic_output
+from hingeline.common.errors import HingelineError
+from hingeline.common.files import atomic_output
 from hingeline.gltf.read import read
 from hingeline.loading.imported.comments import Comments, quoted_texts
 from hingeline.loading.imported.contents import description_tables, model_table

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from hingeline.arrays import Floats
+from hingeline.common.arrays import Floats
 from hingeline.loading.imported.record import GIVEN
 from hingeline.loading.imported.tables import Place, Tables, leaves
 from hingeline.shape.measure import Shape

@@ -6,7 +6,7 @@ import msgspec
 from msgspec.structs import replace
 
 from hingeline.aircraft.description import Description
-from hingeline.aircraft.rules import check_rules
+from hingeline.aircraft.validation import check_rules
 from hingeline.loading.imported.tables import NAMED_LISTS, Place, Tables, is_rows, item_key, leaves
 from hingeline.toml.schema import Fault, conformed
 

@@ -4,8 +4,8 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from hingeline.errors import HingelineError
-from hingeline.files import as_path
+from hingeline.common.errors import HingelineError
+from hingeline.common.files import as_path
 from hingeline.loading.load import is_model
 from hingeline.rig.overrides.file import ENDING
 

@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta
 
 from hingeline.aircraft.description import FORMAT_VERSION, Description, Handbook, Table
-from hingeline.errors import HingelineError
+from hingeline.common.errors import HingelineError
 from hingeline.loading.options import SPAN_LIMITS_M, Options
 from hingeline.loading.placement import Placement
 from hingeline.shape.frame import stated_axes

@@ -9,10 +9,10 @@ from typing import Any
 import tomlkit
 
 from hingeline.aircraft.description import FORMAT_VERSION
+from hingeline.common.text import printable
 from hingeline.loading.imported.comments import END, Comments
 from hingeline.loading.imported.record import record_of
 from hingeline.loading.imported.tables import NAMED_LISTS, Place, Tables, is_rows, item_key, leaves
-from hingeline.text import printable
 
 _WIDEST_ALIGNED = 100
 

@@ -5,7 +5,6 @@ from functools import cache, partial
 
 from hingeline.aircraft.aircraft import Aircraft
 from hingeline.aircraft.file import builtin_names
-from hingeline.flight.world import World
 from hingeline.net.client.cockpit import Cockpit, entry_of
 from hingeline.net.client.link import Link
 from hingeline.net.client.owner import Owner
@@ -14,6 +13,7 @@ from hingeline.net.lobby.catalogue import GIVEN
 from hingeline.net.lobby.choice import Choice
 from hingeline.net.lobby.making import aircraft_for, make_pilot
 from hingeline.net.lobby.sources import Source, uploaded_source
+from hingeline.simulation.world import World
 
 
 def open_cockpit(

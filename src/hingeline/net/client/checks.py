@@ -5,12 +5,12 @@ import re
 
 import msgspec
 
+from hingeline.common.text import printable
 from hingeline.net import protocol
 from hingeline.net.protocol import PilotInfo, Welcome
 from hingeline.net.replication.packing import MOST_ENGINES, MOST_PARTS
 from hingeline.record.moment import Moment
 from hingeline.record.scenery import TerrainInfo
-from hingeline.text import printable
 
 MOST_MESSAGE_BYTES = 32_000_000
 MOST_PILOTS = 1024

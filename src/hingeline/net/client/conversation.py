@@ -9,7 +9,7 @@ from typing import NoReturn
 import aiohttp
 from msgspec import structs
 
-from hingeline.errors import HingelineError
+from hingeline.common.errors import HingelineError
 from hingeline.loading.options import Progress
 from hingeline.net import protocol
 from hingeline.net.client import checks

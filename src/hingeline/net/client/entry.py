@@ -9,7 +9,7 @@ import numpy as np
 from msgspec import structs
 
 from hingeline.aircraft.aircraft import Aircraft
-from hingeline.errors import HingelineError
+from hingeline.common.errors import HingelineError
 from hingeline.net.lobby.choice import Choice, UploadLimits
 from hingeline.net.lobby.names import safe_path
 from hingeline.net.lobby.uploads import key_of

@@ -7,12 +7,12 @@ from typing import NoReturn
 import aiohttp
 import numpy as np
 
-from hingeline.errors import HingelineError
-from hingeline.flight.world import HeightField, World
+from hingeline.common.errors import HingelineError
 from hingeline.net.client import checks
 from hingeline.net.client.news import News, Setting
 from hingeline.net.client.remote import Remote
 from hingeline.record.scenery import Scenery, WorldInfo
+from hingeline.simulation.world import HeightField, World
 
 _RETRY_S = 3.0
 

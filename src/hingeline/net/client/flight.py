@@ -1,6 +1,5 @@
 """Keeps an owner's simulation to the server's time, and the server told of it."""
 
-from hingeline.flight.simulation import Simulation
 from hingeline.net.client.checks import fits
 from hingeline.net.client.entry import Entry
 from hingeline.net.client.news import Setting
@@ -9,6 +8,7 @@ from hingeline.net.protocol import Handover, PilotInfo
 from hingeline.net.replication.packing import Report
 from hingeline.net.replication.restoring import restore_moment, restore_motion
 from hingeline.record.moment import moment_of
+from hingeline.simulation.simulation import Simulation
 
 REPORT_S = 1 / 20
 LONGEST_CATCH_UP_S = 5.0

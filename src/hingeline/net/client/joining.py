@@ -6,11 +6,10 @@ from numbers import Real
 from pathlib import Path
 from typing import Self
 
-from hingeline.arrays import Ints
-from hingeline.errors import HingelineError
-from hingeline.flight.models.base import Physics
-from hingeline.flight.models.choose import MODELS
-from hingeline.flight.simulation import Simulation
+from hingeline.common.arrays import Ints
+from hingeline.common.errors import HingelineError
+from hingeline.dynamics.models.base import Physics
+from hingeline.dynamics.models.choose import MODELS
 from hingeline.loading.load import load
 from hingeline.loading.options import checked_options
 from hingeline.net.client.entry import entry_for
@@ -22,6 +21,8 @@ from hingeline.net.client.remote import knock
 from hingeline.net.lobby.opening import choice_for
 from hingeline.net.pilot import AIR_START_ALTITUDE_M
 from hingeline.record.likeness import likeness_of
+from hingeline.simulation.core import core_of
+from hingeline.simulation.simulation import Simulation
 
 
 def join(
@@ -71,7 +72,7 @@ class JoinedPilot:
         north_m, east_m = self.berth
         self.sim.reset(north=north_m, east=east_m, altitude=AIR_START_ALTITUDE_M)
         flight.take_handover()
-        self.sim._watchers.add(self._pacer)
+        core_of(self.sim).watchers.add(self._pacer)
 
     @property
     def sim(self) -> Simulation:
@@ -85,7 +86,7 @@ class JoinedPilot:
 
     @property
     def connected(self) -> bool:
-        return self._pacer in self.sim._watchers.members and not (self._owner.outage or self._owner.failure)
+        return self._pacer in core_of(self.sim).watchers.members and not (self._owner.outage or self._owner.failure)
 
     @property
     def others(self) -> dict[str, OtherPilot]:
@@ -97,7 +98,7 @@ class JoinedPilot:
         """Fly for that long by the server's clock, or longer if that is further ahead. Returns the seconds flown."""
         if not (isinstance(seconds, Real) and 0 <= float(seconds) < math.inf):
             raise HingelineError(f"step takes a finite number of seconds, 0 or more, not {seconds!r}.")
-        if self._pacer not in self.sim._watchers.members:
+        if self._pacer not in core_of(self.sim).watchers.members:
             raise HingelineError("This pilot has left the server. Join again.")
         steps = max(round(seconds / self.sim.dt), self._pacer.steps_behind(), 1)
         self.sim.step(steps)
@@ -105,7 +106,7 @@ class JoinedPilot:
 
     def close(self) -> None:
         """Leave. The server glides the aircraft, and `sim` becomes an ordinary simulation."""
-        self.sim._watchers.remove(self._pacer)
+        core_of(self.sim).watchers.remove(self._pacer)
         self._owner.close()
 
     def __enter__(self) -> Self:

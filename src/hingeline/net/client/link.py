@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
-from hingeline.errors import HingelineError
+from hingeline.common.errors import HingelineError
 from hingeline.net.sky.names import LONGEST_NAME
 
 _MEND = "Give all of the link that 'hingeline serve' printed, such as http://HOST:8172/TOKEN/."

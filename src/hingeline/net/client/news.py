@@ -2,11 +2,11 @@
 
 from typing import NamedTuple
 
-from hingeline.flight.world import HeightField, World
 from hingeline.net.client.company import Company
 from hingeline.net.client.timeline import Timeline
 from hingeline.net.protocol import Handover, Menu
 from hingeline.record.scenery import Scenery, WorldInfo
+from hingeline.simulation.world import HeightField, World
 
 
 class Setting(NamedTuple):

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hingeline.arrays import Floats
+from hingeline.common.arrays import Floats
 from hingeline.net.protocol import PilotInfo
 from hingeline.net.replication.packing import Report
 from hingeline.net.replication.seen import moment_ahead
-from hingeline.physics.vectors import Quat, heading_pitch_bank, matrix_of, normalised
+from hingeline.physics.vectors import Quat, dcm_from_quat, euler_from_dcm, quat_normalise
 
 
 @dataclass(frozen=True)
@@ -52,8 +52,8 @@ class OtherPilot:
 
 def other_at(time_s: float, pilot: PilotInfo, report: Report) -> OtherPilot:
     moment = moment_ahead(report.moment, time_s - report.time_s)
-    gauges, attitude = moment.instruments, normalised(Quat(*moment.attitude_wxyz))
-    heading, pitch, bank = map(float, heading_pitch_bank(matrix_of(attitude)))
+    gauges, attitude = moment.instruments, quat_normalise(Quat(*moment.attitude_wxyz))
+    heading, pitch, bank = map(float, euler_from_dcm(dcm_from_quat(attitude)))
     altitude = 0.0 - moment.position_ned_m[2]
     readings = Readings(
         airspeed=gauges.airspeed_m_s,

@@ -10,7 +10,7 @@ from typing import Any, NoReturn
 
 import aiohttp
 
-from hingeline.errors import HingelineError
+from hingeline.common.errors import HingelineError
 from hingeline.loading.options import Progress, quiet
 from hingeline.net.client.conversation import Conversation
 from hingeline.net.client.entry import Entry

@@ -12,7 +12,7 @@ from urllib.parse import quote
 import aiohttp
 import msgspec
 
-from hingeline.errors import HingelineError
+from hingeline.common.errors import HingelineError
 from hingeline.net.client.checks import MOST_MESSAGE_BYTES, file_hash, plain
 from hingeline.net.client.link import Link, unknown_to
 

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from hingeline.aircraft.aircraft import Aircraft, Model
-from hingeline.arrays import Triple
+from hingeline.aircraft.aircraft import Aircraft, AircraftMesh
+from hingeline.common.arrays import Triple
 from hingeline.gltf.read import read
 from hingeline.gltf.sidecars import is_sidecar
 from hingeline.gltf.write import to_glb
@@ -45,7 +45,7 @@ def read_exhibit(source: str, **options: Any) -> Exhibit:
         if not is_model(source):
             raise
         rig = Rig(source, **{key: options[key] for key in options.keys() & {"forward", "up", "allow_outside"}})
-        model = Model.of(rig, to_glb(rig.document), np.eye(4))
+        model = AircraftMesh.of(rig, to_glb(rig.document), np.eye(4))
         return _exhibit(rig.document.name, rig, model, tuple(rig.document.sources), encodable(str(error)))
     return _exhibit_of(aircraft)
 
@@ -67,7 +67,7 @@ def _exhibit_of(aircraft: Aircraft) -> Exhibit:
 def _exhibit(
     name: str,
     rig: Rig,
-    model: Model,
+    model: AircraftMesh,
     files: tuple[Path, ...],
     figures: Figures | str,
     overlay: Overlay | None = None,

@@ -9,8 +9,8 @@ from hingeline.aircraft.aircraft import Aircraft, body_point
 from hingeline.aircraft.description import Description, Propeller
 from hingeline.aircraft.lattice import neutral_point_aft_m
 from hingeline.aircraft.planform import reference
-from hingeline.arrays import Floats
-from hingeline.flight.airframe.engines import placed_engines
+from hingeline.common.arrays import Floats
+from hingeline.dynamics.airframe.engines import placed_engines
 from hingeline.loading.legs import shows_wheel
 from hingeline.net.hangar.protocol import EngineInfo, Figures, Overlay, StationInfo, WheelInfo
 from hingeline.record.panels import describe_panels, plain

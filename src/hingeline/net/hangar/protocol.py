@@ -3,7 +3,7 @@
 import msgspec
 from msgspec import Struct
 
-from hingeline.arrays import Triple
+from hingeline.common.arrays import Triple
 from hingeline.net.protocol import Message
 from hingeline.record.likeness import ModelInfo
 from hingeline.record.panels import PanelInfo

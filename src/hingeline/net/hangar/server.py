@@ -8,7 +8,7 @@ from functools import partial
 import msgspec
 from aiohttp import web
 
-from hingeline.errors import HingelineError
+from hingeline.common.errors import HingelineError
 from hingeline.net.clock import Clock
 from hingeline.net.connection import Connection, Switchboard
 from hingeline.net.hangar.hangar import Hangar

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Container
 
-from hingeline.errors import HingelineError
+from hingeline.common.errors import HingelineError
 from hingeline.net.lobby.choice import Listing, UploadLimits
 from hingeline.net.lobby.sources import Source, builtin_listings, uploaded_source, without_folder
 from hingeline.net.lobby.uploads import Uploads

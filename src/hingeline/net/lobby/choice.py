@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from msgspec import Meta, Struct
 
 if TYPE_CHECKING:  # a replay needs no compiler
-    from hingeline.flight.world import World
+    from hingeline.simulation.world import World
 
 Start = Literal["runway", "air"]
 Axis = Literal["+X", "-X", "+Y", "-Y", "+Z", "-Z"]

@@ -13,7 +13,7 @@ from weakref import WeakKeyDictionary, WeakValueDictionary
 import msgspec
 
 from hingeline.aircraft.aircraft import Aircraft
-from hingeline.errors import HingelineError
+from hingeline.common.errors import HingelineError
 from hingeline.loading.cache import unpacked_aircraft
 from hingeline.loading.options import Progress
 from hingeline.net.lobby import import_worker

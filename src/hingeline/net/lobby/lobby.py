@@ -5,7 +5,7 @@ from functools import partial
 
 from msgspec import structs
 
-from hingeline.errors import HingelineError
+from hingeline.common.errors import HingelineError
 from hingeline.loading.options import Progress
 from hingeline.net.lobby.catalogue import Catalogue
 from hingeline.net.lobby.choice import Choice, UploadLimits, Wind

@@ -4,10 +4,8 @@ from dataclasses import dataclass
 
 from hingeline.aircraft.aircraft import Aircraft
 from hingeline.aircraft.description import Jet
-from hingeline.errors import HingelineError
-from hingeline.flight.models.choose import MODELS, chosen_physics
-from hingeline.flight.simulation import Simulation
-from hingeline.flight.world import World
+from hingeline.common.errors import HingelineError
+from hingeline.dynamics.models.choose import MODELS, chosen_physics
 from hingeline.loading.load import is_model
 from hingeline.loading.options import Progress, quiet
 from hingeline.net.lobby.choice import Choice, Corrections, Findings, Start
@@ -17,6 +15,8 @@ from hingeline.net.lobby.wording import command_for
 from hingeline.net.pilot import Pilot
 from hingeline.net.room import STEP_S
 from hingeline.record.likeness import model_of
+from hingeline.simulation.simulation import Simulation
+from hingeline.simulation.world import World
 
 
 class NoAeroplaneError(HingelineError):

@@ -3,8 +3,8 @@
 import re
 from pathlib import PurePosixPath
 
-from hingeline.errors import HingelineError
-from hingeline.text import printable
+from hingeline.common.errors import HingelineError
+from hingeline.common.text import printable
 
 MAX_DEPTH = 16
 MAX_NAME_BYTES = 200

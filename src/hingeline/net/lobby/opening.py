@@ -4,13 +4,13 @@ import msgspec
 
 from hingeline.aircraft.aircraft import Aircraft
 from hingeline.aircraft.file import builtin_names
-from hingeline.flight.world import World
 from hingeline.loading.options import Options
 from hingeline.net.lobby.catalogue import GIVEN
 from hingeline.net.lobby.choice import Choice, Corrections, Start
 from hingeline.net.lobby.lobby import Lobby
 from hingeline.net.lobby.making import make_pilot
 from hingeline.net.lobby.sources import Source
+from hingeline.simulation.world import World
 
 
 def open_lobby(

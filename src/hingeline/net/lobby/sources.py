@@ -7,7 +7,7 @@ from pathlib import Path, PurePosixPath
 
 from hingeline.aircraft.aircraft import Aircraft
 from hingeline.aircraft.file import WHAT, builtin_description, builtin_names, refers_to_model
-from hingeline.errors import HingelineError
+from hingeline.common.errors import HingelineError
 from hingeline.gltf.sidecars import ENDING, is_sidecar, sidecars_named, stray_sidecars
 from hingeline.loading.imported.tables import imported
 from hingeline.loading.load import load

@@ -7,7 +7,7 @@ from urllib.parse import unquote
 from aiohttp import BodyPartReader, web
 from aiohttp.http import HttpProcessingError
 
-from hingeline.errors import HingelineError
+from hingeline.common.errors import HingelineError
 from hingeline.net.lobby.uploads import Files, Uploads, too_large
 
 PATIENCE_S = 20.0

@@ -15,8 +15,8 @@ from pathlib import Path, PurePosixPath
 from typing import BinaryIO
 from weakref import WeakKeyDictionary
 
-from hingeline.errors import HingelineError
-from hingeline.files import lock, remove_if_abandoned
+from hingeline.common.errors import HingelineError
+from hingeline.common.files import lock, remove_if_abandoned
 from hingeline.net.lobby.choice import ModelLimits, UploadLimits
 from hingeline.net.lobby.names import safe_path
 from hingeline.net.rates import Bucket

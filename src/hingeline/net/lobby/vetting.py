@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from hingeline.aircraft.aircraft import Aircraft
-from hingeline.errors import HingelineError
+from hingeline.common.errors import HingelineError
 from hingeline.gltf.document import Document
 from hingeline.gltf.limits import require_within
 from hingeline.gltf.materials import entries, member

@@ -4,11 +4,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from hingeline.flight.probe import in_ned
 from hingeline.record.moment import Moment
+from hingeline.simulation.core import core_of
+from hingeline.simulation.frames import to_ned
 
 if TYPE_CHECKING:
-    from hingeline.flight.simulation import Simulation
+    from hingeline.simulation.simulation import Simulation
 
 _CARRIED_LEVERS = ("flaps", "airbrake", "gear", "brake", "trim")
 
@@ -20,11 +21,11 @@ def restore_motion(sim: "Simulation", moment: Moment) -> None:
     state.attitude[0] = np.divide(moment.attitude_wxyz, np.linalg.norm(moment.attitude_wxyz))
     state.rates_body[0] = moment.rates_body_rad_s
     shift_body = sim.external.centre_of_mass_shift_body
-    state.position_ned[:] += in_ned(state.attitude, shift_body)
-    state.velocity_ned[:] += in_ned(state.attitude, np.cross(state.rates_body, shift_body))
+    state.position_ned[:] += to_ned(state.attitude, shift_body)
+    state.velocity_ned[:] += to_ned(state.attitude, np.cross(state.rates_body, shift_body))
     state.on_ground[0], state.touchdown_sink[0] = gauges.on_ground, gauges.touchdown_sink_m_s
     state.crashed[0], state.crash_cause[0] = gauges.crashed, gauges.crash_cause
-    sim._batch.find_forces(sim.world)
+    core_of(sim).find_forces()
 
 
 def restore_moment(sim: "Simulation", moment: Moment) -> None:
@@ -37,6 +38,6 @@ def restore_moment(sim: "Simulation", moment: Moment) -> None:
     controls.throttle[0] = state.throttle[0] = min(moment.controls.throttle, sim.max_throttle)
     state.gear_extension[0], state.airbrake_extension[0] = gauges.gear_extension, moment.controls.airbrake
     state.spool[0] = np.minimum(gauges.spools, sim.max_throttle)
-    state.rpm[0] = np.multiply(gauges.rpm_shares, [engine.max_rpm for engine in sim._batch.design.airframe.engines])
+    state.rpm[0] = np.multiply(gauges.rpm_shares, [engine.max_rpm for engine in core_of(sim).airframe.engines])
     state.part_values[0] = moment.part_values_si
     restore_motion(sim, moment)

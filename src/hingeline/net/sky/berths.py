@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hingeline.arrays import Floats
-from hingeline.flight.autopilot.runway import Runway
+from hingeline.common.arrays import Floats
+from hingeline.simulation.world import Runway
 
 _GAP_M = 4.0
 _GRID_M = 10.0

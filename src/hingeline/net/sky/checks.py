@@ -3,14 +3,14 @@
 import math
 from collections.abc import Callable
 
-from hingeline.flight.craft import CrashCause
-from hingeline.flight.simulation import Simulation
-from hingeline.flight.world import World
+from hingeline.dynamics.state import CrashCause
 from hingeline.net.rates import Bucket
 from hingeline.net.replication.packing import Report
-from hingeline.physics.ground import field_under
+from hingeline.physics.contact import ground_on_terrain
 from hingeline.physics.vectors import Vec3, dot, length
 from hingeline.record.moment import CONTROL_RANGES, Moment
+from hingeline.simulation.simulation import Simulation
+from hingeline.simulation.world import World
 
 EARLIEST_S, LATEST_S = 0.5, 5.0
 """How far a report's time may be ahead of the server's, and behind it."""
@@ -52,7 +52,7 @@ class Checks:
 def ground_altitude_m(world: World, north_m: float, east_m: float) -> float:
     if world.terrain is None:
         return 0.0
-    return float(field_under(north_m, east_m, world.terrain.grid, world.terrain.heights.reshape(-1)).altitude)  # type: ignore[arg-type]
+    return float(ground_on_terrain(north_m, east_m, world.terrain.grid, world.terrain.heights.reshape(-1)).altitude)  # type: ignore[arg-type]
 
 
 def _impossibility(moment: Moment, simulation: Simulation) -> str | None:

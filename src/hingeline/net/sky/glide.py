@@ -3,9 +3,9 @@
 import math
 from collections.abc import Container
 
-from hingeline.flight.simulation import Simulation
 from hingeline.net.caretaker import Caretaker, within
 from hingeline.record.moment import Moment
+from hingeline.simulation.simulation import Simulation
 
 GLIDE_OVER_STALL_SPEED = 1.5
 _TRIM_A_SECOND = 0.2

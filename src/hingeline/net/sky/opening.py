@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 
-from hingeline.flight.landscape import landscape
-from hingeline.flight.world import World
 from hingeline.net.lobby.choice import Choice, Wind
 from hingeline.net.lobby.making import Made, aircraft_for, make_pilot
 from hingeline.net.lobby.sources import Source, builtin_listings
 from hingeline.net.sky.sky import Sky
+from hingeline.simulation.landscape import landscape
+from hingeline.simulation.world import World
 
 
 def open_sky(wind: Wind, most_pilots: int, say: Callable[[str], object]) -> Sky:

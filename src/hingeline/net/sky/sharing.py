@@ -6,7 +6,7 @@ from itertools import compress
 import numpy as np
 from numpy.typing import NDArray
 
-from hingeline.arrays import Floats, Ints
+from hingeline.common.arrays import Floats, Ints
 from hingeline.net.replication.packing import frame_of
 from hingeline.net.sky.seat import Seat
 

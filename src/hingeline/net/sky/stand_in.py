@@ -13,6 +13,7 @@ from hingeline.net.sky.berths import Berth
 from hingeline.net.sky.checks import ground_altitude_m
 from hingeline.net.sky.glide import Glide
 from hingeline.record.moment import Moment, moment_of
+from hingeline.simulation.core import core_of
 
 _STRIDE = 8
 """A tick is six steps, give or take one."""
@@ -108,5 +109,5 @@ class StandIn(Pilot):
 
 def radius_m(pilot: Pilot) -> float:
     """Of a circle that holds the aircraft."""
-    airframe = pilot.simulation._batch.design.airframe
-    return float(max(airframe.reach, 0.5 * airframe.span, 1.0))
+    airframe = core_of(pilot.simulation).airframe
+    return float(max(airframe.contact_radius, 0.5 * airframe.span, 1.0))

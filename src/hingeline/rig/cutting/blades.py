@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hingeline.arrays import Bools, Floats, Ints
+from hingeline.common.arrays import Bools, Floats, Ints
 from hingeline.rig.cutting.soup import islands, welded
 from hingeline.rig.motion import transformed, turn_about
 from hingeline.shape.moments import areas, centroid, covariance, scatter

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hingeline.arrays import Floats
+from hingeline.common.arrays import Floats
 from hingeline.rig.cutting.skin import Skin
 from hingeline.rig.motion import unit
 from hingeline.rig.panel import Line

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from hingeline.arrays import Bools, Floats, Ints
+from hingeline.common.arrays import Bools, Floats, Ints
 from hingeline.rig.cutting.bounds import Bounds, bounds_of
 from hingeline.rig.cutting.ends import clear_span
 from hingeline.rig.cutting.site import HEIGHT, SPAN

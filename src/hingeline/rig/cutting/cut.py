@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from hingeline.arrays import Floats
+from hingeline.common.arrays import Floats
 from hingeline.gltf.editing import Editor
 from hingeline.rig.cutting.choosing import choose
 from hingeline.rig.cutting.leaves import Built, build, needed_wall

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hingeline.arrays import Floats
+from hingeline.common.arrays import Floats
 from hingeline.rig.cutting.site import HEIGHT, SPAN, X
 from hingeline.rig.cutting.skin import Skin
 from hingeline.shape.moments import area_vectors

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hingeline.arrays import Bools, Floats
+from hingeline.common.arrays import Bools, Floats
 from hingeline.rig.cutting.choosing import Choice, is_upper
 from hingeline.rig.cutting.linings import backing, nose, patches, reversed_faces, section, wall
 from hingeline.rig.cutting.site import HEIGHT, SPAN, X

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from hingeline.arrays import Bools, Floats, Ints
+from hingeline.common.arrays import Bools, Floats, Ints
 from hingeline.rig.cutting.site import HEIGHT, SPAN
 from hingeline.rig.cutting.soup import (
     EMPTY,

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from hingeline.arrays import Bools, Floats, Ints
+from hingeline.common.arrays import Bools, Floats, Ints
 from hingeline.gltf.editing import Editor, mesh_corners, pose_json
 from hingeline.gltf.parse import Json
 from hingeline.gltf.scene import Scene

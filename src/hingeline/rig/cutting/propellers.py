@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hingeline.arrays import Floats
+from hingeline.common.arrays import Floats
 from hingeline.rig.cutting.blades import REACH, find_rotor
 from hingeline.rig.cutting.soup import EMPTY, Soup
 from hingeline.rig.cutting.stock import Stock

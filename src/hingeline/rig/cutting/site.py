@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from hingeline.arrays import Floats
+from hingeline.common.arrays import Floats
 from hingeline.rig.part import Part
 
 X, SPAN, HEIGHT = 0, 1, 2

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hingeline.arrays import Bools, Floats, Ints
+from hingeline.common.arrays import Bools, Floats, Ints
 from hingeline.rig.cutting.site import HEIGHT, SPAN, Site, X
 from hingeline.shape.slices import envelope, hits, slice_triangles
 

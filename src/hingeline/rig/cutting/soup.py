@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields, replace
 
 import numpy as np
 
-from hingeline.arrays import Bools, Floats, Ints
+from hingeline.common.arrays import Bools, Floats, Ints
 
 ON_PLANE = 1e-6
 """Lengths are in units of the aircraft's size."""

@@ -6,7 +6,7 @@ from itertools import combinations
 
 import numpy as np
 
-from hingeline.arrays import Bools, Floats
+from hingeline.common.arrays import Bools, Floats
 from hingeline.rig.cutting.site import HEIGHT, SPAN, Site, X
 from hingeline.rig.cutting.soup import ON_PLANE, islands, welded
 from hingeline.rig.cutting.stock import Stock

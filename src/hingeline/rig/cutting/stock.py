@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hingeline.arrays import Bools, Floats, Ints
+from hingeline.common.arrays import Bools, Floats, Ints
 from hingeline.gltf.primitives import actual_triangles
 from hingeline.rig.cutting.soup import EMPTY, Soup, joined
 from hingeline.rig.motion import transformed

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hingeline.arrays import Floats, Ints
+from hingeline.common.arrays import Floats, Ints
 from hingeline.gltf.editing import Editor, uncompressed
 from hingeline.gltf.parse import Json
 from hingeline.gltf.schema import Primitive

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from hingeline.arrays import Floats
+from hingeline.common.arrays import Floats
 from hingeline.gltf.clips import Channel, Clip
 from hingeline.rig.export.pivots import Mover
 from hingeline.rig.export.schedules import Schedule

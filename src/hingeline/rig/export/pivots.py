@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hingeline.arrays import Floats
+from hingeline.common.arrays import Floats
 from hingeline.gltf.draft import Draft
 from hingeline.gltf.materials import entries
 from hingeline.gltf.parse import Json

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hingeline.arrays import Floats
+from hingeline.common.arrays import Floats
 from hingeline.gltf.parse import Json
 from hingeline.gltf.transforms import NO_TURN, compose, decompose
 from hingeline.rig.motion import inverse

@@ -6,7 +6,7 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
-from hingeline.arrays import Floats, Records
+from hingeline.common.arrays import Floats, Records
 from hingeline.rig.inputs import RANGES, changed
 from hingeline.rig.mixing import Inputs, Row, channels_from, mixed
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import msgspec
 
-from hingeline.errors import HingelineError
+from hingeline.common.errors import HingelineError
 from hingeline.gltf.draft import Draft
 from hingeline.gltf.materials import entries
 from hingeline.gltf.parse import tidied

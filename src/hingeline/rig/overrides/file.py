@@ -4,8 +4,8 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
-from hingeline.arrays import Triple
-from hingeline.errors import HingelineError
+from hingeline.common.arrays import Triple
+from hingeline.common.errors import HingelineError
 from hingeline.gltf import sidecars
 from hingeline.rig.kinds import Kind
 from hingeline.rig.part import Side

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from hingeline.arrays import Floats
+from hingeline.common.arrays import Floats
 from hingeline.rig.airframe import Airframe
 from hingeline.rig.authored import authored_turn
 from hingeline.rig.hinges import hinge_line, opening_way, travel_deg

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from hingeline.errors import HingelineError
+from hingeline.common.errors import HingelineError
 from hingeline.gltf.document import Document
 from hingeline.gltf.sidecars import ENDING, is_sidecar, sidecar_names, sidecars_named, stray_sidecars
 from hingeline.rig.overrides.file import WHAT

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from hingeline.arrays import Floats, Ints
+from hingeline.common.arrays import Floats, Ints
 from hingeline.rig.airframe import Airframe
 from hingeline.rig.cutting.soup import Soup, divided
 from hingeline.rig.kinds import SPINNING, SURFACES

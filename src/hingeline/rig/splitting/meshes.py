@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from hingeline.arrays import Ints
+from hingeline.common.arrays import Ints
 from hingeline.gltf.document import Document
 from hingeline.gltf.editing import Editor, mesh_corners, pose_json
 from hingeline.gltf.materials import entries, member

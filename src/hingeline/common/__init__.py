@@ -1,0 +1,1 @@
+"""Errors, files, text, the TOML schema and the disk cache. Knows nothing of aircraft."""

@@ -1,0 +1,235 @@
+"""Write files whole or not at all, and never over an input or the user's own work."""
+
+import hashlib
+import os
+import re
+import reprlib
+import shutil
+import stat
+import sys
+import tempfile
+import time
+import uuid
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO, NamedTuple, cast
+
+import platformdirs
+
+from hingeline.common.errors import HingelineError
+
+if sys.platform != "win32":
+    import fcntl
+
+_DRAFT_NAME = re.compile(r"\.[0-9a-f]{32}\.part")
+_JUST_CREATED_S = 60.0
+_MOST_DIGESTS = 10_000
+
+
+class Format(NamedTuple):
+    name: str
+    """With its article: "a flight's log"."""
+    is_as_written: Callable[[BinaryIO], bool]
+    """Whether a file is laid out exactly as Hingeline writes it. It may raise ValueError for one that is not."""
+
+
+def as_path(value: object, what: str) -> Path:
+    """A path that a caller of the Python API gave. `what` names the argument in the refusal."""
+    text = os.fspath(value) if isinstance(value, os.PathLike) else value
+    if not isinstance(text, str) or not text or "\0" in text:
+        raise HingelineError(f"{what} must be a file's path, as a str or a Path, not {reprlib.repr(value)}.")
+    return Path(text)
+
+
+def check_output(path: Path, inputs: Iterable[Path] = ()) -> None:
+    if not os.path.isdir(path.parent):  # noqa: PTH112 (Path.is_dir raises for a name that is too long)
+        raise HingelineError(f"Cannot write {path}: the folder {path.parent} does not exist. Create it first.")
+    with write_errors(path), suppress(FileNotFoundError):
+        mode = path.stat().st_mode
+        if stat.S_ISDIR(mode):
+            raise HingelineError(f"{path} is a folder. Give a file name to write to.")
+        if any(source.exists() and path.samefile(source) for source in inputs):
+            raise HingelineError(f"{path} is an input, and would be overwritten. Choose another name for the output.")
+        if stat.S_ISREG(mode) and not mode & 0o222:  # replacing it would ask only the folder's leave
+            raise HingelineError(f"{path} is read-only. Choose another name for the output, or make it writable.")
+
+
+def is_device(path: Path) -> bool:
+    """Or a pipe: it is written to as it is, and cannot be replaced."""
+    try:
+        return not stat.S_ISREG(path.stat().st_mode)
+    except FileNotFoundError:
+        return False
+
+
+@contextmanager
+def write_errors(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise HingelineError(f"Cannot write {path}: {error.strerror}. Choose another place.") from error
+
+
+@contextmanager
+def atomic_output(path: Path, inputs: Iterable[Path] = ()) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` only once the block has ended without an error."""
+    check_output(path, inputs)
+    with write_errors(path):
+        if is_device(path):
+            with path.open("wb") as stream:
+                yield stream
+            return
+        target = path.resolve()
+        _remove_abandoned_drafts(target.parent)
+        with tempfile.TemporaryFile(dir=target.parent) as content:  # the system removes it, however the process ends
+            yield cast(BinaryIO, content)
+            content.seek(0)
+            _replace(target, cast(BinaryIO, content))
+
+
+def _replace(target: Path, content: BinaryIO) -> None:
+    draft = target.with_name(f".{uuid.uuid4().hex}.part")
+    try:
+        with create_like(draft, target) as stream:
+            lock(stream)
+            shutil.copyfileobj(content, stream)
+            stream.flush()
+            os.fsync(stream.fileno())
+            rename_open(stream, draft, target)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def create_like(path: Path, replaced: Path) -> BinaryIO:
+    """Create `path` with the owner and permissions of `replaced`, if that exists. It is never more open than that."""
+    try:
+        old = replaced.stat()
+    except FileNotFoundError:
+        return path.open("xb")
+    mode = stat.S_IMODE(old.st_mode)
+    stream = open(path, "xb", opener=lambda name, flags: os.open(name, flags, mode & stat.S_IRWXU))  # noqa: SIM115
+    if sys.platform != "win32":
+        with suppress(OSError):  # only root may give a file away
+            os.fchown(stream.fileno(), old.st_uid, -1)
+        with suppress(OSError):
+            os.fchown(stream.fileno(), -1, old.st_gid)
+        if os.fstat(stream.fileno()).st_gid != old.st_gid:
+            mode &= ~stat.S_IRWXG  # they were another group's
+        with suppress(OSError):  # FAT has no modes
+            os.fchmod(stream.fileno(), mode)
+    return stream
+
+
+def lock(stream: BinaryIO) -> None:
+    """Wait for an exclusive lock, which ends with the stream or the process. Windows protects any open file."""
+    if sys.platform != "win32":
+        with suppress(OSError):  # some network file systems have no locks
+            fcntl.flock(stream, fcntl.LOCK_EX)
+
+
+def unlock(stream: BinaryIO) -> None:
+    if sys.platform != "win32":
+        with suppress(OSError):
+            fcntl.flock(stream, fcntl.LOCK_UN)
+
+
+def rename_open(stream: BinaryIO, path: Path, new_path: Path) -> None:
+    """Rename the file that `stream` has open, still under its lock."""
+    if sys.platform == "win32":  # which renames no open file
+        stream.close()
+    path.replace(new_path)
+
+
+def remove_if_abandoned(path: Path) -> bool:
+    """Remove a file whose writer, which locked it before writing to it, has ended."""
+    with suppress(OSError):
+        status = path.lstat()
+        may_be_starting = not status.st_size or sys.platform == "win32"
+        if not stat.S_ISREG(status.st_mode) or (may_be_starting and time.time() - status.st_mtime < _JUST_CREATED_S):
+            return False
+        if sys.platform != "win32":
+            with path.open("rb") as stream:
+                fcntl.flock(stream, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        path.unlink()
+        return True
+    return False
+
+
+def _remove_abandoned_drafts(folder: Path) -> None:
+    with suppress(OSError):  # a folder may be writable and not readable
+        for name in filter(_DRAFT_NAME.fullmatch, os.listdir(folder)):  # noqa: PTH208
+            remove_if_abandoned(folder / name)
+
+
+@contextmanager
+def guarded_output(path: Path, form: Format, inputs: Iterable[Path] = (), force: bool = False) -> Iterator[BinaryIO]:
+    """`atomic_output` to a name that the user chose. Without `force` it replaces only Hingeline's own output."""
+    with atomic_output(path, inputs) as stream:
+        check_replaceable(path, form, force)
+        yield stream
+        check_replaceable(path, form, force)  # it may have been saved meanwhile
+        if stream.readable():
+            note_written(path, form, stream)
+
+
+def check_replaceable(path: Path, form: Format, force: bool = False) -> None:
+    """Refuse a file that is not Hingeline's own unchanged output in this format.
+
+    An edit need not show in the layout, so the state folder keeps a digest of each output's path and content. The
+    layout decides only for a path that is not there, such as an output of another computer or release.
+    """
+    mend = "Choose another name, or add --force to replace it."
+    with write_errors(path):
+        if force or not path.is_file() or not path.stat().st_size:
+            return
+        with path.open("rb") as stream:
+            if (content := _content_entry(form, stream)).name in (known := _digests()):
+                return
+            if _path_entry(form, path).name in known:
+                raise HingelineError(f"{path} has been changed since Hingeline wrote it. {mend}")
+            stream.seek(0)
+            with suppress(ValueError, RecursionError):
+                if form.is_as_written(stream):
+                    _add_digests(content)  # so that it is still known if version control brings it back
+                    return
+    raise HingelineError(f"{path} exists, and is not {form.name} as Hingeline wrote it. {mend}")
+
+
+def note_written(path: Path, form: Format, content: BinaryIO) -> None:
+    _add_digests(_path_entry(form, path), _content_entry(form, content))
+
+
+def _digest_folder() -> Path:
+    return platformdirs.user_state_path("hingeline") / "written"
+
+
+def _path_entry(form: Format, path: Path) -> Path:
+    return _digest_folder() / f"path-{hashlib.sha256(form.name.encode() + os.fsencode(path.resolve())).hexdigest()}"
+
+
+def _content_entry(form: Format, stream: BinaryIO) -> Path:
+    stream.seek(0)
+    digest = hashlib.sha256(form.name.encode())
+    while block := stream.read(1 << 20):
+        digest.update(block)
+    return _digest_folder() / f"content-{digest.hexdigest()}"
+
+
+def _digests() -> list[str]:
+    try:
+        return os.listdir(_digest_folder())  # noqa: PTH208
+    except OSError:
+        return []
+
+
+def _add_digests(*entries: Path) -> None:
+    """Each is the name of an empty file, so that writers need no lock."""
+    with suppress(OSError):  # with no state folder, the layout alone decides
+        _digest_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
+        for entry in entries:
+            entry.touch()
+        if len(_digests()) > _MOST_DIGESTS:
+            oldest_first = sorted(_digest_folder().iterdir(), key=lambda entry: entry.stat().st_mtime_ns)
+            for entry in oldest_first[: -_MOST_DIGESTS // 2]:
+                entry.unlink()

@@ -1,0 +1,1 @@
+"""The equations of motion: state, constants, the step and its stages, and the flight models."""

@@ -1,0 +1,1 @@
+"""Turns an aircraft's description into the constants that the step reads."""

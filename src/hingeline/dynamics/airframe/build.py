@@ -1,0 +1,236 @@
+"""Builds an `Airframe` from an aircraft, with the mixing of its moving parts."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from hingeline.aircraft.aircraft import Aircraft, body_point, part_name, sides_of
+from hingeline.aircraft.description import Description, Jet
+from hingeline.aircraft.lattice import Lattice, unstable_axes
+from hingeline.aircraft.planform import Planform, fuselage_shape, reference
+from hingeline.common.arrays import Floats, Records
+from hingeline.dynamics.airframe.contacts import build_contacts, longest_stable_step
+from hingeline.dynamics.airframe.engines import build_engines, estimate_top_speed
+from hingeline.dynamics.airframe.panels import build_panels, camber_damping, linear_derivatives, part_moments
+from hingeline.dynamics.constants import (
+    AUGMENTED_STATIC_MARGIN,
+    Airframe,
+    ExtensionPart,
+    InfluenceColumn,
+    LinearDerivatives,
+    MovingPart,
+    PartDeflection,
+    to_vec3,
+)
+from hingeline.physics.atmosphere import SEA_LEVEL_DENSITY, STANDARD_GRAVITY
+from hingeline.physics.fuselage import FuselageAero
+from hingeline.physics.vectors import Mat3
+from hingeline.rig.mixing import FULL_REHEAT, USUAL_CHANNELS, Channels, Inputs, channels_from, mixed
+from hingeline.rig.part import Part
+from hingeline.rig.table import mixing_table
+
+_FULL_SIZE_SPAN_M = 8.0
+_FINLESS_AIRBRAKE_SHARE = 0.4  # drag rudders that were wide open could no longer steer
+
+_CRUISE_LIFT = 0.5
+_WHEEL_DRAG = 0.6  # a wheel and its leg, on the square of its radius (Hoerner: Cd 0.25 on the frontal area, doubled)
+
+
+def moving_parts(aircraft: Aircraft, axes: Sequence[str], is_unstable: bool, moments: Floats) -> list[MovingPart]:
+    """`moments` has the rolling, pitching and yawing moment for a unit of each part's value."""
+    description = aircraft.description
+    axis_of = {part.name: part.extras.get("control_axis") for part in aircraft.parts} | {
+        part_name(surface, control, side): control.axis
+        for surface in description.surfaces
+        for control in surface.controls
+        for side in sides_of(surface)
+        if control.axis
+    }
+    scale = float(np.linalg.norm(aircraft.body_from_model[:3, 0]))
+    parts = aircraft.parts
+    table = mixing_table(parts, pitch_share=description.pitch_share, metres_per_unit=scale)
+    _reverse_adverse_controls(table, moments)
+    if not description.automatic_slats:
+        _scale(table, parts, "le_flap", "slat_alpha", 0.0)
+    if not any(part.kind in ("rudder", "ruddervator") for part in parts):
+        _scale(table, parts, "drag_rudder", "airbrake", _FINLESS_AIRBRAKE_SHARE)
+        table["rate"][[part.kind == "drag_rudder" for part in parts]] *= 2.0  # one must close before the other opens
+    if is_unstable:  # a model diverges more quickly, by Froude's scaling, and its servos are quicker too
+        table["rate"] *= max(1.0, math.sqrt(_FULL_SIZE_SPAN_M / reference(description).span_m))
+    return [
+        MovingPart(
+            number=number,
+            axis=axes.index(axis_of[part.name]) if axis_of[part.name] in axes else -1,
+            side={"left": -1.0, "centre": 0.0, "right": 1.0}[part.side],
+            is_flap=part.kind == "flap",
+            mixing=row,
+        )
+        for number, (part, row) in enumerate(zip(parts, table.view(np.recarray), strict=True))
+    ]
+
+
+def extension_parts(
+    aircraft: Aircraft, parts: Sequence[MovingPart], kind: str, on_panels: Sequence[PartDeflection]
+) -> list[ExtensionPart]:
+    ends, found = [channels_from(Inputs(**{kind: lever})) for lever in (0.0, 1.0)], []
+    for part, row in ((part, part.mixing) for part in parts if aircraft.parts[part.number].kind == kind):
+        stowed, out = (mixed(row, channels[row.first], channels[row.second]) for channels in ends)
+        if out != stowed and all(deflection.part != part.number for deflection in on_panels):
+            found.append(ExtensionPart(part.number, stowed, out - stowed))
+    return found
+
+
+def _reverse_adverse_controls(table: Records, moments: Floats) -> None:
+    """Stick back raises the nose, and right pedal yaws it right, wherever the surface is mounted.
+
+    The mixing goes by a part's kind, which takes it to be behind the centre of mass and a V-tail to be upright.
+    """
+    for axis, channel in ((1, "pitch"), (2, "yaw")):
+        for slot in ("first", "second"):
+            weights = table[f"{slot}_weight"]
+            weights[(table[slot] == Channels._fields.index(channel)) & (weights * moments[:, axis] < 0)] *= -1.0
+
+
+def _scale(table: Records, parts: Sequence[Part], kind: str, channel: str, factor: float) -> None:
+    of_kind = np.array([part.kind == kind for part in parts], bool)
+    for slot in ("first", "second"):
+        table[f"{slot}_weight"][of_kind & (table[slot] == Channels._fields.index(channel))] *= factor
+
+
+def build_airframe(aircraft: Aircraft, axes: Sequence[str] = ()) -> Airframe:
+    description = aircraft.fit.applied_to(aircraft.description)
+    aircraft = replace(aircraft, description=description)
+    mass, inertia, (area, span, chord) = description.mass.mass_kg, inertia_of(description), reference(description)
+    fuselage_aero, deflections = _fuselage_aero(description), list[PartDeflection]()
+    drag_area = fuselage_aero.drag_area + fuselage_aero.fixed_gear_drag_area
+    drag_area += sum(s.aerofoil.drag * Planform(s).area() * len(sides_of(s)) for s in description.surfaces)
+    max_lift = max((0.88 * surface.aerofoil.max_lift for surface in description.surfaces), default=1.0)
+    stall_speed = math.sqrt(2 * mass * STANDARD_GRAVITY / (SEA_LEVEL_DENSITY * area * max_lift))
+    powered_speed = estimate_top_speed(description, drag_area)
+    top_speed = max(powered_speed, 1.4 * stall_speed) if powered_speed else 2.0 * stall_speed
+    engines = build_engines(aircraft, top_speed, deflections)
+    lattice = Lattice(description)
+    panels = build_panels(aircraft, lattice, engines, deflections, drag_area / area)
+    contacts = build_contacts(description, inertia, span)
+    unstable = unstable_axes(description)
+    moments = part_moments(lattice, panels, deflections, len(aircraft.parts))
+    parts = moving_parts(aircraft, axes, bool(unstable), moments)
+    derivatives = linear_derivatives(lattice, panels, parts, moments)
+    thrust = sum(max(engine.static_thrust, engine.reheat_thrust) for engine in engines)
+    wings = [panel for panel in panels if panel.is_wing]
+    flaps = [
+        (part.max - part.min) * part.si_per_unit
+        for part in aircraft.parts
+        if part.kind == "flap" and part.motion == "rotation"
+    ]
+    padded = np.vstack([lattice.influence_matrix, np.zeros((-len(panels) % 4, len(panels)))])
+    return Airframe(
+        mass=mass,
+        inertia=Mat3(*map(to_vec3, inertia)),
+        inverse_inertia=Mat3(*map(to_vec3, np.linalg.inv(inertia))),
+        wing_area=area,
+        span=span,
+        chord=chord,
+        wing_position=to_vec3(sum((np.array(wing.position) / len(wings) for wing in wings), np.zeros(3))),
+        stall_speed=stall_speed,
+        top_speed=top_speed,
+        full_flap_angle=max(flaps, default=0.0) or math.radians(40.0),
+        derivatives=derivatives,
+        contact_radius=max((math.hypot(*contact.position) for contact in contacts), default=-math.inf),
+        gear_retracts=any(wheel.retracts for wheel in description.wheels),
+        max_throttle=FULL_REHEAT if any(isinstance(e, Jet) and e.reheat_thrust_n for e in description.engines) else 1.0,
+        is_powered=bool(engines),
+        is_agile=thrust > 0.5 * mass * STANDARD_GRAVITY or span**2 < 4.5 * area,
+        is_unstable=bool(unstable),
+        is_unstable_in_yaw="yaw" in unstable,
+        is_departure_prone="pitch" in unstable
+        or ("yaw" in unstable and all(s.role != "fin" for s in description.surfaces)),
+        cruise_pitch=_cruise_pitch(derivatives, area, chord) if "pitch" in unstable else 0.0,
+        fuselage=fuselage_aero,
+        parts=parts,
+        has_unusual_channels=any(max(p.mixing.first, p.mixing.second) >= USUAL_CHANNELS for p in parts),
+        gear_parts=extension_parts(aircraft, parts, "gear", deflections),
+        airbrake_parts=extension_parts(aircraft, parts, "airbrake", deflections),
+        deflections=deflections,
+        panels=panels,
+        influence_matrix=[
+            [InfluenceColumn(*column) for column in padded[row : row + 4].T] for row in range(0, len(padded), 4)
+        ],
+        camber_damping=camber_damping(panels),
+        engines=engines,
+        contacts=contacts,
+    )
+
+
+def inertia_of(description: Description) -> Floats:
+    xy, xz, yz = description.mass.products_kg_m2
+    roll, pitch, yaw = description.mass.inertia_kg_m2
+    return np.array([[roll, -xy, -xz], [-xy, pitch, -yz], [-xz, -yz, yaw]], float)
+
+
+def longest_step(airframe: Airframe) -> float:
+    """Longer steps are split. The limits are the wheels, and the quickest motions in a steep dive."""
+    inertia, derivatives = np.array(airframe.inertia), airframe.derivatives
+    dive_speed = max(1.5 * airframe.top_speed, 5 * airframe.stall_speed)
+    stiffness = max(abs(derivatives.pitch_stiffness) / inertia[1, 1], abs(derivatives.yaw_stiffness) / inertia[2, 2])
+    frequency = dive_speed * math.sqrt(0.5 * SEA_LEVEL_DENSITY * stiffness)
+    heave = 0.5 * SEA_LEVEL_DENSITY * dive_speed * derivatives.lift_slope / airframe.mass
+    return 1 / max(1 / longest_stable_step(airframe.contacts, airframe.mass, inertia), frequency, heave)
+
+
+def _cruise_pitch(derivatives: LinearDerivatives, area: float, chord: float) -> float:
+    """The command that trims the bare aircraft in the cruise, plus what the alpha feedback subtracts there."""
+    above_zero_lift = _CRUISE_LIFT * area / max(derivatives.lift_slope, 1e-9)
+    added_stiffness = AUGMENTED_STATIC_MARGIN * derivatives.lift_slope * chord - derivatives.pitch_stiffness
+    moment = derivatives.pitch_stiffness * above_zero_lift + added_stiffness * (
+        derivatives.zero_lift_alpha + above_zero_lift
+    )
+    return derivatives.zero_lift_pitch + moment / derivatives.control_power.y if derivatives.control_power.y else 0.0
+
+
+def _fuselage_aero(description: Description) -> FuselageAero:
+    shape, fuselage = fuselage_shape(description), description.fuselage
+    wheel_drag = [(w.retracts, _WHEEL_DRAG * w.radius_m**2 * (1 + w.mirrored)) for w in description.wheels]
+    area = reference(description).area_m2
+    return FuselageAero(
+        drag_area=fuselage.drag_area_m2,
+        fixed_gear_drag_area=sum(drag for retracts, drag in wheel_drag if not retracts),
+        # Open doors and wells add to the wheels' own drag: about 0.015 on the wing's area (Roskam, Airplane Design I).
+        retracting_gear_drag_area=0.015 * area * any(retracts for retracts, _ in wheel_drag),
+        airbrake_drag_area=fuselage.airbrake_drag_area_m2,
+        wave_drag_area=_wave_drag_area(description),
+        critical_mach=_critical_mach(description),
+        pitch_volume=shape.pitch_volume,
+        yaw_volume=shape.yaw_volume,
+        roll_volume=shape.roll_volume,
+        side_lift_area=shape.side_lift_area,
+        side_area=shape.side_area,
+        plan_area=shape.plan_area,
+        centre=to_vec3(body_point(description, (shape.centre_aft_m, 0.0, shape.centre_up_m))),
+        spread=shape.spread_m,
+    )
+
+
+def _wave_drag_area(description: Description) -> float:
+    """Twice that of a Sears-Haack body as long and as thick (Raymer, Aircraft Design, eq. 12.44 and 12.45)."""
+    if description.fuselage.wave_drag_area_m2 is not None:
+        return description.fuselage.wave_drag_area_m2
+    stations, (area, _, chord) = description.fuselage.stations, reference(description)
+    thickness = max((surface.aerofoil.thickness for surface in description.surfaces), default=0.0)
+    section = max((math.pi / 4 * s.width_m * s.height_m for s in stations), default=0.0) + 0.7 * thickness * area
+    length = max(stations[-1].aft_m - stations[0].aft_m if stations else 0.0, chord)
+    return 2 * 4.5 * math.pi * (section / length) ** 2
+
+
+def _critical_mach(description: Description) -> float:
+    """Korn's equation at a lift coefficient of 0.3, for the first wing."""
+    wing = next((surface for surface in description.surfaces if surface.role == "wing"), None)
+    if wing is None:
+        return 0.8
+    root, tip = wing.sections[0], wing.sections[-1]
+    aft, right, up = np.subtract(tip.leading_edge_m, root.leading_edge_m)
+    cosine = math.cos(math.atan2(aft + (tip.chord_m - root.chord_m) / 4, math.hypot(right, up)))
+    divergence = 0.92 / cosine - wing.aerofoil.thickness / cosine**2 - 0.03 / cosine**3
+    return float(np.clip(divergence - 0.06, 0.5, 0.88))

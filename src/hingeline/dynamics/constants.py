@@ -1,0 +1,132 @@
+"""An aircraft's constants, as the step reads them: SI, radians, forward-right-down about the centre of mass."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from hingeline.physics.contact import Contact
+from hingeline.physics.fuselage import FuselageAero
+from hingeline.physics.panels import Panel
+from hingeline.physics.propulsion import Engine
+from hingeline.physics.vectors import Mat3, Vec3
+from hingeline.rig.mixing import Row
+
+AUGMENTED_STATIC_MARGIN = 0.08
+"""The static margin, in mean chords, that augmentation makes up."""
+
+
+class MovingPart(NamedTuple):
+    """What a deflection hook needs to recognise a part. Its limits are `mixing.low` and `mixing.high`."""
+
+    number: int
+    axis: int
+    """Its place in the flight model's `axes`; -1 for a part that the mixing drives, or nothing does."""
+    side: float
+    """-1 left, 0 centre, 1 right."""
+    is_flap: bool
+    mixing: Row
+
+
+class PartDeflection(NamedTuple):
+    """Converts a part's value to an aerodynamic deflection in radians."""
+
+    part: int
+    radians_per_value: float
+    zero: float
+    separation: float
+    """The reciprocal of the angle by which a flap has lost 30% of its effect; 0 for an all-moving surface."""
+    splits: bool = False
+    """It opens like a clamshell, so its drag follows its frontal area and not the square of its angle."""
+
+
+class ExtensionPart(NamedTuple):
+    """A part whose position gives the extension of the gear, or of the fuselage's airbrake."""
+
+    part: int
+    stowed: float
+    travel: float
+
+
+class LinearDerivatives(NamedTuple):
+    """Linear derivatives, as forces and moments over dynamic pressure. Vectors are roll, pitch and yaw."""
+
+    lift_slope: float
+    """CL_alpha S."""
+    pitch_stiffness: float
+    """-Cm_alpha S c."""
+    yaw_stiffness: float
+    """Cn_beta S b."""
+    damping: Vec3
+    """For a unit of rate over airspeed."""
+    control_power: Vec3
+    """For full stick."""
+    zero_lift_pitch: float
+    """The pitch command that trims at zero lift."""
+    alpha_stall_min: float
+    alpha_stall_max: float
+    zero_lift_alpha: float
+    """The angles of attack at which the clean wing starts to stall, and at which the aircraft has no lift."""
+    pitch_of_parts: Sequence[float]
+    """The pitch command that a unit of each part's value is worth."""
+
+
+class InfluenceColumn(NamedTuple):
+    """One column of a band of a matrix."""
+
+    first: float
+    second: float
+    third: float
+    fourth: float
+
+
+class Airframe(NamedTuple):
+    mass: float
+    inertia: Mat3
+    inverse_inertia: Mat3
+    wing_area: float
+    span: float
+    chord: float
+    wing_position: Vec3
+    stall_speed: float
+    top_speed: float
+    """Both are rough, at sea level: scales for things like steering and starting guesses."""
+    full_flap_angle: float
+    derivatives: LinearDerivatives
+    contact_radius: float
+    """From the centre of mass to the furthest contact."""
+    gear_retracts: bool
+    max_throttle: float
+    is_powered: bool
+    is_agile: bool
+    """Built like a fighter or an aerobat, and not like a transport."""
+    is_unstable: bool
+    """In pitch or in yaw, with no help from a control law."""
+    is_unstable_in_yaw: bool
+    is_departure_prone: bool
+    """It is unstable in pitch or has no fin, so its controls might not bring it back from a stall."""
+    cruise_pitch: float
+    """What augmentation adds to the pitch command, so that a tail-heavy aircraft cruises with the stick central."""
+    fuselage: FuselageAero
+    parts: Sequence[MovingPart]
+    has_unusual_channels: bool
+    """Whether any part is mixed from the channels for drag rudders and nozzles."""
+    gear_parts: Sequence[ExtensionPart]
+    airbrake_parts: Sequence[ExtensionPart]
+    deflections: Sequence[PartDeflection]
+    panels: Sequence[Panel]
+    influence_matrix: Sequence[Sequence[InfluenceColumn]]
+    """The lattice's matrix, in bands of four rows, so that four sums run at once."""
+    camber_damping: Mat3
+    """The sections' own pitch damping, as a moment per body rate, density and airspeed."""
+    engines: Sequence[Engine]
+    contacts: Sequence[Contact]
+
+    @property
+    def cruise_speed(self) -> float:
+        """A typical equivalent airspeed: for a glider, near that of its best glide."""
+        if not self.is_powered:
+            return 1.45 * self.stall_speed
+        return min(max(0.75 * self.top_speed, 1.35 * self.stall_speed), 2.2 * self.stall_speed)
+
+
+def to_vec3(values: Iterable[float]) -> Vec3:
+    return Vec3(*map(float, values))

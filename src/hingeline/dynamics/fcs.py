@@ -1,0 +1,177 @@
+"""The flight control system. Each law changes `craft.command`, with gains from the aircraft's linear derivatives."""
+
+from hingeline.dynamics.constants import AUGMENTED_STATIC_MARGIN
+from hingeline.dynamics.integrator import load_factor
+from hingeline.dynamics.state import Craft
+from hingeline.physics.atmosphere import SEA_LEVEL_DENSITY, STANDARD_GRAVITY
+from hingeline.physics.law import law
+from hingeline.physics.maths import clip, maximum, minimum, sqrt, where, zero_like
+from hingeline.physics.vectors import Vec3, cross, mat_vec
+
+_AUGMENTED_CN_BETA = 0.04  # Cn_beta
+_TARGET_DAMPING_RATIO = 0.7
+_MAX_LIMITER_FREQUENCY = 4.5  # rad/s: any quicker and the surfaces' rate limit makes it overshoot
+
+
+@law
+def _scheduling_pressure(craft: Craft) -> float:
+    """The dynamic pressure, kept above that at half the stall speed so that gains stay finite."""
+    return maximum(craft.air.dynamic_pressure, 0.125 * SEA_LEVEL_DENSITY * craft.airframe.stall_speed**2)
+
+
+@law
+def _per_inertia(craft: Craft, moments: Vec3, scale: float) -> Vec3:
+    inertia = craft.airframe.inertia
+    return Vec3(moments.x / inertia.x.x * scale, moments.y / inertia.y.y * scale, moments.z / inertia.z.z * scale)
+
+
+@law
+def _control_power(craft: Craft) -> Vec3:
+    """Angular acceleration for a unit of each control."""
+    return _per_inertia(
+        craft, craft.airframe.derivatives.control_power + Vec3(1e-9, 1e-9, 1e-9), _scheduling_pressure(craft)
+    )
+
+
+@law
+def natural_damping(craft: Craft) -> Vec3:
+    """How fast the panels damp each rate, per second."""
+    return _per_inertia(craft, craft.airframe.derivatives.damping, 0.5 * craft.air.density * craft.air.speed)
+
+
+@law
+def _target_stiffness(craft: Craft) -> Vec3:
+    """Pitch and yaw stiffness over dynamic pressure, per radian: the airframe's own, or the augmented minimum."""
+    airframe, derivatives = craft.airframe, craft.airframe.derivatives
+    pitch = maximum(derivatives.pitch_stiffness, AUGMENTED_STATIC_MARGIN * derivatives.lift_slope * airframe.chord)
+    return Vec3(0.0, pitch, maximum(derivatives.yaw_stiffness, _AUGMENTED_CN_BETA * airframe.wing_area * airframe.span))
+
+
+@law
+def _added_damping(craft: Craft) -> Vec3:
+    """What the dampers add to the natural damping, per second."""
+    squared, natural = (
+        _per_inertia(craft, _target_stiffness(craft), _scheduling_pressure(craft)),
+        natural_damping(craft),
+    )
+    pitch, yaw = (
+        2.0 * _TARGET_DAMPING_RATIO * sqrt(squared.y) - natural.y,
+        _TARGET_DAMPING_RATIO * sqrt(squared.z) - natural.z,
+    )
+    return Vec3(0.2 * natural.x, clip(pitch, 0.0, 8.0), clip(yaw, 0.0, 4.0))
+
+
+@law
+def _load_per_alpha(craft: Craft) -> float:
+    airframe = craft.airframe
+    return _scheduling_pressure(craft) * (airframe.derivatives.lift_slope + 1e-9) / (airframe.mass * STANDARD_GRAVITY)
+
+
+@law
+def schedule_gearing(craft: Craft, max_load: float, max_roll_rate: float) -> None:
+    """Gain scheduling on dynamic pressure, so that full stick commands little more than the load and roll limits."""
+    command, power, pressure = craft.command, _control_power(craft), _scheduling_pressure(craft)
+    natural, added = natural_damping(craft), _added_damping(craft)
+    path_rate = STANDARD_GRAVITY * _load_per_alpha(craft) / maximum(craft.air.speed, 1.0)
+    stiffness = _per_inertia(craft, _target_stiffness(craft), pressure)
+    resistance = stiffness.y + (natural.y + added.y) * path_rate
+    pitch_gearing = minimum(1.25 * max_load / _load_per_alpha(craft) * resistance / power.y, 1.0)
+    neutral = craft.airframe.derivatives.zero_lift_pitch
+    command.pitch = neutral + (command.pitch - neutral) * pitch_gearing
+    command.roll *= minimum(max_roll_rate * maximum(natural.x + added.x, 1.5) / power.x, 1.0)
+    command.yaw *= minimum(2.0 * SEA_LEVEL_DENSITY * craft.airframe.stall_speed**2 / pressure, 1.0)
+
+
+@law
+def reserve_yaw_authority(craft: Craft) -> None:
+    """Where the yaw control must stand in for a fin, the pilot may use only what that leaves over.
+
+    The pedals ask for a small sideslip, and roll is held to what the yaw control can keep balanced.
+    """
+    command, air, derivatives, power = craft.command, craft.air, craft.airframe.derivatives, _control_power(craft)
+    if not derivatives.control_power.z:
+        return
+    target = _target_stiffness(craft).z
+    max_beta = minimum(0.25 * derivatives.control_power.z / (target - derivatives.yaw_stiffness), 0.15)
+    pedal_gearing = minimum(max_beta * target / derivatives.control_power.z, 1.0)
+    roll_gearing = clip(0.4 * power.z / (power.x * (abs(air.vane_alpha) + 0.05)), 0.2, 1.0)
+    slipping = abs(air.velocity_body.y) / (maximum(air.speed, 1.0) * max_beta)
+    command.yaw *= where(craft.state.on_ground, 1.0, pedal_gearing)
+    command.roll *= roll_gearing * clip(2.5 - slipping, 0.3, 1.0)
+
+
+@law
+def augment_stability(craft: Craft) -> None:
+    """Alpha and beta feedback, which makes up the static stability that the airframe lacks."""
+    derivatives, target, air = craft.airframe.derivatives, _target_stiffness(craft), craft.air
+    flying = minimum(air.dynamic_pressure / _scheduling_pressure(craft), 1.0)
+    if derivatives.control_power.y:
+        craft.command.pitch -= (
+            (target.y - derivatives.pitch_stiffness) / derivatives.control_power.y * air.vane_alpha * flying
+        )
+    if derivatives.control_power.z:
+        beta = air.velocity_body.y / maximum(air.speed, 1.0)
+        craft.command.yaw += (target.z - derivatives.yaw_stiffness) / derivatives.control_power.z * beta * flying
+
+
+@law
+def damp_rates(craft: Craft) -> None:
+    """Roll, pitch and yaw dampers. The yaw damper excludes a coordinated turn and a stability-axis roll."""
+    command, air, (p, q, r) = craft.command, craft.air, craft.state.rates_body
+    added, power = _added_damping(craft), _control_power(craft)
+    forward = maximum(air.velocity_body.x, 0.5 * craft.airframe.stall_speed)
+    balanced_r = (craft.world.gravity * air.ned_from_body.z.y + p * air.velocity_body.z) / forward
+    command.roll -= added.x / power.x * p
+    command.pitch -= added.y / power.y * q
+    command.yaw -= added.z / power.z * (r - balanced_r)
+
+
+@law
+def prevent_departure(craft: Craft, max_roll_rate: float, max_alpha: float) -> None:
+    """Limit inertia coupling (Phillips): a fast roll trades alpha for beta faster than the elevator can respond.
+
+    The roll command is reduced at high alpha, the yaw command in a roll, and any excess is fed back at high gain.
+    """
+    command, air, power, p = craft.command, craft.air, _control_power(craft), craft.state.rates_body.x
+    alpha = air.vane_alpha
+    used = minimum(maximum(abs(craft.state.stick_pitch), maximum(alpha / max_alpha, -8.0 * alpha)), 1.0)
+    share = 1.0 - 0.7 * used * used
+    max_rate = max_roll_rate * share
+    command.roll = command.roll * share - 10.0 * (p - clip(p, -max_rate, max_rate)) / power.x
+    flying = (air.velocity_body.x > 0.3 * craft.airframe.stall_speed) & (not craft.state.on_ground)
+    beta, max_beta = air.velocity_body.y / maximum(air.speed, 1.0), minimum(3.0 / _load_per_alpha(craft), 0.2) * share
+    pedals = command.yaw * share * maximum(1.0 - abs(p), 0.0)
+    command.yaw = where(flying, pedals + 12.0 * (beta - clip(beta, -max_beta, max_beta)) / power.z, command.yaw)
+
+
+@law
+def protect_envelope(craft: Craft, loads: tuple[float, float], alphas: tuple[float, float], dt: float) -> None:
+    """The g and alpha limiter: allows only a pitch acceleration from which the aircraft can settle on the limit.
+
+    It works from the last step's measured load and moment (incremental inversion), so it needs no exact model.
+    """
+    state, air, airframe, command = craft.state, craft.air, craft.airframe, craft.command
+    load, per_load = load_factor(craft), 1.0 / _load_per_alpha(craft)
+    alpha_margin_up = minimum(alphas[1] - air.alpha, (loads[1] - load) * per_load)
+    alpha_margin_down = maximum(alphas[0] - air.alpha, (loads[0] - load) * per_load)
+    if not dt:  # in a trim there is no last step, so a high gain stands in for the limiter
+        command.pitch += where(
+            state.on_ground, 0.0, 300.0 * (minimum(alpha_margin_up, 0.0) + maximum(alpha_margin_down, 0.0))
+        )
+        return
+
+    applied = zero_like(load)
+    for number, share in enumerate(airframe.derivatives.pitch_of_parts):
+        if share:
+            applied += share * state.part_values[number]
+    gyroscopic = cross(state.rates_body, mat_vec(airframe.inertia, state.rates_body))
+    pitching = mat_vec(airframe.inverse_inertia, state.moment_body * (1.0 / craft.external.mass_scale) - gyroscopic).y
+    falling = craft.world.gravity * air.ned_from_body.z.z - STANDARD_GRAVITY * load
+    alpha_rate = state.rates_body.y + (falling - state.rates_body.x * air.velocity_body.y) / maximum(air.speed, 1.0)
+    power = _control_power(craft).y
+    frequency = clip(1.3 * sqrt(power), 1.0, _MAX_LIMITER_FREQUENCY)
+    holding = applied - (pitching + 2.0 * frequency * alpha_rate) / power
+    gain = frequency * frequency / power
+    limited = clip(command.pitch, holding + gain * alpha_margin_down, holding + gain * alpha_margin_up)
+    flying = (air.velocity_body.x > 0.3 * airframe.stall_speed) & (not state.on_ground)
+    command.pitch = where(flying, limited, command.pitch)

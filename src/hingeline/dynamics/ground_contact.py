@@ -1,0 +1,98 @@
+"""The ground-contact stage: struts, tyres, brakes and steering, and impact damage."""
+
+from hingeline.dynamics.air_data import ground_under, working_position
+from hingeline.dynamics.state import Craft, CrashCause
+from hingeline.physics.atmosphere import STANDARD_GRAVITY
+from hingeline.physics.contact import Contact, impact_damage, strut_force, tyre_friction
+from hingeline.physics.law import law
+from hingeline.physics.maths import any_lane, maximum, minimum, where, zero_like
+from hingeline.physics.vectors import Vec3, cross, dot, length, mat_t_vec, mat_vec, unit
+
+_SLIDE_THAT_WRECKS_S = 15.0  # scraping along at the stall speed, under the whole weight
+_PARKED_SPEED = 0.2
+_LONGEST_BOUNCE_S = 3.0
+_OVERTURNED, _DITCHED = int(CrashCause.OVERTURNED), int(CrashCause.DITCHED)
+_TERRAIN_IMPACT = int(CrashCause.TERRAIN_IMPACT)
+# The most that a landing can have: of tilt to the ground (25°), stall speeds of airspeed, and fatal speeds of sink.
+_LANDING_COS_TILT, _LANDING_STALL_SPEEDS, _LANDING_FATAL_SINKS = 0.906, 2.0, 2.0
+
+
+@law
+def _add_contact_load(craft: Craft, contact: Contact, brake: float, steer: float, dt: float) -> float:
+    """Returns the damage done."""
+    state, airframe, ned_from_body = craft.state, craft.airframe, craft.air.ned_from_body
+    lever = contact.position - craft.external.centre_of_mass_shift_body
+    point_ned = working_position(craft) + mat_vec(ned_from_body, lever)
+    ground = ground_under(craft, point_ned)
+    depth = (ground.altitude + point_ned.z) * -ground.normal_ned.z
+    touching = (depth > 0.0) & (state.gear_extension > (0.9 if contact.retracts else -1.0))
+    if not any_lane(touching):
+        state.tyre_stretch_along[contact.number] = state.tyre_stretch_across[contact.number] = 0.0
+        return 0.0
+
+    upward = mat_t_vec(ned_from_body, ground.normal_ned)
+    velocity = mat_t_vec(ned_from_body, state.velocity_ned) + cross(state.rates_body, lever)
+    across = unit(cross(Vec3(1.0, contact.steering * steer, 1e-9), upward))
+    along = cross(upward, across)
+    closing, rolling, slipping = -dot(velocity, upward), dot(velocity, along), dot(velocity, across)
+    load = where(touching, strut_force(contact, depth, closing), 0.0)
+    rolling_limit = load * (contact.rolling_friction + brake * contact.brake_friction)
+    drag, state.tyre_stretch_along[contact.number] = tyre_friction(
+        contact, state.tyre_stretch_along[contact.number], rolling, 0.0, rolling_limit, dt
+    )
+    release = contact.relaxation * abs(rolling)
+    side_force, state.tyre_stretch_across[contact.number] = tyre_friction(
+        contact, state.tyre_stretch_across[contact.number], slipping, release, load * contact.side_friction, dt
+    )
+    force = upward * load + along * drag + across * side_force
+    state.force_body += force
+    state.moment_body += cross(contact.position, force)
+    state.on_ground |= touching
+    if contact.is_wheel:
+        state.rolling_speed = where(touching, rolling * (1.0 - brake * (abs(rolling) < 1.0)), state.rolling_speed)
+
+    overturned, ditched = upward.z > 0.0, ground.altitude <= craft.world.grid.water
+    buried = depth > 6.0 * contact.sag + 0.1 * airframe.contact_radius  # started inside the ground
+    impact = where(overturned | ditched | buried, 1.0, impact_damage(contact, closing))
+    damage = where(touching & ((depth <= 1.05 * closing * dt) | (impact >= 1.0)), impact, 0.0)
+    if not contact.is_wheel:
+        wear = length(velocity) * load / (airframe.stall_speed * airframe.mass * STANDARD_GRAVITY)
+        damage += minimum(wear, 10.0) * (dt / _SLIDE_THAT_WRECKS_S)
+    wrecked = (damage > 0.0) & (damage >= state.health) & (not state.crashed) & (dt > 0.0)
+    is_no_landing = (
+        (upward.z > -_LANDING_COS_TILT)
+        | (craft.air.speed > _LANDING_STALL_SPEEDS * airframe.stall_speed)
+        | (closing > _LANDING_FATAL_SINKS * contact.fatal_speed)
+    )
+    struck = where(is_no_landing & contact.is_wheel, _TERRAIN_IMPACT, contact.crash_cause)
+    cause = where(ditched, _DITCHED, where(overturned, _OVERTURNED, struck))
+    state.crash_cause = where(wrecked, cause, state.crash_cause)  # type: ignore[assignment]
+    state.crashed |= wrecked
+    return damage
+
+
+@law
+def add_ground_loads(craft: Craft, steer: float, brake: float, parking_brake: bool, dt: float) -> None:
+    state, airframe = craft.state, craft.airframe
+    state.on_ground = False
+    state.rolling_speed *= maximum(1.0 - 0.5 * dt, 0.0) * (abs(state.rolling_speed) > 1e-3)
+    state.bounce_time_left = maximum(state.bounce_time_left - dt, 0.0)
+    # Twice the radius allows for a slope of 60°.
+    if not any_lane(craft.air.height < 2.0 * airframe.contact_radius):
+        return
+    speed = length(state.velocity_ned)
+    if parking_brake:
+        idling = state.throttle <= 0.0
+        for engine in airframe.engines:
+            idling &= craft.command.throttle[engine.number] <= 0.0
+        brake = where(idling & (speed < _PARKED_SPEED), 1.0, brake)
+    # Steering hands over to the rudder as the speed rises.
+    steer /= 1.0 + (2.0 * speed / airframe.stall_speed) ** 2
+    worst = zero_like(speed)
+    for contact in airframe.contacts:
+        worst = maximum(worst, _add_contact_load(craft, contact, brake, steer, dt))
+    if dt:
+        state.health = maximum(state.health - worst, 0.0)
+        arriving = state.on_ground & (state.bounce_time_left <= 0.0)
+        state.touchdown_sink = where(arriving, state.velocity_ned.z, state.touchdown_sink)
+        state.bounce_time_left = where(state.on_ground, _LONGEST_BOUNCE_S, state.bounce_time_left)

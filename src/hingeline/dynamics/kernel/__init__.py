@@ -1,0 +1,1 @@
+"""Compiles a flight model's step for a batch of aircraft."""

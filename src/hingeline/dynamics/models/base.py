@@ -1,0 +1,87 @@
+"""What every flight model has: parameters, hooks, and the path from the stick to the parts."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from math import isfinite
+from numbers import Real
+from typing import Any, ClassVar, Self, dataclass_transform
+
+from hingeline.common.errors import HingelineError
+from hingeline.dynamics.actuators import clip_control
+from hingeline.dynamics.constants import Airframe, MovingPart
+from hingeline.dynamics.state import Craft
+
+
+@dataclass_transform(kw_only_default=True, frozen_default=True)
+@dataclass(frozen=True, kw_only=True)
+class Physics:
+    """A subclass's annotated fields are its parameters, and its methods are compiled into the step.
+
+    A method is written for one aircraft, in plain Python and floats, and reads its parameters from `self`.
+    """
+
+    axes: ClassVar[tuple[str, ...]] = ()
+    """New controls. Each appears in `controls`, and drives the parts that name it if `surface_deflection` says how."""
+    states: ClassVar[Mapping[str, float]] = {}
+    """New state, with its value after a reset. Each appears in `state`."""
+    trims: ClassVar[bool] = True
+    """Whether steady flight has to be solved for."""
+
+    stick_rate: float = 3.5
+    throttle_rate: float = 0.5
+    """In full scales a second; 0 is instant."""
+    parking_brake: bool = True
+    """Hold an aircraft that has stopped with its throttle closed."""
+    max_speed: float = 600.0
+    max_rate: float = 40.0
+    """The guard's limits, in m/s and rad/s."""
+
+    def __init_subclass__(cls) -> None:
+        inherited = {field.name: field.type for field in fields(cls)}
+        annotations = dict(cls.__annotations__)
+        for name, value in vars(cls).items():
+            if name in inherited:  # a new default, with or without its annotation
+                annotations.setdefault(name, inherited[name])
+            elif isinstance(value, Real) and not hasattr(Physics, name) and not name.startswith("__"):
+                annotations.setdefault(name, bool if isinstance(value, bool) else float)
+            elif isinstance(value, tuple) and value and all(isinstance(member, Real) for member in value):
+                annotations.setdefault(name, type(value))
+        cls.__annotations__ = annotations
+        dataclass(frozen=True, kw_only=True)(cls)
+
+    def __post_init__(self) -> None:
+        for field in fields(self):
+            value = getattr(self, field.name)
+            if isinstance(value, Real) and not isfinite(value):
+                raise HingelineError(f"{type(self).__name__}'s {field.name} must be a finite number, not {value}.")
+            if isinstance(value, Real) and value < 0 and _is_a_size(type(self), field.name):
+                raise HingelineError(f"{type(self).__name__}'s {field.name} cannot be negative.")
+
+    @classmethod
+    def fitted_to(cls, airframe: Airframe, **parameters: Any) -> Self:
+        """The model with parameters that suit an aircraft."""
+        return cls(**parameters)
+
+    def as_flown(self, airframe: Airframe) -> Airframe:
+        """A model that sets its own speeds says so here, for resets and the autopilot."""
+        return airframe
+
+    def control_law(self, craft: Craft, dt: float) -> None:
+        """Change `craft.command` on its way from the stick to the mixing."""
+
+    def flap_target_angle(self, craft: Craft) -> float:
+        return clip_control(craft.controls.flaps, 0.0, 1.0) * craft.airframe.full_flap_angle
+
+    def surface_deflection(self, craft: Craft, part: MovingPart, mixed: float) -> float:
+        """Where a part should go. `mixed` is where the mixing sends it: its rest, if its axis is a new one."""
+        return mixed
+
+    def advance(self, craft: Craft, dt: float, lag_dt: float) -> None:
+        """Move the aircraft. While a trim is sought `dt` is 0, and `lag_dt`, for things that lag, is very long."""
+        raise NotImplementedError
+
+
+def _is_a_size(model: type, name: str) -> bool:
+    """Whether it is one of our own parameters that only a number from 0 up makes sense for."""
+    ours = next(owner for owner in model.__mro__ if owner.__module__.startswith("hingeline."))
+    return hasattr(ours, name) and name not in ("incidence", "min_load", "min_alpha")

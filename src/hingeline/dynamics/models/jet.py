@@ -1,0 +1,94 @@
+"""The jet: the propeller model's airframe, with a turbine, transonic drag, vortex lift and a fly-by-wire law."""
+
+import math
+from typing import Any, Self
+
+from hingeline.dynamics import fcs
+from hingeline.dynamics.aero import deflection_angle, stored_flow
+from hingeline.dynamics.constants import Airframe
+from hingeline.dynamics.integrator import add_force
+from hingeline.dynamics.models.prop import PropPhysics
+from hingeline.dynamics.state import Craft
+from hingeline.physics import fuselage, panels, propulsion
+from hingeline.physics.atmosphere import STANDARD_GRAVITY
+from hingeline.physics.maths import any_lane, blend, first_order_lag, minimum, zero_like
+from hingeline.physics.propulsion import Engine
+from hingeline.physics.vectors import Vec3, unit
+
+
+class JetPhysics(PropPhysics):
+    max_speed: float = 1000.0
+    spool_time: float = 1.0
+    stiffening: bool = True
+    dampers: bool = True
+    limiter: bool = True
+    max_load: float = 9.0
+    min_load: float = -3.0
+    max_alpha: float = math.radians(25.0)
+    min_alpha: float = math.radians(-12.0)
+    max_roll_rate: float = 4.0
+    buffet: float = 0.15
+    """The shaking at its strongest, in g."""
+
+    @classmethod
+    def fitted_to(cls, airframe: Airframe, **parameters: Any) -> Self:
+        transport = {"max_load": 2.5, "min_load": -1.0, "max_roll_rate": 0.8}
+        if airframe.is_departure_prone:
+            transport |= {
+                "min_alpha": airframe.derivatives.alpha_stall_min,
+                "max_alpha": airframe.derivatives.alpha_stall_max,
+            }
+        return super().fitted_to(airframe, **({} if airframe.is_agile else transport) | parameters)
+
+    def control_law(self, craft: Craft, dt: float) -> None:
+        if self.stiffening:
+            fcs.schedule_gearing(craft, self.max_load, self.max_roll_rate)
+        if self.augmentation and craft.airframe.is_unstable_in_yaw:
+            fcs.reserve_yaw_authority(craft)
+        if self.limiter:
+            fcs.prevent_departure(craft, self.max_roll_rate, self.max_alpha)
+        if self.augmentation:
+            fcs.augment_stability(craft)
+        if self.dampers:
+            fcs.damp_rates(craft)
+        if self.limiter:
+            fcs.protect_envelope(craft, (self.min_load, self.max_load), (self.min_alpha, self.max_alpha), dt)
+
+    def fuselage_drag_area(self, craft: Craft) -> float:
+        return super().fuselage_drag_area(craft) + fuselage.wave_drag_area(craft.airframe.fuselage, craft.air.mach)
+
+    def update_engine_spool(self, craft: Craft, engine: Engine, throttle: float, dt: float) -> None:
+        state, number = craft.state, engine.number
+        state.spool[number] = propulsion.turbine_spool(state.spool[number], throttle, self.spool_time, dt)
+        rpm = blend(engine.idle_rpm, engine.max_rpm, minimum(state.spool[number], 1.0)) * craft.command.running[number]
+        state.rpm[number] = first_order_lag(state.rpm[number], rpm, 0.3, dt)
+
+    def thrust_magnitude(self, craft: Craft, engine: Engine) -> float:
+        air, number = craft.air, engine.number
+        thrust = propulsion.jet_thrust(engine, craft.state.spool[number], air.mach, air.pressure, air.temperature)
+        return thrust * craft.command.running[number] * self.thrust_health_multiplier(craft)
+
+    def add_panel_loads(self, craft: Craft) -> None:
+        super().add_panel_loads(craft)
+        for panel in craft.airframe.panels:
+            if panel.vortex_lift:
+                normal = panels.vortex_normal_force(panel, stored_flow(craft.flows, panel.number)) * craft.air.density
+                craft.state.force_body += panel.load_transform.force_per_normal * normal
+                craft.state.moment_body += panel.load_transform.moment_per_normal * normal
+
+    def add_engine_loads(self, craft: Craft, engine: Engine, thrust: float) -> None:
+        axis = engine.axis * (1.0 + zero_like(thrust))
+        if engine.pitch_nozzle >= 0:
+            axis -= Vec3(0.0, 0.0, deflection_angle(craft, craft.airframe.deflections[engine.pitch_nozzle]))
+        if engine.yaw_nozzle >= 0:
+            axis -= Vec3(0.0, deflection_angle(craft, craft.airframe.deflections[engine.yaw_nozzle]), 0.0)
+        add_force(craft, unit(axis) * thrust, engine.position)
+
+    def on_aero_step(self, craft: Craft, dt: float) -> None:
+        air, airframe = craft.air, craft.airframe
+        strength = fuselage.buffet_strength(airframe.fuselage, air.alpha, air.mach)
+        strength *= air.velocity_body.x > 0.5 * airframe.stall_speed
+        if dt and any_lane(strength > 0.0):
+            felt = minimum(air.dynamic_pressure * airframe.wing_area, airframe.mass * STANDARD_GRAVITY)
+            force = self.buffet * strength * felt * fuselage.buffet_waveform(craft.state.time)
+            add_force(craft, Vec3(0.0, 0.0, force), Vec3(0.0, 0.05 * airframe.span, 0.0))

@@ -1,0 +1,192 @@
+"""Everything that a hook can read or write, for the aircraft that it is working on.
+
+`Controls`, `State` and `External` are also the live arrays of a `Simulation`. Values are SI and radians.
+"""
+
+import math
+from collections.abc import Sequence
+from enum import IntEnum
+from typing import Annotated, ClassVar, NamedTuple
+
+from hingeline.dynamics.constants import Airframe
+from hingeline.physics.contact import TerrainGrid
+from hingeline.physics.panels import EffectiveDeflection
+from hingeline.physics.vectors import Mat3, Quat, Vec3
+from hingeline.physics.wind import WindField
+
+PerPart = Annotated[list[float], "parts"]
+PerEngine = Annotated[list[float], "engines"]
+PerContact = Annotated[list[float], "contacts"]
+PerPanel = Annotated[list[float], "panels"]
+PerChannel = Annotated[list[float], "channels"]
+ZERO = Vec3(0.0, 0.0, 0.0)
+
+
+class CrashCause(IntEnum):
+    """The values of `state.crash_cause`."""
+
+    NONE = 0
+    HARD_LANDING = 1
+    FUSELAGE_STRIKE = 2
+    WING_STRIKE = 3
+    OVERTURNED = 4
+    DITCHED = 5
+    TERRAIN_IMPACT = 6
+    """A wheel hit first, but at an attitude or a speed that is no landing's."""
+
+
+class Controls:
+    pitch: float = 0.0
+    roll: float = 0.0
+    yaw: float = 0.0
+    throttle: float = 0.0
+    flaps: float = 0.0
+    airbrake: float = 0.0
+    gear: float = 1.0
+    brake: float = 0.0
+    trim: float = 0.0
+    roll_trim: float = 0.0
+    yaw_trim: float = 0.0
+    occupied: bool = True
+    ignition: PerEngine = 1.0  # type: ignore[assignment]
+    engine_throttle: PerEngine = math.nan  # type: ignore[assignment]
+    part_override: PerPart = math.nan  # type: ignore[assignment]
+
+
+class State:
+    float64_fields: ClassVar[tuple[str, ...]] = ("position_ned", "time", "noise_counter")
+    """Kept in float64 at any precision: they are sums of many small steps."""
+
+    position_ned: Vec3 = ZERO
+    velocity_ned: Vec3 = ZERO
+    attitude: Quat = Quat(1.0, 0.0, 0.0, 0.0)
+    rates_body: Vec3 = ZERO
+    time: float = 0.0
+    active: bool = True
+    health: float = 1.0
+    destroyed: bool = False
+    crashed: bool = False
+    crash_cause: int = 0
+    guard_trips: int = 0
+    trim_failed: bool = False
+    part_values: PerPart
+    # The controls after their rate limits.
+    stick_pitch: float = 0.0
+    stick_roll: float = 0.0
+    stick_yaw: float = 0.0
+    throttle: float = 0.0
+    gear_extension: float = 1.0
+    airbrake_extension: float = 0.0
+    spool: PerEngine
+    rpm: PerEngine
+    thrust: PerEngine
+    slipstream: PerEngine
+    # What the last step found. The force is all but gravity.
+    force_body: Vec3 = ZERO
+    moment_body: Vec3 = ZERO
+    wind_ned: Vec3 = ZERO
+    ground_altitude: float = 0.0
+    stalled: bool = False
+    on_ground: bool = False
+    rolling_speed: float = 0.0
+    touchdown_sink: float = 0.0
+    bounce_time_left: float = 0.0
+    """While it lasts, a new contact belongs to the same touchdown."""
+    # The states of the tyre springs, the gusts and the two stages of the Dryden filters.
+    tyre_stretch_along: PerContact
+    tyre_stretch_across: PerContact
+    gust_phases: Vec3 = ZERO
+    turbulence_first: Vec3 = ZERO
+    turbulence_second: Vec3 = ZERO
+    noise_counter: float = 0.0
+
+
+class External:
+    """What a game or an experiment does to each aircraft. It stays until it is changed."""
+
+    force_body: Vec3 = ZERO
+    force_ned: Vec3 = ZERO
+    moment_body: Vec3 = ZERO
+    wind_ned: Vec3 = ZERO
+    ground_point_ned: Vec3 = ZERO
+    ground_normal_ned: Vec3 = Vec3(0.0, 0.0, -1.0)
+    mass_scale: float = 1.0
+    """Multiplies the airframe's mass and inertia."""
+    thrust_scale: float = 1.0
+    centre_of_mass_shift_body: Vec3 = ZERO
+    """From the airframe's own centre of mass, which its points and all loads are still given about."""
+
+
+class AirData:
+    """Worked out at the start of each step."""
+
+    ned_from_body: Mat3
+    velocity_body: Vec3
+    """Of the airframe's own centre of mass, through the air."""
+    speed: float
+    density: float
+    pressure: float
+    temperature: float
+    dynamic_pressure: float
+    mach: float
+    alpha: float
+    vane_alpha: float
+    """Alpha for the slats and control laws. On the ground it is 0 below half the stall speed."""
+    height: float
+    load_factor: float
+    """Known once the forces are: in `on_aero_step`."""
+    rate_damping: Vec3
+    """Per second, about each body axis. The integrator treats it implicitly."""
+
+
+class Command:
+    """What the mixing is asked for. The control law may change it."""
+
+    pitch: float
+    roll: float
+    yaw: float
+    gear: float
+    throttle: PerEngine
+    running: PerEngine
+    channels: PerChannel
+
+
+class PanelScratch:
+    """What each pass over the panels leaves for the next."""
+
+    deflection: Annotated[list[EffectiveDeflection], "deflections"]
+    # Each panel's `PanelFlow`. After a stall, `moment` is the `SectionLoad`'s.
+    v_chordwise: PerPanel
+    v_normal: PerPanel
+    v_sin_alpha: PerPanel
+    speed: PerPanel
+    moment: PerPanel
+    cd0: PerPanel
+    stall_shift: PerPanel
+    # The lattice's input and output, in m/s.
+    lattice_input: PerPanel
+    downwash: PerPanel
+    # Each panel's `SectionLoad`.
+    chordwise_load: PerPanel
+    normal_load: PerPanel
+
+
+class WorldConstants(NamedTuple):
+    """A `World`, as the kernel reads it."""
+
+    gravity: float
+    temperature_offset: float
+    wind: WindField
+    grid: TerrainGrid
+
+
+class Craft(NamedTuple):
+    airframe: Airframe
+    world: WorldConstants
+    heights: Sequence[float]
+    controls: Controls
+    state: State
+    external: External
+    air: AirData
+    command: Command
+    flows: PanelScratch

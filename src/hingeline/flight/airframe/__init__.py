@@ -1,1 +1,0 @@
-"""Turns an aircraft's description into the tables that the kernel reads."""

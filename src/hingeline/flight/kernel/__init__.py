@@ -1,1 +1,0 @@
-"""The compiled step, and the arrays that it works on."""

@@ -1,1 +1,0 @@
-"""Teaches Numba to run the laws on a whole tile of aircraft at once, one in each vector lane."""

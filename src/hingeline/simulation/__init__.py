@@ -1,0 +1,1 @@
+"""`Simulation`: reset, trim, the linear model, instruments, the world and poses."""

@@ -1,0 +1,145 @@
+"""The states that a reset starts from: parked, trimmed, or just as given."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from hingeline.common.arrays import Floats
+from hingeline.common.errors import HingelineError
+from hingeline.dynamics.airframe.contacts import resting_plane
+from hingeline.dynamics.constants import Airframe
+from hingeline.dynamics.kernel.build import CompiledModel
+from hingeline.physics.atmosphere import SEA_LEVEL_DENSITY, atmosphere
+from hingeline.physics.vectors import Quat, dcm_from_quat, euler_from_dcm
+from hingeline.simulation import trim
+from hingeline.simulation.batch import Batch
+from hingeline.simulation.forces import ForceEvaluator
+from hingeline.simulation.frames import compose_quats, ned_from_body, quats_from_euler, to_body, to_ned
+from hingeline.simulation.world import World
+
+DEFAULT_HEIGHT = 1000.0
+_SETTLING_S = 8.0
+_SLOWEST_CRUISE = 1.3  # in stall speeds
+
+
+def true_from_equivalent(indicated: Any, altitude: Any, world: World) -> Floats:
+    return np.asarray(indicated * np.sqrt(SEA_LEVEL_DENSITY / atmosphere(altitude, world.temperature_offset).density))
+
+
+def cruise_airspeed(airframe: Airframe, altitude: Any, world: World) -> Floats:
+    """True: the cruising equivalent airspeed, held below the critical Mach number as far as the stall allows."""
+    drag_rise = airframe.fuselage.critical_mach * atmosphere(altitude, world.temperature_offset).sound_speed
+    fastest = np.maximum(drag_rise, true_from_equivalent(_SLOWEST_CRUISE * airframe.stall_speed, altitude, world))
+    return np.asarray(np.minimum(true_from_equivalent(airframe.cruise_speed, altitude, world), fastest))
+
+
+def place_parked(batch: Batch, world: World, heading: Floats) -> None:
+    """Stand each aircraft on the ground under it, sunk on its springs and tilted to the slope."""
+    state, compiled = batch.state, batch.compiled
+    if not compiled.airframe.contacts and compiled.physics.trims:
+        raise HingelineError("This aircraft has no wheels, fuselage or wings to stand on. Start it in the air.")
+    attitude_on_level, height = _stance(compiled, world)
+    # The slope is taken across the wheels' own spread, so that none of them starts deep in a bump.
+    step = max(0.25 * compiled.airframe.contact_radius, 0.1)
+    centre, altitudes = state.position_ned.copy(), []
+    forward, right = np.array([np.cos(heading), np.sin(heading)]).T, np.array([-np.sin(heading), np.cos(heading)]).T
+    for offset in (forward, -forward, right, -right):
+        state.position_ned[:, :2] = centre[:, :2] + step * offset
+        altitudes.append(ground_altitude(batch, world))
+    rise_ahead, rise_right = (altitudes[0] - altitudes[1]) / (2 * step), (altitudes[2] - altitudes[3]) / (2 * step)
+    pitch = np.arctan(rise_ahead)
+    state.attitude[:] = compose_quats(
+        quats_from_euler(heading, pitch, -np.arctan(rise_right * np.cos(pitch))), attitude_on_level
+    )
+    state.position_ned[:] = centre
+    state.position_ned[:, 2] = -np.mean(altitudes, axis=0) - height * np.sqrt(1 + rise_ahead**2 + rise_right**2)
+    state.position_ned[:] += to_ned(state.attitude, batch.external.centre_of_mass_shift_body)
+
+
+def _stance(compiled: CompiledModel, world: World) -> tuple[Floats, float]:
+    """Attitude and height on level ground, found by letting one aircraft settle."""
+    if world.gravity not in compiled.stances:
+        down, height = resting_plane(compiled.airframe.contacts)
+        batch = Batch(compiled, 1)
+        batch.state.position_ned[0, 2] = -height
+        batch.state.attitude[:] = quats_from_euler(0.0, -np.arcsin(down[0]), np.arctan2(down[1], down[2]))
+        if compiled.physics.trims:
+            batch.controls.occupied, batch.controls.ignition = False, 0.0
+            batch.step(World(gravity=world.gravity), round(_SETTLING_S * 120), 1 / 120)
+        down = ned_from_body(batch.state.attitude)[0, 2]
+        attitude = quats_from_euler([0.0], -np.arcsin(down[0]), np.arctan2(down[1], down[2]))
+        compiled.stances[world.gravity] = attitude, -float(batch.state.position_ned[0, 2])
+    return compiled.stances[world.gravity]
+
+
+def ground_altitude(batch: Batch, world: World) -> Floats:
+    return _sensed(batch, world, "ground_altitude")
+
+
+def wind_ned(batch: Batch, world: World) -> Floats:
+    return _sensed(batch, world, "wind_ned")
+
+
+def _sensed(batch: Batch, world: World, name: str) -> Floats:
+    """What a step would find for a member of the state. The batch is left as it was."""
+    before = batch.data.copy()
+    batch.find_forces(world)
+    found = np.array(getattr(batch.state, name))
+    batch.data[:] = before
+    return found
+
+
+def place_trimmed(
+    batch: Batch, world: World, condition: trim.TrimCondition, heading: Floats, airspeed_is_free: bool
+) -> trim.Trim:
+    """Put each aircraft in steady flight through still air. Equal conditions are solved once."""
+    table = np.ascontiguousarray(np.column_stack(condition)).view(np.int64)  # as bits, so that NaN equals NaN
+    if (table == table[0]).all():
+        distinct, which = np.zeros(1, int), np.zeros(len(table), int)
+    else:
+        _, distinct, which = np.unique(table, axis=0, return_index=True, return_inverse=True)
+    solve = trim.solve_near_airspeed if airspeed_is_free else trim.solve
+    solved, flying = solve(ForceEvaluator(batch.compiled, world), condition.at(distinct))
+    for name in ("trim", "roll_trim", "yaw_trim", "throttle"):
+        getattr(batch.controls, name)[:] = getattr(flying.controls, name)[which]
+    nose = ned_from_body(flying.state.attitude)[:, :2, 0]
+    turn = quats_from_euler(heading - np.arctan2(nose[:, 1], nose[:, 0])[which], 0.0, 0.0)
+    state = batch.state
+    state.attitude[:] = compose_quats(turn, flying.state.attitude[which])
+    state.velocity_ned[:] = to_ned(turn, flying.state.velocity_ned[which])
+    state.rates_body[:], state.trim_failed[:] = flying.state.rates_body[which], solved.failed[which]
+    columns = {
+        name: np.asarray(values, object if name == "reasons" else None)[which] for name, values in vars(solved).items()
+    }
+    return trim.Trim(**columns | {"reasons": tuple(columns["reasons"])})  # type: ignore[arg-type]
+
+
+def point_along(batch: Batch, air_velocity_ned: Floats) -> None:
+    """Turn each aircraft on to that path through the air, at the angles of attack and sideslip that it has."""
+    state = batch.state
+    (old_track, old_path), (track, path) = _track_and_path(state.velocity_ned), _track_and_path(air_velocity_ned)
+    turn = compose_quats(quats_from_euler(track, path - old_path, 0.0), quats_from_euler(-old_track, 0.0, 0.0))
+    state.attitude[:], state.velocity_ned[:] = compose_quats(turn, state.attitude), air_velocity_ned
+
+
+def _track_and_path(velocity_ned: Floats) -> tuple[Floats, Floats]:
+    north, east, down = velocity_ned.T
+    return np.arctan2(east, north), np.arctan2(-down, np.hypot(north, east))
+
+
+def replace_attitude(batch: Batch, given: Mapping[str, Floats]) -> None:
+    """Take the attitude or the Euler angles that are given. The velocity turns with the body."""
+    state = batch.state
+    velocity_body = to_body(state.attitude, state.velocity_ned)
+    own = zip(("heading", "pitch", "bank"), euler_from_dcm(dcm_from_quat(Quat(*state.attitude.T))), strict=True)
+    attitude = given.get("attitude", quats_from_euler(*(given.get(name, angle) for name, angle in own)))
+    state.attitude[:] = attitude / np.linalg.norm(attitude, axis=1, keepdims=True)
+    state.velocity_ned[:] = to_ned(state.attitude, velocity_body)
+
+
+def place_untrimmed(batch: Batch, given: Mapping[str, Floats], airspeed: Floats) -> None:
+    """Point each aircraft as asked, moving along its nose."""
+    state = batch.state
+    state.velocity_ned[:, 0] = airspeed
+    replace_attitude(batch, given)

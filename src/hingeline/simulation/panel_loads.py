@@ -1,0 +1,84 @@
+"""The force on each of one aircraft's panels, from the flows that the kernel finds for it."""
+
+from dataclasses import dataclass
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+
+from hingeline.common.arrays import Floats
+from hingeline.compiler.columns import RowField, is_list, item_of
+from hingeline.compiler.constants import slots_of
+from hingeline.dynamics.aero import stored_flow
+from hingeline.dynamics.kernel.build import CompiledModel
+from hingeline.dynamics.kernel.tiles import SCRATCH_STRIDE
+from hingeline.dynamics.models.classic import ClassicPhysics
+from hingeline.dynamics.models.jet import JetPhysics
+from hingeline.dynamics.models.prop import PropPhysics
+from hingeline.dynamics.state import Craft
+from hingeline.physics.panels import Panel, classic_load, panel_force, stalled_load, vortex_normal_force
+from hingeline.physics.vectors import Mat3, Vec3
+from hingeline.simulation.batch import Batch
+from hingeline.simulation.world import World, world_constants
+
+
+@dataclass(frozen=True, eq=False)
+class PanelLoads:
+    """A row for each panel. Vectors are forward-right-down, about the centre of mass."""
+
+    position_body: Floats
+    force_body: Floats
+    separated: Floats
+    """The share of its flow that has stalled, from 0 to 1."""
+
+
+def panel_loads(compiled: CompiledModel, column: Floats, world: World) -> PanelLoads | None:
+    """For one column of a batch, which is left as it was. None for a flight model that has no panels."""
+    physics, panels = compiled.physics, compiled.airframe.panels
+    if not isinstance(physics, ClassicPhysics):
+        return None
+    alone = Batch(compiled, 1)
+    alone.data[:, 0], alone.state.active[0] = column, True
+    alone.find_forces(world)
+    craft, load = _plain_craft(alone, world), _coupled_load if isinstance(physics, PropPhysics) else _classic_load
+    loads = [load(physics, craft, panel) for panel in panels]
+    return PanelLoads(
+        position_body=np.reshape([panel.position for panel in panels], (-1, 3)),
+        force_body=np.reshape([force for force, _ in loads], (-1, 3)),
+        separated=np.array([separated for _, separated in loads], np.float64),
+    )
+
+
+def _coupled_load(physics: ClassicPhysics, craft: Craft, panel: Panel) -> tuple[Vec3, float]:
+    flows, n = craft.flows, panel.number
+    load, attached = stalled_load(panel, stored_flow(flows, n), flows.downwash[n])
+    if isinstance(physics, JetPhysics) and panel.vortex_lift:
+        load = load._replace(normal=load.normal + vortex_normal_force(panel, stored_flow(flows, n)))
+    return panel_force(panel, load, craft.air.density), 1.0 - attached
+
+
+def _classic_load(physics: ClassicPhysics, craft: Craft, panel: Panel) -> tuple[Vec3, float]:
+    load, stalled = classic_load(panel, physics.surface_air_velocity(craft, panel), craft.flows.deflection)
+    return panel_force(panel, load, craft.air.density), float(stalled)
+
+
+def _plain_craft(batch: Batch, world: World) -> Craft:
+    """The batch's first aircraft as the last step left it, for laws and hooks that run uncompiled."""
+    compiled, scratch = batch.compiled, batch._scratch[0][::SCRATCH_STRIDE]
+    groups = [_named(batch.data[rows, 0], fields) for rows, fields in compiled.groups]
+    groups += [_named(scratch[rows], fields) for rows, fields in compiled.scratch_groups]
+    return Craft(compiled.airframe, world_constants(world), world.packed()[1].data, *groups)
+
+
+def _named(column: Floats, fields: list[RowField]) -> Any:
+    return SimpleNamespace(**{f.name: _value(column[f.first_row : f.first_row + f.rows], f.kind) for f in fields})
+
+
+def _value(rows: Floats, kind: Any) -> Any:
+    if kind in (bool, int):
+        return kind(rows.copy().view(np.int64)[0])
+    if kind is Mat3:
+        return Mat3(*(Vec3(*row) for row in rows.reshape(3, 3).tolist()))
+    if is_list(kind):
+        return [_value(item, item_of(kind)) for item in rows.reshape(-1, slots_of(item_of(kind)))]
+    return kind(*rows.tolist())

@@ -1,0 +1,216 @@
+"""Where a game draws each aircraft and its parts."""
+
+import math
+from dataclasses import dataclass, field
+from functools import cached_property
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from hingeline.aircraft.aircraft import Aircraft
+from hingeline.common.arrays import Floats, Ints
+from hingeline.common.errors import HingelineError
+from hingeline.gltf.clips import read_clips
+from hingeline.gltf.read import read_bytes
+from hingeline.gltf.scene import Scene
+from hingeline.gltf.transforms import compose, decompose
+from hingeline.physics.rigid_body import quat_integrate
+from hingeline.physics.vectors import Quat, Vec3
+from hingeline.rig.drive import name_suggestion
+from hingeline.rig.posing import Poser
+from hingeline.simulation.batch import Batch
+from hingeline.simulation.live_arrays import StateArrays
+
+_NORTH, _EAST, _DOWN = _X, _Y, _Z = np.eye(3)
+# The engine's x, y and z: in the world, and then in the file that it imported.
+_CONVENTIONS = {
+    ("y", "right"): ([_EAST, -_DOWN, -_NORTH], [_X, _Y, _Z]),  # three.js, Godot
+    ("y", "left"): ([_EAST, -_DOWN, _NORTH], [-_X, _Y, _Z]),  # Unity
+    ("z", "right"): ([_EAST, _NORTH, -_DOWN], [_X, -_Z, _Y]),  # Panda3D, Blender
+    ("z", "left"): ([_NORTH, _EAST, -_DOWN], [_X, _Z, _Y]),  # Unreal
+}
+
+_POSERS: WeakKeyDictionary[Aircraft, tuple[Poser, tuple[str, ...]]] = WeakKeyDictionary()
+
+
+@dataclass(frozen=True)
+class EngineAxes:
+    """Converts between a game engine's axes and north-east-down. Each method takes one vector, or an array of them.
+
+    `up` is "y" or "z", and `handedness` is "right" or "left". `units_per_metre` is 100 for Unreal.
+    """
+
+    up: str = "y"
+    handedness: str = "right"
+    units_per_metre: float = 1.0
+
+    def __post_init__(self) -> None:
+        for name, choices in (("up", ("y", "z")), ("handedness", ("right", "left"))):
+            given = getattr(self, name)
+            if not isinstance(given, str) or given.lower() not in choices:
+                raise HingelineError(f"{name} must be {choices[0]!r} or {choices[1]!r}, not {given!r}.")
+            object.__setattr__(self, name, given.lower())
+        if not (isinstance(self.units_per_metre, int | float | np.number) and 0 < self.units_per_metre < math.inf):
+            raise HingelineError(f"units_per_metre must be a number above 0, not {self.units_per_metre!r}.")
+
+    def to_ned(self, vector: ArrayLike) -> Floats:
+        """A normal, a force or a wind. Its length is kept."""
+        return _vectors(vector) @ _turn(self, 0)
+
+    def from_ned(self, vector_ned: ArrayLike) -> Floats:
+        return _vectors(vector_ned) @ _turn(self, 0).T
+
+    def point_to_ned(self, point: ArrayLike) -> Floats:
+        """A position, or anything else in the engine's units of length."""
+        return self.to_ned(point) / self.units_per_metre
+
+    def point_from_ned(self, point_ned: ArrayLike) -> Floats:
+        return self.from_ned(point_ned) * self.units_per_metre
+
+
+def engine_from_ned_of(axes: EngineAxes) -> Floats:
+    """4x4, for points."""
+    return _for_points(_turn(axes, 0) * axes.units_per_metre)
+
+
+def imported_from_file_of(axes: EngineAxes) -> Floats:
+    """4x4: what the engine's importer does to each of a glTF file's points."""
+    return _for_points(_turn(axes, 1) * axes.units_per_metre)
+
+
+def _turn(axes: EngineAxes, which: int) -> Floats:
+    return np.array(_CONVENTIONS[axes.up, axes.handedness][which])
+
+
+def _for_points(linear: Floats) -> Floats:
+    matrix = np.eye(4)
+    matrix[:3, :3] = linear
+    return matrix
+
+
+def _vectors(given: ArrayLike) -> Floats:
+    try:
+        vectors = np.asarray(given, dtype=float)
+    except (TypeError, ValueError):
+        vectors = np.zeros(0)
+    if vectors.shape[-1:] != (3,):
+        raise HingelineError(f"A vector is three numbers, or an array whose last axis has three, not {given!r:.60}.")
+    return vectors
+
+
+@dataclass(frozen=True, eq=False)
+class Transforms:
+    """Scale, then turn, then shift. The first axis of each array is the aircraft."""
+
+    matrix: Floats
+    """(n, 4, 4), for column vectors: the position is the last column. Only it can hold shear."""
+
+    @property
+    def position(self) -> Floats:
+        return self.matrix[:, :3, 3]
+
+    @cached_property
+    def scale(self) -> Floats:
+        """A mirror goes into x."""
+        linear = self.matrix[:, :3, :3]
+        scale: Floats = np.linalg.norm(linear, axis=1)
+        scale[np.linalg.det(linear) < 0, 0] *= -1.0
+        return scale
+
+    @property
+    def quaternion(self) -> Floats:
+        """(w, x, y, z), as Panda3D and Blender take it."""
+        return np.roll(self.quaternion_xyzw, 1, axis=1)
+
+    @cached_property
+    def quaternion_xyzw(self) -> Floats:
+        """As three.js, Godot, Unity and Unreal take it."""
+        turns = self.matrix[:, :3, :3] / np.where(self.scale == 0, 1.0, self.scale)[:, None, :]
+        (xx, xy, xz), (yx, yy, yz), (zx, zy, zz) = turns.transpose(1, 2, 0)
+        # Each row is the quaternion times one of its own members, so the longest loses least (Shepperd, 1978).
+        multiples = np.array(
+            [
+                [1 + xx - yy - zz, xy + yx, xz + zx, zy - yz],
+                [xy + yx, 1 + yy - xx - zz, yz + zy, xz - zx],
+                [xz + zx, yz + zy, 1 + zz - xx - yy, yx - xy],
+                [zy - yz, xz - zx, yx - xy, 1 + xx + yy + zz],
+            ]
+        )
+        longest = multiples[multiples.diagonal().argmax(axis=1), :, np.arange(len(turns))]
+        quaternions: Floats = longest / np.copysign(np.linalg.norm(longest, axis=1), longest[:, 3])[:, None]
+        for row in np.flatnonzero(~self.scale.all(axis=1)):  # scaled flat
+            quaternions[row] = decompose(self.matrix[row])[1]
+        return quaternions
+
+
+@dataclass(frozen=True, eq=False)
+class Poses:
+    """A copy of one moment, in an engine's axes, for `aircraft.model.glb` as that engine imports it."""
+
+    axes: EngineAxes
+    indices: Ints
+    """The aircraft that each row is for."""
+    root: Transforms = field(repr=False)
+    """In the world, for the object that holds the whole imported scene."""
+    body: Transforms = field(repr=False)
+    """In the world, for cameras and colliders: at the centre of mass, with the engine's forward along the nose."""
+    nodes: dict[int, Transforms] = field(repr=False)
+    """Relative to its parent, for each node that a part moves, by its index in the file."""
+    node_names: tuple[str, ...] = field(repr=False)
+    """Of every node in the file, by index."""
+
+    def node(self, name: str) -> Transforms:
+        """The one of `nodes` that has this name."""
+        found = [node for node in self.nodes if self.node_names[node] == name]
+        if not found:
+            remedy = name_suggestion(str(name), [self.node_names[node] for node in self.nodes])
+            raise HingelineError(f"No part moves a node named {name!r}. {remedy}")
+        if len(found) > 1:
+            raise HingelineError(f"Nodes {found} are all named {name!r}. Take one by its index, from poses.nodes.")
+        return self.nodes[found[0]]
+
+
+def poses_of(aircraft: Aircraft, batch: Batch, which: Ints, seconds_ahead: float, axes: EngineAxes) -> Poses:
+    state, body_from_airframe = batch.state, np.tile(np.eye(4), (len(which), 1, 1))
+    body_from_airframe[:, :3, 3] = -batch.external.centre_of_mass_shift_body[which]
+    engine_from_ned, imported_from_file = engine_from_ned_of(axes), imported_from_file_of(axes)
+    file_from_imported = np.linalg.inv(imported_from_file)
+    engine_from_body = engine_from_ned @ _ned_from_body(state, which, seconds_ahead)
+    locals_in_file, names = _posed_nodes(aircraft, state.part_values[which].astype(float))
+    return Poses(
+        axes,
+        which,
+        root=Transforms(engine_from_body @ body_from_airframe @ (aircraft.body_from_model @ file_from_imported)),
+        body=Transforms(engine_from_body @ np.linalg.inv(engine_from_ned)),
+        nodes={
+            node: Transforms(imported_from_file @ local @ file_from_imported) for node, local in locals_in_file.items()
+        },
+        node_names=names,
+    )
+
+
+def _ned_from_body(state: StateArrays, which: Ints, seconds_ahead: float) -> Floats:
+    """(n, 4, 4): carried on at the present velocity and rates, if the next step will move it."""
+    seconds = seconds_ahead * (state.active[which] & ~state.crashed[which])[:, None]
+    with np.errstate(all="ignore"):  # a bad number stays with its own aircraft
+        position_ned = state.position_ned[which] + state.velocity_ned[which] * seconds
+        w, x, y, z = quat_integrate(Quat(*state.attitude[which].T), Vec3(*(state.rates_body[which] * seconds).T))
+    return compose(np.where(np.isfinite(position_ned), position_ned, 0.0), np.column_stack([x, y, z, w]), np.ones(3))
+
+
+def _posed_nodes(aircraft: Aircraft, values_si: Floats) -> tuple[dict[int, Floats], tuple[str, ...]]:
+    if aircraft.model is None:
+        return {}, ()
+    if aircraft not in _POSERS:
+        document = read_bytes(aircraft.model.glb, aircraft.name)
+        poser = Poser(Scene(document), read_clips(document), aircraft.parts)
+        _POSERS[aircraft] = poser, tuple(node.name for node in document.nodes)
+    poser, names = _POSERS[aircraft]
+    rests_si = np.array([part.rest * part.si_per_unit for part in aircraft.parts])
+    values_si = np.where(np.isfinite(values_si), values_si, rests_si)
+    # To a thousandth, a clip has few enough poses for a whole fleet to share them.
+    values_si = np.where([part.motion == "clip" for part in aircraft.parts], values_si.round(3), values_si)
+    # The mixing keeps a part at rest when a clip moves its nodes, so one that is not at rest has been commanded.
+    is_free = np.array([part.left_to_clip is None for part in aircraft.parts], dtype=bool)
+    return poser.node_transforms(values_si, is_free | (np.abs(values_si - rests_si) > 1e-9)), names

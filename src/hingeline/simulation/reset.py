@@ -1,0 +1,300 @@
+"""A reset: checks its arguments, works out the new state, and seeds the noise."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple, TypedDict
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from hingeline.common.arrays import Floats, Ints
+from hingeline.common.errors import HingelineError, suggestion
+from hingeline.physics.air_data import mach_from_calibrated
+from hingeline.physics.atmosphere import atmosphere
+from hingeline.simulation import initial_state
+from hingeline.simulation.batch import Batch
+from hingeline.simulation.forces import ForceEvaluator
+from hingeline.simulation.live_arrays import NAN_MEANS_UNSET, per_aircraft
+from hingeline.simulation.trim import Trim, TrimCondition, concatenate_trims
+from hingeline.simulation.world import World
+
+_CHUNK = 16_384
+_SPEEDS = ("airspeed", "indicated_airspeed", "mach")
+_PLACES = ("north", "east", "altitude", "heading", *_SPEEDS, "climb", "turn_rate", "pitch", "bank")
+_CONTROLS = (
+    "throttle",
+    "flaps",
+    "gear",
+    "airbrake",
+    "brake",
+    "occupied",
+    "ignition",
+    "engine_throttle",
+    "part_override",
+)
+_CLASHES = {
+    "position_ned": ("north", "east", "altitude"),
+    "attitude": ("heading", "pitch", "bank"),
+    "velocity_ned": (*_SPEEDS, "climb"),
+    "airspeed": ("indicated_airspeed", "mach"),
+    "indicated_airspeed": ("mach",),
+    "throttle": ("climb",),
+    "parked": ("altitude", *_SPEEDS, "climb", "turn_rate", "attitude", "velocity_ned", "rates_body", "pitch", "bank"),
+    "trim=False": ("climb", "turn_rate"),
+}
+
+_COUNTER_BITS = 52  # so that a float64 counts on from it exactly
+Keys = NDArray[np.uint64]
+_GOLDEN = np.uint64(0x9E3779B97F4A7C15)
+
+
+class ResetValues(TypedDict, total=False):
+    """The keywords of `Simulation.reset`, for editors and type checkers. None is the same as leaving one out."""
+
+    north: ArrayLike | None
+    east: ArrayLike | None
+    altitude: ArrayLike | None
+    heading: ArrayLike | None
+    airspeed: ArrayLike | None
+    indicated_airspeed: ArrayLike | None
+    mach: ArrayLike | None
+    climb: ArrayLike | None
+    turn_rate: ArrayLike | None
+    pitch: ArrayLike | None
+    bank: ArrayLike | None
+    throttle: ArrayLike | None
+    flaps: ArrayLike | None
+    gear: ArrayLike | None
+    airbrake: ArrayLike | None
+    brake: ArrayLike | None
+    occupied: ArrayLike | None
+    ignition: ArrayLike | None
+    engine_throttle: ArrayLike | None
+    part_override: ArrayLike | None
+    position_ned: ArrayLike | None
+    velocity_ned: ArrayLike | None
+    attitude: ArrayLike | None
+    rates_body: ArrayLike | None
+    time: ArrayLike | None
+    active: ArrayLike | None
+    health: ArrayLike | None
+    destroyed: ArrayLike | None
+    crashed: ArrayLike | None
+    crash_cause: ArrayLike | None
+    guard_trips: ArrayLike | None
+    trim_failed: ArrayLike | None
+    part_values: ArrayLike | None
+    stick_pitch: ArrayLike | None
+    stick_roll: ArrayLike | None
+    stick_yaw: ArrayLike | None
+    gear_extension: ArrayLike | None
+    airbrake_extension: ArrayLike | None
+    spool: ArrayLike | None
+    rpm: ArrayLike | None
+    thrust: ArrayLike | None
+    force_body: ArrayLike | None
+    moment_body: ArrayLike | None
+    wind_ned: ArrayLike | None
+    ground_altitude: ArrayLike | None
+    stalled: ArrayLike | None
+    on_ground: ArrayLike | None
+    touchdown_sink: ArrayLike | None
+
+
+class ResetRequest(NamedTuple):
+    given: dict[str, NDArray[Any]]
+    """Each has a value for each of the chosen aircraft."""
+    parked: bool
+    trimmed: bool
+
+
+def check_reset(old: Batch, which: Ints, values: Mapping[str, Any], parked: bool, trim: bool | None) -> ResetRequest:
+    """Refuses whatever is wrong before any aircraft is touched."""
+    if not isinstance(parked, bool | np.bool_) or not isinstance(trim, bool | np.bool_ | None):
+        raise HingelineError("parked and trim are each one True or False, for all the aircraft that are reset.")
+    given, trim = _checked(old, which, values), trim if trim is None else bool(trim)
+    _refuse_clashes(_asked(given | {"parked": parked, "trim": trim}))
+    if "wind_ned" in given and "velocity_ned" not in given:  # in a whole state, it is the wind that was last met
+        raise HingelineError("reset does not set the wind. Set sim.external.wind_ned or sim.world.wind_ned before it.")
+    if (old.external.mass_scale[which] <= 0).any():
+        raise HingelineError("mass_scale multiplies the aircraft's mass, so it must be above 0. 1 changes nothing.")
+    trimmed = not parked and trim is not False and old.compiled.physics.trims
+    airframe = old.compiled.airframe
+    if parked and airframe.gear_retracts and np.any(given.get("gear", 1) < 1):
+        raise HingelineError("A parked aircraft stands on its wheels. Leave gear out, or pass gear=1.")
+    if "attitude" in given and not np.linalg.norm(given["attitude"], axis=1).all():
+        raise HingelineError(
+            "An attitude is a quaternion (w, x, y, z), and cannot be all zeros. Level is (1, 0, 0, 0)."
+        )
+    speeds = [given[name] for name in _SPEEDS if name in given]
+    if "velocity_ned" in given:
+        speeds.append(np.linalg.norm(given["velocity_ned"], axis=1))
+    if trimmed and any((speed <= 0).any() for speed in speeds):
+        raise HingelineError(
+            "Steady flight needs an airspeed above 0. To start at rest, pass parked=True or trim=False."
+        )
+    if any(np.any(given.get(name, 0) < 0) for name in _SPEEDS[1:]):
+        raise HingelineError("indicated_airspeed and mach cannot be negative. To move backwards, give velocity_ned.")
+    if trimmed and np.any(np.abs(given.get("climb", 0)) > given.get("airspeed", np.inf)):
+        raise HingelineError("The climb cannot be faster than the airspeed. Both are in m/s.")
+    return ResetRequest(given, bool(parked), trimmed)
+
+
+def apply_reset(batch: Batch, world: World, which: Ints, start: ResetRequest, noise_counters: Any) -> Trim | None:
+    """A few thousand at a time, so that a million take little more memory than their own."""
+    trims = []
+    for first in range(0, len(which), _CHUNK):
+        some = slice(first, first + _CHUNK)
+        chosen, given = which[some], {name: values[some] for name, values in start.given.items()}
+        columns = slice(chosen[0], chosen[-1] + 1) if (np.diff(chosen) == 1).all() else chosen  # a slice is quicker
+        fresh = Batch(batch.compiled, len(chosen))
+        fresh.write(slice(None), batch.read(columns, batch.external_rows), batch.external_rows)
+        trims.append(_place(fresh, world, start._replace(given=given), noise_counters[some]))
+        batch.write(columns, fresh.data[batch.own_rows, : len(chosen)], batch.own_rows)
+    return concatenate_trims([trim for trim in trims if trim]) if start.trimmed else None
+
+
+def _place(batch: Batch, world: World, start: ResetRequest, noise_counters: Any) -> Trim | None:
+    (given, parked, trimmed), state, airframe, zero = start, batch.state, batch.compiled.airframe, np.zeros(batch.count)
+    state.position_ned[:] = given.get(
+        "position_ned", np.array([given.get("north", zero), given.get("east", zero), zero]).T
+    )
+    batch.controls.gear = float(parked or not airframe.gear_retracts)
+    for name in given.keys() & {*_CONTROLS, *batch.compiled.physics.axes}:
+        setattr(batch.controls, name, given[name])
+
+    if airframe.gear_retracts:
+        state.gear_extension = batch.controls.gear
+    placed_here = {"attitude", "throttle", "position_ned"}
+    stated = {name: given[name] for name in given.keys() & vars(state).keys() - placed_here}
+    _assign(batch, {name: stated[name] for name in stated.keys() - {"velocity_ned", "rates_body", "active"}})
+    state.noise_counter = stated.get("noise_counter", noise_counters)
+
+    trim = None
+    if parked:
+        initial_state.place_parked(batch, world, given.get("heading", zero))
+    else:
+        if "altitude" in given:
+            state.position_ned[:, 2] = -given["altitude"]
+        elif "position_ned" not in given:
+            state.position_ned[:, 2] = -initial_state.ground_altitude(batch, world) - initial_state.DEFAULT_HEIGHT
+        if trimmed:
+            trim = _place_trimmed(batch, world, given)
+        else:
+            initial_state.place_untrimmed(batch, given, _true_airspeed(batch, world, given))
+        batch.find_forces(world)
+        state.velocity_ned[:] += state.wind_ned
+
+    _assign(batch, stated)
+    batch.settle(world)
+    _assign(batch, stated)  # settling moves what lags, even where it was stated
+    return trim
+
+
+def _true_airspeed(batch: Batch, world: World, given: Mapping[str, NDArray[Any]]) -> Floats:
+    altitude: Any = -batch.state.position_ned[:, 2]
+    air = atmosphere(altitude, world.temperature_offset)
+    if "indicated_airspeed" in given:
+        indicated: Any = given["indicated_airspeed"].astype(float)
+        return np.asarray(mach_from_calibrated(indicated, air.pressure) * air.sound_speed)
+    if "mach" in given:
+        return np.asarray(given["mach"] * air.sound_speed)
+    return given.get("airspeed", initial_state.cruise_airspeed(batch.compiled.airframe, altitude, world))
+
+
+def _place_trimmed(batch: Batch, world: World, given: Mapping[str, NDArray[Any]]) -> Trim:
+    """Steady flight through still air, along any velocity that is given, and then turned to any attitude."""
+    zero, has_velocity = np.zeros(batch.count), "velocity_ned" in given
+    airspeed, climb = _true_airspeed(batch, world, given), given.get("climb", zero)
+    if has_velocity:
+        through_air = given["velocity_ned"] - initial_state.wind_ned(batch, world)
+        airspeed, climb = np.maximum(np.linalg.norm(through_air, axis=1), 1e-3), -through_air[:, 2]
+    condition, is_free = _condition(batch, world, given, airspeed, climb), given.keys().isdisjoint(_SPEEDS)
+    trim = initial_state.place_trimmed(
+        batch, world, condition, given.get("heading", zero), is_free and not has_velocity
+    )
+    if has_velocity:
+        initial_state.point_along(batch, through_air)
+    if has_velocity or given.keys() & {"attitude", "pitch", "bank"}:
+        initial_state.replace_attitude(batch, given)
+    return trim
+
+
+def _assign(batch: Batch, values: Mapping[str, NDArray[Any]]) -> None:
+    for name, value in values.items():
+        setattr(batch.state, name, value)
+
+
+def reset_arguments(batch: Batch) -> list[str]:
+    names = *_PLACES, *_CONTROLS, *batch.compiled.physics.axes, "parked", "trim", "mask", "seed", *vars(batch.state)
+    return list(dict.fromkeys(names))
+
+
+def _checked(old: Batch, which: Ints, values: Mapping[str, Any]) -> dict[str, NDArray[Any]]:
+    given = {}
+    for name, value in values.items():
+        if name not in (*_PLACES, *_CONTROLS, *old.compiled.physics.axes, *vars(old.state)):
+            is_external = name in vars(old.external)
+            remedy = f"Set sim.external.{name} before it." if is_external else suggestion(name, reset_arguments(old))
+            raise HingelineError(f"reset takes no '{name}'. {remedy}")
+        if value is None:
+            continue
+        arrays = vars(old.controls) | vars(old.state)
+        each = arrays[name].shape[1:] if name in arrays else ()
+        given[name] = per_aircraft(name, value, each, which, old.count, allow_nan=name in NAN_MEANS_UNSET)
+        most = {"throttle": old.compiled.airframe.max_throttle, **dict.fromkeys(_CONTROLS[1:5], 1.0)}.get(name)
+        if most and not ((given[name] >= 0) & (given[name] <= most)).all():
+            raise HingelineError(f"{name} is a share of its travel, from 0 to {most:g}.")
+    return given
+
+
+def _asked(values: Mapping[str, Any]) -> set[str]:
+    """In the words of `_CLASHES`."""
+    names = {name for name, value in values.items() if value is not None} - {"parked", "trim"}
+    return {*names, f"trim={values.get('trim')}", *(["parked"] if np.any(values.get("parked")) else [])}
+
+
+def merge_reset_arguments(values: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    """Arguments of a reset, with the changes in place of whichever they repeat or clash with."""
+    asked = _asked(changes)
+    clashing = {other for name in asked for other in _CLASHES.get(name, ())}
+    clashing |= {name for name, others in _CLASHES.items() if asked.intersection(others)}
+    return {name: value for name, value in values.items() if not _asked({name: value}) & clashing} | dict(changes)
+
+
+def _refuse_clashes(asked: set[str]) -> None:
+    for name, others in _CLASHES.items():
+        if name in asked and (clashing := sorted(asked.intersection(others))):
+            raise HingelineError(f"reset cannot take both {name} and {clashing[0]}. Leave one of them out.")
+
+
+def _condition(
+    batch: Batch, world: World, given: Mapping[str, NDArray[Any]], airspeed: Floats, climb: Floats
+) -> TrimCondition:
+    zero, controls = np.zeros(batch.count), batch.controls
+    stopped = (controls.ignition <= 0.5) | batch.state.destroyed[:, None]
+    powered = batch.compiled.airframe.is_powered & ~(stopped.all(axis=1) & stopped.any(axis=1)) | ("climb" in given)
+    throttle = given.get("throttle", np.where(powered & controls.occupied, np.nan, 0.0))
+    altitude, turn_rate = -batch.state.position_ned[:, 2], given.get("turn_rate", zero)
+    columns = altitude, airspeed, climb, turn_rate, throttle, controls.flaps, controls.gear, controls.airbrake
+    return TrimCondition._make(
+        [*(np.asarray(column, float) for column in columns), ForceEvaluator(batch.compiled, world).setup_of(batch)]
+    )
+
+
+def splitmix64(keys: Keys, number: Any) -> Keys:
+    """Entry `number` of the SplitMix64 sequence that each key seeds (Steele, Lea and Flood, 2014)."""
+    bits = keys + (np.array(number, np.uint64, ndmin=1) + 1) * _GOLDEN
+    bits = (bits ^ (bits >> 30)) * 0xBF58476D1CE4E5B9
+    bits = (bits ^ (bits >> 27)) * 0x94D049BB133111EB
+    return np.asarray(bits ^ (bits >> 31))
+
+
+def noise_counters(seed: Any, which: Ints, count: int) -> Ints:
+    """From one seed, each aircraft's depends on its index. From an array, it depends on its own seed alone."""
+    is_single = isinstance(seed, int | np.integer)
+    if not (is_single or np.asarray(seed).dtype.kind in "iu") or np.min(seed) < 0:
+        raise HingelineError(f"seed must be a whole number from 0 up, or one for each aircraft, not {seed!r}.")
+    if is_single:
+        return np.asarray(np.random.default_rng(seed).integers(2**_COUNTER_BITS, size=which.max() + 1)[which])
+    keys = splitmix64(per_aircraft("seed", seed, (), which, count).astype(np.uint64), 0)
+    return (keys >> (64 - _COUNTER_BITS)).astype(np.int64)

@@ -1,0 +1,119 @@
+import numpy as np
+import pytest
+
+from hingeline.dynamics.state import CrashCause
+from hingeline.simulation.world import HeightField, World
+from tests.support.toys import G, simulation
+
+
+def test_a_parked_aircraft_carries_its_weight_and_stays_put():
+    sim = simulation()
+    sim.reset(parked=True, north=10, heading=1.0)
+    start = sim.state.position_ned.copy()
+    sim.step(120 * 60)
+    assert np.abs(sim.state.position_ned - start).max() < 1e-3
+    assert np.abs(sim.state.velocity_ned).max() < 1e-9
+    assert np.linalg.norm(sim.instruments.specific_force[0]) == pytest.approx(G)
+    assert sim.instruments.on_ground[0]
+    assert not sim.instruments.stalled[0]
+
+
+def rolling(speed, count=1):
+    sim = simulation(count=count)
+    sim.reset(parked=True)
+    sim.state.velocity_ned = (speed, 0, 0)
+    return sim
+
+
+def test_free_wheels_slow_by_their_rolling_friction():
+    sim = rolling(2.0)
+    sim.step(600)
+    assert sim.instruments.ground_speed[0] == pytest.approx(2 - 0.02 * G * 5, abs=0.03)
+
+
+def test_brakes_stop_it_in_the_distance_that_their_friction_allows():
+    sim = rolling(15.0)
+    sim.controls.brake = 1
+    sim.step(1200)
+    assert sim.instruments.ground_speed[0] < 1e-3
+    assert 15**2 / (2 * 0.52 * G) < sim.state.position_ned[0, 0] < 15**2 / (2 * 0.25 * G)
+
+
+def test_the_nose_wheel_steers_round_ackermanns_circle():
+    sim = rolling(2.0)
+    sim.controls.yaw = 1
+    sim.step(360)
+    radius = sim.instruments.ground_speed[0] / sim.state.rates_body[0, 2]
+    assert radius == pytest.approx((2.95 - 1.29) / np.tan(np.radians(10)), rel=0.1)
+
+
+def test_a_harder_landing_does_more_damage():
+    sim = simulation(count=3)
+    sim.reset(altitude=1.45, velocity_ned=[(0, 0, 2), (0, 0, 4.5), (0, 0, 9)], trim=False)
+    sim.step(600)
+    assert sim.state.health[0] == 1
+    assert 0 < sim.state.health[1] < 1
+    assert sim.state.crashed.tolist() == [False, False, True]
+    assert sim.state.crash_cause[2] == CrashCause.HARD_LANDING
+
+
+@pytest.mark.parametrize(
+    ("attitude", "cause"),
+    [
+        ({"bank": 1.2}, CrashCause.WING_STRIKE),
+        ({"pitch": -1.2}, CrashCause.FUSELAGE_STRIKE),
+        ({"bank": np.pi}, CrashCause.OVERTURNED),
+    ],
+)
+def test_a_crash_names_what_hit_and_the_wreck_stays_there(attitude, cause):
+    sim = simulation()
+    sim.reset(altitude=6, velocity_ned=(0, 0, 25), trim=False, **attitude)
+    sim.step(60)
+    wreck = sim.state.position_ned.copy()
+    sim.step(600)
+    assert (sim.state.crashed[0], sim.state.crash_cause[0], sim.state.health[0]) == (True, cause, 0)
+    np.testing.assert_array_equal(sim.state.position_ned, wreck)
+    assert sim.instruments.rpm[0, 0] < 1
+
+
+@pytest.mark.parametrize(
+    ("speed", "sink", "pitch", "bank"),
+    [(66, 12, -0.1, 0.0), (45, 20, -0.35, 0.0), (40, 12, -0.45, 0.3)],
+    ids=["fast", "steep", "spiral"],
+)
+def test_a_dive_is_no_hard_landing_though_a_wheel_hits_first(speed, sink, pitch, bank):
+    sim = simulation()
+    sim.reset(altitude=3, velocity_ned=(speed, 0, sink), pitch=pitch, bank=bank)
+    sim.step(120)
+    assert sim.state.crash_cause[0] == CrashCause.TERRAIN_IMPACT == 6
+
+
+def test_a_start_inside_the_ground_is_a_crash_and_no_catapult():
+    sim = simulation(count=2)
+    sim.reset(altitude=[-100, -3])
+    sim.step(2)
+    assert sim.state.crashed.all()
+    assert sim.instruments.altitude.tolist() == [-100, -3]
+
+
+def test_a_field_repeats_and_its_water_cannot_be_landed_on():
+    heights = np.array([[0.0, 0, -4, -4, 0]] * 2)
+    sim = simulation(count=4, world=World(terrain=HeightField(heights, 100, repeats=True, water=-4)))
+    sim.reset(parked=True, east=[50, 250, -1150, 40_250], north=777)
+    sim.step(60)
+    assert sim.state.ground_altitude == pytest.approx([0, -4, 0, -4])
+    assert list(sim.state.crash_cause) == [CrashCause.NONE, CrashCause.DITCHED] * 2
+
+
+def test_a_touchdown_keeps_its_first_sink_rate_through_the_bounces():
+    sim = simulation()
+    sim.reset(parked=True)
+    sim.controls.occupied = False
+    sim.step(1)
+    sim.state.position_ned[0, 2] -= 0.5
+    sim.state.bounce_time_left = 0.0
+    while sim.step() or not sim.state.on_ground[0]:
+        sink = sim.state.velocity_ned[0, 2]
+    sim.step(600)
+    assert sink > 2
+    assert sim.state.touchdown_sink[0] == pytest.approx(sink, rel=0.01)

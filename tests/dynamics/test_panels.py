@@ -1,0 +1,107 @@
+import json
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import hingeline
+from hingeline.aircraft.description import Control
+from hingeline.analysis import stability
+from hingeline.analysis.report import evaluator_for
+from hingeline.simulation.batch import Batch
+from tests.support.toys import builtin, glider, plank, surface
+
+
+def polar(aircraft, alphas, parts=0.0):
+    """CD, CY, CL, Cl, Cm and Cn at each angle."""
+    probe = evaluator_for(aircraft)
+    flying = Batch(probe.compiled, 1)
+    flying.state.part_values = parts
+    return stability.coefficients(probe, flying, 0.0, 30.0, np.outer(alphas, [1, 0, 0, 0, 0])).T
+
+
+def lattice_case(shared, name):
+    case = json.loads((shared / "reference/vortex_lattice.json").read_text(encoding="utf-8"))["cases"][name]
+    geometry = case["geometry"]
+    surfaces = [
+        surface(
+            [(section["xyz_le"], section["chord"]) for section in entry["sections"]],
+            role=entry["name"].replace("htail", "tailplane"),
+            mirrored=entry["symmetric"],
+            drag=0.0,
+        )
+        for entry in geometry["surfaces"]
+    ]
+    return glider(*surfaces, centre=geometry["ref"]), geometry, case["alpha_0"]
+
+
+@pytest.mark.parametrize("name", ["rect_AR7", "swept45_AR4", "c172_like", "c172_like_wing_only"])
+def test_strips_match_a_fine_vortex_lattice(shared, name):
+    aircraft, geometry, truth = lattice_case(shared, name)
+    probe = evaluator_for(aircraft)
+    found = stability.derivatives(probe, Batch(probe.compiled, 1), 0.0, 30.0, 0.0)
+    chord = probe.compiled.airframe.chord
+    found["Cm_q"] *= (chord / geometry["c"]) ** 2
+    for key in ("CL_alpha", "Cl_p"):
+        assert found[key] == pytest.approx(truth[key], rel=0.05), key
+    neutral_point = geometry["ref"][0] - found["Cm_alpha"] / found["CL_alpha"] * chord
+    assert neutral_point == pytest.approx(truth["x_np_m"], abs=0.03 * geometry["c"])
+    if name == "c172_like":
+        for key in ("Cm_q", "Cn_beta", "Cn_r", "Cl_beta"):
+            assert found[key] == pytest.approx(truth[key], rel=0.15), key
+
+
+def test_an_elliptic_wing_has_prandtls_drag_and_helmbolds_lift():
+    angles = np.linspace(0, np.pi / 2 - 0.01, 30)
+    wing = surface([((-np.cos(a) / 4, 4 * np.sin(a), 0), np.cos(a)) for a in angles], drag=0.0)
+    aspect_ratio = 8**2 / (np.pi * 4 / 2)
+    drag, _, lift, *_ = polar(glider(wing), [0.05])[:, 0]
+    assert lift / 0.05 == pytest.approx(2 * np.pi * aspect_ratio / (2 + np.hypot(aspect_ratio, 2)), rel=0.03)
+    assert drag == pytest.approx(lift**2 / (np.pi * aspect_ratio), rel=0.04)
+
+
+def test_a_flap_on_a_very_long_wing_follows_thin_aerofoil_theory_less_viscosity():
+    flap = Control(name="flap", kind="flap", chord_share=0.25)
+    wing = surface([((0, 0, 0), 1.0), ((0, 500, 0), 1.0)], controls=(flap,))
+    _, _, lift, _, moment, _ = polar(glider(wing), [0.0], parts=0.02)[:, 0] / 0.02
+    assert 0.7 * 3.826 < lift < 3.826
+    assert moment / lift == pytest.approx(-0.6495 / 3.826, rel=0.02)
+
+
+@pytest.mark.parametrize("aircraft", [plank(4.0), plank(7.0), plank(20.0, camber=0.04), "trainer"])
+def test_the_lift_slope_never_rises_before_the_stall(aircraft):
+    aircraft = builtin(aircraft) if isinstance(aircraft, str) else aircraft
+    lift = polar(aircraft, np.radians(np.arange(0, 30, 0.25)))[2]
+    slopes = np.diff(lift[: lift.argmax() + 1])
+    assert 1.0 < lift.max() < 1.8
+    assert lift[-1] < 0.9 * lift.max()
+    assert slopes.max() <= slopes[0] * (1.05 if aircraft.description.fuselage.stations else 1.005)
+
+
+def test_the_whole_circle_of_flow_is_continuous_and_like_a_plate():
+    alphas = np.radians(np.arange(-180, 180.1, 0.25))
+    drag, _, lift, _, moment, _ = polar(plank(), alphas)
+    assert max(np.abs(np.diff(values)).max() for values in (drag, lift, moment)) < 0.04
+    assert (drag > 0).all()
+    broadside, reversed_flow = np.searchsorted(alphas, np.radians([89.9, 160]))
+    assert 1.1 < drag[broadside] < 1.4
+    assert abs(lift[broadside]) < 0.02
+    assert moment[broadside] == pytest.approx(-0.25 * drag[broadside], rel=0.05)
+    assert lift[reversed_flow] < -0.4
+
+
+@given(st.tuples(*[st.integers(-6000, 6000).map(lambda cm_s: cm_s / 100)] * 3))
+def test_still_air_never_pushes_an_unpowered_aircraft_along(velocity):
+    sim = hingeline.Simulation(builtin("trainer"))
+    sim.reset(velocity_ned=velocity, trim=False)
+    assert sim.state.force_body[0] @ velocity <= 0
+
+
+def test_the_ground_takes_away_induced_drag():
+    sim = hingeline.Simulation(plank(drag=0.0), count=2)
+    sim.reset(altitude=[0.7, 700], pitch=0.1, velocity_ned=(30, 0, 0), trim=False)
+    forward, _, down = sim.state.force_body.T
+    drag, lift = -forward * np.cos(0.1) - down * np.sin(0.1), forward * np.sin(0.1) - down * np.cos(0.1)
+    near, far = drag / lift**2 * sim.instruments.air_density
+    assert near / far == pytest.approx(0.52, abs=0.06)  # Wieselsberger, at a tenth of the span

@@ -1,0 +1,119 @@
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from msgspec.structs import replace
+
+import hingeline
+from hingeline.aircraft.aircraft import assemble
+from hingeline.aircraft.description import Wheel
+from hingeline.simulation.core import core_of
+from tests.support.descriptions import descriptions
+from tests.support.toys import builtin, scaled, simulation
+
+pytestmark = pytest.mark.filterwarnings("ignore::hingeline.TrimWarning")
+SIZES = {"250 g": 0.25, "400 t": 400_000}
+
+
+def aircraft_named(name):
+    if name == "tailwheel":
+        main = Wheel(name="main", contact_m=(2.05, 1.2, -1.3), radius_m=0.2, mirrored=True, brakes=True)
+        tail = Wheel(name="tail", contact_m=(7.0, 0, -0.35), radius_m=0.1, steer_deg=25)
+        return assemble(replace(builtin("trainer").description, wheels=(main, tail)))
+    return scaled(builtin("trainer"), SIZES[name]) if name in SIZES else builtin(name)
+
+
+def throw_at_the_ground(sim, random, which):
+    count, airframe = len(which), core_of(sim).airframe
+    direction = random.normal(size=(count, 3))
+    speed = random.uniform(0, 1.2 * airframe.top_speed, (count, 1))
+    gentle = random.random((count, 1)) < 0.5
+    velocity = np.where(gentle, direction * [0.1, 0.03, 0.03] + [0.6, 0, 0.02], direction / 2.5) * speed
+    attitude = np.where(gentle, [1, 0, 0, 0] + 0.05 * random.normal(size=(count, 4)), random.normal(size=(count, 4)))
+    altitude = np.minimum(3 + airframe.span * np.where(gentle[:, 0], 0.5, random.choice([1, 10, 300], count)), 8000)
+    rates = random.normal(size=(count, 3)) * np.where(gentle, 0.05, 1)
+    sim.reset(
+        mask=which,
+        altitude=altitude,
+        velocity_ned=velocity.clip(-330, 330),
+        attitude=attitude,
+        rates_body=rates,
+        trim=False,
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "physics", "dtype"),
+    [
+        ("trainer", "prop", "float64"),
+        ("trainer", "classic", "float64"),
+        ("trainer", "arcade", "float64"),
+        ("tailwheel", None, "float64"),
+        ("jet", None, "float64"),
+        ("delta", None, "float64"),
+        ("250 g", None, "float64"),
+        ("400 t", None, "float64"),
+        ("jet", None, "float32"),
+        ("250 g", None, "float32"),
+        ("400 t", None, "float32"),
+    ],
+)
+def test_random_inputs_and_impacts_leave_every_number_finite(name, physics, dtype):
+    """128,000 aircraft-seconds each: a million in float64."""
+    random = np.random.default_rng(7)
+    terrain = hingeline.HeightField(random.uniform(0, 2, (64, 64)), 200, (-6400, -6400))
+    world = hingeline.World(wind_ned=(4, 3, 0), gustiness=0.3, turbulence=1.0, terrain=terrain)
+    sim = hingeline.Simulation(aircraft_named(name), count=2000, physics=physics, world=world, dtype=dtype)
+    throw_at_the_ground(sim, random, np.arange(sim.count))
+    trips = crashes = 0
+    for _ in range(64):
+        for control in ("pitch", "roll", "yaw", "throttle", "flaps", "airbrake", "gear", "brake", "trim"):
+            setattr(sim.controls, control, random.uniform(-1.5, 1.5, sim.count))
+        sim.step(120)
+        assert all(np.isfinite(array).all() for array in vars(sim.state).values())
+        wrecks = np.flatnonzero(sim.state.crashed)
+        trips, crashes = trips + sim.state.guard_trips.sum(), crashes + len(wrecks)
+        sim.state.guard_trips = 0
+        throw_at_the_ground(sim, random, wrecks)
+    print(f"{name} {physics}: {crashes} crashes, {trips} guard trips")
+    assert crashes > 1000
+    assert trips <= 10
+
+
+@pytest.mark.parametrize("name", ["250 g", "tailwheel", "jet", "delta", "400 t"])
+def test_it_parks_in_a_breeze_without_jitter_or_creep(name):
+    sim = hingeline.Simulation(aircraft_named(name))
+    sim.world.wind_ned = (0, 0.15 * core_of(sim).airframe.stall_speed, 0)
+    sim.reset(parked=True)
+    sim.step(120 * 30)
+    settled = sim.state.position_ned.copy()
+    sim.step(120 * 600)
+    assert np.abs(sim.state.position_ned - settled).max() < 1e-4
+    assert np.abs([sim.state.velocity_ned, sim.state.rates_body]).max() < 1e-6
+    assert sim.state.health[0] == 1
+
+
+@pytest.mark.parametrize("name", ["250 g", "tailwheel", "400 t"])
+def test_it_takes_off_and_holds_a_course(name):
+    sim = hingeline.Simulation(aircraft_named(name))
+    sim.reset(parked=True)
+    hingeline.Autopilot(sim, altitude=200, heading=1.0).fly(320)
+    now = sim.instruments
+    assert (now.altitude[0], now.heading[0], sim.state.health[0]) == pytest.approx((200, 1, 1), rel=0.01)
+
+
+@settings(max_examples=15)
+@given(descriptions())
+def test_any_plausible_aircraft_stays_finite_under_full_controls(description):
+    sim = hingeline.Simulation(assemble(description), count=8)
+    sim.controls.pitch, sim.controls.roll, sim.controls.yaw = np.array(list(np.ndindex(2, 2, 2))).T * 2.0 - 1
+    sim.step(1200)
+    assert not sim.state.guard_trips.any()
+
+
+def test_a_gentle_belly_landing_scrapes_to_a_stop_damaged_but_whole():
+    sim = simulation("jet")
+    sim.reset(altitude=1.2, velocity_ned=(55, 0, 0.5), gear=0, trim=False)
+    sim.controls.ignition = 0
+    sim.step(120 * 25)
+    assert sim.instruments.ground_speed[0] < 0.01
+    assert 0 < sim.state.health[0] < 0.9
