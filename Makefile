@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 NPM := cd web && PATH="$(BIN):$$PATH" npm
-VIEWER := src/hingeline/net/viewer/licences.txt
+VIEWER := src/hingeline/server/viewer/licences.txt
 
 # The tests that need a browser, PyTorch or Ray. All other folders are the quick suite.
 HEAVY := tests/browser tests/extras

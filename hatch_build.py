@@ -9,7 +9,7 @@ from typing import Any
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
-VIEWER = "src/hingeline/net/viewer"
+VIEWER = "src/hingeline/server/viewer"
 OLDEST_NODE = 18
 
 

@@ -15,7 +15,7 @@ from typer.main import get_command
 import hingeline
 from hingeline.cli.main import app
 from hingeline.learn.sb3 import TaskVecEnv
-from hingeline.net.protocol import VERSION
+from hingeline.server.protocol import VERSION
 from tests.support import airframes, gltf_files
 from tests.support.bare_models import saved
 from tests.support.browser_pilot import pilot_of

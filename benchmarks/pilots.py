@@ -21,12 +21,12 @@ import msgspec
 import numpy as np
 
 import hingeline
-from hingeline.net.lobby.choice import Choice
-from hingeline.net.protocol import VERSION, Choose, Engage, Input, Join, Pause, Ping, encode
-from hingeline.net.replication.packing import Report, frame_of, packed
-from hingeline.net.replication.server_clock import ServerClock
-from hingeline.net.sky.clock import TICK_S
+from hingeline.multiplayer.host.clock import TICK_S
+from hingeline.multiplayer.replication.packing import Report, frame_of, packed
+from hingeline.multiplayer.replication.server_clock import ServerClock
 from hingeline.record.moment import Controls, moment_of
+from hingeline.server.lobby.choice import Choice
+from hingeline.server.protocol import VERSION, Choose, Engage, Input, Join, Pause, Ping, encode
 
 MOST_BYTES_A_SECOND = 150_000
 MOST_GROWTH_MB = 5.0

@@ -21,7 +21,7 @@ def shared():
 def _own_port_and_state(tmp_path_factory):
     """Parallel workers must not meet on the default port, nor share the saved token and tickets."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("hingeline.net.site.USUAL_PORT", 0)
+        patch.setattr("hingeline.server.site.USUAL_PORT", 0)
         patch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
         yield
 

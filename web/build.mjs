@@ -5,7 +5,7 @@ import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 
 const web = fileURLToPath(new URL(".", import.meta.url));
-const output = process.argv[2] ?? join(web, "../src/hingeline/net/viewer");
+const output = process.argv[2] ?? join(web, "../src/hingeline/server/viewer");
 const three = join(web, "node_modules/three");
 const pages = await readdir(join(web, "pages"));
 

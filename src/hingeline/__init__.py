@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from hingeline.aircraft.aircraft import Aircraft as Aircraft
+    from hingeline.autopilot.autopilot import Autopilot as Autopilot
+    from hingeline.autopilot.records import FlightPhase as FlightPhase
     from hingeline.common.errors import HingelineError as HingelineError
     from hingeline.dynamics.models.arcade import ArcadePhysics as ArcadePhysics
     from hingeline.dynamics.models.classic import ClassicPhysics as ClassicPhysics
@@ -12,17 +14,15 @@ if TYPE_CHECKING:
     from hingeline.dynamics.models.kinematic import KinematicPhysics as KinematicPhysics
     from hingeline.dynamics.models.prop import PropPhysics as PropPhysics
     from hingeline.dynamics.state import CrashCause as CrashCause
-    from hingeline.flight.autopilot.autopilot import Autopilot as Autopilot
-    from hingeline.flight.autopilot.records import FlightPhase as FlightPhase
     from hingeline.loading.imported.importing import import_model as import_model
     from hingeline.loading.load import load as load
     from hingeline.loading.rigged import write_rig as write_rig
-    from hingeline.net.client.joining import join as join
-    from hingeline.net.show import show as show
+    from hingeline.multiplayer.client.joining import join as join
     from hingeline.record.flights import read_recording as read_recording
     from hingeline.record.recorder import Recorder as Recorder
     from hingeline.rig.drives import Drives as Drives
     from hingeline.rig.rig import Rig as Rig
+    from hingeline.server.show import show as show
     from hingeline.simulation.landscape import landscape as landscape
     from hingeline.simulation.poses import EngineAxes as EngineAxes
     from hingeline.simulation.simulation import Simulation as Simulation

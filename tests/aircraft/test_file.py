@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from hingeline.aircraft.file import builtin_description, builtin_names, check, read_description
 from hingeline.common.errors import HingelineError
-from hingeline.toml.reading import MAX_FILE_BYTES
+from hingeline.common.toml import MAX_FILE_BYTES
 
 SAMPLE = Path(__file__).parents[1] / "samples" / "aircraft-v1.toml"
 TEXT = SAMPLE.read_text(encoding="utf-8")

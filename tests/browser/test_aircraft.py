@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 
 from hingeline.loading.load import load
-from hingeline.net.pilot import Pilot
-from hingeline.net.server import serve_stage
-from hingeline.net.watch import Watch
 from hingeline.record.cast import Cast
+from hingeline.server.pilot import Pilot
+from hingeline.server.server import serve_stage
+from hingeline.server.watch import Watch
 from hingeline.simulation.simulation import Simulation
 from tests.support.browser import watched_page
 from tests.support.browser_pilot import pilot_of

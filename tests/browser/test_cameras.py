@@ -3,7 +3,7 @@ import pytest
 
 from hingeline.gltf.build import Builder, Geometry
 from hingeline.loading.load import load
-from hingeline.net.pilot import Pilot
+from hingeline.server.pilot import Pilot
 from hingeline.simulation.simulation import Simulation
 from hingeline.simulation.world import HeightField, World
 from tests.support.browser_gamepad import LB, SimulatedPad

@@ -11,8 +11,8 @@ from hingeline.aircraft.aircraft import AircraftMesh
 from hingeline.gltf.build import Builder, Geometry
 from hingeline.gltf.clips import Channel
 from hingeline.loading.load import load
-from hingeline.net.pilot import Pilot
 from hingeline.rig.part import Hinge, Part
+from hingeline.server.pilot import Pilot
 from hingeline.simulation.core import core_of
 from hingeline.simulation.simulation import Simulation
 from tests.support.browser_scene import drawn_vertices, in_body_axes

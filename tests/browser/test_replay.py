@@ -5,11 +5,11 @@ import numpy as np
 import pytest
 
 import hingeline
-from hingeline.net.export_route import export_route
-from hingeline.net.replay import Replay
-from hingeline.net.server import serve_stage
 from hingeline.record.geodesy import Origin
 from hingeline.record.recording import Recording
+from hingeline.server.export_route import export_route
+from hingeline.server.replay import Replay
+from hingeline.server.server import serve_stage
 from tests.support.browser import watched_page
 from tests.support.browser_scene import next_frame
 from tests.support.browser_server import SteppedServer

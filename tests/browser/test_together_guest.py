@@ -4,7 +4,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from hingeline.net.lobby.choice import Choice
+from hingeline.server.lobby.choice import Choice
 from tests.support.browser import watched_page
 from tests.support.browser_server import PATIENCE_S
 from tests.support.browser_sky import (

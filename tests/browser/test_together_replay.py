@@ -1,9 +1,9 @@
 from functools import partial
 
 import hingeline
-from hingeline.net.replay import Replay
-from hingeline.net.server import serve_stage
 from hingeline.record.recording import Recording
+from hingeline.server.replay import Replay
+from hingeline.server.server import serve_stage
 from tests.support.browser_server import SteppedServer
 from tests.support.browser_sky import frame, sky_page, wait_until_seen
 

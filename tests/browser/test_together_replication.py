@@ -12,9 +12,9 @@ import pytest
 from msgspec import structs
 from scipy.spatial.transform import Rotation
 
-from hingeline.net.replication.packing import Report, frame_of, packed, reports_in
-from hingeline.net.replication.reckoning import LONGEST_GUESS_S, reckoned
-from hingeline.net.replication.server_clock import ServerClock
+from hingeline.multiplayer.replication.packing import Report, frame_of, packed, reports_in
+from hingeline.multiplayer.replication.reckoning import LONGEST_GUESS_S, reckoned
+from hingeline.multiplayer.replication.server_clock import ServerClock
 from hingeline.record.moment import Controls, Gauges, Moment
 
 WEB = Path(__file__).parents[2] / "web"

@@ -10,7 +10,7 @@ import zipfile
 import aiohttp
 import pytest
 
-from hingeline.net.protocol import VERSION
+from hingeline.server.protocol import VERSION
 from tests.support.recordings import likeness, recorded, saved
 
 WITHOUT_NUMBA = "import sys; sys.modules['numba'] = None; from hingeline.cli.main import main; main()"

@@ -5,8 +5,8 @@ import sys
 import aiohttp
 import pytest
 
-from hingeline.net.protocol import VERSION, Join, Pause, encode
 from hingeline.record.flights import read_recording
+from hingeline.server.protocol import VERSION, Join, Pause, encode
 
 SERVE = [sys.executable, "-m", "hingeline", "serve", "--port", "0"]
 

@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from hingeline.net.site import listen
+from hingeline.server.site import listen
 
 VIEW = ["-m", "hingeline", "view", "--no-browser"]
 

@@ -5,11 +5,11 @@ from pathlib import Path
 import pytest
 
 import hingeline
-from hingeline.net.client.other import other_at
-from hingeline.net.protocol import PilotInfo
-from hingeline.net.replication.packing import Report, frame_of, packed, reports_in
+from hingeline.multiplayer.client.other import other_at
+from hingeline.multiplayer.replication.packing import Report, frame_of, packed, reports_in
 from hingeline.record.likeness import likeness_of
 from hingeline.record.moment import moment_of
+from hingeline.server.protocol import PilotInfo
 from tests.support.browser_server import PATIENCE_S
 from tests.support.owners import private_tickets, seat_of  # noqa: F401
 from tests.support.sky import sky_server

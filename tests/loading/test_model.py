@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 from hingeline import HingelineError, Rig, load
 from hingeline.aircraft.file import builtin_description, check
 from hingeline.aircraft.lattice import neutral_point_aft_m
-from hingeline.aircraft.loft.model import loft
 from hingeline.aircraft.planform import reference
 from hingeline.gltf.read import read_bytes
+from hingeline.loft.model import loft
 from tests.support import airframes as made
 from tests.support.bare_models import AXES, WORLD_FROM_DRAWING, saved
 from tests.support.layouts import LAYOUTS

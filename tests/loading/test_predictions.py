@@ -6,12 +6,12 @@ import pytest
 
 from hingeline import Rig, load
 from hingeline.aircraft.file import builtin_description
-from hingeline.aircraft.loft.model import loft
 from hingeline.aircraft.planform import Planform
 from hingeline.analysis.performance import best_glide, stall_speed
 from hingeline.analysis.report import evaluator_for
 from hingeline.gltf.read import read_bytes
 from hingeline.loading import categories
+from hingeline.loft.model import loft
 from tests.support import airframes as made
 from tests.support.bare_models import AXES, WORLD_FROM_DRAWING, saved
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from hingeline import Simulation, World, load
-from hingeline.net.replication.restoring import restore_motion
+from hingeline.multiplayer.replication.restoring import restore_motion
 from hingeline.record.moment import moment_of
 from tests.support.toys import simulation
 

@@ -4,10 +4,10 @@ from functools import partial
 
 import numpy as np
 
-from hingeline.net.hangar.exhibit import read_exhibit
-from hingeline.net.hangar.hangar import Hangar
-from hingeline.net.hangar.server import serve_hangar
-from hingeline.net.hangar.watch import Watch
+from hingeline.server.hangar.exhibit import read_exhibit
+from hingeline.server.hangar.hangar import Hangar
+from hingeline.server.hangar.server import serve_hangar
+from hingeline.server.hangar.watch import Watch
 from tests.support.browser_server import SteppedServer
 
 _POINTS = """([kind, indices]) => {

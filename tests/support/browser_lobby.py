@@ -6,10 +6,10 @@ from functools import partial
 
 from hingeline.loading.load import load
 from hingeline.loading.options import Options
-from hingeline.net.lobby.opening import open_lobby
-from hingeline.net.lobby.sources import Source
-from hingeline.net.lobby.upload_route import upload_route
-from hingeline.net.server import serve_stage
+from hingeline.server.lobby.opening import open_lobby
+from hingeline.server.lobby.sources import Source
+from hingeline.server.lobby.upload_route import upload_route
+from hingeline.server.server import serve_stage
 from hingeline.simulation.world import World
 from tests.support.browser_server import SteppedServer
 

@@ -6,9 +6,9 @@ from concurrent.futures import Future
 from contextlib import contextmanager
 from functools import partial
 
-from hingeline.net.room import Room
-from hingeline.net.server import serve_stage
-from hingeline.net.site import listen
+from hingeline.server.room import Room
+from hingeline.server.server import serve_stage
+from hingeline.server.site import listen
 
 PATIENCE_S = 120
 

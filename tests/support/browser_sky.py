@@ -5,9 +5,9 @@ import subprocess
 import sys
 from contextlib import contextmanager
 
-from hingeline.net.lobby.choice import Choice
-from hingeline.net.outbox import Outbox
-from hingeline.net.protocol import VERSION, Choose, Join, Pause
+from hingeline.server.lobby.choice import Choice
+from hingeline.server.outbox import Outbox
+from hingeline.server.protocol import VERSION, Choose, Join, Pause
 from tests.support.browser import watched_page
 
 NO_FRAMES = "requestAnimationFrame = () => 0"

@@ -4,7 +4,7 @@ import numpy as np
 
 from hingeline.aircraft.aircraft import AircraftMesh
 from hingeline.loading.load import load
-from hingeline.net.pilot import Pilot
+from hingeline.server.pilot import Pilot
 from hingeline.simulation.core import core_of
 from hingeline.simulation.simulation import Simulation
 

@@ -9,13 +9,13 @@ from itertools import count
 import aiohttp
 from msgspec import structs
 
-from hingeline.net.access import Access
-from hingeline.net.lobby.upload_route import upload_route
-from hingeline.net.protocol import VERSION
-from hingeline.net.replication.packing import Report, frame_of, packed, reports_in
-from hingeline.net.server import serve_stage
-from hingeline.net.sky.clock import TICK_S
-from hingeline.net.tokens import new_token
+from hingeline.multiplayer.host.clock import TICK_S
+from hingeline.multiplayer.replication.packing import Report, frame_of, packed, reports_in
+from hingeline.server.access import Access
+from hingeline.server.lobby.upload_route import upload_route
+from hingeline.server.protocol import VERSION
+from hingeline.server.server import serve_stage
+from hingeline.server.tokens import new_token
 from tests.support.browser_server import PATIENCE_S, SteppedServer
 from tests.support.sky import bare_sky, pattern
 

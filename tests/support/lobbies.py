@@ -1,6 +1,6 @@
 """A lobby with no server before it."""
 
-from hingeline.net.outbox import Outbox
+from hingeline.server.outbox import Outbox
 
 
 async def stored(uploads, files):

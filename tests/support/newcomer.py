@@ -4,7 +4,7 @@ import math
 
 from msgspec import structs
 
-from hingeline.net.protocol import Input
+from hingeline.server.protocol import Input
 
 TICK_S = 0.05
 

@@ -6,17 +6,17 @@ from contextlib import closing, contextmanager
 import pytest
 
 from hingeline.loading.load import load
-from hingeline.net.client.boarding import open_cockpit
-from hingeline.net.client.link import checked_link
-from hingeline.net.lobby.choice import Choice
-from hingeline.net.lobby.sources import Source
+from hingeline.multiplayer.client.boarding import open_cockpit
+from hingeline.multiplayer.client.link import checked_link
+from hingeline.server.lobby.choice import Choice
+from hingeline.server.lobby.sources import Source
 from tests.support.browser_server import PATIENCE_S
 from tests.support.lobbies import Listener
 
 
 @pytest.fixture(autouse=True)
 def private_tickets(tmp_path, monkeypatch):
-    monkeypatch.setattr("hingeline.net.client.tickets.folder", lambda: tmp_path / "tickets")
+    monkeypatch.setattr("hingeline.multiplayer.client.tickets.folder", lambda: tmp_path / "tickets")
 
 
 def fly_until(condition, *flyers):

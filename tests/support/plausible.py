@@ -8,7 +8,7 @@ import numpy as np
 from hypothesis import strategies as st
 
 from hingeline.aircraft.description import Appearance, Description, Jet, Propeller, Strut
-from hingeline.aircraft.loft.hull import Hull
+from hingeline.loft.hull import Hull
 from tests.support.layouts import control, fuselage, mass, surface, wheels
 
 # Ranges of: span in metres, aspect ratio, taper, quarter-chord sweep, dihedral, thickness, length over span.

@@ -5,12 +5,12 @@ import time
 from contextlib import closing, contextmanager, suppress
 from functools import cache
 
-from hingeline.net.lobby.choice import Choice, Wind
-from hingeline.net.lobby.upload_route import upload_route
-from hingeline.net.server import serve_stage
-from hingeline.net.sky.clock import TICK_S, sky_clock
-from hingeline.net.sky.opening import made_builtin
-from hingeline.net.sky.sky import Sky
+from hingeline.multiplayer.host.clock import TICK_S, sky_clock
+from hingeline.multiplayer.host.opening import made_builtin
+from hingeline.multiplayer.host.sky import Sky
+from hingeline.server.lobby.choice import Choice, Wind
+from hingeline.server.lobby.upload_route import upload_route
+from hingeline.server.server import serve_stage
 from hingeline.simulation.landscape import landscape
 from hingeline.simulation.world import World
 from tests.support.browser_server import SteppedServer

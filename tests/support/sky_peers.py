@@ -5,10 +5,10 @@ import json
 
 from msgspec import structs
 
-from hingeline.net.protocol import VERSION, Arrival, Choose, Departure, Join, Pause, Roster, Welcome
-from hingeline.net.replication.packing import Report, frame_of, packed, reports_in
-from hingeline.net.sky.clock import TICK_S
+from hingeline.multiplayer.host.clock import TICK_S
+from hingeline.multiplayer.replication.packing import Report, frame_of, packed, reports_in
 from hingeline.record.moment import moment_of
+from hingeline.server.protocol import VERSION, Arrival, Choose, Departure, Join, Pause, Roster, Welcome
 from tests.support.lobbies import Listener
 from tests.support.sky import pattern
 

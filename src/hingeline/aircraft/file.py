@@ -12,8 +12,8 @@ import numpy as np
 from hingeline.aircraft.description import FORMAT_VERSION, Description
 from hingeline.aircraft.validation import check_rules
 from hingeline.common.errors import HingelineError, suggestion
-from hingeline.toml.reading import blaming, parsed, read_small, typed
-from hingeline.toml.schema import Fault, conformed, item_place, spelling
+from hingeline.common.schema import Fault, conformed, item_place, spelling
+from hingeline.common.toml import blaming, parsed, read_small, typed
 
 _BUILTINS = files("hingeline.aircraft") / "builtin"
 WHAT = "the aircraft's .toml file"

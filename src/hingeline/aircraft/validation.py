@@ -21,8 +21,8 @@ from hingeline.aircraft.description import (
     Wheel,
 )
 from hingeline.aircraft.planform import reference
+from hingeline.common.schema import Fault, item_place
 from hingeline.physics.atmosphere import STANDARD_GRAVITY
-from hingeline.toml.schema import Fault, item_place
 
 # Mass over wing area to the power of 1.5 hardly changes with size: about 0.3 kg/m³ for a pedalled aircraft, 17 for a
 # Cessna 172 and 120 for an F-104.

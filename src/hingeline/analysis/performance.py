@@ -7,9 +7,9 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import asdict
 
+from hingeline.autopilot.figures import TAKEOFF_FLAP
 from hingeline.common.arrays import Bools, Floats
 from hingeline.dynamics.state import CrashCause
-from hingeline.flight.autopilot.figures import TAKEOFF_FLAP
 from hingeline.simulation import initial_state, trim
 from hingeline.simulation.batch import Batch
 from hingeline.simulation.forces import ForceEvaluator

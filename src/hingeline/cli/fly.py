@@ -15,8 +15,8 @@ from hingeline.common.errors import HingelineError
 from hingeline.common.text import say
 
 if TYPE_CHECKING:
-    from hingeline.net.lobby.choice import Start as StartName
-    from hingeline.net.lobby.lobby import Lobby
+    from hingeline.server.lobby.choice import Start as StartName
+    from hingeline.server.lobby.lobby import Lobby
 
 _AIRCRAFT_HELP = "A built-in name, a .toml description or a glTF model. With none, choose on the page."
 _JOIN_HELP = "Fly in the sky that 'hingeline serve' shares. The aircraft's files go to that server."
@@ -45,8 +45,8 @@ def fly(
         raise HingelineError("--name is for a shared sky. Give --join LINK too, or leave --name out.")
 
     def prepare() -> "Lobby":
-        from hingeline.net.client.link import checked_link, checked_name
-        from hingeline.net.client.remote import knock
+        from hingeline.multiplayer.client.link import checked_link, checked_name
+        from hingeline.multiplayer.client.remote import knock
 
         link, pilot_name = None if join is None else checked_link(join), checked_name(name or "")
         if link:
@@ -54,10 +54,10 @@ def fly(
         aircraft = options.loaded(typed, forward, up, span, mass, engine, allow_outside, physics)
 
         from hingeline.loading.options import checked_options
-        from hingeline.net.client.boarding import open_cockpit
-        from hingeline.net.lobby.opening import choice_for, open_lobby
-        from hingeline.net.lobby.sources import Source
+        from hingeline.multiplayer.client.boarding import open_cockpit
         from hingeline.record.target import check_target
+        from hingeline.server.lobby.opening import choice_for, open_lobby
+        from hingeline.server.lobby.sources import Source
         from hingeline.simulation.landscape import landscape
         from hingeline.simulation.world import World
 
@@ -77,12 +77,12 @@ def fly(
     try:
         import asyncio
 
-        from hingeline.net.clock import wall_clock
-        from hingeline.net.lobby.upload_route import upload_route
-        from hingeline.net.server import serve_stage
-        from hingeline.net.site import listen
-        from hingeline.net.taping import taping
         from hingeline.record.target import force_target
+        from hingeline.server.clock import wall_clock
+        from hingeline.server.lobby.upload_route import upload_route
+        from hingeline.server.server import serve_stage
+        from hingeline.server.site import listen
+        from hingeline.server.taping import taping
 
         with listen(port) as listener, closing(lobby := interruptibly(prepare)), stopped_as_by_ctrl_c():
             invite = partial(announce, invitation="Fly at that link.", no_browser=no_browser)

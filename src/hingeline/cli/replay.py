@@ -50,11 +50,11 @@ def replay(
 def _serve(recording: "Recording", origin: "Origin", port: int | None, no_browser: bool) -> None:
     import asyncio
 
-    from hingeline.net.clock import wall_clock
-    from hingeline.net.export_route import export_route
-    from hingeline.net.replay import Replay
-    from hingeline.net.server import serve_stage
-    from hingeline.net.site import listen
+    from hingeline.server.clock import wall_clock
+    from hingeline.server.export_route import export_route
+    from hingeline.server.replay import Replay
+    from hingeline.server.server import serve_stage
+    from hingeline.server.site import listen
 
     try:
         stage = Replay(recording)

@@ -18,7 +18,7 @@ from hingeline.common.files import check_output
 from hingeline.common.text import say
 
 if TYPE_CHECKING:
-    from hingeline.flight.autopilot.autopilot import Autopilot
+    from hingeline.autopilot.autopilot import Autopilot
     from hingeline.record.inputs import Inputs
     from hingeline.simulation.simulation import Simulation
 
@@ -134,7 +134,7 @@ def _pilot(
     airspeed: float | None,
 ) -> tuple[Callable[[float], None], "Autopilot | None"]:
     """What flies for so many seconds, and the autopilot that it uses."""
-    from hingeline.flight.autopilot.autopilot import Autopilot
+    from hingeline.autopilot.autopilot import Autopilot
     from hingeline.record.script import Script
 
     def hold_airspeed(autopilot: Autopilot) -> None:

@@ -16,10 +16,10 @@ from hingeline.cli import options
 from hingeline.cli.interrupt import exit_if_threads_are_working, interruptibly, stopped_as_by_ctrl_c
 from hingeline.cli.serving import Host, Port, PublicLink, Token, announce, shared_access, warn_of_plain_http
 from hingeline.common.text import terminal_line
-from hingeline.net.access import LOOPBACK
+from hingeline.server.access import LOOPBACK
 
 if TYPE_CHECKING:
-    from hingeline.net.sky.sky import Sky
+    from hingeline.multiplayer.host.sky import Sky
 
 _SWITCH_INTERVAL_S = 1e-4
 """Each write to a socket lets another thread in. At Python's usual 5 ms, an import would hold up every frame."""
@@ -42,9 +42,9 @@ def serve(
     access = shared_access(host, public_url, token)
 
     def prepare() -> "Sky":
-        from hingeline.net.lobby.choice import Wind
-        from hingeline.net.sky.opening import open_sky
+        from hingeline.multiplayer.host.opening import open_sky
         from hingeline.record.target import check_target
+        from hingeline.server.lobby.choice import Wind
 
         if record:
             check_target(record, (), force)
@@ -55,12 +55,12 @@ def serve(
     try:
         import asyncio
 
-        from hingeline.net.lobby.upload_route import upload_route
-        from hingeline.net.server import serve_stage
-        from hingeline.net.site import listen
-        from hingeline.net.sky.clock import sky_clock
-        from hingeline.net.taping import taping
+        from hingeline.multiplayer.host.clock import sky_clock
         from hingeline.record.target import force_target
+        from hingeline.server.lobby.upload_route import upload_route
+        from hingeline.server.server import serve_stage
+        from hingeline.server.site import listen
+        from hingeline.server.taping import taping
 
         with listen(port, host) as listener, closing(sky := interruptibly(prepare)), stopped_as_by_ctrl_c():
             warn_of_plain_http(access)

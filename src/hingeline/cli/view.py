@@ -25,12 +25,12 @@ def view(
         import asyncio
 
         from hingeline.aircraft.file import builtin_names
-        from hingeline.net.clock import wall_clock
-        from hingeline.net.hangar.exhibit import Exhibit, read_exhibit
-        from hingeline.net.hangar.hangar import Hangar
-        from hingeline.net.hangar.server import serve_hangar
-        from hingeline.net.hangar.watch import Watch
-        from hingeline.net.site import listen
+        from hingeline.server.clock import wall_clock
+        from hingeline.server.hangar.exhibit import Exhibit, read_exhibit
+        from hingeline.server.hangar.hangar import Hangar
+        from hingeline.server.hangar.server import serve_hangar
+        from hingeline.server.hangar.watch import Watch
+        from hingeline.server.site import listen
 
         path = None if model.lower() in builtin_names() else Path(model)
         read = partial(

@@ -7,11 +7,11 @@ from typing import Any
 
 import msgspec
 
+from hingeline.common.decoding import decode
 from hingeline.common.errors import HingelineError
 from hingeline.gltf import limits
 from hingeline.gltf.container import VERSION_1
 from hingeline.gltf.schema import DRACO, INSTANCING, MESHOPT, Gltf
-from hingeline.toml.decoding import decode
 
 Json = dict[str, Any]
 SURROGATE = re.compile("[\ud800-\udfff]")

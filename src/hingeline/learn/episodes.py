@@ -10,9 +10,9 @@ from gymnasium.envs.registration import load_env_creator
 from gymnasium.spaces import Box
 from numpy.typing import NDArray
 
+from hingeline.autopilot.autopilot import Autopilot
 from hingeline.common.arrays import Bools, Floats, Ints
 from hingeline.common.errors import HingelineError, suggestion
-from hingeline.flight.autopilot.autopilot import Autopilot
 from hingeline.learn.actions import Actions
 from hingeline.learn.inside import block_of
 from hingeline.learn.readings import Readings, read_into

@@ -8,7 +8,7 @@ from hingeline.learn.task import Task
 from hingeline.simulation.simulation import Simulation
 
 if TYPE_CHECKING:
-    from hingeline.net.show import Viewer
+    from hingeline.server.show import Viewer
 
 
 class RenderModeError(HingelineError, TypeError):
@@ -45,7 +45,7 @@ class Face:
     def render(self) -> None:
         """The viewer draws for itself once it is open, and makes `step` keep to the wall clock."""
         if self.render_mode and not self._viewer:
-            from hingeline.net.show import show
+            from hingeline.server.show import show
 
             self._viewer = show(self.sim, realtime=True)
 

@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from hingeline.autopilot.figures import tuning_for
+from hingeline.autopilot.records import Figures
 from hingeline.common.arrays import Floats, Ints
 from hingeline.dynamics.constants import Airframe
 from hingeline.dynamics.ground_contact import _SLIDE_THAT_WRECKS_S
-from hingeline.flight.autopilot.figures import tuning_for
-from hingeline.flight.autopilot.records import Figures
 from hingeline.physics.atmosphere import STANDARD_GRAVITY
 from hingeline.simulation.core import core_of
 from hingeline.simulation.reset import reset_arguments

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from hingeline.autopilot.autopilot import Autopilot
+from hingeline.autopilot.pattern import GLIDE_PATH
 from hingeline.common.arrays import Bools, Floats
 from hingeline.common.errors import HingelineError
 from hingeline.dynamics.models.kinematic import KinematicPhysics
-from hingeline.flight.autopilot.autopilot import Autopilot
-from hingeline.flight.autopilot.pattern import GLIDE_PATH
 from hingeline.learn.draws import Draws
 from hingeline.learn.inside import airframe_of, belly_slide_wear, figures_of
 from hingeline.learn.readings import Readings

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from hingeline.autopilot.autopilot import Autopilot
 from hingeline.common.arrays import Bools, Floats
 from hingeline.common.errors import HingelineError
 from hingeline.dynamics.models.kinematic import KinematicPhysics
-from hingeline.flight.autopilot.autopilot import Autopilot
 from hingeline.learn.draws import Draws
 from hingeline.learn.inside import airframe_of
 from hingeline.learn.readings import Readings

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from hingeline.autopilot.autopilot import Autopilot
+from hingeline.autopilot.navigation import STEEPEST_BANK
 from hingeline.common.arrays import Bools, Floats
 from hingeline.dynamics.models.kinematic import KinematicPhysics
-from hingeline.flight.autopilot.autopilot import Autopilot
-from hingeline.flight.autopilot.navigation import STEEPEST_BANK
 from hingeline.learn.draws import Draws
 from hingeline.learn.inside import airframe_of, figures_of
 from hingeline.learn.readings import Readings

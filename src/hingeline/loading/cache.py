@@ -24,7 +24,7 @@ MAX_BYTES = 500_000_000
 MAX_FILES = 200
 WORTH_KEEPING_S = 0.1
 
-_ROOMS_THAT_DO_NOT_DECIDE = ("cli", "learn", "net", "record", "sweeps")
+_ROOMS_THAT_DO_NOT_DECIDE = ("autopilot", "cli", "learn", "multiplayer", "record", "scene", "server", "sweeps")
 _CHECKSUM_BYTES = 4
 
 

@@ -8,15 +8,15 @@ from hingeline.aircraft.aircraft import Aircraft
 from hingeline.aircraft.description import Description
 from hingeline.aircraft.file import WHAT, builtin_description, builtin_names, check, described, refers_to_model
 from hingeline.aircraft.lattice import instability_notes
-from hingeline.aircraft.loft.model import lofted_aircraft
 from hingeline.aircraft.validation import unit_warnings
 from hingeline.common.errors import HingelineError, suggestion
+from hingeline.common.toml import blaming, parsed, read_small
 from hingeline.loading.fitted import fitted
 from hingeline.loading.imported.aircraft import imported_aircraft
 from hingeline.loading.imported.tables import imported, options_of
 from hingeline.loading.model import model_aircraft
 from hingeline.loading.options import Options, Progress, checked_options, quiet
-from hingeline.toml.reading import blaming, parsed, read_small
+from hingeline.loft.model import lofted_aircraft
 
 
 def load(

@@ -2,7 +2,7 @@
 
 import math
 
-from hingeline.flight.autopilot.autopilot import Autopilot, steps_between_updates
+from hingeline.autopilot.autopilot import Autopilot, steps_between_updates
 from hingeline.record.inputs import Inputs
 from hingeline.simulation.simulation import Simulation
 

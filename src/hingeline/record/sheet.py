@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hingeline.common.errors import HingelineError
-from hingeline.toml.reading import decoded, read_small
+from hingeline.common.toml import decoded, read_small
 
 MOST_BYTES = 32_000_000
 _SEPARATORS = ",;\t|"

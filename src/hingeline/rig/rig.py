@@ -11,6 +11,7 @@ import numpy as np
 from hingeline.common.arrays import Floats
 from hingeline.common.errors import HingelineError
 from hingeline.common.files import as_path
+from hingeline.common.toml import blaming
 from hingeline.gltf.clips import read_clips
 from hingeline.gltf.document import Document
 from hingeline.gltf.read import read, read_bytes
@@ -25,7 +26,6 @@ from hingeline.rig.overrides.lookup import OverridesFile, overrides_at, override
 from hingeline.rig.part import Part, Skipped
 from hingeline.rig.posing import Poser
 from hingeline.shape.frame import Frame, stated_axes
-from hingeline.toml.reading import blaming
 
 
 class Rig:

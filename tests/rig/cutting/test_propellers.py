@@ -8,9 +8,9 @@ from msgspec.structs import replace
 
 from hingeline import Simulation, load, write_rig
 from hingeline.aircraft.file import builtin_description
-from hingeline.aircraft.loft.mesh import AFT, Paint
-from hingeline.aircraft.loft.solids import lathe
 from hingeline.loading.cutting import with_cut_controls
+from hingeline.loft.mesh import AFT, Paint
+from hingeline.loft.solids import lathe
 from hingeline.rig.cutting.blades import find_rotor
 from hingeline.rig.motion import transformed, turn_about
 from hingeline.rig.rig import Rig

@@ -5,11 +5,11 @@ import pytest
 
 from hingeline import HingelineError, Rig, load
 from hingeline.loading import cache
-from hingeline.net.hangar.exhibit import read_exhibit
-from hingeline.net.hangar.watch import Watch
-from hingeline.net.lobby.choice import Corrections
-from hingeline.net.lobby.sources import loaded, uploaded_source
-from hingeline.net.lobby.uploads import Upload
+from hingeline.server.hangar.exhibit import read_exhibit
+from hingeline.server.hangar.watch import Watch
+from hingeline.server.lobby.choice import Corrections
+from hingeline.server.lobby.sources import loaded, uploaded_source
+from hingeline.server.lobby.uploads import Upload
 from tests.support.gltf_files import zipped
 from tests.support.rigs import complete, part
 

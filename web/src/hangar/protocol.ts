@@ -1,4 +1,4 @@
-// Mirrors src/hingeline/net/hangar/protocol.py, which says what the fields mean.
+// Mirrors src/hingeline/server/hangar/protocol.py, which says what the fields mean.
 import type { PanelInfo } from "../model/panels";
 import type { ModelInfo } from "../net/likeness";
 import type { Triple } from "../net/moment";

@@ -1,4 +1,4 @@
-// Mirrors src/hingeline/net/protocol.py, which says what the fields mean.
+// Mirrors src/hingeline/server/protocol.py, which says what the fields mean.
 import type { Choice, Menu, Wind } from "../start/choice";
 import type { AircraftInfo } from "./likeness";
 import type { Controls, Moment, Triple } from "./moment";

@@ -1,4 +1,4 @@
-// Mirrors src/hingeline/net/lobby/choice.py, which says what the fields mean.
+// Mirrors src/hingeline/server/lobby/choice.py, which says what the fields mean.
 
 export interface Corrections {
   forward?: string | null;

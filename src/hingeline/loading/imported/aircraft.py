@@ -9,6 +9,7 @@ import msgspec
 from hingeline.aircraft.aircraft import Aircraft
 from hingeline.aircraft.description import Description
 from hingeline.common.errors import HingelineError
+from hingeline.common.schema import Fault
 from hingeline.gltf.document import Document
 from hingeline.gltf.read import read
 from hingeline.loading.cache import remembered
@@ -20,7 +21,6 @@ from hingeline.loading.options import Progress
 from hingeline.loading.placement import Placement
 from hingeline.loading.survey import Stated, survey
 from hingeline.rig.rig import Rig
-from hingeline.toml.schema import Fault
 
 
 def imported_aircraft(file: Imported, allow_outside: bool, progress: Progress) -> Aircraft:

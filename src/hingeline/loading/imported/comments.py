@@ -9,8 +9,8 @@ from tomlkit.container import Container
 from tomlkit.exceptions import TOMLKitError
 from tomlkit.items import AoT, Comment, Item, Table
 
+from hingeline.common.schema import Fault, spelling
 from hingeline.loading.imported.tables import Place, is_rows, item_key, leaves
-from hingeline.toml.schema import Fault, spelling
 
 END: Place = ("record",)
 

@@ -6,8 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from hingeline.aircraft.file import WHAT, refers_to_model
+from hingeline.common.decoding import decode
 from hingeline.common.errors import HingelineError
 from hingeline.common.files import atomic_output
+from hingeline.common.toml import blaming, parsed, read_small, with_plain_line_ends
 from hingeline.gltf.read import read
 from hingeline.loading.imported.comments import Comments, quoted_texts
 from hingeline.loading.imported.contents import description_tables, model_table
@@ -30,8 +32,6 @@ from hingeline.loading.options import Options, Progress, checked_options, quiet
 from hingeline.loading.stand_in import no_aeroplane
 from hingeline.loading.survey import Stated, survey
 from hingeline.shape.layout import NoAircraftError
-from hingeline.toml.decoding import decode
-from hingeline.toml.reading import blaming, parsed, read_small, with_plain_line_ends
 
 _FLAGS: dict[str, Place] = {
     "forward": ("model", "forward"),

@@ -7,8 +7,8 @@ from msgspec.structs import replace
 
 from hingeline.aircraft.description import Description
 from hingeline.aircraft.validation import check_rules
+from hingeline.common.schema import Fault, conformed
 from hingeline.loading.imported.tables import NAMED_LISTS, Place, Tables, is_rows, item_key, leaves
-from hingeline.toml.schema import Fault, conformed
 
 _LATER_LISTS = ("engines", "wheels")
 

@@ -10,11 +10,11 @@ from msgspec import Meta
 
 from hingeline.aircraft.description import FORMAT_VERSION, Description, Handbook, Table
 from hingeline.common.errors import HingelineError
+from hingeline.common.schema import Fault, conformed_in_part, spelling
+from hingeline.common.toml import check_version
 from hingeline.loading.options import SPAN_LIMITS_M, Options
 from hingeline.loading.placement import Placement
 from hingeline.shape.frame import stated_axes
-from hingeline.toml.reading import check_version
-from hingeline.toml.schema import Fault, conformed_in_part, spelling
 
 Tables = dict[str, Any]
 Place = tuple[str | int, ...]

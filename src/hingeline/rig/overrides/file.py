@@ -6,12 +6,12 @@ from msgspec import Meta, Struct
 
 from hingeline.common.arrays import Triple
 from hingeline.common.errors import HingelineError
+from hingeline.common.schema import Fault
+from hingeline.common.toml import parsed, typed
 from hingeline.gltf import sidecars
 from hingeline.rig.kinds import Kind
 from hingeline.rig.part import Side
 from hingeline.shape.frame import stated_axes
-from hingeline.toml.reading import parsed, typed
-from hingeline.toml.schema import Fault
 
 FORMAT_VERSION = 1
 ENDING = sidecars.ENDING

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hingeline.common.errors import HingelineError
+from hingeline.common.toml import MAX_FILE_BYTES, read_small
 from hingeline.gltf.document import Document
 from hingeline.gltf.sidecars import ENDING, is_sidecar, sidecar_names, sidecars_named, stray_sidecars
 from hingeline.rig.overrides.file import WHAT
-from hingeline.toml.reading import MAX_FILE_BYTES, read_small
 
 
 class OverridesFile(NamedTuple):

@@ -5,8 +5,8 @@ import unicodedata
 from collections.abc import Iterable, Mapping
 from fnmatch import fnmatchcase
 
+from hingeline.common.schema import Fault
 from hingeline.rig.drive import name_suggestion
-from hingeline.toml.schema import Fault
 
 
 def fits(name: str, pattern: str) -> bool:

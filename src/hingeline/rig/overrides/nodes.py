@@ -3,13 +3,13 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from hingeline.common.schema import Fault, item_place
 from hingeline.gltf.clips import Clip
 from hingeline.gltf.scene import Scene
 from hingeline.rig.motion import Track
 from hingeline.rig.overrides.file import Overrides
 from hingeline.rig.overrides.naming import matching, required
 from hingeline.rig.vocabulary import Reading, read_name
-from hingeline.toml.schema import Fault, item_place
 
 
 def overruled_helpers(scene: Scene, found: Mapping[int, str], overrides: Overrides) -> dict[int, str]:

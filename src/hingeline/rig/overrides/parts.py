@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from hingeline.common.schema import Fault, item_place
 from hingeline.rig.airframe import Airframe
 from hingeline.rig.kinds import ONE_WAY, SPINNING, SURFACES
 from hingeline.rig.motion import Track, by_node, hinge_of
@@ -14,7 +15,6 @@ from hingeline.rig.overrides.naming import matching, required, unknown
 from hingeline.rig.part import Part, Skipped
 from hingeline.rig.pedals import pedal_sense
 from hingeline.rig.vocabulary import read_name
-from hingeline.toml.schema import Fault, item_place
 
 SKIPPED = "skipped by the overrides file"
 _REVERSED_BY_HINGE = ONE_WAY | {"gear", "gear_door", "nozzle_petal", "throttle_lever", "other"}

@@ -1,1 +1,0 @@
-"""The simulation, its flight models, instruments, trim and autopilot."""

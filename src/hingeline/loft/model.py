@@ -1,0 +1,94 @@
+"""From a description to the model that is drawn for it."""
+
+import numpy as np
+
+from hingeline.aircraft.aircraft import Aircraft, AircraftMesh, assemble
+from hingeline.aircraft.description import Description, Jet, Mass, Station
+from hingeline.gltf.read import read_bytes
+from hingeline.loft.cabin import with_cabin
+from hingeline.loft.cockpit import with_cockpit
+from hingeline.loft.covers import lofted_airbrake
+from hingeline.loft.engines import lofted_engines, with_cooling_inlets
+from hingeline.loft.export import DRAWING_FROM_MODEL, rigged_glb
+from hingeline.loft.gear import lofted_gear
+from hingeline.loft.glazing import bubble, glazed
+from hingeline.loft.hull import Hull
+from hingeline.loft.livery import striped_hull
+from hingeline.loft.mesh import NOTHING, Mesh, Paint, joined
+from hingeline.loft.pieces import Piece
+from hingeline.loft.skeleton import skeleton_of
+from hingeline.loft.skin import Panel
+from hingeline.loft.solids import rod
+from hingeline.loft.surfaces import lofted_surface
+from hingeline.rig.rig import Rig
+
+
+def lofted_aircraft(description: Description) -> Aircraft:
+    glb = loft(description)
+    rig = Rig(read_bytes(glb, description.name), forward="-Z", up="+Y", names=False)
+    return assemble(description, rig.parts, AircraftMesh(glb, DRAWING_FROM_MODEL.copy()))
+
+
+def loft(description: Description) -> bytes:
+    """A rigged GLB in metres from the description's datum, with the nose along -Z and up along +Y."""
+    appearance, hull = description.appearance, _hull(description)
+    panels = [Panel(surface) for surface in description.surfaces]
+    engines, engine_pieces, skeleton = lofted_engines(description.engines, appearance, hull, skeleton_of(hull, panels))
+    sets = [lofted_surface(panel, appearance.stripes, description.engines) for panel in panels]
+    sets += [lofted_surface(Panel(surface), False, description.engines) for surface in appearance.surfaces]
+    sets += [(engines, engine_pieces), _body(description, hull, panels)]
+    airframe = joined(mesh for mesh, _ in sets)
+    sets += [lofted_airbrake(airbrake, airframe, description.name) for airbrake in appearance.airbrakes]
+    sets += [lofted_gear(wheel, skeleton, airframe, appearance.wheel_fairings) for wheel in description.wheels]
+    fixed = [mesh for mesh, _ in sets]
+    for strut in appearance.struts:
+        ends = np.array([strut.from_m, strut.to_m], np.float64)
+        fixed.append(rod(ends[0], ends[1], (strut.chord_m, strut.chord_m), 0.35, Paint.BODY).with_twin(strut.mirrored))
+    return rigged_glb(joined(fixed), [piece for _, pieces in sets for piece in pieces], appearance)
+
+
+def _body(description: Description, hull: Hull | None, panels: list[Panel]) -> tuple[Mesh, list[Piece]]:
+    """The fuselage with its glazing and cockpit, or a flying wing's canopy."""
+    appearance, canopy = description.appearance, description.appearance.canopy
+    if hull:
+        half = striped_hull(hull.right_half(), hull) if appearance.stripes else hull.right_half()
+        half = with_cooling_inlets(half, hull, description.engines)
+        fighter = any(isinstance(engine, Jet) and engine.reheat_thrust_n for engine in description.engines)
+        fuselage, glass = glazed(half, hull, appearance, has_cabin=not fighter)
+        pieces: list[Piece] = []
+        if canopy and canopy.cockpit:
+            fuselage, pieces = with_cockpit(fuselage, hull, canopy, description)
+        elif appearance.windows and appearance.eye_m and hull.holds(np.array(appearance.eye_m)):
+            fuselage, pieces = with_cabin(fuselage, hull, appearance.eye_m)
+        return joined([fuselage, glass]), pieces
+    if not canopy:
+        return NOTHING, []
+    skin = max(panels, key=lambda panel: panel.chords.max()).skin((), ())
+    spine = skin.upper[np.abs(skin.upper[:, 0, 1]).argmin()]
+    return bubble(canopy, lambda aft, _: np.interp(aft, spine[:, 0], spine[:, 2])), []
+
+
+def _hull(description: Description) -> Hull | None:
+    stations = description.fuselage.stations
+    if not any(station.width_m > 0.0 and station.height_m > 0.0 for station in stations):
+        if description.surfaces:
+            return None
+        stations = _ellipsoid(description.mass)
+    return Hull(stations, description.appearance.boxiness)
+
+
+def _ellipsoid(mass: Mass) -> tuple[Station, ...]:
+    """With nothing else to draw: the solid ellipsoid that has this mass and inertia, never quite flat."""
+    inertia = np.array(mass.inertia_kg_m2)
+    squares = 2.5 * (inertia.sum() - 2 * inertia) / mass.mass_kg
+    length, width, height = np.sqrt(np.maximum(squares, 0.01 * squares.max()))
+    aft, _, up = mass.centre_m
+    return tuple(
+        Station(
+            aft_m=aft - length * np.cos(angle),
+            up_m=up,
+            width_m=2 * width * np.sin(angle),
+            height_m=2 * height * np.sin(angle),
+        )
+        for angle in np.linspace(0.0, np.pi, 13)
+    )

@@ -1,0 +1,173 @@
+"""A lifting surface, as its fixed part and a hinged piece for each control."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from hingeline.aircraft.aircraft import part_name, sides_of
+from hingeline.aircraft.description import Control, Jet, Propeller, Surface
+from hingeline.common.arrays import Bools, Floats
+from hingeline.loft.livery import surface_livery
+from hingeline.loft.mesh import MIRROR, Mesh, Paint, joined, unit
+from hingeline.loft.nozzles import in_a_nozzle
+from hingeline.loft.pieces import Piece, rig_extras
+from hingeline.loft.skin import Panel, Skin
+from hingeline.loft.slab import knuckle, layer, slab
+from hingeline.rig.kinds import DEFAULT_LIMITS_DEG
+
+_SEAM = 0.007
+"""The width of the dark line round a control, as a share of the chord."""
+_PLATE = 0.15
+"""A spoiler's share of the wing's thickness."""
+
+
+@dataclass(frozen=True)
+class _Cutout:
+    """Where a control lies in its surface, and which way it is built."""
+
+    control: Control
+    build: Literal["trailing", "leading", "whole", "plate", "split"]
+    chords: tuple[float, float]
+
+
+@dataclass(frozen=True, eq=False)
+class _Leaf:
+    """One moving mesh. A split control has two, which open away from each other."""
+
+    mesh: Mesh
+    hinge: Floats
+    """Two points, from the first to the second of which a positive angle turns right-handed."""
+    positive: str
+    suffix: str = ""
+
+
+def lofted_surface(panel: Panel, stripes: bool, engines: Sequence[Propeller | Jet]) -> tuple[Mesh, list[Piece]]:
+    surface = panel.surface
+    cutouts = [_cutout(surface, control) for control in surface.controls]
+    outlines = [_outline(panel, cutout) for cutout in cutouts]
+    edges = [
+        share for cutout, (spans, _) in zip(cutouts, outlines, strict=True) for share in cutout.control.span + spans
+    ]
+    skin = panel.skin(
+        edges + _beside_nozzles(panel, engines),
+        [share for cutout, (_, chords) in zip(cutouts, outlines, strict=True) for share in cutout.chords + chords],
+    )
+    paints = np.full((len(skin.spans) - 1, len(skin.chords) - 1), Paint.BODY)
+    for cutout, outline in zip(cutouts, outlines, strict=True):
+        if cutout.build not in ("whole", "plate"):
+            paints[_cells(skin, *outline)] = Paint.SEAM
+    livery = surface_livery(panel) if stripes else lambda mesh: mesh
+    wells: list[Mesh] = []
+    pieces: list[Piece] = []
+    for cutout in sorted(cutouts, key=lambda cutout: cutout.control.chord_share):  # a tab is cut out of its elevator
+        cells = _cells(skin, cutout.control.span, cutout.chords) & (paints > 0)
+        paints[cells] = 0
+        if not cells.any():
+            continue
+        if cutout.build == "plate":
+            well = layer(skin, 0.0, 1 - _PLATE) if panel.sense > 0 else layer(skin, _PLATE, 1.0)
+            wells.append(slab(well, cells * Paint.BODY, Paint.SEAM, top=Paint.SEAM if panel.sense > 0 else None))
+        for leaf in _leaves(panel, skin, cutout, cells):
+            pieces += _on_each_side(surface, cutout.control, leaf, livery(leaf.mesh))
+    in_the_way = in_a_nozzle((skin.middle[:-1] + skin.middle[1:]) / 2, engines)
+    paints[in_the_way[:, :-1] | in_the_way[:, 1:]] = 0
+    fixed = joined([slab(skin, paints, Paint.SEAM, joins_twin=panel.joins_twin), *wells])
+    return livery(fixed).with_twin(surface.mirrored), pieces
+
+
+def _beside_nozzles(panel: Panel, engines: Sequence[Propeller | Jet]) -> list[float]:
+    """Where to cut a surface that starts on the centreline, and so would run through a nozzle."""
+    spans = np.linspace(0.0, 1.0, 101)
+    blocked = in_a_nozzle(panel.points(spans, np.linspace(0.0, 1.0, 9)), engines).any(axis=1)
+    return [float(span) for span in spans[1:][np.diff(blocked)]]
+
+
+def _cutout(surface: Surface, control: Control) -> _Cutout:
+    share = control.chord_share
+    if control.kind == "drag_rudder" or (control.kind == "airbrake" and surface.role == "fin"):
+        return _Cutout(control, "split", (1 - share, 1.0))
+    if control.kind in ("spoiler", "airbrake"):
+        behind = [
+            other.chord_share
+            for other in surface.controls
+            if other.kind not in ("spoiler", "airbrake", "le_flap")
+            and max(other.span[0], control.span[0]) < min(other.span[1], control.span[1])
+        ]
+        start = max(0.98 - max(behind, default=0.23) - share, min(0.15, 1 - share))
+        return _Cutout(control, "plate", (start, start + share))
+    if control.kind == "le_flap":
+        return _Cutout(control, "leading", (0.0, share))
+    return _Cutout(control, "whole" if share == 1.0 else "trailing", (1 - share, 1.0))
+
+
+def _outline(panel: Panel, cutout: _Cutout) -> tuple[tuple[float, float], tuple[float, float]]:
+    """The spans and chords of a control with the seam round it."""
+    (inner, outer), (front, back) = cutout.control.span, cutout.chords
+    if cutout.build in ("whole", "plate"):
+        return (inner, outer), (front, back)
+    margin = _SEAM * panel.chord((inner + outer) / 2) / panel.length
+    return (inner - margin, outer + margin), (front - _SEAM, back + _SEAM)
+
+
+def _cells(skin: Skin, spans: tuple[float, float], chords: tuple[float, float]) -> Bools:
+    def between(lines: Floats, bounds: tuple[float, float]) -> Bools:
+        middles = (lines[:-1] + lines[1:]) / 2
+        return (bounds[0] < middles) & (middles < bounds[1])
+
+    return between(skin.spans, spans)[:, None] & between(skin.chords, chords)
+
+
+def _leaves(panel: Panel, skin: Skin, cutout: _Cutout, cells: Bools) -> Iterator[_Leaf]:
+    rows, columns = np.nonzero(cells)
+    ends, along = [rows.min(), rows.max() + 1], slice(rows.min(), rows.max() + 2)
+    ends = ends if panel.sense > 0 else ends[::-1]
+    column = int(columns.max() + 1 if cutout.build == "leading" else columns.min())
+    hinge = skin.middle[ends, column]
+    deflected = "trailing_edge_right" if panel.surface.role == "fin" else "trailing_edge_down"
+
+    def solid(low: float = 0.0, high: float = 1.0) -> Mesh:
+        low, high = (low, high) if panel.sense > 0 else (1 - high, 1 - low)
+        return slab(layer(skin, low, high), cells * Paint.BODY, Paint.BODY)
+
+    match cutout.build:
+        case "whole":
+            yield _Leaf(solid(), _spindle(panel, *cutout.control.span)[:: int(panel.sense)], deflected)
+        case "trailing":
+            yield _Leaf(joined([solid(), knuckle(skin, along, column, forward=True)]), hinge, deflected)
+        case "leading":
+            yield _Leaf(
+                joined([solid(), knuckle(skin, along, column, forward=False)]), hinge[::-1], "leading_edge_down"
+            )
+        case "plate":
+            yield _Leaf(
+                solid(low=1 - _PLATE), (skin.upper if panel.sense > 0 else skin.lower)[ends[::-1], column], "open"
+            )
+        case "split":
+            yield _Leaf(joined([solid(low=0.5), knuckle(skin, along, column, forward=True)]), hinge[::-1], "open")
+            yield _Leaf(solid(high=0.5), hinge, "open", "_lower")
+
+
+def _spindle(panel: Panel, inner: float, outer: float) -> Floats:
+    """An all-moving surface's shaft: square to the flow, through the quarter point of its mean aerodynamic chord."""
+    spans = np.linspace(inner, outer, 33)
+    quarter_chords = panel.points(spans, np.array([0.25]))[:, 0]
+    chords = np.interp(spans, panel.shares, panel.chords)
+    shaft = quarter_chords[[0, -1]]
+    shaft[:, 0] = np.trapezoid(chords * quarter_chords[:, 0]) / np.trapezoid(chords)
+    return shaft
+
+
+def _on_each_side(surface: Surface, control: Control, leaf: _Leaf, mesh: Mesh) -> Iterator[Piece]:
+    limits = control.limits_deg or DEFAULT_LIMITS_DEG.get(control.kind, (-25.0, 25.0))
+    extras = rig_extras("other" if control.axis else control.kind, leaf.positive, limits)
+    pivot, axis = leaf.hinge.mean(axis=0), unit(leaf.hinge[1] - leaf.hinge[0])
+    for side in sides_of(surface):
+        name = part_name(surface, control, side) + leaf.suffix
+        if surface.mirrored and side == "left":
+            # Twin rudders swing the same way; everything else moves as its twin's mirror image.
+            mirrored_axis = axis * MIRROR * (1.0 if leaf.positive == "trailing_edge_right" else -1.0)
+            yield Piece(name, mesh.mirrored(), pivot * MIRROR, mirrored_axis, {**extras, "side": side})
+        else:
+            yield Piece(name, mesh, pivot, axis, {**extras, "side": side})

@@ -1,0 +1,50 @@
+"""Who else is in the sky, and what was last heard of each."""
+
+from collections.abc import Iterable
+
+from hingeline.multiplayer.client.checks import MOST_PILOTS, checked_pilot, fits
+from hingeline.multiplayer.replication.packing import Report
+from hingeline.server.protocol import Arrival, Attendance, Departure, PilotInfo, Roster
+
+
+class Company:
+    """The network's thread writes it. Each member is replaced, never changed, so another thread may read it."""
+
+    def __init__(self, own_id: int = 0, models: dict[str, bytes] | None = None) -> None:
+        self.own_id = own_id
+        self.roster: dict[int, PilotInfo] = {}
+        """With the owner's own seat."""
+        self.reports: dict[int, Report] = {}
+        """Timed by the owner's `Timeline`."""
+        self.attendance: tuple[Attendance, ...] = ()
+        self.models = models or {}
+        """By URL, for an owner that draws."""
+
+    def change(self, message: Roster | Arrival | Departure) -> None:
+        if isinstance(message, Roster):
+            self._enrol({pilot.pilot_id: pilot for pilot in map(checked_pilot, message.pilots)})
+        elif isinstance(message, Arrival):
+            self._enrol(self.roster | {message.pilot.pilot_id: checked_pilot(message.pilot)})
+        else:
+            self._enrol({key: pilot for key, pilot in self.roster.items() if key != message.pilot_id})
+
+    def hear(self, reports: Iterable[Report]) -> None:
+        heard = self.reports.copy()
+        for report in reports:
+            pilot = self.roster.get(report.pilot_id)
+            if pilot and report.pilot_id != self.own_id and fits(report.moment, pilot):
+                heard[report.pilot_id] = report
+        self.reports = heard
+
+    def in_sight(self) -> list[tuple[PilotInfo, Report]]:
+        """The others who have been heard from."""
+        roster, reports = self.roster, self.reports
+        pairs = ((pilot, reports[key]) for key, pilot in roster.items() if key in reports)
+        return [(pilot, report) for pilot, report in pairs if fits(report.moment, pilot)]  # read across a change
+
+    def _enrol(self, roster: dict[int, PilotInfo]) -> None:
+        if len(roster) > MOST_PILOTS:
+            raise ValueError(f"there are more than {MOST_PILOTS:,} pilots")
+        same = {key for key in roster.keys() & self.roster.keys() if roster[key].aircraft == self.roster[key].aircraft}
+        self.reports = {key: report for key, report in self.reports.items() if key in same}
+        self.roster = roster

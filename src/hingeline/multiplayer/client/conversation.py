@@ -1,0 +1,172 @@
+"""One connection of an owner to a server, from its Join until it breaks."""
+
+import asyncio
+import itertools
+import time
+from collections.abc import Callable
+from typing import NoReturn
+
+import aiohttp
+from msgspec import structs
+
+from hingeline.common.errors import HingelineError
+from hingeline.loading.options import Progress
+from hingeline.multiplayer.client import checks
+from hingeline.multiplayer.client.entry import Entry, check_size, difference
+from hingeline.multiplayer.client.news import News
+from hingeline.multiplayer.client.remote import Remote, UnreachableError
+from hingeline.multiplayer.client.tickets import Wallet
+from hingeline.multiplayer.replication.packing import reports_in
+from hingeline.server import protocol
+from hingeline.server.lobby.choice import Choice
+from hingeline.server.protocol import VERSION, Menu, Message, Refusal, encode
+
+SILENT_BEATS = 5
+"""Pings that may go unanswered. They are counted, so that a process which was itself held up blames no server."""
+BEAT_S = 1.0
+_FIRST_PINGS = 5
+_LONGEST_IMPORT_S = 600.0
+_LATEST_S = 1e9
+
+
+class RefusedError(HingelineError):
+    """The server will not have this aircraft."""
+
+
+class Conversation:
+    def __init__(self, remote: Remote, socket: aiohttp.ClientWebSocketResponse, news: News, wallet: Wallet) -> None:
+        self._remote, self._socket, self._news, self._wallet = remote, socket, news, wallet
+        self._host = remote.link.host
+        self.is_welcome, self.is_timed, self.has_menu = False, asyncio.Event(), asyncio.Event()
+        self.world_changed, self.roster_changed = asyncio.Event(), asyncio.Event()
+        self._ponged, self._unanswered_pings = asyncio.Event(), 0
+        self._numbers = itertools.count(1)
+        self._asked: tuple[int, asyncio.Future[Menu | Refusal], Progress] | None = None
+
+    async def send(self, message: Message | bytes) -> None:
+        await (
+            self._socket.send_bytes(message) if isinstance(message, bytes) else self._socket.send_str(encode(message))
+        )
+
+    async def listen(self) -> NoReturn:
+        async for frame in self._socket:
+            if frame.type == aiohttp.WSMsgType.TEXT:
+                self._take(checks.decoded(frame.data))
+            elif frame.type == aiohttp.WSMsgType.BINARY and self.is_timed.is_set():
+                lead_s, reports = (
+                    self._news.timeline.lead_s,
+                    itertools.islice(reports_in(frame.data), checks.MOST_PILOTS),
+                )
+                self._news.company.hear(each._replace(time_s=each.time_s + lead_s) for each in reports)
+            elif isinstance(frame.data, aiohttp.WebSocketError):
+                raise ValueError(str(frame.data))
+        raise UnreachableError(f"The connection to {self._host} was lost. Check that 'hingeline serve' is running.")
+
+    async def ping(self) -> NoReturn:
+        """The first few each follow the last one's answer."""
+        for count in itertools.count():
+            if (unanswered := self._unanswered_pings) >= SILENT_BEATS:
+                break
+            self._unanswered_pings = unanswered + 1
+            self._ponged.clear()
+            await self.send(protocol.Ping(sent_s=time.perf_counter(), ping_s=min(self._news.timeline.ping_s, 60.0)))
+            if count >= _FIRST_PINGS:
+                await asyncio.sleep(BEAT_S)
+                continue
+            answer = asyncio.ensure_future(self._ponged.wait())
+            try:
+                await asyncio.wait([answer], timeout=BEAT_S)
+            finally:
+                answer.cancel()
+        raise UnreachableError(f"{self._host} no longer answers. Check that 'hingeline serve' is running.")
+
+    async def take_seat(self, entry: Entry, progress: Progress, say: Callable[[str], object]) -> None:
+        """Have the server put that aircraft in the seat. Its files go only if the server cannot do without them."""
+        name = entry.info.name
+        answer = await self._ask(entry.choice, progress)
+        if isinstance(answer, Refusal) and entry.files:
+            if menu := self._news.menu:
+                check_size(entry, menu.limits, self._host)
+            listed = ", ".join(itertools.islice(entry.files, 5)) + (" and more" if len(entry.files) > 5 else "")
+            say(f"Sending {checks.plain(listed)} to {self._host}. Everyone who flies there gets the model.")
+            progress("Sending the aircraft to the server")
+            try:
+                source = await self._remote.upload(entry.files)
+            except (aiohttp.ClientError, OSError):  # as from a proxy with a limit of its own, so no retry would help
+                raise RefusedError(f"{self._host} cut off the upload of {name}. Try a smaller model.") from None
+            answer = await self._ask(structs.replace(entry.choice, source=source), progress)
+        if isinstance(answer, Refusal):
+            raise RefusedError(f"{self._host} refused {name}. {checks.plain(answer.reason)}")
+        company = self._news.company
+        if company.own_id not in company.roster:
+            raise ValueError("this pilot is not in the roster")
+        if fault := difference(entry.info, company.roster[company.own_id].aircraft):
+            raise RefusedError(
+                f"{self._host} imports {name} with {fault}. Use the same version of Hingeline as the server."
+            )
+
+    async def _ask(self, choice: Choice, progress: Progress) -> Menu | Refusal:
+        answer: asyncio.Future[Menu | Refusal] = asyncio.get_running_loop().create_future()
+        self._asked = (number := next(self._numbers)), answer, progress
+        await self.send(protocol.Choose(number=number, choice=choice))
+        return await asyncio.wait_for(answer, _LONGEST_IMPORT_S)
+
+    def _take(self, message: checks.Incoming | None) -> None:
+        news = self._news
+        match message:
+            case protocol.Goodbye(is_outdated=True):
+                raise self._outdated()
+            case protocol.Goodbye(reason=reason):
+                raise HingelineError(f"{self._host} says: {checks.plain(reason)}")
+            case protocol.Welcome() if not self.is_welcome:
+                self._welcome(message)
+            case _ if not self.is_welcome:
+                raise ValueError("it did not start with a welcome")
+            case protocol.Pong():
+                self._time(message)
+            case protocol.Surroundings(world=world):
+                news.wanted_world = world
+                self.world_changed.set()
+            case protocol.Roster() | protocol.Arrival() | protocol.Departure():
+                news.company.change(message)
+                self.roster_changed.set()
+            case protocol.Presence(pilots=pilots):
+                news.company.attendance = pilots[: checks.MOST_PILOTS]
+            case protocol.Handover():
+                news.handover = message
+            case Menu() | Refusal() | protocol.Loading():
+                self._answer(message)
+
+    def _welcome(self, welcome: protocol.Welcome) -> None:
+        if welcome.version != VERSION:
+            raise self._outdated()
+        if not welcome.is_shared:
+            raise HingelineError(f"{self._host} is one pilot's own page. Give the link that 'hingeline serve' printed.")
+        checks.check_welcome(welcome)
+        self._wallet.keep(welcome.ticket)
+        self._news.start_afresh(welcome.pilot_id or 0)
+        self.is_welcome = True
+
+    def _time(self, pong: protocol.Pong) -> None:
+        if not (0 <= time.perf_counter() - pong.sent_s < _LATEST_S and abs(pong.time_s) < _LATEST_S):
+            raise ValueError("the time is out of bounds")
+        self._news.timeline.heard(pong.sent_s, pong.time_s)
+        self._unanswered_pings = 0
+        self._ponged.set()
+        self.is_timed.set()
+
+    def _answer(self, message: Menu | Refusal | protocol.Loading) -> None:
+        if isinstance(message, Menu):
+            checks.check_berth(message.berth_ne_m)
+            if self._news.menu and self._news.menu.choice != message.choice and self.has_menu.is_set():
+                self._news.handover = None  # it was of the former aircraft
+            self._news.menu = message
+            self.has_menu.set()
+        if self._asked and self._asked[0] == message.number and not self._asked[1].done():
+            if isinstance(message, protocol.Loading):
+                self._asked[2](f"On the server: {checks.plain(message.stage, 100)}")
+            else:
+                self._asked[1].set_result(message)
+
+    def _outdated(self) -> HingelineError:
+        return HingelineError(f"{self._host} runs another version of Hingeline. Install the same one at both ends.")

@@ -1,0 +1,213 @@
+"""An owner's line to a server, kept up by a thread of its own."""
+
+import asyncio
+import sys
+import threading
+from collections.abc import Callable, Coroutine
+from concurrent.futures import Future, wait
+from contextlib import closing, suppress
+from typing import Any, NoReturn
+
+import aiohttp
+
+from hingeline.common.errors import HingelineError
+from hingeline.loading.options import Progress, quiet
+from hingeline.multiplayer.client.conversation import Conversation
+from hingeline.multiplayer.client.entry import Entry
+from hingeline.multiplayer.client.fetching import fetch_setting, keep_models, keep_setting
+from hingeline.multiplayer.client.link import Link
+from hingeline.multiplayer.client.news import News
+from hingeline.multiplayer.client.remote import PATIENCE_S, Remote, UnreachableError, reaching
+from hingeline.multiplayer.client.tickets import Wallet
+from hingeline.multiplayer.replication.packing import Report, frame_of, packed
+from hingeline.server.protocol import VERSION, Follow, Join
+
+RETRY_S = (0.2, 1.0, 2.0, 3.0)
+_CLOSING_S = 1.0
+
+
+def _say(text: str) -> None:
+    print(text, file=sys.stderr, flush=True)
+
+
+class Owner:
+    """It returns once it has joined. If the line then breaks it joins again by itself, until it is closed.
+
+    Its methods are for other threads than its own.
+    """
+
+    def __init__(self, link: Link, name: str, draws: bool = False) -> None:
+        """One that `draws` fetches the others' models."""
+        self.link, self._name, self._draws = link, name, draws
+        self.news = News()
+        self.outage = ""
+        """Why there is no connection, while there is none."""
+        self.failure: HingelineError | None = None
+        """Why it has given up."""
+        self._wanted: Entry | None = None
+        self._seated: Entry | None = None
+        self._order: tuple[Entry, Progress, Future[None]] | None = None
+        self._report: tuple[Entry, Report] | None = None
+        self._followed_id: int | None = None
+        self._joined: Future[None] = Future()
+        self._loop = asyncio.new_event_loop()
+        self._has_order, self._has_output = asyncio.Event(), asyncio.Event()
+        self._task = self._loop.create_task(self._stay_joined())
+        self._thread = threading.Thread(target=self._run, name="hingeline-join", daemon=True)
+        self._thread.start()
+        try:
+            self._await(self._joined)
+        except BaseException:
+            self.close()
+            raise
+
+    def choose(self, entry: Entry, progress: Progress = quiet, waits: bool = True) -> None:
+        """Take that aircraft. If the server refuses, the former one stays. During an outage it is asked later."""
+        done: Future[None] = Future()
+        self._call(lambda: self._take_order((entry, progress, done)))
+        if waits:
+            self._await(done)
+
+    def report(self, entry: Entry, report: Report) -> None:
+        """Its pilot's id is filled in here. Only the newest is sent."""
+        self._report = entry, report
+        self._call(self._has_output.set)
+
+    def follow(self, pilot_id: int | None) -> None:
+        self._followed_id = pilot_id
+        self._call(self._has_output.set)
+
+    def close(self) -> None:
+        self._call(self._task.cancel)
+        self._thread.join(2 * _CLOSING_S)
+
+    def _call(self, action: Callable[[], object]) -> None:
+        with suppress(RuntimeError):  # the thread has ended
+            self._loop.call_soon_threadsafe(action)
+
+    def _await(self, outcome: Future[None]) -> None:
+        while not wait([outcome], timeout=0.05).done:  # on Windows, a wait with no limit ignores Ctrl-C
+            if not self._thread.is_alive():
+                raise self.failure or HingelineError(f"This pilot has left {self.link.host}. Join again.")
+        outcome.result()
+
+    def _run(self) -> None:
+        with closing(self._loop), suppress(asyncio.CancelledError):
+            try:
+                self._loop.run_until_complete(self._task)
+            except Exception:
+                self.failure = HingelineError("The connection failed through a fault of Hingeline's own.")
+                raise
+
+    async def _stay_joined(self) -> None:
+        with closing(Wallet(self.link, self._name)) as wallet:
+            attempts = 0
+            while True:
+                try:
+                    async with reaching(self.link) as remote:
+                        await self._visit(remote, wallet)
+                except HingelineError as error:
+                    if not (isinstance(error, UnreachableError) and self._wanted):
+                        self.failure = error
+                        if self._wanted:
+                            _say(f"{error} This pilot has left the shared sky.")
+                        return
+                    if not self.outage:
+                        attempts = 0
+                        _say(f"{error} Flying on, and trying again.")
+                    self.outage = str(error)
+                    self._settle_order()
+                await asyncio.sleep(RETRY_S[min(attempts, len(RETRY_S) - 1)])
+                attempts += 1
+
+    async def _visit(self, remote: Remote, wallet: Wallet) -> NoReturn:
+        socket = await asyncio.wait_for(remote.socket(), PATIENCE_S)
+        talk = Conversation(remote, socket, self.news, wallet)
+        try:
+            await talk.send(Join(version=VERSION, name=self._name, is_owner=True, ticket=wallet.ticket))
+            duties = [talk.listen(), talk.ping(), self._keep_seat(remote, talk), self._send_output(talk)]
+            if self._draws:
+                duties.append(keep_models(remote, self.news, talk.roster_changed, _say))
+            await _until_one_fails(*duties)
+        finally:
+            self._seated = None
+            self.news.start_afresh(self.news.company.own_id)
+            with suppress(aiohttp.ClientError, OSError):
+                await asyncio.wait_for(socket.close(), _CLOSING_S)
+
+    async def _keep_seat(self, remote: Remote, talk: Conversation) -> NoReturn:
+        for event in (talk.has_menu, talk.is_timed):
+            await asyncio.wait_for(event.wait(), PATIENCE_S)
+        await fetch_setting(remote, self.news)
+        if self._wanted:
+            await talk.take_seat(wanted := self._wanted, quiet, _say)
+            self._seated = wanted
+            _say(f"Joined {self.link.host} again.")
+        self.outage = ""
+        if not self._joined.done():
+            self._joined.set_result(None)
+        await _until_one_fails(keep_setting(remote, self.news, talk.world_changed), self._fill_orders(talk))
+
+    async def _fill_orders(self, talk: Conversation) -> NoReturn:
+        while True:
+            if (order := self._order) is None and self._seated is not self._wanted and self._wanted:
+                await talk.take_seat(wanted := self._wanted, quiet, _say)
+                self._seated = wanted
+            elif order is None:
+                self._has_order.clear()
+                await self._has_order.wait()
+            else:
+                await self._fill(talk, *order)
+
+    async def _fill(self, talk: Conversation, entry: Entry, progress: Progress, done: Future[None]) -> None:
+        """The former aircraft is reported meanwhile. The server drops those reports once it has changed the seat."""
+        refusal = None
+        try:
+            await talk.take_seat(entry, progress, _say)
+            self._wanted = self._seated = entry
+        except UnreachableError:
+            raise
+        except HingelineError as error:
+            self._seated, refusal = None, error  # the seat may have changed all the same
+        if not done.done():
+            self._order = None
+            done.set_exception(refusal) if refusal else done.set_result(None)
+
+    def _take_order(self, order: tuple[Entry, Progress, Future[None]]) -> None:
+        if self._order:
+            self._order[2].set_exception(HingelineError("Another aircraft was chosen meanwhile."))
+        self._order = order
+        self._has_order.set()
+        if self.outage:
+            self._settle_order()
+
+    def _settle_order(self) -> None:
+        """With no server to ask."""
+        if order := self._order:
+            self._order, self._wanted = None, order[0]
+            order[2].set_result(None)
+
+    async def _send_output(self, talk: Conversation) -> NoReturn:
+        sent, followed_id = None, None
+        while True:
+            await self._has_output.wait()
+            self._has_output.clear()
+            if followed_id != self._followed_id:
+                await talk.send(Follow(pilot_id=(followed_id := self._followed_id)))
+            if (newest := self._report) and newest is not sent and newest[0] is self._seated:
+                sent, report = newest, newest[1]
+                time_s = report.time_s - self.news.timeline.lead_s
+                await talk.send(frame_of([packed(report._replace(pilot_id=self.news.company.own_id, time_s=time_s))]))
+
+
+async def _until_one_fails(*duties: Coroutine[Any, Any, NoReturn]) -> NoReturn:
+    """The first that is named has the say, if several fail at once."""
+    tasks = [asyncio.create_task(duty) for duty in duties]
+    try:
+        await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+        await asyncio.wait(tasks[:1], timeout=0.1)  # a write fails before the Goodbye behind it is read
+        next(task for task in tasks if task.done()).result()
+    finally:
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)

@@ -1,0 +1,73 @@
+"""Where a pilot's ticket waits for a process that is started again."""
+
+import hashlib
+import os
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import platformdirs
+
+from hingeline.multiplayer.client.link import Link
+
+_MOST_NAMESAKES = 64
+_STALE_S = 7 * 24 * 3600
+_TICKET_BYTES = 64
+
+
+def folder() -> Path:
+    return platformdirs.user_state_path("hingeline") / "tickets"
+
+
+class Wallet:
+    """A private file, locked while its process lives, so that a namesake takes another. With no disk, it is memory."""
+
+    def __init__(self, link: Link, name: str) -> None:
+        self.ticket = ""
+        self._file: int | None = None
+        key = hashlib.sha256(ascii((link.root, name)).encode()).hexdigest()[:32]
+        with suppress(OSError):
+            folder().mkdir(mode=0o700, parents=True, exist_ok=True)
+            _sweep()
+            files = (_locked(folder() / f"{key}-{number}") for number in range(_MOST_NAMESAKES))
+            self._file = next((file for file in files if file is not None), None)
+            if self._file is not None:
+                self.ticket = os.read(self._file, _TICKET_BYTES).decode("ascii", "ignore").strip()
+
+    def keep(self, ticket: str) -> None:
+        self.ticket = ticket
+        if self._file is not None:
+            with suppress(OSError):
+                os.lseek(self._file, 0, os.SEEK_SET)
+                os.write(self._file, ticket.encode().ljust(_TICKET_BYTES))
+
+    def close(self) -> None:
+        file, self._file = self._file, None
+        if file is not None:
+            os.close(file)
+
+
+def _locked(path: Path) -> int | None:
+    """The system frees the lock however the process ends."""
+    file = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
+    try:
+        if sys.platform == "win32":
+            import msvcrt
+
+            msvcrt.locking(file, msvcrt.LK_NBLCK, 1)
+        else:
+            import fcntl
+
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except OSError:
+        os.close(file)
+        return None
+    return file
+
+
+def _sweep() -> None:
+    for path in folder().iterdir():
+        with suppress(OSError):
+            if time.time() - path.stat().st_mtime > _STALE_S:
+                path.unlink()

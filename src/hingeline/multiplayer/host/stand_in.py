@@ -1,0 +1,113 @@
+"""The server's simulation of one seat's aircraft: a guest's all the time, and an owner's while the owner is away."""
+
+import copy
+import random
+
+from msgspec import structs
+
+from hingeline.multiplayer.host.berths import Berth
+from hingeline.multiplayer.host.checks import ground_altitude_m
+from hingeline.multiplayer.host.glide import Glide
+from hingeline.multiplayer.replication.packing import Report
+from hingeline.multiplayer.replication.reckoning import LONGEST_GUESS_S, reckoned
+from hingeline.multiplayer.replication.restoring import restore_moment
+from hingeline.record.moment import Moment, moment_of
+from hingeline.server.pilot import Pilot
+from hingeline.simulation.core import core_of
+
+_STRIDE = 8
+"""A tick is six steps, give or take one."""
+RELOAD_S = 8.0
+"""A guest who is gone for no longer than this may only be reloading the page."""
+
+
+class StandIn(Pilot):
+    """A twin of `pattern`, which stands at its start and is never flown. So nothing is trimmed or tuned twice."""
+
+    stride = _STRIDE
+
+    def __init__(self, pattern: Pilot, berth: Berth) -> None:
+        self.berth, self._pattern = berth, pattern
+        self._glide: Glide | None = None
+        self._moment: Moment | None = None
+        self._away_s: float | None = None
+        super().__init__(copy.copy(pattern.simulation), pattern.start, like=pattern)
+
+    def moment(self) -> Moment:
+        """As of the last step, restart or take-over."""
+        self._moment = self._moment or moment_of(self.simulation)
+        return self._moment
+
+    def fly(self, steps: int, end_s: float) -> None:
+        self.simulation.state.time[0] = end_s - steps * self.simulation.dt  # gusts go by it, and are the same for all
+        if self._away_s is not None:
+            self._away_s += steps * self.simulation.dt
+            if self._away_s > RELOAD_S and not self.switches.is_on:
+                self._start_glide()
+        if self._glide is None:
+            self.step(steps)
+            self._moment = None
+            return
+        for first in range(0, steps, _STRIDE):
+            some = min(_STRIDE, steps - first)
+            self._glide.steer(self.moment(), some * self.simulation.dt)
+            self.simulation.step(some)
+            self._moment = None
+
+    def await_return(self) -> None:
+        """A guest's page has gone. The glide waits for a reload, and for as long as the autopilot is on."""
+        self._away_s, self._moment = 0.0, None
+        self.wait_for_page()
+
+    def resume(self) -> None:
+        """A guest's page is back, and may take a while yet to load."""
+        if self._glide:
+            self.simulation.controls.throttle = self._glide.pilots_throttle
+            self.wait_for_page()
+        self._glide = self._moment = self._away_s = None
+
+    @property
+    def pilots_throttle(self) -> float:
+        return self._glide.pilots_throttle if self._glide else float(self.simulation.controls.throttle[0])
+
+    def take_over(self, report: Report, time_s: float) -> None:
+        """Carry on from where the others, who reckon in the same way, are drawing it at `time_s`."""
+        moment, gauges, sim = report.moment, report.moment.instruments, self.simulation
+        ahead_s = 0.0 if gauges.crashed else min(time_s - report.time_s, LONGEST_GUESS_S - 1e-6)
+        (north_m, east_m, down_m), velocity, attitude = reckoned(moment, ahead_s)
+        if sim.physics.trims:  # reckoning knows nothing of the ground
+            height_m = -moment.position_ned_m[2] - ground_altitude_m(sim.world, *moment.position_ned_m[:2])
+            clearance_m = height_m if gauges.on_ground or gauges.crashed else min(height_m, 0.5 * radius_m(self))
+            lowest_m = -ground_altitude_m(sim.world, north_m, east_m) - clearance_m
+            down_m = lowest_m if gauges.on_ground else min(down_m, lowest_m)
+        self._set_out()
+        self.flight_number = report.flight_number
+        sim.state.time[0] = time_s
+        place = north_m, east_m, down_m
+        restore_moment(
+            sim, structs.replace(moment, position_ned_m=place, velocity_ned_m_s=velocity, attitude_wxyz=attitude)
+        )
+        self._start_glide()
+
+    def _start_glide(self) -> None:
+        self.switches.reset()
+        self._climb_out.end()
+        self._glide = Glide(self.simulation, float(self._pattern.simulation.controls.trim[0]))
+        self._moment = self._away_s = None
+
+    def _set_out(self) -> None:
+        """The ground is level under every berth, so the pattern's start holds at any of them."""
+        self.simulation.restore(self._pattern.simulation.snapshot())
+        state = self.simulation.state
+        state.position_ned[0, :2] += self.berth[:2]
+        state.noise_counter[0] = random.getrandbits(52)
+        self._glide = self._moment = self._away_s = None
+
+    def _is_flown(self) -> bool:
+        return True
+
+
+def radius_m(pilot: Pilot) -> float:
+    """Of a circle that holds the aircraft."""
+    airframe = core_of(pilot.simulation).airframe
+    return float(max(airframe.contact_radius, 0.5 * airframe.span, 1.0))

@@ -1,0 +1,103 @@
+"""Who is answered: whoever has the link's token, and asks by the server's own name from the server's own page."""
+
+import hmac
+import ipaddress
+import re
+import socket
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from hingeline.common.errors import HingelineError
+from hingeline.server.tokens import own_token
+
+LOOPBACK = "127.0.0.1"
+
+_AUTHORITY = r"(?P<name>[a-z0-9._-]+|\[[0-9a-f:.]+\])(?::(?P<port>[0-9]{1,5}))?"
+_HOST = re.compile(_AUTHORITY, re.IGNORECASE | re.ASCII)
+_URL = re.compile(rf"(?P<scheme>https?)://{_AUTHORITY}(?P<path>(/[\w~-][\w.~-]*)*)/?", re.IGNORECASE | re.ASCII)
+_NOBODYS_ADDRESSES = {4: "192.0.2.1", 6: "2001:db8::1"}  # reserved for documentation
+_USUAL_PORTS = {"http": "80", "https": "443"}
+
+
+@dataclass(frozen=True)
+class PublicUrl:
+    """Where a proxy or a router shows the server to the world."""
+
+    name: str
+    origin: str
+    """As a browser spells it."""
+    path: str
+    """With no last slash."""
+
+    @classmethod
+    def parsed(cls, url: str) -> "PublicUrl":
+        if not (found := _URL.fullmatch(url)) or int(found["port"] or 0) >= 2**16:
+            raise HingelineError(f"--public-url is like https://sky.example/prefix/, not {url[:100]!r}. Correct it.")
+        scheme, name = found["scheme"].lower(), found["name"].lower()
+        port = "" if found["port"] in (None, _USUAL_PORTS[scheme]) else f":{found['port']}"
+        return cls(name, f"{scheme}://{name}{port}", found["path"])
+
+
+@dataclass(frozen=True)
+class Access:
+    token: str = field(default_factory=own_token, repr=False)
+    host: str = LOOPBACK
+    """The name or address that the server listens on."""
+    public: PublicUrl | None = None
+    is_shared: bool = False
+    """The link is for other people, whose clients are held to tighter limits."""
+
+    @property
+    def is_loopback(self) -> bool:
+        return _is_loopback(self.host)
+
+    def link(self, port: int) -> str:
+        if self.public:
+            return f"{self.public.origin}{self.public.path}/{self.token}/"
+        address = address_in(self.host)
+        name = outward_name(address.version) if address and address.is_unspecified else str(address or self.host)
+        return f"http://{f'[{name}]' if ':' in name else name}:{port}/{self.token}/"
+
+    def is_token(self, offered: str) -> bool:
+        return hmac.compare_digest(offered.encode(errors="replace"), self.token.encode())
+
+    def is_own_host(self, header: str) -> bool:
+        """Another site can rebind its own name to this server, but not an address. Any port will do, for tunnels."""
+        if not (found := _HOST.fullmatch(header)):
+            return False
+        name = found["name"].lower()
+        if _is_loopback(name) or (self.public and name == self.public.name):
+            return True
+        machine = socket.gethostname().lower()
+        names = (self.host.lower(), machine, machine.split(".")[0] + ".local")
+        return not self.is_loopback and (address_in(name) is not None or name in names)
+
+    def is_own_origin(self, origin: str | None, host_header: str) -> bool:
+        """A browser names the page that asks, and other clients name none."""
+        if origin is None or (self.public and origin == self.public.origin):
+            return True
+        found = _HOST.fullmatch(host_header)
+        is_public_name = self.public and found and found["name"].lower() == self.public.name
+        return origin == f"http://{host_header}" and not is_public_name
+
+
+def address_in(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
+    """None for a name."""
+    try:
+        return ipaddress.ip_address(host.removeprefix("[").removesuffix("]"))
+    except ValueError:
+        return None
+
+
+def outward_name(ip_version: int) -> str:
+    """This machine's address on its network, or else its name."""
+    family = socket.AF_INET if ip_version == 4 else socket.AF_INET6
+    with suppress(OSError), socket.socket(family, socket.SOCK_DGRAM) as probe:
+        probe.connect((_NOBODYS_ADDRESSES[ip_version], 9))  # sends nothing: it only asks the routing table
+        return str(probe.getsockname()[0])
+    return socket.gethostname()
+
+
+def _is_loopback(host: str) -> bool:
+    address = address_in(host)
+    return address.is_loopback if address else host.lower() == "localhost"

@@ -1,0 +1,126 @@
+"""One reading of a model: its rig, and all that a page shows of it."""
+
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from hingeline.aircraft.aircraft import Aircraft, AircraftMesh
+from hingeline.common.arrays import Triple
+from hingeline.gltf.read import read
+from hingeline.gltf.sidecars import is_sidecar
+from hingeline.gltf.write import to_glb
+from hingeline.loading.load import is_model, load
+from hingeline.record.likeness import describe_model, model_of
+from hingeline.rig.part import Part
+from hingeline.rig.rig import Rig
+from hingeline.server.hangar.controls import describe_controls
+from hingeline.server.hangar.flown_rig import FlownRig
+from hingeline.server.hangar.overlay import describe_figures, describe_overlay
+from hingeline.server.hangar.protocol import Figures, Overlay, PartNotes, Shown, SkippedInfo
+from hingeline.shape.layout import NoAircraftError
+
+_HINGE_OVERSHOOT = 0.08
+_BARE_HINGE_SHARE = 0.03  # of the model's size, for a part with no mesh
+_DOUBT = "The shape is not like an aircraft's. If the arrows are wrong, use --forward and --up."
+_MESHLESS = "it acts on the air, but moves no mesh"
+
+
+@dataclass(frozen=True, eq=False)
+class Exhibit:
+    rig: Rig
+    glb: bytes
+    shown: Shown
+    files: tuple[Path, ...]
+    """Those that it was read from."""
+
+
+def read_exhibit(source: str, **options: Any) -> Exhibit:
+    """From all that `load` takes, with its options, and from an empty scene too."""
+    try:
+        aircraft = load(source, fit=False, **options)
+    except NoAircraftError as error:
+        if not is_model(source):
+            raise
+        rig = Rig(source, **{key: options[key] for key in options.keys() & {"forward", "up", "allow_outside"}})
+        model = AircraftMesh.of(rig, to_glb(rig.document), np.eye(4))
+        return _exhibit(rig.document.name, rig, model, tuple(rig.document.sources), encodable(str(error)))
+    return _exhibit_of(aircraft)
+
+
+def encodable(text: str) -> str:
+    """A file's name may hold bytes that are not Unicode."""
+    return text.encode(errors="replace").decode()
+
+
+def _exhibit_of(aircraft: Aircraft) -> Exhibit:
+    rig, model = FlownRig(aircraft), model_of(aircraft)
+    figures = encodable(aircraft.why_no_aeroplane) or describe_figures(aircraft)
+    overlay = describe_overlay(aircraft, rig.airframe_triangles())
+    unsaid = [note for note in aircraft.notes if note not in model.warnings]
+    guesses = tuple(encodable(note) for note in unsaid if not note.startswith("It is no aeroplane"))
+    return _exhibit(aircraft.name, rig, model, aircraft.sources, figures, overlay, guesses)
+
+
+def _exhibit(
+    name: str,
+    rig: Rig,
+    model: AircraftMesh,
+    files: tuple[Path, ...],
+    figures: Figures | str,
+    overlay: Overlay | None = None,
+    guesses: tuple[str, ...] = (),
+) -> Exhibit:
+    doubts = [] if rig.frame.is_aircraft or isinstance(figures, str) else [_DOUBT]
+    shown = Shown(
+        name=encodable(name),
+        model=describe_model(model, rig.parts),
+        notes=tuple(_notes(rig, part) for part in rig.parts),
+        skipped=tuple(SkippedInfo(node=int(each.node), name=each.name, why=each.why) for each in rig.skipped),
+        controls=describe_controls(rig),
+        forward=rig.forward,
+        up=rig.up,
+        triangles=rig.scene.triangle_count,
+        overrides=_overrides_name(files),
+        warnings=tuple(map(encodable, [*doubts, *model.warnings])),
+        overlay=overlay,
+        figures=figures,
+        guesses=guesses,
+    )
+    return Exhibit(rig, model.glb, shown, files)
+
+
+def _overrides_name(files: tuple[Path, ...]) -> str | None:
+    beside = (path.name for path in files if is_sidecar(path.name))
+    zipped = (name for path in files if path.suffix.lower() == ".zip" for name in read(path).sidecars)
+    return next(map(encodable, chain(beside, zipped)), None)
+
+
+def _notes(rig: Rig, part: Part) -> PartNotes:
+    why = part.why or ("" if part.nodes else _MESHLESS)
+    return PartNotes(
+        side=part.side,
+        unit=part.unit,
+        min=float(part.min),
+        max=float(part.max),
+        si_per_unit=part.si_per_unit,
+        why=why + ("" if part.left_to_clip is None else f"; left to {rig.clips[part.left_to_clip].name!r}"),
+        is_cut=part.source == "cut",
+        hinge_ends_model=_hinge_ends(rig, part) if part.nodes and part.motion != "clip" else None,
+    )
+
+
+def _hinge_ends(rig: Rig, part: Part) -> tuple[Triple, Triple]:
+    """Along the whole part and a little beyond. An axle stands out of its wheel by half the radius."""
+    point, axis = np.array(part.hinge.point), np.array(part.hinge.axis)
+    offsets = rig.part_triangles(part).reshape(-1, 3) - point
+    if len(offsets):
+        along = offsets @ axis
+        reach = np.linalg.norm(offsets - np.outer(along, axis), axis=1).max()
+        middle, half = 0.5 * (along.min() + along.max()), max(0.5 * np.ptp(along), 0.5 * reach)
+    else:
+        middle, half = 0.0, _BARE_HINGE_SHARE * np.ptp(rig.scene.bounds, axis=0).max()
+    start, end = (point + np.outer(middle + (1 + _HINGE_OVERSHOOT) * np.array([-half, half]), axis)).tolist()
+    return tuple(start), tuple(end)

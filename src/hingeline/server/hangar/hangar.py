@@ -1,0 +1,86 @@
+"""A rig on show: the pages that look at it, their sliders, and its motion."""
+
+from hingeline.server.hangar.controls import rig_inputs
+from hingeline.server.hangar.exhibit import Exhibit, encodable
+from hingeline.server.hangar.protocol import Fault, Pose, Settings
+from hingeline.server.outbox import Outbox
+from hingeline.server.protocol import Message, encode
+
+
+class Hangar:
+    """All pages share one set of sliders, which outlasts both a page and a reading of the model."""
+
+    def __init__(self, exhibit: Exhibit) -> None:
+        self.exhibit = self._previous = exhibit
+        self.fault = Fault(reason="")
+        self.settings = Settings()
+        self._pages: set[Outbox] = set()
+        self.pose = Pose(values_si=())
+        self._is_moving = False
+        self._settle()
+
+    def model(self, url: str) -> bytes | None:
+        """A page may still be asking for the one before."""
+        return next((each.glb for each in (self.exhibit, self._previous) if each.shown.model.url == url), None)
+
+    def join(self, page: Outbox) -> None:
+        self._pages.add(page)
+        for message in (self.settings, self.exhibit.shown, self.fault):
+            page.send(message)
+        page.offer(Pose, encode(self.pose))
+
+    def leave(self, page: Outbox) -> None:
+        self._pages.discard(page)
+
+    def adjust(self, settings: Settings, sender: Outbox) -> None:
+        self.settings, self._is_moving = settings, True
+        self._hold_parts()
+        self._tell(settings, but=sender)
+
+    def show(self, exhibit: Exhibit) -> None:
+        if exhibit.shown != self.exhibit.shown:
+            self.exhibit, self._previous = exhibit, self.exhibit
+            self._tell(exhibit.shown)
+            self._settle()
+        self.report("")
+
+    def report(self, reason: str) -> None:
+        """Say why the model cannot be read. The last good reading stays on show."""
+        self.fault = Fault(reason=encodable(reason))
+        self._tell(self.fault)
+
+    def advance(self, dt: float) -> None:
+        """Says nothing to the pages once the parts stand still."""
+        if self._is_moving and self._pages and dt > 0.0:
+            pose = self._moved(dt)
+            self._is_moving = pose != self.pose
+            if self._is_moving:
+                self._offer(pose)
+
+    def _settle(self) -> None:
+        self._hold_parts()
+        self._offer(self._moved(None))
+        self._is_moving = True  # a propeller may be turning
+
+    def _hold_parts(self) -> None:
+        """A name that this reading lacks is passed over: the next save may bring it back."""
+        rig = self.exhibit.rig
+        names = {part.name for part in rig.parts}
+        rig.drives.release()
+        for name, value in self.settings.held:
+            if name in names:
+                rig.drives.hold(name, value)
+
+    def _moved(self, dt: float | None) -> Pose:
+        rig = self.exhibit.rig
+        values = rig.update(dt, **rig_inputs(rig, self.settings.controls))
+        return Pose(values_si=tuple(float(values[part.name] * part.si_per_unit) for part in rig.parts))
+
+    def _offer(self, pose: Pose) -> None:
+        self.pose, frame = pose, encode(pose)
+        for page in self._pages:
+            page.offer(Pose, frame)
+
+    def _tell(self, message: Message, but: Outbox | None = None) -> None:
+        for page in self._pages - {but}:
+            page.send(message)

@@ -1,0 +1,82 @@
+"""What Hingeline made of an aircraft, as shapes to lay over its mesh and as a few figures."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from hingeline.aircraft.aircraft import Aircraft, body_point
+from hingeline.aircraft.description import Description, Propeller
+from hingeline.aircraft.lattice import neutral_point_aft_m
+from hingeline.aircraft.planform import reference
+from hingeline.common.arrays import Floats
+from hingeline.dynamics.airframe.engines import placed_engines
+from hingeline.loading.legs import shows_wheel
+from hingeline.record.panels import describe_panels, plain
+from hingeline.rig.motion import transformed
+from hingeline.server.hangar.protocol import EngineInfo, Figures, Overlay, StationInfo, WheelInfo
+
+
+def describe_overlay(aircraft: Aircraft, triangles_model: Floats) -> Overlay:
+    description, neutral_m = aircraft.description, _neutral_point_behind_m(aircraft.description)
+    triangles_body = transformed(triangles_model, aircraft.body_from_model)
+    return Overlay(
+        body_from_model=tuple(aircraft.body_from_model.ravel().tolist()),
+        panels=describe_panels(aircraft),
+        neutral_point_body_m=None if neutral_m is None else (-neutral_m, 0.0, 0.0),
+        wheels=tuple(_wheels(description, triangles_body[:0] if aircraft.why_no_aeroplane else triangles_body)),
+        engines=() if aircraft.why_no_aeroplane else tuple(_engines(description)),
+        stations=() if aircraft.why_no_aeroplane else tuple(_stations(description)),
+    )
+
+
+def describe_figures(aircraft: Aircraft) -> Figures:
+    description, neutral_m = aircraft.description, _neutral_point_behind_m(aircraft.description)
+    area_m2, span_m, chord_m = reference(description)
+    has_wing = any(surface.role == "wing" for surface in description.surfaces)
+    return Figures(
+        category=aircraft.category or _by_its_engines(description),
+        span_m=span_m if has_wing else None,
+        wing_area_m2=area_m2 if has_wing else None,
+        mass_kg=float(description.mass.mass_kg),
+        static_margin=neutral_m / chord_m if has_wing and neutral_m is not None else None,
+    )
+
+
+def _neutral_point_behind_m(description: Description) -> float | None:
+    """From the centre of mass. Fins alone have none."""
+    if all(surface.role == "fin" for surface in description.surfaces):
+        return None
+    with np.errstate(all="ignore"):
+        behind_m = neutral_point_aft_m(description) - description.mass.centre_m[0]
+    return behind_m if math.isfinite(behind_m) else None
+
+
+def _by_its_engines(description: Description) -> str:
+    if not description.engines:
+        return "glider" if description.surfaces else "body with no wing"
+    return "propeller aircraft" if isinstance(description.engines[0], Propeller) else "jet"
+
+
+def _wheels(description: Description, triangles_body: Floats) -> Iterator[WheelInfo]:
+    for wheel in description.wheels:
+        for sign in (-1, 1) if wheel.mirrored else (1,):
+            contact = body_point(description, np.multiply(wheel.contact_m, (1, sign, 1)))
+            is_seen = shows_wheel(triangles_body, contact, wheel.radius_m)
+            yield WheelInfo(contact_body_m=plain(contact), radius_m=float(wheel.radius_m), is_invented=not is_seen)
+
+
+def _engines(description: Description) -> Iterator[EngineInfo]:
+    for _, engine, sign in placed_engines(description):
+        tilt = math.radians(engine.tilt_deg)
+        yield EngineInfo(
+            position_body_m=plain(body_point(description, np.multiply(engine.position_m, (1, sign, 1)))),
+            axis_body=(math.cos(tilt), 0.0, -math.sin(tilt)),
+            diameter_m=float(engine.diameter_m),
+        )
+
+
+def _stations(description: Description) -> Iterator[StationInfo]:
+    for station in description.fuselage.stations:
+        centre = plain(body_point(description, (station.aft_m, 0.0, station.up_m)))
+        yield StationInfo(centre_body_m=centre, width_m=float(station.width_m), height_m=float(station.height_m))

@@ -1,0 +1,123 @@
+"""The messages between the hangar and its pages. web/src/hangar/protocol.ts mirrors this file."""
+
+import msgspec
+from msgspec import Struct
+
+from hingeline.common.arrays import Triple
+from hingeline.record.likeness import ModelInfo
+from hingeline.record.panels import PanelInfo
+from hingeline.server.protocol import Message
+
+MAX_SETTINGS_BYTES = 1 << 20
+
+
+class ControlInfo(Struct, frozen=True, kw_only=True):
+    name: str
+    min: float
+    max: float
+    rest: float
+    moves_parts: bool
+
+
+class PartNotes(Struct, frozen=True, kw_only=True):
+    """What the list says of a part. The limits are in its own unit."""
+
+    side: str
+    unit: str
+    min: float
+    max: float
+    si_per_unit: float
+    why: str
+    is_cut: bool
+    """Whether Hingeline cut it out of the mesh."""
+    hinge_ends_model: tuple[Triple, Triple] | None
+    """The stretch of its hinge to draw. A clip has none."""
+
+
+class SkippedInfo(Struct, frozen=True, kw_only=True):
+    node: int
+    name: str
+    why: str
+
+
+class WheelInfo(Struct, frozen=True, kw_only=True):
+    contact_body_m: Triple
+    radius_m: float
+    is_invented: bool
+    """Whether the mesh has nothing there."""
+
+
+class EngineInfo(Struct, frozen=True, kw_only=True):
+    position_body_m: Triple
+    axis_body: Triple
+    diameter_m: float
+
+
+class StationInfo(Struct, frozen=True, kw_only=True):
+    centre_body_m: Triple
+    width_m: float
+    height_m: float
+
+
+class Overlay(Struct, frozen=True, kw_only=True):
+    """What flies. Body axes are forward, right and down about the centre of mass."""
+
+    body_from_model: tuple[float, ...]
+    """4x4, row by row."""
+    panels: tuple[PanelInfo, ...]
+    neutral_point_body_m: Triple | None
+    wheels: tuple[WheelInfo, ...]
+    engines: tuple[EngineInfo, ...]
+    stations: tuple[StationInfo, ...]
+
+
+class Figures(Struct, frozen=True, kw_only=True):
+    category: str
+    span_m: float | None
+    wing_area_m2: float | None
+    mass_kg: float
+    static_margin: float | None
+
+
+class Shown(Message, frozen=True, kw_only=True):
+    """The model as it was last read well."""
+
+    name: str
+    model: ModelInfo
+    notes: tuple[PartNotes, ...]
+    """One for each of the model's parts."""
+    skipped: tuple[SkippedInfo, ...]
+    controls: tuple[ControlInfo, ...]
+    forward: str
+    up: str
+    triangles: int
+    overrides: str | None
+    warnings: tuple[str, ...]
+    overlay: Overlay | None = None
+    """An empty scene has none."""
+    figures: Figures | str
+    """Or why it is no aeroplane."""
+    guesses: tuple[str, ...] = ()
+
+
+class Fault(Message, frozen=True, kw_only=True):
+    reason: str
+    """Why the file cannot be read now. Empty once it can."""
+
+
+class Settings(Message, frozen=True, kw_only=True):
+    """The sliders. It is all that a page sends, and the other pages get it too."""
+
+    controls: dict[str, float] = msgspec.field(default_factory=dict)
+    """Those that are left out are at rest."""
+    held: tuple[tuple[str, float], ...] = ()
+    """The parts set by hand: a name, and a value in the part's own unit."""
+
+
+class Pose(Message, frozen=True, kw_only=True):
+    """For the parts of the latest Shown."""
+
+    values_si: tuple[float, ...]
+
+
+decode_settings = msgspec.json.Decoder(Settings).decode

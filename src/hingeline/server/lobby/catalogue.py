@@ -1,0 +1,40 @@
+"""All that a page may ask for, by keys that say nothing of the server's disk."""
+
+from collections.abc import Callable, Container
+
+from hingeline.common.errors import HingelineError
+from hingeline.server.lobby.choice import Listing, UploadLimits
+from hingeline.server.lobby.sources import Source, builtin_listings, uploaded_source, without_folder
+from hingeline.server.lobby.uploads import Uploads
+from hingeline.server.lobby.wording import for_the_page
+
+GIVEN = "given"
+"""The key of a file that was named on the command line."""
+
+
+class Catalogue:
+    def __init__(self, given: Source | None, limits: UploadLimits, in_use: Callable[[], Container[str]]) -> None:
+        self.uploads = Uploads(limits, in_use)
+        self._listings = {listing.source: listing for listing in builtin_listings()}
+        self._sources = {name: Source(name, name) for name in self._listings} | ({GIVEN: given} if given else {})
+
+    @property
+    def listings(self) -> tuple[Listing, ...]:
+        return tuple(each for key, each in self._listings.items() if key in self._sources or key in self.uploads.kept)
+
+    def source(self, key: str) -> Source:
+        if key in self._sources:
+            return self._sources[key]
+        if upload := self.uploads.kept.get(key):
+            return uploaded_source(upload)
+        raise HingelineError("The server does not have that aircraft. Drop its files on the page again.")
+
+    def enter(self, key: str, name: str) -> None:
+        """A file is listed once it has loaded."""
+        self._listings = {each.source: each for each in self.listings}
+        caption = "From the command line" if key == GIVEN else "Dropped here"
+        self._listings.setdefault(key, Listing(source=key, name=name, caption=caption))
+
+    def reworded(self, key: str, text: str) -> str:
+        upload = self.uploads.kept.get(key)
+        return for_the_page(without_folder(text, upload) if upload else text)

@@ -1,0 +1,139 @@
+"""A room whose pilots choose their aircraft, and the wind, from the page."""
+
+import traceback
+from functools import partial
+
+from msgspec import structs
+
+from hingeline.common.errors import HingelineError
+from hingeline.loading.options import Progress
+from hingeline.record.scenery import scenery_of
+from hingeline.server.lobby.catalogue import Catalogue
+from hingeline.server.lobby.choice import Choice, UploadLimits, Wind
+from hingeline.server.lobby.making import Made, NoAeroplaneError, aircraft_for, make_pilot
+from hingeline.server.lobby.sources import Source
+from hingeline.server.lobby.workshop import Job, Workshop
+from hingeline.server.outbox import Outbox
+from hingeline.server.protocol import Blow, Choose, Join, Loading, Menu, Refusal, Request, Right
+from hingeline.server.room import Room
+
+_UNEXPECTED = "Hingeline failed on this aircraft, which is a fault of its own. Its terminal has the details."
+
+
+class Lobby(Room):
+    """`close` removes what was uploaded."""
+
+    rights: tuple[Right, ...] = ("pause", "wind")
+
+    def __init__(
+        self, first: Made, given: Source | None = None, opens_menu: bool = False, limits: UploadLimits | None = None
+    ) -> None:
+        super().__init__([first.pilot])
+        self.paused = self._opens_menu = opens_menu
+        self.catalogue = Catalogue(given, limits or UploadLimits(), self._sources_in_use)
+        self.catalogue.enter(first.choice.source, first.pilot.likeness.info.name)
+        self._workshop: Workshop[Made] = Workshop()
+        self.wind = Wind()
+        self._made, self._wanted = {0: first}, {0: first.choice}
+        self._unflown = {0}
+
+    def close(self) -> None:
+        self.catalogue.uploads.close()
+
+    def advance(self, elapsed_s: float) -> None:
+        self._unflown.clear()
+        super().advance(elapsed_s)
+
+    def join(self, client: Outbox, message: Join | None = None, pilot_id: int = 0) -> None:
+        super().join(client, message, pilot_id)
+        self._send_menu(client, pilot_id)
+
+    def leave(self, client: Outbox) -> None:
+        if (seat := self.clients.get(client)) is not None:
+            self._workshop.cancel(seat)
+        super().leave(client)
+
+    def receive(self, client: Outbox, request: Request) -> None:
+        if (seat := self.clients.get(client)) is None:
+            return
+        if isinstance(request, Choose):
+            self._choose(client, seat, request)
+        elif isinstance(request, Blow) and "wind" in self.rights:
+            self._blow(client, request.wind)
+        else:
+            super().receive(client, request)
+            self._opens_menu &= self.paused
+
+    def _blow(self, client: Outbox, wind: Wind) -> None:
+        self.wind = wind
+        wind.blow_in(self.world)
+        self.change_scenery(scenery_of(self.world))
+        for seat in self._unflown:  # they were trimmed for other air
+            self.pilots[seat].restart()
+        self.send_snapshot()
+        for other, its_seat in self.clients.items():
+            if other is not client and its_seat is not None:
+                self._send_menu(other, its_seat)
+
+    def _choose(self, client: Outbox, seat: int, request: Choose) -> None:
+        self._wanted[seat] = request.choice
+        if request.choice == self._made[seat].choice:
+            self._workshop.cancel(seat)
+            self._send_menu(client, seat, request.number)
+            return
+        upload = self.catalogue.uploads.kept.get(request.choice.source)
+        job = Job(
+            work=partial(self._make, request.choice, self._made[seat]),
+            progress=lambda stage: client.send(Loading(number=request.number, stage=stage)),
+            finish=partial(self._finish, client, seat, request),
+            lane="strangers' models" if upload and upload.limits else "",
+        )
+        self._workshop.submit(seat, job)
+
+    def _make(self, choice: Choice, former: Made, progress: Progress) -> Made:
+        """Off the loop."""
+        progress("Loading the aircraft")
+        source = self.catalogue.source(choice.source)
+        is_same = (choice.source, choice.corrections) == (former.choice.source, former.choice.corrections)
+        aircraft = former.pilot.simulation.aircraft if is_same else aircraft_for(source, choice.corrections, progress)
+        progress("Trimming it for flight")
+        return make_pilot(choice, source, aircraft, self.world)
+
+    def _finish(self, client: Outbox, seat: int, request: Choose, outcome: Made | Exception) -> None:
+        key = request.choice.source
+        if isinstance(outcome, Made):
+            self._made[seat] = outcome
+            self._unflown.add(seat)
+            self.catalogue.enter(key, outcome.pilot.likeness.info.name)
+            self.seat(seat, outcome.pilot)
+            self._send_menu(client, seat, request.number)
+        elif isinstance(outcome, HingelineError):
+            offers = outcome.offers if isinstance(outcome, NoAeroplaneError) else ()
+            reason = self.catalogue.reworded(key, str(outcome))
+            client.send(Refusal(number=request.number, reason=reason, offers=offers))
+        else:
+            traceback.print_exception(outcome)
+            client.send(Refusal(number=request.number, reason=_UNEXPECTED))
+
+    def _send_menu(self, client: Outbox, seat: int, number: int | None = None) -> None:
+        client.send(self._menu(seat, number))
+
+    def _menu(self, seat: int, number: int | None) -> Menu:
+        made = self._made[seat]
+        notes = tuple(self.catalogue.reworded(made.choice.source, note) for note in made.findings.notes)
+        return Menu(
+            number=number,
+            opens=self._opens_menu,
+            listings=self.catalogue.listings,
+            choice=made.choice,
+            findings=structs.replace(made.findings, notes=notes),
+            wind=self.wind,
+            limits=self.catalogue.uploads.limits,
+        )
+
+    def _unseat(self, seat: int) -> None:
+        self._workshop.cancel(seat)
+        del self.pilots[seat], self._made[seat], self._wanted[seat]
+
+    def _sources_in_use(self) -> set[str]:
+        return {choice.source for choice in (*self._wanted.values(), *(made.choice for made in self._made.values()))}

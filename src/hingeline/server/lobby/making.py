@@ -1,0 +1,62 @@
+"""From a choice to a pilot who is ready to be seated. It is slow, and touches no room."""
+
+from dataclasses import dataclass
+
+from hingeline.aircraft.aircraft import Aircraft
+from hingeline.aircraft.description import Jet
+from hingeline.common.errors import HingelineError
+from hingeline.dynamics.models.choose import MODELS, chosen_physics
+from hingeline.loading.load import is_model
+from hingeline.loading.options import Progress, quiet
+from hingeline.record.likeness import model_of
+from hingeline.server.lobby.choice import Choice, Corrections, Findings, Start
+from hingeline.server.lobby.importing import imported_apart
+from hingeline.server.lobby.sources import Source, loaded
+from hingeline.server.lobby.wording import command_for
+from hingeline.server.pilot import Pilot
+from hingeline.server.room import STEP_S
+from hingeline.simulation.simulation import Simulation
+from hingeline.simulation.world import World
+
+
+class NoAeroplaneError(HingelineError):
+    """The mesh has no wing, and the flight model needs one."""
+
+    offers = ("arcade", "kinematic")
+
+
+@dataclass(frozen=True, eq=False)
+class Made:
+    choice: Choice
+    pilot: Pilot
+    findings: Findings
+
+
+def aircraft_for(source: Source, corrections: Corrections, progress: Progress = quiet) -> Aircraft:
+    if source.upload and source.upload.limits:
+        return imported_apart(source.upload, corrections, source.upload.limits, progress)
+    return loaded(source, corrections, progress)
+
+
+def make_pilot(choice: Choice, source: Source, aircraft: Aircraft, world: World) -> Made:
+    try:
+        chosen_physics(aircraft, choice.physics)
+    except HingelineError as error:
+        raise (NoAeroplaneError(error) if choice.physics in (None, *MODELS) else error) from None
+    engines = aircraft.description.engines
+    start: Start = choice.start or ("runway" if engines else "air")
+    pilot = Pilot(Simulation(aircraft, physics=choice.physics, dt=STEP_S, world=world), start)
+    frame = model_of(aircraft).frame
+    findings = Findings(
+        forward=frame.forward,
+        up=frame.up,
+        span_m=choice.corrections.span_m or pilot.likeness.info.span_m,
+        mass_kg=float(aircraft.description.mass.mass_kg),
+        engine="jet" if any(isinstance(engine, Jet) for engine in engines) else "prop" if engines else "none",
+        start=start,
+        is_model=is_model(source.location),
+        is_aeroplane=not aircraft.why_no_aeroplane,
+        notes=aircraft.notes,
+        command=command_for(choice, source),
+    )
+    return Made(choice, pilot, findings)

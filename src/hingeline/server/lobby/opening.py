@@ -1,0 +1,37 @@
+"""The lobby that a command line asks for."""
+
+import msgspec
+
+from hingeline.aircraft.aircraft import Aircraft
+from hingeline.aircraft.file import builtin_names
+from hingeline.loading.options import Options
+from hingeline.server.lobby.catalogue import GIVEN
+from hingeline.server.lobby.choice import Choice, Corrections, Start
+from hingeline.server.lobby.lobby import Lobby
+from hingeline.server.lobby.making import make_pilot
+from hingeline.server.lobby.sources import Source
+from hingeline.simulation.world import World
+
+
+def open_lobby(
+    source: Source,
+    aircraft: Aircraft,
+    world: World,
+    options: Options,
+    physics: str | None = None,
+    start: Start | None = None,
+    opens_menu: bool = False,
+) -> Lobby:
+    """`aircraft` is what `source` and `options` have loaded as."""
+    choice = choice_for(source.typed, options, physics, start)
+    return Lobby(make_pilot(choice, source, aircraft, world), source if choice.source == GIVEN else None, opens_menu)
+
+
+def choice_for(typed: str, options: Options, physics: str | None = None, start: Start | None = None) -> Choice:
+    stated = {"forward": options.forward, "up": options.up, "span_m": options.span, "mass_kg": options.mass}
+    return Choice(
+        source=typed.lower() if typed.lower() in builtin_names() else GIVEN,
+        corrections=msgspec.convert(stated | {"engine": options.engine}, Corrections),
+        physics=physics and physics.lower(),
+        start=start,
+    )

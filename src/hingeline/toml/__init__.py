@@ -1,1 +1,0 @@
-"""Read the TOML files that people write by hand."""

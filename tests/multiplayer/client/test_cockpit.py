@@ -1,0 +1,183 @@
+import asyncio
+import json
+import subprocess
+import sys
+import time
+from unittest.mock import Mock
+from urllib.parse import urlsplit
+
+import pytest
+
+import hingeline
+from hingeline.multiplayer.replication.packing import Report, reports_in
+from hingeline.record.moment import Controls
+from hingeline.server import protocol
+from hingeline.server.lobby.choice import Choice, Wind
+from hingeline.server.taping import taping
+from tests.support.browser_server import PATIENCE_S
+from tests.support.lobbies import stored
+from tests.support.owners import cockpit_with_page, fly_until, private_tickets, seat_of  # noqa: F401
+from tests.support.rigs import complete
+from tests.support.sky import sky_server
+
+
+@pytest.fixture
+def server():
+    with sky_server(is_stepped=False) as server:
+        yield server
+
+
+def snapshot(page):
+    return json.loads(page.offered[protocol.Snapshot])
+
+
+def test_the_page_is_shown_the_others_and_they_are_recorded(server, tmp_path):
+    with (
+        hingeline.join(server.link, "jet", name="First") as first,
+        cockpit_with_page(server.link) as (cockpit, page),
+        taping(cockpit, tmp_path / "flight.hlrec"),
+    ):
+        fly_until(lambda: Report in page.offered and first.others and page.all_of(protocol.Presence), first, cockpit)
+        start_s = cockpit.time_s
+        fly_until(lambda: cockpit.time_s > start_s + 0.3, first, cockpit)
+        [welcome], [arrival] = page.all_of(protocol.Welcome), page.all_of(protocol.Arrival)
+        [report] = reports_in(page.offered[Report])
+        assert (welcome.is_shared, welcome.rights, welcome.ticket) == (True, (), "")
+        assert report.pilot_id == arrival.pilot.pilot_id != welcome.pilot_id
+        assert cockpit.file(arrival.pilot.aircraft.model.url) == seat_of(server, "First").pilot.likeness.glb
+        assert [state["pilot_id"] for state in snapshot(page)["pilots"]] == [welcome.pilot_id]
+        assert cockpit.time_s <= cockpit.now_s() == pytest.approx(server.sky.now_s(), abs=0.1)
+        cockpit.receive(page, protocol.Follow(pilot_id=report.pilot_id))
+        server.wait_until(lambda: seat_of(server, "Ada").followed_id == seat_of(server, "First").pilot_id)
+    flights = hingeline.read_recording(tmp_path / "flight.hlrec")
+    assert {flight.aircraft_name for flight in flights} == {
+        "Trainer",
+        "Jet",
+    }
+
+
+def test_input_acts_at_once_and_nothing_pauses_or_changes_the_wind(server):
+    with cockpit_with_page(server.link) as (cockpit, page):
+        pilot = cockpit.pilots[0]
+        roll = protocol.Input(flight_number=pilot.flight_number, seen_time_s=0, controls=Controls(roll=0.5))
+        for request in (roll, protocol.Pause(paused=True), protocol.Blow(wind=Wind(speed_m_s=20))):
+            cockpit.receive(page, request)
+        assert pilot.simulation.controls.roll[0] == 0.5
+        seat = seat_of(server, "Ada")
+        fly_until(lambda: seat.report and seat.report.moment.instruments.bank_rad > 0.02, cockpit)
+        assert (snapshot(page)["paused"], cockpit.world.wind_ned) == (False, (0, 0, 0))
+
+
+def test_the_start_page_waits_unseen_and_a_restart_is_at_the_berth(server):
+    with (
+        hingeline.join(server.link),
+        cockpit_with_page(server.link, opens_menu=True, start="runway") as (cockpit, page),
+    ):
+        seat, start_s = seat_of(server, "Ada"), cockpit.now_s()
+        fly_until(lambda: cockpit.time_s > start_s + 0.2, cockpit)
+        assert (snapshot(page)["paused"], page.all_of(protocol.Menu)[0].opens, seat.report) == (True, True, None)
+        cockpit.receive(page, protocol.Pause(paused=False))
+        first = fly_until(lambda: seat.report, cockpit)
+        cockpit.receive(page, protocol.Restart())
+        fly_until(lambda: seat.report.flight_number != first.flight_number, cockpit)
+        assert seat.report.moment.position_ned_m[:2] == pytest.approx(seat.pilot.berth[:2], abs=0.5)
+        assert any(seat.pilot.berth[:2])
+
+
+def test_a_dropped_model_reaches_the_server_and_a_refused_one_changes_nothing(server):
+    async def choose(cockpit, page, number, glb):
+        source = await stored(cockpit.catalogue.uploads, {"plane.glb": glb})
+        cockpit.receive(page, protocol.Choose(number=number, choice=Choice(source=source)))
+        async with asyncio.timeout(PATIENCE_S):
+            while not (found := [m for m in page.all_of(protocol.Menu | protocol.Refusal) if m.number == number]):
+                cockpit.advance(0.0)
+                await asyncio.sleep(0.01)
+        return found[0]
+
+    with cockpit_with_page(server.link) as (cockpit, page), pytest.MonkeyPatch.context() as patch:
+        seat = seat_of(server, "Ada")
+        patch.setattr(server.sky, "_make", Mock(side_effect=hingeline.HingelineError("Too many triangles.")))
+        assert "Too many triangles" in asyncio.run(choose(cockpit, page, 1, complete().builder.glb())).reason
+        now_s = cockpit.now_s()
+        fly_until(lambda: seat.report and seat.report.time_s > now_s, cockpit)
+        patch.undo()
+        assert isinstance(asyncio.run(choose(cockpit, page, 2, complete().builder.glb())), protocol.Menu)
+        cockpit.receive(page, protocol.Pause(paused=False))
+        fly_until(lambda: seat.report, cockpit)
+        assert seat.pilot.likeness.info.name == cockpit.pilots[0].likeness.info.name == "plane"
+
+
+def test_it_flies_on_without_a_server_and_joins_the_next(server):
+    time.sleep(0.5)  # so that the next server's clock is behind
+    with cockpit_with_page(server.link) as (cockpit, page):
+        fly_until(lambda: seat_of(server, "Ada").report, cockpit)
+        state = cockpit.pilots[0].simulation.state
+        server.stop()
+        fly_until(lambda: "cannot be reached" in page.all_of(protocol.Notice)[-1].text, cockpit)
+        north_m, time_s = state.position_ned[0, 0], cockpit.time_s
+        with sky_server(is_stepped=False, port=urlsplit(server.link).port, wind=Wind(speed_m_s=3)) as second:
+            report = fly_until(lambda: (seat := seat_of(second, "Ada")) and seat.report, cockpit)
+            assert report.moment.position_ned_m[0] > north_m
+            assert report.time_s < second.sky.now_s() + 0.1
+            cockpit.advance(0.0)
+            assert (cockpit.time_s > time_s, page.all_of(protocol.Notice)[-1].text) == (True, "")
+            assert page.all_of(protocol.Surroundings)[-1].world.wind_ned_m_s[0] == -3
+
+
+def test_an_aircraft_picked_on_the_start_page_is_taken_back(server):
+    with hingeline.join(server.link, "jet", name="Ada") as earlier:
+        fly_until(lambda: seat_of(server, "Ada").report, earlier)
+    with cockpit_with_page(server.link, opens_menu=True, start=None) as (cockpit, page):
+        fly_until(lambda: seat_of(server, "Ada").flown_by == "owner", cockpit)
+        assert (cockpit.pilots[0].likeness.info.name, page.all_of(protocol.Menu)[0].opens) == ("Jet", False)
+        assert cockpit.pilots[0].moment().instruments.airspeed_m_s > 100
+
+
+@pytest.mark.parametrize("opens_menu", [True, False])
+@pytest.mark.parametrize("file", ["plane.glb", None])
+def test_the_same_command_takes_back_what_was_dropped_or_picked_on_the_page(server, file, opens_menu):
+    async def choose(cockpit, page):
+        source = await stored(cockpit.catalogue.uploads, {file: complete().builder.glb()}) if file else "jet"
+        cockpit.receive(page, protocol.Choose(number=1, choice=Choice(source=source, start="air")))
+        async with asyncio.timeout(PATIENCE_S):
+            while not any(menu.number for menu in page.all_of(protocol.Menu)):
+                await asyncio.sleep(0.01)
+
+    with cockpit_with_page(server.link, opens_menu=opens_menu) as (cockpit, page):
+        asyncio.run(choose(cockpit, page))
+        cockpit.receive(page, protocol.Pause(paused=False))
+        seat, name = seat_of(server, "Ada"), cockpit.pilots[0].likeness.info.name
+        left = fly_until(lambda: seat.report and seat.report.moment.position_ned_m[0] > 20 and seat.report, cockpit)
+    server.wait_until(lambda: seat.client is None)
+    with cockpit_with_page(server.link, opens_menu=opens_menu) as (cockpit, page):
+        [menu] = page.all_of(protocol.Menu)
+        assert (cockpit.pilots[0].likeness.info.name, menu.opens) == (name, False)
+        assert menu.choice.source in [listing.source for listing in menu.listings]
+        fly_until(lambda: seat.flown_by == "owner", cockpit)
+        assert seat.report.flight_number == left.flight_number
+        assert seat.report.moment.position_ned_m[0] > left.moment.position_ned_m[0]
+        assert seat.report.moment.controls.throttle == left.moment.controls.throttle > 0
+
+
+def test_an_owners_wait_on_the_start_page_is_not_recorded(server, tmp_path):
+    with (
+        hingeline.join(server.link, "jet") as other,
+        cockpit_with_page(server.link, opens_menu=True) as (cockpit, page),
+        taping(cockpit, tmp_path / "flight.hlrec"),
+    ):
+        fly_until(lambda: Report in page.offered, other, cockpit)
+        start_s = cockpit.time_s
+        fly_until(lambda: cockpit.time_s > start_s + 0.3, other, cockpit)
+    assert [flight.aircraft_name for flight in hingeline.read_recording(tmp_path / "flight.hlrec")] == ["Jet"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [(["--join", "{link}x"], "token is wrong"), (["--join", "sky"], "not a link"), (["--name", "Ada"], "--join LINK")],
+)
+def test_the_command_refuses_in_one_line(server, arguments, words):
+    arguments = [each.format(link=server.link.rstrip("/")) for each in arguments]
+    command = [sys.executable, "-m", "hingeline", "fly", "--no-browser", "--port", "0", *arguments]
+    result = subprocess.run(command, capture_output=True, text=True)
+    [line] = result.stderr.splitlines()
+    assert (result.returncode, result.stdout, words in line) == (2, "", True)

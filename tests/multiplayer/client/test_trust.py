@@ -1,0 +1,149 @@
+"""What an owner does with a server that misbehaves, and with its own disk."""
+
+import asyncio
+import hashlib
+import stat
+import sys
+from contextlib import closing
+from dataclasses import replace
+
+import pytest
+from aiohttp import web
+from aiohttp.test_utils import TestServer as Server
+from hypothesis import given
+from hypothesis import strategies as st
+from msgspec import structs
+
+from hingeline.common.errors import HingelineError
+from hingeline.multiplayer.client import checks, tickets
+from hingeline.multiplayer.client.company import Company
+from hingeline.multiplayer.client.entry import entry_for
+from hingeline.multiplayer.client.link import checked_link
+from hingeline.multiplayer.client.remote import reaching
+from hingeline.multiplayer.client.timeline import Timeline
+from hingeline.multiplayer.replication.packing import Report
+from hingeline.server.lobby.choice import Choice
+from hingeline.server.protocol import PilotInfo, Roster
+from tests.support.owners import private_tickets  # noqa: F401
+from tests.support.sky import pattern
+
+CONTENT = b"x" * 1000
+URL = f"models/{hashlib.sha256(CONTENT).hexdigest()}.glb"
+LINK = checked_link("http://127.0.0.1:8172/secret")
+
+
+def asked_of(answer, ask):
+    """Gives the outcome, and the paths that the server was asked for."""
+    paths = []
+
+    async def handle(request):
+        paths.append(request.path)
+        return answer()
+
+    async def run():
+        app = web.Application()
+        app.router.add_route("*", "/{rest:.*}", handle)
+        async with (
+            Server(app, host="127.0.0.1") as server,
+            reaching(checked_link(str(server.make_url("/t/")))) as remote,
+        ):
+            return await ask(remote)
+
+    try:
+        return asyncio.run(run()), paths
+    except HingelineError as error:
+        return str(error), paths
+
+
+def download(url=URL, most_bytes=1000):
+    return lambda remote: remote.download(url, "models", "glb", most_bytes)
+
+
+def test_a_download_is_held_to_its_hash_and_its_size():
+    assert asked_of(lambda: web.Response(body=CONTENT), download()) == (CONTENT, [f"/t/{URL}"])
+    assert "does not match its hash" in asked_of(lambda: web.Response(body=b"other"), download())[0]
+    assert "over 999 bytes" in asked_of(lambda: web.Response(body=CONTENT), download(most_bytes=999))[0]
+
+
+@pytest.mark.parametrize("url", [f"../{URL}", f"{URL}?x", "models/plane.glb", f"models/../{URL}"])
+def test_a_file_outside_the_link_is_not_asked_for(url):
+    outcome, paths = asked_of(web.Response, download(url))
+    assert ("not in models/" in outcome, paths) == (True, [])
+
+
+@pytest.mark.parametrize("ask", [download(), lambda remote: remote.socket(), lambda remote: remote.knock()])
+def test_no_redirect_is_followed(ask):
+    outcome, paths = asked_of(lambda: web.Response(status=307, headers={"Location": "/elsewhere"}), ask)
+    assert ("sends that link elsewhere" in outcome, len(paths)) == (True, 1)
+
+
+@given(st.text() | st.text().map("http://{}".format))
+def test_any_text_is_a_link_or_one_line(text):
+    try:
+        assert checked_link(text).root.endswith("/")
+    except HingelineError as error:
+        assert "\n" not in str(error)
+
+
+@given(st.text())
+def test_a_servers_words_cannot_work_a_terminal(text):
+    assert checks.plain(f"\x1b[2J{text}\n").isprintable()
+
+
+def test_a_report_must_fit_a_known_aircraft():
+    pilot, company = pattern().pilot, Company(own_id=1)
+    company.change(Roster(pilots=tuple(PilotInfo(pilot_id=n, name="", aircraft=pilot.likeness.info) for n in (1, 2))))
+    good = Report(2, 0, 0.0, pilot.moment())
+    changes = {"part_values_si": ()}, {"attitude_wxyz": (0.0, 0.0, 0.0, 0.0)}
+    company.hear([good._replace(pilot_id=1), good._replace(pilot_id=3)])
+    company.hear(good._replace(moment=structs.replace(good.moment, **change)) for change in changes)
+    assert company.in_sight() == []
+    company.hear([good])
+    assert [report for _, report in company.in_sight()] == [good]
+
+
+def test_the_timeline_outlives_a_servers_restart(monkeypatch):
+    timeline, local_s = Timeline(), 10.0
+    monkeypatch.setattr("time.perf_counter", lambda: local_s)
+    timeline.heard(10.0, 500.0)
+    local_s = 20.0
+    timeline.heard(20.0, 1.0)
+    assert (timeline.now_s(), timeline.lead_s) == pytest.approx((510, 509))
+
+
+def test_a_ticket_is_private_and_for_one_live_process():
+    with closing(tickets.Wallet(LINK, "Ada")) as first:
+        first.keep("a longer ticket")
+        first.keep("short")
+        with closing(tickets.Wallet(LINK, "Ada")) as namesake:
+            assert namesake.ticket == ""
+    with closing(tickets.Wallet(LINK, "Ada")) as again, closing(tickets.Wallet(LINK, "Bo")) as other:
+        assert (again.ticket, other.ticket) == ("short", "")
+    for path in tickets.folder().iterdir():
+        assert "secret" not in path.name
+        assert sys.platform == "win32" or stat.S_IMODE(path.stat().st_mode) == 0o600
+
+
+@pytest.mark.parametrize(
+    ("sources", "sent"),
+    [
+        (["a/plane.gltf", "a/textures/skin.png"], ["plane.gltf", "textures/skin.png"]),
+        (
+            ["Cub/scene.gltf", "Cub/scene.bin", "Cub.rig.toml"],
+            ["Cub/scene.gltf", "Cub/scene.bin", "Cub/scene.rig.toml"],
+        ),
+        (["a/plane.gltf", "b/skin.png"], None),
+    ],
+)
+def test_files_are_named_from_the_aircrafts_folder_and_none_beyond_it_is_sent(tmp_path, sources, sent):
+    paths = tuple(tmp_path / source for source in sources)
+    for path in paths:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(b"")
+    pilot = pattern().pilot
+    arguments = Choice(source="given"), replace(pilot.simulation.aircraft, sources=paths), pilot.likeness.info
+    if sent:
+        assert list(entry_for(*arguments).files) == sent
+    else:
+        with pytest.raises(HingelineError, match="nothing outside its own folder"):
+            entry_for(*arguments)

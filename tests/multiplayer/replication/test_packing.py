@@ -1,0 +1,50 @@
+import msgspec
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from msgspec import structs
+
+from hingeline.multiplayer.replication.packing import Report, frame_of, packed, reports_in
+from hingeline.record.moment import moment_of
+from tests.support.toys import simulation
+
+
+@pytest.fixture(scope="module")
+def report():
+    sim = simulation("jet")
+    sim.reset(north=123_456.789, east=-2e6, altitude=9000, airspeed=280)
+    sim.controls.pitch, sim.controls.roll, sim.controls.throttle = 0.4, -0.3, 1.1
+    sim.step(400)
+    return Report(513, 7, 86_400.123456, moment_of(sim))
+
+
+def test_every_field_comes_back(report):
+    first, second = reports_in(frame_of([packed(report)] * 2))
+    assert first == second
+    assert first[:3] == report[:3]
+    sent, got = msgspec.to_builtins(report.moment), msgspec.to_builtins(first.moment)
+    assert got.pop("position_ned_m") == pytest.approx(sent.pop("position_ned_m"), abs=0.002)
+    assert got.pop("controls") == pytest.approx(sent.pop("controls"), abs=0.005)
+    for name, value in (sent.pop("instruments") | sent).items():
+        assert (got["instruments"] | got)[name] == pytest.approx(value, rel=1e-3, abs=0.016), name
+    assert first.moment.instruments.spools[0] > 1.05  # reheat is not squeezed into 0 to 1
+
+
+def test_a_value_out_of_range_is_cut_to_it(report):
+    wild = structs.replace(report.moment, velocity_ned_m_s=(1e9, -np.inf, 0.0), wind_ned_m_s=(1e9, 0.0, 0.0))
+    [back] = reports_in(frame_of([packed(report._replace(moment=wild))]))
+    assert back.moment.velocity_ned_m_s == pytest.approx((1024, -1024, 0), abs=0.1)
+
+
+@given(st.data())
+def test_a_damaged_frame_is_refused_or_finite(report, data):
+    frame = bytearray(frame_of([packed(report)]))
+    at = data.draw(st.integers(0, len(frame) - 2))
+    frame[at : at + 2] = data.draw(st.binary(max_size=3) | st.just(b"\xff\x7f"))
+    try:
+        reports = list(reports_in(bytes(frame)))
+    except ValueError as error:
+        assert str(error).startswith(("the frame", "a number"))
+    else:
+        assert b"null" not in msgspec.json.encode(reports)

@@ -1,0 +1,214 @@
+import asyncio
+import json
+import shlex
+import tempfile
+import threading
+from contextlib import closing
+
+import numba
+import pytest
+
+from hingeline.gltf.container import split_glb
+from hingeline.loading.imported.importing import import_model
+from hingeline.loading.load import load
+from hingeline.loading.options import Options
+from hingeline.server.lobby.choice import Choice, Corrections, Wind
+from hingeline.server.lobby.opening import open_lobby
+from hingeline.server.lobby.sources import Source
+from hingeline.server.lobby.workshop import COMPILING, Job, Workshop
+from hingeline.server.protocol import Blow, Choose, Loading, Menu, Pause, Refusal, Surroundings, Welcome
+from hingeline.simulation.world import World
+from tests.support.bare_models import saved
+from tests.support.lobbies import Listener, stored
+from tests.support.rigs import complete
+from tests.support.wingless import box
+
+PLANE = complete().builder.glb()
+
+
+@pytest.fixture(scope="module")
+def trainer():
+    return load("trainer")
+
+
+@pytest.fixture
+def lobby(trainer):
+    with closing(open_lobby(Source("trainer", "trainer"), trainer, World(), Options(), opens_menu=True)) as lobby:
+        yield lobby
+
+
+@pytest.fixture
+def client(lobby):
+    lobby.join(client := Listener())
+    return client
+
+
+@pytest.fixture
+def choose(lobby, client):
+    """Takes a source, or files to upload. Gives the answer."""
+
+    async def ask(source, choice):
+        if isinstance(source, dict):
+            source = await stored(lobby.catalogue.uploads, source)
+        client.heard.clear()
+        lobby.receive(client, Choose(number=1, choice=Choice(source=source, **choice)))
+        await until(lambda: client.all_of(Menu | Refusal))
+        return client.heard[-1]
+
+    return lambda source, **choice: asyncio.run(ask(source, choice))
+
+
+async def until(condition):
+    async with asyncio.timeout(300):
+        while not condition():
+            await asyncio.sleep(0.002)
+
+
+def gltf_files(uri):
+    text, binary = split_glb(PLANE, "plane.glb")
+    gltf = json.loads(bytes(text))
+    gltf["buffers"][0]["uri"] = uri
+    return json.dumps(gltf).encode(), bytes(binary)
+
+
+def test_the_menu_opens_until_the_first_flight(lobby, client):
+    assert lobby.paused
+    assert client.all_of(Menu)[0].opens
+    assert client.all_of(Welcome)[0].rights == ("pause", "wind")
+    lobby.receive(client, Pause(paused=False))
+    lobby.join(reloaded := Listener())
+    assert not reloaded.all_of(Menu)[0].opens
+
+
+def test_a_dropped_model_takes_the_seat_and_its_corrections(lobby, client, choose):
+    before = lobby.pilots[0].flight_number
+    menu = choose({"my plane.glb": PLANE}, corrections=Corrections(span_m=12.0, mass_kg=900.0), start="air")
+    pilot = lobby.pilots[0]
+    assert pilot.flight_number == before + 1
+    assert (pilot.likeness.info.span_m, pilot.likeness.info.mass_kg) == pytest.approx((12, 900), rel=0.02)
+    assert pilot.moment().instruments.altitude_m == pytest.approx(500)
+    assert pilot.simulation.world is lobby.world
+    assert [listing.name for listing in menu.listings] == ["Trainer", "Jet", "Delta", "my plane"]
+    assert shlex.split(menu.findings.command)[2:] == ["my plane.glb", "--span", "12", "--mass", "900", "--start", "air"]
+    assert "Reading the model" in [loading.stage for loading in client.all_of(Loading)]
+    assert menu.findings.notes
+    assert "--" not in " ".join(menu.findings.notes)
+
+
+def test_choosing_what_is_seated_keeps_the_flight(lobby, choose):
+    pilot, flight_number = lobby.pilots[0], lobby.pilots[0].flight_number
+    assert choose("trainer").number == 1
+    assert (lobby.pilots[0], pilot.flight_number) == (pilot, flight_number)
+
+
+@pytest.mark.parametrize("folder", ["", "Swift/"])
+def test_a_gltf_comes_with_its_buffer_and_its_rig_file(lobby, choose, folder):
+    text, binary = gltf_files("data/mesh.bin")
+    files = {"Swift.gltf": text, "data/mesh.bin": binary}
+    assert choose({folder + name: content for name, content in files.items()}).listings[-1].name == "Swift"
+    files["Swift.rig.toml"] = b"forward = 'sideways'"
+    refusal = choose({folder + name: content for name, content in files.items()})
+    assert refusal.reason.replace("\\", "/").startswith(f"{folder}Swift.rig.toml")
+
+
+@pytest.mark.parametrize(
+    ("files", "corrections", "reason"),
+    [
+        ({"notes.glb": b"shopping list"}, {}, "notes.glb"),
+        ({"a.glb": PLANE, "b.glb": PLANE}, {}, "What you dropped holds several models: 'a.glb', 'b.glb'. Drop one"),
+        ({"empty/readme.txt": b""}, {}, "empty holds no .glb"),
+        ({"a.gltf": gltf_files("a.bin")[0]}, {}, "'a.bin' is missing. Drop it together"),
+        ({"a.rig.toml": b""}, {}, "together with its model"),
+        ({"a.toml": b"name = "}, {}, "a.toml"),
+        ({"a.glb": PLANE}, {"mass_kg": 0.01}, "a mass of 0.01 kg cannot fly"),
+        ({"a.glb": PLANE}, {"span_m": 999.0}, "The span is 999"),
+    ],
+)
+def test_a_refusal_is_in_the_pages_terms_and_the_former_aircraft_stays(lobby, choose, files, corrections, reason):
+    former = lobby.pilots[0]
+    refusal = choose(files, corrections=Corrections(**corrections))
+    assert reason in refusal.reason
+    assert "--" not in refusal.reason
+    assert tempfile.gettempdir() not in refusal.reason
+    assert lobby.pilots[0] is former
+    assert len(lobby.catalogue.listings) == 3
+
+
+def test_a_mesh_with_no_wing_is_offered_the_models_that_need_none(choose, tmp_path):
+    files = {"crate.glb": saved(tmp_path / "crate.glb", Crate=box()).read_bytes()}
+    refusal = choose(files)
+    assert refusal.reason.startswith("crate.glb is no aeroplane")
+    assert "--" not in refusal.reason
+    assert refusal.offers == ("arcade", "kinematic")
+    assert not choose(files, physics="arcade").findings.is_aeroplane
+
+
+def test_nothing_from_a_page_reaches_the_rest_of_the_disk(choose, tmp_path, monkeypatch):
+    model, description = tmp_path / "plane.glb", tmp_path / "plane.toml"
+    model.write_bytes(PLANE)
+    (tmp_path / "mesh.bin").write_bytes(gltf_files("")[1])
+    import_model(model, description)
+    monkeypatch.chdir(tmp_path)
+    for source in ("plane.glb", "given"):
+        assert "does not have that aircraft" in choose(source).reason
+    assert "outside" in choose({"a.gltf": gltf_files(str(tmp_path / "mesh.bin"))[0]}).reason
+
+    text = description.read_text(encoding="utf-8")
+    assert isinstance(choose({"plane.toml": text.encode(), "plane.glb": PLANE}), Menu)
+    for elsewhere in (model.as_posix(), "../" * 9 + model.as_posix(), ".."):
+        files = {"plane.toml": text.replace('"plane.glb"', f'"{elsewhere}"').encode(), "plane.glb": PLANE}
+        assert "did not come with it" in choose(files).reason
+
+
+def test_a_wind_from_the_west_blows_east_and_a_waiting_aircraft_is_trimmed_for_it(lobby, client, choose):
+    choose("trainer", start="air")
+    airspeed = lobby.pilots[0].moment().instruments.indicated_airspeed_m_s
+    lobby.receive(client, Blow(wind=Wind(speed_m_s=10, from_deg=270)))
+    assert client.all_of(Surroundings)[-1].world.wind_ned_m_s == pytest.approx((0, 10, 0))
+    assert lobby.pilots[0].moment().instruments.indicated_airspeed_m_s == pytest.approx(airspeed, abs=0.1)
+
+    lobby.advance(0.1)
+    flight_number = lobby.pilots[0].flight_number
+    lobby.receive(client, Blow(wind=Wind(gustiness=0.5, turbulence_m_s=1)))
+    assert (lobby.world.gustiness, lobby.world.turbulence, lobby.pilots[0].flight_number) == (0.5, 1, flight_number)
+
+
+def test_a_client_changes_only_what_it_has_the_right_to(lobby, client):
+    lobby.rights = ()
+    lobby.receive(client, Blow(wind=Wind(speed_m_s=10)))
+    lobby.receive(client, Pause(paused=False))
+    assert (lobby.world.wind_ned, lobby.paused) == ((0, 0, 0), True)
+
+
+def test_jobs_run_off_the_loop_one_at_a_time_and_the_newest_for_a_seat_wins():
+    workshop, release, begun, finished = Workshop(), threading.Event(), [], []
+
+    def submit(seat, name):
+        def work(progress):
+            begun.append(name)
+            assert release.wait(60)
+            return name
+
+        workshop.submit(seat, Job(work, lambda stage: None, finished.append))
+
+    async def ask():
+        for seat, name in [(0, "first"), (0, "second"), (1, "another's"), (0, "third")]:
+            submit(seat, name)
+        await until(lambda: begun)
+        assert begun == ["first"]
+        release.set()
+        await until(lambda: len(finished) == 2)
+
+    asyncio.run(ask())
+    assert (begun, finished) == (["first", "another's", "third"], ["another's", "third"])
+
+
+def test_a_compile_is_announced():
+    stages, finished = [], []
+
+    async def ask():
+        Workshop().submit(0, Job(lambda progress: numba.njit(lambda: 7)(), stages.append, finished.append))
+        await until(lambda: finished)
+
+    asyncio.run(ask())
+    assert (stages, finished) == ([COMPILING], [7])

@@ -1,0 +1,104 @@
+import json
+
+import pytest
+
+from hingeline.record.flights import read_recording
+from hingeline.record.recording import Recording
+from hingeline.server.protocol import Pace, Pause, Restart, Seek, encode
+from hingeline.server.replay import Replay
+from hingeline.server.room import Room
+from hingeline.server.taping import taping
+from tests.support.browser_pilot import pilot_of
+from tests.support.recordings import busy, circling, recorded, saved, scenery
+
+
+class Page:
+    """Keeps the newest message of each type."""
+
+    def __init__(self):
+        self.heard = {}
+
+    def send(self, message):
+        self.offer(None, encode(message))
+
+    def offer(self, _, frame):
+        self.heard[json.loads(frame)["type"]] = json.loads(frame)
+
+    @property
+    def pilots(self):
+        return {state["pilot_id"]: state for state in self.heard["snapshot"]["pilots"]}
+
+
+@pytest.fixture
+def replay(tmp_path):
+    with Recording(saved(tmp_path, recorded(5, busy, lambda time_s: scenery(3.0 * (time_s >= 2))))) as recording:
+        yield Replay(recording)
+
+
+def test_it_waits_for_a_page_plays_at_its_speed_and_stops_at_the_end(replay):
+    replay.advance(1)
+    replay.join(page := Page())
+    replay.receive(page, Pace(speed=0.25))
+    replay.advance(0.5)
+    assert page.pilots[0]["moment"]["position_ned_m"] == pytest.approx(circling(0.125).position_ned_m, abs=1e-3)
+    replay.receive(page, Pace(speed=8))
+    replay.advance(1)
+    assert page.heard["playback"] == {"type": "playback", "position_s": 5, "speed": 8, "paused": True}
+    replay.receive(page, Pause(paused=False))
+    assert (replay.position_s, replay.paused, replay.time_s) == (0, False, 1.5)
+
+
+def test_a_seek_finds_who_was_there_and_the_wind_and_starts_a_new_flight(replay):
+    replay.join(page := Page())
+    seen, numbers = [], set()
+    for position_s in (4.5, 2.5, 1.5, 1.4, -3):
+        replay.receive(page, Seek(position_s=position_s))
+        names = [pilot["aircraft"]["name"] for pilot in page.heard["roster"]["pilots"]]
+        seen.append((list(page.pilots), names[0], page.heard["surroundings"]["world"]["wind_ned_m_s"][1]))
+        numbers.add(page.pilots[0]["flight_number"])
+    assert seen == [
+        ([0], "=Hawk, 2", 3),
+        ([0, 7], "Kite", 3),
+        ([0, 7], "Kite", 0),
+        ([0, 7], "Kite", 0),
+        ([0], "Kite", 0),
+    ]
+    assert (len(numbers), replay.time_s) == (5, 0)
+
+
+def test_playing_keeps_a_flights_number_until_its_restart(replay):
+    replay.join(page := Page())
+    numbers = []
+    for _ in range(3):
+        replay.advance(0.75)
+        numbers.append(page.pilots[0]["flight_number"])
+    assert numbers[0] == numbers[1] != numbers[2]
+
+
+def test_a_room_is_recorded_from_when_a_page_first_sees_it_move(tmp_path):
+    room = Room([pilot_of(start="air")])
+    with taping(room, tmp_path / "flight.hlrec"):
+        room.advance(3)
+        room.join(page := Page())
+        for tick in range(63):
+            room.advance(1 / 60)
+            if tick == 30:
+                room.receive(page, Restart())
+    first, second = (flight.arrays["time_s"] for flight in read_recording(tmp_path / "flight.hlrec"))
+    assert [first[0], first[1], second[0], second[-1]] == pytest.approx([0, 0.05, 0.5, 62 / 60], abs=1e-6)
+
+
+def test_aircraft_that_are_only_previewed_are_not_recorded(tmp_path):
+    room = Room([pilot_of(start="air")])
+    with taping(room, tmp_path / "flight.hlrec"):
+        room.join(page := Page())
+        for previews in (["delta", "trainer", "jet"], ["delta"]):
+            room.receive(page, Pause(paused=False))
+            for _ in range(31):
+                room.advance(1 / 60)
+            room.receive(page, Pause(paused=True))
+            for name in previews:
+                room.seat(0, pilot_of(name))
+    flights = read_recording(tmp_path / "flight.hlrec")
+    assert [flight.aircraft_name for flight in flights] == ["Trainer", "Jet"]
+    assert min(len(flight.arrays["time_s"]) for flight in flights) >= 10
