@@ -7,7 +7,6 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import asdict
 
-from hingeline.autopilot.figures import TAKEOFF_FLAP
 from hingeline.common.arrays import Bools, Floats
 from hingeline.dynamics.state import CrashCause
 from hingeline.simulation import initial_state, trim
@@ -228,7 +227,7 @@ def takeoff_failure(evaluator: ForceEvaluator) -> str | None:
 
 
 def _takeoff_flaps(evaluator: ForceEvaluator) -> float:
-    return min(TAKEOFF_FLAP / evaluator.compiled.airframe.full_flap_angle, 1.0)
+    return evaluator.compiled.airframe.takeoff_flaps
 
 
 def _lined_up(evaluator: ForceEvaluator) -> Batch:

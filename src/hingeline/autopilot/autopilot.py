@@ -216,8 +216,7 @@ class Autopilot:
         if not (isinstance(seconds, Real) and 0 <= float(seconds) < math.inf):
             raise HingelineError(f"fly takes a finite number of seconds, 0 or more, not {seconds!r}.")
         sim = self._sim
-        steps_left, steps_an_update = int((sim._unstepped_time + seconds) / sim.dt + 1e-9), steps_between_updates(sim)
-        sim._unstepped_time = max(sim._unstepped_time + seconds - steps_left * sim.dt, 0.0)
+        steps_left, steps_an_update = core_of(sim).whole_steps(seconds), steps_between_updates(sim)
         while steps_left > 0:
             steps = min(steps_an_update, steps_left)
             self.update(min(steps * sim.dt, _LONGEST_UPDATE_S))

@@ -24,7 +24,6 @@ from hingeline.simulation.initial_state import true_from_equivalent
 from hingeline.simulation.linear import linearise
 from hingeline.simulation.world import World
 
-TAKEOFF_FLAP = math.radians(10.0)
 # Speeds, in stall speeds.
 _SCHEDULE = np.array([1.15, 1.4, 1.8, 2.4, 3.2, 4.5])
 _SLOW_FLIGHT = np.arange(0.75, 1.9, 0.06)
@@ -68,7 +67,7 @@ def cached_by_design(tune: Callable[[CompiledModel], Tuning]) -> Callable[[Compi
 @cached_by_design
 def tuning_for(design: CompiledModel) -> Tuning:
     airframe, model = design.airframe, design.physics
-    flaps = min(TAKEOFF_FLAP / airframe.full_flap_angle, 1.0)
+    flaps = airframe.takeoff_flaps
     figures = Figures(
         airframe.mass, airframe.span, airframe.stall_speed, airframe.cruise_speed, airframe.is_powered, flaps
     )

@@ -160,7 +160,9 @@ def plants_of(design: CompiledModel, tuning: Tuning) -> Plants:
     dynamics[:, len(STATES) : _PLANT, len(STATES) :] = np.hstack([-quickness, quickness])
     # A dive reaches speeds that the engine cannot hold, but not transonic ones. The autopilot uses no afterburner.
     mach = speed / atmosphere(altitude, 0.0).sound_speed  # type: ignore[arg-type]
-    is_dive = (mach < design.airframe.body.critical_mach) & [reason.startswith("thrust") for reason in solved.reasons]
+    is_dive = (mach < design.airframe.fuselage.critical_mach) & [
+        reason.startswith("thrust") for reason in solved.reasons
+    ]
     is_sound = ~flying.state.stalled & (is_dive | ~solved.failed & (solved.throttle <= 1.0))
     for index in np.flatnonzero(is_sound):
         dynamics[index, : len(STATES), :_PLANT] = np.hstack(linearise(evaluator, flying, int(index))[:2])

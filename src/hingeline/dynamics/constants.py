@@ -1,5 +1,6 @@
 """An aircraft's constants, as the step reads them: SI, radians, forward-right-down about the centre of mass."""
 
+import math
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from hingeline.rig.mixing import Row
 
 AUGMENTED_STATIC_MARGIN = 0.08
 """The static margin, in mean chords, that augmentation makes up."""
+_TAKEOFF_FLAP_ANGLE = math.radians(10.0)
 
 
 class MovingPart(NamedTuple):
@@ -126,6 +128,11 @@ class Airframe(NamedTuple):
         if not self.is_powered:
             return 1.45 * self.stall_speed
         return min(max(0.75 * self.top_speed, 1.35 * self.stall_speed), 2.2 * self.stall_speed)
+
+    @property
+    def takeoff_flaps(self) -> float:
+        """The flap lever's position for take-off, from 0 to 1."""
+        return min(_TAKEOFF_FLAP_ANGLE / self.full_flap_angle, 1.0)
 
 
 def to_vec3(values: Iterable[float]) -> Vec3:
