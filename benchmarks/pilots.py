@@ -25,8 +25,8 @@ from hingeline.multiplayer.host.clock import TICK_S
 from hingeline.multiplayer.replication.packing import Report, frame_of, packed
 from hingeline.multiplayer.replication.server_clock import ServerClock
 from hingeline.record.moment import Controls, moment_of
-from hingeline.server.lobby.choice import Choice
-from hingeline.server.protocol import VERSION, Choose, Engage, Input, Join, Pause, Ping, encode
+from hingeline.server.choice import AircraftChoice
+from hingeline.server.protocol import VERSION, ChooseAircraft, ControlInput, Join, Pause, Ping, SetAutopilot, encode
 
 MOST_BYTES_A_SECOND = 150_000
 MOST_GROWTH_MB = 5.0
@@ -65,7 +65,7 @@ class Client:
         async with session.ws_connect(link + "socket", max_msg_size=0) as socket, asyncio.TaskGroup() as tasks:
             name = AIRCRAFT[self.number % len(AIRCRAFT)]
             await socket.send_str(encode(Join(version=VERSION, name=f"Pilot {self.number}", is_owner=self.is_owner)))
-            await socket.send_str(encode(Choose(number=1, choice=Choice(source=name, start="air"))))
+            await socket.send_str(encode(ChooseAircraft(number=1, choice=AircraftChoice(source=name, start="air"))))
             tasks.create_task(self._ping(socket))
             pilot_id, decode = 0, msgspec.json.Decoder(Heard).decode
             async for frame in socket:
@@ -89,17 +89,17 @@ class Client:
                     tasks.create_task(self._report(socket, pilot_id, name, heard.berth_ne_m))
                 elif heard.type == "menu" and heard.number:
                     await socket.send_str(encode(Pause(paused=False)))
-                    await socket.send_str(encode(Engage(switch="altitude", target_si=2500.0)))
-                    await socket.send_str(encode(Engage(switch="airspeed")))
+                    await socket.send_str(encode(SetAutopilot(switch="altitude", target_si=2500.0)))
+                    await socket.send_str(encode(SetAutopilot(switch="airspeed")))
                 elif heard.type in ("goodbye", "refusal"):
                     raise RuntimeError(heard.reason)
                 self.handovers += heard.type == "handover"
             raise RuntimeError("The server closed a connection.")
 
-    def _input(self, time_s: float) -> Input:
+    def _input(self, time_s: float) -> ControlInput:
         """The autopilot climbs, which is dearer than a bare stick, while the stick weaves."""
         controls = Controls(roll=0.02 * math.sin(time_s + self.number), throttle=0.8, gear=0.0)
-        return Input(flight_number=2, seen_time_s=time_s, controls=controls)
+        return ControlInput(flight_number=2, seen_time_s=time_s, controls=controls)
 
     async def _ping(self, socket: aiohttp.ClientWebSocketResponse) -> None:
         while True:

@@ -4,7 +4,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from hingeline.server.lobby.choice import Choice
+from hingeline.server.choice import AircraftChoice
 from tests.support.browser import watched_page
 from tests.support.browser_server import PATIENCE_S
 from tests.support.browser_sky import (
@@ -71,7 +71,7 @@ def test_a_hidden_tab_keeps_its_seat_with_no_timer_and_no_frame(browser, server)
             page.goto(server.link)
         page.evaluate("""Object.defineProperty(document, 'hidden', { value: true });
           document.dispatchEvent(new Event('visibilitychange'))""")
-        other = add_guest(server, "Red 2", Choice(source="trainer", start="air"))
+        other = add_guest(server, "Red 2", AircraftChoice(source="trainer", start="air"))
         page.wait_for_function("hingeline.stage.pilots.size === 2 && hingeline.stage.pinger.pongs > 12", polling=50)
         with opened.value.expect_event("framesent", lambda frame: "ping" in frame):
             pass
@@ -145,7 +145,7 @@ def test_another_pilot_is_announced_tagged_listed_and_followed(browser, server):
         page.keyboard.press("h")
         page.evaluate(TOASTS)
         near = add_guest(server, MARKUP)
-        far = add_guest(server, "Red 3", Choice(source="trainer", start="air"))
+        far = add_guest(server, "Red 3", AircraftChoice(source="trainer", start="air"))
         page.keyboard.press("u")
         for name in MARKUP, "Red 3":
             wait_until_seen(page, name)

@@ -12,9 +12,9 @@ from aiohttp import web
 
 from hingeline.record.geodesy import Origin
 from hingeline.record.recording import Recording
+from hingeline.server.choice import UploadLimits
 from hingeline.server.connection import Switchboard
 from hingeline.server.export_route import export_route
-from hingeline.server.lobby.choice import UploadLimits
 from hingeline.server.lobby.upload_route import upload_route
 from hingeline.server.lobby.uploads import Uploads
 from hingeline.server.rates import AT_HOME

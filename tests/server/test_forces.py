@@ -2,7 +2,7 @@ import asyncio
 import json
 
 from hingeline.server.outbox import Outbox
-from hingeline.server.protocol import Probe
+from hingeline.server.protocol import RequestForces
 from hingeline.server.room import Room
 from tests.support.browser_pilot import pilot_of
 
@@ -21,13 +21,13 @@ def test_forces_go_only_to_a_page_that_asks_for_a_pilot_who_is_there():
     room, asking, other = Room([pilot_of(start="air"), pilot_of()]), Outbox(), Outbox()
     room.join(asking, pilot_id=0)
     room.join(other, pilot_id=1)
-    room.receive(asking, Probe(pilot_id=0))
+    room.receive(asking, RequestForces(pilot_id=0))
     for _ in range(3):
         room.advance(0.1)
     [forces] = forces_sent_to(asking)
     assert len(forces["loads"]["forces_body_n"]) == len(room.pilots[0].likeness.info.panels)
     assert forces_sent_to(other) == []
     for pilot_id in (None, 7):
-        room.receive(asking, Probe(pilot_id=pilot_id))
+        room.receive(asking, RequestForces(pilot_id=pilot_id))
         room.advance(0.1)
         assert forces_sent_to(asking) == []

@@ -4,7 +4,7 @@ import pytest
 
 from hingeline.record.flights import read_recording
 from hingeline.record.recording import Recording
-from hingeline.server.protocol import Pace, Pause, Restart, Seek, encode
+from hingeline.server.protocol import Pause, Restart, Seek, SetPlaybackSpeed, encode
 from hingeline.server.replay import Replay
 from hingeline.server.room import Room
 from hingeline.server.taping import taping
@@ -38,10 +38,10 @@ def replay(tmp_path):
 def test_it_waits_for_a_page_plays_at_its_speed_and_stops_at_the_end(replay):
     replay.advance(1)
     replay.join(page := Page())
-    replay.receive(page, Pace(speed=0.25))
+    replay.receive(page, SetPlaybackSpeed(speed=0.25))
     replay.advance(0.5)
     assert page.pilots[0]["moment"]["position_ned_m"] == pytest.approx(circling(0.125).position_ned_m, abs=1e-3)
-    replay.receive(page, Pace(speed=8))
+    replay.receive(page, SetPlaybackSpeed(speed=8))
     replay.advance(1)
     assert page.heard["playback"] == {"type": "playback", "position_s": 5, "speed": 8, "paused": True}
     replay.receive(page, Pause(paused=False))

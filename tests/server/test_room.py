@@ -8,7 +8,7 @@ from msgspec import structs
 
 from hingeline.record.moment import Controls
 from hingeline.server.outbox import Outbox
-from hingeline.server.protocol import Goodbye, Input, Restart
+from hingeline.server.protocol import ControlInput, Goodbye, Restart
 from hingeline.server.room import Room
 from tests.support.browser_pilot import pilot_of
 
@@ -23,7 +23,7 @@ def seated(pilot, **controls):
     room, client = Room([pilot]), Outbox()
     room.join(client)
     wanted = structs.replace(pilot.moment().controls, **controls)
-    room.receive(client, Input(flight_number=pilot.flight_number, seen_time_s=0, controls=wanted))
+    room.receive(client, ControlInput(flight_number=pilot.flight_number, seen_time_s=0, controls=wanted))
     return room, client
 
 
@@ -65,7 +65,7 @@ def test_input_from_before_a_restart_is_dropped(pilot):
     room, client = seated(pilot)
     trimmed, stale = (
         pilot.moment().controls,
-        Input(flight_number=pilot.flight_number, seen_time_s=0, controls=Controls()),
+        ControlInput(flight_number=pilot.flight_number, seen_time_s=0, controls=Controls()),
     )
     room.receive(client, Restart())
     room.receive(client, stale)

@@ -12,7 +12,7 @@ import aiohttp
 import pytest
 
 from hingeline.server import connection, doorway, outbox, rates
-from hingeline.server.protocol import MAX_MESSAGE_BYTES, Refusal
+from hingeline.server.protocol import MAX_MESSAGE_BYTES, ChoiceRefused
 from tests.support.company import JOIN, heard, until, while_others_fly
 
 PING = json.dumps({"type": "ping"})
@@ -160,7 +160,7 @@ def test_what_waits_for_a_deaf_client_is_bounded(monkeypatch):
     async def stop_reading(company):
         bare, seat = await deaf_pilot(company)
         with bare:
-            client, news = seat.client, Refusal(number=0, reason="x" * 1000)
+            client, news = seat.client, ChoiceRefused(number=0, reason="x" * 1000)
             company.server._loop.call_soon_threadsafe(lambda: [client.send(news) for _ in range(5000)])
             await until(lambda: seat.client is None)
         return len(client._messages)

@@ -19,8 +19,8 @@ from hingeline.aircraft.aircraft import AircraftMesh
 from hingeline.common.errors import HingelineError
 from hingeline.gltf.images import one_pixel_png
 from hingeline.loading.load import load
+from hingeline.server.choice import SHARED_UPLOADS, ModelLimits
 from hingeline.server.lobby import importing, upload_route
-from hingeline.server.lobby.choice import SHARED_UPLOADS, ModelLimits
 from hingeline.server.lobby.uploads import Uploads, key_of
 from hingeline.server.lobby.vetting import vet
 from tests.support.company import heard, until, while_others_fly

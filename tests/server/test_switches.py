@@ -10,7 +10,7 @@ from hingeline import Simulation
 from hingeline.loft.model import lofted_aircraft
 from hingeline.server import switches
 from hingeline.server.pilot import Pilot
-from hingeline.server.protocol import Engage, Input, decode_client
+from hingeline.server.protocol import ControlInput, SetAutopilot, decode_client
 from tests.support.browser_pilot import pilot_of, wait_for_autopilot
 from tests.support.layouts import V_TAIL_GLIDER
 
@@ -34,7 +34,7 @@ class Page:
         return self.pilot.moment().instruments
 
     def press(self, switch, **fields):
-        self.pilot.switches.engage(Engage(switch=switch, **fields))
+        self.pilot.switches.engage(SetAutopilot(switch=switch, **fields))
         wait_for_autopilot(self.pilot)
 
     def fly(self, seconds, **controls):
@@ -44,7 +44,9 @@ class Page:
             pilot.step(4)
             followed = {name: float(getattr(pilot.simulation.controls, name)[0]) for name in self.state.held}
             self.controls = structs.replace(self.controls, **{k: v for k, v in followed.items() if k not in STICKS})
-            self.on_the_wire.append(Input(flight_number=pilot.flight_number, seen_time_s=0, controls=self.controls))
+            self.on_the_wire.append(
+                ControlInput(flight_number=pilot.flight_number, seen_time_s=0, controls=self.controls)
+            )
             if len(self.on_the_wire) > 3:
                 pilot.take_input(self.on_the_wire.popleft())
 
@@ -157,7 +159,7 @@ def test_a_glider_holds_its_speed_with_the_stick_and_has_no_altitude_switch():
 def test_the_pilot_flies_on_while_it_starts(page, monkeypatch):
     compiled = threading.Event()
     monkeypatch.setattr(switches, "verified_tuning", lambda _: compiled.wait())
-    page.pilot.switches.engage(Engage(switch="heading"))
+    page.pilot.switches.engage(SetAutopilot(switch="heading"))
     page.fly(1, roll=0.4)
     assert page.state.phase == "starting"
     assert page.gauges.bank_rad > 0.1

@@ -5,9 +5,9 @@ import subprocess
 import sys
 from contextlib import contextmanager
 
-from hingeline.server.lobby.choice import Choice
+from hingeline.server.choice import AircraftChoice
 from hingeline.server.outbox import Outbox
-from hingeline.server.protocol import VERSION, Choose, Join, Pause
+from hingeline.server.protocol import VERSION, ChooseAircraft, Join, Pause
 from tests.support.browser import watched_page
 
 NO_FRAMES = "requestAnimationFrame = () => 0"
@@ -88,14 +88,14 @@ class _Deaf(Outbox):
     offer = send
 
 
-def add_guest(server, name, choice: Choice | None = None):
+def add_guest(server, name, choice: AircraftChoice | None = None):
     """A guest with no page, who touches nothing. Gives its seat."""
     client, sky = _Deaf(), server.sky
     server.wait_until(lambda: sky.join(client, Join(version=VERSION, name=name)) or True)
     seat = sky.seats[sky.clients[client]]
     if choice:
         before = seat.pilot
-        server.wait_until(lambda: sky.receive(client, Choose(number=1, choice=choice)) or True)
+        server.wait_until(lambda: sky.receive(client, ChooseAircraft(number=1, choice=choice)) or True)
         server.wait_until(lambda: seat.pilot is not before)
     server.wait_until(lambda: sky.receive(client, Pause(paused=False)) or True)
     return seat

@@ -4,7 +4,7 @@ import math
 
 from msgspec import structs
 
-from hingeline.server.protocol import Input
+from hingeline.server.protocol import ControlInput
 
 TICK_S = 0.05
 
@@ -21,7 +21,7 @@ class Newcomer:
         pilot, found = self.pilot, self.pilot.moment().controls
         followed = {name: getattr(found, name) for name in pilot.switches.held - {"pitch", "roll", "yaw"}}
         self.controls = structs.replace(self.controls, **controls | followed)
-        pilot.take_input(Input(flight_number=pilot.flight_number, seen_time_s=0, controls=self.controls))
+        pilot.take_input(ControlInput(flight_number=pilot.flight_number, seen_time_s=0, controls=self.controls))
         self._advance(TICK_S)
         return pilot.moment().instruments
 

@@ -8,7 +8,7 @@ import pytest
 from hingeline.loading.load import load
 from hingeline.multiplayer.client.boarding import open_cockpit
 from hingeline.multiplayer.client.link import checked_link
-from hingeline.server.lobby.choice import Choice
+from hingeline.server.choice import AircraftChoice
 from hingeline.server.lobby.sources import Source
 from tests.support.browser_server import PATIENCE_S
 from tests.support.lobbies import Listener
@@ -43,7 +43,7 @@ class Page(Listener):
 
 @contextmanager
 def cockpit_with_page(link, name="Ada", opens_menu=False, start="air"):
-    choice, source = Choice(source="trainer", start=start), Source("trainer", "trainer")
+    choice, source = AircraftChoice(source="trainer", start=start), Source("trainer", "trainer")
     with closing(open_cockpit(checked_link(link), name, source, load("trainer"), choice, opens_menu)) as cockpit:
         cockpit.join(page := Page())
         yield cockpit, page

@@ -8,14 +8,14 @@ from functools import cache
 from hingeline.multiplayer.host.clock import TICK_S, sky_clock
 from hingeline.multiplayer.host.opening import made_builtin
 from hingeline.multiplayer.host.sky import Sky
-from hingeline.server.lobby.choice import Choice, Wind
+from hingeline.server.choice import AircraftChoice, WindSetting
 from hingeline.server.lobby.upload_route import upload_route
 from hingeline.server.server import serve_stage
 from hingeline.simulation.landscape import landscape
 from hingeline.simulation.world import World
 from tests.support.browser_server import SteppedServer
 
-CALM = Wind()
+CALM = WindSetting()
 
 
 @cache
@@ -26,7 +26,7 @@ def _world(wind, has_hills):
 
 def pattern(name="trainer", wind=CALM, has_hills=False, **choice):
     """`choice` may give `start` and `physics`."""
-    return _pattern(Choice(source=name, **choice), wind, has_hills)
+    return _pattern(AircraftChoice(source=name, **choice), wind, has_hills)
 
 
 @cache

@@ -8,7 +8,7 @@ from msgspec import structs
 from hingeline.multiplayer.host.clock import TICK_S
 from hingeline.multiplayer.replication.packing import Report, frame_of, packed, reports_in
 from hingeline.record.moment import moment_of
-from hingeline.server.protocol import VERSION, Arrival, Choose, Departure, Join, Pause, Roster, Welcome
+from hingeline.server.protocol import VERSION, ChooseAircraft, Join, Pause, PilotAdded, PilotRemoved, Roster, Welcome
 from tests.support.lobbies import Listener
 from tests.support.sky import pattern
 
@@ -29,7 +29,7 @@ class Peer(Listener):
 
     def choose(self, name, start=None):
         self.sky.remember(made := pattern(name, start=start))
-        self.say(Choose(number=1, choice=made.choice))
+        self.say(ChooseAircraft(number=1, choice=made.choice))
 
     def last(self, kind):
         return next(each for each in map(json.loads, reversed(self.texts)) if each["type"] == kind)
@@ -45,9 +45,9 @@ class Peer(Listener):
         for message in self.heard:
             if isinstance(message, Roster):
                 pilots = {pilot.pilot_id: pilot for pilot in message.pilots}
-            elif isinstance(message, Arrival):
+            elif isinstance(message, PilotAdded):
                 pilots[message.pilot.pilot_id] = message.pilot
-            elif isinstance(message, Departure):
+            elif isinstance(message, PilotRemoved):
                 del pilots[message.pilot_id]
         return pilots
 

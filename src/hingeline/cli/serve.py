@@ -44,12 +44,12 @@ def serve(
     def prepare() -> "Sky":
         from hingeline.multiplayer.host.opening import open_sky
         from hingeline.record.target import check_target
-        from hingeline.server.lobby.choice import Wind
+        from hingeline.server.choice import WindSetting
 
         if record:
             check_target(record, (), force)
         print("Getting the aircraft ready. The first time, this takes about a minute.", file=sys.stderr, flush=True)
-        weather = Wind(speed_m_s=wind, from_deg=wind_from, gustiness=gustiness, turbulence_m_s=turbulence)
+        weather = WindSetting(speed_m_s=wind, from_deg=wind_from, gustiness=gustiness, turbulence_m_s=turbulence)
         return open_sky(weather, pilots, _log())
 
     try:

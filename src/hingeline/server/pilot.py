@@ -6,8 +6,8 @@ from hingeline.record.likeness import Likeness, likeness_of
 from hingeline.record.moment import Moment, moment_of
 from hingeline.server.auto_trim import TRIMS, Climb, ClimbOut, Lateral, steady_climb
 from hingeline.server.caretaker import Caretaker
-from hingeline.server.lobby.choice import Start
-from hingeline.server.protocol import Engage, Input
+from hingeline.server.choice import StartPlace
+from hingeline.server.protocol import ControlInput, SetAutopilot
 from hingeline.server.switches import Switches
 from hingeline.simulation.simulation import Simulation
 
@@ -21,7 +21,7 @@ class Pilot:
     """The most steps that are taken at once. More is cheaper, and coarser for the autopilot and the automatic trims."""
 
     def __init__(
-        self, simulation: Simulation, start: Start = "runway", name: str = "", like: "Pilot | None" = None
+        self, simulation: Simulation, start: StartPlace = "runway", name: str = "", like: "Pilot | None" = None
     ) -> None:
         """`like` has the same aircraft and start, and lends what is slow to work out."""
         self.simulation = simulation
@@ -30,7 +30,7 @@ class Pilot:
         self.start = start
         self.switches = Switches(simulation)
         self.flight_number = self.engage_number = 0
-        self.last_input: Input | None = None
+        self.last_input: ControlInput | None = None
         self._silence_s = 0.0
         self._climb: Climb | None = like._climb if like else steady_climb(simulation, AIR_START_ALTITUDE_M)
         self.restart()
@@ -44,7 +44,7 @@ class Pilot:
         self._page_trim: float | None = None
         self._autopilot_steered = False
 
-    def take_input(self, message: Input) -> None:
+    def take_input(self, message: ControlInput) -> None:
         if message.flight_number != self.flight_number:
             return
         self.last_input, self._caretaker = message, None
@@ -60,7 +60,7 @@ class Pilot:
                 self._hand_over_trim()
         self._set_controls(values)
 
-    def engage(self, request: Engage) -> None:
+    def engage(self, request: SetAutopilot) -> None:
         self.engage_number = request.number
         self.switches.engage(request)
 

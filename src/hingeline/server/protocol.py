@@ -9,15 +9,15 @@ from hingeline.common.arrays import Triple
 from hingeline.record.likeness import AircraftInfo
 from hingeline.record.moment import Controls, Moment
 from hingeline.record.scenery import WorldInfo
-from hingeline.server.lobby.choice import Choice, Findings, Listing, UploadLimits, Wind
+from hingeline.server.choice import AircraftChoice, CatalogueEntry, LoadSummary, UploadLimits, WindSetting
 
 VERSION = 1
 MAX_MESSAGE_BYTES = 4096
 """The most that a client may send at once."""
 
-Mode = Literal["fly", "watch", "replay"]
-Switch = Literal["altitude", "heading", "airspeed", "land"]
-Right = Literal["pause", "wind"]
+SessionMode = Literal["fly", "watch", "replay"]
+AutopilotSwitch = Literal["altitude", "heading", "airspeed", "land"]
+Permission = Literal["pause", "wind"]
 Name = Annotated[str, Meta(max_length=32)]
 Ticket = Annotated[str, Meta(max_length=64)]
 
@@ -47,7 +47,7 @@ class Follow(Message, frozen=True, kw_only=True):
     pilot_id: int | None
 
 
-class Input(Message, frozen=True, kw_only=True):
+class ControlInput(Message, frozen=True, kw_only=True, tag="input"):
     flight_number: int
     """Input that was meant for an earlier flight is dropped, so a restart keeps its throttle and trim."""
     seen_time_s: float
@@ -59,10 +59,10 @@ class Restart(Message, frozen=True, kw_only=True):
     pass
 
 
-class Engage(Message, frozen=True, kw_only=True):
+class SetAutopilot(Message, frozen=True, kw_only=True, tag="engage"):
     """Works one of the autopilot's switches."""
 
-    switch: Switch
+    switch: AutopilotSwitch
     on: bool = True
     target_si: Annotated[float, Meta(ge=-1e6, le=1e6)] | None = None
     """Metres, radians or indicated m/s. Left out, it is the present value."""
@@ -74,22 +74,22 @@ class Pause(Message, frozen=True, kw_only=True):
     paused: bool
 
 
-class Choose(Message, frozen=True, kw_only=True):
+class ChooseAircraft(Message, frozen=True, kw_only=True, tag="choose"):
     """Asks for another aircraft in this client's seat. A Menu or a Refusal answers, unless a newer one overtakes it."""
 
     number: int
-    choice: Choice
+    choice: AircraftChoice
 
 
-class Blow(Message, frozen=True, kw_only=True):
-    wind: Wind
+class SetWind(Message, frozen=True, kw_only=True, tag="blow"):
+    wind: WindSetting
 
 
 class Seek(Message, frozen=True, kw_only=True):
     position_s: float
 
 
-class Pace(Message, frozen=True, kw_only=True):
+class SetPlaybackSpeed(Message, frozen=True, kw_only=True, tag="pace"):
     speed: Annotated[float, Meta(ge=0.25, le=8)]
 
 
@@ -108,7 +108,7 @@ class Pong(Message, frozen=True, kw_only=True):
     """The stage's time at this instant, between its steps."""
 
 
-class Probe(Message, frozen=True, kw_only=True):
+class RequestForces(Message, frozen=True, kw_only=True, tag="probe"):
     """Asks for one pilot's Forces with every snapshot, or with None for no more."""
 
     pilot_id: int | None
@@ -116,10 +116,10 @@ class Probe(Message, frozen=True, kw_only=True):
 
 class Welcome(Message, frozen=True, kw_only=True):
     version: int = VERSION
-    mode: Mode
+    mode: SessionMode
     pilot_id: int | None
     """The aircraft that this client flies, if any."""
-    rights: tuple[Right, ...] = ()
+    rights: tuple[Permission, ...] = ()
     """What this client may change for everyone."""
     viewer_build: str = ""
     is_shared: bool = False
@@ -129,7 +129,7 @@ class Welcome(Message, frozen=True, kw_only=True):
     """Where this pilot starts, north and east, clear of the others."""
 
 
-class Surroundings(Message, frozen=True, kw_only=True):
+class WorldUpdate(Message, frozen=True, kw_only=True, tag="surroundings"):
     """Follows the welcome, and comes again on each change."""
 
     world: WorldInfo
@@ -147,26 +147,26 @@ class Roster(Message, frozen=True, kw_only=True):
     pilots: tuple[PilotInfo, ...]
 
 
-class Arrival(Message, frozen=True, kw_only=True):
+class PilotAdded(Message, frozen=True, kw_only=True, tag="arrival"):
     """Adds a pilot to the roster, or replaces one."""
 
     pilot: PilotInfo
 
 
-class Departure(Message, frozen=True, kw_only=True):
+class PilotRemoved(Message, frozen=True, kw_only=True, tag="departure"):
     pilot_id: int
 
 
-class Attendance(Struct, frozen=True, kw_only=True):
+class PilotStatus(Struct, frozen=True, kw_only=True):
     pilot_id: int
     ping_ms: int | None
     flown_by: Literal["owner", "guest", "nobody"]
 
 
-class Presence(Message, frozen=True, kw_only=True):
+class PilotStatusList(Message, frozen=True, kw_only=True, tag="presence"):
     """Comes once a second on a shared stage."""
 
-    pilots: tuple[Attendance, ...]
+    pilots: tuple[PilotStatus, ...]
 
 
 class Handover(Message, frozen=True, kw_only=True):
@@ -179,14 +179,14 @@ class Handover(Message, frozen=True, kw_only=True):
     """Where it stood before the server closed it."""
 
 
-class AutopilotState(Struct, frozen=True, kw_only=True):
-    targets_si: dict[Switch, float]
+class AutopilotStatus(Struct, frozen=True, kw_only=True):
+    targets_si: dict[AutopilotSwitch, float]
     is_landing: bool
     phase: str
     """A `FlightPhase` in lower case, "starting" or "off"."""
     held: tuple[str, ...]
     """Controls for which input is ignored. A page's levers should follow these, and so take over with no jolt."""
-    unfitted: tuple[Switch, ...]
+    unfitted: tuple[AutopilotSwitch, ...]
 
 
 class PilotState(Struct, frozen=True, kw_only=True):
@@ -194,45 +194,45 @@ class PilotState(Struct, frozen=True, kw_only=True):
     flight_number: int
     """Counts the pilot's starts. Nothing is interpolated from one flight to the next."""
     moment: Moment
-    autopilot: AutopilotState | None = None
+    autopilot: AutopilotStatus | None = None
     engage_number: int = 0
 
 
-class Snapshot(Message, frozen=True, kw_only=True):
+class SessionSnapshot(Message, frozen=True, kw_only=True, tag="snapshot"):
     time_s: float
     """The stage's own time, which never goes back."""
     paused: bool
     pilots: tuple[PilotState, ...]
 
 
-class Menu(Message, frozen=True, kw_only=True):
+class StartMenu(Message, frozen=True, kw_only=True, tag="menu"):
     """What the start page shows. Only a stage that takes Choose sends it."""
 
     number: int | None
     """Of the Choose that this answers."""
     opens: bool
-    listings: tuple[Listing, ...]
-    choice: Choice
-    findings: Findings
-    wind: Wind
+    listings: tuple[CatalogueEntry, ...]
+    choice: AircraftChoice
+    findings: LoadSummary
+    wind: WindSetting
     limits: UploadLimits
     berth_ne_m: tuple[float, float] = (0.0, 0.0)
     """As in the Welcome, unless the aircraft is too large for that place."""
 
 
-class Loading(Message, frozen=True, kw_only=True):
+class LoadProgress(Message, frozen=True, kw_only=True, tag="loading"):
     number: int
     stage: str
 
 
-class Refusal(Message, frozen=True, kw_only=True):
+class ChoiceRefused(Message, frozen=True, kw_only=True, tag="refusal"):
     number: int
     reason: str
     offers: tuple[str, ...] = ()
     """Flight models with which the same choice would be taken."""
 
 
-class Loads(Struct, frozen=True, kw_only=True):
+class PanelForces(Struct, frozen=True, kw_only=True):
     """One of each for each of the aircraft's panels."""
 
     points_body_m: list[Triple]
@@ -243,28 +243,28 @@ class Loads(Struct, frozen=True, kw_only=True):
 class Forces(Message, frozen=True, kw_only=True):
     pilot_id: int
     flight_number: int
-    loads: Loads | None
+    loads: PanelForces | None
     lack: str = ""
     """Why there are no loads."""
 
 
-class Mark(Struct, frozen=True, kw_only=True):
+class ReplayMark(Struct, frozen=True, kw_only=True):
     time_s: float
     kind: str
     pilot_id: int
 
 
-class Reel(Message, frozen=True, kw_only=True):
+class ReplayInfo(Message, frozen=True, kw_only=True, tag="reel"):
     """What a replay is playing. Follows its roster."""
 
     name: str
     duration_s: float
-    marks: tuple[Mark, ...]
+    marks: tuple[ReplayMark, ...]
     note: str
     """Says that it was cut off or damaged."""
 
 
-class Playback(Message, frozen=True, kw_only=True):
+class PlaybackState(Message, frozen=True, kw_only=True, tag="playback"):
     """Follows each snapshot of a replay."""
 
     position_s: float
@@ -286,7 +286,19 @@ class Goodbye(Message, frozen=True, kw_only=True):
     """The page came from another version of the server."""
 
 
-Request = Rename | Follow | Seek | Pace | Choose | Blow | Engage | Input | Restart | Pause | Probe
+Request = (
+    Rename
+    | Follow
+    | Seek
+    | SetPlaybackSpeed
+    | ChooseAircraft
+    | SetWind
+    | SetAutopilot
+    | ControlInput
+    | Restart
+    | Pause
+    | RequestForces
+)
 """What a client may send once it has joined."""
 
 _from_client: msgspec.json.Decoder[Join | Ping | Request] = msgspec.json.Decoder(Join | Ping | Request)

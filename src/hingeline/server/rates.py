@@ -5,9 +5,9 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from hingeline.server.protocol import Blow, Choose, Engage, Message, Rename, Restart
+from hingeline.server.protocol import ChooseAircraft, Message, Rename, Restart, SetAutopilot, SetWind
 
-COSTS: dict[type[Message], int] = {Restart: 40, Choose: 40, Rename: 20, Blow: 10, Engage: 4}
+COSTS: dict[type[Message], int] = {Restart: 40, ChooseAircraft: 40, Rename: 20, SetWind: 10, SetAutopilot: 4}
 """In plain messages. These take work, or are told to everyone."""
 
 

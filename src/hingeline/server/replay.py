@@ -13,7 +13,17 @@ from hingeline.record.recording import Piece, Recording
 from hingeline.record.scenery import Scenery, WorldInfo
 from hingeline.record.timeline import Timeline
 from hingeline.server.outbox import Outbox
-from hingeline.server.protocol import Join, Mark, Pace, Pause, Playback, Reel, Request, Seek, encode
+from hingeline.server.protocol import (
+    Join,
+    Pause,
+    PlaybackState,
+    ReplayInfo,
+    ReplayMark,
+    Request,
+    Seek,
+    SetPlaybackSpeed,
+    encode,
+)
 from hingeline.server.stage import Stage
 
 _MOST_MARKS = 300
@@ -60,17 +70,18 @@ class Replay(Stage[Ghost]):
         super().join(client)
         events = self.timeline.events()
         marks = tuple(
-            Mark(time_s=e.time_s, kind=e.kind, pilot_id=e.pilot) for e in events[:: len(events) // _MOST_MARKS + 1]
+            ReplayMark(time_s=e.time_s, kind=e.kind, pilot_id=e.pilot)
+            for e in events[:: len(events) // _MOST_MARKS + 1]
         )
         name = self.recording.path.stem.encode(errors="replace").decode()
-        client.send(Reel(name=name, duration_s=self.recording.duration_s, marks=marks, note=self.recording.note))
+        client.send(ReplayInfo(name=name, duration_s=self.recording.duration_s, marks=marks, note=self.recording.note))
 
     def receive(self, client: Outbox, request: Request) -> None:
         if client not in self.clients:
             return
         if isinstance(request, Seek):
             self._seek(request.position_s)
-        elif isinstance(request, Pace):
+        elif isinstance(request, SetPlaybackSpeed):
             self.speed = request.speed
             self.send_snapshot()
         elif isinstance(request, Pause) and not request.paused and self.position_s == self.recording.duration_s:
@@ -84,9 +95,9 @@ class Replay(Stage[Ghost]):
 
     def send_snapshot(self) -> None:
         super().send_snapshot()
-        frame = encode(Playback(position_s=self.position_s, speed=self.speed, paused=self.paused))
+        frame = encode(PlaybackState(position_s=self.position_s, speed=self.speed, paused=self.paused))
         for client in self.clients:
-            client.offer(Playback, frame)
+            client.offer(PlaybackState, frame)
 
     def _seek(self, position_s: float) -> None:
         self.position_s = min(max(position_s, self._start_s), self.recording.duration_s)

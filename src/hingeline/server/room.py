@@ -7,7 +7,7 @@ from msgspec import structs
 from hingeline.record.scenery import scenery_of
 from hingeline.server.outbox import Outbox
 from hingeline.server.pilot import Pilot
-from hingeline.server.protocol import Engage, Input, Join, PilotState, Request, Restart
+from hingeline.server.protocol import ControlInput, Join, PilotState, Request, Restart, SetAutopilot
 from hingeline.server.stage import Stage
 from hingeline.simulation.panel_loads import PanelLoads
 
@@ -56,9 +56,9 @@ class Room(Stage[Pilot]):
     def receive(self, client: Outbox, request: Request) -> None:
         if (pilot := self._pilot_of(client)) is None:
             return
-        if isinstance(request, Input):
+        if isinstance(request, ControlInput):
             pilot.take_input(request)
-        elif isinstance(request, Engage):
+        elif isinstance(request, SetAutopilot):
             pilot.engage(request)
             self.send_snapshot()
         elif isinstance(request, Restart):

@@ -13,19 +13,19 @@ from hingeline.server.protocol import (
     Forces,
     Goodbye,
     Join,
-    Loads,
     Message,
-    Mode,
+    PanelForces,
     Pause,
+    Permission,
     PilotInfo,
     PilotState,
-    Probe,
     Request,
-    Right,
+    RequestForces,
     Roster,
-    Snapshot,
-    Surroundings,
+    SessionMode,
+    SessionSnapshot,
     Welcome,
+    WorldUpdate,
     encode,
 )
 
@@ -47,8 +47,8 @@ FlyerT = TypeVar("FlyerT", bound=Flyer)
 
 
 class Stage(ABC, Generic[FlyerT]):
-    mode: ClassVar[Mode]
-    rights: tuple[Right, ...] = ("pause",)
+    mode: ClassVar[SessionMode]
+    rights: tuple[Permission, ...] = ("pause",)
     viewer_build = ""
 
     def __init__(self, scenery: Scenery, pilots: dict[int, FlyerT]) -> None:
@@ -84,7 +84,7 @@ class Stage(ABC, Generic[FlyerT]):
         if client in self.clients and isinstance(request, Pause) and "pause" in self.rights:
             self.paused = request.paused
             self.send_snapshot()
-        elif client in self.clients and isinstance(request, Probe):
+        elif client in self.clients and isinstance(request, RequestForces):
             self._probes[client] = request.pilot_id
             self._offer_forces({client: request.pilot_id})
 
@@ -116,7 +116,7 @@ class Stage(ABC, Generic[FlyerT]):
 
     def change_scenery(self, scenery: Scenery) -> None:
         self.scenery = scenery
-        self.send_to_all(Surroundings(world=scenery.info))
+        self.send_to_all(WorldUpdate(world=scenery.info))
 
     def send_to_all(self, message: Message) -> None:
         for client in self.clients:
@@ -131,9 +131,9 @@ class Stage(ABC, Generic[FlyerT]):
             observe()
         if self.clients:
             states = tuple(self._state_of(pilot_id, pilot) for pilot_id, pilot in self.pilots.items())
-            frame = encode(Snapshot(time_s=self.time_s, paused=self.paused, pilots=states))
+            frame = encode(SessionSnapshot(time_s=self.time_s, paused=self.paused, pilots=states))
             for client in self.clients:
-                client.offer(Snapshot, frame)
+                client.offer(SessionSnapshot, frame)
             self._offer_forces(self._probes)
 
     def _offer_forces(self, probes: dict[Outbox, int | None]) -> None:
@@ -145,7 +145,7 @@ class Stage(ABC, Generic[FlyerT]):
     def _forces(self, pilot_id: int) -> Forces:
         loads, lack = None, ""
         if found := self.panel_loads(pilot_id):
-            loads = Loads(
+            loads = PanelForces(
                 points_body_m=found.position_body.round(4).tolist(),
                 forces_body_n=found.force_body.round(4).tolist(),
                 separated=found.separated.round(3).tolist(),
@@ -162,7 +162,7 @@ class Stage(ABC, Generic[FlyerT]):
     def _admit(self, client: Outbox, pilot_id: int | None) -> None:
         self.clients[client] = pilot_id
         client.send(Welcome(mode=self.mode, pilot_id=pilot_id, rights=self.rights, viewer_build=self.viewer_build))
-        client.send(Surroundings(world=self.scenery.info))
+        client.send(WorldUpdate(world=self.scenery.info))
         client.send(self._roster())
         self.send_snapshot()
 

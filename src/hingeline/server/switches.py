@@ -8,7 +8,7 @@ from hingeline.autopilot.autopilot import UPDATES_A_SECOND, Autopilot
 from hingeline.autopilot.margins import verified_tuning
 from hingeline.autopilot.records import FlightPhase
 from hingeline.record.moment import Controls
-from hingeline.server.protocol import AutopilotState, Engage, Switch
+from hingeline.server.protocol import AutopilotStatus, AutopilotSwitch, SetAutopilot
 from hingeline.simulation.core import core_of
 from hingeline.simulation.simulation import Simulation
 from hingeline.simulation.world import Runway
@@ -18,7 +18,7 @@ FIRST_CLIMB_M = 300.0
 _MOST_TAILWIND_M_S = 2.0
 _RUNWAY_36 = Runway()
 _RUNWAY_18 = Runway(north=_RUNWAY_36.north + _RUNWAY_36.length, heading=math.pi)
-_HOLDS: tuple[Switch, ...] = ("altitude", "heading", "airspeed")
+_HOLDS: tuple[AutopilotSwitch, ...] = ("altitude", "heading", "airspeed")
 _STICKS = ("pitch", "roll", "yaw")
 _LEVERS = ("throttle", "flaps", "airbrake", "gear", "brake", "trim")
 _LONGEST_HANDOVER_S = 1.0
@@ -29,7 +29,7 @@ class Switches:
     def __init__(self, simulation: Simulation) -> None:
         self._sim, self._design = simulation, core_of(simulation).compiled
         self._is_glider = not self._design.airframe.is_powered and self._design.physics.trims
-        self._unfitted: tuple[Switch, ...] = ("altitude",) if self._is_glider else ()
+        self._unfitted: tuple[AutopilotSwitch, ...] = ("altitude",) if self._is_glider else ()
         if not self._design.physics.trims:
             self._unfitted = ("airspeed", "land")
         self._preparation: threading.Thread | None = None
@@ -37,7 +37,7 @@ class Switches:
 
     def reset(self) -> None:
         """All off, for a new flight."""
-        self._targets: dict[Switch, float] = {}
+        self._targets: dict[AutopilotSwitch, float] = {}
         self._is_landing = False
         self._autopilot: Autopilot | None = None
         self._phase = FlightPhase.HOLD
@@ -65,9 +65,9 @@ class Switches:
             return held
         return held.union(*map(self._controls_of, self._targets))
 
-    def state(self) -> AutopilotState:
+    def state(self) -> AutopilotStatus:
         phase = self._phase.name.lower() if self._autopilot else "starting"
-        return AutopilotState(
+        return AutopilotStatus(
             targets_si=self._targets.copy(),
             is_landing=self._is_landing,
             phase=phase if self.is_on else "off",
@@ -75,7 +75,7 @@ class Switches:
             unfitted=self._unfitted,
         )
 
-    def engage(self, request: Engage) -> None:
+    def engage(self, request: SetAutopilot) -> None:
         switch, state = request.switch, self._sim.state
         if switch in self._unfitted or state.crashed[0]:
             return
@@ -127,12 +127,12 @@ class Switches:
             self._targets, self._is_landing = {}, False
             self._assign()
 
-    def _controls_of(self, switch: Switch) -> set[str]:
+    def _controls_of(self, switch: AutopilotSwitch) -> set[str]:
         if switch == "heading":
             return {"roll", "yaw"}
         return {"throttle"} if switch == "airspeed" and not self._is_glider else {"pitch", "trim"}
 
-    def _present(self, switch: Switch) -> float:
+    def _present(self, switch: AutopilotSwitch) -> float:
         now, on_ground = self._sim.instruments, self._sim.state.on_ground[0]
         if switch == "altitude":
             return float(now.altitude[0] + FIRST_CLIMB_M * on_ground)
@@ -140,7 +140,7 @@ class Switches:
             return float(now.heading[0])
         return float(self._design.airframe.cruise_speed if on_ground else now.indicated_airspeed[0])
 
-    def _within_reach(self, switch: Switch, target: float) -> float:
+    def _within_reach(self, switch: AutopilotSwitch, target: float) -> float:
         airframe = self._design.airframe
         if switch == "airspeed":
             return float(min(max(target, 1.15 * airframe.stall_speed), 1.5 * airframe.top_speed))

@@ -12,7 +12,7 @@ import hingeline
 from hingeline.multiplayer.replication.packing import Report, reports_in
 from hingeline.record.moment import Controls
 from hingeline.server import protocol
-from hingeline.server.lobby.choice import Choice, Wind
+from hingeline.server.choice import AircraftChoice, WindSetting
 from hingeline.server.taping import taping
 from tests.support.browser_server import PATIENCE_S
 from tests.support.lobbies import stored
@@ -28,7 +28,7 @@ def server():
 
 
 def snapshot(page):
-    return json.loads(page.offered[protocol.Snapshot])
+    return json.loads(page.offered[protocol.SessionSnapshot])
 
 
 def test_the_page_is_shown_the_others_and_they_are_recorded(server, tmp_path):
@@ -37,10 +37,12 @@ def test_the_page_is_shown_the_others_and_they_are_recorded(server, tmp_path):
         cockpit_with_page(server.link) as (cockpit, page),
         taping(cockpit, tmp_path / "flight.hlrec"),
     ):
-        fly_until(lambda: Report in page.offered and first.others and page.all_of(protocol.Presence), first, cockpit)
+        fly_until(
+            lambda: Report in page.offered and first.others and page.all_of(protocol.PilotStatusList), first, cockpit
+        )
         start_s = cockpit.time_s
         fly_until(lambda: cockpit.time_s > start_s + 0.3, first, cockpit)
-        [welcome], [arrival] = page.all_of(protocol.Welcome), page.all_of(protocol.Arrival)
+        [welcome], [arrival] = page.all_of(protocol.Welcome), page.all_of(protocol.PilotAdded)
         [report] = reports_in(page.offered[Report])
         assert (welcome.is_shared, welcome.rights, welcome.ticket) == (True, (), "")
         assert report.pilot_id == arrival.pilot.pilot_id != welcome.pilot_id
@@ -59,8 +61,8 @@ def test_the_page_is_shown_the_others_and_they_are_recorded(server, tmp_path):
 def test_input_acts_at_once_and_nothing_pauses_or_changes_the_wind(server):
     with cockpit_with_page(server.link) as (cockpit, page):
         pilot = cockpit.pilots[0]
-        roll = protocol.Input(flight_number=pilot.flight_number, seen_time_s=0, controls=Controls(roll=0.5))
-        for request in (roll, protocol.Pause(paused=True), protocol.Blow(wind=Wind(speed_m_s=20))):
+        roll = protocol.ControlInput(flight_number=pilot.flight_number, seen_time_s=0, controls=Controls(roll=0.5))
+        for request in (roll, protocol.Pause(paused=True), protocol.SetWind(wind=WindSetting(speed_m_s=20))):
             cockpit.receive(page, request)
         assert pilot.simulation.controls.roll[0] == 0.5
         seat = seat_of(server, "Ada")
@@ -75,7 +77,7 @@ def test_the_start_page_waits_unseen_and_a_restart_is_at_the_berth(server):
     ):
         seat, start_s = seat_of(server, "Ada"), cockpit.now_s()
         fly_until(lambda: cockpit.time_s > start_s + 0.2, cockpit)
-        assert (snapshot(page)["paused"], page.all_of(protocol.Menu)[0].opens, seat.report) == (True, True, None)
+        assert (snapshot(page)["paused"], page.all_of(protocol.StartMenu)[0].opens, seat.report) == (True, True, None)
         cockpit.receive(page, protocol.Pause(paused=False))
         first = fly_until(lambda: seat.report, cockpit)
         cockpit.receive(page, protocol.Restart())
@@ -87,9 +89,11 @@ def test_the_start_page_waits_unseen_and_a_restart_is_at_the_berth(server):
 def test_a_dropped_model_reaches_the_server_and_a_refused_one_changes_nothing(server):
     async def choose(cockpit, page, number, glb):
         source = await stored(cockpit.catalogue.uploads, {"plane.glb": glb})
-        cockpit.receive(page, protocol.Choose(number=number, choice=Choice(source=source)))
+        cockpit.receive(page, protocol.ChooseAircraft(number=number, choice=AircraftChoice(source=source)))
         async with asyncio.timeout(PATIENCE_S):
-            while not (found := [m for m in page.all_of(protocol.Menu | protocol.Refusal) if m.number == number]):
+            while not (
+                found := [m for m in page.all_of(protocol.StartMenu | protocol.ChoiceRefused) if m.number == number]
+            ):
                 cockpit.advance(0.0)
                 await asyncio.sleep(0.01)
         return found[0]
@@ -101,7 +105,7 @@ def test_a_dropped_model_reaches_the_server_and_a_refused_one_changes_nothing(se
         now_s = cockpit.now_s()
         fly_until(lambda: seat.report and seat.report.time_s > now_s, cockpit)
         patch.undo()
-        assert isinstance(asyncio.run(choose(cockpit, page, 2, complete().builder.glb())), protocol.Menu)
+        assert isinstance(asyncio.run(choose(cockpit, page, 2, complete().builder.glb())), protocol.StartMenu)
         cockpit.receive(page, protocol.Pause(paused=False))
         fly_until(lambda: seat.report, cockpit)
         assert seat.pilot.likeness.info.name == cockpit.pilots[0].likeness.info.name == "plane"
@@ -115,13 +119,13 @@ def test_it_flies_on_without_a_server_and_joins_the_next(server):
         server.stop()
         fly_until(lambda: "cannot be reached" in page.all_of(protocol.Notice)[-1].text, cockpit)
         north_m, time_s = state.position_ned[0, 0], cockpit.time_s
-        with sky_server(is_stepped=False, port=urlsplit(server.link).port, wind=Wind(speed_m_s=3)) as second:
+        with sky_server(is_stepped=False, port=urlsplit(server.link).port, wind=WindSetting(speed_m_s=3)) as second:
             report = fly_until(lambda: (seat := seat_of(second, "Ada")) and seat.report, cockpit)
             assert report.moment.position_ned_m[0] > north_m
             assert report.time_s < second.sky.now_s() + 0.1
             cockpit.advance(0.0)
             assert (cockpit.time_s > time_s, page.all_of(protocol.Notice)[-1].text) == (True, "")
-            assert page.all_of(protocol.Surroundings)[-1].world.wind_ned_m_s[0] == -3
+            assert page.all_of(protocol.WorldUpdate)[-1].world.wind_ned_m_s[0] == -3
 
 
 def test_an_aircraft_picked_on_the_start_page_is_taken_back(server):
@@ -129,7 +133,7 @@ def test_an_aircraft_picked_on_the_start_page_is_taken_back(server):
         fly_until(lambda: seat_of(server, "Ada").report, earlier)
     with cockpit_with_page(server.link, opens_menu=True, start=None) as (cockpit, page):
         fly_until(lambda: seat_of(server, "Ada").flown_by == "owner", cockpit)
-        assert (cockpit.pilots[0].likeness.info.name, page.all_of(protocol.Menu)[0].opens) == ("Jet", False)
+        assert (cockpit.pilots[0].likeness.info.name, page.all_of(protocol.StartMenu)[0].opens) == ("Jet", False)
         assert cockpit.pilots[0].moment().instruments.airspeed_m_s > 100
 
 
@@ -138,9 +142,9 @@ def test_an_aircraft_picked_on_the_start_page_is_taken_back(server):
 def test_the_same_command_takes_back_what_was_dropped_or_picked_on_the_page(server, file, opens_menu):
     async def choose(cockpit, page):
         source = await stored(cockpit.catalogue.uploads, {file: complete().builder.glb()}) if file else "jet"
-        cockpit.receive(page, protocol.Choose(number=1, choice=Choice(source=source, start="air")))
+        cockpit.receive(page, protocol.ChooseAircraft(number=1, choice=AircraftChoice(source=source, start="air")))
         async with asyncio.timeout(PATIENCE_S):
-            while not any(menu.number for menu in page.all_of(protocol.Menu)):
+            while not any(menu.number for menu in page.all_of(protocol.StartMenu)):
                 await asyncio.sleep(0.01)
 
     with cockpit_with_page(server.link, opens_menu=opens_menu) as (cockpit, page):
@@ -150,7 +154,7 @@ def test_the_same_command_takes_back_what_was_dropped_or_picked_on_the_page(serv
         left = fly_until(lambda: seat.report and seat.report.moment.position_ned_m[0] > 20 and seat.report, cockpit)
     server.wait_until(lambda: seat.client is None)
     with cockpit_with_page(server.link, opens_menu=opens_menu) as (cockpit, page):
-        [menu] = page.all_of(protocol.Menu)
+        [menu] = page.all_of(protocol.StartMenu)
         assert (cockpit.pilots[0].likeness.info.name, menu.opens) == (name, False)
         assert menu.choice.source in [listing.source for listing in menu.listings]
         fly_until(lambda: seat.flown_by == "owner", cockpit)

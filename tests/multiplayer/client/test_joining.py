@@ -13,7 +13,7 @@ from msgspec import structs
 import hingeline
 from hingeline.common.errors import HingelineError
 from hingeline.multiplayer.replication.reckoning import reckoned
-from hingeline.server.lobby.choice import UploadLimits, Wind
+from hingeline.server.choice import UploadLimits, WindSetting
 from tests.support.owners import fly_until, private_tickets, seat_of  # noqa: F401
 from tests.support.relay import relayed
 from tests.support.rigs import complete
@@ -40,7 +40,9 @@ def off_the_servers_m(server, name, pilot):
 
 
 def test_the_wind_the_ground_and_the_time_are_the_servers():
-    with sky_server(is_stepped=False, has_hills=True, wind=Wind(speed_m_s=6, from_deg=270, gustiness=0.3)) as server:
+    with sky_server(
+        is_stepped=False, has_hills=True, wind=WindSetting(speed_m_s=6, from_deg=270, gustiness=0.3)
+    ) as server:
         with hingeline.join(server.link) as pilot:
             before_s = server.sky.now_s()
             assert pilot.step(0.3) >= 0.3 - 1e-9

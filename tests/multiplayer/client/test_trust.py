@@ -22,7 +22,7 @@ from hingeline.multiplayer.client.link import checked_link
 from hingeline.multiplayer.client.remote import reaching
 from hingeline.multiplayer.client.timeline import Timeline
 from hingeline.multiplayer.replication.packing import Report
-from hingeline.server.lobby.choice import Choice
+from hingeline.server.choice import AircraftChoice
 from hingeline.server.protocol import PilotInfo, Roster
 from tests.support.owners import private_tickets  # noqa: F401
 from tests.support.sky import pattern
@@ -141,7 +141,7 @@ def test_files_are_named_from_the_aircrafts_folder_and_none_beyond_it_is_sent(tm
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(b"")
     pilot = pattern().pilot
-    arguments = Choice(source="given"), replace(pilot.simulation.aircraft, sources=paths), pilot.likeness.info
+    arguments = AircraftChoice(source="given"), replace(pilot.simulation.aircraft, sources=paths), pilot.likeness.info
     if sent:
         assert list(entry_for(*arguments).files) == sent
     else:

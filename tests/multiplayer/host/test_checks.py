@@ -9,7 +9,7 @@ from hingeline.multiplayer.host.clock import TICK_S
 from hingeline.multiplayer.host.sky import PATIENCE_S
 from hingeline.multiplayer.replication.packing import frame_of, packed
 from hingeline.record.moment import Controls
-from hingeline.server.protocol import Goodbye, Handover, Input
+from hingeline.server.protocol import ControlInput, Goodbye, Handover
 from tests.support.sky import bare_sky
 from tests.support.sky_peers import Owner, Peer, fly, guest
 
@@ -52,7 +52,7 @@ def test_a_claim_on_anothers_aircraft_or_a_broken_frame_ends_that_connection_alo
 def test_a_guest_may_send_no_state_and_an_owner_no_input(owner):
     peer = guest(sky := owner.sky)
     sky.receive_frame(peer, frame_of([packed(owner.report(pilot_id=peer.id))]))
-    owner.say(Input(flight_number=1, seen_time_s=0.0, controls=Controls()))
+    owner.say(ControlInput(flight_number=1, seen_time_s=0.0, controls=Controls()))
     sky.advance(TICK_S)
     assert peer.all_of(Goodbye) and owner.all_of(Goodbye)
     assert sky.pilots[peer.id].moment().instruments.on_ground

@@ -4,7 +4,7 @@ import pytest
 from msgspec import structs
 
 from hingeline.multiplayer.host.stand_in import RELOAD_S
-from hingeline.server.protocol import Engage, Handover, Input, Rename
+from hingeline.server.protocol import ControlInput, Handover, Rename, SetAutopilot
 from tests.support.browser_pilot import wait_for_autopilot
 from tests.support.newcomer import Newcomer
 from tests.support.sky import bare_sky
@@ -43,7 +43,7 @@ def test_a_turn_is_levelled_until_the_page_answers_and_the_throttle_is_as_it_was
     first = guest(sky := bare_sky(), start="air")
     pilot = sky.pilots[first.id]
     controls = structs.replace(pilot.moment().controls, roll=1.0, throttle=0.8)
-    first.say(stick := Input(flight_number=pilot.flight_number, seen_time_s=0.0, controls=controls))
+    first.say(stick := ControlInput(flight_number=pilot.flight_number, seen_time_s=0.0, controls=controls))
     fly(sky, 0.9)
     sky.leave(first)
     fly(sky, away_s)
@@ -60,7 +60,7 @@ def test_a_turn_is_levelled_until_the_page_answers_and_the_throttle_is_as_it_was
 def test_the_autopilot_flies_on_through_an_absence():
     first = guest(sky := bare_sky(), start="air")
     for number, switch in enumerate(("altitude", "airspeed"), 1):
-        first.say(Engage(switch=switch, number=number))
+        first.say(SetAutopilot(switch=switch, number=number))
     fly(sky, 0.1)
     wait_for_autopilot(sky.pilots[first.id])
     fly(sky, 1.0)

@@ -12,18 +12,18 @@ from hingeline.multiplayer.host.berths import free_berth
 from hingeline.multiplayer.host.checks import ground_altitude_m
 from hingeline.multiplayer.host.names import LONGEST_NAME, cleaned, unique_name
 from hingeline.multiplayer.host.seating import KEPT_S
-from hingeline.server.lobby.choice import Choice, Wind
+from hingeline.server.choice import AircraftChoice, WindSetting
 from hingeline.server.protocol import (
-    Arrival,
-    Blow,
-    Choose,
+    ChoiceRefused,
+    ChooseAircraft,
     Goodbye,
-    Menu,
     Pause,
-    Refusal,
+    PilotAdded,
     Rename,
     Restart,
-    Surroundings,
+    SetWind,
+    StartMenu,
+    WorldUpdate,
 )
 from tests.support.lobbies import stored
 from tests.support.sky import bare_sky, pattern
@@ -33,14 +33,14 @@ from tests.support.sky_peers import Owner, Peer, fly, guest
 def test_a_guest_is_welcomed_first_and_waits_unseen_until_it_says_go():
     sky = bare_sky()
     watcher, waiting = guest(sky), Peer(sky, "Ada")
-    assert [type(each).__name__ for each in waiting.heard] == ["Welcome", "Surroundings", "Roster", "Menu"]
-    assert waiting.welcome.is_shared and not waiting.welcome.rights and waiting.all_of(Menu)[0].opens
+    assert [type(each).__name__ for each in waiting.heard] == ["Welcome", "WorldUpdate", "Roster", "StartMenu"]
+    assert waiting.welcome.is_shared and not waiting.welcome.rights and waiting.all_of(StartMenu)[0].opens
     waiting.choose("jet", "air")
     fly(sky, 0.5)
     assert waiting.last("snapshot")["paused"] and not watcher.last("snapshot")["paused"]
     assert waiting.id not in watcher.roster and not watcher.frames and watcher.id in waiting.seen
     north_m = waiting.last("snapshot")["pilots"][0]["moment"]["position_ned_m"][0]
-    assert north_m == waiting.all_of(Menu)[-1].berth_ne_m[0]
+    assert north_m == waiting.all_of(StartMenu)[-1].berth_ne_m[0]
 
     waiting.say(Pause(paused=False))
     fly(sky, 1.0)
@@ -53,13 +53,13 @@ def test_a_guest_is_welcomed_first_and_waits_unseen_until_it_says_go():
 
 
 def test_nobody_can_pause_the_sky_or_change_its_wind():
-    sky = bare_sky(wind := Wind(speed_m_s=6.0, from_deg=90.0))
+    sky = bare_sky(wind := WindSetting(speed_m_s=6.0, from_deg=90.0))
     peer = guest(sky)
     peer.say(Pause(paused=True))
-    peer.say(Blow(wind=Wind(speed_m_s=40.0)))
+    peer.say(SetWind(wind=WindSetting(speed_m_s=40.0)))
     fly(sky, 0.1)
     assert not sky.paused and not peer.last("snapshot")["paused"] and sky.wind == wind
-    [surroundings] = peer.all_of(Surroundings)
+    [surroundings] = peer.all_of(WorldUpdate)
     assert surroundings.world.wind_ned_m_s == pytest.approx((0, -6, 0))
 
 
@@ -137,9 +137,9 @@ def test_a_full_sky_turns_a_pilot_away_unless_a_seat_is_vacant():
 
 def test_an_upload_is_listed_for_its_pilot_alone_and_shown_to_all():
     async def drop(peer, files):
-        source, answers = await stored(sky.catalogue.uploads, files), len(peer.all_of(Menu | Refusal))
-        peer.say(Choose(number=1, choice=Choice(source=source)))
-        while len(peer.all_of(Menu | Refusal)) == answers:
+        source, answers = await stored(sky.catalogue.uploads, files), len(peer.all_of(StartMenu | ChoiceRefused))
+        peer.say(ChooseAircraft(number=1, choice=AircraftChoice(source=source)))
+        while len(peer.all_of(StartMenu | ChoiceRefused)) == answers:
             await asyncio.sleep(0.01)
         return source
 
@@ -152,15 +152,15 @@ def test_an_upload_is_listed_for_its_pilot_alone_and_shown_to_all():
         artist.say(Pause(paused=False))
         other.choose("jet")
         fly(sky, 0.1)
-        assert source in [each.source for each in artist.all_of(Menu)[-1].listings]
-        assert [each.source for each in other.all_of(Menu)[-1].listings] == ["trainer", "jet", "delta"]
+        assert source in [each.source for each in artist.all_of(StartMenu)[-1].listings]
+        assert [each.source for each in other.all_of(StartMenu)[-1].listings] == ["trainer", "jet", "delta"]
         assert sky.file(other.roster[artist.id].aircraft.model.url)[:4] == b"glTF"
-        assert len(artist.all_of(Refusal)) == 1 and folder not in repr(artist.heard + other.heard)
+        assert len(artist.all_of(ChoiceRefused)) == 1 and folder not in repr(artist.heard + other.heard)
 
         sky.leave(artist)
         sky.advance(KEPT_S + 1)
         gc.collect()
-        assert source not in sky._sources_in_use() and Choice(source=source) not in sky._patterns
+        assert source not in sky._sources_in_use() and AircraftChoice(source=source) not in sky._patterns
     finally:
         sky.close()
 
@@ -168,8 +168,8 @@ def test_an_upload_is_listed_for_its_pilot_alone_and_shown_to_all():
 def test_pilots_who_ask_for_the_same_at_once_share_one_making():
     async def ask():
         for peer in peers:
-            peer.say(Choose(number=1, choice=Choice(source="trainer", start="air")))
-        while not all(peer.all_of(Menu)[-1].number for peer in peers):
+            peer.say(ChooseAircraft(number=1, choice=AircraftChoice(source="trainer", start="air")))
+        while not all(peer.all_of(StartMenu)[-1].number for peer in peers):
             await asyncio.sleep(0.01)
 
     sky = bare_sky()
@@ -189,7 +189,7 @@ def test_guests_start_apart_and_restart_at_their_own_berths(start):
     sky.advance(1 / 120)
     places = [sky.pilots[peer.id].moment().position_ned_m[:2] for peer in peers]
     for peer, place in zip(peers, places, strict=True):
-        assert math.dist(place, peer.all_of(Menu)[-1].berth_ne_m) < 2
+        assert math.dist(place, peer.all_of(StartMenu)[-1].berth_ne_m) < 2
     assert min(itertools.starmap(math.dist, itertools.combinations(places, 2))) > 14
 
 
@@ -239,4 +239,4 @@ def test_a_stream_of_renames_reaches_the_others_as_a_few_and_ends_on_the_last():
         fidget.say(Rename(name=f"N{number}"))
         fly(sky, 0.05)
     fly(sky, 2.0)
-    assert len(watcher.all_of(Arrival)) <= 8 and watcher.roster[fidget.id].name == "N39"
+    assert len(watcher.all_of(PilotAdded)) <= 8 and watcher.roster[fidget.id].name == "N39"

@@ -10,8 +10,20 @@ from hingeline.multiplayer.host.sky import LONGEST_CATCH_UP_S, TICK_BYTES
 from hingeline.multiplayer.replication.packing import reports_in
 from hingeline.record.flights import read_recording
 from hingeline.record.moment import Controls
-from hingeline.server.lobby.choice import Wind
-from hingeline.server.protocol import VERSION, Engage, Follow, Goodbye, Input, Join, Pause, Ping, Probe, Restart, encode
+from hingeline.server.choice import WindSetting
+from hingeline.server.protocol import (
+    VERSION,
+    ControlInput,
+    Follow,
+    Goodbye,
+    Join,
+    Pause,
+    Ping,
+    RequestForces,
+    Restart,
+    SetAutopilot,
+    encode,
+)
 from hingeline.server.taping import taping
 from hingeline.simulation.simulation import Simulation
 from tests.support.sky import bare_sky, sky_server
@@ -21,7 +33,9 @@ from tests.support.sky_peers import Owner, Peer, fly, guest
 def test_the_others_see_a_guests_surfaces_and_an_owners_report_as_it_was_sent():
     sky = bare_sky()
     flier, owner = guest(sky, start="air"), Owner(sky)
-    flier.say(Input(flight_number=sky.pilots[flier.id].flight_number, seen_time_s=0.0, controls=Controls(roll=1.0)))
+    flier.say(
+        ControlInput(flight_number=sky.pilots[flier.id].flight_number, seen_time_s=0.0, controls=Controls(roll=1.0))
+    )
     fly(sky, 0.5, owner)
     sky.advance(TICK_S)
     parts = zip(owner.roster[flier.id].aircraft.model.parts, owner.seen[flier.id].moment.part_values_si, strict=True)
@@ -51,7 +65,7 @@ def test_a_fault_in_one_pilot_leaves_the_others_flying(monkeypatch):
     fly(sky, 0.1)
     monkeypatch.setattr(sky.pilots[faulty.id], "fly", lambda *_: 1 / 0)
     monkeypatch.setattr(sky.pilots[asker.id], "take_input", lambda *_: 1 / 0)
-    asker.say(Input(flight_number=1, seen_time_s=0.0, controls=Controls()))
+    asker.say(ControlInput(flight_number=1, seen_time_s=0.0, controls=Controls()))
     fly(sky, 0.1)
     assert faulty.all_of(Goodbye) and asker.all_of(Goodbye) and "ZeroDivisionError" in "".join(log)
     assert watcher.roster.keys() == {sound.id, watcher.id} and watcher.seen[sound.id].time_s == sky.time_s
@@ -67,8 +81,8 @@ def test_joining_and_a_flood_of_restarts_trim_nothing_and_count_once_a_tick(monk
     before = pilot.flight_number
     for number in range(500):
         peer.say(Restart())
-        peer.say(Engage(switch="altitude", target_si=number))
-        peer.say(Engage(switch="altitude", target_si=number + 1))
+        peer.say(SetAutopilot(switch="altitude", target_si=number))
+        peer.say(SetAutopilot(switch="altitude", target_si=number + 1))
     fly(sky, 0.1)
     assert pilot.flight_number == before + 1 and [each.target_si for each in engaged] == [500]
 
@@ -76,7 +90,7 @@ def test_joining_and_a_flood_of_restarts_trim_nothing_and_count_once_a_tick(monk
 def test_a_guests_autopilot_takes_off_and_holds_what_it_is_given():
     sky = bare_sky()
     peer = guest(sky)
-    peer.say(Engage(switch="altitude", target_si=150.0))
+    peer.say(SetAutopilot(switch="altitude", target_si=150.0))
     while sky.pilots[peer.id].switches.state().phase in ("off", "starting"):
         fly(sky, TICK_S)
         time.sleep(0.01)
@@ -85,7 +99,7 @@ def test_a_guests_autopilot_takes_off_and_holds_what_it_is_given():
 
 
 def test_gusts_are_the_same_for_pilots_who_came_at_different_times():
-    sky = bare_sky(Wind(speed_m_s=5.0, gustiness=0.5))
+    sky = bare_sky(WindSetting(speed_m_s=5.0, gustiness=0.5))
     (early := Peer(sky)).say(Pause(paused=False))
     fly(sky, 1.3)
     (late := Peer(sky)).say(Pause(paused=False))
@@ -98,8 +112,8 @@ def test_panel_forces_are_worked_out_for_a_few_clients_a_tick_in_turn():
     sky = bare_sky()
     owner, peers = Owner(sky), [guest(sky, start="air") for _ in range(5)]
     for peer in peers:
-        peer.say(Probe(pilot_id=peer.id))
-    owner.say(Probe(pilot_id=owner.id))
+        peer.say(RequestForces(pilot_id=peer.id))
+    owner.say(RequestForces(pilot_id=owner.id))
     fly(sky, 3 * TICK_S, owner)
     assert [sum('"forces"' in text for text in peer.texts) for peer in peers] == [1] * 5
     assert peers[0].last("forces")["loads"] and "owner" in owner.last("forces")["lack"]

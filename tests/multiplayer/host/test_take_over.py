@@ -11,7 +11,7 @@ from hingeline.multiplayer.host.stand_in import StandIn
 from hingeline.multiplayer.replication.packing import Report
 from hingeline.multiplayer.replication.reckoning import reckoned
 from hingeline.record.moment import Controls, moment_of
-from hingeline.server.protocol import Handover, Input
+from hingeline.server.protocol import ControlInput, Handover
 from tests.support.sky import bare_sky, pattern
 from tests.support.sky_peers import Owner, Peer, fly, guest
 
@@ -145,7 +145,7 @@ def test_reckoning_does_not_bury_an_aircraft_that_was_about_to_land():
 def test_a_guests_aircraft_glides_when_its_page_goes_and_obeys_when_it_is_back():
     peer = guest(sky := bare_sky(), start="air")
     pilot = sky.pilots[peer.id]
-    stick = Input(flight_number=pilot.flight_number, seen_time_s=0.0, controls=Controls(roll=0.5, throttle=1.0))
+    stick = ControlInput(flight_number=pilot.flight_number, seen_time_s=0.0, controls=Controls(roll=0.5, throttle=1.0))
     peer.say(stick)
     fly(sky, 0.9)
     assert pilot.moment().instruments.bank_rad > 0.2

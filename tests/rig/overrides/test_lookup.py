@@ -5,9 +5,9 @@ import pytest
 
 from hingeline import HingelineError, Rig, load
 from hingeline.loading import cache
+from hingeline.server.choice import ModelCorrections
 from hingeline.server.hangar.exhibit import read_exhibit
 from hingeline.server.hangar.watch import Watch
-from hingeline.server.lobby.choice import Corrections
 from hingeline.server.lobby.sources import loaded, uploaded_source
 from hingeline.server.lobby.uploads import Upload
 from tests.support.gltf_files import zipped
@@ -32,7 +32,7 @@ def write(folder, files):
 def dropped(folder, files):
     write(folder, files)
     source = uploaded_source(Upload(folder, tuple(map(PurePosixPath, files)), 0))
-    return loaded(source, Corrections(), lambda stage: None)
+    return loaded(source, ModelCorrections(), lambda stage: None)
 
 
 @pytest.mark.parametrize(

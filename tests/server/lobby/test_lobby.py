@@ -12,11 +12,20 @@ from hingeline.gltf.container import split_glb
 from hingeline.loading.imported.importing import import_model
 from hingeline.loading.load import load
 from hingeline.loading.options import Options
-from hingeline.server.lobby.choice import Choice, Corrections, Wind
+from hingeline.server.choice import AircraftChoice, ModelCorrections, WindSetting
 from hingeline.server.lobby.opening import open_lobby
 from hingeline.server.lobby.sources import Source
 from hingeline.server.lobby.workshop import COMPILING, Job, Workshop
-from hingeline.server.protocol import Blow, Choose, Loading, Menu, Pause, Refusal, Surroundings, Welcome
+from hingeline.server.protocol import (
+    ChoiceRefused,
+    ChooseAircraft,
+    LoadProgress,
+    Pause,
+    SetWind,
+    StartMenu,
+    Welcome,
+    WorldUpdate,
+)
 from hingeline.simulation.world import World
 from tests.support.bare_models import saved
 from tests.support.lobbies import Listener, stored
@@ -51,8 +60,8 @@ def choose(lobby, client):
         if isinstance(source, dict):
             source = await stored(lobby.catalogue.uploads, source)
         client.heard.clear()
-        lobby.receive(client, Choose(number=1, choice=Choice(source=source, **choice)))
-        await until(lambda: client.all_of(Menu | Refusal))
+        lobby.receive(client, ChooseAircraft(number=1, choice=AircraftChoice(source=source, **choice)))
+        await until(lambda: client.all_of(StartMenu | ChoiceRefused))
         return client.heard[-1]
 
     return lambda source, **choice: asyncio.run(ask(source, choice))
@@ -73,16 +82,16 @@ def gltf_files(uri):
 
 def test_the_menu_opens_until_the_first_flight(lobby, client):
     assert lobby.paused
-    assert client.all_of(Menu)[0].opens
+    assert client.all_of(StartMenu)[0].opens
     assert client.all_of(Welcome)[0].rights == ("pause", "wind")
     lobby.receive(client, Pause(paused=False))
     lobby.join(reloaded := Listener())
-    assert not reloaded.all_of(Menu)[0].opens
+    assert not reloaded.all_of(StartMenu)[0].opens
 
 
 def test_a_dropped_model_takes_the_seat_and_its_corrections(lobby, client, choose):
     before = lobby.pilots[0].flight_number
-    menu = choose({"my plane.glb": PLANE}, corrections=Corrections(span_m=12.0, mass_kg=900.0), start="air")
+    menu = choose({"my plane.glb": PLANE}, corrections=ModelCorrections(span_m=12.0, mass_kg=900.0), start="air")
     pilot = lobby.pilots[0]
     assert pilot.flight_number == before + 1
     assert (pilot.likeness.info.span_m, pilot.likeness.info.mass_kg) == pytest.approx((12, 900), rel=0.02)
@@ -90,7 +99,7 @@ def test_a_dropped_model_takes_the_seat_and_its_corrections(lobby, client, choos
     assert pilot.simulation.world is lobby.world
     assert [listing.name for listing in menu.listings] == ["Trainer", "Jet", "Delta", "my plane"]
     assert shlex.split(menu.findings.command)[2:] == ["my plane.glb", "--span", "12", "--mass", "900", "--start", "air"]
-    assert "Reading the model" in [loading.stage for loading in client.all_of(Loading)]
+    assert "Reading the model" in [loading.stage for loading in client.all_of(LoadProgress)]
     assert menu.findings.notes
     assert "--" not in " ".join(menu.findings.notes)
 
@@ -126,7 +135,7 @@ def test_a_gltf_comes_with_its_buffer_and_its_rig_file(lobby, choose, folder):
 )
 def test_a_refusal_is_in_the_pages_terms_and_the_former_aircraft_stays(lobby, choose, files, corrections, reason):
     former = lobby.pilots[0]
-    refusal = choose(files, corrections=Corrections(**corrections))
+    refusal = choose(files, corrections=ModelCorrections(**corrections))
     assert reason in refusal.reason
     assert "--" not in refusal.reason
     assert tempfile.gettempdir() not in refusal.reason
@@ -154,7 +163,7 @@ def test_nothing_from_a_page_reaches_the_rest_of_the_disk(choose, tmp_path, monk
     assert "outside" in choose({"a.gltf": gltf_files(str(tmp_path / "mesh.bin"))[0]}).reason
 
     text = description.read_text(encoding="utf-8")
-    assert isinstance(choose({"plane.toml": text.encode(), "plane.glb": PLANE}), Menu)
+    assert isinstance(choose({"plane.toml": text.encode(), "plane.glb": PLANE}), StartMenu)
     for elsewhere in (model.as_posix(), "../" * 9 + model.as_posix(), ".."):
         files = {"plane.toml": text.replace('"plane.glb"', f'"{elsewhere}"').encode(), "plane.glb": PLANE}
         assert "did not come with it" in choose(files).reason
@@ -163,19 +172,19 @@ def test_nothing_from_a_page_reaches_the_rest_of_the_disk(choose, tmp_path, monk
 def test_a_wind_from_the_west_blows_east_and_a_waiting_aircraft_is_trimmed_for_it(lobby, client, choose):
     choose("trainer", start="air")
     airspeed = lobby.pilots[0].moment().instruments.indicated_airspeed_m_s
-    lobby.receive(client, Blow(wind=Wind(speed_m_s=10, from_deg=270)))
-    assert client.all_of(Surroundings)[-1].world.wind_ned_m_s == pytest.approx((0, 10, 0))
+    lobby.receive(client, SetWind(wind=WindSetting(speed_m_s=10, from_deg=270)))
+    assert client.all_of(WorldUpdate)[-1].world.wind_ned_m_s == pytest.approx((0, 10, 0))
     assert lobby.pilots[0].moment().instruments.indicated_airspeed_m_s == pytest.approx(airspeed, abs=0.1)
 
     lobby.advance(0.1)
     flight_number = lobby.pilots[0].flight_number
-    lobby.receive(client, Blow(wind=Wind(gustiness=0.5, turbulence_m_s=1)))
+    lobby.receive(client, SetWind(wind=WindSetting(gustiness=0.5, turbulence_m_s=1)))
     assert (lobby.world.gustiness, lobby.world.turbulence, lobby.pilots[0].flight_number) == (0.5, 1, flight_number)
 
 
 def test_a_client_changes_only_what_it_has_the_right_to(lobby, client):
     lobby.rights = ()
-    lobby.receive(client, Blow(wind=Wind(speed_m_s=10)))
+    lobby.receive(client, SetWind(wind=WindSetting(speed_m_s=10)))
     lobby.receive(client, Pause(paused=False))
     assert (lobby.world.wind_ned, lobby.paused) == ((0, 0, 0), True)
 

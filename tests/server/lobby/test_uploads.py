@@ -13,7 +13,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from hingeline.common.errors import HingelineError
-from hingeline.server.lobby.choice import UploadLimits
+from hingeline.server.choice import UploadLimits
 from hingeline.server.lobby.names import safe_path
 from hingeline.server.lobby.uploads import Uploads
 from tests.support.browser_lobby import lobby_server

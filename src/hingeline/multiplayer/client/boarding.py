@@ -9,15 +9,15 @@ from hingeline.multiplayer.client.cockpit import Cockpit, entry_of
 from hingeline.multiplayer.client.link import Link
 from hingeline.multiplayer.client.owner import Owner
 from hingeline.multiplayer.client.picks import Picks
+from hingeline.server.choice import AircraftChoice
 from hingeline.server.lobby.catalogue import GIVEN
-from hingeline.server.lobby.choice import Choice
 from hingeline.server.lobby.making import aircraft_for, make_pilot
 from hingeline.server.lobby.sources import Source, uploaded_source
 from hingeline.simulation.world import World
 
 
 def open_cockpit(
-    link: Link, name: str, source: Source, aircraft: Aircraft, choice: Choice, opens_menu: bool
+    link: Link, name: str, source: Source, aircraft: Aircraft, choice: AircraftChoice, opens_menu: bool
 ) -> Cockpit:
     """The aircraft is made ready first, so that a seat which is taken back is flown at once."""
     made = make_pilot(choice, source, aircraft, world := World())
@@ -43,7 +43,7 @@ def open_cockpit(
         raise
 
 
-def _picked(seated: Choice, picks: Picks, opens_menu: bool) -> Source | None:
+def _picked(seated: AircraftChoice, picks: Picks, opens_menu: bool) -> Source | None:
     """The aircraft in the seat, unless this command is another one that names an aircraft of its own."""
     kept = picks.kept(seated.source)
     if seated.source in builtin_names():

@@ -23,16 +23,16 @@ _LONGEST_TEXT = 400
 
 Incoming = (
     protocol.Welcome
-    | protocol.Surroundings
+    | protocol.WorldUpdate
     | protocol.Roster
-    | protocol.Arrival
-    | protocol.Departure
-    | protocol.Presence
+    | protocol.PilotAdded
+    | protocol.PilotRemoved
+    | protocol.PilotStatusList
     | protocol.Handover
     | protocol.Pong
-    | protocol.Menu
-    | protocol.Loading
-    | protocol.Refusal
+    | protocol.StartMenu
+    | protocol.LoadProgress
+    | protocol.ChoiceRefused
     | protocol.Goodbye
 )
 
@@ -42,7 +42,7 @@ class _Tagged(msgspec.Struct):
 
 
 _incoming: msgspec.json.Decoder[Incoming] = msgspec.json.Decoder(Incoming)
-_TAGS = {kind.__name__.lower() for kind in Incoming.__args__}
+_TAGS = {kind.__struct_config__.tag for kind in Incoming.__args__}
 
 
 def decoded(frame: str) -> Incoming | None:

@@ -16,7 +16,7 @@ from hingeline.multiplayer.client.picks import Picks
 from hingeline.multiplayer.replication.packing import Report
 from hingeline.record.scenery import scenery_of
 from hingeline.server import protocol
-from hingeline.server.lobby.choice import Choice
+from hingeline.server.choice import AircraftChoice
 from hingeline.server.lobby.lobby import Lobby
 from hingeline.server.lobby.making import Made
 from hingeline.server.lobby.sources import Source
@@ -103,7 +103,9 @@ class Cockpit(Lobby):
         elif isinstance(request, protocol.Restart):
             self._flight.restart()
             self.pilots[OWN_ID].restart()
-        elif isinstance(request, protocol.Input | protocol.Engage | protocol.Choose | protocol.Probe):
+        elif isinstance(
+            request, protocol.ControlInput | protocol.SetAutopilot | protocol.ChooseAircraft | protocol.RequestForces
+        ):
             opens_menu = self._opens_menu
             super().receive(client, request)
             self._opens_menu = opens_menu
@@ -145,7 +147,7 @@ class Cockpit(Lobby):
     def _admit(self, client: Outbox, pilot_id: int | None) -> None:
         self.clients[client] = pilot_id
         client.send(protocol.Welcome(mode=self.mode, pilot_id=pilot_id, viewer_build=self.viewer_build, is_shared=True))
-        client.send(protocol.Surroundings(world=self.scenery.info))
+        client.send(protocol.WorldUpdate(world=self.scenery.info))
         client.send(self._roster())
         client.send(protocol.Notice(text=self._notice))
         self.send_snapshot()
@@ -153,12 +155,12 @@ class Cockpit(Lobby):
     def _roster(self) -> protocol.Roster:
         return structs.replace(roster := super()._roster(), pilots=(*roster.pilots, *self._passing.listed.values()))
 
-    def _choose(self, client: Outbox, seat: int, request: protocol.Choose) -> None:
+    def _choose(self, client: Outbox, seat: int, request: protocol.ChooseAircraft) -> None:
         if request.choice == self._made[seat].choice:
             self._keep_present_aircraft()
         super()._choose(client, seat, request)
 
-    def _make(self, choice: Choice, former: Made, progress: Progress) -> Made:
+    def _make(self, choice: AircraftChoice, former: Made, progress: Progress) -> Made:
         made = super()._make(choice, former, progress)
         self._entries[made] = entry = entry_of(made)
 
@@ -172,7 +174,7 @@ class Cockpit(Lobby):
             self._picks.keep(entry)
         return made
 
-    def _finish(self, client: Outbox, seat: int, request: protocol.Choose, outcome: Made | Exception) -> None:
+    def _finish(self, client: Outbox, seat: int, request: protocol.ChooseAircraft, outcome: Made | Exception) -> None:
         super()._finish(client, seat, request, outcome)
         self._keep_present_aircraft()
 

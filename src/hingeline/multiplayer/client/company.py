@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from hingeline.multiplayer.client.checks import MOST_PILOTS, checked_pilot, fits
 from hingeline.multiplayer.replication.packing import Report
-from hingeline.server.protocol import Arrival, Attendance, Departure, PilotInfo, Roster
+from hingeline.server.protocol import PilotAdded, PilotInfo, PilotRemoved, PilotStatus, Roster
 
 
 class Company:
@@ -16,14 +16,14 @@ class Company:
         """With the owner's own seat."""
         self.reports: dict[int, Report] = {}
         """Timed by the owner's `Timeline`."""
-        self.attendance: tuple[Attendance, ...] = ()
+        self.attendance: tuple[PilotStatus, ...] = ()
         self.models = models or {}
         """By URL, for an owner that draws."""
 
-    def change(self, message: Roster | Arrival | Departure) -> None:
+    def change(self, message: Roster | PilotAdded | PilotRemoved) -> None:
         if isinstance(message, Roster):
             self._enrol({pilot.pilot_id: pilot for pilot in map(checked_pilot, message.pilots)})
-        elif isinstance(message, Arrival):
+        elif isinstance(message, PilotAdded):
             self._enrol(self.roster | {message.pilot.pilot_id: checked_pilot(message.pilot)})
         else:
             self._enrol({key: pilot for key, pilot in self.roster.items() if key != message.pilot_id})

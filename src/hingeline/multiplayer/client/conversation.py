@@ -18,8 +18,8 @@ from hingeline.multiplayer.client.remote import Remote, UnreachableError
 from hingeline.multiplayer.client.tickets import Wallet
 from hingeline.multiplayer.replication.packing import reports_in
 from hingeline.server import protocol
-from hingeline.server.lobby.choice import Choice
-from hingeline.server.protocol import VERSION, Menu, Message, Refusal, encode
+from hingeline.server.choice import AircraftChoice
+from hingeline.server.protocol import VERSION, ChoiceRefused, Message, StartMenu, encode
 
 SILENT_BEATS = 5
 """Pings that may go unanswered. They are counted, so that a process which was itself held up blames no server."""
@@ -41,7 +41,7 @@ class Conversation:
         self.world_changed, self.roster_changed = asyncio.Event(), asyncio.Event()
         self._ponged, self._unanswered_pings = asyncio.Event(), 0
         self._numbers = itertools.count(1)
-        self._asked: tuple[int, asyncio.Future[Menu | Refusal], Progress] | None = None
+        self._asked: tuple[int, asyncio.Future[StartMenu | ChoiceRefused], Progress] | None = None
 
     async def send(self, message: Message | bytes) -> None:
         await (
@@ -84,7 +84,7 @@ class Conversation:
         """Have the server put that aircraft in the seat. Its files go only if the server cannot do without them."""
         name = entry.info.name
         answer = await self._ask(entry.choice, progress)
-        if isinstance(answer, Refusal) and entry.files:
+        if isinstance(answer, ChoiceRefused) and entry.files:
             if menu := self._news.menu:
                 check_size(entry, menu.limits, self._host)
             listed = ", ".join(itertools.islice(entry.files, 5)) + (" and more" if len(entry.files) > 5 else "")
@@ -95,7 +95,7 @@ class Conversation:
             except (aiohttp.ClientError, OSError):  # as from a proxy with a limit of its own, so no retry would help
                 raise RefusedError(f"{self._host} cut off the upload of {name}. Try a smaller model.") from None
             answer = await self._ask(structs.replace(entry.choice, source=source), progress)
-        if isinstance(answer, Refusal):
+        if isinstance(answer, ChoiceRefused):
             raise RefusedError(f"{self._host} refused {name}. {checks.plain(answer.reason)}")
         company = self._news.company
         if company.own_id not in company.roster:
@@ -105,10 +105,10 @@ class Conversation:
                 f"{self._host} imports {name} with {fault}. Use the same version of Hingeline as the server."
             )
 
-    async def _ask(self, choice: Choice, progress: Progress) -> Menu | Refusal:
-        answer: asyncio.Future[Menu | Refusal] = asyncio.get_running_loop().create_future()
+    async def _ask(self, choice: AircraftChoice, progress: Progress) -> StartMenu | ChoiceRefused:
+        answer: asyncio.Future[StartMenu | ChoiceRefused] = asyncio.get_running_loop().create_future()
         self._asked = (number := next(self._numbers)), answer, progress
-        await self.send(protocol.Choose(number=number, choice=choice))
+        await self.send(protocol.ChooseAircraft(number=number, choice=choice))
         return await asyncio.wait_for(answer, _LONGEST_IMPORT_S)
 
     def _take(self, message: checks.Incoming | None) -> None:
@@ -124,17 +124,17 @@ class Conversation:
                 raise ValueError("it did not start with a welcome")
             case protocol.Pong():
                 self._time(message)
-            case protocol.Surroundings(world=world):
+            case protocol.WorldUpdate(world=world):
                 news.wanted_world = world
                 self.world_changed.set()
-            case protocol.Roster() | protocol.Arrival() | protocol.Departure():
+            case protocol.Roster() | protocol.PilotAdded() | protocol.PilotRemoved():
                 news.company.change(message)
                 self.roster_changed.set()
-            case protocol.Presence(pilots=pilots):
+            case protocol.PilotStatusList(pilots=pilots):
                 news.company.attendance = pilots[: checks.MOST_PILOTS]
             case protocol.Handover():
                 news.handover = message
-            case Menu() | Refusal() | protocol.Loading():
+            case StartMenu() | ChoiceRefused() | protocol.LoadProgress():
                 self._answer(message)
 
     def _welcome(self, welcome: protocol.Welcome) -> None:
@@ -155,15 +155,15 @@ class Conversation:
         self._ponged.set()
         self.is_timed.set()
 
-    def _answer(self, message: Menu | Refusal | protocol.Loading) -> None:
-        if isinstance(message, Menu):
+    def _answer(self, message: StartMenu | ChoiceRefused | protocol.LoadProgress) -> None:
+        if isinstance(message, StartMenu):
             checks.check_berth(message.berth_ne_m)
             if self._news.menu and self._news.menu.choice != message.choice and self.has_menu.is_set():
                 self._news.handover = None  # it was of the former aircraft
             self._news.menu = message
             self.has_menu.set()
         if self._asked and self._asked[0] == message.number and not self._asked[1].done():
-            if isinstance(message, protocol.Loading):
+            if isinstance(message, protocol.LoadProgress):
                 self._asked[2](f"On the server: {checks.plain(message.stage, 100)}")
             else:
                 self._asked[1].set_result(message)

@@ -12,7 +12,7 @@ from hingeline.aircraft.aircraft import Aircraft
 from hingeline.common.errors import HingelineError
 from hingeline.record.likeness import AircraftInfo
 from hingeline.rig.overrides.file import ENDING as RIG_ENDING
-from hingeline.server.lobby.choice import Choice, UploadLimits
+from hingeline.server.choice import AircraftChoice, UploadLimits
 from hingeline.server.lobby.names import safe_path
 from hingeline.server.lobby.uploads import key_of
 
@@ -21,14 +21,14 @@ _TOLERANCE = 0.02  # two machines may round differently
 
 @dataclass(frozen=True, eq=False)
 class Entry:
-    choice: Choice
+    choice: AircraftChoice
     """In the server's terms: a built-in's name, or the hash of the files."""
     files: Mapping[str, Path]
     info: AircraftInfo
     size_bytes: int = 0
 
 
-def entry_for(choice: Choice, aircraft: Aircraft, info: AircraftInfo) -> Entry:
+def entry_for(choice: AircraftChoice, aircraft: Aircraft, info: AircraftInfo) -> Entry:
     """Only the files that the aircraft was read from are ever offered."""
     choice = structs.replace(choice, start=None)  # an owner starts itself
     if not aircraft.sources:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from hingeline.multiplayer.client.company import Company
 from hingeline.multiplayer.client.timeline import Timeline
 from hingeline.record.scenery import Scenery, WorldInfo
-from hingeline.server.protocol import Handover, Menu
+from hingeline.server.protocol import Handover, StartMenu
 from hingeline.simulation.world import HeightField, World
 
 
@@ -27,7 +27,7 @@ class News:
         self.wanted_world: WorldInfo | None = None
         self.setting: Setting | None = None
         """`wanted_world`, once its heights have come."""
-        self.menu: Menu | None = None
+        self.menu: StartMenu | None = None
         self.handover: Handover | None = None
         """The latest, timed by the server's own clock."""
 

@@ -6,7 +6,7 @@ from hingeline.multiplayer.client.news import News
 from hingeline.multiplayer.replication.packing import Report, frame_of, packed
 from hingeline.multiplayer.replication.seen import Seen
 from hingeline.record.likeness import Likeness
-from hingeline.server.protocol import Arrival, Attendance, Departure, Message, PilotInfo, Presence
+from hingeline.server.protocol import Message, PilotAdded, PilotInfo, PilotRemoved, PilotStatus, PilotStatusList
 
 OWN_ID = 0
 
@@ -22,7 +22,7 @@ class Passing:
         self._sent: dict[int, Report] = {}
         self._roster: dict[int, PilotInfo] | None = None
         self._models: dict[str, bytes] | None = None
-        self._attendance: tuple[Attendance, ...] = ()
+        self._attendance: tuple[PilotStatus, ...] = ()
 
     @property
     def own_name(self) -> str:
@@ -42,7 +42,7 @@ class Passing:
         if company.attendance is not self._attendance:
             self._attendance = company.attendance
             swapped = (structs.replace(each, pilot_id=self._swapped(each.pilot_id)) for each in self._attendance)
-            messages.append(Presence(pilots=tuple(swapped)))
+            messages.append(PilotStatusList(pilots=tuple(swapped)))
         reports = {self._swapped(pilot.pilot_id): (pilot, report) for pilot, report in company.in_sight()}
         records = []
         for key, (pilot, report) in reports.items():
@@ -77,8 +77,8 @@ class Passing:
             key: self._likenesses[key] if key in same else Likeness(pilot.aircraft, models[pilot.aircraft.model.url])
             for key, pilot in self.listed.items()
         }
-        gone = [Departure(pilot_id=key) for key in former.keys() - self.listed.keys()]
-        return [*gone, *(Arrival(pilot=pilot) for key, pilot in self.listed.items() if pilot != former.get(key))]
+        gone = [PilotRemoved(pilot_id=key) for key in former.keys() - self.listed.keys()]
+        return [*gone, *(PilotAdded(pilot=pilot) for key, pilot in self.listed.items() if pilot != former.get(key))]
 
     def _swapped(self, pilot_id: int) -> int:
         own_id = self._company.own_id

@@ -10,7 +10,7 @@ from pathlib import Path, PurePosixPath
 from hingeline.multiplayer.client import tickets
 from hingeline.multiplayer.client.entry import Entry
 from hingeline.multiplayer.client.link import Link
-from hingeline.server.lobby.choice import Choice
+from hingeline.server.choice import AircraftChoice
 from hingeline.server.lobby.names import safe_path
 from hingeline.server.lobby.uploads import Upload
 
@@ -21,7 +21,7 @@ _FOLDER_NAME = "Aircraft"  # as an upload's, after which a loose scene.gltf is n
 class Picks:
     """Those of one command: its link, its pilot's name, and the aircraft that it starts with."""
 
-    def __init__(self, link: Link, name: str, commanded: Choice) -> None:
+    def __init__(self, link: Link, name: str, commanded: AircraftChoice) -> None:
         self._command = link.root, name, commanded
         self._root = tickets.folder().with_name("picks")
 

@@ -10,7 +10,7 @@ from hingeline.multiplayer.host.checks import Checks
 from hingeline.multiplayer.host.stand_in import StandIn
 from hingeline.multiplayer.replication.packing import Report, packed
 from hingeline.server.outbox import Outbox
-from hingeline.server.protocol import Engage, Input, Pause, Request, Restart, Switch
+from hingeline.server.protocol import AutopilotSwitch, ControlInput, Pause, Request, Restart, SetAutopilot
 from hingeline.server.rates import Bucket
 
 TAKE_OVER_S = 1.8
@@ -44,7 +44,7 @@ class Seat:
 
     # What was asked since the last tick. Only the last of each kind counts, so a flood costs no more than one.
     wants_restart: bool = False
-    wanted_switches: dict[Switch, Engage] = field(default_factory=dict)
+    wanted_switches: dict[AutopilotSwitch, SetAutopilot] = field(default_factory=dict)
     wanted_name: str | None = None
 
     is_listed: bool = False
@@ -74,9 +74,9 @@ class Seat:
 
     def obey(self, request: Request) -> None:
         """A guest's."""
-        if isinstance(request, Input):
+        if isinstance(request, ControlInput):
             self.pilot.take_input(request)
-        elif isinstance(request, Engage):
+        elif isinstance(request, SetAutopilot):
             self.wanted_switches.pop(request.switch, None)
             self.wanted_switches[request.switch] = request
         elif isinstance(request, Restart):

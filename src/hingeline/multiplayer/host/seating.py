@@ -13,22 +13,22 @@ from hingeline.multiplayer.host.berths import free_berth
 from hingeline.multiplayer.host.names import is_same_name, unique_name
 from hingeline.multiplayer.host.seat import Seat
 from hingeline.multiplayer.host.stand_in import StandIn, radius_m
-from hingeline.server.lobby.choice import SHARED_UPLOADS, Choice, Listing, UploadLimits, Wind
+from hingeline.server.choice import SHARED_UPLOADS, AircraftChoice, CatalogueEntry, UploadLimits, WindSetting
 from hingeline.server.lobby.lobby import Lobby
 from hingeline.server.lobby.making import Made
 from hingeline.server.outbox import Outbox
 from hingeline.server.pilot import Pilot
 from hingeline.server.protocol import (
-    Arrival,
-    Choose,
-    Departure,
+    ChooseAircraft,
     Goodbye,
     Join,
-    Menu,
+    PilotAdded,
     PilotInfo,
+    PilotRemoved,
     Roster,
-    Surroundings,
+    StartMenu,
     Welcome,
+    WorldUpdate,
 )
 
 MOST_PILOTS = 64
@@ -43,7 +43,12 @@ class Seating(Lobby):
     rights = ()
 
     def __init__(
-        self, first: Made, wind: Wind, most_pilots: int, limits: UploadLimits | None, say: Callable[[str], object]
+        self,
+        first: Made,
+        wind: WindSetting,
+        most_pilots: int,
+        limits: UploadLimits | None,
+        say: Callable[[str], object],
     ) -> None:
         super().__init__(first, limits=limits or SHARED_UPLOADS)
         self._unseat(0)
@@ -51,7 +56,7 @@ class Seating(Lobby):
         self.seats: dict[int, Seat] = {}
         self._first = first
         self._ids = (number % _IDS for number in count())
-        self._patterns: WeakValueDictionary[Choice, Made] = WeakValueDictionary({first.choice: first})
+        self._patterns: WeakValueDictionary[AircraftChoice, Made] = WeakValueDictionary({first.choice: first})
         self._recent_builtins: deque[Made] = deque(maxlen=32)
 
     def remember(self, made: Made) -> None:
@@ -80,7 +85,7 @@ class Seating(Lobby):
             berth_ne_m=seat.pilot.berth[:2],
         )
         client.send(welcome)
-        client.send(Surroundings(world=self.scenery.info))
+        client.send(WorldUpdate(world=self.scenery.info))
         client.send(Roster(pilots=tuple(_info(each) for each in self.seats.values() if each.is_listed or each is seat)))
         self._send_menu(client, seat.pilot_id)
 
@@ -103,7 +108,7 @@ class Seating(Lobby):
         seat.wait()
         self._unlist(seat)
         if seat.client:
-            seat.client.send(Arrival(pilot=_info(seat)))
+            seat.client.send(PilotAdded(pilot=_info(seat)))
 
     def _update_rosters(self, seat: Seat) -> None:
         """An arrival is large and goes to all, so one pilot may cause only so many."""
@@ -117,15 +122,15 @@ class Seating(Lobby):
                 self._say(f"{former} is now {seat.pilot.name}.")
         seat.is_listed = not seat.is_waiting
         if seat.is_listed:
-            self.send_to_all(Arrival(pilot=_info(seat)))
+            self.send_to_all(PilotAdded(pilot=_info(seat)))
         elif seat.client:
-            seat.client.send(Arrival(pilot=_info(seat)))
+            seat.client.send(PilotAdded(pilot=_info(seat)))
 
     def _unlist(self, seat: Seat) -> None:
         if seat.is_listed:
             seat.is_listed = False
             for client in self.clients.keys() - {seat.client}:
-                client.send(Departure(pilot_id=seat.pilot_id))
+                client.send(PilotRemoved(pilot_id=seat.pilot_id))
 
     def _remove(self, seat: Seat) -> None:
         self._unlist(seat)
@@ -166,7 +171,7 @@ class Seating(Lobby):
                 other.wanted_name = other.pilot.name  # so that the rosters are told
         return name
 
-    def _choose(self, client: Outbox, seat: int, request: Choose) -> None:
+    def _choose(self, client: Outbox, seat: int, request: ChooseAircraft) -> None:
         made = self._patterns.get(request.choice)
         if made is None or made is self._made[seat]:
             super()._choose(client, seat, request)
@@ -175,14 +180,14 @@ class Seating(Lobby):
             self._wanted[seat] = request.choice
             self._finish(client, seat, request, made)
 
-    def _make(self, choice: Choice, former: Made, progress: Progress) -> Made:
+    def _make(self, choice: AircraftChoice, former: Made, progress: Progress) -> Made:
         """Off the loop. Another seat's job may have made the same while this one waited."""
         made = self._patterns[choice] = self._patterns.get(choice) or super()._make(choice, former, progress)
         return made
 
-    def _menu(self, seat: int, number: int | None) -> Menu:
+    def _menu(self, seat: int, number: int | None) -> StartMenu:
         own, uploads = self.seats[seat], self.catalogue.uploads.kept
-        listings: tuple[Listing, ...] = tuple(
+        listings: tuple[CatalogueEntry, ...] = tuple(
             each for each in self.catalogue.listings if each.source not in uploads or each.source in own.sources
         )
         return structs.replace(

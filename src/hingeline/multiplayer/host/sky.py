@@ -12,23 +12,23 @@ from hingeline.multiplayer.host.seating import KEPT_S, MOST_PILOTS, Seating
 from hingeline.multiplayer.host.sharing import Sharing
 from hingeline.multiplayer.host.sighting import Sighting
 from hingeline.multiplayer.replication.packing import Report, reports_in
+from hingeline.server.choice import UploadLimits, WindSetting
 from hingeline.server.clock import Clock
-from hingeline.server.lobby.choice import UploadLimits, Wind
 from hingeline.server.lobby.making import Made
 from hingeline.server.outbox import Outbox
 from hingeline.server.protocol import (
-    Attendance,
-    Choose,
+    ChooseAircraft,
+    ControlInput,
     Follow,
     Forces,
     Handover,
-    Input,
     Join,
-    Presence,
-    Probe,
+    PilotStatus,
+    PilotStatusList,
     Rename,
     Request,
-    Snapshot,
+    RequestForces,
+    SessionSnapshot,
     encode,
 )
 from hingeline.server.room import STEP_S
@@ -47,14 +47,14 @@ class Sky(Seating):
     def __init__(
         self,
         first: Made,
-        wind: Wind | None = None,
+        wind: WindSetting | None = None,
         most_pilots: int = MOST_PILOTS,
         limits: UploadLimits | None = None,
         say: Callable[[str], object] = lambda _: None,
         timer: Callable[[], float] = time.perf_counter,
     ) -> None:
         """Each seat starts with `first`, in whose world `wind` blows. `timer` tells the time between ticks."""
-        super().__init__(first, wind or Wind(), most_pilots, limits, say)
+        super().__init__(first, wind or WindSetting(), most_pilots, limits, say)
         self._timer, self._ticked_s = timer, timer()
         self._sharing = Sharing(most_pilots)
         self._presence_s, self._is_late = 0.0, False
@@ -99,13 +99,13 @@ class Sky(Seating):
                 seat.wanted_name = request.name
             elif isinstance(request, Follow):
                 seat.followed_id = request.pilot_id if request.pilot_id in self.seats else None
-            elif isinstance(request, Probe):
+            elif isinstance(request, RequestForces):
                 self._probes[client] = request.pilot_id
-            elif isinstance(request, Choose):
+            elif isinstance(request, ChooseAircraft):
                 super().receive(client, request)
             elif not seat.is_owner:
                 seat.obey(request)
-            elif isinstance(request, Input):
+            elif isinstance(request, ControlInput):
                 self.dismiss(client, "An owner sends the state of its aircraft, and no input.")
 
     def receive_frame(self, client: Outbox, frame: bytes) -> None:
@@ -191,8 +191,8 @@ class Sky(Seating):
     def _send_own(self, seat: Seat, client: Outbox) -> int:
         """Gives the bytes that it took."""
         state = self._state_of(seat.pilot_id, seat.pilot)
-        frame = encode(Snapshot(time_s=self.time_s, paused=seat.is_waiting, pilots=(state,)))
-        client.offer(Snapshot, frame)
+        frame = encode(SessionSnapshot(time_s=self.time_s, paused=seat.is_waiting, pilots=(state,)))
+        client.offer(SessionSnapshot, frame)
         return len(frame)
 
     def _offer_forces_in_turn(self) -> None:
@@ -211,7 +211,7 @@ class Sky(Seating):
 
     def _send_presence(self) -> None:
         entries = {
-            seat: Attendance(
+            seat: PilotStatus(
                 pilot_id=seat.pilot_id,
                 ping_ms=None if seat.ping_s is None else round(1e3 * seat.ping_s),
                 flown_by=seat.flown_by,
@@ -221,7 +221,9 @@ class Sky(Seating):
         listed = tuple(entry for seat, entry in entries.items() if seat.is_listed)
         for seat, entry in entries.items():
             if seat.client:
-                seat.client.offer(Presence, encode(Presence(pilots=listed if seat.is_listed else (*listed, entry))))
+                seat.client.offer(
+                    PilotStatusList, encode(PilotStatusList(pilots=listed if seat.is_listed else (*listed, entry)))
+                )
 
     def _shown(self) -> list[Seat]:
         return [seat for seat in self.seats.values() if seat.is_listed and seat.report]

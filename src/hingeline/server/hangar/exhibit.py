@@ -19,7 +19,7 @@ from hingeline.rig.rig import Rig
 from hingeline.server.hangar.controls import describe_controls
 from hingeline.server.hangar.flown_rig import FlownRig
 from hingeline.server.hangar.overlay import describe_figures, describe_overlay
-from hingeline.server.hangar.protocol import Figures, Overlay, PartNotes, Shown, SkippedInfo
+from hingeline.server.hangar.protocol import AircraftOverlay, HangarModel, KeyFigures, PartNotes, SkippedInfo
 from hingeline.shape.layout import NoAircraftError
 
 _HINGE_OVERSHOOT = 0.08
@@ -32,7 +32,7 @@ _MESHLESS = "it acts on the air, but moves no mesh"
 class Exhibit:
     rig: Rig
     glb: bytes
-    shown: Shown
+    shown: HangarModel
     files: tuple[Path, ...]
     """Those that it was read from."""
 
@@ -69,12 +69,12 @@ def _exhibit(
     rig: Rig,
     model: AircraftMesh,
     files: tuple[Path, ...],
-    figures: Figures | str,
-    overlay: Overlay | None = None,
+    figures: KeyFigures | str,
+    overlay: AircraftOverlay | None = None,
     guesses: tuple[str, ...] = (),
 ) -> Exhibit:
     doubts = [] if rig.frame.is_aircraft or isinstance(figures, str) else [_DOUBT]
-    shown = Shown(
+    shown = HangarModel(
         name=encodable(name),
         model=describe_model(model, rig.parts),
         notes=tuple(_notes(rig, part) for part in rig.parts),

@@ -2,7 +2,7 @@
 
 from hingeline.server.hangar.controls import rig_inputs
 from hingeline.server.hangar.exhibit import Exhibit, encodable
-from hingeline.server.hangar.protocol import Fault, Pose, Settings
+from hingeline.server.hangar.protocol import LoadFailure, PartValues, SliderSettings
 from hingeline.server.outbox import Outbox
 from hingeline.server.protocol import Message, encode
 
@@ -12,10 +12,10 @@ class Hangar:
 
     def __init__(self, exhibit: Exhibit) -> None:
         self.exhibit = self._previous = exhibit
-        self.fault = Fault(reason="")
-        self.settings = Settings()
+        self.fault = LoadFailure(reason="")
+        self.settings = SliderSettings()
         self._pages: set[Outbox] = set()
-        self.pose = Pose(values_si=())
+        self.pose = PartValues(values_si=())
         self._is_moving = False
         self._settle()
 
@@ -27,12 +27,12 @@ class Hangar:
         self._pages.add(page)
         for message in (self.settings, self.exhibit.shown, self.fault):
             page.send(message)
-        page.offer(Pose, encode(self.pose))
+        page.offer(PartValues, encode(self.pose))
 
     def leave(self, page: Outbox) -> None:
         self._pages.discard(page)
 
-    def adjust(self, settings: Settings, sender: Outbox) -> None:
+    def adjust(self, settings: SliderSettings, sender: Outbox) -> None:
         self.settings, self._is_moving = settings, True
         self._hold_parts()
         self._tell(settings, but=sender)
@@ -46,7 +46,7 @@ class Hangar:
 
     def report(self, reason: str) -> None:
         """Say why the model cannot be read. The last good reading stays on show."""
-        self.fault = Fault(reason=encodable(reason))
+        self.fault = LoadFailure(reason=encodable(reason))
         self._tell(self.fault)
 
     def advance(self, dt: float) -> None:
@@ -71,15 +71,15 @@ class Hangar:
             if name in names:
                 rig.drives.hold(name, value)
 
-    def _moved(self, dt: float | None) -> Pose:
+    def _moved(self, dt: float | None) -> PartValues:
         rig = self.exhibit.rig
         values = rig.update(dt, **rig_inputs(rig, self.settings.controls))
-        return Pose(values_si=tuple(float(values[part.name] * part.si_per_unit) for part in rig.parts))
+        return PartValues(values_si=tuple(float(values[part.name] * part.si_per_unit) for part in rig.parts))
 
-    def _offer(self, pose: Pose) -> None:
+    def _offer(self, pose: PartValues) -> None:
         self.pose, frame = pose, encode(pose)
         for page in self._pages:
-            page.offer(Pose, frame)
+            page.offer(PartValues, frame)
 
     def _tell(self, message: Message, but: Outbox | None = None) -> None:
         for page in self._pages - {but}:

@@ -14,13 +14,13 @@ from hingeline.dynamics.airframe.engines import placed_engines
 from hingeline.loading.legs import shows_wheel
 from hingeline.record.panels import describe_panels, plain
 from hingeline.rig.motion import transformed
-from hingeline.server.hangar.protocol import EngineInfo, Figures, Overlay, StationInfo, WheelInfo
+from hingeline.server.hangar.protocol import AircraftOverlay, EngineOverlay, KeyFigures, StationOverlay, WheelOverlay
 
 
-def describe_overlay(aircraft: Aircraft, triangles_model: Floats) -> Overlay:
+def describe_overlay(aircraft: Aircraft, triangles_model: Floats) -> AircraftOverlay:
     description, neutral_m = aircraft.description, _neutral_point_behind_m(aircraft.description)
     triangles_body = transformed(triangles_model, aircraft.body_from_model)
-    return Overlay(
+    return AircraftOverlay(
         body_from_model=tuple(aircraft.body_from_model.ravel().tolist()),
         panels=describe_panels(aircraft),
         neutral_point_body_m=None if neutral_m is None else (-neutral_m, 0.0, 0.0),
@@ -30,11 +30,11 @@ def describe_overlay(aircraft: Aircraft, triangles_model: Floats) -> Overlay:
     )
 
 
-def describe_figures(aircraft: Aircraft) -> Figures:
+def describe_figures(aircraft: Aircraft) -> KeyFigures:
     description, neutral_m = aircraft.description, _neutral_point_behind_m(aircraft.description)
     area_m2, span_m, chord_m = reference(description)
     has_wing = any(surface.role == "wing" for surface in description.surfaces)
-    return Figures(
+    return KeyFigures(
         category=aircraft.category or _by_its_engines(description),
         span_m=span_m if has_wing else None,
         wing_area_m2=area_m2 if has_wing else None,
@@ -58,25 +58,25 @@ def _by_its_engines(description: Description) -> str:
     return "propeller aircraft" if isinstance(description.engines[0], Propeller) else "jet"
 
 
-def _wheels(description: Description, triangles_body: Floats) -> Iterator[WheelInfo]:
+def _wheels(description: Description, triangles_body: Floats) -> Iterator[WheelOverlay]:
     for wheel in description.wheels:
         for sign in (-1, 1) if wheel.mirrored else (1,):
             contact = body_point(description, np.multiply(wheel.contact_m, (1, sign, 1)))
             is_seen = shows_wheel(triangles_body, contact, wheel.radius_m)
-            yield WheelInfo(contact_body_m=plain(contact), radius_m=float(wheel.radius_m), is_invented=not is_seen)
+            yield WheelOverlay(contact_body_m=plain(contact), radius_m=float(wheel.radius_m), is_invented=not is_seen)
 
 
-def _engines(description: Description) -> Iterator[EngineInfo]:
+def _engines(description: Description) -> Iterator[EngineOverlay]:
     for _, engine, sign in placed_engines(description):
         tilt = math.radians(engine.tilt_deg)
-        yield EngineInfo(
+        yield EngineOverlay(
             position_body_m=plain(body_point(description, np.multiply(engine.position_m, (1, sign, 1)))),
             axis_body=(math.cos(tilt), 0.0, -math.sin(tilt)),
             diameter_m=float(engine.diameter_m),
         )
 
 
-def _stations(description: Description) -> Iterator[StationInfo]:
+def _stations(description: Description) -> Iterator[StationOverlay]:
     for station in description.fuselage.stations:
         centre = plain(body_point(description, (station.aft_m, 0.0, station.up_m)))
-        yield StationInfo(centre_body_m=centre, width_m=float(station.width_m), height_m=float(station.height_m))
+        yield StationOverlay(centre_body_m=centre, width_m=float(station.width_m), height_m=float(station.height_m))

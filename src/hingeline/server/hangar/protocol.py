@@ -40,38 +40,38 @@ class SkippedInfo(Struct, frozen=True, kw_only=True):
     why: str
 
 
-class WheelInfo(Struct, frozen=True, kw_only=True):
+class WheelOverlay(Struct, frozen=True, kw_only=True):
     contact_body_m: Triple
     radius_m: float
     is_invented: bool
     """Whether the mesh has nothing there."""
 
 
-class EngineInfo(Struct, frozen=True, kw_only=True):
+class EngineOverlay(Struct, frozen=True, kw_only=True):
     position_body_m: Triple
     axis_body: Triple
     diameter_m: float
 
 
-class StationInfo(Struct, frozen=True, kw_only=True):
+class StationOverlay(Struct, frozen=True, kw_only=True):
     centre_body_m: Triple
     width_m: float
     height_m: float
 
 
-class Overlay(Struct, frozen=True, kw_only=True):
+class AircraftOverlay(Struct, frozen=True, kw_only=True):
     """What flies. Body axes are forward, right and down about the centre of mass."""
 
     body_from_model: tuple[float, ...]
     """4x4, row by row."""
     panels: tuple[PanelInfo, ...]
     neutral_point_body_m: Triple | None
-    wheels: tuple[WheelInfo, ...]
-    engines: tuple[EngineInfo, ...]
-    stations: tuple[StationInfo, ...]
+    wheels: tuple[WheelOverlay, ...]
+    engines: tuple[EngineOverlay, ...]
+    stations: tuple[StationOverlay, ...]
 
 
-class Figures(Struct, frozen=True, kw_only=True):
+class KeyFigures(Struct, frozen=True, kw_only=True):
     category: str
     span_m: float | None
     wing_area_m2: float | None
@@ -79,7 +79,7 @@ class Figures(Struct, frozen=True, kw_only=True):
     static_margin: float | None
 
 
-class Shown(Message, frozen=True, kw_only=True):
+class HangarModel(Message, frozen=True, kw_only=True, tag="shown"):
     """The model as it was last read well."""
 
     name: str
@@ -93,19 +93,19 @@ class Shown(Message, frozen=True, kw_only=True):
     triangles: int
     overrides: str | None
     warnings: tuple[str, ...]
-    overlay: Overlay | None = None
+    overlay: AircraftOverlay | None = None
     """An empty scene has none."""
-    figures: Figures | str
+    figures: KeyFigures | str
     """Or why it is no aeroplane."""
     guesses: tuple[str, ...] = ()
 
 
-class Fault(Message, frozen=True, kw_only=True):
+class LoadFailure(Message, frozen=True, kw_only=True, tag="fault"):
     reason: str
     """Why the file cannot be read now. Empty once it can."""
 
 
-class Settings(Message, frozen=True, kw_only=True):
+class SliderSettings(Message, frozen=True, kw_only=True, tag="settings"):
     """The sliders. It is all that a page sends, and the other pages get it too."""
 
     controls: dict[str, float] = msgspec.field(default_factory=dict)
@@ -114,10 +114,10 @@ class Settings(Message, frozen=True, kw_only=True):
     """The parts set by hand: a name, and a value in the part's own unit."""
 
 
-class Pose(Message, frozen=True, kw_only=True):
+class PartValues(Message, frozen=True, kw_only=True, tag="pose"):
     """For the parts of the latest Shown."""
 
     values_si: tuple[float, ...]
 
 
-decode_settings = msgspec.json.Decoder(Settings).decode
+decode_settings = msgspec.json.Decoder(SliderSettings).decode

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Container
 
 from hingeline.common.errors import HingelineError
-from hingeline.server.lobby.choice import Listing, UploadLimits
+from hingeline.server.choice import CatalogueEntry, UploadLimits
 from hingeline.server.lobby.sources import Source, builtin_listings, uploaded_source, without_folder
 from hingeline.server.lobby.uploads import Uploads
 from hingeline.server.lobby.wording import for_the_page
@@ -19,7 +19,7 @@ class Catalogue:
         self._sources = {name: Source(name, name) for name in self._listings} | ({GIVEN: given} if given else {})
 
     @property
-    def listings(self) -> tuple[Listing, ...]:
+    def listings(self) -> tuple[CatalogueEntry, ...]:
         return tuple(each for key, each in self._listings.items() if key in self._sources or key in self.uploads.kept)
 
     def source(self, key: str) -> Source:
@@ -33,7 +33,7 @@ class Catalogue:
         """A file is listed once it has loaded."""
         self._listings = {each.source: each for each in self.listings}
         caption = "From the command line" if key == GIVEN else "Dropped here"
-        self._listings.setdefault(key, Listing(source=key, name=name, caption=caption))
+        self._listings.setdefault(key, CatalogueEntry(source=key, name=name, caption=caption))
 
     def reworded(self, key: str, text: str) -> str:
         upload = self.uploads.kept.get(key)

@@ -13,7 +13,7 @@ from typing import BinaryIO, Literal
 import msgspec
 
 from hingeline.common.errors import HingelineError
-from hingeline.server.lobby.choice import Corrections, ModelLimits
+from hingeline.server.choice import ModelCorrections, ModelLimits
 
 LENGTH_BYTES = 4
 _NICENESS = 5
@@ -22,7 +22,7 @@ _NICENESS = 5
 class Order(msgspec.Struct, frozen=True):
     folder: bytes
     files: tuple[str, ...]
-    corrections: Corrections
+    corrections: ModelCorrections
     limits: ModelLimits
 
 

@@ -16,8 +16,8 @@ from hingeline.aircraft.aircraft import Aircraft
 from hingeline.common.errors import HingelineError
 from hingeline.loading.cache import unpacked_aircraft
 from hingeline.loading.options import Progress
+from hingeline.server.choice import ModelCorrections, ModelLimits
 from hingeline.server.lobby import import_worker
-from hingeline.server.lobby.choice import Corrections, ModelLimits
 from hingeline.server.lobby.import_worker import Order, Reply, read_framed, write_framed
 from hingeline.server.lobby.uploads import Upload
 
@@ -28,15 +28,15 @@ _MOST_REFUSALS = 16
 
 @dataclass
 class _Outcomes:
-    aircraft: WeakValueDictionary[Corrections, Aircraft] = field(default_factory=WeakValueDictionary)
-    refusals: dict[Corrections, str] = field(default_factory=dict)
+    aircraft: WeakValueDictionary[ModelCorrections, Aircraft] = field(default_factory=WeakValueDictionary)
+    refusals: dict[ModelCorrections, str] = field(default_factory=dict)
 
 
 _outcomes: WeakKeyDictionary[Upload, _Outcomes] = WeakKeyDictionary()
 _newest: deque[Aircraft] = deque(maxlen=8)  # these are remembered even while nobody flies them
 
 
-def imported_apart(upload: Upload, corrections: Corrections, limits: ModelLimits, progress: Progress) -> Aircraft:
+def imported_apart(upload: Upload, corrections: ModelCorrections, limits: ModelLimits, progress: Progress) -> Aircraft:
     """Once for the same files and corrections. It blocks, though without the interpreter's lock."""
     outcomes = _outcomes.setdefault(upload, _Outcomes())
     if aircraft := outcomes.aircraft.get(corrections):

@@ -8,13 +8,22 @@ from msgspec import structs
 from hingeline.common.errors import HingelineError
 from hingeline.loading.options import Progress
 from hingeline.record.scenery import scenery_of
+from hingeline.server.choice import AircraftChoice, UploadLimits, WindSetting
 from hingeline.server.lobby.catalogue import Catalogue
-from hingeline.server.lobby.choice import Choice, UploadLimits, Wind
 from hingeline.server.lobby.making import Made, NoAeroplaneError, aircraft_for, make_pilot
 from hingeline.server.lobby.sources import Source
 from hingeline.server.lobby.workshop import Job, Workshop
 from hingeline.server.outbox import Outbox
-from hingeline.server.protocol import Blow, Choose, Join, Loading, Menu, Refusal, Request, Right
+from hingeline.server.protocol import (
+    ChoiceRefused,
+    ChooseAircraft,
+    Join,
+    LoadProgress,
+    Permission,
+    Request,
+    SetWind,
+    StartMenu,
+)
 from hingeline.server.room import Room
 
 _UNEXPECTED = "Hingeline failed on this aircraft, which is a fault of its own. Its terminal has the details."
@@ -23,7 +32,7 @@ _UNEXPECTED = "Hingeline failed on this aircraft, which is a fault of its own. I
 class Lobby(Room):
     """`close` removes what was uploaded."""
 
-    rights: tuple[Right, ...] = ("pause", "wind")
+    rights: tuple[Permission, ...] = ("pause", "wind")
 
     def __init__(
         self, first: Made, given: Source | None = None, opens_menu: bool = False, limits: UploadLimits | None = None
@@ -33,7 +42,7 @@ class Lobby(Room):
         self.catalogue = Catalogue(given, limits or UploadLimits(), self._sources_in_use)
         self.catalogue.enter(first.choice.source, first.pilot.likeness.info.name)
         self._workshop: Workshop[Made] = Workshop()
-        self.wind = Wind()
+        self.wind = WindSetting()
         self._made, self._wanted = {0: first}, {0: first.choice}
         self._unflown = {0}
 
@@ -56,15 +65,15 @@ class Lobby(Room):
     def receive(self, client: Outbox, request: Request) -> None:
         if (seat := self.clients.get(client)) is None:
             return
-        if isinstance(request, Choose):
+        if isinstance(request, ChooseAircraft):
             self._choose(client, seat, request)
-        elif isinstance(request, Blow) and "wind" in self.rights:
+        elif isinstance(request, SetWind) and "wind" in self.rights:
             self._blow(client, request.wind)
         else:
             super().receive(client, request)
             self._opens_menu &= self.paused
 
-    def _blow(self, client: Outbox, wind: Wind) -> None:
+    def _blow(self, client: Outbox, wind: WindSetting) -> None:
         self.wind = wind
         wind.blow_in(self.world)
         self.change_scenery(scenery_of(self.world))
@@ -75,7 +84,7 @@ class Lobby(Room):
             if other is not client and its_seat is not None:
                 self._send_menu(other, its_seat)
 
-    def _choose(self, client: Outbox, seat: int, request: Choose) -> None:
+    def _choose(self, client: Outbox, seat: int, request: ChooseAircraft) -> None:
         self._wanted[seat] = request.choice
         if request.choice == self._made[seat].choice:
             self._workshop.cancel(seat)
@@ -84,13 +93,13 @@ class Lobby(Room):
         upload = self.catalogue.uploads.kept.get(request.choice.source)
         job = Job(
             work=partial(self._make, request.choice, self._made[seat]),
-            progress=lambda stage: client.send(Loading(number=request.number, stage=stage)),
+            progress=lambda stage: client.send(LoadProgress(number=request.number, stage=stage)),
             finish=partial(self._finish, client, seat, request),
             lane="strangers' models" if upload and upload.limits else "",
         )
         self._workshop.submit(seat, job)
 
-    def _make(self, choice: Choice, former: Made, progress: Progress) -> Made:
+    def _make(self, choice: AircraftChoice, former: Made, progress: Progress) -> Made:
         """Off the loop."""
         progress("Loading the aircraft")
         source = self.catalogue.source(choice.source)
@@ -99,7 +108,7 @@ class Lobby(Room):
         progress("Trimming it for flight")
         return make_pilot(choice, source, aircraft, self.world)
 
-    def _finish(self, client: Outbox, seat: int, request: Choose, outcome: Made | Exception) -> None:
+    def _finish(self, client: Outbox, seat: int, request: ChooseAircraft, outcome: Made | Exception) -> None:
         key = request.choice.source
         if isinstance(outcome, Made):
             self._made[seat] = outcome
@@ -110,18 +119,18 @@ class Lobby(Room):
         elif isinstance(outcome, HingelineError):
             offers = outcome.offers if isinstance(outcome, NoAeroplaneError) else ()
             reason = self.catalogue.reworded(key, str(outcome))
-            client.send(Refusal(number=request.number, reason=reason, offers=offers))
+            client.send(ChoiceRefused(number=request.number, reason=reason, offers=offers))
         else:
             traceback.print_exception(outcome)
-            client.send(Refusal(number=request.number, reason=_UNEXPECTED))
+            client.send(ChoiceRefused(number=request.number, reason=_UNEXPECTED))
 
     def _send_menu(self, client: Outbox, seat: int, number: int | None = None) -> None:
         client.send(self._menu(seat, number))
 
-    def _menu(self, seat: int, number: int | None) -> Menu:
+    def _menu(self, seat: int, number: int | None) -> StartMenu:
         made = self._made[seat]
         notes = tuple(self.catalogue.reworded(made.choice.source, note) for note in made.findings.notes)
-        return Menu(
+        return StartMenu(
             number=number,
             opens=self._opens_menu,
             listings=self.catalogue.listings,

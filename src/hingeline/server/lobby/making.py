@@ -9,7 +9,7 @@ from hingeline.dynamics.models.choose import MODELS, chosen_physics
 from hingeline.loading.load import is_model
 from hingeline.loading.options import Progress, quiet
 from hingeline.record.likeness import model_of
-from hingeline.server.lobby.choice import Choice, Corrections, Findings, Start
+from hingeline.server.choice import AircraftChoice, LoadSummary, ModelCorrections, StartPlace
 from hingeline.server.lobby.importing import imported_apart
 from hingeline.server.lobby.sources import Source, loaded
 from hingeline.server.lobby.wording import command_for
@@ -27,27 +27,27 @@ class NoAeroplaneError(HingelineError):
 
 @dataclass(frozen=True, eq=False)
 class Made:
-    choice: Choice
+    choice: AircraftChoice
     pilot: Pilot
-    findings: Findings
+    findings: LoadSummary
 
 
-def aircraft_for(source: Source, corrections: Corrections, progress: Progress = quiet) -> Aircraft:
+def aircraft_for(source: Source, corrections: ModelCorrections, progress: Progress = quiet) -> Aircraft:
     if source.upload and source.upload.limits:
         return imported_apart(source.upload, corrections, source.upload.limits, progress)
     return loaded(source, corrections, progress)
 
 
-def make_pilot(choice: Choice, source: Source, aircraft: Aircraft, world: World) -> Made:
+def make_pilot(choice: AircraftChoice, source: Source, aircraft: Aircraft, world: World) -> Made:
     try:
         chosen_physics(aircraft, choice.physics)
     except HingelineError as error:
         raise (NoAeroplaneError(error) if choice.physics in (None, *MODELS) else error) from None
     engines = aircraft.description.engines
-    start: Start = choice.start or ("runway" if engines else "air")
+    start: StartPlace = choice.start or ("runway" if engines else "air")
     pilot = Pilot(Simulation(aircraft, physics=choice.physics, dt=STEP_S, world=world), start)
     frame = model_of(aircraft).frame
-    findings = Findings(
+    findings = LoadSummary(
         forward=frame.forward,
         up=frame.up,
         span_m=choice.corrections.span_m or pilot.likeness.info.span_m,

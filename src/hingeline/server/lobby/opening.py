@@ -5,8 +5,8 @@ import msgspec
 from hingeline.aircraft.aircraft import Aircraft
 from hingeline.aircraft.file import builtin_names
 from hingeline.loading.options import Options
+from hingeline.server.choice import AircraftChoice, ModelCorrections, StartPlace
 from hingeline.server.lobby.catalogue import GIVEN
-from hingeline.server.lobby.choice import Choice, Corrections, Start
 from hingeline.server.lobby.lobby import Lobby
 from hingeline.server.lobby.making import make_pilot
 from hingeline.server.lobby.sources import Source
@@ -19,7 +19,7 @@ def open_lobby(
     world: World,
     options: Options,
     physics: str | None = None,
-    start: Start | None = None,
+    start: StartPlace | None = None,
     opens_menu: bool = False,
 ) -> Lobby:
     """`aircraft` is what `source` and `options` have loaded as."""
@@ -27,11 +27,13 @@ def open_lobby(
     return Lobby(make_pilot(choice, source, aircraft, world), source if choice.source == GIVEN else None, opens_menu)
 
 
-def choice_for(typed: str, options: Options, physics: str | None = None, start: Start | None = None) -> Choice:
+def choice_for(
+    typed: str, options: Options, physics: str | None = None, start: StartPlace | None = None
+) -> AircraftChoice:
     stated = {"forward": options.forward, "up": options.up, "span_m": options.span, "mass_kg": options.mass}
-    return Choice(
+    return AircraftChoice(
         source=typed.lower() if typed.lower() in builtin_names() else GIVEN,
-        corrections=msgspec.convert(stated | {"engine": options.engine}, Corrections),
+        corrections=msgspec.convert(stated | {"engine": options.engine}, ModelCorrections),
         physics=physics and physics.lower(),
         start=start,
     )

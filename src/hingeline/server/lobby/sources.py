@@ -13,7 +13,7 @@ from hingeline.gltf.sidecars import ENDING, is_sidecar, sidecars_named, stray_si
 from hingeline.loading.imported.tables import imported
 from hingeline.loading.load import load
 from hingeline.loading.options import Progress
-from hingeline.server.lobby.choice import Corrections, Listing
+from hingeline.server.choice import CatalogueEntry, ModelCorrections
 from hingeline.server.lobby.uploads import Upload
 
 _CAPTIONS = {"trainer": "Gentle four-seater", "jet": "Light fighter", "delta": "Canard fighter"}
@@ -29,7 +29,7 @@ class Source:
     upload: Upload | None = None
 
 
-def loaded(source: Source, corrections: Corrections, progress: Progress) -> Aircraft:
+def loaded(source: Source, corrections: ModelCorrections, progress: Progress) -> Aircraft:
     return load(
         source.location,
         forward=corrections.forward,
@@ -42,11 +42,11 @@ def loaded(source: Source, corrections: Corrections, progress: Progress) -> Airc
     )
 
 
-def builtin_listings() -> list[Listing]:
+def builtin_listings() -> list[CatalogueEntry]:
     """The gentlest first."""
     names = dict.fromkeys([*_CAPTIONS, *builtin_names()])
     return [
-        Listing(source=name, name=builtin_description(name).name, caption=_CAPTIONS.get(name, "Built in"))
+        CatalogueEntry(source=name, name=builtin_description(name).name, caption=_CAPTIONS.get(name, "Built in"))
         for name in names
     ]
 

@@ -17,7 +17,7 @@ from weakref import WeakKeyDictionary
 
 from hingeline.common.errors import HingelineError
 from hingeline.common.files import lock, remove_if_abandoned
-from hingeline.server.lobby.choice import ModelLimits, UploadLimits
+from hingeline.server.choice import ModelLimits, UploadLimits
 from hingeline.server.lobby.names import safe_path
 from hingeline.server.rates import Bucket
 

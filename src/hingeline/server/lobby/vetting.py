@@ -15,7 +15,7 @@ from hingeline.gltf.schema import Node, Primitive
 from hingeline.loading.cache import packed_aircraft
 from hingeline.record.likeness import model_of
 from hingeline.record.panels import describe_panels
-from hingeline.server.lobby.choice import ModelLimits
+from hingeline.server.choice import ModelLimits
 
 _LONGEST_NAME = 200
 _DESCRIBED_BYTES = 300_000

@@ -5,7 +5,7 @@ import shlex
 import subprocess
 import sys
 
-from hingeline.server.lobby.choice import Choice
+from hingeline.server.choice import AircraftChoice
 from hingeline.server.lobby.sources import Source
 
 _REWORDINGS = (
@@ -35,7 +35,7 @@ def for_the_page(text: str) -> str:
     return _sendable(text)
 
 
-def command_for(choice: Choice, source: Source) -> str:
+def command_for(choice: AircraftChoice, source: Source) -> str:
     """The command line that starts the same flight."""
     corrections = choice.corrections
     flags = {

@@ -8,32 +8,32 @@ from msgspec import Meta, Struct
 if TYPE_CHECKING:  # a replay needs no compiler
     from hingeline.simulation.world import World
 
-Start = Literal["runway", "air"]
-Axis = Literal["+X", "-X", "+Y", "-Y", "+Z", "-Z"]
-Engine = Literal["prop", "jet", "none"]
+StartPlace = Literal["runway", "air"]
+ModelAxis = Literal["+X", "-X", "+Y", "-Y", "+Z", "-Z"]
+EngineKind = Literal["prop", "jet", "none"]
 Word = Annotated[str, Meta(max_length=64)]
 
 
-class Corrections(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+class ModelCorrections(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """Each replaces a guess about a model."""
 
-    forward: Axis | None = None
-    up: Axis | None = None
+    forward: ModelAxis | None = None
+    up: ModelAxis | None = None
     span_m: float | None = None
     mass_kg: float | None = None
-    engine: Engine | None = None
+    engine: EngineKind | None = None
 
 
-class Choice(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+class AircraftChoice(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     source: Word
     """A key of the catalogue, and never a path."""
-    corrections: Corrections = Corrections()
+    corrections: ModelCorrections = ModelCorrections()
     physics: Word | None = None
-    start: Start | None = None
+    start: StartPlace | None = None
     """None is the runway, or the air for a glider."""
 
 
-class Wind(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+class WindSetting(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     speed_m_s: Annotated[float, Meta(ge=0, le=50)] = 0.0
     from_deg: Annotated[float, Meta(ge=0, le=360)] = 0.0
     gustiness: Annotated[float, Meta(ge=0, le=1)] = 0.0
@@ -45,21 +45,21 @@ class Wind(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
         world.gustiness, world.turbulence = self.gustiness, self.turbulence_m_s
 
 
-class Listing(Struct, frozen=True, kw_only=True):
+class CatalogueEntry(Struct, frozen=True, kw_only=True):
     source: str
     name: str
     caption: str
 
 
-class Findings(Struct, frozen=True, kw_only=True):
+class LoadSummary(Struct, frozen=True, kw_only=True):
     """What came of a choice."""
 
     forward: str
     up: str
     span_m: float
     mass_kg: float
-    engine: Engine
-    start: Start
+    engine: EngineKind
+    start: StartPlace
     is_model: bool
     """Only a model takes corrections."""
     is_aeroplane: bool
