@@ -1,8 +1,6 @@
-"""The trainer against the Cessna 172R, and the report against the simulation."""
+"""The trainer's report against the simulation."""
 
-import json
 import re
-from dataclasses import replace as with_fields
 from importlib.resources import files
 
 import numpy as np
@@ -14,17 +12,10 @@ from hingeline.aircraft.description import Handbook
 from hingeline.analysis.report import report
 from tests.support.toys import builtin, simulation
 
-KNOT, FOOT, POUND = 1852 / 3600, 0.3048, 0.45359237
-
 
 @pytest.fixture(scope="module")
 def found():
     return report(builtin("trainer"))
-
-
-@pytest.fixture(scope="module")
-def cessna(shared):
-    return json.loads((shared / "reference/cessna172r.json").read_text(encoding="utf-8"))
 
 
 def over_a_pit(count=1):
@@ -32,28 +23,6 @@ def over_a_pit(count=1):
     sim = simulation(count=count)
     sim.external.ground_point_ned = (0, 0, 5000)
     return sim
-
-
-def test_performance_matches_the_handbook(found, cessna):
-    book, ours = cessna["perf_172R"], found.performance
-    assert ours.stall_speed_m_s == pytest.approx(book["stall_clean_kcas"] * KNOT, rel=0.05)
-    assert ours.stall_speed_flaps_m_s == pytest.approx(book["stall_flap_kcas"] * KNOT, rel=0.05)
-    assert ours.top_speed_m_s == pytest.approx(book["vmax_SL_kt"] * KNOT, rel=0.03)
-    assert ours.best_climb_m_s == pytest.approx(book["climb_fpm"] * FOOT / 60, rel=0.08)
-    assert ours.best_glide_ratio == pytest.approx(cessna["perf_172R_rest"]["glide_ratio"], rel=0.12)
-    assert ours.takeoff_roll_m == pytest.approx(book["takeoff_roll_ft"] * FOOT, rel=0.15)
-    assert ours.ceiling_m == pytest.approx(book["ceiling_ft"] * FOOT, rel=0.15)
-    assert not {"takeoff_roll_m", "ceiling_m"} & set(found.fitted)
-
-
-def test_modes_match_the_textbooks(cessna):
-    trainer = builtin("trainer")
-    description = replace(trainer.description, mass=replace(trainer.description.mass, mass_kg=2645 * POUND))
-    modes = report(with_fields(trainer, description=description), 5000 * FOOT, 219 * FOOT).modes
-    book = cessna["modes_from_derivatives_2645lb_219fps_5000ft"]
-    ours = [mode.frequency_rad_s for mode in (modes.short_period, modes.phugoid, modes.dutch_roll)]
-    print("short period, phugoid and Dutch roll:", ours)
-    assert ours == pytest.approx([book["lon"][0]["wn"], book["lon"][1]["wn"], book["lat"][1]["wn"]], rel=0.25)
 
 
 @pytest.mark.parametrize("name", ["trainer", "jet"])

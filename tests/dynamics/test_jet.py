@@ -1,4 +1,3 @@
-import json
 from itertools import product
 
 import numpy as np
@@ -6,20 +5,14 @@ import pytest
 
 import hingeline
 from hingeline import JetPhysics
-from hingeline.analysis import performance, stability
-from hingeline.analysis.report import evaluator_for
+from hingeline.analysis import stability
 from hingeline.dynamics.kernel.build import compile_model
 from hingeline.simulation.batch import Batch
 from hingeline.simulation.forces import ForceEvaluator
-from tests.support.toys import builtin, glider, simulation, surface
+from tests.support.reference import FOOT
+from tests.support.toys import glider, simulation, surface
 
-FOOT, POUND = 0.3048, 4.44822
 pytestmark = pytest.mark.filterwarnings("ignore::hingeline.TrimWarning")
-
-
-@pytest.fixture(scope="module")
-def f16(shared):
-    return json.loads((shared / "reference/f16.json").read_text(encoding="utf-8"))
 
 
 def extremes(sim, seconds):
@@ -30,29 +23,6 @@ def extremes(sim, seconds):
         loads.append(sim.instruments.load_factor)
         alphas.append(sim.instruments.alpha)
     return np.min(loads, axis=0), np.max(loads, axis=0), np.max(alphas, axis=0)
-
-
-def test_its_trim_angle_of_attack_matches_the_f16s_table(f16):
-    speeds, _, alphas, _ = np.array([row for row in f16["trim_SL_xcg035"]["rows"] if row[0] >= 300]).T
-    found = simulation("jet", count=len(speeds)).reset(altitude=20, airspeed=speeds * FOOT)
-    assert not found.failed.any()
-    np.testing.assert_allclose(np.degrees(found.alpha), alphas, atol=1.5)
-
-
-@pytest.mark.parametrize(("rating", "throttle"), [("mil", 1.0), ("max", 1.1)])
-def test_thrust_lapses_as_the_engines_tables_do(f16, rating, throttle):
-    table = f16["thrust_lbf"]
-    altitude, mach = (
-        grid.ravel() for grid in np.meshgrid(np.array(table["cols_alt_ft"][:5]) * FOOT, table["rows_mach"])
-    )
-    sim = simulation("jet", count=len(mach))
-    sim.reset(altitude=altitude + 3, airspeed=100, trim=False)
-    sim.reset(altitude=altitude + 3, airspeed=100 * mach / sim.instruments.mach, trim=False, throttle=throttle)
-    np.testing.assert_allclose(sim.state.thrust[:, 0] / POUND, np.array(table[rating])[:, :5].ravel(), rtol=0.12)
-
-
-def test_its_top_speed_at_sea_level_is_just_supersonic():
-    assert 1.1 < performance.top_speed(evaluator_for(builtin("jet"))) / 340.294 < 1.3
 
 
 def test_the_engine_idles_spools_slowly_and_lights_its_reheat_last():

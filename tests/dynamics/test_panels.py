@@ -1,5 +1,3 @@
-import json
-
 import numpy as np
 import pytest
 from hypothesis import given
@@ -19,37 +17,6 @@ def polar(aircraft, alphas, parts=0.0):
     flying = Batch(probe.compiled, 1)
     flying.state.part_values = parts
     return stability.coefficients(probe, flying, 0.0, 30.0, np.outer(alphas, [1, 0, 0, 0, 0])).T
-
-
-def lattice_case(shared, name):
-    case = json.loads((shared / "reference/vortex_lattice.json").read_text(encoding="utf-8"))["cases"][name]
-    geometry = case["geometry"]
-    surfaces = [
-        surface(
-            [(section["xyz_le"], section["chord"]) for section in entry["sections"]],
-            role=entry["name"].replace("htail", "tailplane"),
-            mirrored=entry["symmetric"],
-            drag=0.0,
-        )
-        for entry in geometry["surfaces"]
-    ]
-    return glider(*surfaces, centre=geometry["ref"]), geometry, case["alpha_0"]
-
-
-@pytest.mark.parametrize("name", ["rect_AR7", "swept45_AR4", "c172_like", "c172_like_wing_only"])
-def test_strips_match_a_fine_vortex_lattice(shared, name):
-    aircraft, geometry, truth = lattice_case(shared, name)
-    probe = evaluator_for(aircraft)
-    found = stability.derivatives(probe, Batch(probe.compiled, 1), 0.0, 30.0, 0.0)
-    chord = probe.compiled.airframe.chord
-    found["Cm_q"] *= (chord / geometry["c"]) ** 2
-    for key in ("CL_alpha", "Cl_p"):
-        assert found[key] == pytest.approx(truth[key], rel=0.05), key
-    neutral_point = geometry["ref"][0] - found["Cm_alpha"] / found["CL_alpha"] * chord
-    assert neutral_point == pytest.approx(truth["x_np_m"], abs=0.03 * geometry["c"])
-    if name == "c172_like":
-        for key in ("Cm_q", "Cn_beta", "Cn_r", "Cl_beta"):
-            assert found[key] == pytest.approx(truth[key], rel=0.15), key
 
 
 def test_an_elliptic_wing_has_prandtls_drag_and_helmbolds_lift():

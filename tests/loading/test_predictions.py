@@ -1,49 +1,14 @@
-"""Predictions from a mesh alone, against real aircraft. Only the Cessna 172R's figures are not recalled."""
+"""Estimates from a mesh alone. The real aircraft's figures are recalled."""
 
 import json
 
 import pytest
 
-from hingeline import Rig, load
-from hingeline.aircraft.file import builtin_description
+from hingeline import load
 from hingeline.aircraft.planform import Planform
-from hingeline.analysis.performance import best_glide, stall_speed
-from hingeline.analysis.report import evaluator_for
-from hingeline.gltf.read import read_bytes
 from hingeline.loading import categories
-from hingeline.loft.model import loft
 from tests.support import airframes as made
-from tests.support.bare_models import AXES, WORLD_FROM_DRAWING, saved
-
-KNOT, POUND = 1852 / 3600, 0.45359237
-
-
-@pytest.mark.parametrize("mesh", ["another author's", "the merged trainer"])
-def test_a_cessna_172_given_its_mass_and_engine_stalls_as_its_handbook_says(shared, tmp_path, mesh):
-    book = json.loads((shared / "reference/cessna172r.json").read_text(encoding="utf-8"))["perf_172R"]
-    path = shared / "models/addmix_cessna172/cessna172.glb"
-    if mesh == "the merged trainer":
-        soup = Rig(read_bytes(loft(builtin_description("trainer")), "trainer")).airframe_triangles()
-        path = saved(tmp_path / "a.glb", mesh=soup @ WORLD_FROM_DRAWING)
-    probe = evaluator_for(load(path, mass=book["weight_lb"] * POUND, engine="prop"))
-    assert stall_speed(probe) == pytest.approx(book["stall_clean_kcas"] * KNOT, rel=0.12)
-    assert stall_speed(probe, flaps=1.0) == pytest.approx(book["stall_flap_kcas"] * KNOT, rel=0.12)
-
-
-@pytest.mark.parametrize(
-    ("file", "mass_kg", "clean_kt", "flaps_kt", "glide"),
-    [
-        ("fam_p40/P40.glb", 3760, 78, 69, 11.5),
-        ("fam_c550/C550.glb", 6030, 94, 82, 14),
-        ("fam_a319/A319.glb", 62_500, 143, 106, 17),
-        ("underpoly_sailplane/scene.gltf", 350, 38, 38, 40),
-    ],
-)
-def test_other_classes_stall_and_glide_like_their_types(shared, file, mass_kg, clean_kt, flaps_kt, glide):
-    probe = evaluator_for(load(shared / "models" / file, mass=mass_kg))
-    assert stall_speed(probe) == pytest.approx(clean_kt * KNOT, rel=0.12)
-    assert stall_speed(probe, flaps=1.0) == pytest.approx(flaps_kt * KNOT, rel=0.12)
-    assert best_glide(probe)[0] == pytest.approx(glide, rel=0.2)
+from tests.support.bare_models import AXES, saved
 
 
 @pytest.mark.parametrize(

@@ -6,11 +6,6 @@ from hingeline.physics.atmosphere import atmosphere
 from tests.support.toys import simulation
 
 
-def test_matches_the_1976_tables(shared):
-    altitude, _, *table = np.loadtxt(shared / "reference/us1976.csv", delimiter=",", skiprows=1).T
-    np.testing.assert_allclose(atmosphere(altitude, 0.0), table[:4], rtol=1e-4)
-
-
 @pytest.mark.parametrize(("altitude", "pressure"), [(-1000, 113_930), (50_000, 79.779), (80_000, 1.0524)])
 def test_pressure_below_the_sea_and_in_the_mesosphere(altitude, pressure):
     assert atmosphere(float(altitude), 0.0).pressure == pytest.approx(pressure, rel=1e-3)
