@@ -24,7 +24,7 @@ import hingeline
 from hingeline.multiplayer.host.clock import TICK_S
 from hingeline.multiplayer.replication.packing import Report, frame_of, packed
 from hingeline.multiplayer.replication.server_clock import ServerClock
-from hingeline.record.moment import Controls, moment_of
+from hingeline.scene.sample import ControlSample, sample_aircraft
 from hingeline.server.choice import AircraftChoice
 from hingeline.server.protocol import VERSION, ChooseAircraft, ControlInput, Join, Pause, Ping, SetAutopilot, encode
 
@@ -98,7 +98,7 @@ class Client:
 
     def _input(self, time_s: float) -> ControlInput:
         """The autopilot climbs, which is dearer than a bare stick, while the stick weaves."""
-        controls = Controls(roll=0.02 * math.sin(time_s + self.number), throttle=0.8, gear=0.0)
+        controls = ControlSample(roll=0.02 * math.sin(time_s + self.number), throttle=0.8, gear=0.0)
         return ControlInput(flight_number=2, seen_time_s=time_s, controls=controls)
 
     async def _ping(self, socket: aiohttp.ClientWebSocketResponse) -> None:
@@ -115,7 +115,7 @@ class Client:
             now_s = self.clock.time_s(time.perf_counter())
             sim.advance(max(now_s - (last_s or now_s), 0.0))
             last_s = now_s
-            await socket.send_bytes(frame_of([packed(Report(pilot_id, 1, now_s, moment_of(sim)))]))
+            await socket.send_bytes(frame_of([packed(Report(pilot_id, 1, now_s, sample_aircraft(sim)))]))
 
 
 def _turning(name: str, berth_ne_m: tuple[float, float]) -> hingeline.Simulation:
@@ -128,7 +128,7 @@ def _turning(name: str, berth_ne_m: tuple[float, float]) -> hingeline.Simulation
 def _pattern(name: str) -> hingeline.Simulation:
     sim = hingeline.Simulation(hingeline.load(name), threads=1)
     sim.reset(altitude=3000.0, airspeed=1.8 * sim.stall_speed, turn_rate=0.03)
-    moment_of(sim)
+    sample_aircraft(sim)
     return sim
 
 

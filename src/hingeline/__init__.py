@@ -18,8 +18,8 @@ if TYPE_CHECKING:
     from hingeline.loading.load import load as load
     from hingeline.loading.rigged import write_rig as write_rig
     from hingeline.multiplayer.client.joining import join as join
-    from hingeline.record.flights import read_recording as read_recording
     from hingeline.record.recorder import Recorder as Recorder
+    from hingeline.record.recording import read_recording as read_recording
     from hingeline.rig.drives import Drives as Drives
     from hingeline.rig.rig import Rig as Rig
     from hingeline.server.show import show as show
@@ -63,7 +63,7 @@ _HOMES = {
     "join": "multiplayer.client.joining",
     "landscape": "simulation.landscape",
     "load": "loading.load",
-    "read_recording": "record.flights",
+    "read_recording": "record.recording",
     "show": "server.show",
     "sweep": "sweeps.sweep",
     "write_rig": "loading.rigged",

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import hingeline
-from hingeline.record.geodesy import Origin
+from hingeline.record.acmi import GeodeticOrigin
 from hingeline.record.recording import Recording
 from hingeline.server.export_route import export_route
 from hingeline.server.replay import Replay
@@ -34,7 +34,7 @@ def test_a_replay_plays_scrubs_and_exports(browser, dive):
     path, positions = dive
     with Recording(path) as recording, watched_page(browser) as page:
         stage = Replay(recording)
-        server = SteppedServer(partial(serve_stage, stage, routes=[export_route(recording, Origin())]), 0)
+        server = SteppedServer(partial(serve_stage, stage, routes=[export_route(recording, GeodeticOrigin())]), 0)
 
         def press(key, condition):
             page.keyboard.press(key)

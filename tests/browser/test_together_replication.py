@@ -15,7 +15,7 @@ from scipy.spatial.transform import Rotation
 from hingeline.multiplayer.replication.packing import Report, frame_of, packed, reports_in
 from hingeline.multiplayer.replication.reckoning import LONGEST_GUESS_S, reckoned
 from hingeline.multiplayer.replication.server_clock import ServerClock
-from hingeline.record.moment import Controls, Gauges, Moment
+from hingeline.scene.sample import AircraftSample, ControlSample, InstrumentSample
 
 WEB = Path(__file__).parents[2] / "web"
 MODULES = ("packing", "reckoning", "server-clock", "proxy")
@@ -60,9 +60,11 @@ def random_moment(random):
         int: lambda: random.integers(6),
     }
     gauges = {
-        field.name: field.type(by_type[field.type]()) for field in structs.fields(Gauges) if field.type in by_type
+        field.name: field.type(by_type[field.type]())
+        for field in structs.fields(InstrumentSample)
+        if field.type in by_type
     }
-    return Moment(
+    return AircraftSample(
         position_ned_m=numbers(3, 1e6),
         velocity_ned_m_s=numbers(3, 300),
         acceleration_ned_m_s2=numbers(3, 60),
@@ -70,14 +72,14 @@ def random_moment(random):
         rates_body_rad_s=numbers(3, 1),
         wind_ned_m_s=numbers(3, 20),
         part_values_si=numbers(random.integers(12), 3),
-        controls=Controls(**{name: random.random() for name in Controls.__struct_fields__}),
-        instruments=Gauges(rpm_shares=numbers(engines, 1), spools=numbers(engines, 1), **gauges),
+        controls=ControlSample(**{name: random.random() for name in ControlSample.__struct_fields__}),
+        instruments=InstrumentSample(rpm_shares=numbers(engines, 1), spools=numbers(engines, 1), **gauges),
     )
 
 
 def level(position, velocity, *, bank=0.0, parts=(0.0, 0.0), **gauges):
-    blank = {field.name: field.type() for field in structs.fields(Gauges)}
-    return Moment(
+    blank = {field.name: field.type() for field in structs.fields(InstrumentSample)}
+    return AircraftSample(
         position_ned_m=position,
         velocity_ned_m_s=velocity,
         acceleration_ned_m_s2=(0, 0, 0),
@@ -85,8 +87,8 @@ def level(position, velocity, *, bank=0.0, parts=(0.0, 0.0), **gauges):
         rates_body_rad_s=(0, 0, 0),
         wind_ned_m_s=(0, 0, 0),
         part_values_si=parts,
-        controls=Controls(),
-        instruments=Gauges(**blank | {"height_m": -position[2]} | gauges),
+        controls=ControlSample(),
+        instruments=InstrumentSample(**blank | {"height_m": -position[2]} | gauges),
     )
 
 

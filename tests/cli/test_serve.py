@@ -5,7 +5,7 @@ import sys
 import aiohttp
 import pytest
 
-from hingeline.record.flights import read_recording
+from hingeline.record.recording import read_recording
 from hingeline.server.protocol import VERSION, Join, Pause, encode
 
 SERVE = [sys.executable, "-m", "hingeline", "serve", "--port", "0"]

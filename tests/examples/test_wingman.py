@@ -7,8 +7,8 @@ import pytest
 import hingeline
 from hingeline.multiplayer.client.other import other_at
 from hingeline.multiplayer.replication.packing import Report, frame_of, packed, reports_in
-from hingeline.record.likeness import likeness_of
-from hingeline.record.moment import moment_of
+from hingeline.scene.aircraft_visual import aircraft_visual
+from hingeline.scene.sample import sample_aircraft
 from hingeline.server.protocol import PilotInfo
 from tests.support.browser_server import PATIENCE_S
 from tests.support.owners import private_tickets, seat_of  # noqa: F401
@@ -31,7 +31,7 @@ def test_it_holds_its_station_within_15_m_on_reports_that_are_200_ms_old(name, a
     leader, sim = (hingeline.Simulation(hingeline.load(name), world=world, seed=seed) for seed in (0, 1))
     leader.reset(altitude=500, airspeed=airspeed)
     autopilot, wingman = hingeline.Autopilot(leader), EXAMPLE["Wingman"](sim)
-    info, frames, flight, misses_m = PilotInfo(pilot_id=1, name="One", aircraft=likeness_of(leader).info), [], 0, []
+    info, frames, flight, misses_m = PilotInfo(pilot_id=1, name="One", aircraft=aircraft_visual(leader).info), [], 0, []
     for tick in range(1600):
         time_s = tick / 20
         autopilot.targets.heading[0] = 2.0 if 2 < time_s < 25 else 0.0
@@ -39,7 +39,7 @@ def test_it_holds_its_station_within_15_m_on_reports_that_are_200_ms_old(name, a
         if time_s == 70:
             leader.reset(east=150, altitude=530, airspeed=airspeed)
             flight += 1
-        frames.append(frame_of([packed(Report(1, flight, time_s, moment_of(leader)))]))
+        frames.append(frame_of([packed(Report(1, flight, time_s, sample_aircraft(leader)))]))
         [report] = reports_in(frames[max(tick - 4, 0)])
         wingman.update(other_at(time_s, info, report), 0.05)
         autopilot.update(0.05)

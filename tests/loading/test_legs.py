@@ -6,9 +6,9 @@ import pytest
 
 from hingeline import Simulation, load, write_rig
 from hingeline.gltf.read import read
-from hingeline.record.likeness import AircraftInfo, likeness_of
 from hingeline.rig.motion import transformed
 from hingeline.rig.rig import Rig
+from hingeline.scene.aircraft_visual import AircraftInfo, aircraft_visual
 from tests.support import airframes as made
 from tests.support.bare_models import AXES, saved
 from tests.support.cuts import area, first_hits
@@ -68,7 +68,7 @@ def test_legs_are_not_written_into_the_model(tmp_path):
 
 
 def test_a_recording_that_lists_no_legs_still_opens(tmp_path):
-    fields = msgspec.to_builtins(likeness_of(Simulation(loaded(tmp_path, made.monoplane()))).info)
+    fields = msgspec.to_builtins(aircraft_visual(Simulation(loaded(tmp_path, made.monoplane()))).info)
     assert len(fields.pop("legs")) == 3
     assert msgspec.convert(fields, AircraftInfo).legs == ()
 

@@ -9,15 +9,15 @@ from msgspec import structs
 from pyacmi import Acmi
 
 import hingeline
-from hingeline.record.encoder import Sample
+from hingeline.record.acmi import GeodeticOrigin, place_of
 from hingeline.record.export import ending_of, export
-from hingeline.record.geodesy import Origin, place_of
-from hingeline.record.likeness import Likeness
 from hingeline.record.recording import Recording
+from hingeline.record.writer import PilotSample
+from hingeline.scene.aircraft_visual import AircraftVisual
 from tests.support.recordings import alone, busy, circling, likeness, recorded, saved
 from tests.support.toys import simulation
 
-ORIGIN = Origin(61.2, -149.9)
+ORIGIN = GeodeticOrigin(61.2, -149.9)
 
 
 def exported(folder, name):
@@ -32,7 +32,10 @@ def geodesic(north, east, origin):
 
 @given(st.floats(-89, 89), st.floats(-180, 180), st.floats(-2e5, 2e5), st.floats(-2e5, 2e5))
 def test_places_agree_with_geographiclib(latitude, longitude, north, east):
-    place, true = place_of(north, east, Origin(latitude, longitude)), geodesic(north, east, (latitude, longitude))
+    place, true = (
+        place_of(north, east, GeodeticOrigin(latitude, longitude)),
+        geodesic(north, east, (latitude, longitude)),
+    )
     miss = Geodesic.WGS84.Inverse(place.latitude_deg, longitude + place.east_of_origin_deg, true["lat2"], true["lon2"])
     assert miss["s12"] < 1e-6 + 2e-6 * math.hypot(north, east)
     assert math.remainder(place.turn_deg - (true["azi2"] - true["azi1"]), 360) == pytest.approx(0, abs=1e-3)
@@ -101,12 +104,12 @@ def test_a_travel_that_the_model_does_not_give_is_measured(tmp_path):
     """The flap goes at 0.1 rad/s to 0.2 rad, which is half its travel."""
     info = likeness().info
     parts = (structs.replace(info.model.parts[0], kind="flap"), info.model.parts[1])
-    flapped = Likeness(structs.replace(info, model=structs.replace(info.model, parts=parts)), b"")
+    flapped = AircraftVisual(structs.replace(info, model=structs.replace(info.model, parts=parts)), b"")
 
     def lowering(time_s):
         moment = circling(time_s)
         controls, values = structs.replace(moment.controls, flaps=0.5), (min(0.1 * time_s, 0.2), 0.0)
-        return {0: Sample("", flapped, 1, structs.replace(moment, controls=controls, part_values_si=values))}
+        return {0: PilotSample("", flapped, 1, structs.replace(moment, controls=controls, part_values_si=values))}
 
     seen = in_tacview(saved(tmp_path, recorded(3, lowering)))
     assert [float(seen.get_value("Flaps", time_s)) for time_s in (0, 1, 3)] == [0, 0.25, 0.5]

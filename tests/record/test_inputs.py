@@ -1,8 +1,8 @@
 import pytest
 
 from hingeline.common.errors import HingelineError
+from hingeline.record.acmi import GeodeticOrigin
 from hingeline.record.export import export
-from hingeline.record.geodesy import Origin
 from hingeline.record.inputs import read_inputs
 from hingeline.record.recording import Recording
 from tests.support.recordings import alone, busy, recorded, saved
@@ -84,7 +84,7 @@ def test_a_time_in_another_unit_is_told_of_seconds(tmp_path):
 def test_an_export_is_flown_only_if_it_holds_one_flight(tmp_path):
     def read_export(cast):
         with Recording(saved(tmp_path, recorded(5, cast))) as recording, (tmp_path / "in.csv").open("wb") as stream:
-            export(recording, stream, ".csv", Origin(0, 0))
+            export(recording, stream, ".csv", GeodeticOrigin(0, 0))
         return read_inputs(tmp_path / "in.csv")
 
     assert len(read_export(alone).controls["roll"].values) == 101

@@ -12,19 +12,19 @@ import numpy as np
 import pytest
 
 import hingeline
-from hingeline.record import tape
-from hingeline.record.cast import Member
+from hingeline.record.file_claim import open_new_recording
 from hingeline.record.recording import Recording
-from hingeline.record.target import opened_target
+from hingeline.record.writer import RecordingWriter
+from hingeline.scene.selection import SelectedAircraft
 from tests.support.recordings import circling, likeness, recorded, saved, scenery
 
 KILLED = """
 import sys, time
 from pathlib import Path
 from types import SimpleNamespace
-from hingeline.record.tape import Tape
+from hingeline.record.writer import RecordingWriter
 from tests.support.recordings import circling, likeness, scenery
-tape = Tape(Path(sys.argv[1]), is_live=True)
+tape = RecordingWriter(Path(sys.argv[1]), is_live=True)
 for tick in range(27):
     pilot = SimpleNamespace(name="", likeness=likeness(), flight_number=1, moment=lambda: circling(tick / 20))
     tape.add(tick / 20, scenery(), {0: pilot})
@@ -92,7 +92,7 @@ def test_a_full_disk_stops_the_recording_and_not_the_flight(sim, tmp_path, monke
         def write(self, _):
             raise OSError(errno.ENOSPC, "No space left on device")
 
-    monkeypatch.setattr(tape, "opened_target", lambda *_: FullDisk())
+    monkeypatch.setattr("hingeline.record.writer.open_new_recording", lambda *_: FullDisk())
     with hingeline.Recorder(sim, tmp_path / "flight.hlrec", [0]) as recorder:
         sim.step(1200)
     assert sim.state.time[0] == pytest.approx(10)
@@ -108,11 +108,11 @@ def test_a_live_flight_does_not_wait_for_a_stuck_disk(tmp_path, monkeypatch):
             freed.wait()
             return len(content)
 
-    monkeypatch.setattr(tape, "opened_target", lambda *_: StuckDisk())
-    monkeypatch.setattr(Member, "moment", lambda _: circling(0))
-    live = tape.Tape(tmp_path / "flight.hlrec", is_live=True, say=said.append)
+    monkeypatch.setattr("hingeline.record.writer.open_new_recording", lambda *_: StuckDisk())
+    monkeypatch.setattr(SelectedAircraft, "moment", lambda _: circling(0))
+    live = RecordingWriter(tmp_path / "flight.hlrec", is_live=True, say=said.append)
     for tick in range(1300):
-        live.add(tick / 20, scenery(), {0: Member(None, 0, "", likeness())})
+        live.add(tick / 20, scenery(), {0: SelectedAircraft(None, 0, "", likeness())})
     live.close()
     freed.set()
     assert len(said) == 1
@@ -139,7 +139,7 @@ def test_a_race_for_one_name_gives_each_a_file(tmp_path, older):
 
     def record(number):
         start.wait()
-        with opened_target(path, len) as stream:
+        with open_new_recording(path, len) as stream:
             stream.write(content := recorded(0) + bytes([number]))
         return content
 

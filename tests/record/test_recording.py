@@ -12,10 +12,9 @@ from hypothesis import strategies as st
 
 from hingeline.common.errors import HingelineError
 from hingeline.record.chunks import OPENING, chunks_of, framed
-from hingeline.record.encoder import Sample
-from hingeline.record.flights import read_recording
-from hingeline.record.recording import Recording
+from hingeline.record.recording import Recording, read_recording
 from hingeline.record.timeline import Timeline
+from hingeline.record.writer import PilotSample
 from tests.support.recordings import busy, circling, likeness, recorded, saved
 
 WHOLE = recorded(5)
@@ -155,7 +154,7 @@ def test_another_kind_of_file_is_refused(folder, content, words):
 
 def test_a_value_that_is_not_finite_spoils_no_other(folder):
     def cast(time_s):
-        return {0: Sample("", likeness(), 1, circling(time_s, mach=math.inf if time_s == 0.5 else time_s))}
+        return {0: PilotSample("", likeness(), 1, circling(time_s, mach=math.inf if time_s == 0.5 else time_s))}
 
     mach = read_recording(saved(folder, recorded(1, cast)))[0].arrays["instruments.mach"]
     assert mach[9:12] == pytest.approx([0.45, math.nan, 0.55], nan_ok=True)
@@ -165,7 +164,7 @@ def test_a_value_that_is_not_finite_spoils_no_other(folder):
 def test_the_impact_that_begins_a_crash_is_not_marked_as_a_landing(folder, bounce_s, crash_s):
     def cast(time_s):
         on_ground = time_s < 1 or 5 <= time_s < bounce_s
-        return {0: Sample("", likeness(), 1, circling(time_s, on_ground=on_ground, crashed=time_s >= crash_s))}
+        return {0: PilotSample("", likeness(), 1, circling(time_s, on_ground=on_ground, crashed=time_s >= crash_s))}
 
     with Recording(saved(folder, recorded(8, cast))) as recording:
         assert Timeline(recording).events() == [(1, "take-off", 0), (crash_s, "crash", 0)]
@@ -174,7 +173,7 @@ def test_the_impact_that_begins_a_crash_is_not_marked_as_a_landing(folder, bounc
 def test_the_marks_leave_out_bounces(folder):
     def cast(time_s):
         on_ground = time_s < 1 or 5 <= time_s < 5.2 or time_s >= 6
-        return {0: Sample("", likeness(), 1, circling(time_s, on_ground=on_ground, crashed=time_s >= 7))}
+        return {0: PilotSample("", likeness(), 1, circling(time_s, on_ground=on_ground, crashed=time_s >= 7))}
 
     with Recording(saved(folder, recorded(8, cast))) as recording:
         assert Timeline(recording).events() == [(1, "take-off", 0), (5, "landing", 0), (7, "crash", 0)]

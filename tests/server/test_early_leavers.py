@@ -10,7 +10,7 @@ import aiohttp
 import pytest
 from aiohttp import web
 
-from hingeline.record.geodesy import Origin
+from hingeline.record.acmi import GeodeticOrigin
 from hingeline.record.recording import Recording
 from hingeline.server.choice import UploadLimits
 from hingeline.server.connection import Switchboard
@@ -47,7 +47,11 @@ async def fail(_):
 def visited(folder, visit):
     async def serve(recording):
         switchboard, uploads = Switchboard(ignore, lambda _: None, 1000, AT_HOME), Uploads(UploadLimits(), set)
-        routes = [web.get("/socket", switchboard.answer), export_route(recording, Origin(0, 0)), upload_route(uploads)]
+        routes = [
+            web.get("/socket", switchboard.answer),
+            export_route(recording, GeodeticOrigin(0, 0)),
+            upload_route(uploads),
+        ]
         app = viewer_app("fly.html", [*routes, file_route(lambda _: bytes(3_000_000)), web.get("/fault", fail)])
         async with serving(app, listen(0)) as link, aiohttp.ClientSession() as session:
             await visit(link, session)

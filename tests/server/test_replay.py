@@ -2,8 +2,7 @@ import json
 
 import pytest
 
-from hingeline.record.flights import read_recording
-from hingeline.record.recording import Recording
+from hingeline.record.recording import Recording, read_recording
 from hingeline.server.protocol import Pause, Restart, Seek, SetPlaybackSpeed, encode
 from hingeline.server.replay import Replay
 from hingeline.server.room import Room

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec import structs
 
-from hingeline.record.moment import Controls
+from hingeline.scene.sample import ControlSample
 from hingeline.server.outbox import Outbox
 from hingeline.server.protocol import ControlInput, Goodbye, Restart
 from hingeline.server.room import Room
@@ -65,7 +65,7 @@ def test_input_from_before_a_restart_is_dropped(pilot):
     room, client = seated(pilot)
     trimmed, stale = (
         pilot.moment().controls,
-        ControlInput(flight_number=pilot.flight_number, seen_time_s=0, controls=Controls()),
+        ControlInput(flight_number=pilot.flight_number, seen_time_s=0, controls=ControlSample()),
     )
     room.receive(client, Restart())
     room.receive(client, stale)

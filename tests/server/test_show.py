@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import hingeline
-from hingeline.record.cast import Cast, Member
+from hingeline.scene.selection import SelectedAircraft, Selection
 from hingeline.server import watch
 from hingeline.server.protocol import VERSION
 from hingeline.simulation.core import core_of
@@ -93,7 +93,7 @@ def test_a_racing_simulation_is_never_seen_in_mid_step(sim):
 def test_unwatched_it_is_not_sampled_and_still_pickles_from_inside_an_event_loop(sim, monkeypatch):
     async def cell():
         with hingeline.show(sim, browser=False, port=0):
-            monkeypatch.delattr(Member, "moment")
+            monkeypatch.delattr(SelectedAircraft, "moment")
             sim.step(240)
             return pickle.loads(pickle.dumps(sim))
 
@@ -106,7 +106,7 @@ def test_realtime_keeps_to_the_clock_and_does_not_rush_after_a_wait(sim, monkeyp
     clock = SimpleNamespace(now=0.0, perf_counter=lambda: clock.now)
     clock.sleep = lambda seconds: setattr(clock, "now", clock.now + seconds)
     monkeypatch.setattr(watch, "time", clock)
-    core_of(sim).watchers.add(watch.Watch(sim, Cast(sim, None), is_paced=True))
+    core_of(sim).watchers.add(watch.Watch(sim, Selection(sim, None), is_paced=True))
     sim.step(240)
     clock.sleep(60)
     for _ in range(120):

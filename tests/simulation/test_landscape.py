@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import hingeline
-from hingeline.record.scenery import scenery_of
+from hingeline.scene.world_visual import world_visual
 
 RUNWAY = hingeline.Runway()
 
@@ -36,7 +36,7 @@ def test_it_tiles_and_reaches_the_page_exactly():
     assert (heights[0] == heights[-1]).all() and (heights[:, 0] == heights[:, -1]).all()
     for grid in (heights, heights.T):
         assert np.abs(grid[-1] - grid[-2]).max() < 3 * np.abs(grid[-2] - grid[-3]).max()
-    sent = scenery_of(hingeline.World(terrain=field)).heights
+    sent = world_visual(hingeline.World(terrain=field)).heights
     assert len(sent) < 4e6
     assert (np.frombuffer(sent, "<f4") == heights.ravel()).all()
 

@@ -6,11 +6,11 @@ from functools import cache
 
 from msgspec import structs
 
-from hingeline.record.defaults import converted
-from hingeline.record.encoder import Encoder, Sample
-from hingeline.record.likeness import AircraftInfo, Likeness
-from hingeline.record.moment import Moment
-from hingeline.record.scenery import Scenery, WorldInfo
+from hingeline.record.columns import convert_with_defaults
+from hingeline.record.writer import ChunkEncoder, PilotSample
+from hingeline.scene.aircraft_visual import AircraftInfo, AircraftVisual
+from hingeline.scene.sample import AircraftSample
+from hingeline.scene.world_visual import WorldInfo, WorldVisual
 
 RADIUS_M, SPEED_M_S, CENTRE_NORTH_M = 200.0, 60.0, 100_000.0
 SPIN_RAD_S = 20.0
@@ -19,18 +19,20 @@ SPIN_RAD_S = 20.0
 @cache
 def likeness(name="Kite", part="rudder"):
     parts = [{"name": part, "motion": "rotation"}, {"name": "prop", "motion": "rotation", "spins": True}]
-    info = converted({"name": name, "model": {"url": f"models/{len(name)}.glb", "parts": parts}}, AircraftInfo)
-    return Likeness(info, f"the mesh of {name}".encode())
+    info = convert_with_defaults(
+        {"name": name, "model": {"url": f"models/{len(name)}.glb", "parts": parts}}, AircraftInfo
+    )
+    return AircraftVisual(info, f"the mesh of {name}".encode())
 
 
 def scenery(wind_east=0.0):
-    return Scenery(converted({"wind_ned_m_s": [0, wind_east, 0]}, WorldInfo), b"")
+    return WorldVisual(convert_with_defaults({"wind_ned_m_s": [0, wind_east, 0]}, WorldInfo), b"")
 
 
 def circling(time_s, **gauges):
     """A level turn to the right, 100 km out."""
     heading = SPEED_M_S / RADIUS_M * time_s
-    sine, cosine, blank = math.sin(heading), math.cos(heading), converted({}, Moment)
+    sine, cosine, blank = math.sin(heading), math.cos(heading), convert_with_defaults({}, AircraftSample)
     readings = {"heading_rad": heading % math.tau, "altitude_m": 500.0, "bank_rad": 0.5, "pitch_rad": 0.1} | gauges
     return structs.replace(
         blank,
@@ -44,19 +46,19 @@ def circling(time_s, **gauges):
 
 
 def alone(time_s):
-    return {0: Sample("", likeness(), 1, circling(time_s))}
+    return {0: PilotSample("", likeness(), 1, circling(time_s))}
 
 
 def busy(time_s):
     """Pilot 0 restarts at 2 s and changes type at 4 s. Pilot 7 is there from 1 s to 3 s."""
     flight = 1 + int(time_s // 2)
-    samples = {0: Sample("", likeness("Kite" if time_s < 4 else "=Hawk, 2", "tab,\n1"), flight, circling(time_s))}
-    return samples | ({7: Sample("@Ann, é\n#1\\", likeness(), 1, circling(-time_s))} if 1 <= time_s < 3 else {})
+    samples = {0: PilotSample("", likeness("Kite" if time_s < 4 else "=Hawk, 2", "tab,\n1"), flight, circling(time_s))}
+    return samples | ({7: PilotSample("@Ann, é\n#1\\", likeness(), 1, circling(-time_s))} if 1 <= time_s < 3 else {})
 
 
 def recorded(seconds, cast=alone, world=lambda time_s: scenery()):
     stream = io.BytesIO()
-    encoder = Encoder(stream.write)
+    encoder = ChunkEncoder(stream.write)
     for tick in range(round(20 * seconds) + 1):
         encoder.add(tick / 20, world(tick / 20), cast(tick / 20))
     encoder.end()

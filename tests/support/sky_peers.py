@@ -7,7 +7,7 @@ from msgspec import structs
 
 from hingeline.multiplayer.host.clock import TICK_S
 from hingeline.multiplayer.replication.packing import Report, frame_of, packed, reports_in
-from hingeline.record.moment import moment_of
+from hingeline.scene.sample import sample_aircraft
 from hingeline.server.protocol import VERSION, ChooseAircraft, Join, Pause, PilotAdded, PilotRemoved, Roster, Welcome
 from tests.support.lobbies import Listener
 from tests.support.sky import pattern
@@ -70,7 +70,9 @@ class Owner(Peer):
     def report(self, **changes):
         """`changes` are to the report or to its moment."""
         own = {name: changes.pop(name) for name in Report._fields if name in changes}
-        report = Report(self.id, self.flight_number, self.sky.now_s(), structs.replace(moment_of(self.sim), **changes))
+        report = Report(
+            self.id, self.flight_number, self.sky.now_s(), structs.replace(sample_aircraft(self.sim), **changes)
+        )
         return report._replace(**own)
 
     def send_report(self, report=None):

@@ -55,14 +55,14 @@ def fly(
 
         from hingeline.loading.options import checked_options
         from hingeline.multiplayer.client.boarding import open_cockpit
-        from hingeline.record.target import check_target
+        from hingeline.record.file_claim import check_recording_path
         from hingeline.server.lobby.opening import choice_for, open_lobby
         from hingeline.server.lobby.sources import Source
         from hingeline.simulation.landscape import landscape
         from hingeline.simulation.world import World
 
         if record:
-            check_target(record, aircraft.sources, force)
+            check_recording_path(record, aircraft.sources, force)
         may_start_on_runway = start == StartPlace.runway or aircraft.description.engines
         if may_start_on_runway and (warning := options.takeoff_warning(aircraft, physics)):
             say(warning if start == StartPlace.air else f"{warning} To start it in the air, give --start air.")
@@ -77,7 +77,7 @@ def fly(
     try:
         import asyncio
 
-        from hingeline.record.target import force_target
+        from hingeline.record.file_claim import clear_other_file
         from hingeline.server.clock import wall_clock
         from hingeline.server.lobby.upload_route import upload_route
         from hingeline.server.server import serve_stage
@@ -88,7 +88,7 @@ def fly(
             invite = partial(announce, invitation="Fly at that link.", no_browser=no_browser)
             routes = [upload_route(lobby.catalogue.uploads)]
             if record and force:
-                force_target(record)
+                clear_other_file(record)
             with taping(lobby, record) if record else nullcontext():
                 asyncio.run(serve_stage(lobby, listener, wall_clock(), invite, routes))
     except KeyboardInterrupt:

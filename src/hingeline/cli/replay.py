@@ -13,7 +13,7 @@ from hingeline.cli.serving import NoBrowser, Port, announce
 from hingeline.common.text import say
 
 if TYPE_CHECKING:
-    from hingeline.record.geodesy import Origin
+    from hingeline.record.acmi import GeodeticOrigin
     from hingeline.record.recording import Recording
 
 _OUTPUT_HELP = "Export it instead, to a name that ends in .csv, .acmi or .zip.acmi."
@@ -33,21 +33,21 @@ def replay(
     options.require("--longitude", longitude, -180, 180)
 
     from hingeline.common.files import guarded_output
+    from hingeline.record.acmi import GeodeticOrigin
     from hingeline.record.export import FORMATS, ending_of, export
-    from hingeline.record.geodesy import Origin
     from hingeline.record.recording import Recording
 
     with Recording(file) as recording:
         if output is None:
-            _serve(recording, Origin(latitude, longitude), port, no_browser)
+            _serve(recording, GeodeticOrigin(latitude, longitude), port, no_browser)
         else:
             ending = ending_of(output)
             with stopped_as_by_ctrl_c(), guarded_output(output, FORMATS[ending], [file], force) as stream:
-                export(recording, stream, ending, Origin(latitude, longitude))
+                export(recording, stream, ending, GeodeticOrigin(latitude, longitude))
             say(f"Wrote {output}. {recording.note}".strip())
 
 
-def _serve(recording: "Recording", origin: "Origin", port: int | None, no_browser: bool) -> None:
+def _serve(recording: "Recording", origin: "GeodeticOrigin", port: int | None, no_browser: bool) -> None:
     import asyncio
 
     from hingeline.server.clock import wall_clock

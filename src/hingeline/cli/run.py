@@ -19,7 +19,7 @@ from hingeline.common.text import say
 
 if TYPE_CHECKING:
     from hingeline.autopilot.autopilot import Autopilot
-    from hingeline.record.inputs import Inputs
+    from hingeline.record.inputs import TimedInputs
     from hingeline.simulation.simulation import Simulation
 
 
@@ -66,10 +66,10 @@ def run(
     in_air = start == Start.air or altitude is not None or not aircraft.description.engines
 
     from hingeline.dynamics.models.choose import chosen_physics
-    from hingeline.record.flight_log import ROW_S, flight_log
-    from hingeline.record.moment import moment_of
-    from hingeline.record.outcome import Outcome, Targets
+    from hingeline.record.flight_log import LOG_INTERVAL_S, flight_log
     from hingeline.record.recorder import Recorder
+    from hingeline.record.scripted_run import HoldTargets, RunSummary
+    from hingeline.scene.sample import sample_aircraft
     from hingeline.simulation.simulation import Simulation
 
     chosen_physics(aircraft, physics)  # a mistyped name is refused before the output is opened
@@ -85,18 +85,18 @@ def run(
         heading = None if hold_heading is None else math.radians(hold_heading)
         fly, autopilot = _pilot(sim, timed, interpolate, hold_altitude, heading, airspeed)
         with Recorder(sim, record, force=force) if record else nullcontext():
-            add_row(0.0, moment := moment_of(sim))
-            outcome = Outcome(moment, in_air)
-            steps, steps_a_row = round(seconds / sim.dt), round(ROW_S / sim.dt)
+            add_row(0.0, moment := sample_aircraft(sim))
+            outcome = RunSummary(moment, in_air)
+            steps, steps_a_row = round(seconds / sim.dt), round(LOG_INTERVAL_S / sim.dt)
             for row in counted(math.ceil(steps / steps_a_row), "Flying"):
                 end = min((row + 1) * steps_a_row, steps)
                 fly((end - row * steps_a_row) * sim.dt)
-                add_row(end * sim.dt, moment := moment_of(sim))
+                add_row(end * sim.dt, moment := sample_aircraft(sim))
                 outcome.add(end * sim.dt, moment)
-    targets = Targets()
+    targets = HoldTargets()
     if autopilot:
         can_hold_altitude = aircraft.description.engines or hold_altitude is not None
-        targets = Targets(
+        targets = HoldTargets(
             float(autopilot.targets.altitude[0]) if can_hold_altitude else math.nan,
             float(autopilot.targets.heading[0]),
             airspeed if airspeed is not None and math.isfinite(autopilot.targets.airspeed[0]) else math.nan,
@@ -115,19 +115,19 @@ def _stoppable(output: Path) -> Iterator[None]:
 
 
 def _check_outputs(output: Path, record: Path | None, sources: list[Path], force: bool) -> None:
-    from hingeline.record.target import check_target
+    from hingeline.record.file_claim import check_recording_path
 
     if record and record.resolve() == output.resolve():
         raise HingelineError(f"-o and --record both name {record}. Give each a file of its own.")
     check_output(output, sources)
     check_ending(output, ".csv", "a flight's log")
     if record:
-        check_target(record, sources, force)
+        check_recording_path(record, sources, force)
 
 
 def _pilot(
     sim: "Simulation",
-    timed: "Inputs | None",
+    timed: "TimedInputs | None",
     interpolate: bool,
     altitude: float | None,
     heading: float | None,
@@ -135,7 +135,7 @@ def _pilot(
 ) -> tuple[Callable[[float], None], "Autopilot | None"]:
     """What flies for so many seconds, and the autopilot that it uses."""
     from hingeline.autopilot.autopilot import Autopilot
-    from hingeline.record.script import Script
+    from hingeline.record.scripted_run import InputPlayback
 
     def hold_airspeed(autopilot: Autopilot) -> None:
         if airspeed is not None:
@@ -144,7 +144,7 @@ def _pilot(
     if timed is None:
         hold_airspeed(autopilot := Autopilot(sim, altitude, heading))
         return autopilot.fly, autopilot
-    script = Script(sim, timed, interpolate, altitude, heading)
+    script = InputPlayback(sim, timed, interpolate, altitude, heading)
     if script.autopilot and script.holds_airspeed:
         hold_airspeed(script.autopilot)
     if timed.unused:

@@ -43,11 +43,11 @@ def serve(
 
     def prepare() -> "Sky":
         from hingeline.multiplayer.host.opening import open_sky
-        from hingeline.record.target import check_target
+        from hingeline.record.file_claim import check_recording_path
         from hingeline.server.choice import WindSetting
 
         if record:
-            check_target(record, (), force)
+            check_recording_path(record, (), force)
         print("Getting the aircraft ready. The first time, this takes about a minute.", file=sys.stderr, flush=True)
         weather = WindSetting(speed_m_s=wind, from_deg=wind_from, gustiness=gustiness, turbulence_m_s=turbulence)
         return open_sky(weather, pilots, _log())
@@ -56,7 +56,7 @@ def serve(
         import asyncio
 
         from hingeline.multiplayer.host.clock import sky_clock
-        from hingeline.record.target import force_target
+        from hingeline.record.file_claim import clear_other_file
         from hingeline.server.lobby.upload_route import upload_route
         from hingeline.server.server import serve_stage
         from hingeline.server.site import listen
@@ -70,7 +70,7 @@ def serve(
             invite = partial(announce, invitation=invitation, no_browser=True)
             routes = [upload_route(sky.catalogue.uploads)]
             if record and force:
-                force_target(record)
+                clear_other_file(record)
             with taping(sky, record) if record else nullcontext():
                 asyncio.run(serve_stage(sky, listener, sky_clock(), invite, routes, access))
     except KeyboardInterrupt:

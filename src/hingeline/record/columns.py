@@ -2,16 +2,54 @@
 
 import zlib
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from functools import cache
+from typing import Any, NamedTuple, TypeVar
 
 import msgspec
 import numpy as np
+from msgspec import inspect
 
 from hingeline.common.arrays import Floats
 from hingeline.record.chunks import inflated
-from hingeline.record.defaults import completed
 from hingeline.record.labels import Column, Layout
-from hingeline.record.moment import Moment
+from hingeline.scene.sample import AircraftSample
+
+T = TypeVar("T")
+
+_ABSENT: Any = object()
+_ZEROS = {inspect.FloatType: 0.0, inspect.IntType: 0, inspect.BoolType: False, inspect.StrType: ""}
+_type_info = cache(inspect.type_info)
+
+
+def convert_with_defaults(tree: Any, kind: type[T]) -> T:
+    return msgspec.convert(completed(tree, kind), kind)
+
+
+def completed(tree: Any, kind: type) -> Any:
+    """Unknown fields are dropped. A missing one takes its default, or else None, zero or nothing."""
+    return _completed(tree, _type_info(kind))
+
+
+def _completed(node: Any, kind: inspect.Type) -> Any:
+    match kind:
+        case inspect.Metadata():
+            return _completed(node, kind.type)
+        case inspect.UnionType():
+            if node is None or (node is _ABSENT and kind.includes_none):
+                return None
+            return _completed(node, next(one for one in kind.types if not isinstance(one, inspect.NoneType)))
+        case inspect.StructType() if node is _ABSENT or isinstance(node, dict):
+            given = {} if node is _ABSENT else node
+            fields = (field for field in kind.fields if field.required or field.encode_name in given)
+            return {f.encode_name: _completed(given.get(f.encode_name, _ABSENT), f.type) for f in fields}
+        case inspect.VarTupleType() | inspect.ListType() if node is _ABSENT or isinstance(node, list):
+            return [] if node is _ABSENT else [_completed(item, kind.item_type) for item in node]
+        case inspect.TupleType() if node is _ABSENT:
+            return [_completed(_ABSENT, item) for item in kind.item_types]
+        case inspect.LiteralType() if node is _ABSENT:
+            return kind.values[0]
+    return _ZEROS.get(type(kind)) if node is _ABSENT else node
+
 
 TIME = "time_s"
 _PER_UNIT = {
@@ -28,7 +66,7 @@ _NOT_FINITE = np.iinfo(np.int64).min
 Leaves = dict[str, Any]
 
 
-def leaves_of(time_s: float, moment: Moment) -> Leaves:
+def leaves_of(time_s: float, moment: AircraftSample) -> Leaves:
     """By paths such as `position_ned_m.0` and `controls.pitch`."""
     leaves: Leaves = {TIME: float(time_s)}
     _gather(msgspec.to_builtins(moment).items(), "", leaves)
@@ -94,10 +132,10 @@ class MomentMaker:
                 if not isinstance(node := node.setdefault(branch, {}), dict):
                     raise ValueError(f"{path} lies inside a number")
             node[last] = leaf
-        self._tree = completed(_with_lists(tree), Moment)
+        self._tree = completed(_with_lists(tree), AircraftSample)
 
-    def __call__(self, row: Floats) -> Moment:
-        return msgspec.convert(_filled(self._tree, np.nan_to_num(row).tolist()), Moment)
+    def __call__(self, row: Floats) -> AircraftSample:
+        return msgspec.convert(_filled(self._tree, np.nan_to_num(row).tolist()), AircraftSample)
 
 
 def _with_lists(node: Any) -> Any:

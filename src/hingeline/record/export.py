@@ -7,11 +7,9 @@ from typing import IO, BinaryIO
 
 from hingeline.common.errors import HingelineError
 from hingeline.common.files import Format
-from hingeline.record.acmi import acmi_lines, is_own_acmi
-from hingeline.record.flight_log import IDENTITY_COLUMNS, LOG, as_text, cells, columns_for, table
-from hingeline.record.geodesy import Origin
-from hingeline.record.recording import Recording
-from hingeline.record.samples import rows_in_order
+from hingeline.record.acmi import GeodeticOrigin, acmi_lines, is_own_acmi
+from hingeline.record.flight_log import IDENTITY_COLUMNS, LOG, cells, columns_for, csv_writer, escape_formula
+from hingeline.record.recording import Recording, rows_in_order
 
 _ZIPPED_NAME = "flight.txt.acmi"
 
@@ -39,7 +37,7 @@ def ending_of(path: Path) -> str:
     raise HingelineError(f"Cannot tell what to write to {path}. End its name with .csv, .acmi or .zip.acmi.")
 
 
-def export(recording: Recording, stream: BinaryIO, ending: str, origin: Origin) -> None:
+def export(recording: Recording, stream: BinaryIO, ending: str, origin: GeodeticOrigin) -> None:
     if ending == ".csv":
         _write_csv(recording, stream)
     elif ending == ".acmi":
@@ -52,7 +50,7 @@ def export(recording: Recording, stream: BinaryIO, ending: str, origin: Origin) 
             _write_acmi(recording, text, origin)
 
 
-def _write_acmi(recording: Recording, stream: IO[bytes], origin: Origin) -> None:
+def _write_acmi(recording: Recording, stream: IO[bytes], origin: GeodeticOrigin) -> None:
     for line in acmi_lines(recording, origin):
         stream.write(f"{line}\n".encode(errors="replace"))
 
@@ -61,8 +59,13 @@ def _write_csv(recording: Recording, stream: BinaryIO) -> None:
     types = {piece.label.aircraft: piece.aircraft for pieces in recording.flights.values() for piece in pieces}
     columns = {number: columns_for(aircraft.model.parts) for number, aircraft in types.items()}
     names = dict.fromkeys(name for own in columns.values() for name in own)
-    with table(stream, [*names, *IDENTITY_COLUMNS]) as writer:
+    with csv_writer(stream, [*names, *IDENTITY_COLUMNS]) as writer:
         for _, piece, leaves in rows_in_order(recording):
             label = piece.label
-            identity = str(label.pilot), str(label.flight), as_text(label.name), as_text(piece.aircraft.name)
+            identity = (
+                str(label.pilot),
+                str(label.flight),
+                escape_formula(label.name),
+                escape_formula(piece.aircraft.name),
+            )
             writer.writerow(cells(leaves, columns[label.aircraft]) | dict(zip(IDENTITY_COLUMNS, identity, strict=True)))

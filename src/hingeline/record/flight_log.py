@@ -10,13 +10,13 @@ from typing import BinaryIO, NamedTuple
 
 from hingeline.common.files import Format, guarded_output
 from hingeline.record.columns import leaves_of
-from hingeline.record.likeness import PartInfo
-from hingeline.record.moment import Moment
 from hingeline.rig.part import Part
+from hingeline.scene.aircraft_visual import PartInfo
+from hingeline.scene.sample import AircraftSample
 
 CONTROLS = ("pitch", "roll", "yaw", "throttle", "flaps", "airbrake", "gear", "brake", "trim")
 PART_PREFIX = "part_"
-ROW_S = 0.1
+LOG_INTERVAL_S = 0.1
 """Between the rows of a run's log."""
 _DEGREES = 180 / math.pi
 
@@ -72,13 +72,13 @@ def cells(leaves: Mapping[str, float], columns: Mapping[str, Source]) -> dict[st
     return {name: f"{value + 0.0:.12g}" for name, value in values.items()}
 
 
-def as_text(text: str) -> str:
+def escape_formula(text: str) -> str:
     """An apostrophe keeps a spreadsheet from running it as a formula."""
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) or text.startswith(("\t", "\r")) else text
 
 
 @contextmanager
-def table(stream: BinaryIO, names: Sequence[str]) -> Iterator["csv.DictWriter[str]"]:
+def csv_writer(stream: BinaryIO, names: Sequence[str]) -> Iterator["csv.DictWriter[str]"]:
     text = io.TextIOWrapper(stream, encoding="utf-8", errors="replace", newline="")
     try:
         writer = csv.DictWriter(text, names)
@@ -89,7 +89,7 @@ def table(stream: BinaryIO, names: Sequence[str]) -> Iterator["csv.DictWriter[st
 
 
 def _is_as_written(stream: BinaryIO) -> bool:
-    """A run's log or an export: every column in its place, and every number and line ending as `table` gives it."""
+    """A run's log or an export: every column in its place, and every number and line ending as `csv_writer` gives it."""
     if stream.read(len(start := ",".join(COLUMNS).encode())) != start:
         return False
     stream.seek(0)
@@ -105,7 +105,7 @@ def _is_as_written(stream: BinaryIO) -> bool:
             given = filter(None, row[:numbers]) if is_export else row
             if len(row) != len(names) or any(cell != f"{float(cell):.12g}" for cell in given):
                 return False
-            if not is_export and last_s is not None and not 0 < float(row[0]) - last_s < ROW_S + 1e-6:
+            if not is_export and last_s is not None and not 0 < float(row[0]) - last_s < LOG_INTERVAL_S + 1e-6:
                 return False
             last_s = float(row[0])
         return last_s is not None and text.newlines in ("\r\n", ("\n", "\r\n"))  # a name may hold a line feed
@@ -121,8 +121,8 @@ LOG = Format("a flight's log", _is_as_written)
 @contextmanager
 def flight_log(
     path: Path, inputs: list[Path], parts: Iterable[Part], force: bool = False
-) -> Iterator[Callable[[float, Moment], None]]:
+) -> Iterator[Callable[[float, AircraftSample], None]]:
     """Gives a function that adds a row. The file appears when the block ends."""
     columns = columns_for(parts)
-    with guarded_output(path, LOG, inputs, force) as stream, table(stream, list(columns)) as writer:
+    with guarded_output(path, LOG, inputs, force) as stream, csv_writer(stream, list(columns)) as writer:
         yield lambda time_s, moment: writer.writerow(cells(leaves_of(time_s, moment), columns))

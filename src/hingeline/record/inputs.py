@@ -8,8 +8,8 @@ from difflib import get_close_matches
 from pathlib import Path
 
 from hingeline.common.errors import HingelineError
+from hingeline.record.csv_table import CsvRow, CsvTable
 from hingeline.record.flight_log import COLUMNS, CONTROLS, IDENTITY_COLUMNS, PART_PREFIX
-from hingeline.record.sheet import Line, Sheet
 
 _TIME = "time_s"
 _TIME_NAMES = ("time_s", "time", "t", "t_s", "seconds", "time_sec", "time_seconds")
@@ -28,7 +28,7 @@ class Series:
 
 
 @dataclass(frozen=True)
-class Inputs:
+class TimedInputs:
     controls: dict[str, Series]
     unused: list[str]
     """The columns that were not understood."""
@@ -49,8 +49,8 @@ class Inputs:
             yield name, value
 
 
-def read_inputs(path: Path) -> Inputs:
-    sheet = Sheet(path, _is_header, "time_s,pitch,roll,throttle")
+def read_inputs(path: Path) -> TimedInputs:
+    sheet = CsvTable(path, _is_header, "time_s,pitch,roll,throttle")
     columns, unused = _columns(sheet)
     time_column, last_s = columns.pop(_TIME), 0.0
     controls = {name: Series() for name in columns}
@@ -72,10 +72,10 @@ def read_inputs(path: Path) -> Inputs:
                 controls[name].values.append(_value(sheet, line, column, name))
     if not (filled := {name: series for name, series in controls.items() if series.values}):
         raise HingelineError(f"{path} sets no control. Add rows with a time and any of: {', '.join(CONTROLS)}.")
-    return Inputs(filled, unused)
+    return TimedInputs(filled, unused)
 
 
-def _lines_of_one_flight(sheet: Sheet) -> Iterator[Line]:
+def _lines_of_one_flight(sheet: CsvTable) -> Iterator[CsvRow]:
     """An export holds the rows of all its pilots and restarts together, in order of time."""
     names = [_plain(heading) for heading in sheet.header.cells]
     keys: list[str] = [name for name in ("pilot", "flight") if name in names] or ["pilot_name"] * (
@@ -105,7 +105,7 @@ def _is_header(cells: list[str]) -> bool:
     return _TIME in map(_plain, cells)
 
 
-def _columns(sheet: Sheet) -> tuple[dict[str, int], list[str]]:
+def _columns(sheet: CsvTable) -> tuple[dict[str, int], list[str]]:
     columns: dict[str, int] = {}
     unused = []
     is_log = len(COLUMNS.keys() & map(_plain, sheet.header.cells)) > len(COLUMNS) / 2
@@ -124,7 +124,7 @@ def _columns(sheet: Sheet) -> tuple[dict[str, int], list[str]]:
     return columns, unused
 
 
-def _value(sheet: Sheet, line: Line, column: int, name: str) -> float:
+def _value(sheet: CsvTable, line: CsvRow, column: int, name: str) -> float:
     cell, (low, high) = line.cells[column], _RANGES[name]
     words = _GEAR if name == "gear" else _SWITCHES if name in ("brake", "airbrake") else {}
     if cell.lower() in words:

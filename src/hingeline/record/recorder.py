@@ -8,9 +8,9 @@ from numpy.typing import ArrayLike
 
 from hingeline.common.arrays import Ints
 from hingeline.common.files import as_path
-from hingeline.record.cast import Cast
-from hingeline.record.tape import SAMPLE_S, Tape
-from hingeline.record.target import force_target
+from hingeline.record.file_claim import clear_other_file
+from hingeline.record.writer import SAMPLE_INTERVAL_S, RecordingWriter
+from hingeline.scene.selection import Selection
 from hingeline.simulation.core import core_of
 from hingeline.simulation.simulation import Simulation
 
@@ -25,10 +25,10 @@ class Recorder:
     def __init__(
         self, sim: Simulation, path: str | os.PathLike[str], mask: ArrayLike | None = None, *, force: bool = False
     ) -> None:
-        file, cast = as_path(path, "path"), Cast(sim, mask)
+        file, cast = as_path(path, "path"), Selection(sim, mask)
         if force:
-            force_target(file)
-        self._sampler = _Sampler(sim, cast, Tape(file, is_live=False))
+            clear_other_file(file)
+        self._sampler = _Sampler(sim, cast, RecordingWriter(file, is_live=False))
         self._watchers = core_of(sim).watchers
         self._watchers.add(self._sampler)
         self._at_exit = Finalize(None, self.close, exitpriority=0)  # a worker process runs no atexit functions
@@ -58,9 +58,9 @@ class Recorder:
 class _Sampler:
     """Samples just before a step, so that a moment holds the controls that were flown from it."""
 
-    def __init__(self, sim: Simulation, cast: Cast, tape: Tape) -> None:
+    def __init__(self, sim: Simulation, cast: Selection, tape: RecordingWriter) -> None:
         self.tape, self._cast, self._dt = tape, cast, sim.dt
-        self._stride = max(round(SAMPLE_S / sim.dt), 1)
+        self._stride = max(round(SAMPLE_INTERVAL_S / sim.dt), 1)
         self._steps, self._is_unsampled = 0, True
 
     def before_steps(self, steps: int) -> int:

@@ -10,14 +10,14 @@ from typing import NamedTuple
 import numpy as np
 
 from hingeline.common.arrays import Floats
-from hingeline.record.moment import Moment
-from hingeline.record.recording import Piece, Recording
+from hingeline.record.recording import Recording, Segment
+from hingeline.scene.sample import AircraftSample
 
 _BOUNCE_S = 3.0
 _IMPACT_S = 1.5
 
 
-class Event(NamedTuple):
+class FlightEvent(NamedTuple):
     time_s: float
     kind: str
     pilot: int
@@ -26,9 +26,9 @@ class Event(NamedTuple):
 class Timeline:
     def __init__(self, recording: Recording) -> None:
         self._recording = recording
-        self._pilots: dict[int, list[tuple[float, Piece | None]]] = {}
+        self._pilots: dict[int, list[tuple[float, Segment | None]]] = {}
         """Each pilot's pieces by their start, with None from when it left."""
-        self._next: dict[Piece, Piece] = {}
+        self._next: dict[Segment, Segment] = {}
         for left in recording.departures:
             self._pilots.setdefault(left.pilot, []).append((left.time_s, None))
         for pieces in recording.flights.values():
@@ -39,13 +39,13 @@ class Timeline:
             entries.sort(key=_time_of)
         self._rows = lru_cache(min(2 * len(self._pilots) + 2, 256))(recording.rows)
 
-    def pieces_at(self, time_s: float) -> Iterator[Piece]:
+    def pieces_at(self, time_s: float) -> Iterator[Segment]:
         """One for each pilot who is there."""
         for _, entries in sorted(self._pilots.items()):
             if (place := bisect_right(entries, time_s, key=_time_of)) and (piece := entries[place - 1][1]):
                 yield piece
 
-    def moment(self, piece: Piece, time_s: float) -> Moment:
+    def moment(self, piece: Segment, time_s: float) -> AircraftSample:
         """Between two samples it is blended from both. Past a flight's end, or over damage, it stands still."""
         rows = self._rows(piece)
         place = max(int(np.searchsorted(rows[:, 0], time_s, side="right")) - 1, 0)
@@ -57,12 +57,12 @@ class Timeline:
             after = np.array([values.get(column.path, row[k]) for k, column in enumerate(piece.layout.columns)])
         return self._recording.moment(piece, _blended(piece, row, after, time_s) if row[0] < time_s < after[0] else row)
 
-    def events(self) -> list[Event]:
+    def events(self) -> list[FlightEvent]:
         """Take-offs, landings and crashes, without the bounces."""
-        kept: list[Event] = []
+        kept: list[FlightEvent] = []
         for pieces in self._recording.flights.values():
-            own: list[Event] = []
-            for event in (Event(*entry, piece.label.pilot) for piece in pieces for entry in piece.label.events):
+            own: list[FlightEvent] = []
+            for event in (FlightEvent(*entry, piece.label.pilot) for piece in pieces for entry in piece.label.events):
                 if event.kind == "crash":
                     _drop_impact(own, event.time_s)
                 is_soon = own and event.time_s - own[-1].time_s < _BOUNCE_S
@@ -76,16 +76,16 @@ class Timeline:
         return sorted(kept)
 
 
-def _drop_impact(events: list[Event], crash_s: float) -> None:
+def _drop_impact(events: list[FlightEvent], crash_s: float) -> None:
     """A touch that ends in a crash, at once or from the bounce that follows it, was no landing."""
     match events:
-        case [*_, Event(touch_s, "landing")] if crash_s - touch_s < _IMPACT_S:
+        case [*_, FlightEvent(touch_s, "landing")] if crash_s - touch_s < _IMPACT_S:
             events.pop()
-        case [*_, Event(touch_s, "landing"), Event(_, "take-off")] if crash_s - touch_s < _BOUNCE_S:
+        case [*_, FlightEvent(touch_s, "landing"), FlightEvent(_, "take-off")] if crash_s - touch_s < _BOUNCE_S:
             del events[-2:]
 
 
-def _time_of(entry: tuple[float, Piece | None]) -> float:
+def _time_of(entry: tuple[float, Segment | None]) -> float:
     return entry[0]
 
 
@@ -98,7 +98,7 @@ class _Groups(NamedTuple):
 
 
 @lru_cache(256)
-def _groups(piece: Piece) -> _Groups:
+def _groups(piece: Segment) -> _Groups:
     columns = piece.layout.columns
     spinning = {f"part_values_si.{k}" for k, part in enumerate(piece.aircraft.model.parts) if part.spins}
     return _Groups(
@@ -111,7 +111,7 @@ def _groups(piece: Piece) -> _Groups:
     )
 
 
-def _blended(piece: Piece, before: Floats, after: Floats, time_s: float) -> Floats:
+def _blended(piece: Segment, before: Floats, after: Floats, time_s: float) -> Floats:
     groups, interval_s = _groups(piece), after[0] - before[0]
     share, change = (time_s - before[0]) / interval_s, after - before
     change[groups.stepwise] = 0.0

@@ -6,7 +6,7 @@ from collections.abc import Container, Sequence
 from hingeline.dynamics.models.arcade import ArcadePhysics
 from hingeline.dynamics.models.jet import JetPhysics
 from hingeline.physics.atmosphere import STANDARD_GRAVITY
-from hingeline.record.moment import Moment
+from hingeline.scene.sample import AircraftSample
 from hingeline.simulation.core import core_of
 from hingeline.simulation.simulation import Simulation
 
@@ -26,7 +26,7 @@ class Caretaker:
         self._held_roll = self._held_pitch = 0.0
         self._first_path_rad = _path_rad(simulation.state.velocity_ned[0].tolist())
 
-    def steer(self, now: Moment, dt: float, held: Container[str] = ()) -> None:
+    def steer(self, now: AircraftSample, dt: float, held: Container[str] = ()) -> None:
         """`held` names the controls that something else is working."""
         if now.instruments.on_ground or now.instruments.crashed:
             self._held_roll = self._held_pitch = roll = pitch = 0.0
@@ -36,7 +36,7 @@ class Caretaker:
             if name not in held:
                 getattr(self._sim.controls, name)[0] = value
 
-    def _sticks(self, now: Moment, dt: float) -> tuple[float, float]:
+    def _sticks(self, now: AircraftSample, dt: float) -> tuple[float, float]:
         gauges = now.instruments
         speed_m_s = max(gauges.airspeed_m_s, self._airframe.stall_speed, 1.0)
         full_roll_rate, full_pitch_rate = full_stick_rates(self._sim, speed_m_s)
@@ -57,7 +57,7 @@ class Caretaker:
             within(pitch_rate / full_pitch_rate + 0.3 * pitch_error + self._held_pitch, 1.0),
         )
 
-    def _wanted_path_rad(self, now: Moment) -> float:
+    def _wanted_path_rad(self, now: AircraftSample) -> float:
         """No steeper than the potential flight path angle, at which the speed is steady, unless it is fast."""
         held_rad = min(max(self._first_path_rad, 0.0), _STEEPEST_CLIMB_RAD)
         if not self._sim.physics.trims:

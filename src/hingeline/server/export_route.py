@@ -7,14 +7,14 @@ from typing import BinaryIO, cast
 from aiohttp import web
 
 from hingeline.common.errors import HingelineError
+from hingeline.record.acmi import GeodeticOrigin
 from hingeline.record.export import export
-from hingeline.record.geodesy import Origin
 from hingeline.record.recording import Recording
 
 _BLOCK_BYTES = 2**18
 
 
-def export_route(recording: Recording, origin: Origin) -> web.RouteDef:
+def export_route(recording: Recording, origin: GeodeticOrigin) -> web.RouteDef:
     async def send_export(request: web.Request) -> web.StreamResponse:
         with tempfile.TemporaryFile() as draft:
             try:

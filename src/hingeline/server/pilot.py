@@ -2,8 +2,8 @@
 
 from msgspec import structs
 
-from hingeline.record.likeness import Likeness, likeness_of
-from hingeline.record.moment import Moment, moment_of
+from hingeline.scene.aircraft_visual import AircraftVisual, aircraft_visual
+from hingeline.scene.sample import AircraftSample, sample_aircraft
 from hingeline.server.auto_trim import TRIMS, Climb, ClimbOut, Lateral, steady_climb
 from hingeline.server.caretaker import Caretaker
 from hingeline.server.choice import StartPlace
@@ -26,7 +26,7 @@ class Pilot:
         """`like` has the same aircraft and start, and lends what is slow to work out."""
         self.simulation = simulation
         self.name = name
-        self.likeness: Likeness = like.likeness if like else likeness_of(simulation)
+        self.likeness: AircraftVisual = like.likeness if like else aircraft_visual(simulation)
         self.start = start
         self.switches = Switches(simulation)
         self.flight_number = self.engage_number = 0
@@ -85,8 +85,8 @@ class Pilot:
             left -= some
         self._silence_s += steps * self.simulation.dt
 
-    def moment(self) -> Moment:
-        return moment_of(self.simulation)
+    def moment(self) -> AircraftSample:
+        return sample_aircraft(self.simulation)
 
     def _set_out(self) -> None:
         if self.start == "air":
@@ -107,7 +107,7 @@ class Pilot:
         self.switches.step(dt)
         held, was_climbing = self.switches.held, self._climb_out.is_on
         if self._caretaker:
-            self._caretaker.steer(moment_of(self.simulation), dt, held | {"pitch"} if was_climbing else held)
+            self._caretaker.steer(sample_aircraft(self.simulation), dt, held | {"pitch"} if was_climbing else held)
         if "pitch" in held:
             self._climb_out.end()
         else:

@@ -6,9 +6,9 @@ import msgspec
 from msgspec import Meta, Struct
 
 from hingeline.common.arrays import Triple
-from hingeline.record.likeness import AircraftInfo
-from hingeline.record.moment import Controls, Moment
-from hingeline.record.scenery import WorldInfo
+from hingeline.scene.aircraft_visual import AircraftInfo
+from hingeline.scene.sample import AircraftSample, ControlSample
+from hingeline.scene.world_visual import WorldInfo
 from hingeline.server.choice import AircraftChoice, CatalogueEntry, LoadSummary, UploadLimits, WindSetting
 
 VERSION = 1
@@ -52,7 +52,7 @@ class ControlInput(Message, frozen=True, kw_only=True, tag="input"):
     """Input that was meant for an earlier flight is dropped, so a restart keeps its throttle and trim."""
     seen_time_s: float
     """The time of the snapshot that this answers."""
-    controls: Controls
+    controls: ControlSample
 
 
 class Restart(Message, frozen=True, kw_only=True):
@@ -174,7 +174,7 @@ class Handover(Message, frozen=True, kw_only=True):
 
     flight_number: int
     time_s: float
-    moment: Moment
+    moment: AircraftSample
     pilots_throttle: Annotated[float, Meta(ge=0, le=2)] = 0.0
     """Where it stood before the server closed it."""
 
@@ -193,7 +193,7 @@ class PilotState(Struct, frozen=True, kw_only=True):
     pilot_id: int
     flight_number: int
     """Counts the pilot's starts. Nothing is interpolated from one flight to the next."""
-    moment: Moment
+    moment: AircraftSample
     autopilot: AutopilotStatus | None = None
     engage_number: int = 0
 

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from msgspec import structs
 
 from hingeline.common.errors import HingelineError
-from hingeline.record.defaults import converted
-from hingeline.record.likeness import Likeness
-from hingeline.record.moment import Moment
-from hingeline.record.recording import Piece, Recording
-from hingeline.record.scenery import Scenery, WorldInfo
+from hingeline.record.columns import convert_with_defaults
+from hingeline.record.recording import Recording, Segment
 from hingeline.record.timeline import Timeline
+from hingeline.scene.aircraft_visual import AircraftVisual
+from hingeline.scene.sample import AircraftSample
+from hingeline.scene.world_visual import WorldInfo, WorldVisual
 from hingeline.server.outbox import Outbox
 from hingeline.server.protocol import (
     Join,
@@ -32,12 +32,12 @@ _MOST_MARKS = 300
 @dataclass
 class Ghost:
     name: str
-    likeness: Likeness
+    likeness: AircraftVisual
     flight_number: int
-    piece: Piece
+    piece: Segment
     stage: "Replay"
 
-    def moment(self) -> Moment:
+    def moment(self) -> AircraftSample:
         return self.stage.timeline.moment(self.piece, self.stage.position_s)
 
 
@@ -55,7 +55,7 @@ class Replay(Stage[Ghost]):
             )
         self._start_s = self.position_s = min(piece.label.start_s for piece in firsts)
         self.speed, self._cuts = 1.0, 0
-        super().__init__(Scenery(self._world(), b""), {})
+        super().__init__(WorldVisual(self._world(), b""), {})
         self._cast(is_cut=True)
 
     def advance(self, elapsed_s: float) -> None:
@@ -106,26 +106,26 @@ class Replay(Stage[Ghost]):
     def _cast(self, is_cut: bool) -> None:
         """Put on the stage whoever is there at this position."""
         if (world := self._world()) != self.scenery.info:
-            self.change_scenery(Scenery(world, b""))
+            self.change_scenery(WorldVisual(world, b""))
         before, self.pilots = self.pilots, {}
         for piece in filter(self._can_draw, self.timeline.pieces_at(self.position_s)):
             label, former = piece.label, before.get(piece.label.pilot)
             goes_on = former is not None and not is_cut and former.piece.label.flight == label.flight
             self._cuts += not goes_on
             number = former.flight_number if former and goes_on else self._cuts
-            self.pilots[label.pilot] = Ghost(label.name, Likeness(piece.aircraft, b""), number, piece, self)
+            self.pilots[label.pilot] = Ghost(label.name, AircraftVisual(piece.aircraft, b""), number, piece, self)
         if _roll_call(before) == _roll_call(self.pilots):
             self.send_snapshot()
         else:
             self.send_roster()
 
-    def _can_draw(self, piece: Piece) -> bool:
+    def _can_draw(self, piece: Segment) -> bool:
         return piece.aircraft.model.url in self.recording.files
 
     def _world(self) -> WorldInfo:
         """Flat and calm, as far as it was lost to damage."""
         if not (worlds := self.recording.worlds):
-            return converted({}, WorldInfo)
+            return convert_with_defaults({}, WorldInfo)
         _, world = worlds[max(bisect_right(worlds, self.position_s, key=lambda entry: entry[0]) - 1, 0)]
         is_lost = world.terrain and world.terrain.url not in self.recording.files
         return structs.replace(world, terrain=None) if is_lost else world

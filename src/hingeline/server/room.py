@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from msgspec import structs
 
-from hingeline.record.scenery import scenery_of
+from hingeline.scene.world_visual import world_visual
 from hingeline.server.outbox import Outbox
 from hingeline.server.pilot import Pilot
 from hingeline.server.protocol import ControlInput, Join, PilotState, Request, Restart, SetAutopilot
@@ -20,7 +20,7 @@ class Room(Stage[Pilot]):
     def __init__(self, pilots: Sequence[Pilot]) -> None:
         """The pilots' simulations share one world."""
         self.world = pilots[0].simulation.world
-        super().__init__(scenery_of(self.world), dict(enumerate(pilots)))
+        super().__init__(world_visual(self.world), dict(enumerate(pilots)))
         self._steps = 0
         self._owed_steps = 0.0
 

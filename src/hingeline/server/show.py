@@ -12,7 +12,7 @@ from typing import Self
 from numpy.typing import ArrayLike
 
 from hingeline.common.errors import HingelineError
-from hingeline.record.cast import Cast
+from hingeline.scene.selection import Selection
 from hingeline.server.clock import Clock, wall_clock
 from hingeline.server.server import serve_stage
 from hingeline.server.site import listen
@@ -94,7 +94,7 @@ def show(
     """
     if not (port is None or (isinstance(port, int) and 0 <= port < 2**16)):
         raise HingelineError(f"port must be a whole number from 0 to 65535, or None, not {port!r}.")
-    cast = Cast(sim, mask)
+    cast = Selection(sim, mask)
     viewer = Viewer(sim, Watch(sim, cast, realtime), listen(port))
     print(f"Watch at {viewer.link}", file=sys.stderr, flush=True)
     if browser:

@@ -4,9 +4,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, ClassVar, Generic, Protocol, TypeVar
 
-from hingeline.record.likeness import Likeness
-from hingeline.record.moment import Moment
-from hingeline.record.scenery import Scenery
+from hingeline.scene.aircraft_visual import AircraftVisual
+from hingeline.scene.sample import AircraftSample
+from hingeline.scene.world_visual import WorldVisual
 from hingeline.server.clock import Clock
 from hingeline.server.outbox import Outbox
 from hingeline.server.protocol import (
@@ -37,10 +37,10 @@ class Flyer(Protocol):
     """An aircraft on a stage."""
 
     name: str
-    likeness: Likeness
+    likeness: AircraftVisual
     flight_number: int
 
-    def moment(self) -> Moment: ...
+    def moment(self) -> AircraftSample: ...
 
 
 FlyerT = TypeVar("FlyerT", bound=Flyer)
@@ -51,7 +51,7 @@ class Stage(ABC, Generic[FlyerT]):
     rights: tuple[Permission, ...] = ("pause",)
     viewer_build = ""
 
-    def __init__(self, scenery: Scenery, pilots: dict[int, FlyerT]) -> None:
+    def __init__(self, scenery: WorldVisual, pilots: dict[int, FlyerT]) -> None:
         self.scenery, self.pilots = scenery, pilots
         self.time_s, self.paused = 0.0, False
         self.clients: dict[Outbox, int | None] = {}
@@ -114,7 +114,7 @@ class Stage(ABC, Generic[FlyerT]):
         likenesses = (pilot.likeness for pilot in self.pilots.values())
         return next((likeness.glb for likeness in likenesses if likeness.info.model.url == url), None)
 
-    def change_scenery(self, scenery: Scenery) -> None:
+    def change_scenery(self, scenery: WorldVisual) -> None:
         self.scenery = scenery
         self.send_to_all(WorldUpdate(world=scenery.info))
 

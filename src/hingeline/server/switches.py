@@ -7,7 +7,7 @@ import threading
 from hingeline.autopilot.autopilot import UPDATES_A_SECOND, Autopilot
 from hingeline.autopilot.margins import verified_tuning
 from hingeline.autopilot.records import FlightPhase
-from hingeline.record.moment import Controls
+from hingeline.scene.sample import ControlSample
 from hingeline.server.protocol import AutopilotStatus, AutopilotSwitch, SetAutopilot
 from hingeline.simulation.core import core_of
 from hingeline.simulation.simulation import Simulation
@@ -44,7 +44,7 @@ class Switches:
         """As of the last update. `Autopilot.phase` allows for resets too, and is slow for it."""
         self._handover_s: dict[str, float] = {}
         """Levers that it has moved, and how long it will wait for the page's to match."""
-        self._last_sticks = Controls()
+        self._last_sticks = ControlSample()
         self._due_s = 0.0
 
     @property
@@ -95,7 +95,7 @@ class Switches:
             self._is_landing = False
         self._assign()
 
-    def hear(self, controls: Controls) -> None:
+    def hear(self, controls: ControlSample) -> None:
         """A page's controls: a firm push takes an axis back, and so does a lever that has caught up."""
         for name in _LEVERS:
             if math.isclose(getattr(controls, name), self._lever(name), abs_tol=1e-6):

@@ -5,14 +5,14 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
-from hingeline.record.tape import SAMPLE_S, Tape
+from hingeline.record.writer import SAMPLE_INTERVAL_S, RecordingWriter
 from hingeline.server.stage import Stage
 
 _EARLY_S = 0.009  # ticks wander, and the one nearest to the due time is wanted
 
 
 @contextmanager
-def taping(stage: Stage[Any], path: Path) -> Iterator[Tape]:
+def taping(stage: Stage[Any], path: Path) -> Iterator[RecordingWriter]:
     """From when a page first sees it move, until the block ends. An aircraft that is only previewed is left out."""
     waited_s, last_s = stage.time_s, 0.0
     start_s: float | None = None
@@ -26,13 +26,15 @@ def taping(stage: Stage[Any], path: Path) -> Iterator[Tape]:
                 return
             start_s = stage.time_s
         now = {pilot_id: pilot.flight_number for pilot_id, pilot in stage.in_view().items()}
-        if now != flights and stage.paused and stage.time_s - last_s < SAMPLE_S:  # a preview, until it is flown
+        if (
+            now != flights and stage.paused and stage.time_s - last_s < SAMPLE_INTERVAL_S
+        ):  # a preview, until it is flown
             return
-        if is_last or now != flights or stage.time_s - last_s > SAMPLE_S - _EARLY_S:
+        if is_last or now != flights or stage.time_s - last_s > SAMPLE_INTERVAL_S - _EARLY_S:
             flights, last_s = now, stage.time_s
             tape.add(stage.time_s - start_s, stage.scenery, stage.in_view())
 
-    with closing(Tape(path, is_live=True)) as tape:
+    with closing(RecordingWriter(path, is_live=True)) as tape:
         stage.observers.append(observe)
         try:
             yield tape

@@ -10,10 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from hingeline.common.arrays import Floats, Ints
-from hingeline.record.cast import Cast
-from hingeline.record.likeness import Likeness
-from hingeline.record.moment import Moment
-from hingeline.record.scenery import Scenery
+from hingeline.scene.aircraft_visual import AircraftVisual
+from hingeline.scene.sample import AircraftSample
+from hingeline.scene.selection import Selection
+from hingeline.scene.world_visual import WorldVisual
 from hingeline.server.clock import LONGEST_TICK_S, TICK_S
 from hingeline.server.outbox import Outbox
 from hingeline.server.protocol import Join
@@ -31,19 +31,19 @@ _HURRIED_SPEED = 10
 @dataclass
 class Still:
     name: str
-    likeness: Likeness
+    likeness: AircraftVisual
     flight_number: int
-    seen: Moment
+    seen: AircraftSample
     column: Floats
     """Its state in the batch, from which its forces can be found later."""
 
-    def moment(self) -> Moment:
+    def moment(self) -> AircraftSample:
         return self.seen
 
 
 class Glimpse(NamedTuple):
     clock_s: float
-    scenery: Scenery
+    scenery: WorldVisual
     pilots: dict[int, Still]
 
 
@@ -52,7 +52,7 @@ class Watch(Stage[Still]):
 
     mode = "watch"
 
-    def __init__(self, sim: Simulation, cast: Cast, is_paced: bool) -> None:
+    def __init__(self, sim: Simulation, cast: Selection, is_paced: bool) -> None:
         self._cast, self._dt, self._is_paced, self._writing = cast, sim.dt, is_paced, core_of(sim).watchers.writing
         self._batch, self._world = core_of(sim).batch, sim.world
         self._start_s = self._stepped_s = self._due_s = time.perf_counter()

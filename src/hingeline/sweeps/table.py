@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from hingeline.common.errors import HingelineError
 from hingeline.common.files import Format, as_path, guarded_output
 from hingeline.common.text import printable
-from hingeline.record.flight_log import as_text, table
+from hingeline.record.flight_log import csv_writer, escape_formula
 from hingeline.sweeps.columns import Columns
 
 MOST_CSV_COLUMNS = 16_384  # a spreadsheet's width
@@ -38,7 +38,7 @@ class SweepTable(dict[str, NDArray[Any]]):
         step = max(_CELLS_AT_ONCE // len(flat), 1)
         with (
             guarded_output(file, _CSV, force=force) as stream,
-            table(stream, [as_text(name) for name in flat]) as writer,
+            csv_writer(stream, [escape_formula(name) for name in flat]) as writer,
         ):
             for start in range(0, self._rows(), step):
                 cells = [_csv_cells(values[start : start + step]) for values in flat.values()]
@@ -76,7 +76,7 @@ class SweepTable(dict[str, NDArray[Any]]):
 def _csv_cells(values: NDArray[Any]) -> list[Any]:
     if values.dtype.kind == "b":
         values = values.astype(np.int8)
-    return [as_text(cell) if isinstance(cell, str) else cell for cell in values.tolist()]
+    return [escape_formula(cell) if isinstance(cell, str) else cell for cell in values.tolist()]
 
 
 def _shown(cell: Any) -> str:

@@ -10,7 +10,7 @@ import pytest
 
 import hingeline
 from hingeline.multiplayer.replication.packing import Report, reports_in
-from hingeline.record.moment import Controls
+from hingeline.scene.sample import ControlSample
 from hingeline.server import protocol
 from hingeline.server.choice import AircraftChoice, WindSetting
 from hingeline.server.taping import taping
@@ -61,7 +61,7 @@ def test_the_page_is_shown_the_others_and_they_are_recorded(server, tmp_path):
 def test_input_acts_at_once_and_nothing_pauses_or_changes_the_wind(server):
     with cockpit_with_page(server.link) as (cockpit, page):
         pilot = cockpit.pilots[0]
-        roll = protocol.ControlInput(flight_number=pilot.flight_number, seen_time_s=0, controls=Controls(roll=0.5))
+        roll = protocol.ControlInput(flight_number=pilot.flight_number, seen_time_s=0, controls=ControlSample(roll=0.5))
         for request in (roll, protocol.Pause(paused=True), protocol.SetWind(wind=WindSetting(speed_m_s=20))):
             cockpit.receive(page, request)
         assert pilot.simulation.controls.roll[0] == 0.5

@@ -8,7 +8,7 @@ from hingeline.multiplayer.host.checks import FLIGHTS_AT_ONCE
 from hingeline.multiplayer.host.clock import TICK_S
 from hingeline.multiplayer.host.sky import PATIENCE_S
 from hingeline.multiplayer.replication.packing import frame_of, packed
-from hingeline.record.moment import Controls
+from hingeline.scene.sample import ControlSample
 from hingeline.server.protocol import ControlInput, Goodbye, Handover
 from tests.support.sky import bare_sky
 from tests.support.sky_peers import Owner, Peer, fly, guest
@@ -52,7 +52,7 @@ def test_a_claim_on_anothers_aircraft_or_a_broken_frame_ends_that_connection_alo
 def test_a_guest_may_send_no_state_and_an_owner_no_input(owner):
     peer = guest(sky := owner.sky)
     sky.receive_frame(peer, frame_of([packed(owner.report(pilot_id=peer.id))]))
-    owner.say(ControlInput(flight_number=1, seen_time_s=0.0, controls=Controls()))
+    owner.say(ControlInput(flight_number=1, seen_time_s=0.0, controls=ControlSample()))
     sky.advance(TICK_S)
     assert peer.all_of(Goodbye) and owner.all_of(Goodbye)
     assert sky.pilots[peer.id].moment().instruments.on_ground
@@ -61,8 +61,8 @@ def test_a_guest_may_send_no_state_and_an_owner_no_input(owner):
 @pytest.mark.parametrize(
     "changes",
     [
-        {"controls": Controls(pitch=1.2)},
-        {"controls": Controls(flaps=-0.5)},
+        {"controls": ControlSample(pitch=1.2)},
+        {"controls": ControlSample(flaps=-0.5)},
         {"attitude_wxyz": (0.0, 0.0, 0.0, 0.0)},
         {"attitude_wxyz": (1.0, 1.0, 0.0, 0.0)},
         {"part_values_si": (0.0,)},

@@ -8,8 +8,8 @@ import pytest
 from hingeline.multiplayer.host.clock import TICK_S
 from hingeline.multiplayer.host.sky import LONGEST_CATCH_UP_S, TICK_BYTES
 from hingeline.multiplayer.replication.packing import reports_in
-from hingeline.record.flights import read_recording
-from hingeline.record.moment import Controls
+from hingeline.record.recording import read_recording
+from hingeline.scene.sample import ControlSample
 from hingeline.server.choice import WindSetting
 from hingeline.server.protocol import (
     VERSION,
@@ -34,7 +34,9 @@ def test_the_others_see_a_guests_surfaces_and_an_owners_report_as_it_was_sent():
     sky = bare_sky()
     flier, owner = guest(sky, start="air"), Owner(sky)
     flier.say(
-        ControlInput(flight_number=sky.pilots[flier.id].flight_number, seen_time_s=0.0, controls=Controls(roll=1.0))
+        ControlInput(
+            flight_number=sky.pilots[flier.id].flight_number, seen_time_s=0.0, controls=ControlSample(roll=1.0)
+        )
     )
     fly(sky, 0.5, owner)
     sky.advance(TICK_S)
@@ -65,7 +67,7 @@ def test_a_fault_in_one_pilot_leaves_the_others_flying(monkeypatch):
     fly(sky, 0.1)
     monkeypatch.setattr(sky.pilots[faulty.id], "fly", lambda *_: 1 / 0)
     monkeypatch.setattr(sky.pilots[asker.id], "take_input", lambda *_: 1 / 0)
-    asker.say(ControlInput(flight_number=1, seen_time_s=0.0, controls=Controls()))
+    asker.say(ControlInput(flight_number=1, seen_time_s=0.0, controls=ControlSample()))
     fly(sky, 0.1)
     assert faulty.all_of(Goodbye) and asker.all_of(Goodbye) and "ZeroDivisionError" in "".join(log)
     assert watcher.roster.keys() == {sound.id, watcher.id} and watcher.seen[sound.id].time_s == sky.time_s

@@ -10,7 +10,7 @@ from hingeline.multiplayer.host.seat import TAKE_OVER_S
 from hingeline.multiplayer.host.stand_in import StandIn
 from hingeline.multiplayer.replication.packing import Report
 from hingeline.multiplayer.replication.reckoning import reckoned
-from hingeline.record.moment import Controls, moment_of
+from hingeline.scene.sample import ControlSample, sample_aircraft
 from hingeline.server.protocol import ControlInput, Handover
 from tests.support.sky import bare_sky, pattern
 from tests.support.sky_peers import Owner, Peer, fly, guest
@@ -38,7 +38,7 @@ def test_the_server_carries_on_just_as_the_owner_would_have(aircraft):
     sky.leave(owner)
     fly(sky, TICK_S)
     owner.sim.advance(0.15)
-    report, true = watcher.seen[owner.id], moment_of(owner.sim)
+    report, true = watcher.seen[owner.id], sample_aircraft(owner.sim)
     taken = report.moment
     assert (report.flight_number, report.time_s, taken.controls.throttle) == (1, sky.time_s, 0.0)
     assert taken.position_ned_m == pytest.approx(true.position_ned_m, abs=0.05)
@@ -67,7 +67,7 @@ def test_any_upset_ends_in_a_glide_with_the_wings_level(aircraft, physics, bank_
     sim, stand_in = copy.copy(pilot.simulation), StandIn(pilot, Berth(0, 0, 1))
     sim.reset(altitude=4000.0, bank=math.radians(bank_deg), pitch=math.radians(pitch_deg), throttle=1.0, trim=False)
     sim.controls.trim = trim
-    stand_in.take_over(Report(0, 1, 0.0, moment_of(sim)), 0.0)
+    stand_in.take_over(Report(0, 1, 0.0, sample_aircraft(sim)), 0.0)
     stand_in.fly(35 * 120, 35.0)
     before = stand_in.moment().instruments
     stand_in.fly(5 * 120, 40.0)
@@ -145,7 +145,9 @@ def test_reckoning_does_not_bury_an_aircraft_that_was_about_to_land():
 def test_a_guests_aircraft_glides_when_its_page_goes_and_obeys_when_it_is_back():
     peer = guest(sky := bare_sky(), start="air")
     pilot = sky.pilots[peer.id]
-    stick = ControlInput(flight_number=pilot.flight_number, seen_time_s=0.0, controls=Controls(roll=0.5, throttle=1.0))
+    stick = ControlInput(
+        flight_number=pilot.flight_number, seen_time_s=0.0, controls=ControlSample(roll=0.5, throttle=1.0)
+    )
     peer.say(stick)
     fly(sky, 0.9)
     assert pilot.moment().instruments.bank_rad > 0.2

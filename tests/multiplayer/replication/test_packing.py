@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from msgspec import structs
 
 from hingeline.multiplayer.replication.packing import Report, frame_of, packed, reports_in
-from hingeline.record.moment import moment_of
+from hingeline.scene.sample import sample_aircraft
 from tests.support.toys import simulation
 
 
@@ -16,7 +16,7 @@ def report():
     sim.reset(north=123_456.789, east=-2e6, altitude=9000, airspeed=280)
     sim.controls.pitch, sim.controls.roll, sim.controls.throttle = 0.4, -0.3, 1.1
     sim.step(400)
-    return Report(513, 7, 86_400.123456, moment_of(sim))
+    return Report(513, 7, 86_400.123456, sample_aircraft(sim))
 
 
 def test_every_field_comes_back(report):

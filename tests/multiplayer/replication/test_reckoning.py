@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from hingeline.multiplayer.replication.reckoning import LONGEST_GUESS_S, reckoned
 from hingeline.multiplayer.replication.server_clock import ServerClock
-from hingeline.record.moment import moment_of
+from hingeline.scene.sample import sample_aircraft
 from tests.support.toys import G, simulation
 
 
@@ -16,7 +16,7 @@ def test_a_steady_turn_stays_on_its_circle(ahead_s):
     speed, sim = 150.0, simulation("jet")
     turn_rate = G * math.sqrt(3**2 - 1) / speed
     sim.reset(airspeed=speed, turn_rate=turn_rate)
-    moment = moment_of(sim)
+    moment = sample_aircraft(sim)
     track = math.atan2(moment.velocity_ned_m_s[1], moment.velocity_ned_m_s[0])
     chord = 2 * speed / turn_rate * math.sin(turn_rate * ahead_s / 2)
     bearing = track + turn_rate * ahead_s / 2
@@ -25,7 +25,7 @@ def test_a_steady_turn_stays_on_its_circle(ahead_s):
 
 
 def test_a_long_silence_stops_it():
-    moment = moment_of(simulation())
+    moment = sample_aircraft(simulation())
     stopped = reckoned(moment, 60)
     assert stopped.position_ned == reckoned(moment, LONGEST_GUESS_S).position_ned
     assert not any(stopped.velocity_ned)

@@ -7,8 +7,8 @@ import msgspec
 
 from hingeline.common.text import printable
 from hingeline.multiplayer.replication.packing import MOST_ENGINES, MOST_PARTS
-from hingeline.record.moment import Moment
-from hingeline.record.scenery import TerrainInfo
+from hingeline.scene.sample import AircraftSample
+from hingeline.scene.world_visual import TerrainInfo
 from hingeline.server import protocol
 from hingeline.server.protocol import PilotInfo, Welcome
 
@@ -92,7 +92,7 @@ def checked_pilot(pilot: PilotInfo) -> PilotInfo:
     return PilotInfo(pilot_id=pilot.pilot_id, name=plain(pilot.name, 64), aircraft=aircraft)
 
 
-def fits(moment: Moment, pilot: PilotInfo) -> bool:
+def fits(moment: AircraftSample, pilot: PilotInfo) -> bool:
     """Whether it could be a state of that pilot's aircraft."""
     sizes = len(moment.part_values_si), len(moment.instruments.spools), len(moment.instruments.rpm_shares)
     motion = (*moment.velocity_ned_m_s, *moment.acceleration_ned_m_s2, *moment.rates_body_rad_s)

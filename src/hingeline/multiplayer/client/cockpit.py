@@ -14,7 +14,7 @@ from hingeline.multiplayer.client.owner import Owner
 from hingeline.multiplayer.client.passing import OWN_ID, Passing
 from hingeline.multiplayer.client.picks import Picks
 from hingeline.multiplayer.replication.packing import Report
-from hingeline.record.scenery import scenery_of
+from hingeline.scene.world_visual import world_visual
 from hingeline.server import protocol
 from hingeline.server.choice import AircraftChoice
 from hingeline.server.lobby.lobby import Lobby
@@ -124,7 +124,7 @@ class Cockpit(Lobby):
     def _take_news(self) -> None:
         owner, own = self._owner, self.pilots[OWN_ID]
         if self._flight.furnish():
-            self.change_scenery(scenery_of(self.world))
+            self.change_scenery(world_visual(self.world))
         if menu := owner.news.menu:
             self.wind = menu.wind
         if self._flight.take_handover(reopens_throttle=True):

@@ -10,8 +10,8 @@ from msgspec import structs
 
 from hingeline.aircraft.aircraft import Aircraft
 from hingeline.common.errors import HingelineError
-from hingeline.record.likeness import AircraftInfo
 from hingeline.rig.overrides.file import ENDING as RIG_ENDING
+from hingeline.scene.aircraft_visual import AircraftInfo
 from hingeline.server.choice import AircraftChoice, UploadLimits
 from hingeline.server.lobby.names import safe_path
 from hingeline.server.lobby.uploads import key_of

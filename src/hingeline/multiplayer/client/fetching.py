@@ -11,7 +11,7 @@ from hingeline.common.errors import HingelineError
 from hingeline.multiplayer.client import checks
 from hingeline.multiplayer.client.news import News, Setting
 from hingeline.multiplayer.client.remote import Remote
-from hingeline.record.scenery import Scenery, WorldInfo
+from hingeline.scene.world_visual import WorldInfo, WorldVisual
 from hingeline.simulation.world import HeightField, World
 
 _RETRY_S = 3.0
@@ -33,7 +33,7 @@ async def fetch_setting(remote: Remote, news: News) -> None:
             else await remote.download(info.terrain.url, "terrain", "f32", size_bytes)
         )
     try:
-        setting = Setting(Scenery(info, heights), _terrain(info, heights))
+        setting = Setting(WorldVisual(info, heights), _terrain(info, heights))
         setting.furnish(World())
     except HingelineError:
         raise ValueError("its wind or its ground is out of bounds") from None

@@ -6,7 +6,7 @@ from hingeline.multiplayer.client.news import Setting
 from hingeline.multiplayer.client.owner import Owner
 from hingeline.multiplayer.replication.packing import Report
 from hingeline.multiplayer.replication.restoring import restore_moment, restore_motion
-from hingeline.record.moment import moment_of
+from hingeline.scene.sample import sample_aircraft
 from hingeline.server.protocol import Handover, PilotInfo
 from hingeline.simulation.simulation import Simulation
 
@@ -82,4 +82,4 @@ class Flight:
             return
         self._next_report_s = max(self._next_report_s, self.time_s - REPORT_S / 2) + REPORT_S
         if self._news.timeline.now_s() - self.time_s < _STALE_S:
-            self._owner.report(self.entry, Report(0, self._number or 0, self.time_s, moment_of(self.sim)))
+            self._owner.report(self.entry, Report(0, self._number or 0, self.time_s, sample_aircraft(self.sim)))

@@ -18,7 +18,7 @@ from hingeline.multiplayer.client.link import checked_link, checked_name
 from hingeline.multiplayer.client.other import OtherPilot, other_at
 from hingeline.multiplayer.client.owner import Owner
 from hingeline.multiplayer.client.remote import knock
-from hingeline.record.likeness import likeness_of
+from hingeline.scene.aircraft_visual import aircraft_visual
 from hingeline.server.lobby.opening import choice_for
 from hingeline.server.pilot import AIR_START_ALTITUDE_M
 from hingeline.simulation.core import core_of
@@ -53,7 +53,7 @@ def join(
     sim = Simulation(loaded, physics=physics, threads=1)
     options = checked_options(forward, up, span, mass, engine)
     choice = choice_for(str(aircraft), options, None if physics is None else _nearest_model(sim.physics))
-    entry = entry_for(choice, loaded, likeness_of(sim).info)
+    entry = entry_for(choice, loaded, aircraft_visual(sim).info)
     owner = Owner(checked, name)
     try:
         owner.choose(entry)

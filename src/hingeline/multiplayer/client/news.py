@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 from hingeline.multiplayer.client.company import Company
 from hingeline.multiplayer.client.timeline import Timeline
-from hingeline.record.scenery import Scenery, WorldInfo
+from hingeline.scene.world_visual import WorldInfo, WorldVisual
 from hingeline.server.protocol import Handover, StartMenu
 from hingeline.simulation.world import HeightField, World
 
 
 class Setting(NamedTuple):
-    scenery: Scenery
+    scenery: WorldVisual
     terrain: HeightField | None
 
     def furnish(self, world: World) -> None:

@@ -5,7 +5,7 @@ from msgspec import structs
 from hingeline.multiplayer.client.news import News
 from hingeline.multiplayer.replication.packing import Report, frame_of, packed
 from hingeline.multiplayer.replication.seen import Seen
-from hingeline.record.likeness import Likeness
+from hingeline.scene.aircraft_visual import AircraftVisual
 from hingeline.server.protocol import Message, PilotAdded, PilotInfo, PilotRemoved, PilotStatus, PilotStatusList
 
 OWN_ID = 0
@@ -18,7 +18,7 @@ class Passing:
         self._news, self._company = news, news.company
         self.listed: dict[int, PilotInfo] = {}
         """Those whose models have come, by the page's ids."""
-        self._likenesses: dict[int, Likeness] = {}
+        self._likenesses: dict[int, AircraftVisual] = {}
         self._sent: dict[int, Report] = {}
         self._roster: dict[int, PilotInfo] | None = None
         self._models: dict[str, bytes] | None = None
@@ -74,7 +74,9 @@ class Passing:
         same = {key for key in self.listed.keys() & former.keys() if self.listed[key].aircraft == former[key].aircraft}
         self._sent = {key: report for key, report in self._sent.items() if key in same}
         self._likenesses = {
-            key: self._likenesses[key] if key in same else Likeness(pilot.aircraft, models[pilot.aircraft.model.url])
+            key: self._likenesses[key]
+            if key in same
+            else AircraftVisual(pilot.aircraft, models[pilot.aircraft.model.url])
             for key, pilot in self.listed.items()
         }
         gone = [PilotRemoved(pilot_id=key) for key in former.keys() - self.listed.keys()]

@@ -7,7 +7,7 @@ from hingeline.dynamics.state import CrashCause
 from hingeline.multiplayer.replication.packing import Report
 from hingeline.physics.contact import ground_on_terrain
 from hingeline.physics.vectors import Vec3, dot, length
-from hingeline.record.moment import CONTROL_RANGES, Moment
+from hingeline.scene.sample import CONTROL_RANGES, AircraftSample
 from hingeline.server.rates import Bucket
 from hingeline.simulation.simulation import Simulation
 from hingeline.simulation.world import World
@@ -55,7 +55,7 @@ def ground_altitude_m(world: World, north_m: float, east_m: float) -> float:
     return float(ground_on_terrain(north_m, east_m, world.terrain.grid, world.terrain.heights.reshape(-1)).altitude)  # type: ignore[arg-type]
 
 
-def _impossibility(moment: Moment, simulation: Simulation) -> str | None:
+def _impossibility(moment: AircraftSample, simulation: Simulation) -> str | None:
     gauges, state, physics = moment.instruments, simulation.state, simulation.physics
     if (len(moment.part_values_si), len(gauges.spools)) != (state.part_values.shape[1], state.spool.shape[1]):
         return "its parts or engines are not those of the aircraft that was chosen"

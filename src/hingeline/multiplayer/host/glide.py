@@ -3,7 +3,7 @@
 import math
 from collections.abc import Container
 
-from hingeline.record.moment import Moment
+from hingeline.scene.sample import AircraftSample
 from hingeline.server.caretaker import Caretaker, within
 from hingeline.simulation.simulation import Simulation
 
@@ -22,7 +22,7 @@ class Glide(Caretaker):
         """Where it stood before it was closed."""
         simulation.controls.throttle = 0.0
 
-    def steer(self, now: Moment, dt: float, held: Container[str] = ()) -> None:
+    def steer(self, now: AircraftSample, dt: float, held: Container[str] = ()) -> None:
         super().steer(now, dt, held)
         controls = self._sim.controls
         if now.instruments.on_ground or now.instruments.crashed:
@@ -32,7 +32,7 @@ class Glide(Caretaker):
         else:
             controls.trim[0] += within(self._usual_trim - controls.trim[0], _TRIM_A_SECOND * dt)
 
-    def _wanted_path_rad(self, now: Moment) -> float:
+    def _wanted_path_rad(self, now: AircraftSample) -> float:
         """Steeper when it is too slow. When it is too fast it stays level, and lets drag do the work."""
         if not self._sim.physics.trims:
             return -0.05 if now.instruments.height_m > _LEAST_KINEMATIC_HEIGHT_M else 0.05

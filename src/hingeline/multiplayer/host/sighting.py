@@ -4,7 +4,7 @@ from msgspec import structs
 
 from hingeline.multiplayer.replication.packing import Report
 from hingeline.multiplayer.replication.reckoning import reckoned
-from hingeline.record.moment import Moment
+from hingeline.scene.sample import AircraftSample
 from hingeline.server.pilot import Pilot
 
 
@@ -13,7 +13,7 @@ class Sighting:
         self.name, self.likeness, self.flight_number = pilot.name, pilot.likeness, report.flight_number
         self._moment, self._ahead_s = report.moment, time_s - report.time_s
 
-    def moment(self) -> Moment:
+    def moment(self) -> AircraftSample:
         if not self._ahead_s or self._moment.instruments.crashed:
             return self._moment
         position, velocity, attitude = (tuple(map(float, each)) for each in reckoned(self._moment, self._ahead_s))

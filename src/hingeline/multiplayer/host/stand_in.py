@@ -11,7 +11,7 @@ from hingeline.multiplayer.host.glide import Glide
 from hingeline.multiplayer.replication.packing import Report
 from hingeline.multiplayer.replication.reckoning import LONGEST_GUESS_S, reckoned
 from hingeline.multiplayer.replication.restoring import restore_moment
-from hingeline.record.moment import Moment, moment_of
+from hingeline.scene.sample import AircraftSample, sample_aircraft
 from hingeline.server.pilot import Pilot
 from hingeline.simulation.core import core_of
 
@@ -29,13 +29,13 @@ class StandIn(Pilot):
     def __init__(self, pattern: Pilot, berth: Berth) -> None:
         self.berth, self._pattern = berth, pattern
         self._glide: Glide | None = None
-        self._moment: Moment | None = None
+        self._moment: AircraftSample | None = None
         self._away_s: float | None = None
         super().__init__(copy.copy(pattern.simulation), pattern.start, like=pattern)
 
-    def moment(self) -> Moment:
+    def moment(self) -> AircraftSample:
         """As of the last step, restart or take-over."""
-        self._moment = self._moment or moment_of(self.simulation)
+        self._moment = self._moment or sample_aircraft(self.simulation)
         return self._moment
 
     def fly(self, steps: int, end_s: float) -> None:

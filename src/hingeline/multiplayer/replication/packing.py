@@ -8,7 +8,7 @@ import struct
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
-from hingeline.record.moment import Controls, Gauges, Moment
+from hingeline.scene.sample import AircraftSample, ControlSample, InstrumentSample
 
 FORMAT = 1
 MOST_ENGINES, MOST_PARTS = 255, 1000
@@ -40,7 +40,7 @@ class Report(NamedTuple):
     pilot_id: int
     flight_number: int
     time_s: float
-    moment: Moment
+    moment: AircraftSample
 
 
 def packed(report: Report) -> bytes:
@@ -87,12 +87,12 @@ def _fitted(value: float, code: str) -> float:
     return within if code == "e" else round(within)
 
 
-def _moment(body: Iterator[float], lists: tuple[float, ...], engines: int, flags: int) -> Moment:
+def _moment(body: Iterator[float], lists: tuple[float, ...], engines: int, flags: int) -> AircraftSample:
     motion: dict[str, Any] = {name: tuple(next(body) / counts for _ in codes) for name, codes, counts in _MOTION}
-    controls = Controls(**{name: next(body) / _CONTROL_COUNTS for name in _CONTROLS})
+    controls = ControlSample(**{name: next(body) / _CONTROL_COUNTS for name in _CONTROLS})
     readings: dict[str, Any] = {name: next(body) for name in _GAUGES}
     readings |= {name: bool(flags >> bit & 1) for bit, name in enumerate(_FLAGS)}
-    gauges = Gauges(
+    gauges = InstrumentSample(
         altitude_m=0.0 - motion["position_ned_m"][2],
         climb_m_s=0.0 - motion["velocity_ned_m_s"][2],
         rpm_shares=lists[:engines],
@@ -100,4 +100,4 @@ def _moment(body: Iterator[float], lists: tuple[float, ...], engines: int, flags
         crash_cause=flags >> len(_FLAGS),
         **readings,
     )
-    return Moment(**motion, part_values_si=lists[2 * engines :], controls=controls, instruments=gauges)
+    return AircraftSample(**motion, part_values_si=lists[2 * engines :], controls=controls, instruments=gauges)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from hingeline.physics.atmosphere import STANDARD_GRAVITY
 from hingeline.physics.rigid_body import integrate_translation, quat_integrate
 from hingeline.physics.vectors import Quat, Vec3, dcm_from_quat, mat_t_vec, mat_vec, quat_normalise
-from hingeline.record.moment import Moment
+from hingeline.scene.sample import AircraftSample
 
 LONGEST_GUESS_S = 2.0
 """After so long a silence, an aircraft stops where it is thought to be."""
@@ -21,7 +21,7 @@ class Motion(NamedTuple):
     attitude: Quat
 
 
-def reckoned(moment: Moment, ahead_s: float) -> Motion:
+def reckoned(moment: AircraftSample, ahead_s: float) -> Motion:
     """The force stays fixed to the airframe as it turns, which is exact for a steady turn."""
     position, velocity = Vec3(*moment.position_ned_m), Vec3(*moment.velocity_ned_m_s)
     attitude, rates = quat_normalise(Quat(*moment.attitude_wxyz)), Vec3(*moment.rates_body_rad_s)

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from hingeline.record.moment import Moment
+from hingeline.scene.sample import AircraftSample
 from hingeline.simulation.core import core_of
 from hingeline.simulation.frames import to_ned
 
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 _CARRIED_LEVERS = ("flaps", "airbrake", "gear", "brake", "trim")
 
 
-def restore_motion(sim: "Simulation", moment: Moment) -> None:
+def restore_motion(sim: "Simulation", moment: AircraftSample) -> None:
     """The controls, and all that follows them, stay as they are."""
     state, gauges = sim.state, moment.instruments
     state.position_ned[0], state.velocity_ned[0] = moment.position_ned_m, moment.velocity_ned_m_s
@@ -28,7 +28,7 @@ def restore_motion(sim: "Simulation", moment: Moment) -> None:
     core_of(sim).find_forces()
 
 
-def restore_moment(sim: "Simulation", moment: Moment) -> None:
+def restore_moment(sim: "Simulation", moment: AircraftSample) -> None:
     state, controls, gauges = sim.state, sim.controls, moment.instruments
     for name in _CARRIED_LEVERS:
         getattr(controls, name)[0] = getattr(moment.controls, name)

@@ -6,8 +6,8 @@ from msgspec import structs
 
 from hingeline.multiplayer.replication.packing import Report
 from hingeline.multiplayer.replication.reckoning import reckoned
-from hingeline.record.likeness import Likeness
-from hingeline.record.moment import Moment
+from hingeline.scene.aircraft_visual import AircraftVisual
+from hingeline.scene.sample import AircraftSample
 
 
 @dataclass
@@ -15,16 +15,16 @@ class Seen:
     """As a recording takes it."""
 
     name: str
-    likeness: Likeness
+    likeness: AircraftVisual
     flight_number: int
     report: Report
     time_s: float
 
-    def moment(self) -> Moment:
+    def moment(self) -> AircraftSample:
         return moment_ahead(self.report.moment, self.time_s - self.report.time_s)
 
 
-def moment_ahead(moment: Moment, ahead_s: float) -> Moment:
+def moment_ahead(moment: AircraftSample, ahead_s: float) -> AircraftSample:
     if not ahead_s or moment.instruments.crashed:
         return moment
     position, velocity, attitude = (tuple(map(float, each)) for each in reckoned(moment, ahead_s))

@@ -13,9 +13,9 @@ from hingeline.gltf.read import read
 from hingeline.gltf.sidecars import is_sidecar
 from hingeline.gltf.write import to_glb
 from hingeline.loading.load import is_model, load
-from hingeline.record.likeness import describe_model, model_of
 from hingeline.rig.part import Part
 from hingeline.rig.rig import Rig
+from hingeline.scene.aircraft_visual import describe_model, mesh_of
 from hingeline.server.hangar.controls import describe_controls
 from hingeline.server.hangar.flown_rig import FlownRig
 from hingeline.server.hangar.overlay import describe_figures, describe_overlay
@@ -56,7 +56,7 @@ def encodable(text: str) -> str:
 
 
 def _exhibit_of(aircraft: Aircraft) -> Exhibit:
-    rig, model = FlownRig(aircraft), model_of(aircraft)
+    rig, model = FlownRig(aircraft), mesh_of(aircraft)
     figures = encodable(aircraft.why_no_aeroplane) or describe_figures(aircraft)
     overlay = describe_overlay(aircraft, rig.airframe_triangles())
     unsaid = [note for note in aircraft.notes if note not in model.warnings]

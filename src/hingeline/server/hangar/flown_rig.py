@@ -2,17 +2,17 @@
 
 from hingeline.aircraft.aircraft import Aircraft
 from hingeline.gltf.read import read_bytes
-from hingeline.record.likeness import model_of
 from hingeline.rig.airframe import carried_triangles
 from hingeline.rig.drives import Drives
 from hingeline.rig.rig import Rig
+from hingeline.scene.aircraft_visual import mesh_of
 
 
 class FlownRig(Rig):
     """It looks for no parts, and takes those that fly: cut ones too, with the description's kinds and limits."""
 
     def __init__(self, aircraft: Aircraft) -> None:
-        model = model_of(aircraft)
+        model = mesh_of(aircraft)
         document = read_bytes(model.glb, aircraft.name)
         super().__init__(
             document, forward=model.frame.forward, up=model.frame.up, names=False, extras=False, overrides=False

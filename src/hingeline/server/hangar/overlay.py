@@ -12,8 +12,8 @@ from hingeline.aircraft.planform import reference
 from hingeline.common.arrays import Floats
 from hingeline.dynamics.airframe.engines import placed_engines
 from hingeline.loading.legs import shows_wheel
-from hingeline.record.panels import describe_panels, plain
 from hingeline.rig.motion import transformed
+from hingeline.scene.panels import describe_panels, rounded_point
 from hingeline.server.hangar.protocol import AircraftOverlay, EngineOverlay, KeyFigures, StationOverlay, WheelOverlay
 
 
@@ -63,14 +63,16 @@ def _wheels(description: Description, triangles_body: Floats) -> Iterator[WheelO
         for sign in (-1, 1) if wheel.mirrored else (1,):
             contact = body_point(description, np.multiply(wheel.contact_m, (1, sign, 1)))
             is_seen = shows_wheel(triangles_body, contact, wheel.radius_m)
-            yield WheelOverlay(contact_body_m=plain(contact), radius_m=float(wheel.radius_m), is_invented=not is_seen)
+            yield WheelOverlay(
+                contact_body_m=rounded_point(contact), radius_m=float(wheel.radius_m), is_invented=not is_seen
+            )
 
 
 def _engines(description: Description) -> Iterator[EngineOverlay]:
     for _, engine, sign in placed_engines(description):
         tilt = math.radians(engine.tilt_deg)
         yield EngineOverlay(
-            position_body_m=plain(body_point(description, np.multiply(engine.position_m, (1, sign, 1)))),
+            position_body_m=rounded_point(body_point(description, np.multiply(engine.position_m, (1, sign, 1)))),
             axis_body=(math.cos(tilt), 0.0, -math.sin(tilt)),
             diameter_m=float(engine.diameter_m),
         )
@@ -78,5 +80,5 @@ def _engines(description: Description) -> Iterator[EngineOverlay]:
 
 def _stations(description: Description) -> Iterator[StationOverlay]:
     for station in description.fuselage.stations:
-        centre = plain(body_point(description, (station.aft_m, 0.0, station.up_m)))
+        centre = rounded_point(body_point(description, (station.aft_m, 0.0, station.up_m)))
         yield StationOverlay(centre_body_m=centre, width_m=float(station.width_m), height_m=float(station.height_m))

@@ -4,8 +4,8 @@ import msgspec
 from msgspec import Struct
 
 from hingeline.common.arrays import Triple
-from hingeline.record.likeness import ModelInfo
-from hingeline.record.panels import PanelInfo
+from hingeline.scene.aircraft_visual import ModelInfo
+from hingeline.scene.panels import PanelInfo
 from hingeline.server.protocol import Message
 
 MAX_SETTINGS_BYTES = 1 << 20

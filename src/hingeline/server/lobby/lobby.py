@@ -7,7 +7,7 @@ from msgspec import structs
 
 from hingeline.common.errors import HingelineError
 from hingeline.loading.options import Progress
-from hingeline.record.scenery import scenery_of
+from hingeline.scene.world_visual import world_visual
 from hingeline.server.choice import AircraftChoice, UploadLimits, WindSetting
 from hingeline.server.lobby.catalogue import Catalogue
 from hingeline.server.lobby.making import Made, NoAeroplaneError, aircraft_for, make_pilot
@@ -76,7 +76,7 @@ class Lobby(Room):
     def _blow(self, client: Outbox, wind: WindSetting) -> None:
         self.wind = wind
         wind.blow_in(self.world)
-        self.change_scenery(scenery_of(self.world))
+        self.change_scenery(world_visual(self.world))
         for seat in self._unflown:  # they were trimmed for other air
             self.pilots[seat].restart()
         self.send_snapshot()

@@ -8,7 +8,7 @@ from hingeline.common.errors import HingelineError
 from hingeline.dynamics.models.choose import MODELS, chosen_physics
 from hingeline.loading.load import is_model
 from hingeline.loading.options import Progress, quiet
-from hingeline.record.likeness import model_of
+from hingeline.scene.aircraft_visual import mesh_of
 from hingeline.server.choice import AircraftChoice, LoadSummary, ModelCorrections, StartPlace
 from hingeline.server.lobby.importing import imported_apart
 from hingeline.server.lobby.sources import Source, loaded
@@ -46,7 +46,7 @@ def make_pilot(choice: AircraftChoice, source: Source, aircraft: Aircraft, world
     engines = aircraft.description.engines
     start: StartPlace = choice.start or ("runway" if engines else "air")
     pilot = Pilot(Simulation(aircraft, physics=choice.physics, dt=STEP_S, world=world), start)
-    frame = model_of(aircraft).frame
+    frame = mesh_of(aircraft).frame
     findings = LoadSummary(
         forward=frame.forward,
         up=frame.up,

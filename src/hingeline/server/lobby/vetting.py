@@ -13,8 +13,8 @@ from hingeline.gltf.primitives import actual_triangles
 from hingeline.gltf.read import read_bytes
 from hingeline.gltf.schema import Node, Primitive
 from hingeline.loading.cache import packed_aircraft
-from hingeline.record.likeness import model_of
-from hingeline.record.panels import describe_panels
+from hingeline.scene.aircraft_visual import mesh_of
+from hingeline.scene.panels import describe_panels
 from hingeline.server.choice import ModelLimits
 
 _LONGEST_NAME = 200
@@ -24,7 +24,7 @@ _FLOAT_BYTES = {"SCALAR": 4, "VEC2": 8, "VEC3": 12, "VEC4": 16, "MAT2": 16, "MAT
 
 def vet(aircraft: Aircraft, limits: ModelLimits) -> None:
     """It looks at the very GLB that would be served."""
-    model, name = model_of(aircraft), aircraft.name[:60]
+    model, name = mesh_of(aircraft), aircraft.name[:60]
     require_within(limits.glb_bytes, len(model.glb), "bytes as one GLB", name)
     document = read_bytes(model.glb, name)
     if _has_uri(document.json) or not isinstance(document.json.get("images", []), list):

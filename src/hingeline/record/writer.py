@@ -1,28 +1,37 @@
 """Turns what happens on a stage into a recording's chunks."""
 
+import os
+import queue
+import threading
+import time
 import zlib
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from typing import Any, NamedTuple
+from functools import partial
+from pathlib import Path
+from typing import Any, BinaryIO, NamedTuple, Protocol
 
 import msgspec
 
+from hingeline.common.text import say
 from hingeline.record import labels
 from hingeline.record.chunks import MOST_INFLATED_BYTES, OPENING, framed
 from hingeline.record.columns import Leaves, columns_of, leaves_of, packed
-from hingeline.record.likeness import Likeness
-from hingeline.record.moment import Gauges, Moment
-from hingeline.record.scenery import Scenery
+from hingeline.record.file_claim import open_new_recording, present_name
+from hingeline.scene.aircraft_visual import AircraftVisual
+from hingeline.scene.sample import AircraftSample, InstrumentSample
+from hingeline.scene.world_visual import WorldVisual
 
 CHUNK_S = 1.0
 
 
-class Sample(NamedTuple):
+class PilotSample(NamedTuple):
     name: str
-    likeness: Likeness
+    likeness: AircraftVisual
     flight_number: int
-    moment: Moment
+    moment: AircraftSample
 
 
 @dataclass
@@ -31,7 +40,7 @@ class _Flight:
 
     number: int
     aircraft: int
-    last: Sample
+    last: PilotSample
     layout: labels.Layout
     last_s: float = -1.0
     part: int = 0
@@ -39,7 +48,7 @@ class _Flight:
     events: list[tuple[float, str]] = field(default_factory=list)
 
 
-class Encoder:
+class ChunkEncoder:
     def __init__(self, write: Callable[[bytes], object]) -> None:
         self._write = write
         self._flights: dict[int, _Flight] = {}
@@ -47,11 +56,11 @@ class Encoder:
         self._files: set[str] = set()
         self._aircraft: dict[bytes, int] = {}
         self._layouts: dict[tuple[Any, ...], labels.Layout] = {}
-        self._scenery: Scenery | None = None
+        self._scenery: WorldVisual | None = None
         write(OPENING)
         self._put(labels.Begin(started_utc=datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")))
 
-    def add(self, time_s: float, scenery: Scenery, samples: Mapping[int, Sample]) -> None:
+    def add(self, time_s: float, scenery: WorldVisual, samples: Mapping[int, PilotSample]) -> None:
         time_s = round(time_s, 6)
         if self._scenery is None or scenery.info != self._scenery.info:
             self._scenery = scenery
@@ -73,7 +82,7 @@ class Encoder:
         self.flush()
         self._put(labels.End())
 
-    def _add_row(self, time_s: float, pilot: int, sample: Sample) -> None:
+    def _add_row(self, time_s: float, pilot: int, sample: PilotSample) -> None:
         leaves = leaves_of(time_s, sample.moment)
         flight, layout = self._flights.get(pilot), self._layout_of(leaves)
         if flight is None or flight.last[1:3] != sample[1:3]:
@@ -100,7 +109,7 @@ class Encoder:
             self._put(self._layouts[shape])
         return self._layouts[shape]
 
-    def _aircraft_of(self, likeness: Likeness) -> int:
+    def _aircraft_of(self, likeness: AircraftVisual) -> int:
         info = msgspec.json.encode(likeness.info)
         if info not in self._aircraft:
             self._aircraft[info] = len(self._aircraft)
@@ -137,9 +146,105 @@ class Encoder:
         self._write(framed(msgspec.json.encode(label), body))
 
 
-def _event(before: Gauges, now: Gauges) -> str | None:
+def _event(before: InstrumentSample, now: InstrumentSample) -> str | None:
     if now.crashed or before.crashed:
         return None if before.crashed else "crash"
     if now.on_ground != before.on_ground:
         return "landing" if now.on_ground else "take-off"
     return None
+
+
+SAMPLE_INTERVAL_S = 1 / 20
+FLUSH_S = 0.5
+"""Of the wall clock: the most that a killed process loses."""
+_MOST_WAITING_LIVE = round(60 / SAMPLE_INTERVAL_S)
+_MOST_WAITING = 100
+
+
+class RecordedPilot(Protocol):
+    name: str
+    likeness: AircraftVisual
+    flight_number: int
+
+    def moment(self) -> AircraftSample: ...
+
+
+def _write_all(stream: BinaryIO, content: bytes) -> None:
+    """The stream is unbuffered, since a forked child would write its copy of a buffer too."""
+    rest = memoryview(content)
+    while rest:
+        rest = rest[stream.write(rest) :]
+
+
+class RecordingWriter:
+    def __init__(self, path: Path, is_live: bool, say: Callable[[str], object] = say) -> None:
+        """A live tape gives up on a disk that falls a minute behind. Any other waits for it."""
+        self.path, self._is_live, self._say = path, is_live, say
+        self.failure: str | None = None
+        self._waiting: queue.Queue[tuple[float, WorldVisual, dict[int, PilotSample]] | None] = queue.Queue(
+            _MOST_WAITING_LIVE if is_live else _MOST_WAITING
+        )
+        stream = open_new_recording(path, say)
+        self._process = os.getpid()
+        self._thread = threading.Thread(target=self._write, args=(stream,), name="hingeline-record", daemon=True)
+        self._thread.start()
+
+    @property
+    def is_of_this_process(self) -> bool:
+        """False in a forked child, which has no writing thread."""
+        return os.getpid() == self._process
+
+    def add(self, time_s: float, scenery: WorldVisual, pilots: Mapping[int, RecordedPilot]) -> None:
+        """A pilot who is left out has gone."""
+        if not self.is_of_this_process and not self.failure:
+            self.failure = (
+                f"{self.path} records only the process that opened it. To record a forked one, make a Recorder in it."
+            )
+            self._say(self.failure)
+        if self.failure:
+            return
+        samples = {
+            key: PilotSample(one.name, one.likeness, one.flight_number, one.moment()) for key, one in pilots.items()
+        }
+        try:
+            self._waiting.put((time_s, scenery, samples), block=not self._is_live)
+        except queue.Full:
+            self._fail("the disk is a minute behind")
+
+    def close(self) -> None:
+        if self.is_of_this_process and self._thread.is_alive():
+            with suppress(queue.Full):
+                self._waiting.put(None, block=not (self._is_live and self.failure))
+                self._thread.join()
+
+    def _write(self, stream: BinaryIO) -> None:
+        is_closed = False
+        try:
+            with stream:
+                encoder = ChunkEncoder(partial(_write_all, stream))
+                while not (is_closed := self._take_until_flush(encoder)):
+                    encoder.flush()
+                encoder.flush()
+                if not self.failure:
+                    encoder.end()
+                    if name := present_name(stream, self.path):
+                        self._say(f"A later recording took the name {self.path}. This one is kept as {name}.")
+        except Exception as error:
+            self._fail(getattr(error, "strerror", None) or repr(error))
+        while not is_closed:  # so that nothing waits for room in the queue
+            is_closed = self._waiting.get() is None
+
+    def _take_until_flush(self, encoder: ChunkEncoder) -> bool:
+        """Whether the tape was closed."""
+        due_s = time.monotonic() + FLUSH_S
+        with suppress(queue.Empty):
+            while (left_s := due_s - time.monotonic()) > 0:
+                if (entry := self._waiting.get(timeout=left_s)) is None:
+                    return True
+                encoder.add(*entry)
+        return False
+
+    def _fail(self, reason: str) -> None:
+        if not self.failure:
+            self.failure = f"Recording to {self.path} has stopped: {reason}. What was written so far can be replayed."
+            self._say(self.failure)

@@ -13,8 +13,8 @@ from hingeline.aircraft.description import Description, Jet
 from hingeline.common.arrays import Triple
 from hingeline.common.errors import HingelineError
 from hingeline.dynamics.airframe.engines import placed_engines
-from hingeline.record.panels import PanelInfo, describe_panels, plain
 from hingeline.rig.part import Part
+from hingeline.scene.panels import PanelInfo, describe_panels, rounded_point
 from hingeline.simulation.core import core_of
 
 if TYPE_CHECKING:  # a replay needs no compiler
@@ -85,16 +85,16 @@ class AircraftInfo(Struct, frozen=True, kw_only=True):
 
 
 @dataclass(frozen=True, eq=False)
-class Likeness:
+class AircraftVisual:
     info: AircraftInfo
     glb: bytes = field(repr=False)
 
 
-def likeness_of(sim: "Simulation") -> Likeness:
-    from hingeline.record.stall import stalls_of
+def aircraft_visual(sim: "Simulation") -> AircraftVisual:
+    from hingeline.scene.stall_warning import stall_table
 
     aircraft, airframe = sim.aircraft, core_of(sim).airframe
-    model, kinds = model_of(aircraft), {part.kind for part in aircraft.parts}
+    model, kinds = mesh_of(aircraft), {part.kind for part in aircraft.parts}
     engines = (
         EngineInfo(
             is_jet=isinstance(described, Jet),
@@ -115,7 +115,7 @@ def likeness_of(sim: "Simulation") -> Likeness:
         span_m=float(airframe.span),
         stall_speed_m_s=float(airframe.stall_speed),
         top_speed_m_s=float(airframe.top_speed),
-        stall_speeds_m_s=stalls_of(core_of(sim).compiled).speeds_m_s,
+        stall_speeds_m_s=stall_table(core_of(sim).compiled).speeds_m_s,
         max_throttle=float(sim.max_throttle),
         has_flaps=bool(kinds & {"flap", "le_flap"}),
         has_airbrake=bool(kinds & {"airbrake", "spoiler", "drag_rudder"}),
@@ -123,10 +123,10 @@ def likeness_of(sim: "Simulation") -> Likeness:
         panels=describe_panels(aircraft),
         legs=tuple(_describe_leg(leg, aircraft.description) for leg in model.legs),
     )
-    return Likeness(info, model.glb)
+    return AircraftVisual(info, model.glb)
 
 
-def model_of(aircraft: Aircraft) -> AircraftMesh:
+def mesh_of(aircraft: Aircraft) -> AircraftMesh:
     if aircraft.model is None:
         raise HingelineError(f"{aircraft.name} has no mesh to draw. Make the aircraft with hingeline.load.")
     return aircraft.model
@@ -142,9 +142,9 @@ def describe_model(model: AircraftMesh, parts: Sequence[Part]) -> ModelInfo:
 
 def _describe_leg(leg: Leg, description: Description) -> LegInfo:
     return LegInfo(
-        contact_body_m=plain(body_point(description, leg.contact_m)),
-        top_body_m=plain(body_point(description, leg.top_m)),
-        brace_body_m=None if leg.brace_m is None else plain(body_point(description, leg.brace_m)),
+        contact_body_m=rounded_point(body_point(description, leg.contact_m)),
+        top_body_m=rounded_point(body_point(description, leg.top_m)),
+        brace_body_m=None if leg.brace_m is None else rounded_point(body_point(description, leg.brace_m)),
         radius_m=leg.radius_m,
         tyres=leg.tyres,
         steer_rad=leg.steer_rad,

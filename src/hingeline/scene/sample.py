@@ -18,7 +18,7 @@ Centred = Annotated[float, Meta(ge=-1, le=1)]
 Share = Annotated[float, Meta(ge=0, le=1)]
 
 
-class Controls(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+class ControlSample(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     pitch: Centred = 0.0
     roll: Centred = 0.0
     yaw: Centred = 0.0
@@ -30,7 +30,7 @@ class Controls(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     trim: Centred = 0.0
 
 
-class Gauges(Struct, frozen=True, kw_only=True):
+class InstrumentSample(Struct, frozen=True, kw_only=True):
     indicated_airspeed_m_s: float
     airspeed_m_s: float
     mach: float
@@ -58,7 +58,7 @@ class Gauges(Struct, frozen=True, kw_only=True):
     crash_cause: int
 
 
-class Moment(Struct, frozen=True, kw_only=True):
+class AircraftSample(Struct, frozen=True, kw_only=True):
     position_ned_m: Triple
     """Of the airframe's own centre of mass, which the model is drawn about, even where a load shifts the true one."""
     velocity_ned_m_s: Triple
@@ -67,8 +67,8 @@ class Moment(Struct, frozen=True, kw_only=True):
     rates_body_rad_s: Triple
     wind_ned_m_s: Triple
     part_values_si: tuple[float, ...]
-    controls: Controls
-    instruments: Gauges
+    controls: ControlSample
+    instruments: InstrumentSample
 
 
 CONTROL_RANGES = {
@@ -78,9 +78,9 @@ CONTROL_RANGES = {
 }
 
 
-def moment_of(sim: "Simulation", index: int = 0) -> Moment:
+def sample_aircraft(sim: "Simulation", index: int = 0) -> AircraftSample:
     """In plain floats, since `sim.instruments` would work out every aircraft of the batch."""
-    from hingeline.record.stall import stalls_of
+    from hingeline.scene.stall_warning import stall_table
 
     state, airframe = sim.state, core_of(sim).airframe
     position, velocity, wind, force, rates = (
@@ -100,8 +100,8 @@ def moment_of(sim: "Simulation", index: int = 0) -> Moment:
         for name, (low, high) in CONTROL_RANGES.items()
     }
     alpha = math.atan2(air.z, air.x) if speed > 1 else 0.0
-    near_stall = alpha > stalls_of(core_of(sim).compiled).warning_alpha_rad(controls["flaps"])
-    gauges = Gauges(
+    near_stall = alpha > stall_table(core_of(sim).compiled).warning_alpha_rad(controls["flaps"])
+    gauges = InstrumentSample(
         indicated_airspeed_m_s=indicated,
         airspeed_m_s=float(speed),
         mach=float(speed / day.sound_speed),
@@ -126,7 +126,7 @@ def moment_of(sim: "Simulation", index: int = 0) -> Moment:
         crash_cause=int(state.crash_cause[index]),
     )
     shift_body = Vec3(*sim.external.centre_of_mass_shift_body[index].tolist())
-    return Moment(
+    return AircraftSample(
         position_ned_m=_plain(position - mat_vec(ned_from_body, shift_body)),
         velocity_ned_m_s=_plain(velocity - mat_vec(ned_from_body, cross(rates, shift_body))),
         acceleration_ned_m_s2=_plain(acceleration),
@@ -134,7 +134,7 @@ def moment_of(sim: "Simulation", index: int = 0) -> Moment:
         rates_body_rad_s=_plain(rates),
         wind_ned_m_s=_plain(wind),
         part_values_si=tuple(state.part_values[index].tolist()),
-        controls=Controls(**controls),
+        controls=ControlSample(**controls),
         instruments=gauges,
     )
 

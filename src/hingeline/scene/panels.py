@@ -50,7 +50,7 @@ def describe_panels(aircraft: Aircraft) -> tuple[PanelInfo, ...]:
     return tuple(panels)
 
 
-def plain(point: Floats) -> Triple:
+def rounded_point(point: Floats) -> Triple:
     x, y, z = point.round(6).tolist()
     return x, y, z
 
@@ -72,7 +72,7 @@ def _across(chords: Floats, along_chord: float) -> Floats:
 
 
 def _quad(chords: Floats, front: float, back: float) -> tuple[Triple, ...]:
-    return tuple(map(plain, [*_across(chords, front), *_across(chords, back)[::-1]]))
+    return tuple(map(rounded_point, [*_across(chords, front), *_across(chords, back)[::-1]]))
 
 
 def _portions(aircraft: Aircraft, strip: Strip, chords: Floats) -> Iterator[PortionInfo]:
@@ -94,7 +94,7 @@ def _portions(aircraft: Aircraft, strip: Strip, chords: Floats) -> Iterator[Port
             part=number,
             kind=control.kind,
             corners_body_m=_quad(covered, front, back),
-            hinge_body_m=(plain(start), plain(end)),
+            hinge_body_m=(rounded_point(start), rounded_point(end)),
             radians_per_si=float(deflection.radians_per_value),
             zero_si=float(deflection.zero),
         )

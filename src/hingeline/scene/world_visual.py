@@ -37,12 +37,12 @@ class WorldInfo(Struct, frozen=True, kw_only=True):
 
 
 @dataclass(frozen=True, eq=False)
-class Scenery:
+class WorldVisual:
     info: WorldInfo
     heights: bytes = field(repr=False)
 
 
-def scenery_of(world: "World") -> Scenery:
+def world_visual(world: "World") -> WorldVisual:
     heights, terrain = b"", None
     if world.terrain:
         heights, grid = world.terrain.heights.astype("<f4").tobytes(), world.terrain.grid
@@ -63,4 +63,4 @@ def scenery_of(world: "World") -> Scenery:
         turbulence_m_s=world.turbulence,
         wind_ground_share=world.wind_ground_share,
     )
-    return Scenery(info, heights)
+    return WorldVisual(info, heights)

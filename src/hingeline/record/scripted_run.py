@@ -1,10 +1,49 @@
-"""What happened in a run, in words."""
+"""Fly a simulation by timed controls, with the autopilot on the axes that it is told to hold."""
 
 import math
 from typing import NamedTuple
 
+from hingeline.autopilot.autopilot import Autopilot, steps_between_updates
 from hingeline.dynamics.state import CrashCause
-from hingeline.record.moment import Moment
+from hingeline.record.inputs import TimedInputs
+from hingeline.scene.sample import AircraftSample
+from hingeline.simulation.simulation import Simulation
+
+
+class InputPlayback:
+    def __init__(
+        self, sim: Simulation, inputs: TimedInputs, interpolates: bool, altitude: float | None, heading: float | None
+    ) -> None:
+        self._sim, self._inputs, self._interpolates, self._steps = sim, inputs, interpolates, 0
+        self._seconds = 0.0
+        self.autopilot: Autopilot | None = None
+        self.holds_airspeed = altitude is not None and "throttle" not in inputs.controls
+        if altitude is not None or heading is not None:
+            altitude_m, heading_rad = (math.nan if target is None else target for target in (altitude, heading))
+            self.autopilot = Autopilot(sim, altitude_m, heading_rad, None if self.holds_airspeed else math.nan)
+        held = ("pitch",) * (altitude is not None) + ("roll", "yaw") * (heading is not None)
+        self.overruled = [name for name in held if name in inputs.controls]
+        self._set_controls()
+
+    def fly(self, seconds: float) -> None:
+        """Ends with the controls of the next step already set, so that a log of them flies the same flight."""
+        sim = self._sim
+        steps_an_update = steps_between_updates(sim)
+        self._seconds += seconds
+        while self._steps < round(self._seconds / sim.dt):
+            if self.autopilot and self._steps % steps_an_update == 0:
+                self.autopilot.update(steps_an_update * sim.dt)
+                self._set_controls()
+            sim.step()
+            self._steps += 1
+            self._set_controls()
+
+    def _set_controls(self) -> None:
+        sim = self._sim
+        for name, value in self._inputs.at(self._steps * sim.dt, self._interpolates):
+            if name not in self.overruled:
+                getattr(sim.controls, name)[:] = min(value, sim.max_throttle) if name == "throttle" else value
+
 
 _LIFT_OFF_M = 0.3  # over its parked height: more than a bounce
 _STANDING_M_S = 0.1
@@ -12,7 +51,7 @@ _ALTITUDE_TOLERANCE_M, _HEADING_TOLERANCE_RAD, _AIRSPEED_TOLERANCE = 10.0, math.
 _LEVEL_M_S = 0.1
 
 
-class Targets(NamedTuple):
+class HoldTargets(NamedTuple):
     """What the autopilot was to hold; NaN for what it was not."""
 
     altitude_m: float = math.nan
@@ -20,8 +59,8 @@ class Targets(NamedTuple):
     airspeed_m_s: float = math.nan
 
 
-class Outcome:
-    def __init__(self, start: Moment, in_air: bool) -> None:
+class RunSummary:
+    def __init__(self, start: AircraftSample, in_air: bool) -> None:
         self._start = self._last = start
         self._has_flown = in_air
         self._time_s = self._most_throttle = self._acceleration_m_s2 = 0.0
@@ -31,7 +70,7 @@ class Outcome:
         self._is_down = not in_air
         self._ground_height_m = start.instruments.height_m
 
-    def add(self, time_s: float, moment: Moment) -> None:
+    def add(self, time_s: float, moment: AircraftSample) -> None:
         now = moment.instruments
         if self._crash_s is not None:
             return
@@ -49,7 +88,7 @@ class Outcome:
         self._most_throttle = max(self._most_throttle, moment.controls.throttle)
         self._time_s, self._last = time_s, moment
 
-    def in_words(self, targets: Targets) -> str:
+    def in_words(self, targets: HoldTargets) -> str:
         now = self._last.instruments
         sentences = [] if self._stall_s is None else [f"It stalled at {self._stall_s:.1f} s."]
         if self._crash_s is not None:
@@ -85,7 +124,7 @@ class Outcome:
             return f"{motion}, with the brakes on."
         return f"{motion}{', still gaining speed' * (self._acceleration_m_s2 > 0.05)}."
 
-    def _missed(self, targets: Targets) -> list[str]:
+    def _missed(self, targets: HoldTargets) -> list[str]:
         now, missed = self._last.instruments, []
         if abs(below_m := targets.altitude_m - now.altitude_m) > _ALTITUDE_TOLERANCE_M:
             way = "climbing" if now.climb_m_s > 0 else "descending"
@@ -99,7 +138,7 @@ class Outcome:
         return missed
 
 
-def _ground_speed(moment: Moment) -> float:
+def _ground_speed(moment: AircraftSample) -> float:
     return math.hypot(*moment.velocity_ned_m_s[:2])
 
 

@@ -3,7 +3,7 @@ import math
 import pytest
 from msgspec import structs
 
-from hingeline.record.outcome import Outcome, Targets
+from hingeline.record.scripted_run import HoldTargets, RunSummary
 from tests.support.recordings import circling
 
 
@@ -17,10 +17,10 @@ def moment(height_m=1.0, north_m=0.0, speed=0.0, throttle=1.0, brake=0.0, **gaug
 
 
 def told(*moments, **targets):
-    outcome = Outcome(moments[0], in_air=not moments[0].instruments.on_ground)
+    outcome = RunSummary(moments[0], in_air=not moments[0].instruments.on_ground)
     for time_s, each in enumerate(moments[1:], 1):
         outcome.add(time_s, each)
-    return outcome.in_words(Targets(**targets))
+    return outcome.in_words(HoldTargets(**targets))
 
 
 PARKED, FLYING = moment(), moment(300, speed=40)

@@ -3,8 +3,8 @@ import pytest
 
 from hingeline import Simulation, load
 from hingeline.aircraft.aircraft import assemble
-from hingeline.record.moment import moment_of
-from hingeline.record.stall import stalls_of
+from hingeline.scene.sample import sample_aircraft
+from hingeline.scene.stall_warning import stall_table
 from hingeline.simulation.core import core_of
 from tests.support.layouts import V_TAIL_GLIDER
 
@@ -19,7 +19,7 @@ def slow_to_the_limit(sim, flaps, bank=0.0):
     sim.reset(altitude=2500, airspeed=1.5 * sim.stall_speed / np.sqrt(np.cos(bank)), throttle=0.0, flaps=flaps)
     controls, flown = sim.controls, []
     for pull in np.arange(0, 1.1, 0.002):
-        gauges = moment_of(sim).instruments
+        gauges = sample_aircraft(sim).instruments
         if gauges.stalled:
             break
         flown.append(gauges)
@@ -58,7 +58,7 @@ def test_a_glider_is_warned_too():
 
 def test_the_marks_are_where_it_stalls():
     sim = Simulation(load("trainer"))
-    up, _, full = stalls_of(core_of(sim).compiled).speeds_m_s
+    up, _, full = stall_table(core_of(sim).compiled).speeds_m_s
     assert at_one_g(slow_to_the_limit(sim, 0.0)[1]) == pytest.approx(up, rel=0.04)
     assert at_one_g(slow_to_the_limit(sim, 1.0)[1]) == pytest.approx(full, rel=0.04)
 
@@ -67,5 +67,5 @@ def test_what_cannot_stall_is_never_warned():
     sim = Simulation(load("trainer"), physics="kinematic")
     sim.controls.pitch = 1.0
     sim.step(60)
-    assert not moment_of(sim).instruments.stall_warning
-    assert not any(stalls_of(core_of(sim).compiled).speeds_m_s)
+    assert not sample_aircraft(sim).instruments.stall_warning
+    assert not any(stall_table(core_of(sim).compiled).speeds_m_s)

@@ -13,7 +13,7 @@ from hingeline.common.files import check_output, create_like, is_device, lock, r
 from hingeline.record.chunks import MAGIC, OPENING
 
 
-def check_target(path: Path, inputs: Iterable[Path] = (), force: bool = False) -> None:
+def check_recording_path(path: Path, inputs: Iterable[Path] = (), force: bool = False) -> None:
     check_output(path, inputs)
     if path.suffix.lower() in (".csv", ".acmi"):
         raise HingelineError(
@@ -26,9 +26,9 @@ def check_target(path: Path, inputs: Iterable[Path] = (), force: bool = False) -
         )
 
 
-def force_target(path: Path) -> None:
+def clear_other_file(path: Path) -> None:
     """Empty a file that is no recording, just before one takes its place."""
-    check_target(path, force=True)
+    check_recording_path(path, force=True)
     if _is_another_file(path):
         with write_errors(path):
             os.truncate(path, 0)
@@ -42,11 +42,11 @@ def _is_another_file(path: Path) -> bool:
     return False
 
 
-def opened_target(path: Path, say: Callable[[str], object]) -> BinaryIO:
+def open_new_recording(path: Path, say: Callable[[str], object]) -> BinaryIO:
     """An unbuffered file that no other recorder has. An older recording of that name is first given a number."""
     with write_errors(path):
         while True:
-            check_target(path)
+            check_recording_path(path)
             if stream := path.open("wb", buffering=0) if is_device(path) else _claim(path, say):
                 return stream
 

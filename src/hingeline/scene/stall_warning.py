@@ -15,7 +15,7 @@ from hingeline.simulation.world import World
 WARNING_STALL_SPEEDS = 1.1
 
 
-class Stalls(NamedTuple):
+class StallTable(NamedTuple):
     """For flaps up, half and full."""
 
     speeds_m_s: tuple[float, ...]
@@ -28,15 +28,15 @@ class Stalls(NamedTuple):
         return half + ((up if flaps < 0.5 else full) - half) * abs(2 * flaps - 1)
 
 
-_remembered: WeakKeyDictionary[CompiledModel, Stalls] = WeakKeyDictionary()
+_remembered: WeakKeyDictionary[CompiledModel, StallTable] = WeakKeyDictionary()
 
 
-def stalls_of(design: CompiledModel) -> Stalls:
+def stall_table(design: CompiledModel) -> StallTable:
     if design not in _remembered:
         evaluator = ForceEvaluator(design, World())
         has_flaps = any(part.is_flap for part in design.airframe.parts)
         rows = [_stall(evaluator, flaps) for flaps in (0.0, 0.5, 1.0)] if has_flaps else [_stall(evaluator, 0.0)] * 3
-        _remembered[design] = Stalls(*zip(*rows, strict=True))
+        _remembered[design] = StallTable(*zip(*rows, strict=True))
     return _remembered[design]
 
 

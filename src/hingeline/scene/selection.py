@@ -10,9 +10,9 @@ from numpy.typing import ArrayLike
 
 from hingeline.common.arrays import Ints
 from hingeline.common.errors import HingelineError
-from hingeline.record.likeness import Likeness, likeness_of
-from hingeline.record.moment import Moment, moment_of
-from hingeline.record.scenery import Scenery, scenery_of
+from hingeline.scene.aircraft_visual import AircraftVisual, aircraft_visual
+from hingeline.scene.sample import AircraftSample, sample_aircraft
+from hingeline.scene.world_visual import WorldVisual, world_visual
 from hingeline.simulation.core import core_of
 from hingeline.simulation.simulation import Simulation
 from hingeline.simulation.world import HeightField
@@ -23,18 +23,18 @@ _TERRAIN_CHECK_SHARE = 0.002
 
 
 @dataclass
-class Member:
+class SelectedAircraft:
     sim: Simulation
     index: int
     name: str
-    likeness: Likeness
+    likeness: AircraftVisual
     flight_number: int = 1
 
-    def moment(self) -> Moment:
-        return moment_of(self.sim, self.index)
+    def moment(self) -> AircraftSample:
+        return sample_aircraft(self.sim, self.index)
 
 
-class Cast:
+class Selection:
     def __init__(self, sim: Simulation, mask: ArrayLike | None) -> None:
         if not isinstance(sim, Simulation):
             raise HingelineError(f"Give a hingeline.Simulation, not {sim!r}.")
@@ -44,25 +44,25 @@ class Cast:
             raise HingelineError(f"Choose aircraft by indices below {sim.count}, each once, or by a mask.") from None
         if not 1 <= len(which) <= MOST_AIRCRAFT:
             raise HingelineError(f"Choose from 1 to {MOST_AIRCRAFT} aircraft, not {len(which):,}.")
-        likeness = likeness_of(sim)
-        self.members = {k: Member(sim, k, f"#{k}" if sim.count > 1 else "", likeness) for k in which.tolist()}
+        likeness = aircraft_visual(sim)
+        self.members = {k: SelectedAircraft(sim, k, f"#{k}" if sim.count > 1 else "", likeness) for k in which.tolist()}
         self._indices, self._world = which, sim.world
-        self._scenery = scenery_of(sim.world)
+        self._scenery = world_visual(sim.world)
         self._terrain, self._checksum, self._next_check_s = sim.world.terrain, _checksum(sim.world.terrain), 0.0
 
-    def among(self, which: Ints) -> list[Member]:
+    def among(self, which: Ints) -> list[SelectedAircraft]:
         return [self.members[index] for index in self._indices[np.isin(self._indices, which)].tolist()]
 
-    def scenery(self) -> Scenery:
+    def scenery(self) -> WorldVisual:
         """The same object until the world changes."""
         world, info = self._world, self._scenery.info
         if self._terrain_has_changed():
-            self._scenery = scenery_of(world)
+            self._scenery = world_visual(world)
         elif (info.wind_ned_m_s, info.gustiness, info.turbulence_m_s) != (
             weather := (world.wind_ned, world.gustiness, world.turbulence)
         ):
             info = structs.replace(info, wind_ned_m_s=weather[0], gustiness=weather[1], turbulence_m_s=weather[2])
-            self._scenery = Scenery(info, self._scenery.heights)
+            self._scenery = WorldVisual(info, self._scenery.heights)
         return self._scenery
 
     def _terrain_has_changed(self) -> bool:

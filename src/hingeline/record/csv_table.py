@@ -18,7 +18,7 @@ _GROUPED = re.compile(r"[1-9]\d{0,2}([.,\s'])\d{3}(?!\1)[.,]\d+|[1-9]\d{0,2}([\s
 _MAY_BE_THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 
 
-class Line(NamedTuple):
+class CsvRow(NamedTuple):
     number: int
     cells: list[str]
 
@@ -29,7 +29,7 @@ def _first_record(text: str, separator: str) -> tuple[list[str], int]:
     return [cell.strip() for cell in next(reader, [])], reader.line_num
 
 
-class Sheet:
+class CsvTable:
     def __init__(self, path: Path, is_header: Callable[[list[str]], bool], header_wanted: str) -> None:
         """Lines above the header, such as a title or `sep=;`, are passed over."""
         self.path, self._text = path, decoded(read_small(path, "a CSV file of controls", MOST_BYTES))
@@ -40,7 +40,7 @@ class Sheet:
             self._separator = max(records, key=lambda mark: len(records[mark][0]))
             names, line_count = records[self._separator]
             if is_header(names):
-                self.header, self._lines_above = Line(skipped + 1, names), skipped + line_count
+                self.header, self._lines_above = CsvRow(skipped + 1, names), skipped + line_count
                 self._text = "".join(self._text.split("\n", line_count)[line_count:])
                 break
             self._text = self._text.partition("\n")[2]
@@ -52,7 +52,7 @@ class Sheet:
         has_point = re.search(r"\b0\.\d|\d\.(\d{1,2}|\d{4,})\b", self._text)
         self._decimal_marks = "," * bool(has_comma) + "." * bool(has_point or self._separator == ",")
 
-    def lines(self) -> Iterator[Line]:
+    def lines(self) -> Iterator[CsvRow]:
         """Below the header, without blank lines and # comments."""
         reader = csv.reader(io.StringIO(self._text), delimiter=self._separator, skipinitialspace=True, strict=True)
         number = self._lines_above + 1
@@ -60,7 +60,7 @@ class Sheet:
             for cells in reader:
                 cells = [cell.strip() for cell in cells]
                 if any(cells) and not cells[0].startswith("# "):
-                    yield Line(number, cells)
+                    yield CsvRow(number, cells)
                 number = self._lines_above + reader.line_num + 1
         except csv.Error as error:
             raise HingelineError(f"{self.path}, line {number}: {error}. Check its quotation marks.") from None
@@ -76,7 +76,7 @@ class Sheet:
             raise ValueError("could be in thousands. Write it with no thousands separator, or with a fourth decimal")
         return float(text.replace(",", "."))
 
-    def fault(self, line: Line, column: int, text: str) -> HingelineError:
+    def fault(self, line: CsvRow, column: int, text: str) -> HingelineError:
         name = self.header.cells[column][:40] if column < len(self.header.cells) else ""
         place = f"line {line.number}, column {column + 1}" + f" ({' '.join(name.split())})" * bool(name)
         return HingelineError(f"{self.path}, {place}: {text}")

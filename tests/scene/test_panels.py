@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from hingeline.aircraft.aircraft import assemble
 from hingeline.dynamics.airframe.build import build_airframe
 from hingeline.loading.load import load
-from hingeline.record.panels import describe_panels
+from hingeline.scene.panels import describe_panels
 
 DOWN = 2
 

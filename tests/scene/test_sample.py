@@ -3,7 +3,7 @@ import pytest
 
 from hingeline import Simulation, World, load
 from hingeline.multiplayer.replication.restoring import restore_motion
-from hingeline.record.moment import moment_of
+from hingeline.scene.sample import sample_aircraft
 from tests.support.toys import simulation
 
 SAME = {
@@ -32,7 +32,7 @@ def tumbling():
 
 def test_its_gauges_are_the_instruments(tumbling):
     for index in range(tumbling.count):
-        gauges = moment_of(tumbling, index).instruments
+        gauges = sample_aircraft(tumbling, index).instruments
         for gauge, instrument in SAME.items():
             assert getattr(gauges, gauge) == pytest.approx(getattr(tumbling.instruments, instrument)[index], abs=1e-7)
 
@@ -41,14 +41,14 @@ def test_its_acceleration_is_the_velocitys_rate(tumbling):
     before = tumbling.state.velocity_ned[3].copy()
     tumbling.step()
     rate = (tumbling.state.velocity_ned[3] - before) / tumbling.dt
-    assert moment_of(tumbling, 3).acceleration_ned_m_s2 == pytest.approx(rate, abs=0.3)
+    assert sample_aircraft(tumbling, 3).acceleration_ned_m_s2 == pytest.approx(rate, abs=0.3)
 
 
 def test_a_shifted_centre_of_mass_leaves_the_model_where_poses_draws_it():
     sim = simulation()
     sim.external.centre_of_mass_shift_body = (0.3, 0.1, -0.2)
     sim.reset(heading=1.0, bank=0.4, rates_body=(0.5, 0.2, -0.3), trim=False)
-    moment, root = moment_of(sim), sim.poses().root.matrix
+    moment, root = sample_aircraft(sim), sim.poses().root.matrix
     unshifted = simulation()
     unshifted.reset(position_ned=moment.position_ned_m, attitude=moment.attitude_wxyz, trim=False)
     np.testing.assert_allclose(unshifted.poses().root.matrix, root, atol=1e-9)
