@@ -7,10 +7,10 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from hingeline.common.arrays import Ints
 from hingeline.common.errors import HingelineError
@@ -79,6 +79,11 @@ class SimulationCore:
         self.threads, self.watchers = 1, Watchers()
         self.unstepped_time = 0.0
         """The seconds that `whole_steps` has carried over."""
+        self.named_arrays: dict[str, NDArray[Any]] = {}
+        """State that a higher layer keeps, such as the autopilot's, with one entry for each aircraft.
+
+        Snapshots, pickles and `copy_aircraft` carry these arrays. A reset leaves them alone.
+        """
 
     @property
     def compiled(self) -> "CompiledModel":
@@ -87,6 +92,21 @@ class SimulationCore:
     @property
     def airframe(self) -> "Airframe":
         return self.batch.compiled.airframe
+
+    def named_array(self, name: str, dtype: DTypeLike, shape: tuple[int, ...] = ()) -> NDArray[Any]:
+        """That member of `named_arrays`, created or padded with zeros so that each aircraft has at least `shape`."""
+        if name not in self.named_arrays:
+            self.named_arrays[name] = np.zeros((self.batch.count, *shape), dtype)
+        array = self.named_arrays[name]
+        padding = [(0, max(wanted - size, 0)) for wanted, size in zip(shape, array.shape[1:], strict=True)]
+        if any(after for _, after in padding):
+            self.named_arrays[name] = array = np.pad(array, [(0, 0), *padding])
+        return array
+
+    def write_named_arrays(self, source: dict[str, NDArray[Any]], which: Ints | slice) -> None:
+        """Copy those aircraft's entries in place, so that views stay live. An array that `source` lacks is kept."""
+        for name, array in source.items():
+            self.named_array(name, array.dtype, array.shape[1:])[which, *map(slice, array.shape[1:])] = array[which]
 
     def select(self, mask: ArrayLike | None) -> Ints:
         """Checks a user's mask, and returns the indices of its aircraft."""
@@ -135,6 +155,7 @@ class SimulationCore:
         """From the same places in a simulation of the same aircraft. To a watcher it is a reset."""
         with self.watchers.restarting(which):
             self.batch.write(which, source.batch.read(which))
+            self.write_named_arrays(source.named_arrays, which)
 
 
 class _HasCore(Protocol):

@@ -1,8 +1,10 @@
 """Saving and restoring all that changes in a simulation."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hingeline.aircraft.description import Description
 from hingeline.common.arrays import Floats
@@ -14,7 +16,7 @@ from hingeline.simulation.core import SimulationCore
 
 @dataclass(frozen=True, eq=False)
 class Snapshot:
-    """Every control, state and external value of a simulation. The world is not part of it."""
+    """Every control, state and external value of a simulation, and its autopilot's state. The world is not part of it."""
 
     data: Floats
     count: int
@@ -22,11 +24,15 @@ class Snapshot:
     description: Description = field(repr=False)
     flight_model: str
     """The built-in model that it comes from, and a variant's own axes and states."""
+    named_arrays: dict[str, NDArray[Any]] = field(repr=False)
 
 
 def take_snapshot(core: SimulationCore) -> Snapshot:
     batch, flight_model = core.batch, _flight_model(core.compiled.physics)
-    return Snapshot(batch.read(slice(None)), batch.count, core.unstepped_time, core.aircraft.description, flight_model)
+    named_arrays = {name: array.copy() for name, array in core.named_arrays.items()}
+    return Snapshot(
+        batch.read(slice(None)), batch.count, core.unstepped_time, core.aircraft.description, flight_model, named_arrays
+    )
 
 
 def restore_snapshot(core: SimulationCore, snapshot: Snapshot) -> None:
@@ -43,6 +49,7 @@ def restore_snapshot(core: SimulationCore, snapshot: Snapshot) -> None:
             raise HingelineError(f"That snapshot is of another {what}. Restore it into a simulation like its own.")
     with core.watchers.restarting(np.arange(core.batch.count)):
         core.batch.write(slice(None), snapshot.data)
+        core.write_named_arrays(snapshot.named_arrays, slice(None))
     core.unstepped_time = snapshot.unstepped_time
 
 
