@@ -14,9 +14,9 @@ if TYPE_CHECKING:
     from hingeline.dynamics.models.kinematic import KinematicPhysics as KinematicPhysics
     from hingeline.dynamics.models.prop import PropPhysics as PropPhysics
     from hingeline.dynamics.state import CrashCause as CrashCause
-    from hingeline.loading.imported.importing import import_model as import_model
+    from hingeline.loading.import_model import import_model as import_model
     from hingeline.loading.load import load as load
-    from hingeline.loading.rigged import write_rig as write_rig
+    from hingeline.loading.write_rig import write_rig as write_rig
     from hingeline.multiplayer.client.joining import join as join
     from hingeline.record.recorder import Recorder as Recorder
     from hingeline.record.recording import read_recording as read_recording
@@ -59,14 +59,14 @@ _HOMES = {
     "SweepTable": "sweeps.table",
     "TrimWarning": "simulation.simulation",
     "World": "simulation.world",
-    "import_model": "loading.imported.importing",
+    "import_model": "loading.import_model",
     "join": "multiplayer.client.joining",
     "landscape": "simulation.landscape",
     "load": "loading.load",
     "read_recording": "record.recording",
     "show": "server.show",
     "sweep": "sweeps.sweep",
-    "write_rig": "loading.rigged",
+    "write_rig": "loading.write_rig",
 }
 __all__ = list(_HOMES)
 

@@ -13,11 +13,11 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 import hingeline
-from hingeline.analysis.page.aerodynamics import lift_peaks
-from hingeline.analysis.page.chart import Axis, Chart, Line, Mark, figure
-from hingeline.analysis.page.document import charts, page
-from hingeline.analysis.page.three_view import three_view
+from hingeline.analysis.charts import lift_peaks
 from hingeline.analysis.report import report
+from hingeline.analysis.report_page import charts, report_page
+from hingeline.analysis.svg import Chart, ChartAxis, Curve, Marker, figure
+from hingeline.analysis.three_view import three_view
 from tests.support.toys import G, brick, builtin, glider, surface
 
 
@@ -121,7 +121,7 @@ def test_the_three_views_share_a_scale_and_show_a_planks_neutral_point_at_the_qu
     ids=["no wing", "unstable"],
 )
 def test_an_aircraft_that_cannot_fly_still_gets_a_page_that_says_so(aircraft):
-    text = page(aircraft, report(aircraft))
+    text = report_page(aircraft, report(aircraft))
     assert "cannot fly steadily" in text and ">Climb<" not in text
     assert not re.search(r"\b(nan|inf|None)\b", text)
 
@@ -132,13 +132,13 @@ def test_an_unstable_aircrafts_growing_root_is_named():
     fastest = max(charts(aircraft, found)["Stability"][0].marks, key=lambda mark: mark.x)
     assert found.static_margin < 0 and fastest.x > 0
     assert fastest.label == "Pitch divergence"
-    text = page(aircraft, found)
+    text = report_page(aircraft, found)
     assert "m ahead of it" in text and "is behind the neutral point" in text
 
 
 def test_the_page_tells_fitted_from_predicted():
     words = "|".join(
-        word.strip() for word in Parsed(page(builtin("trainer"), reported("trainer"))).words if word.strip()
+        word.strip() for word in Parsed(report_page(builtin("trainer"), reported("trainer"))).words if word.strip()
     )
     assert re.search(r"Top speed\|[^|]+\|[^|]+\|fitted\|the handbook has 63\.3 m/s", words)
     assert re.search(r"Ceiling\|[^|]+\|[^|]+\|predicted\|the handbook has 4,115 m", words)
@@ -147,7 +147,7 @@ def test_the_page_tells_fitted_from_predicted():
 def test_names_and_notes_stay_text_and_nothing_comes_from_elsewhere():
     name, note, trainer = '</title><img src="x"> & Ærø', "<script>1</script>", builtin("trainer")
     aircraft = with_fields(trainer, description=replace(trainer.description, name=name), notes=(note,))
-    text = page(aircraft, report(aircraft))
+    text = report_page(aircraft, report(aircraft))
     parsed = Parsed(text)
     assert name in parsed.words and note in parsed.words
     assert not parsed.tags & {"script", "img", "link", "a", "iframe", "use", "image"}
@@ -157,14 +157,14 @@ def test_names_and_notes_stay_text_and_nothing_comes_from_elsewhere():
 
 @given(st.floats(-1e4, 1e4), st.floats(1e-3, 1e5))
 def test_ticks_are_few_even_and_cover_the_range(low, extent):
-    ticks = Axis("", low, low + extent).ticks()
+    ticks = ChartAxis("", low, low + extent).ticks()
     assert 3 <= len(ticks) <= 9 and np.diff(ticks) == pytest.approx(ticks[1] - ticks[0])
     assert ticks[0] <= low + 1e-6 * extent and ticks[-1] >= low + extent * (1 - 1e-6)
 
 
 def test_a_line_is_drawn_where_the_axes_say_and_breaks_at_a_gap():
-    line = Line("", np.arange(5.0), np.array([0, 1, np.nan, 3, 4]))
-    drawn = figure(Chart("", "", Axis("x", 0, 4), Axis("y", 0, 4), [line], [Mark("middle", 2, 2)]))
+    line = Curve("", np.arange(5.0), np.array([0, 1, np.nan, 3, 4]))
+    drawn = figure(Chart("", "", ChartAxis("x", 0, 4), ChartAxis("y", 0, 4), [line], [Marker("middle", 2, 2)]))
     curve, frame = drawn.find(".//path[@class='curve first']"), drawn.find(".//rect[@class='frame']")
     left, top, width, height = (float(frame.get(key)) for key in ("x", "y", "width", "height"))
     assert curve.get("d").count("M") == 2
@@ -197,5 +197,5 @@ def test_an_airliners_lift_curves_are_marked_at_their_highest(shared):
 def test_the_page_names_files_without_their_folders_and_has_no_control_characters(tmp_path):
     aircraft = with_fields(builtin("trainer"), sources=(tmp_path / "plane.toml",))
     note = f"{tmp_path / 'plane.toml'}: mass_kg was changed.\x9b\x7f"
-    text = page(aircraft, replace(reported("trainer"), notes=(note,)))
+    text = report_page(aircraft, replace(reported("trainer"), notes=(note,)))
     assert "<li>plane.toml: mass_kg was changed.  </li>" in text and tmp_path.name not in text

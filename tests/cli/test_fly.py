@@ -89,7 +89,7 @@ def test_a_plain_kill_leaves_no_upload_behind(tmp_path):
 def test_ctrl_c_ends_work_that_would_swallow_it():
     script = """
 import time
-from hingeline.cli.interrupt import interruptibly
+from hingeline.cli.terminal import interruptibly
 
 def stubborn():
     print("working", flush=True)

@@ -6,8 +6,8 @@ import time
 from typer.testing import CliRunner
 
 from hingeline import Rig
-from hingeline.cli import progress
 from hingeline.cli.main import app
+from hingeline.sweeps import progress
 from tests.support import airframes as made
 from tests.support.bare_models import saved
 from tests.support.imports import mark_of, monoplane_toml

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from hingeline.common.decoding import decode
+from hingeline.common.text import decode
 
 WINDOWS_1252 = bytes(range(1, 256)).decode("cp1252", "ignore")
 

@@ -8,11 +8,11 @@ import pytest
 import hingeline
 from hingeline.common import files
 from hingeline.common.errors import HingelineError
-from hingeline.common.files import Format, atomic_output, guarded_output
+from hingeline.common.files import OutputFormat, atomic_output, guarded_output
 from hingeline.sweeps.table import SweepTable
 from tests.support.toys import simulation
 
-NOTE = Format("a note", lambda stream: stream.read().startswith(b"note"))
+NOTE = OutputFormat("a note", lambda stream: stream.read().startswith(b"note"))
 WRITER = """
 import os, pathlib, sys
 from hingeline.common.files import atomic_output
@@ -121,7 +121,7 @@ def test_an_edit_that_keeps_the_layout_is_refused_until_forced(tmp_path):
 def test_an_output_of_another_kind_is_refused(tmp_path):
     write(path := tmp_path / "out")
     with pytest.raises(HingelineError, match="is not a page"):
-        write(path, form=Format("a page", lambda _: False))
+        write(path, form=OutputFormat("a page", lambda _: False))
 
 
 def test_a_file_that_is_saved_during_the_work_is_kept(tmp_path):

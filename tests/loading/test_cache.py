@@ -1,7 +1,7 @@
 import pytest
 
 from hingeline import load
-from hingeline.loading import cache
+from hingeline.common import cache
 from tests.support import airframes as made
 from tests.support.bare_models import saved
 from tests.support.imports import assert_same, monoplane_toml, set_value

@@ -6,7 +6,7 @@ import pytest
 
 from hingeline import load
 from hingeline.aircraft.planform import Planform
-from hingeline.loading import categories
+from hingeline.estimate import categories
 from tests.support import airframes as made
 from tests.support.bare_models import AXES, saved
 

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from hingeline import Simulation, load
-from hingeline.loading import cache
+from hingeline.common import cache
 from tests.support import airframes as made
 from tests.support.bare_models import saved
 from tests.support.remeshing import remeshed

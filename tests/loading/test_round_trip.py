@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 
 from hingeline import Simulation, load
 from hingeline.aircraft.planform import reference
+from hingeline.estimate.options import ModelOptions
+from hingeline.estimate.placement import level_and_scale
 from hingeline.gltf.read import read
-from hingeline.loading.options import Options
-from hingeline.loading.placing import place
 from hingeline.rig.rig import Rig
 from tests.support.bare_models import saved
 from tests.support.lofts import Lofted
@@ -22,7 +22,7 @@ from tests.support.rigs import ORIENTATIONS
 def assert_comes_back(path, made, triangles, turn, offset):
     saved(path, turn, Mesh=triangles + made.span * np.array(offset))
     rig = Rig(read(path))
-    placed = place(rig.airframe_triangles(), [], rig.frame, Options())
+    placed = level_and_scale(rig.airframe_triangles(), [], rig.frame, ModelOptions())
     assert placed.drawing_from_model[:3, :3] @ turn == pytest.approx(np.eye(3), abs=0.01)
     assert misses(made, placed.shape) == []
     loaded = load(path)

@@ -7,9 +7,8 @@ from msgspec.structs import replace
 from hingeline import Autopilot, Simulation, load
 from hingeline.aircraft.lattice import neutral_point_aft_m
 from hingeline.aircraft.planform import reference
-from hingeline.analysis.page.document import page
-from hingeline.analysis.report import report
-from hingeline.analysis.tables import as_text
+from hingeline.analysis.report import report, report_text
+from hingeline.analysis.report_page import report_page
 from tests.support import airframes as made
 from tests.support.bare_models import AXES, saved
 
@@ -65,7 +64,7 @@ def test_the_report_tells_augmented_modes_from_the_bare_airframes(tmp_path):
     assert found.unstable_axes == ("pitch",)
     assert found.modes.short_period.damping > 0.4
     assert found.bare_modes != found.modes
-    for text in (as_text(found), page(aircraft, found)):
+    for text in (report_text(found), report_page(aircraft, found)):
         assert "unstable in pitch. It flies with stability augmentation" in text
         assert "Modes of the bare airframe" in text
 

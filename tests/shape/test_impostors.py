@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from hingeline.loading.options import Options
-from hingeline.loading.placing import place
+from hingeline.estimate.options import ModelOptions
+from hingeline.estimate.placement import level_and_scale
 from hingeline.shape.axes import find_axes
 from hingeline.shape.layout import NoAircraftError
 from hingeline.shape.measure import measure
@@ -27,7 +27,7 @@ WORDS = {
 def test_what_is_no_aeroplane_is_told_what_it_lacks(name):
     triangles = IMPOSTORS[name] @ WORLD_FROM_DRAWING.T
     with pytest.raises(NoAircraftError, match=WORDS.get(name, "no wing was found")):
-        place(triangles, [], find_axes(triangles), Options())
+        level_and_scale(triangles, [], find_axes(triangles), ModelOptions())
 
 
 @pytest.mark.parametrize("stand", [[], [block((1.5, 0, -2), (0.1, 0.1, 4))]])

@@ -3,9 +3,9 @@ import json
 import numpy as np
 import pytest
 
+from hingeline.estimate.options import ModelOptions
+from hingeline.estimate.placement import level_and_scale
 from hingeline.gltf.read import read
-from hingeline.loading.options import Options
-from hingeline.loading.placing import place
 from hingeline.rig.rig import Rig
 
 
@@ -25,6 +25,6 @@ def test_wings_and_engines_are_found_without_any_names(shared, name, wing_area_m
     models = json.loads((shared / "models/manifest.json").read_text(encoding="utf-8"))["models"]
     [model] = [each for each in models if each["name"] == name]
     rig = Rig(read(shared / "models" / model["file"]))
-    shape = place(rig.airframe_triangles(), [], rig.frame, Options(span=model["true_wingspan_m"])).shape
+    shape = level_and_scale(rig.airframe_triangles(), [], rig.frame, ModelOptions(span=model["true_wingspan_m"])).shape
     assert (len(shape.propellers), len(shape.nacelles)) == (propellers, nacelles)
     assert wing_area_m2 is None or np.isclose(2 * shape.layout.wing.area, wing_area_m2, rtol=0.05)

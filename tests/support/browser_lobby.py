@@ -4,8 +4,8 @@ import base64
 from contextlib import closing, contextmanager
 from functools import partial
 
+from hingeline.estimate.options import ModelOptions
 from hingeline.loading.load import load
-from hingeline.loading.options import Options
 from hingeline.server.lobby.opening import open_lobby
 from hingeline.server.lobby.sources import Source
 from hingeline.server.lobby.upload_route import upload_route
@@ -36,7 +36,7 @@ class LobbyServer(SteppedServer):
 def lobby_server(source=None, port=0, world=None):
     """As `hingeline fly` serves it."""
     name = str(source or "trainer")
-    lobby = open_lobby(Source(name, name), load(name), world or World(), Options(), opens_menu=source is None)
+    lobby = open_lobby(Source(name, name), load(name), world or World(), ModelOptions(), opens_menu=source is None)
     with closing(lobby):
         server = LobbyServer(lobby, port)
         try:

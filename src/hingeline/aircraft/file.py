@@ -12,8 +12,16 @@ import numpy as np
 from hingeline.aircraft.description import FORMAT_VERSION, Description
 from hingeline.aircraft.validation import check_rules
 from hingeline.common.errors import HingelineError, suggestion
-from hingeline.common.schema import Fault, conformed, item_place, spelling
-from hingeline.common.toml import blaming, parsed, read_small, typed
+from hingeline.common.toml import (
+    SchemaError,
+    canonical_spelling,
+    convert_tables,
+    error_context,
+    item_path,
+    parse_toml,
+    read_limited,
+    validate_tables,
+)
 
 _BUILTINS = files("hingeline.aircraft") / "builtin"
 WHAT = "the aircraft's .toml file"
@@ -23,18 +31,18 @@ def require_exact(given: Any, spelt: Any, place: str = "") -> None:
     """What is built in code is used as it stands, so it may need none of the forgiveness that a file gets."""
     if isinstance(given, dict) and isinstance(spelt, dict):
         for key, item in given.items():
-            require_exact(item, spelt[spelling(key)], f"{place}.{key}".lstrip("."))
+            require_exact(item, spelt[canonical_spelling(key)], f"{place}.{key}".lstrip("."))
     elif isinstance(given, list | tuple):
         for index, item in enumerate(given):
             name = item.get("name") if isinstance(item, dict) else None
-            require_exact(item, spelt[index], item_place(place, index, name))
+            require_exact(item, spelt[index], item_path(place, index, name))
     elif given != spelt:
         mend = "Put it in a tuple" if isinstance(spelt, list) else f"Write {spelt!r}"
-        raise Fault(place, f"{reprlib.repr(given)} is not understood. {mend}.")
+        raise SchemaError(place, f"{reprlib.repr(given)} is not understood. {mend}.")
 
 
 def read_description(path: str | os.PathLike[str]) -> Description:
-    return _parsed(read_small(Path(path), WHAT), str(Path(path)))
+    return _parsed(read_limited(Path(path), WHAT), str(Path(path)))
 
 
 def builtin_names() -> tuple[str, ...]:
@@ -49,9 +57,9 @@ def builtin_description(name: str) -> Description:
 
 def check(description: Description) -> None:
     """Hold a description built in code to all that is asked of a file."""
-    with blaming(f"The aircraft {description.name!r}"):
+    with error_context(f"The aircraft {description.name!r}"):
         tables = msgspec.to_builtins(description, enc_hook=_plain)
-        require_exact(tables, conformed(tables, Description))
+        require_exact(tables, validate_tables(tables, Description))
         described(tables)
 
 
@@ -60,17 +68,17 @@ def _plain(value: object) -> object:
 
 
 def _parsed(content: bytes, source: str) -> Description:
-    with blaming(source):
-        return described(parsed(content, WHAT))
+    with error_context(source):
+        return described(parse_toml(content, WHAT))
 
 
 def refers_to_model(tables: dict[str, Any]) -> bool:
-    return any(spelling(key) in ("model", "record") for key in tables)
+    return any(canonical_spelling(key) in ("model", "record") for key in tables)
 
 
 def described(tables: dict[str, Any]) -> Description:
     if refers_to_model(tables):
-        raise Fault("model", "A description that refers to a model needs its mesh. Read it with hingeline.load.")
-    description = typed(tables, Description, FORMAT_VERSION)
+        raise SchemaError("model", "A description that refers to a model needs its mesh. Read it with hingeline.load.")
+    description = convert_tables(tables, Description, FORMAT_VERSION)
     check_rules(description)
     return description

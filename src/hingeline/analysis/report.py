@@ -1,6 +1,8 @@
 """All that is known of how an aircraft flies, as one record."""
 
 import math
+from collections.abc import Callable
+from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -10,7 +12,9 @@ from hingeline.aircraft.fit import BOUNDS
 from hingeline.aircraft.lattice import unstable_axes
 from hingeline.analysis import stability
 from hingeline.analysis.performance import Performance, missing_figures, performance
+from hingeline.analysis.stability import Modes, Oscillation, Subsidence
 from hingeline.common.errors import HingelineError
+from hingeline.common.text import printable, terminal_line
 from hingeline.dynamics.kernel.build import compile_model
 from hingeline.dynamics.models.jet import JetPhysics
 from hingeline.simulation import initial_state, trim
@@ -20,13 +24,13 @@ from hingeline.simulation.linear import linearise
 from hingeline.simulation.world import World
 
 
-class Geometry(Struct, frozen=True):
+class ReferenceGeometry(Struct, frozen=True):
     span_m: float
     wing_area_m2: float
     mean_chord_m: float
 
 
-class Condition(Struct, frozen=True):
+class FlightCondition(Struct, frozen=True):
     altitude_m: float
     airspeed_m_s: float
     alpha_deg: float
@@ -37,7 +41,7 @@ class Condition(Struct, frozen=True):
 
 class Report(Struct, frozen=True):
     name: str
-    geometry: Geometry
+    geometry: ReferenceGeometry
     mass_kg: float
     static_margin: float | None
     performance: Performance
@@ -48,7 +52,7 @@ class Report(Struct, frozen=True):
     """Why each figure of the handbook that should be met is not."""
     factors: dict[str, float]
     handbook: Handbook
-    condition: Condition
+    condition: FlightCondition
     derivatives: dict[str, float]
     modes: stability.Modes
     control_laws: tuple[str, ...]
@@ -63,7 +67,7 @@ def evaluator_for(aircraft: Aircraft, physics: str | None = None) -> ForceEvalua
     return ForceEvaluator(compile_model(aircraft, physics), World())
 
 
-def cruising(evaluator: ForceEvaluator, altitude: float, airspeed: float | None) -> tuple[Condition, Batch]:
+def trim_cruise(evaluator: ForceEvaluator, altitude: float, airspeed: float | None) -> tuple[FlightCondition, Batch]:
     """Level flight; for a glider, a glide."""
     if not -500 <= altitude <= 32_000:
         raise HingelineError(f"The altitude must be from -500 to 32,000 m, not {altitude:g}.")
@@ -77,7 +81,7 @@ def cruising(evaluator: ForceEvaluator, altitude: float, airspeed: float | None)
         evaluator, trim.TrimCondition.clean(altitude, airspeed, math.nan if airframe.is_powered else 0.0)
     )
     alpha_deg, climb, throttle = math.degrees(found.alpha[0]), round(float(found.climb[0]), 9) + 0.0, found.throttle[0]
-    return Condition(
+    return FlightCondition(
         altitude, float(found.airspeed[0]), alpha_deg, climb, float(throttle), found.reasons[0] or None
     ), flying
 
@@ -92,7 +96,7 @@ def _control_laws(evaluator: ForceEvaluator) -> tuple[str, ...]:
 def report(aircraft: Aircraft, altitude: float = 0.0, airspeed: float | None = None) -> Report:
     """Derivatives and modes are at the altitude and true airspeed given: by default, cruising at sea level."""
     evaluator = evaluator_for(aircraft)
-    airframe, (condition, flying) = evaluator.compiled.airframe, cruising(evaluator, altitude, airspeed)
+    airframe, (condition, flying) = evaluator.compiled.airframe, trim_cruise(evaluator, altitude, airspeed)
     slopes = stability.derivatives(
         evaluator, flying, altitude, condition.airspeed_m_s, math.radians(condition.alpha_deg)
     )
@@ -101,7 +105,7 @@ def report(aircraft: Aircraft, altitude: float = 0.0, airspeed: float | None = N
     figures = performance(evaluator)
     return Report(
         name=aircraft.name,
-        geometry=Geometry(airframe.span, airframe.wing_area, airframe.chord),
+        geometry=ReferenceGeometry(airframe.span, airframe.wing_area, airframe.chord),
         mass_kg=airframe.mass,
         static_margin=-slopes["Cm_alpha"] / slopes["CL_alpha"] if slopes["CL_alpha"] > 0 else None,
         performance=figures,
@@ -118,3 +122,109 @@ def report(aircraft: Aircraft, altitude: float = 0.0, airspeed: float | None = N
         unstable_axes=unstable_axes(aircraft.description),
         notes=aircraft.notes,
     )
+
+
+_KNOT, _FOOT = 1852 / 3600, 0.3048
+
+
+class ReportRow(NamedTuple):
+    label: str
+    value: str
+    also: str = ""
+    origin: str = ""
+    remark: str = ""
+    """Why the figure is missing, or does not meet the handbook."""
+
+
+def _knots(speed: float) -> str:
+    return f"{speed / _KNOT:.0f} kt"
+
+
+def _feet(length: float) -> str:
+    return f"{length / _FOOT:,.0f} ft"
+
+
+_PERFORMANCE: dict[str, tuple[str, str, Callable[[float], str]]] = {
+    "stall_speed_m_s": ("Stall, clean", "{:.1f} m/s", _knots),
+    "stall_speed_flaps_m_s": ("Stall, full flap", "{:.1f} m/s", _knots),
+    "top_speed_m_s": ("Top speed", "{:.1f} m/s", _knots),
+    "best_climb_m_s": ("Best climb", "{:.2f} m/s", lambda climb: f"{_feet(60 * climb)}/min"),
+    "best_climb_speed_m_s": ("Speed for best climb", "{:.1f} m/s", _knots),
+    "best_glide_ratio": ("Best glide", "{:.1f} to 1", lambda _: ""),
+    "best_glide_speed_m_s": ("Speed for best glide", "{:.1f} m/s", _knots),
+    "takeoff_roll_m": ("Take-off roll", "{:,.0f} m", _feet),
+    "ceiling_m": ("Ceiling", "{:,.0f} m", _feet),
+}
+
+
+def _mode(label: str, mode: Oscillation | Subsidence | None) -> ReportRow:
+    if isinstance(mode, Oscillation):
+        return ReportRow(label, f"{mode.frequency_rad_s:.3g} rad/s", f"damping {mode.damping:.2f}")
+    if isinstance(mode, Subsidence):
+        return ReportRow(
+            label, f"{abs(mode.time_constant_s):.3g} s", "dies away" if mode.time_constant_s > 0 else "grows"
+        )
+    return ReportRow(label, "none")
+
+
+def _modes(modes: Modes) -> list[ReportRow]:
+    return [_mode(name.replace("_", " ").capitalize(), getattr(modes, name)) for name in modes.__struct_fields__]
+
+
+def stability_summary(report: Report) -> str:
+    shape = f"unstable in {' and '.join(report.unstable_axes)}" if report.unstable_axes else "stable in pitch and yaw"
+    laws = f"It flies with {', '.join(report.control_laws)}" if report.control_laws else "No control law acts"
+    return f"Its shape is {shape}. {' and '.join(laws.rsplit(', ', 1))}."
+
+
+def _figure(report: Report, key: str) -> ReportRow:
+    label, form, also = _PERFORMANCE[key]
+    value, published = getattr(report.performance, key), getattr(report.handbook, key, None)
+    handbook = "" if published is None else f"the handbook has {form.format(published)}"
+    if value is None:
+        return ReportRow(label, "none", remark="; ".join(filter(None, [report.missing[key], handbook])))
+    origin = "; ".join(filter(None, ["fitted" if key in report.fitted else "predicted", handbook]))
+    remark = f"not met: {report.not_fitted[key]}" if key in report.not_fitted else ""
+    return ReportRow(label, form.format(value), also(value), origin, remark)
+
+
+def report_tables(report: Report) -> dict[str, list[ReportRow]]:
+    geometry, condition = report.geometry, report.condition
+    where = f"at {condition.altitude_m:,.0f} m and {condition.airspeed_m_s:.1f} m/s"
+    margin = "none" if report.static_margin is None else f"{report.static_margin:.1%}"
+    sections = {
+        "Aircraft": [
+            ReportRow("Span", f"{geometry.span_m:.2f} m"),
+            ReportRow("Wing area", f"{geometry.wing_area_m2:.4g} m²"),
+            ReportRow("Mean chord", f"{geometry.mean_chord_m:.3g} m"),
+            ReportRow("Mass", f"{report.mass_kg:,.{0 if report.mass_kg >= 100 else 2}f} kg"),
+            ReportRow("Static margin", margin, "of the mean chord"),
+        ],
+        "Performance at sea level, on a standard day": [_figure(report, key) for key in _PERFORMANCE],
+        "Fitted factors": [
+            ReportRow(name.replace("_", " ").capitalize(), f"{report.factors[name]:.3f}", f"{low:g} to {high:g}")
+            for name, (low, high) in BOUNDS.items()
+            if report.fitted
+        ],
+        f"Trim {where}": [
+            ReportRow("Angle of attack", f"{condition.alpha_deg:.1f}°"),
+            ReportRow("Throttle", f"{condition.throttle:.0%}"),
+            *([ReportRow("Not steady", "", condition.trim_failure)] if condition.trim_failure else []),
+        ],
+        f"Modes {where}{', augmented' * bool(report.control_laws)}": _modes(report.modes),
+        "Modes of the bare airframe": _modes(report.bare_modes) if report.control_laws else [],
+        "Derivatives, per radian": [
+            ReportRow(name, f"{round(value, 4) + 0.0:.4f}") for name, value in report.derivatives.items()
+        ],
+    }
+    return {title: rows for title, rows in sections.items() if rows}
+
+
+def report_text(report: Report) -> str:
+    lines = [printable(report.name, " ")]
+    for title, rows in report_tables(report).items():
+        lines += ["", title]
+        for row in rows:
+            cells = filter(None, [f"{row.also:<15}{row.origin}".rstrip(), row.remark])
+            lines.append(f"  {row.label:<22}{row.value:>14}   {'; '.join(cells)}".rstrip())
+    return "\n".join(map(terminal_line, [*lines, "", stability_summary(report)]))

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from hingeline.cli import options
-from hingeline.cli.interrupt import exit_if_threads_are_working, interruptibly, stopped_as_by_ctrl_c
 from hingeline.cli.serving import NoBrowser, Port, announce
+from hingeline.cli.terminal import exit_if_threads_are_working, run_interruptibly, signals_as_interrupt
 from hingeline.common.errors import HingelineError
 from hingeline.common.text import say
 from hingeline.server.choice import StartPlace
@@ -53,7 +53,7 @@ def fly(
             knock(link)
         aircraft = options.loaded(typed, forward, up, span, mass, engine, allow_outside, physics)
 
-        from hingeline.loading.options import checked_options
+        from hingeline.estimate.options import checked_options
         from hingeline.multiplayer.client.boarding import open_cockpit
         from hingeline.record.file_claim import check_recording_path
         from hingeline.server.lobby.opening import choice_for, open_lobby
@@ -84,7 +84,7 @@ def fly(
         from hingeline.server.site import listen
         from hingeline.server.taping import taping
 
-        with listen(port) as listener, closing(lobby := interruptibly(prepare)), stopped_as_by_ctrl_c():
+        with listen(port) as listener, closing(lobby := run_interruptibly(prepare)), signals_as_interrupt():
             invite = partial(announce, invitation="Fly at that link.", no_browser=no_browser)
             routes = [upload_route(lobby.catalogue.uploads)]
             if record and force:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from hingeline.cli.options import AllowOutside, Forward, Up
-from hingeline.cli.progress import stages
+from hingeline.cli.terminal import stage_display
 from hingeline.common.errors import HingelineError
 from hingeline.common.text import printable
 
@@ -51,7 +51,7 @@ def inspect(
     lofted = _lofted(model, forward, up)
     if lofted is not None:
         forward, up = "-Z", "+Y"
-    with stages() as progress:
+    with stage_display() as progress:
         progress("Finding the moving parts")
         rig = Rig(
             lofted or model,
@@ -77,9 +77,9 @@ def _behind(model: str, forward: str | None, up: str | None) -> tuple[str, str |
     """An imported description stands for its model, facing as it says."""
     if Path(model).suffix.lower() != ".toml" or forward or up:
         return model, forward, up
-    from hingeline.loading.load import model_behind
+    from hingeline.loading.load import referenced_model
 
-    behind = model_behind(Path(model))
+    behind = referenced_model(Path(model))
     return (str(behind[0]), behind[1].forward, behind[1].up) if behind else (model, forward, up)
 
 

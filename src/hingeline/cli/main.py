@@ -3,22 +3,23 @@
 import io
 import sys
 import warnings
+from collections.abc import Sequence
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from hingeline.cli.fly import fly
-from hingeline.cli.importing import import_
+from hingeline.cli.import_ import import_
 from hingeline.cli.inspect import inspect
 from hingeline.cli.replay import replay
 from hingeline.cli.report import report
 from hingeline.cli.rig import rig
 from hingeline.cli.run import run
 from hingeline.cli.serve import serve
-from hingeline.cli.slips import advice_on
 from hingeline.cli.view import view
 from hingeline.common.errors import HingelineError
-from hingeline.common.text import say, terminal_line
+from hingeline.common.text import printable, say, terminal_line
 
 app = typer.Typer(
     help="Drop in any glTF aircraft and fly it.",
@@ -66,6 +67,27 @@ def main() -> None:
         say(str(error))
         sys.exit(2)
     except SystemExit as stop:
-        if stop.code == 2 and (advice := advice_on(sys.argv[1:])):  # Typer has printed what it could not read
+        if stop.code == 2 and (advice := usage_suggestion(sys.argv[1:])):  # Typer has printed what it could not read
             print(advice, file=sys.stderr)
         raise
+
+
+_MOST_WORDS = 16
+
+
+def usage_suggestion(arguments: Sequence[str]) -> str | None:
+    for first in range(len(arguments)):
+        for last in range(first + 1, min(first + _MOST_WORDS, len(arguments))):
+            if _exists(path := " ".join(arguments[first : last + 1])):
+                return printable(f'Put quotes round a path that has spaces: "{path}"')
+    if arguments and (ending := Path(arguments[0]).suffix.lower()) and _exists(arguments[0]):
+        command = "replay" if ending == ".hlrec" else "fly"
+        return printable(f'Name a command first, such as: hingeline {command} "{arguments[0]}"')
+    return None
+
+
+def _exists(path: str) -> bool:
+    try:
+        return Path(path).exists()
+    except OSError:  # too long for a name
+        return False

@@ -1,13 +1,15 @@
 """The arguments that several commands share."""
 
+import re
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, BinaryIO
 
 import typer
 
-from hingeline.cli.progress import stages
+from hingeline.cli.terminal import stage_display
 from hingeline.common.errors import HingelineError
+from hingeline.common.files import OutputFormat
 from hingeline.common.text import say
 
 if TYPE_CHECKING:
@@ -51,7 +53,7 @@ def unfitted(
 ) -> "Aircraft":
     from hingeline.loading.load import load
 
-    with stages() as progress:
+    with stage_display() as progress:
         return load(
             source,
             forward=forward,
@@ -76,10 +78,10 @@ def loaded(
     physics: str | None = None,
 ) -> "Aircraft":
     """Load an aircraft, and say what was guessed about it."""
-    from hingeline.loading.fitted import fitted
+    from hingeline.loading.load import fit_aircraft
 
     aircraft = unfitted(source, forward, up, span, mass, engine, allow_outside)
-    aircraft = fitted(aircraft)  # after the stages, since compiling shows its own progress
+    aircraft = fit_aircraft(aircraft)  # after the stages, since compiling shows its own progress
     if aircraft.why_no_aeroplane:  # a refusal comes alone, with no notes before it
         from hingeline.dynamics.models.choose import chosen_physics
 
@@ -95,3 +97,24 @@ def takeoff_warning(aircraft: "Aircraft", physics: str | None = None) -> str | N
 
     cause = takeoff_failure(evaluator_for(aircraft, physics))
     return cause and f"{aircraft.name} cannot take off: {cause}."
+
+
+_MODEL_ENDINGS = (".glb", ".gltf", ".bin", ".zip", ".png", ".jpg", ".toml")
+_KNOWN_ENDINGS = (*_MODEL_ENDINGS, ".hlrec", ".acmi", ".csv", ".xlsx", ".ods", ".json", ".html", ".pdf")
+_PAGE_START = b'<!doctype html>\n<html lang="en"><head><meta charset="utf-8">'
+_PAGE_END = re.compile(rb"</main><footer>Made by Hingeline [^<]*</footer></body></html>\n\Z")
+
+
+def check_ending(output: Path, ending: str, what: str) -> None:
+    """An ending that means nothing, such as .txt or none at all, is the user's own affair."""
+    if (given := output.suffix.lower()) != ending and given in _KNOWN_ENDINGS:
+        raise HingelineError(f"Cannot write {output}: {what} is no {given} file. Give -o a name that ends in {ending}.")
+
+
+def _is_own_page(stream: BinaryIO) -> bool:
+    if stream.read(len(_PAGE_START)) != _PAGE_START:
+        return False
+    return bool(_PAGE_END.search(stream.read()))
+
+
+PAGE = OutputFormat("a report's page", _is_own_page)

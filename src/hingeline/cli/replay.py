@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from hingeline.cli import options
-from hingeline.cli.interrupt import stopped_as_by_ctrl_c
 from hingeline.cli.serving import NoBrowser, Port, announce
+from hingeline.cli.terminal import signals_as_interrupt
 from hingeline.common.text import say
 
 if TYPE_CHECKING:
@@ -42,7 +42,7 @@ def replay(
             _serve(recording, GeodeticOrigin(latitude, longitude), port, no_browser)
         else:
             ending = ending_of(output)
-            with stopped_as_by_ctrl_c(), guarded_output(output, FORMATS[ending], [file], force) as stream:
+            with signals_as_interrupt(), guarded_output(output, FORMATS[ending], [file], force) as stream:
                 export(recording, stream, ending, GeodeticOrigin(latitude, longitude))
             say(f"Wrote {output}. {recording.note}".strip())
 
@@ -58,7 +58,7 @@ def _serve(recording: "Recording", origin: "GeodeticOrigin", port: int | None, n
 
     try:
         stage = Replay(recording)
-        with listen(port) as listener, stopped_as_by_ctrl_c():
+        with listen(port) as listener, signals_as_interrupt():
             invite = partial(
                 announce, invitation=f"{recording.note} Watch at that link.".strip(), no_browser=no_browser
             )

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from hingeline.cli import options
-from hingeline.cli.outputs import PAGE, check_ending
+from hingeline.cli.options import PAGE, check_ending
 from hingeline.common.files import check_output, guarded_output
 from hingeline.common.text import say
 
@@ -33,7 +33,7 @@ def report(
     options.require("--altitude", altitude, -500, 32_000)
     options.require("--airspeed", airspeed, 0.1, 1_000)
 
-    from hingeline.loading.fitted import fitted
+    from hingeline.loading.load import fit_aircraft
 
     # The fit is slow, so it waits until the output is known to be good.
     aircraft = options.unfitted(source, forward, up, span, mass, engine, allow_outside)
@@ -45,18 +45,18 @@ def report(
 
         import msgspec
 
-        from hingeline.analysis.page.document import page
         from hingeline.analysis.report import report as report_of
-        from hingeline.analysis.tables import as_text
+        from hingeline.analysis.report import report_text
+        from hingeline.analysis.report_page import report_page
 
-        aircraft = fitted(aircraft)
+        aircraft = fit_aircraft(aircraft)
         if aircraft.description.engines and (warning := options.takeoff_warning(aircraft)):
             aircraft = replace(aircraft, notes=(warning, *aircraft.notes))
         found = report_of(aircraft, altitude, airspeed)
         if stream:
-            stream.write(page(aircraft, found).encode())
+            stream.write(report_page(aircraft, found).encode())
     for note in aircraft.notes:
         say(note)
-    print(json.dumps(msgspec.to_builtins(found), indent=2) if as_json else as_text(found))
+    print(json.dumps(msgspec.to_builtins(found), indent=2) if as_json else report_text(found))
     if output:
         say(f"Wrote {output}.")

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from hingeline.cli import options
-from hingeline.cli.progress import stages
+from hingeline.cli.terminal import stage_display
 from hingeline.common.text import printable, say
 
 
@@ -28,9 +28,9 @@ def rig(
     force: options.Force = False,
 ) -> None:
     """Write a copy of a model with pivots and extras for its moving parts."""
-    from hingeline.loading.rigged import write_rig
+    from hingeline.loading.write_rig import write_rig
 
-    with stages() as progress:
+    with stage_display() as progress:
         written = write_rig(
             source,
             output,

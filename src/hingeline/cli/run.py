@@ -9,10 +9,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from hingeline.cli import options
-from hingeline.cli.interrupt import stopped_as_by_ctrl_c
-from hingeline.cli.options import Start
-from hingeline.cli.outputs import check_ending
-from hingeline.cli.progress import counted
+from hingeline.cli.options import Start, check_ending
+from hingeline.cli.terminal import progress_range, signals_as_interrupt
 from hingeline.common.errors import HingelineError
 from hingeline.common.files import check_output
 from hingeline.common.text import say
@@ -88,7 +86,7 @@ def run(
             add_row(0.0, moment := sample_aircraft(sim))
             outcome = RunSummary(moment, in_air)
             steps, steps_a_row = round(seconds / sim.dt), round(LOG_INTERVAL_S / sim.dt)
-            for row in counted(math.ceil(steps / steps_a_row), "Flying"):
+            for row in progress_range(math.ceil(steps / steps_a_row), "Flying"):
                 end = min((row + 1) * steps_a_row, steps)
                 fly((end - row * steps_a_row) * sim.dt)
                 add_row(end * sim.dt, moment := sample_aircraft(sim))
@@ -107,7 +105,7 @@ def run(
 @contextmanager
 def _stoppable(output: Path) -> Iterator[None]:
     try:
-        with stopped_as_by_ctrl_c():
+        with signals_as_interrupt():
             yield
     except KeyboardInterrupt:
         say(f"Stopped, so {output} was not written.")

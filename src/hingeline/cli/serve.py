@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from hingeline.cli import options
-from hingeline.cli.interrupt import exit_if_threads_are_working, interruptibly, stopped_as_by_ctrl_c
-from hingeline.cli.serving import Host, Port, PublicLink, Token, announce, shared_access, warn_of_plain_http
+from hingeline.cli.serving import Host, Port, PublicUrlOption, Token, announce, shared_access, warn_of_plain_http
+from hingeline.cli.terminal import exit_if_threads_are_working, run_interruptibly, signals_as_interrupt
 from hingeline.common.text import terminal_line
 from hingeline.server.access import LOOPBACK
 
@@ -28,7 +28,7 @@ _SWITCH_INTERVAL_S = 1e-4
 def serve(
     host: Host = LOOPBACK,
     port: Port = None,
-    public_url: PublicLink = None,
+    public_url: PublicUrlOption = None,
     token: Token = None,
     pilots: Annotated[int, typer.Option(min=1, max=128, metavar="N", help="The most who may fly at once.")] = 64,
     wind: Annotated[float, typer.Option(min=0, max=50, metavar="M_S", help="The wind's speed aloft.")] = 0.0,
@@ -62,7 +62,7 @@ def serve(
         from hingeline.server.site import listen
         from hingeline.server.taping import taping
 
-        with listen(port, host) as listener, closing(sky := interruptibly(prepare)), stopped_as_by_ctrl_c():
+        with listen(port, host) as listener, closing(sky := run_interruptibly(prepare)), signals_as_interrupt():
             warn_of_plain_http(access)
             gc.freeze()  # a search of the compiler's objects would hold up a tick
             sys.setswitchinterval(_SWITCH_INTERVAL_S)

@@ -15,7 +15,7 @@ NoBrowser = Annotated[bool, typer.Option("--no-browser", help="Print the link, b
 Host = Annotated[
     str, typer.Option("--host", metavar="ADDRESS", help="Where to listen. 0.0.0.0 lets other machines in.")
 ]
-PublicLink = Annotated[
+PublicUrlOption = Annotated[
     str | None, typer.Option("--public-url", metavar="URL", help="Where a proxy shows the server, for the link.")
 ]
 Token = Annotated[

@@ -5,8 +5,8 @@ from functools import partial
 from pathlib import Path
 
 from hingeline.cli.options import AircraftArgument, AllowOutside, EngineKind, Forward, MassKg, Span, Up
-from hingeline.cli.progress import stages
 from hingeline.cli.serving import NoBrowser, Port, announce
+from hingeline.cli.terminal import stage_display
 
 
 def view(
@@ -45,7 +45,7 @@ def view(
         )
 
         def read_in_stages() -> Exhibit:
-            with stages() as progress:
+            with stage_display() as progress:
                 return read(progress=progress)
 
         watch = Watch(path, read_in_stages)

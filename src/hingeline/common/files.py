@@ -27,7 +27,7 @@ _JUST_CREATED_S = 60.0
 _MOST_DIGESTS = 10_000
 
 
-class Format(NamedTuple):
+class OutputFormat(NamedTuple):
     name: str
     """With its article: "a flight's log"."""
     is_as_written: Callable[[BinaryIO], bool]
@@ -163,17 +163,19 @@ def _remove_abandoned_drafts(folder: Path) -> None:
 
 
 @contextmanager
-def guarded_output(path: Path, form: Format, inputs: Iterable[Path] = (), force: bool = False) -> Iterator[BinaryIO]:
+def guarded_output(
+    path: Path, form: OutputFormat, inputs: Iterable[Path] = (), force: bool = False
+) -> Iterator[BinaryIO]:
     """`atomic_output` to a name that the user chose. Without `force` it replaces only Hingeline's own output."""
     with atomic_output(path, inputs) as stream:
         check_replaceable(path, form, force)
         yield stream
         check_replaceable(path, form, force)  # it may have been saved meanwhile
         if stream.readable():
-            note_written(path, form, stream)
+            record_written(path, form, stream)
 
 
-def check_replaceable(path: Path, form: Format, force: bool = False) -> None:
+def check_replaceable(path: Path, form: OutputFormat, force: bool = False) -> None:
     """Refuse a file that is not Hingeline's own unchanged output in this format.
 
     An edit need not show in the layout, so the state folder keeps a digest of each output's path and content. The
@@ -196,7 +198,7 @@ def check_replaceable(path: Path, form: Format, force: bool = False) -> None:
     raise HingelineError(f"{path} exists, and is not {form.name} as Hingeline wrote it. {mend}")
 
 
-def note_written(path: Path, form: Format, content: BinaryIO) -> None:
+def record_written(path: Path, form: OutputFormat, content: BinaryIO) -> None:
     _add_digests(_path_entry(form, path), _content_entry(form, content))
 
 
@@ -204,11 +206,11 @@ def _digest_folder() -> Path:
     return platformdirs.user_state_path("hingeline") / "written"
 
 
-def _path_entry(form: Format, path: Path) -> Path:
+def _path_entry(form: OutputFormat, path: Path) -> Path:
     return _digest_folder() / f"path-{hashlib.sha256(form.name.encode() + os.fsencode(path.resolve())).hexdigest()}"
 
 
-def _content_entry(form: Format, stream: BinaryIO) -> Path:
+def _content_entry(form: OutputFormat, stream: BinaryIO) -> Path:
     stream.seek(0)
     digest = hashlib.sha256(form.name.encode())
     while block := stream.read(1 << 20):

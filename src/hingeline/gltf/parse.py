@@ -7,8 +7,8 @@ from typing import Any
 
 import msgspec
 
-from hingeline.common.decoding import decode
 from hingeline.common.errors import HingelineError
+from hingeline.common.text import decode
 from hingeline.gltf import limits
 from hingeline.gltf.container import VERSION_1
 from hingeline.gltf.schema import DRACO, INSTANCING, MESHOPT, Gltf

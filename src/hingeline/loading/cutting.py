@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-import msgspec
 import numpy as np
 
 from hingeline.aircraft.aircraft import assemble, part_name, sides_of
-from hingeline.aircraft.description import Control, Description, Propeller, Share, Surface
+from hingeline.aircraft.description import Control, Description, Propeller, Surface
 from hingeline.common.arrays import Floats
+from hingeline.estimate.controls import CUT_FOR
 from hingeline.rig.cutting.cut import cut_out
 from hingeline.rig.cutting.propellers import Shaft
 from hingeline.rig.cutting.site import SPAN, Build, Site
@@ -17,12 +17,6 @@ from hingeline.rig.part import Part, Side
 from hingeline.rig.rig import Rig
 
 _PLATES = ("spoiler", "airbrake")
-_PLACE = "cut_for"
-
-
-class _Place(msgspec.Struct):
-    span: tuple[Share, Share]
-    chord_share: Share
 
 
 def with_cut_controls(rig: Rig, description: Description, drawing_from_model: Floats) -> Rig:
@@ -46,19 +40,6 @@ def with_cut_controls(rig: Rig, description: Description, drawing_from_model: Fl
     return cut
 
 
-def place_cut_for(part: Part) -> tuple[float, float, float] | None:
-    """The inner end, outer end and chord share of the control that a part was cut for, so that it flies the same."""
-    try:
-        place = msgspec.convert(part.extras.get(_PLACE), _Place)
-    except msgspec.ValidationError:
-        return None
-    return (*place.span, place.chord_share) if place.span[0] < place.span[1] and place.chord_share else None
-
-
-def was_cut(part: Part) -> bool:
-    return _PLACE in part.extras
-
-
 def _shafts(rig: Rig, description: Description, drawing_from_model: Floats, size_m: float) -> Iterator[Shaft]:
     """For each propeller that no part turns yet."""
     rigged = [transformed(np.array(p.hinge.point), drawing_from_model) for p in rig.parts if p.kind == "propeller"]
@@ -71,7 +52,7 @@ def _shafts(rig: Rig, description: Description, drawing_from_model: Floats, size
             name = "propeller" + f"_{number}" * (number > 1) + f"_{side}" * (side != "centre")
             if name not in names and all(np.linalg.norm(hub - other) > radius for other in rigged):
                 names.add(name)
-                extras, why = {_PLACE: {"engine": engine.name}}, "cut out of the mesh: blades, even round a shaft"
+                extras, why = {CUT_FOR: {"engine": engine.name}}, "cut out of the mesh: blades, even round a shaft"
                 part = Part(name, "propeller", side, max=360.0, source="cut", extras=extras, why=why)
                 yield Shaft(part, hub / size_m, radius / size_m, engine.rotation == "clockwise")
 
@@ -91,7 +72,7 @@ def _sites(surface: Surface, wanted: dict[str, Part], size_m: float) -> Iterator
             edges[:, SPAN] = np.maximum.accumulate(edges[:, SPAN])
             inner, outer = np.interp(control.span, lengths / lengths[-1], edges[:, SPAN]).tolist()
             if outer > inner:
-                extras = {_PLACE: {"span": list(control.span), "chord_share": control.chord_share}}
+                extras = {CUT_FOR: {"span": list(control.span), "chord_share": control.chord_share}}
                 part = replace(part, source="cut", extras=extras, why=f"cut out of the {surface.name}")
                 build, shares = _build(surface, control)
                 yield Site(part, build, axes, edges, chords, (inner, outer), shares)

@@ -9,7 +9,7 @@ import numpy as np
 from hingeline.aircraft.aircraft import Leg
 from hingeline.aircraft.description import Description, Wheel
 from hingeline.common.arrays import Floats
-from hingeline.loading.rounding import point, short
+from hingeline.estimate.rounding import round_figures, round_point
 from hingeline.rig.cutting.stock import Stock
 from hingeline.rig.motion import transformed
 from hingeline.rig.rig import Rig
@@ -30,7 +30,7 @@ def shows_wheel(triangles: Floats, contact: Floats, radius: float) -> bool:
     return len(in_box(triangles, contact - reach, contact + reach)) > 0
 
 
-def legs_of(rig: Rig, description: Description, drawing_from_model: Floats) -> tuple[Leg, ...]:
+def missing_legs(rig: Rig, description: Description, drawing_from_model: Floats) -> tuple[Leg, ...]:
     """One for each wheel that the model does not show. Gear that is rigged comes down by itself."""
     kinds = {part.kind for part in rig.parts}
     triangles = transformed(rig.airframe_triangles(), drawing_from_model)
@@ -89,10 +89,10 @@ def _leg(wheel: Wheel, contact: Floats, skin: Floats, mass_kg: float) -> Leg | N
     brace = next((end for end in braces if end is not None and end[UP] - middle[UP] < 0.6 * height), None)
     tyres = 1 if mass_kg < _TWIN_FROM_KG else 4 if mass_kg > _BOGIE_FROM_KG and side else 2
     return Leg(
-        contact_m=point(contact),
-        top_m=point(top),
-        brace_m=None if brace is None else point(brace),
-        radius_m=short(min(wheel.radius_m * (1.0 if tyres == 1 else 0.8), 0.36 * height)),
+        contact_m=round_point(contact),
+        top_m=round_point(top),
+        brace_m=None if brace is None else round_point(brace),
+        radius_m=round_figures(min(wheel.radius_m * (1.0 if tyres == 1 else 0.8), 0.36 * height)),
         tyres=tyres,
         steer_rad=math.radians(wheel.steer_deg),
         retracts=wheel.retracts,

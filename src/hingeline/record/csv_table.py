@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hingeline.common.errors import HingelineError
-from hingeline.common.toml import decoded, read_small
+from hingeline.common.toml import decode_text, read_limited
 
 MOST_BYTES = 32_000_000
 _SEPARATORS = ",;\t|"
@@ -32,7 +32,7 @@ def _first_record(text: str, separator: str) -> tuple[list[str], int]:
 class CsvTable:
     def __init__(self, path: Path, is_header: Callable[[list[str]], bool], header_wanted: str) -> None:
         """Lines above the header, such as a title or `sep=;`, are passed over."""
-        self.path, self._text = path, decoded(read_small(path, "a CSV file of controls", MOST_BYTES))
+        self.path, self._text = path, decode_text(read_limited(path, "a CSV file of controls", MOST_BYTES))
         if "\0" in self._text:
             raise HingelineError(f"{path} is not a text file. Save the sheet as CSV.")
         for skipped in range(_MOST_TITLE_LINES):

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import IO, BinaryIO
 
 from hingeline.common.errors import HingelineError
-from hingeline.common.files import Format
+from hingeline.common.files import OutputFormat
 from hingeline.record.acmi import GeodeticOrigin, acmi_lines, is_own_acmi
 from hingeline.record.flight_log import IDENTITY_COLUMNS, LOG, cells, columns_for, csv_writer, escape_formula
 from hingeline.record.recording import Recording, rows_in_order
@@ -24,8 +24,8 @@ def _is_own_zip(stream: BinaryIO) -> bool:
 
 FORMATS = {
     ".csv": LOG,
-    ".zip.acmi": Format("a zipped Tacview export", _is_own_zip),
-    ".acmi": Format("a Tacview export", is_own_acmi),
+    ".zip.acmi": OutputFormat("a zipped Tacview export", _is_own_zip),
+    ".acmi": OutputFormat("a Tacview export", is_own_acmi),
 }
 """By the ending of the file's name."""
 

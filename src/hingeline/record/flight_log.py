@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
-from hingeline.common.files import Format, guarded_output
+from hingeline.common.files import OutputFormat, guarded_output
 from hingeline.record.columns import leaves_of
 from hingeline.rig.part import Part
 from hingeline.scene.aircraft_visual import PartInfo
@@ -115,7 +115,7 @@ def _is_as_written(stream: BinaryIO) -> bool:
         text.detach()
 
 
-LOG = Format("a flight's log", _is_as_written)
+LOG = OutputFormat("a flight's log", _is_as_written)
 
 
 @contextmanager

@@ -11,7 +11,7 @@ import numpy as np
 from hingeline.common.arrays import Floats
 from hingeline.common.errors import HingelineError
 from hingeline.common.files import as_path
-from hingeline.common.toml import blaming
+from hingeline.common.toml import error_context
 from hingeline.gltf.clips import read_clips
 from hingeline.gltf.document import Document
 from hingeline.gltf.read import read, read_bytes
@@ -59,7 +59,7 @@ class Rig:
         """Where the overrides file or the zip that holds it is, or where the file would be if there were one."""
         file = self._overrides_file(document, overrides)
         self.clips = read_clips(document)
-        with blaming(file.name if file else document.name):
+        with error_context(file.name if file else document.name):
             stated = parsed_overrides(file.content) if file else Overrides()
             found = find_rig(Scene(document), self.clips, Search(forward, up, names, extras, filter, stated))
         self.stated_forward, self.stated_up = stated.axes(forward, up)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hingeline.common.errors import HingelineError
-from hingeline.common.files import Format, as_path, guarded_output
+from hingeline.common.files import OutputFormat, as_path, guarded_output
 from hingeline.common.text import printable
 from hingeline.record.flight_log import csv_writer, escape_formula
 from hingeline.sweeps.columns import Columns
@@ -23,7 +23,7 @@ def _is_as_written(stream: BinaryIO) -> bool:
     return header.startswith(b"case,seed,") and header.endswith(b"\r\n")
 
 
-_CSV = Format("a sweep's table", _is_as_written)
+_CSV = OutputFormat("a sweep's table", _is_as_written)
 
 
 class SweepTable(dict[str, NDArray[Any]]):

@@ -1,6 +1,7 @@
 import pytest
 
-from hingeline.loading import cache, survey
+from hingeline.common import cache
+from hingeline.estimate.description import estimate_model
 
 _placed = {}
 
@@ -8,7 +9,7 @@ _placed = {}
 @pytest.fixture(autouse=True)
 def only_measuring_is_remembered(monkeypatch):
     """Every load goes the whole way, but one mesh with one set of options is measured once."""
-    place = survey.place
+    place = estimate_model.place
 
     def once(triangles, spinning, frame, options):
         key = triangles.tobytes(), len(spinning), frame, options
@@ -16,6 +17,6 @@ def only_measuring_is_remembered(monkeypatch):
             _placed[key] = place(triangles, spinning, frame, options)
         return _placed[key]
 
-    monkeypatch.setattr(survey, "place", once)
+    monkeypatch.setattr(estimate_model, "place", once)
     monkeypatch.setattr(cache, "_recalled", lambda file: None)
     monkeypatch.setattr(cache, "_keep", lambda file, aircraft: None)

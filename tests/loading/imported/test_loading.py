@@ -13,8 +13,8 @@ from hingeline import HingelineError, Simulation, import_model, load
 from hingeline.aircraft.description import Jet
 from hingeline.aircraft.lattice import neutral_point_aft_m
 from hingeline.dynamics.models.choose import chosen_physics
-from hingeline.loading import survey
-from hingeline.loading.placement import placement_of
+from hingeline.estimate.description import estimate_model
+from hingeline.estimate.placement import placement_from_matrix
 from tests.support import airframes as made
 from tests.support.bare_models import WORLD_FROM_DRAWING, saved
 from tests.support.imports import (
@@ -85,7 +85,9 @@ def test_it_flies_bit_for_bit_as_its_model_and_needs_no_compile(toml):
 def test_a_placement_holds_any_turn_scale_and_offset(angles_deg, scale, axes):
     matrix = np.eye(4)
     matrix[:3] = np.column_stack([scale * Rotation.from_euler("zyx", angles_deg, degrees=True).as_matrix(), angles_deg])
-    assert placement_of(matrix, axes[:2], axes[2:]).drawing_from_model == pytest.approx(matrix, abs=1e-8 * (1 + scale))
+    assert placement_from_matrix(matrix, axes[:2], axes[2:]).drawing_from_model == pytest.approx(
+        matrix, abs=1e-8 * (1 + scale)
+    )
 
 
 def test_values_are_marked(tmp_path):
@@ -104,14 +106,14 @@ def test_values_are_marked(tmp_path):
 
 
 def test_written_values_outlast_other_estimates_and_another_placing(toml, monkeypatch):
-    before, place = load(toml), survey.place
+    before, place = load(toml), estimate_model.place
 
     def otherwise(*arguments):
         placed = place(*arguments)
         category = replace(placed.category, push=999, static_margin=0.3)
         return replace(placed, category=category, drawing_from_model=placed.drawing_from_model + 0.4 * np.eye(4, k=3))
 
-    monkeypatch.setattr(survey, "place", otherwise)
+    monkeypatch.setattr(estimate_model, "place", otherwise)
     assert load(toml.with_suffix(".glb")).description != before.description
     assert_same(load(toml), before)
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from hingeline.gltf.read import read
-from hingeline.loading.rigged import write_rig
+from hingeline.loading.write_rig import write_rig
 from hingeline.rig.export.write import rigged_glb
 from hingeline.rig.rig import Rig
 from tests.support.cuts import area, drawn

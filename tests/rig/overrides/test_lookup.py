@@ -4,7 +4,7 @@ from pathlib import PurePosixPath
 import pytest
 
 from hingeline import HingelineError, Rig, load
-from hingeline.loading import cache
+from hingeline.common import cache
 from hingeline.server.choice import ModelCorrections
 from hingeline.server.hangar.exhibit import read_exhibit
 from hingeline.server.hangar.watch import Watch

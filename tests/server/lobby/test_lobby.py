@@ -8,10 +8,10 @@ from contextlib import closing
 import numba
 import pytest
 
+from hingeline.estimate.options import ModelOptions
 from hingeline.gltf.container import split_glb
-from hingeline.loading.imported.importing import import_model
+from hingeline.loading.import_model import import_model
 from hingeline.loading.load import load
-from hingeline.loading.options import Options
 from hingeline.server.choice import AircraftChoice, ModelCorrections, WindSetting
 from hingeline.server.lobby.opening import open_lobby
 from hingeline.server.lobby.sources import Source
@@ -42,7 +42,7 @@ def trainer():
 
 @pytest.fixture
 def lobby(trainer):
-    with closing(open_lobby(Source("trainer", "trainer"), trainer, World(), Options(), opens_menu=True)) as lobby:
+    with closing(open_lobby(Source("trainer", "trainer"), trainer, World(), ModelOptions(), opens_menu=True)) as lobby:
         yield lobby
 
 

@@ -9,30 +9,28 @@ import msgspec
 from hingeline.aircraft.aircraft import Aircraft
 from hingeline.aircraft.description import Description
 from hingeline.common.errors import HingelineError
-from hingeline.common.schema import Fault
+from hingeline.common.toml import SchemaError
+from hingeline.estimate.description import FileValues, estimate_model
+from hingeline.estimate.options import Progress
+from hingeline.estimate.placement import Placement
 from hingeline.gltf.document import Document
 from hingeline.gltf.read import read
-from hingeline.loading.cache import remembered
-from hingeline.loading.imported.overlay import Overlay, Wingless
-from hingeline.loading.imported.record import changed_since_import
-from hingeline.loading.imported.tables import Imported, options_of, placement_in
-from hingeline.loading.model import aircraft_of, rig_of
-from hingeline.loading.options import Progress
-from hingeline.loading.placement import Placement
-from hingeline.loading.survey import Stated, survey
+from hingeline.loading.imported.overlay import FileOverlay, NoWingError, changed_since_import
+from hingeline.loading.imported.tables import ImportedDescription, options_of, placement_in
+from hingeline.loading.model import assemble_with_mesh, cached_aircraft, find_rig
 from hingeline.rig.rig import Rig
 
 
-def imported_aircraft(file: Imported, allow_outside: bool, progress: Progress) -> Aircraft:
+def imported_aircraft(file: ImportedDescription, allow_outside: bool, progress: Progress) -> Aircraft:
     progress("Reading the model")
     model = file.model_path
     document = read(model, allow_outside=allow_outside)
     asked = file.tables, None if "name" in file.tables else model.resolve()
-    aircraft = remembered(document, asked, lambda: _aircraft(file, model, document, progress))
+    aircraft = cached_aircraft(document, asked, lambda: _aircraft(file, model, document, progress))
     return replace(aircraft, notes=(*aircraft.notes, *_left_behind(file)), sources=(file.path, *aircraft.sources))
 
 
-def _left_behind(file: Imported) -> Iterator[str]:
+def _left_behind(file: ImportedDescription) -> Iterator[str]:
     """Of edits that other written values ought to follow."""
     typed = f'"{file.path}"' if " " in str(file.path) else file.path
     mend = f"run: hingeline import --refresh {typed}"
@@ -47,28 +45,28 @@ def _left_behind(file: Imported) -> Iterator[str]:
             yield f"{file.path}: mass_kg was changed, but inertia_kg_m2 is as it was. Delete that line, or {mend}"
 
 
-def _aircraft(file: Imported, model: Path, document: Document, progress: Progress) -> Aircraft:
-    options, overlay = options_of(file.tables), Overlay(file.tables)
-    rig = rig_of(document, options, progress)
+def _aircraft(file: ImportedDescription, model: Path, document: Document, progress: Progress) -> Aircraft:
+    options, overlay = options_of(file.tables), FileOverlay(file.tables)
+    rig = find_rig(document, options, progress)
     try:
-        found = survey(model, rig, options, progress, Stated(placement_in(file.tables), overlay.settle))
-    except (HingelineError, Wingless) as error:
+        found = estimate_model(model, rig, options, progress, FileValues(placement_in(file.tables), overlay.settle))
+    except (HingelineError, NoWingError) as error:
         return _as_written(file, rig, error, progress)
     description = overlay.finished(found.description)
-    aircraft = aircraft_of(rig, description, found.placement, tuple(_lost_parts(description, rig)), progress)
+    aircraft = assemble_with_mesh(rig, description, found.placement, tuple(_lost_parts(description, rig)), progress)
     return replace(aircraft, category=found.placed.category.name)
 
 
-def _as_written(file: Imported, rig: Rig, why: Exception, progress: Progress) -> Aircraft:
+def _as_written(file: ImportedDescription, rig: Rig, why: Exception, progress: Progress) -> Aircraft:
     """A file that lacks nothing needs no estimate, so it flies whatever is made of its mesh."""
     reason = str(why).rstrip(".")
     try:
-        description = Overlay(file.tables).finished(None)
+        description = FileOverlay(file.tables).finished(None)
         placement = msgspec.convert(placement_in(file.tables), Placement)
-    except (Fault, msgspec.ValidationError):
-        raise Fault("", f"What it leaves out cannot be estimated: {reason}.") from None
+    except (SchemaError, msgspec.ValidationError):
+        raise SchemaError("", f"What it leaves out cannot be estimated: {reason}.") from None
     note = f"It flies as it is written, with nothing estimated: {reason}."
-    return aircraft_of(rig, description, placement, (note,), progress)
+    return assemble_with_mesh(rig, description, placement, (note,), progress)
 
 
 def _lost_parts(description: Description, rig: Rig) -> Iterator[str]:

@@ -10,14 +10,13 @@ from msgspec import Meta
 
 from hingeline.aircraft.description import FORMAT_VERSION, Description, Handbook, Table
 from hingeline.common.errors import HingelineError
-from hingeline.common.schema import Fault, conformed_in_part, spelling
-from hingeline.common.toml import check_version
-from hingeline.loading.options import SPAN_LIMITS_M, Options
-from hingeline.loading.placement import Placement
+from hingeline.common.toml import SchemaError, canonical_spelling, check_version, validate_partial_tables
+from hingeline.estimate.options import SPAN_LIMITS_M, ModelOptions
+from hingeline.estimate.placement import Placement
 from hingeline.shape.frame import stated_axes
 
 Tables = dict[str, Any]
-Place = tuple[str | int, ...]
+KeyPath = tuple[str | int, ...]
 """The keys that lead to a value. An item of a list goes by its name, or else by its index."""
 
 NAMED_LISTS = ("surfaces", "controls", "engines", "wheels")
@@ -35,13 +34,13 @@ class RecordTable(Table, frozen=True, kw_only=True):
     digests: str
 
 
-class ImportedFile(Description, frozen=True, kw_only=True):
+class ImportedSchema(Description, frozen=True, kw_only=True):
     model: ModelTable
     record: RecordTable
 
 
 @dataclass(frozen=True)
-class Imported:
+class ImportedDescription:
     path: Path
     tables: Tables
     """As the schema spells them, without `version` and `record`."""
@@ -60,26 +59,26 @@ class Imported:
         return model
 
 
-def imported(path: Path, raw: Tables) -> Imported:
+def validate_imported(path: Path, raw: Tables) -> ImportedDescription:
     check_version(raw, FORMAT_VERSION)
     _check_handbook_heading(raw)
-    tables = conformed_in_part(_with_empty_lists_on_top(raw), ImportedFile)
+    tables = validate_partial_tables(_with_empty_lists_on_top(raw), ImportedSchema)
     model = tables.get("model", {})
     if not model.get("file", "").strip() or Path(model["file"]).suffix.lower() == ".toml":
-        raise Fault("model.file", 'Give the path of a glTF model from this file\'s folder, such as "plane.glb".')
+        raise SchemaError("model.file", 'Give the path of a glTF model from this file\'s folder, such as "plane.glb".')
     try:
         axes = stated_axes(model.get("forward"), model.get("up"))
     except HingelineError as error:
-        raise Fault("model", str(error)) from None
+        raise SchemaError("model", str(error)) from None
     model |= {key: axis for key, axis in zip(("forward", "up"), axes, strict=True) if axis}
     tables.pop("version", None)
-    return Imported(path, tables, tables.pop("record", {}).get("digests", ""))
+    return ImportedDescription(path, tables, tables.pop("record", {}).get("digests", ""))
 
 
-def options_of(tables: Tables) -> Options:
+def options_of(tables: Tables) -> ModelOptions:
     model = tables.get("model", {})
     mass_kg = tables.get("mass", {}).get("mass_kg")
-    return Options(model.get("forward"), model.get("up"), model.get("span_m"), mass_kg, model.get("engine"))
+    return ModelOptions(model.get("forward"), model.get("up"), model.get("span_m"), mass_kg, model.get("engine"))
 
 
 def placement_in(tables: Tables) -> Tables:
@@ -92,11 +91,11 @@ def is_rows(value: object) -> bool:
     return isinstance(value, list | tuple) and bool(value) and isinstance(value[0], dict)
 
 
-def item_key(place: Place, index: int, item: Tables) -> str | int:
+def item_key(place: KeyPath, index: int, item: Tables) -> str | int:
     return item.get("name", index) if place[-1] in NAMED_LISTS else index
 
 
-def leaves(value: Any, place: Place = ()) -> Iterator[tuple[Place, Any]]:
+def leaves(value: Any, place: KeyPath = ()) -> Iterator[tuple[KeyPath, Any]]:
     """Each value that is no table and no list of tables."""
     if isinstance(value, dict):
         for key, inner in value.items():
@@ -111,18 +110,25 @@ def leaves(value: Any, place: Place = ()) -> Iterator[tuple[Place, Any]]:
 def _check_handbook_heading(raw: Tables) -> None:
     """A figure that is uncommented without its heading lands in the table before."""
     for place, _ in leaves(raw):
-        if spelling(key := str(place[-1])) in Handbook.__struct_fields__ and spelling(str(place[0])) != "handbook":
-            raise Fault(key, "It belongs under [handbook]. Add that line above it, or remove the # before it.")
+        if (
+            canonical_spelling(key := str(place[-1])) in Handbook.__struct_fields__
+            and canonical_spelling(str(place[0])) != "handbook"
+        ):
+            raise SchemaError(key, "It belongs under [handbook]. Add that line above it, or remove the # before it.")
 
 
 def _with_empty_lists_on_top(raw: Tables) -> Tables:
     """`engines = []`, typed where the engines were, lands in the table before. It can only mean one thing."""
-    on_top = {spelling(key) for key in raw}
+    on_top = {canonical_spelling(key) for key in raw}
     raised: Tables = {}
     for name, value in raw.items():
         for table in value if isinstance(value, list) else [value]:
-            if isinstance(table, dict) and spelling(name) != "appearance":
-                for key in [key for key in table if spelling(key) in _TOP_LISTS and spelling(key) not in on_top]:
+            if isinstance(table, dict) and canonical_spelling(name) != "appearance":
+                for key in [
+                    key
+                    for key in table
+                    if canonical_spelling(key) in _TOP_LISTS and canonical_spelling(key) not in on_top
+                ]:
                     if table[key] == []:
                         raised[key] = table.pop(key)
     return raw | raised

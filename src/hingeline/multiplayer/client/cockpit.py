@@ -6,7 +6,7 @@ from weakref import WeakKeyDictionary
 
 from msgspec import structs
 
-from hingeline.loading.options import Progress
+from hingeline.estimate.options import Progress
 from hingeline.multiplayer.client.entry import Entry, entry_for
 from hingeline.multiplayer.client.flight import Flight
 from hingeline.multiplayer.client.news import News

@@ -10,7 +10,7 @@ import aiohttp
 from msgspec import structs
 
 from hingeline.common.errors import HingelineError
-from hingeline.loading.options import Progress
+from hingeline.estimate.options import Progress
 from hingeline.multiplayer.client import checks
 from hingeline.multiplayer.client.entry import Entry, check_size, difference
 from hingeline.multiplayer.client.news import News

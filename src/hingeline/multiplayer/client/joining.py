@@ -10,8 +10,8 @@ from hingeline.common.arrays import Ints
 from hingeline.common.errors import HingelineError
 from hingeline.dynamics.models.base import Physics
 from hingeline.dynamics.models.choose import MODELS
+from hingeline.estimate.options import checked_options
 from hingeline.loading.load import load
-from hingeline.loading.options import checked_options
 from hingeline.multiplayer.client.entry import entry_for
 from hingeline.multiplayer.client.flight import Flight
 from hingeline.multiplayer.client.link import checked_link, checked_name

@@ -11,7 +11,7 @@ from typing import Any, NoReturn
 import aiohttp
 
 from hingeline.common.errors import HingelineError
-from hingeline.loading.options import Progress, quiet
+from hingeline.estimate.options import Progress, no_progress
 from hingeline.multiplayer.client.conversation import Conversation
 from hingeline.multiplayer.client.entry import Entry
 from hingeline.multiplayer.client.fetching import fetch_setting, keep_models, keep_setting
@@ -61,7 +61,7 @@ class Owner:
             self.close()
             raise
 
-    def choose(self, entry: Entry, progress: Progress = quiet, waits: bool = True) -> None:
+    def choose(self, entry: Entry, progress: Progress = no_progress, waits: bool = True) -> None:
         """Take that aircraft. If the server refuses, the former one stays. During an outage it is asked later."""
         done: Future[None] = Future()
         self._call(lambda: self._take_order((entry, progress, done)))
@@ -140,7 +140,7 @@ class Owner:
             await asyncio.wait_for(event.wait(), PATIENCE_S)
         await fetch_setting(remote, self.news)
         if self._wanted:
-            await talk.take_seat(wanted := self._wanted, quiet, _say)
+            await talk.take_seat(wanted := self._wanted, no_progress, _say)
             self._seated = wanted
             _say(f"Joined {self.link.host} again.")
         self.outage = ""
@@ -151,7 +151,7 @@ class Owner:
     async def _fill_orders(self, talk: Conversation) -> NoReturn:
         while True:
             if (order := self._order) is None and self._seated is not self._wanted and self._wanted:
-                await talk.take_seat(wanted := self._wanted, quiet, _say)
+                await talk.take_seat(wanted := self._wanted, no_progress, _say)
                 self._seated = wanted
             elif order is None:
                 self._has_order.clear()

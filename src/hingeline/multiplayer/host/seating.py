@@ -8,7 +8,7 @@ from weakref import WeakValueDictionary
 
 from msgspec import structs
 
-from hingeline.loading.options import Progress
+from hingeline.estimate.options import Progress
 from hingeline.multiplayer.host.berths import free_berth
 from hingeline.multiplayer.host.names import is_same_name, unique_name
 from hingeline.multiplayer.host.seat import Seat

@@ -6,8 +6,7 @@ from msgspec import Meta, Struct
 
 from hingeline.common.arrays import Triple
 from hingeline.common.errors import HingelineError
-from hingeline.common.schema import Fault
-from hingeline.common.toml import parsed, typed
+from hingeline.common.toml import SchemaError, convert_tables, parse_toml
 from hingeline.gltf import sidecars
 from hingeline.rig.kinds import Kind
 from hingeline.rig.part import Side
@@ -59,7 +58,7 @@ class Overrides(Struct, frozen=True, kw_only=True):
         try:
             own_forward, own_up = stated_axes(self.forward, self.up)
         except HingelineError as error:
-            raise Fault("", str(error)) from None
+            raise SchemaError("", str(error)) from None
         return (
             forward or (None if up and own_forward and up[1] == own_forward[1] else own_forward),
             up or (None if forward and own_up and forward[1] == own_up[1] else own_up),
@@ -67,4 +66,4 @@ class Overrides(Struct, frozen=True, kw_only=True):
 
 
 def parsed_overrides(content: bytes) -> Overrides:
-    return typed(parsed(content, WHAT), Overrides, FORMAT_VERSION)
+    return convert_tables(parse_toml(content, WHAT), Overrides, FORMAT_VERSION)

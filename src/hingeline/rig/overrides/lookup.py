@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hingeline.common.errors import HingelineError
-from hingeline.common.toml import MAX_FILE_BYTES, read_small
+from hingeline.common.toml import MAX_FILE_BYTES, read_limited
 from hingeline.gltf.document import Document
 from hingeline.gltf.sidecars import ENDING, is_sidecar, sidecar_names, sidecars_named, stray_sidecars
 from hingeline.rig.overrides.file import WHAT
@@ -21,7 +21,7 @@ class OverridesFile(NamedTuple):
 
 
 def overrides_at(path: Path) -> OverridesFile:
-    return OverridesFile(str(path), path, read_small(path, WHAT))
+    return OverridesFile(str(path), path, read_limited(path, WHAT))
 
 
 def overrides_of(document: Document) -> OverridesFile | None:

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Mapping
 from fnmatch import fnmatchcase
 
-from hingeline.common.schema import Fault
+from hingeline.common.toml import SchemaError
 from hingeline.rig.drive import name_suggestion
 
 
@@ -31,10 +31,10 @@ def required(given: Iterable[object], names: Mapping[int, str], what: str, place
     return list(dict.fromkeys(found))
 
 
-def unknown(typed: object, names: Iterable[str], what: str, place: str) -> Fault:
+def unknown(typed: object, names: Iterable[str], what: str, place: str) -> SchemaError:
     if isinstance(typed, str):
-        return Fault(place, f"The model has no {what} {typed[:80]!r}. {name_suggestion(typed, names)}")
-    return Fault(place, f'The model has no {what} {reprlib.repr(typed)}. Give a name in "quotes", or an index.')
+        return SchemaError(place, f"The model has no {what} {typed[:80]!r}. {name_suggestion(typed, names)}")
+    return SchemaError(place, f'The model has no {what} {reprlib.repr(typed)}. Give a name in "quotes", or an index.')
 
 
 def _folded(text: str) -> str:

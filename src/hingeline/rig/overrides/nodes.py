@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from hingeline.common.schema import Fault, item_place
+from hingeline.common.toml import SchemaError, item_path
 from hingeline.gltf.clips import Clip
 from hingeline.gltf.scene import Scene
 from hingeline.rig.motion import Track
@@ -33,10 +33,10 @@ def clip_roles(clips: Sequence[Clip], tracks: Sequence[Track], overrides: Overri
     names, roles = {clip.index: clip.name for clip in clips}, {}
     moving = {track.clip.index for track in tracks}
     for number, entry in enumerate(overrides.clips):
-        place = item_place("clips", number, entry.name)
+        place = item_path("clips", number, entry.name)
         for clip in required([entry.name], names, "clip", place):
             if entry.role != "none" and clip not in moving:
-                raise Fault(place, "This clip moves no node. Give another.")
+                raise SchemaError(place, "This clip moves no node. Give another.")
             side = entry.side or read_name(names[clip]).side
             roles[clip] = Reading() if entry.role == "none" else replace(read_name(entry.role), side=side)
     return roles

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from hingeline.common.schema import Fault, item_place
+from hingeline.common.toml import SchemaError, item_path
 from hingeline.rig.airframe import Airframe
 from hingeline.rig.kinds import ONE_WAY, SPINNING, SURFACES
 from hingeline.rig.motion import Track, by_node, hinge_of
@@ -28,14 +28,14 @@ class Overruler:
         self._airframe, self._tracks, self._origins = airframe, by_node(tracks), origins
         scene = airframe.scene
         self._names = {node: scene.document.nodes[node].name for node in scene.nodes if node not in origins}
-        self.unmet: list[Fault] = []
+        self.unmet: list[SchemaError] = []
         """What named nothing. It may yet name a part that a split will make."""
         self.kept_whole: set[int] = set()
         """The nodes of parts whose side or hinge is stated."""
 
     def overrule(self, overrides: Overrides, parts: list[Part]) -> tuple[list[Part], list[Skipped]]:
         for index, entry in enumerate(overrides.parts):
-            parts = self._with(entry, parts, item_place("parts", index, entry.name))
+            parts = self._with(entry, parts, item_path("parts", index, entry.name))
         dropped, names = set[int](), dict(enumerate(part.name for part in parts))
         for typed in overrides.skip:
             if not matching(typed, self._names):
@@ -62,7 +62,7 @@ class Overruler:
         former = [parts[index] for index in _within(parts, nodes, self._airframe.with_descendants(nodes))]
         kind = entry.kind or read_name(entry.name).kind or next((part.kind for part in former), None)
         if kind in (None, "tailplane"):
-            raise Fault(place, 'Its name does not say what it is. Add its kind, such as kind = "aileron".')
+            raise SchemaError(place, 'Its name does not say what it is. Add its kind, such as kind = "aileron".')
         below = {n for node in nodes for n in self._airframe.scene.subtree(node)[1:]}
         taken = {*nodes, *(n for n, origin in self._origins.items() if origin in nodes)}
         kept = []
@@ -97,7 +97,9 @@ class Overruler:
 
     def _changed(self, part: Part, entry: PartOverride, place: str) -> Part:
         if part.motion == "clip" and (entry.kind or entry.motion or entry.hinge_axis or entry.hinge_point):
-            raise Fault(place, "This is a clip, which has no kind or hinge of its own. Give its role under [[clips]].")
+            raise SchemaError(
+                place, "This is a clip, which has no kind or hinge of its own. Give its role under [[clips]]."
+            )
         self._note(entry, part.nodes)
         if entry.kind and entry.kind != part.kind:
             is_declared = part.source == "extras"
@@ -114,7 +116,7 @@ class Overruler:
     def _fitted(self, name: str, kind: str, nodes: tuple[int, ...], entry: PartOverride, place: str) -> Part:
         part, has_hinge = fitted_part(self._airframe, self._tracks, name, kind, nodes)
         if not has_hinge and kind in SURFACES | SPINNING and not entry.hinge_axis:
-            raise Fault(place, "Its shape gives no hinge. Add hinge_point and hinge_axis.")
+            raise SchemaError(place, "Its shape gives no hinge. Add hinge_point and hinge_axis.")
         return part
 
     def _note(self, entry: PartOverride, nodes: Collection[int]) -> None:
@@ -135,14 +137,14 @@ def _within(parts: Sequence[Part], nodes: Collection[int], moved: Collection[int
 def _stated(part: Part, entry: PartOverride, place: str) -> Part:
     if entry.motion and entry.motion != part.motion:
         if entry.hinge_axis is None or entry.max is None:
-            raise Fault(place, f"As a {entry.motion} it needs hinge_axis and max. Add them.")
+            raise SchemaError(place, f"As a {entry.motion} it needs hinge_axis and max. Add them.")
         part = replace(part, motion=entry.motion, unit="deg" if entry.motion == "rotation" else "m", min=0.0, rest=0.0)
     given = {
         key: value for key in ("side", "group", "min", "max", "rest") if (value := getattr(entry, key)) is not None
     }
     axis = np.array(entry.hinge_axis or part.hinge.axis)
     if not np.linalg.norm(axis) > 0.0:
-        raise Fault(f"{place}.hinge_axis", "It points nowhere. Give a direction, such as [1, 0, 0].")
+        raise SchemaError(f"{place}.hinge_axis", "It points nowhere. Give a direction, such as [1, 0, 0].")
     if entry.reverse and part.kind in _REVERSED_BY_HINGE and part.motion != "clip":
         axis = -axis
     elif entry.reverse:
@@ -150,5 +152,5 @@ def _stated(part: Part, entry: PartOverride, place: str) -> Part:
     why = f"{part.why}; changed by the overrides file" if part.why else "the overrides file declares it"
     part = replace(part, **given, hinge=hinge_of(np.array(entry.hinge_point or part.hinge.point), axis), why=why)
     if part.min > part.max:
-        raise Fault(place, f"Its min, {part.min:g}, is above its max, {part.max:g}. Give both, the lower as min.")
+        raise SchemaError(place, f"Its min, {part.min:g}, is above its max, {part.max:g}. Give both, the lower as min.")
     return part

@@ -61,8 +61,8 @@ def main() -> None:
 
 
 def _imported(order: Order, replies: BinaryIO) -> bytes:
+    from hingeline.common import cache
     from hingeline.gltf import limits
-    from hingeline.loading import cache
     from hingeline.server.lobby.sources import loaded, uploaded_source
     from hingeline.server.lobby.uploads import Upload
     from hingeline.server.lobby.vetting import vet

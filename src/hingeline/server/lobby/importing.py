@@ -14,8 +14,8 @@ import msgspec
 
 from hingeline.aircraft.aircraft import Aircraft
 from hingeline.common.errors import HingelineError
-from hingeline.loading.cache import unpacked_aircraft
-from hingeline.loading.options import Progress
+from hingeline.estimate.options import Progress
+from hingeline.loading.model import unpack_aircraft
 from hingeline.server.choice import ModelCorrections, ModelLimits
 from hingeline.server.lobby import import_worker
 from hingeline.server.lobby.import_worker import Order, Reply, read_framed, write_framed
@@ -45,7 +45,7 @@ def imported_apart(upload: Upload, corrections: ModelCorrections, limits: ModelL
         raise HingelineError(refusal)
     reply = _last_reply(Order(os.fsencode(upload.folder), tuple(map(str, upload.files)), corrections, limits), progress)
     if reply.kind == "aircraft":
-        aircraft = outcomes.aircraft[corrections] = unpacked_aircraft(reply.content)
+        aircraft = outcomes.aircraft[corrections] = unpack_aircraft(reply.content)
         _newest.append(aircraft)
         return aircraft
     text = reply.content.decode(errors="replace")

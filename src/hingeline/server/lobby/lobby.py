@@ -6,7 +6,7 @@ from functools import partial
 from msgspec import structs
 
 from hingeline.common.errors import HingelineError
-from hingeline.loading.options import Progress
+from hingeline.estimate.options import Progress
 from hingeline.scene.world_visual import world_visual
 from hingeline.server.choice import AircraftChoice, UploadLimits, WindSetting
 from hingeline.server.lobby.catalogue import Catalogue

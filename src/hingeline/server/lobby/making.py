@@ -6,8 +6,8 @@ from hingeline.aircraft.aircraft import Aircraft
 from hingeline.aircraft.description import Jet
 from hingeline.common.errors import HingelineError
 from hingeline.dynamics.models.choose import MODELS, chosen_physics
+from hingeline.estimate.options import Progress, no_progress
 from hingeline.loading.load import is_model
-from hingeline.loading.options import Progress, quiet
 from hingeline.scene.aircraft_visual import mesh_of
 from hingeline.server.choice import AircraftChoice, LoadSummary, ModelCorrections, StartPlace
 from hingeline.server.lobby.importing import imported_apart
@@ -32,7 +32,7 @@ class Made:
     findings: LoadSummary
 
 
-def aircraft_for(source: Source, corrections: ModelCorrections, progress: Progress = quiet) -> Aircraft:
+def aircraft_for(source: Source, corrections: ModelCorrections, progress: Progress = no_progress) -> Aircraft:
     if source.upload and source.upload.limits:
         return imported_apart(source.upload, corrections, source.upload.limits, progress)
     return loaded(source, corrections, progress)

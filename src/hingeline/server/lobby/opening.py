@@ -4,7 +4,7 @@ import msgspec
 
 from hingeline.aircraft.aircraft import Aircraft
 from hingeline.aircraft.file import builtin_names
-from hingeline.loading.options import Options
+from hingeline.estimate.options import ModelOptions
 from hingeline.server.choice import AircraftChoice, ModelCorrections, StartPlace
 from hingeline.server.lobby.catalogue import GIVEN
 from hingeline.server.lobby.lobby import Lobby
@@ -17,7 +17,7 @@ def open_lobby(
     source: Source,
     aircraft: Aircraft,
     world: World,
-    options: Options,
+    options: ModelOptions,
     physics: str | None = None,
     start: StartPlace | None = None,
     opens_menu: bool = False,
@@ -28,7 +28,7 @@ def open_lobby(
 
 
 def choice_for(
-    typed: str, options: Options, physics: str | None = None, start: StartPlace | None = None
+    typed: str, options: ModelOptions, physics: str | None = None, start: StartPlace | None = None
 ) -> AircraftChoice:
     stated = {"forward": options.forward, "up": options.up, "span_m": options.span, "mass_kg": options.mass}
     return AircraftChoice(

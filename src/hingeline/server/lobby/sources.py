@@ -8,11 +8,11 @@ from pathlib import Path, PurePosixPath
 from hingeline.aircraft.aircraft import Aircraft
 from hingeline.aircraft.file import WHAT, builtin_description, builtin_names, refers_to_model
 from hingeline.common.errors import HingelineError
-from hingeline.common.toml import blaming, parsed, read_small
+from hingeline.common.toml import error_context, parse_toml, read_limited
+from hingeline.estimate.options import Progress
 from hingeline.gltf.sidecars import ENDING, is_sidecar, sidecars_named, stray_sidecars
-from hingeline.loading.imported.tables import imported
+from hingeline.loading.imported.tables import validate_imported
 from hingeline.loading.load import load
-from hingeline.loading.options import Progress
 from hingeline.server.choice import CatalogueEntry, ModelCorrections
 from hingeline.server.lobby.uploads import Upload
 
@@ -81,11 +81,11 @@ def without_folder(text: str, upload: Upload) -> str:
 
 def _confine(description: Path, upload: Upload) -> None:
     """By its spelling alone, so that no other place on the disk is even looked at."""
-    with blaming(str(description)):
-        tables = parsed(read_small(description, WHAT), WHAT)
+    with error_context(str(description)):
+        tables = parse_toml(read_limited(description, WHAT), WHAT)
         if not refers_to_model(tables):
             return
-        named = imported(description, tables).tables["model"]["file"]
+        named = validate_imported(description, tables).tables["model"]["file"]
     path = PurePosixPath(named.replace("\\", "/"))
     if not path.parts or not any(file.is_relative_to(path) for file in upload.files):
         raise HingelineError(

@@ -12,7 +12,7 @@ from hingeline.gltf.pixels import pixels_of
 from hingeline.gltf.primitives import actual_triangles
 from hingeline.gltf.read import read_bytes
 from hingeline.gltf.schema import Node, Primitive
-from hingeline.loading.cache import packed_aircraft
+from hingeline.loading.model import pack_aircraft
 from hingeline.scene.aircraft_visual import mesh_of
 from hingeline.scene.panels import describe_panels
 from hingeline.server.choice import ModelLimits
@@ -35,7 +35,7 @@ def vet(aircraft: Aircraft, limits: ModelLimits) -> None:
         if node.mesh is not None
         for each in document.meshes[node.mesh].primitives
     ]
-    described = packed_aircraft(replace(aircraft, model=replace(model, glb=b"")))
+    described = pack_aircraft(replace(aircraft, model=replace(model, glb=b"")))
     for limit, amount, what in (
         (limits.triangles, sum(_triangles(document, *each) for each in drawn), "triangles"),
         (limits.pieces, max(len(drawn), len(document.nodes)), "nodes or primitives"),

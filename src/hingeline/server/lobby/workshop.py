@@ -9,7 +9,7 @@ from typing import Generic, TypeVar
 
 from numba.core import event
 
-from hingeline.loading.options import Progress
+from hingeline.estimate.options import Progress
 
 COMPILING = "Compiling the flight model. This takes about 20 s, the first time for each one"
 

@@ -1,4 +1,4 @@
-"""Set a mesh on the drawing: centred, level and in metres."""
+"""How a model's mesh lies on the drawing, in a few numbers that a person can read and a file can hold exactly."""
 
 import math
 from collections.abc import Sequence
@@ -6,14 +6,62 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from hingeline.common.arrays import Floats
-from hingeline.loading.categories import Category, category_of, guess_engine
-from hingeline.loading.options import Options
+from hingeline.aircraft.description import Positive, Table
+from hingeline.common.arrays import Floats, Triple
+from hingeline.estimate.categories import Category, classify, guess_engine
+from hingeline.estimate.options import ModelOptions
 from hingeline.rig.motion import transformed
 from hingeline.shape.frame import Frame
 from hingeline.shape.measure import Shape, measure
 from hingeline.shape.scaling import scaled
 from hingeline.shape.slices import AFT, RIGHT, UP
+
+
+class Placement(Table, frozen=True, kw_only=True):
+    """The file's world is turned to [aft, right, up] by the two axes, then scaled, levelled and offset."""
+
+    forward: str
+    up: str
+    metres_per_unit: Positive
+    levelling_deg: Triple
+    """Right wing up, then nose up, then nose left."""
+    offset_m: Triple
+
+    @property
+    def drawing_from_model(self) -> Floats:
+        rotation = Frame(self.forward, self.up).rotation
+        for axis, angle_deg in enumerate(self.levelling_deg):
+            cos, sin = math.cos(math.radians(angle_deg)), math.sin(math.radians(angle_deg))
+            one, other = (axis + 1) % 3, (axis + 2) % 3
+            rotation[one], rotation[other] = (
+                cos * rotation[one] - sin * rotation[other],
+                sin * rotation[one] + cos * rotation[other],
+            )
+        matrix = np.eye(4)
+        matrix[:3, :3], matrix[:3, 3] = self.metres_per_unit * rotation, self.offset_m
+        return matrix
+
+
+def placement_from_matrix(drawing_from_model: Floats, forward: str, up: str) -> Placement:
+    scale = float(np.linalg.norm(drawing_from_model[0, :3]))
+    turn = drawing_from_model[:3, :3] @ Frame(forward, up).rotation.T
+    yaw = math.atan2(turn[1, 0], turn[0, 0])
+    aft, right = np.array([[math.cos(yaw), math.sin(yaw)], [-math.sin(yaw), math.cos(yaw)]]) @ turn[:2]
+    angles = [math.atan2(-right[2], right[1]), math.atan2(-turn[2, 0], aft[0]), yaw]
+    return Placement(
+        forward=forward,
+        up=up,
+        metres_per_unit=float(f"{scale:.12g}"),
+        levelling_deg=_rounded(np.degrees(angles)),
+        offset_m=_rounded(drawing_from_model[:3, 3]),
+    )
+
+
+def _rounded(values: Floats) -> Triple:
+    """Finely enough for a model that lies kilometres from its file's origin."""
+    first, second, third = (round(value, 8) + 0.0 for value in values.tolist())
+    return first, second, third
+
 
 _LIKELY_SPAN_M = {"prop": (0.3, 100.0), "none": (0.3, 40.0), "jet": (4.0, 100.0)}
 _OTHER_UNITS_M = {"centimetres": 0.01, "millimetres": 0.001}
@@ -24,7 +72,7 @@ _USUAL_INCIDENCE_DEG = 2.0
 
 
 @dataclass(frozen=True, eq=False)
-class Placed:
+class PlacedShape:
     drawing_from_model: Floats
     shape: Shape
     """In metres, on the drawing."""
@@ -32,7 +80,7 @@ class Placed:
     notes: tuple[str, ...]
 
 
-def place(triangles: Floats, spinning: Sequence[Floats], frame: Frame, options: Options) -> Placed:
+def level_and_scale(triangles: Floats, spinning: Sequence[Floats], frame: Frame, options: ModelOptions) -> PlacedShape:
     """The airframe's `triangles`, and the meshes of its `spinning` parts, are in the file's world."""
 
     def measured() -> Shape:
@@ -56,14 +104,14 @@ def place(triangles: Floats, spinning: Sequence[Floats], frame: Frame, options: 
     span_m = options.span or shape.span
     smallest, largest = _LIKELY_SPAN_M[engine]
     if options.span is None and not smallest <= span_m <= largest:
-        span_m, reason = _likelier_span(shape, category_of(shape, engine, None))
+        span_m, reason = _likelier_span(shape, classify(shape, engine, None))
         notes.append(
             f"A span of {shape.span:.4g} m is unlikely, so it is {span_m:.3g} m, {reason}. Set it with --span."
         )
     if span_m != shape.span:
         matrix[:3] *= span_m / shape.span
         shape = scaled(shape, span_m / shape.span)
-    return Placed(matrix, shape, category_of(shape, engine, span_m), tuple(notes))
+    return PlacedShape(matrix, shape, classify(shape, engine, span_m), tuple(notes))
 
 
 def _squared(frame: Frame) -> tuple[Frame, list[str]]:

@@ -7,8 +7,8 @@ import numpy as np
 from hingeline.aircraft.description import Description, Propeller, Wheel
 from hingeline.aircraft.planform import reference
 from hingeline.common.arrays import Floats
-from hingeline.loading.categories import Category
-from hingeline.loading.rounding import point, short
+from hingeline.estimate.categories import Category
+from hingeline.estimate.rounding import round_figures, round_point
 from hingeline.shape.gear import Gear
 from hingeline.shape.measure import Shape
 from hingeline.shape.slices import AFT, RIGHT, UP
@@ -21,7 +21,7 @@ _ROTATION_DEG = 12.0
 _OVERTURN_DEG = 55.0
 
 
-def wheels_of(description: Description, shape: Shape, category: Category) -> tuple[Wheel, ...]:
+def estimate_wheels(description: Description, shape: Shape, category: Category) -> tuple[Wheel, ...]:
     centre = np.array(description.mass.centre_m)
     gear = usable_gear(description, shape) or _invented(description, shape)
     third, main = gear.third, _balanced_main(gear, centre)
@@ -32,15 +32,15 @@ def wheels_of(description: Description, shape: Shape, category: Category) -> tup
     return (
         Wheel(
             name="nose_wheel" if gear.is_tricycle else "tail_wheel",
-            contact_m=point(third),
-            radius_m=short(radius_m * (0.8 if gear.is_tricycle else 0.4)),
+            contact_m=round_point(third),
+            radius_m=round_figures(radius_m * (0.8 if gear.is_tricycle else 0.4)),
             steer_deg=20.0,
             retracts=retracts,
         ),
         Wheel(
             name="main_wheel",
-            contact_m=point(main),
-            radius_m=short(radius_m),
+            contact_m=round_point(main),
+            radius_m=round_figures(radius_m),
             mirrored=True,
             brakes=True,
             retracts=retracts,

@@ -16,12 +16,12 @@ Progress = Callable[[str], None]
 """Is told of each stage as it starts, in words for the user."""
 
 
-def quiet(stage: str) -> None:
+def no_progress(stage: str) -> None:
     """The progress that nobody watches."""
 
 
 @dataclass(frozen=True)
-class Options:
+class ModelOptions:
     forward: str | None = None
     up: str | None = None
     span: float | None = None
@@ -36,12 +36,12 @@ class Options:
 
 def checked_options(
     forward: str | None, up: str | None, span: float | None, mass: float | None, engine: str | None
-) -> Options:
+) -> ModelOptions:
     if engine is not None:
         engine = str(engine).strip().lower()
         if engine not in ENGINES:
             raise HingelineError(f"--engine is {engine!r}, which is no kind of engine. {suggestion(engine, ENGINES)}")
-    return Options(
+    return ModelOptions(
         *stated_axes(forward, up),
         span=_within("--span", span, SPAN_LIMITS_M, "metres"),
         mass=_within("--mass", mass, MASS_LIMITS_KG, "kilograms"),

@@ -6,14 +6,10 @@ from importlib.resources import files
 from xml.etree.ElementTree import Element, tostring
 
 from hingeline.aircraft.aircraft import Aircraft
-from hingeline.analysis.page.aerodynamics import aerodynamic_charts
-from hingeline.analysis.page.chart import Chart, figure
-from hingeline.analysis.page.envelope import climb_chart, glide_chart
-from hingeline.analysis.page.markup import tag
-from hingeline.analysis.page.roots import root_charts
-from hingeline.analysis.page.three_view import three_view
-from hingeline.analysis.report import Report, cruising, evaluator_for
-from hingeline.analysis.tables import Row, stability_in_words, tables
+from hingeline.analysis.charts import aerodynamic_charts, climb_chart, glide_chart, root_charts
+from hingeline.analysis.report import Report, ReportRow, evaluator_for, report_tables, stability_summary, trim_cruise
+from hingeline.analysis.svg import Chart, figure, tag
+from hingeline.analysis.three_view import three_view
 from hingeline.simulation.linear import linearise
 
 _ONLY_ITSELF = "default-src 'none'; style-src 'unsafe-inline'"
@@ -22,7 +18,7 @@ _ONLY_ITSELF = "default-src 'none'; style-src 'unsafe-inline'"
 def charts(aircraft: Aircraft, report: Report) -> dict[str, list[Chart]]:
     """By the section that they belong to."""
     evaluator, figures = evaluator_for(aircraft), report.performance
-    _, flying = cruising(evaluator, report.condition.altitude_m, report.condition.airspeed_m_s)
+    _, flying = trim_cruise(evaluator, report.condition.altitude_m, report.condition.airspeed_m_s)
     return {
         "Performance": [chart for chart in (climb_chart(figures, evaluator), glide_chart(figures, evaluator)) if chart],
         "Lift and drag": aerodynamic_charts(aircraft, report, evaluator, flying),
@@ -30,8 +26,8 @@ def charts(aircraft: Aircraft, report: Report) -> dict[str, list[Chart]]:
     }
 
 
-def page(aircraft: Aircraft, report: Report) -> str:
-    style = (files(__package__) / "style.css").read_text(encoding="utf-8")
+def report_page(aircraft: Aircraft, report: Report) -> str:
+    style = (files(__package__) / "report_page.css").read_text(encoding="utf-8")
     head = tag(
         "head",
         tag("meta", charset="utf-8"),
@@ -48,7 +44,7 @@ def page(aircraft: Aircraft, report: Report) -> str:
 
 def _sections(aircraft: Aircraft, report: Report) -> list[Element]:
     drawn = {title: [figure(chart) for chart in group] for title, group in charts(aircraft, report).items()}
-    tabled = {title: _table(title, rows) for title, rows in tables(report).items()}
+    tabled = {title: _table(title, rows) for title, rows in report_tables(report).items()}
 
     def take(*first_words: str) -> list[Element]:
         return [tabled.pop(title) for title in list(tabled) if title.startswith(first_words)]
@@ -64,7 +60,7 @@ def _sections(aircraft: Aircraft, report: Report) -> list[Element]:
         words = "The centre of mass is behind the neutral point. Any stability in pitch below comes from augmentation."
         warnings.append(tag("p", words, class_="warning wide"))
     warnings.append(
-        tag("p", stability_in_words(report), class_="warning wide" if report.unstable_axes else "aside wide")
+        tag("p", stability_summary(report), class_="warning wide" if report.unstable_axes else "aside wide")
     )
     width = "wide" if len(drawn["Performance"]) > 1 else "half"
     picture = three_view(aircraft.description, report)
@@ -97,7 +93,7 @@ def _origins(report: Report) -> Element:
     return tag("p", words, class_="aside")
 
 
-def _table(title: str, rows: list[Row]) -> Element:
+def _table(title: str, rows: list[ReportRow]) -> Element:
     if title.startswith("Derivatives"):
         pairs = (tag("div", tag("dt", *_subscripted(row.label)), tag("dd", _minus(row.value))) for row in rows)
         return tag("div", tag("h3", title), tag("dl", *pairs), class_="wide")
@@ -106,7 +102,7 @@ def _table(title: str, rows: list[Row]) -> Element:
     return tag("div", tag("h3", title.replace("Performance at", "At")), tag("table", *map(_row, rows)))
 
 
-def _row(row: Row) -> Element:
+def _row(row: ReportRow) -> Element:
     cells = [
         tag("th", row.label, scope="row"),
         tag("td", _minus(row.value), class_="value"),

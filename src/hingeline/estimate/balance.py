@@ -16,8 +16,8 @@ from hingeline.aircraft.planform import (
     strips_of,
 )
 from hingeline.common.arrays import Floats
-from hingeline.loading.categories import Category
-from hingeline.loading.rounding import point, short
+from hingeline.estimate.categories import Category
+from hingeline.estimate.rounding import round_figures, round_point
 from hingeline.rig.kinds import PITCHING
 from hingeline.shape.measure import Shape
 from hingeline.shape.slices import UP
@@ -28,7 +28,7 @@ _MOST_INCIDENCE_DEG = {"tailplane": 5.0, "canard": 8.0}
 _MOST_CAMBER = 0.06
 
 
-def mass_of(airframe: Description, shape: Shape, category: Category) -> Mass:
+def estimate_mass(airframe: Description, shape: Shape, category: Category) -> Mass:
     """A centre and an inertia for the airframe's mass."""
     mass_kg, (_, span_m, chord_m) = airframe.mass.mass_kg, reference(airframe)
     has_tail = any(surface.role == "tailplane" for surface in airframe.surfaces)
@@ -45,7 +45,11 @@ def mass_of(airframe: Description, shape: Shape, category: Category) -> Mass:
     roll, pitch, yaw = mass_kg * (0.5 * sizes * category.gyration) ** 2
     # An aircraft is nearly flat, so its inertia in yaw is a little under the sum of the others.
     yaw = np.clip(yaw, max(roll, pitch, 0.85 * (roll + pitch)), 0.98 * (roll + pitch))
-    return Mass(mass_kg=mass_kg, centre_m=point((aft, 0, up)), inertia_kg_m2=(short(roll), short(pitch), short(yaw)))
+    return Mass(
+        mass_kg=mass_kg,
+        centre_m=round_point((aft, 0, up)),
+        inertia_kg_m2=(round_figures(roll), round_figures(pitch), round_figures(yaw)),
+    )
 
 
 def _pitch_authority(airframe: Description, neutral_point_aft_m: float) -> float:
@@ -70,7 +74,7 @@ def cruise_lift(airframe: Description, category: Category) -> float:
     return category.cruise_lift * min(max(wings, default=category.max_lift) / category.max_lift, 1.0)
 
 
-def trimmed(description: Description, lift_coefficient: float) -> Description:
+def trim_for_cruise(description: Description, lift_coefficient: float) -> Description:
     """Make it cruise with the stick central: by setting the tailplane or canard, and failing that the wing's camber."""
     roles = [surface.role for surface in description.surfaces]
     for index in [roles.index(role) for role in ("tailplane", "canard", "wing") if role in roles]:

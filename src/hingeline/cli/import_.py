@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from hingeline.cli import options
-from hingeline.cli.progress import stages
+from hingeline.cli.terminal import stage_display
 from hingeline.common.text import printable, say
 
 
@@ -28,9 +28,9 @@ def import_(
     force: Annotated[bool, typer.Option("--force", help="Replace an existing file, and lose its changes.")] = False,
 ) -> None:
     """Write what was measured and estimated of a model as a description that you can edit and fly."""
-    from hingeline.loading.imported.importing import import_model
+    from hingeline.loading.import_model import import_model
 
-    with stages() as progress:
+    with stage_display() as progress:
         done = import_model(
             source,
             output,

@@ -8,8 +8,8 @@ import numpy as np
 from hingeline.aircraft.description import Description, Jet, Mass, Propeller
 from hingeline.aircraft.planform import reference
 from hingeline.common.arrays import Floats
-from hingeline.loading.categories import FIGHTER, PROP_TRANSPORT, Category, believed_propellers
-from hingeline.loading.rounding import point, short
+from hingeline.estimate.categories import FIGHTER, PROP_TRANSPORT, Category, plausible_propellers
+from hingeline.estimate.rounding import round_figures, round_point
 from hingeline.shape.measure import Shape
 from hingeline.shape.slices import AFT, RIGHT
 
@@ -21,13 +21,13 @@ _CONSTANT_SPEED_FROM_KW = 150.0
 _REHEAT_GAIN = 1.55
 
 
-def engines_of(airframe: Description, shape: Shape, category: Category) -> tuple[Propeller | Jet, ...]:
+def estimate_engines(airframe: Description, shape: Shape, category: Category) -> tuple[Propeller | Jet, ...]:
     mass, (area_m2, span_m, _) = airframe.mass, reference(airframe)
     if category.engine == "none":
         return ()
     if category.engine == "jet":
         return _jets(shape, category, mass)
-    discs = believed_propellers(shape, shape.span)
+    discs = plausible_propellers(shape, shape.span)
     hubs = [disc.hub for disc in discs] or _propeller_hubs(shape, category, mass)
     loading = mass.mass_kg / area_m2 / category.wing_loading_kg_m2
     # The power to climb goes with the root of the wing loading, as speed does, and a short span needs more of it.
@@ -40,10 +40,10 @@ def engines_of(airframe: Description, shape: Shape, category: Category) -> tuple
     return tuple(
         Propeller(
             name=_name(index),
-            position_m=point(hub),
-            diameter_m=short(diameter),
+            position_m=round_point(hub),
+            diameter_m=round_figures(diameter),
             mirrored=bool(hub[RIGHT] > 0),
-            power_kw=short(power_kw),
+            power_kw=round_figures(power_kw),
             max_rpm=(rpm := round(60 * tip_speed_m_s / (math.pi * float(diameter)), -1)),
             idle_rpm=round(0.28 * rpm, -1),
             constant_speed=power_kw > _CONSTANT_SPEED_FROM_KW,
@@ -70,11 +70,11 @@ def _jets(shape: Shape, category: Category, mass: Mass) -> tuple[Jet, ...]:
     return tuple(
         Jet(
             name=_name(index),
-            position_m=point(nozzle),
-            diameter_m=short(math.sqrt(thrust_n) / (280 if is_fighter else 190)),  # as an F100's, or a CFM56's
+            position_m=round_point(nozzle),
+            diameter_m=round_figures(math.sqrt(thrust_n) / (280 if is_fighter else 190)),  # as an F100's, or a CFM56's
             mirrored=bool(nozzle[RIGHT] > 0),
-            thrust_n=short(thrust_n),
-            reheat_thrust_n=short(_REHEAT_GAIN * thrust_n) if is_fighter else None,
+            thrust_n=round_figures(thrust_n),
+            reheat_thrust_n=round_figures(_REHEAT_GAIN * thrust_n) if is_fighter else None,
             bypass_ratio=0.7 if is_fighter else 5.0 if shape.nacelles else 1.0,
         )
         for index, nozzle in enumerate(exits)

@@ -109,7 +109,7 @@ _SOARING_PROPELLER_SHARE = 0.15  # of the span
 _LARGEST_PROPELLER_M = 7.0
 
 
-def believed_propellers(shape: Shape, span_m: float | None) -> tuple[Disc, ...]:
+def plausible_propellers(shape: Shape, span_m: float | None) -> tuple[Disc, ...]:
     """Without those that no such aircraft could carry, which must be some other part of the mesh."""
     is_jet = bool(shape.nacelles) and abs(shape.layout.wing.sweep_deg) > _SWEPT_DEG
     most_share = _SOARING_PROPELLER_SHARE if _aspect(shape) > _SOARING_ASPECT else 1.0
@@ -120,7 +120,7 @@ def believed_propellers(shape: Shape, span_m: float | None) -> tuple[Disc, ...]:
 def guess_engine(shape: Shape) -> str:
     """By proportions alone, since the mesh may be in any unit."""
     wing = shape.layout.wing
-    if believed_propellers(shape, None) or len(shape.layout.wings) > 1:
+    if plausible_propellers(shape, None) or len(shape.layout.wings) > 1:
         return "prop"
     on_tail = any(nacelle.intake[AFT] > wing.quarter_chord[AFT] for nacelle in shape.nacelles)
     if on_tail or abs(wing.sweep_deg) > _SWEPT_DEG or (_aspect(shape) < 4 and shape.length > shape.span):
@@ -129,7 +129,7 @@ def guess_engine(shape: Shape) -> str:
     return "none" if _aspect(shape) > _SOARING_ASPECT and slim and not shape.nacelles else "prop"
 
 
-def category_of(shape: Shape, engine: str, span_m: float | None) -> Category:
+def classify(shape: Shape, engine: str, span_m: float | None) -> Category:
     """`span_m` is None while the mesh's size is in doubt."""
     if engine == "none":
         return GLIDER
@@ -144,7 +144,7 @@ def category_of(shape: Shape, engine: str, span_m: float | None) -> Category:
         return SWEPT_BUSINESS_JET if shape.layout.wing.sweep_deg > 0.5 * _SWEPT_DEG else BUSINESS_JET
     if is_biplane(shape):
         return BIPLANE
-    discs = believed_propellers(shape, span_m)
+    discs = plausible_propellers(shape, span_m)
     on_centreline = [disc for disc in discs if disc.hub[RIGHT] == 0]
     slim = shape.body is not None and shape.body.widths.max() < 0.13 * shape.length
     if _aspect(shape) > _SOARING_ASPECT and len(discs) == len(on_centreline) and not shape.nacelles:

@@ -1,22 +1,62 @@
-"""A line chart, drawn as SVG."""
+"""HTML and SVG as a tree, in which text can only ever be text."""
 
 import math
-from collections.abc import Iterator, Sequence
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 import numpy as np
 
-from hingeline.analysis.page.markup import legend, path, segment, svg, tag
 from hingeline.common.arrays import Floats
+
+
+def tag(name: str, /, *children: Element | str, **attributes: str | float) -> Element:
+    """An attribute's underscores become hyphens, and a last one is dropped: `class_`, `aria_label`."""
+    element = Element(name, {key.rstrip("_").replace("_", "-"): _text(value) for key, value in attributes.items()})
+    for child in children:
+        if isinstance(child, Element):
+            element.append(child)
+        elif len(element):
+            element[-1].tail = (element[-1].tail or "") + _text(child)
+        else:
+            element.text = (element.text or "") + _text(child)
+    return element
+
+
+def svg(label: str, width: float, height: float, *children: Element) -> Element:
+    return tag("svg", *children, viewBox=f"0 0 {width:.0f} {height:.0f}", role="img", aria_label=label)
+
+
+def path(runs: Iterable[Floats], style: str, closed: bool = False) -> Element:
+    """Each run is rows of x and y."""
+    lines = ("M" + " ".join(f"{x:.1f},{y:.1f}" for x, y in run) + "Z" * closed for run in runs if len(run))
+    return tag("path", d="".join(lines), class_=style)
+
+
+def segment(start: Iterable[float], end: Iterable[float], style: str) -> Element:
+    return path([np.array([[*start], [*end]])], style)
+
+
+def legend(keys: Iterable[tuple[Element, str]]) -> Element:
+    """Each sample is drawn about the origin."""
+    items = (tag("li", tag("svg", sample, viewBox="-11 -8 22 16", aria_hidden="true"), name) for sample, name in keys)
+    return tag("ul", *items, class_="legend")
+
+
+def _text(value: str | float) -> str:
+    if not isinstance(value, str):
+        return f"{value:.1f}"
+    return "".join(" " if unicodedata.category(letter) in ("Cc", "Cs") else letter for letter in value)
+
 
 _WIDTH, _HEIGHT = 440.0, 310.0
 _LEFT, _RIGHT, _TOP, _BOTTOM = 56.0, 424.0, 10.0, 266.0
 _LETTER_WIDTH, _LETTER_HEIGHT = 6.3, 12.0
 
 
-class Axis(NamedTuple):
+class ChartAxis(NamedTuple):
     label: str
     low: float
     high: float
@@ -30,7 +70,7 @@ class Axis(NamedTuple):
         return step * np.arange(first, max(last, first + 1) + 1, dtype=float)
 
 
-class Line(NamedTuple):
+class Curve(NamedTuple):
     """It breaks where a value is NaN."""
 
     label: str
@@ -39,7 +79,7 @@ class Line(NamedTuple):
     style: str = "first"
 
 
-class Mark(NamedTuple):
+class Marker(NamedTuple):
     label: str
     x: float
     y: float
@@ -50,10 +90,10 @@ class Mark(NamedTuple):
 class Chart:
     title: str
     caption: str
-    x: Axis
-    y: Axis
-    lines: Sequence[Line] = ()
-    marks: Sequence[Mark] = ()
+    x: ChartAxis
+    y: ChartAxis
+    lines: Sequence[Curve] = ()
+    marks: Sequence[Marker] = ()
     shades_growth: bool = False
     """Tints the right half of the complex plane."""
 

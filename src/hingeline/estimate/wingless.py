@@ -8,11 +8,11 @@ import numpy as np
 from hingeline.aircraft.aircraft import Aircraft, AircraftMesh, assemble
 from hingeline.aircraft.description import Description, Fuselage, Jet, Mass, Propeller, Station, Wheel
 from hingeline.common.arrays import Floats
+from hingeline.estimate.options import ModelOptions
+from hingeline.estimate.rounding import round_figures, round_point
 from hingeline.gltf.placing import FARTHEST
 from hingeline.gltf.scene import Scene
 from hingeline.gltf.write import to_glb
-from hingeline.loading.options import Options
-from hingeline.loading.rounding import point, short
 from hingeline.physics.atmosphere import STANDARD_GRAVITY
 from hingeline.rig.rig import Rig
 from hingeline.shape.layout import NoAircraftError
@@ -25,7 +25,7 @@ _GYRATION_SHARE = 0.25
 _ROTATION_DEG = 16.0
 
 
-def stand_in_aircraft(name: str, source: object, rig: Rig, lack: str, options: Options) -> Aircraft:
+def wingless_aircraft(name: str, source: object, rig: Rig, lack: str, options: ModelOptions) -> Aircraft:
     """`lack` says what the mesh has not got. Raises `NoAircraftError` if there is nothing at all to draw."""
     points = rig.airframe_triangles().reshape(-1, 3)
     if not len(points):
@@ -50,10 +50,12 @@ def stand_in_aircraft(name: str, source: object, rig: Rig, lack: str, options: O
     if options.mass is None:
         notes.append(f"Guessed a mass of {description.mass.mass_kg:,.7g} kg. Set it with --mass.")
     aircraft = assemble(description, rig.parts, AircraftMesh.of(rig, to_glb(rig.document), drawing_from_model), notes)
-    return replace(aircraft, sources=tuple(rig.document.sources), why_no_aeroplane=no_aeroplane(source, rig, lack))
+    return replace(
+        aircraft, sources=tuple(rig.document.sources), why_no_aeroplane=no_aeroplane_message(source, rig, lack)
+    )
 
 
-def no_aeroplane(source: object, rig: Rig, lack: str) -> str:
+def no_aeroplane_message(source: object, rig: Rig, lack: str) -> str:
     """What whoever needs a wing is told."""
     is_overruled = (rig.stated_forward or rig.stated_up) and rig.overrides_path in rig.document.sources
     in_file = f", or correct them in {rig.overrides_path.name}" if is_overruled and rig.overrides_path else ""
@@ -86,13 +88,13 @@ def _metres_per_unit(size: Floats, span_m: float | None) -> tuple[float, str]:
     return _USUAL_SIZE_M / longest, f", since a size of {longest:.4g} m is unlikely. Set it with --span."
 
 
-def _described(name: str, size_m: Floats, options: Options) -> Description:
+def _described(name: str, size_m: Floats, options: ModelOptions) -> Description:
     """The datum is the middle of its bounds."""
     body_m = np.maximum(size_m, _THINNEST_SHARE * size_m.max())
     mass_kg = options.mass or float(f"{_DENSITY_KG_M3 * body_m.prod():.3g}")
     # No less than the wheels' own spread would give, or it would shake on them.
     squares = (_GYRATION_SHARE * np.maximum(body_m, max(body_m[2], 0.5 * body_m.max()))) ** 2
-    roll, pitch, yaw = map(short, mass_kg * (squares.sum() - squares))
+    roll, pitch, yaw = map(round_figures, mass_kg * (squares.sum() - squares))
     return Description(
         name=name,
         mass=Mass(mass_kg=mass_kg, centre_m=(0.0, 0.0, 0.0), inertia_kg_m2=(roll, pitch, yaw)),
@@ -107,7 +109,12 @@ def _core(body_m: Floats) -> Fuselage:
     length, width, height = body_m
     return Fuselage(
         stations=tuple(
-            Station(aft_m=short(aft * length), up_m=0.0, width_m=short(girth * width), height_m=short(girth * height))
+            Station(
+                aft_m=round_figures(aft * length),
+                up_m=0.0,
+                width_m=round_figures(girth * width),
+                height_m=round_figures(girth * height),
+            )
             for aft, girth in ((-0.5, 0.0), (-0.2, 0.5), (0.2, 0.5), (0.5, 0.0))
         )
     )
@@ -117,9 +124,11 @@ def _engines(kind: str | None, mass_kg: float, body_m: Floats) -> tuple[Propelle
     """The flight model has its own thrust. An engine is there to turn rotors and to allow a take-off."""
     middle, width = (0.0, 0.0, 0.0), float(body_m[RIGHT])
     if kind == "jet":
-        thrust_n = short(0.35 * mass_kg * STANDARD_GRAVITY)
-        return (Jet(name="engine", position_m=middle, diameter_m=short(0.2 * width), thrust_n=thrust_n),)
-    propeller = Propeller(name="engine", position_m=middle, diameter_m=short(width), power_kw=short(0.12 * mass_kg))
+        thrust_n = round_figures(0.35 * mass_kg * STANDARD_GRAVITY)
+        return (Jet(name="engine", position_m=middle, diameter_m=round_figures(0.2 * width), thrust_n=thrust_n),)
+    propeller = Propeller(
+        name="engine", position_m=middle, diameter_m=round_figures(width), power_kw=round_figures(0.12 * mass_kg)
+    )
     return () if kind == "none" else (propeller,)
 
 
@@ -130,12 +139,18 @@ def _wheels(body_m: Floats) -> tuple[Wheel, ...]:
     depth = max(0.5 * height, 0.5 * size * math.tan(math.radians(_ROTATION_DEG)))
     # Anything tall stands on wheels far enough apart not to tip over.
     reach, track = max(0.45 * size, 1.5 * depth), max(0.45 * width, 1.5 * depth)
-    radius_m, sag_m, ground = short(0.03 * size), short(sag), -depth - sag
+    radius_m, sag_m, ground = round_figures(0.03 * size), round_figures(sag), -depth - sag
     return (
-        Wheel(name="nose_wheel", contact_m=point((-reach, 0, ground)), radius_m=radius_m, sag_m=sag_m, steer_deg=20.0),
+        Wheel(
+            name="nose_wheel",
+            contact_m=round_point((-reach, 0, ground)),
+            radius_m=radius_m,
+            sag_m=sag_m,
+            steer_deg=20.0,
+        ),
         Wheel(
             name="main_wheel",
-            contact_m=point((0.15 * depth, track, ground)),
+            contact_m=round_point((0.15 * depth, track, ground)),
             radius_m=radius_m,
             sag_m=sag_m,
             mirrored=True,

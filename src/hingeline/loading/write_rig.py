@@ -8,14 +8,14 @@ from typing import BinaryIO
 from hingeline.aircraft.aircraft import Aircraft
 from hingeline.aircraft.description import Description
 from hingeline.common.errors import HingelineError
-from hingeline.common.files import Format, as_path, guarded_output
+from hingeline.common.files import OutputFormat, as_path, guarded_output
+from hingeline.estimate.options import Progress, checked_options, no_progress
 from hingeline.gltf.container import GLB_MAGIC, join_glb, split_glb
 from hingeline.gltf.materials import member
 from hingeline.gltf.read import read, read_bytes
 from hingeline.gltf.sidecars import sidecar_names
 from hingeline.loading.cutting import with_cut_controls
-from hingeline.loading.load import is_model, load, model_behind
-from hingeline.loading.options import Progress, checked_options, quiet
+from hingeline.loading.load import is_model, load, referenced_model
 from hingeline.rig.export.write import WrittenRig, rigged_glb
 from hingeline.rig.overrides.lookup import files_named
 from hingeline.rig.rig import Rig
@@ -43,7 +43,7 @@ def write_rig(
     controls that the model lacks, as `load` does. `force` replaces a file that is not this function's unchanged
     output. The other options are `load`'s.
     """
-    output, progress = as_path(output, "output"), progress or quiet
+    output, progress = as_path(output, "output"), progress or no_progress
     if output.suffix.lower() != ".glb":
         raise HingelineError(
             f"Cannot write {output}: a rigged model is one binary file. Give a name that ends in .glb."
@@ -82,7 +82,7 @@ def _model_file(source: str | Path | Description) -> Path | None:
     if isinstance(source, Description):
         return None
     path = Path(source)
-    if path.suffix.lower() == ".toml" and (behind := model_behind(path)):
+    if path.suffix.lower() == ".toml" and (behind := referenced_model(path)):
         return behind[0]
     return path if is_model(source) else None
 
@@ -117,4 +117,4 @@ def _is_own_rigged_glb(stream: BinaryIO) -> bool:
     return is_current and not is_from_javascript and join_glb(written, bytes(binary or b"")) == glb
 
 
-_RIGGED_GLB = Format("a rigged model", _is_own_rigged_glb)
+_RIGGED_GLB = OutputFormat("a rigged model", _is_own_rigged_glb)

@@ -1,0 +1,1 @@
+"""From a measured shape to an aircraft description: its class, size, surfaces, controls, mass, engines and wheels."""

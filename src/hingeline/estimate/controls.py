@@ -1,0 +1,248 @@
+"""Find where each rigged control surface lies on the measured surfaces."""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import cast
+
+import msgspec
+import numpy as np
+from msgspec.structs import replace
+
+from hingeline.aircraft.description import Control, ControlKind, Share
+from hingeline.aircraft.lattice import STEERING
+from hingeline.common.arrays import Floats
+from hingeline.estimate.categories import JET_TRANSPORT, Category
+from hingeline.estimate.surfaces import MeasuredSurface, front_of_tandem
+from hingeline.rig.foreplanes import TAIL_CONTROLS
+from hingeline.rig.part import Part
+from hingeline.shape.clipping import folded
+from hingeline.shape.lifting import LiftingSurface
+from hingeline.shape.moments import scatter
+from hingeline.shape.slices import AFT, slice_triangles
+
+_ROLES = {
+    "aileron": {"wing"},
+    "flap": {"wing"},
+    "le_flap": {"wing"},
+    "spoiler": {"wing"},
+    "airbrake": {"wing"},
+    "drag_rudder": {"wing"},
+    "elevon": {"wing", "tailplane", "canard"},
+    "elevator": {"wing", "tailplane", "canard"},
+    "stabilator": {"tailplane", "canard"},
+    "ruddervator": {"tailplane"},
+    "canard": {"canard"},
+    "rudder": {"fin"},
+}
+_ALL_MOVING_SHARE = 0.75
+_FARTHEST_CHORDS = 0.5
+_SAMPLES = 1000
+
+
+@dataclass(frozen=True, eq=False)
+class _PartExtent:
+    """One part's place on the right half of a surface."""
+
+    part: Part
+    inner: float
+    outer: float
+    chord_share: float
+
+    def overlap(self, other: "_PartExtent") -> float:
+        shared = min(self.outer, other.outer) - max(self.inner, other.inner)
+        return shared / min(self.outer - self.inner, other.outer - other.inner)
+
+
+def locate_rigged_controls(
+    pieces: Sequence[MeasuredSurface], rigged: Sequence[tuple[Part, Floats]]
+) -> dict[str, list[Control]]:
+    """The controls of each surface, by its name. `rigged` pairs each part with its triangles on the drawing."""
+    patches: dict[MeasuredSurface, list[_PartExtent]] = {piece: [] for piece in pieces}
+    for part, triangles in rigged:
+        hosts = [piece for piece in pieces if piece.role in _ROLES.get(part.kind, ())]
+        hosts += [front] if part.kind == "canard" and (front := front_of_tandem(pieces)) else []
+        if not hosts or not len(triangles):
+            continue
+        triangles = folded(triangles)
+        points = scatter(triangles, _SAMPLES)[0]
+        host = min(hosts, key=lambda piece: _chords_away(piece.measured, points))
+        if _chords_away(host.measured, points) < _FARTHEST_CHORDS and (patch := _patch(part, triangles, host.measured)):
+            patches[host].append(patch)
+    return {piece.name: list(_controls(piece, found)) for piece, found in patches.items()}
+
+
+CUT_FOR = "cut_for"
+
+
+class _CutExtent(msgspec.Struct):
+    span: tuple[Share, Share]
+    chord_share: Share
+
+
+def cut_extent(part: Part) -> tuple[float, float, float] | None:
+    """The inner end, outer end and chord share of the control that a part was cut for, so that it flies the same."""
+    try:
+        place = msgspec.convert(part.extras.get(CUT_FOR), _CutExtent)
+    except msgspec.ValidationError:
+        return None
+    return (*place.span, place.chord_share) if place.span[0] < place.span[1] and place.chord_share else None
+
+
+def was_cut(part: Part) -> bool:
+    return CUT_FOR in part.extras
+
+
+def share_of_length(surface: LiftingSurface, station: float) -> float:
+    """From 0 at the root to 1 at the tip, along the surface as it is seen from ahead."""
+    lengths = np.cumsum([0.0, *np.hypot(*np.diff(surface.leading_edges[:, 1:], axis=0).T)])
+    return round(float(np.interp(station, surface.stations, lengths / lengths[-1])), 3)
+
+
+def _chords_away(surface: LiftingSurface, points: Floats) -> float:
+    nearest, chords = surface.at(points[:, surface.span_axis])
+    nearest[:, AFT] = np.clip(points[:, AFT], nearest[:, AFT], nearest[:, AFT] + chords)
+    return float(np.median(np.linalg.norm(points - nearest, axis=1)) / surface.mean_chord)
+
+
+def _patch(part: Part, triangles: Floats, surface: LiftingSurface) -> _PartExtent | None:
+    if place := cut_extent(part):
+        return _PartExtent(part, *place)
+    along = triangles[:, :, surface.span_axis]
+    inner, outer = np.clip([along.min(), along.max()], surface.stations[0], surface.stations[-1])
+    stations = np.linspace(inner, outer, 9)[1:-1]
+    slices = slice_triangles(triangles, surface.span_axis, stations)
+    shares = [np.ptp(s[:, :, 0]) / chord for s, chord in zip(slices, surface.at(stations)[1], strict=True) if len(s)]
+    span = share_of_length(surface, inner), share_of_length(surface, outer)
+    if not shares or span[1] - span[0] < 0.01:
+        return None
+    share = float(np.median(shares))
+    return _PartExtent(part, *span, 1.0 if share > _ALL_MOVING_SHARE else round(max(share, 0.03), 3))
+
+
+def _controls(piece: MeasuredSurface, patches: list[_PartExtent]) -> Iterator[Control]:
+    """Pair left with right. Where one surface is several meshes, only the largest acts on the air."""
+    kept: list[_PartExtent] = []
+    for patch in sorted(patches, key=lambda patch: (patch.inner - patch.outer) * patch.chord_share):
+        alike = [other for other in patches if other.part.kind == patch.part.kind and patch.overlap(other) > 0.5]
+        side, name, kind = patch.part.side, patch.part.name, patch.part.kind
+        if any(other in kept for other in alike) or (side == "centre" and kind == "aileron"):
+            continue
+        kept.append(patch)
+        parts: tuple[str, ...] = (name,)
+        if piece.mirrored and side != "centre":
+            twins = [other for other in alike if other.part.side not in (side, "centre")]
+            twin = min(twins, key=lambda other: _difference(patch, other)).part.name if twins else f"{name}_twin"
+            parts = (name, twin) if side == "left" else (twin, name)
+        if kind in TAIL_CONTROLS and piece.role == "canard":
+            kind = "canard"
+        elif kind in ("elevator", "stabilator") and piece.is_v_tail and len(parts) == 2:
+            kind = "ruddervator"
+        yield Control(
+            name=kind,
+            kind=cast(ControlKind, kind),
+            span=(patch.inner, patch.outer),
+            chord_share=patch.chord_share,
+            parts=parts,
+        )
+
+
+def _difference(one: _PartExtent, other: _PartExtent) -> float:
+    return abs(one.inner - other.inner) + abs(one.outer - other.outer) + abs(one.chord_share - other.chord_share)
+
+
+ControlsBySurface = dict[str, list[Control]]
+"""By the name of their surface."""
+
+_DELTA_ASPECT = 4.0
+_LEAST_TAIL_VOLUME = 0.3
+_LEAST_AUTHORITY = {"pitch": 0.15, "roll": 0.05, "yaw": 0.1}
+
+
+def add_missing_controls(
+    pieces: Sequence[MeasuredSurface], linked: ControlsBySurface, category: Category
+) -> ControlsBySurface:
+    """`linked`, and a control for each axis that it lacks."""
+    controls = {name: list(found) for name, found in linked.items()}
+    wing, by_role = pieces[0], {piece.role: piece for piece in reversed(pieces)}
+    tail, front = by_role.get("tailplane"), by_role.get("canard") or front_of_tandem(pieces)
+    is_glider, fins = category.engine == "none", [piece for piece in pieces if piece.role == "fin"]
+    is_delta = not tail and 2 * wing.measured.span < _DELTA_ASPECT * wing.measured.mean_chord
+
+    def add(piece: MeasuredSurface, kind: ControlKind, inner: float, outer: float, chord_share: float) -> None:
+        inner = max(inner, share_of_length(piece.measured, piece.measured.exposed_from))
+        if outer - inner > 0.1:
+            controls[piece.name].append(
+                Control(name=kind, kind=kind, span=(round(inner, 3), round(outer, 3)), chord_share=chord_share)
+            )
+
+    def on_wing(*kinds: str) -> list[tuple[float, float]]:
+        return [control.span for control in controls[wing.name] if control.kind in kinds]
+
+    if tail and tail.is_v_tail and not fins and _lacks(controls, "yaw"):
+        add(tail, "ruddervator", 0.0, 1.0, 0.35)
+    if tail and _lacks(controls, "pitch"):
+        add(tail, "elevator", 0.0, 1.0, 0.4)
+    if front and _lacks(controls, "pitch"):
+        add(front, "canard", 0.0, 1.0, 1.0 if is_delta else 0.35)
+    if _lacks(controls, "yaw"):
+        for fin in fins:
+            add(fin, "rudder", 0.0, 1.0, 0.35)
+    free_to = 0.96
+    if _lacks(controls, "yaw") and not fins:
+        taken_to = max((outer for _, outer in on_wing("aileron", "elevon", "elevator", "flap")), default=0.0)
+        free_to = max(taken_to, 0.7) if taken_to < 0.8 else 0.7
+        add(wing, "drag_rudder", free_to, 0.96, 0.35)
+    if _lacks(controls, "pitch") or (is_delta and _lacks(controls, "roll")):
+        add(wing, "elevon", 0.2, min(free_to, 0.95), 0.25)
+    if _lacks(controls, "roll"):
+        flaps_end = max((outer for _, outer in on_wing("flap")), default=0.0)
+        add(wing, "aileron", min(max(free_to - 0.38, flaps_end), free_to - 0.21), free_to, 0.25)
+    if is_glider and not on_wing("spoiler", "airbrake", "drag_rudder"):
+        add(wing, "spoiler", 0.3, 0.5, 0.15)
+    if tail and not is_glider and not on_wing("flap") and _can_trim_flaps(pieces, tail):
+        outer_controls = on_wing("aileron", "elevon", "drag_rudder")
+        add(wing, "flap", 0.0, min((inner for inner, outer in outer_controls if outer > 0.65), default=0.7), 0.25)
+    if category is JET_TRANSPORT and on_wing("flap") and not on_wing("le_flap"):
+        add(wing, "le_flap", 0.15, 0.95, 0.12)
+    return {
+        name: [replace(control, slotted=control.kind == "flap" and category.slotted_flaps) for control in found]
+        for name, found in controls.items()
+    }
+
+
+def _can_trim_flaps(pieces: Sequence[MeasuredSurface], tail: MeasuredSurface) -> bool:
+    """A monoplane's tail can, if its volume coefficient is not far below the usual, nor its wing a stubby one."""
+    [wing, *others] = [piece.measured for piece in pieces if piece.role == "wing"]
+    arm = tail.measured.quarter_chord[AFT] - wing.quarter_chord[AFT]
+    is_slender = 2 * wing.span > _DELTA_ASPECT * wing.mean_chord
+    return (
+        not others and is_slender and bool(tail.measured.area * arm > _LEAST_TAIL_VOLUME * wing.area * wing.mean_chord)
+    )
+
+
+def _lacks(controls: ControlsBySurface, axis: str) -> bool:
+    """A trim tab is too small to count, and one mesh for both sides cannot move them apart."""
+    authority = sum(
+        (control.span[1] - control.span[0]) * math.sqrt(control.chord_share)
+        for found in controls.values()
+        for control in found
+        if control.kind in STEERING[axis] and (axis == "pitch" or control.kind == "rudder" or len(control.parts) != 1)
+    )
+    return authority < _LEAST_AUTHORITY[axis]
+
+
+def name_uniquely(controls: ControlsBySurface, part_names: Iterable[str]) -> ControlsBySurface:
+    """Number the repeats, and keep a control that moves no mesh from taking the name of a part that does."""
+    taken, names = set(part_names), set[str]()
+    named: ControlsBySurface = {}
+    for surface, found in controls.items():
+        named[surface] = []
+        for control in sorted(found, key=lambda control: control.span):
+            name, number = control.name, 1
+            while name in names or (not control.parts and taken & {name, f"{name}_left", f"{name}_right"}):
+                number += 1
+                name = f"{control.name}_{number}"
+            names.add(name)
+            named[surface].append(replace(control, name=name))
+    return named

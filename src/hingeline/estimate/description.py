@@ -1,0 +1,180 @@
+"""From a rigged model to its description: place it, measure it, and estimate the rest."""
+
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from msgspec import structs
+
+from hingeline.aircraft.description import Description, Mass, Propeller
+from hingeline.aircraft.planform import reference
+from hingeline.common.arrays import Floats
+from hingeline.common.errors import HingelineError
+from hingeline.estimate.balance import cruise_lift, estimate_mass, trim_for_cruise
+from hingeline.estimate.categories import FIGHTER, Category
+from hingeline.estimate.controls import (
+    ControlsBySurface,
+    add_missing_controls,
+    locate_rigged_controls,
+    name_uniquely,
+    was_cut,
+)
+from hingeline.estimate.engines import estimate_engines
+from hingeline.estimate.options import ModelOptions, Progress
+from hingeline.estimate.placement import PlacedShape, Placement, level_and_scale, placement_from_matrix
+from hingeline.estimate.rounding import round_figures
+from hingeline.estimate.surfaces import estimate_fuselage, estimate_surface, measured_surfaces
+from hingeline.estimate.wheels import estimate_wheels, usable_gear
+from hingeline.rig.motion import transformed
+from hingeline.rig.part import Part
+from hingeline.rig.rig import Rig
+from hingeline.shape.measure import Shape, measure
+from hingeline.shape.moments import areas
+
+
+@dataclass(frozen=True)
+class FileValues:
+    """What a description's file puts in place of the estimates."""
+
+    placement: Mapping[str, Any] = field(default_factory=dict)
+    settle: Callable[[Description], Description] = lambda description: description
+
+
+@dataclass(frozen=True, eq=False)
+class Estimate:
+    placement: Placement
+    placed: PlacedShape
+    description: Description
+    notes: tuple[str, ...]
+
+
+def estimate_model(
+    path: Path, rig: Rig, options: ModelOptions, progress: Progress, stated: FileValues | None = None
+) -> Estimate:
+    """Raises `NoAircraftError`, with just what the mesh lacks."""
+    stated = stated or FileValues()
+    progress("Measuring the airframe")
+    placement, placed = _placed(rig, options, stated.placement)
+    progress("Estimating what the mesh cannot show")
+    rigged = [(part, transformed(rig.part_triangles(part), placed.drawing_from_model)) for part in rig.parts]
+    description = estimate_description(
+        aircraft_name(path), placed.shape, placed.category, rigged, options.mass, stated.settle
+    )
+    notes = (*placed.notes, *notes_on_guesses(description, placed.shape, placed.category, options))
+    return Estimate(placement, placed, description, notes)
+
+
+def aircraft_name(path: Path) -> str:
+    """Model sites call every file "scene", in a folder that has the real name."""
+    whole = path.resolve()
+    name = whole.parent.name if whole.stem.lower() == "scene" else whole.stem
+    return name.encode(errors="replace").decode().strip() or "Aircraft"
+
+
+def _placed(rig: Rig, options: ModelOptions, stated: Mapping[str, Any]) -> tuple[Placement, PlacedShape]:
+    triangles = rig.airframe_triangles()
+    # One that was cut is found by its shape again, so that the saved file flies like the original.
+    spinning = [rig.part_triangles(part) for part in rig.parts if part.kind == "propeller" and not was_cut(part)]
+    placed = level_and_scale(triangles, spinning, rig.frame, options)
+    found = placement_from_matrix(placed.drawing_from_model, rig.forward, rig.up)
+    growth = stated.get("metres_per_unit", found.metres_per_unit) / found.metres_per_unit
+    if not math.isclose(growth, 1.0):  # the class and the offset follow the size
+        placed = level_and_scale(triangles, spinning, rig.frame, replace(options, span=growth * placed.shape.span))
+        found = placement_from_matrix(placed.drawing_from_model, rig.forward, rig.up)
+    placement = structs.replace(found, **stated)
+    matrix = placement.drawing_from_model
+    if placement != found:
+        shape = measure(transformed(triangles, matrix), [transformed(mesh, matrix) for mesh in spinning])
+        placed = replace(placed, shape=shape, notes=())
+    return placement, replace(placed, drawing_from_model=matrix)
+
+
+_WEIGHTLESS = Mass(mass_kg=1.0, centre_m=(0.0, 0.0, 0.0), inertia_kg_m2=(1.0, 1.0, 1.0))
+_AIRBRAKE_DRAG = 0.9
+_WING_LOADING_LIMITS_KG_M2 = (0.2, 2500.0)
+
+
+def estimate_description(
+    name: str,
+    shape: Shape,
+    category: Category,
+    rigged: Sequence[tuple[Part, Floats]],
+    mass_kg: float | None,
+    settle: Callable[[Description], Description] = lambda description: description,
+) -> Description:
+    """`shape`, and the triangles beside each part in `rigged`, are in metres on the drawing.
+
+    `settle` may overrule each stage's estimate, and the later stages build on what it returns.
+    """
+    plane = settle(_airframe(name, shape, category, rigged))
+    plane = settle(structs.replace(plane, mass=structs.replace(plane.mass, mass_kg=_mass_kg(plane, category, mass_kg))))
+    plane = settle(structs.replace(plane, mass=estimate_mass(plane, shape, category)))
+    plane = settle(structs.replace(plane, engines=estimate_engines(plane, shape, category)))
+    plane = settle(structs.replace(plane, wheels=estimate_wheels(plane, shape, category)))
+    return settle(trim_for_cruise(plane, cruise_lift(plane, category)))
+
+
+def _airframe(name: str, shape: Shape, category: Category, rigged: Sequence[tuple[Part, Floats]]) -> Description:
+    pieces = measured_surfaces(shape)
+    controls = add_missing_controls(pieces, locate_rigged_controls(pieces, rigged), category)
+    controls = name_uniquely(controls, (part.name for part, _ in rigged))
+    surfaces = tuple(
+        structs.replace(estimate_surface(piece, shape, category), controls=tuple(controls[piece.name]))
+        for piece in pieces
+    )
+    fuselage = structs.replace(
+        estimate_fuselage(shape, category), airbrake_drag_area_m2=_body_airbrakes_m2(rigged, controls)
+    )
+    return Description(
+        name=name, mass=_WEIGHTLESS, surfaces=surfaces, fuselage=fuselage, automatic_slats=category is FIGHTER
+    )
+
+
+def _mass_kg(airframe: Description, category: Category, given_kg: float | None) -> float:
+    area_m2 = reference(airframe).area_m2
+    lightest, heaviest = (area_m2 * loading for loading in _WING_LOADING_LIMITS_KG_M2)
+    if given_kg is not None and not lightest <= given_kg <= heaviest:
+        raise HingelineError(
+            f"{airframe.name}: --mass {given_kg:g} cannot fly on {area_m2:.3g} m² of wing. "
+            f"Give {lightest:.3g} to {heaviest:,.0f} kg, or resize the model with --span."
+        )
+    return given_kg or category.mass_kg(area_m2)
+
+
+def notes_on_guesses(
+    description: Description, shape: Shape, category: Category, options: ModelOptions
+) -> Iterator[str]:
+    resize = "" if options.span else " Resize it with --span."
+    yield f"Taken for a {category.name}: {shape.span:.3g} m span, {reference(description).area_m2:.3g} m² wing.{resize}"
+    if options.mass is None:
+        yield f"Guessed a mass of {description.mass.mass_kg:,.7g} kg. Set it with --mass."
+    change = "" if options.engine else " Change it with --engine prop, jet or none."
+    if description.engines or not options.engine:
+        yield f"Guessed {_engines_in_words(description)}.{change}"
+    if usable_gear(description, shape) is None:
+        yield "Found no wheels to stand on, so it has invented ones."
+    controls = (control for surface in description.surfaces for control in surface.controls)
+    if added := dict.fromkeys(control.kind for control in controls if not control.parts):
+        yield f"Added the controls that it lacks: {', '.join(added)}."
+
+
+def _body_airbrakes_m2(rigged: Sequence[tuple[Part, Floats]], controls: ControlsBySurface) -> float:
+    """Airbrakes off the wing, as flat plates at 60°. A closed mesh has twice its plate's area."""
+    if any(control.kind == "airbrake" for found in controls.values() for control in found):
+        return 0.0
+    meshes = [mesh for part, mesh in rigged if part.kind == "airbrake"]
+    return round_figures(_AIRBRAKE_DRAG * sum(float(areas(mesh).sum()) / 2 for mesh in meshes))
+
+
+def _engines_in_words(description: Description) -> str:
+    if not description.engines:
+        return "that it has no engine"
+    engine, count = description.engines[0], sum(1 + engine.mirrored for engine in description.engines)
+    kind, strength = (
+        ("propeller engine", f"{float(f'{engine.power_kw:.3g}'):,g} kW")
+        if isinstance(engine, Propeller)
+        else ("jet engine", f"{float(f'{engine.thrust_n / 1000:.3g}'):,g} kN")
+    )
+    return f"a {kind} of {strength}" if count == 1 else f"{count} {kind}s of {strength} each"
