@@ -22,7 +22,7 @@ import numpy as np
 
 import hingeline
 from hingeline.multiplayer.host.clock import TICK_S
-from hingeline.multiplayer.replication.packing import Report, frame_of, packed
+from hingeline.multiplayer.replication.packing import StateReport, pack_frame, pack_report
 from hingeline.multiplayer.replication.server_clock import ServerClock
 from hingeline.scene.sample import ControlSample, sample_aircraft
 from hingeline.server.choice import AircraftChoice
@@ -115,7 +115,7 @@ class Client:
             now_s = self.clock.time_s(time.perf_counter())
             sim.advance(max(now_s - (last_s or now_s), 0.0))
             last_s = now_s
-            await socket.send_bytes(frame_of([packed(Report(pilot_id, 1, now_s, sample_aircraft(sim)))]))
+            await socket.send_bytes(pack_frame([pack_report(StateReport(pilot_id, 1, now_s, sample_aircraft(sim)))]))
 
 
 def _turning(name: str, berth_ne_m: tuple[float, float]) -> hingeline.Simulation:

@@ -9,8 +9,8 @@ import pytest
 from hingeline.loading.load import load
 from hingeline.scene.selection import Selection
 from hingeline.server.pilot import Pilot
-from hingeline.server.server import serve_stage
-from hingeline.server.watch import Watch
+from hingeline.server.server import serve_session
+from hingeline.server.watch import WatchSession
 from hingeline.simulation.simulation import Simulation
 from tests.support.browser import watched_page
 from tests.support.browser_pilot import pilot_of
@@ -112,8 +112,8 @@ def test_the_legend_says_why_there_are_no_forces(board):
 def test_sixteen_share_one_model_and_each_can_be_followed_and_probed(browser):
     sim = Simulation(load("trainer"), count=16)
     sim.reset(north=300.0 * np.arange(16))
-    stage = Watch(sim, Selection(sim, np.arange(16)), is_paced=False)
-    server = SteppedServer(partial(serve_stage, stage), 0)
+    stage = WatchSession(sim, Selection(sim, np.arange(16)), is_paced=False)
+    server = SteppedServer(partial(serve_session, stage), 0)
     try:
         with watched_page(browser) as page:
             page.goto(server.link)

@@ -8,8 +8,8 @@ import hingeline
 from hingeline.record.acmi import GeodeticOrigin
 from hingeline.record.recording import Recording
 from hingeline.server.export_route import export_route
-from hingeline.server.replay import Replay
-from hingeline.server.server import serve_stage
+from hingeline.server.replay import ReplaySession
+from hingeline.server.server import serve_session
 from tests.support.browser import watched_page
 from tests.support.browser_scene import next_frame
 from tests.support.browser_server import SteppedServer
@@ -33,8 +33,8 @@ def dive(tmp_path):
 def test_a_replay_plays_scrubs_and_exports(browser, dive):
     path, positions = dive
     with Recording(path) as recording, watched_page(browser) as page:
-        stage = Replay(recording)
-        server = SteppedServer(partial(serve_stage, stage, routes=[export_route(recording, GeodeticOrigin())]), 0)
+        stage = ReplaySession(recording)
+        server = SteppedServer(partial(serve_session, stage, routes=[export_route(recording, GeodeticOrigin())]), 0)
 
         def press(key, condition):
             page.keyboard.press(key)

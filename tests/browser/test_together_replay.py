@@ -2,8 +2,8 @@ from functools import partial
 
 import hingeline
 from hingeline.record.recording import Recording
-from hingeline.server.replay import Replay
-from hingeline.server.server import serve_stage
+from hingeline.server.replay import ReplaySession
+from hingeline.server.server import serve_session
 from tests.support.browser_server import SteppedServer
 from tests.support.browser_sky import frame, sky_page, wait_until_seen
 
@@ -14,7 +14,7 @@ def test_a_replay_of_several_has_tags_and_a_list_and_no_pings(browser, tmp_path)
     with hingeline.Recorder(sim, tmp_path / "three.hlrec"):
         sim.step(60)
     with Recording(tmp_path / "three.hlrec") as recording:
-        server = SteppedServer(partial(serve_stage, Replay(recording)), 0)
+        server = SteppedServer(partial(serve_session, ReplaySession(recording)), 0)
         try:
             with sky_page(browser, server.link, 900, 600) as page:
                 names = page.evaluate("[...hingeline.stage.pilots.values()].map(pilot => pilot.name)")

@@ -12,8 +12,8 @@ import pytest
 from msgspec import structs
 from scipy.spatial.transform import Rotation
 
-from hingeline.multiplayer.replication.packing import Report, frame_of, packed, reports_in
-from hingeline.multiplayer.replication.reckoning import LONGEST_GUESS_S, reckoned
+from hingeline.multiplayer.replication.packing import StateReport, pack_frame, pack_report, unpack_frame
+from hingeline.multiplayer.replication.reckoning import MAX_EXTRAPOLATION_S, dead_reckon
 from hingeline.multiplayer.replication.server_clock import ServerClock
 from hingeline.scene.sample import AircraftSample, ControlSample, InstrumentSample
 
@@ -106,8 +106,8 @@ def watched(run, moment_at, *, until_s=3.0, silent_s=math.inf, flight_at=lambda 
 
 def test_the_same_bytes_give_the_same_reports(run):
     random = np.random.default_rng(1)
-    frame = frame_of(
-        packed(Report(1000 * k, 60_000 - k, 1e5 * random.random(), random_moment(random))) for k in range(40)
+    frame = pack_frame(
+        pack_report(StateReport(1000 * k, 60_000 - k, 1e5 * random.random(), random_moment(random))) for k in range(40)
     )
     not_finite = frame[:-2] + b"\xff\x7f"
     frames = [frame, frame[:1], frame[:-1], b"\x02" + frame[1:], b"", not_finite]
@@ -115,7 +115,7 @@ def test_the_same_bytes_give_the_same_reports(run):
         "frames => frames.map(each => reportsIn(new Uint8Array(each).buffer))", list(map(list, frames))
     )
     assert [list(report.values()) for report in whole] == json.loads(
-        msgspec.json.encode(list(map(tuple, reports_in(frame))))
+        msgspec.json.encode(list(map(tuple, unpack_frame(frame))))
     )
     assert others == [[]] * 5
 
@@ -125,7 +125,7 @@ def test_the_same_moments_are_reckoned_alike(run):
     cases = [(random_moment(random), random.uniform(-1, 3)) for _ in range(200)]
     motions = run("cases => cases.map(each => Object.values(reckoned(...each)).map(part => part.toArray()))", cases)
     for case, (position, velocity, (x, y, z, w)) in zip(cases, motions, strict=True):
-        wanted = reckoned(*case)
+        wanted = dead_reckon(*case)
         assert position == pytest.approx(wanted.position_ned, abs=1e-3)  # the Python turns by a series
         assert velocity == pytest.approx(wanted.velocity_ned, abs=1e-3)
         assert (w, x, y, z) == pytest.approx(wanted.attitude, abs=1e-5)
@@ -177,7 +177,7 @@ def test_a_new_flight_snaps(run):
 
 def test_a_long_silence_stops_it(run):
     _, shown = watched(run, lambda t: level((50 * t, 0, -500), (50, 0, 0)), until_s=6, silent_s=1.01)
-    assert shown["position_ned_m"][-100:, 0] == pytest.approx(50 * (1 + LONGEST_GUESS_S))
+    assert shown["position_ned_m"][-100:, 0] == pytest.approx(50 * (1 + MAX_EXTRAPOLATION_S))
 
 
 def test_a_record_with_other_parts_is_ignored(run):

@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 import hingeline
-from hingeline.multiplayer.client.other import other_at
-from hingeline.multiplayer.replication.packing import Report, frame_of, packed, reports_in
+from hingeline.multiplayer.client.other import other_pilot_at
+from hingeline.multiplayer.replication.packing import StateReport, pack_frame, pack_report, unpack_frame
 from hingeline.scene.aircraft_visual import aircraft_visual
 from hingeline.scene.sample import sample_aircraft
 from hingeline.server.protocol import PilotInfo
@@ -39,9 +39,9 @@ def test_it_holds_its_station_within_15_m_on_reports_that_are_200_ms_old(name, a
         if time_s == 70:
             leader.reset(east=150, altitude=530, airspeed=airspeed)
             flight += 1
-        frames.append(frame_of([packed(Report(1, flight, time_s, sample_aircraft(leader)))]))
-        [report] = reports_in(frames[max(tick - 4, 0)])
-        wingman.update(other_at(time_s, info, report), 0.05)
+        frames.append(pack_frame([pack_report(StateReport(1, flight, time_s, sample_aircraft(leader)))]))
+        [report] = unpack_frame(frames[max(tick - 4, 0)])
+        wingman.update(other_pilot_at(time_s, info, report), 0.05)
         autopilot.update(0.05)
         if report.flight_number == flight:
             misses_m.append(off_station_m(leader, sim))

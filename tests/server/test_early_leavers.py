@@ -13,11 +13,11 @@ from aiohttp import web
 from hingeline.record.acmi import GeodeticOrigin
 from hingeline.record.recording import Recording
 from hingeline.server.choice import UploadLimits
-from hingeline.server.connection import Switchboard
+from hingeline.server.connection import WebSocketHub
 from hingeline.server.export_route import export_route
 from hingeline.server.lobby.upload_route import upload_route
-from hingeline.server.lobby.uploads import Uploads
-from hingeline.server.rates import AT_HOME
+from hingeline.server.lobby.uploads import UploadStore
+from hingeline.server.rates import LOCAL_LIMITS
 from hingeline.server.site import file_route, listen, serving, viewer_app
 from tests.support.recordings import recorded, saved
 
@@ -46,7 +46,10 @@ async def fail(_):
 
 def visited(folder, visit):
     async def serve(recording):
-        switchboard, uploads = Switchboard(ignore, lambda _: None, 1000, AT_HOME), Uploads(UploadLimits(), set)
+        switchboard, uploads = (
+            WebSocketHub(ignore, lambda _: None, 1000, LOCAL_LIMITS),
+            UploadStore(UploadLimits(), set),
+        )
         routes = [
             web.get("/socket", switchboard.answer),
             export_route(recording, GeodeticOrigin(0, 0)),

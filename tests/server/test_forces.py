@@ -3,7 +3,7 @@ import json
 
 from hingeline.server.outbox import Outbox
 from hingeline.server.protocol import RequestForces
-from hingeline.server.room import Room
+from hingeline.server.room import LocalSession
 from tests.support.browser_pilot import pilot_of
 
 
@@ -18,7 +18,7 @@ def forces_sent_to(client):
 
 
 def test_forces_go_only_to_a_page_that_asks_for_a_pilot_who_is_there():
-    room, asking, other = Room([pilot_of(start="air"), pilot_of()]), Outbox(), Outbox()
+    room, asking, other = LocalSession([pilot_of(start="air"), pilot_of()]), Outbox(), Outbox()
     room.join(asking, pilot_id=0)
     room.join(other, pilot_id=1)
     room.receive(asking, RequestForces(pilot_id=0))

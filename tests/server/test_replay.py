@@ -4,9 +4,9 @@ import pytest
 
 from hingeline.record.recording import Recording, read_recording
 from hingeline.server.protocol import Pause, Restart, Seek, SetPlaybackSpeed, encode
-from hingeline.server.replay import Replay
-from hingeline.server.room import Room
-from hingeline.server.taping import taping
+from hingeline.server.replay import ReplaySession
+from hingeline.server.room import LocalSession
+from hingeline.server.taping import record_session
 from tests.support.browser_pilot import pilot_of
 from tests.support.recordings import busy, circling, recorded, saved, scenery
 
@@ -31,7 +31,7 @@ class Page:
 @pytest.fixture
 def replay(tmp_path):
     with Recording(saved(tmp_path, recorded(5, busy, lambda time_s: scenery(3.0 * (time_s >= 2))))) as recording:
-        yield Replay(recording)
+        yield ReplaySession(recording)
 
 
 def test_it_waits_for_a_page_plays_at_its_speed_and_stops_at_the_end(replay):
@@ -75,8 +75,8 @@ def test_playing_keeps_a_flights_number_until_its_restart(replay):
 
 
 def test_a_room_is_recorded_from_when_a_page_first_sees_it_move(tmp_path):
-    room = Room([pilot_of(start="air")])
-    with taping(room, tmp_path / "flight.hlrec"):
+    room = LocalSession([pilot_of(start="air")])
+    with record_session(room, tmp_path / "flight.hlrec"):
         room.advance(3)
         room.join(page := Page())
         for tick in range(63):
@@ -88,8 +88,8 @@ def test_a_room_is_recorded_from_when_a_page_first_sees_it_move(tmp_path):
 
 
 def test_aircraft_that_are_only_previewed_are_not_recorded(tmp_path):
-    room = Room([pilot_of(start="air")])
-    with taping(room, tmp_path / "flight.hlrec"):
+    room = LocalSession([pilot_of(start="air")])
+    with record_session(room, tmp_path / "flight.hlrec"):
         room.join(page := Page())
         for previews in (["delta", "trainer", "jet"], ["delta"]):
             room.receive(page, Pause(paused=False))

@@ -9,7 +9,7 @@ from msgspec import structs
 from hingeline.scene.sample import ControlSample
 from hingeline.server.outbox import Outbox
 from hingeline.server.protocol import ControlInput, Goodbye, Restart
-from hingeline.server.room import Room
+from hingeline.server.room import LocalSession
 from tests.support.browser_pilot import pilot_of
 
 
@@ -20,7 +20,7 @@ def pilot():
 
 def seated(pilot, **controls):
     pilot.restart()
-    room, client = Room([pilot]), Outbox()
+    room, client = LocalSession([pilot]), Outbox()
     room.join(client)
     wanted = structs.replace(pilot.moment().controls, **controls)
     room.receive(client, ControlInput(flight_number=pilot.flight_number, seen_time_s=0, controls=wanted))
@@ -41,7 +41,7 @@ def test_the_flight_is_the_same_however_time_is_cut_up(pilot, ticks_s):
 
 def test_the_first_flight_waits_for_a_page():
     waiting = pilot_of(start="air")
-    Room([waiting]).advance(1)
+    LocalSession([waiting]).advance(1)
     assert waiting.moment().position_ned_m == pytest.approx((0, 0, -500))
 
 

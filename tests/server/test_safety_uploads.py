@@ -21,8 +21,8 @@ from hingeline.gltf.images import one_pixel_png
 from hingeline.loading.load import load
 from hingeline.server.choice import SHARED_UPLOADS, ModelLimits
 from hingeline.server.lobby import importing, upload_route
-from hingeline.server.lobby.uploads import Uploads, key_of
-from hingeline.server.lobby.vetting import vet
+from hingeline.server.lobby.uploads import UploadStore, upload_key
+from hingeline.server.lobby.vetting import check_model_limits
 from tests.support.company import heard, until, while_others_fly
 from tests.support.gltf_files import add_instances, json_of, one_mesh, textured, zipped
 from tests.support.lobbies import stored
@@ -62,7 +62,7 @@ def test_a_model_is_sent_once_imported_once_and_served_whole(monkeypatch):
     builder = complete().builder
     builder.add("textures", {"source": builder.add("images", {"uri": "http://example.test/paint.png"})})
     glb = builder.glb()
-    key = key_of({PurePosixPath("plane.glb"): hashlib.sha256(glb).hexdigest()})
+    key = upload_key({PurePosixPath("plane.glb"): hashlib.sha256(glb).hexdigest()})
 
     async def share(company):
         async def is_kept():
@@ -148,7 +148,7 @@ def test_an_upload_that_is_too_large_or_too_slow(length, status, monkeypatch):
     ],
 )
 def test_a_second_upload_cannot_push_out_one_that_is_new_or_flown(limits, is_flown, reason):
-    uploads = Uploads(structs.replace(SHARED_UPLOADS, **limits), lambda: uploads.kept if is_flown else ())
+    uploads = UploadStore(structs.replace(SHARED_UPLOADS, **limits), lambda: uploads.kept if is_flown else ())
     first = asyncio.run(stored(uploads, {"a.glb": b"1"}))
     with pytest.raises(HingelineError, match=reason):
         asyncio.run(stored(uploads, {"a.glb": b"2"}))
@@ -196,10 +196,10 @@ def trainer():
 )
 def test_what_would_swamp_a_browser_is_not_passed_on(trainer, builder, reason):
     with pytest.raises(HingelineError, match=reason):
-        vet(replace(trainer, model=AircraftMesh(builder.glb(), np.eye(4))), ModelLimits(triangles=100))
+        check_model_limits(replace(trainer, model=AircraftMesh(builder.glb(), np.eye(4))), ModelLimits(triangles=100))
 
 
 def test_the_limits_leave_room_for_the_built_ins_and_count_their_parts(trainer):
-    vet(trainer, ModelLimits())
+    check_model_limits(trainer, ModelLimits())
     with pytest.raises(HingelineError, match="moving parts"):
-        vet(trainer, ModelLimits(parts=len(trainer.parts) - 1))
+        check_model_limits(trainer, ModelLimits(parts=len(trainer.parts) - 1))

@@ -10,13 +10,13 @@ import pytest
 from hingeline.cli.serving import shared_access, warn_of_plain_http
 from hingeline.common.errors import HingelineError
 from hingeline.server import access as access_module
-from hingeline.server.access import Access, PublicUrl
+from hingeline.server.access import AccessPolicy, PublicUrl
 from hingeline.server.site import listen, serving, viewer_app
-from hingeline.server.tokens import checked_token, own_token
+from hingeline.server.tokens import checked_token, persistent_token
 
 TOKEN = "0123456789abcdef"
-PROXIED = Access(TOKEN, public=PublicUrl.parsed("https://Sky.example:443/prefix"))
-OPEN = Access(TOKEN, "0.0.0.0")
+PROXIED = AccessPolicy(TOKEN, public=PublicUrl.parsed("https://Sky.example:443/prefix"))
+OPEN = AccessPolicy(TOKEN, "0.0.0.0")
 
 
 def answer(path, access=None, **headers):
@@ -30,7 +30,7 @@ def answer(path, access=None, **headers):
 
     async def run():
         with listen(0) as listener:
-            async with serving(viewer_app("fly.html", access=access or Access(TOKEN)), listener):
+            async with serving(viewer_app("fly.html", access=access or AccessPolicy(TOKEN)), listener):
                 return await asyncio.to_thread(ask, listener.getsockname()[1])
 
     return asyncio.run(run())
@@ -83,8 +83,8 @@ def test_a_proxy_may_keep_or_drop_the_prefix_and_the_host(path, headers, status)
         (OPEN, socket.gethostname().upper(), True),
         (OPEN, "rebound.example:8172", False),
         (OPEN, "", False),
-        (Access(TOKEN, "sky.example"), "sky.example:8172", True),
-        (Access(TOKEN), "192.0.2.7:8172", False),
+        (AccessPolicy(TOKEN, "sky.example"), "sky.example:8172", True),
+        (AccessPolicy(TOKEN), "192.0.2.7:8172", False),
     ],
 )
 def test_a_name_that_another_site_could_rebind_is_refused(access, host, is_own):
@@ -93,7 +93,7 @@ def test_a_name_that_another_site_could_rebind_is_refused(access, host, is_own):
 
 def test_the_link_names_what_a_friend_can_reach(monkeypatch):
     monkeypatch.setitem(access_module._NOBODYS_ADDRESSES, 4, "127.0.0.1")
-    assert [each.link(80) for each in (OPEN, Access(TOKEN, "::1"), Access(TOKEN, "[::1]"), PROXIED)] == [
+    assert [each.link(80) for each in (OPEN, AccessPolicy(TOKEN, "::1"), AccessPolicy(TOKEN, "[::1]"), PROXIED)] == [
         f"http://127.0.0.1:80/{TOKEN}/",
         f"http://[::1]:80/{TOKEN}/",
         f"http://[::1]:80/{TOKEN}/",
@@ -141,19 +141,19 @@ def test_a_weak_or_odd_token_is_refused(token):
 
 
 def test_the_local_token_is_kept_and_a_damaged_one_replaced(token_file):
-    assert own_token() == own_token() == token_file.read_text()
+    assert persistent_token() == persistent_token() == token_file.read_text()
     token_file.write_bytes(b"\xff")
-    assert checked_token(own_token()) == token_file.read_text()
+    assert checked_token(persistent_token()) == token_file.read_text()
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows guards the folder instead")
 def test_a_token_that_others_could_read_is_replaced(token_file):
-    exposed = own_token()
+    exposed = persistent_token()
     token_file.chmod(0o644)
-    assert own_token() != exposed
+    assert persistent_token() != exposed
     assert token_file.stat().st_mode & 0o777 == 0o600
 
 
 def test_with_nowhere_to_keep_it_the_token_is_new_each_time(token_file):
     token_file.parent.write_text("in the way")
-    assert own_token() != own_token()
+    assert persistent_token() != persistent_token()

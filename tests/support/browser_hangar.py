@@ -4,10 +4,10 @@ from functools import partial
 
 import numpy as np
 
-from hingeline.server.hangar.exhibit import read_exhibit
+from hingeline.server.hangar.exhibit import inspect_model
 from hingeline.server.hangar.hangar import Hangar
 from hingeline.server.hangar.server import serve_hangar
-from hingeline.server.hangar.watch import Watch
+from hingeline.server.hangar.watch import ModelWatcher
 from tests.support.browser_server import SteppedServer
 
 _POINTS = """([kind, indices]) => {
@@ -33,7 +33,7 @@ _PIXEL = """xyz => {
 
 class HangarServer(SteppedServer):
     def __init__(self, path, port=0):
-        watch = Watch(path, partial(read_exhibit, str(path)))
+        watch = ModelWatcher(path, partial(inspect_model, str(path)))
         self.hangar = Hangar(watch.read())
         super().__init__(partial(serve_hangar, self.hangar, watch), port)
 

@@ -6,10 +6,10 @@ from functools import partial
 
 from hingeline.estimate.options import ModelOptions
 from hingeline.loading.load import load
-from hingeline.server.lobby.opening import open_lobby
-from hingeline.server.lobby.sources import Source
+from hingeline.server.lobby.opening import open_local_session
+from hingeline.server.lobby.sources import AircraftSource
 from hingeline.server.lobby.upload_route import upload_route
-from hingeline.server.server import serve_stage
+from hingeline.server.server import serve_session
 from hingeline.simulation.world import World
 from tests.support.browser_server import SteppedServer
 
@@ -25,7 +25,7 @@ _DROP = """files => {
 class LobbyServer(SteppedServer):
     def __init__(self, room, port):
         self.room = room
-        super().__init__(partial(serve_stage, room, routes=[upload_route(room.catalogue.uploads)]), port)
+        super().__init__(partial(serve_session, room, routes=[upload_route(room.catalogue.uploads)]), port)
 
     @property
     def pilot(self):
@@ -36,7 +36,9 @@ class LobbyServer(SteppedServer):
 def lobby_server(source=None, port=0, world=None):
     """As `hingeline fly` serves it."""
     name = str(source or "trainer")
-    lobby = open_lobby(Source(name, name), load(name), world or World(), ModelOptions(), opens_menu=source is None)
+    lobby = open_local_session(
+        AircraftSource(name, name), load(name), world or World(), ModelOptions(), opens_menu=source is None
+    )
     with closing(lobby):
         server = LobbyServer(lobby, port)
         try:

@@ -6,8 +6,8 @@ from concurrent.futures import Future
 from contextlib import contextmanager
 from functools import partial
 
-from hingeline.server.room import Room
-from hingeline.server.server import serve_stage
+from hingeline.server.room import LocalSession
+from hingeline.server.server import serve_session
 from hingeline.server.site import listen
 
 PATIENCE_S = 120
@@ -62,8 +62,8 @@ class SteppedServer:
 class RoomServer(SteppedServer):
     def __init__(self, pilot, port):
         self.pilot = pilot
-        self.room = Room([pilot])
-        super().__init__(partial(serve_stage, self.room), port)
+        self.room = LocalSession([pilot])
+        super().__init__(partial(serve_session, self.room), port)
 
 
 @contextmanager

@@ -10,11 +10,11 @@ import aiohttp
 from msgspec import structs
 
 from hingeline.multiplayer.host.clock import TICK_S
-from hingeline.multiplayer.replication.packing import Report, frame_of, packed, reports_in
-from hingeline.server.access import Access
+from hingeline.multiplayer.replication.packing import StateReport, pack_frame, pack_report, unpack_frame
+from hingeline.server.access import AccessPolicy
 from hingeline.server.lobby.upload_route import upload_route
 from hingeline.server.protocol import VERSION
-from hingeline.server.server import serve_stage
+from hingeline.server.server import serve_session
 from hingeline.server.tokens import new_token
 from tests.support.browser_server import PATIENCE_S, SteppedServer
 from tests.support.sky import bare_sky, pattern
@@ -27,9 +27,9 @@ _SPEED_M_S = 50.0
 def shared_server(public=None, **options):
     """With the limits of `hingeline serve`, on the test's clock."""
     with closing(sky := bare_sky(**options)):
-        access = Access(new_token(), public=public, is_shared=True)
+        access = AccessPolicy(new_token(), public=public, is_shared=True)
         server = SteppedServer(
-            partial(serve_stage, sky, routes=[upload_route(sky.catalogue.uploads)], access=access), 0
+            partial(serve_session, sky, routes=[upload_route(sky.catalogue.uploads)], access=access), 0
         )
         server.sky = sky
         try:
@@ -83,7 +83,7 @@ class Company:
             pattern().pilot.moment(), position_ned_m=(_SPEED_M_S * time_s, 0, -500), velocity_ned_m_s=(_SPEED_M_S, 0, 0)
         )
         seat = sky.seats[self._owner_id]
-        await self._owner.send_bytes(frame_of([packed(Report(self._owner_id, 1, time_s, moment))]))
+        await self._owner.send_bytes(pack_frame([pack_report(StateReport(self._owner_id, 1, time_s, moment))]))
         await until(lambda: seat.report and seat.report.time_s >= time_s)
         await asyncio.to_thread(self.server.step, TICK_S)
         positions = await _seen(self._guest, self._owner_id, time_s), await _seen(self._owner, self._guest_id, time_s)
@@ -94,7 +94,7 @@ class Company:
 
 async def _seen(socket, pilot_id, time_s):
     async for frame in socket:
-        for report in reports_in(frame.data) if frame.type == aiohttp.WSMsgType.BINARY else ():
+        for report in unpack_frame(frame.data) if frame.type == aiohttp.WSMsgType.BINARY else ():
             if report.pilot_id == pilot_id and report.time_s >= time_s:
                 return report.moment.position_ned_m
     raise AssertionError("An innocent pilot was disconnected.")

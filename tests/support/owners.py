@@ -6,10 +6,10 @@ from contextlib import closing, contextmanager
 import pytest
 
 from hingeline.loading.load import load
-from hingeline.multiplayer.client.boarding import open_cockpit
+from hingeline.multiplayer.client.boarding import open_joined_session
 from hingeline.multiplayer.client.link import checked_link
 from hingeline.server.choice import AircraftChoice
-from hingeline.server.lobby.sources import Source
+from hingeline.server.lobby.sources import AircraftSource
 from tests.support.browser_server import PATIENCE_S
 from tests.support.lobbies import Listener
 
@@ -43,8 +43,8 @@ class Page(Listener):
 
 @contextmanager
 def cockpit_with_page(link, name="Ada", opens_menu=False, start="air"):
-    choice, source = AircraftChoice(source="trainer", start=start), Source("trainer", "trainer")
-    with closing(open_cockpit(checked_link(link), name, source, load("trainer"), choice, opens_menu)) as cockpit:
+    choice, source = AircraftChoice(source="trainer", start=start), AircraftSource("trainer", "trainer")
+    with closing(open_joined_session(checked_link(link), name, source, load("trainer"), choice, opens_menu)) as cockpit:
         cockpit.join(page := Page())
         yield cockpit, page
 

@@ -5,12 +5,12 @@ import time
 from contextlib import closing, contextmanager, suppress
 from functools import cache
 
-from hingeline.multiplayer.host.clock import TICK_S, sky_clock
-from hingeline.multiplayer.host.opening import made_builtin
-from hingeline.multiplayer.host.sky import Sky
+from hingeline.multiplayer.host.clock import TICK_S, multiplayer_clock
+from hingeline.multiplayer.host.opening import load_builtin
+from hingeline.multiplayer.host.sky import MultiplayerSession
 from hingeline.server.choice import AircraftChoice, WindSetting
 from hingeline.server.lobby.upload_route import upload_route
-from hingeline.server.server import serve_stage
+from hingeline.server.server import serve_session
 from hingeline.simulation.landscape import landscape
 from hingeline.simulation.world import World
 from tests.support.browser_server import SteppedServer
@@ -31,12 +31,12 @@ def pattern(name="trainer", wind=CALM, has_hills=False, **choice):
 
 @cache
 def _pattern(choice, wind, has_hills):
-    return made_builtin(choice, _world(wind, has_hills))
+    return load_builtin(choice, _world(wind, has_hills))
 
 
 def bare_sky(wind=CALM, has_hills=False, **options):
     """Its time moves only with `advance`, unless it is given a `timer`."""
-    return Sky(pattern("trainer", wind, has_hills), wind, **{"timer": lambda: 0.0} | options)
+    return MultiplayerSession(pattern("trainer", wind, has_hills), wind, **{"timer": lambda: 0.0} | options)
 
 
 class SkyServer(SteppedServer):
@@ -53,10 +53,12 @@ class SkyServer(SteppedServer):
 
     async def _serve_sky(self, listener, stepped, announce):
         routes = [upload_route(self.sky.catalogue.uploads)]
-        await serve_stage(self.sky, listener, stepped if self._is_stepped else self._until_stopped(), announce, routes)
+        await serve_session(
+            self.sky, listener, stepped if self._is_stepped else self._until_stopped(), announce, routes
+        )
 
     async def _until_stopped(self):
-        async for elapsed_s in sky_clock():
+        async for elapsed_s in multiplayer_clock():
             with suppress(asyncio.QueueEmpty):
                 if self._ticks.get_nowait() is None:
                     return
@@ -65,7 +67,7 @@ class SkyServer(SteppedServer):
 
 @contextmanager
 def sky_server(is_stepped=True, port=0, **options):
-    """`options` are `wind`, `has_hills` (by default the ground is flat), and those of `Sky`."""
+    """`options` are `wind`, `has_hills` (by default the ground is flat), and those of `MultiplayerSession`."""
     with closing(bare_sky(**options if is_stepped else {"timer": time.perf_counter} | options)) as sky:
         server = SkyServer(sky, is_stepped, port)
         try:

@@ -6,7 +6,7 @@ import json
 from msgspec import structs
 
 from hingeline.multiplayer.host.clock import TICK_S
-from hingeline.multiplayer.replication.packing import Report, frame_of, packed, reports_in
+from hingeline.multiplayer.replication.packing import StateReport, pack_frame, pack_report, unpack_frame
 from hingeline.scene.sample import sample_aircraft
 from hingeline.server.protocol import VERSION, ChooseAircraft, Join, Pause, PilotAdded, PilotRemoved, Roster, Welcome
 from tests.support.lobbies import Listener
@@ -37,7 +37,7 @@ class Peer(Listener):
     @property
     def seen(self):
         """The reports in its last frame."""
-        return {report.pilot_id: report for report in reports_in(self.frames[-1])}
+        return {report.pilot_id: report for report in unpack_frame(self.frames[-1])}
 
     @property
     def roster(self):
@@ -69,16 +69,16 @@ class Owner(Peer):
 
     def report(self, **changes):
         """`changes` are to the report or to its moment."""
-        own = {name: changes.pop(name) for name in Report._fields if name in changes}
-        report = Report(
+        own = {name: changes.pop(name) for name in StateReport._fields if name in changes}
+        report = StateReport(
             self.id, self.flight_number, self.sky.now_s(), structs.replace(sample_aircraft(self.sim), **changes)
         )
         return report._replace(**own)
 
     def send_report(self, report=None):
         """Whether it was taken."""
-        record = packed(report or self.report())
-        self.sky.receive_frame(self, frame_of([record]))
+        record = pack_report(report or self.report())
+        self.sky.receive_frame(self, pack_frame([record]))
         return self.id in self.sky.seats and self.sky.seats[self.id].record == record
 
 

@@ -46,18 +46,18 @@ def fly(
 
     def prepare() -> "Lobby":
         from hingeline.multiplayer.client.link import checked_link, checked_name
-        from hingeline.multiplayer.client.remote import knock
+        from hingeline.multiplayer.client.remote import check_reachable
 
         link, pilot_name = None if join is None else checked_link(join), checked_name(name or "")
         if link:
-            knock(link)
+            check_reachable(link)
         aircraft = options.loaded(typed, forward, up, span, mass, engine, allow_outside, physics)
 
         from hingeline.estimate.options import checked_options
-        from hingeline.multiplayer.client.boarding import open_cockpit
+        from hingeline.multiplayer.client.boarding import open_joined_session
         from hingeline.record.file_claim import check_recording_path
-        from hingeline.server.lobby.opening import choice_for, open_lobby
-        from hingeline.server.lobby.sources import Source
+        from hingeline.server.lobby.opening import choice_for, open_local_session
+        from hingeline.server.lobby.sources import AircraftSource
         from hingeline.simulation.landscape import landscape
         from hingeline.simulation.world import World
 
@@ -66,13 +66,13 @@ def fly(
         may_start_on_runway = start == StartPlace.runway or aircraft.description.engines
         if may_start_on_runway and (warning := options.takeoff_warning(aircraft, physics)):
             say(warning if start == StartPlace.air else f"{warning} To start it in the air, give --start air.")
-        given, stated = Source(typed, typed, allow_outside), checked_options(forward, up, span, mass, engine)
+        given, stated = AircraftSource(typed, typed, allow_outside), checked_options(forward, up, span, mass, engine)
         place: StartName | None = start.value if start else None
         if link:
-            return open_cockpit(
+            return open_joined_session(
                 link, pilot_name, given, aircraft, choice_for(typed, stated, physics, place), opens_menu
             )
-        return open_lobby(given, aircraft, World(terrain=landscape()), stated, physics, place, opens_menu)
+        return open_local_session(given, aircraft, World(terrain=landscape()), stated, physics, place, opens_menu)
 
     try:
         import asyncio
@@ -80,17 +80,17 @@ def fly(
         from hingeline.record.file_claim import clear_other_file
         from hingeline.server.clock import wall_clock
         from hingeline.server.lobby.upload_route import upload_route
-        from hingeline.server.server import serve_stage
+        from hingeline.server.server import serve_session
         from hingeline.server.site import listen
-        from hingeline.server.taping import taping
+        from hingeline.server.taping import record_session
 
         with listen(port) as listener, closing(lobby := run_interruptibly(prepare)), signals_as_interrupt():
             invite = partial(announce, invitation="Fly at that link.", no_browser=no_browser)
             routes = [upload_route(lobby.catalogue.uploads)]
             if record and force:
                 clear_other_file(record)
-            with taping(lobby, record) if record else nullcontext():
-                asyncio.run(serve_stage(lobby, listener, wall_clock(), invite, routes))
+            with record_session(lobby, record) if record else nullcontext():
+                asyncio.run(serve_session(lobby, listener, wall_clock(), invite, routes))
     except KeyboardInterrupt:
         print("Stopped.", file=sys.stderr, flush=True)
         exit_if_threads_are_working()

@@ -52,16 +52,16 @@ def _serve(recording: "Recording", origin: "GeodeticOrigin", port: int | None, n
 
     from hingeline.server.clock import wall_clock
     from hingeline.server.export_route import export_route
-    from hingeline.server.replay import Replay
-    from hingeline.server.server import serve_stage
+    from hingeline.server.replay import ReplaySession
+    from hingeline.server.server import serve_session
     from hingeline.server.site import listen
 
     try:
-        stage = Replay(recording)
+        stage = ReplaySession(recording)
         with listen(port) as listener, signals_as_interrupt():
             invite = partial(
                 announce, invitation=f"{recording.note} Watch at that link.".strip(), no_browser=no_browser
             )
-            asyncio.run(serve_stage(stage, listener, wall_clock(), invite, [export_route(recording, origin)]))
+            asyncio.run(serve_session(stage, listener, wall_clock(), invite, [export_route(recording, origin)]))
     except KeyboardInterrupt:
         print("Stopped.", file=sys.stderr)

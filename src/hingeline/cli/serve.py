@@ -19,7 +19,7 @@ from hingeline.common.text import terminal_line
 from hingeline.server.access import LOOPBACK
 
 if TYPE_CHECKING:
-    from hingeline.multiplayer.host.sky import Sky
+    from hingeline.multiplayer.host.sky import MultiplayerSession
 
 _SWITCH_INTERVAL_S = 1e-4
 """Each write to a socket lets another thread in. At Python's usual 5 ms, an import would hold up every frame."""
@@ -41,8 +41,8 @@ def serve(
     """Share a sky: whoever opens the link flies in it."""
     access = shared_access(host, public_url, token)
 
-    def prepare() -> "Sky":
-        from hingeline.multiplayer.host.opening import open_sky
+    def prepare() -> "MultiplayerSession":
+        from hingeline.multiplayer.host.opening import open_multiplayer_session
         from hingeline.record.file_claim import check_recording_path
         from hingeline.server.choice import WindSetting
 
@@ -50,17 +50,17 @@ def serve(
             check_recording_path(record, (), force)
         print("Getting the aircraft ready. The first time, this takes about a minute.", file=sys.stderr, flush=True)
         weather = WindSetting(speed_m_s=wind, from_deg=wind_from, gustiness=gustiness, turbulence_m_s=turbulence)
-        return open_sky(weather, pilots, _log())
+        return open_multiplayer_session(weather, pilots, _log())
 
     try:
         import asyncio
 
-        from hingeline.multiplayer.host.clock import sky_clock
+        from hingeline.multiplayer.host.clock import multiplayer_clock
         from hingeline.record.file_claim import clear_other_file
         from hingeline.server.lobby.upload_route import upload_route
-        from hingeline.server.server import serve_stage
+        from hingeline.server.server import serve_session
         from hingeline.server.site import listen
-        from hingeline.server.taping import taping
+        from hingeline.server.taping import record_session
 
         with listen(port, host) as listener, closing(sky := run_interruptibly(prepare)), signals_as_interrupt():
             warn_of_plain_http(access)
@@ -71,8 +71,8 @@ def serve(
             routes = [upload_route(sky.catalogue.uploads)]
             if record and force:
                 clear_other_file(record)
-            with taping(sky, record) if record else nullcontext():
-                asyncio.run(serve_stage(sky, listener, sky_clock(), invite, routes, access))
+            with record_session(sky, record) if record else nullcontext():
+                asyncio.run(serve_session(sky, listener, multiplayer_clock(), invite, routes, access))
     except KeyboardInterrupt:
         print("Stopped.", file=sys.stderr, flush=True)
         exit_if_threads_are_working()

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from hingeline.server.access import Access, PublicUrl
+from hingeline.server.access import AccessPolicy, PublicUrl
 from hingeline.server.tokens import checked_token, new_token
 
 Port = Annotated[int | None, typer.Option(min=0, max=65535, metavar="N", help="By default, a port that is free.")]
@@ -31,12 +31,12 @@ def announce(link: str, invitation: str, no_browser: bool) -> None:
         threading.Thread(target=webbrowser.open, args=(link,), daemon=True).start()  # some browsers block
 
 
-def shared_access(host: str, public_url: str | None, token: str | None) -> Access:
+def shared_access(host: str, public_url: str | None, token: str | None) -> AccessPolicy:
     public = PublicUrl.parsed(public_url) if public_url else None
-    return Access(checked_token(token) if token else new_token(), host, public, is_shared=True)
+    return AccessPolicy(checked_token(token) if token else new_token(), host, public, is_shared=True)
 
 
-def warn_of_plain_http(access: Access) -> None:
+def warn_of_plain_http(access: AccessPolicy) -> None:
     is_plain = access.public.origin.startswith("http:") if access.public else not access.is_loopback
     if is_plain:
         print(

@@ -26,15 +26,15 @@ def view(
 
         from hingeline.aircraft.file import builtin_names
         from hingeline.server.clock import wall_clock
-        from hingeline.server.hangar.exhibit import Exhibit, read_exhibit
+        from hingeline.server.hangar.exhibit import InspectedModel, inspect_model
         from hingeline.server.hangar.hangar import Hangar
         from hingeline.server.hangar.server import serve_hangar
-        from hingeline.server.hangar.watch import Watch
+        from hingeline.server.hangar.watch import ModelWatcher
         from hingeline.server.site import listen
 
         path = None if model.lower() in builtin_names() else Path(model)
         read = partial(
-            read_exhibit,
+            inspect_model,
             model,
             forward=forward,
             up=up,
@@ -44,11 +44,11 @@ def view(
             allow_outside=allow_outside,
         )
 
-        def read_in_stages() -> Exhibit:
+        def read_in_stages() -> InspectedModel:
             with stage_display() as progress:
                 return read(progress=progress)
 
-        watch = Watch(path, read_in_stages)
+        watch = ModelWatcher(path, read_in_stages)
         invitation = "The hangar is at that link" + (", and reloads when you save." if path else ".")
         with listen(port) as listener:
             invite = partial(announce, invitation=invitation, no_browser=no_browser)

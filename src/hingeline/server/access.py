@@ -8,14 +8,14 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from hingeline.common.errors import HingelineError
-from hingeline.server.tokens import own_token
+from hingeline.server.tokens import persistent_token
 
 LOOPBACK = "127.0.0.1"
 
 _AUTHORITY = r"(?P<name>[a-z0-9._-]+|\[[0-9a-f:.]+\])(?::(?P<port>[0-9]{1,5}))?"
 _HOST = re.compile(_AUTHORITY, re.IGNORECASE | re.ASCII)
 _URL = re.compile(rf"(?P<scheme>https?)://{_AUTHORITY}(?P<path>(/[\w~-][\w.~-]*)*)/?", re.IGNORECASE | re.ASCII)
-_NOBODYS_ADDRESSES = {4: "192.0.2.1", 6: "2001:db8::1"}  # reserved for documentation
+_DOCUMENTATION_ADDRESSES = {4: "192.0.2.1", 6: "2001:db8::1"}  # reserved for documentation
 _USUAL_PORTS = {"http": "80", "https": "443"}
 
 
@@ -39,8 +39,8 @@ class PublicUrl:
 
 
 @dataclass(frozen=True)
-class Access:
-    token: str = field(default_factory=own_token, repr=False)
+class AccessPolicy:
+    token: str = field(default_factory=persistent_token, repr=False)
     host: str = LOOPBACK
     """The name or address that the server listens on."""
     public: PublicUrl | None = None
@@ -54,7 +54,7 @@ class Access:
     def link(self, port: int) -> str:
         if self.public:
             return f"{self.public.origin}{self.public.path}/{self.token}/"
-        address = address_in(self.host)
+        address = parse_address(self.host)
         name = outward_name(address.version) if address and address.is_unspecified else str(address or self.host)
         return f"http://{f'[{name}]' if ':' in name else name}:{port}/{self.token}/"
 
@@ -70,7 +70,7 @@ class Access:
             return True
         machine = socket.gethostname().lower()
         names = (self.host.lower(), machine, machine.split(".")[0] + ".local")
-        return not self.is_loopback and (address_in(name) is not None or name in names)
+        return not self.is_loopback and (parse_address(name) is not None or name in names)
 
     def is_own_origin(self, origin: str | None, host_header: str) -> bool:
         """A browser names the page that asks, and other clients name none."""
@@ -81,7 +81,7 @@ class Access:
         return origin == f"http://{host_header}" and not is_public_name
 
 
-def address_in(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
+def parse_address(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
     """None for a name."""
     try:
         return ipaddress.ip_address(host.removeprefix("[").removesuffix("]"))
@@ -93,11 +93,11 @@ def outward_name(ip_version: int) -> str:
     """This machine's address on its network, or else its name."""
     family = socket.AF_INET if ip_version == 4 else socket.AF_INET6
     with suppress(OSError), socket.socket(family, socket.SOCK_DGRAM) as probe:
-        probe.connect((_NOBODYS_ADDRESSES[ip_version], 9))  # sends nothing: it only asks the routing table
+        probe.connect((_DOCUMENTATION_ADDRESSES[ip_version], 9))  # sends nothing: it only asks the routing table
         return str(probe.getsockname()[0])
     return socket.gethostname()
 
 
 def _is_loopback(host: str) -> bool:
-    address = address_in(host)
+    address = parse_address(host)
     return address.is_loopback if address else host.lower() == "localhost"

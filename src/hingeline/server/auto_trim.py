@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from hingeline.physics.atmosphere import SEA_LEVEL_DENSITY, STANDARD_GRAVITY, atmosphere
 from hingeline.physics.vectors import Quat, dcm_from_quat, euler_from_dcm
-from hingeline.server.caretaker import full_stick_rates, within
+from hingeline.server.caretaker import full_stick_rates, limit
 from hingeline.simulation.core import core_of
 from hingeline.simulation.reset import ResetValues
 from hingeline.simulation.simulation import Simulation, TrimWarning
@@ -38,14 +38,14 @@ _PULL_MARGIN_RAD = math.radians(2.0)
 _PITCH_S, _MOST_PITCH_RATE_RAD_S = 1.5, 0.05
 
 
-class Climb(NamedTuple):
+class SteadyClimb(NamedTuple):
     """The steady climb after take-off."""
 
     trims: dict[str, float]
     pitch_rad: float
 
 
-def steady_climb(sim: Simulation, altitude_m: float) -> Climb | None:
+def steady_climb(sim: Simulation, altitude_m: float) -> SteadyClimb | None:
     """At full power, or with less if that has no trim. It resets the simulation."""
     if not (sim.physics.trims and core_of(sim).compiled.airframe.is_powered):
         return None
@@ -56,11 +56,11 @@ def steady_climb(sim: Simulation, altitude_m: float) -> Climb | None:
             found = sim.reset(**ResetValues(altitude=altitude_m, airspeed=airspeed) | power)
         if found is not None and not found.failed.any():
             trims = {name: float(getattr(sim.controls, name)[0]) for name in TRIMS}
-            return Climb(trims, min(float(sim.instruments.pitch[0]), _CLIMB_PITCH_RAD))
+            return SteadyClimb(trims, min(float(sim.instruments.pitch[0]), _CLIMB_PITCH_RAD))
     return None
 
 
-class Lateral:
+class LateralAutoTrim:
     """Holds it straight: the heading with the rudder's trim on the ground, and the track with a wing leveller aloft."""
 
     def __init__(self, sim: Simulation) -> None:
@@ -92,7 +92,7 @@ class Lateral:
         elif self._is_holding and not state.stalled[0]:  # an aileron would deepen a stall
             corrections[self._bank_trim] = self._levelling(bank, dt)
         for name, correction in corrections.items():
-            getattr(controls, name)[0] = within(self._neutral[name] + correction, 1.0)
+            getattr(controls, name)[0] = limit(self._neutral[name] + correction, 1.0)
             self._written[name] = getattr(controls, name).item(0)
 
     def _steering(self, dt: float) -> float:
@@ -100,8 +100,8 @@ class Lateral:
         state, self._track_rad = self._sim.state, None
         self._swing_rad += state.rates_body.item(0, 2) * dt
         drift_m_s = self._swing_rad * math.hypot(*state.velocity_ned[0].tolist())
-        self._off_line_m = within(self._off_line_m + drift_m_s * dt, _MOST_CORRECTION / _PEDAL_PER_METRE)
-        return within(-_PEDAL_PER_SWING * self._swing_rad - _PEDAL_PER_METRE * self._off_line_m, _MOST_CORRECTION)
+        self._off_line_m = limit(self._off_line_m + drift_m_s * dt, _MOST_CORRECTION / _PEDAL_PER_METRE)
+        return limit(-_PEDAL_PER_SWING * self._swing_rad - _PEDAL_PER_METRE * self._off_line_m, _MOST_CORRECTION)
 
     def _levelling(self, bank_rad: float, dt: float) -> float:
         """It goes by the track, since feeding the heading back to the ailerons would excite the Dutch roll."""
@@ -112,9 +112,9 @@ class Lateral:
         if self._track_rad is None or ground_m_s < 0.3 * speed_m_s:
             self._track_rad = track_rad
         bank_per_track = ground_m_s / (STANDARD_GRAVITY * _TRACK_IN_BANK_TIMES * self._bank_s)
-        wanted_rad = within(bank_per_track * math.remainder(self._track_rad - track_rad, math.tau), _MOST_BANK_RAD)
+        wanted_rad = limit(bank_per_track * math.remainder(self._track_rad - track_rad, math.tau), _MOST_BANK_RAD)
         roll_rate = (wanted_rad - bank_rad) / self._bank_s - 0.3 * state.rates_body.item(0, 0)
-        correction = within(roll_rate / full_stick_rates(self._sim, speed_m_s)[0], _MOST_CORRECTION)
+        correction = limit(roll_rate / full_stick_rates(self._sim, speed_m_s)[0], _MOST_CORRECTION)
         self._integrate(self._bank_trim, correction, dt)
         if self._centres_ball:
             slip = state.force_body.item(0, 1) / (self._airframe.mass * STANDARD_GRAVITY)
@@ -123,13 +123,13 @@ class Lateral:
 
     def _integrate(self, name: str, error: float, dt: float) -> None:
         change = error * dt / (_INTEGRAL_IN_BANK_TIMES * self._bank_s)
-        self._neutral[name] = within(self._neutral[name] + change, _MOST_CORRECTION)
+        self._neutral[name] = limit(self._neutral[name] + change, _MOST_CORRECTION)
 
 
-class ClimbOut:
+class ClimbAutoTrim:
     """Holds the pitch attitude of a climb with the elevator's trim, from lift-off until the pilot does otherwise."""
 
-    def __init__(self, sim: Simulation, climb: Climb | None) -> None:
+    def __init__(self, sim: Simulation, climb: SteadyClimb | None) -> None:
         self._sim, self._climb = sim, climb
         self._is_armed = self.is_on = False
         self._highest_rad = _HIGHEST_PITCH_RAD
@@ -162,7 +162,7 @@ class ClimbOut:
         else:  # it takes over a pull as that is eased, or the aircraft would sink back on to the runway
             self._hold(error_rad, bank, dt)
 
-    def _wanted_rad(self, climb: Climb) -> float:
+    def _wanted_rad(self, climb: SteadyClimb) -> float:
         """Higher with speed to spare. Lower when it is slow, but near the ground that would put it back on."""
         sim, state = self._sim, self._sim.state
         altitude_m = -state.position_ned.item(0, 2)
@@ -176,11 +176,11 @@ class ClimbOut:
         """A PI loop on the rate of pitch, in its incremental form, so that it starts and stops with no jolt."""
         sim = self._sim
         _, q, r = sim.state.rates_body[0].tolist()
-        error = within(error_rad / _PITCH_S, _MOST_PITCH_RATE_RAD_S) - (q * math.cos(bank_rad) - r * math.sin(bank_rad))
+        error = limit(error_rad / _PITCH_S, _MOST_PITCH_RATE_RAD_S) - (q * math.cos(bank_rad) - r * math.sin(bank_rad))
         change = 0.0 if self._rate_error is None else error - self._rate_error
         self._rate_error = error
         _, full_rate = full_stick_rates(sim, max(_airspeed_m_s(sim), sim.stall_speed))
-        sim.controls.trim[0] = within(sim.controls.trim.item(0) + (0.7 * change + 1.8 * error * dt) / full_rate, 1.0)
+        sim.controls.trim[0] = limit(sim.controls.trim.item(0) + (0.7 * change + 1.8 * error * dt) / full_rate, 1.0)
 
 
 def _pitch_and_bank_rad(sim: Simulation) -> tuple[float, float]:

@@ -15,7 +15,7 @@ _LEAST_OVER_STALL_SPEED = 1.4
 _STEEPEST_CLIMB_RAD = math.radians(10.0)
 
 
-class Caretaker:
+class FlightPathHold:
     """Levels the wings, and holds a climb or else the height, as far as the power allows. It moves no lever.
 
     It asks for rates of roll and pitch, and scales the stick by what the aircraft's controls can give.
@@ -40,21 +40,21 @@ class Caretaker:
         gauges = now.instruments
         speed_m_s = max(gauges.airspeed_m_s, self._airframe.stall_speed, 1.0)
         full_roll_rate, full_pitch_rate = full_stick_rates(self._sim, speed_m_s)
-        roll_rate = within(-gauges.bank_rad, _ROLL_RATE_RAD_S)
+        roll_rate = limit(-gauges.bank_rad, _ROLL_RATE_RAD_S)
         upright = max(math.cos(gauges.bank_rad), 0.0) ** 2  # a pull in a steep bank only tightens the spiral
         most_pull = min(_PITCH_RATE_RAD_S, 2 * STANDARD_GRAVITY / speed_m_s)
         path_error_rad = self._wanted_path_rad(now) - _path_rad(now.velocity_ned_m_s)
-        pitch_rate = within(0.5 * path_error_rad, most_pull) * upright
+        pitch_rate = limit(0.5 * path_error_rad, most_pull) * upright
         if gauges.stall_warning:
             pitch_rate = min(pitch_rate, -0.1)
 
         roll_error = (roll_rate - now.rates_body_rad_s[0]) / full_roll_rate
         pitch_error = (pitch_rate - now.rates_body_rad_s[1]) / full_pitch_rate
-        self._held_roll = within(self._held_roll + 0.3 * roll_error * dt, 0.5)
-        self._held_pitch = within(self._held_pitch + 0.8 * pitch_error * dt, 1.0)
+        self._held_roll = limit(self._held_roll + 0.3 * roll_error * dt, 0.5)
+        self._held_pitch = limit(self._held_pitch + 0.8 * pitch_error * dt, 1.0)
         return (
-            within(roll_rate / full_roll_rate + 0.3 * roll_error + self._held_roll, 1.0),
-            within(pitch_rate / full_pitch_rate + 0.3 * pitch_error + self._held_pitch, 1.0),
+            limit(roll_rate / full_roll_rate + 0.3 * roll_error + self._held_roll, 1.0),
+            limit(pitch_rate / full_pitch_rate + 0.3 * pitch_error + self._held_pitch, 1.0),
         )
 
     def _wanted_path_rad(self, now: AircraftSample) -> float:
@@ -88,9 +88,9 @@ def full_stick_rates(sim: Simulation, speed_m_s: float) -> tuple[float, float]:
     return min(max(roll, 0.2), 6.0), min(max(pitch, 0.05), 3.0)
 
 
-def within(value: float, most: float) -> float:
+def limit(value: float, most: float) -> float:
     return min(max(value, -most), most)
 
 
 def _path_rad(velocity_ned: Sequence[float]) -> float:
-    return math.asin(within(-velocity_ned[2] / max(math.hypot(*velocity_ned), 1.0), 1.0))
+    return math.asin(limit(-velocity_ned[2] / max(math.hypot(*velocity_ned), 1.0), 1.0))

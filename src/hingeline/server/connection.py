@@ -10,10 +10,10 @@ from aiohttp import WSCloseCode, WSMsgType, web
 
 from hingeline.server.outbox import Outbox
 from hingeline.server.protocol import Goodbye
-from hingeline.server.rates import Bucket, ClientLimits
+from hingeline.server.rates import ClientLimits, TokenBucket
 
-CLOSING_PATIENCE_S = 0.5
-BEAT_S = 1.0
+CLOSE_TIMEOUT_S = 0.5
+WATCHDOG_INTERVAL_S = 1.0
 """Patience is counted in beats, so that a server which was itself held up does not blame its clients."""
 
 _FLOODING = "This client sent too much, too fast, and was disconnected."
@@ -33,8 +33,8 @@ class Connection:
     def __init__(self, websocket: web.WebSocketResponse, limits: ClientLimits) -> None:
         self.websocket, self.outbox, self.has_joined = websocket, Outbox(), False
         self._limits, self._silent_s = limits, 0.0
-        self._messages = Bucket(limits.messages_per_s, limits.burst_s)
-        self._bytes = Bucket(limits.bytes_per_s, limits.burst_s)
+        self._messages = TokenBucket(limits.messages_per_s, limits.burst_s)
+        self._bytes = TokenBucket(limits.bytes_per_s, limits.burst_s)
 
     def charge(self, messages: int, size_bytes: int = 0) -> None:
         if not (self._messages.take(messages) and self._bytes.take(size_bytes)):
@@ -68,8 +68,8 @@ class Connection:
         """It says no Goodbye, so a page that was only cut off comes back by itself."""
         age_s, limits = 0.0, self._limits
         while self._silent_s < limits.silence_s and (self.has_joined or age_s < limits.joining_s):
-            await asyncio.sleep(BEAT_S)
-            age_s, self._silent_s = age_s + BEAT_S, self._silent_s + BEAT_S
+            await asyncio.sleep(WATCHDOG_INTERVAL_S)
+            age_s, self._silent_s = age_s + WATCHDOG_INTERVAL_S, self._silent_s + WATCHDOG_INTERVAL_S
             if self.outbox.has_overflowed:
                 break
             if self._silent_s >= limits.silence_s / 2 and not transport.get_write_buffer_size():
@@ -82,11 +82,11 @@ Reader = Callable[[Connection], Awaitable[str | Goodbye | None]]
 """Takes a client's messages until it leaves, or does something that earns the complaint returned."""
 
 
-class Switchboard:
+class WebSocketHub:
     def __init__(self, read: Reader, leave: Callable[[Outbox], None], max_bytes: int, limits: ClientLimits) -> None:
         self._read, self._leave, self._max_bytes, self._limits = read, leave, max_bytes, limits
         self._websockets: dict[int, web.WebSocketResponse] = {}
-        self._openings = Bucket(limits.openings_per_s, limits.burst_s)
+        self._openings = TokenBucket(limits.openings_per_s, limits.burst_s)
 
     async def answer(self, request: web.Request) -> web.WebSocketResponse:
         if not request.transport or len(self._websockets) >= self._limits.sockets or not self._openings.take():
@@ -96,7 +96,7 @@ class Switchboard:
             with suppress(OSError):
                 transport.get_extra_info("socket").setsockopt(*option)
         websocket = self._websockets[id(request)] = web.WebSocketResponse(
-            max_msg_size=self._max_bytes, compress=False, timeout=CLOSING_PATIENCE_S, autoping=False, writer_limit=0
+            max_msg_size=self._max_bytes, compress=False, timeout=CLOSE_TIMEOUT_S, autoping=False, writer_limit=0
         )
         try:
             await websocket.prepare(request)
@@ -109,7 +109,7 @@ class Switchboard:
         """So that a page can tell a stopped server from a broken line."""
         websockets = [each for each in self._websockets.values() if each.prepared]
         if closings := [asyncio.create_task(each.close(code=WSCloseCode.GOING_AWAY)) for each in websockets]:
-            await asyncio.wait(closings, timeout=CLOSING_PATIENCE_S)
+            await asyncio.wait(closings, timeout=CLOSE_TIMEOUT_S)
 
     async def _converse(self, connection: Connection, transport: asyncio.Transport) -> None:
         client = connection.outbox
@@ -118,7 +118,7 @@ class Switchboard:
             if complaint := await self._complaint(connection):
                 self._leave(client)
                 client.send(Goodbye(reason=complaint) if isinstance(complaint, str) else complaint)
-                await asyncio.wait([writer], timeout=2 * CLOSING_PATIENCE_S)
+                await asyncio.wait([writer], timeout=2 * CLOSE_TIMEOUT_S)
         finally:
             writer.cancel()
             watcher.cancel()

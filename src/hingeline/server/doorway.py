@@ -3,43 +3,43 @@
 import asyncio
 from typing import cast
 
-MOST_CONNECTIONS = 700
-MOST_STRANGERS = 128
+MAX_CONNECTIONS = 700
+MAX_UNAUTHENTICATED = 128
 """Connections that have not shown the token. The oldest makes way, so they cannot lock a friend out."""
-STRANGER_PATIENCE_S = 20.0
-WRITING_PATIENCE_S = 30.0
+AUTHENTICATION_TIMEOUT_S = 20.0
+WRITE_TIMEOUT_S = 30.0
 
 
-class Doorway:
+class ConnectionLimiter:
     def __init__(self) -> None:
-        self.connections: set[Visit] = set()
-        self.strangers: dict[Visit, asyncio.TimerHandle] = {}
+        self.connections: set[LimitedProtocol] = set()
+        self.strangers: dict[LimitedProtocol, asyncio.TimerHandle] = {}
 
-    def enter(self, visit: "Visit") -> None:
+    def enter(self, visit: "LimitedProtocol") -> None:
         self.connections.add(visit)
-        self.strangers[visit] = asyncio.get_running_loop().call_later(STRANGER_PATIENCE_S, self.eject, visit)
-        if len(self.strangers) > MOST_STRANGERS or len(self.connections) > MOST_CONNECTIONS:
+        self.strangers[visit] = asyncio.get_running_loop().call_later(AUTHENTICATION_TIMEOUT_S, self.eject, visit)
+        if len(self.strangers) > MAX_UNAUTHENTICATED or len(self.connections) > MAX_CONNECTIONS:
             self.eject(next(iter(self.strangers)))
 
-    def recognise(self, visit: "Visit") -> None:
+    def recognise(self, visit: "LimitedProtocol") -> None:
         if timer := self.strangers.pop(visit, None):
             timer.cancel()
 
-    def leave(self, visit: "Visit") -> None:
+    def leave(self, visit: "LimitedProtocol") -> None:
         self.recognise(visit)
         self.connections.discard(visit)
 
-    def eject(self, visit: "Visit") -> None:
+    def eject(self, visit: "LimitedProtocol") -> None:
         self.leave(visit)
         visit.transport.abort()
 
 
-class Visit(asyncio.Protocol):
+class LimitedProtocol(asyncio.Protocol):
     """Stands between a connection and the protocol that answers it."""
 
     transport: asyncio.Transport
 
-    def __init__(self, doorway: Doorway, answering: asyncio.Protocol) -> None:
+    def __init__(self, doorway: ConnectionLimiter, answering: asyncio.Protocol) -> None:
         self._doorway, self._answering = doorway, answering
         self._stuck: asyncio.TimerHandle | None = None
 
@@ -64,7 +64,7 @@ class Visit(asyncio.Protocol):
         return self._answering.eof_received()
 
     def pause_writing(self) -> None:
-        self._stuck = asyncio.get_running_loop().call_later(WRITING_PATIENCE_S, self._doorway.eject, self)
+        self._stuck = asyncio.get_running_loop().call_later(WRITE_TIMEOUT_S, self._doorway.eject, self)
         self._answering.pause_writing()
 
     def resume_writing(self) -> None:

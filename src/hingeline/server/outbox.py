@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator
 
 from hingeline.server.protocol import Goodbye, Message, encode
 
-MOST_WAITING = 1000
+MAX_QUEUED_MESSAGES = 1000
 
 
 class Outbox:
@@ -20,7 +20,7 @@ class Outbox:
         """The client is too far behind. It is sent nothing more, and is to be disconnected."""
 
     def send(self, message: Message) -> None:
-        self.has_overflowed |= len(self._messages) >= MOST_WAITING
+        self.has_overflowed |= len(self._messages) >= MAX_QUEUED_MESSAGES
         if not self.has_overflowed:
             self._messages.append(message)
             self._filled.set()

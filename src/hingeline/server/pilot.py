@@ -4,11 +4,11 @@ from msgspec import structs
 
 from hingeline.scene.aircraft_visual import AircraftVisual, aircraft_visual
 from hingeline.scene.sample import AircraftSample, sample_aircraft
-from hingeline.server.auto_trim import TRIMS, Climb, ClimbOut, Lateral, steady_climb
-from hingeline.server.caretaker import Caretaker
+from hingeline.server.auto_trim import TRIMS, ClimbAutoTrim, LateralAutoTrim, SteadyClimb, steady_climb
+from hingeline.server.caretaker import FlightPathHold
 from hingeline.server.choice import StartPlace
 from hingeline.server.protocol import ControlInput, SetAutopilot
-from hingeline.server.switches import Switches
+from hingeline.server.switches import AutopilotSwitches
 from hingeline.simulation.simulation import Simulation
 
 AIR_START_ALTITUDE_M = 500.0
@@ -28,19 +28,19 @@ class Pilot:
         self.name = name
         self.likeness: AircraftVisual = like.likeness if like else aircraft_visual(simulation)
         self.start = start
-        self.switches = Switches(simulation)
+        self.switches = AutopilotSwitches(simulation)
         self.flight_number = self.engage_number = 0
         self.last_input: ControlInput | None = None
         self._silence_s = 0.0
-        self._climb: Climb | None = like._climb if like else steady_climb(simulation, AIR_START_ALTITUDE_M)
+        self._climb: SteadyClimb | None = like._climb if like else steady_climb(simulation, AIR_START_ALTITUDE_M)
         self.restart()
 
     def restart(self) -> None:
         self.flight_number += 1
         self.switches.reset()
         self._set_out()
-        self._lateral, self._climb_out = Lateral(self.simulation), ClimbOut(self.simulation, self._climb)
-        self._caretaker: Caretaker | None = None
+        self._lateral, self._climb_out = LateralAutoTrim(self.simulation), ClimbAutoTrim(self.simulation, self._climb)
+        self._caretaker: FlightPathHold | None = None
         self._page_trim: float | None = None
         self._autopilot_steered = False
 
@@ -72,7 +72,7 @@ class Pilot:
     def wait_for_page(self) -> None:
         """Keep flying, with the levers and the autopilot as they are, until a page's first input."""
         self.let_go()
-        self._caretaker = Caretaker(self.simulation)
+        self._caretaker = FlightPathHold(self.simulation)
 
     def step(self, steps: int) -> None:
         if self._silence_s >= LONGEST_SILENCE_S and not self._caretaker:
@@ -120,7 +120,7 @@ class Pilot:
         if had_steered:
             if self.simulation.state.on_ground[0]:  # it leaves the trims set for a roll-out, and a take-off comes next
                 self.switches.hand_over(self._take_off_trims())
-            self._lateral = Lateral(self.simulation)
+            self._lateral = LateralAutoTrim(self.simulation)
         if self.simulation.physics.trims:
             self._lateral.step(dt)
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from hingeline.server.protocol import ChooseAircraft, Message, Rename, Restart, SetAutopilot, SetWind
 
-COSTS: dict[type[Message], int] = {Restart: 40, ChooseAircraft: 40, Rename: 20, SetWind: 10, SetAutopilot: 4}
+MESSAGE_COSTS: dict[type[Message], int] = {Restart: 40, ChooseAircraft: 40, Rename: 20, SetWind: 10, SetAutopilot: 4}
 """In plain messages. These take work, or are told to everyone."""
 
 
@@ -24,13 +24,13 @@ class ClientLimits:
     silence_s: float = math.inf
 
 
-AT_HOME = ClientLimits(sockets=64, openings_per_s=50, messages_per_s=2000, bytes_per_s=4_000_000)
-SHARED = ClientLimits(
+LOCAL_LIMITS = ClientLimits(sockets=64, openings_per_s=50, messages_per_s=2000, bytes_per_s=4_000_000)
+SHARED_LIMITS = ClientLimits(
     sockets=160, openings_per_s=16, messages_per_s=200, bytes_per_s=64_000, joining_s=15, silence_s=30
 )
 
 
-class Bucket:
+class TokenBucket:
     """Fills at a steady rate, up to `burst_s` seconds' worth."""
 
     def __init__(self, per_s: float, burst_s: float, now_s: Callable[[], float] = time.monotonic) -> None:

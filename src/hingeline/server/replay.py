@@ -24,24 +24,24 @@ from hingeline.server.protocol import (
     SetPlaybackSpeed,
     encode,
 )
-from hingeline.server.stage import Stage
+from hingeline.server.stage import Session
 
 _MOST_MARKS = 300
 
 
 @dataclass
-class Ghost:
+class ReplayAircraft:
     name: str
     likeness: AircraftVisual
     flight_number: int
     piece: Segment
-    stage: "Replay"
+    stage: "ReplaySession"
 
     def moment(self) -> AircraftSample:
         return self.stage.timeline.moment(self.piece, self.stage.position_s)
 
 
-class Replay(Stage[Ghost]):
+class ReplaySession(Session[ReplayAircraft]):
     """`time_s` runs with the wall clock, whatever the speed; `position_s` is the place in the recording."""
 
     mode = "replay"
@@ -113,7 +113,9 @@ class Replay(Stage[Ghost]):
             goes_on = former is not None and not is_cut and former.piece.label.flight == label.flight
             self._cuts += not goes_on
             number = former.flight_number if former and goes_on else self._cuts
-            self.pilots[label.pilot] = Ghost(label.name, AircraftVisual(piece.aircraft, b""), number, piece, self)
+            self.pilots[label.pilot] = ReplayAircraft(
+                label.name, AircraftVisual(piece.aircraft, b""), number, piece, self
+            )
         if _roll_call(before) == _roll_call(self.pilots):
             self.send_snapshot()
         else:
@@ -131,5 +133,5 @@ class Replay(Stage[Ghost]):
         return structs.replace(world, terrain=None) if is_lost else world
 
 
-def _roll_call(ghosts: dict[int, Ghost]) -> list[tuple[int, str, int]]:
+def _roll_call(ghosts: dict[int, ReplayAircraft]) -> list[tuple[int, str, int]]:
     return [(pilot_id, ghost.name, ghost.piece.label.aircraft) for pilot_id, ghost in ghosts.items()]

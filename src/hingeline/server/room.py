@@ -8,13 +8,13 @@ from hingeline.scene.world_visual import world_visual
 from hingeline.server.outbox import Outbox
 from hingeline.server.pilot import Pilot
 from hingeline.server.protocol import ControlInput, Join, PilotState, Request, Restart, SetAutopilot
-from hingeline.server.stage import Stage
+from hingeline.server.stage import Session
 from hingeline.simulation.panel_loads import PanelLoads
 
 STEP_S = 1 / 120
 
 
-class Room(Stage[Pilot]):
+class LocalSession(Session[Pilot]):
     mode = "fly"
 
     def __init__(self, pilots: Sequence[Pilot]) -> None:

@@ -8,26 +8,26 @@ from typing import Any
 import msgspec
 from aiohttp import web
 
-from hingeline.server.access import Access
+from hingeline.server.access import AccessPolicy
 from hingeline.server.clock import Clock
-from hingeline.server.connection import Connection, Switchboard
+from hingeline.server.connection import Connection, WebSocketHub
 from hingeline.server.protocol import MAX_MESSAGE_BYTES, VERSION, Goodbye, Join, Ping, Pong, decode_client
-from hingeline.server.rates import AT_HOME, COSTS, SHARED
+from hingeline.server.rates import LOCAL_LIMITS, MESSAGE_COSTS, SHARED_LIMITS
 from hingeline.server.site import file_route, serving, viewer_app, viewer_build
-from hingeline.server.stage import Stage
+from hingeline.server.stage import Session
 
 
-async def serve_stage(
-    stage: Stage[Any],
+async def serve_session(
+    stage: Session[Any],
     listener: socket.socket,
     clock: Clock,
     announce: Callable[[str], object],
     routes: Iterable[web.RouteDef] = (),
-    access: Access | None = None,
+    access: AccessPolicy | None = None,
 ) -> None:
     """Serve until the clock ends or the task is cancelled. `announce` is given the link once it answers."""
-    limits = SHARED if access and access.is_shared else AT_HOME
-    switchboard = Switchboard(partial(_read, stage), stage.leave, MAX_MESSAGE_BYTES, limits)
+    limits = SHARED_LIMITS if access and access.is_shared else LOCAL_LIMITS
+    switchboard = WebSocketHub(partial(_read, stage), stage.leave, MAX_MESSAGE_BYTES, limits)
     app = viewer_app("fly.html", [web.get("/socket", switchboard.answer), file_route(stage.file), *routes], access)
     stage.viewer_build = viewer_build()
     async with serving(app, listener) as link:
@@ -38,7 +38,7 @@ async def serve_stage(
             await switchboard.close()
 
 
-async def _read(stage: Stage[Any], connection: Connection) -> str | Goodbye | None:
+async def _read(stage: Session[Any], connection: Connection) -> str | Goodbye | None:
     client = connection.outbox
     async for frame in connection.frames():
         if connection.has_joined and isinstance(frame, bytes):
@@ -48,7 +48,7 @@ async def _read(stage: Stage[Any], connection: Connection) -> str | Goodbye | No
             message = decode_client(frame)
         except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
             return f"The server did not understand a message: {error}."
-        connection.charge(COSTS.get(type(message), 1) - 1)
+        connection.charge(MESSAGE_COSTS.get(type(message), 1) - 1)
         if isinstance(message, Join) == connection.has_joined:
             return "A client must join once, before anything else."
         if isinstance(message, Ping):

@@ -14,9 +14,9 @@ from numpy.typing import ArrayLike
 from hingeline.common.errors import HingelineError
 from hingeline.scene.selection import Selection
 from hingeline.server.clock import Clock, wall_clock
-from hingeline.server.server import serve_stage
+from hingeline.server.server import serve_session
 from hingeline.server.site import listen
-from hingeline.server.watch import Watch
+from hingeline.server.watch import WatchSession
 from hingeline.simulation.core import core_of
 from hingeline.simulation.simulation import Simulation
 
@@ -24,7 +24,7 @@ from hingeline.simulation.simulation import Simulation
 class Viewer:
     """A page that `show` serves, until `close` or the end of a `with` block."""
 
-    def __init__(self, sim: Simulation, stage: Watch, listener: socket.socket) -> None:
+    def __init__(self, sim: Simulation, stage: WatchSession, listener: socket.socket) -> None:
         self._stage, self._watchers, self._is_closed = stage, core_of(sim).watchers, False
         link: Future[str] = Future()
         self._thread = threading.Thread(target=self._serve, args=(listener, link), name="hingeline-show", daemon=True)
@@ -63,7 +63,7 @@ class Viewer:
     def _serve(self, listener: socket.socket, link: Future[str]) -> None:
         try:
             with listener:
-                asyncio.run(serve_stage(self._stage, listener, self._clock(), link.set_result))
+                asyncio.run(serve_session(self._stage, listener, self._clock(), link.set_result))
         except Exception as error:
             if link.done():
                 raise
@@ -95,7 +95,7 @@ def show(
     if not (port is None or (isinstance(port, int) and 0 <= port < 2**16)):
         raise HingelineError(f"port must be a whole number from 0 to 65535, or None, not {port!r}.")
     cast = Selection(sim, mask)
-    viewer = Viewer(sim, Watch(sim, cast, realtime), listen(port))
+    viewer = Viewer(sim, WatchSession(sim, cast, realtime), listen(port))
     print(f"Watch at {viewer.link}", file=sys.stderr, flush=True)
     if browser:
         threading.Thread(target=webbrowser.open, args=(viewer.link,), daemon=True).start()  # some browsers block

@@ -15,8 +15,8 @@ from aiohttp.http import HttpProcessingError
 from aiohttp.typedefs import Handler
 
 from hingeline.common.errors import HingelineError
-from hingeline.server.access import LOOPBACK, Access, address_in
-from hingeline.server.doorway import Doorway, Visit
+from hingeline.server.access import LOOPBACK, AccessPolicy, parse_address
+from hingeline.server.doorway import ConnectionLimiter, LimitedProtocol
 
 VIEWER = Path(__file__).with_name("viewer")
 USUAL_PORT = 8172
@@ -41,7 +41,7 @@ _HEADERS = {
 _FOR_EVER = "private, max-age=31536000, immutable"  # for what is named by its content
 _BLOCK_BYTES = 1 << 16
 _IDLE_S = 20.0
-_ACCESS = web.AppKey("access", Access)
+_ACCESS = web.AppKey("access", AccessPolicy)
 _USE_THE_LINK = "Open the whole link that Hingeline printed. If it was started again, it may have printed a new one."
 
 _log = logging.getLogger(__name__)
@@ -53,7 +53,7 @@ _log.addFilter(lambda record: not (record.exc_info and isinstance(record.exc_inf
 def listen(port: int | None = None, host: str = LOOPBACK) -> socket.socket:
     """Claim a port. With none given, the usual one, or else any that is free."""
     try:
-        found = socket.getaddrinfo(str(address_in(host) or host), USUAL_PORT if port is None else port)
+        found = socket.getaddrinfo(str(parse_address(host) or host), USUAL_PORT if port is None else port)
     except (OSError, UnicodeError):
         raise HingelineError(f"--host {host!r} is no address or known name. Give one of this machine's.") from None
     family, *_, address = min(found, key=lambda each: each[0] != socket.AF_INET)
@@ -69,7 +69,7 @@ def listen(port: int | None = None, host: str = LOOPBACK) -> socket.socket:
         raise HingelineError(f"Port {port} {fault}. Choose another, or give no port.") from None
 
 
-def viewer_app(page: str, routes: Iterable[web.RouteDef] = (), access: Access | None = None) -> web.Application:
+def viewer_app(page: str, routes: Iterable[web.RouteDef] = (), access: AccessPolicy | None = None) -> web.Application:
     """An application that serves `page`, the rest of the bundle and `routes`, all under the link."""
     if not (VIEWER / page).is_file():
         raise HingelineError(f"The viewer is missing from {VIEWER}. Run 'make setup', or install Hingeline again.")
@@ -81,7 +81,7 @@ def viewer_app(page: str, routes: Iterable[web.RouteDef] = (), access: Access | 
         return await _sent(request, path.read_bytes(), {"Content-Type": _CONTENT_TYPES[path.suffix]})
 
     app = web.Application(middlewares=[_refuse_strangers])
-    app[_ACCESS] = access = access or Access()
+    app[_ACCESS] = access = access or AccessPolicy()
     routes = [*(web.get(f"/{name}", send_file) for name in files), *routes, web.get("", _add_last_slash)]
     for prefix in dict.fromkeys([access.public.path if access.public else "", ""]):  # a proxy may strip it or not
         app.add_routes(web.route(each.method, f"{prefix}/{{token}}{each.path}", each.handler) for each in routes)
@@ -112,8 +112,10 @@ async def serving(app: web.Application, listener: socket.socket) -> AsyncIterato
     runner = web.AppRunner(app, access_log=None, logger=_log, shutdown_timeout=0.1, keepalive_timeout=_IDLE_S)
     await runner.setup()
     assert runner.server
-    doorway, answering = Doorway(), runner.server
-    server = await asyncio.get_running_loop().create_server(lambda: Visit(doorway, answering()), sock=listener)
+    doorway, answering = ConnectionLimiter(), runner.server
+    server = await asyncio.get_running_loop().create_server(
+        lambda: LimitedProtocol(doorway, answering()), sock=listener
+    )
     try:
         yield app[_ACCESS].link(listener.getsockname()[1])
     finally:
@@ -143,7 +145,7 @@ async def _refuse_strangers(request: web.Request, handler: Handler) -> web.Strea
             "Behind a proxy, or under another name, start it with --public-url."
         )
     if access.is_token(request.match_info.get("token", "")):
-        if request.transport and isinstance(visit := request.transport.get_protocol(), Visit):
+        if request.transport and isinstance(visit := request.transport.get_protocol(), LimitedProtocol):
             visit.recognise()
         return await handler(request)
     if (unrouted := request.match_info.http_exception) and any(map(access.is_token, request.path.split("/"))):

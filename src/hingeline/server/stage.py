@@ -33,7 +33,7 @@ if TYPE_CHECKING:  # a replay needs no compiler
     from hingeline.simulation.panel_loads import PanelLoads
 
 
-class Flyer(Protocol):
+class SessionAircraft(Protocol):
     """An aircraft on a stage."""
 
     name: str
@@ -43,15 +43,15 @@ class Flyer(Protocol):
     def moment(self) -> AircraftSample: ...
 
 
-FlyerT = TypeVar("FlyerT", bound=Flyer)
+AircraftT = TypeVar("FlyerT", bound=SessionAircraft)
 
 
-class Stage(ABC, Generic[FlyerT]):
+class Session(ABC, Generic[AircraftT]):
     mode: ClassVar[SessionMode]
     rights: tuple[Permission, ...] = ("pause",)
     viewer_build = ""
 
-    def __init__(self, scenery: WorldVisual, pilots: dict[int, FlyerT]) -> None:
+    def __init__(self, scenery: WorldVisual, pilots: dict[int, AircraftT]) -> None:
         self.scenery, self.pilots = scenery, pilots
         self.time_s, self.paused = 0.0, False
         self.clients: dict[Outbox, int | None] = {}
@@ -99,7 +99,7 @@ class Stage(ABC, Generic[FlyerT]):
         self.leave(client)
         client.send(Goodbye(reason=reason))
 
-    def in_view(self) -> Mapping[int, Flyer]:
+    def in_view(self) -> Mapping[int, SessionAircraft]:
         """What a recording holds."""
         return self.pilots
 
@@ -156,7 +156,7 @@ class Stage(ABC, Generic[FlyerT]):
             lack = "This flight model has no panel forces."
         return Forces(pilot_id=pilot_id, flight_number=self.pilots[pilot_id].flight_number, loads=loads, lack=lack)
 
-    def _state_of(self, pilot_id: int, pilot: FlyerT) -> PilotState:
+    def _state_of(self, pilot_id: int, pilot: AircraftT) -> PilotState:
         return PilotState(pilot_id=pilot_id, flight_number=pilot.flight_number, moment=pilot.moment())
 
     def _admit(self, client: Outbox, pilot_id: int | None) -> None:

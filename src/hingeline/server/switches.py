@@ -25,7 +25,7 @@ _LONGEST_HANDOVER_S = 1.0
 _preparing = threading.Lock()
 
 
-class Switches:
+class AutopilotSwitches:
     def __init__(self, simulation: Simulation) -> None:
         self._sim, self._design = simulation, core_of(simulation).compiled
         self._is_glider = not self._design.airframe.is_powered and self._design.physics.trims

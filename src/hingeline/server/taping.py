@@ -6,13 +6,13 @@ from pathlib import Path
 from typing import Any
 
 from hingeline.record.writer import SAMPLE_INTERVAL_S, RecordingWriter
-from hingeline.server.stage import Stage
+from hingeline.server.stage import Session
 
 _EARLY_S = 0.009  # ticks wander, and the one nearest to the due time is wanted
 
 
 @contextmanager
-def taping(stage: Stage[Any], path: Path) -> Iterator[RecordingWriter]:
+def record_session(stage: Session[Any], path: Path) -> Iterator[RecordingWriter]:
     """From when a page first sees it move, until the block ends. An aircraft that is only previewed is left out."""
     waited_s, last_s = stage.time_s, 0.0
     start_s: float | None = None

@@ -27,7 +27,7 @@ def checked_token(token: str) -> str:
     return token
 
 
-def own_token() -> str:
+def persistent_token() -> str:
     """Kept, so that an open page finds a command that is started again. A new one if it cannot be kept."""
     file, token = platformdirs.user_state_path("hingeline") / "token", new_token()
     with suppress(OSError, UnicodeError, HingelineError):

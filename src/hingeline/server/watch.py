@@ -17,7 +17,7 @@ from hingeline.scene.world_visual import WorldVisual
 from hingeline.server.clock import LONGEST_TICK_S, TICK_S
 from hingeline.server.outbox import Outbox
 from hingeline.server.protocol import Join
-from hingeline.server.stage import Stage
+from hingeline.server.stage import Session
 from hingeline.simulation.core import core_of
 from hingeline.simulation.panel_loads import PanelLoads, panel_loads
 from hingeline.simulation.simulation import Simulation
@@ -29,7 +29,7 @@ _HURRIED_SPEED = 10
 
 
 @dataclass
-class Still:
+class WatchedAircraft:
     name: str
     likeness: AircraftVisual
     flight_number: int
@@ -41,13 +41,13 @@ class Still:
         return self.seen
 
 
-class Glimpse(NamedTuple):
+class WatchedFrame(NamedTuple):
     clock_s: float
     scenery: WorldVisual
-    pilots: dict[int, Still]
+    pilots: dict[int, WatchedAircraft]
 
 
-class Watch(Stage[Still]):
+class WatchSession(Session[WatchedAircraft]):
     """Its time is the wall clock's. The two threads share only whole glimpses."""
 
     mode = "watch"
@@ -119,10 +119,10 @@ class Watch(Stage[Still]):
         members = self._cast.members
         columns = self._batch.read(np.array([one.index for one in members.values()])).T
         pilots = {
-            key: Still(one.name, one.likeness, one.flight_number, one.moment(), column)
+            key: WatchedAircraft(one.name, one.likeness, one.flight_number, one.moment(), column)
             for (key, one), column in zip(members.items(), columns, strict=True)
         }
-        self._glimpse = Glimpse(clock_s, self._cast.scenery(), pilots)
+        self._glimpse = WatchedFrame(clock_s, self._cast.scenery(), pilots)
 
     def _mention_pacing(self, now_s: float) -> None:
         if (watched_s := now_s - self._watched_s) > 3:

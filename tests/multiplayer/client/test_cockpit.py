@@ -9,11 +9,11 @@ from urllib.parse import urlsplit
 import pytest
 
 import hingeline
-from hingeline.multiplayer.replication.packing import Report, reports_in
+from hingeline.multiplayer.replication.packing import StateReport, unpack_frame
 from hingeline.scene.sample import ControlSample
 from hingeline.server import protocol
 from hingeline.server.choice import AircraftChoice, WindSetting
-from hingeline.server.taping import taping
+from hingeline.server.taping import record_session
 from tests.support.browser_server import PATIENCE_S
 from tests.support.lobbies import stored
 from tests.support.owners import cockpit_with_page, fly_until, private_tickets, seat_of  # noqa: F401
@@ -35,15 +35,17 @@ def test_the_page_is_shown_the_others_and_they_are_recorded(server, tmp_path):
     with (
         hingeline.join(server.link, "jet", name="First") as first,
         cockpit_with_page(server.link) as (cockpit, page),
-        taping(cockpit, tmp_path / "flight.hlrec"),
+        record_session(cockpit, tmp_path / "flight.hlrec"),
     ):
         fly_until(
-            lambda: Report in page.offered and first.others and page.all_of(protocol.PilotStatusList), first, cockpit
+            lambda: StateReport in page.offered and first.others and page.all_of(protocol.PilotStatusList),
+            first,
+            cockpit,
         )
         start_s = cockpit.time_s
         fly_until(lambda: cockpit.time_s > start_s + 0.3, first, cockpit)
         [welcome], [arrival] = page.all_of(protocol.Welcome), page.all_of(protocol.PilotAdded)
-        [report] = reports_in(page.offered[Report])
+        [report] = unpack_frame(page.offered[StateReport])
         assert (welcome.is_shared, welcome.rights, welcome.ticket) == (True, (), "")
         assert report.pilot_id == arrival.pilot.pilot_id != welcome.pilot_id
         assert cockpit.file(arrival.pilot.aircraft.model.url) == seat_of(server, "First").pilot.likeness.glb
@@ -167,9 +169,9 @@ def test_an_owners_wait_on_the_start_page_is_not_recorded(server, tmp_path):
     with (
         hingeline.join(server.link, "jet") as other,
         cockpit_with_page(server.link, opens_menu=True) as (cockpit, page),
-        taping(cockpit, tmp_path / "flight.hlrec"),
+        record_session(cockpit, tmp_path / "flight.hlrec"),
     ):
-        fly_until(lambda: Report in page.offered, other, cockpit)
+        fly_until(lambda: StateReport in page.offered, other, cockpit)
         start_s = cockpit.time_s
         fly_until(lambda: cockpit.time_s > start_s + 0.3, other, cockpit)
     assert [flight.aircraft_name for flight in hingeline.read_recording(tmp_path / "flight.hlrec")] == ["Jet"]

@@ -12,7 +12,7 @@ from msgspec import structs
 
 import hingeline
 from hingeline.common.errors import HingelineError
-from hingeline.multiplayer.replication.reckoning import reckoned
+from hingeline.multiplayer.replication.reckoning import dead_reckon
 from hingeline.server.choice import UploadLimits, WindSetting
 from tests.support.owners import fly_until, private_tickets, seat_of  # noqa: F401
 from tests.support.relay import relayed
@@ -35,7 +35,7 @@ def model(tmp_path):
 def off_the_servers_m(server, name, pilot):
     """From where the server's last report puts it, at the simulation's own time."""
     report = seat_of(server, name).report
-    expected = reckoned(report.moment, pilot.sim.state.time[0] - report.time_s).position_ned
+    expected = dead_reckon(report.moment, pilot.sim.state.time[0] - report.time_s).position_ned
     return math.dist(expected, pilot.sim.state.position_ned[0])
 
 

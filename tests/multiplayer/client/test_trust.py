@@ -16,12 +16,12 @@ from msgspec import structs
 
 from hingeline.common.errors import HingelineError
 from hingeline.multiplayer.client import checks, tickets
-from hingeline.multiplayer.client.company import Company
-from hingeline.multiplayer.client.entry import entry_for
+from hingeline.multiplayer.client.company import PeerTable
+from hingeline.multiplayer.client.entry import offer_aircraft
 from hingeline.multiplayer.client.link import checked_link
-from hingeline.multiplayer.client.remote import reaching
-from hingeline.multiplayer.client.timeline import Timeline
-from hingeline.multiplayer.replication.packing import Report
+from hingeline.multiplayer.client.remote import open_http
+from hingeline.multiplayer.client.timeline import ContinuousClock
+from hingeline.multiplayer.replication.packing import StateReport
 from hingeline.server.choice import AircraftChoice
 from hingeline.server.protocol import PilotInfo, Roster
 from tests.support.owners import private_tickets  # noqa: F401
@@ -45,7 +45,7 @@ def asked_of(answer, ask):
         app.router.add_route("*", "/{rest:.*}", handle)
         async with (
             Server(app, host="127.0.0.1") as server,
-            reaching(checked_link(str(server.make_url("/t/")))) as remote,
+            open_http(checked_link(str(server.make_url("/t/")))) as remote,
         ):
             return await ask(remote)
 
@@ -91,9 +91,9 @@ def test_a_servers_words_cannot_work_a_terminal(text):
 
 
 def test_a_report_must_fit_a_known_aircraft():
-    pilot, company = pattern().pilot, Company(own_id=1)
+    pilot, company = pattern().pilot, PeerTable(own_id=1)
     company.change(Roster(pilots=tuple(PilotInfo(pilot_id=n, name="", aircraft=pilot.likeness.info) for n in (1, 2))))
-    good = Report(2, 0, 0.0, pilot.moment())
+    good = StateReport(2, 0, 0.0, pilot.moment())
     changes = {"part_values_si": ()}, {"attitude_wxyz": (0.0, 0.0, 0.0, 0.0)}
     company.hear([good._replace(pilot_id=1), good._replace(pilot_id=3)])
     company.hear(good._replace(moment=structs.replace(good.moment, **change)) for change in changes)
@@ -103,7 +103,7 @@ def test_a_report_must_fit_a_known_aircraft():
 
 
 def test_the_timeline_outlives_a_servers_restart(monkeypatch):
-    timeline, local_s = Timeline(), 10.0
+    timeline, local_s = ContinuousClock(), 10.0
     monkeypatch.setattr("time.perf_counter", lambda: local_s)
     timeline.heard(10.0, 500.0)
     local_s = 20.0
@@ -143,7 +143,7 @@ def test_files_are_named_from_the_aircrafts_folder_and_none_beyond_it_is_sent(tm
     pilot = pattern().pilot
     arguments = AircraftChoice(source="given"), replace(pilot.simulation.aircraft, sources=paths), pilot.likeness.info
     if sent:
-        assert list(entry_for(*arguments).files) == sent
+        assert list(offer_aircraft(*arguments).files) == sent
     else:
         with pytest.raises(HingelineError, match="nothing outside its own folder"):
-            entry_for(*arguments)
+            offer_aircraft(*arguments)

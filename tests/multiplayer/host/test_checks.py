@@ -6,8 +6,8 @@ from msgspec import structs
 
 from hingeline.multiplayer.host.checks import FLIGHTS_AT_ONCE
 from hingeline.multiplayer.host.clock import TICK_S
-from hingeline.multiplayer.host.sky import PATIENCE_S
-from hingeline.multiplayer.replication.packing import frame_of, packed
+from hingeline.multiplayer.host.sky import REFUSAL_TIMEOUT_S
+from hingeline.multiplayer.replication.packing import pack_frame, pack_report
 from hingeline.scene.sample import ControlSample
 from hingeline.server.protocol import ControlInput, Goodbye, Handover
 from tests.support.sky import bare_sky
@@ -24,17 +24,17 @@ def owner():
 
 
 def not_finite(owner):
-    return frame_of([packed(owner.report())[:-2] + struct.pack("<e", math.nan)])
+    return pack_frame([pack_report(owner.report())[:-2] + struct.pack("<e", math.nan)])
 
 
 @pytest.mark.parametrize(
     "frame",
     [
-        lambda owner, victim: frame_of([packed(owner.report(pilot_id=victim.id))]),
-        lambda owner, victim: frame_of([packed(owner.report()), packed(owner.report(pilot_id=victim.id))]),
-        lambda owner, _: frame_of([packed(owner.report())])[:-1],
+        lambda owner, victim: pack_frame([pack_report(owner.report(pilot_id=victim.id))]),
+        lambda owner, victim: pack_frame([pack_report(owner.report()), pack_report(owner.report(pilot_id=victim.id))]),
+        lambda owner, _: pack_frame([pack_report(owner.report())])[:-1],
         lambda owner, _: not_finite(owner),
-        lambda *_: frame_of([]),
+        lambda *_: pack_frame([]),
         lambda *_: b"",
     ],
 )
@@ -51,7 +51,7 @@ def test_a_claim_on_anothers_aircraft_or_a_broken_frame_ends_that_connection_alo
 
 def test_a_guest_may_send_no_state_and_an_owner_no_input(owner):
     peer = guest(sky := owner.sky)
-    sky.receive_frame(peer, frame_of([packed(owner.report(pilot_id=peer.id))]))
+    sky.receive_frame(peer, pack_frame([pack_report(owner.report(pilot_id=peer.id))]))
     owner.say(ControlInput(flight_number=1, seen_time_s=0.0, controls=ControlSample()))
     sky.advance(TICK_S)
     assert peer.all_of(Goodbye) and owner.all_of(Goodbye)
@@ -103,7 +103,7 @@ def test_an_owner_who_is_never_believed_is_told_why():
     owner = Owner(sky := bare_sky())
     for _ in range(2):
         owner.send_report(owner.report(part_values_si=()))
-        sky.advance(PATIENCE_S + 1)
+        sky.advance(REFUSAL_TIMEOUT_S + 1)
     assert "parts" in owner.all_of(Goodbye)[0].reason
 
 

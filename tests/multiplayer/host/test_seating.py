@@ -8,10 +8,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hingeline.multiplayer.host.berths import free_berth
+from hingeline.multiplayer.host.berths import free_spawn_point
 from hingeline.multiplayer.host.checks import ground_altitude_m
-from hingeline.multiplayer.host.names import LONGEST_NAME, cleaned, unique_name
-from hingeline.multiplayer.host.seating import KEPT_S
+from hingeline.multiplayer.host.names import MAX_NAME_LENGTH, clean_name, unique_name
+from hingeline.multiplayer.host.seating import SEAT_KEPT_S
 from hingeline.server.choice import AircraftChoice, WindSetting
 from hingeline.server.protocol import (
     ChoiceRefused,
@@ -106,7 +106,7 @@ def test_a_seat_is_kept_for_a_while_and_then_all_of_it_is_freed():
     fly(sky, 0.1)
     pilot = weakref.ref(sky.pilots[leaver.id])
     sky.leave(leaver)
-    sky.advance(KEPT_S - 1)
+    sky.advance(SEAT_KEPT_S - 1)
     assert leaver.id in watcher.roster
     sky.advance(2.0)
     gc.collect()
@@ -158,7 +158,7 @@ def test_an_upload_is_listed_for_its_pilot_alone_and_shown_to_all():
         assert len(artist.all_of(ChoiceRefused)) == 1 and folder not in repr(artist.heard + other.heard)
 
         sky.leave(artist)
-        sky.advance(KEPT_S + 1)
+        sky.advance(SEAT_KEPT_S + 1)
         gc.collect()
         assert source not in sky._sources_in_use() and AircraftChoice(source=source) not in sky._patterns
     finally:
@@ -198,7 +198,7 @@ def test_guests_start_apart_and_restart_at_their_own_berths(start):
 def test_berths_of_any_size_are_clear_of_each_other_on_level_ground(radii_m):
     berths, world = [], pattern(has_hills=True).pilot.simulation.world
     for radius_m in radii_m:
-        berths.append(free_berth(radius_m, berths))
+        berths.append(free_spawn_point(radius_m, berths))
     assert all(math.dist(a[:2], b[:2]) > a.radius_m + b.radius_m for a, b in itertools.combinations(berths, 2))
     assert {ground_altitude_m(world, north, east + math.copysign(radius, east)) for north, east, radius in berths} == {
         0
@@ -206,10 +206,10 @@ def test_berths_of_any_size_are_clear_of_each_other_on_level_ground(radii_m):
 
 
 def test_a_berth_moves_only_for_an_aircraft_that_it_cannot_hold():
-    first = free_berth(6, [])
-    second = free_berth(6, [first])
-    assert free_berth(5, [first], second)[:2] == second[:2]
-    assert math.dist(free_berth(40, [first], second)[:2], first[:2]) > 46
+    first = free_spawn_point(6, [])
+    second = free_spawn_point(6, [first])
+    assert free_spawn_point(5, [first], second)[:2] == second[:2]
+    assert math.dist(free_spawn_point(40, [first], second)[:2], first[:2]) > 46
 
 
 @pytest.mark.parametrize(
@@ -223,13 +223,13 @@ def test_a_berth_moves_only_for_an_aircraft_that_it_cannot_hold():
     ],
 )
 def test_names_are_cleaned(name, clean):
-    assert cleaned(name) == clean
+    assert clean_name(name) == clean
 
 
 def test_names_are_made_unique_within_their_length():
     assert unique_name("", ["pilot", "Pilot 2"]) == "Pilot 3"
     assert unique_name("\uff21da", ["ada"]) == "\uff21da 2"
-    assert unique_name("x" * LONGEST_NAME, ["x" * LONGEST_NAME]) == "x" * (LONGEST_NAME - 2) + " 2"
+    assert unique_name("x" * MAX_NAME_LENGTH, ["x" * MAX_NAME_LENGTH]) == "x" * (MAX_NAME_LENGTH - 2) + " 2"
 
 
 def test_a_stream_of_renames_reaches_the_others_as_a_few_and_ends_on_the_last():

@@ -6,8 +6,8 @@ import aiohttp
 import pytest
 
 from hingeline.multiplayer.host.clock import TICK_S
-from hingeline.multiplayer.host.sky import LONGEST_CATCH_UP_S, TICK_BYTES
-from hingeline.multiplayer.replication.packing import reports_in
+from hingeline.multiplayer.host.sky import MAX_CATCH_UP_S, TICK_BYTES
+from hingeline.multiplayer.replication.packing import unpack_frame
 from hingeline.record.recording import read_recording
 from hingeline.scene.sample import ControlSample
 from hingeline.server.choice import WindSetting
@@ -24,7 +24,7 @@ from hingeline.server.protocol import (
     SetAutopilot,
     encode,
 )
-from hingeline.server.taping import taping
+from hingeline.server.taping import record_session
 from hingeline.simulation.simulation import Simulation
 from tests.support.sky import bare_sky, sky_server
 from tests.support.sky_peers import Owner, Peer, fly, guest
@@ -54,7 +54,7 @@ def test_a_crowd_is_shared_within_the_budget_with_the_near_and_the_followed_ever
     others.sort(key=lambda peer: sum(x * x for x in sky.pilots[peer.id].berth[:2]))
     watcher.say(Follow(pilot_id=others[-1].id))
     fly(sky, 1.0)
-    times = Counter(report.pilot_id for frame in watcher.frames for report in reports_in(frame))
+    times = Counter(report.pilot_id for frame in watcher.frames for report in unpack_frame(frame))
     assert sum(map(len, watcher.frames + watcher.texts)) < 140_000
     assert max(map(len, watcher.frames)) < TICK_BYTES
     assert {times[peer.id] for peer in (*others[:20], others[-1])} == {20}
@@ -139,12 +139,12 @@ def test_a_server_that_was_held_up_keeps_the_time_but_flies_only_a_little_of_it(
     sky.advance(4.0)
     moment = pilot.moment()
     assert sky.now_s() == pytest.approx(4.0)
-    assert moment.position_ned_m[0] == pytest.approx(LONGEST_CATCH_UP_S * moment.velocity_ned_m_s[0], abs=0.1)
+    assert moment.position_ned_m[0] == pytest.approx(MAX_CATCH_UP_S * moment.velocity_ned_m_s[0], abs=0.1)
 
 
 def test_a_recording_holds_those_in_view_at_the_servers_time(tmp_path):
     sky = bare_sky()
-    with taping(sky, tmp_path / "sky.hlrec"):
+    with record_session(sky, tmp_path / "sky.hlrec"):
         Peer(sky, "Waiting")
         guest(sky, "Guest")
         owner = Owner(sky, "Owner", "jet")
@@ -177,7 +177,7 @@ def test_over_a_socket_a_late_joiner_gets_binary_frames_and_the_clock():
             server.fly(TICK_S)
             while not isinstance(frame := (await late.receive()).data, bytes):
                 pass
-            assert [report.pilot_id for report in reports_in(frame)] == [heard[2]["pilots"][0]["pilot_id"]]
+            assert [report.pilot_id for report in unpack_frame(frame)] == [heard[2]["pilots"][0]["pilot_id"]]
 
     with sky_server() as server:
         asyncio.run(asyncio.wait_for(meet(), 60))

@@ -4,12 +4,12 @@ import math
 import numpy as np
 import pytest
 
-from hingeline.multiplayer.host.berths import Berth
+from hingeline.multiplayer.host.berths import SpawnPoint
 from hingeline.multiplayer.host.clock import TICK_S
 from hingeline.multiplayer.host.seat import TAKE_OVER_S
-from hingeline.multiplayer.host.stand_in import StandIn
-from hingeline.multiplayer.replication.packing import Report
-from hingeline.multiplayer.replication.reckoning import reckoned
+from hingeline.multiplayer.host.stand_in import ServerAircraft
+from hingeline.multiplayer.replication.packing import StateReport
+from hingeline.multiplayer.replication.reckoning import dead_reckon
 from hingeline.scene.sample import ControlSample, sample_aircraft
 from hingeline.server.protocol import ControlInput, Handover
 from tests.support.sky import bare_sky, pattern
@@ -64,10 +64,10 @@ def test_the_server_carries_on_just_as_the_owner_would_have(aircraft):
 @pytest.mark.parametrize(("bank_deg", "pitch_deg", "trim"), [(70, -10, 0.0), (170, -20, -0.8), (30, 45, 0.8)])
 def test_any_upset_ends_in_a_glide_with_the_wings_level(aircraft, physics, bank_deg, pitch_deg, trim):
     pilot = pattern(aircraft, physics=physics).pilot
-    sim, stand_in = copy.copy(pilot.simulation), StandIn(pilot, Berth(0, 0, 1))
+    sim, stand_in = copy.copy(pilot.simulation), ServerAircraft(pilot, SpawnPoint(0, 0, 1))
     sim.reset(altitude=4000.0, bank=math.radians(bank_deg), pitch=math.radians(pitch_deg), throttle=1.0, trim=False)
     sim.controls.trim = trim
-    stand_in.take_over(Report(0, 1, 0.0, sample_aircraft(sim)), 0.0)
+    stand_in.take_over(StateReport(0, 1, 0.0, sample_aircraft(sim)), 0.0)
     stand_in.fly(35 * 120, 35.0)
     before = stand_in.moment().instruments
     stand_in.fly(5 * 120, 40.0)
@@ -111,7 +111,7 @@ def test_a_silent_owner_is_taken_over_where_the_others_draw_it_and_resumes_from_
     fly(sky, TAKE_OVER_S + 2 * TICK_S)
     taken = watcher.seen[owner.id]
     assert sky.seats[owner.id].flown_by == "nobody"
-    drawn = reckoned(last.moment, taken.time_s - last.time_s)
+    drawn = dead_reckon(last.moment, taken.time_s - last.time_s)
     assert math.dist(taken.moment.position_ned_m, drawn.position_ned) < 0.2
     fly(sky, 3.0)
     assert not any(owner.send_report(last._replace(time_s=last.time_s + 0.2 * k)) for k in range(1, 20))

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec import structs
 
-from hingeline.multiplayer.replication.packing import Report, frame_of, packed, reports_in
+from hingeline.multiplayer.replication.packing import StateReport, pack_frame, pack_report, unpack_frame
 from hingeline.scene.sample import sample_aircraft
 from tests.support.toys import simulation
 
@@ -16,11 +16,11 @@ def report():
     sim.reset(north=123_456.789, east=-2e6, altitude=9000, airspeed=280)
     sim.controls.pitch, sim.controls.roll, sim.controls.throttle = 0.4, -0.3, 1.1
     sim.step(400)
-    return Report(513, 7, 86_400.123456, sample_aircraft(sim))
+    return StateReport(513, 7, 86_400.123456, sample_aircraft(sim))
 
 
 def test_every_field_comes_back(report):
-    first, second = reports_in(frame_of([packed(report)] * 2))
+    first, second = unpack_frame(pack_frame([pack_report(report)] * 2))
     assert first == second
     assert first[:3] == report[:3]
     sent, got = msgspec.to_builtins(report.moment), msgspec.to_builtins(first.moment)
@@ -33,17 +33,17 @@ def test_every_field_comes_back(report):
 
 def test_a_value_out_of_range_is_cut_to_it(report):
     wild = structs.replace(report.moment, velocity_ned_m_s=(1e9, -np.inf, 0.0), wind_ned_m_s=(1e9, 0.0, 0.0))
-    [back] = reports_in(frame_of([packed(report._replace(moment=wild))]))
+    [back] = unpack_frame(pack_frame([pack_report(report._replace(moment=wild))]))
     assert back.moment.velocity_ned_m_s == pytest.approx((1024, -1024, 0), abs=0.1)
 
 
 @given(st.data())
 def test_a_damaged_frame_is_refused_or_finite(report, data):
-    frame = bytearray(frame_of([packed(report)]))
+    frame = bytearray(pack_frame([pack_report(report)]))
     at = data.draw(st.integers(0, len(frame) - 2))
     frame[at : at + 2] = data.draw(st.binary(max_size=3) | st.just(b"\xff\x7f"))
     try:
-        reports = list(reports_in(bytes(frame)))
+        reports = list(unpack_frame(bytes(frame)))
     except ValueError as error:
         assert str(error).startswith(("the frame", "a number"))
     else:

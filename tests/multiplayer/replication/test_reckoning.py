@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hingeline.multiplayer.replication.reckoning import LONGEST_GUESS_S, reckoned
+from hingeline.multiplayer.replication.reckoning import MAX_EXTRAPOLATION_S, dead_reckon
 from hingeline.multiplayer.replication.server_clock import ServerClock
 from hingeline.scene.sample import sample_aircraft
 from tests.support.toys import G, simulation
@@ -21,13 +21,13 @@ def test_a_steady_turn_stays_on_its_circle(ahead_s):
     chord = 2 * speed / turn_rate * math.sin(turn_rate * ahead_s / 2)
     bearing = track + turn_rate * ahead_s / 2
     wanted = np.add(moment.position_ned_m, [chord * math.cos(bearing), chord * math.sin(bearing), 0])
-    assert reckoned(moment, ahead_s).position_ned == pytest.approx(wanted, abs=0.08)
+    assert dead_reckon(moment, ahead_s).position_ned == pytest.approx(wanted, abs=0.08)
 
 
 def test_a_long_silence_stops_it():
     moment = sample_aircraft(simulation())
-    stopped = reckoned(moment, 60)
-    assert stopped.position_ned == reckoned(moment, LONGEST_GUESS_S).position_ned
+    stopped = dead_reckon(moment, 60)
+    assert stopped.position_ned == dead_reckon(moment, MAX_EXTRAPOLATION_S).position_ned
     assert not any(stopped.velocity_ned)
 
 

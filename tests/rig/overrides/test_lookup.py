@@ -6,9 +6,9 @@ import pytest
 from hingeline import HingelineError, Rig, load
 from hingeline.common import cache
 from hingeline.server.choice import ModelCorrections
-from hingeline.server.hangar.exhibit import read_exhibit
-from hingeline.server.hangar.watch import Watch
-from hingeline.server.lobby.sources import loaded, uploaded_source
+from hingeline.server.hangar.exhibit import inspect_model
+from hingeline.server.hangar.watch import ModelWatcher
+from hingeline.server.lobby.sources import load_source, uploaded_source
 from hingeline.server.lobby.uploads import Upload
 from tests.support.gltf_files import zipped
 from tests.support.rigs import complete, part
@@ -32,7 +32,7 @@ def write(folder, files):
 def dropped(folder, files):
     write(folder, files)
     source = uploaded_source(Upload(folder, tuple(map(PurePosixPath, files)), 0))
-    return loaded(source, ModelCorrections(), lambda stage: None)
+    return load_source(source, ModelCorrections(), lambda stage: None)
 
 
 @pytest.mark.parametrize(
@@ -72,7 +72,7 @@ def test_a_changed_zip_is_not_taken_from_the_cache_and_the_hangar_names_its_file
     for degrees in (12, 14):
         (path := tmp_path / "plane.zip").write_bytes(zipped({"plane.glb": GLB, "plane.rig.toml": limit(degrees)}))
         assert part(load(path), "Rudder").max == degrees
-    assert read_exhibit(str(path)).shown.overrides == "plane.zip/plane.rig.toml"
+    assert inspect_model(str(path)).shown.overrides == "plane.zip/plane.rig.toml"
 
 
 def test_a_fault_in_a_zipped_file_names_it():
@@ -129,7 +129,7 @@ def test_another_models_file_is_left_to_it(tmp_path):
 
 def test_the_hangar_notices_a_new_file_in_another_case(tmp_path):
     path = write(tmp_path, {"plane.glb": GLB})
-    watch = Watch(path, lambda: read_exhibit(str(path)))
+    watch = ModelWatcher(path, lambda: inspect_model(str(path)))
     watch.read()
     (tmp_path / "Plane.rig.toml").write_bytes(limit(12))
     assert [watch.is_stale(), watch.is_stale()] == [False, True]
@@ -139,7 +139,7 @@ def test_the_hangar_notices_a_new_file_in_another_case(tmp_path):
 @pytest.mark.parametrize(("key", "axis"), [("up", "+Z"), ("forward", "+Y")])
 def test_the_hangar_shows_a_wrong_axis_as_it_is_stated(tmp_path, key, axis):
     path = write(tmp_path, {"plane.glb": GLB, "plane.rig.toml": f'{key} = "{axis}"'.encode()})
-    shown = read_exhibit(str(path)).shown
+    shown = inspect_model(str(path)).shown
     assert getattr(shown, key) == axis
     assert f"face {shown.forward} with {shown.up} up" in shown.figures
     assert "correct them in plane.rig.toml" in shown.figures

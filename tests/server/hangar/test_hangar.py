@@ -7,7 +7,7 @@ import pytest
 
 from hingeline.gltf.build import Builder, Geometry
 from hingeline.gltf.read import read_bytes
-from hingeline.server.hangar.exhibit import read_exhibit
+from hingeline.server.hangar.exhibit import inspect_model
 from tests.support.browser_hangar import HangarServer
 from tests.support.rigs import AILERON, UP, Model, both, drum
 
@@ -35,7 +35,7 @@ async def next_of(socket, kind):
 
 def exhibit_of(glb, folder):
     (folder / "model.glb").write_bytes(glb)
-    return read_exhibit(str(folder / "model.glb"))
+    return inspect_model(str(folder / "model.glb"))
 
 
 def test_pages_share_the_sliders_which_are_held_to_their_ranges(server):

@@ -1,13 +1,13 @@
 import numpy as np
 import pytest
 
-from hingeline.server.hangar.exhibit import read_exhibit
+from hingeline.server.hangar.exhibit import inspect_model
 from tests.support import airframes as made
 from tests.support.bare_models import AXES, WORLD_FROM_DRAWING, saved
 
 
 def shown(folder, triangles, **options):
-    return read_exhibit(str(saved(folder / "plane.glb", plane=triangles)), **AXES | options).shown
+    return inspect_model(str(saved(folder / "plane.glb", plane=triangles)), **AXES | options).shown
 
 
 def test_the_figures_follow_the_options_and_the_neutral_point_lies_the_margin_behind(tmp_path):
@@ -36,6 +36,6 @@ def test_wheels_are_invented_only_where_the_mesh_has_none(tmp_path):
 def test_a_description_shows_its_own_values_however_few(tmp_path):
     path = tmp_path / "brick.toml"
     path.write_text('version = 1\nname = "Brick"\n[mass]\nmass_kg = 2\ncentre_m = [0, 0, 0]\ninertia_kg_m2 = [1, 1, 1]')
-    brick = read_exhibit(str(path)).shown
+    brick = inspect_model(str(path)).shown
     assert (brick.figures.mass_kg, brick.figures.span_m, brick.figures.static_margin) == (2, None, None)
     assert (brick.overlay.panels, brick.overlay.neutral_point_body_m) == ((), None)

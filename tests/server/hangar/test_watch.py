@@ -9,8 +9,8 @@ import hingeline
 from hingeline.common.errors import HingelineError
 from hingeline.gltf.container import split_glb
 from hingeline.gltf.images import one_pixel_png
-from hingeline.server.hangar.exhibit import read_exhibit
-from hingeline.server.hangar.watch import Watch
+from hingeline.server.hangar.exhibit import inspect_model
+from hingeline.server.hangar.watch import ModelWatcher
 from tests.support.rigs import complete
 
 
@@ -29,7 +29,7 @@ def model(tmp_path):
 
 
 def watching(path):
-    watch = Watch(path, partial(read_exhibit, str(path)))
+    watch = ModelWatcher(path, partial(inspect_model, str(path)))
     with suppress(HingelineError):
         watch.read()
     assert not notices(watch)
@@ -90,11 +90,11 @@ def test_a_file_is_left_alone_while_it_grows(model):
 
 def test_a_save_during_the_reading_is_not_missed(model):
     def read():
-        exhibit = read_exhibit(str(model))
+        exhibit = inspect_model(str(model))
         append(model.with_name("mesh.bin"))
         return exhibit
 
-    watch = Watch(model, read)
+    watch = ModelWatcher(model, read)
     watch.read()
     assert notices(watch)
 
@@ -105,4 +105,4 @@ def test_an_imported_description_is_watched_with_its_model(model, tmp_path, name
     watch = watching(tmp_path / "imported.toml")
     append(model.parent / name)
     assert notices(watch)
-    assert watch.read().shown.overlay == read_exhibit(str(model)).shown.overlay
+    assert watch.read().shown.overlay == inspect_model(str(model)).shown.overlay

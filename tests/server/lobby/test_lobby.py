@@ -13,9 +13,9 @@ from hingeline.gltf.container import split_glb
 from hingeline.loading.import_model import import_model
 from hingeline.loading.load import load
 from hingeline.server.choice import AircraftChoice, ModelCorrections, WindSetting
-from hingeline.server.lobby.opening import open_lobby
-from hingeline.server.lobby.sources import Source
-from hingeline.server.lobby.workshop import COMPILING, Job, Workshop
+from hingeline.server.lobby.opening import open_local_session
+from hingeline.server.lobby.sources import AircraftSource
+from hingeline.server.lobby.workshop import COMPILING, Job, JobQueue
 from hingeline.server.protocol import (
     ChoiceRefused,
     ChooseAircraft,
@@ -42,7 +42,9 @@ def trainer():
 
 @pytest.fixture
 def lobby(trainer):
-    with closing(open_lobby(Source("trainer", "trainer"), trainer, World(), ModelOptions(), opens_menu=True)) as lobby:
+    with closing(
+        open_local_session(AircraftSource("trainer", "trainer"), trainer, World(), ModelOptions(), opens_menu=True)
+    ) as lobby:
         yield lobby
 
 
@@ -190,7 +192,7 @@ def test_a_client_changes_only_what_it_has_the_right_to(lobby, client):
 
 
 def test_jobs_run_off_the_loop_one_at_a_time_and_the_newest_for_a_seat_wins():
-    workshop, release, begun, finished = Workshop(), threading.Event(), [], []
+    workshop, release, begun, finished = JobQueue(), threading.Event(), [], []
 
     def submit(seat, name):
         def work(progress):
@@ -216,7 +218,7 @@ def test_a_compile_is_announced():
     stages, finished = [], []
 
     async def ask():
-        Workshop().submit(0, Job(lambda progress: numba.njit(lambda: 7)(), stages.append, finished.append))
+        JobQueue().submit(0, Job(lambda progress: numba.njit(lambda: 7)(), stages.append, finished.append))
         await until(lambda: finished)
 
     asyncio.run(ask())

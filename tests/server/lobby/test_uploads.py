@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 from hingeline.common.errors import HingelineError
 from hingeline.server.choice import UploadLimits
 from hingeline.server.lobby.names import safe_path
-from hingeline.server.lobby.uploads import Uploads
+from hingeline.server.lobby.uploads import UploadStore
 from tests.support.browser_lobby import lobby_server
 from tests.support.lobbies import stored
 
@@ -27,7 +27,7 @@ def in_use():
 
 @pytest.fixture
 def uploads(in_use):
-    uploads = Uploads(UploadLimits(size_bytes=10, files=3, kept=3, kept_bytes=20), lambda: in_use)
+    uploads = UploadStore(UploadLimits(size_bytes=10, files=3, kept=3, kept_bytes=20), lambda: in_use)
     yield uploads
     uploads.close()
 
@@ -150,8 +150,8 @@ def test_the_next_server_removes_a_killed_ones_uploads_and_no_living_ones(tmp_pa
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
     with subprocess.Popen([sys.executable, "-c", KEEPER], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server:
         assert server.stdout.readline()
-        Uploads(UploadLimits(), set)
+        UploadStore(UploadLimits(), set)
         assert len(list(tmp_path.rglob("plane.glb"))) == 1
         server.kill()
-    Uploads(UploadLimits(), set)
+    UploadStore(UploadLimits(), set)
     assert list(tmp_path.iterdir()) == []

@@ -6,7 +6,7 @@ import re
 import msgspec
 
 from hingeline.common.text import printable
-from hingeline.multiplayer.replication.packing import MOST_ENGINES, MOST_PARTS
+from hingeline.multiplayer.replication.packing import MAX_ENGINES, MAX_PARTS
 from hingeline.scene.sample import AircraftSample
 from hingeline.scene.world_visual import TerrainInfo
 from hingeline.server import protocol
@@ -86,7 +86,7 @@ def checked_pilot(pilot: PilotInfo) -> PilotInfo:
     aircraft = pilot.aircraft
     file_hash(aircraft.model.url, "models", "glb")
     _require(0 <= pilot.pilot_id < 2**16, "a pilot's id")
-    _require(len(aircraft.model.parts) <= MOST_PARTS and len(aircraft.engines) <= MOST_ENGINES, "an aircraft's parts")
+    _require(len(aircraft.model.parts) <= MAX_PARTS and len(aircraft.engines) <= MAX_ENGINES, "an aircraft's parts")
     _require(len(aircraft.body_from_model) == 16 and len(aircraft.panels) <= _MOST_PANELS, "an aircraft's shape")
     aircraft = msgspec.structs.replace(aircraft, name=plain(aircraft.name, 100))
     return PilotInfo(pilot_id=pilot.pilot_id, name=plain(pilot.name, 64), aircraft=aircraft)

@@ -7,26 +7,26 @@ from weakref import WeakKeyDictionary
 from msgspec import structs
 
 from hingeline.estimate.options import Progress
-from hingeline.multiplayer.client.entry import Entry, entry_for
-from hingeline.multiplayer.client.flight import Flight
-from hingeline.multiplayer.client.news import News
-from hingeline.multiplayer.client.owner import Owner
-from hingeline.multiplayer.client.passing import OWN_ID, Passing
-from hingeline.multiplayer.client.picks import Picks
-from hingeline.multiplayer.replication.packing import Report
+from hingeline.multiplayer.client.entry import AircraftOffer, offer_aircraft
+from hingeline.multiplayer.client.flight import OwnerFlight
+from hingeline.multiplayer.client.news import ServerState
+from hingeline.multiplayer.client.owner import OwnerClient
+from hingeline.multiplayer.client.passing import OWN_ID, PeerRelay
+from hingeline.multiplayer.client.picks import ChoiceStore
+from hingeline.multiplayer.replication.packing import StateReport
 from hingeline.scene.world_visual import world_visual
 from hingeline.server import protocol
 from hingeline.server.choice import AircraftChoice
 from hingeline.server.lobby.lobby import Lobby
-from hingeline.server.lobby.making import Made
-from hingeline.server.lobby.sources import Source
+from hingeline.server.lobby.making import LoadedAircraft
+from hingeline.server.lobby.sources import AircraftSource
 from hingeline.server.outbox import Outbox
 from hingeline.server.pilot import Pilot
-from hingeline.server.stage import Flyer
+from hingeline.server.stage import SessionAircraft
 
 
-class BerthedPilot(Pilot):
-    def __init__(self, pilot: Pilot, news: News) -> None:
+class OwnerPilot(Pilot):
+    def __init__(self, pilot: Pilot, news: ServerState) -> None:
         self._news = news
         super().__init__(pilot.simulation, pilot.start, like=pilot)
 
@@ -38,25 +38,31 @@ class BerthedPilot(Pilot):
         return True
 
 
-def entry_of(made: Made) -> Entry:
-    return entry_for(made.choice, made.pilot.simulation.aircraft, made.pilot.likeness.info)
+def offer_of(made: LoadedAircraft) -> AircraftOffer:
+    return offer_aircraft(made.choice, made.pilot.simulation.aircraft, made.pilot.likeness.info)
 
 
-class Cockpit(Lobby):
+class JoinedSession(Lobby):
     """`paused` is a wait on the start page, unseen by the others, before a flight. Nothing pauses one."""
 
     rights = ()
 
     def __init__(
-        self, owner: Owner, first: Made, entry: Entry, given: Source | None, opens_menu: bool, picks: Picks
+        self,
+        owner: OwnerClient,
+        first: LoadedAircraft,
+        entry: AircraftOffer,
+        given: AircraftSource | None,
+        opens_menu: bool,
+        picks: ChoiceStore,
     ) -> None:
         """`owner` has taken its seat with `entry`, which is that of `first`."""
-        self._owner, self._passing, self._picks = owner, Passing(owner.news), picks
-        self._flight = Flight(owner, first.pilot.simulation, entry)
+        self._owner, self._passing, self._picks = owner, PeerRelay(owner.news), picks
+        self._flight = OwnerFlight(owner, first.pilot.simulation, entry)
         self._flight.furnish()
         super().__init__(first, given, opens_menu)
-        self._entries: WeakKeyDictionary[Made, Entry] = WeakKeyDictionary({first: entry})
-        self.pilots[OWN_ID] = BerthedPilot(first.pilot, owner.news)
+        self._entries: WeakKeyDictionary[LoadedAircraft, AircraftOffer] = WeakKeyDictionary({first: entry})
+        self.pilots[OWN_ID] = OwnerPilot(first.pilot, owner.news)
         self._notice, self._is_waiting, self.paused = "", opens_menu, False
         self._take_news()
 
@@ -86,7 +92,7 @@ class Cockpit(Lobby):
         self._flight.sim, self._flight.entry = pilot.simulation, self._entries[self._made[pilot_id]]
         self._flight.restart()
         self._is_waiting = self._opens_menu = True
-        super().seat(pilot_id, BerthedPilot(pilot, self._owner.news))
+        super().seat(pilot_id, OwnerPilot(pilot, self._owner.news))
 
     def leave(self, client: Outbox) -> None:
         if client in self.clients:
@@ -118,7 +124,7 @@ class Cockpit(Lobby):
     def file(self, url: str) -> bytes | None:
         return super().file(url) or self._passing.model(url)
 
-    def in_view(self) -> Mapping[int, Flyer]:
+    def in_view(self) -> Mapping[int, SessionAircraft]:
         return {**({} if self._is_waiting else self.pilots), **self._passing.seen(self.time_s)}
 
     def _take_news(self) -> None:
@@ -142,7 +148,7 @@ class Cockpit(Lobby):
             for message in messages:
                 client.send(message)
             if frame:
-                client.offer(Report, frame)
+                client.offer(StateReport, frame)
 
     def _admit(self, client: Outbox, pilot_id: int | None) -> None:
         self.clients[client] = pilot_id
@@ -160,9 +166,9 @@ class Cockpit(Lobby):
             self._keep_present_aircraft()
         super()._choose(client, seat, request)
 
-    def _make(self, choice: AircraftChoice, former: Made, progress: Progress) -> Made:
+    def _make(self, choice: AircraftChoice, former: LoadedAircraft, progress: Progress) -> LoadedAircraft:
         made = super()._make(choice, former, progress)
-        self._entries[made] = entry = entry_of(made)
+        self._entries[made] = entry = offer_of(made)
 
         def tell(stage: str) -> None:
             with suppress(Exception):  # it raises once the choice has been overtaken
@@ -174,7 +180,9 @@ class Cockpit(Lobby):
             self._picks.keep(entry)
         return made
 
-    def _finish(self, client: Outbox, seat: int, request: protocol.ChooseAircraft, outcome: Made | Exception) -> None:
+    def _finish(
+        self, client: Outbox, seat: int, request: protocol.ChooseAircraft, outcome: LoadedAircraft | Exception
+    ) -> None:
         super()._finish(client, seat, request, outcome)
         self._keep_present_aircraft()
 
@@ -183,7 +191,7 @@ class Cockpit(Lobby):
         self._owner.choose(self._flight.entry, waits=False)
 
 
-def _notice_of(owner: Owner) -> str:
+def _notice_of(owner: OwnerClient) -> str:
     if owner.failure:
         return f"You are flying alone. {owner.failure}"
     return "The server cannot be reached. You fly on until it is back." if owner.outage else ""

@@ -3,18 +3,18 @@
 from collections.abc import Iterable
 
 from hingeline.multiplayer.client.checks import MOST_PILOTS, checked_pilot, fits
-from hingeline.multiplayer.replication.packing import Report
+from hingeline.multiplayer.replication.packing import StateReport
 from hingeline.server.protocol import PilotAdded, PilotInfo, PilotRemoved, PilotStatus, Roster
 
 
-class Company:
+class PeerTable:
     """The network's thread writes it. Each member is replaced, never changed, so another thread may read it."""
 
     def __init__(self, own_id: int = 0, models: dict[str, bytes] | None = None) -> None:
         self.own_id = own_id
         self.roster: dict[int, PilotInfo] = {}
         """With the owner's own seat."""
-        self.reports: dict[int, Report] = {}
+        self.reports: dict[int, StateReport] = {}
         """Timed by the owner's `Timeline`."""
         self.attendance: tuple[PilotStatus, ...] = ()
         self.models = models or {}
@@ -28,7 +28,7 @@ class Company:
         else:
             self._enrol({key: pilot for key, pilot in self.roster.items() if key != message.pilot_id})
 
-    def hear(self, reports: Iterable[Report]) -> None:
+    def hear(self, reports: Iterable[StateReport]) -> None:
         heard = self.reports.copy()
         for report in reports:
             pilot = self.roster.get(report.pilot_id)
@@ -36,7 +36,7 @@ class Company:
                 heard[report.pilot_id] = report
         self.reports = heard
 
-    def in_sight(self) -> list[tuple[PilotInfo, Report]]:
+    def in_sight(self) -> list[tuple[PilotInfo, StateReport]]:
         """The others who have been heard from."""
         roster, reports = self.roster, self.reports
         pairs = ((pilot, reports[key]) for key, pilot in roster.items() if key in reports)

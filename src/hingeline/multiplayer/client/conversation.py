@@ -12,18 +12,18 @@ from msgspec import structs
 from hingeline.common.errors import HingelineError
 from hingeline.estimate.options import Progress
 from hingeline.multiplayer.client import checks
-from hingeline.multiplayer.client.entry import Entry, check_size, difference
-from hingeline.multiplayer.client.news import News
-from hingeline.multiplayer.client.remote import Remote, UnreachableError
-from hingeline.multiplayer.client.tickets import Wallet
-from hingeline.multiplayer.replication.packing import reports_in
+from hingeline.multiplayer.client.entry import AircraftOffer, check_size, describe_mismatch
+from hingeline.multiplayer.client.news import ServerState
+from hingeline.multiplayer.client.remote import HttpClient, UnreachableError
+from hingeline.multiplayer.client.tickets import TicketStore
+from hingeline.multiplayer.replication.packing import unpack_frame
 from hingeline.server import protocol
 from hingeline.server.choice import AircraftChoice
 from hingeline.server.protocol import VERSION, ChoiceRefused, Message, StartMenu, encode
 
-SILENT_BEATS = 5
+MAX_UNANSWERED_PINGS = 5
 """Pings that may go unanswered. They are counted, so that a process which was itself held up blames no server."""
-BEAT_S = 1.0
+PING_INTERVAL_S = 1.0
 _FIRST_PINGS = 5
 _LONGEST_IMPORT_S = 600.0
 _LATEST_S = 1e9
@@ -33,8 +33,10 @@ class RefusedError(HingelineError):
     """The server will not have this aircraft."""
 
 
-class Conversation:
-    def __init__(self, remote: Remote, socket: aiohttp.ClientWebSocketResponse, news: News, wallet: Wallet) -> None:
+class ServerConnection:
+    def __init__(
+        self, remote: HttpClient, socket: aiohttp.ClientWebSocketResponse, news: ServerState, wallet: TicketStore
+    ) -> None:
         self._remote, self._socket, self._news, self._wallet = remote, socket, news, wallet
         self._host = remote.link.host
         self.is_welcome, self.is_timed, self.has_menu = False, asyncio.Event(), asyncio.Event()
@@ -55,7 +57,7 @@ class Conversation:
             elif frame.type == aiohttp.WSMsgType.BINARY and self.is_timed.is_set():
                 lead_s, reports = (
                     self._news.timeline.lead_s,
-                    itertools.islice(reports_in(frame.data), checks.MOST_PILOTS),
+                    itertools.islice(unpack_frame(frame.data), checks.MOST_PILOTS),
                 )
                 self._news.company.hear(each._replace(time_s=each.time_s + lead_s) for each in reports)
             elif isinstance(frame.data, aiohttp.WebSocketError):
@@ -65,22 +67,22 @@ class Conversation:
     async def ping(self) -> NoReturn:
         """The first few each follow the last one's answer."""
         for count in itertools.count():
-            if (unanswered := self._unanswered_pings) >= SILENT_BEATS:
+            if (unanswered := self._unanswered_pings) >= MAX_UNANSWERED_PINGS:
                 break
             self._unanswered_pings = unanswered + 1
             self._ponged.clear()
             await self.send(protocol.Ping(sent_s=time.perf_counter(), ping_s=min(self._news.timeline.ping_s, 60.0)))
             if count >= _FIRST_PINGS:
-                await asyncio.sleep(BEAT_S)
+                await asyncio.sleep(PING_INTERVAL_S)
                 continue
             answer = asyncio.ensure_future(self._ponged.wait())
             try:
-                await asyncio.wait([answer], timeout=BEAT_S)
+                await asyncio.wait([answer], timeout=PING_INTERVAL_S)
             finally:
                 answer.cancel()
         raise UnreachableError(f"{self._host} no longer answers. Check that 'hingeline serve' is running.")
 
-    async def take_seat(self, entry: Entry, progress: Progress, say: Callable[[str], object]) -> None:
+    async def take_seat(self, entry: AircraftOffer, progress: Progress, say: Callable[[str], object]) -> None:
         """Have the server put that aircraft in the seat. Its files go only if the server cannot do without them."""
         name = entry.info.name
         answer = await self._ask(entry.choice, progress)
@@ -100,7 +102,7 @@ class Conversation:
         company = self._news.company
         if company.own_id not in company.roster:
             raise ValueError("this pilot is not in the roster")
-        if fault := difference(entry.info, company.roster[company.own_id].aircraft):
+        if fault := describe_mismatch(entry.info, company.roster[company.own_id].aircraft):
             raise RefusedError(
                 f"{self._host} imports {name} with {fault}. Use the same version of Hingeline as the server."
             )

@@ -14,13 +14,13 @@ from hingeline.rig.overrides.file import ENDING as RIG_ENDING
 from hingeline.scene.aircraft_visual import AircraftInfo
 from hingeline.server.choice import AircraftChoice, UploadLimits
 from hingeline.server.lobby.names import safe_path
-from hingeline.server.lobby.uploads import key_of
+from hingeline.server.lobby.uploads import upload_key
 
 _TOLERANCE = 0.02  # two machines may round differently
 
 
 @dataclass(frozen=True, eq=False)
-class Entry:
+class AircraftOffer:
     choice: AircraftChoice
     """In the server's terms: a built-in's name, or the hash of the files."""
     files: Mapping[str, Path]
@@ -28,11 +28,11 @@ class Entry:
     size_bytes: int = 0
 
 
-def entry_for(choice: AircraftChoice, aircraft: Aircraft, info: AircraftInfo) -> Entry:
+def offer_aircraft(choice: AircraftChoice, aircraft: Aircraft, info: AircraftInfo) -> AircraftOffer:
     """Only the files that the aircraft was read from are ever offered."""
     choice = structs.replace(choice, start=None)  # an owner starts itself
     if not aircraft.sources:
-        return Entry(choice, {}, info)
+        return AircraftOffer(choice, {}, info)
     files, digests, size_bytes = _named(aircraft.sources), {}, 0
     for name, path in files.items():
         try:
@@ -41,10 +41,10 @@ def entry_for(choice: AircraftChoice, aircraft: Aircraft, info: AircraftInfo) ->
                 size_bytes += stream.tell()
         except OSError as error:
             raise HingelineError(f"Cannot read {path}: {error.strerror}. Load the aircraft again.") from None
-    return Entry(structs.replace(choice, source=key_of(digests)), files, info, size_bytes)
+    return AircraftOffer(structs.replace(choice, source=upload_key(digests)), files, info, size_bytes)
 
 
-def check_size(entry: Entry, limits: UploadLimits, host: str) -> None:
+def check_size(entry: AircraftOffer, limits: UploadLimits, host: str) -> None:
     if entry.size_bytes > limits.size_bytes or len(entry.files) > limits.files:
         raise HingelineError(
             f"{entry.info.name} is too large for {host}, which takes {limits.size_bytes // 10**6:,} MB "
@@ -52,7 +52,7 @@ def check_size(entry: Entry, limits: UploadLimits, host: str) -> None:
         )
 
 
-def difference(ours: AircraftInfo, theirs: AircraftInfo) -> str:
+def describe_mismatch(ours: AircraftInfo, theirs: AircraftInfo) -> str:
     """What would make the others see it wrongly, or the server fly it so. Empty if there is nothing."""
     if [(part.name, part.kind) for part in ours.model.parts] != [(part.name, part.kind) for part in theirs.model.parts]:
         return "other moving parts"

@@ -9,15 +9,15 @@ import numpy as np
 
 from hingeline.common.errors import HingelineError
 from hingeline.multiplayer.client import checks
-from hingeline.multiplayer.client.news import News, Setting
-from hingeline.multiplayer.client.remote import Remote
+from hingeline.multiplayer.client.news import ServerState, ServerWorld
+from hingeline.multiplayer.client.remote import HttpClient
 from hingeline.scene.world_visual import WorldInfo, WorldVisual
 from hingeline.simulation.world import HeightField, World
 
 _RETRY_S = 3.0
 
 
-async def fetch_setting(remote: Remote, news: News) -> None:
+async def fetch_setting(remote: HttpClient, news: ServerState) -> None:
     if (info := news.wanted_world) is None:
         raise ValueError("it names no world")
     known, heights = news.setting and news.setting.scenery, b""
@@ -33,21 +33,23 @@ async def fetch_setting(remote: Remote, news: News) -> None:
             else await remote.download(info.terrain.url, "terrain", "f32", size_bytes)
         )
     try:
-        setting = Setting(WorldVisual(info, heights), _terrain(info, heights))
+        setting = ServerWorld(WorldVisual(info, heights), _terrain(info, heights))
         setting.furnish(World())
     except HingelineError:
         raise ValueError("its wind or its ground is out of bounds") from None
     news.setting = setting
 
 
-async def keep_setting(remote: Remote, news: News, changed: asyncio.Event) -> NoReturn:
+async def keep_setting(remote: HttpClient, news: ServerState, changed: asyncio.Event) -> NoReturn:
     while True:
         await changed.wait()
         changed.clear()
         await fetch_setting(remote, news)
 
 
-async def keep_models(remote: Remote, news: News, changed: asyncio.Event, say: Callable[[str], object]) -> NoReturn:
+async def keep_models(
+    remote: HttpClient, news: ServerState, changed: asyncio.Event, say: Callable[[str], object]
+) -> NoReturn:
     """A model that cannot be had costs the sight of that pilot, and no more."""
     spoiled: set[str] = set()
     while True:

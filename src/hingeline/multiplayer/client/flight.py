@@ -1,11 +1,11 @@
 """Keeps an owner's simulation to the server's time, and the server told of it."""
 
 from hingeline.multiplayer.client.checks import fits
-from hingeline.multiplayer.client.entry import Entry
-from hingeline.multiplayer.client.news import Setting
-from hingeline.multiplayer.client.owner import Owner
-from hingeline.multiplayer.replication.packing import Report
-from hingeline.multiplayer.replication.restoring import restore_moment, restore_motion
+from hingeline.multiplayer.client.entry import AircraftOffer
+from hingeline.multiplayer.client.news import ServerWorld
+from hingeline.multiplayer.client.owner import OwnerClient
+from hingeline.multiplayer.replication.packing import StateReport
+from hingeline.multiplayer.replication.restoring import restore_motion, restore_sample
 from hingeline.scene.sample import sample_aircraft
 from hingeline.server.protocol import Handover, PilotInfo
 from hingeline.simulation.simulation import Simulation
@@ -16,17 +16,17 @@ LONGEST_CATCH_UP_S = 5.0
 _STALE_S = 0.25
 
 
-class Flight:
+class OwnerFlight:
     """For the thread that steps."""
 
-    def __init__(self, owner: Owner, sim: Simulation, entry: Entry) -> None:
+    def __init__(self, owner: OwnerClient, sim: Simulation, entry: AircraftOffer) -> None:
         self._owner, self._news, self.sim, self.entry = owner, owner.news, sim, entry
         self.time_s = self._next_report_s = self._news.timeline.now_s()
         """When the simulation's state holds."""
         self._number: int | None = None
         """None until it has flown or been restarted, and so may take up a flight of an earlier process."""
         self._is_new = True
-        self._setting: Setting | None = None
+        self._setting: ServerWorld | None = None
         self._handover: Handover | None = None
 
     def restart(self) -> None:
@@ -55,7 +55,7 @@ class Flight:
             if self._number in (None, handover.flight_number):
                 self._number = (handover.flight_number + 1) % 2**16
             return False
-        (restore_moment if self._number is None else restore_motion)(self.sim, moment)  # a pilot keeps the controls
+        (restore_sample if self._number is None else restore_motion)(self.sim, moment)  # a pilot keeps the controls
         if self._number is None and reopens_throttle:
             self.sim.controls.throttle = min(handover.pilots_throttle, self.sim.max_throttle)
         self._number, self._is_new = handover.flight_number % 2**16, False
@@ -82,4 +82,4 @@ class Flight:
             return
         self._next_report_s = max(self._next_report_s, self.time_s - REPORT_S / 2) + REPORT_S
         if self._news.timeline.now_s() - self.time_s < _STALE_S:
-            self._owner.report(self.entry, Report(0, self._number or 0, self.time_s, sample_aircraft(self.sim)))
+            self._owner.report(self.entry, StateReport(0, self._number or 0, self.time_s, sample_aircraft(self.sim)))

@@ -12,12 +12,12 @@ from hingeline.dynamics.models.base import Physics
 from hingeline.dynamics.models.choose import MODELS
 from hingeline.estimate.options import checked_options
 from hingeline.loading.load import load
-from hingeline.multiplayer.client.entry import entry_for
-from hingeline.multiplayer.client.flight import Flight
+from hingeline.multiplayer.client.entry import offer_aircraft
+from hingeline.multiplayer.client.flight import OwnerFlight
 from hingeline.multiplayer.client.link import checked_link, checked_name
-from hingeline.multiplayer.client.other import OtherPilot, other_at
-from hingeline.multiplayer.client.owner import Owner
-from hingeline.multiplayer.client.remote import knock
+from hingeline.multiplayer.client.other import OtherPilot, other_pilot_at
+from hingeline.multiplayer.client.owner import OwnerClient
+from hingeline.multiplayer.client.remote import check_reachable
 from hingeline.scene.aircraft_visual import aircraft_visual
 from hingeline.server.lobby.opening import choice_for
 from hingeline.server.pilot import AIR_START_ALTITUDE_M
@@ -46,18 +46,18 @@ def join(
     checked, name = checked_link(link), checked_name(name)
     if not isinstance(aircraft, str | Path):
         raise HingelineError("The server loads the aircraft too, so join takes a built-in's name or a path.")
-    knock(checked)
+    check_reachable(checked)
     loaded = load(
         aircraft, forward=forward, up=up, span=span, mass=mass, engine=engine, allow_outside=allow_outside, fit=fit
     )
     sim = Simulation(loaded, physics=physics, threads=1)
     options = checked_options(forward, up, span, mass, engine)
     choice = choice_for(str(aircraft), options, None if physics is None else _nearest_model(sim.physics))
-    entry = entry_for(choice, loaded, aircraft_visual(sim).info)
-    owner = Owner(checked, name)
+    entry = offer_aircraft(choice, loaded, aircraft_visual(sim).info)
+    owner = OwnerClient(checked, name)
     try:
         owner.choose(entry)
-        return JoinedPilot(owner, Flight(owner, sim, entry))
+        return JoinedPilot(owner, OwnerFlight(owner, sim, entry))
     except BaseException:
         owner.close()
         raise
@@ -66,7 +66,7 @@ def join(
 class JoinedPilot:
     """What `join` returns. However `sim` is stepped, it keeps to the server's clock, and the others see it."""
 
-    def __init__(self, owner: Owner, flight: Flight) -> None:
+    def __init__(self, owner: OwnerClient, flight: OwnerFlight) -> None:
         self._owner, self._flight, self._pacer = owner, flight, _Pacer(owner, flight)
         flight.furnish()
         north_m, east_m = self.berth
@@ -92,7 +92,7 @@ class JoinedPilot:
     def others(self) -> dict[str, OtherPilot]:
         """By name, where each is reckoned to be at the simulation's present."""
         time_s, in_sight = self._flight.present_s(), self._owner.news.company.in_sight()
-        return {pilot.name: other_at(time_s, pilot, report) for pilot, report in in_sight}
+        return {pilot.name: other_pilot_at(time_s, pilot, report) for pilot, report in in_sight}
 
     def step(self, seconds: float = 0.05) -> float:
         """Fly for that long by the server's clock, or longer if that is further ahead. Returns the seconds flown."""
@@ -119,7 +119,7 @@ class JoinedPilot:
 class _Pacer:
     """A watcher of the simulation."""
 
-    def __init__(self, owner: Owner, flight: Flight) -> None:
+    def __init__(self, owner: OwnerClient, flight: OwnerFlight) -> None:
         self._owner, self._flight = owner, flight
 
     def steps_behind(self) -> int:

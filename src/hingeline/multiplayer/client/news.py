@@ -2,14 +2,14 @@
 
 from typing import NamedTuple
 
-from hingeline.multiplayer.client.company import Company
-from hingeline.multiplayer.client.timeline import Timeline
+from hingeline.multiplayer.client.company import PeerTable
+from hingeline.multiplayer.client.timeline import ContinuousClock
 from hingeline.scene.world_visual import WorldInfo, WorldVisual
 from hingeline.server.protocol import Handover, StartMenu
 from hingeline.simulation.world import HeightField, World
 
 
-class Setting(NamedTuple):
+class ServerWorld(NamedTuple):
     scenery: WorldVisual
     terrain: HeightField | None
 
@@ -19,13 +19,13 @@ class Setting(NamedTuple):
         world.gustiness, world.turbulence = info.gustiness, info.turbulence_m_s
 
 
-class News:
+class ServerState:
     """The network's thread writes it, and the flight's thread reads it."""
 
     def __init__(self) -> None:
-        self.timeline, self.company = Timeline(), Company()
+        self.timeline, self.company = ContinuousClock(), PeerTable()
         self.wanted_world: WorldInfo | None = None
-        self.setting: Setting | None = None
+        self.setting: ServerWorld | None = None
         """`wanted_world`, once its heights have come."""
         self.menu: StartMenu | None = None
         self.handover: Handover | None = None
@@ -36,4 +36,4 @@ class News:
         return self.menu.berth_ne_m if self.menu else (0.0, 0.0)
 
     def start_afresh(self, own_id: int) -> None:
-        self.company, self.handover = Company(own_id, self.company.models), None
+        self.company, self.handover = PeerTable(own_id, self.company.models), None

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from hingeline.common.arrays import Floats
-from hingeline.multiplayer.replication.packing import Report
-from hingeline.multiplayer.replication.seen import moment_ahead
+from hingeline.multiplayer.replication.packing import StateReport
+from hingeline.multiplayer.replication.seen import extrapolate_sample
 from hingeline.physics.vectors import Quat, dcm_from_quat, euler_from_dcm, quat_normalise
 from hingeline.server.protocol import PilotInfo
 
 
 @dataclass(frozen=True)
-class Readings:
+class OtherInstruments:
     """Named as in `Simulation.instruments`, in SI and radians, but each is one number."""
 
     airspeed: float
@@ -47,15 +47,15 @@ class OtherPilot:
     attitude: Floats
     rates_body: Floats
     crashed: bool
-    instruments: Readings
+    instruments: OtherInstruments
 
 
-def other_at(time_s: float, pilot: PilotInfo, report: Report) -> OtherPilot:
-    moment = moment_ahead(report.moment, time_s - report.time_s)
+def other_pilot_at(time_s: float, pilot: PilotInfo, report: StateReport) -> OtherPilot:
+    moment = extrapolate_sample(report.moment, time_s - report.time_s)
     gauges, attitude = moment.instruments, quat_normalise(Quat(*moment.attitude_wxyz))
     heading, pitch, bank = map(float, euler_from_dcm(dcm_from_quat(attitude)))
     altitude = 0.0 - moment.position_ned_m[2]
-    readings = Readings(
+    readings = OtherInstruments(
         airspeed=gauges.airspeed_m_s,
         indicated_airspeed=gauges.indicated_airspeed_m_s,
         mach=gauges.mach,

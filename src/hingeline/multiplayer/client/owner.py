@@ -12,14 +12,14 @@ import aiohttp
 
 from hingeline.common.errors import HingelineError
 from hingeline.estimate.options import Progress, no_progress
-from hingeline.multiplayer.client.conversation import Conversation
-from hingeline.multiplayer.client.entry import Entry
+from hingeline.multiplayer.client.conversation import ServerConnection
+from hingeline.multiplayer.client.entry import AircraftOffer
 from hingeline.multiplayer.client.fetching import fetch_setting, keep_models, keep_setting
-from hingeline.multiplayer.client.link import Link
-from hingeline.multiplayer.client.news import News
-from hingeline.multiplayer.client.remote import PATIENCE_S, Remote, UnreachableError, reaching
-from hingeline.multiplayer.client.tickets import Wallet
-from hingeline.multiplayer.replication.packing import Report, frame_of, packed
+from hingeline.multiplayer.client.link import ServerLink
+from hingeline.multiplayer.client.news import ServerState
+from hingeline.multiplayer.client.remote import TIMEOUT_S, HttpClient, UnreachableError, open_http
+from hingeline.multiplayer.client.tickets import TicketStore
+from hingeline.multiplayer.replication.packing import StateReport, pack_frame, pack_report
 from hingeline.server.protocol import VERSION, Follow, Join
 
 RETRY_S = (0.2, 1.0, 2.0, 3.0)
@@ -30,24 +30,24 @@ def _say(text: str) -> None:
     print(text, file=sys.stderr, flush=True)
 
 
-class Owner:
+class OwnerClient:
     """It returns once it has joined. If the line then breaks it joins again by itself, until it is closed.
 
     Its methods are for other threads than its own.
     """
 
-    def __init__(self, link: Link, name: str, draws: bool = False) -> None:
+    def __init__(self, link: ServerLink, name: str, draws: bool = False) -> None:
         """One that `draws` fetches the others' models."""
         self.link, self._name, self._draws = link, name, draws
-        self.news = News()
+        self.news = ServerState()
         self.outage = ""
         """Why there is no connection, while there is none."""
         self.failure: HingelineError | None = None
         """Why it has given up."""
-        self._wanted: Entry | None = None
-        self._seated: Entry | None = None
-        self._order: tuple[Entry, Progress, Future[None]] | None = None
-        self._report: tuple[Entry, Report] | None = None
+        self._wanted: AircraftOffer | None = None
+        self._seated: AircraftOffer | None = None
+        self._order: tuple[AircraftOffer, Progress, Future[None]] | None = None
+        self._report: tuple[AircraftOffer, StateReport] | None = None
         self._followed_id: int | None = None
         self._joined: Future[None] = Future()
         self._loop = asyncio.new_event_loop()
@@ -61,14 +61,14 @@ class Owner:
             self.close()
             raise
 
-    def choose(self, entry: Entry, progress: Progress = no_progress, waits: bool = True) -> None:
+    def choose(self, entry: AircraftOffer, progress: Progress = no_progress, waits: bool = True) -> None:
         """Take that aircraft. If the server refuses, the former one stays. During an outage it is asked later."""
         done: Future[None] = Future()
         self._call(lambda: self._take_order((entry, progress, done)))
         if waits:
             self._await(done)
 
-    def report(self, entry: Entry, report: Report) -> None:
+    def report(self, entry: AircraftOffer, report: StateReport) -> None:
         """Its pilot's id is filled in here. Only the newest is sent."""
         self._report = entry, report
         self._call(self._has_output.set)
@@ -100,11 +100,11 @@ class Owner:
                 raise
 
     async def _stay_joined(self) -> None:
-        with closing(Wallet(self.link, self._name)) as wallet:
+        with closing(TicketStore(self.link, self._name)) as wallet:
             attempts = 0
             while True:
                 try:
-                    async with reaching(self.link) as remote:
+                    async with open_http(self.link) as remote:
                         await self._visit(remote, wallet)
                 except HingelineError as error:
                     if not (isinstance(error, UnreachableError) and self._wanted):
@@ -120,9 +120,9 @@ class Owner:
                 await asyncio.sleep(RETRY_S[min(attempts, len(RETRY_S) - 1)])
                 attempts += 1
 
-    async def _visit(self, remote: Remote, wallet: Wallet) -> NoReturn:
-        socket = await asyncio.wait_for(remote.socket(), PATIENCE_S)
-        talk = Conversation(remote, socket, self.news, wallet)
+    async def _visit(self, remote: HttpClient, wallet: TicketStore) -> NoReturn:
+        socket = await asyncio.wait_for(remote.socket(), TIMEOUT_S)
+        talk = ServerConnection(remote, socket, self.news, wallet)
         try:
             await talk.send(Join(version=VERSION, name=self._name, is_owner=True, ticket=wallet.ticket))
             duties = [talk.listen(), talk.ping(), self._keep_seat(remote, talk), self._send_output(talk)]
@@ -135,9 +135,9 @@ class Owner:
             with suppress(aiohttp.ClientError, OSError):
                 await asyncio.wait_for(socket.close(), _CLOSING_S)
 
-    async def _keep_seat(self, remote: Remote, talk: Conversation) -> NoReturn:
+    async def _keep_seat(self, remote: HttpClient, talk: ServerConnection) -> NoReturn:
         for event in (talk.has_menu, talk.is_timed):
-            await asyncio.wait_for(event.wait(), PATIENCE_S)
+            await asyncio.wait_for(event.wait(), TIMEOUT_S)
         await fetch_setting(remote, self.news)
         if self._wanted:
             await talk.take_seat(wanted := self._wanted, no_progress, _say)
@@ -148,7 +148,7 @@ class Owner:
             self._joined.set_result(None)
         await _until_one_fails(keep_setting(remote, self.news, talk.world_changed), self._fill_orders(talk))
 
-    async def _fill_orders(self, talk: Conversation) -> NoReturn:
+    async def _fill_orders(self, talk: ServerConnection) -> NoReturn:
         while True:
             if (order := self._order) is None and self._seated is not self._wanted and self._wanted:
                 await talk.take_seat(wanted := self._wanted, no_progress, _say)
@@ -159,7 +159,7 @@ class Owner:
             else:
                 await self._fill(talk, *order)
 
-    async def _fill(self, talk: Conversation, entry: Entry, progress: Progress, done: Future[None]) -> None:
+    async def _fill(self, talk: ServerConnection, entry: AircraftOffer, progress: Progress, done: Future[None]) -> None:
         """The former aircraft is reported meanwhile. The server drops those reports once it has changed the seat."""
         refusal = None
         try:
@@ -173,7 +173,7 @@ class Owner:
             self._order = None
             done.set_exception(refusal) if refusal else done.set_result(None)
 
-    def _take_order(self, order: tuple[Entry, Progress, Future[None]]) -> None:
+    def _take_order(self, order: tuple[AircraftOffer, Progress, Future[None]]) -> None:
         if self._order:
             self._order[2].set_exception(HingelineError("Another aircraft was chosen meanwhile."))
         self._order = order
@@ -187,7 +187,7 @@ class Owner:
             self._order, self._wanted = None, order[0]
             order[2].set_result(None)
 
-    async def _send_output(self, talk: Conversation) -> NoReturn:
+    async def _send_output(self, talk: ServerConnection) -> NoReturn:
         sent, followed_id = None, None
         while True:
             await self._has_output.wait()
@@ -197,7 +197,9 @@ class Owner:
             if (newest := self._report) and newest is not sent and newest[0] is self._seated:
                 sent, report = newest, newest[1]
                 time_s = report.time_s - self.news.timeline.lead_s
-                await talk.send(frame_of([packed(report._replace(pilot_id=self.news.company.own_id, time_s=time_s))]))
+                await talk.send(
+                    pack_frame([pack_report(report._replace(pilot_id=self.news.company.own_id, time_s=time_s))])
+                )
 
 
 async def _until_one_fails(*duties: Coroutine[Any, Any, NoReturn]) -> NoReturn:

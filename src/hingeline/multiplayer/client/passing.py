@@ -2,24 +2,24 @@
 
 from msgspec import structs
 
-from hingeline.multiplayer.client.news import News
-from hingeline.multiplayer.replication.packing import Report, frame_of, packed
-from hingeline.multiplayer.replication.seen import Seen
+from hingeline.multiplayer.client.news import ServerState
+from hingeline.multiplayer.replication.packing import StateReport, pack_frame, pack_report
+from hingeline.multiplayer.replication.seen import RemoteAircraft
 from hingeline.scene.aircraft_visual import AircraftVisual
 from hingeline.server.protocol import Message, PilotAdded, PilotInfo, PilotRemoved, PilotStatus, PilotStatusList
 
 OWN_ID = 0
 
 
-class Passing:
+class PeerRelay:
     """To the page its own pilot is always `OWN_ID`, whatever seat the server gives, so those two ids are swapped."""
 
-    def __init__(self, news: News) -> None:
+    def __init__(self, news: ServerState) -> None:
         self._news, self._company = news, news.company
         self.listed: dict[int, PilotInfo] = {}
         """Those whose models have come, by the page's ids."""
         self._likenesses: dict[int, AircraftVisual] = {}
-        self._sent: dict[int, Report] = {}
+        self._sent: dict[int, StateReport] = {}
         self._roster: dict[int, PilotInfo] | None = None
         self._models: dict[str, bytes] | None = None
         self._attendance: tuple[PilotStatus, ...] = ()
@@ -48,12 +48,12 @@ class Passing:
         for key, (pilot, report) in reports.items():
             if key in self.listed and report is not self._sent.get(key) and self._is_listed_as(key, pilot):
                 self._sent[key] = report
-                records.append(packed(report._replace(pilot_id=key)))
-        return messages, frame_of(records) if records else b""
+                records.append(pack_report(report._replace(pilot_id=key)))
+        return messages, pack_frame(records) if records else b""
 
-    def seen(self, time_s: float) -> dict[int, Seen]:
+    def seen(self, time_s: float) -> dict[int, RemoteAircraft]:
         return {
-            key: Seen(self.listed[key].name, self._likenesses[key], report.flight_number, report, time_s)
+            key: RemoteAircraft(self.listed[key].name, self._likenesses[key], report.flight_number, report, time_s)
             for key, report in self._sent.items()
         }
 

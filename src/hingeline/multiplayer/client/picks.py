@@ -8,8 +8,8 @@ from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
 from hingeline.multiplayer.client import tickets
-from hingeline.multiplayer.client.entry import Entry
-from hingeline.multiplayer.client.link import Link
+from hingeline.multiplayer.client.entry import AircraftOffer
+from hingeline.multiplayer.client.link import ServerLink
 from hingeline.server.choice import AircraftChoice
 from hingeline.server.lobby.names import safe_path
 from hingeline.server.lobby.uploads import Upload
@@ -18,14 +18,14 @@ MOST_KEPT = 5
 _FOLDER_NAME = "Aircraft"  # as an upload's, after which a loose scene.gltf is named
 
 
-class Picks:
+class ChoiceStore:
     """Those of one command: its link, its pilot's name, and the aircraft that it starts with."""
 
-    def __init__(self, link: Link, name: str, commanded: AircraftChoice) -> None:
+    def __init__(self, link: ServerLink, name: str, commanded: AircraftChoice) -> None:
         self._command = link.root, name, commanded
         self._root = tickets.folder().with_name("picks")
 
-    def keep(self, entry: Entry) -> None:
+    def keep(self, entry: AircraftOffer) -> None:
         """Only the files that the server was sent. With no disk, nothing is kept."""
         holder = self._holder(entry.choice.source)
         with suppress(OSError):

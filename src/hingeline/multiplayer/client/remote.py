@@ -14,9 +14,9 @@ import msgspec
 
 from hingeline.common.errors import HingelineError
 from hingeline.multiplayer.client.checks import MOST_MESSAGE_BYTES, file_hash, plain
-from hingeline.multiplayer.client.link import Link, unknown_to
+from hingeline.multiplayer.client.link import ServerLink, unknown_to
 
-PATIENCE_S = 10.0
+TIMEOUT_S = 10.0
 _MOST_ANSWER_BYTES = 10_000
 
 
@@ -29,11 +29,11 @@ class _UploadAnswer(msgspec.Struct):
     reason: str = ""
 
 
-class Remote:
-    def __init__(self, link: Link, session: aiohttp.ClientSession) -> None:
+class HttpClient:
+    def __init__(self, link: ServerLink, session: aiohttp.ClientSession) -> None:
         self.link, self._session = link, session
 
-    async def knock(self) -> None:
+    async def check_reachable(self) -> None:
         """Find out that a link is wrong, without taking a seat."""
         async with self._session.get(self.link.root) as response:
             response.raise_for_status()
@@ -60,7 +60,7 @@ class Remote:
                 except OSError as error:
                     raise HingelineError(f"Cannot read {path}: {error.strerror}. Load the aircraft again.") from None
                 form.add_field("file", stream, filename=quote(name, safe="", errors="replace"))
-            patient = aiohttp.ClientTimeout(total=3600, sock_connect=PATIENCE_S)
+            patient = aiohttp.ClientTimeout(total=3600, sock_connect=TIMEOUT_S)
             async with self._session.post(self.link.root + "uploads", data=form, timeout=patient) as response:
                 try:
                     answer = msgspec.json.decode(await _read(response, _MOST_ANSWER_BYTES), type=_UploadAnswer)
@@ -73,7 +73,7 @@ class Remote:
 
 
 @asynccontextmanager
-async def reaching(link: Link) -> AsyncIterator[Remote]:
+async def open_http(link: ServerLink) -> AsyncIterator[HttpClient]:
     """Whatever goes wrong with the server or the line leaves the block as a HingelineError."""
 
     async def refuse_redirect(*_: object) -> None:
@@ -83,30 +83,30 @@ async def reaching(link: Link) -> AsyncIterator[Remote]:
     tracing.on_request_redirect.append(refuse_redirect)
     async with aiohttp.ClientSession(
         connector=aiohttp.TCPConnector(ssl=ssl.create_default_context() if link.root.startswith("https") else True),
-        timeout=aiohttp.ClientTimeout(sock_connect=PATIENCE_S, sock_read=PATIENCE_S),
+        timeout=aiohttp.ClientTimeout(sock_connect=TIMEOUT_S, sock_read=TIMEOUT_S),
         headers={"Accept-Encoding": "identity"},
         auto_decompress=False,
         cookie_jar=aiohttp.DummyCookieJar(),
         trace_configs=[tracing],
     ) as session:
         try:
-            yield Remote(link, session)
+            yield HttpClient(link, session)
         except (aiohttp.ClientError, OSError, ValueError) as error:
             raise _explained(error, link) from None
 
 
-def knock(link: Link) -> None:
+def check_reachable(link: ServerLink) -> None:
     """Refuse a wrong link now, before the slow work of getting an aircraft ready."""
 
     async def ask() -> None:
-        async with reaching(link) as remote:
+        async with open_http(link) as remote:
             await remote.knock()
 
     with ThreadPoolExecutor(1) as pool:  # this thread may have a loop of its own
         pool.submit(asyncio.run, ask()).result()
 
 
-def _explained(error: Exception, link: Link) -> HingelineError:
+def _explained(error: Exception, link: ServerLink) -> HingelineError:
     if isinstance(error, HingelineError):
         return error
     if isinstance(error, aiohttp.ClientResponseError):

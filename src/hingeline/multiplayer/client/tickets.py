@@ -9,7 +9,7 @@ from pathlib import Path
 
 import platformdirs
 
-from hingeline.multiplayer.client.link import Link
+from hingeline.multiplayer.client.link import ServerLink
 
 _MOST_NAMESAKES = 64
 _STALE_S = 7 * 24 * 3600
@@ -20,10 +20,10 @@ def folder() -> Path:
     return platformdirs.user_state_path("hingeline") / "tickets"
 
 
-class Wallet:
+class TicketStore:
     """A private file, locked while its process lives, so that a namesake takes another. With no disk, it is memory."""
 
-    def __init__(self, link: Link, name: str) -> None:
+    def __init__(self, link: ServerLink, name: str) -> None:
         self.ticket = ""
         self._file: int | None = None
         key = hashlib.sha256(ascii((link.root, name)).encode()).hexdigest()[:32]

@@ -6,7 +6,7 @@ import time
 from hingeline.multiplayer.replication.server_clock import ServerClock
 
 
-class Timeline:
+class ContinuousClock:
     """The server's clock with its jumps left out, so that a flight and its recording outlive a server's restart."""
 
     def __init__(self) -> None:

@@ -18,13 +18,13 @@ _LINE_UP_M = 900.0
 _LAST_ROW_M = 2500.0
 
 
-class Berth(NamedTuple):
+class SpawnPoint(NamedTuple):
     north_m: float
     east_m: float
     radius_m: float
 
 
-def free_berth(radius_m: float, others: Sequence[Berth], former: Berth | None = None) -> Berth:
+def free_spawn_point(radius_m: float, others: Sequence[SpawnPoint], former: SpawnPoint | None = None) -> SpawnPoint:
     """The former place if it will do, or else the best that is clear, or else the clearest."""
     if former and all(math.dist(former[:2], each[:2]) - each.radius_m >= radius_m + _GAP_M for each in others):
         return former._replace(radius_m=radius_m)
@@ -34,7 +34,7 @@ def free_berth(radius_m: float, others: Sequence[Berth], former: Berth | None = 
         apart_m = np.sqrt((north_m - other.north_m) ** 2 + (east_m - other.east_m) ** 2)
         np.minimum(room_m, apart_m - other.radius_m, out=room_m)
     best = int(np.minimum(room_m, radius_m + _GAP_M).argmax())
-    return Berth(float(north_m[best]), float(east_m[best]), radius_m)
+    return SpawnPoint(float(north_m[best]), float(east_m[best]), radius_m)
 
 
 @cache

@@ -4,11 +4,11 @@ import math
 from collections.abc import Callable
 
 from hingeline.dynamics.state import CrashCause
-from hingeline.multiplayer.replication.packing import Report
+from hingeline.multiplayer.replication.packing import StateReport
 from hingeline.physics.contact import ground_on_terrain
 from hingeline.physics.vectors import Vec3, dot, length
 from hingeline.scene.sample import CONTROL_RANGES, AircraftSample
-from hingeline.server.rates import Bucket
+from hingeline.server.rates import TokenBucket
 from hingeline.simulation.simulation import Simulation
 from hingeline.simulation.world import World
 
@@ -22,16 +22,16 @@ _MOST_RPM_SHARE = 10.0
 _MOST_PULL_M_S2 = 150.0
 
 
-class Checks:
+class ReportValidator:
     """For one seat."""
 
     def __init__(self, now_s: Callable[[], float]) -> None:
         self._now_s = now_s
-        self._flights = Bucket(FLIGHTS_A_SECOND, FLIGHTS_AT_ONCE / FLIGHTS_A_SECOND, now_s)
+        self._flights = TokenBucket(FLIGHTS_A_SECOND, FLIGHTS_AT_ONCE / FLIGHTS_A_SECOND, now_s)
         # In seconds of flight. It covers a clock's correction, and the join after a handover.
-        self._slack = Bucket(per_s=0.1, burst_s=15.0, now_s=now_s)
+        self._slack = TokenBucket(per_s=0.1, burst_s=15.0, now_s=now_s)
 
-    def fault(self, report: Report, last: Report | None, simulation: Simulation) -> str | None:
+    def fault(self, report: StateReport, last: StateReport | None, simulation: Simulation) -> str | None:
         """What is wrong with a report, if anything. `last` is the one that it has to follow from."""
         if not -LATEST_S <= report.time_s - self._now_s() <= EARLIEST_S:
             return "its time is far from the server's"
@@ -82,7 +82,7 @@ def _impossibility(moment: AircraftSample, simulation: Simulation) -> str | None
     return None if -down_m > -CEILING_M else "it is too low"
 
 
-def _unexplained_m(last: Report, report: Report) -> float:
+def _unexplained_m(last: StateReport, report: StateReport) -> float:
     """Falling short is no fault: a slow machine does so, and a crash."""
     dt = report.time_s - last.time_s
     moved = Vec3(*report.moment.position_ned_m) - Vec3(*last.moment.position_ned_m)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Container
 
 from hingeline.scene.sample import AircraftSample
-from hingeline.server.caretaker import Caretaker, within
+from hingeline.server.caretaker import FlightPathHold, limit
 from hingeline.simulation.simulation import Simulation
 
 GLIDE_OVER_STALL_SPEED = 1.5
@@ -14,7 +14,7 @@ _LEAST_KINEMATIC_HEIGHT_M = 30.0
 """It cannot land, and would sink through the ground."""
 
 
-class Glide(Caretaker):
+class Glide(FlightPathHold):
     def __init__(self, simulation: Simulation, usual_trim: float) -> None:
         super().__init__(simulation)
         self._usual_trim = usual_trim
@@ -30,7 +30,7 @@ class Glide(Caretaker):
             controls.brake[0] = 1.0 if is_slow else 0.3  # more would tip a taildragger over
             self.pilots_throttle = 0.0  # that flight is over
         else:
-            controls.trim[0] += within(self._usual_trim - controls.trim[0], _TRIM_A_SECOND * dt)
+            controls.trim[0] += limit(self._usual_trim - controls.trim[0], _TRIM_A_SECOND * dt)
 
     def _wanted_path_rad(self, now: AircraftSample) -> float:
         """Steeper when it is too slow. When it is too fast it stays level, and lets drag do the work."""

@@ -6,12 +6,12 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal
 
-from hingeline.multiplayer.host.checks import Checks
-from hingeline.multiplayer.host.stand_in import StandIn
-from hingeline.multiplayer.replication.packing import Report, packed
+from hingeline.multiplayer.host.checks import ReportValidator
+from hingeline.multiplayer.host.stand_in import ServerAircraft
+from hingeline.multiplayer.replication.packing import StateReport, pack_report
 from hingeline.server.outbox import Outbox
 from hingeline.server.protocol import AutopilotSwitch, ControlInput, Pause, Request, Restart, SetAutopilot
-from hingeline.server.rates import Bucket
+from hingeline.server.rates import TokenBucket
 
 TAKE_OVER_S = 1.8
 """An owner's last report may grow this old. Just after, the others would stop reckoning from it."""
@@ -25,7 +25,7 @@ class Seat:
     pilot_id: int
     slot: int
     """The lowest number that no other seat has."""
-    pilot: StandIn
+    pilot: ServerAircraft
     now_s: Callable[[], float]
     ticket: str = field(default_factory=lambda: secrets.token_urlsafe(24))
     client: Outbox | None = None
@@ -34,7 +34,7 @@ class Seat:
     is_waiting: bool = True
     """Frozen and unseen, until a guest says go or an owner reports."""
     is_simulated: bool = False
-    report: Report | None = None
+    report: StateReport | None = None
     record: bytes = b""
     """The report, packed."""
     ping_s: float | None = None
@@ -58,8 +58,8 @@ class Seat:
     refused_since_s: float | None = None
 
     def __post_init__(self) -> None:
-        self.news = Bucket(per_s=0.5, burst_s=12.0, now_s=self.now_s)
-        self._checks = Checks(self.now_s)
+        self.news = TokenBucket(per_s=0.5, burst_s=12.0, now_s=self.now_s)
+        self._checks = ReportValidator(self.now_s)
 
     @property
     def flown_by(self) -> Literal["owner", "guest", "nobody"]:
@@ -100,8 +100,8 @@ class Seat:
 
     def note_simulation(self, time_s: float) -> None:
         if self.is_simulated:
-            self.report = Report(self.pilot_id, self.pilot.flight_number % 2**16, time_s, self.pilot.moment())
-            self.record = packed(self.report)
+            self.report = StateReport(self.pilot_id, self.pilot.flight_number % 2**16, time_s, self.pilot.moment())
+            self.record = pack_report(self.report)
 
     def abandon(self, time_s: float) -> None:
         """Its pilot has left."""
@@ -113,7 +113,7 @@ class Seat:
             self.pilot.await_return()
         self.note_simulation(time_s)
 
-    def hear(self, report: Report, record: bytes) -> str | None:
+    def hear(self, report: StateReport, record: bytes) -> str | None:
         """Take an owner's report, or say what is wrong with it."""
         last = self.report
         if report.time_s < self.changed_s:
@@ -129,7 +129,7 @@ class Seat:
         self.pilot.flight_number, self.refused_since_s = report.flight_number, None
         return None
 
-    def _take_over(self, report: Report, time_s: float) -> None:
+    def _take_over(self, report: StateReport, time_s: float) -> None:
         self.pilot.take_over(report, time_s)
         self.is_simulated, self.handed_s, self.next_handover_s = True, None, time_s
 

@@ -9,13 +9,13 @@ from weakref import WeakValueDictionary
 from msgspec import structs
 
 from hingeline.estimate.options import Progress
-from hingeline.multiplayer.host.berths import free_berth
+from hingeline.multiplayer.host.berths import free_spawn_point
 from hingeline.multiplayer.host.names import is_same_name, unique_name
 from hingeline.multiplayer.host.seat import Seat
-from hingeline.multiplayer.host.stand_in import StandIn, radius_m
+from hingeline.multiplayer.host.stand_in import ServerAircraft, radius_m
 from hingeline.server.choice import SHARED_UPLOADS, AircraftChoice, CatalogueEntry, UploadLimits, WindSetting
 from hingeline.server.lobby.lobby import Lobby
-from hingeline.server.lobby.making import Made
+from hingeline.server.lobby.making import LoadedAircraft
 from hingeline.server.outbox import Outbox
 from hingeline.server.pilot import Pilot
 from hingeline.server.protocol import (
@@ -31,8 +31,8 @@ from hingeline.server.protocol import (
     WorldUpdate,
 )
 
-MOST_PILOTS = 64
-KEPT_S = 60.0
+DEFAULT_MAX_PILOTS = 64
+SEAT_KEPT_S = 60.0
 """How long a seat waits for its pilot to come back."""
 _IDS = 2**16
 _OWNER_RADIUS_M = 20.0
@@ -44,7 +44,7 @@ class Seating(Lobby):
 
     def __init__(
         self,
-        first: Made,
+        first: LoadedAircraft,
         wind: WindSetting,
         most_pilots: int,
         limits: UploadLimits | None,
@@ -56,10 +56,10 @@ class Seating(Lobby):
         self.seats: dict[int, Seat] = {}
         self._first = first
         self._ids = (number % _IDS for number in count())
-        self._patterns: WeakValueDictionary[AircraftChoice, Made] = WeakValueDictionary({first.choice: first})
-        self._recent_builtins: deque[Made] = deque(maxlen=32)
+        self._patterns: WeakValueDictionary[AircraftChoice, LoadedAircraft] = WeakValueDictionary({first.choice: first})
+        self._recent_builtins: deque[LoadedAircraft] = deque(maxlen=32)
 
-    def remember(self, made: Made) -> None:
+    def remember(self, made: LoadedAircraft) -> None:
         """The same choice is then met at once: for as long as anyone flies it, or longer for a built-in."""
         self._patterns[made.choice] = made
         if made.choice.source not in self.catalogue.uploads.kept and made not in self._recent_builtins:
@@ -102,7 +102,7 @@ class Seating(Lobby):
         self.remember(made)
         former, radius = seat.pilot, max(radius_m(pilot), _OWNER_RADIUS_M * seat.is_owner)
         others = [each.pilot.berth for each in self.seats.values() if each is not seat]
-        seat.pilot = self.pilots[pilot_id] = StandIn(pilot, free_berth(radius, others, former.berth))
+        seat.pilot = self.pilots[pilot_id] = ServerAircraft(pilot, free_spawn_point(radius, others, former.berth))
         seat.pilot.name, seat.pilot.flight_number = former.name, former.flight_number + 1
         seat.sources = {made.choice.source} | (seat.sources & self.catalogue.uploads.kept.keys())
         seat.wait()
@@ -154,7 +154,9 @@ class Seating(Lobby):
         pilot_id = next(number for number in self._ids if number not in self.seats)
         slot = min(set(range(self.most_pilots)) - {seat.slot for seat in self.seats.values()})
         radius = _OWNER_RADIUS_M if message.is_owner else radius_m(self._first.pilot)
-        pilot = StandIn(self._first.pilot, free_berth(radius, [seat.pilot.berth for seat in self.seats.values()]))
+        pilot = ServerAircraft(
+            self._first.pilot, free_spawn_point(radius, [seat.pilot.berth for seat in self.seats.values()])
+        )
         pilot.name = self._name_for(message.name)
         self.pilots[pilot_id], self._made[pilot_id], self._wanted[pilot_id] = pilot, self._first, self._first.choice
         self.seats[pilot_id] = Seat(pilot_id, slot, pilot, self.now_s)
@@ -180,7 +182,7 @@ class Seating(Lobby):
             self._wanted[seat] = request.choice
             self._finish(client, seat, request, made)
 
-    def _make(self, choice: AircraftChoice, former: Made, progress: Progress) -> Made:
+    def _make(self, choice: AircraftChoice, former: LoadedAircraft, progress: Progress) -> LoadedAircraft:
         """Off the loop. Another seat's job may have made the same while this one waited."""
         made = self._patterns[choice] = self._patterns.get(choice) or super()._make(choice, former, progress)
         return made

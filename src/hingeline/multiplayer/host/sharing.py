@@ -8,14 +8,14 @@ from numpy.typing import NDArray
 
 from hingeline.common.arrays import Floats, Ints
 from hingeline.multiplayer.host.seat import Seat
-from hingeline.multiplayer.replication.packing import frame_of
+from hingeline.multiplayer.replication.packing import pack_frame
 
 _NEAR_SHARE = 0.7
 """Of a frame. The rest goes round the aircraft that are further off."""
 _NEAR, _LONGEST_WAITING, _FOLLOWED = 1e9, 2e9, 3e9
 
 
-class Sharing:
+class FrameScheduler:
     def __init__(self, slots: int) -> None:
         self._ticks_unsent = np.zeros((slots, slots))
 
@@ -41,7 +41,7 @@ class Sharing:
         self._ticks_unsent[pairs] = np.where(is_sent | is_own, 0, waited + 1)
         for watcher, row in zip(watchers, is_sent.tolist(), strict=True):
             if any(row):
-                yield watcher, frame_of(compress(records, row))
+                yield watcher, pack_frame(compress(records, row))
 
 
 def _those_that_fit(urgency: Floats, sizes: Ints, budgets: Floats) -> NDArray[np.bool_]:

@@ -6,15 +6,15 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from itertools import islice
 
-from hingeline.multiplayer.host.clock import LONGEST_GAP_S
+from hingeline.multiplayer.host.clock import MAX_GAP_S
 from hingeline.multiplayer.host.seat import HANDOVER_EVERY_S, Seat
-from hingeline.multiplayer.host.seating import KEPT_S, MOST_PILOTS, Seating
-from hingeline.multiplayer.host.sharing import Sharing
+from hingeline.multiplayer.host.seating import DEFAULT_MAX_PILOTS, SEAT_KEPT_S, Seating
+from hingeline.multiplayer.host.sharing import FrameScheduler
 from hingeline.multiplayer.host.sighting import Sighting
-from hingeline.multiplayer.replication.packing import Report, reports_in
+from hingeline.multiplayer.replication.packing import StateReport, unpack_frame
 from hingeline.server.choice import UploadLimits, WindSetting
 from hingeline.server.clock import Clock
-from hingeline.server.lobby.making import Made
+from hingeline.server.lobby.making import LoadedAircraft
 from hingeline.server.outbox import Outbox
 from hingeline.server.protocol import (
     ChooseAircraft,
@@ -35,20 +35,20 @@ from hingeline.server.room import STEP_S
 
 TICK_BYTES = 6600
 """For one client's snapshot and frame together: 132 kB/s."""
-PATIENCE_S = 10.0
+REFUSAL_TIMEOUT_S = 10.0
 """An owner whose reports have all been refused for so long is told why, and dismissed."""
-LONGEST_CATCH_UP_S = 0.5
+MAX_CATCH_UP_S = 0.5
 """Of a longer hold-up no more is flown, or each late tick would make the next one later. The clock keeps all of it."""
 _LEAST_FRAME_BYTES = 2000
 _PROBES_A_TICK = 2
 
 
-class Sky(Seating):
+class MultiplayerSession(Seating):
     def __init__(
         self,
-        first: Made,
+        first: LoadedAircraft,
         wind: WindSetting | None = None,
-        most_pilots: int = MOST_PILOTS,
+        most_pilots: int = DEFAULT_MAX_PILOTS,
         limits: UploadLimits | None = None,
         say: Callable[[str], object] = lambda _: None,
         timer: Callable[[], float] = time.perf_counter,
@@ -56,7 +56,7 @@ class Sky(Seating):
         """Each seat starts with `first`, in whose world `wind` blows. `timer` tells the time between ticks."""
         super().__init__(first, wind or WindSetting(), most_pilots, limits, say)
         self._timer, self._ticked_s = timer, timer()
-        self._sharing = Sharing(most_pilots)
+        self._sharing = FrameScheduler(most_pilots)
         self._presence_s, self._is_late = 0.0, False
 
     async def run(self, clock: Clock) -> None:
@@ -64,11 +64,11 @@ class Sky(Seating):
         await super().run(clock)
 
     def now_s(self) -> float:
-        return self.time_s + self._owed_steps * STEP_S + min(self._timer() - self._ticked_s, LONGEST_GAP_S)
+        return self.time_s + self._owed_steps * STEP_S + min(self._timer() - self._ticked_s, MAX_GAP_S)
 
     def advance(self, elapsed_s: float) -> None:
         former_s, self._ticked_s = self._ticked_s, self._timer()
-        self._is_late = self._ticked_s - former_s > LONGEST_CATCH_UP_S
+        self._is_late = self._ticked_s - former_s > MAX_CATCH_UP_S
         super().advance(elapsed_s)
 
     def join(self, client: Outbox, message: Join | None = None, pilot_id: int = 0) -> None:
@@ -114,7 +114,7 @@ class Sky(Seating):
         if not seat.is_owner:
             return self.dismiss(client, "The server flies a guest's aircraft, and takes no state for it.")
         try:
-            reports = list(islice(reports_in(frame), 2))
+            reports = list(islice(unpack_frame(frame), 2))
         except ValueError as error:
             return self.dismiss(client, f"The server could not read a report: {error}.")
         if [report.pilot_id for report in reports] != [seat.pilot_id]:
@@ -133,7 +133,7 @@ class Sky(Seating):
                     budgets[seat] = max(TICK_BYTES - spent, _LEAST_FRAME_BYTES)
         for seat, frame in self._sharing.frames(budgets, self._shown()):
             if seat.client:
-                seat.client.offer(Report, frame)
+                seat.client.offer(StateReport, frame)
         self._offer_forces_in_turn()
         if self.time_s >= self._presence_s:
             self._presence_s = self.time_s + 1.0 - 1e-6
@@ -145,14 +145,14 @@ class Sky(Seating):
     def _step(self, steps: int) -> None:
         """One job at a time for all the seats keeps its code in the processor's cache."""
         if self._is_late:
-            steps = min(steps, round(LONGEST_CATCH_UP_S / STEP_S))
+            steps = min(steps, round(MAX_CATCH_UP_S / STEP_S))
         self._for_each_seat(self._attend)
         self._for_each_seat(lambda seat: seat.fly(steps, self.time_s))
         self._for_each_seat(lambda seat: seat.note_simulation(self.time_s))
         self._for_each_seat(self._update_rosters)
 
     def _attend(self, seat: Seat) -> None:
-        if seat.client is None and self.time_s - seat.left_s > KEPT_S:
+        if seat.client is None and self.time_s - seat.left_s > SEAT_KEPT_S:
             self._remove(seat)
         else:
             seat.grant_wishes()
@@ -164,13 +164,13 @@ class Sky(Seating):
             except Exception:
                 self._fail(seat)
 
-    def _hear_owner(self, seat: Seat, client: Outbox, report: Report, record: bytes) -> None:
+    def _hear_owner(self, seat: Seat, client: Outbox, report: StateReport, record: bytes) -> None:
         now_s = self.now_s()
         if not (fault := seat.hear(report, record)):
             return
         if seat.refused_since_s is None:
             seat.refused_since_s = now_s
-        if now_s - seat.refused_since_s > PATIENCE_S:
+        if now_s - seat.refused_since_s > REFUSAL_TIMEOUT_S:
             self.dismiss(client, f"The server refuses this aircraft's state: {fault}.")
         elif seat.is_simulated and now_s >= seat.next_handover_s:
             self._hand_over(seat, client)

@@ -5,12 +5,12 @@ import random
 
 from msgspec import structs
 
-from hingeline.multiplayer.host.berths import Berth
+from hingeline.multiplayer.host.berths import SpawnPoint
 from hingeline.multiplayer.host.checks import ground_altitude_m
 from hingeline.multiplayer.host.glide import Glide
-from hingeline.multiplayer.replication.packing import Report
-from hingeline.multiplayer.replication.reckoning import LONGEST_GUESS_S, reckoned
-from hingeline.multiplayer.replication.restoring import restore_moment
+from hingeline.multiplayer.replication.packing import StateReport
+from hingeline.multiplayer.replication.reckoning import MAX_EXTRAPOLATION_S, dead_reckon
+from hingeline.multiplayer.replication.restoring import restore_sample
 from hingeline.scene.sample import AircraftSample, sample_aircraft
 from hingeline.server.pilot import Pilot
 from hingeline.simulation.core import core_of
@@ -21,12 +21,12 @@ RELOAD_S = 8.0
 """A guest who is gone for no longer than this may only be reloading the page."""
 
 
-class StandIn(Pilot):
+class ServerAircraft(Pilot):
     """A twin of `pattern`, which stands at its start and is never flown. So nothing is trimmed or tuned twice."""
 
     stride = _STRIDE
 
-    def __init__(self, pattern: Pilot, berth: Berth) -> None:
+    def __init__(self, pattern: Pilot, berth: SpawnPoint) -> None:
         self.berth, self._pattern = berth, pattern
         self._glide: Glide | None = None
         self._moment: AircraftSample | None = None
@@ -70,11 +70,11 @@ class StandIn(Pilot):
     def pilots_throttle(self) -> float:
         return self._glide.pilots_throttle if self._glide else float(self.simulation.controls.throttle[0])
 
-    def take_over(self, report: Report, time_s: float) -> None:
+    def take_over(self, report: StateReport, time_s: float) -> None:
         """Carry on from where the others, who reckon in the same way, are drawing it at `time_s`."""
         moment, gauges, sim = report.moment, report.moment.instruments, self.simulation
-        ahead_s = 0.0 if gauges.crashed else min(time_s - report.time_s, LONGEST_GUESS_S - 1e-6)
-        (north_m, east_m, down_m), velocity, attitude = reckoned(moment, ahead_s)
+        ahead_s = 0.0 if gauges.crashed else min(time_s - report.time_s, MAX_EXTRAPOLATION_S - 1e-6)
+        (north_m, east_m, down_m), velocity, attitude = dead_reckon(moment, ahead_s)
         if sim.physics.trims:  # reckoning knows nothing of the ground
             height_m = -moment.position_ned_m[2] - ground_altitude_m(sim.world, *moment.position_ned_m[:2])
             clearance_m = height_m if gauges.on_ground or gauges.crashed else min(height_m, 0.5 * radius_m(self))
@@ -84,7 +84,7 @@ class StandIn(Pilot):
         self.flight_number = report.flight_number
         sim.state.time[0] = time_s
         place = north_m, east_m, down_m
-        restore_moment(
+        restore_sample(
             sim, structs.replace(moment, position_ned_m=place, velocity_ned_m_s=velocity, attitude_wxyz=attitude)
         )
         self._start_glide()

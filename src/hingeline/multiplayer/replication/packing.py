@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from hingeline.scene.sample import AircraftSample, ControlSample, InstrumentSample
 
 FORMAT = 1
-MOST_ENGINES, MOST_PARTS = 255, 1000
+MAX_ENGINES, MAX_PARTS = 255, 1000
 
 _RANGES = {"b": 127, "h": 32767, "i": 2**31 - 1, "e": 65504.0}
 # Each is a field, its struct code and the counts in its unit. A half float (`e`) is taken as it is.
@@ -34,7 +34,7 @@ _HEAD = struct.Struct("<HHdBHB")  # pilot, flight number, time, engines, parts, 
 _BODY = struct.Struct("<" + "".join(codes for _, codes, _ in _MOTION) + "b" * len(_CONTROLS) + "e" * len(_GAUGES))
 
 
-class Report(NamedTuple):
+class StateReport(NamedTuple):
     """Where an aircraft was at a time of the server's clock."""
 
     pilot_id: int
@@ -43,7 +43,7 @@ class Report(NamedTuple):
     moment: AircraftSample
 
 
-def packed(report: Report) -> bytes:
+def pack_report(report: StateReport) -> bytes:
     """A value beyond its field's range is cut to it."""
     moment, gauges = report.moment, report.moment.instruments
     flags = sum(getattr(gauges, name) << bit for bit, name in enumerate(_FLAGS)) | gauges.crash_cause << len(_FLAGS)
@@ -59,11 +59,11 @@ def packed(report: Report) -> bytes:
     )
 
 
-def frame_of(records: Iterable[bytes]) -> bytes:
+def pack_frame(records: Iterable[bytes]) -> bytes:
     return bytes([FORMAT]) + b"".join(records)
 
 
-def reports_in(frame: bytes) -> Iterator[Report]:
+def unpack_frame(frame: bytes) -> Iterator[StateReport]:
     """Raises ValueError for a frame of another format, one that is cut short, or a number that is not finite."""
     if frame[:1] != bytes([FORMAT]):
         raise ValueError(f"the frame is not of format {FORMAT}")
@@ -78,7 +78,7 @@ def reports_in(frame: bytes) -> Iterator[Report]:
         start += 2 * len(lists)
         if not math.isfinite(time_s + sum(body) + sum(lists)):
             raise ValueError("a number is not finite")
-        yield Report(pilot_id, flight_number, time_s, _moment(iter(body), lists, engines, flags))
+        yield StateReport(pilot_id, flight_number, time_s, _moment(iter(body), lists, engines, flags))
 
 
 def _fitted(value: float, code: str) -> float:

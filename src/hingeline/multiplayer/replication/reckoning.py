@@ -8,24 +8,27 @@ from hingeline.physics.rigid_body import integrate_translation, quat_integrate
 from hingeline.physics.vectors import Quat, Vec3, dcm_from_quat, mat_t_vec, mat_vec, quat_normalise
 from hingeline.scene.sample import AircraftSample
 
-LONGEST_GUESS_S = 2.0
+MAX_EXTRAPOLATION_S = 2.0
 """After so long a silence, an aircraft stops where it is thought to be."""
 _SUBSTEPS = 4
 _ROLL_FADE_S = 0.4
 _GRAVITY_NED = Vec3(0.0, 0.0, STANDARD_GRAVITY)
 
 
-class Motion(NamedTuple):
+class ReckonedMotion(NamedTuple):
     position_ned: Vec3
     velocity_ned: Vec3
     attitude: Quat
 
 
-def reckoned(moment: AircraftSample, ahead_s: float) -> Motion:
+def dead_reckon(moment: AircraftSample, ahead_s: float) -> ReckonedMotion:
     """The force stays fixed to the airframe as it turns, which is exact for a steady turn."""
     position, velocity = Vec3(*moment.position_ned_m), Vec3(*moment.velocity_ned_m_s)
     attitude, rates = quat_normalise(Quat(*moment.attitude_wxyz)), Vec3(*moment.rates_body_rad_s)
-    ned_from_body, dt = dcm_from_quat(attitude), min(max(ahead_s, -LONGEST_GUESS_S), LONGEST_GUESS_S) / _SUBSTEPS
+    ned_from_body, dt = (
+        dcm_from_quat(attitude),
+        min(max(ahead_s, -MAX_EXTRAPOLATION_S), MAX_EXTRAPOLATION_S) / _SUBSTEPS,
+    )
     rolling = moment.instruments.on_ground
     force_body = mat_t_vec(ned_from_body, Vec3(*moment.acceleration_ned_m_s2) - _GRAVITY_NED)
     # A turn about the vertical lasts, and so does a pull. A roll is soon stopped.
@@ -38,4 +41,4 @@ def reckoned(moment: AircraftSample, ahead_s: float) -> Motion:
         north, east, down = mat_vec(dcm_from_quat(attitude), force_body) + _GRAVITY_NED
         position, velocity = integrate_translation(position, velocity, Vec3(north, east, 0.0 if rolling else down), dt)
         attitude = quat_integrate(attitude, half_turn)
-    return Motion(position, velocity * (ahead_s < LONGEST_GUESS_S), attitude)
+    return ReckonedMotion(position, velocity * (ahead_s < MAX_EXTRAPOLATION_S), attitude)

@@ -28,7 +28,7 @@ def restore_motion(sim: "Simulation", moment: AircraftSample) -> None:
     core_of(sim).find_forces()
 
 
-def restore_moment(sim: "Simulation", moment: AircraftSample) -> None:
+def restore_sample(sim: "Simulation", moment: AircraftSample) -> None:
     state, controls, gauges = sim.state, sim.controls, moment.instruments
     for name in _CARRIED_LEVERS:
         getattr(controls, name)[0] = getattr(moment.controls, name)

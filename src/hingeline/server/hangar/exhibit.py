@@ -17,7 +17,7 @@ from hingeline.rig.part import Part
 from hingeline.rig.rig import Rig
 from hingeline.scene.aircraft_visual import describe_model, mesh_of
 from hingeline.server.hangar.controls import describe_controls
-from hingeline.server.hangar.flown_rig import FlownRig
+from hingeline.server.hangar.flown_rig import AircraftRig
 from hingeline.server.hangar.overlay import describe_figures, describe_overlay
 from hingeline.server.hangar.protocol import AircraftOverlay, HangarModel, KeyFigures, PartNotes, SkippedInfo
 from hingeline.shape.layout import NoAircraftError
@@ -29,7 +29,7 @@ _MESHLESS = "it acts on the air, but moves no mesh"
 
 
 @dataclass(frozen=True, eq=False)
-class Exhibit:
+class InspectedModel:
     rig: Rig
     glb: bytes
     shown: HangarModel
@@ -37,7 +37,7 @@ class Exhibit:
     """Those that it was read from."""
 
 
-def read_exhibit(source: str, **options: Any) -> Exhibit:
+def inspect_model(source: str, **options: Any) -> InspectedModel:
     """From all that `load` takes, with its options, and from an empty scene too."""
     try:
         aircraft = load(source, fit=False, **options)
@@ -55,8 +55,8 @@ def encodable(text: str) -> str:
     return text.encode(errors="replace").decode()
 
 
-def _exhibit_of(aircraft: Aircraft) -> Exhibit:
-    rig, model = FlownRig(aircraft), mesh_of(aircraft)
+def _exhibit_of(aircraft: Aircraft) -> InspectedModel:
+    rig, model = AircraftRig(aircraft), mesh_of(aircraft)
     figures = encodable(aircraft.why_no_aeroplane) or describe_figures(aircraft)
     overlay = describe_overlay(aircraft, rig.airframe_triangles())
     unsaid = [note for note in aircraft.notes if note not in model.warnings]
@@ -72,7 +72,7 @@ def _exhibit(
     figures: KeyFigures | str,
     overlay: AircraftOverlay | None = None,
     guesses: tuple[str, ...] = (),
-) -> Exhibit:
+) -> InspectedModel:
     doubts = [] if rig.frame.is_aircraft or isinstance(figures, str) else [_DOUBT]
     shown = HangarModel(
         name=encodable(name),
@@ -89,7 +89,7 @@ def _exhibit(
         figures=figures,
         guesses=guesses,
     )
-    return Exhibit(rig, model.glb, shown, files)
+    return InspectedModel(rig, model.glb, shown, files)
 
 
 def _overrides_name(files: tuple[Path, ...]) -> str | None:

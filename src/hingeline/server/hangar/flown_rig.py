@@ -8,7 +8,7 @@ from hingeline.rig.rig import Rig
 from hingeline.scene.aircraft_visual import mesh_of
 
 
-class FlownRig(Rig):
+class AircraftRig(Rig):
     """It looks for no parts, and takes those that fly: cut ones too, with the description's kinds and limits."""
 
     def __init__(self, aircraft: Aircraft) -> None:

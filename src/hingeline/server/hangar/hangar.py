@@ -1,7 +1,7 @@
 """A rig on show: the pages that look at it, their sliders, and its motion."""
 
 from hingeline.server.hangar.controls import rig_inputs
-from hingeline.server.hangar.exhibit import Exhibit, encodable
+from hingeline.server.hangar.exhibit import InspectedModel, encodable
 from hingeline.server.hangar.protocol import LoadFailure, PartValues, SliderSettings
 from hingeline.server.outbox import Outbox
 from hingeline.server.protocol import Message, encode
@@ -10,7 +10,7 @@ from hingeline.server.protocol import Message, encode
 class Hangar:
     """All pages share one set of sliders, which outlasts both a page and a reading of the model."""
 
-    def __init__(self, exhibit: Exhibit) -> None:
+    def __init__(self, exhibit: InspectedModel) -> None:
         self.exhibit = self._previous = exhibit
         self.fault = LoadFailure(reason="")
         self.settings = SliderSettings()
@@ -37,7 +37,7 @@ class Hangar:
         self._hold_parts()
         self._tell(settings, but=sender)
 
-    def show(self, exhibit: Exhibit) -> None:
+    def show(self, exhibit: InspectedModel) -> None:
         if exhibit.shown != self.exhibit.shown:
             self.exhibit, self._previous = exhibit, self.exhibit
             self._tell(exhibit.shown)

@@ -10,21 +10,21 @@ from aiohttp import web
 
 from hingeline.common.errors import HingelineError
 from hingeline.server.clock import Clock
-from hingeline.server.connection import Connection, Switchboard
+from hingeline.server.connection import Connection, WebSocketHub
 from hingeline.server.hangar.hangar import Hangar
 from hingeline.server.hangar.protocol import MAX_SETTINGS_BYTES, decode_settings
-from hingeline.server.hangar.watch import Watch
-from hingeline.server.rates import AT_HOME
+from hingeline.server.hangar.watch import ModelWatcher
+from hingeline.server.rates import LOCAL_LIMITS
 from hingeline.server.site import file_route, serving, viewer_app
 
 POLL_S = 0.2
 
 
 async def serve_hangar(
-    hangar: Hangar, watch: Watch, listener: socket.socket, clock: Clock, announce: Callable[[str], object]
+    hangar: Hangar, watch: ModelWatcher, listener: socket.socket, clock: Clock, announce: Callable[[str], object]
 ) -> None:
     """Serve until the clock ends or the task is cancelled. `announce` is given the link once it answers."""
-    switchboard = Switchboard(partial(_read, hangar), hangar.leave, MAX_SETTINGS_BYTES, AT_HOME)
+    switchboard = WebSocketHub(partial(_read, hangar), hangar.leave, MAX_SETTINGS_BYTES, LOCAL_LIMITS)
     app = viewer_app("hangar.html", [web.get("/hangar", switchboard.answer), file_route(hangar.model)])
     async with serving(app, listener) as link:
         announce(link)
@@ -46,7 +46,7 @@ async def _read(hangar: Hangar, connection: Connection) -> str | None:
     return None
 
 
-async def _reload_on_change(hangar: Hangar, watch: Watch) -> None:
+async def _reload_on_change(hangar: Hangar, watch: ModelWatcher) -> None:
     while True:
         await asyncio.sleep(POLL_S)
         try:

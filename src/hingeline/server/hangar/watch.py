@@ -8,7 +8,7 @@ from pathlib import Path
 
 from hingeline.gltf.sidecars import ENDING, sidecar_names
 from hingeline.rig.overrides.lookup import files_named
-from hingeline.server.hangar.exhibit import Exhibit
+from hingeline.server.hangar.exhibit import InspectedModel
 
 Stamps = dict[Path, tuple[int, ...] | None]
 
@@ -17,20 +17,20 @@ _MODELS = {".glb", ".gltf", ".zip"}
 _USABLE = {*_MODELS, ".bin", ".toml", ".png", ".jpg", ".jpeg", ".webp", ".avif", ".ktx2", ".dds"}
 
 
-class Watch:
+class ModelWatcher:
     """Reads a model, and tells when to read it again.
 
     It polls, which also works on network drives, and for programs that save by renaming. `path` is None for a built-in.
     """
 
-    def __init__(self, path: Path | None, read: Callable[[], Exhibit]) -> None:
+    def __init__(self, path: Path | None, read: Callable[[], InspectedModel]) -> None:
         self._path, self._read = path and _resolved(path), read
         self._files: set[Path] = set()
         self._may_lack_a_file = True
         self._as_read: Stamps = {}
         self._as_polled: Stamps = {}
 
-    def read(self) -> Exhibit:
+    def read(self) -> InspectedModel:
         self._may_lack_a_file = True
         self._as_read = self._stamps()  # before reading, so that a save in the meantime is not missed
         exhibit = self._read()

@@ -4,8 +4,8 @@ from collections.abc import Callable, Container
 
 from hingeline.common.errors import HingelineError
 from hingeline.server.choice import CatalogueEntry, UploadLimits
-from hingeline.server.lobby.sources import Source, builtin_listings, uploaded_source, without_folder
-from hingeline.server.lobby.uploads import Uploads
+from hingeline.server.lobby.sources import AircraftSource, builtin_entries, uploaded_source, without_folder
+from hingeline.server.lobby.uploads import UploadStore
 from hingeline.server.lobby.wording import for_the_page
 
 GIVEN = "given"
@@ -13,16 +13,20 @@ GIVEN = "given"
 
 
 class Catalogue:
-    def __init__(self, given: Source | None, limits: UploadLimits, in_use: Callable[[], Container[str]]) -> None:
-        self.uploads = Uploads(limits, in_use)
-        self._listings = {listing.source: listing for listing in builtin_listings()}
-        self._sources = {name: Source(name, name) for name in self._listings} | ({GIVEN: given} if given else {})
+    def __init__(
+        self, given: AircraftSource | None, limits: UploadLimits, in_use: Callable[[], Container[str]]
+    ) -> None:
+        self.uploads = UploadStore(limits, in_use)
+        self._listings = {listing.source: listing for listing in builtin_entries()}
+        self._sources = {name: AircraftSource(name, name) for name in self._listings} | (
+            {GIVEN: given} if given else {}
+        )
 
     @property
     def listings(self) -> tuple[CatalogueEntry, ...]:
         return tuple(each for key, each in self._listings.items() if key in self._sources or key in self.uploads.kept)
 
-    def source(self, key: str) -> Source:
+    def source(self, key: str) -> AircraftSource:
         if key in self._sources:
             return self._sources[key]
         if upload := self.uploads.kept.get(key):

@@ -19,19 +19,19 @@ LENGTH_BYTES = 4
 _NICENESS = 5
 
 
-class Order(msgspec.Struct, frozen=True):
+class ImportRequest(msgspec.Struct, frozen=True):
     folder: bytes
     files: tuple[str, ...]
     corrections: ModelCorrections
     limits: ModelLimits
 
 
-class Reply(msgspec.Struct, frozen=True):
+class ImportReply(msgspec.Struct, frozen=True):
     kind: Literal["stage", "aircraft", "refusal", "fault"]
     content: bytes
 
 
-def write_framed(stream: BinaryIO, message: Order | Reply) -> None:
+def write_framed(stream: BinaryIO, message: ImportRequest | ImportReply) -> None:
     packed = msgspec.msgpack.encode(message)
     stream.write(len(packed).to_bytes(LENGTH_BYTES))
     stream.write(packed)
@@ -44,36 +44,38 @@ def read_framed(stream: BinaryIO, most_bytes: int) -> bytes:
 
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    order = msgspec.msgpack.decode(read_framed(sys.stdin.buffer, 1 << 30), type=Order)
+    order = msgspec.msgpack.decode(read_framed(sys.stdin.buffer, 1 << 30), type=ImportRequest)
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # so that no library prints among the replies
     threading.Thread(target=_end_with_the_server, daemon=True).start()
     _restrain(order.limits)
     try:
-        reply = Reply("aircraft", _imported(order, replies))
+        reply = ImportReply("aircraft", _imported(order, replies))
     except HingelineError as error:
-        reply = Reply("refusal", str(error).encode(errors="replace")[:2000])
+        reply = ImportReply("refusal", str(error).encode(errors="replace")[:2000])
     except MemoryError:
         os._exit(1)
     except Exception:
-        reply = Reply("fault", traceback.format_exc().encode(errors="replace")[-4000:])
+        reply = ImportReply("fault", traceback.format_exc().encode(errors="replace")[-4000:])
     write_framed(replies, reply)
 
 
-def _imported(order: Order, replies: BinaryIO) -> bytes:
+def _imported(order: ImportRequest, replies: BinaryIO) -> bytes:
     from hingeline.common import cache
     from hingeline.gltf import limits
-    from hingeline.server.lobby.sources import loaded, uploaded_source
+    from hingeline.server.lobby.sources import load_source, uploaded_source
     from hingeline.server.lobby.uploads import Upload
-    from hingeline.server.lobby.vetting import vet
+    from hingeline.server.lobby.vetting import check_model_limits
 
     # The reader then refuses before it takes the memory, and a stranger's mesh stays out of the host's cache.
     limits.MODEL_BYTES = limits.DECODED_BYTES = order.limits.expanded_bytes
     limits.TRIANGLES = order.limits.triangles
     cache.WORTH_KEEPING_S = math.inf
     source = uploaded_source(Upload(Path(os.fsdecode(order.folder)), tuple(map(PurePosixPath, order.files)), 0))
-    aircraft = loaded(source, order.corrections, lambda stage: write_framed(replies, Reply("stage", stage.encode())))
-    vet(aircraft, order.limits)
+    aircraft = load_source(
+        source, order.corrections, lambda stage: write_framed(replies, ImportReply("stage", stage.encode()))
+    )
+    check_model_limits(aircraft, order.limits)
     return cache.packed_aircraft(aircraft)
 
 

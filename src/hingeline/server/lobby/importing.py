@@ -18,7 +18,7 @@ from hingeline.estimate.options import Progress
 from hingeline.loading.model import unpack_aircraft
 from hingeline.server.choice import ModelCorrections, ModelLimits
 from hingeline.server.lobby import import_worker
-from hingeline.server.lobby.import_worker import Order, Reply, read_framed, write_framed
+from hingeline.server.lobby.import_worker import ImportReply, ImportRequest, read_framed, write_framed
 from hingeline.server.lobby.uploads import Upload
 
 COMMAND = (sys.executable, "-P", "-m", import_worker.__name__)
@@ -36,14 +36,16 @@ _outcomes: WeakKeyDictionary[Upload, _Outcomes] = WeakKeyDictionary()
 _newest: deque[Aircraft] = deque(maxlen=8)  # these are remembered even while nobody flies them
 
 
-def imported_apart(upload: Upload, corrections: ModelCorrections, limits: ModelLimits, progress: Progress) -> Aircraft:
+def import_isolated(upload: Upload, corrections: ModelCorrections, limits: ModelLimits, progress: Progress) -> Aircraft:
     """Once for the same files and corrections. It blocks, though without the interpreter's lock."""
     outcomes = _outcomes.setdefault(upload, _Outcomes())
     if aircraft := outcomes.aircraft.get(corrections):
         return aircraft
     if refusal := outcomes.refusals.get(corrections):
         raise HingelineError(refusal)
-    reply = _last_reply(Order(os.fsencode(upload.folder), tuple(map(str, upload.files)), corrections, limits), progress)
+    reply = _last_reply(
+        ImportRequest(os.fsencode(upload.folder), tuple(map(str, upload.files)), corrections, limits), progress
+    )
     if reply.kind == "aircraft":
         aircraft = outcomes.aircraft[corrections] = unpack_aircraft(reply.content)
         _newest.append(aircraft)
@@ -56,7 +58,7 @@ def imported_apart(upload: Upload, corrections: ModelCorrections, limits: ModelL
     raise HingelineError(text)
 
 
-def _last_reply(order: Order, progress: Progress) -> Reply:
+def _last_reply(order: ImportRequest, progress: Progress) -> ImportReply:
     limits, flags = order.limits, 0
     if sys.platform == "win32":
         flags = subprocess.BELOW_NORMAL_PRIORITY_CLASS
@@ -74,7 +76,7 @@ def _last_reply(order: Order, progress: Progress) -> Reply:
                 write_framed(cast(BinaryIO, worker.stdin), order)
                 while True:
                     packed = read_framed(cast(BinaryIO, worker.stdout), 2 * limits.glb_bytes + (1 << 20))
-                    if (reply := msgspec.msgpack.decode(packed, type=Reply)).kind != "stage":
+                    if (reply := msgspec.msgpack.decode(packed, type=ImportReply)).kind != "stage":
                         return reply
                     progress(reply.content.decode(errors="replace"))
         finally:

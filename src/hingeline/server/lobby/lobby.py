@@ -10,9 +10,9 @@ from hingeline.estimate.options import Progress
 from hingeline.scene.world_visual import world_visual
 from hingeline.server.choice import AircraftChoice, UploadLimits, WindSetting
 from hingeline.server.lobby.catalogue import Catalogue
-from hingeline.server.lobby.making import Made, NoAeroplaneError, aircraft_for, make_pilot
-from hingeline.server.lobby.sources import Source
-from hingeline.server.lobby.workshop import Job, Workshop
+from hingeline.server.lobby.making import LoadedAircraft, NoAeroplaneError, load_aircraft, make_pilot
+from hingeline.server.lobby.sources import AircraftSource
+from hingeline.server.lobby.workshop import Job, JobQueue
 from hingeline.server.outbox import Outbox
 from hingeline.server.protocol import (
     ChoiceRefused,
@@ -24,24 +24,28 @@ from hingeline.server.protocol import (
     SetWind,
     StartMenu,
 )
-from hingeline.server.room import Room
+from hingeline.server.room import LocalSession
 
 _UNEXPECTED = "Hingeline failed on this aircraft, which is a fault of its own. Its terminal has the details."
 
 
-class Lobby(Room):
+class Lobby(LocalSession):
     """`close` removes what was uploaded."""
 
     rights: tuple[Permission, ...] = ("pause", "wind")
 
     def __init__(
-        self, first: Made, given: Source | None = None, opens_menu: bool = False, limits: UploadLimits | None = None
+        self,
+        first: LoadedAircraft,
+        given: AircraftSource | None = None,
+        opens_menu: bool = False,
+        limits: UploadLimits | None = None,
     ) -> None:
         super().__init__([first.pilot])
         self.paused = self._opens_menu = opens_menu
         self.catalogue = Catalogue(given, limits or UploadLimits(), self._sources_in_use)
         self.catalogue.enter(first.choice.source, first.pilot.likeness.info.name)
-        self._workshop: Workshop[Made] = Workshop()
+        self._workshop: JobQueue[LoadedAircraft] = JobQueue()
         self.wind = WindSetting()
         self._made, self._wanted = {0: first}, {0: first.choice}
         self._unflown = {0}
@@ -99,18 +103,18 @@ class Lobby(Room):
         )
         self._workshop.submit(seat, job)
 
-    def _make(self, choice: AircraftChoice, former: Made, progress: Progress) -> Made:
+    def _make(self, choice: AircraftChoice, former: LoadedAircraft, progress: Progress) -> LoadedAircraft:
         """Off the loop."""
         progress("Loading the aircraft")
         source = self.catalogue.source(choice.source)
         is_same = (choice.source, choice.corrections) == (former.choice.source, former.choice.corrections)
-        aircraft = former.pilot.simulation.aircraft if is_same else aircraft_for(source, choice.corrections, progress)
+        aircraft = former.pilot.simulation.aircraft if is_same else load_aircraft(source, choice.corrections, progress)
         progress("Trimming it for flight")
         return make_pilot(choice, source, aircraft, self.world)
 
-    def _finish(self, client: Outbox, seat: int, request: ChooseAircraft, outcome: Made | Exception) -> None:
+    def _finish(self, client: Outbox, seat: int, request: ChooseAircraft, outcome: LoadedAircraft | Exception) -> None:
         key = request.choice.source
-        if isinstance(outcome, Made):
+        if isinstance(outcome, LoadedAircraft):
             self._made[seat] = outcome
             self._unflown.add(seat)
             self.catalogue.enter(key, outcome.pilot.likeness.info.name)

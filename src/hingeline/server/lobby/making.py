@@ -10,8 +10,8 @@ from hingeline.estimate.options import Progress, no_progress
 from hingeline.loading.load import is_model
 from hingeline.scene.aircraft_visual import mesh_of
 from hingeline.server.choice import AircraftChoice, LoadSummary, ModelCorrections, StartPlace
-from hingeline.server.lobby.importing import imported_apart
-from hingeline.server.lobby.sources import Source, loaded
+from hingeline.server.lobby.importing import import_isolated
+from hingeline.server.lobby.sources import AircraftSource, load_source
 from hingeline.server.lobby.wording import command_for
 from hingeline.server.pilot import Pilot
 from hingeline.server.room import STEP_S
@@ -26,19 +26,19 @@ class NoAeroplaneError(HingelineError):
 
 
 @dataclass(frozen=True, eq=False)
-class Made:
+class LoadedAircraft:
     choice: AircraftChoice
     pilot: Pilot
     findings: LoadSummary
 
 
-def aircraft_for(source: Source, corrections: ModelCorrections, progress: Progress = no_progress) -> Aircraft:
+def load_aircraft(source: AircraftSource, corrections: ModelCorrections, progress: Progress = no_progress) -> Aircraft:
     if source.upload and source.upload.limits:
-        return imported_apart(source.upload, corrections, source.upload.limits, progress)
-    return loaded(source, corrections, progress)
+        return import_isolated(source.upload, corrections, source.upload.limits, progress)
+    return load_source(source, corrections, progress)
 
 
-def make_pilot(choice: AircraftChoice, source: Source, aircraft: Aircraft, world: World) -> Made:
+def make_pilot(choice: AircraftChoice, source: AircraftSource, aircraft: Aircraft, world: World) -> LoadedAircraft:
     try:
         chosen_physics(aircraft, choice.physics)
     except HingelineError as error:
@@ -59,4 +59,4 @@ def make_pilot(choice: AircraftChoice, source: Source, aircraft: Aircraft, world
         notes=aircraft.notes,
         command=command_for(choice, source),
     )
-    return Made(choice, pilot, findings)
+    return LoadedAircraft(choice, pilot, findings)

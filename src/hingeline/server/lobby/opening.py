@@ -9,12 +9,12 @@ from hingeline.server.choice import AircraftChoice, ModelCorrections, StartPlace
 from hingeline.server.lobby.catalogue import GIVEN
 from hingeline.server.lobby.lobby import Lobby
 from hingeline.server.lobby.making import make_pilot
-from hingeline.server.lobby.sources import Source
+from hingeline.server.lobby.sources import AircraftSource
 from hingeline.simulation.world import World
 
 
-def open_lobby(
-    source: Source,
+def open_local_session(
+    source: AircraftSource,
     aircraft: Aircraft,
     world: World,
     options: ModelOptions,

@@ -21,7 +21,7 @@ _MODEL_ENDINGS = (".glb", ".gltf", ".zip")
 
 
 @dataclass(frozen=True)
-class Source:
+class AircraftSource:
     location: str | Path
     typed: str
     """What would name it on a command line."""
@@ -29,7 +29,7 @@ class Source:
     upload: Upload | None = None
 
 
-def loaded(source: Source, corrections: ModelCorrections, progress: Progress) -> Aircraft:
+def load_source(source: AircraftSource, corrections: ModelCorrections, progress: Progress) -> Aircraft:
     return load(
         source.location,
         forward=corrections.forward,
@@ -42,7 +42,7 @@ def loaded(source: Source, corrections: ModelCorrections, progress: Progress) ->
     )
 
 
-def builtin_listings() -> list[CatalogueEntry]:
+def builtin_entries() -> list[CatalogueEntry]:
     """The gentlest first."""
     names = dict.fromkeys([*_CAPTIONS, *builtin_names()])
     return [
@@ -51,7 +51,7 @@ def builtin_listings() -> list[CatalogueEntry]:
     ]
 
 
-def uploaded_source(upload: Upload) -> Source:
+def uploaded_source(upload: Upload) -> AircraftSource:
     """A description if one was dropped, or else the model, or else the folder for the loader to search."""
     tops = sorted({file.parts[0] for file in upload.files})
     loose = [file.name for file in upload.files if len(file.parts) == 1]
@@ -66,10 +66,10 @@ def uploaded_source(upload: Upload) -> Source:
         wanted = PurePosixPath(models[0]).stem if models else candidates[0] if not descriptions else "MODEL"
         raise HingelineError(f"{strays[0]} is named for no model that came with it. Rename it {wanted}{ENDING}.")
     if len(found) > 1:
-        return Source(upload.folder, ".", upload=upload)
+        return AircraftSource(upload.folder, ".", upload=upload)
     if descriptions and not upload.limits:  # a stranger's is read by the import worker alone
         _confine(upload.folder / found[0], upload)
-    return Source(upload.folder / found[0], found[0], upload=upload)
+    return AircraftSource(upload.folder / found[0], found[0], upload=upload)
 
 
 def without_folder(text: str, upload: Upload) -> str:

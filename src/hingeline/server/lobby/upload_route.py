@@ -8,9 +8,9 @@ from aiohttp import BodyPartReader, web
 from aiohttp.http import HttpProcessingError
 
 from hingeline.common.errors import HingelineError
-from hingeline.server.lobby.uploads import Files, Uploads, too_large
+from hingeline.server.lobby.uploads import Files, UploadStore, too_large
 
-PATIENCE_S = 20.0
+UPLOAD_TIMEOUT_S = 20.0
 SLOWEST_BYTES_PER_S = 50_000
 """An upload may fall that far behind this pace, and no further."""
 
@@ -18,7 +18,7 @@ _CHUNK_BYTES = 1 << 16
 _FORM_BYTES_A_FILE = 1024
 
 
-def upload_route(uploads: Uploads) -> web.RouteDef:
+def upload_route(uploads: UploadStore) -> web.RouteDef:
     """Answers with the `source` to choose, or the `reason` why not. `GET uploads?source=KEY` asks if it is kept."""
 
     async def answer(request: web.Request) -> web.Response:
@@ -32,7 +32,7 @@ def upload_route(uploads: Uploads) -> web.RouteDef:
     return web.route("*", "/uploads", answer)
 
 
-async def _receive(request: web.Request, uploads: Uploads) -> web.Response:
+async def _receive(request: web.Request, uploads: UploadStore) -> web.Response:
     limits, loop = uploads.limits, asyncio.get_running_loop()
     if request.content_length is None:
         raise web.HTTPLengthRequired
@@ -42,10 +42,12 @@ async def _receive(request: web.Request, uploads: Uploads) -> web.Response:
         raise web.HTTPUnsupportedMediaType
 
     def arrived(size_bytes: int) -> None:
-        patience.reschedule(min((patience.when() or 0) + size_bytes / SLOWEST_BYTES_PER_S, loop.time() + PATIENCE_S))
+        patience.reschedule(
+            min((patience.when() or 0) + size_bytes / SLOWEST_BYTES_PER_S, loop.time() + UPLOAD_TIMEOUT_S)
+        )
 
     try:
-        async with asyncio.timeout(PATIENCE_S) as patience:
+        async with asyncio.timeout(UPLOAD_TIMEOUT_S) as patience:
             source = await uploads.receive(_files(request, arrived), min(request.content_length, limits.size_bytes))
     except HingelineError as error:
         return web.json_response({"reason": str(error)})  # a browser would log any other status as a fault

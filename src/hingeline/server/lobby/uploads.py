@@ -19,7 +19,7 @@ from hingeline.common.errors import HingelineError
 from hingeline.common.files import lock, remove_if_abandoned
 from hingeline.server.choice import ModelLimits, UploadLimits
 from hingeline.server.lobby.names import safe_path
-from hingeline.server.rates import Bucket
+from hingeline.server.rates import TokenBucket
 
 Files = AsyncIterator[tuple[str, AsyncIterator[bytes]]]
 """Each file's path as the page gave it, and its content."""
@@ -37,14 +37,14 @@ class Upload:
     """Set if it is a stranger's."""
 
 
-def key_of(digests: Mapping[PurePosixPath, str]) -> str:
+def upload_key(digests: Mapping[PurePosixPath, str]) -> str:
     """From each file's `safe_path`, and its SHA-256 in hexadecimal."""
     return hashlib.sha256(
         "".join(sorted(f"{digest} {path}\n" for path, digest in digests.items())).encode()
     ).hexdigest()
 
 
-class Uploads:
+class UploadStore:
     """The oldest upload that is not `in_use` makes way for a new one."""
 
     def __init__(self, limits: UploadLimits, in_use: Callable[[], Container[str]]) -> None:
@@ -54,7 +54,7 @@ class Uploads:
         self._root: Path | None = None
         self._root_lock: BinaryIO | None = None
         self._wanted_s: WeakKeyDictionary[Upload, float] = WeakKeyDictionary()
-        self._rate = Bucket(limits.per_minute / 60, 60)
+        self._rate = TokenBucket(limits.per_minute / 60, 60)
         _remove_abandoned_roots()
 
     async def receive(self, files: Files, size_bytes: int) -> str:
@@ -121,7 +121,7 @@ class Uploads:
             raise HingelineError(f"Two of the files or folders are named {str(path)!r}. Drop one model at a time.")
         if not digests:
             raise HingelineError("There are no files in that. Drop a .glb, a .zip or a model's folder.")
-        return key_of(digests), Upload(folder, tuple(sorted(digests)), size_bytes, self.limits.model)
+        return upload_key(digests), Upload(folder, tuple(sorted(digests)), size_bytes, self.limits.model)
 
     def _make_room(self, size_bytes: int) -> None:
         def fits() -> bool:

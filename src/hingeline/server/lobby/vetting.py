@@ -22,7 +22,7 @@ _DESCRIBED_BYTES = 300_000
 _FLOAT_BYTES = {"SCALAR": 4, "VEC2": 8, "VEC3": 12, "VEC4": 16, "MAT2": 16, "MAT3": 36, "MAT4": 64}
 
 
-def vet(aircraft: Aircraft, limits: ModelLimits) -> None:
+def check_model_limits(aircraft: Aircraft, limits: ModelLimits) -> None:
     """It looks at the very GLB that would be served."""
     model, name = mesh_of(aircraft), aircraft.name[:60]
     require_within(limits.glb_bytes, len(model.glb), "bytes as one GLB", name)

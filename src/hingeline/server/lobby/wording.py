@@ -6,7 +6,7 @@ import subprocess
 import sys
 
 from hingeline.server.choice import AircraftChoice
-from hingeline.server.lobby.sources import Source
+from hingeline.server.lobby.sources import AircraftSource
 
 _REWORDINGS = (
     (r" (Set|Resize|Change) it with --\w+( prop, jet or none)?\.", ""),
@@ -35,7 +35,7 @@ def for_the_page(text: str) -> str:
     return _sendable(text)
 
 
-def command_for(choice: AircraftChoice, source: Source) -> str:
+def command_for(choice: AircraftChoice, source: AircraftSource) -> str:
     """The command line that starts the same flight."""
     corrections = choice.corrections
     flags = {

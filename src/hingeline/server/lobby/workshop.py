@@ -47,7 +47,7 @@ class _CompileWatch(event.Listener):  # type: ignore[misc]
         pass
 
 
-class Workshop(Generic[T]):
+class JobQueue(Generic[T]):
     def __init__(self) -> None:
         self._jobs: dict[int, Job[T]] = {}
         self._busy_lanes: set[str] = set()
