@@ -21,9 +21,9 @@ import msgspec
 import numpy as np
 
 import hingeline
-from hingeline.multiplayer.host.clock import TICK_S
-from hingeline.multiplayer.replication.packing import StateReport, pack_frame, pack_report
-from hingeline.multiplayer.replication.server_clock import ServerClock
+from hingeline.multiplayer.client.clock import ServerClock
+from hingeline.multiplayer.host.session import TICK_S
+from hingeline.multiplayer.packing import StateReport, pack_frame, pack_report
 from hingeline.scene.sample import ControlSample, sample_aircraft
 from hingeline.server.choice import AircraftChoice
 from hingeline.server.protocol import VERSION, ChooseAircraft, ControlInput, Join, Pause, Ping, SetAutopilot, encode

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from hingeline.loading.import_model import import_model as import_model
     from hingeline.loading.load import load as load
     from hingeline.loading.write_rig import write_rig as write_rig
-    from hingeline.multiplayer.client.joining import join as join
+    from hingeline.multiplayer.client.join import join as join
     from hingeline.record.recorder import Recorder as Recorder
     from hingeline.record.recording import read_recording as read_recording
     from hingeline.rig.drives import Drives as Drives
@@ -60,7 +60,7 @@ _HOMES = {
     "TrimWarning": "simulation.simulation",
     "World": "simulation.world",
     "import_model": "loading.import_model",
-    "join": "multiplayer.client.joining",
+    "join": "multiplayer.client.join",
     "landscape": "simulation.landscape",
     "load": "loading.load",
     "read_recording": "record.recording",

@@ -9,8 +9,8 @@ import pytest
 from hingeline.loading.load import load
 from hingeline.scene.selection import Selection
 from hingeline.server.pilot import Pilot
-from hingeline.server.server import serve_session
-from hingeline.server.watch import WatchSession
+from hingeline.server.serve import serve_session
+from hingeline.server.show import WatchSession
 from hingeline.simulation.simulation import Simulation
 from tests.support.browser import watched_page
 from tests.support.browser_pilot import pilot_of

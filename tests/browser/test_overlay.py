@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from hingeline.loading.load import load
+from hingeline.server.local import STEP_S
 from hingeline.server.pilot import Pilot
-from hingeline.server.room import STEP_S
 from hingeline.simulation.simulation import Simulation
 from tests.support import airframes as made
 from tests.support import rigs

@@ -3,7 +3,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from hingeline.server import server as serving
+from hingeline.server import serve as serving
 from tests.support.browser import watched_page
 from tests.support.browser_lobby import lobby_server
 

@@ -7,9 +7,8 @@ import pytest
 import hingeline
 from hingeline.record.acmi import GeodeticOrigin
 from hingeline.record.recording import Recording
-from hingeline.server.export_route import export_route
-from hingeline.server.replay import ReplaySession
-from hingeline.server.server import serve_session
+from hingeline.server.replay import ReplaySession, export_route
+from hingeline.server.serve import serve_session
 from tests.support.browser import watched_page
 from tests.support.browser_scene import next_frame
 from tests.support.browser_server import SteppedServer

@@ -3,7 +3,7 @@ from functools import partial
 import hingeline
 from hingeline.record.recording import Recording
 from hingeline.server.replay import ReplaySession
-from hingeline.server.server import serve_session
+from hingeline.server.serve import serve_session
 from tests.support.browser_server import SteppedServer
 from tests.support.browser_sky import frame, sky_page, wait_until_seen
 

@@ -12,9 +12,9 @@ import pytest
 from msgspec import structs
 from scipy.spatial.transform import Rotation
 
-from hingeline.multiplayer.replication.packing import StateReport, pack_frame, pack_report, unpack_frame
-from hingeline.multiplayer.replication.reckoning import MAX_EXTRAPOLATION_S, dead_reckon
-from hingeline.multiplayer.replication.server_clock import ServerClock
+from hingeline.multiplayer.client.clock import ServerClock
+from hingeline.multiplayer.dead_reckoning import MAX_EXTRAPOLATION_S, dead_reckon
+from hingeline.multiplayer.packing import StateReport, pack_frame, pack_report, unpack_frame
 from hingeline.scene.sample import AircraftSample, ControlSample, InstrumentSample
 
 WEB = Path(__file__).parents[2] / "web"

@@ -118,7 +118,7 @@ def test_a_glider_starts_in_the_air_unless_told_otherwise(arguments, start, tmp_
     async def serve(lobby, *_):
         starts.append(lobby.pilots[0].start)
 
-    monkeypatch.setattr("hingeline.server.server.serve_stage", serve)
+    monkeypatch.setattr("hingeline.server.serve.serve_session", serve)
     (tmp_path / "plane.glb").write_bytes(complete().builder.glb())
     CliRunner().invoke(app, ["fly", str(tmp_path / "plane.glb"), "--port", "0", *arguments], catch_exceptions=False)
     assert starts == [start]
@@ -130,7 +130,7 @@ def test_the_start_page_opens_only_when_no_aircraft_is_named(monkeypatch):
     async def serve(lobby, *_):
         paused.append(lobby.paused)
 
-    monkeypatch.setattr("hingeline.server.server.serve_stage", serve)
+    monkeypatch.setattr("hingeline.server.serve.serve_session", serve)
     for arguments in ([], ["Trainer"]):
         CliRunner().invoke(app, ["fly", "--port", "0", *arguments], catch_exceptions=False)
     assert paused == [True, False]

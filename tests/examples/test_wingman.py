@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 import hingeline
-from hingeline.multiplayer.client.other import other_pilot_at
-from hingeline.multiplayer.replication.packing import StateReport, pack_frame, pack_report, unpack_frame
+from hingeline.multiplayer.client.join import other_pilot_at
+from hingeline.multiplayer.packing import StateReport, pack_frame, pack_report, unpack_frame
 from hingeline.scene.aircraft_visual import aircraft_visual
 from hingeline.scene.sample import sample_aircraft
 from hingeline.server.protocol import PilotInfo

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from hingeline import Simulation, World, load
-from hingeline.multiplayer.replication.restoring import restore_motion
+from hingeline.multiplayer.dead_reckoning import restore_motion
 from hingeline.scene.sample import sample_aircraft
 from tests.support.toys import simulation
 

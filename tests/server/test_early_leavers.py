@@ -13,12 +13,10 @@ from aiohttp import web
 from hingeline.record.acmi import GeodeticOrigin
 from hingeline.record.recording import Recording
 from hingeline.server.choice import UploadLimits
-from hingeline.server.connection import WebSocketHub
-from hingeline.server.export_route import export_route
-from hingeline.server.lobby.upload_route import upload_route
-from hingeline.server.lobby.uploads import UploadStore
-from hingeline.server.rates import LOCAL_LIMITS
+from hingeline.server.lobby.uploads import UploadStore, upload_route
+from hingeline.server.replay import export_route
 from hingeline.server.site import file_route, listen, serving, viewer_app
+from hingeline.server.websocket import LOCAL_LIMITS, WebSocketHub
 from tests.support.recordings import recorded, saved
 
 UPGRADE = (

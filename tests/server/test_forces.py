@@ -1,9 +1,9 @@
 import asyncio
 import json
 
-from hingeline.server.outbox import Outbox
+from hingeline.server.local import LocalSession
 from hingeline.server.protocol import RequestForces
-from hingeline.server.room import LocalSession
+from hingeline.server.websocket import Outbox
 from tests.support.browser_pilot import pilot_of
 
 

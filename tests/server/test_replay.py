@@ -3,10 +3,10 @@ import json
 import pytest
 
 from hingeline.record.recording import Recording, read_recording
+from hingeline.server.local import LocalSession
 from hingeline.server.protocol import Pause, Restart, Seek, SetPlaybackSpeed, encode
 from hingeline.server.replay import ReplaySession
-from hingeline.server.room import LocalSession
-from hingeline.server.taping import record_session
+from hingeline.server.serve import record_session
 from tests.support.browser_pilot import pilot_of
 from tests.support.recordings import busy, circling, recorded, saved, scenery
 

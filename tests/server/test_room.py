@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 from msgspec import structs
 
 from hingeline.scene.sample import ControlSample
-from hingeline.server.outbox import Outbox
+from hingeline.server.local import LocalSession
 from hingeline.server.protocol import ControlInput, Goodbye, Restart
-from hingeline.server.room import LocalSession
+from hingeline.server.websocket import Outbox
 from tests.support.browser_pilot import pilot_of
 
 

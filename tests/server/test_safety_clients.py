@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 import aiohttp
 import pytest
 
-from hingeline.server import connection, doorway, outbox, rates
+from hingeline.server import site, websocket
 from hingeline.server.protocol import MAX_MESSAGE_BYTES, ChoiceRefused
 from tests.support.company import JOIN, heard, until, while_others_fly
 
@@ -19,7 +19,7 @@ PING = json.dumps({"type": "ping"})
 
 
 def tighten(monkeypatch, **limits):
-    monkeypatch.setattr("hingeline.server.server.SHARED", replace(rates.SHARED, **limits))
+    monkeypatch.setattr("hingeline.server.serve.SHARED_LIMITS", replace(websocket.SHARED_LIMITS, **limits))
 
 
 async def opened(company, request=""):
@@ -142,7 +142,7 @@ def test_a_stranger_gets_nothing(wrong):
 
 
 def test_a_client_that_stops_reading_is_dropped(monkeypatch):
-    monkeypatch.setattr(doorway, "WRITING_PATIENCE_S", 0.5)
+    monkeypatch.setattr(site, "WRITE_TIMEOUT_S", 0.5)
 
     async def stop_reading(company):
         bare, seat = await deaf_pilot(company)
@@ -153,8 +153,8 @@ def test_a_client_that_stops_reading_is_dropped(monkeypatch):
 
 
 def test_what_waits_for_a_deaf_client_is_bounded(monkeypatch):
-    monkeypatch.setattr(connection, "BEAT_S", 0.05)
-    monkeypatch.setattr(doorway, "WRITING_PATIENCE_S", 1e6)
+    monkeypatch.setattr(websocket, "WATCHDOG_INTERVAL_S", 0.05)
+    monkeypatch.setattr(site, "WRITE_TIMEOUT_S", 1e6)
     tighten(monkeypatch, silence_s=1e6)
 
     async def stop_reading(company):
@@ -165,16 +165,16 @@ def test_what_waits_for_a_deaf_client_is_bounded(monkeypatch):
             await until(lambda: seat.client is None)
         return len(client._messages)
 
-    assert 0 < while_others_fly(stop_reading) <= outbox.MOST_WAITING
+    assert 0 < while_others_fly(stop_reading) <= websocket.MAX_QUEUED_MESSAGES
 
 
 def test_a_client_that_never_joins_or_falls_silent_is_dropped(monkeypatch):
-    monkeypatch.setattr(connection, "BEAT_S", 0.1)
+    monkeypatch.setattr(websocket, "WATCHDOG_INTERVAL_S", 0.1)
     tighten(monkeypatch, silence_s=1e6)
-    real = connection.Connection
+    real = websocket.Connection
 
     def hold_newcomers_to(**limits):
-        monkeypatch.setattr(connection, "Connection", lambda each, usual: real(each, replace(usual, **limits)))
+        monkeypatch.setattr(websocket, "Connection", lambda each, usual: real(each, replace(usual, **limits)))
 
     async def idle(company):
         hold_newcomers_to(joining_s=0.3)
@@ -190,8 +190,8 @@ def test_a_client_that_never_joins_or_falls_silent_is_dropped(monkeypatch):
 
 
 def test_half_open_requests_make_way_and_time_out(monkeypatch):
-    monkeypatch.setattr(doorway, "MOST_STRANGERS", 4)
-    monkeypatch.setattr(doorway, "STRANGER_PATIENCE_S", 1.5)
+    monkeypatch.setattr(site, "MAX_UNAUTHENTICATED", 4)
+    monkeypatch.setattr(site, "AUTHENTICATION_TIMEOUT_S", 1.5)
 
     async def loiter(company):
         loiterers = [await opened(company, "GET / HTTP/1.1\r\nHo") for _ in range(20)]

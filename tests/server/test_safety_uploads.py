@@ -20,9 +20,9 @@ from hingeline.common.errors import HingelineError
 from hingeline.gltf.images import one_pixel_png
 from hingeline.loading.load import load
 from hingeline.server.choice import SHARED_UPLOADS, ModelLimits
-from hingeline.server.lobby import importing, upload_route
+from hingeline.server.lobby import isolated_import
+from hingeline.server.lobby.isolated_import import check_model_limits
 from hingeline.server.lobby.uploads import UploadStore, upload_key
-from hingeline.server.lobby.vetting import check_model_limits
 from tests.support.company import heard, until, while_others_fly
 from tests.support.gltf_files import add_instances, json_of, one_mesh, textured, zipped
 from tests.support.lobbies import stored
@@ -57,8 +57,8 @@ def with_model_limits(**limits):
 
 
 def test_a_model_is_sent_once_imported_once_and_served_whole(monkeypatch):
-    imports, real = [], importing._last_reply
-    monkeypatch.setattr(importing, "_last_reply", lambda *order: imports.append(order) or real(*order))
+    imports, real = [], isolated_import._last_reply
+    monkeypatch.setattr(isolated_import, "_last_reply", lambda *order: imports.append(order) or real(*order))
     builder = complete().builder
     builder.add("textures", {"source": builder.add("images", {"uri": "http://example.test/paint.png"})})
     glb = builder.glb()
@@ -99,14 +99,16 @@ def test_a_bad_upload_is_refused(files, reason):
 
 @pytest.mark.parametrize("script", ["import os; os._exit(1)", "while True: pass"], ids=["crashes", "never ends"])
 def test_an_import_that_fails_badly_is_given_up(script, monkeypatch):
-    monkeypatch.setattr(importing, "COMMAND", (sys.executable, "-c", script))
+    monkeypatch.setattr(isolated_import, "COMMAND", (sys.executable, "-c", script))
     assert "gave up" in answer_to({"a.glb": b"glTF"}, limits=with_model_limits(import_s=0.5))["reason"]
 
 
 def test_a_slow_import_does_not_keep_others_from_a_built_in(monkeypatch):
-    monkeypatch.setattr(importing, "COMMAND", (sys.executable, "-c", "import sys; sys.stdin.buffer.read()"))
-    workers, start = [], importing.subprocess.Popen
-    monkeypatch.setattr(importing.subprocess, "Popen", lambda *a, **k: workers.append(start(*a, **k)) or workers[-1])
+    monkeypatch.setattr(isolated_import, "COMMAND", (sys.executable, "-c", "import sys; sys.stdin.buffer.read()"))
+    workers, start = [], isolated_import.subprocess.Popen
+    monkeypatch.setattr(
+        isolated_import.subprocess, "Popen", lambda *a, **k: workers.append(start(*a, **k)) or workers[-1]
+    )
 
     async def queue(company):
         slow, _ = await choosing(company, (await posted(company, {"a.glb": b"glTF"}))["source"])
@@ -122,7 +124,7 @@ def test_a_slow_import_does_not_keep_others_from_a_built_in(monkeypatch):
 
 @pytest.mark.parametrize(("length", "status"), [(60_000_000, b"413"), (1000, b"408")], ids=["oversized", "stalled"])
 def test_an_upload_that_is_too_large_or_too_slow(length, status, monkeypatch):
-    monkeypatch.setattr(upload_route, "PATIENCE_S", 0.2)
+    monkeypatch.setattr("hingeline.server.lobby.uploads.UPLOAD_TIMEOUT_S", 0.2)
 
     async def begin(company):
         link = urlsplit(company.link)

@@ -10,9 +10,8 @@ import pytest
 from hingeline.cli.serving import shared_access, warn_of_plain_http
 from hingeline.common.errors import HingelineError
 from hingeline.server import access as access_module
-from hingeline.server.access import AccessPolicy, PublicUrl
+from hingeline.server.access import AccessPolicy, PublicUrl, checked_token, persistent_token
 from hingeline.server.site import listen, serving, viewer_app
-from hingeline.server.tokens import checked_token, persistent_token
 
 TOKEN = "0123456789abcdef"
 PROXIED = AccessPolicy(TOKEN, public=PublicUrl.parsed("https://Sky.example:443/prefix"))
@@ -92,7 +91,7 @@ def test_a_name_that_another_site_could_rebind_is_refused(access, host, is_own):
 
 
 def test_the_link_names_what_a_friend_can_reach(monkeypatch):
-    monkeypatch.setitem(access_module._NOBODYS_ADDRESSES, 4, "127.0.0.1")
+    monkeypatch.setitem(access_module._DOCUMENTATION_ADDRESSES, 4, "127.0.0.1")
     assert [each.link(80) for each in (OPEN, AccessPolicy(TOKEN, "::1"), AccessPolicy(TOKEN, "[::1]"), PROXIED)] == [
         f"http://127.0.0.1:80/{TOKEN}/",
         f"http://[::1]:80/{TOKEN}/",

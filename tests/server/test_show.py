@@ -11,7 +11,7 @@ import pytest
 
 import hingeline
 from hingeline.scene.selection import SelectedAircraft, Selection
-from hingeline.server import watch
+from hingeline.server import show
 from hingeline.server.protocol import VERSION
 from hingeline.simulation.core import core_of
 
@@ -105,8 +105,8 @@ def test_unwatched_it_is_not_sampled_and_still_pickles_from_inside_an_event_loop
 def test_realtime_keeps_to_the_clock_and_does_not_rush_after_a_wait(sim, monkeypatch):
     clock = SimpleNamespace(now=0.0, perf_counter=lambda: clock.now)
     clock.sleep = lambda seconds: setattr(clock, "now", clock.now + seconds)
-    monkeypatch.setattr(watch, "time", clock)
-    core_of(sim).watchers.add(watch.Watch(sim, Selection(sim, None), is_paced=True))
+    monkeypatch.setattr(show, "time", clock)
+    core_of(sim).watchers.add(show.WatchSession(sim, Selection(sim, None), is_paced=True))
     sim.step(240)
     clock.sleep(60)
     for _ in range(120):

@@ -4,10 +4,9 @@ from functools import partial
 
 import numpy as np
 
-from hingeline.server.hangar.exhibit import inspect_model
-from hingeline.server.hangar.hangar import Hangar
-from hingeline.server.hangar.server import serve_hangar
-from hingeline.server.hangar.watch import ModelWatcher
+from hingeline.server.hangar.hangar import Hangar, serve_hangar
+from hingeline.server.hangar.inspection import inspect_model
+from hingeline.server.hangar.watcher import ModelWatcher
 from tests.support.browser_server import SteppedServer
 
 _POINTS = """([kind, indices]) => {

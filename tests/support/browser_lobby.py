@@ -6,10 +6,10 @@ from functools import partial
 
 from hingeline.estimate.options import ModelOptions
 from hingeline.loading.load import load
-from hingeline.server.lobby.opening import open_local_session
+from hingeline.server.lobby.lobby import open_local_session
 from hingeline.server.lobby.sources import AircraftSource
-from hingeline.server.lobby.upload_route import upload_route
-from hingeline.server.server import serve_session
+from hingeline.server.lobby.uploads import upload_route
+from hingeline.server.serve import serve_session
 from hingeline.simulation.world import World
 from tests.support.browser_server import SteppedServer
 

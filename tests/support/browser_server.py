@@ -6,8 +6,8 @@ from concurrent.futures import Future
 from contextlib import contextmanager
 from functools import partial
 
-from hingeline.server.room import LocalSession
-from hingeline.server.server import serve_session
+from hingeline.server.local import LocalSession
+from hingeline.server.serve import serve_session
 from hingeline.server.site import listen
 
 PATIENCE_S = 120

@@ -6,8 +6,8 @@ import sys
 from contextlib import contextmanager
 
 from hingeline.server.choice import AircraftChoice
-from hingeline.server.outbox import Outbox
 from hingeline.server.protocol import VERSION, ChooseAircraft, Join, Pause
+from hingeline.server.websocket import Outbox
 from tests.support.browser import watched_page
 
 NO_FRAMES = "requestAnimationFrame = () => 0"

@@ -9,13 +9,12 @@ from itertools import count
 import aiohttp
 from msgspec import structs
 
-from hingeline.multiplayer.host.clock import TICK_S
-from hingeline.multiplayer.replication.packing import StateReport, pack_frame, pack_report, unpack_frame
-from hingeline.server.access import AccessPolicy
-from hingeline.server.lobby.upload_route import upload_route
+from hingeline.multiplayer.host.session import TICK_S
+from hingeline.multiplayer.packing import StateReport, pack_frame, pack_report, unpack_frame
+from hingeline.server.access import AccessPolicy, new_token
+from hingeline.server.lobby.uploads import upload_route
 from hingeline.server.protocol import VERSION
-from hingeline.server.server import serve_session
-from hingeline.server.tokens import new_token
+from hingeline.server.serve import serve_session
 from tests.support.browser_server import PATIENCE_S, SteppedServer
 from tests.support.sky import bare_sky, pattern
 

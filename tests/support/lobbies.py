@@ -1,6 +1,6 @@
 """A lobby with no server before it."""
 
-from hingeline.server.outbox import Outbox
+from hingeline.server.websocket import Outbox
 
 
 async def stored(uploads, files):

@@ -6,8 +6,8 @@ from contextlib import closing, contextmanager
 import pytest
 
 from hingeline.loading.load import load
-from hingeline.multiplayer.client.boarding import open_joined_session
-from hingeline.multiplayer.client.link import checked_link
+from hingeline.multiplayer.client.http import checked_link
+from hingeline.multiplayer.client.session import open_joined_session
 from hingeline.server.choice import AircraftChoice
 from hingeline.server.lobby.sources import AircraftSource
 from tests.support.browser_server import PATIENCE_S
@@ -16,7 +16,7 @@ from tests.support.lobbies import Listener
 
 @pytest.fixture(autouse=True)
 def private_tickets(tmp_path, monkeypatch):
-    monkeypatch.setattr("hingeline.multiplayer.client.tickets.folder", lambda: tmp_path / "tickets")
+    monkeypatch.setattr("hingeline.multiplayer.client.storage.folder", lambda: tmp_path / "tickets")
 
 
 def fly_until(condition, *flyers):

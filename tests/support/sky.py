@@ -5,12 +5,10 @@ import time
 from contextlib import closing, contextmanager, suppress
 from functools import cache
 
-from hingeline.multiplayer.host.clock import TICK_S, multiplayer_clock
-from hingeline.multiplayer.host.opening import load_builtin
-from hingeline.multiplayer.host.sky import MultiplayerSession
+from hingeline.multiplayer.host.session import TICK_S, MultiplayerSession, load_builtin, multiplayer_clock
 from hingeline.server.choice import AircraftChoice, WindSetting
-from hingeline.server.lobby.upload_route import upload_route
-from hingeline.server.server import serve_session
+from hingeline.server.lobby.uploads import upload_route
+from hingeline.server.serve import serve_session
 from hingeline.simulation.landscape import landscape
 from hingeline.simulation.world import World
 from tests.support.browser_server import SteppedServer

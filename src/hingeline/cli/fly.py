@@ -45,8 +45,7 @@ def fly(
         raise HingelineError("--name is for a shared sky. Give --join LINK too, or leave --name out.")
 
     def prepare() -> "Lobby":
-        from hingeline.multiplayer.client.link import checked_link, checked_name
-        from hingeline.multiplayer.client.remote import check_reachable
+        from hingeline.multiplayer.client.http import check_reachable, checked_link, checked_name
 
         link, pilot_name = None if join is None else checked_link(join), checked_name(name or "")
         if link:
@@ -54,9 +53,9 @@ def fly(
         aircraft = options.loaded(typed, forward, up, span, mass, engine, allow_outside, physics)
 
         from hingeline.estimate.options import checked_options
-        from hingeline.multiplayer.client.boarding import open_joined_session
+        from hingeline.multiplayer.client.session import open_joined_session
         from hingeline.record.file_claim import check_recording_path
-        from hingeline.server.lobby.opening import choice_for, open_local_session
+        from hingeline.server.lobby.lobby import choice_for, open_local_session
         from hingeline.server.lobby.sources import AircraftSource
         from hingeline.simulation.landscape import landscape
         from hingeline.simulation.world import World
@@ -78,11 +77,10 @@ def fly(
         import asyncio
 
         from hingeline.record.file_claim import clear_other_file
-        from hingeline.server.clock import wall_clock
-        from hingeline.server.lobby.upload_route import upload_route
-        from hingeline.server.server import serve_session
+        from hingeline.server.lobby.uploads import upload_route
+        from hingeline.server.serve import record_session, serve_session
+        from hingeline.server.session import wall_clock
         from hingeline.server.site import listen
-        from hingeline.server.taping import record_session
 
         with listen(port) as listener, closing(lobby := run_interruptibly(prepare)), signals_as_interrupt():
             invite = partial(announce, invitation="Fly at that link.", no_browser=no_browser)

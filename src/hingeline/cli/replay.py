@@ -50,10 +50,9 @@ def replay(
 def _serve(recording: "Recording", origin: "GeodeticOrigin", port: int | None, no_browser: bool) -> None:
     import asyncio
 
-    from hingeline.server.clock import wall_clock
-    from hingeline.server.export_route import export_route
-    from hingeline.server.replay import ReplaySession
-    from hingeline.server.server import serve_session
+    from hingeline.server.replay import ReplaySession, export_route
+    from hingeline.server.serve import serve_session
+    from hingeline.server.session import wall_clock
     from hingeline.server.site import listen
 
     try:

@@ -19,7 +19,7 @@ from hingeline.common.text import terminal_line
 from hingeline.server.access import LOOPBACK
 
 if TYPE_CHECKING:
-    from hingeline.multiplayer.host.sky import MultiplayerSession
+    from hingeline.multiplayer.host.session import MultiplayerSession
 
 _SWITCH_INTERVAL_S = 1e-4
 """Each write to a socket lets another thread in. At Python's usual 5 ms, an import would hold up every frame."""
@@ -42,7 +42,7 @@ def serve(
     access = shared_access(host, public_url, token)
 
     def prepare() -> "MultiplayerSession":
-        from hingeline.multiplayer.host.opening import open_multiplayer_session
+        from hingeline.multiplayer.host.session import open_multiplayer_session
         from hingeline.record.file_claim import check_recording_path
         from hingeline.server.choice import WindSetting
 
@@ -55,12 +55,11 @@ def serve(
     try:
         import asyncio
 
-        from hingeline.multiplayer.host.clock import multiplayer_clock
+        from hingeline.multiplayer.host.session import multiplayer_clock
         from hingeline.record.file_claim import clear_other_file
-        from hingeline.server.lobby.upload_route import upload_route
-        from hingeline.server.server import serve_session
+        from hingeline.server.lobby.uploads import upload_route
+        from hingeline.server.serve import record_session, serve_session
         from hingeline.server.site import listen
-        from hingeline.server.taping import record_session
 
         with listen(port, host) as listener, closing(sky := run_interruptibly(prepare)), signals_as_interrupt():
             warn_of_plain_http(access)

@@ -7,8 +7,7 @@ from typing import Annotated
 
 import typer
 
-from hingeline.server.access import AccessPolicy, PublicUrl
-from hingeline.server.tokens import checked_token, new_token
+from hingeline.server.access import AccessPolicy, PublicUrl, checked_token, new_token
 
 Port = Annotated[int | None, typer.Option(min=0, max=65535, metavar="N", help="By default, a port that is free.")]
 NoBrowser = Annotated[bool, typer.Option("--no-browser", help="Print the link, but do not open it.")]

@@ -25,11 +25,10 @@ def view(
         import asyncio
 
         from hingeline.aircraft.file import builtin_names
-        from hingeline.server.clock import wall_clock
-        from hingeline.server.hangar.exhibit import InspectedModel, inspect_model
-        from hingeline.server.hangar.hangar import Hangar
-        from hingeline.server.hangar.server import serve_hangar
-        from hingeline.server.hangar.watch import ModelWatcher
+        from hingeline.server.hangar.hangar import Hangar, serve_hangar
+        from hingeline.server.hangar.inspection import InspectedModel, inspect_model
+        from hingeline.server.hangar.watcher import ModelWatcher
+        from hingeline.server.session import wall_clock
         from hingeline.server.site import listen
 
         path = None if model.lower() in builtin_names() else Path(model)

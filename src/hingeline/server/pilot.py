@@ -4,8 +4,7 @@ from msgspec import structs
 
 from hingeline.scene.aircraft_visual import AircraftVisual, aircraft_visual
 from hingeline.scene.sample import AircraftSample, sample_aircraft
-from hingeline.server.auto_trim import TRIMS, ClimbAutoTrim, LateralAutoTrim, SteadyClimb, steady_climb
-from hingeline.server.caretaker import FlightPathHold
+from hingeline.server.assists import TRIMS, ClimbAutoTrim, FlightPathHold, LateralAutoTrim, SteadyClimb, steady_climb
 from hingeline.server.choice import StartPlace
 from hingeline.server.protocol import ControlInput, SetAutopilot
 from hingeline.server.switches import AutopilotSwitches

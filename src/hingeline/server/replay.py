@@ -1,18 +1,23 @@
 """A recording, played to pages."""
 
+import asyncio
+import tempfile
 from bisect import bisect_right
 from dataclasses import dataclass
+from typing import BinaryIO, cast
 
+from aiohttp import web
 from msgspec import structs
 
 from hingeline.common.errors import HingelineError
+from hingeline.record.acmi import GeodeticOrigin
 from hingeline.record.columns import convert_with_defaults
+from hingeline.record.export import export
 from hingeline.record.recording import Recording, Segment
 from hingeline.record.timeline import Timeline
 from hingeline.scene.aircraft_visual import AircraftVisual
 from hingeline.scene.sample import AircraftSample
 from hingeline.scene.world_visual import WorldInfo, WorldVisual
-from hingeline.server.outbox import Outbox
 from hingeline.server.protocol import (
     Join,
     Pause,
@@ -24,7 +29,8 @@ from hingeline.server.protocol import (
     SetPlaybackSpeed,
     encode,
 )
-from hingeline.server.stage import Session
+from hingeline.server.session import Session
+from hingeline.server.websocket import Outbox
 
 _MOST_MARKS = 300
 
@@ -135,3 +141,24 @@ class ReplaySession(Session[ReplayAircraft]):
 
 def _roll_call(ghosts: dict[int, ReplayAircraft]) -> list[tuple[int, str, int]]:
     return [(pilot_id, ghost.name, ghost.piece.label.aircraft) for pilot_id, ghost in ghosts.items()]
+
+
+_BLOCK_BYTES = 2**18
+
+
+def export_route(recording: Recording, origin: GeodeticOrigin) -> web.RouteDef:
+    async def send_export(request: web.Request) -> web.StreamResponse:
+        with tempfile.TemporaryFile() as draft:
+            try:
+                await asyncio.to_thread(export, recording, cast(BinaryIO, draft), request.match_info["ending"], origin)
+            except HingelineError as error:
+                raise web.HTTPUnprocessableEntity(text=str(error)) from None
+            response = web.StreamResponse(headers={"Content-Disposition": "attachment"})
+            response.content_type, response.content_length = "application/octet-stream", draft.tell()
+            await response.prepare(request)
+            draft.seek(0)
+            while block := draft.read(_BLOCK_BYTES):
+                await response.write(block)
+        return response
+
+    return web.get(r"/export/flight{ending:\.csv|\.zip\.acmi}", send_export)

@@ -9,11 +9,11 @@ from urllib.parse import urlsplit
 import pytest
 
 import hingeline
-from hingeline.multiplayer.replication.packing import StateReport, unpack_frame
+from hingeline.multiplayer.packing import StateReport, unpack_frame
 from hingeline.scene.sample import ControlSample
 from hingeline.server import protocol
 from hingeline.server.choice import AircraftChoice, WindSetting
-from hingeline.server.taping import record_session
+from hingeline.server.serve import record_session
 from tests.support.browser_server import PATIENCE_S
 from tests.support.lobbies import stored
 from tests.support.owners import cockpit_with_page, fly_until, private_tickets, seat_of  # noqa: F401

@@ -12,7 +12,7 @@ from msgspec import structs
 
 import hingeline
 from hingeline.common.errors import HingelineError
-from hingeline.multiplayer.replication.reckoning import dead_reckon
+from hingeline.multiplayer.dead_reckoning import dead_reckon
 from hingeline.server.choice import UploadLimits, WindSetting
 from tests.support.owners import fly_until, private_tickets, seat_of  # noqa: F401
 from tests.support.relay import relayed
@@ -126,7 +126,7 @@ def test_a_broken_line_is_mended_with_no_jump_and_the_pilots_own_controls(server
 
 def test_a_silent_server_counts_as_a_broken_line(server, monkeypatch):
     with relayed(server.link, 0.0, 0.0) as relay, hingeline.join(relay.link) as pilot:
-        monkeypatch.setattr("hingeline.multiplayer.client.conversation.SILENT_BEATS", 1)
+        monkeypatch.setattr("hingeline.multiplayer.client.connection.MAX_UNANSWERED_PINGS", 1)
         relay.stall(3.0)
         fly_until(lambda: not pilot.connected, pilot)
         assert pilot.step(0.1) >= 0.1 - 1e-9

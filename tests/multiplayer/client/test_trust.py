@@ -15,13 +15,12 @@ from hypothesis import strategies as st
 from msgspec import structs
 
 from hingeline.common.errors import HingelineError
-from hingeline.multiplayer.client import checks, tickets
-from hingeline.multiplayer.client.company import PeerTable
-from hingeline.multiplayer.client.entry import offer_aircraft
-from hingeline.multiplayer.client.link import checked_link
-from hingeline.multiplayer.client.remote import open_http
-from hingeline.multiplayer.client.timeline import ContinuousClock
-from hingeline.multiplayer.replication.packing import StateReport
+from hingeline.multiplayer.client import storage, validation
+from hingeline.multiplayer.client.clock import ContinuousClock
+from hingeline.multiplayer.client.http import checked_link, open_http
+from hingeline.multiplayer.client.offer import offer_aircraft
+from hingeline.multiplayer.client.server_state import PeerTable
+from hingeline.multiplayer.packing import StateReport
 from hingeline.server.choice import AircraftChoice
 from hingeline.server.protocol import PilotInfo, Roster
 from tests.support.owners import private_tickets  # noqa: F401
@@ -87,7 +86,7 @@ def test_any_text_is_a_link_or_one_line(text):
 
 @given(st.text())
 def test_a_servers_words_cannot_work_a_terminal(text):
-    assert checks.plain(f"\x1b[2J{text}\n").isprintable()
+    assert validation.plain(f"\x1b[2J{text}\n").isprintable()
 
 
 def test_a_report_must_fit_a_known_aircraft():
@@ -112,14 +111,14 @@ def test_the_timeline_outlives_a_servers_restart(monkeypatch):
 
 
 def test_a_ticket_is_private_and_for_one_live_process():
-    with closing(tickets.Wallet(LINK, "Ada")) as first:
+    with closing(storage.TicketStore(LINK, "Ada")) as first:
         first.keep("a longer ticket")
         first.keep("short")
-        with closing(tickets.Wallet(LINK, "Ada")) as namesake:
+        with closing(storage.TicketStore(LINK, "Ada")) as namesake:
             assert namesake.ticket == ""
-    with closing(tickets.Wallet(LINK, "Ada")) as again, closing(tickets.Wallet(LINK, "Bo")) as other:
+    with closing(storage.TicketStore(LINK, "Ada")) as again, closing(storage.TicketStore(LINK, "Bo")) as other:
         assert (again.ticket, other.ticket) == ("short", "")
-    for path in tickets.folder().iterdir():
+    for path in storage.folder().iterdir():
         assert "secret" not in path.name
         assert sys.platform == "win32" or stat.S_IMODE(path.stat().st_mode) == 0o600
 

@@ -4,10 +4,9 @@ import struct
 import pytest
 from msgspec import structs
 
-from hingeline.multiplayer.host.checks import FLIGHTS_AT_ONCE
-from hingeline.multiplayer.host.clock import TICK_S
-from hingeline.multiplayer.host.sky import REFUSAL_TIMEOUT_S
-from hingeline.multiplayer.replication.packing import pack_frame, pack_report
+from hingeline.multiplayer.host.session import REFUSAL_TIMEOUT_S, TICK_S
+from hingeline.multiplayer.host.validation import FLIGHTS_AT_ONCE
+from hingeline.multiplayer.packing import pack_frame, pack_report
 from hingeline.scene.sample import ControlSample
 from hingeline.server.protocol import ControlInput, Goodbye, Handover
 from tests.support.sky import bare_sky

@@ -3,7 +3,7 @@
 import pytest
 from msgspec import structs
 
-from hingeline.multiplayer.host.stand_in import RELOAD_S
+from hingeline.multiplayer.host.aircraft import RELOAD_S
 from hingeline.server.protocol import ControlInput, Handover, Rename, SetAutopilot
 from tests.support.browser_pilot import wait_for_autopilot
 from tests.support.newcomer import Newcomer

@@ -8,10 +8,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hingeline.multiplayer.host.berths import free_spawn_point
-from hingeline.multiplayer.host.checks import ground_altitude_m
-from hingeline.multiplayer.host.names import MAX_NAME_LENGTH, clean_name, unique_name
-from hingeline.multiplayer.host.seating import SEAT_KEPT_S
+from hingeline.multiplayer.host.seating import MAX_NAME_LENGTH, SEAT_KEPT_S, clean_name, unique_name
+from hingeline.multiplayer.host.spawn import free_spawn_point
+from hingeline.multiplayer.host.validation import ground_altitude_m
 from hingeline.server.choice import AircraftChoice, WindSetting
 from hingeline.server.protocol import (
     ChoiceRefused,

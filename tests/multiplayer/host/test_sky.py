@@ -5,9 +5,8 @@ from collections import Counter
 import aiohttp
 import pytest
 
-from hingeline.multiplayer.host.clock import TICK_S
-from hingeline.multiplayer.host.sky import MAX_CATCH_UP_S, TICK_BYTES
-from hingeline.multiplayer.replication.packing import unpack_frame
+from hingeline.multiplayer.host.session import MAX_CATCH_UP_S, TICK_BYTES, TICK_S
+from hingeline.multiplayer.packing import unpack_frame
 from hingeline.record.recording import read_recording
 from hingeline.scene.sample import ControlSample
 from hingeline.server.choice import WindSetting
@@ -24,7 +23,7 @@ from hingeline.server.protocol import (
     SetAutopilot,
     encode,
 )
-from hingeline.server.taping import record_session
+from hingeline.server.serve import record_session
 from hingeline.simulation.simulation import Simulation
 from tests.support.sky import bare_sky, sky_server
 from tests.support.sky_peers import Owner, Peer, fly, guest

@@ -4,12 +4,12 @@ import math
 import numpy as np
 import pytest
 
-from hingeline.multiplayer.host.berths import SpawnPoint
-from hingeline.multiplayer.host.clock import TICK_S
+from hingeline.multiplayer.dead_reckoning import dead_reckon
+from hingeline.multiplayer.host.aircraft import ServerAircraft
 from hingeline.multiplayer.host.seat import TAKE_OVER_S
-from hingeline.multiplayer.host.stand_in import ServerAircraft
-from hingeline.multiplayer.replication.packing import StateReport
-from hingeline.multiplayer.replication.reckoning import dead_reckon
+from hingeline.multiplayer.host.session import TICK_S
+from hingeline.multiplayer.host.spawn import SpawnPoint
+from hingeline.multiplayer.packing import StateReport
 from hingeline.scene.sample import ControlSample, sample_aircraft
 from hingeline.server.protocol import ControlInput, Handover
 from tests.support.sky import bare_sky, pattern

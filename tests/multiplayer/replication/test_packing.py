@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec import structs
 
-from hingeline.multiplayer.replication.packing import StateReport, pack_frame, pack_report, unpack_frame
+from hingeline.multiplayer.packing import StateReport, pack_frame, pack_report, unpack_frame
 from hingeline.scene.sample import sample_aircraft
 from tests.support.toys import simulation
 

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hingeline.multiplayer.replication.reckoning import MAX_EXTRAPOLATION_S, dead_reckon
-from hingeline.multiplayer.replication.server_clock import ServerClock
+from hingeline.multiplayer.client.clock import ServerClock
+from hingeline.multiplayer.dead_reckoning import MAX_EXTRAPOLATION_S, dead_reckon
 from hingeline.scene.sample import sample_aircraft
 from tests.support.toys import G, simulation
 

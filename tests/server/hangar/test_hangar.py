@@ -7,7 +7,7 @@ import pytest
 
 from hingeline.gltf.build import Builder, Geometry
 from hingeline.gltf.read import read_bytes
-from hingeline.server.hangar.exhibit import inspect_model
+from hingeline.server.hangar.inspection import inspect_model
 from tests.support.browser_hangar import HangarServer
 from tests.support.rigs import AILERON, UP, Model, both, drum
 

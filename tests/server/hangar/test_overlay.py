@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from hingeline.server.hangar.exhibit import inspect_model
+from hingeline.server.hangar.inspection import inspect_model
 from tests.support import airframes as made
 from tests.support.bare_models import AXES, WORLD_FROM_DRAWING, saved
 

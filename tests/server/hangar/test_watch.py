@@ -9,8 +9,8 @@ import hingeline
 from hingeline.common.errors import HingelineError
 from hingeline.gltf.container import split_glb
 from hingeline.gltf.images import one_pixel_png
-from hingeline.server.hangar.exhibit import inspect_model
-from hingeline.server.hangar.watch import ModelWatcher
+from hingeline.server.hangar.inspection import inspect_model
+from hingeline.server.hangar.watcher import ModelWatcher
 from tests.support.rigs import complete
 
 

@@ -13,9 +13,8 @@ from hingeline.gltf.container import split_glb
 from hingeline.loading.import_model import import_model
 from hingeline.loading.load import load
 from hingeline.server.choice import AircraftChoice, ModelCorrections, WindSetting
-from hingeline.server.lobby.opening import open_local_session
+from hingeline.server.lobby.lobby import COMPILING, Job, JobQueue, open_local_session
 from hingeline.server.lobby.sources import AircraftSource
-from hingeline.server.lobby.workshop import COMPILING, Job, JobQueue
 from hingeline.server.protocol import (
     ChoiceRefused,
     ChooseAircraft,

@@ -14,8 +14,7 @@ from hypothesis import strategies as st
 
 from hingeline.common.errors import HingelineError
 from hingeline.server.choice import UploadLimits
-from hingeline.server.lobby.names import safe_path
-from hingeline.server.lobby.uploads import UploadStore
+from hingeline.server.lobby.uploads import UploadStore, safe_path
 from tests.support.browser_lobby import lobby_server
 from tests.support.lobbies import stored
 
@@ -134,11 +133,11 @@ def test_an_oversized_or_broken_form_is_refused_at_once(length, body, status, re
 
 KEEPER = """
 import asyncio, sys
-from hingeline.server.lobby.choice import UploadLimits
-from hingeline.server.lobby.uploads import Uploads
+from hingeline.server.choice import UploadLimits
+from hingeline.server.lobby.uploads import UploadStore
 async def each(item):
     yield item
-uploads = Uploads(UploadLimits(), set)
+uploads = UploadStore(UploadLimits(), set)
 asyncio.run(uploads.receive(each(("plane.glb", each(b"glTF"))), 4))
 print(flush=True)
 sys.stdin.read()

@@ -1,4 +1,4 @@
-// Mirrors src/hingeline/multiplayer/replication/packing.py, which says what the bytes mean.
+// Mirrors src/hingeline/multiplayer/packing.py, which says what the bytes mean.
 import { DataUtils } from "three";
 import type { Controls, Gauges, Moment, Triple } from "../net/moment";
 

@@ -1,4 +1,4 @@
-// Mirrors src/hingeline/multiplayer/replication/reckoning.py.
+// Mirrors src/hingeline/multiplayer/dead_reckoning.py.
 import { MathUtils, Quaternion, Vector3 } from "three";
 import type { Moment } from "../net/moment";
 

@@ -1,4 +1,4 @@
-// Mirrors src/hingeline/multiplayer/replication/server_clock.py.
+// Mirrors src/hingeline/multiplayer/client/clock.py.
 import { MathUtils } from "three";
 
 const KEPT_PINGS = 24;

@@ -6,12 +6,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal
 
-from hingeline.multiplayer.host.checks import ReportValidator
-from hingeline.multiplayer.host.stand_in import ServerAircraft
-from hingeline.multiplayer.replication.packing import StateReport, pack_report
-from hingeline.server.outbox import Outbox
+from hingeline.multiplayer.host.aircraft import ServerAircraft
+from hingeline.multiplayer.host.validation import ReportValidator
+from hingeline.multiplayer.packing import StateReport, pack_report
 from hingeline.server.protocol import AutopilotSwitch, ControlInput, Pause, Request, Restart, SetAutopilot
-from hingeline.server.rates import TokenBucket
+from hingeline.server.websocket import Outbox, TokenBucket
 
 TAKE_OVER_S = 1.8
 """An owner's last report may grow this old. Just after, the others would stop reckoning from it."""

@@ -1,22 +1,22 @@
 """A lobby with many seats: who comes and goes, in which aircraft, and what the others are told of it."""
 
+import itertools
 import secrets
+import unicodedata
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from itertools import count
 from weakref import WeakValueDictionary
 
 from msgspec import structs
 
 from hingeline.estimate.options import Progress
-from hingeline.multiplayer.host.berths import free_spawn_point
-from hingeline.multiplayer.host.names import is_same_name, unique_name
+from hingeline.multiplayer.host.aircraft import ServerAircraft, radius_m
 from hingeline.multiplayer.host.seat import Seat
-from hingeline.multiplayer.host.stand_in import ServerAircraft, radius_m
+from hingeline.multiplayer.host.spawn import free_spawn_point
 from hingeline.server.choice import SHARED_UPLOADS, AircraftChoice, CatalogueEntry, UploadLimits, WindSetting
 from hingeline.server.lobby.lobby import Lobby
-from hingeline.server.lobby.making import LoadedAircraft
-from hingeline.server.outbox import Outbox
+from hingeline.server.lobby.preparation import LoadedAircraft
 from hingeline.server.pilot import Pilot
 from hingeline.server.protocol import (
     ChooseAircraft,
@@ -30,6 +30,44 @@ from hingeline.server.protocol import (
     Welcome,
     WorldUpdate,
 )
+from hingeline.server.websocket import Outbox
+
+MAX_NAME_LENGTH = 32
+_MOST_MARKS = 3
+"""On one letter. A taller stack would spill over its neighbours' lines."""
+_BLANKS = "\u115f\u1160\u2800\u3164\uffa0"  # letters and symbols that draw nothing
+
+
+def clean_name(name: str) -> str:
+    """With no control, direction or invisible characters, and single spaces."""
+    kept, marks = [], 0
+    for character in unicodedata.normalize("NFC", name):
+        category = unicodedata.category(character)
+        if character.isspace() or character in _BLANKS:
+            kept.append(" ")
+            marks = _MOST_MARKS
+        elif category[0] == "M":
+            if kept and (marks := marks + 1) <= _MOST_MARKS:
+                kept.append(character)
+        elif category not in ("Cc", "Cf", "Cs", "Co"):
+            kept.append(character)
+            marks = 0
+    return " ".join("".join(kept).split())[:MAX_NAME_LENGTH].rstrip()
+
+
+def unique_name(wanted: str, taken: Iterable[str]) -> str:
+    name, folded = clean_name(wanted) or "Pilot", set(map(_folded, taken))
+    numbered = (f"{name[: MAX_NAME_LENGTH - 1 - len(str(number))]} {number}" for number in itertools.count(2))
+    return next(each for each in itertools.chain([name], numbered) if _folded(each) not in folded)
+
+
+def is_same_name(one: str, other: str) -> bool:
+    return _folded(one) == _folded(other)
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFKC", name).casefold()
+
 
 DEFAULT_MAX_PILOTS = 64
 SEAT_KEPT_S = 60.0
@@ -94,7 +132,7 @@ class Seating(Lobby):
         super().leave(client)
         if seat:
             seat.client, seat.left_s, seat.ping_s, seat.followed_id = None, self.time_s, None, None
-            self._say(f"{seat.pilot.name} has left. The seat is kept for {KEPT_S:g} s.")
+            self._say(f"{seat.pilot.name} has left. The seat is kept for {SEAT_KEPT_S:g} s.")
 
     def seat(self, pilot_id: int, pilot: Pilot) -> None:
         """`pilot` serves as a pattern."""

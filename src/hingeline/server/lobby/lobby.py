@@ -1,19 +1,28 @@
 """A room whose pilots choose their aircraft, and the wind, from the page."""
 
+import asyncio
+import threading
 import traceback
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
 from functools import partial
+from typing import Generic, TypeVar
 
+import msgspec
 from msgspec import structs
+from numba.core import event
 
+from hingeline.aircraft.aircraft import Aircraft
+from hingeline.aircraft.file import builtin_names
 from hingeline.common.errors import HingelineError
-from hingeline.estimate.options import Progress
+from hingeline.estimate.options import ModelOptions, Progress
 from hingeline.scene.world_visual import world_visual
-from hingeline.server.choice import AircraftChoice, UploadLimits, WindSetting
-from hingeline.server.lobby.catalogue import Catalogue
-from hingeline.server.lobby.making import LoadedAircraft, NoAeroplaneError, load_aircraft, make_pilot
+from hingeline.server.choice import AircraftChoice, ModelCorrections, StartPlace, UploadLimits, WindSetting
+from hingeline.server.lobby.catalogue import GIVEN, Catalogue
+from hingeline.server.lobby.preparation import LoadedAircraft, NoAeroplaneError, load_aircraft, make_pilot
 from hingeline.server.lobby.sources import AircraftSource
-from hingeline.server.lobby.workshop import Job, JobQueue
-from hingeline.server.outbox import Outbox
+from hingeline.server.local import LocalSession
 from hingeline.server.protocol import (
     ChoiceRefused,
     ChooseAircraft,
@@ -24,7 +33,97 @@ from hingeline.server.protocol import (
     SetWind,
     StartMenu,
 )
-from hingeline.server.room import LocalSession
+from hingeline.server.websocket import Outbox
+from hingeline.simulation.world import World
+
+COMPILING = "Compiling the flight model. This takes about 20 s, the first time for each one"
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, eq=False)
+class Job(Generic[T]):
+    """Only `work` runs off the loop. Nothing more is heard of a job once it has been replaced or cancelled."""
+
+    work: Callable[[Progress], T]
+    progress: Progress
+    finish: Callable[[T | Exception], None]
+    lane: str = ""
+    """It waits only for the jobs of its own lane."""
+
+
+class _UnwantedError(Exception):
+    pass
+
+
+class _CompileWatch(event.Listener):  # type: ignore[misc]
+    """Calls back once, if the thread that made it has to compile."""
+
+    def __init__(self, started: Callable[[], None]) -> None:
+        self._started, self._thread = started, threading.current_thread()
+        self._has_told = False
+
+    def on_start(self, _event: event.Event) -> None:
+        if threading.current_thread() is self._thread and not self._has_told:
+            self._has_told = True
+            self._started()
+
+    def on_end(self, _event: event.Event) -> None:
+        pass
+
+
+class JobQueue(Generic[T]):
+    def __init__(self) -> None:
+        self._jobs: dict[int, Job[T]] = {}
+        self._busy_lanes: set[str] = set()
+
+    def submit(self, seat: int, job: Job[T]) -> None:
+        self.cancel(seat)
+        self._jobs[seat] = job
+        if job.lane in self._busy_lanes:
+            job.progress("Finishing what was asked before")
+        else:
+            self._start_next(job.lane)
+
+    def cancel(self, seat: int) -> None:
+        self._jobs.pop(seat, None)
+
+    def _start_next(self, lane: str) -> None:
+        self._busy_lanes.discard(lane)
+        if waiting := next(((seat, job) for seat, job in self._jobs.items() if job.lane == lane), None):
+            self._busy_lanes.add(lane)
+            arguments = (asyncio.get_running_loop(), *waiting)
+            threading.Thread(target=self._work, args=arguments, daemon=True).start()  # Ctrl-C need not wait
+
+    def _work(self, loop: asyncio.AbstractEventLoop, seat: int, job: Job[T]) -> None:
+        def on_loop(action: Callable[[], None]) -> None:
+            with suppress(RuntimeError):  # the server has stopped
+                loop.call_soon_threadsafe(action)
+
+        def tell(stage: str) -> None:
+            on_loop(lambda: job.progress(stage) if self._jobs.get(seat) is job else None)
+
+        def next_stage(stage: str) -> None:
+            if self._jobs.get(seat) is not job:
+                raise _UnwantedError
+            tell(stage)
+
+        outcome: T | Exception
+        try:
+            with event.install_listener("numba:compile", _CompileWatch(lambda: tell(COMPILING))):
+                outcome = job.work(next_stage)
+        except Exception as error:
+            outcome = error
+        on_loop(lambda: self._finish(seat, job, outcome))
+
+    def _finish(self, seat: int, job: Job[T], outcome: T | Exception) -> None:
+        is_wanted = self._jobs.get(seat) is job
+        if is_wanted:
+            self.cancel(seat)
+        self._start_next(job.lane)
+        if is_wanted:
+            job.finish(outcome)
+
 
 _UNEXPECTED = "Hingeline failed on this aircraft, which is a fault of its own. Its terminal has the details."
 
@@ -150,3 +249,29 @@ class Lobby(LocalSession):
 
     def _sources_in_use(self) -> set[str]:
         return {choice.source for choice in (*self._wanted.values(), *(made.choice for made in self._made.values()))}
+
+
+def open_local_session(
+    source: AircraftSource,
+    aircraft: Aircraft,
+    world: World,
+    options: ModelOptions,
+    physics: str | None = None,
+    start: StartPlace | None = None,
+    opens_menu: bool = False,
+) -> Lobby:
+    """`aircraft` is what `source` and `options` have loaded as."""
+    choice = choice_for(source.typed, options, physics, start)
+    return Lobby(make_pilot(choice, source, aircraft, world), source if choice.source == GIVEN else None, opens_menu)
+
+
+def choice_for(
+    typed: str, options: ModelOptions, physics: str | None = None, start: StartPlace | None = None
+) -> AircraftChoice:
+    stated = {"forward": options.forward, "up": options.up, "span_m": options.span, "mass_kg": options.mass}
+    return AircraftChoice(
+        source=typed.lower() if typed.lower() in builtin_names() else GIVEN,
+        corrections=msgspec.convert(stated | {"engine": options.engine}, ModelCorrections),
+        physics=physics and physics.lower(),
+        start=start,
+    )

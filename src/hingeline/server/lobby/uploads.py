@@ -3,8 +3,10 @@
 A killed server's folder is removed by the next server to start.
 """
 
+import asyncio
 import hashlib
 import os
+import re
 import shutil
 import tempfile
 import time
@@ -13,13 +15,38 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import BinaryIO
+from urllib.parse import unquote
 from weakref import WeakKeyDictionary
+
+from aiohttp import BodyPartReader, web
+from aiohttp.http import HttpProcessingError
 
 from hingeline.common.errors import HingelineError
 from hingeline.common.files import lock, remove_if_abandoned
+from hingeline.common.text import printable
 from hingeline.server.choice import ModelLimits, UploadLimits
-from hingeline.server.lobby.names import safe_path
-from hingeline.server.rates import TokenBucket
+from hingeline.server.websocket import TokenBucket
+
+MAX_DEPTH = 16
+MAX_NAME_BYTES = 200
+
+_FORBIDDEN = re.compile(r'[<>:"|?*]')
+_DEVICE = re.compile(r"(con|prn|aux|nul|conin\$|conout\$|com[\d¹²³]|lpt[\d¹²³]) *(\.|$)", re.IGNORECASE)
+
+
+def safe_path(sent: str) -> PurePosixPath:
+    """A relative path that cannot leave its folder, and names no drive, stream or device."""
+    names = [name for name in map(_safe_name, re.split(r"[/\\]", sent)) if name]
+    if not names or len(names) > MAX_DEPTH or any(len(name.encode()) > MAX_NAME_BYTES for name in names):
+        raise HingelineError(f"The name {sent[:60]!r} is empty, too long or too many folders deep. Rename the file.")
+    return PurePosixPath(*names)
+
+
+def _safe_name(name: str) -> str:
+    name = printable(_FORBIDDEN.sub("_", name), "_")
+    name = name.rstrip(". ")  # as Windows would, which also leaves nothing of ".."
+    return f"_{name}" if _DEVICE.match(name) else name
+
 
 Files = AsyncIterator[tuple[str, AsyncIterator[bytes]]]
 """Each file's path as the page gave it, and its content."""
@@ -147,3 +174,66 @@ def _remove_abandoned_roots() -> None:
 def too_large(limits: UploadLimits) -> HingelineError:
     mend = "Export a smaller model" if limits.model else "Give its path to 'hingeline fly'"
     return HingelineError(f"That is more than {limits.size_bytes / 1e6:,g} MB. {mend}.")
+
+
+UPLOAD_TIMEOUT_S = 20.0
+SLOWEST_BYTES_PER_S = 50_000
+"""An upload may fall that far behind this pace, and no further."""
+
+_CHUNK_BYTES = 1 << 16
+_FORM_BYTES_A_FILE = 1024
+
+
+def upload_route(uploads: UploadStore) -> web.RouteDef:
+    """Answers with the `source` to choose, or the `reason` why not. `GET uploads?source=KEY` asks if it is kept."""
+
+    async def answer(request: web.Request) -> web.Response:
+        if request.method == "POST":
+            return await _receive(request, uploads)
+        if request.method != "GET":
+            raise web.HTTPMethodNotAllowed(request.method, ["GET", "POST"])
+        key = request.query.get("source", "")
+        return web.json_response({"source": key if uploads.renew(key) else None})
+
+    return web.route("*", "/uploads", answer)
+
+
+async def _receive(request: web.Request, uploads: UploadStore) -> web.Response:
+    limits, loop = uploads.limits, asyncio.get_running_loop()
+    if request.content_length is None:
+        raise web.HTTPLengthRequired
+    if request.content_length > limits.size_bytes + limits.files * _FORM_BYTES_A_FILE:
+        return web.json_response({"reason": str(too_large(limits))}, status=413)
+    if request.content_type != "multipart/form-data" or "Content-Encoding" in request.headers:
+        raise web.HTTPUnsupportedMediaType
+
+    def arrived(size_bytes: int) -> None:
+        patience.reschedule(
+            min((patience.when() or 0) + size_bytes / SLOWEST_BYTES_PER_S, loop.time() + UPLOAD_TIMEOUT_S)
+        )
+
+    try:
+        async with asyncio.timeout(UPLOAD_TIMEOUT_S) as patience:
+            source = await uploads.receive(_files(request, arrived), min(request.content_length, limits.size_bytes))
+    except HingelineError as error:
+        return web.json_response({"reason": str(error)})  # a browser would log any other status as a fault
+    except TimeoutError:
+        return web.json_response({"reason": "The files came too slowly. Drop them again."}, status=408)
+    except (ValueError, RuntimeError, AssertionError, HttpProcessingError, ConnectionError):
+        return web.json_response({"reason": "The files did not arrive whole. Drop them again."}, status=400)
+    return web.json_response({"source": source})
+
+
+async def _files(request: web.Request, arrived: Callable[[int], None]) -> Files:
+    async for part in await request.multipart():
+        if not isinstance(part, BodyPartReader):
+            raise ValueError("a nested form")
+        yield unquote(part.filename or ""), _chunks(part, arrived)
+
+
+async def _chunks(part: BodyPartReader, arrived: Callable[[int], None]) -> AsyncIterator[bytes]:
+    while not part.at_eof():
+        chunk = await part.read_chunk(_CHUNK_BYTES)
+        await asyncio.sleep(0)  # the flight goes on, however fast they come
+        arrived(len(chunk))
+        yield chunk

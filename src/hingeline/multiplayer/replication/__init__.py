@@ -1,1 +1,0 @@
-"""How one peer's aircraft is carried to the others. web/src/replication/ mirrors it."""

@@ -1,0 +1,88 @@
+"""Noticing that a model's files have been saved."""
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+
+from hingeline.gltf.sidecars import ENDING, sidecar_names
+from hingeline.rig.overrides.lookup import files_named
+from hingeline.server.hangar.inspection import InspectedModel
+
+Stamps = dict[Path, tuple[int, ...] | None]
+
+_MOST_ENTRIES = 2_000  # the model may lie loose in a home folder
+_MODELS = {".glb", ".gltf", ".zip"}
+_USABLE = {*_MODELS, ".bin", ".toml", ".png", ".jpg", ".jpeg", ".webp", ".avif", ".ktx2", ".dds"}
+
+
+class ModelWatcher:
+    """Reads a model, and tells when to read it again.
+
+    It polls, which also works on network drives, and for programs that save by renaming. `path` is None for a built-in.
+    """
+
+    def __init__(self, path: Path | None, read: Callable[[], InspectedModel]) -> None:
+        self._path, self._read = path and _resolved(path), read
+        self._files: set[Path] = set()
+        self._may_lack_a_file = True
+        self._as_read: Stamps = {}
+        self._as_polled: Stamps = {}
+
+    def read(self) -> InspectedModel:
+        self._may_lack_a_file = True
+        self._as_read = self._stamps()  # before reading, so that a save in the meantime is not missed
+        exhibit = self._read()
+        self._files = set(map(_resolved, exhibit.files))
+        self._may_lack_a_file = bool(exhibit.shown.warnings)  # as a texture that is not there gives
+        self._as_read = {path: self._as_read.get(path) for path in self._paths()}
+        return exhibit
+
+    def is_stale(self) -> bool:
+        """Whether a file has changed, and has since stood still from one call to the next."""
+        earlier, self._as_polled = self._as_polled, self._stamps()
+        return earlier == self._as_polled != self._as_read
+
+    def _stamps(self) -> Stamps:
+        return {path: _stamp(path) for path in self._paths()}
+
+    def _paths(self) -> set[Path]:
+        if not (model := self._path):
+            return set()
+        models = {model} | {path for path in self._files if path.suffix.lower() in _MODELS}  # a .toml may name one
+        places = [
+            each.parent / name for each in models for name in (*sidecar_names(each.name), each.parent.name + ENDING)
+        ]
+        paths = self._files | {*places, *files_named(places)}
+        is_folder = os.path.isdir(model)  # noqa: PTH112 (Path.is_dir can raise)
+        if is_folder or self._may_lack_a_file:
+            for folder in {model} if is_folder else {each.parent for each in models}:
+                paths |= {path for path in islice(_entries(folder), _MOST_ENTRIES) if path.suffix.lower() in _USABLE}
+        return paths if is_folder else paths | {model}
+
+
+def _resolved(path: Path) -> Path:
+    """One spelling for each file. A link to a file is kept, since it may be pointed at another."""
+    if os.path.isdir(path):  # noqa: PTH112
+        return Path(os.path.realpath(path))
+    return Path(os.path.realpath(path.parent), path.name)
+
+
+def _stamp(path: Path) -> tuple[int, ...] | None:
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino
+
+
+def _entries(root: Path) -> Iterator[Path]:
+    """The shallowest first."""
+    folders = [root]
+    for folder in folders:
+        with suppress(OSError), os.scandir(folder) as entries:
+            for entry in entries:
+                if not entry.name.startswith("."):
+                    folders += [Path(entry)] * entry.is_dir(follow_symlinks=False)
+                    yield Path(entry)

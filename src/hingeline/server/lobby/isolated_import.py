@@ -1,0 +1,263 @@
+"""Whether an aircraft is fit for other people's browsers, and for a server that they share."""
+
+import math
+import os
+import signal
+import subprocess
+import sys
+import threading
+import traceback
+from collections import deque
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path, PurePosixPath
+from typing import Any, BinaryIO, Literal, cast
+from weakref import WeakKeyDictionary, WeakValueDictionary
+
+import msgspec
+
+from hingeline.aircraft.aircraft import Aircraft
+from hingeline.common.errors import HingelineError
+from hingeline.estimate.options import Progress
+from hingeline.gltf.document import Document
+from hingeline.gltf.limits import require_within
+from hingeline.gltf.materials import entries, member
+from hingeline.gltf.pixels import pixels_of
+from hingeline.gltf.primitives import actual_triangles
+from hingeline.gltf.read import read_bytes
+from hingeline.gltf.schema import Node, Primitive
+from hingeline.loading.model import pack_aircraft, unpack_aircraft
+from hingeline.scene.aircraft_visual import mesh_of
+from hingeline.scene.panels import describe_panels
+from hingeline.server.choice import ModelCorrections, ModelLimits
+from hingeline.server.lobby.uploads import Upload
+
+_LONGEST_NAME = 200
+_DESCRIBED_BYTES = 300_000
+_FLOAT_BYTES = {"SCALAR": 4, "VEC2": 8, "VEC3": 12, "VEC4": 16, "MAT2": 16, "MAT3": 36, "MAT4": 64}
+
+
+def check_model_limits(aircraft: Aircraft, limits: ModelLimits) -> None:
+    """It looks at the very GLB that would be served."""
+    model, name = mesh_of(aircraft), aircraft.name[:60]
+    require_within(limits.glb_bytes, len(model.glb), "bytes as one GLB", name)
+    document = read_bytes(model.glb, name)
+    if _has_uri(document.json) or not isinstance(document.json.get("images", []), list):
+        raise HingelineError(f"{name} refers to something outside itself. Export it as one plain .glb.")
+    drawn = [
+        (node, each)
+        for node in document.nodes
+        if node.mesh is not None
+        for each in document.meshes[node.mesh].primitives
+    ]
+    described = pack_aircraft(replace(aircraft, model=replace(model, glb=b"")))
+    for limit, amount, what in (
+        (limits.triangles, sum(_triangles(document, *each) for each in drawn), "triangles"),
+        (limits.pieces, max(len(drawn), len(document.nodes)), "nodes or primitives"),
+        (limits.expanded_bytes, _expanded_bytes(document), "bytes of geometry, once expanded"),
+        (limits.texture_pixels, _texture_pixels(document), "pixels in its textures"),
+        (limits.parts, len(aircraft.parts), "moving parts"),
+        (limits.panels, len(describe_panels(aircraft)), "aerodynamic panels"),
+        (_LONGEST_NAME, len(aircraft.name), "letters in its name"),
+        (_DESCRIBED_BYTES, len(described), "bytes of names, notes and description"),
+    ):
+        require_within(limit, amount, what, name)
+
+
+def _has_uri(value: Any) -> bool:
+    if isinstance(value, dict):
+        return "uri" in value or any(_has_uri(item) for key, item in value.items() if key != "extras")
+    return isinstance(value, list) and any(map(_has_uri, value))
+
+
+def _triangles(document: Document, node: Node, primitive: Primitive) -> int:
+    """Three points, or ends of lines, count as one."""
+    accessors, instancing = document.gltf.accessors, node.extensions.instancing
+    copies = max((accessors[each].count for each in instancing.attributes.values()), default=1) if instancing else 1
+    if primitive.has_faces:
+        return copies * actual_triangles(document, primitive)
+    counted = primitive.attributes.values() if primitive.indices is None else [primitive.indices]
+    return copies * max((accessors[each].count for each in counted), default=0) // 3
+
+
+def _expanded_bytes(document: Document) -> int:
+    gltf = document.gltf
+    views = (view.meshopt.count * view.meshopt.byte_stride if view.meshopt else 0 for view in gltf.buffer_views)
+    return max(
+        sum(accessor.count * _FLOAT_BYTES[accessor.type] for accessor in gltf.accessors),
+        sum(views),
+        sum(view.byte_length for view in gltf.buffer_views),  # they may overlap, and a browser copies each
+    )
+
+
+def _texture_pixels(document: Document) -> int:
+    """A browser decodes an image again for each sampler."""
+    uses = set()
+    for texture in entries(document.json, "textures"):
+        extensions = texture.get("extensions")
+        owners = [texture, *(extensions.values() if isinstance(extensions, dict) else ())]
+        uses |= {(member(owner, "source"), repr(texture.get("sampler"))) for owner in owners}
+    total = 0
+    for source, _ in uses:
+        if source is not None:
+            if (pixels := pixels_of(document.images.get(source, b""))) is None:
+                raise HingelineError(
+                    f"{document.name}: images[{source}] is no PNG, JPEG, WebP or KTX2. Save it as one."
+                )
+            total += pixels
+    return total
+
+
+LENGTH_BYTES = 4
+_NICENESS = 5
+
+
+class ImportRequest(msgspec.Struct, frozen=True):
+    folder: bytes
+    files: tuple[str, ...]
+    corrections: ModelCorrections
+    limits: ModelLimits
+
+
+class ImportReply(msgspec.Struct, frozen=True):
+    kind: Literal["stage", "aircraft", "refusal", "fault"]
+    content: bytes
+
+
+def write_framed(stream: BinaryIO, message: ImportRequest | ImportReply) -> None:
+    packed = msgspec.msgpack.encode(message)
+    stream.write(len(packed).to_bytes(LENGTH_BYTES))
+    stream.write(packed)
+    stream.flush()
+
+
+def read_framed(stream: BinaryIO, most_bytes: int) -> bytes:
+    return stream.read(min(int.from_bytes(stream.read(LENGTH_BYTES)), most_bytes))
+
+
+def main() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    order = msgspec.msgpack.decode(read_framed(sys.stdin.buffer, 1 << 30), type=ImportRequest)
+    replies = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # so that no library prints among the replies
+    threading.Thread(target=_end_with_the_server, daemon=True).start()
+    _restrain(order.limits)
+    try:
+        reply = ImportReply("aircraft", _imported(order, replies))
+    except HingelineError as error:
+        reply = ImportReply("refusal", str(error).encode(errors="replace")[:2000])
+    except MemoryError:
+        os._exit(1)
+    except Exception:
+        reply = ImportReply("fault", traceback.format_exc().encode(errors="replace")[-4000:])
+    write_framed(replies, reply)
+
+
+def _imported(order: ImportRequest, replies: BinaryIO) -> bytes:
+    from hingeline.common import cache
+    from hingeline.gltf import limits
+    from hingeline.server.lobby.sources import load_source, uploaded_source
+    from hingeline.server.lobby.uploads import Upload
+
+    # The reader then refuses before it takes the memory, and a stranger's mesh stays out of the host's cache.
+    limits.MODEL_BYTES = limits.DECODED_BYTES = order.limits.expanded_bytes
+    limits.TRIANGLES = order.limits.triangles
+    cache.WORTH_KEEPING_S = math.inf
+    source = uploaded_source(Upload(Path(os.fsdecode(order.folder)), tuple(map(PurePosixPath, order.files)), 0))
+    aircraft = load_source(
+        source, order.corrections, lambda stage: write_framed(replies, ImportReply("stage", stage.encode()))
+    )
+    check_model_limits(aircraft, order.limits)
+    return cache.packed_aircraft(aircraft)
+
+
+def _restrain(limits: ModelLimits) -> None:
+    if sys.platform != "win32":
+        import resource
+
+        os.nice(_NICENESS)
+        cpu_s = math.ceil(limits.import_s) + 1
+        for kind, most in (
+            (resource.RLIMIT_AS, limits.import_bytes),
+            (resource.RLIMIT_CPU, cpu_s),
+            (resource.RLIMIT_CORE, 0),
+        ):
+            with suppress(ValueError, OSError):  # a lower one is set already, or the system has none
+                resource.setrlimit(kind, (most, most))
+
+
+def _end_with_the_server() -> None:
+    if sys.platform != "win32":  # there a waiting read would block the loading of libraries
+        os.read(0, 1)
+        os._exit(1)
+
+
+COMMAND = (sys.executable, "-P", "-m", __name__)
+
+_MOST_REFUSALS = 16
+
+
+@dataclass
+class _Outcomes:
+    aircraft: WeakValueDictionary[ModelCorrections, Aircraft] = field(default_factory=WeakValueDictionary)
+    refusals: dict[ModelCorrections, str] = field(default_factory=dict)
+
+
+_outcomes: WeakKeyDictionary[Upload, _Outcomes] = WeakKeyDictionary()
+_newest: deque[Aircraft] = deque(maxlen=8)  # these are remembered even while nobody flies them
+
+
+def import_isolated(upload: Upload, corrections: ModelCorrections, limits: ModelLimits, progress: Progress) -> Aircraft:
+    """Once for the same files and corrections. It blocks, though without the interpreter's lock."""
+    outcomes = _outcomes.setdefault(upload, _Outcomes())
+    if aircraft := outcomes.aircraft.get(corrections):
+        return aircraft
+    if refusal := outcomes.refusals.get(corrections):
+        raise HingelineError(refusal)
+    reply = _last_reply(
+        ImportRequest(os.fsencode(upload.folder), tuple(map(str, upload.files)), corrections, limits), progress
+    )
+    if reply.kind == "aircraft":
+        aircraft = outcomes.aircraft[corrections] = unpack_aircraft(reply.content)
+        _newest.append(aircraft)
+        return aircraft
+    text = reply.content.decode(errors="replace")
+    if reply.kind == "fault":
+        raise RuntimeError(f"The import failed:\n{text}")
+    if len(outcomes.refusals) < _MOST_REFUSALS:
+        outcomes.refusals[corrections] = text
+    raise HingelineError(text)
+
+
+def _last_reply(order: ImportRequest, progress: Progress) -> ImportReply:
+    limits, flags = order.limits, 0
+    if sys.platform == "win32":
+        flags = subprocess.BELOW_NORMAL_PRIORITY_CLASS
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path)), "OPENBLAS_NUM_THREADS": "1"}
+    environment.pop("HINGELINE_TOKEN", None)
+    pipe = subprocess.PIPE
+    with subprocess.Popen(
+        COMMAND, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, env=environment, creationflags=flags
+    ) as worker:
+        deadline = threading.Timer(limits.import_s, worker.kill)
+        deadline.daemon = True
+        deadline.start()
+        try:
+            with suppress(OSError, msgspec.DecodeError):  # it has ended in the middle
+                write_framed(cast(BinaryIO, worker.stdin), order)
+                while True:
+                    packed = read_framed(cast(BinaryIO, worker.stdout), 2 * limits.glb_bytes + (1 << 20))
+                    if (reply := msgspec.msgpack.decode(packed, type=ImportReply)).kind != "stage":
+                        return reply
+                    progress(reply.content.decode(errors="replace"))
+        finally:
+            deadline.cancel()
+            worker.kill()
+    raise HingelineError(
+        f"The server gave up on this model: it gets {limits.import_s:g} s and {limits.import_bytes / 1e9:g} GB "
+        "of memory. Export a simpler one."
+    )
+
+
+if __name__ == "__main__":
+    main()
