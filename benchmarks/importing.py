@@ -16,7 +16,7 @@ import numpy as np
 
 import hingeline
 from hingeline.common.arrays import Floats
-from hingeline.gltf.build import Builder, Geometry
+from hingeline.gltf.build import Builder, PrimitiveData
 
 ROUNDS = 3
 LARGE_TRIANGLES = 2_000_000
@@ -40,7 +40,7 @@ def save_bare_trainer(path: str, count: str) -> None:
     assert model
     builder = Builder()
     triangles = divided(hingeline.Rig(model.glb).airframe_triangles(), int(count))
-    builder.node("mesh", mesh=builder.mesh(Geometry(triangles)))
+    builder.node("mesh", mesh=builder.mesh(PrimitiveData(triangles)))
     Path(path).write_bytes(builder.glb())
 
 

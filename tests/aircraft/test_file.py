@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from hingeline.aircraft.file import builtin_description, builtin_names, check, read_description
+from hingeline.aircraft.file import builtin_description, builtin_names, check_description, read_description
 from hingeline.common.errors import HingelineError
 from hingeline.common.toml import MAX_FILE_BYTES
 
@@ -140,7 +140,7 @@ def test_any_value_in_any_place_reads_or_is_refused_plainly(read, equals, data):
     value = data.draw(st.sampled_from(["0", "-1", "[]", "[[]]", "{}", '""', "true", "1e308", "2020-01-01", "[1, 2]"]))
     end = equals + min(TEXT[equals:].index(mark) for mark in (",", "\n") if mark in TEXT[equals:])
     with suppress(HingelineError):
-        check(aircraft := read(f"{TEXT[:equals]}= {value}{TEXT[end:]}"))
+        check_description(aircraft := read(f"{TEXT[:equals]}= {value}{TEXT[end:]}"))
         assert aircraft.mass.mass_kg > 0
 
 
@@ -153,11 +153,13 @@ def test_builtins_are_found_by_name():
 
 def test_a_description_built_in_code_is_held_to_the_same_rules():
     aircraft = read_description(SAMPLE)
-    check(replace(aircraft, mass=replace(aircraft.mass, mass_kg=np.float32(600), centre_m=np.array([2.0, 0, 0]))))
+    check_description(
+        replace(aircraft, mass=replace(aircraft.mass, mass_kg=np.float32(600), centre_m=np.array([2.0, 0, 0])))
+    )
     with pytest.raises(HingelineError, match=r"'Café racer': mass\.mass_kg: Give a finite number"):
-        check(replace(aircraft, mass=replace(aircraft.mass, mass_kg=np.nan)))
+        check_description(replace(aircraft, mass=replace(aircraft.mass, mass_kg=np.nan)))
     with pytest.raises(HingelineError, match=r"surfaces\['wing'\]\.role: 'Wing' .* Write 'wing'"):
-        check(replace(aircraft, surfaces=(replace(aircraft.surfaces[0], role="Wing"),)))
+        check_description(replace(aircraft, surfaces=(replace(aircraft.surfaces[0], role="Wing"),)))
 
 
 def test_the_manuals_example_reads(read):

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from hingeline.gltf.build import Builder, Geometry
+from hingeline.gltf.build import Builder, PrimitiveData
 from hingeline.loading.load import load
 from hingeline.server.pilot import Pilot
 from hingeline.simulation.simulation import Simulation
@@ -144,7 +144,7 @@ def tube(length):
 @pytest.mark.parametrize("length", [1, 73])
 def test_a_closed_hull_is_looked_over_from_near_its_nose(board, length):
     file = Builder()
-    file.node("hull", mesh=file.mesh(Geometry(tube(length))))
+    file.node("hull", mesh=file.mesh(PrimitiveData(tube(length))))
     flown = board(pilot_drawn_as(file.glb()))
     choose(flown.page, "Cockpit")
     aft, right, up = next_frame(flown.page, "airframe.model.root.worldToLocal(camera.position.clone()).toArray()")

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from hingeline.gltf.build import Builder, Geometry
+from hingeline.gltf.build import Builder, PrimitiveData
 from tests.support import rigs
 from tests.support.browser_server import PATIENCE_S
 from tests.support.rigs import AILERON, ELEVATOR, FLAP, RIGHT, RUDDER, WHEEL, Model, part, posed, world
@@ -119,7 +119,7 @@ def test_a_bone_is_picked_by_the_skin_that_it_moves(view):
     fixed = np.concatenate([rigs.BODY, rigs.WING, rigs.FIN])
     corners = world(np.concatenate([fixed, rigs.mirror(AILERON)])).reshape(-1, 3)
     joints = np.outer(np.arange(len(corners)) >= 3 * len(fixed), [1, 0, 0, 0])
-    skin = Geometry(corners, joints=joints, weights=np.tile([1, 0, 0, 0], (len(corners), 1)))
+    skin = PrimitiveData(corners, joints=joints, weights=np.tile([1, 0, 0, 0], (len(corners), 1)))
     file.node("Skin", mesh=file.mesh(skin), skin=file.skin([body, bone]))
     hangar = view(file.glb())
     hangar.click_on(corners[3 * len(fixed) :].mean(axis=0))

@@ -6,7 +6,7 @@ import zlib
 
 import numpy as np
 
-from hingeline.gltf.build import Builder, Geometry
+from hingeline.gltf.build import Builder, PrimitiveData
 from tests.support.browser import FlownPage, watched_page
 from tests.support.browser_scene import pixels_at
 from tests.support.browser_server import stepped_server
@@ -51,7 +51,9 @@ class Swatches(Builder):
         """One mesh, with a square at each (aft, right)."""
         corners = [np.column_stack([np.full(6, aft), SQUARE + np.array([right - 0.5, 0])]) for aft, right in places]
         uv = np.tile(SQUARE, (len(places), 1))
-        self.node(mesh=self.mesh(Geometry(np.concatenate(corners), material=self.add("materials", material), uv=uv)))
+        self.node(
+            mesh=self.mesh(PrimitiveData(np.concatenate(corners), material=self.add("materials", material), uv=uv))
+        )
 
 
 def painted(texture=None, colour=(1, 1, 1, 1), **more):

@@ -8,7 +8,7 @@ from msgspec import structs
 from scipy.spatial.transform import Rotation
 
 from hingeline.aircraft.aircraft import AircraftMesh
-from hingeline.gltf.build import Builder, Geometry
+from hingeline.gltf.build import Builder, PrimitiveData
 from hingeline.gltf.clips import Channel
 from hingeline.loading.load import load
 from hingeline.rig.part import Hinge, Part
@@ -52,7 +52,7 @@ def turned(points, hinge, angle):
 
 def test_nested_parts_under_a_mirrored_and_stretched_parent(board):
     file = Builder()
-    mesh = file.mesh(Geometry(TRIANGLE))
+    mesh = file.mesh(PrimitiveData(TRIANGLE))
     parent = file.node("wing", scale=(-2, 1, 0.5), rotation=(0, 0.6, 0, 0.8), translation=(1, 0, 0))
     flap = file.node("flap", parent=parent, mesh=mesh, translation=(0, 1, 0))
     tab = file.node("tab", parent=flap, mesh=mesh, translation=(0, 0, 1))
@@ -79,9 +79,9 @@ def test_nested_parts_under_a_mirrored_and_stretched_parent(board):
 def test_a_bone_and_a_clip(board):
     file = Builder()
     bone = file.node("bone")
-    skinned = Geometry(TRIANGLE, joints=np.zeros((3, 4)), weights=np.tile([1, 0, 0, 0], (3, 1)))
+    skinned = PrimitiveData(TRIANGLE, joints=np.zeros((3, 4)), weights=np.tile([1, 0, 0, 0], (3, 1)))
     skin = file.node("skin", mesh=file.mesh(skinned), skin=file.skin([bone]))
-    leg = file.node("leg", mesh=file.mesh(Geometry(TRIANGLE)))
+    leg = file.node("leg", mesh=file.mesh(PrimitiveData(TRIANGLE)))
     slide = Channel(leg, "translation", np.array([0.0, 2.0]), np.array([[0.0, 0, 0], [0, 4, 0]]))
     parts = [
         Part("rudder", "rudder", nodes=(bone,), hinge=HINGE),
@@ -96,8 +96,8 @@ def test_a_bone_and_a_clip(board):
 
 def test_a_hidden_node_spares_its_children_and_a_name_stays_text(board):
     file = Builder()
-    helper = file.node("collision", mesh=file.mesh(Geometry(9 * TRIANGLE), Geometry(8 * TRIANGLE)))
-    file.node("body", parent=helper, mesh=file.mesh(Geometry(TRIANGLE)))
+    helper = file.node("collision", mesh=file.mesh(PrimitiveData(9 * TRIANGLE), PrimitiveData(8 * TRIANGLE)))
+    file.node("body", parent=helper, mesh=file.mesh(PrimitiveData(TRIANGLE)))
     posed = Posed(board, file.glb(), hidden=(helper,), name="<i>Zlín</i>")
     assert posed.vertices([]) == pytest.approx(TRIANGLE, abs=1e-5)
     assert posed.page.inner_text("#name") == "<i>Zlín</i>"

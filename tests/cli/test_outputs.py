@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from hingeline.gltf.container import join_glb, split_glb
+from hingeline.gltf.parse import join_glb, split_glb
 from tests.support.recordings import busy, recorded, saved
 
 SAMPLES = Path(__file__).parents[1] / "samples"

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from hingeline.common.errors import HingelineError
 from hingeline.gltf.clips import read_clips
-from hingeline.gltf.container import join_glb
+from hingeline.gltf.parse import join_glb
 from hingeline.gltf.read import read_bytes
 from hingeline.gltf.scene import Scene
 from hingeline.gltf.write import to_glb

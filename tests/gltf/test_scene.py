@@ -8,7 +8,7 @@ from numpy.testing import assert_allclose
 from scipy.spatial.transform import Rotation
 
 from hingeline.common.errors import HingelineError
-from hingeline.gltf.build import Builder, Geometry
+from hingeline.gltf.build import Builder, PrimitiveData
 from hingeline.gltf.scene import Scene
 from hingeline.gltf.transforms import compose, decompose
 from tests.support.gltf_files import (
@@ -45,14 +45,14 @@ def test_a_flattened_matrix_comes_apart():
 def test_faces_point_outward_under_any_mirrors(shift, turn, outer, inner):
     model = Builder()
     parent = model.node(matrix=compose(shift, turn, outer))
-    child = model.node(parent=parent, mesh=model.mesh(Geometry(*TETRAHEDRON)), rotation=turn, scale=inner)
+    child = model.node(parent=parent, mesh=model.mesh(PrimitiveData(*TETRAHEDRON)), rotation=turn, scale=inner)
     assert signed_volume(scene_of(model).triangles(child)) == pytest.approx(abs(np.prod([outer, inner])) / 6)
 
 
 def test_children_follow_parents():
     model = Builder()
     parent = model.node(translation=(10, 0, 0), rotation=QUARTER_TURN_Z)
-    child = model.node(parent=parent, mesh=model.mesh(Geometry(TRIANGLE)), translation=(1, 0, 0), scale=(2, 2, 2))
+    child = model.node(parent=parent, mesh=model.mesh(PrimitiveData(TRIANGLE)), translation=(1, 0, 0), scale=(2, 2, 2))
     scene = scene_of(model)
     assert_allclose(scene.triangles(child), [[[10, 1, 0], [10, 3, 0], [8, 1, 0]]], atol=1e-12)
     assert_allclose(scene.bounds, [[8, 1, 0], [10, 3, 0]], atol=1e-12)
@@ -116,7 +116,9 @@ def test_joints_place_a_skinned_mesh_and_carry_their_triangles():
     model = Builder()
     body, bone = model.node(), model.node(translation=(1, 0, 8))
     weights = [[1, 0, 0, 0]] * 3 + [[0.5, 1.5, 0, 0]] * 3  # the second triangle is a quarter body, three quarters bone
-    mesh = model.mesh(Geometry([TRIANGLE] * 2, joints=[[0, 1, 0, 0]] * 6, weights=weights, material=model.material()))
+    mesh = model.mesh(
+        PrimitiveData([TRIANGLE] * 2, joints=[[0, 1, 0, 0]] * 6, weights=weights, material=model.material())
+    )
     skin = model.skin([body, bone], [np.eye(4), compose((-1, 0, 0), (0, 0, 0, 1), (1, 1, 1))])
     skinned = model.node(mesh=mesh, skin=skin, translation=(100, 0, 0))
     scene = scene_of(model)
@@ -129,7 +131,11 @@ def test_joints_place_a_skinned_mesh_and_carry_their_triangles():
 def test_each_triangle_knows_its_material():
     model = Builder()
     glass = model.material("glass", alpha=0.25)
-    model.node(mesh=model.mesh(Geometry(TRIANGLE), Geometry(*TETRAHEDRON, material=glass), Geometry(TRIANGLE, None, 9)))
+    model.node(
+        mesh=model.mesh(
+            PrimitiveData(TRIANGLE), PrimitiveData(*TETRAHEDRON, material=glass), PrimitiveData(TRIANGLE, None, 9)
+        )
+    )
     scene = scene_of(model)
     assert scene.materials(0).tolist() == [-1, glass, glass, glass, glass, -1]
     material = scene.document.materials[glass]

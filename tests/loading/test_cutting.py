@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from hingeline.aircraft.aircraft import assemble
+from hingeline.common.geometry import rotate_points
 from hingeline.loading.cutting import with_cut_controls
-from hingeline.rig.motion import transformed, turn_about
 from hingeline.rig.table import mixing_table
 from tests.support.cuts import (
     AXES,
@@ -54,7 +54,7 @@ def travel(rig, name):
     """How far the middle of a part moves for a small rise of its value."""
     part = part_named(rig, name)
     middle = rig.part_triangles(part).reshape(-1, 3).mean(axis=0)
-    return transformed(middle, turn_about(np.array(part.hinge.point), np.array(part.hinge.axis), 0.01)) - middle
+    return rotate_points(middle, np.array(part.hinge.point), np.array(part.hinge.axis), 0.01) - middle
 
 
 @settings(max_examples=14, deadline=None, derandomize=True)

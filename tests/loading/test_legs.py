@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from hingeline import Simulation, load, write_rig
+from hingeline.common.geometry import transformed
 from hingeline.gltf.read import read
-from hingeline.rig.motion import transformed
 from hingeline.rig.rig import Rig
 from hingeline.scene.aircraft_visual import AircraftInfo, aircraft_visual
 from tests.support import airframes as made

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hingeline import HingelineError, Rig, load
-from hingeline.aircraft.file import builtin_description, check
+from hingeline.aircraft.file import builtin_description, check_description
 from hingeline.aircraft.lattice import neutral_point_aft_m
 from hingeline.aircraft.planform import reference
 from hingeline.gltf.read import read_bytes
@@ -26,7 +26,7 @@ def controls_of(description):
 
 
 def assert_sound(description):
-    check(description)
+    check_description(description)
     aft, _, up = description.mass.centre_m
     assert 0.05 < (neutral_point_aft_m(description) - aft) / reference(description).chord_m < 0.25
     third, main = (np.array(wheel.contact_m)[[0, 2]] for wheel in description.wheels)
@@ -130,7 +130,7 @@ def test_a_damaged_mesh_gives_a_valid_description_or_a_message(tmp_path_factory,
     except HingelineError as error:
         assert "no aeroplane" in str(error)
     else:
-        check(description)
+        check_description(description)
 
 
 def test_other_authors_models_are_sound_and_have_their_true_wing_area(shared):

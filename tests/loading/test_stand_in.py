@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 
 import hingeline
 from hingeline.aircraft.description import Description, Mass
-from hingeline.aircraft.file import check
+from hingeline.aircraft.file import check_description
 from hingeline.common.errors import HingelineError
+from hingeline.common.geometry import transformed
 from hingeline.dynamics.kernel.build import compile_model
-from hingeline.rig.motion import transformed
 from tests.support.bare_models import AXES, WORLD_FROM_DRAWING, saved
 from tests.support.wingless import box, helicopter, saved_as_lines
 
@@ -89,7 +89,7 @@ def test_the_options_are_honoured(tmp_path):
 def test_a_box_of_any_size_becomes_a_valid_body_of_a_likely_one(tmp_path_factory, sides, exponent):
     triangles = box(*sides) * 10.0**exponent
     aircraft = loaded(tmp_path_factory.mktemp("box"), triangles)
-    check(aircraft.description)
+    check_description(aircraft.description)
     assert 0.3 <= size_body_m(aircraft, triangles).max() <= 100.001
     assert any("--span" in note for note in aircraft.notes)
 

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from hingeline.aircraft.aircraft import assemble
 from hingeline.aircraft.description import Appearance, Jet
-from hingeline.aircraft.file import builtin_description, builtin_names, check
+from hingeline.aircraft.file import builtin_description, builtin_names, check_description
 from hingeline.loft.model import loft, lofted_aircraft
 from tests.support.descriptions import descriptions
 from tests.support.layouts import AIRLINER, BARE_MASS, CANARD_DELTA, FLYING_WING, LAYOUTS, fuselage
@@ -26,7 +26,7 @@ def primitives(model):
 
 
 def assert_sound(description):
-    check(description)
+    check_description(description)
     for arrays, indices in primitives(Lofted(description)):
         assert np.linalg.norm(arrays["NORMAL"], axis=1) == pytest.approx(1, abs=1e-4)
         areas = area_vectors(arrays["POSITION"][indices])

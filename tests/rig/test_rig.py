@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from pytest import approx
 
 from hingeline import HingelineError, Rig
-from hingeline.gltf.build import Builder, Geometry
+from hingeline.gltf.build import Builder, PrimitiveData
 from hingeline.gltf.read import read_bytes
 from hingeline.gltf.transforms import compose
 from hingeline.shape.frame import axis_vector
@@ -96,7 +96,7 @@ def test_degenerate_shapes_give_finite_parts(meshes):
     builder = Builder()
     for name, corners, scale, is_rigged in meshes:
         extras = {"ctrl_type": "rotation"} if is_rigged else None
-        builder.node(name, mesh=builder.mesh(Geometry(corners)), scale=[1, scale, 1], extras=extras)
+        builder.node(name, mesh=builder.mesh(PrimitiveData(corners)), scale=[1, scale, 1], extras=extras)
     rig = Rig(read_bytes(builder.glb(), "odd.glb"))
     rig.update(0.1, roll=1, flaps=1, airbrake=1, rolling_speed=1)
     assert all(np.linalg.norm(each.hinge.axis) == approx(1) for each in rig.parts)

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from hingeline.shape.slices import RIGHT, UP, cuts_of, slice_triangles
+from hingeline.shape.slices import RIGHT, UP, section_cuts, slice_triangles
 from tests.support.airframes import panel
 
 
@@ -21,4 +21,4 @@ def test_a_narrow_gap_joins_a_flap_to_its_wing_and_a_wide_one_parts_a_tail():
     wing, flap = panel((0, 0, 0), 2, 2.0, over=(0, 0.7)), panel((0, 0, 0), 2, 2.0, over=(0.72, 1))
     soup = np.concatenate([wing, flap, panel((5, 0, 0), 2, 1.0), panel((0, 0, 1.5), 2, 1.8)])
     [segments] = slice_triangles(soup, RIGHT, np.array([1.0]))
-    assert sorted(cut.chord for cut in cuts_of(segments, 1.0, gap=0.1)) == pytest.approx([1.0, 1.8, 2.0])
+    assert sorted(cut.chord for cut in section_cuts(segments, 1.0, gap=0.1)) == pytest.approx([1.0, 1.8, 2.0])

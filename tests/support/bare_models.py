@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hingeline.gltf.build import Builder, Geometry
+from hingeline.gltf.build import Builder, PrimitiveData
 
 WORLD_FROM_DRAWING = np.array([[0.0, 1, 0], [0, 0, 1], [1, 0, 0]])
 AXES = {"forward": "-Z", "up": "+Y"}
@@ -12,6 +12,6 @@ def saved(path, turn=WORLD_FROM_DRAWING, **meshes):
     """Each keyword is a node's name, and its triangles as [aft, right, up]."""
     builder = Builder()
     for name, triangles in meshes.items():
-        builder.node(name, mesh=builder.mesh(Geometry(np.asarray(triangles) @ turn.T)))
+        builder.node(name, mesh=builder.mesh(PrimitiveData(np.asarray(triangles) @ turn.T)))
     path.write_bytes(builder.glb())
     return path

@@ -5,11 +5,11 @@ from itertools import pairwise
 import numpy as np
 
 from hingeline.aircraft.description import Description
-from hingeline.gltf.build import Builder, Geometry
+from hingeline.common.geometry import rotate_points
+from hingeline.gltf.build import Builder, PrimitiveData
 from hingeline.gltf.editing import Editor, mesh_corners
 from hingeline.loading.cutting import with_cut_controls
-from hingeline.rig.motion import transformed, turn_about
-from hingeline.rig.stamp import is_lining
+from hingeline.rig.metadata import is_cap
 from tests.support.exports import opened
 from tests.support.layouts import mass, surface
 
@@ -46,7 +46,7 @@ def uv_at(points):
 def painted(triangles, **more):
     normals = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
     normals = np.repeat(normals / np.linalg.norm(normals, axis=1, keepdims=True), 3, axis=0)
-    return Geometry(triangles, uv=uv_at(triangles), normals=normals, **more)
+    return PrimitiveData(triangles, uv=uv_at(triangles), normals=normals, **more)
 
 
 def model_of(*meshes):
@@ -73,11 +73,11 @@ def drawn(rig, limit=None, linings=True):
     """All triangles, with every part at its "min" or its "max"."""
     triangles = {node: rig.scene.triangles(node) for node in rig.scene.nodes}
     for part in rig.parts if limit else ():
-        turn = turn_about(np.array(part.hinge.point), np.array(part.hinge.axis), np.radians(getattr(part, limit)))
+        turn = np.array(part.hinge.point), np.array(part.hinge.axis), np.radians(getattr(part, limit))
         for node in rig.document.tree.descend(part.nodes):
-            triangles[node] = transformed(triangles[node], turn)
+            triangles[node] = rotate_points(triangles[node], *turn)
     nodes = rig.document.nodes
-    return np.concatenate([each for node, each in triangles.items() if linings or not is_lining(nodes[node].extras)])
+    return np.concatenate([each for node, each in triangles.items() if linings or not is_cap(nodes[node].extras)])
 
 
 def area(triangles):
@@ -89,7 +89,7 @@ def area(triangles):
 def attributes(rig, linings=False):
     """For each primitive of the skin, or of the linings, every attribute at its triangles' corners."""
     for record in (rig.document.nodes[node] for node in rig.scene.nodes):
-        if record.mesh is not None and is_lining(record.extras) == linings:
+        if record.mesh is not None and is_cap(record.extras) == linings:
             for corners in mesh_corners(rig.document, record.mesh).values():
                 primitive, editor = corners.primitive, Editor(rig.document, [corners.primitive])
                 yield {key: editor.values(primitive, key, corners.indices) for key in primitive.attributes}

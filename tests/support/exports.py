@@ -15,7 +15,7 @@ from scipy.spatial.transform import Rotation
 
 from hingeline.gltf.read import read_bytes
 from hingeline.gltf.transforms import compose
-from hingeline.rig.export.write import rigged_glb
+from hingeline.rig.export import rigged_glb
 from hingeline.rig.rig import Rig
 
 WEB = Path(__file__).parents[2] / "web"

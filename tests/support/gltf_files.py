@@ -7,10 +7,10 @@ import zipfile
 
 import numpy as np
 
-from hingeline.gltf.build import Builder, Geometry
+from hingeline.gltf.build import Builder, PrimitiveData
 from hingeline.gltf.clips import Channel
-from hingeline.gltf.container import split_glb
 from hingeline.gltf.images import one_pixel_png
+from hingeline.gltf.parse import split_glb
 from hingeline.gltf.read import read_bytes
 from hingeline.gltf.scene import Scene
 
@@ -23,7 +23,7 @@ RED_PNG = one_pixel_png((255, 0, 0))
 
 def one_mesh(positions=TRIANGLE, indices=None, **node):
     builder = Builder()
-    builder.node("mesh", mesh=builder.mesh(Geometry(positions, indices)), **node)
+    builder.node("mesh", mesh=builder.mesh(PrimitiveData(positions, indices)), **node)
     return builder
 
 
@@ -66,7 +66,7 @@ def zipped(files, compression=zipfile.ZIP_DEFLATED):
 def textured(uri):
     builder = Builder()
     material = builder.material("paint")
-    builder.node(mesh=builder.mesh(Geometry(TRIANGLE, material=material, uv=TRIANGLE[:, :2])))
+    builder.node(mesh=builder.mesh(PrimitiveData(TRIANGLE, material=material, uv=TRIANGLE[:, :2])))
     texture = builder.add("textures", {"source": builder.add("images", {"uri": uri})})
     builder.json["materials"][material]["pbrMetallicRoughness"]["baseColorTexture"] = {"index": texture}
     return builder
@@ -116,9 +116,9 @@ def every_feature():
     add_sparse(builder, 0, [1], [[2, 0, 0]])
     root = builder.node("root", matrix=np.diag([2.0, 1, -1, 1]), extras={"kind": "aileron"})
     bone = builder.node("bone", parent=root, translation=(1, 0, 0), rotation=QUARTER_TURN_Z, scale=(1, 2, 1))
-    skinned = Geometry(TRIANGLE, joints=[[0, 1, 0, 0]] * 3, weights=[[0.25, 0.75, 0, 0]] * 3)
+    skinned = PrimitiveData(TRIANGLE, joints=[[0, 1, 0, 0]] * 3, weights=[[0.25, 0.75, 0, 0]] * 3)
     builder.node("skinned", mesh=builder.mesh(skinned), skin=builder.skin([root, bone], [np.eye(4)] * 2))
-    solid = builder.mesh(Geometry(*TETRAHEDRON))
+    solid = builder.mesh(PrimitiveData(*TETRAHEDRON))
     primitive = primitive_of(builder, solid)
     compress_with_meshopt(builder, primitive["attributes"]["POSITION"], TETRAHEDRON[0].astype("<f4"), "ATTRIBUTES")
     compress_with_meshopt(builder, primitive["indices"], TETRAHEDRON[1].ravel().astype("<u2"), "TRIANGLES")

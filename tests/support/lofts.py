@@ -5,11 +5,11 @@ from msgspec.structs import replace
 from scipy.spatial.transform import Rotation
 
 from hingeline.aircraft.description import Fuselage
+from hingeline.common.geometry import transformed
 from hingeline.gltf.read import read_bytes
 from hingeline.gltf.scene import Scene
 from hingeline.loft.model import loft
 from hingeline.rig.mixing import Inputs
-from hingeline.rig.motion import transformed
 from hingeline.rig.rig import Rig
 
 _DRAWING_ORDER = [2, 0, 1]

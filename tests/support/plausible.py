@@ -8,7 +8,7 @@ import numpy as np
 from hypothesis import strategies as st
 
 from hingeline.aircraft.description import Appearance, Description, Jet, Propeller, Strut
-from hingeline.loft.hull import Hull
+from hingeline.loft.fuselage import LoftedFuselage
 from tests.support.layouts import control, fuselage, mass, surface, wheels
 
 # Ranges of: span in metres, aspect ratio, taper, quarter-chord sweep, dihedral, thickness, length over span.
@@ -154,7 +154,7 @@ class _Design:
         tall, r, self.boxiness = self.between(1, 1.25), self.radius, self.between(0, 0.7)
         stations = [(aft * self.length, up * r, 2 * size * r, 2 * size * r * tall) for aft, up, size in outline]
         self.body = fuselage(*(() if self.kind == "flying wing" else stations))
-        self.hull = Hull(self.body.stations, self.boxiness) if self.body.stations else None
+        self.hull = LoftedFuselage(self.body.stations, self.boxiness) if self.body.stations else None
 
     def _add(self, role, sections, sweep, lean, controls=(), thickness=None):
         thickness = thickness or min(self.thickness, self.between(0.08, 0.12))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hingeline.shape.moments import area_vectors
+from hingeline.common.geometry import area_vectors
 
 
 def remeshed(triangles, rng, rounds=3):

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from hingeline.gltf.build import Geometry
+from hingeline.gltf.build import PrimitiveData
 from hingeline.gltf.clips import Channel
 from hingeline.gltf.transforms import compose
 from tests.support.rigs import (
@@ -30,7 +30,7 @@ LEG = slab([2.85, 1.1, -0.05], [2.85, 1.1, -0.7], 0.1)
 def placed(model, name, triangles, parent_world, parent, **node):
     """A mesh that lies where it was drawn, whatever its parent's transform."""
     undone = np.linalg.inv(parent_world)
-    mesh = model.builder.mesh(Geometry(world(triangles) @ undone[:3, :3].T + undone[:3, 3]))
+    mesh = model.builder.mesh(PrimitiveData(world(triangles) @ undone[:3, :3].T + undone[:3, 3]))
     return model.builder.node(name, parent=parent, mesh=mesh, **node)
 
 
@@ -70,7 +70,7 @@ def with_bones():
     binds = [np.eye(4), *(compose(-world(at), (0, 0, 0, 1), (1, 1, 1)) for at in origins)]
     joints = np.repeat([[1, 0, 0, 0], [2, 0, 0, 0]], 3 * len(AILERON), axis=0)
     triangles = world(np.concatenate([AILERON, mirror(AILERON)]))
-    mesh = model.builder.mesh(Geometry(triangles, joints=joints, weights=joints > 0))
+    mesh = model.builder.mesh(PrimitiveData(triangles, joints=joints, weights=joints > 0))
     model.builder.node("Skin", mesh=mesh, skin=model.builder.skin([spine, *bones], binds))
     return model
 
@@ -99,7 +99,7 @@ def with_gear_clip(interpolation="LINEAR", name="Gear_Retract"):
 
 def in_several_scenes():
     model = Model()
-    flap = model.builder.node("Flap_R", mesh=model.builder.mesh(Geometry(world(FLAP))))
+    flap = model.builder.node("Flap_R", mesh=model.builder.mesh(PrimitiveData(world(FLAP))))
     model.builder.json["scenes"] += [{"nodes": [flap]}, {"nodes": [model.root]}]
     return model
 

@@ -4,7 +4,7 @@ from itertools import permutations, product
 
 import numpy as np
 
-from hingeline.gltf.build import Builder, Geometry
+from hingeline.gltf.build import Builder, PrimitiveData
 from hingeline.gltf.clips import Channel
 from hingeline.gltf.read import read_bytes
 from hingeline.rig.rig import Rig
@@ -84,7 +84,11 @@ class Model:
     def add(self, name, triangles=None, *, parent=None, at=None, material=None, **node):
         """`at` is where the node's origin lies; its mesh stays where it was drawn."""
         origin = np.zeros(3) if at is None else world(at)
-        mesh = None if triangles is None else self.builder.mesh(Geometry(world(triangles) - origin, material=material))
+        mesh = (
+            None
+            if triangles is None
+            else self.builder.mesh(PrimitiveData(world(triangles) - origin, material=material))
+        )
         parent = self.root if parent is None else parent
         return self.builder.node(name, parent=parent, mesh=mesh, translation=origin, **node)
 

@@ -4,8 +4,8 @@ import json
 
 import numpy as np
 
-from hingeline.gltf.build import Builder, Geometry
-from hingeline.gltf.container import split_glb
+from hingeline.gltf.build import Builder, PrimitiveData
+from hingeline.gltf.parse import split_glb
 from tests.support.bare_models import WORLD_FROM_DRAWING
 from tests.support.rigs import AFT, UP, both, drum, lofted, slab
 
@@ -26,7 +26,7 @@ def helicopter():
 def saved_as_lines(path, triangles, mode=3):
     """A .gltf of the triangles' corners, as a line strip or (mode 0) as points."""
     builder = Builder()
-    builder.node("Wire", mesh=builder.mesh(Geometry(triangles @ WORLD_FROM_DRAWING.T)))
+    builder.node("Wire", mesh=builder.mesh(PrimitiveData(triangles @ WORLD_FROM_DRAWING.T)))
     text, binary = split_glb(builder.glb(), path.name)
     gltf = json.loads(bytes(text))
     gltf["meshes"][0]["primitives"][0]["mode"], gltf["buffers"][0]["uri"] = mode, "wire.bin"

@@ -5,16 +5,48 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
+from msgspec import structs
 
-from hingeline.aircraft.description import Control, Description, Surface
-from hingeline.aircraft.fit import Fit
+from hingeline.aircraft.description import Control, Description, Jet, Propeller, Surface
 from hingeline.common.arrays import Floats, Triple
 from hingeline.rig.kinds import DEFAULT_LIMITS_DEG
 from hingeline.rig.part import Part, Side, Skipped
 from hingeline.rig.rig import Rig
 from hingeline.shape.frame import Frame
 
+BOUNDS = {"max_lift": (0.7, 1.4), "drag": (0.5, 2.0), "propeller_efficiency": (0.75, 1.15)}
+
 BODY_FROM_DRAWING = np.diag([-1.0, 1.0, -1.0])
+
+
+@dataclass(frozen=True)
+class Fit:
+    """Each factor multiplies what the description says."""
+
+    max_lift: float = 1.0
+    drag: float = 1.0
+    propeller_efficiency: float = 1.0
+    figures: tuple[str, ...] = ()
+    """The handbook's figures that it was fitted to."""
+    not_fitted: tuple[tuple[str, str], ...] = ()
+    """Each figure of the handbook that could not be fitted, or was missed, and why."""
+
+    def applied_to(self, description: Description) -> Description:
+        def fitted_surface(surface: Surface) -> Surface:
+            max_lift, drag = surface.aerofoil.max_lift * self.max_lift, surface.aerofoil.drag * self.drag
+            return structs.replace(surface, aerofoil=structs.replace(surface.aerofoil, max_lift=max_lift, drag=drag))
+
+        def fitted_engine(engine: Propeller | Jet) -> Propeller | Jet:
+            if not isinstance(engine, Propeller):
+                return engine
+            return structs.replace(engine, efficiency=min(engine.efficiency * self.propeller_efficiency, 1.0))
+
+        return structs.replace(
+            description,
+            surfaces=tuple(map(fitted_surface, description.surfaces)),
+            engines=tuple(map(fitted_engine, description.engines)),
+            fuselage=structs.replace(description.fuselage, drag_area_m2=description.fuselage.drag_area_m2 * self.drag),
+        )
 
 
 @dataclass(frozen=True)

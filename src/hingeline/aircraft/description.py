@@ -22,6 +22,9 @@ ControlKind = Literal[
     "flap", "le_flap", "spoiler", "airbrake", "drag_rudder", "other",
 ]  # fmt: skip
 
+Colour = Annotated[str, Meta(pattern="^#[0-9a-fA-F]{6}$", description='a colour like "#1f4e8c"')]
+Window = Annotated[tuple[tuple[float, float], ...], Meta(min_length=3, max_length=8)]
+
 
 class Table(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """A table of the file."""
@@ -103,7 +106,7 @@ class Fuselage(Table, frozen=True, kw_only=True):
     """What shock waves add past Mach 1.05. Left out, it follows from the aircraft's slenderness."""
 
 
-class Engine(Table, frozen=True, kw_only=True, tag_field="kind"):
+class BaseEngine(Table, frozen=True, kw_only=True, tag_field="kind"):
     name: str
     position_m: Triple
     """The propeller's hub or the nozzle's exit."""
@@ -113,7 +116,7 @@ class Engine(Table, frozen=True, kw_only=True, tag_field="kind"):
     """The thrust line, nose up."""
 
 
-class Propeller(Engine, frozen=True, kw_only=True, tag="prop"):
+class Propeller(BaseEngine, frozen=True, kw_only=True, tag="prop"):
     power_kw: Positive
     max_rpm: Positive = 2700.0
     idle_rpm: NotNegative = 800.0
@@ -126,7 +129,7 @@ class Propeller(Engine, frozen=True, kw_only=True, tag="prop"):
     """Only drawn."""
 
 
-class Jet(Engine, frozen=True, kw_only=True, tag="jet"):
+class Jet(BaseEngine, frozen=True, kw_only=True, tag="jet"):
     thrust_n: Positive
     """At rest at sea level, without reheat."""
     reheat_thrust_n: Positive | None = None
@@ -190,10 +193,6 @@ class Intake(Table, frozen=True, kw_only=True):
     height_m: Positive
     length_m: Positive
     mirrored: bool = False
-
-
-Colour = Annotated[str, Meta(pattern="^#[0-9a-fA-F]{6}$", description='a colour like "#1f4e8c"')]
-Window = Annotated[tuple[tuple[float, float], ...], Meta(min_length=3, max_length=8)]
 
 
 class Appearance(Table, frozen=True, kw_only=True):

@@ -12,8 +12,8 @@ import numpy as np
 from hingeline.aircraft.description import FORMAT_VERSION, Description
 from hingeline.aircraft.validation import check_rules
 from hingeline.common.errors import HingelineError, suggestion
+from hingeline.common.schema import Fault
 from hingeline.common.toml import (
-    SchemaError,
     canonical_spelling,
     convert_tables,
     error_context,
@@ -38,11 +38,11 @@ def require_exact(given: Any, spelt: Any, place: str = "") -> None:
             require_exact(item, spelt[index], item_path(place, index, name))
     elif given != spelt:
         mend = "Put it in a tuple" if isinstance(spelt, list) else f"Write {spelt!r}"
-        raise SchemaError(place, f"{reprlib.repr(given)} is not understood. {mend}.")
+        raise Fault(place, f"{reprlib.repr(given)} is not understood. {mend}.")
 
 
 def read_description(path: str | os.PathLike[str]) -> Description:
-    return _parsed(read_limited(Path(path), WHAT), str(Path(path)))
+    return _parse_description(read_limited(Path(path), WHAT), str(Path(path)))
 
 
 def builtin_names() -> tuple[str, ...]:
@@ -52,33 +52,33 @@ def builtin_names() -> tuple[str, ...]:
 def builtin_description(name: str) -> Description:
     if name.lower() not in builtin_names():
         raise HingelineError(f"There is no built-in aircraft {name!r}. {suggestion(name, builtin_names())}")
-    return _parsed((_BUILTINS / f"{name.lower()}.toml").read_bytes(), name)
+    return _parse_description((_BUILTINS / f"{name.lower()}.toml").read_bytes(), name)
 
 
-def check(description: Description) -> None:
+def check_description(description: Description) -> None:
     """Hold a description built in code to all that is asked of a file."""
     with error_context(f"The aircraft {description.name!r}"):
-        tables = msgspec.to_builtins(description, enc_hook=_plain)
+        tables = msgspec.to_builtins(description, enc_hook=_to_builtin)
         require_exact(tables, validate_tables(tables, Description))
-        described(tables)
+        description_from_tables(tables)
 
 
-def _plain(value: object) -> object:
+def _to_builtin(value: object) -> object:
     return value.tolist() if isinstance(value, np.ndarray | np.generic) else repr(value)
 
 
-def _parsed(content: bytes, source: str) -> Description:
+def _parse_description(content: bytes, source: str) -> Description:
     with error_context(source):
-        return described(parse_toml(content, WHAT))
+        return description_from_tables(parse_toml(content, WHAT))
 
 
 def refers_to_model(tables: dict[str, Any]) -> bool:
     return any(canonical_spelling(key) in ("model", "record") for key in tables)
 
 
-def described(tables: dict[str, Any]) -> Description:
+def description_from_tables(tables: dict[str, Any]) -> Description:
     if refers_to_model(tables):
-        raise SchemaError("model", "A description that refers to a model needs its mesh. Read it with hingeline.load.")
+        raise Fault("model", "A description that refers to a model needs its mesh. Read it with hingeline.load.")
     description = convert_tables(tables, Description, FORMAT_VERSION)
     check_rules(description)
     return description

@@ -29,8 +29,8 @@ Axis = Literal["pitch", "yaw"]
 STEERING = {"pitch": PITCHING, "roll": {"aileron", "elevon"}, "yaw": {"rudder", "ruddervator", "drag_rudder"}}
 """The kinds of control that steer about each axis."""
 
-_LEAST_MARGIN = 0.01  # in mean chords
-_LEAST_YAW_STIFFNESS = 0.01  # Cn_beta
+_MIN_STATIC_MARGIN = 0.01  # in mean chords
+_MIN_CN_BETA = 0.01  # Cn_beta
 
 
 class StaticDerivatives(NamedTuple):
@@ -90,8 +90,8 @@ def _influence(strips: Sequence[Strip]) -> tuple[Floats, Floats, Floats]:
     if not strips:
         return np.zeros((0, 0)), np.zeros(0), np.zeros(0)
     chords, widths = np.array([(strip.chord, strip.width) for strip in strips]).T
-    joined = np.array([[_joined(one.surface, other.surface) for other in strips] for one in strips])
-    capped = np.array([[_caps(one.surface, other.surface) for other in strips] for one in strips])
+    joined = np.array([[_are_joined(one.surface, other.surface) for other in strips] for one in strips])
+    capped = np.array([[_is_t_tail(one.surface, other.surface) for other in strips] for one in strips])
     cores = np.where(joined, 1e-5, np.where(capped | capped.T, _END_PLATE_CORE_IN_CHORDS, _CORE_IN_CHORDS))
     downwash, far_downwash = _downwash(strips, cores * chords)
     # A section's circulation is pi c times the flow through it; whatever the lattice takes from that is induced.
@@ -118,8 +118,8 @@ def unstable_axes(description: Description) -> tuple[Axis, ...]:
     lift_slope, pitch_stiffness, yaw_stiffness = Lattice(description).static_derivatives()
     area, span, chord = reference(description)
     is_stable: dict[Axis, bool] = {
-        "pitch": pitch_stiffness >= _LEAST_MARGIN * lift_slope * chord,
-        "yaw": yaw_stiffness >= _LEAST_YAW_STIFFNESS * area * span,
+        "pitch": pitch_stiffness >= _MIN_STATIC_MARGIN * lift_slope * chord,
+        "yaw": yaw_stiffness >= _MIN_CN_BETA * area * span,
     }
     return tuple(axis for axis, stable in is_stable.items() if not stable)
 
@@ -138,7 +138,7 @@ def _sum_by_surface(values: Floats, joined: Bools) -> Floats:
     return np.asarray(joined @ values)
 
 
-def _joined(one: Surface, other: Surface) -> bool:
+def _are_joined(one: Surface, other: Surface) -> bool:
     """Whether two surfaces are one sheet, as when an outer panel or a winglet starts at a wing's tip."""
     return one is other or any(
         np.linalg.norm(np.subtract(tip.leading_edge_m, root.leading_edge_m)) < 0.05 * tip.chord_m
@@ -146,7 +146,7 @@ def _joined(one: Surface, other: Surface) -> bool:
     )
 
 
-def _caps(tailplane: Surface, fin: Surface) -> bool:
+def _is_t_tail(tailplane: Surface, fin: Surface) -> bool:
     """Whether they make a T-tail, whose tailplane is an end plate to its fin."""
     if (tailplane.role, fin.role) != ("tailplane", "fin"):
         return False

@@ -15,7 +15,7 @@ FORWARD = np.array([1.0, 0.0, 0.0])
 # For a unit of camber, as measured on NACA four-digit sections (Abbott and von Doenhoff).
 LIFT_ANGLE_PER_CAMBER, MOMENT_PER_CAMBER = 1.85, -2.4
 _FLAP_VISCOUS_SHARE = 0.85
-_STRIPS_A_SIDE = {"wing": 6, "tailplane": 3, "canard": 3, "fin": 2}
+_STRIPS_PER_SIDE = {"wing": 6, "tailplane": 3, "canard": 3, "fin": 2}
 
 # Munk's slender-body moment, less what the flow's separation from the rear of a real fuselage takes away.
 _VISCOUS_SHARE = 0.65
@@ -136,7 +136,7 @@ def strips_of(description: Description) -> list[Strip]:
 
 def _surface_strips(surface: Surface) -> list[Strip]:
     """Sine spacing, with each flow point midway in the sine's angle, converges with very few strips."""
-    outline, count = Planform(surface), _STRIPS_A_SIDE[surface.role]
+    outline, count = Planform(surface), _STRIPS_PER_SIDE[surface.role]
     shares = np.sin(np.linspace(0.0, np.pi / 2, 2 * count + 1))
     if not surface.mirrored and surface.role != "fin":  # given from tip to tip
         shares = (1 - np.cos(np.linspace(0.0, np.pi, 4 * count + 1))) / 2

@@ -6,9 +6,8 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from hingeline.aircraft.aircraft import Aircraft
+from hingeline.aircraft.aircraft import BOUNDS, Aircraft
 from hingeline.aircraft.description import Handbook
-from hingeline.aircraft.fit import BOUNDS
 from hingeline.aircraft.lattice import unstable_axes
 from hingeline.analysis import stability
 from hingeline.analysis.performance import Performance, missing_figures, performance

@@ -43,7 +43,7 @@ def inspect(
     allow_outside: AllowOutside = False,
 ) -> None:
     """Show what moves on a model, and why."""
-    from hingeline.rig.overrides.naming import fits
+    from hingeline.rig.overrides_file import matches_pattern
     from hingeline.rig.rig import Rig
 
     inputs = _parse_controls(controls)
@@ -59,12 +59,12 @@ def inspect(
             up=up,
             names=names and lofted is None,
             extras=extras,
-            filter=lambda name: not any(fits(name, pattern) for pattern in skip or ()),
+            filter=lambda name: not any(matches_pattern(name, pattern) for pattern in skip or ()),
             overrides=overrides,
             allow_outside=allow_outside,
         )
     for pattern in skip or ():
-        if not any(fits(node.name, pattern) for node in rig.document.nodes):
+        if not any(matches_pattern(node.name, pattern) for node in rig.document.nodes):
             rig.document.warn(f"no node is named {pattern!r}. To match part of a name, put * round it.")
     rig.update(None, **inputs)
     if as_json:
@@ -88,8 +88,8 @@ def _lofted(model: str, forward: str | None, up: str | None) -> "Document | None
     if Path(model).suffix.lower() not in ("", ".toml"):
         return None  # without the time that these imports take
     from hingeline.gltf.read import read_bytes
+    from hingeline.gltf.stores import ENDING
     from hingeline.loading.load import is_model, load
-    from hingeline.rig.overrides.file import ENDING
 
     if model.lower().endswith(ENDING):
         raise HingelineError(f"{model} overrules a model. Give the model, and this file is read with it.")
@@ -98,7 +98,7 @@ def _lofted(model: str, forward: str | None, up: str | None) -> "Document | None
 
 
 def _parse_controls(text: str) -> dict[str, float]:
-    from hingeline.rig.inputs import RANGES, changed
+    from hingeline.rig.drives import RANGES, updated_inputs
     from hingeline.rig.mixing import Inputs
 
     inputs = {}
@@ -108,7 +108,7 @@ def _parse_controls(text: str) -> dict[str, float]:
             inputs[name.strip()] = float(value)
         except ValueError:
             raise HingelineError(f"--controls has {setting!r}. Write each as a name and a number: roll=1.") from None
-    changed(Inputs(), inputs)
+    updated_inputs(Inputs(), inputs)
     for name, number in inputs.items():
         low, high = RANGES[name]
         if not low <= number <= high:
@@ -150,7 +150,7 @@ def _summary(rig: "Rig") -> dict[str, Any]:
 def _print_tables(rig: "Rig", *, searched_all: bool) -> None:
     from rich.console import Console
 
-    from hingeline.rig.advice import missing_surfaces
+    from hingeline.rig.rig import missing_surfaces
 
     # A file or a pipe has no width to fold names to.
     console = Console(markup=False, highlight=False, emoji=False, width=None if sys.stdout.isatty() else _PIPE_WIDTH)

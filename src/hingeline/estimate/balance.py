@@ -19,7 +19,7 @@ from hingeline.common.arrays import Floats
 from hingeline.estimate.categories import Category
 from hingeline.estimate.rounding import round_figures, round_point
 from hingeline.rig.kinds import PITCHING
-from hingeline.shape.measure import Shape
+from hingeline.shape.measure import MeasuredShape
 from hingeline.shape.slices import UP
 
 _TAILLESS_MARGIN, _LEAST_MARGIN = 0.07, 0.055
@@ -28,7 +28,7 @@ _MOST_INCIDENCE_DEG = {"tailplane": 5.0, "canard": 8.0}
 _MOST_CAMBER = 0.06
 
 
-def estimate_mass(airframe: Description, shape: Shape, category: Category) -> Mass:
+def estimate_mass(airframe: Description, shape: MeasuredShape, category: Category) -> Mass:
     """A centre and an inertia for the airframe's mass."""
     mass_kg, (_, span_m, chord_m) = airframe.mass.mass_kg, reference(airframe)
     has_tail = any(surface.role == "tailplane" for surface in airframe.surfaces)

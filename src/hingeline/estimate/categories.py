@@ -9,8 +9,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from hingeline.common.arrays import Triple
-from hingeline.shape.measure import Shape
-from hingeline.shape.powerplant import Disc
+from hingeline.shape.measure import MeasuredShape
+from hingeline.shape.powerplant import PropellerDisc
 from hingeline.shape.slices import AFT, RIGHT, UP
 
 _LARGEST_MODEL_M2 = 2.0
@@ -109,7 +109,7 @@ _SOARING_PROPELLER_SHARE = 0.15  # of the span
 _LARGEST_PROPELLER_M = 7.0
 
 
-def plausible_propellers(shape: Shape, span_m: float | None) -> tuple[Disc, ...]:
+def plausible_propellers(shape: MeasuredShape, span_m: float | None) -> tuple[PropellerDisc, ...]:
     """Without those that no such aircraft could carry, which must be some other part of the mesh."""
     is_jet = bool(shape.nacelles) and abs(shape.layout.wing.sweep_deg) > _SWEPT_DEG
     most_share = _SOARING_PROPELLER_SHARE if _aspect(shape) > _SOARING_ASPECT else 1.0
@@ -117,7 +117,7 @@ def plausible_propellers(shape: Shape, span_m: float | None) -> tuple[Disc, ...]
     return tuple(disc for disc in shape.propellers if disc.diameter < largest and (disc.hub[RIGHT] or not is_jet))
 
 
-def guess_engine(shape: Shape) -> str:
+def guess_engine(shape: MeasuredShape) -> str:
     """By proportions alone, since the mesh may be in any unit."""
     wing = shape.layout.wing
     if plausible_propellers(shape, None) or len(shape.layout.wings) > 1:
@@ -129,7 +129,7 @@ def guess_engine(shape: Shape) -> str:
     return "none" if _aspect(shape) > _SOARING_ASPECT and slim and not shape.nacelles else "prop"
 
 
-def classify(shape: Shape, engine: str, span_m: float | None) -> Category:
+def classify(shape: MeasuredShape, engine: str, span_m: float | None) -> Category:
     """`span_m` is None while the mesh's size is in doubt."""
     if engine == "none":
         return GLIDER
@@ -160,18 +160,18 @@ def classify(shape: Shape, engine: str, span_m: float | None) -> Category:
     return HIGH_WING if _has_high_wing(shape) else LIGHT
 
 
-def is_biplane(shape: Shape) -> bool:
+def is_biplane(shape: MeasuredShape) -> bool:
     """Its wings are stacked, and not in tandem."""
     afts = [wing.quarter_chord[AFT] for wing in shape.layout.wings]
     return len(afts) > 1 and max(afts) - min(afts) < 1.5 * shape.layout.wing.mean_chord
 
 
-def _has_high_wing(shape: Shape) -> bool:
+def _has_high_wing(shape: MeasuredShape) -> bool:
     if (body := shape.body) is None:
         return False
     root = shape.layout.wing.leading_edges[0]
     return bool(root[UP] > np.interp(root[AFT], body.aft, body.up + 0.2 * body.heights))
 
 
-def _aspect(shape: Shape) -> float:
+def _aspect(shape: MeasuredShape) -> float:
     return 2 * shape.layout.wing.span / shape.layout.wing.mean_chord

@@ -12,14 +12,13 @@ from msgspec.structs import replace
 from hingeline.aircraft.description import Control, ControlKind, Share
 from hingeline.aircraft.lattice import STEERING
 from hingeline.common.arrays import Floats
+from hingeline.common.geometry import sample_surface
 from hingeline.estimate.categories import JET_TRANSPORT, Category
 from hingeline.estimate.surfaces import MeasuredSurface, front_of_tandem
-from hingeline.rig.foreplanes import TAIL_CONTROLS
+from hingeline.rig.finding.plates import TAIL_CONTROLS
 from hingeline.rig.part import Part
-from hingeline.shape.clipping import folded
 from hingeline.shape.lifting import LiftingSurface
-from hingeline.shape.moments import scatter
-from hingeline.shape.slices import AFT, slice_triangles
+from hingeline.shape.slices import AFT, fold_to_right, slice_triangles
 
 _ROLES = {
     "aileron": {"wing"},
@@ -64,8 +63,8 @@ def locate_rigged_controls(
         hosts += [front] if part.kind == "canard" and (front := front_of_tandem(pieces)) else []
         if not hosts or not len(triangles):
             continue
-        triangles = folded(triangles)
-        points = scatter(triangles, _SAMPLES)[0]
+        triangles = fold_to_right(triangles)
+        points = sample_surface(triangles, _SAMPLES)[0]
         host = min(hosts, key=lambda piece: _chords_away(piece.measured, points))
         if _chords_away(host.measured, points) < _FARTHEST_CHORDS and (patch := _patch(part, triangles, host.measured)):
             patches[host].append(patch)

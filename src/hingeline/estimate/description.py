@@ -12,6 +12,7 @@ from hingeline.aircraft.description import Description, Mass, Propeller
 from hingeline.aircraft.planform import reference
 from hingeline.common.arrays import Floats
 from hingeline.common.errors import HingelineError
+from hingeline.common.geometry import areas, transformed
 from hingeline.estimate.balance import cruise_lift, estimate_mass, trim_for_cruise
 from hingeline.estimate.categories import FIGHTER, Category
 from hingeline.estimate.controls import (
@@ -27,11 +28,9 @@ from hingeline.estimate.placement import PlacedShape, Placement, level_and_scale
 from hingeline.estimate.rounding import round_figures
 from hingeline.estimate.surfaces import estimate_fuselage, estimate_surface, measured_surfaces
 from hingeline.estimate.wheels import estimate_wheels, usable_gear
-from hingeline.rig.motion import transformed
 from hingeline.rig.part import Part
 from hingeline.rig.rig import Rig
-from hingeline.shape.measure import Shape, measure
-from hingeline.shape.moments import areas
+from hingeline.shape.measure import MeasuredShape, measure
 
 
 @dataclass(frozen=True)
@@ -98,7 +97,7 @@ _WING_LOADING_LIMITS_KG_M2 = (0.2, 2500.0)
 
 def estimate_description(
     name: str,
-    shape: Shape,
+    shape: MeasuredShape,
     category: Category,
     rigged: Sequence[tuple[Part, Floats]],
     mass_kg: float | None,
@@ -116,7 +115,9 @@ def estimate_description(
     return settle(trim_for_cruise(plane, cruise_lift(plane, category)))
 
 
-def _airframe(name: str, shape: Shape, category: Category, rigged: Sequence[tuple[Part, Floats]]) -> Description:
+def _airframe(
+    name: str, shape: MeasuredShape, category: Category, rigged: Sequence[tuple[Part, Floats]]
+) -> Description:
     pieces = measured_surfaces(shape)
     controls = add_missing_controls(pieces, locate_rigged_controls(pieces, rigged), category)
     controls = name_uniquely(controls, (part.name for part, _ in rigged))
@@ -144,7 +145,7 @@ def _mass_kg(airframe: Description, category: Category, given_kg: float | None) 
 
 
 def notes_on_guesses(
-    description: Description, shape: Shape, category: Category, options: ModelOptions
+    description: Description, shape: MeasuredShape, category: Category, options: ModelOptions
 ) -> Iterator[str]:
     resize = "" if options.span else " Resize it with --span."
     yield f"Taken for a {category.name}: {shape.span:.3g} m span, {reference(description).area_m2:.3g} m² wing.{resize}"

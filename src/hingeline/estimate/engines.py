@@ -10,7 +10,7 @@ from hingeline.aircraft.planform import reference
 from hingeline.common.arrays import Floats
 from hingeline.estimate.categories import FIGHTER, PROP_TRANSPORT, Category, plausible_propellers
 from hingeline.estimate.rounding import round_figures, round_point
-from hingeline.shape.measure import Shape
+from hingeline.shape.measure import MeasuredShape
 from hingeline.shape.slices import AFT, RIGHT
 
 _GRAVITY = 9.80665
@@ -21,7 +21,7 @@ _CONSTANT_SPEED_FROM_KW = 150.0
 _REHEAT_GAIN = 1.55
 
 
-def estimate_engines(airframe: Description, shape: Shape, category: Category) -> tuple[Propeller | Jet, ...]:
+def estimate_engines(airframe: Description, shape: MeasuredShape, category: Category) -> tuple[Propeller | Jet, ...]:
     mass, (area_m2, span_m, _) = airframe.mass, reference(airframe)
     if category.engine == "none":
         return ()
@@ -52,7 +52,7 @@ def estimate_engines(airframe: Description, shape: Shape, category: Category) ->
     )
 
 
-def _propeller_hubs(shape: Shape, category: Category, mass: Mass) -> list[Floats]:
+def _propeller_hubs(shape: MeasuredShape, category: Category, mass: Mass) -> list[Floats]:
     if shape.nacelles:
         return [nacelle.intake for nacelle in shape.nacelles]
     wing = shape.layout.wing
@@ -62,7 +62,7 @@ def _propeller_hubs(shape: Shape, category: Category, mass: Mass) -> list[Floats
     return [np.array([shape.nose, 0.0, shape.body.up[0] if shape.body else mass.centre_m[2]])]
 
 
-def _jets(shape: Shape, category: Category, mass: Mass) -> tuple[Jet, ...]:
+def _jets(shape: MeasuredShape, category: Category, mass: Mass) -> tuple[Jet, ...]:
     exits = [nacelle.intake + np.eye(3)[AFT] * nacelle.length for nacelle in shape.nacelles]
     exits = exits or [_buried_exit(shape, mass)]
     thrust_n = category.push * mass.mass_kg * _GRAVITY / _count(exits)
@@ -81,7 +81,7 @@ def _jets(shape: Shape, category: Category, mass: Mass) -> tuple[Jet, ...]:
     )
 
 
-def _buried_exit(shape: Shape, mass: Mass) -> Floats:
+def _buried_exit(shape: MeasuredShape, mass: Mass) -> Floats:
     """A fuselage that ends broad and flat holds two engines side by side."""
     if (body := shape.body) is None:
         return np.array([shape.tail, 0.0, mass.centre_m[2]])

@@ -8,12 +8,11 @@ import numpy as np
 
 from hingeline.aircraft.description import Positive, Table
 from hingeline.common.arrays import Floats, Triple
+from hingeline.common.geometry import transformed
 from hingeline.estimate.categories import Category, classify, guess_engine
 from hingeline.estimate.options import ModelOptions
-from hingeline.rig.motion import transformed
 from hingeline.shape.frame import Frame
-from hingeline.shape.measure import Shape, measure
-from hingeline.shape.scaling import scaled
+from hingeline.shape.measure import MeasuredShape, measure, scaled
 from hingeline.shape.slices import AFT, RIGHT, UP
 
 
@@ -74,7 +73,7 @@ _USUAL_INCIDENCE_DEG = 2.0
 @dataclass(frozen=True, eq=False)
 class PlacedShape:
     drawing_from_model: Floats
-    shape: Shape
+    shape: MeasuredShape
     """In metres, on the drawing."""
     category: Category
     notes: tuple[str, ...]
@@ -83,7 +82,7 @@ class PlacedShape:
 def level_and_scale(triangles: Floats, spinning: Sequence[Floats], frame: Frame, options: ModelOptions) -> PlacedShape:
     """The airframe's `triangles`, and the meshes of its `spinning` parts, are in the file's world."""
 
-    def measured() -> Shape:
+    def measured() -> MeasuredShape:
         return measure(transformed(triangles, matrix), [transformed(mesh, matrix) for mesh in spinning])
 
     matrix, (frame, notes) = np.eye(4), _squared(frame)
@@ -136,7 +135,7 @@ def _lift(matrix: Floats, axis: int, angle_deg: float) -> None:
     matrix[[axis, UP]] = np.array([[cos, -sin], [sin, cos]]) @ matrix[[axis, UP]]
 
 
-def _tilt_deg(shape: Shape) -> float:
+def _tilt_deg(shape: MeasuredShape) -> float:
     """A taildragger is often modelled as it parks. Then its wing and its tailplane point up alike."""
     layout = shape.layout
     wing_deg = layout.wing.incidence_deg - _USUAL_INCIDENCE_DEG
@@ -145,7 +144,7 @@ def _tilt_deg(shape: Shape) -> float:
     return 0.5 * (wing_deg + tail_deg) if tilted else 0.0
 
 
-def _likelier_span(shape: Shape, category: Category) -> tuple[float, str]:
+def _likelier_span(shape: MeasuredShape, category: Category) -> tuple[float, str]:
     for unit, metres in _OTHER_UNITS_M.items():
         if 0.5 < shape.span * metres / category.usual_span_m < 2.5:
             return shape.span * metres, f"as if the file were in {unit}"

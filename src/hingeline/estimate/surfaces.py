@@ -11,7 +11,7 @@ from hingeline.aircraft.description import Aerofoil, Fuselage, Section, Station,
 from hingeline.estimate.categories import FIGHTER, Category
 from hingeline.estimate.rounding import round_figures, round_point
 from hingeline.shape.lifting import LiftingSurface
-from hingeline.shape.measure import Shape
+from hingeline.shape.measure import MeasuredShape
 from hingeline.shape.slices import AFT, RIGHT, UP
 
 Role = Literal["wing", "tailplane", "canard", "fin"]
@@ -40,7 +40,7 @@ class MeasuredSurface:
         return self.role == "tailplane" and abs(self.measured.dihedral_deg) > _V_TAIL_DEG
 
 
-def measured_surfaces(shape: Shape) -> list[MeasuredSurface]:
+def measured_surfaces(shape: MeasuredShape) -> list[MeasuredSurface]:
     layout = shape.layout
     pieces = [MeasuredSurface(_numbered("wing", index), "wing", wing) for index, wing in enumerate(layout.wings)]
     if layout.tailplane:
@@ -59,7 +59,7 @@ def front_of_tandem(pieces: Sequence[MeasuredSurface]) -> MeasuredSurface | None
     return wings[0] if stagger > 1.5 * wings[0].measured.mean_chord else None
 
 
-def estimate_surface(piece: MeasuredSurface, shape: Shape, category: Category) -> Surface:
+def estimate_surface(piece: MeasuredSurface, shape: MeasuredShape, category: Category) -> Surface:
     measured = piece.measured
     thickness = round_figures(np.clip(measured.thickness, 0.04, 0.2) if measured.thickness > 0.02 else 0.12)
     camber, lift = 0.0, _TAIL_MAX_LIFT
@@ -87,7 +87,7 @@ def estimate_surface(piece: MeasuredSurface, shape: Shape, category: Category) -
     return Surface(name=piece.name, role=piece.role, sections=sections, mirrored=piece.mirrored, aerofoil=aerofoil)
 
 
-def estimate_fuselage(shape: Shape, category: Category) -> Fuselage:
+def estimate_fuselage(shape: MeasuredShape, category: Category) -> Fuselage:
     drag_m2 = round_figures(drag_area_m2(shape, category))
     if (body := shape.body) is None:
         return Fuselage(drag_area_m2=drag_m2)
@@ -107,7 +107,7 @@ def _numbered(name: str, index: int) -> str:
     return f"{name}_{index + 1}" if index else name
 
 
-def _rooted(fin: LiftingSurface, shape: Shape) -> LiftingSurface:
+def _rooted(fin: LiftingSurface, shape: MeasuredShape) -> LiftingSurface:
     """Carry a fin down towards the fuselage's axis: the body under it adds to its lift, as it does to a wing's."""
     if shape.body is None:
         return fin
@@ -132,7 +132,7 @@ _FULL_SIZE_REYNOLDS = 3e6
 _NACELLE_INTERFERENCE = 1.3  # Raymer, section 12.5
 
 
-def max_lift(surface: LiftingSurface, camber: float, shape: Shape, category: Category) -> float:
+def max_lift(surface: LiftingSurface, camber: float, shape: MeasuredShape, category: Category) -> float:
     """The section's, in the plane of flight: so it falls with the cosine of the sweep (Raymer, equation 12.15)."""
     reynolds = _reynolds(surface.mean_chord, _STALL_LIFT, shape, category)
     scale_effect = float(np.clip(reynolds / _FULL_SIZE_REYNOLDS, 0.02, 1.0)) ** 0.1
@@ -143,7 +143,7 @@ def max_lift(surface: LiftingSurface, camber: float, shape: Shape, category: Cat
     return float(section * scale_effect * math.cos(math.radians(min(abs(surface.sweep_deg), 40.0))))
 
 
-def section_drag(surface: LiftingSurface, shape: Shape, category: Category) -> float:
+def section_drag(surface: LiftingSurface, shape: MeasuredShape, category: Category) -> float:
     """Friction on both sides of the part outside the fuselage, times Hoerner's form factor for an aerofoil."""
     stations = np.linspace(max(surface.exposed_from, surface.stations[0]), surface.stations[-1], 17)
     exposed = np.clip(np.trapezoid(surface.at(stations)[1], stations) / surface.area, 0.5, 1.0)
@@ -152,7 +152,7 @@ def section_drag(surface: LiftingSurface, shape: Shape, category: Category) -> f
     return float(2 * friction * (1 + 2 * thickness + 60 * thickness**4) * exposed * category.skin_roughness)
 
 
-def drag_area_m2(shape: Shape, category: Category) -> float:
+def drag_area_m2(shape: MeasuredShape, category: Category) -> float:
     """Of the fuselage, nacelles, booms, struts and wires."""
 
     def of_body(length_m: float, wetted_m2: float) -> float:
@@ -175,7 +175,7 @@ def _thickness(surface: LiftingSurface, category: Category) -> float:
     return float(drawn + category.thickness) / 2
 
 
-def _reynolds(length_m: float, lift_coefficient: float, shape: Shape, category: Category) -> float:
+def _reynolds(length_m: float, lift_coefficient: float, shape: MeasuredShape, category: Category) -> float:
     """At sea level, at the class's usual mass."""
     area_m2 = _wing_area_m2(shape)
     speed_m_s = 4.0 * math.sqrt(category.mass_kg(area_m2) / area_m2 / lift_coefficient)  # 4 is the root of 2 g / rho
@@ -188,5 +188,5 @@ def _friction(reynolds: float, laminar_share: float) -> float:
     return float(laminar_share * laminar + (1 - laminar_share) * turbulent)
 
 
-def _wing_area_m2(shape: Shape) -> float:
+def _wing_area_m2(shape: MeasuredShape) -> float:
     return sum(2 * wing.area for wing in shape.layout.wings)

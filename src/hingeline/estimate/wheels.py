@@ -9,8 +9,7 @@ from hingeline.aircraft.planform import reference
 from hingeline.common.arrays import Floats
 from hingeline.estimate.categories import Category
 from hingeline.estimate.rounding import round_figures, round_point
-from hingeline.shape.gear import Gear
-from hingeline.shape.measure import Shape
+from hingeline.shape.measure import Gear, MeasuredShape
 from hingeline.shape.slices import AFT, RIGHT, UP
 
 _NOSE_LOAD = (0.08, 0.18)
@@ -21,7 +20,7 @@ _ROTATION_DEG = 12.0
 _OVERTURN_DEG = 55.0
 
 
-def estimate_wheels(description: Description, shape: Shape, category: Category) -> tuple[Wheel, ...]:
+def estimate_wheels(description: Description, shape: MeasuredShape, category: Category) -> tuple[Wheel, ...]:
     centre = np.array(description.mass.centre_m)
     gear = usable_gear(description, shape) or _invented(description, shape)
     third, main = gear.third, _balanced_main(gear, centre)
@@ -48,7 +47,7 @@ def estimate_wheels(description: Description, shape: Shape, category: Category) 
     )
 
 
-def usable_gear(description: Description, shape: Shape) -> Gear | None:
+def usable_gear(description: Description, shape: MeasuredShape) -> Gear | None:
     """The mesh's wheels, if the centre of mass is above them and well clear of the third one."""
     if (gear := shape.gear) is None:
         return None
@@ -72,7 +71,7 @@ def _balanced_main(gear: Gear, centre: Floats) -> Floats:
     return main
 
 
-def _invented(description: Description, shape: Shape) -> Gear:
+def _invented(description: Description, shape: MeasuredShape) -> Gear:
     """A tricycle, just tall enough to clear the belly, the engines and, as it rotates, the tail."""
     aft, _, up = description.mass.centre_m
     reach = max(min(0.7 * (aft - shape.nose), 3 * reference(description).chord_m), _LEAST_REACH * shape.span)
@@ -87,7 +86,7 @@ def _invented(description: Description, shape: Shape) -> Gear:
     return Gear(np.array([main_aft, 0.1 * shape.span, ground]), np.array([aft - reach, 0.0, ground]))
 
 
-def _underside(description: Description, shape: Shape) -> Floats:
+def _underside(description: Description, shape: MeasuredShape) -> Floats:
     """Aft and up of the points that might strike the ground."""
     points = [(station.aft_m, station.up_m - 0.5 * station.height_m) for station in description.fuselage.stations]
     points += [(nacelle.intake[AFT], nacelle.intake[UP] - 0.5 * nacelle.diameter) for nacelle in shape.nacelles]

@@ -10,8 +10,7 @@ from hingeline.aircraft.description import Description, Fuselage, Jet, Mass, Pro
 from hingeline.common.arrays import Floats
 from hingeline.estimate.options import ModelOptions
 from hingeline.estimate.rounding import round_figures, round_point
-from hingeline.gltf.placing import FARTHEST
-from hingeline.gltf.scene import Scene
+from hingeline.gltf.scene import MAX_COORDINATE, Scene
 from hingeline.gltf.write import to_glb
 from hingeline.physics.atmosphere import STANDARD_GRAVITY
 from hingeline.rig.rig import Rig
@@ -73,7 +72,7 @@ def _loose_vertices(scene: Scene, helpers: tuple[int, ...]) -> Floats:
         for primitive in () if mesh is None or node in helpers else document.meshes[mesh].primitives:
             if not primitive.has_faces and "POSITION" in primitive.attributes:
                 own = document.accessors.floats(primitive.attributes["POSITION"], "VEC3")
-                placed = own[(np.abs(own) < FARTHEST).all(axis=1)] @ world[:3, :3].T + world[:3, 3]
+                placed = own[(np.abs(own) < MAX_COORDINATE).all(axis=1)] @ world[:3, :3].T + world[:3, 3]
                 found += [placed[placed.argmin(axis=0)], placed[placed.argmax(axis=0)]] if len(placed) else []
     return np.concatenate(found)
 

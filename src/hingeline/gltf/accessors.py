@@ -1,5 +1,12 @@
 """Accessors as NumPy arrays. Plain data is viewed where it lies, so overlapping accessors cost no memory."""
 
+import io
+import os
+import pickle
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,6 +21,8 @@ DTYPES = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "
 WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT2": 4, "MAT3": 9, "MAT4": 16}
 Stored = NDArray[Any]
 
+WORKER = Path(__file__).with_name("draco_worker.py")
+
 
 def as_floats(stored: Stored, normalized: bool) -> Floats:
     with np.errstate(invalid="ignore"):  # signalling NaNs
@@ -26,7 +35,7 @@ def as_floats(stored: Stored, normalized: bool) -> Floats:
 class Accessors:
     def __init__(self, gltf: Gltf, buffers: list[bytes | memoryview | None], name: str) -> None:
         self.gltf, self.buffers, self.name = gltf, buffers, name
-        self.allowance = limits.Allowance(limits.DECODED_BYTES, "bytes of expanded data", name)
+        self.allowance = limits.Budget(limits.DECODED_BYTES, "bytes of expanded data", name)
         self._views: dict[int, memoryview] = {}
         self._stored: dict[int, Stored] = {}
 
@@ -123,3 +132,59 @@ class Accessors:
 
     def _fault(self, text: str) -> HingelineError:
         return HingelineError(f"{self.name}: {text}. Download or export the model again.")
+
+
+@dataclass(frozen=True)
+class DracoMesh:
+    faces: Stored  # (n, 3)
+    attributes: dict[int, Stored]  # by Draco's own id
+
+
+def decode_draco(accessors: Accessors) -> dict[int, DracoMesh]:
+    """Every Draco mesh in the file, by buffer view, with the attributes that place its vertices."""
+    wanted: dict[int, list[int]] = {}
+    for mesh in accessors.gltf.meshes:
+        for primitive in mesh.primitives:
+            if (draco := primitive.extensions.draco) and primitive.has_faces:
+                ids = [n for key, n in draco.attributes.items() if key.startswith(("POSITION", "JOINTS_", "WEIGHTS_"))]
+                wanted[draco.buffer_view] = sorted({*wanted.get(draco.buffer_view, []), *ids})
+    if not wanted:
+        return {}
+    accessors.allowance.spend(sum(len(accessors.view(view)) for view in wanted))
+    replies = io.BytesIO(_run_worker([(bytes(accessors.view(view)), ids) for view, ids in wanted.items()], accessors))
+    meshes = {}
+    for view, ids in wanted.items():
+        try:
+            meshes[view] = DracoMesh(np.load(replies), {number: np.load(replies) for number in ids})
+        except (EOFError, ValueError):
+            raise HingelineError(
+                f"{accessors.name}: the Draco data in bufferViews[{view}] is damaged or too large. "
+                "Export the model again, without Draco."
+            ) from None
+    return meshes
+
+
+def _run_worker(jobs: list[tuple[bytes, list[int]]], accessors: Accessors) -> bytes:
+    """What the worker wrote before it ended, however it ended."""
+    allowance = accessors.allowance
+    environment = {"PYTHONPATH": os.pathsep.join(filter(None, sys.path)), "OPENBLAS_NUM_THREADS": "1"}
+    try:
+        replies = subprocess.run(
+            [sys.executable, "-P", str(WORKER)],
+            input=pickle.dumps((allowance.limit - allowance.spent, jobs)),
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            env=os.environ | environment,
+            timeout=limits.DRACO_SECONDS,
+            check=False,
+        ).stdout
+    except subprocess.TimeoutExpired:
+        raise HingelineError(
+            f"{accessors.name}: its Draco data takes over {limits.DRACO_SECONDS} s to decode. Export it without Draco."
+        ) from None
+    except OSError as error:
+        raise HingelineError(
+            f"{accessors.name}: the Draco decoder did not start ({error.strerror}). Export the model without Draco."
+        ) from None
+    allowance.spend(len(replies))
+    return replies

@@ -10,8 +10,8 @@ from hingeline.common.arrays import Floats, Ints
 from hingeline.common.errors import HingelineError
 from hingeline.gltf import limits
 from hingeline.gltf.document import Document
-from hingeline.gltf.materials import member
-from hingeline.gltf.placing import FARTHEST
+from hingeline.gltf.parse import json_member
+from hingeline.gltf.scene import MAX_COORDINATE
 from hingeline.gltf.schema import Animation, Node, Target
 from hingeline.gltf.transforms import compose, rest_pose, unit_quaternion
 
@@ -86,15 +86,15 @@ class Clip:
 
 def read_clips(document: Document) -> list[Clip]:
     """One for each of the file's animations. A broken channel is left out with a warning."""
-    allowance = limits.Allowance(limits.KEYFRAMES, "keyframes", document.name)
+    allowance = limits.Budget(limits.KEYFRAMES, "keyframes", document.name)
     clips = []
     for index, animation in enumerate(document.gltf.animations):
         channels = []
         for number, channel in enumerate(animation.channels):
-            node, path = _target(channel.target)
+            node, path = _channel_target(channel.target)
             if node is None or path not in PATHS:
                 continue
-            if found := _channel(document, animation, channel.sampler, node, path, allowance):
+            if found := _read_channel(document, animation, channel.sampler, node, path, allowance):
                 channels.append(found)
             else:
                 document.warn(f"animations[{index}].channels[{number}] is broken, and is left out.")
@@ -102,15 +102,15 @@ def read_clips(document: Document) -> list[Clip]:
     return clips
 
 
-def _target(target: Target) -> tuple[int | None, str]:
-    pointer = member(target.extensions, "KHR_animation_pointer", "pointer")
+def _channel_target(target: Target) -> tuple[int | None, str]:
+    pointer = json_member(target.extensions, "KHR_animation_pointer", "pointer")
     if isinstance(pointer, str) and (match := NODE_POINTER.fullmatch(pointer)):
         return int(match[1]), match[2]
     return target.node, target.path
 
 
-def _channel(
-    document: Document, animation: Animation, number: int, node: int, path: str, allowance: limits.Allowance
+def _read_channel(
+    document: Document, animation: Animation, number: int, node: int, path: str, allowance: limits.Budget
 ) -> Channel | None:
     accessors = document.gltf.accessors
     if node >= len(document.nodes) or number >= len(animation.samplers):
@@ -129,7 +129,10 @@ def _channel(
     except HingelineError:
         return None
     saved = document.nodes[node].matrix or []
-    if not all((np.abs(array) < FARTHEST).all() for array in (times, values, saved)) or (np.diff(times) < 0).any():
+    if (
+        not all((np.abs(array) < MAX_COORDINATE).all() for array in (times, values, saved))
+        or (np.diff(times) < 0).any()
+    ):
         return None
     if cubic:
         triples = values.reshape(keys, 3, -1)

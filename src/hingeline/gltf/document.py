@@ -1,15 +1,129 @@
 """A glTF model in memory, with every file that it needs."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
-from hingeline.gltf.accessors import Accessors
-from hingeline.gltf.draco import DracoMesh, decode_draco
-from hingeline.gltf.materials import Material, entries, read_material
-from hingeline.gltf.parse import Json
+from hingeline.common.errors import HingelineError
+from hingeline.gltf import limits
+from hingeline.gltf.accessors import Accessors, DracoMesh, decode_draco
+from hingeline.gltf.parse import Json, json_list, json_member
 from hingeline.gltf.schema import Gltf, Mesh, Node, Skin
-from hingeline.gltf.tree import Tree
+
+
+@dataclass(frozen=True)
+class Tree:
+    parent: list[int | None]
+    children: list[list[int]]
+    roots: list[int]  # of the default scene
+    shared: list[int]  # nodes that the file puts in more than one place
+
+    def descend(self, starts: Iterable[int]) -> list[int]:
+        """The nodes and all below them, depth first, parents before children."""
+        found, pending = [], list(starts)[::-1]
+        while pending:
+            found.append(node := pending.pop())
+            pending += reversed(self.children[node])
+        return found
+
+
+def read_tree(gltf: Gltf, name: str) -> Tree:
+    """A node that the file puts in several places stays under its last parent."""
+    _require_no_cycle(gltf, name)
+    parent: list[int | None] = [None] * len(gltf.nodes)
+    shared = set()
+    for index, node in enumerate(gltf.nodes):
+        for child in node.children:
+            if parent[child] is not None:
+                shared.add(child)
+            parent[child] = index
+    if gltf.scenes:
+        listed = gltf.scenes[gltf.scene if gltf.scene < len(gltf.scenes) else 0].nodes
+    else:
+        listed = [node for node, above in enumerate(parent) if above is None]
+    roots = _scene_roots(listed, parent, shared)
+    children = [
+        [child for child in dict.fromkeys(node.children) if parent[child] == index]
+        for index, node in enumerate(gltf.nodes)
+    ]
+    return Tree(parent, children, roots, sorted(shared))
+
+
+def _scene_roots(listed: list[int], parent: list[int | None], shared: set[int]) -> list[int]:
+    """Some exporters list children in the scene too. They stay children if the scene holds them anyway."""
+    roots, in_scene = [], set(listed)
+    for node in dict.fromkeys(listed):
+        above = parent[node]
+        if above is not None:
+            shared.add(node)
+        while above is not None and above not in in_scene:
+            above = parent[above]
+        if above is None:
+            parent[node] = None
+            roots.append(node)
+    return roots
+
+
+def _require_no_cycle(gltf: Gltf, name: str) -> None:
+    """Peel off the nodes without a parent, a level at a time (Kahn, 1962). A cycle never peels."""
+    parents = [0] * len(gltf.nodes)
+    for node in gltf.nodes:
+        for child in node.children:
+            parents[child] += 1
+    level, depth = [node for node, count in enumerate(parents) if not count], 0
+    while level:
+        depth += 1
+        below = []
+        for index in level:
+            for child in gltf.nodes[index].children:
+                parents[child] -= 1
+                if not parents[child]:
+                    below.append(child)
+        level = below
+    if any(parents):
+        above = {child: index for index, node in enumerate(gltf.nodes) if parents[index] for child in node.children}
+        looped = next(iter(above))
+        for _ in above:
+            looped = above[looped]
+        raise HingelineError(f"{name}: nodes[{looped}] is its own ancestor, in a cycle. Mend its 'children'.")
+    limits.require_within(limits.NODE_DEPTH, depth, "levels of nodes", name)
+
+
+@dataclass(frozen=True)
+class Material:
+    name: str = ""
+    alpha_mode: str = "OPAQUE"
+    base_colour: tuple[float, ...] = (1.0, 1.0, 1.0, 1.0)
+    double_sided: bool = False
+    textured: bool = False
+    transmission: float = 0.0
+
+    @property
+    def alpha(self) -> float:
+        """The base colour's alpha, which an OPAQUE material ignores."""
+        return self.base_colour[3]
+
+
+def read_material(raw: Any) -> Material:
+    rough, glossy = (
+        json_member(raw, "pbrMetallicRoughness"),
+        json_member(raw, "extensions", "KHR_materials_pbrSpecularGlossiness"),
+    )
+    colour = json_list(rough, "baseColorFactor") or json_list(glossy, "diffuseFactor")
+    return Material(
+        name=str(json_member(raw, "name") or ""),
+        alpha_mode=str(json_member(raw, "alphaMode") or "OPAQUE"),
+        base_colour=tuple(_fraction(channel, 1.0) for channel in [*colour, 1, 1, 1, 1][:4]),
+        double_sided=bool(json_member(raw, "doubleSided")),
+        textured=bool(json_member(rough, "baseColorTexture") or json_member(glossy, "diffuseTexture")),
+        transmission=_fraction(json_member(raw, "extensions", "KHR_materials_transmission", "transmissionFactor"), 0.0),
+    )
+
+
+def _fraction(value: Any, default: float) -> float:
+    return float(min(max(value, 0), 1)) if isinstance(value, int | float) else default
 
 
 @dataclass(eq=False, repr=False)
@@ -39,7 +153,7 @@ class Document:
 
     @cached_property
     def materials(self) -> list[Material]:
-        return [read_material(raw) for raw in entries(self.json, "materials")]
+        return [read_material(raw) for raw in json_list(self.json, "materials")]
 
     @cached_property
     def accessors(self) -> Accessors:

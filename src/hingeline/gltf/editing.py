@@ -9,24 +9,21 @@ import numpy as np
 from msgspec import structs
 
 from hingeline.common.arrays import Floats, Ints
-from hingeline.gltf.accessors import Accessors, as_floats
-from hingeline.gltf.document import Document
-from hingeline.gltf.draco import DracoMesh, decode_draco
-from hingeline.gltf.draft import INDICES, VERTICES, Draft
+from hingeline.gltf.accessors import Accessors, DracoMesh, as_floats, decode_draco
+from hingeline.gltf.build import INDICES, VERTICES, Draft
+from hingeline.gltf.document import Document, read_tree
 from hingeline.gltf.parse import Json
-from hingeline.gltf.placing import instance_matrices
-from hingeline.gltf.primitives import Corners, actual_triangles
+from hingeline.gltf.scene import TriangleCorners, instance_matrices, triangle_count
 from hingeline.gltf.schema import DRACO, INSTANCING, Gltf, Mesh, Primitive, PrimitiveExtensions
 from hingeline.gltf.transforms import decompose
-from hingeline.gltf.tree import read_tree
 
 
-def mesh_corners(document: Document, mesh: int) -> dict[int, Corners]:
+def mesh_corners(document: Document, mesh: int) -> dict[int, TriangleCorners]:
     """Of each primitive that has triangles, by its number."""
     return {
-        number: Corners(document, primitive, f"meshes[{mesh}].primitives[{number}]")
+        number: TriangleCorners(document, primitive, f"meshes[{mesh}].primitives[{number}]")
         for number, primitive in enumerate(document.meshes[mesh].primitives)
-        if actual_triangles(document, primitive)
+        if triangle_count(document, primitive)
     }
 
 
@@ -40,7 +37,7 @@ class Editor:
         self.document, self.draft = document, Draft(deepcopy(document.json))
         self.origins: dict[int, int] = {}
         """The parent of each new node."""
-        self._unpacked = _unpacked(document, primitives)
+        self._unpacked = _decode_all_attributes(document, primitives)
 
     def add_child(self, parent: int, record: Json) -> int:
         child = self.draft.add("nodes", record)
@@ -65,7 +62,7 @@ class Editor:
 
     def plain(self, raw: Json, primitive: Primitive) -> Json:
         """A primitive's JSON for a list of triangles that is indexed in the ordinary way."""
-        plain = uncompressed(raw)
+        plain = without_draco(raw)
         if draco := primitive.extensions.draco:
             for semantic in (semantic for semantic in primitive.attributes if semantic in draco.attributes):
                 plain["attributes"][semantic] = self.add_attribute(semantic, self.values(primitive, semantic))
@@ -97,14 +94,14 @@ class Editor:
         return document
 
 
-def uncompressed(raw: Json) -> Json:
+def without_draco(raw: Json) -> Json:
     """A copy of a primitive's JSON, as a list of triangles without Draco."""
     plain = {key: deepcopy(value) for key, value in raw.items() if key not in ("mode", "extensions")}
     extensions = {key: value for key, value in raw.get("extensions", {}).items() if key != DRACO}
     return plain | ({"extensions": extensions} if extensions else {})
 
 
-def _unpacked(document: Document, primitives: Iterable[Primitive]) -> dict[int, DracoMesh]:
+def _decode_all_attributes(document: Document, primitives: Iterable[Primitive]) -> dict[int, DracoMesh]:
     """Every attribute of those that Draco packs. The reader decodes only positions, so each is asked for as one."""
     asked = []
     for primitive in primitives:

@@ -2,11 +2,12 @@
 
 import struct
 import zlib
+from contextlib import suppress
 
 from hingeline.common.errors import HingelineError
 from hingeline.gltf.document import Document
-from hingeline.gltf.materials import entries, member
-from hingeline.gltf.uris import Resolver, UnavailableError
+from hingeline.gltf.parse import json_list, json_member
+from hingeline.gltf.stores import Resolver, UnavailableError
 
 PNG = b"\x89PNG\r\n\x1a\n"
 SIGNATURES = {
@@ -19,6 +20,8 @@ SIGNATURES = {
     "image/bmp": (0, b"BM"),
 }
 
+_JPEG_FRAMES = set(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
+
 
 def media_type(data: bytes | memoryview) -> str | None:
     """By content, since file names lie. None for what a browser cannot show."""
@@ -28,9 +31,9 @@ def media_type(data: bytes | memoryview) -> str | None:
 
 def read_images(document: Document, resolver: Resolver) -> None:
     # Only a texture's own source must be one that browsers show. An extension may bring any format.
-    plain = [member(texture, "source") for texture in entries(document.json, "textures")]
+    plain = [json_member(texture, "source") for texture in json_list(document.json, "textures")]
     must_show = {source for source in plain if isinstance(source, int)}
-    for index, image in enumerate(entries(document.json, "images")):
+    for index, image in enumerate(json_list(document.json, "images")):
         view, uri = image.get("bufferView"), image.get("uri")
         label = repr(uri[:200]) if isinstance(uri, str) and uri[:5].lower() != "data:" else f"images[{index}]"
         try:
@@ -55,3 +58,46 @@ def one_pixel_png(colour: tuple[int, int, int]) -> bytes:
 
     header = struct.pack(">IIBBBBB", 1, 1, 8, 2, 0, 0, 0)  # 1 by 1, 8 bits a channel, RGB
     return PNG + chunk(b"IHDR" + header) + chunk(b"IDAT" + zlib.compress(bytes([0, *colour]))) + chunk(b"IEND")
+
+
+def pixel_count(image: bytes | memoryview) -> int | None:
+    """Of a PNG, JPEG, WebP or KTX2. None for another kind, or a damaged one."""
+    with suppress(struct.error):
+        match media_type(image):
+            case "image/png" if image[12:16] == b"IHDR":
+                width, height = struct.unpack_from(">II", image, 16)
+                return int(width * height)
+            case "image/jpeg":
+                return _jpeg_pixels(image)
+            case "image/webp":
+                return _webp_pixels(image)
+            case "image/ktx2":
+                width, height, depth, layers, faces = (max(n, 1) for n in struct.unpack_from("<5I", image, 20))
+                return int(width * height * depth * layers * faces)
+    return None
+
+
+def _jpeg_pixels(image: bytes | memoryview) -> int | None:
+    offset = 2
+    while True:
+        lead, marker, length = struct.unpack_from(">BBH", image, offset)
+        if lead != 0xFF or marker < 0xC0 or 0xD0 <= marker <= 0xDA:  # none of these may come before the frame
+            return None
+        if marker in _JPEG_FRAMES:
+            height, width = struct.unpack_from(">HH", image, offset + 5)
+            return int(width * height) or None
+        offset += 1 if marker == 0xFF else 2 + length
+
+
+def _webp_pixels(image: bytes | memoryview) -> int | None:
+    match bytes(image[12:16]):
+        case b"VP8 ":
+            width, height = (side & 0x3FFF for side in struct.unpack_from("<HH", image, 26))
+        case b"VP8L":
+            [bits] = struct.unpack_from("<I", image, 21)
+            width, height = (bits & 0x3FFF) + 1, (bits >> 14 & 0x3FFF) + 1
+        case b"VP8X":
+            width, height = (int.from_bytes(side, "little") + 1 for side in struct.unpack_from("3s3s", image, 24))
+        case _:
+            return None
+    return int(width * height)

@@ -22,7 +22,7 @@ def require_within(limit: int, amount: int, what: str, name: str) -> None:
         raise HingelineError(f"{name} has {amount:,} {what}; the limit is {limit:,}. Export a simpler model.")
 
 
-class Allowance:
+class Budget:
     """A running total that may not pass its limit."""
 
     def __init__(self, limit: int, what: str, name: str) -> None:

@@ -3,6 +3,8 @@
 import json
 import math
 import re
+import struct
+from pathlib import PurePosixPath
 from typing import Any
 
 import msgspec
@@ -10,18 +12,101 @@ import msgspec
 from hingeline.common.errors import HingelineError
 from hingeline.common.text import decode
 from hingeline.gltf import limits
-from hingeline.gltf.container import VERSION_1
 from hingeline.gltf.schema import DRACO, INSTANCING, MESHOPT, Gltf
+
+GLB_MAGIC = b"glTF"
+ZIP_MAGIC = (b"PK\x03\x04", b"PK\x05\x06")
+JSON_CHUNK, BINARY_CHUNK = b"JSON", b"BIN\0"
+MAX_CHUNKS = 16
+BLENDER_EXPORT_MENU = "File > Export > glTF 2.0"
+VERSION_1_MESSAGE = "is glTF 1.0, which is not read. Convert it to glTF 2.0, for example with gltf-pipeline."
+OTHER_FORMATS = {
+    ".fbx": "an FBX file",
+    ".obj": "an OBJ file",
+    ".blend": "a Blender file",
+    ".dae": "a COLLADA file",
+    ".stl": "an STL file",
+    ".ply": "a PLY file",
+    ".3ds": "a 3DS file",
+    ".ac": "an AC3D file",
+    ".usdz": "a USD file",
+    ".usdc": "a USD file",
+    ".usda": "a USD file",
+}
+FORMAT_SIGNATURES = {
+    b"Kaydara FBX": ".fbx",
+    b"; FBX": ".fbx",
+    b"BLENDER": ".blend",
+    b"AC3D": ".ac",
+    b"mtllib ": ".obj",
+    b"PXR-USDC": ".usdc",
+}
 
 Json = dict[str, Any]
 SURROGATE = re.compile("[\ud800-\udfff]")
 _JSON_START = re.compile(rb"[\s\0\xef\xbb\xbf\xfe\xff]*\{")  # after any byte order mark
-UNDERSTOOD = {DRACO, INSTANCING, *MESHOPT, "KHR_mesh_quantization", "KHR_animation_pointer"}
+SUPPORTED_EXTENSIONS = {DRACO, INSTANCING, *MESHOPT, "KHR_mesh_quantization", "KHR_animation_pointer"}
 # Words that mark an extension as one that leaves the triangles alone.
-APPEARANCE = re.compile(
+APPEARANCE_EXTENSION = re.compile(
     "material|texture|light|technique|shader|blend|image|audio|xmp|metadata|visibility|selectab|hoverab|interactiv",
     re.IGNORECASE,
 )
+
+
+def split_glb(data: bytes, name: str) -> tuple[memoryview, memoryview | None]:
+    """The JSON chunk and the binary chunk."""
+    truncated = HingelineError(f"{name} is truncated: it ends after {len(data):,} bytes. Download or export it again.")
+    if len(data) < 20:
+        raise truncated
+    version, length = struct.unpack_from("<II", data, 4)
+    if version < 2:
+        raise HingelineError(f"{name} {VERSION_1_MESSAGE}")
+    chunks: dict[bytes, memoryview] = {}
+    start = 12
+    for _ in range(MAX_CHUNKS):
+        if start + 8 > min(length, len(data)) or BINARY_CHUNK in chunks:
+            break
+        size, kind = struct.unpack_from("<I4s", data, start)
+        if start + 8 + size > len(data):
+            raise truncated
+        chunks.setdefault(kind, memoryview(data)[start + 8 : start + 8 + size])
+        start += 8 + size
+    if BINARY_CHUNK not in chunks and length > len(data):
+        raise truncated
+    if JSON_CHUNK not in chunks:
+        raise HingelineError(f"{name} is a GLB file without its JSON chunk. Export it again.")
+    return chunks[JSON_CHUNK], chunks.get(BINARY_CHUNK)
+
+
+def join_glb(text: bytes, binary: bytes | bytearray) -> bytes:
+    text += b" " * (-len(text) % 4)
+    pieces = [struct.pack("<I4s", len(text), JSON_CHUNK), text]
+    if binary:
+        padding = bytes(-len(binary) % 4)
+        pieces += [struct.pack("<I4s", len(binary) + len(padding), BINARY_CHUNK), bytes(binary), padding]
+    return b"".join([struct.pack("<4sII", GLB_MAGIC, 2, 12 + sum(map(len, pieces))), *pieces])
+
+
+def how_to_convert(suffix: str) -> str:
+    verb = "Open" if suffix == ".blend" else "Import"
+    return f"{OTHER_FORMATS[suffix]}, not glTF. {verb} it in Blender and choose {BLENDER_EXPORT_MENU}."
+
+
+def not_gltf_error(head: bytes, name: str) -> HingelineError:
+    """The refusal for a file that starts with `head`."""
+    by_content = (suffix for signature, suffix in FORMAT_SIGNATURES.items() if head.startswith(signature))
+    suffix = next(by_content, PurePosixPath(name).suffix.lower())
+    if not head:
+        return HingelineError(f"{name} is empty. Download or export it again.")
+    if suffix in OTHER_FORMATS:
+        return HingelineError(f"{name} is {how_to_convert(suffix)}")
+    if head.startswith(b"version https://git-lfs"):
+        return HingelineError(f"{name} is a Git LFS pointer, not the model. Fetch the model with 'git lfs pull'.")
+    if head.lstrip().lower().startswith((b"<!doctype html", b"<html")):
+        return HingelineError(f"{name} is a web page, not glTF. Download the model's own file.")
+    if head.startswith((b"Rar!", b"7z\xbc\xaf", b"\x1f\x8b")):
+        return HingelineError(f"{name} is an archive, but not a zip. Unpack it and give the folder.")
+    return HingelineError(f"{name} is not glTF. Give a .glb or .gltf file, or a folder or .zip that holds one.")
 
 
 def looks_like_json(data: bytes) -> bool:
@@ -29,7 +114,7 @@ def looks_like_json(data: bytes) -> bool:
 
 
 def parse(data: bytes | memoryview, name: str) -> tuple[Json, Gltf]:
-    raw = tidied(_load(bytes(data), name))
+    raw = normalize_json(_load_json(bytes(data), name))
     _require_version_2(raw, name)
     try:
         gltf = msgspec.convert(raw, Gltf, strict=False)
@@ -37,7 +122,7 @@ def parse(data: bytes | memoryview, name: str) -> tuple[Json, Gltf]:
         fault = " ".join(str(error).replace("`", "").replace("$.", "").replace(" - at ", " at ").split())
         raise HingelineError(f"{name} is not valid glTF: {fault[:200]}. Export it again.") from None
     for extension in gltf.extensions_required:
-        if extension not in UNDERSTOOD and not APPEARANCE.search(extension):
+        if extension not in SUPPORTED_EXTENSIONS and not APPEARANCE_EXTENSION.search(extension):
             raise HingelineError(
                 f"{name} requires the extension {extension[:80]!r}, which may change its geometry and is not read. "
                 "Export it without that extension."
@@ -45,11 +130,11 @@ def parse(data: bytes | memoryview, name: str) -> tuple[Json, Gltf]:
     return raw, gltf
 
 
-def _load(data: bytes, name: str) -> Json:
+def _load_json(data: bytes, name: str) -> Json:
     text = decode(data).text
     limits.require_within(limits.JSON_VALUES, text.count(",") + text.count("[") + text.count("{"), "JSON values", name)
     try:
-        raw = _portable(json.loads(text.rstrip("\0 \t\r\n"), strict=False), limits.JSON_DEPTH)
+        raw = _sanitize(json.loads(text.rstrip("\0 \t\r\n"), strict=False), limits.JSON_DEPTH)
     except RecursionError:
         raise HingelineError(f"{name} nests its JSON deeper than {limits.JSON_DEPTH}. Flatten its extras.") from None
     except json.JSONDecodeError as error:
@@ -62,33 +147,33 @@ def _load(data: bytes, name: str) -> Json:
     return raw
 
 
-def _portable(value: Any, depth: int) -> Any:
+def _sanitize(value: Any, depth: int) -> Any:
     """The value without what cannot be printed or written back: half surrogate pairs, NaN and infinity."""
     if depth < 0:
         raise RecursionError
     if isinstance(value, str):
         return value if value.isascii() else SURROGATE.sub("\ufffd", value)
     if isinstance(value, list):
-        return [_portable(item, depth - 1) for item in value]
+        return [_sanitize(item, depth - 1) for item in value]
     if isinstance(value, dict):
-        return {_portable(key, depth): _portable(item, depth - 1) for key, item in value.items()}
+        return {_sanitize(key, depth): _sanitize(item, depth - 1) for key, item in value.items()}
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
-def tidied(value: Any, within: str = "") -> Any:
+def normalize_json(value: Any, within: str = "") -> Any:
     """Exporters write null for what they leave out, 3.0 for 3, and numbers for names.
 
     Extras and unknown extensions stay as they are.
     """
     if isinstance(value, list):
-        return [tidied(item) for item in value]
+        return [normalize_json(item) for item in value]
     if not isinstance(value, dict):
         return int(value) if isinstance(value, float) and value.is_integer() and abs(value) < 2**53 else value
     tidy = {}
     for key, item in value.items():
         if item is not None:
-            foreign = key == "extras" or (within == "extensions" and key not in UNDERSTOOD)
-            tidy[key] = item if foreign else tidied(item, key)
+            foreign = key == "extras" or (within == "extensions" and key not in SUPPORTED_EXTENSIONS)
+            tidy[key] = item if foreign else normalize_json(item, key)
     if isinstance(tidy.get("name"), int | float):
         tidy["name"] = str(tidy["name"])
     return tidy
@@ -98,7 +183,7 @@ def _require_version_2(raw: Json, name: str) -> None:
     asset = raw.get("asset")
     version = str(asset.get("version", "2.0")) if isinstance(asset, dict) else ""
     if re.match(r"[01](?!\d)", version) or isinstance(raw.get("meshes"), dict):
-        raise HingelineError(f"{name} {VERSION_1}")
+        raise HingelineError(f"{name} {VERSION_1_MESSAGE}")
     if not version:
         raise HingelineError(f"{name} is JSON, but not glTF: it has no 'asset'. Give a .glb or .gltf file.")
     if not re.match(r"2(?!\d)", version):
@@ -110,3 +195,15 @@ def _require_version_2(raw: Json, name: str) -> None:
             f"{name} needs glTF {least[:20]!r} or later (asset.minVersion), and Hingeline reads 2.0. "
             "Export it as glTF 2.0."
         )
+
+
+def json_member(value: Any, *keys: str) -> Any:
+    """`value[key][key]...`, or None where the JSON has another shape."""
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
+
+
+def json_list(value: Any, key: str) -> list[Any]:
+    found = json_member(value, key)
+    return found if isinstance(found, list) else []

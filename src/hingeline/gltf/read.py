@@ -7,16 +7,30 @@ from hingeline.common.errors import HingelineError
 from hingeline.common.files import as_path
 from hingeline.common.text import printable
 from hingeline.gltf import limits
-from hingeline.gltf.container import GLB_MAGIC, OTHER_FORMATS, ZIP_MAGIC, how_to_convert, not_gltf, split_glb
-from hingeline.gltf.document import Document
+from hingeline.gltf.document import Document, read_tree
 from hingeline.gltf.images import read_images
-from hingeline.gltf.links import check_links, links
-from hingeline.gltf.parse import looks_like_json, parse
-from hingeline.gltf.schema import Gltf
-from hingeline.gltf.sidecars import sidecar_names, sidecars_named, stray_sidecars
-from hingeline.gltf.stores import Alone, Folder, Store, Zip
-from hingeline.gltf.tree import read_tree
-from hingeline.gltf.uris import Resolver, UnavailableError
+from hingeline.gltf.parse import (
+    GLB_MAGIC,
+    OTHER_FORMATS,
+    ZIP_MAGIC,
+    how_to_convert,
+    looks_like_json,
+    not_gltf_error,
+    parse,
+    split_glb,
+)
+from hingeline.gltf.schema import Gltf, check_references, index_references
+from hingeline.gltf.stores import (
+    EmptyStore,
+    FolderStore,
+    Resolver,
+    Store,
+    UnavailableError,
+    ZipStore,
+    sidecar_names,
+    sidecars_named,
+    stray_sidecars,
+)
 
 ZIP_NESTING = 2  # model sites often put the author's own zip inside theirs
 
@@ -30,9 +44,9 @@ def read(path: Path | str, *, allow_outside: bool = False) -> Document:
         raise HingelineError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
     if not (is_folder or is_file):
         raise HingelineError(f"{path} {'is not a file' if path.exists() else 'does not exist'}. Check the path.")
-    folder = Folder(path if is_folder else path.parent, _allowance(path.name), allow_outside)
+    folder = FolderStore(path if is_folder else path.parent, _byte_budget(path.name), allow_outside)
     if is_folder:
-        document = _read_best(folder, ZIP_NESTING)
+        document = _read_from_store(folder, ZIP_NESTING)
     else:
         document = _read_file(folder.read(path.name), path.name, Resolver(folder, ""), ZIP_NESTING)
     document.path, document.sources = path, folder.sources
@@ -41,16 +55,16 @@ def read(path: Path | str, *, allow_outside: bool = False) -> Document:
 
 def read_bytes(data: bytes, name: str) -> Document:
     """A GLB, glTF JSON or a zip, told apart by content. No file on disk is read."""
-    store = Alone(name, _allowance(name))
+    store = EmptyStore(name, _byte_budget(name))
     store.allowance.spend(len(data))
     return _read_file(data, name, Resolver(store, ""), ZIP_NESTING)
 
 
-def _allowance(name: str) -> limits.Allowance:
-    return limits.Allowance(limits.MODEL_BYTES, "bytes", name)
+def _byte_budget(name: str) -> limits.Budget:
+    return limits.Budget(limits.MODEL_BYTES, "bytes", name)
 
 
-def _read_best(store: Store, nesting: int) -> Document:
+def _read_from_store(store: Store, nesting: int) -> Document:
     """The model nearest the top. A .glb goes before a .gltf of the same name; others are for the user to choose."""
     files = sorted(store.files, key=lambda file: (file.count("/"), _suffix(file), file))
     found = [file for file in files if _suffix(file) in (".glb", ".gltf") and store.has(file)]
@@ -63,12 +77,12 @@ def _read_best(store: Store, nesting: int) -> Document:
     rivals = [file for file in found if file.count("/") == found[0].count("/")]
     if len({Path(file).stem.casefold() for file in rivals}) > 1:
         listed = ", ".join(map(repr, rivals[:5])) + (" and more" if len(rivals) > 5 else "")
-        mend = "Unpack it and give one of them" if isinstance(store, Zip) else "Give one of them"
+        mend = "Unpack it and give one of them" if isinstance(store, ZipStore) else "Give one of them"
         raise HingelineError(f"{store.name} holds several models: {listed}. {mend}.")
     folder, name = posixpath.split(found[0])
     name = printable(name, "\ufffd")
     document = _read_file(store.read(found[0]), name, Resolver(store, folder), nesting)
-    if isinstance(store, Zip):  # it is one model's, so a file that is named for no other is that model's
+    if isinstance(store, ZipStore):  # it is one model's, so a file that is named for no other is that model's
         sidecars = sidecars_named(sidecar_names(found[0]), files) or stray_sidecars(files)
         document.sidecars |= {printable(f"{store.name}/{file}"): store.read(file) for file in sidecars}
     if len(found) > 1:
@@ -83,16 +97,16 @@ def _suffix(file: str) -> str:
 def _read_file(data: bytes, name: str, resolver: Resolver, nesting: int) -> Document:
     text, binary = memoryview(data), None
     if data.startswith(ZIP_MAGIC) and nesting and _suffix(name) != ".usdz":
-        return _read_best(Zip(data, name, resolver.store.allowance), nesting - 1)
+        return _read_from_store(ZipStore(data, name, resolver.store.allowance), nesting - 1)
     if data.startswith(GLB_MAGIC):
         text, binary = split_glb(data, name)
     elif not looks_like_json(data):
-        raise not_gltf(data[:256], name)
+        raise not_gltf_error(data[:256], name)
     raw, gltf = parse(text, name)
     limits.require_within(limits.NODES, len(gltf.nodes), "nodes", name)
-    check_links(gltf, name)
+    check_references(gltf, name)
     document = Document(name, raw, gltf, read_tree(gltf, name), _read_buffers(gltf, binary, resolver, name))
-    for index in {index for _, kind, index in links(gltf) if kind == "accessor" and index is not None}:
+    for index in {index for _, kind, index in index_references(gltf) if kind == "accessor" and index is not None}:
         document.accessors.check(index)
     if document.tree.shared:
         document.warn(f"nodes[{document.tree.shared[0]}] is listed in more than one place, and is used once.")

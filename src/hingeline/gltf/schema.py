@@ -1,16 +1,20 @@
 """The parts of glTF's JSON that decide geometry and motion, typed. Fields are glTF's own, in snake case."""
 
+from collections.abc import Iterator
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct, field
 
 from hingeline.common.arrays import Triple
+from hingeline.common.errors import HingelineError
 
-Whole = Annotated[int, Meta(ge=0, le=2**53)]
+NonNegativeInt = Annotated[int, Meta(ge=0, le=2**53)]
 DRACO = "KHR_draco_mesh_compression"
 MESHOPT = ("EXT_meshopt_compression", "KHR_meshopt_compression")
 INSTANCING = "EXT_mesh_gpu_instancing"
 TRIANGLES, STRIP, FAN = 4, 5, 6  # the lower modes are points and lines
+
+Reference = tuple[str, str, int | None]  # where it stands, the list that it points into, the index
 
 
 class Property(Struct, rename="camel", kw_only=True):
@@ -23,12 +27,12 @@ class Buffer(Property, kw_only=True):
 
 
 class Meshopt(Property, kw_only=True):
-    buffer: Whole
-    byte_length: Whole
-    byte_stride: Whole
-    count: Whole
+    buffer: NonNegativeInt
+    byte_length: NonNegativeInt
+    byte_stride: NonNegativeInt
+    count: NonNegativeInt
     mode: Literal["ATTRIBUTES", "TRIANGLES", "INDICES"]
-    byte_offset: Whole = 0
+    byte_offset: NonNegativeInt = 0
     filter: Literal["NONE", "OCTAHEDRAL", "QUATERNION", "EXPONENTIAL", "COLOR"] = "NONE"
 
 
@@ -38,10 +42,10 @@ class ViewExtensions(Struct):
 
 
 class BufferView(Property, kw_only=True):
-    buffer: Whole
-    byte_length: Whole
-    byte_offset: Whole = 0
-    byte_stride: Whole = 0
+    buffer: NonNegativeInt
+    byte_length: NonNegativeInt
+    byte_offset: NonNegativeInt = 0
+    byte_stride: NonNegativeInt = 0
     extensions: ViewExtensions = field(default_factory=ViewExtensions)
 
     @property
@@ -50,30 +54,30 @@ class BufferView(Property, kw_only=True):
 
 
 class SparseArray(Property, kw_only=True):
-    buffer_view: Whole
-    byte_offset: Whole = 0
+    buffer_view: NonNegativeInt
+    byte_offset: NonNegativeInt = 0
     component_type: Literal[5121, 5123, 5125] = 5125  # of the indices; values have the accessor's
 
 
 class Sparse(Property, kw_only=True):
-    count: Whole
+    count: NonNegativeInt
     indices: SparseArray
     values: SparseArray
 
 
 class Accessor(Property, kw_only=True):
     component_type: Literal[5120, 5121, 5122, 5123, 5125, 5126]
-    count: Whole
+    count: NonNegativeInt
     type: Literal["SCALAR", "VEC2", "VEC3", "VEC4", "MAT2", "MAT3", "MAT4"]
-    buffer_view: Whole | None = None
-    byte_offset: Whole = 0
+    buffer_view: NonNegativeInt | None = None
+    byte_offset: NonNegativeInt = 0
     normalized: bool = False
     sparse: Sparse | None = None
 
 
 class Draco(Property, kw_only=True):
-    buffer_view: Whole
-    attributes: dict[str, Whole]
+    buffer_view: NonNegativeInt
+    attributes: dict[str, NonNegativeInt]
 
 
 class PrimitiveExtensions(Struct):
@@ -81,11 +85,11 @@ class PrimitiveExtensions(Struct):
 
 
 class Primitive(Property, kw_only=True):
-    attributes: dict[str, Whole] = field(default_factory=dict)
-    indices: Whole | None = None
+    attributes: dict[str, NonNegativeInt] = field(default_factory=dict)
+    indices: NonNegativeInt | None = None
     material: int | None = None
     mode: Literal[0, 1, 2, 3, 4, 5, 6] = 4
-    targets: list[dict[str, Whole]] = field(default_factory=list)
+    targets: list[dict[str, NonNegativeInt]] = field(default_factory=list)
     extensions: PrimitiveExtensions = field(default_factory=PrimitiveExtensions)
 
     @property
@@ -99,7 +103,7 @@ class Mesh(Property, kw_only=True):
 
 
 class Instancing(Property, kw_only=True):
-    attributes: dict[str, Whole] = field(default_factory=dict)
+    attributes: dict[str, NonNegativeInt] = field(default_factory=dict)
 
 
 class NodeExtensions(Struct):
@@ -107,9 +111,9 @@ class NodeExtensions(Struct):
 
 
 class Node(Property, kw_only=True):
-    children: list[Whole] = field(default_factory=list)
-    mesh: Whole | None = None
-    skin: Whole | None = None
+    children: list[NonNegativeInt] = field(default_factory=list)
+    mesh: NonNegativeInt | None = None
+    skin: NonNegativeInt | None = None
     matrix: Annotated[list[float], Meta(min_length=16, max_length=16)] | None = None
     translation: Triple = (0.0, 0.0, 0.0)
     rotation: tuple[float, float, float, float] = (0.0, 0.0, 0.0, 1.0)  # x, y, z, w
@@ -119,28 +123,28 @@ class Node(Property, kw_only=True):
 
 
 class Skin(Property, kw_only=True):
-    joints: list[Whole]
-    inverse_bind_matrices: Whole | None = None
+    joints: list[NonNegativeInt]
+    inverse_bind_matrices: NonNegativeInt | None = None
 
 
 class SceneRoots(Property, kw_only=True):
-    nodes: list[Whole] = field(default_factory=list)
+    nodes: list[NonNegativeInt] = field(default_factory=list)
 
 
 class Sampler(Property, kw_only=True):
-    input: Whole
-    output: Whole
+    input: NonNegativeInt
+    output: NonNegativeInt
     interpolation: str = "LINEAR"
 
 
 class Target(Property, kw_only=True):
     path: str = ""
-    node: Whole | None = None
+    node: NonNegativeInt | None = None
     extensions: dict[str, Any] = field(default_factory=dict)
 
 
 class AnimationChannel(Property, kw_only=True):
-    sampler: Whole
+    sampler: NonNegativeInt
     target: Target
 
 
@@ -157,9 +161,64 @@ class Gltf(Property, kw_only=True):
     nodes: list[Node] = field(default_factory=list)
     skins: list[Skin] = field(default_factory=list)
     scenes: list[SceneRoots] = field(default_factory=list)
-    scene: Whole = 0
+    scene: NonNegativeInt = 0
     animations: list[Animation] = field(default_factory=list)
     images: list[dict[str, Any]] = field(default_factory=list)
     textures: list[dict[str, Any]] = field(default_factory=list)
     extensions_used: list[str] = field(default_factory=list)
     extensions_required: list[str] = field(default_factory=list)
+
+
+def check_references(gltf: Gltf, name: str) -> None:
+    sizes = {
+        "buffer": len(gltf.buffers),
+        "buffer view": len(gltf.buffer_views),
+        "accessor": len(gltf.accessors),
+        "mesh": len(gltf.meshes),
+        "node": len(gltf.nodes),
+        "skin": len(gltf.skins),
+    }
+    for place, kind, index in index_references(gltf):
+        if index is not None and index >= sizes[kind]:
+            raise HingelineError(
+                f"{name}: {place} names {kind} {index}, but there are only {sizes[kind]}. Export the model again."
+            )
+
+
+def index_references(gltf: Gltf) -> Iterator[Reference]:
+    for i, view in enumerate(gltf.buffer_views):
+        yield f"bufferViews[{i}]", "buffer", view.buffer
+        if view.meshopt:
+            yield f"bufferViews[{i}]", "buffer", view.meshopt.buffer
+    for i, accessor in enumerate(gltf.accessors):
+        yield f"accessors[{i}]", "buffer view", accessor.buffer_view
+        if accessor.sparse:
+            yield f"accessors[{i}].sparse", "buffer view", accessor.sparse.indices.buffer_view
+            yield f"accessors[{i}].sparse", "buffer view", accessor.sparse.values.buffer_view
+    yield from _mesh_references(gltf)
+    yield from _node_references(gltf)
+
+
+def _mesh_references(gltf: Gltf) -> Iterator[Reference]:
+    for i, mesh in enumerate(gltf.meshes):
+        for j, primitive in enumerate(mesh.primitives):
+            place = f"meshes[{i}].primitives[{j}]"
+            yield place, "accessor", primitive.indices
+            for attributes in (primitive.attributes, *primitive.targets):
+                yield from ((place, "accessor", index) for index in attributes.values())
+            if draco := primitive.extensions.draco:
+                yield place, "buffer view", draco.buffer_view
+
+
+def _node_references(gltf: Gltf) -> Iterator[Reference]:
+    for i, node in enumerate(gltf.nodes):
+        yield f"nodes[{i}]", "mesh", node.mesh
+        yield f"nodes[{i}]", "skin", node.skin
+        yield from ((f"nodes[{i}].children", "node", child) for child in node.children)
+        if instancing := node.extensions.instancing:
+            yield from ((f"nodes[{i}]", "accessor", index) for index in instancing.attributes.values())
+    for i, skin in enumerate(gltf.skins):
+        yield f"skins[{i}]", "accessor", skin.inverse_bind_matrices
+        yield from ((f"skins[{i}].joints", "node", joint) for joint in skin.joints)
+    for i, scene in enumerate(gltf.scenes):
+        yield from ((f"scenes[{i}]", "node", root) for root in scene.nodes)

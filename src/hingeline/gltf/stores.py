@@ -1,22 +1,35 @@
 """The files that came with a model: a folder on disk, or a zip in memory. Paths are relative, with forward slashes."""
 
+import base64
 import io
 import os
+import posixpath
+import re
+import unicodedata
 import zipfile
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
+from urllib.parse import unquote, unquote_to_bytes
 
 from hingeline.common.errors import HingelineError
 from hingeline.gltf import limits
 
 ZIP_ENTRY = b"PK\x01\x02"
 
+# A scheme has two letters or more, which leaves out a Windows drive. "//" and "/??/" can name a network share.
+REMOTE = re.compile(r"(?!file:///[^/?])[a-z][a-z0-9+.-]+:|/[/?]", re.IGNORECASE)
+FILE_SCHEME = re.compile(r"^file://(/(?=[a-z]:))?", re.IGNORECASE)
+
+ENDING = ".rig.toml"
+_MODEL_ENDINGS = (".glb", ".gltf", ".zip")
+
 
 class Store(ABC):
     advice = "Put it beside the model"  # for a file that is not here
 
-    def __init__(self, name: str, allowance: limits.Allowance) -> None:
+    def __init__(self, name: str, allowance: limits.Budget) -> None:
         self.name, self.allowance = name, allowance
         self.sources: list[Path] = []
 
@@ -34,7 +47,7 @@ class Store(ABC):
         return False
 
 
-class Alone(Store):
+class EmptyStore(Store):
     """Nothing came with the model."""
 
     advice = "Put it in one zip with the model"
@@ -50,8 +63,8 @@ class Alone(Store):
         raise HingelineError(f"{self.name} came without {path!r}. {self.advice}.")
 
 
-class Folder(Store):
-    def __init__(self, root: Path, allowance: limits.Allowance, allow_outside: bool) -> None:
+class FolderStore(Store):
+    def __init__(self, root: Path, allowance: limits.Budget, allow_outside: bool) -> None:
         super().__init__(str(root), allowance)
         self.root, self.allow_outside = Path(os.path.realpath(root)), allow_outside
 
@@ -104,8 +117,8 @@ class Folder(Store):
         return data
 
 
-class Zip(Store):
-    def __init__(self, data: bytes, name: str, allowance: limits.Allowance) -> None:
+class ZipStore(Store):
+    def __init__(self, data: bytes, name: str, allowance: limits.Budget) -> None:
         super().__init__(name, allowance)
         limits.require_within(limits.FOLDER_ENTRIES, data.count(ZIP_ENTRY), "files", name)
         try:
@@ -144,3 +157,102 @@ def _member_path(info: zipfile.ZipInfo) -> str:
         except UnicodeError:
             path = info.filename
     return path.replace("\\", "/").removeprefix("./")
+
+
+class UnavailableError(Exception):
+    """Its text completes "the buffer ..." or "the texture ..."."""
+
+
+class Resolver:
+    def __init__(self, store: Store, folder: str) -> None:
+        self.store, self.folder = store, folder
+        self.loaded: dict[str, bytes] = {}
+
+    def fetch(self, uri: str) -> bytes:
+        if uri[:5].lower() == "data:":
+            return _decode_data(uri)
+        path = self._locate(uri)
+        if path not in self.loaded:
+            self.loaded[path] = self.store.read(path)
+        return self.loaded[path]
+
+    def _locate(self, uri: str) -> str:
+        spellings = [spelling.replace("\\", "/") for spelling in (unquote(uri), uri)]
+        remote = any(REMOTE.match(spelling) for spelling in spellings)
+        if remote:  # only a copy beside the model will do
+            spellings = [posixpath.basename(spelling).partition("?")[0] for spelling in spellings]
+        paths = [posixpath.normpath(posixpath.join(self.folder, FILE_SCHEME.sub("", path))) for path in spellings]
+        for path in paths:
+            if self.store.has(path):
+                return path
+        for path in paths:
+            if (match := self._nearest(path)) and self.store.has(match):
+                return match
+        shown = repr(uri[:200])
+        if remote:
+            raise UnavailableError(f"{shown} is on the network, and is never fetched. {self.store.advice}")
+        if self.store.forbids(paths[0]):
+            raise UnavailableError(f"{shown} is outside the model's folder. Move it inside, or pass --allow-outside")
+        raise UnavailableError(f"{shown} is missing. {self.store.advice}")
+
+    def _nearest(self, path: str) -> str | None:
+        """The file that differs only in letter case, or one of that name beside the model or among its textures."""
+        near = {posixpath.join(folder, "textures") for folder in (self.folder, posixpath.dirname(self.folder))}
+        namesakes = self._by_name.get(_casefold(posixpath.basename(path)), [])
+        for folders in ({posixpath.dirname(path)}, {self.folder}, near):
+            if matches := [file for file in namesakes if _casefold(posixpath.dirname(file)) in map(_casefold, folders)]:
+                return min(matches)
+        return None
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[str]]:
+        files: dict[str, list[str]] = {}
+        for file in self.store.files:
+            files.setdefault(_casefold(posixpath.basename(file)), []).append(file)
+        return files
+
+
+def _casefold(path: str) -> str:
+    return unicodedata.normalize("NFC", path).casefold()
+
+
+def _decode_data(uri: str) -> bytes:
+    header, _, payload = uri.partition(",")
+    data = unquote_to_bytes(payload)
+    if not header.lower().endswith(";base64"):
+        return data
+    try:
+        return base64.b64decode(data + b"==", altchars=b"-_")
+    except ValueError:
+        raise UnavailableError("in a data URI is damaged. Export the model again") from None
+
+
+def is_sidecar(file: str) -> bool:
+    return _comparable_name(file).endswith(ENDING)
+
+
+def sidecar_names(model: str) -> list[str]:
+    return [posixpath.splitext(model)[0] + ENDING, model + ENDING]
+
+
+def sidecars_named(names: Sequence[str], files: Sequence[str]) -> list[str]:
+    """The files that have one of the `names`, exact spellings first. One spelt exactly for another model is not."""
+    present, wanted = set(files), set(map(_comparable_name, names))
+    near = sorted(file for file in present.difference(names) if _comparable_name(file) in wanted)
+    taken = {name for model in _models(files) for name in sidecar_names(model)} if near else set()
+    return [name for name in dict.fromkeys(names) if name in present] + [file for file in near if file not in taken]
+
+
+def stray_sidecars(files: Sequence[str]) -> list[str]:
+    """Those that are named for no model among the files."""
+    taken = {_comparable_name(name) for model in _models(files) for name in sidecar_names(model)}
+    return sorted(file for file in files if is_sidecar(file) and _comparable_name(file) not in taken)
+
+
+def _models(files: Sequence[str]) -> list[str]:
+    return [file for file in files if file.lower().endswith(_MODEL_ENDINGS)]
+
+
+def _comparable_name(file: str) -> str:
+    """Without what systems change unasked: letter case, macOS's decomposed accents, and Notepad's .txt."""
+    return unicodedata.normalize("NFC", file).casefold().removesuffix(".txt")

@@ -1,19 +1,23 @@
 """4x4 transforms for column vectors, and glTF's quaternions (x, y, z, w)."""
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import ArrayLike
 
 from hingeline.common.arrays import Floats
+from hingeline.common.geometry import invert_transform
+from hingeline.gltf.parse import Json
 from hingeline.gltf.schema import Node
 
-NO_TURN = np.array([0.0, 0.0, 0.0, 1.0])
+IDENTITY_QUATERNION = np.array([0.0, 0.0, 0.0, 1.0])
 
 
 def unit_quaternion(quaternion: ArrayLike) -> Floats:
     """Of length one. All zeros mean no turn."""
     values = np.asarray(quaternion, dtype=np.float64)
     largest = np.abs(values).max(axis=-1, keepdims=True)
-    values = np.where(largest > 0, values / np.where(largest > 0, largest, 1.0), NO_TURN)
+    values = np.where(largest > 0, values / np.where(largest > 0, largest, 1.0), IDENTITY_QUATERNION)
     unit: Floats = values / np.linalg.norm(values, axis=-1, keepdims=True)
     return unit
 
@@ -65,3 +69,57 @@ def rest_pose(node: Node) -> tuple[Floats, Floats, Floats]:
     if node.matrix is not None:
         return decompose(local_matrices([node])[0])
     return np.array(node.translation), unit_quaternion(node.rotation), np.array(node.scale)
+
+
+class NodePose(NamedTuple):
+    translation: Floats
+    rotation: Floats
+    scale: Floats
+
+    def json(self) -> Json:
+        """Without what is glTF's default."""
+        return {
+            key: (value + 0.0).tolist()
+            for key, value, default in zip(self._fields, self, IDENTITY_POSE, strict=True)
+            if not np.allclose(value, default, rtol=0.0, atol=0.0 if key == "translation" else 1e-14)
+        }
+
+
+IDENTITY_POSE = NodePose(np.zeros(3), IDENTITY_QUATERNION, np.ones(3))
+
+
+def scale_anisotropy(matrix: Floats) -> float:
+    """0 for a transform that scales all directions alike, and 1 for one that flattens."""
+    longest, _, shortest = np.linalg.svd(matrix[:3, :3], compute_uv=False)
+    return float(1.0 - shortest / longest) if longest > 0.0 else 1.0
+
+
+def is_sheared(matrix: Floats) -> bool:
+    linear = matrix[:3, :3]
+    return bool(np.abs(compose(*decompose(matrix))[:3, :3] - linear).max() > 1e-5 * np.abs(linear).max())
+
+
+def pose_chain_and_inverse(matrix: Floats) -> tuple[list[NodePose], list[NodePose]]:
+    """Nested nodes that together make `matrix`, and others that undo them exactly; outermost first."""
+    if scale_anisotropy(matrix) < 1e-6:
+        translation, rotation, scale = decompose(matrix)
+        there = NodePose(translation, rotation, np.sign(scale) * np.abs(scale).mean())
+        return [there], [NodePose(*decompose(invert_transform(compose(*there))))]
+    # Any linear map is a turn, a scale and a turn: its singular value decomposition.
+    outer, scale, inner = np.linalg.svd(matrix[:3, :3])
+    for turn in (outer.T, inner):
+        if np.linalg.det(turn) < 0.0:
+            turn[0] *= -1.0
+            scale[0] *= -1.0
+    origin, shift = IDENTITY_POSE.translation, matrix[:3, 3]
+    return (
+        [NodePose(shift, _quaternion(outer), scale), NodePose(origin, _quaternion(inner), IDENTITY_POSE.scale)],
+        [
+            NodePose(origin, _quaternion(inner.T), 1.0 / scale),
+            NodePose(-shift @ outer, _quaternion(outer.T), IDENTITY_POSE.scale),
+        ],
+    )
+
+
+def _quaternion(turn: Floats) -> Floats:
+    return decompose(np.column_stack([turn, np.zeros(3)]))[1]

@@ -8,11 +8,12 @@ import numpy as np
 from hingeline.aircraft.aircraft import assemble, part_name, sides_of
 from hingeline.aircraft.description import Control, Description, Propeller, Surface
 from hingeline.common.arrays import Floats
+from hingeline.common.geometry import transformed
 from hingeline.estimate.controls import CUT_FOR
 from hingeline.rig.cutting.cut import cut_out
-from hingeline.rig.cutting.propellers import Shaft
-from hingeline.rig.cutting.site import SPAN, Build, Site
-from hingeline.rig.motion import transformed, unit
+from hingeline.rig.cutting.propellers import PropellerGuess
+from hingeline.rig.cutting.region import SPAN, Construction, CutRegion
+from hingeline.rig.motion import unit
 from hingeline.rig.part import Part, Side
 from hingeline.rig.rig import Rig
 
@@ -40,7 +41,7 @@ def with_cut_controls(rig: Rig, description: Description, drawing_from_model: Fl
     return cut
 
 
-def _shafts(rig: Rig, description: Description, drawing_from_model: Floats, size_m: float) -> Iterator[Shaft]:
+def _shafts(rig: Rig, description: Description, drawing_from_model: Floats, size_m: float) -> Iterator[PropellerGuess]:
     """For each propeller that no part turns yet."""
     rigged = [transformed(np.array(p.hinge.point), drawing_from_model) for p in rig.parts if p.kind == "propeller"]
     names = {part.name for part in assemble(description, rig.parts).parts}
@@ -54,10 +55,10 @@ def _shafts(rig: Rig, description: Description, drawing_from_model: Floats, size
                 names.add(name)
                 extras, why = {CUT_FOR: {"engine": engine.name}}, "cut out of the mesh: blades, even round a shaft"
                 part = Part(name, "propeller", side, max=360.0, source="cut", extras=extras, why=why)
-                yield Shaft(part, hub / size_m, radius / size_m, engine.rotation == "clockwise")
+                yield PropellerGuess(part, hub / size_m, radius / size_m, engine.rotation == "clockwise")
 
 
-def _sites(surface: Surface, wanted: dict[str, Part], size_m: float) -> Iterator[Site]:
+def _sites(surface: Surface, wanted: dict[str, Part], size_m: float) -> Iterator[CutRegion]:
     """Each takes its part out of `wanted`."""
     chords = np.array([section.chord_m for section in surface.sections]) / size_m
     for control in (control for control in surface.controls if not control.parts):
@@ -75,7 +76,7 @@ def _sites(surface: Surface, wanted: dict[str, Part], size_m: float) -> Iterator
                 extras = {CUT_FOR: {"span": list(control.span), "chord_share": control.chord_share}}
                 part = replace(part, source="cut", extras=extras, why=f"cut out of the {surface.name}")
                 build, shares = _build(surface, control)
-                yield Site(part, build, axes, edges, chords, (inner, outer), shares)
+                yield CutRegion(part, build, axes, edges, chords, (inner, outer), shares)
 
 
 def _axes(leading_edges: Floats, is_fin: bool) -> Floats:
@@ -85,7 +86,7 @@ def _axes(leading_edges: Floats, is_fin: bool) -> Floats:
     return np.array([aft, outward, upward if (-upward[1] if is_fin else upward[2]) >= 0.0 else -upward])
 
 
-def _build(surface: Surface, control: Control) -> tuple[Build, tuple[float, float]]:
+def _build(surface: Surface, control: Control) -> tuple[Construction, tuple[float, float]]:
     """How it is made, and from where to where along the chord."""
     share = control.chord_share
     if control.kind == "drag_rudder" or (control.kind == "airbrake" and surface.role == "fin"):

@@ -21,6 +21,7 @@ from hingeline.estimate.description import Estimate, FileValues, estimate_model
 from hingeline.estimate.options import ModelOptions, Progress, checked_options, no_progress
 from hingeline.estimate.wingless import no_aeroplane_message
 from hingeline.gltf.read import read
+from hingeline.gltf.stores import ENDING
 from hingeline.loading.imported.overlay import GIVEN, RefreshOverlay
 from hingeline.loading.imported.tables import (
     NOT_ESTIMATED,
@@ -37,9 +38,8 @@ from hingeline.loading.imported.tables import (
 from hingeline.loading.imported.text import UserComments, format_description, guide_comments, quoted_texts
 from hingeline.loading.load import is_model
 from hingeline.loading.model import find_rig
-from hingeline.rig.overrides.file import ENDING
 from hingeline.shape.layout import NoAircraftError
-from hingeline.shape.measure import Shape
+from hingeline.shape.measure import MeasuredShape
 
 _FLAGS: dict[str, KeyPath] = {
     "forward": ("model", "forward"),
@@ -252,7 +252,7 @@ _SIZES = ("chord_m", "twist_deg", "thickness", "camber", "diameter_m", "radius_m
 _FOUND_WITH_THE_ITEM = ("name", "role", "mirrored")
 
 
-def marks_of(tables: Tables, given: set[KeyPath], shape: Shape) -> dict[KeyPath, str]:
+def marks_of(tables: Tables, given: set[KeyPath], shape: MeasuredShape) -> dict[KeyPath, str]:
     """A size or a point counts as measured only if the shape has that very one, unmoved and unclipped."""
     arrays = list(_arrays(shape))
     points = np.concatenate([array.reshape(-1, 3) for array in arrays if array.shape[-1:] == (3,)])

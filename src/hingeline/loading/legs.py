@@ -9,12 +9,11 @@ import numpy as np
 from hingeline.aircraft.aircraft import Leg
 from hingeline.aircraft.description import Description, Wheel
 from hingeline.common.arrays import Floats
+from hingeline.common.geometry import transformed
 from hingeline.estimate.rounding import round_figures, round_point
-from hingeline.rig.cutting.stock import Stock
-from hingeline.rig.motion import transformed
+from hingeline.rig.cutting.uncut_mesh import UncutMesh
 from hingeline.rig.rig import Rig
-from hingeline.shape.clipping import clipped, in_box, within
-from hingeline.shape.slices import AFT, RIGHT, UP
+from hingeline.shape.slices import AFT, RIGHT, UP, clip_to_box, clip_to_half_space, clip_to_range
 
 _BESIDE_RADII, _ABOVE_RADII = 2.0, 0.6  # how near to a wheel's contact point the mesh must come to show that wheel
 _TWIN_FROM_KG, _BOGIE_FROM_KG = 15_000.0, 100_000.0
@@ -27,7 +26,7 @@ _BUNDLE = np.array([(0.0, 0.0), (1.0, 0.0), (-1.0, 0.0), (0.0, 0.5), (0.0, -0.5)
 def shows_wheel(triangles: Floats, contact: Floats, radius: float) -> bool:
     """Whether a mesh comes down to a contact point. The third axis is upright."""
     reach = radius * np.array([_BESIDE_RADII, _BESIDE_RADII, _ABOVE_RADII])
-    return len(in_box(triangles, contact - reach, contact + reach)) > 0
+    return len(clip_to_box(triangles, contact - reach, contact + reach)) > 0
 
 
 def missing_legs(rig: Rig, description: Description, drawing_from_model: Floats) -> tuple[Leg, ...]:
@@ -40,7 +39,7 @@ def missing_legs(rig: Rig, description: Description, drawing_from_model: Floats)
         return ()
     if not (lacking := list(_lacking(description, triangles))):
         return ()
-    fixed = Stock(rig, drawing_from_model).uncut(np.array([[-np.inf] * 3, [np.inf] * 3])).points
+    fixed = UncutMesh(rig, drawing_from_model).uncut(np.array([[-np.inf] * 3, [np.inf] * 3])).points
     legs = (_leg(wheel, contact, fixed, description.mass.mass_kg) for wheel, contact in lacking)
     return tuple(leg for leg in legs if leg)
 
@@ -54,12 +53,12 @@ def _lacking(description: Description, triangles: Floats) -> Iterator[tuple[Whee
         for sign in (-1, 1) if wheel.mirrored else (1,):
             contact = np.multiply(wheel.contact_m, (1.0, sign, 1.0))
             down, radius = np.array([slope, 0.0, -1.0]), wheel.radius_m
-            low = clipped(triangles, down, contact @ down - min(_ABOVE_RADII * radius, 0.015 * length))
+            low = clip_to_half_space(triangles, down, contact @ down - min(_ABOVE_RADII * radius, 0.015 * length))
             if abs(contact[RIGHT]) > radius:
-                own = clipped(low, [0.0, np.sign(contact[RIGHT]), 0.0], radius)
+                own = clip_to_half_space(low, [0.0, np.sign(contact[RIGHT]), 0.0], radius)
             else:
-                own = within(
-                    within(low, RIGHT, -radius, radius), AFT, *(contact[AFT] + length * np.array([-0.25, 0.25]))
+                own = clip_to_range(
+                    clip_to_range(low, RIGHT, -radius, radius), AFT, *(contact[AFT] + length * np.array([-0.25, 0.25]))
                 )
             if not len(own) and not shows_wheel(triangles, contact, radius):
                 yield wheel, contact

@@ -8,10 +8,16 @@ from pathlib import Path
 import msgspec
 import platformdirs
 
-from hingeline.aircraft.aircraft import Aircraft
+from hingeline.aircraft.aircraft import BOUNDS, Aircraft, Fit
 from hingeline.aircraft.description import Description, Handbook
-from hingeline.aircraft.file import WHAT, builtin_description, builtin_names, check, described, refers_to_model
-from hingeline.aircraft.fit import BOUNDS, Fit
+from hingeline.aircraft.file import (
+    WHAT,
+    builtin_description,
+    builtin_names,
+    check_description,
+    description_from_tables,
+    refers_to_model,
+)
 from hingeline.aircraft.lattice import instability_notes
 from hingeline.aircraft.validation import unit_warnings
 from hingeline.common.errors import HingelineError, suggestion
@@ -62,7 +68,7 @@ def _unfitted(
         return source
     if isinstance(source, Description):
         _refuse(options, f"{source.name} is a description", "Change the description")
-        check(source)
+        check_description(source)
         return lofted_aircraft(source)
     if not isinstance(source, str | Path):
         raise HingelineError(f"Cannot load a {type(source).__name__}. Give a built-in name, a path or a description.")
@@ -83,7 +89,7 @@ def _from_file(path: Path, allow_outside: bool, progress: Progress) -> Aircraft:
         tables = parse_toml(read_limited(path, WHAT), WHAT)
         if refers_to_model(tables):
             return imported_aircraft(validate_imported(path, tables), allow_outside, progress)
-        return replace(lofted_aircraft(described(tables)), sources=(path,))
+        return replace(lofted_aircraft(description_from_tables(tables)), sources=(path,))
 
 
 def is_model(source: str | Path) -> bool:

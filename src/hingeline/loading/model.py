@@ -27,7 +27,7 @@ from hingeline.gltf.read import read
 from hingeline.gltf.write import to_glb
 from hingeline.loading.cutting import with_cut_controls
 from hingeline.loading.legs import missing_legs
-from hingeline.rig.overrides.lookup import OverridesFile, overrides_of
+from hingeline.rig.overrides_file import OverridesFile, overrides_of
 from hingeline.rig.rig import Rig
 from hingeline.shape.layout import NoAircraftError
 

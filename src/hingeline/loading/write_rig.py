@@ -10,16 +10,15 @@ from hingeline.aircraft.description import Description
 from hingeline.common.errors import HingelineError
 from hingeline.common.files import OutputFormat, as_path, guarded_output
 from hingeline.estimate.options import Progress, checked_options, no_progress
-from hingeline.gltf.container import GLB_MAGIC, join_glb, split_glb
-from hingeline.gltf.materials import member
+from hingeline.gltf.parse import GLB_MAGIC, join_glb, json_member, split_glb
 from hingeline.gltf.read import read, read_bytes
-from hingeline.gltf.sidecars import sidecar_names
+from hingeline.gltf.stores import sidecar_names
 from hingeline.loading.cutting import with_cut_controls
 from hingeline.loading.load import is_model, load, referenced_model
-from hingeline.rig.export.write import WrittenRig, rigged_glb
-from hingeline.rig.overrides.lookup import files_named
+from hingeline.rig.export import WrittenRig, rigged_glb
+from hingeline.rig.metadata import EXTRAS_KEY, metadata_holders, names_crc32
+from hingeline.rig.overrides_file import files_named
 from hingeline.rig.rig import Rig
-from hingeline.rig.stamp import KEY, names_crc32, stamp_holders
 
 
 def write_rig(
@@ -106,12 +105,12 @@ def _is_own_rigged_glb(stream: BinaryIO) -> bool:
     text, binary = split_glb(glb := GLB_MAGIC + stream.read(), "")
     content = json.loads(bytes(text))
     try:
-        stamp, nodes = stamp_holders(content)[0]["extras"][KEY], content.get("nodes", [])
+        stamp, nodes = metadata_holders(content)[0]["extras"][EXTRAS_KEY], content.get("nodes", [])
         names = [node.get("name") or "" for node in nodes]
         is_current = (stamp["nodes"], stamp["names_crc32"]) == (len(nodes), names_crc32(names))
     except (LookupError, TypeError, AttributeError):
         return False
-    rests = [member(node, "extras", "rest") for node in nodes if member(node, "extras", KEY, "name")]
+    rests = [json_member(node, "extras", "rest") for node in nodes if json_member(node, "extras", EXTRAS_KEY, "name")]
     is_from_javascript = bool(rests) and all(isinstance(rest, int) for rest in rests)  # which writes 0.0 as 0
     written = json.dumps(content, ensure_ascii=False, separators=(",", ":")).encode()
     return is_current and not is_from_javascript and join_glb(written, bytes(binary or b"")) == glb

@@ -1,50 +1,22 @@
 """Write a lofted airframe and its pieces as a rigged GLB."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from hingeline.aircraft.description import Appearance
 from hingeline.common.arrays import Floats, Ints
-from hingeline.gltf.build import Builder, Geometry
+from hingeline.gltf.build import Builder, PrimitiveData
 from hingeline.gltf.clips import Channel
-from hingeline.loft.mesh import Mesh, Paint, joined
-from hingeline.loft.pieces import Piece
-from hingeline.loft.solids import across
+from hingeline.loft.mesh import MIRROR, Paint, PaintedMesh, join_meshes, perpendicular
+
+Extras = dict[str, str | float]
 
 DRAWING_FROM_MODEL = np.eye(4)[[2, 0, 1, 3]]
 """The file has X right, Y up and Z aft."""
 
-
-def rigged_glb(airframe: Mesh, pieces: Sequence[Piece], appearance: Appearance) -> bytes:
-    writer = _Writer(appearance)
-    root = writer.builder.node("aircraft")
-    writer.builder.node("airframe", parent=root, mesh=writer.mesh("airframe", airframe, DRAWING_FROM_MODEL))
-    for piece in pieces:
-        writer.piece(piece, root, DRAWING_FROM_MODEL)
-    for name, channels in writer.clips.items():
-        writer.builder.clip(name, channels)
-    return writer.builder.glb()
-
-
-class _Finish(NamedTuple):
-    name: str
-    metallic: float
-    roughness: float
-    paints: tuple[Paint, ...]
-    alpha: float = 1.0
-
-
-# Colours go on the vertices, so that a striped part is still one draw call.
-_FINISHES = (
-    _Finish("paint", 0.0, 0.35, (Paint.BODY, Paint.STRIPE, Paint.ACCENT, Paint.SEAM)),
-    _Finish("glass", 0.0, 0.08, (Paint.GLASS,)),
-    _Finish("matt", 0.0, 0.8, (Paint.BLACK, Paint.DECK, Paint.TRIM, Paint.SCREEN, Paint.SUIT, Paint.SKIN)),
-    _Finish("metal", 0.5, 0.4, (Paint.METAL, Paint.BURNT)),  # fully metallic, it would be black with no sky
-    _Finish("canopy", 0.0, 0.05, (Paint.CLEAR,), alpha=0.3),
-)
 _COLOURS = {
     Paint.SEAM: "#5f656c",
     Paint.GLASS: "#22384a",
@@ -60,19 +32,93 @@ _COLOURS = {
 }
 
 
-class _Writer:
+@dataclass(frozen=True, eq=False)
+class ClipRotation:
+    """A piece's share of a clip: its angle from the saved pose, at even steps from the start to the end."""
+
+    clip: str
+    seconds: float
+    angles: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class MovingPiece:
+    """A mesh that turns right-handed about `axis`, through `pivot`: as its `extras` say, or by a clip."""
+
+    name: str
+    mesh: PaintedMesh
+    pivot: Floats
+    axis: Floats
+    extras: Mapping[str, str | float] = field(default_factory=dict)
+    children: tuple["MovingPiece", ...] = ()
+    swing: ClipRotation | None = None
+    bones: tuple["MovingPiece", ...] = ()
+    """Children that are drawn together as one skinned mesh, to spare draw calls."""
+
+
+def rig_extras(kind: str, positive: str, limits_deg: tuple[float, float], **more: str | float) -> Extras:
+    """The kind is stated outright as well as by the group, since a part's name may suggest another."""
+    low, high = limits_deg
+    motion = {"ctrl_type": "rotation", "axis": "X", "unit": "deg", "positive": positive}
+    group = kind if kind == "other" else f"{kind}s"
+    return {**motion, "min": float(low), "max": float(high), "rest": 0.0, "group": group, "kind": kind, **more}
+
+
+def with_mirror_images(pieces: list[MovingPiece], mirrored: bool) -> list[MovingPiece]:
+    """Where they are mirrored, each on the left and on the right, moving as mirror images."""
+    return [_on_side(piece, side) for side in ("left", "right") for piece in pieces] if mirrored else pieces
+
+
+def _on_side(piece: MovingPiece, side: str) -> MovingPiece:
+    children = tuple(_on_side(child, side) for child in piece.children)
+    piece = replace(piece, name=f"{piece.name}_{side}", children=children)
+    if side == "right":
+        return piece
+    return replace(piece, mesh=piece.mesh.mirrored(), pivot=piece.pivot * MIRROR, axis=-piece.axis * MIRROR)
+
+
+def write_glb(airframe: PaintedMesh, pieces: Sequence[MovingPiece], appearance: Appearance) -> bytes:
+    writer = _LoftWriter(appearance)
+    root = writer.builder.node("aircraft")
+    writer.builder.node("airframe", parent=root, mesh=writer.mesh("airframe", airframe, DRAWING_FROM_MODEL))
+    for piece in pieces:
+        writer.piece(piece, root, DRAWING_FROM_MODEL)
+    for name, channels in writer.clips.items():
+        writer.builder.clip(name, channels)
+    return writer.builder.glb()
+
+
+class _MaterialSpec(NamedTuple):
+    name: str
+    metallic: float
+    roughness: float
+    paints: tuple[Paint, ...]
+    alpha: float = 1.0
+
+
+# Colours go on the vertices, so that a striped part is still one draw call.
+_MATERIALS = (
+    _MaterialSpec("paint", 0.0, 0.35, (Paint.BODY, Paint.STRIPE, Paint.ACCENT, Paint.SEAM)),
+    _MaterialSpec("glass", 0.0, 0.08, (Paint.GLASS,)),
+    _MaterialSpec("matt", 0.0, 0.8, (Paint.BLACK, Paint.DECK, Paint.TRIM, Paint.SCREEN, Paint.SUIT, Paint.SKIN)),
+    _MaterialSpec("metal", 0.5, 0.4, (Paint.METAL, Paint.BURNT)),  # fully metallic, it would be black with no sky
+    _MaterialSpec("canopy", 0.0, 0.05, (Paint.CLEAR,), alpha=0.3),
+)
+
+
+class _LoftWriter:
     def __init__(self, appearance: Appearance) -> None:
         self.builder = Builder()
-        self._materials: dict[_Finish, int] = {}
+        self._materials: dict[_MaterialSpec, int] = {}
         self.clips: dict[str, list[Channel]] = {}
         self._names: set[str] = set()
         self._has_cabin = appearance.eye_m is not None
         self._palette = np.zeros((max(Paint) + 1, 3))
         livery = (appearance.colour, appearance.stripe_colour, appearance.accent_colour)
         for paint, colour in [*_COLOURS.items(), *zip((Paint.BODY, Paint.STRIPE, Paint.ACCENT), livery, strict=True)]:
-            self._palette[paint] = _linear(colour)
+            self._palette[paint] = _srgb_to_linear(colour)
 
-    def piece(self, piece: Piece, parent: int, drawing_from_parent: Floats) -> None:
+    def piece(self, piece: MovingPiece, parent: int, drawing_from_parent: Floats) -> None:
         name, drawing_from_hinge = self._unused(piece.name), _drawing_from_hinge(piece)
         node = self._hinged(name, piece, parent, drawing_from_parent, self.mesh(name, piece.mesh, drawing_from_hinge))
         for child in piece.children:
@@ -82,10 +128,10 @@ class _Writer:
             unbinding = np.linalg.inv([_drawing_from_hinge(bone) for bone in bones]) @ DRAWING_FROM_MODEL
             unbinding[:, 3] = 0.0, 0.0, 0.0, 1.0
             owners = np.repeat(np.arange(len(bones)), [len(bone.mesh.points) for bone in bones])
-            mesh = self.mesh(f"{name}_skin", joined(bone.mesh for bone in bones), DRAWING_FROM_MODEL, owners)
+            mesh = self.mesh(f"{name}_skin", join_meshes(bone.mesh for bone in bones), DRAWING_FROM_MODEL, owners)
             self.builder.node(f"{name}_skin", mesh=mesh, skin=self.builder.skin(joints, unbinding))
 
-    def _hinged(self, name: str, piece: Piece, parent: int, drawing_from_parent: Floats, mesh: int | None) -> int:
+    def _hinged(self, name: str, piece: MovingPiece, parent: int, drawing_from_parent: Floats, mesh: int | None) -> int:
         placing = np.linalg.solve(drawing_from_parent, _drawing_from_hinge(piece))
         placing[3] = 0.0, 0.0, 0.0, 1.0
         if not (piece.extras or piece.swing):
@@ -99,28 +145,28 @@ class _Writer:
             self.clips.setdefault(swing.clip, []).append(Channel(node, "rotation", times, turns))
         return node
 
-    def mesh(self, name: str, mesh: Mesh, drawing_from_node: Floats, owners: Ints | None = None) -> int | None:
+    def mesh(self, name: str, mesh: PaintedMesh, drawing_from_node: Floats, owners: Ints | None = None) -> int | None:
         """`owners` gives the bone that carries each point."""
         turn, origin = drawing_from_node[:3, :3], drawing_from_node[:3, 3]
         points, normals = (mesh.points - origin) @ turn, mesh.normals @ turn
         first, second, third = points.astype(np.float32)[mesh.triangles.T]
         has_area = (first != second).any(axis=1) & (second != third).any(axis=1) & (third != first).any(axis=1)
         primitives = []
-        for finish in _FINISHES:
+        for finish in _MATERIALS:
             chosen = has_area & np.isin(mesh.paints, finish.paints)
             if chosen.any():
                 corners = mesh.paints[chosen, None] * len(points) + mesh.triangles[chosen]
                 vertices, indices = np.unique(corners, return_inverse=True)
                 paints, used = np.divmod(vertices, len(points))
                 material, colours = self._material(finish), self._palette[paints]
-                geometry = Geometry(points[used], indices, material, normals[used], colours=colours)
+                geometry = PrimitiveData(points[used], indices, material, normals[used], colours=colours)
                 if owners is not None:
                     weights = np.tile([1.0, 0.0, 0.0, 0.0], (len(used), 1))
                     geometry = replace(geometry, joints=owners[used, None] * weights, weights=weights)
                 primitives.append(geometry)
         return self.builder.mesh(*primitives, name=name) if primitives else None
 
-    def _material(self, finish: _Finish) -> int:
+    def _material(self, finish: _MaterialSpec) -> int:
         if finish not in self._materials:
             self._materials[finish] = self.builder.material(
                 finish.name,
@@ -142,14 +188,14 @@ class _Writer:
         return unused
 
 
-def _drawing_from_hinge(piece: Piece) -> Floats:
-    aft = across(piece.axis)
+def _drawing_from_hinge(piece: MovingPiece) -> Floats:
+    aft = perpendicular(piece.axis)
     drawing_from_hinge = np.eye(4)
     drawing_from_hinge[:3] = np.column_stack([piece.axis, np.cross(aft, piece.axis), aft, piece.pivot])
     return drawing_from_hinge
 
 
-def _linear(colour: str) -> list[float]:
+def _srgb_to_linear(colour: str) -> list[float]:
     """From sRGB in hexadecimal (IEC 61966-2-1)."""
     levels = [byte / 255 for byte in bytes.fromhex(colour[1:])]
     return [level / 12.92 if level <= 0.04045 else ((level + 0.055) / 1.055) ** 2.4 for level in levels]

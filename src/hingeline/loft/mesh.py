@@ -1,15 +1,23 @@
 """Painted triangles."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum, auto
+from itertools import product
 
 import numpy as np
 
-from hingeline.common.arrays import Floats, Ints
+from hingeline.common.arrays import Bools, Floats, Ints, Triple
+from hingeline.common.geometry import rotate_points, unit
 
 AFT, RIGHT, UP = np.eye(3)
 MIRROR = np.array([1.0, -1.0, 1.0])
+
+Profile = Sequence[tuple[float, float]] | Floats
+"""Pairs of (distance along the axis, radius). The solid lies between them and the axis when they run along it."""
+
+Border = Callable[[Floats], Floats]
+"""For each of some points, a level that is positive on the painted side."""
 
 
 class Paint(IntEnum):
@@ -30,7 +38,7 @@ class Paint(IntEnum):
 
 
 @dataclass(frozen=True, eq=False)
-class Mesh:
+class PaintedMesh:
     """Triangles run anticlockwise as seen from outside, and each has one paint."""
 
     points: Floats
@@ -38,37 +46,30 @@ class Mesh:
     triangles: Ints
     paints: Ints
 
-    def mirrored(self) -> "Mesh":
-        return Mesh(self.points * MIRROR, self.normals * MIRROR, self.triangles[:, ::-1], self.paints)
+    def mirrored(self) -> "PaintedMesh":
+        return PaintedMesh(self.points * MIRROR, self.normals * MIRROR, self.triangles[:, ::-1], self.paints)
 
-    def with_twin(self, mirrored: bool = True) -> "Mesh":
-        return joined([self, self.mirrored()]) if mirrored else self
+    def with_twin(self, mirrored: bool = True) -> "PaintedMesh":
+        return join_meshes([self, self.mirrored()]) if mirrored else self
 
-    def inside_out(self) -> "Mesh":
+    def inside_out(self) -> "PaintedMesh":
         return replace(self, normals=-self.normals, triangles=self.triangles[:, ::-1])
 
-    def without(self, paint: Paint) -> "Mesh":
+    def without(self, paint: Paint) -> "PaintedMesh":
         return replace(self, triangles=self.triangles[self.paints != paint], paints=self.paints[self.paints != paint])
 
-    def turned(self, pivot: Floats, axis: Floats, angle: float) -> "Mesh":
-        normals = turned(self.normals, np.zeros(3), axis, angle)
-        return replace(self, points=turned(self.points, pivot, axis, angle), normals=normals)
+    def turned(self, pivot: Floats, axis: Floats, angle: float) -> "PaintedMesh":
+        normals = rotate_points(self.normals, np.zeros(3), axis, angle)
+        return replace(self, points=rotate_points(self.points, pivot, axis, angle), normals=normals)
 
 
-NOTHING = Mesh(np.empty((0, 3)), np.empty((0, 3)), np.empty((0, 3), np.int64), np.empty(0, np.int64))
+NO_MESH = PaintedMesh(np.empty((0, 3)), np.empty((0, 3)), np.empty((0, 3), np.int64), np.empty(0, np.int64))
 
 
-def turned(points: Floats, pivot: Floats, axis: Floats, angle: float) -> Floats:
-    """Right-handed about a line (Rodrigues)."""
-    x, y, z = axis
-    cross = np.array([[0.0, -z, y], [z, 0.0, -x], [-y, x, 0.0]])
-    return np.asarray(points + (points - pivot) @ (np.sin(angle) * cross + (1 - np.cos(angle)) * cross @ cross).T)
-
-
-def joined(meshes: Iterable[Mesh]) -> Mesh:
-    meshes = [NOTHING, *meshes]
+def join_meshes(meshes: Iterable[PaintedMesh]) -> PaintedMesh:
+    meshes = [NO_MESH, *meshes]
     starts = np.cumsum([0, *(len(mesh.points) for mesh in meshes)])
-    return Mesh(
+    return PaintedMesh(
         np.concatenate([mesh.points for mesh in meshes]),
         np.concatenate([mesh.normals for mesh in meshes]),
         np.concatenate([mesh.triangles + start for mesh, start in zip(meshes, starts, strict=False)]),
@@ -76,10 +77,9 @@ def joined(meshes: Iterable[Mesh]) -> Mesh:
     )
 
 
-def unit(vectors: Floats) -> Floats:
-    """A vector of no length comes out pointing up, so that every normal is valid."""
-    lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
-    return np.where(lengths > 0.0, vectors / np.maximum(lengths, 1e-300), UP)
+def unit_or_up(vectors: Floats) -> Floats:
+    """Unit vectors. One of no length points up, so that a degenerate shape still has valid normals and axes."""
+    return unit(vectors, UP)
 
 
 def smooth_normals(grid: Floats, *, closed: bool = False) -> Floats:
@@ -91,10 +91,10 @@ def smooth_normals(grid: Floats, *, closed: bool = False) -> Floats:
         normals[rows, 1:] += quads
     if closed:
         normals[:, 0] = normals[:, -1] = normals[:, 0] + normals[:, -1]
-    return unit(normals)
+    return unit_or_up(normals)
 
 
-def sheet(grid: Floats, paints: Paint | Ints, normals: Floats | None = None) -> Mesh:
+def grid_mesh(grid: Floats, paints: Paint | Ints, normals: Floats | None = None) -> PaintedMesh:
     """A grid's quads, facing along (down the rows) × (along the columns). A quad whose paint is 0 is left out."""
     index = np.arange(grid.size // 3).reshape(grid.shape[:2])
     corners = np.stack([index[:-1, :-1], index[1:, :-1], index[1:, 1:], index[:-1, 1:]], axis=-1)
@@ -103,13 +103,111 @@ def sheet(grid: Floats, paints: Paint | Ints, normals: Floats | None = None) -> 
     return _from_quads(grid, normals, corners[quad_paints > 0], quad_paints[quad_paints > 0])
 
 
-def flat_quads(corners: Floats, paint: Paint) -> Mesh:
+def flat_quads(corners: Floats, paint: Paint) -> PaintedMesh:
     """Separate quads from their (count, 4, 3) corners, each anticlockwise."""
-    normals = unit(np.cross(corners[:, 2] - corners[:, 0], corners[:, 3] - corners[:, 1]))
+    normals = unit_or_up(np.cross(corners[:, 2] - corners[:, 0], corners[:, 3] - corners[:, 1]))
     index = np.arange(4 * len(corners)).reshape(-1, 4)
     return _from_quads(corners, normals.repeat(4, axis=0), index, np.full(len(corners), paint))
 
 
-def _from_quads(points: Floats, normals: Floats, quads: Ints, paints: Ints) -> Mesh:
+def _from_quads(points: Floats, normals: Floats, quads: Ints, paints: Ints) -> PaintedMesh:
     triangles = quads[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3)
-    return Mesh(points.reshape(-1, 3), normals.reshape(-1, 3), triangles, paints.repeat(2))
+    return PaintedMesh(points.reshape(-1, 3), normals.reshape(-1, 3), triangles, paints.repeat(2))
+
+
+def superellipse(sides: int, exponent: float | Floats = 2.0) -> tuple[Floats, Floats]:
+    """The two coordinates round a unit superellipse, from (1, 0) by way of (0, 1) and back to the start."""
+    angles = np.linspace(0.0, 2 * np.pi, sides + 1)
+    cos, sin = np.cos(angles).round(15), np.sin(angles).round(15)
+    radius = (np.abs(cos) ** exponent + np.abs(sin) ** exponent) ** (-1 / exponent)
+    return radius * cos, radius * sin
+
+
+def ring_loft(
+    centres: Floats, first: Floats, second: Floats, paint: Paint, sides: int, exponent: float = 2.0
+) -> PaintedMesh:
+    """A skin over ovals with these half-axes. It faces outward where the centres run along second × first."""
+    cos, sin = superellipse(sides, exponent)
+    grid = centres[:, None] + first[:, None] * cos[:, None] + second[:, None] * sin[:, None]
+    return grid_mesh(grid, paint, smooth_normals(grid, closed=True))
+
+
+def perpendicular(axis: Floats) -> Floats:
+    """A unit vector square to the axis, as nearly aft as can be."""
+    guide = AFT if abs(axis @ AFT) < 0.99 else RIGHT
+    return unit_or_up(guide - axis * (guide @ axis))
+
+
+def revolve(origin: Floats, axis: Floats, profile: Profile, paint: Paint, sides: int = 20) -> PaintedMesh:
+    along, radii = np.asarray(profile).T[:, :, None]
+    first = perpendicular(axis)
+    return ring_loft(origin + along * axis, radii * first, radii * np.cross(first, axis), paint, sides)
+
+
+def dome(length: float, radius: float, steps: int = 6) -> Floats:
+    """The profile of half an ellipsoid, from its tip at -length to its rim at 0."""
+    angles = np.linspace(0.0, np.pi / 2, steps + 1)
+    return np.column_stack([-length * np.cos(angles), radius * np.sin(angles)])
+
+
+def rod(start: Floats, end: Floats, chords: tuple[float, float], thickness: float, paint: Paint) -> PaintedMesh:
+    """A closed bar of oval section. Its chord runs aft, and `thickness` is a share of it."""
+    axis = unit_or_up(end - start)
+    first = perpendicular(axis)
+    second = np.cross(first, axis) * thickness
+    centres, halves = np.array([start, start, end, end]), np.array([0.0, *chords, 0.0])[:, None] / 2
+    spans = (slice(0, 2), slice(1, 3), slice(2, 4))
+    return join_meshes(
+        ring_loft(centres[span], halves[span] * first, halves[span] * second, paint, 10) for span in spans
+    )
+
+
+def block(low: Triple, high: Triple, paint: Paint) -> PaintedMesh:
+    """A box between two corners."""
+    corners = np.array(list(product(*zip(low, high, strict=True))))
+    faces = [[0, 1, 3, 2], [4, 6, 7, 5], [0, 4, 5, 1], [2, 3, 7, 6], [0, 2, 6, 4], [1, 5, 7, 3]]
+    return flat_quads(corners[faces], paint)
+
+
+def half_space(point: Floats, direction: Floats) -> Border:
+    return lambda points: (points - point) @ direction
+
+
+def painted(mesh: PaintedMesh, paint: Paint, borders: Sequence[Border]) -> PaintedMesh:
+    """Paint whatever lies inside all the borders, seams and glass aside."""
+    inside = mesh.paints < Paint.SEAM
+    for border in borders:
+        inside &= (border(mesh.points) > 0.0)[mesh.triangles].any(axis=1)
+    for border in borders:
+        if inside.any():
+            mesh, inside = _split_along_border(mesh, border(mesh.points), inside)
+    return replace(mesh, paints=np.where(inside, paint, mesh.paints))
+
+
+def _split_along_border(mesh: PaintedMesh, levels: Floats, inside: Bools) -> tuple[PaintedMesh, Bools]:
+    """Split each edge of the `inside` triangles where the level is zero. Their neighbours split too: no cracks."""
+    count, triangles, paints = len(mesh.points), mesh.triangles, mesh.paints
+    starts, ends = triangles[inside].ravel(), triangles[inside][:, [1, 2, 0]].ravel()
+    crossing = levels[starts] * levels[ends] < 0.0
+    keys = np.unique(np.minimum(starts, ends)[crossing] * count + np.maximum(starts, ends)[crossing])
+    low, high = np.divmod(keys, count)
+    share = (levels[low] / (levels[low] - levels[high]))[:, None]
+    points = np.concatenate([mesh.points, mesh.points[low] * (1 - share) + mesh.points[high] * share])
+    normals = np.concatenate([mesh.normals, unit_or_up(mesh.normals[low] * (1 - share) + mesh.normals[high] * share)])
+    on_cut_edge = np.zeros(len(points), np.bool_)
+    on_cut_edge[low] = True
+    for _ in range(2):  # a border crosses at most two edges of a triangle
+        near = np.flatnonzero(on_cut_edge[triangles.T].any(axis=0))
+        starts, ends = triangles[near], triangles[near][:, [1, 2, 0]]
+        edge_keys = np.minimum(starts, ends) * count + np.maximum(starts, ends)
+        found = np.searchsorted(keys, edge_keys)
+        is_cut = (np.take(keys, found, mode="clip") == edge_keys) & (np.maximum(starts, ends) < count)
+        rows = np.flatnonzero(is_cut.any(axis=1))
+        edge, split = is_cut[rows].argmax(axis=1), near[rows]
+        middle = count + found[rows, edge]
+        first, second, opposite = (triangles[split, (edge + step) % 3] for step in range(3))
+        triangles = np.concatenate([triangles, np.column_stack([middle, second, opposite])])
+        triangles[split] = np.column_stack([first, middle, opposite])
+        paints, inside = np.concatenate([paints, paints[split]]), np.concatenate([inside, inside[split]])
+    levels = np.concatenate([levels, np.zeros(len(keys))])
+    return PaintedMesh(points, normals, triangles, paints), inside & (levels[triangles.T].sum(axis=0) > 0.0)

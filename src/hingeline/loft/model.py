@@ -5,20 +5,14 @@ import numpy as np
 from hingeline.aircraft.aircraft import Aircraft, AircraftMesh, assemble
 from hingeline.aircraft.description import Description, Jet, Mass, Station
 from hingeline.gltf.read import read_bytes
-from hingeline.loft.cabin import with_cabin
-from hingeline.loft.cockpit import with_cockpit
-from hingeline.loft.covers import lofted_airbrake
+from hingeline.loft.anchors import anchor_points
 from hingeline.loft.engines import lofted_engines, with_cooling_inlets
-from hingeline.loft.export import DRAWING_FROM_MODEL, rigged_glb
-from hingeline.loft.gear import lofted_gear
-from hingeline.loft.glazing import bubble, glazed
-from hingeline.loft.hull import Hull
-from hingeline.loft.livery import striped_hull
-from hingeline.loft.mesh import NOTHING, Mesh, Paint, joined
-from hingeline.loft.pieces import Piece
-from hingeline.loft.skeleton import skeleton_of
-from hingeline.loft.skin import Panel
-from hingeline.loft.solids import rod
+from hingeline.loft.export import DRAWING_FROM_MODEL, MovingPiece, write_glb
+from hingeline.loft.fuselage import LoftedFuselage, bubble_canopy, fuselage_livery, glazed
+from hingeline.loft.gear import lofted_airbrake, lofted_gear
+from hingeline.loft.interior import with_cabin, with_cockpit
+from hingeline.loft.mesh import NO_MESH, Paint, PaintedMesh, join_meshes, rod
+from hingeline.loft.skin import LoftedSurface
 from hingeline.loft.surfaces import lofted_surface
 from hingeline.rig.rig import Rig
 
@@ -31,50 +25,54 @@ def lofted_aircraft(description: Description) -> Aircraft:
 
 def loft(description: Description) -> bytes:
     """A rigged GLB in metres from the description's datum, with the nose along -Z and up along +Y."""
-    appearance, hull = description.appearance, _hull(description)
-    panels = [Panel(surface) for surface in description.surfaces]
-    engines, engine_pieces, skeleton = lofted_engines(description.engines, appearance, hull, skeleton_of(hull, panels))
+    appearance, hull = description.appearance, _fuselage_loft(description)
+    panels = [LoftedSurface(surface) for surface in description.surfaces]
+    engines, engine_pieces, skeleton = lofted_engines(
+        description.engines, appearance, hull, anchor_points(hull, panels)
+    )
     sets = [lofted_surface(panel, appearance.stripes, description.engines) for panel in panels]
-    sets += [lofted_surface(Panel(surface), False, description.engines) for surface in appearance.surfaces]
-    sets += [(engines, engine_pieces), _body(description, hull, panels)]
-    airframe = joined(mesh for mesh, _ in sets)
+    sets += [lofted_surface(LoftedSurface(surface), False, description.engines) for surface in appearance.surfaces]
+    sets += [(engines, engine_pieces), _fuselage_mesh(description, hull, panels)]
+    airframe = join_meshes(mesh for mesh, _ in sets)
     sets += [lofted_airbrake(airbrake, airframe, description.name) for airbrake in appearance.airbrakes]
     sets += [lofted_gear(wheel, skeleton, airframe, appearance.wheel_fairings) for wheel in description.wheels]
     fixed = [mesh for mesh, _ in sets]
     for strut in appearance.struts:
         ends = np.array([strut.from_m, strut.to_m], np.float64)
         fixed.append(rod(ends[0], ends[1], (strut.chord_m, strut.chord_m), 0.35, Paint.BODY).with_twin(strut.mirrored))
-    return rigged_glb(joined(fixed), [piece for _, pieces in sets for piece in pieces], appearance)
+    return write_glb(join_meshes(fixed), [piece for _, pieces in sets for piece in pieces], appearance)
 
 
-def _body(description: Description, hull: Hull | None, panels: list[Panel]) -> tuple[Mesh, list[Piece]]:
+def _fuselage_mesh(
+    description: Description, hull: LoftedFuselage | None, panels: list[LoftedSurface]
+) -> tuple[PaintedMesh, list[MovingPiece]]:
     """The fuselage with its glazing and cockpit, or a flying wing's canopy."""
     appearance, canopy = description.appearance, description.appearance.canopy
     if hull:
-        half = striped_hull(hull.right_half(), hull) if appearance.stripes else hull.right_half()
+        half = fuselage_livery(hull.right_half(), hull) if appearance.stripes else hull.right_half()
         half = with_cooling_inlets(half, hull, description.engines)
         fighter = any(isinstance(engine, Jet) and engine.reheat_thrust_n for engine in description.engines)
         fuselage, glass = glazed(half, hull, appearance, has_cabin=not fighter)
-        pieces: list[Piece] = []
+        pieces: list[MovingPiece] = []
         if canopy and canopy.cockpit:
             fuselage, pieces = with_cockpit(fuselage, hull, canopy, description)
         elif appearance.windows and appearance.eye_m and hull.holds(np.array(appearance.eye_m)):
             fuselage, pieces = with_cabin(fuselage, hull, appearance.eye_m)
-        return joined([fuselage, glass]), pieces
+        return join_meshes([fuselage, glass]), pieces
     if not canopy:
-        return NOTHING, []
+        return NO_MESH, []
     skin = max(panels, key=lambda panel: panel.chords.max()).skin((), ())
     spine = skin.upper[np.abs(skin.upper[:, 0, 1]).argmin()]
-    return bubble(canopy, lambda aft, _: np.interp(aft, spine[:, 0], spine[:, 2])), []
+    return bubble_canopy(canopy, lambda aft, _: np.interp(aft, spine[:, 0], spine[:, 2])), []
 
 
-def _hull(description: Description) -> Hull | None:
+def _fuselage_loft(description: Description) -> LoftedFuselage | None:
     stations = description.fuselage.stations
     if not any(station.width_m > 0.0 and station.height_m > 0.0 for station in stations):
         if description.surfaces:
             return None
         stations = _ellipsoid(description.mass)
-    return Hull(stations, description.appearance.boxiness)
+    return LoftedFuselage(stations, description.appearance.boxiness)
 
 
 def _ellipsoid(mass: Mass) -> tuple[Station, ...]:

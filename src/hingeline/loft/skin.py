@@ -1,13 +1,13 @@
 """The skin of a lifting surface: NACA four-digit sections, ruled from one to the next, with rounded tips."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from hingeline.aircraft.description import Aerofoil, Surface
-from hingeline.common.arrays import Floats
-from hingeline.loft.mesh import AFT, smooth_normals, unit
+from hingeline.common.arrays import Floats, Ints
+from hingeline.loft.mesh import AFT, Paint, PaintedMesh, flat_quads, grid_mesh, join_meshes, smooth_normals, unit_or_up
 
 _CHORD_SHARES = (0.0, 0.004, 0.016, 0.04, 0.085, 0.15, 0.24, 0.35, 0.48, 0.64, 0.82, 1.0)
 _TIP_ANGLES = np.radians([0.0, 30.0, 55.0, 75.0, 90.0])
@@ -16,7 +16,7 @@ _CREST = 0.4
 
 
 @dataclass(frozen=True, eq=False)
-class Skin:
+class SkinGrid:
     """Grids of points and normals: a row for each of `spans`, and a column for each of `chords` (both shares)."""
 
     spans: Floats
@@ -32,7 +32,7 @@ class Skin:
         return (self.upper + self.lower) / 2
 
 
-class Panel:
+class LoftedSurface:
     """One side of a surface as it is given. Its upper side is the one toward aft × (root to tip)."""
 
     def __init__(self, surface: Surface) -> None:
@@ -50,7 +50,7 @@ class Panel:
         self.tip_to_tip = bool(not surface.mirrored and surface.role != "fin" and edges[0, 1] * edges[-1, 1] < 0.0)
         self._quarter_chords = edges + AFT * self.chords[:, None] / 4
         self._twists = self.sense * np.radians([section.twist_deg for section in surface.sections])
-        self._normals = self._mitred(unit(np.cross(AFT, steps)))
+        self._normals = self._mitred(unit_or_up(np.cross(AFT, steps)))
 
     def _mitred(self, normals: Floats) -> Floats:
         """At each section, the direction that keeps the thickness of the bays on both sides."""
@@ -75,7 +75,7 @@ class Panel:
         points: Floats = along_span(self._quarter_chords) + offsets
         return points
 
-    def skin(self, span_cuts: Iterable[float], chord_cuts: Iterable[float]) -> Skin:
+    def skin(self, span_cuts: Iterable[float], chord_cuts: Iterable[float]) -> SkinGrid:
         tips = [(1.0, self._tip_length(-1))] + [(0.0, -self._tip_length(0))] * int(self.tip_to_tip)
         rounding = [end - length * (1 - np.sin(angle)) for end, length in tips for angle in _TIP_ANGLES]
         spans = _distinct([*self.shares, *self._beside_bends(), *rounding, *span_cuts])
@@ -88,7 +88,7 @@ class Panel:
         upper, lower = (self.points(spans, drawn_in, self.sense * camber + s * fullness * thickness) for s in (1, -1))
         normals = -smooth_normals(np.concatenate([lower[:, :0:-1], upper], axis=1))
         nose = len(chords) - 1
-        return Skin(spans, chords, upper, lower, normals[:, nose:], normals[:, nose::-1])
+        return SkinGrid(spans, chords, upper, lower, normals[:, nose:], normals[:, nose::-1])
 
     def _tip_length(self, end: int) -> float:
         return min(0.16 * float(self.chords[end]) / self.length, 0.06)
@@ -109,3 +109,45 @@ def _naca(aerofoil: Aerofoil, x: Floats) -> tuple[Floats, Floats]:
     camber = aerofoil.camber * (1 - ((x - _CREST) / np.where(x < _CREST, _CREST, 1 - _CREST)) ** 2)
     shape = 0.2969 * np.sqrt(x) - 0.126 * x - 0.3516 * x**2 + 0.2843 * x**3 - 0.1036 * x**4
     return camber, 5 * aerofoil.thickness * np.maximum(shape.round(12), 0.0)
+
+
+def closed_solid(
+    skin: SkinGrid, paints: Ints, walls: Paint, *, top: Paint | None = None, joins_twin: bool = False
+) -> PaintedMesh:
+    """The cells that have a paint, from the lower skin to the upper, with a wall wherever they end."""
+    filled = np.pad(paints > 0, 1)
+    filled[0] = joins_twin  # a wall between the two would show as a line
+    meshes = [
+        grid_mesh(skin.upper, paints if top is None else (paints > 0) * top, -skin.upper_normals).inside_out(),
+        grid_mesh(skin.lower, paints, skin.lower_normals),
+    ]
+    rows, columns = np.nonzero(paints)
+    corners = [(0, 0), (0, 1), (1, 1), (1, 0), (0, 0)]
+    quads = []
+    for side, (row_step, column_step) in enumerate([(-1, 0), (0, 1), (1, 0), (0, -1)]):
+        exposed = ~filled[rows + 1 + row_step, columns + 1 + column_step]
+        start, end = ((rows[exposed] + row, columns[exposed] + column) for row, column in corners[side : side + 2])
+        quads.append(np.stack([skin.lower[start], skin.lower[end], skin.upper[end], skin.upper[start]], axis=1))
+    return join_meshes([*meshes, flat_quads(np.concatenate(quads), walls)])
+
+
+def thickness_layer(skin: SkinGrid, low: float, high: float) -> SkinGrid:
+    """The part of the thickness between two shares of it, counted from the lower skin."""
+    depth = skin.upper - skin.lower
+    return replace(skin, lower=skin.lower + low * depth, upper=skin.lower + high * depth)
+
+
+def hinge_nose(skin: SkinGrid, rows: slice, column: int, *, forward: bool) -> PaintedMesh:
+    """Half a cylinder along a hinge, buried in the fixed surface, which fills the gap as the control turns."""
+    centres = skin.middle[rows, column, None]
+    upward = 0.97 * (skin.upper[rows, column, None] - centres)
+    angles = np.linspace(0.0, np.pi, 7)[:, None]
+    bulge = (-AFT if forward else AFT) * np.linalg.norm(upward, axis=-1, keepdims=True)
+    arcs = centres + upward * np.cos(angles) + bulge * np.sin(angles)
+    ends = flat_quads(np.array([*_fan(arcs[0]), *_fan(arcs[-1, ::-1])]), Paint.BODY)
+    mesh = join_meshes([grid_mesh(arcs, Paint.BODY), grid_mesh(arcs[:, [-1, 0]], Paint.BODY), ends])
+    return mesh if forward else mesh.inside_out()
+
+
+def _fan(arc: Floats) -> list[Floats]:
+    return [arc[[0, 1, 2, 3]], arc[[3, 4, 5, 6]], arc[[0, 3, 6, 6]]]

@@ -1,6 +1,6 @@
 """A lifting surface, as its fixed part and a hinged piece for each control."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -9,12 +9,10 @@ import numpy as np
 from hingeline.aircraft.aircraft import part_name, sides_of
 from hingeline.aircraft.description import Control, Jet, Propeller, Surface
 from hingeline.common.arrays import Bools, Floats
-from hingeline.loft.livery import surface_livery
-from hingeline.loft.mesh import MIRROR, Mesh, Paint, joined, unit
-from hingeline.loft.nozzles import in_a_nozzle
-from hingeline.loft.pieces import Piece, rig_extras
-from hingeline.loft.skin import Panel, Skin
-from hingeline.loft.slab import knuckle, layer, slab
+from hingeline.loft.engines import in_a_nozzle
+from hingeline.loft.export import MovingPiece, rig_extras
+from hingeline.loft.mesh import AFT, MIRROR, Border, Paint, PaintedMesh, half_space, join_meshes, painted, unit_or_up
+from hingeline.loft.skin import LoftedSurface, SkinGrid, closed_solid, hinge_nose, thickness_layer
 from hingeline.rig.kinds import DEFAULT_LIMITS_DEG
 
 _SEAM = 0.007
@@ -33,17 +31,19 @@ class _Cutout:
 
 
 @dataclass(frozen=True, eq=False)
-class _Leaf:
+class _ControlMesh:
     """One moving mesh. A split control has two, which open away from each other."""
 
-    mesh: Mesh
+    mesh: PaintedMesh
     hinge: Floats
     """Two points, from the first to the second of which a positive angle turns right-handed."""
     positive: str
     suffix: str = ""
 
 
-def lofted_surface(panel: Panel, stripes: bool, engines: Sequence[Propeller | Jet]) -> tuple[Mesh, list[Piece]]:
+def lofted_surface(
+    panel: LoftedSurface, stripes: bool, engines: Sequence[Propeller | Jet]
+) -> tuple[PaintedMesh, list[MovingPiece]]:
     surface = panel.surface
     cutouts = [_cutout(surface, control) for control in surface.controls]
     outlines = [_outline(panel, cutout) for cutout in cutouts]
@@ -59,25 +59,27 @@ def lofted_surface(panel: Panel, stripes: bool, engines: Sequence[Propeller | Je
         if cutout.build not in ("whole", "plate"):
             paints[_cells(skin, *outline)] = Paint.SEAM
     livery = surface_livery(panel) if stripes else lambda mesh: mesh
-    wells: list[Mesh] = []
-    pieces: list[Piece] = []
+    wells: list[PaintedMesh] = []
+    pieces: list[MovingPiece] = []
     for cutout in sorted(cutouts, key=lambda cutout: cutout.control.chord_share):  # a tab is cut out of its elevator
         cells = _cells(skin, cutout.control.span, cutout.chords) & (paints > 0)
         paints[cells] = 0
         if not cells.any():
             continue
         if cutout.build == "plate":
-            well = layer(skin, 0.0, 1 - _PLATE) if panel.sense > 0 else layer(skin, _PLATE, 1.0)
-            wells.append(slab(well, cells * Paint.BODY, Paint.SEAM, top=Paint.SEAM if panel.sense > 0 else None))
-        for leaf in _leaves(panel, skin, cutout, cells):
+            well = thickness_layer(skin, 0.0, 1 - _PLATE) if panel.sense > 0 else thickness_layer(skin, _PLATE, 1.0)
+            wells.append(
+                closed_solid(well, cells * Paint.BODY, Paint.SEAM, top=Paint.SEAM if panel.sense > 0 else None)
+            )
+        for leaf in _control_meshes(panel, skin, cutout, cells):
             pieces += _on_each_side(surface, cutout.control, leaf, livery(leaf.mesh))
     in_the_way = in_a_nozzle((skin.middle[:-1] + skin.middle[1:]) / 2, engines)
     paints[in_the_way[:, :-1] | in_the_way[:, 1:]] = 0
-    fixed = joined([slab(skin, paints, Paint.SEAM, joins_twin=panel.joins_twin), *wells])
+    fixed = join_meshes([closed_solid(skin, paints, Paint.SEAM, joins_twin=panel.joins_twin), *wells])
     return livery(fixed).with_twin(surface.mirrored), pieces
 
 
-def _beside_nozzles(panel: Panel, engines: Sequence[Propeller | Jet]) -> list[float]:
+def _beside_nozzles(panel: LoftedSurface, engines: Sequence[Propeller | Jet]) -> list[float]:
     """Where to cut a surface that starts on the centreline, and so would run through a nozzle."""
     spans = np.linspace(0.0, 1.0, 101)
     blocked = in_a_nozzle(panel.points(spans, np.linspace(0.0, 1.0, 9)), engines).any(axis=1)
@@ -102,7 +104,7 @@ def _cutout(surface: Surface, control: Control) -> _Cutout:
     return _Cutout(control, "whole" if share == 1.0 else "trailing", (1 - share, 1.0))
 
 
-def _outline(panel: Panel, cutout: _Cutout) -> tuple[tuple[float, float], tuple[float, float]]:
+def _outline(panel: LoftedSurface, cutout: _Cutout) -> tuple[tuple[float, float], tuple[float, float]]:
     """The spans and chords of a control with the seam round it."""
     (inner, outer), (front, back) = cutout.control.span, cutout.chords
     if cutout.build in ("whole", "plate"):
@@ -111,7 +113,7 @@ def _outline(panel: Panel, cutout: _Cutout) -> tuple[tuple[float, float], tuple[
     return (inner - margin, outer + margin), (front - _SEAM, back + _SEAM)
 
 
-def _cells(skin: Skin, spans: tuple[float, float], chords: tuple[float, float]) -> Bools:
+def _cells(skin: SkinGrid, spans: tuple[float, float], chords: tuple[float, float]) -> Bools:
     def between(lines: Floats, bounds: tuple[float, float]) -> Bools:
         middles = (lines[:-1] + lines[1:]) / 2
         return (bounds[0] < middles) & (middles < bounds[1])
@@ -119,7 +121,7 @@ def _cells(skin: Skin, spans: tuple[float, float], chords: tuple[float, float]) 
     return between(skin.spans, spans)[:, None] & between(skin.chords, chords)
 
 
-def _leaves(panel: Panel, skin: Skin, cutout: _Cutout, cells: Bools) -> Iterator[_Leaf]:
+def _control_meshes(panel: LoftedSurface, skin: SkinGrid, cutout: _Cutout, cells: Bools) -> Iterator[_ControlMesh]:
     rows, columns = np.nonzero(cells)
     ends, along = [rows.min(), rows.max() + 1], slice(rows.min(), rows.max() + 2)
     ends = ends if panel.sense > 0 else ends[::-1]
@@ -127,29 +129,31 @@ def _leaves(panel: Panel, skin: Skin, cutout: _Cutout, cells: Bools) -> Iterator
     hinge = skin.middle[ends, column]
     deflected = "trailing_edge_right" if panel.surface.role == "fin" else "trailing_edge_down"
 
-    def solid(low: float = 0.0, high: float = 1.0) -> Mesh:
+    def solid(low: float = 0.0, high: float = 1.0) -> PaintedMesh:
         low, high = (low, high) if panel.sense > 0 else (1 - high, 1 - low)
-        return slab(layer(skin, low, high), cells * Paint.BODY, Paint.BODY)
+        return closed_solid(thickness_layer(skin, low, high), cells * Paint.BODY, Paint.BODY)
 
     match cutout.build:
         case "whole":
-            yield _Leaf(solid(), _spindle(panel, *cutout.control.span)[:: int(panel.sense)], deflected)
+            yield _ControlMesh(solid(), _pivot_shaft(panel, *cutout.control.span)[:: int(panel.sense)], deflected)
         case "trailing":
-            yield _Leaf(joined([solid(), knuckle(skin, along, column, forward=True)]), hinge, deflected)
+            yield _ControlMesh(join_meshes([solid(), hinge_nose(skin, along, column, forward=True)]), hinge, deflected)
         case "leading":
-            yield _Leaf(
-                joined([solid(), knuckle(skin, along, column, forward=False)]), hinge[::-1], "leading_edge_down"
+            yield _ControlMesh(
+                join_meshes([solid(), hinge_nose(skin, along, column, forward=False)]), hinge[::-1], "leading_edge_down"
             )
         case "plate":
-            yield _Leaf(
+            yield _ControlMesh(
                 solid(low=1 - _PLATE), (skin.upper if panel.sense > 0 else skin.lower)[ends[::-1], column], "open"
             )
         case "split":
-            yield _Leaf(joined([solid(low=0.5), knuckle(skin, along, column, forward=True)]), hinge[::-1], "open")
-            yield _Leaf(solid(high=0.5), hinge, "open", "_lower")
+            yield _ControlMesh(
+                join_meshes([solid(low=0.5), hinge_nose(skin, along, column, forward=True)]), hinge[::-1], "open"
+            )
+            yield _ControlMesh(solid(high=0.5), hinge, "open", "_lower")
 
 
-def _spindle(panel: Panel, inner: float, outer: float) -> Floats:
+def _pivot_shaft(panel: LoftedSurface, inner: float, outer: float) -> Floats:
     """An all-moving surface's shaft: square to the flow, through the quarter point of its mean aerodynamic chord."""
     spans = np.linspace(inner, outer, 33)
     quarter_chords = panel.points(spans, np.array([0.25]))[:, 0]
@@ -159,15 +163,37 @@ def _spindle(panel: Panel, inner: float, outer: float) -> Floats:
     return shaft
 
 
-def _on_each_side(surface: Surface, control: Control, leaf: _Leaf, mesh: Mesh) -> Iterator[Piece]:
+def _on_each_side(surface: Surface, control: Control, leaf: _ControlMesh, mesh: PaintedMesh) -> Iterator[MovingPiece]:
     limits = control.limits_deg or DEFAULT_LIMITS_DEG.get(control.kind, (-25.0, 25.0))
     extras = rig_extras("other" if control.axis else control.kind, leaf.positive, limits)
-    pivot, axis = leaf.hinge.mean(axis=0), unit(leaf.hinge[1] - leaf.hinge[0])
+    pivot, axis = leaf.hinge.mean(axis=0), unit_or_up(leaf.hinge[1] - leaf.hinge[0])
     for side in sides_of(surface):
         name = part_name(surface, control, side) + leaf.suffix
         if surface.mirrored and side == "left":
             # Twin rudders swing the same way; everything else moves as its twin's mirror image.
             mirrored_axis = axis * MIRROR * (1.0 if leaf.positive == "trailing_edge_right" else -1.0)
-            yield Piece(name, mesh.mirrored(), pivot * MIRROR, mirrored_axis, {**extras, "side": side})
+            yield MovingPiece(name, mesh.mirrored(), pivot * MIRROR, mirrored_axis, {**extras, "side": side})
         else:
-            yield Piece(name, mesh, pivot, axis, {**extras, "side": side})
+            yield MovingPiece(name, mesh, pivot, axis, {**extras, "side": side})
+
+
+def surface_livery(panel: LoftedSurface) -> Callable[[PaintedMesh], PaintedMesh]:
+    """Paints any piece of the surface, so that a band runs on across a control."""
+    bands = [band for tip in ([0.0, 1.0] if panel.tip_to_tip else [1.0]) for band in _tip_bands(panel, tip)]
+
+    def with_bands(mesh: PaintedMesh) -> PaintedMesh:
+        for paint, borders in bands:
+            mesh = painted(mesh, paint, borders)
+        return mesh
+
+    return with_bands
+
+
+def _tip_bands(panel: LoftedSurface, tip: float) -> list[tuple[Paint, list[Border]]]:
+    fin = panel.surface.role == "fin"
+    width = 0.45 if fin else min(0.45 * panel.chord(tip) / panel.length, 0.12)
+    start, end = panel.points(np.array([abs(tip - width), tip]), np.array([0.25]))[:, 0]
+    gap = 0.11 * (end - start) * [0.0, 1.0, 1.0]
+    facing = unit_or_up(gap) - 0.3 * AFT if fin else gap
+    pinstripe = [half_space(start - 2.6 * gap, facing), half_space(start - gap, -facing)]
+    return [(Paint.STRIPE, [half_space(start, facing)]), (Paint.ACCENT, pinstripe)]

@@ -1,6 +1,13 @@
 """What each kind of part is like."""
 
+import tomllib
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from importlib.resources import files
 from typing import Literal, get_args
+
+from hingeline.rig.part import Side
+from hingeline.shape.lexicon import Lexicon
 
 Kind = Literal[
     "aileron", "elevator", "rudder", "elevon", "ruddervator", "stabilator", "canard", "flap", "le_flap", "spoiler",
@@ -49,3 +56,33 @@ SURFACES = frozenset(DEFAULT_LIMITS_DEG)
 PITCHING = frozenset({"elevator", "stabilator", "elevon", "canard", "ruddervator"})
 SPINNING = frozenset({"propeller", "wheel"})
 ONE_WAY = frozenset({"flap", "le_flap", "airbrake", "spoiler", "drag_rudder"})
+
+
+_SIDES: tuple[Side, ...] = ("left", "right", "centre")
+
+
+@dataclass(frozen=True)
+class ParsedName:
+    kind: str | None = None
+    side: Side | None = None
+    meanings: frozenset[str] = frozenset()
+    """The keys of vocabulary.toml that the name holds."""
+
+    def says(self, *meanings: str) -> bool:
+        """Whether it holds any of these."""
+        return not self.meanings.isdisjoint(meanings)
+
+
+@lru_cache(maxsize=4096)
+def parse_name(name: str) -> ParsedName:
+    lexicon, kinds = _vocabulary()
+    meanings = frozenset(lexicon.meanings(name))
+    kind = next((kind for kind, needed in kinds if needed <= meanings), None)
+    return ParsedName(kind, next((side for side in _SIDES if side in meanings), None), meanings)
+
+
+@cache
+def _vocabulary() -> tuple[Lexicon, list[tuple[str, frozenset[str]]]]:
+    table = tomllib.loads(files(__package__).joinpath("vocabulary.toml").read_text(encoding="utf-8"))
+    kinds = [(kind, frozenset(entry.split())) for kind, entries in table["kinds"] for entry in entries]
+    return Lexicon(table["meanings"]), kinds

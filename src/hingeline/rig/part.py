@@ -7,7 +7,8 @@ from typing import Any, Literal
 
 import numpy as np
 
-from hingeline.common.arrays import Triple
+from hingeline.common.arrays import Floats, Triple
+from hingeline.common.geometry import unit
 
 Side = Literal["left", "right", "centre"]
 Unit = Literal["deg", "rad", "m", "normalized"]
@@ -92,3 +93,9 @@ class Skipped:
     why: str
     may_hold_several: str | None = None
     """The kind, if its shape may only be wrong because it is several of that kind in one mesh."""
+
+
+def make_hinge(point: Floats, axis: Floats) -> Hinge:
+    x, y, z = (point + 0.0).tolist()
+    i, j, k = (unit(axis) + 0.0).tolist()
+    return Hinge((x, y, z), (i, j, k))

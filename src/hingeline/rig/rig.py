@@ -7,25 +7,47 @@ from functools import cached_property
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from hingeline.common.arrays import Floats
 from hingeline.common.errors import HingelineError
 from hingeline.common.files import as_path
+from hingeline.common.geometry import invert_transform
 from hingeline.common.toml import error_context
-from hingeline.gltf.clips import read_clips
+from hingeline.gltf.clips import Clip, read_clips
 from hingeline.gltf.document import Document
 from hingeline.gltf.read import read, read_bytes
 from hingeline.gltf.scene import Scene
-from hingeline.rig.airframe import NO_TRIANGLES, carried_triangles
-from hingeline.rig.drives import Drives, Order
-from hingeline.rig.finding import Search, find_rig
-from hingeline.rig.inputs import changed
+from hingeline.gltf.transforms import compose
+from hingeline.rig.drives import Drives, PartCommand, updated_inputs
+from hingeline.rig.finding.aligned_mesh import NO_TRIANGLES, triangles_by_node
+from hingeline.rig.finding.search import SearchOptions, find_rig
+from hingeline.rig.kinds import PITCHING, SURFACES
 from hingeline.rig.mixing import Inputs, moved
-from hingeline.rig.overrides.file import Overrides, parsed_overrides
-from hingeline.rig.overrides.lookup import OverridesFile, overrides_at, overrides_of, overrides_places
+from hingeline.rig.overrides_file import (
+    Overrides,
+    OverridesFile,
+    overrides_at,
+    overrides_of,
+    overrides_places,
+    parse_overrides,
+)
 from hingeline.rig.part import Part, Skipped
-from hingeline.rig.posing import Poser
 from hingeline.shape.frame import Frame, stated_axes
+
+_SURFACES_FOR = {
+    "pitch": PITCHING,
+    "roll": {"aileron", "elevon", "stabilator"},
+    "yaw": {"rudder", "ruddervator", "drag_rudder"},
+}
+_HOW_TO_SEPARATE = (
+    "In Blender, select each surface's faces in Edit Mode, press P to separate them, name the new object like "
+    "Aileron_L, Elevator or Rudder, and export again."
+)
+_FLIES_AS_IT_IS = (
+    "It can be flown as it is: Hingeline then cuts the controls that it lacks out of the mesh. "
+    "'hingeline view' shows them."
+)
 
 
 class Rig:
@@ -60,8 +82,8 @@ class Rig:
         file = self._overrides_file(document, overrides)
         self.clips = read_clips(document)
         with error_context(file.name if file else document.name):
-            stated = parsed_overrides(file.content) if file else Overrides()
-            found = find_rig(Scene(document), self.clips, Search(forward, up, names, extras, filter, stated))
+            stated = parse_overrides(file.content) if file else Overrides()
+            found = find_rig(Scene(document), self.clips, SearchOptions(forward, up, names, extras, filter, stated))
         self.stated_forward, self.stated_up = stated.axes(forward, up)
         """By the caller or the overrides file. None for one that was found."""
         self.scene = found.scene
@@ -87,7 +109,7 @@ class Rig:
         rig.split_from = dict(self.split_from)
         for node, parent in parents.items():
             rig.split_from[node] = rig.split_from.get(parent, parent)
-        rig._carried = carried_triangles(rig.scene, self.helpers)
+        rig._carried = triangles_by_node(rig.scene, self.helpers)
         rig._come_to_rest()
         return rig
 
@@ -95,7 +117,7 @@ class Rig:
         self.inputs = Inputs()
         self.drives = Drives(self.parts, **self._mixing)
         self._values_si = [part.rest * part.si_per_unit for part in self.parts]
-        self._orders: list[Order] = []
+        self._orders: list[PartCommand] = []
 
     def _overrides_file(self, document: Document, given: Path | str | bool | None) -> OverridesFile | None:
         if given is False:
@@ -123,7 +145,7 @@ class Rig:
         """
         if dt is not None and not 0.0 <= dt < math.inf:
             raise HingelineError(f"dt is {dt}. Give a time of zero or more seconds.")
-        self.inputs = changed(self.inputs, inputs)
+        self.inputs = updated_inputs(self.inputs, inputs)
         orders = list(self.drives.orders(self.inputs))
         for index, (part, row, order) in enumerate(zip(self.parts, self.drives.rows, orders, strict=True)):
             target = order.target_si
@@ -138,12 +160,12 @@ class Rig:
 
     def node_transforms(self) -> dict[int, Floats]:
         """For each node of `document` that a part moves, the 4x4 transform relative to its parent that poses it now."""
-        orders = zip(self.parts, self._orders or [Order(0.0)] * len(self.parts), strict=True)
+        orders = zip(self.parts, self._orders or [PartCommand(0.0)] * len(self.parts), strict=True)
         acts = [order.is_driven if part.motion == "clip" else not order.is_left_to_clip for part, order in orders]
         return self._poser.node_transforms(self._values_si, acts)
 
     @cached_property
-    def _poser(self) -> Poser:
+    def _poser(self) -> "Poser":
         return Poser(self.scene, self.clips, self.parts)
 
     def file_nodes(self, part: Part) -> tuple[int, ...]:
@@ -158,3 +180,91 @@ class Rig:
     def airframe_triangles(self) -> Floats:
         """(n, 3, 3): the whole model but for its helpers, in the file's world axes and units."""
         return np.concatenate([NO_TRIANGLES, *(self._uncut or self._carried).values()])
+
+
+class Poser:
+    def __init__(self, scene: Scene, clips: Sequence[Clip], parts: Sequence[Part]) -> None:
+        self._parts, self._clips = parts, clips
+        self._loaded = {node: scene.local[node] for part in parts for node in part.nodes}
+        self._last_played: dict[tuple[int, tuple[int, ...]], tuple[Floats, Floats]] = {}
+        self._hinged: list[tuple[int, int, Floats, Floats]] = []
+        for column, part in enumerate(parts):
+            twist = _twist(part)
+            for node in part.nodes if part.motion != "clip" else ():
+                # Taken into the parent's loaded frame, a motion follows whatever the parent does later.
+                world = scene.world[node]
+                to_parent = scene.local[node] @ invert_transform(world)
+                self._hinged.append((column, node, to_parent @ twist @ world, to_parent @ twist @ twist @ world))
+
+    def node_transforms(self, values_si: ArrayLike, acts: ArrayLike) -> dict[int, Floats]:
+        """(..., 4, 4) for each node that a part moves, relative to its parent. The arguments are (..., parts).
+
+        `acts` is false where a part leaves its nodes alone. Where both act, a hinge beats a clip.
+        """
+        values_si, acts = np.asarray(values_si, dtype=float), np.asarray(acts, dtype=bool)
+        posed = {node: np.full((*values_si.shape[:-1], 4, 4), local) for node, local in self._loaded.items()}
+        for column, part in enumerate(self._parts):
+            if part.motion == "clip" and part.clip is not None and part.nodes:
+                shares, rows = np.unique(values_si[..., column], return_inverse=True)
+                for node, played in zip(part.nodes, self._played(part.clip, part.nodes, shares), strict=True):
+                    np.copyto(posed[node], played[rows], where=acts[..., column, None, None])
+        for column, node, twist, twist_squared in self._hinged:
+            part = self._parts[column]
+            travel = values_si[..., column, None, None] - part.rest * part.si_per_unit
+            if part.motion == "rotation":  # Rodrigues' formula
+                change = np.sin(travel) * twist + (1.0 - np.cos(travel)) * twist_squared
+            else:
+                change = travel * twist
+            np.copyto(posed[node], self._loaded[node] + change, where=acts[..., column, None, None])
+        return posed
+
+    def _played(self, number: int, nodes: tuple[int, ...], shares: Floats) -> Floats:
+        """(nodes, shares, 4, 4). Clips mostly stand still, so the last answer is kept."""
+        if (last := self._last_played.get((number, nodes))) and np.array_equal(shares, last[0]):
+            return last[1]
+        clip = self._clips[number]
+        times = shares * clip.duration
+        played = compose(*zip(*(clip.pose(node, times) for node in nodes), strict=True))
+        self._last_played[number, nodes] = shares, played
+        return played
+
+
+def _twist(part: Part) -> Floats:
+    """4x4, in the file's world: takes a point to its velocity as the part turns or slides at unit rate."""
+    twist, axis = np.zeros((4, 4)), np.array(part.hinge.axis)
+    if part.motion == "rotation":
+        twist[:3, :3], twist[:3, 3] = np.cross(np.eye(3), axis), np.cross(part.hinge.point, axis)
+    else:
+        twist[:3, 3] = axis
+    return twist
+
+
+def missing_surfaces(rig: Rig) -> list[str]:
+    """Sentences; none if pitch, roll and yaw each have a surface."""
+    kinds = {part.kind for part in rig.parts}
+    lacking = [control for control, surfaces in _SURFACES_FOR.items() if not kinds & surfaces]
+    if not rig.scene.triangle_count:
+        return ["No moving parts: the scene has no triangles. Check what was selected for export."]
+    flies = [_FLIES_AS_IT_IS] if rig.frame.is_aircraft else []
+    if kinds & SURFACES:
+        return [f"No surface was found for {' or '.join(lacking)}. {_HOW_TO_SEPARATE}", *flies] if lacking else []
+    why, mend = _why_no_surfaces(rig)
+    return [f"No {'control surfaces' if kinds else 'moving parts'}: {why}.", mend, *flies]
+
+
+def _why_no_surfaces(rig: Rig) -> tuple[str, str]:
+    meshes = [node for node in rig.scene.nodes if len(rig.scene.triangles(node)) and node not in rig.helpers]
+    names = [rig.document.nodes[node].name for node in meshes]
+    if len(meshes) == 1 and (rig.scene.joints(meshes[0]) < 0).all():
+        return f"the whole model is one object, {names[0][:40]!r}, and only objects or bones can move", _HOW_TO_SEPARATE
+    if any(each.node not in rig.helpers for each in rig.skipped):
+        return "all that was named like one was skipped", "Mend what the reasons above point to, or overrule them."
+    examples = ", ".join(repr(name[:40]) for name in [name for name in dict.fromkeys(names) if name][:3])
+    why = "no object or bone is named like a surface" + (
+        f". Its objects have names like {examples}" if examples else ""
+    )
+    listing = f", or list their nodes in {rig.overrides_path.name}" if rig.overrides_path else ""
+    return why, (
+        f"If the surfaces are objects of their own, name them like Aileron_L, Elevator or Rudder{listing}. "
+        "If not, separate them first: in Blender, select their faces in Edit Mode and press P."
+    )

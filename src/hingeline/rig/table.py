@@ -13,7 +13,7 @@ from hingeline.rig.part import Part
 Command = dict[str, float]
 """The weights of at most two channels."""
 
-AT_ONCE = 1e9
+UNLIMITED = 1e9
 """Stands for no limit. It is finite so that multiplying it by a time step of zero gives zero."""
 
 _SLATS_PER_ALPHA = 1.4
@@ -33,28 +33,28 @@ def mixing_table(parts: Sequence[Part], *, pitch_share: float = 0.6, metres_per_
         low, high = part.min * part.si_per_unit, part.max * part.si_per_unit
         neutral, throw_up, throw_down = 0.0, 1.0, 1.0
         if part.left_to_clip is None and part.kind in SPINNING and part.motion == "rotation":
-            command, low, high = _spin(part, metres_per_unit), -AT_ONCE, AT_ONCE
+            command, low, high = _spin_command(part, metres_per_unit), -UNLIMITED, UNLIMITED
             row["spins"] = True
-        elif command := _share_of_throw(part, pitch_share, part.side in round_sides):
+        elif command := _two_way_command(part, pitch_share, part.side in round_sides):
             command = {channel: weight * part.sense for channel, weight in command.items()}
             neutral = min(max(0.0, low), high)
             throw_up, throw_down = high - neutral, neutral - low
-        elif command := _share_of_travel(part):
+        elif command := _one_way_command(part):
             neutral, throw_up = (low, high - low) if part.sense > 0 else (high, low - high)
             throw_down = throw_up
         else:
-            command = _outright(part)
+            command = _direct_command(part)
         if not command or part.left_to_clip is not None:
             command, neutral = {}, part.rest * part.si_per_unit
             low, high = min(low, neutral), max(high, neutral)
         for slot, (channel, weight) in zip(("first", "second"), command.items(), strict=False):
             row[slot], row[f"{slot}_weight"] = Channels._fields.index(channel), weight
         row["neutral"], row["throw_up"], row["throw_down"] = neutral, throw_up, throw_down
-        row["low"], row["high"], row["rate"] = low, high, _rate(part)
+        row["low"], row["high"], row["rate"] = low, high, _rate_limit(part)
     return table
 
 
-def _share_of_throw(part: Part, pitch_share: float, round_limit: bool) -> Command:
+def _two_way_command(part: Part, pitch_share: float, round_limit: bool) -> Command:
     """For what deflects both ways: -1 to 1, in the kind's usual sense."""
     roll_sense = part.roll_sense
     # Swinging a V-tail's trailing edges right lowers the right one; on an inverted V, the left one.
@@ -76,7 +76,7 @@ def _share_of_throw(part: Part, pitch_share: float, round_limit: bool) -> Comman
     }.get(part.kind, {})
 
 
-def _share_of_travel(part: Part) -> Command:
+def _one_way_command(part: Part) -> Command:
     """For what goes one way: 0 to 1, from one limit to the other."""
     detent = part.extras.get("ab_detent")
     if not isinstance(detent, int | float) or not 0.0 <= detent <= 1.0:
@@ -94,7 +94,7 @@ def _share_of_travel(part: Part) -> Command:
     }.get(part.kind, {})
 
 
-def _outright(part: Part) -> Command:
+def _direct_command(part: Part) -> Command:
     """For the kinds whose command is already a value."""
     if part.kind == "gear_door":
         return {"gear": part.rest * part.si_per_unit}
@@ -106,17 +106,17 @@ def _outright(part: Part) -> Command:
     return {"slat_alpha": _SLATS_PER_ALPHA * per_radian, "flaps": fully_out}
 
 
-def _spin(part: Part, metres_per_unit: float) -> Command:
+def _spin_command(part: Part, metres_per_unit: float) -> Command:
     if part.kind == "propeller":
         return {f"spin_{part.side}": part.sense}
     return {"rolling_speed": part.sense / (part.radius * metres_per_unit) if part.radius > 0.0 else 0.0}
 
 
-def _rate(part: Part) -> float:
+def _rate_limit(part: Part) -> float:
     if part.motion == "clip" and part.clip_seconds > 0.0:
         return 1.0 / part.clip_seconds
     if part.kind not in RATES_DEG_S:
-        return AT_ONCE
+        return UNLIMITED
     if part.motion == "rotation":
         return math.radians(RATES_DEG_S[part.kind])
     # What does not turn takes as long over its travel as its kind takes over its usual angle.

@@ -5,30 +5,40 @@ the cues of `axis_cues` then vote on which way along two of them are aft and up.
 """
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from itertools import permutations
+from typing import NamedTuple
 
 import numpy as np
 
-from hingeline.common.arrays import Bools, Floats, Triple
-from hingeline.shape.axis_cues import aft_cues, up_cues
-from hingeline.shape.frame import Frame, Pose, axis_vector, stated_axes
-from hingeline.shape.mirror import best_mirror
-from hingeline.shape.moments import area_vectors, box, centroid, scatter
+from hingeline.common.arrays import Bools, Floats, Ints, Triple
+from hingeline.common.geometry import area_vectors, bounding_box, centroid, sample_surface
+from hingeline.shape.frame import Frame, SavedAttitude, axis_vector, stated_axes
 
 _SAMPLES = 40_000
-_CELLS = 40
+_GRID_CELLS = 40
 _SYMMETRIC = 0.97
-_POSED = 0.9
-_NOISE = 0.02
-_SCATTER = 0.005
-_MOST_INCIDENCE = math.radians(6.0)
-_LEAST_POSE = math.radians(0.5)
-_LOPSIDED = 0.3
-_FEWEST_TRIANGLES = 4
+_NEARLY_SYMMETRIC = 0.9
+_SYMMETRY_NOISE = 0.02
+_SAMPLING_ERROR = 0.005
+_MAX_INCIDENCE = math.radians(6.0)
+_MIN_MISALIGNMENT = math.radians(0.5)
+_MIN_SYMMETRY = 0.3
+_MIN_TRIANGLES = 4
 """A paper dart's."""
-_CONVENTION = 0.3
+_Y_UP_WEIGHT = 0.3
 """The weight of glTF's own +Y up: enough to settle a flying wing with no fin, too little to outvote a fin."""
+
+_PROBES = 2000
+_MATCH_CELLS = (8, 16, 32, 64)
+"""Along the shape's longest side, which is 1 long and has its middle at the origin."""
+_ITERATIONS = 6
+_PARALLEL = 0.9
+
+_CELLS = 32
+_THIN = 0.025
+"""A fin's or a tailplane's greatest thickness, as a share of the aircraft's size."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,46 +57,48 @@ def find_axes(
     """The frame of (n, 3, 3) triangles. What is stated wins; a shape that is no aircraft gets -Z and +Y."""
     forward, up = stated_axes(forward, up)
     if not len(triangles):
-        return _fallback(forward, up)
-    points, which = scatter(triangles, _SAMPLES)
-    low, high = box(triangles[which])
+        return _default_frame(forward, up)
+    points, which = sample_surface(triangles, _SAMPLES)
+    low, high = bounding_box(triangles[which])
     size = float((high - low).max())
     if not 0.0 < size < math.inf:
-        return _fallback(forward, up)
+        return _default_frame(forward, up)
     centre = points.mean(axis=0)
     normals = area_vectors((triangles[which] - centre) / size)
     normals /= np.maximum(np.linalg.norm(normals, axis=1, keepdims=True), 1e-300)
-    skin = _Skin((points - 0.5 * (low + high)) / size, normals, np.array([low - high, high - low]) / (2 * size))
-    skin, order, share = _squared(skin, forward, up)
+    skin = _SampledSurface(
+        (points - 0.5 * (low + high)) / size, normals, np.array([low - high, high - low]) / (2 * size)
+    )
+    skin, order, share = _align_to_symmetry(skin, forward, up)
     along, across, upright = order
-    if skin.symmetry[along] > _SYMMETRIC or len(triangles) < _FEWEST_TRIANGLES:
-        return _fallback(forward, up)
+    if skin.symmetry[along] > _SYMMETRIC or len(triangles) < _MIN_TRIANGLES:
+        return _default_frame(forward, up)
     centreline = 0.5 * (low + high) + size * skin.axes @ (skin.middle + skin.planes)
     centreline = _exact_centreline(triangles, centreline, skin.axes[:, across], not skin.planes[across], size)
     # A few shards can match themselves by chance, so the fewer the triangles, the more must match.
-    if share < min(_LOPSIDED + _FEWEST_TRIANGLES / len(triangles), 0.9):
-        frame = _fallback(forward, up)
+    if share < min(_MIN_SYMMETRY + _MIN_TRIANGLES / len(triangles), 0.9):
+        frame = _default_frame(forward, up)
         return replace(frame, centreline=float(frame.rotation[1] @ centreline)) if forward and up else frame
 
     points, normals = (skin.points - skin.planes)[:, order], skin.normals[:, order]
-    pitch = _wing_slope(points, normals)
+    pitch = _wing_pitch(points, normals)
     turn = np.array([[math.cos(pitch), 0, math.sin(pitch)], [0, 1, 0], [-math.sin(pitch), 0, math.cos(pitch)]])
     points, normals = points @ turn, normals @ turn
     marks, lengths = landmarks or Landmarks(), size * skin.extent
-    aft = sum(aft_cues(points, normals)) + 1.5 * _vote(marks.aft, marks.ahead, centre, along, lengths[along])
+    aft = sum(aft_cues(points, normals)) + 1.5 * _landmark_vote(marks.aft, marks.ahead, centre, along, lengths[along])
     forward = forward or ("+" if aft < 0.0 else "-") + "XYZ"[along]
     if up is None:
         signs = np.array([-1.0 if aft < 0.0 else 1.0, 1.0, 1.0])
-        evidence = sum(up_cues(points * signs, normals * signs)) + (_CONVENTION if upright == 1 else 0.05)
-        evidence += _vote(marks.high, marks.low, centre, upright, lengths[upright])
+        evidence = sum(up_cues(points * signs, normals * signs)) + (_Y_UP_WEIGHT if upright == 1 else 0.05)
+        evidence += _landmark_vote(marks.high, marks.low, centre, upright, lengths[upright])
         up = ("+" if evidence > 0.0 else "-") + "XYZ"[upright]
     right = Frame(forward, up).rotation[1]
     true_right, lengthwise = skin.axes[:, across] * right[across], skin.axes[:, order] @ turn[:, 0]
-    if abs(lengthwise[upright]) < math.sin(_MOST_INCIDENCE):
+    if abs(lengthwise[upright]) < math.sin(_MAX_INCIDENCE):
         lengthwise[upright] = 0.0
     pose = None
     if not np.array_equal(true_right, right) or lengthwise[upright]:
-        pose = Pose(
+        pose = SavedAttitude(
             _triple(lengthwise * axis_vector(forward)[along]), _triple(true_right), float(true_right @ centreline)
         )
     return Frame(forward, up, float(right @ centreline), pose=pose)
@@ -96,7 +108,7 @@ def _exact_centreline(triangles: Floats, sampled: Floats, across: Floats, by_box
     """The middle of the box or of the area, as the samples chose, without their scatter, which follows the meshing."""
     reach = (triangles.reshape(-1, 3) - sampled) @ across
     middles = [0.5 * (reach.min() + reach.max())] * by_box + [(centroid(triangles) - sampled) @ across]
-    exact: Floats = sampled + across * next((each for each in middles if abs(each) < _SCATTER * size), 0.0)
+    exact: Floats = sampled + across * next((each for each in middles if abs(each) < _SAMPLING_ERROR * size), 0.0)
     return exact
 
 
@@ -105,7 +117,7 @@ def _triple(vector: Floats) -> Triple:
     return x, y, z
 
 
-class _Skin:
+class _SampledSurface:
     """Points spread over a model, about the middle of a box whose longest side is 1."""
 
     def __init__(self, points: Floats, normals: Floats, bounds: Floats, axes: Floats | None = None) -> None:
@@ -113,12 +125,12 @@ class _Skin:
         """Its own, as columns in the file's world."""
         self.middle = bounds.mean(axis=0)
         self.points, self.normals, self.extent = points - self.middle, normals, np.maximum(bounds[1] - bounds[0], 0.02)
-        self.symmetry, self.planes = np.array([_mirror(self.points, self.extent, axis) for axis in range(3)]).T
-        self._views = [_view_area(self.points, self.extent, axis) for axis in range(3)]
+        self.symmetry, self.planes = np.array([_mirror_score(self.points, self.extent, axis) for axis in range(3)]).T
+        self._views = [_projected_area(self.points, self.extent, axis) for axis in range(3)]
 
-    def turned(self, axes: Floats) -> "_Skin":
+    def turned(self, axes: Floats) -> "_SampledSurface":
         points = self.points @ axes
-        return _Skin(points, self.normals @ axes, box(points), axes)
+        return _SampledSurface(points, self.normals @ axes, bounding_box(points), axes)
 
     def likelihood(self, order: list[int]) -> float:
         """Of the axes that run along, across and upright."""
@@ -126,78 +138,82 @@ class _Skin:
         return 8.0 * float(self.symmetry[order[1]]) + math.log(top / front) + 0.5 * math.log(top / side)
 
 
-def _squared(saved: _Skin, forward: str | None, up: str | None) -> tuple[_Skin, list[int], float]:
+def _align_to_symmetry(
+    saved: _SampledSurface, forward: str | None, up: str | None
+) -> tuple[_SampledSurface, list[int], float]:
     """On its own axes, if it was saved banking or turning; their order; and the share of it that has a mirror image."""
-    skin, to_beat = saved, max(saved.symmetry) + (_NOISE if max(saved.symmetry) > _POSED else 0.0)
+    skin, to_beat = saved, max(saved.symmetry) + (_SYMMETRY_NOISE if max(saved.symmetry) > _NEARLY_SYMMETRIC else 0.0)
     if to_beat < 1.0 and max((level := saved.turned(_principal_axes(saved))).symmetry) > to_beat:
         skin = level
-    order = _likeliest(skin, forward, up)
+    order = _best_axis_order(skin, forward, up)
     across = order[1]
     guesses = [(each.axes[:, across], (each.middle + each.planes)[across]) for each in dict.fromkeys([saved, skin])]
-    normal, share = best_mirror(saved.points, saved.normals, guesses)
-    if share < _LOPSIDED and (askew := _askew(saved)):
-        return askew[0], _likeliest(askew[0], forward, up), askew[1]
-    if normal[across] > math.cos(_LEAST_POSE) or share < _LOPSIDED:
+    normal, share = fit_symmetry_plane(saved.points, saved.normals, guesses)
+    if share < _MIN_SYMMETRY and (askew := _search_mirror_angle(saved)):
+        return askew[0], _best_axis_order(askew[0], forward, up), askew[1]
+    if normal[across] > math.cos(_MIN_MISALIGNMENT) or share < _MIN_SYMMETRY:
         return saved, order, share
     axes = np.linalg.qr(np.column_stack([normal, skin.axes[:, order[0]], skin.axes[:, order[2]]]))[0]
     axes = axes[:, np.argsort([across, order[0], order[2]])]
     return saved.turned(axes * np.where(axes.diagonal() < 0.0, -1.0, 1.0)), order, share
 
 
-def _likeliest(skin: _Skin, forward: str | None, up: str | None) -> list[int]:
-    return max((list(lines) for lines in permutations(range(3)) if _allows(lines, forward, up)), key=skin.likelihood)
+def _best_axis_order(skin: _SampledSurface, forward: str | None, up: str | None) -> list[int]:
+    return max(
+        (list(lines) for lines in permutations(range(3)) if _fits_stated_axes(lines, forward, up)), key=skin.likelihood
+    )
 
 
-def _askew(skin: _Skin) -> tuple[_Skin, float] | None:
+def _search_mirror_angle(skin: _SampledSurface) -> tuple[_SampledSurface, float] | None:
     """Where span and length spread alike, the mirror may stand anywhere between their two principal axes."""
     thin, *wide = np.linalg.eigh(np.cov(skin.points.T))[1].T
     normals = [math.cos(angle) * wide[0] + math.sin(angle) * wide[1] for angle in np.radians(np.arange(0, 180, 20))]
     middle = skin.points.mean(axis=0)
-    normal, share = best_mirror(skin.points, skin.normals, [(each, float(each @ middle)) for each in normals])
+    normal, share = fit_symmetry_plane(skin.points, skin.normals, [(each, float(each @ middle)) for each in normals])
     axes = np.linalg.qr(np.column_stack([normal, thin, np.cross(normal, thin)]))[0]
-    return (skin.turned(_nearest_own(axes)), share) if share > 2 * _LOPSIDED else None
+    return (skin.turned(_match_file_axes(axes)), share) if share > 2 * _MIN_SYMMETRY else None
 
 
-def _principal_axes(skin: _Skin) -> Floats:
+def _principal_axes(skin: _SampledSurface) -> Floats:
     """They are only a guess where the span and the length spread alike."""
-    return _nearest_own(np.linalg.eigh(np.cov(skin.points.T))[1])
+    return _match_file_axes(np.linalg.eigh(np.cov(skin.points.T))[1])
 
 
-def _nearest_own(principal: Floats) -> Floats:
+def _match_file_axes(principal: Floats) -> Floats:
     """The columns, each in the place of the file's axis that it is nearest."""
     nearest = max(permutations(range(3)), key=lambda order: np.abs(principal[:, order].diagonal()).sum())
     axes: Floats = principal[:, nearest] * np.where(principal[:, nearest].diagonal() < 0.0, -1.0, 1.0)
     return axes
 
 
-def _wing_slope(points: Floats, normals: Floats) -> float:
+def _wing_pitch(points: Floats, normals: Floats) -> float:
     """To level the model by, since a tail that rests on the ground lies lower than the nose, fin and all."""
     on_wing = (np.abs(normals[:, 2]) > 0.8) & (np.abs(points[:, 1]) > 0.3 * np.abs(points[:, 1]).max())
     return float(np.arctan(normals[on_wing, 0] / normals[on_wing, 2]).mean()) if on_wing.any() else 0.0
 
 
-def _allows(lines: tuple[int, ...], forward: str | None, up: str | None) -> bool:
+def _fits_stated_axes(lines: tuple[int, ...], forward: str | None, up: str | None) -> bool:
     return all(name is None or name[1] == "XYZ"[line] for name, line in ((forward, lines[0]), (up, lines[2])))
 
 
-def _fallback(forward: str | None, up: str | None) -> Frame:
+def _default_frame(forward: str | None, up: str | None) -> Frame:
     forward = forward or ("+Y" if up and up[1] == "Z" else "-Z")
     return Frame(forward, up or ("+Z" if forward[1] == "Y" else "+Y"), is_aircraft=False)
 
 
-def _occupied(points: Floats, extent: Floats) -> Bools:
+def _occupancy_grid(points: Floats, extent: Floats) -> Bools:
     """A grid stretched to the box, so that a flat model's height counts as much as its span."""
-    cells = np.clip((points / extent + 0.5) * _CELLS, 0, _CELLS - 1).astype(np.int64)
-    grid = np.zeros((_CELLS,) * points.shape[1], bool)
+    cells = np.clip((points / extent + 0.5) * _GRID_CELLS, 0, _GRID_CELLS - 1).astype(np.int64)
+    grid = np.zeros((_GRID_CELLS,) * points.shape[1], bool)
     grid[tuple(cells.T)] = True
     return grid
 
 
-def _mirror(points: Floats, extent: Floats, axis: int) -> tuple[float, float]:
+def _mirror_score(points: Floats, extent: Floats, axis: int) -> tuple[float, float]:
     """The share of the shape that its mirror image along an axis lands on, and where the best mirror stands."""
 
     def overlap(plane: float) -> float:
-        grid = _occupied(points - plane * np.eye(3)[axis], extent)
+        grid = _occupancy_grid(points - plane * np.eye(3)[axis], extent)
         image = np.flip(grid, axis)
         near = image.copy()
         for other in range(3):
@@ -211,11 +227,188 @@ def _mirror(points: Floats, extent: Floats, axis: int) -> tuple[float, float]:
     return (weighed, balanced) if (weighed := overlap(balanced)) > boxed + 0.01 else (boxed, 0.0)
 
 
-def _view_area(points: Floats, extent: Floats, axis: int) -> float:
+def _projected_area(points: Floats, extent: Floats, axis: int) -> float:
     others = [other for other in range(3) if other != axis]
-    return float(_occupied(points[:, others], extent[others]).mean() * extent[others].prod())
+    return float(_occupancy_grid(points[:, others], extent[others]).mean() * extent[others].prod())
 
 
-def _vote(beyond: list[Floats], before: list[Floats], centre: Floats, axis: int, length: float) -> float:
+def _landmark_vote(beyond: list[Floats], before: list[Floats], centre: Floats, axis: int, length: float) -> float:
     offsets = [point[axis] - centre[axis] for point in beyond] + [centre[axis] - point[axis] for point in before]
     return float(np.tanh(5.0 * np.array(offsets) / length).mean()) if offsets else 0.0
+
+
+class SymmetryPlane(NamedTuple):
+    normal: Floats
+    share: float
+    """Of the skin whose image lands on skin that faces the same way."""
+
+
+def fit_symmetry_plane(points: Floats, normals: Floats, guesses: Iterable[tuple[Floats, float]]) -> SymmetryPlane:
+    """Each guess is a plane's normal and its offset from the origin. Of two that end as good, the first is taken."""
+    grids = [_PointGrid(points, cells) for cells in _MATCH_CELLS]
+    # Coarse cells draw in a poor guess, but on a slender shape can lead a good one astray.
+    fits = [_refine_plane(points, normals, grids[first:], *guess) for guess in guesses for first in (-1, 0)]
+    return next(fit for fit in fits if fit.share > max(other.share for other in fits) - 0.02)
+
+
+class _PointGrid:
+    """Holds one of the points in each cell that has any."""
+
+    def __init__(self, points: Floats, cells: int) -> None:
+        self._cells, self._held = cells, np.full((cells + 3,) * 3, -1)
+        shuffled = np.random.default_rng(0).permutation(len(points))
+        self._held[self._places(points[shuffled])] = shuffled
+
+    def match(self, points: Floats) -> Ints:
+        """-1 where there is none."""
+        found: Ints = self._held[self._places(points)]
+        return found
+
+    def _places(self, points: Floats) -> tuple[Ints, ...]:
+        return tuple(np.clip((points + 0.5) * self._cells + 1.5, 0, self._cells + 2).astype(np.int64).T)
+
+
+def _refine_plane(
+    points: Floats, normals: Floats, grids: list[_PointGrid], normal: Floats, offset: float
+) -> SymmetryPlane:
+    every = max(len(points) // _PROBES, 1)
+    probes, facings = points[::every], normals[::every]
+    for grid in (grid for grid in grids for _ in range(_ITERATIONS)):
+        heights = probes @ normal - offset
+        images = probes - 2.0 * np.outer(heights, normal)
+        matches = grid.match(images)
+        landings = normals[matches]
+        likeness = np.einsum("ij,ij->i", landings, facings - 2.0 * np.outer(facings @ normal, normal))
+        lands = (matches >= 0) & (np.abs(likeness) > _PARALLEL)
+        gaps = np.einsum("ij,ij->i", landings, images - points[matches])
+
+        # How each gap changes as the plane tilts two ways and shifts.
+        tilts = np.linalg.svd(normal[None])[2][1:]
+        squareness = landings @ normal
+        tilting = (squareness[:, None] * probes + heights[:, None] * landings) @ tilts.T
+        slopes = 2.0 * np.column_stack([-tilting, squareness])[lands]
+        step = np.linalg.lstsq(slopes, -gaps[lands], rcond=0.01)[0]
+        normal, offset = normal + step[:2] @ tilts, offset + step[2]
+        normal /= np.linalg.norm(normal)
+    return SymmetryPlane(normal, float(lands.mean()))
+
+
+def aft_cues(points: Floats, normals: Floats) -> tuple[float, ...]:
+    """Each is positive if the first coordinate runs aft."""
+    points, normals = _without_frontal_faces(points, normals)
+    along, width = _normalized(points[:, 0]), np.abs(points[:, 1])
+    first, last = along < 0.25, along > 0.75
+    fins, planes = _on_thin_surface(points, normals, axis=1), _on_thin_surface(points, normals, axis=2)
+    broad_tail = _contrast(_robust_max(width[along > 0.85]), _robust_max(width[along < 0.15]))
+    tall_tail = _contrast(_height(points[along > 0.7]), _height(points[along < 0.3]))
+    thin_tail = _contrast(_mean((fins | planes)[last]), _mean((fins | planes)[first]))
+    fin_at_back = float(np.tanh(100.0 * _mean(fins * (along - 0.5))))
+    return broad_tail, 0.5 * tall_tail, 0.7 * thin_tail, 1.5 * fin_at_back, _sweep_cue(points)
+
+
+def up_cues(points: Floats, normals: Floats) -> tuple[float, ...]:
+    """Each is positive if the third coordinate runs up. The first must run aft."""
+    points, normals = _without_frontal_faces(points, normals)
+    along, height = _normalized(points[:, 0]), points[:, 2]
+    half_span = max(_robust_max(np.abs(points[:, 1])), 1e-9)
+    width = np.abs(points[:, 1]) / half_span
+    above_body = height - _median(height[(width < 0.15) & (along > 0.1) & (along < 0.75)])
+    rear = along > 0.6
+    upright = rear & (np.abs(normals[:, 1]) > 0.5)
+    has_fin = min(1.0, _mean(upright) / 0.01)
+    tall_side = _contrast(_robust_max(above_body[rear]), _robust_max(-above_body[rear]))
+    fin_side = float((above_body[upright] ** 3).sum() / max((np.abs(above_body[upright]) ** 3).sum(), 1e-12))
+    flat = np.abs(normals[:, 2]) > 0.8
+    tips = _median(height[flat & (width > 0.8)])
+    dihedral = np.tanh(60.0 * (tips - _median(height[flat & (np.abs(width - 0.55) < 0.1)])) / half_span)
+    # A flying wing has no fin to go by, but bulges more above its edges than below.
+    middle = height[flat & (width < 0.3)] - _median(height[flat & (np.abs(width - 0.4) < 0.1)])
+    hump = _contrast(_robust_max(middle), _robust_max(-middle))
+    # Wheels reach as far at the front as at the back, but a fin or a V-tail stands at the back alone.
+    rise = _midrange(height[along > 0.85]) - _midrange(height[along < 0.45])
+    high_tail = float(np.tanh(5.0 * rise / max(_height(points), 1e-9)))
+    stance = float(np.tanh(50.0 * (_gear_protrusion(-height, along, width) - _gear_protrusion(height, along, width))))
+    tail_reach = max(_robust_max(width[along > 0.85]), 1e-9)
+    tail_tips, tail_root = (height[(along > 0.85) & (np.abs(width / tail_reach - at) < 0.15)] for at in (0.9, 0.5))
+    vee = np.clip(2.5 * (_median(tail_tips) - _median(tail_root)) / (tail_reach * half_span), -1.0, 1.0)
+    by_tail = has_fin * np.array([0.6 * tall_side, 0.6 * fin_side, 0.8 * high_tail, 0.6 * vee])
+    return *by_tail.tolist(), 0.3 * float(dihedral), (1.0 - has_fin) * hump, stance
+
+
+def _gear_protrusion(height: Floats, along: Floats, width: Floats) -> float:
+    """How far a nose leg and a main leg both stand out from the skin round them, if they end level."""
+    nose, main = height[(along < 0.3) & (width < 0.1)], height[(along > 0.3) & (width > 0.1) & (width < 0.55)]
+    if not len(nose) or not len(main):
+        return 0.0
+    standing = min(float(each.max() - np.quantile(each, 0.85)) for each in (nose, main))
+    return max(standing - 2.0 * abs(float(nose.max() - main.max())) - 0.02, 0.0)
+
+
+def _midrange(values: Floats) -> float:
+    return 0.5 * float(np.quantile(values, [0.002, 0.998]).sum()) if len(values) else 0.0
+
+
+def _without_frontal_faces(points: Floats, normals: Floats) -> tuple[Floats, Floats]:
+    """Without what faces the stream: a propeller is as broad and as tall as a tail."""
+    kept = np.abs(normals[:, 0]) < 0.7
+    return (points[kept], normals[kept]) if kept.any() else (points, normals)
+
+
+def _on_thin_surface(points: Floats, normals: Floats, axis: int) -> Bools:
+    """Which points face along an axis and lie where the whole aircraft is thin along it."""
+    low, extent = points.min(axis=0), np.maximum(np.ptp(points, axis=0), 1e-9)
+    lengthwise, other = ((points - low) / extent * (_CELLS - 1e-6)).astype(np.int64).T[[0, 3 - axis]]
+    cells = lengthwise * _CELLS + other
+    nearest, farthest = np.full(_CELLS**2, np.inf), np.full(_CELLS**2, -np.inf)
+    np.minimum.at(nearest, cells, points[:, axis])
+    np.maximum.at(farthest, cells, points[:, axis])
+    is_thin = (farthest - nearest)[cells] < _THIN * extent.max()
+    if axis == 1:
+        # Twin fins are far apart, but unlike a body's flanks have nothing between them at their own station.
+        between = np.full(_CELLS, -np.inf), np.full(_CELLS, np.inf)
+        middle = np.abs(points[:, 1]) < 0.5 * _THIN * extent.max()
+        np.maximum.at(between[0], lengthwise[middle], points[middle, 2])
+        np.minimum.at(between[1], lengthwise[middle], points[middle, 2])
+        clear = np.maximum(points[:, 2] - between[0][lengthwise], between[1][lengthwise] - points[:, 2])
+        is_thin |= clear > _THIN * extent.max()
+    sheets: Bools = is_thin & (np.abs(normals[:, axis]) > 0.7)
+    return sheets
+
+
+def _sweep_cue(points: Floats) -> float:
+    """Clearly swept wings are swept back. A tapered wing leans a little either way, and says nothing."""
+    width = np.abs(points[:, 1])
+    half_span = max(_robust_max(width), 1e-9)
+    tips, middles = points[width > 0.9 * half_span, 0], points[np.abs(width / half_span - 0.75) < 0.05, 0]
+    if not len(tips) or not len(middles):
+        return 0.0
+    slope = (np.median(tips) - np.median(middles)) / (0.2 * half_span)
+    return float(np.sign(slope) * np.clip((abs(slope) - 0.2) / 0.3, 0.0, 1.0))
+
+
+def _normalized(values: Floats) -> Floats:
+    low, high = np.quantile(values, [0.001, 0.999])
+    shares: Floats = (values - low) / max(high - low, 1e-9)
+    return shares
+
+
+def _contrast(one: float, other: float) -> float:
+    one, other = max(one, 0.0), max(other, 0.0)
+    return float(np.tanh(2.0 * (one - other) / max(one + other, 1e-9)))
+
+
+def _height(points: Floats) -> float:
+    return _robust_max(points[:, 2]) + _robust_max(-points[:, 2])
+
+
+def _robust_max(values: Floats) -> float:
+    """The largest, aerials and probes aside."""
+    return float(np.quantile(values, 0.99)) if len(values) else 0.0
+
+
+def _mean(values: Floats | Bools) -> float:
+    return float(values.mean()) if len(values) else 0.0
+
+
+def _median(values: Floats) -> float:
+    return float(np.median(values)) if len(values) else 0.0

@@ -11,7 +11,7 @@ from hingeline.common.errors import HingelineError
 
 
 @dataclass(frozen=True)
-class Pose:
+class SavedAttitude:
     """How a model lies in the file's world if it was saved banking, turning or sitting on its tail."""
 
     forward: Triple
@@ -29,11 +29,13 @@ class Frame:
     """How far right of the file's origin the plane of symmetry lies."""
     is_aircraft: bool = True
     """False for a shape that has no nose to tell from its tail, or no two sides alike."""
-    pose: Pose | None = None
+    pose: SavedAttitude | None = None
 
     def squared(self) -> "Frame":
         """Along the aircraft's own lines, which for one that is posed are not the file's axes."""
-        return self if self.pose is None else _Squared(self.forward, self.up, self.pose.centreline, True, self.pose)
+        return (
+            self if self.pose is None else _AlignedFrame(self.forward, self.up, self.pose.centreline, True, self.pose)
+        )
 
     @cached_property
     def rotation(self) -> Floats:
@@ -51,7 +53,7 @@ class Frame:
         return turned
 
 
-class _Squared(Frame):
+class _AlignedFrame(Frame):
     @cached_property
     def rotation(self) -> Floats:
         assert self.pose is not None

@@ -9,12 +9,12 @@ from itertools import accumulate
 
 import numpy as np
 
-from hingeline.gltf.materials import entries, member
+from hingeline.common.geometry import area_vectors, areas, bounding_box, plane_count
+from hingeline.gltf.parse import json_list, json_member
 from hingeline.gltf.scene import Scene
-from hingeline.shape.moments import area_vectors, areas, box, plane_count
-from hingeline.shape.words import Lexicon
+from hingeline.shape.lexicon import Lexicon
 
-_NAMED = {"collision": "a collision shape", "helper": "a helper", "scenery": "scenery", "effect": "an effect"}
+_DESCRIPTIONS = {"collision": "a collision shape", "helper": "a helper", "scenery": "scenery", "effect": "an effect"}
 _DETAIL_LEVEL = re.compile(r"(?<![a-z])lod[ _-]?(\d{1,2})(?!\d)", re.IGNORECASE)
 _INVISIBLE_ALPHA = 0.05
 
@@ -24,7 +24,7 @@ def find_helpers(scene: Scene, keep: Collection[int] = ()) -> dict[int, str]:
     hidden = hidden_meshes(scene)
     drawn = [node for node in scene.nodes if scene.document.nodes[node].mesh is not None and node not in hidden]
     meshes = [node for node in drawn if len(scene.triangles(node))]
-    helpers = dict(_declared(scene, drawn, set(meshes or drawn)))
+    helpers = dict(_declared_helpers(scene, drawn, set(meshes or drawn)))
     if helpers.keys() >= set(meshes or drawn):
         helpers = {}
     for search in (_surroundings, _outliers):
@@ -35,14 +35,17 @@ def find_helpers(scene: Scene, keep: Collection[int] = ()) -> dict[int, str]:
 
 def hidden_meshes(scene: Scene) -> dict[int, str]:
     """KHR_node_visibility hides all at and below a node, points and lines too, whatever the nodes below it say."""
-    raw, hidden = entries(scene.document.json, "nodes"), set[int | None]()
+    raw, hidden = json_list(scene.document.json, "nodes"), set[int | None]()
     for node in scene.nodes:
-        if scene.parent[node] in hidden or member(raw[node], "extensions", "KHR_node_visibility", "visible") is False:
+        if (
+            scene.parent[node] in hidden
+            or json_member(raw[node], "extensions", "KHR_node_visibility", "visible") is False
+        ):
             hidden.add(node)
     return {n: "hidden by its author" for n in scene.nodes if n in hidden and scene.document.nodes[n].mesh is not None}
 
 
-def _declared(scene: Scene, drawn: list[int], meshes: set[int]) -> Iterator[tuple[int, str]]:
+def _declared_helpers(scene: Scene, drawn: list[int], meshes: set[int]) -> Iterator[tuple[int, str]]:
     """By name, extras, material or level of detail. `drawn` are the `meshes`, and those of only points or lines."""
     nodes = scene.document.nodes
     below = {node: int(node in meshes) for node in scene.nodes}
@@ -55,48 +58,48 @@ def _declared(scene: Scene, drawn: list[int], meshes: set[int]) -> Iterator[tupl
     for node in scene.nodes:
         coarse = "a coarser level of detail" if levels.get(node, finest) > finest else None
         # A name above every mesh is the aircraft's own.
-        own = (_marked(scene, node) or coarse) if below[node] < len(meshes) else None
+        own = (_reason_from_name(scene, node) or coarse) if below[node] < len(meshes) else None
         verdicts[node] = verdicts[scene.parent[node]] or own
     for node in drawn:
-        if why := verdicts[node] or _unseen(scene, node):
+        if why := verdicts[node] or _reason_from_materials(scene, node):
             yield node, why
 
 
-def _marked(scene: Scene, node: int) -> str | None:
+def _reason_from_name(scene: Scene, node: int) -> str | None:
     record = scene.document.nodes[node]
     extras = record.extras if isinstance(record.extras, dict) else {}
     tags = [value for value in extras.values() if isinstance(value, str) and len(value) < 20]
     if any("collision" in _lexicon().meanings(tag) for tag in tags):
-        return _NAMED["collision"]
+        return _DESCRIPTIONS["collision"]
     meanings = _lexicon().meanings(record.name)
-    return next((what for meaning, what in _NAMED.items() if meaning in meanings), None)
+    return next((what for meaning, what in _DESCRIPTIONS.items() if meaning in meanings), None)
 
 
-def _unseen(scene: Scene, node: int) -> str | None:
+def _reason_from_materials(scene: Scene, node: int) -> str | None:
     materials = scene.document.materials
     worn = [materials[index] for index in np.unique(scene.materials(node)).tolist() if 0 <= index < len(materials)]
     if not worn:
         is_stand_in = materials and "stand_in" in _lexicon().meanings(scene.document.nodes[node].name)
         return "a stand-in with no material" if is_stand_in else None
     if all("collision" in _lexicon().meanings(material.name) for material in worn):
-        return _NAMED["collision"]
+        return _DESCRIPTIONS["collision"]
     if any(material.alpha_mode == "OPAQUE" for material in worn):
         return None
     if all(material.alpha < _INVISIBLE_ALPHA for material in worn):
         return "all but invisible"
     if "glow" in _lexicon().meanings(scene.document.nodes[node].name) and all(m.alpha < 1.0 for m in worn):
-        return _NAMED["effect"]
-    return _NAMED["effect"] if all("effect" in _lexicon().meanings(material.name) for material in worn) else None
+        return _DESCRIPTIONS["effect"]
+    return _DESCRIPTIONS["effect"] if all("effect" in _lexicon().meanings(material.name) for material in worn) else None
 
 
 def _surroundings(scene: Scene, meshes: list[int]) -> Iterator[tuple[int, str]]:
     """A plain floor under, or a plain box or ball round, everything smaller."""
-    boxes = {node: box(scene.triangles(node)) for node in meshes}
+    boxes = {node: bounding_box(scene.triangles(node)) for node in meshes}
     by_size = sorted(meshes, key=lambda node: -float(np.linalg.norm(boxes[node][1] - boxes[node][0])))
     for place, node in enumerate(by_size[:-1][:8]):
         triangles, others = scene.triangles(node), by_size[place + 1 :]
         extent = boxes[node][1] - boxes[node][0]
-        low, high = box(np.array([boxes[other] for other in others]))
+        low, high = bounding_box(np.array([boxes[other] for other in others]))
         covers = extent >= 0.9 * (high - low)
         faces = np.roll(extent, 1) * np.roll(extent, 2)
         shown = np.abs(area_vectors(triangles)).sum(axis=0)
@@ -109,15 +112,17 @@ def _surroundings(scene: Scene, meshes: list[int]) -> Iterator[tuple[int, str]]:
             what = "a box or a ball round the model"
         else:
             continue
-        if not all(_is_plainer(scene, larger, by_size[at + 1 :]) for at, larger in enumerate(by_size[: place + 1])):
+        if not all(
+            _is_less_detailed(scene, larger, by_size[at + 1 :]) for at, larger in enumerate(by_size[: place + 1])
+        ):
             return
         yield node, what
 
 
-def _is_plainer(scene: Scene, node: int, others: list[int]) -> bool:
+def _is_less_detailed(scene: Scene, node: int, others: list[int]) -> bool:
     def detail(mesh: int) -> int:
         triangles = scene.triangles(mesh)
-        return plane_count(triangles, float(np.ptp(box(triangles), axis=0).max()) or 1.0)
+        return plane_count(triangles, float(np.ptp(bounding_box(triangles), axis=0).max()) or 1.0)
 
     own = detail(node)
     return any(own < so_far for so_far in accumulate(map(detail, others)))
@@ -127,11 +132,11 @@ def _outliers(scene: Scene, meshes: list[int]) -> Iterator[tuple[int, str]]:
     """Small things well clear of the cluster that has grown from the largest mesh."""
     if not meshes:
         return
-    boxes = np.array([box(scene.triangles(node)) for node in meshes])
+    boxes = np.array([bounding_box(scene.triangles(node)) for node in meshes])
     sizes = np.array([areas(scene.triangles(node)).sum() for node in meshes])
     joined = np.arange(len(meshes)) == sizes.argmax()
     for _ in range(64):
-        low, high = box(boxes[joined])
+        low, high = bounding_box(boxes[joined])
         gap = 0.3 * (high - low).max()
         near = ((boxes[:, 0] <= high + gap) & (boxes[:, 1] >= low - gap)).all(axis=1)
         if (near == joined).all():

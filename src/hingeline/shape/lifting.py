@@ -1,18 +1,132 @@
 """A lifting surface, reduced from a sheet of cuts to a few straight-edged panels."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from hingeline.common.arrays import Bools, Floats
-from hingeline.shape.sheets import Sheet, edges_of, trend
-from hingeline.shape.slices import AFT, RIGHT, UP
+from hingeline.shape.slices import AFT, RIGHT, UP, SectionCut
 
-STEEPEST_DIHEDRAL_DEG = 55.0
+CutChain = list[SectionCut]
+"""The clean cuts of one flat thing, by rising station. Stations that a nacelle or a strut spoils are missing."""
+
+_MAX_THICKNESS = 0.36
+_MAX_EDGE_SLOPE = 3.2  # 73° of sweep; beyond it lie strakes, dorsal fins and the sides of bodies
+_MAX_DIHEDRAL_SLOPE = 2.0
+_MAX_CHORD_SLOPE = 0.5
+_MAX_TIP_SLICES = 12  # slices; a longer sheet is a surface of its own
+
+MAX_DIHEDRAL_DEG = 55.0
 """Anything steeper is a fin."""
-_MOST_SECTIONS = 6
-_FINE_FACETS = 9
+_MAX_SECTIONS = 6
+_MIN_FACETS_FOR_CAMBER = 9
+
+
+def find_chains(slices: Sequence[Sequence[SectionCut]], step: float) -> list[CutChain]:
+    """The sheets in slices `step` apart, largest first."""
+    runs = [run for run in _runs(slices, step) if _is_flat(run, step)]
+    runs.sort(key=lambda run: -sum(cut.chord for cut in run))
+    sheets = []
+    while runs:
+        sheet = runs.pop(0)
+        while joining := [run for run in runs if _continues(sheet, run)]:
+            nearest = min(joining, key=lambda run: _spanwise_gap(sheet, run))
+            runs.remove(nearest)
+            sheet = sorted(sheet + nearest)
+        sheets.append(sheet)
+    taken = {cut for sheet in sheets if len(sheet) > _MAX_TIP_SLICES for cut in sheet}
+    free = [[cut for cut in cuts if cut not in taken] for cuts in slices]
+    sheets = [_with_tip(sheet, free, step) for sheet in sheets]
+    return sorted(sheets, key=lambda sheet: -sum(cut.chord for cut in sheet))
+
+
+def edge_table(cuts: Sequence[SectionCut]) -> Floats:
+    """One row a cut: station, front, back, level."""
+    return np.array([(cut.station, cut.front, cut.back, cut.level) for cut in cuts])
+
+
+def extrapolate_edges(edges: Floats, station: float) -> Floats:
+    """The row that `edges` lead to at `station`, by Theil-Sen lines, which a fillet or a notch does not sway."""
+    first, second = np.triu_indices(len(edges), 1)
+    change = edges[second] - edges[first]
+    slopes = np.median(change / change[:, :1], axis=0)
+    row: Floats = np.median(edges + slopes * (station - edges[:, :1]), axis=0)
+    return row
+
+
+def _is_aerofoil(cut: SectionCut) -> bool:
+    return (
+        cut.depth < _MAX_THICKNESS * cut.chord and abs(cut.front_level - cut.back_level) < _MAX_CHORD_SLOPE * cut.chord
+    )
+
+
+def _follows(before: SectionCut, cut: SectionCut, step: float) -> bool:
+    slack = min(_MAX_EDGE_SLOPE * step + 0.02 * cut.chord, 0.6 * max(cut.chord, before.chord))
+    return (
+        max(abs(cut.front - before.front), abs(cut.back - before.back)) < slack
+        and abs(cut.level - before.level) < _MAX_DIHEDRAL_SLOPE * step
+        and abs(cut.depth - before.depth) < 0.7 * step + 0.01 * cut.chord
+    )
+
+
+def _runs(slices: Sequence[Sequence[SectionCut]], step: float) -> list[CutChain]:
+    runs: list[CutChain] = []
+    growing: list[CutChain] = []
+    for cuts in slices:
+        ends, growing = growing, []
+        for cut in sorted(filter(_is_aerofoil, cuts), key=lambda cut: -cut.chord):
+            run = next((run for run in ends if _follows(run[-1], cut, step)), None)
+            if run is None:
+                runs.append(run := [])
+            else:
+                ends.remove(run)
+            run.append(cut)
+            growing.append(run)
+    return runs
+
+
+def _is_flat(run: CutChain, step: float) -> bool:
+    """A slice of a fuselage or a nacelle can be as slender as an aerofoil, but such a body is as deep as it is wide."""
+    return len(run) >= 3 and len(run) * step > 1.2 * sorted(cut.depth for cut in run)[len(run) // 2]
+
+
+def _spanwise_gap(sheet: CutChain, run: CutChain) -> float:
+    return max(run[0].station - sheet[-1].station, sheet[0].station - run[-1].station)
+
+
+def _continues(sheet: CutChain, run: CutChain) -> bool:
+    distance = _spanwise_gap(sheet, run)
+    if distance <= 0:
+        return False
+    outward = run[0].station > sheet[-1].station
+    near, met = (sheet[-12:], run[1]) if outward else (sheet[:12], run[-2])
+    _, front, back, level = extrapolate_edges(edge_table(near), met.station)
+    chord = max(cut.chord for cut in near)
+    return bool(
+        distance < 2.0 * chord
+        and abs(met.front - front) + abs(met.back - back) < 0.4 * chord + 0.4 * distance
+        and abs(met.level - level) < 0.1 * chord + 0.25 * distance
+        and 0.5 * chord < met.chord < 2.0 * chord
+    )
+
+
+def _with_tip(sheet: CutChain, slices: Sequence[Sequence[SectionCut]], step: float) -> CutChain:
+    """A rounded or raked tip narrows too fast to count as a run."""
+    sheet = list(sheet)
+    for cuts in slices:
+        last = sheet[-1]
+        slack = _MAX_EDGE_SLOPE * step
+        sheet += [
+            cut
+            for cut in cuts
+            if 0 < cut.station - last.station < 1.5 * step
+            and last.front - slack < cut.front < cut.back < last.back + slack
+            and abs(cut.level - last.level) < _MAX_DIHEDRAL_SLOPE * step
+            and cut.depth < last.depth + step
+        ][:1]
+    return sheet
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,24 +218,24 @@ class LiftingSurface:
         return math.degrees(math.atan2(outer - inner, 0.7 * self.span))
 
 
-def surface_of(sheet: Sheet, span_axis: int, step: float, root: float, tip: float) -> LiftingSurface:
+def fit_lifting_surface(sheet: CutChain, span_axis: int, step: float, root: float, tip: float) -> LiftingSurface:
     """Carry a sheet's edges in to the station `root` and out to `tip`, and keep their corners."""
-    edges = _smoothed(edges_of(sheet))
+    edges = _running_median(edge_table(sheet))
     inner = edges[: max(3, len(edges) // 3)]
-    root_row = trend(inner, root)
+    root_row = extrapolate_edges(inner, root)
     if edges[0, 0] - root < 1.5 * step:
         root_row = np.array([root, *edges[0, 1:]])
     else:
         if not 0.8 < (root_row[2] - root_row[1]) / (inner[:, 2] - inner[:, 1]).max() < 2.5:
             root_row[1:3] = np.median(inner[:, 1:3], axis=0)
-        _pare_fillet(edges, inner.copy())
+        _remove_fillet(edges, inner.copy())
     edges[-1, 0] = tip
-    stations, fronts, backs, levels = _corners(np.vstack([root_row, edges[edges[:, 0] > root + 0.1 * step]])).T
+    stations, fronts, backs, levels = _simplify_outline(np.vstack([root_row, edges[edges[:, 0] > root + 0.1 * step]])).T
     chords = backs - fronts
 
     body = sheet[: max(3, round(0.9 * len(sheet)))]
     slopes = np.array([(cut.station, (cut.front_level - cut.back_level) / cut.chord) for cut in body])
-    twist = np.interp(stations, [root, tip], [trend(slopes, root)[1], trend(slopes, tip)[1]])
+    twist = np.interp(stations, [root, tip], [extrapolate_edges(slopes, root)[1], extrapolate_edges(slopes, tip)[1]])
     twist = np.clip(twist, *np.quantile(slopes[:, 1], [0.1, 0.9])) if span_axis == RIGHT else 0.0 * twist
     leading_edges = np.empty((len(stations), 3))
     leading_edges[:, [AFT, span_axis, RIGHT + UP - span_axis]] = np.c_[fronts, stations, levels + 0.5 * chords * twist]
@@ -135,19 +249,19 @@ def surface_of(sheet: Sheet, span_axis: int, step: float, root: float, tip: floa
         np.degrees(np.arctan(twist * squarely)),
         exposed_from=sheet[0].station - 0.5 * step,
         thickness=float(thickness * squarely),
-        camber=float(camber * squarely) if facets >= _FINE_FACETS else None,
+        camber=float(camber * squarely) if facets >= _MIN_FACETS_FOR_CAMBER else None,
     )
 
 
-def _pare_fillet(edges: Floats, inner: Floats) -> None:
+def _remove_fillet(edges: Floats, inner: Floats) -> None:
     """Next to the body, keep the edges within the lines that the inner panel follows."""
     for row in edges[: len(inner) // 3]:
-        _, front, back, _ = trend(inner, row[0])
+        _, front, back, _ = extrapolate_edges(inner, row[0])
         if front < row[2] and row[1] < back and front < back:
             row[1], row[2] = max(row[1], front), min(row[2], back)
 
 
-def _smoothed(edges: Floats) -> Floats:
+def _running_median(edges: Floats) -> Floats:
     """A running median takes out flap tracks, pitot tubes and the gaps between controls, and keeps slopes."""
     smooth = edges.copy()
     for reach in (1, 2):
@@ -157,12 +271,12 @@ def _smoothed(edges: Floats) -> Floats:
     return smooth
 
 
-def _corners(edges: Floats) -> Floats:
+def _simplify_outline(edges: Floats) -> Floats:
     """Douglas-Peucker, splitting where the outline is missed by the most area."""
     stations, kept = edges[:, 0], [0, len(edges) - 1]
     widths = np.gradient(stations)
     area = np.trapezoid(edges[:, 2] - edges[:, 1], stations)
-    while len(kept) < _MOST_SECTIONS:
+    while len(kept) < _MAX_SECTIONS:
         miss = sum(np.abs(np.interp(stations, stations[kept], column[kept]) - column) for column in edges.T[1:])
         missed_areas = np.add.reduceat(miss * widths, kept[:-1])
         worst = int(np.argmax(missed_areas))

@@ -1,30 +1,93 @@
 """Everything that a triangle soup shows of an aircraft."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, is_dataclass, replace
+from typing import Any
 
 import numpy as np
 
-from hingeline.common.arrays import Floats
-from hingeline.shape.blades import find_propellers
-from hingeline.shape.body import Body, find_body
-from hingeline.shape.booms import Boom, find_booms
-from hingeline.shape.clipping import outside_box
-from hingeline.shape.gear import Gear, find_gear
-from hingeline.shape.impostors import why_no_aeroplane
-from hingeline.shape.layout import Layout, NoAircraftError, find_layout, spanwise_cuts
-from hingeline.shape.powerplant import Disc, Nacelle, find_nacelles, find_nose_propeller, open_discs, swept_disc
-from hingeline.shape.slices import AFT, RIGHT, slice_triangles
-from hingeline.shape.wisps import without_wisps
+from hingeline.common.arrays import Bools, Floats
+from hingeline.common.geometry import area_vectors, areas, bounding_box, sample_surface
+from hingeline.shape.fuselage import Boom, MeasuredFuselage, find_booms, find_fuselage
+from hingeline.shape.layout import NoAircraftError, SurfaceLayout, find_layout, spanwise_cuts
+from hingeline.shape.lifting import LiftingSurface
+from hingeline.shape.non_aircraft import why_no_aeroplane
+from hingeline.shape.powerplant import (
+    Nacelle,
+    PropellerDisc,
+    distinct_propellers,
+    find_nacelles,
+    find_nose_propeller,
+    find_propellers,
+    swept_disc,
+)
+from hingeline.shape.slices import AFT, RIGHT, UP, clip_outside_box, clip_to_range, slice_triangles
+
+_DIMENSIONLESS = frozenset({"span_axis", "incidences_deg", "thickness", "camber", "bank_deg"})
+
+_SAMPLES = 12_000
+_STRAY_AREA_FRACTION = 0.004
+_MARGIN = 0.15
+_COPLANAR = 1e-5  # of the mesh's size
+_PARALLEL = 0.9999
 
 
 @dataclass(frozen=True, eq=False)
-class Shape:
+class Gear:
+    """The bottoms of the tyres."""
+
+    main: Floats
+    """The right one."""
+    third: Floats
+    """The nose wheel, or the tail wheel or skid."""
+
+    @property
+    def is_tricycle(self) -> bool:
+        return bool(self.third[AFT] < self.main[AFT])
+
+
+def find_gear(
+    triangles: Floats, body: MeasuredFuselage, wing: LiftingSurface, nacelles: Sequence[Nacelle]
+) -> Gear | None:
+    """None where nothing hangs low enough to stand on. Leave the propeller out of `triangles`."""
+    length = float(np.ptp(triangles[..., AFT]))
+    middle, width = wing.quarter_chord[AFT], body.widths.max()
+    belly, clearance = body.bottoms.min(), 0.08 * body.heights.max()
+    near_wing = clip_to_range(triangles, AFT, middle - 1.5 * wing.mean_chord, middle + 1.5 * wing.mean_chord)
+    main = _contact_point(clip_to_range(near_wing, RIGHT, 0.3 * width, 0.6 * wing.span), length)
+    if main is None or main[UP] > belly - clearance:
+        return None
+    if any(np.linalg.norm((main - nacelle.intake)[1:]) < 0.85 * nacelle.diameter for nacelle in nacelles):
+        return None
+    central = clip_to_range(triangles, RIGHT, -0.25 * width, 0.25 * width)
+    nose = _contact_point(clip_to_range(central, AFT, end=main[AFT] - 0.1 * length), length)
+    if nose is not None and nose[UP] < belly - clearance and abs(nose[UP] - main[UP]) < 0.12 * (main - nose)[AFT]:
+        return Gear(main, nose * [1.0, 0.0, 1.0])
+    behind = clip_to_range(central, AFT, start=main[AFT] + 0.4 * length).reshape(-1, 3)
+    if main[AFT] > middle + 0.05 * wing.mean_chord or not len(behind):
+        return None
+    # Rocked back on its main wheels, it rests on whatever meets the ground first.
+    tail = behind[np.argmin((behind[:, UP] - main[UP]) / (behind[:, AFT] - main[AFT]))]
+    return Gear(main, tail * [1.0, 0.0, 1.0])
+
+
+def _contact_point(triangles: Floats, length: float) -> Floats | None:
+    """The middle of the lowest patch, which on a bogie is several tyres."""
+    if not len(triangles):
+        return None
+    bottom = triangles[..., UP].min()
+    contact: Floats = bounding_box(clip_to_range(triangles, UP, end=bottom + 0.002 * length)).mean(axis=0)
+    contact[UP] = bottom
+    return contact
+
+
+@dataclass(frozen=True, eq=False)
+class MeasuredShape:
     """In the mesh's own units. Points are [aft, right, up]."""
 
-    layout: Layout
-    body: Body | None
-    propellers: tuple[Disc, ...]
+    layout: SurfaceLayout
+    body: MeasuredFuselage | None
+    propellers: tuple[PropellerDisc, ...]
     """Largest first. One that is off the centreline is the right one of a pair."""
     nacelles: tuple[Nacelle, ...]
     gear: Gear | None
@@ -41,12 +104,12 @@ class Shape:
         return self.tail - self.nose
 
 
-def measure(triangles: Floats, spinning: Sequence[Floats] = ()) -> Shape:
+def measure(triangles: Floats, spinning: Sequence[Floats] = ()) -> MeasuredShape:
     """Measure (n, 3, 3) triangles that are centred on `right` = 0. Raises `NoAircraftError` if they have no wing.
 
     `spinning` are the meshes, among those, that the model names as propellers or fans.
     """
-    triangles = without_wisps(triangles)
+    triangles = without_stray_faces(triangles)
     points = triangles.reshape(-1, 3)
     if not len(points):
         raise NoAircraftError("it has no surface")
@@ -57,17 +120,19 @@ def measure(triangles: Floats, spinning: Sequence[Floats] = ()) -> Shape:
     layout = find_layout(triangles, spanwise, step)
     if reason := why_no_aeroplane(triangles, layout):
         raise NoAircraftError(reason)
-    body = find_body(triangles, layout)
+    body = find_fuselage(triangles, layout)
     semi_span = max(wing.span for wing in layout.wings)
     nacelles = find_nacelles(triangles, spanwise, step, layout, body)
-    propellers = open_discs([swept_disc(mesh) for mesh in spinning if len(mesh)], nacelles, 2 * semi_span)
-    propellers = propellers or open_discs(find_propellers(triangles, spanwise, layout), nacelles, 2 * semi_span)
+    propellers = distinct_propellers([swept_disc(mesh) for mesh in spinning if len(mesh)], nacelles, 2 * semi_span)
+    propellers = propellers or distinct_propellers(
+        find_propellers(triangles, spanwise, layout), nacelles, 2 * semi_span
+    )
     if not propellers and not nacelles and body and (on_nose := find_nose_propeller(triangles, body)):
         propellers = (on_nose,)
     standing = triangles
     for propeller in propellers:
-        standing = outside_box(standing, *propeller.box)
-    return Shape(
+        standing = clip_outside_box(standing, *propeller.box)
+    return MeasuredShape(
         layout,
         body,
         propellers,
@@ -88,3 +153,46 @@ def _bank_deg(triangles: Floats, semi_span: float) -> float:
         return 0.0
     tops = np.array([segments[:, :, 1].max() for segments in slices])
     return float(np.degrees(np.arctan(np.median((tops[4::-1] - tops[5:]) / (2 * stations)))))
+
+
+def scaled(shape: MeasuredShape, factor: float) -> MeasuredShape:
+    def grown(value: Any) -> Any:
+        if isinstance(value, tuple):
+            return tuple(grown(each) for each in value)
+        if is_dataclass(value) and not isinstance(value, type):
+            names = (field.name for field in fields(value) if field.name not in _DIMENSIONLESS)
+            return replace(value, **{name: grown(getattr(value, name)) for name in names})
+        return None if value is None else factor * value
+
+    resized: MeasuredShape = grown(shape)
+    return resized
+
+
+def without_stray_faces(triangles: Floats) -> Floats:
+    if not areas(triangles).any():
+        return triangles[:0]
+    low, high = np.quantile(
+        sample_surface(triangles, _SAMPLES)[0], [_STRAY_AREA_FRACTION, 1 - _STRAY_AREA_FRACTION], axis=0
+    )
+    size = float((high - low).max())
+    is_out = ~((triangles > low - _MARGIN * size) & (triangles < high + _MARGIN * size)).all(axis=(1, 2))
+    kept: Floats = triangles[~_grow_to_flat_faces(triangles, is_out, size)] if is_out.any() else triangles
+    return kept
+
+
+def _grow_to_flat_faces(triangles: Floats, chosen: Bools, size: float) -> Bools:
+    """The chosen triangles and the rest of their flat faces, so that a finely meshed streak goes whole."""
+    from scipy.sparse import coo_matrix
+    from scipy.sparse.csgraph import connected_components
+
+    cells = np.rint(triangles / (_COPLANAR * size)).clip(-1e15, 1e15).astype(np.int64)
+    keys = (cells[..., 0] * 0x1F3D5B79A1C3E5 + cells[..., 1] * 0x2545F4914F + cells[..., 2]).ravel()
+    normals = area_vectors(triangles) / np.maximum(areas(triangles), 1e-300)[:, None]
+    # In this order, the triangles of one face are neighbours at each vertex that they share.
+    order = np.lexsort((np.repeat(np.abs(normals @ [0.31, 0.57, 0.76]), 3), keys))
+    one, other = order[:-1] // 3, order[1:] // 3
+    is_flush = np.abs(np.einsum("ij,ij->i", normals[one], normals[other])) > _PARALLEL
+    joins = (np.diff(keys[order]) == 0) & is_flush
+    links = coo_matrix((np.ones(joins.sum(), bool), (one[joins], other[joins])), shape=(len(triangles),) * 2)
+    faces = connected_components(links, directed=False)[1]
+    return np.isin(faces, faces[chosen])

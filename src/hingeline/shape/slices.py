@@ -6,6 +6,7 @@ Points are [aft, right, up]. A segment's two ends keep the two coordinates that 
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from hingeline.common.arrays import Floats, Ints
 
@@ -16,7 +17,7 @@ _DEFLECTED = 0.3
 _CHORD_SHARES = np.array([0.01, 0.1, 0.2, 0.3, 0.4, 0.5, 0.65, 0.8, 0.99])
 
 
-class Cut(NamedTuple):
+class SectionCut(NamedTuple):
     """One piece of a lengthwise slice, read as if it were an aerofoil."""
 
     station: float
@@ -55,16 +56,18 @@ def slice_triangles(triangles: Floats, axis: int, stations: Floats) -> list[Floa
     return np.split(np.delete(ends, axis, axis=2)[order], starts)
 
 
-def even_cuts(triangles: Floats, axis: int, start: float, count: int) -> tuple[list[list[Cut]], float]:
+def evenly_spaced_cuts(triangles: Floats, axis: int, start: float, count: int) -> tuple[list[list[SectionCut]], float]:
     """The cuts of `count` slices from `start` to the far side of the mesh, and the distance between slices."""
     step = (float(triangles[:, :, axis].max()) - start) / count
     stations = start + step * (np.arange(count) + 0.5)
     gap = _GAP_SHARE * float(np.ptp(triangles[:, :, AFT]))
     slices = slice_triangles(triangles, axis, stations)
-    return [cuts_of(segments, float(station), gap) for segments, station in zip(slices, stations, strict=True)], step
+    return [
+        section_cuts(segments, float(station), gap) for segments, station in zip(slices, stations, strict=True)
+    ], step
 
 
-def hits(segments: Floats, columns: Floats) -> tuple[Ints, Floats]:
+def line_hits(segments: Floats, columns: Floats) -> tuple[Ints, Floats]:
     """Where lines at the rising first coordinates `columns` meet segments: which column, and the second coordinate."""
     first = segments[:, :, 0].T
     column_index, segment_index = _crossings(np.minimum(*first), np.maximum(*first), columns)
@@ -81,7 +84,7 @@ def envelope(column_index: Ints, levels: Floats, count: int) -> tuple[Floats, Fl
     return low, high
 
 
-def cuts_of(segments: Floats, station: float, gap: float) -> list[Cut]:
+def section_cuts(segments: Floats, station: float, gap: float) -> list[SectionCut]:
     """Split a slice wherever a clear lane wider than `gap` crosses it. Pieces no longer than `gap` are dropped."""
     low, high = np.minimum(segments[:, 0], segments[:, 1]), np.maximum(segments[:, 0], segments[:, 1])
     cuts, waiting = [], [np.arange(len(segments))] if len(segments) else []
@@ -89,17 +92,17 @@ def cuts_of(segments: Floats, station: float, gap: float) -> list[Cut]:
         group = waiting.pop()
         if high[group, 0].max() - low[group, 0].min() <= gap:
             continue
-        pieces = _split(group, low[group, 0], high[group, 0], gap)
+        pieces = _split_at_gaps(group, low[group, 0], high[group, 0], gap)
         if len(pieces) == 1:
-            pieces = _split(group, low[group, 1], high[group, 1], 0.5 * gap)
+            pieces = _split_at_gaps(group, low[group, 1], high[group, 1], 0.5 * gap)
         if len(pieces) > 1:
             waiting += pieces
-        elif cut := _read(segments[group], station):
+        elif cut := _measure_section(segments[group], station):
             cuts.append(cut)
     return cuts
 
 
-def between(triangles: Floats, axis: int, start: float, end: float) -> Floats:
+def triangles_in_range(triangles: Floats, axis: int, start: float, end: float) -> Floats:
     """The triangles that reach into a range along an axis."""
     low, high = _reach(triangles, axis)
     inside: Floats = triangles[(high >= start) & (low <= end)]
@@ -119,15 +122,15 @@ def _crossings(low: Floats, high: Floats, marks: Floats) -> tuple[Ints, Ints]:
     return np.arange(len(interval)) + (first - np.cumsum(counts) + counts)[interval], interval
 
 
-def _split(group: Ints, low: Floats, high: Floats, gap: float) -> list[Ints]:
+def _split_at_gaps(group: Ints, low: Floats, high: Floats, gap: float) -> list[Ints]:
     order = np.argsort(low)
     clear = low[order[1:]] - np.maximum.accumulate(high[order])[:-1] > gap
     return np.split(group[order], np.flatnonzero(clear) + 1) if clear.any() else [group]
 
 
-def _read(segments: Floats, station: float) -> Cut | None:
+def _measure_section(segments: Floats, station: float) -> SectionCut | None:
     front, back = float(segments[:, :, 0].min()), float(segments[:, :, 0].max())
-    low, high = envelope(*hits(segments, front + _CHORD_SHARES * (back - front)), len(_CHORD_SHARES))
+    low, high = envelope(*line_hits(segments, front + _CHORD_SHARES * (back - front)), len(_CHORD_SHARES))
     found = ~np.isnan(low)
     if found.sum() < 0.6 * len(found):
         return None
@@ -136,11 +139,57 @@ def _read(segments: Floats, station: float) -> Cut | None:
     if abs((tail - hinge) / 0.2 - (spar - crest) / 0.25) > _DEFLECTED * (back - front):
         tail = spar + (spar - crest) * 0.35 / 0.25  # as it would be with the flap or the rudder straight
     depth = float((high - low)[found].max())
-    return Cut(station, front, back, nose, tail, depth, crest - 0.6 * nose - 0.4 * tail, _facets(segments))
+    return SectionCut(station, front, back, nose, tail, depth, crest - 0.6 * nose - 0.4 * tail, _facet_count(segments))
 
 
-def _facets(segments: Floats) -> int:
+def _facet_count(segments: Floats) -> int:
     along, across = (segments[:, 1] - segments[:, 0]).T
     slopes = (np.degrees(np.arctan2(across, along)) + 0.37) % 180.0  # so that no usual slope lies between two bins
     lengths = np.bincount(slopes.astype(np.int64), np.hypot(along, across))
     return int((lengths > 1e-3 * lengths.sum()).sum())
+
+
+def clip_to_half_space(triangles: Floats, normal: ArrayLike, least: float) -> Floats:
+    """What lies where `point @ normal >= least`. The winding is kept."""
+    heights = (triangles.reshape(-1, 3) @ np.asarray(normal, float)).reshape(-1, 3) - least
+    a, b, c = heights.T
+    is_whole = np.minimum(np.minimum(a, b), c) >= 0.0
+    if is_whole.all():
+        return triangles
+    crossing = np.flatnonzero(~is_whole & (np.maximum(np.maximum(a, b), c) > 0.0))
+    inside = heights[crossing] > 0.0
+    lone = np.where(inside[:, 0] == inside[:, 1], 2, np.where(inside[:, 0] == inside[:, 2], 1, 0))
+    order = crossing[:, None], (lone[:, None] + np.arange(3)) % 3
+    (first, second, third), (a, b, c) = triangles[order].transpose(1, 0, 2), heights[order].T[:, :, None]
+    near, far = first + a / (a - b) * (second - first), first + a / (a - c) * (third - first)
+    is_tip = a[:, 0] > 0.0
+    tips, halves = np.stack([first, near, far], axis=1), ((near, second, third), (near, third, far))
+    return np.concatenate([triangles[is_whole], tips[is_tip], *(np.stack(each, axis=1)[~is_tip] for each in halves)])
+
+
+def clip_to_range(triangles: Floats, axis: int, start: float = -np.inf, end: float = np.inf) -> Floats:
+    """What lies in a range along an axis."""
+    along = np.eye(3)[axis]
+    return clip_to_half_space(
+        clip_to_half_space(triangles_in_range(triangles, axis, start, end), along, start), -along, -end
+    )
+
+
+def clip_to_box(triangles: Floats, low: Floats, high: Floats) -> Floats:
+    for axis in range(3):
+        triangles = clip_to_range(triangles, axis, low[axis], high[axis])
+    return triangles
+
+
+def clip_outside_box(triangles: Floats, low: Floats, high: Floats) -> Floats:
+    pieces = []
+    for axis in range(3):
+        pieces += [clip_to_range(triangles, axis, end=low[axis]), clip_to_range(triangles, axis, start=high[axis])]
+        triangles = clip_to_range(triangles, axis, low[axis], high[axis])
+    return np.concatenate(pieces)
+
+
+def fold_to_right(triangles: Floats) -> Floats:
+    """Both halves, laid on the right of the centreline."""
+    left = triangles[triangles[:, :, RIGHT].min(axis=1, initial=0.0) < 0.0] * [1.0, -1.0, 1.0]
+    return np.concatenate([clip_to_range(triangles, RIGHT, start=0.0), clip_to_range(left, RIGHT, start=0.0)])

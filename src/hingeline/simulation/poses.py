@@ -17,8 +17,8 @@ from hingeline.gltf.scene import Scene
 from hingeline.gltf.transforms import compose, decompose
 from hingeline.physics.rigid_body import quat_integrate
 from hingeline.physics.vectors import Quat, Vec3
-from hingeline.rig.drive import name_suggestion
-from hingeline.rig.posing import Poser
+from hingeline.rig.drives import name_suggestion
+from hingeline.rig.rig import Poser
 from hingeline.simulation.batch import Batch
 from hingeline.simulation.live_arrays import StateArrays
 

@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from hingeline import HingelineError, import_model, load
-from hingeline.aircraft.file import described
+from hingeline.aircraft.file import description_from_tables
 from hingeline.aircraft.planform import reference
 from tests.support import airframes as made
 from tests.support.bare_models import saved
@@ -29,7 +29,9 @@ def toml(tmp_path):
 
 def written(toml):
     """What the file holds, with nothing estimated."""
-    return described({key: value for key, value in tables_of(toml).items() if key not in ("model", "record")})
+    return description_from_tables(
+        {key: value for key, value in tables_of(toml).items() if key not in ("model", "record")}
+    )
 
 
 def refreshed(toml, **options):

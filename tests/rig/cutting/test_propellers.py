@@ -8,11 +8,10 @@ from msgspec.structs import replace
 
 from hingeline import Simulation, load, write_rig
 from hingeline.aircraft.file import builtin_description
+from hingeline.common.geometry import rotate_points
 from hingeline.loading.cutting import with_cut_controls
-from hingeline.loft.mesh import AFT, Paint
-from hingeline.loft.solids import lathe
-from hingeline.rig.cutting.blades import find_rotor
-from hingeline.rig.motion import transformed, turn_about
+from hingeline.loft.mesh import AFT, Paint, revolve
+from hingeline.rig.cutting.propellers import find_rotor
 from hingeline.rig.rig import Rig
 from tests.support import airframes as made
 from tests.support.bare_models import AXES, WORLD_FROM_DRAWING, saved
@@ -24,7 +23,7 @@ BLADE = made.panel((-0.02, 0.1, 0), 0.9, 0.05) * [1, 1, 25]
 
 
 def turned_solid(*profile):
-    mesh = lathe(np.zeros(3), AFT, profile, Paint.BODY, 12)
+    mesh = revolve(np.zeros(3), AFT, profile, Paint.BODY, 12)
     triangles = mesh.points[mesh.triangles]
     return triangles[[area(each[None]) > 0 for each in triangles]]
 
@@ -34,17 +33,18 @@ SPINNER = turned_solid((-0.3, 0.0), (-0.1, 0.15), (0.1, 0.15))
 
 
 def blades(*angles_deg, blade=BLADE):
-    return np.concatenate([transformed(blade, turn_about(np.zeros(3), AFT, np.radians(a))) for a in angles_deg])
+    return np.concatenate([rotate_points(blade, np.zeros(3), AFT, np.radians(a)) for a in angles_deg])
 
 
 @settings(max_examples=12, deadline=None, derandomize=True)
 @given(st.integers(2, 6), st.floats(0, 360), st.floats(-6, 6), st.floats(-0.08, 0.08), st.floats(0.6, 1.5))
 def test_the_shaft_is_found_from_a_rough_guess(count, phase_deg, tilt_deg, offset, size):
     rotor = np.concatenate([blades(*(phase_deg + np.arange(count) * 360 / count)), SPINNER])
-    tilt, hub = turn_about(np.zeros(3), np.array([0, 1.0, 0]), np.radians(tilt_deg)), np.array([0, offset, -offset])
-    found = find_rotor(size * transformed(np.concatenate([rotor, COWLING]), tilt) + hub)
+    tilt = np.zeros(3), np.array([0, 1.0, 0]), np.radians(tilt_deg)
+    hub = np.array([0, offset, -offset])
+    found = find_rotor(size * rotate_points(np.concatenate([rotor, COWLING]), *tilt) + hub)
     assert found.chosen.tolist() == [True] * len(rotor) + [False] * len(COWLING)
-    assert found.axis == pytest.approx(tilt[:3, 0], abs=0.01)
+    assert found.axis == pytest.approx(rotate_points(AFT, *tilt), abs=0.01)
     assert np.cross(found.hub - hub, found.axis) == pytest.approx(0, abs=0.002)
 
 

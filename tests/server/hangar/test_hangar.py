@@ -5,7 +5,7 @@ import aiohttp
 import numpy as np
 import pytest
 
-from hingeline.gltf.build import Builder, Geometry
+from hingeline.gltf.build import Builder, PrimitiveData
 from hingeline.gltf.read import read_bytes
 from hingeline.server.hangar.inspection import inspect_model
 from tests.support.browser_hangar import HangarServer
@@ -91,5 +91,5 @@ def test_a_split_mesh_is_served_split_and_idle_controls_are_marked(tmp_path):
 def test_what_is_no_aircraft_is_shown_with_the_reason(tmp_path):
     file = Builder()
     assert "no triangles" in exhibit_of(file.glb(), tmp_path).shown.figures
-    file.node("Barrel", mesh=file.mesh(Geometry(drum(np.zeros(3), UP, 1.0, 2.0))))
+    file.node("Barrel", mesh=file.mesh(PrimitiveData(drum(np.zeros(3), UP, 1.0, 2.0))))
     assert "--forward" in exhibit_of(file.glb(), tmp_path).shown.figures

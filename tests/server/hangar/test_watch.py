@@ -7,8 +7,8 @@ import pytest
 
 import hingeline
 from hingeline.common.errors import HingelineError
-from hingeline.gltf.container import split_glb
 from hingeline.gltf.images import one_pixel_png
+from hingeline.gltf.parse import split_glb
 from hingeline.server.hangar.inspection import inspect_model
 from hingeline.server.hangar.watcher import ModelWatcher
 from tests.support.rigs import complete

@@ -9,7 +9,7 @@ import numba
 import pytest
 
 from hingeline.estimate.options import ModelOptions
-from hingeline.gltf.container import split_glb
+from hingeline.gltf.parse import split_glb
 from hingeline.loading.import_model import import_model
 from hingeline.loading.load import load
 from hingeline.server.choice import AircraftChoice, ModelCorrections, WindSetting

@@ -10,7 +10,7 @@ from msgspec import structs
 
 from hingeline.aircraft.aircraft import Aircraft
 from hingeline.common.errors import HingelineError
-from hingeline.rig.overrides.file import ENDING as RIG_ENDING
+from hingeline.gltf.stores import ENDING as RIG_ENDING
 from hingeline.scene.aircraft_visual import AircraftInfo
 from hingeline.server.choice import AircraftChoice, UploadLimits
 from hingeline.server.lobby.uploads import safe_path, upload_key

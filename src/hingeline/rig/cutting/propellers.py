@@ -1,19 +1,31 @@
 """Take a propeller's blades and spinner out of the stock."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
-from hingeline.common.arrays import Floats
-from hingeline.rig.cutting.blades import REACH, find_rotor
-from hingeline.rig.cutting.soup import EMPTY, Soup
-from hingeline.rig.cutting.stock import Stock
-from hingeline.rig.motion import hinge_of, transformed
-from hingeline.rig.part import Hinge, Part
+from hingeline.common.arrays import Bools, Floats, Ints
+from hingeline.common.geometry import areas, centroid, covariance, rotate_points, sample_surface, transformed
+from hingeline.rig.cutting.uncut_mesh import UncutMesh
+from hingeline.rig.fragments import NO_FRAGMENTS, Fragments, connected_components, weld_vertices
+from hingeline.rig.part import Hinge, Part, make_hinge
+
+_SEARCH_EXTENT = np.array([0.9, 2.0, 2.0])
+"""How far from the hub to look."""
+
+_AFT = np.array([1.0, 0.0, 0.0])
+_MIN_BLADE_LENGTH = 0.45
+_SEAM_DEPTHS = (0.08, 0.14, 0.2, 0.3)
+_MAX_COMPONENTS = 400
+_MAX_TILT_DEG = 15.0
+_SECTORS = 72
+# As shares of the blades' own radius.
+_SPINNER, _MAX_THICKNESS, _MAX_MISMATCH = 0.35, 0.3, 0.035
 
 
 @dataclass(frozen=True, eq=False)
-class Shaft:
+class PropellerGuess:
     """Roughly where a propeller may be, on the drawing."""
 
     part: Part
@@ -24,12 +36,125 @@ class Shaft:
     """Seen from behind."""
 
 
-def take_propeller(stock: Stock, shaft: Shaft, model_from_drawing: Floats) -> tuple[Soup, Hinge] | None:
-    near = stock.near(shaft.hub + shaft.radius * np.array([-REACH, REACH]))
+def cut_propeller(
+    stock: UncutMesh, shaft: PropellerGuess, model_from_drawing: Floats
+) -> tuple[Fragments, Hinge] | None:
+    near = stock.near(shaft.hub + shaft.radius * np.array([-_SEARCH_EXTENT, _SEARCH_EXTENT]))
     if not len(near) or (rotor := find_rotor((near.points - shaft.hub) / shaft.radius)) is None:
         return None
-    stock.take(near, rotor.chosen, EMPTY)
+    stock.take(near, rotor.chosen, NO_FRAGMENTS)
     linear = model_from_drawing[:3, :3]
     # The drawing's axes are aft, right and up, which are right-handed.
     axis = (-1.0 if shaft.is_clockwise else 1.0) * np.sign(np.linalg.det(linear)) * linear @ rotor.axis
-    return near[rotor.chosen], hinge_of(transformed(shaft.hub + shaft.radius * rotor.hub, model_from_drawing), axis)
+    return near[rotor.chosen], make_hinge(transformed(shaft.hub + shaft.radius * rotor.hub, model_from_drawing), axis)
+
+
+@dataclass(frozen=True, eq=False)
+class Rotor:
+    chosen: Bools
+    hub: Floats
+    axis: Floats
+    """It points aft."""
+
+
+def find_rotor(triangles: Floats) -> Rotor | None:
+    """None unless blades stand free of the airframe, and repeat evenly round a shaft."""
+    vertices = weld_vertices(triangles / 10)
+    is_inside: Bools = (np.abs(triangles) / _SEARCH_EXTENT).max(axis=(1, 2)) < 1.0
+    numbers = connected_components(vertices)
+    joined_on = triangles[np.isin(numbers, numbers[~is_inside])]
+    core = joined_on[(_radii(joined_on) < 0.6).any(axis=1)]
+    inward = -1.0 if len(core) and centroid(core)[0] < 0.0 else 1.0
+    # Whole pieces first. Failing those, a spinner may be parted from its cowling at a ring of edges.
+    for depth in (_SEARCH_EXTENT[0], *_SEAM_DEPTHS):
+        free = is_inside & ((inward * triangles[..., 0]).max(axis=1) < depth)
+        pieces = list(_detached_components(triangles, vertices, free, may_part=depth < _SEARCH_EXTENT[0]))
+        if rotor := _assemble_rotor(triangles, pieces, inward):
+            return rotor
+    return None
+
+
+def _detached_components(triangles: Floats, vertices: Ints, free: Bools, may_part: bool) -> Iterator[Ints]:
+    if not len(rows := np.flatnonzero(free)):
+        return
+    numbers, is_seam = connected_components(vertices[rows]), np.isin(vertices, vertices[~free])
+    order = np.argsort(numbers, kind="stable")
+    pieces = np.split(rows[order], np.flatnonzero(np.diff(numbers[order])) + 1)
+    for piece in pieces if len(pieces) <= 10 * _MAX_COMPONENTS else ():
+        seam = triangles[piece][is_seam[piece]]
+        if not len(seam) or (may_part and _is_ring(np.unique(seam, axis=0))):
+            yield piece
+
+
+def _is_ring(points: Floats) -> bool:
+    radii = _radii(points - points.mean(axis=0))
+    is_round = np.ptp(radii) < 0.1 * radii.max() and np.ptp(points[:, 0]) < 0.3 * radii.max()
+    return bool(len(points) >= 8 and is_round and radii.max() < _SPINNER and _radii(points.mean(axis=0)) < 0.1)
+
+
+def _assemble_rotor(triangles: Floats, pieces: list[Ints], inward: float) -> Rotor | None:
+    long = [(piece, reach) for piece in pieces if (reach := _radii(triangles[piece]).max()) > _MIN_BLADE_LENGTH]
+    found = [(piece, reach) for piece, reach in long[:_MAX_COMPONENTS] if _is_blade(triangles[piece], reach)]
+    if not found:
+        return None
+    longest = max(reach for _, reach in found)
+    rows = np.concatenate([piece for piece, reach in found if reach > 0.7 * longest])
+    if (shaft := _symmetry_axis(triangles[rows])) is None:
+        return None
+    hub, axis = shaft
+    along = inward * (triangles - hub) @ axis
+    out = np.linalg.norm(np.cross(triangles - hub, axis), axis=2)
+    along, out = along / out[rows].max(), out / out[rows].max()
+    swept = along[rows][out[rows] > 0.7 * _SPINNER]
+    front, back = swept.min() - 0.02, swept.max() + 0.02
+
+    chosen = np.zeros(len(triangles), bool)
+    chosen[rows] = True
+    for piece in pieces:
+        if along[piece].min() > front and along[piece].max() < back and out[piece].max() < 1.1:
+            chosen[piece] = True  # a painted tip, a cuff or a blur: the blades would strike it if it stayed
+        elif out[piece].max() < _SPINNER and along[piece].min() + along[piece].max() < 2 * back:
+            chosen[piece] |= _is_coaxial(triangles[piece], hub, axis)
+    return Rotor(chosen, hub, axis)
+
+
+def _is_blade(triangles: Floats, reach: float) -> bool:
+    """One or several: flat, reaching in to the hub, and with open air beside it."""
+    if not areas(triangles).any():
+        return False
+    points = np.concatenate([sample_surface(triangles, 600)[0], triangles.reshape(-1, 3)])
+    radii = _radii(points) / reach
+    outer, tips = points[radii > 1.2 * _SPINNER], points[radii > 0.6]
+    sectors = np.unique(np.floor(np.arctan2(tips[:, 1], tips[:, 2]) * _SECTORS / (2 * np.pi)))
+    is_flat = np.ptp(outer[:, 0]) < _MAX_THICKNESS * reach and abs(outer[:, 0].mean()) < 0.4
+    return bool(is_flat and radii.min() < _SPINNER and len(sectors) < 0.7 * _SECTORS)
+
+
+def _symmetry_axis(blades: Floats) -> tuple[Floats, Floats] | None:
+    """A line of symmetry passes through the centroid, and is a principal axis."""
+    from scipy.spatial import KDTree
+
+    hub, axes = centroid(blades), np.linalg.eigh(covariance(blades))[1].T
+    principal = axes[np.abs(axes[:, 0]).argmax()]
+    is_near = abs(principal[0]) > np.cos(np.radians(_MAX_TILT_DEG))
+    skin, probes = KDTree(sample_surface(blades, 20_000)[0]), sample_surface(blades, 500)[0]
+
+    def mismatch(axis: Floats) -> float:
+        turned = (rotate_points(probes, hub, axis, 2 * np.pi / count) for count in (2, 3, 5))
+        return min(
+            float(np.quantile(np.minimum(skin.query(each, distance_upper_bound=0.2)[0], 1), 0.95)) for each in turned
+        )
+
+    axis = min([_AFT, *[principal * np.sign(principal[0])] * bool(is_near)], key=mismatch)
+    radius = _radii(blades - hub).max()
+    return (hub, axis) if _radii(hub) < 0.2 * radius and mismatch(axis) < _MAX_MISMATCH * radius else None
+
+
+def _is_coaxial(triangles: Floats, hub: Floats, axis: Floats) -> bool:
+    radius = np.linalg.norm(np.cross(triangles - hub, axis), axis=2).max()
+    return bool(np.linalg.norm(np.cross(centroid(triangles) - hub, axis)) < 0.15 * radius)
+
+
+def _radii(points: Floats) -> Floats:
+    radii: Floats = np.hypot(points[..., 1], points[..., 2])
+    return radii

@@ -11,12 +11,11 @@ import numpy as np
 from hingeline.aircraft.aircraft import Aircraft, AircraftMesh
 from hingeline.common.arrays import Triple
 from hingeline.gltf.read import read, read_bytes
-from hingeline.gltf.sidecars import is_sidecar
+from hingeline.gltf.stores import is_sidecar
 from hingeline.gltf.write import to_glb
 from hingeline.loading.load import is_model, load
-from hingeline.rig.airframe import carried_triangles
-from hingeline.rig.drives import Drives
-from hingeline.rig.inputs import RANGES, changed
+from hingeline.rig.drives import RANGES, Drives, updated_inputs
+from hingeline.rig.finding.aligned_mesh import triangles_by_node
 from hingeline.rig.mixing import Inputs
 from hingeline.rig.part import Part
 from hingeline.rig.rig import Rig
@@ -45,7 +44,7 @@ class AircraftRig(Rig):
         self.frame, self.helpers, self.skipped = model.frame, model.hidden_nodes, model.skipped
         self.parts = aircraft.parts
         self.drives = Drives(self.parts, pitch_share=aircraft.description.pitch_share)
-        self._carried = carried_triangles(self.scene, self.helpers)
+        self._carried = triangles_by_node(self.scene, self.helpers)
         self._values_si = [part.rest * part.si_per_unit for part in self.parts]
 
 
@@ -67,7 +66,7 @@ def rig_inputs(rig: Rig, controls: Mapping[str, float]) -> dict[str, float]:
 
 def describe_controls(rig: Rig) -> tuple[ControlInfo, ...]:
     def targets(controls: Mapping[str, float]) -> list[float]:
-        return [order.target_si for order in rig.drives.orders(changed(Inputs(), rig_inputs(rig, controls)))]
+        return [order.target_si for order in rig.drives.orders(updated_inputs(Inputs(), rig_inputs(rig, controls)))]
 
     at_rest = targets({})
     return tuple(

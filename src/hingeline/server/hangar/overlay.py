@@ -10,9 +10,9 @@ from hingeline.aircraft.description import Description, Propeller
 from hingeline.aircraft.lattice import neutral_point_aft_m
 from hingeline.aircraft.planform import reference
 from hingeline.common.arrays import Floats
+from hingeline.common.geometry import transformed
 from hingeline.dynamics.airframe.engines import placed_engines
 from hingeline.loading.legs import shows_wheel
-from hingeline.rig.motion import transformed
 from hingeline.scene.panels import describe_panels, rounded_point
 from hingeline.server.hangar.protocol import AircraftOverlay, EngineOverlay, KeyFigures, StationOverlay, WheelOverlay
 

@@ -6,8 +6,8 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
-from hingeline.gltf.sidecars import ENDING, sidecar_names
-from hingeline.rig.overrides.lookup import files_named
+from hingeline.gltf.stores import ENDING, sidecar_names
+from hingeline.rig.overrides_file import files_named
 from hingeline.server.hangar.inspection import InspectedModel
 
 Stamps = dict[Path, tuple[int, ...] | None]

@@ -20,11 +20,11 @@ from hingeline.aircraft.aircraft import Aircraft
 from hingeline.common.errors import HingelineError
 from hingeline.estimate.options import Progress
 from hingeline.gltf.document import Document
+from hingeline.gltf.images import pixel_count
 from hingeline.gltf.limits import require_within
-from hingeline.gltf.materials import entries, member
-from hingeline.gltf.pixels import pixels_of
-from hingeline.gltf.primitives import actual_triangles
+from hingeline.gltf.parse import json_list, json_member
 from hingeline.gltf.read import read_bytes
+from hingeline.gltf.scene import triangle_count
 from hingeline.gltf.schema import Node, Primitive
 from hingeline.loading.model import pack_aircraft, unpack_aircraft
 from hingeline.scene.aircraft_visual import mesh_of
@@ -75,7 +75,7 @@ def _triangles(document: Document, node: Node, primitive: Primitive) -> int:
     accessors, instancing = document.gltf.accessors, node.extensions.instancing
     copies = max((accessors[each].count for each in instancing.attributes.values()), default=1) if instancing else 1
     if primitive.has_faces:
-        return copies * actual_triangles(document, primitive)
+        return copies * triangle_count(document, primitive)
     counted = primitive.attributes.values() if primitive.indices is None else [primitive.indices]
     return copies * max((accessors[each].count for each in counted), default=0) // 3
 
@@ -93,14 +93,14 @@ def _expanded_bytes(document: Document) -> int:
 def _texture_pixels(document: Document) -> int:
     """A browser decodes an image again for each sampler."""
     uses = set()
-    for texture in entries(document.json, "textures"):
+    for texture in json_list(document.json, "textures"):
         extensions = texture.get("extensions")
         owners = [texture, *(extensions.values() if isinstance(extensions, dict) else ())]
-        uses |= {(member(owner, "source"), repr(texture.get("sampler"))) for owner in owners}
+        uses |= {(json_member(owner, "source"), repr(texture.get("sampler"))) for owner in owners}
     total = 0
     for source, _ in uses:
         if source is not None:
-            if (pixels := pixels_of(document.images.get(source, b""))) is None:
+            if (pixels := pixel_count(document.images.get(source, b""))) is None:
                 raise HingelineError(
                     f"{document.name}: images[{source}] is no PNG, JPEG, WebP or KTX2. Save it as one."
                 )

@@ -10,7 +10,7 @@ from hingeline.aircraft.file import WHAT, builtin_description, builtin_names, re
 from hingeline.common.errors import HingelineError
 from hingeline.common.toml import error_context, parse_toml, read_limited
 from hingeline.estimate.options import Progress
-from hingeline.gltf.sidecars import ENDING, is_sidecar, sidecars_named, stray_sidecars
+from hingeline.gltf.stores import ENDING, is_sidecar, sidecars_named, stray_sidecars
 from hingeline.loading.imported.tables import validate_imported
 from hingeline.loading.load import load
 from hingeline.server.choice import CatalogueEntry, ModelCorrections

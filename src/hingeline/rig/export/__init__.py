@@ -1,1 +1,0 @@
-"""Write a rig into a GLB: pivots, extras and baked clips."""

@@ -1,0 +1,251 @@
+"""How parts and clips move nodes."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from hingeline.common.arrays import Floats
+from hingeline.common.geometry import centroid, invert_transform, rotate_points, unit
+from hingeline.gltf.clips import Channel, Clip
+from hingeline.gltf.scene import Scene
+from hingeline.gltf.transforms import rest_pose, unit_quaternion
+from hingeline.rig.finding.aligned_mesh import AlignedMesh
+from hingeline.rig.finding.plates import HingeLine, PlateFit
+from hingeline.rig.kinds import ONE_WAY, ParsedName, parse_name
+from hingeline.rig.metadata import baked_control
+from hingeline.rig.part import Part
+
+_MIN_ROTATION = math.radians(2.0)
+_SAVED_POSE_BIAS = math.radians(4.0)
+"""How much better another pose must lie in the stream before the saved pose is taken to be deflected."""
+
+
+@dataclass(frozen=True, eq=False)
+class Track:
+    """The channels in which one clip really moves one node. Baked clips also hold many that stand still."""
+
+    clip: Clip
+    node: int
+    channels: list[Channel]
+
+
+def moving_tracks(scene: Scene, clips: Sequence[Clip]) -> list[Track]:
+    tracks: dict[tuple[int, int], Track] = {}
+    for clip in clips:
+        if baked_control(scene.document.gltf.animations[clip.index].extras):
+            continue  # it repeats the mixing, and says nothing of the model
+        for channel in clip.channels:
+            if channel.node in scene.parent and _varies(channel):
+                tracks.setdefault((clip.index, channel.node), Track(clip, channel.node, [])).channels.append(channel)
+    return list(tracks.values())
+
+
+def tracks_by_node(tracks: Sequence[Track]) -> dict[int, list[Track]]:
+    grouped: dict[int, list[Track]] = {}
+    for track in tracks:
+        grouped.setdefault(track.node, []).append(track)
+    return grouped
+
+
+def _varies(channel: Channel) -> bool:
+    if channel.path == "rotation":
+        turns = unit_quaternion(channel.values)
+        return bool(np.abs(turns @ turns[0]).min() < 1.0 - 1e-6)
+    return bool(np.ptp(channel.values, axis=0).max() > 1e-4 * np.abs(channel.values).max())
+
+
+def clip_parts(airframe: AlignedMesh, tracks: Sequence[Track], roles: Mapping[int, ParsedName]) -> list[Part]:
+    """Where a model has a clip for each direction, the one that retracts or opens is taken.
+
+    `roles` are read in place of some clips' names, and those clips come first.
+    """
+    by_clip: dict[int, list[Track]] = {}
+    for track in tracks:
+        by_clip.setdefault(track.clip.index, []).append(track)
+    found = [part for clip, own in by_clip.items() if (part := _clip_part(airframe, own, roles.get(clip)))]
+    legs_saved_up = any(_is_saved_retracted(part) and not parse_name(part.name).says("door") for part in found)
+    parts: list[Part] = []
+    for part in sorted(found, key=lambda part: (part.clip not in roles, -part.sense, -len(part.nodes))):
+        # Doors that are shut over lowered legs open only while the legs pass, and would hang open if driven.
+        if (
+            parse_name(part.name).says("door")
+            and _is_saved_retracted(part)
+            and not legs_saved_up
+            and part.clip not in roles
+        ):
+            continue
+        if not any(set(part.nodes) & set(other.nodes) for other in parts):
+            parts.append(part)
+    return parts
+
+
+def gear_extension_transforms(
+    airframe: AlignedMesh, tracks: Sequence[Track], driven: Sequence[Part]
+) -> dict[int, Floats]:
+    """For gear that was saved up, the 4x4 in [aft, right, up] that lowers each of its nodes."""
+    lowering: dict[int, Floats] = {}
+    for part in filter(_is_saved_retracted, driven):
+        own = [track for track in tracks if track.clip.index == part.clip]
+        lowering |= _displacements(airframe, own, (1.0 - part.rest) * part.clip_seconds)
+    return lowering
+
+
+def mark_clip_driven(parts: Sequence[Part], driven: Sequence[Part]) -> list[Part]:
+    """A part that a driven clip moves keeps the sequence that it was animated in."""
+    owners = {node: clip.clip for clip in driven for node in clip.nodes}
+    return [replace(part, left_to_clip=next((owners[n] for n in part.nodes if n in owners), None)) for part in parts]
+
+
+def _clip_part(airframe: AlignedMesh, tracks: list[Track], role: ParsedName | None) -> Part | None:
+    clip = tracks[0].clip
+    reading = role or parse_name(clip.name)
+    if (
+        reading.says("suspension", "steering", "lever", "wheel") and not reading.says("retract")
+    ) or clip.duration <= 0.0:
+        return None
+    is_nozzle = reading.says("nozzle") and reading.says("open", "close")
+    if not is_nozzle and not reading.says("gear"):
+        return None
+    saved_at_end = _distance_from_saved_pose(airframe, tracks, clip.duration) < _distance_from_saved_pose(
+        airframe, tracks, 0.0
+    )
+    sense = (1 if reading.says("open") else -1) if is_nozzle else _gear_sense(reading, airframe, tracks)
+    if not sense:
+        return None
+    nodes = tuple(track.node for track in tracks)
+    triangles = airframe.triangles(airframe.with_descendants(nodes))
+    return Part(
+        name=clip.name or f"clip{clip.index}",
+        kind="nozzle_petal" if is_nozzle else "gear",
+        side=reading.side or (airframe.side_of(triangles) if len(triangles) else "centre"),
+        max=1.0,
+        rest=float(saved_at_end),
+        unit="normalized",
+        sense=sense,
+        source="clip",
+        nodes=nodes,
+        motion="clip",
+        clip=clip.index,
+        clip_seconds=clip.duration,
+        why="a clip that opens a nozzle" if is_nozzle else "a clip that moves the gear",
+    )
+
+
+def _is_saved_retracted(part: Part) -> bool:
+    return part.kind == "gear" and (part.rest > 0.5) == (part.sense > 0)
+
+
+def _gear_sense(reading: ParsedName, airframe: AlignedMesh, tracks: list[Track]) -> int:
+    """1 for a clip that ends with the gear up, -1 for one that starts so, and 0 for one that raises nothing."""
+    if reading.says("retract") != reading.says("extend"):
+        return 1 if reading.says("retract") else -1
+    start, end = _displacements(airframe, tracks, 0.0), _displacements(airframe, tracks, tracks[0].clip.duration)
+    rises = [(end[n] - start[n])[2] @ [*centroid(airframe.own[n]), 1.0] for n in start if n in airframe.own]
+    rise = float(np.mean(rises or [0.0]))
+    return int(np.sign(rise)) if abs(rise) > 1e-3 * airframe.size else 0
+
+
+def _displacements(airframe: AlignedMesh, tracks: list[Track], time: float) -> dict[int, Floats]:
+    """The 4x4, in [aft, right, up], from the loaded pose to the clip's at a time, of each node that it carries."""
+    scene, clip, moved = airframe.scene, tracks[0].clip, {track.node for track in tracks}
+    from_world = np.eye(4)
+    from_world[:3, :3], from_world[1, 3] = airframe.frame.rotation, -airframe.frame.centreline
+    world: dict[int, Floats] = {}
+    for node in scene.nodes:
+        parent = scene.parent[node]
+        if node in moved or parent in world:
+            above = np.eye(4) if parent is None else world.get(parent, scene.world[parent])
+            world[node] = above @ (clip.local(node, time) if node in moved else scene.local[node])
+    return {
+        node: from_world @ posed @ invert_transform(from_world @ scene.world[node]) for node, posed in world.items()
+    }
+
+
+def _distance_from_saved_pose(airframe: AlignedMesh, tracks: list[Track], time: float) -> float:
+    """How far the clip's pose at a time is from the saved one."""
+    return sum(float(np.abs(t.clip.local(t.node, time) - airframe.scene.local[t.node]).sum()) for t in tracks)
+
+
+@dataclass(frozen=True, eq=False)
+class AnimatedRotation:
+    """Angles are in radians from the loaded pose, right-handed about the line."""
+
+    clip_name: str
+    line: HingeLine
+    angles: Floats
+    neutral: float
+
+    def at_neutral(self, triangles: Floats) -> Floats:
+        return rotate_points(triangles, *self.line, self.neutral) if self.neutral else triangles
+
+
+def animated_rotation(
+    airframe: AlignedMesh, tracks: Mapping[int, Sequence[Track]], top: int, triangles: Floats, kind: str
+) -> AnimatedRotation | None:
+    """The turn that a clip gives a node, or a pivot above it that carries nothing else."""
+    node: int | None = top
+    while node is not None and airframe.meshes_below[node] == airframe.meshes_below[top]:
+        turns = [turn for track in tracks.get(node, ()) if (turn := _track_rotation(airframe, track, triangles, kind))]
+        if turns:
+            return max(turns, key=lambda turn: float(np.ptp(turn.angles)))
+        node = airframe.scene.parent[node]
+    return None
+
+
+def _track_rotation(airframe: AlignedMesh, track: Track, triangles: Floats, kind: str) -> AnimatedRotation | None:
+    scene, frame, node = airframe.scene, airframe.frame, track.node
+    channel = next((channel for channel in track.channels if channel.path == "rotation"), None)
+    if channel is None:
+        return None
+    vectors = _rotation_vectors(unit_quaternion(channel.values), rest_pose(scene.document.nodes[node])[1])
+    farthest = int(np.linalg.norm(vectors, axis=1).argmax())
+    axis = unit(vectors[farthest])
+    angles = vectors @ axis
+    if np.ptp(angles) < _MIN_ROTATION or np.abs(vectors - np.outer(angles, axis)).max() > 0.25 * np.ptp(angles):
+        return None
+    parent = np.eye(4) if (above := scene.parent[node]) is None else scene.world[above]
+    direction = unit(frame.rotation @ parent[:3, :3] @ axis) * np.sign(np.linalg.det(parent[:3, :3]))
+    panel = PlateFit(triangles)
+    if abs(direction[0]) > 0.9 or abs(direction @ panel.facing) > 0.7:
+        return None  # a folding or a sweeping wing
+
+    # A baked clip may turn a node about a far origin and slide it back; the true pivot is then the turn's pole.
+    origin = frame.from_world(scene.world[node][:3, 3])
+    moved = frame.from_world((parent @ track.clip.local(node, channel.times[farthest]))[:3, 3])
+    pole = 0.5 * (origin + moved) + 0.5 * np.cross(direction, moved - origin) / math.tan(0.5 * angles[farthest])
+    reach = np.ptp((triangles - panel.centre) @ np.cross(direction, panel.facing))
+    for point in (origin, pole):
+        nearest = point + direction * (direction @ (panel.centre - point))
+        if np.linalg.norm(nearest - panel.centre) < 2.5 * reach and direction.any():
+            halfway = float(np.interp(0.5 * (channel.times[0] + channel.times[-1]), channel.times, angles))
+            return AnimatedRotation(
+                track.clip.name,
+                HingeLine(nearest, direction),
+                angles,
+                _neutral_angle(panel, direction, angles, halfway, kind),
+            )
+    return None
+
+
+def _rotation_vectors(keys: Floats, rest: Floats) -> Floats:
+    """Axis times angle of each key after undoing the rest rotation, in the parent's axes."""
+    scalar = keys @ rest
+    vector = rest[3] * keys[:, :3] - keys[:, 3:] * rest[:3] - np.cross(keys[:, :3], rest[:3])
+    sine = np.maximum(np.linalg.norm(vector, axis=1), 1e-12)
+    vectors: Floats = vector * (np.copysign(2.0 * np.arctan2(sine, np.abs(scalar)), scalar) / sine)[:, None]
+    return vectors
+
+
+def _neutral_angle(panel: PlateFit, direction: Floats, angles: Floats, halfway: float, kind: str) -> float:
+    """Of the poses that a clip is likely to hold at neutral, the one that lies best in the stream."""
+    if kind == "le_flap":  # too curved to lie one way, but its clip starts stowed
+        return float(angles[0]) if abs(angles[0]) > _MIN_ROTATION else 0.0
+
+    def misfit(angle: float) -> float:
+        facing = rotate_points(panel.facing, np.zeros(3), direction, angle)
+        return math.asin(min(abs(facing[0]), 1.0)) + (_SAVED_POSE_BIAS if angle else 0.0)
+
+    ends = [0.0, float(angles[0]), float(angles[-1])]
+    return min(ends if kind in ONE_WAY else [*ends, halfway, 0.5 * float(angles.min() + angles.max())], key=misfit)

@@ -1,0 +1,157 @@
+"""Propellers and wheels, found by name and checked by their roundness."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from hingeline.common.arrays import Floats
+from hingeline.common.geometry import (
+    bounding_box,
+    centroid,
+    covariance,
+    invert_transform,
+    sample_surface,
+    transformed,
+    unit,
+)
+from hingeline.rig.finding.aligned_mesh import AlignedMesh, Candidate
+from hingeline.rig.finding.plates import NoPartError
+from hingeline.rig.part import Part, Skipped, make_hinge
+
+_SMALLEST_RADIUS = 0.003
+"""A share of the aircraft's size."""
+_SAMPLES = 500
+_FORWARD, _LEFT, _UP = np.array([-1.0, 0.0, 0.0]), np.array([0.0, -1.0, 0.0]), np.array([0.0, 0.0, 1.0])
+
+
+def spinning_parts(
+    airframe: AlignedMesh, candidates: Sequence[Candidate], lowering: Mapping[int, Floats]
+) -> tuple[list[Part], list[Skipped]]:
+    parts, skipped = [], []
+    for group in _group_touching(candidates):
+        try:
+            parts.append(spinning_part(airframe, group, lowering))
+        except NoPartError:
+            for candidate in group:
+                try:
+                    parts.append(spinning_part(airframe, [candidate], lowering))
+                except NoPartError as error:
+                    skipped.append(Skipped(candidate.movers[0], candidate.name, str(error), candidate.kind))
+    return parts, skipped
+
+
+def spinning_part(airframe: AlignedMesh, group: Sequence[Candidate], lowering: Mapping[int, Floats]) -> Part:
+    """A propeller turns clockwise seen from behind, and a wheel rolls forward."""
+    first, triangles = group[0], np.concatenate([candidate.triangles for candidate in group])
+    is_wheel = first.kind == "wheel"
+    pose = lowering.get(first.movers[0], np.eye(4))  # a stowed wheel lies on its side
+    triangles, back = transformed(triangles, pose), invert_transform(pose)
+    hub, axis, radius = spin_fit(airframe, triangles, first.kind)
+    return Part(
+        name=first.name,
+        kind=first.kind,
+        side=airframe.side_of(triangles),
+        max=360.0,
+        source="name",
+        nodes=tuple(mover for candidate in group for mover in candidate.movers),
+        hinge=make_hinge(
+            airframe.frame.to_world(transformed(hub, back)), back[:3, :3] @ axis @ airframe.frame.rotation
+        ),
+        radius=radius,
+        why="round, on an axle across the aircraft" if is_wheel else "balanced about a shaft",
+    )
+
+
+def spin_fit(airframe: AlignedMesh, triangles: Floats, kind: str) -> tuple[Floats, Floats, float]:
+    """The hub, the axis and the radius of a shape that could be of that kind."""
+    hub, axis = _fit_axle(triangles) if kind == "wheel" else _fit_shaft(triangles)
+    # Two blades in one bar may have no vertex near their hub.
+    arms = np.concatenate([triangles.reshape(-1, 3), sample_surface(triangles, _SAMPLES)[0]]) - hub
+    radii = np.linalg.norm(arms - np.outer(arms @ axis, axis), axis=1)
+    radius = float(radii.max())
+    if radius <= _SMALLEST_RADIUS * airframe.size:
+        raise NoPartError(f"too small for a {kind}")
+    if kind != "wheel" and np.ptp(arms @ axis) > 2.0 * radius:
+        raise NoPartError("longer than it is broad, as a whole engine is")
+    if kind != "wheel" and not _is_balanced(triangles, arms[radii > 0.85 * radius], radii, axis):
+        raise NoPartError("not one set of blades round one hub")
+    return hub, axis, radius
+
+
+def spin_axis(triangles: Floats, kind: str) -> tuple[Floats, Floats]:
+    """The likeliest hub and axis of any shape."""
+    return (
+        (bounding_box(triangles).mean(axis=0), _nearest_principal(triangles, _LEFT))
+        if kind == "wheel"
+        else _fit_shaft(triangles)
+    )
+
+
+def _fit_axle(triangles: Floats) -> tuple[Floats, Floats]:
+    axis = _nearest_principal(triangles, _LEFT)
+    low, high = bounding_box(triangles)
+    long, _, tall = high - low
+    hub = 0.5 * (low + high)
+    arms = triangles - hub
+    rim = np.linalg.norm(arms - (arms @ axis)[..., None] * axis, axis=2).max()
+    if min(long, tall) < 0.8 * max(long, tall) or rim > 0.6 * max(long, tall):
+        raise NoPartError("not round, or not on one axle across the aircraft")
+    return centroid(triangles) if np.linalg.norm(centroid(triangles) - hub) < 0.15 * rim else hub, axis
+
+
+def _fit_shaft(triangles: Floats) -> tuple[Floats, Floats]:
+    long, wide, tall = np.ptp(bounding_box(triangles), axis=0)
+    if tall < 0.3 * long and (wide > 0.5 * long or long > 3.0 * max(wide, tall)):
+        return centroid(triangles), _UP
+    if wide < 0.3 * min(long, tall):
+        return centroid(triangles), _LEFT
+    return centroid(triangles), _nearest_principal(triangles, _FORWARD)
+
+
+def _nearest_principal(triangles: Floats, usual: Floats) -> Floats:
+    """The axis of a disc that leans a little from the usual one. Two blades make no disc, but lie square to it."""
+    variances, axes = np.linalg.eigh(covariance(triangles))
+    is_disc = variances[0] < 0.5 * variances[1] and variances[1] > 0.8 * variances[2]
+    is_bar = variances[1] < 0.1 * variances[2]
+    way = axes[:, 0] * (axes[:, 0] @ usual) if is_disc else usual - is_bar * axes[:, 2] * (axes[:, 2] @ usual)
+    return unit(way) if unit(way) @ usual > 0.94 else usual
+
+
+def _is_balanced(triangles: Floats, tips: Floats, radii: Floats, axis: Floats) -> bool:
+    """Tips lie on more than one side, and something reaches in toward the hub, as it does not between two engines."""
+    flat = tips - np.outer(tips @ axis, axis)
+    surrounds = (flat @ flat[0]).min() < 0.0
+    _, wide, tall = np.ptp(bounding_box(triangles), axis=0)
+    is_round = min(wide, tall) > 0.8 * max(wide, tall)
+    return bool(surrounds and (is_round or radii.min() < 0.2 * radii.max()))
+
+
+def _are_abreast(one: Candidate, other: Candidate) -> bool:
+    """Two whole propellers or wheels whose rims all but touch."""
+    (variances, axes), (others, _) = (np.linalg.eigh(covariance(each.triangles)) for each in (one, other))
+    are_discs = min(variances[1], others[1]) > 0.5 * max(variances[2], others[2])
+    apart = np.linalg.norm((centroid(other.triangles) - centroid(one.triangles)) @ axes[:, 1:])
+    return bool(are_discs and apart > 0.7 * np.ptp(bounding_box(one.triangles), axis=0).max())
+
+
+def _group_touching(candidates: Sequence[Candidate]) -> list[list[Candidate]]:
+    """Blades with their spinner, or a tyre with its rim; largest first."""
+    sized = sorted(
+        ((bounding_box(each.triangles), each) for each in candidates),
+        key=lambda pair: -float(f"{np.ptp(pair[0], axis=0).max():.5g}"),
+    )
+    groups: list[list[Candidate]] = []
+    bounds = np.zeros((len(sized), 2, 3))
+    for (low, high), candidate in sized:
+        known = bounds[: len(groups)]
+        slack = 0.15 * (known[:, 1] - known[:, 0]).max(axis=1, keepdims=True) * (candidate.kind == "propeller")
+        near = np.flatnonzero(((low <= known[:, 1] + slack) & (high >= known[:, 0] - slack)).all(axis=1))
+        alike = (int(place) for place in near if groups[place][0].kind == candidate.kind)
+        place = next((place for place in alike if not _are_abreast(groups[place][0], candidate)), None)
+        if place is None:
+            bounds[len(groups)] = low, high
+            groups.append([candidate])
+        else:
+            bounds[place] = np.minimum(bounds[place, 0], low), np.maximum(bounds[place, 1], high)
+            groups[place].append(candidate)
+    return groups

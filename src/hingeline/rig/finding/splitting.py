@@ -1,0 +1,276 @@
+"""Decide which meshes hold more than one part, and which part each triangle belongs to."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from copy import deepcopy
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from hingeline.common.arrays import Floats, Ints
+from hingeline.common.geometry import areas
+from hingeline.gltf.document import Document
+from hingeline.gltf.editing import Editor, mesh_corners, pose_json
+from hingeline.gltf.parse import Json, json_list, json_member
+from hingeline.gltf.scene import Scene, TriangleCorners, instance_matrices
+from hingeline.gltf.schema import INSTANCING
+from hingeline.rig.finding.aligned_mesh import AlignedMesh
+from hingeline.rig.finding.named import MAX_CANDIDATES
+from hingeline.rig.finding.plates import NoPartError, PlateFit
+from hingeline.rig.finding.spinners import spin_fit
+from hingeline.rig.fragments import Fragments, fragments_to_primitive, split_by_plane
+from hingeline.rig.kinds import SPINNING, SURFACES
+from hingeline.rig.part import Part, Skipped
+
+_OPPOSED = ("aileron", "elevon", "stabilator", "ruddervator", "drag_rudder")
+_MAX_HINGE_DRIFT = 0.25
+"""How far, in chords, a panel's own hinge may stray over its length from one that both sides share."""
+_MAX_SPINNERS = 32
+_FLUSH = 1e-6
+
+_POINTER = "KHR_animation_pointer"
+
+
+@dataclass(frozen=True, eq=False)
+class MeshSplit:
+    soup: Fragments
+    """A node's triangles, in their order. Those that cross the centreline may be divided at it."""
+    pieces: Ints
+    """For each of those, a place in `names`."""
+    names: Sequence[str]
+
+
+def plan_splits(
+    airframe: AlignedMesh,
+    parts: Sequence[Part],
+    skipped: Sequence[Skipped],
+    kept_whole: Collection[int],
+    stated_names: Collection[str],
+) -> dict[int, MeshSplit]:
+    """By mesh node. What extras declare is the author's own choice, and so is a clip that turns both sides as one.
+
+    `stated_names` are those of the parts that the user speaks of, in lower case.
+    """
+    cuts: dict[int, MeshSplit] = {}
+    owned = {node for part in parts if part.motion != "clip" for node in part.nodes}
+    for name, kind, tops, was_skipped in _split_candidates(parts, skipped, kept_whole):
+        meshes = _meshes(airframe, tops, owned)
+        if not meshes or not airframe.frame.is_aircraft:
+            continue
+        triangles = airframe.triangles(meshes)
+        if kind in SPINNING:
+            cut = _split_spinners(airframe, triangles, kind)
+        else:
+            is_asked = any(f"{name}_{side}".lower() in stated_names for side in ("left", "right"))
+            cut = _split_sides(airframe, _split_at_centreline(triangles, airframe.size), kind, was_skipped, is_asked)
+        if cut is not None:
+            cuts |= _splits_by_node(cut, name, {node: len(airframe.own[node]) for node in meshes})
+    return cuts
+
+
+def _split_candidates(
+    parts: Sequence[Part], skipped: Sequence[Skipped], kept_whole: Collection[int]
+) -> Iterator[tuple[str, str, tuple[int, ...], bool]]:
+    for part in parts:
+        is_free = part.source in ("name", "overrides") and not any(node in kept_whole for node in part.nodes)
+        may_be_two = part.kind in SURFACES or (part.kind in SPINNING and part.source == "overrides")
+        if is_free and may_be_two and part.side == "centre" and part.motion == "rotation":
+            yield part.name, part.kind, part.nodes, False
+    for each in skipped:
+        if each.may_hold_several:
+            yield each.name, each.may_hold_several, (each.node,), True
+
+
+def _meshes(airframe: AlignedMesh, tops: Sequence[int], owned: Collection[int]) -> list[int]:
+    """At and below some nodes, short of any other part."""
+    meshes, waiting = [], list(tops)
+    while waiting:
+        node = waiting.pop()
+        meshes += [node] if node in airframe.own else []
+        waiting += [child for child in airframe.scene.children[node] if child not in owned]
+    return meshes
+
+
+def _split_at_centreline(triangles: Floats, size: float) -> Fragments:
+    """With an edge along the centreline, whether or not the mesh has one."""
+    soup = split_by_plane(Fragments.whole(triangles / size, np.arange(len(triangles))), np.array([0.0, 1.0, 0.0, 0.0]))[
+        0
+    ]
+    return replace(soup, points=size * soup.points)[np.argsort(soup.sources, kind="stable")]
+
+
+def _split_sides(
+    airframe: AlignedMesh, soup: Fragments, kind: str, was_skipped: bool, is_asked: bool
+) -> MeshSplit | None:
+    triangles, across = soup.points, soup.points[..., 1]
+    reach, groups = float(np.abs(across).max()), _group_by_gaps(across, 0.002 * airframe.span)
+    pieces = (across.sum(axis=1) < 0.0).astype(np.int64)
+    in_middle = groups == groups[np.abs(across).min(axis=1).argmin()]
+    is_joined = across[in_middle].min() <= 0.0 <= across[in_middle].max()
+    if kind == "rudder" or (is_joined and kind in ("airbrake", "spoiler", "drag_rudder")):
+        is_one = is_joined and in_middle.all()
+        is_v = was_skipped and kind == "rudder" and _is_canted(triangles[pieces == 0])
+        if is_one and not is_v:
+            return None
+        pieces[in_middle & is_joined & (not is_one)] = 2
+    if not ((pieces == 0).any() and (pieces == 1).any()) or reach < 0.02 * airframe.span:
+        return None
+    # A stabilator may be one slab, as a Cherokee's is. Two halves that only touch have walls on the centreline.
+    is_one_slab = is_joined and not areas(triangles[np.abs(across).max(axis=1) < _FLUSH * airframe.span]).any()
+    is_opposed = kind in (*_OPPOSED, "rudder") and not (kind == "stabilator" and is_one_slab)
+    must_part = was_skipped or is_asked or is_opposed or _hinges_differ(PlateFit(triangles[pieces == 0]), kind)
+    return MeshSplit(soup, pieces, ("right", "left", "centre")) if must_part else None
+
+
+def _is_canted(half: Floats) -> bool:
+    return bool(len(half)) and 20.0 < PlateFit(half).cant_deg < 80.0
+
+
+def _hinges_differ(half: PlateFit, kind: str) -> bool:
+    if len(half.sections) < 3:
+        return False
+    line = half.quarter_chord() if kind == "canard" else half.edge(aft=kind == "le_flap")
+    drift = np.hypot(line.direction[0], line.direction[2]) * np.ptp(half.triangles @ line.direction)
+    return bool(drift > _MAX_HINGE_DRIFT * half.chord)
+
+
+def _split_spinners(airframe: AlignedMesh, triangles: Floats, kind: str) -> MeshSplit | None:
+    pieces = _group_by_gaps(triangles[..., 1], 0.002 * airframe.span)
+    if pieces.max() >= _MAX_SPINNERS:
+        return None
+    for run in range(pieces.max() + 1) if kind == "wheel" else ():  # a bogie's wheels stand one behind another
+        behind = _group_by_gaps(triangles[pieces == run][..., 0], 0.0)
+        pieces[pieces == run] = np.where(behind > 0, pieces.max() + behind, run)
+    if not 0 < pieces.max() < _MAX_SPINNERS:
+        return None
+    each = [triangles[pieces == piece] for piece in range(pieces.max() + 1)]
+    if sum(_spins(airframe, own, kind) for own in each) < 2:
+        return None
+    return MeshSplit(
+        Fragments.whole(triangles, np.arange(len(triangles))), pieces, [airframe.side_of(own) for own in each]
+    )
+
+
+def _spins(airframe: AlignedMesh, triangles: Floats, kind: str) -> bool:
+    try:
+        spin_fit(airframe, triangles, kind)
+    except NoPartError:
+        return False
+    return True
+
+
+def _group_by_gaps(coordinates: Floats, gap: float) -> Ints:
+    """Numbers the groups of triangles that gaps along one axis keep apart."""
+    starts, ends = coordinates.min(axis=1), coordinates.max(axis=1)
+    order = np.argsort(starts, kind="stable")
+    runs = np.zeros(len(order), np.int64)
+    runs[order[1:]] = np.cumsum(starts[order[1:]] > np.maximum.accumulate(ends[order])[:-1] + gap)
+    return runs
+
+
+def _splits_by_node(cut: MeshSplit, name: str, counts: Mapping[int, int]) -> dict[int, MeshSplit]:
+    names, cuts, first = [f"{name}_{ending}" for ending in cut.names], {}, 0
+    for node, count in counts.items():
+        rows = np.arange(*np.searchsorted(cut.soup.sources, [first, first + count]))
+        if np.ptp(cut.pieces[rows]):
+            cuts[node] = MeshSplit(
+                replace(cut.soup[rows], sources=cut.soup.sources[rows] - first), cut.pieces[rows], names
+            )
+        first += count
+    return cuts
+
+
+def split_meshes(scene: Scene, cuts: Mapping[int, MeshSplit]) -> tuple[Document, dict[int, int]]:
+    """The new model, and the file's own node for each new one. A skinned mesh stays whole."""
+    document = scene.document
+    corners = {node: found for node in cuts if (found := _splittable_corners(scene, node))}
+    if not corners:
+        return document, {}
+    editor = Editor(document, [each.primitive for own in corners.values() for each in own.values()])
+    draft = editor.draft
+    for node, own in corners.items():
+        record = draft.json["nodes"][node]
+        mesh = draft.json["meshes"][record["mesh"]]
+        weights = {"weights": record["weights"]} if "weights" in record else {}
+        pieces = _Splitter(editor, mesh, own, cuts[node]).children(scene, node)
+        children = [editor.add_child(node, child | weights) for child in pieces]
+        if lines := [raw for number, raw in enumerate(mesh["primitives"]) if number not in own]:
+            record["mesh"] = draft.add("meshes", mesh | {"primitives": deepcopy(lines)})
+        else:
+            for holder, key in ((record, "mesh"), (record, "weights"), (record.get("extensions", {}), INSTANCING)):
+                holder.pop(key, None)
+        _share_morph_channels(draft.json, node, children + [node] * bool(lines))
+    return editor.finished(), editor.origins
+
+
+def _splittable_corners(scene: Scene, node: int) -> dict[int, TriangleCorners]:
+    """Of each primitive that has triangles; none if the mesh cannot be cut."""
+    document, record = scene.document, scene.document.nodes[node]
+    copies = len(instance_matrices(document, record))
+    if record.mesh is None or record.skin is not None or copies > MAX_CANDIDATES:
+        return {}
+    corners = mesh_corners(document, record.mesh)
+    return corners if copies * sum(len(each.indices) for each in corners.values()) == len(scene.triangles(node)) else {}
+
+
+class _Splitter:
+    """Of one node's mesh. The scene lists its triangles by primitive, and within that by instance."""
+
+    def __init__(self, editor: Editor, mesh: Json, corners: dict[int, TriangleCorners], cut: MeshSplit) -> None:
+        self._editor, self._mesh, self._corners, self._cut = editor, mesh, corners, cut
+        self._plain = {n: editor.plain(mesh["primitives"][n], each.primitive) for n, each in corners.items()}
+        self._uncut: int | None = None
+
+    def children(self, scene: Scene, node: int) -> Iterator[Json]:
+        """One for each piece of each instance."""
+        record, cut = scene.document.nodes[node], self._cut
+        matrices = instance_matrices(scene.document, record)
+        counts = np.array([len(each.indices) for each in self._corners.values()])
+        for copy, matrix in enumerate(matrices):
+            firsts = len(matrices) * (np.cumsum(counts) - counts) + copy * counts
+            spans = np.searchsorted(cut.soup.sources, np.column_stack([firsts, firsts + counts]))
+            shares = [np.arange(start, end) for start, end in spans]
+            pieces = np.unique(cut.pieces[np.concatenate(shares)]).tolist()
+            # The scene turns the triangles of a mirrored mesh over.
+            winding = [0, 2, 1] if np.linalg.det((scene.world[node] @ matrix)[:3, :3]) < 0.0 else [0, 1, 2]
+            for piece in pieces:
+                name = cut.names[piece]
+                mesh = self._piece(piece, shares, firsts, winding) if len(pieces) > 1 else self._whole()
+                yield {"name": name, "mesh": mesh} | (pose_json(matrix) if record.extensions.instancing else {})
+
+    def _whole(self) -> int:
+        if self._uncut is None:
+            primitives = [deepcopy(self._mesh["primitives"][number]) for number in self._corners]
+            self._uncut = self._editor.draft.add("meshes", self._mesh | {"primitives": primitives})
+        return self._uncut
+
+    def _piece(self, piece: int, shares: list[Ints], firsts: Ints, winding: list[int]) -> int:
+        cut, editor, primitives = self._cut, self._editor, []
+        for (number, corners), share, first in zip(self._corners.items(), shares, firsts, strict=True):
+            is_own, rows = cut.pieces[share] == piece, cut.soup.sources[share] - first
+            is_shared = np.isin(rows, rows[~is_own])
+            if len(whole := np.unique(rows[is_own & ~is_shared])):
+                primitives.append(editor.indexed(self._plain[number], corners.indices[whole]))
+            if (is_divided := is_own & is_shared).any():
+                soup: Fragments = cut.soup[share[is_divided]]
+                soup = replace(soup, weights=soup.weights[:, winding][:, :, winding])
+                raw, parents = self._mesh["primitives"][number], corners.indices[rows[is_divided]]
+                primitives.append(fragments_to_primitive(editor, raw, corners.primitive, parents, soup, is_rigid=False))
+        return editor.draft.add("meshes", self._mesh | {"name": cut.names[piece], "primitives": primitives})
+
+
+def _share_morph_channels(content: Json, node: int, heirs: list[int]) -> None:
+    """What animated a node's morph weights now animates those of its pieces."""
+    for animation in json_list(content, "animations"):
+        channels = []
+        for channel in json_list(animation, "channels"):
+            target = channel["target"]
+            pointer, own = json_member(target, "extensions", _POINTER, "pointer"), f"/nodes/{node}/weights"
+            if target.get("node") == node and target.get("path") == "weights":
+                channels += [channel | {"target": target | {"node": heir}} for heir in heirs]
+            elif isinstance(pointer, str) and pointer.startswith(own):
+                moved = ({_POINTER: {"pointer": f"/nodes/{heir}/weights{pointer[len(own) :]}"}} for heir in heirs)
+                channels += [channel | {"target": target | {"extensions": each}} for each in moved]
+            else:
+                channels.append(channel)
+        if channels:
+            animation["channels"] = channels

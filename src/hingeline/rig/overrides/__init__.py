@@ -1,1 +1,0 @@
-"""The file in which a user overrules what was found on a model."""

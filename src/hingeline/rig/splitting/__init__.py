@@ -1,1 +1,0 @@
-"""Take apart a mesh that holds things which must move apart, such as both ailerons."""
