@@ -12,8 +12,8 @@ import numpy as np
 from hingeline.aircraft.description import FORMAT_VERSION, Description
 from hingeline.aircraft.validation import check_rules
 from hingeline.common.errors import HingelineError, suggestion
-from hingeline.common.schema import Fault
 from hingeline.common.toml import (
+    SchemaError,
     canonical_spelling,
     convert_tables,
     error_context,
@@ -38,7 +38,7 @@ def require_exact(given: Any, spelt: Any, place: str = "") -> None:
             require_exact(item, spelt[index], item_path(place, index, name))
     elif given != spelt:
         mend = "Put it in a tuple" if isinstance(spelt, list) else f"Write {spelt!r}"
-        raise Fault(place, f"{reprlib.repr(given)} is not understood. {mend}.")
+        raise SchemaError(place, f"{reprlib.repr(given)} is not understood. {mend}.")
 
 
 def read_description(path: str | os.PathLike[str]) -> Description:
@@ -78,7 +78,7 @@ def refers_to_model(tables: dict[str, Any]) -> bool:
 
 def description_from_tables(tables: dict[str, Any]) -> Description:
     if refers_to_model(tables):
-        raise Fault("model", "A description that refers to a model needs its mesh. Read it with hingeline.load.")
+        raise SchemaError("model", "A description that refers to a model needs its mesh. Read it with hingeline.load.")
     description = convert_tables(tables, Description, FORMAT_VERSION)
     check_rules(description)
     return description

@@ -21,8 +21,7 @@ from hingeline.aircraft.description import (
     Wheel,
 )
 from hingeline.aircraft.planform import reference
-from hingeline.common.schema import Fault
-from hingeline.common.toml import item_path
+from hingeline.common.toml import SchemaError, item_path
 from hingeline.physics.atmosphere import STANDARD_GRAVITY
 
 # Mass over wing area to the power of 1.5 hardly changes with size: about 0.3 kg/m³ for a pedalled aircraft, 17 for a
@@ -83,7 +82,7 @@ def _out_of_range(value: float, usual: tuple[float, float]) -> str:
 
 def check_rules(description: Description) -> None:
     if not description.name.strip():
-        raise Fault("name", "The name is empty. Give one.")
+        raise SchemaError("name", "The name is empty. Give one.")
     _check_inertia(description.mass)
     _check_fuselage(description.fuselage)
     controls = []
@@ -99,7 +98,9 @@ def check_rules(description: Description) -> None:
     for place, wheel in wheels:
         _check_wheel(place, wheel)
     if wheels and all(wheel.contact_m[2] > description.mass.centre_m[2] for _, wheel in wheels):
-        raise Fault("wheels", "Every contact_m is above the centre of mass. Points are [aft, right, up]: lower them.")
+        raise SchemaError(
+            "wheels", "Every contact_m is above the centre of mass. Points are [aft, right, up]: lower them."
+        )
     airbrakes = list(_with_places("appearance.airbrakes", description.appearance.airbrakes))
     for place, airbrake in airbrakes:
         _check_airbrake(place, airbrake)
@@ -117,16 +118,16 @@ def _check_names(named: Sequence[tuple[str, str]]) -> None:
     first_place: dict[str, str] = {}
     for place, name in named:
         if not name.strip():
-            raise Fault(f"{place}.name", "The name is empty. Give one.")
+            raise SchemaError(f"{place}.name", "The name is empty. Give one.")
         if name in first_place:
-            raise Fault(f"{place}.name", f"{name!r} is already the name of {first_place[name]}. Rename one.")
+            raise SchemaError(f"{place}.name", f"{name!r} is already the name of {first_place[name]}. Rename one.")
         first_place[name] = place
 
 
 def _check_inertia(mass: Mass) -> None:
     moments = mass.inertia_kg_m2
     if 2 * max(moments) > _INERTIA_SLACK * sum(moments):
-        raise Fault(
+        raise SchemaError(
             "mass.inertia_kg_m2",
             f"No body has this inertia: {max(moments):g} is more than the other two together. "
             "Check the figures; yaw is usually a little under roll plus pitch.",
@@ -134,63 +135,69 @@ def _check_inertia(mass: Mass) -> None:
     xy, xz, yz = mass.products_kg_m2
     principal = np.linalg.eigvalsh(np.diag(moments) - [[0, xy, xz], [xy, 0, yz], [xz, yz, 0]])
     if principal[0] <= 0 or 2 * principal[2] > _INERTIA_SLACK * principal.sum():
-        raise Fault(
+        raise SchemaError(
             "mass.products_kg_m2", "No body has products this large beside its inertia_kg_m2. Make them smaller."
         )
 
 
 def _check_fuselage(fuselage: Fuselage) -> None:
     if len(fuselage.stations) == 1:
-        raise Fault("fuselage.stations", "One station makes no body. Give at least 2, or none.")
+        raise SchemaError("fuselage.stations", "One station makes no body. Give at least 2, or none.")
     for index, (ahead, behind) in enumerate(pairwise(fuselage.stations), start=1):
         if behind.aft_m <= ahead.aft_m:
-            raise Fault(
-                f"{item_place('fuselage.stations', index)}.aft_m",
+            raise SchemaError(
+                f"{item_path('fuselage.stations', index)}.aft_m",
                 f"{behind.aft_m:g} is not behind the station before, at {ahead.aft_m:g}. List them from nose to tail.",
             )
 
 
 def _check_sections(place: str, surface: Surface) -> None:
     points = [section.leading_edge_m[1:] for section in surface.sections]
-    places = [f"{item_place(f'{place}.sections', index)}.leading_edge_m" for index in range(len(points))]
+    places = [f"{item_path(f'{place}.sections', index)}.leading_edge_m" for index in range(len(points))]
     for index, (right_m, _) in enumerate(points):
         if surface.mirrored and right_m < -_SAME_PLACE_M:
-            raise Fault(
+            raise SchemaError(
                 places[index],
                 f"A mirrored surface cannot cross the centreline, and this is {-right_m:g} m to its left. "
                 "Give the right half only, or set mirrored = false.",
             )
     for index in range(1, len(points)):
         if math.dist(points[index - 1], points[index]) < _SAME_PLACE_M:
-            raise Fault(places[index], "This section has no span from the one before. Move it right or up.")
+            raise SchemaError(places[index], "This section has no span from the one before. Move it right or up.")
         if surface.mirrored and max(points[index - 1][0], points[index][0]) < _SAME_PLACE_M:
-            raise Fault(place, "It stands on the centreline, where its twin would overlap it. Set mirrored = false.")
+            raise SchemaError(
+                place, "It stands on the centreline, where its twin would overlap it. Set mirrored = false."
+            )
     steps = np.diff(points, axis=0)
     steps /= np.linalg.norm(steps, axis=1, keepdims=True)
     for index, (inner, outer) in enumerate(pairwise(steps), start=2):
         if inner @ outer < math.cos(math.radians(150)):
-            raise Fault(places[index], "The surface doubles back here. List the sections from root to tip.")
+            raise SchemaError(places[index], "The surface doubles back here. List the sections from root to tip.")
     if surface.mirrored and surface.role != "fin" and points[-1][0] < points[0][0]:
-        raise Fault(f"{place}.sections", "The last is inboard of the first. List the sections from root to tip.")
+        raise SchemaError(f"{place}.sections", "The last is inboard of the first. List the sections from root to tip.")
 
 
 def _check_control(place: str, control: Control) -> None:
     start, end = control.span
     if start >= end:
-        raise Fault(f"{place}.span", f"It starts at {start:g} and ends at {end:g}. Give the smaller share first.")
+        raise SchemaError(f"{place}.span", f"It starts at {start:g} and ends at {end:g}. Give the smaller share first.")
     if control.limits_deg and control.limits_deg[0] > control.limits_deg[1]:
         low, high = sorted(control.limits_deg)
-        raise Fault(f"{place}.limits_deg", f"The limits are the wrong way round. Write [{low:g}, {high:g}].")
+        raise SchemaError(f"{place}.limits_deg", f"The limits are the wrong way round. Write [{low:g}, {high:g}].")
     if len(control.parts) > 2:
-        raise Fault(f"{place}.parts", f"Give the left and the right part, or one for both, not {len(control.parts)}.")
+        raise SchemaError(
+            f"{place}.parts", f"Give the left and the right part, or one for both, not {len(control.parts)}."
+        )
 
 
 def _check_engine(place: str, engine: BaseEngine) -> None:
     _check_mirrored(f"{place}.position_m", engine.mirrored, engine.position_m[1])
     if isinstance(engine, Propeller) and engine.idle_rpm >= engine.max_rpm:
-        raise Fault(f"{place}.idle_rpm", f"{engine.idle_rpm:g} is not below max_rpm, {engine.max_rpm:g}. Lower it.")
+        raise SchemaError(
+            f"{place}.idle_rpm", f"{engine.idle_rpm:g} is not below max_rpm, {engine.max_rpm:g}. Lower it."
+        )
     if isinstance(engine, Jet) and (engine.reheat_thrust_n or math.inf) < engine.thrust_n:
-        raise Fault(
+        raise SchemaError(
             f"{place}.reheat_thrust_n",
             f"It is below thrust_n, {engine.thrust_n:g}. Give the whole thrust with reheat, not the gain.",
         )
@@ -199,17 +206,19 @@ def _check_engine(place: str, engine: BaseEngine) -> None:
 def _check_wheel(place: str, wheel: Wheel) -> None:
     _check_mirrored(f"{place}.contact_m", wheel.mirrored, wheel.contact_m[1])
     if wheel.hinge_m and wheel.hinge_m[2] <= wheel.contact_m[2] + wheel.radius_m:
-        raise Fault(f"{place}.hinge_m", "It is not above the axle. Give the top of the leg.")
+        raise SchemaError(f"{place}.hinge_m", "It is not above the axle. Give the top of the leg.")
     if wheel.stowed_m and not wheel.retracts:
-        raise Fault(f"{place}.stowed_m", "This wheel does not retract. Add retracts = true, or leave it out.")
+        raise SchemaError(f"{place}.stowed_m", "This wheel does not retract. Add retracts = true, or leave it out.")
 
 
 def _check_airbrake(place: str, airbrake: Airbrake) -> None:
     for key, (low, high) in (("aft_m", airbrake.aft_m), ("right_m", airbrake.right_m)):
         if high - low < _SAME_PLACE_M:
-            raise Fault(f"{place}.{key}", f"It runs from {low:g} to {high:g}. Give the smaller number first.")
+            raise SchemaError(f"{place}.{key}", f"It runs from {low:g} to {high:g}. Give the smaller number first.")
     if airbrake.mirrored and airbrake.right_m[0] < 0.0:
-        raise Fault(f"{place}.right_m", "It would overlap its twin. Start it at 0 or more, or set mirrored = false.")
+        raise SchemaError(
+            f"{place}.right_m", "It would overlap its twin. Start it at 0 or more, or set mirrored = false."
+        )
 
 
 def _check_cockpit(description: Description) -> None:
@@ -219,7 +228,7 @@ def _check_cockpit(description: Description) -> None:
     stations = description.fuselage.stations
     has_body = any(station.width_m > 0.0 and station.height_m > 0.0 for station in stations)
     if not (has_body and stations[0].aft_m <= canopy.aft_m[0] and canopy.aft_m[1] <= stations[-1].aft_m):
-        raise Fault(
+        raise SchemaError(
             "appearance.canopy.cockpit", "A cockpit is sunk into the fuselage. Give stations that run under the canopy."
         )
 
@@ -228,18 +237,20 @@ def _check_appearance(appearance: Appearance) -> None:
     for place, surface in _with_places("appearance.surfaces", appearance.surfaces):
         _check_sections(place, surface)
         if surface.controls:
-            raise Fault(f"{place}.controls", "A surface that is only drawn has no controls. Move it to [[surfaces]].")
+            raise SchemaError(
+                f"{place}.controls", "A surface that is only drawn has no controls. Move it to [[surfaces]]."
+            )
     if appearance.canopy and appearance.canopy.aft_m[0] >= appearance.canopy.aft_m[1]:
-        raise Fault("appearance.canopy.aft_m", "It does not end behind its start. Give its front, then its back.")
+        raise SchemaError("appearance.canopy.aft_m", "It does not end behind its start. Give its front, then its back.")
     for index, strut in enumerate(appearance.struts):
         if math.dist(strut.from_m, strut.to_m) < _SAME_PLACE_M:
-            raise Fault(item_path("appearance.struts", index), "It ends where it starts. Move to_m.")
+            raise SchemaError(item_path("appearance.struts", index), "It ends where it starts. Move to_m.")
     for index, corners in enumerate(appearance.windows or ()):
         edges = np.roll(corners, -1, axis=0) - corners
         offsets = np.array(corners)[None] - np.array(corners)[:, None]
         sides = edges[:, :1] * offsets[..., 1] - edges[:, 1:] * offsets[..., 0]
         if (sides.min() < -(_SAME_PLACE_M**2)) == (sides.max() > _SAME_PLACE_M**2):
-            raise Fault(
+            raise SchemaError(
                 item_path("appearance.windows", index),
                 "The outline is not convex. List its corners in order round it, or split it in two.",
             )
@@ -247,4 +258,6 @@ def _check_appearance(appearance: Appearance) -> None:
 
 def _check_mirrored(place: str, mirrored: bool, right_m: float) -> None:
     if mirrored and right_m < _SAME_PLACE_M:
-        raise Fault(place, "A mirrored item is given right of the centreline. Move it there, or set mirrored = false.")
+        raise SchemaError(
+            place, "A mirrored item is given right of the centreline. Move it there, or set mirrored = false."
+        )

@@ -12,8 +12,7 @@ from msgspec import Meta, Struct
 
 from hingeline.common.arrays import Triple
 from hingeline.common.errors import HingelineError
-from hingeline.common.schema import Fault
-from hingeline.common.toml import MAX_FILE_BYTES, convert_tables, parse_toml, read_limited
+from hingeline.common.toml import MAX_FILE_BYTES, SchemaError, convert_tables, parse_toml, read_limited
 from hingeline.gltf.document import Document
 from hingeline.gltf.stores import ENDING, is_sidecar, sidecar_names, sidecars_named, stray_sidecars
 from hingeline.rig.drives import name_suggestion
@@ -66,7 +65,7 @@ class Overrides(Struct, frozen=True, kw_only=True):
         try:
             own_forward, own_up = stated_axes(self.forward, self.up)
         except HingelineError as error:
-            raise Fault("", str(error)) from None
+            raise SchemaError("", str(error)) from None
         return (
             forward or (None if up and own_forward and up[1] == own_forward[1] else own_forward),
             up or (None if forward and own_up and forward[1] == own_up[1] else own_up),
@@ -158,27 +157,27 @@ def matches_pattern(name: str, pattern: str) -> bool:
     return fnmatchcase(_casefold(name), _casefold(pattern).strip().replace("[", "[[]"))
 
 
-def matching_indices(convert_tables: object, names: Mapping[int, str]) -> list[int]:
+def matching_indices(pattern: object, names: Mapping[int, str]) -> list[int]:
     """The indices of those with exactly that name, or failing that of all that fit it."""
-    if not isinstance(convert_tables, str):
-        return [convert_tables] if type(convert_tables) is int and convert_tables in names else []
-    exact = [index for index, name in names.items() if name and name == convert_tables]
-    return exact or [index for index, name in names.items() if name and matches_pattern(name, convert_tables)]
+    if not isinstance(pattern, str):
+        return [pattern] if type(pattern) is int and pattern in names else []
+    exact = [index for index, name in names.items() if name and name == pattern]
+    return exact or [index for index, name in names.items() if name and matches_pattern(name, pattern)]
 
 
 def require_indices(given: Iterable[object], names: Mapping[int, str], what: str, place: str) -> list[int]:
     found = []
-    for convert_tables in given:
-        if not (indices := matching_indices(convert_tables, names)):
-            raise unknown_name_error(convert_tables, names.values(), what, place)
+    for pattern in given:
+        if not (indices := matching_indices(pattern, names)):
+            raise unknown_name_error(pattern, names.values(), what, place)
         found += indices
     return list(dict.fromkeys(found))
 
 
-def unknown_name_error(convert_tables: object, names: Iterable[str], what: str, place: str) -> Fault:
-    if isinstance(convert_tables, str):
-        return Fault(place, f"The model has no {what} {typed[:80]!r}. {name_suggestion(typed, names)}")
-    return Fault(place, f'The model has no {what} {reprlib.repr(typed)}. Give a name in "quotes", or an index.')
+def unknown_name_error(pattern: object, names: Iterable[str], what: str, place: str) -> SchemaError:
+    if isinstance(pattern, str):
+        return SchemaError(place, f"The model has no {what} {pattern[:80]!r}. {name_suggestion(pattern, names)}")
+    return SchemaError(place, f'The model has no {what} {reprlib.repr(pattern)}. Give a name in "quotes", or an index.')
 
 
 def _casefold(text: str) -> str:

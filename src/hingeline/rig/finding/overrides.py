@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 
 from hingeline.common.arrays import Floats
-from hingeline.common.schema import Fault
 from hingeline.common.toml import SchemaError, item_path
 from hingeline.gltf.clips import Clip
 from hingeline.gltf.scene import Scene
@@ -57,7 +56,7 @@ def clip_roles(clips: Sequence[Clip], tracks: Sequence[Track], overrides: Overri
         place = item_path("clips", number, entry.name)
         for clip in require_indices([entry.name], names, "clip", place):
             if entry.role != "none" and clip not in moving:
-                raise Fault(place, "This clip moves no node. Give another.")
+                raise SchemaError(place, "This clip moves no node. Give another.")
             side = entry.side or parse_name(names[clip]).side
             roles[clip] = ParsedName() if entry.role == "none" else replace(parse_name(entry.role), side=side)
     return roles
