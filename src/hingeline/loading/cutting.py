@@ -8,12 +8,11 @@ import numpy as np
 from hingeline.aircraft.aircraft import assemble, part_name, sides_of
 from hingeline.aircraft.description import Control, Description, Propeller, Surface
 from hingeline.common.arrays import Floats
-from hingeline.common.geometry import transformed
+from hingeline.common.geometry import transformed, unit
 from hingeline.estimate.controls import CUT_FOR
 from hingeline.rig.cutting.cut import cut_out
 from hingeline.rig.cutting.propellers import PropellerGuess
 from hingeline.rig.cutting.region import SPAN, Construction, CutRegion
-from hingeline.rig.motion import unit
 from hingeline.rig.part import Part, Side
 from hingeline.rig.rig import Rig
 
