@@ -111,7 +111,7 @@ def test_an_empty_file_and_hingelines_own_are_replaced(tmp_path, old):
 def test_an_edit_that_keeps_the_layout_is_refused_until_forced(tmp_path):
     write(path := tmp_path / "out", b"note 1")
     path.write_bytes(b"note 2")
-    with pytest.raises(HingelineError, match=r"has been changed since Hingeline wrote it.*--force"):
+    with pytest.raises(HingelineError, match=r"has been changed since Hingeline wrote it.*force=True"):
         write(path)
     assert path.read_bytes() == b"note 2"
     write(path, force=True)
@@ -147,7 +147,7 @@ def test_the_digests_are_bounded_and_not_needed(tmp_path, monkeypatch):
 )
 def test_pythons_writers_replace_the_users_file_only_by_force(tmp_path, call):
     (path := tmp_path / "mine.glb").write_bytes(b"a week of work")
-    with pytest.raises(HingelineError, match="--force"):
+    with pytest.raises(HingelineError, match="force=True"):
         call(path)
     assert path.read_bytes() == b"a week of work"
     call(path, force=True)

@@ -1,3 +1,5 @@
+import unicodedata
+
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -7,7 +9,7 @@ from hingeline.common.text import printable
 @given(st.text())
 def test_only_unprintable_letters_change(text):
     shown = printable(text)
-    assert shown.isprintable()
+    assert all(c.isprintable() or unicodedata.category(c) == "Zs" for c in shown)
     assert all(old == new or (new == "?" and not old.isprintable()) for old, new in zip(text, shown, strict=True))
 
 

@@ -9,8 +9,8 @@ from tests.support.imports import assert_same, monoplane_toml, set_value
 
 @pytest.fixture(autouse=True)
 def folder(tmp_path, monkeypatch):
-    monkeypatch.setattr(cache, "folder", lambda: tmp_path / "cache")
-    monkeypatch.setattr(cache, "WORTH_KEEPING_S", 0.0)
+    monkeypatch.setattr(cache, "cache_folder", lambda: tmp_path / "cache")
+    monkeypatch.setattr("hingeline.loading.model.MIN_SECONDS_TO_CACHE", 0.0)
     return tmp_path / "cache"
 
 
@@ -42,7 +42,7 @@ def test_the_model_its_overrides_the_options_and_the_code_all_count(model, monke
         model.with_suffix(".rig.toml").write_text(text, encoding="utf-8")
         assert not is_recalled(model)
     assert load(model).sources[-1].name == "plane.rig.toml"
-    monkeypatch.setattr(cache, "_code_digest", lambda: b"another release")
+    monkeypatch.setattr("hingeline.loading.model.source_digest", lambda *places: "another release")
     assert not is_recalled(model)
 
 

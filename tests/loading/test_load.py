@@ -51,16 +51,16 @@ def test_a_wrong_source_is_named(source, words):
 
 @pytest.mark.parametrize("source", ["trainer", "mine.toml", builtin_description("trainer")])
 def test_only_a_model_takes_options(source):
-    with pytest.raises(HingelineError, match="only a glTF model takes --span or --engine"):
+    with pytest.raises(HingelineError, match="Only a glTF model takes span= and engine="):
         load(source, span=12, engine="jet")
 
 
 @pytest.mark.parametrize(
     ("options", "words"),
     [
-        ({"span": 0}, "--span is 0"),
-        ({"span": float("nan")}, "--span is nan"),
-        ({"mass": "heavy"}, "--mass is 'heavy'"),
+        ({"span": 0}, "^span is 0"),
+        ({"span": float("nan")}, "^span is nan"),
+        ({"mass": "heavy"}, "^mass is 'heavy'"),
         ({"mass": 500_000}, "cannot fly on 15 m² of wing"),
         ({"engine": "jets"}, "Did you mean 'jet'"),
         ({"forward": "north"}, "no axis"),
@@ -76,7 +76,7 @@ def test_what_is_given_is_used_and_no_longer_called_a_guess(model):
     assert given.description.mass.mass_kg == 2000
     assert given.description.surfaces[0].sections[-1].leading_edge_m[1] == pytest.approx(6)
     assert given.description.engines[0].thrust_n > 0
-    for flag in ("--span", "--mass", "--engine"):
+    for flag in ("span=", "mass=", "engine="):
         assert flag in " ".join(guessed.notes)
         assert flag not in " ".join(given.notes)
 

@@ -103,7 +103,7 @@ def test_a_model_parked_nose_up_is_levelled(tmp_path):
 def test_an_unlikely_size_is_rescaled_and_noted(tmp_path, unit, span_m):
     aircraft = load(saved(tmp_path / "a.glb", plane=unit * made.monoplane(made.propeller((0, 0, 0), 1.9))))
     assert reference(aircraft.description).span_m == pytest.approx(span_m, rel=0.01)
-    assert "--span" in aircraft.notes[0]
+    assert "span=" in aircraft.notes[0]
 
 
 def test_the_trainers_merged_mesh_gives_back_the_trainer(tmp_path):

@@ -5,7 +5,6 @@ import numpy as np
 import pytest
 
 from hingeline import Simulation, load
-from hingeline.common import cache
 from tests.support import airframes as made
 from tests.support.bare_models import saved
 from tests.support.remeshing import remeshed
@@ -73,7 +72,7 @@ def differences(original, found):
 
 @pytest.mark.parametrize("name", MODELS)
 def test_subdividing_and_retriangulating_change_nothing(tmp_path, monkeypatch, name):
-    monkeypatch.setattr(cache, "WORTH_KEEPING_S", np.inf)
+    monkeypatch.setattr("hingeline.loading.model.MIN_SECONDS_TO_CACHE", np.inf)
     original = figures(tmp_path / "plane.glb", MODELS[name])
     for seed in range(3):
         rng = np.random.default_rng(seed)

@@ -35,7 +35,7 @@ def size_body_m(aircraft, triangles):
 def test_a_flight_model_of_panels_says_what_is_missing_and_the_mends(tmp_path, physics):
     aircraft = loaded(tmp_path, box())
     assert aircraft.description.surfaces == ()
-    words = r"box\.glb is no aeroplane: no wing.*--forward and --up.*--physics arcade or kinematic"
+    words = r"box\.glb is no aeroplane: no wing.*forward= and up=.*arcade or kinematic with physics="
     with pytest.raises(HingelineError, match=words):
         hingeline.Simulation(aircraft, physics=physics)
 
@@ -82,7 +82,7 @@ def test_the_options_are_honoured(tmp_path):
     assert aircraft.body_from_model[0, :3] == pytest.approx([2, 0, 0])
     assert aircraft.description.mass.mass_kg == 40
     assert not compile_model(aircraft, "arcade").physics.powered
-    assert not any("--span" in note or "--mass" in note for note in aircraft.notes)
+    assert not any("span=" in note or "mass=" in note for note in aircraft.notes)
 
 
 @given(sides=st.tuples(*[st.floats(0.7, 1)] * 3), exponent=st.integers(-4, 6))
@@ -91,7 +91,7 @@ def test_a_box_of_any_size_becomes_a_valid_body_of_a_likely_one(tmp_path_factory
     aircraft = loaded(tmp_path_factory.mktemp("box"), triangles)
     check_description(aircraft.description)
     assert 0.3 <= size_body_m(aircraft, triangles).max() <= 100.001
-    assert any("--span" in note for note in aircraft.notes)
+    assert any("span=" in note for note in aircraft.notes)
 
 
 @pytest.mark.parametrize("mode", [0, 3])

@@ -67,8 +67,8 @@ def test_the_file_in_a_zip_is_followed(tmp_path, files):
 
 
 def test_a_changed_zip_is_not_taken_from_the_cache_and_the_hangar_names_its_file(tmp_path, monkeypatch):
-    monkeypatch.setattr(cache, "folder", lambda: tmp_path / "cache")
-    monkeypatch.setattr(cache, "WORTH_KEEPING_S", 0.0)
+    monkeypatch.setattr(cache, "cache_folder", lambda: tmp_path / "cache")
+    monkeypatch.setattr("hingeline.loading.model.MIN_SECONDS_TO_CACHE", 0.0)
     for degrees in (12, 14):
         (path := tmp_path / "plane.zip").write_bytes(zipped({"plane.glb": GLB, "plane.rig.toml": limit(degrees)}))
         assert part(load(path), "Rudder").max == degrees

@@ -118,7 +118,7 @@ def test_plain_http_beyond_this_machine_is_warned_of(host, url, warns, capsys):
     "url", ["sky.example", "ftp://a/", "https://a:99999/", "https://a/b?c", "https://u@a/", "https://a/../b"]
 )
 def test_a_public_url_is_checked(url):
-    with pytest.raises(HingelineError, match="--public-url"):
+    with pytest.raises(HingelineError, match="public_url"):
         PublicUrl.parsed(url)
 
 

@@ -9,6 +9,7 @@ from msgspec import structs
 
 from hingeline.aircraft.description import Control, Description, Jet, Propeller, Surface
 from hingeline.common.arrays import Floats, Triple
+from hingeline.common.errors import UserMessage
 from hingeline.rig.kinds import DEFAULT_LIMITS_DEG
 from hingeline.rig.part import Part, Side, Skipped
 from hingeline.rig.rig import Rig
@@ -73,7 +74,7 @@ class AircraftMesh:
     hidden_nodes: tuple[int, ...] = ()
     frame: Frame = field(default=Frame(), repr=False)
     skipped: tuple[Skipped, ...] = field(default=(), repr=False)
-    warnings: tuple[str, ...] = field(default=(), repr=False)
+    warnings: tuple[UserMessage, ...] = field(default=(), repr=False)
     """These three are what was found as the file was read and rigged, for the hangar."""
     legs: tuple[Leg, ...] = field(default=(), repr=False)
 
@@ -89,14 +90,14 @@ class Aircraft:
     description: Description = field(repr=False)
     parts: tuple[Part, ...] = field(repr=False)
     model: AircraftMesh | None = field(default=None, repr=False)
-    notes: tuple[str, ...] = ()
+    notes: tuple[UserMessage, ...] = ()
     """What was guessed or left out while loading, in words for the user."""
     sources: tuple[Path, ...] = field(default=(), repr=False)
     """The files that it was read from."""
     fit: Fit = field(default=Fit(), repr=False)
     category: str = field(default="", repr=False)
     """The class that a model was taken for, such as "glider"."""
-    why_no_aeroplane: str = field(default="", repr=False)
+    why_no_aeroplane: UserMessage = field(default=UserMessage(), repr=False)
     """For a mesh such as a box, which has no lifting surfaces: what to tell whoever needs them."""
 
     @property
@@ -144,7 +145,7 @@ def assemble(
                 low, high = DEFAULT_LIMITS_DEG.get(control.kind, (-25.0, 25.0))
                 part = parts.get(name) or Part(name, control.kind, side, low, high)
                 parts[name] = _as_described(part, control)
-    return Aircraft(description, tuple(parts.values()), model, tuple(notes))
+    return Aircraft(description, tuple(parts.values()), model, tuple(map(UserMessage.of, notes)))
 
 
 def _as_described(part: Part, control: Control) -> Part:

@@ -12,8 +12,8 @@ from hingeline.aircraft.lattice import unstable_axes
 from hingeline.analysis import stability
 from hingeline.analysis.performance import Performance, missing_figures, performance
 from hingeline.analysis.stability import Modes, Oscillation, Subsidence
-from hingeline.common.errors import HingelineError
-from hingeline.common.text import printable, terminal_line
+from hingeline.common.errors import COMMAND_LINE, HingelineError
+from hingeline.common.text import printable
 from hingeline.dynamics.kernel.build import compile_model
 from hingeline.dynamics.models.jet import JetPhysics
 from hingeline.simulation import initial_state, trim
@@ -119,7 +119,7 @@ def report(aircraft: Aircraft, altitude: float = 0.0, airspeed: float | None = N
         control_laws=_control_laws(evaluator),
         bare_modes=stability.modes(linearise(evaluator, flying, 0)),
         unstable_axes=unstable_axes(aircraft.description),
-        notes=aircraft.notes,
+        notes=tuple(map(COMMAND_LINE.render, aircraft.notes)),
     )
 
 
@@ -226,4 +226,4 @@ def report_text(report: Report) -> str:
         for row in rows:
             cells = filter(None, [f"{row.also:<15}{row.origin}".rstrip(), row.remark])
             lines.append(f"  {row.label:<22}{row.value:>14}   {'; '.join(cells)}".rstrip())
-    return "\n".join(map(terminal_line, [*lines, "", stability_summary(report)]))
+    return "\n".join(map(printable, [*lines, "", stability_summary(report)]))

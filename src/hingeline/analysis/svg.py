@@ -1,7 +1,6 @@
 """HTML and SVG as a tree, in which text can only ever be text."""
 
 import math
-import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -10,6 +9,7 @@ from xml.etree.ElementTree import Element
 import numpy as np
 
 from hingeline.common.arrays import Floats
+from hingeline.common.text import printable
 
 
 def tag(name: str, /, *children: Element | str, **attributes: str | float) -> Element:
@@ -46,9 +46,7 @@ def legend(keys: Iterable[tuple[Element, str]]) -> Element:
 
 
 def _text(value: str | float) -> str:
-    if not isinstance(value, str):
-        return f"{value:.1f}"
-    return "".join(" " if unicodedata.category(letter) in ("Cc", "Cs") else letter for letter in value)
+    return printable(value, " ") if isinstance(value, str) else f"{value:.1f}"
 
 
 _WIDTH, _HEIGHT = 440.0, 310.0

@@ -10,7 +10,7 @@ import typer
 
 from hingeline.cli.options import AllowOutside, Forward, Up
 from hingeline.cli.terminal import stage_display
-from hingeline.common.errors import HingelineError
+from hingeline.common.errors import COMMAND_LINE, HingelineError
 from hingeline.common.text import printable
 
 if TYPE_CHECKING:
@@ -143,7 +143,7 @@ def _summary(rig: "Rig") -> dict[str, Any]:
         ],
         "overrides": str(rig.overrides_path) if rig.overrides_path in rig.document.sources else None,
         "helpers": rig.helpers,
-        "warnings": rig.document.warnings,
+        "warnings": list(map(COMMAND_LINE.render, rig.document.warnings)),
     }
 
 
@@ -173,7 +173,7 @@ def _print_tables(rig: "Rig", *, searched_all: bool) -> None:
     elif not rig.parts:
         console.print("\nNo moving parts are left by --no-names, --no-extras or --skip.")
     for warning in rig.document.warnings:
-        console.print(printable(f"Warning: {warning}"))
+        console.print(printable(f"Warning: {COMMAND_LINE.render(warning)}"))
 
 
 def _part_rows(rig: "Rig", signs: dict[str, str]) -> list[tuple[str, ...]]:

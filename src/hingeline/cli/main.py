@@ -19,7 +19,7 @@ from hingeline.cli.run import run
 from hingeline.cli.serve import serve
 from hingeline.cli.view import view
 from hingeline.common.errors import HingelineError
-from hingeline.common.text import printable, say, terminal_line
+from hingeline.common.text import printable, say
 
 app = typer.Typer(
     help="Drop in any glTF aircraft and fly it.",
@@ -60,11 +60,11 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # a name outside the console's code page is no reason to stop
-    warnings.formatwarning = lambda message, *_, **__: f"{terminal_line(str(message))}\n"
+    warnings.formatwarning = lambda message, *_, **__: f"{printable(str(message))}\n"
     try:
         app(prog_name="hingeline")
     except HingelineError as error:
-        say(str(error))
+        say(error)
         sys.exit(2)
     except SystemExit as stop:
         if stop.code == 2 and (advice := usage_suggestion(sys.argv[1:])):  # Typer has printed what it could not read

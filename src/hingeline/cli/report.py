@@ -9,6 +9,7 @@ import typer
 
 from hingeline.cli import options
 from hingeline.cli.options import PAGE, check_ending
+from hingeline.common.errors import UserMessage
 from hingeline.common.files import check_output, guarded_output
 from hingeline.common.text import say
 
@@ -51,7 +52,7 @@ def report(
 
         aircraft = fit_aircraft(aircraft)
         if aircraft.description.engines and (warning := options.takeoff_warning(aircraft)):
-            aircraft = replace(aircraft, notes=(warning, *aircraft.notes))
+            aircraft = replace(aircraft, notes=(UserMessage(warning), *aircraft.notes))
         found = report_of(aircraft, altitude, airspeed)
         if stream:
             stream.write(report_page(aircraft, found).encode())

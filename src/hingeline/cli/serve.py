@@ -15,7 +15,7 @@ import typer
 from hingeline.cli import options
 from hingeline.cli.serving import Host, Port, PublicUrlOption, Token, announce, shared_access, warn_of_plain_http
 from hingeline.cli.terminal import exit_if_threads_are_working, run_interruptibly, signals_as_interrupt
-from hingeline.common.text import terminal_line
+from hingeline.common.text import printable
 from hingeline.server.access import LOOPBACK
 
 if TYPE_CHECKING:
@@ -83,7 +83,7 @@ def _log() -> Callable[[str], None]:
 
     def say(text: str) -> None:
         with suppress(queue.Full):
-            lines.put_nowait(f"{time.strftime('%H:%M:%S')} {terminal_line(text)}")
+            lines.put_nowait(f"{time.strftime('%H:%M:%S')} {printable(text)}")
 
     def write() -> None:
         with suppress(OSError):

@@ -17,7 +17,7 @@ from typing import BinaryIO, NamedTuple, cast
 
 import platformdirs
 
-from hingeline.common.errors import HingelineError
+from hingeline.common.errors import HingelineError, UserMessage
 
 if sys.platform != "win32":
     import fcntl
@@ -181,7 +181,7 @@ def check_replaceable(path: Path, form: OutputFormat, force: bool = False) -> No
     An edit need not show in the layout, so the state folder keeps a digest of each output's path and content. The
     layout decides only for a path that is not there, such as an output of another computer or release.
     """
-    mend = "Choose another name, or add --force to replace it."
+    remedy = "Choose another name, or add $force to replace it."
     with write_errors(path):
         if force or not path.is_file() or not path.stat().st_size:
             return
@@ -189,13 +189,13 @@ def check_replaceable(path: Path, form: OutputFormat, force: bool = False) -> No
             if (content := _content_entry(form, stream)).name in (known := _digests()):
                 return
             if _path_entry(form, path).name in known:
-                raise HingelineError(f"{path} has been changed since Hingeline wrote it. {mend}")
+                raise HingelineError(UserMessage(f"{path} has been changed since Hingeline wrote it.", remedy))
             stream.seek(0)
             with suppress(ValueError, RecursionError):
                 if form.is_as_written(stream):
                     _add_digests(content)  # so that it is still known if version control brings it back
                     return
-    raise HingelineError(f"{path} exists, and is not {form.name} as Hingeline wrote it. {mend}")
+    raise HingelineError(UserMessage(f"{path} exists, and is not {form.name} as Hingeline wrote it.", remedy))
 
 
 def record_written(path: Path, form: OutputFormat, content: BinaryIO) -> None:

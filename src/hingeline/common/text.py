@@ -1,4 +1,4 @@
-"""Text from a user's file or another machine, made safe to show."""
+"""Text from a user's file or another machine: decoded from bytes, and made safe to show."""
 
 import sys
 import unicodedata
@@ -7,7 +7,9 @@ from typing import NamedTuple
 
 from charset_normalizer import from_bytes
 
-# Latin-1 has a letter for the five bytes that Windows-1252 lacks, so that no byte of any file is lost.
+from hingeline.common.errors import COMMAND_LINE
+
+# Latin-1 has a character for the five bytes that Windows-1252 lacks, so that no byte of any file is lost.
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
 
 
@@ -17,24 +19,19 @@ class DecodedText(NamedTuple):
 
 
 def decode(content: bytes) -> DecodedText:
-    """By the first of the encodings that fits every byte."""
+    """Decode by the first of `_ENCODINGS` that fits every byte."""
     # An empty sample switches off the guess by language, which misreads files with few accents.
     match = from_bytes(content, steps=1, chunk_size=0, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
     assert match is not None
     return DecodedText(str(match), match.encoding)
 
 
-def printable(text: str, stand_in: str | Callable[[str], str] = "?") -> str:
-    """One line that cannot steer a terminal or hide a letter. Each unprintable letter gives way to `stand_in`."""
-    replaced = stand_in if callable(stand_in) else lambda _: stand_in
-    return "".join(letter if letter.isprintable() else replaced(letter) for letter in text)
+def printable(text: str, replacement: str | Callable[[str], str] = "?") -> str:
+    """One line of valid Unicode, with no control or invisible characters. Wide and no-break spaces are kept."""
+    replace = replacement if callable(replacement) else lambda _: replacement
+    return "".join(c if c.isprintable() or unicodedata.category(c) == "Zs" else replace(c) for c in text)
 
 
-def terminal_line(text: str) -> str:
-    """`printable`, but with the wide and no-break spaces that are common in file names."""
-    return printable(text, lambda letter: letter if unicodedata.category(letter) == "Zs" else "?")
-
-
-def say(text: str) -> None:
-    """Print one line on standard error."""
-    print(terminal_line(text), file=sys.stderr, flush=True)
+def say(text: str | Exception) -> None:
+    """Print one line on standard error, in the command line's wording."""
+    print(printable(COMMAND_LINE.render(text)), file=sys.stderr, flush=True)

@@ -14,7 +14,7 @@ import msgspec
 from msgspec import inspect as shapes
 from msgspec.structs import replace
 
-from hingeline.common.errors import HingelineError, suggestion
+from hingeline.common.errors import HingelineError, UserMessage, suggestion
 from hingeline.common.text import decode
 
 MAX_FILE_BYTES = 1_000_000
@@ -42,8 +42,8 @@ def read_limited(path: Path, what: str, most_bytes: int = MAX_FILE_BYTES) -> byt
 def error_context(source: str) -> Iterator[None]:
     try:
         yield
-    except SchemaError as fault:
-        raise HingelineError(f"{source}: {fault}") from None
+    except SchemaError as error:
+        raise HingelineError(UserMessage(str(error), place=source)) from None
 
 
 def parse_toml(content: bytes, what: str) -> dict[str, Any]:

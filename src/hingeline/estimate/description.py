@@ -11,8 +11,9 @@ from msgspec import structs
 from hingeline.aircraft.description import Description, Mass, Propeller
 from hingeline.aircraft.planform import reference
 from hingeline.common.arrays import Floats
-from hingeline.common.errors import HingelineError
+from hingeline.common.errors import HingelineError, UserMessage
 from hingeline.common.geometry import areas, transformed
+from hingeline.common.text import printable
 from hingeline.estimate.balance import cruise_lift, estimate_mass, trim_for_cruise
 from hingeline.estimate.categories import FIGHTER, Category
 from hingeline.estimate.controls import (
@@ -69,7 +70,7 @@ def aircraft_name(path: Path) -> str:
     """Model sites call every file "scene", in a folder that has the real name."""
     whole = path.resolve()
     name = whole.parent.name if whole.stem.lower() == "scene" else whole.stem
-    return name.encode(errors="replace").decode().strip() or "Aircraft"
+    return printable(name).strip() or "Aircraft"
 
 
 def _placed(rig: Rig, options: ModelOptions, stated: Mapping[str, Any]) -> tuple[Placement, PlacedShape]:
@@ -138,8 +139,12 @@ def _mass_kg(airframe: Description, category: Category, given_kg: float | None) 
     lightest, heaviest = (area_m2 * loading for loading in _WING_LOADING_LIMITS_KG_M2)
     if given_kg is not None and not lightest <= given_kg <= heaviest:
         raise HingelineError(
-            f"{airframe.name}: --mass {given_kg:g} cannot fly on {area_m2:.3g} m² of wing. "
-            f"Give {lightest:.3g} to {heaviest:,.0f} kg, or resize the model with --span."
+            UserMessage(
+                f"is {given_kg:g} kg, which cannot fly on {area_m2:.3g} m² of wing.",
+                f"Give {lightest:.3g} to {heaviest:,.0f} kg, or resize the model with $span.",
+                place=airframe.name,
+                option="mass",
+            )
         )
     return given_kg or category.mass_kg(area_m2)
 
@@ -147,18 +152,23 @@ def _mass_kg(airframe: Description, category: Category, given_kg: float | None) 
 def notes_on_guesses(
     description: Description, shape: MeasuredShape, category: Category, options: ModelOptions
 ) -> Iterator[str]:
-    resize = "" if options.span else " Resize it with --span."
-    yield f"Taken for a {category.name}: {shape.span:.3g} m span, {reference(description).area_m2:.3g} m² wing.{resize}"
+    resize = "" if options.span else "Resize it with $span."
+    area_m2 = reference(description).area_m2
+    yield UserMessage(f"Taken for a {category.name}: {shape.span:.3g} m span, {area_m2:.3g} m² wing.", resize)
     if options.mass is None:
-        yield f"Guessed a mass of {description.mass.mass_kg:,.7g} kg. Set it with --mass."
-    change = "" if options.engine else " Change it with --engine prop, jet or none."
+        yield guessed_mass_note(description)
+    change = "" if options.engine else "Choose prop, jet or none with $engine."
     if description.engines or not options.engine:
-        yield f"Guessed {_engines_in_words(description)}.{change}"
+        yield UserMessage(f"Guessed {_engines_in_words(description)}.", change)
     if usable_gear(description, shape) is None:
         yield "Found no wheels to stand on, so it has invented ones."
     controls = (control for surface in description.surfaces for control in surface.controls)
     if added := dict.fromkeys(control.kind for control in controls if not control.parts):
         yield f"Added the controls that it lacks: {', '.join(added)}."
+
+
+def guessed_mass_note(description: Description) -> UserMessage:
+    return UserMessage(f"Guessed a mass of {description.mass.mass_kg:,.7g} kg.", "Set it with $mass.")
 
 
 def _body_airbrakes_m2(rigged: Sequence[tuple[Part, Floats]], controls: ControlsBySurface) -> float:

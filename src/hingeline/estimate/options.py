@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, fields
 from numbers import Real
 
-from hingeline.common.errors import HingelineError, suggestion
+from hingeline.common.errors import HingelineError, UserMessage, suggestion
 from hingeline.shape.frame import stated_axes
 
 ENGINES = ("prop", "jet", "none")
@@ -29,9 +29,9 @@ class ModelOptions:
     engine: str | None = None
 
     @property
-    def flags(self) -> list[str]:
-        """Those that were given, as the command line spells them."""
-        return [f"--{field.name}" for field in fields(self) if getattr(self, field.name) is not None]
+    def given_terms(self) -> str:
+        """Those that were given, for a `UserMessage`'s remedy: "$span and $mass". Empty if none was."""
+        return " and ".join(f"${field.name}" for field in fields(self) if getattr(self, field.name) is not None)
 
 
 def checked_options(
@@ -40,20 +40,22 @@ def checked_options(
     if engine is not None:
         engine = str(engine).strip().lower()
         if engine not in ENGINES:
-            raise HingelineError(f"--engine is {engine!r}, which is no kind of engine. {suggestion(engine, ENGINES)}")
+            cause = f"is {engine!r}, which is no kind of engine."
+            raise HingelineError(UserMessage(cause, suggestion(engine, ENGINES), option="engine"))
     return ModelOptions(
         *stated_axes(forward, up),
-        span=_within("--span", span, SPAN_LIMITS_M, "metres"),
-        mass=_within("--mass", mass, MASS_LIMITS_KG, "kilograms"),
+        span=_within("span", span, SPAN_LIMITS_M, "metres"),
+        mass=_within("mass", mass, MASS_LIMITS_KG, "kilograms"),
         engine=engine,
     )
 
 
-def _within(flag: str, value: float | None, limits: tuple[float, float], unit: str) -> float | None:
+def _within(option: str, value: float | None, limits: tuple[float, float], unit: str) -> float | None:
     if value is None:
         return None
     low, high = limits
     number = float(value) if isinstance(value, Real) and not isinstance(value, bool) else math.nan
     if not low <= number <= high:
-        raise HingelineError(f"{flag} is {value!r}. Give a number of {unit} from {low:g} to {high:,.0f}.")
+        remedy = f"Give a number of {unit} from {low:g} to {high:,.0f}."
+        raise HingelineError(UserMessage(f"is {value!r}.", remedy, option=option))
     return number

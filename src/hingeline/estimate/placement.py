@@ -8,6 +8,7 @@ import numpy as np
 
 from hingeline.aircraft.description import Positive, Table
 from hingeline.common.arrays import Floats, Triple
+from hingeline.common.errors import UserMessage
 from hingeline.common.geometry import transformed
 from hingeline.estimate.categories import Category, classify, guess_engine
 from hingeline.estimate.options import ModelOptions
@@ -105,7 +106,9 @@ def level_and_scale(triangles: Floats, spinning: Sequence[Floats], frame: Frame,
     if options.span is None and not smallest <= span_m <= largest:
         span_m, reason = _likelier_span(shape, classify(shape, engine, None))
         notes.append(
-            f"A span of {shape.span:.4g} m is unlikely, so it is {span_m:.3g} m, {reason}. Set it with --span."
+            UserMessage(
+                f"A span of {shape.span:.4g} m is unlikely, so it is {span_m:.3g} m, {reason}.", "Set it with $span."
+            )
         )
     if span_m != shape.span:
         matrix[:3] *= span_m / shape.span

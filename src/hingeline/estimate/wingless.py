@@ -8,6 +8,8 @@ import numpy as np
 from hingeline.aircraft.aircraft import Aircraft, AircraftMesh, assemble
 from hingeline.aircraft.description import Description, Fuselage, Jet, Mass, Propeller, Station, Wheel
 from hingeline.common.arrays import Floats
+from hingeline.common.errors import UserMessage
+from hingeline.estimate.description import guessed_mass_note
 from hingeline.estimate.options import ModelOptions
 from hingeline.estimate.rounding import round_figures, round_point
 from hingeline.gltf.scene import MAX_COORDINATE, Scene
@@ -34,7 +36,7 @@ def wingless_aircraft(name: str, source: object, rig: Rig, lack: str, options: M
         raise NoAircraftError(f"{source} is no aircraft: its scene has no triangles or lines to draw. {mend}.")
     turned = points @ rig.frame.rotation.T
     low, high = turned.min(axis=0), turned.max(axis=0)
-    scale, sizing = _metres_per_unit(high - low, options.span)
+    scale, why, remedy = _metres_per_unit(high - low, options.span)
     drawing_from_model = np.eye(4)
     drawing_from_model[:3] = scale * np.column_stack([rig.frame.rotation, -(low + high) / 2])
 
@@ -44,23 +46,24 @@ def wingless_aircraft(name: str, source: object, rig: Rig, lack: str, options: M
         *rig.document.warnings,
         f"It is no aeroplane: {lack}.",
         "It flies only as arcade or kinematic, on unseen wheels.",
-        f"It is {width:.3g} m wide, {length:.3g} m long and {height:.3g} m high{sizing}",
+        UserMessage(f"It is {width:.3g} m wide, {length:.3g} m long and {height:.3g} m high{why}.", remedy),
     ]
     if options.mass is None:
-        notes.append(f"Guessed a mass of {description.mass.mass_kg:,.7g} kg. Set it with --mass.")
+        notes.append(guessed_mass_note(description))
     aircraft = assemble(description, rig.parts, AircraftMesh.of(rig, to_glb(rig.document), drawing_from_model), notes)
     return replace(
         aircraft, sources=tuple(rig.document.sources), why_no_aeroplane=no_aeroplane_message(source, rig, lack)
     )
 
 
-def no_aeroplane_message(source: object, rig: Rig, lack: str) -> str:
+def no_aeroplane_message(source: object, rig: Rig, lack: str) -> UserMessage:
     """What whoever needs a wing is told."""
     is_overruled = (rig.stated_forward or rig.stated_up) and rig.overrides_path in rig.document.sources
-    in_file = f", or correct them in {rig.overrides_path.name}" if is_overruled and rig.overrides_path else ""
-    return (
-        f"{source} is no aeroplane: {lack}. If it does not face {rig.forward} with {rig.up} up, "
-        f"give --forward and --up{in_file}. To fly it as it is, give --physics arcade or kinematic."
+    in_file = f", as {rig.overrides_path.name} has it" if is_overruled and rig.overrides_path else ""
+    return UserMessage(
+        f"{source} is no aeroplane: {lack}. It was taken to face {rig.forward} with {rig.up} up{in_file}.",
+        "If that is wrong, correct it with $forward and $up.",
+        "To fly it as it is, choose arcade or kinematic with $physics.",
     )
 
 
@@ -77,14 +80,14 @@ def _loose_vertices(scene: Scene, helpers: tuple[int, ...]) -> Floats:
     return np.concatenate(found)
 
 
-def _metres_per_unit(size: Floats, span_m: float | None) -> tuple[float, str]:
-    """With the end of the sentence that gives its size. The span of a thing with no width is its longest side."""
+def _metres_per_unit(size: Floats, span_m: float | None) -> tuple[float, str, str]:
+    """The scale, with a reason and a remedy for its note. The span of a mesh with no width is its longest side."""
     longest = float(size.max())
     if span_m is not None:
-        return span_m / (float(size[RIGHT]) if size[RIGHT] >= 0.5 * _THINNEST_SHARE * longest else longest), "."
+        return span_m / (float(size[RIGHT]) if size[RIGHT] >= 0.5 * _THINNEST_SHARE * longest else longest), "", ""
     if _LIKELY_SIZE_M[0] <= longest <= _LIKELY_SIZE_M[1]:
-        return 1.0, ". Resize it with --span."
-    return _USUAL_SIZE_M / longest, f", since a size of {longest:.4g} m is unlikely. Set it with --span."
+        return 1.0, "", "Resize it with $span."
+    return _USUAL_SIZE_M / longest, f", since a size of {longest:.4g} m is unlikely", "Set it with $span."
 
 
 def _described(name: str, size_m: Floats, options: ModelOptions) -> Description:

@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from hingeline.common.errors import HingelineError
+from hingeline.common.errors import HingelineError, UserMessage
 from hingeline.gltf import limits
 from hingeline.gltf.accessors import Accessors, DracoMesh, decode_draco
 from hingeline.gltf.parse import Json, json_list, json_member
@@ -137,7 +137,7 @@ class Document:
     path: Path | None = None
     sources: list[Path] = field(default_factory=list)  # every file that was read
     sidecars: dict[str, bytes] = field(default_factory=dict)  # the .rig.toml files in its zip, by names for messages
-    warnings: list[str] = field(default_factory=list)
+    warnings: list[UserMessage] = field(default_factory=list)
 
     @property
     def nodes(self) -> list[Node]:
@@ -163,7 +163,7 @@ class Document:
     def draco(self) -> dict[int, DracoMesh]:
         return decode_draco(self.accessors)
 
-    def warn(self, text: str) -> None:
-        line = f"{self.name}: {text}"
+    def warn(self, cause: str, *remedies: str) -> None:
+        line = UserMessage(cause, *remedies, place=self.name)
         if len(self.warnings) < 100 and line not in self.warnings:
             self.warnings.append(line)

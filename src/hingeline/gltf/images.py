@@ -42,7 +42,7 @@ def read_images(document: Document, resolver: Resolver) -> None:
             else:
                 data = resolver.fetch(uri) if isinstance(uri, str) else b""
         except UnavailableError as why:
-            document.warn(f"the texture {why}.")
+            document.warn(f"the texture {why.cause}", *why.remedies)
         except HingelineError as error:
             document.warn(f"the texture {label} is left out. {error}")
         else:

@@ -9,7 +9,7 @@ from typing import Any
 
 import msgspec
 
-from hingeline.common.errors import HingelineError
+from hingeline.common.errors import HingelineError, UserMessage
 from hingeline.common.text import decode
 from hingeline.gltf import limits
 from hingeline.gltf.schema import DRACO, INSTANCING, MESHOPT, Gltf
@@ -105,8 +105,10 @@ def not_gltf_error(head: bytes, name: str) -> HingelineError:
     if head.lstrip().lower().startswith((b"<!doctype html", b"<html")):
         return HingelineError(f"{name} is a web page, not glTF. Download the model's own file.")
     if head.startswith((b"Rar!", b"7z\xbc\xaf", b"\x1f\x8b")):
-        return HingelineError(f"{name} is an archive, but not a zip. Unpack it and give the folder.")
-    return HingelineError(f"{name} is not glTF. Give a .glb or .gltf file, or a folder or .zip that holds one.")
+        return HingelineError(UserMessage(f"{name} is an archive, but not a zip.", "Unpack it and $give the folder."))
+    return HingelineError(
+        UserMessage(f"{name} is not glTF.", "$Give a .glb or .gltf file, or a folder or .zip that holds one.")
+    )
 
 
 def looks_like_json(data: bytes) -> bool:
@@ -185,7 +187,9 @@ def _require_version_2(raw: Json, name: str) -> None:
     if re.match(r"[01](?!\d)", version) or isinstance(raw.get("meshes"), dict):
         raise HingelineError(f"{name} {VERSION_1_MESSAGE}")
     if not version:
-        raise HingelineError(f"{name} is JSON, but not glTF: it has no 'asset'. Give a .glb or .gltf file.")
+        raise HingelineError(
+            UserMessage(f"{name} is JSON, but not glTF: it has no 'asset'.", "$Give a .glb or .gltf file.")
+        )
     if not re.match(r"2(?!\d)", version):
         raise HingelineError(f"{name} has the glTF version {version[:20]!r}. Export it as glTF 2.0.")
     # A later 2.x can be read as 2.0, unless its minVersion says otherwise (glTF 2.0, "Asset").

@@ -3,7 +3,7 @@
 import posixpath
 from pathlib import Path
 
-from hingeline.common.errors import HingelineError
+from hingeline.common.errors import HingelineError, UserMessage
 from hingeline.common.files import as_path
 from hingeline.common.text import printable
 from hingeline.gltf import limits
@@ -77,8 +77,8 @@ def _read_from_store(store: Store, nesting: int) -> Document:
     rivals = [file for file in found if file.count("/") == found[0].count("/")]
     if len({Path(file).stem.casefold() for file in rivals}) > 1:
         listed = ", ".join(map(repr, rivals[:5])) + (" and more" if len(rivals) > 5 else "")
-        mend = "Unpack it and give one of them" if isinstance(store, ZipStore) else "Give one of them"
-        raise HingelineError(f"{store.name} holds several models: {listed}. {mend}.")
+        mend = "Unpack it and $give one of them." if isinstance(store, ZipStore) else "$Give one of them."
+        raise HingelineError(UserMessage(f"{store.name} holds several models: {listed}.", mend))
     folder, name = posixpath.split(found[0])
     name = printable(name, "\ufffd")
     document = _read_file(store.read(found[0]), name, Resolver(store, folder), nesting)
@@ -86,7 +86,7 @@ def _read_from_store(store: Store, nesting: int) -> Document:
         sidecars = sidecars_named(sidecar_names(found[0]), files) or stray_sidecars(files)
         document.sidecars |= {printable(f"{store.name}/{file}"): store.read(file) for file in sidecars}
     if len(found) > 1:
-        document.warn(f"{found[0]!r} was read, of {len(found)} models in {store.name}. Give another by its own path.")
+        document.warn(f"{found[0]!r} was read, of {len(found)} models in {store.name}.", "$Give another by itself.")
     return document
 
 
@@ -124,6 +124,6 @@ def _read_buffers(
             buffers.append(resolver.fetch(buffer.uri) if buffer.uri else binary if index == 0 else None)
         except UnavailableError as why:
             if index in needed:
-                raise HingelineError(f"{name}: the buffer {why}.") from None
+                raise HingelineError(UserMessage(f"the buffer {why.cause}", *why.remedies, place=name)) from None
             buffers.append(None)
     return buffers

@@ -13,7 +13,7 @@ from functools import cached_property
 from pathlib import Path
 from urllib.parse import unquote, unquote_to_bytes
 
-from hingeline.common.errors import HingelineError
+from hingeline.common.errors import HingelineError, UserMessage
 from hingeline.gltf import limits
 
 ZIP_ENTRY = b"PK\x01\x02"
@@ -27,7 +27,7 @@ _MODEL_ENDINGS = (".glb", ".gltf", ".zip")
 
 
 class Store(ABC):
-    advice = "Put it beside the model"  # for a file that is not here
+    advice = "$Put_beside_model."  # for a file that is not here
 
     def __init__(self, name: str, allowance: limits.Budget) -> None:
         self.name, self.allowance = name, allowance
@@ -50,7 +50,7 @@ class Store(ABC):
 class EmptyStore(Store):
     """Nothing came with the model."""
 
-    advice = "Put it in one zip with the model"
+    advice = "Put it in one zip with the model."
 
     @property
     def files(self) -> list[str]:
@@ -60,7 +60,7 @@ class EmptyStore(Store):
         return False
 
     def read(self, path: str) -> bytes:
-        raise HingelineError(f"{self.name} came without {path!r}. {self.advice}.")
+        raise HingelineError(UserMessage(f"{self.name} came without {path!r}.", self.advice))
 
 
 class FolderStore(Store):
@@ -139,7 +139,11 @@ class ZipStore(Store):
         # zipfile bounds what it inflates at a time, but not what it expands from bzip2 or LZMA.
         if info.flag_bits & 1 or info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             raise HingelineError(
-                f"{self.name}: {path!r} has a password or an unusual compression. Unpack the zip and give the folder."
+                UserMessage(
+                    f"{path!r} has a password or an unusual compression.",
+                    "Unpack the zip and $give the folder.",
+                    place=self.name,
+                )
             )
         self.allowance.spend(info.file_size)
         try:
@@ -160,7 +164,10 @@ def _member_path(info: zipfile.ZipInfo) -> str:
 
 
 class UnavailableError(Exception):
-    """Its text completes "the buffer ..." or "the texture ..."."""
+    """A file that a model refers to cannot be read. `cause` completes "the buffer ..." or "the texture ..."."""
+
+    def __init__(self, cause: str, *remedies: str) -> None:
+        self.cause, self.remedies = cause, remedies
 
 
 class Resolver:
@@ -190,10 +197,12 @@ class Resolver:
                 return match
         shown = repr(uri[:200])
         if remote:
-            raise UnavailableError(f"{shown} is on the network, and is never fetched. {self.store.advice}")
+            raise UnavailableError(f"{shown} is on the network, and is never fetched.", self.store.advice)
         if self.store.forbids(paths[0]):
-            raise UnavailableError(f"{shown} is outside the model's folder. Move it inside, or pass --allow-outside")
-        raise UnavailableError(f"{shown} is missing. {self.store.advice}")
+            raise UnavailableError(
+                f"{shown} is outside the model's folder.", "Move it inside.", "Or pass $allow_outside."
+            )
+        raise UnavailableError(f"{shown} is missing.", self.store.advice)
 
     def _nearest(self, path: str) -> str | None:
         """The file that differs only in letter case, or one of that name beside the model or among its textures."""
@@ -224,7 +233,7 @@ def _decode_data(uri: str) -> bytes:
     try:
         return base64.b64decode(data + b"==", altchars=b"-_")
     except ValueError:
-        raise UnavailableError("in a data URI is damaged. Export the model again") from None
+        raise UnavailableError("in a data URI is damaged.", "Export the model again.") from None
 
 
 def is_sidecar(file: str) -> bool:

@@ -13,7 +13,7 @@ import numpy as np
 from hingeline.aircraft.description import Description
 from hingeline.aircraft.file import WHAT, refers_to_model
 from hingeline.common.arrays import Floats
-from hingeline.common.errors import HingelineError
+from hingeline.common.errors import HingelineError, UserMessage
 from hingeline.common.files import as_path, atomic_output
 from hingeline.common.text import decode
 from hingeline.common.toml import error_context, parse_toml, read_limited, with_plain_line_ends
@@ -150,8 +150,10 @@ def _require_unchanged(path: Path, content: bytes | None) -> None:
     """`content` is what the file held before the model was measured, or None if there was no file."""
     if os.path.lexists(path) and read_limited(path, WHAT) != content:
         raise HingelineError(
-            f"{path} was saved while the model was being measured, and is left as it was saved. "
-            "Import again with --refresh."
+            UserMessage(
+                f"{path} was saved while the model was being measured, and is left as it was saved.",
+                "Import again with $refresh.",
+            )
         )
 
 
@@ -178,7 +180,7 @@ def files_of(
     """The model if it is named, the description to refresh if there is one, and the file to write."""
     is_description = as_path(source, "source").suffix.lower() == ".toml"
     if is_description and not refresh:
-        raise HingelineError(f"{source} is a description already. Give a glTF model, or add --refresh.")
+        raise HingelineError(UserMessage(f"{source} is a description already.", "Give a glTF model, or add $refresh."))
     if not is_description and not is_model(source):
         raise HingelineError(f"There is no model {str(source)!r}. Give a .glb, a .gltf, a .zip or a folder.")
     source = Path(source)
@@ -190,8 +192,8 @@ def files_of(
         raise HingelineError(f"Cannot write {path}. Give a name that ends in .toml, but not in {ENDING}.")
     old = source if is_description else path if refresh else None
     if os.path.lexists(path) and not force and not (old and old.resolve() == path.resolve()):
-        mend = "Choose another name" if refresh else "Add --refresh to update it and keep your changes"
-        raise HingelineError(f"{path} exists already. {mend}, or add --force to replace it.")
+        mend = "Choose another name" if refresh else "Add $refresh to update it and keep your changes"
+        raise HingelineError(UserMessage(f"{path} exists already.", f"{mend}, or add $force to replace it."))
     if not path.parent.is_dir():
         raise HingelineError(f"Cannot write {path}: the folder {path.parent} does not exist. Create it first.")
     return None if is_description else source, old, path

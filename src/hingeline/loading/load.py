@@ -1,12 +1,10 @@
 """From a name, a description or a model to an aircraft."""
 
-import hashlib
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 import msgspec
-import platformdirs
 
 from hingeline.aircraft.aircraft import BOUNDS, Aircraft, Fit
 from hingeline.aircraft.description import Description, Handbook
@@ -20,14 +18,16 @@ from hingeline.aircraft.file import (
 )
 from hingeline.aircraft.lattice import instability_notes
 from hingeline.aircraft.validation import unit_warnings
-from hingeline.common.errors import HingelineError, suggestion
-from hingeline.common.files import atomic_output
+from hingeline.common.cache import cache_key, read_cached, source_digest, write_cached
+from hingeline.common.errors import HingelineError, UserMessage, suggestion
 from hingeline.common.toml import error_context, parse_toml, read_limited
 from hingeline.estimate.options import ModelOptions, Progress, checked_options, no_progress
 from hingeline.loading.imported.aircraft import imported_aircraft
 from hingeline.loading.imported.tables import options_of, validate_imported
 from hingeline.loading.model import model_aircraft
 from hingeline.loft.model import lofted_aircraft
+
+_CODE_OF_THE_FIT = ("analysis", "simulation", "dynamics", "aircraft", "rig", "compiler", "physics")
 
 
 def load(
@@ -56,7 +56,8 @@ def load(
     if not (isinstance(source, str) and source.lower() in builtin_names()):
         is_written = not (isinstance(source, str | Path) and is_model(source))
         slips = unit_warnings(aircraft.description) if is_written else ()
-        aircraft = replace(aircraft, notes=(*aircraft.notes, *slips, *instability_notes(aircraft.description)))
+        notes = map(UserMessage, (*slips, *instability_notes(aircraft.description)))
+        aircraft = replace(aircraft, notes=(*aircraft.notes, *notes))
     return fit_aircraft(aircraft, progress) if fit else aircraft
 
 
@@ -107,8 +108,8 @@ def referenced_model(path: Path) -> tuple[Path, ModelOptions] | None:
 
 
 def _refuse(options: ModelOptions, because: str, mend: str) -> None:
-    if flags := options.flags:
-        raise HingelineError(f"{because}, and only a glTF model takes {' or '.join(flags)}. {mend} instead.")
+    if given := options.given_terms:
+        raise HingelineError(UserMessage(f"{because}.", f"Only a glTF model takes {given}.", f"{mend} instead."))
 
 
 def _meant_by(name: str) -> str:
@@ -127,31 +128,20 @@ def _is_only_a_name(source: str) -> bool:
         return False
 
 
-_CODE_THAT_DECIDES = (
-    "physics/**/*.py",
-    "flight/**/*.py",
-    "analysis/*.py",
-    "aircraft/*.py",
-    "rig/mixing.py",
-    "rig/table.py",
-)
-
-
 def fit_aircraft(aircraft: Aircraft, progress: Progress = no_progress) -> Aircraft:
+    """Fit it to its `[handbook]`, if it has one, with a note for each figure that is not met. The fit is cached."""
     if aircraft.description.handbook == Handbook():
         return aircraft
-    path = platformdirs.user_cache_path("hingeline") / f"fit-{_key(aircraft)}.json"
-    try:
-        fit = msgspec.json.decode(path.read_bytes(), type=Fit)
-    except (OSError, msgspec.DecodeError):
+    inputs = msgspec.json.encode(aircraft.description), ascii(aircraft.parts).encode()
+    key = cache_key(source_digest(*_CODE_OF_THE_FIT).encode(), *inputs)
+    if cached := read_cached(key):
+        fit = msgspec.json.decode(cached, type=Fit)
+    else:
         from hingeline.analysis.fitting import fit_to_handbook
 
         progress("Fitting it to its handbook")
         fit = fit_to_handbook(aircraft)
-        with suppress(OSError, HingelineError):  # with no cache it is only slower
-            path.parent.mkdir(parents=True, exist_ok=True)
-            with atomic_output(path) as stream:
-                stream.write(msgspec.json.encode(fit))
+        write_cached(key, msgspec.json.encode(fit))
     notes = [
         f"The {name.replace('_', ' ')} stopped at its bound, {getattr(fit, name):g} times the file's, so the handbook"
         " is not met. Check its figures and their units, and the mass."
@@ -159,11 +149,4 @@ def fit_aircraft(aircraft: Aircraft, progress: Progress = no_progress) -> Aircra
         if min(abs(getattr(fit, name) - bound) for bound in bounds) < 0.01
     ]
     notes += [f"The handbook's {name} is not met: {reason}." for name, reason in fit.not_fitted]
-    return replace(aircraft, fit=fit, notes=(*aircraft.notes, *notes))
-
-
-def _key(aircraft: Aircraft) -> str:
-    package = Path(__file__).parents[1]
-    code = sorted(file for pattern in _CODE_THAT_DECIDES for file in package.glob(pattern))
-    content = [msgspec.json.encode(aircraft.description), repr(aircraft.parts).encode(), *map(Path.read_bytes, code)]
-    return hashlib.sha256(b"".join(content)).hexdigest()[:24]
+    return replace(aircraft, fit=fit, notes=(*aircraft.notes, *map(UserMessage, notes)))

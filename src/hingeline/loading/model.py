@@ -1,23 +1,19 @@
 """From a glTF model to an aircraft: rig it, measure it, and guess the rest."""
 
-import hashlib
 import time
-import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache
 from pathlib import Path
 from typing import Any
 
 import msgspec
 import numpy as np
-import platformdirs
 
 from hingeline.aircraft.aircraft import Aircraft, AircraftMesh, assemble
 from hingeline.aircraft.description import Description
-from hingeline.common.errors import HingelineError
-from hingeline.common.files import atomic_output
+from hingeline.common.cache import cache_key, read_cached, source_digest, write_cached
+from hingeline.common.errors import UserMessage
 from hingeline.estimate.description import aircraft_name, estimate_model
 from hingeline.estimate.options import ModelOptions, Progress, no_progress
 from hingeline.estimate.placement import Placement
@@ -27,9 +23,12 @@ from hingeline.gltf.read import read
 from hingeline.gltf.write import to_glb
 from hingeline.loading.cutting import with_cut_controls
 from hingeline.loading.legs import missing_legs
-from hingeline.rig.overrides_file import OverridesFile, overrides_of
+from hingeline.rig.overrides_file import overrides_of
 from hingeline.rig.rig import Rig
 from hingeline.shape.layout import NoAircraftError
+
+MIN_SECONDS_TO_CACHE = 0.1
+_CODE_OF_THE_ESTIMATE = ("loading", "estimate", "aircraft", "rig", "shape", "physics", "gltf", "common")
 
 
 def model_aircraft(
@@ -71,98 +70,42 @@ def _estimated(path: Path, document: Document, options: ModelOptions, progress: 
     return replace(aircraft, category=found.placed.category.name)
 
 
-MAX_BYTES = 500_000_000
-MAX_FILES = 200
-WORTH_KEEPING_S = 0.1
-
-_ROOMS_THAT_DO_NOT_DECIDE = ("autopilot", "cli", "learn", "multiplayer", "record", "scene", "server", "sweeps")
-_CHECKSUM_BYTES = 4
-
-
-def cached_aircraft(document: Document, asked: object, make: Callable[[], Aircraft]) -> Aircraft:
-    """`make()`, or what it gave before for the same model, overrides, code and `repr(asked)`."""
+def cached_aircraft(document: Document, request: object, make: Callable[[], Aircraft]) -> Aircraft:
+    """`make()`, or what it gave before for the same model, overrides, code and `repr(request)`."""
     overrides = overrides_of(document)
     sources = tuple(dict.fromkeys([*document.sources, *([overrides.path] if overrides and overrides.path else [])]))
-    digest = hashlib.sha256()
-    for content in _deciding(document, overrides, asked):
-        digest.update(len(content).to_bytes(8))
-        digest.update(content)
-    file = folder() / f"{digest.hexdigest()[:32]}.aircraft"
-    if (aircraft := _recalled(file)) is None:
-        started = time.thread_time()
-        aircraft = make()
-        if time.thread_time() - started >= WORTH_KEEPING_S:
-            _keep(file, aircraft)
+    # The key is of the model as it was read, so that a file saved meanwhile cannot be mistaken for it.
+    code = source_digest(*_CODE_OF_THE_ESTIMATE), np.__version__
+    key = cache_key(
+        ascii((code, request, document.name, document.warnings, len(document.buffers), list(document.images))).encode(),
+        ascii(document.json).encode(),
+        *(buffer or b"" for buffer in document.buffers),
+        *document.images.values(),
+        overrides.content if overrides else b"",
+    )
+    if packed := read_cached(key):
+        with suppress(msgspec.DecodeError):
+            return replace(unpack_aircraft(packed), sources=sources)
+    started = time.thread_time()
+    aircraft = make()
+    if time.thread_time() - started >= MIN_SECONDS_TO_CACHE:
+        with suppress(UnicodeError, OverflowError):  # a path that is not Unicode, or a huge number in a part's extras
+            write_cached(key, pack_aircraft(aircraft))
     return replace(aircraft, sources=sources)
 
 
 def pack_aircraft(aircraft: Aircraft) -> bytes:
-    """As plain data, without the files that it came from."""
-    return msgspec.msgpack.encode(replace(aircraft, sources=()), enc_hook=_plain)
+    """As MessagePack, without the paths of the files that it came from."""
+    return msgspec.msgpack.encode(replace(aircraft, sources=()), enc_hook=_to_plain)
 
 
 def unpack_aircraft(packed: bytes | memoryview) -> Aircraft:
-    return msgspec.msgpack.decode(packed, type=Aircraft, dec_hook=lambda _, rows: np.array(rows, dtype=float))
+    return msgspec.msgpack.decode(packed, type=Aircraft, dec_hook=_from_plain)
 
 
-def folder() -> Path:
-    return platformdirs.user_cache_path("hingeline") / "models"
+def _to_plain(value: Any) -> Any:
+    return value.to_parts() if isinstance(value, UserMessage) else value.tolist()
 
 
-def _deciding(document: Document, overrides: OverridesFile | None, asked: object) -> Iterator[bytes | memoryview]:
-    """The model as it was read, so that a file saved meanwhile cannot be mistaken for it."""
-    yield _code_digest()
-    yield ascii((asked, document.name, document.warnings, len(document.buffers), list(document.images))).encode()
-    yield ascii(document.json).encode()
-    yield from (buffer or b"" for buffer in document.buffers)
-    yield from document.images.values()
-    yield overrides.content if overrides else b""
-
-
-@cache
-def _code_digest() -> bytes:
-    package = Path(__file__).parents[1]
-    digest = hashlib.sha256(np.__version__.encode())
-    for file in sorted([*package.rglob("*.py"), *package.rglob("*.toml")]):
-        if file.relative_to(package).parts[0] not in _ROOMS_THAT_DO_NOT_DECIDE:
-            digest.update(file.read_bytes())
-    return digest.digest()
-
-
-def _recalled(file: Path) -> Aircraft | None:
-    try:
-        content = memoryview(file.read_bytes())
-        checksum, packed = content[:_CHECKSUM_BYTES], content[_CHECKSUM_BYTES:]
-        if int.from_bytes(checksum) != zlib.crc32(packed):
-            return None
-        aircraft = unpack_aircraft(packed)
-    except (OSError, ValueError, msgspec.DecodeError):
-        return None
-    with suppress(OSError):
-        file.touch()
-    return aircraft
-
-
-def _keep(file: Path, aircraft: Aircraft) -> None:
-    with suppress(OSError, HingelineError, UnicodeError, OverflowError):  # with no cache it is only slower
-        packed = pack_aircraft(aircraft)
-        if len(packed) > MAX_BYTES // 2:
-            return
-        file.parent.mkdir(parents=True, exist_ok=True)
-        with atomic_output(file) as stream:
-            stream.write(zlib.crc32(packed).to_bytes(_CHECKSUM_BYTES))
-            stream.write(packed)
-        _forget_oldest(file.parent)
-
-
-def _plain(array: Any) -> Any:
-    return array.tolist()
-
-
-def _forget_oldest(cache_folder: Path) -> None:
-    total_bytes = 0
-    newest_first = sorted(cache_folder.iterdir(), key=lambda file: -file.stat().st_mtime_ns)
-    for index, file in enumerate(newest_first):
-        total_bytes += file.stat().st_size
-        if index >= MAX_FILES or total_bytes > MAX_BYTES:
-            file.unlink(missing_ok=True)
+def _from_plain(kind: type, value: Any) -> Any:
+    return UserMessage.from_parts(value) if kind is UserMessage else np.array(value, dtype=float)

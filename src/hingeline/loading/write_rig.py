@@ -7,7 +7,7 @@ from typing import BinaryIO
 
 from hingeline.aircraft.aircraft import Aircraft
 from hingeline.aircraft.description import Description
-from hingeline.common.errors import HingelineError
+from hingeline.common.errors import HingelineError, UserMessage
 from hingeline.common.files import OutputFormat, as_path, guarded_output
 from hingeline.estimate.options import Progress, checked_options, no_progress
 from hingeline.gltf.parse import GLB_MAGIC, join_glb, json_member, split_glb
@@ -47,8 +47,10 @@ def write_rig(
         raise HingelineError(
             f"Cannot write {output}: a rigged model is one binary file. Give a name that ends in .glb."
         )
-    if not cut and (flags := checked_options(None, None, span, mass, engine).flags):
-        raise HingelineError(f"Only the choice of controls to cut depends on {' and '.join(flags)}. Add --cut.")
+    if not cut and (given := checked_options(None, None, span, mass, engine).given_terms):
+        raise HingelineError(
+            UserMessage("Nothing is to be cut.", f"Only the choice of controls to cut depends on {given}.", "Add $cut.")
+        )
     if isinstance(source, str | Path) and is_model(source) and not cut:
         progress("Finding the moving parts")
         rig = Rig(read(source, allow_outside=allow_outside), forward=forward, up=up)
@@ -93,8 +95,8 @@ def _rig_of(aircraft: Aircraft, file: Path | None, cut: bool, allow_outside: boo
     if file is None:
         return Rig(read_bytes(model.glb, aircraft.name), forward="-Z", up="+Y", names=False)
     rig = Rig(read(file, allow_outside=allow_outside), forward=model.frame.forward, up=model.frame.up)
-    if cut and aircraft.why_no_aeroplane:
-        rig.document.warnings.append(f"Nothing was cut. {aircraft.why_no_aeroplane}")
+    if cut and (why := aircraft.why_no_aeroplane):
+        rig.document.warnings.append(UserMessage(f"Nothing was cut. {why.cause}", *why.remedies))
     return with_cut_controls(rig, aircraft.description, model.drawing_from_model) if cut else rig
 
 

@@ -8,7 +8,7 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from hingeline.common.errors import HingelineError
+from hingeline.common.errors import HingelineError, UserMessage
 from hingeline.common.files import check_output, create_like, is_device, lock, rename_open, unlock, write_errors
 from hingeline.record.chunks import MAGIC, OPENING
 
@@ -21,8 +21,10 @@ def check_recording_path(path: Path, inputs: Iterable[Path] = (), force: bool = 
         )
     if not force and _is_another_file(path):
         raise HingelineError(
-            f"{path} exists and is no recording. Choose another name, such as flight.hlrec, "
-            "or add --force to replace it."
+            UserMessage(
+                f"{path} exists and is no recording.",
+                "Choose another name, such as flight.hlrec, or add $force to replace it.",
+            )
         )
 
 

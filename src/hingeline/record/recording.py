@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hingeline.common.arrays import Floats
-from hingeline.common.errors import HingelineError
+from hingeline.common.errors import HingelineError, UserMessage
 from hingeline.common.files import as_path
 from hingeline.record import labels
 from hingeline.record.chunks import MAGIC, OPENING, VERSION, Chunk, Span, chunks_of, inflated
@@ -52,7 +52,7 @@ class Recording:
         self._lock = threading.Lock()
         try:
             if path.exists() and not path.is_file():
-                raise HingelineError(f"{path} is not a file. Give a recording that --record made.")
+                raise HingelineError(UserMessage(f"{path} is not a file.", "Give a recording that $record made."))
             self._stream = path.open("rb")
             try:
                 self._read_labels()
@@ -114,7 +114,7 @@ class Recording:
     def _read_labels(self) -> None:
         opening = self._stream.read(len(OPENING))
         if not MAGIC.startswith(opening[: len(MAGIC)]):
-            raise HingelineError(f"{self.path} is no Hingeline recording. Make one with --record.")
+            raise HingelineError(UserMessage(f"{self.path} is no Hingeline recording.", "Make one with $record."))
         if (version := int.from_bytes(opening[len(MAGIC) :], "little")) > VERSION:
             raise HingelineError(
                 f"{self.path} is a version {version} recording, and this Hingeline reads up to {VERSION}. Upgrade it."

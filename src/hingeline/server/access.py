@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 
 import platformdirs
 
-from hingeline.common.errors import HingelineError
+from hingeline.common.errors import HingelineError, UserMessage
 
 SHORTEST_TOKEN = 16
 
@@ -67,7 +67,9 @@ class PublicUrl:
     @classmethod
     def parsed(cls, url: str) -> "PublicUrl":
         if not (found := _URL.fullmatch(url)) or int(found["port"] or 0) >= 2**16:
-            raise HingelineError(f"--public-url is like https://sky.example/prefix/, not {url[:100]!r}. Correct it.")
+            raise HingelineError(
+                UserMessage(f"{url[:100]!r} is no URL like https://sky.example/prefix/.", "Correct $public_url.")
+            )
         scheme, name = found["scheme"].lower(), found["name"].lower()
         port = "" if found["port"] in (None, _USUAL_PORTS[scheme]) else f":{found['port']}"
         return cls(name, f"{scheme}://{name}{port}", found["path"])

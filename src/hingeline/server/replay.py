@@ -10,6 +10,7 @@ from aiohttp import web
 from msgspec import structs
 
 from hingeline.common.errors import HingelineError
+from hingeline.common.text import printable
 from hingeline.record.acmi import GeodeticOrigin
 from hingeline.record.columns import convert_with_defaults
 from hingeline.record.export import export
@@ -79,7 +80,7 @@ class ReplaySession(Session[ReplayAircraft]):
             ReplayMark(time_s=e.time_s, kind=e.kind, pilot_id=e.pilot)
             for e in events[:: len(events) // _MOST_MARKS + 1]
         )
-        name = self.recording.path.stem.encode(errors="replace").decode()
+        name = printable(self.recording.path.stem)
         client.send(ReplayInfo(name=name, duration_s=self.recording.duration_s, marks=marks, note=self.recording.note))
 
     def receive(self, client: Outbox, request: Request) -> None:

@@ -15,7 +15,7 @@ from aiohttp import web
 from aiohttp.http import HttpProcessingError
 from aiohttp.typedefs import Handler
 
-from hingeline.common.errors import HingelineError
+from hingeline.common.errors import COMMAND_LINE, HingelineError, UserMessage
 from hingeline.server.access import LOOPBACK, AccessPolicy, parse_address
 
 MAX_CONNECTIONS = 700
@@ -115,6 +115,11 @@ _FOR_EVER = "private, max-age=31536000, immutable"  # for what is named by its c
 _BLOCK_BYTES = 1 << 16
 _IDLE_S = 20.0
 _ACCESS = web.AppKey("access", AccessPolicy)
+_OTHER_HOST = UserMessage(
+    "Hingeline answers only its own page.",
+    "Open the link that it printed.",
+    "Behind a proxy, or under another name, start it with $public_url.",
+)
 _USE_THE_LINK = "Open the whole link that Hingeline printed. If it was started again, it may have printed a new one."
 
 _log = logging.getLogger(__name__)
@@ -128,14 +133,18 @@ def listen(port: int | None = None, host: str = LOOPBACK) -> socket.socket:
     try:
         found = socket.getaddrinfo(str(parse_address(host) or host), USUAL_PORT if port is None else port)
     except (OSError, UnicodeError):
-        raise HingelineError(f"--host {host!r} is no address or known name. Give one of this machine's.") from None
+        raise HingelineError(
+            UserMessage(f"{host!r} is no address or known name.", "Give one of this machine's.", option="host")
+        ) from None
     family, *_, address = min(found, key=lambda each: each[0] != socket.AF_INET)
     try:
         return socket.create_server(address, family=family, dualstack_ipv6=address[0] == "::")
     except (OSError, ValueError) as error:
         code = getattr(error, "errno", None)
         if code in (None, errno.EADDRNOTAVAIL, errno.EAFNOSUPPORT):
-            raise HingelineError(f"--host {host} is not an address of this machine. Give one, or 0.0.0.0.") from None
+            raise HingelineError(
+                UserMessage(f"{host} is not an address of this machine.", "Give one, or 0.0.0.0.", option="host")
+            ) from None
         if port is None:
             return listen(0, host)
         fault = "is in use" if code == errno.EADDRINUSE else f"cannot be used ({os.strerror(code or 0)})"
@@ -213,10 +222,7 @@ async def _refuse_strangers(request: web.Request, handler: Handler) -> web.Strea
     """Any site that a pilot visits can reach the server: by rebinding its own name, or by opening a socket."""
     access, host = request.app[_ACCESS], request.headers.get("Host", "")
     if not (access.is_own_host(host) and access.is_own_origin(request.headers.get("Origin"), host)):
-        raise _refusal(
-            "Hingeline answers only its own page. Open the link that it printed. "
-            "Behind a proxy, or under another name, start it with --public-url."
-        )
+        raise _refusal(COMMAND_LINE.render(_OTHER_HOST))
     if access.is_token(request.match_info.get("token", "")):
         if request.transport and isinstance(visit := request.transport.get_protocol(), LimitedProtocol):
             visit.recognise()

@@ -1,7 +1,7 @@
 import pytest
 
-from hingeline.common import cache
-from hingeline.estimate.description import estimate_model
+from hingeline.estimate import description
+from hingeline.loading import model
 
 _placed = {}
 
@@ -9,7 +9,7 @@ _placed = {}
 @pytest.fixture(autouse=True)
 def only_measuring_is_remembered(monkeypatch):
     """Every load goes the whole way, but one mesh with one set of options is measured once."""
-    place = estimate_model.place
+    place = description.level_and_scale
 
     def once(triangles, spinning, frame, options):
         key = triangles.tobytes(), len(spinning), frame, options
@@ -17,6 +17,6 @@ def only_measuring_is_remembered(monkeypatch):
             _placed[key] = place(triangles, spinning, frame, options)
         return _placed[key]
 
-    monkeypatch.setattr(estimate_model, "place", once)
-    monkeypatch.setattr(cache, "_recalled", lambda file: None)
-    monkeypatch.setattr(cache, "_keep", lambda file, aircraft: None)
+    monkeypatch.setattr(description, "level_and_scale", once)
+    monkeypatch.setattr(model, "read_cached", lambda key: None)
+    monkeypatch.setattr(model, "write_cached", lambda key, entry: None)

@@ -199,7 +199,7 @@ def test_a_new_mass_with_the_old_inertia_is_pointed_out(toml):
     edit(toml, r"^mass_kg = \S+", "mass_kg = 700")
     spaced = toml.rename(toml.with_name("my plane.toml"))
     assert "inertia_kg_m2 is as it was" in (note := load(spaced).notes[-1])
-    assert note.endswith(f'--refresh "{spaced}"')
+    assert note.endswith(f'import_model("{spaced}", refresh=True)')
     edit(spaced, r"^inertia_kg_m2.*", "")
     assert load(spaced).notes == ()
 

@@ -158,7 +158,7 @@ def test_nothing_is_overwritten_unasked_or_by_a_failure(toml):
     edit(toml, "^chord_share = .*", "chord_share = 7")
     before = {file: file.read_bytes() for file in toml.parent.iterdir()}
     for arguments, refresh, message in [
-        ((model, toml), False, "exists already. Add --refresh"),
+        ((model, toml), False, "exists already. Add refresh=True"),
         ((toml,), False, "is a description already"),
         ((model, model), True, "ends in .toml"),
         ((model, model.with_suffix(".rig.toml")), False, "not in .rig.toml"),

@@ -130,7 +130,7 @@ def test_a_gltf_comes_with_its_buffer_and_its_rig_file(lobby, choose, folder):
         ({"a.gltf": gltf_files("a.bin")[0]}, {}, "'a.bin' is missing. Drop it together"),
         ({"a.rig.toml": b""}, {}, "together with its model"),
         ({"a.toml": b"name = "}, {}, "a.toml"),
-        ({"a.glb": PLANE}, {"mass_kg": 0.01}, "a mass of 0.01 kg cannot fly"),
+        ({"a.glb": PLANE}, {"mass_kg": 0.01}, "The mass is 0.01 kg, which cannot fly"),
         ({"a.glb": PLANE}, {"span_m": 999.0}, "The span is 999"),
     ],
 )

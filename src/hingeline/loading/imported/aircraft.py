@@ -8,7 +8,7 @@ import msgspec
 
 from hingeline.aircraft.aircraft import Aircraft
 from hingeline.aircraft.description import Description
-from hingeline.common.errors import HingelineError
+from hingeline.common.errors import HingelineError, UserMessage, Wording
 from hingeline.common.toml import SchemaError
 from hingeline.estimate.description import FileValues, estimate_model
 from hingeline.estimate.options import Progress
@@ -27,22 +27,21 @@ def imported_aircraft(file: ImportedDescription, allow_outside: bool, progress: 
     document = read(model, allow_outside=allow_outside)
     asked = file.tables, None if "name" in file.tables else model.resolve()
     aircraft = cached_aircraft(document, asked, lambda: _aircraft(file, model, document, progress))
-    return replace(aircraft, notes=(*aircraft.notes, *_left_behind(file)), sources=(file.path, *aircraft.sources))
+    return replace(
+        aircraft, notes=(*aircraft.notes, *_notes_on_stale_values(file)), sources=(file.path, *aircraft.sources)
+    )
 
 
-def _left_behind(file: ImportedDescription) -> Iterator[str]:
-    """Of edits that other written values ought to follow."""
-    typed = f'"{file.path}"' if " " in str(file.path) else file.path
-    mend = f"run: hingeline import --refresh {typed}"
+def _notes_on_stale_values(file: ImportedDescription) -> Iterator[UserMessage]:
+    """For an edited value from which other values in the file were estimated."""
     if changed := [key for key in changed_since_import(file, "model") if key != "file"]:
-        yield (
-            f"{file.path}: model.{changed[0]} was changed, but the other values stand as they are written. "
-            f"To make them follow, {mend}"
-        )
+        cause = f"model.{changed[0]} was changed, but the other values stand as they are written."
+        yield UserMessage(cause, "To make them follow, run: $refresh_command", place=str(file.path))
     elif "inertia_kg_m2" in file.tables.get("mass", {}):
         changed = changed_since_import(file, "mass")
         if "mass_kg" in changed and "inertia_kg_m2" not in changed:
-            yield f"{file.path}: mass_kg was changed, but inertia_kg_m2 is as it was. Delete that line, or {mend}"
+            cause = "mass_kg was changed, but inertia_kg_m2 is as it was."
+            yield UserMessage(cause, "Delete that line.", "Or run: $refresh_command", place=str(file.path))
 
 
 def _aircraft(file: ImportedDescription, model: Path, document: Document, progress: Progress) -> Aircraft:
@@ -59,7 +58,8 @@ def _aircraft(file: ImportedDescription, model: Path, document: Document, progre
 
 def _as_written(file: ImportedDescription, rig: Rig, why: Exception, progress: Progress) -> Aircraft:
     """A file that lacks nothing needs no estimate, so it flies whatever is made of its mesh."""
-    reason = str(why).rstrip(".")
+    # No option can be given with a description, so remedies that name one are left out.
+    reason = Wording("the {}", {}).render(why).rstrip(".")
     try:
         description = FileOverlay(file.tables).finished(None)
         placement = msgspec.convert(placement_in(file.tables), Placement)
@@ -74,7 +74,7 @@ def _lost_parts(description: Description, rig: Rig) -> Iterator[str]:
     for surface in description.surfaces:
         for control in surface.controls:
             if control.parts and names.isdisjoint(control.parts):
-                yield (
-                    f"The model has no part {control.parts[0]!r}, which the control {control.name!r} follows. "
-                    "If the model has changed, import it again with --refresh."
+                yield UserMessage(
+                    f"The model has no part {control.parts[0]!r}, which the control {control.name!r} follows.",
+                    "If the model has changed, import it again with $refresh.",
                 )

@@ -14,7 +14,7 @@ from tomlkit.exceptions import TOMLKitError
 from tomlkit.items import AoT, Comment, Item, Table
 
 from hingeline.aircraft.description import FORMAT_VERSION
-from hingeline.common.text import printable
+from hingeline.common.errors import COMMAND_LINE
 from hingeline.common.toml import SchemaError, canonical_spelling
 from hingeline.loading.imported.overlay import record_lines
 from hingeline.loading.imported.tables import NAMED_LISTS, KeyPath, Tables, is_rows, item_key, leaves
@@ -199,7 +199,7 @@ def _toml_value(value: Any) -> str:
 
 def _escaped(text: str) -> str:
     """Escaped as in a TOML string, so that nothing unseen can end a line or be changed by an editor."""
-    return printable(text, lambda letter: f"\\U{ord(letter):08x}")
+    return "".join(letter if letter.isprintable() else f"\\U{ord(letter):08x}" for letter in text)
 
 
 def _within(text: str, encoding: str) -> str:
@@ -294,7 +294,10 @@ def guide_comments(tables: Tables, notes: tuple[str, ...], span_m: float) -> dic
     """The lines that go above the first of each key. An empty one is left blank."""
     lines = {place: text.split("\n") for place, text in _GUIDE.items()}
     if notes:
-        lines["version",] += [*(line for note in notes for line in textwrap.wrap(note, _WIDTH)), ""]
+        lines["version",] += [
+            *(line for note in notes for line in textwrap.wrap(COMMAND_LINE.render(note), _WIDTH)),
+            "",
+        ]
     if "span_m" not in tables["model"]:
         lines["model", "metres_per_unit"] = [
             f"To resize it, add span_m = {span_m:.4g} with its true span, and refresh."

@@ -8,7 +8,7 @@ from functools import partial
 import msgspec
 from aiohttp import web
 
-from hingeline.common.errors import HingelineError
+from hingeline.common.errors import HingelineError, UserMessage
 from hingeline.server.hangar.inspection import InspectedModel, encodable, rig_inputs
 from hingeline.server.hangar.protocol import (
     MAX_SETTINGS_BYTES,
@@ -139,6 +139,6 @@ async def _reload_on_change(hangar: Hangar, watch: ModelWatcher) -> None:
             if await asyncio.to_thread(watch.is_stale):
                 hangar.show(await asyncio.to_thread(watch.read))
         except HingelineError as error:
-            hangar.report(str(error))
+            hangar.report(UserMessage.of(error))
         except Exception as error:  # whatever one save does, the next must still be read
             hangar.report(f"Hingeline failed on this file, by a fault of its own: {error!r}")

@@ -10,6 +10,8 @@ import numpy as np
 
 from hingeline.aircraft.aircraft import Aircraft, AircraftMesh
 from hingeline.common.arrays import Triple
+from hingeline.common.errors import COMMAND_LINE, HingelineError, UserMessage
+from hingeline.common.text import printable
 from hingeline.gltf.read import read, read_bytes
 from hingeline.gltf.stores import is_sidecar
 from hingeline.gltf.write import to_glb
@@ -83,7 +85,7 @@ def describe_controls(rig: Rig) -> tuple[ControlInfo, ...]:
 
 _HINGE_OVERSHOOT = 0.08
 _BARE_HINGE_SHARE = 0.03  # of the model's size, for a part with no mesh
-_DOUBT = "The shape is not like an aircraft's. If the arrows are wrong, use --forward and --up."
+_DOUBT = UserMessage("The shape is not like an aircraft's.", "If the arrows are wrong, use $forward and $up.")
 _MESHLESS = "it acts on the air, but moves no mesh"
 
 
@@ -105,13 +107,13 @@ def inspect_model(source: str, **options: Any) -> InspectedModel:
             raise
         rig = Rig(source, **{key: options[key] for key in options.keys() & {"forward", "up", "allow_outside"}})
         model = AircraftMesh.of(rig, to_glb(rig.document), np.eye(4))
-        return _exhibit(rig.document.name, rig, model, tuple(rig.document.sources), encodable(str(error)))
+        return _exhibit(rig.document.name, rig, model, tuple(rig.document.sources), encodable(error))
     return _exhibit_of(aircraft)
 
 
-def encodable(text: str) -> str:
-    """A file's name may hold bytes that are not Unicode."""
-    return text.encode(errors="replace").decode()
+def encodable(text: str | HingelineError) -> str:
+    """Printable, and in the command line's wording, since the hangar has no fields for options."""
+    return printable(COMMAND_LINE.render(text))
 
 
 def _exhibit_of(aircraft: Aircraft) -> InspectedModel:

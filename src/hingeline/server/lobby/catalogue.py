@@ -3,10 +3,11 @@
 from collections.abc import Callable, Container
 
 from hingeline.common.errors import HingelineError
+from hingeline.common.text import printable
 from hingeline.server.choice import CatalogueEntry, UploadLimits
 from hingeline.server.lobby.sources import AircraftSource, builtin_entries, uploaded_source, without_folder
 from hingeline.server.lobby.uploads import UploadStore
-from hingeline.server.lobby.wording import for_the_page
+from hingeline.server.lobby.wording import START_PAGE
 
 GIVEN = "given"
 """The key of a file that was named on the command line."""
@@ -41,4 +42,5 @@ class Catalogue:
 
     def reworded(self, key: str, text: str) -> str:
         upload = self.uploads.kept.get(key)
-        return for_the_page(without_folder(text, upload) if upload else text)
+        text = START_PAGE.render(text)
+        return printable(without_folder(text, upload) if upload else text)

@@ -17,7 +17,8 @@ from weakref import WeakKeyDictionary, WeakValueDictionary
 import msgspec
 
 from hingeline.aircraft.aircraft import Aircraft
-from hingeline.common.errors import HingelineError
+from hingeline.common.errors import HingelineError, UserMessage
+from hingeline.common.text import printable
 from hingeline.estimate.options import Progress
 from hingeline.gltf.document import Document
 from hingeline.gltf.images import pixel_count
@@ -145,7 +146,8 @@ def main() -> None:
     try:
         reply = ImportReply("aircraft", _imported(order, replies))
     except HingelineError as error:
-        reply = ImportReply("refusal", str(error).encode(errors="replace")[:2000])
+        parts = [printable(part[:2000]) for part in UserMessage.of(error).to_parts()]
+        reply = ImportReply("refusal", msgspec.msgpack.encode(parts))
     except MemoryError:
         os._exit(1)
     except Exception:
@@ -154,21 +156,21 @@ def main() -> None:
 
 
 def _imported(order: ImportRequest, replies: BinaryIO) -> bytes:
-    from hingeline.common import cache
     from hingeline.gltf import limits
+    from hingeline.loading import model
     from hingeline.server.lobby.sources import load_source, uploaded_source
     from hingeline.server.lobby.uploads import Upload
 
     # The reader then refuses before it takes the memory, and a stranger's mesh stays out of the host's cache.
     limits.MODEL_BYTES = limits.DECODED_BYTES = order.limits.expanded_bytes
     limits.TRIANGLES = order.limits.triangles
-    cache.WORTH_KEEPING_S = math.inf
+    model.MIN_SECONDS_TO_CACHE = math.inf
     source = uploaded_source(Upload(Path(os.fsdecode(order.folder)), tuple(map(PurePosixPath, order.files)), 0))
     aircraft = load_source(
         source, order.corrections, lambda stage: write_framed(replies, ImportReply("stage", stage.encode()))
     )
     check_model_limits(aircraft, order.limits)
-    return cache.packed_aircraft(aircraft)
+    return model.pack_aircraft(aircraft)
 
 
 def _restrain(limits: ModelLimits) -> None:
@@ -221,9 +223,9 @@ def import_isolated(upload: Upload, corrections: ModelCorrections, limits: Model
         aircraft = outcomes.aircraft[corrections] = unpack_aircraft(reply.content)
         _newest.append(aircraft)
         return aircraft
-    text = reply.content.decode(errors="replace")
     if reply.kind == "fault":
-        raise RuntimeError(f"The import failed:\n{text}")
+        raise RuntimeError(f"The import failed:\n{reply.content.decode(errors='replace')}")
+    text = UserMessage.from_parts(msgspec.msgpack.decode(reply.content, type=list[str]))
     if len(outcomes.refusals) < _MOST_REFUSALS:
         outcomes.refusals[corrections] = text
     raise HingelineError(text)

@@ -15,7 +15,7 @@ from numba.core import event
 
 from hingeline.aircraft.aircraft import Aircraft
 from hingeline.aircraft.file import builtin_names
-from hingeline.common.errors import HingelineError
+from hingeline.common.errors import HingelineError, UserMessage
 from hingeline.estimate.options import ModelOptions, Progress
 from hingeline.scene.world_visual import world_visual
 from hingeline.server.choice import AircraftChoice, ModelCorrections, StartPlace, UploadLimits, WindSetting
@@ -221,7 +221,7 @@ class Lobby(LocalSession):
             self._send_menu(client, seat, request.number)
         elif isinstance(outcome, HingelineError):
             offers = outcome.offers if isinstance(outcome, NoAeroplaneError) else ()
-            reason = self.catalogue.reworded(key, str(outcome))
+            reason = self.catalogue.reworded(key, UserMessage.of(outcome))
             client.send(ChoiceRefused(number=request.number, reason=reason, offers=offers))
         else:
             traceback.print_exception(outcome)

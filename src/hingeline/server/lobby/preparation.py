@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from hingeline.aircraft.aircraft import Aircraft
 from hingeline.aircraft.description import Jet
-from hingeline.common.errors import HingelineError
+from hingeline.common.errors import HingelineError, UserMessage
 from hingeline.dynamics.models.choose import MODELS, chosen_physics
 from hingeline.estimate.options import Progress, no_progress
 from hingeline.loading.load import is_model
@@ -42,7 +42,7 @@ def make_pilot(choice: AircraftChoice, source: AircraftSource, aircraft: Aircraf
     try:
         chosen_physics(aircraft, choice.physics)
     except HingelineError as error:
-        raise (NoAeroplaneError(error) if choice.physics in (None, *MODELS) else error) from None
+        raise (NoAeroplaneError(UserMessage.of(error)) if choice.physics in (None, *MODELS) else error) from None
     engines = aircraft.description.engines
     start: StartPlace = choice.start or ("runway" if engines else "air")
     pilot = Pilot(Simulation(aircraft, physics=choice.physics, dt=STEP_S, world=world), start)
