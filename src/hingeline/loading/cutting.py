@@ -13,7 +13,6 @@ from hingeline.estimate.controls import CUT_FOR
 from hingeline.rig.cutting.cut import cut_out
 from hingeline.rig.cutting.propellers import PropellerGuess
 from hingeline.rig.cutting.region import SPAN, Construction, CutRegion
-from hingeline.common.geometry import unit
 from hingeline.rig.part import Part, Side
 from hingeline.rig.rig import Rig
 
