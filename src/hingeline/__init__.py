@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from hingeline.aircraft.aircraft import Aircraft as Aircraft
     from hingeline.autopilot.autopilot import Autopilot as Autopilot
-    from hingeline.autopilot.records import FlightPhase as FlightPhase
+    from hingeline.autopilot.state import FlightPhase as FlightPhase
     from hingeline.common.errors import HingelineError as HingelineError
     from hingeline.dynamics.models.arcade import ArcadePhysics as ArcadePhysics
     from hingeline.dynamics.models.classic import ClassicPhysics as ClassicPhysics
@@ -44,7 +44,7 @@ _HOMES = {
     "CrashCause": "dynamics.state",
     "Drives": "rig.drives",
     "EngineAxes": "simulation.poses",
-    "FlightPhase": "autopilot.records",
+    "FlightPhase": "autopilot.state",
     "HeightField": "simulation.world",
     "HingelineError": "common.errors",
     "JetPhysics": "dynamics.models.jet",

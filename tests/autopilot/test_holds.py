@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import hingeline
-from hingeline.autopilot.sticks import command_of, stick_for
+from hingeline.autopilot.loops import stick_for_command, trimmed_command
 from tests.support.toys import simulation
 
 
@@ -100,7 +100,7 @@ def test_it_needs_only_the_stick_and_throttle_at_ten_updates_a_second():
 
 @given(st.floats(-1, 1), st.floats(-0.99, 0.99))
 def test_the_stick_gives_the_command_whatever_the_trim(command, trim):
-    assert command_of(stick_for(command, trim), trim) == pytest.approx(command, abs=1e-7)
+    assert trimmed_command(stick_for_command(command, trim), trim) == pytest.approx(command, abs=1e-7)
 
 
 @pytest.mark.parametrize("name", ["trainer", "jet"])

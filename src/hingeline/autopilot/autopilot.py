@@ -1,56 +1,107 @@
-"""The autopilot of a simulation: what each aircraft is to do, and how far it has got."""
+"""`Autopilot` and its targets: the users' interface, and the checks on what they ask for."""
 
 import math
+import warnings
 from dataclasses import asdict
 from numbers import Real
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any, NamedTuple
+from weakref import WeakSet
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hingeline.autopilot.build import compiled_update
-from hingeline.autopilot.margins import verified_tuning
-from hingeline.autopilot.records import (
-    Figures,
+from hingeline.autopilot.build import compiled_update, shared_records
+from hingeline.autopilot.guidance import CLIMB_SPEED, speed_in_each_form
+from hingeline.autopilot.modes import MAX_UPDATE_GAP_S
+from hingeline.autopilot.state import (
+    INDICATED,
+    SPEEDS,
+    TRUE,
+    AutopilotState,
     FlightPhase,
-    Gains,
-    Levers,
-    Memory,
-    Now,
-    Outside,
-    Sensed,
-    Task,
-    Wish,
+    Mode,
+    PilotControls,
+    SensorInputs,
     records,
 )
-from hingeline.autopilot.runway import Touchdown
-from hingeline.autopilot.sensing import CLIMB_SPEED
-from hingeline.autopilot.speeds import INDICATED, SPEEDS, TRUE, in_each_form
-from hingeline.autopilot.targets import TARGETS, Targets, checked_routes, checked_target
 from hingeline.autopilot.terrain import SCAN_PERIOD_S
-from hingeline.common.arrays import Bools, Floats, Ints
-from hingeline.common.errors import HingelineError
+from hingeline.autopilot.tuning import verified_tuning
+from hingeline.common.arrays import Bools, Floats, Ints, Records
+from hingeline.common.errors import HingelineError, suggestion
 from hingeline.physics.atmosphere import atmosphere
-from hingeline.simulation.core import core_of
+from hingeline.simulation.core import SimulationCore, core_of
 from hingeline.simulation.initial_state import cruise_airspeed, true_from_equivalent
+from hingeline.simulation.live_arrays import per_aircraft
 from hingeline.simulation.simulation import Simulation
 from hingeline.simulation.world import HeightField, Runway
 
 UPDATES_A_SECOND = 30
-_LONGEST_UPDATE_S = 1.0
+TARGETS = ("altitude", "heading", *SPEEDS)
+MAX_WAYPOINTS = 50_000_000
+_MAX_UPDATE_PERIOD_S = 1.0
 _FIRST_CLIMB = 300.0
-_SLOWEST_CRUISE = 1.3  # in stall speeds, at the present mass
+_MIN_CRUISE_SPEED = 1.3  # in stall speeds, at the present mass
 _STICKS = ("stick_pitch", "stick_roll", "stick_yaw")
+_STATE, _ROUTES = "autopilot_state", "autopilot_routes"  # among the simulation's named arrays
+_STATE_DTYPE = records(AutopilotState, 0).dtype
+_cores_with_an_autopilot: WeakSet[SimulationCore] = WeakSet()
+
+
+class Touchdown(NamedTuple):
+    """One entry for each aircraft, which is NaN until it has landed."""
+
+    distance: Floats
+    """Past the threshold."""
+    off_centre: Floats
+    """To the right of the centreline."""
+    sink_rate: Floats
 
 
 def steps_between_updates(sim: Simulation) -> int:
     return max(round(1 / (UPDATES_A_SECOND * sim.dt)), 1)
 
 
+def _state_of(sim: Simulation) -> Records:
+    return core_of(sim).named_arrays[_STATE]
+
+
+class AutopilotTargets:
+    """Live arrays of what is held. NaN switches a hold off.
+
+    `airspeed`, `indicated_airspeed` and `mach` are one speed in three forms. The form that was last set is held.
+    """
+
+    _sim: Simulation
+
+    def __init__(self, sim: Simulation) -> None:
+        vars(self).update(_sim=sim)
+
+    def __getattr__(self, name: str) -> Floats:
+        if name not in TARGETS:
+            raise AttributeError(f"There is no target '{name}'. {suggestion(name, TARGETS)}")
+        if name not in SPEEDS:
+            return _state_of(self._sim)[f"target_{name}"]
+        _adopt_written_speeds(self._sim)
+        return _state_of(self._sim)["target_speeds"][:, SPEEDS.index(name)]
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        everyone = np.arange(len(getattr(self, name)))
+        _set_target(self._sim, name, _checked_target(name, value, everyone, len(everyone)), everyone)
+
+    def __dir__(self) -> tuple[str, ...]:
+        return TARGETS
+
+    def __repr__(self) -> str:
+        return f"<live arrays: {', '.join(TARGETS)}>"
+
+
 class Autopilot:
     """Flies every aircraft of a simulation, each on its own task. It starts as `hold` does.
 
     A call's values are one for all, one for each aircraft, or one for each in its `mask`.
+
+    Its state is kept in the simulation, so snapshots and pickles carry it, and a simulation has one autopilot.
+    Given no targets, the first `Autopilot` of a restored or unpickled simulation carries on with the saved tasks.
     """
 
     def __init__(
@@ -65,19 +116,34 @@ class Autopilot:
     ) -> None:
         if not isinstance(sim, Simulation):
             raise HingelineError(f"An autopilot needs a hingeline.Simulation to fly, not {sim!r}.")
-        self._sim, self._tuning = sim, verified_tuning(core_of(sim).compiled)
-        self._sensed, self._levers, self._memory = (records(kind, sim.count) for kind in (Sensed, Levers, Memory))
-        self._shared = [records(kind, 1) for kind in (Figures, Outside, Now, Gains, Wish)]
-        self._shared[0][0] = self._tuning.figures
-        self._routes = np.zeros((sim.count, 1, 4))
-        self._summit: tuple[HeightField | None, float, float] = None, 0.0, 0.0
-        self._memory["last_time"] = math.inf  # so the first update starts as it would after a reset
-        self.hold(altitude, heading, airspeed, indicated_airspeed=indicated_airspeed, mach=mach)
+        core, asked = core_of(sim), (altitude, heading, airspeed, indicated_airspeed, mach)
+        self._sim, self._tuning = sim, verified_tuning(core.compiled)
+        self._sensors, self._controls = records(SensorInputs, sim.count), records(PilotControls, sim.count)
+        self._shared = shared_records(self._tuning.aircraft_data)
+        self._highest_ground_cache: tuple[HeightField | None, float, float] = None, 0.0, 0.0
+        starting = np.arange(sim.count)
+        if _STATE in core.named_arrays and core not in _cores_with_an_autopilot and all(t is None for t in asked):
+            since_update = sim.state.time - self._state["last_time"]
+            starting = np.flatnonzero((since_update < 0) | (since_update > MAX_UPDATE_GAP_S))
+        targets = self._checked_hold(starting, *asked)
+        core.named_array(_ROUTES, float, (1, 4))
+        core.named_array(_STATE, _STATE_DTYPE)[starting] = 0
+        self._state["last_time"][starting] = math.nan
+        self._hold(starting, targets)
+        _cores_with_an_autopilot.add(core)
 
-    def __setattr__(self, name: str, value: object) -> None:
-        if name in TARGETS:
-            raise AttributeError(f"Set autopilot.targets.{name}, or call hold({name}=...).")
-        super().__setattr__(name, value)
+    if not TYPE_CHECKING:  # a type checker would take this to allow any member
+
+        def __setattr__(self, name, value):
+            if name in TARGETS:
+                raise AttributeError(f"Set autopilot.targets.{name}, or call hold({name}=...).")
+            if type(self) is Autopilot and not (name.startswith("_") or hasattr(Autopilot, name)):
+                raise AttributeError(f"An autopilot has no '{name}'. Set one of its targets: {', '.join(TARGETS)}.")
+            super().__setattr__(name, value)
+
+    @property
+    def _state(self) -> Records:
+        return _state_of(self._sim)
 
     def hold(
         self,
@@ -93,154 +159,225 @@ class Autopilot:
 
         One that is left out is what the aircraft has now; from the ground, 300 m up and a cruising speed.
         """
-        speeds = zip(SPEEDS, (airspeed, indicated_airspeed, mach), strict=True)
-        given = {name: value for name, value in speeds if value is not None}
+        which = core_of(self._sim).select(mask)
+        self._hold(which, self._checked_hold(which, altitude, heading, airspeed, indicated_airspeed, mach))
+
+    def _checked_hold(
+        self, which: Ints, altitude: ArrayLike | None, heading: ArrayLike | None, *speeds: ArrayLike | None
+    ) -> dict[str, Floats]:
+        given = {name: value for name, value in zip(SPEEDS, speeds, strict=True) if value is not None}
         if len(given) > 1:
             raise HingelineError(f"The autopilot holds one speed, but was given {' and '.join(given)}. Give only one.")
-        which, now = core_of(self._sim).select(mask), self._sim.instruments
+        now = self._sim.instruments
         is_low = now.height <= core_of(self._sim).airframe.contact_radius
-        asked = {
-            "altitude": now.altitude + _FIRST_CLIMB * is_low if altitude is None else altitude,
-            "heading": now.heading if heading is None else heading,
-        }
-        checked = {name: checked_target(name, value, which, self._sim.count) for name, value in (asked | given).items()}
-        for name, values in checked.items():
-            self.targets._set(name, values, which)
-        if not given:
-            self._hold_usual_speed(which, checked["altitude"])
-        self._assign(Task.HOLD, FlightPhase.HOLD, which)
+        given["altitude"] = now.altitude + _FIRST_CLIMB * is_low if altitude is None else altitude
+        given["heading"] = now.heading if heading is None else heading
+        return {name: _checked_target(name, value, which, self._sim.count) for name, value in given.items()}
+
+    def _hold(self, which: Ints, targets: dict[str, Floats]) -> None:
+        for name, values in targets.items():
+            _set_target(self._sim, name, values, which)
+        if targets.keys().isdisjoint(SPEEDS):
+            self._hold_default_speed(which, targets["altitude"])
+        self._set_mode(Mode.HOLD, FlightPhase.HOLD, which)
 
     def follow(self, points: ArrayLike, *, mask: ArrayLike | None = None) -> None:
         """Fly through waypoints of (north, east, altitude), with a true airspeed or without, and then straight on."""
-        which = core_of(self._sim).select(mask)
-        routes = checked_routes(points, which, self._sim.count)
+        core = core_of(self._sim)
+        which = core.select(mask)
+        routes = _checked_routes(points, which, self._sim.count)
         length = routes.shape[1]
-        if length > self._routes.shape[1]:
-            self._routes = np.pad(self._routes, ((0, 0), (0, length - self._routes.shape[1]), (0, 0)))
-        self._routes[which, :length] = routes
+        core.named_array(_ROUTES, float, (length, 4))[which, :length] = routes
         is_unset = np.isnan(self.targets.airspeed[which])
-        self._hold_usual_speed(which[is_unset], routes[is_unset, :, 2].max(axis=1))
-        self._assign(Task.FOLLOW, FlightPhase.ROUTE, which)
-        self._memory["waypoints"][which] = length
+        self._hold_default_speed(which[is_unset], routes[is_unset, :, 2].max(axis=1))
+        self._set_mode(Mode.FOLLOW, FlightPhase.ROUTE, which)
+        self._state["waypoint_count"][which] = length
 
     def land(self, runway: Runway | None = None, *, mask: ArrayLike | None = None) -> None:
         """Join the final approach from wherever the aircraft is, land and stop."""
         if not isinstance(runway, Runway | None):
             raise HingelineError(f"land takes a hingeline.Runway, or nothing for the usual one, not {runway!r}.")
-        if self._tuning.figures.pointing_rate:
+        if self._tuning.aircraft_data.kinematic_rate:
             raise HingelineError("A kinematic aircraft never slows, so it cannot land. Try physics='arcade'.")
         which = core_of(self._sim).select(mask)
         for name, value in asdict(runway or Runway()).items():
-            self._memory[f"runway_{name}"][which] = math.nan if value is None else value
-        self._assign(Task.LAND, FlightPhase.PATTERN, which)
+            self._state[f"runway_{name}"][which] = math.nan if value is None else value
+        self._set_mode(Mode.LAND, FlightPhase.PATTERN, which)
 
-    def _assign(self, task: Task, phase: FlightPhase, which: Ints) -> None:
-        memory = self._memory
-        was_landing = which[memory["task"][which] == Task.LAND]
-        memory["cleaning_up"][was_landing] = task != Task.LAND
-        memory["phase"][which[memory["phase"][which] != FlightPhase.TAKEOFF]] = phase
-        memory["task"][which], memory["is_new"][which] = task, True
-        for name in ("waypoints", "next_waypoint", "go_arounds"):
-            memory[name][which] = 0
+    def _set_mode(self, mode: Mode, phase: FlightPhase, which: Ints) -> None:
+        state = self._state
+        was_landing = which[state["mode"][which] == Mode.LAND]
+        state["is_cleaning_up"][was_landing] = mode != Mode.LAND
+        state["phase"][which[state["phase"][which] != FlightPhase.TAKEOFF]] = phase
+        state["mode"][which], state["is_mode_new"][which] = mode, True
+        for name in ("waypoint_count", "next_waypoint", "go_arounds"):
+            state[name][which] = 0
         for name in Touchdown._fields:
-            memory[f"touchdown_{name}"][which] = math.nan
+            state[f"touchdown_{name}"][which] = math.nan
 
-    def _hold_usual_speed(self, which: Ints, altitude: Floats) -> None:
+    def _hold_default_speed(self, which: Ints, altitude: Floats) -> None:
         """The present true airspeed, if it suits that altitude. Otherwise, the nearest indicated airspeed that does."""
-        sim, plane = self._sim, self._tuning.figures
+        sim, stall_eas = self._sim, self._tuning.aircraft_data.stall_speed
         here, present = sim.instruments.altitude[which], sim.instruments.airspeed[which]
         there: Any = np.where(np.isnan(altitude), here, altitude)
-        air = atmosphere(there, sim.world.temperature_offset)
-        same_pressure = (
-            present * true_from_equivalent(1.0, there, sim.world) / true_from_equivalent(1.0, here, sim.world)
-        )
-        stall = true_from_equivalent(plane.stall_speed, there, sim.world) * np.sqrt(sim.external.mass_scale[which])
-        cruise = np.maximum(cruise_airspeed(core_of(sim).compiled.airframe, there, sim.world), _SLOWEST_CRUISE * stall)
-        suitable = np.clip(present, np.minimum(same_pressure, CLIMB_SPEED * stall), np.maximum(same_pressure, cruise))
-        speed = np.where(sim.state.on_ground[which] | (same_pressure < 0.5 * stall), cruise, suitable)
+        same_eas = present * true_from_equivalent(1.0, there, sim.world) / true_from_equivalent(1.0, here, sim.world)
+        stall = true_from_equivalent(stall_eas, there, sim.world) * np.sqrt(sim.external.mass_scale[which])
+        cruise = np.maximum(cruise_airspeed(core_of(sim).airframe, there, sim.world), _MIN_CRUISE_SPEED * stall)
+        suitable = np.clip(present, np.minimum(same_eas, CLIMB_SPEED * stall), np.maximum(same_eas, cruise))
+        speed: Any = np.where(sim.state.on_ground[which] | (same_eas < 0.5 * stall), cruise, suitable)
         is_kept = speed == present
-        self.targets._set("airspeed", speed[is_kept], which[is_kept])
-        indicated = np.asarray(in_each_form(TRUE, cast(float, speed), air)[INDICATED])
-        self.targets._set("indicated_airspeed", indicated[~is_kept], which[~is_kept])
+        _set_target(sim, "airspeed", speed[is_kept], which[is_kept])
+        forms: Any = speed_in_each_form(TRUE, speed, atmosphere(there, sim.world.temperature_offset))
+        _set_target(sim, "indicated_airspeed", forms[INDICATED][~is_kept], which[~is_kept])
 
     @property
-    def targets(self) -> Targets:
+    def targets(self) -> AutopilotTargets:
         """Live arrays: `altitude`, `heading`, and the speed as true `airspeed`, `indicated_airspeed` and `mach`."""
-        return Targets(self._sim, self._memory)
+        return AutopilotTargets(self._sim)
 
     @property
     def phase(self) -> Ints:
         """Each aircraft's `FlightPhase`."""
-        task = self._memory["task"]
-        is_routed, is_landing = task == Task.FOLLOW, task == Task.LAND
-        first = np.select([is_routed, is_landing], [FlightPhase.ROUTE, FlightPhase.PATTERN], FlightPhase.HOLD)
-        return np.where(self._was_reset(), first, self._memory["phase"])
+        first_of_mode = np.array([FlightPhase.HOLD, FlightPhase.ROUTE, FlightPhase.PATTERN])
+        return np.where(self._was_reset(), first_of_mode[self._state["mode"]], self._state["phase"])
 
     @property
     def next_waypoint(self) -> Ints:
         """Its place in the route, from 0: so also how many have been passed."""
-        return np.where(self._was_reset(), 0, self._memory["next_waypoint"])
+        return np.where(self._was_reset(), 0, self._state["next_waypoint"])
 
     @property
     def finished(self) -> Bools:
         """Whether it has passed the last waypoint, or has landed and stopped."""
-        memory = self._memory
-        flown = (memory["task"] == Task.FOLLOW) & (memory["next_waypoint"] == memory["waypoints"])
-        return np.asarray((flown | (memory["phase"] == FlightPhase.STOPPED)) & ~self._was_reset())
+        state = self._state
+        flown = (state["mode"] == Mode.FOLLOW) & (state["next_waypoint"] == state["waypoint_count"])
+        return np.asarray((flown | (state["phase"] == FlightPhase.STOPPED)) & ~self._was_reset())
 
     @property
     def touchdown(self) -> Touchdown:
         """Where the wheels first touched, and how hard."""
         was_reset = self._was_reset()
-        return Touchdown(*(np.where(was_reset, np.nan, self._memory[f"touchdown_{n}"]) for n in Touchdown._fields))
+        return Touchdown(*(np.where(was_reset, np.nan, self._state[f"touchdown_{n}"]) for n in Touchdown._fields))
 
     @property
     def go_arounds(self) -> Ints:
         """How many approaches of this landing it has given up."""
-        return np.where(self._was_reset(), 0, self._memory["go_arounds"])
-
-    def _highest_ground(self, dt: float) -> float:
-        """Found again for each scan of the terrain, whose heights may be changed in place."""
-        terrain, (measured, highest, age) = self._sim.world.terrain, self._summit
-        if terrain and (terrain is not measured or age >= SCAN_PERIOD_S):
-            highest, age = float(terrain.heights.max()), 0.0
-        self._summit = terrain, highest, age + dt
-        return highest
+        return np.where(self._was_reset(), 0, self._state["go_arounds"])
 
     def _was_reset(self) -> Bools:
         """Since the last update, which has therefore yet to start the task again."""
-        return np.asarray(self._sim.state.time < self._memory["last_time"])
+        return np.asarray(~(self._sim.state.time >= self._state["last_time"]))
 
     def fly(self, seconds: float) -> None:
-        """Step the simulation for that long, flying it. As in `advance`, part of a step is kept for the next call."""
+        """Step the simulation for that long, flying it. As in `advance`, part of a step is kept for the next call.
+
+        It updates about 30 times a simulated second, however the time is cut into calls.
+        """
         if not (isinstance(seconds, Real) and 0 <= float(seconds) < math.inf):
             raise HingelineError(f"fly takes a finite number of seconds, 0 or more, not {seconds!r}.")
-        sim = self._sim
-        steps_left, steps_an_update = core_of(sim).whole_steps(seconds), steps_between_updates(sim)
+        sim, waits = self._sim, self._state["steps_to_update"]
+        steps_left, period = core_of(sim).whole_steps(float(seconds)), steps_between_updates(sim)
+        waits[self._was_reset() | (sim.state.time == 0.0)] = 0
         while steps_left > 0:
-            steps = min(steps_an_update, steps_left)
-            self.update(min(steps * sim.dt, _LONGEST_UPDATE_S))
+            if (is_due := waits <= 0).any():
+                self._update_those_due(min(period * sim.dt, _MAX_UPDATE_PERIOD_S))
+                waits[is_due] = period
+            steps = min(int(waits.min()), steps_left)
             sim.step(steps)
+            waits -= steps
             steps_left -= steps
 
     def update(self, dt: float) -> None:
         """Set the controls for the next `dt` seconds, which should be a tenth or less."""
-        if not (isinstance(dt, Real) and 0 <= float(dt) <= _LONGEST_UPDATE_S):
+        if not (isinstance(dt, Real) and 0 <= float(dt) <= _MAX_UPDATE_PERIOD_S):
             raise HingelineError(f"update takes the seconds until the next update, from 0 to 1, not {dt!r}.")
-        self.targets._take_written_speeds()
-        sensed, levers = self._sensed, self._levers
-        state, controls = vars(self._sim.external) | vars(self._sim.state), vars(self._sim.controls)
-        for name in Sensed.__annotations__:
-            sensed[name] = state[name]
-        for name in Levers.__annotations__:
-            levers[name] = controls[name]
-        world, (_, outside, *_) = self._sim.world, self._shared
+        self._state["steps_to_update"] = 0
+        self._update_those_due(float(dt))
+
+    def _update_those_due(self, dt: float) -> None:
+        sim, world, sensors, controls = self._sim, self._sim.world, self._sensors, self._controls
+        _adopt_written_speeds(sim)
+        live_state, live_controls = vars(sim.external) | vars(sim.state), vars(sim.controls)
+        for name in SensorInputs.__annotations__:
+            sensors[name] = live_state[name]
+        for name in PilotControls.__annotations__:
+            controls[name] = live_controls[name]
         gust_speed = 1.5 * world.turbulence + 0.5 * world.gustiness * math.hypot(*world.wind_ned)
-        grid = world.terrain.grid if world.terrain else (0,) * 7
-        outside[0] = world.temperature_offset, gust_speed, *grid, self._highest_ground(float(dt))
-        tables = self._tuning.schedule, world.packed()[1], self._routes
-        compiled_update()(*tables, sensed, levers, self._memory, *self._shared, float(dt))
-        for name in Levers.__annotations__:
-            controls[name][:] = levers[name]
+        environment, grid = self._shared[1], world.terrain.grid if world.terrain else (0,) * 7
+        environment[0] = world.temperature_offset, world.gravity, gust_speed, self._highest_ground(dt), *grid
+        tables = self._tuning.schedule, world.packed()[1], core_of(sim).named_arrays[_ROUTES].reshape(sim.count, -1)
+        compiled_update()(*tables, sensors, controls, self._state, *self._shared, dt)
+        for name in PilotControls.__annotations__:
+            live_controls[name][:] = controls[name]
         for name in _STICKS:
-            state[name][:] = sensed[name]
+            live_state[name][:] = sensors[name]
+
+    def _highest_ground(self, dt: float) -> float:
+        """Measured again once a scan period, since the heights may be changed in place."""
+        terrain, (measured, highest, age) = self._sim.world.terrain, self._highest_ground_cache
+        if terrain and (terrain is not measured or age >= SCAN_PERIOD_S):
+            highest, age = float(terrain.heights.max()), 0.0
+        self._highest_ground_cache = terrain, highest, age + dt
+        return highest
+
+
+def _set_target(sim: Simulation, name: str, values: Floats, which: Ints) -> None:
+    state = _state_of(sim)
+    if name not in SPEEDS:
+        state[f"target_{name}"][which] = values
+        return
+    altitude: Any = -sim.state.position_ned[which, 2]
+    speeds: Any = np.where(np.isfinite(values), np.maximum(values, 0.0), np.nan)
+    state["speed_form"][which] = form = SPEEDS.index(name)
+    forms = speed_in_each_form(form, speeds, atmosphere(altitude, sim.world.temperature_offset))
+    state["target_speeds"][which] = state["published_speeds"][which] = np.transpose(forms)
+
+
+def _adopt_written_speeds(sim: Simulation) -> None:
+    """Hold each speed that was written straight into its array. The bits are compared, so that NaN equals NaN."""
+    state = _state_of(sim)
+    is_written = state["target_speeds"].view(np.int64) != state["published_speeds"].view(np.int64)
+    if is_written.any():
+        written = state["target_speeds"].copy()
+        # A number outranks a NaN that was written beside it, to switch the old form off.
+        is_written &= ~(np.isnan(written) & (is_written & ~np.isnan(written)).any(axis=1, keepdims=True))
+        for form in np.flatnonzero(is_written.any(axis=0)):
+            which = np.flatnonzero(is_written[:, form])
+            _set_target(sim, SPEEDS[form], written[which, form], which)
+
+
+def _checked_target(name: str, value: ArrayLike, which: Ints, count: int) -> Floats:
+    values = per_aircraft(name, value, (), which, count, allow_nan=True)
+    if name in SPEEDS and (values <= 0).any():
+        what = "The Mach number to hold" if name == "mach" else f"The {name} to hold is in m/s, and"
+        raise HingelineError(f"{what} must be above 0. NaN leaves the throttle alone.")
+    if name == "heading" and (np.abs(values) > 2 * math.tau).any():  # a sum of two headings is still below this
+        warnings.warn("The heading to hold is over two whole turns. It is in radians, not degrees.", stacklevel=3)
+    return values
+
+
+def _checked_routes(points: ArrayLike, which: Ints, count: int) -> Floats:
+    """As (chosen aircraft, waypoints, 4). An airspeed that is left out is NaN."""
+    try:
+        routes = np.asarray(points, float)
+    except (TypeError, ValueError):
+        routes = np.zeros(0)
+    routes = routes[None] if routes.ndim == 1 else routes
+    if routes.ndim not in (2, 3) or routes.shape[-1] not in (3, 4) or not routes.shape[-2]:
+        raise HingelineError(
+            "Waypoints are rows of (north, east, altitude), or all of (north, east, altitude, airspeed): "
+            "one list for all aircraft, or a list of the same length for each."
+        )
+    if routes.shape[-2] * count > MAX_WAYPOINTS:
+        raise HingelineError(f"There can be {MAX_WAYPOINTS:,} waypoints over all aircraft. Give them a few at a time.")
+    if routes.ndim == 3 and len(routes) != len(which):
+        if len(routes) != count:
+            raise HingelineError(f"There are {len(routes)} routes for {len(which)} aircraft. Give one, or one each.")
+        routes = routes[which]
+    if not np.isfinite(routes[..., :3]).all():
+        raise HingelineError("Each waypoint's north, east and altitude must be finite.")
+    if ((routes[..., 3:] <= 0) | np.isinf(routes[..., 3:])).any():
+        raise HingelineError("A waypoint's airspeed must be above 0, or NaN to keep the one before.")
+    full = np.full((len(which), routes.shape[-2], 4), np.nan)
+    full[..., : routes.shape[-1]] = routes
+    return full

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from hingeline.autopilot.figures import tuning_for
-from hingeline.autopilot.records import Figures
+from hingeline.autopilot.state import AircraftData
+from hingeline.autopilot.tuning import nominal_tuning
 from hingeline.common.arrays import Floats, Ints
 from hingeline.dynamics.constants import Airframe
 from hingeline.dynamics.ground_contact import _SLIDE_THAT_WRECKS_S
@@ -17,9 +17,9 @@ def airframe_of(sim: Simulation) -> Airframe:
     return core_of(sim).airframe
 
 
-def figures_of(sim: Simulation) -> Figures:
+def figures_of(sim: Simulation) -> AircraftData:
     """How it climbs, glides and lands, as the autopilot finds from its trims."""
-    return tuning_for(core_of(sim).compiled).figures
+    return nominal_tuning(core_of(sim).compiled).aircraft_data
 
 
 def belly_slide_wear(sim: Simulation, ground_speed: Floats) -> Floats:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from hingeline.autopilot.autopilot import Autopilot
-from hingeline.autopilot.pattern import GLIDE_PATH
+from hingeline.autopilot.landing import GLIDE_PATH
 from hingeline.common.arrays import Bools, Floats
 from hingeline.common.errors import HingelineError
 from hingeline.dynamics.models.kinematic import KinematicPhysics

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from hingeline.autopilot.autopilot import Autopilot
-from hingeline.autopilot.navigation import STEEPEST_BANK
+from hingeline.autopilot.guidance import MAX_BANK
 from hingeline.common.arrays import Bools, Floats
 from hingeline.dynamics.models.kinematic import KinematicPhysics
 from hingeline.learn.draws import Draws
@@ -37,7 +37,7 @@ class Waypoints(Task):
         super().__init__(sim)
         self._glides = not (isinstance(sim.physics, KinematicPhysics) or airframe_of(sim).is_powered)
         self._unit, self._radius = HEIGHT_UNIT_S * self.cruise_speed, 1.5 * self.cruise_speed
-        turning_radius = self.cruise_speed**2 / (STANDARD_GRAVITY * math.tan(STEEPEST_BANK))
+        turning_radius = self.cruise_speed**2 / (STANDARD_GRAVITY * math.tan(MAX_BANK))
         self._leg = max(3.0 * turning_radius, 25.0 * self.cruise_speed)
         glide = 2.0 * _POINTS * self._leg * figures_of(sim).glide_slope if self._glides else 0.0
         self._altitude = highest_ground(sim) + 4.0 * self._unit + glide

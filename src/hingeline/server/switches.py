@@ -5,8 +5,8 @@ import math
 import threading
 
 from hingeline.autopilot.autopilot import UPDATES_A_SECOND, Autopilot
-from hingeline.autopilot.margins import verified_tuning
-from hingeline.autopilot.records import FlightPhase
+from hingeline.autopilot.state import FlightPhase
+from hingeline.autopilot.tuning import verified_tuning
 from hingeline.scene.sample import ControlSample
 from hingeline.server.protocol import AutopilotStatus, AutopilotSwitch, SetAutopilot
 from hingeline.simulation.core import core_of
@@ -41,7 +41,7 @@ class AutopilotSwitches:
         self._is_landing = False
         self._autopilot: Autopilot | None = None
         self._phase = FlightPhase.HOLD
-        """As of the last update. `Autopilot.phase` allows for resets too, and is slow for it."""
+        """As of the last update."""
         self._handover_s: dict[str, float] = {}
         """Levers that it has moved, and how long it will wait for the page's to match."""
         self._last_sticks = ControlSample()
@@ -163,7 +163,7 @@ class AutopilotSwitches:
         before = {name: self._lever(name) for name in _LEVERS}
         self._due_s = max(1 / UPDATES_A_SECOND, least_s)
         self._autopilot.update(self._due_s)
-        self._phase = FlightPhase(self._autopilot._memory["phase"].item(0))
+        self._phase = FlightPhase(self._autopilot.phase.item(0))
         self.hand_over({name: self._lever(name) for name in _LEVERS if self._lever(name) != before[name]})
 
     def _lever(self, name: str) -> float:

@@ -1,0 +1,305 @@
+"""One update, in order: read the sensors, schedule the gains, choose the phase, run its guidance, run the loops."""
+
+import math
+from typing import Any
+
+from hingeline.autopilot.guidance import (
+    KINEMATIC_TURN_RATE,
+    climb_to,
+    convert_held_speed,
+    follow_route,
+    start_leg,
+    turn_to_heading,
+)
+from hingeline.autopilot.landing import (
+    distance_to_go,
+    flare_or_go_around,
+    fly_final,
+    fly_pattern,
+    is_lined_up,
+    pattern_height,
+    plan_landing,
+    plan_pattern,
+)
+from hingeline.autopilot.loops import (
+    control_climb,
+    control_energy,
+    control_turn,
+    schedule_gains,
+    stick_for_command,
+    trimmed_command,
+)
+from hingeline.autopilot.runway import (
+    clean_up,
+    climb_out,
+    roll_out,
+    run_for_takeoff,
+    safe_height,
+    start_takeoff,
+    steer_on_ground,
+    touch_down,
+)
+from hingeline.autopilot.state import TRUE, FlightPhase, Mode, UpdateContext, compiled, saturate
+from hingeline.autopilot.terrain import avoid_terrain
+from hingeline.common.arrays import Floats
+from hingeline.physics.air_data import air_velocity_body, angle_of_attack, sideslip
+from hingeline.physics.atmosphere import SEA_LEVEL_DENSITY, STANDARD_GRAVITY, atmosphere
+from hingeline.physics.maths import clip, first_order_lag
+from hingeline.physics.vectors import Quat, Vec3, dcm_from_quat, dot, euler_from_dcm, length
+
+MAX_UPDATE_GAP_S = 1.5  # after any longer, someone else has been flying, and the loops engage afresh
+_MIN_SPEED = 1.15  # in stall speeds
+_BETA_LAG_S = 5.0  # longer than a Dutch roll's time constant
+
+
+def update_all(
+    schedule: Floats,
+    heights: Floats,
+    routes: Floats,
+    sensors: Any,
+    controls: Any,
+    state: Any,
+    aircraft: Any,
+    environment: Any,
+    nav: Any,
+    gains: Any,
+    guidance: Any,
+    dt: float,
+) -> None:
+    """Updates each aircraft that is due. From `aircraft` on, each array is one record, which they all use in turn."""
+    for index in range(len(state)):
+        if state[index].steps_to_update <= 0 and sensors[index].active and not sensors[index].crashed:
+            shared = aircraft[0], schedule, len(schedule), environment[0], heights, routes
+            own = index, sensors[index], controls[index], state[index]
+            _update(UpdateContext(*shared, *own, nav[0], gains[0], guidance[0], dt))
+
+
+@compiled
+def _update(ctx: UpdateContext) -> None:
+    state, time = ctx.state, ctx.sensors.time
+    was_reset = not time >= state.last_time or time == 0.0
+    is_engaging = was_reset or time > state.last_time + MAX_UPDATE_GAP_S
+    state.last_time = time
+    if is_engaging:
+        state.pitch_integral = state.roll_integral = state.power_integral = state.detour_heading = math.nan
+    if was_reset:
+        state.touchdown_distance = state.touchdown_off_centre = state.touchdown_sink_rate = math.nan
+        state.is_mode_new, state.phase, state.is_cleaning_up, state.go_arounds = True, FlightPhase.HOLD, False, 0
+    _read_sensors(ctx)
+    convert_held_speed(ctx)
+    _filter_readings(ctx, is_engaging)
+    schedule_gains(ctx)
+    _choose_phase(ctx)
+    _guide(ctx)
+    if ctx.aircraft.kinematic_rate:
+        _steer_kinematic(ctx)
+    else:
+        _run_loops(ctx)
+
+
+@compiled
+def _read_sensors(ctx: UpdateContext) -> None:
+    """The flow angles are taken at a forward speed of half the stall's or more, so that they stay small at rest."""
+    sensors, nav, aircraft = ctx.sensors, ctx.nav, ctx.aircraft
+    ned_from_body = dcm_from_quat(
+        Quat(sensors.attitude[0], sensors.attitude[1], sensors.attitude[2], sensors.attitude[3])
+    )
+    velocity_ned = Vec3(sensors.velocity_ned[0], sensors.velocity_ned[1], sensors.velocity_ned[2])
+    nav.north, nav.east, nav.altitude = sensors.position_ned[0], sensors.position_ned[1], -sensors.position_ned[2]
+    nav.velocity_north, nav.velocity_east, nav.climb = velocity_ned.x, velocity_ned.y, -velocity_ned.z
+    nav.ground_speed, nav.on_ground = math.hypot(velocity_ned.x, velocity_ned.y), sensors.on_ground
+    nav.track = math.atan2(velocity_ned.y, velocity_ned.x)
+    nav.heading, nav.pitch, nav.bank = euler_from_dcm(ned_from_body)
+    nav.p, nav.q, nav.r = sensors.rates_body[0], sensors.rates_body[1], sensors.rates_body[2]
+
+    wind_ned = Vec3(sensors.wind_ned[0], sensors.wind_ned[1], sensors.wind_ned[2])
+    air_body, min_speed = air_velocity_body(ned_from_body, velocity_ned, wind_ned), 0.5 * aircraft.stall_speed
+    density = atmosphere(nav.altitude, ctx.environment.temperature_offset).density
+    nav.tas = max(length(air_body), min_speed)
+    nav.eas_over_tas = math.sqrt(density / (SEA_LEVEL_DENSITY * sensors.mass_scale))
+    nav.eas = length(air_body) * nav.eas_over_tas
+    flow_body = Vec3(max(air_body.x, min_speed), air_body.y, air_body.z)
+    nav.alpha, nav.beta = angle_of_attack(flow_body, nav.tas), sideslip(flow_body, nav.tas)
+
+    wheel_body = Vec3(
+        aircraft.main_wheel_ahead - sensors.centre_of_mass_shift_body[0],
+        -sensors.centre_of_mass_shift_body[1],
+        aircraft.main_wheel_below - sensors.centre_of_mass_shift_body[2],
+    )
+    nav.wheel_below = wheel_body.z
+    nav.wheel_height = nav.altitude - sensors.ground_altitude - dot(wheel_body, ned_from_body.z)
+    force_body = Vec3(sensors.force_body[0], sensors.force_body[1], sensors.force_body[2])
+    specific_force = force_body * (1.0 / (aircraft.mass * sensors.mass_scale))
+    nav.acceleration = dot(specific_force + ned_from_body.z * ctx.environment.gravity, air_body) / nav.tas
+    nav.side_force = specific_force.y / STANDARD_GRAVITY
+
+
+@compiled
+def _filter_readings(ctx: UpdateContext, is_engaging: bool) -> None:
+    """First-order filters. The airspeed's is complementary with the accelerometer, so that gusts are not chased."""
+    state, nav, dt = ctx.state, ctx.nav, ctx.dt
+    if is_engaging:
+        state.filtered_eas, state.filtered_side_force, state.filtered_beta = nav.eas, nav.side_force, nav.beta
+        state.filtered_wind_north, state.filtered_wind_east = ctx.sensors.wind_ned[0], ctx.sensors.wind_ned[1]
+    else:
+        lag = clip(0.08 * ctx.aircraft.stall_speed, 0.5, 3.0)
+        predicted = state.filtered_eas + dt * nav.acceleration * nav.eas / nav.tas
+        state.filtered_eas = first_order_lag(predicted, nav.eas, lag, dt)
+        state.filtered_wind_north = first_order_lag(state.filtered_wind_north, ctx.sensors.wind_ned[0], 3.0 * lag, dt)
+        state.filtered_wind_east = first_order_lag(state.filtered_wind_east, ctx.sensors.wind_ned[1], 3.0 * lag, dt)
+        state.filtered_side_force = first_order_lag(state.filtered_side_force, nav.side_force, 0.5 * lag, dt)
+        state.filtered_beta = first_order_lag(state.filtered_beta, 0.0 if nav.on_ground else nav.beta, _BETA_LAG_S, dt)
+    if nav.on_ground:
+        state.filtered_side_force = 0.0
+        state.filtered_beta = 0.0 if is_engaging else state.filtered_beta
+
+
+@compiled
+def _start_mode(ctx: UpdateContext) -> None:
+    """Enters the mode's first airborne phase."""
+    state, nav = ctx.state, ctx.nav
+    state.next_scan_time, state.scanned_target_altitude = 0.0, math.nan
+    if state.mode == Mode.FOLLOW:
+        state.phase, state.next_waypoint, state.line_course = FlightPhase.ROUTE, 0, nav.heading
+        start_leg(ctx, nav.north, nav.east)
+    elif state.mode == Mode.LAND:
+        plan_landing(ctx)
+        state.phase = FlightPhase.FINAL if is_lined_up(ctx) else FlightPhase.PATTERN
+        if state.phase == FlightPhase.PATTERN and ctx.aircraft.is_powered:
+            plan_pattern(ctx)
+        is_slowing = ctx.controls.throttle < 0.1 and nav.ground_speed > 0.2 * ctx.aircraft.stall_speed
+        if nav.on_ground and (is_slowing or not ctx.aircraft.is_powered):
+            state.phase = FlightPhase.ROLLOUT
+    else:
+        state.phase = FlightPhase.HOLD
+
+
+@compiled
+def _choose_phase(ctx: UpdateContext) -> None:
+    """The transitions that do not come from guidance: a new mode, the take-off, a go-around's end, the touchdown."""
+    state, nav, aircraft = ctx.state, ctx.nav, ctx.aircraft
+    is_landing = state.mode == Mode.LAND
+    wants_height = aircraft.is_powered and (
+        is_landing or state.mode == Mode.FOLLOW or math.isfinite(state.target_altitude)
+    )
+    if state.is_mode_new and not (state.phase == FlightPhase.TAKEOFF and wants_height):
+        _start_mode(ctx)
+    state.is_mode_new, phase = False, state.phase
+    if phase == FlightPhase.TAKEOFF:
+        room = 0.5 * (state.target_altitude - ctx.sensors.ground_altitude) if not is_landing else math.inf
+        if not wants_height or (not nav.on_ground and nav.wheel_height > min(1.5 * safe_height(ctx), room)):
+            _start_mode(ctx)
+    elif phase == FlightPhase.GO_AROUND:
+        if nav.wheel_height > 0.5 * pattern_height(ctx) and nav.climb > 0.0:
+            state.phase = FlightPhase.PATTERN
+            plan_pattern(ctx)
+    elif nav.on_ground and phase != FlightPhase.ROLLOUT and phase != FlightPhase.STOPPED:
+        if phase == FlightPhase.FINAL or phase == FlightPhase.FLARE or (is_landing and not aircraft.is_powered):
+            touch_down(ctx)
+        elif wants_height:
+            start_takeoff(ctx)
+    state.last_sink_rate = -nav.climb
+
+
+@compiled
+def _guide(ctx: UpdateContext) -> None:
+    """Sets the `GuidanceCommand` for the present phase."""
+    state, guidance, phase = ctx.state, ctx.guidance, ctx.state.phase
+    guidance.turn_rate = guidance.climb = math.nan
+    held = state.target_speeds[TRUE] * ctx.nav.eas_over_tas
+    guidance.eas = max(held, _MIN_SPEED * ctx.aircraft.stall_speed) if math.isfinite(held) else math.nan
+    guidance.climb_acceleration = guidance.decrab = 0.0
+    if phase == FlightPhase.HOLD:
+        if math.isfinite(state.target_heading):
+            turn_to_heading(ctx, state.target_heading)
+        if math.isfinite(state.target_altitude):
+            climb_to(ctx, state.target_altitude, 0.0)
+    elif phase == FlightPhase.ROUTE:
+        follow_route(ctx)
+    elif phase == FlightPhase.PATTERN:
+        fly_pattern(ctx)
+    elif phase == FlightPhase.FINAL or phase == FlightPhase.FLARE:
+        fly_final(ctx)
+    else:
+        climb_out(ctx)
+        if state.mode == Mode.HOLD and not math.isfinite(state.target_heading):
+            guidance.turn_rate = math.nan
+    # A pilot who has the pitch chooses the height, and perhaps means to land.
+    is_powered, is_on_final = ctx.aircraft.is_powered, phase == FlightPhase.FINAL or phase == FlightPhase.FLARE
+    avoids_terrain, may_turn = not math.isnan(guidance.climb if is_powered else guidance.eas), False
+    if phase == FlightPhase.HOLD or phase == FlightPhase.ROUTE:
+        may_turn = ctx.nav.wheel_height > 0.0
+    elif is_powered and (phase == FlightPhase.PATTERN or phase == FlightPhase.GO_AROUND):
+        may_turn = ctx.nav.wheel_height > safe_height(ctx)
+    elif is_powered and is_on_final:
+        finals_to_go = distance_to_go(ctx) / state.final_length
+        avoids_terrain, may_turn = finals_to_go > 0.3, finals_to_go > 1.0
+    else:
+        avoids_terrain = False
+    if avoids_terrain:
+        avoid_terrain(ctx, may_turn)
+    if is_on_final:
+        flare_or_go_around(ctx)
+
+
+@compiled
+def _steer_kinematic(ctx: UpdateContext) -> None:
+    """With no forces to balance, a kinematic aircraft need only aim its nose. The integrators mark the axes in use."""
+    nav, guidance, controls, rate = ctx.nav, ctx.guidance, ctx.controls, ctx.aircraft.kinematic_rate
+    if not math.isnan(guidance.climb):
+        controls.pitch = saturate((guidance.climb / nav.tas - nav.pitch) / rate, 1.0)
+    elif not math.isnan(ctx.state.pitch_integral):
+        controls.pitch = 0.0
+    if not math.isnan(guidance.turn_rate):
+        controls.roll = saturate(-ctx.gains.bank * nav.bank / rate, 1.0)
+        controls.yaw = saturate(saturate(guidance.turn_rate, KINEMATIC_TURN_RATE) / rate, 1.0)
+    elif not math.isnan(ctx.state.roll_integral):
+        controls.roll = controls.yaw = 0.0
+    ctx.state.pitch_integral, ctx.state.roll_integral = guidance.climb, guidance.turn_rate
+
+
+@compiled
+def _hand_back(ctx: UpdateContext, of_pitch: bool, of_turn: bool) -> None:
+    """Bumpless transfer to the pilot: what the stick was holding moves to the trim, so the surfaces stay still."""
+    state, controls, sensors = ctx.state, ctx.controls, ctx.sensors
+    if of_pitch and not math.isnan(state.pitch_integral):
+        controls.trim = trimmed_command(sensors.stick_pitch, controls.trim)
+        controls.pitch, sensors.stick_pitch, state.pitch_integral = 0.0, 0.0, math.nan
+    if of_turn and not math.isnan(state.roll_integral):
+        sensors.stick_roll = stick_for_command(
+            trimmed_command(sensors.stick_roll, controls.roll_trim), state.roll_integral
+        )
+        sensors.stick_yaw = stick_for_command(trimmed_command(sensors.stick_yaw, controls.yaw_trim), state.yaw_integral)
+        controls.roll_trim, controls.yaw_trim = state.roll_integral, state.yaw_integral
+        controls.roll, controls.yaw, state.roll_integral = 0.0, 0.0, math.nan
+
+
+@compiled
+def _run_loops(ctx: UpdateContext) -> None:
+    """Runs the loops of the axes that guidance commands, and gives the others back to the pilot."""
+    state, guidance, nav, phase = ctx.state, ctx.guidance, ctx.nav, ctx.state.phase
+    is_rolling_out = phase == FlightPhase.ROLLOUT or phase == FlightPhase.STOPPED
+    is_standing_by = nav.on_ground and (phase == FlightPhase.HOLD or phase == FlightPhase.ROUTE)
+    is_on_runway = is_rolling_out or (nav.on_ground and not is_standing_by)
+    has_speed = not (math.isnan(guidance.eas) or is_standing_by)
+    has_pitch = (not math.isnan(guidance.climb) and not is_standing_by) or (has_speed and not ctx.aircraft.is_powered)
+    has_turn = not (math.isnan(guidance.turn_rate) or is_standing_by)
+    _hand_back(ctx, not has_pitch, not has_turn)
+    if is_on_runway:
+        if has_turn:
+            steer_on_ground(ctx)
+        if is_rolling_out:
+            roll_out(ctx)
+        else:
+            run_for_takeoff(ctx)
+        return
+    if has_turn:
+        control_turn(ctx)
+    if state.is_cleaning_up and has_pitch:
+        clean_up(ctx)
+    if has_speed:
+        control_energy(ctx)
+    else:
+        state.power_integral = math.nan
+    if has_pitch:
+        control_climb(ctx)
