@@ -10,6 +10,7 @@ from tests.support.circuits import finish
 from tests.support.toys import simulation
 
 ON_FINAL = {"north": -1000, "altitude": 65, "airspeed": 36}
+HILL = hingeline.HeightField([[0, 0, 0, 150, 0]] * 2, 1000)  # 3 km east of the runway
 
 
 def test_a_reset_aircraft_starts_its_task_again_and_the_others_do_not_notice():
@@ -99,6 +100,10 @@ def test_slips_that_would_do_nothing_or_the_wrong_thing_are_pointed_out():
         autopilot.hold(heading=90)
     with pytest.raises(AttributeError, match=r"targets\.altitude"):
         autopilot.altitude = 900
+    with pytest.raises(AttributeError, match=r"no 'target_altitude'.*altitude, heading"):
+        autopilot.target_altitude = 900
+    with pytest.raises(AttributeError):
+        autopilot.phase = FlightPhase.FINAL
 
 
 @pytest.mark.parametrize("frames_a_second", [25, 144, 1000])
@@ -109,3 +114,87 @@ def test_frames_of_any_length_add_up_to_the_time_that_was_asked_for(frames_a_sec
         autopilot.fly(1 / frames_a_second)
     assert sim.state.time[0] == pytest.approx(10)
     assert sim.instruments.heading[0] == pytest.approx(0.2, abs=0.04)
+
+
+def test_the_flight_is_the_same_however_its_time_is_cut_into_calls():
+    whole, framed = (simulation(world=hingeline.World(turbulence=1.0)) for _ in range(2))
+    hingeline.Autopilot(whole, heading=1.0).fly(3)
+    autopilot = hingeline.Autopilot(framed, heading=1.0)
+    for _ in range(3 * 144):
+        autopilot.fly(1 / 144)
+    assert framed.snapshot().data.tobytes() == whole.snapshot().data.tobytes()
+
+
+def gusty_simulation():
+    return simulation(count=4, world=hingeline.World(wind_ned=(-2, 2, 0), turbulence=0.5, terrain=HILL))
+
+
+def outcome(autopilot, sim):
+    """The bytes of the flight and of all that the autopilot tells, after another 100 s."""
+    autopilot.fly(100)
+    told = autopilot.phase, autopilot.next_waypoint, autopilot.finished, autopilot.go_arounds, *autopilot.touchdown
+    targets = (getattr(autopilot.targets, name) for name in dir(autopilot.targets))
+    return [array.tobytes() for array in (sim.snapshot().data, *told, *targets)]
+
+
+@pytest.mark.parametrize("seconds", [0, 5.013, 45.02])
+def test_a_hold_a_route_a_take_off_and_a_landing_replay_bit_for_bit_from_a_snapshot(seconds):
+    """Saved before the first update; between two updates, in the take-off run; and in the landing's roll-out."""
+    sim = gusty_simulation()
+    sim.reset(**ON_FINAL)
+    sim.reset(mask=[2], parked=True)
+    autopilot = hingeline.Autopilot(sim)
+    autopilot.hold(80, np.pi / 2, indicated_airspeed=42, mask=[0])
+    autopilot.follow([(-200, 0, 100), (900, -400, 130), (1300, -1400, 130)], mask=[1])
+    autopilot.land(mask=[3])
+    autopilot.fly(seconds)
+    if seconds:
+        assert autopilot.phase[3] == (FlightPhase.FINAL if seconds < 10 else FlightPhase.ROLLOUT)
+        assert seconds > 10 or autopilot.phase[2] == FlightPhase.TAKEOFF
+    saved, pickled, altitudes = sim.snapshot(), pickle.dumps(sim), autopilot.targets.altitude
+    saved_altitudes, first = altitudes.copy(), outcome(autopilot, sim)
+    assert autopilot.finished.tolist() == [False, True, False, True]
+
+    autopilot.follow(np.full((7, 3), 900.0))
+    autopilot.fly(1.01)
+    sim.restore(saved)
+    np.testing.assert_array_equal(altitudes, saved_altitudes)
+    assert outcome(autopilot, sim) == first
+
+    other = gusty_simulation()
+    others_autopilot = hingeline.Autopilot(other, altitude=2000)
+    other.restore(pickle.loads(pickle.dumps(saved)))
+    assert outcome(others_autopilot, other) == first
+
+    restored = gusty_simulation()
+    restored.restore(saved)
+    for twin in (restored, pickle.loads(pickled)):
+        assert outcome(hingeline.Autopilot(twin), twin) == first
+
+
+def test_a_new_autopilot_holds_what_it_finds_unless_it_is_resuming_a_saved_flight():
+    sim = simulation(count=2)
+    hingeline.Autopilot(sim, altitude=1500).fly(1)
+    partly_reset, given_a_target = copy.deepcopy(sim), copy.deepcopy(sim)
+    partly_reset.reset(mask=[1], altitude=700)
+    assert hingeline.Autopilot(partly_reset).targets.altitude == pytest.approx([1500, 700])
+    assert hingeline.Autopilot(given_a_target, heading=1.0).targets.altitude == pytest.approx(1000, abs=2)
+    assert hingeline.Autopilot(sim).targets.altitude == pytest.approx(1000, abs=2)
+
+
+def test_a_snapshot_from_before_the_autopilot_restarts_its_task():
+    sim = simulation()
+    sim.advance(1)
+    saved, autopilot = sim.snapshot(), hingeline.Autopilot(sim)
+    autopilot.follow([(1000, 100, 1020), (3000, 0, 1000)])
+    first = outcome(autopilot, sim)
+    sim.restore(saved)
+    assert outcome(autopilot, sim) == first
+
+
+def test_a_refused_new_autopilot_leaves_the_old_ones_task_alone():
+    sim = simulation()
+    autopilot = hingeline.Autopilot(sim, altitude=1200)
+    with pytest.raises(HingelineError, match="must be above 0"):
+        hingeline.Autopilot(sim, altitude=500, airspeed=-1)
+    assert autopilot.targets.altitude[0] == 1200

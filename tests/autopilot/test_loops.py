@@ -113,3 +113,13 @@ def test_it_recovers_from_an_upset_and_will_not_be_asked_into_a_stall(name):
     np.testing.assert_allclose(sim.instruments.altitude, 2900, atol=2)
     np.testing.assert_allclose(sim.instruments.heading, 2, atol=0.01)
     assert not sim.state.stalled.any()
+
+
+def test_the_accelerometer_follows_the_mass_scale():
+    """In a steady climb, it and gravity cancel along the path. Any remainder is held as an error in speed."""
+    sim = simulation("jet", count=3)
+    sim.external.mass_scale = 0.7, 1.0, 1.3
+    sim.reset(altitude=1000, airspeed=150)
+    hingeline.Autopilot(sim, altitude=6000, airspeed=150).fly(60)
+    assert (sim.instruments.climb > 20).all()
+    np.testing.assert_allclose(sim.instruments.airspeed, 150, atol=1)
