@@ -1,59 +1,50 @@
 import type { WebGLRenderer } from "three";
-import { Camera } from "../cameras/camera";
-import type { Pilot, Stage } from "../net/stage";
-import type { Pose } from "../net/track";
+import type { Session } from "../net/session";
+import { showMessage } from "../page/dom";
 import { Emitter } from "../page/events";
 import type { Quality } from "../page/renderer";
-import type { Governor } from "../world/governor";
-import { type Detail, governorFor, pixelRatioFor } from "../world/quality";
+import { type Detail, governorFor, pixelRatioFor, type QualityGovernor } from "../world/quality";
 import { Terrain } from "../world/terrain";
 import { World } from "../world/world";
-import type { Airframe } from "./airframe";
+import { Camera, type CameraTarget } from "./camera";
 import { Fleet } from "./fleet";
-
-/** The followed aircraft in one frame. */
-export interface Frame {
-  pilot: Pilot;
-  airframe: Airframe;
-  pose: Pose;
-}
 
 interface Events {
   terrain: Terrain;
   /** The aircraft and the camera are in place, and about to be drawn. */
-  posed: Frame;
-  drawn: Frame;
+  posed: CameraTarget;
+  drawn: CameraTarget;
   failed: string;
 }
 
-/** The picture: world, aircraft and camera. It is drawn only when something has moved. */
+/** Renders the world and the aircraft, but only when something has moved. */
 export class View extends Emitter<Events> {
   readonly world: World;
   readonly fleet: Fleet;
   readonly camera = new Camera();
   terrain: Terrain | undefined;
   /** What is on the canvas now. */
-  drawn: Frame | undefined;
+  drawn: CameraTarget | undefined;
   private isStale = true;
-  private readonly governor: Governor<Detail>;
+  private readonly governor: QualityGovernor<Detail>;
   private wantedTerrain = "";
 
   constructor(
     readonly renderer: WebGLRenderer,
     quality: Quality,
-    private readonly stage: Stage,
+    private readonly session: Session,
   ) {
     super();
     this.governor = governorFor(quality);
     this.world = new World(this.governor.level);
-    this.fleet = new Fleet(stage, renderer);
+    this.fleet = new Fleet(session, renderer);
     this.world.scene.add(this.fleet.group);
     this.fleet.on("changed", () => this.invalidate());
     this.fleet.on("failed", ({ pilot, reason }) => {
-      if (pilot === stage.followed) this.emit("failed", `${pilot.aircraft.name} could not be drawn: ${reason}`);
+      if (pilot === session.followed) this.emit("failed", `${pilot.aircraft.name} could not be drawn: ${reason}`);
     });
-    stage.on("surroundings", async ({ world }) => {
-      this.world.airfield.windsock.feel(world);
+    session.on("surroundings", async ({ world }) => {
+      this.world.airfield.windsock.setWind(world);
       this.invalidate();
       const wanted = JSON.stringify(world.terrain);
       if (wanted === this.wantedTerrain) return;
@@ -62,7 +53,7 @@ export class View extends Emitter<Events> {
         const terrain = await Terrain.load(world.terrain);
         if (wanted !== this.wantedTerrain) return;
         this.terrain = terrain;
-        stage.groundAltitudeM = (northM, eastM) => terrain.altitudeAt(northM, eastM);
+        session.groundAltitudeM = (northM, eastM) => terrain.altitudeAt(northM, eastM);
         this.world.setTerrain(terrain);
         this.emit("terrain", this.terrain);
         this.invalidate();
@@ -92,19 +83,19 @@ export class View extends Emitter<Events> {
   }
 
   private draw(nowMs: number): void {
-    const pilot = this.stage.followed;
+    const pilot = this.session.followed;
     const airframe = pilot && this.fleet.airframes.get(pilot);
-    const pose = pilot && this.stage.poseOf(pilot, nowMs);
+    const pose = pilot && this.session.poseOf(pilot, nowMs);
     if (!pilot || !airframe || !pose || !this.terrain || (pose === this.drawn?.pose && !this.isStale)) return;
     this.isStale = false;
-    this.fleet.show((each) => (each === pilot ? pose : this.stage.poseOf(each, nowMs)), this.terrain);
+    this.fleet.show((each) => (each === pilot ? pose : this.session.poseOf(each, nowMs)), this.terrain);
     const frame = { pilot, airframe, pose };
     const canvas = this.renderer.domElement;
     this.camera.follow(frame, this.terrain, canvas.width / canvas.height);
-    this.fleet.trimFor(this.camera, airframe, this.world.detail.plainAircraft);
+    this.fleet.setDetailFor(this.camera, airframe, this.world.detail.lowDetailAircraft);
     this.emit("posed", frame);
     this.world.airfield.windsock.pose(pose.timeS);
-    this.world.sun.shineOn(airframe, airframe.radiusM, this.terrain);
+    this.world.sun.follow(airframe, airframe.radiusM, this.terrain);
     this.world.render(this.renderer, this.camera);
     this.drawn = frame;
     this.emit("drawn", frame);
@@ -114,4 +105,36 @@ export class View extends Emitter<Events> {
     this.renderer.setDrawingBufferSize(innerWidth, innerHeight, pixelRatioFor(this.world.detail));
     this.invalidate();
   }
+}
+
+/** Covers the page with a message while it is loading, after a model has failed, or with no connection. */
+export function showLoadingMessages(session: Session, view: View): void {
+  let lost = "";
+  let failed = "";
+  let servedBy: string | undefined;
+  const update = () => {
+    const { followed } = session;
+    const loading = followed ? `Loading ${followed.aircraft.name}…` : "Connecting…";
+    showMessage(lost || failed || (followed && view.drawn?.pilot === followed ? "" : loading));
+  };
+  session.on("welcome", ({ mode, viewer_build }) => {
+    // A server that has come back may be another command, or a newer Hingeline.
+    servedBy ??= mode + viewer_build;
+    if (servedBy !== mode + viewer_build) location.reload();
+    lost = "";
+    update();
+  });
+  session.on("lost", (reason) => {
+    lost = reason;
+    update();
+  });
+  session.on("follow", () => {
+    failed = "";
+    update();
+  });
+  view.on("failed", (reason) => {
+    failed = reason;
+    update();
+  });
+  view.on("drawn", update);
 }

@@ -1,49 +1,51 @@
-import "./hud.css";
-import "./panel.css";
 import type { View } from "../fly/view";
 import type { Input } from "../input/input";
-import type { Stage } from "../net/stage";
-import { element, reveal, write } from "../page/dom";
-import { RememberedSwitch } from "../page/remembered";
-import { addTool, toast } from "../page/tools";
-import { AirData } from "./air-data";
-import { type Approach, approachOf } from "./approach";
-import { Attitude } from "./attitude";
-import { Guide } from "./guide";
-import { Hints } from "./hints";
-import { Levers } from "./levers";
-import { MovingMap } from "./map/map";
+import type { Session } from "../net/session";
+import { addToolButton, element, setText, setVisible, showToast } from "../page/dom";
+import { StoredToggle } from "../page/storage";
+import { AirDataDisplay } from "./air-data";
+import { AttitudeDisplay } from "./attitude";
+import { AutopilotPanel } from "./autopilot";
+import { HintSequence, showHint } from "./hints";
+import { type IlsDeviation, IlsIndicator, ilsDeviation } from "./ils";
+import { LeverPanel } from "./levers";
+import { MovingMap } from "./map";
 import { Notices } from "./notices";
 import { readingOf } from "./reading";
-import { Switches } from "./switches";
 import { AVIATION, METRIC, type Units } from "./units";
 
-const FRESH_MS = 40;
-const RULER = "M3 16 16 3l5 5L8 21zM7 12l2 2M10 9l3 3M13 6l2 2";
+const MIN_UPDATE_MS = 40;
+const RULER_ICON = "M3 16 16 3l5 5L8 21zM7 12l2 2M10 9l3 3M13 6l2 2";
 
-/** The instruments follow snapshots and not frames, so they read true however slowly the picture is drawn. */
-export function showHud(stage: Stage, view: View, input: Input): { units(): Units } {
-  const metric = new RememberedSwitch("metric");
+/** The instruments update with each snapshot and not each frame, so they are current at any frame rate. */
+export function showHud(session: Session, view: View, input: Input): { units(): Units } {
+  const metric = new StoredToggle("metric");
   const units = () => (metric.isOn ? METRIC : AVIATION);
-  const [airData, attitude, guide, levers] = [new AirData(), new Attitude(), new Guide(), new Levers()];
-  const notices = new Notices(stage, input);
-  const hints = new Hints(stage);
-  const switches = new Switches(stage, input);
-  const map = new MovingMap(stage, view);
-  let approach: Approach | undefined;
+  const [airData, attitude, ils, levers] = [
+    new AirDataDisplay(),
+    new AttitudeDisplay(),
+    new IlsIndicator(),
+    new LeverPanel(),
+  ];
+  const notices = new Notices(session);
+  const hints = new HintSequence();
+  const autopilotPanel = new AutopilotPanel(session, input);
+  const map = new MovingMap(session, view);
+  let approach: IlsDeviation | undefined;
 
   const update = () => {
-    const reading = readingOf(stage);
+    const reading = readingOf(session);
     if (!reading) return;
-    approach = approachOf(reading.moment, view.terrain?.altitudeAt(0, 0) ?? 0, approach);
+    approach = ilsDeviation(reading.sample, view.terrain?.altitudeAt(0, 0) ?? 0, approach);
     const targets = reading.autopilot?.targets_si ?? {};
     airData.show(reading, units(), targets);
-    attitude.show(reading.moment, units(), targets.heading);
-    guide.show(approach, units());
+    attitude.show(reading.sample, units(), targets.heading);
+    ils.show(approach, units());
     levers.show(reading);
     notices.show(reading, units());
-    hints.show(reading, units());
-    switches.show(reading, units());
+    const hint = reading.pilot === session.own ? hints.update(reading, session.latest?.paused ?? false) : undefined;
+    showHint(hint, reading, units());
+    autopilotPanel.show(reading, units());
     map.show(reading, units());
     element("#panel").dataset.timeS = `${reading.timeS}`;
   };
@@ -53,30 +55,30 @@ export function showHud(stage: Stage, view: View, input: Input): { units(): Unit
     }
   };
   const switchUnits = () => {
-    metric.flip();
+    metric.toggle();
     nameUnits();
     update();
-    toast(units().name);
+    showToast(units().name);
   };
 
-  stage.on("follow", ({ aircraft }) => {
+  session.on("follow", ({ aircraft }) => {
     document.title = `${aircraft.name} · Hingeline`;
-    write("#name", aircraft.name);
-    levers.fit(aircraft);
-    reveal("#hud", true);
+    setText("#name", aircraft.name);
+    levers.setAircraft(aircraft);
+    setVisible("#hud", true);
     update();
   });
   let updatedMs = 0;
-  // A shared sky's snapshots are few, and its gauges move between them.
-  stage.on("snapshot", () => (stage.isShared && performance.now() < updatedMs + FRESH_MS) || update());
+  // In multiplayer, snapshots are infrequent, so the instruments also update with each frame.
+  session.on("snapshot", () => (session.isShared && performance.now() < updatedMs + MIN_UPDATE_MS) || update());
   view.on("drawn", () => {
-    if (!stage.isShared) return;
+    if (!session.isShared) return;
     updatedMs = performance.now();
     update();
   });
   view.on("terrain", update);
   input.on("units", switchUnits);
-  addTool("Switch units", RULER, 40, switchUnits);
+  addToolButton("Switch units", RULER_ICON, 40, switchUnits);
   nameUnits();
   placeReadouts();
   return { units };

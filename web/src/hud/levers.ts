@@ -1,24 +1,24 @@
 import { MathUtils } from "three";
-import type { AircraftInfo } from "../net/likeness";
-import { element, make } from "../page/dom";
-import { Meter, setAttribute } from "./meter";
+import { createElement, element, setAttribute } from "../page/dom";
+import type { AircraftInfo } from "../protocol.generated";
+import { Meter } from "./meter";
 import type { Reading } from "./reading";
-import { figure } from "./units";
+import { formatNumber } from "./units";
 
 /** A meter with a bar. */
 class Bar extends Meter {
   private readonly fill = this.root.querySelector("i") as HTMLElement;
 
-  /** Both are shares of the bar's length. */
+  /** Both are fractions of the bar's length. */
   span(from: number, to: number): void {
-    const percent = (share: number) => Math.round(100 * MathUtils.clamp(share, 0, 1));
+    const percent = (fraction: number) => Math.round(100 * MathUtils.clamp(fraction, 0, 1));
     const [left, right] = [percent(Math.min(from, to)), percent(Math.max(from, to))];
     Object.assign(this.fill.style, { marginLeft: `${left}%`, width: `${right - left}%` });
   }
 }
 
 /** The engines, throttle, flaps, trim, gear and brakes. */
-export class Levers {
+export class LeverPanel {
   private readonly throttle = new Bar("#throttle", "Throttle", 0, 110);
   private readonly flaps = new Bar("#flaps", "Flaps");
   private readonly trim = new Bar("#trim", "Trim", -100, 100);
@@ -27,36 +27,36 @@ export class Levers {
   private readonly airbrake = new Meter("#airbrake", "Airbrake");
   private engines: Bar[] = [];
 
-  fit(aircraft: AircraftInfo): void {
+  setAircraft(aircraft: AircraftInfo): void {
     const { engines } = aircraft;
     this.engines = engines.map((engine, k) => {
       const name = engines.length > 1 ? `Rpm ${k + 1}` : "Rpm";
-      const row = make("p", "bar", name, make("span", "", make("i")), make("b"));
+      const row = createElement("p", "bar", name, createElement("span", "", createElement("i")), createElement("b"));
       const label = engines.length > 1 ? `Engine ${k + 1} rpm` : "Engine rpm";
       return new Bar(row, label, 0, Math.round(1.5 * (engine.is_jet ? 100 : engine.max_rpm)));
     });
     element("#engines").replaceChildren(...this.engines.map((engine) => engine.root));
-    this.flaps.reveal(aircraft.has_flaps);
-    this.gear.reveal(aircraft.gear_retracts);
-    this.airbrake.reveal(aircraft.has_airbrake);
+    this.flaps.setVisible(aircraft.has_flaps);
+    this.gear.setVisible(aircraft.gear_retracts);
+    this.airbrake.setVisible(aircraft.has_airbrake);
   }
 
-  show({ pilot: { aircraft }, moment: { controls, instruments } }: Reading): void {
+  show({ pilot: { aircraft }, sample: { controls, instruments } }: Reading): void {
     aircraft.engines.forEach(({ is_jet: isJet, max_rpm: maxRpm }, k) => {
-      const [bar, share] = [this.engines[k], instruments.rpm_shares[k] ?? 0];
-      if (isJet) bar?.show(100 * share, `${figure(100 * share)}%`);
-      else bar?.show(maxRpm * share, figure(maxRpm * share, 10));
-      bar?.span(0, share);
-      bar?.root.classList.toggle("hot", share > 1.02);
+      const [bar, fraction] = [this.engines[k], instruments.rpm_shares[k] ?? 0];
+      if (isJet) bar?.show(100 * fraction, `${formatNumber(100 * fraction)}%`);
+      else bar?.show(maxRpm * fraction, formatNumber(maxRpm * fraction, 10));
+      bar?.span(0, fraction);
+      bar?.root.classList.toggle("hot", fraction > 1.02);
     });
 
     const isReheat = controls.throttle > 1.001;
-    this.throttle.show(100 * controls.throttle, isReheat ? "Reheat" : `${figure(100 * controls.throttle)}%`);
+    this.throttle.show(100 * controls.throttle, isReheat ? "Reheat" : `${formatNumber(100 * controls.throttle)}%`);
     this.throttle.span(0, controls.throttle / aircraft.max_throttle);
     this.throttle.root.classList.toggle("hot", isReheat);
-    this.flaps.show(100 * controls.flaps, controls.flaps ? `${figure(100 * controls.flaps)}%` : "Up");
+    this.flaps.show(100 * controls.flaps, controls.flaps ? `${formatNumber(100 * controls.flaps)}%` : "Up");
     this.flaps.span(0, controls.flaps);
-    this.trim.show(100 * controls.trim, figure(100 * controls.trim, 1, "+"));
+    this.trim.show(100 * controls.trim, formatNumber(100 * controls.trim, 1, "+"));
     this.trim.span(0.5, (1 + controls.trim) / 2);
 
     const out = instruments.gear_extension;
@@ -68,7 +68,7 @@ export class Levers {
   }
 }
 
-function showLamp(lamp: Meter, share: number): void {
-  lamp.show(100 * share, share > 0 ? "on" : "off");
-  lamp.root.classList.toggle("on", share > 0);
+function showLamp(lamp: Meter, fraction: number): void {
+  lamp.show(100 * fraction, fraction > 0 ? "on" : "off");
+  lamp.root.classList.toggle("on", fraction > 0);
 }

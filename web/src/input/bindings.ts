@@ -1,19 +1,32 @@
-import { AXES, type Axis, type AxisBinding, isLever, isLook } from "./axes";
 import { controlOf, type Device } from "./device";
-import { ACTIONS, type Action, BINDINGS } from "./keyboard";
-import { defaultLayout, type Layout, lever, PAD_ACTIONS, type PadAction, stick } from "./layouts";
-import { loadChoices, saveChoices } from "./storage";
+import { ACTIONS, type Action, DEFAULT_KEYS } from "./keyboard";
+import {
+  AXES,
+  type Axis,
+  type AxisBinding,
+  defaultLayout,
+  isLever,
+  isLook,
+  type Layout,
+  leverBinding,
+  MAX_DEAD_ZONE,
+  PAD_ACTIONS,
+  type PadAction,
+  stickBinding,
+} from "./layouts";
 
-/** The defaults with the pilot's changes. A control has one use, so each `bind` returns the uses that lost it. */
+/**
+ * The default bindings with the pilot's changes. A control has one use, so each `bind` returns the uses it displaced.
+ */
 export class Bindings {
   isSaved = true;
-  private readonly choices = loadChoices();
+  private readonly saved = loadBindings();
   private readonly defaults = new WeakMap<Device, Layout>();
 
   constructor(private readonly changed: () => void) {}
 
   keysOf(action: Action): readonly string[] {
-    return this.choices.keys[action] ?? BINDINGS[action];
+    return this.saved.keys[action] ?? DEFAULT_KEYS[action];
   }
 
   actionOf(code: string): Action | undefined {
@@ -21,18 +34,18 @@ export class Bindings {
   }
 
   layoutOf(device: Device): Layout {
-    const layout = this.choices.layouts.get(device.id) ?? this.defaults.get(device) ?? defaultLayout(device);
+    const layout = this.saved.layouts.get(device.id) ?? this.defaults.get(device) ?? defaultLayout(device);
     this.defaults.set(device, layout);
     return layout;
   }
 
-  /** Puts a key in one of an action's places, or with none empties that place. */
-  bindKey(action: Action, place: number, code?: string): Action[] {
-    const losers = ACTIONS.filter((other) => other !== action && code && this.keysOf(other).includes(code));
-    for (const loser of losers) this.choices.keys[loser] = this.keysOf(loser).filter((other) => other !== code);
-    this.choices.keys[action] = [...new Set(this.keysOf(action).toSpliced(place, 1, ...(code ? [code] : [])))];
+  /** Puts a key in one of an action's slots. With no `code`, clears that slot. */
+  bindKey(action: Action, slot: number, code?: string): Action[] {
+    const displaced = ACTIONS.filter((other) => other !== action && code && this.keysOf(other).includes(code));
+    for (const other of displaced) this.saved.keys[other] = this.keysOf(other).filter((key) => key !== code);
+    this.saved.keys[action] = [...new Set(this.keysOf(action).toSpliced(slot, 1, ...(code ? [code] : [])))];
     this.save();
-    return losers;
+    return displaced;
   }
 
   bindButton(device: Device, action: PadAction, button?: string): { axes: Axis[]; actions: PadAction[] } {
@@ -44,12 +57,12 @@ export class Bindings {
     return this.unbind(layout, axes, actions);
   }
 
-  /** Looking may share a control with flying, since the modifier tells them apart. */
+  /** A look axis may share a control with a flight axis, since the free-look button tells them apart. */
   bindAxis(device: Device, axis: Axis, moved?: Pick<AxisBinding, "control" | "inverted">) {
     const layout = this.edit(device);
     if (!moved) return this.unbind(layout, [axis], []);
     const { control } = moved;
-    layout.axes[axis] = { ...(layout.axes[axis] ?? (isLever(axis) ? lever : stick)(control)), ...moved };
+    layout.axes[axis] = { ...(layout.axes[axis] ?? (isLever(axis) ? leverBinding : stickBinding)(control)), ...moved };
     const rivals = AXES.filter((other) => other !== axis && isLook(other) === isLook(axis));
     return this.unbind(
       layout,
@@ -63,18 +76,18 @@ export class Bindings {
     this.save();
   }
 
-  /** One device, or with none the keyboard. */
+  /** Restores a device's defaults, or the keyboard's if none is given. */
   reset(device?: Device): void {
     if (device) {
-      this.choices.layouts.delete(device.id);
+      this.saved.layouts.delete(device.id);
       this.defaults.delete(device);
-    } else this.choices.keys = {};
+    } else this.saved.keys = {};
     this.save();
   }
 
   private edit(device: Device): Layout {
     const layout = this.layoutOf(device);
-    this.choices.layouts.set(device.id, layout);
+    this.saved.layouts.set(device.id, layout);
     return layout;
   }
 
@@ -86,7 +99,85 @@ export class Bindings {
   }
 
   private save(): void {
-    this.isSaved = saveChoices(this.choices);
+    this.isSaved = saveBindings(this.saved);
     this.changed();
   }
+}
+
+const STORAGE_KEY = "hingeline.controls";
+const STORAGE_VERSION = 1;
+
+/** Only what the pilot has changed, so that the rest follows the defaults. */
+interface SavedBindings {
+  keys: Partial<Record<Action, string[]>>;
+  layouts: Map<string, Layout>;
+}
+
+/** Invalid entries are dropped. */
+function loadBindings(): SavedBindings {
+  try {
+    const saved = JSON.parse(localStorage.getItem(STORAGE_KEY) ?? "");
+    if (saved.version === STORAGE_VERSION) {
+      const layouts = Object.entries(fields(saved.layouts)).map(([id, layout]) => [id, validLayout(layout)] as const);
+      return { keys: validEntries(saved.keys, ACTIONS, isCodes), layouts: new Map(layouts) };
+    }
+  } catch {
+    // Storage is blocked, empty or corrupt.
+  }
+  return { keys: {}, layouts: new Map() };
+}
+
+/** Bindings that a newer Hingeline saved are neither read nor overwritten. */
+export function hasNewerSavedBindings(): boolean {
+  try {
+    return JSON.parse(localStorage.getItem(STORAGE_KEY) ?? "").version > STORAGE_VERSION;
+  } catch {
+    return false;
+  }
+}
+
+/** Returns whether they were saved. */
+function saveBindings({ keys, layouts }: SavedBindings): boolean {
+  if (hasNewerSavedBindings()) return false;
+  try {
+    localStorage.setItem(
+      STORAGE_KEY,
+      JSON.stringify({ version: STORAGE_VERSION, keys, layouts: Object.fromEntries(layouts) }),
+    );
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+function validLayout(layout: unknown): Layout {
+  const { axes, buttons } = fields(layout);
+  return { axes: validEntries(axes, AXES, isAxisBinding), buttons: validEntries(buttons, PAD_ACTIONS, isControl) };
+}
+
+function validEntries<Name extends string, Value>(
+  saved: unknown,
+  names: Name[],
+  isValid: (value: unknown) => value is Value,
+) {
+  const entries = names.map((name) => [name, fields(saved)[name]]).filter(([, value]) => isValid(value));
+  return Object.fromEntries(entries) as Partial<Record<Name, Value>>;
+}
+
+function fields(value: unknown): Record<string, unknown> {
+  return typeof value === "object" ? { ...value } : {};
+}
+
+function isCodes(value: unknown): value is string[] {
+  return Array.isArray(value) && value.every((code) => typeof code === "string" && /^\w{1,24}$/.test(code));
+}
+
+function isControl(value: unknown): value is string {
+  return typeof value === "string" && /^[abxy]\d{1,3}[+-]?$/.test(value);
+}
+
+function isAxisBinding(value: unknown): value is AxisBinding {
+  const { control, inverted, deadZone, curve } = fields(value);
+  const isUpTo = (number: unknown, max: number) => typeof number === "number" && number >= 0 && number <= max;
+  return isControl(control) && typeof inverted === "boolean" && isUpTo(deadZone, MAX_DEAD_ZONE) && isUpTo(curve, 1);
 }

@@ -3,7 +3,10 @@ const CENTRED = 0.25;
 
 /** One gamepad, joystick, throttle or set of pedals, as it was last read. */
 export class Device {
-  /** Button 3 is `b3`, from 0 to 1. Axis 2 is `a2`, from -1 to 1, and so are `x9` and `y9` of a hat on axis 9. */
+  /**
+   * By control name. Button 3 is `b3`, from 0 to 1. Axis 2 is `a2`, from -1 to 1, as are `x9` and `y9` of a hat on axis
+   * 9.
+   */
   readonly readings = new Map<string, number>();
   readonly isStandard: boolean;
   readonly axisCount: number;
@@ -49,17 +52,17 @@ export class Device {
   /** From 0 to 1, of a button such as `b3`, or of one way of an axis, such as `a2-`. */
   pressure(button: string): number {
     const control = controlOf(button);
-    if (!this.springsBack(control)) return 0;
+    if (!this.hasCentred(control)) return 0;
     return Math.max((this.readings.get(control) ?? 0) * (button.endsWith("-") ? -1 : 1), 0);
   }
 
-  /** A guess may take a lever for a stick, or a switch for a button. Neither counts until it has been seen at rest. */
-  springsBack(control: string): boolean {
+  /** A guessed layout may mistake a lever for a stick or a switch for a button, so these must be seen centred first. */
+  hasCentred(control: string): boolean {
     return this.isStandard || this.centred.has(control);
   }
 
-  /** An axis may read 0 until its device first reports, and a lever's jump from there is no move. */
-  isKnown(control: string): boolean {
+  /** An axis may read 0 until its device first reports. The jump from there must not count as a move. */
+  hasReported(control: string): boolean {
     return this.reported.has(control) || !control.startsWith("a");
   }
 
@@ -77,14 +80,14 @@ export function controlOf(button: string): string {
   return button.replace(/[+-]$/, "");
 }
 
-/** By id, which outlasts a replugging as an index does not. The second of two alike gets a number. */
+/** By id, which unlike the index survives replugging. The second of two identical devices gets a number. */
 export function connectedPads(): Map<string, Gamepad> {
   const pads = new Map<string, Gamepad>();
   try {
     for (const pad of navigator.getGamepads()) {
       if (!pad?.connected) continue;
-      const twins = [...pads.values()].filter((other) => other.id === pad.id).length;
-      pads.set(twins ? `${pad.id} ${twins + 1}` : pad.id, pad);
+      const sameModel = [...pads.values()].filter((other) => other.id === pad.id).length;
+      pads.set(sameModel ? `${pad.id} ${sameModel + 1}` : pad.id, pad);
     }
   } catch {
     // A browser may withhold gamepads from a page, and then there are none.

@@ -1,92 +1,92 @@
-import "./help.css";
-import type { Stage } from "../net/stage";
-import { element, make } from "../page/dom";
-import { type Axis, STICK_ACTIONS, STICK_AXES } from "./axes";
+import type { Session } from "../net/session";
+import { createElement, element, showToast } from "../page/dom";
 import type { Input } from "./input";
 import { ACTIONS, type Action } from "./keyboard";
-import type { PadAction } from "./layouts";
-import { controlName } from "./names";
+import { controlName } from "./labels";
+import { type Axis, type PadAction, STICK_ACTIONS, STICK_AXES } from "./layouts";
 
-const WELL_AWAY_M = 30;
+const AIRBORNE_M = 30;
 const TIME_TO_READ_S = 20;
-const CRAMPED = "(max-width: 860px), (max-height: 560px)";
+const SMALL_WINDOW = "(max-width: 860px), (max-height: 560px)";
 
 interface Row {
-  meaning: string;
+  label: string;
   actions: PadAction[];
   axis?: Axis;
   applies?: boolean;
 }
 
-/** The list folds away once the pilot is flying and in a small window, unless the pilot has chosen for themselves. */
-export function showHelp(stage: Stage, input: Input): void {
-  const [keys, cramped] = [element("#keys"), matchMedia(CRAMPED)];
-  let [hasStood, hasTakenOff] = [false, false];
+/** The list of keys. It collapses after take-off and in a small window, unless the pilot has toggled it. */
+export function showHelp(session: Session, input: Input): void {
+  const [keys, smallWindow] = [element("#keys"), matchMedia(SMALL_WINDOW)];
+  let [wasOnGround, hasTakenOff] = [false, false];
   let chosen: boolean | undefined;
   let firstTimeS: number | undefined;
-  const fold = () => keys.toggleAttribute("hidden", !(chosen ?? !(hasTakenOff || cramped.matches)));
+  const fold = () => keys.toggleAttribute("hidden", !(chosen ?? !(hasTakenOff || smallWindow.matches)));
   const toggle = () => {
     chosen = keys.hasAttribute("hidden");
     fold();
   };
   const list = () => {
-    keys.replaceChildren(...rowsFor(stage).flatMap((row) => draw(row, input)));
+    keys.replaceChildren(...rowsFor(session).flatMap((row) => renderRow(row, input)));
     for (const key of document.querySelectorAll<HTMLElement>("kbd[data-action]")) {
       const action = key.dataset.action as Action;
-      key.textContent = (input.usesDevices && nameOnDevice(action, input)) || input.keyName(action);
+      key.textContent = (input.usesGamepads && nameOnDevice(action, input)) || input.keyName(action);
     }
   };
-  stage.on("snapshot", ({ time_s, paused, pilots }) => {
-    const gauges = pilots.find((pilot) => pilot.pilot_id === stage.followed?.pilot_id)?.moment.instruments;
-    if (!gauges || hasTakenOff || paused) return; // a shared sky's time runs behind the start page
-    hasStood ||= gauges.on_ground;
+  session.on("snapshot", ({ time_s, paused, pilots }) => {
+    const instruments = pilots.find((pilot) => pilot.pilot_id === session.followed?.pilot_id)?.moment.instruments;
+    if (!instruments || hasTakenOff || paused) return; // multiplayer time runs while the start page is open
+    wasOnGround ||= instruments.on_ground;
     firstTimeS ??= time_s;
-    hasTakenOff = gauges.height_m > WELL_AWAY_M && (hasStood || time_s - firstTimeS > TIME_TO_READ_S);
+    hasTakenOff = instruments.height_m > AIRBORNE_M && (wasOnGround || time_s - firstTimeS > TIME_TO_READ_S);
     fold();
   });
-  for (const news of ["welcome", "roster", "follow"] as const) stage.on(news, list);
+  for (const event of ["welcome", "roster", "follow"] as const) session.on(event, list);
   input.on("rebound", list);
+  input.gamepads.on("plugged", ({ name }) => showToast(`${name} connected`));
+  input.gamepads.on("unplugged", ({ name }) => showToast(`${name} disconnected`));
   input.on("help", toggle);
   element("#help header").addEventListener("click", toggle);
-  cramped.addEventListener("change", fold);
+  smallWindow.addEventListener("change", fold);
   fold();
 }
 
-function rowsFor({ own, pilots, welcome }: Stage): Row[] {
+function rowsFor({ own, pilots, welcome }: Session): Row[] {
   const aircraft = welcome?.mode === "fly" ? own?.aircraft : undefined;
   const isPowered = Boolean(aircraft?.engines.length);
   const flying: Row[] = aircraft
     ? [
-        { meaning: "Nose down, up", actions: ["noseDown", "noseUp"], axis: "pitch" },
-        { meaning: "Roll", actions: ["rollLeft", "rollRight"], axis: "roll" },
-        { meaning: "Rudder, steering", actions: ["yawLeft", "yawRight"], axis: "yaw" },
-        { meaning: "Throttle up, down", actions: ["throttleUp", "throttleDown"], axis: "throttle", applies: isPowered },
-        { meaning: "Brakes", actions: ["brake"] },
-        { meaning: "Flaps down, up", actions: ["flapsDown", "flapsUp"], applies: aircraft.has_flaps },
-        { meaning: "Trim down, up", actions: ["trimDown", "trimUp"] },
-        { meaning: "Gear", actions: ["gear"], applies: aircraft.gear_retracts },
-        { meaning: "Airbrake", actions: ["airbrake"], applies: aircraft.has_airbrake },
-        { meaning: "Start again", actions: ["restart"] },
+        { label: "Nose down, up", actions: ["noseDown", "noseUp"], axis: "pitch" },
+        { label: "Roll", actions: ["rollLeft", "rollRight"], axis: "roll" },
+        { label: "Rudder, steering", actions: ["yawLeft", "yawRight"], axis: "yaw" },
+        { label: "Throttle up, down", actions: ["throttleUp", "throttleDown"], axis: "throttle", applies: isPowered },
+        { label: "Brakes", actions: ["brake"] },
+        { label: "Flaps down, up", actions: ["flapsDown", "flapsUp"], applies: aircraft.has_flaps },
+        { label: "Trim down, up", actions: ["trimDown", "trimUp"] },
+        { label: "Gear", actions: ["gear"], applies: aircraft.gear_retracts },
+        { label: "Airbrake", actions: ["airbrake"], applies: aircraft.has_airbrake },
+        { label: "Start again", actions: ["restart"] },
       ]
     : [];
   const rows: Row[] = [
     ...flying,
-    { meaning: "Camera", actions: ["camera"] },
-    { meaning: "Hold to look", actions: ["freeLook"] },
-    { meaning: "Next aircraft", actions: ["nextPilot"], applies: pilots.size > 1 },
-    { meaning: "Pause", actions: ["pause"], applies: welcome?.rights.includes("pause") },
-    { meaning: "All controls", actions: ["settings"] },
+    { label: "Camera", actions: ["camera"] },
+    { label: "Hold to look", actions: ["freeLook"] },
+    { label: "Next aircraft", actions: ["nextPilot"], applies: pilots.size > 1 },
+    { label: "Pause", actions: ["pause"], applies: welcome?.rights.includes("pause") },
+    { label: "All controls", actions: ["settings"] },
   ];
   return rows.filter(({ applies = true }) => applies);
 }
 
-function draw(row: Row, input: Input): HTMLElement[] {
-  const onDevices = input.usesDevices ? deviceNames(row, input) : [];
+function renderRow(row: Row, input: Input): HTMLElement[] {
+  const onDevices = input.usesGamepads ? deviceNames(row, input) : [];
   const names = onDevices.length ? onDevices : keyNames(row, input);
   const isBrakeKey = !onDevices.length && row.actions.includes("brake");
-  const meaning = isBrakeKey ? "Brakes, at idle" : row.meaning;
-  const term = make("dt", "", ...names.map((name) => make("kbd", "", name)));
-  return names.length ? [term, make("dd", "", meaning)] : [];
+  const label = isBrakeKey ? "Brakes, at idle" : row.label;
+  const term = createElement("dt", "", ...names.map((name) => createElement("kbd", "", name)));
+  return names.length ? [term, createElement("dd", "", label)] : [];
 }
 
 function keyNames({ actions }: Row, input: Input): string[] {

@@ -1,44 +1,31 @@
 import { MathUtils } from "three";
-import type { Stage } from "../net/stage";
+import type { Session } from "../net/session";
 import { Emitter } from "../page/events";
-import { toast } from "../page/tools";
-import type { Axis, StickAxis } from "./axes";
 import { Bindings } from "./bindings";
-import type { Override } from "./cockpit";
-import type { Device } from "./device";
 import { Gamepads } from "./gamepads";
 import { type Action, isDialogOpen, Keyboard } from "./keyboard";
-import { PAD_ACTIONS, type PadAction } from "./layouts";
-import { KeyNames } from "./names";
+import { KeyNames } from "./labels";
+import { type Axis, PAD_ACTIONS, type PadAction } from "./layouts";
+import type { InputState, LeverOverride } from "./pilot-controls";
 
 const REPLAY_BAR_KEYS = /^(Space|Arrow)/;
 
-/** What the pilot's hands and feet are doing. */
-export interface Demands {
-  /** How hard each key or button is pressed, up to 1. */
-  held: Map<PadAction, number>;
-  stick: Record<StickAxis, number>;
-  /** Where each device's lever stands, from 0 to 1, by the device's id. */
-  throttles: Map<string, number>;
-  brakes: Map<string, number>;
-}
-
 /** The pilot's devices. Each press of an action is an event. */
-export class Input extends Emitter<Record<Action, undefined> & { rebound: undefined; override: Override }> {
+export class Input extends Emitter<Record<Action, undefined> & { rebound: undefined; override: LeverOverride }> {
   readonly bindings = new Bindings(() => this.emit("rebound", undefined));
   readonly gamepads = new Gamepads(this.bindings);
   readonly keyNames = new KeyNames(() => this.emit("rebound", undefined));
-  /** Whether a gamepad or joystick has been handled since the keyboard last flew. It changes with `rebound`. */
-  usesDevices = false;
+  /** Whether a gamepad or joystick was used more recently than the flight keys. A change emits `rebound`. */
+  usesGamepads = false;
   private readonly keyboard: Keyboard;
 
-  constructor(stage: Stage) {
+  constructor(session: Session) {
     super();
     this.keyboard = new Keyboard(
       (code) =>
-        stage.welcome?.mode !== "fly" && REPLAY_BAR_KEYS.test(code) ? undefined : this.bindings.actionOf(code),
+        session.welcome?.mode !== "fly" && REPLAY_BAR_KEYS.test(code) ? undefined : this.bindings.actionOf(code),
       (action) => {
-        if (/^(nose|roll)/.test(action)) this.noteDevices(false);
+        if (/^(nose|roll)/.test(action)) this.setUsesGamepads(false);
         this.emit(action, undefined);
       },
     );
@@ -47,13 +34,13 @@ export class Input extends Emitter<Record<Action, undefined> & { rebound: undefi
       const isHeard = action === "menu" ? !document.querySelector("#settings[open]") : !isDialogOpen();
       if (isHeard && action !== "brake" && action !== "freeLook") this.emit(action, undefined);
     });
-    this.gamepads.on("used", () => this.noteDevices(true));
-    this.gamepads.on("plugged", (device) => this.announce(device, "connected"));
-    this.gamepads.on("unplugged", (device) => this.announce(device, "disconnected"));
+    this.gamepads.on("used", () => this.setUsesGamepads(true));
+    this.gamepads.on("plugged", () => this.devicesChanged());
+    this.gamepads.on("unplugged", () => this.devicesChanged());
   }
 
   /** A key that was tapped since the last call counts as held. */
-  poll(): Demands {
+  poll(): InputState {
     this.gamepads.read();
     const held = new Map<PadAction, number>();
     for (const action of isDialogOpen() ? [] : PAD_ACTIONS) held.set(action, this.gamepads.pressure(action));
@@ -68,7 +55,7 @@ export class Input extends Emitter<Record<Action, undefined> & { rebound: undefi
     return code ? this.keyNames.of(code) : "no key";
   }
 
-  /** How hard a gamepad asks to look right and up, each from -1 to 1. */
+  /** The gamepad's free-look rates, right and up, each from -1 to 1. */
   look(): { right: number; up: number } {
     if (!this.gamepads.pressure("freeLook")) return { right: 0, up: 0 };
     return { right: this.sum("lookRight"), up: this.sum("lookUp") };
@@ -83,15 +70,14 @@ export class Input extends Emitter<Record<Action, undefined> & { rebound: undefi
     return MathUtils.clamp(total, -1, 1);
   }
 
-  private announce(device: Device, news: string): void {
-    toast(`${device.name} ${news}`);
-    this.usesDevices = this.gamepads.devices.length > 0;
+  private devicesChanged(): void {
+    this.usesGamepads = this.gamepads.devices.length > 0;
     this.emit("rebound", undefined);
   }
 
-  private noteDevices(areUsed: boolean): void {
-    if (areUsed === this.usesDevices) return;
-    this.usesDevices = areUsed;
+  private setUsesGamepads(areUsed: boolean): void {
+    if (areUsed === this.usesGamepads) return;
+    this.usesGamepads = areUsed;
     this.emit("rebound", undefined);
   }
 }

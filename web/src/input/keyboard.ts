@@ -1,5 +1,5 @@
-/** The default keys, by place, so that the layout is the same on every keyboard. The help shows the first of each. */
-export const BINDINGS = {
+/** By physical position (`KeyboardEvent.code`), so any keyboard layout works. The help shows the first of each. */
+export const DEFAULT_KEYS = {
   noseDown: ["KeyW", "ArrowUp"],
   noseUp: ["KeyS", "ArrowDown"],
   rollLeft: ["KeyA", "ArrowLeft"],
@@ -31,9 +31,9 @@ export const BINDINGS = {
   debug: ["F6"],
 } as const satisfies Record<string, readonly string[]>;
 
-export type Action = keyof typeof BINDINGS;
+export type Action = keyof typeof DEFAULT_KEYS;
 
-export const ACTIONS = Object.keys(BINDINGS) as Action[];
+export const ACTIONS = Object.keys(DEFAULT_KEYS) as Action[];
 
 /** A dialog that has closed may keep the focus for a while. */
 const FIELDS = ":is(textarea, select, [contenteditable], input):not([type=range], [type=checkbox], dialog *)";
@@ -44,7 +44,7 @@ export function isDialogOpen(): boolean {
 
 export class Keyboard {
   private readonly down = new Map<string, Action>();
-  private readonly struck = new Set<Action>();
+  private readonly tapped = new Set<Action>();
 
   constructor(actionOf: (code: string) => Action | undefined, pressed: (action: Action) => void) {
     let wasInDialog = false; // noted first, since the key may close the dialog on its way here
@@ -62,7 +62,7 @@ export class Keyboard {
       event.preventDefault();
       this.down.set(event.code, action);
       if (event.repeat) return;
-      this.struck.add(action);
+      this.tapped.add(action);
       pressed(action);
     });
     addEventListener("keyup", (event) => this.down.delete(event.code), { capture: true });
@@ -73,13 +73,13 @@ export class Keyboard {
   /** What is held now, or was tapped since the last call. */
   poll(): Action[] {
     if (isDialogOpen()) this.release();
-    const actions = [...this.down.values(), ...this.struck];
-    this.struck.clear();
+    const actions = [...this.down.values(), ...this.tapped];
+    this.tapped.clear();
     return actions;
   }
 
   private release(): void {
     this.down.clear();
-    this.struck.clear();
+    this.tapped.clear();
   }
 }

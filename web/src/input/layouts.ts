@@ -1,6 +1,47 @@
-import type { Axis, AxisBinding } from "./axes";
+import { MathUtils } from "three";
 import type { Device } from "./device";
 import { ACTIONS, type Action } from "./keyboard";
+
+export const STICK_AXES = ["pitch", "roll", "yaw"] as const;
+const LEVER_AXES = ["throttle", "brake"] as const;
+export const LOOK_AXES = ["lookRight", "lookUp"] as const;
+export const AXES = [...STICK_AXES, ...LEVER_AXES, ...LOOK_AXES];
+
+export type StickAxis = (typeof STICK_AXES)[number];
+export type Axis = (typeof AXES)[number];
+
+/** The actions that move each axis toward -1 and toward 1. */
+export const STICK_ACTIONS = {
+  pitch: ["noseDown", "noseUp"],
+  roll: ["rollLeft", "rollRight"],
+  yaw: ["yawLeft", "yawRight"],
+} as const;
+
+export const MAX_DEAD_ZONE = 0.5;
+
+export interface AxisBinding {
+  /** One of `Device.readings`. */
+  control: string;
+  inverted: boolean;
+  /** The fraction of the travel that does nothing: about the centre of a stick, or at each end of a lever. */
+  deadZone: number;
+  /** From 0, a straight line, to 1, a cubic. */
+  curve: number;
+}
+
+export const isLever = (axis: Axis): boolean => LEVER_AXES.some((lever) => lever === axis);
+export const isLook = (axis: Axis): boolean => LOOK_AXES.some((look) => look === axis);
+
+/**
+ * Applies inversion, dead zone and expo curve to a position in [-1, 1]. Returns -1 to 1 for a stick, 0 to 1 for a
+ * lever.
+ */
+export function axisResponse(axis: Axis, { inverted, deadZone, curve }: AxisBinding, position: number): number {
+  const signed = inverted ? -position : position;
+  const curved = (fraction: number) => MathUtils.lerp(fraction, fraction ** 3, curve);
+  if (isLever(axis)) return curved(MathUtils.clamp((1 + signed / (1 - deadZone)) / 2, 0, 1));
+  return Math.sign(signed) * curved(MathUtils.clamp((Math.abs(signed) - deadZone) / (1 - deadZone), 0, 1)) || 0;
+}
 
 export type PadAction = Action | "brake" | "freeLook";
 export const PAD_ACTIONS: PadAction[] = [...ACTIONS, "brake", "freeLook"];
@@ -11,9 +52,14 @@ export interface Layout {
   buttons: Partial<Record<PadAction, string>>;
 }
 
-export const lever = (control: string): AxisBinding => ({ control, inverted: true, deadZone: 0.03, curve: 0 });
-export const stick = (control: string): AxisBinding => ({ control, inverted: false, deadZone: 0.05, curve: 0.4 });
-const thumbStick = (control: string): AxisBinding => ({ ...stick(control), deadZone: 0.12, curve: 0.7 });
+export const leverBinding = (control: string): AxisBinding => ({ control, inverted: true, deadZone: 0.03, curve: 0 });
+export const stickBinding = (control: string): AxisBinding => ({
+  control,
+  inverted: false,
+  deadZone: 0.05,
+  curve: 0.4,
+});
+const thumbStick = (control: string): AxisBinding => ({ ...stickBinding(control), deadZone: 0.12, curve: 0.7 });
 
 /** Sticks whose throttle is the HID's Z axis, where most have a slider, and those among them that do not twist. */
 const THROTTLE_ON_Z =
@@ -25,10 +71,10 @@ const NO_THROTTLE = /warthog/i;
 export function defaultLayout({ id, isStandard, axisCount }: Device): Layout {
   if (isStandard) return gamepad();
   if (/throttle|quadrant|twcs|\btq\b|q-eng/i.test(id)) {
-    return { axes: { throttle: lever(axisCount < 3 || /quadrant/i.test(id) ? "a0" : "a2") }, buttons: {} };
+    return { axes: { throttle: leverBinding(axisCount < 3 || /quadrant/i.test(id) ? "a0" : "a2") }, buttons: {} };
   }
   if (/pedal|rudder|crosswind/i.test(id)) {
-    return { axes: { yaw: stick(`a${axisCount > 5 ? 5 : Math.min(axisCount - 1, 2)}`) }, buttons: {} };
+    return { axes: { yaw: stickBinding(`a${axisCount > 5 ? 5 : Math.min(axisCount - 1, 2)}`) }, buttons: {} };
   }
   return axisCount < 2 ? { axes: {}, buttons: {} } : joystick(id, axisCount);
 }
@@ -66,18 +112,18 @@ function gamepad(): Layout {
 function joystick(id: string, axisCount: number): Layout {
   const byUsage = axisCount >= 10;
   const layout: Layout = {
-    axes: { roll: stick("a0"), pitch: stick("a1") },
+    axes: { roll: stickBinding("a0"), pitch: stickBinding("a1") },
     buttons: { brake: "b0", freeLook: "b1", flapsUp: "b2", flapsDown: "b3", gear: "b4", camera: "b5", airbrake: "b6" },
   };
   const hasThrottle = axisCount >= 3 && !NO_THROTTLE.test(id);
   const hasTwist = axisCount >= 4 && !NO_TWIST.test(id);
   let [throttle, twist] = byUsage ? ["a6", "a5"] : [axisCount > 3 ? "a3" : "a2", "a2"];
   if (THROTTLE_ON_Z.test(id)) [throttle, twist] = ["a2", axisCount > 7 ? "a5" : "a3"]; // Rx and Ry come between
-  if (hasThrottle) layout.axes.throttle = lever(throttle);
-  if (hasTwist) layout.axes.yaw = { ...stick(twist), deadZone: 0.15 };
+  if (hasThrottle) layout.axes.throttle = leverBinding(throttle);
+  if (hasTwist) layout.axes.yaw = { ...stickBinding(twist), deadZone: 0.15 };
   if (axisCount >= 4 + Number(hasThrottle) + Number(hasTwist)) {
     const [across, along] = byUsage ? ["x9", "y9"] : [`a${axisCount - 2}`, `a${axisCount - 1}`];
-    Object.assign(layout.axes, { lookRight: stick(across), lookUp: { ...stick(along), inverted: true } });
+    Object.assign(layout.axes, { lookRight: stickBinding(across), lookUp: { ...stickBinding(along), inverted: true } });
     Object.assign(layout.buttons, { trimDown: `${along}-`, trimUp: `${along}+` });
   }
   return layout;

@@ -11,17 +11,16 @@ import { MeshoptDecoder } from "three/addons/libs/meshopt_decoder.module.js";
 import { DRACOLoader } from "three/addons/loaders/DRACOLoader.js";
 import { GLTFLoader, type GLTFLoaderPlugin, type GLTFParser } from "three/addons/loaders/GLTFLoader.js";
 import type { KTX2Loader } from "three/addons/loaders/KTX2Loader.js";
-import type { ModelInfo } from "../net/likeness";
-import { separateSolidFromClear } from "./blending";
-import { readGlossiness, specularGlossiness } from "./glossiness";
+import type { ModelInfo } from "../protocol.generated";
+import { splitOpaqueFromBlended } from "./transparency";
 
 export interface Model {
-  /** Its children stand in the file's world axes and units. */
+  /** Its children are in the file's world axes and units. */
   root: Object3D;
   /** By the file's node index. */
   nodes: Object3D[];
   clips: AnimationClip[];
-  /** Those that are drawn. */
+  /** The meshes that are not hidden. */
   meshes: Mesh[];
 }
 
@@ -32,7 +31,7 @@ export async function loadModel(info: ModelInfo, renderer: WebGLRenderer): Promi
   const loader = new GLTFLoader()
     .setDRACOLoader(draco)
     .setMeshoptDecoder(MeshoptDecoder)
-    .register(onlyTheAircraft)
+    .register(mainSceneOnly)
     .register(specularGlossiness)
     .register((parser) => transcoderIfNeeded(parser, renderer));
   const gltf = await loader.loadAsync(info.url);
@@ -41,22 +40,22 @@ export async function loadModel(info: ModelInfo, renderer: WebGLRenderer): Promi
   const isNode = new Set(nodes);
   const meshes: Mesh[] = [];
   gltf.scene.traverse((object) => {
-    // A mesh of several primitives hangs below its node. Layers, unlike `visible`, spare the node's children.
+    // The primitives of a mesh are children of its node. Layers, unlike `visible`, do not hide child nodes.
     if (hidden.has(isNode.has(object) ? object : (object.parent ?? object))) object.layers.disableAll();
     else if (object instanceof Mesh) meshes.push(object);
   });
   for (const mesh of meshes) {
     mesh.castShadow = true;
     mesh.frustumCulled = !(mesh instanceof SkinnedMesh);
-    for (const material of [mesh.material].flat()) cheapenGlass(material);
+    for (const material of [mesh.material].flat()) transmissionToBlending(material);
   }
-  separateSolidFromClear(meshes);
+  splitOpaqueFromBlended(meshes);
   for (const material of meshes.flatMap((mesh) => mesh.material)) readGlossiness(material);
   return { root: gltf.scene, nodes, clips: gltf.animations, meshes };
 }
 
 /** Drops the author's lights, cameras and other scenes, for which the loader would copy nodes. */
-function onlyTheAircraft({ json }: GLTFParser): GLTFLoaderPlugin {
+function mainSceneOnly({ json }: GLTFParser): GLTFLoaderPlugin {
   if (json.scenes?.length) json.scenes = [json.scenes[json.scene ?? 0]];
   else {
     const children = new Set(json.nodes?.flatMap((node: { children?: number[] }) => node.children ?? []));
@@ -67,7 +66,7 @@ function onlyTheAircraft({ json }: GLTFParser): GLTFLoaderPlugin {
     delete node.camera;
     delete node.extensions?.KHR_lights_punctual;
   }
-  return { name: "only_the_aircraft" };
+  return { name: "main_scene_only" };
 }
 
 /** The transcoder for KTX2 textures is half a megabyte, and few files need it. */
@@ -82,12 +81,53 @@ function transcoderIfNeeded({ json, options }: GLTFParser, renderer: WebGLRender
   return { name: "transcoder_if_needed", beforeRoot };
 }
 
-/** Refraction would draw the whole world twice. */
-function cheapenGlass(material: Material): void {
+/** Transmission would draw the whole world twice, so glass is alpha-blended instead. */
+function transmissionToBlending(material: Material): void {
   if (material instanceof MeshPhysicalMaterial && material.transmission > 0) {
     material.opacity *= 1 - 0.7 * material.transmission;
     material.transparent = true;
     material.depthWrite = false;
     material.transmission = 0;
   }
+}
+
+const SPECULAR_GLOSSINESS = "KHR_materials_pbrSpecularGlossiness";
+/** So high that the specular colour is itself the reflectance seen head-on, as the old extension defines it. */
+const INDEX_OF_REFRACTION = 1000;
+
+/** Converts specular-glossiness materials, which three.js no longer reads, to equivalent metallic-roughness ones. */
+function specularGlossiness({ json }: GLTFParser): GLTFLoaderPlugin {
+  for (const material of json.materials ?? []) {
+    const old = material.extensions?.[SPECULAR_GLOSSINESS];
+    if (!old) continue;
+    const { specularFactor = [1, 1, 1], glossinessFactor = 1, specularGlossinessTexture } = old;
+    material.pbrMetallicRoughness = {
+      baseColorFactor: old.diffuseFactor,
+      baseColorTexture: old.diffuseTexture,
+      metallicFactor: 0,
+      roughnessFactor: 1 - glossinessFactor,
+    };
+    material.extensions.KHR_materials_ior = { ior: INDEX_OF_REFRACTION };
+    material.extensions.KHR_materials_specular = {
+      specularColorFactor: specularFactor,
+      specularColorTexture: specularGlossinessTexture,
+    };
+    material.extras = { isGlossy: true };
+  }
+  json.extensionsUsed = [...(json.extensionsUsed ?? []), "KHR_materials_ior", "KHR_materials_specular"];
+  return { name: SPECULAR_GLOSSINESS };
+}
+
+/** Reads glossiness from the specular texture's alpha. Cloning a material loses this patch, so apply it last. */
+function readGlossiness(material: Material): void {
+  if (!material.userData.isGlossy) return;
+  material.onBeforeCompile = (shader) => {
+    shader.fragmentShader = shader.fragmentShader.replace(
+      "#include <roughnessmap_fragment>",
+      `float roughnessFactor = roughness;
+      #ifdef USE_SPECULAR_COLORMAP
+        roughnessFactor = 1.0 - (1.0 - roughness) * texture2D(specularColorMap, vSpecularColorMapUv).a;
+      #endif`,
+    );
+  };
 }

@@ -1,9 +1,9 @@
 import { AnimationClip, AnimationMixer, Matrix4, type Object3D, PropertyBinding, Vector3 } from "three";
-import type { PartInfo } from "../net/likeness";
+import type { PartInfo } from "../protocol.generated";
 import type { Model } from "./load";
 
-/** A node that hinges move, as it was loaded. */
-interface Mount {
+/** A node that hinges move, with its transforms as loaded. */
+interface HingedNode {
   modelFromNode: Matrix4;
   parentFromModel: Matrix4;
   /** Indices of the parts that move it. */
@@ -12,10 +12,10 @@ interface Mount {
   isAnimated: boolean;
 }
 
-/** Puts a model's parts at given values. Make it while the model is still as loaded. */
+/** Poses a model's parts. Construct it while the model is still in its loaded pose. */
 export class Poser {
-  private readonly mounts = new Map<Object3D, Mount>();
-  private readonly clipPlayers = new Map<number, (share: number) => void>();
+  private readonly hinged = new Map<Object3D, HingedNode>();
+  private readonly clipPlayers = new Map<number, (fraction: number) => void>();
 
   constructor(
     model: Model,
@@ -29,37 +29,40 @@ export class Poser {
       if (clip) this.clipPlayers.set(k, clipPlayer(model.root, clip, nodesOf(part)));
       const nodes = part.motion === "clip" ? [] : nodesOf(part);
       for (const node of nodes.filter((node) => !hasAncestorAmong(node, nodes))) {
-        this.mount(node, animated.has(node)).parts.push(k);
+        this.hingedNode(node, animated.has(node)).parts.push(k);
       }
     });
   }
 
-  /** `values` are radians, metres or shares of a clip, one for each part. A clip beats a hinge that is not held. */
+  /**
+   * One value for each part: radians, metres or a fraction of a clip. A clip overrides a hinge on the same node, unless
+   * that hinge is held by hand.
+   */
   pose(values: readonly number[], isHeld = (_part: PartInfo) => false): void {
     for (const [k, play] of this.clipPlayers) play(values[k] ?? 0);
     const motions = this.parts.map((part, k) => hingeMotion(part, (values[k] ?? part.rest_si) - part.rest_si));
     const held = this.parts.map(isHeld);
     // The motion is taken into the parent's loaded frame, so the node follows whatever the parent does now.
-    for (const [node, mount] of this.mounts) {
+    for (const [node, hingedNode] of this.hinged) {
       // Under an unevenly scaled parent the matrix has shear, which only it can hold.
-      node.matrixAutoUpdate = mount.isAnimated && !mount.parts.some((k) => held[k]);
+      node.matrixAutoUpdate = hingedNode.isAnimated && !hingedNode.parts.some((k) => held[k]);
       if (node.matrixAutoUpdate) continue;
-      node.matrix.copy(mount.parentFromModel);
-      for (const motion of mount.parts.flatMap((k) => motions[k] ?? [])) node.matrix.multiply(motion);
-      node.matrix.multiply(mount.modelFromNode);
+      node.matrix.copy(hingedNode.parentFromModel);
+      for (const motion of hingedNode.parts.flatMap((k) => motions[k] ?? [])) node.matrix.multiply(motion);
+      node.matrix.multiply(hingedNode.modelFromNode);
       node.matrixWorldNeedsUpdate = true;
     }
   }
 
-  private mount(node: Object3D, isAnimated: boolean): Mount {
-    const mount = this.mounts.get(node) ?? {
+  private hingedNode(node: Object3D, isAnimated: boolean): HingedNode {
+    const hingedNode = this.hinged.get(node) ?? {
       modelFromNode: node.matrixWorld.clone(),
       parentFromModel: node.parent?.matrixWorld.clone().invert() ?? new Matrix4(),
       parts: [],
       isAnimated,
     };
-    this.mounts.set(node, mount);
-    return mount;
+    this.hinged.set(node, hingedNode);
+    return hingedNode;
   }
 }
 
@@ -67,20 +70,20 @@ function hingeMotion(part: PartInfo, travel: number): Matrix4 {
   const axis = new Vector3(...part.hinge_axis_model);
   if (part.motion === "translation") return new Matrix4().makeTranslation(axis.multiplyScalar(travel));
   const point = new Vector3(...part.hinge_point_model);
-  const turn = new Matrix4().makeRotationAxis(axis, travel);
-  return turn.setPosition(point.clone().sub(point.applyMatrix4(turn)));
+  const rotation = new Matrix4().makeRotationAxis(axis, travel);
+  return rotation.setPosition(point.clone().sub(point.applyMatrix4(rotation)));
 }
 
 /** Plays only the tracks of `nodes`: a clip may also hold keys for other parts. */
-function clipPlayer(root: Object3D, clip: AnimationClip, nodes: unknown[]): (share: number) => void {
+function clipPlayer(root: Object3D, clip: AnimationClip, nodes: unknown[]): (fraction: number) => void {
   const tracks = clip.tracks.filter(({ name }) =>
     nodes.includes(PropertyBinding.findNode(root, PropertyBinding.parseTrackName(name).nodeName)),
   );
   const mixer = new AnimationMixer(root);
   const action = mixer.clipAction(new AnimationClip(clip.name, clip.duration, tracks)).play();
   action.paused = true;
-  return (share) => {
-    action.time = share * clip.duration;
+  return (fraction) => {
+    action.time = fraction * clip.duration;
     mixer.update(0);
   };
 }

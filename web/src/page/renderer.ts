@@ -11,7 +11,7 @@ export function pinnedQuality(): Quality | undefined {
   return asked === "low" || asked === "high" ? asked : undefined;
 }
 
-/** Unless it is pinned, low where the processor does the drawing. */
+/** Unless the link sets it, the quality is low where WebGL is rendered in software. */
 export function chooseQuality(): Quality {
   const pinned = pinnedQuality();
   if (pinned) return pinned;
@@ -22,7 +22,7 @@ export function chooseQuality(): Quality {
   return /swiftshader|llvmpipe|software|basic render/i.test(device) ? "low" : "high";
 }
 
-/** Where there is no WebGL, says so on the page and gives nothing. */
+/** Without WebGL 2, says so on the page and returns undefined. */
 export function createRenderer(
   canvas: HTMLCanvasElement,
   quality: Quality,

@@ -1,120 +1,121 @@
-import type { Stage } from "../net/stage";
+import type { Session } from "../net/session";
 import { Emitter } from "../page/events";
-import type { Choice, Corrections, Menu } from "./choice";
-import { type Files, neededFiles } from "./files";
-import { upload } from "./upload";
+import type { AircraftChoice, ModelCorrections, StartMenu } from "../protocol.generated";
+import { type FileMap, neededFiles, uploadFiles } from "./upload";
 
-interface Work {
-  stage: string;
-  share?: number;
+const NO_CORRECTIONS: ModelCorrections = { forward: null, up: null, span_m: null, mass_kg: null, engine: null };
+
+interface Progress {
+  label: string;
+  fraction?: number;
 }
 
 interface Refusal {
   reason: string;
-  /** Each would be taken instead. */
-  offers: Choice[];
+  /** Variants of the choice that the server would accept. */
+  offers: AircraftChoice[];
 }
 
-/** What the pilot has asked for, and how the server is getting on with it. The newest wish wins. */
-export class Chooser extends Emitter<{ changed: undefined }> {
-  menu: Menu | undefined;
+/** The pilot's choice of aircraft, and the server's progress in loading it. A new choice replaces a pending one. */
+export class AircraftChooser extends Emitter<{ changed: undefined }> {
+  menu: StartMenu | undefined;
   refusal: Refusal | undefined;
-  private asked: (Work & { choice: Choice }) | undefined;
-  private sending: (Work & { abort: AbortController }) | undefined;
+  private pending: (Progress & { choice: AircraftChoice }) | undefined;
+  private uploading: (Progress & { abort: AbortController }) | undefined;
   private number = 0;
-  /** How each aircraft was last flown, so that its corrections are there on coming back to it. */
-  private readonly seated = new Map<string, Menu>();
-  /** A flight model that was taken only because a mesh has no wing is not passed on to the next aircraft. */
+  /** By aircraft, so that its corrections are restored when it is chosen again. */
+  private readonly lastMenus = new Map<string, StartMenu>();
+  /** A flight model chosen only because a mesh has no wing is not carried over to the next aircraft. */
   private aeroplanePhysics: string | null = null;
 
-  constructor(private readonly stage: Stage) {
+  constructor(private readonly session: Session) {
     super();
-    stage.on("welcome", () => {
-      this.stopSending();
-      this.menu = this.asked = this.refusal = undefined;
+    session.on("welcome", () => {
+      this.abortUpload();
+      this.menu = this.pending = this.refusal = undefined;
       this.changed();
     });
-    stage.on("menu", (menu) => {
+    session.on("menu", (menu) => {
       this.menu = menu;
-      this.seated.set(menu.choice.source, menu);
+      this.lastMenus.set(menu.choice.source, menu);
       if (menu.findings.is_aeroplane) this.aeroplanePhysics = menu.choice.physics;
-      if (menu.number === this.number) this.asked = undefined;
+      if (menu.number === this.number) this.pending = undefined;
       this.changed();
     });
-    stage.on("loading", (loading) => {
-      if (this.asked && loading.number === this.number) this.asked.stage = loading.stage;
+    session.on("loading", (loading) => {
+      if (this.pending && loading.number === this.number) this.pending.label = loading.stage;
       this.changed();
     });
-    stage.on("refusal", ({ number, reason, offers }) => {
-      if (!this.asked || number !== this.number) return;
-      const { choice } = this.asked;
+    session.on("refusal", ({ number, reason, offers }) => {
+      if (!this.pending || number !== this.number) return;
+      const { choice } = this.pending;
       this.refusal = { reason, offers: offers.map((physics) => ({ ...choice, physics })) };
-      this.asked = undefined;
+      this.pending = undefined;
       this.changed();
     });
   }
 
-  get wanted(): Choice | undefined {
-    return this.asked?.choice ?? this.menu?.choice;
+  get wanted(): AircraftChoice | undefined {
+    return this.pending?.choice ?? this.menu?.choice;
   }
 
-  get work(): Work | undefined {
-    return this.sending ?? this.asked;
+  get progress(): Progress | undefined {
+    return this.uploading ?? this.pending;
   }
 
-  change(changes: Partial<Choice>): void {
+  change(changes: Partial<AircraftChoice>): void {
     if (!this.wanted) return;
     const choice = { ...this.wanted, ...changes };
-    this.asked = { choice, stage: "Loading the aircraft" };
+    this.pending = { choice, label: "Loading the aircraft" };
     this.refusal = undefined;
-    this.stage.send({ type: "choose", number: ++this.number, choice });
+    this.session.send({ type: "choose", number: ++this.number, choice });
     this.changed();
   }
 
-  correct(changes: Corrections): void {
-    this.change({ corrections: { ...this.wanted?.corrections, ...changes } });
+  correct(changes: Partial<ModelCorrections>): void {
+    this.change({ corrections: { ...NO_CORRECTIONS, ...this.wanted?.corrections, ...changes } });
   }
 
   pick(source: string): void {
-    this.stopSending();
-    const before = this.seated.get(source);
-    const usual = this.menu?.findings.is_aeroplane ? (this.wanted?.physics ?? null) : this.aeroplanePhysics;
-    const physics = before && !before.findings.is_aeroplane ? before.choice.physics : usual;
-    this.change({ source, corrections: before?.choice.corrections ?? {}, physics });
+    this.abortUpload();
+    const before = this.lastMenus.get(source);
+    const defaultPhysics = this.menu?.findings.is_aeroplane ? (this.wanted?.physics ?? null) : this.aeroplanePhysics;
+    const physics = before && !before.findings.is_aeroplane ? before.choice.physics : defaultPhysics;
+    this.change({ source, corrections: before?.choice.corrections ?? NO_CORRECTIONS, physics });
   }
 
-  /** Stay with the aircraft that is in the seat. */
+  /** Keeps the current aircraft. */
   cancel(): void {
-    this.stopSending();
-    if (this.asked && this.menu) this.change(this.menu.choice);
-    this.asked = this.refusal = undefined;
+    this.abortUpload();
+    if (this.pending && this.menu) this.change(this.menu.choice);
+    this.pending = this.refusal = undefined;
     this.changed();
   }
 
-  async send(files: Files | Promise<Files>): Promise<void> {
+  async send(files: FileMap | Promise<FileMap>): Promise<void> {
     if (!this.menu) return;
     const { limits } = this.menu;
     this.cancel();
-    const sending = { stage: "Sending the files", share: 0, abort: new AbortController() };
-    this.sending = sending;
+    const uploading = { label: "Sending the files", fraction: 0, abort: new AbortController() };
+    this.uploading = uploading;
     this.changed();
     try {
-      const source = await upload(neededFiles(await files, limits), sending.abort.signal, (share) => {
-        sending.share = share;
+      const source = await uploadFiles(neededFiles(await files, limits), uploading.abort.signal, (fraction) => {
+        uploading.fraction = fraction;
         this.changed();
       });
-      if (this.sending === sending) this.pick(source);
+      if (this.uploading === uploading) this.pick(source);
     } catch (error) {
-      if (this.sending !== sending) return;
-      this.sending = undefined;
+      if (this.uploading !== uploading) return;
+      this.uploading = undefined;
       this.refusal = { reason: (error as Error).message, offers: [] };
       this.changed();
     }
   }
 
-  private stopSending(): void {
-    this.sending?.abort.abort();
-    this.sending = undefined;
+  private abortUpload(): void {
+    this.uploading?.abort.abort();
+    this.uploading = undefined;
   }
 
   private changed(): void {

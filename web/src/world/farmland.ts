@@ -1,6 +1,6 @@
 import { CanvasTexture, MathUtils, RepeatWrapping, Vector2 } from "three";
-import { TO_SUN } from "./air";
-import { type Random, seeded } from "./random";
+import { TO_SUN } from "./haze";
+import { type Random, seededRandom } from "./noise";
 
 /** The pattern repeats at this distance. */
 export const FARMLAND_SIZE_M = 6144;
@@ -11,7 +11,7 @@ const CROPS = ["#a3a957", "#c2b26a", "#cdbb72", "#94795a", "#b7b04e", "#7c9c3f",
 const WOOD = "#2f4d2b";
 const TREE_SHADE = "#1c30208c";
 
-export interface Farmland {
+interface Farmland {
   texture: CanvasTexture;
   /** East and south of the pattern's corner, in metres, along the hedges and in the woods. */
   trees: Vector2[];
@@ -20,14 +20,14 @@ export interface Farmland {
 type Field = [Vector2, Vector2, Vector2, Vector2];
 
 export function createFarmland(): Farmland {
-  const random = seeded(11);
+  const random = seededRandom(11);
   const canvas = Object.assign(document.createElement("canvas"), { width: PIXELS, height: PIXELS });
-  const pen = canvas.getContext("2d", { willReadFrequently: true }) as CanvasRenderingContext2D;
+  const context = canvas.getContext("2d", { willReadFrequently: true }) as CanvasRenderingContext2D;
   const trees: Vector2[] = [];
   const farms = layOutFarms(random);
   const stroke = (path: Path2D, strokeStyle: string, lineWidth: number) =>
-    Object.assign(pen, { strokeStyle, lineWidth }).stroke(path);
-  pen.scale(PIXELS / FARMLAND_SIZE_M, PIXELS / FARMLAND_SIZE_M);
+    Object.assign(context, { strokeStyle, lineWidth }).stroke(path);
+  context.scale(PIXELS / FARMLAND_SIZE_M, PIXELS / FARMLAND_SIZE_M);
 
   for (const field of farms.flatMap((farm) => divide(farm, random))) {
     const use = random();
@@ -36,8 +36,8 @@ export function createFarmland(): Farmland {
     const [a, b, c, d] = field;
     const at = (along: number, across: number) => between(between(a, b, along), between(d, c, along), across);
     const path = outline(field);
-    pen.fillStyle = wooded ? WOOD : (colours[Math.floor(random() * colours.length)] ?? WOOD);
-    pen.fill(path);
+    context.fillStyle = wooded ? WOOD : (colours[Math.floor(random() * colours.length)] ?? WOOD);
+    context.fill(path);
     for (let furrow = 0.5, count = a.distanceTo(b) / 16; sown && furrow < count; furrow++) {
       stroke(outline([at(furrow / count, 0.03), at(furrow / count, 0.97)]), "#30280c18", 5);
     }
@@ -48,12 +48,12 @@ export function createFarmland(): Farmland {
     }
   }
   for (const farm of farms.filter(() => random() < 0.25)) stroke(outline(farm), "#b0aa94", 4.5);
-  pen.fillStyle = TREE_SHADE;
+  context.fillStyle = TREE_SHADE;
   for (const tree of trees) {
     tree.set(MathUtils.euclideanModulo(tree.x, FARMLAND_SIZE_M), MathUtils.euclideanModulo(tree.y, FARMLAND_SIZE_M));
-    pen.beginPath();
-    pen.arc(tree.x - 6 * TO_SUN.x, tree.y - 6 * TO_SUN.z, 6.5, 0, 2 * Math.PI);
-    pen.fill();
+    context.beginPath();
+    context.arc(tree.x - 6 * TO_SUN.x, tree.y - 6 * TO_SUN.z, 6.5, 0, 2 * Math.PI);
+    context.fill();
   }
 
   const texture = new CanvasTexture(canvas);
@@ -76,8 +76,8 @@ function layOutFarms(random: Random): Field[] {
 function divide([a, b, c, d]: Field, random: Random): Field[] {
   if (a.distanceTo(b) < b.distanceTo(c) && a.distanceTo(b) < 200) [a, b, c, d] = [b, c, d, a];
   if (a.distanceTo(c) < random(260, 520)) return [[a, b, c, d]];
-  const share = random(0.35, 0.65);
-  const [near, far] = [between(a, b, share), between(d, c, share)];
+  const fraction = random(0.35, 0.65);
+  const [near, far] = [between(a, b, fraction), between(d, c, fraction)];
   return [...divide([near, far, d, a], random), ...divide([b, c, far, near], random)];
 }
 
@@ -98,6 +98,6 @@ function outline(corners: Vector2[]): Path2D {
   return path;
 }
 
-function between(from: Vector2, to: Vector2, share: number): Vector2 {
-  return from.clone().lerp(to, share);
+function between(from: Vector2, to: Vector2, fraction: number): Vector2 {
+  return from.clone().lerp(to, fraction);
 }

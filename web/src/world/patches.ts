@@ -3,7 +3,7 @@ import type { Detail } from "./quality";
 import type { Terrain } from "./terrain";
 
 /** Along a patch's side. */
-export const SQUARES = 4;
+export const PATCH_SQUARES = 4;
 
 const FINEST_SQUARE_M = 4;
 const NEAREST_RANGE = 2;
@@ -30,21 +30,21 @@ export function choosePatches(
   terrain: Terrain,
   eye: Vector3,
   frustum: Frustum,
-  reachM: number,
+  rangeM: number,
   detail: Detail,
 ): Patch[] {
   const { spacing_m: cellM, origin_north_m, origin_east_m } = terrain.info;
   const [eyeColumn, eyeRow] = [(eye.x - origin_east_m) / cellM, (-eye.z - origin_north_m) / cellM];
-  const [height, reach] = [(eye.y - terrain.altitudeAt(-eye.z, eye.x)) / cellM, reachM / cellM];
-  const smallest = Math.min(SQUARES / 8, 2 ** Math.floor(Math.log2((SQUARES * FINEST_SQUARE_M) / cellM)));
+  const [height, reach] = [(eye.y - terrain.altitudeAt(-eye.z, eye.x)) / cellM, rangeM / cellM];
+  const smallest = Math.min(PATCH_SQUARES / 8, 2 ** Math.floor(Math.log2((PATCH_SQUARES * FINEST_SQUARE_M) / cellM)));
   const largest = Math.max(smallest, 2 ** Math.ceil(Math.log2(reach)));
 
   // A finer field has more levels to share the triangles among. Below one cell, splitting only rounds off its twist.
-  const levels = Math.log2(reach / Math.max(SQUARES * detail.groundRange, height));
-  const share = terrain.greatestStepM ? Math.sqrt(USUAL_LEVELS / Math.max(levels, USUAL_LEVELS)) : 0;
+  const levels = Math.log2(reach / Math.max(PATCH_SQUARES * detail.groundRange, height));
+  const fraction = terrain.greatestStepM ? Math.sqrt(USUAL_LEVELS / Math.max(levels, USUAL_LEVELS)) : 0;
   const splitWithin = (size: number) => {
     const range = size * cellM > SKYLINE_PATCH_M ? detail.groundRange : detail.nearGroundRange;
-    return size * Math.max(size > SQUARES ? share * range : 0, NEAREST_RANGE);
+    return size * Math.max(size > PATCH_SQUARES ? fraction * range : 0, NEAREST_RANGE);
   };
 
   const [patches, box] = [[] as Patch[], new Box3()];

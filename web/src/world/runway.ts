@@ -1,15 +1,23 @@
 import { type BufferGeometry, CanvasTexture, Mesh, PlaneGeometry, type ShaderMaterial, type Texture } from "three";
 import { mergeGeometries } from "three/addons/utils/BufferGeometryUtils.js";
-import { sceneryMaterial } from "./air";
-import { AIMING_POINT_M, AIRFIELD, APRON, type Plot, RUNWAY, STRIP, TAXIWAY_EAST_M } from "./layout";
+import { sceneryMaterial } from "./haze";
+import {
+  AIMING_POINT_M,
+  AIRFIELD,
+  APRON,
+  type GroundRectangle,
+  RUNWAY,
+  RUNWAY_LENGTH_M,
+  STRIP,
+  TAXIWAY_EAST_M,
+} from "./layout";
 
 type Surface = Mesh<BufferGeometry, ShaderMaterial>;
 
-const LENGTH_M = RUNWAY.north - RUNWAY.south;
 /** From each threshold. */
 const NUMBER_M = { from: 63, to: 81 };
 const KEYS_END_M = 40;
-const LINK_EVERY_M = (LENGTH_M - 24) / 6;
+const LINK_EVERY_M = (RUNWAY_LENGTH_M - 24) / 6;
 
 // Markings are painted in the shader, so they cannot flicker, and each edge is averaged over the pixel.
 const SURFACE_GLSL = /* glsl */ `
@@ -50,8 +58,8 @@ const SURFACE_GLSL = /* glsl */ `
 const RUNWAY_GLSL = /* glsl */ `
   vec3 paved(vec3 grass, vec2 pixel, float grain, float patches) {
     const float halfWidth = ${RUNWAY.east}, aim = ${AIMING_POINT_M}.0;
-    float fromMiddle = place.y - ${RUNWAY.south + LENGTH_M / 2}.0;
-    float along = ${LENGTH_M / 2}.0 - abs(fromMiddle); // from the nearer threshold
+    float fromMiddle = place.y - ${RUNWAY.south + RUNWAY_LENGTH_M / 2}.0;
+    float along = ${RUNWAY_LENGTH_M / 2}.0 - abs(fromMiddle); // from the nearer threshold
     float across = abs(place.x);
     float asphalt = band(place.x, -halfWidth - 2.0, halfWidth + 2.0, pixel.x) * band(along, -4.0, 1e4, pixel.y);
 
@@ -113,7 +121,7 @@ export function createRunway(noise: Texture): Surface[] {
     THRESHOLD: ends(STRIP.south - RUNWAY.south, KEYS_END_M),
     BARE: ends(KEYS_END_M, NUMBER_M.from),
     NUMBER: ends(NUMBER_M.from, NUMBER_M.to),
-    ROLL: ends(NUMBER_M.to, LENGTH_M / 2),
+    ROLL: ends(NUMBER_M.to, RUNWAY_LENGTH_M / 2),
   }).map(([stretch, plots]) => surface(plots, `\n#define ${stretch}\n${RUNWAY_GLSL}`, uniforms));
 }
 
@@ -128,8 +136,8 @@ export function createGrounds(noise: Texture): Surface[] {
   return [surface([{ ...AIRFIELD, east: STRIP.west }], TAXIWAYS_GLSL, uniforms), surface(grass, GRASS_GLSL, uniforms)];
 }
 
-/** It lies exactly on the ground, and is drawn first and a shade nearer, so the ground under it costs nothing. */
-function surface(plots: Plot[], pavedGlsl: string, uniforms: ShaderMaterial["uniforms"]): Surface {
+/** It lies exactly on the ground, and is drawn first with a depth offset, so the ground under it is not shaded. */
+function surface(plots: GroundRectangle[], pavedGlsl: string, uniforms: ShaderMaterial["uniforms"]): Surface {
   const pieces = plots.map(({ south, north, west, east }) =>
     new PlaneGeometry(east - west, north - south, Math.ceil((east - west) / 100), Math.ceil((north - south) / 130))
       .translate((east + west) / 2, (north + south) / 2, 0)
@@ -145,8 +153,8 @@ function surface(plots: Plot[], pavedGlsl: string, uniforms: ShaderMaterial["uni
       void main() {
         vec3 fromEye = (modelMatrix * vec4(position, 1.0)).xyz;
         place = vec2(position.x, -position.z);
-        lookThroughHaze(fromEye);
-        gl_Position = onScreen(fromEye);
+        computeHaze(fromEye);
+        gl_Position = toClipSpace(fromEye);
       }`,
     fragmentShader: SURFACE_GLSL + pavedGlsl,
   });
@@ -156,11 +164,11 @@ function surface(plots: Plot[], pavedGlsl: string, uniforms: ShaderMaterial["uni
 /** The two designators side by side. */
 function runwayNumbers(): CanvasTexture {
   const canvas = Object.assign(document.createElement("canvas"), { width: 512, height: 128 });
-  const pen = canvas.getContext("2d", { willReadFrequently: true }) as CanvasRenderingContext2D;
-  pen.fillRect(0, 0, canvas.width, canvas.height);
-  pen.strokeStyle = "white";
-  pen.lineWidth = 15;
-  pen.stroke(new Path2D("M30 16H102V42L72 60L102 76V112H30 M216 14L152 52V112H224V64H152"));
-  pen.stroke(new Path2D("M312 30L340 16V120 M408 16H480V112H408Z M408 60H480"));
+  const context = canvas.getContext("2d", { willReadFrequently: true }) as CanvasRenderingContext2D;
+  context.fillRect(0, 0, canvas.width, canvas.height);
+  context.strokeStyle = "white";
+  context.lineWidth = 15;
+  context.stroke(new Path2D("M30 16H102V42L72 60L102 76V112H30 M216 14L152 52V112H224V64H152"));
+  context.stroke(new Path2D("M312 30L340 16V120 M408 16H480V112H408Z M408 60H480"));
   return new CanvasTexture(canvas);
 }

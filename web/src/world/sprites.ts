@@ -1,6 +1,6 @@
 import { BufferAttribute, BufferGeometry, CanvasTexture, type Vector3 } from "three";
 
-/** A picture that turns to face the viewer. */
+/** A billboard: a picture that turns to face the camera. */
 export interface Sprite {
   centre: Vector3;
   sizeM: number;
@@ -10,7 +10,7 @@ export interface Sprite {
   traits: [number, number];
 }
 
-export const PICTURES = 4;
+export const SPRITES_PER_SHEET = 4;
 
 export const SPRITE_GLSL = /* glsl */ `
   attribute vec4 sprite; // size, picture and traits
@@ -20,7 +20,7 @@ export const SPRITE_GLSL = /* glsl */ `
   vec3 spriteCorner(vec3 centre, vec2 size) {
     vec2 corner = vec2(gl_VertexID & 1, (gl_VertexID >> 1) & 1);
     vec3 right = normalize(vec3(-centre.z, 0.0, centre.x + 1e-4)), up = normalize(cross(right, centre));
-    inSheet = vec2((sprite.y + corner.x) / ${PICTURES}.0, corner.y);
+    inSheet = vec2((sprite.y + corner.x) / ${SPRITES_PER_SHEET}.0, corner.y);
     return centre + (corner.x - 0.5) * size.x * right + (corner.y - 0.5) * size.y * up;
   }`;
 
@@ -45,13 +45,13 @@ export function spriteGeometry(sprites: Sprite[]): BufferGeometry {
 export function spriteSheet(
   width: number,
   height: number,
-  paint: (pen: CanvasRenderingContext2D, picture: number) => void,
+  paint: (context: CanvasRenderingContext2D, picture: number) => void,
 ): CanvasTexture {
-  const canvas = Object.assign(document.createElement("canvas"), { width: PICTURES * width, height });
-  const pen = canvas.getContext("2d", { willReadFrequently: true }) as CanvasRenderingContext2D;
-  for (let picture = 0; picture < PICTURES; picture++) {
-    pen.setTransform(width, 0, 0, -width, (picture + 0.5) * width, height);
-    paint(pen, picture);
+  const canvas = Object.assign(document.createElement("canvas"), { width: SPRITES_PER_SHEET * width, height });
+  const context = canvas.getContext("2d", { willReadFrequently: true }) as CanvasRenderingContext2D;
+  for (let picture = 0; picture < SPRITES_PER_SHEET; picture++) {
+    context.setTransform(width, 0, 0, -width, (picture + 0.5) * width, height);
+    paint(context, picture);
   }
   return Object.assign(new CanvasTexture(canvas), { premultiplyAlpha: true });
 }

@@ -10,7 +10,7 @@ import {
   ShadowMaterial,
   Vector3,
 } from "three";
-import { TO_SUN } from "./air";
+import { TO_SUN } from "./haze";
 import type { Detail } from "./quality";
 import type { Terrain } from "./terrain";
 
@@ -52,8 +52,8 @@ export class Sun extends Group {
   }
 
   /**
-   * Whether to draw the shadow map for this frame. Where that is dear, the last one moves along with the subject for a
-   * few frames, or until it has turned.
+   * Whether to render the shadow map in this frame. At low detail the last map moves with the subject for a few frames,
+   * or until the subject has rotated.
    */
   prepareShadow(eye: Vector3): boolean {
     const { shadow, target } = this.light;
@@ -75,7 +75,7 @@ export class Sun extends Group {
     shadow.map = null;
   }
 
-  shineOn(subject: Object3D, radiusM: number, terrain: Terrain): void {
+  follow(subject: Object3D, radiusM: number, terrain: Terrain): void {
     const centre = subject.position;
     if (subject !== this.subject || centre.distanceTo(this.light.target.position) > 2 * radiusM) {
       this.cast.frames = REUSED_FRAMES;
@@ -99,10 +99,10 @@ export class Sun extends Group {
     shadow.intensity = this.isFine ? 1 : strength;
     this.patch.material.opacity = SHADOW_OPACITY * (this.isFine ? strength : 1);
     this.patch.visible = toGroundM < goneM;
-    this.drape(radiusM, 0.002 * (radiusM + toGroundM), terrain);
+    this.fitToGround(radiusM, 0.002 * (radiusM + toGroundM), terrain);
   }
 
-  private drape(radiusM: number, liftM: number, terrain: Terrain): void {
+  private fitToGround(radiusM: number, liftM: number, terrain: Terrain): void {
     const { position: middle, geometry } = this.patch;
     const corners = geometry.getAttribute("position");
     for (let i = 0; i < corners.count; i++) {

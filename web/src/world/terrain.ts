@@ -1,5 +1,5 @@
-import { MathUtils } from "three";
-import type { TerrainInfo } from "../net/scenery";
+import { Euler, MathUtils, Quaternion, type Vector3 } from "three";
+import type { TerrainInfo } from "../protocol.generated";
 
 const FLAT: TerrainInfo = {
   url: "",
@@ -42,7 +42,7 @@ export class Terrain {
     return new Terrain(info, new Float32Array(await response.arrayBuffer()));
   }
 
-  /** As `field_under` in physics/contact.py. */
+  /** Bilinear, as `ground_on_terrain` in physics/contact.py. */
   altitudeAt(northM: number, eastM: number): number {
     const { rows, columns, spacing_m, origin_north_m, origin_east_m } = this.info;
     const row = this.within((northM - origin_north_m) / spacing_m, rows - 1);
@@ -57,12 +57,20 @@ export class Terrain {
     return this.info.water_m !== null && altitudeM <= Math.fround(this.info.water_m);
   }
 
-  private along(corner: number, share: number): number {
+  private along(corner: number, fraction: number): number {
     const west = this.heights[corner] as number;
-    return west + share * ((this.heights[corner + 1] as number) - west);
+    return west + fraction * ((this.heights[corner + 1] as number) - west);
   }
 
   private within(index: number, last: number): number {
     return this.info.repeats ? index - last * Math.floor(index / last) : MathUtils.clamp(index, 0, last);
   }
+}
+
+/** The scene's axes are east, up and south. This turns north-east-down into them. */
+export const SCENE_FROM_NED = new Quaternion().setFromEuler(new Euler(Math.PI / 2, 0, -Math.PI / 2));
+
+/** The altitude of the ground, or of the water, under a point in the scene's axes. */
+export function surfaceUnder({ x, z }: Vector3, terrain: Terrain): number {
+  return Math.max(terrain.altitudeAt(-z, x), terrain.info.water_m ?? Number.NEGATIVE_INFINITY);
 }

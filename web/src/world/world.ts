@@ -14,24 +14,22 @@ import {
   Vector3,
   type WebGLRenderer,
 } from "three";
-import { HAZE, horizonM, VIEWER } from "./air";
 import { Airfield } from "./airfield";
-import { Clouds } from "./clouds";
-import { Cover } from "./cover";
 import { createFarmland } from "./farmland";
-import { paintTrees } from "./foliage";
 import { Ground } from "./ground";
+import { HAZE, horizonM, VIEWER } from "./haze";
+import { LandCover } from "./land-cover";
 import { createNoise } from "./noise";
 import type { Detail } from "./quality";
-import { createSky, createSurroundings } from "./sky";
+import { Clouds, createEnvironment, createSky } from "./sky";
 import { Sun } from "./sun";
 import type { Terrain } from "./terrain";
-import { Trees } from "./trees";
+import { paintTrees, Trees } from "./trees";
 
-/** No depth buffer reaches from a cockpit to the horizon, so what lies beyond this is drawn first, with its own. */
+/** One depth buffer cannot span a cockpit and the horizon, so what lies beyond this is drawn in a pass of its own. */
 const NEAR_PASS_M = 200;
-/** From this near plane on, one pass is fine enough. */
-const ROOMY_NEAR_M = 0.8;
+/** With a near plane at least this far, one pass has enough depth precision. */
+const SINGLE_PASS_NEAR_M = 0.8;
 const OVERLAP = 1.002;
 
 /** Everything but the aircraft. */
@@ -44,10 +42,10 @@ export class World {
   private readonly foliage = paintTrees();
   private readonly sky = createSky(this.noise.texture);
   private readonly clouds = new Clouds();
-  private readonly surroundings = createSurroundings();
+  private readonly environment = createEnvironment();
   private readonly skylight = new HemisphereLight("#c4d8f2", "#a3a7a0", 1.5);
-  private readonly lens = new PerspectiveCamera();
-  private land: { terrain: Terrain; cover: Cover; ground: Ground; trees: Trees } | undefined;
+  private readonly localCamera = new PerspectiveCamera();
+  private land: { terrain: Terrain; cover: LandCover; ground: Ground; trees: Trees } | undefined;
 
   constructor(public detail: Detail) {
     this.scene.add(this.sun, this.skylight, this.airfield, this.sky, this.clouds);
@@ -57,20 +55,20 @@ export class World {
 
   setTerrain(terrain: Terrain): void {
     for (const old of this.land ? [this.land.ground, this.land.trees] : []) old.removeFromParent().dispose();
-    const cover = new Cover(terrain, this.noise);
+    const cover = new LandCover(terrain, this.noise);
     const ground = new Ground(terrain, cover, this.farmland.texture, this.noise.texture);
     const trees = new Trees(terrain, cover, this.farmland.trees, this.foliage);
     this.land = { terrain, cover, ground, trees };
     this.scene.add(ground, trees);
-    this.airfield.standOn(terrain);
+    this.airfield.placeOn(terrain);
     this.setDetail(this.detail);
   }
 
   setDetail(detail: Detail): void {
     this.detail = detail;
     this.sun.setDetail(detail);
-    this.scene.environment = detail.plainAircraft ? null : this.surroundings;
-    this.skylight.visible = detail.plainAircraft;
+    this.scene.environment = detail.lowDetailAircraft ? null : this.environment;
+    this.skylight.visible = detail.lowDetailAircraft;
     if (!this.land) return;
     for (const texture of [this.noise.texture, this.farmland.texture, this.land.cover.texels.texture]) {
       texture.anisotropy = detail.anisotropy;
@@ -88,22 +86,27 @@ export class World {
     }
   }
 
-  /** Draws the scene moved so that the camera is at the origin, where float32 is fine enough. Its `far` is unused. */
+  /**
+   * Renders with the camera moved to the origin (a floating origin), where float32 is precise. Ignores `camera.far`.
+   */
   render(renderer: WebGLRenderer, camera: PerspectiveCamera): void {
     if (!this.land) return;
-    const { scene, lens } = this;
+    const { scene, localCamera } = this;
     const { terrain, ground, trees } = this.land;
     const eye = camera.getWorldPosition(new Vector3());
     VIEWER.eyeAltitude.value = eye.y;
     VIEWER.horizon.value = horizonM(eye.y - terrain.lowestM);
     const farM = 1.5 * VIEWER.horizon.value;
 
-    lens.copy(camera, false).position.setScalar(0);
-    camera.getWorldQuaternion(lens.quaternion);
-    lens.updateMatrixWorld();
-    const wholeView = new Matrix4().multiplyMatrices(this.projection(camera.near, farM), lens.matrixWorldInverse);
+    localCamera.copy(camera, false).position.setScalar(0);
+    camera.getWorldQuaternion(localCamera.quaternion);
+    localCamera.updateMatrixWorld();
+    const wholeView = new Matrix4().multiplyMatrices(
+      this.projection(camera.near, farM),
+      localCamera.matrixWorldInverse,
+    );
     ground.follow(eye, new Frustum().setFromProjectionMatrix(wholeView), this.detail);
-    trees.follow(eye, this.detail.treeReachM);
+    trees.follow(eye, this.detail.treeRangeM);
     this.clouds.follow(eye, terrain.highestM);
 
     scene.position.copy(eye).negate();
@@ -113,8 +116,8 @@ export class World {
     renderer.info.reset();
     renderer.setClearColor(HAZE);
     renderer.clear();
-    this.pass(renderer, camera.near < ROOMY_NEAR_M ? NEAR_PASS_M : camera.near, farM);
-    if (camera.near < ROOMY_NEAR_M) {
+    this.pass(renderer, camera.near < SINGLE_PASS_NEAR_M ? NEAR_PASS_M : camera.near, farM);
+    if (camera.near < SINGLE_PASS_NEAR_M) {
       renderer.clearDepth();
       this.sky.visible = this.clouds.visible = false;
       this.pass(renderer, camera.near, OVERLAP * NEAR_PASS_M);
@@ -127,11 +130,11 @@ export class World {
   private pass(renderer: WebGLRenderer, nearM: number, farM: number): void {
     const { elements } = this.projection(nearM, farM);
     this.land?.ground.drawWithin(farM * Math.hypot(1, 1 / elements[0], 1 / elements[5]));
-    renderer.render(this.scene, this.lens);
+    renderer.render(this.scene, this.localCamera);
   }
 
   private projection(near: number, far: number): Matrix4 {
-    Object.assign(this.lens, { near, far }).updateProjectionMatrix();
-    return this.lens.projectionMatrix;
+    Object.assign(this.localCamera, { near, far }).updateProjectionMatrix();
+    return this.localCamera.projectionMatrix;
   }
 }
