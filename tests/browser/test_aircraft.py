@@ -1,4 +1,4 @@
-"""Propellers, flames, wrecks, the debug drawing, and many aircraft on one stage."""
+"""Propellers, flames, wrecks, the debug drawing, and many aircraft in one session."""
 
 import math
 from functools import partial
@@ -19,9 +19,9 @@ from tests.support.browser_server import SteppedServer
 
 SPIN = """rpm_shares => {
   const { airframe, pose } = hingeline.view.drawn, [propeller] = airframe.propellers;
-  const moment = { ...pose.moment, instruments: { ...pose.moment.instruments, rpm_shares } };
+  const sample = { ...pose.sample, instruments: { ...pose.sample.instruments, rpm_shares } };
   const turns = [0, 0.05].map(laterS => {
-    airframe.show({ ...pose, timeS: pose.timeS + laterS, moment });
+    airframe.show({ ...pose, timeS: pose.timeS + laterS, sample });
     return pose.attitude.clone().setFromRotationMatrix(propeller.meshes[0].parent.matrix);
   });
   const corners = propeller.meshes.reduce((sum, mesh) => sum + mesh.geometry.index.count, 0);
@@ -72,9 +72,9 @@ def test_reheat_burns_at_each_nozzle_and_turns_with_it_until_a_crash(board):
 
     pilot.simulation.reset(altitude=10, pitch=-0.5, velocity_ned=(80, 0, 40), trim=False)
     assert flames_after(1) == [False, False]
-    assert next_frame(page, "view.fleet.wrecks.size") == 1
+    assert next_frame(page, "view.fleet.crashEffects.size") == 1
     page.keyboard.press("Backspace")
-    page.wait_for_function("hingeline.view.fleet.wrecks.size === 0")
+    page.wait_for_function("hingeline.view.fleet.crashEffects.size === 0")
 
 
 def test_the_debug_drawing_shows_the_kernels_forces_and_stalls(board):
@@ -85,8 +85,8 @@ def test_the_debug_drawing_shows_the_kernels_forces_and_stalls(board):
     flown.tick(1 / 120)
     flown.wait_for_picture()
     page.keyboard.press("F6")
-    page.wait_for_function("hingeline.debug.drawing?.forces.count")
-    loads, drawing = sim.panel_loads(), "hingeline.debug.drawing"
+    page.wait_for_function("hingeline.debug.diagram?.forces.count")
+    loads, drawing = sim.panel_loads(), "hingeline.debug.diagram"
     tips = np.array(next_frame(page, f"{ARROWS}({drawing}.forces)"))
     forces = (tips - loads.position_body) * page.evaluate(f"{drawing}.newtonsPerMetre")
     assert forces == pytest.approx(loads.force_body, abs=0.2)
@@ -106,14 +106,14 @@ def test_the_legend_says_why_there_are_no_forces(board):
     page = board(Pilot(Simulation(load("trainer"), physics="arcade"), "air")).page
     page.keyboard.press("F6")
     page.get_by_text("This flight model has no panel forces.").wait_for()
-    assert next_frame(page, "hingeline.debug.drawing.panels.fixed.children.length") > 10
+    assert next_frame(page, "hingeline.debug.diagram.panels.fixed.children.length") > 10
 
 
 def test_sixteen_share_one_model_and_each_can_be_followed_and_probed(browser):
     sim = Simulation(load("trainer"), count=16)
     sim.reset(north=300.0 * np.arange(16))
-    stage = WatchSession(sim, Selection(sim, np.arange(16)), is_paced=False)
-    server = SteppedServer(partial(serve_session, stage), 0)
+    session = WatchSession(sim, Selection(sim, np.arange(16)), is_paced=False)
+    server = SteppedServer(partial(serve_session, session), 0)
     try:
         with watched_page(browser) as page:
             page.goto(server.link)
@@ -126,7 +126,7 @@ def test_sixteen_share_one_model_and_each_can_be_followed_and_probed(browser):
             page.keyboard.press("KeyN")
             assert next_frame(page, "[view.drawn.pilot.pilot_id, -airframe.position.z]") == pytest.approx([1, 300])
             assert next_frame(page, "camera.position.distanceTo(airframe.position)") < 30
-            page.wait_for_function("hingeline.debug.drawing.forces.count")
+            page.wait_for_function("hingeline.debug.diagram.forces.count")
     finally:
         server.stop()
 

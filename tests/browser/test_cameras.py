@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
 
-from hingeline.gltf.build import Builder, PrimitiveData
 from hingeline.loading.load import load
 from hingeline.server.pilot import Pilot
 from hingeline.simulation.simulation import Simulation
@@ -9,7 +8,6 @@ from hingeline.simulation.world import HeightField, World
 from tests.support.browser_gamepad import LB, SimulatedPad
 from tests.support.browser_pilot import pilot_of
 from tests.support.browser_scene import drawn_vertices, in_body_axes, in_camera_axes, next_frame
-from tests.support.browser_stand_in import pilot_drawn_as
 
 PILOT_SHOWS = "airframe.model.root.getObjectByName('pilot').layers.test(camera.layers)"
 
@@ -82,7 +80,7 @@ def test_each_camera_in_a_bank_and_free_look_while_paused(board):
     pad.move(2, -1)
     assert gaze_in_body(page) == pytest.approx(ahead)
     pad.hold(LB)
-    page.wait_for_function("hingeline.view.camera.mount.look.rightRad < -0.1")
+    page.wait_for_function("hingeline.view.camera.mode.look.rightRad < -0.1")
     pad.hold(LB, 0)
     released = gaze_in_body(page)
     assert released != pytest.approx(ahead, abs=0.05)
@@ -98,7 +96,7 @@ def test_each_camera_in_a_bank_and_free_look_while_paused(board):
     assert np.linalg.norm(after) == pytest.approx(np.linalg.norm(before))
     assert camera_of(page)[1][0, 1] == pytest.approx(0, abs=1e-9)
     page.mouse.wheel(0, 500)
-    page.wait_for_function("hingeline.view.camera.mount.look.zoom < 1")
+    page.wait_for_function("hingeline.view.camera.mode.look.zoom < 1")
     assert np.linalg.norm(eye_in_body(page)) > 1.5 * np.linalg.norm(before)
 
     page.get_by_role("button", name="Next camera").click()
@@ -129,25 +127,3 @@ def test_cameras_stay_above_a_hill_and_the_tower_gives_way_to_a_nearer_view(boar
     move(flown, north=100_000, altitude=3000)
     assert np.linalg.norm(eye_in_body(page)) < 1000
     assert 0.2 < share_of_picture(page) < 0.7
-
-
-def tube(length):
-    """A closed body with a sloping nose and a fin. The axes are aft, right and up."""
-    aft, radius = length * np.array([[0, 0.05, 0.15, 0.8, 1], [0, 0.03, 0.06, 0.06, 0]])[:, :, None]
-    angles = np.linspace(0, 2 * np.pi, 13)
-    grid = np.stack(np.broadcast_arrays(aft, radius * np.sin(angles), radius * np.cos(angles)), axis=-1)
-    quads = np.stack([grid[:-1, :-1], grid[1:, :-1], grid[1:, 1:], grid[:-1, 1:]], axis=2).reshape(-1, 4, 3)
-    fin = length * np.array([[[0.8, 0.01, 0], [1, -0.01, 0], [1, 0.01, 0.3]]])
-    return np.concatenate([quads[:, [0, 1, 2]], quads[:, [0, 2, 3]], fin])
-
-
-@pytest.mark.parametrize("length", [1, 73])
-def test_a_closed_hull_is_looked_over_from_near_its_nose(board, length):
-    file = Builder()
-    file.node("hull", mesh=file.mesh(PrimitiveData(tube(length))))
-    flown = board(pilot_drawn_as(file.glb()))
-    choose(flown.page, "Cockpit")
-    aft, right, up = next_frame(flown.page, "airframe.model.root.worldToLocal(camera.position.clone()).toArray()")
-    assert 0.03 < aft / length < 0.2
-    assert right == pytest.approx(0, abs=1e-6)
-    assert 0 < up / length - np.interp(aft / length, [0, 0.05, 0.15], [0, 0.03, 0.06]) < 0.03

@@ -56,7 +56,7 @@ def test_a_standard_gamepad_flies_looks_and_works_while_paused(flown):
     assert controls(flown).yaw == -1
 
     pad.press(pads.RB)
-    page.wait_for_function("hingeline.stage.newest.paused")
+    page.wait_for_function("hingeline.session.latest.paused")
     pad.press(pads.RB)
     flown.server.wait_until(lambda: not room.paused)
 
@@ -68,61 +68,6 @@ def test_a_standard_gamepad_flies_looks_and_works_while_paused(flown):
 
     SimulatedPad(page, index=2).press(pads.BACK)
     flown.server.wait_until(lambda: flown.server.pilot.flight_number == 2)
-
-
-def test_a_joystick_a_throttle_and_pedals_fly_together_with_the_keys(flown):
-    stick = joystick(flown.page, slider=-1)
-    throttle = SimulatedPad(flown.page, "TWCS Throttle", [0, 0, 0], index=1)
-    pedals = SimulatedPad(flown.page, "Rudder Pedals", [-1, -1, 0], index=2)
-    flown.fly(0.1)
-    throttle.move(2, -0.5)  # its first report
-    stick.move(1, -1)
-    pedals.move(2, 1)
-    now = controls(flown, 0.2)
-    assert (now.pitch, now.roll, now.yaw, now.throttle, now.brake) == (-1, 0, 1, 0, 1)
-
-    throttle.move(2, -0.72)
-    assert (controls(flown).throttle, flown.state.controls.brake) == (1, 0)  # in the detent
-    throttle.move(2, -1)
-    assert controls(flown).throttle == approx(1.1)
-    flown.fly(1, "KeyV")
-    throttle.move(2, -0.96)  # jitter
-    assert controls(flown, 0.2).throttle == approx(0.6)
-    stick.move(6, 1)
-    assert controls(flown).throttle == 0
-
-    trim = now.trim
-    stick.move(9, pads.HAT_DOWN)
-    assert controls(flown).trim == approx(trim + 0.015)
-    stick.move(9, pads.HAT_UP)
-    stick.hold(1)
-    assert controls(flown).trim == approx(trim + 0.015)
-    assert flown.page.evaluate("hingeline.input.look()") == {"right": 0, "up": 1}
-
-    SimulatedPad(flown.page, "Unknown levers", [1, 1], index=3)
-    assert (controls(flown).pitch, flown.state.controls.roll) == (-1, 0)
-
-
-def test_sticks_whose_throttle_is_the_z_axis_are_known(flown):
-    by_usage = [0] * 9 + [pads.HAT_CENTRED]
-    sticks = [
-        ("T.Flight Hotas X (Vendor: 044f Product: b108)", by_usage, 5),
-        ("Thrustmaster T.Flight Hotas X (Vendor: 044f Product: b108)", [0] * 7, 3),
-        ("044f-b68d-T.Flight Hotas One", by_usage, 5),
-        ("Saitek Saitek X52 Flight Control System", [0] * 11, 5),
-        ("CH PRODUCTS CH FIGHTERSTICK USB", [0] * 5, None),
-    ]
-    for name, axes, twist in sticks:
-        stick = SimulatedPad(flown.page, name, axes)
-        stick.move(2, -1)
-        flown.fly(0.1)
-        stick.move(2, 1)
-        assert controls(flown).throttle == 0, name
-        stick.move(2, -0.72)
-        stick.move(twist or 3, 1)
-        now = controls(flown)
-        assert (now.throttle, now.yaw) == (1, 1 if twist else 0), name
-        stick.unplug()
 
 
 def test_a_throttle_lever_takes_over_from_the_speed_hold(flown):

@@ -11,8 +11,8 @@ from tests.support.rigs import AILERON, ELEVATOR, FLAP, RIGHT, RUDDER, WHEEL, Mo
 expect = pytest.importorskip("playwright.sync_api", reason="needs Playwright: 'make setup'").expect
 expect.set_options(timeout=1000 * PATIENCE_S)
 MARKUP = "<img src=x onerror=alert(1)>"
-CAMERA = "hingeline.stage.camera.matrixWorld.elements"
-FRAMES = "hingeline.stage.renderer.info.render.frame"
+CAMERA = "hingeline.view.camera.matrixWorld.elements"
+FRAMES = "hingeline.view.renderer.info.render.frame"
 TWO_FRAMES = "new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))"
 
 

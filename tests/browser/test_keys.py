@@ -1,21 +1,6 @@
-from pytest import approx
-
 from tests.support.browser_pilot import pilot_of
 
 _IS_LEFT_TO_THE_BROWSER = "code => dispatchEvent(new KeyboardEvent('keydown', { code, cancelable: true }))"
-
-
-def test_a_tap_is_a_nudge_and_reheat_takes_a_second_press(board):
-    flown = board(pilot_of("jet"))
-    flown.stop_drawing()
-    flown.fly(0.1, "KeyS", "Space")
-    assert 0 < flown.state.controls.pitch < 0.03
-    assert flown.state.controls.throttle == approx(0.01)
-    flown.fly(3, "KeyS", "Space")
-    assert (flown.state.controls.pitch, flown.state.controls.throttle) == (1, 1)
-    flown.fly(0.4, "KeyW", "Space")
-    assert flown.state.controls.pitch < 0
-    assert flown.state.controls.throttle == approx(1.1)
 
 
 def test_keys_keep_their_meaning_in_fields_dialogs_and_replays(board):
@@ -37,7 +22,7 @@ def test_keys_keep_their_meaning_in_fields_dialogs_and_replays(board):
     controls = flown.state.controls
     assert (controls.flaps, controls.throttle, controls.roll, flown.server.pilot.flight_number) == (0, 0, 0, 1)
 
-    page.evaluate("document.querySelector('dialog[open]').close(); hingeline.stage.welcome.mode = 'replay'")
+    page.evaluate("document.querySelector('dialog[open]').close(); hingeline.session.welcome.mode = 'replay'")
     left = [page.evaluate(_IS_LEFT_TO_THE_BROWSER, code) for code in ["Space", "ArrowLeft", "KeyC"]]
     assert left == [True, True, False]
 

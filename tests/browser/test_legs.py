@@ -10,8 +10,8 @@ from tests.support.browser_scene import drawn_vertices, next_frame
 
 RAISE = """gear_extension => {
   const { airframe, pose } = hingeline.view.drawn;
-  const instruments = { ...pose.moment.instruments, gear_extension, on_ground: false };
-  airframe.show({ ...pose, moment: { ...pose.moment, instruments } });
+  const instruments = { ...pose.sample.instruments, gear_extension, on_ground: false };
+  airframe.show({ ...pose, sample: { ...pose.sample, instruments } });
   airframe.updateMatrixWorld(true);
 }"""
 
@@ -19,7 +19,7 @@ RAISE = """gear_extension => {
 def test_tyres_stand_on_the_runway_and_leave_no_trace_when_up(board, tmp_path):
     flown = board(pilot_of(saved(tmp_path / "plane.glb", Mesh=made.airliner())))
     page = flown.page
-    ground_m = next_frame(page, "(({ altitude_m: a, height_m: h }) => a - h)(view.drawn.pose.moment.instruments)")
+    ground_m = next_frame(page, "(({ altitude_m: a, height_m: h }) => a - h)(view.drawn.pose.sample.instruments)")
     flown.stop_drawing()
     lowered = drawn_vertices(page)
     assert lowered[:, 1].min() == pytest.approx(ground_m, abs=0.02)

@@ -16,7 +16,7 @@ from tests.support.wingless import box
 
 expect = pytest.importorskip("playwright.sync_api", reason="needs Playwright: 'make setup'").expect
 expect.set_options(timeout=1000 * PATIENCE_S)
-THINGS_DRAWN = """hingeline.stage.renderer.info.render.calls
+THINGS_DRAWN = """hingeline.view.renderer.info.render.calls
   + [...document.querySelectorAll('#labels .mark')].filter(mark => mark.checkVisibility()).length"""
 
 

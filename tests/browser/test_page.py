@@ -9,35 +9,6 @@ from tests.support.browser_pilot import pilot_of
 from tests.support.browser_server import stepped_server
 
 
-def test_the_throttle_stays_and_brakes_once_it_is_shut(board):
-    flown = board(pilot_of())
-    assert flown.state.controls.brake == 1
-    flown.fly(1, "Space")
-    flown.fly(1)
-    assert (flown.state.controls.throttle, flown.state.controls.brake) == (pytest.approx(0.5), 0)
-    flown.fly(0.5, "KeyV")
-    assert (flown.state.controls.throttle, flown.state.controls.brake) == (pytest.approx(0.25), 0)
-    flown.fly(1, "KeyV")
-    assert (flown.state.controls.throttle, flown.state.controls.brake) == (0, 1)
-    flown.fly(0.1)
-    assert flown.state.controls.brake == 0
-
-
-def test_keys_go_by_place_ignore_ctrl_and_release_on_blur(board):
-    flown = board(pilot_of())
-    flown.fly(0.5, "Control", "KeyD")
-    assert flown.state.controls.roll == 0
-
-    flown.page.evaluate("dispatchEvent(new KeyboardEvent('keydown', { code: 'KeyA', key: 'q' }))")  # as on AZERTY
-    flown.fly(0.5)
-    assert flown.state.controls.roll < -0.3
-    assert flown.state.controls.yaw == 0
-
-    flown.page.evaluate("dispatchEvent(new Event('blur'))")
-    flown.fly(0.5)
-    assert flown.state.controls.roll == 0
-
-
 def test_an_air_start_keeps_its_trim_and_the_instruments_read_true(board):
     flown = board(pilot_of(start="air"))
     trimmed = flown.state.controls

@@ -172,18 +172,18 @@ def test_quick_clicks_on_a_target_all_count_though_older_snapshots_come_between(
     page, pilot = trainer.page, trainer.server.pilot
     put(trainer, altitude=500)
     page.evaluate("""() => {
-      const { stage } = hingeline, older = structuredClone(stage.newest);
+      const { session } = hingeline, older = structuredClone(session.latest);
       document.querySelector("[aria-label='Hold altitude']").click();
       document.querySelector("[aria-label='Higher altitude']").click();
-      stage.receive(older);
+      session.receive(older);
     }""")
     trainer.server.wait_until(lambda: pilot.switches.state().targets_si.get("altitude", 0) > 510)
-    page.wait_for_function("hingeline.stage.newest.pilots[0].autopilot.targets_si.altitude > 510", polling=50)
+    page.wait_for_function("hingeline.session.latest.pilots[0].autopilot.targets_si.altitude > 510", polling=50)
     page.evaluate("""() => {
-      const { stage } = hingeline, older = stage.newest, text = JSON.stringify(older);
+      const { session } = hingeline, older = session.latest, text = JSON.stringify(older);
       for (let click = 0; click < 5; click++) {
         document.querySelector("[aria-label='Higher altitude']").click();
-        stage.receive(JSON.parse(text));
+        session.receive(JSON.parse(text));
       }
     }""")
     assert page.inner_text("#switch-altitude b") == "2200"
@@ -272,10 +272,10 @@ def test_another_aircraft_is_on_the_map_and_has_instruments_but_no_switches(jet)
     assert right == pytest.approx(up, abs=3) and up > 10
     assert jet.page.is_visible("#autopilot")
 
-    jet.page.evaluate("hingeline.stage.follow(hingeline.stage.pilots.get(1))")
+    jet.page.evaluate("hingeline.session.follow(hingeline.session.pilots.get(1))")
     assert value(jet, "Altitude") == pytest.approx(1000 / FOOT_M, abs=0.01)
     assert jet.page.is_hidden("#autopilot") and meter(jet, "Gear").is_hidden()
-    jet.page.evaluate("hingeline.stage.follow(hingeline.stage.own)")
+    jet.page.evaluate("hingeline.session.follow(hingeline.session.own)")
 
 
 @pytest.mark.parametrize("is_blocked", [False, True])

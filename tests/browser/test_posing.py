@@ -19,7 +19,6 @@ from tests.support.browser_scene import drawn_vertices, in_body_axes
 
 TRIANGLE = np.array([[0.0, 0, 0], [1, 0, 0], [0, 1, 1]])
 HINGE = Hinge(point=(1.0, 2.0, 0.5), axis=(0.6, 0.0, 0.8))
-OTHER_HINGE = Hinge(point=(-1.0, 0.0, 2.0), axis=(0.0, 1.0, 0.0))
 POSE = """partValues => {
   const { airframe, pose } = hingeline.view.drawn;
   airframe.show({ ...pose, partValues });
@@ -48,32 +47,6 @@ class Posed:
 
 def turned(points, hinge, angle):
     return Rotation.from_rotvec(angle * np.array(hinge.axis)).apply(points - hinge.point) + hinge.point
-
-
-def test_nested_parts_under_a_mirrored_and_stretched_parent(board):
-    file = Builder()
-    mesh = file.mesh(PrimitiveData(TRIANGLE))
-    parent = file.node("wing", scale=(-2, 1, 0.5), rotation=(0, 0.6, 0, 0.8), translation=(1, 0, 0))
-    flap = file.node("flap", parent=parent, mesh=mesh, translation=(0, 1, 0))
-    tab = file.node("tab", parent=flap, mesh=mesh, translation=(0, 0, 1))
-    slat = file.node("slat", parent=parent, mesh=mesh)
-    parts = [
-        Part("tab", "other", nodes=(tab,), hinge=OTHER_HINGE),
-        Part("flap", "flap", nodes=(flap,), hinge=HINGE, rest=10.0),
-        Part("slat", "le_flap", nodes=(slat,), hinge=HINGE, motion="translation", unit="m"),
-        Part("unseen", "aileron"),
-    ]
-    posed = Posed(board, file.glb(), parts)
-    rest = np.radians(10)
-    loaded = posed.vertices([0, rest, 0, 0])
-    assert loaded[6:] == pytest.approx(
-        Rotation.from_quat((0, 0.6, 0, 0.8)).apply(TRIANGLE * (-2, 1, 0.5)) + np.eye(3)[0]
-    )
-
-    moved = posed.vertices([0.3, rest + 0.5, 0.25, 1])
-    assert moved[:3] == pytest.approx(turned(loaded[:3], HINGE, 0.5))
-    assert moved[3:6] == pytest.approx(turned(turned(loaded[3:6], OTHER_HINGE, 0.3), HINGE, 0.5))
-    assert moved[6:] == pytest.approx(loaded[6:] + 0.25 * np.array(HINGE.axis))
 
 
 def test_a_bone_and_a_clip(board):

@@ -32,8 +32,8 @@ def dive(tmp_path):
 def test_a_replay_plays_scrubs_and_exports(browser, dive):
     path, positions = dive
     with Recording(path) as recording, watched_page(browser) as page:
-        stage = ReplaySession(recording)
-        server = SteppedServer(partial(serve_session, stage, routes=[export_route(recording, GeodeticOrigin())]), 0)
+        session = ReplaySession(recording)
+        server = SteppedServer(partial(serve_session, session, routes=[export_route(recording, GeodeticOrigin())]), 0)
 
         def press(key, condition):
             page.keyboard.press(key)
@@ -51,12 +51,12 @@ def test_a_replay_plays_scrubs_and_exports(browser, dive):
             wait_to_see(0)
             assert page.inner_text("#replay .note") == "This recording was cut off after 20.0 s."
             page.get_by_role("button", name="Faster").click()
-            server.wait_until(lambda: stage.speed == 2)
+            server.wait_until(lambda: session.speed == 2)
             server.step(1)
             wait_to_see(2)
-            press("Space", lambda: stage.paused)
+            press("Space", lambda: session.paused)
             server.step(1)
-            press("ArrowRight", lambda: stage.position_s == 7)
+            press("ArrowRight", lambda: session.position_s == 7)
             wait_to_see(7)
             assert float(page.inner_text("#altitude b").replace(",", "")) == pytest.approx(
                 -positions[7][2] / 0.3048, abs=10
@@ -71,8 +71,8 @@ def test_a_replay_plays_scrubs_and_exports(browser, dive):
             page.get_by_role("slider", name="Time").fill("4")
             wait_to_see(4)
             page.get_by_role("button", name="Crash at").click()
-            server.wait_until(lambda: stage.position_s > 10)
-            press("Space", lambda: not stage.paused)
+            server.wait_until(lambda: session.position_s > 10)
+            press("Space", lambda: not session.paused)
             server.step(60)
             page.get_by_role("button", name="Play", exact=True).wait_for()
             page.locator("#crash").wait_for()

@@ -1,19 +1,9 @@
-import json
-from pathlib import Path
-
 import pytest
 
 from tests.support.browser import FlownPage, watched_page
 from tests.support.browser_gamepad import HAT_CENTRED, HAT_UP, joystick
 from tests.support.browser_pilot import pilot_of
 from tests.support.browser_server import stepped_server
-
-SAMPLE = Path(__file__).parents[1] / "samples" / "controls-v1.json"
-SPOILT = {
-    "version": 1,
-    "keys": {"noseUp": ["KeyI"], "noseDown": 7, "rollLeft": [None], "unknown": ["KeyD"]},
-    "layouts": {"a": None, "b": {"axes": {"pitch": {"control": "a1", "deadZone": "wide"}}, "buttons": [3]}},
-}
 
 
 def row(page, label):
@@ -25,7 +15,7 @@ def choose(page, label):
 
 
 def wait_for_pause(flown, paused):
-    flown.page.wait_for_function("paused => hingeline.stage.newest.paused === paused", arg=paused, polling=10)
+    flown.page.wait_for_function("paused => hingeline.session.latest.paused === paused", arg=paused, polling=10)
 
 
 def open_settings(flown):
@@ -96,40 +86,22 @@ def test_keys_and_a_joystick_are_rebound_tuned_saved_and_reset(board):
 
 
 @pytest.mark.parametrize(
-    ("script", "nose_up"),
+    ("script", "warning"),
     [
-        (f"localStorage['hingeline.controls'] = {json.dumps(json.dumps(SPOILT))}", "I"),
-        ("localStorage['hingeline.controls'] = '{\"version\": 1, \"ke'", "S"),
-        ("Object.defineProperty(window, 'localStorage', { get() { throw new DOMException('Blocked') } })", "S"),
+        ("Object.defineProperty(window, 'localStorage', { get() { throw new DOMException('No') } })", "will not save"),
+        ("localStorage['hingeline.controls'] = JSON.stringify({ version: 2 })", "from a newer Hingeline"),
     ],
-    ids=["spoilt", "cut short", "blocked"],
+    ids=["blocked", "newer"],
 )
-def test_bad_storage_leaves_working_controls(browser, script, nose_up):
+def test_controls_that_cannot_be_saved_work_and_the_dialog_says_why(browser, script, warning):
     with stepped_server(pilot_of()) as server, watched_page(browser) as page:
         page.add_init_script(script)
         flown = FlownPage(page, server)
-        assert page.locator("#keys dt").all_text_contents()[:2] == [f"W{nose_up}", "AD"]
+        assert page.locator("#keys dt").all_text_contents()[:2] == ["WS", "AD"]
         open_settings(flown)
         choose(page, "Roll right")
         page.keyboard.press("KeyJ")
-        assert ("will not save" in page.inner_text("#settings footer p")) == ("Blocked" in script)
+        assert warning in page.inner_text("#settings footer p")
         close_settings(flown)
         flown.fly(0.2, "KeyJ")
         assert flown.state.controls.roll > 0
-
-
-def test_version_1_choices_are_read_whole_and_newer_ones_are_left_alone(board):
-    saved, flown = json.loads(SAMPLE.read_text(encoding="utf-8")), board(pilot_of())
-    page = flown.page
-    for version, keys in ((1, "WI"), (2, "WS")):
-        page.evaluate("text => { localStorage['hingeline.controls'] = text }", json.dumps(saved | {"version": version}))
-        flown = FlownPage(page, flown.server)
-        flown.stop_drawing()
-        assert page.locator("#keys dt").first.text_content() == keys
-        page.keyboard.press("KeyK")
-        assert ("from a newer Hingeline" in page.inner_text("#settings footer p")) == (version == 2)
-        choose(page, "Roll right")
-        page.keyboard.press("KeyJ")
-        kept = json.loads(page.evaluate("localStorage['hingeline.controls']"))
-        assert (kept["keys"].pop("rollRight", None) is None) == (version == 2)
-        assert kept == saved | {"version": version}

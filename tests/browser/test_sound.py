@@ -12,14 +12,14 @@ from tests.support.browser_server import stepped_server
 
 RATE = 24_000
 _RENDER = """async ([rate, seconds, aircraft, gauges, later, speed]) => {
-  const { stage, sound } = hingeline;
+  const { session, sound } = hingeline;
   const context = new OfflineAudioContext(1, rate * seconds, rate);
   const soundscape = new sound.soundscape.constructor(context);
-  const pilot = { aircraft: { ...stage.own.aircraft, ...aircraft } };
-  const { moment } = stage.newest.pilots[0];
+  const pilot = { aircraft: { ...session.own.aircraft, ...aircraft } };
+  const { moment } = session.latest.pilots[0];
   const play = (timeS, changes) => soundscape.play({
     pilot, timeS, flightNumber: 1,
-    moment: { ...moment, velocity_ned_m_s: [speed, 0, 0], instruments: { ...moment.instruments, ...changes } },
+    sample: { ...moment, velocity_ned_m_s: [speed, 0, 0], instruments: { ...moment.instruments, ...changes } },
   });
   play(0, gauges);
   if (later) context.suspend(0.75).then(() => { play(0.75, { ...gauges, ...later }); context.resume(); });
@@ -117,7 +117,7 @@ def test_everything_at_once_does_not_clip(render, is_jet, later):
     assert level_db(render(engines(4, is_jet), later, speed=300, **loudest)) < -12
 
 
-def test_it_fades_when_the_stage_says_no_more(render):
+def test_it_fades_when_the_snapshots_stop(render):
     assert level_db(render(engines(), seconds=3, rpm_shares=[1], spools=[1])[-RATE // 4 :]) < -80
 
 
@@ -140,7 +140,7 @@ def test_it_is_silent_while_muted_paused_hidden_or_cut_off(flown):
         for state in ("suspended", "running"):
             page.keyboard.press(key)
             expect(state)
-    page.evaluate("hingeline.stage.welcome.rights = []")  # or hiding the page would pause it
+    page.evaluate("hingeline.session.welcome.rights = []")  # or hiding the page would pause it
     for hidden, state in [(True, "suspended"), (False, "running")]:
         hide(hidden)
         expect(state)

@@ -43,7 +43,7 @@ def test_each_sees_the_others_move_with_their_surfaces(browser, tmp_path):
             page.keyboard.down("Space")
             page.keyboard.down("d" if ways[name] > 0 else "a")
         for watcher, other in pairs:
-            moving = f"moment.velocity_ned_m_s[0] > 4 && {ways[other]} * moment.controls.roll > 0.95"
+            moving = f"sample.velocity_ned_m_s[0] > 4 && {ways[other]} * sample.controls.roll > 0.95"
             wait_until_seen(pages[watcher], other, moving)
         after = {name: frame(page, SEEN) for name, page in pages.items()}
 

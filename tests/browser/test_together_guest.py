@@ -21,7 +21,7 @@ from tests.support.relay import relayed
 from tests.support.sky import sky_server
 
 MARKUP = "<img src=x onerror=alert(1)>"
-OWN_ID = "hingeline.stage.own.pilot_id"
+OWN_ID = "hingeline.session.own.pilot_id"
 TOASTS = """window.toasts = [];
   new MutationObserver(changes => toasts.push(...changes.map(change => change.addedNodes[0].data)))
     .observe(document.querySelector('#toast'), { childList: true })"""
@@ -39,7 +39,7 @@ def test_a_guest_waits_alone_and_then_nothing_pauses(browser, server):
         assert page.is_visible("#pilot-name")
         assert not any(map(page.is_visible, ["#weather", "#command", "#flies-on"]))
         page.get_by_role("radio", name="In the air").click()
-        wait_until_seen(page, seat.pilot.name, "moment.instruments.height_m > 50")
+        wait_until_seen(page, seat.pilot.name, "sample.instruments.height_m > 50")
         assert frame(page, "view.drawn.pose.positionNed.toArray()") == pytest.approx(seat.pilot.moment().position_ned_m)
 
         page.evaluate("navigator.clipboard.writeText = async text => window.copied = text; 0")
@@ -72,11 +72,11 @@ def test_a_hidden_tab_keeps_its_seat_with_no_timer_and_no_frame(browser, server)
         page.evaluate("""Object.defineProperty(document, 'hidden', { value: true });
           document.dispatchEvent(new Event('visibilitychange'))""")
         other = add_guest(server, "Red 2", AircraftChoice(source="trainer", start="air"))
-        page.wait_for_function("hingeline.stage.pilots.size === 2 && hingeline.stage.pinger.pongs > 12", polling=50)
+        page.wait_for_function("hingeline.session.pilots.size === 2 && hingeline.session.pinger.pongs > 12", polling=50)
         with opened.value.expect_event("framesent", lambda frame: "ping" in frame):
             pass
-        north_m = page.evaluate(f"""({{ stage }} = hingeline,
-          stage.poseOf(stage.pilots.get({other.pilot_id}), performance.now()).positionNed.x)""")
+        north_m = page.evaluate(f"""({{ session }} = hingeline,
+          session.poseOf(session.pilots.get({other.pilot_id}), performance.now()).positionNed.x)""")
         assert north_m == pytest.approx(other.report.moment.position_ned_m[0], abs=25)  # half a second's flight
 
 
@@ -91,7 +91,7 @@ def test_a_reload_or_a_broken_line_keeps_the_aircraft_and_a_second_tab_has_its_o
         assert page.input_value("#pilot-name") == "Red 1"
 
         relay.cut()
-        page.get_by_text("The connection to the shared sky was lost").wait_for()
+        page.get_by_text("The connection to the multiplayer server was lost").wait_for()
         page.wait_for_selector("#message", state="hidden")
         assert list(server.sky.seats) == [own_id]
 
@@ -118,7 +118,7 @@ def test_a_guest_who_closes_the_tab_and_opens_the_link_again_has_the_same_name_a
         (second := context.new_page()).goto(server.link)
         wait_for_picture(second)
         server.wait_until(lambda: seat.pilot.last_input)
-        assert second.evaluate("hingeline.stage.own.name") == "Bob"
+        assert second.evaluate("hingeline.session.own.name") == "Bob"
         assert list(server.sky.seats.values()) == [seat]
         assert seat.pilot.last_input.controls.throttle == throttle > 0
 

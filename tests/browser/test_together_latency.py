@@ -33,13 +33,13 @@ with hingeline.join(sys.argv[1], "jet", name="Lead") as pilot:
         log.append([time.time(), float(state.time[0]), *state.position_ned[0].tolist()])
 print(json.dumps(log))
 """
-LEAD = "[...hingeline.stage.pilots.values()].find(pilot => pilot.name === 'Lead')"
+LEAD = "[...hingeline.session.pilots.values()].find(pilot => pilot.name === 'Lead')"
 SAMPLE = f"""() => {{
   const lead = {LEAD};
   window.samples = [];
   const sample = () => {{
     const wallMs = Date.now(), nowMs = performance.now();
-    samples.push([wallMs / 1000, nowMs / 1000, ...hingeline.stage.poseOf(lead, nowMs).positionNed]);
+    samples.push([wallMs / 1000, nowMs / 1000, ...hingeline.session.poseOf(lead, nowMs).positionNed]);
     setTimeout(sample, 1000 / 60);
   }};
   sample();
@@ -58,10 +58,10 @@ def test_a_hard_turn_is_drawn_where_it_is_now(browser, tmp_path):
         page.goto(watchers_leg.link)
         page.wait_for_function(
             f"window.hingeline?.view.terrain && hingeline.view.fleet.airframes.has({LEAD})"
-            f" && hingeline.stage.poseOf({LEAD}, performance.now())",
+            f" && hingeline.session.poseOf({LEAD}, performance.now())",
             polling=100,
         )
-        page.wait_for_function("hingeline.stage.pinger.pongs > 15", polling=100)  # its clock has not jumped for 3 s
+        page.wait_for_function("hingeline.session.pinger.pongs > 15", polling=100)  # its clock has not jumped for 3 s
         page.evaluate(SAMPLE)
         time.sleep(BEFORE_S)
         stall_s = time.time()
@@ -69,7 +69,7 @@ def test_a_hard_turn_is_drawn_where_it_is_now(browser, tmp_path):
             leg.stall(STALL_S)
         time.sleep(STALL_S + AFTER_S)
         drawn = np.array(page.evaluate("samples"))
-        ping_s = page.evaluate("hingeline.stage.pinger.clock.pingS")
+        ping_s = page.evaluate("hingeline.session.pinger.clock.pingS")
         flown = np.array(json.loads(owner.communicate("stop\n")[0]))
 
     # Both are put on the wall's clock by their promptest reading, so a process that is kept waiting does not count.

@@ -17,7 +17,7 @@ def test_a_replay_of_several_has_tags_and_a_list_and_no_pings(browser, tmp_path)
         server = SteppedServer(partial(serve_session, ReplaySession(recording)), 0)
         try:
             with sky_page(browser, server.link, 900, 600) as page:
-                names = page.evaluate("[...hingeline.stage.pilots.values()].map(pilot => pilot.name)")
+                names = page.evaluate("[...hingeline.session.pilots.values()].map(pilot => pilot.name)")
                 wait_until_seen(page, names[2])
                 frame(page)
                 assert sorted(page.locator("#tags small").all_inner_texts()) == ["2.2 nm", "210 ft"]

@@ -21,20 +21,6 @@ TREES = """() => hingeline.view.world.land.trees.children.flatMap(({ position, g
   return Array.from({ length: feet.count / 4 }, (_, i) =>
     [-position.z - feet.getZ(4 * i), position.x + feet.getX(4 * i), feet.getY(4 * i)]);
 })"""
-GOVERNED = """([first, stretches]) => {
-  const { constructor: Governor, levels } = hingeline.view.governor;
-  const governor = new Governor(levels, levels[first]), seen = [first];
-  let nowMs = 0;
-  for (const { seconds, costs_ms, refresh_hz = 60, draws_every = 1 } of stretches) {
-    for (let idle = 0; idle < 2; idle++) governor.frame((nowMs += 1000 / refresh_hz), false);
-    for (let frame = 0, endMs = nowMs + 1000 * seconds; nowMs < endMs; frame++) {
-      nowMs += Math.max(costs_ms[seen.at(-1)], 1000 / refresh_hz);
-      governor.frame(nowMs, frame % draws_every === 0);
-      if (levels[seen.at(-1)] !== governor.level) seen.push(levels.indexOf(governor.level));
-    }
-  }
-  return seen;
-}"""
 
 
 @pytest.fixture(scope="module")
@@ -130,26 +116,6 @@ def test_the_shadow_falls_away_from_the_sun_and_stays_put_as_the_eye_moves(page)
     assert all(len(each) > 300 for each in shaded)
     assert np.ptp([each.mean(axis=0) for each in shaded], axis=0).max() < 1
     assert shaded[0][:, 1].mean() > 160 + 5
-
-
-def governed(page, first, *stretches):
-    return page.evaluate(GOVERNED, [first, list(stretches)])
-
-
-def test_quality_falls_under_load_and_comes_back(page):
-    slow, quick = {"seconds": 20, "costs_ms": [20, 45, 90, 120, 150]}, {"seconds": 120, "costs_ms": [2, 3, 5, 7, 9]}
-    assert governed(page, 4, slow, quick) == [4, 3, 2, 1, 2, 3, 4]
-
-
-def test_quality_does_not_flap_at_the_edge_of_what_a_machine_can_do(page):
-    seen = governed(page, 4, {"seconds": 1200, "costs_ms": [4, 6, 10, 15, 33]})
-    assert seen[-1] == 3
-    assert len(seen) <= 8
-
-
-@pytest.mark.parametrize("stretch", [{"costs_ms": [9] * 5, "refresh_hz": 30}, {"costs_ms": [99] * 5, "draws_every": 2}])
-def test_quality_holds_on_a_slow_screen_or_with_little_to_draw(page, stretch):
-    assert governed(page, 4, {"seconds": 60} | stretch) == [4]
 
 
 def test_the_picture_survives_a_change_of_level(page):

@@ -10,22 +10,22 @@ from hingeline.server.hangar.watcher import ModelWatcher
 from tests.support.browser_server import SteppedServer
 
 _POINTS = """([kind, indices]) => {
-  const { exhibit, highlight, camera } = hingeline.stage;
+  const { inspected, highlight, camera } = hingeline.view;
   const point = () => camera.position.clone();
   const corners = mesh => [...(mesh.geometry.index?.array ?? Array(mesh.geometry.attributes.position.count).keys())]
     .map(i => mesh.getVertexPosition(i, point()).applyMatrix4(mesh.matrixWorld));
   const ends = line => ["instanceStart", "instanceEnd"]
     .map(name => point().fromBufferAttribute(line.geometry.attributes[name], 0).applyMatrix4(line.matrixWorld));
-  const portions = part => exhibit.overlay.panels.portions.filter(each => each.info.part === part).flatMap(corners);
-  const points = kind === "panels" ? exhibit.overlay.panels.fixed.children.flatMap(corners)
+  const portions = part => inspected.overlay.panels.portions.filter(each => each.info.part === part).flatMap(corners);
+  const points = kind === "panels" ? inspected.overlay.panels.fixed.children.flatMap(corners)
     : kind === "portions" ? indices.flatMap(portions)
     : kind === "glow" ? highlight?.glows.flatMap(corners) ?? []
-    : indices.flatMap(i => kind === "mesh" ? corners(exhibit.model.nodes[i]) : ends(exhibit.hinges.lines[i]));
-  return points.map(each => exhibit.model.root.worldToLocal(each).toArray());
+    : indices.flatMap(i => kind === "mesh" ? corners(inspected.model.nodes[i]) : ends(inspected.hinges.lines[i]));
+  return points.map(each => inspected.model.root.worldToLocal(each).toArray());
 }"""
 _PIXEL = """xyz => {
-  const { exhibit, camera, renderer: { domElement: canvas } } = hingeline.stage;
-  const { x, y } = exhibit.model.root.localToWorld(camera.position.clone().set(...xyz)).project(camera);
+  const { inspected, camera, renderer: { domElement: canvas } } = hingeline.view;
+  const { x, y } = inspected.model.root.localToWorld(camera.position.clone().set(...xyz)).project(camera);
   return [(1 + x) / 2 * canvas.clientWidth, (1 - y) / 2 * canvas.clientHeight];
 }"""
 
@@ -64,8 +64,8 @@ class HangarPage:
         hangar = self.server.hangar
         self.page.wait_for_function(
             """([url, values]) => {
-              const { exhibit, isDrawn } = window.hingeline?.stage ?? {};
-              return exhibit?.shown.model.url === url && exhibit.values.join() === values.join() && isDrawn;
+              const { inspected, isDrawn } = window.hingeline?.view ?? {};
+              return inspected?.info.model.url === url && inspected.values.join() === values.join() && isDrawn;
             }""",
             arg=[hangar.exhibit.shown.model.url, list(hangar.pose.values_si)],
         )

@@ -62,12 +62,12 @@ def frame(page, expression="null"):
 
 
 def wait_until_seen(page, name, condition="true"):
-    """Until that pilot can be drawn. `condition` is of its `moment`."""
+    """Until that pilot can be drawn. `condition` is of its `sample`."""
     page.wait_for_function(
         f"""name => {{
           const pilot = [...hingeline.view.fleet.airframes.keys()].find(each => each.name === name);
-          const moment = pilot && hingeline.stage.poseOf(pilot, performance.now())?.moment;
-          return moment && {condition};
+          const sample = pilot && hingeline.session.poseOf(pilot, performance.now())?.sample;
+          return sample && {condition};
         }}""",
         arg=name,
         polling=50,
@@ -78,7 +78,7 @@ def fly_as(page, name):
     """From the start page."""
     page.locator("#pilot-name").fill(name)
     page.keyboard.press("Enter")
-    page.wait_for_function("hingeline.stage.newest?.paused === false", polling=50)
+    page.wait_for_function("hingeline.session.latest?.paused === false", polling=50)
 
 
 class _Deaf(Outbox):

@@ -1,4 +1,4 @@
-"""An aircraft's panels, for a page to draw. web/src/model/panels.ts mirrors the records."""
+"""An aircraft's panels, for a page to draw."""
 
 from collections.abc import Iterator
 

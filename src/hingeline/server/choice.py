@@ -1,4 +1,4 @@
-"""What a page may choose, and what it is told of the result. web/src/start/choice.ts mirrors this file."""
+"""What a page may choose, and what it is told of the result."""
 
 import math
 from typing import TYPE_CHECKING, Annotated, Literal

@@ -1,4 +1,4 @@
-"""The messages between the server and a page. web/src/net/protocol.ts mirrors this file."""
+"""The messages between the server and a page. After a change, run web/generate_types.py."""
 
 from typing import Annotated, Literal
 

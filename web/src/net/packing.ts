@@ -24,7 +24,7 @@ const FLAGS = ["stall_warning", "stalled", "on_ground", "crashed"] as const;
 const CONTROL_COUNTS = 100;
 
 /** Where an aircraft was at a time of the server's clock. */
-export interface Report {
+export interface StateReport {
   pilotId: number;
   flightNumber: number;
   timeS: number;
@@ -32,9 +32,9 @@ export interface Report {
 }
 
 /** Returns none for a frame that has another format, is truncated, or holds a number that is not finite. */
-export function unpackReports(frame: ArrayBuffer): Report[] {
+export function unpackFrame(frame: ArrayBuffer): StateReport[] {
   const reader = new Reader(new DataView(frame));
-  const reports: Report[] = [];
+  const reports: StateReport[] = [];
   try {
     if (reader.uint8() !== FORMAT) return [];
     while (!reader.isAtEnd) reports.push(readReport(reader));
@@ -45,7 +45,7 @@ export function unpackReports(frame: ArrayBuffer): Report[] {
   return reports;
 }
 
-function readReport(read: Reader): Report {
+function readReport(read: Reader): StateReport {
   const [pilotId, flightNumber, timeS] = [read.uint16(), read.uint16(), read.float64()];
   const [engines, parts, flags] = [read.uint8(), read.uint16(), read.uint8()];
   const motion = {

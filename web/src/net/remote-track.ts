@@ -8,7 +8,7 @@ import {
   rotationVectorOf,
 } from "./dead-reckoning";
 import { lerpAngle, type Pose } from "./interpolation";
-import type { Report } from "./packing";
+import type { StateReport } from "./packing";
 
 /** The time constant for parts and instruments is the interval between reports, within these limits. */
 const [MIN_SMOOTHING_S, MAX_SMOOTHING_S] = [0.01, 0.15];
@@ -24,7 +24,7 @@ export type GroundAltitude = (northM: number, eastM: number) => number;
  * motion continuous. All work is done when a pose is asked for, so a hidden tab builds up no backlog.
  */
 export class RemoteTrack {
-  private report: Report | undefined;
+  private report: StateReport | undefined;
   private isFrozen = false;
   private isBlended = false;
   private smoothingS = MIN_SMOOTHING_S;
@@ -41,7 +41,7 @@ export class RemoteTrack {
   }
 
   /** An aircraft that `isWaiting` stays where it is, whatever its speed. */
-  add(report: Report, isWaiting = false): void {
+  add(report: StateReport, isWaiting = false): void {
     const { part_values_si: partValues, instruments } = report.sample;
     if (partValues.length !== this.aircraft.model.parts.length) return;
     if (report.flightNumber !== this.report?.flightNumber) this.shown = undefined;
@@ -76,7 +76,7 @@ export class RemoteTrack {
     return pose;
   }
 
-  private blend(report: Report, shown: Pose & Motion): void {
+  private blend(report: StateReport, shown: Pose & Motion): void {
     const { timeS, positionNed, velocityNed, attitude } = shown;
     const predicted = this.predict(report, timeS);
     this.positionError = new DecayingError(
@@ -89,7 +89,7 @@ export class RemoteTrack {
   }
 
   /** On its wheels it follows the ground, and not the bounce of its springs. */
-  private predict(report: Report, timeS: number): Motion {
+  private predict(report: StateReport, timeS: number): Motion {
     const { sample } = report;
     const motion = deadReckon(sample, this.isFrozen ? 0 : timeS - report.timeS);
     if (this.isFrozen) motion.velocityNed.setScalar(0);
@@ -101,7 +101,7 @@ export class RemoteTrack {
   }
 
   /** Stops an extrapolated descent at the ground. Returns the height. */
-  private keepAboveGround(report: Report, motion: Motion): number {
+  private keepAboveGround(report: StateReport, motion: Motion): number {
     const { positionNed, velocityNed } = motion;
     const { position_ned_m, instruments } = report.sample;
     const heightM = instruments.height_m + position_ned_m[2] - positionNed.z - this.groundRiseM(report, positionNed);
@@ -119,7 +119,7 @@ export class RemoteTrack {
   }
 
   /** How much higher the ground is here than under the report. */
-  private groundRiseM({ sample: { position_ned_m: from } }: Report, { x, y }: Vector3): number {
+  private groundRiseM({ sample: { position_ned_m: from } }: StateReport, { x, y }: Vector3): number {
     return this.groundAltitudeM(x, y) - this.groundAltitudeM(from[0], from[1]);
   }
 }

@@ -8,7 +8,7 @@ const JUMP_S = 0.25;
 const SLEW = 0.05;
 
 /** Estimates the server's time. Each ping bounds the offset from both sides, and the bounds are intersected. */
-class ServerClock {
+export class ServerClock {
   private bounds: { low: number; high: number }[] = [];
   private offsetS = 0;
   private formerOffsetS = 0;

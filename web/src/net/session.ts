@@ -10,7 +10,7 @@ import {
 import type { Connection, ConnectionListener } from "./connection";
 import { Identity } from "./identity";
 import { InterpolatedTrack, InterpolationClock, type Pose } from "./interpolation";
-import { unpackReports } from "./packing";
+import { unpackFrame } from "./packing";
 import { type GroundAltitude, RemoteTrack } from "./remote-track";
 import { Pinger } from "./server-clock";
 
@@ -129,7 +129,7 @@ export class Session extends Emitter<Events> {
   }
 
   private addReports(frame: ArrayBuffer): void {
-    for (const report of unpackReports(frame)) {
+    for (const report of unpackFrame(frame)) {
       const track = this.pilots.get(report.pilotId)?.track;
       if (track instanceof RemoteTrack) track.add(report);
     }

@@ -1,4 +1,4 @@
-"""The messages between the hangar and its pages. web/src/hangar/protocol.ts mirrors this file."""
+"""The messages between the hangar and its pages. After a change, run web/generate_types.py."""
 
 import msgspec
 from msgspec import Struct
