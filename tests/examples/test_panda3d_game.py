@@ -102,8 +102,8 @@ def test_panda3ds_own_importer_puts_each_vertex_where_the_rig_does(model):
     for character in scene.find_all_matches("**/+Character"):
         character.node().force_update()
 
-    carried = [(node, rig.scene.carried(node)[0]) for node in rig.scene.nodes]
-    expected = np.concatenate([posed(rig, node, triangles) for node, triangles in carried if len(triangles)])
+    carried = rig.scene.carried_triangles().items()
+    expected = np.concatenate([posed(rig, node, triangles) for node, triangles in carried])
     x, y, z = vertices(scene, scene).T
     found = rig.frame.from_world(np.column_stack([x, z, -y]))
     assert KDTree(found).query(expected.reshape(-1, 3))[0].max() < 1e-4 * np.ptp(found)

@@ -57,7 +57,7 @@ def loads_or_is_refused(data):
         return False
     assert all(np.isfinite(clip.local(node, 0.3)).all() for clip in clips for node in clip.nodes)
     assert np.isfinite(scene.bounds).all()
-    assert sum(len(scene.carried(node)[0]) for node in scene.nodes) == scene.triangle_count
+    assert sum(map(len, scene.carried_triangles().values())) == scene.triangle_count
     assert Scene(read_bytes(rewritten, "again.glb")).triangle_count == scene.triangle_count
     return True
 

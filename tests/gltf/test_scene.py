@@ -123,9 +123,10 @@ def test_joints_place_a_skinned_mesh_and_carry_their_triangles():
     skinned = model.node(mesh=mesh, skin=skin, translation=(100, 0, 0))
     scene = scene_of(model)
     assert_allclose(scene.triangles(skinned), [TRIANGLE, np.add(TRIANGLE, (0, 0, 6))])
-    assert_allclose(scene.joint_triangles(bone), scene.triangles(skinned)[1:])
+    assert_allclose(scene.carried_triangles()[bone], scene.triangles(skinned)[1:])
     assert scene.joints(skinned).tolist() == [body, bone]
-    assert [scene.carried(node)[1].tolist() for node in (body, bone, skinned)] == [[0], [0], []]
+    assert {node: len(triangles) for node, triangles in scene.carried_triangles().items()} == {body: 1, bone: 1}
+    assert scene.materials(skinned).tolist() == [0, 0]
 
 
 def test_each_triangle_knows_its_material():

@@ -90,4 +90,4 @@ def test_a_name_gives_its_side(name, side):
 
 @given(st.text(max_size=300))
 def test_any_noise_before_a_name_leaves_it_a_part(noise):
-    assert parse_name(f"{noise}_7_aileron").says("aileron")
+    assert parse_name(f"{noise}_7_aileron").mentions("aileron")

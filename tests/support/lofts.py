@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from scipy.spatial.transform import Rotation
 
 from hingeline.aircraft.description import Fuselage
-from hingeline.common.geometry import transformed
+from hingeline.common.geometry import NO_TRIANGLES, transformed
 from hingeline.gltf.read import read_bytes
 from hingeline.gltf.scene import Scene
 from hingeline.loft.model import loft
@@ -77,13 +77,13 @@ class Posed:
         scene = self.rig.scene
         self.rig.inputs = Inputs()
         self.rig.update(**inputs)
-        moved = self.rig.node_transforms()
+        moved, own = self.rig.node_transforms(), scene.carried_triangles()
 
         def world(node):
             return np.eye(4) if node is None else world(scene.parent[node]) @ moved.get(node, scene.local[node])
 
         def carried(node):
-            return transformed(scene.carried(node)[0], world(node) @ np.linalg.inv(scene.world[node]))
+            return transformed(own.get(node, NO_TRIANGLES), world(node) @ np.linalg.inv(scene.world[node]))
 
         return np.concatenate([carried(node) for node in scene.subtree(self.nodes[name])])[..., _DRAWING_ORDER]
 

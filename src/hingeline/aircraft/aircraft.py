@@ -1,4 +1,4 @@
-"""A complete aircraft: what flies, what moves and what is drawn."""
+"""A loaded aircraft: its description, its moving parts, its mesh, and its fit to handbook figures."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -11,6 +11,7 @@ from hingeline.aircraft.description import Control, Description, Jet, Propeller,
 from hingeline.common.arrays import Floats, Triple
 from hingeline.common.errors import UserMessage
 from hingeline.rig.kinds import DEFAULT_LIMITS_DEG
+from hingeline.rig.kinds import DEFAULT_LIMITS_DEG, FALLBACK_LIMITS_DEG
 from hingeline.rig.part import Part, Side, Skipped
 from hingeline.rig.rig import Rig
 from hingeline.shape.frame import Frame
@@ -22,7 +23,7 @@ BODY_FROM_DRAWING = np.diag([-1.0, 1.0, -1.0])
 
 @dataclass(frozen=True)
 class Fit:
-    """Each factor multiplies what the description says."""
+    """The factors that bring an aircraft to its handbook's figures. Each multiplies the description's value."""
 
     max_lift: float = 1.0
     drag: float = 1.0
@@ -52,12 +53,12 @@ class Fit:
 
 @dataclass(frozen=True)
 class Leg:
-    """A leg to draw where the mesh has none. Points are on the drawing."""
+    """A landing gear leg to draw where the mesh has none. Points are [aft, right, up] in metres."""
 
     contact_m: Triple
     top_m: Triple
     brace_m: Triple | None
-    """Where a stay from the leg meets the skin."""
+    """Where the leg's brace meets the skin."""
     radius_m: float
     tyres: int
     steer_rad: float
@@ -114,7 +115,7 @@ class Aircraft:
 
 
 def body_point(description: Description, point_drawing: Triple | Floats) -> Floats:
-    """A point of the drawing, in forward-right-down axes about the centre of mass."""
+    """Convert a description's [aft, right, up] point to forward-right-down axes about the centre of mass."""
     point_body: Floats = (np.asarray(point_drawing) - description.mass.centre_m) @ BODY_FROM_DRAWING
     return point_body
 
@@ -136,13 +137,13 @@ def part_name(surface: Surface, control: Control, side: Side) -> str:
 def assemble(
     description: Description, rigged: Sequence[Part] = (), model: AircraftMesh | None = None, notes: Sequence[str] = ()
 ) -> Aircraft:
-    """Join a description to a model's parts. A control that the model lacks gets a part that moves no mesh."""
+    """Join a description to a model's parts. A control that the model lacks gets a part with no mesh."""
     parts = {part.name: part for part in rigged}
     for surface in description.surfaces:
         for control in surface.controls:
             for side in sides_of(surface):
                 name = part_name(surface, control, side)
-                low, high = DEFAULT_LIMITS_DEG.get(control.kind, (-25.0, 25.0))
+                low, high = DEFAULT_LIMITS_DEG.get(control.kind, FALLBACK_LIMITS_DEG)
                 part = parts.get(name) or Part(name, control.kind, side, low, high)
                 parts[name] = _as_described(part, control)
     return Aircraft(description, tuple(parts.values()), model, tuple(map(UserMessage.of, notes)))

@@ -1,7 +1,7 @@
-"""What an aircraft is, as its TOML file states it.
+"""The schema of an aircraft's TOML file.
 
-Points are [aft, right, up] in metres from any datum, as on a three-view drawing. Keys carry their units.
-A `mirrored` item is given on the right, and stands for its twin on the left as well.
+Points are [aft, right, up] in metres from any datum, as on a three-view drawing: the "drawing" axes. Keys carry their
+units. A `mirrored` item is given on the right, and stands for its twin on the left as well.
 """
 
 from typing import Annotated, Literal
@@ -214,7 +214,7 @@ class Appearance(Table, frozen=True, kw_only=True):
     """Left out, jets inside the fuselage get one on each side."""
     airbrakes: Annotated[tuple[Airbrake, ...], Meta(max_length=4)] = ()
     surfaces: Annotated[tuple[Surface, ...], Meta(max_length=8)] = ()
-    """Strakes, ventral fins and the like, which the air does not feel."""
+    """Strakes, ventral fins and the like, which are drawn but have no aerodynamic effect."""
     wheel_fairings: bool = False
 
 

@@ -28,7 +28,7 @@ WHAT = "the aircraft's .toml file"
 
 
 def require_exact(given: Any, spelt: Any, place: str = "") -> None:
-    """What is built in code is used as it stands, so it may need none of the forgiveness that a file gets."""
+    """Refuse a value that `validate` had to correct. A description built in code is used as it stands."""
     if isinstance(given, dict) and isinstance(spelt, dict):
         for key, item in given.items():
             require_exact(item, spelt[canonical_spelling(key)], f"{place}.{key}".lstrip("."))
@@ -56,7 +56,7 @@ def builtin_description(name: str) -> Description:
 
 
 def check_description(description: Description) -> None:
-    """Hold a description built in code to all that is asked of a file."""
+    """Check a description that was built in code, by the same rules as a file."""
     with error_context(f"The aircraft {description.name!r}"):
         tables = msgspec.to_builtins(description, enc_hook=_to_builtin)
         require_exact(tables, validate_tables(tables, Description))
@@ -73,6 +73,7 @@ def _parse_description(content: bytes, source: str) -> Description:
 
 
 def refers_to_model(tables: dict[str, Any]) -> bool:
+    """Whether the tables were written by `hingeline import`, and so need a mesh."""
     return any(canonical_spelling(key) in ("model", "record") for key in tables)
 
 

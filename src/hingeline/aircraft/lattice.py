@@ -1,4 +1,4 @@
-"""Linear aerodynamics by a vortex lattice of one horseshoe a strip (Weissinger), and static stability."""
+"""Linear aerodynamics by a vortex lattice with one horseshoe vortex per strip (Weissinger), and static stability."""
 
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
@@ -81,11 +81,12 @@ class Lattice:
 
 
 def _influence(strips: Sequence[Strip]) -> tuple[Floats, Floats, Floats]:
-    """The influence matrix, and for each strip its effective share and its induced drag share.
+    """The influence matrix, and each strip's effective share and induced drag share.
 
-    The matrix gives each strip's downwash for a unit of flow through each strip. The effective share is what the
-    downwash leaves of a strip's angle of attack when its own surface meets the air evenly. The induced drag share is
-    the part of the downwash that comes from the trailing wake, and so tilts the lift back (in the Trefftz plane).
+    The matrix gives each strip's downwash per unit of normal flow at each strip. The effective share is the fraction of
+    a strip's angle of attack that remains after downwash, when its whole surface is at one angle. The induced drag
+    share is the fraction of the downwash that comes from the trailing wake (in the Trefftz plane), and so tilts the
+    lift back.
     """
     if not strips:
         return np.zeros((0, 0)), np.zeros(0), np.zeros(0)
@@ -106,13 +107,13 @@ def _influence(strips: Sequence[Strip]) -> tuple[Floats, Floats, Floats]:
 
 
 def neutral_point_aft_m(description: Description) -> float:
-    """The point about which the pitching moment does not change with the angle of attack, on the drawing."""
+    """The aft coordinate of the point about which Cm does not change with the angle of attack."""
     lift_slope, pitch_stiffness, _ = Lattice(description).static_derivatives()
     return description.mass.centre_m[0] + pitch_stiffness / lift_slope
 
 
 def unstable_axes(description: Description) -> tuple[Axis, ...]:
-    """An axis that is all but neutral counts too."""
+    """The axes that are statically unstable, or nearly neutral."""
     if not description.surfaces:
         return ("pitch", "yaw")
     lift_slope, pitch_stiffness, yaw_stiffness = Lattice(description).static_derivatives()
@@ -139,7 +140,7 @@ def _sum_by_surface(values: Floats, joined: Bools) -> Floats:
 
 
 def _are_joined(one: Surface, other: Surface) -> bool:
-    """Whether two surfaces are one sheet, as when an outer panel or a winglet starts at a wing's tip."""
+    """Whether two surfaces are continuous, as when an outer panel or a winglet starts at a wing's tip."""
     return one is other or any(
         np.linalg.norm(np.subtract(tip.leading_edge_m, root.leading_edge_m)) < 0.05 * tip.chord_m
         for tip, root in ((one.sections[-1], other.sections[0]), (other.sections[-1], one.sections[0]))
@@ -156,7 +157,7 @@ def _is_t_tail(tailplane: Surface, fin: Surface) -> bool:
 
 
 def _downwash(strips: Sequence[Strip], core: Floats) -> tuple[Floats, Floats]:
-    """At each flow point, and far behind it, for a unit of circulation round each strip (Biot-Savart)."""
+    """The downwash at each control point, and far behind it, per unit of circulation on each strip (Biot-Savart)."""
     points = np.array([strip.flow_point for strip in strips])[:, None]
     normals = np.array([strip.normal for strip in strips])[:, None]
     from_start = points - np.array([strip.start for strip in strips])

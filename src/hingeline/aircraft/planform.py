@@ -1,4 +1,4 @@
-"""The geometry of lifting surfaces: reference figures, and the strips that stand for them in flight."""
+"""The geometry of lifting surfaces and the fuselage: reference dimensions, and the strips of strip theory."""
 
 import math
 from dataclasses import dataclass
@@ -22,7 +22,7 @@ _VISCOUS_SHARE = 0.65
 
 
 class ReferenceGeometry(NamedTuple):
-    """What coefficients are measured against: the wings' area seen from above, span and mean aerodynamic chord."""
+    """The reference dimensions of coefficients: projected wing area S, span b and mean aerodynamic chord c."""
 
     area_m2: float
     span_m: float
@@ -36,12 +36,12 @@ class Strip:
     surface: Surface
     side: Side
     span: tuple[float, float]
-    """Its inner and outer edge, as shares of the surface's length."""
+    """Its inner and outer edge, as fractions of the surface's length."""
     start: Floats
     end: Floats
     """The ends of its quarter-chord line, in the order that makes `normal` the upper side."""
     flow_point: Floats
-    """At three-quarter chord, where thin-aerofoil theory reads the angle of attack."""
+    """The control point, at three-quarter chord, where thin-aerofoil theory takes the angle of attack."""
     area: float
     twist: float
 
@@ -72,13 +72,13 @@ class Strip:
         return float(self.start[0] - self.end[0]) / self.width
 
     def covered_by(self, control: Control) -> float:
-        """The share of its width that a control of its surface spans."""
+        """The fraction of its width that a control of its surface spans."""
         covered = min(control.span[1], self.span[1]) - max(control.span[0], self.span[0])
         return max(covered, 0.0) / (self.span[1] - self.span[0])
 
 
 class Planform:
-    """One side of a surface, as functions of the share of its length from root to tip."""
+    """One side of a surface, as functions of `share`: the fraction of its length from root to tip."""
 
     def __init__(self, surface: Surface) -> None:
         self._edges = np.array([section.leading_edge_m for section in surface.sections]) @ BODY_FROM_DRAWING
@@ -104,7 +104,10 @@ class Planform:
 
 
 def flap_effect(chord_share: float) -> tuple[float, float]:
-    """What a radian of a plain flap adds to its section's angle and pitching moment, by thin-aerofoil theory."""
+    """The change in a section's effective angle of attack and in its Cm, per radian of a plain flap.
+
+    From thin-aerofoil theory, with a factor for viscosity.
+    """
     if chord_share == 1:
         return 1.0, 0.0
     hinge = math.acos(2 * chord_share - 1)  # Glauert's angle
@@ -135,7 +138,7 @@ def strips_of(description: Description) -> list[Strip]:
 
 
 def _surface_strips(surface: Surface) -> list[Strip]:
-    """Sine spacing, with each flow point midway in the sine's angle, converges with very few strips."""
+    """Sine spacing, with each control point midway in the sine's angle, converges with very few strips."""
     outline, count = Planform(surface), _STRIPS_PER_SIDE[surface.role]
     shares = np.sin(np.linspace(0.0, np.pi / 2, 2 * count + 1))
     if not surface.mirrored and surface.role != "fin":  # given from tip to tip
@@ -156,7 +159,7 @@ def _surface_strips(surface: Surface) -> list[Strip]:
 
 
 class FuselageShape(NamedTuple):
-    """Volumes are moments over dynamic pressure for a radian of attack or sideslip."""
+    """The fuselage's aerodynamic terms. A volume is a moment over dynamic pressure per radian of alpha or beta."""
 
     pitch_volume: float = 0.0
     yaw_volume: float = 0.0

@@ -1,4 +1,4 @@
-"""What must hold between the values of a description."""
+"""Check a description: errors for values that contradict each other, and warnings for likely unit mistakes."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -38,7 +38,7 @@ _INERTIA_SLACK = 1.01  # a flat aircraft lies on the bound, and published figure
 
 
 def unit_warnings(description: Description) -> tuple[str, ...]:
-    """Only notes, since an odd aircraft may be meant. The rest is judged by the mass, so a wrong mass comes alone."""
+    """Only warnings, since an odd aircraft may be intended. A wrong mass is reported alone, as all else uses it."""
     if not any(surface.role == "wing" for surface in description.surfaces):
         return ()
     return tuple(_mass_notes(description)) or (*_inertia_notes(description), *_engine_notes(description))
@@ -81,6 +81,7 @@ def _out_of_range(value: float, usual: tuple[float, float]) -> str:
 
 
 def check_rules(description: Description) -> None:
+    """Raise `SchemaError` at the first value that contradicts another."""
     if not description.name.strip():
         raise SchemaError("name", "The name is empty. Give one.")
     _check_inertia(description.mass)

@@ -1,4 +1,8 @@
-"""Accessors as NumPy arrays. Plain data is viewed where it lies, so overlapping accessors cost no memory."""
+"""Decode accessors to NumPy arrays: plain, sparse, meshopt and Draco.
+
+Plain data is viewed in place, so overlapping accessors cost no memory. Damaged Draco data can crash its decoder or
+exhaust memory, so that runs in a subprocess.
+"""
 
 import io
 import os
@@ -25,6 +29,7 @@ WORKER = Path(__file__).with_name("draco_worker.py")
 
 
 def as_floats(stored: Stored, normalized: bool) -> Floats:
+    """Stored values as float64. Normalized integers are scaled to 0..1, or -1..1 if signed."""
     with np.errstate(invalid="ignore"):  # signalling NaNs
         values = stored.astype(np.float64)
     if normalized and stored.dtype.kind in "iu":
@@ -33,9 +38,11 @@ def as_floats(stored: Stored, normalized: bool) -> Floats:
 
 
 class Accessors:
+    """Reads a model's accessors and buffer views on demand, with their bounds checked."""
+
     def __init__(self, gltf: Gltf, buffers: list[bytes | memoryview | None], name: str) -> None:
         self.gltf, self.buffers, self.name = gltf, buffers, name
-        self.allowance = limits.Budget(limits.DECODED_BYTES, "bytes of expanded data", name)
+        self.budget = limits.Budget(limits.DECODED_BYTES, "bytes of expanded data", name)
         self._views: dict[int, memoryview] = {}
         self._stored: dict[int, Stored] = {}
 
@@ -48,7 +55,7 @@ class Accessors:
         """(count, width) values in the file's own number type."""
         accessor = self.gltf.accessors[index]
         if accessor.type != kind:
-            raise self._fault(f"accessors[{index}] is {accessor.type} where {kind} is needed")
+            raise self._error(f"accessors[{index}] is {accessor.type} where {kind} is needed")
         if index not in self._stored:
             self._stored[index] = self._load(accessor, f"accessors[{index}]")
         return self._stored[index]
@@ -78,41 +85,41 @@ class Accessors:
     def _slice(self, span: BufferView | Meshopt, place: str) -> memoryview:
         buffer = self.buffers[span.buffer]
         if buffer is None:
-            raise self._fault(f"{place} lies in buffers[{span.buffer}], which has no data")
+            raise self._error(f"{place} lies in buffers[{span.buffer}], which has no data")
         if (end := span.byte_offset + span.byte_length) > len(buffer):
-            raise self._fault(f"{place} ends at byte {end:,} of a buffer of {len(buffer):,}, which may be truncated")
+            raise self._error(f"{place} ends at byte {end:,} of a buffer of {len(buffer):,}, which may be truncated")
         return memoryview(buffer)[span.byte_offset : end]
 
     def _unpack(self, packed: Meshopt, place: str) -> memoryview:
         import meshopt  # its decoder checks its bounds, and is made for untrusted data
 
         data = self._slice(packed, place)
-        self.allowance.spend(packed.count * max(packed.byte_stride, 1))
+        self.budget.spend(packed.count * max(packed.byte_stride, 1))
         try:
             rows = meshopt.decode_gltf_buffer(data, packed.count, packed.byte_stride, packed.mode, packed.filter)
         except (ValueError, RuntimeError):
-            raise self._fault(f"the meshopt data in {place} is damaged") from None
+            raise self._error(f"the meshopt data in {place} is damaged") from None
         return memoryview(rows.reshape(-1).view(np.uint8))
 
     def _load(self, accessor: Accessor, place: str) -> Stored:
         dtype, shape = np.dtype(DTYPES[accessor.component_type]), (accessor.count, WIDTHS[accessor.type])
         if accessor.buffer_view is None or accessor.sparse:
-            self.allowance.spend(shape[0] * shape[1] * dtype.itemsize)
+            self.budget.spend(shape[0] * shape[1] * dtype.itemsize)
         if accessor.buffer_view is None:
             values = np.zeros(shape, dtype)
         else:
             stride = self.gltf.buffer_views[accessor.buffer_view].byte_stride
             values = self._array(accessor.buffer_view, accessor.byte_offset, shape, dtype, place, stride)
-        return self._patched(values, accessor.sparse, f"{place}.sparse") if accessor.sparse else values
+        return self._apply_sparse(values, accessor.sparse, f"{place}.sparse") if accessor.sparse else values
 
-    def _patched(self, base: Stored, sparse: Sparse, place: str) -> Stored:
+    def _apply_sparse(self, base: Stored, sparse: Sparse, place: str) -> Stored:
         if sparse.count > len(base):
-            raise self._fault(f"{place} replaces {sparse.count:,} elements of only {len(base):,}")
+            raise self._error(f"{place} replaces {sparse.count:,} elements of only {len(base):,}")
         indices, values = sparse.indices, sparse.values
         index_type = np.dtype(DTYPES[indices.component_type])
         rows = self._array(indices.buffer_view, indices.byte_offset, (sparse.count, 1), index_type, place)[:, 0]
         if (rows >= len(base)).any():
-            raise self._fault(f"{place} replaces element {rows.max()} of only {len(base):,}")
+            raise self._error(f"{place} replaces element {rows.max()} of only {len(base):,}")
         patched, shape = base.copy(), (sparse.count, base.shape[1])
         patched[rows] = self._array(values.buffer_view, values.byte_offset, shape, base.dtype, place)
         return patched
@@ -128,9 +135,9 @@ class Accessors:
 
     def _require_room(self, count: int, extent: int, room: int, place: str) -> None:
         if count and extent > room:
-            raise self._fault(f"{place} counts {count:,} elements, which run past its buffer view of {room:,} bytes")
+            raise self._error(f"{place} counts {count:,} elements, which run past its buffer view of {room:,} bytes")
 
-    def _fault(self, text: str) -> HingelineError:
+    def _error(self, text: str) -> HingelineError:
         return HingelineError(f"{self.name}: {text}. Download or export the model again.")
 
 
@@ -141,7 +148,7 @@ class DracoMesh:
 
 
 def decode_draco(accessors: Accessors) -> dict[int, DracoMesh]:
-    """Every Draco mesh in the file, by buffer view, with the attributes that place its vertices."""
+    """Every Draco mesh in the file, by buffer view, with its positions, joints and weights."""
     wanted: dict[int, list[int]] = {}
     for mesh in accessors.gltf.meshes:
         for primitive in mesh.primitives:
@@ -150,7 +157,7 @@ def decode_draco(accessors: Accessors) -> dict[int, DracoMesh]:
                 wanted[draco.buffer_view] = sorted({*wanted.get(draco.buffer_view, []), *ids})
     if not wanted:
         return {}
-    accessors.allowance.spend(sum(len(accessors.view(view)) for view in wanted))
+    accessors.budget.spend(sum(len(accessors.view(view)) for view in wanted))
     replies = io.BytesIO(_run_worker([(bytes(accessors.view(view)), ids) for view, ids in wanted.items()], accessors))
     meshes = {}
     for view, ids in wanted.items():
@@ -165,13 +172,13 @@ def decode_draco(accessors: Accessors) -> dict[int, DracoMesh]:
 
 
 def _run_worker(jobs: list[tuple[bytes, list[int]]], accessors: Accessors) -> bytes:
-    """What the worker wrote before it ended, however it ended."""
-    allowance = accessors.allowance
+    """The worker's output, which is cut short if it crashed."""
+    budget = accessors.budget
     environment = {"PYTHONPATH": os.pathsep.join(filter(None, sys.path)), "OPENBLAS_NUM_THREADS": "1"}
     try:
         replies = subprocess.run(
             [sys.executable, "-P", str(WORKER)],
-            input=pickle.dumps((allowance.limit - allowance.spent, jobs)),
+            input=pickle.dumps((budget.limit - budget.spent, jobs)),
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
             env=os.environ | environment,
@@ -186,5 +193,5 @@ def _run_worker(jobs: list[tuple[bytes, list[int]]], accessors: Accessors) -> by
         raise HingelineError(
             f"{accessors.name}: the Draco decoder did not start ({error.strerror}). Export the model without Draco."
         ) from None
-    allowance.spend(len(replies))
+    budget.spend(len(replies))
     return replies

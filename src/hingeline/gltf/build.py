@@ -1,4 +1,4 @@
-"""Make a GLB in code."""
+"""Build a GLB: `Draft` edits the JSON and the binary buffer directly, and `Builder` makes a scene in code."""
 
 import json
 from collections.abc import Iterable, Sequence
@@ -18,6 +18,8 @@ COMPONENT_TYPES = {np.dtype(dtype): code for code, dtype in DTYPES.items()}
 
 
 class Draft:
+    """An unfinished GLB: JSON to edit freely, and one binary buffer to append to."""
+
     def __init__(self, content: Json | None = None) -> None:
         self.json: Json = content or {"asset": {"version": "2.0", "generator": "Hingeline"}}
         self.binary = bytearray()  # buffers[0]
@@ -82,7 +84,7 @@ def _numpy_to_json(value: Any) -> Any:
 
 @dataclass(frozen=True, eq=False)
 class PrimitiveData:
-    """One primitive. Without indices, every three positions make a triangle, so (n, 3, 3) triangles will do."""
+    """One primitive's arrays. Without indices, every three positions make a triangle."""
 
     positions: ArrayLike
     indices: ArrayLike | None = None

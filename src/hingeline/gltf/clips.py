@@ -1,4 +1,4 @@
-"""Animation clips, as far as they move nodes."""
+"""Animation clips: the channels that translate, rotate and scale nodes."""
 
 import re
 from dataclasses import dataclass
@@ -21,6 +21,8 @@ NODE_POINTER = re.compile(r"/nodes/([0-9]{1,9})/(\w+)")
 
 @dataclass(frozen=True, eq=False)
 class Channel:
+    """The keyframes of one property of one node."""
+
     node: int
     path: str  # translation, rotation (x, y, z, w) or scale
     times: Floats  # (keys,) seconds
@@ -54,6 +56,8 @@ class Channel:
 
 @dataclass(frozen=True, eq=False)
 class Clip:
+    """One of the file's animations."""
+
     index: int  # in the file's animations
     name: str
     channels: list[Channel]
@@ -73,7 +77,7 @@ class Clip:
         return max((float(channel.times[-1]) for channel in self.channels), default=0.0)
 
     def pose(self, node: int, time: ArrayLike) -> tuple[Floats, Floats, Floats]:
-        """Translation, rotation and scale of one of `nodes`, at each time. What the clip leaves alone is as saved."""
+        """Translation, rotation and scale of one of `nodes` at each time. What is not animated stays as saved."""
         saved = (np.tile(value, (*np.shape(time), 1)) for value in rest_pose(self.rest[node]))
         pose = dict(zip(PATHS, saved, strict=True))
         pose |= {channel.path: channel.sample(time) for channel in self.channels if channel.node == node}
@@ -86,7 +90,7 @@ class Clip:
 
 def read_clips(document: Document) -> list[Clip]:
     """One for each of the file's animations. A broken channel is left out with a warning."""
-    allowance = limits.Budget(limits.KEYFRAMES, "keyframes", document.name)
+    budget = limits.Budget(limits.KEYFRAMES, "keyframes", document.name)
     clips = []
     for index, animation in enumerate(document.gltf.animations):
         channels = []
@@ -94,7 +98,7 @@ def read_clips(document: Document) -> list[Clip]:
             node, path = _channel_target(channel.target)
             if node is None or path not in PATHS:
                 continue
-            if found := _read_channel(document, animation, channel.sampler, node, path, allowance):
+            if found := _read_channel(document, animation, channel.sampler, node, path, budget):
                 channels.append(found)
             else:
                 document.warn(f"animations[{index}].channels[{number}] is broken, and is left out.")
@@ -110,7 +114,7 @@ def _channel_target(target: Target) -> tuple[int | None, str]:
 
 
 def _read_channel(
-    document: Document, animation: Animation, number: int, node: int, path: str, allowance: limits.Budget
+    document: Document, animation: Animation, number: int, node: int, path: str, budget: limits.Budget
 ) -> Channel | None:
     accessors = document.gltf.accessors
     if node >= len(document.nodes) or number >= len(animation.samplers):
@@ -122,7 +126,7 @@ def _read_channel(
     rows = keys * (3 if cubic else 1)
     if not keys or accessors[sampler.output].count < rows:
         return None
-    allowance.spend(keys)
+    budget.spend(keys)
     try:
         times = document.accessors.floats(sampler.input, "SCALAR")[:, 0]
         values = document.accessors.floats(sampler.output, PATHS[path], np.arange(rows))
@@ -141,7 +145,7 @@ def _read_channel(
 
 
 def _slerp(start: Floats, end: Floats, t: Floats) -> Floats:
-    """Row by row, the short way round, at a steady rate. The result is not of length one."""
+    """Spherical linear interpolation of each row, by the shorter arc. The result is not normalized."""
     cosine = np.sum(start * end, axis=1, keepdims=True)
     angle = np.maximum(np.arccos(np.minimum(np.abs(cosine), 1.0)), 1e-6)  # so that equal ends still have weights
     between: Floats = np.sin((1 - t) * angle) * start + np.copysign(np.sin(t * angle), cosine) * end

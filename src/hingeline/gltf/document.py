@@ -1,4 +1,4 @@
-"""A glTF model in memory, with every file that it needs."""
+"""A glTF model in memory: its JSON, node hierarchy, materials, buffers and images."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -15,13 +15,15 @@ from hingeline.gltf.schema import Gltf, Mesh, Node, Skin
 
 @dataclass(frozen=True)
 class Tree:
+    """The node hierarchy. Lists are by node index."""
+
     parent: list[int | None]
     children: list[list[int]]
     roots: list[int]  # of the default scene
     shared: list[int]  # nodes that the file puts in more than one place
 
     def descend(self, starts: Iterable[int]) -> list[int]:
-        """The nodes and all below them, depth first, parents before children."""
+        """The nodes and all their descendants, depth first, parents before children."""
         found, pending = [], list(starts)[::-1]
         while pending:
             found.append(node := pending.pop())
@@ -30,7 +32,7 @@ class Tree:
 
 
 def read_tree(gltf: Gltf, name: str) -> Tree:
-    """A node that the file puts in several places stays under its last parent."""
+    """A node that the file lists under several parents stays under the last."""
     _require_no_cycle(gltf, name)
     parent: list[int | None] = [None] * len(gltf.nodes)
     shared = set()
@@ -52,7 +54,7 @@ def read_tree(gltf: Gltf, name: str) -> Tree:
 
 
 def _scene_roots(listed: list[int], parent: list[int | None], shared: set[int]) -> list[int]:
-    """Some exporters list children in the scene too. They stay children if the scene holds them anyway."""
+    """Some exporters list child nodes in the scene too. They stay children if an ancestor is in the scene."""
     roots, in_scene = [], set(listed)
     for node in dict.fromkeys(listed):
         above = parent[node]
@@ -67,7 +69,7 @@ def _scene_roots(listed: list[int], parent: list[int | None], shared: set[int]) 
 
 
 def _require_no_cycle(gltf: Gltf, name: str) -> None:
-    """Peel off the nodes without a parent, a level at a time (Kahn, 1962). A cycle never peels."""
+    """Topological sort (Kahn, 1962): remove parentless nodes level by level. What remains is a cycle."""
     parents = [0] * len(gltf.nodes)
     for node in gltf.nodes:
         for child in node.children:
@@ -93,20 +95,17 @@ def _require_no_cycle(gltf: Gltf, name: str) -> None:
 
 @dataclass(frozen=True)
 class Material:
+    """What decides whether a material can be seen through."""
+
     name: str = ""
     alpha_mode: str = "OPAQUE"
-    base_colour: tuple[float, ...] = (1.0, 1.0, 1.0, 1.0)
-    double_sided: bool = False
-    textured: bool = False
+    alpha: float = 1.0
+    """The base colour's alpha, which an OPAQUE material ignores."""
     transmission: float = 0.0
-
-    @property
-    def alpha(self) -> float:
-        """The base colour's alpha, which an OPAQUE material ignores."""
-        return self.base_colour[3]
 
 
 def read_material(raw: Any) -> Material:
+    """A malformed material gets default values, and never stops a load."""
     rough, glossy = (
         json_member(raw, "pbrMetallicRoughness"),
         json_member(raw, "extensions", "KHR_materials_pbrSpecularGlossiness"),
@@ -115,9 +114,7 @@ def read_material(raw: Any) -> Material:
     return Material(
         name=str(json_member(raw, "name") or ""),
         alpha_mode=str(json_member(raw, "alphaMode") or "OPAQUE"),
-        base_colour=tuple(_fraction(channel, 1.0) for channel in [*colour, 1, 1, 1, 1][:4]),
-        double_sided=bool(json_member(raw, "doubleSided")),
-        textured=bool(json_member(rough, "baseColorTexture") or json_member(glossy, "diffuseTexture")),
+        alpha=_fraction([*colour, 1, 1, 1, 1][3], 1.0),
         transmission=_fraction(json_member(raw, "extensions", "KHR_materials_transmission", "transmissionFactor"), 0.0),
     )
 
@@ -128,6 +125,8 @@ def _fraction(value: Any, default: float) -> float:
 
 @dataclass(eq=False, repr=False)
 class Document:
+    """A model that has been read and checked, with the contents of every file that it needs."""
+
     name: str  # the file's name, for messages
     json: Json  # whole, so that a rewrite loses nothing
     gltf: Gltf  # the same, typed; every index in it has been checked

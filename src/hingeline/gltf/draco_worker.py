@@ -1,4 +1,4 @@
-"""Decode Draco meshes from standard input to standard output. Run as a script, by draco.py."""
+"""Decode Draco meshes from standard input to standard output. accessors.py runs it as a script."""
 
 import io
 import pickle

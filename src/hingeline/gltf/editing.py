@@ -1,4 +1,4 @@
-"""Change meshes in a copy of a document. All that it had keeps its index."""
+"""Edit meshes in a copy of a document. Existing nodes, meshes and accessors keep their indices."""
 
 from collections.abc import Iterable
 from copy import deepcopy
@@ -19,7 +19,7 @@ from hingeline.gltf.transforms import decompose
 
 
 def mesh_corners(document: Document, mesh: int) -> dict[int, TriangleCorners]:
-    """Of each primitive that has triangles, by its number."""
+    """The corners of each of a mesh's primitives that has triangles, by the primitive's index."""
     return {
         number: TriangleCorners(document, primitive, f"meshes[{mesh}].primitives[{number}]")
         for number, primitive in enumerate(document.meshes[mesh].primitives)
@@ -32,12 +32,14 @@ def pose_json(matrix: Floats) -> Json:
 
 
 class Editor:
+    """Collects changes in `draft`. `finished()` gives the new document."""
+
     def __init__(self, document: Document, primitives: Iterable[Primitive] = ()) -> None:
         """`primitives` are those whose attributes will be read."""
         self.document, self.draft = document, Draft(deepcopy(document.json))
         self.origins: dict[int, int] = {}
         """The parent of each new node."""
-        self._unpacked = _decode_all_attributes(document, primitives)
+        self._decoded = _decode_all_attributes(document, primitives)
 
     def add_child(self, parent: int, record: Json) -> int:
         child = self.draft.add("nodes", record)
@@ -50,7 +52,7 @@ class Editor:
         accessor, draco = primitive.attributes[semantic], primitive.extensions.draco
         record = self.document.gltf.accessors[accessor]
         if draco and semantic in draco.attributes:
-            stored = self._unpacked[draco.buffer_view].attributes[draco.attributes[semantic]]
+            stored = self._decoded[draco.buffer_view].attributes[draco.attributes[semantic]]
         else:
             stored = self.document.accessors.stored(accessor, record.type)
         if rows is not None:
@@ -61,7 +63,7 @@ class Editor:
         return self.draft.add_accessor(values, "<u2" if semantic.startswith("JOINTS_") else "<f4", VERTICES)
 
     def plain(self, raw: Json, primitive: Primitive) -> Json:
-        """A primitive's JSON for a list of triangles that is indexed in the ordinary way."""
+        """A primitive's JSON as an uncompressed triangle list, ready for `indexed`."""
         plain = without_draco(raw)
         if draco := primitive.extensions.draco:
             for semantic in (semantic for semantic in primitive.attributes if semantic in draco.attributes):
@@ -69,6 +71,7 @@ class Editor:
         return plain
 
     def indexed(self, plain: Json, indices: Ints) -> Json:
+        """A copy of a primitive's JSON, with new indices."""
         dtype = "<u2" if indices.max() < 0xFFFF else "<u4"
         return deepcopy(plain) | {"indices": self.draft.add_accessor(indices.ravel(), dtype, INDICES)}
 
@@ -102,7 +105,7 @@ def without_draco(raw: Json) -> Json:
 
 
 def _decode_all_attributes(document: Document, primitives: Iterable[Primitive]) -> dict[int, DracoMesh]:
-    """Every attribute of those that Draco packs. The reader decodes only positions, so each is asked for as one."""
+    """The reader decodes only a few Draco attributes, so each one is requested here as a POSITION."""
     asked = []
     for primitive in primitives:
         if draco := primitive.extensions.draco:

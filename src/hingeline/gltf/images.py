@@ -1,4 +1,4 @@
-"""Find a model's images. One that cannot be had is a warning."""
+"""Read a model's images, and their formats and sizes. A missing image is only a warning."""
 
 import struct
 import zlib
@@ -24,7 +24,7 @@ _JPEG_FRAMES = set(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
 
 
 def media_type(data: bytes | memoryview) -> str | None:
-    """By content, since file names lie. None for what a browser cannot show."""
+    """The MIME type, from the content, since file names are often wrong. None if no browser can show it."""
     head = bytes(data[:16])
     return next((kind for kind, (offset, mark) in SIGNATURES.items() if head.startswith(mark, offset)), None)
 
@@ -61,7 +61,7 @@ def one_pixel_png(colour: tuple[int, int, int]) -> bytes:
 
 
 def pixel_count(image: bytes | memoryview) -> int | None:
-    """Of a PNG, JPEG, WebP or KTX2. None for another kind, or a damaged one."""
+    """From the header of a PNG, JPEG, WebP or KTX2. None for another format, or a damaged image."""
     with suppress(struct.error):
         match media_type(image):
             case "image/png" if image[12:16] == b"IHDR":

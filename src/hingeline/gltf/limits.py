@@ -1,4 +1,4 @@
-"""How large a model may be. Each limit is checked before the memory for it is taken."""
+"""Size limits for a model. Each is checked before the memory is allocated."""
 
 from hingeline.common.errors import HingelineError
 
@@ -23,7 +23,7 @@ def require_within(limit: int, amount: int, what: str, name: str) -> None:
 
 
 class Budget:
-    """A running total that may not pass its limit."""
+    """A running total that raises an error rather than pass its limit."""
 
     def __init__(self, limit: int, what: str, name: str) -> None:
         self.limit, self.what, self.name, self.spent = limit, what, name, 0

@@ -1,4 +1,4 @@
-"""From glTF's JSON text to plain values and to the typed schema."""
+"""Parse the GLB container and glTF's JSON, and explain the files that people mistake for glTF."""
 
 import json
 import math
@@ -54,7 +54,7 @@ APPEARANCE_EXTENSION = re.compile(
 
 
 def split_glb(data: bytes, name: str) -> tuple[memoryview, memoryview | None]:
-    """The JSON chunk and the binary chunk."""
+    """The JSON chunk, and the binary chunk if there is one."""
     truncated = HingelineError(f"{name} is truncated: it ends after {len(data):,} bytes. Download or export it again.")
     if len(data) < 20:
         raise truncated
@@ -93,7 +93,7 @@ def how_to_convert(suffix: str) -> str:
 
 
 def not_gltf_error(head: bytes, name: str) -> HingelineError:
-    """The refusal for a file that starts with `head`."""
+    """The error for a file that is not glTF, which names its format from its first bytes or its suffix."""
     by_content = (suffix for signature, suffix in FORMAT_SIGNATURES.items() if head.startswith(signature))
     suffix = next(by_content, PurePosixPath(name).suffix.lower())
     if not head:
@@ -116,6 +116,7 @@ def looks_like_json(data: bytes) -> bool:
 
 
 def parse(data: bytes | memoryview, name: str) -> tuple[Json, Gltf]:
+    """The JSON as plain values, and as the typed schema."""
     raw = normalize_json(_load_json(bytes(data), name))
     _require_version_2(raw, name)
     try:
@@ -150,7 +151,7 @@ def _load_json(data: bytes, name: str) -> Json:
 
 
 def _sanitize(value: Any, depth: int) -> Any:
-    """The value without what cannot be printed or written back: half surrogate pairs, NaN and infinity."""
+    """The value without what cannot be printed or written back: lone surrogates, NaN and infinity."""
     if depth < 0:
         raise RecursionError
     if isinstance(value, str):
@@ -163,7 +164,7 @@ def _sanitize(value: Any, depth: int) -> Any:
 
 
 def normalize_json(value: Any, within: str = "") -> Any:
-    """Exporters write null for what they leave out, 3.0 for 3, and numbers for names.
+    """Undo exporters' quirks: null for an absent key, 3.0 for 3, and a number for a name.
 
     Extras and unknown extensions stay as they are.
     """
@@ -209,5 +210,6 @@ def json_member(value: Any, *keys: str) -> Any:
 
 
 def json_list(value: Any, key: str) -> list[Any]:
+    """`value[key]` if it is a list, else an empty list."""
     found = json_member(value, key)
     return found if isinstance(found, list) else []

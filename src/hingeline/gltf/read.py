@@ -56,7 +56,7 @@ def read(path: Path | str, *, allow_outside: bool = False) -> Document:
 def read_bytes(data: bytes, name: str) -> Document:
     """A GLB, glTF JSON or a zip, told apart by content. No file on disk is read."""
     store = EmptyStore(name, _byte_budget(name))
-    store.allowance.spend(len(data))
+    store.budget.spend(len(data))
     return _read_file(data, name, Resolver(store, ""), ZIP_NESTING)
 
 
@@ -65,7 +65,7 @@ def _byte_budget(name: str) -> limits.Budget:
 
 
 def _read_from_store(store: Store, nesting: int) -> Document:
-    """The model nearest the top. A .glb goes before a .gltf of the same name; others are for the user to choose."""
+    """Read the least deeply nested model. A .glb is preferred to a .gltf of the same name."""
     files = sorted(store.files, key=lambda file: (file.count("/"), _suffix(file), file))
     found = [file for file in files if _suffix(file) in (".glb", ".gltf") and store.has(file)]
     found = found or [file for file in files if _suffix(file) == ".zip" and nesting and store.has(file)]
@@ -74,11 +74,11 @@ def _read_from_store(store: Store, nesting: int) -> Document:
             if _suffix(file) in OTHER_FORMATS:
                 raise HingelineError(f"{store.name} holds {file!r}, {how_to_convert(_suffix(file))}")
         raise HingelineError(f"{store.name} holds no .glb or .gltf file. Download the model in glTF format.")
-    rivals = [file for file in found if file.count("/") == found[0].count("/")]
-    if len({Path(file).stem.casefold() for file in rivals}) > 1:
-        listed = ", ".join(map(repr, rivals[:5])) + (" and more" if len(rivals) > 5 else "")
-        mend = "Unpack it and $give one of them." if isinstance(store, ZipStore) else "$Give one of them."
-        raise HingelineError(UserMessage(f"{store.name} holds several models: {listed}.", mend))
+    same_depth = [file for file in found if file.count("/") == found[0].count("/")]
+    if len({Path(file).stem.casefold() for file in same_depth}) > 1:
+        listed = ", ".join(map(repr, same_depth[:5])) + (" and more" if len(same_depth) > 5 else "")
+        remedy = "Unpack it and $give one of them." if isinstance(store, ZipStore) else "$Give one of them."
+        raise HingelineError(UserMessage(f"{store.name} holds several models: {listed}.", remedy))
     folder, name = posixpath.split(found[0])
     name = printable(name, "\ufffd")
     document = _read_file(store.read(found[0]), name, Resolver(store, folder), nesting)
@@ -97,7 +97,7 @@ def _suffix(file: str) -> str:
 def _read_file(data: bytes, name: str, resolver: Resolver, nesting: int) -> Document:
     text, binary = memoryview(data), None
     if data.startswith(ZIP_MAGIC) and nesting and _suffix(name) != ".usdz":
-        return _read_from_store(ZipStore(data, name, resolver.store.allowance), nesting - 1)
+        return _read_from_store(ZipStore(data, name, resolver.store.budget), nesting - 1)
     if data.startswith(GLB_MAGIC):
         text, binary = split_glb(data, name)
     elif not looks_like_json(data):

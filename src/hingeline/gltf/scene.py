@@ -1,6 +1,9 @@
-"""The default scene as loaded: where each node is, and its triangles in world space."""
+"""The default scene in its saved pose: each node's transform, and its triangles in world space.
 
-from collections.abc import Callable
+Morph targets, skins and GPU instances are all applied.
+"""
+
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,6 +11,7 @@ import numpy as np
 
 from hingeline.common.arrays import Bools, Floats, Ints
 from hingeline.common.errors import HingelineError
+from hingeline.common.geometry import NO_TRIANGLES, bounding_box
 from hingeline.gltf import limits
 from hingeline.gltf.accessors import WIDTHS, Stored, as_floats
 from hingeline.gltf.document import Document
@@ -20,7 +24,7 @@ MAX_COORDINATE = 1e30  # beyond this, areas and moments would overflow
 
 
 def declared_triangle_count(document: Document, primitive: Primitive) -> int:
-    """From the JSON alone."""
+    """The count according to the JSON, without decoding any data."""
     if not primitive.has_faces:
         return 0
     counted = primitive.attributes["POSITION"] if primitive.indices is None else primitive.indices
@@ -29,14 +33,14 @@ def declared_triangle_count(document: Document, primitive: Primitive) -> int:
 
 
 def triangle_count(document: Document, primitive: Primitive) -> int:
-    """Draco data need not agree with its accessors."""
+    """The true count, which for Draco data may differ from what the accessors declare."""
     if (draco := primitive.extensions.draco) and primitive.has_faces:
         return len(document.draco[draco.buffer_view].faces)
     return declared_triangle_count(document, primitive)
 
 
 def corner_indices(indices: Ints, mode: int) -> Ints:
-    """(n, 3), all wound the same way."""
+    """(n, 3) vertex indices from a triangle list, strip or fan, all with the same winding."""
     if mode == TRIANGLES:
         return indices[: len(indices) // 3 * 3].reshape(-1, 3)
     if mode == FAN:
@@ -47,7 +51,7 @@ def corner_indices(indices: Ints, mode: int) -> Ints:
 
 
 class TriangleCorners:
-    """The values at each triangle's corners. Work follows the triangles, however many vertices the accessors hold."""
+    """A primitive's attributes at each triangle's corners. Vertices that no triangle uses are never read."""
 
     def __init__(self, document: Document, primitive: Primitive, place: str) -> None:
         self.document, self.primitive, self.place = document, primitive, place
@@ -97,11 +101,13 @@ class TriangleCorners:
 
 
 def joint_sets(primitive: Primitive) -> list[int]:
-    """Each set holds four joints a vertex."""
+    """The numbers n of its JOINTS_n and WEIGHTS_n pairs, each of which holds four joints per vertex."""
     return [n for n in range(4) if {f"JOINTS_{n}", f"WEIGHTS_{n}"} <= primitive.attributes.keys()]
 
 
 class PosedSkin:
+    """Linear blend skinning, in the pose that the file was saved in."""
+
     def __init__(self, document: Document, index: int, world: Floats) -> None:
         skin = document.skins[index]
         self.joints: Ints = np.array(skin.joints, dtype=np.int64)
@@ -116,7 +122,7 @@ class PosedSkin:
         self.mirrored: Bools = np.linalg.det(self.matrices[:, :3, :3]) < 0
 
     def deform(self, corners: TriangleCorners, positions: Floats) -> tuple[Floats, Ints]:
-        """World triangles, and for each the node of the joint that moves it most."""
+        """World triangles, and for each the node of the joint with the most weight on it."""
         sets = joint_sets(corners.primitive)
         slots = np.concatenate([corners.attribute(f"JOINTS_{n}", "VEC4").astype(np.int32) for n in sets], axis=-1)
         weights = np.concatenate([corners.attribute(f"WEIGHTS_{n}", "VEC4") for n in sets], axis=-1)
@@ -124,19 +130,19 @@ class PosedSkin:
         slots[unknown], weights[unknown] = 0, 0.0
         weights[weights.sum(axis=-1) == 0, 0] = 1.0  # as three.js does
         weights /= weights.sum(axis=-1, keepdims=True)
-        triangles, leaders = np.empty_like(positions), np.empty(len(positions), dtype=np.int64)
+        triangles, dominant = np.empty_like(positions), np.empty(len(positions), dtype=np.int64)
         for start in range(0, len(positions), BATCH):
             batch = slice(start, start + BATCH)
             blend = np.einsum("tcj,tcjab->tcab", weights[batch], self.matrices[:, :3][slots[batch]])
             triangles[batch] = np.einsum("tcab,tcb->tca", blend[..., :3], positions[batch]) + blend[..., 3]
-            leaders[batch] = _dominant_slots(slots[batch], weights[batch])
-        flipped = self.mirrored[leaders]
+            dominant[batch] = _dominant_slots(slots[batch], weights[batch])
+        flipped = self.mirrored[dominant]
         triangles[flipped] = triangles[flipped][:, [0, 2, 1]]
-        return triangles, self.joints[leaders]
+        return triangles, self.joints[dominant]
 
 
 def _dominant_slots(slots: Ints, weights: Floats) -> Ints:
-    """The slot with the most weight, summed over each triangle's corners."""
+    """For each triangle, the joint slot with the most weight, summed over its corners."""
     slots, weights = slots.reshape(len(slots), -1), weights.reshape(len(slots), -1)
     totals = np.stack([(weights * (slots == slot[:, None])).sum(axis=1) for slot in slots.T], axis=1)
     heaviest: Ints = slots[np.arange(len(slots)), totals.argmax(axis=1)]
@@ -145,15 +151,18 @@ def _dominant_slots(slots: Ints, weights: Floats) -> Ints:
 
 @dataclass(frozen=True)
 class PlacedMesh:
+    """One node's mesh in world space."""
+
     triangles: Floats  # (n, 3, 3)
     materials: Ints  # (n,), -1 for none
     joints: Ints  # (n,), -1 where no skin moves the triangle
 
 
-EMPTY_MESH = PlacedMesh(np.zeros((0, 3, 3)), np.zeros(0, dtype=np.int64), np.zeros(0, dtype=np.int64))
+EMPTY_MESH = PlacedMesh(NO_TRIANGLES, np.zeros(0, dtype=np.int64), np.zeros(0, dtype=np.int64))
 
 
 def place_meshes(document: Document, nodes: list[int], world: Floats) -> dict[int, PlacedMesh]:
+    """The world-space mesh of each of the nodes that has one. `world` holds every node's transform."""
     meshes = {node: mesh for node in nodes if (mesh := document.nodes[node].mesh) is not None}
     _require_within_limits(document, meshes, declared_triangle_count)
     if document.draco:
@@ -188,14 +197,14 @@ def _place_primitive(
         joints = np.full(len(triangles), -1)
     if triangles.size and not (triangles.min() > -MAX_COORDINATE and triangles.max() < MAX_COORDINATE):
         document.warn(f"{corners.place} has triangles at no finite place; they are left out.")
-        sound = (np.abs(triangles) < MAX_COORDINATE).all(axis=(1, 2))
-        triangles, joints = triangles[sound], joints[sound]
+        is_finite = (np.abs(triangles) < MAX_COORDINATE).all(axis=(1, 2))
+        triangles, joints = triangles[is_finite], joints[is_finite]
     known = material is not None and 0 <= material < len(document.materials)
     return PlacedMesh(triangles, np.full(len(triangles), material if known else -1), joints)
 
 
 def _place_instances(positions: Floats, matrices: Floats) -> Floats:
-    """A copy of the triangles for each matrix. A mirror reverses the winding, which is put back."""
+    """A copy of the triangles for each matrix. Mirrored copies are rewound, to keep facing outward."""
     copies = np.empty((len(matrices), len(positions), 3, 3))
     linear = matrices[:, :3, :3].transpose(0, 2, 1).copy()
     mirrored = np.flatnonzero(np.linalg.det(linear) < 0)
@@ -224,6 +233,7 @@ def _instance_count(document: Document, node: Node) -> int | None:
 
 
 def instance_matrices(document: Document, node: Node) -> Floats:
+    """(instances, 4, 4) from EXT_mesh_gpu_instancing; one identity matrix for an ordinary node."""
     count, instancing = _instance_count(document, node), node.extensions.instancing
     if count is None or instancing is None:
         return np.eye(4)[None]
@@ -285,50 +295,44 @@ class Scene:
         return self._placed.get(node, EMPTY_MESH).materials
 
     def joints(self, node: int) -> Ints:
-        """The node of the joint that most moves each of `triangles(node)`, or -1 where no skin does."""
+        """For each of `triangles(node)`, the node of its dominant joint, or -1 if it is not skinned."""
         return self._placed.get(node, EMPTY_MESH).joints
 
-    def joint_triangles(self, joint: int) -> Floats:
-        """The triangles, of any skinned mesh, that this joint moves more than any other does."""
-        pieces = [self.triangles(node)[rows] for node, rows in self._skinned.get(joint, [])]
-        return np.concatenate([EMPTY_MESH.triangles, *pieces])
+    def carried_triangles(self, without: Collection[int] = ()) -> dict[int, Floats]:
+        """The triangles that move with each node: its own rigid mesh, and the skinned ones that it dominates.
 
-    def carried(self, node: int) -> tuple[Floats, Ints]:
-        """The triangles that follow this node, as a rigid mesh or as a joint, and their materials.
-
-        Each triangle of the scene is carried by exactly one node.
+        Each triangle belongs to exactly one node. The meshes of the nodes in `without` are left out.
         """
-        own = self._placed.get(node, EMPTY_MESH)
-        if node not in self._skinned and (own.joints < 0).all():
-            return own.triangles, own.materials
-        pieces = [(node, np.flatnonzero(own.joints < 0)), *self._skinned.get(node, [])]
-        return (
-            np.concatenate([self.triangles(mesh_node)[rows] for mesh_node, rows in pieces]),
-            np.concatenate([self.materials(mesh_node)[rows] for mesh_node, rows in pieces]),
-        )
+        pieces: dict[int, list[Floats]] = {}
+        for node, placed in self._placed.items():
+            if node in without or not len(placed.triangles):
+                continue
+            if (placed.joints < 0).all():
+                pieces.setdefault(node, []).append(placed.triangles)
+                continue
+            order = np.argsort(placed.joints, kind="stable")
+            joints, starts = np.unique(placed.joints[order], return_index=True)
+            for joint, rows in zip(joints.tolist(), np.split(order, starts[1:]), strict=True):
+                pieces.setdefault(joint if joint in self.parent else node, []).append(placed.triangles[rows])
+        return {node: each[0] if len(each) == 1 else np.concatenate(each) for node, each in pieces.items()}
 
     @cached_property
     def bounds(self) -> Floats:
-        """(2, 3): the lowest and the highest corner of all triangles; zeros if there are none."""
-        low, high = np.full(3, np.inf), np.full(3, -np.inf)
-        for placed in self._placed.values():
-            if len(placed.triangles):
-                by_axis = placed.triangles.reshape(-1, 3).T.copy()  # rows reduce many times faster than columns
-                low, high = np.minimum(low, by_axis.min(axis=1)), np.maximum(high, by_axis.max(axis=1))
-        return np.array([low, high]) if self.triangle_count else np.zeros((2, 3))
+        """(2, 3): the bounding box of all triangles; zeros if there are none."""
+        boxes = [bounding_box(placed.triangles) for placed in self._placed.values() if len(placed.triangles)]
+        return bounding_box(np.array(boxes)) if boxes else np.zeros((2, 3))
 
-    @cached_property
-    def _skinned(self) -> dict[int, list[tuple[int, Ints]]]:
-        """For each joint, the mesh nodes that it moves and the rows of their triangles."""
-        moved: dict[int, list[tuple[int, Ints]]] = {}
-        for node, placed in self._placed.items():
-            rows = np.flatnonzero(placed.joints >= 0)
-            if len(rows):
-                rows = rows[np.argsort(placed.joints[rows], kind="stable")]
-                joints, starts = np.unique(placed.joints[rows], return_index=True)
-                for joint, group in zip(joints.tolist(), np.split(rows, starts[1:]), strict=True):
-                    moved.setdefault(joint if joint in self.parent else node, []).append((node, group))
-        return moved
+    def parent_world(self, node: int) -> Floats:
+        """The world transform of the node's parent; the identity for a root."""
+        return np.eye(4) if (parent := self.parent[node]) is None else self.world[parent]
+
+    def count_in_subtrees(self, counted: Collection[int]) -> dict[int, int]:
+        """For each node, how many of the `counted` nodes lie at or below it."""
+        counts = {node: int(node in counted) for node in self.nodes}
+        for node in reversed(self.nodes):
+            if (parent := self.parent[node]) is not None:
+                counts[parent] += counts[node]
+        return counts
 
 
 def _matrices(document: Document) -> tuple[Floats, Floats]:
@@ -340,9 +344,9 @@ def _matrices(document: Document) -> tuple[Floats, Floats]:
         for node in tree.descend(node for node, parent in enumerate(tree.parent) if parent is None):
             if (parent := tree.parent[node]) is not None:
                 world[node] = world[parent] @ local[node]
-    sound = ((np.abs(local) < MAX_COORDINATE) & (np.abs(world) < MAX_COORDINATE)).all(axis=(1, 2))
-    if not sound.all():
+    is_finite = ((np.abs(local) < MAX_COORDINATE) & (np.abs(world) < MAX_COORDINATE)).all(axis=(1, 2))
+    if not is_finite.all():
         raise HingelineError(
-            f"{document.name}: nodes[{sound.argmin()}] is moved or scaled beyond {MAX_COORDINATE:g}. Mend its transform."
+            f"{document.name}: nodes[{is_finite.argmin()}] is moved or scaled beyond {MAX_COORDINATE:g}. Mend its transform."
         )
     return local, world

@@ -1,4 +1,7 @@
-"""The parts of glTF's JSON that decide geometry and motion, typed. Fields are glTF's own, in snake case."""
+"""The parts of glTF's JSON that decide geometry and motion, as typed structs, and a check of their indices.
+
+Fields have glTF's own names, in snake case.
+"""
 
 from collections.abc import Iterator
 from typing import Annotated, Any, Literal
@@ -12,7 +15,7 @@ NonNegativeInt = Annotated[int, Meta(ge=0, le=2**53)]
 DRACO = "KHR_draco_mesh_compression"
 MESHOPT = ("EXT_meshopt_compression", "KHR_meshopt_compression")
 INSTANCING = "EXT_mesh_gpu_instancing"
-TRIANGLES, STRIP, FAN = 4, 5, 6  # the lower modes are points and lines
+TRIANGLES, FAN = 4, 6  # primitive modes; 5 is a triangle strip, and those below 4 are points and lines
 
 Reference = tuple[str, str, int | None]  # where it stands, the list that it points into, the index
 
@@ -170,6 +173,7 @@ class Gltf(Property, kw_only=True):
 
 
 def check_references(gltf: Gltf, name: str) -> None:
+    """Refuse a file in which an index that geometry depends on is out of range."""
     sizes = {
         "buffer": len(gltf.buffers),
         "buffer view": len(gltf.buffer_views),
@@ -186,6 +190,7 @@ def check_references(gltf: Gltf, name: str) -> None:
 
 
 def index_references(gltf: Gltf) -> Iterator[Reference]:
+    """Every index that geometry depends on."""
     for i, view in enumerate(gltf.buffer_views):
         yield f"bufferViews[{i}]", "buffer", view.buffer
         if view.meshopt:

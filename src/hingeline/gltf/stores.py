@@ -1,4 +1,7 @@
-"""The files that came with a model: a folder on disk, or a zip in memory. Paths are relative, with forward slashes."""
+"""The files that come with a model, in a folder or a zip: resolve its URIs, and find its .rig.toml.
+
+Paths are relative, with forward slashes. Nothing is fetched from the network.
+"""
 
 import base64
 import io
@@ -29,8 +32,8 @@ _MODEL_ENDINGS = (".glb", ".gltf", ".zip")
 class Store(ABC):
     advice = "$Put_beside_model."  # for a file that is not here
 
-    def __init__(self, name: str, allowance: limits.Budget) -> None:
-        self.name, self.allowance = name, allowance
+    def __init__(self, name: str, budget: limits.Budget) -> None:
+        self.name, self.budget = name, budget
         self.sources: list[Path] = []
 
     @property
@@ -44,11 +47,12 @@ class Store(ABC):
     def read(self, path: str) -> bytes: ...
 
     def forbids(self, path: str) -> bool:
+        """Whether the path leads outside the store."""
         return False
 
 
 class EmptyStore(Store):
-    """Nothing came with the model."""
+    """For a model that was given as bytes, with no other files."""
 
     advice = "Put it in one zip with the model."
 
@@ -64,13 +68,13 @@ class EmptyStore(Store):
 
 
 class FolderStore(Store):
-    def __init__(self, root: Path, allowance: limits.Budget, allow_outside: bool) -> None:
-        super().__init__(str(root), allowance)
+    def __init__(self, root: Path, budget: limits.Budget, allow_outside: bool) -> None:
+        super().__init__(str(root), budget)
         self.root, self.allow_outside = Path(os.path.realpath(root)), allow_outside
 
     @cached_property
     def files(self) -> list[str]:
-        """The shallowest files first, up to the limit: the model may lie loose in a home folder."""
+        """The shallowest files first, up to a limit, since the model may lie in a user's home folder."""
         found: list[str] = []
         folders = [""]
         for folder in folders:
@@ -108,7 +112,7 @@ class FolderStore(Store):
     def read(self, path: str) -> bytes:
         file = self.root / path
         try:
-            self.allowance.spend(size := file.stat().st_size)
+            self.budget.spend(size := file.stat().st_size)
             with file.open("rb") as stream:
                 data = stream.read(size)
         except OSError as error:
@@ -118,8 +122,8 @@ class FolderStore(Store):
 
 
 class ZipStore(Store):
-    def __init__(self, data: bytes, name: str, allowance: limits.Budget) -> None:
-        super().__init__(name, allowance)
+    def __init__(self, data: bytes, name: str, budget: limits.Budget) -> None:
+        super().__init__(name, budget)
         limits.require_within(limits.FOLDER_ENTRIES, data.count(ZIP_ENTRY), "files", name)
         try:
             self.archive = zipfile.ZipFile(io.BytesIO(data))
@@ -145,7 +149,7 @@ class ZipStore(Store):
                     place=self.name,
                 )
             )
-        self.allowance.spend(info.file_size)
+        self.budget.spend(info.file_size)
         try:
             with self.archive.open(info) as stream:
                 return stream.read(info.file_size + 1)
@@ -171,6 +175,8 @@ class UnavailableError(Exception):
 
 
 class Resolver:
+    """Reads the data that a URI names: a data URI, or a file in the store, relative to `folder`."""
+
     def __init__(self, store: Store, folder: str) -> None:
         self.store, self.folder = store, folder
         self.loaded: dict[str, bytes] = {}
@@ -193,7 +199,7 @@ class Resolver:
             if self.store.has(path):
                 return path
         for path in paths:
-            if (match := self._nearest(path)) and self.store.has(match):
+            if (match := self._fuzzy_match(path)) and self.store.has(match):
                 return match
         shown = repr(uri[:200])
         if remote:
@@ -204,12 +210,12 @@ class Resolver:
             )
         raise UnavailableError(f"{shown} is missing.", self.store.advice)
 
-    def _nearest(self, path: str) -> str | None:
-        """The file that differs only in letter case, or one of that name beside the model or among its textures."""
+    def _fuzzy_match(self, path: str) -> str | None:
+        """A file of that name in any letter case: at that path, beside the model, or in a textures folder."""
         near = {posixpath.join(folder, "textures") for folder in (self.folder, posixpath.dirname(self.folder))}
-        namesakes = self._by_name.get(_casefold(posixpath.basename(path)), [])
+        same_name = self._by_name.get(_casefold(posixpath.basename(path)), [])
         for folders in ({posixpath.dirname(path)}, {self.folder}, near):
-            if matches := [file for file in namesakes if _casefold(posixpath.dirname(file)) in map(_casefold, folders)]:
+            if matches := [file for file in same_name if _casefold(posixpath.dirname(file)) in map(_casefold, folders)]:
                 return min(matches)
         return None
 
@@ -237,15 +243,20 @@ def _decode_data(uri: str) -> bytes:
 
 
 def is_sidecar(file: str) -> bool:
+    """Whether it is an overrides file (MODEL.rig.toml), by its name."""
     return _comparable_name(file).endswith(ENDING)
 
 
 def sidecar_names(model: str) -> list[str]:
+    """plane.rig.toml and plane.glb.rig.toml, for plane.glb."""
     return [posixpath.splitext(model)[0] + ENDING, model + ENDING]
 
 
 def sidecars_named(names: Sequence[str], files: Sequence[str]) -> list[str]:
-    """The files that have one of the `names`, exact spellings first. One spelt exactly for another model is not."""
+    """The files that have one of the `names` in any letter case, exact spellings first.
+
+    A file that is spelt exactly for another model is left to that model.
+    """
     present, wanted = set(files), set(map(_comparable_name, names))
     near = sorted(file for file in present.difference(names) if _comparable_name(file) in wanted)
     taken = {name for model in _models(files) for name in sidecar_names(model)} if near else set()
@@ -253,7 +264,7 @@ def sidecars_named(names: Sequence[str], files: Sequence[str]) -> list[str]:
 
 
 def stray_sidecars(files: Sequence[str]) -> list[str]:
-    """Those that are named for no model among the files."""
+    """The overrides files that are named after none of the models among the files."""
     taken = {_comparable_name(name) for model in _models(files) for name in sidecar_names(model)}
     return sorted(file for file in files if is_sidecar(file) and _comparable_name(file) not in taken)
 
@@ -263,5 +274,5 @@ def _models(files: Sequence[str]) -> list[str]:
 
 
 def _comparable_name(file: str) -> str:
-    """Without what systems change unasked: letter case, macOS's decomposed accents, and Notepad's .txt."""
-    return unicodedata.normalize("NFC", file).casefold().removesuffix(".txt")
+    """A name without what systems change unasked: letter case, macOS's decomposed accents, Notepad's .txt."""
+    return _casefold(file).removesuffix(".txt")

@@ -1,4 +1,4 @@
-"""4x4 transforms for column vectors, and glTF's quaternions (x, y, z, w)."""
+"""Node transforms: between 4x4 matrices and glTF's translation, rotation (x, y, z, w) and scale."""
 
 from typing import NamedTuple
 
@@ -14,7 +14,7 @@ IDENTITY_QUATERNION = np.array([0.0, 0.0, 0.0, 1.0])
 
 
 def unit_quaternion(quaternion: ArrayLike) -> Floats:
-    """Of length one. All zeros mean no turn."""
+    """Normalized. An all-zero quaternion becomes the identity."""
     values = np.asarray(quaternion, dtype=np.float64)
     largest = np.abs(values).max(axis=-1, keepdims=True)
     values = np.where(largest > 0, values / np.where(largest > 0, largest, 1.0), IDENTITY_QUATERNION)
@@ -23,7 +23,7 @@ def unit_quaternion(quaternion: ArrayLike) -> Floats:
 
 
 def compose(translation: ArrayLike, rotation: ArrayLike, scale: ArrayLike) -> Floats:
-    """Scale, then turn, then shift. Takes one of each, or stacks."""
+    """The matrix that scales, then rotates, then translates. Takes one of each, or stacks."""
     x, y, z, w = np.moveaxis(unit_quaternion(rotation), -1, 0)
     rows = [
         [1 - 2 * (y * y + z * z), 2 * (x * y - z * w), 2 * (x * z + y * w)],
@@ -72,12 +72,14 @@ def rest_pose(node: Node) -> tuple[Floats, Floats, Floats]:
 
 
 class NodePose(NamedTuple):
+    """A transform that a glTF node can hold, which excludes shear."""
+
     translation: Floats
     rotation: Floats
     scale: Floats
 
     def json(self) -> Json:
-        """Without what is glTF's default."""
+        """The node's JSON keys, leaving out those that equal glTF's defaults."""
         return {
             key: (value + 0.0).tolist()
             for key, value, default in zip(self._fields, self, IDENTITY_POSE, strict=True)
@@ -89,7 +91,7 @@ IDENTITY_POSE = NodePose(np.zeros(3), IDENTITY_QUATERNION, np.ones(3))
 
 
 def scale_anisotropy(matrix: Floats) -> float:
-    """0 for a transform that scales all directions alike, and 1 for one that flattens."""
+    """0 for a uniform scale, rising to 1 for a transform that flattens."""
     longest, _, shortest = np.linalg.svd(matrix[:3, :3], compute_uv=False)
     return float(1.0 - shortest / longest) if longest > 0.0 else 1.0
 
@@ -100,7 +102,7 @@ def is_sheared(matrix: Floats) -> bool:
 
 
 def pose_chain_and_inverse(matrix: Floats) -> tuple[list[NodePose], list[NodePose]]:
-    """Nested nodes that together make `matrix`, and others that undo them exactly; outermost first."""
+    """The poses of nested nodes that multiply to `matrix`, and those that undo it; outermost first."""
     if scale_anisotropy(matrix) < 1e-6:
         translation, rotation, scale = decompose(matrix)
         there = NodePose(translation, rotation, np.sign(scale) * np.abs(scale).mean())

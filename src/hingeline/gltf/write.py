@@ -1,4 +1,4 @@
-"""Any model as one self-contained GLB. Nodes, meshes, materials, accessors and clips keep their indices."""
+"""Write any model as one self-contained GLB. Nodes, meshes, materials, accessors and clips keep their indices."""
 
 from collections.abc import Iterator
 from copy import deepcopy
@@ -36,14 +36,16 @@ def to_draft(document: Document) -> Draft:
 
 
 def _merge_buffers(document: Document, draft: Draft) -> None:
-    """All data goes into buffer 0. Meshopt's stand-in buffers, which have no data, follow it."""
+    """All data goes into buffer 0. Meshopt's fallback buffers, which have no data, follow it."""
     gltf, originals = document.gltf, draft.json.get("buffers") or []
-    stand_ins = {view.buffer for view in gltf.buffer_views if view.meshopt and document.buffers[view.buffer] is None}
+    fallback_buffers = {
+        view.buffer for view in gltf.buffer_views if view.meshopt and document.buffers[view.buffer] is None
+    }
     others: list[Json] = []
     offsets: dict[int, int] = {}  # by identity, since several buffers may name one file
     moved: dict[int, tuple[int, int]] = {}
     for index, data in enumerate(document.buffers):
-        if index in stand_ins:
+        if index in fallback_buffers:
             others.append({key: value for key, value in originals[index].items() if key != "uri"})
             moved[index] = len(others), 0
         elif data is not None:
@@ -70,7 +72,7 @@ def _drop_unknown_materials(document: Document, draft: Draft) -> None:
 
 
 def _write_tree(document: Document, draft: Draft) -> None:
-    """Spell out the scene as it was read, so that every viewer draws the same one."""
+    """Write the node hierarchy as it was read, so that every viewer draws the same scene."""
     gltf, tree = document.gltf, document.tree
     if not gltf.scenes:
         draft.add("scenes", {"nodes": tree.roots} if tree.roots else {})
@@ -85,6 +87,7 @@ def _write_tree(document: Document, draft: Draft) -> None:
 
 
 def embed_images(document: Document, draft: Draft) -> None:
+    """Move the images into the buffer. One neutral pixel replaces a missing image, so materials stay valid."""
     textures = json_list(draft.json, "textures")
     for texture in textures:
         _keep_usable_sources(texture, document, draft)
@@ -110,7 +113,7 @@ def embed_images(document: Document, draft: Draft) -> None:
 
 
 def _keep_usable_sources(texture: Json, document: Document, draft: Draft) -> None:
-    """A PNG cannot stand in for an extension's image (WebP, KTX2), so such a texture falls back on its own source."""
+    """A PNG cannot replace an extension's missing image (WebP, KTX2), so the plain source is used."""
     count, extensions = len(json_list(document.json, "images")), texture.get("extensions")
     sources = (
         {key: json_member(value, "source") for key, value in extensions.items()} if type(extensions) is dict else {}
@@ -129,7 +132,7 @@ def _keep_usable_sources(texture: Json, document: Document, draft: Draft) -> Non
 
 
 def _texture_slots(value: Any) -> Iterator[tuple[Json, str]]:
-    """Where materials and their extensions name a texture: the object and the key."""
+    """Each place where a material or one of its extensions names a texture, as the object and the key."""
     if isinstance(value, list):
         for item in value:
             yield from _texture_slots(item)

@@ -1,1 +1,1 @@
-"""A rigged mesh, lofted from a description. Geometry here is in the drawing's [aft, right, up] metres."""
+"""Loft a rigged mesh from a description. Geometry here is in the description's [aft, right, up] metres."""

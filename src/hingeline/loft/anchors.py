@@ -1,4 +1,4 @@
-"""Points inside the airframe, for legs and pylons to reach for."""
+"""Points inside the airframe, to which legs and pylons attach and into which wheels retract."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ _ACROSS_FUSELAGE = [(0.0, 0.0), (0.0, -0.35), (0.0, -0.7), (0.0, 0.7)] + [
     for side in (-1, 1)
     for outward, upward in [(0.35, 0), (0.3, -0.4), (0.55, -0.6), (0.75, 0)]
 ]
-"""Shares of a section's half-width and half-height."""
+"""Fractions of a section's half-width and half-height."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +29,7 @@ class AnchorPoints:
         return nearest
 
     def stowage(self, pivot: Floats, reach: float, radius: float) -> Floats:
-        """The best place for a wheel on a leg of this reach to fold into. Swung sideways, it lies flat."""
+        """The best place to stow a wheel on a leg of length `reach`. A wheel that swings sideways lies flat."""
         offsets = self.points - pivot
         edge_on = np.hypot(unit_or_up(offsets)[:, 0], unit_or_up(offsets)[:, 2])
         miss = np.abs(np.linalg.norm(offsets, axis=1) - reach)
@@ -42,18 +42,18 @@ class AnchorPoints:
         return AnchorPoints(np.concatenate([self.points, line]), np.concatenate([self.room, np.full(len(line), room)]))
 
 
-def anchor_points(hull: LoftedFuselage | None, panels: Sequence[LoftedSurface]) -> AnchorPoints:
+def anchor_points(body: LoftedFuselage | None, lofted_surfaces: Sequence[LoftedSurface]) -> AnchorPoints:
     points, room = [], []
-    if hull:
-        aft = hull.nose + hull.length * np.linspace(0.02, 0.98, 200)
-        up, half_width, half_height, _ = hull.section(aft)
+    if body:
+        aft = body.nose + body.length * np.linspace(0.02, 0.98, 200)
+        up, half_width, half_height, _ = body.section(aft)
         for outward, upward in _ACROSS_FUSELAGE:
             points.append(np.column_stack([aft, outward * half_width, up + upward * half_height]))
             room.append(np.minimum(half_width, half_height) * (1 - np.hypot(outward, upward)))
-    for panel in panels:
+    for lofted in lofted_surfaces:
         spans, chords = np.linspace(0.0, 0.97, 100), np.linspace(0.15, 0.55, 9)
-        inside = panel.points(spans, chords, panel.sense * 0.8 * panel.surface.aerofoil.camber).reshape(-1, 3)
-        depth = np.interp(spans, panel.shares, panel.chords).repeat(len(chords)) * panel.surface.aerofoil.thickness
-        points += [inside, inside * MIRROR] if panel.surface.mirrored else [inside]
-        room += [0.45 * depth] * (2 if panel.surface.mirrored else 1)
+        inside = lofted.points(spans, chords, lofted.sense * 0.8 * lofted.surface.aerofoil.camber).reshape(-1, 3)
+        depth = np.interp(spans, lofted.shares, lofted.chords).repeat(len(chords)) * lofted.surface.aerofoil.thickness
+        points += [inside, inside * MIRROR] if lofted.surface.mirrored else [inside]
+        room += [0.45 * depth] * (2 if lofted.surface.mirrored else 1)
     return AnchorPoints(np.concatenate(points), np.concatenate(room))

@@ -1,4 +1,7 @@
-"""Engines: inside the fuselage where they fit, else in pods on pylons."""
+"""Loft the engines: propellers, nacelles, pylons, intakes and nozzles.
+
+An engine goes inside the fuselage if it fits, and else in a pod on a pylon.
+"""
 
 from collections.abc import Sequence
 
@@ -37,13 +40,13 @@ _FAN = [(-2.5, 0.0), (-2.5, 0.54), (-2.6, 0.54)]
 _FAN_CONE = [(-2.8, 0.0), (-2.7, 0.1), (-2.5, 0.18)]
 
 _SPINNER_RADIUS = 0.075
-"""Its radius, as a share of the propeller's diameter."""
+"""As a fraction of the propeller's diameter."""
 
 _RADII = np.array([0.1, 0.2, 0.32, 0.5, 0.7, 0.88, 0.96, 0.99, 1.0])
 _CHORDS = np.array([0.08, 0.09, 0.135, 0.155, 0.145, 0.12, 0.09, 0.05, 0.0])
 _THICKNESSES = np.array([0.9, 0.6, 0.25, 0.14, 0.1, 0.09, 0.09, 0.09, 0.09])
 _PITCH = 1.6
-"""How far it screws forward in a turn. This, the radii and the chords are in propeller radii."""
+"""The geometric pitch: the advance in one turn. This, the radii and the chords are in propeller radii."""
 _TIP = 5
 
 # Profiles are in nozzle diameters: (aft of the exit, out from the axis).
@@ -54,16 +57,16 @@ _JET_PIPE = [(0.0, 0.5), (0.0, 0.47), (-0.01, 0.47), (-0.12, 0.46), (-0.13, 0.0)
 _REHEAT_PIPE = [(-0.62, 0.58), (-0.5, 0.5), (-0.56, 0.45), (-0.57, 0.0)]
 _FLAME_HOLDERS = ([(-0.57, 0.35), (-0.5, 0.33), (-0.57, 0.31)], [(-0.57, 0.17), (-0.46, 0.11), (-0.4, 0.0)])
 _PETAL = np.array([(-0.64, 0.585), (-0.34, 0.535), (0.0, 0.42)])
-"""Shut. Half open, the exit has the engine's diameter."""
+"""A closed petal's profile. Half open, the exit has the engine's diameter."""
 _PETALS, _PETAL_OVERLAP = 16, 1.45
 _PETAL_ANGLE, _PETAL_SECONDS = np.radians(14.0), 1.0
 
 
 def lofted_engines(
-    engines: Sequence[Propeller | Jet], appearance: Appearance, hull: LoftedFuselage | None, skeleton: AnchorPoints
+    engines: Sequence[Propeller | Jet], appearance: Appearance, body: LoftedFuselage | None, anchors: AnchorPoints
 ) -> tuple[PaintedMesh, list[MovingPiece], AnchorPoints]:
-    """The fixed mesh, the propellers and nozzles, and the skeleton with the pods added for wheels to hang from."""
-    meshes, pieces, airframe, buried = [], [], skeleton, []
+    """The fixed mesh, the moving propellers and nozzles, and the anchor points with the nacelles' added."""
+    meshes, pieces, airframe, buried = [], [], anchors, []
     for engine in engines:
         position, size = np.array(engine.position_m, np.float64), engine.diameter_m
         tilt = np.radians(engine.tilt_deg)
@@ -72,7 +75,7 @@ def lofted_engines(
             pushes = (airframe.nearest(position) - position) @ forward > 0.0
             inward = forward if pushes else -forward
             pieces += propeller_pieces(engine, forward, -inward)
-            if hull and hull.holds(position + 0.3 * size * inward):
+            if body and body.holds(position + 0.3 * size * inward):
                 mesh = revolve(
                     position,
                     inward,
@@ -82,12 +85,12 @@ def lofted_engines(
             else:
                 length = float(np.clip(2 * (airframe.nearest(position) - position) @ inward, 0.9 * size, 2 * size))
                 mesh = _nacelle(position, inward, size, length, airframe)
-                skeleton = skeleton.with_line(
+                anchors = anchors.with_line(
                     position + 0.3 * length * inward, position + 0.7 * length * inward, size / 8
                 )
-        elif hull and hull.holds(position + 3 * size * forward):
+        elif body and body.holds(position + 3 * size * forward):
             mesh = _revolved_casing(position, forward, size, [(_SHROUD, Paint.BODY)])
-            mesh = fuselage_livery(mesh, hull) if appearance.stripes else mesh
+            mesh = fuselage_livery(mesh, body) if appearance.stripes else mesh
             buried.append(engine)
         else:
             parts = [(_COWL, Paint.BODY), (_LIP, Paint.METAL), (_FAN, Paint.BLACK), (_FAN_CONE, Paint.METAL)]
@@ -100,20 +103,20 @@ def lofted_engines(
             pieces += nozzles
     intakes = appearance.intakes
     if intakes is None:
-        intakes = (_default_intake(hull, buried),) if hull and buried else ()
-    ducts = join_meshes(_duct(intake, hull).with_twin(intake.mirrored) for intake in intakes)
-    meshes.append(fuselage_livery(ducts, hull) if hull and appearance.stripes else ducts)
-    return join_meshes(meshes), pieces, skeleton
+        intakes = (_default_intake(body, buried),) if body and buried else ()
+    ducts = join_meshes(_duct(intake, body).with_twin(intake.mirrored) for intake in intakes)
+    meshes.append(fuselage_livery(ducts, body) if body and appearance.stripes else ducts)
+    return join_meshes(meshes), pieces, anchors
 
 
-def with_cooling_inlets(half: PaintedMesh, hull: LoftedFuselage, engines: Sequence[Propeller | Jet]) -> PaintedMesh:
+def with_cooling_inlets(half: PaintedMesh, body: LoftedFuselage, engines: Sequence[Propeller | Jet]) -> PaintedMesh:
     """The fuselage's right half, with a dark opening beside the spinner if it has a blunt cowling."""
-    up, half_width, half_height, _ = hull.section(hull.nose)
+    up, half_width, half_height, _ = body.section(body.nose)
     for engine in engines:
         (aft, right, _), inner = engine.position_m, 1.12 * _SPINNER_RADIUS * engine.diameter_m
-        on_nose = isinstance(engine, Propeller) and right == 0.0 and abs(aft - hull.nose) < 0.3 * engine.diameter_m
+        on_nose = isinstance(engine, Propeller) and right == 0.0 and abs(aft - body.nose) < 0.3 * engine.diameter_m
         if on_nose and half_width > 1.6 * inner:
-            centre, width = np.array([hull.nose, (inner + 0.92 * half_width) / 2, up]), 0.92 * half_width - inner
+            centre, width = np.array([body.nose, (inner + 0.92 * half_width) / 2, up]), 0.92 * half_width - inner
             outward = np.column_stack([np.zeros(12), *np.array(superellipse(12))[:, :-1]])
             rim = centre + outward * [0.0, width / 2, 0.33 * half_height]
             edges = [half_space(point, -direction) for point, direction in zip(rim, outward, strict=True)]
@@ -145,19 +148,19 @@ def _pylon(centre: Floats, radius: float, chord: float, airframe: AnchorPoints) 
     return ring_loft(ends, sizes * AFT, 0.14 * sizes * sideways, Paint.BODY, 12)
 
 
-def _default_intake(hull: LoftedFuselage, jets: Sequence[Jet]) -> Intake:
+def _default_intake(body: LoftedFuselage, jets: Sequence[Jet]) -> Intake:
     size = float(np.sqrt(sum(jet.diameter_m**2 * (1 + jet.mirrored) for jet in jets) / 2))
-    aft = hull.nose + 0.36 * hull.length
-    up, half_width, half_height, _ = (float(value) for value in hull.section(aft))
+    aft = body.nose + 0.36 * body.length
+    up, half_width, half_height, _ = (float(value) for value in body.section(aft))
     mouth = (aft, half_width + 0.2 * size, up - 0.3 * half_height)
-    return Intake(mouth_m=mouth, width_m=0.8 * size, height_m=size, length_m=0.42 * hull.length, mirrored=True)
+    return Intake(mouth_m=mouth, width_m=0.8 * size, height_m=size, length_m=0.42 * body.length, mirrored=True)
 
 
-def _duct(intake: Intake, hull: LoftedFuselage | None) -> PaintedMesh:
+def _duct(intake: Intake, body: LoftedFuselage | None) -> PaintedMesh:
     mouth = np.array(intake.mouth_m, np.float64)
     end = mouth + intake.length_m * AFT
-    if hull:
-        up, half_width, half_height, _ = hull.section(end[0])
+    if body:
+        up, half_width, half_height, _ = body.section(end[0])
         end[1:] = np.clip(
             end[1:], [-0.5 * half_width, up - 0.5 * half_height], [0.5 * half_width, up + 0.5 * half_height]
         )
@@ -181,7 +184,7 @@ def _duct(intake: Intake, hull: LoftedFuselage | None) -> PaintedMesh:
 
 
 def propeller_pieces(engine: Propeller, forward: Floats, pointing: Floats) -> list[MovingPiece]:
-    """`pointing` is the spinner's way: forward, or aft on a pusher."""
+    """`pointing` is the direction of the spinner's tip: forward, or aft on a pusher."""
     hub = np.array(engine.position_m, np.float64)
     places = {"_left": hub * MIRROR, "_right": hub} if engine.mirrored else {"": hub}
     axis = forward if engine.rotation == "clockwise" else -forward
@@ -213,7 +216,7 @@ def _blade(hub: Floats, radius: float, outward: Floats, forward: Floats, travel:
 
 
 def lofted_nozzles(jet: Jet, aft: Floats) -> tuple[PaintedMesh, list[MovingPiece]]:
-    """For the engine and its twin. `aft` is the way that the exhaust leaves."""
+    """The nozzles of an engine and its twin: fixed or gimballed, with petals for reheat. Exhaust leaves along `aft`."""
     exit_ = np.array(jet.position_m, np.float64)
     side = "centre" if abs(exit_[1]) < 1e-6 else "right" if exit_[1] > 0 else "left"
     exits = {"left": exit_ * MIRROR, "right": exit_} if jet.mirrored else {side: exit_}
@@ -237,8 +240,10 @@ def _nozzle(jet: Jet, exit_: Floats, aft: Floats, side: str) -> tuple[PaintedMes
     petals: tuple[MovingPiece, ...] = ()
     if jet.reheat_thrust_n:
         profiles = [(_BALL, Paint.METAL), (_REHEAT_PIPE, Paint.BLACK), *((p, Paint.BURNT) for p in _FLAME_HOLDERS)]
-        swing = ClipRotation(f"nozzle_open{suffix}", _PETAL_SECONDS, np.array([0.0, _PETAL_ANGLE]))
-        petals = tuple(_petal(f"petal_{count + 1}{suffix}", exit_, aft, size, count, swing) for count in range(_PETALS))
+        animation = ClipRotation(f"nozzle_open{suffix}", _PETAL_SECONDS, np.array([0.0, _PETAL_ANGLE]))
+        petals = tuple(
+            _petal(f"petal_{count + 1}{suffix}", exit_, aft, size, count, animation) for count in range(_PETALS)
+        )
     mesh = join_meshes(revolve(exit_, aft, np.array(profile) * size, paint) for profile, paint in profiles)
     pivot, limits = exit_ + _BALL_CENTRE * size * aft, (-jet.vectoring_deg, jet.vectoring_deg)
     if not jet.vectoring_deg:
@@ -249,7 +254,7 @@ def _nozzle(jet: Jet, exit_: Floats, aft: Floats, side: str) -> tuple[PaintedMes
     return NO_MESH, [MovingPiece(f"nozzle_pitch{suffix}", NO_MESH, pivot, RIGHT, pitch, (inner,))]
 
 
-def _petal(name: str, exit_: Floats, aft: Floats, size: float, count: int, swing: ClipRotation) -> MovingPiece:
+def _petal(name: str, exit_: Floats, aft: Floats, size: float, count: int, animation: ClipRotation) -> MovingPiece:
     """Every other one is a seal, which lies under its neighbours and fills the gap as they part."""
     is_seal = count % 2
     angles = (count + _PETAL_OVERLAP * np.linspace(-0.5, 0.5, 5)) * 2 * np.pi / _PETALS
@@ -258,4 +263,4 @@ def _petal(name: str, exit_: Floats, aft: Floats, size: float, count: int, swing
     grid = exit_ + along * aft + radii * outward
     outside = grid_mesh(grid, Paint.BURNT if is_seal else Paint.METAL)
     inside = grid_mesh(grid - 0.004 * size * outward, Paint.BURNT).inside_out()
-    return MovingPiece(name, join_meshes([outside, inside]), grid[0, 2], np.cross(aft, outward[2]), swing=swing)
+    return MovingPiece(name, join_meshes([outside, inside]), grid[0, 2], np.cross(aft, outward[2]), animation=animation)

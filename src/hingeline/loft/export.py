@@ -1,4 +1,4 @@
-"""Write a lofted airframe and its pieces as a rigged GLB."""
+"""A lofted model's moving pieces, and how they and the airframe are written as a rigged GLB."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -34,7 +34,7 @@ _COLOURS = {
 
 @dataclass(frozen=True, eq=False)
 class ClipRotation:
-    """A piece's share of a clip: its angle from the saved pose, at even steps from the start to the end."""
+    """A piece's keyframes in a clip: its angle from the saved pose, at equal steps from start to end."""
 
     clip: str
     seconds: float
@@ -43,7 +43,7 @@ class ClipRotation:
 
 @dataclass(frozen=True, eq=False)
 class MovingPiece:
-    """A mesh that turns right-handed about `axis`, through `pivot`: as its `extras` say, or by a clip."""
+    """A mesh that rotates right-handed about `axis` through `pivot`, driven by its `extras` or by a clip."""
 
     name: str
     mesh: PaintedMesh
@@ -51,13 +51,13 @@ class MovingPiece:
     axis: Floats
     extras: Mapping[str, str | float] = field(default_factory=dict)
     children: tuple["MovingPiece", ...] = ()
-    swing: ClipRotation | None = None
+    animation: ClipRotation | None = None
     bones: tuple["MovingPiece", ...] = ()
-    """Children that are drawn together as one skinned mesh, to spare draw calls."""
+    """Children that are drawn together as one skinned mesh, to save draw calls."""
 
 
 def rig_extras(kind: str, positive: str, limits_deg: tuple[float, float], **more: str | float) -> Extras:
-    """The kind is stated outright as well as by the group, since a part's name may suggest another."""
+    """The glTF extras that declare a part. The kind is explicit, since a part's name may suggest another."""
     low, high = limits_deg
     motion = {"ctrl_type": "rotation", "axis": "X", "unit": "deg", "positive": positive}
     group = kind if kind == "other" else f"{kind}s"
@@ -65,7 +65,7 @@ def rig_extras(kind: str, positive: str, limits_deg: tuple[float, float], **more
 
 
 def with_mirror_images(pieces: list[MovingPiece], mirrored: bool) -> list[MovingPiece]:
-    """Where they are mirrored, each on the left and on the right, moving as mirror images."""
+    """If `mirrored`, a left and a right copy of each piece, which move as mirror images."""
     return [_on_side(piece, side) for side in ("left", "right") for piece in pieces] if mirrored else pieces
 
 
@@ -134,15 +134,15 @@ class _LoftWriter:
     def _hinged(self, name: str, piece: MovingPiece, parent: int, drawing_from_parent: Floats, mesh: int | None) -> int:
         placing = np.linalg.solve(drawing_from_parent, _drawing_from_hinge(piece))
         placing[3] = 0.0, 0.0, 0.0, 1.0
-        if not (piece.extras or piece.swing):
+        if not (piece.extras or piece.animation):
             return self.builder.node(name, parent=parent, mesh=mesh, matrix=placing)
         hinge = self.builder.node(f"HINGE_{name}", parent=parent, matrix=placing)
         node = self.builder.node(name, parent=hinge, mesh=mesh, extras=dict(piece.extras) or None)
-        if swing := piece.swing:
-            halves = swing.angles[:, None] / 2
+        if animation := piece.animation:
+            halves = animation.angles[:, None] / 2
             turns = np.sin(halves) * [1.0, 0.0, 0.0, 0.0] + np.cos(halves) * [0.0, 0.0, 0.0, 1.0]
-            times = np.linspace(0.0, swing.seconds, len(turns))
-            self.clips.setdefault(swing.clip, []).append(Channel(node, "rotation", times, turns))
+            times = np.linspace(0.0, animation.seconds, len(turns))
+            self.clips.setdefault(animation.clip, []).append(Channel(node, "rotation", times, turns))
         return node
 
     def mesh(self, name: str, mesh: PaintedMesh, drawing_from_node: Floats, owners: Ints | None = None) -> int | None:
@@ -152,13 +152,13 @@ class _LoftWriter:
         first, second, third = points.astype(np.float32)[mesh.triangles.T]
         has_area = (first != second).any(axis=1) & (second != third).any(axis=1) & (third != first).any(axis=1)
         primitives = []
-        for finish in _MATERIALS:
-            chosen = has_area & np.isin(mesh.paints, finish.paints)
+        for spec in _MATERIALS:
+            chosen = has_area & np.isin(mesh.paints, spec.paints)
             if chosen.any():
                 corners = mesh.paints[chosen, None] * len(points) + mesh.triangles[chosen]
                 vertices, indices = np.unique(corners, return_inverse=True)
                 paints, used = np.divmod(vertices, len(points))
-                material, colours = self._material(finish), self._palette[paints]
+                material, colours = self._material(spec), self._palette[paints]
                 geometry = PrimitiveData(points[used], indices, material, normals[used], colours=colours)
                 if owners is not None:
                     weights = np.tile([1.0, 0.0, 0.0, 0.0], (len(used), 1))
@@ -166,20 +166,20 @@ class _LoftWriter:
                 primitives.append(geometry)
         return self.builder.mesh(*primitives, name=name) if primitives else None
 
-    def _material(self, finish: _MaterialSpec) -> int:
-        if finish not in self._materials:
-            self._materials[finish] = self.builder.material(
-                finish.name,
+    def _material(self, spec: _MaterialSpec) -> int:
+        if spec not in self._materials:
+            self._materials[spec] = self.builder.material(
+                spec.name,
                 (1.0, 1.0, 1.0),
-                metallic=finish.metallic,
-                roughness=finish.roughness,
-                alpha=finish.alpha,
-                double_sided=self._has_cabin and Paint.BODY in finish.paints,
+                metallic=spec.metallic,
+                roughness=spec.roughness,
+                alpha=spec.alpha,
+                double_sided=self._has_cabin and Paint.BODY in spec.paints,
             )
-        return self._materials[finish]
+        return self._materials[spec]
 
     def _unused(self, name: str) -> str:
-        """Where two pieces follow one part, the second is a part of its own that mixes alike."""
+        """A unique node name. Where two pieces follow one control, the second becomes a part of its own."""
         unused, count = name, 1
         while unused in self._names:
             count += 1

@@ -1,4 +1,4 @@
-"""The fuselage's shape: smooth lines through its stations."""
+"""Loft the fuselage through its stations, with its windows, canopy and livery."""
 
 from collections.abc import Callable, Sequence
 from itertools import pairwise
@@ -28,17 +28,17 @@ _RINGS = 34
 _SIDES = 32
 _CAP_ANGLES = np.radians([0.0, 30.0, 55.0, 75.0])
 _CAP_LENGTH = 0.3
-"""How far a blunt end bulges past its station, as a share of its smaller radius."""
+"""How far a blunt end bulges past its station, as a fraction of its smaller radius."""
 
 _AIRLINER_WIDTH_M = 1.6
 _AIRLINER_ROUNDNESS = 0.85
-"""Wider than that and at least this tall for its width, a fuselage holds a cabin, not a cockpit."""
+"""A fuselage wider than the width above, with at least this height over width, gets cabin windows."""
 _SEAT_PITCH_M = 0.8
 _ALONG_CANOPY = np.array([0.0, 0.02, 0.06, 0.12, 0.18, 0.24, 0.255, 0.33, 0.42, 0.52, 0.62, 0.7, 0.8, 0.9, 0.96, 1.0])
 
 
 class LoftedFuselage:
-    """Superellipses along the centreline. `aft`, `up`, `half_width` and `half_height` hold one value a ring."""
+    """Superellipses along the centreline. `aft`, `up`, `half_width` and `half_height` have one value per ring."""
 
     def __init__(self, stations: Sequence[Station], boxiness: float) -> None:
         aft, up, width, height = np.array([(s.aft_m, s.up_m, s.width_m, s.height_m) for s in stations]).T
@@ -72,6 +72,7 @@ class LoftedFuselage:
         return np.asarray(up + half_height * (1 - outboard**exponent) ** (1 / exponent))
 
     def holds(self, point: Floats) -> bool:
+        """Whether the point is inside it."""
         up, half_width, *_ = self.section(point[0])
         alongside = self.aft[0] < point[0] < self.aft[-1] and abs(point[1]) < half_width
         return bool(alongside and abs(point[2] - up) < self.top(point[0], point[1]) - up)
@@ -93,7 +94,7 @@ def _end_cap(ring: Floats, outward: float) -> Floats:
 
 
 def _monotone_cubic(knots: Floats, values: Floats, at: Floats) -> Floats:
-    """Fritsch and Butland's cubic, which never overshoots. SciPy's takes longer to import than a whole loft."""
+    """Monotone interpolation (Fritsch and Butland, 1984). SciPy's takes longer to import than a whole loft."""
     widths = np.diff(knots)[:, None]
     secants = np.diff(values, axis=0) / widths
     before, after = secants[:-1], secants[1:]
@@ -108,21 +109,21 @@ def _monotone_cubic(knots: Floats, values: Floats, at: Floats) -> Floats:
 
 
 def glazed(
-    half: PaintedMesh, hull: LoftedFuselage, appearance: Appearance, has_cabin: bool
+    half: PaintedMesh, body: LoftedFuselage, appearance: Appearance, has_cabin: bool
 ) -> tuple[PaintedMesh, PaintedMesh]:
-    """The whole fuselage, from its right half, and its canopy."""
+    """The whole fuselage with its windows, from its right half, and the canopy. What is not given is guessed."""
     windows, canopy = [np.array(window, np.float64) for window in appearance.windows or ()], appearance.canopy
     if appearance.windows is None and canopy is None:
-        width, height = 2 * hull.half_width.max(), 2 * hull.half_height.max()
+        width, height = 2 * body.half_width.max(), 2 * body.half_height.max()
         if has_cabin and width > _AIRLINER_WIDTH_M and height > _AIRLINER_ROUNDNESS * width:
-            windows, half = [_flight_deck_window(hull)], join_meshes([half, _cabin_windows(hull)])
+            windows, half = [_flight_deck_window(body)], join_meshes([half, _cabin_windows(body)])
         else:
-            canopy = _default_canopy(hull)
+            canopy = _default_canopy(body)
     for window in windows:
         half = _with_window(half, window)
     if canopy and canopy.cockpit:
-        half = _with_dark_deck(half, hull, canopy)
-    return half.with_twin(), bubble_canopy(canopy, hull.top) if canopy else NO_MESH
+        half = _with_dark_deck(half, body, canopy)
+    return half.with_twin(), bubble_canopy(canopy, body.top) if canopy else NO_MESH
 
 
 def _with_window(mesh: PaintedMesh, corners: Floats) -> PaintedMesh:
@@ -135,51 +136,51 @@ def _with_window(mesh: PaintedMesh, corners: Floats) -> PaintedMesh:
     )
 
 
-def _with_dark_deck(half: PaintedMesh, hull: LoftedFuselage, canopy: Canopy) -> PaintedMesh:
-    """The fuselage under clear glass, where the livery would dazzle the pilot."""
+def _with_dark_deck(half: PaintedMesh, body: LoftedFuselage, canopy: Canopy) -> PaintedMesh:
+    """Paint the fuselage under a clear canopy in an anti-glare colour."""
     aft, half_width, _ = _canopy_plan(canopy)
     rim = np.column_stack([aft, half_width, np.zeros(len(aft))])[[0, 1, 3, 5, 8, 11, 13, 15]]
     edges = [half_space(start, np.cross(end - start, UP)) for start, end in pairwise(rim)]
-    return painted(half, Paint.DECK, [half_space(hull.section(aft.mean())[0] * UP, UP), *edges])
+    return painted(half, Paint.DECK, [half_space(body.section(aft.mean())[0] * UP, UP), *edges])
 
 
-def _flight_deck_window(hull: LoftedFuselage) -> Floats:
-    radius, centre = hull.half_height.max(), hull.up[hull.half_height.argmax()]
+def _flight_deck_window(body: LoftedFuselage) -> Floats:
+    radius, centre = body.half_height.max(), body.up[body.half_height.argmax()]
     sill, brow = centre + 0.2 * radius, centre + 0.48 * radius
-    front, back = np.interp([sill, brow], np.maximum.accumulate(hull.up + hull.half_height), hull.aft)
+    front, back = np.interp([sill, brow], np.maximum.accumulate(body.up + body.half_height), body.aft)
     back += 0.4 * radius
     return np.array([(front - radius, sill), (back + 0.1 * radius, sill), (back, brow), (front - radius, brow)])
 
 
-def _cabin_windows(hull: LoftedFuselage) -> PaintedMesh:
-    """Flat panes that stand just proud of the skin: cutting in so many would take too long."""
-    cabin = hull.aft[hull.half_width > 0.93 * hull.half_width.max()]
-    aft = np.arange(cabin[0] + 2 * _SEAT_PITCH_M, cabin[-1], max(_SEAT_PITCH_M, hull.length / 100))[:, None]
+def _cabin_windows(body: LoftedFuselage) -> PaintedMesh:
+    """Flat panes just above the skin, since cutting in so many would take too long."""
+    cabin = body.aft[body.half_width > 0.93 * body.half_width.max()]
+    aft = np.arange(cabin[0] + 2 * _SEAT_PITCH_M, cabin[-1], max(_SEAT_PITCH_M, body.length / 100))[:, None]
     across, upward = (
         np.array([[-0.13, -0.13, 0.13, 0.13], [-0.13, -0.07, 0.07, 0.13], [-0.07, -0.13, 0.13, 0.07]]),
         np.array([[-0.11, 0.11, 0.11, -0.11], [0.11, 0.18, 0.18, 0.11], [-0.18, -0.11, -0.11, -0.18]]),
     )
-    centre, half_width, half_height, exponent = hull.section(aft + across.ravel())
-    up = hull.up[hull.half_width.argmax()] + 0.25 * hull.half_height.max() + upward.ravel()
+    centre, half_width, half_height, exponent = body.section(aft + across.ravel())
+    up = body.up[body.half_width.argmax()] + 0.25 * body.half_height.max() + upward.ravel()
     height = np.minimum(np.abs(up - centre) / half_height, 1.0)
     right = half_width * (1 - height**exponent) ** (1 / exponent) + 0.012
     corners = np.stack(np.broadcast_arrays(aft + across.ravel(), right, up), axis=-1)
     return flat_quads(corners.reshape(-1, 4, 3), Paint.GLASS)
 
 
-def _default_canopy(hull: LoftedFuselage) -> Canopy:
-    roomy = float(hull.aft[np.argmax(hull.half_height >= 0.75 * hull.half_height.max())])
-    front = float(np.clip(roomy, hull.nose + 0.08 * hull.length, hull.nose + 0.2 * hull.length))
-    length = 0.26 * hull.length
-    width = 1.5 * float(hull.section(front + 0.4 * length)[1])
+def _default_canopy(body: LoftedFuselage) -> Canopy:
+    roomy = float(body.aft[np.argmax(body.half_height >= 0.75 * body.half_height.max())])
+    front = float(np.clip(roomy, body.nose + 0.08 * body.length, body.nose + 0.2 * body.length))
+    length = 0.26 * body.length
+    width = 1.5 * float(body.section(front + 0.4 * length)[1])
     width = min(width, 0.4 * length)
     return Canopy(
-        aft_m=(front, front + length), width_m=width, top_m=float(hull.top(front + 0.4 * length)) + 0.45 * width
+        aft_m=(front, front + length), width_m=width, top_m=float(body.top(front + 0.4 * length)) + 0.45 * width
     )
 
 
 def _canopy_plan(canopy: Canopy) -> tuple[Floats, Floats, Floats]:
-    """At each of its frames: how far aft it is, its half-width, and its share of the full height."""
+    """At each of the canopy's frames: its position aft, its half-width, and its fraction of the full height."""
     aft = canopy.aft_m[0] + _ALONG_CANOPY * (canopy.aft_m[1] - canopy.aft_m[0])
     fullness = np.sin(np.pi * _ALONG_CANOPY**0.8).clip(0.0).round(12)
     return aft, canopy.width_m / 2 * fullness**0.5, fullness
@@ -202,16 +203,16 @@ def bubble_canopy(canopy: Canopy, deck: Callable[[Floats, Floats], Floats]) -> P
     return join_meshes([grid_mesh(grid, np.where(glass, Paint.CLEAR, above_sill * Paint.BODY), normals), lining])
 
 
-def fuselage_livery(mesh: PaintedMesh, hull: LoftedFuselage) -> PaintedMesh:
+def fuselage_livery(mesh: PaintedMesh, body: LoftedFuselage) -> PaintedMesh:
     """A dark belly that rises toward the tail, under a pinstripe."""
-    depth = float(np.sqrt(hull.half_height.max() * hull.half_width.max()))
-    widest = int(hull.half_width.argmax())
-    low = min(hull.up[widest], hull.up[0]) - 0.36 * depth
+    depth = float(np.sqrt(body.half_height.max() * body.half_width.max()))
+    widest = int(body.half_width.argmax())
+    low = min(body.up[widest], body.up[0]) - 0.36 * depth
 
     def above_line(lift: float) -> Border:
         def level(points: Floats) -> Floats:
-            along = np.clip((points[:, 0] - hull.nose) / hull.length, 0.0, 1.0)
-            return np.asarray(points[:, 2] - low - (hull.up[-1] - low) * along**2.2 - lift * depth * (1 - 0.5 * along))
+            along = np.clip((points[:, 0] - body.nose) / body.length, 0.0, 1.0)
+            return np.asarray(points[:, 2] - low - (body.up[-1] - low) * along**2.2 - lift * depth * (1 - 0.5 * along))
 
         return level
 

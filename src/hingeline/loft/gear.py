@@ -1,4 +1,7 @@
-"""Wheels that spin, on legs that reach the nearest part of the airframe and may fold into it."""
+"""Loft the landing gear, its retraction clip, and the doors on the skin: gear doors and airbrakes.
+
+In the clip the doors open, the legs swing in, and the doors shut.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -9,7 +12,7 @@ import numpy as np
 from hingeline.aircraft.description import Airbrake, Wheel
 from hingeline.common.arrays import Floats, Ints
 from hingeline.common.errors import HingelineError
-from hingeline.common.geometry import rotate_points
+from hingeline.common.geometry import area_vectors, rotate_points
 from hingeline.loft.anchors import AnchorPoints
 from hingeline.loft.export import ClipRotation, MovingPiece, rig_extras, with_mirror_images
 from hingeline.loft.mesh import (
@@ -30,17 +33,19 @@ from hingeline.loft.skin import SkinGrid, closed_solid
 
 _CELLS = 6
 _THICKNESS = 0.008
-"""As a share of a door's diagonal. So is the width of the bay that shows round it."""
+"""A door's thickness as a fraction of its diagonal. The visible rim of its bay scales with it."""
 
 # In wheel radii: (along the axle, out from it).
 _TYRE = np.array([(-0.26, 0.5), (-0.34, 0.68), (-0.29, 0.88), (-0.13, 1.0)])
 _HUB = np.array([(-0.3, 0.0), (-0.28, 0.17), (-0.2, 0.24), (-0.26, 0.5)])
 
 _SECONDS = 4.0
-"""As long as the simulated gear takes."""
+"""The clip's duration, which is the simulated gear's transit time."""
 
 
 class Door(NamedTuple):
+    """A door that lies on the skin, and the dark bay under it."""
+
     door: PaintedMesh
     bay: PaintedMesh
     grid: Floats
@@ -48,7 +53,7 @@ class Door(NamedTuple):
 
 
 def skin_heights(airframe: PaintedMesh, places: Floats, under: bool) -> tuple[Floats, Ints]:
-    """The height and paint of the skin that is seen from below or above, at [aft, right] places. NaN beside it."""
+    """The height and paint of the skin seen from below or above, at [aft, right] places. NaN where there is none."""
     plan = airframe.points[:, :2]
     beside = np.concatenate([plan < places.min(axis=0), plan > places.max(axis=0)], axis=1) @ [1, 2, 4, 8]
     near = np.flatnonzero(np.bitwise_and.reduce(beside[airframe.triangles.T]) == 0)
@@ -68,7 +73,7 @@ def skin_heights(airframe: PaintedMesh, places: Floats, under: bool) -> tuple[Fl
 
 
 def door_on_skin(airframe: PaintedMesh, edges: Floats, *, under: bool) -> Door | None:
-    """A door between two edges of two [aft, right] points, in the skin's own paint. None if it overhangs the skin.
+    """A door between two edges, each of two [aft, right] points. None if it overhangs the skin.
 
     Looking along the edges from above, the second is on the left.
     """
@@ -98,15 +103,14 @@ def box_edges(aft: Sequence[float], right: Sequence[float]) -> Floats:
 
 
 def _upward_normals(grid: Floats) -> Floats:
-    """Smooth, unless the door spans a crease so sharp that they would light some facets from behind."""
+    """Smooth normals, unless the door spans so sharp a crease that some facets would be lit from behind."""
     mesh = grid_mesh(grid, Paint.BODY)
-    first, second, third = mesh.points[mesh.triangles.T]
-    agreement = np.cross(second - first, third - first) * mesh.normals[mesh.triangles].sum(axis=1)
+    agreement = area_vectors(mesh.points[mesh.triangles]) * mesh.normals[mesh.triangles].sum(axis=1)
     return -mesh.normals.reshape(grid.shape) if agreement.sum(axis=1).min() > 0.0 else np.broadcast_to(UP, grid.shape)
 
 
 def _raise_above_skin(fine: Floats) -> Floats:
-    """Every other level, raised until the skin does not bulge through the cells between them."""
+    """Every second height of a fine grid, raised until the skin does not show through the coarser cells."""
     coarse = fine[::2, ::2]
     lines = np.arange(len(fine)) / 2
     spread = np.maximum(1 - np.abs(lines[:, None] - np.arange(len(coarse))), 0.0)
@@ -131,11 +135,11 @@ def lofted_airbrake(
 
 
 def lofted_gear(
-    wheel: Wheel, skeleton: AnchorPoints, airframe: PaintedMesh, fairings: bool
+    wheel: Wheel, anchors: AnchorPoints, airframe: PaintedMesh, fairings: bool
 ) -> tuple[PaintedMesh, list[MovingPiece]]:
     radius = wheel.radius_m
     axle = np.array(wheel.contact_m) + radius * UP
-    anchor = skeleton.nearest(axle + radius * UP)
+    anchor = anchors.nearest(axle + radius * UP)
     if abs(anchor[1] - axle[1]) < radius:
         anchor[1] = axle[1]
     if wheel.hinge_m:
@@ -149,7 +153,7 @@ def lofted_gear(
     if not wheel.retracts:
         return leg.with_twin(wheel.mirrored), with_mirror_images(pieces, wheel.mirrored)
     reach = float(np.linalg.norm(axle - anchor))
-    stowed = np.array(wheel.stowed_m, np.float64) if wheel.stowed_m else skeleton.stowage(anchor, reach, radius)
+    stowed = np.array(wheel.stowed_m, np.float64) if wheel.stowed_m else anchors.stowage(anchor, reach, radius)
     name = wheel.name.replace("wheel", "gear") if "wheel" in wheel.name else f"{wheel.name}_leg"
     bays, pieces = retracting_leg(
         MovingPiece(name, leg, anchor, RIGHT, children=tuple(pieces)), stowed, radius, airframe
@@ -211,7 +215,7 @@ def retracting_leg(
     leg = replace(
         leg,
         axis=unit_or_up(normal) if normal.any() else perpendicular(unit_or_up(down)),
-        swing=_gear_rotation(angle * _LEGS_RISING),
+        animation=_gear_rotation(angle * _LEGS_RISING),
     )
     axle = rotate_points(leg.children[0].pivot, leg.pivot, leg.axis, angle)
     (level,), _ = skin_heights(airframe, axle[None, :2], under=True)
@@ -222,12 +226,12 @@ def retracting_leg(
     heading = unit_or_up((axle - leg.pivot) * [1.0, 1.0, 0.0])[:2]
     slot_m = float((np.abs(axle - leg.pivot)[:2] - np.where(heading > 0, axle[:2] - low, high - axle[:2])).max())
     has_slot = slot_m > 0.5 * radius
-    covers = _wheel_doors(airframe, low, high, float(axle[1] - leg.children[0].pivot[1]))
+    openings = _wheel_doors(airframe, low, high, float(axle[1] - leg.children[0].pivot[1]))
     doors = [
         _hinged_door(f"{leg.name}_door_{count}", found, edge, hangs_open=not has_slot)
-        for count, (found, edge) in enumerate(covers, start=1)
+        for count, (found, edge) in enumerate(openings, start=1)
     ]
-    bays = [found.bay for found, _ in covers]
+    bays = [found.bay for found, _ in openings]
     if has_slot and (slot := _leg_slot(airframe, leg.pivot[:2], heading, slot_m / np.abs(heading).max(), radius)):
         bays.append(slot.bay)
         if abs(heading[0]) > 0.98 and abs(down[1]) < 0.5 * radius:
@@ -242,7 +246,7 @@ def _gear_rotation(angles: Floats) -> ClipRotation:
 
 
 def _wheel_opening(leg: MovingPiece, angle: float, level: float) -> Floats:
-    """The least and greatest [aft, right] at which the wheel passes up through a level."""
+    """The bounding box in [aft, right] of the places where the retracting wheel passes up through a level."""
     points = leg.children[0].mesh.points[::3]
     paths = np.array([rotate_points(points, leg.pivot, leg.axis, step) for step in np.linspace(0.0, angle, 30)])
     inside = paths[..., 2] > level
@@ -262,13 +266,15 @@ def _across_belly(
 
 
 def _wheel_doors(airframe: PaintedMesh, low: Floats, high: Floats, rightward_m: float) -> list[tuple[Door, int]]:
-    """Each with the row of its hinge: one on the far side of a wheel that comes in sideways, else a pair."""
+    """The doors, each with the grid row of its hinge: one if the wheel comes in sideways, else a pair."""
     middle = (low[1] + high[1]) / 2
     leaves = [((low[1], middle), 0), ((middle, high[1]), -1)]
     if abs(rightward_m) > 0.5 * (high[1] - low[1]):
         leaves = [((low[1], high[1]), -1 if rightward_m > 0 else 0)]
-    covers = [(door_on_skin(airframe, box_edges((low[0], high[0]), right), under=True), edge) for right, edge in leaves]
-    return [(found, edge) for found, edge in covers if found]
+    openings = [
+        (door_on_skin(airframe, box_edges((low[0], high[0]), right), under=True), edge) for right, edge in leaves
+    ]
+    return [(found, edge) for found, edge in openings if found]
 
 
 def _leg_slot(airframe: PaintedMesh, hinge: Floats, heading: Floats, length: float, radius: float) -> Door | None:
@@ -278,7 +284,7 @@ def _leg_slot(airframe: PaintedMesh, hinge: Floats, heading: Floats, length: flo
 
 
 def _hinged_door(name: str, found: Door, edge: int, *, hangs_open: bool) -> MovingPiece:
-    """A door that the lowered leg stands in hangs open. The others shut again once the wheel has passed."""
+    """A door that the extended leg passes through hangs open. The others shut once the wheel has passed."""
     hinge = found.grid[edge]
     pivot, axis = hinge.mean(axis=0), unit_or_up(hinge[-1] - hinge[0]) * (1.0 if edge else -1.0)
     _, right, up = found.grid[-1 - edge].mean(axis=0) - pivot
@@ -287,11 +293,11 @@ def _hinged_door(name: str, found: Door, edge: int, *, hangs_open: bool) -> Movi
         mesh, angles = found.door.turned(pivot, axis, to_vertical), -_DOORS_SHUTTING
     else:
         mesh, angles = found.door, _DOORS_OPENING - _DOORS_SHUTTING
-    return MovingPiece(name, mesh, pivot, axis, swing=_gear_rotation(to_vertical * angles))
+    return MovingPiece(name, mesh, pivot, axis, animation=_gear_rotation(to_vertical * angles))
 
 
 def _with_leg_door(leg: MovingPiece, slot: Door, angle: float, radius: float) -> MovingPiece:
-    """The slot's door is fixed to the leg, where it comes to lie on the skin."""
+    """Fix the slot's door to the leg, placed so that it lies on the skin when the leg is retracted."""
     along = unit_or_up(leg.children[0].pivot - leg.pivot)
     studs = rotate_points(slot.grid[len(slot.grid) // 2, [2, -3]], leg.pivot, leg.axis, -angle)
     links = [

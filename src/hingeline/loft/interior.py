@@ -1,4 +1,7 @@
-"""What is under a clear canopy: a tub sunk into the fuselage, a panel, a seat, a pilot and the controls."""
+"""Loft the interior: a cockpit under a clear canopy, or a cabin behind clear windows.
+
+Constants are [aft, right, up] from the pilot's eye, in metres at full size.
+"""
 
 from dataclasses import dataclass, replace
 
@@ -56,12 +59,12 @@ class _Seat:
 
 
 def with_cockpit(
-    fuselage: PaintedMesh, hull: LoftedFuselage, canopy: Canopy, description: Description
+    fuselage: PaintedMesh, body: LoftedFuselage, canopy: Canopy, description: Description
 ) -> tuple[PaintedMesh, list[MovingPiece]]:
-    """The fuselage, opened under the canopy and furnished. All is scaled down where a person would not fit."""
+    """The fuselage opened under the canopy, with a seat, a pilot and controls, scaled down if need be."""
     front, back = canopy.aft_m
     aft = front + 0.42 * (back - front)
-    up, half_width, half_height, _ = (float(value) for value in hull.section(aft))
+    up, half_width, half_height, _ = (float(value) for value in body.section(aft))
     depth = canopy.top_m - up + 0.6 * half_height
     scale = min(1.0, min(canopy.width_m, 2 * half_width) / 0.85, (back - front) / 3.0, depth / (_HEADROOM - _FLOOR))
     seat = _Seat(np.array([aft, 0.0, canopy.top_m - _HEADROOM * scale]), max(scale, 1e-3))
@@ -78,16 +81,16 @@ def with_cockpit(
         MovingPiece("eye", NO_MESH, np.zeros(3), RIGHT),
     ]
     pieces += _controls(description)
-    return join_meshes([opened, _tub(hull, seat), seat.holding(_panel_and_seat())]), [
+    return join_meshes([opened, _tub(body, seat), seat.holding(_panel_and_seat())]), [
         seat.placed(piece) for piece in pieces
     ]
 
 
-def _tub(hull: LoftedFuselage, seat: _Seat) -> PaintedMesh:
-    """Seen from inside. Its rim follows the fuselage's top, and the footwell has a roof."""
+def _tub(body: LoftedFuselage, seat: _Seat) -> PaintedMesh:
+    """The cockpit's floor and walls, facing inward. Its rim follows the fuselage's top, and the footwell has a roof."""
     aft = seat.eye[0] + seat.scale * np.array([_FOOTWELL, *np.linspace(_PANEL, _BULKHEAD, 6)])[:, None]
     right = seat.scale * _HALF_WIDTH * np.linspace(-1.0, 1.0, 7)
-    top = np.stack(np.broadcast_arrays(aft, right, hull.top(aft, right)), axis=-1)
+    top = np.stack(np.broadcast_arrays(aft, right, body.top(aft, right)), axis=-1)
     top[0, :, 2] -= 0.05 * seat.scale
     floor = top * [1.0, 1.0, 0.0] + seat.at((0.0, 0.0, _FLOOR))[2] * UP
     walls = [floor, top[1::-1], np.stack([top[:, 0], floor[:, 0]], 1), np.stack([floor[:, -1], top[:, -1]], 1)]
@@ -158,37 +161,37 @@ def _bar(start: Triple | Floats, end: Triple | Floats, diameter: float, paint: P
     return rod(np.asarray(start), np.asarray(end), (diameter, diameter), 1.0, paint)
 
 
-def with_cabin(fuselage: PaintedMesh, hull: LoftedFuselage, eye_m: Triple) -> tuple[PaintedMesh, list[MovingPiece]]:
-    """The fuselage with its glass cleared, and furnished. All is scaled down where two people would not fit."""
+def with_cabin(fuselage: PaintedMesh, body: LoftedFuselage, eye_m: Triple) -> tuple[PaintedMesh, list[MovingPiece]]:
+    """The fuselage with clear windows, a panel, seats and a pilot. All is scaled down where two would not fit."""
     eye, is_glass = np.array(eye_m, np.float64), fuselage.paints == Paint.GLASS
-    scale = min(1.0, 2 * float(hull.section(eye[0])[1]) / _FULL_WIDTH)
-    panel, afts = eye[0] + scale * _CABIN_PANEL, fuselage.points[fuselage.triangles[is_glass], 0]
-    front, ceiling = afts.min(initial=panel) - 0.05 * scale, eye[2] + scale * _GLARE_SHIELD
+    scale = min(1.0, 2 * float(body.section(eye[0])[1]) / _FULL_WIDTH)
+    lofted, afts = eye[0] + scale * _CABIN_PANEL, fuselage.points[fuselage.triangles[is_glass], 0]
+    front, ceiling = afts.min(initial=lofted) - 0.05 * scale, eye[2] + scale * _GLARE_SHIELD
 
     def placed(mesh: PaintedMesh) -> PaintedMesh:
         return replace(mesh, points=eye + scale * mesh.points)
 
-    shield = np.array([_cabin_outline(hull, aft, ceiling) for aft in np.linspace(front, panel + 0.04 * scale, 3)])
-    walls = [grid_mesh(shield, Paint.DECK), _bulkhead(_cabin_outline(hull, panel, ceiling))]
-    walls += [_bulkhead(_cabin_outline(hull, afts.max(initial=eye[0]), np.inf))]
+    shield = np.array([_cabin_outline(body, aft, ceiling) for aft in np.linspace(front, lofted + 0.04 * scale, 3)])
+    walls = [grid_mesh(shield, Paint.DECK), _bulkhead(_cabin_outline(body, lofted, ceiling))]
+    walls += [_bulkhead(_cabin_outline(body, afts.max(initial=eye[0]), np.inf))]
     side = -1.0 if eye[1] > 0 else 1.0
-    room = (0.9 * float(hull.section(panel)[1]) + abs(eye[1])) / scale
+    room = (0.9 * float(body.section(lofted)[1]) + abs(eye[1])) / scale
     fittings = [placed(_seat_and_yoke()).with_twin(abs(eye[1]) > 0.2 * scale), placed(_instruments(side, room))]
     pieces = [MovingPiece("pilot", placed(_cabin_pilot()), eye, RIGHT), MovingPiece("eye", NO_MESH, eye, RIGHT)]
     clear = replace(fuselage, paints=np.where(is_glass, Paint.CLEAR, fuselage.paints))
     return join_meshes([clear, *walls, *fittings]), pieces
 
 
-def _cabin_outline(hull: LoftedFuselage, aft: float, ceiling: float) -> Floats:
-    """The section just inside the skin, cut off by a ceiling that droops toward the sides."""
-    up, half_width, half_height, exponent = hull.section(aft)
+def _cabin_outline(body: LoftedFuselage, aft: float, ceiling: float) -> Floats:
+    """The section just inside the skin, cut off by a ceiling that curves down toward the sides."""
+    up, half_width, half_height, exponent = body.section(aft)
     upward, outward = 0.985 * np.array(superellipse(28, exponent))
     heights = np.minimum(up + half_height * upward, ceiling - 0.2 * half_width * outward**4)
     return np.column_stack([np.full(len(heights), aft), half_width * outward, heights])
 
 
 def _bulkhead(outline: Floats) -> PaintedMesh:
-    """Seen from both sides."""
+    """A double-sided wall."""
     wall = grid_mesh(np.array([outline, np.broadcast_to(outline.mean(axis=0), outline.shape)]), Paint.TRIM)
     return join_meshes([wall, wall.inside_out()])
 
@@ -203,7 +206,7 @@ def _seat_and_yoke() -> PaintedMesh:
 
 
 def _instruments(side: float, room: float) -> PaintedMesh:
-    """Radios and dials to one `side`, as far as there is `room`. The viewer's own panel lies before the pilot."""
+    """Radios and dials to one `side`, as far as there is `room`. The viewer draws the pilot's own instruments."""
     right = side * _RADIOS
     meshes = [block((_CABIN_PANEL, right - 0.07, -0.43), (_CABIN_PANEL + 0.01, right + 0.07, -0.285), Paint.BLACK)]
     for low, high in ((-0.36, -0.3), (-0.41, -0.385)):

@@ -1,4 +1,4 @@
-"""Painted triangles."""
+"""Triangle meshes with a colour per triangle: built from grids, ovals and profiles, and painted by region."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -14,13 +14,15 @@ AFT, RIGHT, UP = np.eye(3)
 MIRROR = np.array([1.0, -1.0, 1.0])
 
 Profile = Sequence[tuple[float, float]] | Floats
-"""Pairs of (distance along the axis, radius). The solid lies between them and the axis when they run along it."""
+"""Pairs of (distance along the axis, radius). The surface faces outward where the distance increases."""
 
 Border = Callable[[Floats], Floats]
-"""For each of some points, a level that is positive on the painted side."""
+"""A signed distance function of points, which is positive on the painted side."""
 
 
 class Paint(IntEnum):
+    """A triangle's colour and material. A livery may paint over those before SEAM."""
+
     BODY = auto()
     STRIPE = auto()
     ACCENT = auto()
@@ -50,6 +52,7 @@ class PaintedMesh:
         return PaintedMesh(self.points * MIRROR, self.normals * MIRROR, self.triangles[:, ::-1], self.paints)
 
     def with_twin(self, mirrored: bool = True) -> "PaintedMesh":
+        """The mesh together with its mirror image across the centreline, if `mirrored`."""
         return join_meshes([self, self.mirrored()]) if mirrored else self
 
     def inside_out(self) -> "PaintedMesh":
@@ -95,7 +98,7 @@ def smooth_normals(grid: Floats, *, closed: bool = False) -> Floats:
 
 
 def grid_mesh(grid: Floats, paints: Paint | Ints, normals: Floats | None = None) -> PaintedMesh:
-    """A grid's quads, facing along (down the rows) × (along the columns). A quad whose paint is 0 is left out."""
+    """A grid's quads, with normals along (row direction) × (column direction). A quad whose paint is 0 is left out."""
     index = np.arange(grid.size // 3).reshape(grid.shape[:2])
     corners = np.stack([index[:-1, :-1], index[1:, :-1], index[1:, 1:], index[:-1, 1:]], axis=-1)
     quad_paints = np.broadcast_to(np.asarray(paints, np.int64), corners.shape[:2])
@@ -116,7 +119,7 @@ def _from_quads(points: Floats, normals: Floats, quads: Ints, paints: Ints) -> P
 
 
 def superellipse(sides: int, exponent: float | Floats = 2.0) -> tuple[Floats, Floats]:
-    """The two coordinates round a unit superellipse, from (1, 0) by way of (0, 1) and back to the start."""
+    """The two coordinates round a unit superellipse, from (1, 0) through (0, 1) and back to the start."""
     angles = np.linspace(0.0, 2 * np.pi, sides + 1)
     cos, sin = np.cos(angles).round(15), np.sin(angles).round(15)
     radius = (np.abs(cos) ** exponent + np.abs(sin) ** exponent) ** (-1 / exponent)
@@ -126,19 +129,20 @@ def superellipse(sides: int, exponent: float | Floats = 2.0) -> tuple[Floats, Fl
 def ring_loft(
     centres: Floats, first: Floats, second: Floats, paint: Paint, sides: int, exponent: float = 2.0
 ) -> PaintedMesh:
-    """A skin over ovals with these half-axes. It faces outward where the centres run along second × first."""
+    """A surface through ovals with these semi-axes. It faces outward where the centres run along second × first."""
     cos, sin = superellipse(sides, exponent)
     grid = centres[:, None] + first[:, None] * cos[:, None] + second[:, None] * sin[:, None]
     return grid_mesh(grid, paint, smooth_normals(grid, closed=True))
 
 
 def perpendicular(axis: Floats) -> Floats:
-    """A unit vector square to the axis, as nearly aft as can be."""
+    """The unit vector perpendicular to the axis that points most nearly aft."""
     guide = AFT if abs(axis @ AFT) < 0.99 else RIGHT
     return unit_or_up(guide - axis * (guide @ axis))
 
 
 def revolve(origin: Floats, axis: Floats, profile: Profile, paint: Paint, sides: int = 20) -> PaintedMesh:
+    """The surface of revolution of a profile."""
     along, radii = np.asarray(profile).T[:, :, None]
     first = perpendicular(axis)
     return ring_loft(origin + along * axis, radii * first, radii * np.cross(first, axis), paint, sides)
@@ -151,7 +155,7 @@ def dome(length: float, radius: float, steps: int = 6) -> Floats:
 
 
 def rod(start: Floats, end: Floats, chords: tuple[float, float], thickness: float, paint: Paint) -> PaintedMesh:
-    """A closed bar of oval section. Its chord runs aft, and `thickness` is a share of it."""
+    """A closed bar of oval section. Its chord runs aft, and `thickness` is a fraction of the chord."""
     axis = unit_or_up(end - start)
     first = perpendicular(axis)
     second = np.cross(first, axis) * thickness
@@ -170,11 +174,12 @@ def block(low: Triple, high: Triple, paint: Paint) -> PaintedMesh:
 
 
 def half_space(point: Floats, direction: Floats) -> Border:
+    """The side of the plane through `point` that `direction` points to."""
     return lambda points: (points - point) @ direction
 
 
 def painted(mesh: PaintedMesh, paint: Paint, borders: Sequence[Border]) -> PaintedMesh:
-    """Paint whatever lies inside all the borders, seams and glass aside."""
+    """Paint what lies inside all the borders, cutting triangles along them. Seams and glass keep their paint."""
     inside = mesh.paints < Paint.SEAM
     for border in borders:
         inside &= (border(mesh.points) > 0.0)[mesh.triangles].any(axis=1)
@@ -185,7 +190,7 @@ def painted(mesh: PaintedMesh, paint: Paint, borders: Sequence[Border]) -> Paint
 
 
 def _split_along_border(mesh: PaintedMesh, levels: Floats, inside: Bools) -> tuple[PaintedMesh, Bools]:
-    """Split each edge of the `inside` triangles where the level is zero. Their neighbours split too: no cracks."""
+    """Split the `inside` triangles' edges where the level is zero, and their neighbours', to avoid cracks."""
     count, triangles, paints = len(mesh.points), mesh.triangles, mesh.paints
     starts, ends = triangles[inside].ravel(), triangles[inside][:, [1, 2, 0]].ravel()
     crossing = levels[starts] * levels[ends] < 0.0

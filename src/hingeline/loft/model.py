@@ -1,4 +1,4 @@
-"""From a description to the model that is drawn for it."""
+"""Loft a whole aircraft from its description."""
 
 import numpy as np
 
@@ -18,6 +18,7 @@ from hingeline.rig.rig import Rig
 
 
 def lofted_aircraft(description: Description) -> Aircraft:
+    """The aircraft, with the lofted mesh and the moving parts that are read back from it."""
     glb = loft(description)
     rig = Rig(read_bytes(glb, description.name), forward="-Z", up="+Y", names=False)
     return assemble(description, rig.parts, AircraftMesh(glb, DRAWING_FROM_MODEL.copy()))
@@ -25,17 +26,17 @@ def lofted_aircraft(description: Description) -> Aircraft:
 
 def loft(description: Description) -> bytes:
     """A rigged GLB in metres from the description's datum, with the nose along -Z and up along +Y."""
-    appearance, hull = description.appearance, _fuselage_loft(description)
-    panels = [LoftedSurface(surface) for surface in description.surfaces]
-    engines, engine_pieces, skeleton = lofted_engines(
-        description.engines, appearance, hull, anchor_points(hull, panels)
+    appearance, body = description.appearance, _fuselage_loft(description)
+    lofted_surfaces = [LoftedSurface(surface) for surface in description.surfaces]
+    engines, engine_pieces, anchors = lofted_engines(
+        description.engines, appearance, body, anchor_points(body, lofted_surfaces)
     )
-    sets = [lofted_surface(panel, appearance.stripes, description.engines) for panel in panels]
+    sets = [lofted_surface(lofted, appearance.stripes, description.engines) for lofted in lofted_surfaces]
     sets += [lofted_surface(LoftedSurface(surface), False, description.engines) for surface in appearance.surfaces]
-    sets += [(engines, engine_pieces), _fuselage_mesh(description, hull, panels)]
+    sets += [(engines, engine_pieces), _fuselage_mesh(description, body, lofted_surfaces)]
     airframe = join_meshes(mesh for mesh, _ in sets)
     sets += [lofted_airbrake(airbrake, airframe, description.name) for airbrake in appearance.airbrakes]
-    sets += [lofted_gear(wheel, skeleton, airframe, appearance.wheel_fairings) for wheel in description.wheels]
+    sets += [lofted_gear(wheel, anchors, airframe, appearance.wheel_fairings) for wheel in description.wheels]
     fixed = [mesh for mesh, _ in sets]
     for strut in appearance.struts:
         ends = np.array([strut.from_m, strut.to_m], np.float64)
@@ -44,24 +45,24 @@ def loft(description: Description) -> bytes:
 
 
 def _fuselage_mesh(
-    description: Description, hull: LoftedFuselage | None, panels: list[LoftedSurface]
+    description: Description, body: LoftedFuselage | None, lofted_surfaces: list[LoftedSurface]
 ) -> tuple[PaintedMesh, list[MovingPiece]]:
     """The fuselage with its glazing and cockpit, or a flying wing's canopy."""
     appearance, canopy = description.appearance, description.appearance.canopy
-    if hull:
-        half = fuselage_livery(hull.right_half(), hull) if appearance.stripes else hull.right_half()
-        half = with_cooling_inlets(half, hull, description.engines)
+    if body:
+        half = fuselage_livery(body.right_half(), body) if appearance.stripes else body.right_half()
+        half = with_cooling_inlets(half, body, description.engines)
         fighter = any(isinstance(engine, Jet) and engine.reheat_thrust_n for engine in description.engines)
-        fuselage, glass = glazed(half, hull, appearance, has_cabin=not fighter)
+        fuselage, glass = glazed(half, body, appearance, has_cabin=not fighter)
         pieces: list[MovingPiece] = []
         if canopy and canopy.cockpit:
-            fuselage, pieces = with_cockpit(fuselage, hull, canopy, description)
-        elif appearance.windows and appearance.eye_m and hull.holds(np.array(appearance.eye_m)):
-            fuselage, pieces = with_cabin(fuselage, hull, appearance.eye_m)
+            fuselage, pieces = with_cockpit(fuselage, body, canopy, description)
+        elif appearance.windows and appearance.eye_m and body.holds(np.array(appearance.eye_m)):
+            fuselage, pieces = with_cabin(fuselage, body, appearance.eye_m)
         return join_meshes([fuselage, glass]), pieces
     if not canopy:
         return NO_MESH, []
-    skin = max(panels, key=lambda panel: panel.chords.max()).skin((), ())
+    skin = max(lofted_surfaces, key=lambda lofted: lofted.chords.max()).skin((), ())
     spine = skin.upper[np.abs(skin.upper[:, 0, 1]).argmin()]
     return bubble_canopy(canopy, lambda aft, _: np.interp(aft, spine[:, 0], spine[:, 2])), []
 

@@ -1,4 +1,7 @@
-"""The skin of a lifting surface: NACA four-digit sections, ruled from one to the next, with rounded tips."""
+"""Loft the skin of a lifting surface, and close pieces of it into solids.
+
+Sections are NACA four-digit, ruled from one to the next, with rounded tips.
+"""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -17,7 +20,7 @@ _CREST = 0.4
 
 @dataclass(frozen=True, eq=False)
 class SkinGrid:
-    """Grids of points and normals: a row for each of `spans`, and a column for each of `chords` (both shares)."""
+    """Grids of points and normals, with a row for each of `spans` and a column for each of `chords` (both 0 to 1)."""
 
     spans: Floats
     chords: Floats
@@ -33,7 +36,7 @@ class SkinGrid:
 
 
 class LoftedSurface:
-    """One side of a surface as it is given. Its upper side is the one toward aft × (root to tip)."""
+    """One side of a surface, as it is described. Its upper side faces along aft × (root to tip)."""
 
     def __init__(self, surface: Surface) -> None:
         self.surface = surface
@@ -53,7 +56,7 @@ class LoftedSurface:
         self._normals = self._mitred(unit_or_up(np.cross(AFT, steps)))
 
     def _mitred(self, normals: Floats) -> Floats:
-        """At each section, the direction that keeps the thickness of the bays on both sides."""
+        """At each section, the mitre direction that keeps the thickness of the panels on both sides."""
         before, after = np.concatenate([normals[:1], normals]), np.concatenate([normals, normals[-1:]])
         if self.joins_twin:
             before[0, 1] *= -1.0
@@ -64,7 +67,7 @@ class LoftedSurface:
         return float(np.interp(span, self.shares, self.chords))
 
     def points(self, spans: Floats, chords: Floats, heights: Floats | float = 0.0) -> Floats:
-        """A row for each span. `chords` and `heights` place points in its section, as shares of its chord."""
+        """A row of points for each span fraction. `chords` and `heights` are fractions of the local chord."""
 
         def along_span(vectors: Floats) -> Floats:
             return np.column_stack([np.interp(spans, self.shares, column) for column in vectors.T])[:, None]
@@ -94,7 +97,7 @@ class LoftedSurface:
         return min(0.16 * float(self.chords[end]) / self.length, 0.06)
 
     def _beside_bends(self) -> list[float]:
-        """Rows close to each sharp bend, which keep its shading from spreading along the bays."""
+        """Extra rows close to each sharp bend, which keep smooth shading from spreading it."""
         bent = np.linalg.norm(self._normals[1:-1], axis=1) > 1.003
         return [share + step for share in self.shares[1:-1][bent] for step in (-0.01, 0.01)]
 
@@ -114,7 +117,7 @@ def _naca(aerofoil: Aerofoil, x: Floats) -> tuple[Floats, Floats]:
 def closed_solid(
     skin: SkinGrid, paints: Ints, walls: Paint, *, top: Paint | None = None, joins_twin: bool = False
 ) -> PaintedMesh:
-    """The cells that have a paint, from the lower skin to the upper, with a wall wherever they end."""
+    """The cells that have a paint, as a solid between the lower and the upper skin, with walls where they end."""
     filled = np.pad(paints > 0, 1)
     filled[0] = joins_twin  # a wall between the two would show as a line
     meshes = [
@@ -132,13 +135,13 @@ def closed_solid(
 
 
 def thickness_layer(skin: SkinGrid, low: float, high: float) -> SkinGrid:
-    """The part of the thickness between two shares of it, counted from the lower skin."""
+    """The part of the thickness between two fractions of it, counted from the lower skin."""
     depth = skin.upper - skin.lower
     return replace(skin, lower=skin.lower + low * depth, upper=skin.lower + high * depth)
 
 
 def hinge_nose(skin: SkinGrid, rows: slice, column: int, *, forward: bool) -> PaintedMesh:
-    """Half a cylinder along a hinge, buried in the fixed surface, which fills the gap as the control turns."""
+    """A half cylinder along a hinge, inside the fixed surface, which fills the gap as the control deflects."""
     centres = skin.middle[rows, column, None]
     upward = 0.97 * (skin.upper[rows, column, None] - centres)
     angles = np.linspace(0.0, np.pi, 7)[:, None]

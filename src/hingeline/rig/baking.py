@@ -1,4 +1,4 @@
-"""A part's value against one control, as the straight pieces that the mixing makes it of."""
+"""Bake one animation clip per control, from the same mixing that moves a `Rig`."""
 
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -22,37 +22,37 @@ from hingeline.rig.table import mixing_table
 
 CONTROLS = ("pitch", "roll", "yaw", "throttle", "flaps", "airbrake", "gear")
 _BREAKPOINTS = (0.0, 1.0)
-"""Where the mixing itself bends: at a control's centre, and where reheat starts."""
+"""The inputs at which the mixing changes slope: a control's centre, and where reheat starts."""
 
 _SPINS = {"spin_propellers": "propeller", "spin_wheels": "wheel"}
 _ONE_SECOND = np.array([0.0, 1.0])
 
 _MAX_KEY_ANGLE = 0.5 * math.pi
-"""From key to key. A player takes the short way round."""
+"""The largest rotation between keyframes, since players interpolate by the shorter arc."""
 _MAX_KEYS = 4096
 _KEYS_PER_CURVE = 32
 _STEP_DURATION = 1e-5
-"""The share of a clip that a step takes."""
+"""The time over which a step is ramped, as a fraction of the clip."""
 
 
 @dataclass(frozen=True, eq=False)
 class AnimatedNode:
-    """A node of the written file that moves for a part."""
+    """A node of the written file that is animated to move a part."""
 
     node: int
     rest: NodePose
     axis_parent: Floats
-    """What it turns about, or how far it slides for one unit of the file's world."""
+    """In its parent's axes: its rotation axis, or its translation per unit of the file's world."""
 
 
 class Schedule(NamedTuple):
-    """Values in SI units, straight between their times."""
+    """A part's value in SI units, as a piecewise linear function of a clip's time."""
 
     times: Floats
     values: Floats
 
     def with_keys_at(self, levels: Floats) -> "Schedule":
-        """The same line, with a key wherever it passes one of `levels`."""
+        """The same function, with an extra key wherever it crosses one of `levels`."""
         times = [self.times]
         for (start, first), (end, last) in pairwise(zip(self.times, self.values, strict=True)):
             passed = levels[(levels > min(first, last)) & (levels < max(first, last))]
@@ -62,7 +62,7 @@ class Schedule(NamedTuple):
 
 
 def schedules(table: Records, control: str) -> list[Schedule]:
-    """One for each row. Time is the control's input less its lowest; the other controls are at their neutral."""
+    """One for each row of the table. Time is the control's input less its minimum, with the others at neutral."""
     low, high = RANGES[control]
     settings = np.unique(np.clip([low, *_BREAKPOINTS, high], low, high))
     unlimited = table.copy()
@@ -86,13 +86,13 @@ def baked_clips(rig: Rig) -> dict[int, str]:
     return {index: control for index, control in found.items() if control}
 
 
-def bake(draft: Draft, rig: Rig, movers: Mapping[str, Sequence[AnimatedNode]]) -> list[str]:
-    """Returns the clips' names. They take the places of those baked before, and one that is still right stays."""
+def bake(draft: Draft, rig: Rig, moving_nodes: Mapping[str, Sequence[AnimatedNode]]) -> list[str]:
+    """Add the clips and return their names. They replace those baked before, but one that is still right is kept."""
     earlier = baked_clips(rig)
     places = {control: index for index, control in earlier.items()}
     taken = {clip.name for clip in rig.clips if clip.index not in earlier}
     names, used = [], set()
-    for control, channels in _channels_by_clip(rig, movers).items():
+    for control, channels in _channels_by_clip(rig, moving_nodes).items():
         name, place = control, places.get(control)
         while name in taken:
             name += "_baked"
@@ -110,11 +110,11 @@ def bake(draft: Draft, rig: Rig, movers: Mapping[str, Sequence[AnimatedNode]]) -
     return names
 
 
-def _channels_by_clip(rig: Rig, movers: Mapping[str, Sequence[AnimatedNode]]) -> dict[str, list[Channel]]:
+def _channels_by_clip(rig: Rig, moving_nodes: Mapping[str, Sequence[AnimatedNode]]) -> dict[str, list[Channel]]:
     def channels(part: Part, schedule: Schedule) -> Iterable[Channel]:
         if part.motion == "clip" and part.clip is not None:
             return replayed_channels(part, rig.clips[part.clip], schedule)
-        return hinged_channels(part, movers.get(part.name, ()) if part.left_to_clip is None else (), schedule)
+        return hinged_channels(part, moving_nodes.get(part.name, ()) if part.left_to_clip is None else (), schedule)
 
     table = mixing_table(rig.parts)
     clips: dict[str, list[Channel]] = {control: [] for control in (*CONTROLS, *_SPINS, "neutral")}
@@ -130,7 +130,7 @@ def _channels_by_clip(rig: Rig, movers: Mapping[str, Sequence[AnimatedNode]]) ->
 
 
 def _clip_extras(control: str) -> Json:
-    """The inputs at the clip's start and end."""
+    """The control, and its inputs at the clip's start and end."""
     return {"control": control} | (
         dict(zip(("min", "max"), RANGES[control], strict=True)) if control in CONTROLS else {}
     )
@@ -147,32 +147,32 @@ def _same_channels(old: Sequence[Channel], new: Sequence[Channel]) -> bool:
 
 
 def _unpack_matrices(draft: Draft, rig: Rig, nodes: Iterable[int]) -> None:
-    """glTF lets no clip move a node that is placed by a matrix."""
+    """Replace the nodes' matrices by translation, rotation and scale, as glTF requires for animated nodes."""
     for node in nodes:
         if (raw := draft.json["nodes"][node]).pop("matrix", None) is not None:
             raw |= NodePose(*rest_pose(rig.document.nodes[node])).json()
 
 
-def hinged_channels(part: Part, movers: Sequence[AnimatedNode], schedule: Schedule) -> Iterator[Channel]:
+def hinged_channels(part: Part, moving_nodes: Sequence[AnimatedNode], schedule: Schedule) -> Iterator[Channel]:
     amounts = schedule.values - part.rest * part.si_per_unit
     if part.motion == "translation":
-        for mover in movers:
-            places = mover.rest.translation + np.outer(amounts, mover.axis_parent)
-            yield _channel(mover.node, "translation", schedule.times, places)
+        for moving_node in moving_nodes:
+            places = moving_node.rest.translation + np.outer(amounts, moving_node.axis_parent)
+            yield _channel(moving_node.node, "translation", schedule.times, places)
         return
     pieces = min(math.ceil(np.ptp(amounts) / _MAX_KEY_ANGLE), _MAX_KEYS)
     levels = np.linspace(amounts.min(), amounts.max(), pieces + 1)
     times, angles = Schedule(schedule.times, amounts).with_keys_at(levels)
-    for mover in movers:
-        axis, rest = mover.axis_parent, mover.rest.rotation
+    for moving_node in moving_nodes:
+        axis, rest = moving_node.axis_parent, moving_node.rest.rotation
         # The product (axis sin a/2, cos a/2) x rest, term by term.
         half_turned = np.array([*(rest[3] * axis + np.cross(axis, rest[:3])), -axis @ rest[:3]])
         turns = np.outer(np.cos(0.5 * angles), rest) + np.outer(np.sin(0.5 * angles), half_turned)
-        yield _channel(mover.node, "rotation", times, turns)
+        yield _channel(moving_node.node, "rotation", times, turns)
 
 
 def replayed_channels(part: Part, clip: Clip, schedule: Schedule) -> Iterator[Channel]:
-    """An authored clip, played as far as the schedule says."""
+    """An authored clip's channels, retimed to follow the schedule."""
     moving = set(part.nodes)
     for channel in {(each.node, each.path): each for each in clip.channels if each.node in moving}.values():
         times, shares = schedule.with_keys_at(_linearizing_times(channel, clip.duration) / clip.duration)
@@ -181,7 +181,7 @@ def replayed_channels(part: Part, clip: Clip, schedule: Schedule) -> Iterator[Ch
 
 
 def _linearizing_times(channel: Channel, duration: float) -> Floats:
-    """Times between which the channel may be taken to run straight."""
+    """Times between which the channel is close to linear."""
     times = channel.times
     jumps = times if channel.interpolation == "STEP" else times[1:][np.diff(times) == 0.0]
     pieces = max(1, min(_KEYS_PER_CURVE, _MAX_KEYS // len(times))) if channel.tangents is not None else 1
@@ -192,6 +192,6 @@ def _linearizing_times(channel: Channel, duration: float) -> Floats:
 
 
 def _channel(node: int, path: str, times: Floats, values: Floats) -> Channel:
-    """glTF wants times that still rise once they are single precision."""
+    """Duplicate keys are dropped, since glTF's times must strictly increase in single precision."""
     stored, kept = np.unique(times.astype(np.float32), return_index=True)
     return Channel(node, path, stored.astype(np.float64), values[kept])

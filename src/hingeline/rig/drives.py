@@ -1,4 +1,4 @@
-"""Which drive moves each part, and where to."""
+"""Drives, which set each part's target from the pilot's inputs: by the standard mixing or a user's function."""
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -23,7 +23,7 @@ RANGES = {
 }
 
 DriveFunction = Callable[[Part, Inputs], Any]
-"""Gives a part's value in its own unit; for a part that spins, that much a second."""
+"""Returns a part's value in its own unit, or for a spinning part that unit per second."""
 Names = str | Iterable[str] | None
 
 
@@ -32,7 +32,7 @@ def updated_inputs(inputs: Inputs, given: Mapping[str, float]) -> Inputs:
 
 
 def checked_inputs(given: Mapping[str, float]) -> dict[str, float]:
-    """Each is held to its range. `throttle` and `spin` set both sides, unless a side is given too."""
+    """Each is clamped to its range. `throttle` and `spin` set both sides, unless a side is given too."""
     values = {name: _checked_input(name, value) for name, value in given.items()}
     for shared in ("throttle", "spin"):
         if shared in values:
@@ -43,7 +43,7 @@ def checked_inputs(given: Mapping[str, float]) -> dict[str, float]:
 
 
 def simulated_inputs(simulation: Any) -> Inputs:
-    """Floats for one aircraft, so that a drive may branch on them, and arrays for more."""
+    """A simulation's inputs: floats for one aircraft, so that a drive may branch on them, else arrays."""
     controls, state = simulation.controls, simulation.state
     values = {name: getattr(controls, name) for name in ("pitch", "roll", "yaw", "flaps", "airbrake", "gear")}
     values |= {"alpha": simulation.instruments.alpha, "rolling_speed": state.rolling_speed}
@@ -77,7 +77,7 @@ def _checked_input(name: str, value: float) -> float:
 
 @dataclass(frozen=True)
 class Selector:
-    """A part is taken if it meets every condition that is given."""
+    """Selects the parts that meet every condition given."""
 
     parts: frozenset[str] | None = None
     group: frozenset[str] | None = None
@@ -95,7 +95,7 @@ class Selector:
 
 
 def make_selector(among: Sequence[Part], parts: Names, group: Names, kinds: Names, side: str | None) -> Selector:
-    """A kind that this model lacks is no mistake, so that one set of drives can serve many models."""
+    """Unknown names are refused. A kind that this model lacks is allowed, so that drives can serve many models."""
     side = "centre" if side == "center" else side
     known_names("side", side, get_args(Side))
     return Selector(
@@ -107,6 +107,7 @@ def make_selector(among: Sequence[Part], parts: Names, group: Names, kinds: Name
 
 
 def known_names(what: str, given: Names, known: Sequence[str]) -> frozenset[str] | None:
+    """The given names as a set, or an error for the first that is not `known`."""
     if given is None:
         return None
     names = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
@@ -117,7 +118,7 @@ def known_names(what: str, given: Names, known: Sequence[str]) -> frozenset[str]
 
 
 def name_suggestion(typed: str, known: Iterable[str]) -> str:
-    """For names in any letter case, of which there may be too many to list."""
+    """A "Did you mean" that ignores letter case, or else a list of the first few known names."""
     spelt = {name.lower(): name for name in known if name}
     mend = suggestion(typed[:200], spelt)
     if mend.startswith("Did you mean '"):
@@ -155,10 +156,10 @@ class Drive:
 
 
 class PartCommand(NamedTuple):
-    """What one part is told."""
+    """One part's target, and what set it."""
 
     target_si: Any
-    """A float, or one for each aircraft. For a part that spins and is not held, a rate."""
+    """A float, or one for each aircraft. It is a rate for a spinning part that is not held."""
     drive: Drive | None = None
     is_held: bool = False
     is_left_to_clip: bool = False
@@ -238,7 +239,7 @@ class Drives:
             overrides[:, columns[part.name]] = target
 
     def orders(self, inputs: Inputs) -> Iterator[PartCommand]:
-        """One for each part."""
+        """The command for each part, from the drive that wins it."""
         ranked = sorted(self._stack, key=lambda drive: drive.selects.specificity)[::-1]
         winners = [next((drive for drive in ranked if drive.takes(part)), None) for part in self.parts]
         playing = {

@@ -1,4 +1,8 @@
-"""A model with its rig written in."""
+"""Write a model with its rig: a pivot and extras for each part, baked clips, and metadata.
+
+A pivot is three nested nodes above the part's own: HINGE_ on the hinge, CTRL_ to move, and MOUNT_ to return to the
+parent's axes. The part's nodes keep their transforms, so clips, skins and extensions work as before.
+"""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -85,24 +89,24 @@ class WrittenRig:
 
 
 def rigged_glb(rig: Rig, *, clips: bool = False) -> tuple[bytes, WrittenRig]:
-    """Clips that were baked before are brought up to date, also without `clips`."""
+    """The GLB, and what was written. Clips that were baked before are updated, even without `clips`."""
     draft, scene = to_draft(rig.document), rig.scene
     pivots, declared = PivotWriter(draft, scene, rig.frame), declared_parts(rig)
-    movers: dict[str, list[AnimatedNode]] = {}
+    moving_nodes: dict[str, list[AnimatedNode]] = {}
     flattened = []
     for part in (part for part in rig.parts if part.motion != "clip"):
         is_declared = part.nodes in declared and is_same_part(declared[part.nodes], part)
         if is_flattened(scene, part):
             flattened.append(part)
         elif is_declared and moves_without_shear(scene, part):
-            movers[part.name] = animated_nodes(scene, part)
+            moving_nodes[part.name] = animated_nodes(scene, part)
         else:
-            movers[part.name] = pivots.add(part, part_extras(part))
-    moving = {mover.node for each in movers.values() for mover in each}
+            moving_nodes[part.name] = pivots.add(part, part_extras(part))
+    moving = {moving_node.node for each in moving_nodes.values() for moving_node in each}
     for node in (node for nodes in declared for node in nodes if node not in moving):
         extras = draft.json["nodes"][node]["extras"]
         draft.json["nodes"][node]["extras"] = {key: value for key, value in extras.items() if key not in RIG_KEYS}
-    baked = bake(draft, rig, movers) if clips or baked_clips(rig) else []
+    baked = bake(draft, rig, moving_nodes) if clips or baked_clips(rig) else []
     parts = tuple(part for part in rig.parts if part not in flattened)
     _write_metadata(draft, rig, parts, [(part.nodes[0], part.name, _FLATTENED) for part in flattened])
     warnings = [f"{rig.document.name}: {part.name} is left out: {_FLATTENED}." for part in flattened]
@@ -119,7 +123,7 @@ def _write_metadata(draft: Draft, rig: Rig, parts: tuple[Part, ...], left_out: l
             helpers[each.node] = each.why.removeprefix("set aside: ")
         elif not is_rigged(draft.json["nodes"][each.node].get("extras")):  # bad extras are told afresh
             skipped.append((each.node, each.name, each.why))
-    stamp = msgspec.to_builtins(RigMetadata()) | {
+    metadata = msgspec.to_builtins(RigMetadata()) | {
         "forward": rig.forward,
         "up": rig.up,
         "parts": [part.name for part in parts],
@@ -134,7 +138,7 @@ def _write_metadata(draft: Draft, rig: Rig, parts: tuple[Part, ...], left_out: l
         raise HingelineError(
             f"{rig.document.name}: its extras are no JSON object, so the rig has no room. Remove them."
         )
-    holders[0]["extras"] = (holders[0].get("extras") or {}) | {EXTRAS_KEY: stamp}
+    holders[0]["extras"] = (holders[0].get("extras") or {}) | {EXTRAS_KEY: metadata}
 
 
 def _clip_roles(rig: Rig) -> Iterator[tuple[int, str, str, str | None]]:
@@ -143,11 +147,12 @@ def _clip_roles(rig: Rig) -> Iterator[tuple[int, str, str, str | None]]:
         if part := driven.get(clip.index):
             roles = ("gear_retract", "gear_extend") if part.kind == "gear" else ("nozzle_open", "nozzle_close")
             yield clip.index, clip.name, roles[part.sense < 0], part.side
-        elif clip.index not in baked and parse_name(clip.name).says("gear", "nozzle"):
+        elif clip.index not in baked and parse_name(clip.name).mentions("gear", "nozzle"):
             yield clip.index, clip.name, "none", None
 
 
 def part_extras(part: Part) -> Json:
+    """The extras that declare a part, such that reading them gives the same part."""
     positive = _POSITIVE.get(part.kind, {}).get(part.sense)
     sense = None if positive or part.sense == 1 else part.sense
     extras: Json = {"ctrl_type": part.motion, "axis": "X", "unit": part.unit}
@@ -161,7 +166,7 @@ def part_extras(part: Part) -> Json:
 
 
 def declared_parts(rig: Rig) -> dict[tuple[int, ...], Part]:
-    """By their nodes, the parts that the model's extras give before the user overrules anything."""
+    """The parts that the model's extras declare, before any overrides, by their nodes."""
     declared = [node for node in rig.scene.nodes if is_rigged(rig.document.nodes[node].extras)]
     airframe = AlignedMesh(rig.scene, rig.frame, triangles_by_node(rig.scene, rig.helpers) if declared else {})
     parts = []
@@ -174,33 +179,34 @@ def declared_parts(rig: Rig) -> dict[tuple[int, ...], Part]:
 
 
 def is_same_part(declared: Part, part: Part) -> bool:
-    """The number that tells two parts of one name apart comes again at each reading."""
+    """Equal but for how they were found, and for the suffix that makes a repeated name unique."""
     alike = replace(declared, name=part.name, why=part.why, source=part.source, left_to_clip=part.left_to_clip)
     return alike == part and bool(re.fullmatch(rf"{re.escape(declared.name)}(_\d+)?", part.name))
 
 
 def is_flattened(scene: Scene, part: Part) -> bool:
-    """Below a parent that is scaled flat, no pivot can stand square."""
-    return any(scale_anisotropy(_parent_world(scene, node)) > 1.0 - 1e-9 for node in part.nodes)
+    """Whether a parent has a zero scale, so that no pivot can be placed under it."""
+    return any(scale_anisotropy(scene.parent_world(node)) > 1.0 - 1e-9 for node in part.nodes)
 
 
 def moves_without_shear(scene: Scene, part: Part) -> bool:
     """Whether an engine can move the part's own nodes without shearing them."""
     is_even = part.motion == "translation" or all(
-        scale_anisotropy(_parent_world(scene, node)) < 1e-4 for node in part.nodes
+        scale_anisotropy(scene.parent_world(node)) < 1e-4 for node in part.nodes
     )
     return is_even and not any(is_sheared(scene.local[node]) for node in part.nodes)
 
 
 def animated_nodes(scene: Scene, part: Part) -> list[AnimatedNode]:
-    movers = []
+    """For a part that needs no pivot: its own nodes."""
+    moving_nodes = []
     for node in part.nodes:
-        above = _parent_world(scene, node)
+        above = scene.parent_world(node)
         axis = invert_transform(above)[:3, :3] @ np.array(part.hinge.axis)
         if part.motion == "rotation":
             axis = unit(axis) * np.sign(np.linalg.det(above))
-        movers.append(AnimatedNode(node, NodePose(*rest_pose(scene.document.nodes[node])), axis))
-    return movers
+        moving_nodes.append(AnimatedNode(node, NodePose(*rest_pose(scene.document.nodes[node])), axis))
+    return moving_nodes
 
 
 class PivotWriter:
@@ -209,7 +215,7 @@ class PivotWriter:
         self._names = {node.name for node in scene.document.nodes}
 
     def add(self, part: Part, extras: Json) -> list[AnimatedNode]:
-        """One pivot for each parent, so that every node still follows what it followed."""
+        """Add one pivot per parent of the part's nodes, so that every node keeps its ancestors."""
         scenes = json_list(self._draft.json, "scenes")
         siblings: dict[tuple[int | None, tuple[bool, ...]], list[int]] = {}
         for node in part.nodes:
@@ -218,7 +224,7 @@ class PivotWriter:
         return [self._pivot(part, nodes, extras) for nodes in siblings.values()]
 
     def _pivot(self, part: Part, nodes: list[int], extras: Json) -> AnimatedNode:
-        above = _parent_world(self._scene, nodes[0])
+        above = self._scene.parent_world(nodes[0])
         # A slide is measured in the file's world units; a turn may as well keep its parent's scale.
         size = 1.0 if part.motion == "translation" else float(np.cbrt(abs(np.linalg.det(above))))
         (*evening, hinge), back = pose_chain_and_inverse(invert_transform(above) @ self._world_from_hinge(part, size))
@@ -242,7 +248,7 @@ class PivotWriter:
         return AnimatedNode(first + len(evening) + 1, IDENTITY_POSE, np.array([1.0, 0.0, 0.0]))
 
     def _world_from_hinge(self, part: Part, size: float) -> Floats:
-        """X runs along the hinge. Y is up, or aft for a hinge that stands upright."""
+        """X runs along the hinge. Y is up, or aft for a vertical hinge."""
         axis = np.array(part.hinge.axis)
         aft, _, up = self._frame.rotation
         third = unit(np.cross(axis, up if abs(axis @ up) < 0.7 or abs(axis @ aft) > 0.7 else aft))
@@ -258,10 +264,6 @@ class PivotWriter:
             name = f"{wanted}_{count}"
         self._names.add(f"CTRL_{name}")
         return name
-
-
-def _parent_world(scene: Scene, node: int) -> Floats:
-    return np.eye(4) if (parent := scene.parent[node]) is None else scene.world[parent]
 
 
 def _replace_children(siblings: list[int], nodes: Sequence[int], pivot: int) -> None:

@@ -1,4 +1,4 @@
-"""Triangles that remember which of the model's they came from, and how planes divide them."""
+"""Clip a model's triangles by planes, and write the fragments back with their vertex attributes interpolated."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, fields, replace
@@ -6,26 +6,30 @@ from dataclasses import dataclass, fields, replace
 import numpy as np
 
 from hingeline.common.arrays import Bools, Floats, Ints
+from hingeline.common.geometry import NO_TRIANGLES, lone_corner_first, unit
 from hingeline.gltf.editing import Editor, without_draco
 from hingeline.gltf.parse import Json
 from hingeline.gltf.schema import Primitive
 
 ON_PLANE = 1e-6
-"""Lengths are in units of the aircraft's size."""
+"""The tolerance for a point to lie on a plane, in units of the aircraft's size."""
 
+_ANY_DIRECTION = (0.0, 1.0, 0.0)  # glTF requires unit normals and tangents, also where a blend cancels out
 _SKINNING = ("JOINTS_", "WEIGHTS_")
 
 
 @dataclass(frozen=True, eq=False)
 class Fragments:
+    """Triangles, each of which records the model's triangle that it came from."""
+
     points: Floats
     """(n, 3, 3), anticlockwise from outside."""
     sources: Ints
     """The model's triangle that gives each its material and attributes."""
     weights: Floats
-    """(n, 3, 3): each corner's barycentric place in its source."""
+    """(n, 3, 3): each corner's barycentric coordinates in its source."""
     normals: Floats | None = None
-    """(n, 3, 3), for new faces. Pieces of the skin keep their source's."""
+    """(n, 3, 3), for cap faces. Fragments of the skin keep their source's normals."""
 
     @staticmethod
     def whole(points: Floats, sources: Ints) -> "Fragments":
@@ -39,37 +43,35 @@ class Fragments:
         return Fragments(self.points[rows], self.sources[rows], self.weights[rows], normals)
 
     def turned(self, axes: Floats) -> "Fragments":
-        """Into the axes that are the rows of `axes`. A mirror leaves the order of the corners as it is."""
+        """The fragments in the axes that are the rows of `axes`. A reflection does not reorder the corners."""
         normals = None if self.normals is None else _turned(self.normals, axes)
         return replace(self, points=_turned(self.points, axes), normals=normals)
 
 
-NO_FRAGMENTS = Fragments.whole(np.zeros((0, 3, 3)), np.zeros(0, np.int64))
+NO_FRAGMENTS = Fragments.whole(NO_TRIANGLES, np.zeros(0, np.int64))
 
 
-def join_fragments(soups: Iterable[Fragments]) -> Fragments:
-    """Of skin or of new faces, but not of both."""
-    full = [soup for soup in soups if len(soup)]
+def join_fragments(groups: Iterable[Fragments]) -> Fragments:
+    """Concatenate fragments of the skin, or cap faces, but not both."""
+    full = [fragments for fragments in groups if len(fragments)]
     if len(full) < 2:
         return full[0] if full else NO_FRAGMENTS
     names = [field.name for field in fields(Fragments) if getattr(full[0], field.name) is not None]
-    return Fragments(*(np.concatenate([getattr(soup, name) for soup in full]) for name in names))
+    return Fragments(*(np.concatenate([getattr(fragments, name) for fragments in full]) for name in names))
 
 
 def plane_distances(points: Floats, plane: Floats) -> Floats:
-    """How far inside a plane (a, b, c, d) each point lies; exactly zero for one that is on it."""
+    """The signed distance of each point from a plane (a, b, c, d); exactly zero within `ON_PLANE`."""
     inside = points[..., 0] * plane[0] + points[..., 1] * plane[1] + points[..., 2] * plane[2] + plane[3]
     return np.where(np.abs(inside) < ON_PLANE, 0.0, inside)
 
 
-def split_by_plane(soup: Fragments, plane: Floats) -> tuple[Fragments, Ints, Bools]:
-    """The pieces, the row of `soup` that each came from, and whether each is inside the plane."""
-    inside = plane_distances(soup.points, plane)
+def split_by_plane(fragments: Fragments, plane: Floats) -> tuple[Fragments, Ints, Bools]:
+    """The pieces, the row of `fragments` that each came from, and whether each is on the positive side."""
+    inside = plane_distances(fragments.points, plane)
     has_in, has_out = inside.max(axis=1) > 0, inside.min(axis=1) < 0
     kept, crossing = np.flatnonzero(~(has_in & has_out)), np.flatnonzero(has_in & has_out)
-    is_in = inside[crossing] > 0
-    lone = np.where(is_in[:, 0] == is_in[:, 1], 2, np.where(is_in[:, 0] == is_in[:, 2], 1, 0))
-    order = crossing[:, None], (lone[:, None] + np.arange(3)) % 3
+    order = crossing[:, None], lone_corner_first(inside[crossing] > 0)
     a, b, c = inside[order].T[:, :, None]
 
     def pieces(values: Floats) -> Floats:
@@ -80,8 +82,8 @@ def split_by_plane(soup: Fragments, plane: Floats) -> tuple[Fragments, Ints, Boo
         return np.concatenate([values[kept], *(np.stack(each, axis=1) for each in corners)])
 
     rows = np.concatenate([kept, np.tile(crossing, 3)])
-    normals = None if soup.normals is None else pieces(soup.normals)
-    result = Fragments(pieces(soup.points), soup.sources[rows], pieces(soup.weights), normals)
+    normals = None if fragments.normals is None else pieces(fragments.normals)
+    result = Fragments(pieces(fragments.points), fragments.sources[rows], pieces(fragments.weights), normals)
     lone_in = a[:, 0] > 0
     within = np.concatenate([has_in[kept], lone_in, ~lone_in, ~lone_in])
     has_area = np.concatenate([np.ones(len(kept) + len(crossing), bool), b[:, 0] != 0, c[:, 0] != 0])
@@ -89,24 +91,16 @@ def split_by_plane(soup: Fragments, plane: Floats) -> tuple[Fragments, Ints, Boo
     return result[has_area], rows[has_area], within[has_area]
 
 
-def clip_to_planes(soup: Fragments, planes: Iterable[Floats]) -> tuple[Fragments, Ints, Fragments, Ints]:
-    """What lies inside all the planes and what does not, each with the rows of `soup` that it came from."""
-    rows = np.arange(len(soup))
+def clip_to_planes(fragments: Fragments, planes: Iterable[Floats]) -> tuple[Fragments, Ints, Fragments, Ints]:
+    """What lies inside all the planes and what does not, each with the rows of `fragments` that it came from."""
+    rows = np.arange(len(fragments))
     outside, outside_rows = [NO_FRAGMENTS], [rows[:0]]
     for plane in planes:
-        pieces, parents, within = split_by_plane(soup, plane)
+        pieces, parents, within = split_by_plane(fragments, plane)
         outside.append(pieces[~within])
         outside_rows.append(rows[parents[~within]])
-        soup, rows = pieces[within], rows[parents[within]]
-    return soup, rows, join_fragments(outside), np.concatenate(outside_rows)
-
-
-def weld_vertices(points: Floats) -> Ints:
-    """A number for each point, the same for those that coincide."""
-    cells = np.rint(points.reshape(-1, 3) / ON_PLANE).astype(np.int64)
-    keys = cells[:, 0] * 0x1F3D5B79A1C3E5 + cells[:, 1] * 0x2545F4914F + cells[:, 2]
-    numbers: Ints = np.unique(keys, return_inverse=True)[1].reshape(points.shape[:-1])
-    return numbers
+        fragments, rows = pieces[within], rows[parents[within]]
+    return fragments, rows, join_fragments(outside), np.concatenate(outside_rows)
 
 
 def edge_keys(vertices: Ints) -> Ints:
@@ -117,30 +111,20 @@ def edge_keys(vertices: Ints) -> Ints:
     return keys
 
 
-def connected_components(vertices: Ints) -> Ints:
-    """Numbers the connected groups of triangles or edges, given as rows of welded vertices."""
-    from scipy.sparse import coo_matrix
-    from scipy.sparse.csgraph import connected_components
-
-    count, starts, ends = int(vertices.max(initial=0)) + 1, vertices[:, :-1].ravel(), vertices[:, 1:].ravel()
-    links = coo_matrix((np.ones(len(starts), bool), (starts, ends)), shape=(count, count))
-    return connected_components(links, directed=False)[1][vertices[:, 0]].astype(np.int64)
-
-
 def _turned(vectors: Floats, axes: Floats) -> Floats:
     return (vectors.reshape(-1, 3) @ axes.T).reshape(vectors.shape)
 
 
 def fragments_to_primitive(
-    editor: Editor, raw: Json, source: Primitive, corners: Ints, soup: Fragments, is_rigid: bool
+    editor: Editor, raw: Json, source: Primitive, corners: Ints, fragments: Fragments, is_rigid: bool
 ) -> Json:
-    """`corners` are the vertices of each triangle's source, which the soup's weights blend.
+    """A primitive's JSON, with all the attributes of `source`. `corners` are each source's vertices.
 
-    A rigid primitive lies at the soup's points. Any other keeps its skin and its morph targets.
+    A rigid primitive takes the fragments' points as its positions. Any other keeps its skin and its morph targets.
     """
-    weights, parents = soup.weights.reshape(-1, 3), np.repeat(corners, 3, axis=0)
+    weights, parents = fragments.weights.reshape(-1, 3), np.repeat(corners, 3, axis=0)
     nearest = parents[np.arange(len(parents)), weights.argmax(axis=1)]
-    is_old = (weights.max(axis=1) == 1.0) & (soup.normals is None)
+    is_old = (weights.max(axis=1) == 1.0) & (fragments.normals is None)
     _, kept, indices = np.unique(
         np.where(is_old, nearest, -1 - np.arange(len(nearest))), return_index=True, return_inverse=True
     )
@@ -156,10 +140,10 @@ def fragments_to_primitive(
         elif not is_rigid:
             values[semantic] = editor.values(source, semantic, nearest)
     if is_rigid:
-        values["POSITION"] = soup.points.reshape(-1, 3)[kept]
-    if "NORMAL" in values and soup.normals is not None:
-        values["NORMAL"] = soup.normals.reshape(-1, 3)[kept]
-    _renormalize(values, is_lining=soup.normals is not None)
+        values["POSITION"] = fragments.points.reshape(-1, 3)[kept]
+    if "NORMAL" in values and fragments.normals is not None:
+        values["NORMAL"] = fragments.normals.reshape(-1, 3)[kept]
+    _renormalize(values, is_cap_face=fragments.normals is not None)
 
     plain = without_draco(raw)
     plain["attributes"] = {semantic: editor.add_attribute(semantic, each) for semantic, each in values.items()}
@@ -171,19 +155,16 @@ def fragments_to_primitive(
     return editor.indexed(plain, indices)
 
 
-def _renormalize(values: dict[str, Floats], is_lining: bool) -> None:
-    """Blending shortens normals and tangents, and a lining's normal is square to its source's."""
+def _renormalize(values: dict[str, Floats], is_cap_face: bool) -> None:
+    """Interpolation shortens normals and tangents, and a cap face needs a tangent for its new normal."""
     if "NORMAL" in values and values["NORMAL"].shape[1] == 3:
-        normals = values["NORMAL"] = _unit(values["NORMAL"])
-        if "TANGENT" in values and values["TANGENT"].shape[1] == 4 and is_lining:
+        normals = values["NORMAL"] = unit(values["NORMAL"], _ANY_DIRECTION)
+        if "TANGENT" in values and values["TANGENT"].shape[1] == 4 and is_cap_face:
             values["TANGENT"][:, :3] = np.cross(normals, np.eye(3)[np.abs(normals).argmin(axis=1)])
     if "TANGENT" in values and (tangents := values["TANGENT"]).shape[1] == 4:
-        values["TANGENT"] = np.column_stack([_unit(tangents[:, :3]), np.where(tangents[:, 3] < 0, -1.0, 1.0)])
+        values["TANGENT"] = np.column_stack(
+            [unit(tangents[:, :3], _ANY_DIRECTION), np.where(tangents[:, 3] < 0, -1.0, 1.0)]
+        )
     for semantic in values:
         if semantic.startswith("COLOR_"):
             values[semantic] = np.clip(values[semantic], 0.0, 1.0)
-
-
-def _unit(vectors: Floats) -> Floats:
-    lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
-    return np.where(lengths > 0.0, vectors / np.where(lengths > 0.0, lengths, 1.0), [0.0, 1.0, 0.0])

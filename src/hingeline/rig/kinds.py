@@ -1,4 +1,4 @@
-"""What each kind of part is like."""
+"""The kinds of part: their default limits and rates, and how a name is parsed for a kind and a side."""
 
 import tomllib
 from dataclasses import dataclass
@@ -30,6 +30,9 @@ DEFAULT_LIMITS_DEG = {
     "spoiler": (0.0, 60.0),
     "drag_rudder": (0.0, 50.0),
 }
+
+FALLBACK_LIMITS_DEG = (-25.0, 25.0)
+"""For a kind that has no limits of its own."""
 
 RATES_DEG_S = {
     "aileron": 80.0,
@@ -66,10 +69,10 @@ class ParsedName:
     kind: str | None = None
     side: Side | None = None
     meanings: frozenset[str] = frozenset()
-    """The keys of vocabulary.toml that the name holds."""
+    """The keys of vocabulary.toml whose words occur in the name."""
 
-    def says(self, *meanings: str) -> bool:
-        """Whether it holds any of these."""
+    def mentions(self, *meanings: str) -> bool:
+        """Whether the name has any of these meanings."""
         return not self.meanings.isdisjoint(meanings)
 
 

@@ -1,4 +1,7 @@
-"""What `hingeline rig` records under the extra `hingeline`: of the whole file, of each pivot and of each baked clip."""
+"""The metadata that `hingeline rig` stores under the glTF extra `hingeline`.
+
+It is on the file, on each pivot, on each baked clip and on cut meshes, so that a rigged file reads back the same.
+"""
 
 import zlib
 from collections.abc import Iterable, Sequence
@@ -20,13 +23,13 @@ from hingeline.rig.part import Part, Side, Skipped
 EXTRAS_KEY = "hingeline"
 RIG_VERSION = 1
 CAP_EXTRAS = {EXTRAS_KEY: {"lining": True}}
-"""The extras of a node whose mesh only closes a cut. It is drawn, but is no part of the aircraft's shape."""
+"""The extras of a node of cap faces, which close a cut. It is drawn, but not measured."""
 
 Axis = Literal["+X", "-X", "+Y", "-Y", "+Z", "-Z"]
 
 
 class RigMetadata(msgspec.Struct, frozen=True):
-    """The decisions about the first `nodes` nodes. Helpers and skipped nodes come with their reasons."""
+    """What was decided about the file's first `nodes` nodes. Helpers and skipped nodes have their reasons."""
 
     rig_version: int = RIG_VERSION
     forward: Axis | None = None
@@ -37,12 +40,7 @@ class RigMetadata(msgspec.Struct, frozen=True):
     helpers: tuple[tuple[int, str], ...] = ()
     skipped: tuple[tuple[int, str, str], ...] = ()
     clips: tuple[tuple[int, str, str, Side | None], ...] = ()
-    """The index, name, role and side of each authored clip that a control drives, or that only sounds so."""
-
-    def axes(self, forward: str | None, up: str | None) -> tuple[str | None, str | None]:
-        """What the user states wins, and a recorded axis that lies along it is dropped."""
-        forward = forward or (None if up and self.forward and up[1] == self.forward[1] else self.forward)
-        return forward, up or (None if forward and self.up and forward[1] == self.up[1] else self.up)
+    """The index, name, role and side of each authored clip that a control drives, or that is only named so."""
 
     def clip_roles(self, clips: Sequence[Clip]) -> dict[int, ParsedName]:
         names = {clip.index: clip.name for clip in clips}
@@ -56,13 +54,13 @@ class RigMetadata(msgspec.Struct, frozen=True):
         taken = {node for part in parts if part.source == "overrides" for node in part.nodes}
         return [Skipped(node, name, why) for node, name, why in self.skipped if node not in taken]
 
-    def in_order(self, parts: Iterable[Part]) -> tuple[Part, ...]:
+    def sorted_parts(self, parts: Iterable[Part]) -> tuple[Part, ...]:
         places = {name: place for place, name in enumerate(self.parts)}
         return tuple(sorted(parts, key=lambda part: places.get(part.name, len(places))))
 
 
 class PivotMetadata(msgspec.Struct, frozen=True, omit_defaults=True):
-    """What a CTRL_ node says beyond the usual extras."""
+    """What a CTRL_ node stores beyond the documented extras."""
 
     name: str = ""
     radius: Annotated[float, msgspec.Meta(ge=0)] = 0.0
@@ -71,13 +69,13 @@ class PivotMetadata(msgspec.Struct, frozen=True, omit_defaults=True):
 
 
 def metadata_holders(content: Json) -> list[Json]:
-    """Where a stamp may lie. Extras that are no JSON object have no room for one."""
+    """The JSON objects whose extras may hold the metadata. Extras that are not an object cannot."""
     holders = [content, content.get("asset"), *(content.get("scenes") or [])]
     return [each for each in holders if isinstance(each, dict) and isinstance(each.get("extras") or {}, dict)]
 
 
 def read_metadata(document: Document) -> RigMetadata:
-    """Empty for a file that has none. Once another tool has renumbered or renamed the nodes, only the axes hold."""
+    """Empty for a file that has none. If another tool has renumbered or renamed the nodes, only the axes are kept."""
     found = (json_member(holder, "extras", EXTRAS_KEY) for holder in metadata_holders(document.json))
     raw = next((each for each in found if isinstance(each, dict) and "rig_version" in each), None)
     if raw is None:
@@ -88,15 +86,15 @@ def read_metadata(document: Document) -> RigMetadata:
             "Upgrade Hingeline to use it."
         )
     try:
-        stamp = msgspec.convert(raw, RigMetadata)
+        metadata = msgspec.convert(raw, RigMetadata)
     except msgspec.ValidationError:
         document.warn(f"extras.{EXTRAS_KEY} is damaged, and is not used. Rig the model again.")
         return RigMetadata()
     in_scene = set(document.tree.descend(document.tree.roots))
-    is_current = stamp.names_crc32 == names_crc32(node.name for node in document.nodes[: stamp.nodes])
-    if is_current and in_scene.issuperset(entry[0] for entry in (*stamp.helpers, *stamp.skipped)):
-        return stamp
-    return RigMetadata(forward=stamp.forward, up=stamp.up, parts=stamp.parts)
+    is_current = metadata.names_crc32 == names_crc32(node.name for node in document.nodes[: metadata.nodes])
+    if is_current and in_scene.issuperset(entry[0] for entry in (*metadata.helpers, *metadata.skipped)):
+        return metadata
+    return RigMetadata(forward=metadata.forward, up=metadata.up, parts=metadata.parts)
 
 
 def names_crc32(names: Iterable[str]) -> int:
@@ -114,7 +112,10 @@ def baked_control(extras: Any) -> str | None:
 
 
 def apply_pivot_metadata(scene: Scene, declared: Iterable[Part]) -> list[Part]:
-    """A part whose nodes have different parents has a pivot under each: of one name, and on one hinge."""
+    """Restore each part's stored name and values, and merge the pivots of one part.
+
+    A part whose nodes have different parents was written with a pivot under each, all with one name and one hinge.
+    """
     parts: list[Part] = []
     places: dict[str, int] = {}
     for part in declared:
@@ -136,7 +137,7 @@ def apply_pivot_metadata(scene: Scene, declared: Iterable[Part]) -> list[Part]:
 
 
 def mark_clip_driven_pivots(scene: Scene, parts: Iterable[Part]) -> list[Part]:
-    """A clip moves the nodes below a pivot, not the pivot, so the pivot says when it is left to one."""
+    """Restore `left_to_clip`. It is stored because a clip animates the pivot's children, not the pivot."""
     parts = list(parts)
     owners = {node: part.clip for part in parts if part.motion == "clip" for node in part.nodes}
     for place, part in enumerate(parts):
@@ -160,6 +161,7 @@ def _share_a_hinge(scene: Scene, one: Part, other: Part) -> bool:
 
 
 def mark_as_uncut(mesh: Json, node: int) -> None:
+    """Mark a node's original mesh, which stays in the file undrawn so that the model measures as it did."""
     if isinstance(extras := mesh.get("extras") or {}, dict):
         mesh["extras"] = extras | {
             EXTRAS_KEY: {"uncut_of": [*json_list(json_member(extras, EXTRAS_KEY), "uncut_of"), node]}
@@ -167,12 +169,15 @@ def mark_as_uncut(mesh: Json, node: int) -> None:
 
 
 def piece_extras(node: int) -> Json:
-    """For a mesh that was cut from this node's."""
+    """The extras of a mesh that was cut from this node's."""
     return {EXTRAS_KEY: {"cut_from": node}}
 
 
 def before_cutting(document: Document) -> Document | None:
-    """Only to place meshes with. None if nothing was cut. It holds only while the nodes keep their indices."""
+    """The document with its original meshes, only for measuring. None if nothing was cut.
+
+    It is valid only while the nodes keep their indices.
+    """
     whole: dict[int, int] = {}
     for index, mesh in enumerate(document.meshes):
         for node in json_list(json_member(mesh.extras, EXTRAS_KEY), "uncut_of"):

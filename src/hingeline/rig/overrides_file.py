@@ -1,4 +1,4 @@
-"""What an overrides file may state."""
+"""The overrides file (MODEL.rig.toml): its schema, where it is looked for, and how its names are matched."""
 
 import os
 import reprlib
@@ -18,7 +18,7 @@ from hingeline.gltf.stores import ENDING, is_sidecar, sidecar_names, sidecars_na
 from hingeline.rig.drives import name_suggestion
 from hingeline.rig.kinds import Kind
 from hingeline.rig.part import Side
-from hingeline.shape.frame import stated_axes
+from hingeline.shape.frame import stated_axes, with_default_axes
 
 FORMAT_VERSION = 1
 WHAT = f"a model's {ENDING} file"
@@ -61,15 +61,11 @@ class Overrides(Struct, frozen=True, kw_only=True):
     clips: Annotated[tuple[ClipOverride, ...], Meta(max_length=1000)] = ()
 
     def axes(self, forward: str | None, up: str | None) -> tuple[str | None, str | None]:
-        """What the caller states comes first, and also rules out an axis of the file's that lies along it."""
+        """Forward and up: the caller's, or else the file's."""
         try:
-            own_forward, own_up = stated_axes(self.forward, self.up)
+            return with_default_axes((forward, up), stated_axes(self.forward, self.up))
         except HingelineError as error:
             raise SchemaError("", str(error)) from None
-        return (
-            forward or (None if up and own_forward and up[1] == own_forward[1] else own_forward),
-            up or (None if forward and own_up and forward[1] == own_up[1] else own_up),
-        )
 
 
 def parse_overrides(content: bytes) -> Overrides:
@@ -89,7 +85,7 @@ def overrides_at(path: Path) -> OverridesFile:
 
 
 def overrides_of(document: Document) -> OverridesFile | None:
-    """One beside a zip goes before one inside it. The document is warned of each that is passed over."""
+    """The model's file. One beside a zip is preferred to one inside it, and each unused one gives a warning."""
     places = overrides_places(document)
     on_disk = files_named(places)
     if len(on_disk) > 1 and on_disk[0] not in places:
@@ -105,7 +101,7 @@ def overrides_of(document: Document) -> OverridesFile | None:
 
 
 def overrides_places(document: Document) -> list[Path]:
-    """Where the file may lie, the usual place first: plane.rig.toml for plane.glb or for a folder plane."""
+    """Where the file may be, the usual place first: plane.rig.toml for plane.glb or for a folder plane."""
     if document.path is None:
         return []
     path = document.path.resolve() if document.path.name in ("", "..") else document.path
@@ -153,12 +149,12 @@ def _ambiguous(document: Document, names: Iterable[str]) -> HingelineError:
 
 
 def matches_pattern(name: str, pattern: str) -> bool:
-    """In any letter case. Only * and ? are special, since exporters put brackets in names."""
+    """A wildcard match in any letter case. Only * and ? are special, since exporters put brackets in names."""
     return fnmatchcase(_casefold(name), _casefold(pattern).strip().replace("[", "[[]"))
 
 
 def matching_indices(pattern: object, names: Mapping[int, str]) -> list[int]:
-    """The indices of those with exactly that name, or failing that of all that fit it."""
+    """The index given, or the indices with exactly that name, or else all that match it as a pattern."""
     if not isinstance(pattern, str):
         return [pattern] if type(pattern) is int and pattern in names else []
     exact = [index for index, name in names.items() if name and name == pattern]

@@ -1,4 +1,4 @@
-"""A moving part of a model."""
+"""A moving part of a model, and a node that was rejected as one."""
 
 import math
 from collections.abc import Mapping
@@ -38,9 +38,10 @@ class Part:
     rest: float = 0.0
     unit: Unit = "deg"
     sense: int = 1
-    """1 where a rising value goes the kind's usual way (trailing edge down, a rudder's to the right), else -1.
+    """1 if a rising value moves it in its kind's usual direction, else -1.
 
-    Gear's usual way is up; a leg whose model does not say which way that is has 0, and stays where it is.
+    That is trailing edge down, to the right for a rudder, and up for gear. Gear whose direction is unknown has 0, and
+    does not move.
     """
     source: str = "description"
     nodes: tuple[int, ...] = ()
@@ -53,7 +54,7 @@ class Part:
     clip_seconds: float = 0.0
     """How long a "clip" part takes from start to end."""
     left_to_clip: int | None = None
-    """The driven clip that moves this part's nodes, so that the mixing leaves it at rest."""
+    """The driven clip that animates this part's nodes. The mixing then leaves the part at rest."""
     radius: float = 0.0
     """A wheel's, in the file's units."""
     why: str = ""
@@ -74,28 +75,29 @@ class Part:
         return {"left": 1.0, "right": -1.0, "centre": 0.0}[self.side]
 
     def deflect(self, share: Any) -> Any:
-        """The value at a share of its throw, from -1 to 1 in its kind's usual sense. Takes arrays too."""
+        """The value at a fraction of its throw, from -1 to 1 in its kind's usual direction. Takes arrays too."""
         neutral, share = min(max(0.0, self.min), self.max), np.clip(share * self.sense, -1.0, 1.0)
         return neutral + share * np.where(share > 0.0, self.max - neutral, neutral - self.min)
 
     def travel(self, share: Any) -> Any:
-        """The value at a share of its travel, from 0 to 1 in its kind's usual sense. Takes arrays too."""
+        """The value at a fraction of its travel, from 0 to 1 in its kind's usual direction. Takes arrays too."""
         start, end = (self.max, self.min) if self.sense < 0 else (self.min, self.max)
         return start + np.clip(share, 0.0, 1.0) * (end - start)
 
 
 @dataclass(frozen=True)
 class Skipped:
-    """A node that looked like a part, and why it is none."""
+    """A node that looked like a part, and why it was rejected."""
 
     node: int
     name: str
     why: str
     may_hold_several: str | None = None
-    """The kind, if its shape may only be wrong because it is several of that kind in one mesh."""
+    """Its kind, if it may have been rejected only because it is several parts in one mesh."""
 
 
 def make_hinge(point: Floats, axis: Floats) -> Hinge:
+    """A `Hinge` from arrays, with its axis normalized and no negative zeros."""
     x, y, z = (point + 0.0).tolist()
     i, j, k = (unit(axis) + 0.0).tolist()
     return Hinge((x, y, z), (i, j, k))

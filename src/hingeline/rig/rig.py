@@ -1,4 +1,4 @@
-"""The rig alone: a model's moving parts, their values and their nodes' transforms, with no simulation."""
+"""`Rig`: a model's moving parts, their values and their nodes' transforms, with no simulation."""
 
 import math
 from collections.abc import Callable, Mapping, Sequence
@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from hingeline.common.arrays import Floats
 from hingeline.common.errors import HingelineError
 from hingeline.common.files import as_path
-from hingeline.common.geometry import invert_transform
+from hingeline.common.geometry import NO_TRIANGLES, invert_transform
 from hingeline.common.toml import error_context
 from hingeline.gltf.clips import Clip, read_clips
 from hingeline.gltf.document import Document
@@ -20,7 +20,7 @@ from hingeline.gltf.read import read, read_bytes
 from hingeline.gltf.scene import Scene
 from hingeline.gltf.transforms import compose
 from hingeline.rig.drives import Drives, PartCommand, updated_inputs
-from hingeline.rig.finding.aligned_mesh import NO_TRIANGLES, triangles_by_node
+from hingeline.rig.finding.aligned_mesh import triangles_by_node
 from hingeline.rig.finding.search import SearchOptions, find_rig
 from hingeline.rig.kinds import PITCHING, SURFACES
 from hingeline.rig.mixing import Inputs, moved
@@ -99,10 +99,10 @@ class Rig:
         self.skipped: tuple[Skipped, ...] = found.skipped
         self._mixing = {"pitch_share": pitch_share, "metres_per_unit": metres_per_unit}
         self._carried, self._uncut = found.carried, found.uncut
-        self._come_to_rest()
+        self._reset_pose()
 
     def extended(self, document: Document, parents: Mapping[int, int], parts: Sequence[Part] = ()) -> "Rig":
-        """A rig at rest over an edited copy of `document`, with more `parts`. `parents` is by each appended node."""
+        """A new rig at rest, on an edited `document`, with more `parts`. `parents` gives each new node's parent."""
         rig = copy(self)
         vars(rig).pop("_poser", None)
         rig.document, rig.scene, rig.parts = document, Scene(document), (*self.parts, *parts)
@@ -110,10 +110,10 @@ class Rig:
         for node, parent in parents.items():
             rig.split_from[node] = rig.split_from.get(parent, parent)
         rig._carried = triangles_by_node(rig.scene, self.helpers)
-        rig._come_to_rest()
+        rig._reset_pose()
         return rig
 
-    def _come_to_rest(self) -> None:
+    def _reset_pose(self) -> None:
         self.inputs = Inputs()
         self.drives = Drives(self.parts, **self._mixing)
         self._values_si = [part.rest * part.si_per_unit for part in self.parts]
@@ -150,8 +150,8 @@ class Rig:
         for index, (part, row, order) in enumerate(zip(self.parts, self.drives.rows, orders, strict=True)):
             target = order.target_si
             # A part's value says nothing of where a clip has put it, so there is nowhere to move on from.
-            changes_hands = not self._orders or self._orders[index].is_left_to_clip or order.is_left_to_clip
-            jumps = dt is None or changes_hands or (part.motion == "clip" and not order.is_driven)
+            changes_driver = not self._orders or self._orders[index].is_left_to_clip or order.is_left_to_clip
+            jumps = dt is None or changes_driver or (part.motion == "clip" and not order.is_driven)
             if not order.is_held and (row.spins or not jumps):
                 target = moved(row, self._values_si[index], target, dt or 0.0)
             self._values_si[index] = float(target) + 0.0
@@ -183,6 +183,8 @@ class Rig:
 
 
 class Poser:
+    """Computes the transforms of the nodes from the parts' values, for one aircraft or a batch."""
+
     def __init__(self, scene: Scene, clips: Sequence[Clip], parts: Sequence[Part]) -> None:
         self._parts, self._clips = parts, clips
         self._loaded = {node: scene.local[node] for part in parts for node in part.nodes}
@@ -219,7 +221,7 @@ class Poser:
         return posed
 
     def _played(self, number: int, nodes: tuple[int, ...], shares: Floats) -> Floats:
-        """(nodes, shares, 4, 4). Clips mostly stand still, so the last answer is kept."""
+        """The (nodes, shares, 4, 4) transforms at fractions of a clip. The last result is cached."""
         if (last := self._last_played.get((number, nodes))) and np.array_equal(shares, last[0]):
             return last[1]
         clip = self._clips[number]
@@ -230,7 +232,7 @@ class Poser:
 
 
 def _twist(part: Part) -> Floats:
-    """4x4, in the file's world: takes a point to its velocity as the part turns or slides at unit rate."""
+    """The 4x4 twist matrix in the file's world: it maps a point to its velocity when the part moves at unit rate."""
     twist, axis = np.zeros((4, 4)), np.array(part.hinge.axis)
     if part.motion == "rotation":
         twist[:3, :3], twist[:3, 3] = np.cross(np.eye(3), axis), np.cross(part.hinge.point, axis)
@@ -240,7 +242,7 @@ def _twist(part: Part) -> Floats:
 
 
 def missing_surfaces(rig: Rig) -> list[str]:
-    """Sentences; none if pitch, roll and yaw each have a surface."""
+    """Sentences on why control surfaces were not found and what to do. None if all three axes have one."""
     kinds = {part.kind for part in rig.parts}
     lacking = [control for control, surfaces in _SURFACES_FOR.items() if not kinds & surfaces]
     if not rig.scene.triangle_count:

@@ -1,4 +1,4 @@
-"""The command table: turns each part into the row of numbers that the mixing laws read."""
+"""Build the mixing table: one row of numbers per part, which the laws in mixing.py read."""
 
 import math
 from collections.abc import Sequence
@@ -14,7 +14,7 @@ Command = dict[str, float]
 """The weights of at most two channels."""
 
 UNLIMITED = 1e9
-"""Stands for no limit. It is finite so that multiplying it by a time step of zero gives zero."""
+"""No limit. It is finite so that multiplying it by a time step of zero gives zero."""
 
 _SLATS_PER_ALPHA = 1.4
 _REHEAT_DETENT = 0.85
@@ -55,7 +55,7 @@ def mixing_table(parts: Sequence[Part], *, pitch_share: float = 0.6, metres_per_
 
 
 def _two_way_command(part: Part, pitch_share: float, round_limit: bool) -> Command:
-    """For what deflects both ways: -1 to 1, in the kind's usual sense."""
+    """For a part that deflects both ways: -1 to 1 of its throw, in the kind's usual direction."""
     roll_sense = part.roll_sense
     # Swinging a V-tail's trailing edges right lowers the right one; on an inverted V, the left one.
     yaw_sense = roll_sense if part.extras.get("inverted_v") else -roll_sense
@@ -77,7 +77,7 @@ def _two_way_command(part: Part, pitch_share: float, round_limit: bool) -> Comma
 
 
 def _one_way_command(part: Part) -> Command:
-    """For what goes one way: 0 to 1, from one limit to the other."""
+    """For a part that moves one way: 0 to 1, from one limit to the other."""
     detent = part.extras.get("ab_detent")
     if not isinstance(detent, int | float) or not 0.0 <= detent <= 1.0:
         detent = _REHEAT_DETENT
@@ -95,7 +95,7 @@ def _one_way_command(part: Part) -> Command:
 
 
 def _direct_command(part: Part) -> Command:
-    """For the kinds whose command is already a value."""
+    """For a part whose command is its value in SI units."""
     if part.kind == "gear_door":
         return {"gear": part.rest * part.si_per_unit}
     if part.kind != "le_flap":

@@ -1,1 +1,1 @@
-"""Read a triangle soup: axes, helper meshes, lifting surfaces, body."""
+"""Measure an aircraft from its triangles alone: axes, helper meshes, lifting surfaces, fuselage and engines."""

@@ -1,7 +1,7 @@
-"""Find a model's forward and up from its shape.
+"""Find a model's forward and up axes from its shape.
 
-An aircraft is its own mirror image from left to right and shows most area from above. That settles the three lines;
-the cues of `axis_cues` then vote on which way along two of them are aft and up.
+An aircraft is symmetric from left to right, and has its largest projected area from above. That gives the three axes
+but for their signs, on which several geometric cues then vote.
 """
 
 import math
@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hingeline.common.arrays import Bools, Floats, Ints, Triple
-from hingeline.common.geometry import area_vectors, bounding_box, centroid, sample_surface
+from hingeline.common.geometry import area_vectors, bounding_box, centroid, sample_surface, unit
 from hingeline.shape.frame import Frame, SavedAttitude, axis_vector, stated_axes
 
 _SAMPLES = 40_000
@@ -26,24 +26,24 @@ _MAX_INCIDENCE = math.radians(6.0)
 _MIN_MISALIGNMENT = math.radians(0.5)
 _MIN_SYMMETRY = 0.3
 _MIN_TRIANGLES = 4
-"""A paper dart's."""
+"""As many as a paper dart has."""
 _Y_UP_WEIGHT = 0.3
-"""The weight of glTF's own +Y up: enough to settle a flying wing with no fin, too little to outvote a fin."""
+"""The vote for glTF's +Y up: enough to decide a flying wing with no fin, too little to outvote a fin."""
 
 _PROBES = 2000
 _MATCH_CELLS = (8, 16, 32, 64)
-"""Along the shape's longest side, which is 1 long and has its middle at the origin."""
+"""Grid resolutions along the shape's longest side, which is 1 long and centred on the origin."""
 _ITERATIONS = 6
 _PARALLEL = 0.9
 
 _CELLS = 32
 _THIN = 0.025
-"""A fin's or a tailplane's greatest thickness, as a share of the aircraft's size."""
+"""A fin's or a tailplane's greatest thickness, as a fraction of the aircraft's size."""
 
 
 @dataclass(frozen=True, eq=False)
 class Landmarks:
-    """Points in the file's world whose names hint where they lie on an aircraft."""
+    """The world positions of nodes whose names say where they are on an aircraft, such as a rudder or a wheel."""
 
     aft: list[Floats] = field(default_factory=list)
     ahead: list[Floats] = field(default_factory=list)
@@ -54,7 +54,7 @@ class Landmarks:
 def find_axes(
     triangles: Floats, forward: str | None = None, up: str | None = None, landmarks: Landmarks | None = None
 ) -> Frame:
-    """The frame of (n, 3, 3) triangles. What is stated wins; a shape that is no aircraft gets -Z and +Y."""
+    """The frame of (n, 3, 3) triangles. Stated axes are kept. A shape that is no aircraft gets -Z and +Y."""
     forward, up = stated_axes(forward, up)
     if not len(triangles):
         return _default_frame(forward, up)
@@ -64,8 +64,7 @@ def find_axes(
     if not 0.0 < size < math.inf:
         return _default_frame(forward, up)
     centre = points.mean(axis=0)
-    normals = area_vectors((triangles[which] - centre) / size)
-    normals /= np.maximum(np.linalg.norm(normals, axis=1, keepdims=True), 1e-300)
+    normals = unit(area_vectors((triangles[which] - centre) / size))
     skin = _SampledSurface(
         (points - 0.5 * (low + high)) / size, normals, np.array([low - high, high - low]) / (2 * size)
     )
@@ -105,7 +104,7 @@ def find_axes(
 
 
 def _exact_centreline(triangles: Floats, sampled: Floats, across: Floats, by_box: bool, size: float) -> Floats:
-    """The middle of the box or of the area, as the samples chose, without their scatter, which follows the meshing."""
+    """Snap the sampled centreline to the exact box centre or centroid, so that meshing cannot move it."""
     reach = (triangles.reshape(-1, 3) - sampled) @ across
     middles = [0.5 * (reach.min() + reach.max())] * by_box + [(centroid(triangles) - sampled) @ across]
     exact: Floats = sampled + across * next((each for each in middles if abs(each) < _SAMPLING_ERROR * size), 0.0)
@@ -118,7 +117,7 @@ def _triple(vector: Floats) -> Triple:
 
 
 class _SampledSurface:
-    """Points spread over a model, about the middle of a box whose longest side is 1."""
+    """Points and normals sampled on a model, centred in a bounding box whose longest side is 1."""
 
     def __init__(self, points: Floats, normals: Floats, bounds: Floats, axes: Floats | None = None) -> None:
         self.axes = np.eye(3) if axes is None else axes
@@ -133,7 +132,7 @@ class _SampledSurface:
         return _SampledSurface(points, self.normals @ axes, bounding_box(points), axes)
 
     def likelihood(self, order: list[int]) -> float:
-        """Of the axes that run along, across and upright."""
+        """The score for taking the axes in `order` as longitudinal, lateral and vertical."""
         front, side, top = (self._views[axis] for axis in order)
         return 8.0 * float(self.symmetry[order[1]]) + math.log(top / front) + 0.5 * math.log(top / side)
 
@@ -141,7 +140,10 @@ class _SampledSurface:
 def _align_to_symmetry(
     saved: _SampledSurface, forward: str | None, up: str | None
 ) -> tuple[_SampledSurface, list[int], float]:
-    """On its own axes, if it was saved banking or turning; their order; and the share of it that has a mirror image."""
+    """Rotate the samples so that their symmetry plane is an axis plane.
+
+    Also returns the order of the longitudinal, lateral and vertical axes, and the fraction that is symmetric.
+    """
     skin, to_beat = saved, max(saved.symmetry) + (_SYMMETRY_NOISE if max(saved.symmetry) > _NEARLY_SYMMETRIC else 0.0)
     if to_beat < 1.0 and max((level := saved.turned(_principal_axes(saved))).symmetry) > to_beat:
         skin = level
@@ -165,7 +167,7 @@ def _best_axis_order(skin: _SampledSurface, forward: str | None, up: str | None)
 
 
 def _search_mirror_angle(skin: _SampledSurface) -> tuple[_SampledSurface, float] | None:
-    """Where span and length spread alike, the mirror may stand anywhere between their two principal axes."""
+    """Where span and length have equal variance, try every angle between those two principal axes."""
     thin, *wide = np.linalg.eigh(np.cov(skin.points.T))[1].T
     normals = [math.cos(angle) * wide[0] + math.sin(angle) * wide[1] for angle in np.radians(np.arange(0, 180, 20))]
     middle = skin.points.mean(axis=0)
@@ -175,19 +177,19 @@ def _search_mirror_angle(skin: _SampledSurface) -> tuple[_SampledSurface, float]
 
 
 def _principal_axes(skin: _SampledSurface) -> Floats:
-    """They are only a guess where the span and the length spread alike."""
+    """The principal axes, which are unreliable where span and length have equal variance."""
     return _match_file_axes(np.linalg.eigh(np.cov(skin.points.T))[1])
 
 
 def _match_file_axes(principal: Floats) -> Floats:
-    """The columns, each in the place of the file's axis that it is nearest."""
+    """The columns, reordered and signed so that each is nearest the file's axis of the same index."""
     nearest = max(permutations(range(3)), key=lambda order: np.abs(principal[:, order].diagonal()).sum())
     axes: Floats = principal[:, nearest] * np.where(principal[:, nearest].diagonal() < 0.0, -1.0, 1.0)
     return axes
 
 
 def _wing_pitch(points: Floats, normals: Floats) -> float:
-    """To level the model by, since a tail that rests on the ground lies lower than the nose, fin and all."""
+    """The wing's pitch angle in radians. A tail-dragger is levelled by it, or its fin would not look high."""
     on_wing = (np.abs(normals[:, 2]) > 0.8) & (np.abs(points[:, 1]) > 0.3 * np.abs(points[:, 1]).max())
     return float(np.arctan(normals[on_wing, 0] / normals[on_wing, 2]).mean()) if on_wing.any() else 0.0
 
@@ -202,7 +204,7 @@ def _default_frame(forward: str | None, up: str | None) -> Frame:
 
 
 def _occupancy_grid(points: Floats, extent: Floats) -> Bools:
-    """A grid stretched to the box, so that a flat model's height counts as much as its span."""
+    """Which cells hold a point. The grid is stretched to the box, so a flat model's height still counts."""
     cells = np.clip((points / extent + 0.5) * _GRID_CELLS, 0, _GRID_CELLS - 1).astype(np.int64)
     grid = np.zeros((_GRID_CELLS,) * points.shape[1], bool)
     grid[tuple(cells.T)] = True
@@ -210,7 +212,7 @@ def _occupancy_grid(points: Floats, extent: Floats) -> Bools:
 
 
 def _mirror_score(points: Floats, extent: Floats, axis: int) -> tuple[float, float]:
-    """The share of the shape that its mirror image along an axis lands on, and where the best mirror stands."""
+    """The fraction of the shape that overlaps its mirror image along an axis, and the best plane's offset."""
 
     def overlap(plane: float) -> float:
         grid = _occupancy_grid(points - plane * np.eye(3)[axis], extent)
@@ -240,11 +242,14 @@ def _landmark_vote(beyond: list[Floats], before: list[Floats], centre: Floats, a
 class SymmetryPlane(NamedTuple):
     normal: Floats
     share: float
-    """Of the skin whose image lands on skin that faces the same way."""
+    """The fraction of the surface whose mirror image lands on parallel surface."""
 
 
 def fit_symmetry_plane(points: Floats, normals: Floats, guesses: Iterable[tuple[Floats, float]]) -> SymmetryPlane:
-    """Each guess is a plane's normal and its offset from the origin. Of two that end as good, the first is taken."""
+    """Point-to-plane ICP (Chen and Medioni, 1992) from each guess of a normal and an offset.
+
+    Of nearly equal fits, the first is taken.
+    """
     grids = [_PointGrid(points, cells) for cells in _MATCH_CELLS]
     # Coarse cells draw in a poor guess, but on a slender shape can lead a good one astray.
     fits = [_refine_plane(points, normals, grids[first:], *guess) for guess in guesses for first in (-1, 0)]
@@ -252,7 +257,7 @@ def fit_symmetry_plane(points: Floats, normals: Floats, guesses: Iterable[tuple[
 
 
 class _PointGrid:
-    """Holds one of the points in each cell that has any."""
+    """Approximate nearest neighbours, one point per cell. SciPy's k-d tree is too slow to import."""
 
     def __init__(self, points: Floats, cells: int) -> None:
         self._cells, self._held = cells, np.full((cells + 3,) * 3, -1)
@@ -260,7 +265,7 @@ class _PointGrid:
         self._held[self._places(points[shuffled])] = shuffled
 
     def match(self, points: Floats) -> Ints:
-        """-1 where there is none."""
+        """The index of a point in the same cell as each, or -1."""
         found: Ints = self._held[self._places(points)]
         return found
 
@@ -294,7 +299,11 @@ def _refine_plane(
 
 
 def aft_cues(points: Floats, normals: Floats) -> tuple[float, ...]:
-    """Each is positive if the first coordinate runs aft."""
+    """Votes that are positive if the first coordinate runs aft.
+
+    Points are [longitudinal, lateral, vertical], with 0 on the centreline. Each vote changes sign when the model is
+    turned round, so none favours one of the file's axes.
+    """
     points, normals = _without_frontal_faces(points, normals)
     along, width = _normalized(points[:, 0]), np.abs(points[:, 1])
     first, last = along < 0.25, along > 0.75
@@ -307,7 +316,7 @@ def aft_cues(points: Floats, normals: Floats) -> tuple[float, ...]:
 
 
 def up_cues(points: Floats, normals: Floats) -> tuple[float, ...]:
-    """Each is positive if the third coordinate runs up. The first must run aft."""
+    """Votes that are positive if the third coordinate runs up. The first must run aft."""
     points, normals = _without_frontal_faces(points, normals)
     along, height = _normalized(points[:, 0]), points[:, 2]
     half_span = max(_robust_max(np.abs(points[:, 1])), 1e-9)
@@ -336,7 +345,7 @@ def up_cues(points: Floats, normals: Floats) -> tuple[float, ...]:
 
 
 def _gear_protrusion(height: Floats, along: Floats, width: Floats) -> float:
-    """How far a nose leg and a main leg both stand out from the skin round them, if they end level."""
+    """How far both a nose leg and a main leg protrude from the skin, if they end at the same height."""
     nose, main = height[(along < 0.3) & (width < 0.1)], height[(along > 0.3) & (width > 0.1) & (width < 0.55)]
     if not len(nose) or not len(main):
         return 0.0
@@ -349,13 +358,13 @@ def _midrange(values: Floats) -> float:
 
 
 def _without_frontal_faces(points: Floats, normals: Floats) -> tuple[Floats, Floats]:
-    """Without what faces the stream: a propeller is as broad and as tall as a tail."""
+    """Drop the points that face forward or aft, since a propeller is as broad and tall as a tail."""
     kept = np.abs(normals[:, 0]) < 0.7
     return (points[kept], normals[kept]) if kept.any() else (points, normals)
 
 
 def _on_thin_surface(points: Floats, normals: Floats, axis: int) -> Bools:
-    """Which points face along an axis and lie where the whole aircraft is thin along it."""
+    """Which points face along an axis, and lie where the aircraft is thin along it."""
     low, extent = points.min(axis=0), np.maximum(np.ptp(points, axis=0), 1e-9)
     lengthwise, other = ((points - low) / extent * (_CELLS - 1e-6)).astype(np.int64).T[[0, 3 - axis]]
     cells = lengthwise * _CELLS + other
@@ -371,12 +380,12 @@ def _on_thin_surface(points: Floats, normals: Floats, axis: int) -> Bools:
         np.minimum.at(between[1], lengthwise[middle], points[middle, 2])
         clear = np.maximum(points[:, 2] - between[0][lengthwise], between[1][lengthwise] - points[:, 2])
         is_thin |= clear > _THIN * extent.max()
-    sheets: Bools = is_thin & (np.abs(normals[:, axis]) > 0.7)
-    return sheets
+    chains: Bools = is_thin & (np.abs(normals[:, axis]) > 0.7)
+    return chains
 
 
 def _sweep_cue(points: Floats) -> float:
-    """Clearly swept wings are swept back. A tapered wing leans a little either way, and says nothing."""
+    """Wings sweep back. A small sweep may be only taper, and gives no vote."""
     width = np.abs(points[:, 1])
     half_span = max(_robust_max(width), 1e-9)
     tips, middles = points[width > 0.9 * half_span, 0], points[np.abs(width / half_span - 0.75) < 0.05, 0]
@@ -387,6 +396,7 @@ def _sweep_cue(points: Floats) -> float:
 
 
 def _normalized(values: Floats) -> Floats:
+    """The values scaled to run from 0 to 1, ignoring outliers."""
     low, high = np.quantile(values, [0.001, 0.999])
     shares: Floats = (values - low) / max(high - low, 1e-9)
     return shares
@@ -402,7 +412,7 @@ def _height(points: Floats) -> float:
 
 
 def _robust_max(values: Floats) -> float:
-    """The largest, aerials and probes aside."""
+    """The 99th percentile, which ignores aerials and probes."""
     return float(np.quantile(values, 0.99)) if len(values) else 0.0
 
 

@@ -1,4 +1,4 @@
-"""Which way a model faces."""
+"""The aircraft's axes within a model file."""
 
 import re
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from hingeline.common.errors import HingelineError
 
 @dataclass(frozen=True)
 class SavedAttitude:
-    """How a model lies in the file's world if it was saved banking, turning or sitting on its tail."""
+    """The aircraft's true axes in the file's world, if it was saved banked, yawed or sitting on its tail."""
 
     forward: Triple
     right: Triple
@@ -21,18 +21,18 @@ class SavedAttitude:
 
 @dataclass(frozen=True)
 class Frame:
-    """Turns the file's world into [aft, right, up], still in the file's units, with right = 0 on the centreline."""
+    """Converts the file's world to [aft, right, up], still in the file's units, with right = 0 on the centreline."""
 
     forward: str = "-Z"
     up: str = "+Y"
     centreline: float = 0.0
     """How far right of the file's origin the plane of symmetry lies."""
     is_aircraft: bool = True
-    """False for a shape that has no nose to tell from its tail, or no two sides alike."""
+    """False for a shape with no left-right symmetry, or whose nose cannot be told from its tail."""
     pose: SavedAttitude | None = None
 
     def squared(self) -> "Frame":
-        """Along the aircraft's own lines, which for one that is posed are not the file's axes."""
+        """The frame along the aircraft's true axes, which differ from the file's if it has a `pose`."""
         return (
             self if self.pose is None else _AlignedFrame(self.forward, self.up, self.pose.centreline, True, self.pose)
         )
@@ -64,6 +64,7 @@ class _AlignedFrame(Frame):
 
 
 def axis_vector(name: str) -> Floats:
+    """The unit vector for a name such as "-Z"."""
     vector: Floats = np.eye(3)["XYZ".index(name[1])] * (-1.0 if name[0] == "-" else 1.0)
     return vector
 
@@ -85,3 +86,12 @@ def _axis_name(typed: str | None, role: str) -> str | None:
     if not match:
         raise HingelineError(f"{role} is {typed!r}, which is no axis. Use one of +X, -X, +Y, -Y, +Z and -Z.")
     return (match[1] or "+") + match[2]
+
+
+def with_default_axes(
+    stated: tuple[str | None, str | None], defaults: tuple[str | None, str | None]
+) -> tuple[str | None, str | None]:
+    """Forward and up, each as stated or else its default. A default that is parallel to a stated axis is dropped."""
+    (forward, up), (default_forward, default_up) = stated, defaults
+    forward = forward or (None if up and default_forward and up[1] == default_forward[1] else default_forward)
+    return forward, up or (None if forward and default_up and forward[1] == default_up[1] else default_up)

@@ -1,4 +1,4 @@
-"""The fuselage, as oval cross-sections."""
+"""Measure the fuselage as elliptical cross-sections, and any tail booms beside it."""
 
 from dataclasses import dataclass
 
@@ -15,7 +15,7 @@ _OVAL_MEDIAN_DEPTH = 0.87  # of an ellipse's height, halfway out to its side
 
 @dataclass(frozen=True, eq=False)
 class MeasuredFuselage:
-    """One entry a cross-section, from nose to tail."""
+    """Each array has one entry per cross-section, from nose to tail."""
 
     aft: Floats
     up: Floats
@@ -49,6 +49,7 @@ def find_fuselage(triangles: Floats, layout: SurfaceLayout) -> MeasuredFuselage 
 def _fit_ellipse(
     segments: Floats, aft: float, columns: Floats, layout: SurfaceLayout
 ) -> tuple[float, float, float, float] | None:
+    """The aft, up, width and height of one slice, leaving out the lifting surfaces."""
     column_index, ups = line_hits(segments, columns)
     points = np.c_[np.full(len(ups), aft), columns[column_index], ups]
     own = ~np.any([surface.holds(points) for surface in layout.surfaces], axis=0)

@@ -1,4 +1,4 @@
-"""Find the meshes that are no part of the airframe: helpers, collision shapes, effects and scenery."""
+"""Find the helper meshes, which are not part of the airframe: collision shapes, effects, scenery and the like."""
 
 import re
 import tomllib
@@ -9,7 +9,7 @@ from itertools import accumulate
 
 import numpy as np
 
-from hingeline.common.geometry import area_vectors, areas, bounding_box, plane_count
+from hingeline.common.geometry import area_vectors, areas, bounding_box, extents, plane_count
 from hingeline.gltf.parse import json_list, json_member
 from hingeline.gltf.scene import Scene
 from hingeline.shape.lexicon import Lexicon
@@ -20,7 +20,7 @@ _INVISIBLE_ALPHA = 0.05
 
 
 def find_helpers(scene: Scene, keep: Collection[int] = ()) -> dict[int, str]:
-    """The mesh nodes to set aside, each with what it is. Those in `keep` are never set aside for their shape alone."""
+    """The helper nodes, each with what it is. Those in `keep` are never taken as helpers by shape alone."""
     hidden = hidden_meshes(scene)
     drawn = [node for node in scene.nodes if scene.document.nodes[node].mesh is not None and node not in hidden]
     meshes = [node for node in drawn if len(scene.triangles(node))]
@@ -34,7 +34,7 @@ def find_helpers(scene: Scene, keep: Collection[int] = ()) -> dict[int, str]:
 
 
 def hidden_meshes(scene: Scene) -> dict[int, str]:
-    """KHR_node_visibility hides all at and below a node, points and lines too, whatever the nodes below it say."""
+    """The meshes that KHR_node_visibility hides: all at and below a hidden node, points and lines too."""
     raw, hidden = json_list(scene.document.json, "nodes"), set[int | None]()
     for node in scene.nodes:
         if (
@@ -46,22 +46,19 @@ def hidden_meshes(scene: Scene) -> dict[int, str]:
 
 
 def _declared_helpers(scene: Scene, drawn: list[int], meshes: set[int]) -> Iterator[tuple[int, str]]:
-    """By name, extras, material or level of detail. `drawn` are the `meshes`, and those of only points or lines."""
+    """Helpers by name, extras, material or level of detail. `drawn` includes meshes of points or lines."""
     nodes = scene.document.nodes
-    below = {node: int(node in meshes) for node in scene.nodes}
-    for node in reversed(scene.nodes):
-        if (parent := scene.parent[node]) is not None:
-            below[parent] += below[node]
+    below = scene.count_in_subtrees(meshes)
     levels = {node: int(m[1]) for node in scene.nodes if below[node] and (m := _DETAIL_LEVEL.search(nodes[node].name))}
     finest = min(levels.values(), default=0)
-    verdicts: dict[int | None, str | None] = {None: None}
+    reasons: dict[int | None, str | None] = {None: None}
     for node in scene.nodes:
         coarse = "a coarser level of detail" if levels.get(node, finest) > finest else None
         # A name above every mesh is the aircraft's own.
         own = (_reason_from_name(scene, node) or coarse) if below[node] < len(meshes) else None
-        verdicts[node] = verdicts[scene.parent[node]] or own
+        reasons[node] = reasons[scene.parent[node]] or own
     for node in drawn:
-        if why := verdicts[node] or _reason_from_materials(scene, node):
+        if why := reasons[node] or _reason_from_materials(scene, node):
             yield node, why
 
 
@@ -77,23 +74,23 @@ def _reason_from_name(scene: Scene, node: int) -> str | None:
 
 def _reason_from_materials(scene: Scene, node: int) -> str | None:
     materials = scene.document.materials
-    worn = [materials[index] for index in np.unique(scene.materials(node)).tolist() if 0 <= index < len(materials)]
-    if not worn:
+    used = [materials[index] for index in np.unique(scene.materials(node)).tolist() if 0 <= index < len(materials)]
+    if not used:
         is_stand_in = materials and "stand_in" in _lexicon().meanings(scene.document.nodes[node].name)
         return "a stand-in with no material" if is_stand_in else None
-    if all("collision" in _lexicon().meanings(material.name) for material in worn):
+    if all("collision" in _lexicon().meanings(material.name) for material in used):
         return _DESCRIPTIONS["collision"]
-    if any(material.alpha_mode == "OPAQUE" for material in worn):
+    if any(material.alpha_mode == "OPAQUE" for material in used):
         return None
-    if all(material.alpha < _INVISIBLE_ALPHA for material in worn):
+    if all(material.alpha < _INVISIBLE_ALPHA for material in used):
         return "all but invisible"
-    if "glow" in _lexicon().meanings(scene.document.nodes[node].name) and all(m.alpha < 1.0 for m in worn):
+    if "glow" in _lexicon().meanings(scene.document.nodes[node].name) and all(m.alpha < 1.0 for m in used):
         return _DESCRIPTIONS["effect"]
-    return _DESCRIPTIONS["effect"] if all("effect" in _lexicon().meanings(material.name) for material in worn) else None
+    return _DESCRIPTIONS["effect"] if all("effect" in _lexicon().meanings(material.name) for material in used) else None
 
 
 def _surroundings(scene: Scene, meshes: list[int]) -> Iterator[tuple[int, str]]:
-    """A plain floor under, or a plain box or ball round, everything smaller."""
+    """A simple floor under all the smaller meshes, or a simple box or sphere round them."""
     boxes = {node: bounding_box(scene.triangles(node)) for node in meshes}
     by_size = sorted(meshes, key=lambda node: -float(np.linalg.norm(boxes[node][1] - boxes[node][0])))
     for place, node in enumerate(by_size[:-1][:8]):
@@ -122,14 +119,14 @@ def _surroundings(scene: Scene, meshes: list[int]) -> Iterator[tuple[int, str]]:
 def _is_less_detailed(scene: Scene, node: int, others: list[int]) -> bool:
     def detail(mesh: int) -> int:
         triangles = scene.triangles(mesh)
-        return plane_count(triangles, float(np.ptp(bounding_box(triangles), axis=0).max()) or 1.0)
+        return plane_count(triangles, float(extents(triangles).max()) or 1.0)
 
     own = detail(node)
     return any(own < so_far for so_far in accumulate(map(detail, others)))
 
 
 def _outliers(scene: Scene, meshes: list[int]) -> Iterator[tuple[int, str]]:
-    """Small things well clear of the cluster that has grown from the largest mesh."""
+    """Small meshes far from the cluster that contains the largest one."""
     if not meshes:
         return
     boxes = np.array([bounding_box(scene.triangles(node)) for node in meshes])

@@ -1,4 +1,4 @@
-"""Decide which of a mesh's flat things are its wings, tailplane, canard and fins."""
+"""Classify a mesh's lifting surfaces as wings, tailplane, canard, fins, winglets and ventral fins."""
 
 import math
 from dataclasses import dataclass, replace
@@ -56,7 +56,7 @@ class SurfaceLayout:
     """Largest first. One that is off the centreline is the right one of a pair."""
     winglets: tuple[LiftingSurface, ...] = ()
     ventral_fins: tuple[LiftingSurface, ...] = ()
-    """Neither of these is among the `surfaces`."""
+    """These and the winglets are not among the `surfaces`."""
 
     @property
     def wing(self) -> LiftingSurface:
@@ -75,10 +75,10 @@ def spanwise_cuts(triangles: Floats) -> tuple[list[list[SectionCut]], float]:
 def find_layout(triangles: Floats, spanwise: list[list[SectionCut]], step: float) -> SurfaceLayout:
     half_width = step * len(spanwise)
     flat = []
-    for sheet in find_chains(spanwise, step):
-        tip = _tip_station(sheet, spanwise, step)
-        surface = fit_lifting_surface(sheet, RIGHT, step, 0.0, tip)
-        seen = len(sheet) * step
+    for chain in find_chains(spanwise, step):
+        tip = _tip_station(chain, spanwise, step)
+        surface = fit_lifting_surface(chain, RIGHT, step, 0.0, tip)
+        seen = len(chain) * step
         if (
             abs(surface.dihedral_deg) < MAX_DIHEDRAL_DEG
             and seen > max(0.25 * tip, max(2.5 * surface.thickness, 0.15) * surface.mean_chord)
@@ -106,9 +106,9 @@ def find_layout(triangles: Floats, spanwise: list[list[SectionCut]], step: float
     )
 
 
-def _tip_station(sheet: CutChain, spanwise: list[list[SectionCut]], step: float) -> float:
-    """A wing reaches to the middle of a tip tank."""
-    last, beyond = sheet[-1], spanwise[round(sheet[-1].station / step + 0.5) :]
+def _tip_station(chain: CutChain, spanwise: list[list[SectionCut]], step: float) -> float:
+    """The station of a surface's tip. With a tip tank, that is the middle of the tank."""
+    last, beyond = chain[-1], spanwise[round(chain[-1].station / step + 0.5) :]
     is_tank = len(beyond) < 0.15 * len(spanwise) and any(
         cut.front < last.front and cut.back > last.back and abs(cut.level - last.level) < cut.depth
         for cuts in beyond
@@ -118,7 +118,7 @@ def _tip_station(sheet: CutChain, spanwise: list[list[SectionCut]], step: float)
 
 
 def _is_canard(surface: LiftingSurface, wing: LiftingSurface) -> bool:
-    """A close-coupled canard overlaps the wing but stands above it, as a slat does not."""
+    """Whether it is ahead of the wing. A close-coupled canard overlaps the wing but, unlike a slat, is above it."""
     middle = surface.quarter_chord
     [edge], _ = wing.at(middle[[RIGHT]])
     least_arm = 0.45 if middle[UP] - edge[UP] > 0.04 * wing.mean_chord else 0.8
@@ -126,7 +126,7 @@ def _is_canard(surface: LiftingSurface, wing: LiftingSurface) -> bool:
 
 
 def _is_pylon(surface: LiftingSurface, spanwise: list[list[SectionCut]], step: float) -> bool:
-    """It ends in a nacelle, where a canard ends in open air."""
+    """A pylon ends in a nacelle, and a canard in open air."""
     (aft, _, up), chord, tip = surface.leading_edges[-1], surface.chords[-1], round(surface.span / step)
     return any(
         cut.front < aft < cut.back and cut.depth > 0.4 * chord and abs(cut.level - up) < 0.5 * cut.depth
@@ -136,7 +136,7 @@ def _is_pylon(surface: LiftingSurface, spanwise: list[list[SectionCut]], step: f
 
 
 def _extend_to_fins(tailplane: LiftingSurface, fins: tuple[LiftingSurface, ...]) -> LiftingSurface:
-    """A boom or a fin on its tip spoils a tailplane's last slices, but it reaches that far."""
+    """Extend a tailplane to a fin on its tip, which obscures its last slices."""
     aft, right, up = tailplane.leading_edges[-1]
     for fin in fins:
         [edge], [chord] = fin.at(np.array([up]))
@@ -149,7 +149,7 @@ def _extend_to_fins(tailplane: LiftingSurface, fins: tuple[LiftingSurface, ...])
 
 
 def _is_separate_wing(surface: LiftingSurface, wings: list[LiftingSurface]) -> bool:
-    """A lowered flap or a second skin lies too close to a wing to be a wing of its own."""
+    """A lowered flap or a second skin lies too close to a wing to be another wing."""
     apart = [np.abs(surface.quarter_chord - wing.quarter_chord) / wing.mean_chord for wing in wings]
     return all(chords[UP] > 0.4 or chords[AFT] > 1.5 for chords in apart)
 
@@ -167,7 +167,7 @@ class VerticalSurfaces(NamedTuple):
 def find_vertical_surfaces(
     triangles: Floats, wing: LiftingSurface, tailplane: LiftingSurface | None
 ) -> VerticalSurfaces:
-    """A plate on the wing tip, or under the tail, is a fin only on an aircraft that has no better one."""
+    """A plate on the wing tip or under the tail counts as a fin only if there is no other fin."""
     found = _vertical_candidates(triangles, wing)
     on_tips = [each for each in found if _is_on_tip(each, wing)]
     behind = [each for each in found if each.arm_from(wing) > 0.4 * wing.mean_chord and each.area > 0.02 * wing.area]
@@ -186,11 +186,11 @@ def find_vertical_surfaces(
 
 
 def _vertical_candidates(triangles: Floats, wing: LiftingSurface) -> list[LiftingSurface]:
-    """Those on the centreline and to its right, largest first."""
+    """The vertical surfaces on the centreline and to its right, largest first."""
     slices, step = evenly_spaced_cuts(triangles, UP, float(triangles[:, :, UP].min()), _VERTICAL_SLICES)
     found: list[LiftingSurface] = []
-    for sheet in (part for whole in find_chains(slices, step) for part in _split_at_fuselage(whole, step)):
-        seen = fit_lifting_surface(sheet, UP, step, sheet[0].station - 0.5 * step, sheet[-1].station + 0.5 * step)
+    for chain in (part for whole in find_chains(slices, step) for part in _split_at_fuselage(whole, step)):
+        seen = fit_lifting_surface(chain, UP, step, chain[0].station - 0.5 * step, chain[-1].station + 0.5 * step)
         right = seen.quarter_chord[RIGHT]
         if (
             abs(seen.dihedral_deg) <= 90 - MAX_DIHEDRAL_DEG
@@ -201,10 +201,10 @@ def _vertical_candidates(triangles: Floats, wing: LiftingSurface) -> list[Liftin
         ):
             on_body = right < max(min(1.2 * wing.exposed_from, 0.4 * wing.span), 0.1 * wing.span)
             near = triangles_in_range(
-                triangles, AFT, min(cut.front for cut in sheet) - seen.span, max(cut.back for cut in sheet) + seen.span
+                triangles, AFT, min(cut.front for cut in chain) - seen.span, max(cut.back for cut in chain) + seen.span
             )
-            root, tip = (equivalent_end_cut(near, cuts, step, on_body) for cuts in (sheet[::-1], sheet))
-            whole = fit_lifting_surface([root, *sheet, tip], UP, step, root.station, tip.station)
+            root, tip = (equivalent_end_cut(near, cuts, step, on_body) for cuts in (chain[::-1], chain))
+            whole = fit_lifting_surface([root, *chain, tip], UP, step, root.station, tip.station)
             surface = replace(whole, exposed_from=seen.exposed_from)
             if right < 0.04 * wing.span:
                 surface.leading_edges[:, RIGHT] = 0.0
@@ -212,12 +212,12 @@ def _vertical_candidates(triangles: Floats, wing: LiftingSurface) -> list[Liftin
     return found
 
 
-def _split_at_fuselage(sheet: CutChain, step: float) -> list[CutChain]:
-    """A fin goes on across a tailplane, but not across the body into a ventral fin."""
+def _split_at_fuselage(chain: CutChain, step: float) -> list[CutChain]:
+    """Split a chain at large gaps. A fin continues across a tailplane, but not across the fuselage."""
     gaps = [
-        above.station - below.station - step > 0.35 * max(above.chord, below.chord) for below, above in pairwise(sheet)
+        above.station - below.station - step > 0.35 * max(above.chord, below.chord) for below, above in pairwise(chain)
     ]
-    parts = [sheet[start:end] for start, end in pairwise([0, *(np.flatnonzero(gaps) + 1).tolist(), len(sheet)])]
+    parts = [chain[start:end] for start, end in pairwise([0, *(np.flatnonzero(gaps) + 1).tolist(), len(chain)])]
     return sorted((part for part in parts if len(part) >= 3), key=len, reverse=True)
 
 
@@ -234,14 +234,18 @@ def _is_ventral(upright: LiftingSurface, tail: LiftingSurface, wing: LiftingSurf
     return bool(is_lower and is_aft and upright.thickness < 0.15 and 0.005 * wing.area < upright.area < tail.area)
 
 
-def equivalent_end_cut(triangles: Floats, sheet: CutChain, step: float, on_body: bool) -> SectionCut:
-    """The cut beyond the sheet's last that would give it all the area which stands clear of the body."""
-    last, edges = sheet[-1], edge_table(sheet)
+def equivalent_end_cut(triangles: Floats, chain: CutChain, step: float, on_body: bool) -> SectionCut:
+    """A square end for a fin, placed so that the fin has all of its exposed area.
+
+    A chain stops at its last clean section, but the slices beyond, which graze the fuselage or a tailplane, may still
+    be mostly fin.
+    """
+    last, edges = chain[-1], edge_table(chain)
     start, slopes = edges[-1], extrapolate_edges(edges, 1.0) - extrapolate_edges(edges, 0.0)
-    length = last.station - sheet[0].station
+    length = last.station - chain[0].station
     pace = math.copysign(max(0.7 * abs(length), 2 * step), length) / _END_SLICES
     rows = start + slopes * pace * (np.arange(_END_SLICES)[:, None] + 0.5)
-    half_depths = 1.3 * _half_thicknesses(triangles, sheet[len(sheet) // 2]) + 0.01
+    half_depths = 1.3 * _half_thicknesses(triangles, chain[len(chain) // 2]) + 0.01
 
     triangles = triangles_in_range(
         triangles_in_range(triangles, UP, *np.sort(rows[[0, -1], 0])), AFT, rows[:, 1].min(), rows[:, 2].max()
@@ -267,7 +271,7 @@ def equivalent_end_cut(triangles: Floats, sheet: CutChain, step: float, on_body:
 
 
 def _half_thicknesses(triangles: Floats, cut: SectionCut) -> Floats:
-    """How far a clean cut's skin lies from its middle in each column, in chords."""
+    """A clean section's half-thickness at each of `_COLUMNS`, in chords."""
     [segments] = slice_triangles(triangles, UP, np.array([cut.station]))
     column, right = line_hits(segments, cut.front + _COLUMNS * cut.chord)
     aside = np.abs(right - cut.level)
@@ -279,7 +283,7 @@ def _half_thicknesses(triangles: Floats, cut: SectionCut) -> Floats:
 
 
 def _exposed_fraction(flank: Floats, other: Floats, columns: Floats, half_depths: Floats, on_body: bool) -> float:
-    """Of the columns across a slice, those that meet the fin's own skin and are not shut in by the body."""
+    """The fraction of a slice's columns that meet the fin's skin outside the fuselage."""
     (flank_column, flank_aside), (other_column, other_aside) = line_hits(flank, columns), line_hits(other, columns)
     own = np.abs(flank_aside) <= half_depths[flank_column]
     column, aside = np.r_[flank_column[~own], other_column], np.r_[flank_aside[~own], other_aside]

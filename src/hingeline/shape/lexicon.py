@@ -1,4 +1,4 @@
-"""Read a name as people type it: in any case, with or without accents and separators, or with its words glued."""
+"""Find known words in a name, whatever its letter case, accents and separators, and in compounds."""
 
 import re
 import unicodedata
@@ -8,7 +8,7 @@ from difflib import get_close_matches
 _TOKEN = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _MAX_NAME_LENGTH = 200
 _DISTINCTIVE_LENGTH = 6
-"""A word this long is believed whatever it is glued to. "slat" in "translate" and "ail" in "detail" are not."""
+"""A word this long counts inside any compound. "slat" in "translate" and "ail" in "detail" do not."""
 
 
 def tokens(name: str) -> list[str]:
@@ -18,9 +18,9 @@ def tokens(name: str) -> list[str]:
 
 
 class Lexicon:
-    """Spellings and what each means.
+    """Maps spellings to meanings.
 
-    Those listed as "unmistakable" are believed whatever they are glued to, and those as "misspelt" with a letter wrong.
+    Words listed under "unmistakable" count inside any compound, and those under "misspelt" count with a letter wrong.
     """
 
     def __init__(self, spellings: Mapping[str, Iterable[str]]) -> None:
@@ -32,7 +32,7 @@ class Lexicon:
                 self._phrases.add(tuple(tokens(word)))
         self._longest = max(map(len, self._meanings))
         self._misspelt = list(spellings.get("misspelt", ()))
-        self._unglued: dict[str, list[str]] = {}
+        self._split_tokens: dict[str, list[str]] = {}
 
     def meanings(self, name: str) -> set[str]:
         found: set[str] = set()
@@ -41,9 +41,9 @@ class Lexicon:
             # A spelling of several words, such as "leading edge", is read before its words are.
             count = next((n for n in (4, 3, 2) if self._is_phrase(rest[:n])), 1)
             token, rest = "".join(rest[:count]), rest[count:]
-            if token not in self._unglued:
-                self._unglued[token] = self._corrected(token, self._unglue(token))
-            found.update(*(self._meanings[word] for word in self._unglued[token]))
+            if token not in self._split_tokens:
+                self._split_tokens[token] = self._corrected(token, self._split_compound(token))
+            found.update(*(self._meanings[word] for word in self._split_tokens[token]))
         return found
 
     def _is_phrase(self, words: list[str]) -> bool:
@@ -54,8 +54,8 @@ class Lexicon:
             return words
         return get_close_matches(token, self._misspelt, n=1, cutoff=0.85) or words
 
-    def _unglue(self, token: str) -> list[str]:
-        """The fewest known words that cover the most of a token."""
+    def _split_compound(self, token: str) -> list[str]:
+        """The fewest known words that cover the most of a token, by dynamic programming."""
         if token in self._meanings:
             return [token]
         best: list[tuple[int, int, list[str]]] = [(0, 0, [])]

@@ -1,4 +1,4 @@
-"""A lifting surface, reduced from a sheet of cuts to a few straight-edged panels."""
+"""Find lifting surfaces in slices: chain aerofoil sections from slice to slice, then fit straight panels."""
 
 import math
 from collections.abc import Sequence
@@ -10,7 +10,7 @@ from hingeline.common.arrays import Bools, Floats
 from hingeline.shape.slices import AFT, RIGHT, UP, SectionCut
 
 CutChain = list[SectionCut]
-"""The clean cuts of one flat thing, by rising station. Stations that a nacelle or a strut spoils are missing."""
+"""The sections of one surface, by ascending station. Stations that a nacelle or a strut obscures are missing."""
 
 _MAX_THICKNESS = 0.36
 _MAX_EDGE_SLOPE = 3.2  # 73° of sweep; beyond it lie strakes, dorsal fins and the sides of bodies
@@ -25,30 +25,30 @@ _MIN_FACETS_FOR_CAMBER = 9
 
 
 def find_chains(slices: Sequence[Sequence[SectionCut]], step: float) -> list[CutChain]:
-    """The sheets in slices `step` apart, largest first."""
+    """The chains in slices that are `step` apart, largest first."""
     runs = [run for run in _runs(slices, step) if _is_flat(run, step)]
     runs.sort(key=lambda run: -sum(cut.chord for cut in run))
-    sheets = []
+    chains = []
     while runs:
-        sheet = runs.pop(0)
-        while joining := [run for run in runs if _continues(sheet, run)]:
-            nearest = min(joining, key=lambda run: _spanwise_gap(sheet, run))
+        chain = runs.pop(0)
+        while joining := [run for run in runs if _continues(chain, run)]:
+            nearest = min(joining, key=lambda run: _spanwise_gap(chain, run))
             runs.remove(nearest)
-            sheet = sorted(sheet + nearest)
-        sheets.append(sheet)
-    taken = {cut for sheet in sheets if len(sheet) > _MAX_TIP_SLICES for cut in sheet}
+            chain = sorted(chain + nearest)
+        chains.append(chain)
+    taken = {cut for chain in chains if len(chain) > _MAX_TIP_SLICES for cut in chain}
     free = [[cut for cut in cuts if cut not in taken] for cuts in slices]
-    sheets = [_with_tip(sheet, free, step) for sheet in sheets]
-    return sorted(sheets, key=lambda sheet: -sum(cut.chord for cut in sheet))
+    chains = [_with_tip(chain, free, step) for chain in chains]
+    return sorted(chains, key=lambda chain: -sum(cut.chord for cut in chain))
 
 
 def edge_table(cuts: Sequence[SectionCut]) -> Floats:
-    """One row a cut: station, front, back, level."""
+    """One row per cut: station, front, back, level."""
     return np.array([(cut.station, cut.front, cut.back, cut.level) for cut in cuts])
 
 
 def extrapolate_edges(edges: Floats, station: float) -> Floats:
-    """The row that `edges` lead to at `station`, by Theil-Sen lines, which a fillet or a notch does not sway."""
+    """The row of `edges` at `station`, by Theil-Sen regression, which a fillet or a notch does not bias."""
     first, second = np.triu_indices(len(edges), 1)
     change = edges[second] - edges[first]
     slopes = np.median(change / change[:, :1], axis=0)
@@ -72,6 +72,7 @@ def _follows(before: SectionCut, cut: SectionCut, step: float) -> bool:
 
 
 def _runs(slices: Sequence[Sequence[SectionCut]], step: float) -> list[CutChain]:
+    """Chains with no gaps: each cut follows one in the slice before."""
     runs: list[CutChain] = []
     growing: list[CutChain] = []
     for cuts in slices:
@@ -88,20 +89,21 @@ def _runs(slices: Sequence[Sequence[SectionCut]], step: float) -> list[CutChain]
 
 
 def _is_flat(run: CutChain, step: float) -> bool:
-    """A slice of a fuselage or a nacelle can be as slender as an aerofoil, but such a body is as deep as it is wide."""
+    """A fuselage's or a nacelle's section can be as slender as an aerofoil, but the body is as deep as it is wide."""
     return len(run) >= 3 and len(run) * step > 1.2 * sorted(cut.depth for cut in run)[len(run) // 2]
 
 
-def _spanwise_gap(sheet: CutChain, run: CutChain) -> float:
-    return max(run[0].station - sheet[-1].station, sheet[0].station - run[-1].station)
+def _spanwise_gap(chain: CutChain, run: CutChain) -> float:
+    return max(run[0].station - chain[-1].station, chain[0].station - run[-1].station)
 
 
-def _continues(sheet: CutChain, run: CutChain) -> bool:
-    distance = _spanwise_gap(sheet, run)
+def _continues(chain: CutChain, run: CutChain) -> bool:
+    """Whether a run lies where the chain's edges lead, beyond a gap."""
+    distance = _spanwise_gap(chain, run)
     if distance <= 0:
         return False
-    outward = run[0].station > sheet[-1].station
-    near, met = (sheet[-12:], run[1]) if outward else (sheet[:12], run[-2])
+    outward = run[0].station > chain[-1].station
+    near, met = (chain[-12:], run[1]) if outward else (chain[:12], run[-2])
     _, front, back, level = extrapolate_edges(edge_table(near), met.station)
     chord = max(cut.chord for cut in near)
     return bool(
@@ -112,13 +114,13 @@ def _continues(sheet: CutChain, run: CutChain) -> bool:
     )
 
 
-def _with_tip(sheet: CutChain, slices: Sequence[Sequence[SectionCut]], step: float) -> CutChain:
-    """A rounded or raked tip narrows too fast to count as a run."""
-    sheet = list(sheet)
+def _with_tip(chain: CutChain, slices: Sequence[Sequence[SectionCut]], step: float) -> CutChain:
+    """Add the sections of a rounded or raked tip, which narrows too fast to be part of a run."""
+    chain = list(chain)
     for cuts in slices:
-        last = sheet[-1]
+        last = chain[-1]
         slack = _MAX_EDGE_SLOPE * step
-        sheet += [
+        chain += [
             cut
             for cut in cuts
             if 0 < cut.station - last.station < 1.5 * step
@@ -126,7 +128,7 @@ def _with_tip(sheet: CutChain, slices: Sequence[Sequence[SectionCut]], step: flo
             and abs(cut.level - last.level) < _MAX_DIHEDRAL_SLOPE * step
             and cut.depth < last.depth + step
         ][:1]
-    return sheet
+    return chain
 
 
 @dataclass(frozen=True, eq=False)
@@ -139,10 +141,10 @@ class LiftingSurface:
     chords: Floats
     incidences_deg: Floats
     exposed_from: float
-    """The station at which it leaves the body."""
+    """The station at which it leaves the fuselage."""
     thickness: float
     camber: float | None
-    """Both as shares of the chord. A coarse mesh shows no camber."""
+    """Thickness and camber are fractions of the chord. The camber is None if the mesh is too coarse."""
 
     @property
     def stations(self) -> Floats:
@@ -150,6 +152,7 @@ class LiftingSurface:
 
     @property
     def level_axis(self) -> int:
+        """The axis normal to it: UP, or RIGHT for a fin."""
         return RIGHT + UP - self.span_axis
 
     @property
@@ -167,7 +170,7 @@ class LiftingSurface:
 
     @property
     def quarter_chord(self) -> Floats:
-        """The area-weighted middle of the quarter-chord line."""
+        """The area-weighted centre of the quarter-chord line."""
         stations = np.linspace(self.stations[0], self.stations[-1], 33)
         edges, chords = self.at(stations)
         edges[:, AFT] += 0.25 * chords
@@ -194,11 +197,11 @@ class LiftingSurface:
         return edges, np.interp(stations, self.stations, self.chords)
 
     def arm_from(self, wing: "LiftingSurface") -> float:
-        """How far behind the wing it lies."""
+        """The moment arm: how far its quarter chord lies behind the wing's."""
         return float(self.quarter_chord[AFT] - wing.quarter_chord[AFT])
 
     def holds(self, points: Floats, buried: bool = False) -> Bools:
-        """Which points lie on the exposed surface, or with `buried` on any of it from root to tip."""
+        """Which points lie within the exposed surface; with `buried`, within the part in the fuselage too."""
         stations = points[:, self.span_axis]
         edges, chords = self.at(stations)
         behind = points[:, AFT] - edges[:, AFT]
@@ -218,9 +221,9 @@ class LiftingSurface:
         return math.degrees(math.atan2(outer - inner, 0.7 * self.span))
 
 
-def fit_lifting_surface(sheet: CutChain, span_axis: int, step: float, root: float, tip: float) -> LiftingSurface:
-    """Carry a sheet's edges in to the station `root` and out to `tip`, and keep their corners."""
-    edges = _running_median(edge_table(sheet))
+def fit_lifting_surface(chain: CutChain, span_axis: int, step: float, root: float, tip: float) -> LiftingSurface:
+    """Extend a chain's edges to the stations `root` and `tip`, and simplify them to a few sections."""
+    edges = _running_median(edge_table(chain))
     inner = edges[: max(3, len(edges) // 3)]
     root_row = extrapolate_edges(inner, root)
     if edges[0, 0] - root < 1.5 * step:
@@ -233,7 +236,7 @@ def fit_lifting_surface(sheet: CutChain, span_axis: int, step: float, root: floa
     stations, fronts, backs, levels = _simplify_outline(np.vstack([root_row, edges[edges[:, 0] > root + 0.1 * step]])).T
     chords = backs - fronts
 
-    body = sheet[: max(3, round(0.9 * len(sheet)))]
+    body = chain[: max(3, round(0.9 * len(chain)))]
     slopes = np.array([(cut.station, (cut.front_level - cut.back_level) / cut.chord) for cut in body])
     twist = np.interp(stations, [root, tip], [extrapolate_edges(slopes, root)[1], extrapolate_edges(slopes, tip)[1]])
     twist = np.clip(twist, *np.quantile(slopes[:, 1], [0.1, 0.9])) if span_axis == RIGHT else 0.0 * twist
@@ -241,20 +244,20 @@ def fit_lifting_surface(sheet: CutChain, span_axis: int, step: float, root: floa
     leading_edges[:, [AFT, span_axis, RIGHT + UP - span_axis]] = np.c_[fronts, stations, levels + 0.5 * chords * twist]
 
     squarely = math.cos(math.atan2(levels[-1] - levels[0], tip - root))
-    thickness, camber, facets = np.median([(c.depth / c.chord, c.arch / c.chord, c.facets) for c in body], axis=0)
+    thickness, camber, facets = np.median([(c.depth / c.chord, c.camber / c.chord, c.facets) for c in body], axis=0)
     return LiftingSurface(
         span_axis,
         leading_edges,
         chords,
         np.degrees(np.arctan(twist * squarely)),
-        exposed_from=sheet[0].station - 0.5 * step,
+        exposed_from=chain[0].station - 0.5 * step,
         thickness=float(thickness * squarely),
         camber=float(camber * squarely) if facets >= _MIN_FACETS_FOR_CAMBER else None,
     )
 
 
 def _remove_fillet(edges: Floats, inner: Floats) -> None:
-    """Next to the body, keep the edges within the lines that the inner panel follows."""
+    """Next to the fuselage, clamp the edges to the lines that the inner panel follows."""
     for row in edges[: len(inner) // 3]:
         _, front, back, _ = extrapolate_edges(inner, row[0])
         if front < row[2] and row[1] < back and front < back:
@@ -262,7 +265,7 @@ def _remove_fillet(edges: Floats, inner: Floats) -> None:
 
 
 def _running_median(edges: Floats) -> Floats:
-    """A running median takes out flap tracks, pitot tubes and the gaps between controls, and keeps slopes."""
+    """It removes flap tracks, pitot tubes and the gaps between controls, and keeps slopes."""
     smooth = edges.copy()
     for reach in (1, 2):
         if len(edges) > 2 * reach:
@@ -272,7 +275,7 @@ def _running_median(edges: Floats) -> Floats:
 
 
 def _simplify_outline(edges: Floats) -> Floats:
-    """Douglas-Peucker, splitting where the outline is missed by the most area."""
+    """Douglas-Peucker, splitting the segment with the largest area error."""
     stations, kept = edges[:, 0], [0, len(edges) - 1]
     widths = np.gradient(stations)
     area = np.trapezoid(edges[:, 2] - edges[:, 1], stations)

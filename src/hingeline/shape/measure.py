@@ -1,4 +1,4 @@
-"""Everything that a triangle soup shows of an aircraft."""
+"""Measure a whole aircraft from its triangles: surfaces, fuselage, engines and landing gear."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, is_dataclass, replace
@@ -7,7 +7,15 @@ from typing import Any
 import numpy as np
 
 from hingeline.common.arrays import Bools, Floats
-from hingeline.common.geometry import area_vectors, areas, bounding_box, sample_surface
+from hingeline.common.geometry import (
+    area_vectors,
+    areas,
+    bounding_box,
+    connected_components,
+    sample_surface,
+    unit,
+    weld_vertices,
+)
 from hingeline.shape.fuselage import Boom, MeasuredFuselage, find_booms, find_fuselage
 from hingeline.shape.layout import NoAircraftError, SurfaceLayout, find_layout, spanwise_cuts
 from hingeline.shape.lifting import LiftingSurface
@@ -34,7 +42,7 @@ _PARALLEL = 0.9999
 
 @dataclass(frozen=True, eq=False)
 class Gear:
-    """The bottoms of the tyres."""
+    """The points at which the tyres touch the ground."""
 
     main: Floats
     """The right one."""
@@ -49,7 +57,7 @@ class Gear:
 def find_gear(
     triangles: Floats, body: MeasuredFuselage, wing: LiftingSurface, nacelles: Sequence[Nacelle]
 ) -> Gear | None:
-    """None where nothing hangs low enough to stand on. Leave the propeller out of `triangles`."""
+    """None if nothing hangs low enough to stand on. Leave the propeller out of `triangles`."""
     length = float(np.ptp(triangles[..., AFT]))
     middle, width = wing.quarter_chord[AFT], body.widths.max()
     belly, clearance = body.bottoms.min(), 0.08 * body.heights.max()
@@ -72,7 +80,7 @@ def find_gear(
 
 
 def _contact_point(triangles: Floats, length: float) -> Floats | None:
-    """The middle of the lowest patch, which on a bogie is several tyres."""
+    """The centre of the lowest patch, which on a bogie spans several tyres."""
     if not len(triangles):
         return None
     bottom = triangles[..., UP].min()
@@ -83,7 +91,7 @@ def _contact_point(triangles: Floats, length: float) -> Floats | None:
 
 @dataclass(frozen=True, eq=False)
 class MeasuredShape:
-    """In the mesh's own units. Points are [aft, right, up]."""
+    """An aircraft's geometry, in the mesh's own units. Points are [aft, right, up]."""
 
     layout: SurfaceLayout
     body: MeasuredFuselage | None
@@ -156,6 +164,8 @@ def _bank_deg(triangles: Floats, semi_span: float) -> float:
 
 
 def scaled(shape: MeasuredShape, factor: float) -> MeasuredShape:
+    """The shape with every length multiplied by `factor`, which is far quicker than measuring it again."""
+
     def grown(value: Any) -> Any:
         if isinstance(value, tuple):
             return tuple(grown(each) for each in value)
@@ -169,6 +179,7 @@ def scaled(shape: MeasuredShape, factor: float) -> MeasuredShape:
 
 
 def without_stray_faces(triangles: Floats) -> Floats:
+    """Drop smoke trails, tow lines and specks: faces well outside the box that holds nearly all the area."""
     if not areas(triangles).any():
         return triangles[:0]
     low, high = np.quantile(
@@ -181,18 +192,13 @@ def without_stray_faces(triangles: Floats) -> Floats:
 
 
 def _grow_to_flat_faces(triangles: Floats, chosen: Bools, size: float) -> Bools:
-    """The chosen triangles and the rest of their flat faces, so that a finely meshed streak goes whole."""
-    from scipy.sparse import coo_matrix
-    from scipy.sparse.csgraph import connected_components
-
-    cells = np.rint(triangles / (_COPLANAR * size)).clip(-1e15, 1e15).astype(np.int64)
-    keys = (cells[..., 0] * 0x1F3D5B79A1C3E5 + cells[..., 1] * 0x2545F4914F + cells[..., 2]).ravel()
-    normals = area_vectors(triangles) / np.maximum(areas(triangles), 1e-300)[:, None]
+    """The chosen triangles and all that are coplanar and connected with them, so that meshing makes no difference."""
+    vertices, normals = weld_vertices(triangles, _COPLANAR * size).ravel(), unit(area_vectors(triangles))
     # In this order, the triangles of one face are neighbours at each vertex that they share.
-    order = np.lexsort((np.repeat(np.abs(normals @ [0.31, 0.57, 0.76]), 3), keys))
+    order = np.lexsort((np.repeat(np.abs(normals @ [0.31, 0.57, 0.76]), 3), vertices))
     one, other = order[:-1] // 3, order[1:] // 3
-    is_flush = np.abs(np.einsum("ij,ij->i", normals[one], normals[other])) > _PARALLEL
-    joins = (np.diff(keys[order]) == 0) & is_flush
-    links = coo_matrix((np.ones(joins.sum(), bool), (one[joins], other[joins])), shape=(len(triangles),) * 2)
-    faces = connected_components(links, directed=False)[1]
+    is_coplanar = np.abs(np.einsum("ij,ij->i", normals[one], normals[other])) > _PARALLEL
+    pairs = np.column_stack([one, other])[(np.diff(vertices[order]) == 0) & is_coplanar]
+    each_with_itself = np.arange(len(triangles)).repeat(2).reshape(-1, 2)
+    faces = connected_components(np.concatenate([each_with_itself, pairs]))[: len(triangles)]
     return np.isin(faces, faces[chosen])

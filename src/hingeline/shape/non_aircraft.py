@@ -1,4 +1,4 @@
-"""Shapes that have something thin and level, and are still no aeroplane."""
+"""Recognise shapes that have something flat and level, but are not aeroplanes: helicopters, drones, signs."""
 
 import math
 
@@ -11,14 +11,14 @@ from hingeline.shape.lifting import LiftingSurface
 from hingeline.shape.slices import AFT, RIGHT, UP
 
 _MIN_WING_AREA = 0.03
-"""Area over the length squared. The Douglas X-3, which was nearly all nose, had 0.037."""
+"""Wing area over the length squared. The Douglas X-3, an extreme case, had 0.037."""
 _MIN_WING_AREA_AT_AN_END = 0.09
 _MAX_FORWARD_SWEEP_DEG = -50.0
 _SAMPLES, _CELLS = 20_000, 32
 
 
 def why_no_aeroplane(triangles: Floats, layout: SurfaceLayout) -> str | None:
-    """What is missing, in words that follow "it is no aeroplane:"."""
+    """The reason, in words that follow "it is no aeroplane:". None for an aeroplane."""
     low, high = bounding_box(triangles)
     wing, length = layout.wing, float(high[AFT] - low[AFT])
     if not layout.fins and _is_symmetric_fore_and_aft(triangles, layout):
@@ -53,7 +53,7 @@ def _is_rotor(wing: LiftingSurface, low: Floats, high: Floats) -> bool:
 
 
 def _is_base(wing: LiftingSurface, low: Floats, high: Floats) -> bool:
-    """Flying wings are under a fifth as tall as they are wide. One on a stand has its wing at the top."""
+    """Whether it is the flat base of something tall. A flying wing on a stand has its wing at the top."""
     _, width, height = high - low
     return bool(height > 0.5 * width and wing.quarter_chord[UP] - low[UP] < 0.25 * height)
 
@@ -75,6 +75,6 @@ def _is_symmetric_fore_and_aft(triangles: Floats, layout: SurfaceLayout) -> bool
 
 
 def _plan_silhouette(triangles: Floats) -> Bools:
-    """From above, as cells of [aft, right]."""
+    """An occupancy grid of the shape seen from above, indexed [aft, right]."""
     points = sample_surface(triangles, _SAMPLES)[0]
     return np.histogram2d(points[:, AFT], points[:, RIGHT], bins=_CELLS)[0] > 0

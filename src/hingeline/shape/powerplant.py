@@ -1,4 +1,4 @@
-"""The signs of engines on a mesh: a propeller on the nose, and nacelles beside the fuselage."""
+"""Find propellers and engine nacelles on a mesh, by their shape."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -32,7 +32,7 @@ _SMALLEST_RADIUS, _LARGEST_RADIUS, _LAYER_DEPTH, _MIN_SPACING = 0.025, 0.3, 0.01
 
 @dataclass(frozen=True, eq=False)
 class PropellerDisc:
-    """What a propeller sweeps."""
+    """The disc that a propeller sweeps."""
 
     hub: Floats
     diameter: float
@@ -45,7 +45,7 @@ class PropellerDisc:
 
     @property
     def box(self) -> Floats:
-        """The lowest and the highest corner of what it holds."""
+        """The bounding box of the space that `holds` tests."""
         return self.hub + np.outer([-self.diameter, self.diameter], _DISC_REACH)
 
 
@@ -69,7 +69,7 @@ def swept_disc(triangles: Floats) -> PropellerDisc:
 def distinct_propellers(
     discs: Sequence[PropellerDisc], nacelles: Sequence[Nacelle], span: float
 ) -> tuple[PropellerDisc, ...]:
-    """One disc a propeller, whose blades, blur and spinner are often parts of their own. A jet's fan is none."""
+    """One disc per propeller, whose blades, blur and spinner are often separate parts. Fans are dropped."""
     kept: list[PropellerDisc] = []
     for disc in sorted(discs, key=lambda disc: -disc.diameter):
         ducted = any(
@@ -84,7 +84,7 @@ def distinct_propellers(
 
 
 def find_nose_propeller(triangles: Floats, body: MeasuredFuselage) -> PropellerDisc | None:
-    """Blades are whatever reaches, just behind the tip of the nose, well beyond the cowling that follows them."""
+    """Blades are what reaches, just behind the tip of the nose, well beyond the cowling's radius."""
     nose, length = triangles[..., AFT].min(), np.ptp(triangles[..., AFT])
     near = clip_to_range(clip_to_range(triangles, AFT, end=nose + 0.08 * length), RIGHT, -0.25 * length, 0.25 * length)
     if not len(near):
@@ -112,7 +112,7 @@ def find_nacelles(
     layout: SurfaceLayout,
     body: MeasuredFuselage | None,
 ) -> tuple[Nacelle, ...]:
-    """Deep things that jut out ahead of the wing, or hang between it and the tail, over several slices."""
+    """Thick sections, over several slices, that project ahead of the wing or lie between it and the tail."""
     wing = layout.wing
     beside_body = 0.5 * float(np.median(np.sort(body.widths)[len(body.widths) // 2 :])) if body else 0.0
     groups: list[list[SectionCut]] = []
@@ -172,7 +172,10 @@ def _adjoins(before: SectionCut, cut: SectionCut, step: float) -> bool:
 
 
 def find_propellers(triangles: Floats, spanwise: list[list[SectionCut]], layout: SurfaceLayout) -> list[PropellerDisc]:
-    """Blades face the stream, lie in one plane near the end of a body, balance about it, and turn in open air."""
+    """Find unnamed propellers on the nose, on the tail, and ahead of or behind the wing.
+
+    Blades face the flow, lie in one plane near the end of a body, balance about its axis, and turn in open air.
+    """
     span = 2 * layout.wing.span
     normals = area_vectors(triangles)
     facing = triangles[normals[:, AFT] ** 2 > _MIN_FACING**2 * np.einsum("ij,ij->i", normals, normals)]
@@ -203,7 +206,7 @@ def find_propellers(triangles: Floats, spanwise: list[list[SectionCut]], layout:
 
 
 def _hub_candidates(spanwise: list[list[SectionCut]], layout: SurfaceLayout, inward: float) -> Iterator[Floats]:
-    """The noses of the body and of whatever juts from the wing, or with `inward` = -1 their tails."""
+    """The front ends of the fuselage and of what projects from the wing; with `inward` = -1, the rear ends."""
 
     def end(cut: SectionCut) -> tuple[float, float, float]:
         return (cut.front, cut.station, cut.front_level) if inward > 0 else (cut.back, cut.station, cut.back_level)
@@ -223,6 +226,7 @@ def _hub_candidates(spanwise: list[list[SectionCut]], layout: SurfaceLayout, inw
 
 
 def _fit_disc(blades: Floats, skin: Floats, hub: Floats, most: float, layout: SurfaceLayout) -> PropellerDisc | None:
+    """The propeller in the plane of `hub`, if there is one with a radius under `most`."""
     span = 2 * layout.wing.span
     layer = blades[np.abs(blades[:, AFT] - hub[AFT]) < _LAYER_DEPTH * span]
     radii = np.linalg.norm((layer - hub)[:, 1:], axis=1)
@@ -247,7 +251,7 @@ def _fit_disc(blades: Floats, skin: Floats, hub: Floats, most: float, layout: Su
 
 
 def _is_in_open_air(disc: PropellerDisc, blades: Floats, skin: Floats, side: float, layout: SurfaceLayout) -> bool:
-    """Whether the blades have open air behind them, or with `side` = -1 before them."""
+    """Whether the blades have open air behind them, or with `side` = -1 ahead of them."""
     radius = 0.5 * disc.diameter
     offsets = (skin - disc.hub) / radius
     depth, reach = side * offsets[:, AFT], np.hypot(offsets[:, RIGHT], offsets[:, UP])
@@ -264,18 +268,18 @@ def _is_in_open_air(disc: PropellerDisc, blades: Floats, skin: Floats, side: flo
 
 
 def _occupied_sectors(offsets: Floats) -> int:
-    """How many of those round the hub hold any of the points."""
+    """How many of the angular sectors round the hub contain a point."""
     return len(np.unique(np.floor(np.arctan2(offsets[:, RIGHT], offsets[:, UP]) * _SECTORS / (2 * np.pi))))
 
 
 def _cell_ids(offsets: Floats) -> Floats:
-    """A number for each square of a grid that is laid over the disc."""
+    """The cell that each point is in, on a square grid over the disc."""
     lanes: Floats = np.round(offsets[:, 1:] * _CELLS_PER_RADIUS) @ [1.0, 100.0]
     return lanes
 
 
 def _extend_to_tips(disc: PropellerDisc, facing: Floats) -> PropellerDisc:
-    """Few samples fall on a pointed blade's tip, but a corner lies there."""
+    """Grow the disc to the blades' outermost vertices, since few samples fall on a pointed tip."""
     radius = 0.5 * disc.diameter
     offsets = (
         triangles_in_range(facing, AFT, disc.hub[AFT] - 0.2 * radius, disc.hub[AFT] + 0.2 * radius) - disc.hub

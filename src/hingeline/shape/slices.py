@@ -1,6 +1,8 @@
-"""Plane slices through a triangle soup, and the separate pieces that each slice shows.
+"""Slice and clip triangles with planes. Points are [aft, right, up].
 
-Points are [aft, right, up]. A segment's two ends keep the two coordinates that lie in its plane, in that order.
+A slice is (n, 2, 2) segments, in the two coordinates that lie in its plane. Clipping (Sutherland and Hodgman, 1974)
+gives the exact extent of a surface in a region, where its vertices would not: a large triangle may cross a region with
+no vertex inside it.
 """
 
 from typing import NamedTuple
@@ -9,28 +11,31 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hingeline.common.arrays import Floats, Ints
+from hingeline.common.geometry import lone_corner_first
 
 AFT, RIGHT, UP = 0, 1, 2
 _GAP_SHARE = 0.01
 _DEFLECTED = 0.3
-"""The change of slope at which the end of a mean line is taken for a control that is modelled deflected."""
+"""The change of slope at which the rear of a mean line is taken for a control that is modelled deflected."""
 _CHORD_SHARES = np.array([0.01, 0.1, 0.2, 0.3, 0.4, 0.5, 0.65, 0.8, 0.99])
 
 
 class SectionCut(NamedTuple):
-    """One piece of a lengthwise slice, read as if it were an aerofoil."""
+    """One connected outline in a chordwise slice, measured as an aerofoil section."""
 
     station: float
+    """The slice's position along the span."""
     front: float
     back: float
     front_level: float
     back_level: float
-    """Where its mean line starts and ends: how high on a wing, how far right on a fin."""
+    """The mean line's position at each end: its height on a wing, and how far right it is on a fin."""
     depth: float
-    arch: float
-    """The mean line's height above the chord, at 40% of it."""
+    """The greatest thickness."""
+    camber: float
+    """The mean line's height above the chord, at 40% of the chord."""
     facets: int
-    """How many different slopes its outline has, however many segments each is made of."""
+    """The number of distinct slopes in the outline, which subdivision does not change."""
 
     @property
     def chord(self) -> float:
@@ -42,13 +47,12 @@ class SectionCut(NamedTuple):
 
 
 def slice_triangles(triangles: Floats, axis: int, stations: Floats) -> list[Floats]:
-    """For each of the rising `stations` along `axis`, the (n, 2, 2) segments in which its plane meets the mesh."""
+    """For each of the ascending `stations` along `axis`, the segments in which its plane meets the mesh."""
     station_index, triangle_index = _crossings(*_reach(triangles, axis), stations)
     corners = triangles[triangle_index]
     beyond = corners[:, :, axis] - stations[station_index, None]
-    side = beyond >= 0
-    lone = np.where(side[:, 0] == side[:, 1], 2, np.where(side[:, 0] == side[:, 2], 1, 0))[:, None]
-    rows, others = np.arange(len(corners))[:, None], (lone + np.array([1, 2])) % 3
+    lone, others = np.split(lone_corner_first(beyond >= 0), [1], axis=1)
+    rows = np.arange(len(corners))[:, None]
     share = beyond[rows, lone] / (beyond[rows, lone] - beyond[rows, others])
     ends = corners[rows, lone] + share[:, :, None] * (corners[rows, others] - corners[rows, lone])
     order = np.argsort(station_index, kind="stable")
@@ -68,7 +72,7 @@ def evenly_spaced_cuts(triangles: Floats, axis: int, start: float, count: int) -
 
 
 def line_hits(segments: Floats, columns: Floats) -> tuple[Ints, Floats]:
-    """Where lines at the rising first coordinates `columns` meet segments: which column, and the second coordinate."""
+    """Where lines at the ascending first coordinates `columns` cross segments: the column, and the second coordinate."""
     first = segments[:, :, 0].T
     column_index, segment_index = _crossings(np.minimum(*first), np.maximum(*first), columns)
     start, end = segments[segment_index, 0], segments[segment_index, 1]
@@ -85,7 +89,7 @@ def envelope(column_index: Ints, levels: Floats, count: int) -> tuple[Floats, Fl
 
 
 def section_cuts(segments: Floats, station: float, gap: float) -> list[SectionCut]:
-    """Split a slice wherever a clear lane wider than `gap` crosses it. Pieces no longer than `gap` are dropped."""
+    """Split a slice into separate outlines at gaps wider than `gap`. Outlines shorter than that are dropped."""
     low, high = np.minimum(segments[:, 0], segments[:, 1]), np.maximum(segments[:, 0], segments[:, 1])
     cuts, waiting = [], [np.arange(len(segments))] if len(segments) else []
     while waiting:
@@ -103,7 +107,7 @@ def section_cuts(segments: Floats, station: float, gap: float) -> list[SectionCu
 
 
 def triangles_in_range(triangles: Floats, axis: int, start: float, end: float) -> Floats:
-    """The triangles that reach into a range along an axis."""
+    """The whole triangles that overlap a range along an axis."""
     low, high = _reach(triangles, axis)
     inside: Floats = triangles[(high >= start) & (low <= end)]
     return inside
@@ -150,16 +154,14 @@ def _facet_count(segments: Floats) -> int:
 
 
 def clip_to_half_space(triangles: Floats, normal: ArrayLike, least: float) -> Floats:
-    """What lies where `point @ normal >= least`. The winding is kept."""
+    """The parts of the triangles where `point @ normal >= least`. The winding is kept."""
     heights = (triangles.reshape(-1, 3) @ np.asarray(normal, float)).reshape(-1, 3) - least
     a, b, c = heights.T
     is_whole = np.minimum(np.minimum(a, b), c) >= 0.0
     if is_whole.all():
         return triangles
     crossing = np.flatnonzero(~is_whole & (np.maximum(np.maximum(a, b), c) > 0.0))
-    inside = heights[crossing] > 0.0
-    lone = np.where(inside[:, 0] == inside[:, 1], 2, np.where(inside[:, 0] == inside[:, 2], 1, 0))
-    order = crossing[:, None], (lone[:, None] + np.arange(3)) % 3
+    order = crossing[:, None], lone_corner_first(heights[crossing] > 0.0)
     (first, second, third), (a, b, c) = triangles[order].transpose(1, 0, 2), heights[order].T[:, :, None]
     near, far = first + a / (a - b) * (second - first), first + a / (a - c) * (third - first)
     is_tip = a[:, 0] > 0.0
@@ -168,7 +170,7 @@ def clip_to_half_space(triangles: Floats, normal: ArrayLike, least: float) -> Fl
 
 
 def clip_to_range(triangles: Floats, axis: int, start: float = -np.inf, end: float = np.inf) -> Floats:
-    """What lies in a range along an axis."""
+    """The parts of the triangles within a range along an axis."""
     along = np.eye(3)[axis]
     return clip_to_half_space(
         clip_to_half_space(triangles_in_range(triangles, axis, start, end), along, start), -along, -end
@@ -190,6 +192,6 @@ def clip_outside_box(triangles: Floats, low: Floats, high: Floats) -> Floats:
 
 
 def fold_to_right(triangles: Floats) -> Floats:
-    """Both halves, laid on the right of the centreline."""
+    """The right half, together with the mirror image of the left half."""
     left = triangles[triangles[:, :, RIGHT].min(axis=1, initial=0.0) < 0.0] * [1.0, -1.0, 1.0]
     return np.concatenate([clip_to_range(triangles, RIGHT, start=0.0), clip_to_range(left, RIGHT, start=0.0)])

@@ -1,1 +1,1 @@
-"""Cut control surfaces out of a mesh that has none."""
+"""Cut control surfaces and propellers out of a mesh that has no separate ones."""

@@ -1,11 +1,14 @@
-"""Build what moves for one control, and what closes the fixed side. All in the site's axes."""
+"""Build a cut control's moving pieces, and the cap faces that close the cut on both sides.
+
+Each cap face takes its material and colour from the skin beside it. Points are in the region's axes.
+"""
 
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from hingeline.common.arrays import Bools, Floats, Ints
-from hingeline.common.geometry import area_vectors
+from hingeline.common.geometry import area_vectors, areas, connected_components, weld_vertices
 from hingeline.rig.cutting.region import HEIGHT, SPAN, SkinEnvelope, X
 from hingeline.rig.cutting.selection import ControlSelection, is_upper
 from hingeline.rig.finding.plates import HingeLine
@@ -14,11 +17,9 @@ from hingeline.rig.fragments import (
     ON_PLANE,
     Fragments,
     clip_to_planes,
-    connected_components,
     edge_keys,
     join_fragments,
     plane_distances,
-    weld_vertices,
 )
 from hingeline.shape.slices import slice_triangles
 
@@ -33,57 +34,57 @@ class ControlPiece:
     """One moving piece. A split control has two."""
 
     skin: Fragments
-    lining: Fragments
+    cap_faces: Fragments
     swing: float
-    """1 if a rising value takes what lies aft of the hinge upward, else -1."""
+    """1 if a rising value lifts what is aft of the hinge, else -1."""
     suffix: str = ""
 
 
 @dataclass(frozen=True, eq=False)
 class ControlGeometry:
-    leaves: tuple[ControlPiece, ...]
-    lining: Fragments
-    """Of the fixed side."""
+    pieces: tuple[ControlPiece, ...]
+    cap_faces: Fragments
+    """Those of the fixed side."""
     end_walls: tuple[tuple[Floats, Fragments], ...] = ()
-    """Of the fixed side too, each with its plane. They are needed only where no other control lies beyond."""
+    """The fixed side's end caps, each with its plane. They are needed only where no control adjoins."""
 
 
 def build_control(skin: SkinEnvelope, choice: ControlSelection, is_opaque: Bools) -> ControlGeometry:
-    """`is_opaque` is by source. A decal goes with the skin, but neither shapes a lining nor colours one."""
-    site, bounds, moving = skin.site, choice.bounds, join_fragments([choice.skin, choice.fittings])
-    areas, is_solid = np.linalg.norm(area_vectors(choice.skin.points), axis=1), is_opaque[choice.skin.sources]
-    solid = choice.skin[is_solid | (areas[is_solid].sum() < 0.45 * areas.sum())]
-    handedness = float(np.linalg.det(site.axes))
-    if site.build == "plate":
-        leaf = ControlPiece(
+    """`is_opaque` is by source. A decal moves with the skin, but does not shape or colour the cap faces."""
+    region, bounds, moving = skin.region, choice.bounds, join_fragments([choice.skin, choice.fittings])
+    sizes, is_solid = areas(choice.skin.points), is_opaque[choice.skin.sources]
+    solid = choice.skin[is_solid | (sizes[is_solid].sum() < 0.45 * sizes.sum())]
+    handedness = float(np.linalg.det(region.axes))
+    if region.build == "plate":
+        piece = ControlPiece(
             moving, _back_faces(solid, _inset_points(skin, solid, _PLATE), handedness, is_hollow=False), 1.0
         )
         return ControlGeometry(
-            (leaf,), _back_faces(solid, _inset_points(skin, solid, _WELL), handedness, is_hollow=True)
+            (piece,), _back_faces(solid, _inset_points(skin, solid, _WELL), handedness, is_hollow=True)
         )
     ends = [_flat_cap(*_section_outlines(choice.skin, plane, X, is_opaque), -plane[:3]) for plane in bounds.ends]
     fronts = [(_section_outlines(choice.skin, plane, SPAN, is_opaque), -plane[:3]) for plane in bounds.along]
     closing = [_flat_cap(*outline, outward) for outline, outward in fronts]
     closing.append(_hole_patches(choice.skin, choice.passed_over, handedness))
-    if site.build == "split":
-        leaves = []
+    if region.build == "split":
+        pieces = []
         for swing, suffix in ((1.0, ""), (-1.0, "_lower")):
             own = solid[is_upper(skin, solid) == (swing > 0)]
-            lining = _back_faces(own, _inset_points(skin, own, swing * _SPLIT_HALF), handedness, is_hollow=False)
-            leaves.append(ControlPiece(moving[is_upper(skin, moving) == (swing > 0)], lining, swing, suffix))
+            cap_faces = _back_faces(own, _inset_points(skin, own, swing * _SPLIT_HALF), handedness, is_hollow=False)
+            pieces.append(ControlPiece(moving[is_upper(skin, moving) == (swing > 0)], cap_faces, swing, suffix))
     else:
         noses = [_rounded_cap(*outline, bounds.hinge, outward) for outline, outward in fronts]
-        leaves = [
-            ControlPiece(moving, join_fragments([*ends, *closing, *noses]), 1.0 if site.build == "leading" else -1.0)
+        pieces = [
+            ControlPiece(moving, join_fragments([*ends, *closing, *noses]), 1.0 if region.build == "leading" else -1.0)
         ]
     end_walls = tuple((plane, _flipped(end)) for plane, end in zip(bounds.ends, ends, strict=True))
     return ControlGeometry(
-        tuple(leaf for leaf in leaves if len(leaf.skin)), _flipped(join_fragments(closing)), end_walls
+        tuple(piece for piece in pieces if len(piece.skin)), _flipped(join_fragments(closing)), end_walls
     )
 
 
 def trim_end_wall(skin: SkinEnvelope, plane: Floats, end_wall: Fragments, fixed: Floats) -> Fragments:
-    """As much of an end wall as has `fixed` triangles just beyond it."""
+    """The part of an end cap that has `fixed` triangles just beyond it."""
     station = -(plane[3] + 100 * ON_PLANE) * plane[SPAN]
     (segments,) = slice_triangles(fixed, SPAN, np.array([station]))
     points = np.insert(segments, SPAN, station, axis=2)
@@ -96,7 +97,7 @@ def trim_end_wall(skin: SkinEnvelope, plane: Floats, end_wall: Fragments, fixed:
 
 
 def _inset_points(skin: SkinEnvelope, pieces: Fragments, share_of_thickness: float) -> Floats:
-    """Their corners moved down into the surface, by nothing at the trailing edge."""
+    """The corners moved into the surface by a fraction of its thickness, fading out at the trailing edge."""
     share, lower, upper = skin.at(pieces.points)
     points = pieces.points.copy()
     points[..., HEIGHT] -= share_of_thickness * (upper - lower) * np.clip((0.95 - share) / 0.1, 0.0, 1.0)
@@ -109,25 +110,25 @@ class Edges:
     """(n, 2, 3)"""
     sources: Ints
     weights: Floats
-    """(n, 3): a place in each one's source, a little way in from the edge, where the texture may have a seam."""
+    """(n, 3): a barycentric point in each source, inset from the edge, where the texture may have a seam."""
 
     def __getitem__(self, rows: Ints | Bools) -> "Edges":
         return Edges(self.ends[rows], self.sources[rows], self.weights[rows])
 
 
-def _select_edges(soup: Fragments, chosen: Bools) -> Edges:
+def _select_edges(fragments: Fragments, chosen: Bools) -> Edges:
     """`chosen` is (n, 3), for the edge from each corner to the next."""
     rows, corners = np.nonzero(chosen)
     pairs = rows[:, None], (corners[:, None] + np.arange(2)) % 3
-    weights = 0.7 * soup.weights[pairs].mean(axis=1) + 0.3 * soup.weights[rows].mean(axis=1)
-    return Edges(soup.points[pairs], soup.sources[rows], weights)
+    weights = 0.7 * fragments.weights[pairs].mean(axis=1) + 0.3 * fragments.weights[rows].mean(axis=1)
+    return Edges(fragments.points[pairs], fragments.sources[rows], weights)
 
 
 def _section_outlines(skin: Fragments, plane: Floats, axis: int, is_opaque: Bools) -> tuple[Edges, Edges]:
-    """The lower and the upper outline of a skin where it ends on a plane, in matching steps along an axis.
+    """The lower and the upper outline of a skin on a plane, divided into matching steps along an axis.
 
-    Outlines need no closed loop, so an open or a doubled skin does as well as a sound one. `is_opaque` is by source:
-    a decal neither shapes an outline nor colours one, unless there is nothing else.
+    The outlines need not form a closed loop, so open and doubled skins work too. `is_opaque` is by source: a decal is
+    used only where there is nothing else.
     """
     is_on = plane_distances(skin.points, plane) == 0.0
     edges = _select_edges(skin, is_on & np.roll(is_on, -1, axis=1))
@@ -155,7 +156,7 @@ def _flat_cap(lower: Edges, upper: Edges, outward: Floats) -> Fragments:
 
 
 def _rounded_cap(lower: Edges, upper: Edges, hinge: HingeLine, outward: Floats) -> Fragments:
-    """The section swept round the hinge into the fixed side, so that no turn of the control opens a slot."""
+    """The section swept round the hinge into the fixed side, so that no deflection opens a gap."""
     runs = np.abs([edges.ends[:, 1] - edges.ends[:, 0] for edges in (lower, upper)])
     is_gentle = (runs[..., HEIGHT] - runs[..., SPAN]).max(axis=0) < 0.0  # not the face of a tip
     lower, upper, bands, arcs = lower[is_gentle], upper[is_gentle], [], []
@@ -181,8 +182,8 @@ def _rounded_cap(lower: Edges, upper: Edges, hinge: HingeLine, outward: Floats) 
 
 
 def _back_faces(skin: Fragments, sunk: Floats, handedness: float, is_hollow: bool) -> Fragments:
-    """A copy of a skin at the points `sunk`, and a rim that joins the two: a plate's back, or the well under it."""
-    keys = edge_keys(weld_vertices(skin.points))
+    """A copy of a skin at the points `sunk`, joined to it by a rim: a spoiler's back, or the well under it."""
+    keys = edge_keys(weld_vertices(skin.points, ON_PLANE))
     _, numbers, counts = np.unique(keys, return_inverse=True, return_counts=True)
     is_rim = counts[numbers].reshape(keys.shape) == 1
     rim, sunk_rim = _select_edges(skin, is_rim), _select_edges(replace(skin, points=sunk), is_rim)
@@ -195,20 +196,20 @@ def _back_faces(skin: Fragments, sunk: Floats, handedness: float, is_hollow: boo
 
 
 def _hole_patches(taken: Fragments, left: Fragments, handedness: float) -> Fragments:
-    """Close the holes where a pylon or a strut grew out of the skin, with a fan over each. They face out of `taken`."""
-    keys = edge_keys(weld_vertices(np.concatenate([taken.points, left.points])))
+    """A triangle fan over each hole where a pylon or a strut joined the skin, facing out of `taken`."""
+    keys = edge_keys(weld_vertices(np.concatenate([taken.points, left.points]), ON_PLANE))
     torn = _select_edges(taken, np.isin(keys[: len(taken)], keys[len(taken) :]))
     if not len(torn.ends):
         return NO_FRAGMENTS
-    hole = np.unique(connected_components(weld_vertices(torn.ends)), return_inverse=True)[1]
+    hole = np.unique(connected_components(weld_vertices(torn.ends, ON_PLANE)), return_inverse=True)[1]
     middles = torn.ends.mean(axis=1)
     centres = np.column_stack([np.bincount(hole, column) for column in middles.T]) / np.bincount(hole)[:, None]
     points = np.stack([torn.ends[:, 1], torn.ends[:, 0], centres[hole]], axis=1)
     return _faces(torn, points, np.repeat(handedness * area_vectors(points)[:, None], 3, axis=1))
 
 
-def _flipped(lining: Fragments) -> Fragments:
-    return lining if lining.normals is None else replace(lining, normals=-lining.normals)
+def _flipped(cap_faces: Fragments) -> Fragments:
+    return cap_faces if cap_faces.normals is None else replace(cap_faces, normals=-cap_faces.normals)
 
 
 def _quad_strip(edges: Edges, one: Floats, other: Floats, one_normal: Floats, other_normal: Floats) -> Fragments:
@@ -222,6 +223,6 @@ def _faces(edges: Edges, points: Floats, normals: Floats) -> Fragments:
     return _without_degenerate(Fragments(points, edges.sources, np.repeat(edges.weights[:, None], 3, axis=1), normals))
 
 
-def _without_degenerate(lining: Fragments) -> Fragments:
-    assert lining.normals is not None
-    return lining[(np.linalg.norm(area_vectors(lining.points), axis=1) > ON_PLANE**2) & lining.normals.any(axis=(1, 2))]
+def _without_degenerate(cap_faces: Fragments) -> Fragments:
+    assert cap_faces.normals is not None
+    return cap_faces[(areas(cap_faces.points) > ON_PLANE**2) & cap_faces.normals.any(axis=(1, 2))]

@@ -1,4 +1,7 @@
-"""Take a propeller's blades and spinner out of the stock."""
+"""Cut a propeller's blades and spinner out of a fixed mesh.
+
+In the search, lengths are in expected radii, from the expected hub.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -6,13 +9,23 @@ from dataclasses import dataclass
 import numpy as np
 
 from hingeline.common.arrays import Bools, Floats, Ints
-from hingeline.common.geometry import areas, centroid, covariance, rotate_points, sample_surface, transformed
+from hingeline.common.geometry import (
+    areas,
+    centroid,
+    connected_components,
+    covariance,
+    distances_from_line,
+    rotate_points,
+    sample_surface,
+    transformed,
+    weld_vertices,
+)
 from hingeline.rig.cutting.uncut_mesh import UncutMesh
-from hingeline.rig.fragments import NO_FRAGMENTS, Fragments, connected_components, weld_vertices
+from hingeline.rig.fragments import NO_FRAGMENTS, ON_PLANE, Fragments
 from hingeline.rig.part import Hinge, Part, make_hinge
 
 _SEARCH_EXTENT = np.array([0.9, 2.0, 2.0])
-"""How far from the hub to look."""
+"""How far from the hub to search, in [aft, right, up]."""
 
 _AFT = np.array([1.0, 0.0, 0.0])
 _MIN_BLADE_LENGTH = 0.45
@@ -26,10 +39,10 @@ _SPINNER, _MAX_THICKNESS, _MAX_MISMATCH = 0.35, 0.3, 0.035
 
 @dataclass(frozen=True, eq=False)
 class PropellerGuess:
-    """Roughly where a propeller may be, on the drawing."""
+    """Roughly where a propeller may be, in [aft, right, up]."""
 
     part: Part
-    """All but its nodes and its hinge."""
+    """The part to make, without its nodes and its hinge."""
     hub: Floats
     radius: float
     is_clockwise: bool
@@ -37,12 +50,12 @@ class PropellerGuess:
 
 
 def cut_propeller(
-    stock: UncutMesh, shaft: PropellerGuess, model_from_drawing: Floats
+    uncut_mesh: UncutMesh, shaft: PropellerGuess, model_from_drawing: Floats
 ) -> tuple[Fragments, Hinge] | None:
-    near = stock.near(shaft.hub + shaft.radius * np.array([-_SEARCH_EXTENT, _SEARCH_EXTENT]))
+    near = uncut_mesh.near(shaft.hub + shaft.radius * np.array([-_SEARCH_EXTENT, _SEARCH_EXTENT]))
     if not len(near) or (rotor := find_rotor((near.points - shaft.hub) / shaft.radius)) is None:
         return None
-    stock.take(near, rotor.chosen, NO_FRAGMENTS)
+    uncut_mesh.take(near, rotor.chosen, NO_FRAGMENTS)
     linear = model_from_drawing[:3, :3]
     # The drawing's axes are aft, right and up, which are right-handed.
     axis = (-1.0 if shaft.is_clockwise else 1.0) * np.sign(np.linalg.det(linear)) * linear @ rotor.axis
@@ -51,6 +64,8 @@ def cut_propeller(
 
 @dataclass(frozen=True, eq=False)
 class Rotor:
+    """The triangles that spin, and their axis."""
+
     chosen: Bools
     hub: Floats
     axis: Floats
@@ -58,8 +73,8 @@ class Rotor:
 
 
 def find_rotor(triangles: Floats) -> Rotor | None:
-    """None unless blades stand free of the airframe, and repeat evenly round a shaft."""
-    vertices = weld_vertices(triangles / 10)
+    """None unless there are blades that are detached from the airframe, with rotational symmetry about a shaft."""
+    vertices = weld_vertices(triangles / 10, ON_PLANE)
     is_inside: Bools = (np.abs(triangles) / _SEARCH_EXTENT).max(axis=(1, 2)) < 1.0
     numbers = connected_components(vertices)
     joined_on = triangles[np.isin(numbers, numbers[~is_inside])]
@@ -68,13 +83,13 @@ def find_rotor(triangles: Floats) -> Rotor | None:
     # Whole pieces first. Failing those, a spinner may be parted from its cowling at a ring of edges.
     for depth in (_SEARCH_EXTENT[0], *_SEAM_DEPTHS):
         free = is_inside & ((inward * triangles[..., 0]).max(axis=1) < depth)
-        pieces = list(_detached_components(triangles, vertices, free, may_part=depth < _SEARCH_EXTENT[0]))
+        pieces = list(_detached_components(triangles, vertices, free, may_split=depth < _SEARCH_EXTENT[0]))
         if rotor := _assemble_rotor(triangles, pieces, inward):
             return rotor
     return None
 
 
-def _detached_components(triangles: Floats, vertices: Ints, free: Bools, may_part: bool) -> Iterator[Ints]:
+def _detached_components(triangles: Floats, vertices: Ints, free: Bools, may_split: bool) -> Iterator[Ints]:
     if not len(rows := np.flatnonzero(free)):
         return
     numbers, is_seam = connected_components(vertices[rows]), np.isin(vertices, vertices[~free])
@@ -82,7 +97,7 @@ def _detached_components(triangles: Floats, vertices: Ints, free: Bools, may_par
     pieces = np.split(rows[order], np.flatnonzero(np.diff(numbers[order])) + 1)
     for piece in pieces if len(pieces) <= 10 * _MAX_COMPONENTS else ():
         seam = triangles[piece][is_seam[piece]]
-        if not len(seam) or (may_part and _is_ring(np.unique(seam, axis=0))):
+        if not len(seam) or (may_split and _is_ring(np.unique(seam, axis=0))):
             yield piece
 
 
@@ -103,7 +118,7 @@ def _assemble_rotor(triangles: Floats, pieces: list[Ints], inward: float) -> Rot
         return None
     hub, axis = shaft
     along = inward * (triangles - hub) @ axis
-    out = np.linalg.norm(np.cross(triangles - hub, axis), axis=2)
+    out = distances_from_line(triangles, hub, axis)
     along, out = along / out[rows].max(), out / out[rows].max()
     swept = along[rows][out[rows] > 0.7 * _SPINNER]
     front, back = swept.min() - 0.02, swept.max() + 0.02
@@ -119,7 +134,7 @@ def _assemble_rotor(triangles: Floats, pieces: list[Ints], inward: float) -> Rot
 
 
 def _is_blade(triangles: Floats, reach: float) -> bool:
-    """One or several: flat, reaching in to the hub, and with open air beside it."""
+    """Whether it is one or more blades: thin, reaching in to the hub, and not a full disc."""
     if not areas(triangles).any():
         return False
     points = np.concatenate([sample_surface(triangles, 600)[0], triangles.reshape(-1, 3)])
@@ -131,7 +146,7 @@ def _is_blade(triangles: Floats, reach: float) -> bool:
 
 
 def _symmetry_axis(blades: Floats) -> tuple[Floats, Floats] | None:
-    """A line of symmetry passes through the centroid, and is a principal axis."""
+    """The hub and the axis of rotational symmetry, which is a principal axis through the centroid."""
     from scipy.spatial import KDTree
 
     hub, axes = centroid(blades), np.linalg.eigh(covariance(blades))[1].T
@@ -151,8 +166,8 @@ def _symmetry_axis(blades: Floats) -> tuple[Floats, Floats] | None:
 
 
 def _is_coaxial(triangles: Floats, hub: Floats, axis: Floats) -> bool:
-    radius = np.linalg.norm(np.cross(triangles - hub, axis), axis=2).max()
-    return bool(np.linalg.norm(np.cross(centroid(triangles) - hub, axis)) < 0.15 * radius)
+    radius = distances_from_line(triangles, hub, axis).max()
+    return bool(distances_from_line(centroid(triangles), hub, axis) < 0.15 * radius)
 
 
 def _radii(points: Floats) -> Floats:

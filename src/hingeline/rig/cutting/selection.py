@@ -1,25 +1,21 @@
-"""The planes that bound a control, and its hinge. All in the site's axes."""
+"""Select a control's triangles: place its cutting planes, then keep what belongs to it within them.
+
+Points are in the region's axes.
+"""
 
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from hingeline.common.arrays import Bools, Floats, Ints
-from hingeline.common.geometry import area_vectors, unit
+from hingeline.common.geometry import area_vectors, areas, connected_components, unit, weld_vertices
 from hingeline.rig.cutting.region import HEIGHT, SPAN, SkinEnvelope, X
 from hingeline.rig.finding.plates import HingeLine
-from hingeline.rig.fragments import (
-    Fragments,
-    clip_to_planes,
-    connected_components,
-    join_fragments,
-    plane_distances,
-    weld_vertices,
-)
+from hingeline.rig.fragments import ON_PLANE, Fragments, clip_to_planes, join_fragments, plane_distances
 from hingeline.shape.slices import slice_triangles
 
 _MIN_CHORD = 0.3
-"""Of its own chord, what a control keeps where the trailing edge has a notch."""
+"""The fraction of its chord that a control keeps where the trailing edge has a notch."""
 
 # How far outside the surface things may reach, in chords: through its skin, and past its edges.
 _SKIN = (0.02, 0.15)
@@ -27,21 +23,20 @@ _CLOSE = (0.1, 0.3)
 _FITTING = (0.22, 0.3)
 
 _TOUCHING = (0.04, 0.15)
-"""In chords: through the skin, and past the edges."""
+"""In chords: normal to the skin, and beyond the edges."""
 # As shares of the control's span.
 _MAX_INSET, _GAP, _CLEARANCE = 0.25, 0.06, 0.015
 _BARYCENTRIC_SAMPLES = np.array([(a, b, 5 - a - b) for a in range(6) for b in range(6 - a)]) / 5
-"""Barycentric places all over a triangle."""
 
 
 @dataclass(frozen=True, eq=False)
 class CutPlanes:
-    """Each plane (a, b, c, d) has the control on its positive side."""
+    """The planes that bound a control, and its hinge. Each (a, b, c, d) has the control on its positive side."""
 
     along: tuple[Floats, ...]
-    """Along the span, the hinge's first. An all-moving surface has none."""
+    """The spanwise planes, the hinge's first. An all-moving surface has none."""
     ends: tuple[Floats, ...]
-    """The inner, and the outer unless the control takes the tip with it."""
+    """The inner end's plane, and the outer end's unless the control includes the tip."""
     hinge: HingeLine
     """It points outward."""
 
@@ -51,25 +46,25 @@ class CutPlanes:
 
 
 def cut_planes(skin: SkinEnvelope, takes_tip: bool) -> CutPlanes:
-    site, (inner, outer) = skin.site, skin.span
+    region, (inner, outer) = skin.region, skin.span
     stations = np.linspace(inner, outer, 41)
-    front, _, chord = site.outline(stations)
-    ahead, behind = (front + share * chord for share in site.shares)
-    if site.build == "whole":  # square to the flow, through the quarter point of the mean aerodynamic chord
+    front, _, chord = region.outline(stations)
+    ahead, behind = (front + share * chord for share in region.shares)
+    if region.build == "whole":  # square to the flow, through the quarter point of the mean aerodynamic chord
         line, along = np.array([0.0, np.average(front + 0.25 * chord, weights=chord)]), []
-    elif site.build == "leading":
+    elif region.build == "leading":
         line = -_straight_hinge(stations, -behind, -ahead)
         along = [-_plane_aft_of(line)]
     else:
         line = _straight_hinge(stations, ahead, behind)
         along = [
             _plane_aft_of(line),
-            *([-_plane_aft_of(np.polyfit(stations, behind, 1))] if site.build == "plate" else []),
+            *([-_plane_aft_of(np.polyfit(stations, behind, 1))] if region.build == "plate" else []),
         ]
     points = np.column_stack([np.polyval(line, stations), stations, np.zeros(len(stations))])
     _, lower, upper = skin.at(points)
-    room = upper - lower + 0.01 * site.scale(stations)
-    level = _minimax_line(stations, upper if site.build == "plate" else (lower + upper) / 2, room)
+    room = upper - lower + 0.01 * region.scale(stations)
+    level = _minimax_line(stations, upper if region.build == "plate" else (lower + upper) / 2, room)
     points[:, 2] = np.polyval(level, stations)
     ends = [np.array([0.0, 1.0, 0.0, -inner]), np.array([0.0, -1.0, 0.0, outer])]
     hinge = HingeLine(points.mean(axis=0), unit(points[-1] - points[0]))
@@ -77,9 +72,9 @@ def cut_planes(skin: SkinEnvelope, takes_tip: bool) -> CutPlanes:
 
 
 def _straight_hinge(stations: Floats, hinge: Floats, edge: Floats) -> Floats:
-    """The straight line nearest a hinge that may bend, moved forward until it clears the edge behind it.
+    """A straight line fitted to a bent hinge, moved forward until it clears the trailing edge.
 
-    It is free to run out through a rounded corner.
+    It may run out through a rounded corner.
     """
     width = edge - hinge
     line = np.polyfit(stations, hinge, 1, w=width / width.max())
@@ -89,7 +84,7 @@ def _straight_hinge(stations: Floats, hinge: Floats, edge: Floats) -> Floats:
 
 
 def _minimax_line(stations: Floats, middle: Floats, room: Floats) -> Floats:
-    """The line whose worst miss of `middle`, as a share of `room`, is least (Lawson's iteration)."""
+    """The line that minimizes the largest error from `middle`, relative to `room` (Lawson's algorithm)."""
     weights = np.ones(len(stations))
     for _ in range(12):
         line = np.polyfit(stations, middle, 1, w=np.sqrt(weights) / room)
@@ -108,24 +103,24 @@ class ControlSelection:
     bounds: CutPlanes
     skin: Fragments
     fittings: Fragments
-    """Small things that stand on the skin, and go with it whole."""
+    """Small objects on the skin, such as horns, which move with it uncut."""
     passed_over: Fragments
-    """What lies within the planes, and stays."""
+    """What lies within the planes, but stays fixed."""
     used: Bools
-    """Which of the given triangles gave a piece."""
+    """Which of the given triangles were cut or taken."""
     remnants: Fragments
-    """The rest of those."""
+    """The fixed fragments of those."""
 
 
 def select_control(skin: SkinEnvelope, near: Fragments) -> ControlSelection:
-    """`near` is in the site's axes. A control takes the tip with it, unless something else stands there."""
-    if skin.site.build == "plate":
+    """Select from `near`. A control at the tip includes the tip, unless something else is attached there."""
+    if skin.region.build == "plate":
         return _select_within(skin, near, cut_planes(skin, takes_tip=False))
-    takes_tip = skin.site.reaches_tip
-    if takes_tip and skin.site.build == "split":  # a tip's face belongs to neither leaf
+    takes_tip = skin.region.reaches_tip
+    if takes_tip and skin.region.build == "split":  # a tip's face belongs to neither leaf
         skin = replace(skin, span=(skin.span[0], float(skin.stations[-2])))
     for _ in range(3):
-        choice = _select_within(skin, near, cut_planes(skin, takes_tip and skin.span[1] == skin.site.span[1]))
+        choice = _select_within(skin, near, cut_planes(skin, takes_tip and skin.span[1] == skin.region.span[1]))
         if (span := clear_span(skin, choice.passed_over.points, len(choice.bounds.ends) == 1)) == skin.span:
             break
         skin = replace(skin, span=span)
@@ -133,11 +128,11 @@ def select_control(skin: SkinEnvelope, near: Fragments) -> ControlSelection:
 
 
 def is_upper(skin: SkinEnvelope, pieces: Fragments) -> Bools:
-    """Where the two skins all but touch, the way that a triangle faces tells them apart."""
+    """Which fragments are on the upper skin. Where the two skins nearly touch, their normals decide."""
     centres = pieces.points.mean(axis=1)
     _, lower, upper = skin.at(centres)
-    facing = area_vectors(pieces.points)[:, HEIGHT] * np.linalg.det(skin.site.axes)
-    above = (centres[:, HEIGHT] - (lower + upper) / 2) / skin.site.scale(centres[:, SPAN])
+    facing = area_vectors(pieces.points)[:, HEIGHT] * np.linalg.det(skin.region.axes)
+    above = (centres[:, HEIGHT] - (lower + upper) / 2) / skin.region.scale(centres[:, SPAN])
     is_clear = np.abs(above) > 0.006
     is_inside_out = (facing * np.sign(above))[is_clear].sum() < 0.0
     upper_side: Bools = np.where(is_clear | (facing == 0.0), above > 0.0, (facing > 0.0) != is_inside_out)
@@ -146,7 +141,7 @@ def is_upper(skin: SkinEnvelope, pieces: Fragments) -> Bools:
 
 def _select_within(skin: SkinEnvelope, near: Fragments, bounds: CutPlanes) -> ControlSelection:
     inside, rows, outside, outside_rows = clip_to_planes(near, bounds.planes)
-    vertices = weld_vertices(np.concatenate([inside.points, outside.points]))
+    vertices = weld_vertices(np.concatenate([inside.points, outside.points]), ON_PLANE)
     vectors = area_vectors(inside.points)
     is_flat = np.abs(vectors[:, HEIGHT]) > 0.7 * np.linalg.norm(vectors, axis=1)
     corners_through, corners_past = skin.distance(inside.points)
@@ -165,13 +160,13 @@ def _select_within(skin: SkinEnvelope, near: Fragments, bounds: CutPlanes) -> Co
     island = connected_components(vertices[: len(inside)])
     is_small, is_host = (through < _FITTING[0]) & (past < _FITTING[1]), _group_sum(island, cover) > 0.08 * cover.sum()
     is_skin = np.where(is_host, is_skin | _group_all(island, is_small & ~at_end), _group_all(island, is_skin))
-    if skin.site.build == "plate":
+    if skin.region.build == "plate":
         is_skin &= is_upper(skin, inside) & is_flat
     is_skin &= ~_stray_fragments(vertices[: len(inside)], is_skin, cover, island)
 
     # What would be left hanging in the air goes along: it stands on the control, and reaches nothing else.
     left = connected_components(vertices[np.concatenate([~is_skin, np.ones(len(outside), bool)])])
-    if skin.site.build == "plate":
+    if skin.region.build == "plate":
         is_small &= is_upper(skin, inside) & (through > 0.0)
     touches = np.maximum(corners_through - _SKIN[0], corners_past - _SKIN[1]).min(axis=1) < 0.0
     is_small, touches = (np.concatenate([each[~is_skin], np.zeros(len(outside), bool)]) for each in (is_small, touches))
@@ -185,7 +180,7 @@ def _select_within(skin: SkinEnvelope, near: Fragments, bounds: CutPlanes) -> Co
 
 
 def _stray_fragments(vertices: Ints, is_skin: Bools, cover: Floats, island: Ints) -> Bools:
-    """Odd triangles that lie where the skin does, but hold only to something that stays."""
+    """Small patches at the level of the skin that are connected only to fixed geometry."""
     is_scrap = np.zeros(len(is_skin), bool)
     is_scrap[is_skin] = _group_sum(connected_components(vertices[is_skin]), cover[is_skin]) < 0.02 * cover.sum()
     return is_scrap & ~_group_all(island, is_skin)
@@ -197,14 +192,18 @@ def _group_sum(groups: Ints, values: Floats | Bools) -> Floats:
 
 
 def _group_all(groups: Ints, flags: Bools) -> Bools:
+    """For each member, whether the flag is set throughout its group."""
     return _group_sum(groups, ~flags) < 1.0
 
 
 def clear_span(skin: SkinEnvelope, others: Floats, takes_tip: bool) -> tuple[float, float]:
-    """`others` are the triangles within the control's planes that are no part of it."""
-    (inner, outer), (front, back) = skin.span, skin.site.shares
-    length, chord = outer - inner, (back - front) * float(skin.site.scale(np.mean(skin.span, keepdims=True))[0])
-    samples, areas = _BARYCENTRIC_SAMPLES @ others, np.linalg.norm(area_vectors(others), axis=1)
+    """The span, with its ends moved in to clear a fairing, the fuselage, a winglet or a T-tail's other half.
+
+    `others` are the triangles within the control's planes that are not part of it.
+    """
+    (inner, outer), (front, back) = skin.span, skin.region.shares
+    length, chord = outer - inner, (back - front) * float(skin.region.scale(np.mean(skin.span, keepdims=True))[0])
+    samples, sizes = _BARYCENTRIC_SAMPLES @ others, areas(others)
     through, past = skin.distance(samples)
     is_touching, walls = (through < _TOUCHING[0]) & (past < _TOUCHING[1]), _midplane_crossings(skin, others)
     drawn_in = []
@@ -213,7 +212,7 @@ def clear_span(skin: SkinEnvelope, others: Floats, takes_tip: bool) -> tuple[flo
         is_there = is_touching & (from_end < _MAX_INSET)
         shares = np.sort(np.append(from_end[is_there], [0.0, 1.0]))
         reach = shares[(np.diff(shares) > (_MAX_INSET if is_free else _GAP)).argmax()]
-        is_wire = areas[(is_there & (from_end <= reach)).any(axis=1)].sum() < 0.02 * length * chord
+        is_wire = sizes[(is_there & (from_end <= reach)).any(axis=1)].sum() < 0.02 * length * chord
         reaches = [] if is_wire else [reach]
         walls_from_end = ((walls[..., SPAN] - end) * inward / length).max(axis=1)
         is_near = walls_from_end < _MAX_INSET
@@ -224,11 +223,11 @@ def clear_span(skin: SkinEnvelope, others: Floats, takes_tip: bool) -> tuple[flo
 
 
 def _midplane_crossings(skin: SkinEnvelope, triangles: Floats) -> Floats:
-    """(n, 2, 2): the segments in which they pass through the middle of the surface, as seen from above."""
+    """The (n, 2, 2) segments, seen from above, in which triangles cross the surface's mean plane."""
     _, lower, upper = skin.at(triangles)
     levelled = triangles.copy()
     levelled[..., HEIGHT] -= (lower + upper) / 2
     (segments,) = slice_triangles(levelled, HEIGHT, np.zeros(1))
-    front, _, chord = skin.site.outline(segments[..., SPAN])
+    front, _, chord = skin.region.outline(segments[..., SPAN])
     crossings: Floats = segments[(segments[..., X] < front + chord).any(axis=1)]
     return crossings

@@ -1,4 +1,4 @@
-"""A model's triangles in the aircraft's own axes, and which node carries each."""
+"""A model's triangles in the aircraft's axes, by node, and the candidates for parts among them."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -6,42 +6,32 @@ from functools import cached_property
 
 import numpy as np
 
-from hingeline.common.arrays import Bools, Floats
-from hingeline.common.geometry import area_vectors, bounding_box, centroid
+from hingeline.common.arrays import Floats
+from hingeline.common.geometry import NO_TRIANGLES, area_vectors, bounding_box, centroid, overlaps_box, triangle_bounds
 from hingeline.gltf.scene import Scene
 from hingeline.rig.kinds import ParsedName
 from hingeline.rig.metadata import is_cap
-from hingeline.rig.part import Side
+from hingeline.rig.part import Hinge, Side, make_hinge
 from hingeline.shape.frame import Frame
-
-NO_TRIANGLES = np.zeros((0, 3, 3))
 
 
 def triangles_by_node(scene: Scene, helpers: Collection[int]) -> dict[int, Floats]:
-    """The world triangles that follow each node, as its mesh or as a bone, helpers and linings aside."""
-    pieces: dict[int, list[Floats]] = {}
-    for node in scene.nodes:
-        triangles, joints = scene.triangles(node), scene.joints(node)
-        if node in helpers or not len(triangles) or is_cap(scene.document.nodes[node].extras):
-            continue
-        if (joints < 0).all():
-            pieces.setdefault(node, []).append(triangles)
-            continue
-        order = np.argsort(joints, kind="stable")
-        bones, starts = np.unique(joints[order], return_index=True)
-        for bone, rows in zip(bones.tolist(), np.split(order, starts[1:]), strict=True):
-            pieces.setdefault(bone if bone in scene.parent else node, []).append(triangles[rows])
-    return {node: each[0] if len(each) == 1 else np.concatenate(each) for node, each in pieces.items()}
+    """The world triangles that move with each node, without helper meshes and cap faces."""
+    caps = [node for node in scene.nodes if is_cap(scene.document.nodes[node].extras)]
+    return scene.carried_triangles(without={*helpers, *caps})
 
 
 class AlignedMesh:
-    """Points are [aft, right, up] in the file's units, with right = 0 on the centreline."""
+    """Points are [aft, right, up] in the file's units, with right = 0 on the centreline.
+
+    `own` holds the triangles that move with each node, without its descendants'.
+    """
 
     def __init__(self, scene: Scene, frame: Frame, carried: dict[int, Floats]) -> None:
         self.scene, self.frame = scene, frame.squared()
         self.own = {node: self.frame.from_world(triangles) for node, triangles in carried.items()}
         self._boxes = {node: bounding_box(triangles) for node, triangles in self.own.items()}
-        self._reaches: dict[int, tuple[Floats, Floats]] = {}
+        self._triangle_bounds: dict[int, tuple[Floats, Floats]] = {}
         self.box = bounding_box(np.array(list(self._boxes.values()))) if self.own else np.zeros((2, 3))
         self.length, self.span, self.height = (self.box[1] - self.box[0]).tolist()
         self.size: float = max(self.length, self.span)
@@ -49,31 +39,35 @@ class AlignedMesh:
     def triangles(self, nodes: Iterable[int]) -> Floats:
         return np.concatenate([NO_TRIANGLES, *(self.own[node] for node in nodes if node in self.own)])
 
+    def subtree_triangles(self, *nodes: int) -> Floats:
+        """The triangles of these nodes and of all their descendants."""
+        return self.triangles(self.with_descendants(nodes))
+
+    def world_hinge(self, point: Floats, direction: Floats) -> Hinge:
+        """A line in these axes, as a hinge in the file's world."""
+        return make_hinge(self.frame.to_world(point), direction @ self.frame.rotation)
+
     def with_descendants(self, nodes: Iterable[int]) -> list[int]:
         return list(dict.fromkeys(below for node in nodes for below in self.scene.subtree(node)))
 
     @cached_property
     def meshes_below(self) -> dict[int, int]:
         """How many nodes carry triangles in each node's subtree."""
-        counts = {node: int(node in self.own) for node in self.scene.nodes}
-        for node in reversed(self.scene.nodes):
-            if (parent := self.scene.parent[node]) is not None:
-                counts[parent] += counts[node]
-        return counts
+        return self.scene.count_in_subtrees(self.own)
 
     @cached_property
     def planform_aft(self) -> float:
-        """The middle of the area that shows from above and below, which is a little behind the centre of mass."""
+        """The centre of the plan area, which is a little behind the centre of mass."""
         triangles = self.triangles(self.own)
         shown = np.abs(area_vectors(triangles)[:, 2])
         return float(shown @ triangles[..., 0].mean(axis=1) / shown.sum()) if shown.any() else 0.0
 
     def station(self, point: Floats) -> float:
-        """0 at the nose and 1 at the tail."""
+        """A point's position along the length: 0 at the nose and 1 at the tail."""
         return float((point[0] - self.box[0, 0]) / self.length) if self.length > 0.0 else 0.5
 
     def side_of(self, triangles: Floats) -> Side:
-        """Centre also stands for both sides at once."""
+        """ "centre" also for triangles that are on both sides."""
         leftmost, rightmost = triangles[..., 1].min(), triangles[..., 1].max()
         right = float(centroid(triangles)[1])
         straddles = min(-leftmost, rightmost) > 0.35 * max(-leftmost, rightmost)
@@ -83,67 +77,62 @@ class AlignedMesh:
         return "right" if right > 0.0 else "left"
 
     def near(self, region: Floats, without: Collection[int]) -> Floats:
-        """The triangles whose boxes meet a box, but for those of some nodes."""
+        """The triangles whose bounding boxes overlap a box, leaving out the nodes in `without`."""
         nodes, boxes = self._index
         found = [NO_TRIANGLES]
-        for place in np.flatnonzero(_meets(boxes[:, 0].T, boxes[:, 1].T, region)):
+        for place in np.flatnonzero(overlaps_box(boxes[:, 0].T, boxes[:, 1].T, region)):
             if (node := nodes[place]) not in without:
-                found.append(self.own[node][_meets(*self._reach(node), region)])
+                found.append(self.own[node][overlaps_box(*self._bounds(node), region)])
         return np.concatenate(found)
 
     @cached_property
     def _index(self) -> tuple[list[int], Floats]:
         return list(self._boxes), np.array(list(self._boxes.values())).reshape(-1, 2, 3)
 
-    def _reach(self, node: int) -> tuple[Floats, Floats]:
-        if node not in self._reaches:
-            a, b, c = self.own[node].transpose(1, 2, 0)
-            self._reaches[node] = np.minimum(np.minimum(a, b), c, order="C"), np.maximum(np.maximum(a, b), c, order="C")
-        return self._reaches[node]
-
-
-def _meets(low: Floats, high: Floats, region: Floats) -> Bools:
-    """`low` and `high` are (3, n)."""
-    meets: Bools = np.logical_and.reduce((low <= region[1, :, None]) & (high >= region[0, :, None]))
-    return meets
+    def _bounds(self, node: int) -> tuple[Floats, Floats]:
+        if node not in self._triangle_bounds:
+            self._triangle_bounds[node] = triangle_bounds(self.own[node])
+        return self._triangle_bounds[node]
 
 
 @dataclass(frozen=True, eq=False)
 class Candidate:
+    """Geometry that a node's name suggests is a part."""
+
     node: int
-    """The one whose name was read."""
+    """The node whose name was parsed."""
     name: str
-    reading: ParsedName
-    movers: tuple[int, ...]
+    parsed: ParsedName
+    moving_nodes: tuple[int, ...]
     """The nodes to move."""
     meshes: tuple[int, ...]
-    """The nodes at and below those that carry its triangles. What has a name of its own is not among them."""
+    """The nodes at and below those that hold its triangles, leaving out any that is named as a part itself."""
     triangles: Floats
 
     @property
     def kind(self) -> str:
-        return self.reading.kind or "other"
+        return self.parsed.kind or "other"
 
 
 class CandidateBuilder:
-    def __init__(self, airframe: AlignedMesh, readings: Mapping[int, ParsedName], claimed: Collection[int]) -> None:
-        """`claimed` are the nodes that speak for themselves: those named like parts, and those rigged."""
-        self._airframe, self._readings, self._claimed = airframe, readings, claimed
+    def __init__(self, airframe: AlignedMesh, parsed_names: Mapping[int, ParsedName], claimed: Collection[int]) -> None:
+        """`claimed` are the nodes that never join an ancestor's candidate: named or declared parts."""
+        self._airframe, self._readings, self._claimed = airframe, parsed_names, claimed
 
     def whole(self, node: int, name: str) -> Candidate | None:
-        """All that a name covers, if it can be moved without moving another's geometry."""
+        """One candidate for the whole subtree. None if moving it would also move another part's geometry."""
         meshes = self._meshes(node)
         if not meshes or (node not in self._airframe.own and len(meshes) < self._airframe.meshes_below[node]):
             return None
         return self._candidate(node, name, node)
 
     def pieces(self, node: int, name: str) -> list[Candidate]:
-        """What a name covers, one candidate for each mesh nearest below it."""
-        return [self._candidate(node, name, mover) for mover in self._walk(node, into_meshes=False)]
+        """One candidate for each of the topmost meshes in the subtree."""
+        return [self._candidate(node, name, moving_node) for moving_node in self._walk(node, into_meshes=False)]
 
-    def _candidate(self, node: int, name: str, mover: int) -> Candidate:
-        meshes = self._meshes(mover)
-        return Candidate(node, name, self._readings[node], (mover,), meshes, self._airframe.triangles(meshes))
+    def _candidate(self, node: int, name: str, moving_node: int) -> Candidate:
+        meshes = self._meshes(moving_node)
+        return Candidate(node, name, self._readings[node], (moving_node,), meshes, self._airframe.triangles(meshes))
 
     def _meshes(self, node: int) -> tuple[int, ...]:
         return tuple(self._walk(node, into_meshes=True))

@@ -1,4 +1,8 @@
-"""How parts and clips move nodes."""
+"""What a model's own animations say about its parts.
+
+A gear or nozzle clip becomes a part that a control plays. A clip that rotates a control surface gives its hinge, limits
+and neutral position.
+"""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -19,12 +23,12 @@ from hingeline.rig.part import Part
 
 _MIN_ROTATION = math.radians(2.0)
 _SAVED_POSE_BIAS = math.radians(4.0)
-"""How much better another pose must lie in the stream before the saved pose is taken to be deflected."""
+"""How much better another pose must align with the flow, before the saved pose is taken as deflected."""
 
 
 @dataclass(frozen=True, eq=False)
 class Track:
-    """The channels in which one clip really moves one node. Baked clips also hold many that stand still."""
+    """The channels in which one clip moves one node. Constant channels, which baked clips often have, are left out."""
 
     clip: Clip
     node: int
@@ -57,20 +61,20 @@ def _varies(channel: Channel) -> bool:
 
 
 def clip_parts(airframe: AlignedMesh, tracks: Sequence[Track], roles: Mapping[int, ParsedName]) -> list[Part]:
-    """Where a model has a clip for each direction, the one that retracts or opens is taken.
+    """The gear and nozzle clips, as parts. Of two for opposite directions, the one that retracts or opens is used.
 
-    `roles` are read in place of some clips' names, and those clips come first.
+    `roles` replace the parsed names of some clips, and those clips have priority.
     """
     by_clip: dict[int, list[Track]] = {}
     for track in tracks:
         by_clip.setdefault(track.clip.index, []).append(track)
     found = [part for clip, own in by_clip.items() if (part := _clip_part(airframe, own, roles.get(clip)))]
-    legs_saved_up = any(_is_saved_retracted(part) and not parse_name(part.name).says("door") for part in found)
+    legs_saved_up = any(_is_saved_retracted(part) and not parse_name(part.name).mentions("door") for part in found)
     parts: list[Part] = []
     for part in sorted(found, key=lambda part: (part.clip not in roles, -part.sense, -len(part.nodes))):
         # Doors that are shut over lowered legs open only while the legs pass, and would hang open if driven.
         if (
-            parse_name(part.name).says("door")
+            parse_name(part.name).mentions("door")
             and _is_saved_retracted(part)
             and not legs_saved_up
             and part.clip not in roles
@@ -84,42 +88,42 @@ def clip_parts(airframe: AlignedMesh, tracks: Sequence[Track], roles: Mapping[in
 def gear_extension_transforms(
     airframe: AlignedMesh, tracks: Sequence[Track], driven: Sequence[Part]
 ) -> dict[int, Floats]:
-    """For gear that was saved up, the 4x4 in [aft, right, up] that lowers each of its nodes."""
-    lowering: dict[int, Floats] = {}
+    """For gear that was saved retracted, the 4x4 in [aft, right, up] that extends each of its nodes."""
+    gear_extension: dict[int, Floats] = {}
     for part in filter(_is_saved_retracted, driven):
         own = [track for track in tracks if track.clip.index == part.clip]
-        lowering |= _displacements(airframe, own, (1.0 - part.rest) * part.clip_seconds)
-    return lowering
+        gear_extension |= _displacements(airframe, own, (1.0 - part.rest) * part.clip_seconds)
+    return gear_extension
 
 
 def mark_clip_driven(parts: Sequence[Part], driven: Sequence[Part]) -> list[Part]:
-    """A part that a driven clip moves keeps the sequence that it was animated in."""
+    """Set `left_to_clip` on the parts that a driven clip animates, so that they keep their authored motion."""
     owners = {node: clip.clip for clip in driven for node in clip.nodes}
     return [replace(part, left_to_clip=next((owners[n] for n in part.nodes if n in owners), None)) for part in parts]
 
 
 def _clip_part(airframe: AlignedMesh, tracks: list[Track], role: ParsedName | None) -> Part | None:
     clip = tracks[0].clip
-    reading = role or parse_name(clip.name)
+    parsed = role or parse_name(clip.name)
     if (
-        reading.says("suspension", "steering", "lever", "wheel") and not reading.says("retract")
+        parsed.mentions("suspension", "steering", "lever", "wheel") and not parsed.mentions("retract")
     ) or clip.duration <= 0.0:
         return None
-    is_nozzle = reading.says("nozzle") and reading.says("open", "close")
-    if not is_nozzle and not reading.says("gear"):
+    is_nozzle = parsed.mentions("nozzle") and parsed.mentions("open", "close")
+    if not is_nozzle and not parsed.mentions("gear"):
         return None
     saved_at_end = _distance_from_saved_pose(airframe, tracks, clip.duration) < _distance_from_saved_pose(
         airframe, tracks, 0.0
     )
-    sense = (1 if reading.says("open") else -1) if is_nozzle else _gear_sense(reading, airframe, tracks)
+    sense = (1 if parsed.mentions("open") else -1) if is_nozzle else _gear_sense(parsed, airframe, tracks)
     if not sense:
         return None
     nodes = tuple(track.node for track in tracks)
-    triangles = airframe.triangles(airframe.with_descendants(nodes))
+    triangles = airframe.subtree_triangles(*nodes)
     return Part(
         name=clip.name or f"clip{clip.index}",
         kind="nozzle_petal" if is_nozzle else "gear",
-        side=reading.side or (airframe.side_of(triangles) if len(triangles) else "centre"),
+        side=parsed.side or (airframe.side_of(triangles) if len(triangles) else "centre"),
         max=1.0,
         rest=float(saved_at_end),
         unit="normalized",
@@ -137,10 +141,10 @@ def _is_saved_retracted(part: Part) -> bool:
     return part.kind == "gear" and (part.rest > 0.5) == (part.sense > 0)
 
 
-def _gear_sense(reading: ParsedName, airframe: AlignedMesh, tracks: list[Track]) -> int:
+def _gear_sense(parsed: ParsedName, airframe: AlignedMesh, tracks: list[Track]) -> int:
     """1 for a clip that ends with the gear up, -1 for one that starts so, and 0 for one that raises nothing."""
-    if reading.says("retract") != reading.says("extend"):
-        return 1 if reading.says("retract") else -1
+    if parsed.mentions("retract") != parsed.mentions("extend"):
+        return 1 if parsed.mentions("retract") else -1
     start, end = _displacements(airframe, tracks, 0.0), _displacements(airframe, tracks, tracks[0].clip.duration)
     rises = [(end[n] - start[n])[2] @ [*centroid(airframe.own[n]), 1.0] for n in start if n in airframe.own]
     rise = float(np.mean(rises or [0.0]))
@@ -148,7 +152,7 @@ def _gear_sense(reading: ParsedName, airframe: AlignedMesh, tracks: list[Track])
 
 
 def _displacements(airframe: AlignedMesh, tracks: list[Track], time: float) -> dict[int, Floats]:
-    """The 4x4, in [aft, right, up], from the loaded pose to the clip's at a time, of each node that it carries."""
+    """For each node that a clip moves, the 4x4 in [aft, right, up] from its saved pose to its pose at `time`."""
     scene, clip, moved = airframe.scene, tracks[0].clip, {track.node for track in tracks}
     from_world = np.eye(4)
     from_world[:3, :3], from_world[1, 3] = airframe.frame.rotation, -airframe.frame.centreline
@@ -170,7 +174,7 @@ def _distance_from_saved_pose(airframe: AlignedMesh, tracks: list[Track], time: 
 
 @dataclass(frozen=True, eq=False)
 class AnimatedRotation:
-    """Angles are in radians from the loaded pose, right-handed about the line."""
+    """A clip's rotation of a part. Angles are in radians from the saved pose, right-handed about the line."""
 
     clip_name: str
     line: HingeLine
@@ -184,7 +188,7 @@ class AnimatedRotation:
 def animated_rotation(
     airframe: AlignedMesh, tracks: Mapping[int, Sequence[Track]], top: int, triangles: Floats, kind: str
 ) -> AnimatedRotation | None:
-    """The turn that a clip gives a node, or a pivot above it that carries nothing else."""
+    """The largest rotation that a clip gives a node, or an ancestor that has no other mesh below it."""
     node: int | None = top
     while node is not None and airframe.meshes_below[node] == airframe.meshes_below[top]:
         turns = [turn for track in tracks.get(node, ()) if (turn := _track_rotation(airframe, track, triangles, kind))]
@@ -205,32 +209,32 @@ def _track_rotation(airframe: AlignedMesh, track: Track, triangles: Floats, kind
     angles = vectors @ axis
     if np.ptp(angles) < _MIN_ROTATION or np.abs(vectors - np.outer(angles, axis)).max() > 0.25 * np.ptp(angles):
         return None
-    parent = np.eye(4) if (above := scene.parent[node]) is None else scene.world[above]
+    parent = scene.parent_world(node)
     direction = unit(frame.rotation @ parent[:3, :3] @ axis) * np.sign(np.linalg.det(parent[:3, :3]))
-    panel = PlateFit(triangles)
-    if abs(direction[0]) > 0.9 or abs(direction @ panel.facing) > 0.7:
+    plate = PlateFit(triangles)
+    if abs(direction[0]) > 0.9 or abs(direction @ plate.facing) > 0.7:
         return None  # a folding or a sweeping wing
 
     # A baked clip may turn a node about a far origin and slide it back; the true pivot is then the turn's pole.
     origin = frame.from_world(scene.world[node][:3, 3])
     moved = frame.from_world((parent @ track.clip.local(node, channel.times[farthest]))[:3, 3])
     pole = 0.5 * (origin + moved) + 0.5 * np.cross(direction, moved - origin) / math.tan(0.5 * angles[farthest])
-    reach = np.ptp((triangles - panel.centre) @ np.cross(direction, panel.facing))
+    reach = np.ptp((triangles - plate.centre) @ np.cross(direction, plate.facing))
     for point in (origin, pole):
-        nearest = point + direction * (direction @ (panel.centre - point))
-        if np.linalg.norm(nearest - panel.centre) < 2.5 * reach and direction.any():
+        nearest = point + direction * (direction @ (plate.centre - point))
+        if np.linalg.norm(nearest - plate.centre) < 2.5 * reach and direction.any():
             halfway = float(np.interp(0.5 * (channel.times[0] + channel.times[-1]), channel.times, angles))
             return AnimatedRotation(
                 track.clip.name,
                 HingeLine(nearest, direction),
                 angles,
-                _neutral_angle(panel, direction, angles, halfway, kind),
+                _neutral_angle(plate, direction, angles, halfway, kind),
             )
     return None
 
 
 def _rotation_vectors(keys: Floats, rest: Floats) -> Floats:
-    """Axis times angle of each key after undoing the rest rotation, in the parent's axes."""
+    """Each key's rotation from the rest pose, as axis times angle, in the parent's axes."""
     scalar = keys @ rest
     vector = rest[3] * keys[:, :3] - keys[:, 3:] * rest[:3] - np.cross(keys[:, :3], rest[:3])
     sine = np.maximum(np.linalg.norm(vector, axis=1), 1e-12)
@@ -238,13 +242,13 @@ def _rotation_vectors(keys: Floats, rest: Floats) -> Floats:
     return vectors
 
 
-def _neutral_angle(panel: PlateFit, direction: Floats, angles: Floats, halfway: float, kind: str) -> float:
-    """Of the poses that a clip is likely to hold at neutral, the one that lies best in the stream."""
+def _neutral_angle(plate: PlateFit, direction: Floats, angles: Floats, halfway: float, kind: str) -> float:
+    """Of the angles that a clip is likely to have at neutral, the one that aligns the plate best with the flow."""
     if kind == "le_flap":  # too curved to lie one way, but its clip starts stowed
         return float(angles[0]) if abs(angles[0]) > _MIN_ROTATION else 0.0
 
     def misfit(angle: float) -> float:
-        facing = rotate_points(panel.facing, np.zeros(3), direction, angle)
+        facing = rotate_points(plate.facing, np.zeros(3), direction, angle)
         return math.asin(min(abs(facing[0]), 1.0)) + (_SAVED_POSE_BIAS if angle else 0.0)
 
     ends = [0.0, float(angles[0]), float(angles[-1])]

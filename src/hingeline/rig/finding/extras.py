@@ -1,4 +1,4 @@
-"""Parts that a model declares outright, with a `ctrl_type` extra."""
+"""Read the parts that a model declares with a `ctrl_type` extra on a node."""
 
 import math
 from dataclasses import replace
@@ -9,7 +9,7 @@ import numpy as np
 from hingeline.common.arrays import Floats
 from hingeline.common.geometry import centroid, unit
 from hingeline.rig.finding.aligned_mesh import AlignedMesh
-from hingeline.rig.kinds import DEFAULT_LIMITS_DEG, SPINNING, SURFACES, parse_name
+from hingeline.rig.kinds import DEFAULT_LIMITS_DEG, FALLBACK_LIMITS_DEG, SPINNING, SURFACES, parse_name
 from hingeline.rig.part import Part, Side, Unit, make_hinge
 from hingeline.shape.lexicon import tokens
 
@@ -32,7 +32,7 @@ _MIN_AFT_MOTION = 0.1
 
 
 class BadExtrasError(Exception):
-    """Says what is wrong with a node's extras, and the mend."""
+    """Says what is wrong with a node's extras, and how to correct it."""
 
 
 def is_rigged(extras: Any) -> bool:
@@ -57,7 +57,7 @@ def declared_part(airframe: AlignedMesh, node: int) -> Part:
         raise BadExtrasError("it is scaled to nothing along its hinge: give it a scale")
     mirrored = bool(np.linalg.det(world[:3, :3]) < 0.0)
     axis = -axis if mirrored and not slides else axis  # a mirror turns a right-handed turn into a left-handed one
-    triangles = airframe.triangles(airframe.scene.subtree(node))
+    triangles = airframe.subtree_triangles(node)
     pivot = airframe.frame.from_world(world[:3, 3])
     stated_side = extras.get("side") if extras.get("side") in get_args(Side) else parse_name(record.name).side
     side = stated_side or airframe.side_of(triangles if len(triangles) else np.tile(pivot, (1, 3, 1)))
@@ -104,14 +104,15 @@ def _kind(name: str, group: str, extras: dict[str, Any]) -> str:
 def _default_limits(kind: str, own_unit: Unit) -> tuple[float, float]:
     if own_unit in ("m", "normalized"):
         return 0.0, 1.0
-    low, high = DEFAULT_LIMITS_DEG.get(kind, (0.0, 360.0) if kind in SPINNING else (-25.0, 25.0))
+    low, high = DEFAULT_LIMITS_DEG.get(kind, (0.0, 360.0) if kind in SPINNING else FALLBACK_LIMITS_DEG)
     return (low, high) if own_unit == "deg" else (math.radians(low), math.radians(high))
 
 
 def _sense(kind: str, side: Side, positive: str) -> int:
+    """The part's `sense`, from the words of its `positive` extra."""
     if kind in ("gear", "gear_lever"):
-        reading = parse_name(positive)
-        return 1 if reading.says("retract") else -1 if reading.says("extend") or kind == "gear_lever" else 0
+        parsed = parse_name(positive)
+        return 1 if parsed.mentions("retract") else -1 if parsed.mentions("extend") or kind == "gear_lever" else 0
     if kind == "pedal":
         return _stated_pedal_sense(side, positive)
     if kind in SURFACES and kind != "le_flap" and positive.startswith("leading edge"):
@@ -120,7 +121,7 @@ def _sense(kind: str, side: Side, positive: str) -> int:
 
 
 def _stated_pedal_sense(side: Side, positive: str) -> int:
-    """0 where the words do not say. In "left pedal forward" and in "yaw left" alike, the nose goes left."""
+    """0 if the words do not say. Both "left pedal forward" and "yaw left" mean nose left."""
     words = set(positive.split())
     push = 1 if words & {"forward", "push", "pushed", "pressed"} else -1 if words & {"aft", "back", "backward"} else 0
     foot = -1 if "left" in words else 1 if "right" in words else 0
@@ -128,7 +129,7 @@ def _stated_pedal_sense(side: Side, positive: str) -> int:
 
 
 def _rudder_sense(axis: Floats, arm: Floats) -> int:
-    """A mirrored copy keeps its extras, though left and right have changed places, so its geometry decides."""
+    """The sense from the geometry, since a mirrored copy keeps its extras though left and right are swapped."""
     swing = unit(np.cross(axis, arm))
     return int(np.sign(swing[1])) if abs(swing[1]) > 0.5 and arm[0] > 0.0 else 0
 
@@ -156,7 +157,7 @@ def pedal_sense(airframe: AlignedMesh, part: Part) -> int:
     A pedal with no mesh, or with its hinge through its middle, is taken to hang from that hinge.
     """
     axis = airframe.frame.rotation @ part.hinge.axis
-    triangles = airframe.triangles(airframe.with_descendants(part.nodes))
+    triangles = airframe.subtree_triangles(*part.nodes)
     arm = centroid(triangles) - airframe.frame.from_world(np.array(part.hinge.point)) if len(triangles) else _HANGING
     arm = unit(arm) if np.linalg.norm(arm) > 1e-5 * airframe.size else _HANGING
     ways = [axis] if part.motion == "translation" else [np.cross(axis, arm), np.cross(axis, _HANGING)]

@@ -1,4 +1,4 @@
-"""What an overrides file says of nodes and clips, which holds before any part is looked for."""
+"""Apply an overrides file: to helpers and clips before the search for parts, and to the parts after it."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from hingeline.common.arrays import Floats
+from hingeline.common.geometry import distances_from_line
 from hingeline.common.toml import SchemaError, item_path
 from hingeline.gltf.clips import Clip
 from hingeline.gltf.scene import Scene
@@ -15,13 +16,21 @@ from hingeline.rig.finding.extras import pedal_sense
 from hingeline.rig.finding.plates import Classification, PlateFit, is_inverted_v
 from hingeline.rig.finding.spinners import spin_axis
 from hingeline.rig.finding.surfaces import fit_plate, hinge_line, opening_direction, travel_deg
-from hingeline.rig.kinds import DEFAULT_LIMITS_DEG, ONE_WAY, SPINNING, SURFACES, ParsedName, parse_name
+from hingeline.rig.kinds import (
+    DEFAULT_LIMITS_DEG,
+    FALLBACK_LIMITS_DEG,
+    ONE_WAY,
+    SPINNING,
+    SURFACES,
+    ParsedName,
+    parse_name,
+)
 from hingeline.rig.overrides_file import Overrides, PartOverride, matching_indices, require_indices, unknown_name_error
 from hingeline.rig.part import Part, Skipped, make_hinge
 
 SKIPPED = "skipped by the overrides file"
 _REVERSED_BY_HINGE = ONE_WAY | {"gear", "gear_door", "nozzle_petal", "throttle_lever", "other"}
-"""Turning these kinds' commands round would leave them fully out at rest."""
+"""Reversing these kinds' commands would leave them fully deployed at rest, so the hinge is reversed."""
 
 _OTHER_LIMITS_DEG = {
     **dict.fromkeys(SPINNING, (0.0, 360.0)),
@@ -31,7 +40,7 @@ _OTHER_LIMITS_DEG = {
 
 
 def override_helpers(scene: Scene, found: Mapping[int, str], overrides: Overrides) -> dict[int, str]:
-    """A node that is taken as a part is no helper."""
+    """The helpers after the file's `helpers` and `not_helpers`. A node that it makes a part is no helper."""
     names, descend = _node_names(scene), scene.document.tree.descend
     stated = descend(require_indices(overrides.helpers, names, "node", "helpers"))
     taken = [
@@ -49,7 +58,7 @@ def skipped_nodes(scene: Scene, overrides: Overrides) -> list[int]:
 
 
 def clip_roles(clips: Sequence[Clip], tracks: Sequence[Track], overrides: Overrides) -> dict[int, ParsedName]:
-    """What to read in place of each clip's name. A clip with no role has an empty reading."""
+    """The parsed name to use for each clip that has a stated role. The role "none" gives an empty one."""
     names, roles = {clip.index: clip.name for clip in clips}, {}
     moving = {track.clip.index for track in tracks}
     for number, entry in enumerate(overrides.clips):
@@ -67,30 +76,30 @@ def _node_names(scene: Scene) -> dict[int, str]:
 
 
 class OverrideApplier:
-    """`origins` gives the file's own node for each one that was split off a mesh."""
+    """Changes, adds and drops parts. `origins` gives the original node of each that was split off a mesh."""
 
     def __init__(self, airframe: AlignedMesh, tracks: Sequence[Track], origins: Mapping[int, int]) -> None:
         self._airframe, self._tracks, self._origins = airframe, tracks_by_node(tracks), origins
         scene = airframe.scene
         self._names = {node: scene.document.nodes[node].name for node in scene.nodes if node not in origins}
-        self.unmet: list[SchemaError] = []
+        self.unmatched: list[SchemaError] = []
         """What named nothing. It may yet name a part that a split will make."""
-        self.kept_whole: set[int] = set()
+        self.unsplittable: set[int] = set()
         """The nodes of parts whose side or hinge is stated."""
 
-    def overrule(self, overrides: Overrides, parts: list[Part]) -> tuple[list[Part], list[Skipped]]:
+    def apply(self, overrides: Overrides, parts: list[Part]) -> tuple[list[Part], list[Skipped]]:
         for index, entry in enumerate(overrides.parts):
-            parts = self._with(entry, parts, item_path("parts", index, entry.name))
+            parts = self._apply_entry(entry, parts, item_path("parts", index, entry.name))
         dropped, names = set[int](), dict(enumerate(part.name for part in parts))
         for typed in overrides.skip:
             if not matching_indices(typed, self._names):
                 dropped.update(found := matching_indices(typed, names) if isinstance(typed, str) else [])
                 known = [*names.values(), *self._names.values()]
-                self.unmet += [] if found else [unknown_name_error(typed, known, "part or node", "skip")]
+                self.unmatched += [] if found else [unknown_name_error(typed, known, "part or node", "skip")]
         skipped = [Skipped(parts[index].nodes[0], parts[index].name, SKIPPED) for index in dropped]
         return [part for index, part in enumerate(parts) if index not in dropped], skipped
 
-    def _with(self, entry: PartOverride, parts: list[Part], place: str) -> list[Part]:
+    def _apply_entry(self, entry: PartOverride, parts: list[Part], place: str) -> list[Part]:
         chosen = [] if entry.nodes else matching_indices(entry.name, dict(enumerate(part.name for part in parts)))
         if not chosen:
             nodes = require_indices(entry.nodes, self._names, "node", f"{place}.nodes") or matching_indices(
@@ -98,14 +107,14 @@ class OverrideApplier:
             )
             if not nodes:
                 known = [*(part.name for part in parts), *self._names.values()]
-                self.unmet.append(unknown_name_error(entry.name, known, "part or node", place))
+                self.unmatched.append(unknown_name_error(entry.name, known, "part or node", place))
                 return parts
             moved = self._airframe.with_descendants(nodes)
             if entry.nodes or entry.kind or entry.side or not (chosen := _parts_moving(parts, nodes, moved)):
-                return self._with_new(entry, nodes, parts, place)
-        return [self._changed(part, entry, place) if i in chosen else part for i, part in enumerate(parts)]
+                return self._add_part(entry, nodes, parts, place)
+        return [self._change_part(part, entry, place) if i in chosen else part for i, part in enumerate(parts)]
 
-    def _with_new(self, entry: PartOverride, nodes: list[int], parts: list[Part], place: str) -> list[Part]:
+    def _add_part(self, entry: PartOverride, nodes: list[int], parts: list[Part], place: str) -> list[Part]:
         former = [parts[index] for index in _parts_moving(parts, nodes, self._airframe.with_descendants(nodes))]
         kind = entry.kind or parse_name(entry.name).kind or next((part.kind for part in former), None)
         if kind in (None, "tailplane"):
@@ -118,36 +127,38 @@ class OverrideApplier:
             gone = set() if part.motion == "clip" else taken | below if part.kind == kind else taken
             if left := tuple(node for node in part.nodes if node not in gone):
                 kept.append(replace(part, nodes=left))
-        for suffix, movers in self._by_side([node for node in nodes if node not in below], entry).items():
-            kept.append(self._new(self._fitted(entry.name + suffix, str(kind), movers, entry, place), entry, place))
-            self._note(entry, movers)
+        for suffix, moving_nodes in self._by_side([node for node in nodes if node not in below], entry).items():
+            kept.append(
+                self._new(self._fitted(entry.name + suffix, str(kind), moving_nodes, entry, place), entry, place)
+            )
+            self._mark_unsplittable(entry, moving_nodes)
         return kept
 
     def _by_side(self, nodes: list[int], entry: PartOverride) -> dict[str, tuple[int, ...]]:
         """Nodes on both sides make a part for each side, unless the side or the hinge is stated."""
         airframe, sides = self._airframe, dict[str, tuple[int, ...]]()
-        for node in [mover for top in nodes for mover in self._movers(top)]:
-            triangles = airframe.triangles(airframe.scene.subtree(node))
+        for node in [moving_node for top in nodes for moving_node in self._mesh_roots(top)]:
+            triangles = airframe.subtree_triangles(node)
             side = airframe.side_of(triangles) if len(triangles) else "centre"
             sides[f"_{side}"] = (*sides.get(f"_{side}", ()), node)
         return sides if {"_left", "_right"} <= set(sides) and not _states_side_or_hinge(entry) else {"": tuple(nodes)}
 
-    def _movers(self, node: int) -> list[int]:
-        """The nearest nodes at or below one that carry triangles."""
-        airframe, waiting, movers = self._airframe, [node], []
+    def _mesh_roots(self, node: int) -> list[int]:
+        """The topmost nodes with triangles, at or below a node."""
+        airframe, waiting, moving_nodes = self._airframe, [node], []
         while waiting:
             if (below := waiting.pop()) in airframe.own:
-                movers.append(below)
+                moving_nodes.append(below)
             else:
                 waiting += reversed(airframe.scene.children[below])
-        return movers
+        return moving_nodes
 
-    def _changed(self, part: Part, entry: PartOverride, place: str) -> Part:
+    def _change_part(self, part: Part, entry: PartOverride, place: str) -> Part:
         if part.motion == "clip" and (entry.kind or entry.motion or entry.hinge_axis or entry.hinge_point):
             raise SchemaError(
                 place, "This is a clip, which has no kind or hinge of its own. Give its role under [[clips]]."
             )
-        self._note(entry, part.nodes)
+        self._mark_unsplittable(entry, part.nodes)
         if entry.kind and entry.kind != part.kind:
             is_declared = part.source == "extras"
             refitted = part if is_declared else self._fitted(part.name, entry.kind, part.nodes, entry, place)
@@ -155,7 +166,7 @@ class OverrideApplier:
         return _apply_fields(part, entry, place)
 
     def _new(self, part: Part, entry: PartOverride, place: str) -> Part:
-        """A part that has just got its kind. A pedal that is reversed already goes against its twin."""
+        """Finish a part whose kind is new. A pedal gets its sense from its geometry, unless it is reversed."""
         part = _apply_fields(part, entry, place)
         is_open = part.kind == "pedal" and not entry.reverse
         return replace(part, sense=pedal_sense(self._airframe, part)) if is_open else part
@@ -166,8 +177,8 @@ class OverrideApplier:
             raise SchemaError(place, "Its shape gives no hinge. Add hinge_point and hinge_axis.")
         return part
 
-    def _note(self, entry: PartOverride, nodes: Collection[int]) -> None:
-        self.kept_whole.update(nodes if _states_side_or_hinge(entry) else ())
+    def _mark_unsplittable(self, entry: PartOverride, nodes: Collection[int]) -> None:
+        self.unsplittable.update(nodes if _states_side_or_hinge(entry) else ())
 
 
 def _states_side_or_hinge(entry: PartOverride) -> bool:
@@ -175,10 +186,10 @@ def _states_side_or_hinge(entry: PartOverride) -> bool:
 
 
 def _parts_moving(parts: Sequence[Part], nodes: Collection[int], moved: Collection[int]) -> list[int]:
-    """The parts that move these very nodes, or failing that those that move nodes below them."""
+    """The indices of the parts that move these nodes, or else of those that move their descendants."""
     free = {index: set(part.nodes) for index, part in enumerate(parts) if part.motion != "clip"}
-    own = [index for index, movers in free.items() if not movers.isdisjoint(nodes)]
-    return own or [index for index, movers in free.items() if not movers.isdisjoint(moved)]
+    own = [index for index, moving_nodes in free.items() if not moving_nodes.isdisjoint(nodes)]
+    return own or [index for index, moving_nodes in free.items() if not moving_nodes.isdisjoint(moved)]
 
 
 def _apply_fields(part: Part, entry: PartOverride, place: str) -> Part:
@@ -206,11 +217,11 @@ def _apply_fields(part: Part, entry: PartOverride, place: str) -> Part:
 def fitted_part(
     airframe: AlignedMesh, tracks: Mapping[int, Sequence[Track]], name: str, kind: str, nodes: tuple[int, ...]
 ) -> tuple[Part, bool]:
-    """The part, and whether its shape gave the hinge. If not, that is the first node's local X."""
-    triangles = airframe.triangles(airframe.with_descendants(nodes))
+    """A part of the stated kind, and whether its shape gave the hinge. If not, that is the first node's local X."""
+    triangles = airframe.subtree_triangles(*nodes)
     world = airframe.scene.world[nodes[0]]
     pivot = airframe.frame.from_world(world[:3, 3])
-    low, high = DEFAULT_LIMITS_DEG.get(kind, _OTHER_LIMITS_DEG.get(kind, (-25.0, 25.0)))
+    low, high = DEFAULT_LIMITS_DEG.get(kind, _OTHER_LIMITS_DEG.get(kind, FALLBACK_LIMITS_DEG))
     side = airframe.side_of(triangles if len(triangles) else np.tile(pivot, (1, 3, 1)))
     hinge = make_hinge(world[:3, 3], world[:3, 0] if world[:3, 0].any() else np.array([1.0, 0.0, 0.0]))
     part = Part(name, kind, side, low, high, source="overrides", nodes=nodes, hinge=hinge)
@@ -218,24 +229,20 @@ def fitted_part(
         return part, False
     if kind in SPINNING:
         hub, axis = spin_axis(triangles, kind)
-        radius = float(np.linalg.norm(np.cross(triangles - hub, axis), axis=2).max())
-        return replace(_hinged(part, airframe, hub, axis), radius=radius), True
+        radius = float(distances_from_line(triangles, hub, axis).max())
+        return replace(part, hinge=airframe.world_hinge(hub, axis), radius=radius), True
     turn = animated_rotation(airframe, tracks, nodes[0], triangles, kind)
-    panel = fit_plate(turn.at_neutral(triangles) if turn else triangles, side)
-    if len(panel.sections) < 3:
+    plate = fit_plate(turn.at_neutral(triangles) if turn else triangles, side)
+    if len(plate.sections) < 3:
         return part, False
-    verdict = Classification(kind, "", all_moving=kind in ("stabilator", "canard"))
-    line = hinge_line(panel, verdict, _brake_opening(panel, airframe, part), turn)
+    classification = Classification(kind, "", all_moving=kind in ("stabilator", "canard"))
+    line = hinge_line(plate, classification, _brake_opening(plate, airframe, part), turn)
     low, high, rest = travel_deg(kind, line, turn)
-    extras = {"inverted_v": True} if is_inverted_v(panel, kind) else {}
-    return replace(_hinged(part, airframe, *line), min=low, max=high, rest=rest, extras=extras), True
+    extras = {"inverted_v": True} if is_inverted_v(plate, kind) else {}
+    return replace(part, hinge=airframe.world_hinge(*line), min=low, max=high, rest=rest, extras=extras), True
 
 
-def _hinged(part: Part, airframe: AlignedMesh, point: Floats, axis: Floats) -> Part:
-    return replace(part, hinge=make_hinge(airframe.frame.to_world(point), axis @ airframe.frame.rotation))
-
-
-def _brake_opening(panel: PlateFit, airframe: AlignedMesh, part: Part) -> Floats:
+def _brake_opening(plate: PlateFit, airframe: AlignedMesh, part: Part) -> Floats:
     rises = part.kind == "spoiler"
-    proud = 0.0 if rises else panel.neighbours(airframe, airframe.with_descendants(part.nodes)).proud
-    return opening_direction(panel, proud, named_lower=False)
+    offset = 0.0 if rises else plate.surroundings(airframe, airframe.with_descendants(part.nodes)).offset
+    return opening_direction(plate, offset, named_lower=False)

@@ -1,4 +1,4 @@
-"""Measure a flat panel: its edges, and what lies ahead of and behind it."""
+"""Fit a flat plate to a control surface's triangles, and check its named kind against its shape and place."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
@@ -26,12 +26,12 @@ from hingeline.shape.slices import (
 
 _STATIONS = 15
 _PROBES = np.array([0.12, 0.3, 0.5])
-"""How far beyond an edge, in chords, to look for more of the airframe."""
+"""The distances beyond an edge, in chords, at which to probe for more of the airframe."""
 
 BOTH_SIDES = "both sides in one mesh, which no one hinge can turn: separate them"
 _MIN_LENGTH = 0.008
 _MIN_WIDTH = 0.002
-"""Shares of the aircraft's size. An airliner's Krueger flap is about 0.013 by 0.005."""
+"""Both are fractions of the aircraft's size. An airliner's Krueger flap is about 0.013 by 0.005."""
 _V_TAIL_CANT_DEG = (22.0, 62.0)
 _ALL_MOVING = ("canard", "stabilator")
 _POSITION_REASONS = {
@@ -43,7 +43,7 @@ _POSITION_REASONS = {
 
 TAIL_CONTROLS = ("elevator", "elevon", "stabilator")
 _MIN_AREA_BEHIND = 0.5
-"""The planform behind a foreplane's control, over that ahead of it. A tandem has about 1, and a wing's elevon 0.2."""
+"""Plan area behind a foreplane's control over that ahead of it: about 1 on a tandem, 0.2 for an elevon."""
 
 
 class HingeLine(NamedTuple):
@@ -54,17 +54,22 @@ class HingeLine(NamedTuple):
 
 
 class Surroundings(NamedTuple):
+    """What the airframe has next to a plate."""
+
     ahead: float
     behind: float
-    """The share of the strip beyond that edge which the airframe fills."""
-    backed: float
-    """The share of its stations at which more skin lies over or under its aft edge, as a wing does under a spoiler."""
-    proud: float
-    """How far the panel lies from the middle of the skin round it, along its normal, in chords."""
+    """The fraction of the strip beyond the front or the back edge that the airframe fills."""
+    covered: float
+    """Whether more skin lies over or under most of its aft edge, as a wing does under a spoiler (0 to 1)."""
+    offset: float
+    """Its distance from the middle of the skin round it, along its normal, in chords."""
 
 
 class PlateFit:
-    """Its own axes are aft, along its span, and normal to it. Of a panel on both sides, the right half is measured."""
+    """A plate fitted by principal component analysis. Its `axes` are aft, spanwise and normal.
+
+    A plate that spans both sides is folded on to the right and measured there.
+    """
 
     def __init__(self, triangles: Floats, *, both_sides: bool = False) -> None:
         self.both_sides = both_sides
@@ -102,11 +107,11 @@ class PlateFit:
 
     @cached_property
     def span_direction(self) -> Floats:
-        """Along its forward edge, swept as that is."""
+        """The direction of its forward edge, including sweep."""
         return self.edge().direction if len(self.sections) >= 3 and not self.both_sides else self.axes[1]
 
     def edge(self, *, aft: bool = False) -> HingeLine:
-        """The line that most of the forward or aft edge lies on, so that a horn balance or a raked end is ignored."""
+        """The consensus line of the forward or aft edge, which ignores a horn balance or a raked end."""
         stations, along, levels = self.sections[:, [0, 2, 4] if aft else [0, 1, 3]].T
         first, second = np.triu_indices(len(stations), 1)
         slopes = (along[second] - along[first]) / (stations[second] - stations[first])
@@ -118,7 +123,7 @@ class PlateFit:
         return self._line(stations[on_line], along[on_line], levels[on_line])
 
     def quarter_chord(self) -> HingeLine:
-        """Square to the stream, through the quarter point of the mean aerodynamic chord."""
+        """The line perpendicular to the flow through the quarter point of the mean aerodynamic chord."""
         stations, front, back, front_level, back_level = self.sections.T
         pivot = np.average(0.75 * front + 0.25 * back, weights=back - front)
         return self._line(stations, np.full(len(stations), pivot), 0.75 * front_level + 0.25 * back_level)
@@ -131,11 +136,11 @@ class PlateFit:
             return HingeLine(point * [1.0, 0.0, 1.0], np.array([0.0, 1.0, 0.0]))
         return HingeLine(point, direction)
 
-    def neighbours(self, airframe: AlignedMesh, without: Collection[int]) -> Surroundings:
+    def surroundings(self, airframe: AlignedMesh, without: Collection[int]) -> Surroundings:
         region = bounding_box(self.triangles) + 1.5 * self.chord * np.array([[-1.0], [1.0]])
         around = clip_to_box(airframe.near(region, without), *region) @ self.axes.T
         sections = self.sections[1::2] if len(self.sections) > 8 else self.sections
-        ahead, behind, backed, offsets = [], [], [], []
+        ahead, behind, covered, offsets = [], [], [], []
         slices = slice_triangles(around, 1, sections[:, 0])
         for (_, front, back, front_level, back_level), segments in zip(sections, slices, strict=True):
             chord = max(back - front, 0.5 * self.chord)
@@ -146,11 +151,11 @@ class PlateFit:
             ahead.append(filled[: len(_PROBES)].mean())
             behind.append(filled[len(_PROBES) :].mean())
             beneath = line_hits(segments, np.array([back - 0.1 * chord]))[1]
-            backed.append((np.abs(beneath - back_level) < 1.5 * chord).any())
+            covered.append((np.abs(beneath - back_level) < 1.5 * chord).any())
             low, high = envelope(column[np.abs(gaps) < 1.5], gaps[np.abs(gaps) < 1.5], len(columns))
             offsets += [offset for offset in 0.5 * (low + high) if not np.isnan(offset)]
         return Surroundings(
-            *(float(np.median(np.array(each or [0.0], float))) for each in (ahead, behind, backed, offsets))
+            *(float(np.median(np.array(each or [0.0], float))) for each in (ahead, behind, covered, offsets))
         )
 
 
@@ -165,51 +170,51 @@ class Classification:
     all_moving: bool = False
 
 
-def why_not_a_plate(panel: PlateFit, kind: str, airframe: AlignedMesh) -> str | None:
-    """Why it is no panel, if it is none."""
-    if panel.length < _MIN_LENGTH * airframe.size or panel.area < _MIN_LENGTH * _MIN_WIDTH * airframe.size**2:
+def why_not_a_plate(plate: PlateFit, kind: str, airframe: AlignedMesh) -> str | None:
+    """Why the shape cannot be a control surface; None if it can."""
+    if plate.length < _MIN_LENGTH * airframe.size or plate.area < _MIN_LENGTH * _MIN_WIDTH * airframe.size**2:
         return "too small for a surface"
     # Slats are curled, and brakes often come with their arms.
     bulkiest = 0.9 if kind in ("le_flap", "flap", "airbrake", "drag_rudder") else 0.7
-    if panel.width <= _MIN_WIDTH * airframe.size or panel.thickness > bulkiest * panel.width:
+    if plate.width <= _MIN_WIDTH * airframe.size or plate.thickness > bulkiest * plate.width:
         return "a rod or a lump, not a panel"
-    if not is_sliding_brake(panel, kind) and len(panel.sections) < 3:
+    if not is_sliding_brake(plate, kind) and len(plate.sections) < 3:
         return "faces the stream, so it has no edge to hinge on"
-    return "inside the body, as a cockpit control is" if _is_inside_fuselage(panel, airframe) else None
+    return "inside the body, as a cockpit control is" if _is_inside_fuselage(plate, airframe) else None
 
 
-def _is_inside_fuselage(panel: PlateFit, airframe: AlignedMesh) -> bool:
-    """In the front of the aircraft, with a wall clear of it above, below and on both sides."""
-    if airframe.station(panel.centre) > 0.55 or abs(panel.centre[1]) > 0.1 * airframe.span:
+def _is_inside_fuselage(plate: PlateFit, airframe: AlignedMesh) -> bool:
+    """In the front of the aircraft, with skin above it, below it and on both sides."""
+    if airframe.station(plate.centre) > 0.55 or abs(plate.centre[1]) > 0.1 * airframe.span:
         return False
     abreast = airframe.box.copy()
-    abreast[:, 0] = panel.centre[0]
-    (segments,) = slice_triangles(airframe.near(abreast, ()), 0, panel.centre[:1])
-    clear = bounding_box(panel.triangles) + 0.005 * airframe.size * np.array([[-1.0], [1.0]])
-    heights, widths = line_hits(segments, panel.centre[1:2])[1], line_hits(segments[..., ::-1], panel.centre[2:])[1]
+    abreast[:, 0] = plate.centre[0]
+    (segments,) = slice_triangles(airframe.near(abreast, ()), 0, plate.centre[:1])
+    clear = bounding_box(plate.triangles) + 0.005 * airframe.size * np.array([[-1.0], [1.0]])
+    heights, widths = line_hits(segments, plate.centre[1:2])[1], line_hits(segments[..., ::-1], plate.centre[2:])[1]
     return all(
         (walls < clear[0, axis]).any() and (walls > clear[1, axis]).any() for walls, axis in ((widths, 1), (heights, 2))
     )
 
 
-def is_sliding_brake(panel: PlateFit, kind: str) -> bool:
-    """A glider's brake: a plate square to the stream, which slides out of the wing."""
-    return kind in ("airbrake", "spoiler") and abs(panel.facing[0]) > 0.95
+def is_sliding_brake(plate: PlateFit, kind: str) -> bool:
+    """A glider's Schempp-Hirth brake: a plate facing the flow, which slides out of the wing."""
+    return kind in ("airbrake", "spoiler") and abs(plate.facing[0]) > 0.95
 
 
-def is_inverted_v(panel: PlateFit, kind: str) -> bool:
-    return kind == "ruddervator" and bool(panel.axes[1, 1] * panel.axes[1, 2] * panel.centre[1] < 0.0)
+def is_inverted_v(plate: PlateFit, kind: str) -> bool:
+    return kind == "ruddervator" and bool(plate.axes[1, 1] * plate.axes[1, 2] * plate.centre[1] < 0.0)
 
 
 def classify_surface(
-    panel: PlateFit, kind: str, around: Surroundings, airframe: AlignedMesh, named: set[str]
+    plate: PlateFit, kind: str, around: Surroundings, airframe: AlignedMesh, named: set[str]
 ) -> Classification:
-    """What a panel named as `kind` really is. `named` holds the kinds that the model's names claim."""
+    """The true kind of a plate that is named as `kind`. `named` holds every kind that the model's names give."""
     if not airframe.frame.is_aircraft:
         return Classification(kind, "by its name alone: there is no airframe to check it against", kind in _ALL_MOVING)
     if kind in ("airbrake", "spoiler", "drag_rudder"):
         return Classification(kind, "a panel that can open")
-    if kind in TAIL_CONTROLS and is_on_foreplane(panel.triangles, airframe):
+    if kind in TAIL_CONTROLS and is_on_foreplane(plate.triangles, airframe):
         return Classification(
             "canard", f"named {kind}, but lies ahead of the wing", kind == "stabilator" or around.ahead < 0.5
         )
@@ -219,33 +224,33 @@ def classify_surface(
     if around.ahead < 0.5 < around.behind:
         if kind not in ("flap", "le_flap"):
             raise NoPartError("a fixed surface: it has a leading edge, and more of the airframe behind it")
-        if _is_on_tail(panel, airframe):
+        if _is_on_tail(plate, airframe):
             raise NoPartError("on the tail's leading edge")
         return Classification("le_flap", "on the wing's leading edge")
     if kind == "le_flap":
         return Classification(kind, "a panel")
-    is_inlaid = around.behind > 0.9 and around.backed > 0.5
+    is_inlaid = around.behind > 0.9 and around.covered > 0.5
     if kind == "aileron" and is_inlaid:
         return Classification("spoiler", "named an aileron, but lies on the wing, clear of its trailing edge")
     if kind == "flap" and is_inlaid:
         raise NoPartError("in the middle of the wing or the body, not on an edge")
-    real = _kind_by_position(panel, kind, airframe, named)
-    if real not in ("aileron", "flap") and _is_all_moving(panel, real, around, airframe):
+    real = _kind_by_position(plate, kind, airframe, named)
+    if real not in ("aileron", "flap") and _is_all_moving(plate, real, around, airframe):
         whole = "stabilator" if real in ("elevator", "elevon") else real
         return Classification(whole, "no fixed surface carries it, so it pivots as a whole", all_moving=True)
     if real != kind:
         return Classification(real, f"named {kind}, but {_POSITION_REASONS[real]}")
-    if kind == "aileron" and panel.both_sides:
+    if kind == "aileron" and plate.both_sides:
         return Classification(kind, "both ailerons in one mesh, which cannot move opposite ways: separate them")
     return Classification(kind, "a panel on a trailing edge" if around.ahead > 0.5 else "a panel")
 
 
-def _kind_by_position(panel: PlateFit, kind: str, airframe: AlignedMesh, named: set[str]) -> str:
-    """Artists call any hinged panel a flap or an aileron, and in several languages a rudder is any control."""
-    station, is_upright = airframe.station(panel.centre), panel.cant_deg > _V_TAIL_CANT_DEG[1]
-    if kind == "ruddervator" or (kind in ("rudder", "elevator") and _is_v_tail(panel, kind, named)):
+def _kind_by_position(plate: PlateFit, kind: str, airframe: AlignedMesh, named: set[str]) -> str:
+    """Artists call any hinged panel a flap or an aileron, and in some languages any control is a "rudder"."""
+    station, is_upright = airframe.station(plate.centre), plate.cant_deg > _V_TAIL_CANT_DEG[1]
+    if kind == "ruddervator" or (kind in ("rudder", "elevator") and _is_v_tail(plate, kind, named)):
         return "ruddervator"
-    if kind == "rudder" and panel.cant_deg > 40.0:
+    if kind == "rudder" and plate.cant_deg > 40.0:
         if station < 0.35:
             raise NoPartError("near the nose, where a rudder is at the back")
         return kind
@@ -253,47 +258,47 @@ def _kind_by_position(panel: PlateFit, kind: str, airframe: AlignedMesh, named: 
         if station < 0.7 or "rudder" in named:
             raise NoPartError("stands upright, where its kind lies flat")
         return "rudder"
-    if kind in ("rudder", "aileron", "flap") and not named & PITCHING and _is_on_tail(panel, airframe):
+    if kind in ("rudder", "aileron", "flap") and not named & PITCHING and _is_on_tail(plate, airframe):
         return "elevator"
     if kind == "rudder":
         raise NoPartError("lies flat, where a rudder stands upright")
-    if kind == "flap" and not named & {"aileron", "elevon"} and _is_outboard(panel, airframe):
+    if kind == "flap" and not named & {"aileron", "elevon"} and _is_outboard(plate, airframe):
         return "aileron"
     return kind
 
 
-def _is_outboard(panel: PlateFit, airframe: AlignedMesh) -> bool:
+def _is_outboard(plate: PlateFit, airframe: AlignedMesh) -> bool:
     """A flap starts near the root, and an airliner's outer one ends by three quarters of the span."""
-    reach = fold_to_right(panel.triangles)[..., 1] / (0.5 * airframe.span)
+    reach = fold_to_right(plate.triangles)[..., 1] / (0.5 * airframe.span)
     return bool(reach.min() > 0.4 and reach.max() > 0.85)
 
 
-def _is_on_tail(panel: PlateFit, airframe: AlignedMesh) -> bool:
+def _is_on_tail(plate: PlateFit, airframe: AlignedMesh) -> bool:
     """At the back, where the aircraft is much narrower than its wing."""
-    if airframe.station(panel.centre) < 0.7:
+    if airframe.station(plate.centre) < 0.7:
         return False
     abreast = airframe.box.copy()
-    abreast[:, 0] = panel.centre[0], panel.triangles[..., 0].max()
+    abreast[:, 0] = plate.centre[0], plate.triangles[..., 0].max()
     beside = clip_to_range(airframe.near(abreast, ()), 0, *abreast[:, 0])
     return bool(abs(beside[..., 1]).max(initial=0.0) < 0.3 * airframe.span)
 
 
-def _is_all_moving(panel: PlateFit, kind: str, around: Surroundings, airframe: AlignedMesh) -> bool:
+def _is_all_moving(plate: PlateFit, kind: str, around: Surroundings, airframe: AlignedMesh) -> bool:
     # A fighter's slab lies close behind its wing, but is far broader than any elevator.
-    is_slab = kind == "elevator" and panel.chord > 0.1 * airframe.length and airframe.length > 1.2 * airframe.span
-    return is_slab or (max(around.ahead, around.behind) < 0.5 and panel.chord > 0.06 * airframe.length)
+    is_slab = kind == "elevator" and plate.chord > 0.1 * airframe.length and airframe.length > 1.2 * airframe.span
+    return is_slab or (max(around.ahead, around.behind) < 0.5 and plate.chord > 0.06 * airframe.length)
 
 
-def _is_v_tail(panel: PlateFit, kind: str, named: set[str]) -> bool:
-    """Leaning rudders with nothing else for pitch, or leaning elevators with nothing else for yaw."""
+def _is_v_tail(plate: PlateFit, kind: str, named: set[str]) -> bool:
+    """Canted rudders with no other pitch control, or canted elevators with no other yaw control."""
     others = PITCHING if kind == "rudder" else {"rudder", "drag_rudder"}
-    return _V_TAIL_CANT_DEG[0] < panel.cant_deg < _V_TAIL_CANT_DEG[1] and not named & others
+    return _V_TAIL_CANT_DEG[0] < plate.cant_deg < _V_TAIL_CANT_DEG[1] and not named & others
 
 
 def is_on_foreplane(triangles: Floats, airframe: AlignedMesh) -> bool:
-    """Whether a control is ahead of the middle of the planform, and has a wing behind it.
+    """Whether a control is ahead of the centre of the plan area, and has a wing behind it.
 
-    The second tells it from the inner elevon of a swept flying wing, which may be as far forward.
+    The second test tells it from the inner elevon of a swept flying wing, which may be as far forward.
     """
     if not airframe.frame.is_aircraft or not len(triangles) or centroid(triangles)[AFT] >= airframe.planform_aft:
         return False
@@ -310,11 +315,11 @@ def is_on_foreplane(triangles: Floats, airframe: AlignedMesh) -> bool:
 
 
 def with_canards(airframe: AlignedMesh, parts: Sequence[Part]) -> list[Part]:
-    """For the parts whose kind was declared, and so was not checked against the geometry."""
+    """Make canards of the declared pitch controls that are ahead of the wing, so that stick back raises the nose."""
 
     def is_canard(part: Part) -> bool:
         is_declared = part.kind in TAIL_CONTROLS and part.source != "name"
-        return is_declared and is_on_foreplane(airframe.triangles(airframe.with_descendants(part.nodes)), airframe)
+        return is_declared and is_on_foreplane(airframe.subtree_triangles(*part.nodes), airframe)
 
     return [replace(part, kind="canard") if is_canard(part) else part for part in parts]
 

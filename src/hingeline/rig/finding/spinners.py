@@ -1,4 +1,4 @@
-"""Propellers and wheels, found by name and checked by their roundness."""
+"""Make parts from the candidates named as propellers and wheels, if they are round about an axis."""
 
 from collections.abc import Mapping, Sequence
 
@@ -9,6 +9,7 @@ from hingeline.common.geometry import (
     bounding_box,
     centroid,
     covariance,
+    extents,
     invert_transform,
     sample_surface,
     transformed,
@@ -16,35 +17,35 @@ from hingeline.common.geometry import (
 )
 from hingeline.rig.finding.aligned_mesh import AlignedMesh, Candidate
 from hingeline.rig.finding.plates import NoPartError
-from hingeline.rig.part import Part, Skipped, make_hinge
+from hingeline.rig.part import Part, Skipped
 
 _SMALLEST_RADIUS = 0.003
-"""A share of the aircraft's size."""
+"""A fraction of the aircraft's size."""
 _SAMPLES = 500
 _FORWARD, _LEFT, _UP = np.array([-1.0, 0.0, 0.0]), np.array([0.0, -1.0, 0.0]), np.array([0.0, 0.0, 1.0])
 
 
 def spinning_parts(
-    airframe: AlignedMesh, candidates: Sequence[Candidate], lowering: Mapping[int, Floats]
+    airframe: AlignedMesh, candidates: Sequence[Candidate], gear_extension: Mapping[int, Floats]
 ) -> tuple[list[Part], list[Skipped]]:
     parts, skipped = [], []
     for group in _group_touching(candidates):
         try:
-            parts.append(spinning_part(airframe, group, lowering))
+            parts.append(spinning_part(airframe, group, gear_extension))
         except NoPartError:
             for candidate in group:
                 try:
-                    parts.append(spinning_part(airframe, [candidate], lowering))
+                    parts.append(spinning_part(airframe, [candidate], gear_extension))
                 except NoPartError as error:
-                    skipped.append(Skipped(candidate.movers[0], candidate.name, str(error), candidate.kind))
+                    skipped.append(Skipped(candidate.moving_nodes[0], candidate.name, str(error), candidate.kind))
     return parts, skipped
 
 
-def spinning_part(airframe: AlignedMesh, group: Sequence[Candidate], lowering: Mapping[int, Floats]) -> Part:
+def spinning_part(airframe: AlignedMesh, group: Sequence[Candidate], gear_extension: Mapping[int, Floats]) -> Part:
     """A propeller turns clockwise seen from behind, and a wheel rolls forward."""
     first, triangles = group[0], np.concatenate([candidate.triangles for candidate in group])
     is_wheel = first.kind == "wheel"
-    pose = lowering.get(first.movers[0], np.eye(4))  # a stowed wheel lies on its side
+    pose = gear_extension.get(first.moving_nodes[0], np.eye(4))  # a stowed wheel lies on its side
     triangles, back = transformed(triangles, pose), invert_transform(pose)
     hub, axis, radius = spin_fit(airframe, triangles, first.kind)
     return Part(
@@ -53,17 +54,15 @@ def spinning_part(airframe: AlignedMesh, group: Sequence[Candidate], lowering: M
         side=airframe.side_of(triangles),
         max=360.0,
         source="name",
-        nodes=tuple(mover for candidate in group for mover in candidate.movers),
-        hinge=make_hinge(
-            airframe.frame.to_world(transformed(hub, back)), back[:3, :3] @ axis @ airframe.frame.rotation
-        ),
+        nodes=tuple(moving_node for candidate in group for moving_node in candidate.moving_nodes),
+        hinge=airframe.world_hinge(transformed(hub, back), back[:3, :3] @ axis),
         radius=radius,
         why="round, on an axle across the aircraft" if is_wheel else "balanced about a shaft",
     )
 
 
 def spin_fit(airframe: AlignedMesh, triangles: Floats, kind: str) -> tuple[Floats, Floats, float]:
-    """The hub, the axis and the radius of a shape that could be of that kind."""
+    """The hub, axis and radius. Raises `NoPartError` if the shape cannot be of that kind."""
     hub, axis = _fit_axle(triangles) if kind == "wheel" else _fit_shaft(triangles)
     # Two blades in one bar may have no vertex near their hub.
     arms = np.concatenate([triangles.reshape(-1, 3), sample_surface(triangles, _SAMPLES)[0]]) - hub
@@ -79,7 +78,7 @@ def spin_fit(airframe: AlignedMesh, triangles: Floats, kind: str) -> tuple[Float
 
 
 def spin_axis(triangles: Floats, kind: str) -> tuple[Floats, Floats]:
-    """The likeliest hub and axis of any shape."""
+    """The most likely hub and axis, without any check of the shape."""
     return (
         (bounding_box(triangles).mean(axis=0), _nearest_principal(triangles, _LEFT))
         if kind == "wheel"
@@ -100,7 +99,7 @@ def _fit_axle(triangles: Floats) -> tuple[Floats, Floats]:
 
 
 def _fit_shaft(triangles: Floats) -> tuple[Floats, Floats]:
-    long, wide, tall = np.ptp(bounding_box(triangles), axis=0)
+    long, wide, tall = extents(triangles)
     if tall < 0.3 * long and (wide > 0.5 * long or long > 3.0 * max(wide, tall)):
         return centroid(triangles), _UP
     if wide < 0.3 * min(long, tall):
@@ -109,7 +108,7 @@ def _fit_shaft(triangles: Floats) -> tuple[Floats, Floats]:
 
 
 def _nearest_principal(triangles: Floats, usual: Floats) -> Floats:
-    """The axis of a disc that leans a little from the usual one. Two blades make no disc, but lie square to it."""
+    """A disc's principal axis if it is near `usual`, else `usual`. For two blades, an axis normal to them."""
     variances, axes = np.linalg.eigh(covariance(triangles))
     is_disc = variances[0] < 0.5 * variances[1] and variances[1] > 0.8 * variances[2]
     is_bar = variances[1] < 0.1 * variances[2]
@@ -118,24 +117,24 @@ def _nearest_principal(triangles: Floats, usual: Floats) -> Floats:
 
 
 def _is_balanced(triangles: Floats, tips: Floats, radii: Floats, axis: Floats) -> bool:
-    """Tips lie on more than one side, and something reaches in toward the hub, as it does not between two engines."""
+    """Whether tips lie on opposite sides and something is near the hub, unlike two engines side by side."""
     flat = tips - np.outer(tips @ axis, axis)
     surrounds = (flat @ flat[0]).min() < 0.0
-    _, wide, tall = np.ptp(bounding_box(triangles), axis=0)
+    _, wide, tall = extents(triangles)
     is_round = min(wide, tall) > 0.8 * max(wide, tall)
     return bool(surrounds and (is_round or radii.min() < 0.2 * radii.max()))
 
 
 def _are_abreast(one: Candidate, other: Candidate) -> bool:
-    """Two whole propellers or wheels whose rims all but touch."""
+    """Whether they are two whole propellers or wheels, side by side."""
     (variances, axes), (others, _) = (np.linalg.eigh(covariance(each.triangles)) for each in (one, other))
     are_discs = min(variances[1], others[1]) > 0.5 * max(variances[2], others[2])
     apart = np.linalg.norm((centroid(other.triangles) - centroid(one.triangles)) @ axes[:, 1:])
-    return bool(are_discs and apart > 0.7 * np.ptp(bounding_box(one.triangles), axis=0).max())
+    return bool(are_discs and apart > 0.7 * extents(one.triangles).max())
 
 
 def _group_touching(candidates: Sequence[Candidate]) -> list[list[Candidate]]:
-    """Blades with their spinner, or a tyre with its rim; largest first."""
+    """Group blades with their spinner, or a tyre with its rim; largest first."""
     sized = sorted(
         ((bounding_box(each.triangles), each) for each in candidates),
         key=lambda pair: -float(f"{np.ptp(pair[0], axis=0).max():.5g}"),

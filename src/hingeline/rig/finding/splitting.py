@@ -1,4 +1,7 @@
-"""Decide which meshes hold more than one part, and which part each triangle belongs to."""
+"""Split a mesh that holds several parts, such as both ailerons, into a child node for each.
+
+The model is copied, and its existing nodes keep their indices.
+"""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from copy import deepcopy
@@ -23,7 +26,7 @@ from hingeline.rig.part import Part, Skipped
 
 _OPPOSED = ("aileron", "elevon", "stabilator", "ruddervator", "drag_rudder")
 _MAX_HINGE_DRIFT = 0.25
-"""How far, in chords, a panel's own hinge may stray over its length from one that both sides share."""
+"""How far, in chords, one side's own hinge may deviate over its length from a hinge shared by both sides."""
 _MAX_SPINNERS = 32
 _FLUSH = 1e-6
 
@@ -32,10 +35,10 @@ _POINTER = "KHR_animation_pointer"
 
 @dataclass(frozen=True, eq=False)
 class MeshSplit:
-    soup: Fragments
-    """A node's triangles, in their order. Those that cross the centreline may be divided at it."""
+    fragments: Fragments
+    """A node's triangles, in their order. Those that cross the centreline may be divided there."""
     pieces: Ints
-    """For each of those, a place in `names`."""
+    """For each fragment, an index into `names`."""
     names: Sequence[str]
 
 
@@ -43,16 +46,16 @@ def plan_splits(
     airframe: AlignedMesh,
     parts: Sequence[Part],
     skipped: Sequence[Skipped],
-    kept_whole: Collection[int],
+    unsplittable: Collection[int],
     stated_names: Collection[str],
 ) -> dict[int, MeshSplit]:
-    """By mesh node. What extras declare is the author's own choice, and so is a clip that turns both sides as one.
+    """The splits, by mesh node. Parts declared in extras and `unsplittable` nodes stay whole.
 
-    `stated_names` are those of the parts that the user speaks of, in lower case.
+    `stated_names` are the names in the overrides file, in lower case.
     """
     cuts: dict[int, MeshSplit] = {}
     owned = {node for part in parts if part.motion != "clip" for node in part.nodes}
-    for name, kind, tops, was_skipped in _split_candidates(parts, skipped, kept_whole):
+    for name, kind, tops, was_skipped in _split_candidates(parts, skipped, unsplittable):
         meshes = _meshes(airframe, tops, owned)
         if not meshes or not airframe.frame.is_aircraft:
             continue
@@ -68,10 +71,10 @@ def plan_splits(
 
 
 def _split_candidates(
-    parts: Sequence[Part], skipped: Sequence[Skipped], kept_whole: Collection[int]
+    parts: Sequence[Part], skipped: Sequence[Skipped], unsplittable: Collection[int]
 ) -> Iterator[tuple[str, str, tuple[int, ...], bool]]:
     for part in parts:
-        is_free = part.source in ("name", "overrides") and not any(node in kept_whole for node in part.nodes)
+        is_free = part.source in ("name", "overrides") and not any(node in unsplittable for node in part.nodes)
         may_be_two = part.kind in SURFACES or (part.kind in SPINNING and part.source == "overrides")
         if is_free and may_be_two and part.side == "centre" and part.motion == "rotation":
             yield part.name, part.kind, part.nodes, False
@@ -81,7 +84,7 @@ def _split_candidates(
 
 
 def _meshes(airframe: AlignedMesh, tops: Sequence[int], owned: Collection[int]) -> list[int]:
-    """At and below some nodes, short of any other part."""
+    """The mesh nodes at and below `tops`, leaving out other parts."""
     meshes, waiting = [], list(tops)
     while waiting:
         node = waiting.pop()
@@ -91,17 +94,17 @@ def _meshes(airframe: AlignedMesh, tops: Sequence[int], owned: Collection[int]) 
 
 
 def _split_at_centreline(triangles: Floats, size: float) -> Fragments:
-    """With an edge along the centreline, whether or not the mesh has one."""
-    soup = split_by_plane(Fragments.whole(triangles / size, np.arange(len(triangles))), np.array([0.0, 1.0, 0.0, 0.0]))[
-        0
-    ]
-    return replace(soup, points=size * soup.points)[np.argsort(soup.sources, kind="stable")]
+    """The triangles, with those that cross the centreline divided there."""
+    fragments = split_by_plane(
+        Fragments.whole(triangles / size, np.arange(len(triangles))), np.array([0.0, 1.0, 0.0, 0.0])
+    )[0]
+    return replace(fragments, points=size * fragments.points)[np.argsort(fragments.sources, kind="stable")]
 
 
 def _split_sides(
-    airframe: AlignedMesh, soup: Fragments, kind: str, was_skipped: bool, is_asked: bool
+    airframe: AlignedMesh, fragments: Fragments, kind: str, was_skipped: bool, is_asked: bool
 ) -> MeshSplit | None:
-    triangles, across = soup.points, soup.points[..., 1]
+    triangles, across = fragments.points, fragments.points[..., 1]
     reach, groups = float(np.abs(across).max()), _group_by_gaps(across, 0.002 * airframe.span)
     pieces = (across.sum(axis=1) < 0.0).astype(np.int64)
     in_middle = groups == groups[np.abs(across).min(axis=1).argmin()]
@@ -117,8 +120,8 @@ def _split_sides(
     # A stabilator may be one slab, as a Cherokee's is. Two halves that only touch have walls on the centreline.
     is_one_slab = is_joined and not areas(triangles[np.abs(across).max(axis=1) < _FLUSH * airframe.span]).any()
     is_opposed = kind in (*_OPPOSED, "rudder") and not (kind == "stabilator" and is_one_slab)
-    must_part = was_skipped or is_asked or is_opposed or _hinges_differ(PlateFit(triangles[pieces == 0]), kind)
-    return MeshSplit(soup, pieces, ("right", "left", "centre")) if must_part else None
+    must_split = was_skipped or is_asked or is_opposed or _hinges_differ(PlateFit(triangles[pieces == 0]), kind)
+    return MeshSplit(fragments, pieces, ("right", "left", "centre")) if must_split else None
 
 
 def _is_canted(half: Floats) -> bool:
@@ -159,7 +162,7 @@ def _spins(airframe: AlignedMesh, triangles: Floats, kind: str) -> bool:
 
 
 def _group_by_gaps(coordinates: Floats, gap: float) -> Ints:
-    """Numbers the groups of triangles that gaps along one axis keep apart."""
+    """A group number for each triangle, from its (n, 3) coordinates on one axis. Gaps separate the groups."""
     starts, ends = coordinates.min(axis=1), coordinates.max(axis=1)
     order = np.argsort(starts, kind="stable")
     runs = np.zeros(len(order), np.int64)
@@ -170,17 +173,17 @@ def _group_by_gaps(coordinates: Floats, gap: float) -> Ints:
 def _splits_by_node(cut: MeshSplit, name: str, counts: Mapping[int, int]) -> dict[int, MeshSplit]:
     names, cuts, first = [f"{name}_{ending}" for ending in cut.names], {}, 0
     for node, count in counts.items():
-        rows = np.arange(*np.searchsorted(cut.soup.sources, [first, first + count]))
+        rows = np.arange(*np.searchsorted(cut.fragments.sources, [first, first + count]))
         if np.ptp(cut.pieces[rows]):
             cuts[node] = MeshSplit(
-                replace(cut.soup[rows], sources=cut.soup.sources[rows] - first), cut.pieces[rows], names
+                replace(cut.fragments[rows], sources=cut.fragments.sources[rows] - first), cut.pieces[rows], names
             )
         first += count
     return cuts
 
 
 def split_meshes(scene: Scene, cuts: Mapping[int, MeshSplit]) -> tuple[Document, dict[int, int]]:
-    """The new model, and the file's own node for each new one. A skinned mesh stays whole."""
+    """The new model, and the original node of each new one. A skinned mesh stays whole."""
     document = scene.document
     corners = {node: found for node in cuts if (found := _splittable_corners(scene, node))}
     if not corners:
@@ -203,7 +206,7 @@ def split_meshes(scene: Scene, cuts: Mapping[int, MeshSplit]) -> tuple[Document,
 
 
 def _splittable_corners(scene: Scene, node: int) -> dict[int, TriangleCorners]:
-    """Of each primitive that has triangles; none if the mesh cannot be cut."""
+    """The corners of each primitive that has triangles; none if the mesh cannot be split."""
     document, record = scene.document, scene.document.nodes[node]
     copies = len(instance_matrices(document, record))
     if record.mesh is None or record.skin is not None or copies > MAX_CANDIDATES:
@@ -213,7 +216,7 @@ def _splittable_corners(scene: Scene, node: int) -> dict[int, TriangleCorners]:
 
 
 class _Splitter:
-    """Of one node's mesh. The scene lists its triangles by primitive, and within that by instance."""
+    """Writes the pieces of one node's mesh. The scene orders its triangles by primitive, then by instance."""
 
     def __init__(self, editor: Editor, mesh: Json, corners: dict[int, TriangleCorners], cut: MeshSplit) -> None:
         self._editor, self._mesh, self._corners, self._cut = editor, mesh, corners, cut
@@ -221,13 +224,13 @@ class _Splitter:
         self._uncut: int | None = None
 
     def children(self, scene: Scene, node: int) -> Iterator[Json]:
-        """One for each piece of each instance."""
+        """A node's JSON for each piece of each instance."""
         record, cut = scene.document.nodes[node], self._cut
         matrices = instance_matrices(scene.document, record)
         counts = np.array([len(each.indices) for each in self._corners.values()])
         for copy, matrix in enumerate(matrices):
             firsts = len(matrices) * (np.cumsum(counts) - counts) + copy * counts
-            spans = np.searchsorted(cut.soup.sources, np.column_stack([firsts, firsts + counts]))
+            spans = np.searchsorted(cut.fragments.sources, np.column_stack([firsts, firsts + counts]))
             shares = [np.arange(start, end) for start, end in spans]
             pieces = np.unique(cut.pieces[np.concatenate(shares)]).tolist()
             # The scene turns the triangles of a mirrored mesh over.
@@ -246,29 +249,34 @@ class _Splitter:
     def _piece(self, piece: int, shares: list[Ints], firsts: Ints, winding: list[int]) -> int:
         cut, editor, primitives = self._cut, self._editor, []
         for (number, corners), share, first in zip(self._corners.items(), shares, firsts, strict=True):
-            is_own, rows = cut.pieces[share] == piece, cut.soup.sources[share] - first
+            is_own, rows = cut.pieces[share] == piece, cut.fragments.sources[share] - first
             is_shared = np.isin(rows, rows[~is_own])
             if len(whole := np.unique(rows[is_own & ~is_shared])):
                 primitives.append(editor.indexed(self._plain[number], corners.indices[whole]))
             if (is_divided := is_own & is_shared).any():
-                soup: Fragments = cut.soup[share[is_divided]]
-                soup = replace(soup, weights=soup.weights[:, winding][:, :, winding])
+                fragments: Fragments = cut.fragments[share[is_divided]]
+                fragments = replace(fragments, weights=fragments.weights[:, winding][:, :, winding])
                 raw, parents = self._mesh["primitives"][number], corners.indices[rows[is_divided]]
-                primitives.append(fragments_to_primitive(editor, raw, corners.primitive, parents, soup, is_rigid=False))
+                primitives.append(
+                    fragments_to_primitive(editor, raw, corners.primitive, parents, fragments, is_rigid=False)
+                )
         return editor.draft.add("meshes", self._mesh | {"name": cut.names[piece], "primitives": primitives})
 
 
-def _share_morph_channels(content: Json, node: int, heirs: list[int]) -> None:
-    """What animated a node's morph weights now animates those of its pieces."""
+def _share_morph_channels(content: Json, node: int, successors: list[int]) -> None:
+    """Retarget the animation of a node's morph weights to its pieces."""
     for animation in json_list(content, "animations"):
         channels = []
         for channel in json_list(animation, "channels"):
             target = channel["target"]
             pointer, own = json_member(target, "extensions", _POINTER, "pointer"), f"/nodes/{node}/weights"
             if target.get("node") == node and target.get("path") == "weights":
-                channels += [channel | {"target": target | {"node": heir}} for heir in heirs]
+                channels += [channel | {"target": target | {"node": successor}} for successor in successors]
             elif isinstance(pointer, str) and pointer.startswith(own):
-                moved = ({_POINTER: {"pointer": f"/nodes/{heir}/weights{pointer[len(own) :]}"}} for heir in heirs)
+                moved = (
+                    {_POINTER: {"pointer": f"/nodes/{successor}/weights{pointer[len(own) :]}"}}
+                    for successor in successors
+                )
                 channels += [channel | {"target": target | {"extensions": each}} for each in moved]
             else:
                 channels.append(channel)
