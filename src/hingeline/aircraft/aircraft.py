@@ -10,7 +10,6 @@ from msgspec import structs
 from hingeline.aircraft.description import Control, Description, Jet, Propeller, Surface
 from hingeline.common.arrays import Floats, Triple
 from hingeline.common.errors import UserMessage
-from hingeline.rig.kinds import DEFAULT_LIMITS_DEG
 from hingeline.rig.kinds import DEFAULT_LIMITS_DEG, FALLBACK_LIMITS_DEG
 from hingeline.rig.part import Part, Side, Skipped
 from hingeline.rig.rig import Rig
@@ -76,7 +75,7 @@ class AircraftMesh:
     frame: Frame = field(default=Frame(), repr=False)
     skipped: tuple[Skipped, ...] = field(default=(), repr=False)
     warnings: tuple[UserMessage, ...] = field(default=(), repr=False)
-    """These three are what was found as the file was read and rigged, for the hangar."""
+    """This, `frame` and `skipped` were found as the file was read and rigged. The hangar shows them."""
     legs: tuple[Leg, ...] = field(default=(), repr=False)
 
     @classmethod
@@ -99,7 +98,7 @@ class Aircraft:
     category: str = field(default="", repr=False)
     """The class that a model was taken for, such as "glider"."""
     why_no_aeroplane: UserMessage = field(default=UserMessage(), repr=False)
-    """For a mesh such as a box, which has no lifting surfaces: what to tell whoever needs them."""
+    """For a mesh with no lifting surfaces, such as a box: the reason, for error messages."""
 
     @property
     def name(self) -> str:

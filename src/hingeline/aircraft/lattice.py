@@ -95,7 +95,7 @@ def _influence(strips: Sequence[Strip]) -> tuple[Floats, Floats, Floats]:
     capped = np.array([[_is_t_tail(one.surface, other.surface) for other in strips] for one in strips])
     cores = np.where(joined, 1e-5, np.where(capped | capped.T, _END_PLATE_CORE_IN_CHORDS, _CORE_IN_CHORDS))
     downwash, far_downwash = _downwash(strips, cores * chords)
-    # A section's circulation is pi c times the flow through it; whatever the lattice takes from that is induced.
+    # A 2D section's circulation is pi c times its normal flow. The lattice's shortfall from that is the downwash.
     induced = np.eye(len(strips)) - np.linalg.pinv(downwash, rcond=1e-6) / (np.pi * chords[:, None])
 
     circulation = np.linalg.pinv(downwash * joined, rcond=1e-6).sum(axis=1)

@@ -1,1 +1,1 @@
-"""Read and write glTF 2.0. Knows nothing of aircraft."""
+"""Read and write glTF 2.0. Nothing here is specific to aircraft."""

@@ -82,7 +82,7 @@ def _read_from_store(store: Store, nesting: int) -> Document:
     folder, name = posixpath.split(found[0])
     name = printable(name, "\ufffd")
     document = _read_file(store.read(found[0]), name, Resolver(store, folder), nesting)
-    if isinstance(store, ZipStore):  # it is one model's, so a file that is named for no other is that model's
+    if isinstance(store, ZipStore):  # a zip holds one model, so any stray overrides file in it is that model's
         sidecars = sidecars_named(sidecar_names(found[0]), files) or stray_sidecars(files)
         document.sidecars |= {printable(f"{store.name}/{file}"): store.read(file) for file in sidecars}
     if len(found) > 1:

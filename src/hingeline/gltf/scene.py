@@ -347,6 +347,7 @@ def _matrices(document: Document) -> tuple[Floats, Floats]:
     is_finite = ((np.abs(local) < MAX_COORDINATE) & (np.abs(world) < MAX_COORDINATE)).all(axis=(1, 2))
     if not is_finite.all():
         raise HingelineError(
-            f"{document.name}: nodes[{is_finite.argmin()}] is moved or scaled beyond {MAX_COORDINATE:g}. Mend its transform."
+            f"{document.name}: nodes[{is_finite.argmin()}] is moved or scaled beyond {MAX_COORDINATE:g}. "
+            "Mend its transform."
         )
     return local, world

@@ -30,6 +30,8 @@ _MODEL_ENDINGS = (".glb", ".gltf", ".zip")
 
 
 class Store(ABC):
+    """A set of files that a model may refer to."""
+
     advice = "$Put_beside_model."  # for a file that is not here
 
     def __init__(self, name: str, budget: limits.Budget) -> None:
@@ -97,7 +99,7 @@ class FolderStore(Store):
         if self.allow_outside:
             return False
         try:
-            # By its spelling first, so that a path outside is not even looked at; then with links followed.
+            # Check the text first, so that a path outside is never accessed; then check it with symlinks resolved.
             forms = (os.path.normpath, os.path.realpath)
             return not all(Path(form(str(self.root / path))).is_relative_to(self.root) for form in forms)
         except (OSError, ValueError):

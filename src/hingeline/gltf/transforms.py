@@ -107,7 +107,7 @@ def pose_chain_and_inverse(matrix: Floats) -> tuple[list[NodePose], list[NodePos
         translation, rotation, scale = decompose(matrix)
         there = NodePose(translation, rotation, np.sign(scale) * np.abs(scale).mean())
         return [there], [NodePose(*decompose(invert_transform(compose(*there))))]
-    # Any linear map is a turn, a scale and a turn: its singular value decomposition.
+    # By the singular value decomposition, any linear map is a rotation, a scale and a rotation.
     outer, scale, inner = np.linalg.svd(matrix[:3, :3])
     for turn in (outer.T, inner):
         if np.linalg.det(turn) < 0.0:

@@ -31,12 +31,12 @@ from hingeline.loft.mesh import (
     superellipse,
 )
 
-# Places are [aft, right, up] from the pilot's eye, in metres for a cockpit of full size.
+# The cockpit.
 _HALF_WIDTH, _FLOOR, _HEADROOM = 0.33, -1.0, 0.27
 _FOOTWELL, _PANEL, _BULKHEAD = -1.15, -0.72, 0.42
 _THROTTLE_DEG, _REHEAT_DETENT = 50.0, 0.85
 
-# Places are [aft, right, up] from the pilot's eye, in metres for a cabin of full size.
+# The cabin.
 _FULL_WIDTH = 1.2
 _CABIN_PANEL, _GLARE_SHIELD, _CABIN_FLOOR = -0.8, -0.21, -1.0
 _RADIOS, _DIALS = 0.365, ((0.495, 0.7), (0.59, -0.4))  # how far aside, and each needle's angle

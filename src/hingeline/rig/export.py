@@ -121,7 +121,7 @@ def _write_metadata(draft: Draft, rig: Rig, parts: tuple[Part, ...], left_out: l
     for each in rig.skipped:
         if each.node in helpers and each.why.startswith("set aside: "):
             helpers[each.node] = each.why.removeprefix("set aside: ")
-        elif not is_rigged(draft.json["nodes"][each.node].get("extras")):  # bad extras are told afresh
+        elif not is_rigged(draft.json["nodes"][each.node].get("extras")):  # bad extras are reported again on each read
             skipped.append((each.node, each.name, each.why))
     metadata = msgspec.to_builtins(RigMetadata()) | {
         "forward": rig.forward,
@@ -225,7 +225,7 @@ class PivotWriter:
 
     def _pivot(self, part: Part, nodes: list[int], extras: Json) -> AnimatedNode:
         above = self._scene.parent_world(nodes[0])
-        # A slide is measured in the file's world units; a turn may as well keep its parent's scale.
+        # A translation is in the file's world units, so its pivot is unscaled. A rotation keeps its parent's scale.
         size = 1.0 if part.motion == "translation" else float(np.cbrt(abs(np.linalg.det(above))))
         (*evening, hinge), back = pose_chain_and_inverse(invert_transform(above) @ self._world_from_hinge(part, size))
         chain = [

@@ -76,7 +76,7 @@ def split_by_plane(fragments: Fragments, plane: Floats) -> tuple[Fragments, Ints
 
     def pieces(values: Floats) -> Floats:
         first, second, third = values[order].transpose(1, 0, 2)
-        # Written alike from either end, so that both triangles of an edge get the very same point.
+        # Symmetric in the edge's ends, so that both triangles of an edge get exactly the same point.
         near, far = (a * second - b * first) / (a - b), (a * third - c * first) / (a - c)
         corners = [(first, near, far), (near, second, third), (near, third, far)]
         return np.concatenate([values[kept], *(np.stack(each, axis=1) for each in corners)])

@@ -82,8 +82,8 @@ def read_metadata(document: Document) -> RigMetadata:
         return RigMetadata()
     if isinstance(version := raw["rig_version"], int | float) and version > RIG_VERSION:
         raise HingelineError(
-            f"{document.name}: extras.{EXTRAS_KEY}.rig_version is {version}, and this Hingeline reads up to {RIG_VERSION}. "
-            "Upgrade Hingeline to use it."
+            f"{document.name}: extras.{EXTRAS_KEY}.rig_version is {version}, "
+            f"and this Hingeline reads up to {RIG_VERSION}. Upgrade Hingeline to use it."
         )
     try:
         metadata = msgspec.convert(raw, RigMetadata)

@@ -108,7 +108,7 @@ def overrides_places(document: Document) -> list[Path]:
     model = document.sources[0] if path.is_dir() else path
     places = [path.parent / (path.name + ENDING)] if path.is_dir() else []
     places += [model.with_name(name) for name in sidecar_names(model.name)]
-    if model.stem.lower() == "scene":  # model sites call every file so, in a folder that has the real name
+    if model.stem.lower() == "scene":  # model sites call every file "scene", in a folder with the real name
         places.append(model.with_name(model.resolve().parent.name + ENDING))
     return places
 

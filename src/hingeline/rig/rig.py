@@ -149,7 +149,7 @@ class Rig:
         orders = list(self.drives.orders(self.inputs))
         for index, (part, row, order) in enumerate(zip(self.parts, self.drives.rows, orders, strict=True)):
             target = order.target_si
-            # A part's value says nothing of where a clip has put it, so there is nowhere to move on from.
+            # A part's value is not tracked while a clip moves it, so it jumps when control passes to or from a clip.
             changes_driver = not self._orders or self._orders[index].is_left_to_clip or order.is_left_to_clip
             jumps = dt is None or changes_driver or (part.motion == "clip" and not order.is_driven)
             if not order.is_held and (row.spins or not jumps):
@@ -193,7 +193,7 @@ class Poser:
         for column, part in enumerate(parts):
             twist = _twist(part)
             for node in part.nodes if part.motion != "clip" else ():
-                # Taken into the parent's loaded frame, a motion follows whatever the parent does later.
+                # Expressed in the parent's frame, the motion stays right when the parent moves too.
                 world = scene.world[node]
                 to_parent = scene.local[node] @ invert_transform(world)
                 self._hinged.append((column, node, to_parent @ twist @ world, to_parent @ twist @ twist @ world))

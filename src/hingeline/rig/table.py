@@ -119,6 +119,6 @@ def _rate_limit(part: Part) -> float:
         return UNLIMITED
     if part.motion == "rotation":
         return math.radians(RATES_DEG_S[part.kind])
-    # What does not turn takes as long over its travel as its kind takes over its usual angle.
+    # A sliding part takes as long for its travel as a rotating one of its kind takes for its default limits.
     low_deg, high_deg = DEFAULT_LIMITS_DEG.get(part.kind, (0.0, 90.0))
     return (part.max - part.min) * part.si_per_unit * RATES_DEG_S[part.kind] / (high_deg - low_deg)

@@ -74,7 +74,7 @@ def find_axes(
         return _default_frame(forward, up)
     centreline = 0.5 * (low + high) + size * skin.axes @ (skin.middle + skin.planes)
     centreline = _exact_centreline(triangles, centreline, skin.axes[:, across], not skin.planes[across], size)
-    # A few shards can match themselves by chance, so the fewer the triangles, the more must match.
+    # A few triangles can be symmetric by chance, so the fewer there are, the more must match.
     if share < min(_MIN_SYMMETRY + _MIN_TRIANGLES / len(triangles), 0.9):
         frame = _default_frame(forward, up)
         return replace(frame, centreline=float(frame.rotation[1] @ centreline)) if forward and up else frame
@@ -251,7 +251,7 @@ def fit_symmetry_plane(points: Floats, normals: Floats, guesses: Iterable[tuple[
     Of nearly equal fits, the first is taken.
     """
     grids = [_PointGrid(points, cells) for cells in _MATCH_CELLS]
-    # Coarse cells draw in a poor guess, but on a slender shape can lead a good one astray.
+    # Coarse grids rescue a poor guess, but can spoil a good one on a slender shape, so try with and without.
     fits = [_refine_plane(points, normals, grids[first:], *guess) for guess in guesses for first in (-1, 0)]
     return next(fit for fit in fits if fit.share > max(other.share for other in fits) - 0.02)
 
@@ -287,7 +287,7 @@ def _refine_plane(
         lands = (matches >= 0) & (np.abs(likeness) > _PARALLEL)
         gaps = np.einsum("ij,ij->i", landings, images - points[matches])
 
-        # How each gap changes as the plane tilts two ways and shifts.
+        # Gauss-Newton step: the Jacobian of the gaps by the plane's two tilts and its offset.
         tilts = np.linalg.svd(normal[None])[2][1:]
         squareness = landings @ normal
         tilting = (squareness[:, None] * probes + heights[:, None] * landings) @ tilts.T

@@ -54,7 +54,7 @@ def _declared_helpers(scene: Scene, drawn: list[int], meshes: set[int]) -> Itera
     reasons: dict[int | None, str | None] = {None: None}
     for node in scene.nodes:
         coarse = "a coarser level of detail" if levels.get(node, finest) > finest else None
-        # A name above every mesh is the aircraft's own.
+        # A node that contains every mesh is named after the aircraft, so its name is ignored.
         own = (_reason_from_name(scene, node) or coarse) if below[node] < len(meshes) else None
         reasons[node] = reasons[scene.parent[node]] or own
     for node in drawn:

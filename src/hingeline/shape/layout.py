@@ -260,7 +260,7 @@ def equivalent_end_cut(triangles: Floats, chain: CutChain, step: float, on_body:
             break
         columns, middle = front + _COLUMNS * (back - front), np.array([0.0, level])
         share = _exposed_fraction(flank - middle, other - middle, columns, half_depths * (back - front), on_body)
-        if share > 0.9:  # it goes on beyond a tailplane, and so through it
+        if share > 0.9:  # the fin continues beyond a tailplane, so the hidden slices count too
             clear, hidden = clear + sum(hidden), []
         clear += share
         if share < 0.6:
@@ -288,7 +288,7 @@ def _exposed_fraction(flank: Floats, other: Floats, columns: Floats, half_depths
     own = np.abs(flank_aside) <= half_depths[flank_column]
     column, aside = np.r_[flank_column[~own], other_column], np.r_[flank_aside[~own], other_aside]
     left, right = envelope(column, aside, len(columns))
-    # A third skin is the flank of a body that the fin is let into.
+    # A third skin in one column is the side of a body that the fin is embedded in.
     skins = np.unique(np.c_[flank_column, np.round(flank_aside / half_depths[flank_column], 3)][own], axis=0)
     counts = np.bincount(skins[:, 0].astype(np.int64), minlength=len(columns))
     shut_in = (counts > 2) | ((left < 0) & (right > 0))

@@ -16,7 +16,7 @@ _MAX_THICKNESS = 0.36
 _MAX_EDGE_SLOPE = 3.2  # 73° of sweep; beyond it lie strakes, dorsal fins and the sides of bodies
 _MAX_DIHEDRAL_SLOPE = 2.0
 _MAX_CHORD_SLOPE = 0.5
-_MAX_TIP_SLICES = 12  # slices; a longer sheet is a surface of its own
+_MAX_TIP_SLICES = 12  # a longer chain is a surface of its own
 
 MAX_DIHEDRAL_DEG = 55.0
 """Anything steeper is a fin."""

@@ -74,7 +74,7 @@ def find_gear(
     behind = clip_to_range(central, AFT, start=main[AFT] + 0.4 * length).reshape(-1, 3)
     if main[AFT] > middle + 0.05 * wing.mean_chord or not len(behind):
         return None
-    # Rocked back on its main wheels, it rests on whatever meets the ground first.
+    # Pitched up about its main wheels, a tail-dragger rests on the first point that meets the ground.
     tail = behind[np.argmin((behind[:, UP] - main[UP]) / (behind[:, AFT] - main[AFT]))]
     return Gear(main, tail * [1.0, 0.0, 1.0])
 

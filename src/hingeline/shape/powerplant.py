@@ -26,7 +26,7 @@ _SAMPLES = 30_000
 _MIN_FACING = 0.5
 _SECTORS = 12
 _CELLS_PER_RADIUS = 8
-# As shares of the span.
+# As fractions of the span.
 _SMALLEST_RADIUS, _LARGEST_RADIUS, _LAYER_DEPTH, _MIN_SPACING = 0.025, 0.3, 0.012, 0.035
 
 
@@ -182,7 +182,7 @@ def find_propellers(triangles: Floats, spanwise: list[list[SectionCut]], layout:
     if not len(facing):
         return []
     blades, skin = sample_surface(facing, _SAMPLES)[0], sample_surface(triangles, _SAMPLES)[0]
-    for surface in layout.surfaces:  # their leading edges face the stream too
+    for surface in layout.surfaces:  # their leading edges face the flow too
         behind = blades + np.array([0.15 * surface.mean_chord, 0.0, 0.0])
         blades = blades[~(surface.holds(blades, buried=True) & surface.holds(behind, buried=True))]
     found = []

@@ -72,7 +72,7 @@ def evenly_spaced_cuts(triangles: Floats, axis: int, start: float, count: int) -
 
 
 def line_hits(segments: Floats, columns: Floats) -> tuple[Ints, Floats]:
-    """Where lines at the ascending first coordinates `columns` cross segments: the column, and the second coordinate."""
+    """Where lines at the ascending first coordinates `columns` cross segments: each column and second coordinate."""
     first = segments[:, :, 0].T
     column_index, segment_index = _crossings(np.minimum(*first), np.maximum(*first), columns)
     start, end = segments[segment_index, 0], segments[segment_index, 1]

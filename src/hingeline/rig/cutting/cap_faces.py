@@ -23,7 +23,7 @@ from hingeline.rig.fragments import (
 )
 from hingeline.shape.slices import slice_triangles
 
-# As shares of the surface's thickness.
+# As fractions of the surface's thickness.
 _PLATE, _WELL, _SPLIT_HALF = 0.05, 0.1, 0.3
 
 _NOSE_ANGLES = np.radians([0.0, 15.0, 30.0, 45.0, 65.0])

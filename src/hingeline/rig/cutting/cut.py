@@ -21,7 +21,7 @@ from hingeline.rig.rig import Rig
 
 _HINGED_AFT = ("trailing", "split")
 _MAX_BEND, _STRAIGHT = 0.3, 0.06
-"""How far a straight hinge may stray from the stated one, as a share of the control's chord: in all, and in a part."""
+"""How far a straight hinge may deviate, in the control's chords: over its whole span, and over a shortened one."""
 _MAX_GROWTH = 0.5
 
 
@@ -86,7 +86,7 @@ def _cut_control(uncut_mesh: UncutMesh, region: CutRegion) -> tuple[SkinEnvelope
 
 def _world_hinge(line: HingeLine, swing: float, model_from_drawing: Floats, drawing_from_site: Floats) -> Hinge:
     linear = model_from_drawing[:3, :3] @ drawing_from_site
-    # A right-handed turn about the span takes what lies aft downward, if the axes are right-handed too.
+    # In right-handed axes, a positive rotation about the span lowers the trailing edge.
     axis = -swing * np.sign(np.linalg.det(linear)) * linear @ line.direction
     return make_hinge(transformed(drawing_from_site @ line.point, model_from_drawing), axis)
 

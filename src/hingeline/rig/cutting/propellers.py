@@ -33,7 +33,7 @@ _SEAM_DEPTHS = (0.08, 0.14, 0.2, 0.3)
 _MAX_COMPONENTS = 400
 _MAX_TILT_DEG = 15.0
 _SECTORS = 72
-# As shares of the blades' own radius.
+# As fractions of the blades' own radius.
 _SPINNER, _MAX_THICKNESS, _MAX_MISMATCH = 0.35, 0.3, 0.035
 
 
@@ -80,7 +80,7 @@ def find_rotor(triangles: Floats) -> Rotor | None:
     joined_on = triangles[np.isin(numbers, numbers[~is_inside])]
     core = joined_on[(_radii(joined_on) < 0.6).any(axis=1)]
     inward = -1.0 if len(core) and centroid(core)[0] < 0.0 else 1.0
-    # Whole pieces first. Failing those, a spinner may be parted from its cowling at a ring of edges.
+    # Try detached components first. Failing those, separate a spinner from its cowling at a ring of edges.
     for depth in (_SEARCH_EXTENT[0], *_SEAM_DEPTHS):
         free = is_inside & ((inward * triangles[..., 0]).max(axis=1) < depth)
         pieces = list(_detached_components(triangles, vertices, free, may_split=depth < _SEARCH_EXTENT[0]))

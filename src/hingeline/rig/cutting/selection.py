@@ -17,14 +17,14 @@ from hingeline.shape.slices import slice_triangles
 _MIN_CHORD = 0.3
 """The fraction of its chord that a control keeps where the trailing edge has a notch."""
 
-# How far outside the surface things may reach, in chords: through its skin, and past its edges.
+# How far outside the skin envelope geometry may reach, in chords: normal to the skin, and beyond the edges.
 _SKIN = (0.02, 0.15)
 _CLOSE = (0.1, 0.3)
 _FITTING = (0.22, 0.3)
 
 _TOUCHING = (0.04, 0.15)
 """In chords: normal to the skin, and beyond the edges."""
-# As shares of the control's span.
+# As fractions of the control's span.
 _MAX_INSET, _GAP, _CLEARANCE = 0.25, 0.06, 0.015
 _BARYCENTRIC_SAMPLES = np.array([(a, b, 5 - a - b) for a in range(6) for b in range(6 - a)]) / 5
 
@@ -117,7 +117,7 @@ def select_control(skin: SkinEnvelope, near: Fragments) -> ControlSelection:
     if skin.region.build == "plate":
         return _select_within(skin, near, cut_planes(skin, takes_tip=False))
     takes_tip = skin.region.reaches_tip
-    if takes_tip and skin.region.build == "split":  # a tip's face belongs to neither leaf
+    if takes_tip and skin.region.build == "split":  # the tip's end face belongs to neither half
         skin = replace(skin, span=(skin.span[0], float(skin.stations[-2])))
     for _ in range(3):
         choice = _select_within(skin, near, cut_planes(skin, takes_tip and skin.span[1] == skin.region.span[1]))
@@ -164,7 +164,7 @@ def _select_within(skin: SkinEnvelope, near: Fragments, bounds: CutPlanes) -> Co
         is_skin &= is_upper(skin, inside) & is_flat
     is_skin &= ~_stray_fragments(vertices[: len(inside)], is_skin, cover, island)
 
-    # What would be left hanging in the air goes along: it stands on the control, and reaches nothing else.
+    # Fittings touch the control and nothing else, and would float in the air if they stayed.
     left = connected_components(vertices[np.concatenate([~is_skin, np.ones(len(outside), bool)])])
     if skin.region.build == "plate":
         is_small &= is_upper(skin, inside) & (through > 0.0)

@@ -215,7 +215,7 @@ def _track_rotation(airframe: AlignedMesh, track: Track, triangles: Floats, kind
     if abs(direction[0]) > 0.9 or abs(direction @ plate.facing) > 0.7:
         return None  # a folding or a sweeping wing
 
-    # A baked clip may turn a node about a far origin and slide it back; the true pivot is then the turn's pole.
+    # A clip may rotate a node about a distant origin and translate it back. The pivot is then the centre of rotation.
     origin = frame.from_world(scene.world[node][:3, 3])
     moved = frame.from_world((parent @ track.clip.local(node, channel.times[farthest]))[:3, 3])
     pole = 0.5 * (origin + moved) + 0.5 * np.cross(direction, moved - origin) / math.tan(0.5 * angles[farthest])
@@ -244,7 +244,7 @@ def _rotation_vectors(keys: Floats, rest: Floats) -> Floats:
 
 def _neutral_angle(plate: PlateFit, direction: Floats, angles: Floats, halfway: float, kind: str) -> float:
     """Of the angles that a clip is likely to have at neutral, the one that aligns the plate best with the flow."""
-    if kind == "le_flap":  # too curved to lie one way, but its clip starts stowed
+    if kind == "le_flap":  # a slat is too curved to align with the flow, but its clip starts stowed
         return float(angles[0]) if abs(angles[0]) > _MIN_ROTATION else 0.0
 
     def misfit(angle: float) -> float:

@@ -16,7 +16,7 @@ from hingeline.shape.lexicon import tokens
 _KNOWN_KEYS = frozenset({"ctrl_type", "axis", "unit", "deg_per_unit", "min", "max", "rest", "group", "positive"})
 _MAX_NUMBER = 1e6
 
-# The words of `positive` that mean the opposite of a kind's usual way.
+# The words of `positive` that mean the opposite of a kind's usual direction.
 _REVERSING_WORDS = {
     **dict.fromkeys(["aileron", "elevator", "elevon", "stabilator", "ruddervator", "canard", "flap"], ("edge up",)),
     "le_flap": ("leading edge up", "nose up"),
@@ -56,7 +56,7 @@ def declared_part(airframe: AlignedMesh, node: int) -> Part:
     if not np.linalg.norm(axis) > 0.0:
         raise BadExtrasError("it is scaled to nothing along its hinge: give it a scale")
     mirrored = bool(np.linalg.det(world[:3, :3]) < 0.0)
-    axis = -axis if mirrored and not slides else axis  # a mirror turns a right-handed turn into a left-handed one
+    axis = -axis if mirrored and not slides else axis  # a reflection reverses the sense of a rotation
     triangles = airframe.subtree_triangles(node)
     pivot = airframe.frame.from_world(world[:3, 3])
     stated_side = extras.get("side") if extras.get("side") in get_args(Side) else parse_name(record.name).side

@@ -171,7 +171,7 @@ def node_labels(scene: Scene, tracks: Sequence[Track]) -> dict[int, str]:
     for node, name in names.items():
         record, parent = document.nodes[node], scene.parent[node]
         if name and parent is not None and name == names[parent]:
-            continue  # one material's share of its parent's mesh
+            continue  # the part of its parent's mesh that has one material
         others = []
         if record.mesh is not None and mesh_users[record.mesh] == 1:
             others.append(_without_material(document.meshes[record.mesh].name, materials))

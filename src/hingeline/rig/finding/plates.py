@@ -284,7 +284,7 @@ def _is_on_tail(plate: PlateFit, airframe: AlignedMesh) -> bool:
 
 
 def _is_all_moving(plate: PlateFit, kind: str, around: Surroundings, airframe: AlignedMesh) -> bool:
-    # A fighter's slab lies close behind its wing, but is far broader than any elevator.
+    # A fighter's stabilator is close behind its wing, but has a far longer chord than any elevator.
     is_slab = kind == "elevator" and plate.chord > 0.1 * airframe.length and airframe.length > 1.2 * airframe.span
     return is_slab or (max(around.ahead, around.behind) < 0.5 and plate.chord > 0.06 * airframe.length)
 

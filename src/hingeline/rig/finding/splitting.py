@@ -117,7 +117,7 @@ def _split_sides(
         pieces[in_middle & is_joined & (not is_one)] = 2
     if not ((pieces == 0).any() and (pieces == 1).any()) or reach < 0.02 * airframe.span:
         return None
-    # A stabilator may be one slab, as a Cherokee's is. Two halves that only touch have walls on the centreline.
+    # A stabilator may be one piece, as a Cherokee's is. Two halves that only touch have faces on the centreline.
     is_one_slab = is_joined and not areas(triangles[np.abs(across).max(axis=1) < _FLUSH * airframe.span]).any()
     is_opposed = kind in (*_OPPOSED, "rudder") and not (kind == "stabilator" and is_one_slab)
     must_split = was_skipped or is_asked or is_opposed or _hinges_differ(PlateFit(triangles[pieces == 0]), kind)
@@ -233,7 +233,7 @@ class _Splitter:
             spans = np.searchsorted(cut.fragments.sources, np.column_stack([firsts, firsts + counts]))
             shares = [np.arange(start, end) for start, end in spans]
             pieces = np.unique(cut.pieces[np.concatenate(shares)]).tolist()
-            # The scene turns the triangles of a mirrored mesh over.
+            # The scene reverses the winding of a mirrored mesh.
             winding = [0, 2, 1] if np.linalg.det((scene.world[node] @ matrix)[:3, :3]) < 0.0 else [0, 1, 2]
             for piece in pieces:
                 name = cut.names[piece]

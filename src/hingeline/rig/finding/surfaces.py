@@ -47,7 +47,7 @@ def surface_parts(
     airframe: AlignedMesh, candidates: Sequence[Candidate], tracks: Mapping[int, Sequence[Track]]
 ) -> tuple[list[Part], list[Skipped]]:
     surfaces = [_surface_group(airframe, each, tracks) for each in candidates]
-    # Largest first; rounded, so that of two copies the same one leads however the model is turned.
+    # Largest first. The area is rounded so that the order of equal copies does not depend on the model's rotation.
     surfaces.sort(key=lambda each: -round(each.plate.area / (airframe.size**2 or 1.0), 9))
     hosts: dict[tuple[str, Side], list[_SurfaceGroup]] = {}
     skipped = []
@@ -87,7 +87,7 @@ def surface_parts(
 def _skipped(surface: _SurfaceGroup, why: str) -> Skipped:
     candidate = surface.candidate
     is_wide = surface.plate.both_sides and not candidate.parsed.mentions("tab")
-    # Three rudders look like a lump when they are folded on to one side.
+    # Several rudders in one mesh fit no plate when they are folded on to one side.
     several = is_wide and (
         why == BOTH_SIDES or (candidate.kind == "rudder" and why.startswith(("a rod", "lies", "faces")))
     )
@@ -122,7 +122,7 @@ def _opening(airframe: AlignedMesh, surface: _SurfaceGroup) -> Floats:
 def _belongs_to(host: _SurfaceGroup, guest: _SurfaceGroup, *, fitting: bool) -> bool:
     """Whether `guest` is another skin, a paint layer, a vane or a fitting of `host`."""
     if host.opening @ guest.opening < 0.0:
-        return False  # the upper and the lower leaf of a brake
+        return False  # the upper and the lower half of a split brake
     span = host.plate.span_direction
     chord = unit(np.array([1.0, 0.0, 0.0]) - span[0] * span)
     axes = np.array([chord, span, np.cross(chord, span)])
