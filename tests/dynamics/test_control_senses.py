@@ -2,7 +2,6 @@
 
 import numpy as np
 import pytest
-from msgspec.structs import replace
 
 import hingeline
 from hingeline.aircraft.description import Control
@@ -38,10 +37,12 @@ def test_right_pedal_yaws_it_right(kind, tip, aft):
     assert responses(steering, physics="classic")[2, 2] > 0.001
 
 
-def test_a_foreplane_trims_alike_as_an_elevator_and_as_a_canard(shared):
-    as_elevator = hingeline.load(shared / "cases/canard_elevator.toml")
-    wing, foreplane, fin = as_elevator.description.surfaces
-    foreplane = replace(foreplane, controls=(replace(foreplane.controls[0], kind="canard"),))
-    as_canard = hingeline.load(replace(as_elevator.description, surfaces=(wing, foreplane, fin)))
-    first, second = (hingeline.Simulation(aircraft).reset(airspeed=45) for aircraft in (as_elevator, as_canard))
-    assert first.pitch == pytest.approx(second.pitch)
+def test_a_foreplane_trims_alike_as_an_elevator_and_as_a_canard():
+    def trim(kind):
+        wing, foreplane = surface([((0, 0, 0), 1.0), ((0, 4, 0), 1.0)]), plane(kind, -2.5, "canard")
+        return hingeline.Simulation(glider(wing, foreplane, centre=(-0.1, 0, 0))).reset(airspeed=50)
+
+    as_elevator, as_canard = trim("elevator"), trim("canard")
+    assert not as_elevator.failed[0]
+    assert as_elevator.pitch[0] == pytest.approx(as_canard.pitch[0])
+    assert as_elevator.pitch[0] > 0.1

@@ -26,16 +26,16 @@ def weaving(aircraft, dtype, seconds, count=32, north=0.0):
     return sim
 
 
-@pytest.mark.parametrize("name", ["trainer", "jet"])
-def test_a_minute_of_flight_ends_within_a_ten_thousandth_of_its_length_of_float64(name):
+@pytest.mark.parametrize(("name", "median_m", "worst_m"), [("trainer", 0.025, 0.1), ("jet", 0.085, 0.5)])
+def test_a_minute_of_flight_ends_as_near_to_float64s_as_the_manual_says(name, median_m, worst_m):
     single, double = (weaving(hingeline.load(name), dtype, 60, count=1024).state for dtype in ("float32", "float64"))
     assert (single.velocity_ned.dtype, single.position_ned.dtype) == (np.float32, np.float64)
     assert not double.crashed.any()
     apart = np.linalg.norm(single.position_ned - double.position_ned, axis=1)
-    assert apart.max() < 1e-4 * 60 * np.linalg.norm(double.velocity_ned, axis=1).mean()
     turned_deg = np.degrees(2 * np.linalg.norm(single.attitude - double.attitude, axis=1))
-    assert turned_deg.max() < 0.05
-    print(f"{name}: median {np.median(apart):.3f} m, worst {apart.max():.2f} m and {turned_deg.max():.3f} degrees")
+    assert np.median(apart) < median_m
+    assert apart.max() < worst_m
+    assert turned_deg.max() < 0.015
 
 
 def test_it_flies_the_same_a_thousand_kilometres_out(trainer):

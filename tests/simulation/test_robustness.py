@@ -41,42 +41,38 @@ def throw_at_the_ground(sim, random, which):
     )
 
 
-@pytest.mark.parametrize(
-    ("name", "physics", "dtype"),
-    [
-        ("trainer", "prop", "float64"),
-        ("trainer", "classic", "float64"),
-        ("trainer", "arcade", "float64"),
-        ("tailwheel", None, "float64"),
-        ("jet", None, "float64"),
-        ("delta", None, "float64"),
-        ("250 g", None, "float64"),
-        ("400 t", None, "float64"),
-        ("jet", None, "float32"),
-        ("250 g", None, "float32"),
-        ("400 t", None, "float32"),
-    ],
-)
-def test_random_inputs_and_impacts_leave_every_number_finite(name, physics, dtype):
-    """128,000 aircraft-seconds each: a million in float64."""
+def crashes_under_random_controls(name, physics, dtype):
+    """Flies 128,000 aircraft-seconds."""
     random = np.random.default_rng(7)
     terrain = hingeline.HeightField(random.uniform(0, 2, (64, 64)), 200, (-6400, -6400))
     world = hingeline.World(wind_ned=(4, 3, 0), gustiness=0.3, turbulence=1.0, terrain=terrain)
     sim = hingeline.Simulation(aircraft_named(name), count=2000, physics=physics, world=world, dtype=dtype)
     throw_at_the_ground(sim, random, np.arange(sim.count))
-    trips = crashes = 0
+    crashes = 0
     for _ in range(64):
         for control in ("pitch", "roll", "yaw", "throttle", "flaps", "airbrake", "gear", "brake", "trim"):
             setattr(sim.controls, control, random.uniform(-1.5, 1.5, sim.count))
         sim.step(120)
-        assert all(np.isfinite(array).all() for array in vars(sim.state).values())
+        assert all(np.isfinite(array).all() for array in vars(sim.state).values()), (name, physics)
+        assert not sim.state.guard_trips.any(), (name, physics)
         wrecks = np.flatnonzero(sim.state.crashed)
-        trips, crashes = trips + sim.state.guard_trips.sum(), crashes + len(wrecks)
-        sim.state.guard_trips = 0
+        crashes += len(wrecks)
         throw_at_the_ground(sim, random, wrecks)
-    print(f"{name} {physics}: {crashes} crashes, {trips} guard trips")
-    assert crashes > 1000
-    assert trips <= 10
+    return crashes
+
+
+def test_a_million_seconds_of_random_controls_and_crashes_give_no_nan_and_no_trip_of_the_guard():
+    cases = [("trainer", physics) for physics in ("prop", "classic", "arcade")]
+    cases += [(name, None) for name in ("tailwheel", "jet", "delta", *SIZES)]
+    crashes = [crashes_under_random_controls(*case, "float64") for case in cases]
+    assert min(crashes) > 1000
+    assert sum(crashes) > 100_000
+
+
+def test_nor_do_a_third_as_many_in_float32():
+    crashes = [crashes_under_random_controls(name, None, "float32") for name in ("jet", *SIZES)]
+    assert min(crashes) > 1000
+    assert sum(crashes) > 100_000 / 3
 
 
 @pytest.mark.parametrize("name", ["250 g", "tailwheel", "jet", "delta", "400 t"])

@@ -277,7 +277,7 @@ def test_a_large_reset_is_made_in_pieces_that_nobody_can_tell_apart():
     assert len(trim.reasons) == count
     before = sim.snapshot().data
     assert before[:, some].tobytes() == few.snapshot().data.tobytes()
-    assert before.nbytes < 2000 * count
+    assert before.nbytes < 1150 * count
 
     airspeeds[-1] = 0.0
     with pytest.raises(HingelineError, match="airspeed above 0"):

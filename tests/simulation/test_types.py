@@ -1,5 +1,6 @@
 """What an editor and a type checker see of a simulation."""
 
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -56,6 +57,8 @@ def test_a_variants_own_members_are_reached_by_name_too():
 
 def test_a_misspelt_member_is_a_type_error(tmp_path):
     (tmp_path / "program.py").write_text(PROGRAM, encoding="utf-8")
-    command = [sys.executable, "-m", "mypy", "src", str(tmp_path / "program.py")]
-    checked = subprocess.run(command, cwd=Path(__file__).parents[2], capture_output=True, text=True, check=False)
+    # As for any installed library, errors inside the package are silent: its optional dependencies may be absent.
+    options = ["--follow-imports=silent", "--cache-dir=.mypy_cache/user", str(tmp_path / "program.py")]
+    command, environment = [sys.executable, "-m", "mypy", *options], os.environ | {"MYPYPATH": "src"}
+    checked = subprocess.run(command, cwd=Path(__file__).parents[2], env=environment, capture_output=True, text=True)
     assert "Success" in checked.stdout, checked.stdout

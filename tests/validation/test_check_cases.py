@@ -1,4 +1,7 @@
-"""NASA's six-degree-of-freedom check cases 1 to 3: a dropped sphere, a tumbling brick, and the brick with damping."""
+"""NASA's six-degree-of-freedom check cases 1 to 3: a dropped sphere, a tumbling brick, and the brick with damping.
+
+Each limit is the largest error that rounds to the manual's figure.
+"""
 
 import numpy as np
 import pytest
@@ -29,8 +32,8 @@ class Damped(hingeline.ClassicPhysics):
     ("body", "physics", "rates_deg_s", "most_rate_error_deg_s"),
     [
         pytest.param(NASA["sphere"], "prop", [[0, 0, 0]], 0, id="dropped sphere"),
-        pytest.param(BRICK, "prop", NASA["rates_deg_s"]["tumbling"], 0.0003, id="tumbling brick"),
-        pytest.param(BRICK, Damped, NASA["rates_deg_s"]["damped"], 0.014, id="damped brick"),
+        pytest.param(BRICK, "prop", NASA["rates_deg_s"]["tumbling"], 0.00035, id="tumbling brick"),
+        pytest.param(BRICK, Damped, NASA["rates_deg_s"]["damped"], 0.0145, id="damped brick"),
     ],
 )
 def test_check_case(body, physics, rates_deg_s, most_rate_error_deg_s):
@@ -43,5 +46,5 @@ def test_check_case(body, physics, rates_deg_s, most_rate_error_deg_s):
         altitudes.append(sim.instruments.altitude[0] / FOOT)
         rates.append(np.degrees(sim.state.rates_body[0]))
         sim.step(120 * NASA["interval_s"])
-    assert round(np.abs(np.subtract(altitudes, NASA["altitude_ft"])).max(), 2) <= 0.82
-    assert float(f"{np.abs(np.subtract(rates, rates_deg_s)).max():.2g}") <= most_rate_error_deg_s
+    assert np.abs(np.subtract(altitudes, NASA["altitude_ft"])).max() < 0.825
+    assert np.abs(np.subtract(rates, rates_deg_s)).max() <= most_rate_error_deg_s

@@ -58,6 +58,23 @@ def test_a_harder_landing_does_more_damage():
 
 
 @pytest.mark.parametrize(
+    ("attitude", "harmless", "fatal"),
+    [({"pitch": 0.1}, 3.5, 7.0), ({"pitch": -1.2}, 2.0, 5.5), ({"bank": 1.2}, 2.0, 5.5)],
+    ids=["wheel", "nose", "wing tip"],
+)
+def test_an_impact_is_harmless_and_fatal_at_the_speeds_in_the_manual(attitude, harmless, fatal):
+    sinks = [0.98 * harmless, 1.05 * harmless, 0.98 * fatal, 1.02 * fatal]
+    sim = simulation(count=4, world=World(gravity=0))
+    sim.reset(altitude=6, velocity_ned=np.outer(sinks, [0, 0, 1]), trim=False, **attitude)
+    for _ in range(600):
+        sim.state.active &= ~sim.state.on_ground  # so that the wear of a slide is left out
+        sim.state.velocity_ned, sim.state.rates_body = np.outer(sinks, [0, 0, 1]), 0
+        sim.step()
+    assert sim.state.crashed.tolist() == [False, False, False, True]
+    assert sim.state.health[0] > 0.999 > 0.98 > sim.state.health[1] > 0.1 > sim.state.health[2]
+
+
+@pytest.mark.parametrize(
     ("attitude", "cause"),
     [
         ({"bank": 1.2}, CrashCause.WING_STRIKE),
@@ -76,6 +93,7 @@ def test_a_crash_names_what_hit_and_the_wreck_stays_there(attitude, cause):
     assert sim.instruments.rpm[0, 0] < 1
 
 
+@pytest.mark.filterwarnings("ignore::hingeline.TrimWarning")
 @pytest.mark.parametrize(
     ("speed", "sink", "pitch", "bank"),
     [(66, 12, -0.1, 0.0), (45, 20, -0.35, 0.0), (40, 12, -0.45, 0.3)],

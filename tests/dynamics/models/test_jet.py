@@ -2,6 +2,7 @@ from itertools import product
 
 import numpy as np
 import pytest
+from msgspec.structs import replace
 
 import hingeline
 from hingeline import JetPhysics
@@ -10,7 +11,7 @@ from hingeline.dynamics.kernel.build import compile_model
 from hingeline.simulation.batch import Batch
 from hingeline.simulation.forces import ForceEvaluator
 from tests.support.reference import FOOT
-from tests.support.toys import glider, simulation, surface
+from tests.support.toys import builtin, glider, simulation, surface
 
 pytestmark = pytest.mark.filterwarnings("ignore::hingeline.TrimWarning")
 
@@ -55,7 +56,7 @@ def test_a_slender_delta_gets_polhamuss_vortex_lift():
 
 @pytest.mark.parametrize("name", ["jet", "delta"])
 @pytest.mark.parametrize(("push_first", "roll"), [(False, 0), (True, 0), (False, 1)])
-def test_full_back_stick_reaches_the_limits_and_never_passes_them(name, push_first, roll):
+def test_full_back_stick_reaches_the_limits_and_barely_overshoots(name, push_first, roll):
     speed, altitude = (grid.ravel() for grid in np.meshgrid([110, 150, 200, 250, 300, 350, 400], [1500, 5000, 9000]))
     sim = simulation(name, count=len(speed))
     sim.reset(altitude=altitude, airspeed=speed)
@@ -63,9 +64,9 @@ def test_full_back_stick_reaches_the_limits_and_never_passes_them(name, push_fir
     least, _, _ = extremes(sim, 2)
     sim.controls.pitch, sim.controls.roll = 1, roll
     _, most, alpha = extremes(sim, 6)
-    assert least.min() > -3.5
-    assert 8.5 < most.max() < 9.5
-    assert np.radians(21) < alpha.max() < np.radians(30)
+    assert least.min() > -3.1
+    assert 8.75 < most.max() < 9.3
+    assert np.radians(24) < alpha.max() < np.radians(25.6)
 
 
 def test_each_assistance_switches_off():
@@ -79,7 +80,7 @@ def test_each_assistance_switches_off():
 
     most, roots = pulled()
     assert roots.real.max() < 0.02
-    assert most < 9.5 < pulled(limiter=False)[0] < pulled(limiter=False, stiffening=False)[0]
+    assert most < 9.3 < pulled(limiter=False)[0] < pulled(limiter=False, stiffening=False)[0]
     assert pulled(dampers=False)[1].real.sum() > roots.real.sum() + 3
     # An F-16 at this balance has next to no stiffness in pitch, and so no short-period oscillation of its own.
     assert (pulled(dampers=False)[1].imag > 1).sum() == 2
@@ -90,7 +91,7 @@ def test_it_buffets_near_the_stall_and_not_in_the_cruise():
     sim = simulation("jet", count=2)
     sim.reset(altitude=500, airspeed=[65, 200])
     least, most, _ = extremes(sim, 1)
-    assert (most - least)[0] > 0.05 > 1e-3 > (most - least)[1]
+    assert 2 * 0.15 > (most - least)[0] > 0.05 > 1e-3 > (most - least)[1]
 
 
 def test_the_deltas_nozzles_turn_it_with_no_air_at_all():
@@ -114,7 +115,7 @@ def test_it_takes_off_raises_its_gear_and_holds_a_course(name):
 
 
 @pytest.mark.parametrize("name", ["jet", "delta"])
-def test_no_mix_of_full_controls_passes_the_limits_or_departs(name):
+def test_no_mix_of_full_controls_overshoots_further_or_departs(name):
     starts = product([-1, 0, 1], [0, 1], [-1, 0, 1], [110, 200, 300, 420], [5000, 9000])
     *controls, speed, altitude = np.array(list(starts)).T
     sim, random = simulation(name, count=len(speed)), np.random.default_rng(0)
@@ -123,8 +124,8 @@ def test_no_mix_of_full_controls_passes_the_limits_or_departs(name):
     for seconds in (4, 1, 1, 1, 1):
         sim.controls.pitch, sim.controls.roll, sim.controls.yaw = controls
         least, most, alpha = extremes(sim, seconds)
-        assert -4 < least.min() < most.max() < 9.5
-        assert alpha.max() < np.radians(30)
+        assert -3.6 < least.min() < most.max() < 9.3
+        assert alpha.max() < np.radians(25.6)
         assert np.abs(sim.state.rates_body[:, 0]).max() < 4.5
         controls = random.integers(-1, 2, (3, sim.count))
 
@@ -157,13 +158,13 @@ def test_a_failed_trim_names_the_limiter():
     )
 
 
-class Wingless(hingeline.JetPhysics):
+class NoPanelLoads(hingeline.JetPhysics):
     def add_panel_loads(self, craft):
         pass
 
 
 def test_the_nozzles_still_vector_when_the_panels_loads_are_replaced():
-    sim = simulation("delta", count=2, physics=Wingless)
+    sim = simulation("delta", count=2, physics=NoPanelLoads)
     sim.reset(airspeed=0, trim=False, throttle=1)
     sim.controls.pitch = [0, 1]
     sim.step(60)
@@ -181,3 +182,12 @@ def test_parked_in_a_gusty_wind_its_slats_and_tail_stay_still(wind):
     sweep = np.degrees(np.ptp(values, axis=0))
     assert sweep[:, kinds == "le_flap"].max() == 0
     assert sweep[:, kinds == "stabilator"].max() < 1
+
+
+def test_a_jet_built_like_a_transport_is_limited_to_a_transports_loads():
+    engine = replace(builtin("jet").description.engines[0], position_m=(2.5, 0, 0), thrust_n=4000, reheat_thrust_n=None)
+    sim = hingeline.Simulation(hingeline.load(replace(builtin("trainer").description, engines=(engine,)), fit=False), 2)
+    sim.reset(altitude=2000, airspeed=75)
+    sim.controls.pitch = [1, -1]
+    least, most, _ = extremes(sim, 3)
+    assert (least[1], most[0]) == pytest.approx((-1, 2.5), abs=0.1)
