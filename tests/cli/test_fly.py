@@ -89,7 +89,7 @@ def test_a_plain_kill_leaves_no_upload_behind(tmp_path):
 def test_ctrl_c_ends_work_that_would_swallow_it():
     script = """
 import time
-from hingeline.cli.terminal import interruptibly
+from hingeline.cli.terminal import run_interruptibly
 
 def stubborn():
     print("working", flush=True)
@@ -99,7 +99,7 @@ def stubborn():
         except KeyboardInterrupt:
             pass
 
-interruptibly(stubborn)
+run_interruptibly(stubborn)
 """
     with started([sys.executable, "-c", script]) as process:
         process.stdout.readline()

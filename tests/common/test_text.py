@@ -1,9 +1,35 @@
+import codecs
 import unicodedata
 
-from hypothesis import given
+import pytest
+from hypothesis import example, given
 from hypothesis import strategies as st
 
-from hingeline.common.text import printable
+from hingeline.common.text import decode, printable
+
+WINDOWS_1252 = bytes(range(1, 256)).decode("cp1252", "ignore")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@given(text=st.text(st.characters(codec="utf-8", exclude_characters="\0\ufeff")))
+@example(text='# coding: cp1251\nname = "é"')
+@example(text="°±×÷§¶ \x1b" * 500)
+def test_unicode_is_never_mistaken(encoding, text):
+    assert decode(text.encode(encoding)).text == text
+
+
+@given(before=st.text(WINDOWS_1252), after=st.text(WINDOWS_1252))
+@example(before="a" * 10_000, after="€")
+def test_windows_1252_is_never_mistaken(before, after):
+    text = f"#{before} é {after}"
+    assert decode(text.encode("cp1252")) == (text, "cp1252")
+
+
+@given(st.binary().filter(lambda content: not content.startswith((codecs.BOM_UTF8, b"\xff\xfe", b"\xfe\xff", b"\0"))))
+@example("全幅、あ".encode("shift_jis"))
+def test_no_byte_is_lost(content):
+    text, encoding = decode(content)
+    assert text.encode(encoding) == content
 
 
 @given(st.text())

@@ -1,4 +1,4 @@
-"""Climb and glide against airspeed."""
+"""The report's charts: climb, glide polar, lift curve, drag polar, and the roots of the modes."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from hingeline.aircraft.aircraft import Aircraft
-from hingeline.analysis.performance import Performance, speed_range, steady_climb
+from hingeline.analysis.performance import Performance, has_flaps, speed_range, steady_climb
 from hingeline.analysis.report import Report
 from hingeline.analysis.stability import COEFFICIENTS, Modes, coefficients, roots
 from hingeline.analysis.svg import Chart, ChartAxis, Curve, Marker
@@ -16,10 +16,18 @@ from hingeline.simulation.forces import ForceEvaluator
 from hingeline.simulation.frames import to_body
 from hingeline.simulation.linear import LinearModel
 
-_SPEED = "True airspeed (m/s)"
+_SPEED_LABEL = "True airspeed (m/s)"
 _HEIGHT_STYLES = ("first", "higher", "higher-still", "highest")
 _POINTS = 70
 _NEARLY_VERTICAL = 0.9
+
+_ALPHAS_DEG = np.arange(-10.0, 60.1, 0.25)
+_FIVE_DEGREES = 20  # of those steps
+_PAST_THE_STALL_DEG = 10.0
+_MIN_STALL_LOSS = 0.03  # over five degrees, in which a flat plate's sin 2α loses 1.5%
+
+_REAL, _IMAGINARY = "Real part (1/s)", "Imaginary part (rad/s)"
+_SLOW_SHARE = 0.1
 
 
 def climb_chart(figures: Performance, evaluator: ForceEvaluator) -> Chart | None:
@@ -32,7 +40,7 @@ def climb_chart(figures: Performance, evaluator: ForceEvaluator) -> Chart | None
         coarse = speed_range(evaluator, altitude)
         if (shown := np.flatnonzero(steady_climb(evaluator, coarse, throttle, altitude) >= floor)).size:
             speeds = np.linspace(coarse[max(shown[0] - 1, 0)], coarse[min(shown[-1] + 1, len(coarse) - 1)], _POINTS)
-            speeds = speeds if altitude else _with(speeds, best_speed, figures.top_speed_m_s)
+            speeds = speeds if altitude else _including(speeds, best_speed, figures.top_speed_m_s)
             label = f"{altitude:,.0f} m" if altitude else "Sea level"
             lines.append(Curve(label, speeds, steady_climb(evaluator, speeds, throttle, altitude), style))
     marks = [Marker(f"{best:.3g} m/s at {best_speed:.1f} m/s", best_speed, best)]
@@ -47,7 +55,7 @@ def climb_chart(figures: Performance, evaluator: ForceEvaluator) -> Chart | None
     return Chart(
         "Climb",
         caption,
-        ChartAxis(_SPEED, 0.9 * speeds.min(), 1.15 * speeds.max()),
+        ChartAxis(_SPEED_LABEL, 0.9 * speeds.min(), 1.15 * speeds.max()),
         ChartAxis("Rate of climb (m/s)", floor, 1.12 * highest if highest > 0 else 0.0),
         lines,
         marks,
@@ -59,14 +67,14 @@ def glide_chart(figures: Performance, evaluator: ForceEvaluator) -> Chart | None
     if ratio is None or best_speed is None or stall is None:
         return None
     sink = best_speed / math.hypot(ratio, 1.0)
-    speed_axis = ChartAxis(_SPEED, 0.0, 1.7 * best_speed)
+    speed_axis = ChartAxis(_SPEED_LABEL, 0.0, 1.7 * best_speed)
     fastest, lines = speed_axis.ticks()[-1], []
     for label, style, flaps, slowest in (
         ("Clean", "first", 0.0, stall),
         ("Full flap", "second", 1.0, figures.stall_speed_flaps_m_s),
     ):
         if slowest:
-            speeds = _with(np.geomspace(slowest, fastest, _POINTS), best_speed)
+            speeds = _including(np.geomspace(slowest, fastest, _POINTS), best_speed)
             lines.append(Curve(label, speeds, steady_climb(evaluator, speeds, 0.0, flaps=flaps), style))
     stall_sink = -float(np.nan_to_num(lines[0].y[0]))
     tangent = Curve("", np.array([0.0, fastest]), np.array([0.0, -sink * fastest / best_speed]), "guide")
@@ -93,25 +101,21 @@ def _altitudes(ceiling: float | None) -> list[float]:
     return [step * number for number in range(len(_HEIGHT_STYLES))]
 
 
-def _with(speeds: Floats, *others: float | None) -> Floats:
-    """So that a curve passes through its marks."""
+def _including(speeds: Floats, *others: float | None) -> Floats:
+    """The speeds with some others added, so that a curve passes through its markers."""
     return np.union1d(speeds, [speed for speed in others if speed])
 
 
-_ALPHAS_DEG = np.arange(-10.0, 60.1, 0.25)
-_FIVE_DEGREES = 20  # of those steps
-_PAST_THE_STALL_DEG = 10.0
-_LEAST_STALL_LOSS = 0.03  # over five degrees, in which a flat plate's sin 2α loses 1.5%
-
-
-def aerodynamic_charts(aircraft: Aircraft, report: Report, evaluator: ForceEvaluator, flying: Batch) -> list[Chart]:
+def aerodynamic_charts(aircraft: Aircraft, report: Report, evaluator: ForceEvaluator, trimmed: Batch) -> list[Chart]:
     if not aircraft.description.surfaces:
         return []
     setups = [("Clean", "first", 0.0)]
-    if any(part.is_flap for part in evaluator.compiled.airframe.parts):
+    if has_flaps(evaluator):
         setups.append(("Full flap", "second", 1.0))
     lifts, polars, stalls, at_trim = [], [], [], report.derivatives
-    sweeps = [_sweep(report, evaluator, _set_up(aircraft, evaluator, flying, flaps)) for _, _, flaps in setups]
+    sweeps = [
+        _alpha_sweep(report, evaluator, _with_flaps(aircraft, evaluator, trimmed, flaps)) for _, _, flaps in setups
+    ]
     peaks, last_deg = lift_peaks([lift for lift, _ in sweeps], report.condition.alpha_deg)
     for (label, style, _), (lift, drag), stall in zip(setups, sweeps, peaks, strict=True):
         lifts.append(Curve(label, _ALPHAS_DEG, lift, style))
@@ -149,7 +153,8 @@ def aerodynamic_charts(aircraft: Aircraft, report: Report, evaluator: ForceEvalu
     ]
 
 
-def _sweep(report: Report, evaluator: ForceEvaluator, batch: Batch) -> tuple[Floats, Floats]:
+def _alpha_sweep(report: Report, evaluator: ForceEvaluator, batch: Batch) -> tuple[Floats, Floats]:
+    """CL and CD at each of `_ALPHAS_DEG`."""
     motions = np.zeros((len(_ALPHAS_DEG), 5))
     motions[:, 0] = _ALPHAS_DEG * math.pi / 180
     found = coefficients(evaluator, batch, report.condition.altitude_m, report.condition.airspeed_m_s, motions)
@@ -183,15 +188,15 @@ def _stalls(lift: Floats) -> Iterator[int]:
     """The peaks after which the lift falls away."""
     for k in range(1, len(lift) - 1):
         after = lift[k : k + _FIVE_DEGREES]
-        if lift[k] >= max(lift[k - 1], after.max()) and after.min() < (1 - _LEAST_STALL_LOSS) * lift[k]:
+        if lift[k] >= max(lift[k - 1], after.max()) and after.min() < (1 - _MIN_STALL_LOSS) * lift[k]:
             yield k
 
 
-def _set_up(aircraft: Aircraft, evaluator: ForceEvaluator, flying: Batch, flaps: float) -> Batch:
+def _with_flaps(aircraft: Aircraft, evaluator: ForceEvaluator, trimmed: Batch, flaps: float) -> Batch:
     """The trimmed aircraft with its flaps moved. With them up, slats are left free to follow the angle of attack."""
-    state, kinds = flying.state, np.array([part.kind for part in aircraft.parts], str)
+    state, kinds = trimmed.state, np.array([part.kind for part in aircraft.parts], str)
     velocity_body = to_body(state.attitude, state.velocity_ned)
-    controls = {"flaps": flaps, "gear": flying.controls.gear}
+    controls = {"flaps": flaps, "gear": trimmed.controls.gear}
     moved = evaluator.settled(-state.position_ned[:, 2], state.attitude, velocity_body, state.rates_body, controls)
     held = ~np.isin(kinds, ["flap", "le_flap"])
     moved.state.part_values[:, held] = state.part_values[:, held]
@@ -200,39 +205,38 @@ def _set_up(aircraft: Aircraft, evaluator: ForceEvaluator, flying: Batch, flaps:
     return moved
 
 
-_REAL, _IMAGINARY = "Real part (1/s)", "Imaginary part (rad/s)"
-_SLOW_SHARE = 0.1
-
-
 def root_charts(model: LinearModel, modes: Modes) -> list[Chart]:
-    """All the roots; then, enlarged, those that the first chart cannot tell apart."""
-    marks = _named(model, modes)
+    """The roots on the complex plane, and an enlargement of those near the origin."""
+    marks = _root_markers(model, modes)
     fastest = max(abs(complex(mark.x, mark.y)) for mark in marks)
     slow = [mark for mark in marks if abs(complex(mark.x, mark.y)) < _SLOW_SHARE * fastest]
     caption = (
         "Blue roots are of the motion in pitch, and orange of that in roll and yaw. One in the tinted half grows."
         " Any dampers and augmentation are on."
     )
-    charts = [_chart("Roots", caption, marks)]
-    return [*charts, _chart("Slow roots", "The same plane, enlarged about the origin.", slow)] if slow else charts
+    charts = [_root_chart("Roots", caption, marks)]
+    return [*charts, _root_chart("Slow roots", "The same plane, enlarged about the origin.", slow)] if slow else charts
 
 
-def _named(model: LinearModel, modes: Modes) -> list[Marker]:
-    pitching, turning = roots(model, "u", "w", "q", "pitch"), roots(model, "v", "p", "r", "bank")
+def _root_markers(model: LinearModel, modes: Modes) -> list[Marker]:
+    longitudinal, lateral = roots(model, "u", "w", "q", "pitch"), roots(model, "v", "p", "r", "bank")
     pairs = ["Phugoid" if modes.phugoid else ""] * 2 + ["Short period" if modes.short_period else ""] * 2
-    named = [(name or _plain("Pitch", root), root, "first") for name, root in zip(pairs, pitching, strict=True)]
-    real, waves = [root for root in turning if not root.imag], [root for root in turning if root.imag]
-    names = dict.fromkeys(waves[-2:], "Dutch roll") | ({real[0]: "Spiral", real[-1]: "Roll"} if real else {})
-    named += [(names.get(root) or _plain("Lateral", root), root, "second") for root in turning]
+    named = [
+        (name or _generic_mode_name("Pitch", root), root, "first")
+        for name, root in zip(pairs, longitudinal, strict=True)
+    ]
+    real, complex_roots = [root for root in lateral if not root.imag], [root for root in lateral if root.imag]
+    names = dict.fromkeys(complex_roots[-2:], "Dutch roll") | ({real[0]: "Spiral", real[-1]: "Roll"} if real else {})
+    named += [(names.get(root) or _generic_mode_name("Lateral", root), root, "second") for root in lateral]
     return [Marker(name if root.imag >= 0 else "", root.real, root.imag, style) for name, root, style in named]
 
 
-def _plain(motion: str, root: complex) -> str:
-    """For a root that belongs to none of the five classical modes."""
+def _generic_mode_name(motion: str, root: complex) -> str:
+    """A name for a root that belongs to none of the five classical modes."""
     return f"{motion} {'oscillation' if root.imag else 'divergence' if root.real > 0 else 'subsidence'}"
 
 
-def _chart(title: str, caption: str, marks: list[Marker]) -> Chart:
+def _root_chart(title: str, caption: str, marks: list[Marker]) -> Chart:
     left, right = min(0.0, *(mark.x for mark in marks)), max(0.0, *(mark.x for mark in marks))
     margin = 0.1 * (right - left) or 0.01
     top = 1.25 * max(mark.y for mark in marks) or 3 * margin

@@ -1,4 +1,4 @@
-"""Fits a few physical factors, so that an aircraft flies as its handbook says."""
+"""Fit factors on maximum lift, drag and propeller efficiency, so that an aircraft meets its handbook's figures."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -13,7 +13,7 @@ from hingeline.analysis.report import evaluator_for
 from hingeline.common.arrays import Floats
 from hingeline.simulation.forces import ForceEvaluator
 
-_MISSING = 20.0  # tolerances: what a figure that the aircraft cannot reach at all counts as
+_UNREACHABLE_RESIDUAL = 20.0  # in tolerances, for a figure that the aircraft cannot reach at all
 
 
 def _first(pair: tuple[float, float] | None) -> float | None:
@@ -33,18 +33,18 @@ _POWERED = ("top_speed_m_s", "best_climb_m_s")
 
 
 def fit_to_handbook(aircraft: Aircraft) -> Fit:
-    """The stalls set the maximum lift; then speed, climb and glide set the drag and the propeller's efficiency."""
+    """The stall speeds set the maximum lift; then top speed, climb and glide set the drag and propeller efficiency."""
     description, evaluator = aircraft.description, evaluator_for(aircraft)
     wanted = [name for name in _FIGURES if getattr(description.handbook, name) is not None]
-    lacking = [*_POWERED] * (not description.engines) + ["stall_speed_flaps_m_s"] * (
+    inapplicable = [*_POWERED] * (not description.engines) + ["stall_speed_flaps_m_s"] * (
         not performance.has_flaps(evaluator)
     )
-    given = [name for name in wanted if name not in lacking]
+    given = [name for name in wanted if name not in inapplicable]
     stalls, others = ([name for name in given if (name in _STALLS) == is_stall] for is_stall in (True, False))
     has_propeller = any(isinstance(engine, Propeller) for engine in description.engines)
     fits_propeller = has_propeller and any(name in _POWERED for name in given)
-    fit = _fitted(aircraft, Fit(), ["max_lift"], stalls)
-    fit = _fitted(aircraft, fit, ["drag", "propeller_efficiency"][: 1 + fits_propeller], others)
+    fit = _fit_factors(aircraft, Fit(), ["max_lift"], stalls)
+    fit = _fit_factors(aircraft, fit, ["drag", "propeller_efficiency"][: 1 + fits_propeller], others)
     evaluator = evaluator_for(replace(aircraft, fit=fit))
     found = {name: _FIGURES[name][0](evaluator) for name in given}
     reasons = [
@@ -65,22 +65,28 @@ def _why_not_met(evaluator: ForceEvaluator, name: str, ours: float | None, handb
     return ""
 
 
-def _fitted(aircraft: Aircraft, start: Fit, factors: list[str], figures: list[str]) -> Fit:
+def _fit_factors(aircraft: Aircraft, start: Fit, factors: list[str], figures: list[str]) -> Fit:
+    """Bounded least squares on the figures' relative errors, each over its tolerance."""
     if not figures:
         return start
 
     def with_factors(values: Floats) -> Fit:
         return replace(start, **dict(zip(factors, values.tolist(), strict=True)))
 
-    def misses(values: Floats) -> list[float]:
+    def residuals(values: Floats) -> list[float]:
         evaluator = evaluator_for(replace(aircraft, fit=with_factors(values)))
         found = [
             (_FIGURES[name][0](evaluator), getattr(aircraft.description.handbook, name), _FIGURES[name][1])
             for name in figures
         ]
-        off = [_MISSING if ours is None else (ours / theirs - 1) / tolerance for ours, theirs, tolerance in found]
-        return [*off, *(0.2 * (values - 1))]  # a faint pull toward no change settles what the figures leave open
+        errors = [
+            _UNREACHABLE_RESIDUAL if ours is None else (ours / theirs - 1) / tolerance
+            for ours, theirs, tolerance in found
+        ]
+        return [*errors, *(0.2 * (values - 1))]  # weak regularisation toward no change
 
     (low, high), ones = np.array([BOUNDS[name] for name in factors]).T, np.ones(len(factors))
-    solution = least_squares(misses, ones, bounds=(low, high), diff_step=0.02 * ones, xtol=3e-3, ftol=1e-2, max_nfev=8)
+    solution = least_squares(
+        residuals, ones, bounds=(low, high), diff_step=0.02 * ones, xtol=3e-3, ftol=1e-2, max_nfev=8
+    )
     return with_factors(solution.x.round(3))

@@ -1,4 +1,4 @@
-"""Handbook figures, each read from the trims and the take-off that the simulation itself flies."""
+"""Performance figures, each from trimming the simulation itself or from flying its take-off roll."""
 
 import math
 from collections.abc import Callable
@@ -15,8 +15,9 @@ from hingeline.simulation.forces import ForceEvaluator
 
 CEILING_CLIMB_M_S = 0.5
 LIFT_OFF_IN_STALL_SPEEDS = 1.05
-_HIGHEST_M = 32_000.0
-_LONGEST_TAKEOFF_S = 180.0
+_MAX_ALTITUDE_M = 32_000.0
+_MAX_TAKEOFF_S = 180.0
+_SINKS = "it cannot hold its height at full throttle, and sinks at {:.1f} m/s at best"
 
 
 class Performance(Struct, frozen=True):
@@ -54,12 +55,12 @@ def has_flaps(evaluator: ForceEvaluator) -> bool:
 
 
 def missing_figures(evaluator: ForceEvaluator, found: Performance) -> dict[str, str]:
-    """Why each figure that is None is so."""
+    """The reason for each figure that is None, by the figure's name."""
     return {name: why_missing(evaluator, name) for name, figure in asdict(found).items() if figure is None}
 
 
 def why_missing(evaluator: ForceEvaluator, name: str) -> str:
-    """For a member of `Performance` that came out as None."""
+    """The reason that the member of `Performance` with this name is None."""
     airframe = evaluator.compiled.airframe
     if name == "stall_speed_flaps_m_s":
         return _why_unsteady(evaluator, 0.0, flaps=1.0) if has_flaps(evaluator) else "it has no flaps"
@@ -74,10 +75,10 @@ def why_missing(evaluator: ForceEvaluator, name: str) -> str:
     if not (climb := best_climb(evaluator)):
         return _why_unsteady(evaluator, airframe.max_throttle)
     if climb[0] < 0:
-        return f"it cannot hold its height at full throttle, and sinks at {-climb[0]:.1f} m/s at best"
+        return _SINKS.format(-climb[0])
     if climb[0] <= CEILING_CLIMB_M_S:
         return f"it climbs at no more than {CEILING_CLIMB_M_S:g} m/s even at sea level"
-    return f"it still climbs at {_HIGHEST_M / 1000:g} km"
+    return f"it still climbs at {_MAX_ALTITUDE_M / 1000:g} km"
 
 
 def _why_unsteady(evaluator: ForceEvaluator, throttle: float, flaps: float = 0.0) -> str:
@@ -90,7 +91,7 @@ def _why_unsteady(evaluator: ForceEvaluator, throttle: float, flaps: float = 0.0
 def _straight_flight(
     evaluator: ForceEvaluator, airspeed: Floats, throttle: float, altitude: float, flaps: float
 ) -> trim.Trim:
-    """With the throttle closed the engines are stopped too, so that a jet's idle thrust does not stretch its glide."""
+    """Trim at each airspeed. A closed throttle also stops the engines, so that idle thrust does not stretch a glide."""
     configured = Batch(evaluator.compiled, len(airspeed))
     configured.controls.ignition = float(throttle > 0)
     condition = trim.TrimCondition.clean(altitude, airspeed, throttle, flaps)._replace(
@@ -108,24 +109,25 @@ def steady_climb(
 
 
 def speed_range(evaluator: ForceEvaluator, altitude: float = 0.0, count: int = 32) -> Floats:
-    """From below any stall to above any top speed."""
+    """True airspeeds to search, from below the stall to above the top speed."""
     airframe = evaluator.compiled.airframe
     lowest = float(initial_state.true_from_equivalent(0.5 * airframe.stall_speed, altitude, evaluator.world))
     highest = min(max(2.2 * airframe.top_speed, 4 * lowest), evaluator.compiled.physics.max_speed)
     return np.geomspace(min(lowest, highest / 2), highest, count)
 
 
-def _edge(holds: Callable[[Floats], Bools], values: Floats, rounds: int = 3) -> float | None:
-    """The last of the values for which something holds, narrowed toward the next."""
+def _last_true(condition: Callable[[Floats], Bools], values: Floats, rounds: int = 3) -> float | None:
+    """The last value for which the condition holds, refined by searching ever finer grids. None if it never holds."""
     for _ in range(rounds):
-        if not (found := np.flatnonzero(holds(values))).size:
+        if not (found := np.flatnonzero(condition(values))).size:
             return None
         last = values[found[-1]]
         values = np.linspace(last, values[min(found[-1] + 1, len(values) - 1)], 16)
     return float(last)
 
 
-def _peak(figure: Callable[[Floats], Floats], speeds: Floats) -> tuple[float, float] | None:
+def _maximise(figure: Callable[[Floats], Floats], speeds: Floats) -> tuple[float, float] | None:
+    """The figure's maximum and the speed at which it occurs, by a grid search and one refinement."""
     for _ in range(2):
         if np.isnan(figures := figure(speeds)).all():
             return None
@@ -136,65 +138,70 @@ def _peak(figure: Callable[[Floats], Floats], speeds: Floats) -> tuple[float, fl
 
 
 def stall_speed(evaluator: ForceEvaluator, flaps: float = 0.0) -> float | None:
-    """The slowest steady glide: where the wing stalls, or the elevator or a limiter runs out."""
-    return _edge(
+    """The speed of the slowest steady glide: where the wing stalls, or the elevator or a limiter allows no more."""
+    return _last_true(
         lambda speeds: np.isfinite(steady_climb(evaluator, speeds, 0.0, flaps=flaps)), speed_range(evaluator)[::-1]
     )
 
 
 def top_speed(evaluator: ForceEvaluator) -> float | None:
+    """The highest speed of level flight at full throttle."""
     throttle = evaluator.compiled.airframe.max_throttle
 
     def holds_level(speeds: Floats) -> Bools:
         return steady_climb(evaluator, speeds, throttle) >= 0
 
-    return _edge(holds_level, speed_range(evaluator)) if evaluator.compiled.airframe.is_powered else None
+    return _last_true(holds_level, speed_range(evaluator)) if evaluator.compiled.airframe.is_powered else None
 
 
 def best_climb(evaluator: ForceEvaluator, altitude: float = 0.0) -> tuple[float, float] | None:
-    """The rate, and the airspeed that gives it."""
+    """The best rate of climb at full throttle, and the airspeed that gives it."""
     if not evaluator.compiled.airframe.is_powered:
         return None
     throttle = evaluator.compiled.airframe.max_throttle
-    return _peak(lambda speeds: steady_climb(evaluator, speeds, throttle, altitude), speed_range(evaluator, altitude))
+    return _maximise(
+        lambda speeds: steady_climb(evaluator, speeds, throttle, altitude), speed_range(evaluator, altitude)
+    )
 
 
 def best_glide(evaluator: ForceEvaluator) -> tuple[float, float] | None:
-    """Distance over height lost with the engines stopped, and the airspeed that gives it."""
+    """The best glide ratio with the engines stopped, and the airspeed that gives it."""
 
     def ratio(speeds: Floats) -> Floats:
         sink = -steady_climb(evaluator, speeds, 0.0)
         return np.asarray(np.sqrt(speeds**2 - sink**2) / np.where(sink > 0, sink, np.nan))
 
-    return _peak(ratio, speed_range(evaluator))
+    return _maximise(ratio, speed_range(evaluator))
 
 
 def ceiling(evaluator: ForceEvaluator) -> float | None:
-    def spare_climb(altitude: float) -> float:
+    """The service ceiling: the altitude at which the best climb falls to `CEILING_CLIMB_M_S`."""
+
+    def excess_climb(altitude: float) -> float:
         return (best_climb(evaluator, altitude) or (-5.0, 0.0))[0] - CEILING_CLIMB_M_S
 
     from scipy.optimize import brentq
 
     below = 0.0
-    if spare_climb(below) <= 0:
+    if excess_climb(below) <= 0:
         return None
-    for above in (6_000.0, 12_000.0, 19_000.0, _HIGHEST_M):
-        if spare_climb(above) < 0:
-            return float(brentq(spare_climb, below, above, xtol=5.0))
+    for above in (6_000.0, 12_000.0, 19_000.0, _MAX_ALTITUDE_M):
+        if excess_climb(above) < 0:
+            return float(brentq(excess_climb, below, above, xtol=5.0))
         below = above
     return None
 
 
 def takeoff_roll(evaluator: ForceEvaluator) -> float | None:
-    """From letting go of the brakes at full power, with take-off flap, to the speed for lifting off."""
+    """The distance from brake release, at full power with take-off flap, to the lift-off speed."""
     airframe = evaluator.compiled.airframe
     has_wheels = any(contact.is_wheel for contact in airframe.contacts)
     if not (airframe.is_powered and has_wheels and (stall := stall_speed(evaluator, _takeoff_flaps(evaluator)))):
         return None
-    batch = _lined_up(evaluator)
+    batch = _on_runway(evaluator)
     return (
         math.hypot(*batch.state.position_ned[0, :2])
-        if _roll(evaluator, batch, LIFT_OFF_IN_STALL_SPEEDS * stall)
+        if _run_takeoff(evaluator, batch, LIFT_OFF_IN_STALL_SPEEDS * stall)
         else None
     )
 
@@ -209,15 +216,15 @@ def takeoff_failure(evaluator: ForceEvaluator) -> str | None:
     if not airframe.contacts:
         return "it has nothing to stand on"
     if (climb := best_climb(evaluator)) and climb[0] < 0:
-        return f"it cannot hold its height at full throttle, and sinks at {-climb[0]:.1f} m/s at best"
+        return _SINKS.format(-climb[0])
     lift_off = LIFT_OFF_IN_STALL_SPEEDS * (stall_speed(evaluator, _takeoff_flaps(evaluator)) or airframe.stall_speed)
-    for stick in (0.0, 0.5):  # one that would tip on to its nose is held back
-        batch = _lined_up(evaluator)
+    for stick in (0.0, 0.5):  # a taildragger that would tip on to its nose needs the stick back
+        batch = _on_runway(evaluator)
         batch.controls.pitch, state = stick, batch.state
-        if _roll(evaluator, batch, lift_off):
+        if _run_takeoff(evaluator, batch, lift_off):
             batch.controls.pitch = 1.0
-            # A tail strike under full stick is the pilot's fault: it did rotate.
-            if _roll(evaluator, batch, math.inf) or state.crashed[0]:
+            # A tail strike under full stick still shows that it can rotate.
+            if _run_takeoff(evaluator, batch, math.inf) or state.crashed[0]:
                 return None
             return "the elevator cannot lift it off the ground at any speed that it reaches"
     if state.crashed[0]:
@@ -230,7 +237,7 @@ def _takeoff_flaps(evaluator: ForceEvaluator) -> float:
     return evaluator.compiled.airframe.takeoff_flaps
 
 
-def _lined_up(evaluator: ForceEvaluator) -> Batch:
+def _on_runway(evaluator: ForceEvaluator) -> Batch:
     batch = Batch(evaluator.compiled, 1)
     initial_state.place_parked(batch, evaluator.world, np.zeros(1))
     batch.controls.flaps, batch.controls.throttle = _takeoff_flaps(evaluator), evaluator.compiled.airframe.max_throttle
@@ -238,13 +245,13 @@ def _lined_up(evaluator: ForceEvaluator) -> Batch:
     return batch
 
 
-def _roll(evaluator: ForceEvaluator, batch: Batch, speed: float) -> bool:
-    """Steer north along the ground. Returns whether it reached the speed or left the ground."""
+def _run_takeoff(evaluator: ForceEvaluator, batch: Batch, speed: float) -> bool:
+    """Simulate the roll, steering north. Returns whether it reached the speed or left the ground."""
     state, airframe = batch.state, evaluator.compiled.airframe
-    while state.time[0] < _LONGEST_TAKEOFF_S and not state.crashed[0]:
+    while state.time[0] < _MAX_TAKEOFF_S and not state.crashed[0]:
         if math.hypot(*state.velocity_ned[0]) >= speed or state.position_ned[0, 2] < -airframe.contact_radius:
             return True
-        # The attitude's last member is half the heading, near north.
+        # Near north, the quaternion's z is half the heading.
         batch.controls.yaw = float(-8.0 * state.attitude[0, 3] - 0.3 * airframe.span**0.6 * state.rates_body[0, 2])
         batch.step(evaluator.world, 2, 1 / 120)
     return False

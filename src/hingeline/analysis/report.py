@@ -1,4 +1,4 @@
-"""All that is known of how an aircraft flies, as one record."""
+"""An aircraft's performance and stability as one record, and as tables of text."""
 
 import math
 from collections.abc import Callable
@@ -22,8 +22,10 @@ from hingeline.simulation.forces import ForceEvaluator
 from hingeline.simulation.linear import linearise
 from hingeline.simulation.world import World
 
+_KNOT, _FOOT = 1852 / 3600, 0.3048
 
-class ReferenceGeometry(Struct, frozen=True):
+
+class WingDimensions(Struct, frozen=True):
     span_m: float
     wing_area_m2: float
     mean_chord_m: float
@@ -40,7 +42,7 @@ class FlightCondition(Struct, frozen=True):
 
 class Report(Struct, frozen=True):
     name: str
-    geometry: ReferenceGeometry
+    geometry: WingDimensions
     mass_kg: float
     static_margin: float | None
     performance: Performance
@@ -55,19 +57,20 @@ class Report(Struct, frozen=True):
     derivatives: dict[str, float]
     modes: stability.Modes
     control_laws: tuple[str, ...]
-    """Those that act in `modes`, `performance` and the trim."""
+    """The control laws that act in `modes`, `performance` and the trim."""
     bare_modes: stability.Modes
-    """With every surface held where the trim has it."""
+    """The bare airframe's modes, with every control surface held at its trimmed position."""
     unstable_axes: tuple[str, ...]
     notes: tuple[str, ...]
 
 
 def evaluator_for(aircraft: Aircraft, physics: str | None = None) -> ForceEvaluator:
+    """The compiled aircraft in a calm, flat world, ready for trimming."""
     return ForceEvaluator(compile_model(aircraft, physics), World())
 
 
 def trim_cruise(evaluator: ForceEvaluator, altitude: float, airspeed: float | None) -> tuple[FlightCondition, Batch]:
-    """Level flight; for a glider, a glide."""
+    """Trim in level flight, or a glider in a glide. With no airspeed, choose a cruise speed."""
     if not -500 <= altitude <= 32_000:
         raise HingelineError(f"The altitude must be from -500 to 32,000 m, not {altitude:g}.")
     airframe, fastest = evaluator.compiled.airframe, evaluator.compiled.physics.max_speed
@@ -93,7 +96,7 @@ def _control_laws(evaluator: ForceEvaluator) -> tuple[str, ...]:
 
 
 def report(aircraft: Aircraft, altitude: float = 0.0, airspeed: float | None = None) -> Report:
-    """Derivatives and modes are at the altitude and true airspeed given: by default, cruising at sea level."""
+    """Derivatives and modes are at the given altitude and true airspeed: by default, a cruise at sea level."""
     evaluator = evaluator_for(aircraft)
     airframe, (condition, flying) = evaluator.compiled.airframe, trim_cruise(evaluator, altitude, airspeed)
     slopes = stability.derivatives(
@@ -104,7 +107,7 @@ def report(aircraft: Aircraft, altitude: float = 0.0, airspeed: float | None = N
     figures = performance(evaluator)
     return Report(
         name=aircraft.name,
-        geometry=ReferenceGeometry(airframe.span, airframe.wing_area, airframe.chord),
+        geometry=WingDimensions(airframe.span, airframe.wing_area, airframe.chord),
         mass_kg=airframe.mass,
         static_margin=-slopes["Cm_alpha"] / slopes["CL_alpha"] if slopes["CL_alpha"] > 0 else None,
         performance=figures,
@@ -123,14 +126,13 @@ def report(aircraft: Aircraft, altitude: float = 0.0, airspeed: float | None = N
     )
 
 
-_KNOT, _FOOT = 1852 / 3600, 0.3048
-
-
 class ReportRow(NamedTuple):
     label: str
     value: str
-    also: str = ""
+    detail: str = ""
+    """Such as the value in knots or feet."""
     origin: str = ""
+    """Whether it is fitted or predicted, and the handbook's figure."""
     remark: str = ""
     """Why the figure is missing, or does not meet the handbook."""
 
@@ -143,7 +145,7 @@ def _feet(length: float) -> str:
     return f"{length / _FOOT:,.0f} ft"
 
 
-_PERFORMANCE: dict[str, tuple[str, str, Callable[[float], str]]] = {
+_PERFORMANCE_ROWS: dict[str, tuple[str, str, Callable[[float], str]]] = {
     "stall_speed_m_s": ("Stall, clean", "{:.1f} m/s", _knots),
     "stall_speed_flaps_m_s": ("Stall, full flap", "{:.1f} m/s", _knots),
     "top_speed_m_s": ("Top speed", "{:.1f} m/s", _knots),
@@ -156,7 +158,7 @@ _PERFORMANCE: dict[str, tuple[str, str, Callable[[float], str]]] = {
 }
 
 
-def _mode(label: str, mode: Oscillation | Subsidence | None) -> ReportRow:
+def _mode_row(label: str, mode: Oscillation | Subsidence | None) -> ReportRow:
     if isinstance(mode, Oscillation):
         return ReportRow(label, f"{mode.frequency_rad_s:.3g} rad/s", f"damping {mode.damping:.2f}")
     if isinstance(mode, Subsidence):
@@ -166,8 +168,8 @@ def _mode(label: str, mode: Oscillation | Subsidence | None) -> ReportRow:
     return ReportRow(label, "none")
 
 
-def _modes(modes: Modes) -> list[ReportRow]:
-    return [_mode(name.replace("_", " ").capitalize(), getattr(modes, name)) for name in modes.__struct_fields__]
+def _mode_rows(modes: Modes) -> list[ReportRow]:
+    return [_mode_row(name.replace("_", " ").capitalize(), getattr(modes, name)) for name in modes.__struct_fields__]
 
 
 def stability_summary(report: Report) -> str:
@@ -176,18 +178,19 @@ def stability_summary(report: Report) -> str:
     return f"Its shape is {shape}. {' and '.join(laws.rsplit(', ', 1))}."
 
 
-def _figure(report: Report, key: str) -> ReportRow:
-    label, form, also = _PERFORMANCE[key]
+def _performance_row(report: Report, key: str) -> ReportRow:
+    label, form, detail = _PERFORMANCE_ROWS[key]
     value, published = getattr(report.performance, key), getattr(report.handbook, key, None)
     handbook = "" if published is None else f"the handbook has {form.format(published)}"
     if value is None:
         return ReportRow(label, "none", remark="; ".join(filter(None, [report.missing[key], handbook])))
     origin = "; ".join(filter(None, ["fitted" if key in report.fitted else "predicted", handbook]))
     remark = f"not met: {report.not_fitted[key]}" if key in report.not_fitted else ""
-    return ReportRow(label, form.format(value), also(value), origin, remark)
+    return ReportRow(label, form.format(value), detail(value), origin, remark)
 
 
 def report_tables(report: Report) -> dict[str, list[ReportRow]]:
+    """The rows of each table, by its title."""
     geometry, condition = report.geometry, report.condition
     where = f"at {condition.altitude_m:,.0f} m and {condition.airspeed_m_s:.1f} m/s"
     margin = "none" if report.static_margin is None else f"{report.static_margin:.1%}"
@@ -199,7 +202,7 @@ def report_tables(report: Report) -> dict[str, list[ReportRow]]:
             ReportRow("Mass", f"{report.mass_kg:,.{0 if report.mass_kg >= 100 else 2}f} kg"),
             ReportRow("Static margin", margin, "of the mean chord"),
         ],
-        "Performance at sea level, on a standard day": [_figure(report, key) for key in _PERFORMANCE],
+        "Performance at sea level, on a standard day": [_performance_row(report, key) for key in _PERFORMANCE_ROWS],
         "Fitted factors": [
             ReportRow(name.replace("_", " ").capitalize(), f"{report.factors[name]:.3f}", f"{low:g} to {high:g}")
             for name, (low, high) in BOUNDS.items()
@@ -210,8 +213,8 @@ def report_tables(report: Report) -> dict[str, list[ReportRow]]:
             ReportRow("Throttle", f"{condition.throttle:.0%}"),
             *([ReportRow("Not steady", "", condition.trim_failure)] if condition.trim_failure else []),
         ],
-        f"Modes {where}{', augmented' * bool(report.control_laws)}": _modes(report.modes),
-        "Modes of the bare airframe": _modes(report.bare_modes) if report.control_laws else [],
+        f"Modes {where}{', augmented' * bool(report.control_laws)}": _mode_rows(report.modes),
+        "Modes of the bare airframe": _mode_rows(report.bare_modes) if report.control_laws else [],
         "Derivatives, per radian": [
             ReportRow(name, f"{round(value, 4) + 0.0:.4f}") for name, value in report.derivatives.items()
         ],
@@ -224,6 +227,6 @@ def report_text(report: Report) -> str:
     for title, rows in report_tables(report).items():
         lines += ["", title]
         for row in rows:
-            cells = filter(None, [f"{row.also:<15}{row.origin}".rstrip(), row.remark])
+            cells = filter(None, [f"{row.detail:<15}{row.origin}".rstrip(), row.remark])
             lines.append(f"  {row.label:<22}{row.value:>14}   {'; '.join(cells)}".rstrip())
     return "\n".join(map(printable, [*lines, "", stability_summary(report)]))

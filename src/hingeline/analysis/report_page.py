@@ -1,4 +1,4 @@
-"""Lays the page out."""
+"""The report as one self-contained HTML page."""
 
 import re
 from importlib.metadata import version
@@ -12,11 +12,13 @@ from hingeline.analysis.svg import Chart, figure, tag
 from hingeline.analysis.three_view import three_view
 from hingeline.simulation.linear import linearise
 
-_ONLY_ITSELF = "default-src 'none'; style-src 'unsafe-inline'"
+_CONTENT_SECURITY_POLICY = "default-src 'none'; style-src 'unsafe-inline'"
+# The folders of a quoted absolute path, such as that of a texture on the artist's own computer.
+_QUOTED_FOLDER = re.compile(r"""(['"])(?:file:|[a-z]:)?[/\\](?:(?!\1).)*[/\\]""", re.IGNORECASE)
 
 
 def charts(aircraft: Aircraft, report: Report) -> dict[str, list[Chart]]:
-    """By the section that they belong to."""
+    """The charts, by the title of their section."""
     evaluator, figures = evaluator_for(aircraft), report.performance
     _, flying = trim_cruise(evaluator, report.condition.altitude_m, report.condition.airspeed_m_s)
     return {
@@ -31,7 +33,7 @@ def report_page(aircraft: Aircraft, report: Report) -> str:
     head = tag(
         "head",
         tag("meta", charset="utf-8"),
-        tag("meta", http_equiv="Content-Security-Policy", content=_ONLY_ITSELF),
+        tag("meta", http_equiv="Content-Security-Policy", content=_CONTENT_SECURITY_POLICY),
         tag("meta", name="viewport", content="width=device-width, initial-scale=1"),
         tag("title", f"{report.name}: flight report"),
         tag("style", style),
@@ -44,14 +46,14 @@ def report_page(aircraft: Aircraft, report: Report) -> str:
 
 def _sections(aircraft: Aircraft, report: Report) -> list[Element]:
     drawn = {title: [figure(chart) for chart in group] for title, group in charts(aircraft, report).items()}
-    tabled = {title: _table(title, rows) for title, rows in report_tables(report).items()}
+    tabled = {title: _table_block(title, rows) for title, rows in report_tables(report).items()}
 
     def take(*first_words: str) -> list[Element]:
         return [tabled.pop(title) for title in list(tabled) if title.startswith(first_words)]
 
     notes, warnings = [], []
     if report.notes:
-        items = (tag("li", *_with_flags(_without_folders(note, aircraft))) for note in report.notes)
+        items = (tag("li", *_flags_as_code(_without_folders(note, aircraft))) for note in report.notes)
         notes.append(tag("div", tag("h3", "Notes"), tag("ul", *items, class_="notes")))
     if report.condition.trim_failure:
         words = "It cannot fly steadily at this height and speed, so the modes and derivatives are only a guide."
@@ -72,7 +74,7 @@ def _sections(aircraft: Aircraft, report: Report) -> list[Element]:
             *notes,
         ],
         "Performance": [
-            *(tag("div", table, _origins(report), class_=width) for table in take("Performance")),
+            *(tag("div", table, _origin_note(report), class_=width) for table in take("Performance")),
             *drawn["Performance"],
         ],
         "Lift and drag": drawn["Lift and drag"],
@@ -85,7 +87,7 @@ def _sections(aircraft: Aircraft, report: Report) -> list[Element]:
     ]
 
 
-def _origins(report: Report) -> Element:
+def _origin_note(report: Report) -> Element:
     if report.fitted:
         words = "The fitted factors were chosen to meet the figures marked fitted, so only the others test the model."
     else:
@@ -93,23 +95,25 @@ def _origins(report: Report) -> Element:
     return tag("p", words, class_="aside")
 
 
-def _table(title: str, rows: list[ReportRow]) -> Element:
+def _table_block(title: str, rows: list[ReportRow]) -> Element:
     if title.startswith("Derivatives"):
-        pairs = (tag("div", tag("dt", *_subscripted(row.label)), tag("dd", _minus(row.value))) for row in rows)
+        pairs = (
+            tag("div", tag("dt", *_subscripted(row.label)), tag("dd", _with_minus_sign(row.value))) for row in rows
+        )
         return tag("div", tag("h3", title), tag("dl", *pairs), class_="wide")
     if title.startswith("Fitted"):
-        rows = [row._replace(also=f"bounds {row.also}") for row in rows]
-    return tag("div", tag("h3", title.replace("Performance at", "At")), tag("table", *map(_row, rows)))
+        rows = [row._replace(detail=f"bounds {row.detail}") for row in rows]
+    return tag("div", tag("h3", title.replace("Performance at", "At")), tag("table", *map(_table_row, rows)))
 
 
-def _row(row: ReportRow) -> Element:
+def _table_row(row: ReportRow) -> Element:
     cells = [
         tag("th", row.label, scope="row"),
-        tag("td", _minus(row.value), class_="value"),
+        tag("td", _with_minus_sign(row.value), class_="value"),
     ]
     if row.remark and not row.origin:
         return tag("tr", *cells, tag("td", row.remark, colspan="2", class_="source"))
-    cells.append(tag("td", _minus(row.also)))
+    cells.append(tag("td", _with_minus_sign(row.detail)))
     if row.origin:
         origin, _, published = row.origin.partition("; ")
         words = "; ".join(filter(None, [published, row.remark]))
@@ -118,22 +122,22 @@ def _row(row: ReportRow) -> Element:
 
 
 def _without_folders(note: str, aircraft: Aircraft) -> str:
-    """The page is sent to others, and a folder's name can tell who made it."""
+    """Reduce paths to file names: the page is sent to others, and a folder's name can tell who made it."""
     for path in sorted(aircraft.sources, key=lambda path: -len(str(path))):
         note = note.replace(str(path), path.name)
-    return note
+    return _QUOTED_FOLDER.sub(r"\1", note)
 
 
-def _with_flags(note: str) -> list[str | Element]:
+def _flags_as_code(note: str) -> list[str | Element]:
     pieces = re.split(r"(?<!\S)(--[a-z][a-z-]*)", note)
     return [tag("code", piece) if number % 2 else piece for number, piece in enumerate(pieces)]
 
 
-def _minus(figure: str) -> str:
+def _with_minus_sign(figure: str) -> str:
     return figure.replace("-", "−")
 
 
 def _subscripted(name: str) -> tuple[str | Element, ...]:
-    """Cm_alpha as the textbooks print it."""
+    """A derivative's name, such as Cm_alpha, as textbooks print it."""
     subscript = name[1:].replace("_alpha", "α").replace("_beta", "β").replace("_", "")
     return "C", tag("sub", subscript)

@@ -1,4 +1,4 @@
-"""Stability derivatives and modes."""
+"""Stability derivatives by central differences, and the classical modes from the linear model's eigenvalues."""
 
 import numpy as np
 from msgspec import Struct
@@ -11,7 +11,7 @@ from hingeline.simulation.linear import STATES, LinearModel
 
 COEFFICIENTS = ("CD", "CY", "CL", "Cl", "Cm", "Cn")
 _VARIABLES = {"alpha": "CD CL Cm", "beta": "CY Cl Cn", "p": "CY Cl Cn", "q": "CL Cm", "r": "CY Cl Cn"}
-_NUDGE = 1e-4
+_STEP = 1e-4
 
 
 class Oscillation(Struct, frozen=True):
@@ -32,10 +32,12 @@ class Modes(Struct, frozen=True):
     spiral: Subsidence | None
 
 
-def coefficients(evaluator: ForceEvaluator, flying: Batch, altitude: float, airspeed: float, motions: Floats) -> Floats:
+def coefficients(
+    evaluator: ForceEvaluator, trimmed: Batch, altitude: float, airspeed: float, motions: Floats
+) -> Floats:
     """`COEFFICIENTS` for each row of alpha, beta, pb/2V, qc/2V and rb/2V, all in stability axes.
 
-    They are the airframe's own: the parts stay where `flying` has them, and the engines give nothing.
+    They are the airframe's own: the parts stay where `trimmed` has them, and the engines give nothing.
     """
     airframe, count = evaluator.compiled.airframe, len(motions)
     alpha, beta = motions[:, :2].T
@@ -44,7 +46,7 @@ def coefficients(evaluator: ForceEvaluator, flying: Batch, altitude: float, airs
     lengths = np.array([airframe.span, airframe.chord, airframe.span])
     rates_body = np.einsum("nji,nj->ni", stability_from_body, motions[:, 2:] * 2 * airspeed / lengths)
     velocity_body = airspeed * np.array([cos * np.cos(beta), np.sin(beta), sin * np.cos(beta)]).T
-    controls = {"part_override": flying.state.part_values[0], "gear": flying.controls.gear[0], "ignition": 0.0}
+    controls = {"part_override": trimmed.state.part_values[0], "gear": trimmed.controls.gear[0], "ignition": 0.0}
     state = evaluator.settled(
         zero + altitude, np.tile([1.0, 0, 0, 0], (count, 1)), velocity_body, rates_body, controls
     ).state
@@ -57,12 +59,12 @@ def coefficients(evaluator: ForceEvaluator, flying: Batch, altitude: float, airs
 
 
 def derivatives(
-    evaluator: ForceEvaluator, flying: Batch, altitude: float, airspeed: float, alpha: float
+    evaluator: ForceEvaluator, trimmed: Batch, altitude: float, airspeed: float, alpha: float
 ) -> dict[str, float]:
-    """Per radian, about the centre of mass."""
-    nudges = _NUDGE * np.vstack([np.zeros(5), np.eye(5), -np.eye(5)])
-    found = coefficients(evaluator, flying, altitude, airspeed, nudges + np.array([alpha, 0, 0, 0, 0]))
-    slopes = (found[1:6] - found[6:]) / (2 * _NUDGE)
+    """CL, CD and Cm, and their stability derivatives: per radian, in stability axes, about the centre of mass."""
+    steps = _STEP * np.vstack([np.zeros(5), np.eye(5), -np.eye(5)])
+    found = coefficients(evaluator, trimmed, altitude, airspeed, steps + np.array([alpha, 0, 0, 0, 0]))
+    slopes = (found[1:6] - found[6:]) / (2 * _STEP)
     return {name: float(found[0, COEFFICIENTS.index(name)]) for name in ("CL", "CD", "Cm")} | {
         f"{name}_{variable}": float(slopes[row, COEFFICIENTS.index(name)])
         for row, (variable, names) in enumerate(_VARIABLES.items())
@@ -71,26 +73,26 @@ def derivatives(
 
 
 def roots(model: LinearModel, *states: str) -> list[complex]:
-    """Of the motion in those states alone, slowest first."""
+    """The eigenvalues of the motion in those states alone, slowest first."""
     chosen = [STATES.index(state) for state in states]
     return sorted(map(complex, np.linalg.eigvals(model.A[np.ix_(chosen, chosen)])), key=abs)
 
 
 def modes(model: LinearModel) -> Modes:
-    pitching, turning = roots(model, "u", "w", "q", "pitch"), roots(model, "v", "p", "r", "bank")
-    real = [root.real for root in turning if not root.imag]
-    waves = [root for root in turning if root.imag > 0]
+    longitudinal, lateral = roots(model, "u", "w", "q", "pitch"), roots(model, "v", "p", "r", "bank")
+    real = [root.real for root in lateral if not root.imag]
+    complex_roots = [root for root in lateral if root.imag > 0]
     return Modes(
-        short_period=_oscillation(*pitching[2:]),
-        phugoid=_oscillation(*pitching[:2]),
-        dutch_roll=_oscillation(waves[-1], waves[-1].conjugate()) if waves else None,
+        short_period=_oscillation(*longitudinal[2:]),
+        phugoid=_oscillation(*longitudinal[:2]),
+        dutch_roll=_oscillation(complex_roots[-1], complex_roots[-1].conjugate()) if complex_roots else None,
         roll=Subsidence(-1 / real[-1]) if real and real[-1] else None,
         spiral=Subsidence(-1 / real[0]) if real and real[0] else None,
     )
 
 
 def _oscillation(one: complex, other: complex) -> Oscillation | None:
-    """Two real roots of one sign are an overdamped oscillation."""
+    """Natural frequency and damping ratio of a pair of roots. Two real roots of one sign are overdamped."""
     squared = one * other
     if abs(squared.imag) > 1e-9 * abs(squared) or squared.real <= 0:
         return None

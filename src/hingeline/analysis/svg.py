@@ -1,4 +1,4 @@
-"""HTML and SVG as a tree, in which text can only ever be text."""
+"""HTML and SVG as an element tree, in which a user's text cannot become markup, and a line chart drawn with it."""
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
@@ -10,6 +10,10 @@ import numpy as np
 
 from hingeline.common.arrays import Floats
 from hingeline.common.text import printable
+
+_WIDTH, _HEIGHT = 440.0, 310.0
+_LEFT, _RIGHT, _TOP, _BOTTOM = 56.0, 424.0, 10.0, 266.0
+_LETTER_WIDTH, _LETTER_HEIGHT = 6.3, 12.0
 
 
 def tag(name: str, /, *children: Element | str, **attributes: str | float) -> Element:
@@ -30,7 +34,7 @@ def svg(label: str, width: float, height: float, *children: Element) -> Element:
 
 
 def path(runs: Iterable[Floats], style: str, closed: bool = False) -> Element:
-    """Each run is rows of x and y."""
+    """An SVG path of several polylines, each given as rows of x and y."""
     lines = ("M" + " ".join(f"{x:.1f},{y:.1f}" for x, y in run) + "Z" * closed for run in runs if len(run))
     return tag("path", d="".join(lines), class_=style)
 
@@ -40,18 +44,13 @@ def segment(start: Iterable[float], end: Iterable[float], style: str) -> Element
 
 
 def legend(keys: Iterable[tuple[Element, str]]) -> Element:
-    """Each sample is drawn about the origin."""
+    """A legend of samples and their names. Each sample is drawn about the origin."""
     items = (tag("li", tag("svg", sample, viewBox="-11 -8 22 16", aria_hidden="true"), name) for sample, name in keys)
     return tag("ul", *items, class_="legend")
 
 
 def _text(value: str | float) -> str:
     return printable(value, " ") if isinstance(value, str) else f"{value:.1f}"
-
-
-_WIDTH, _HEIGHT = 440.0, 310.0
-_LEFT, _RIGHT, _TOP, _BOTTOM = 56.0, 424.0, 10.0, 266.0
-_LETTER_WIDTH, _LETTER_HEIGHT = 6.3, 12.0
 
 
 class ChartAxis(NamedTuple):
@@ -69,7 +68,7 @@ class ChartAxis(NamedTuple):
 
 
 class Curve(NamedTuple):
-    """It breaks where a value is NaN."""
+    """A line through points. It breaks where a value is NaN."""
 
     label: str
     x: Floats
@@ -95,8 +94,8 @@ class Chart:
     shades_growth: bool = False
     """Tints the right half of the complex plane."""
 
-    def placed(self, x: Floats | float, y: Floats | float) -> Floats:
-        """Rows of x and y in the picture."""
+    def to_pixels(self, x: Floats | float, y: Floats | float) -> Floats:
+        """Data coordinates as rows of x and y in the picture."""
         (left, *_, right), (bottom, *_, top) = self.x.ticks(), self.y.ticks()
         across, up = (np.asarray(x) - left) / (right - left), (np.asarray(y) - bottom) / (top - bottom)
         return np.column_stack([_LEFT + across * (_RIGHT - _LEFT), _BOTTOM + up * (_TOP - _BOTTOM)])
@@ -105,30 +104,30 @@ class Chart:
 def figure(chart: Chart) -> Element:
     width, height = _RIGHT - _LEFT, _BOTTOM - _TOP
     box = {"x": _LEFT, "y": _TOP, "width": width, "height": height}
-    curves = [path(_runs(chart.placed(line.x, line.y)), f"curve {line.style}") for line in chart.lines]
+    curves = [path(_unbroken_runs(chart.to_pixels(line.x, line.y)), f"curve {line.style}") for line in chart.lines]
     if chart.shades_growth:
-        curves.insert(0, tag("rect", **box | {"x": float(chart.placed(0.0, 0.0)[0, 0])}, class_="growing"))
+        curves.insert(0, tag("rect", **box | {"x": float(chart.to_pixels(0.0, 0.0)[0, 0])}, class_="growing"))
     clipped = tag("svg", *curves, **box, viewBox=f"{_LEFT} {_TOP} {width} {height}")
     picture = svg(
-        chart.title, _WIDTH, _HEIGHT, *_axes(chart), clipped, tag("rect", **box, class_="frame"), *_marks(chart)
+        chart.title, _WIDTH, _HEIGHT, *_axes(chart), clipped, tag("rect", **box, class_="frame"), *_markers(chart)
     )
     keys = [(segment((-10, 0), (10, 0), f"curve {line.style}"), line.label) for line in chart.lines if line.label]
     below = [legend(keys)] if len(keys) > 1 else []
     return tag("figure", tag("h3", chart.title), picture, *below, tag("figcaption", chart.caption))
 
 
-def _runs(points: Floats) -> Iterator[Floats]:
+def _unbroken_runs(points: Floats) -> Iterator[Floats]:
     for run in np.split(points, np.flatnonzero(~np.isfinite(points).all(axis=1))):
         yield run[np.isfinite(run).all(axis=1)]
 
 
 def _axes(chart: Chart) -> Iterator[Element]:
     for value in chart.x.ticks():
-        x = chart.placed(value, 0.0)[0, 0]
+        x = chart.to_pixels(value, 0.0)[0, 0]
         yield segment((x, _TOP), (x, _BOTTOM), "grid" if value else "zero")
         yield tag("text", _number(value), x=x, y=_BOTTOM + 16, class_="tick middle")
     for value in chart.y.ticks():
-        y = chart.placed(0.0, value)[0, 1]
+        y = chart.to_pixels(0.0, value)[0, 1]
         yield segment((_LEFT, y), (_RIGHT, y), "grid" if value else "zero")
         yield tag("text", _number(value), x=_LEFT - 6, y=y + 4, class_="tick end")
     yield tag("text", chart.x.label, x=(_LEFT + _RIGHT) / 2, y=_HEIGHT - 7, class_="middle")
@@ -139,10 +138,10 @@ def _number(value: float) -> str:
     return f"{value + 0.0:,.6g}".replace("-", "−")
 
 
-def _marks(chart: Chart) -> Iterator[Element]:
-    """Each label takes the place around its mark where it covers least."""
-    spots = [chart.placed(mark.x, mark.y)[0] for mark in chart.marks]
-    lines = [run for line in chart.lines for run in _runs(chart.placed(line.x, line.y))]
+def _markers(chart: Chart) -> Iterator[Element]:
+    """The markers, each with its label placed where it overlaps least."""
+    spots = [chart.to_pixels(mark.x, mark.y)[0] for mark in chart.marks]
+    lines = [run for line in chart.lines for run in _unbroken_runs(chart.to_pixels(line.x, line.y))]
     along = np.vstack([np.empty((0, 2)), *(np.linspace(run[:-1], run[1:], 8).reshape(-1, 2) for run in lines)])
     taken = [np.array([*(spot - 4), *(spot + 4)]) for spot in spots]
 
@@ -156,8 +155,8 @@ def _marks(chart: Chart) -> Iterator[Element]:
         yield tag("circle", cx=spot[0], cy=spot[1], r=3.8, class_=f"mark {mark.style}")
         if mark.label:
             size = np.array([_LETTER_WIDTH * len(mark.label), _LETTER_HEIGHT])
-            ways = np.array([(0, -1), (1, -1), (-1, -1), (1, 0), (-1, 0), (1, 1), (-1, 1), (0, 1)])
-            centres = [spot + way * (size / 2 + gap) for gap in (6, 20) for way in ways]
+            directions = np.array([(0, -1), (1, -1), (-1, -1), (1, 0), (-1, 0), (1, 1), (-1, 1), (0, 1)])
+            centres = [spot + direction * (size / 2 + gap) for gap in (6, 20) for direction in directions]
             box = min((np.array([*(centre - size / 2), *(centre + size / 2)]) for centre in centres), key=cost)
             taken.append(box)
             nearest = np.clip(spot, box[:2] - 1, box[2:] + 1)

@@ -1,4 +1,4 @@
-"""hingeline fly"""
+"""hingeline fly: fly an aircraft in the browser."""
 
 import sys
 from contextlib import closing, nullcontext
@@ -50,7 +50,7 @@ def fly(
         link, pilot_name = None if join is None else checked_link(join), checked_name(name or "")
         if link:
             check_reachable(link)
-        aircraft = options.loaded(typed, forward, up, span, mass, engine, allow_outside, physics)
+        aircraft = options.load_aircraft(typed, forward, up, span, mass, engine, allow_outside, physics)
 
         from hingeline.estimate.options import checked_options
         from hingeline.multiplayer.client.session import open_joined_session

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 _UNIT_SIGNS = {"deg": "°", "rad": " rad", "m": " m", "normalized": ""}
 _PIPE_WIDTH = 160
-_LONGEST_UNFOLDED = 24
+_MAX_UNWRAPPED_NAME = 24
 
 
 def inspect(
@@ -47,8 +47,8 @@ def inspect(
     from hingeline.rig.rig import Rig
 
     inputs = _parse_controls(controls)
-    model, forward, up = _behind(model, forward, up)
-    lofted = _lofted(model, forward, up)
+    model, forward, up = _resolve_imported(model, forward, up)
+    lofted = _lofted_mesh(model, forward, up)
     if lofted is not None:
         forward, up = "-Z", "+Y"
     with stage_display() as progress:
@@ -73,17 +73,17 @@ def inspect(
         _print_tables(rig, searched_all=names and extras and not skip)
 
 
-def _behind(model: str, forward: str | None, up: str | None) -> tuple[str, str | None, str | None]:
-    """An imported description stands for its model, facing as it says."""
+def _resolve_imported(model: str, forward: str | None, up: str | None) -> tuple[str, str | None, str | None]:
+    """For an imported description, its model and the axes that it states. Anything else is returned as it is."""
     if Path(model).suffix.lower() != ".toml" or forward or up:
         return model, forward, up
     from hingeline.loading.load import referenced_model
 
-    behind = referenced_model(Path(model))
-    return (str(behind[0]), behind[1].forward, behind[1].up) if behind else (model, forward, up)
+    referenced = referenced_model(Path(model))
+    return (str(referenced[0]), referenced[1].forward, referenced[1].up) if referenced else (model, forward, up)
 
 
-def _lofted(model: str, forward: str | None, up: str | None) -> "Document | None":
+def _lofted_mesh(model: str, forward: str | None, up: str | None) -> "Document | None":
     """The mesh of a built-in aircraft or a description; None for a model's own file."""
     if Path(model).suffix.lower() not in ("", ".toml"):
         return None  # without the time that these imports take
@@ -199,7 +199,7 @@ def _table(headings: tuple[str, ...], rows: Sequence[tuple[str, ...]]) -> object
     from rich.table import Table
     from rich.text import Text
 
-    folding = ["Why", headings[0]] if max(len(row[0]) for row in rows) > _LONGEST_UNFOLDED else ["Why"]
+    folding = ["Why", headings[0]] if max(len(row[0]) for row in rows) > _MAX_UNWRAPPED_NAME else ["Why"]
     table = Table(box=None, pad_edge=False)
     for heading in headings:
         table.add_column(heading, overflow="fold", no_wrap=heading not in folding)

@@ -28,6 +28,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 
+_MAX_WORDS_IN_PATH = 16
+
 
 def _print_version(asked: bool) -> None:
     if asked:
@@ -72,12 +74,10 @@ def main() -> None:
         raise
 
 
-_MOST_WORDS = 16
-
-
 def usage_suggestion(arguments: Sequence[str]) -> str | None:
+    """What was probably meant by a command line that could not be parsed."""
     for first in range(len(arguments)):
-        for last in range(first + 1, min(first + _MOST_WORDS, len(arguments))):
+        for last in range(first + 1, min(first + _MAX_WORDS_IN_PATH, len(arguments))):
             if _exists(path := " ".join(arguments[first : last + 1])):
                 return printable(f'Put quotes round a path that has spaces: "{path}"')
     if arguments and (ending := Path(arguments[0]).suffix.lower()) and _exists(arguments[0]):

@@ -1,4 +1,4 @@
-"""The arguments that several commands share."""
+"""The arguments that several commands share, their checks, and loading the aircraft that they name."""
 
 import re
 from enum import StrEnum
@@ -15,12 +15,6 @@ from hingeline.common.text import say
 if TYPE_CHECKING:
     from hingeline.aircraft.aircraft import Aircraft
 
-
-class Start(StrEnum):
-    runway = "runway"
-    air = "air"
-
-
 AircraftArgument = Annotated[
     str, typer.Argument(metavar="AIRCRAFT", help="A built-in name, a .toml description or a glTF model.")
 ]
@@ -36,13 +30,24 @@ Force = Annotated[
 ]
 AllowOutside = Annotated[bool, typer.Option("--allow-outside", help="Let a model use files outside its own folder.")]
 
+_MODEL_ENDINGS = (".glb", ".gltf", ".bin", ".zip", ".png", ".jpg", ".toml")
+_KNOWN_ENDINGS = (*_MODEL_ENDINGS, ".hlrec", ".acmi", ".csv", ".xlsx", ".ods", ".json", ".html", ".pdf")
+_PAGE_START = b'<!doctype html>\n<html lang="en"><head><meta charset="utf-8">'
+_PAGE_END = re.compile(rb"</main><footer>Made by Hingeline [^<]*</footer></body></html>\n\Z")
+
+
+class Start(StrEnum):
+    runway = "runway"
+    air = "air"
+
 
 def require(flag: str, value: float | None, low: float, high: float) -> None:
+    """Raise an error if a flag's value is out of range."""
     if value is not None and not low <= value <= high:
         raise HingelineError(f"{flag} must be from {low:,.10g} to {high:,.10g}, not {value:g}.")
 
 
-def unfitted(
+def load_unfitted(
     source: str,
     forward: str | None,
     up: str | None,
@@ -51,6 +56,7 @@ def unfitted(
     engine: str | None,
     allow_outside: bool,
 ) -> "Aircraft":
+    """Load an aircraft without fitting it to its handbook, showing the stages."""
     from hingeline.loading.load import load
 
     with stage_display() as progress:
@@ -67,7 +73,7 @@ def unfitted(
         )
 
 
-def loaded(
+def load_aircraft(
     source: str,
     forward: str | None,
     up: str | None,
@@ -77,12 +83,12 @@ def loaded(
     allow_outside: bool,
     physics: str | None = None,
 ) -> "Aircraft":
-    """Load an aircraft, and say what was guessed about it."""
+    """Load and fit an aircraft, and print its notes."""
     from hingeline.loading.load import fit_aircraft
 
-    aircraft = unfitted(source, forward, up, span, mass, engine, allow_outside)
+    aircraft = load_unfitted(source, forward, up, span, mass, engine, allow_outside)
     aircraft = fit_aircraft(aircraft)  # after the stages, since compiling shows its own progress
-    if aircraft.why_no_aeroplane:  # a refusal comes alone, with no notes before it
+    if aircraft.why_no_aeroplane:  # so that the error is printed alone, with no notes before it
         from hingeline.dynamics.models.choose import chosen_physics
 
         chosen_physics(aircraft, physics)
@@ -92,6 +98,7 @@ def loaded(
 
 
 def takeoff_warning(aircraft: "Aircraft", physics: str | None = None) -> str | None:
+    """A sentence that says why the aircraft cannot take off, or None if it can."""
     from hingeline.analysis.performance import takeoff_failure
     from hingeline.analysis.report import evaluator_for
 
@@ -99,14 +106,8 @@ def takeoff_warning(aircraft: "Aircraft", physics: str | None = None) -> str | N
     return cause and f"{aircraft.name} cannot take off: {cause}."
 
 
-_MODEL_ENDINGS = (".glb", ".gltf", ".bin", ".zip", ".png", ".jpg", ".toml")
-_KNOWN_ENDINGS = (*_MODEL_ENDINGS, ".hlrec", ".acmi", ".csv", ".xlsx", ".ods", ".json", ".html", ".pdf")
-_PAGE_START = b'<!doctype html>\n<html lang="en"><head><meta charset="utf-8">'
-_PAGE_END = re.compile(rb"</main><footer>Made by Hingeline [^<]*</footer></body></html>\n\Z")
-
-
 def check_ending(output: Path, ending: str, what: str) -> None:
-    """An ending that means nothing, such as .txt or none at all, is the user's own affair."""
+    """Refuse the ending of another kind of file. One that implies no format, such as .txt or none, is accepted."""
     if (given := output.suffix.lower()) != ending and given in _KNOWN_ENDINGS:
         raise HingelineError(f"Cannot write {output}: {what} is no {given} file. Give -o a name that ends in {ending}.")
 

@@ -1,4 +1,4 @@
-"""hingeline replay"""
+"""hingeline replay: play or export a recording."""
 
 import sys
 from functools import partial

@@ -1,4 +1,4 @@
-"""hingeline report"""
+"""hingeline report: an aircraft's performance and stability."""
 
 from contextlib import nullcontext
 from dataclasses import replace
@@ -37,7 +37,7 @@ def report(
     from hingeline.loading.load import fit_aircraft
 
     # The fit is slow, so it waits until the output is known to be good.
-    aircraft = options.unfitted(source, forward, up, span, mass, engine, allow_outside)
+    aircraft = options.load_unfitted(source, forward, up, span, mass, engine, allow_outside)
     if output:
         check_output(output, aircraft.sources)
         check_ending(output, ".html", "the report's page")

@@ -1,4 +1,4 @@
-"""hingeline run"""
+"""hingeline run: fly without a window, and write the flight as CSV."""
 
 import math
 from collections.abc import Callable, Iterator
@@ -56,7 +56,7 @@ def run(
     from hingeline.record.inputs import read_inputs
 
     timed = read_inputs(inputs) if inputs else None
-    aircraft = options.loaded(source, forward, up, span, mass, engine, allow_outside, physics)
+    aircraft = options.load_aircraft(source, forward, up, span, mass, engine, allow_outside, physics)
     sources = [*aircraft.sources, *filter(None, [inputs])]
     _check_outputs(output, record, sources, force)
     if start == Start.runway and not aircraft.description.engines:
@@ -131,7 +131,7 @@ def _pilot(
     heading: float | None,
     airspeed: float | None,
 ) -> tuple[Callable[[float], None], "Autopilot | None"]:
-    """What flies for so many seconds, and the autopilot that it uses."""
+    """A function that flies for a number of seconds, and the autopilot that it uses, if any."""
     from hingeline.autopilot.autopilot import Autopilot
     from hingeline.record.scripted_run import InputPlayback
 

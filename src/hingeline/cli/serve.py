@@ -1,4 +1,4 @@
-"""hingeline serve"""
+"""hingeline serve: host a multiplayer session."""
 
 import gc
 import queue

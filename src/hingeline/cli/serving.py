@@ -1,4 +1,4 @@
-"""What the commands that open a page share."""
+"""The arguments and messages of the commands that serve a page."""
 
 import sys
 import threading
@@ -24,6 +24,7 @@ Token = Annotated[
 
 
 def announce(link: str, invitation: str, no_browser: bool) -> None:
+    """Print the link and open it."""
     print(link, flush=True)
     print(f"{invitation} Ctrl-C stops the server.", file=sys.stderr)
     if not no_browser:

@@ -1,4 +1,4 @@
-"""Show the stages of loading a model, and how far long work has got, on standard error."""
+"""What a long command does at the terminal: it shows its progress on standard error, and stops on Ctrl-C."""
 
 import os
 import signal
@@ -12,29 +12,34 @@ from typing import TypeVar
 
 LONG_S = 2.0
 
+T = TypeVar("T")
+
+_CLEAR_LINE_AND_SHOW_CURSOR = "\r\x1b[2K\x1b[?25h"
+
 
 def stage_display() -> AbstractContextManager[Callable[[str], None]]:
-    return _spinner() if sys.stderr and sys.stderr.isatty() else _lines()
+    """A `Progress` callback that shows each stage of loading."""
+    return _stage_spinner() if sys.stderr and sys.stderr.isatty() else _stage_lines()
 
 
-def progress_range(count: int, doing: str) -> Iterator[int]:
+def progress_range(count: int, label: str) -> Iterator[int]:
     """`range(count)`, with a bar on a terminal. A log gets a line for each tenth, once the work has proved long."""
     if sys.stderr and sys.stderr.isatty():
         from rich.console import Console
         from rich.progress import track
 
-        yield from track(range(count), doing, console=Console(stderr=True), transient=True)
+        yield from track(range(count), label, console=Console(stderr=True), transient=True)
         return
-    said_s, said_tenths = time.monotonic(), 0
+    printed_s, printed_tenths = time.monotonic(), 0
     for done in range(count):
-        if 10 * done // count > said_tenths and time.monotonic() - said_s > LONG_S:
-            said_s, said_tenths = time.monotonic(), 10 * done // count
-            print(f"{doing}... {done / count:.0%}", file=sys.stderr, flush=True)
+        if 10 * done // count > printed_tenths and time.monotonic() - printed_s > LONG_S:
+            printed_s, printed_tenths = time.monotonic(), 10 * done // count
+            print(f"{label}... {done / count:.0%}", file=sys.stderr, flush=True)
         yield done
 
 
 @contextmanager
-def _spinner() -> Iterator[Callable[[str], None]]:
+def _stage_spinner() -> Iterator[Callable[[str], None]]:
     """One line, which appears with the first stage and leaves nothing behind."""
     from rich.console import Console
     from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
@@ -53,9 +58,9 @@ def _spinner() -> Iterator[Callable[[str], None]]:
 
 
 @contextmanager
-def _lines() -> Iterator[Callable[[str], None]]:
-    """For a log: nothing while the work is short, and then a line for each stage."""
-    unsaid: list[str] = []
+def _stage_lines() -> Iterator[Callable[[str], None]]:
+    """For a log: print nothing while the work is short, and then a line for each stage."""
+    unprinted: list[str] = []
     is_long, lock = threading.Event(), threading.Lock()
 
     def show(stage: str | None = None) -> None:
@@ -63,9 +68,9 @@ def _lines() -> Iterator[Callable[[str], None]]:
             if stage is None:
                 is_long.set()
             else:
-                unsaid[:] = [stage]
-            if is_long.is_set() and unsaid:
-                print(f"{unsaid.pop()}...", file=sys.stderr, flush=True)
+                unprinted[:] = [stage]
+            if is_long.is_set() and unprinted:
+                print(f"{unprinted.pop()}...", file=sys.stderr, flush=True)
 
     timer = threading.Timer(LONG_S, show)
     timer.start()
@@ -76,16 +81,11 @@ def _lines() -> Iterator[Callable[[str], None]]:
         timer.join()
 
 
-T = TypeVar("T")
-
-_CLEAR_LINE_AND_SHOW_CURSOR = "\r\x1b[2K\x1b[?25h"
-
-
 @contextmanager
 def signals_as_interrupt() -> Iterator[None]:
-    """A plain `kill`, or the closing of the terminal, then unwinds the stack and leaves no temporary files."""
+    """Treat `kill` and a closed terminal as Ctrl-C, so that the stack unwinds and no temporary file is left."""
     numbers = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
-    fatal = [number for number in numbers if signal.getsignal(number) == signal.SIG_DFL]  # nohup keeps its say
+    fatal = [number for number in numbers if signal.getsignal(number) == signal.SIG_DFL]  # not one that nohup ignores
     for number in fatal:
         signal.signal(number, signal.default_int_handler)
     try:
@@ -96,7 +96,7 @@ def signals_as_interrupt() -> Iterator[None]:
 
 
 def exit_if_threads_are_working() -> None:
-    """Call it last. An orderly exit would unload the compiler under a thread that may be using it."""
+    """End the process at once if a daemon thread is alive: an orderly exit would unload the compiler under it."""
     if any(thread.daemon for thread in threading.enumerate()):
         os._exit(0)
 

@@ -1,4 +1,4 @@
-"""hingeline view"""
+"""hingeline view: check an aircraft in the browser's hangar."""
 
 import sys
 from functools import partial

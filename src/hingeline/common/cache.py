@@ -27,7 +27,7 @@ def source_digest(*places: str) -> str:
 
 
 def cache_key(*inputs: bytes | memoryview) -> str:
-    """A name for what is computed from all of these."""
+    """The name of the entry that is computed from all of these inputs."""
     digest = hashlib.sha256()
     for content in inputs:
         digest.update(len(content).to_bytes(8))
@@ -40,7 +40,7 @@ def cache_folder() -> Path:
 
 
 def read_cached(key: str) -> memoryview | None:
-    """None if the entry is missing or damaged."""
+    """The entry, or None if it is missing or damaged."""
     file = cache_folder() / key
     try:
         content = memoryview(file.read_bytes())
@@ -54,7 +54,7 @@ def read_cached(key: str) -> memoryview | None:
 
 
 def write_cached(key: str, entry: bytes) -> None:
-    """An entry that cannot be kept is no error: it is only computed again."""
+    """Store an entry. Failing to is no error: it will only be computed again."""
     if len(entry) > MAX_BYTES // 2:
         return
     with suppress(OSError, HingelineError):

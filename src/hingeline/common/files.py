@@ -1,4 +1,4 @@
-"""Write files whole or not at all, and never over an input or the user's own work."""
+"""Atomic writes that never replace an input or a file of the user's own."""
 
 import hashlib
 import os
@@ -22,9 +22,9 @@ from hingeline.common.errors import HingelineError, UserMessage
 if sys.platform != "win32":
     import fcntl
 
-_DRAFT_NAME = re.compile(r"\.[0-9a-f]{32}\.part")
+_TEMPORARY_NAME = re.compile(r"\.[0-9a-f]{32}\.part")
 _JUST_CREATED_S = 60.0
-_MOST_DIGESTS = 10_000
+_MAX_DIGESTS = 10_000
 
 
 class OutputFormat(NamedTuple):
@@ -35,7 +35,7 @@ class OutputFormat(NamedTuple):
 
 
 def as_path(value: object, what: str) -> Path:
-    """A path that a caller of the Python API gave. `what` names the argument in the refusal."""
+    """Check a path that was passed to the Python API. `what` names the argument in the error."""
     text = os.fspath(value) if isinstance(value, os.PathLike) else value
     if not isinstance(text, str) or not text or "\0" in text:
         raise HingelineError(f"{what} must be a file's path, as a str or a Path, not {reprlib.repr(value)}.")
@@ -43,6 +43,7 @@ def as_path(value: object, what: str) -> Path:
 
 
 def check_output(path: Path, inputs: Iterable[Path] = ()) -> None:
+    """Raise an error if `path` is in no folder, is a folder, is read-only or is one of the inputs."""
     if not os.path.isdir(path.parent):  # noqa: PTH112 (Path.is_dir raises for a name that is too long)
         raise HingelineError(f"Cannot write {path}: the folder {path.parent} does not exist. Create it first.")
     with write_errors(path), suppress(FileNotFoundError):
@@ -51,12 +52,12 @@ def check_output(path: Path, inputs: Iterable[Path] = ()) -> None:
             raise HingelineError(f"{path} is a folder. Give a file name to write to.")
         if any(source.exists() and path.samefile(source) for source in inputs):
             raise HingelineError(f"{path} is an input, and would be overwritten. Choose another name for the output.")
-        if stat.S_ISREG(mode) and not mode & 0o222:  # replacing it would ask only the folder's leave
+        if stat.S_ISREG(mode) and not mode & 0o222:  # a rename would replace it all the same
             raise HingelineError(f"{path} is read-only. Choose another name for the output, or make it writable.")
 
 
 def is_device(path: Path) -> bool:
-    """Or a pipe: it is written to as it is, and cannot be replaced."""
+    """Whether it is a device or a pipe, which must be written in place and cannot be replaced."""
     try:
         return not stat.S_ISREG(path.stat().st_mode)
     except FileNotFoundError:
@@ -65,6 +66,7 @@ def is_device(path: Path) -> bool:
 
 @contextmanager
 def write_errors(path: Path) -> Iterator[None]:
+    """Turn an OSError into an error that names the file."""
     try:
         yield
     except OSError as error:
@@ -81,7 +83,7 @@ def atomic_output(path: Path, inputs: Iterable[Path] = ()) -> Iterator[BinaryIO]
                 yield stream
             return
         target = path.resolve()
-        _remove_abandoned_drafts(target.parent)
+        _remove_abandoned_temporaries(target.parent)
         with tempfile.TemporaryFile(dir=target.parent) as content:  # the system removes it, however the process ends
             yield cast(BinaryIO, content)
             content.seek(0)
@@ -89,16 +91,16 @@ def atomic_output(path: Path, inputs: Iterable[Path] = ()) -> Iterator[BinaryIO]
 
 
 def _replace(target: Path, content: BinaryIO) -> None:
-    draft = target.with_name(f".{uuid.uuid4().hex}.part")
+    temporary = target.with_name(f".{uuid.uuid4().hex}.part")
     try:
-        with create_like(draft, target) as stream:
+        with create_like(temporary, target) as stream:
             lock(stream)
             shutil.copyfileobj(content, stream)
             stream.flush()
             os.fsync(stream.fileno())
-            rename_open(stream, draft, target)
+            rename_open(stream, temporary, target)
     finally:
-        draft.unlink(missing_ok=True)
+        temporary.unlink(missing_ok=True)
 
 
 def create_like(path: Path, replaced: Path) -> BinaryIO:
@@ -115,7 +117,7 @@ def create_like(path: Path, replaced: Path) -> BinaryIO:
         with suppress(OSError):
             os.fchown(stream.fileno(), -1, old.st_gid)
         if os.fstat(stream.fileno()).st_gid != old.st_gid:
-            mode &= ~stat.S_IRWXG  # they were another group's
+            mode &= ~stat.S_IRWXG  # those permissions were meant for another group
         with suppress(OSError):  # FAT has no modes
             os.fchmod(stream.fileno(), mode)
     return stream
@@ -136,7 +138,7 @@ def unlock(stream: BinaryIO) -> None:
 
 def rename_open(stream: BinaryIO, path: Path, new_path: Path) -> None:
     """Rename the file that `stream` has open, still under its lock."""
-    if sys.platform == "win32":  # which renames no open file
+    if sys.platform == "win32":  # Windows cannot rename an open file
         stream.close()
     path.replace(new_path)
 
@@ -156,26 +158,26 @@ def remove_if_abandoned(path: Path) -> bool:
     return False
 
 
-def _remove_abandoned_drafts(folder: Path) -> None:
+def _remove_abandoned_temporaries(folder: Path) -> None:
     with suppress(OSError):  # a folder may be writable and not readable
-        for name in filter(_DRAFT_NAME.fullmatch, os.listdir(folder)):  # noqa: PTH208
+        for name in filter(_TEMPORARY_NAME.fullmatch, os.listdir(folder)):  # noqa: PTH208
             remove_if_abandoned(folder / name)
 
 
 @contextmanager
 def guarded_output(
-    path: Path, form: OutputFormat, inputs: Iterable[Path] = (), force: bool = False
+    path: Path, file_format: OutputFormat, inputs: Iterable[Path] = (), force: bool = False
 ) -> Iterator[BinaryIO]:
     """`atomic_output` to a name that the user chose. Without `force` it replaces only Hingeline's own output."""
     with atomic_output(path, inputs) as stream:
-        check_replaceable(path, form, force)
+        check_replaceable(path, file_format, force)
         yield stream
-        check_replaceable(path, form, force)  # it may have been saved meanwhile
+        check_replaceable(path, file_format, force)  # it may have been saved meanwhile
         if stream.readable():
-            record_written(path, form, stream)
+            record_written(path, file_format, stream)
 
 
-def check_replaceable(path: Path, form: OutputFormat, force: bool = False) -> None:
+def check_replaceable(path: Path, file_format: OutputFormat, force: bool = False) -> None:
     """Refuse a file that is not Hingeline's own unchanged output in this format.
 
     An edit need not show in the layout, so the state folder keeps a digest of each output's path and content. The
@@ -186,33 +188,36 @@ def check_replaceable(path: Path, form: OutputFormat, force: bool = False) -> No
         if force or not path.is_file() or not path.stat().st_size:
             return
         with path.open("rb") as stream:
-            if (content := _content_entry(form, stream)).name in (known := _digests()):
+            if (content := _content_entry(file_format, stream)).name in (known := _digests()):
                 return
-            if _path_entry(form, path).name in known:
+            if _path_entry(file_format, path).name in known:
                 raise HingelineError(UserMessage(f"{path} has been changed since Hingeline wrote it.", remedy))
             stream.seek(0)
             with suppress(ValueError, RecursionError):
-                if form.is_as_written(stream):
+                if file_format.is_as_written(stream):
                     _add_digests(content)  # so that it is still known if version control brings it back
                     return
-    raise HingelineError(UserMessage(f"{path} exists, and is not {form.name} as Hingeline wrote it.", remedy))
+    raise HingelineError(UserMessage(f"{path} exists, and is not {file_format.name} as Hingeline wrote it.", remedy))
 
 
-def record_written(path: Path, form: OutputFormat, content: BinaryIO) -> None:
-    _add_digests(_path_entry(form, path), _content_entry(form, content))
+def record_written(path: Path, file_format: OutputFormat, content: BinaryIO) -> None:
+    """Remember an output's path and content, for `check_replaceable`."""
+    _add_digests(_path_entry(file_format, path), _content_entry(file_format, content))
 
 
 def _digest_folder() -> Path:
     return platformdirs.user_state_path("hingeline") / "written"
 
 
-def _path_entry(form: OutputFormat, path: Path) -> Path:
-    return _digest_folder() / f"path-{hashlib.sha256(form.name.encode() + os.fsencode(path.resolve())).hexdigest()}"
+def _path_entry(file_format: OutputFormat, path: Path) -> Path:
+    return (
+        _digest_folder() / f"path-{hashlib.sha256(file_format.name.encode() + os.fsencode(path.resolve())).hexdigest()}"
+    )
 
 
-def _content_entry(form: OutputFormat, stream: BinaryIO) -> Path:
+def _content_entry(file_format: OutputFormat, stream: BinaryIO) -> Path:
     stream.seek(0)
-    digest = hashlib.sha256(form.name.encode())
+    digest = hashlib.sha256(file_format.name.encode())
     while block := stream.read(1 << 20):
         digest.update(block)
     return _digest_folder() / f"content-{digest.hexdigest()}"
@@ -226,12 +231,12 @@ def _digests() -> list[str]:
 
 
 def _add_digests(*entries: Path) -> None:
-    """Each is the name of an empty file, so that writers need no lock."""
+    """Store each digest as the name of an empty file, so that writers need no lock."""
     with suppress(OSError):  # with no state folder, the layout alone decides
         _digest_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
         for entry in entries:
             entry.touch()
-        if len(_digests()) > _MOST_DIGESTS:
+        if len(_digests()) > _MAX_DIGESTS:
             oldest_first = sorted(_digest_folder().iterdir(), key=lambda entry: entry.stat().st_mtime_ns)
-            for entry in oldest_first[: -_MOST_DIGESTS // 2]:
+            for entry in oldest_first[: -_MAX_DIGESTS // 2]:
                 entry.unlink()

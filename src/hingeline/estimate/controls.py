@@ -1,4 +1,4 @@
-"""Find where each rigged control surface lies on the measured surfaces."""
+"""The description's controls: the model's rigged parts, located on its surfaces, and conventional ones for the rest."""
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
@@ -20,7 +20,7 @@ from hingeline.rig.part import Part
 from hingeline.shape.lifting import LiftingSurface
 from hingeline.shape.slices import AFT, fold_to_right, slice_triangles
 
-_ROLES = {
+_HOST_ROLES = {
     "aileron": {"wing"},
     "flap": {"wing"},
     "le_flap": {"wing"},
@@ -34,14 +34,24 @@ _ROLES = {
     "canard": {"canard"},
     "rudder": {"fin"},
 }
-_ALL_MOVING_SHARE = 0.75
-_FARTHEST_CHORDS = 0.5
+_ALL_MOVING_CHORD_SHARE = 0.75
+_MAX_DISTANCE_CHORDS = 0.5
 _SAMPLES = 1000
+
+CUT_FOR = "cut_for"
+"""The key in a part's extras that records the control or engine that it was cut out for."""
+
+ControlsBySurface = dict[str, list[Control]]
+"""The controls on each surface, by the surface's name."""
+
+_DELTA_MAX_ASPECT = 4.0
+_MIN_TAIL_VOLUME = 0.3
+_MIN_AUTHORITY = {"pitch": 0.15, "roll": 0.05, "yaw": 0.1}
 
 
 @dataclass(frozen=True, eq=False)
 class _PartExtent:
-    """One part's place on the right half of a surface."""
+    """Where a part lies on the right half of a surface: its ends as fractions of the span, and its chord share."""
 
     part: Part
     inner: float
@@ -54,24 +64,23 @@ class _PartExtent:
 
 
 def locate_rigged_controls(
-    pieces: Sequence[MeasuredSurface], rigged: Sequence[tuple[Part, Floats]]
-) -> dict[str, list[Control]]:
-    """The controls of each surface, by its name. `rigged` pairs each part with its triangles on the drawing."""
-    patches: dict[MeasuredSurface, list[_PartExtent]] = {piece: [] for piece in pieces}
+    surfaces: Sequence[MeasuredSurface], rigged: Sequence[tuple[Part, Floats]]
+) -> ControlsBySurface:
+    """Put each rigged part on the nearest surface that suits its kind. `rigged` has its triangles on the drawing."""
+    extents: dict[MeasuredSurface, list[_PartExtent]] = {host: [] for host in surfaces}
     for part, triangles in rigged:
-        hosts = [piece for piece in pieces if piece.role in _ROLES.get(part.kind, ())]
-        hosts += [front] if part.kind == "canard" and (front := front_of_tandem(pieces)) else []
+        hosts = [host for host in surfaces if host.role in _HOST_ROLES.get(part.kind, ())]
+        hosts += [front] if part.kind == "canard" and (front := front_of_tandem(surfaces)) else []
         if not hosts or not len(triangles):
             continue
         triangles = fold_to_right(triangles)
         points = sample_surface(triangles, _SAMPLES)[0]
-        host = min(hosts, key=lambda piece: _chords_away(piece.measured, points))
-        if _chords_away(host.measured, points) < _FARTHEST_CHORDS and (patch := _patch(part, triangles, host.measured)):
-            patches[host].append(patch)
-    return {piece.name: list(_controls(piece, found)) for piece, found in patches.items()}
-
-
-CUT_FOR = "cut_for"
+        host = min(hosts, key=lambda host: _distance_in_chords(host.geometry, points))
+        if _distance_in_chords(host.geometry, points) < _MAX_DISTANCE_CHORDS and (
+            extent := _measure_extent(part, triangles, host.geometry)
+        ):
+            extents[host].append(extent)
+    return {host.name: list(_paired_controls(host, found)) for host, found in extents.items()}
 
 
 class _CutExtent(msgspec.Struct):
@@ -79,8 +88,8 @@ class _CutExtent(msgspec.Struct):
     chord_share: Share
 
 
-def cut_extent(part: Part) -> tuple[float, float, float] | None:
-    """The inner end, outer end and chord share of the control that a part was cut for, so that it flies the same."""
+def _cut_extent(part: Part) -> tuple[float, float, float] | None:
+    """The ends and chord share of the control that a part was cut for, so that a rigged export flies the same."""
     try:
         place = msgspec.convert(part.extras.get(CUT_FOR), _CutExtent)
     except msgspec.ValidationError:
@@ -92,56 +101,57 @@ def was_cut(part: Part) -> bool:
     return CUT_FOR in part.extras
 
 
-def share_of_length(surface: LiftingSurface, station: float) -> float:
+def _span_fraction(surface: LiftingSurface, station: float) -> float:
     """From 0 at the root to 1 at the tip, along the surface as it is seen from ahead."""
     lengths = np.cumsum([0.0, *np.hypot(*np.diff(surface.leading_edges[:, 1:], axis=0).T)])
     return round(float(np.interp(station, surface.stations, lengths / lengths[-1])), 3)
 
 
-def _chords_away(surface: LiftingSurface, points: Floats) -> float:
+def _distance_in_chords(surface: LiftingSurface, points: Floats) -> float:
+    """The median distance of the points from the surface, in mean chords."""
     nearest, chords = surface.at(points[:, surface.span_axis])
     nearest[:, AFT] = np.clip(points[:, AFT], nearest[:, AFT], nearest[:, AFT] + chords)
     return float(np.median(np.linalg.norm(points - nearest, axis=1)) / surface.mean_chord)
 
 
-def _patch(part: Part, triangles: Floats, surface: LiftingSurface) -> _PartExtent | None:
-    if place := cut_extent(part):
+def _measure_extent(part: Part, triangles: Floats, surface: LiftingSurface) -> _PartExtent | None:
+    if place := _cut_extent(part):
         return _PartExtent(part, *place)
     along = triangles[:, :, surface.span_axis]
     inner, outer = np.clip([along.min(), along.max()], surface.stations[0], surface.stations[-1])
     stations = np.linspace(inner, outer, 9)[1:-1]
     slices = slice_triangles(triangles, surface.span_axis, stations)
     shares = [np.ptp(s[:, :, 0]) / chord for s, chord in zip(slices, surface.at(stations)[1], strict=True) if len(s)]
-    span = share_of_length(surface, inner), share_of_length(surface, outer)
+    span = _span_fraction(surface, inner), _span_fraction(surface, outer)
     if not shares or span[1] - span[0] < 0.01:
         return None
     share = float(np.median(shares))
-    return _PartExtent(part, *span, 1.0 if share > _ALL_MOVING_SHARE else round(max(share, 0.03), 3))
+    return _PartExtent(part, *span, 1.0 if share > _ALL_MOVING_CHORD_SHARE else round(max(share, 0.03), 3))
 
 
-def _controls(piece: MeasuredSurface, patches: list[_PartExtent]) -> Iterator[Control]:
-    """Pair left with right. Where one surface is several meshes, only the largest acts on the air."""
+def _paired_controls(host: MeasuredSurface, extents: list[_PartExtent]) -> Iterator[Control]:
+    """Pair left parts with right ones. Of several parts in one place, only the largest acts on the air."""
     kept: list[_PartExtent] = []
-    for patch in sorted(patches, key=lambda patch: (patch.inner - patch.outer) * patch.chord_share):
-        alike = [other for other in patches if other.part.kind == patch.part.kind and patch.overlap(other) > 0.5]
-        side, name, kind = patch.part.side, patch.part.name, patch.part.kind
+    for extent in sorted(extents, key=lambda extent: (extent.inner - extent.outer) * extent.chord_share):
+        alike = [other for other in extents if other.part.kind == extent.part.kind and extent.overlap(other) > 0.5]
+        side, name, kind = extent.part.side, extent.part.name, extent.part.kind
         if any(other in kept for other in alike) or (side == "centre" and kind == "aileron"):
             continue
-        kept.append(patch)
+        kept.append(extent)
         parts: tuple[str, ...] = (name,)
-        if piece.mirrored and side != "centre":
+        if host.mirrored and side != "centre":
             twins = [other for other in alike if other.part.side not in (side, "centre")]
-            twin = min(twins, key=lambda other: _difference(patch, other)).part.name if twins else f"{name}_twin"
+            twin = min(twins, key=lambda other: _difference(extent, other)).part.name if twins else f"{name}_twin"
             parts = (name, twin) if side == "left" else (twin, name)
-        if kind in TAIL_CONTROLS and piece.role == "canard":
+        if kind in TAIL_CONTROLS and host.role == "canard":
             kind = "canard"
-        elif kind in ("elevator", "stabilator") and piece.is_v_tail and len(parts) == 2:
+        elif kind in ("elevator", "stabilator") and host.is_v_tail and len(parts) == 2:
             kind = "ruddervator"
         yield Control(
             name=kind,
             kind=cast(ControlKind, kind),
-            span=(patch.inner, patch.outer),
-            chord_share=patch.chord_share,
+            span=(extent.inner, extent.outer),
+            chord_share=extent.chord_share,
             parts=parts,
         )
 
@@ -150,28 +160,20 @@ def _difference(one: _PartExtent, other: _PartExtent) -> float:
     return abs(one.inner - other.inner) + abs(one.outer - other.outer) + abs(one.chord_share - other.chord_share)
 
 
-ControlsBySurface = dict[str, list[Control]]
-"""By the name of their surface."""
-
-_DELTA_ASPECT = 4.0
-_LEAST_TAIL_VOLUME = 0.3
-_LEAST_AUTHORITY = {"pitch": 0.15, "roll": 0.05, "yaw": 0.1}
-
-
 def add_missing_controls(
-    pieces: Sequence[MeasuredSurface], linked: ControlsBySurface, category: Category
+    surfaces: Sequence[MeasuredSurface], rigged: ControlsBySurface, category: Category
 ) -> ControlsBySurface:
-    """`linked`, and a control for each axis that it lacks."""
-    controls = {name: list(found) for name, found in linked.items()}
-    wing, by_role = pieces[0], {piece.role: piece for piece in reversed(pieces)}
-    tail, front = by_role.get("tailplane"), by_role.get("canard") or front_of_tandem(pieces)
-    is_glider, fins = category.engine == "none", [piece for piece in pieces if piece.role == "fin"]
-    is_delta = not tail and 2 * wing.measured.span < _DELTA_ASPECT * wing.measured.mean_chord
+    """Add a control for each axis that lacks one, then flaps, slats or spoilers, sized as in Raymer's section 6.6."""
+    controls = {name: list(found) for name, found in rigged.items()}
+    wing, by_role = surfaces[0], {host.role: host for host in reversed(surfaces)}
+    tail, front = by_role.get("tailplane"), by_role.get("canard") or front_of_tandem(surfaces)
+    is_glider, fins = category.engine == "none", [host for host in surfaces if host.role == "fin"]
+    is_delta = not tail and 2 * wing.geometry.span < _DELTA_MAX_ASPECT * wing.geometry.mean_chord
 
-    def add(piece: MeasuredSurface, kind: ControlKind, inner: float, outer: float, chord_share: float) -> None:
-        inner = max(inner, share_of_length(piece.measured, piece.measured.exposed_from))
+    def add(host: MeasuredSurface, kind: ControlKind, inner: float, outer: float, chord_share: float) -> None:
+        inner = max(inner, _span_fraction(host.geometry, host.geometry.exposed_from))
         if outer - inner > 0.1:
-            controls[piece.name].append(
+            controls[host.name].append(
                 Control(name=kind, kind=kind, span=(round(inner, 3), round(outer, 3)), chord_share=chord_share)
             )
 
@@ -199,7 +201,7 @@ def add_missing_controls(
         add(wing, "aileron", min(max(free_to - 0.38, flaps_end), free_to - 0.21), free_to, 0.25)
     if is_glider and not on_wing("spoiler", "airbrake", "drag_rudder"):
         add(wing, "spoiler", 0.3, 0.5, 0.15)
-    if tail and not is_glider and not on_wing("flap") and _can_trim_flaps(pieces, tail):
+    if tail and not is_glider and not on_wing("flap") and _can_trim_flaps(surfaces, tail):
         outer_controls = on_wing("aileron", "elevon", "drag_rudder")
         add(wing, "flap", 0.0, min((inner for inner, outer in outer_controls if outer > 0.65), default=0.7), 0.25)
     if category is JET_TRANSPORT and on_wing("flap") and not on_wing("le_flap"):
@@ -210,29 +212,27 @@ def add_missing_controls(
     }
 
 
-def _can_trim_flaps(pieces: Sequence[MeasuredSurface], tail: MeasuredSurface) -> bool:
-    """A monoplane's tail can, if its volume coefficient is not far below the usual, nor its wing a stubby one."""
-    [wing, *others] = [piece.measured for piece in pieces if piece.role == "wing"]
-    arm = tail.measured.quarter_chord[AFT] - wing.quarter_chord[AFT]
-    is_slender = 2 * wing.span > _DELTA_ASPECT * wing.mean_chord
-    return (
-        not others and is_slender and bool(tail.measured.area * arm > _LEAST_TAIL_VOLUME * wing.area * wing.mean_chord)
-    )
+def _can_trim_flaps(surfaces: Sequence[MeasuredSurface], tail: MeasuredSurface) -> bool:
+    """Whether the tail can balance flaps: on a monoplane that is no delta, with enough tail volume coefficient."""
+    [wing, *others] = [host.geometry for host in surfaces if host.role == "wing"]
+    arm = tail.geometry.quarter_chord[AFT] - wing.quarter_chord[AFT]
+    is_slender = 2 * wing.span > _DELTA_MAX_ASPECT * wing.mean_chord
+    return not others and is_slender and bool(tail.geometry.area * arm > _MIN_TAIL_VOLUME * wing.area * wing.mean_chord)
 
 
 def _lacks(controls: ControlsBySurface, axis: str) -> bool:
-    """A trim tab is too small to count, and one mesh for both sides cannot move them apart."""
+    """Whether too little steers about the axis. One mesh for both sides cannot move them apart, so it only pitches."""
     authority = sum(
         (control.span[1] - control.span[0]) * math.sqrt(control.chord_share)
         for found in controls.values()
         for control in found
         if control.kind in STEERING[axis] and (axis == "pitch" or control.kind == "rudder" or len(control.parts) != 1)
     )
-    return authority < _LEAST_AUTHORITY[axis]
+    return authority < _MIN_AUTHORITY[axis]
 
 
 def name_uniquely(controls: ControlsBySurface, part_names: Iterable[str]) -> ControlsBySurface:
-    """Number the repeats, and keep a control that moves no mesh from taking the name of a part that does."""
+    """Number repeated names, and keep an added control from taking the name of one of the model's parts."""
     taken, names = set(part_names), set[str]()
     named: ControlsBySurface = {}
     for surface, found in controls.items():

@@ -1,4 +1,4 @@
-"""From a rigged model to its description: place it, measure it, and estimate the rest."""
+"""The estimate of a whole description from a rigged model, stage by stage, with a note on each guess."""
 
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -33,13 +33,19 @@ from hingeline.rig.part import Part
 from hingeline.rig.rig import Rig
 from hingeline.shape.measure import MeasuredShape, measure
 
+_PLACEHOLDER_MASS = Mass(mass_kg=1.0, centre_m=(0.0, 0.0, 0.0), inertia_kg_m2=(1.0, 1.0, 1.0))
+_AIRBRAKE_CD = 0.9
+_WING_LOADING_LIMITS_KG_M2 = (0.2, 2500.0)
+
 
 @dataclass(frozen=True)
 class FileValues:
-    """What a description's file puts in place of the estimates."""
+    """Values from an imported description, which take the place of their estimates."""
 
     placement: Mapping[str, Any] = field(default_factory=dict)
-    settle: Callable[[Description], Description] = lambda description: description
+    """Members of `Placement`, by name."""
+    override: Callable[[Description], Description] = lambda description: description
+    """Lays the file's values over a partly estimated description."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,39 +57,48 @@ class Estimate:
 
 
 def estimate_model(
-    path: Path, rig: Rig, options: ModelOptions, progress: Progress, stated: FileValues | None = None
+    path: Path, rig: Rig, options: ModelOptions, progress: Progress, written: FileValues | None = None
 ) -> Estimate:
-    """Raises `NoAircraftError`, with just what the mesh lacks."""
-    stated = stated or FileValues()
+    """Measure a rigged model and estimate its description. Raises `NoAircraftError`, saying what the mesh lacks."""
+    written = written or FileValues()
     progress("Measuring the airframe")
-    placement, placed = _placed(rig, options, stated.placement)
+    placement, placed = _place_mesh(rig, options, written.placement)
     progress("Estimating what the mesh cannot show")
+    shape, category, override = placed.shape, placed.category, written.override
     rigged = [(part, transformed(rig.part_triangles(part), placed.drawing_from_model)) for part in rig.parts]
-    description = estimate_description(
-        aircraft_name(path), placed.shape, placed.category, rigged, options.mass, stated.settle
-    )
-    notes = (*placed.notes, *notes_on_guesses(description, placed.shape, placed.category, options))
-    return Estimate(placement, placed, description, notes)
+
+    # Each stage builds on the stages before it, after the file's own values have replaced their estimates.
+    plane = override(_airframe(aircraft_name(path), shape, category, rigged))
+    mass = structs.replace(plane.mass, mass_kg=_mass_kg(plane, category, options.mass))
+    plane = override(structs.replace(plane, mass=mass))
+    plane = override(structs.replace(plane, mass=estimate_mass(plane, shape, category)))
+    plane = override(structs.replace(plane, engines=estimate_engines(plane, shape, category)))
+    plane = override(structs.replace(plane, wheels=estimate_wheels(plane, shape, category)))
+    plane = override(trim_for_cruise(plane, cruise_lift(plane, category)))
+    return Estimate(placement, placed, plane, (*placed.notes, *_notes_on_guesses(plane, shape, category, options)))
 
 
 def aircraft_name(path: Path) -> str:
-    """Model sites call every file "scene", in a folder that has the real name."""
+    """The file's stem, or its folder's name where the file is called "scene", as model sites call it."""
     whole = path.resolve()
     name = whole.parent.name if whole.stem.lower() == "scene" else whole.stem
     return printable(name).strip() or "Aircraft"
 
 
-def _placed(rig: Rig, options: ModelOptions, stated: Mapping[str, Any]) -> tuple[Placement, PlacedShape]:
+def _place_mesh(rig: Rig, options: ModelOptions, written: Mapping[str, Any]) -> tuple[Placement, PlacedShape]:
+    """Level, scale and measure the mesh. Members of the placement that are `written` replace those that are found."""
     triangles = rig.airframe_triangles()
-    # One that was cut is found by its shape again, so that the saved file flies like the original.
+    # A propeller that was cut out is found by its shape again, so that a rigged export flies like the original.
     spinning = [rig.part_triangles(part) for part in rig.parts if part.kind == "propeller" and not was_cut(part)]
     placed = level_and_scale(triangles, spinning, rig.frame, options)
     found = placement_from_matrix(placed.drawing_from_model, rig.forward, rig.up)
-    growth = stated.get("metres_per_unit", found.metres_per_unit) / found.metres_per_unit
-    if not math.isclose(growth, 1.0):  # the class and the offset follow the size
-        placed = level_and_scale(triangles, spinning, rig.frame, replace(options, span=growth * placed.shape.span))
+    scale_change = written.get("metres_per_unit", found.metres_per_unit) / found.metres_per_unit
+    if not math.isclose(scale_change, 1.0):  # the class and the offset follow the size
+        placed = level_and_scale(
+            triangles, spinning, rig.frame, replace(options, span=scale_change * placed.shape.span)
+        )
         found = placement_from_matrix(placed.drawing_from_model, rig.forward, rig.up)
-    placement = structs.replace(found, **stated)
+    placement = structs.replace(found, **written)
     matrix = placement.drawing_from_model
     if placement != found:
         shape = measure(transformed(triangles, matrix), [transformed(mesh, matrix) for mesh in spinning])
@@ -91,50 +106,27 @@ def _placed(rig: Rig, options: ModelOptions, stated: Mapping[str, Any]) -> tuple
     return placement, replace(placed, drawing_from_model=matrix)
 
 
-_WEIGHTLESS = Mass(mass_kg=1.0, centre_m=(0.0, 0.0, 0.0), inertia_kg_m2=(1.0, 1.0, 1.0))
-_AIRBRAKE_DRAG = 0.9
-_WING_LOADING_LIMITS_KG_M2 = (0.2, 2500.0)
-
-
-def estimate_description(
-    name: str,
-    shape: MeasuredShape,
-    category: Category,
-    rigged: Sequence[tuple[Part, Floats]],
-    mass_kg: float | None,
-    settle: Callable[[Description], Description] = lambda description: description,
-) -> Description:
-    """`shape`, and the triangles beside each part in `rigged`, are in metres on the drawing.
-
-    `settle` may overrule each stage's estimate, and the later stages build on what it returns.
-    """
-    plane = settle(_airframe(name, shape, category, rigged))
-    plane = settle(structs.replace(plane, mass=structs.replace(plane.mass, mass_kg=_mass_kg(plane, category, mass_kg))))
-    plane = settle(structs.replace(plane, mass=estimate_mass(plane, shape, category)))
-    plane = settle(structs.replace(plane, engines=estimate_engines(plane, shape, category)))
-    plane = settle(structs.replace(plane, wheels=estimate_wheels(plane, shape, category)))
-    return settle(trim_for_cruise(plane, cruise_lift(plane, category)))
-
-
 def _airframe(
     name: str, shape: MeasuredShape, category: Category, rigged: Sequence[tuple[Part, Floats]]
 ) -> Description:
-    pieces = measured_surfaces(shape)
-    controls = add_missing_controls(pieces, locate_rigged_controls(pieces, rigged), category)
+    """The surfaces with their controls, and the fuselage."""
+    measured = measured_surfaces(shape)
+    controls = add_missing_controls(measured, locate_rigged_controls(measured, rigged), category)
     controls = name_uniquely(controls, (part.name for part, _ in rigged))
     surfaces = tuple(
-        structs.replace(estimate_surface(piece, shape, category), controls=tuple(controls[piece.name]))
-        for piece in pieces
+        structs.replace(estimate_surface(each, shape, category), controls=tuple(controls[each.name]))
+        for each in measured
     )
     fuselage = structs.replace(
         estimate_fuselage(shape, category), airbrake_drag_area_m2=_body_airbrakes_m2(rigged, controls)
     )
     return Description(
-        name=name, mass=_WEIGHTLESS, surfaces=surfaces, fuselage=fuselage, automatic_slats=category is FIGHTER
+        name=name, mass=_PLACEHOLDER_MASS, surfaces=surfaces, fuselage=fuselage, automatic_slats=category is FIGHTER
     )
 
 
 def _mass_kg(airframe: Description, category: Category, given_kg: float | None) -> float:
+    """The given mass, if the wing could carry it, or else the class's typical mass."""
     area_m2 = reference(airframe).area_m2
     lightest, heaviest = (area_m2 * loading for loading in _WING_LOADING_LIMITS_KG_M2)
     if given_kg is not None and not lightest <= given_kg <= heaviest:
@@ -149,7 +141,7 @@ def _mass_kg(airframe: Description, category: Category, given_kg: float | None) 
     return given_kg or category.mass_kg(area_m2)
 
 
-def notes_on_guesses(
+def _notes_on_guesses(
     description: Description, shape: MeasuredShape, category: Category, options: ModelOptions
 ) -> Iterator[str]:
     resize = "" if options.span else "Resize it with $span."
@@ -172,11 +164,11 @@ def guessed_mass_note(description: Description) -> UserMessage:
 
 
 def _body_airbrakes_m2(rigged: Sequence[tuple[Part, Floats]], controls: ControlsBySurface) -> float:
-    """Airbrakes off the wing, as flat plates at 60°. A closed mesh has twice its plate's area."""
+    """The drag area of airbrakes on the fuselage, as flat plates at 60°. A closed mesh has twice its plate's area."""
     if any(control.kind == "airbrake" for found in controls.values() for control in found):
         return 0.0
     meshes = [mesh for part, mesh in rigged if part.kind == "airbrake"]
-    return round_figures(_AIRBRAKE_DRAG * sum(float(areas(mesh).sum()) / 2 for mesh in meshes))
+    return round_figures(_AIRBRAKE_CD * sum(float(areas(mesh).sum()) / 2 for mesh in meshes))
 
 
 def _engines_in_words(description: Description) -> str:

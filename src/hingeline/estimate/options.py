@@ -1,4 +1,4 @@
-"""What a user may state about a model, in place of a guess."""
+"""What a user may give in place of a guess about a model, and the callback that reports progress."""
 
 import math
 from collections.abc import Callable
@@ -13,11 +13,11 @@ SPAN_LIMITS_M = (0.1, 200.0)
 MASS_LIMITS_KG = (0.005, 2_000_000.0)
 
 Progress = Callable[[str], None]
-"""Is told of each stage as it starts, in words for the user."""
+"""Called with a few words for the user as each slow stage starts."""
 
 
 def no_progress(stage: str) -> None:
-    """The progress that nobody watches."""
+    """A `Progress` that does nothing."""
 
 
 @dataclass(frozen=True)
@@ -37,6 +37,7 @@ class ModelOptions:
 def checked_options(
     forward: str | None, up: str | None, span: float | None, mass: float | None, engine: str | None
 ) -> ModelOptions:
+    """Validate and normalise the options of `load`."""
     if engine is not None:
         engine = str(engine).strip().lower()
         if engine not in ENGINES:
@@ -51,6 +52,7 @@ def checked_options(
 
 
 def _within(option: str, value: float | None, limits: tuple[float, float], unit: str) -> float | None:
+    """The value as a float, or an error if it is no number within the limits."""
     if value is None:
         return None
     low, high = limits

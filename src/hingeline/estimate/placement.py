@@ -1,4 +1,4 @@
-"""How a model's mesh lies on the drawing, in a few numbers that a person can read and a file can hold exactly."""
+"""The transform from a model's file to the drawing, where the aircraft is centred, level and in metres."""
 
 import math
 from collections.abc import Sequence
@@ -16,9 +16,19 @@ from hingeline.shape.frame import Frame
 from hingeline.shape.measure import MeasuredShape, measure, scaled
 from hingeline.shape.slices import AFT, RIGHT, UP
 
+_LIKELY_SPAN_M = {"prop": (0.3, 100.0), "none": (0.3, 40.0), "jet": (4.0, 100.0)}
+_OTHER_UNITS_M = {"centimetres": 0.01, "millimetres": 0.001}
+_MAX_IGNORED_TILT_DEG = 1.5
+_PARKED_TILT_DEG = 5.0
+_MAX_INCIDENCE_DEG = 18.0
+_USUAL_INCIDENCE_DEG = 2.0
+
 
 class Placement(Table, frozen=True, kw_only=True):
-    """The file's world is turned to [aft, right, up] by the two axes, then scaled, levelled and offset."""
+    """The transform as a few numbers that a person can read and a file can hold exactly.
+
+    The file's world is turned to [aft, right, up] by the two axes, then scaled, levelled and offset.
+    """
 
     forward: str
     up: str
@@ -43,6 +53,7 @@ class Placement(Table, frozen=True, kw_only=True):
 
 
 def placement_from_matrix(drawing_from_model: Floats, forward: str, up: str) -> Placement:
+    """The inverse of `Placement.drawing_from_model`."""
     scale = float(np.linalg.norm(drawing_from_model[0, :3]))
     turn = drawing_from_model[:3, :3] @ Frame(forward, up).rotation.T
     yaw = math.atan2(turn[1, 0], turn[0, 0])
@@ -52,23 +63,15 @@ def placement_from_matrix(drawing_from_model: Floats, forward: str, up: str) -> 
         forward=forward,
         up=up,
         metres_per_unit=float(f"{scale:.12g}"),
-        levelling_deg=_rounded(np.degrees(angles)),
-        offset_m=_rounded(drawing_from_model[:3, 3]),
+        levelling_deg=_round_triple(np.degrees(angles)),
+        offset_m=_round_triple(drawing_from_model[:3, 3]),
     )
 
 
-def _rounded(values: Floats) -> Triple:
-    """Finely enough for a model that lies kilometres from its file's origin."""
+def _round_triple(values: Floats) -> Triple:
+    """Round finely enough for a model that lies kilometres from its file's origin."""
     first, second, third = (round(value, 8) + 0.0 for value in values.tolist())
     return first, second, third
-
-
-_LIKELY_SPAN_M = {"prop": (0.3, 100.0), "none": (0.3, 40.0), "jet": (4.0, 100.0)}
-_OTHER_UNITS_M = {"centimetres": 0.01, "millimetres": 0.001}
-_BANK_DEG = 1.5
-_PARKED_TILT_DEG = 5.0
-_MOST_INCIDENCE_DEG = 18.0
-_USUAL_INCIDENCE_DEG = 2.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,23 +83,25 @@ class PlacedShape:
     notes: tuple[str, ...]
 
 
-def level_and_scale(triangles: Floats, spinning: Sequence[Floats], frame: Frame, options: ModelOptions) -> PlacedShape:
-    """The airframe's `triangles`, and the meshes of its `spinning` parts, are in the file's world."""
+def level_and_scale(
+    triangles: Floats, propellers: Sequence[Floats], frame: Frame, options: ModelOptions
+) -> PlacedShape:
+    """Find the transform, the shape and the class, from triangles in the file's world."""
 
     def measured() -> MeasuredShape:
-        return measure(transformed(triangles, matrix), [transformed(mesh, matrix) for mesh in spinning])
+        return measure(transformed(triangles, matrix), [transformed(mesh, matrix) for mesh in propellers])
 
-    matrix, (frame, notes) = np.eye(4), _squared(frame)
+    matrix, (frame, notes) = np.eye(4), _remove_saved_pose(frame)
     matrix[:3, :3], matrix[RIGHT, 3] = frame.rotation, -frame.centreline
     shape = measured()
 
-    if abs(shape.bank_deg) > _BANK_DEG:
+    if abs(shape.bank_deg) > _MAX_IGNORED_TILT_DEG:
         notes.append(f"It is modelled banked by {abs(shape.bank_deg):.0f}°, and was levelled.")
         matrix[UP, 3] -= np.mean([wing.quarter_chord[UP] for wing in shape.layout.wings])
-        _lift(matrix, RIGHT, shape.bank_deg)
+        _rotate_up(matrix, RIGHT, shape.bank_deg)
         shape = measured()
-    if tilt_deg := _tilt_deg(shape):
-        _lift(matrix, AFT, tilt_deg)
+    if tilt_deg := _parked_pitch_deg(shape):
+        _rotate_up(matrix, AFT, tilt_deg)
         shape = measured()
         notes.append(f"It is modelled {abs(tilt_deg):.0f}° nose {'up' if tilt_deg > 0 else 'down'}, and was levelled.")
 
@@ -104,7 +109,7 @@ def level_and_scale(triangles: Floats, spinning: Sequence[Floats], frame: Frame,
     span_m = options.span or shape.span
     smallest, largest = _LIKELY_SPAN_M[engine]
     if options.span is None and not smallest <= span_m <= largest:
-        span_m, reason = _likelier_span(shape, classify(shape, engine, None))
+        span_m, reason = _plausible_span(shape, classify(shape, engine, None))
         notes.append(
             UserMessage(
                 f"A span of {shape.span:.4g} m is unlikely, so it is {span_m:.3g} m, {reason}.", "Set it with $span."
@@ -116,30 +121,30 @@ def level_and_scale(triangles: Floats, spinning: Sequence[Floats], frame: Frame,
     return PlacedShape(matrix, shape, classify(shape, engine, span_m), tuple(notes))
 
 
-def _squared(frame: Frame) -> tuple[Frame, list[str]]:
-    """Without the bank and the turn that it was saved with. A little pitch may be only its wing's incidence."""
+def _remove_saved_pose(frame: Frame) -> tuple[Frame, list[str]]:
+    """The frame without the bank and turn that the model was saved with. Slight pitch may be incidence, and stays."""
     if frame.pose is None:
         return frame, []
     aft, _, up = frame.rotation
     right, forward = np.array(frame.pose.right), np.array(frame.pose.forward)
     bank_deg, turn_deg, pitch_deg = np.degrees(np.arcsin(np.clip([right @ up, right @ aft, forward @ up], -1, 1)))
-    poses = [f"banked by {abs(bank_deg):.0f}°"] * bool(abs(bank_deg) > _BANK_DEG)
-    poses += [f"turned by {abs(turn_deg):.0f}°"] * bool(abs(turn_deg) > _BANK_DEG)
-    if abs(pitch_deg) > _MOST_INCIDENCE_DEG:
+    poses = [f"banked by {abs(bank_deg):.0f}°"] * bool(abs(bank_deg) > _MAX_IGNORED_TILT_DEG)
+    poses += [f"turned by {abs(turn_deg):.0f}°"] * bool(abs(turn_deg) > _MAX_IGNORED_TILT_DEG)
+    if abs(pitch_deg) > _MAX_INCIDENCE_DEG:
         poses.append(f"{abs(pitch_deg):.0f}° nose {'up' if pitch_deg > 0 else 'down'}")
     else:
         frame = replace(frame, pose=replace(frame.pose, forward=tuple(np.cross(up, right).tolist())))
     return frame.squared(), [f"It is modelled {' and '.join(poses)}, and was levelled."] * bool(poses)
 
 
-def _lift(matrix: Floats, axis: int, angle_deg: float) -> None:
-    """Turn the drawing so that the far end of `axis` rises."""
+def _rotate_up(matrix: Floats, axis: int, angle_deg: float) -> None:
+    """Rotate the transform in place, so that the positive end of the drawing's `axis` rises."""
     cos, sin = math.cos(math.radians(angle_deg)), math.sin(math.radians(angle_deg))
     matrix[[axis, UP]] = np.array([[cos, -sin], [sin, cos]]) @ matrix[[axis, UP]]
 
 
-def _tilt_deg(shape: MeasuredShape) -> float:
-    """A taildragger is often modelled as it parks. Then its wing and its tailplane point up alike."""
+def _parked_pitch_deg(shape: MeasuredShape) -> float:
+    """The pitch of a model drawn as it parks, as taildraggers often are: its wing and tailplane are tilted alike."""
     layout = shape.layout
     wing_deg = layout.wing.incidence_deg - _USUAL_INCIDENCE_DEG
     tail_deg = layout.tailplane.incidence_deg if layout.tailplane else wing_deg
@@ -147,7 +152,8 @@ def _tilt_deg(shape: MeasuredShape) -> float:
     return 0.5 * (wing_deg + tail_deg) if tilted else 0.0
 
 
-def _likelier_span(shape: MeasuredShape, category: Category) -> tuple[float, str]:
+def _plausible_span(shape: MeasuredShape, category: Category) -> tuple[float, str]:
+    """A span in metres for a mesh whose own is implausible, and the reason for choosing it."""
     for unit, metres in _OTHER_UNITS_M.items():
         if 0.5 < shape.span * metres / category.usual_span_m < 2.5:
             return shape.span * metres, f"as if the file were in {unit}"

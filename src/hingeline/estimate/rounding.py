@@ -1,4 +1,4 @@
-"""Measurements as the plain, short numbers that a description holds."""
+"""Rounding of measurements, so that a description holds short numbers that its file keeps exactly."""
 
 from collections.abc import Iterable
 
@@ -6,10 +6,11 @@ from hingeline.common.arrays import Triple
 
 
 def round_figures(value: float) -> float:
+    """Round to five significant figures."""
     return float(f"{value:.5g}")
 
 
 def round_point(values: Iterable[float]) -> Triple:
-    """To a hundredth of a millimetre, however far away the datum is."""
+    """Round to a hundredth of a millimetre, however far away the datum is."""
     aft, right, up = (round(float(value), 5) + 0.0 for value in values)
     return aft, right, up

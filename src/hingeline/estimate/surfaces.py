@@ -1,4 +1,4 @@
-"""The description's surfaces and fuselage, from a measured shape."""
+"""The description's lifting surfaces and fuselage, with maximum lift and drag by the methods of conceptual design."""
 
 import math
 from collections.abc import Sequence
@@ -10,6 +10,7 @@ import numpy as np
 from hingeline.aircraft.description import Aerofoil, Fuselage, Section, Station, Surface
 from hingeline.estimate.categories import FIGHTER, Category
 from hingeline.estimate.rounding import round_figures, round_point
+from hingeline.physics.atmosphere import SEA_LEVEL_DENSITY, STANDARD_GRAVITY
 from hingeline.shape.lifting import LiftingSurface
 from hingeline.shape.measure import MeasuredShape
 from hingeline.shape.slices import AFT, RIGHT, UP
@@ -21,74 +22,88 @@ _TAIL_MAX_LIFT = 1.2
 _CANARD_MAX_LIFT_SHARE = 0.85  # of the wing's: it must stall first, or the nose rears up
 _WASHOUT_DEG = 2.0
 
+_KINEMATIC_VISCOSITY_M2_S = 1.46e-5
+_STALL_CL, _GLIDE_CL = 1.4, 0.7
+# The greatest lift of NACA four-digit sections, as shares of the 12% one's (Abbott and von Doenhoff).
+_THICKNESSES, _LIFT_SHARES = (0.06, 0.09, 0.12, 0.16, 0.24), (0.65, 0.87, 1.0, 1.0, 0.85)
+_LIFT_PER_CAMBER = 3.0
+_FULL_SIZE_REYNOLDS = 3e6
+_NACELLE_INTERFERENCE = 1.3  # Raymer, section 12.5
+
 
 @dataclass(frozen=True, eq=False)
 class MeasuredSurface:
-    """A surface of the description, with the measurements behind it."""
+    """A measured lifting surface, with the name and role that it has in the description."""
 
     name: str
     role: Role
-    measured: LiftingSurface
+    geometry: LiftingSurface
 
     @property
     def mirrored(self) -> bool:
-        right = self.measured.leading_edges[:, RIGHT]
+        right = self.geometry.leading_edges[:, RIGHT]
         return bool(right[-1] > 0 and right.min() >= -1e-6)  # one that leans across the centreline has no twin
 
     @property
     def is_v_tail(self) -> bool:
-        return self.role == "tailplane" and abs(self.measured.dihedral_deg) > _V_TAIL_DEG
+        return self.role == "tailplane" and abs(self.geometry.dihedral_deg) > _V_TAIL_DEG
 
 
 def measured_surfaces(shape: MeasuredShape) -> list[MeasuredSurface]:
+    """The shape's lifting surfaces, with the main wing first."""
     layout = shape.layout
-    pieces = [MeasuredSurface(_numbered("wing", index), "wing", wing) for index, wing in enumerate(layout.wings)]
+    found = [MeasuredSurface(_numbered("wing", index), "wing", wing) for index, wing in enumerate(layout.wings)]
     if layout.tailplane:
-        pieces.append(MeasuredSurface("tailplane", "tailplane", layout.tailplane))
+        found.append(MeasuredSurface("tailplane", "tailplane", layout.tailplane))
     if layout.canard:
-        pieces.append(MeasuredSurface("canard", "canard", layout.canard))
-    pieces += [
-        MeasuredSurface(_numbered("fin", index), "fin", _rooted(fin, shape)) for index, fin in enumerate(layout.fins)
+        found.append(MeasuredSurface("canard", "canard", layout.canard))
+    found += [
+        MeasuredSurface(_numbered("fin", index), "fin", _extended_into_fuselage(fin, shape))
+        for index, fin in enumerate(layout.fins)
     ]
-    return pieces
+    return found
 
 
-def front_of_tandem(pieces: Sequence[MeasuredSurface]) -> MeasuredSurface | None:
-    wings = sorted((p for p in pieces if p.role == "wing"), key=lambda piece: piece.measured.quarter_chord[AFT])
-    stagger = wings[-1].measured.quarter_chord[AFT] - wings[0].measured.quarter_chord[AFT]
-    return wings[0] if stagger > 1.5 * wings[0].measured.mean_chord else None
+def front_of_tandem(surfaces: Sequence[MeasuredSurface]) -> MeasuredSurface | None:
+    """The front wing of a tandem pair, or None for any other layout."""
+    wings = sorted((p for p in surfaces if p.role == "wing"), key=lambda surface: surface.geometry.quarter_chord[AFT])
+    stagger = wings[-1].geometry.quarter_chord[AFT] - wings[0].geometry.quarter_chord[AFT]
+    return wings[0] if stagger > 1.5 * wings[0].geometry.mean_chord else None
 
 
-def estimate_surface(piece: MeasuredSurface, shape: MeasuredShape, category: Category) -> Surface:
-    measured = piece.measured
-    thickness = round_figures(np.clip(measured.thickness, 0.04, 0.2) if measured.thickness > 0.02 else 0.12)
+def estimate_surface(surface: MeasuredSurface, shape: MeasuredShape, category: Category) -> Surface:
+    """Its sections and aerofoil. Controls are added later."""
+    geometry = surface.geometry
+    thickness = round_figures(_drawn_thickness(geometry) or 0.12)
     camber, lift = 0.0, _TAIL_MAX_LIFT
-    twists = np.zeros(len(measured.chords))
-    if piece.role == "wing":
+    twists = np.zeros(len(geometry.chords))
+    if surface.role == "wing":
         # Artists seldom model camber or washout, and without washout a tapered wing drops a tip at the stall.
-        camber = round_figures(np.clip(measured.camber or 0.0, category.camber, 2 * category.camber))
-        lift = max_lift(measured, camber, shape, category)
-        root_deg, tip_deg = measured.incidences_deg[[0, -1]]
+        camber = round_figures(np.clip(geometry.camber or 0.0, category.camber, 2 * category.camber))
+        lift = _max_section_lift(geometry, camber, shape, category)
+        root_deg, tip_deg = geometry.incidences_deg[[0, -1]]
         washout = np.clip(root_deg - tip_deg, _WASHOUT_DEG, 2.5 * _WASHOUT_DEG)
         incidence_deg = np.mean([wing.incidence_deg for wing in shape.layout.wings])
-        twists = np.clip(incidence_deg, 0.0, 5.0) + washout * (0.4 - measured.stations / measured.span)
-    elif piece.role == "canard":
-        lift = _CANARD_MAX_LIFT_SHARE * max_lift(shape.layout.wing, category.camber, shape, category)
-    drag = section_drag(measured, shape, category)
+        twists = np.clip(incidence_deg, 0.0, 5.0) + washout * (0.4 - geometry.stations / geometry.span)
+    elif surface.role == "canard":
+        lift = _CANARD_MAX_LIFT_SHARE * _max_section_lift(shape.layout.wing, category.camber, shape, category)
+    drag = _section_drag(geometry, shape, category)
     aerofoil = Aerofoil(thickness=thickness, camber=camber, max_lift=round(lift, 3), drag=round(drag, 5))
     sections = tuple(
         Section(
             leading_edge_m=round_point(edge),
-            chord_m=round_figures(max(chord, 0.02 * measured.mean_chord)),
+            chord_m=round_figures(max(chord, 0.02 * geometry.mean_chord)),
             twist_deg=round_figures(twist),
         )
-        for edge, chord, twist in zip(measured.leading_edges, measured.chords, twists, strict=True)
+        for edge, chord, twist in zip(geometry.leading_edges, geometry.chords, twists, strict=True)
     )
-    return Surface(name=piece.name, role=piece.role, sections=sections, mirrored=piece.mirrored, aerofoil=aerofoil)
+    return Surface(
+        name=surface.name, role=surface.role, sections=sections, mirrored=surface.mirrored, aerofoil=aerofoil
+    )
 
 
 def estimate_fuselage(shape: MeasuredShape, category: Category) -> Fuselage:
-    drag_m2 = round_figures(drag_area_m2(shape, category))
+    drag_m2 = round_figures(_body_drag_area_m2(shape, category))
     if (body := shape.body) is None:
         return Fuselage(drag_area_m2=drag_m2)
     stations = tuple(
@@ -107,8 +122,8 @@ def _numbered(name: str, index: int) -> str:
     return f"{name}_{index + 1}" if index else name
 
 
-def _rooted(fin: LiftingSurface, shape: MeasuredShape) -> LiftingSurface:
-    """Carry a fin down towards the fuselage's axis: the body under it adds to its lift, as it does to a wing's."""
+def _extended_into_fuselage(fin: LiftingSurface, shape: MeasuredShape) -> LiftingSurface:
+    """Extend a fin towards the fuselage's axis: the body under it adds to its lift, as it does to a wing's."""
     if shape.body is None:
         return fin
     root = fin.leading_edges[0]
@@ -123,18 +138,9 @@ def _rooted(fin: LiftingSurface, shape: MeasuredShape) -> LiftingSurface:
     )
 
 
-_VISCOSITY_M2_S = 1.46e-5
-_STALL_LIFT, _GLIDE_LIFT = 1.4, 0.7
-# The greatest lift of NACA four-digit sections, as shares of the 12% one's (Abbott and von Doenhoff).
-_THICKNESSES, _LIFT_SHARES = (0.06, 0.09, 0.12, 0.16, 0.24), (0.65, 0.87, 1.0, 1.0, 0.85)
-_LIFT_PER_CAMBER = 3.0
-_FULL_SIZE_REYNOLDS = 3e6
-_NACELLE_INTERFERENCE = 1.3  # Raymer, section 12.5
-
-
-def max_lift(surface: LiftingSurface, camber: float, shape: MeasuredShape, category: Category) -> float:
-    """The section's, in the plane of flight: so it falls with the cosine of the sweep (Raymer, equation 12.15)."""
-    reynolds = _reynolds(surface.mean_chord, _STALL_LIFT, shape, category)
+def _max_section_lift(surface: LiftingSurface, camber: float, shape: MeasuredShape, category: Category) -> float:
+    """The section's maximum lift coefficient, from thickness, camber, Reynolds number and sweep (Raymer, eq. 12.15)."""
+    reynolds = _reynolds(surface.mean_chord, _STALL_CL, shape, category)
     scale_effect = float(np.clip(reynolds / _FULL_SIZE_REYNOLDS, 0.02, 1.0)) ** 0.1
     if category is FIGHTER:  # strakes and nose flaps make up for its thin, swept wing
         return float(category.max_lift * scale_effect)
@@ -143,47 +149,56 @@ def max_lift(surface: LiftingSurface, camber: float, shape: MeasuredShape, categ
     return float(section * scale_effect * math.cos(math.radians(min(abs(surface.sweep_deg), 40.0))))
 
 
-def section_drag(surface: LiftingSurface, shape: MeasuredShape, category: Category) -> float:
-    """Friction on both sides of the part outside the fuselage, times Hoerner's form factor for an aerofoil."""
+def _section_drag(surface: LiftingSurface, shape: MeasuredShape, category: Category) -> float:
+    """Drag coefficient at zero lift: skin friction on both sides of the exposed area, times Hoerner's form factor."""
     stations = np.linspace(max(surface.exposed_from, surface.stations[0]), surface.stations[-1], 17)
     exposed = np.clip(np.trapezoid(surface.at(stations)[1], stations) / surface.area, 0.5, 1.0)
     thickness = _thickness(surface, category)
-    friction = _friction(_reynolds(surface.mean_chord, _GLIDE_LIFT, shape, category), category.laminar_share)
-    return float(2 * friction * (1 + 2 * thickness + 60 * thickness**4) * exposed * category.skin_roughness)
+    friction = _skin_friction(_reynolds(surface.mean_chord, _GLIDE_CL, shape, category), category.laminar_share)
+    return float(2 * friction * (1 + 2 * thickness + 60 * thickness**4) * exposed * category.surface_drag_factor)
 
 
-def drag_area_m2(shape: MeasuredShape, category: Category) -> float:
-    """Of the fuselage, nacelles, booms, struts and wires."""
+def _body_drag_area_m2(shape: MeasuredShape, category: Category) -> float:
+    """Drag over dynamic pressure of the fuselage, nacelles, booms, struts and wires, by component build-up."""
 
-    def of_body(length_m: float, wetted_m2: float) -> float:
-        friction = _friction(_reynolds(length_m, _GLIDE_LIFT, shape, category), 0.4 * category.laminar_share)
-        stoutness = min(wetted_m2 / (0.75 * math.pi * length_m**2), 0.35)
-        return float(friction * (1 + 1.5 * stoutness**1.5 + 7 * stoutness**3) * wetted_m2)  # Hoerner
+    def body_drag_area(length_m: float, wetted_m2: float) -> float:
+        friction = _skin_friction(_reynolds(length_m, _GLIDE_CL, shape, category), 0.4 * category.laminar_share)
+        diameter_over_length = min(wetted_m2 / (0.75 * math.pi * length_m**2), 0.35)
+        return float(
+            friction * (1 + 1.5 * diameter_over_length**1.5 + 7 * diameter_over_length**3) * wetted_m2
+        )  # Hoerner
 
-    nacelles_m2 = sum(2 * of_body(n.length, math.pi * n.diameter * n.length) for n in shape.nacelles)
+    nacelles_m2 = sum(2 * body_drag_area(n.length, math.pi * n.diameter * n.length) for n in shape.nacelles)
     total_m2 = _NACELLE_INTERFERENCE * nacelles_m2 + category.bracing_drag * _wing_area_m2(shape)
-    total_m2 += sum(2 * of_body(boom.length, 0.75 * math.pi * boom.diameter * boom.length) for boom in shape.booms)
+    total_m2 += sum(
+        2 * body_drag_area(boom.length, 0.75 * math.pi * boom.diameter * boom.length) for boom in shape.booms
+    )
     if (body := shape.body) is None:
         return total_m2 + 0.001 * _wing_area_m2(shape)
     wetted_m2 = float(np.trapezoid(math.pi * (body.widths + body.heights) / 2, body.aft))
-    return total_m2 + category.roughness * of_body(float(np.ptp(body.aft)), wetted_m2)
+    return total_m2 + category.body_drag_factor * body_drag_area(float(np.ptp(body.aft)), wetted_m2)
 
 
 def _thickness(surface: LiftingSurface, category: Category) -> float:
-    """Artists draw wings as sheets or as slabs, so the mesh counts for half and the class for half."""
-    drawn = np.clip(surface.thickness, 0.04, 0.2) if surface.thickness > 0.02 else category.thickness
-    return float(drawn + category.thickness) / 2
+    """The mean of the mesh's thickness ratio and the class's, since artists draw wings too thin or too thick."""
+    return ((_drawn_thickness(surface) or category.thickness) + category.thickness) / 2
+
+
+def _drawn_thickness(surface: LiftingSurface) -> float | None:
+    """The mesh's thickness ratio, within what aerofoils have. None for a surface that is modelled as a sheet."""
+    return float(np.clip(surface.thickness, 0.04, 0.2)) if surface.thickness > 0.02 else None
 
 
 def _reynolds(length_m: float, lift_coefficient: float, shape: MeasuredShape, category: Category) -> float:
-    """At sea level, at the class's usual mass."""
+    """The Reynolds number in level flight at sea level, at the class's usual mass."""
     area_m2 = _wing_area_m2(shape)
-    speed_m_s = 4.0 * math.sqrt(category.mass_kg(area_m2) / area_m2 / lift_coefficient)  # 4 is the root of 2 g / rho
-    return max(speed_m_s * length_m / _VISCOSITY_M2_S, 1e4)
+    weight_n = category.mass_kg(area_m2) * STANDARD_GRAVITY
+    speed_m_s = math.sqrt(2 * weight_n / (SEA_LEVEL_DENSITY * area_m2 * lift_coefficient))
+    return max(speed_m_s * length_m / _KINEMATIC_VISCOSITY_M2_S, 1e4)
 
 
-def _friction(reynolds: float, laminar_share: float) -> float:
-    """A flat plate's: Blasius's where the flow is laminar, and Prandtl and Schlichting's elsewhere."""
+def _skin_friction(reynolds: float, laminar_share: float) -> float:
+    """A flat plate's friction coefficient: Blasius's for laminar flow, and Prandtl-Schlichting's for turbulent."""
     laminar, turbulent = 1.328 / math.sqrt(reynolds), 0.455 / math.log10(reynolds) ** 2.58
     return float(laminar_share * laminar + (1 - laminar_share) * turbulent)
 

@@ -12,18 +12,18 @@ from hingeline.estimate.rounding import round_figures, round_point
 from hingeline.shape.measure import Gear, MeasuredShape
 from hingeline.shape.slices import AFT, RIGHT, UP
 
-_NOSE_LOAD = (0.08, 0.18)
-_TAIL_LOAD = (0.08, 0.25)
+_NOSE_LOAD_RANGE = (0.08, 0.18)  # as shares of the weight
+_TAIL_LOAD_RANGE = (0.08, 0.25)
 _TIP_OVER_DEG = {True: 10.0, False: 25.0}  # by whether it is a tricycle
-_LEAST_REACH = 0.15  # of the span, so that an aircraft with no nose to speak of does not rock on its wheels
+_MIN_NOSE_WHEEL_ARM = 0.15  # of the span, so that a very short aircraft does not rock on its wheels
 _ROTATION_DEG = 12.0
 _OVERTURN_DEG = 55.0
 
 
 def estimate_wheels(description: Description, shape: MeasuredShape, category: Category) -> tuple[Wheel, ...]:
     centre = np.array(description.mass.centre_m)
-    gear = usable_gear(description, shape) or _invented(description, shape)
-    third, main = gear.third, _balanced_main(gear, centre)
+    gear = usable_gear(description, shape) or _assumed_tricycle(description, shape)
+    third, main = gear.third, _main_wheel_position(gear, centre)
 
     # Raymer's table 11.1: a tyre's diameter in centimetres from the kilograms on it.
     radius_m = min(0.051 * (0.45 * description.mass.mass_kg) ** 0.349 / 2, 0.025 * shape.span, 0.7)
@@ -48,7 +48,7 @@ def estimate_wheels(description: Description, shape: MeasuredShape, category: Ca
 
 
 def usable_gear(description: Description, shape: MeasuredShape) -> Gear | None:
-    """The mesh's wheels, if the centre of mass is above them and well clear of the third one."""
+    """The mesh's wheels, if the centre of mass is above them and well clear of the nose or tail wheel."""
     if (gear := shape.gear) is None:
         return None
     aft, _, up = description.mass.centre_m
@@ -56,26 +56,26 @@ def usable_gear(description: Description, shape: MeasuredShape) -> Gear | None:
     return gear if 0.3 < along < 1.4 and up > gear.main[UP] else None
 
 
-def _balanced_main(gear: Gear, centre: Floats) -> Floats:
-    """The wing and tail fix the centre of mass, so the main wheels move along the ground to share the load rightly."""
+def _main_wheel_position(gear: Gear, centre: Floats) -> Floats:
+    """The main wheel, moved along the ground until the nose or tail wheel carries its usual share of the weight."""
     ground = (gear.main - gear.third) * [1.0, 0.0, 1.0]
     wheelbase = float(np.linalg.norm(ground))
     along = ground / wheelbase
-    reach = float((centre - gear.third) @ along)
-    height = float(np.linalg.norm(centre - gear.third - reach * along))
-    least, most = _NOSE_LOAD if gear.is_tricycle else _TAIL_LOAD
+    arm = float((centre - gear.third) @ along)
+    height = float(np.linalg.norm(centre - gear.third - arm * along))
+    least, most = _NOSE_LOAD_RANGE if gear.is_tricycle else _TAIL_LOAD_RANGE
     # Far enough from the centre of mass not to sit back on its tail, or to go over on its nose.
-    least = np.clip(1 - reach / (reach + height * math.tan(math.radians(_TIP_OVER_DEG[gear.is_tricycle]))), least, most)
-    main: Floats = gear.third + along * reach / (1 - np.clip(1 - reach / wheelbase, least, most))
+    least = np.clip(1 - arm / (arm + height * math.tan(math.radians(_TIP_OVER_DEG[gear.is_tricycle]))), least, most)
+    main: Floats = gear.third + along * arm / (1 - np.clip(1 - arm / wheelbase, least, most))
     main[RIGHT] = max(gear.main[RIGHT], height / math.tan(math.radians(_OVERTURN_DEG)))
     return main
 
 
-def _invented(description: Description, shape: MeasuredShape) -> Gear:
-    """A tricycle, just tall enough to clear the belly, the engines and, as it rotates, the tail."""
+def _assumed_tricycle(description: Description, shape: MeasuredShape) -> Gear:
+    """Tricycle gear, just tall enough to clear the belly, the engines and, as the aircraft rotates, the tail."""
     aft, _, up = description.mass.centre_m
-    reach = max(min(0.7 * (aft - shape.nose), 3 * reference(description).chord_m), _LEAST_REACH * shape.span)
-    main_aft = aft + reach * _NOSE_LOAD[0] * 1.2
+    arm = max(min(0.7 * (aft - shape.nose), 3 * reference(description).chord_m), _MIN_NOSE_WHEEL_ARM * shape.span)
+    main_aft = aft + arm * _NOSE_LOAD_RANGE[0] * 1.2
     underside = _underside(description, shape)
     behind = np.maximum(underside[:, 0] - main_aft, 0.0)
     rotation_deg = _ROTATION_DEG if description.engines else 0.0
@@ -83,11 +83,11 @@ def _invented(description: Description, shape: MeasuredShape) -> Gear:
         (underside[:, 1] - behind * math.tan(math.radians(rotation_deg))).min(),
         min(underside[:, 1].min(), up) - 0.025 * shape.length,
     )
-    return Gear(np.array([main_aft, 0.1 * shape.span, ground]), np.array([aft - reach, 0.0, ground]))
+    return Gear(np.array([main_aft, 0.1 * shape.span, ground]), np.array([aft - arm, 0.0, ground]))
 
 
 def _underside(description: Description, shape: MeasuredShape) -> Floats:
-    """Aft and up of the points that might strike the ground."""
+    """Rows of [aft, up] for the points that might strike the ground."""
     points = [(station.aft_m, station.up_m - 0.5 * station.height_m) for station in description.fuselage.stations]
     points += [(nacelle.intake[AFT], nacelle.intake[UP] - 0.5 * nacelle.diameter) for nacelle in shape.nacelles]
     for engine in description.engines:

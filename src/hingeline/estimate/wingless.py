@@ -1,4 +1,4 @@
-"""A body with no lifting surfaces, which stands in for a mesh that is no aeroplane."""
+"""An aircraft with no lifting surfaces, for a mesh that is no aeroplane. Only arcade and kinematic physics fly it."""
 
 import math
 from dataclasses import replace
@@ -20,17 +20,20 @@ from hingeline.shape.layout import NoAircraftError
 from hingeline.shape.slices import RIGHT
 
 _LIKELY_SIZE_M, _USUAL_SIZE_M = (0.3, 100.0), 10.0
-_THINNEST_SHARE = 0.1  # of its longest side: a sheet or a rod is given this much body
+_MIN_SIDE_SHARE = 0.1  # of its longest side: a sheet or a rod is given this thickness
 _DENSITY_KG_M3 = 8.0  # over its bounding box, which for a light helicopter or aeroplane is nearly all air
 _GYRATION_SHARE = 0.25
 _ROTATION_DEG = 16.0
 
 
-def wingless_aircraft(name: str, source: object, rig: Rig, lack: str, options: ModelOptions) -> Aircraft:
-    """`lack` says what the mesh has not got. Raises `NoAircraftError` if there is nothing at all to draw."""
+def wingless_aircraft(name: str, source: object, rig: Rig, missing: str, options: ModelOptions) -> Aircraft:
+    """`missing` says why the mesh is no aeroplane. Raises `NoAircraftError` if there is nothing at all to draw."""
     points = rig.airframe_triangles().reshape(-1, 3)
     if not len(points):
-        points, lack = _loose_vertices(rig.scene, rig.helpers), "it has only points or lines, and no surface"
+        points, missing = (
+            _point_and_line_vertices(rig.scene, rig.helpers),
+            "it has only points or lines, and no surface",
+        )
     if not len(points) or not np.ptp(points, axis=0).any():
         mend = "All its meshes are hidden or set aside: show them" if rig.helpers else "Export it with its meshes"
         raise NoAircraftError(f"{source} is no aircraft: its scene has no triangles or lines to draw. {mend}.")
@@ -41,10 +44,10 @@ def wingless_aircraft(name: str, source: object, rig: Rig, lack: str, options: M
     drawing_from_model[:3] = scale * np.column_stack([rig.frame.rotation, -(low + high) / 2])
 
     length, width, height = size_m = scale * (high - low)
-    description = _described(name, size_m, options)
+    description = _box_description(name, size_m, options)
     notes = [
         *rig.document.warnings,
-        f"It is no aeroplane: {lack}.",
+        f"It is no aeroplane: {missing}.",
         "It flies only as arcade or kinematic, on unseen wheels.",
         UserMessage(f"It is {width:.3g} m wide, {length:.3g} m long and {height:.3g} m high{why}.", remedy),
     ]
@@ -52,23 +55,23 @@ def wingless_aircraft(name: str, source: object, rig: Rig, lack: str, options: M
         notes.append(guessed_mass_note(description))
     aircraft = assemble(description, rig.parts, AircraftMesh.of(rig, to_glb(rig.document), drawing_from_model), notes)
     return replace(
-        aircraft, sources=tuple(rig.document.sources), why_no_aeroplane=no_aeroplane_message(source, rig, lack)
+        aircraft, sources=tuple(rig.document.sources), why_no_aeroplane=no_aeroplane_message(source, rig, missing)
     )
 
 
-def no_aeroplane_message(source: object, rig: Rig, lack: str) -> UserMessage:
-    """What whoever needs a wing is told."""
+def no_aeroplane_message(source: object, rig: Rig, missing: str) -> UserMessage:
+    """The error for a command or a flight model that needs a wing."""
     is_overruled = (rig.stated_forward or rig.stated_up) and rig.overrides_path in rig.document.sources
     in_file = f", as {rig.overrides_path.name} has it" if is_overruled and rig.overrides_path else ""
     return UserMessage(
-        f"{source} is no aeroplane: {lack}. It was taken to face {rig.forward} with {rig.up} up{in_file}.",
+        f"{source} is no aeroplane: {missing}. It was taken to face {rig.forward} with {rig.up} up{in_file}.",
         "If that is wrong, correct it with $forward and $up.",
         "To fly it as it is, choose arcade or kinematic with $physics.",
     )
 
 
-def _loose_vertices(scene: Scene, helpers: tuple[int, ...]) -> Floats:
-    """Those of the points and lines, in the file's world."""
+def _point_and_line_vertices(scene: Scene, helpers: tuple[int, ...]) -> Floats:
+    """The extreme vertices of the primitives that are points or lines, in the file's world."""
     document, found = scene.document, [np.zeros((0, 3))]
     for node in scene.nodes:
         mesh, world = document.nodes[node].mesh, scene.world[node]
@@ -84,30 +87,30 @@ def _metres_per_unit(size: Floats, span_m: float | None) -> tuple[float, str, st
     """The scale, with a reason and a remedy for its note. The span of a mesh with no width is its longest side."""
     longest = float(size.max())
     if span_m is not None:
-        return span_m / (float(size[RIGHT]) if size[RIGHT] >= 0.5 * _THINNEST_SHARE * longest else longest), "", ""
+        return span_m / (float(size[RIGHT]) if size[RIGHT] >= 0.5 * _MIN_SIDE_SHARE * longest else longest), "", ""
     if _LIKELY_SIZE_M[0] <= longest <= _LIKELY_SIZE_M[1]:
         return 1.0, "", "Resize it with $span."
     return _USUAL_SIZE_M / longest, f", since a size of {longest:.4g} m is unlikely", "Set it with $span."
 
 
-def _described(name: str, size_m: Floats, options: ModelOptions) -> Description:
-    """The datum is the middle of its bounds."""
-    body_m = np.maximum(size_m, _THINNEST_SHARE * size_m.max())
+def _box_description(name: str, size_m: Floats, options: ModelOptions) -> Description:
+    """A description for a box of this size, with its datum at the centre."""
+    body_m = np.maximum(size_m, _MIN_SIDE_SHARE * size_m.max())
     mass_kg = options.mass or float(f"{_DENSITY_KG_M3 * body_m.prod():.3g}")
-    # No less than the wheels' own spread would give, or it would shake on them.
+    # The inertia is at least what the wheels' spread would give, or it would oscillate on them.
     squares = (_GYRATION_SHARE * np.maximum(body_m, max(body_m[2], 0.5 * body_m.max()))) ** 2
     roll, pitch, yaw = map(round_figures, mass_kg * (squares.sum() - squares))
     return Description(
         name=name,
         mass=Mass(mass_kg=mass_kg, centre_m=(0.0, 0.0, 0.0), inertia_kg_m2=(roll, pitch, yaw)),
-        fuselage=_core(body_m),
+        fuselage=_contact_body(body_m),
         engines=_engines(options.engine, mass_kg, body_m),
         wheels=_wheels(body_m),
     )
 
 
-def _core(body_m: Floats) -> Fuselage:
-    """What can strike the ground: a spindle that stays clear of it while the wheels carry the weight."""
+def _contact_body(body_m: Floats) -> Fuselage:
+    """A fuselage for crashes to be detected by, slim enough to clear the ground while it stands on its wheels."""
     length, width, height = body_m
     return Fuselage(
         stations=tuple(
@@ -123,7 +126,7 @@ def _core(body_m: Floats) -> Fuselage:
 
 
 def _engines(kind: str | None, mass_kg: float, body_m: Floats) -> tuple[Propeller | Jet, ...]:
-    """The flight model has its own thrust. An engine is there to turn rotors and to allow a take-off."""
+    """An engine turns any rotors and allows a take-off. The flight model supplies its own thrust."""
     middle, width = (0.0, 0.0, 0.0), float(body_m[RIGHT])
     if kind == "jet":
         thrust_n = round_figures(0.35 * mass_kg * STANDARD_GRAVITY)
@@ -135,7 +138,7 @@ def _engines(kind: str | None, mass_kg: float, body_m: Floats) -> tuple[Propelle
 
 
 def _wheels(body_m: Floats) -> tuple[Wheel, ...]:
-    """A tricycle on which it rests on its underside, unless it is too flat to raise its nose from there."""
+    """Tricycle gear level with its underside, or lower if it is too flat to rotate for take-off from there."""
     _, width, height = body_m
     size, sag = body_m.max(), 0.01 * body_m.max()
     depth = max(0.5 * height, 0.5 * size * math.tan(math.radians(_ROTATION_DEG)))

@@ -1,1 +1,1 @@
-"""From a name, a description or a mesh to a complete aircraft."""
+"""`load`, `import_model` and `write_rig`: from a name, a description or a model to an aircraft or a new file."""

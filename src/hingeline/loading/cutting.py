@@ -1,4 +1,4 @@
-"""Give the controls that a model lacks, and its propellers, a piece of its mesh to move."""
+"""Cut pieces out of a model's mesh for the controls and propellers that it has no parts for."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -20,28 +20,29 @@ _PLATES = ("spoiler", "airbrake")
 
 
 def with_cut_controls(rig: Rig, description: Description, drawing_from_model: Floats) -> Rig:
-    """A rig over a new document, with a part for each side of each control that names none.
+    """A rig over a new document, with a part cut for each side of each control that has none, and for each propeller.
 
-    So has each propeller that can be told from the mesh round it.
-    `assemble` finds the controls' parts by name, and the aircraft flies as it would without them.
+    Only the look changes: `assemble` finds the new parts by name, and the aircraft flies as it would without them.
     """
     own = {part.name for part in rig.parts}
     wanted = {part.name: part for part in assemble(description, rig.parts).parts if part.name not in own}
     edges = [section.leading_edge_m for surface in description.surfaces for section in surface.sections]
     size_m = float(np.ptp(edges, axis=0).max()) if edges else 1.0
-    sites = [site for surface in description.surfaces for site in _sites(surface, wanted, size_m)]
-    shafts = list(_shafts(rig, description, drawing_from_model, size_m))
-    if not sites and not shafts:
+    regions = [region for surface in description.surfaces for region in _cut_regions(surface, wanted, size_m)]
+    propellers = list(_propeller_guesses(rig, description, drawing_from_model, size_m))
+    if not regions and not propellers:
         return rig
-    cut = cut_out(rig, sites, np.diag([1 / size_m] * 3 + [1.0]) @ drawing_from_model, shafts)
+    cut = cut_out(rig, regions, np.diag([1 / size_m] * 3 + [1.0]) @ drawing_from_model, propellers)
     made = {part.name for part in cut.parts}
-    if missing := [site.part.name for site in sites if site.part.name not in made]:
+    if missing := [region.part.name for region in regions if region.part.name not in made]:
         cut.document.warn(f"there is no mesh to cut for {', '.join(missing)}, which will work unseen.")
     return cut
 
 
-def _shafts(rig: Rig, description: Description, drawing_from_model: Floats, size_m: float) -> Iterator[PropellerGuess]:
-    """For each propeller that no part turns yet."""
+def _propeller_guesses(
+    rig: Rig, description: Description, drawing_from_model: Floats, size_m: float
+) -> Iterator[PropellerGuess]:
+    """Where to look for the blades of each propeller that no part turns yet."""
     rigged = [transformed(np.array(p.hinge.point), drawing_from_model) for p in rig.parts if p.kind == "propeller"]
     names = {part.name for part in assemble(description, rig.parts).parts}
     engines = [engine for engine in description.engines if isinstance(engine, Propeller)]
@@ -57,8 +58,8 @@ def _shafts(rig: Rig, description: Description, drawing_from_model: Floats, size
                 yield PropellerGuess(part, hub / size_m, radius / size_m, engine.rotation == "clockwise")
 
 
-def _sites(surface: Surface, wanted: dict[str, Part], size_m: float) -> Iterator[CutRegion]:
-    """Each takes its part out of `wanted`."""
+def _cut_regions(surface: Surface, wanted: dict[str, Part], size_m: float) -> Iterator[CutRegion]:
+    """The regions to cut out of one surface. Each one's part is removed from `wanted`."""
     chords = np.array([section.chord_m for section in surface.sections]) / size_m
     for control in (control for control in surface.controls if not control.parts):
         for side in sides_of(surface):
@@ -67,26 +68,26 @@ def _sites(surface: Surface, wanted: dict[str, Part], size_m: float) -> Iterator
             edges = np.array([section.leading_edge_m for section in surface.sections]) / size_m
             edges[:, 1] *= -1.0 if surface.mirrored and side == "left" else 1.0
             lengths = np.cumsum([0.0, *np.hypot(*np.diff(edges[:, 1:], axis=0).T)])
-            axes = _axes(edges, surface.role == "fin")
+            axes = _surface_axes(edges, surface.role == "fin")
             edges = edges @ axes.T
             edges[:, SPAN] = np.maximum.accumulate(edges[:, SPAN])
             inner, outer = np.interp(control.span, lengths / lengths[-1], edges[:, SPAN]).tolist()
             if outer > inner:
                 extras = {CUT_FOR: {"span": list(control.span), "chord_share": control.chord_share}}
                 part = replace(part, source="cut", extras=extras, why=f"cut out of the {surface.name}")
-                build, shares = _build(surface, control)
-                yield CutRegion(part, build, axes, edges, chords, (inner, outer), shares)
+                construction, shares = _construction(surface, control)
+                yield CutRegion(part, construction, axes, edges, chords, (inner, outer), shares)
 
 
-def _axes(leading_edges: Floats, is_fin: bool) -> Floats:
-    """A rising value takes a trailing edge down, or to the right on a fin, so a fin's upper skin is its left."""
+def _surface_axes(leading_edges: Floats, is_fin: bool) -> Floats:
+    """Rows of aft, outward and upper side. Positive deflection is to the right on a fin, so its upper side is left."""
     aft, outward = np.array([1.0, 0.0, 0.0]), unit((leading_edges[-1] - leading_edges[0]) * [0.0, 1.0, 1.0])
     upward = np.cross(aft, outward)
     return np.array([aft, outward, upward if (-upward[1] if is_fin else upward[2]) >= 0.0 else -upward])
 
 
-def _build(surface: Surface, control: Control) -> tuple[Construction, tuple[float, float]]:
-    """How it is made, and from where to where along the chord."""
+def _construction(surface: Surface, control: Control) -> tuple[Construction, tuple[float, float]]:
+    """The kind of cut, and its front and back as fractions of the chord."""
     share = control.chord_share
     if control.kind == "drag_rudder" or (control.kind == "airbrake" and surface.role == "fin"):
         return "split", (1 - min(share, 0.75), 1.0)

@@ -1,4 +1,4 @@
-"""Write a model's description, or bring one up to date."""
+"""`import_model`: write a model's description as an editable file, or refresh one and keep the user's edits."""
 
 import os
 from collections.abc import Iterator
@@ -14,7 +14,7 @@ from hingeline.aircraft.description import Description
 from hingeline.aircraft.file import WHAT, refers_to_model
 from hingeline.common.arrays import Floats
 from hingeline.common.errors import HingelineError, UserMessage
-from hingeline.common.files import as_path, atomic_output
+from hingeline.common.files import as_path, atomic_output, check_output
 from hingeline.common.text import decode
 from hingeline.common.toml import error_context, parse_toml, read_limited, with_plain_line_ends
 from hingeline.estimate.description import Estimate, FileValues, estimate_model
@@ -41,7 +41,7 @@ from hingeline.loading.model import find_rig
 from hingeline.shape.layout import NoAircraftError
 from hingeline.shape.measure import MeasuredShape
 
-_FLAGS: dict[str, KeyPath] = {
+_OPTION_KEYS: dict[str, KeyPath] = {
     "forward": ("model", "forward"),
     "up": ("model", "up"),
     "span": ("model", "span_m"),
@@ -49,6 +49,16 @@ _FLAGS: dict[str, KeyPath] = {
     "mass": ("mass", "mass_kg"),
 }
 _ESTIMATED_LISTS = ("surfaces", "engines", "wheels")
+
+_UNSET_VALUES = {"axis": "", "blades": 2}
+_UNSET_BUT_FOR_FLAPS = {"slotted": False}
+_WRITTEN_WHEN_NONE = ("reheat_thrust_n",)
+
+MEASURED, ESTIMATED = "measured", "estimated"
+
+_POINT_KEYS = ("leading_edge_m", "position_m", "contact_m")
+_SIZE_KEYS = ("chord_m", "twist_deg", "thickness", "camber", "diameter_m", "radius_m")
+_IDENTITY_KEYS = ("name", "role", "mirrored")
 
 
 @dataclass(frozen=True)
@@ -79,17 +89,17 @@ def import_model(
     With `refresh`, all that the user did not give or change in an existing description is estimated again.
     `source` is then that description, or the model with the description as `output`. `force` replaces any other file.
     """
-    flags, progress = checked_options(forward, up, span, mass, engine), progress or no_progress
-    model, old, path = files_of(source, output, refresh, force)
+    given_options, progress = checked_options(forward, up, span, mass, engine), progress or no_progress
+    model, old, path = _resolve_paths(source, output, refresh, force)
     content = read_limited(old, WHAT) if old else b""
-    file, own, encoding = (
-        _existing(old, content) if old else (ImportedDescription(path, {}, ""), UserComments(), "utf_8")
+    file, user_comments, encoding = (
+        _read_existing(old, content) if old else (ImportedDescription(path, {}, ""), UserComments(), "utf_8")
     )
     model = model or file.model_path
-    overlay = RefreshOverlay(file, own.marks, _flagged(flags))
-    for comments in own.above.values():
+    overlay = RefreshOverlay(file, user_comments.marks, _options_by_key(given_options))
+    for comments in user_comments.above.values():
         comments[:] = filter(overlay.is_own_comment, comments)
-    given = _given_inputs(overlay, flags)
+    given = _given_inputs(overlay, given_options)
     options = options_of(given)
 
     progress("Reading the model")
@@ -97,37 +107,40 @@ def import_model(
     rig = find_rig(document, options, progress)
     with error_context(str(old or model)):
         try:
-            found = estimate_model(model, rig, options, progress, FileValues(placement_in(given), overlay.settle))
+            found = estimate_model(model, rig, options, progress, FileValues(placement_in(given), overlay.override))
         except NoAircraftError as error:
             raise NoAircraftError(no_aeroplane_message(model, rig, str(error))) from None
         description = overlay.finished(found.description)
 
     progress("Writing the description")
-    kept = overlay.kept | {place for place, _ in leaves(given)} | {("model", "file")}
-    tables = {"model": model_table(found, path_from(path, model), given["model"])}
-    tables |= description_tables(description, kept, overlay.tables)
-    marks = marks_of(tables, kept, found.placed.shape)
-    is_edited = bool(overlay.dropped or {place for place in overlay.kept if place[0] in _ESTIMATED_LISTS})
+    kept = overlay.kept | {key_path for key_path, _ in leaves(given)} | {("model", "file")}
+    tables = {"model": _model_table(found, _relative_model_path(path, model), given["model"])}
+    tables |= _description_tables(description, kept, overlay.tables)
+    marks = _provenance_marks(tables, kept, found.placed.shape)
+    is_edited = bool(overlay.dropped or {key_path for key_path in overlay.kept if key_path[0] in _ESTIMATED_LISTS})
     notes = (*document.warnings, *(found.placed.notes if is_edited else found.notes))
     text = format_description(
-        tables, marks, overlay.dropped, guide_comments(tables, notes, found.placed.shape.span), own, encoding
+        tables, marks, overlay.dropped, guide_comments(tables, notes, found.placed.shape.span), user_comments, encoding
     )
     if decode(encoded := text.encode(encoding)).text != text:
-        raise _not_unicode(old or path)
+        raise _encoding_error(old or path)
     with atomic_output(path, document.sources) as stream:
         stream.write(encoded)
         if old and old.resolve() == path.resolve():
             _require_unchanged(path, content)
         elif not force:
             _require_unchanged(path, None)
-    if not file.digests and set(own.marks.values()) - {GIVEN}:
+    if not file.digests and set(user_comments.marks.values()) - {GIVEN}:
         notes += (f"{old} had no [record] to tell your changes by, so all its values were kept as given.",)
-    counts = {mark: list(marks.values()).count(mark) for mark in ("measured", "estimated", "given")}
+    counts = {mark: list(marks.values()).count(mark) for mark in (MEASURED, ESTIMATED, GIVEN)}
     return WrittenDescription(path, notes, counts)
 
 
-def _existing(path: Path, content: bytes) -> tuple[ImportedDescription, UserComments, str]:
-    """With the encoding to write. Code pages cannot be told apart, so a file in one is written back byte for byte."""
+def _read_existing(path: Path, content: bytes) -> tuple[ImportedDescription, UserComments, str]:
+    """A description, its comments, and the encoding to write it back in.
+
+    Legacy code pages cannot be told apart, so such a file is decoded a byte to a character and written back likewise.
+    """
     text, encoding = decode(content)
     text, encoding = with_plain_line_ends(text), "utf_8" if encoding.startswith("utf") else encoding
     with error_context(str(path)):
@@ -136,18 +149,18 @@ def _existing(path: Path, content: bytes) -> tuple[ImportedDescription, UserComm
             raise HingelineError(f"{path} has no [model], so it has nothing to refresh from. Import to another name.")
         letters = (letter for quoted in quoted_texts(text) for letter in quoted if not letter.isascii())
         if encoding != "utf_8" and not all(letter.isprintable() for letter in letters):
-            raise _not_unicode(path)
+            raise _encoding_error(path)
         return validate_imported(path, raw), UserComments(text), encoding
 
 
-def _not_unicode(path: Path) -> HingelineError:
+def _encoding_error(path: Path) -> HingelineError:
     return HingelineError(
         f"{path} has text that is not UTF-8 or Windows-1252, and would be garbled. Save it as UTF-8 and refresh again."
     )
 
 
 def _require_unchanged(path: Path, content: bytes | None) -> None:
-    """`content` is what the file held before the model was measured, or None if there was no file."""
+    """Raise an error unless the file still holds `content`, or with None, still does not exist."""
     if os.path.lexists(path) and read_limited(path, WHAT) != content:
         raise HingelineError(
             UserMessage(
@@ -157,27 +170,31 @@ def _require_unchanged(path: Path, content: bytes | None) -> None:
         )
 
 
-def _flagged(flags: ModelOptions) -> dict[KeyPath, Any]:
-    return {place: getattr(flags, name) for name, place in _FLAGS.items() if getattr(flags, name) is not None}
+def _options_by_key(given_options: ModelOptions) -> dict[KeyPath, Any]:
+    return {
+        key_path: getattr(given_options, name)
+        for name, key_path in _OPTION_KEYS.items()
+        if getattr(given_options, name) is not None
+    }
 
 
-def _given_inputs(overlay: RefreshOverlay, flags: ModelOptions) -> Tables:
-    """The given values that estimating starts from."""
+def _given_inputs(overlay: RefreshOverlay, given_options: ModelOptions) -> Tables:
+    """The values in [model] and [mass] that the user gave, from which the estimate starts."""
     given = {
         name: {
             key: value for key, value in overlay.tables.get(name, {}).items() if overlay.is_final((name, key), value)
         }
         for name in ("model", "mass")
     }
-    if flags.span:
+    if given_options.span:
         given["model"].pop("metres_per_unit", None)
     return given
 
 
-def files_of(
+def _resolve_paths(
     source: str | Path, output: str | Path | None, refresh: bool, force: bool
 ) -> tuple[Path | None, Path | None, Path]:
-    """The model if it is named, the description to refresh if there is one, and the file to write."""
+    """The model, if the source is one; the description to refresh, if there is one; and the file to write."""
     is_description = as_path(source, "source").suffix.lower() == ".toml"
     if is_description and not refresh:
         raise HingelineError(UserMessage(f"{source} is a description already.", "Give a glTF model, or add $refresh."))
@@ -192,15 +209,14 @@ def files_of(
         raise HingelineError(f"Cannot write {path}. Give a name that ends in .toml, but not in {ENDING}.")
     old = source if is_description else path if refresh else None
     if os.path.lexists(path) and not force and not (old and old.resolve() == path.resolve()):
-        mend = "Choose another name" if refresh else "Add $refresh to update it and keep your changes"
-        raise HingelineError(UserMessage(f"{path} exists already.", f"{mend}, or add $force to replace it."))
-    if not path.parent.is_dir():
-        raise HingelineError(f"Cannot write {path}: the folder {path.parent} does not exist. Create it first.")
+        remedy = "Choose another name" if refresh else "Add $refresh to update it and keep your changes"
+        raise HingelineError(UserMessage(f"{path} exists already.", f"{remedy}, or add $force to replace it."))
+    check_output(path)
     return None if is_description else source, old, path
 
 
-def path_from(description: Path, model: Path) -> str:
-    """Through links as they were typed, where that leads to the model, so that the two can move together."""
+def _relative_model_path(description: Path, model: Path) -> str:
+    """The model's path from the description's folder, through any links as typed, so that both can move together."""
     folder = description.resolve().parent
     real = model.resolve() if model.is_dir() else model.parent.resolve() / model.name
     path = str(real)
@@ -213,12 +229,7 @@ def path_from(description: Path, model: Path) -> str:
     return Path(path).as_posix()
 
 
-_UNSET = {"axis": "", "blades": 2}
-_UNSET_BUT_FOR_FLAPS = {"slotted": False}
-_NONE_IS_A_CHOICE = ("reheat_thrust_n",)
-
-
-def model_table(found: Estimate, file: str, given: Tables) -> Tables:
+def _model_table(found: Estimate, file: str, given: Tables) -> Tables:
     placement: Tables = msgspec.to_builtins(found.placement)
     table = {"file": file, "forward": placement["forward"], "up": placement["up"]}
     table["engine"] = given.get("engine", found.placed.category.engine)
@@ -227,63 +238,63 @@ def model_table(found: Estimate, file: str, given: Tables) -> Tables:
     return table | placement
 
 
-def description_tables(description: Description, given: set[KeyPath], stated: Tables) -> Tables:
-    """Defaults are written too, since a key that is left out is estimated. What never is, stays as it was stated."""
-    tables = _worth_writing(msgspec.to_builtins(description, enc_hook=float), (), given)
+def _description_tables(description: Description, given: set[KeyPath], stated: Tables) -> Tables:
+    """The description as tables. Defaults are written too, since a key that is left out would be estimated."""
+    tables = _without_unset_keys(msgspec.to_builtins(description, enc_hook=float), (), given)
     estimated = {key: value for key, value in tables.items() if key not in ("version", *NOT_ESTIMATED)}
     return estimated | {key: stated[key] for key in NOT_ESTIMATED if key in stated}
 
 
-def _worth_writing(value: Any, place: KeyPath, given: set[KeyPath]) -> Any:
+def _without_unset_keys(value: Any, key_path: KeyPath, given: set[KeyPath]) -> Any:
     if is_rows(value):
-        return [_worth_writing(item, (*place, item_key(place, i, item)), given) for i, item in enumerate(value)]
+        return [
+            _without_unset_keys(item, (*key_path, item_key(key_path, i, item)), given) for i, item in enumerate(value)
+        ]
     if not isinstance(value, dict):
         return value
-    unset = _UNSET if value.get("kind") == "flap" else _UNSET | _UNSET_BUT_FOR_FLAPS
+    unset = _UNSET_VALUES if value.get("kind") == "flap" else _UNSET_VALUES | _UNSET_BUT_FOR_FLAPS
     return {
-        key: _worth_writing(value[key], (*place, key), given)
+        key: _without_unset_keys(value[key], (*key_path, key), given)
         for key in sorted(value, key=lambda key: key != "name")
-        if value[key] != unset.get(key) or key in _NONE_IS_A_CHOICE or (*place, key) in given
+        if value[key] != unset.get(key) or key in _WRITTEN_WHEN_NONE or (*key_path, key) in given
     }
 
 
-MEASURED, ESTIMATED = "measured", "estimated"
-
-_POINTS = ("leading_edge_m", "position_m", "contact_m")
-_SIZES = ("chord_m", "twist_deg", "thickness", "camber", "diameter_m", "radius_m")
-_FOUND_WITH_THE_ITEM = ("name", "role", "mirrored")
-
-
-def marks_of(tables: Tables, given: set[KeyPath], shape: MeasuredShape) -> dict[KeyPath, str]:
-    """A size or a point counts as measured only if the shape has that very one, unmoved and unclipped."""
+def _provenance_marks(tables: Tables, given: set[KeyPath], shape: MeasuredShape) -> dict[KeyPath, str]:
+    """Mark each value as measured, estimated or given. It is measured only if the shape holds that very value."""
     arrays = list(_arrays(shape))
     points = np.concatenate([array.reshape(-1, 3) for array in arrays if array.shape[-1:] == (3,)])
     sizes = np.concatenate([array.ravel() for array in arrays])
     values = dict(leaves(tables))
     measured = set()
-    for place, value in values.items():
-        if place[-1] in _POINTS:
+    for key_path, value in values.items():
+        if key_path[-1] in _POINT_KEYS:
             is_measured = bool((np.abs(points - value).max(axis=1) < 2e-5).any())
-        elif place[-1] in _SIZES:
+        elif key_path[-1] in _SIZE_KEYS:
             is_measured = bool(value) and bool((np.abs(sizes - value) < 6e-5 * abs(value)).any())
-        elif place[2:3] == ("controls",):
-            is_measured = bool(values.get((*place[:4], "parts")))
+        elif key_path[2:3] == ("controls",):
+            is_measured = bool(values.get((*key_path[:4], "parts")))
         else:
-            is_measured = place[:2] == ("fuselage", "stations") or (place[0] == "model" and _is_seen(place, values))
+            is_measured = key_path[:2] == ("fuselage", "stations") or (
+                key_path[0] == "model" and _is_measured_model_key(key_path, values)
+            )
         if is_measured:
-            measured.add(place)
-    seen_items = {place[:2] for place in measured if place[-1] in _POINTS}
-    measured |= {p for p in values if len(p) == 3 and p[:2] in seen_items and p[2] in _FOUND_WITH_THE_ITEM}
-    return {place: GIVEN if place in given else MEASURED if place in measured else ESTIMATED for place in values}
+            measured.add(key_path)
+    seen_items = {key_path[:2] for key_path in measured if key_path[-1] in _POINT_KEYS}
+    measured |= {p for p in values if len(p) == 3 and p[:2] in seen_items and p[2] in _IDENTITY_KEYS}
+    return {
+        key_path: GIVEN if key_path in given else MEASURED if key_path in measured else ESTIMATED for key_path in values
+    }
 
 
-def _is_seen(place: KeyPath, values: dict[KeyPath, Any]) -> bool:
-    if place[1] == "metres_per_unit":
-        return values[place] == 1 or ("model", "span_m") in values
-    return place[1] != "engine"
+def _is_measured_model_key(key_path: KeyPath, values: dict[KeyPath, Any]) -> bool:
+    if key_path[1] == "metres_per_unit":
+        return values[key_path] == 1 or ("model", "span_m") in values
+    return key_path[1] != "engine"
 
 
 def _arrays(value: object) -> Iterator[Floats]:
+    """Every number and array inside a measured shape."""
     if is_dataclass(value):
         for field in fields(value):
             yield from _arrays(getattr(value, field.name))

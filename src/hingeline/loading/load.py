@@ -1,4 +1,4 @@
-"""From a name, a description or a model to an aircraft."""
+"""`load`: from a built-in name, a description or a model to an aircraft, fitted to its handbook."""
 
 from contextlib import suppress
 from dataclasses import replace
@@ -50,42 +50,42 @@ def load(
     `progress` is called with a few words as each slow stage starts.
     """
     progress = progress or no_progress
-    aircraft = _unfitted(source, checked_options(forward, up, span, mass, engine), allow_outside, progress)
+    aircraft = _load_source(source, checked_options(forward, up, span, mass, engine), allow_outside, progress)
     if aircraft is source:
         return aircraft
     if not (isinstance(source, str) and source.lower() in builtin_names()):
         is_written = not (isinstance(source, str | Path) and is_model(source))
-        slips = unit_warnings(aircraft.description) if is_written else ()
-        notes = map(UserMessage, (*slips, *instability_notes(aircraft.description)))
+        unit_notes = unit_warnings(aircraft.description) if is_written else ()
+        notes = map(UserMessage, (*unit_notes, *instability_notes(aircraft.description)))
         aircraft = replace(aircraft, notes=(*aircraft.notes, *notes))
     return fit_aircraft(aircraft, progress) if fit else aircraft
 
 
-def _unfitted(
+def _load_source(
     source: str | Path | Description | Aircraft, options: ModelOptions, allow_outside: bool, progress: Progress
 ) -> Aircraft:
     if isinstance(source, Aircraft):
-        _refuse(options, f"{source.name} is already loaded", "Load the model's file again")
+        _refuse_options(options, f"{source.name} is already loaded", "Load the model's file again")
         return source
     if isinstance(source, Description):
-        _refuse(options, f"{source.name} is a description", "Change the description")
+        _refuse_options(options, f"{source.name} is a description", "Change the description")
         check_description(source)
         return lofted_aircraft(source)
     if not isinstance(source, str | Path):
         raise HingelineError(f"Cannot load a {type(source).__name__}. Give a built-in name, a path or a description.")
     if isinstance(source, str) and source.lower() in builtin_names():
-        _refuse(options, f"{source} is a built-in aircraft", "Describe your own in a .toml file")
+        _refuse_options(options, f"{source} is a built-in aircraft", "Describe your own in a .toml file")
         return lofted_aircraft(builtin_description(source))
     path = Path(source)
     if path.suffix.lower() == ".toml":
-        _refuse(options, f"{path} is a description", "Change the value in the file")
-        return _from_file(path, allow_outside, progress)
-    if isinstance(source, str) and _is_only_a_name(source):
-        raise HingelineError(f"{source!r} is no file and no built-in aircraft. {_meant_by(source)}")
+        _refuse_options(options, f"{path} is a description", "Change the value in the file")
+        return _load_description_file(path, allow_outside, progress)
+    if isinstance(source, str) and _is_bare_name(source):
+        raise HingelineError(f"{source!r} is no file and no built-in aircraft. {_suggest_source(source)}")
     return model_aircraft(path, options, allow_outside, progress)
 
 
-def _from_file(path: Path, allow_outside: bool, progress: Progress) -> Aircraft:
+def _load_description_file(path: Path, allow_outside: bool, progress: Progress) -> Aircraft:
     with error_context(str(path)):
         tables = parse_toml(read_limited(path, WHAT), WHAT)
         if refers_to_model(tables):
@@ -95,33 +95,34 @@ def _from_file(path: Path, allow_outside: bool, progress: Progress) -> Aircraft:
 
 def is_model(source: str | Path) -> bool:
     """Whether `load` would read it as glTF."""
-    is_name = isinstance(source, str) and (source.lower() in builtin_names() or _is_only_a_name(source))
+    is_name = isinstance(source, str) and (source.lower() in builtin_names() or _is_bare_name(source))
     return not is_name and Path(source).suffix.lower() != ".toml"
 
 
 def referenced_model(path: Path) -> tuple[Path, ModelOptions] | None:
-    """The model that a description refers to, if it does, and what it states of it."""
+    """The model that an imported description refers to, and the options that it states. None for any other."""
     with error_context(str(path)):
         tables = parse_toml(read_limited(path, WHAT), WHAT)
         file = validate_imported(path, tables) if refers_to_model(tables) else None
     return (file.model_path, options_of(file.tables)) if file else None
 
 
-def _refuse(options: ModelOptions, because: str, mend: str) -> None:
+def _refuse_options(options: ModelOptions, reason: str, remedy: str) -> None:
+    """Raise an error if options that apply only to a model were given."""
     if given := options.given_terms:
-        raise HingelineError(UserMessage(f"{because}.", f"Only a glTF model takes {given}.", f"{mend} instead."))
+        raise HingelineError(UserMessage(f"{reason}.", f"Only a glTF model takes {given}.", f"{remedy} instead."))
 
 
-def _meant_by(name: str) -> str:
-    """File browsers hide endings, so a file's name is often typed without one."""
+def _suggest_source(name: str) -> str:
+    """A file of that name with an ending, since file browsers hide endings, or else the nearest built-in name."""
     with suppress(OSError):
         if files := [name + ending for ending in (".glb", ".gltf", ".zip", ".toml") if Path(name + ending).is_file()]:
             return f"Did you mean {' or '.join(map(repr, files))}?"
     return suggestion(name, builtin_names())
 
 
-def _is_only_a_name(source: str) -> bool:
-    """Whether it has no folder and no ending, and so was meant as a built-in, unless such a file exists."""
+def _is_bare_name(source: str) -> bool:
+    """Whether it has no folder and no ending and is no file, and so was meant as a built-in name."""
     try:
         return not source.strip() or not (set(source) & set("./\\") or Path(source).exists())
     except OSError:

@@ -1,4 +1,4 @@
-"""From a glTF model to an aircraft: rig it, measure it, and guess the rest."""
+"""From a glTF model to an aircraft: rig it, estimate its description, and cache the result."""
 
 import time
 from collections.abc import Callable
@@ -37,7 +37,7 @@ def model_aircraft(
     progress("Reading the model")
     document = read(path, allow_outside=allow_outside)
     return cached_aircraft(
-        document, (path, aircraft_name(path), options), lambda: _estimated(path, document, options, progress)
+        document, (path, aircraft_name(path), options), lambda: _estimate_aircraft(path, document, options, progress)
     )
 
 
@@ -49,7 +49,7 @@ def find_rig(document: Document, options: ModelOptions, progress: Progress) -> R
 def assemble_with_mesh(
     rig: Rig, description: Description, placement: Placement, notes: tuple[str, ...], progress: Progress
 ) -> Aircraft:
-    """Join a final description to its model, whether it was estimated or read from a file."""
+    """Join a final description to its model, cutting the controls and adding the legs that the mesh lacks."""
     progress("Preparing the mesh")
     drawing_from_model = placement.drawing_from_model
     rig = with_cut_controls(rig, description, drawing_from_model)
@@ -58,13 +58,13 @@ def assemble_with_mesh(
     return assemble(description, rig.parts, model, (*rig.document.warnings, *notes))
 
 
-def _estimated(path: Path, document: Document, options: ModelOptions, progress: Progress) -> Aircraft:
+def _estimate_aircraft(path: Path, document: Document, options: ModelOptions, progress: Progress) -> Aircraft:
     rig = find_rig(document, options, progress)
     try:
         found = estimate_model(path, rig, options, progress)
     except NoAircraftError as error:
         if rig.stated_up is None and rig.up != "+Y" and "Y" not in (rig.stated_forward or ""):
-            rig = find_rig(document, replace(options, up="+Y"), progress)  # with no wing to go by, as glTF has it
+            rig = find_rig(document, replace(options, up="+Y"), progress)  # with no wing to go by, use glTF's own up
         return wingless_aircraft(aircraft_name(path), path, rig, str(error), options)
     aircraft = assemble_with_mesh(rig, found.description, found.placement, found.notes, progress)
     return replace(aircraft, category=found.placed.category.name)

@@ -1,4 +1,4 @@
-"""From a name, a description or a model to a rigged GLB."""
+"""`write_rig`: export a model or an aircraft as a GLB with pivots and extras for its moving parts."""
 
 import json
 from dataclasses import replace
@@ -67,28 +67,28 @@ def write_rig(
             fit=False,
             progress=progress,
         )
-        rig, inputs = _rig_of(aircraft, _model_file(source), cut, allow_outside), list(aircraft.sources)
+        rig, inputs = _rig_for_aircraft(aircraft, _model_file(source), cut, allow_outside), list(aircraft.sources)
     progress("Writing the rig")
     with guarded_output(output, _RIGGED_GLB, inputs, force) as stream:
         glb, written = rigged_glb(rig, clips=clips)
         stream.write(glb)
-    for beside in files_named([output.with_name(name) for name in sidecar_names(output.name)])[:1]:
-        warning = f"{beside} will also overrule {output.name}, on top of what is written in it. Move one of them."
+    for overrides in files_named([output.with_name(name) for name in sidecar_names(output.name)])[:1]:
+        warning = f"{overrides} will also overrule {output.name}, on top of what is written in it. Move one of them."
         written = replace(written, warnings=(*written.warnings, warning))
     return written
 
 
 def _model_file(source: str | Path | Description) -> Path | None:
-    """None for an aircraft that is lofted from its description."""
+    """The glTF model behind a source. None for an aircraft whose mesh is lofted from its description."""
     if isinstance(source, Description):
         return None
     path = Path(source)
-    if path.suffix.lower() == ".toml" and (behind := referenced_model(path)):
-        return behind[0]
+    if path.suffix.lower() == ".toml" and (referenced := referenced_model(path)):
+        return referenced[0]
     return path if is_model(source) else None
 
 
-def _rig_of(aircraft: Aircraft, file: Path | None, cut: bool, allow_outside: bool) -> Rig:
+def _rig_for_aircraft(aircraft: Aircraft, file: Path | None, cut: bool, allow_outside: bool) -> Rig:
     model = aircraft.model
     if model is None:
         raise HingelineError(f"{aircraft.name} has no mesh to rig. Give its description or its model's file.")
@@ -101,7 +101,7 @@ def _rig_of(aircraft: Aircraft, file: Path | None, cut: bool, allow_outside: boo
 
 
 def _is_own_rigged_glb(stream: BinaryIO) -> bool:
-    """Other exporters drop the stamp, renumber the nodes, or spell the JSON in their own way."""
+    """Whether no other program has saved it: they drop the metadata, renumber nodes or format JSON differently."""
     if stream.read(len(GLB_MAGIC)) != GLB_MAGIC:
         return False
     text, binary = split_glb(glb := GLB_MAGIC + stream.read(), "")

@@ -1,1 +1,1 @@
-"""The description that `import` writes: a model, and values that stand in place of its estimates."""
+"""The description file that `import` writes: a model's path, and values that replace its estimates."""

@@ -1,4 +1,4 @@
-"""From an imported description and its model to an aircraft."""
+"""Load an imported description: estimate from its model, and lay the file's values over that."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -25,8 +25,8 @@ def imported_aircraft(file: ImportedDescription, allow_outside: bool, progress: 
     progress("Reading the model")
     model = file.model_path
     document = read(model, allow_outside=allow_outside)
-    asked = file.tables, None if "name" in file.tables else model.resolve()
-    aircraft = cached_aircraft(document, asked, lambda: _aircraft(file, model, document, progress))
+    request = file.tables, None if "name" in file.tables else model.resolve()
+    aircraft = cached_aircraft(document, request, lambda: _merged_aircraft(file, model, document, progress))
     return replace(
         aircraft, notes=(*aircraft.notes, *_notes_on_stale_values(file)), sources=(file.path, *aircraft.sources)
     )
@@ -44,20 +44,22 @@ def _notes_on_stale_values(file: ImportedDescription) -> Iterator[UserMessage]:
             yield UserMessage(cause, "Delete that line.", "Or run: $refresh_command", place=str(file.path))
 
 
-def _aircraft(file: ImportedDescription, model: Path, document: Document, progress: Progress) -> Aircraft:
+def _merged_aircraft(file: ImportedDescription, model: Path, document: Document, progress: Progress) -> Aircraft:
     options, overlay = options_of(file.tables), FileOverlay(file.tables)
     rig = find_rig(document, options, progress)
     try:
-        found = estimate_model(model, rig, options, progress, FileValues(placement_in(file.tables), overlay.settle))
+        found = estimate_model(model, rig, options, progress, FileValues(placement_in(file.tables), overlay.override))
     except (HingelineError, NoWingError) as error:
-        return _as_written(file, rig, error, progress)
+        return _aircraft_as_written(file, rig, error, progress)
     description = overlay.finished(found.description)
-    aircraft = assemble_with_mesh(rig, description, found.placement, tuple(_lost_parts(description, rig)), progress)
+    aircraft = assemble_with_mesh(
+        rig, description, found.placement, tuple(_notes_on_missing_parts(description, rig)), progress
+    )
     return replace(aircraft, category=found.placed.category.name)
 
 
-def _as_written(file: ImportedDescription, rig: Rig, why: Exception, progress: Progress) -> Aircraft:
-    """A file that lacks nothing needs no estimate, so it flies whatever is made of its mesh."""
+def _aircraft_as_written(file: ImportedDescription, rig: Rig, why: Exception, progress: Progress) -> Aircraft:
+    """For a mesh that cannot be measured: a complete file needs no estimate, so it still flies."""
     # No option can be given with a description, so remedies that name one are left out.
     reason = Wording("the {}", {}).render(why).rstrip(".")
     try:
@@ -69,7 +71,7 @@ def _as_written(file: ImportedDescription, rig: Rig, why: Exception, progress: P
     return assemble_with_mesh(rig, description, placement, (note,), progress)
 
 
-def _lost_parts(description: Description, rig: Rig) -> Iterator[str]:
+def _notes_on_missing_parts(description: Description, rig: Rig) -> Iterator[str]:
     names = {part.name for part in rig.parts}
     for surface in description.surfaces:
         for control in surface.controls:

@@ -1,4 +1,4 @@
-"""The tables of a description that refers to a model. Any key but the model's file may be left out."""
+"""The schema of an imported description, and key paths into its tables. Only the model's file is required."""
 
 import os
 from collections.abc import Iterator
@@ -43,12 +43,13 @@ class ImportedSchema(Description, frozen=True, kw_only=True):
 class ImportedDescription:
     path: Path
     tables: Tables
-    """As the schema spells them, without `version` and `record`."""
+    """In the schema's spelling, without `version` and `record`."""
     digests: str
+    """From [record]: digests of what `import_model` wrote."""
 
     @property
     def model_path(self) -> Path:
-        """Relative to where the description really is, so that a link to it works from anywhere."""
+        """The model's path. A link to the description is followed first, so that it works from anywhere."""
         folder = (self.path.resolve() if self.path.is_symlink() else self.path).parent
         model: Path = folder / self.tables["model"]["file"].replace("\\", "/")
         if not os.path.exists(model):  # noqa: PTH110  (Path.exists raises for a name that is too long)
@@ -62,7 +63,7 @@ class ImportedDescription:
 def validate_imported(path: Path, raw: Tables) -> ImportedDescription:
     check_version(raw, FORMAT_VERSION)
     _check_handbook_heading(raw)
-    tables = validate_partial_tables(_with_empty_lists_on_top(raw), ImportedSchema)
+    tables = validate_partial_tables(_lift_empty_lists(raw), ImportedSchema)
     model = tables.get("model", {})
     if not model.get("file", "").strip() or Path(model["file"]).suffix.lower() == ".toml":
         raise SchemaError("model.file", 'Give the path of a glTF model from this file\'s folder, such as "plane.glb".')
@@ -76,51 +77,54 @@ def validate_imported(path: Path, raw: Tables) -> ImportedDescription:
 
 
 def options_of(tables: Tables) -> ModelOptions:
+    """The options of `load` that the tables state."""
     model = tables.get("model", {})
     mass_kg = tables.get("mass", {}).get("mass_kg")
     return ModelOptions(model.get("forward"), model.get("up"), model.get("span_m"), mass_kg, model.get("engine"))
 
 
 def placement_in(tables: Tables) -> Tables:
+    """The members of `Placement` that the tables state."""
     model = tables.get("model", {})
     stated = {key: model[key] for key in Placement.__struct_fields__ if key in model}
     return {key: tuple(value) if isinstance(value, list) else value for key, value in stated.items()}
 
 
 def is_rows(value: object) -> bool:
+    """Whether it is a non-empty list of tables."""
     return isinstance(value, list | tuple) and bool(value) and isinstance(value[0], dict)
 
 
-def item_key(place: KeyPath, index: int, item: Tables) -> str | int:
-    return item.get("name", index) if place[-1] in NAMED_LISTS else index
+def item_key(key_path: KeyPath, index: int, item: Tables) -> str | int:
+    return item.get("name", index) if key_path[-1] in NAMED_LISTS else index
 
 
-def leaves(value: Any, place: KeyPath = ()) -> Iterator[tuple[KeyPath, Any]]:
-    """Each value that is no table and no list of tables."""
+def leaves(value: Any, key_path: KeyPath = ()) -> Iterator[tuple[KeyPath, Any]]:
+    """Each value that is neither a table nor a list of tables, with its key path."""
     if isinstance(value, dict):
         for key, inner in value.items():
-            yield from leaves(inner, (*place, key))
+            yield from leaves(inner, (*key_path, key))
     elif is_rows(value):
         for index, item in enumerate(value):
-            yield from leaves(item, (*place, item_key(place, index, item)))
+            yield from leaves(item, (*key_path, item_key(key_path, index, item)))
     else:
-        yield place, value
+        yield key_path, value
 
 
 def _check_handbook_heading(raw: Tables) -> None:
-    """A figure that is uncommented without its heading lands in the table before."""
-    for place, _ in leaves(raw):
+    """Catch a handbook figure that was uncommented without its heading, and so fell into the table before."""
+    for key_path, _ in leaves(raw):
         if (
-            canonical_spelling(key := str(place[-1])) in Handbook.__struct_fields__
-            and canonical_spelling(str(place[0])) != "handbook"
+            canonical_spelling(key := str(key_path[-1])) in Handbook.__struct_fields__
+            and canonical_spelling(str(key_path[0])) != "handbook"
         ):
             raise SchemaError(key, "It belongs under [handbook]. Add that line above it, or remove the # before it.")
 
 
-def _with_empty_lists_on_top(raw: Tables) -> Tables:
-    """`engines = []`, typed where the engines were, lands in the table before. It can only mean one thing."""
+def _lift_empty_lists(raw: Tables) -> Tables:
+    """Move `engines = []` and the like to the top level: typed where the list was, TOML puts it in the table before."""
     on_top = {canonical_spelling(key) for key in raw}
-    raised: Tables = {}
+    lifted: Tables = {}
     for name, value in raw.items():
         for table in value if isinstance(value, list) else [value]:
             if isinstance(table, dict) and canonical_spelling(name) != "appearance":
@@ -130,5 +134,5 @@ def _with_empty_lists_on_top(raw: Tables) -> Tables:
                     if canonical_spelling(key) in _TOP_LISTS and canonical_spelling(key) not in on_top
                 ]:
                     if table[key] == []:
-                        raised[key] = table.pop(key)
-    return raw | raised
+                        lifted[key] = table.pop(key)
+    return raw | lifted
