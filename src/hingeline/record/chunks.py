@@ -1,4 +1,4 @@
-"""A recording's outer layer: checksummed chunks, one after another. docs/compatibility.md describes it."""
+"""A recording's outer layer: checksummed chunks, one after another. docs/recordings.md describes it."""
 
 import struct
 import zlib

@@ -166,7 +166,7 @@ def test_it_works_inside_an_event_loop_and_leaves_no_thread(server):
 
 
 def test_the_manuals_script_runs(server, capsys):
-    page = (Path(__file__).parents[3] / "docs/together.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[3] / "docs/multiplayer.md").read_text(encoding="utf-8")
     [script] = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
     with hingeline.join(server.link, name="One") as pilot:
         fly_until(lambda: seat_of(server, "One").is_listed, pilot)
