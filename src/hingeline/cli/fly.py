@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from hingeline.cli import options
+from hingeline.cli.options import Start
 from hingeline.cli.serving import NoBrowser, Port, announce
 from hingeline.cli.terminal import exit_if_threads_are_working, run_interruptibly, signals_as_interrupt
 from hingeline.common.errors import HingelineError
 from hingeline.common.text import say
-from hingeline.server.choice import StartPlace
 
 if TYPE_CHECKING:
-    from hingeline.server.choice import StartPlace as StartName
+    from hingeline.server.choice import StartPlace
     from hingeline.server.lobby.lobby import Lobby
 
 _AIRCRAFT_HELP = "A built-in name, a .toml description or a glTF model. With none, choose on the page."
@@ -25,7 +25,7 @@ _JOIN_HELP = "Fly in the sky that 'hingeline serve' shares. The aircraft's files
 def fly(
     source: Annotated[str | None, typer.Argument(metavar="AIRCRAFT", help=_AIRCRAFT_HELP)] = None,
     physics: options.PhysicsName = None,
-    start: Annotated[StartPlace | None, typer.Option(help="By default the runway, or the air for a glider.")] = None,
+    start: Annotated[Start | None, typer.Option(help="By default the runway, or the air for a glider.")] = None,
     record: options.Record = None,
     join: Annotated[str | None, typer.Option(metavar="LINK", help=_JOIN_HELP)] = None,
     name: Annotated[str | None, typer.Option(metavar="TEXT", help="With --join, what the others call you.")] = None,
@@ -62,11 +62,11 @@ def fly(
 
         if record:
             check_recording_path(record, aircraft.sources, force)
-        may_start_on_runway = start == StartPlace.runway or aircraft.description.engines
+        may_start_on_runway = start == Start.runway or aircraft.description.engines
         if may_start_on_runway and (warning := options.takeoff_warning(aircraft, physics)):
-            say(warning if start == StartPlace.air else f"{warning} To start it in the air, give --start air.")
+            say(warning if start == Start.air else f"{warning} To start it in the air, give --start air.")
         given, stated = AircraftSource(typed, typed, allow_outside), checked_options(forward, up, span, mass, engine)
-        place: StartName | None = start.value if start else None
+        place: StartPlace | None = start.value if start else None
         if link:
             return open_joined_session(
                 link, pilot_name, given, aircraft, choice_for(typed, stated, physics, place), opens_menu
