@@ -18,6 +18,8 @@ from hingeline.analysis.report import report
 from hingeline.analysis.report_page import charts, report_page
 from hingeline.analysis.svg import Chart, ChartAxis, Curve, Marker, figure
 from hingeline.analysis.three_view import three_view
+from hingeline.gltf.read import read_bytes
+from tests.support.gltf_files import textured
 from tests.support.toys import G, brick, builtin, glider, surface
 
 
@@ -199,3 +201,14 @@ def test_the_page_names_files_without_their_folders_and_has_no_control_character
     note = f"{tmp_path / 'plane.toml'}: mass_kg was changed.\x9b\x7f"
     text = report_page(aircraft, replace(reported("trainer"), notes=(note,)))
     assert "<li>plane.toml: mass_kg was changed.  </li>" in text and tmp_path.name not in text
+
+
+@pytest.mark.parametrize(
+    "uri", ["/home/ann/skin.png", "C:\\Users\\ann\\skin.png", "file:///C:/Users/ann's/skin.png", "/ann/a b/skin.png"]
+)
+def test_the_page_does_not_tell_where_the_artist_kept_a_texture(uri):
+    notes = [str(warning) for warning in read_bytes(textured(uri).glb(), "plane.glb").warnings]
+    assert "ann" in notes[0]
+    words = Parsed(report_page(builtin("trainer"), replace(reported("trainer"), notes=tuple(notes)))).words
+    [shown] = (text for text in words if "skin.png" in text)
+    assert "ann" not in shown

@@ -27,7 +27,7 @@ def test_what_needs_a_wing_gives_one_line_and_writes_nothing(tmp_path, command):
     done = hingeline(tmp_path, command)
     assert (done.returncode, done.stdout) == (2, "")
     [line] = done.stderr.splitlines()
-    assert all(words in line for words in ("box.glb", "no wing", "--forward", "--physics arcade or kinematic"))
+    assert all(words in line for words in ("box.glb", "no wing", "--forward", "arcade or kinematic with --physics"))
     assert [path.name for path in tmp_path.iterdir()] == ["box.glb"]
 
 

@@ -3,8 +3,9 @@
 import numpy as np
 import pytest
 
-from hingeline import Rig, Simulation, load
+from hingeline import Rig, Simulation, import_model, load, write_rig
 from tests.support import airframes as made
+from tests.support.exports import assert_clips_agree
 from tests.support.rigs import Model, travel
 
 
@@ -70,6 +71,20 @@ def test_stick_back_lowers_its_trailing_edge_and_raises_the_nose(tmp_path, layou
     assert sim.state.rates_body[0, 1] > np.radians(2)
     for part in rig.parts:
         assert sim.state.part_values[0, [each.name for each in aircraft.parts].index(part.name)] * part.sense > 0.1
+
+
+def test_a_rigged_export_its_clips_and_an_imported_description_keep_the_sense(tmp_path):
+    path = model_file(tmp_path, LAYOUTS["canard"], "Elevator", "name")
+    write_rig(path, tmp_path / "rigged.glb", clips=True)
+    exported = Rig(tmp_path / "rigged.glb")
+    assert_clips_agree(Rig(path), exported)
+    assert exported.parts and all(travel(exported, part.nodes[0], pitch=1)[2] < -0.01 for part in exported.parts)
+    for source in (tmp_path / "rigged.glb", import_model(path).path):
+        sim = Simulation(load(source))
+        sim.reset(altitude=500)
+        sim.controls.pitch = 1
+        sim.step(round(0.4 / sim.dt))
+        assert sim.state.rates_body[0, 1] > np.radians(2)
 
 
 def test_a_swept_flying_wings_inner_elevator_is_no_canard(tmp_path):

@@ -1,7 +1,6 @@
 """Errors and notes for the user, kept in parts so that each interface can name its own options."""
 
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
 from difflib import get_close_matches
 from string import Template
 from typing import NamedTuple
@@ -22,13 +21,13 @@ class Wording(NamedTuple):
     def render(self, message: str | Exception) -> str:
         """One line. A remedy that needs a term which this interface lacks is left out."""
         parts = UserMessage.of(message)
-        return self.join(parts.place, parts.option, parts.cause, parts.remedies)
+        offered = [remedy for remedy in parts.remedies if set(Template(remedy).get_identifiers()) <= set(self.terms)]
+        return self.join(parts.place, parts.option, parts.cause, offered)
 
     def join(self, place: str, option: str, cause: str, remedies: Iterable[str]) -> str:
+        """Raises KeyError for an unknown term."""
         words = [f"{place}:" if place else "", self.subject.format(option) if option else "", cause]
-        for remedy in remedies:
-            with suppress(KeyError):
-                words.append(Template(remedy).substitute(self.terms).replace("$place", place))
+        words += [Template(remedy).substitute(self.terms).replace("$place", place) for remedy in remedies]
         return " ".join(filter(None, words))
 
 
