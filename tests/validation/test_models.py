@@ -137,7 +137,10 @@ def test_it_takes_off_climbs_turns_east_and_holds_its_course_with_no_tuning(name
 
 @pytest.mark.parametrize("windy", [False, True], ids=["calm", "windy"])
 @pytest.mark.parametrize("name", FILES)
-def test_it_flies_a_circuit_and_lands_at_the_first_try(name, untuned, windy):
+def test_it_flies_a_circuit_and_lands_at_the_first_try_within_the_manuals_figures(name, untuned, windy):
     worst = flown(untuned, windy)
-    print(name, windy, worst)
     assert not worst.faults
+    assert worst.sink_rate < (1.715 if windy else 0.665)
+    assert 100 < worst.distance < (1225.5 if windy else 1122.5)
+    assert worst.off_centre < 14.25
+    assert worst.damage <= (0.0125 if name == "toy_biplane" else 0)

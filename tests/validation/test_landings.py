@@ -1,0 +1,23 @@
+"""The manual's table of the built-in aircraft's automatic landings."""
+
+import pytest
+
+from benchmarks.landings import flown
+from tests.support.toys import builtin
+
+
+@pytest.mark.parametrize(
+    ("name", "sink_rates", "distances", "widest"),
+    [
+        ("trainer", (0.40, 1.08), (276, 273), 1.3),
+        ("jet", (0.39, 1.01), (617, 696), 3.4),
+        ("delta", (0.25, 1.18), (759, 873), 2.9),
+    ],
+)
+def test_it_lands_as_the_manual_says_in_calm_air_and_in_wind(name, sink_rates, distances, widest):
+    calm, windy = flown(builtin(name), windy=False), flown(builtin(name), windy=True)
+    assert calm.faults == windy.faults == []
+    assert calm.damage == windy.damage == 0
+    assert (calm.sink_rate, windy.sink_rate) == pytest.approx(sink_rates, abs=0.005)
+    assert (calm.distance, windy.distance) == pytest.approx(distances, abs=0.5)
+    assert max(calm.off_centre, windy.off_centre) == pytest.approx(widest, abs=0.05)
