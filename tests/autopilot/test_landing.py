@@ -129,3 +129,16 @@ def test_it_climbs_over_a_ridge_on_its_way():
     for _ in fly_until_finished(autopilot, sim):
         assert (sim.instruments.height[sim.state.position_ned[:, 1] > 2000] > 30).all()
     assert_landed_well(autopilot, sim)
+
+
+def test_the_jet_lands_into_a_southerly_wind_within_six_minutes():
+    """Its pattern for the runway's other end lies toward the mountains."""
+    sim = simulation("jet", count=2, world=hingeline.World(terrain=hingeline.landscape(), wind_ned=(5, 0, 0)))
+    sim.reset(parked=True, mask=[1])
+    autopilot = hingeline.Autopilot(sim)
+    autopilot.fly(60)
+    autopilot.land(Runway(north=3355, heading=math.pi))
+    for _ in fly_until_finished(autopilot, sim, seconds=360):
+        pass
+    assert not autopilot.go_arounds.any()
+    assert_landed_well(autopilot, sim)

@@ -115,9 +115,10 @@ def test_it_recovers_from_an_upset_and_will_not_be_asked_into_a_stall(name):
     assert not sim.state.stalled.any()
 
 
-def test_the_accelerometer_follows_the_mass_scale():
+@pytest.mark.parametrize("gravity", [9.80665, 7.0])
+def test_the_accelerometer_follows_the_mass_scale_and_the_worlds_gravity(gravity):
     """In a steady climb, it and gravity cancel along the path. Any remainder is held as an error in speed."""
-    sim = simulation("jet", count=3)
+    sim = simulation("jet", count=3, world=hingeline.World(gravity=gravity))
     sim.external.mass_scale = 0.7, 1.0, 1.3
     sim.reset(altitude=1000, airspeed=150)
     hingeline.Autopilot(sim, altitude=6000, airspeed=150).fly(60)

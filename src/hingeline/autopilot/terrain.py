@@ -54,9 +54,8 @@ def _clearance(ctx: UpdateContext, ground: float, lowest_ground: float) -> float
     state = ctx.state
     if state.mode == Mode.LAND:
         return landing_clearance(ctx)
-    rise = ground - (
-        min(lowest_ground, state.target_altitude) if math.isfinite(state.target_altitude) else lowest_ground
-    )
+    datum = min(lowest_ground, state.target_altitude) if math.isfinite(state.target_altitude) else lowest_ground
+    rise = ground - datum
     if ctx.aircraft.kinematic_rate and rise < _KINEMATIC_DEPTH:
         return -math.inf
     return min(max(rise, 1.5 * ctx.nav.wheel_below), terrain_clearance(ctx))
@@ -95,7 +94,7 @@ def _scan(ctx: UpdateContext, path: PredictedPath, wanted_heading: float) -> Ter
     heading = math.atan2(nav.velocity_east - wind_east, nav.velocity_north - wind_north)
     max_rate, rolling_s = nav.tas / still_air_turn_radius(ctx, nav.tas), MAX_BANK / gains.max_roll_rate
     turn_rate, is_final = max_rate * saturate(nav.bank / MAX_BANK, 1.0), phase == FlightPhase.FINAL
-    best = min(best_climb(ctx, nav.altitude + 200.0), MAX_CLIMB_SLOPE * nav.tas)
+    climb_rate = min(best_climb(ctx, nav.altitude + 200.0), MAX_CLIMB_SLOPE * nav.tas)
     time, floor, shortfall = 0.0, -math.inf, -math.inf
     while time < path.seconds + abs(path.circle) * (math.tau / max_rate + rolling_s):
         dt = clip(ctx.environment.spacing / nav.tas, 0.1 + 0.005 * time, 1.5)
@@ -125,13 +124,13 @@ def _scan(ctx: UpdateContext, path: PredictedPath, wanted_heading: float) -> Ter
         if time < _LEVEL_AHEAD_S:  # it does not descend into a valley that it would have to climb out of at once
             floor = max(floor, min(ground + clearance, nav.altitude))
         if time < _CLIMB_AHEAD_S:  # the altitude loop lags by 4 / path
-            floor = max(floor, ground + clearance - _PLANNED_CLIMB * best * max(time - 5.0 / gains.path, 0.0))
+            floor = max(floor, ground + clearance - _PLANNED_CLIMB * climb_rate * max(time - 5.0 / gains.path, 0.0))
         # The path is known less well with time. Once it has turned away, it wants more room before it turns back.
         share = 0.6 if math.isnan(state.detour_heading) or not math.isnan(path.heading) else 1.0
         width = share * min(0.15 * nav.tas * time, 2.0 * terrain_clearance(ctx))
         ground = max(ground, ground_altitude_at(ctx, north + width * sin, east - width * cos))
         ground = max(ground, ground_altitude_at(ctx, north - width * sin, east + width * cos))
-        climbed = _ESCAPE_CLIMB * best * max(time - 2.0 / gains.path, 0.0)
+        climbed = _ESCAPE_CLIMB * climb_rate * max(time - 2.0 / gains.path, 0.0)
         if not is_final:  # a descent takes time to stop
             climbed += min(nav.climb, 0.0) * min(time, 2.0 / gains.path)
         if ground > ctx.sensors.ground_altitude + 1.0:  # no turn gets it away from the ground that it is over
@@ -217,8 +216,7 @@ def avoid_terrain(ctx: UpdateContext, may_turn: bool) -> None:
         guidance.turn_rate = ctx.gains.track * wrap_angle(state.detour_heading - nav.heading)
     if ctx.aircraft.is_powered and not math.isnan(guidance.climb):
         beneath = -math.inf if state.mode == Mode.LAND else ground + _clearance(ctx, ground, state.lowest_ground)
-        needed = min(
-            ctx.gains.path / 4.0 * (max(state.terrain_floor, beneath) - nav.altitude), MAX_CLIMB_SLOPE * nav.tas
-        )
+        safe_altitude = max(state.terrain_floor, beneath)
+        needed = min(ctx.gains.path / 4.0 * (safe_altitude - nav.altitude), MAX_CLIMB_SLOPE * nav.tas)
         if needed > guidance.climb:
             guidance.climb, guidance.climb_acceleration = needed, 0.0

@@ -336,7 +336,9 @@ def _lower_gains(tuning: Tuning, plants: LinearPlants, group: LoopGroup) -> None
 
 def worst_growth(tuning: Tuning, plants: LinearPlants, group: LoopGroup) -> Floats:
     """For each row of the schedule, the largest real part of any closed-loop root in any case, per second."""
-    worst = np.zeros(len(tuning.schedule))
+    worst, states = np.zeros(len(tuning.schedule)), group.states
+    if not tuning.aircraft_data.is_powered:  # no loop holds a glider's altitude, whose root says nothing of the gains
+        states = states[states != _NAMES.index("altitude")]
     for index, period in enumerate(UPDATE_PERIODS if len(plants.row) else ()):
         controller, transition = _controller_jacobian(tuning, plants, period), plants.transitions[:, index, None]
         commands = group.actuator_gains[:, :, None] * controller[:, None, : len(INPUTS)]
@@ -344,7 +346,7 @@ def worst_growth(tuning: Tuning, plants: LinearPlants, group: LoopGroup) -> Floa
         closed[..., :_PLANT, :_PLANT] = transition[..., :_PLANT]
         closed[..., :_PLANT, :] += transition[..., _PLANT:] @ commands
         closed[..., _PLANT:, :] = controller[:, None, len(INPUTS) :]
-        roots = np.linalg.eigvals(closed[..., group.states[:, None], group.states])
+        roots = np.linalg.eigvals(closed[..., states[:, None], states])
         np.maximum.at(worst, plants.row, np.log(np.abs(roots).max(axis=(1, 2))) / period)
     return worst
 
