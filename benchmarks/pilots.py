@@ -80,7 +80,7 @@ class Client:
                     self.is_flying = self.is_flying or '"phase":"hold"' in frame.data
                     await socket.send_str(encode(self._input(heard.time_s)))
                 elif heard.type == "pong":
-                    self.clock.heard(heard.sent_s, heard.time_s, now_s)
+                    self.clock.add_ping(heard.sent_s, heard.time_s, now_s)
                     self.pongs.append((heard.sent_s, heard.time_s, now_s))
                 elif heard.type == "welcome":
                     pilot_id = heard.pilot_id or 0

@@ -40,7 +40,7 @@ def test_a_propeller_turns_at_its_rpm_and_blurs_when_fast(board):
     flown = board(pilot_of())
     idling = sum(next_frame(flown.page, "airframe.propellers[0].meshes.map(mesh => mesh.geometry.index.count)"))
     flown.stop_drawing()
-    max_rpm = flown.server.pilot.likeness.info.engines[0].max_rpm
+    max_rpm = flown.server.pilot.visual.info.engines[0].max_rpm
     turn, is_blurred, whole = flown.page.evaluate(SPIN, [60 / max_rpm])
     assert (turn, is_blurred) == (pytest.approx(0.05 * math.tau), False)
     _, is_blurred, spinner = flown.page.evaluate(SPIN, [1])
@@ -66,7 +66,7 @@ def test_reheat_burns_at_each_nozzle_and_turns_with_it_until_a_crash(board):
     for engine in pilot.simulation.engine_names:
         pilot.simulation.command(engine, 1.1)
     pilot.simulation.state.spool[:] = 1.1
-    for (start, end), engine in zip(np.array(flames_after(1)), pilot.likeness.info.engines, strict=True):
+    for (start, end), engine in zip(np.array(flames_after(1)), pilot.visual.info.engines, strict=True):
         assert start == pytest.approx(engine.position_body_m, abs=0.3 * engine.diameter_m)
         assert (end - start) / np.linalg.norm(end - start) == pytest.approx([-0.969, 0, 0.247], abs=0.01)
 
@@ -135,9 +135,9 @@ def test_a_removed_aircraft_leaves_nothing_on_the_gpu(board):
     flown = board(pilot_of("delta"))
 
     def held_after_seating(pilot):
-        flown.server.wait_until(lambda: not flown.server.room.seat(0, pilot))
+        flown.server.wait_until(lambda: not flown.server.room.set_pilot(0, pilot))
         flown.page.wait_for_function(
-            "name => hingeline.view.drawn.pilot.aircraft.name === name", arg=pilot.likeness.info.name
+            "name => hingeline.view.drawn.pilot.aircraft.name === name", arg=pilot.visual.info.name
         )
         return next_frame(flown.page, "({ ...view.renderer.info.memory })")
 

@@ -63,4 +63,4 @@ def test_after_a_preview_in_the_air_they_lead_through_a_take_off_and_a_turn_in_e
 
     drop(page, {"plane.glb": complete().builder.glb()})
     press_fly(flown)
-    assert (flown.server.pilot.likeness.info.name, hint(flown)) == ("plane", "power")
+    assert (flown.server.pilot.visual.info.name, hint(flown)) == ("plane", "power")

@@ -4,8 +4,7 @@ import numpy as np
 import pytest
 
 from hingeline.loading.load import load
-from hingeline.server.local import STEP_S
-from hingeline.server.pilot import Pilot
+from hingeline.server.pilot import STEP_S, Pilot
 from hingeline.simulation.simulation import Simulation
 from tests.support import airframes as made
 from tests.support import rigs
@@ -29,7 +28,7 @@ def test_the_overlay_lies_on_a_turned_model_in_centimetres_and_follows_its_slide
     turn = 100.0 * rigs.ORIENTATIONS[9]
     plane = made.monoplane(made.propeller((0, 0, 0), 1.9))
     hangar = view(saved(tmp_path / "made.glb", turn, plane=plane).read_bytes(), width=1000, height=500)
-    page, shown = hangar.page, hangar.server.hangar.exhibit.shown
+    page, shown = hangar.page, hangar.server.hangar.inspection.shown
 
     def on_drawing(points):
         return points @ np.linalg.inv(turn).T

@@ -89,7 +89,7 @@ def test_the_tapes_marks_stand_at_their_values(trainer):
     )
     knots_at = np.poly1d(np.polyfit(*np.transpose(heights), 1))
     assert knots_at(middle(trainer, "#airspeed")[1]) == pytest.approx(value(trainer, "Airspeed"), abs=0.5)
-    clean, _, flapped = np.array(trainer.server.pilot.likeness.info.stall_speeds_m_s) / KNOT_M_S
+    clean, _, flapped = np.array(trainer.server.pilot.visual.info.stall_speeds_m_s) / KNOT_M_S
     assert knots_at(box(trainer, "#stall-band")["top"]) == pytest.approx(clean, abs=0.5)
     assert knots_at(box(trainer, "#flap-band")["bottom"]) == pytest.approx(flapped, abs=0.5)
 
@@ -265,7 +265,7 @@ def test_a_jet_shows_mach_reheat_airbrake_and_gear(jet):
 
 def test_another_aircraft_is_on_the_map_and_has_instruments_but_no_switches(jet):
     other = pilot_of("trainer", "air")
-    jet.server.wait_until(lambda: jet.server.room.seat(1, other) or True)
+    jet.server.wait_until(lambda: jet.server.room.set_pilot(1, other) or True)
     other.simulation.reset(north=2000, east=2000, altitude=1000)
     put(jet, altitude=500)
     right, up = on_map(jet, (95, 227, 255))

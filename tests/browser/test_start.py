@@ -34,7 +34,7 @@ def wait_for_flight(page, server):
 def test_one_key_flies_and_escape_brings_the_page_back(page, server):
     assert page.get_by_role("radio", name="Trainer").is_checked()
     assert server.room.paused
-    assert server.pilot.moment().instruments.on_ground
+    assert server.pilot.sample().instruments.on_ground
     first = server.pilot, server.pilot.flight_number
 
     for key in ("Enter", "Space", "Escape"):
@@ -57,8 +57,8 @@ def test_one_key_flies_and_escape_brings_the_page_back(page, server):
     page.fill("#weather-speed_m_s", "20")
     page.click("#fly")  # before the delta has loaded
     wait_for_flight(page, server)
-    assert server.pilot.likeness.info.name == "Delta"
-    assert server.pilot.moment().instruments.altitude_m == pytest.approx(500)
+    assert server.pilot.visual.info.name == "Delta"
+    assert server.pilot.sample().instruments.altitude_m == pytest.approx(500)
     assert server.room.world.wind_ned == pytest.approx((0, -10.289, 0), abs=0.001)
     assert page.text_content("#command > code") == "hingeline fly delta --start air"
 
@@ -68,9 +68,9 @@ def test_a_model_dropped_in_flight_can_be_corrected_and_put_back(page, server):
     wait_for_flight(page, server)
     drop(page, {"R&amp;D.glb": PLANE})
     assert page.get_by_role("radio", name="R&amp;D").is_checked()
-    assert (server.pilot.likeness.info.name, server.room.paused) == ("R&amp;D", True)
+    assert (server.pilot.visual.info.name, server.room.paused) == ("R&amp;D", True)
     assert page.locator(".guess small:visible").count() == 5
-    guessed_kg = server.pilot.likeness.info.mass_kg
+    guessed_kg = server.pilot.visual.info.mass_kg
     assert float(page.input_value("#guess-mass_kg")) == pytest.approx(guessed_kg, rel=0.01)
     assert page.input_value("#guess-forward") == server.pilot.simulation.aircraft.model.frame.forward
 
@@ -79,7 +79,7 @@ def test_a_model_dropped_in_flight_can_be_corrected_and_put_back(page, server):
     settle(page)
     page.select_option("#guess-engine", "none")
     settle(page)
-    assert (server.pilot.likeness.info.mass_kg, server.pilot.likeness.info.engines) == (700, ())
+    assert (server.pilot.visual.info.mass_kg, server.pilot.visual.info.engines) == (700, ())
     assert page.text_content("#command > code").endswith("--mass 700 --engine none")
     assert page.get_by_role("radio", name="In the air").is_checked()
 
@@ -91,7 +91,7 @@ def test_a_model_dropped_in_flight_can_be_corrected_and_put_back(page, server):
     for name in ("Mass", "Engine"):
         page.get_by_role("button", name=f"Put back the guess: {name}").click()
     settle(page)
-    assert server.pilot.likeness.info.mass_kg == guessed_kg
+    assert server.pilot.visual.info.mass_kg == guessed_kg
 
 
 def test_the_guesses_leave_the_aircraft_in_sight_in_any_window(page):
@@ -110,8 +110,8 @@ def test_a_bad_file_gives_its_reason_and_the_former_aircraft_stays(page, server,
 
     drop(page, {f"{index}.png": b"" for index in range(2001)})
     assert "more than 2,000 files" in page.inner_text("#refusal")
-    assert len(server.room.catalogue.uploads.kept) == 1
-    assert server.pilot.likeness.info.name == "Trainer"
+    assert len(server.room.lobby.catalogue.uploads.kept) == 1
+    assert server.pilot.visual.info.name == "Trainer"
 
     (folder := tmp_path / "Crate").mkdir()
     saved(folder / "scene.glb", Crate=box())
@@ -143,7 +143,7 @@ def test_a_named_aircraft_flies_at_once_and_can_be_paused_and_restarted(browser)
         server.pilot.simulation.state.velocity_ned[0, 2] = 40
         server.step(0.5)
         page.locator("#crash").get_by_role("button").click()
-        server.wait_until(lambda: not server.pilot.moment().instruments.crashed)
+        server.wait_until(lambda: not server.pilot.sample().instruments.crashed)
 
         page.evaluate("Object.defineProperty(document, 'hidden', { value: true })")
         page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")

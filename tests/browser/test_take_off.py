@@ -40,7 +40,7 @@ def take_off(flown):
 def drawn_parts(flown, kind):
     """The vertices, in body axes, of each part of a kind, from left to right."""
     flown.wait_for_picture()
-    parts = [part for part in flown.server.pilot.likeness.info.model.parts if part.kind == kind]
+    parts = [part for part in flown.server.pilot.visual.info.model.parts if part.kind == kind]
     shapes = [in_body_axes(flown.page, drawn_vertices(flown.page, part.nodes)) for part in parts]
     return sorted(shapes, key=lambda shape: shape[:, 1].mean())
 

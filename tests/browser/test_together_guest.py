@@ -40,7 +40,7 @@ def test_a_guest_waits_alone_and_then_nothing_pauses(browser, server):
         assert not any(map(page.is_visible, ["#weather", "#command", "#flies-on"]))
         page.get_by_role("radio", name="In the air").click()
         wait_until_seen(page, seat.pilot.name, "sample.instruments.height_m > 50")
-        assert frame(page, "view.drawn.pose.positionNed.toArray()") == pytest.approx(seat.pilot.moment().position_ned_m)
+        assert frame(page, "view.drawn.pose.positionNed.toArray()") == pytest.approx(seat.pilot.sample().position_ned_m)
 
         page.evaluate("navigator.clipboard.writeText = async text => window.copied = text; 0")
         page.click("#invite")
@@ -77,7 +77,7 @@ def test_a_hidden_tab_keeps_its_seat_with_no_timer_and_no_frame(browser, server)
             pass
         north_m = page.evaluate(f"""({{ session }} = hingeline,
           session.poseOf(session.pilots.get({other.pilot_id}), performance.now()).positionNed.x)""")
-        assert north_m == pytest.approx(other.report.moment.position_ned_m[0], abs=25)  # half a second's flight
+        assert north_m == pytest.approx(other.report.sample.position_ned_m[0], abs=25)  # half a second's flight
 
 
 def test_a_reload_or_a_broken_line_keeps_the_aircraft_and_a_second_tab_has_its_own(browser, server):
@@ -112,7 +112,7 @@ def test_a_guest_who_closes_the_tab_and_opens_the_link_again_has_the_same_name_a
         [seat] = server.sky.seats.values()
         server.wait_until(lambda: seat.pilot.start == "air")
         fly_as(first, "Bob")
-        throttle = seat.pilot.moment().controls.throttle
+        throttle = seat.pilot.sample().controls.throttle
         first.close()
         server.wait_until(lambda: seat.client is None)
         (second := context.new_page()).goto(server.link)
@@ -127,7 +127,7 @@ def test_a_full_sky_and_a_link_that_has_expired_are_plainly_said(browser, tmp_pa
     with browser.new_page(viewport={"width": 320, "height": 200}) as page:  # refusals are logged, so it is not watched
         page.set_default_timeout(1000 * PATIENCE_S)
         page.add_init_script(NO_FRAMES)
-        with sky_server(is_stepped=False, most_pilots=1) as server:
+        with sky_server(is_stepped=False, max_pilots=1) as server:
             seat = add_guest(server, "Red 2")
             page.goto(server.link)
             page.get_by_text("The sky is full").wait_for()
@@ -163,10 +163,10 @@ def test_another_pilot_is_announced_tagged_listed_and_followed(browser, server):
         assert (name, is_blurred) == ("Red 3", True)
         assert angle != next_angle
         altitude_m = float(page.get_by_role("meter", name="Altitude").get_attribute("aria-valuenow"))
-        assert altitude_m == pytest.approx(far.report.moment.instruments.altitude_m, abs=3)
+        assert altitude_m == pytest.approx(far.report.sample.instruments.altitude_m, abs=3)
         page.keyboard.down("d")
-        server.wait_until(lambda: own.report.moment.controls.roll > 0.1)
-        assert abs(far.report.moment.controls.roll) < 0.05
+        server.wait_until(lambda: own.report.sample.controls.roll > 0.1)
+        assert abs(far.report.sample.controls.roll) < 0.05
 
         page.get_by_text("Back to your aircraft").click()
         assert page.is_hidden("#watching")

@@ -26,7 +26,7 @@ from hingeline.record.writer import RecordingWriter
 from tests.support.recordings import circling, likeness, scenery
 tape = RecordingWriter(Path(sys.argv[1]), is_live=True)
 for tick in range(27):
-    pilot = SimpleNamespace(name="", likeness=likeness(), flight_number=1, moment=lambda: circling(tick / 20))
+    pilot = SimpleNamespace(name="", visual=likeness(), flight_number=1, sample=lambda: circling(tick / 20))
     tape.add(tick / 20, scenery(), {0: pilot})
 print(flush=True)
 time.sleep(600)

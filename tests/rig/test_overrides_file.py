@@ -8,7 +8,7 @@ from hingeline.common import cache
 from hingeline.server.choice import ModelCorrections
 from hingeline.server.hangar.inspection import inspect_model
 from hingeline.server.hangar.watcher import ModelWatcher
-from hingeline.server.lobby.sources import load_source, uploaded_source
+from hingeline.server.lobby.catalogue import load_source, uploaded_source
 from hingeline.server.lobby.uploads import Upload
 from tests.support.gltf_files import zipped
 from tests.support.rigs import complete, part

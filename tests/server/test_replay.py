@@ -75,29 +75,29 @@ def test_playing_keeps_a_flights_number_until_its_restart(replay):
 
 
 def test_a_room_is_recorded_from_when_a_page_first_sees_it_move(tmp_path):
-    room = LocalSession([pilot_of(start="air")])
-    with record_session(room, tmp_path / "flight.hlrec"):
-        room.advance(3)
-        room.join(page := Page())
+    session = LocalSession(pilot_of(start="air"))
+    with record_session(session, tmp_path / "flight.hlrec"):
+        session.advance(3)
+        session.join(page := Page())
         for tick in range(63):
-            room.advance(1 / 60)
+            session.advance(1 / 60)
             if tick == 30:
-                room.receive(page, Restart())
+                session.receive(page, Restart())
     first, second = (flight.arrays["time_s"] for flight in read_recording(tmp_path / "flight.hlrec"))
     assert [first[0], first[1], second[0], second[-1]] == pytest.approx([0, 0.05, 0.5, 62 / 60], abs=1e-6)
 
 
 def test_aircraft_that_are_only_previewed_are_not_recorded(tmp_path):
-    room = LocalSession([pilot_of(start="air")])
-    with record_session(room, tmp_path / "flight.hlrec"):
-        room.join(page := Page())
+    session = LocalSession(pilot_of(start="air"))
+    with record_session(session, tmp_path / "flight.hlrec"):
+        session.join(page := Page())
         for previews in (["delta", "trainer", "jet"], ["delta"]):
-            room.receive(page, Pause(paused=False))
+            session.receive(page, Pause(paused=False))
             for _ in range(31):
-                room.advance(1 / 60)
-            room.receive(page, Pause(paused=True))
+                session.advance(1 / 60)
+            session.receive(page, Pause(paused=True))
             for name in previews:
-                room.seat(0, pilot_of(name))
+                session.set_pilot(0, pilot_of(name))
     flights = read_recording(tmp_path / "flight.hlrec")
     assert [flight.aircraft_name for flight in flights] == ["Trainer", "Jet"]
     assert min(len(flight.arrays["time_s"]) for flight in flights) >= 10

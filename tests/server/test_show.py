@@ -93,7 +93,7 @@ def test_a_racing_simulation_is_never_seen_in_mid_step(sim):
 def test_unwatched_it_is_not_sampled_and_still_pickles_from_inside_an_event_loop(sim, monkeypatch):
     async def cell():
         with hingeline.show(sim, browser=False, port=0):
-            monkeypatch.delattr(SelectedAircraft, "moment")
+            monkeypatch.delattr(SelectedAircraft, "sample")
             sim.step(240)
             return pickle.loads(pickle.dumps(sim))
 

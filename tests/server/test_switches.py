@@ -22,7 +22,7 @@ class Page:
 
     def __init__(self, pilot):
         self.pilot, self.on_the_wire = pilot, deque()
-        self.controls = structs.replace(pilot.moment().controls, **STICKS)
+        self.controls = structs.replace(pilot.sample().controls, **STICKS)
         self.fly(0.2)
 
     @property
@@ -31,7 +31,7 @@ class Page:
 
     @property
     def gauges(self):
-        return self.pilot.moment().instruments
+        return self.pilot.sample().instruments
 
     def press(self, switch, **fields):
         self.pilot.switches.engage(SetAutopilot(switch=switch, **fields))
@@ -78,7 +78,7 @@ def test_it_lets_go_with_no_jolt(page):
     page.press("airspeed", target_si=36)
     trim = page.controls.trim
     page.fly(60)
-    throttle = page.pilot.moment().controls.throttle
+    throttle = page.pilot.sample().controls.throttle
     for name in ("altitude", "heading", "airspeed"):
         page.press(name, on=False)
     for _ in range(30):
@@ -95,7 +95,7 @@ def test_a_firm_push_takes_back_its_own_axis_only(page):
     page.press("heading")
     page.fly(2, roll=0.2, throttle=0.9)
     assert abs(page.gauges.bank_rad) < 0.03
-    assert page.pilot.moment().controls.throttle == 0.9
+    assert page.pilot.sample().controls.throttle == 0.9
     page.fly(1, roll=0.5)
     assert set(page.state.targets_si) == {"altitude"}
     assert page.gauges.bank_rad > 0.1
@@ -125,7 +125,7 @@ def test_it_takes_off_lands_and_leaves_the_aircraft_ready_to_go_again(name):
     page.fly(1)
     assert list(dict.fromkeys(phases)) == ["pattern", "final", "flare", "rollout"]
     assert page.gauges.on_ground and not page.gauges.crashed
-    assert abs(page.pilot.moment().position_ned_m[1]) < 5
+    assert abs(page.pilot.sample().position_ned_m[1]) < 5
     assert (page.state.phase, page.state.held) == ("off", ())
     assert (page.controls.trim, page.controls.throttle) == (parked.trim, 0)
 

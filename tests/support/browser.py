@@ -66,7 +66,7 @@ class FlownPage:
 
     @property
     def state(self):
-        return self.server.pilot.moment()
+        return self.server.pilot.sample()
 
     def fly(self, seconds, *keys):
         """Hold `keys` for this long. The page answers each tick before the next."""

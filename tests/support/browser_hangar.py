@@ -47,7 +47,7 @@ class HangarPage:
 
     @property
     def rig(self):
-        return self.server.hangar.exhibit.rig
+        return self.server.hangar.inspection.rig
 
     def slide(self, label, value, seconds=10):
         """Move a slider, and then let this long pass."""
@@ -67,7 +67,7 @@ class HangarPage:
               const { inspected, isDrawn } = window.hingeline?.view ?? {};
               return inspected?.info.model.url === url && inspected.values.join() === values.join() && isDrawn;
             }""",
-            arg=[hangar.exhibit.shown.model.url, list(hangar.pose.values_si)],
+            arg=[hangar.inspection.shown.model.url, list(hangar.pose.values_si)],
         )
 
     def corners(self, *nodes):

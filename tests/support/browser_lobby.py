@@ -6,9 +6,8 @@ from functools import partial
 
 from hingeline.estimate.options import ModelOptions
 from hingeline.loading.load import load
-from hingeline.server.lobby.lobby import open_local_session
-from hingeline.server.lobby.sources import AircraftSource
-from hingeline.server.lobby.uploads import upload_route
+from hingeline.server.lobby.catalogue import AircraftSource
+from hingeline.server.local import open_local_session
 from hingeline.server.serve import serve_session
 from hingeline.simulation.world import World
 from tests.support.browser_server import SteppedServer
@@ -25,7 +24,7 @@ _DROP = """files => {
 class LobbyServer(SteppedServer):
     def __init__(self, room, port):
         self.room = room
-        super().__init__(partial(serve_session, room, routes=[upload_route(room.catalogue.uploads)]), port)
+        super().__init__(partial(serve_session, room), port)
 
     @property
     def pilot(self):

@@ -1,6 +1,5 @@
 from hingeline.loading.load import load
-from hingeline.server.local import STEP_S
-from hingeline.server.pilot import Pilot
+from hingeline.server.pilot import STEP_S, Pilot
 from hingeline.simulation.landscape import landscape
 from hingeline.simulation.simulation import Simulation
 from hingeline.simulation.world import World

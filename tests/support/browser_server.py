@@ -62,7 +62,7 @@ class SteppedServer:
 class RoomServer(SteppedServer):
     def __init__(self, pilot, port):
         self.pilot = pilot
-        self.room = LocalSession([pilot])
+        self.room = LocalSession(pilot)
         super().__init__(partial(serve_session, self.room), port)
 
 

@@ -92,7 +92,7 @@ def add_guest(server, name, choice: AircraftChoice | None = None):
     """A guest with no page, who touches nothing. Gives its seat."""
     client, sky = _Deaf(), server.sky
     server.wait_until(lambda: sky.join(client, Join(version=VERSION, name=name)) or True)
-    seat = sky.seats[sky.clients[client]]
+    seat = next(seat for seat in sky.seats.values() if seat.client is client)
     if choice:
         before = seat.pilot
         server.wait_until(lambda: sky.receive(client, ChooseAircraft(number=1, choice=choice)) or True)

@@ -12,7 +12,6 @@ from msgspec import structs
 from hingeline.multiplayer.host.session import TICK_S
 from hingeline.multiplayer.packing import StateReport, pack_frame, pack_report, unpack_frame
 from hingeline.server.access import AccessPolicy, new_token
-from hingeline.server.lobby.uploads import upload_route
 from hingeline.server.protocol import VERSION
 from hingeline.server.serve import serve_session
 from tests.support.browser_server import PATIENCE_S, SteppedServer
@@ -27,9 +26,7 @@ def shared_server(public=None, **options):
     """With the limits of `hingeline serve`, on the test's clock."""
     with closing(sky := bare_sky(**options)):
         access = AccessPolicy(new_token(), public=public, is_shared=True)
-        server = SteppedServer(
-            partial(serve_session, sky, routes=[upload_route(sky.catalogue.uploads)], access=access), 0
-        )
+        server = SteppedServer(partial(serve_session, sky, access=access), 0)
         server.sky = sky
         try:
             yield server
@@ -79,7 +76,7 @@ class Company:
         await asyncio.to_thread(self.server.step, TICK_S)
         time_s = sky.now_s()
         moment = structs.replace(
-            pattern().pilot.moment(), position_ned_m=(_SPEED_M_S * time_s, 0, -500), velocity_ned_m_s=(_SPEED_M_S, 0, 0)
+            pattern().pilot.sample(), position_ned_m=(_SPEED_M_S * time_s, 0, -500), velocity_ned_m_s=(_SPEED_M_S, 0, 0)
         )
         seat = sky.seats[self._owner_id]
         await self._owner.send_bytes(pack_frame([pack_report(StateReport(self._owner_id, 1, time_s, moment))]))
@@ -95,7 +92,7 @@ async def _seen(socket, pilot_id, time_s):
     async for frame in socket:
         for report in unpack_frame(frame.data) if frame.type == aiohttp.WSMsgType.BINARY else ():
             if report.pilot_id == pilot_id and report.time_s >= time_s:
-                return report.moment.position_ned_m
+                return report.sample.position_ned_m
     raise AssertionError("An innocent pilot was disconnected.")
 
 

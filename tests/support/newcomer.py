@@ -13,17 +13,17 @@ class Newcomer:
     def __init__(self, pilot, advance=None):
         """`advance` is that of a room which steps the pilot."""
         self._advance = advance or (lambda seconds: pilot.step(round(seconds / pilot.simulation.dt)))
-        self.pilot, self.controls = pilot, pilot.moment().controls
+        self.pilot, self.controls = pilot, pilot.sample().controls
         self.sank_back = False
 
     def tick(self, **controls):
         """As a page does it: the levers that are held follow the server's."""
-        pilot, found = self.pilot, self.pilot.moment().controls
+        pilot, found = self.pilot, self.pilot.sample().controls
         followed = {name: getattr(found, name) for name in pilot.switches.held - {"pitch", "roll", "yaw"}}
         self.controls = structs.replace(self.controls, **controls | followed)
         pilot.take_input(ControlInput(flight_number=pilot.flight_number, seen_time_s=0, controls=self.controls))
         self._advance(TICK_S)
-        return pilot.moment().instruments
+        return pilot.sample().instruments
 
     def fly(self, seconds, **controls):
         return [self.tick(**controls) for _ in range(round(seconds / TICK_S))]

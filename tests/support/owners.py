@@ -9,18 +9,18 @@ from hingeline.loading.load import load
 from hingeline.multiplayer.client.http import checked_link
 from hingeline.multiplayer.client.session import open_joined_session
 from hingeline.server.choice import AircraftChoice
-from hingeline.server.lobby.sources import AircraftSource
+from hingeline.server.lobby.catalogue import AircraftSource
 from tests.support.browser_server import PATIENCE_S
 from tests.support.lobbies import Listener
 
 
 @pytest.fixture(autouse=True)
 def private_tickets(tmp_path, monkeypatch):
-    monkeypatch.setattr("hingeline.multiplayer.client.storage.folder", lambda: tmp_path / "tickets")
+    monkeypatch.setattr("hingeline.multiplayer.client.storage.state_folder", lambda: tmp_path / "state")
 
 
 def fly_until(condition, *flyers):
-    """Each is a joined pilot or a cockpit. Gives what `condition` gave."""
+    """Each is a joined pilot or a session. Gives what `condition` gave."""
     deadline = time.monotonic() + PATIENCE_S
     while not (found := condition()):
         assert time.monotonic() < deadline
@@ -44,9 +44,9 @@ class Page(Listener):
 @contextmanager
 def cockpit_with_page(link, name="Ada", opens_menu=False, start="air"):
     choice, source = AircraftChoice(source="trainer", start=start), AircraftSource("trainer", "trainer")
-    with closing(open_joined_session(checked_link(link), name, source, load("trainer"), choice, opens_menu)) as cockpit:
-        cockpit.join(page := Page())
-        yield cockpit, page
+    with closing(open_joined_session(checked_link(link), name, source, load("trainer"), choice, opens_menu)) as session:
+        session.join(page := Page())
+        yield session, page
 
 
 def seat_of(server, name):

@@ -7,7 +7,6 @@ from functools import cache
 
 from hingeline.multiplayer.host.session import TICK_S, MultiplayerSession, load_builtin, multiplayer_clock
 from hingeline.server.choice import AircraftChoice, WindSetting
-from hingeline.server.lobby.uploads import upload_route
 from hingeline.server.serve import serve_session
 from hingeline.simulation.landscape import landscape
 from hingeline.simulation.world import World
@@ -18,7 +17,7 @@ CALM = WindSetting()
 
 @cache
 def _world(wind, has_hills):
-    wind.blow_in(world := World(terrain=landscape() if has_hills else None))
+    wind.apply_to(world := World(terrain=landscape() if has_hills else None))
     return world
 
 
@@ -38,7 +37,7 @@ def bare_sky(wind=CALM, has_hills=False, **options):
 
 
 class SkyServer(SteppedServer):
-    """`link` is what a client joins, and `sky` the stage. On the wall's clock, do not `step` it."""
+    """`link` is what a client joins, and `sky` the session. On the wall's clock, do not `step` it."""
 
     def __init__(self, sky, is_stepped, port):
         self.sky, self._is_stepped = sky, is_stepped
@@ -50,10 +49,7 @@ class SkyServer(SteppedServer):
             self.step(TICK_S)
 
     async def _serve_sky(self, listener, stepped, announce):
-        routes = [upload_route(self.sky.catalogue.uploads)]
-        await serve_session(
-            self.sky, listener, stepped if self._is_stepped else self._until_stopped(), announce, routes
-        )
+        await serve_session(self.sky, listener, stepped if self._is_stepped else self._until_stopped(), announce)
 
     async def _until_stopped(self):
         async for elapsed_s in multiplayer_clock():

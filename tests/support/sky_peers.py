@@ -28,7 +28,7 @@ class Peer(Listener):
         self.sky.receive(self, request)
 
     def choose(self, name, start=None):
-        self.sky.remember(made := pattern(name, start=start))
+        self.sky.cache_aircraft(made := pattern(name, start=start))
         self.say(ChooseAircraft(number=1, choice=made.choice))
 
     def last(self, kind):

@@ -102,7 +102,7 @@ def test_the_same_pings_give_the_same_clock(run):
     for sent_s, (up_s, down_s) in enumerate(legs.tolist()):
         slip_s = 0.1 * (sent_s > 30) - 3 * (sent_s > 60)
         pings.append((sent_s, sent_s + up_s + 5000 + slip_s, sent_s + up_s + down_s))
-        clock.heard(*pings[-1])
+        clock.add_ping(*pings[-1])
         wanted.append((clock.time_s(pings[-1][2] + 0.05), clock.ping_s))
     read = """(pings, clock = new ServerClock()) =>
       pings.map(ping => (clock.update(...ping), [clock.timeS(ping[2] + 0.05), clock.pingS]))"""

@@ -15,8 +15,9 @@ from hingeline.common.errors import HingelineError
 from hingeline.common.text import say
 
 if TYPE_CHECKING:
+    from hingeline.multiplayer.client.session import JoinedSession
     from hingeline.server.choice import StartPlace
-    from hingeline.server.lobby.lobby import Lobby
+    from hingeline.server.local import LocalSession
 
 _AIRCRAFT_HELP = "A built-in name, a .toml description or a glTF model. With none, choose on the page."
 _JOIN_HELP = "Fly in the sky that 'hingeline serve' shares. The aircraft's files go to that server."
@@ -44,7 +45,7 @@ def fly(
     if name is not None and join is None:
         raise HingelineError("--name is for a shared sky. Give --join LINK too, or leave --name out.")
 
-    def prepare() -> "Lobby":
+    def prepare() -> "LocalSession | JoinedSession":
         from hingeline.multiplayer.client.http import check_reachable, checked_link, checked_name
 
         link, pilot_name = None if join is None else checked_link(join), checked_name(name or "")
@@ -55,8 +56,9 @@ def fly(
         from hingeline.estimate.options import checked_options
         from hingeline.multiplayer.client.session import open_joined_session
         from hingeline.record.file_claim import check_recording_path
-        from hingeline.server.lobby.lobby import choice_for, open_local_session
-        from hingeline.server.lobby.sources import AircraftSource
+        from hingeline.server.lobby.catalogue import AircraftSource
+        from hingeline.server.lobby.preparation import choice_for
+        from hingeline.server.local import open_local_session
         from hingeline.simulation.landscape import landscape
         from hingeline.simulation.world import World
 
@@ -77,18 +79,16 @@ def fly(
         import asyncio
 
         from hingeline.record.file_claim import clear_other_file
-        from hingeline.server.lobby.uploads import upload_route
         from hingeline.server.serve import record_session, serve_session
         from hingeline.server.session import wall_clock
         from hingeline.server.site import listen
 
-        with listen(port) as listener, closing(lobby := run_interruptibly(prepare)), signals_as_interrupt():
+        with listen(port) as listener, closing(session := run_interruptibly(prepare)), signals_as_interrupt():
             invite = partial(announce, invitation="Fly at that link.", no_browser=no_browser)
-            routes = [upload_route(lobby.catalogue.uploads)]
             if record and force:
                 clear_other_file(record)
-            with record_session(lobby, record) if record else nullcontext():
-                asyncio.run(serve_session(lobby, listener, wall_clock(), invite, routes))
+            with record_session(session, record) if record else nullcontext():
+                asyncio.run(serve_session(session, listener, wall_clock(), invite))
     except KeyboardInterrupt:
         print("Stopped.", file=sys.stderr, flush=True)
         exit_if_threads_are_working()

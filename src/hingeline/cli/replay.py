@@ -56,11 +56,11 @@ def _serve(recording: "Recording", origin: "GeodeticOrigin", port: int | None, n
     from hingeline.server.site import listen
 
     try:
-        stage = ReplaySession(recording)
+        session = ReplaySession(recording)
         with listen(port) as listener, signals_as_interrupt():
             invite = partial(
                 announce, invitation=f"{recording.note} Watch at that link.".strip(), no_browser=no_browser
             )
-            asyncio.run(serve_session(stage, listener, wall_clock(), invite, [export_route(recording, origin)]))
+            asyncio.run(serve_session(session, listener, wall_clock(), invite, [export_route(recording, origin)]))
     except KeyboardInterrupt:
         print("Stopped.", file=sys.stderr)

@@ -57,21 +57,19 @@ def serve(
 
         from hingeline.multiplayer.host.session import multiplayer_clock
         from hingeline.record.file_claim import clear_other_file
-        from hingeline.server.lobby.uploads import upload_route
         from hingeline.server.serve import record_session, serve_session
         from hingeline.server.site import listen
 
-        with listen(port, host) as listener, closing(sky := run_interruptibly(prepare)), signals_as_interrupt():
+        with listen(port, host) as listener, closing(session := run_interruptibly(prepare)), signals_as_interrupt():
             warn_of_plain_http(access)
             gc.freeze()  # a search of the compiler's objects would hold up a tick
             sys.setswitchinterval(_SWITCH_INTERVAL_S)
             invitation = "Whoever has that link can fly here: in a browser, or with 'hingeline fly --join LINK'."
             invite = partial(announce, invitation=invitation, no_browser=True)
-            routes = [upload_route(sky.catalogue.uploads)]
             if record and force:
                 clear_other_file(record)
-            with record_session(sky, record) if record else nullcontext():
-                asyncio.run(serve_session(sky, listener, multiplayer_clock(), invite, routes, access))
+            with record_session(session, record) if record else nullcontext():
+                asyncio.run(serve_session(session, listener, multiplayer_clock(), invite, access=access))
     except KeyboardInterrupt:
         print("Stopped.", file=sys.stderr, flush=True)
         exit_if_threads_are_working()

@@ -19,9 +19,6 @@ import platformdirs
 
 from hingeline.common.errors import HingelineError, UserMessage
 
-if sys.platform != "win32":
-    import fcntl
-
 _TEMPORARY_NAME = re.compile(r"\.[0-9a-f]{32}\.part")
 _JUST_CREATED_S = 60.0
 _MAX_DIGESTS = 10_000
@@ -125,15 +122,19 @@ def create_like(path: Path, replaced: Path) -> BinaryIO:
 
 def lock(stream: BinaryIO) -> None:
     """Wait for an exclusive lock, which ends with the stream or the process. Windows protects any open file."""
+    from filelock import lock_descriptor  # here, since it imports asyncio, which would slow every command's start
+
     if sys.platform != "win32":
         with suppress(OSError):  # some network file systems have no locks
-            fcntl.flock(stream, fcntl.LOCK_EX)
+            lock_descriptor(stream.fileno())
 
 
 def unlock(stream: BinaryIO) -> None:
+    from filelock import unlock_descriptor
+
     if sys.platform != "win32":
         with suppress(OSError):
-            fcntl.flock(stream, fcntl.LOCK_UN)
+            unlock_descriptor(stream.fileno())
 
 
 def rename_open(stream: BinaryIO, path: Path, new_path: Path) -> None:
@@ -145,14 +146,17 @@ def rename_open(stream: BinaryIO, path: Path, new_path: Path) -> None:
 
 def remove_if_abandoned(path: Path) -> bool:
     """Remove a file whose writer, which locked it before writing to it, has ended."""
+    from filelock import lock_descriptor
+
     with suppress(OSError):
         status = path.lstat()
         may_be_starting = not status.st_size or sys.platform == "win32"
         if not stat.S_ISREG(status.st_mode) or (may_be_starting and time.time() - status.st_mtime < _JUST_CREATED_S):
             return False
         if sys.platform != "win32":
-            with path.open("rb") as stream:
-                fcntl.flock(stream, fcntl.LOCK_SH | fcntl.LOCK_NB)
+            with path.open("r+b") as stream:
+                if not lock_descriptor(stream.fileno(), blocking=False):
+                    return False
         path.unlink()
         return True
     return False

@@ -1,1 +1,1 @@
-"""Flying together: the host of a shared sky, the client that joins it, and what passes between them."""
+"""Multiplayer: the server of `hingeline serve`, the client that joins it, and the state reports between them."""

@@ -1,4 +1,4 @@
-"""Where an aircraft is now, from where it was."""
+"""Dead reckoning from a remote aircraft's last report, and restoring a simulation from a reported state."""
 
 import math
 from dataclasses import dataclass
@@ -17,10 +17,12 @@ from hingeline.simulation.core import core_of
 from hingeline.simulation.frames import to_ned
 
 MAX_EXTRAPOLATION_S = 2.0
-"""After so long a silence, an aircraft stops where it is thought to be."""
+"""After this long without a report, an aircraft stops where it was reckoned to be."""
 _SUBSTEPS = 4
 _ROLL_FADE_S = 0.4
 _GRAVITY_NED = Vec3(0.0, 0.0, STANDARD_GRAVITY)
+
+_CARRIED_LEVERS = ("flaps", "airbrake", "gear", "brake", "trim")
 
 
 class ReckonedMotion(NamedTuple):
@@ -29,17 +31,17 @@ class ReckonedMotion(NamedTuple):
     attitude: Quat
 
 
-def dead_reckon(moment: AircraftSample, ahead_s: float) -> ReckonedMotion:
-    """The force stays fixed to the airframe as it turns, which is exact for a steady turn."""
-    position, velocity = Vec3(*moment.position_ned_m), Vec3(*moment.velocity_ned_m_s)
-    attitude, rates = quat_normalise(Quat(*moment.attitude_wxyz)), Vec3(*moment.rates_body_rad_s)
+def dead_reckon(sample: AircraftSample, ahead_s: float) -> ReckonedMotion:
+    """The specific force is held constant in body axes, which is exact for a steady turn."""
+    position, velocity = Vec3(*sample.position_ned_m), Vec3(*sample.velocity_ned_m_s)
+    attitude, rates = quat_normalise(Quat(*sample.attitude_wxyz)), Vec3(*sample.rates_body_rad_s)
     ned_from_body, dt = (
         dcm_from_quat(attitude),
         min(max(ahead_s, -MAX_EXTRAPOLATION_S), MAX_EXTRAPOLATION_S) / _SUBSTEPS,
     )
-    rolling = moment.instruments.on_ground
-    force_body = mat_t_vec(ned_from_body, Vec3(*moment.acceleration_ned_m_s2) - _GRAVITY_NED)
-    # A turn about the vertical lasts, and so does a pull. A roll is soon stopped.
+    rolling = sample.instruments.on_ground
+    force_body = mat_t_vec(ned_from_body, Vec3(*sample.acceleration_ned_m_s2) - _GRAVITY_NED)
+    # The turn rate about the vertical and the pitch rate persist. Other roll and yaw rates decay.
     turn = ned_from_body.z * mat_vec(ned_from_body, rates).z
     rest = (rates - turn) * (not rolling)
     for step in range(_SUBSTEPS):
@@ -54,55 +56,54 @@ def dead_reckon(moment: AircraftSample, ahead_s: float) -> ReckonedMotion:
 
 @dataclass
 class RemoteAircraft:
-    """As a recording takes it."""
+    """An aircraft that is known by its last report, as it is recorded at `time_s`."""
 
     name: str
-    likeness: AircraftVisual
+    visual: AircraftVisual
     flight_number: int
     report: StateReport
     time_s: float
 
-    def moment(self) -> AircraftSample:
-        return extrapolate_sample(self.report.moment, self.time_s - self.report.time_s)
+    def sample(self) -> AircraftSample:
+        return extrapolate_sample(self.report.sample, self.time_s - self.report.time_s)
 
 
-def extrapolate_sample(moment: AircraftSample, ahead_s: float) -> AircraftSample:
-    if not ahead_s or moment.instruments.crashed:
-        return moment
-    position, velocity, attitude = (tuple(map(float, each)) for each in dead_reckon(moment, ahead_s))
-    return structs.replace(moment, position_ned_m=position, velocity_ned_m_s=velocity, attitude_wxyz=attitude)
+def extrapolate_sample(sample: AircraftSample, ahead_s: float) -> AircraftSample:
+    if not ahead_s or sample.instruments.crashed:
+        return sample
+    position, velocity, attitude = (tuple(map(float, each)) for each in dead_reckon(sample, ahead_s))
+    return structs.replace(sample, position_ned_m=position, velocity_ned_m_s=velocity, attitude_wxyz=attitude)
 
 
 if TYPE_CHECKING:
     from hingeline.simulation.simulation import Simulation
 
-_CARRIED_LEVERS = ("flaps", "airbrake", "gear", "brake", "trim")
 
-
-def restore_motion(sim: "Simulation", moment: AircraftSample) -> None:
-    """The controls, and all that follows them, stay as they are."""
-    state, gauges = sim.state, moment.instruments
-    state.position_ned[0], state.velocity_ned[0] = moment.position_ned_m, moment.velocity_ned_m_s
-    state.attitude[0] = np.divide(moment.attitude_wxyz, np.linalg.norm(moment.attitude_wxyz))
-    state.rates_body[0] = moment.rates_body_rad_s
+def restore_motion(sim: "Simulation", sample: AircraftSample) -> None:
+    """Set a one-aircraft simulation's rigid-body state. Its controls, engines and parts stay as they are."""
+    state, instruments = sim.state, sample.instruments
+    state.position_ned[0], state.velocity_ned[0] = sample.position_ned_m, sample.velocity_ned_m_s
+    state.attitude[0] = np.divide(sample.attitude_wxyz, np.linalg.norm(sample.attitude_wxyz))
+    state.rates_body[0] = sample.rates_body_rad_s
     shift_body = sim.external.centre_of_mass_shift_body
     state.position_ned[:] += to_ned(state.attitude, shift_body)
     state.velocity_ned[:] += to_ned(state.attitude, np.cross(state.rates_body, shift_body))
-    state.on_ground[0], state.touchdown_sink[0] = gauges.on_ground, gauges.touchdown_sink_m_s
-    state.crashed[0], state.crash_cause[0] = gauges.crashed, gauges.crash_cause
+    state.on_ground[0], state.touchdown_sink[0] = instruments.on_ground, instruments.touchdown_sink_m_s
+    state.crashed[0], state.crash_cause[0] = instruments.crashed, instruments.crash_cause
     core_of(sim).find_forces()
 
 
-def restore_sample(sim: "Simulation", moment: AircraftSample) -> None:
-    state, controls, gauges = sim.state, sim.controls, moment.instruments
+def restore_sample(sim: "Simulation", sample: AircraftSample) -> None:
+    """Set a one-aircraft simulation's whole state, as far as a sample holds it."""
+    state, controls, instruments = sim.state, sim.controls, sample.instruments
     for name in _CARRIED_LEVERS:
-        getattr(controls, name)[0] = getattr(moment.controls, name)
-    controls.roll_trim[0] = controls.yaw_trim[0] = 0.0  # they hold off the swing of an engine under power
+        getattr(controls, name)[0] = getattr(sample.controls, name)
+    controls.roll_trim[0] = controls.yaw_trim[0] = 0.0  # they were set for an engine under power
     for name in ("pitch", "roll", "yaw"):
-        getattr(controls, name)[0] = getattr(state, f"stick_{name}")[0] = getattr(moment.controls, name)
-    controls.throttle[0] = state.throttle[0] = min(moment.controls.throttle, sim.max_throttle)
-    state.gear_extension[0], state.airbrake_extension[0] = gauges.gear_extension, moment.controls.airbrake
-    state.spool[0] = np.minimum(gauges.spools, sim.max_throttle)
-    state.rpm[0] = np.multiply(gauges.rpm_shares, [engine.max_rpm for engine in core_of(sim).airframe.engines])
-    state.part_values[0] = moment.part_values_si
-    restore_motion(sim, moment)
+        getattr(controls, name)[0] = getattr(state, f"stick_{name}")[0] = getattr(sample.controls, name)
+    controls.throttle[0] = state.throttle[0] = min(sample.controls.throttle, sim.max_throttle)
+    state.gear_extension[0], state.airbrake_extension[0] = instruments.gear_extension, sample.controls.airbrake
+    state.spool[0] = np.minimum(instruments.spools, sim.max_throttle)
+    state.rpm[0] = np.multiply(instruments.rpm_shares, [engine.max_rpm for engine in core_of(sim).airframe.engines])
+    state.part_values[0] = sample.part_values_si
+    restore_motion(sim, sample)

@@ -1,6 +1,7 @@
-"""Aircraft as bytes: about 120 each, where JSON takes 1,200.
+"""The binary format of state reports: about 120 bytes an aircraft, where JSON takes 1,200.
 
-A frame is the format's version, in one byte, and then records. All numbers are little-endian.
+A frame is the format's version in one byte, and then one record for each aircraft. docs/protocol.md has the layout,
+and web/src/replication/ the browser's reader.
 """
 
 import math
@@ -14,7 +15,7 @@ FORMAT = 1
 MAX_ENGINES, MAX_PARTS = 255, 1000
 
 _RANGES = {"b": 127, "h": 32767, "i": 2**31 - 1, "e": 65504.0}
-# Each is a field, its struct code and the counts in its unit. A half float (`e`) is taken as it is.
+# Each is a field, its struct code and the counts per SI unit. A half float (`e`) is taken as it is.
 _MOTION = (
     ("position_ned_m", "iii", 256),
     ("velocity_ned_m_s", "hhh", 32),
@@ -24,34 +25,36 @@ _MOTION = (
     ("wind_ned_m_s", "eee", 1),
 )
 _CONTROLS = ("pitch", "roll", "yaw", "throttle", "flaps", "airbrake", "gear", "brake", "trim")
-_GAUGES = (
+_INSTRUMENTS = (
     "indicated_airspeed_m_s", "airspeed_m_s", "mach", "height_m", "heading_rad", "pitch_rad", "bank_rad",
     "alpha_rad", "beta_rad", "load_factor", "side_load_factor", "gear_extension", "touchdown_sink_m_s",
 )  # fmt: skip
 _FLAGS = ("stall_warning", "stalled", "on_ground", "crashed")  # the crash's cause takes the byte's upper half
 _CONTROL_COUNTS = 100
 _HEAD = struct.Struct("<HHdBHB")  # pilot, flight number, time, engines, parts, flags
-_BODY = struct.Struct("<" + "".join(codes for _, codes, _ in _MOTION) + "b" * len(_CONTROLS) + "e" * len(_GAUGES))
+_BODY = struct.Struct("<" + "".join(codes for _, codes, _ in _MOTION) + "b" * len(_CONTROLS) + "e" * len(_INSTRUMENTS))
 
 
 class StateReport(NamedTuple):
-    """Where an aircraft was at a time of the server's clock."""
+    """An aircraft's state at a time of the server's clock."""
 
     pilot_id: int
     flight_number: int
     time_s: float
-    moment: AircraftSample
+    sample: AircraftSample
 
 
 def pack_report(report: StateReport) -> bytes:
-    """A value beyond its field's range is cut to it."""
-    moment, gauges = report.moment, report.moment.instruments
-    flags = sum(getattr(gauges, name) << bit for bit, name in enumerate(_FLAGS)) | gauges.crash_cause << len(_FLAGS)
-    motion = [_fitted(x * counts, codes[0]) for name, codes, counts in _MOTION for x in getattr(moment, name)]
-    controls = [_fitted(getattr(moment.controls, name) * _CONTROL_COUNTS, "b") for name in _CONTROLS]
-    readings = [_fitted(getattr(gauges, name), "e") for name in _GAUGES]
-    lists = [_fitted(x, "e") for x in (*gauges.rpm_shares, *gauges.spools, *moment.part_values_si)]
-    sizes = len(gauges.spools), len(moment.part_values_si)
+    """A value beyond its field's range is clipped."""
+    sample, instruments = report.sample, report.sample.instruments
+    flags = sum(getattr(instruments, name) << bit for bit, name in enumerate(_FLAGS)) | instruments.crash_cause << len(
+        _FLAGS
+    )
+    motion = [_quantise(x * counts, codes[0]) for name, codes, counts in _MOTION for x in getattr(sample, name)]
+    controls = [_quantise(getattr(sample.controls, name) * _CONTROL_COUNTS, "b") for name in _CONTROLS]
+    readings = [_quantise(getattr(instruments, name), "e") for name in _INSTRUMENTS]
+    lists = [_quantise(x, "e") for x in (*instruments.rpm_shares, *instruments.spools, *sample.part_values_si)]
+    sizes = len(instruments.spools), len(sample.part_values_si)
     return (
         _HEAD.pack(report.pilot_id, report.flight_number % 2**16, report.time_s, *sizes, flags)
         + _BODY.pack(*motion, *controls, *readings)
@@ -78,21 +81,21 @@ def unpack_frame(frame: bytes) -> Iterator[StateReport]:
         start += 2 * len(lists)
         if not math.isfinite(time_s + sum(body) + sum(lists)):
             raise ValueError("a number is not finite")
-        yield StateReport(pilot_id, flight_number, time_s, _moment(iter(body), lists, engines, flags))
+        yield StateReport(pilot_id, flight_number, time_s, _unpack_sample(iter(body), lists, engines, flags))
 
 
-def _fitted(value: float, code: str) -> float:
-    most = _RANGES[code]
-    within = value if -most <= value <= most else math.copysign(most, value)
-    return within if code == "e" else round(within)
+def _quantise(value: float, code: str) -> float:
+    largest = _RANGES[code]
+    clipped = value if -largest <= value <= largest else math.copysign(largest, value)
+    return clipped if code == "e" else round(clipped)
 
 
-def _moment(body: Iterator[float], lists: tuple[float, ...], engines: int, flags: int) -> AircraftSample:
+def _unpack_sample(body: Iterator[float], lists: tuple[float, ...], engines: int, flags: int) -> AircraftSample:
     motion: dict[str, Any] = {name: tuple(next(body) / counts for _ in codes) for name, codes, counts in _MOTION}
     controls = ControlSample(**{name: next(body) / _CONTROL_COUNTS for name in _CONTROLS})
-    readings: dict[str, Any] = {name: next(body) for name in _GAUGES}
+    readings: dict[str, Any] = {name: next(body) for name in _INSTRUMENTS}
     readings |= {name: bool(flags >> bit & 1) for bit, name in enumerate(_FLAGS)}
-    gauges = InstrumentSample(
+    instruments = InstrumentSample(
         altitude_m=0.0 - motion["position_ned_m"][2],
         climb_m_s=0.0 - motion["velocity_ned_m_s"][2],
         rpm_shares=lists[:engines],
@@ -100,4 +103,4 @@ def _moment(body: Iterator[float], lists: tuple[float, ...], engines: int, flags
         crash_cause=flags >> len(_FLAGS),
         **readings,
     )
-    return AircraftSample(**motion, part_values_si=lists[2 * engines :], controls=controls, instruments=gauges)
+    return AircraftSample(**motion, part_values_si=lists[2 * engines :], controls=controls, instruments=instruments)

@@ -163,10 +163,10 @@ _MOST_WAITING = 100
 
 class RecordedPilot(Protocol):
     name: str
-    likeness: AircraftVisual
+    visual: AircraftVisual
     flight_number: int
 
-    def moment(self) -> AircraftSample: ...
+    def sample(self) -> AircraftSample: ...
 
 
 def _write_all(stream: BinaryIO, content: bytes) -> None:
@@ -204,7 +204,7 @@ class RecordingWriter:
         if self.failure:
             return
         samples = {
-            key: PilotSample(one.name, one.likeness, one.flight_number, one.moment()) for key, one in pilots.items()
+            key: PilotSample(one.name, one.visual, one.flight_number, one.sample()) for key, one in pilots.items()
         }
         try:
             self._waiting.put((time_s, scenery, samples), block=not self._is_live)

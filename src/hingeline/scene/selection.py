@@ -27,10 +27,10 @@ class SelectedAircraft:
     sim: Simulation
     index: int
     name: str
-    likeness: AircraftVisual
+    visual: AircraftVisual
     flight_number: int = 1
 
-    def moment(self) -> AircraftSample:
+    def sample(self) -> AircraftSample:
         return sample_aircraft(self.sim, self.index)
 
 
@@ -44,8 +44,8 @@ class Selection:
             raise HingelineError(f"Choose aircraft by indices below {sim.count}, each once, or by a mask.") from None
         if not 1 <= len(which) <= MOST_AIRCRAFT:
             raise HingelineError(f"Choose from 1 to {MOST_AIRCRAFT} aircraft, not {len(which):,}.")
-        likeness = aircraft_visual(sim)
-        self.members = {k: SelectedAircraft(sim, k, f"#{k}" if sim.count > 1 else "", likeness) for k in which.tolist()}
+        visual = aircraft_visual(sim)
+        self.members = {k: SelectedAircraft(sim, k, f"#{k}" if sim.count > 1 else "", visual) for k in which.tolist()}
         self._indices, self._world = which, sim.world
         self._scenery = world_visual(sim.world)
         self._terrain, self._checksum, self._next_check_s = sim.world.terrain, _checksum(sim.world.terrain), 0.0

@@ -1,1 +1,1 @@
-"""The server, its protocol and the viewer's files."""
+"""The HTTP and WebSocket server behind `fly`, `replay`, `view` and `show`, and the viewer's files."""

@@ -1,4 +1,4 @@
-"""Who is answered: whoever has the link's token, and asks by the server's own name from the server's own page."""
+"""Access control: a request needs the link's token, the server's own Host, and no Origin but its own page's."""
 
 import hmac
 import ipaddress
@@ -13,9 +13,16 @@ import platformdirs
 
 from hingeline.common.errors import HingelineError, UserMessage
 
-SHORTEST_TOKEN = 16
+MIN_TOKEN_LENGTH = 16
 
-_TOKEN = re.compile(rf"[A-Za-z0-9_-]{{{SHORTEST_TOKEN},128}}")
+_TOKEN = re.compile(rf"[A-Za-z0-9_-]{{{MIN_TOKEN_LENGTH},128}}")
+
+LOOPBACK = "127.0.0.1"
+_AUTHORITY = r"(?P<name>[a-z0-9._-]+|\[[0-9a-f:.]+\])(?::(?P<port>[0-9]{1,5}))?"
+_HOST = re.compile(_AUTHORITY, re.IGNORECASE | re.ASCII)
+_URL = re.compile(rf"(?P<scheme>https?)://{_AUTHORITY}(?P<path>(/[\w~-][\w.~-]*)*)/?", re.IGNORECASE | re.ASCII)
+_DOCUMENTATION_ADDRESSES = {4: "192.0.2.1", 6: "2001:db8::1"}  # RFC 5737 and RFC 3849
+_DEFAULT_PORTS = {"http": "80", "https": "443"}
 
 
 def new_token() -> str:
@@ -23,16 +30,16 @@ def new_token() -> str:
 
 
 def checked_token(token: str) -> str:
-    if not _TOKEN.fullmatch(token) or len(set(token)) < SHORTEST_TOKEN // 2:
+    if not _TOKEN.fullmatch(token) or len(set(token)) < MIN_TOKEN_LENGTH // 2:
         raise HingelineError(
-            f"A token is {SHORTEST_TOKEN} to 128 letters, digits, - and _, which nobody could guess. "
+            f"A token is {MIN_TOKEN_LENGTH} to 128 letters, digits, - and _, which nobody could guess. "
             f"This one would do: {new_token()}"
         )
     return token
 
 
 def persistent_token() -> str:
-    """Kept, so that an open page finds a command that is started again. A new one if it cannot be kept."""
+    """The token in the user's state folder, so that an open page can reconnect to a restarted command."""
     file, token = platformdirs.user_state_path("hingeline") / "token", new_token()
     with suppress(OSError, UnicodeError, HingelineError):
         if os.name == "nt" or not file.stat().st_mode & 0o077:  # Windows guards the folder instead
@@ -45,24 +52,15 @@ def persistent_token() -> str:
     return token
 
 
-LOOPBACK = "127.0.0.1"
-
-_AUTHORITY = r"(?P<name>[a-z0-9._-]+|\[[0-9a-f:.]+\])(?::(?P<port>[0-9]{1,5}))?"
-_HOST = re.compile(_AUTHORITY, re.IGNORECASE | re.ASCII)
-_URL = re.compile(rf"(?P<scheme>https?)://{_AUTHORITY}(?P<path>(/[\w~-][\w.~-]*)*)/?", re.IGNORECASE | re.ASCII)
-_DOCUMENTATION_ADDRESSES = {4: "192.0.2.1", 6: "2001:db8::1"}  # reserved for documentation
-_USUAL_PORTS = {"http": "80", "https": "443"}
-
-
 @dataclass(frozen=True)
 class PublicUrl:
-    """Where a proxy or a router shows the server to the world."""
+    """The address at which a proxy or a router exposes the server."""
 
     name: str
     origin: str
     """As a browser spells it."""
     path: str
-    """With no last slash."""
+    """Without a trailing slash."""
 
     @classmethod
     def parsed(cls, url: str) -> "PublicUrl":
@@ -71,7 +69,7 @@ class PublicUrl:
                 UserMessage(f"{url[:100]!r} is no URL like https://sky.example/prefix/.", "Correct $public_url.")
             )
         scheme, name = found["scheme"].lower(), found["name"].lower()
-        port = "" if found["port"] in (None, _USUAL_PORTS[scheme]) else f":{found['port']}"
+        port = "" if found["port"] in (None, _DEFAULT_PORTS[scheme]) else f":{found['port']}"
         return cls(name, f"{scheme}://{name}{port}", found["path"])
 
 
@@ -99,7 +97,7 @@ class AccessPolicy:
         return hmac.compare_digest(offered.encode(errors="replace"), self.token.encode())
 
     def is_own_host(self, header: str) -> bool:
-        """Another site can rebind its own name to this server, but not an address. Any port will do, for tunnels."""
+        """Guards against DNS rebinding, which needs a foreign name. Any port is accepted, for tunnels."""
         if not (found := _HOST.fullmatch(header)):
             return False
         name = found["name"].lower()
@@ -110,7 +108,7 @@ class AccessPolicy:
         return not self.is_loopback and (parse_address(name) is not None or name in names)
 
     def is_own_origin(self, origin: str | None, host_header: str) -> bool:
-        """A browser names the page that asks, and other clients name none."""
+        """Guards against cross-site requests. Clients that are not browsers send no Origin."""
         if origin is None or (self.public and origin == self.public.origin):
             return True
         found = _HOST.fullmatch(host_header)

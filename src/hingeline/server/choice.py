@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from msgspec import Meta, Struct
 
-if TYPE_CHECKING:  # a replay needs no compiler
+if TYPE_CHECKING:  # a replay must not import Numba
     from hingeline.simulation.world import World
 
 StartPlace = Literal["runway", "air"]
 ModelAxis = Literal["+X", "-X", "+Y", "-Y", "+Z", "-Z"]
 EngineKind = Literal["prop", "jet", "none"]
-Word = Annotated[str, Meta(max_length=64)]
+ShortText = Annotated[str, Meta(max_length=64)]
 
 
 class ModelCorrections(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -25,10 +25,10 @@ class ModelCorrections(Struct, frozen=True, kw_only=True, forbid_unknown_fields=
 
 
 class AircraftChoice(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    source: Word
+    source: ShortText
     """A key of the catalogue, and never a path."""
     corrections: ModelCorrections = ModelCorrections()
-    physics: Word | None = None
+    physics: ShortText | None = None
     start: StartPlace | None = None
     """None is the runway, or the air for a glider."""
 
@@ -39,7 +39,7 @@ class WindSetting(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True)
     gustiness: Annotated[float, Meta(ge=0, le=1)] = 0.0
     turbulence_m_s: Annotated[float, Meta(ge=0, le=10)] = 0.0
 
-    def blow_in(self, world: "World") -> None:
+    def apply_to(self, world: "World") -> None:
         bearing_rad = math.radians(self.from_deg)
         world.wind_ned = (-self.speed_m_s * math.cos(bearing_rad), -self.speed_m_s * math.sin(bearing_rad), 0.0)
         world.gustiness, world.turbulence = self.gustiness, self.turbulence_m_s
@@ -52,7 +52,7 @@ class CatalogueEntry(Struct, frozen=True, kw_only=True):
 
 
 class LoadSummary(Struct, frozen=True, kw_only=True):
-    """What came of a choice."""
+    """What the chosen aircraft loaded as."""
 
     forward: str
     up: str
@@ -68,7 +68,7 @@ class LoadSummary(Struct, frozen=True, kw_only=True):
 
 
 class ModelLimits(Struct, frozen=True, kw_only=True):
-    """For a model that everyone's browser must draw, and a shared server import."""
+    """Limits on an untrusted model, which a shared server must import and every browser must draw."""
 
     glb_bytes: int = 60_000_000
     expanded_bytes: int = 200_000_000
@@ -84,13 +84,13 @@ class ModelLimits(Struct, frozen=True, kw_only=True):
 class UploadLimits(Struct, frozen=True, kw_only=True):
     size_bytes: int = 500_000_000
     files: int = 2000
-    """Those two are for one upload, and the next two for all that are kept."""
+    """`size_bytes` and `files` limit one upload, and `kept` and `kept_bytes` all that are stored."""
     kept: int = 20
     kept_bytes: int = 2_000_000_000
     at_once: int = 20
     per_minute: int = 6000
     spared_s: float = 0.0
-    """A new upload is not pushed out for this long, so that its sender has time to choose it."""
+    """A new upload is not evicted for this long, so that its sender has time to choose it."""
     model: ModelLimits | None = None
     """None where the files are the user's own."""
 

@@ -1,83 +1,146 @@
-"""Aircraft that the server simulates in one world. Flying alone is a room with one pilot."""
+"""The session of `hingeline fly`: one pilot, whose aircraft the server simulates."""
 
-from collections.abc import Sequence
+from functools import partial
 
-from msgspec import structs
+from aiohttp import web
 
+from hingeline.aircraft.aircraft import Aircraft
+from hingeline.estimate.options import ModelOptions
 from hingeline.scene.world_visual import world_visual
-from hingeline.server.pilot import Pilot
-from hingeline.server.protocol import ControlInput, Join, PilotState, Request, Restart, SetAutopilot
+from hingeline.server.choice import StartPlace, WindSetting
+from hingeline.server.lobby.catalogue import GIVEN, AircraftSource
+from hingeline.server.lobby.lobby import Lobby
+from hingeline.server.lobby.preparation import LoadedAircraft, choice_for, prepare_aircraft
+from hingeline.server.pilot import FixedStepClock, Pilot
+from hingeline.server.protocol import (
+    ChooseAircraft,
+    ControlInput,
+    Join,
+    PilotState,
+    Request,
+    Restart,
+    SetAutopilot,
+    SetWind,
+    Welcome,
+)
 from hingeline.server.session import Session
 from hingeline.server.websocket import Outbox
 from hingeline.simulation.panel_loads import PanelLoads
+from hingeline.simulation.world import World
 
-STEP_S = 1 / 120
+OWN_ID = 0
+"""The id of the pilot at the page."""
+FLOWN_ELSEWHERE = "This aircraft is now flown from another page. Reload to take it back."
 
 
-class LocalSession(Session[Pilot]):
+class LocalSession(Session):
+    """One page flies at a time. With a `lobby`, it also chooses the aircraft and the wind."""
+
     mode = "fly"
 
-    def __init__(self, pilots: Sequence[Pilot]) -> None:
-        """The pilots' simulations share one world."""
-        self.world = pilots[0].simulation.world
-        super().__init__(world_visual(self.world), dict(enumerate(pilots)))
-        self._steps = 0
-        self._owed_steps = 0.0
+    def __init__(self, pilot: Pilot, lobby: Lobby | None = None, opens_menu: bool = False) -> None:
+        self.world, self.lobby = pilot.simulation.world, lobby
+        super().__init__(world_visual(self.world))
+        self.rights = ("pause", "wind") if lobby else ("pause",)
+        self.paused = self._opens_menu = opens_menu
+        self._pilots, self._steps = {OWN_ID: pilot}, FixedStepClock()
+        self._has_flown = False
+
+    @property
+    def pilots(self) -> dict[int, Pilot]:
+        return self._pilots
+
+    def routes(self) -> list[web.RouteDef]:
+        return self.lobby.routes() if self.lobby else []
+
+    def close(self) -> None:
+        if self.lobby:
+            self.lobby.close()
 
     def advance(self, elapsed_s: float) -> None:
-        """Take the fixed steps that are due, and carry the remainder."""
-        self._owed_steps += elapsed_s / STEP_S
-        if steps := int(self._owed_steps + 1e-6):
-            self._owed_steps -= steps
-            self._steps += steps
-            self.time_s = self._steps * STEP_S
-            self._step(steps)
+        self._has_flown = True
+        if steps := self._steps.take(elapsed_s):
+            self.time_s = self._steps.time_s
+            for pilot in self.pilots.values():
+                pilot.step(steps)
             self.send_snapshot()
 
-    def seat(self, pilot_id: int, pilot: Pilot) -> None:
-        """Put another aircraft in a seat. It starts afresh, in the wind as it is now."""
+    def set_pilot(self, pilot_id: int, pilot: Pilot) -> None:
+        """Add or replace an aircraft. It restarts, so that it is trimmed for the present wind."""
         if former := self.pilots.get(pilot_id):
             pilot.name, pilot.flight_number = former.name, former.flight_number
         pilot.restart()
-        self.pilots[pilot_id] = pilot
-        self.send_roster()
+        self.pilots[pilot_id], self._has_flown = pilot, False
+        self.broadcast(self.roster())
+        self.send_snapshot()
 
-    def join(self, client: Outbox, message: Join | None = None, pilot_id: int = 0) -> None:
-        """The newest page takes the seat, so that a reload carries on with the flight."""
-        for other in [other for other, seat in self.clients.items() if seat == pilot_id]:
-            self.dismiss(other, "This aircraft is now flown from another page. Reload to take it back.")
-        self._admit(client, pilot_id)
+    def join(self, client: Outbox, message: Join | None = None) -> None:
+        """The newest page takes over, so that a reload carries on with the flight."""
+        for other in list(self.clients):
+            self.dismiss(other, FLOWN_ELSEWHERE)
+        self.welcome(client, Welcome(mode="fly", pilot_id=OWN_ID, rights=self.rights, viewer_build=self.viewer_build))
+        if self.lobby:
+            client.send(self.lobby.menu(OWN_ID, None, self._opens_menu))
 
     def leave(self, client: Outbox) -> None:
-        if pilot := self._pilot_of(client):
-            pilot.let_go()
+        if client in self.clients:
+            self.pilots[OWN_ID].centre_sticks()
+            if self.lobby:
+                self.lobby.cancel(OWN_ID)
         super().leave(client)
 
     def receive(self, client: Outbox, request: Request) -> None:
-        if (pilot := self._pilot_of(client)) is None:
-            return
-        if isinstance(request, ControlInput):
-            pilot.take_input(request)
-        elif isinstance(request, SetAutopilot):
-            pilot.engage(request)
-            self.send_snapshot()
-        elif isinstance(request, Restart):
-            pilot.restart()
-            self.send_snapshot()
-        else:
-            super().receive(client, request)
+        pilot = self.pilots[OWN_ID]
+        match request:
+            case ControlInput():
+                pilot.take_input(request)
+            case SetAutopilot():
+                pilot.set_autopilot(request)
+                self.send_snapshot()
+            case Restart():
+                pilot.restart()
+                self.send_snapshot()
+            case ChooseAircraft() if self.lobby:
+                self.lobby.choose(client, OWN_ID, request, partial(self._on_loaded, self.lobby, client, request.number))
+            case SetWind() if self.lobby and "wind" in self.rights:
+                self._set_wind(self.lobby, request.wind)
+            case _:
+                super().receive(client, request)
+                self._opens_menu &= self.paused
+
+    def pilot_state(self, pilot_id: int) -> PilotState:
+        return self.pilots[pilot_id].state(pilot_id)
 
     def panel_loads(self, pilot_id: int) -> PanelLoads | None:
         return self.pilots[pilot_id].simulation.panel_loads()
 
-    def _step(self, steps: int) -> None:
-        for pilot in self.pilots.values():
-            pilot.step(steps)
+    def _set_wind(self, lobby: Lobby, wind: WindSetting) -> None:
+        lobby.wind = wind
+        wind.apply_to(self.world)
+        self.change_world(world_visual(self.world))
+        if not self._has_flown:  # it was trimmed for the former wind
+            self.pilots[OWN_ID].restart()
+        self.send_snapshot()
 
-    def _state_of(self, pilot_id: int, pilot: Pilot) -> PilotState:
-        state = super()._state_of(pilot_id, pilot)
-        return structs.replace(state, autopilot=pilot.switches.state(), engage_number=pilot.engage_number)
+    def _on_loaded(self, lobby: Lobby, client: Outbox, number: int, loaded: LoadedAircraft | None) -> None:
+        if loaded:
+            if loaded.pilot is not self.pilots[OWN_ID]:
+                self.set_pilot(OWN_ID, loaded.pilot)
+            client.send(lobby.menu(OWN_ID, number, self._opens_menu))
 
-    def _pilot_of(self, client: Outbox) -> Pilot | None:
-        pilot_id = self.clients.get(client)
-        return None if pilot_id is None else self.pilots[pilot_id]
+
+def open_local_session(
+    source: AircraftSource,
+    aircraft: Aircraft,
+    world: World,
+    options: ModelOptions,
+    physics: str | None = None,
+    start: StartPlace | None = None,
+    opens_menu: bool = False,
+) -> LocalSession:
+    """The session that a command line asks for. `aircraft` was loaded from `source` with `options`."""
+    choice = choice_for(source.typed, options, physics, start)
+    first = prepare_aircraft(choice, source, aircraft, world)
+    lobby = Lobby(world, source if choice.source == GIVEN else None)
+    lobby.assign(OWN_ID, first)
+    return LocalSession(first.pilot, lobby, opens_menu)

@@ -14,16 +14,17 @@ from hingeline.server.choice import AircraftChoice, CatalogueEntry, LoadSummary,
 VERSION = 1
 MAX_MESSAGE_BYTES = 4096
 """The most that a client may send at once."""
+MAX_NAME_LENGTH = 32
 
 SessionMode = Literal["fly", "watch", "replay"]
 AutopilotSwitch = Literal["altitude", "heading", "airspeed", "land"]
 Permission = Literal["pause", "wind"]
-Name = Annotated[str, Meta(max_length=32)]
+Name = Annotated[str, Meta(max_length=MAX_NAME_LENGTH)]
 Ticket = Annotated[str, Meta(max_length=64)]
 
 
 class Message(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, tag=str.lower):
-    """One WebSocket frame. Its `type` field is the class's name in lower case."""
+    """One WebSocket text frame. Its `type` field is its `tag`, by default the class's name in lower case."""
 
 
 class Join(Message, frozen=True, kw_only=True):
@@ -60,7 +61,7 @@ class Restart(Message, frozen=True, kw_only=True):
 
 
 class SetAutopilot(Message, frozen=True, kw_only=True, tag="engage"):
-    """Works one of the autopilot's switches."""
+    """Engages or disengages one of the autopilot's modes."""
 
     switch: AutopilotSwitch
     on: bool = True
@@ -75,7 +76,7 @@ class Pause(Message, frozen=True, kw_only=True):
 
 
 class ChooseAircraft(Message, frozen=True, kw_only=True, tag="choose"):
-    """Asks for another aircraft in this client's seat. A Menu or a Refusal answers, unless a newer one overtakes it."""
+    """Asks for another aircraft. StartMenu or ChoiceRefused answers, unless it is overtaken."""
 
     number: int
     choice: AircraftChoice
@@ -94,7 +95,7 @@ class SetPlaybackSpeed(Message, frozen=True, kw_only=True, tag="pace"):
 
 
 class Ping(Message, frozen=True, kw_only=True):
-    """Asks for a Pong: as a sign of life from a paused stage, or to read a shared one's clock."""
+    """Asks for a Pong: as a keep-alive while paused, or to read a multiplayer session's clock."""
 
     sent_s: float = 0.0
     """By the client's clock."""
@@ -105,7 +106,7 @@ class Ping(Message, frozen=True, kw_only=True):
 class Pong(Message, frozen=True, kw_only=True):
     sent_s: float
     time_s: float
-    """The stage's time at this instant, between its steps."""
+    """The session's time at this instant, between its ticks."""
 
 
 class RequestForces(Message, frozen=True, kw_only=True, tag="probe"):
@@ -123,10 +124,10 @@ class Welcome(Message, frozen=True, kw_only=True):
     """What this client may change for everyone."""
     viewer_build: str = ""
     is_shared: bool = False
-    """Time runs with the wall's. Snapshots hold only the client's own aircraft, and binary frames the others."""
+    """A multiplayer session. Snapshots hold only the client's own aircraft, and binary frames the others."""
     ticket: str = ""
     berth_ne_m: tuple[float, float] = (0.0, 0.0)
-    """Where this pilot starts, north and east, clear of the others."""
+    """This pilot's spawn point, north and east."""
 
 
 class WorldUpdate(Message, frozen=True, kw_only=True, tag="surroundings"):
@@ -142,7 +143,7 @@ class PilotInfo(Struct, frozen=True, kw_only=True):
 
 
 class Roster(Message, frozen=True, kw_only=True):
-    """Follows the surroundings, and comes again on each change."""
+    """Follows the first WorldUpdate, and comes again on each change."""
 
     pilots: tuple[PilotInfo, ...]
 
@@ -164,7 +165,7 @@ class PilotStatus(Struct, frozen=True, kw_only=True):
 
 
 class PilotStatusList(Message, frozen=True, kw_only=True, tag="presence"):
-    """Comes once a second on a shared stage."""
+    """Comes once a second in a multiplayer session."""
 
     pilots: tuple[PilotStatus, ...]
 
@@ -176,7 +177,7 @@ class Handover(Message, frozen=True, kw_only=True):
     time_s: float
     moment: AircraftSample
     pilots_throttle: Annotated[float, Meta(ge=0, le=2)] = 0.0
-    """Where it stood before the server closed it."""
+    """The throttle before the server closed it."""
 
 
 class AutopilotStatus(Struct, frozen=True, kw_only=True):
@@ -187,6 +188,7 @@ class AutopilotStatus(Struct, frozen=True, kw_only=True):
     held: tuple[str, ...]
     """Controls for which input is ignored. A page's levers should follow these, and so take over with no jolt."""
     unfitted: tuple[AutopilotSwitch, ...]
+    """Switches that this aircraft does not have."""
 
 
 class PilotState(Struct, frozen=True, kw_only=True):
@@ -200,16 +202,16 @@ class PilotState(Struct, frozen=True, kw_only=True):
 
 class SessionSnapshot(Message, frozen=True, kw_only=True, tag="snapshot"):
     time_s: float
-    """The stage's own time, which never goes back."""
+    """The session's time, which never goes back."""
     paused: bool
     pilots: tuple[PilotState, ...]
 
 
 class StartMenu(Message, frozen=True, kw_only=True, tag="menu"):
-    """What the start page shows. Only a stage that takes Choose sends it."""
+    """What the start page shows. Only a session that takes ChooseAircraft sends it."""
 
     number: int | None
-    """Of the Choose that this answers."""
+    """Of the ChooseAircraft that this answers."""
     opens: bool
     listings: tuple[CatalogueEntry, ...]
     choice: AircraftChoice
@@ -233,7 +235,7 @@ class ChoiceRefused(Message, frozen=True, kw_only=True, tag="refusal"):
 
 
 class PanelForces(Struct, frozen=True, kw_only=True):
-    """One of each for each of the aircraft's panels."""
+    """Each list has one entry for each of the aircraft's panels."""
 
     points_body_m: list[Triple]
     forces_body_n: list[Triple]
@@ -273,7 +275,7 @@ class PlaybackState(Message, frozen=True, kw_only=True, tag="playback"):
 
 
 class Notice(Message, frozen=True, kw_only=True):
-    """From `fly --join` to its own page, of the line to the server. It stays up until an empty one."""
+    """From `fly --join` to its own page, about the connection to the server. An empty one clears it."""
 
     text: str
 

@@ -1,9 +1,10 @@
-"""A recording, played to pages."""
+"""The session of `hingeline replay`: a recording played to pages, and the route for its exports."""
 
 import asyncio
 import tempfile
 from bisect import bisect_right
 from dataclasses import dataclass
+from itertools import count
 from typing import BinaryIO, cast
 
 from aiohttp import web
@@ -33,37 +34,45 @@ from hingeline.server.protocol import (
 from hingeline.server.session import Session
 from hingeline.server.websocket import Outbox
 
-_MOST_MARKS = 300
+_MAX_MARKS = 300
+
+_BLOCK_BYTES = 2**18
 
 
 @dataclass
 class ReplayAircraft:
     name: str
-    likeness: AircraftVisual
+    visual: AircraftVisual
     flight_number: int
-    piece: Segment
-    stage: "ReplaySession"
+    """Changes at each seek too, so that a page does not interpolate across one."""
+    segment: Segment
+    session: "ReplaySession"
 
-    def moment(self) -> AircraftSample:
-        return self.stage.timeline.moment(self.piece, self.stage.position_s)
+    def sample(self) -> AircraftSample:
+        return self.session.timeline.moment(self.segment, self.session.position_s)
 
 
-class ReplaySession(Session[ReplayAircraft]):
-    """`time_s` runs with the wall clock, whatever the speed; `position_s` is the place in the recording."""
+class ReplaySession(Session):
+    """`time_s` follows the wall clock at any speed. `position_s` is the time in the recording."""
 
     mode = "replay"
 
     def __init__(self, recording: Recording) -> None:
         self.recording, self.timeline = recording, Timeline(recording)
-        firsts = [pieces[0] for pieces in recording.flights.values() if self._can_draw(pieces[0])]
+        firsts = [segments[0] for segments in recording.flights.values() if self._has_model(segments[0])]
         if not firsts:
             raise HingelineError(
                 f"{recording.path} is damaged where it holds its aircraft. It can still be exported: add -o."
             )
-        self._start_s = self.position_s = min(piece.label.start_s for piece in firsts)
-        self.speed, self._cuts = 1.0, 0
-        super().__init__(WorldVisual(self._world(), b""), {})
-        self._cast(is_cut=True)
+        self._start_s = self.position_s = min(segment.label.start_s for segment in firsts)
+        self.speed, self._flight_numbers = 1.0, count(1)
+        self._pilots: dict[int, ReplayAircraft] = {}
+        super().__init__(WorldVisual(self._world(), b""))
+        self._show_position(has_jumped=True)
+
+    @property
+    def pilots(self) -> dict[int, ReplayAircraft]:
+        return self._pilots
 
     def advance(self, elapsed_s: float) -> None:
         if not self.clients:  # so that none of it is missed
@@ -71,34 +80,36 @@ class ReplaySession(Session[ReplayAircraft]):
         self.time_s += elapsed_s
         self.position_s = min(self.position_s + self.speed * elapsed_s, self.recording.duration_s)
         self.paused = self.position_s == self.recording.duration_s
-        self._cast(is_cut=False)
+        self._show_position(has_jumped=False)
 
     def join(self, client: Outbox, message: Join | None = None) -> None:
         super().join(client)
         events = self.timeline.events()
         marks = tuple(
-            ReplayMark(time_s=e.time_s, kind=e.kind, pilot_id=e.pilot)
-            for e in events[:: len(events) // _MOST_MARKS + 1]
+            ReplayMark(time_s=event.time_s, kind=event.kind, pilot_id=event.pilot)
+            for event in events[:: len(events) // _MAX_MARKS + 1]
         )
         name = printable(self.recording.path.stem)
         client.send(ReplayInfo(name=name, duration_s=self.recording.duration_s, marks=marks, note=self.recording.note))
 
     def receive(self, client: Outbox, request: Request) -> None:
-        if client not in self.clients:
-            return
-        if isinstance(request, Seek):
-            self._seek(request.position_s)
-        elif isinstance(request, SetPlaybackSpeed):
-            self.speed = request.speed
-            self.send_snapshot()
-        elif isinstance(request, Pause) and not request.paused and self.position_s == self.recording.duration_s:
-            self.paused = False
-            self._seek(0.0)
-        else:
-            super().receive(client, request)
+        match request:
+            case Seek():
+                self._seek(request.position_s)
+            case SetPlaybackSpeed():
+                self.speed = request.speed
+                self.send_snapshot()
+            case Pause(paused=False) if self.position_s == self.recording.duration_s:
+                self.paused = False
+                self._seek(0.0)
+            case _:
+                super().receive(client, request)
 
     def file(self, url: str) -> bytes | None:
         return self.recording.file(url)
+
+    def panel_loads(self, pilot_id: int) -> str:
+        return "A recording holds no panel forces."
 
     def send_snapshot(self) -> None:
         super().send_snapshot()
@@ -108,31 +119,30 @@ class ReplaySession(Session[ReplayAircraft]):
 
     def _seek(self, position_s: float) -> None:
         self.position_s = min(max(position_s, self._start_s), self.recording.duration_s)
-        self._cast(is_cut=True)
+        self._show_position(has_jumped=True)
 
-    def _cast(self, is_cut: bool) -> None:
-        """Put on the stage whoever is there at this position."""
-        if (world := self._world()) != self.scenery.info:
-            self.change_scenery(WorldVisual(world, b""))
-        before, self.pilots = self.pilots, {}
-        for piece in filter(self._can_draw, self.timeline.pieces_at(self.position_s)):
-            label, former = piece.label, before.get(piece.label.pilot)
-            goes_on = former is not None and not is_cut and former.piece.label.flight == label.flight
-            self._cuts += not goes_on
-            number = former.flight_number if former and goes_on else self._cuts
-            self.pilots[label.pilot] = ReplayAircraft(
-                label.name, AircraftVisual(piece.aircraft, b""), number, piece, self
-            )
-        if _roll_call(before) == _roll_call(self.pilots):
-            self.send_snapshot()
-        else:
-            self.send_roster()
+    def _show_position(self, has_jumped: bool) -> None:
+        """Bring the world and the roster up to `position_s`, and send a snapshot."""
+        if (world := self._world()) != self.world_visual.info:
+            self.change_world(WorldVisual(world, b""))
+        before, self._pilots = self._pilots, {}
+        for segment in filter(self._has_model, self.timeline.pieces_at(self.position_s)):
+            label, former = segment.label, before.get(segment.label.pilot)
+            if former and not has_jumped and former.segment.label.flight == label.flight:
+                number = former.flight_number
+            else:
+                number = next(self._flight_numbers)
+            visual = AircraftVisual(segment.aircraft, b"")
+            self._pilots[label.pilot] = ReplayAircraft(label.name, visual, number, segment, self)
+        if _roster_key(before) != _roster_key(self._pilots):
+            self.broadcast(self.roster())
+        self.send_snapshot()
 
-    def _can_draw(self, piece: Segment) -> bool:
-        return piece.aircraft.model.url in self.recording.files
+    def _has_model(self, segment: Segment) -> bool:
+        return segment.aircraft.model.url in self.recording.files
 
     def _world(self) -> WorldInfo:
-        """Flat and calm, as far as it was lost to damage."""
+        """What damage to the file has lost is flat and calm."""
         if not (worlds := self.recording.worlds):
             return convert_with_defaults({}, WorldInfo)
         _, world = worlds[max(bisect_right(worlds, self.position_s, key=lambda entry: entry[0]) - 1, 0)]
@@ -140,14 +150,13 @@ class ReplaySession(Session[ReplayAircraft]):
         return structs.replace(world, terrain=None) if is_lost else world
 
 
-def _roll_call(ghosts: dict[int, ReplayAircraft]) -> list[tuple[int, str, int]]:
-    return [(pilot_id, ghost.name, ghost.piece.label.aircraft) for pilot_id, ghost in ghosts.items()]
-
-
-_BLOCK_BYTES = 2**18
+def _roster_key(pilots: dict[int, ReplayAircraft]) -> list[tuple[int, str, int]]:
+    return [(pilot_id, pilot.name, pilot.segment.label.aircraft) for pilot_id, pilot in pilots.items()]
 
 
 def export_route(recording: Recording, origin: GeodeticOrigin) -> web.RouteDef:
+    """For the download buttons of the replay bar."""
+
     async def send_export(request: web.Request) -> web.StreamResponse:
         with tempfile.TemporaryFile() as draft:
             try:

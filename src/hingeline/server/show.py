@@ -24,7 +24,7 @@ from hingeline.scene.selection import Selection
 from hingeline.scene.world_visual import WorldVisual
 from hingeline.server.protocol import Join
 from hingeline.server.serve import serve_session
-from hingeline.server.session import LONGEST_TICK_S, TICK_S, Clock, Session, wall_clock
+from hingeline.server.session import MAX_TICK_S, TICK_S, Clock, Session, wall_clock
 from hingeline.server.site import listen
 from hingeline.server.websocket import Outbox
 from hingeline.simulation.core import core_of
@@ -32,124 +32,132 @@ from hingeline.simulation.panel_loads import PanelLoads, panel_loads
 from hingeline.simulation.simulation import Simulation
 
 _IDLE_S = 0.25
-"""After this long without a step, the server looks for itself, so that a reset or an edit shows."""
-_LONGEST_UNSEEN_S = 0.5
-_HURRIED_SPEED = 10
+"""After this long without a step, the server takes a frame itself, so that a reset or an edit shows."""
+_MAX_FRAME_INTERVAL_S = 0.5
+"""In simulated time, while a page is open."""
+_PACING_HINT_SPEED = 10
 
 
 @dataclass
 class WatchedAircraft:
-    name: str
-    likeness: AircraftVisual
-    flight_number: int
-    seen: AircraftSample
-    column: Floats
-    """Its state in the batch, from which its forces can be found later."""
+    """A copy of one aircraft, taken between steps."""
 
-    def moment(self) -> AircraftSample:
-        return self.seen
+    name: str
+    visual: AircraftVisual
+    flight_number: int
+    taken: AircraftSample
+    column: Floats
+    """Its state in the batch, from which its panel forces can be found later."""
+
+    def sample(self) -> AircraftSample:
+        return self.taken
 
 
 class WatchedFrame(NamedTuple):
     clock_s: float
-    scenery: WorldVisual
+    world_visual: WorldVisual
     pilots: dict[int, WatchedAircraft]
 
 
-class WatchSession(Session[WatchedAircraft]):
-    """Its time is the wall clock's. The two threads share only whole glimpses."""
+class WatchSession(Session):
+    """Shows a simulation that another thread steps. Its time is the wall clock's.
+
+    It is a `Watcher` of the simulation. The stepping thread copies whole frames, which the server's thread sends.
+    """
 
     mode = "watch"
 
-    def __init__(self, sim: Simulation, cast: Selection, is_paced: bool) -> None:
-        self._cast, self._dt, self._is_paced, self._writing = cast, sim.dt, is_paced, core_of(sim).watchers.writing
-        self._batch, self._world = core_of(sim).batch, sim.world
+    def __init__(self, sim: Simulation, selection: Selection, is_paced: bool) -> None:
+        """If it `is_paced`, stepping keeps to the wall clock, and a page may pause it."""
+        self._core, self._selection, self._is_paced = core_of(sim), selection, is_paced
         self._start_s = self._stepped_s = self._due_s = time.perf_counter()
-        self._watched_s, self._flown_s = math.inf, 0.0
-        super().__init__(cast.scenery(), {})
-        self._look(self._start_s)
-        self._shown, self.pilots = self._glimpse, self._glimpse.pilots
+        self._watched_since_s, self._simulated_s = math.inf, 0.0
+        self._newest = self._shown = self._take_frame(self._start_s)
+        super().__init__(self._shown.world_visual)
         self.rights = ("pause",) if is_paced else ()
+
+    @property
+    def pilots(self) -> dict[int, WatchedAircraft]:
+        return self._shown.pilots
 
     def before_steps(self, steps: int) -> int:
         while self.paused:
             time.sleep(TICK_S)
         if not (self.clients or self._is_paced):
             return steps
-        return min(steps, max(round((TICK_S if self._is_paced else _LONGEST_UNSEEN_S) / self._dt), 1))
+        return min(steps, max(round((TICK_S if self._is_paced else _MAX_FRAME_INTERVAL_S) / self._core.dt), 1))
 
     def after_steps(self, steps: int) -> None:
         self._stepped_s = now_s = time.perf_counter()
         if self._is_paced:
-            self._due_s = (self._due_s if now_s - self._due_s < LONGEST_TICK_S else now_s) + steps * self._dt
+            self._due_s = (self._due_s if now_s - self._due_s < MAX_TICK_S else now_s) + steps * self._core.dt
             if self._due_s > now_s:
                 time.sleep(self._due_s - now_s)
-            now_s = self._due_s  # the even time at which it should have been here
+            now_s = self._due_s  # free of the sleep's jitter
         if self.clients:
-            self._flown_s += steps * self._dt
-            if now_s - self._glimpse.clock_s > 0.9 * TICK_S:
-                self._look(now_s)
+            self._simulated_s += steps * self._core.dt
+            if now_s - self._newest.clock_s > 0.9 * TICK_S:
+                self._newest = self._take_frame(now_s)
 
     def before_restart(self, which: Ints) -> None:
-        for member in self._cast.among(which):
+        for member in self._selection.among(which):
             member.flight_number += 1
 
     def advance(self, elapsed_s: float) -> None:
         if not self.clients:
             return
-        now_s = time.perf_counter()
-        if now_s - self._stepped_s > _IDLE_S and self._writing.acquire(blocking=False):
+        now_s, writing = time.perf_counter(), self._core.watchers.writing
+        if now_s - self._stepped_s > _IDLE_S and writing.acquire(blocking=False):
             try:
-                self._look(now_s)
+                self._newest = self._take_frame(now_s)
             finally:
-                self._writing.release()
-        if (glimpse := self._glimpse) is not self._shown:
-            self._shown, self.pilots = glimpse, glimpse.pilots
-            self.time_s = max(self.time_s, glimpse.clock_s - self._start_s)
-            if glimpse.scenery is not self.scenery:
-                self.change_scenery(glimpse.scenery)
+                writing.release()
+        if (frame := self._newest) is not self._shown:
+            self._shown, self.time_s = frame, max(self.time_s, frame.clock_s - self._start_s)
+            if frame.world_visual is not self.world_visual:
+                self.change_world(frame.world_visual)
             self.send_snapshot()
-        self._mention_pacing(now_s)
+        self._hint_at_pacing(now_s)
 
     def join(self, client: Outbox, message: Join | None = None) -> None:
         if not self.clients:
-            self._watched_s, self._flown_s = time.perf_counter(), 0.0
+            self._watched_since_s, self._simulated_s = time.perf_counter(), 0.0
         super().join(client)
 
     def leave(self, client: Outbox) -> None:
         super().leave(client)
-        self.paused &= bool(self.clients)  # a closed page must not hold the script
+        self.paused &= bool(self.clients)  # a closed page must not hold up the script
 
     def panel_loads(self, pilot_id: int) -> PanelLoads | None:
-        world = copy.copy(self._world)  # the script may be changing its own
-        return panel_loads(self._batch.compiled, self.pilots[pilot_id].column, world)
+        world = copy.copy(self._core.world)  # the script may be changing its own
+        return panel_loads(self._core.compiled, self.pilots[pilot_id].column, world)
 
-    def _look(self, clock_s: float) -> None:
-        members = self._cast.members
-        columns = self._batch.read(np.array([one.index for one in members.values()])).T
+    def _take_frame(self, clock_s: float) -> WatchedFrame:
+        members = self._selection.members
+        columns = self._core.batch.read(np.array([one.index for one in members.values()])).T
         pilots = {
-            key: WatchedAircraft(one.name, one.likeness, one.flight_number, one.moment(), column)
+            key: WatchedAircraft(one.name, one.visual, one.flight_number, one.sample(), column)
             for (key, one), column in zip(members.items(), columns, strict=True)
         }
-        self._glimpse = WatchedFrame(clock_s, self._cast.scenery(), pilots)
+        return WatchedFrame(clock_s, self._selection.scenery(), pilots)
 
-    def _mention_pacing(self, now_s: float) -> None:
-        if (watched_s := now_s - self._watched_s) > 3:
-            self._watched_s = math.inf
-            if (speed := self._flown_s / watched_s) > _HURRIED_SPEED:
+    def _hint_at_pacing(self, now_s: float) -> None:
+        if (watched_s := now_s - self._watched_since_s) > 3:
+            self._watched_since_s = math.inf
+            if (speed := self._simulated_s / watched_s) > _PACING_HINT_SPEED:
                 print(f"It runs at {speed:,.0f} times real time. show(sim, realtime=True) slows it.", file=sys.stderr)
 
 
 class Viewer:
     """A page that `show` serves, until `close` or the end of a `with` block."""
 
-    def __init__(self, sim: Simulation, stage: WatchSession, listener: socket.socket) -> None:
-        self._stage, self._watchers, self._is_closed = stage, core_of(sim).watchers, False
+    def __init__(self, sim: Simulation, session: WatchSession, listener: socket.socket) -> None:
+        self._session, self._watchers, self._is_closed = session, core_of(sim).watchers, False
         link: Future[str] = Future()
         self._thread = threading.Thread(target=self._serve, args=(listener, link), name="hingeline-show", daemon=True)
         self._thread.start()
         self.link = link.result()
-        self._watchers.add(stage)
+        self._watchers.add(session)
         atexit.register(self._close_at_exit)
 
     def close(self) -> None:
@@ -182,14 +190,14 @@ class Viewer:
     def _serve(self, listener: socket.socket, link: Future[str]) -> None:
         try:
             with listener:
-                asyncio.run(serve_session(self._stage, listener, self._clock(), link.set_result))
+                asyncio.run(serve_session(self._session, listener, self._clock(), link.set_result))
         except Exception as error:
             if link.done():
                 raise
             link.set_exception(error)
         finally:
-            self._watchers.remove(self._stage)
-            self._stage.paused = False
+            self._watchers.remove(self._session)
+            self._session.paused = False
 
     async def _clock(self) -> Clock:
         async for elapsed_s in wall_clock():
@@ -213,8 +221,8 @@ def show(
     """
     if not (port is None or (isinstance(port, int) and 0 <= port < 2**16)):
         raise HingelineError(f"port must be a whole number from 0 to 65535, or None, not {port!r}.")
-    cast = Selection(sim, mask)
-    viewer = Viewer(sim, WatchSession(sim, cast, realtime), listen(port))
+    selection = Selection(sim, mask)
+    viewer = Viewer(sim, WatchSession(sim, selection, realtime), listen(port))
     print(f"Watch at {viewer.link}", file=sys.stderr, flush=True)
     if browser:
         threading.Thread(target=webbrowser.open, args=(viewer.link,), daemon=True).start()  # some browsers block

@@ -1,4 +1,4 @@
-"""Serving the viewer's pages to those who have the link."""
+"""The HTTP server: the listening socket, limits on connections, and the viewer's files behind the link's token."""
 
 import asyncio
 import errno
@@ -20,81 +20,13 @@ from hingeline.server.access import LOOPBACK, AccessPolicy, parse_address
 
 MAX_CONNECTIONS = 700
 MAX_UNAUTHENTICATED = 128
-"""Connections that have not shown the token. The oldest makes way, so they cannot lock a friend out."""
+"""Connections that have not shown the token. The oldest is dropped first, so that they cannot lock a pilot out."""
 AUTHENTICATION_TIMEOUT_S = 20.0
 WRITE_TIMEOUT_S = 30.0
 
-
-class ConnectionLimiter:
-    def __init__(self) -> None:
-        self.connections: set[LimitedProtocol] = set()
-        self.strangers: dict[LimitedProtocol, asyncio.TimerHandle] = {}
-
-    def enter(self, visit: "LimitedProtocol") -> None:
-        self.connections.add(visit)
-        self.strangers[visit] = asyncio.get_running_loop().call_later(AUTHENTICATION_TIMEOUT_S, self.eject, visit)
-        if len(self.strangers) > MAX_UNAUTHENTICATED or len(self.connections) > MAX_CONNECTIONS:
-            self.eject(next(iter(self.strangers)))
-
-    def recognise(self, visit: "LimitedProtocol") -> None:
-        if timer := self.strangers.pop(visit, None):
-            timer.cancel()
-
-    def leave(self, visit: "LimitedProtocol") -> None:
-        self.recognise(visit)
-        self.connections.discard(visit)
-
-    def eject(self, visit: "LimitedProtocol") -> None:
-        self.leave(visit)
-        visit.transport.abort()
-
-
-class LimitedProtocol(asyncio.Protocol):
-    """Stands between a connection and the protocol that answers it."""
-
-    transport: asyncio.Transport
-
-    def __init__(self, doorway: ConnectionLimiter, answering: asyncio.Protocol) -> None:
-        self._doorway, self._answering = doorway, answering
-        self._stuck: asyncio.TimerHandle | None = None
-
-    def recognise(self) -> None:
-        self._doorway.recognise(self)
-
-    def connection_made(self, transport: asyncio.BaseTransport) -> None:
-        self.transport = cast(asyncio.Transport, transport)
-        self.transport.set_write_buffer_limits(0)  # so that any data which the system will not take is timed
-        self._answering.connection_made(transport)
-        self._doorway.enter(self)
-
-    def connection_lost(self, error: Exception | None) -> None:
-        self._unstick()
-        self._doorway.leave(self)
-        self._answering.connection_lost(error)
-
-    def data_received(self, data: bytes) -> None:
-        self._answering.data_received(data)
-
-    def eof_received(self) -> bool | None:
-        return self._answering.eof_received()
-
-    def pause_writing(self) -> None:
-        self._stuck = asyncio.get_running_loop().call_later(WRITE_TIMEOUT_S, self._doorway.eject, self)
-        self._answering.pause_writing()
-
-    def resume_writing(self) -> None:
-        self._unstick()
-        self._answering.resume_writing()
-
-    def _unstick(self) -> None:
-        if self._stuck:
-            self._stuck.cancel()
-
-
 VIEWER = Path(__file__).with_name("viewer")
 USUAL_PORT = 8172
-
-# The system's table is not to be trusted: Windows often calls .js plain text, which browsers refuse to run.
+# Not from `mimetypes`: Windows often maps .js to plain text, which browsers refuse to run.
 _CONTENT_TYPES = {
     ".css": "text/css; charset=utf-8",
     ".html": "text/html; charset=utf-8",
@@ -111,9 +43,9 @@ _HEADERS = {
     "Referrer-Policy": "same-origin",  # with no-referrer, some browsers send their uploads with a null Origin
     "X-Content-Type-Options": "nosniff",
 }
-_FOR_EVER = "private, max-age=31536000, immutable"  # for what is named by its content
+_IMMUTABLE = "private, max-age=31536000, immutable"  # for files that are named by their hash
 _BLOCK_BYTES = 1 << 16
-_IDLE_S = 20.0
+_KEEPALIVE_S = 20.0
 _ACCESS = web.AppKey("access", AccessPolicy)
 _OTHER_HOST = UserMessage(
     "Hingeline answers only its own page.",
@@ -121,15 +53,86 @@ _OTHER_HOST = UserMessage(
     "Behind a proxy, or under another name, start it with $public_url.",
 )
 _USE_THE_LINK = "Open the whole link that Hingeline printed. If it was started again, it may have printed a new one."
-
 _log = logging.getLogger(__name__)
-# A malformed request's text would put the token in the log. No handler has a connection but its client's.
-_CLIENT_FAULTS = (HttpProcessingError, ConnectionError)
-_log.addFilter(lambda record: not (record.exc_info and isinstance(record.exc_info[1], _CLIENT_FAULTS)))
+# A malformed request's text would put the token in the log. A ConnectionError is a client that gave up.
+_CLIENT_ERRORS = (HttpProcessingError, ConnectionError)
+
+
+class ConnectionLimiter:
+    """Limits the number of TCP connections, and how long one may stay without showing the token."""
+
+    def __init__(self) -> None:
+        self.connections: set[LimitedProtocol] = set()
+        self.unauthenticated: dict[LimitedProtocol, asyncio.TimerHandle] = {}
+
+    def add(self, connection: "LimitedProtocol") -> None:
+        self.connections.add(connection)
+        self.unauthenticated[connection] = asyncio.get_running_loop().call_later(
+            AUTHENTICATION_TIMEOUT_S, self.abort, connection
+        )
+        if len(self.unauthenticated) > MAX_UNAUTHENTICATED or len(self.connections) > MAX_CONNECTIONS:
+            self.abort(next(iter(self.unauthenticated)))
+
+    def authenticate(self, connection: "LimitedProtocol") -> None:
+        if timer := self.unauthenticated.pop(connection, None):
+            timer.cancel()
+
+    def remove(self, connection: "LimitedProtocol") -> None:
+        self.authenticate(connection)
+        self.connections.discard(connection)
+
+    def abort(self, connection: "LimitedProtocol") -> None:
+        self.remove(connection)
+        connection.transport.abort()
+
+
+class LimitedProtocol(asyncio.Protocol):
+    """Wraps aiohttp's protocol, to apply a `ConnectionLimiter` and a write timeout."""
+
+    transport: asyncio.Transport
+
+    def __init__(self, limiter: ConnectionLimiter, inner: asyncio.Protocol) -> None:
+        self._limiter, self._inner = limiter, inner
+        self._write_timer: asyncio.TimerHandle | None = None
+
+    def authenticate(self) -> None:
+        self._limiter.authenticate(self)
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        self.transport = cast(asyncio.Transport, transport)
+        self.transport.set_write_buffer_limits(0)  # so that any data which the system will not take is timed
+        self._inner.connection_made(transport)
+        self._limiter.add(self)
+
+    def connection_lost(self, error: Exception | None) -> None:
+        self._cancel_write_timer()
+        self._limiter.remove(self)
+        self._inner.connection_lost(error)
+
+    def data_received(self, data: bytes) -> None:
+        self._inner.data_received(data)
+
+    def eof_received(self) -> bool | None:
+        return self._inner.eof_received()
+
+    def pause_writing(self) -> None:
+        self._write_timer = asyncio.get_running_loop().call_later(WRITE_TIMEOUT_S, self._limiter.abort, self)
+        self._inner.pause_writing()
+
+    def resume_writing(self) -> None:
+        self._cancel_write_timer()
+        self._inner.resume_writing()
+
+    def _cancel_write_timer(self) -> None:
+        if self._write_timer:
+            self._write_timer.cancel()
+
+
+_log.addFilter(lambda record: not (record.exc_info and isinstance(record.exc_info[1], _CLIENT_ERRORS)))
 
 
 def listen(port: int | None = None, host: str = LOOPBACK) -> socket.socket:
-    """Claim a port. With none given, the usual one, or else any that is free."""
+    """Open the listening socket. With no port given, it takes the usual one, or else any that is free."""
     try:
         found = socket.getaddrinfo(str(parse_address(host) or host), USUAL_PORT if port is None else port)
     except (OSError, UnicodeError):
@@ -160,11 +163,11 @@ def viewer_app(page: str, routes: Iterable[web.RouteDef] = (), access: AccessPol
 
     async def send_file(request: web.Request) -> web.StreamResponse:
         path = files[request.path.rpartition("/")[2]]
-        return await _sent(request, path.read_bytes(), {"Content-Type": _CONTENT_TYPES[path.suffix]})
+        return await _stream(request, path.read_bytes(), {"Content-Type": _CONTENT_TYPES[path.suffix]})
 
-    app = web.Application(middlewares=[_refuse_strangers])
+    app = web.Application(middlewares=[_check_access])
     app[_ACCESS] = access = access or AccessPolicy()
-    routes = [*(web.get(f"/{name}", send_file) for name in files), *routes, web.get("", _add_last_slash)]
+    routes = [*(web.get(f"/{name}", send_file) for name in files), *routes, web.get("", _add_trailing_slash)]
     for prefix in dict.fromkeys([access.public.path if access.public else "", ""]):  # a proxy may strip it or not
         app.add_routes(web.route(each.method, f"{prefix}/{{token}}{each.path}", each.handler) for each in routes)
     app.on_response_prepare.append(_add_headers)
@@ -183,7 +186,7 @@ def file_route(find: Callable[[str], bytes | None]) -> web.RouteDef:
         folder = request.match_info["folder"]
         if (content := find(f"{folder}/{request.match_info['name']}")) is None:
             raise web.HTTPNotFound
-        return await _sent(request, content, {"Content-Type": _CONTENT_FOLDERS[folder], "Cache-Control": _FOR_EVER})
+        return await _stream(request, content, {"Content-Type": _CONTENT_FOLDERS[folder], "Cache-Control": _IMMUTABLE})
 
     return web.get("/{folder:models|terrain}/{name}", send_content)
 
@@ -191,13 +194,11 @@ def file_route(find: Callable[[str], bytes | None]) -> web.RouteDef:
 @asynccontextmanager
 async def serving(app: web.Application, listener: socket.socket) -> AsyncIterator[str]:
     """Answer on `listener` for the length of the block, and give the link."""
-    runner = web.AppRunner(app, access_log=None, logger=_log, shutdown_timeout=0.1, keepalive_timeout=_IDLE_S)
+    runner = web.AppRunner(app, access_log=None, logger=_log, shutdown_timeout=0.1, keepalive_timeout=_KEEPALIVE_S)
     await runner.setup()
     assert runner.server
-    doorway, answering = ConnectionLimiter(), runner.server
-    server = await asyncio.get_running_loop().create_server(
-        lambda: LimitedProtocol(doorway, answering()), sock=listener
-    )
+    limiter, inner = ConnectionLimiter(), runner.server
+    server = await asyncio.get_running_loop().create_server(lambda: LimitedProtocol(limiter, inner()), sock=listener)
     try:
         yield app[_ACCESS].link(listener.getsockname()[1])
     finally:
@@ -205,8 +206,8 @@ async def serving(app: web.Application, listener: socket.socket) -> AsyncIterato
         await runner.cleanup()
 
 
-async def _sent(request: web.Request, content: bytes, headers: dict[str, str]) -> web.StreamResponse:
-    """Block by block, so that it is never copied whole, and the flight goes on in between."""
+async def _stream(request: web.Request, content: bytes, headers: dict[str, str]) -> web.StreamResponse:
+    """Send block by block, so that the content is never copied whole and the event loop is not held up."""
     response = web.StreamResponse(headers=headers)
     response.content_length = len(content)
     with suppress(ConnectionError):
@@ -218,27 +219,27 @@ async def _sent(request: web.Request, content: bytes, headers: dict[str, str]) -
 
 
 @web.middleware
-async def _refuse_strangers(request: web.Request, handler: Handler) -> web.StreamResponse:
-    """Any site that a pilot visits can reach the server: by rebinding its own name, or by opening a socket."""
+async def _check_access(request: web.Request, handler: Handler) -> web.StreamResponse:
+    """Even on loopback, any site that the user visits can reach the server, by DNS rebinding or a WebSocket."""
     access, host = request.app[_ACCESS], request.headers.get("Host", "")
     if not (access.is_own_host(host) and access.is_own_origin(request.headers.get("Origin"), host)):
-        raise _refusal(COMMAND_LINE.render(_OTHER_HOST))
+        raise _forbidden(COMMAND_LINE.render(_OTHER_HOST))
     if access.is_token(request.match_info.get("token", "")):
-        if request.transport and isinstance(visit := request.transport.get_protocol(), LimitedProtocol):
-            visit.recognise()
+        if request.transport and isinstance(connection := request.transport.get_protocol(), LimitedProtocol):
+            connection.authenticate()
         return await handler(request)
     if (unrouted := request.match_info.http_exception) and any(map(access.is_token, request.path.split("/"))):
         raise unrouted
-    raise _refusal(_USE_THE_LINK)
+    raise _forbidden(_USE_THE_LINK)
 
 
-def _refusal(text: str) -> web.HTTPForbidden:
+def _forbidden(text: str) -> web.HTTPForbidden:
     refusal = web.HTTPForbidden(text=text)
     refusal.force_close()
     return refusal
 
 
-async def _add_last_slash(request: web.Request) -> web.Response:
+async def _add_trailing_slash(request: web.Request) -> web.Response:
     query = request.rel_url.raw_query_string
     raise web.HTTPFound(f"{request.match_info['token']}/{'?' * bool(query)}{query}")
 

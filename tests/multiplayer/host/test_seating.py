@@ -8,11 +8,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hingeline.multiplayer.host.seating import MAX_NAME_LENGTH, SEAT_KEPT_S, clean_name, unique_name
-from hingeline.multiplayer.host.spawn import free_spawn_point
+from hingeline.multiplayer.host.aircraft import free_spawn_point
+from hingeline.multiplayer.host.seating import SEAT_KEPT_S, clean_name, unique_name
 from hingeline.multiplayer.host.validation import ground_altitude_m
 from hingeline.server.choice import AircraftChoice, WindSetting
 from hingeline.server.protocol import (
+    MAX_NAME_LENGTH,
     ChoiceRefused,
     ChooseAircraft,
     Goodbye,
@@ -44,7 +45,7 @@ def test_a_guest_is_welcomed_first_and_waits_unseen_until_it_says_go():
     waiting.say(Pause(paused=False))
     fly(sky, 1.0)
     assert (watcher.roster[waiting.id].name, watcher.roster[waiting.id].aircraft.name) == ("Ada", "Jet")
-    assert watcher.seen[waiting.id].moment.position_ned_m[0] > north_m + 50
+    assert watcher.seen[waiting.id].sample.position_ned_m[0] > north_m + 50
 
     waiting.choose("delta")
     fly(sky, 0.1)
@@ -57,7 +58,7 @@ def test_nobody_can_pause_the_sky_or_change_its_wind():
     peer.say(Pause(paused=True))
     peer.say(SetWind(wind=WindSetting(speed_m_s=40.0)))
     fly(sky, 0.1)
-    assert not sky.paused and not peer.last("snapshot")["paused"] and sky.wind == wind
+    assert not sky.paused and not peer.last("snapshot")["paused"] and sky.lobby.wind == wind
     [surroundings] = peer.all_of(WorldUpdate)
     assert surroundings.world.wind_ned_m_s == pytest.approx((0, -6, 0))
 
@@ -73,9 +74,9 @@ def test_a_late_joiner_sees_everything_at_its_first_tick():
     assert [pilot.name for pilot in late.roster.values()] == ["A", "B", "C", "D"]
     assert late.seen.keys() == {flier.id, owner.id, gone.id}
     for pilot_id, report in late.seen.items():
-        assert len(report.moment.part_values_si) == len(late.roster[pilot_id].aircraft.model.parts)
+        assert len(report.sample.part_values_si) == len(late.roster[pilot_id].aircraft.model.parts)
         assert sky.file(late.roster[pilot_id].aircraft.model.url)[:4] == b"glTF"
-    sky.pinged(owner, 0.042)
+    sky.note_ping(owner, 0.042)
     fly(sky, 1.0)
     listed = [(each["flown_by"], each["ping_ms"]) for each in late.last("presence")["pilots"]]
     assert listed == [("guest", None), ("owner", 42), ("nobody", None), ("guest", None)]
@@ -100,7 +101,7 @@ def test_a_ticket_gives_the_seat_back_and_replaces_the_first_connection():
 
 
 def test_a_seat_is_kept_for_a_while_and_then_all_of_it_is_freed():
-    sky = bare_sky(say=(log := []).append)
+    sky = bare_sky(log=(log := []).append)
     watcher, leaver = Peer(sky), guest(sky, "Ada\x1b[2J")
     fly(sky, 0.1)
     pilot = weakref.ref(sky.pilots[leaver.id])
@@ -121,12 +122,12 @@ def test_a_seat_is_kept_for_a_while_and_then_all_of_it_is_freed():
 def test_ids_that_wrap_round_skip_those_in_use():
     sky = bare_sky()
     first = Peer(sky)
-    list(itertools.islice(sky._ids, 2**16 - 2))
+    list(itertools.islice(sky.table._ids, 2**16 - 2))
     assert (first.id, Peer(sky).id, Peer(sky).id) == (0, 2**16 - 1, 1)
 
 
 def test_a_full_sky_turns_a_pilot_away_unless_a_seat_is_vacant():
-    sky = bare_sky(most_pilots=2)
+    sky = bare_sky(max_pilots=2)
     first, second, third = guest(sky), guest(sky), Peer(sky)
     assert [type(each) for each in third.heard] == [Goodbye] and "(2)" in third.heard[0].reason
     fly(sky, 0.1)
@@ -136,7 +137,7 @@ def test_a_full_sky_turns_a_pilot_away_unless_a_seat_is_vacant():
 
 def test_an_upload_is_listed_for_its_pilot_alone_and_shown_to_all():
     async def drop(peer, files):
-        source, answers = await stored(sky.catalogue.uploads, files), len(peer.all_of(StartMenu | ChoiceRefused))
+        source, answers = await stored(sky.lobby.catalogue.uploads, files), len(peer.all_of(StartMenu | ChoiceRefused))
         peer.say(ChooseAircraft(number=1, choice=AircraftChoice(source=source)))
         while len(peer.all_of(StartMenu | ChoiceRefused)) == answers:
             await asyncio.sleep(0.01)
@@ -146,8 +147,8 @@ def test_an_upload_is_listed_for_its_pilot_alone_and_shown_to_all():
     artist, other = Peer(sky), guest(sky)
     try:
         asyncio.run(drop(artist, {"bad.glb": b"glTF"}))
-        source = asyncio.run(drop(artist, {"mine.glb": pattern().pilot.likeness.glb}))
-        folder = str(sky.catalogue.uploads.kept[source].folder.parents[1])
+        source = asyncio.run(drop(artist, {"mine.glb": pattern().pilot.visual.glb}))
+        folder = str(sky.lobby.catalogue.uploads.kept[source].folder.parents[1])
         artist.say(Pause(paused=False))
         other.choose("jet")
         fly(sky, 0.1)
@@ -159,7 +160,7 @@ def test_an_upload_is_listed_for_its_pilot_alone_and_shown_to_all():
         sky.leave(artist)
         sky.advance(SEAT_KEPT_S + 1)
         gc.collect()
-        assert source not in sky._sources_in_use() and AircraftChoice(source=source) not in sky._patterns
+        assert source not in sky.lobby.sources_in_use() and AircraftChoice(source=source) not in sky._cache
     finally:
         sky.close()
 
@@ -174,7 +175,7 @@ def test_pilots_who_ask_for_the_same_at_once_share_one_making():
     sky = bare_sky()
     peers = [Peer(sky) for _ in range(3)]
     asyncio.run(ask())
-    assert len({id(sky.pilots[peer.id].likeness) for peer in peers}) == 1
+    assert len({id(sky.pilots[peer.id].visual) for peer in peers}) == 1
     assert len({id(sky.pilots[peer.id].simulation) for peer in peers}) == 3
 
 
@@ -186,7 +187,7 @@ def test_guests_start_apart_and_restart_at_their_own_berths(start):
     for peer in peers:
         peer.say(Restart())
     sky.advance(1 / 120)
-    places = [sky.pilots[peer.id].moment().position_ned_m[:2] for peer in peers]
+    places = [sky.pilots[peer.id].sample().position_ned_m[:2] for peer in peers]
     for peer, place in zip(peers, places, strict=True):
         assert math.dist(place, peer.all_of(StartMenu)[-1].berth_ne_m) < 2
     assert min(itertools.starmap(math.dist, itertools.combinations(places, 2))) > 14

@@ -50,7 +50,7 @@ def test_pages_share_the_sliders_which_are_held_to_their_ranges(server):
             return await next_of(second, "pose")
 
     values = talk(server, conversation)["values_si"]
-    for part, value in zip(server.hangar.exhibit.rig.parts, values, strict=True):
+    for part, value in zip(server.hangar.inspection.rig.parts, values, strict=True):
         assert np.degrees(value) == pytest.approx(part.max if part.kind in ("flap", "rudder") else 0)
 
 
@@ -66,7 +66,7 @@ def test_nonsense_is_answered_with_goodbye(server, frame):
 
 @pytest.mark.parametrize("headers", [{"Host": "elsewhere.test"}, {"Origin": "http://elsewhere.test"}])
 def test_only_its_own_page_is_answered(server, headers):
-    model = server.hangar.exhibit.shown.model.url
+    model = server.hangar.inspection.shown.model.url
 
     async def conversation(session):
         refused = [await session.get(url, headers=headers) for url in ("", "hangar", model)]

@@ -13,8 +13,9 @@ from hingeline.gltf.parse import split_glb
 from hingeline.loading.import_model import import_model
 from hingeline.loading.load import load
 from hingeline.server.choice import AircraftChoice, ModelCorrections, WindSetting
-from hingeline.server.lobby.lobby import COMPILING, Job, JobQueue, open_local_session
-from hingeline.server.lobby.sources import AircraftSource
+from hingeline.server.lobby.catalogue import AircraftSource
+from hingeline.server.lobby.lobby import COMPILING, Job, JobQueue
+from hingeline.server.local import open_local_session
 from hingeline.server.protocol import (
     ChoiceRefused,
     ChooseAircraft,
@@ -40,28 +41,28 @@ def trainer():
 
 
 @pytest.fixture
-def lobby(trainer):
+def session(trainer):
     with closing(
         open_local_session(AircraftSource("trainer", "trainer"), trainer, World(), ModelOptions(), opens_menu=True)
-    ) as lobby:
-        yield lobby
+    ) as session:
+        yield session
 
 
 @pytest.fixture
-def client(lobby):
-    lobby.join(client := Listener())
+def client(session):
+    session.join(client := Listener())
     return client
 
 
 @pytest.fixture
-def choose(lobby, client):
+def choose(session, client):
     """Takes a source, or files to upload. Gives the answer."""
 
     async def ask(source, choice):
         if isinstance(source, dict):
-            source = await stored(lobby.catalogue.uploads, source)
+            source = await stored(session.lobby.catalogue.uploads, source)
         client.heard.clear()
-        lobby.receive(client, ChooseAircraft(number=1, choice=AircraftChoice(source=source, **choice)))
+        session.receive(client, ChooseAircraft(number=1, choice=AircraftChoice(source=source, **choice)))
         await until(lambda: client.all_of(StartMenu | ChoiceRefused))
         return client.heard[-1]
 
@@ -81,23 +82,23 @@ def gltf_files(uri):
     return json.dumps(gltf).encode(), bytes(binary)
 
 
-def test_the_menu_opens_until_the_first_flight(lobby, client):
-    assert lobby.paused
+def test_the_menu_opens_until_the_first_flight(session, client):
+    assert session.paused
     assert client.all_of(StartMenu)[0].opens
     assert client.all_of(Welcome)[0].rights == ("pause", "wind")
-    lobby.receive(client, Pause(paused=False))
-    lobby.join(reloaded := Listener())
+    session.receive(client, Pause(paused=False))
+    session.join(reloaded := Listener())
     assert not reloaded.all_of(StartMenu)[0].opens
 
 
-def test_a_dropped_model_takes_the_seat_and_its_corrections(lobby, client, choose):
-    before = lobby.pilots[0].flight_number
+def test_a_dropped_model_takes_the_seat_and_its_corrections(session, client, choose):
+    before = session.pilots[0].flight_number
     menu = choose({"my plane.glb": PLANE}, corrections=ModelCorrections(span_m=12.0, mass_kg=900.0), start="air")
-    pilot = lobby.pilots[0]
+    pilot = session.pilots[0]
     assert pilot.flight_number == before + 1
-    assert (pilot.likeness.info.span_m, pilot.likeness.info.mass_kg) == pytest.approx((12, 900), rel=0.02)
-    assert pilot.moment().instruments.altitude_m == pytest.approx(500)
-    assert pilot.simulation.world is lobby.world
+    assert (pilot.visual.info.span_m, pilot.visual.info.mass_kg) == pytest.approx((12, 900), rel=0.02)
+    assert pilot.sample().instruments.altitude_m == pytest.approx(500)
+    assert pilot.simulation.world is session.world
     assert [listing.name for listing in menu.listings] == ["Trainer", "Jet", "Delta", "my plane"]
     assert shlex.split(menu.findings.command)[2:] == ["my plane.glb", "--span", "12", "--mass", "900", "--start", "air"]
     assert "Reading the model" in [loading.stage for loading in client.all_of(LoadProgress)]
@@ -105,14 +106,14 @@ def test_a_dropped_model_takes_the_seat_and_its_corrections(lobby, client, choos
     assert "--" not in " ".join(menu.findings.notes)
 
 
-def test_choosing_what_is_seated_keeps_the_flight(lobby, choose):
-    pilot, flight_number = lobby.pilots[0], lobby.pilots[0].flight_number
+def test_choosing_what_is_seated_keeps_the_flight(session, choose):
+    pilot, flight_number = session.pilots[0], session.pilots[0].flight_number
     assert choose("trainer").number == 1
-    assert (lobby.pilots[0], pilot.flight_number) == (pilot, flight_number)
+    assert (session.pilots[0], pilot.flight_number) == (pilot, flight_number)
 
 
 @pytest.mark.parametrize("folder", ["", "Swift/"])
-def test_a_gltf_comes_with_its_buffer_and_its_rig_file(lobby, choose, folder):
+def test_a_gltf_comes_with_its_buffer_and_its_rig_file(session, choose, folder):
     text, binary = gltf_files("data/mesh.bin")
     files = {"Swift.gltf": text, "data/mesh.bin": binary}
     assert choose({folder + name: content for name, content in files.items()}).listings[-1].name == "Swift"
@@ -134,14 +135,14 @@ def test_a_gltf_comes_with_its_buffer_and_its_rig_file(lobby, choose, folder):
         ({"a.glb": PLANE}, {"span_m": 999.0}, "The span is 999"),
     ],
 )
-def test_a_refusal_is_in_the_pages_terms_and_the_former_aircraft_stays(lobby, choose, files, corrections, reason):
-    former = lobby.pilots[0]
+def test_a_refusal_is_in_the_pages_terms_and_the_former_aircraft_stays(session, choose, files, corrections, reason):
+    former = session.pilots[0]
     refusal = choose(files, corrections=ModelCorrections(**corrections))
     assert reason in refusal.reason
     assert "--" not in refusal.reason
     assert tempfile.gettempdir() not in refusal.reason
-    assert lobby.pilots[0] is former
-    assert len(lobby.catalogue.listings) == 3
+    assert session.pilots[0] is former
+    assert len(session.lobby.catalogue.listings) == 3
 
 
 def test_a_mesh_with_no_wing_is_offered_the_models_that_need_none(choose, tmp_path):
@@ -170,28 +171,32 @@ def test_nothing_from_a_page_reaches_the_rest_of_the_disk(choose, tmp_path, monk
         assert "did not come with it" in choose(files).reason
 
 
-def test_a_wind_from_the_west_blows_east_and_a_waiting_aircraft_is_trimmed_for_it(lobby, client, choose):
+def test_a_wind_from_the_west_blows_east_and_a_waiting_aircraft_is_trimmed_for_it(session, client, choose):
     choose("trainer", start="air")
-    airspeed = lobby.pilots[0].moment().instruments.indicated_airspeed_m_s
-    lobby.receive(client, SetWind(wind=WindSetting(speed_m_s=10, from_deg=270)))
+    airspeed = session.pilots[0].sample().instruments.indicated_airspeed_m_s
+    session.receive(client, SetWind(wind=WindSetting(speed_m_s=10, from_deg=270)))
     assert client.all_of(WorldUpdate)[-1].world.wind_ned_m_s == pytest.approx((0, 10, 0))
-    assert lobby.pilots[0].moment().instruments.indicated_airspeed_m_s == pytest.approx(airspeed, abs=0.1)
+    assert session.pilots[0].sample().instruments.indicated_airspeed_m_s == pytest.approx(airspeed, abs=0.1)
 
-    lobby.advance(0.1)
-    flight_number = lobby.pilots[0].flight_number
-    lobby.receive(client, SetWind(wind=WindSetting(gustiness=0.5, turbulence_m_s=1)))
-    assert (lobby.world.gustiness, lobby.world.turbulence, lobby.pilots[0].flight_number) == (0.5, 1, flight_number)
+    session.advance(0.1)
+    flight_number = session.pilots[0].flight_number
+    session.receive(client, SetWind(wind=WindSetting(gustiness=0.5, turbulence_m_s=1)))
+    assert (session.world.gustiness, session.world.turbulence, session.pilots[0].flight_number) == (
+        0.5,
+        1,
+        flight_number,
+    )
 
 
-def test_a_client_changes_only_what_it_has_the_right_to(lobby, client):
-    lobby.rights = ()
-    lobby.receive(client, SetWind(wind=WindSetting(speed_m_s=10)))
-    lobby.receive(client, Pause(paused=False))
-    assert (lobby.world.wind_ned, lobby.paused) == ((0, 0, 0), True)
+def test_a_client_changes_only_what_it_has_the_right_to(session, client):
+    session.rights = ()
+    session.receive(client, SetWind(wind=WindSetting(speed_m_s=10)))
+    session.receive(client, Pause(paused=False))
+    assert (session.world.wind_ned, session.paused) == ((0, 0, 0), True)
 
 
 def test_jobs_run_off_the_loop_one_at_a_time_and_the_newest_for_a_seat_wins():
-    workshop, release, begun, finished = JobQueue(), threading.Event(), [], []
+    queue, release, begun, finished = JobQueue(), threading.Event(), [], []
 
     def submit(seat, name):
         def work(progress):
@@ -199,7 +204,7 @@ def test_jobs_run_off_the_loop_one_at_a_time_and_the_newest_for_a_seat_wins():
             assert release.wait(60)
             return name
 
-        workshop.submit(seat, Job(work, lambda stage: None, finished.append))
+        queue.submit(seat, Job(work, lambda stage: None, finished.append))
 
     async def ask():
         for seat, name in [(0, "first"), (0, "second"), (1, "another's"), (0, "third")]:

@@ -9,9 +9,9 @@ from hingeline import HingelineError, Simulation, load
 from hingeline.common.errors import COMMAND_LINE
 from hingeline.gltf.parse import split_glb
 from hingeline.server.choice import ModelCorrections, ModelLimits
+from hingeline.server.lobby.catalogue import START_PAGE
 from hingeline.server.lobby.isolated_import import import_isolated
 from hingeline.server.lobby.uploads import Upload
-from hingeline.server.lobby.wording import START_PAGE
 from tests.support import airframes as made
 from tests.support.bare_models import saved
 from tests.support.wingless import box

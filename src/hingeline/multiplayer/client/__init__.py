@@ -1,1 +1,1 @@
-"""A pilot who owns their aircraft: simulated here, and reported to a shared server."""
+"""The client of an owner: a pilot who simulates their own aircraft, and reports its state to the server."""

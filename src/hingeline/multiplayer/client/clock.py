@@ -1,4 +1,4 @@
-"""The server's clock, as a client can tell it from pings."""
+"""Clock synchronisation with the server, from pings. web/src/replication/ has the browser's."""
 
 import threading
 import time
@@ -23,10 +23,10 @@ class ServerClock:
 
     @property
     def ping_s(self) -> float:
-        """The usual round trip of late."""
+        """The median of the recent round trips."""
         return median([high - low for low, high in self._bounds][-5:] or [0.0])
 
-    def heard(self, sent_s: float, server_s: float, returned_s: float) -> None:
+    def add_ping(self, sent_s: float, server_s: float, returned_s: float) -> None:
         """`sent_s` and `returned_s` are by the client's clock."""
         former_s, was_set = self.time_s(returned_s) - returned_s, self.is_set
         self._bounds.append((server_s - returned_s, server_s - sent_s))
@@ -36,7 +36,7 @@ class ServerClock:
         self._former_offset_s = former_s if was_set and abs(self._offset_s - former_s) < _JUMP_S else self._offset_s
 
     def time_s(self, local_s: float) -> float:
-        """A small correction is spread out, so that nothing jerks."""
+        """A small correction is slewed, so that nothing jerks."""
         reach_s = _SLEW * max(local_s - self._changed_s, 0.0)
         return local_s + self._former_offset_s + min(max(self._offset_s - self._former_offset_s, -reach_s), reach_s)
 
@@ -57,9 +57,9 @@ class ContinuousClock:
         with self._lock:
             return self._clock.time_s(time.perf_counter()) + self.lead_s
 
-    def heard(self, sent_s: float, server_s: float) -> None:
+    def add_ping(self, sent_s: float, server_s: float) -> None:
         with self._lock:
             local_s, was_set = time.perf_counter(), self._clock.is_set
             before_s = self._clock.time_s(local_s)
-            self._clock.heard(sent_s, server_s, local_s)
+            self._clock.add_ping(sent_s, server_s, local_s)
             self.lead_s += (before_s - self._clock.time_s(local_s)) * was_set

@@ -1,4 +1,4 @@
-"""The link that `hingeline serve` prints, and the name to join it by."""
+"""The link to a server, and an owner's HTTP requests to it. None leaves the link, and every answer has a size limit."""
 
 import asyncio
 import hashlib
@@ -15,10 +15,13 @@ import aiohttp
 import msgspec
 
 from hingeline.common.errors import HingelineError
-from hingeline.multiplayer.client.validation import MOST_MESSAGE_BYTES, file_hash, plain
-from hingeline.multiplayer.host.seating import MAX_NAME_LENGTH
+from hingeline.multiplayer.client.validation import MAX_INCOMING_BYTES, file_hash, printable_line
+from hingeline.server.protocol import MAX_NAME_LENGTH
 
-_MEND = "Give all of the link that 'hingeline serve' printed, such as http://HOST:8172/TOKEN/."
+_REMEDY = "Give all of the link that 'hingeline serve' printed, such as http://HOST:8172/TOKEN/."
+
+TIMEOUT_S = 10.0
+_MAX_ANSWER_BYTES = 10_000
 
 
 @dataclass(frozen=True)
@@ -32,11 +35,11 @@ def checked_link(typed: object) -> ServerLink:
     text = typed.strip() if isinstance(typed, str) else ""
     try:
         parts = urlsplit(text)
-        is_sound = parts.hostname and parts.hostname.encode("idna") and parts.port != 0 and "@" not in parts.netloc
+        is_valid = parts.hostname and parts.hostname.encode("idna") and parts.port != 0 and "@" not in parts.netloc
     except ValueError:
-        is_sound = False
-    if not (is_sound and re.fullmatch(r"https?://\S+", text, re.IGNORECASE) and text.isprintable()):
-        raise HingelineError(f"That is not a link to a server. {_MEND}")
+        is_valid = False
+    if not (is_valid and re.fullmatch(r"https?://\S+", text, re.IGNORECASE) and text.isprintable()):
+        raise HingelineError(f"That is not a link to a server. {_REMEDY}")
     return ServerLink(f"{parts.scheme}://{parts.netloc.lower()}{parts.path.rstrip('/')}/", parts.netloc)
 
 
@@ -44,14 +47,6 @@ def checked_name(name: object) -> str:
     if not (isinstance(name, str) and len(name) <= MAX_NAME_LENGTH):
         raise HingelineError(f"A pilot's name is text of up to {MAX_NAME_LENGTH} characters. Give a shorter one.")
     return name.encode(errors="replace").decode()
-
-
-def unknown_to(link: ServerLink) -> HingelineError:
-    return HingelineError(f"{link.host} does not know that link: its token is wrong, or is an earlier one. {_MEND}")
-
-
-TIMEOUT_S = 10.0
-_MOST_ANSWER_BYTES = 10_000
 
 
 class UnreachableError(HingelineError):
@@ -73,19 +68,19 @@ class HttpClient:
             response.raise_for_status()
 
     async def socket(self) -> aiohttp.ClientWebSocketResponse:
-        return await self._session.ws_connect(self.link.root + "socket", max_msg_size=MOST_MESSAGE_BYTES)
+        return await self._session.ws_connect(self.link.root + "socket", max_msg_size=MAX_INCOMING_BYTES)
 
-    async def download(self, url: str, folder: str, ending: str, most_bytes: int) -> bytes:
+    async def download(self, url: str, folder: str, ending: str, max_bytes: int) -> bytes:
         digest = file_hash(url, folder, ending)
         async with self._session.get(f"{self.link.root}{folder}/{digest}.{ending}") as response:
             response.raise_for_status()
-            content = await _read(response, most_bytes)
+            content = await _read(response, max_bytes)
         if hashlib.sha256(content).hexdigest() != digest:
             raise ValueError("a file does not match its hash")
         return content
 
     async def upload(self, files: Mapping[str, Path]) -> str:
-        """Gives the `source` to choose."""
+        """Returns the `source` to choose."""
         form = aiohttp.FormData(quote_fields=False)
         with ExitStack() as streams:
             for name, path in files.items():
@@ -94,21 +89,21 @@ class HttpClient:
                 except OSError as error:
                     raise HingelineError(f"Cannot read {path}: {error.strerror}. Load the aircraft again.") from None
                 form.add_field("file", stream, filename=quote(name, safe="", errors="replace"))
-            patient = aiohttp.ClientTimeout(total=3600, sock_connect=TIMEOUT_S)
-            async with self._session.post(self.link.root + "uploads", data=form, timeout=patient) as response:
+            timeout = aiohttp.ClientTimeout(total=3600, sock_connect=TIMEOUT_S)
+            async with self._session.post(self.link.root + "uploads", data=form, timeout=timeout) as response:
                 try:
-                    answer = msgspec.json.decode(await _read(response, _MOST_ANSWER_BYTES), type=_UploadAnswer)
+                    answer = msgspec.json.decode(await _read(response, _MAX_ANSWER_BYTES), type=_UploadAnswer)
                 except (msgspec.DecodeError, ValueError, RecursionError):
                     answer = _UploadAnswer()
         if not 0 < len(answer.source) <= 64:
-            reason = plain(answer.reason) or f"It answered with HTTP status {response.status}."
+            reason = printable_line(answer.reason) or f"It answered with HTTP status {response.status}."
             raise HingelineError(f"{self.link.host} did not take the aircraft's files. {reason}")
         return answer.source
 
 
 @asynccontextmanager
 async def open_http(link: ServerLink) -> AsyncIterator[HttpClient]:
-    """Whatever goes wrong with the server or the line leaves the block as a HingelineError."""
+    """Any failure of the server or the network leaves the block as a HingelineError."""
 
     async def refuse_redirect(*_: object) -> None:
         raise UnreachableError(f"{link.host} sends that link elsewhere. Give the address that it leads to.")
@@ -126,26 +121,28 @@ async def open_http(link: ServerLink) -> AsyncIterator[HttpClient]:
         try:
             yield HttpClient(link, session)
         except (aiohttp.ClientError, OSError, ValueError) as error:
-            raise _explained(error, link) from None
+            raise _explain(error, link) from None
 
 
 def check_reachable(link: ServerLink) -> None:
     """Refuse a wrong link now, before the slow work of getting an aircraft ready."""
 
     async def ask() -> None:
-        async with open_http(link) as remote:
-            await remote.knock()
+        async with open_http(link) as http:
+            await http.check_reachable()
 
     with ThreadPoolExecutor(1) as pool:  # this thread may have a loop of its own
         pool.submit(asyncio.run, ask()).result()
 
 
-def _explained(error: Exception, link: ServerLink) -> HingelineError:
+def _explain(error: Exception, link: ServerLink) -> HingelineError:
     if isinstance(error, HingelineError):
         return error
     if isinstance(error, aiohttp.ClientResponseError):
         if error.status in (403, 404):
-            return UnreachableError(unknown_to(link))
+            return UnreachableError(
+                f"{link.host} does not know that link: its token is wrong, or is an earlier one. {_REMEDY}"
+            )
         if error.status in (429, 503):
             return UnreachableError(f"{link.host} is full or busy. Try again in a while.")
         return UnreachableError(f"{link.host} gave HTTP status {error.status}. Check that 'hingeline serve' is there.")
@@ -153,15 +150,14 @@ def _explained(error: Exception, link: ServerLink) -> HingelineError:
         return UnreachableError(f"The certificate of {link.host} is not trusted. If it is yours, set SSL_CERT_FILE.")
     if isinstance(error, aiohttp.ClientError | OSError):
         return UnreachableError(f"Cannot reach {link.host}. Check the link, and that 'hingeline serve' is running.")
-    return HingelineError(
-        f"{link.host} sent what Hingeline cannot use ({plain(str(error), 120)}). Both ends need the same version."
-    )
+    detail = printable_line(str(error), 120)
+    return HingelineError(f"{link.host} sent what Hingeline cannot use ({detail}). Both ends need the same version.")
 
 
-async def _read(response: aiohttp.ClientResponse, most_bytes: int) -> bytes:
+async def _read(response: aiohttp.ClientResponse, max_bytes: int) -> bytes:
     content = bytearray()
     async for chunk in response.content.iter_any():
         content += chunk
-        if max(len(content), response.content_length or 0) > most_bytes:
-            raise ValueError(f"a file is over {most_bytes:,} bytes")
+        if max(len(content), response.content_length or 0) > max_bytes:
+            raise ValueError(f"a file is over {max_bytes:,} bytes")
     return bytes(content)

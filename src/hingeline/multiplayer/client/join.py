@@ -1,4 +1,4 @@
-"""Another pilot, as a script sees them."""
+"""`hingeline.join`: fly in a multiplayer session from Python."""
 
 import math
 import time
@@ -20,12 +20,13 @@ from hingeline.multiplayer.client.offer import offer_aircraft
 from hingeline.multiplayer.client.owner import OwnerClient, OwnerFlight
 from hingeline.multiplayer.dead_reckoning import extrapolate_sample
 from hingeline.multiplayer.packing import StateReport
-from hingeline.physics.vectors import Quat, dcm_from_quat, euler_from_dcm, quat_normalise
+from hingeline.physics.vectors import Quat, compass_heading, dcm_from_quat, euler_from_dcm, quat_normalise
 from hingeline.scene.aircraft_visual import aircraft_visual
-from hingeline.server.lobby.lobby import choice_for
+from hingeline.server.lobby.preparation import choice_for
 from hingeline.server.pilot import AIR_START_ALTITUDE_M
 from hingeline.server.protocol import PilotInfo
 from hingeline.simulation.core import core_of
+from hingeline.simulation.instruments import heading_rounding
 from hingeline.simulation.simulation import Simulation
 
 
@@ -68,36 +69,37 @@ class OtherPilot:
 
 
 def other_pilot_at(time_s: float, pilot: PilotInfo, report: StateReport) -> OtherPilot:
-    moment = extrapolate_sample(report.moment, time_s - report.time_s)
-    gauges, attitude = moment.instruments, quat_normalise(Quat(*moment.attitude_wxyz))
+    sample = extrapolate_sample(report.sample, time_s - report.time_s)
+    instruments, attitude = sample.instruments, quat_normalise(Quat(*sample.attitude_wxyz))
     heading, pitch, bank = map(float, euler_from_dcm(dcm_from_quat(attitude)))
-    altitude = 0.0 - moment.position_ned_m[2]
+    attitude_wxyz = np.array(attitude)
+    altitude = 0.0 - sample.position_ned_m[2]
     readings = OtherInstruments(
-        airspeed=gauges.airspeed_m_s,
-        indicated_airspeed=gauges.indicated_airspeed_m_s,
-        mach=gauges.mach,
+        airspeed=instruments.airspeed_m_s,
+        indicated_airspeed=instruments.indicated_airspeed_m_s,
+        mach=instruments.mach,
         altitude=altitude,
-        height=gauges.height_m + altitude - gauges.altitude_m,
-        climb=0.0 - moment.velocity_ned_m_s[2],
-        heading=(heading + 1e-9) % math.tau,
+        height=instruments.height_m + altitude - instruments.altitude_m,
+        climb=0.0 - sample.velocity_ned_m_s[2],
+        heading=float(compass_heading(heading, heading_rounding(attitude_wxyz))),
         pitch=pitch,
         bank=bank,
-        alpha=gauges.alpha_rad,
-        beta=gauges.beta_rad,
-        load_factor=gauges.load_factor,
-        throttle=moment.controls.throttle,
-        stalled=gauges.stalled,
-        on_ground=gauges.on_ground,
+        alpha=instruments.alpha_rad,
+        beta=instruments.beta_rad,
+        load_factor=instruments.load_factor,
+        throttle=sample.controls.throttle,
+        stalled=instruments.stalled,
+        on_ground=instruments.on_ground,
     )
     return OtherPilot(
         name=pilot.name,
         aircraft_name=pilot.aircraft.name,
         flight_number=report.flight_number,
-        position_ned=np.array(moment.position_ned_m),
-        velocity_ned=np.array(moment.velocity_ned_m_s),
-        attitude=np.array(attitude),
-        rates_body=np.array(moment.rates_body_rad_s),
-        crashed=gauges.crashed,
+        position_ned=np.array(sample.position_ned_m),
+        velocity_ned=np.array(sample.velocity_ned_m_s),
+        attitude=attitude_wxyz,
+        rates_body=np.array(sample.rates_body_rad_s),
+        crashed=instruments.crashed,
         instruments=readings,
     )
 
@@ -130,11 +132,11 @@ def join(
     sim = Simulation(loaded, physics=physics, threads=1)
     options = checked_options(forward, up, span, mass, engine)
     choice = choice_for(str(aircraft), options, None if physics is None else _nearest_model(sim.physics))
-    entry = offer_aircraft(choice, loaded, aircraft_visual(sim).info)
+    offer = offer_aircraft(choice, loaded, aircraft_visual(sim).info)
     owner = OwnerClient(checked, name)
     try:
-        owner.choose(entry)
-        return JoinedPilot(owner, OwnerFlight(owner, sim, entry))
+        owner.choose(offer)
+        return JoinedPilot(owner, OwnerFlight(owner, sim, offer))
     except BaseException:
         owner.close()
         raise
@@ -145,7 +147,7 @@ class JoinedPilot:
 
     def __init__(self, owner: OwnerClient, flight: OwnerFlight) -> None:
         self._owner, self._flight, self._pacer = owner, flight, _Pacer(owner, flight)
-        flight.furnish()
+        flight.update_world()
         north_m, east_m = self.berth
         self.sim.reset(north=north_m, east=east_m, altitude=AIR_START_ALTITUDE_M)
         flight.take_handover()
@@ -159,7 +161,7 @@ class JoinedPilot:
     @property
     def berth(self) -> tuple[float, float]:
         """North and east: a place to start that is level, and clear of the others' starts."""
-        return self._owner.news.berth_ne_m
+        return self._owner.server.spawn_ne_m
 
     @property
     def connected(self) -> bool:
@@ -168,8 +170,8 @@ class JoinedPilot:
     @property
     def others(self) -> dict[str, OtherPilot]:
         """By name, where each is reckoned to be at the simulation's present."""
-        time_s, in_sight = self._flight.present_s(), self._owner.news.company.in_sight()
-        return {pilot.name: other_pilot_at(time_s, pilot, report) for pilot, report in in_sight}
+        time_s, reporting = self._flight.present_s(), self._owner.server.peers.reporting()
+        return {pilot.name: other_pilot_at(time_s, pilot, report) for pilot, report in reporting}
 
     def step(self, seconds: float = 0.05) -> float:
         """Fly for that long by the server's clock, or longer if that is further ahead. Returns the seconds flown."""
@@ -194,7 +196,7 @@ class JoinedPilot:
 
 
 class _Pacer:
-    """A watcher of the simulation."""
+    """A `Watcher` of the simulation, which holds its steps to the server's clock and reports between them."""
 
     def __init__(self, owner: OwnerClient, flight: OwnerFlight) -> None:
         self._owner, self._flight = owner, flight
@@ -202,7 +204,7 @@ class _Pacer:
     def steps_behind(self) -> int:
         if failure := self._owner.failure:
             raise HingelineError(failure)
-        self._flight.furnish()
+        self._flight.update_world()
         self._flight.take_handover()
         return self._flight.steps_behind()
 
@@ -213,7 +215,7 @@ class _Pacer:
     def after_steps(self, steps: int) -> None:
         flight = self._flight
         flight.time_s += steps * flight.sim.dt
-        time.sleep(max(flight.time_s - self._owner.news.timeline.now_s(), 0.0))
+        time.sleep(max(flight.time_s - self._owner.server.clock.now_s(), 0.0))
         flight.report_if_due()
 
     def before_restart(self, which: Ints) -> None:

@@ -32,7 +32,7 @@ def offer_aircraft(choice: AircraftChoice, aircraft: Aircraft, info: AircraftInf
     choice = structs.replace(choice, start=None)  # an owner starts itself
     if not aircraft.sources:
         return AircraftOffer(choice, {}, info)
-    files, digests, size_bytes = _named(aircraft.sources), {}, 0
+    files, digests, size_bytes = _relative_names(aircraft.sources), {}, 0
     for name, path in files.items():
         try:
             with path.open("rb") as stream:
@@ -43,16 +43,16 @@ def offer_aircraft(choice: AircraftChoice, aircraft: Aircraft, info: AircraftInf
     return AircraftOffer(structs.replace(choice, source=upload_key(digests)), files, info, size_bytes)
 
 
-def check_size(entry: AircraftOffer, limits: UploadLimits, host: str) -> None:
-    if entry.size_bytes > limits.size_bytes or len(entry.files) > limits.files:
+def check_size(offer: AircraftOffer, limits: UploadLimits, host: str) -> None:
+    if offer.size_bytes > limits.size_bytes or len(offer.files) > limits.files:
         raise HingelineError(
-            f"{entry.info.name} is too large for {host}, which takes {limits.size_bytes // 10**6:,} MB "
+            f"{offer.info.name} is too large for {host}, which takes {limits.size_bytes // 10**6:,} MB "
             f"in {limits.files:,} files. Fly a smaller model."
         )
 
 
 def describe_mismatch(ours: AircraftInfo, theirs: AircraftInfo) -> str:
-    """What would make the others see it wrongly, or the server fly it so. Empty if there is nothing."""
+    """How the server's import differs from ours, where that would be seen or felt. Empty if it does not."""
     if [(part.name, part.kind) for part in ours.model.parts] != [(part.name, part.kind) for part in theirs.model.parts]:
         return "other moving parts"
     if [engine.is_jet for engine in ours.engines] != [engine.is_jet for engine in theirs.engines]:
@@ -65,8 +65,8 @@ def describe_mismatch(ours: AircraftInfo, theirs: AircraftInfo) -> str:
     return ""
 
 
-def _named(sources: tuple[Path, ...]) -> dict[str, Path]:
-    """By their places in the first one's folder, which say nothing else of this disk."""
+def _relative_names(sources: tuple[Path, ...]) -> dict[str, Path]:
+    """Name the files relative to the first one's folder, so that the server learns nothing else of this disk."""
     first = sources[0]
     root = first.parent.resolve()
     prefix = f"{root.name or 'Aircraft'}/" if first.stem.lower() == "scene" and first.suffix.lower() != ".toml" else ""

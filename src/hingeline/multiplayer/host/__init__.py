@@ -1,1 +1,1 @@
-"""A room that many pilots share: guests whom the server simulates, and owners who report."""
+"""The multiplayer server. It simulates for a guest, who has only a browser. An owner sends it state reports."""

@@ -1,1 +1,1 @@
-"""The hangar: a rig on show in a page, with no simulation."""
+"""The server of `hingeline view`: a model with sliders for its moving parts, and no simulation."""

@@ -1,4 +1,4 @@
-"""A rig whose parts are an aircraft's."""
+"""Read a model for the hangar: its rig, its sliders, and all that the page shows of it."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -33,9 +33,21 @@ from hingeline.server.hangar.protocol import (
 )
 from hingeline.shape.layout import NoAircraftError
 
+_RANGES = {
+    **{name: RANGES[name] for name in ("pitch", "roll", "yaw", "throttle", "flaps", "airbrake", "gear")},
+    "alpha_deg": (-10.0, 30.0),
+    "wheels": (0.0, 1.0),
+}
+_AT_REST = dict.fromkeys(_RANGES, 0.0) | {"gear": 1.0}
+_SPIN_RAD_S = 8.0  # slow enough to see which way a propeller or a wheel turns
+_HINGE_OVERSHOOT = 0.08
+_BARE_HINGE_SHARE = 0.03  # of the model's size, for a part with no mesh
+_AXES_WARNING = UserMessage("The shape is not like an aircraft's.", "If the arrows are wrong, use $forward and $up.")
+_NO_MESH_NOTE = "it acts on the air, but moves no mesh"
+
 
 class AircraftRig(Rig):
-    """It looks for no parts, and takes those that fly: cut ones too, with the description's kinds and limits."""
+    """A rig with the parts of a loaded aircraft, cut ones included, in place of those that it would find itself."""
 
     def __init__(self, aircraft: Aircraft) -> None:
         model = mesh_of(aircraft)
@@ -50,16 +62,8 @@ class AircraftRig(Rig):
         self._values_si = [part.rest * part.si_per_unit for part in self.parts]
 
 
-_RANGES = {
-    **{name: RANGES[name] for name in ("pitch", "roll", "yaw", "throttle", "flaps", "airbrake", "gear")},
-    "alpha_deg": (-10.0, 30.0),
-    "wheels": (0.0, 1.0),
-}
-_AT_REST = dict.fromkeys(_RANGES, 0.0) | {"gear": 1.0}
-_SPIN_RAD_S = 8.0  # slow enough to see which way a propeller or a wheel turns
-
-
 def rig_inputs(rig: Rig, controls: Mapping[str, float]) -> dict[str, float]:
+    """The arguments of `Rig.update` for these slider values."""
     inputs = {name: min(max(controls.get(name, _AT_REST[name]), low), high) for name, (low, high) in _RANGES.items()}
     wheel_radius = max((part.radius for part in rig.parts), default=0.0)
     inputs["rolling_speed"] = inputs.pop("wheels") * _SPIN_RAD_S * wheel_radius
@@ -83,23 +87,17 @@ def describe_controls(rig: Rig) -> tuple[ControlInfo, ...]:
     )
 
 
-_HINGE_OVERSHOOT = 0.08
-_BARE_HINGE_SHARE = 0.03  # of the model's size, for a part with no mesh
-_DOUBT = UserMessage("The shape is not like an aircraft's.", "If the arrows are wrong, use $forward and $up.")
-_MESHLESS = "it acts on the air, but moves no mesh"
-
-
 @dataclass(frozen=True, eq=False)
 class InspectedModel:
     rig: Rig
     glb: bytes
     shown: HangarModel
     files: tuple[Path, ...]
-    """Those that it was read from."""
+    """The files that it was read from."""
 
 
 def inspect_model(source: str, **options: Any) -> InspectedModel:
-    """From all that `load` takes, with its options, and from an empty scene too."""
+    """Takes whatever `load` does, with its options, and also a scene with no aircraft in it."""
     try:
         aircraft = load(source, fit=False, **options)
     except NoAircraftError as error:
@@ -107,25 +105,25 @@ def inspect_model(source: str, **options: Any) -> InspectedModel:
             raise
         rig = Rig(source, **{key: options[key] for key in options.keys() & {"forward", "up", "allow_outside"}})
         model = AircraftMesh.of(rig, to_glb(rig.document), np.eye(4))
-        return _exhibit(rig.document.name, rig, model, tuple(rig.document.sources), encodable(error))
-    return _exhibit_of(aircraft)
+        return _inspection(rig.document.name, rig, model, tuple(rig.document.sources), word_for_hangar(error))
+    return _inspect_aircraft(aircraft)
 
 
-def encodable(text: str | HingelineError) -> str:
+def word_for_hangar(text: str | HingelineError) -> str:
     """Printable, and in the command line's wording, since the hangar has no fields for options."""
     return printable(COMMAND_LINE.render(text))
 
 
-def _exhibit_of(aircraft: Aircraft) -> InspectedModel:
+def _inspect_aircraft(aircraft: Aircraft) -> InspectedModel:
     rig, model = AircraftRig(aircraft), mesh_of(aircraft)
-    figures = encodable(aircraft.why_no_aeroplane) or describe_figures(aircraft)
+    figures = word_for_hangar(aircraft.why_no_aeroplane) or describe_figures(aircraft)
     overlay = describe_overlay(aircraft, rig.airframe_triangles())
-    unsaid = [note for note in aircraft.notes if note not in model.warnings]
-    guesses = tuple(encodable(note) for note in unsaid if not note.startswith("It is no aeroplane"))
-    return _exhibit(aircraft.name, rig, model, aircraft.sources, figures, overlay, guesses)
+    new_notes = [note for note in aircraft.notes if note not in model.warnings]
+    guesses = tuple(word_for_hangar(note) for note in new_notes if not note.startswith("It is no aeroplane"))
+    return _inspection(aircraft.name, rig, model, aircraft.sources, figures, overlay, guesses)
 
 
-def _exhibit(
+def _inspection(
     name: str,
     rig: Rig,
     model: AircraftMesh,
@@ -134,18 +132,18 @@ def _exhibit(
     overlay: AircraftOverlay | None = None,
     guesses: tuple[str, ...] = (),
 ) -> InspectedModel:
-    doubts = [] if rig.frame.is_aircraft or isinstance(figures, str) else [_DOUBT]
+    doubts = [] if rig.frame.is_aircraft or isinstance(figures, str) else [_AXES_WARNING]
     shown = HangarModel(
-        name=encodable(name),
+        name=word_for_hangar(name),
         model=describe_model(model, rig.parts),
-        notes=tuple(_notes(rig, part) for part in rig.parts),
+        notes=tuple(_part_notes(rig, part) for part in rig.parts),
         skipped=tuple(SkippedInfo(node=int(each.node), name=each.name, why=each.why) for each in rig.skipped),
         controls=describe_controls(rig),
         forward=rig.forward,
         up=rig.up,
         triangles=rig.scene.triangle_count,
         overrides=_overrides_name(files),
-        warnings=tuple(map(encodable, [*doubts, *model.warnings])),
+        warnings=tuple(map(word_for_hangar, [*doubts, *model.warnings])),
         overlay=overlay,
         figures=figures,
         guesses=guesses,
@@ -156,11 +154,11 @@ def _exhibit(
 def _overrides_name(files: tuple[Path, ...]) -> str | None:
     beside = (path.name for path in files if is_sidecar(path.name))
     zipped = (name for path in files if path.suffix.lower() == ".zip" for name in read(path).sidecars)
-    return next(map(encodable, chain(beside, zipped)), None)
+    return next(map(word_for_hangar, chain(beside, zipped)), None)
 
 
-def _notes(rig: Rig, part: Part) -> PartNotes:
-    why = part.why or ("" if part.nodes else _MESHLESS)
+def _part_notes(rig: Rig, part: Part) -> PartNotes:
+    why = part.why or ("" if part.nodes else _NO_MESH_NOTE)
     return PartNotes(
         side=part.side,
         unit=part.unit,
@@ -174,13 +172,13 @@ def _notes(rig: Rig, part: Part) -> PartNotes:
 
 
 def _hinge_ends(rig: Rig, part: Part) -> tuple[Triple, Triple]:
-    """Along the whole part and a little beyond. An axle stands out of its wheel by half the radius."""
+    """The ends of the hinge line to draw: along the whole part and a little beyond, or half a wheel's radius."""
     point, axis = np.array(part.hinge.point), np.array(part.hinge.axis)
     offsets = rig.part_triangles(part).reshape(-1, 3) - point
     if len(offsets):
         along = offsets @ axis
-        reach = np.linalg.norm(offsets - np.outer(along, axis), axis=1).max()
-        middle, half = 0.5 * (along.min() + along.max()), max(0.5 * np.ptp(along), 0.5 * reach)
+        radius = np.linalg.norm(offsets - np.outer(along, axis), axis=1).max()
+        middle, half = 0.5 * (along.min() + along.max()), max(0.5 * np.ptp(along), 0.5 * radius)
     else:
         middle, half = 0.0, _BARE_HINGE_SHARE * np.ptp(rig.scene.bounds, axis=0).max()
     start, end = (point + np.outer(middle + (1 + _HINGE_OVERSHOOT) * np.array([-half, half]), axis)).tolist()

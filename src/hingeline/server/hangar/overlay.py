@@ -1,4 +1,4 @@
-"""What Hingeline made of an aircraft, as shapes to lay over its mesh and as a few figures."""
+"""The flight model that Hingeline made of a mesh, as shapes to draw over it and as a few key figures."""
 
 import math
 from collections.abc import Iterator
@@ -35,7 +35,7 @@ def describe_figures(aircraft: Aircraft) -> KeyFigures:
     area_m2, span_m, chord_m = reference(description)
     has_wing = any(surface.role == "wing" for surface in description.surfaces)
     return KeyFigures(
-        category=aircraft.category or _by_its_engines(description),
+        category=aircraft.category or _category_from_engines(description),
         span_m=span_m if has_wing else None,
         wing_area_m2=area_m2 if has_wing else None,
         mass_kg=float(description.mass.mass_kg),
@@ -52,7 +52,7 @@ def _neutral_point_behind_m(description: Description) -> float | None:
     return behind_m if math.isfinite(behind_m) else None
 
 
-def _by_its_engines(description: Description) -> str:
+def _category_from_engines(description: Description) -> str:
     if not description.engines:
         return "glider" if description.surfaces else "body with no wing"
     return "propeller aircraft" if isinstance(description.engines[0], Propeller) else "jet"

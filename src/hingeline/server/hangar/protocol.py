@@ -60,7 +60,7 @@ class StationOverlay(Struct, frozen=True, kw_only=True):
 
 
 class AircraftOverlay(Struct, frozen=True, kw_only=True):
-    """What flies. Body axes are forward, right and down about the centre of mass."""
+    """The flight model's geometry. Body axes are forward, right and down about the centre of mass."""
 
     body_from_model: tuple[float, ...]
     """4x4, row by row."""
@@ -80,7 +80,7 @@ class KeyFigures(Struct, frozen=True, kw_only=True):
 
 
 class HangarModel(Message, frozen=True, kw_only=True, tag="shown"):
-    """The model as it was last read well."""
+    """The model as it was last read without an error."""
 
     name: str
     model: ModelInfo
@@ -115,7 +115,7 @@ class SliderSettings(Message, frozen=True, kw_only=True, tag="settings"):
 
 
 class PartValues(Message, frozen=True, kw_only=True, tag="pose"):
-    """For the parts of the latest Shown."""
+    """For the parts of the latest HangarModel."""
 
     values_si: tuple[float, ...]
 

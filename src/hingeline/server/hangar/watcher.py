@@ -10,9 +10,9 @@ from hingeline.gltf.stores import ENDING, sidecar_names
 from hingeline.rig.overrides_file import files_named
 from hingeline.server.hangar.inspection import InspectedModel
 
-Stamps = dict[Path, tuple[int, ...] | None]
+FileStamps = dict[Path, tuple[int, ...] | None]
 
-_MOST_ENTRIES = 2_000  # the model may lie loose in a home folder
+_MAX_ENTRIES = 2_000  # the model may lie loose in a home folder
 _MODELS = {".glb", ".gltf", ".zip"}
 _USABLE = {*_MODELS, ".bin", ".toml", ".png", ".jpg", ".jpeg", ".webp", ".avif", ".ktx2", ".dds"}
 
@@ -27,24 +27,24 @@ class ModelWatcher:
         self._path, self._read = path and _resolved(path), read
         self._files: set[Path] = set()
         self._may_lack_a_file = True
-        self._as_read: Stamps = {}
-        self._as_polled: Stamps = {}
+        self._as_read: FileStamps = {}
+        self._as_polled: FileStamps = {}
 
     def read(self) -> InspectedModel:
         self._may_lack_a_file = True
         self._as_read = self._stamps()  # before reading, so that a save in the meantime is not missed
-        exhibit = self._read()
-        self._files = set(map(_resolved, exhibit.files))
-        self._may_lack_a_file = bool(exhibit.shown.warnings)  # as a texture that is not there gives
+        inspection = self._read()
+        self._files = set(map(_resolved, inspection.files))
+        self._may_lack_a_file = bool(inspection.shown.warnings)  # a missing texture gives a warning
         self._as_read = {path: self._as_read.get(path) for path in self._paths()}
-        return exhibit
+        return inspection
 
     def is_stale(self) -> bool:
-        """Whether a file has changed, and has since stood still from one call to the next."""
+        """Whether a file has changed, and has then stayed the same between two calls."""
         earlier, self._as_polled = self._as_polled, self._stamps()
         return earlier == self._as_polled != self._as_read
 
-    def _stamps(self) -> Stamps:
+    def _stamps(self) -> FileStamps:
         return {path: _stamp(path) for path in self._paths()}
 
     def _paths(self) -> set[Path]:
@@ -58,7 +58,7 @@ class ModelWatcher:
         is_folder = os.path.isdir(model)  # noqa: PTH112 (Path.is_dir can raise)
         if is_folder or self._may_lack_a_file:
             for folder in {model} if is_folder else {each.parent for each in models}:
-                paths |= {path for path in islice(_entries(folder), _MOST_ENTRIES) if path.suffix.lower() in _USABLE}
+                paths |= {path for path in islice(_entries(folder), _MAX_ENTRIES) if path.suffix.lower() in _USABLE}
         return paths if is_folder else paths | {model}
 
 

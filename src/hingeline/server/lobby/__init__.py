@@ -1,1 +1,1 @@
-"""Choosing what to fly from the page: the start page's side of the server."""
+"""The server's side of the start page: listing, uploading and loading the aircraft that a page chooses."""

@@ -1,4 +1,7 @@
-"""Whether an aircraft is fit for other people's browsers, and for a server that they share."""
+"""Import an untrusted upload in a subprocess with limits, so that it cannot stall or kill a shared server.
+
+The subprocess runs this module. It reads one `ImportRequest`, and writes an `ImportReply` for each stage and the end.
+"""
 
 import math
 import os
@@ -20,6 +23,7 @@ from hingeline.aircraft.aircraft import Aircraft
 from hingeline.common.errors import HingelineError, UserMessage
 from hingeline.common.text import printable
 from hingeline.estimate.options import Progress
+from hingeline.gltf import limits as gltf_limits
 from hingeline.gltf.document import Document
 from hingeline.gltf.images import pixel_count
 from hingeline.gltf.limits import require_within
@@ -27,19 +31,27 @@ from hingeline.gltf.parse import json_list, json_member
 from hingeline.gltf.read import read_bytes
 from hingeline.gltf.scene import triangle_count
 from hingeline.gltf.schema import Node, Primitive
+from hingeline.loading import model as model_loading
 from hingeline.loading.model import pack_aircraft, unpack_aircraft
 from hingeline.scene.aircraft_visual import mesh_of
 from hingeline.scene.panels import describe_panels
 from hingeline.server.choice import ModelCorrections, ModelLimits
+from hingeline.server.lobby.catalogue import load_source, uploaded_source
 from hingeline.server.lobby.uploads import Upload
 
-_LONGEST_NAME = 200
-_DESCRIBED_BYTES = 300_000
+_MAX_AIRCRAFT_NAME_LENGTH = 200
+_MAX_DESCRIPTION_BYTES = 300_000
 _FLOAT_BYTES = {"SCALAR": 4, "VEC2": 8, "VEC3": 12, "VEC4": 16, "MAT2": 16, "MAT3": 36, "MAT4": 64}
+
+LENGTH_BYTES = 4
+_NICENESS = 5
+COMMAND = (sys.executable, "-P", "-m", __name__)
+_MAX_CACHED_REFUSALS = 16
+_newest: deque[Aircraft] = deque(maxlen=8)  # keeps these in the cache while nobody flies them
 
 
 def check_model_limits(aircraft: Aircraft, limits: ModelLimits) -> None:
-    """It looks at the very GLB that would be served."""
+    """Refuse an aircraft that is too heavy for other people's browsers. It checks the GLB that would be served."""
     model, name = mesh_of(aircraft), aircraft.name[:60]
     require_within(limits.glb_bytes, len(model.glb), "bytes as one GLB", name)
     document = read_bytes(model.glb, name)
@@ -59,8 +71,8 @@ def check_model_limits(aircraft: Aircraft, limits: ModelLimits) -> None:
         (limits.texture_pixels, _texture_pixels(document), "pixels in its textures"),
         (limits.parts, len(aircraft.parts), "moving parts"),
         (limits.panels, len(describe_panels(aircraft)), "aerodynamic panels"),
-        (_LONGEST_NAME, len(aircraft.name), "letters in its name"),
-        (_DESCRIBED_BYTES, len(described), "bytes of names, notes and description"),
+        (_MAX_AIRCRAFT_NAME_LENGTH, len(aircraft.name), "letters in its name"),
+        (_MAX_DESCRIPTION_BYTES, len(described), "bytes of names, notes and description"),
     ):
         require_within(limit, amount, what, name)
 
@@ -109,10 +121,6 @@ def _texture_pixels(document: Document) -> int:
     return total
 
 
-LENGTH_BYTES = 4
-_NICENESS = 5
-
-
 class ImportRequest(msgspec.Struct, frozen=True):
     folder: bytes
     files: tuple[str, ...]
@@ -132,19 +140,19 @@ def write_framed(stream: BinaryIO, message: ImportRequest | ImportReply) -> None
     stream.flush()
 
 
-def read_framed(stream: BinaryIO, most_bytes: int) -> bytes:
-    return stream.read(min(int.from_bytes(stream.read(LENGTH_BYTES)), most_bytes))
+def read_framed(stream: BinaryIO, max_bytes: int) -> bytes:
+    return stream.read(min(int.from_bytes(stream.read(LENGTH_BYTES)), max_bytes))
 
 
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    order = msgspec.msgpack.decode(read_framed(sys.stdin.buffer, 1 << 30), type=ImportRequest)
+    request = msgspec.msgpack.decode(read_framed(sys.stdin.buffer, 1 << 30), type=ImportRequest)
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # so that no library prints among the replies
-    threading.Thread(target=_end_with_the_server, daemon=True).start()
-    _restrain(order.limits)
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    _limit_resources(request.limits)
     try:
-        reply = ImportReply("aircraft", _imported(order, replies))
+        reply = ImportReply("aircraft", _import_upload(request, replies))
     except HingelineError as error:
         parts = [printable(part[:2000]) for part in UserMessage.of(error).to_parts()]
         reply = ImportReply("refusal", msgspec.msgpack.encode(parts))
@@ -155,25 +163,20 @@ def main() -> None:
     write_framed(replies, reply)
 
 
-def _imported(order: ImportRequest, replies: BinaryIO) -> bytes:
-    from hingeline.gltf import limits
-    from hingeline.loading import model
-    from hingeline.server.lobby.sources import load_source, uploaded_source
-    from hingeline.server.lobby.uploads import Upload
-
-    # The reader then refuses before it takes the memory, and a stranger's mesh stays out of the host's cache.
-    limits.MODEL_BYTES = limits.DECODED_BYTES = order.limits.expanded_bytes
-    limits.TRIANGLES = order.limits.triangles
-    model.MIN_SECONDS_TO_CACHE = math.inf
-    source = uploaded_source(Upload(Path(os.fsdecode(order.folder)), tuple(map(PurePosixPath, order.files)), 0))
+def _import_upload(request: ImportRequest, replies: BinaryIO) -> bytes:
+    # The reader then refuses before it takes the memory, and an untrusted mesh stays out of the host's cache.
+    gltf_limits.MODEL_BYTES = gltf_limits.DECODED_BYTES = request.limits.expanded_bytes
+    gltf_limits.TRIANGLES = request.limits.triangles
+    model_loading.MIN_SECONDS_TO_CACHE = math.inf
+    source = uploaded_source(Upload(Path(os.fsdecode(request.folder)), tuple(map(PurePosixPath, request.files)), 0))
     aircraft = load_source(
-        source, order.corrections, lambda stage: write_framed(replies, ImportReply("stage", stage.encode()))
+        source, request.corrections, lambda stage: write_framed(replies, ImportReply("stage", stage.encode()))
     )
-    check_model_limits(aircraft, order.limits)
-    return model.pack_aircraft(aircraft)
+    check_model_limits(aircraft, request.limits)
+    return pack_aircraft(aircraft)
 
 
-def _restrain(limits: ModelLimits) -> None:
+def _limit_resources(limits: ModelLimits) -> None:
     if sys.platform != "win32":
         import resource
 
@@ -188,51 +191,45 @@ def _restrain(limits: ModelLimits) -> None:
                 resource.setrlimit(kind, (most, most))
 
 
-def _end_with_the_server() -> None:
+def _exit_with_parent() -> None:
     if sys.platform != "win32":  # there a waiting read would block the loading of libraries
         os.read(0, 1)
         os._exit(1)
 
 
-COMMAND = (sys.executable, "-P", "-m", __name__)
-
-_MOST_REFUSALS = 16
-
-
 @dataclass
-class _Outcomes:
+class _ImportCache:
     aircraft: WeakValueDictionary[ModelCorrections, Aircraft] = field(default_factory=WeakValueDictionary)
     refusals: dict[ModelCorrections, str] = field(default_factory=dict)
 
 
-_outcomes: WeakKeyDictionary[Upload, _Outcomes] = WeakKeyDictionary()
-_newest: deque[Aircraft] = deque(maxlen=8)  # these are remembered even while nobody flies them
+_caches: WeakKeyDictionary[Upload, _ImportCache] = WeakKeyDictionary()
 
 
 def import_isolated(upload: Upload, corrections: ModelCorrections, limits: ModelLimits, progress: Progress) -> Aircraft:
-    """Once for the same files and corrections. It blocks, though without the interpreter's lock."""
-    outcomes = _outcomes.setdefault(upload, _Outcomes())
-    if aircraft := outcomes.aircraft.get(corrections):
+    """Cached by upload and corrections. It blocks, but releases the GIL."""
+    cached = _caches.setdefault(upload, _ImportCache())
+    if aircraft := cached.aircraft.get(corrections):
         return aircraft
-    if refusal := outcomes.refusals.get(corrections):
+    if refusal := cached.refusals.get(corrections):
         raise HingelineError(refusal)
-    reply = _last_reply(
+    reply = _run_worker(
         ImportRequest(os.fsencode(upload.folder), tuple(map(str, upload.files)), corrections, limits), progress
     )
     if reply.kind == "aircraft":
-        aircraft = outcomes.aircraft[corrections] = unpack_aircraft(reply.content)
+        aircraft = cached.aircraft[corrections] = unpack_aircraft(reply.content)
         _newest.append(aircraft)
         return aircraft
     if reply.kind == "fault":
         raise RuntimeError(f"The import failed:\n{reply.content.decode(errors='replace')}")
     text = UserMessage.from_parts(msgspec.msgpack.decode(reply.content, type=list[str]))
-    if len(outcomes.refusals) < _MOST_REFUSALS:
-        outcomes.refusals[corrections] = text
+    if len(cached.refusals) < _MAX_CACHED_REFUSALS:
+        cached.refusals[corrections] = text
     raise HingelineError(text)
 
 
-def _last_reply(order: ImportRequest, progress: Progress) -> ImportReply:
-    limits, flags = order.limits, 0
+def _run_worker(request: ImportRequest, progress: Progress) -> ImportReply:
+    limits, flags = request.limits, 0
     if sys.platform == "win32":
         flags = subprocess.BELOW_NORMAL_PRIORITY_CLASS
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path)), "OPENBLAS_NUM_THREADS": "1"}
@@ -245,8 +242,8 @@ def _last_reply(order: ImportRequest, progress: Progress) -> ImportReply:
         deadline.daemon = True
         deadline.start()
         try:
-            with suppress(OSError, msgspec.DecodeError):  # it has ended in the middle
-                write_framed(cast(BinaryIO, worker.stdin), order)
+            with suppress(OSError, msgspec.DecodeError):  # the worker died
+                write_framed(cast(BinaryIO, worker.stdin), request)
                 while True:
                     packed = read_framed(cast(BinaryIO, worker.stdout), 2 * limits.glb_bytes + (1 << 20))
                     if (reply := msgspec.msgpack.decode(packed, type=ImportReply)).kind != "stage":

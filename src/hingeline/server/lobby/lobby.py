@@ -1,4 +1,4 @@
-"""A room whose pilots choose their aircraft, and the wind, from the page."""
+"""Loads the aircraft that pages choose, on worker threads, and makes the start menu that answers them."""
 
 import asyncio
 import threading
@@ -9,41 +9,136 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Generic, TypeVar
 
-import msgspec
+from aiohttp import web
 from msgspec import structs
 from numba.core import event
 
-from hingeline.aircraft.aircraft import Aircraft
-from hingeline.aircraft.file import builtin_names
 from hingeline.common.errors import HingelineError, UserMessage
-from hingeline.estimate.options import ModelOptions, Progress
-from hingeline.scene.world_visual import world_visual
-from hingeline.server.choice import AircraftChoice, ModelCorrections, StartPlace, UploadLimits, WindSetting
-from hingeline.server.lobby.catalogue import GIVEN, Catalogue
-from hingeline.server.lobby.preparation import LoadedAircraft, NoAeroplaneError, load_aircraft, make_pilot
-from hingeline.server.lobby.sources import AircraftSource
-from hingeline.server.local import LocalSession
-from hingeline.server.protocol import (
-    ChoiceRefused,
-    ChooseAircraft,
-    Join,
-    LoadProgress,
-    Permission,
-    Request,
-    SetWind,
-    StartMenu,
-)
+from hingeline.estimate.options import Progress
+from hingeline.server.choice import AircraftChoice, UploadLimits, WindSetting
+from hingeline.server.lobby.catalogue import AircraftSource, Catalogue
+from hingeline.server.lobby.preparation import LoadedAircraft, NoAeroplaneError, load_aircraft, prepare_aircraft
+from hingeline.server.lobby.uploads import upload_route
+from hingeline.server.protocol import ChoiceRefused, ChooseAircraft, LoadProgress, StartMenu
 from hingeline.server.websocket import Outbox
 from hingeline.simulation.world import World
 
 COMPILING = "Compiling the flight model. This takes about 20 s, the first time for each one"
+_INTERNAL_ERROR = "Hingeline failed on this aircraft, which is a fault of its own. Its terminal has the details."
 
 T = TypeVar("T")
+
+Loader = Callable[[AircraftChoice, LoadedAircraft, Progress], LoadedAircraft]
+"""Runs on a worker thread, and is given the choice and the pilot's present aircraft. See `Lobby.load`."""
+
+
+class Lobby:
+    """A part of a session. It knows each pilot's present aircraft, and leaves flying it to the session."""
+
+    def __init__(self, world: World, given: AircraftSource | None = None, limits: UploadLimits | None = None) -> None:
+        """`given` is the file that the command line named."""
+        self.world, self.wind = world, WindSetting()
+        self.catalogue = Catalogue(given, limits or UploadLimits(), self.sources_in_use)
+        self.loaded: dict[int, LoadedAircraft] = {}
+        """By pilot id."""
+        self._requested: dict[int, AircraftChoice] = {}
+        self._jobs: JobQueue[LoadedAircraft] = JobQueue()
+
+    def close(self) -> None:
+        """Remove what was uploaded."""
+        self.catalogue.uploads.close()
+
+    def routes(self) -> list[web.RouteDef]:
+        return [upload_route(self.catalogue.uploads)]
+
+    def assign(self, pilot_id: int, loaded: LoadedAircraft) -> None:
+        """Give a pilot an aircraft that is already loaded, in place of any that is loading."""
+        self.cancel(pilot_id)
+        self.loaded[pilot_id], self._requested[pilot_id] = loaded, loaded.choice
+        self.catalogue.add_entry(loaded.choice.source, loaded.pilot.visual.info.name)
+
+    def cancel(self, pilot_id: int) -> None:
+        self._jobs.cancel(pilot_id)
+
+    def remove(self, pilot_id: int) -> None:
+        self.cancel(pilot_id)
+        del self.loaded[pilot_id], self._requested[pilot_id]
+
+    def choose(
+        self,
+        client: Outbox,
+        pilot_id: int,
+        request: ChooseAircraft,
+        done: Callable[[LoadedAircraft | None], None],
+        load: Loader | None = None,
+    ) -> None:
+        """Load a choice, telling the client of progress or of a refusal.
+
+        `done` gets the pilot's aircraft, which may be the present one, or None after a refusal. It is not called if the
+        choice is cancelled or a newer one overtakes it.
+        """
+        present = self.loaded[pilot_id]
+        if request.choice == present.choice:
+            self.assign(pilot_id, present)
+            return done(present)
+
+        def finish(outcome: LoadedAircraft | Exception) -> None:
+            if isinstance(outcome, Exception):
+                client.send(self._refusal(request, outcome))
+                return done(None)
+            self.assign(pilot_id, outcome)
+            return done(outcome)
+
+        self._requested[pilot_id] = request.choice
+        upload = self.catalogue.uploads.kept.get(request.choice.source)
+        job = Job(
+            work=partial(load or self.load, request.choice, present),
+            progress=lambda stage: client.send(LoadProgress(number=request.number, stage=stage)),
+            finish=finish,
+            lane="untrusted" if upload and upload.limits else "",  # a slow import must not delay a built-in
+        )
+        return self._jobs.submit(pilot_id, job)
+
+    def load(self, choice: AircraftChoice, present: LoadedAircraft, progress: Progress) -> LoadedAircraft:
+        """The usual `Loader`. A change of only the start or the flight model does not read the files again."""
+        progress("Loading the aircraft")
+        source = self.catalogue.source(choice.source)
+        if (choice.source, choice.corrections) == (present.choice.source, present.choice.corrections):
+            aircraft = present.pilot.simulation.aircraft
+        else:
+            aircraft = load_aircraft(source, choice.corrections, progress)
+        progress("Trimming it for flight")
+        return prepare_aircraft(choice, source, aircraft, self.world)
+
+    def menu(self, pilot_id: int, number: int | None, opens: bool) -> StartMenu:
+        loaded = self.loaded[pilot_id]
+        notes = tuple(self.catalogue.word_for_page(loaded.choice.source, note) for note in loaded.summary.notes)
+        return StartMenu(
+            number=number,
+            opens=opens,
+            listings=self.catalogue.listings,
+            choice=loaded.choice,
+            findings=structs.replace(loaded.summary, notes=notes),
+            wind=self.wind,
+            limits=self.catalogue.uploads.limits,
+        )
+
+    def sources_in_use(self) -> set[str]:
+        choices = (*self._requested.values(), *(loaded.choice for loaded in self.loaded.values()))
+        return {choice.source for choice in choices}
+
+    def _refusal(self, request: ChooseAircraft, error: Exception) -> ChoiceRefused:
+        if not isinstance(error, HingelineError):
+            traceback.print_exception(error)
+            return ChoiceRefused(number=request.number, reason=_INTERNAL_ERROR)
+        offers = error.offers if isinstance(error, NoAeroplaneError) else ()
+        reason = self.catalogue.word_for_page(request.choice.source, UserMessage.of(error))
+        return ChoiceRefused(number=request.number, reason=reason, offers=offers)
 
 
 @dataclass(frozen=True, eq=False)
 class Job(Generic[T]):
-    """Only `work` runs off the loop. Nothing more is heard of a job once it has been replaced or cancelled."""
+    """`work` runs on a thread. The callbacks run on the event loop, and stop once the job is replaced or cancelled."""
 
     work: Callable[[Progress], T]
     progress: Progress
@@ -52,226 +147,76 @@ class Job(Generic[T]):
     """It waits only for the jobs of its own lane."""
 
 
-class _UnwantedError(Exception):
-    pass
-
-
-class _CompileWatch(event.Listener):  # type: ignore[misc]
-    """Calls back once, if the thread that made it has to compile."""
-
-    def __init__(self, started: Callable[[], None]) -> None:
-        self._started, self._thread = started, threading.current_thread()
-        self._has_told = False
-
-    def on_start(self, _event: event.Event) -> None:
-        if threading.current_thread() is self._thread and not self._has_told:
-            self._has_told = True
-            self._started()
-
-    def on_end(self, _event: event.Event) -> None:
-        pass
-
-
 class JobQueue(Generic[T]):
+    """Runs one job at a time in each lane, and keeps only the newest job of each pilot."""
+
     def __init__(self) -> None:
         self._jobs: dict[int, Job[T]] = {}
         self._busy_lanes: set[str] = set()
 
-    def submit(self, seat: int, job: Job[T]) -> None:
-        self.cancel(seat)
-        self._jobs[seat] = job
+    def submit(self, pilot_id: int, job: Job[T]) -> None:
+        self.cancel(pilot_id)
+        self._jobs[pilot_id] = job
         if job.lane in self._busy_lanes:
             job.progress("Finishing what was asked before")
         else:
             self._start_next(job.lane)
 
-    def cancel(self, seat: int) -> None:
-        self._jobs.pop(seat, None)
+    def cancel(self, pilot_id: int) -> None:
+        self._jobs.pop(pilot_id, None)
 
     def _start_next(self, lane: str) -> None:
         self._busy_lanes.discard(lane)
-        if waiting := next(((seat, job) for seat, job in self._jobs.items() if job.lane == lane), None):
+        if waiting := next(((key, job) for key, job in self._jobs.items() if job.lane == lane), None):
             self._busy_lanes.add(lane)
             arguments = (asyncio.get_running_loop(), *waiting)
-            threading.Thread(target=self._work, args=arguments, daemon=True).start()  # Ctrl-C need not wait
+            threading.Thread(target=self._work, args=arguments, daemon=True).start()  # so that Ctrl-C need not wait
 
-    def _work(self, loop: asyncio.AbstractEventLoop, seat: int, job: Job[T]) -> None:
+    def _work(self, loop: asyncio.AbstractEventLoop, pilot_id: int, job: Job[T]) -> None:
         def on_loop(action: Callable[[], None]) -> None:
             with suppress(RuntimeError):  # the server has stopped
                 loop.call_soon_threadsafe(action)
 
-        def tell(stage: str) -> None:
-            on_loop(lambda: job.progress(stage) if self._jobs.get(seat) is job else None)
+        def report(stage: str) -> None:
+            on_loop(lambda: job.progress(stage) if self._jobs.get(pilot_id) is job else None)
 
         def next_stage(stage: str) -> None:
-            if self._jobs.get(seat) is not job:
-                raise _UnwantedError
-            tell(stage)
+            if self._jobs.get(pilot_id) is not job:
+                raise _JobCancelledError
+            report(stage)
 
         outcome: T | Exception
         try:
-            with event.install_listener("numba:compile", _CompileWatch(lambda: tell(COMPILING))):
+            with event.install_listener("numba:compile", _CompileListener(lambda: report(COMPILING))):
                 outcome = job.work(next_stage)
         except Exception as error:
             outcome = error
-        on_loop(lambda: self._finish(seat, job, outcome))
+        on_loop(lambda: self._finish(pilot_id, job, outcome))
 
-    def _finish(self, seat: int, job: Job[T], outcome: T | Exception) -> None:
-        is_wanted = self._jobs.get(seat) is job
+    def _finish(self, pilot_id: int, job: Job[T], outcome: T | Exception) -> None:
+        is_wanted = self._jobs.get(pilot_id) is job
         if is_wanted:
-            self.cancel(seat)
+            self.cancel(pilot_id)
         self._start_next(job.lane)
         if is_wanted:
             job.finish(outcome)
 
 
-_UNEXPECTED = "Hingeline failed on this aircraft, which is a fault of its own. Its terminal has the details."
+class _JobCancelledError(Exception):
+    pass
 
 
-class Lobby(LocalSession):
-    """`close` removes what was uploaded."""
+class _CompileListener(event.Listener):  # type: ignore[misc]
+    """Calls back once, when the thread that made it starts to compile."""
 
-    rights: tuple[Permission, ...] = ("pause", "wind")
+    def __init__(self, started: Callable[[], None]) -> None:
+        self._started, self._thread = started, threading.current_thread()
+        self._has_called = False
 
-    def __init__(
-        self,
-        first: LoadedAircraft,
-        given: AircraftSource | None = None,
-        opens_menu: bool = False,
-        limits: UploadLimits | None = None,
-    ) -> None:
-        super().__init__([first.pilot])
-        self.paused = self._opens_menu = opens_menu
-        self.catalogue = Catalogue(given, limits or UploadLimits(), self._sources_in_use)
-        self.catalogue.enter(first.choice.source, first.pilot.likeness.info.name)
-        self._workshop: JobQueue[LoadedAircraft] = JobQueue()
-        self.wind = WindSetting()
-        self._made, self._wanted = {0: first}, {0: first.choice}
-        self._unflown = {0}
+    def on_start(self, _event: event.Event) -> None:
+        if threading.current_thread() is self._thread and not self._has_called:
+            self._has_called = True
+            self._started()
 
-    def close(self) -> None:
-        self.catalogue.uploads.close()
-
-    def advance(self, elapsed_s: float) -> None:
-        self._unflown.clear()
-        super().advance(elapsed_s)
-
-    def join(self, client: Outbox, message: Join | None = None, pilot_id: int = 0) -> None:
-        super().join(client, message, pilot_id)
-        self._send_menu(client, pilot_id)
-
-    def leave(self, client: Outbox) -> None:
-        if (seat := self.clients.get(client)) is not None:
-            self._workshop.cancel(seat)
-        super().leave(client)
-
-    def receive(self, client: Outbox, request: Request) -> None:
-        if (seat := self.clients.get(client)) is None:
-            return
-        if isinstance(request, ChooseAircraft):
-            self._choose(client, seat, request)
-        elif isinstance(request, SetWind) and "wind" in self.rights:
-            self._blow(client, request.wind)
-        else:
-            super().receive(client, request)
-            self._opens_menu &= self.paused
-
-    def _blow(self, client: Outbox, wind: WindSetting) -> None:
-        self.wind = wind
-        wind.blow_in(self.world)
-        self.change_scenery(world_visual(self.world))
-        for seat in self._unflown:  # they were trimmed for other air
-            self.pilots[seat].restart()
-        self.send_snapshot()
-        for other, its_seat in self.clients.items():
-            if other is not client and its_seat is not None:
-                self._send_menu(other, its_seat)
-
-    def _choose(self, client: Outbox, seat: int, request: ChooseAircraft) -> None:
-        self._wanted[seat] = request.choice
-        if request.choice == self._made[seat].choice:
-            self._workshop.cancel(seat)
-            self._send_menu(client, seat, request.number)
-            return
-        upload = self.catalogue.uploads.kept.get(request.choice.source)
-        job = Job(
-            work=partial(self._make, request.choice, self._made[seat]),
-            progress=lambda stage: client.send(LoadProgress(number=request.number, stage=stage)),
-            finish=partial(self._finish, client, seat, request),
-            lane="strangers' models" if upload and upload.limits else "",
-        )
-        self._workshop.submit(seat, job)
-
-    def _make(self, choice: AircraftChoice, former: LoadedAircraft, progress: Progress) -> LoadedAircraft:
-        """Off the loop."""
-        progress("Loading the aircraft")
-        source = self.catalogue.source(choice.source)
-        is_same = (choice.source, choice.corrections) == (former.choice.source, former.choice.corrections)
-        aircraft = former.pilot.simulation.aircraft if is_same else load_aircraft(source, choice.corrections, progress)
-        progress("Trimming it for flight")
-        return make_pilot(choice, source, aircraft, self.world)
-
-    def _finish(self, client: Outbox, seat: int, request: ChooseAircraft, outcome: LoadedAircraft | Exception) -> None:
-        key = request.choice.source
-        if isinstance(outcome, LoadedAircraft):
-            self._made[seat] = outcome
-            self._unflown.add(seat)
-            self.catalogue.enter(key, outcome.pilot.likeness.info.name)
-            self.seat(seat, outcome.pilot)
-            self._send_menu(client, seat, request.number)
-        elif isinstance(outcome, HingelineError):
-            offers = outcome.offers if isinstance(outcome, NoAeroplaneError) else ()
-            reason = self.catalogue.reworded(key, UserMessage.of(outcome))
-            client.send(ChoiceRefused(number=request.number, reason=reason, offers=offers))
-        else:
-            traceback.print_exception(outcome)
-            client.send(ChoiceRefused(number=request.number, reason=_UNEXPECTED))
-
-    def _send_menu(self, client: Outbox, seat: int, number: int | None = None) -> None:
-        client.send(self._menu(seat, number))
-
-    def _menu(self, seat: int, number: int | None) -> StartMenu:
-        made = self._made[seat]
-        notes = tuple(self.catalogue.reworded(made.choice.source, note) for note in made.findings.notes)
-        return StartMenu(
-            number=number,
-            opens=self._opens_menu,
-            listings=self.catalogue.listings,
-            choice=made.choice,
-            findings=structs.replace(made.findings, notes=notes),
-            wind=self.wind,
-            limits=self.catalogue.uploads.limits,
-        )
-
-    def _unseat(self, seat: int) -> None:
-        self._workshop.cancel(seat)
-        del self.pilots[seat], self._made[seat], self._wanted[seat]
-
-    def _sources_in_use(self) -> set[str]:
-        return {choice.source for choice in (*self._wanted.values(), *(made.choice for made in self._made.values()))}
-
-
-def open_local_session(
-    source: AircraftSource,
-    aircraft: Aircraft,
-    world: World,
-    options: ModelOptions,
-    physics: str | None = None,
-    start: StartPlace | None = None,
-    opens_menu: bool = False,
-) -> Lobby:
-    """`aircraft` is what `source` and `options` have loaded as."""
-    choice = choice_for(source.typed, options, physics, start)
-    return Lobby(make_pilot(choice, source, aircraft, world), source if choice.source == GIVEN else None, opens_menu)
-
-
-def choice_for(
-    typed: str, options: ModelOptions, physics: str | None = None, start: StartPlace | None = None
-) -> AircraftChoice:
-    stated = {"forward": options.forward, "up": options.up, "span_m": options.span, "mass_kg": options.mass}
-    return AircraftChoice(
-        source=typed.lower() if typed.lower() in builtin_names() else GIVEN,
-        corrections=msgspec.convert(stated | {"engine": options.engine}, ModelCorrections),
-        physics=physics and physics.lower(),
-        start=start,
-    )
+    def on_end(self, _event: event.Event) -> None:
+        pass

@@ -1,20 +1,25 @@
-"""From a choice to a pilot who is ready to be seated. It is slow, and touches no room."""
+"""From a choice of aircraft to a trimmed `Pilot`. It is slow, and touches no session, so it may run on a thread."""
 
+import shlex
+import subprocess
+import sys
 from dataclasses import dataclass
+
+import msgspec
 
 from hingeline.aircraft.aircraft import Aircraft
 from hingeline.aircraft.description import Jet
+from hingeline.aircraft.file import builtin_names
 from hingeline.common.errors import HingelineError, UserMessage
+from hingeline.common.text import printable
 from hingeline.dynamics.models.choose import MODELS, chosen_physics
-from hingeline.estimate.options import Progress, no_progress
+from hingeline.estimate.options import ModelOptions, Progress, no_progress
 from hingeline.loading.load import is_model
 from hingeline.scene.aircraft_visual import mesh_of
 from hingeline.server.choice import AircraftChoice, LoadSummary, ModelCorrections, StartPlace
+from hingeline.server.lobby.catalogue import GIVEN, AircraftSource, load_source
 from hingeline.server.lobby.isolated_import import import_isolated
-from hingeline.server.lobby.sources import AircraftSource, load_source
-from hingeline.server.lobby.wording import command_for
-from hingeline.server.local import STEP_S
-from hingeline.server.pilot import Pilot
+from hingeline.server.pilot import STEP_S, Pilot
 from hingeline.simulation.simulation import Simulation
 from hingeline.simulation.world import World
 
@@ -27,9 +32,24 @@ class NoAeroplaneError(HingelineError):
 
 @dataclass(frozen=True, eq=False)
 class LoadedAircraft:
+    """A choice, made ready to fly."""
+
     choice: AircraftChoice
     pilot: Pilot
-    findings: LoadSummary
+    summary: LoadSummary
+
+
+def choice_for(
+    typed: str, options: ModelOptions, physics: str | None = None, start: StartPlace | None = None
+) -> AircraftChoice:
+    """The choice that a command line amounts to."""
+    stated = {"forward": options.forward, "up": options.up, "span_m": options.span, "mass_kg": options.mass}
+    return AircraftChoice(
+        source=typed.lower() if typed.lower() in builtin_names() else GIVEN,
+        corrections=msgspec.convert(stated | {"engine": options.engine}, ModelCorrections),
+        physics=physics and physics.lower(),
+        start=start,
+    )
 
 
 def load_aircraft(source: AircraftSource, corrections: ModelCorrections, progress: Progress = no_progress) -> Aircraft:
@@ -38,7 +58,9 @@ def load_aircraft(source: AircraftSource, corrections: ModelCorrections, progres
     return load_source(source, corrections, progress)
 
 
-def make_pilot(choice: AircraftChoice, source: AircraftSource, aircraft: Aircraft, world: World) -> LoadedAircraft:
+def prepare_aircraft(
+    choice: AircraftChoice, source: AircraftSource, aircraft: Aircraft, world: World
+) -> LoadedAircraft:
     try:
         chosen_physics(aircraft, choice.physics)
     except HingelineError as error:
@@ -47,10 +69,10 @@ def make_pilot(choice: AircraftChoice, source: AircraftSource, aircraft: Aircraf
     start: StartPlace = choice.start or ("runway" if engines else "air")
     pilot = Pilot(Simulation(aircraft, physics=choice.physics, dt=STEP_S, world=world), start)
     frame = mesh_of(aircraft).frame
-    findings = LoadSummary(
+    summary = LoadSummary(
         forward=frame.forward,
         up=frame.up,
-        span_m=choice.corrections.span_m or pilot.likeness.info.span_m,
+        span_m=choice.corrections.span_m or pilot.visual.info.span_m,
         mass_kg=float(aircraft.description.mass.mass_kg),
         engine="jet" if any(isinstance(engine, Jet) for engine in engines) else "prop" if engines else "none",
         start=start,
@@ -59,4 +81,24 @@ def make_pilot(choice: AircraftChoice, source: AircraftSource, aircraft: Aircraf
         notes=aircraft.notes,
         command=command_for(choice, source),
     )
-    return LoadedAircraft(choice, pilot, findings)
+    return LoadedAircraft(choice, pilot, summary)
+
+
+def command_for(choice: AircraftChoice, source: AircraftSource) -> str:
+    """The command line that starts the same flight."""
+    corrections = choice.corrections
+    flags = {
+        "--forward": corrections.forward,
+        "--up": corrections.up,
+        "--span": corrections.span_m,
+        "--mass": corrections.mass_kg,
+        "--engine": corrections.engine,
+        "--physics": choice.physics,
+        "--start": choice.start,
+    }
+    words = ["hingeline", "fly", f"./{source.typed}" if source.typed.startswith("-") else source.typed]
+    for flag, value in flags.items():
+        if value is not None:
+            words += [flag, value if isinstance(value, str) else f"{value:.10g}"]
+    words += ["--allow-outside"] * source.allow_outside
+    return printable(subprocess.list2cmdline(words) if sys.platform == "win32" else shlex.join(words))

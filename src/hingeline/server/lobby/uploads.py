@@ -1,28 +1,27 @@
-"""Files from pages, kept by the hash of their content in a folder that is removed at exit.
+"""Files that pages upload: their HTTP route, and a temporary store that keeps them by the hash of their content.
 
-A killed server's folder is removed by the next server to start.
+The store's folder is removed at exit. That of a killed server is removed by the next server to start.
 """
 
 import asyncio
 import hashlib
-import os
 import re
 import shutil
 import tempfile
 import time
+import uuid
 from collections.abc import AsyncIterator, Callable, Container, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
-from typing import BinaryIO
 from urllib.parse import unquote
 from weakref import WeakKeyDictionary
 
 from aiohttp import BodyPartReader, web
 from aiohttp.http import HttpProcessingError
+from filelock import BaseFileLock, FileLock
 
 from hingeline.common.errors import HingelineError
-from hingeline.common.files import lock, remove_if_abandoned
 from hingeline.common.text import printable
 from hingeline.server.choice import ModelLimits, UploadLimits
 from hingeline.server.websocket import TokenBucket
@@ -32,6 +31,16 @@ MAX_NAME_BYTES = 200
 
 _FORBIDDEN = re.compile(r'[<>:"|?*]')
 _DEVICE = re.compile(r"(con|prn|aux|nul|conin\$|conout\$|com[\d¹²³]|lpt[\d¹²³]) *(\.|$)", re.IGNORECASE)
+
+Files = AsyncIterator[tuple[str, AsyncIterator[bytes]]]
+"""Each file's path as the page gave it, and its content."""
+UPLOAD_FOLDER_NAME = "Aircraft"  # a loose scene.gltf is named after its folder
+_ROOT_PREFIX = "hingeline-uploads-"
+UPLOAD_TIMEOUT_S = 20.0
+MIN_UPLOAD_BYTES_PER_S = 50_000
+"""An upload times out when it falls `UPLOAD_TIMEOUT_S` behind this rate."""
+_CHUNK_BYTES = 1 << 16
+_FORM_BYTES_PER_FILE = 1024
 
 
 def safe_path(sent: str) -> PurePosixPath:
@@ -48,44 +57,37 @@ def _safe_name(name: str) -> str:
     return f"_{name}" if _DEVICE.match(name) else name
 
 
-Files = AsyncIterator[tuple[str, AsyncIterator[bytes]]]
-"""Each file's path as the page gave it, and its content."""
-
-_FOLDER_NAME = "Aircraft"  # a loose scene.gltf is named after its folder
-_ROOT_PREFIX = "hingeline-uploads-"
-
-
 @dataclass(frozen=True, eq=False)
 class Upload:
     folder: Path
     files: tuple[PurePosixPath, ...]
     size_bytes: int
     limits: ModelLimits | None = None
-    """Set if it is a stranger's."""
+    """Set if it is untrusted: it came to a shared server."""
 
 
 def upload_key(digests: Mapping[PurePosixPath, str]) -> str:
-    """From each file's `safe_path`, and its SHA-256 in hexadecimal."""
+    """An upload's hash, from each file's `safe_path` and its SHA-256 in hexadecimal."""
     return hashlib.sha256(
         "".join(sorted(f"{digest} {path}\n" for path, digest in digests.items())).encode()
     ).hexdigest()
 
 
 class UploadStore:
-    """The oldest upload that is not `in_use` makes way for a new one."""
+    """When it is full, it evicts the least recently used upload that is not `in_use`."""
 
     def __init__(self, limits: UploadLimits, in_use: Callable[[], Container[str]]) -> None:
         self.limits, self._in_use = limits, in_use
         self.kept: dict[str, Upload] = {}
         self._arriving_bytes: list[int] = []
         self._root: Path | None = None
-        self._root_lock: BinaryIO | None = None
-        self._wanted_s: WeakKeyDictionary[Upload, float] = WeakKeyDictionary()
+        self._lock: BaseFileLock | None = None
+        self._used_s: WeakKeyDictionary[Upload, float] = WeakKeyDictionary()
         self._rate = TokenBucket(limits.per_minute / 60, 60)
         _remove_abandoned_roots()
 
     async def receive(self, files: Files, size_bytes: int) -> str:
-        """Gives the hash. `size_bytes` is the most that will come."""
+        """Store the files and return their key. `size_bytes` is an upper bound."""
         if len(self._arriving_bytes) >= self.limits.at_once or not self._rate.take():
             raise HingelineError("The server is taking too many models just now. Try again in a minute.")
         self._make_room(size_bytes)
@@ -93,7 +95,7 @@ class UploadStore:
         holder = None
         try:
             holder = Path(tempfile.mkdtemp(dir=self._root or self._make_root()))
-            key, upload = await self._written(files, holder / _FOLDER_NAME, size_bytes)
+            key, upload = await self._write(files, holder / UPLOAD_FOLDER_NAME, size_bytes)
             if self.kept.setdefault(key, upload) is upload:
                 holder = None
             self.renew(key)
@@ -108,27 +110,26 @@ class UploadStore:
                 shutil.rmtree(holder, ignore_errors=True)
 
     def renew(self, key: str) -> bool:
-        """Whether it is kept. If so, it is as good as new."""
+        """Mark an upload as just used. Returns whether it is stored."""
         if upload := self.kept.get(key):
-            self._wanted_s[upload] = time.monotonic()
+            self._used_s[upload] = time.monotonic()
         return upload is not None
 
     def close(self) -> None:
-        if self._root:
-            shutil.rmtree(self._root, ignore_errors=True)
-        if self._root_lock:
-            self._root_lock.close()
-            Path(self._root_lock.name).unlink(missing_ok=True)
-        self._root, self._root_lock, self.kept = None, None, {}
+        if self._root and self._lock:
+            _remove_root(self._root, self._lock)
+        self._root, self._lock, self.kept = None, None, {}
 
     def _make_root(self) -> Path:
-        self._root = Path(tempfile.mkdtemp(prefix=_ROOT_PREFIX)).resolve()
-        self._root_lock = self._root.with_suffix(".lock").open("xb", buffering=0)
-        lock(self._root_lock)
-        self._root_lock.write(b"%d\n" % os.getpid())
-        return self._root
+        """It is locked before it exists, so another server never takes it to be abandoned."""
+        root = Path(tempfile.gettempdir(), f"{_ROOT_PREFIX}{uuid.uuid4().hex}").resolve()
+        self._lock = _lock_of(root)
+        self._lock.acquire()
+        root.mkdir(mode=0o700)
+        self._root = root
+        return root
 
-    async def _written(self, files: Files, folder: Path, most_bytes: int) -> tuple[str, Upload]:
+    async def _write(self, files: Files, folder: Path, max_bytes: int) -> tuple[str, Upload]:
         digests: dict[PurePosixPath, str] = {}
         size_bytes = 0
         async for name, chunks in files:
@@ -139,7 +140,7 @@ class UploadStore:
                 (folder / path).parent.mkdir(parents=True, exist_ok=True)
                 with (folder / path).open("xb") as stream:
                     async for chunk in chunks:
-                        if (size_bytes := size_bytes + len(chunk)) > most_bytes:
+                        if (size_bytes := size_bytes + len(chunk)) > max_bytes:
                             raise too_large(self.limits)
                         digest.update(chunk)
                         stream.write(chunk)
@@ -156,36 +157,44 @@ class UploadStore:
             return len(sizes) <= self.limits.kept and sum(sizes) <= self.limits.kept_bytes
 
         in_use, spared_since_s = self._in_use(), time.monotonic() - self.limits.spared_s
-        wanted_s = {key: self._wanted_s[upload] for key, upload in self.kept.items() if key not in in_use}
-        spare = sorted((key for key in wanted_s if wanted_s[key] <= spared_since_s), key=wanted_s.__getitem__)
+        used_s = {key: self._used_s[upload] for key, upload in self.kept.items() if key not in in_use}
+        evictable = sorted((key for key in used_s if used_s[key] <= spared_since_s), key=used_s.__getitem__)
         while not fits():
-            if not spare:
+            if not evictable:
                 raise HingelineError("The server has no room for another model just now. Try again in a while.")
-            shutil.rmtree(self.kept.pop(spare.pop(0)).folder.parent, ignore_errors=True)
+            shutil.rmtree(self.kept.pop(evictable.pop(0)).folder.parent, ignore_errors=True)
+
+
+def _lock_of(root: Path) -> BaseFileLock:
+    return FileLock(root.with_suffix(".lock"), mode=0o600, thread_local=False, blocking=False)
+
+
+def _remove_root(root: Path, lock: BaseFileLock) -> None:
+    shutil.rmtree(root, ignore_errors=True)
+    lock.release()
+    with suppress(OSError):
+        Path(lock.lock_file).unlink()
 
 
 def _remove_abandoned_roots() -> None:
-    with suppress(OSError):
-        for root_lock in Path(tempfile.gettempdir()).glob(f"{_ROOT_PREFIX}*.lock"):
-            if remove_if_abandoned(root_lock):
-                shutil.rmtree(root_lock.with_suffix(""), ignore_errors=True)
+    """The system frees a lock however its process ends."""
+    for root in Path(tempfile.gettempdir()).glob(f"{_ROOT_PREFIX}*"):
+        with suppress(OSError):  # its server is alive, or it is another user's
+            if root.is_dir():
+                (lock := _lock_of(root)).acquire()
+                _remove_root(root, lock)
 
 
 def too_large(limits: UploadLimits) -> HingelineError:
-    mend = "Export a smaller model" if limits.model else "Give its path to 'hingeline fly'"
-    return HingelineError(f"That is more than {limits.size_bytes / 1e6:,g} MB. {mend}.")
-
-
-UPLOAD_TIMEOUT_S = 20.0
-SLOWEST_BYTES_PER_S = 50_000
-"""An upload may fall that far behind this pace, and no further."""
-
-_CHUNK_BYTES = 1 << 16
-_FORM_BYTES_A_FILE = 1024
+    remedy = "Export a smaller model" if limits.model else "Give its path to 'hingeline fly'"
+    return HingelineError(f"That is more than {limits.size_bytes / 1e6:,g} MB. {remedy}.")
 
 
 def upload_route(uploads: UploadStore) -> web.RouteDef:
-    """Answers with the `source` to choose, or the `reason` why not. `GET uploads?source=KEY` asks if it is kept."""
+    """POST takes a multipart form, with each file's path percent-encoded as its name.
+
+    The answer has the `source` to choose, or a refusal's `reason`. `GET uploads?source=KEY` asks if one is stored.
+    """
 
     async def answer(request: web.Request) -> web.Response:
         if request.method == "POST":
@@ -202,18 +211,18 @@ async def _receive(request: web.Request, uploads: UploadStore) -> web.Response:
     limits, loop = uploads.limits, asyncio.get_running_loop()
     if request.content_length is None:
         raise web.HTTPLengthRequired
-    if request.content_length > limits.size_bytes + limits.files * _FORM_BYTES_A_FILE:
+    if request.content_length > limits.size_bytes + limits.files * _FORM_BYTES_PER_FILE:
         return web.json_response({"reason": str(too_large(limits))}, status=413)
     if request.content_type != "multipart/form-data" or "Content-Encoding" in request.headers:
         raise web.HTTPUnsupportedMediaType
 
     def arrived(size_bytes: int) -> None:
-        patience.reschedule(
-            min((patience.when() or 0) + size_bytes / SLOWEST_BYTES_PER_S, loop.time() + UPLOAD_TIMEOUT_S)
+        timeout.reschedule(
+            min((timeout.when() or 0) + size_bytes / MIN_UPLOAD_BYTES_PER_S, loop.time() + UPLOAD_TIMEOUT_S)
         )
 
     try:
-        async with asyncio.timeout(UPLOAD_TIMEOUT_S) as patience:
+        async with asyncio.timeout(UPLOAD_TIMEOUT_S) as timeout:
             source = await uploads.receive(_files(request, arrived), min(request.content_length, limits.size_bytes))
     except HingelineError as error:
         return web.json_response({"reason": str(error)})  # a browser would log any other status as a fault
@@ -234,6 +243,6 @@ async def _files(request: web.Request, arrived: Callable[[int], None]) -> Files:
 async def _chunks(part: BodyPartReader, arrived: Callable[[int], None]) -> AsyncIterator[bytes]:
     while not part.at_eof():
         chunk = await part.read_chunk(_CHUNK_BYTES)
-        await asyncio.sleep(0)  # the flight goes on, however fast they come
+        await asyncio.sleep(0)  # so that a fast upload does not hold up the event loop
         arrived(len(chunk))
         yield chunk

@@ -57,8 +57,8 @@ def with_model_limits(**limits):
 
 
 def test_a_model_is_sent_once_imported_once_and_served_whole(monkeypatch):
-    imports, real = [], isolated_import._last_reply
-    monkeypatch.setattr(isolated_import, "_last_reply", lambda *order: imports.append(order) or real(*order))
+    imports, real = [], isolated_import._run_worker
+    monkeypatch.setattr(isolated_import, "_run_worker", lambda *order: imports.append(order) or real(*order))
     builder = complete().builder
     builder.add("textures", {"source": builder.add("images", {"uri": "http://example.test/paint.png"})})
     glb = builder.glb()
@@ -136,7 +136,7 @@ def test_an_upload_that_is_too_large_or_too_slow(length, status, monkeypatch):
         )
         line = await reader.readline()
         writer.close()
-        return line.split()[1], company.server.sky.catalogue.uploads.kept
+        return line.split()[1], company.server.sky.lobby.catalogue.uploads.kept
 
     assert while_others_fly(begin) == (status, {})
 

@@ -5,7 +5,8 @@ from collections import Counter
 import aiohttp
 import pytest
 
-from hingeline.multiplayer.host.session import MAX_CATCH_UP_S, TICK_BYTES, TICK_S
+from hingeline.multiplayer.host.broadcast import TICK_BYTES
+from hingeline.multiplayer.host.session import MAX_CATCH_UP_S, TICK_S
 from hingeline.multiplayer.packing import unpack_frame
 from hingeline.record.recording import read_recording
 from hingeline.scene.sample import ControlSample
@@ -39,7 +40,7 @@ def test_the_others_see_a_guests_surfaces_and_an_owners_report_as_it_was_sent():
     )
     fly(sky, 0.5, owner)
     sky.advance(TICK_S)
-    parts = zip(owner.roster[flier.id].aircraft.model.parts, owner.seen[flier.id].moment.part_values_si, strict=True)
+    parts = zip(owner.roster[flier.id].aircraft.model.parts, owner.seen[flier.id].sample.part_values_si, strict=True)
     assert min(abs(value) for part, value in parts if part.kind == "aileron") > 0.15
     assert (flier.seen.keys(), owner.seen.keys()) == ({owner.id}, {flier.id})
     assert flier.seen[owner.id].time_s == pytest.approx(0.5) and owner.seen[flier.id].time_s == sky.time_s
@@ -50,7 +51,7 @@ def test_the_others_see_a_guests_surfaces_and_an_owners_report_as_it_was_sent():
 def test_a_crowd_is_shared_within_the_budget_with_the_near_and_the_followed_every_time():
     sky = bare_sky()
     watcher, *others = [guest(sky, aircraft=("trainer", "jet")[number % 2]) for number in range(64)]
-    others.sort(key=lambda peer: sum(x * x for x in sky.pilots[peer.id].berth[:2]))
+    others.sort(key=lambda peer: sum(x * x for x in sky.pilots[peer.id].spawn[:2]))
     watcher.say(Follow(pilot_id=others[-1].id))
     fly(sky, 1.0)
     times = Counter(report.pilot_id for frame in watcher.frames for report in unpack_frame(frame))
@@ -61,7 +62,7 @@ def test_a_crowd_is_shared_within_the_budget_with_the_near_and_the_followed_ever
 
 
 def test_a_fault_in_one_pilot_leaves_the_others_flying(monkeypatch):
-    sky = bare_sky(say=(log := []).append)
+    sky = bare_sky(log=(log := []).append)
     faulty, asker, sound, watcher = guest(sky), guest(sky), guest(sky, start="air"), Peer(sky)
     fly(sky, 0.1)
     monkeypatch.setattr(sky.pilots[faulty.id], "fly", lambda *_: 1 / 0)
@@ -96,7 +97,7 @@ def test_a_guests_autopilot_takes_off_and_holds_what_it_is_given():
         fly(sky, TICK_S)
         time.sleep(0.01)
     fly(sky, 110.0)
-    assert sky.pilots[peer.id].moment().instruments.altitude_m == pytest.approx(150, abs=3)
+    assert sky.pilots[peer.id].sample().instruments.altitude_m == pytest.approx(150, abs=3)
 
 
 def test_gusts_are_the_same_for_pilots_who_came_at_different_times():
@@ -105,7 +106,7 @@ def test_gusts_are_the_same_for_pilots_who_came_at_different_times():
     fly(sky, 1.3)
     (late := Peer(sky)).say(Pause(paused=False))
     fly(sky, 1.0)
-    winds = [sky.pilots[peer.id].moment().wind_ned_m_s for peer in (early, late)]
+    winds = [sky.pilots[peer.id].sample().wind_ned_m_s for peer in (early, late)]
     assert winds[0] == pytest.approx(winds[1], abs=1e-3) and abs(winds[0][1]) > 0.05
 
 
@@ -133,10 +134,10 @@ def test_the_clock_is_read_between_ticks_and_never_goes_back():
 def test_a_server_that_was_held_up_keeps_the_time_but_flies_only_a_little_of_it():
     wall = [0.0]
     sky = bare_sky(timer=lambda: wall[0])
-    pilot = sky.pilots[guest(sky, start="air").id]
+    pilot = sky.seats[guest(sky, start="air").id].pilot
     wall[0] += 4.0
     sky.advance(4.0)
-    moment = pilot.moment()
+    moment = pilot.sample()
     assert sky.now_s() == pytest.approx(4.0)
     assert moment.position_ned_m[0] == pytest.approx(MAX_CATCH_UP_S * moment.velocity_ned_m_s[0], abs=0.1)
 
@@ -148,11 +149,13 @@ def test_a_recording_holds_those_in_view_at_the_servers_time(tmp_path):
         guest(sky, "Guest")
         owner = Owner(sky, "Owner", "jet")
         fly(sky, 1.0, owner)
-    seen = sky.in_view()
+    seen = sky.recorded_pilots()
     assert [each.name for each in seen.values()] == ["Guest", "Owner"]
     sky.advance(0.5)
     owner.sim.advance(0.5)
-    assert sky.in_view()[owner.id].moment().position_ned_m == pytest.approx(owner.sim.state.position_ned[0], abs=0.05)
+    assert sky.recorded_pilots()[owner.id].sample().position_ned_m == pytest.approx(
+        owner.sim.state.position_ned[0], abs=0.05
+    )
     assert [len(flight.arrays["time_s"]) for flight in read_recording(tmp_path / "sky.hlrec")] == [20, 19]
 
 

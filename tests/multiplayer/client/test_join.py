@@ -35,7 +35,7 @@ def model(tmp_path):
 def off_the_servers_m(server, name, pilot):
     """From where the server's last report puts it, at the simulation's own time."""
     report = seat_of(server, name).report
-    expected = dead_reckon(report.moment, pilot.sim.state.time[0] - report.time_s).position_ned
+    expected = dead_reckon(report.sample, pilot.sim.state.time[0] - report.time_s).position_ned
     return math.dist(expected, pilot.sim.state.position_ned[0])
 
 
@@ -84,7 +84,7 @@ def test_a_reset_is_a_new_flight_and_any_stepping_reports(server):
         while (report := seat_of(server, "One").report).flight_number == first.flight_number:
             assert pilot.sim.state.position_ned[0, 0] < 10_000
             pilot.sim.step(6)
-        assert report.moment.instruments.altitude_m == pytest.approx(2000, abs=5)
+        assert report.sample.instruments.altitude_m == pytest.approx(2000, abs=5)
 
 
 def test_a_pilot_who_joins_again_carries_on_from_the_servers_glide(server):
@@ -108,7 +108,7 @@ def test_a_reset_outweighs_a_handover(server):
         server.wait_until(lambda: seat.is_simulated)  # as in a notebook, between two cells
         pilot.sim.reset(altitude=3000)
         fly_until(lambda: seat.flown_by == "owner", pilot)
-        assert seat.report.moment.instruments.altitude_m == pytest.approx(3000, abs=20)
+        assert seat.report.sample.instruments.altitude_m == pytest.approx(3000, abs=20)
 
 
 def test_a_broken_line_is_mended_with_no_jump_and_the_pilots_own_controls(server):
@@ -141,8 +141,8 @@ def test_namesakes_fly_side_by_side(server):
 def test_only_a_models_own_files_are_sent_and_only_once(server, model, capsys):
     model.with_name("diary.txt").write_text("private", encoding="utf-8")
     with hingeline.join(server.link, model, name="One", span=14), hingeline.join(server.link, model, span=14):
-        assert seat_of(server, "One").pilot.likeness.info.span_m == pytest.approx(14, rel=0.02)
-    [upload] = server.sky.catalogue.uploads.kept.values()
+        assert seat_of(server, "One").pilot.visual.info.span_m == pytest.approx(14, rel=0.02)
+    [upload] = server.sky.lobby.catalogue.uploads.kept.values()
     assert list(map(str, upload.files)) == ["plane.glb"]
     assert capsys.readouterr().err.count("Sending plane.glb to 127.0.0.1") == 1
 
@@ -150,7 +150,7 @@ def test_only_a_models_own_files_are_sent_and_only_once(server, model, capsys):
 def test_a_variant_of_a_flight_model_stays_at_home(server):
     with hingeline.join(server.link, name="One", physics=hingeline.PropPhysics) as pilot:
         assert isinstance(pilot.sim.physics, hingeline.PropPhysics)
-        assert server.sky._made[seat_of(server, "One").pilot_id].choice.physics == "prop"
+        assert server.sky.lobby.loaded[seat_of(server, "One").pilot_id].choice.physics == "prop"
 
 
 def test_it_works_inside_an_event_loop_and_leaves_no_thread(server):
@@ -176,7 +176,7 @@ def test_the_manuals_script_runs(server, capsys):
 
 def test_a_full_server_says_so():
     with (
-        sky_server(is_stepped=False, most_pilots=1) as server,
+        sky_server(is_stepped=False, max_pilots=1) as server,
         hingeline.join(server.link),
         pytest.raises(HingelineError, match="is full"),
     ):
@@ -198,14 +198,14 @@ def test_a_model_over_the_servers_limit_is_refused(model):
 
 
 def test_a_refused_model_gives_the_servers_reason(server, model, monkeypatch):
-    monkeypatch.setattr(server.sky, "_make", Mock(side_effect=HingelineError("It has too many triangles.")))
+    monkeypatch.setattr(server.sky.lobby, "load", Mock(side_effect=HingelineError("It has too many triangles.")))
     with pytest.raises(HingelineError, match=r"refused plane\. It has too many triangles\."):
         hingeline.join(server.link, model)
 
 
 def test_a_server_that_imports_differently_is_refused(server):
-    likeness = server.sky._first.pilot.likeness
+    likeness = server.sky.default.pilot.visual
     with pytest.MonkeyPatch.context() as patch, pytest.raises(HingelineError, match="another span or mass"):
         heavier = type(likeness)(structs.replace(likeness.info, mass_kg=2 * likeness.info.mass_kg), likeness.glb)
-        patch.setattr(server.sky._first.pilot, "likeness", heavier)
+        patch.setattr(server.sky.default.pilot, "visual", heavier)
         hingeline.join(server.link)

@@ -134,7 +134,7 @@ def test_a_stranger_gets_nothing(wrong):
         headers = {"origin": {"Origin": "http://example.test"}, "host": {"Host": "example.test"}}.get(wrong)
         with pytest.raises(aiohttp.WSServerHandshakeError, match="403"):
             await company.session.ws_connect(link + "socket", headers=headers)
-        model = company.server.sky.pilots[0].likeness.info.model.url
+        model = company.server.sky.pilots[0].visual.info.model.url
         asked = [("GET", ""), ("GET", model), ("POST", "uploads")]
         return [(await company.session.request(verb, link + path, headers=headers)).status for verb, path in asked]
 

@@ -34,24 +34,24 @@ def snapshot(page):
 def test_the_page_is_shown_the_others_and_they_are_recorded(server, tmp_path):
     with (
         hingeline.join(server.link, "jet", name="First") as first,
-        cockpit_with_page(server.link) as (cockpit, page),
-        record_session(cockpit, tmp_path / "flight.hlrec"),
+        cockpit_with_page(server.link) as (session, page),
+        record_session(session, tmp_path / "flight.hlrec"),
     ):
         fly_until(
             lambda: StateReport in page.offered and first.others and page.all_of(protocol.PilotStatusList),
             first,
-            cockpit,
+            session,
         )
-        start_s = cockpit.time_s
-        fly_until(lambda: cockpit.time_s > start_s + 0.3, first, cockpit)
+        start_s = session.time_s
+        fly_until(lambda: session.time_s > start_s + 0.3, first, session)
         [welcome], [arrival] = page.all_of(protocol.Welcome), page.all_of(protocol.PilotAdded)
         [report] = unpack_frame(page.offered[StateReport])
         assert (welcome.is_shared, welcome.rights, welcome.ticket) == (True, (), "")
         assert report.pilot_id == arrival.pilot.pilot_id != welcome.pilot_id
-        assert cockpit.file(arrival.pilot.aircraft.model.url) == seat_of(server, "First").pilot.likeness.glb
+        assert session.file(arrival.pilot.aircraft.model.url) == seat_of(server, "First").pilot.visual.glb
         assert [state["pilot_id"] for state in snapshot(page)["pilots"]] == [welcome.pilot_id]
-        assert cockpit.time_s <= cockpit.now_s() == pytest.approx(server.sky.now_s(), abs=0.1)
-        cockpit.receive(page, protocol.Follow(pilot_id=report.pilot_id))
+        assert session.time_s <= session.now_s() == pytest.approx(server.sky.now_s(), abs=0.1)
+        session.receive(page, protocol.Follow(pilot_id=report.pilot_id))
         server.wait_until(lambda: seat_of(server, "Ada").followed_id == seat_of(server, "First").pilot_id)
     flights = hingeline.read_recording(tmp_path / "flight.hlrec")
     assert {flight.aircraft_name for flight in flights} == {
@@ -61,119 +61,119 @@ def test_the_page_is_shown_the_others_and_they_are_recorded(server, tmp_path):
 
 
 def test_input_acts_at_once_and_nothing_pauses_or_changes_the_wind(server):
-    with cockpit_with_page(server.link) as (cockpit, page):
-        pilot = cockpit.pilots[0]
+    with cockpit_with_page(server.link) as (session, page):
+        pilot = session.pilots[0]
         roll = protocol.ControlInput(flight_number=pilot.flight_number, seen_time_s=0, controls=ControlSample(roll=0.5))
         for request in (roll, protocol.Pause(paused=True), protocol.SetWind(wind=WindSetting(speed_m_s=20))):
-            cockpit.receive(page, request)
+            session.receive(page, request)
         assert pilot.simulation.controls.roll[0] == 0.5
         seat = seat_of(server, "Ada")
-        fly_until(lambda: seat.report and seat.report.moment.instruments.bank_rad > 0.02, cockpit)
-        assert (snapshot(page)["paused"], cockpit.world.wind_ned) == (False, (0, 0, 0))
+        fly_until(lambda: seat.report and seat.report.sample.instruments.bank_rad > 0.02, session)
+        assert (snapshot(page)["paused"], session.world.wind_ned) == (False, (0, 0, 0))
 
 
 def test_the_start_page_waits_unseen_and_a_restart_is_at_the_berth(server):
     with (
         hingeline.join(server.link),
-        cockpit_with_page(server.link, opens_menu=True, start="runway") as (cockpit, page),
+        cockpit_with_page(server.link, opens_menu=True, start="runway") as (session, page),
     ):
-        seat, start_s = seat_of(server, "Ada"), cockpit.now_s()
-        fly_until(lambda: cockpit.time_s > start_s + 0.2, cockpit)
+        seat, start_s = seat_of(server, "Ada"), session.now_s()
+        fly_until(lambda: session.time_s > start_s + 0.2, session)
         assert (snapshot(page)["paused"], page.all_of(protocol.StartMenu)[0].opens, seat.report) == (True, True, None)
-        cockpit.receive(page, protocol.Pause(paused=False))
-        first = fly_until(lambda: seat.report, cockpit)
-        cockpit.receive(page, protocol.Restart())
-        fly_until(lambda: seat.report.flight_number != first.flight_number, cockpit)
-        assert seat.report.moment.position_ned_m[:2] == pytest.approx(seat.pilot.berth[:2], abs=0.5)
-        assert any(seat.pilot.berth[:2])
+        session.receive(page, protocol.Pause(paused=False))
+        first = fly_until(lambda: seat.report, session)
+        session.receive(page, protocol.Restart())
+        fly_until(lambda: seat.report.flight_number != first.flight_number, session)
+        assert seat.report.sample.position_ned_m[:2] == pytest.approx(seat.pilot.spawn[:2], abs=0.5)
+        assert any(seat.pilot.spawn[:2])
 
 
 def test_a_dropped_model_reaches_the_server_and_a_refused_one_changes_nothing(server):
-    async def choose(cockpit, page, number, glb):
-        source = await stored(cockpit.catalogue.uploads, {"plane.glb": glb})
-        cockpit.receive(page, protocol.ChooseAircraft(number=number, choice=AircraftChoice(source=source)))
+    async def choose(session, page, number, glb):
+        source = await stored(session.lobby.catalogue.uploads, {"plane.glb": glb})
+        session.receive(page, protocol.ChooseAircraft(number=number, choice=AircraftChoice(source=source)))
         async with asyncio.timeout(PATIENCE_S):
             while not (
                 found := [m for m in page.all_of(protocol.StartMenu | protocol.ChoiceRefused) if m.number == number]
             ):
-                cockpit.advance(0.0)
+                session.advance(0.0)
                 await asyncio.sleep(0.01)
         return found[0]
 
-    with cockpit_with_page(server.link) as (cockpit, page), pytest.MonkeyPatch.context() as patch:
+    with cockpit_with_page(server.link) as (session, page), pytest.MonkeyPatch.context() as patch:
         seat = seat_of(server, "Ada")
-        patch.setattr(server.sky, "_make", Mock(side_effect=hingeline.HingelineError("Too many triangles.")))
-        assert "Too many triangles" in asyncio.run(choose(cockpit, page, 1, complete().builder.glb())).reason
-        now_s = cockpit.now_s()
-        fly_until(lambda: seat.report and seat.report.time_s > now_s, cockpit)
+        patch.setattr(server.sky.lobby, "load", Mock(side_effect=hingeline.HingelineError("Too many triangles.")))
+        assert "Too many triangles" in asyncio.run(choose(session, page, 1, complete().builder.glb())).reason
+        now_s = session.now_s()
+        fly_until(lambda: seat.report and seat.report.time_s > now_s, session)
         patch.undo()
-        assert isinstance(asyncio.run(choose(cockpit, page, 2, complete().builder.glb())), protocol.StartMenu)
-        cockpit.receive(page, protocol.Pause(paused=False))
-        fly_until(lambda: seat.report, cockpit)
-        assert seat.pilot.likeness.info.name == cockpit.pilots[0].likeness.info.name == "plane"
+        assert isinstance(asyncio.run(choose(session, page, 2, complete().builder.glb())), protocol.StartMenu)
+        session.receive(page, protocol.Pause(paused=False))
+        fly_until(lambda: seat.report, session)
+        assert seat.pilot.visual.info.name == session.pilots[0].visual.info.name == "plane"
 
 
 def test_it_flies_on_without_a_server_and_joins_the_next(server):
     time.sleep(0.5)  # so that the next server's clock is behind
-    with cockpit_with_page(server.link) as (cockpit, page):
-        fly_until(lambda: seat_of(server, "Ada").report, cockpit)
-        state = cockpit.pilots[0].simulation.state
+    with cockpit_with_page(server.link) as (session, page):
+        fly_until(lambda: seat_of(server, "Ada").report, session)
+        state = session.pilots[0].simulation.state
         server.stop()
-        fly_until(lambda: "cannot be reached" in page.all_of(protocol.Notice)[-1].text, cockpit)
-        north_m, time_s = state.position_ned[0, 0], cockpit.time_s
+        fly_until(lambda: "cannot be reached" in page.all_of(protocol.Notice)[-1].text, session)
+        north_m, time_s = state.position_ned[0, 0], session.time_s
         with sky_server(is_stepped=False, port=urlsplit(server.link).port, wind=WindSetting(speed_m_s=3)) as second:
-            report = fly_until(lambda: (seat := seat_of(second, "Ada")) and seat.report, cockpit)
-            assert report.moment.position_ned_m[0] > north_m
+            report = fly_until(lambda: (seat := seat_of(second, "Ada")) and seat.report, session)
+            assert report.sample.position_ned_m[0] > north_m
             assert report.time_s < second.sky.now_s() + 0.1
-            cockpit.advance(0.0)
-            assert (cockpit.time_s > time_s, page.all_of(protocol.Notice)[-1].text) == (True, "")
+            session.advance(0.0)
+            assert (session.time_s > time_s, page.all_of(protocol.Notice)[-1].text) == (True, "")
             assert page.all_of(protocol.WorldUpdate)[-1].world.wind_ned_m_s[0] == -3
 
 
 def test_an_aircraft_picked_on_the_start_page_is_taken_back(server):
     with hingeline.join(server.link, "jet", name="Ada") as earlier:
         fly_until(lambda: seat_of(server, "Ada").report, earlier)
-    with cockpit_with_page(server.link, opens_menu=True, start=None) as (cockpit, page):
-        fly_until(lambda: seat_of(server, "Ada").flown_by == "owner", cockpit)
-        assert (cockpit.pilots[0].likeness.info.name, page.all_of(protocol.StartMenu)[0].opens) == ("Jet", False)
-        assert cockpit.pilots[0].moment().instruments.airspeed_m_s > 100
+    with cockpit_with_page(server.link, opens_menu=True, start=None) as (session, page):
+        fly_until(lambda: seat_of(server, "Ada").flown_by == "owner", session)
+        assert (session.pilots[0].visual.info.name, page.all_of(protocol.StartMenu)[0].opens) == ("Jet", False)
+        assert session.pilots[0].sample().instruments.airspeed_m_s > 100
 
 
 @pytest.mark.parametrize("opens_menu", [True, False])
 @pytest.mark.parametrize("file", ["plane.glb", None])
 def test_the_same_command_takes_back_what_was_dropped_or_picked_on_the_page(server, file, opens_menu):
-    async def choose(cockpit, page):
-        source = await stored(cockpit.catalogue.uploads, {file: complete().builder.glb()}) if file else "jet"
-        cockpit.receive(page, protocol.ChooseAircraft(number=1, choice=AircraftChoice(source=source, start="air")))
+    async def choose(session, page):
+        source = await stored(session.lobby.catalogue.uploads, {file: complete().builder.glb()}) if file else "jet"
+        session.receive(page, protocol.ChooseAircraft(number=1, choice=AircraftChoice(source=source, start="air")))
         async with asyncio.timeout(PATIENCE_S):
             while not any(menu.number for menu in page.all_of(protocol.StartMenu)):
                 await asyncio.sleep(0.01)
 
-    with cockpit_with_page(server.link, opens_menu=opens_menu) as (cockpit, page):
-        asyncio.run(choose(cockpit, page))
-        cockpit.receive(page, protocol.Pause(paused=False))
-        seat, name = seat_of(server, "Ada"), cockpit.pilots[0].likeness.info.name
-        left = fly_until(lambda: seat.report and seat.report.moment.position_ned_m[0] > 20 and seat.report, cockpit)
+    with cockpit_with_page(server.link, opens_menu=opens_menu) as (session, page):
+        asyncio.run(choose(session, page))
+        session.receive(page, protocol.Pause(paused=False))
+        seat, name = seat_of(server, "Ada"), session.pilots[0].visual.info.name
+        left = fly_until(lambda: seat.report and seat.report.sample.position_ned_m[0] > 20 and seat.report, session)
     server.wait_until(lambda: seat.client is None)
-    with cockpit_with_page(server.link, opens_menu=opens_menu) as (cockpit, page):
+    with cockpit_with_page(server.link, opens_menu=opens_menu) as (session, page):
         [menu] = page.all_of(protocol.StartMenu)
-        assert (cockpit.pilots[0].likeness.info.name, menu.opens) == (name, False)
+        assert (session.pilots[0].visual.info.name, menu.opens) == (name, False)
         assert menu.choice.source in [listing.source for listing in menu.listings]
-        fly_until(lambda: seat.flown_by == "owner", cockpit)
+        fly_until(lambda: seat.flown_by == "owner", session)
         assert seat.report.flight_number == left.flight_number
-        assert seat.report.moment.position_ned_m[0] > left.moment.position_ned_m[0]
-        assert seat.report.moment.controls.throttle == left.moment.controls.throttle > 0
+        assert seat.report.sample.position_ned_m[0] > left.sample.position_ned_m[0]
+        assert seat.report.sample.controls.throttle == left.sample.controls.throttle > 0
 
 
 def test_an_owners_wait_on_the_start_page_is_not_recorded(server, tmp_path):
     with (
         hingeline.join(server.link, "jet") as other,
-        cockpit_with_page(server.link, opens_menu=True) as (cockpit, page),
-        record_session(cockpit, tmp_path / "flight.hlrec"),
+        cockpit_with_page(server.link, opens_menu=True) as (session, page),
+        record_session(session, tmp_path / "flight.hlrec"),
     ):
-        fly_until(lambda: StateReport in page.offered, other, cockpit)
-        start_s = cockpit.time_s
-        fly_until(lambda: cockpit.time_s > start_s + 0.3, other, cockpit)
+        fly_until(lambda: StateReport in page.offered, other, session)
+        start_s = session.time_s
+        fly_until(lambda: session.time_s > start_s + 0.3, other, session)
     assert [flight.aircraft_name for flight in hingeline.read_recording(tmp_path / "flight.hlrec")] == ["Jet"]
 
 

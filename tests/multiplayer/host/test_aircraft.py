@@ -5,10 +5,9 @@ import numpy as np
 import pytest
 
 from hingeline.multiplayer.dead_reckoning import dead_reckon
-from hingeline.multiplayer.host.aircraft import ServerAircraft
+from hingeline.multiplayer.host.aircraft import ServerAircraft, SpawnPoint
 from hingeline.multiplayer.host.seat import TAKE_OVER_S
 from hingeline.multiplayer.host.session import TICK_S
-from hingeline.multiplayer.host.spawn import SpawnPoint
 from hingeline.multiplayer.packing import StateReport
 from hingeline.scene.sample import ControlSample, sample_aircraft
 from hingeline.server.protocol import ControlInput, Handover
@@ -39,7 +38,7 @@ def test_the_server_carries_on_just_as_the_owner_would_have(aircraft):
     fly(sky, TICK_S)
     owner.sim.advance(0.15)
     report, true = watcher.seen[owner.id], sample_aircraft(owner.sim)
-    taken = report.moment
+    taken = report.sample
     assert (report.flight_number, report.time_s, taken.controls.throttle) == (1, sky.time_s, 0.0)
     assert taken.position_ned_m == pytest.approx(true.position_ned_m, abs=0.05)
     assert taken.velocity_ned_m_s == pytest.approx(true.velocity_ned_m_s, abs=0.15)
@@ -69,9 +68,9 @@ def test_any_upset_ends_in_a_glide_with_the_wings_level(aircraft, physics, bank_
     sim.controls.trim = trim
     stand_in.take_over(StateReport(0, 1, 0.0, sample_aircraft(sim)), 0.0)
     stand_in.fly(35 * 120, 35.0)
-    before = stand_in.moment().instruments
+    before = stand_in.sample().instruments
     stand_in.fly(5 * 120, 40.0)
-    gauges = stand_in.moment().instruments
+    gauges = stand_in.sample().instruments
     assert abs(gauges.bank_rad) < 0.05 and -0.25 < gauges.climb_m_s / gauges.airspeed_m_s < 0.02
     assert gauges.load_factor == pytest.approx(1, abs=0.2) or physics == "kinematic"
     assert not (gauges.stalled or gauges.crashed) and max(gauges.spools) < 0.01
@@ -88,7 +87,7 @@ def test_a_parked_aircraft_stays_parked_and_a_wreck_a_wreck(aircraft, is_wreck):
     sky.leave(owner)
     for _ in range(10):
         fly(sky, 0.5)
-        moment = sky.seats[owner.id].report.moment
+        moment = sky.seats[owner.id].report.sample
         assert moment.position_ned_m == pytest.approx(owner.sim.state.position_ned[0], abs=0.02)
         assert moment.instruments.crash_cause == owner.sim.state.crash_cause[0]
         assert moment.instruments.crashed == is_wreck
@@ -100,7 +99,7 @@ def test_an_aircraft_left_on_its_take_off_run_brakes_to_a_stop():
     fly(sky, 8.0, owner)
     sky.leave(owner)
     sky.advance(30.0)
-    moment = sky.seats[owner.id].report.moment
+    moment = sky.seats[owner.id].report.sample
     assert np.linalg.norm(moment.velocity_ned_m_s) < 0.05 and not moment.instruments.crashed
 
 
@@ -111,12 +110,12 @@ def test_a_silent_owner_is_taken_over_where_the_others_draw_it_and_resumes_from_
     fly(sky, TAKE_OVER_S + 2 * TICK_S)
     taken = watcher.seen[owner.id]
     assert sky.seats[owner.id].flown_by == "nobody"
-    drawn = dead_reckon(last.moment, taken.time_s - last.time_s)
-    assert math.dist(taken.moment.position_ned_m, drawn.position_ned) < 0.2
+    drawn = dead_reckon(last.sample, taken.time_s - last.time_s)
+    assert math.dist(taken.sample.position_ned_m, drawn.position_ned) < 0.2
     fly(sky, 3.0)
     assert not any(owner.send_report(last._replace(time_s=last.time_s + 0.2 * k)) for k in range(1, 20))
     [handover] = owner.all_of(Handover)
-    assert handover.moment.position_ned_m == pytest.approx(watcher.seen[owner.id].moment.position_ned_m, abs=0.01)
+    assert handover.moment.position_ned_m == pytest.approx(watcher.seen[owner.id].sample.position_ned_m, abs=0.01)
     carry_on(owner, handover)
     fly(sky, 1.0, owner)
     assert sky.seats[owner.id].flown_by == "owner" and watcher.seen[owner.id].flight_number == 1
@@ -139,7 +138,7 @@ def test_reckoning_does_not_bury_an_aircraft_that_was_about_to_land():
     owner = Owner(sky := bare_sky(), altitude=4.0, airspeed=35.0, climb=-2.0)
     fly(sky, 0.2, owner)
     fly(sky, TAKE_OVER_S + 2 * TICK_S)
-    assert sky.seats[owner.id].report.moment.instruments.height_m > 1
+    assert sky.seats[owner.id].report.sample.instruments.height_m > 1
 
 
 def test_a_guests_aircraft_glides_when_its_page_goes_and_obeys_when_it_is_back():
@@ -150,10 +149,10 @@ def test_a_guests_aircraft_glides_when_its_page_goes_and_obeys_when_it_is_back()
     )
     peer.say(stick)
     fly(sky, 0.9)
-    assert pilot.moment().instruments.bank_rad > 0.2
+    assert pilot.sample().instruments.bank_rad > 0.2
     sky.leave(peer)
     sky.advance(10.0)
-    assert abs(pilot.moment().instruments.bank_rad) < 0.03 and pilot.moment().controls.throttle == 0
+    assert abs(pilot.sample().instruments.bank_rad) < 0.03 and pilot.sample().controls.throttle == 0
     Peer(sky, ticket=peer.welcome.ticket).say(stick)
     fly(sky, 0.9)
-    assert pilot.moment().instruments.bank_rad > 0.1 and pilot.moment().controls.throttle == 1
+    assert pilot.sample().instruments.bank_rad > 0.1 and pilot.sample().controls.throttle == 1

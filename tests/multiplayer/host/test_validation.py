@@ -4,8 +4,9 @@ import struct
 import pytest
 from msgspec import structs
 
-from hingeline.multiplayer.host.session import REFUSAL_TIMEOUT_S, TICK_S
-from hingeline.multiplayer.host.validation import FLIGHTS_AT_ONCE
+from hingeline.multiplayer.host.seat import REFUSAL_TIMEOUT_S
+from hingeline.multiplayer.host.session import TICK_S
+from hingeline.multiplayer.host.validation import RESTART_BURST
 from hingeline.multiplayer.packing import pack_frame, pack_report
 from hingeline.scene.sample import ControlSample
 from hingeline.server.protocol import ControlInput, Goodbye, Handover
@@ -45,7 +46,7 @@ def test_a_claim_on_anothers_aircraft_or_a_broken_frame_ends_that_connection_alo
     sky.receive_frame(owner, frame(owner, victim))
     assert owner.all_of(Goodbye) and owner not in sky.clients
     sky.advance(TICK_S)
-    assert watcher.seen[victim.id].moment.instruments.altitude_m < 3 and not victim.all_of(Goodbye)
+    assert watcher.seen[victim.id].sample.instruments.altitude_m < 3 and not victim.all_of(Goodbye)
 
 
 def test_a_guest_may_send_no_state_and_an_owner_no_input(owner):
@@ -54,7 +55,7 @@ def test_a_guest_may_send_no_state_and_an_owner_no_input(owner):
     owner.say(ControlInput(flight_number=1, seen_time_s=0.0, controls=ControlSample()))
     sky.advance(TICK_S)
     assert peer.all_of(Goodbye) and owner.all_of(Goodbye)
-    assert sky.pilots[peer.id].moment().instruments.on_ground
+    assert sky.pilots[peer.id].sample().instruments.on_ground
 
 
 @pytest.mark.parametrize(
@@ -78,7 +79,7 @@ def test_a_guest_may_send_no_state_and_an_owner_no_input(owner):
 )
 def test_an_impossible_state_is_refused_even_for_a_new_flight(owner, changes):
     changes = dict(changes)
-    gauges = structs.replace(owner.report().moment.instruments, **changes.pop("gauges", {}))
+    gauges = structs.replace(owner.report().sample.instruments, **changes.pop("gauges", {}))
     assert not owner.send_report(owner.report(flight_number=2, instruments=gauges, **changes))
     assert owner.send_report(owner.report(flight_number=2))
 
@@ -87,7 +88,7 @@ def test_a_leap_needs_a_new_flight_and_those_are_limited(owner):
     owner.sim.reset(east=3000.0)
     assert not owner.send_report()
     taken = [owner.send_report(owner.report(flight_number=2 + k, time_s=0.55 + 1e-3 * k)) for k in range(30)]
-    assert sum(taken) == FLIGHTS_AT_ONCE and taken[0]
+    assert sum(taken) == RESTART_BURST and taken[0]
 
 
 def test_creeping_faster_than_the_stated_speed_is_soon_refused(owner):
@@ -145,4 +146,4 @@ def test_wild_flying_into_the_ground_is_all_believed(aircraft):
         if not owner.sim.state.crashed[0]:
             fly(sky, 1.0, owner)
     fly(sky, 0.2, owner)
-    assert sky.seats[owner.id].report.moment.instruments.crashed
+    assert sky.seats[owner.id].report.sample.instruments.crashed

@@ -44,12 +44,12 @@ async def fail(_):
 
 def visited(folder, visit):
     async def serve(recording):
-        switchboard, uploads = (
+        hub, uploads = (
             WebSocketHub(ignore, lambda _: None, 1000, LOCAL_LIMITS),
             UploadStore(UploadLimits(), set),
         )
         routes = [
-            web.get("/socket", switchboard.answer),
+            web.get("/socket", hub.handle),
             export_route(recording, GeodeticOrigin(0, 0)),
             upload_route(uploads),
         ]

@@ -23,18 +23,18 @@ def test_every_field_comes_back(report):
     first, second = unpack_frame(pack_frame([pack_report(report)] * 2))
     assert first == second
     assert first[:3] == report[:3]
-    sent, got = msgspec.to_builtins(report.moment), msgspec.to_builtins(first.moment)
+    sent, got = msgspec.to_builtins(report.sample), msgspec.to_builtins(first.sample)
     assert got.pop("position_ned_m") == pytest.approx(sent.pop("position_ned_m"), abs=0.002)
     assert got.pop("controls") == pytest.approx(sent.pop("controls"), abs=0.005)
     for name, value in (sent.pop("instruments") | sent).items():
         assert (got["instruments"] | got)[name] == pytest.approx(value, rel=1e-3, abs=0.016), name
-    assert first.moment.instruments.spools[0] > 1.05  # reheat is not squeezed into 0 to 1
+    assert first.sample.instruments.spools[0] > 1.05  # reheat is not squeezed into 0 to 1
 
 
 def test_a_value_out_of_range_is_cut_to_it(report):
-    wild = structs.replace(report.moment, velocity_ned_m_s=(1e9, -np.inf, 0.0), wind_ned_m_s=(1e9, 0.0, 0.0))
-    [back] = unpack_frame(pack_frame([pack_report(report._replace(moment=wild))]))
-    assert back.moment.velocity_ned_m_s == pytest.approx((1024, -1024, 0), abs=0.1)
+    wild = structs.replace(report.sample, velocity_ned_m_s=(1e9, -np.inf, 0.0), wind_ned_m_s=(1e9, 0.0, 0.0))
+    [back] = unpack_frame(pack_frame([pack_report(report._replace(sample=wild))]))
+    assert back.sample.velocity_ned_m_s == pytest.approx((1024, -1024, 0), abs=0.1)
 
 
 @given(st.data())

@@ -57,10 +57,10 @@ def test_files_are_typed_whatever_the_system_says(server, monkeypatch):
     assert get(server.link + "fly.js")[:2] == (200, "text/javascript")
     assert get(server.link + "draco_decoder.wasm")[:2] == (200, "application/wasm")
     assert get(server.link + "site.py")[0] == get(server.link + "models/other.glb")[0] == 404
-    assert get(server.link + server.pilot.likeness.info.model.url) == (
+    assert get(server.link + server.pilot.visual.info.model.url) == (
         200,
         "model/gltf-binary",
-        server.pilot.likeness.glb,
+        server.pilot.visual.glb,
     )
 
 
@@ -105,7 +105,7 @@ def test_a_client_flies_and_lets_go_when_it_leaves(server):
 
     snapshot = asyncio.run(fly())
     assert (snapshot["time_s"], snapshot["pilots"][0]["moment"]["controls"]["roll"]) == (0.5, 1)
-    server.wait_until(lambda: server.pilot.moment().controls.roll == 0)
+    server.wait_until(lambda: server.pilot.sample().controls.roll == 0)
 
 
 @pytest.mark.parametrize(

@@ -62,7 +62,7 @@ def test_one_with_no_ailerons_is_levelled_by_its_rudder():
 
 def test_a_crosswind_does_not_swing_it_off_the_runway_or_upset_the_climb():
     (page := newcomer(**GUSTY_CROSSWIND)).take_off()
-    assert abs(page.pilot.moment().position_ned_m[1]) < 22.5
+    assert abs(page.pilot.sample().position_ned_m[1]) < 22.5
     assert_climbs_straight(page.fly(120)[200:], most_deg=12)
 
 
@@ -83,10 +83,10 @@ def test_a_bank_that_the_pilot_sets_is_left_alone_and_level_wings_are_held_again
 def test_the_pilot_has_the_trim_back_where_it_stands_on_moving_a_lever(lever):
     (page := newcomer("jet")).take_off()
     page.fly(30)
-    climbing = page.pilot.moment().controls.trim
+    climbing = page.pilot.sample().controls.trim
     assert abs(climbing - page.controls.trim) > 0.03
     page.tick(**{lever: getattr(page.controls, lever) - (0.2 if lever == "throttle" else 0.001)})
     page.fly(5)
-    assert page.controls.trim == page.pilot.moment().controls.trim == pytest.approx(climbing, abs=0.002)
+    assert page.controls.trim == page.pilot.sample().controls.trim == pytest.approx(climbing, abs=0.002)
     page.tick(trim=0.3)
-    assert page.pilot.moment().controls.trim == 0.3
+    assert page.pilot.sample().controls.trim == 0.3

@@ -37,6 +37,6 @@ def test_the_clock_is_found_through_jitter_a_stall_and_a_slip(offset_s, seed, sl
     legs[70, 1] += 1.0
     for ping, (up_s, down_s) in enumerate(legs):
         sent_s = 2.0 * ping
-        clock.heard(sent_s, sent_s + up_s + offset_s + slip_s * (ping > 40), sent_s + up_s + down_s)
+        clock.add_ping(sent_s, sent_s + up_s + offset_s + slip_s * (ping > 40), sent_s + up_s + down_s)
     assert clock.time_s(160) == pytest.approx(160 + offset_s + slip_s, abs=0.006)
     assert clock.ping_s == pytest.approx(0.2, abs=0.04)
