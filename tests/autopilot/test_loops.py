@@ -124,3 +124,18 @@ def test_the_accelerometer_follows_the_mass_scale_and_the_worlds_gravity(gravity
     hingeline.Autopilot(sim, altitude=6000, airspeed=150).fly(60)
     assert (sim.instruments.climb > 20).all()
     np.testing.assert_allclose(sim.instruments.airspeed, 150, atol=1)
+
+
+@pytest.mark.parametrize("name", ["trainer", "jet"])
+def test_it_turns_at_25_degrees_of_bank_and_flies_no_slower_than_115_percent_of_the_stall_speed(name):
+    sim = simulation(name, count=2)
+    sim.reset(altitude=500, airspeed=1.7 * sim.stall_speed)
+    autopilot = hingeline.Autopilot(sim, heading=[3.0, 0.0])
+    autopilot.targets.airspeed[1] = 0.3 * sim.stall_speed
+    banks, speeds = [], []
+    for _ in range(600):
+        autopilot.fly(0.2)
+        banks.append(sim.instruments.bank[0])
+        speeds.append(sim.instruments.indicated_airspeed[1] / sim.stall_speed)
+    assert 24.5 < np.degrees(max(banks)) < 26
+    assert min(speeds) == pytest.approx(1.15, abs=0.005)

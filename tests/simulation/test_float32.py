@@ -26,7 +26,7 @@ def weaving(aircraft, dtype, seconds, count=32, north=0.0):
     return sim
 
 
-@pytest.mark.parametrize(("name", "median_m", "worst_m"), [("trainer", 0.025, 0.1), ("jet", 0.085, 0.5)])
+@pytest.mark.parametrize(("name", "median_m", "worst_m"), [("trainer", 0.025, 0.095), ("jet", 0.085, 0.455)])
 def test_a_minute_of_flight_ends_as_near_to_float64s_as_the_manual_says(name, median_m, worst_m):
     single, double = (weaving(hingeline.load(name), dtype, 60, count=1024).state for dtype in ("float32", "float64"))
     assert (single.velocity_ned.dtype, single.position_ned.dtype) == (np.float32, np.float64)

@@ -72,6 +72,11 @@ PREDICTIONS = {
     "toy_biplane": (18, 18, 4.8),
     "v_tail": (56, 56, 9.5),
 }
+# The least and the most sink rate and distance from the threshold: in calm air, and then in wind.
+LANDINGS = {
+    "all": [((0.13, 109), (0.66, 1122)), ((0.32, 122), (1.71, 1225))],
+    "sailplane": [((0.28, 258),) * 2, ((0.95, 273),) * 2],
+}
 loaded = cache(hingeline.load)
 
 
@@ -140,7 +145,8 @@ def test_it_takes_off_climbs_turns_east_and_holds_its_course_with_no_tuning(name
 def test_it_flies_a_circuit_and_lands_at_the_first_try_within_the_manuals_figures(name, untuned, windy):
     worst = flown(untuned, windy)
     assert not worst.faults
-    assert worst.sink_rate < (1.715 if windy else 0.665)
-    assert 100 < worst.distance < (1225.5 if windy else 1122.5)
+    least, most = LANDINGS["sailplane" if name == "sailplane" else "all"][windy]
+    assert least[0] <= round(worst.sink_rate, 2) <= most[0]
+    assert least[1] <= round(worst.distance) <= most[1]
     assert worst.off_centre < 14.25
     assert worst.damage <= (0.0125 if name == "toy_biplane" else 0)

@@ -9,6 +9,7 @@ from hingeline import JetPhysics
 from hingeline.analysis import stability
 from hingeline.dynamics.kernel.build import compile_model
 from hingeline.simulation.batch import Batch
+from hingeline.simulation.core import core_of
 from hingeline.simulation.forces import ForceEvaluator
 from tests.support.reference import FOOT
 from tests.support.toys import builtin, glider, simulation, surface
@@ -193,3 +194,16 @@ def test_a_jet_built_like_a_transport_is_limited_to_a_transports_loads():
     assert (sim.physics.min_load, sim.physics.max_load) == (-1, 2.5)
     assert most[0] == pytest.approx(2.5, abs=0.1)
     assert -1 < least[1] < 0
+
+
+def test_augmentation_aims_at_a_static_margin_of_eight_percent_and_gives_seven():
+    def static_margin(augmentation):
+        physics = JetPhysics(augmentation=augmentation, dampers=False, limiter=False, stiffening=False)
+        sim = simulation("jet", physics=physics)
+        sim.reset(altitude=1000, airspeed=200)
+        model, airframe = sim.linearise(), core_of(sim).airframe
+        w, q = 2, 4
+        return airframe.inertia.y.y * model.A[q, w] / (airframe.mass * model.A[w, w] * airframe.chord)
+
+    assert static_margin(augmentation=False) < 0.01
+    assert static_margin(augmentation=True) == pytest.approx(0.07, abs=0.005)
