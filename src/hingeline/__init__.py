@@ -30,8 +30,8 @@ if TYPE_CHECKING:
     from hingeline.simulation.world import HeightField as HeightField
     from hingeline.simulation.world import Runway as Runway
     from hingeline.simulation.world import World as World
-    from hingeline.sweeps.cases import SweepCases as SweepCases
-    from hingeline.sweeps.failure import SweepError as SweepError
+    from hingeline.sweeps.runner import SweepCases as SweepCases
+    from hingeline.sweeps.sweep import SweepError as SweepError
     from hingeline.sweeps.sweep import sweep as sweep
     from hingeline.sweeps.table import SweepTable as SweepTable
 
@@ -54,8 +54,8 @@ _HOMES = {
     "Rig": "rig.rig",
     "Runway": "simulation.world",
     "Simulation": "simulation.simulation",
-    "SweepCases": "sweeps.cases",
-    "SweepError": "sweeps.failure",
+    "SweepCases": "sweeps.runner",
+    "SweepError": "sweeps.sweep",
     "SweepTable": "sweeps.table",
     "TrimWarning": "simulation.simulation",
     "World": "simulation.world",

@@ -19,8 +19,7 @@ from ray.cluster_utils import Cluster
 
 import hingeline
 from hingeline import HingelineError, SweepError, sweep
-from hingeline.sweeps import on_ray
-from hingeline.sweeps.local_ray import CHECKED_VERSIONS, confined
+from hingeline.sweeps.ray_runner import CHECKED_VERSIONS, loopback_only
 from tests.support.sweeps import GUSTS, bits, ride_gusts
 
 psutil = pytest.importorskip("psutil")  # Ray brings its own
@@ -117,7 +116,7 @@ class TestOnTheUsersCluster:
     @staticmethod
     def cluster():
         """A head that runs nothing, and a node that does."""
-        with confined():
+        with loopback_only():
             cluster = Cluster()
             try:
                 add_node(cluster, cpus=0, _system_config={"health_check_period_ms": 500})
@@ -161,7 +160,7 @@ class TestOnTheUsersCluster:
         assert "in function" in str(caught.value.__cause__)
 
     def test_a_batch_that_always_kills_its_worker_is_given_up(self, cluster, monkeypatch):
-        monkeypatch.setattr(on_ray, "RETRIES", 1)
+        monkeypatch.setattr("hingeline.sweeps.ray_runner.RETRIES", 1)
         with pytest.raises(SweepError, match=r"Case 0 .* WorkerCrashedError"):
             sweep(lambda _: os._exit(1), ray=True)
 

@@ -60,6 +60,7 @@ def test_every_kind_of_distribution_is_seeded(count):
         ({"grid": {1: [1]}}, "text for its names"),
         ({"grid": {"a": [[1], [1, 2]]}}, "different lengths"),
         ({"grid": {"a": [object()]}}, "name or index"),
+        ({"cases": {"a": np.ma.masked_equal([1, -999], -999)}}, "has masked values"),
         ({"grid": {"a": stats.norm()}}, "Pass it as random"),
         ({"grid": {"case": [1]}}, "another name"),
         ({"grid": {"seed": [0.5]}}, "whole numbers"),

@@ -5,12 +5,10 @@ from importlib.util import find_spec
 if find_spec("gymnasium") is None:
     raise ModuleNotFoundError("hingeline.learn needs Gymnasium: pip install 'hingeline[learn]'", name="gymnasium")
 
-from hingeline.learn.env import TaskEnv
+from hingeline.learn.envs import TaskEnv, TaskVectorEnv, register
 from hingeline.learn.heading import Heading
 from hingeline.learn.landing import Landing
-from hingeline.learn.registry import register
 from hingeline.learn.task import Task
-from hingeline.learn.vector import TaskVectorEnv
 from hingeline.learn.waypoints import Waypoints
 
 __all__ = ["Heading", "Landing", "Task", "TaskEnv", "TaskVectorEnv", "Waypoints", "register"]

@@ -1,4 +1,4 @@
-"""From a final approach that is off in every way, land on the runway and slow to a taxi."""
+"""Landing-v0: from a final approach with random errors, land on the runway and slow to taxiing speed."""
 
 import math
 from typing import Any
@@ -7,22 +7,22 @@ import numpy as np
 
 from hingeline.autopilot.autopilot import Autopilot
 from hingeline.autopilot.landing import GLIDE_PATH
+from hingeline.autopilot.tuning import nominal_tuning
 from hingeline.common.arrays import Bools, Floats
 from hingeline.common.errors import HingelineError
+from hingeline.dynamics.ground_contact import _SLIDE_THAT_WRECKS_S
 from hingeline.dynamics.models.kinematic import KinematicPhysics
-from hingeline.learn.draws import Draws
-from hingeline.learn.inside import airframe_of, belly_slide_wear, figures_of
-from hingeline.learn.readings import Readings
-from hingeline.learn.scales import true_over_indicated, wrapped
-from hingeline.learn.task import Task
+from hingeline.learn.task import BatchRng, Readings, Task, true_airspeed_ratio, wrap_angle
+from hingeline.physics.atmosphere import STANDARD_GRAVITY
 from hingeline.physics.contact import ground_on_terrain
+from hingeline.simulation.core import core_of
 from hingeline.simulation.simulation import Simulation
 from hingeline.simulation.world import Runway
 
-_PRIZE = 100.0
-_LEAST_HEALTH = 0.99
-_LEAD_S = 4.0
-_STEEPEST_BANK = math.radians(15.0)
+_REWARD_SCALE = 100.0
+_MIN_HEALTH = 0.99
+_LOOK_AHEAD_S = 4.0
+_MAX_FINAL_BANK = math.radians(15.0)
 
 
 class Landing(Task):
@@ -35,52 +35,60 @@ class Landing(Task):
     actions = ("pitch", "roll", "yaw", "throttle", "airbrake", "brake")
     memory = ("hardest_sink", "last_progress")
     hardest_sink: Floats
+    """The highest sink rate at any touchdown so far, in m/s."""
     last_progress: Floats
+    """The shaping potential at the step before, from -1 to 0."""
 
     def __init__(self, sim: Simulation, runway: Runway | None = None) -> None:
         super().__init__(sim)
-        self._is_kinematic, contacts = isinstance(sim.physics, KinematicPhysics), airframe_of(sim).contacts
+        self._is_kinematic, contacts = isinstance(sim.physics, KinematicPhysics), core_of(sim).airframe.contacts
         if not (contacts or self._is_kinematic):
             raise HingelineError(f"{sim.aircraft.name} has no wheels, fuselage or wings to land on.")
         if not isinstance(runway, Runway | None):
             raise HingelineError(f"runway must be a hingeline.Runway, not {runway!r}.")
-        plane = figures_of(sim)
+        performance = nominal_tuning(core_of(sim).compiled).aircraft_data
         if self._is_kinematic:
             lowest = max((contact.position.z for contact in contacts), default=0.0)
-            plane = plane._replace(approach_speed=self.cruise_speed, main_wheel_below=lowest)
-            plane = plane._replace(glide_slope=1.0, braked_slope=1.0)  # it can fly any slope
-        self.runway, self._plane = (runway := runway or Runway()), plane
+            performance = performance._replace(approach_speed=self.cruise_speed, main_wheel_below=lowest)
+            performance = performance._replace(glide_slope=1.0, braked_slope=1.0)  # it can fly any slope
+        self.runway, self._performance = (runway := runway or Runway()), performance
         self._cos, self._sin = math.cos(runway.heading), math.sin(runway.heading)
-        self._aim = min(8.0 * plane.approach_speed, 300.0, 0.2 * runway.length)  # past the threshold
+        self._aim_distance = min(8.0 * performance.approach_speed, 300.0, 0.2 * runway.length)  # past the threshold
         self._field_altitude = self._ground_at_aim() if runway.altitude is None else runway.altitude
-        self._speed = plane.approach_speed * true_over_indicated(sim, self._field_altitude)
-        self._final = self._speed * min(max(1.6 * plane.approach_speed, 35.0), 70.0)
-        # A glider's path takes part of its airbrake, so that it can be mended either way.
-        gliding = min(max(0.6 + 0.4 * plane.braked_slope / plane.glide_slope, 1.15), 2.0) * plane.glide_slope
-        self._slope = min(GLIDE_PATH, 0.8 * plane.braked_slope) if plane.is_powered else gliding
-        # In heights of the path: no higher than it can get down from.
-        self._highest = min(max(plane.braked_slope / self._slope, 0.95), 1.15)
-        self._gentle_sink = min(max(0.05 * self._speed, 1.0), 2.0)
+        self._approach_speed = performance.approach_speed * true_airspeed_ratio(sim, self._field_altitude)
+        self._final_length = self._approach_speed * min(max(1.6 * performance.approach_speed, 35.0), 70.0)
+        # A glider's glide path needs part of its airbrake, so that it can correct both upward and downward.
+        gliding = (
+            min(max(0.6 + 0.4 * performance.braked_slope / performance.glide_slope, 1.15), 2.0)
+            * performance.glide_slope
+        )
+        self._slope = min(GLIDE_PATH, 0.8 * performance.braked_slope) if performance.is_powered else gliding
+        # The highest start, over the glide path's height there: no higher than it can descend from.
+        self._max_start_ratio = min(max(performance.braked_slope / self._slope, 0.95), 1.15)
+        self._max_sink = min(max(0.05 * self._approach_speed, 1.0), 2.0)
         self._lands_on_belly = not (self._is_kinematic or any(contact.is_wheel for contact in contacts))
-        self._touchdown_speed = np.full(sim.count, self._speed)
+        self._touchdown_speed = np.full(sim.count, self._approach_speed)
 
     def _ground_at_aim(self) -> float:
         if not (terrain := self.sim.world.terrain):
             return 0.0
-        north, east = self.runway.north + self._aim * self._cos, self.runway.east + self._aim * self._sin
+        north, east = (
+            self.runway.north + self._aim_distance * self._cos,
+            self.runway.east + self._aim_distance * self._sin,
+        )
         return float(ground_on_terrain(north, east, terrain.grid, terrain.heights.reshape(-1)).altitude)  # type: ignore[arg-type]
 
-    def start(self, random: Draws) -> dict[str, Any]:
-        distance = self._final * random.uniform(0.8, 1.0)
-        along, right = self._aim - distance, distance * random.uniform(-0.04, 0.04)
+    def start(self, random: BatchRng) -> dict[str, Any]:
+        distance = self._final_length * random.uniform(0.8, 1.0)
+        along, right = self._aim_distance - distance, distance * random.uniform(-0.04, 0.04)
         return {
             "north": self.runway.north + along * self._cos - right * self._sin,
             "east": self.runway.east + along * self._sin + right * self._cos,
-            "altitude": self._field_altitude + self._slope * distance * random.uniform(0.9, self._highest),
+            "altitude": self._field_altitude + self._slope * distance * random.uniform(0.9, self._max_start_ratio),
             "heading": self.runway.heading + random.uniform(-0.15, 0.15),
-            "airspeed": self._speed * random.uniform(1.0, 1.1),
-            "climb": -0.5 * self._slope * self._speed if self._plane.is_powered else None,
-            "flaps": self._plane.landing_flaps,
+            "airspeed": self._approach_speed * random.uniform(1.0, 1.1),
+            "climb": -0.5 * self._slope * self._approach_speed if self._performance.is_powered else None,
+            "flaps": self._performance.landing_flaps,
             "gear": 1.0,
             "hardest_sink": 0.0,
             "last_progress": math.nan,
@@ -90,13 +98,13 @@ class Landing(Task):
         return north * self._cos + east * self._sin, east * self._cos - north * self._sin
 
     def measure(self, now: Readings) -> None:
-        runway, state, below = self.runway, self.sim.state, self._plane.main_wheel_below
+        runway, state, below = self.runway, self.sim.state, self._performance.main_wheel_below
         along, right = self._in_runway_axes(now.north - runway.north, now.east - runway.east)
-        self._to_aim = (self._aim - along) / self._final
+        self._to_aim = (self._aim_distance - along) / self._final_length
         self._ahead = np.maximum(self._to_aim, 0.0)
-        # Both are shares of a funnel that narrows toward the runway, as a localiser's and a glide slope's are.
-        self._off_centre = right / (0.5 * runway.width + 0.06 * self._final * self._ahead)
-        above_path = (now.altitude - below - self._field_altitude) / (self._slope * self._final) - self._ahead
+        # Both deviations grow more sensitive toward the runway, as an ILS localiser's and glide slope's do.
+        self._off_centre = right / (0.5 * runway.width + 0.06 * self._final_length * self._ahead)
+        above_path = (now.altitude - below - self._field_altitude) / (self._slope * self._final_length) - self._ahead
         self._off_path = above_path / (0.05 + 0.3 * self._ahead)
         on_runway = (along >= 0.0) & (np.abs(right) <= 0.5 * runway.width)
         strayed = (np.abs(self._off_centre) > 6.0) | (above_path > 1.0) | (along > runway.length)
@@ -105,25 +113,25 @@ class Landing(Task):
             self._slowed, self._sink = self._touching, -now.climb * self._touching
         else:
             self._touching, self._sink = state.on_ground, state.touchdown_sink
-            self._slowed = state.on_ground & (now.ground_speed < 0.15 * self._speed)
+            self._slowed = state.on_ground & (now.ground_speed < 0.15 * self._approach_speed)
         self._failed = state.crashed | strayed | (self._touching & ~on_runway)
 
     def reward(self, now: Readings) -> Floats:
-        """The change in a measure of progress, which no detour or delay can add to, and a prize or a forfeit."""
+        """Potential-based shaping (Ng et al., 1999), which no detour can add to, and a terminal bonus or penalty."""
         if self._lands_on_belly:
             self._touchdown_speed = np.where(self.hardest_sink > 0.0, self._touchdown_speed, now.ground_speed)
         self.hardest_sink = np.maximum(self.hardest_sink, self._sink)
-        faults = (
+        cost = (
             0.35 * np.minimum(self._ahead, 1.0)
             + 0.15 * np.tanh(np.abs(self._off_centre))
             + 0.15 * np.tanh(np.abs(self._off_path))
-            + 0.15 * np.tanh(self.hardest_sink / (2.0 * self._gentle_sink))
-            + 0.2 * np.where(self.sim.state.on_ground, np.minimum(now.ground_speed / self._speed, 1.0), 1.0)
+            + 0.15 * np.tanh(self.hardest_sink / (2.0 * self._max_sink))
+            + 0.2 * np.where(self.sim.state.on_ground, np.minimum(now.ground_speed / self._approach_speed, 1.0), 1.0)
         )
-        # A wreck is at rest, but has not slowed.
-        progress = np.where(self.sim.state.crashed, np.fmin(self.last_progress, -faults), -faults)
+        # A crash stops the aircraft, which must not count as slowing down.
+        progress = np.where(self.sim.state.crashed, np.fmin(self.last_progress, -cost), -cost)
         gain, self.last_progress = progress - self.last_progress, progress
-        return np.asarray(_PRIZE * (np.where(np.isnan(gain), 0.0, gain) + self.succeeded(now) - self._failed))
+        return np.asarray(_REWARD_SCALE * (np.where(np.isnan(gain), 0.0, gain) + self.succeeded(now) - self._failed))
 
     def ended(self, now: Readings) -> Bools:
         return np.asarray(self._failed | self._slowed)
@@ -131,9 +139,19 @@ class Landing(Task):
     def succeeded(self, now: Readings) -> Bools:
         if not self._slowed.any():
             return self._slowed
-        wear = belly_slide_wear(self.sim, self._touchdown_speed) if self._lands_on_belly else 0.0
-        is_whole = (self.sim.state.health + wear >= _LEAST_HEALTH) & (np.abs(now.bank) < _STEEPEST_BANK)
-        return np.asarray(self._slowed & ~self._failed & is_whole & (self.hardest_sink <= self._gentle_sink))
+        wear = self._belly_slide_wear() if self._lands_on_belly else 0.0
+        is_intact = (self.sim.state.health + wear >= _MIN_HEALTH) & (np.abs(now.bank) < _MAX_FINAL_BANK)
+        return np.asarray(self._slowed & ~self._failed & is_intact & (self.hardest_sink <= self._max_sink))
+
+    def _belly_slide_wear(self) -> Floats:
+        """The most health that sliding to rest from the touchdown speed can cost, with no thrust and no impact.
+
+        Wear is in proportion to the work that friction does, and that is at most the kinetic energy.
+        """
+        airframe = core_of(self.sim).airframe
+        friction = min(contact.rolling_friction for contact in airframe.contacts)
+        distance = self._touchdown_speed**2 / (2.0 * friction * STANDARD_GRAVITY)
+        return np.asarray(distance * self.sim.external.mass_scale / (airframe.stall_speed * _SLIDE_THAT_WRECKS_S))
 
     def observe(self, now: Readings) -> dict[str, Floats]:
         state = self.sim.state
@@ -142,21 +160,23 @@ class Landing(Task):
             "distance": self._to_aim,
             "off_centre": self._off_centre,
             "off_path": self._off_path,
-            "heading_error": wrapped(self.runway.heading - now.heading),
-            "drift": drift / (0.1 * self._speed),
-            "ground_speed": now.ground_speed / self._speed,
-            "height": np.arcsinh((now.height - self._plane.main_wheel_below) / (0.1 * self._speed)),
+            "heading_error": wrap_angle(self.runway.heading - now.heading),
+            "drift": drift / (0.1 * self._approach_speed),
+            "ground_speed": now.ground_speed / self._approach_speed,
+            "height": np.arcsinh((now.height - self._performance.main_wheel_below) / (0.1 * self._approach_speed)),
             "on_ground": self._touching,
             "airbrake": state.airbrake_extension,
         }
         return self._built_in(own) | super().observe(now)
 
     def guide(self, autopilot: Autopilot, now: Readings, starting: Bools) -> None:
-        if self._is_kinematic:  # it chases a point down the path, which ends just under the runway
+        if self._is_kinematic:  # pure pursuit of a point on the glide path, which ends just under the runway
             along, right = self._in_runway_axes(now.north - self.runway.north, now.east - self.runway.east)
-            path = self._slope * np.maximum(self._aim - along - _LEAD_S * self._speed, 0.0)
-            wheels = self._field_altitude + path - 0.5 * self._gentle_sink * _LEAD_S
-            autopilot.targets.altitude[:] = wheels + self._plane.main_wheel_below
-            autopilot.targets.heading[:] = self.runway.heading - np.arctan(right / (2.0 * _LEAD_S * self._speed))
+            path = self._slope * np.maximum(self._aim_distance - along - _LOOK_AHEAD_S * self._approach_speed, 0.0)
+            wheels = self._field_altitude + path - 0.5 * self._max_sink * _LOOK_AHEAD_S
+            autopilot.targets.altitude[:] = wheels + self._performance.main_wheel_below
+            autopilot.targets.heading[:] = self.runway.heading - np.arctan(
+                right / (2.0 * _LOOK_AHEAD_S * self._approach_speed)
+            )
         elif starting.any():
             autopilot.land(self.runway, mask=starting)

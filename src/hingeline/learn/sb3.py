@@ -15,8 +15,8 @@ from numpy.typing import NDArray
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvStepReturn
 
 from hingeline.common.errors import HingelineError
-from hingeline.learn.sensors import Observations
-from hingeline.learn.vector import TaskVectorEnv
+from hingeline.learn.envs import TaskVectorEnv
+from hingeline.learn.spaces import Observations
 
 __all__ = ["TaskVecEnv"]
 
@@ -24,7 +24,7 @@ __all__ = ["TaskVecEnv"]
 class TaskVecEnv(VecEnv):
     """Takes what `gymnasium.make_vec` does, and holds its result as `envs`.
 
-    The environments share one object, so an attribute or a method is that object's, whichever are asked for.
+    All the environments are one object, so `get_attr`, `set_attr` and `env_method` act on that object.
     """
 
     def __init__(self, env_id: str, num_envs: int = 1, seed: int | None = None, **options: Any) -> None:
@@ -71,14 +71,14 @@ class TaskVecEnv(VecEnv):
         return [getattr(self.envs, name) for _ in self._get_indices(indices)]
 
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
-        self._need_all("set_attr", indices)
+        self._require_all("set_attr", indices)
         setattr(self.envs, attr_name, value)
 
     def env_method(
         self, method_name: str, *method_args: Any, indices: VecEnvIndices = None, **method_kwargs: Any
     ) -> list[Any]:
-        """It is called once. An array with an entry for each environment is shared out."""
-        self._need_all("env_method", indices)
+        """The method is called once. A result with an entry for each environment is split among them."""
+        self._require_all("env_method", indices)
         result = getattr(self.envs, method_name)(*method_args, **method_kwargs)
         is_for_each = isinstance(result, np.ndarray) and result.shape[:1] == (self.num_envs,)
         return [result[index] if is_for_each else result for index in self._get_indices(indices)]
@@ -86,6 +86,6 @@ class TaskVecEnv(VecEnv):
     def env_is_wrapped(self, wrapper_class: type[Any], indices: VecEnvIndices = None) -> list[bool]:
         return [False for _ in self._get_indices(indices)]
 
-    def _need_all(self, method: str, indices: VecEnvIndices) -> None:
+    def _require_all(self, method: str, indices: VecEnvIndices) -> None:
         if {*self._get_indices(indices)} != {*range(self.num_envs)}:
             raise HingelineError(f"The environments share one object, so {method} reaches them all. Leave indices out.")

@@ -29,17 +29,17 @@ import msgspec
 import numpy as np
 
 from hingeline.aircraft.aircraft import Aircraft
-from hingeline.sweeps.cases import Study
+from hingeline.sweeps.runner import Study
 
 _SCALARS = (type(None), bool, int, float, complex, str)
 _UNSET = "<unset>"
 # Python seeds these anew in each process, and every scipy.stats distribution holds the first.
 _GLOBAL_GENERATORS = np.random.random.__self__, random.random.__self__  # type: ignore[attr-defined]
 # Which of these the compiler emits depends on line breaks, and on whether a name was imported in the same file or cell.
-_PADDING = ("NOP", "EXTENDED_ARG", "PUSH_NULL")
-_SAME_AS = {"LOAD_METHOD": "LOAD_ATTR"}
-_PAIR = re.compile(r"(\w+_FAST\w*)_((?:LOAD|STORE)_FAST\w*)")  # Python 3.13 joins two steps if they are on one line
-_CLASS_LABELS = ("__doc__", "__firstlineno__", "__qualname__")
+_IGNORED_OPCODES = ("NOP", "EXTENDED_ARG", "PUSH_NULL")
+_EQUIVALENT_OPCODES = {"LOAD_METHOD": "LOAD_ATTR"}
+_FUSED_OPCODE = re.compile(r"(\w+_FAST\w*)_((?:LOAD|STORE)_FAST\w*)")  # Python 3.13 fuses two that are on one line
+_CLASS_METADATA = ("__doc__", "__firstlineno__", "__qualname__")
 
 
 def fingerprint(function: Study) -> dict[str, str]:
@@ -47,12 +47,14 @@ def fingerprint(function: Study) -> dict[str, str]:
 
     A key is a number that tells one function's variables from another's, a space, and the name to show to the user.
     """
-    return _Walk(function).digests()
+    return _Fingerprinter(function).digests()
 
 
-class _Walk:
+class _Fingerprinter:
+    """Walks the function's variables breadth first, and hashes each value from the digests of its parts."""
+
     def __init__(self, function: Study) -> None:
-        self._waiting: deque[tuple[str, Any]] = deque([("0 its code or arguments", function)])
+        self._pending: deque[tuple[str, Any]] = deque([("0 its code or arguments", function)])
         self._seen: dict[int, tuple[Any, bytes]] = {}  # each value is held, so that its id is not reused
         self._functions = 0
         module = getattr(getattr(function, "func", function), "__module__", None)
@@ -60,8 +62,8 @@ class _Walk:
 
     def digests(self) -> dict[str, str]:
         digests = {}
-        while self._waiting:
-            key, value = self._waiting.popleft()
+        while self._pending:
+            key, value = self._pending.popleft()
             try:
                 content = self._digest(value)
             except RecursionError:  # too deep for pickle too
@@ -84,6 +86,7 @@ class _Walk:
         return self._seen[id(value)][1]
 
     def _parts(self, value: Any) -> list[Any]:
+        """The values that make up this one."""
         kind = type(value)
         if kind in (tuple, list):
             return [kind.__name__, *value]
@@ -96,13 +99,13 @@ class _Walk:
             content = flat.tolist() if value.dtype.hasobject else hashlib.sha256(flat.view(np.uint8).data).digest()
             return ["array", str(value.dtype), value.shape, content]
         if kind is CodeType:
-            return ["code", _instructions(value)]
+            return ["code", _code_parts(value)]
         if kind is FunctionType:
             return self._function_parts(value)
         if isinstance(value, ModuleType):
-            return [value.__name__, self._is_users(value.__name__) and _members(value)]
+            return [value.__name__, self._is_user_code(value.__name__) and _members(value)]
         if isinstance(value, type):
-            is_users = self._is_users(value.__module__)
+            is_users = self._is_user_code(value.__module__)
             return [value.__qualname__, (value.__bases__, _members(value)) if is_users else value.__module__]
         if kind is property:
             return [value.fget, value.fset]
@@ -117,26 +120,26 @@ class _Walk:
         for name, cell in zip(code.co_freevars, function.__closure__ or (), strict=True):
             with suppress(ValueError):  # not yet assigned
                 cells[name] = cell.cell_contents
-        if not self._is_users(module := function.__globals__.get("__name__")):
+        if not self._is_user_code(module := function.__globals__.get("__name__")):
             return [module, code.co_qualname, cells]  # a library's decorator holds the user's function in a cell
         self._functions += 1
         variables = dict(self._variables(code, function.__globals__, cells))
-        self._waiting.extend((f"{self._functions} {name}", value) for name, value in variables.items())
+        self._pending.extend((f"{self._functions} {name}", value) for name, value in variables.items())
         return [self._functions, code, function.__defaults__, function.__kwdefaults__, vars(function)]
 
     def _variables(self, code: CodeType, scope: dict[str, Any], cells: dict[str, Any]) -> Iterator[tuple[str, Any]]:
-        """Of a module or of parsed arguments, only the member that is read, such as `settings.MASS`."""
-        steps = _steps(code)
-        for place, step in enumerate(steps):
-            if step.opname == "IMPORT_NAME":
-                level, members = (earlier.argval for earlier in steps[place - 2 : place])
-                yield from self._imported("." * level + step.argval, members, scope)
-            elif step.opname in ("LOAD_GLOBAL", "LOAD_NAME") or (
-                step.opname.endswith("DEREF") and step.argval in cells
-            ):
-                name, value = step.argval, (cells if step.opname.endswith("DEREF") else scope).get(step.argval, _UNSET)
-                for read in takewhile(lambda later: later.opname in ("LOAD_ATTR", "LOAD_METHOD"), steps[place + 1 :]):
-                    is_users_module = isinstance(value, ModuleType) and self._is_users(value.__name__)
+        """The globals, closure variables and imports that the code reads. Of a module, only the member read."""
+        instructions = _normalised_instructions(code)
+        for place, op in enumerate(instructions):
+            if op.opname == "IMPORT_NAME":
+                level, members = (earlier.argval for earlier in instructions[place - 2 : place])
+                yield from self._imported("." * level + op.argval, members, scope)
+            elif op.opname in ("LOAD_GLOBAL", "LOAD_NAME") or (op.opname.endswith("DEREF") and op.argval in cells):
+                name, value = op.argval, (cells if op.opname.endswith("DEREF") else scope).get(op.argval, _UNSET)
+                for read in takewhile(
+                    lambda later: later.opname in ("LOAD_ATTR", "LOAD_METHOD"), instructions[place + 1 :]
+                ):
+                    is_users_module = isinstance(value, ModuleType) and self._is_user_code(value.__name__)
                     if not (is_users_module or type(value) in (Namespace, SimpleNamespace)):
                         break
                     name, value = f"{name}.{read.argval}", getattr(value, read.argval, _UNSET)
@@ -149,7 +152,7 @@ class _Walk:
         """What an import inside a function will give. Only the user's own modules are imported to see."""
         with suppress(Exception):  # the function may never reach it, or it may be only on Ray's nodes
             name = resolve_name(name, scope.get("__package__"))
-            if self._is_users(name):
+            if self._is_user_code(name):
                 __import__(name, fromlist=members or ())
                 module = sys.modules[name]
                 return [(f"{name}.{each}", getattr(module, each)) for each in members or ()] or [(name, module)]
@@ -158,7 +161,9 @@ class _Walk:
     def _object_parts(self, value: Any) -> list[Any]:
         kind: Any = type(value)
         try:
-            if not self._is_users(kind.__module__) and hasattr(value, "__wrapped__"):  # numba.njit, functools.cache...
+            if not self._is_user_code(kind.__module__) and hasattr(
+                value, "__wrapped__"
+            ):  # numba.njit, functools.cache...
                 return [kind, value.__wrapped__]
             if hasattr(kind, "__dlpack__") and not isinstance(value, np.ndarray):  # a tensor's pickle holds its address
                 return [kind, str(value.dtype), np.array(value.tolist())]
@@ -167,9 +172,9 @@ class _Walk:
                 return [kind, reduced]
             return [kind, *reduced[:3], *(list(items or ()) for items in reduced[3:5])]
         except Exception:  # a lock, an open file or a connection has no content to compare
-            return [kind, getattr(value, "__dict__", None) if self._is_users(kind.__module__) else None]
+            return [kind, getattr(value, "__dict__", None) if self._is_user_code(kind.__module__) else None]
 
-    def _is_users(self, module: str | None) -> bool:
+    def _is_user_code(self, module: str | None) -> bool:
         """A script, a notebook, a module that is not installed, or the package that the study's function is in."""
         package = str(module).partition(".")[0]
         if package == "hingeline" or package in sys.stdlib_module_names - {"__main__"}:
@@ -199,32 +204,35 @@ def _aircraft_parts(aircraft: Aircraft) -> list[Any]:
     return [json.loads(text, parse_int=float), aircraft.model and aircraft.model.glb]
 
 
-def _steps(code: CodeType) -> list[dis.Instruction]:
-    steps = []
-    for step in dis.get_instructions(code):
-        if pair := _PAIR.fullmatch(step.opname):
-            steps += [
-                step._replace(opname=name, argval=local) for name, local in zip(pair.groups(), step.argval, strict=True)
+def _normalised_instructions(code: CodeType) -> list[dis.Instruction]:
+    """The bytecode, without what depends only on the source's layout or docstrings."""
+    instructions = []
+    for op in dis.get_instructions(code):
+        if pair := _FUSED_OPCODE.fullmatch(op.opname):
+            instructions += [
+                op._replace(opname=name, argval=local) for name, local in zip(pair.groups(), op.argval, strict=True)
             ]
-        elif step.opname not in _PADDING:
-            steps.append(step)
-    labels = {place for place, step in enumerate(steps) if step.opname == "STORE_NAME" and step.argval in _CLASS_LABELS}
-    return [step for place, step in enumerate(steps) if place not in labels and place + 1 not in labels]
+        elif op.opname not in _IGNORED_OPCODES:
+            instructions.append(op)
+    labels = {
+        place for place, op in enumerate(instructions) if op.opname == "STORE_NAME" and op.argval in _CLASS_METADATA
+    }
+    return [op for place, op in enumerate(instructions) if place not in labels and place + 1 not in labels]
 
 
-def _instructions(code: CodeType) -> list[Any]:
-    """Its signature, its steps with constants by value and jumps by step, and its exception handlers."""
-    steps = _steps(code)
-    offsets = [step.offset for step in steps]
+def _code_parts(code: CodeType) -> list[Any]:
+    """Its signature, its instructions with constants by value and jumps by index, and its exception handlers."""
+    instructions = _normalised_instructions(code)
+    offsets = [op.offset for op in instructions]
 
-    def operand(step: dis.Instruction) -> Any:
-        if step.opcode in dis.hasconst:
-            return code.co_consts[step.arg or 0]
-        return bisect_left(offsets, step.argval) if step.opcode in dis.hasjrel else step.argval
+    def operand(op: dis.Instruction) -> Any:
+        if op.opcode in dis.hasconst:
+            return code.co_consts[op.arg or 0]
+        return bisect_left(offsets, op.argval) if op.opcode in dis.hasjrel else op.argval
 
     handlers = dis.Bytecode(code).exception_entries  # type: ignore[attr-defined]
     return [
         list(inspect.getargs(code)),
-        [(_SAME_AS.get(step.opname, step.opname), operand(step)) for step in steps],
+        [(_EQUIVALENT_OPCODES.get(op.opname, op.opname), operand(op)) for op in instructions],
         [[bisect_left(offsets, offset) for offset in (each.start, each.end, each.target)] for each in handlers],
     ]

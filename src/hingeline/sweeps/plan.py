@@ -8,17 +8,17 @@ import numpy as np
 
 from hingeline.common.arrays import Ints
 from hingeline.common.errors import HingelineError
-from hingeline.sweeps.columns import Columns, column, named, rows_of
+from hingeline.sweeps.table import Columns, as_column, as_dict, take_rows
 
-MOST_CASES = 10_000_000
+MAX_CASES = 10_000_000
 _SEEDS = 2**48  # few enough digits to pass through a spreadsheet unrounded
 _SEED_STRIDE = 0x9E3779B97F4B  # odd, so no two cases of a study share a seed
 
 
-def planned(cases: Any, grid: Any, random: Any, repeats: int, seed: int) -> Columns:
-    """In the order of nested loops: the repeats outermost, then the listed cases, and then each axis of the grid."""
+def plan_cases(cases: Any, grid: Any, random: Any, repeats: int, seed: int) -> Columns:
+    """Every case's inputs, as nested loops: the repeats outermost, then the listed cases, then each grid axis."""
     listed, axes, distributions = (
-        {} if given is None else named(what, given)
+        {} if given is None else as_dict(what, given)
         for what, given in (("cases", cases), ("grid", grid), ("random", random))
     )
     _check_names([*listed, *axes, *distributions])
@@ -30,8 +30,8 @@ def planned(cases: Any, grid: Any, random: Any, repeats: int, seed: int) -> Colu
     stride //= repeats
     for factor, length in zip(factors, lengths, strict=True):
         stride //= length
-        inputs |= rows_of(factor, numbers // stride % length)
-    inputs |= {name: _drawn(name, distribution, seed, count) for name, distribution in distributions.items()}
+        inputs |= take_rows(factor, numbers // stride % length)
+    inputs |= {name: _draw(name, distribution, seed, count) for name, distribution in distributions.items()}
     if inputs["seed"].dtype.kind not in "iu" or inputs["seed"].ndim > 1 or (inputs["seed"] < 0).any():
         raise HingelineError("An input named 'seed' decides the turbulence, so it must hold whole numbers from 0 up.")
     return inputs
@@ -46,13 +46,13 @@ def _check_names(names: list[str]) -> None:
 
 
 def _within_limit(count: int) -> int:
-    if count > MOST_CASES:
-        raise HingelineError(f"That is {count:,} cases, and a sweep takes up to {MOST_CASES:,}. Split the study.")
+    if count > MAX_CASES:
+        raise HingelineError(f"That is {count:,} cases, and a sweep takes up to {MAX_CASES:,}. Split the study.")
     return count
 
 
 def _factor(what: str, given: dict[str, Any]) -> Columns:
-    """Columns that vary together."""
+    """Columns that vary together: one factor of the full factorial design."""
     factor: Columns = {}
     rows = None
     for name, values in given.items():
@@ -60,7 +60,7 @@ def _factor(what: str, given: dict[str, Any]) -> Columns:
             raise HingelineError(f"{what}[{name!r}] is a distribution. Pass it as random={{{name!r}: ...}}.")
         if isinstance(values, Sized) and getattr(values, "ndim", None) != 0:
             _within_limit(len(values))
-        factor[name] = column(f"{what}[{name!r}]", values, rows)
+        factor[name] = as_column(f"{what}[{name!r}]", values, rows)
         rows = len(factor[name])
     return factor
 
@@ -74,7 +74,7 @@ def _is_distribution(given: Any) -> bool:
     return hasattr(given, "rvs") or hasattr(given, "icdf")
 
 
-def _drawn(name: str, distribution: Any, seed: int, count: int) -> Any:
+def _draw(name: str, distribution: Any, seed: int, count: int) -> Any:
     """Each name has a stream of its own, so adding an input leaves the others' draws as they were."""
     what = f"random[{name!r}]"
     generator = np.random.default_rng(np.random.SeedSequence(seed, spawn_key=tuple(name.encode(errors="replace"))))
@@ -89,4 +89,4 @@ def _drawn(name: str, distribution: Any, seed: int, count: int) -> Any:
             values = distribution(generator, count)
     except (TypeError, ValueError) as error:
         raise HingelineError(f"{what} could not be drawn from: {' '.join(str(error).split())}") from error
-    return column(what, values, count)
+    return as_column(what, values, count)

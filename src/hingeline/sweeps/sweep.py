@@ -1,32 +1,41 @@
-"""Runs a function over a study's cases, a batch at a time."""
+"""`sweep`: runs a function over a study's cases a batch at a time, and reports progress and failure."""
 
 import math
 import os
+import sys
 from collections import deque
-from collections.abc import Mapping
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn, TimeRemainingColumn
 
 from hingeline.common.arrays import Ints
 from hingeline.common.errors import HingelineError
-from hingeline.sweeps.cases import Study
-from hingeline.sweeps.columns import Columns, rows_of
-from hingeline.sweeps.failure import SweepError, failure_of, what_is_kept
-from hingeline.sweeps.plan import MOST_CASES, planned
-from hingeline.sweeps.progress import Report, reporting
-from hingeline.sweeps.provenance import same_function
-from hingeline.sweeps.results import Results
-from hingeline.sweeps.runner import Runner, Threads
-from hingeline.sweeps.table import SweepTable
+from hingeline.sweeps.checkpoint import FinishedCases, require_same_function
+from hingeline.sweeps.plan import MAX_CASES, plan_cases
+from hingeline.sweeps.runner import Runner, Study, ThreadRunner
+from hingeline.sweeps.table import Columns, SweepTable, take_rows
 
-MOST_THREADS, MOST_RAY_WORKERS = 256, 100_000
-_BATCHES_A_WORKER = 8
-_SMALLEST_BATCH, _LARGEST_BATCH = 512, 4096  # below this Python's share grows; above it, nothing is gained
+MAX_THREADS, MAX_RAY_WORKERS = 256, 100_000
+_BATCHES_PER_WORKER = 8
+_SMALLEST_BATCH, _LARGEST_BATCH = 512, 4096  # Python's overhead shows below this range, and is gone above it
+
+ProgressCallback = Callable[[int, int], object]
+"""Takes the number of cases done, and their total."""
+
+
+class SweepError(HingelineError):
+    """A batch failed. `table` holds the cases that finished."""
+
+    def __init__(self, message: str, table: SweepTable | None = None) -> None:
+        super().__init__(message)
+        self.table = SweepTable() if table is None else table
 
 
 def sweep(
@@ -42,7 +51,7 @@ def sweep(
     ray: bool = False,
     checkpoint: str | os.PathLike[str] | None = None,
     keep_finished: bool = False,
-    progress: bool | Report = True,
+    progress: bool | ProgressCallback = True,
 ) -> SweepTable:
     """Run each of the listed `cases` at each point of the `grid`, `repeats` times, with fresh `random` inputs for each.
 
@@ -60,69 +69,75 @@ def sweep(
     if not isinstance(keep_finished, bool):
         raise HingelineError(f"keep_finished is True or False, not {keep_finished!r}.")
     if workers is not None:
-        workers = _whole("workers", workers, 1, MOST_RAY_WORKERS if ray else MOST_THREADS)
+        workers = _checked_int("workers", workers, 1, MAX_RAY_WORKERS if ray else MAX_THREADS)
     if batch_size is not None:
-        batch_size = _whole("batch_size", batch_size, 1, MOST_CASES)
-    inputs = planned(cases, grid, random, _whole("repeats", repeats, 1, MOST_CASES), _whole("seed", seed, 0, 2**128))
+        batch_size = _checked_int("batch_size", batch_size, 1, MAX_CASES)
+    inputs = plan_cases(
+        cases, grid, random, _checked_int("repeats", repeats, 1, MAX_CASES), _checked_int("seed", seed, 0, 2**128)
+    )
     folder = None if checkpoint is None else Path(checkpoint)
-    results = Results(inputs, folder)
-    with same_function(function, folder, results, keep_finished) if folder else nullcontext():
+    results = FinishedCases(inputs, folder)
+    with require_same_function(function, folder, results, keep_finished) if folder else nullcontext():
         try:
             with (
                 _runner(function, workers, ray) as runner,
-                reporting(progress, results.done, results.total) as report,
+                progress_reporter(progress, results.done, results.total) as report,
             ):
-                failed = _run(
-                    runner, inputs, _batches(results.unfinished(), batch_size, runner.workers), results, report
+                failed = _run_batches(
+                    runner,
+                    inputs,
+                    _split_into_batches(results.unfinished(), batch_size, runner.workers),
+                    results,
+                    report,
                 )
         except (Exception, KeyboardInterrupt) as error:
             vars(error)["table"] = results.table()
             if results.done:
-                error.add_note(what_is_kept(results, checkpoint))
+                error.add_note(describe_finished(results, checkpoint))
             raise
     if failed:
         numbers, cause = failed
-        message = f"{failure_of(rows_of(inputs, numbers), cause)} {what_is_kept(results, checkpoint)}"
+        message = f"{describe_failure(take_rows(inputs, numbers), cause)} {describe_finished(results, checkpoint)}"
         raise SweepError(message, results.table()) from cause
     return results.table()
 
 
-def _whole(name: str, value: Any, low: int, high: int) -> int:
+def _checked_int(name: str, value: Any, low: int, high: int) -> int:
     if not (isinstance(value, int | np.integer) and low <= int(value) <= high):
-        upper = f"to {high:,}" if high <= MOST_CASES else "up"
+        upper = f"to {high:,}" if high <= MAX_CASES else "up"
         raise HingelineError(f"{name} must be a whole number from {low} {upper}, not {value!r}.")
     return int(value)
 
 
 def _runner(function: Study, workers: int | None, ray: bool) -> AbstractContextManager[Runner]:
     if not ray:
-        return nullcontext(Threads(function, workers))
+        return nullcontext(ThreadRunner(function, workers))
     if not find_spec("ray"):
         raise HingelineError("A sweep on Ray needs the ray extra: pip install 'hingeline[ray]'.")
-    from hingeline.sweeps.on_ray import ray_tasks
+    from hingeline.sweeps.ray_runner import open_ray_runner
 
-    return ray_tasks(function, workers)
+    return open_ray_runner(function, workers)
 
 
-def _batches(numbers: Ints, size: int | None, workers: int) -> deque[Ints]:
-    """By default, as many for each worker as keeps them of a good size."""
+def _split_into_batches(numbers: Ints, size: int | None, workers: int) -> deque[Ints]:
+    """By default each worker gets the same number of batches: up to eight, unless they would be too large."""
     if size is None:
         share = len(numbers) / workers
-        rounds = max(min(share // _SMALLEST_BATCH, _BATCHES_A_WORKER), math.ceil(share / _LARGEST_BATCH), 1)
+        rounds = max(min(share // _SMALLEST_BATCH, _BATCHES_PER_WORKER), math.ceil(share / _LARGEST_BATCH), 1)
         size = max(math.ceil(share / rounds), 1)
     return deque(numbers[start : start + size] for start in range(0, len(numbers), size))
 
 
-def _run(
-    runner: Runner, inputs: Columns, waiting: deque[Ints], results: Results, report: Report
+def _run_batches(
+    runner: Runner, inputs: Columns, waiting: deque[Ints], results: FinishedCases, report: ProgressCallback
 ) -> tuple[Ints, BaseException] | None:
-    """After a failure no batch is started, but those that are running are finished and kept. Returns the earliest."""
+    """Returns the earliest failure. After one, no batch is started, but those running are finished and kept."""
     failures: list[tuple[Ints, BaseException]] = []
     running = 0
     report(results.done, results.total)
     while running or (waiting and not failures):
         while waiting and not failures and runner.has_room(running):
-            runner.start(rows_of(inputs, waiting.popleft()))
+            runner.start(take_rows(inputs, waiting.popleft()))
             running += 1
         if (outcome := runner.wait()) is None:
             continue
@@ -138,3 +153,44 @@ def _run(
             failures.append((outcome.numbers, error))
         report(results.done, results.total)
     return min(failures, key=lambda failure: failure[0][0], default=None)
+
+
+@contextmanager
+def progress_reporter(progress: bool | ProgressCallback, done: int, total: int) -> Iterator[ProgressCallback]:
+    if callable(progress):
+        yield progress
+    elif progress and sys.stderr and sys.stderr.isatty():
+        columns = BarColumn(), MofNCompleteColumn(), "cases in", TimeElapsedColumn(), "with", TimeRemainingColumn()
+        with Progress(
+            *columns,
+            "left",
+            console=Console(stderr=True),
+            transient=True,
+            redirect_stdout=bool(sys.stdout and sys.stdout.isatty()),
+            refresh_per_second=2,
+            speed_estimate_period=3600,  # batches may end minutes apart
+        ) as bar:
+            task = bar.add_task("", completed=done, total=total)
+            yield lambda done, _: bar.update(task, completed=done)
+    else:
+        yield lambda *_: None
+
+
+def describe_failure(inputs: Columns, error: BaseException) -> str:
+    numbers = inputs["case"]
+    if len(numbers) == 1:
+        values = (f"{name}={values[0]}" for name, values in inputs.items() if name != "case")
+        which = f"Case {numbers[0]} ({', '.join(values)})"
+    else:
+        which = f"The batch of cases {numbers[0]} to {numbers[-1]}"
+    if type(error).__module__.startswith("ray."):  # which wraps the function's own error
+        error = getattr(error, "cause", None) or error
+    reason = str(error) if isinstance(error, HingelineError) else f"{type(error).__name__}: {error}"
+    return " ".join(f"{which} failed. {reason.rstrip('.: ')}.".split())
+
+
+def describe_finished(results: FinishedCases, checkpoint: object) -> str:
+    if not results.done:
+        return "No case finished."
+    resuming = f", and the same call carries on from {checkpoint}" if checkpoint else ""
+    return f"{results.done:,} of {results.total:,} cases finished: they are in this error's .table{resuming}."

@@ -6,7 +6,7 @@ import pytest
 
 import hingeline
 from hingeline.learn import Task, TaskVectorEnv
-from hingeline.learn.draws import Draws
+from hingeline.learn.task import BatchRng
 
 HEADING = "hingeline/Heading-v0"
 
@@ -98,12 +98,12 @@ def test_a_start_does_not_write_through_the_memory_into_the_simulation():
 def test_tuples_for_ends_draw_a_vector_for_each_episode(count):
     keys = np.arange(count, dtype=np.uint64)
     ends = (-3, -3, 0), (3, 3, 0)
-    np.testing.assert_array_equal(Draws(keys).uniform(*ends), Draws(keys).uniform(*ends, size=3))
-    assert Draws(keys).normal(loc=0, scale=(1, 2, 3)).shape == (count, 3)
-    assert Draws(keys).uniform(np.arange(count), 9).shape == (count,)
-    assert set(Draws(keys).choice(2)) <= {0, 1}
+    np.testing.assert_array_equal(BatchRng(keys).uniform(*ends), BatchRng(keys).uniform(*ends, size=3))
+    assert BatchRng(keys).normal(loc=0, scale=(1, 2, 3)).shape == (count, 3)
+    assert BatchRng(keys).uniform(np.arange(count), 9).shape == (count,)
+    assert set(BatchRng(keys).choice(2)) <= {0, 1}
     with pytest.raises(hingeline.HingelineError, match=r"size=\(2,\)"):
-        Draws(keys).uniform(np.zeros(2), 1)
+        BatchRng(keys).uniform(np.zeros(2), 1)
 
 
 def test_north_reads_as_zero_in_float32():

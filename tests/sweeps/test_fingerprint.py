@@ -166,6 +166,13 @@ def test_a_function_that_finished_nothing_may_be_mended(tmp_path):
     assert sweep(times(2), FOUR, checkpoint=tmp_path)["y"].tolist() == [0, 2, 4, 6]
 
 
+def test_a_users_own_file_in_the_checkpoint_folder_is_not_replaced(tmp_path):
+    (tmp_path / "function.json").write_bytes(own := b'{"runtime": "python"}')
+    with pytest.raises(HingelineError, match=r"function\.json is not a sweep's"):
+        sweep(times(1), FOUR, checkpoint=tmp_path)
+    assert (tmp_path / "function.json").read_bytes() == own
+
+
 def test_a_function_may_keep_a_log_of_its_calls(tmp_path):
     ran = []
 

@@ -15,8 +15,8 @@ from scipy import stats
 
 import hingeline
 from hingeline.learn import Task, TaskVectorEnv
-from hingeline.learn.compiling import compiled
-from hingeline.learn.draws import Draws
+from hingeline.learn.compiled_loops import compiled
+from hingeline.learn.task import BatchRng
 from hingeline.simulation.reset import splitmix64
 
 HEADING = "hingeline/Heading-v0"
@@ -146,12 +146,13 @@ def test_sensors_spoil_their_own_columns_and_not_the_reward():
 
 def test_each_signature_of_a_compiled_loop_has_its_own_files_in_the_cache(tmp_path, monkeypatch):
     """Under one name, two processes that compile different signatures at once would both write data file 1."""
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
     monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path))
 
     def halved(x):
         return x / 2
 
-    assert [compiled(halved, signature)(3) for signature in ("(f4,)", "(f8,)")] == [1.5, 1.5]
+    assert [compiled(halved, signature, "a test")(3) for signature in ("(f4,)", "(f8,)")] == [1.5, 1.5]
     assert [file.suffixes[-2] for file in tmp_path.rglob("*.nbc")] == [".1", ".1"]
 
 
@@ -162,6 +163,6 @@ def test_branches_are_splitmix64s_published_sequence():
 
 @given(st.lists(st.integers(0, 2**64 - 1), min_size=1, max_size=20))
 def test_a_keys_draws_do_not_depend_on_its_neighbours(keys):
-    together, alone = Draws(np.array(keys, np.uint64)), Draws(np.array(keys[-1:], np.uint64))
+    together, alone = BatchRng(np.array(keys, np.uint64)), BatchRng(np.array(keys[-1:], np.uint64))
     for draw in (lambda d: d.uniform(2, 3), lambda d: d.normal(size=(2, 3)), lambda d: d.choice([4, 5, 6])):
         np.testing.assert_array_equal(draw(together)[-1], draw(alone)[0])

@@ -1,7 +1,7 @@
-"""Each environment's next start, which waits in a second simulation.
+"""Prepares each environment's next initial state ahead of time, in a second simulation.
 
-A trim costs milliseconds however few aircraft it is for. So when one environment needs a start and has none waiting,
-all that have none get theirs. A start depends only on its episode's key, so when it was made changes nothing.
+A trim costs milliseconds however few aircraft it is for. So when one environment needs an initial state and has none
+ready, all that have none get theirs. Each depends only on its episode's key, so when it was made changes nothing.
 """
 
 import copy
@@ -13,47 +13,53 @@ from numpy.typing import NDArray
 
 from hingeline.common.arrays import Floats, Ints
 from hingeline.common.errors import HingelineError, suggestion
-from hingeline.learn.draws import Draws
-from hingeline.learn.inside import copy_aircraft, read_external, start_names, write_external
-from hingeline.learn.task import Task
+from hingeline.learn.task import BatchRng, Task
+from hingeline.simulation.core import core_of
 from hingeline.simulation.live_arrays import per_aircraft
-from hingeline.simulation.reset import Keys, merge_reset_arguments, splitmix64
+from hingeline.simulation.reset import Keys, merge_reset_arguments, reset_arguments, splitmix64
+from hingeline.simulation.simulation import Simulation
 
-_TASK, _TURBULENCE, _SENSORS, _FIRST_EXTERNAL = range(4)  # the branches of an episode's key
+_TASK, _TURBULENCE, _SENSORS, _FIRST_EXTERNAL = range(4)  # the independent random streams split from an episode's key
 
 
-class Starts:
+class ResetPool:
+    """Holds one trimmed initial state for each environment, with its task memory and domain randomisation."""
+
     def __init__(self, task: Task, randomise: Mapping[str, Any] | None) -> None:
-        self._task, self._waiting = task, copy.copy(sim := task.sim)
+        self._task, self._pool = task, copy.copy(sim := task.sim)
         self._ranges = _checked_ranges({} if randomise is None else randomise, vars(sim.external))
         self._seeds, self._episodes = np.zeros(sim.count, np.uint64), np.zeros(sim.count, np.uint64)
         self._sensor_keys, self._is_ready = np.zeros(sim.count, np.uint64), np.zeros(sim.count, bool)
-        self._weather, self._externals = sim.world.packed()[0], read_external(sim, np.arange(sim.count))
-        self._own_externals, self._started_externals = self._externals.copy(), self._externals.copy()
-        self._names = _checked_names(task)
-        drawn = self._drawn(self._seeds)
-        self._memory = {name: _for_each(name, drawn[name], sim.count) for name in task.memory}
+        self._world_settings, self._prepared_externals = (
+            sim.world.packed()[0],
+            _read_external(sim, np.arange(sim.count)),
+        )
+        self._user_externals, self._started_externals = self._prepared_externals.copy(), self._prepared_externals.copy()
+        self._names = _start_names(task)
+        drawn = self._draw(self._seeds)
+        self._memory = {name: _memory_array(name, drawn[name], sim.count) for name in task.memory}
         vars(task).update(copy.deepcopy(self._memory))
 
     def seed(self, which: Ints, seeds: Keys) -> None:
         self._seeds[which], self._episodes[which], self._is_ready[which] = splitmix64(seeds, 0), 0, False
 
-    def forget(self) -> None:
+    def discard(self) -> None:
+        """Drop every prepared state."""
         self._is_ready[:] = False
 
     def take(self, which: Ints, options: Mapping[str, Any]) -> Keys:
         """Start these environments' next episodes. `options` replace what is drawn. Returns the sensors' keys."""
         sim = self._task.sim
-        if (weather := sim.world.packed()[0]) is not self._weather:
-            self._weather, self._is_ready[:] = weather, False
-        own_externals = self._standing_externals(which)
-        self._is_ready[which] &= (own_externals == self._externals[:, which]).all(axis=0)
+        if (world_settings := sim.world.packed()[0]) is not self._world_settings:
+            self._world_settings, self._is_ready[:] = world_settings, False
+        user_externals = self._lasting_externals(which)
+        self._is_ready[which] &= (user_externals == self._prepared_externals[:, which]).all(axis=0)
         if options:
             self._prepare(which, options)
         elif not self._is_ready[which].all():
             self._prepare(np.flatnonzero(~self._is_ready), {})
-        copy_aircraft(self._waiting, sim, which)
-        self._own_externals[:, which], self._started_externals[:, which] = own_externals, read_external(sim, which)
+        core_of(sim).copy_aircraft(core_of(self._pool), which)
+        self._user_externals[:, which], self._started_externals[:, which] = user_externals, _read_external(sim, which)
         for name, values in self._memory.items():
             kept = np.empty_like(values)  # the task may have put a lone number there, or one of the simulation's arrays
             kept[:] = getattr(self._task, name)
@@ -63,44 +69,52 @@ class Starts:
         self._episodes[which] += 1
         return self._sensor_keys[which]
 
-    def _standing_externals(self, which: Ints) -> Floats:
-        """What the user has set, which lasts; without what a start has set, which is for one episode."""
-        present = read_external(self._task.sim, which)
-        return np.where(present == self._started_externals[:, which], self._own_externals[:, which], present)
+    def _lasting_externals(self, which: Ints) -> Floats:
+        """`sim.external` as the user assigned it, which lasts, without the values drawn for one episode."""
+        present = _read_external(self._task.sim, which)
+        return np.where(present == self._started_externals[:, which], self._user_externals[:, which], present)
 
-    def _drawn(self, keys: Keys) -> dict[str, Any]:
+    def _draw(self, keys: Keys) -> dict[str, Any]:
         task = self._task
-        values = task.start(Draws(splitmix64(keys, _TASK)))
+        values = task.start(BatchRng(splitmix64(keys, _TASK)))
         if not isinstance(values, Mapping) or not all(name in values for name in task.memory):
             wanted = f", with {', '.join(task.memory)} in it" * bool(task.memory)
             raise HingelineError(f"{type(task).__name__}.start must return a dict{wanted}.")
         values = {"seed": (splitmix64(keys, _TURBULENCE) >> 1).astype(np.int64), **values}
         for name, (low, high) in self._ranges.items():
             branch = _FIRST_EXTERNAL + int.from_bytes(name.encode()) % 2**61
-            values[name] = Draws(splitmix64(keys, branch)).uniform(low, high, low.shape)
+            values[name] = BatchRng(splitmix64(keys, branch)).uniform(low, high, low.shape)
         return values
 
     def _prepare(self, which: Ints, options: Mapping[str, Any]) -> None:
-        sim, waiting = self._task.sim, self._waiting
+        sim, pool = self._task.sim, self._pool
         keys = splitmix64(self._seeds[which], self._episodes[which])
-        values = merge_reset_arguments(self._drawn(keys), options) if options else self._drawn(keys)
+        values = merge_reset_arguments(self._draw(keys), options) if options else self._draw(keys)
         for name in values.keys() - self._names:
             raise HingelineError(f"A start has no '{name}'. {suggestion(str(name), self._names)}")
         self._is_ready[which] = False
-        self._externals[:, which] = self._standing_externals(which)
-        write_external(waiting, which, self._externals[:, which])
-        for name, array in (vars(waiting.external) | self._memory).items():
+        self._prepared_externals[:, which] = self._lasting_externals(which)
+        batch = core_of(pool).batch
+        batch.write(which, self._prepared_externals[:, which], batch.external_rows)
+        for name, array in (vars(pool.external) | self._memory).items():
             if name in values:
                 array[which] = per_aircraft(
                     name, values.pop(name), array.shape[1:], which, sim.count, name in self._memory
                 )
-        waiting.reset(mask=which, **values)
+        pool.reset(mask=which, **values)
         self._sensor_keys[which], self._is_ready[which] = splitmix64(keys, _SENSORS), True
 
 
-def _checked_names(task: Task) -> list[str]:
-    """All that a start may hold."""
-    names = start_names(task.sim)
+def _read_external(sim: Simulation, which: Ints) -> Floats:
+    """A copy of `sim.external` as one table, with a column for each of those aircraft."""
+    batch = core_of(sim).batch
+    return batch.read(which, batch.external_rows)
+
+
+def _start_names(task: Task) -> list[str]:
+    """The keys that `Task.start` may return. Refuses a name in the task's memory that clashes with one."""
+    arguments = dict.fromkeys([*vars(task.sim.external), *reset_arguments(core_of(task.sim).batch)])
+    names = [name for name in arguments if name != "mask"]
     if isinstance(task.memory, str):
         raise HingelineError(f"A task's memory is a tuple of names, such as ({task.memory!r},), with its comma.")
     for name in task.memory:
@@ -109,7 +123,7 @@ def _checked_names(task: Task) -> list[str]:
     return [*task.memory, *names]
 
 
-def _for_each(name: str, value: Any, count: int) -> NDArray[Any]:
+def _memory_array(name: str, value: Any, count: int) -> NDArray[Any]:
     """Whole numbers become floats, or a sum that starts at 0 would lose its fractions."""
     array = np.asarray(value)
     if array.dtype.kind not in "biuf" or array.shape[:1] not in ((), (count,)):
