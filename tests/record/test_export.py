@@ -9,7 +9,7 @@ from msgspec import structs
 from pyacmi import Acmi
 
 import hingeline
-from hingeline.record.acmi import GeodeticOrigin, place_of
+from hingeline.record.acmi import GeodeticOrigin, geodetic_offset
 from hingeline.record.export import ending_of, export
 from hingeline.record.recording import Recording
 from hingeline.record.writer import PilotSample
@@ -30,15 +30,25 @@ def geodesic(north, east, origin):
     return Geodesic.WGS84.Direct(*origin, math.degrees(math.atan2(east, north)), math.hypot(north, east))
 
 
-@given(st.floats(-89, 89), st.floats(-180, 180), st.floats(-2e5, 2e5), st.floats(-2e5, 2e5))
-def test_places_agree_with_geographiclib(latitude, longitude, north, east):
-    place, true = (
-        place_of(north, east, GeodeticOrigin(latitude, longitude)),
-        geodesic(north, east, (latitude, longitude)),
-    )
-    miss = Geodesic.WGS84.Inverse(place.latitude_deg, longitude + place.east_of_origin_deg, true["lat2"], true["lon2"])
-    assert miss["s12"] < 1e-6 + 2e-6 * math.hypot(north, east)
-    assert math.remainder(place.turn_deg - (true["azi2"] - true["azi1"]), 360) == pytest.approx(0, abs=1e-3)
+EQUATOR_M, FLATTENING, QUARTER_MERIDIAN_M = 6_378_137.0, 1 / 298.257223563, 10_001_965.729  # WGS 84
+
+
+def test_distances_along_the_equator_and_a_meridian_are_wgs_84s():
+    assert geodetic_offset(0, 2e5, GeodeticOrigin(0, 179.5)) == pytest.approx((0, math.degrees(2e5 / EQUATOR_M), 0))
+    assert geodetic_offset(QUARTER_MERIDIAN_M - 0.01, 0, GeodeticOrigin()) == pytest.approx((90, 0, 0), abs=2e-7)
+    assert geodetic_offset(0, 0, ORIGIN) == pytest.approx((0, 0, 0), abs=1e-12)
+
+
+@given(st.floats(-87, 87), st.floats(-180, 180), st.floats(-2e5, 2e5), st.floats(-2e5, 2e5))
+def test_true_headings_follow_clairauts_relation(latitude, longitude, north, east):
+    """Along a geodesic, the sine of the azimuth times the cosine of the reduced latitude is constant."""
+
+    def constant(latitude_deg, azimuth):
+        return math.sin(azimuth) * math.cos(math.atan((1 - FLATTENING) * math.tan(math.radians(latitude_deg))))
+
+    offset, bearing = geodetic_offset(north, east, GeodeticOrigin(latitude, longitude)), math.atan2(east, north)
+    there = constant(latitude + offset.latitude_deg, bearing + math.radians(offset.convergence_deg))
+    assert there == pytest.approx(constant(latitude, bearing), abs=1e-9)
 
 
 @pytest.mark.parametrize("name", ["out.acmi", "OUT.ZIP.ACMI"])

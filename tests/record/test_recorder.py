@@ -58,6 +58,24 @@ def test_it_records_the_chosen_aircraft_through_resets_and_changes_nothing(sim, 
         assert recording.file(recording.flights[0][0].aircraft.model.url) == sim.aircraft.model.glb
 
 
+def test_a_change_to_the_winds_profile_is_recorded(sim, tmp_path):
+    with hingeline.Recorder(sim, tmp_path / "flight.hlrec", [0]):
+        sim.step(12)
+        sim.world.wind_ground_share = 0.8
+        sim.step(12)
+    with Recording(tmp_path / "flight.hlrec") as recording:
+        assert [world.wind_ground_share for _, world in recording.worlds] == [0.5, 0.8]
+
+
+def test_with_a_shifted_centre_of_mass_it_records_where_the_airframe_is(sim, tmp_path):
+    """Heading east with the centre of mass 0.4 m forward and 0.1 m down, the airframe lies west of it and above."""
+    sim.external.centre_of_mass_shift_body = (0.4, 0, 0.1)
+    sim.reset(position_ned=(10, 20, -300), heading=np.pi / 2, pitch=0, bank=0, trim=False)
+    hingeline.Recorder(sim, tmp_path / "flight.hlrec", [0]).close()
+    (flight,) = hingeline.read_recording(tmp_path / "flight.hlrec")
+    assert flight.arrays["position_ned_m"][0] == pytest.approx([10, 19.6, -300.1], abs=1e-3)
+
+
 def test_an_older_recording_is_kept_and_another_file_is_refused(sim, tmp_path, capsys):
     path = saved(tmp_path, older := recorded(1))
     for _ in range(2):

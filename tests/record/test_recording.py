@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hingeline.common.errors import HingelineError
-from hingeline.record.chunks import OPENING, chunks_of, framed
+from hingeline.record.chunks import FILE_HEADER, encode_chunk, read_chunks
 from hingeline.record.recording import Recording, read_recording
 from hingeline.record.timeline import Timeline
 from hingeline.record.writer import PilotSample
@@ -20,7 +20,7 @@ from tests.support.recordings import busy, circling, likeness, recorded, saved
 WHOLE = recorded(5)
 CHUNKS = [
     (json.loads(chunk.label), WHOLE[chunk.body.offset : sum(chunk.body)], sum(chunk.body))
-    for chunk in chunks_of(io.BytesIO(WHOLE), len(WHOLE))
+    for chunk in read_chunks(io.BytesIO(WHOLE), len(WHOLE))
 ]
 
 
@@ -32,7 +32,7 @@ def folder(tmp_path_factory):
 def rebuilt(change):
     """`change` gives the chunks that take the place of one."""
     chunks = (new for label, body, _ in CHUNKS for new in change(json.loads(json.dumps(label)), body))
-    return OPENING + b"".join(framed(json.dumps(label).encode(), body) for label, body in chunks)
+    return FILE_HEADER + b"".join(encode_chunk(json.dumps(label).encode(), body) for label, body in chunks)
 
 
 def moment_at(recording, time_s):
@@ -102,7 +102,7 @@ def test_damage_loses_only_what_it_touches_and_is_never_silent(folder, share, lo
         return
     times = flight.arrays["time_s"]
     assert len(times) >= 101 - 2 * 20
-    assert said or start < len(OPENING)
+    assert said or start < len(FILE_HEADER)
     assert flight.arrays["position_ned_m"] == pytest.approx(
         np.array([circling(t).position_ned_m for t in times]), abs=1e-3
     )

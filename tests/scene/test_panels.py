@@ -25,7 +25,7 @@ def test_they_are_the_kernels_panels_in_its_order(aircraft):
         corners = np.array(drawn.corners_body_m)
         assert np.array([3, 3, 1, 1]) / 8 @ corners == pytest.approx(flown.position, abs=1e-5)
         assert area(corners) == pytest.approx(flown.area, rel=0.25)  # a strip's chord may have a corner in it
-        assert len(drawn.portions) == len(flown.links)
+        assert len(drawn.portions) == len(flown.control_effects)
 
 
 def test_a_rectangular_wing_is_tiled_and_its_aileron_has_its_share():

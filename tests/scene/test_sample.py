@@ -37,6 +37,14 @@ def test_its_gauges_are_the_instruments(tumbling):
             assert getattr(gauges, gauge) == pytest.approx(getattr(tumbling.instruments, instrument)[index], abs=1e-7)
 
 
+@pytest.mark.parametrize("pitch", [-np.pi / 2, np.pi / 2])
+def test_at_the_vertical_its_heading_holds_the_bank(pitch):
+    sim = simulation()
+    sim.reset(heading=1.0, pitch=pitch, bank=0.4, trim=False)
+    seen = sample_aircraft(sim).instruments
+    assert (seen.heading_rad, seen.pitch_rad, seen.bank_rad) == pytest.approx((1.0 - 0.4 * np.sign(pitch), pitch, 0))
+
+
 def test_its_acceleration_is_the_velocitys_rate(tumbling):
     before = tumbling.state.velocity_ned[3].copy()
     tumbling.step()

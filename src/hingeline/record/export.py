@@ -1,4 +1,4 @@
-"""A recording, written for other programs."""
+"""Exports a recording for other programs. A new format needs an entry in `FORMATS` and a branch in `export`."""
 
 import zipfile
 import zlib
@@ -8,7 +8,7 @@ from typing import IO, BinaryIO
 from hingeline.common.errors import HingelineError
 from hingeline.common.files import OutputFormat
 from hingeline.record.acmi import GeodeticOrigin, acmi_lines, is_own_acmi
-from hingeline.record.flight_log import IDENTITY_COLUMNS, LOG, cells, columns_for, csv_writer, escape_formula
+from hingeline.record.flight_log import IDENTITY_COLUMNS, LOG, columns_for, csv_writer, escape_formula, format_cells
 from hingeline.record.recording import Recording, rows_in_order
 
 _ZIPPED_NAME = "flight.txt.acmi"
@@ -56,16 +56,20 @@ def _write_acmi(recording: Recording, stream: IO[bytes], origin: GeodeticOrigin)
 
 
 def _write_csv(recording: Recording, stream: BinaryIO) -> None:
-    types = {piece.label.aircraft: piece.aircraft for pieces in recording.flights.values() for piece in pieces}
+    types = {
+        segment.label.aircraft: segment.aircraft for segments in recording.flights.values() for segment in segments
+    }
     columns = {number: columns_for(aircraft.model.parts) for number, aircraft in types.items()}
     names = dict.fromkeys(name for own in columns.values() for name in own)
     with csv_writer(stream, [*names, *IDENTITY_COLUMNS]) as writer:
-        for _, piece, leaves in rows_in_order(recording):
-            label = piece.label
+        for _, segment, values in rows_in_order(recording):
+            label = segment.label
             identity = (
                 str(label.pilot),
                 str(label.flight),
                 escape_formula(label.name),
-                escape_formula(piece.aircraft.name),
+                escape_formula(segment.aircraft.name),
             )
-            writer.writerow(cells(leaves, columns[label.aircraft]) | dict(zip(IDENTITY_COLUMNS, identity, strict=True)))
+            writer.writerow(
+                format_cells(values, columns[label.aircraft]) | dict(zip(IDENTITY_COLUMNS, identity, strict=True))
+            )

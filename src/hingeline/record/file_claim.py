@@ -1,4 +1,4 @@
-"""The file that a new recording goes to."""
+"""Opens a new recording's file without losing another: an older or a concurrent recording is renamed first."""
 
 import glob
 import itertools
@@ -10,7 +10,7 @@ from typing import BinaryIO
 
 from hingeline.common.errors import HingelineError, UserMessage
 from hingeline.common.files import check_output, create_like, is_device, lock, rename_open, unlock, write_errors
-from hingeline.record.chunks import MAGIC, OPENING
+from hingeline.record.chunks import FILE_HEADER, MAGIC
 
 
 def check_recording_path(path: Path, inputs: Iterable[Path] = (), force: bool = False) -> None:
@@ -29,7 +29,7 @@ def check_recording_path(path: Path, inputs: Iterable[Path] = (), force: bool = 
 
 
 def clear_other_file(path: Path) -> None:
-    """Empty a file that is no recording, just before one takes its place."""
+    """For `--force`: empty a file that is not a recording, so that one may take its place."""
     check_recording_path(path, force=True)
     if _is_another_file(path):
         with write_errors(path):
@@ -54,14 +54,14 @@ def open_new_recording(path: Path, say: Callable[[str], object]) -> BinaryIO:
 
 
 def _claim(path: Path, say: Callable[[str], object]) -> BinaryIO | None:
-    """None if the name has to be tried again. A file is claimed by writing its opening, under its lock."""
+    """None if the name has to be tried again. A file is claimed by writing its header, under its lock."""
     target = path.resolve()
     with ExitStack() as cleanup:
         stream = open(target, "r+b", 0, opener=lambda name, flags: os.open(name, flags | os.O_CREAT, 0o666))  # noqa: SIM115
         lock(cleanup.enter_context(stream))
-        if not _is_at(os.fstat(stream.fileno()), target):
+        if not _is_same_file(os.fstat(stream.fileno()), target):
             return None
-        if (opening := stream.read(len(MAGIC))) == MAGIC:
+        if (magic := stream.read(len(MAGIC))) == MAGIC:
             kept = _reserve_numbered(target)
             try:
                 rename_open(stream, target, kept)
@@ -72,29 +72,29 @@ def _claim(path: Path, say: Callable[[str], object]) -> BinaryIO | None:
             with suppress(FileExistsError):
                 create_like(target, kept).close()
             return None
-        if opening:
+        if magic:
             return None
-        stream.write(OPENING)
+        stream.write(FILE_HEADER)
         stream.seek(0)
         unlock(stream)
         cleanup.pop_all()
         return stream
 
 
-def _is_at(status: os.stat_result, path: Path) -> bool:
+def _is_same_file(status: os.stat_result, path: Path) -> bool:
     try:
         return os.path.samestat(status, path.stat())
     except OSError:
         return False
 
 
-def present_name(stream: BinaryIO, path: Path) -> str | None:
+def renamed_to(stream: BinaryIO, path: Path) -> str | None:
     """The numbered name of an open recording, if a later one has taken `path` from it."""
     with suppress(OSError):
         status, target = os.fstat(stream.fileno()), path.resolve()
-        if not _is_at(status, target):
+        if not _is_same_file(status, target):
             numbered = target.parent.glob(f"{glob.escape(target.stem)}.*{glob.escape(target.suffix)}")
-            return next((each.name for each in numbered if _is_at(status, each)), None)
+            return next((each.name for each in numbered if _is_same_file(status, each)), None)
     return None
 
 

@@ -1,4 +1,4 @@
-"""A flight as CSV: one row for each moment, with the unit in each column's name."""
+"""A flight as CSV: one row for each sample, with the unit in each column's name."""
 
 import csv
 import io
@@ -9,71 +9,73 @@ from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 from hingeline.common.files import OutputFormat, guarded_output
-from hingeline.record.columns import leaves_of
+from hingeline.record.columns import flatten_sample
 from hingeline.rig.part import Part
 from hingeline.scene.aircraft_visual import PartInfo
-from hingeline.scene.sample import AircraftSample
+from hingeline.scene.sample import AircraftSample, ControlSample
 
-CONTROLS = ("pitch", "roll", "yaw", "throttle", "flaps", "airbrake", "gear", "brake", "trim")
+CONTROLS = ControlSample.__struct_fields__
 PART_PREFIX = "part_"
 LOG_INTERVAL_S = 0.1
 """Between the rows of a run's log."""
 _DEGREES = 180 / math.pi
 
 
-class Source(NamedTuple):
+class ColumnSource(NamedTuple):
+    """A CSV column is the sample's value at `path`, times `scale`."""
+
     path: str
     scale: float = 1.0
     decimals: int = 4
 
 
 COLUMNS = {
-    "time_s": Source("time_s"),
-    "north_m": Source("position_ned_m.0"),
-    "east_m": Source("position_ned_m.1"),
+    "time_s": ColumnSource("time_s"),
+    "north_m": ColumnSource("position_ned_m.0"),
+    "east_m": ColumnSource("position_ned_m.1"),
     **{
-        name: Source(f"instruments.{name}")
+        name: ColumnSource(f"instruments.{name}")
         for name in ("altitude_m", "height_m", "airspeed_m_s", "indicated_airspeed_m_s", "mach", "climb_m_s")
     },
     **{
-        f"{name}_deg": Source(f"instruments.{name}_rad", _DEGREES)
+        f"{name}_deg": ColumnSource(f"instruments.{name}_rad", _DEGREES)
         for name in ("heading", "pitch", "bank", "alpha", "beta")
     },
     **{
-        f"{name}_rate_deg_s": Source(f"rates_body_rad_s.{axis}", _DEGREES)
+        f"{name}_rate_deg_s": ColumnSource(f"rates_body_rad_s.{axis}", _DEGREES)
         for axis, name in enumerate(("roll", "pitch", "yaw"))
     },
     **{
-        name: Source(f"instruments.{name}")
+        name: ColumnSource(f"instruments.{name}")
         for name in ("load_factor", "gear_extension", "stalled", "on_ground", "crashed")
     },
-    **{name: Source(f"controls.{name}", decimals=6) for name in CONTROLS},
+    **{name: ColumnSource(f"controls.{name}", decimals=6) for name in CONTROLS},
 }
 IDENTITY_COLUMNS = ("pilot", "flight", "pilot_name", "aircraft")
 """What an export adds, since a recording may hold several flights."""
 
 
-def columns_for(parts: Iterable[Part | PartInfo]) -> dict[str, Source]:
+def columns_for(parts: Iterable[Part | PartInfo]) -> dict[str, ColumnSource]:
     columns = dict(COLUMNS)
     for number, part in enumerate(parts):
         unit, scale = {"rotation": ("_deg", _DEGREES), "translation": ("_m", 1.0)}.get(part.motion, ("", 1.0))
         name = f"{PART_PREFIX}{part.name}{unit}"
         while name in columns:
             name += f"_{number}"
-        columns[name] = Source(f"part_values_si.{number}", scale)
+        columns[name] = ColumnSource(f"part_values_si.{number}", scale)
     return columns
 
 
-def cells(leaves: Mapping[str, float], columns: Mapping[str, Source]) -> dict[str, str]:
-    """What was not recorded is left out."""
-    values = {name: round(leaves[path] * scale, n) for name, (path, scale, n) in columns.items() if path in leaves}
+def format_cells(flat: Mapping[str, float], columns: Mapping[str, ColumnSource]) -> dict[str, str]:
+    """One row's text by column. A column whose value was not recorded is left out."""
+    values = {name: round(flat[path] * scale, n) for name, (path, scale, n) in columns.items() if path in flat}
     if "heading_deg" in values:
         values["heading_deg"] %= 360
     return {name: f"{value + 0.0:.12g}" for name, value in values.items()}
 
 
 def escape_formula(text: str) -> str:
-    """An apostrophe keeps a spreadsheet from running it as a formula."""
+    """A leading apostrophe keeps a spreadsheet from running it as a formula."""
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) or text.startswith(("\t", "\r")) else text
 
 
@@ -89,7 +91,7 @@ def csv_writer(stream: BinaryIO, names: Sequence[str]) -> Iterator["csv.DictWrit
 
 
 def _is_as_written(stream: BinaryIO) -> bool:
-    """A run's log or an export: every column in its place, and every number and line ending as `csv_writer` gives it."""
+    """Whether it is an unedited log or export: the same columns, number format and line endings."""
     if stream.read(len(start := ",".join(COLUMNS).encode())) != start:
         return False
     stream.seek(0)
@@ -125,4 +127,4 @@ def flight_log(
     """Gives a function that adds a row. The file appears when the block ends."""
     columns = columns_for(parts)
     with guarded_output(path, LOG, inputs, force) as stream, csv_writer(stream, list(columns)) as writer:
-        yield lambda time_s, moment: writer.writerow(cells(leaves_of(time_s, moment), columns))
+        yield lambda time_s, sample: writer.writerow(format_cells(flatten_sample(time_s, sample), columns))

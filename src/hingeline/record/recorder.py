@@ -19,16 +19,16 @@ class Recorder:
     """Writes what `sim` does, twenty times a simulated second, until it is closed or its `with` block ends.
 
     `mask`, of booleans or indices, chooses up to 16 of a batch, by default the first 4. `force` replaces a file
-    that is no recording.
+    that is not a recording.
     """
 
     def __init__(
         self, sim: Simulation, path: str | os.PathLike[str], mask: ArrayLike | None = None, *, force: bool = False
     ) -> None:
-        file, cast = as_path(path, "path"), Selection(sim, mask)
+        file, selection = as_path(path, "path"), Selection(sim, mask)
         if force:
             clear_other_file(file)
-        self._sampler = _Sampler(sim, cast, RecordingWriter(file, is_live=False))
+        self._sampler = _Sampler(sim, selection, RecordingWriter(file, is_live=False))
         self._watchers = core_of(sim).watchers
         self._watchers.add(self._sampler)
         self._at_exit = Finalize(None, self.close, exitpriority=0)  # a worker process runs no atexit functions
@@ -36,17 +36,17 @@ class Recorder:
     @property
     def failure(self) -> str | None:
         """Why the recording stopped early, if it did: a full disk, say. The simulation goes on regardless."""
-        return self._sampler.tape.failure
+        return self._sampler.writer.failure
 
     def close(self) -> None:
         if self._sampler in self._watchers.members:
             self._at_exit.cancel()
             self._watchers.remove(self._sampler)
             try:
-                if self._sampler.tape.is_of_this_process:
+                if self._sampler.writer.is_of_this_process:
                     self._sampler.sample()
             finally:
-                self._sampler.tape.close()
+                self._sampler.writer.close()
 
     def __enter__(self) -> Self:
         return self
@@ -56,15 +56,15 @@ class Recorder:
 
 
 class _Sampler:
-    """Samples just before a step, so that a moment holds the controls that were flown from it."""
+    """Samples just before a step, so that a sample holds the controls that the step then uses."""
 
-    def __init__(self, sim: Simulation, cast: Selection, tape: RecordingWriter) -> None:
-        self.tape, self._cast, self._dt = tape, cast, sim.dt
+    def __init__(self, sim: Simulation, selection: Selection, writer: RecordingWriter) -> None:
+        self.writer, self._selection, self._dt = writer, selection, sim.dt
         self._stride = max(round(SAMPLE_INTERVAL_S / sim.dt), 1)
-        self._steps, self._is_unsampled = 0, True
+        self._steps, self._needs_first_sample = 0, True
 
     def before_steps(self, steps: int) -> int:
-        if self._is_unsampled or self._steps % self._stride == 0:
+        if self._needs_first_sample or self._steps % self._stride == 0:
             self.sample()
         return min(steps, self._stride - self._steps % self._stride)
 
@@ -72,13 +72,13 @@ class _Sampler:
         self._steps += steps
 
     def before_restart(self, which: Ints) -> None:
-        if members := self._cast.among(which):
-            if not self._is_unsampled:
+        if members := self._selection.among(which):
+            if not self._needs_first_sample:
                 self.sample()  # how the flight ended
-            self._is_unsampled = True
+            self._needs_first_sample = True
             for member in members:
                 member.flight_number += 1
 
     def sample(self) -> None:
-        self._is_unsampled = False
-        self.tape.add(self._steps * self._dt, self._cast.scenery(), self._cast.members)
+        self._needs_first_sample = False
+        self.writer.add(self._steps * self._dt, self._selection.scenery(), self._selection.members)

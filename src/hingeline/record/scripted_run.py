@@ -1,4 +1,4 @@
-"""Fly a simulation by timed controls, with the autopilot on the axes that it is told to hold."""
+"""For `hingeline run`: fly a simulation by timed controls, and say in words what happened."""
 
 import math
 from typing import NamedTuple
@@ -9,8 +9,15 @@ from hingeline.record.inputs import TimedInputs
 from hingeline.scene.sample import AircraftSample
 from hingeline.simulation.simulation import Simulation
 
+_LIFT_OFF_M = 0.3  # over its parked height: more than a bounce
+_STANDING_M_S = 0.1
+_ALTITUDE_TOLERANCE_M, _HEADING_TOLERANCE_RAD, _AIRSPEED_TOLERANCE = 10.0, math.radians(5), 0.03
+_LEVEL_M_S = 0.1
+
 
 class InputPlayback:
+    """Applies timed controls at each step. The autopilot takes over only the axes of the holds that are given."""
+
     def __init__(
         self, sim: Simulation, inputs: TimedInputs, interpolates: bool, altitude: float | None, heading: float | None
     ) -> None:
@@ -28,11 +35,11 @@ class InputPlayback:
     def fly(self, seconds: float) -> None:
         """Ends with the controls of the next step already set, so that a log of them flies the same flight."""
         sim = self._sim
-        steps_an_update = steps_between_updates(sim)
+        steps_per_update = steps_between_updates(sim)
         self._seconds += seconds
         while self._steps < round(self._seconds / sim.dt):
-            if self.autopilot and self._steps % steps_an_update == 0:
-                self.autopilot.update(steps_an_update * sim.dt)
+            if self.autopilot and self._steps % steps_per_update == 0:
+                self.autopilot.update(steps_per_update * sim.dt)
                 self._set_controls()
             sim.step()
             self._steps += 1
@@ -45,12 +52,6 @@ class InputPlayback:
                 getattr(sim.controls, name)[:] = min(value, sim.max_throttle) if name == "throttle" else value
 
 
-_LIFT_OFF_M = 0.3  # over its parked height: more than a bounce
-_STANDING_M_S = 0.1
-_ALTITUDE_TOLERANCE_M, _HEADING_TOLERANCE_RAD, _AIRSPEED_TOLERANCE = 10.0, math.radians(5), 0.03
-_LEVEL_M_S = 0.1
-
-
 class HoldTargets(NamedTuple):
     """What the autopilot was to hold; NaN for what it was not."""
 
@@ -60,18 +61,20 @@ class HoldTargets(NamedTuple):
 
 
 class RunSummary:
+    """Follows a run's samples for its take-off, stall, touchdown and crash."""
+
     def __init__(self, start: AircraftSample, in_air: bool) -> None:
         self._start = self._last = start
         self._has_flown = in_air
-        self._time_s = self._most_throttle = self._acceleration_m_s2 = 0.0
+        self._time_s = self._max_throttle = self._acceleration_m_s2 = 0.0
         self._stall_s: float | None = None
         self._touchdown_s: float | None = None
         self._crash_s: float | None = None
         self._is_down = not in_air
         self._ground_height_m = start.instruments.height_m
 
-    def add(self, time_s: float, moment: AircraftSample) -> None:
-        now = moment.instruments
+    def add(self, time_s: float, sample: AircraftSample) -> None:
+        now = sample.instruments
         if self._crash_s is not None:
             return
         if now.crashed:
@@ -84,9 +87,9 @@ class RunSummary:
         if now.stalled and not (self._is_down or now.crashed) and self._stall_s is None:
             self._stall_s = time_s
         if time_s > self._time_s:
-            self._acceleration_m_s2 = (_ground_speed(moment) - _ground_speed(self._last)) / (time_s - self._time_s)
-        self._most_throttle = max(self._most_throttle, moment.controls.throttle)
-        self._time_s, self._last = time_s, moment
+            self._acceleration_m_s2 = (_ground_speed(sample) - _ground_speed(self._last)) / (time_s - self._time_s)
+        self._max_throttle = max(self._max_throttle, sample.controls.throttle)
+        self._time_s, self._last = time_s, sample
 
     def in_words(self, targets: HoldTargets) -> str:
         now = self._last.instruments
@@ -107,7 +110,7 @@ class RunSummary:
                 f"It ended at {now.altitude_m:.0f} m and {now.airspeed_m_s:.1f} m/s, "
                 f"heading {_compass(now.heading_rad)}{', stalled' * now.stalled}."
             )
-            sentences += self._missed(targets)
+            sentences += self._missed_targets(targets)
         return " ".join(sentences)
 
     def _ground_run(self) -> str:
@@ -118,13 +121,13 @@ class RunSummary:
             if speed < _STANDING_M_S and distance_m < 0.5
             else f"It rolled {distance_m:,.0f} m and ended at {speed:.1f} m/s"
         )
-        if not self._most_throttle:
+        if not self._max_throttle:
             return f"{motion}, with the throttle shut."
         if self._last.controls.brake > 0:
             return f"{motion}, with the brakes on."
         return f"{motion}{', still gaining speed' * (self._acceleration_m_s2 > 0.05)}."
 
-    def _missed(self, targets: HoldTargets) -> list[str]:
+    def _missed_targets(self, targets: HoldTargets) -> list[str]:
         now, missed = self._last.instruments, []
         if abs(below_m := targets.altitude_m - now.altitude_m) > _ALTITUDE_TOLERANCE_M:
             way = "climbing" if now.climb_m_s > 0 else "descending"
@@ -138,8 +141,8 @@ class RunSummary:
         return missed
 
 
-def _ground_speed(moment: AircraftSample) -> float:
-    return math.hypot(*moment.velocity_ned_m_s[:2])
+def _ground_speed(sample: AircraftSample) -> float:
+    return math.hypot(*sample.velocity_ned_m_s[:2])
 
 
 def _compass(heading_rad: float) -> str:

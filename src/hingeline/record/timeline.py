@@ -1,4 +1,4 @@
-"""Who is where, at any time of a recording."""
+"""Random access to a recording for its replay: each pilot's interpolated sample at any time, and the events."""
 
 import math
 from bisect import bisect_right
@@ -13,8 +13,9 @@ from hingeline.common.arrays import Floats
 from hingeline.record.recording import Recording, Segment
 from hingeline.scene.sample import AircraftSample
 
-_BOUNCE_S = 3.0
-_IMPACT_S = 1.5
+_BOUNCE_S = 3.0  # a landing this soon after a take-off makes both a bounce
+_IMPACT_S = 1.5  # a crash this soon after a touchdown makes that its impact
+_SETTLING_S = 0.2  # a parked aircraft settles on its wheels in this time
 
 
 class FlightEvent(NamedTuple):
@@ -27,50 +28,52 @@ class Timeline:
     def __init__(self, recording: Recording) -> None:
         self._recording = recording
         self._pilots: dict[int, list[tuple[float, Segment | None]]] = {}
-        """Each pilot's pieces by their start, with None from when it left."""
+        """Each pilot's segments by their start, with None from when it left."""
         self._next: dict[Segment, Segment] = {}
         for left in recording.departures:
             self._pilots.setdefault(left.pilot, []).append((left.time_s, None))
-        for pieces in recording.flights.values():
-            self._next |= {one: two for one, two in pairwise(pieces) if two.label.part == one.label.part + 1}
-            for piece in pieces:
-                self._pilots.setdefault(piece.label.pilot, []).append((piece.label.start_s, piece))
+        for segments in recording.flights.values():
+            self._next |= {one: two for one, two in pairwise(segments) if two.label.part == one.label.part + 1}
+            for segment in segments:
+                self._pilots.setdefault(segment.label.pilot, []).append((segment.label.start_s, segment))
         for entries in self._pilots.values():
             entries.sort(key=_time_of)
         self._rows = lru_cache(min(2 * len(self._pilots) + 2, 256))(recording.rows)
 
     def pieces_at(self, time_s: float) -> Iterator[Segment]:
-        """One for each pilot who is there."""
+        """The segment of each pilot who is present at that time."""
         for _, entries in sorted(self._pilots.items()):
-            if (place := bisect_right(entries, time_s, key=_time_of)) and (piece := entries[place - 1][1]):
-                yield piece
+            if (place := bisect_right(entries, time_s, key=_time_of)) and (segment := entries[place - 1][1]):
+                yield segment
 
-    def moment(self, piece: Segment, time_s: float) -> AircraftSample:
-        """Between two samples it is blended from both. Past a flight's end, or over damage, it stands still."""
-        rows = self._rows(piece)
+    def moment(self, segment: Segment, time_s: float) -> AircraftSample:
+        """Interpolated between two samples. Past a flight's end, or over damage, the last sample is held."""
+        rows = self._rows(segment)
         place = max(int(np.searchsorted(rows[:, 0], time_s, side="right")) - 1, 0)
         row = after = rows[place]
         if place + 1 < len(rows):
             after = rows[place + 1]
-        elif later := self._next.get(piece):
+        elif later := self._next.get(segment):
             values = dict(zip((column.path for column in later.layout.columns), self._rows(later)[0], strict=True))
-            after = np.array([values.get(column.path, row[k]) for k, column in enumerate(piece.layout.columns)])
-        return self._recording.moment(piece, _blended(piece, row, after, time_s) if row[0] < time_s < after[0] else row)
+            after = np.array([values.get(column.path, row[k]) for k, column in enumerate(segment.layout.columns)])
+        return self._recording.decode_sample(
+            segment, _interpolate(segment, row, after, time_s) if row[0] < time_s < after[0] else row
+        )
 
     def events(self) -> list[FlightEvent]:
         """Take-offs, landings and crashes, without the bounces."""
         kept: list[FlightEvent] = []
-        for pieces in self._recording.flights.values():
+        for segments in self._recording.flights.values():
             own: list[FlightEvent] = []
-            for event in (FlightEvent(*entry, piece.label.pilot) for piece in pieces for entry in piece.label.events):
+            for event in (
+                FlightEvent(*entry, segment.label.pilot) for segment in segments for entry in segment.label.events
+            ):
                 if event.kind == "crash":
                     _drop_impact(own, event.time_s)
                 is_soon = own and event.time_s - own[-1].time_s < _BOUNCE_S
                 if is_soon and (own[-1].kind, event.kind) == ("take-off", "landing"):
                     own.pop()
-                elif (
-                    event.kind == "crash" or event.time_s - pieces[0].label.start_s > 0.2
-                ):  # not settling on its wheels
+                elif event.kind == "crash" or event.time_s - segments[0].label.start_s > _SETTLING_S:
                     own.append(event)
             kept += own
         return sorted(kept)
@@ -89,8 +92,10 @@ def _time_of(entry: tuple[float, Segment | None]) -> float:
     return entry[0]
 
 
-class _Groups(NamedTuple):
-    stepwise: list[int]
+class _ColumnGroups(NamedTuple):
+    """The indices of the columns that are not interpolated linearly."""
+
+    held: list[int]
     angles: list[int]
     attitude: list[int]
     position: list[int]
@@ -98,10 +103,10 @@ class _Groups(NamedTuple):
 
 
 @lru_cache(256)
-def _groups(piece: Segment) -> _Groups:
-    columns = piece.layout.columns
-    spinning = {f"part_values_si.{k}" for k, part in enumerate(piece.aircraft.model.parts) if part.spins}
-    return _Groups(
+def _column_groups(segment: Segment) -> _ColumnGroups:
+    columns = segment.layout.columns
+    spinning = {f"part_values_si.{k}" for k, part in enumerate(segment.aircraft.model.parts) if part.spins}
+    return _ColumnGroups(
         [k for k, column in enumerate(columns) if column.kind != "float" or "touchdown" in column.path],
         [k for k, column in enumerate(columns) if column.path.endswith("_rad") or column.path in spinning],
         *(
@@ -111,18 +116,18 @@ def _groups(piece: Segment) -> _Groups:
     )
 
 
-def _blended(piece: Segment, before: Floats, after: Floats, time_s: float) -> Floats:
-    groups, interval_s = _groups(piece), after[0] - before[0]
-    share, change = (time_s - before[0]) / interval_s, after - before
-    change[groups.stepwise] = 0.0
+def _interpolate(segment: Segment, before: Floats, after: Floats, time_s: float) -> Floats:
+    groups, interval_s = _column_groups(segment), after[0] - before[0]
+    fraction, change = (time_s - before[0]) / interval_s, after - before
+    change[groups.held] = 0.0
     change[groups.angles] = (change[groups.angles] + math.pi) % math.tau - math.pi
     if before[groups.attitude] @ after[groups.attitude] < 0:  # q and -q are one attitude
         change[groups.attitude] = -after[groups.attitude] - before[groups.attitude]
-    row: Floats = before + share * change
+    row: Floats = before + fraction * change
     row[groups.attitude] /= np.linalg.norm(row[groups.attitude]) or 1.0
     if len(groups.position) == len(groups.velocity):  # a parabola, so that slow motion has no corners
-        row[groups.position] -= 0.5 * share * (1 - share) * interval_s * change[groups.velocity]
+        row[groups.position] -= 0.5 * fraction * (1 - fraction) * interval_s * change[groups.velocity]
     for k in groups.angles:
-        if piece.layout.columns[k].path.endswith("heading_rad"):
+        if segment.layout.columns[k].path.endswith("heading_rad"):
             row[k] %= math.tau
     return row

@@ -1,4 +1,4 @@
-"""Turns what happens on a stage into a recording's chunks."""
+"""Encodes a recording as it happens, on its own thread, so that a slow or full disk never stops a flight."""
 
 import os
 import queue
@@ -16,15 +16,34 @@ from typing import Any, BinaryIO, NamedTuple, Protocol
 import msgspec
 
 from hingeline.common.text import say
-from hingeline.record import labels
-from hingeline.record.chunks import MOST_INFLATED_BYTES, OPENING, framed
-from hingeline.record.columns import Leaves, columns_of, leaves_of, packed
-from hingeline.record.file_claim import open_new_recording, present_name
+from hingeline.record.chunks import (
+    FILE_HEADER,
+    MAX_INFLATED_BYTES,
+    MAX_VALUES,
+    AircraftLabel,
+    BeginLabel,
+    ChunkLabel,
+    EndLabel,
+    FileLabel,
+    LayoutLabel,
+    LeftLabel,
+    RowsLabel,
+    WorldLabel,
+    encode_chunk,
+)
+from hingeline.record.columns import FlatSample, columns_of, flatten_sample, pack_rows
+from hingeline.record.file_claim import open_new_recording, renamed_to
 from hingeline.scene.aircraft_visual import AircraftVisual
 from hingeline.scene.sample import AircraftSample, InstrumentSample
 from hingeline.scene.world_visual import WorldVisual
 
 CHUNK_S = 1.0
+"""The flight time in one chunk of rows."""
+SAMPLE_INTERVAL_S = 1 / 20
+FLUSH_S = 0.5
+"""Wall-clock time between flushes: the most that a killed process loses."""
+_MAX_QUEUED_LIVE = round(60 / SAMPLE_INTERVAL_S)
+_MAX_QUEUED = 100
 
 
 class PilotSample(NamedTuple):
@@ -35,13 +54,13 @@ class PilotSample(NamedTuple):
 
 
 @dataclass
-class _Flight:
+class _OpenFlight:
     """One pilot's present flight, and its rows that have yet to be written."""
 
     number: int
     aircraft: int
     last: PilotSample
-    layout: labels.Layout
+    layout: LayoutLabel
     last_s: float = -1.0
     part: int = 0
     rows: list[list[float]] = field(default_factory=list)
@@ -49,85 +68,89 @@ class _Flight:
 
 
 class ChunkEncoder:
+    """Turns samples into chunks. Each world, aircraft, model and layout is written once, before its first use."""
+
     def __init__(self, write: Callable[[bytes], object]) -> None:
         self._write = write
-        self._flights: dict[int, _Flight] = {}
-        self._starts = 0
+        self._flights: dict[int, _OpenFlight] = {}
+        self._flight_count = 0
         self._files: set[str] = set()
         self._aircraft: dict[bytes, int] = {}
-        self._layouts: dict[tuple[Any, ...], labels.Layout] = {}
-        self._scenery: WorldVisual | None = None
-        write(OPENING)
-        self._put(labels.Begin(started_utc=datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")))
+        self._layouts: dict[tuple[Any, ...], LayoutLabel] = {}
+        self._world: WorldVisual | None = None
+        write(FILE_HEADER)
+        self._write_chunk(BeginLabel(started_utc=datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")))
 
-    def add(self, time_s: float, scenery: WorldVisual, samples: Mapping[int, PilotSample]) -> None:
+    def add(self, time_s: float, world: WorldVisual, samples: Mapping[int, PilotSample]) -> None:
         time_s = round(time_s, 6)
-        if self._scenery is None or scenery.info != self._scenery.info:
-            self._scenery = scenery
-            if scenery.info.terrain:
-                self._put_file(scenery.info.terrain.url, scenery.heights)
-            self._put(labels.World(time_s=time_s, info=msgspec.to_builtins(scenery.info)))
+        if self._world is None or world.info != self._world.info:
+            self._world = world
+            if world.info.terrain:
+                self._write_file(world.info.terrain.url, world.heights)
+            self._write_chunk(WorldLabel(time_s=time_s, info=msgspec.to_builtins(world.info)))
         for pilot in self._flights.keys() - samples.keys():
-            self._put_rows(pilot)
+            self._write_rows(pilot)
             del self._flights[pilot]
-            self._put(labels.Left(pilot=pilot, time_s=time_s))
+            self._write_chunk(LeftLabel(pilot=pilot, time_s=time_s))
         for pilot, sample in samples.items():
             self._add_row(time_s, pilot, sample)
 
     def flush(self) -> None:
         for pilot in self._flights:
-            self._put_rows(pilot)
+            self._write_rows(pilot)
 
     def end(self) -> None:
         self.flush()
-        self._put(labels.End())
+        self._write_chunk(EndLabel())
 
     def _add_row(self, time_s: float, pilot: int, sample: PilotSample) -> None:
-        leaves = leaves_of(time_s, sample.moment)
-        flight, layout = self._flights.get(pilot), self._layout_of(leaves)
+        flat = flatten_sample(time_s, sample.moment)
+        flight, layout = self._flights.get(pilot), self._layout_of(flat)
         if flight is None or flight.last[1:3] != sample[1:3]:
             if flight:
-                self._put_rows(pilot)
-            flight = self._flights[pilot] = _Flight(self._starts, self._aircraft_of(sample.likeness), sample, layout)
-            self._starts += 1
+                self._write_rows(pilot)
+            flight = self._flights[pilot] = _OpenFlight(
+                self._flight_count, self._aircraft_id(sample.likeness), sample, layout
+            )
+            self._flight_count += 1
         elif time_s <= flight.last_s:
             return
-        is_full = (len(flight.rows) + 1) * len(layout.columns) > labels.MOST_VALUES
+        is_full = (len(flight.rows) + 1) * len(layout.columns) > MAX_VALUES
         is_due = flight.rows and time_s - flight.rows[0][0] >= CHUNK_S - 1e-6
         if is_full or is_due or layout is not flight.layout or sample.name != flight.last.name:
-            self._put_rows(pilot)
-        if event := _event(flight.last.moment.instruments, sample.moment.instruments):
+            self._write_rows(pilot)
+        if event := _ground_event(flight.last.moment.instruments, sample.moment.instruments):
             flight.events.append((time_s, event))
-        flight.rows.append([leaves[column.path] for column in layout.columns])
+        flight.rows.append([flat[column.path] for column in layout.columns])
         flight.last, flight.last_s, flight.layout = sample, time_s, layout
 
-    def _layout_of(self, leaves: Leaves) -> labels.Layout:
-        shape = tuple(leaves), tuple(value if isinstance(value, str) else type(value) for value in leaves.values())
+    def _layout_of(self, flat: FlatSample) -> LayoutLabel:
+        shape = tuple(flat), tuple(value if isinstance(value, str) else type(value) for value in flat.values())
         if shape not in self._layouts:
-            fixed = {path: value for path, value in leaves.items() if isinstance(value, str | None)}
-            self._layouts[shape] = labels.Layout(id=len(self._layouts), columns=columns_of(leaves), fixed=fixed)
-            self._put(self._layouts[shape])
+            fixed = {path: value for path, value in flat.items() if isinstance(value, str | None)}
+            self._layouts[shape] = LayoutLabel(id=len(self._layouts), columns=columns_of(flat), fixed=fixed)
+            self._write_chunk(self._layouts[shape])
         return self._layouts[shape]
 
-    def _aircraft_of(self, likeness: AircraftVisual) -> int:
+    def _aircraft_id(self, likeness: AircraftVisual) -> int:
         info = msgspec.json.encode(likeness.info)
         if info not in self._aircraft:
             self._aircraft[info] = len(self._aircraft)
-            self._put_file(likeness.info.model.url, likeness.glb)
-            self._put(labels.Aircraft(id=self._aircraft[info], info=msgspec.to_builtins(likeness.info)))
+            self._write_file(likeness.info.model.url, likeness.glb)
+            self._write_chunk(AircraftLabel(id=self._aircraft[info], info=msgspec.to_builtins(likeness.info)))
         return self._aircraft[info]
 
-    def _put_file(self, url: str, content: bytes) -> None:
+    def _write_file(self, url: str, content: bytes) -> None:
         if url not in self._files:
             self._files.add(url)
-            is_small = len(content) <= MOST_INFLATED_BYTES // 2  # a larger one would hold up the rows behind it
-            self._put(labels.File(url=url, deflated=is_small), zlib.compress(content, 1) if is_small else content)
+            is_small = len(content) <= MAX_INFLATED_BYTES // 2  # a larger one would hold up the rows behind it
+            self._write_chunk(FileLabel(url=url, deflated=is_small), zlib.compress(content, 1) if is_small else content)
 
-    def _put_rows(self, pilot: int) -> None:
+    def _write_rows(self, pilot: int) -> None:
         flight = self._flights[pilot]
         if not flight.rows:
             return
-        label = labels.Rows(
+        label = RowsLabel(
             pilot=pilot,
             name=flight.last.name,
             flight=flight.number,
@@ -139,14 +162,14 @@ class ChunkEncoder:
             end_s=flight.rows[-1][0],
             events=tuple(flight.events),
         )
-        self._put(label, packed(flight.rows, flight.layout))
+        self._write_chunk(label, pack_rows(flight.rows, flight.layout))
         flight.rows, flight.events, flight.part = [], [], flight.part + 1
 
-    def _put(self, label: labels.Label, body: bytes = b"") -> None:
-        self._write(framed(msgspec.json.encode(label), body))
+    def _write_chunk(self, label: ChunkLabel, body: bytes = b"") -> None:
+        self._write(encode_chunk(msgspec.json.encode(label), body))
 
 
-def _event(before: InstrumentSample, now: InstrumentSample) -> str | None:
+def _ground_event(before: InstrumentSample, now: InstrumentSample) -> str | None:
     if now.crashed or before.crashed:
         return None if before.crashed else "crash"
     if now.on_ground != before.on_ground:
@@ -154,14 +177,9 @@ def _event(before: InstrumentSample, now: InstrumentSample) -> str | None:
     return None
 
 
-SAMPLE_INTERVAL_S = 1 / 20
-FLUSH_S = 0.5
-"""Of the wall clock: the most that a killed process loses."""
-_MOST_WAITING_LIVE = round(60 / SAMPLE_INTERVAL_S)
-_MOST_WAITING = 100
-
-
 class RecordedPilot(Protocol):
+    """What is recorded of a pilot. A change of `flight_number` or of aircraft begins a new flight."""
+
     name: str
     visual: AircraftVisual
     flight_number: int
@@ -178,11 +196,11 @@ def _write_all(stream: BinaryIO, content: bytes) -> None:
 
 class RecordingWriter:
     def __init__(self, path: Path, is_live: bool, say: Callable[[str], object] = say) -> None:
-        """A live tape gives up on a disk that falls a minute behind. Any other waits for it."""
+        """With `is_live`, it gives up on a disk that falls a minute behind. Otherwise `add` waits for the disk."""
         self.path, self._is_live, self._say = path, is_live, say
         self.failure: str | None = None
-        self._waiting: queue.Queue[tuple[float, WorldVisual, dict[int, PilotSample]] | None] = queue.Queue(
-            _MOST_WAITING_LIVE if is_live else _MOST_WAITING
+        self._queue: queue.Queue[tuple[float, WorldVisual, dict[int, PilotSample]] | None] = queue.Queue(
+            _MAX_QUEUED_LIVE if is_live else _MAX_QUEUED
         )
         stream = open_new_recording(path, say)
         self._process = os.getpid()
@@ -194,8 +212,8 @@ class RecordingWriter:
         """False in a forked child, which has no writing thread."""
         return os.getpid() == self._process
 
-    def add(self, time_s: float, scenery: WorldVisual, pilots: Mapping[int, RecordedPilot]) -> None:
-        """A pilot who is left out has gone."""
+    def add(self, time_s: float, world: WorldVisual, pilots: Mapping[int, RecordedPilot]) -> None:
+        """Sample every pilot. One who is no longer in `pilots` is recorded as having left."""
         if not self.is_of_this_process and not self.failure:
             self.failure = (
                 f"{self.path} records only the process that opened it. To record a forked one, make a Recorder in it."
@@ -207,14 +225,14 @@ class RecordingWriter:
             key: PilotSample(one.name, one.visual, one.flight_number, one.sample()) for key, one in pilots.items()
         }
         try:
-            self._waiting.put((time_s, scenery, samples), block=not self._is_live)
+            self._queue.put((time_s, world, samples), block=not self._is_live)
         except queue.Full:
             self._fail("the disk is a minute behind")
 
     def close(self) -> None:
         if self.is_of_this_process and self._thread.is_alive():
             with suppress(queue.Full):
-                self._waiting.put(None, block=not (self._is_live and self.failure))
+                self._queue.put(None, block=not (self._is_live and self.failure))
                 self._thread.join()
 
     def _write(self, stream: BinaryIO) -> None:
@@ -222,24 +240,24 @@ class RecordingWriter:
         try:
             with stream:
                 encoder = ChunkEncoder(partial(_write_all, stream))
-                while not (is_closed := self._take_until_flush(encoder)):
+                while not (is_closed := self._encode_until_flush(encoder)):
                     encoder.flush()
                 encoder.flush()
                 if not self.failure:
                     encoder.end()
-                    if name := present_name(stream, self.path):
+                    if name := renamed_to(stream, self.path):
                         self._say(f"A later recording took the name {self.path}. This one is kept as {name}.")
         except Exception as error:
             self._fail(getattr(error, "strerror", None) or repr(error))
         while not is_closed:  # so that nothing waits for room in the queue
-            is_closed = self._waiting.get() is None
+            is_closed = self._queue.get() is None
 
-    def _take_until_flush(self, encoder: ChunkEncoder) -> bool:
-        """Whether the tape was closed."""
+    def _encode_until_flush(self, encoder: ChunkEncoder) -> bool:
+        """Returns whether the writer was closed."""
         due_s = time.monotonic() + FLUSH_S
         with suppress(queue.Empty):
             while (left_s := due_s - time.monotonic()) > 0:
-                if (entry := self._waiting.get(timeout=left_s)) is None:
+                if (entry := self._queue.get(timeout=left_s)) is None:
                     return True
                 encoder.add(*entry)
         return False

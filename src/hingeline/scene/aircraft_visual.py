@@ -1,4 +1,4 @@
-"""What a page needs in order to draw an aircraft."""
+"""What the viewer needs to draw an aircraft: its model, moving parts, engines and landing gear."""
 
 import hashlib
 from collections.abc import Sequence
@@ -31,12 +31,16 @@ class PartInfo(Struct, frozen=True, kw_only=True):
     hinge_point_model: Triple
     hinge_axis_model: Triple
     rest_si: float
+    """Its value in the pose that the model was made in."""
     clip: int | None
+    """The index of the glTF animation that moves it."""
     spins: bool
+    """A propeller or a wheel, whose angle wraps round."""
 
 
 class ModelInfo(Struct, frozen=True, kw_only=True):
     url: str
+    """Of the GLB. It holds the file's hash, so a browser may cache it for good."""
     hidden_nodes: tuple[int, ...]
     parts: tuple[PartInfo, ...]
 
@@ -52,7 +56,7 @@ class EngineInfo(Struct, frozen=True, kw_only=True):
 
 
 class LegInfo(Struct, frozen=True, kw_only=True):
-    """A leg that the model lacks, for the page to draw."""
+    """A landing-gear leg that the model lacks, for the viewer to draw."""
 
     contact_body_m: Triple
     top_body_m: Triple
@@ -86,6 +90,8 @@ class AircraftInfo(Struct, frozen=True, kw_only=True):
 
 @dataclass(frozen=True, eq=False)
 class AircraftVisual:
+    """`info` is sent as JSON. `glb` is served at `info.model.url`."""
+
     info: AircraftInfo
     glb: bytes = field(repr=False)
 

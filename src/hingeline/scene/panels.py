@@ -1,4 +1,4 @@
-"""An aircraft's panels, for a page to draw."""
+"""The outlines of an aircraft's aerodynamic panels and control surfaces, for the viewer to draw."""
 
 from collections.abc import Iterator
 
@@ -11,12 +11,12 @@ from hingeline.aircraft.planform import FORWARD, Planform, Strip, strips_of
 from hingeline.common.arrays import Floats, Triple
 from hingeline.dynamics.airframe.panels import deflection_of
 
-_RISING = ("spoiler", "airbrake", "drag_rudder")
-_SPOILER_BACK = 0.7  # of the chord: the flight model does not ask where a spoiler lies, so this is only drawn
+_OPEN_UPWARD = ("spoiler", "airbrake", "drag_rudder")
+_SPOILER_TRAILING_EDGE = 0.7  # of the chord; only drawn, since the flight model does not place spoilers
 
 
 class PortionInfo(Struct, frozen=True, kw_only=True):
-    """The share of one panel that a control moves. It turns by `radians_per_si * (the part's value - zero_si)`."""
+    """The part of one panel that a control moves. It turns by `radians_per_si * (the part's value - zero_si)`."""
 
     part: int
     kind: str
@@ -67,12 +67,12 @@ def _chords(strip: Strip) -> Floats:
     return np.array(chords)
 
 
-def _across(chords: Floats, along_chord: float) -> Floats:
+def _spanwise_line(chords: Floats, along_chord: float) -> Floats:
     return np.asarray(chords[:, 0] + along_chord * (chords[:, 1] - chords[:, 0]))
 
 
 def _quad(chords: Floats, front: float, back: float) -> tuple[Triple, ...]:
-    return tuple(map(rounded_point, [*_across(chords, front), *_across(chords, back)[::-1]]))
+    return tuple(map(rounded_point, [*_spanwise_line(chords, front), *_spanwise_line(chords, back)[::-1]]))
 
 
 def _portions(aircraft: Aircraft, strip: Strip, chords: Floats) -> Iterator[PortionInfo]:
@@ -83,10 +83,10 @@ def _portions(aircraft: Aircraft, strip: Strip, chords: Floats) -> Iterator[Port
         if ends[1] <= ends[0] or name not in names:
             continue
         covered = chords[0] + ends[:, None, None] * (chords[1] - chords[0])
-        front, back, pivot = _along_chord(control)
-        start, end = _across(covered, pivot)
+        front, back, pivot = _chord_fractions(control)
+        start, end = _spanwise_line(covered, pivot)
         free_edge = FORWARD if control.kind == "le_flap" else -FORWARD
-        if np.cross(end - start, free_edge) @ _opening(control, strip) < 0:
+        if np.cross(end - start, free_edge) @ _deflection_direction(control, strip) < 0:
             start, end = end, start
         number = names.index(name)
         deflection = deflection_of(aircraft.parts[number], number)
@@ -100,17 +100,17 @@ def _portions(aircraft: Aircraft, strip: Strip, chords: Floats) -> Iterator[Port
         )
 
 
-def _along_chord(control: Control) -> tuple[float, float, float]:
-    """Its front, its back and its hinge."""
+def _chord_fractions(control: Control) -> tuple[float, float, float]:
+    """Of its leading edge, its trailing edge and its hinge."""
     share = control.chord_share
     if control.kind == "le_flap":
         return 0.0, share, share
-    back = max(_SPOILER_BACK, share) if control.kind in ("spoiler", "airbrake") else 1.0
+    back = max(_SPOILER_TRAILING_EDGE, share) if control.kind in ("spoiler", "airbrake") else 1.0
     return back - share, back, 0.25 if share == 1 else back - share
 
 
-def _opening(control: Control, strip: Strip) -> Floats:
+def _deflection_direction(control: Control, strip: Strip) -> Floats:
     """Where a positive angle takes the free edge."""
     if strip.surface.role == "fin":
-        return np.array([0.0, -1.0 if control.kind in _RISING and strip.side == "left" else 1.0, 0.0])
-    return np.array([0.0, 0.0, -1.0 if control.kind in _RISING else 1.0])
+        return np.array([0.0, -1.0 if control.kind in _OPEN_UPWARD and strip.side == "left" else 1.0, 0.0])
+    return np.array([0.0, 0.0, -1.0 if control.kind in _OPEN_UPWARD else 1.0])

@@ -1,33 +1,41 @@
-"""One aircraft at one moment: what is recorded, sent and drawn."""
+"""One aircraft's motion, controls and instruments at one instant: what is recorded, sent and drawn."""
 
-import math
 from typing import TYPE_CHECKING, Annotated
 
 from msgspec import Meta, Struct
 
 from hingeline.common.arrays import Triple
-from hingeline.physics.air_data import calibrated_airspeed
+from hingeline.physics.air_data import air_velocity_body, angle_of_attack, calibrated_airspeed, sideslip
 from hingeline.physics.atmosphere import STANDARD_GRAVITY, atmosphere
-from hingeline.physics.vectors import Quat, Vec3, cross, dcm_from_quat, euler_from_dcm, length, mat_t_vec, mat_vec
+from hingeline.physics.vectors import (
+    Quat,
+    Vec3,
+    compass_heading,
+    cross,
+    dcm_from_quat,
+    euler_from_dcm,
+    length,
+    mat_vec,
+)
 from hingeline.simulation.core import core_of
 
 if TYPE_CHECKING:  # a replay needs no compiler
     from hingeline.simulation.simulation import Simulation
 
-Centred = Annotated[float, Meta(ge=-1, le=1)]
-Share = Annotated[float, Meta(ge=0, le=1)]
+SignedUnit = Annotated[float, Meta(ge=-1, le=1)]
+UnitInterval = Annotated[float, Meta(ge=0, le=1)]
 
 
 class ControlSample(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    pitch: Centred = 0.0
-    roll: Centred = 0.0
-    yaw: Centred = 0.0
+    pitch: SignedUnit = 0.0
+    roll: SignedUnit = 0.0
+    yaw: SignedUnit = 0.0
     throttle: Annotated[float, Meta(ge=0, le=2)] = 0.0
-    flaps: Share = 0.0
-    airbrake: Share = 0.0
-    gear: Share = 1.0
-    brake: Share = 0.0
-    trim: Centred = 0.0
+    flaps: UnitInterval = 0.0
+    airbrake: UnitInterval = 0.0
+    gear: UnitInterval = 1.0
+    brake: UnitInterval = 0.0
+    trim: SignedUnit = 0.0
 
 
 class InstrumentSample(Struct, frozen=True, kw_only=True):
@@ -56,17 +64,19 @@ class InstrumentSample(Struct, frozen=True, kw_only=True):
     on_ground: bool
     crashed: bool
     crash_cause: int
+    """A `CrashCause`."""
 
 
 class AircraftSample(Struct, frozen=True, kw_only=True):
     position_ned_m: Triple
-    """Of the airframe's own centre of mass, which the model is drawn about, even where a load shifts the true one."""
+    """Of the unshifted centre of mass, which the model is drawn about whatever `centre_of_mass_shift_body` is."""
     velocity_ned_m_s: Triple
     acceleration_ned_m_s2: Triple
     attitude_wxyz: tuple[float, float, float, float]
     rates_body_rad_s: Triple
     wind_ned_m_s: Triple
     part_values_si: tuple[float, ...]
+    """In the order of `ModelInfo.parts`."""
     controls: ControlSample
     instruments: InstrumentSample
 
@@ -79,8 +89,9 @@ CONTROL_RANGES = {
 
 
 def sample_aircraft(sim: "Simulation", index: int = 0) -> AircraftSample:
-    """In plain floats, since `sim.instruments` would work out every aircraft of the batch."""
+    """Applies the instruments' laws to one aircraft, since `sim.instruments` would work out the whole batch."""
     from hingeline.scene.stall_warning import stall_table
+    from hingeline.simulation.instruments import heading_rounding
 
     state, airframe = sim.state, core_of(sim).airframe
     position, velocity, wind, force, rates = (
@@ -88,31 +99,31 @@ def sample_aircraft(sim: "Simulation", index: int = 0) -> AircraftSample:
         for array in (state.position_ned, state.velocity_ned, state.wind_ned, state.force_body, state.rates_body)
     )
     attitude, mass_kg = Quat(*state.attitude[index].tolist()), airframe.mass * sim.external.mass_scale.item(index)
-    ned_from_body, day = dcm_from_quat(attitude), atmosphere(-position.z, sim.world.temperature_offset)
+    ned_from_body, air = dcm_from_quat(attitude), atmosphere(-position.z, sim.world.temperature_offset)
     heading, pitch, bank = euler_from_dcm(ned_from_body)
-    air = mat_t_vec(ned_from_body, velocity - wind)
-    speed, load = length(air), force * (1 / (mass_kg * STANDARD_GRAVITY))
-    indicated = float(calibrated_airspeed(speed / day.sound_speed, day.pressure))
+    velocity_body = air_velocity_body(ned_from_body, velocity, wind)
+    speed, load = length(velocity_body), force * (1 / (mass_kg * STANDARD_GRAVITY))
+    indicated = float(calibrated_airspeed(speed / air.sound_speed, air.pressure))
     on_ground, crashed, stalled = (bool(flags[index]) for flags in (state.on_ground, state.crashed, state.stalled))
     acceleration = (mat_vec(ned_from_body, load) * STANDARD_GRAVITY + Vec3(0.0, 0.0, sim.world.gravity)) * (not crashed)
     controls = {
         name: min(max(getattr(sim.controls, name).item(index), low), high)
         for name, (low, high) in CONTROL_RANGES.items()
     }
-    alpha = math.atan2(air.z, air.x) if speed > 1 else 0.0
+    alpha = float(angle_of_attack(velocity_body, speed))
     near_stall = alpha > stall_table(core_of(sim).compiled).warning_alpha_rad(controls["flaps"])
-    gauges = InstrumentSample(
+    instruments = InstrumentSample(
         indicated_airspeed_m_s=indicated,
         airspeed_m_s=float(speed),
-        mach=float(speed / day.sound_speed),
+        mach=float(speed / air.sound_speed),
         altitude_m=0.0 - position.z,
         height_m=0.0 - position.z - float(state.ground_altitude[index]),
         climb_m_s=0.0 - velocity.z,
-        heading_rad=float(heading + 1e-9) % math.tau,
+        heading_rad=float(compass_heading(heading, heading_rounding(state.attitude))),
         pitch_rad=float(pitch),
         bank_rad=float(bank),
         alpha_rad=alpha,
-        beta_rad=math.atan2(air.y, math.hypot(air.x, air.z)) if speed > 1 else 0.0,
+        beta_rad=float(sideslip(velocity_body, speed)),
         load_factor=float(-load.z),
         side_load_factor=float(load.y),
         rpm_shares=tuple(float(state.rpm[index, engine.number] / engine.max_rpm) for engine in airframe.engines),
@@ -127,17 +138,17 @@ def sample_aircraft(sim: "Simulation", index: int = 0) -> AircraftSample:
     )
     shift_body = Vec3(*sim.external.centre_of_mass_shift_body[index].tolist())
     return AircraftSample(
-        position_ned_m=_plain(position - mat_vec(ned_from_body, shift_body)),
-        velocity_ned_m_s=_plain(velocity - mat_vec(ned_from_body, cross(rates, shift_body))),
-        acceleration_ned_m_s2=_plain(acceleration),
+        position_ned_m=_triple(position - mat_vec(ned_from_body, shift_body)),
+        velocity_ned_m_s=_triple(velocity - mat_vec(ned_from_body, cross(rates, shift_body))),
+        acceleration_ned_m_s2=_triple(acceleration),
         attitude_wxyz=(attitude.w, attitude.x, attitude.y, attitude.z),
-        rates_body_rad_s=_plain(rates),
-        wind_ned_m_s=_plain(wind),
+        rates_body_rad_s=_triple(rates),
+        wind_ned_m_s=_triple(wind),
         part_values_si=tuple(state.part_values[index].tolist()),
         controls=ControlSample(**controls),
-        instruments=gauges,
+        instruments=instruments,
     )
 
 
-def _plain(vector: Vec3) -> Triple:
+def _triple(vector: Vec3) -> Triple:
     return float(vector.x), float(vector.y), float(vector.z)

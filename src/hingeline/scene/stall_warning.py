@@ -1,4 +1,4 @@
-"""How slowly an aircraft can fly, and the angle of attack at which to warn of it."""
+"""An aircraft's stall speeds, and the angles of attack at which its stall warning sounds."""
 
 import math
 from typing import NamedTuple
@@ -12,7 +12,8 @@ from hingeline.simulation import trim
 from hingeline.simulation.forces import ForceEvaluator
 from hingeline.simulation.world import World
 
-WARNING_STALL_SPEEDS = 1.1
+WARNING_SPEED_RATIO = 1.1
+"""The warning sounds above the angle of attack of a glide at this multiple of the stall speed."""
 
 
 class StallTable(NamedTuple):
@@ -21,23 +22,23 @@ class StallTable(NamedTuple):
     speeds_m_s: tuple[float, ...]
     """Indicated, at 1 g: the figures of the aircraft's report."""
     warning_alphas_rad: tuple[float, ...]
-    """A wing stalls at one angle whatever the load, so the warning needs no word of g, mass or altitude."""
+    """A wing stalls at one angle whatever the load, so these hold at any g, mass and altitude."""
 
     def warning_alpha_rad(self, flaps: float) -> float:
         up, half, full = self.warning_alphas_rad
         return half + ((up if flaps < 0.5 else full) - half) * abs(2 * flaps - 1)
 
 
-_remembered: WeakKeyDictionary[CompiledModel, StallTable] = WeakKeyDictionary()
+_cache: WeakKeyDictionary[CompiledModel, StallTable] = WeakKeyDictionary()
 
 
-def stall_table(design: CompiledModel) -> StallTable:
-    if design not in _remembered:
-        evaluator = ForceEvaluator(design, World())
-        has_flaps = any(part.is_flap for part in design.airframe.parts)
+def stall_table(compiled: CompiledModel) -> StallTable:
+    if compiled not in _cache:
+        evaluator = ForceEvaluator(compiled, World())
+        has_flaps = any(part.is_flap for part in compiled.airframe.parts)
         rows = [_stall(evaluator, flaps) for flaps in (0.0, 0.5, 1.0)] if has_flaps else [_stall(evaluator, 0.0)] * 3
-        _remembered[design] = StallTable(*zip(*rows, strict=True))
-    return _remembered[design]
+        _cache[compiled] = StallTable(*zip(*rows, strict=True))
+    return _cache[compiled]
 
 
 def _stall(evaluator: ForceEvaluator, flaps: float) -> tuple[float, float]:
@@ -46,10 +47,10 @@ def _stall(evaluator: ForceEvaluator, flaps: float) -> tuple[float, float]:
     airframe = evaluator.compiled.airframe
     if speed := stall_speed(evaluator, flaps):
         glide, _ = trim.solve(
-            evaluator, trim.TrimCondition.clean(0.0, np.array([WARNING_STALL_SPEEDS * speed]), 0.0, flaps)
+            evaluator, trim.TrimCondition.clean(0.0, np.array([WARNING_SPEED_RATIO * speed]), 0.0, flaps)
         )
         if not glide.failed[0]:
             return speed, float(glide.alpha[0])
-    # It has no steady glide, so the wing's straight lift curve has to do.
+    # It has no steady glide, so use the wing's linear lift curve.
     highest, zero_lift = airframe.derivatives.alpha_stall_max, airframe.derivatives.zero_lift_alpha
-    return speed or float(airframe.stall_speed), zero_lift + (highest - zero_lift) / WARNING_STALL_SPEEDS**2
+    return speed or float(airframe.stall_speed), zero_lift + (highest - zero_lift) / WARNING_SPEED_RATIO**2

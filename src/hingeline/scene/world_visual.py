@@ -1,4 +1,4 @@
-"""What a page needs in order to draw a world."""
+"""What the viewer needs to draw a world: its terrain and wind."""
 
 import hashlib
 import math
@@ -32,12 +32,15 @@ class WorldInfo(Struct, frozen=True, kw_only=True):
     """None is flat ground at sea level."""
     wind_ned_m_s: Triple
     wind_ground_share: float = 0.5
+    """The wind at the ground, as a fraction of the wind aloft."""
     gustiness: float
     turbulence_m_s: float
 
 
 @dataclass(frozen=True, eq=False)
 class WorldVisual:
+    """`info` is sent as JSON. `heights` is served at `info.terrain.url`."""
+
     info: WorldInfo
     heights: bytes = field(repr=False)
 
@@ -56,11 +59,14 @@ def world_visual(world: "World") -> WorldVisual:
             repeats=grid.repeats,
             water_m=grid.water if math.isfinite(grid.water) else None,
         )
-    info = WorldInfo(
+    return WorldVisual(describe_world(world, terrain), heights)
+
+
+def describe_world(world: "World", terrain: TerrainInfo | None) -> WorldInfo:
+    return WorldInfo(
         terrain=terrain,
         wind_ned_m_s=world.wind_ned,
         gustiness=world.gustiness,
         turbulence_m_s=world.turbulence,
         wind_ground_share=world.wind_ground_share,
     )
-    return WorldVisual(info, heights)
