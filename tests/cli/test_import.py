@@ -6,8 +6,8 @@ import time
 from typer.testing import CliRunner
 
 from hingeline import Rig
+from hingeline.cli import terminal
 from hingeline.cli.main import app
-from hingeline.sweeps import progress
 from tests.support import airframes as made
 from tests.support.bare_models import saved
 from tests.support.imports import mark_of, monoplane_toml
@@ -50,13 +50,13 @@ def test_other_commands_take_the_description_for_its_model(tmp_path):
 
 
 def test_a_log_gets_the_stages_only_once_the_work_is_long(capsys, monkeypatch):
-    monkeypatch.setattr(progress, "LONG_S", 60)
-    with progress.stages() as show:
+    monkeypatch.setattr(terminal, "LONG_S", 60)
+    with terminal.stage_display() as show:
         show("Reading")
     assert capsys.readouterr() == ("", "")
 
-    monkeypatch.setattr(progress, "LONG_S", 0)
-    with progress.stages() as show:
+    monkeypatch.setattr(terminal, "LONG_S", 0)
+    with terminal.stage_display() as show:
         show("Reading")
         while not (first := capsys.readouterr().err):
             time.sleep(0.01)
@@ -69,7 +69,7 @@ def test_a_terminal_shows_each_stage_on_standard_error(capsys, monkeypatch):
     stage = "Measuring [bold]it"
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
     monkeypatch.setenv("TERM", "xterm")
-    with progress.stages() as show:
+    with terminal.stage_display() as show:
         show("Reading")
         show(stage)
     out, err = capsys.readouterr()
