@@ -4,6 +4,7 @@ import pytest
 from msgspec.structs import replace
 
 import hingeline
+from hingeline.learn import Heading, TaskEnv
 
 TASKS = ["Heading", "Waypoints", "Landing"]
 
@@ -121,6 +122,26 @@ def test_asking_the_autopilot_changes_nothing():
     for _ in range(5):
         assert asked.autopilot_action() in asked.action_space
         np.testing.assert_array_equal(asked.step(np.zeros(6))[0], plain.step(np.zeros(6))[0])
+
+
+def test_asking_the_autopilot_leaves_a_users_own_autopilot_alone():
+    env = gymnasium.make("hingeline.learn:hingeline/Heading-v0").unwrapped
+    env.reset(seed=0)
+    own = hingeline.Autopilot(env.sim, altitude=1234, heading=2)
+    env.step(env.autopilot_action())
+    assert (own.targets.altitude[0], own.targets.heading[0]) == (1234, 2)
+
+
+def test_a_reset_keeps_the_targets_of_a_tasks_own_autopilot():
+    class Supervised(Heading):
+        def __init__(self, sim):
+            super().__init__(sim)
+            self.autopilot = hingeline.Autopilot(sim)
+
+    env = TaskEnv(Supervised)
+    env.task.autopilot.targets.altitude = 1234
+    env.reset(seed=0)
+    assert env.task.autopilot.targets.altitude[0] == 1234
 
 
 def test_the_autopilot_lands_in_float32():

@@ -2,7 +2,8 @@
 
 import inspect
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -59,6 +60,7 @@ class EpisodeBatch:
         self.observation_space = self.sensors.space
         self.action_space = Box(-1.0, 1.0, (len(self.actions.names),), np.float32)
         self._autopilot: Autopilot | None = None
+        self._autopilot_arrays: dict[str, NDArray[Any]] = {}
         self._autopilot_actions: NDArray[np.float32] | None = None
         self._is_new_to_autopilot, self.has_started = np.ones(count, bool), False
 
@@ -108,18 +110,29 @@ class EpisodeBatch:
         return self.sensors.read(self.task.observe(self._now), self.steps)
 
     def autopilot_actions(self) -> NDArray[np.float32]:
-        """The autopilot writes to the simulation's controls, so they are read as actions and then put back."""
         self._require_reset()
         if self._autopilot_actions is None:
-            self._autopilot = self._autopilot or Autopilot(self.sim)
-            self.task.guide(self._autopilot, self._now, self._is_new_to_autopilot.copy())
-            self._is_new_to_autopilot[:] = False
-            data = core_of(self.sim).batch.data  # directly, since a viewer or a recorder takes a restore for a reset
-            before = data.copy()
-            self._autopilot.update(1 / self.decision_rate)
-            self._autopilot_actions = self.actions.from_controls()
-            data[:] = before
+            with self._baseline_autopilot() as autopilot:
+                self.task.guide(autopilot, self._now, self._is_new_to_autopilot.copy())
+                self._is_new_to_autopilot[:] = False
+                autopilot.update(1 / self.decision_rate)
+                self._autopilot_actions = self.actions.from_controls()
         return self._autopilot_actions.copy()
+
+    @contextmanager
+    def _baseline_autopilot(self) -> Iterator[Autopilot]:
+        """An autopilot that leaves the simulation as it was: its controls, and the state of a user's own autopilot.
+
+        The arrays are put back directly, since a viewer or a recorder takes a `restore` for a reset.
+        """
+        core = core_of(self.sim)
+        data, named_arrays = core.batch.data.copy(), core.named_arrays
+        core.named_arrays = self._autopilot_arrays
+        try:
+            self._autopilot = self._autopilot or Autopilot(self.sim)
+            yield self._autopilot
+        finally:
+            core.batch.data[:], core.named_arrays = data, named_arrays
 
     def _require_reset(self) -> None:
         if not self.has_started:

@@ -27,6 +27,7 @@ class ResetPool:
 
     def __init__(self, task: Task, randomise: Mapping[str, Any] | None) -> None:
         self._task, self._pool = task, copy.copy(sim := task.sim)
+        core_of(self._pool).named_arrays = {}  # so that a reset leaves an autopilot's state alone, as `sim.reset` does
         self._ranges = _checked_ranges({} if randomise is None else randomise, vars(sim.external))
         self._seeds, self._episodes = np.zeros(sim.count, np.uint64), np.zeros(sim.count, np.uint64)
         self._sensor_keys, self._is_ready = np.zeros(sim.count, np.uint64), np.zeros(sim.count, bool)
