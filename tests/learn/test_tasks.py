@@ -83,11 +83,11 @@ def test_a_belly_landing_with_a_hard_bounce_is_no_success():
         now = state.on_ground & ~bounced
         bounced[now] = True
         state.position_ned[now, 2] -= 0.2
-        state.velocity_ned[now, 2] = 3.8
+        state.velocity_ned[now, 2] = 3.0
         return envs.autopilot_action()
 
     returns, succeeded = first_episodes("Landing", bounce, aircraft=without_wheels("trainer"))
-    assert not succeeded.any() and np.median(returns) > 0  # damaged, and mostly not wrecked
+    assert not succeeded.any() and (returns > 0).all()  # damaged, and not wrecked
 
 
 def test_a_belly_landing_is_no_success_for_an_aircraft_with_wheels():

@@ -67,7 +67,7 @@ class Landing(Task):
         self._max_start_ratio = min(max(performance.braked_slope / self._slope, 0.95), 1.15)
         self._max_sink = min(max(0.05 * self._approach_speed, 1.0), 2.0)
         self._lands_on_belly = not (self._is_kinematic or any(contact.is_wheel for contact in contacts))
-        self._touchdown_speed = np.full(sim.count, self._approach_speed)
+        self._slide_wear, self._last_step = np.zeros(sim.count), np.zeros((3, sim.count))
 
     def _ground_at_aim(self) -> float:
         if not (terrain := self.sim.world.terrain):
@@ -119,7 +119,7 @@ class Landing(Task):
     def reward(self, now: Readings) -> Floats:
         """Potential-based shaping (Ng et al., 1999), which no detour can add to, and a terminal bonus or penalty."""
         if self._lands_on_belly:
-            self._touchdown_speed = np.where(self.hardest_sink > 0.0, self._touchdown_speed, now.ground_speed)
+            self._add_belly_slide_wear(now)
         self.hardest_sink = np.maximum(self.hardest_sink, self._sink)
         cost = (
             0.35 * np.minimum(self._ahead, 1.0)
@@ -139,19 +139,21 @@ class Landing(Task):
     def succeeded(self, now: Readings) -> Bools:
         if not self._slowed.any():
             return self._slowed
-        wear = self._belly_slide_wear() if self._lands_on_belly else 0.0
-        is_intact = (self.sim.state.health + wear >= _MIN_HEALTH) & (np.abs(now.bank) < _MAX_FINAL_BANK)
+        is_intact = (self.sim.state.health + self._slide_wear >= _MIN_HEALTH) & (np.abs(now.bank) < _MAX_FINAL_BANK)
         return np.asarray(self._slowed & ~self._failed & is_intact & (self.hardest_sink <= self._max_sink))
 
-    def _belly_slide_wear(self) -> Floats:
-        """The most health that sliding to rest from the touchdown speed can cost, with no thrust and no impact.
+    def _add_belly_slide_wear(self, now: Readings) -> None:
+        """Count the health lost in this step as wear, up to the most that sliding could have cost. More is an impact.
 
-        Wear is in proportion to the work that friction does, and that is at most the kinetic energy.
+        Wear goes with speed times the ground's impulse, which is at most the weight's and that of a gentle bounce.
         """
-        airframe = core_of(self.sim).airframe
-        friction = min(contact.rolling_friction for contact in airframe.contacts)
-        distance = self._touchdown_speed**2 / (2.0 * friction * STANDARD_GRAVITY)
-        return np.asarray(distance * self.sim.external.mass_scale / (airframe.stall_speed * _SLIDE_THAT_WRECKS_S))
+        state, is_first_step = self.sim.state, np.isnan(self.last_progress)
+        last_health, last_time, last_speed = self._last_step
+        impulse_s = (state.time - last_time + 2.0 * self._max_sink / STANDARD_GRAVITY) * self.sim.external.mass_scale
+        speed = np.maximum(last_speed, now.ground_speed) / core_of(self.sim).airframe.stall_speed
+        wear = np.minimum(last_health - state.health, speed * impulse_s / _SLIDE_THAT_WRECKS_S)
+        self._slide_wear = np.where(is_first_step, 0.0, self._slide_wear + wear)
+        self._last_step = np.array([state.health, state.time, now.ground_speed])
 
     def observe(self, now: Readings) -> dict[str, Floats]:
         state = self.sim.state
