@@ -133,7 +133,7 @@ def test_a_file_that_is_saved_during_the_work_is_kept(tmp_path):
 
 def test_the_digests_are_bounded_and_not_needed(tmp_path, monkeypatch):
     monkeypatch.setattr("platformdirs.user_state_path", lambda _: tmp_path / "state")
-    monkeypatch.setattr(files, "_MOST_DIGESTS", 10)
+    monkeypatch.setattr(files, "_MAX_DIGESTS", 10)
     for number in range(20):
         write(tmp_path / f"{number}", b"note %d" % number)
     assert 0 < len(list((tmp_path / "state/written").iterdir())) <= 10

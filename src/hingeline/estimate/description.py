@@ -13,7 +13,6 @@ from hingeline.aircraft.planform import reference
 from hingeline.common.arrays import Floats
 from hingeline.common.errors import HingelineError, UserMessage
 from hingeline.common.geometry import areas, transformed
-from hingeline.common.text import printable
 from hingeline.estimate.balance import cruise_lift, estimate_mass, trim_for_cruise
 from hingeline.estimate.categories import FIGHTER, Category
 from hingeline.estimate.controls import (
@@ -82,7 +81,7 @@ def aircraft_name(path: Path) -> str:
     """The file's stem, or its folder's name where the file is called "scene", as model sites call it."""
     whole = path.resolve()
     name = whole.parent.name if whole.stem.lower() == "scene" else whole.stem
-    return printable(name).strip() or "Aircraft"
+    return name.encode(errors="replace").decode().strip() or "Aircraft"  # a file's name need not be Unicode
 
 
 def _place_mesh(rig: Rig, options: ModelOptions, written: Mapping[str, Any]) -> tuple[Placement, PlacedShape]:

@@ -13,8 +13,7 @@ from hingeline import HingelineError, Simulation, import_model, load
 from hingeline.aircraft.description import Jet
 from hingeline.aircraft.lattice import neutral_point_aft_m
 from hingeline.dynamics.models.choose import chosen_physics
-from hingeline.estimate.description import estimate_model
-from hingeline.estimate.placement import placement_from_matrix
+from hingeline.estimate.placement import level_and_scale, placement_from_matrix
 from tests.support import airframes as made
 from tests.support.bare_models import WORLD_FROM_DRAWING, saved
 from tests.support.imports import (
@@ -106,14 +105,14 @@ def test_values_are_marked(tmp_path):
 
 
 def test_written_values_outlast_other_estimates_and_another_placing(toml, monkeypatch):
-    before, place = load(toml), estimate_model.place
+    before, place = load(toml), level_and_scale
 
     def otherwise(*arguments):
         placed = place(*arguments)
-        category = replace(placed.category, push=999, static_margin=0.3)
+        category = replace(placed.category, specific_power_or_thrust=999, static_margin=0.3)
         return replace(placed, category=category, drawing_from_model=placed.drawing_from_model + 0.4 * np.eye(4, k=3))
 
-    monkeypatch.setattr(estimate_model, "place", otherwise)
+    monkeypatch.setattr("hingeline.estimate.description.level_and_scale", otherwise)
     assert load(toml.with_suffix(".glb")).description != before.description
     assert_same(load(toml), before)
 

@@ -181,14 +181,15 @@ def test_a_mesh_with_no_wing_has_no_description(tmp_path):
 
 def saved_in(toml, encoding, name, comment):
     """As an editor that is set to this encoding would save it."""
-    text = re.sub(r'(?m)^name = "plane".*', lambda _: f'# {comment}\nname = "{name}"  # {comment}', text_of(toml))
-    toml.write_bytes(text.replace("²", "2").replace("\n", "\r\n").encode(encoding))
+    text = text_of(toml).replace("²", "2")
+    text = re.sub(r'(?m)^name = "plane".*', lambda _: f'# {comment}\nname = "{name}"  # {comment}', text)
+    toml.write_bytes(text.replace("\n", "\r\n").encode(encoding))
 
 
 @pytest.mark.parametrize(
     ("encoding", "name", "comment"),
     [
-        ("shift_jis", "飛行機", "あの翼は長い、表を見る。全幅"),
+        ("shift_jis", "Zero", "あの翼は長い、表を見る。全幅"),
         ("cp1251", "Самолёт", "Крыло длиннее, № 5"),
         ("cp1252", "Möwe", "Flügel: 12\xa0m², 5 €"),
         ("gbk", "飞机", "机翼很长"),
@@ -212,8 +213,9 @@ def test_unicode_is_written_back_as_utf_8(toml, encoding):
     assert text_of(toml).count("# Крыло,\xa0для ВПП\n") == 2
 
 
-def test_a_value_that_cannot_be_written_back_is_refused(toml):
-    saved_in(toml, "shift_jis", "あ", "")
+@pytest.mark.parametrize("name", ["あ", "飛行機"])
+def test_a_value_that_did_not_decode_cleanly_is_refused(toml, name):
+    saved_in(toml, "shift_jis", name, "")
     before = toml.read_bytes()
     with pytest.raises(HingelineError, match="Save it as UTF-8"):
         import_model(toml, refresh=True)
@@ -241,3 +243,18 @@ def test_a_private_file_stays_private(toml):
     toml.chmod(0o600)
     import_model(toml, refresh=True, mass=900)
     assert toml.stat().st_mode & 0o777 == 0o600
+
+
+@pytest.mark.parametrize("skipped", [b"", b"\x81\x8d\x8f\x90\x9d"], ids=["as Latin-1", "as Windows-1252"])
+def test_every_byte_of_a_comment_is_kept_wherever_it_stands(toml, skipped):
+    """So any code page is. In Shift-JIS a character can end in the byte of a backslash, a brace or a no-break space."""
+    ends = [bytes([byte]) for byte in (*b"\\{}[", *range(0x80, 0x100)) if byte not in skipped]
+    comments = [b"# \x95" + end for end in ends]
+    content = text_of(toml).encode("ascii", "ignore").replace(b"[mass]\n", b"\n".join([*comments, b"[mass]\n"]))
+    beside = b"# \x95\\ \x83{ \x82\x85 \x82\xa0"
+    content, count = re.subn(rb"(?m)^(mass_kg = |    { aft_m = ).*", lambda line: line[0] + b"  " + beside, content)
+    toml.write_bytes(content)
+    import_model(toml, refresh=True)
+    lines = toml.read_bytes().split(b"\n")
+    assert [line for line in lines if line in comments] == comments
+    assert sum(line.endswith(beside) for line in lines) == count > 2
