@@ -42,12 +42,12 @@ _FAN_CONE = [(-2.8, 0.0), (-2.7, 0.1), (-2.5, 0.18)]
 _SPINNER_RADIUS = 0.075
 """As a fraction of the propeller's diameter."""
 
-_RADII = np.array([0.1, 0.2, 0.32, 0.5, 0.7, 0.88, 0.96, 0.99, 1.0])
-_CHORDS = np.array([0.08, 0.09, 0.135, 0.155, 0.145, 0.12, 0.09, 0.05, 0.0])
-_THICKNESSES = np.array([0.9, 0.6, 0.25, 0.14, 0.1, 0.09, 0.09, 0.09, 0.09])
-_PITCH = 1.6
+_BLADE_RADII = np.array([0.1, 0.2, 0.32, 0.5, 0.7, 0.88, 0.96, 0.99, 1.0])
+_BLADE_CHORDS = np.array([0.08, 0.09, 0.135, 0.155, 0.145, 0.12, 0.09, 0.05, 0.0])
+_BLADE_THICKNESSES = np.array([0.9, 0.6, 0.25, 0.14, 0.1, 0.09, 0.09, 0.09, 0.09])
+_BLADE_PITCH = 1.6
 """The geometric pitch: the advance in one turn. This, the radii and the chords are in propeller radii."""
-_TIP = 5
+_PAINTED_TIP_SECTION = 5
 
 # Profiles are in nozzle diameters: (aft of the exit, out from the axis).
 _BALL_CENTRE = -0.8
@@ -207,11 +207,11 @@ def _propeller(engine: Propeller, hub: Floats, forward: Floats, axis: Floats, po
 
 def _blade(hub: Floats, radius: float, outward: Floats, forward: Floats, travel: Floats) -> list[PaintedMesh]:
     """Twisted to a constant pitch, with its leading edge ahead."""
-    angles = np.arctan(_PITCH / (2 * np.pi * _RADII))[:, None]
-    centres = hub + radius * _RADII[:, None] * outward
-    chords = radius * _CHORDS[:, None] / 2 * (travel * np.cos(angles) + forward * np.sin(angles))
-    depths = np.cross(chords, outward) * _THICKNESSES[:, None]
-    spans = ((slice(_TIP + 1), Paint.BLACK), (slice(_TIP, None), Paint.ACCENT))
+    angles = np.arctan(_BLADE_PITCH / (2 * np.pi * _BLADE_RADII))[:, None]
+    centres = hub + radius * _BLADE_RADII[:, None] * outward
+    chords = radius * _BLADE_CHORDS[:, None] / 2 * (travel * np.cos(angles) + forward * np.sin(angles))
+    depths = np.cross(chords, outward) * _BLADE_THICKNESSES[:, None]
+    spans = ((slice(_PAINTED_TIP_SECTION + 1), Paint.BLACK), (slice(_PAINTED_TIP_SECTION, None), Paint.ACCENT))
     return [ring_loft(centres[span], chords[span], depths[span], paint, 8) for span, paint in spans]
 
 
@@ -255,7 +255,7 @@ def _nozzle(jet: Jet, exit_: Floats, aft: Floats, side: str) -> tuple[PaintedMes
 
 
 def _petal(name: str, exit_: Floats, aft: Floats, size: float, count: int, animation: ClipRotation) -> MovingPiece:
-    """Every other one is a seal, which lies under its neighbours and fills the gap as they part."""
+    """One nozzle petal. Every second one is a seal, which lies under its neighbours and fills the gap as they open."""
     is_seal = count % 2
     angles = (count + _PETAL_OVERLAP * np.linspace(-0.5, 0.5, 5)) * 2 * np.pi / _PETALS
     outward = np.cos(angles)[:, None] * np.cross(aft, RIGHT) + np.sin(angles)[:, None] * RIGHT

@@ -44,7 +44,7 @@ class LoftedFuselage:
         aft, up, width, height = np.array([(s.aft_m, s.up_m, s.width_m, s.height_m) for s in stations]).T
         self.nose, self.length = float(aft[0]), float(aft[-1] - aft[0])
         radii = (width + height) / 4
-        # A pointed nose is interpolated against a power of the distance, which rounds a short nose more than a slim one.
+        # A pointed nose is interpolated against a power of the distance, which rounds a stubby nose the most.
         power = 1.0 if radii[0] > 0.1 * radii[1] else float(np.clip(1 - radii[1] / (aft[1] - aft[0]), 0.5, 0.9))
         knots = ((aft - aft[0]) / self.length) ** power
         counts = np.ceil(np.diff(knots) * _RINGS).astype(int)

@@ -31,15 +31,15 @@ from hingeline.loft.mesh import (
 )
 from hingeline.loft.skin import SkinGrid, closed_solid
 
-_CELLS = 6
-_THICKNESS = 0.008
+_DOOR_CELLS = 6
+_DOOR_THICKNESS = 0.008
 """A door's thickness as a fraction of its diagonal. The visible rim of its bay scales with it."""
 
 # In wheel radii: (along the axle, out from it).
 _TYRE = np.array([(-0.26, 0.5), (-0.34, 0.68), (-0.29, 0.88), (-0.13, 1.0)])
 _HUB = np.array([(-0.3, 0.0), (-0.28, 0.17), (-0.2, 0.24), (-0.26, 0.5)])
 
-_SECONDS = 4.0
+_RETRACTION_SECONDS = 4.0
 """The clip's duration, which is the simulated gear's transit time."""
 
 
@@ -77,23 +77,23 @@ def door_on_skin(airframe: PaintedMesh, edges: Floats, *, under: bool) -> Door |
 
     Looking along the edges from above, the second is on the left.
     """
-    steps = np.linspace(0.0, 1.0, 2 * _CELLS + 1)
+    steps = np.linspace(0.0, 1.0, 2 * _DOOR_CELLS + 1)
     sides = edges[:, :1] + (edges[:, 1:] - edges[:, :1]) * steps[:, None]
     plan = sides[0] + (sides[1] - sides[0]) * steps[:, None, None]
     heights, paints = skin_heights(airframe, plan.reshape(-1, 2), under)
     if np.isnan(heights).any():
         return None
-    outward, gap = -1.0 if under else 1.0, _THICKNESS * float(np.linalg.norm(edges[1, 1] - edges[0, 0]))
+    outward, gap = -1.0 if under else 1.0, _DOOR_THICKNESS * float(np.linalg.norm(edges[1, 1] - edges[0, 0]))
     grid = np.dstack([plan[::2, ::2], outward * _raise_above_skin(outward * heights.reshape(plan.shape[:2]))])
     normals = _upward_normals(grid)
     bay = grid_mesh(grid + outward * 0.4 * gap * UP, Paint.BLACK, -normals)
     centre = grid.mean(axis=(0, 1))
-    grid = centre + (grid - centre) * (1 - 2.5 * _THICKNESS)
+    grid = centre + (grid - centre) * (1 - 2.5 * _DOOR_THICKNESS)
     lower, upper = (grid + outward * share * gap * UP for share in ((1.8, 0.8) if under else (0.8, 1.8)))
     paint = Paint(int(np.bincount(np.where(paints < Paint.SEAM, paints, Paint.BODY)).argmax()))
     below, above = (paint, Paint.BODY) if under else (Paint.ACCENT, paint)
     skin = SkinGrid(steps[::2], steps[::2], upper, lower, normals, -normals)
-    door = closed_solid(skin, np.full((_CELLS, _CELLS), below), paint, top=above)
+    door = closed_solid(skin, np.full((_DOOR_CELLS, _DOOR_CELLS), below), paint, top=above)
     return Door(door, bay if under else bay.inside_out(), (upper + lower) / 2)
 
 
@@ -242,7 +242,7 @@ def retracting_leg(
 
 
 def _gear_rotation(angles: Floats) -> ClipRotation:
-    return ClipRotation("gear_retract", _SECONDS, angles)
+    return ClipRotation("gear_retract", _RETRACTION_SECONDS, angles)
 
 
 def _wheel_opening(leg: MovingPiece, angle: float, level: float) -> Floats:

@@ -15,9 +15,9 @@ from hingeline.loft.mesh import AFT, MIRROR, Border, Paint, PaintedMesh, half_sp
 from hingeline.loft.skin import LoftedSurface, SkinGrid, closed_solid, hinge_nose, thickness_layer
 from hingeline.rig.kinds import DEFAULT_LIMITS_DEG, FALLBACK_LIMITS_DEG
 
-_SEAM = 0.007
+_SEAM_WIDTH = 0.007
 """The width of the dark line round a control, as a fraction of the chord."""
-_PLATE = 0.15
+_SPOILER_THICKNESS = 0.15
 """A spoiler's thickness, as a fraction of the wing's."""
 
 
@@ -46,7 +46,7 @@ def lofted_surface(
 ) -> tuple[PaintedMesh, list[MovingPiece]]:
     surface = lofted.surface
     cutouts = [_cutout(surface, control) for control in surface.controls]
-    outlines = [_outline(lofted, cutout) for cutout in cutouts]
+    outlines = [_seam_outline(lofted, cutout) for cutout in cutouts]
     edges = [
         share for cutout, (spans, _) in zip(cutouts, outlines, strict=True) for share in cutout.control.span + spans
     ]
@@ -67,7 +67,11 @@ def lofted_surface(
         if not cells.any():
             continue
         if cutout.build == "plate":
-            well = thickness_layer(skin, 0.0, 1 - _PLATE) if lofted.sense > 0 else thickness_layer(skin, _PLATE, 1.0)
+            well = (
+                thickness_layer(skin, 0.0, 1 - _SPOILER_THICKNESS)
+                if lofted.sense > 0
+                else thickness_layer(skin, _SPOILER_THICKNESS, 1.0)
+            )
             wells.append(
                 closed_solid(well, cells * Paint.BODY, Paint.SEAM, top=Paint.SEAM if lofted.sense > 0 else None)
             )
@@ -104,13 +108,13 @@ def _cutout(surface: Surface, control: Control) -> _Cutout:
     return _Cutout(control, "whole" if share == 1.0 else "trailing", (1 - share, 1.0))
 
 
-def _outline(lofted: LoftedSurface, cutout: _Cutout) -> tuple[tuple[float, float], tuple[float, float]]:
+def _seam_outline(lofted: LoftedSurface, cutout: _Cutout) -> tuple[tuple[float, float], tuple[float, float]]:
     """The spans and chords of a control with the seam round it."""
     (inner, outer), (front, back) = cutout.control.span, cutout.chords
     if cutout.build in ("whole", "plate"):
         return (inner, outer), (front, back)
-    margin = _SEAM * lofted.chord((inner + outer) / 2) / lofted.length
-    return (inner - margin, outer + margin), (front - _SEAM, back + _SEAM)
+    margin = _SEAM_WIDTH * lofted.chord((inner + outer) / 2) / lofted.length
+    return (inner - margin, outer + margin), (front - _SEAM_WIDTH, back + _SEAM_WIDTH)
 
 
 def _cells(skin: SkinGrid, spans: tuple[float, float], chords: tuple[float, float]) -> Bools:
@@ -144,7 +148,9 @@ def _control_meshes(lofted: LoftedSurface, skin: SkinGrid, cutout: _Cutout, cell
             )
         case "plate":
             yield _ControlMesh(
-                solid(low=1 - _PLATE), (skin.upper if lofted.sense > 0 else skin.lower)[ends[::-1], column], "open"
+                solid(low=1 - _SPOILER_THICKNESS),
+                (skin.upper if lofted.sense > 0 else skin.lower)[ends[::-1], column],
+                "open",
             )
         case "split":
             yield _ControlMesh(

@@ -30,14 +30,14 @@ _MIN_TRIANGLES = 4
 _Y_UP_WEIGHT = 0.3
 """The vote for glTF's +Y up: enough to decide a flying wing with no fin, too little to outvote a fin."""
 
-_PROBES = 2000
+_ICP_SAMPLES = 2000
 _MATCH_CELLS = (8, 16, 32, 64)
 """Grid resolutions along the shape's longest side, which is 1 long and centred on the origin."""
 _ITERATIONS = 6
-_PARALLEL = 0.9
+_PARALLEL_COSINE = 0.9
 
-_CELLS = 32
-_THIN = 0.025
+_CUE_CELLS = 32
+_MAX_TAIL_THICKNESS = 0.025
 """A fin's or a tailplane's greatest thickness, as a fraction of the aircraft's size."""
 
 
@@ -121,7 +121,7 @@ class _SampledSurface:
 
     def __init__(self, points: Floats, normals: Floats, bounds: Floats, axes: Floats | None = None) -> None:
         self.axes = np.eye(3) if axes is None else axes
-        """Its own, as columns in the file's world."""
+        """The axes that the samples are in, as columns in the file's world."""
         self.middle = bounds.mean(axis=0)
         self.points, self.normals, self.extent = points - self.middle, normals, np.maximum(bounds[1] - bounds[0], 0.02)
         self.symmetry, self.planes = np.array([_mirror_score(self.points, self.extent, axis) for axis in range(3)]).T
@@ -276,7 +276,7 @@ class _PointGrid:
 def _refine_plane(
     points: Floats, normals: Floats, grids: list[_PointGrid], normal: Floats, offset: float
 ) -> SymmetryPlane:
-    every = max(len(points) // _PROBES, 1)
+    every = max(len(points) // _ICP_SAMPLES, 1)
     probes, facings = points[::every], normals[::every]
     for grid in (grid for grid in grids for _ in range(_ITERATIONS)):
         heights = probes @ normal - offset
@@ -284,7 +284,7 @@ def _refine_plane(
         matches = grid.match(images)
         landings = normals[matches]
         likeness = np.einsum("ij,ij->i", landings, facings - 2.0 * np.outer(facings @ normal, normal))
-        lands = (matches >= 0) & (np.abs(likeness) > _PARALLEL)
+        lands = (matches >= 0) & (np.abs(likeness) > _PARALLEL_COSINE)
         gaps = np.einsum("ij,ij->i", landings, images - points[matches])
 
         # Gauss-Newton step: the Jacobian of the gaps by the plane's two tilts and its offset.
@@ -366,20 +366,20 @@ def _without_frontal_faces(points: Floats, normals: Floats) -> tuple[Floats, Flo
 def _on_thin_surface(points: Floats, normals: Floats, axis: int) -> Bools:
     """Which points face along an axis, and lie where the aircraft is thin along it."""
     low, extent = points.min(axis=0), np.maximum(np.ptp(points, axis=0), 1e-9)
-    lengthwise, other = ((points - low) / extent * (_CELLS - 1e-6)).astype(np.int64).T[[0, 3 - axis]]
-    cells = lengthwise * _CELLS + other
-    nearest, farthest = np.full(_CELLS**2, np.inf), np.full(_CELLS**2, -np.inf)
+    lengthwise, other = ((points - low) / extent * (_CUE_CELLS - 1e-6)).astype(np.int64).T[[0, 3 - axis]]
+    cells = lengthwise * _CUE_CELLS + other
+    nearest, farthest = np.full(_CUE_CELLS**2, np.inf), np.full(_CUE_CELLS**2, -np.inf)
     np.minimum.at(nearest, cells, points[:, axis])
     np.maximum.at(farthest, cells, points[:, axis])
-    is_thin = (farthest - nearest)[cells] < _THIN * extent.max()
+    is_thin = (farthest - nearest)[cells] < _MAX_TAIL_THICKNESS * extent.max()
     if axis == 1:
         # Twin fins are far apart, but unlike a body's flanks have nothing between them at their own station.
-        between = np.full(_CELLS, -np.inf), np.full(_CELLS, np.inf)
-        middle = np.abs(points[:, 1]) < 0.5 * _THIN * extent.max()
+        between = np.full(_CUE_CELLS, -np.inf), np.full(_CUE_CELLS, np.inf)
+        middle = np.abs(points[:, 1]) < 0.5 * _MAX_TAIL_THICKNESS * extent.max()
         np.maximum.at(between[0], lengthwise[middle], points[middle, 2])
         np.minimum.at(between[1], lengthwise[middle], points[middle, 2])
         clear = np.maximum(points[:, 2] - between[0][lengthwise], between[1][lengthwise] - points[:, 2])
-        is_thin |= clear > _THIN * extent.max()
+        is_thin |= clear > _MAX_TAIL_THICKNESS * extent.max()
     chains: Bools = is_thin & (np.abs(normals[:, axis]) > 0.7)
     return chains
 

@@ -74,7 +74,7 @@ class Boom:
 
 
 def find_booms(spanwise: list[list[SectionCut]], step: float, layout: SurfaceLayout) -> tuple[Boom, ...]:
-    """Whatever runs from the wing back to the tail, with open air between it and the centreline."""
+    """A boom runs from the wing back to the tail, with open air between it and the centreline."""
     tail = layout.tailplane or next(iter(layout.fins), None)
     if tail is None:
         return ()

@@ -37,8 +37,8 @@ _VERTICAL_SLICES = 80
 _V_TAIL_DEG = 22.0
 
 _END_SLICES = 24
-_COLUMNS = (np.arange(16) + 0.5) / 16
-_PARALLEL = 0.97
+_CHORD_PROBES = (np.arange(16) + 0.5) / 16
+_PARALLEL_COSINE = 0.97
 _MAX_INTERRUPTION = 0.3  # chords
 
 
@@ -251,14 +251,14 @@ def equivalent_end_cut(triangles: Floats, chain: CutChain, step: float, on_body:
         triangles_in_range(triangles, UP, *np.sort(rows[[0, -1], 0])), AFT, rows[:, 1].min(), rows[:, 2].max()
     )
     normals = area_vectors(triangles)[:, 1:]
-    is_flank = np.abs(normals @ [1.0, -slopes[3]]) > _PARALLEL * math.hypot(1, slopes[3]) * np.hypot(*normals.T)
+    is_flank = np.abs(normals @ [1.0, -slopes[3]]) > _PARALLEL_COSINE * math.hypot(1, slopes[3]) * np.hypot(*normals.T)
     rising = slice(None, None, 1 if pace > 0 else -1)
     flanks, others = (slice_triangles(triangles[each], UP, rows[rising, 0])[rising] for each in (is_flank, ~is_flank))
     clear, hidden = 0.0, list[float]()
     for (_, front, back, level), flank, other in zip(rows, flanks, others, strict=True):
         if back <= front or len(hidden) * abs(pace) > _MAX_INTERRUPTION * last.chord:
             break
-        columns, middle = front + _COLUMNS * (back - front), np.array([0.0, level])
+        columns, middle = front + _CHORD_PROBES * (back - front), np.array([0.0, level])
         share = _exposed_fraction(flank - middle, other - middle, columns, half_depths * (back - front), on_body)
         if share > 0.9:  # the fin continues beyond a tailplane, so the hidden slices count too
             clear, hidden = clear + sum(hidden), []
@@ -271,13 +271,13 @@ def equivalent_end_cut(triangles: Floats, chain: CutChain, step: float, on_body:
 
 
 def _half_thicknesses(triangles: Floats, cut: SectionCut) -> Floats:
-    """A clean section's half-thickness at each of `_COLUMNS`, in chords."""
+    """A clean section's half-thickness at each of `_CHORD_PROBES`, in chords."""
     [segments] = slice_triangles(triangles, UP, np.array([cut.station]))
-    column, right = line_hits(segments, cut.front + _COLUMNS * cut.chord)
+    column, right = line_hits(segments, cut.front + _CHORD_PROBES * cut.chord)
     aside = np.abs(right - cut.level)
     own = aside < cut.depth + 0.1 * cut.chord
     profile: Floats = (
-        np.nan_to_num(envelope(column[own], aside[own], len(_COLUMNS))[1], nan=0.5 * cut.depth) / cut.chord
+        np.nan_to_num(envelope(column[own], aside[own], len(_CHORD_PROBES))[1], nan=0.5 * cut.depth) / cut.chord
     )
     return profile
 

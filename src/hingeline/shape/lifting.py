@@ -19,7 +19,7 @@ _MAX_CHORD_SLOPE = 0.5
 _MAX_TIP_SLICES = 12  # a longer chain is a surface of its own
 
 MAX_DIHEDRAL_DEG = 55.0
-"""Anything steeper is a fin."""
+"""A surface with more dihedral than this is a fin."""
 _MAX_SECTIONS = 6
 _MIN_FACETS_FOR_CAMBER = 9
 

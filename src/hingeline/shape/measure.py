@@ -33,11 +33,11 @@ from hingeline.shape.slices import AFT, RIGHT, UP, clip_outside_box, clip_to_ran
 
 _DIMENSIONLESS = frozenset({"span_axis", "incidences_deg", "thickness", "camber", "bank_deg"})
 
-_SAMPLES = 12_000
+_STRAY_SAMPLES = 12_000
 _STRAY_AREA_FRACTION = 0.004
-_MARGIN = 0.15
+_STRAY_MARGIN = 0.15
 _COPLANAR = 1e-5  # of the mesh's size
-_PARALLEL = 0.9999
+_PARALLEL_COSINE = 0.9999
 
 
 @dataclass(frozen=True, eq=False)
@@ -183,10 +183,10 @@ def without_stray_faces(triangles: Floats) -> Floats:
     if not areas(triangles).any():
         return triangles[:0]
     low, high = np.quantile(
-        sample_surface(triangles, _SAMPLES)[0], [_STRAY_AREA_FRACTION, 1 - _STRAY_AREA_FRACTION], axis=0
+        sample_surface(triangles, _STRAY_SAMPLES)[0], [_STRAY_AREA_FRACTION, 1 - _STRAY_AREA_FRACTION], axis=0
     )
     size = float((high - low).max())
-    is_out = ~((triangles > low - _MARGIN * size) & (triangles < high + _MARGIN * size)).all(axis=(1, 2))
+    is_out = ~((triangles > low - _STRAY_MARGIN * size) & (triangles < high + _STRAY_MARGIN * size)).all(axis=(1, 2))
     kept: Floats = triangles[~_grow_to_flat_faces(triangles, is_out, size)] if is_out.any() else triangles
     return kept
 
@@ -197,7 +197,7 @@ def _grow_to_flat_faces(triangles: Floats, chosen: Bools, size: float) -> Bools:
     # In this order, the triangles of one face are neighbours at each vertex that they share.
     order = np.lexsort((np.repeat(np.abs(normals @ [0.31, 0.57, 0.76]), 3), vertices))
     one, other = order[:-1] // 3, order[1:] // 3
-    is_coplanar = np.abs(np.einsum("ij,ij->i", normals[one], normals[other])) > _PARALLEL
+    is_coplanar = np.abs(np.einsum("ij,ij->i", normals[one], normals[other])) > _PARALLEL_COSINE
     pairs = np.column_stack([one, other])[(np.diff(vertices[order]) == 0) & is_coplanar]
     each_with_itself = np.arange(len(triangles)).repeat(2).reshape(-1, 2)
     faces = connected_components(np.concatenate([each_with_itself, pairs]))[: len(triangles)]

@@ -40,7 +40,7 @@ def why_no_aeroplane(triangles: Floats, layout: SurfaceLayout) -> str | None:
 
 
 def _is_rotor(wing: LiftingSurface, low: Floats, high: Floats) -> bool:
-    """Only a sailplane has a wing as slender as a blade, and its span is then twice its length."""
+    """Whether the "wing" is a rotor. Only a sailplane's wing is as slender, and its span is far above its length."""
     if wing.sweep_deg < _MAX_FORWARD_SWEEP_DEG:
         return True
     up, length = wing.quarter_chord[UP], high[AFT] - low[AFT]

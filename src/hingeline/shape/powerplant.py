@@ -27,7 +27,7 @@ _MIN_FACING = 0.5
 _SECTORS = 12
 _CELLS_PER_RADIUS = 8
 # As fractions of the span.
-_SMALLEST_RADIUS, _LARGEST_RADIUS, _LAYER_DEPTH, _MIN_SPACING = 0.025, 0.3, 0.012, 0.035
+_MIN_RADIUS, _MAX_RADIUS, _LAYER_DEPTH, _MIN_SPACING = 0.025, 0.3, 0.012, 0.035
 
 
 @dataclass(frozen=True, eq=False)
@@ -191,7 +191,7 @@ def find_propellers(triangles: Floats, spanwise: list[list[SectionCut]], layout:
         for tip in tips:
             beside = [other[RIGHT] for other in tips if other is not tip and abs(other[AFT] - tip[AFT]) < 0.03 * span]
             apart = [abs(right - tip[RIGHT]) for right in (*beside, -tip[RIGHT])]
-            most = min([_LARGEST_RADIUS * span, *(0.52 * gap for gap in apart if gap > 1.5 * _MIN_SPACING * span)])
+            most = min([_MAX_RADIUS * span, *(0.52 * gap for gap in apart if gap > 1.5 * _MIN_SPACING * span)])
             near, around = (p[np.abs(p[:, AFT] - tip[AFT]) < 0.25 * span] for p in (blades, skin))
             planes = tip[AFT] + inward * _LAYER_DEPTH * span * np.arange(-1, 9)
             discs = [_fit_disc(near, around, np.r_[aft, tip[1:]], most, layout) for aft in planes]
@@ -233,7 +233,7 @@ def _fit_disc(blades: Floats, skin: Floats, hub: Floats, most: float, layout: Su
     rising = np.sort(radii[radii < most])
     # Blades run unbroken from the spinner to their tips.
     breaks = np.diff(rising, append=np.inf) > np.maximum(0.15 * rising, _LAYER_DEPTH * span)
-    reaches = rising[breaks & (rising > _SMALLEST_RADIUS * span * (1.0 if hub[RIGHT] else 1.6))]
+    reaches = rising[breaks & (rising > _MIN_RADIUS * span * (1.0 if hub[RIGHT] else 1.6))]
     if not len(reaches):
         return None
     radius = float(reaches[0])

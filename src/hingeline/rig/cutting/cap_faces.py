@@ -24,7 +24,7 @@ from hingeline.rig.fragments import (
 from hingeline.shape.slices import slice_triangles
 
 # As fractions of the surface's thickness.
-_PLATE, _WELL, _SPLIT_HALF = 0.05, 0.1, 0.3
+_SPOILER_THICKNESS, _WELL_DEPTH, _SPLIT_THICKNESS = 0.05, 0.1, 0.3
 
 _NOSE_ANGLES = np.radians([0.0, 15.0, 30.0, 45.0, 65.0])
 
@@ -57,10 +57,10 @@ def build_control(skin: SkinEnvelope, choice: ControlSelection, is_opaque: Bools
     handedness = float(np.linalg.det(region.axes))
     if region.build == "plate":
         piece = ControlPiece(
-            moving, _back_faces(solid, _inset_points(skin, solid, _PLATE), handedness, is_hollow=False), 1.0
+            moving, _back_faces(solid, _inset_points(skin, solid, _SPOILER_THICKNESS), handedness, is_hollow=False), 1.0
         )
         return ControlGeometry(
-            (piece,), _back_faces(solid, _inset_points(skin, solid, _WELL), handedness, is_hollow=True)
+            (piece,), _back_faces(solid, _inset_points(skin, solid, _WELL_DEPTH), handedness, is_hollow=True)
         )
     ends = [_flat_cap(*_section_outlines(choice.skin, plane, X, is_opaque), -plane[:3]) for plane in bounds.ends]
     fronts = [(_section_outlines(choice.skin, plane, SPAN, is_opaque), -plane[:3]) for plane in bounds.along]
@@ -70,7 +70,9 @@ def build_control(skin: SkinEnvelope, choice: ControlSelection, is_opaque: Bools
         pieces = []
         for swing, suffix in ((1.0, ""), (-1.0, "_lower")):
             own = solid[is_upper(skin, solid) == (swing > 0)]
-            cap_faces = _back_faces(own, _inset_points(skin, own, swing * _SPLIT_HALF), handedness, is_hollow=False)
+            cap_faces = _back_faces(
+                own, _inset_points(skin, own, swing * _SPLIT_THICKNESS), handedness, is_hollow=False
+            )
             pieces.append(ControlPiece(moving[is_upper(skin, moving) == (swing > 0)], cap_faces, swing, suffix))
     else:
         noses = [_rounded_cap(*outline, bounds.hinge, outward) for outline, outward in fronts]

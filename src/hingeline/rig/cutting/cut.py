@@ -20,7 +20,7 @@ from hingeline.rig.part import Hinge, Part, make_hinge
 from hingeline.rig.rig import Rig
 
 _HINGED_AFT = ("trailing", "split")
-_MAX_BEND, _STRAIGHT = 0.3, 0.06
+_MAX_BEND, _MAX_SHORTENED_BEND = 0.3, 0.06
 """How far a straight hinge may deviate, in the control's chords: over its whole span, and over a shortened one."""
 _MAX_GROWTH = 0.5
 
@@ -133,7 +133,7 @@ def _limit_to_straight_hinge(region: CutRegion) -> CutRegion:
         return region
     for first, last in sorted(combinations(range(len(stations)), 2), key=lambda ends: ends[0] - ends[1]):
         run = slice(first, last + 1)
-        if (np.abs(misses(run)[run]) < _STRAIGHT).all():
+        if (np.abs(misses(run)[run]) < _MAX_SHORTENED_BEND).all():
             break
     return replace(region, span=(float(stations[first]), float(stations[last])))
 

@@ -16,9 +16,9 @@ X, SPAN, HEIGHT = 0, 1, 2
 Construction = Literal["trailing", "leading", "whole", "plate", "split"]
 
 _STATIONS, _COLUMNS = 40, 12
-_REACH = 0.25
+_PROBE_RANGE = 0.25
 """How far above and below the leading edge to probe for the skin, in chords."""
-_BEHIND = 1.07
+_FILLET_PROBE = 1.07
 """Skin at this fraction of the chord, near the root, belongs to a fillet."""
 
 
@@ -117,7 +117,7 @@ def find_skin_envelope(region: CutRegion, triangles: Floats) -> SkinEnvelope | N
     inset = 0.001 * (region.span[1] - region.span[0])
     stations = np.linspace(region.span[0] + inset, region.span[1] - inset, _STATIONS)
     shares = np.linspace(max(region.shares[0] - 0.1, 0.02), min(region.shares[1] + 0.1, 0.97), _COLUMNS)
-    lower, upper = _probe_heights(region, triangles, stations, np.append(shares, _BEHIND))
+    lower, upper = _probe_heights(region, triangles, stations, np.append(shares, _FILLET_PROBE))
     runs_on, lower, upper = ~np.isnan(lower[:, -1]), lower[:, :-1], upper[:, :-1]
     own = (shares >= region.shares[0] - 0.05) & (shares <= region.shares[1] + 0.05)
     is_found = ~np.isnan(lower)
@@ -145,7 +145,7 @@ def _probe_heights(region: CutRegion, triangles: Floats, stations: Floats, share
     ):
         columns, crossings = line_hits(segments, front + shares * chord)
         above = (crossings - level) / scale
-        rows.append(envelope(columns[np.abs(above) < _REACH], above[np.abs(above) < _REACH], len(shares)))
+        rows.append(envelope(columns[np.abs(above) < _PROBE_RANGE], above[np.abs(above) < _PROBE_RANGE], len(shares)))
     lower, upper = np.array(rows).transpose(1, 0, 2)
     return lower, upper
 

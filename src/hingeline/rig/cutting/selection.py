@@ -18,11 +18,11 @@ _MIN_CHORD = 0.3
 """The fraction of its chord that a control keeps where the trailing edge has a notch."""
 
 # How far outside the skin envelope geometry may reach, in chords: normal to the skin, and beyond the edges.
-_SKIN = (0.02, 0.15)
-_CLOSE = (0.1, 0.3)
-_FITTING = (0.22, 0.3)
+_SKIN_TOLERANCE = (0.02, 0.15)
+_BUMP_TOLERANCE = (0.1, 0.3)
+_FITTING_TOLERANCE = (0.22, 0.3)
 
-_TOUCHING = (0.04, 0.15)
+_TOUCH_TOLERANCE = (0.04, 0.15)
 """In chords: normal to the skin, and beyond the edges."""
 # As fractions of the control's span.
 _MAX_INSET, _GAP, _CLEARANCE = 0.25, 0.06, 0.015
@@ -147,18 +147,28 @@ def _select_within(skin: SkinEnvelope, near: Fragments, bounds: CutPlanes) -> Co
     corners_through, corners_past = skin.distance(inside.points)
     through, past = corners_through.max(axis=1), corners_past.max(axis=1)
     middle_through, middle_past = skin.distance(inside.points.mean(axis=1))
-    lies_on = (middle_through < _SKIN[0]) & (middle_past < _SKIN[1]) & (through < _CLOSE[0]) & (past < _CLOSE[1])
-    is_skin = np.where(is_flat, lies_on, (through < _SKIN[0]) & (past < _SKIN[1]))
+    lies_on = (
+        (middle_through < _SKIN_TOLERANCE[0])
+        & (middle_past < _SKIN_TOLERANCE[1])
+        & (through < _BUMP_TOLERANCE[0])
+        & (past < _BUMP_TOLERANCE[1])
+    )
+    is_skin = np.where(is_flat, lies_on, (through < _SKIN_TOLERANCE[0]) & (past < _SKIN_TOLERANCE[1]))
 
     # A low bump is skin too, but at an end of the control it is the foot of a fairing.
     at_end = np.any([plane_distances(inside.points, plane).min(axis=1) == 0.0 for plane in bounds.ends], axis=0)
-    is_low = (through < np.where(at_end, 2 * _SKIN[0], _CLOSE[0])) & (past < np.where(at_end, _SKIN[1], _CLOSE[1]))
+    is_low = (through < np.where(at_end, 2 * _SKIN_TOLERANCE[0], _BUMP_TOLERANCE[0])) & (
+        past < np.where(at_end, _SKIN_TOLERANCE[1], _BUMP_TOLERANCE[1])
+    )
     cover = np.abs(vectors[:, HEIGHT]) * is_skin
     is_skin[~is_skin] = _group_all(connected_components(vertices[: len(inside)][~is_skin]), is_low[~is_skin])
 
     # A body that only passes through, such as a strut or the fuselage, has little skin here and much else.
     island = connected_components(vertices[: len(inside)])
-    is_small, is_host = (through < _FITTING[0]) & (past < _FITTING[1]), _group_sum(island, cover) > 0.08 * cover.sum()
+    is_small, is_host = (
+        (through < _FITTING_TOLERANCE[0]) & (past < _FITTING_TOLERANCE[1]),
+        _group_sum(island, cover) > 0.08 * cover.sum(),
+    )
     is_skin = np.where(is_host, is_skin | _group_all(island, is_small & ~at_end), _group_all(island, is_skin))
     if skin.region.build == "plate":
         is_skin &= is_upper(skin, inside) & is_flat
@@ -168,7 +178,7 @@ def _select_within(skin: SkinEnvelope, near: Fragments, bounds: CutPlanes) -> Co
     left = connected_components(vertices[np.concatenate([~is_skin, np.ones(len(outside), bool)])])
     if skin.region.build == "plate":
         is_small &= is_upper(skin, inside) & (through > 0.0)
-    touches = np.maximum(corners_through - _SKIN[0], corners_past - _SKIN[1]).min(axis=1) < 0.0
+    touches = np.maximum(corners_through - _SKIN_TOLERANCE[0], corners_past - _SKIN_TOLERANCE[1]).min(axis=1) < 0.0
     is_small, touches = (np.concatenate([each[~is_skin], np.zeros(len(outside), bool)]) for each in (is_small, touches))
     is_fitting = np.zeros(len(inside), bool)
     is_fitting[~is_skin] = (_group_all(left, is_small) & ~_group_all(left, ~touches))[: (~is_skin).sum()]
@@ -205,7 +215,10 @@ def clear_span(skin: SkinEnvelope, others: Floats, takes_tip: bool) -> tuple[flo
     length, chord = outer - inner, (back - front) * float(skin.region.scale(np.mean(skin.span, keepdims=True))[0])
     samples, sizes = _BARYCENTRIC_SAMPLES @ others, areas(others)
     through, past = skin.distance(samples)
-    is_touching, walls = (through < _TOUCHING[0]) & (past < _TOUCHING[1]), _midplane_crossings(skin, others)
+    is_touching, walls = (
+        (through < _TOUCH_TOLERANCE[0]) & (past < _TOUCH_TOLERANCE[1]),
+        _midplane_crossings(skin, others),
+    )
     drawn_in = []
     for end, inward, is_free in ((inner, 1.0, False), (outer, -1.0, takes_tip)):
         from_end = np.maximum((samples[..., SPAN] - end) * inward / length, 0.0)

@@ -83,7 +83,7 @@ class OverrideApplier:
         scene = airframe.scene
         self._names = {node: scene.document.nodes[node].name for node in scene.nodes if node not in origins}
         self.unmatched: list[SchemaError] = []
-        """What named nothing. It may yet name a part that a split will make."""
+        """Errors for names that matched nothing. They are raised only if splitting makes no part of that name."""
         self.unsplittable: set[int] = set()
         """The nodes of parts whose side or hinge is stated."""
 

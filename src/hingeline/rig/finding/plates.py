@@ -268,7 +268,7 @@ def _kind_by_position(plate: PlateFit, kind: str, airframe: AlignedMesh, named: 
 
 
 def _is_outboard(plate: PlateFit, airframe: AlignedMesh) -> bool:
-    """A flap starts near the root, and an airliner's outer one ends by three quarters of the span."""
+    """Whether it lies where ailerons do. A flap starts near the root, and ends by three quarters of the span."""
     reach = fold_to_right(plate.triangles)[..., 1] / (0.5 * airframe.span)
     return bool(reach.min() > 0.4 and reach.max() > 0.85)
 

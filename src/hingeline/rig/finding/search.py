@@ -200,7 +200,7 @@ def _surfaces_named_by_material(scene: Scene) -> list[Skipped]:
 
 
 def _uniquely_named(parts: Sequence[Part]) -> list[Part]:
-    """The first of a name keeps it; the others get a number."""
+    """The parts with repeated names numbered, from the second on."""
     taken, seen, unique = {part.name for part in parts}, dict[str, int](), []
     for part in parts:
         name = part.name

@@ -19,7 +19,7 @@ from hingeline.rig.finding.aligned_mesh import AlignedMesh, Candidate
 from hingeline.rig.finding.plates import NoPartError
 from hingeline.rig.part import Part, Skipped
 
-_SMALLEST_RADIUS = 0.003
+_MIN_RADIUS = 0.003
 """A fraction of the aircraft's size."""
 _SAMPLES = 500
 _FORWARD, _LEFT, _UP = np.array([-1.0, 0.0, 0.0]), np.array([0.0, -1.0, 0.0]), np.array([0.0, 0.0, 1.0])
@@ -68,7 +68,7 @@ def spin_fit(airframe: AlignedMesh, triangles: Floats, kind: str) -> tuple[Float
     arms = np.concatenate([triangles.reshape(-1, 3), sample_surface(triangles, _SAMPLES)[0]]) - hub
     radii = np.linalg.norm(arms - np.outer(arms @ axis, axis), axis=1)
     radius = float(radii.max())
-    if radius <= _SMALLEST_RADIUS * airframe.size:
+    if radius <= _MIN_RADIUS * airframe.size:
         raise NoPartError(f"too small for a {kind}")
     if kind != "wheel" and np.ptp(arms @ axis) > 2.0 * radius:
         raise NoPartError("longer than it is broad, as a whole engine is")

@@ -24,11 +24,11 @@ from hingeline.rig.fragments import Fragments, fragments_to_primitive, split_by_
 from hingeline.rig.kinds import SPINNING, SURFACES
 from hingeline.rig.part import Part, Skipped
 
-_OPPOSED = ("aileron", "elevon", "stabilator", "ruddervator", "drag_rudder")
+_DIFFERENTIAL_KINDS = ("aileron", "elevon", "stabilator", "ruddervator", "drag_rudder")
 _MAX_HINGE_DRIFT = 0.25
 """How far, in chords, one side's own hinge may deviate over its length from a hinge shared by both sides."""
 _MAX_SPINNERS = 32
-_FLUSH = 1e-6
+_ON_CENTRELINE = 1e-6
 
 _POINTER = "KHR_animation_pointer"
 
@@ -118,8 +118,8 @@ def _split_sides(
     if not ((pieces == 0).any() and (pieces == 1).any()) or reach < 0.02 * airframe.span:
         return None
     # A stabilator may be one piece, as a Cherokee's is. Two halves that only touch have faces on the centreline.
-    is_one_slab = is_joined and not areas(triangles[np.abs(across).max(axis=1) < _FLUSH * airframe.span]).any()
-    is_opposed = kind in (*_OPPOSED, "rudder") and not (kind == "stabilator" and is_one_slab)
+    is_one_slab = is_joined and not areas(triangles[np.abs(across).max(axis=1) < _ON_CENTRELINE * airframe.span]).any()
+    is_opposed = kind in (*_DIFFERENTIAL_KINDS, "rudder") and not (kind == "stabilator" and is_one_slab)
     must_split = was_skipped or is_asked or is_opposed or _hinges_differ(PlateFit(triangles[pieces == 0]), kind)
     return MeshSplit(fragments, pieces, ("right", "left", "centre")) if must_split else None
 
