@@ -66,7 +66,6 @@ function placeAround(
 }
 
 const CHASE_LAG_S = 0.35;
-
 const CHASE_BEHIND_RADII = 2.7;
 const CHASE_ABOVE_RADII = 0.62;
 
@@ -94,13 +93,8 @@ class ChaseMode implements CameraMode {
     const upright = MathUtils.smoothstep(top.y, -0.4, 0.7);
     camera.up.lerpVectors(top, UP_SCENE, 0.85 * upright).normalize();
     forward.setY(forward.y * (1 - 0.55 * upright)).normalize(); // so that a climb keeps the ground in view
-    placeAround(
-      camera,
-      target,
-      terrain,
-      forward.multiplyScalar(-CHASE_BEHIND_RADII).addScaledVector(camera.up, CHASE_ABOVE_RADII),
-      this.look,
-    );
+    const offset = forward.multiplyScalar(-CHASE_BEHIND_RADII).addScaledVector(camera.up, CHASE_ABOVE_RADII);
+    placeAround(camera, target, terrain, offset, this.look);
   }
 }
 
@@ -165,10 +159,8 @@ class TowerMode implements CameraMode {
       this.viewpoint = viewpointAhead(target, terrain, rangeM);
 
     const distanceM = camera.position.copy(this.viewpoint).distanceTo(centre);
-    camera.fov = Math.min(
-      MathUtils.radToDeg(2 * Math.atan2((TOWER_HALF_HEIGHT_RADII * radiusM) / this.look.zoom, distanceM)),
-      70,
-    );
+    const halfHeightM = (TOWER_HALF_HEIGHT_RADII * radiusM) / this.look.zoom;
+    camera.fov = Math.min(MathUtils.radToDeg(2 * Math.atan2(halfHeightM, distanceM)), 70);
     camera.near = MathUtils.clamp(0.1 * distanceM, 0.2, 15); // which also keeps the tower's own frame out of view
     camera.up.copy(UP_SCENE);
     camera.lookAt(centre);

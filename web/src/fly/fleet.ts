@@ -132,17 +132,17 @@ function allocateDrawCalls(others: OtherAircraft[], camera: Camera): void {
       isWanted && affords(countDrawCalls(airframe), drawn < ALWAYS_FULL_DETAIL ? Infinity : MAX_OUTLINE_CALLS);
     drawn += Number(airframe.visible);
   }
-  for (const [place, { airframe, viewHeightM }] of queue.filter(({ airframe }) => airframe.visible).entries()) {
+  for (const [rank, { airframe, viewHeightM }] of queue.filter(({ airframe }) => airframe.visible).entries()) {
     const outline = countDrawCalls(airframe);
     airframe.setDetailFor(viewHeightM, false);
     const isFullDetail = affords(
       countDrawCalls(airframe) - outline,
-      place < ALWAYS_FULL_DETAIL ? Infinity : MAX_DRAW_CALLS,
+      rank < ALWAYS_FULL_DETAIL ? Infinity : MAX_DRAW_CALLS,
     );
     if (!isFullDetail) airframe.setDetailFor(Infinity, false);
   }
-  for (const [place, { crashEffect }] of queue.filter(({ crashEffect }) => crashEffect).entries()) {
-    if (crashEffect) crashEffect.visible = place === 0 || affords(countDrawCalls(crashEffect), MAX_DRAW_CALLS);
+  for (const [rank, { crashEffect }] of queue.filter(({ crashEffect }) => crashEffect).entries()) {
+    if (crashEffect) crashEffect.visible = rank === 0 || affords(countDrawCalls(crashEffect), MAX_DRAW_CALLS);
   }
 }
 

@@ -5,7 +5,7 @@ import { element, setText, setVisible, showMessage } from "../page/dom";
 import type { Quality } from "../page/renderer";
 import type { HangarModel, HangarServerMessage, SliderSettings } from "../protocol.generated";
 import { InspectedModel } from "./inspected-model";
-import { type Selection, selectionName } from "./selection";
+import { type ModelSelection, selectionName } from "./selection";
 import { ControlList, ModelDetails } from "./side-panel";
 import { HangarView } from "./view";
 
@@ -19,7 +19,7 @@ export class Hangar {
   private details: ModelDetails | undefined;
   private controls: SliderSettings["controls"] = {};
   private held = new Map<string, number>();
-  private selected: Selection | undefined;
+  private selected: ModelSelection | undefined;
   /** The newest model, which may still be loading, and the values of its parts. */
   private info: HangarModel | undefined;
   private values: number[] = [];
@@ -95,7 +95,7 @@ export class Hangar {
     this.refresh();
   }
 
-  private select(selection: Selection | undefined): void {
+  private select(selection: ModelSelection | undefined): void {
     this.selected = selection;
     this.view.select(selection);
     this.details?.select(selection);
@@ -110,14 +110,14 @@ export class Hangar {
 
 /** The selection with the same name in a reloaded model. A skipped node may have become a part. */
 function findByName(
-  selection: Selection,
+  selection: ModelSelection,
   before: InspectedModel,
   { info, model }: InspectedModel,
-): Selection | undefined {
+): ModelSelection | undefined {
   const name = selectionName(selection, before.info, before.model);
-  const picks = [
-    ...info.model.parts.map((_, index): Selection => ({ list: "parts", index })),
-    ...info.skipped.map((_, index): Selection => ({ list: "skipped", index })),
+  const candidates = [
+    ...info.model.parts.map((_, index): ModelSelection => ({ list: "parts", index })),
+    ...info.skipped.map((_, index): ModelSelection => ({ list: "skipped", index })),
   ];
-  return [selection, ...picks].find((each) => selectionName(each, info, model) === name);
+  return [selection, ...candidates].find((each) => selectionName(each, info, model) === name);
 }

@@ -14,21 +14,21 @@ import type { Model } from "../model/load";
 import type { HangarModel } from "../protocol.generated";
 
 /** A part or a skipped node by its place in its list, or any other node by its index. */
-export interface Selection {
+export interface ModelSelection {
   list: "parts" | "skipped" | "nodes";
   index: number;
 }
 
-export function selectionName({ list, index }: Selection, info: HangarModel, model: Model): string {
+export function selectionName({ list, index }: ModelSelection, info: HangarModel, model: Model): string {
   if (list === "parts") return info.model.parts[index]?.name ?? "";
   const node = list === "nodes" ? index : info.skipped[index]?.node;
   return (list === "nodes" ? model.nodes[index]?.userData.name : info.skipped[index]?.name) || `Node ${node}`;
 }
 
 /** The first thing that a ray hits. It passes through glass to a part behind. */
-export function pickAlong(ray: Raycaster, info: HangarModel, model: Model): Selection | undefined {
+export function pickAlong(ray: Raycaster, info: HangarModel, model: Model): ModelSelection | undefined {
   for (const mesh of model.meshes) if (mesh instanceof SkinnedMesh) mesh.computeBoundingSphere();
-  let nearest: Selection | undefined;
+  let nearest: ModelSelection | undefined;
   for (const { object, face } of ray.intersectObjects<Mesh>(model.meshes, false)) {
     const carrier = (object instanceof SkinnedMesh && face && dominantBone(object, face.a)) || object;
     const selection = selectionOf(carrier, info, model);
@@ -39,7 +39,7 @@ export function pickAlong(ray: Raycaster, info: HangarModel, model: Model): Sele
   return nearest;
 }
 
-function selectionOf(object: Object3D, info: HangarModel, model: Model): Selection {
+function selectionOf(object: Object3D, info: HangarModel, model: Model): ModelSelection {
   const ancestors: number[] = [];
   for (let above: Object3D | null = object; above; above = above.parent) {
     if (model.nodes.includes(above)) ancestors.push(model.nodes.indexOf(above));
@@ -58,7 +58,7 @@ function selectionOf(object: Object3D, info: HangarModel, model: Model): Selecti
 }
 
 /** Everything that a part moves. For another node, its own mesh, or all its descendants if it has none. */
-export function objectsOf({ list, index }: Selection, info: HangarModel, model: Model): Object3D[] {
+export function objectsOf({ list, index }: ModelSelection, info: HangarModel, model: Model): Object3D[] {
   if (list === "parts")
     return (info.model.parts[index]?.nodes ?? []).flatMap((node) => visibleUnder(model.nodes[node]));
   const node = model.nodes[list === "nodes" ? index : (info.skipped[index]?.node ?? -1)];

@@ -1,19 +1,19 @@
 import { createElement, element, setText, setVisible, withFlags } from "../page/dom";
 import type { ControlInfo, KeyFigures, PartInfo, PartNotes } from "../protocol.generated";
 import type { InspectedModel } from "./inspected-model";
-import { type Selection, selectionName } from "./selection";
+import { type ModelSelection, selectionName } from "./selection";
 
 const WHY_FIXED = "Neither its name nor its extras make it a part. Name it like Aileron_L or Rudder if it should move.";
 
 /** The side panel's lists for one load of a model: its parts, skipped nodes, helpers and warnings. */
 export class ModelDetails {
   private readonly parts: PartRow[];
-  private readonly rows: Record<Selection["list"], HTMLElement[]>;
+  private readonly rows: Record<ModelSelection["list"], HTMLElement[]>;
 
   constructor(
     private readonly inspected: InspectedModel,
     hold: (name: string, value: number | undefined) => void,
-    selected: (selection: Selection | undefined) => void,
+    selected: (selection: ModelSelection | undefined) => void,
   ) {
     const { info, model } = inspected;
     this.parts = info.model.parts.flatMap((part, index) => {
@@ -55,7 +55,7 @@ export class ModelDetails {
     setVisible("#release", held.size > 0);
   }
 
-  select(selection: Selection | undefined): void {
+  select(selection: ModelSelection | undefined): void {
     const selected = selection && this.rows[selection.list][selection.index];
     for (const row of Object.values(this.rows).flat()) row.ariaCurrent = row === selected ? "true" : null;
     setVisible("#picked", selection !== undefined);
@@ -71,7 +71,7 @@ export class ModelDetails {
     setText("#picked .why", why ?? "");
   }
 
-  scrollTo(selection: Selection): void {
+  scrollTo(selection: ModelSelection): void {
     const row = this.rows[selection.list][selection.index];
     if (!row) return;
     row.hidden = false;

@@ -27,7 +27,7 @@ import { gradientEnvironment } from "../page/environment";
 import type { Quality } from "../page/renderer";
 import type { InspectedModel } from "./inspected-model";
 import { LAYERS, type Layer } from "./overlay";
-import { Highlight, objectsOf, pickAlong, type Selection } from "./selection";
+import { Highlight, type ModelSelection, objectsOf, pickAlong } from "./selection";
 
 const WHOLE = new Sphere(new Vector3(), 1.08);
 const CLICK_SLOP_PX = 4;
@@ -48,7 +48,7 @@ export class HangarView {
   constructor(
     readonly renderer: WebGLRenderer,
     private readonly quality: Quality,
-    selected: (selection: Selection | undefined) => void,
+    selected: (selection: ModelSelection | undefined) => void,
   ) {
     const canvas = renderer.domElement;
     this.studio = new Studio(renderer, quality).add(this.axisArrows);
@@ -81,7 +81,7 @@ export class HangarView {
     this.updateShadows();
   }
 
-  select(selection: Selection | undefined): void {
+  select(selection: ModelSelection | undefined): void {
     const { inspected } = this;
     this.highlight?.remove();
     this.highlight =
@@ -116,7 +116,7 @@ export class HangarView {
     this.labels.render(this.studio, this.camera);
   }
 
-  private pickAt({ offsetX, offsetY }: MouseEvent): Selection | undefined {
+  private pickAt({ offsetX, offsetY }: MouseEvent): ModelSelection | undefined {
     const { clientWidth, clientHeight } = this.renderer.domElement;
     const ray = new Raycaster();
     ray.setFromCamera(new Vector2((2 * offsetX) / clientWidth - 1, 1 - (2 * offsetY) / clientHeight), this.camera);

@@ -3,6 +3,7 @@ import type { AircraftInfo, ControlSample, InstrumentSample } from "../protocol.
 import type { Action } from "./keyboard";
 import { type PadAction, STICK_ACTIONS, STICK_AXES, type StickAxis } from "./layouts";
 
+/** Full scales a second, for a held key. */
 const THROTTLE_RATE = 0.5;
 const TRIM_RATE = 0.15;
 const FLAP_NOTCHES = 3;
@@ -28,7 +29,8 @@ export interface LeverOverride {
 /** Turns keys, buttons and axes into the positions of the stick, pedals and levers. */
 export class PilotControls {
   readonly controls: ControlSample;
-  private parked: boolean;
+  private isParkingBrakeOn: boolean;
+  /** The throttle key stops at full dry thrust, and lights the afterburner only on a second press. */
   private mayReheat: boolean;
   private isThrottleHeld = false;
   private readonly leverMotion = { throttle: 0, trim: 0 };
@@ -42,7 +44,7 @@ export class PilotControls {
     reported: ControlSample,
   ) {
     this.controls = { ...reported, pitch: 0, roll: 0, yaw: 0 };
-    this.parked = reported.brake > 0;
+    this.isParkingBrakeOn = reported.brake > 0;
     this.mayReheat = reported.throttle > 1;
   }
 
@@ -72,7 +74,12 @@ export class PilotControls {
 
     this.moveThrottle(direction("throttleDown", "throttleUp"), throttles, elapsedS);
     const idleBrake = controls.throttle === 0 ? (held.get("throttleDown") ?? 0) : 0;
-    controls.brake = Math.max(Number(this.parked), idleBrake, held.get("brake") ?? 0, this.brakes.select(brakes) ?? 0);
+    controls.brake = Math.max(
+      Number(this.isParkingBrakeOn),
+      idleBrake,
+      held.get("brake") ?? 0,
+      this.brakes.select(brakes) ?? 0,
+    );
   }
 
   /**
@@ -82,7 +89,7 @@ export class PilotControls {
   followAutopilot(held: string[], reported: ControlSample): LeverOverride[] {
     for (const name of held as (keyof ControlSample)[])
       if (!(name in STICK_ACTIONS)) this.controls[name] = reported[name];
-    if (held.includes("brake")) this.parked = reported.brake > 0;
+    if (held.includes("brake")) this.isParkingBrakeOn = reported.brake > 0;
     const wasHeld = this.isThrottleHeld;
     this.isThrottleHeld = held.includes("throttle");
     if (this.isThrottleHeld && !wasHeld) {
@@ -103,7 +110,7 @@ export class PilotControls {
     const keyed = MathUtils.clamp(before + THROTTLE_RATE * this.throttleKey.update(direction, elapsedS), 0, stop);
     controls.throttle = lever === undefined ? keyed : throttleAt(lever, aircraft.max_throttle);
     this.leverMotion.throttle = Math.sign(direction || controls.throttle - before);
-    if (direction > 0 || controls.throttle > before) this.parked = false;
+    if (direction > 0 || controls.throttle > before) this.isParkingBrakeOn = false;
   }
 }
 

@@ -48,14 +48,14 @@ export function disposeTree(root: Object3D): void {
 
 function cloneModel({ root, nodes, clips, meshes }: Model): Model {
   const copies = new Map<Object3D, Object3D>();
-  const pair = (object: Object3D, copied: Object3D) => {
+  const link = (object: Object3D, copied: Object3D) => {
     copies.set(object, copied);
     if (copied instanceof SkinnedMesh) skinInLocalSpace(copied);
     Object.assign(copied, { uuid: object.uuid }); // a clip finds an unnamed node by this
-    for (const [k, child] of object.children.entries()) pair(child, copied.children[k] as Object3D);
+    for (const [k, child] of object.children.entries()) link(child, copied.children[k] as Object3D);
   };
   const copy = clone(root);
-  pair(root, copy);
+  link(root, copy);
   return {
     root: copy,
     nodes: nodes.map((node) => copies.get(node) ?? new Object3D()),

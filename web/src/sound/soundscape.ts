@@ -49,11 +49,8 @@ export class Soundscape {
     const rolling = Math.min(Math.hypot(...velocity) / aircraft.stall_speed_m_s, 1);
     this.rumble.set(instruments.on_ground && !instruments.crashed ? 0.9 * rolling : 0, 55 + 55 * rolling);
     this.stallHorn.setTone(instruments.stall_warning ? 0.1 : 0, STALL_HORN_HZ, 3000);
-    this.gearHorn.setTone(
-      hasGearWarning(now) && now.timeS % GEAR_BEEP_S < GEAR_BEEP_S / 2 ? 0.1 : 0,
-      GEAR_HORN_HZ,
-      2000,
-    );
+    const isBeeping = hasGearWarning(now) && now.timeS % GEAR_BEEP_S < GEAR_BEEP_S / 2;
+    this.gearHorn.setTone(isBeeping ? 0.1 : 0, GEAR_HORN_HZ, 2000);
 
     if (isContinuous(this.before, now)) this.playImpacts(this.before, now, rolling);
     this.before = now;
@@ -104,14 +101,14 @@ class EngineSound {
 
   play(
     { engines, max_throttle: maxThrottle }: AircraftInfo,
-    { rpm_shares: fractions, spools, crashed }: InstrumentSample,
+    { rpm_shares: rpmRatios, spools, crashed }: InstrumentSample,
   ): void {
     const audible = crashed ? [] : [...new Set([0, engines.length - 1])];
     this.sides.forEach(({ piston, turbine }, side) => {
       const number = audible[side] ?? -1;
-      const [engine, fraction, power] = [engines[number], fractions[number] ?? 0, clamp(spools[number] ?? 0, 0, 1)];
-      const level = engine ? clamp(5 * fraction, 0, 1) / Math.sqrt(audible.length) : 0;
-      const speedRatio = fraction * (side ? DETUNE : 1);
+      const [engine, rpmRatio, power] = [engines[number], rpmRatios[number] ?? 0, clamp(spools[number] ?? 0, 0, 1)];
+      const level = engine ? clamp(5 * rpmRatio, 0, 1) / Math.sqrt(audible.length) : 0;
+      const speedRatio = rpmRatio * (side ? DETUNE : 1);
       const bladePassHz = engine ? clamp((Math.max(engine.blades, 2) * engine.max_rpm * speedRatio) / 60, 0, 1200) : 0;
       const cutoffHz = lerp(380, 950, power) + 2 * bladePassHz;
       piston.setTone(engine?.is_jet ? 0 : level * lerp(0.16, 0.3, power), bladePassHz / PULSES_PER_CYCLE, cutoffHz);
@@ -123,7 +120,7 @@ class EngineSound {
     });
 
     const isJet = engines.some((engine) => engine.is_jet);
-    const [turning, spool] = crashed ? [0, 0] : [clamp(5 * Math.max(0, ...fractions), 0, 1), Math.max(0, ...spools)];
+    const [turning, spool] = crashed ? [0, 0] : [clamp(5 * Math.max(0, ...rpmRatios), 0, 1), Math.max(0, ...spools)];
     const power = Math.min(spool, 1);
     this.roar.set(turning * (isJet ? lerp(0.3, 0.7, power) : 0.15 * power), lerp(320, 900, power));
     this.reheat.set(isJet && spool > 1 ? 1.7 * Math.min((spool - 1) / (maxThrottle - 1), 1) : 0, 130);

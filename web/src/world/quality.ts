@@ -14,7 +14,7 @@ export interface Detail {
   fineShading: boolean;
   /** Aircraft are drawn with matte materials and simplified geometry. */
   lowDetailAircraft: boolean;
-  /** Frames that take longer than this are a reason to give up this level. */
+  /** A longer frame time drops to the next lower level. */
   maxFrameMs: number;
 }
 

@@ -38,7 +38,7 @@ export class Sun extends Group {
   private readonly flat = this.patch.geometry.getAttribute("position").clone();
   private readonly attitude = new Quaternion();
   private fromEye = new Vector3();
-  private cast = { frames: 0, attitude: new Quaternion() };
+  private lastRender = { frames: 0, attitude: new Quaternion() };
   private subject: Object3D | undefined;
   /** If not, the subject stops shading itself as its shadow on the ground fades. */
   private isFine = true;
@@ -60,9 +60,10 @@ export class Sun extends Group {
     const fromEye = target.position.clone().sub(eye);
     shadow.matrix.multiply(new Matrix4().makeTranslation(this.fromEye.sub(fromEye)));
     this.fromEye = fromEye;
-    const isStale = ++this.cast.frames >= REUSED_FRAMES || this.cast.attitude.angleTo(this.attitude) > REUSED_RAD;
+    const isStale =
+      ++this.lastRender.frames >= REUSED_FRAMES || this.lastRender.attitude.angleTo(this.attitude) > REUSED_RAD;
     if (shadow.map && !this.isFine && !(isStale && shadow.intensity > 0)) return false;
-    this.cast = { frames: 0, attitude: this.attitude.clone() };
+    this.lastRender = { frames: 0, attitude: this.attitude.clone() };
     return true;
   }
 
@@ -78,7 +79,7 @@ export class Sun extends Group {
   follow(subject: Object3D, radiusM: number, terrain: Terrain): void {
     const centre = subject.position;
     if (subject !== this.subject || centre.distanceTo(this.light.target.position) > 2 * radiusM) {
-      this.cast.frames = REUSED_FRAMES;
+      this.lastRender.frames = REUSED_FRAMES;
     }
     this.subject = subject;
     this.attitude.copy(subject.quaternion);
