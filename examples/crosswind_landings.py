@@ -22,7 +22,7 @@ def land(aircraft, cases):
 
     while sim.state.active.any():
         autopilot.fly(2)
-        # Each aircraft stops at its own end, so that it makes no odds how long the rest of its batch takes.
+        # Each aircraft stops at its own end, so that its result does not depend on the rest of its batch.
         sim.state.active &= ~(autopilot.finished | sim.state.crashed | (sim.state.time > LONGEST_FLIGHT_S))
     landed = autopilot.finished & ~sim.state.crashed
     return {**autopilot.touchdown._asdict(), "landed": landed, "seconds": sim.state.time}

@@ -162,8 +162,9 @@ class Game(ShowBase):
         self.camera.set_pos(eye.x, eye.y, max(eye.z, self.sim.state.ground_altitude[0] + 0.1 * self.chase_m))
         self.camera.look_at(centre)
 
-        dials = self.sim.instruments
-        status = f"{dials.airspeed[0]:.0f} m/s, {dials.height[0]:.0f} m up, throttle {dials.throttle[0]:.0%}"
+        instruments = self.sim.instruments
+        status = f"{instruments.airspeed[0]:.0f} m/s, {instruments.height[0]:.0f} m up"
+        status += f", throttle {instruments.throttle[0]:.0%}"
         self.hud.text = f"{'Crashed' if self.sim.state.crashed[0] else status}\n{KEYS}"
         return task.cont
 

@@ -19,8 +19,8 @@ TASK = "hingeline/Heading-v0"
 TEST_SEED = 1_000_000  # far from the seeds that it trains on
 
 
-class Budget(BaseCallback):
-    """Reports as the time runs out, and then stops."""
+class TimeBudget(BaseCallback):
+    """Prints progress at each tenth of the training time, and stops training when it is up."""
 
     def __init__(self, share_left):
         super().__init__()
@@ -54,7 +54,7 @@ def train(aircraft, seconds, seed):
         seed=seed,
         device="cpu",
     )
-    return model.learn(10**12, Budget(share_left))
+    return model.learn(10**12, TimeBudget(share_left))
 
 
 def mean_return(envs, act):

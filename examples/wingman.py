@@ -21,7 +21,7 @@ def fly_wingman(link, leaders_name="", aircraft="trainer", keeps_on=lambda: True
 
 
 def leader_among(others, name):
-    """The one of that name, or else the first, as long as they are in the air."""
+    """The airborne pilot of that name, or with no name the first one in the air."""
     flying = [other for other in others.values() if other.instruments.height > 20 and not other.crashed]
     return next((other for other in flying if name in ("", other.name)), None)
 
@@ -51,7 +51,7 @@ class Wingman:
         self.autopilot.hold(heading=math.nan)  # it would bank no more than 25°, so the roll is flown below
 
     def keep_station(self, leader):
-        """Do as the leader does, and a little more for each error and its rate of change."""
+        """Feed forward the leader's bank and climb, with proportional-derivative feedback on the station's error."""
         sim, seen, targets = self.sim, leader.instruments, self.autopilot.targets
         axes = track_axes(leader)
         ahead, right, _ = axes @ (station_of(leader) - sim.state.position_ned[0])

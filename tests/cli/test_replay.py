@@ -11,7 +11,7 @@ import aiohttp
 import pytest
 
 from hingeline.server.protocol import VERSION
-from tests.support.recordings import likeness, recorded, saved
+from tests.support.recordings import fake_visual, recorded, saved
 
 WITHOUT_NUMBA = "import sys; sys.modules['numba'] = None; from hingeline.cli.main import main; main()"
 
@@ -27,7 +27,7 @@ def test_it_serves_the_model_and_exports_without_the_compiler_and_says_that_it_w
             link = server.stdout.readline().strip()
             assert link, server.stderr.read()
             assert "cut off after 3.0 s" in server.stderr.readline()
-            assert urllib.request.urlopen(link + likeness().info.model.url).read() == likeness().glb
+            assert urllib.request.urlopen(link + fake_visual().info.model.url).read() == fake_visual().glb
             archive = zipfile.ZipFile(io.BytesIO(urllib.request.urlopen(f"{link}export/flight.zip.acmi").read()))
             assert b"ReferenceLatitude=47.0" in archive.read("flight.txt.acmi")
         finally:

@@ -1,10 +1,15 @@
 import copy
 import pickle
+import socket
+import subprocess
+import sys
+import webbrowser
+from urllib.parse import urlsplit
 
 import gymnasium
 import numpy as np
 import pytest
-from gymnasium.utils.env_checker import data_equivalence
+from gymnasium.utils.env_checker import check_env, data_equivalence
 from gymnasium.vector import AutoresetMode
 from gymnasium.wrappers.vector import NormalizeObservation, RecordEpisodeStatistics
 
@@ -130,3 +135,31 @@ def test_a_refused_action_names_its_place_and_changes_nothing():
     envs.step(np.ones((3, 4)))
     with pytest.raises(hingeline.HingelineError, match="reset_mask"):
         envs.step(np.ones((3, 4)))
+
+
+@pytest.fixture
+def opened(monkeypatch):
+    monkeypatch.setattr(webbrowser, "open", (links := []).append)
+    return links
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("name", ["Heading", "Waypoints", "Landing"])
+def test_gymnasiums_checker_has_nothing_to_say(name, opened):
+    check_env(gymnasium.make(f"hingeline.learn:hingeline/{name}-v0").unwrapped)
+
+
+def test_the_viewer_serves_until_it_is_closed(opened, capsys):
+    with gymnasium.make(HEADING, render_mode="human") as env:
+        env.reset()
+        env.step(np.zeros(4, np.float32))
+        address = "127.0.0.1", urlsplit(capsys.readouterr().err.split()[-1]).port
+        socket.create_connection(address).close()
+    with pytest.raises(ConnectionRefusedError):
+        socket.create_connection(address)
+
+
+def test_without_gymnasium_the_import_names_the_extra():
+    code = "import sys; sys.modules['gymnasium'] = None; import hingeline.learn"
+    said = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stderr
+    assert said.splitlines()[-1].endswith("pip install 'hingeline[learn]'")

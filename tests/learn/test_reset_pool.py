@@ -3,6 +3,7 @@
 import gymnasium
 import numpy as np
 import pytest
+from scipy import stats
 
 import hingeline
 from hingeline.learn import Task, TaskVectorEnv
@@ -115,3 +116,22 @@ def test_north_reads_as_zero_in_float32():
             return {"heading": now.heading}
 
     assert TaskVectorEnv(North, dtype="float32").reset()[0] == 0
+
+
+def test_randomised_aircraft_span_their_ranges_start_in_trim_and_change_each_episode():
+    ranges = {
+        "mass_scale": (0.85, 1.1),
+        "thrust_scale": (1.0, 1.2),
+        "centre_of_mass_shift_body": ((-0.05, -0.01, -0.01), (0.05, 0.01, 0.01)),
+        "wind_ned": ((-5, -5, -0.1), (5, 5, 0.1)),
+    }
+    envs = gymnasium.make_vec(HEADING, 200, randomise=ranges)
+    envs.reset(seed=0)
+    for name, (low, high) in ranges.items():
+        shares = (getattr(envs.sim.external, name) - low) / np.subtract(high, low)
+        assert stats.kstest(shares.ravel(), "uniform").pvalue > 0.001
+    masses = envs.sim.external.mass_scale.copy()
+    envs.sim.step(120)
+    assert np.abs(envs.sim.state.rates_body).max() < 1e-3
+    envs.reset()
+    assert (envs.sim.external.mass_scale != masses).all()

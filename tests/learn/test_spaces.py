@@ -3,9 +3,12 @@
 import gymnasium
 import numpy as np
 import pytest
+from scipy import stats
 
 from hingeline import HingelineError
 from hingeline.learn import Heading, Landing, Task, TaskEnv, TaskVectorEnv, Waypoints
+
+HEADING = "hingeline/Heading-v0"
 
 
 class Level(Task):
@@ -100,3 +103,22 @@ def test_a_column_keeps_its_place_and_none_may_be_swapped():
     columns["three"] = columns.pop("two")
     with pytest.raises(HingelineError, match="same columns"):
         envs.step(np.zeros((3, 4)))
+
+
+def test_sensors_spoil_their_own_columns_and_not_the_reward():
+    def flown(**options):
+        envs = gymnasium.make_vec(HEADING, 200, **options)
+        first, results = envs.reset(seed=0)[0], [envs.step(np.full((200, 4), 0.3)) for _ in range(10)]
+        columns = np.array([first, *(result[0] for result in results)]).transpose(2, 0, 1)
+        return dict(zip(envs.observation_names, columns, strict=True)), [result[1] for result in results]
+
+    true, rewards = flown()
+    seen, same_rewards = flown(noise={"pitch": 0.1}, bias={"beta": 0.2}, delay={"bank": 3})
+    np.testing.assert_array_equal(rewards, same_rewards)
+    np.testing.assert_array_equal(seen["alpha"], true["alpha"])
+    np.testing.assert_array_equal(seen["bank"], true["bank"][[0, 0, 0, *range(8)]])
+    noise, bias = seen["pitch"] - true["pitch"], seen["beta"] - true["beta"]
+    assert stats.kstest(noise.ravel() / 0.1, "norm").pvalue > 0.001
+    assert abs(np.corrcoef(noise[1:].ravel(), noise[:-1].ravel())[0, 1]) < 0.08
+    assert stats.kstest(bias[0] / 0.2, "norm").pvalue > 0.001
+    assert np.ptp(bias, axis=0).max() < 1e-6

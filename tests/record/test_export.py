@@ -14,7 +14,7 @@ from hingeline.record.export import ending_of, export
 from hingeline.record.recording import Recording
 from hingeline.record.writer import PilotSample
 from hingeline.scene.aircraft_visual import AircraftVisual
-from tests.support.recordings import alone, busy, circling, likeness, recorded, saved
+from tests.support.recordings import alone, busy, circling, fake_visual, recorded, saved
 from tests.support.toys import simulation
 
 ORIGIN = GeodeticOrigin(61.2, -149.9)
@@ -112,14 +112,14 @@ def test_tacview_gets_the_flaps_position_even_if_they_never_arrive(tmp_path, nam
 
 def test_a_travel_that_the_model_does_not_give_is_measured(tmp_path):
     """The flap goes at 0.1 rad/s to 0.2 rad, which is half its travel."""
-    info = likeness().info
+    info = fake_visual().info
     parts = (structs.replace(info.model.parts[0], kind="flap"), info.model.parts[1])
     flapped = AircraftVisual(structs.replace(info, model=structs.replace(info.model, parts=parts)), b"")
 
     def lowering(time_s):
-        moment = circling(time_s)
-        controls, values = structs.replace(moment.controls, flaps=0.5), (min(0.1 * time_s, 0.2), 0.0)
-        return {0: PilotSample("", flapped, 1, structs.replace(moment, controls=controls, part_values_si=values))}
+        sample = circling(time_s)
+        controls, values = structs.replace(sample.controls, flaps=0.5), (min(0.1 * time_s, 0.2), 0.0)
+        return {0: PilotSample("", flapped, 1, structs.replace(sample, controls=controls, part_values_si=values))}
 
     seen = in_tacview(saved(tmp_path, recorded(3, lowering)))
     assert [float(seen.get_value("Flaps", time_s)) for time_s in (0, 1, 3)] == [0, 0.25, 0.5]

@@ -82,8 +82,8 @@ def test_a_time_in_another_unit_is_told_of_seconds(tmp_path):
 
 
 def test_an_export_is_flown_only_if_it_holds_one_flight(tmp_path):
-    def read_export(cast):
-        with Recording(saved(tmp_path, recorded(5, cast))) as recording, (tmp_path / "in.csv").open("wb") as stream:
+    def read_export(pilots):
+        with Recording(saved(tmp_path, recorded(5, pilots))) as recording, (tmp_path / "in.csv").open("wb") as stream:
             export(recording, stream, ".csv", GeodeticOrigin(0, 0))
         return read_inputs(tmp_path / "in.csv")
 

@@ -16,18 +16,18 @@ from hingeline.record.file_claim import open_new_recording
 from hingeline.record.recording import Recording
 from hingeline.record.writer import RecordingWriter
 from hingeline.scene.selection import SelectedAircraft
-from tests.support.recordings import circling, likeness, recorded, saved, scenery
+from tests.support.recordings import circling, fake_visual, flat_world, recorded, saved
 
 KILLED = """
 import sys, time
 from pathlib import Path
 from types import SimpleNamespace
 from hingeline.record.writer import RecordingWriter
-from tests.support.recordings import circling, likeness, scenery
-tape = RecordingWriter(Path(sys.argv[1]), is_live=True)
+from tests.support.recordings import circling, fake_visual, flat_world
+writer = RecordingWriter(Path(sys.argv[1]), is_live=True)
 for tick in range(27):
-    pilot = SimpleNamespace(name="", visual=likeness(), flight_number=1, sample=lambda: circling(tick / 20))
-    tape.add(tick / 20, scenery(), {0: pilot})
+    pilot = SimpleNamespace(name="", visual=fake_visual(), flight_number=1, sample=lambda: circling(tick / 20))
+    writer.add(tick / 20, flat_world(), {0: pilot})
 print(flush=True)
 time.sleep(600)
 """
@@ -127,10 +127,10 @@ def test_a_live_flight_does_not_wait_for_a_stuck_disk(tmp_path, monkeypatch):
             return len(content)
 
     monkeypatch.setattr("hingeline.record.writer.open_new_recording", lambda *_: StuckDisk())
-    monkeypatch.setattr(SelectedAircraft, "moment", lambda _: circling(0))
+    monkeypatch.setattr(SelectedAircraft, "sample", lambda _: circling(0))
     live = RecordingWriter(tmp_path / "flight.hlrec", is_live=True, say=said.append)
     for tick in range(1300):
-        live.add(tick / 20, scenery(), {0: SelectedAircraft(None, 0, "", likeness())})
+        live.add(tick / 20, flat_world(), {0: SelectedAircraft(None, 0, "", fake_visual())})
     live.close()
     freed.set()
     assert len(said) == 1

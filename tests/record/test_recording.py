@@ -15,7 +15,7 @@ from hingeline.record.chunks import FILE_HEADER, encode_chunk, read_chunks
 from hingeline.record.recording import Recording, read_recording
 from hingeline.record.timeline import Timeline
 from hingeline.record.writer import PilotSample
-from tests.support.recordings import busy, circling, likeness, recorded, saved
+from tests.support.recordings import busy, circling, fake_visual, recorded, saved
 
 WHOLE = recorded(5)
 CHUNKS = [
@@ -35,9 +35,9 @@ def rebuilt(change):
     return FILE_HEADER + b"".join(encode_chunk(json.dumps(label).encode(), body) for label, body in chunks)
 
 
-def moment_at(recording, time_s):
+def sample_at(recording, time_s):
     timeline = Timeline(recording)
-    return timeline.moment(next(timeline.pieces_at(time_s)), time_s)
+    return timeline.sample_at(next(timeline.segments_at(time_s)), time_s)
 
 
 def test_a_recording_is_good_to_a_millimetre_100_km_out(folder):
@@ -54,7 +54,7 @@ def test_a_recording_is_good_to_a_millimetre_100_km_out(folder):
 def test_between_samples_it_follows_the_curve_and_angles_go_the_short_way(folder):
     with Recording(saved(folder, recorded(22))) as recording:
         for time_s in [*np.linspace(0.9, 1.4, 23), *np.linspace(20.9, 21.0, 17)]:
-            seen, true = moment_at(recording, time_s), circling(time_s)
+            seen, true = sample_at(recording, time_s), circling(time_s)
             assert seen.position_ned_m == pytest.approx(true.position_ned_m, abs=1e-3)  # a chord is 6 mm out
             assert seen.attitude_wxyz == pytest.approx(true.attitude_wxyz, abs=1e-5)
             assert seen.instruments.heading_rad == pytest.approx(true.instruments.heading_rad, abs=1e-4)
@@ -82,7 +82,7 @@ def test_cut_off_at_any_byte_it_replays_up_to_the_cut_or_says_why_not(folder, cu
             kept[-1],
             f"This recording was cut off after {kept[-1]:.1f} s.",
         )
-        assert moment_at(recording, kept[-1]).position_ned_m == pytest.approx(
+        assert sample_at(recording, kept[-1]).position_ned_m == pytest.approx(
             circling(kept[-1]).position_ned_m, abs=1e-3
         )
 
@@ -118,9 +118,9 @@ def test_an_older_file_reads_with_defaults_and_a_newer_one_without_its_novelties
         return [(label | {"novelty": 1}, body), ({"type": "chatter"}, b"hello")]
 
     with Recording(saved(folder, rebuilt(change))) as recording:
-        moment = moment_at(recording, 1.0)
+        sample = sample_at(recording, 1.0)
         assert (recording.note, recording.flights[0][0].aircraft.engines) == ("", ())
-        assert (moment.controls.gear, moment.instruments.altitude_m, moment.instruments.bank_rad) == (1.0, 0.0, 0.5)
+        assert (sample.controls.gear, sample.instruments.altitude_m, sample.instruments.bank_rad) == (1.0, 0.0, 0.5)
 
 
 def test_a_bomb_or_a_false_length_takes_little_memory(folder):
@@ -134,9 +134,9 @@ def test_a_bomb_or_a_false_length_takes_little_memory(folder):
     tracemalloc.start()
     try:
         with Recording(path) as recording:
-            assert recording.file(likeness().info.model.url) is None
+            assert recording.file(fake_visual().info.model.url) is None
             with pytest.raises(HingelineError, match=r"cannot be read at 1\.0 s"):
-                moment_at(recording, 1.5)
+                sample_at(recording, 1.5)
         assert tracemalloc.get_traced_memory()[1] < 60e6
     finally:
         tracemalloc.stop()
@@ -153,29 +153,29 @@ def test_another_kind_of_file_is_refused(folder, content, words):
 
 
 def test_a_value_that_is_not_finite_spoils_no_other(folder):
-    def cast(time_s):
-        return {0: PilotSample("", likeness(), 1, circling(time_s, mach=math.inf if time_s == 0.5 else time_s))}
+    def pilots(time_s):
+        return {0: PilotSample("", fake_visual(), 1, circling(time_s, mach=math.inf if time_s == 0.5 else time_s))}
 
-    mach = read_recording(saved(folder, recorded(1, cast)))[0].arrays["instruments.mach"]
+    mach = read_recording(saved(folder, recorded(1, pilots)))[0].arrays["instruments.mach"]
     assert mach[9:12] == pytest.approx([0.45, math.nan, 0.55], nan_ok=True)
 
 
 @pytest.mark.parametrize(("bounce_s", "crash_s"), [(9, 5.05), (9, 6), (5.1, 7.5)])
 def test_the_impact_that_begins_a_crash_is_not_marked_as_a_landing(folder, bounce_s, crash_s):
-    def cast(time_s):
+    def pilots(time_s):
         on_ground = time_s < 1 or 5 <= time_s < bounce_s
-        return {0: PilotSample("", likeness(), 1, circling(time_s, on_ground=on_ground, crashed=time_s >= crash_s))}
+        return {0: PilotSample("", fake_visual(), 1, circling(time_s, on_ground=on_ground, crashed=time_s >= crash_s))}
 
-    with Recording(saved(folder, recorded(8, cast))) as recording:
+    with Recording(saved(folder, recorded(8, pilots))) as recording:
         assert Timeline(recording).events() == [(1, "take-off", 0), (crash_s, "crash", 0)]
 
 
 def test_the_marks_leave_out_bounces(folder):
-    def cast(time_s):
+    def pilots(time_s):
         on_ground = time_s < 1 or 5 <= time_s < 5.2 or time_s >= 6
-        return {0: PilotSample("", likeness(), 1, circling(time_s, on_ground=on_ground, crashed=time_s >= 7))}
+        return {0: PilotSample("", fake_visual(), 1, circling(time_s, on_ground=on_ground, crashed=time_s >= 7))}
 
-    with Recording(saved(folder, recorded(8, cast))) as recording:
+    with Recording(saved(folder, recorded(8, pilots))) as recording:
         assert Timeline(recording).events() == [(1, "take-off", 0), (5, "landing", 0), (7, "crash", 0)]
 
 
@@ -185,9 +185,9 @@ def test_the_version_1_sample_still_reads(request):
     first, second = read_recording(path)
     assert (first.arrays["position_ned_m"][0].tolist(), second.arrays["time_s"][-1]) == ([100_000, 0, -300], 1.5)
     with Recording(path) as recording:
-        moment, (_, (_, windy)) = moment_at(recording, 0.525), recording.worlds
-        assert moment.position_ned_m == pytest.approx((100_000 + 30 * 0.525, 0, -300), abs=0.1)
-        assert (moment_at(recording, 1).instruments.altitude_m, windy.wind_ned_m_s) == (200, (0, 4, 0))
+        sample, (_, (_, windy)) = sample_at(recording, 0.525), recording.worlds
+        assert sample.position_ned_m == pytest.approx((100_000 + 30 * 0.525, 0, -300), abs=0.1)
+        assert (sample_at(recording, 1).instruments.altitude_m, windy.wind_ned_m_s) == (200, (0, 4, 0))
         urls = windy.terrain.url, recording.flights[0][0].aircraft.model.url
         assert [url.split("/")[0] for url in urls] == ["terrain", "models"]
         assert np.frombuffer(recording.file(windy.terrain.url), "<f4").tolist() == [0, 1, 2, 3]

@@ -56,10 +56,10 @@ def test_a_shifted_centre_of_mass_leaves_the_model_where_poses_draws_it():
     sim = simulation()
     sim.external.centre_of_mass_shift_body = (0.3, 0.1, -0.2)
     sim.reset(heading=1.0, bank=0.4, rates_body=(0.5, 0.2, -0.3), trim=False)
-    moment, root = sample_aircraft(sim), sim.poses().root.matrix
+    sample, root = sample_aircraft(sim), sim.poses().root.matrix
     unshifted = simulation()
-    unshifted.reset(position_ned=moment.position_ned_m, attitude=moment.attitude_wxyz, trim=False)
+    unshifted.reset(position_ned=sample.position_ned_m, attitude=sample.attitude_wxyz, trim=False)
     np.testing.assert_allclose(unshifted.poses().root.matrix, root, atol=1e-9)
     position, velocity = sim.state.position_ned.copy(), sim.state.velocity_ned.copy()
-    restore_motion(sim, moment)
+    restore_motion(sim, sample)
     np.testing.assert_allclose([sim.state.position_ned, sim.state.velocity_ned], [position, velocity], atol=1e-9)

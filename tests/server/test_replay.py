@@ -8,7 +8,7 @@ from hingeline.server.protocol import Pause, Restart, Seek, SetPlaybackSpeed, en
 from hingeline.server.replay import ReplaySession
 from hingeline.server.serve import record_session
 from tests.support.browser_pilot import pilot_of
-from tests.support.recordings import busy, circling, recorded, saved, scenery
+from tests.support.recordings import busy, circling, flat_world, recorded, saved
 
 
 class Page:
@@ -30,7 +30,7 @@ class Page:
 
 @pytest.fixture
 def replay(tmp_path):
-    with Recording(saved(tmp_path, recorded(5, busy, lambda time_s: scenery(3.0 * (time_s >= 2))))) as recording:
+    with Recording(saved(tmp_path, recorded(5, busy, lambda time_s: flat_world(3.0 * (time_s >= 2))))) as recording:
         yield ReplaySession(recording)
 
 

@@ -17,7 +17,7 @@ SPIN_RAD_S = 20.0
 
 
 @cache
-def likeness(name="Kite", part="rudder"):
+def fake_visual(name="Kite", part="rudder"):
     parts = [{"name": part, "motion": "rotation"}, {"name": "prop", "motion": "rotation", "spins": True}]
     info = convert_with_defaults(
         {"name": name, "model": {"url": f"models/{len(name)}.glb", "parts": parts}}, AircraftInfo
@@ -25,7 +25,7 @@ def likeness(name="Kite", part="rudder"):
     return AircraftVisual(info, f"the mesh of {name}".encode())
 
 
-def scenery(wind_east=0.0):
+def flat_world(wind_east=0.0):
     return WorldVisual(convert_with_defaults({"wind_ned_m_s": [0, wind_east, 0]}, WorldInfo), b"")
 
 
@@ -46,21 +46,23 @@ def circling(time_s, **gauges):
 
 
 def alone(time_s):
-    return {0: PilotSample("", likeness(), 1, circling(time_s))}
+    return {0: PilotSample("", fake_visual(), 1, circling(time_s))}
 
 
 def busy(time_s):
     """Pilot 0 restarts at 2 s and changes type at 4 s. Pilot 7 is there from 1 s to 3 s."""
     flight = 1 + int(time_s // 2)
-    samples = {0: PilotSample("", likeness("Kite" if time_s < 4 else "=Hawk, 2", "tab,\n1"), flight, circling(time_s))}
-    return samples | ({7: PilotSample("@Ann, é\n#1\\", likeness(), 1, circling(-time_s))} if 1 <= time_s < 3 else {})
+    samples = {
+        0: PilotSample("", fake_visual("Kite" if time_s < 4 else "=Hawk, 2", "tab,\n1"), flight, circling(time_s))
+    }
+    return samples | ({7: PilotSample("@Ann, é\n#1\\", fake_visual(), 1, circling(-time_s))} if 1 <= time_s < 3 else {})
 
 
-def recorded(seconds, cast=alone, world=lambda time_s: scenery()):
+def recorded(seconds, pilots=alone, world=lambda time_s: flat_world()):
     stream = io.BytesIO()
     encoder = ChunkEncoder(stream.write)
     for tick in range(round(20 * seconds) + 1):
-        encoder.add(tick / 20, world(tick / 20), cast(tick / 20))
+        encoder.add(tick / 20, world(tick / 20), pilots(tick / 20))
     encoder.end()
     return stream.getvalue()
 

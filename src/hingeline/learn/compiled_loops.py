@@ -21,6 +21,7 @@ from hingeline.simulation.instruments import heading_rounding
 from hingeline.simulation.simulation import Simulation
 
 _f64 = np.float64  # a simulation's arrays may be float32
+_ScalarReadings: Any = Readings  # for one aircraft, with a float in place of each array
 _READ_SIGNATURES = {size: f"(f8[:, ::1], i8[:], f8, f{size}[:], f8[:, :]{f', f{size}[:, :]' * 5})" for size in (4, 8)}
 """By the bytes in one of the simulation's floats. Its positions are always float64."""
 
@@ -79,7 +80,7 @@ def _read_state(
         power = 0.0
         for engine in range(spool.shape[1]):
             power += spool[i, engine] / spool.shape[1]
-        readings: Any = Readings(
+        readings = _ScalarReadings(
             north=position[i, 0],
             east=position[i, 1],
             altitude=-position[i, 2],

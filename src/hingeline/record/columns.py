@@ -5,7 +5,7 @@ fields, and older and newer files still read.
 """
 
 import zlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any, NamedTuple, TypeVar
 
@@ -35,7 +35,7 @@ T = TypeVar("T")
 
 _ABSENT: Any = object()
 _ZEROS = {inspect.FloatType: 0.0, inspect.IntType: 0, inspect.BoolType: False, inspect.StrType: ""}
-_type_info = cache(inspect.type_info)
+_type_info: Callable[[type], inspect.Type] = cache(inspect.type_info)
 
 
 def flatten_sample(time_s: float, sample: AircraftSample) -> FlatSample:

@@ -81,4 +81,4 @@ class _Sampler:
 
     def sample(self) -> None:
         self._needs_first_sample = False
-        self.writer.add(self._steps * self._dt, self._selection.scenery(), self._selection.members)
+        self.writer.add(self._steps * self._dt, self._selection.world_visual(), self._selection.members)

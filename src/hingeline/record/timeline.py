@@ -40,13 +40,13 @@ class Timeline:
             entries.sort(key=_time_of)
         self._rows = lru_cache(min(2 * len(self._pilots) + 2, 256))(recording.rows)
 
-    def pieces_at(self, time_s: float) -> Iterator[Segment]:
+    def segments_at(self, time_s: float) -> Iterator[Segment]:
         """The segment of each pilot who is present at that time."""
         for _, entries in sorted(self._pilots.items()):
             if (place := bisect_right(entries, time_s, key=_time_of)) and (segment := entries[place - 1][1]):
                 yield segment
 
-    def moment(self, segment: Segment, time_s: float) -> AircraftSample:
+    def sample_at(self, segment: Segment, time_s: float) -> AircraftSample:
         """Interpolated between two samples. Past a flight's end, or over damage, the last sample is held."""
         rows = self._rows(segment)
         place = max(int(np.searchsorted(rows[:, 0], time_s, side="right")) - 1, 0)

@@ -47,10 +47,12 @@ _MAX_QUEUED = 100
 
 
 class PilotSample(NamedTuple):
+    """A `RecordedPilot` at one instant, as it is queued for the writing thread."""
+
     name: str
-    likeness: AircraftVisual
+    visual: AircraftVisual
     flight_number: int
-    moment: AircraftSample
+    state: AircraftSample
 
 
 @dataclass
@@ -104,13 +106,13 @@ class ChunkEncoder:
         self._write_chunk(EndLabel())
 
     def _add_row(self, time_s: float, pilot: int, sample: PilotSample) -> None:
-        flat = flatten_sample(time_s, sample.moment)
+        flat = flatten_sample(time_s, sample.state)
         flight, layout = self._flights.get(pilot), self._layout_of(flat)
         if flight is None or flight.last[1:3] != sample[1:3]:
             if flight:
                 self._write_rows(pilot)
             flight = self._flights[pilot] = _OpenFlight(
-                self._flight_count, self._aircraft_id(sample.likeness), sample, layout
+                self._flight_count, self._aircraft_id(sample.visual), sample, layout
             )
             self._flight_count += 1
         elif time_s <= flight.last_s:
@@ -119,7 +121,7 @@ class ChunkEncoder:
         is_due = flight.rows and time_s - flight.rows[0][0] >= CHUNK_S - 1e-6
         if is_full or is_due or layout is not flight.layout or sample.name != flight.last.name:
             self._write_rows(pilot)
-        if event := _ground_event(flight.last.moment.instruments, sample.moment.instruments):
+        if event := _ground_event(flight.last.state.instruments, sample.state.instruments):
             flight.events.append((time_s, event))
         flight.rows.append([flat[column.path] for column in layout.columns])
         flight.last, flight.last_s, flight.layout = sample, time_s, layout
@@ -132,12 +134,12 @@ class ChunkEncoder:
             self._write_chunk(self._layouts[shape])
         return self._layouts[shape]
 
-    def _aircraft_id(self, likeness: AircraftVisual) -> int:
-        info = msgspec.json.encode(likeness.info)
+    def _aircraft_id(self, visual: AircraftVisual) -> int:
+        info = msgspec.json.encode(visual.info)
         if info not in self._aircraft:
             self._aircraft[info] = len(self._aircraft)
-            self._write_file(likeness.info.model.url, likeness.glb)
-            self._write_chunk(AircraftLabel(id=self._aircraft[info], info=msgspec.to_builtins(likeness.info)))
+            self._write_file(visual.info.model.url, visual.glb)
+            self._write_chunk(AircraftLabel(id=self._aircraft[info], info=msgspec.to_builtins(visual.info)))
         return self._aircraft[info]
 
     def _write_file(self, url: str, content: bytes) -> None:

@@ -52,7 +52,7 @@ class Selection:
     def among(self, which: Ints) -> list[SelectedAircraft]:
         return [self.members[index] for index in self._indices[np.isin(self._indices, which)].tolist()]
 
-    def scenery(self) -> WorldVisual:
+    def world_visual(self) -> WorldVisual:
         """The same object until the world changes."""
         if self._terrain_has_changed():
             self._world_visual = world_visual(self._world)

@@ -49,7 +49,7 @@ class ReplayAircraft:
     session: "ReplaySession"
 
     def sample(self) -> AircraftSample:
-        return self.session.timeline.moment(self.segment, self.session.position_s)
+        return self.session.timeline.sample_at(self.segment, self.session.position_s)
 
 
 class ReplaySession(Session):
@@ -126,7 +126,7 @@ class ReplaySession(Session):
         if (world := self._world()) != self.world_visual.info:
             self.change_world(WorldVisual(world, b""))
         before, self._pilots = self._pilots, {}
-        for segment in filter(self._has_model, self.timeline.pieces_at(self.position_s)):
+        for segment in filter(self._has_model, self.timeline.segments_at(self.position_s)):
             label, former = segment.label, before.get(segment.label.pilot)
             if former and not has_jumped and former.segment.label.flight == label.flight:
                 number = former.flight_number

@@ -139,7 +139,7 @@ class WatchSession(Session):
             key: WatchedAircraft(one.name, one.visual, one.flight_number, one.sample(), column)
             for (key, one), column in zip(members.items(), columns, strict=True)
         }
-        return WatchedFrame(clock_s, self._selection.scenery(), pilots)
+        return WatchedFrame(clock_s, self._selection.world_visual(), pilots)
 
     def _hint_at_pacing(self, now_s: float) -> None:
         if (watched_s := now_s - self._watched_since_s) > 3:
