@@ -142,4 +142,4 @@ def test_the_hangar_shows_a_wrong_axis_as_it_is_stated(tmp_path, key, axis):
     shown = inspect_model(str(path)).shown
     assert getattr(shown, key) == axis
     assert f"face {shown.forward} with {shown.up} up" in shown.figures
-    assert "correct them in plane.rig.toml" in shown.figures
+    assert "as plane.rig.toml has it" in shown.figures
