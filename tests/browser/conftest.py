@@ -19,9 +19,9 @@ def board(browser):
     """Serves a pilot and opens the page."""
     with ExitStack() as stack:
 
-        def board(pilot, query=""):
+        def board(pilot, query="", paints=True):
             server = stack.enter_context(stepped_server(pilot))
-            return FlownPage(stack.enter_context(watched_page(browser)), server, query)
+            return FlownPage(stack.enter_context(watched_page(browser, paints=paints)), server, query)
 
         yield board
 

@@ -13,8 +13,9 @@ from hingeline.server.serve import serve_session
 from hingeline.server.show import WatchSession
 from hingeline.simulation.simulation import Simulation
 from tests.support.browser import watched_page
+from tests.support.browser_panel import put
 from tests.support.browser_pilot import pilot_of
-from tests.support.browser_scene import next_frame
+from tests.support.browser_scene import drawn_vertices, next_frame
 from tests.support.browser_server import SteppedServer
 
 SPIN = """rpm_shares => {
@@ -100,6 +101,23 @@ def test_the_debug_drawing_shows_the_kernels_forces_and_stalls(board):
     page.keyboard.press("F6")
     assert next_frame(page, f"!{drawing}")
     assert page.locator("#debug").is_hidden()
+
+
+def test_a_shifted_centre_of_mass_moves_its_mark_and_leaves_the_wheels_on_the_runway(board):
+    flown = board(pilot_of())
+    page, shift_m = flown.page, (0.1, 0.05, -0.5)
+    flown.tick(2)
+    flown.wait_for_picture()
+    lowest_m = drawn_vertices(page)[:, 1].min()
+    flown.server.pilot.simulation.external.centre_of_mass_shift_body = shift_m
+    put(flown, parked=True, brake=1)
+    flown.tick(2)
+    flown.wait_for_picture()
+    assert drawn_vertices(page)[:, 1].min() == pytest.approx(lowest_m, abs=0.03)
+
+    page.keyboard.press("F6")
+    page.wait_for_function("hingeline.debug.diagram?.forces.count")
+    assert next_frame(page, "hingeline.debug.diagram.centreOfMass.position.toArray()") == pytest.approx(shift_m)
 
 
 def test_the_legend_says_why_there_are_no_forces(board):

@@ -56,7 +56,7 @@ def move(flown, **values):
 
 
 def test_each_camera_in_a_bank_and_free_look_while_paused(board):
-    flown = board(pilot_of(start="air"))
+    flown = board(pilot_of(start="air"), paints=False)
     page, aircraft = flown.page, flown.server.pilot.simulation.aircraft
     move(flown, altitude=100, bank=0.6, velocity_ned=(50, 0, 0), trim=False)
     page.keyboard.press("KeyP")
@@ -109,7 +109,9 @@ def test_each_camera_in_a_bank_and_free_look_while_paused(board):
 def test_cameras_stay_above_a_hill_and_the_tower_gives_way_to_a_nearer_view(board):
     heights = np.zeros((41, 41))
     heights[8:12] = 300  # a ridge from 800 to 1,100 m north
-    flown = board(Pilot(Simulation(load("trainer"), world=World(terrain=HeightField(heights, 100.0))), "air"))
+    flown = board(
+        Pilot(Simulation(load("trainer"), world=World(terrain=HeightField(heights, 100.0))), "air"), paints=False
+    )
     page = flown.page
 
     def clearance():

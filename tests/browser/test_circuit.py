@@ -18,7 +18,7 @@ _READ_PANEL = """() => JSON.stringify([...document.querySelectorAll("#hud [role=
 
 
 def test_a_pilot_with_only_keys_and_instruments_flies_a_circuit_and_lands(board):
-    flown = board(pilot_of())
+    flown = board(pilot_of(), paints=False)
     flown.stop_drawing()
     page, track, down = flown.page, [], set()
     pilot = CircuitPilot(TRAINER_STALL_KT)

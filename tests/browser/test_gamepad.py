@@ -9,7 +9,7 @@ from tests.support.browser_pilot import pilot_of, wait_for_autopilot
 
 @pytest.fixture
 def flown(board):
-    flown = board(pilot_of("jet"))
+    flown = board(pilot_of("jet"), paints=False)
     flown.stop_drawing()
     return flown
 

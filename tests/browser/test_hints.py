@@ -13,7 +13,7 @@ KEYS = {"power": "Space", "turn": "KeyD", "level-left": "KeyA", "level-right": "
 
 @pytest.fixture
 def flown(browser):
-    with lobby_server() as server, watched_page(browser, 800, 500) as page:
+    with lobby_server() as server, watched_page(browser, 800, 500, paints=False) as page:
         flown = FlownPage(page, server)
         flown.stop_drawing()
         page.wait_for_selector("#start")

@@ -4,7 +4,7 @@ _IS_LEFT_TO_THE_BROWSER = "code => dispatchEvent(new KeyboardEvent('keydown', { 
 
 
 def test_keys_keep_their_meaning_in_fields_dialogs_and_replays(board):
-    flown = board(pilot_of())
+    flown = board(pilot_of(), paints=False)
     flown.stop_drawing()
     page = flown.page
     assert not page.evaluate(_IS_LEFT_TO_THE_BROWSER, "F6")
@@ -28,7 +28,7 @@ def test_keys_keep_their_meaning_in_fields_dialogs_and_replays(board):
 
 
 def test_the_help_suits_the_aircraft_and_the_layout_and_folds_away(board):
-    flown = board(pilot_of(start="air"))
+    flown = board(pilot_of(start="air"), paints=False)
     flown.stop_drawing()
     page, keys = flown.page, flown.page.locator("#keys")
     assert keys.is_hidden()

@@ -8,9 +8,9 @@ import numpy as np
 
 from hingeline.gltf.build import Builder, PrimitiveData
 from tests.support.browser import FlownPage, watched_page
+from tests.support.browser_pilot import pilot_drawn_as
 from tests.support.browser_scene import pixels_at
 from tests.support.browser_server import stepped_server
-from tests.support.browser_stand_in import pilot_drawn_as
 
 # Both are 4 by 4 and of one colour. The second is Basis ETC1S.
 GREEN_WEBP = base64.b64decode("UklGRhwAAABXRUJQVlA4TA8AAAAvA8AAAAfQ/4j+ByKi/wEA")

@@ -10,7 +10,7 @@ from tests.support.browser_server import stepped_server
 
 
 def test_an_air_start_keeps_its_trim_and_the_instruments_read_true(board):
-    flown = board(pilot_of(start="air"))
+    flown = board(pilot_of(start="air"), paints=False)
     trimmed = flown.state.controls
     flown.fly(2)
     assert flown.state.controls == trimmed
@@ -32,7 +32,7 @@ def test_an_air_start_keeps_its_trim_and_the_instruments_read_true(board):
 
 
 def test_a_crash_is_announced_and_backspace_starts_again(board):
-    flown = board(pilot_of(start="air"))
+    flown = board(pilot_of(start="air"), paints=False)
     trimmed = flown.state.controls
     flown.server.pilot.simulation.state.position_ned[0, 2] = -15
     flown.fly(4, "KeyW", "KeyV")
@@ -46,9 +46,9 @@ def test_a_crash_is_announced_and_backspace_starts_again(board):
 
 
 def test_a_second_page_takes_over_and_outlives_its_server(board, browser):
-    first = board(pilot_of())
+    first = board(pilot_of(), paints=False)
     first.fly(1, "Space")
-    with watched_page(browser) as page:
+    with watched_page(browser, paints=False) as page:
         second = FlownPage(page, first.server)
         first.page.get_by_text("flown from another page").wait_for()
         second.fly(0.2)
@@ -61,7 +61,7 @@ def test_a_second_page_takes_over_and_outlives_its_server(board, browser):
 
 
 def test_a_browser_without_webgl_is_told_so(browser):
-    with stepped_server(pilot_of()) as server, watched_page(browser) as page:
+    with stepped_server(pilot_of()) as server, watched_page(browser, paints=False) as page:
         page.add_init_script("HTMLCanvasElement.prototype.getContext = () => null")
         page.goto(server.link)
         assert "no WebGL" in page.inner_text("#message")

@@ -13,7 +13,7 @@ from tests.support.browser_server import stepped_server
 
 
 def opened(browser, name):
-    with stepped_server(pilot_of(name)) as server, watched_page(browser) as page:
+    with stepped_server(pilot_of(name)) as server, watched_page(browser, paints=False) as page:
         flown = FlownPage(page, server)
         flown.stop_drawing()
         yield flown
@@ -136,7 +136,7 @@ def test_a_crash_names_its_cause(trainer):
     put(trainer, altitude=3, bank=math.pi, airspeed=30, trim=False)
     trainer.fly(1)
     assert trainer.page.inner_text("#crash").split("\n") == ["Crashed", "It turned over.", "Backspace starts again"]
-    put(trainer, altitude=5, velocity_ned=(40, 0, 12), pitch=-0.45, bank=0.3)
+    put(trainer, altitude=5, velocity_ned=(40, 0, 12), pitch=-0.45, bank=0.3, trim=False)
     trainer.fly(1)
     assert trainer.page.inner_text("#crash-cause") == "It flew into the ground."
 
@@ -280,7 +280,7 @@ def test_another_aircraft_is_on_the_map_and_has_instruments_but_no_switches(jet)
 
 @pytest.mark.parametrize("is_blocked", [False, True])
 def test_units_and_mute_are_remembered_if_storage_allows(browser, is_blocked):
-    with stepped_server(pilot_of()) as server, watched_page(browser) as page:
+    with stepped_server(pilot_of()) as server, watched_page(browser, paints=False) as page:
         if is_blocked:
             page.add_init_script("Object.defineProperty(window, 'localStorage', { get() { throw Error('no'); } })")
         FlownPage(page, server)

@@ -27,7 +27,7 @@ POSE = """partValues => {
 
 
 class Posed:
-    def __init__(self, board, glb, parts=(), hidden=(), name="Fixture"):
+    def __init__(self, board, glb, parts=(), hidden=(), name="Fixture", paints=True):
         trainer = load("trainer")
         description = structs.replace(trainer.description, name=name)
         aircraft = replace(
@@ -36,7 +36,7 @@ class Posed:
         self.model_from_body = np.linalg.inv(aircraft.body_from_model)
         simulation = Simulation(trainer)
         core_of(simulation).aircraft = aircraft  # only its looks are read from here on
-        self.page = board(Pilot(simulation)).page
+        self.page = board(Pilot(simulation), paints=paints).page
         self.page.evaluate("hingeline.view.renderer.setAnimationLoop(null)")  # it would draw the server's pose again
 
     def vertices(self, values, nodes=None):
@@ -79,7 +79,7 @@ def test_a_hidden_node_spares_its_children_and_a_name_stays_text(board):
 @pytest.mark.parametrize("packing", ["draco", "meshopt"])
 def test_compressed_models_are_drawn_at_their_size(board, shared, packing):
     def size(path):
-        return np.ptp(Posed(board, (shared / "models" / path).read_bytes()).vertices([]), axis=0)
+        return np.ptp(Posed(board, (shared / "models" / path).read_bytes(), paints=False).vertices([]), axis=0)
 
     plain = size("addmix_cessna172/cessna172.glb")
     assert size(f"derived_cessna172/cessna172_{packing}.glb") == pytest.approx(plain, rel=0.01)

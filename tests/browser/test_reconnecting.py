@@ -18,7 +18,7 @@ def wait_for_picture(page, name):
 
 
 def test_a_stopped_server_is_named_and_its_successor_is_found(browser):
-    with watched_page(browser) as page:
+    with watched_page(browser, paints=False) as page:
         with lobby_server() as server:
             page.goto(server.link)
             wait_for_picture(page, "Trainer")
@@ -33,7 +33,7 @@ def test_a_stopped_server_is_named_and_its_successor_is_found(browser):
 
 @pytest.mark.parametrize(("name", "value"), [("viewer_build", lambda: "newer"), ("VERSION", 0)])
 def test_a_newer_server_has_the_page_reload(browser, monkeypatch, name, value):
-    with watched_page(browser) as page:
+    with watched_page(browser, paints=False) as page:
         with lobby_server() as server:
             page.goto(server.link)
             wait_for_picture(page, "Trainer")
@@ -51,7 +51,7 @@ def test_a_quiet_server_is_asked_and_a_silent_one_is_noticed(browser):
         frozen.set()
         return thawed.wait(120)
 
-    with lobby_server() as server, watched_page(browser) as page:
+    with lobby_server() as server, watched_page(browser, paints=False) as page:
         page.add_init_script("window.beats = []; setInterval = (beat, ms) => ms === 1000 && beats.push(beat)")
         with page.expect_websocket() as opened:
             page.goto(server.link)

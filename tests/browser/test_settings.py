@@ -30,7 +30,7 @@ def close_settings(flown):
 
 
 def test_keys_and_a_joystick_are_rebound_tuned_saved_and_reset(board):
-    flown = board(pilot_of())
+    flown = board(pilot_of(), paints=False)
     page, status = flown.page, flown.page.locator("#settings footer p")
     open_settings(flown)
     choose(page, "Roll right")
@@ -94,7 +94,7 @@ def test_keys_and_a_joystick_are_rebound_tuned_saved_and_reset(board):
     ids=["blocked", "newer"],
 )
 def test_controls_that_cannot_be_saved_work_and_the_dialog_says_why(browser, script, warning):
-    with stepped_server(pilot_of()) as server, watched_page(browser) as page:
+    with stepped_server(pilot_of()) as server, watched_page(browser, paints=False) as page:
         page.add_init_script(script)
         flown = FlownPage(page, server)
         assert page.locator("#keys dt").all_text_contents()[:2] == ["WS", "AD"]

@@ -37,7 +37,7 @@ def engines(count=1, is_jet=False):
 
 @pytest.fixture(scope="module")
 def flown(browser):
-    with stepped_server(pilot_of()) as server, watched_page(browser) as page:
+    with stepped_server(pilot_of()) as server, watched_page(browser, paints=False) as page:
         warnings = []
         page.on("console", lambda message: warnings.append(message.text) if "Audio" in message.text else None)
         flown = FlownPage(page, server)

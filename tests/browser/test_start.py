@@ -18,7 +18,7 @@ def server():
 @pytest.fixture
 def page(browser, server):
     """On the start page, with no more pictures after the first."""
-    with watched_page(browser) as page:
+    with watched_page(browser, paints=False) as page:
         page.goto(server.link)
         page.wait_for_function("window.hingeline?.view.drawn")
         page.evaluate("hingeline.view.renderer.setAnimationLoop(null)")
@@ -126,7 +126,7 @@ def test_a_bad_file_gives_its_reason_and_the_former_aircraft_stays(page, server,
 
 
 def test_a_named_aircraft_flies_at_once_and_can_be_paused_and_restarted(browser):
-    with lobby_server("trainer") as server, watched_page(browser, 640, 400) as page:
+    with lobby_server("trainer") as server, watched_page(browser, 640, 400, paints=False) as page:
         page.goto(server.link)
         page.wait_for_function("window.hingeline?.view.drawn")
         assert page.is_hidden("#start")

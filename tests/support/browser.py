@@ -17,6 +17,10 @@ FLAGS = [
     "--use-angle=swiftshader",
 ]
 TICK_S = 0.1
+_NO_PAINT = """addEventListener("DOMContentLoaded", () => {
+  const world = window.hingeline?.view.world;
+  if (world) world.render = () => world.scene.updateMatrixWorld();
+})"""
 
 
 @contextmanager
@@ -30,10 +34,15 @@ def chromium():
 
 
 @contextmanager
-def watched_page(browser, width=480, height=270):
-    """A page that must log no error and ask nothing of another host."""
+def watched_page(browser, width=480, height=270, paints=True):
+    """A page that must log no error and ask nothing of another host.
+
+    Unless it `paints`, its frames place everything and then skip WebGL, whose shaders take seconds in software.
+    """
     page = browser.new_page(viewport={"width": width, "height": height})
     page.set_default_timeout(1000 * PATIENCE_S)
+    if not paints:
+        page.add_init_script(_NO_PAINT)
     faults = []
 
     def check_host(request):

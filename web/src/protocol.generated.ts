@@ -319,6 +319,7 @@ export interface PanelForces {
   points_body_m: Triple[];
   forces_body_n: Triple[];
   separated: number[];
+  centre_of_mass_body_m: Triple;
 }
 
 export interface PanelInfo {

@@ -240,6 +240,8 @@ class PanelForces(Struct, frozen=True, kw_only=True):
     points_body_m: list[Triple]
     forces_body_n: list[Triple]
     separated: list[float]
+    centre_of_mass_body_m: Triple
+    """Zero, unless a load has shifted it."""
 
 
 class Forces(Message, frozen=True, kw_only=True):

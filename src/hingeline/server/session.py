@@ -179,6 +179,7 @@ class Session(ABC):
             points_body_m=loads.position_body.round(4).tolist(),
             forces_body_n=loads.force_body.round(4).tolist(),
             separated=loads.separated.round(3).tolist(),
+            centre_of_mass_body_m=tuple(loads.centre_of_mass_body.round(4).tolist()),
         )
         return Forces(pilot_id=pilot_id, flight_number=number, loads=rounded)
 

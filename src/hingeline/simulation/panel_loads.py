@@ -24,12 +24,14 @@ from hingeline.simulation.world import World, world_constants
 
 @dataclass(frozen=True, eq=False)
 class PanelLoads:
-    """A row for each panel. Vectors are forward-right-down, about the centre of mass."""
+    """A row for each panel. Vectors are forward-right-down, about the unshifted centre of mass."""
 
     position_body: Floats
     force_body: Floats
     separated: Floats
     """The share of its flow that has stalled, from 0 to 1."""
+    centre_of_mass_body: Floats
+    """One vector: `external.centre_of_mass_shift_body`."""
 
 
 def panel_loads(compiled: CompiledModel, column: Floats, world: World) -> PanelLoads | None:
@@ -46,6 +48,7 @@ def panel_loads(compiled: CompiledModel, column: Floats, world: World) -> PanelL
         position_body=np.reshape([panel.position for panel in panels], (-1, 3)),
         force_body=np.reshape([force for force, _ in loads], (-1, 3)),
         separated=np.array([separated for _, separated in loads], np.float64),
+        centre_of_mass_body=alone.external.centre_of_mass_shift_body[0].astype(np.float64),
     )
 
 

@@ -119,6 +119,7 @@ class ForceDiagram extends Group {
   readonly forces: Arrows;
   readonly velocity: Arrows;
   readonly wind: Arrows;
+  readonly centreOfMass: Mesh;
   /** The force that an arrow a metre long stands for. */
   readonly newtonsPerMetre: number;
   private readonly fills: MeshBasicMaterial[];
@@ -139,8 +140,10 @@ class ForceDiagram extends Group {
     this.velocity = new Arrows(1, COLOURS.velocity, 0.008 * radiusM);
     this.wind = new Arrows(1, COLOURS.wind, 0.008 * radiusM);
     const material = new MeshBasicMaterial({ ...ALWAYS_ON_TOP, color: COLOURS.centre, fog: false });
-    const centre = Object.assign(new Mesh(new SphereGeometry(0.025 * radiusM, 12, 8), material), { renderOrder: 3 });
-    this.add(this.panels, this.forces, this.velocity, this.wind, centre);
+    this.centreOfMass = Object.assign(new Mesh(new SphereGeometry(0.025 * radiusM, 12, 8), material), {
+      renderOrder: 3,
+    });
+    this.add(this.panels, this.forces, this.velocity, this.wind, this.centreOfMass);
   }
 
   show({ attitude, partValues, sample }: Pose, loads: PanelForces | null): void {
@@ -153,6 +156,7 @@ class ForceDiagram extends Group {
       ];
     };
     this.panels.pose(partValues);
+    this.centreOfMass.position.fromArray(loads?.centre_of_mass_body_m ?? [0, 0, 0]);
     this.velocity.show(speedArrow(sample.velocity_ned_m_s));
     this.wind.show(speedArrow(sample.wind_ned_m_s));
     this.forces.show(

@@ -5,7 +5,7 @@ from itertools import permutations
 
 import numpy as np
 
-from tests.support.browser_sky import fly_as, frame, served, sky_page, wait_until_seen
+from tests.support.browser_multiplayer import fly_as, frame, multiplayer_page, served, wait_until_seen
 from tests.support.rigs import complete
 
 # Where each aircraft is in the scene, and how far down each vertex of its right aileron is, in body axes.
@@ -29,7 +29,7 @@ def test_each_sees_the_others_move_with_their_surfaces(browser, tmp_path):
         links = {"Owner": stack.enter_context(served(tmp_path, *joining)), "Guest 1": link, "Guest 2": link}
         pages = {}
         for name, link in links.items():  # each page has a context, and so a process, of its own
-            pages[name] = page = stack.enter_context(sky_page(browser, link, 240, 160, paints=name == "Owner"))
+            pages[name] = page = stack.enter_context(multiplayer_page(browser, link, 240, 160, paints=name == "Owner"))
             if name != "Owner":
                 fly_as(page, name)
         pairs = list(permutations(pages, 2))

@@ -9,7 +9,7 @@ import pytest
 from scipy.interpolate import CubicSpline
 
 from tests.support.browser import watched_page
-from tests.support.browser_sky import NO_FRAMES, running, served
+from tests.support.browser_multiplayer import NO_FRAMES, running, served
 from tests.support.relay import relayed
 
 G, LOAD_FACTOR, SPEED_M_S = 9.80665, 3, 100

@@ -6,17 +6,17 @@ import pytest
 
 from hingeline.server.choice import AircraftChoice
 from tests.support.browser import watched_page
-from tests.support.browser_server import PATIENCE_S
-from tests.support.browser_sky import (
+from tests.support.browser_multiplayer import (
     NO_FRAMES,
     add_guest,
     fly_as,
     frame,
+    multiplayer_page,
     served,
-    sky_page,
     wait_for_picture,
     wait_until_seen,
 )
+from tests.support.browser_server import PATIENCE_S
 from tests.support.relay import relayed
 from tests.support.sky import sky_server
 
@@ -34,7 +34,7 @@ def server():
 
 
 def test_a_guest_waits_alone_and_then_nothing_pauses(browser, server):
-    with sky_page(browser, server.link, 640, 400) as page:
+    with multiplayer_page(browser, server.link, 640, 400) as page:
         [seat] = server.sky.seats.values()
         assert page.is_visible("#pilot-name")
         assert not any(map(page.is_visible, ["#weather", "#command", "#flies-on"]))
@@ -81,7 +81,7 @@ def test_a_hidden_tab_keeps_its_seat_with_no_timer_and_no_frame(browser, server)
 
 
 def test_a_reload_or_a_broken_line_keeps_the_aircraft_and_a_second_tab_has_its_own(browser, server):
-    with relayed(server.link, 0, 0) as relay, sky_page(browser, relay.link) as page:
+    with relayed(server.link, 0, 0) as relay, multiplayer_page(browser, relay.link) as page:
         fly_as(page, "Red 1")
         own_id = page.evaluate(OWN_ID)
         page.reload()
@@ -139,7 +139,7 @@ def test_a_full_sky_and_a_link_that_has_expired_are_plainly_said(browser, tmp_pa
 
 
 def test_another_pilot_is_announced_tagged_listed_and_followed(browser, server):
-    with sky_page(browser, server.link, 900, 600) as page:
+    with multiplayer_page(browser, server.link, 900, 600) as page:
         [own] = server.sky.seats.values()
         fly_as(page, "Red 1")
         page.keyboard.press("h")
@@ -183,7 +183,7 @@ def test_another_pilot_is_announced_tagged_listed_and_followed(browser, server):
 
 
 def test_a_full_sky_is_drawn_within_the_budget_and_its_labels_do_not_overlap(browser, server):
-    with sky_page(browser, server.link, 420, 800, paints=True) as page:
+    with multiplayer_page(browser, server.link, 420, 800, paints=True) as page:
         fly_as(page, "Red 1")
         for number in range(63):
             add_guest(server, f"Blue {number}")

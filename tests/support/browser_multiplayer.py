@@ -1,4 +1,4 @@
-"""Pages in a shared sky, which runs on the wall's clock."""
+"""Pages in a multiplayer session, which runs in real time."""
 
 import os
 import subprocess
@@ -12,9 +12,6 @@ from tests.support.browser import watched_page
 
 NO_FRAMES = "requestAnimationFrame = () => 0"
 """Drawing freely in software would take the CPU that the server needs to keep time, so a test asks for each frame."""
-_NO_PAINT = """addEventListener("DOMContentLoaded", () => {
-  hingeline.view.world.render = () => hingeline.view.world.scene.updateMatrixWorld();
-})"""
 _DRAW = "hingeline.view.draw(performance.now())"
 
 
@@ -42,10 +39,10 @@ def served(folder, *arguments):
 
 
 @contextmanager
-def sky_page(browser, link, width=480, height=270, paints=False):
-    """It has drawn its own aircraft. Unless it `paints`, its frames stop short of WebGL, whose shaders take seconds."""
-    with watched_page(browser, width, height) as page:
-        page.add_init_script(NO_FRAMES if paints else f"{NO_FRAMES}; {_NO_PAINT}")
+def multiplayer_page(browser, link, width=480, height=270, paints=False):
+    """It has drawn its own aircraft."""
+    with watched_page(browser, width, height, paints) as page:
+        page.add_init_script(NO_FRAMES)
         page.goto(link)
         wait_for_picture(page)
         yield page

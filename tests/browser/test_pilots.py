@@ -4,8 +4,8 @@ import hingeline
 from hingeline.record.recording import Recording
 from hingeline.server.replay import ReplaySession
 from hingeline.server.serve import serve_session
+from tests.support.browser_multiplayer import frame, multiplayer_page, wait_until_seen
 from tests.support.browser_server import SteppedServer
-from tests.support.browser_sky import frame, sky_page, wait_until_seen
 
 
 def test_a_replay_of_several_has_tags_and_a_list_and_no_pings(browser, tmp_path):
@@ -16,7 +16,7 @@ def test_a_replay_of_several_has_tags_and_a_list_and_no_pings(browser, tmp_path)
     with Recording(tmp_path / "three.hlrec") as recording:
         server = SteppedServer(partial(serve_session, ReplaySession(recording)), 0)
         try:
-            with sky_page(browser, server.link, 900, 600) as page:
+            with multiplayer_page(browser, server.link, 900, 600) as page:
                 names = page.evaluate("[...hingeline.session.pilots.values()].map(pilot => pilot.name)")
                 wait_until_seen(page, names[2])
                 frame(page)
