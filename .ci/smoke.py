@@ -3,6 +3,7 @@
 import asyncio
 import subprocess
 import sys
+from importlib.resources import files
 from pathlib import Path
 
 import aiohttp
@@ -54,8 +55,19 @@ def check_commands() -> None:
     assert printed("import", "plane.glb", "-o", "plane.toml").startswith("Wrote")
     assert printed("import", "plane.toml", "--refresh", "--mass", "800").startswith("Refreshed")
     assert "800 kg" in printed("report", "plane.toml")
-    printed("run", "trainer", "--seconds", "5", "--altitude", "500", "-o", "flight.csv")
+
+
+def check_recording() -> None:
+    printed("run", "trainer", "--seconds", "5", "--altitude", "500", "-o", "flight.csv", "--record", "flight.hlrec")
     assert len(Path("flight.csv").read_text(encoding="utf-8").splitlines()) == 52
+    printed("replay", "flight.hlrec", "-o", "flight.acmi")
+    assert "T=" in Path("flight.acmi").read_text(encoding="utf-8")
+
+
+def check_text_that_is_not_utf8() -> None:
+    trainer = (files("hingeline.aircraft") / "builtin/trainer.toml").read_text(encoding="utf-8")
+    Path("french.toml").write_bytes(f"# Modèle d'école, déjà vérifié à côté du hangar\n{trainer}".encode("cp1252"))
+    assert hingeline.load("french.toml", fit=False).name == hingeline.load("trainer").name
 
 
 def check_server() -> None:
