@@ -78,7 +78,8 @@ def test_a_rigged_export_its_clips_and_an_imported_description_keep_the_sense(tm
     write_rig(path, tmp_path / "rigged.glb", clips=True)
     exported = Rig(tmp_path / "rigged.glb")
     assert_clips_agree(Rig(path), exported)
-    assert exported.parts and all(travel(exported, part.nodes[0], pitch=1)[2] < -0.01 for part in exported.parts)
+    meshes = [part.nodes[0] for part in Rig(path).parts]  # an export keeps its nodes' numbers, and adds pivots
+    assert meshes and all(travel(exported, node, pitch=1)[2] < -0.01 for node in meshes)
     for source in (tmp_path / "rigged.glb", import_model(path).path):
         sim = Simulation(load(source))
         sim.reset(altitude=500)

@@ -285,8 +285,16 @@ def _extend_to_tips(disc: PropellerDisc, facing: Floats) -> PropellerDisc:
         triangles_in_range(facing, AFT, disc.hub[AFT] - 0.2 * radius, disc.hub[AFT] + 0.2 * radius) - disc.hub
     ) / radius
     reach = np.hypot(offsets[..., RIGHT], offsets[..., UP])
-    reach = reach[(reach.max(axis=1) < 1.3) & (np.abs(offsets[..., AFT]) < 0.2).all(axis=1)]
+    is_near = (reach.max(axis=1) < 1.3) & (np.abs(offsets[..., AFT]) < 0.2).all(axis=1)
+    reach, aft, corners = reach[is_near], offsets[is_near, :, AFT], offsets[is_near, :, 1:]
+    # A triangle comes nearest to the shaft on an edge: one from tip to tip has no vertex inside the disc.
+    edges = np.roll(corners, 1, axis=1) - corners
+    along = np.clip(-(corners * edges).sum(axis=2) / np.maximum((edges**2).sum(axis=2), 1e-18), 0.0, 1.0)
+    nearest = np.linalg.norm(corners + along[..., None] * edges, axis=2).min(axis=1)
     tip = 1.0
-    while (further := float(reach[reach.min(axis=1) <= tip].max(initial=1.0))) > tip:  # from triangle to triangle
+    while (further := float(reach[nearest <= tip].max(initial=1.0))) > tip:  # from triangle to triangle
         tip = further
-    return PropellerDisc(disc.hub, disc.diameter * tip)
+    # The samples' plane depends on how the blades are meshed, and that of their tips does not.
+    tips_aft = aft[np.abs(reach - tip) < 1e-3]
+    shift = 0.5 * radius * (tips_aft.min() + tips_aft.max()) if len(tips_aft) else 0.0
+    return PropellerDisc(disc.hub + np.array([shift, 0.0, 0.0]), disc.diameter * tip)
