@@ -4,6 +4,7 @@ import contextlib
 import ipaddress
 import os
 import queue
+import socket
 import subprocess
 import sys
 import threading
@@ -26,9 +27,17 @@ psutil = pytest.importorskip("psutil")  # Ray brings its own
 ROOT = Path(__file__).parents[2]
 
 
-def test_a_sweeps_own_ray_keeps_to_loopback_and_is_stopped(monkeypatch):
+@pytest.fixture
+def unserved_address():
+    """A loopback port that the test holds, and on which nothing listens."""
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        yield f"127.0.0.1:{held.getsockname()[1]}"
+
+
+def test_a_sweeps_own_ray_keeps_to_loopback_and_is_stopped(monkeypatch, unserved_address):
     monkeypatch.setenv("RAY_USAGE_STATS_ENABLED", "1")
-    monkeypatch.setenv("RAY_ADDRESS", "127.0.0.1:1")
+    monkeypatch.setenv("RAY_ADDRESS", unserved_address)
     me, environment = psutil.Process(), dict(os.environ)
     earlier, started, sockets, commands = me.children(recursive=True), [], [], []
     open_earlier = me.net_connections()
@@ -36,7 +45,7 @@ def test_a_sweeps_own_ray_keeps_to_loopback_and_is_stopped(monkeypatch):
     def look(done, total):
         if done == total:
             started.extend(process for process in me.children(recursive=True) if process not in earlier)
-            sockets.extend(socket for socket in me.net_connections() if socket not in open_earlier)
+            sockets.extend(each for each in me.net_connections() if each not in open_earlier)
             for process in started:
                 with contextlib.suppress(psutil.NoSuchProcess):
                     sockets.extend(process.net_connections())
@@ -44,8 +53,8 @@ def test_a_sweeps_own_ray_keeps_to_loopback_and_is_stopped(monkeypatch):
 
     table = sweep(lambda _: {"usage": [os.environ["RAY_USAGE_STATS_ENABLED"]]}, ray=True, workers=1, progress=look)
     assert table["usage"] == ["0"]
-    assert sum(socket.status == psutil.CONN_LISTEN for socket in sockets) >= 4
-    for address in (end.ip for socket in sockets for end in (socket.laddr, socket.raddr) if end):
+    assert sum(each.status == psutil.CONN_LISTEN for each in sockets) >= 4
+    for address in (end.ip for each in sockets for end in (each.laddr, each.raddr) if end):
         assert ipaddress.ip_address(address.removeprefix("::ffff:")).is_loopback
     assert any("raylet" in command for command in commands)
     assert not any("dashboard.py" in command for command in commands)  # it would ask for cloud metadata
