@@ -153,7 +153,7 @@ def test_a_removed_aircraft_leaves_nothing_on_the_gpu(board):
     flown = board(pilot_of("delta"))
 
     def held_after_seating(pilot):
-        flown.server.wait_until(lambda: not flown.server.room.set_pilot(0, pilot))
+        flown.server.wait_until(lambda: not flown.server.session.set_pilot(0, pilot))
         flown.page.wait_for_function(
             "name => hingeline.view.drawn.pilot.aircraft.name === name", arg=pilot.visual.info.name
         )

@@ -60,7 +60,7 @@ def test_each_camera_in_a_bank_and_free_look_while_paused(board):
     page, aircraft = flown.page, flown.server.pilot.simulation.aircraft
     move(flown, altitude=100, bank=0.6, velocity_ned=(50, 0, 0), trim=False)
     page.keyboard.press("KeyP")
-    flown.server.wait_until(lambda: flown.server.room.paused)
+    flown.server.wait_until(lambda: flown.server.session.paused)
     assert eye_in_body(page)[0] < -10
     assert 0.3 < share_of_picture(page) < 1.2
 

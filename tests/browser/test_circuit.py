@@ -30,7 +30,7 @@ def test_a_pilot_with_only_keys_and_instruments_flies_a_circuit_and_lands(board)
             down = keys
             flown.tick(seconds)
         track.append(flown.state)
-        assert flown.server.room.time_s < LONGEST_CIRCUIT_S, f"still on the {pilot.leg}"
+        assert flown.server.session.time_s < LONGEST_CIRCUIT_S, f"still on the {pilot.leg}"
         assert not track[-1].instruments.crashed, f"crashed on the {pilot.leg}"
 
     north, east, down_m = np.transpose([moment.position_ned_m for moment in track])

@@ -20,7 +20,7 @@ def controls(flown, seconds=0.1, *keys):
 
 
 def test_a_standard_gamepad_flies_looks_and_works_while_paused(flown):
-    page, room = flown.page, flown.server.room
+    page, session = flown.page, flown.server.session
     pad = SimulatedPad(page)
     assert page.inner_text("#toast") == "Xbox Wireless Controller connected"
     assert "Left stick" in page.text_content("#keys")
@@ -58,7 +58,7 @@ def test_a_standard_gamepad_flies_looks_and_works_while_paused(flown):
     pad.press(pads.RB)
     page.wait_for_function("hingeline.session.latest.paused")
     pad.press(pads.RB)
-    flown.server.wait_until(lambda: not room.paused)
+    flown.server.wait_until(lambda: not session.paused)
 
     pad.unplug()
     now = controls(flown)

@@ -26,7 +26,7 @@ def hint(flown):
 
 def press_fly(flown):
     flown.page.click("#fly")
-    flown.server.wait_until(lambda: not flown.server.room.paused)
+    flown.server.wait_until(lambda: not flown.server.session.paused)
     flown.tick(0.1)
 
 

@@ -265,7 +265,7 @@ def test_a_jet_shows_mach_reheat_airbrake_and_gear(jet):
 
 def test_another_aircraft_is_on_the_map_and_has_instruments_but_no_switches(jet):
     other = pilot_of("trainer", "air")
-    jet.server.wait_until(lambda: jet.server.room.set_pilot(1, other) or True)
+    jet.server.wait_until(lambda: jet.server.session.set_pilot(1, other) or True)
     other.simulation.reset(north=2000, east=2000, altitude=1000)
     put(jet, altitude=500)
     right, up = on_map(jet, (95, 227, 255))

@@ -82,7 +82,7 @@ def test_keys_and_a_joystick_are_rebound_tuned_saved_and_reset(board):
     page.evaluate("new Promise(closed => { settings.onclose = closed; settings.close() })")
     page.keyboard.press("Backspace")  # heard after any unpausing
     flown.server.wait_until(lambda: flown.server.pilot.flight_number == 2)
-    assert flown.server.room.paused
+    assert flown.server.session.paused
 
 
 @pytest.mark.parametrize(

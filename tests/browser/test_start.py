@@ -28,12 +28,12 @@ def page(browser, server):
 
 def wait_for_flight(page, server):
     page.wait_for_selector("#start", state="hidden")
-    server.wait_until(lambda: not server.room.paused)
+    server.wait_until(lambda: not server.session.paused)
 
 
 def test_one_key_flies_and_escape_brings_the_page_back(page, server):
     assert page.get_by_role("radio", name="Trainer").is_checked()
-    assert server.room.paused
+    assert server.session.paused
     assert server.pilot.sample().instruments.on_ground
     first = server.pilot, server.pilot.flight_number
 
@@ -42,7 +42,7 @@ def test_one_key_flies_and_escape_brings_the_page_back(page, server):
         wait_for_flight(page, server)
         page.keyboard.press("Escape")
         page.locator("#start").get_by_role("button", name="Carry on").wait_for()
-        server.wait_until(lambda: server.room.paused)
+        server.wait_until(lambda: server.session.paused)
     assert (server.pilot, server.pilot.flight_number) == first
 
     page.click("#open-settings")
@@ -59,7 +59,7 @@ def test_one_key_flies_and_escape_brings_the_page_back(page, server):
     wait_for_flight(page, server)
     assert server.pilot.visual.info.name == "Delta"
     assert server.pilot.sample().instruments.altitude_m == pytest.approx(500)
-    assert server.room.world.wind_ned == pytest.approx((0, -10.289, 0), abs=0.001)
+    assert server.session.world.wind_ned == pytest.approx((0, -10.289, 0), abs=0.001)
     assert page.text_content("#command > code") == "hingeline fly delta --start air"
 
 
@@ -68,7 +68,7 @@ def test_a_model_dropped_in_flight_can_be_corrected_and_put_back(page, server):
     wait_for_flight(page, server)
     drop(page, {"R&amp;D.glb": PLANE})
     assert page.get_by_role("radio", name="R&amp;D").is_checked()
-    assert (server.pilot.visual.info.name, server.room.paused) == ("R&amp;D", True)
+    assert (server.pilot.visual.info.name, server.session.paused) == ("R&amp;D", True)
     assert page.locator(".guess small:visible").count() == 5
     guessed_kg = server.pilot.visual.info.mass_kg
     assert float(page.input_value("#guess-mass_kg")) == pytest.approx(guessed_kg, rel=0.01)
@@ -110,7 +110,7 @@ def test_a_bad_file_gives_its_reason_and_the_former_aircraft_stays(page, server,
 
     drop(page, {f"{index}.png": b"" for index in range(2001)})
     assert "more than 2,000 files" in page.inner_text("#refusal")
-    assert len(server.room.lobby.catalogue.uploads.kept) == 1
+    assert len(server.session.lobby.catalogue.uploads.kept) == 1
     assert server.pilot.visual.info.name == "Trainer"
 
     (folder := tmp_path / "Crate").mkdir()
@@ -130,12 +130,12 @@ def test_a_named_aircraft_flies_at_once_and_can_be_paused_and_restarted(browser)
         page.goto(server.link)
         page.wait_for_function("window.hingeline?.view.drawn")
         assert page.is_hidden("#start")
-        assert not server.room.paused
+        assert not server.session.paused
 
         page.keyboard.press("KeyP")
         page.wait_for_selector("#paused")
         server.step(1)
-        assert server.room.time_s == 0
+        assert server.session.time_s == 0
         page.locator("#tools").get_by_role("button", name="Carry on").click()
         page.wait_for_selector("#paused", state="hidden")
 
@@ -147,4 +147,4 @@ def test_a_named_aircraft_flies_at_once_and_can_be_paused_and_restarted(browser)
 
         page.evaluate("Object.defineProperty(document, 'hidden', { value: true })")
         page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
-        server.wait_until(lambda: server.room.paused)
+        server.wait_until(lambda: server.session.paused)

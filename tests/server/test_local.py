@@ -52,6 +52,21 @@ def test_the_stick_centres_when_the_page_leaves_and_the_levers_stay(pilot):
     assert (controls.pitch, controls.roll, controls.yaw, controls.throttle, controls.flaps) == (0, 0, 0, 0.75, 1)
 
 
+def test_a_turn_is_levelled_while_the_page_reloads(pilot):
+    session, client = seated(pilot, roll=1.0)
+    session.advance(0.9)
+    assert pilot.sample().instruments.bank_rad > 0.4
+    session.leave(client)
+    session.advance(3)
+    session.join(Outbox())
+    session.advance(10)
+    recovered_m = pilot.sample().instruments.altitude_m
+    session.advance(20)
+    instruments = pilot.sample().instruments
+    assert abs(instruments.bank_rad) < 0.02
+    assert instruments.altitude_m == pytest.approx(recovered_m, abs=5)
+
+
 def test_the_stick_centres_when_the_page_falls_silent(pilot):
     session, _ = seated(pilot, roll=0.5)
     rolls = []

@@ -2,9 +2,11 @@ import json
 
 import pytest
 
+from hingeline import CrashCause
 from hingeline.record.recording import Recording, read_recording
+from hingeline.scene.sample import ControlSample
 from hingeline.server.local import LocalSession
-from hingeline.server.protocol import Pause, Restart, Seek, SetPlaybackSpeed, encode
+from hingeline.server.protocol import ControlInput, Pause, Restart, Seek, SetPlaybackSpeed, encode
 from hingeline.server.replay import ReplaySession
 from hingeline.server.serve import record_session
 from tests.support.browser_pilot import pilot_of
@@ -74,7 +76,7 @@ def test_playing_keeps_a_flights_number_until_its_restart(replay):
     assert numbers[0] == numbers[1] != numbers[2]
 
 
-def test_a_room_is_recorded_from_when_a_page_first_sees_it_move(tmp_path):
+def test_a_session_is_recorded_from_when_a_page_first_sees_it_move(tmp_path):
     session = LocalSession(pilot_of(start="air"))
     with record_session(session, tmp_path / "flight.hlrec"):
         session.advance(3)
@@ -101,3 +103,17 @@ def test_aircraft_that_are_only_previewed_are_not_recorded(tmp_path):
     flights = read_recording(tmp_path / "flight.hlrec")
     assert [flight.aircraft_name for flight in flights] == ["Trainer", "Jet"]
     assert min(len(flight.arrays["time_s"]) for flight in flights) >= 10
+
+
+def test_a_spiral_dive_is_no_hard_landing_and_has_no_landing_mark(tmp_path):
+    session = LocalSession(pilot := pilot_of(start="air"))
+    with record_session(session, tmp_path / "flight.hlrec"):
+        session.join(page := Page())
+        while not (now := pilot.sample().instruments).crashed and session.time_s < 120:
+            controls = ControlSample(throttle=0.6, roll=0.4 * (now.bank_rad < 1.2))
+            session.receive(page, ControlInput(flight_number=pilot.flight_number, seen_time_s=0, controls=controls))
+            session.advance(0.1)
+    assert CrashCause(now.crash_cause).name not in ("NONE", "HARD_LANDING")
+    with Recording(tmp_path / "flight.hlrec") as recording:
+        ReplaySession(recording).join(page)
+    assert [mark["kind"] for mark in page.heard["reel"]["marks"]] == ["crash"]

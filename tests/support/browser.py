@@ -96,9 +96,9 @@ class FlownPage:
     def wait_for_picture(self):
         self.page.wait_for_function(
             "now => now.join() === [hingeline.view.drawn.pose.timeS, hingeline.view.drawn.pose.flightNumber].join()",
-            arg=[self.server.room.time_s, self.server.pilot.flight_number],
+            arg=[self.server.session.time_s, self.server.pilot.flight_number],
         )
 
     def _wait_for_answer(self):
-        pilot, room = self.server.pilot, self.server.room
-        self.server.wait_until(lambda: pilot.last_input and pilot.last_input.seen_time_s == room.time_s)
+        pilot, session = self.server.pilot, self.server.session
+        self.server.wait_until(lambda: pilot.last_input and pilot.last_input.seen_time_s == session.time_s)

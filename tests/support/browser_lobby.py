@@ -22,13 +22,13 @@ _DROP = """files => {
 
 
 class LobbyServer(SteppedServer):
-    def __init__(self, room, port):
-        self.room = room
-        super().__init__(partial(serve_session, room), port)
+    def __init__(self, session, port):
+        self.session = session
+        super().__init__(partial(serve_session, session), port)
 
     @property
     def pilot(self):
-        return self.room.pilots[0]
+        return self.session.pilots[0]
 
 
 @contextmanager

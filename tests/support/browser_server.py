@@ -59,16 +59,16 @@ class SteppedServer:
             self._link.set_exception(error)
 
 
-class RoomServer(SteppedServer):
+class LocalServer(SteppedServer):
     def __init__(self, pilot, port):
         self.pilot = pilot
-        self.room = LocalSession(pilot)
-        super().__init__(partial(serve_session, self.room), port)
+        self.session = LocalSession(pilot)
+        super().__init__(partial(serve_session, self.session), port)
 
 
 @contextmanager
 def stepped_server(pilot, port=0):
-    server = RoomServer(pilot, port)
+    server = LocalServer(pilot, port)
     try:
         yield server
     finally:

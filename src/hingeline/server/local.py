@@ -84,7 +84,7 @@ class LocalSession(Session):
 
     def leave(self, client: Outbox) -> None:
         if client in self.clients:
-            self.pilots[OWN_ID].centre_sticks()
+            self.pilots[OWN_ID].hold_until_input()
             if self.lobby:
                 self.lobby.cancel(OWN_ID)
         super().leave(client)

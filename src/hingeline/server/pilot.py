@@ -90,19 +90,14 @@ class Pilot:
         self._engage_number = request.number
         self.switches.engage(request)
 
-    def centre_sticks(self) -> None:
-        """The levers stay where they are."""
-        self._last_input_trim = None  # the next page starts from the levers as they are then
-        self._set_controls({"pitch": 0.0, "roll": 0.0, "yaw": 0.0})
-
     def hold_until_input(self) -> None:
         """Hold the flight path, with the levers and the autopilot as they are, until a page's next input."""
-        self.centre_sticks()
+        self._centre_sticks()
         self._hold = FlightPathHold(self.simulation)
 
     def step(self, steps: int) -> None:
         if self._silence_s >= INPUT_TIMEOUT_S and not self._hold:
-            self.centre_sticks()
+            self._centre_sticks()
         self._silence_s += steps * self.simulation.dt
         if self.waits_for_input and self.last_input is None:
             return
@@ -157,6 +152,11 @@ class Pilot:
             self._lateral_trim = LateralAutoTrim(self.simulation)
         if self.simulation.physics.trims:
             self._lateral_trim.update(now(), dt)
+
+    def _centre_sticks(self) -> None:
+        """The levers stay where they are."""
+        self._last_input_trim = None  # the next page starts from the levers as they are then
+        self._set_controls({"pitch": 0.0, "roll": 0.0, "yaw": 0.0})
 
     def _hand_over_trim(self) -> None:
         self.switches.hand_over({"trim": float(self.simulation.controls.trim[0])})

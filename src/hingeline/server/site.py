@@ -56,6 +56,7 @@ _USE_THE_LINK = "Open the whole link that Hingeline printed. If it was started a
 _log = logging.getLogger(__name__)
 # A malformed request's text would put the token in the log. A ConnectionError is a client that gave up.
 _CLIENT_ERRORS = (HttpProcessingError, ConnectionError)
+_log.addFilter(lambda record: not (record.exc_info and isinstance(record.exc_info[1], _CLIENT_ERRORS)))
 
 
 class ConnectionLimiter:
@@ -126,9 +127,6 @@ class LimitedProtocol(asyncio.Protocol):
     def _cancel_write_timer(self) -> None:
         if self._write_timer:
             self._write_timer.cancel()
-
-
-_log.addFilter(lambda record: not (record.exc_info and isinstance(record.exc_info[1], _CLIENT_ERRORS)))
 
 
 def listen(port: int | None = None, host: str = LOOPBACK) -> socket.socket:

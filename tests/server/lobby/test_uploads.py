@@ -106,7 +106,7 @@ def test_files_arrive_whole_over_http():
             return await response.json()
 
     with lobby_server() as server:
-        folder = server.room.lobby.catalogue.uploads.kept[asyncio.run(post(server.link))["source"]].folder
+        folder = server.session.lobby.catalogue.uploads.kept[asyncio.run(post(server.link))["source"]].folder
         assert {name: (folder / name).read_bytes() for name in files} == files
     assert not folder.exists()
 
@@ -128,7 +128,7 @@ def test_an_oversized_or_broken_form_is_refused_at_once(length, body, status, re
         assert response.status == status
         assert reason in json.load(response)["reason"]
         connection.close()
-        assert not server.room.lobby.catalogue.uploads.kept
+        assert not server.session.lobby.catalogue.uploads.kept
 
 
 KEEPER = """

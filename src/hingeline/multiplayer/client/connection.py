@@ -25,7 +25,7 @@ from hingeline.server.protocol import VERSION, ChoiceRefused, Message, StartMenu
 from hingeline.simulation.world import HeightField, World
 
 MAX_UNANSWERED_PINGS = 5
-"""Pings that may go unanswered. They are counted, so that a process which was itself held up blames no server."""
+"""A count and not a time, so that a process which was itself held up does not take the server to be gone."""
 PING_INTERVAL_S = 1.0
 _FIRST_PINGS = 5
 _IMPORT_TIMEOUT_S = 600.0

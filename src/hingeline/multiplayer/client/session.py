@@ -131,7 +131,7 @@ class JoinedSession(Session):
 
     def leave(self, client: Outbox) -> None:
         if client in self.clients:
-            self.pilot.centre_sticks()
+            self.pilot.hold_until_input()
             self.lobby.cancel(OWN_ID)
             self._reassert_aircraft()
         super().leave(client)

@@ -58,7 +58,7 @@ def load_source(source: AircraftSource, corrections: ModelCorrections, progress:
 
 
 def builtin_entries() -> list[CatalogueEntry]:
-    """The gentlest first."""
+    """The easiest to fly first."""
     names = dict.fromkeys([*_CAPTIONS, *builtin_names()])
     return [
         CatalogueEntry(source=name, name=builtin_description(name).name, caption=_CAPTIONS.get(name, "Built in"))
