@@ -33,11 +33,16 @@ def test_no_byte_is_lost(content):
 
 
 @given(st.text())
-def test_only_unprintable_letters_change(text):
+def test_only_unprintable_characters_change(text):
     shown = printable(text)
-    assert all(c.isprintable() or unicodedata.category(c) == "Zs" for c in shown)
+    assert all(c.isprintable() or unicodedata.category(c) == "Zs" or c in "\u200c\u200d" for c in shown)
     assert all(old == new or (new == "?" and not old.isprintable()) for old, new in zip(text, shown, strict=True))
 
 
-def test_the_stand_in_may_depend_on_the_letter():
-    assert printable("é\x1b[2J\u202e", lambda letter: f"<{ord(letter):x}>") == "é<1b>[2J<202e>"
+def test_escapes_line_ends_bidi_overrides_and_surrogates_are_replaced():
+    assert printable("é\x1b[2J\x9b\n\u2028\u202e\udcff", "_") == "é_[2J_____"
+
+
+def test_spaces_and_joiners_are_part_of_a_name():
+    name = "零戦\u3000A6M\xa05 👩\u200d🔧 می\u200cرود"
+    assert printable(name) == name

@@ -2,7 +2,6 @@
 
 import sys
 import unicodedata
-from collections.abc import Callable
 from typing import NamedTuple
 
 from charset_normalizer import from_bytes
@@ -11,6 +10,7 @@ from hingeline.common.errors import COMMAND_LINE
 
 # Latin-1 has a character for the five bytes that Windows-1252 lacks, so that no byte of any file is lost.
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
+_JOINERS = "\N{ZERO WIDTH JOINER}\N{ZERO WIDTH NON-JOINER}"  # part of the spelling of Persian, Indic scripts and emoji
 
 
 class DecodedText(NamedTuple):
@@ -26,10 +26,12 @@ def decode(content: bytes) -> DecodedText:
     return DecodedText(str(match), match.encoding)
 
 
-def printable(text: str, replacement: str | Callable[[str], str] = "?") -> str:
-    """One line of valid Unicode, with no control or invisible characters. Wide and no-break spaces are kept."""
-    replace = replacement if callable(replacement) else lambda _: replacement
-    return "".join(c if c.isprintable() or unicodedata.category(c) == "Zs" else replace(c) for c in text)
+def printable(text: str, replacement: str = "?") -> str:
+    """One line of valid Unicode with no control or invisible characters, but for spaces and `_JOINERS`."""
+    return "".join(
+        char if char.isprintable() or char in _JOINERS or unicodedata.category(char) == "Zs" else replacement
+        for char in text
+    )
 
 
 def say(text: str | Exception) -> None:
