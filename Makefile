@@ -17,7 +17,7 @@ fly: setup
 # A file's tests share one worker, and so its module fixtures and compiled kernels.
 test: setup .venv/test-installed
 	$(NPM) test
-	OMP_NUM_THREADS=1 "$(BIN)/pytest" --numprocesses auto --dist loadfile $(HEAVY:%=--ignore %) $(ARGS)
+	OMP_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE= "$(BIN)/pytest" --numprocesses auto --dist loadfile $(HEAVY:%=--ignore %) $(ARGS)
 
 # One at a time, since Chromium and Ray each use every core.
 test-heavy: setup .venv/dev-installed

@@ -35,7 +35,7 @@ def main() -> None:
         python = scratch / "venv" / ("Scripts" if sys.platform == "win32" else "bin") / "python"
         subprocess.run([python, "-m", "pip", "install", "--quiet", "--no-compile", *pins, *torch, CHECKOUT], check=True)
         # Empty caches, so that nothing worked out by newer versions is reused.
-        environment = os.environ | dict.fromkeys(("NUMBA_CACHE_DIR", "XDG_CACHE_HOME", "XDG_STATE_HOME"), folder)
+        environment = os.environ | dict.fromkeys(("XDG_CACHE_HOME", "XDG_STATE_HOME"), folder)
         environment["PYTHONPATH"] = str(CHECKOUT)  # for the tests' glTF builders
         subprocess.run([python, CHECKOUT / ".ci" / "smoke.py"], cwd=scratch, env=environment, check=True)
     print("Hingeline works on the oldest versions that it allows.")

@@ -4,7 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import hingeline
-from hingeline.autopilot.loops import stick_for_command, trimmed_command
+from hingeline.autopilot.loops import stick_for_command
+from hingeline.dynamics.actuators import trimmed_command
 from tests.support.toys import simulation
 
 

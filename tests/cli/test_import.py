@@ -12,14 +12,14 @@ from tests.support import airframes as made
 from tests.support.bare_models import saved
 from tests.support.imports import mark_of, monoplane_toml
 
-WITHOUT_NUMBA = "import sys; sys.modules['numba'] = None; from hingeline.cli.main import main; main()"
+WITHOUT_LLVM = "import sys; sys.modules['llvmlite'] = None; from hingeline.cli.main import main; main()"
 
 
 def test_it_imports_without_the_compiler_and_then_only_refreshes(tmp_path):
     saved(tmp_path / "plane.glb", plane=made.monoplane())
 
     def hingeline(*arguments):
-        command = [sys.executable, "-c", WITHOUT_NUMBA, "import", *arguments]
+        command = [sys.executable, "-c", WITHOUT_LLVM, "import", *arguments]
         return subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace", cwd=tmp_path)
 
     first = hingeline("plane.glb", "-o", "a.toml")

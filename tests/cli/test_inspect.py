@@ -148,4 +148,4 @@ def test_inspect_loads_no_compiler(path):
     command = [sys.executable, "-X", "importtime", "-m", "hingeline", "inspect", path]
     imports = subprocess.run(command, capture_output=True, check=True).stderr
     assert b"hingeline.rig.rig" in imports
-    assert b"numba" not in imports
+    assert b"llvmlite" not in imports

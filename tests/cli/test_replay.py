@@ -13,11 +13,11 @@ import pytest
 from hingeline.server.protocol import VERSION
 from tests.support.recordings import fake_visual, recorded, saved
 
-WITHOUT_NUMBA = "import sys; sys.modules['numba'] = None; from hingeline.cli.main import main; main()"
+WITHOUT_LLVM = "import sys; sys.modules['llvmlite'] = None; from hingeline.cli.main import main; main()"
 
 
 def replay(*arguments):
-    command = [sys.executable, "-c", WITHOUT_NUMBA, "replay", *map(str, arguments)]
+    command = [sys.executable, "-c", WITHOUT_LLVM, "replay", *map(str, arguments)]
     return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, encoding="utf-8")
 
 

@@ -27,9 +27,9 @@ def test_a_missing_file_and_a_busy_port_are_one_line_each(tmp_path):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="only a console can send Ctrl-C on Windows")
 def test_it_answers_without_the_compiler_and_ctrl_c_is_one_line():
-    without_numba = "import sys; sys.modules['numba'] = None; from hingeline.cli.main import main; main()"
+    without_llvm = "import sys; sys.modules['llvmlite'] = None; from hingeline.cli.main import main; main()"
     with subprocess.Popen(
-        [sys.executable, "-c", without_numba, *VIEW[2:], "trainer", "--port", "0"],
+        [sys.executable, "-c", without_llvm, *VIEW[2:], "trainer", "--port", "0"],
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         text=True,

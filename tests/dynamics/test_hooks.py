@@ -158,12 +158,13 @@ print(hingeline.Simulation(hingeline.load("trainer", fit=False), physics=Variant
     def run(expression, setting):
         (tmp_path / "settings.py").write_text(f"VALUE = {setting}\ndef value(): return VALUE", encoding="utf-8")
         (tmp_path / "variant.py").write_text(script.format(expression), encoding="utf-8")
-        environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
+        environment = os.environ | {"XDG_CACHE_HOME": str(tmp_path / "cache")}
+        before = set((tmp_path / "cache").rglob("*"))
         done = subprocess.run(
             [sys.executable, "-B", tmp_path / "variant.py"], env=environment, capture_output=True, text=True
         )
         assert done.returncode == 0, done.stderr
-        return float(done.stdout), "Compiling" in done.stderr
+        return float(done.stdout), set((tmp_path / "cache").rglob("*")) != before
 
     assert run("settings.value()", 0.5) == (0.5, True)
     assert run("settings.value()", 0.5) == (0.5, False)

@@ -1,10 +1,8 @@
-import numba
 import numpy as np
 import pytest
 
 import hingeline
 from hingeline.learn import Task, TaskVectorEnv
-from hingeline.learn.compiled_loops import compiled
 
 
 @pytest.mark.parametrize(
@@ -33,15 +31,3 @@ def test_readings_agree_with_the_instruments_in_any_attitude(attitude):
     assert len(names) >= 10
     for name in names:
         np.testing.assert_allclose(getattr(envs.task.now, name), getattr(envs.sim.instruments, name), atol=1e-9)
-
-
-def test_each_signature_of_a_compiled_loop_has_its_own_files_in_the_cache(tmp_path, monkeypatch):
-    """Under one name, two processes that compile different signatures at once would both write data file 1."""
-    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
-    monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path))
-
-    def halved(x):
-        return x / 2
-
-    assert [compiled(halved, signature, "a test")(3) for signature in ("(f4,)", "(f8,)")] == [1.5, 1.5]
-    assert [file.suffixes[-2] for file in tmp_path.rglob("*.nbc")] == [".1", ".1"]

@@ -92,7 +92,7 @@ def test_an_empty_scene_says_so(tmp_path):
 
 
 def test_loading_leaves_the_compiler_alone(model):
-    script = f"import hingeline, sys; hingeline.load({str(model)!r}); sys.exit('numba' in sys.modules)"
+    script = f"import hingeline, sys; hingeline.load({str(model)!r}); sys.exit('llvmlite' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
 
 

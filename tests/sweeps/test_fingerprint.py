@@ -207,7 +207,7 @@ def test_a_new_process_carries_on_until_the_aircraft_changes(tmp_path):
     """The second run has other hashes and addresses, and takes its aircraft from the cache."""
     saved(tmp_path / "plane.glb", plane=airframes.monoplane())
     script = """
-import enum, sys, numba, numpy as np, hingeline
+import enum, functools, sys, numpy as np, hingeline
 from scipy import interpolate, stats
 class Boosted(hingeline.PropPhysics):
     boost_n: float = 1.0
@@ -215,7 +215,7 @@ class Boosted(hingeline.PropPhysics):
         return super().thrust_magnitude(craft, engine) + self.boost_n
 class Mode(enum.Enum):
     CLIMB = 1
-@numba.njit
+@functools.cache
 def twice(x):
     return 2 * x
 plane = hingeline.load("plane.glb", mass=float(sys.argv[1]))

@@ -14,7 +14,7 @@ from hingeline.analysis.performance import Performance, missing_figures, perform
 from hingeline.analysis.stability import Modes, Oscillation, Subsidence
 from hingeline.common.errors import COMMAND_LINE, HingelineError
 from hingeline.common.text import printable
-from hingeline.dynamics.kernel.build import compile_model
+from hingeline.dynamics.compiled import compile_model
 from hingeline.dynamics.models.jet import JetPhysics
 from hingeline.simulation import initial_state, trim
 from hingeline.simulation.batch import Batch

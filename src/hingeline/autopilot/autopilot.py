@@ -10,9 +10,8 @@ from weakref import WeakSet
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hingeline.autopilot.build import compiled_update, shared_records
 from hingeline.autopilot.guidance import CLIMB_SPEED, speed_in_each_form
-from hingeline.autopilot.modes import MAX_UPDATE_GAP_S
+from hingeline.autopilot.modes import MAX_UPDATE_GAP_S, UpdateCall
 from hingeline.autopilot.state import (
     INDICATED,
     SPEEDS,
@@ -20,8 +19,6 @@ from hingeline.autopilot.state import (
     AutopilotState,
     FlightPhase,
     Mode,
-    PilotControls,
-    SensorInputs,
     records,
 )
 from hingeline.autopilot.terrain import SCAN_PERIOD_S
@@ -41,7 +38,6 @@ MAX_WAYPOINTS = 50_000_000
 _MAX_UPDATE_PERIOD_S = 1.0
 _FIRST_CLIMB = 300.0
 _MIN_CRUISE_SPEED = 1.3  # in stall speeds, at the present mass
-_STICKS = ("stick_pitch", "stick_roll", "stick_yaw")
 _STATE, _ROUTES = "autopilot_state", "autopilot_routes"  # among the simulation's named arrays
 _STATE_DTYPE = records(AutopilotState, 0).dtype
 _cores_with_an_autopilot: WeakSet[SimulationCore] = WeakSet()
@@ -118,8 +114,7 @@ class Autopilot:
             raise HingelineError(f"An autopilot needs a hingeline.Simulation to fly, not {sim!r}.")
         core, asked = core_of(sim), (altitude, heading, airspeed, indicated_airspeed, mach)
         self._sim, self._tuning = sim, verified_tuning(core.compiled)
-        self._sensors, self._controls = records(SensorInputs, sim.count), records(PilotControls, sim.count)
-        self._shared = shared_records(self._tuning.aircraft_data)
+        self._update_call: UpdateCall | None = None
         self._highest_ground_cache: tuple[HeightField | None, float, float] = None, 0.0, 0.0
         starting = np.arange(sim.count)
         if _STATE in core.named_arrays and core not in _cores_with_an_autopilot and all(t is None for t in asked):
@@ -295,22 +290,21 @@ class Autopilot:
         self._update_those_due(float(dt))
 
     def _update_those_due(self, dt: float) -> None:
-        sim, world, sensors, controls = self._sim, self._sim.world, self._sensors, self._controls
+        sim, world = self._sim, self._sim.world
         _adopt_written_speeds(sim)
-        live_state, live_controls = vars(sim.external) | vars(sim.state), vars(sim.controls)
-        for name in SensorInputs.__annotations__:
-            sensors[name] = live_state[name]
-        for name in PilotControls.__annotations__:
-            controls[name] = live_controls[name]
         gust_speed = 1.5 * world.turbulence + 0.5 * world.gustiness * math.hypot(*world.wind_ned)
-        environment, grid = self._shared[1], world.terrain.grid if world.terrain else (0,) * 7
-        environment[0] = world.temperature_offset, world.gravity, gust_speed, self._highest_ground(dt), *grid
-        tables = self._tuning.schedule, world.packed()[1], core_of(sim).named_arrays[_ROUTES].reshape(sim.count, -1)
-        compiled_update()(*tables, sensors, controls, self._state, *self._shared, dt)
-        for name in PilotControls.__annotations__:
-            live_controls[name][:] = controls[name]
-        for name in _STICKS:
-            live_state[name][:] = sensors[name]
+        update, grid = self._bound_update(), world.terrain.grid if world.terrain else (0,) * 7
+        update.environment[0] = world.temperature_offset, world.gravity, gust_speed, self._highest_ground(dt), *grid
+        update.run(dt, world.packed()[1], core_of(sim).named_arrays[_ROUTES].reshape(sim.count, -1))
+
+    def _bound_update(self) -> UpdateCall:
+        if self._update_call is None:
+            sim, sensors = self._sim, vars(self._sim.external) | vars(self._sim.state)
+            self._update_call = UpdateCall(*self._tuning, sensors, vars(sim.controls), self._state)
+        return self._update_call
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_update_call": None}
 
     def _highest_ground(self, dt: float) -> float:
         """Measured again once a scan period, since the heights may be changed in place."""

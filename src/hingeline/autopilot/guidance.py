@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from hingeline.autopilot.state import INDICATED, MACH, TRUE, FlightPhase, UpdateContext, compiled, saturate, wrap_angle
+from hingeline.autopilot.state import INDICATED, MACH, TRUE, FlightPhase, UpdateContext, saturate, wrap_angle
 from hingeline.physics.air_data import calibrated_airspeed, mach_from_calibrated
 from hingeline.physics.atmosphere import STANDARD_GRAVITY, Atmosphere, atmosphere
 from hingeline.physics.contact import TerrainGrid, ground_on_terrain
@@ -25,7 +25,6 @@ class RoutePoint(NamedTuple):
     """True. NaN keeps the speed of the leg before."""
 
 
-@compiled
 def speed_in_each_form(form: int, speed: float, air: Atmosphere) -> tuple[float, float, float]:
     """In the order of `SPEEDS`. Also runs on arrays of speeds of one form."""
     if form == INDICATED:
@@ -36,7 +35,6 @@ def speed_in_each_form(form: int, speed: float, air: Atmosphere) -> tuple[float,
     return speed, calibrated_airspeed(speed / air.sound_speed, air.pressure), speed / air.sound_speed
 
 
-@compiled
 def convert_held_speed(ctx: UpdateContext) -> None:
     """Brings the two forms that are not held up to date with the altitude."""
     state = ctx.state
@@ -47,13 +45,11 @@ def convert_held_speed(ctx: UpdateContext) -> None:
     state.target_speeds[MACH] = state.published_speeds[MACH] = mach
 
 
-@compiled
 def wind_estimate(ctx: UpdateContext) -> tuple[float, float]:
     """The filtered wind, north and east. It is zero for a kinematic aircraft, which no wind moves."""
     return (0.0, 0.0) if ctx.aircraft.kinematic_rate else (ctx.state.filtered_wind_north, ctx.state.filtered_wind_east)
 
 
-@compiled
 def still_air_turn_radius(ctx: UpdateContext, speed: float) -> float:
     """At the bank limit: V² / (g tan bank)."""
     if ctx.aircraft.kinematic_rate:
@@ -61,26 +57,22 @@ def still_air_turn_radius(ctx: UpdateContext, speed: float) -> float:
     return speed * speed / (STANDARD_GRAVITY * math.tan(MAX_BANK))
 
 
-@compiled
 def ground_turn_radius(ctx: UpdateContext, speed: float) -> float:
     """Over the ground, toward the downwind side of a turn at that true airspeed."""
     north, east = wind_estimate(ctx)
     return still_air_turn_radius(ctx, speed + 0.7 * math.hypot(north, east))
 
 
-@compiled
 def turn_radius(ctx: UpdateContext) -> float:
     return ground_turn_radius(ctx, ctx.nav.tas)
 
 
-@compiled
 def crab_angle(ctx: UpdateContext, course: float, speed: float) -> float:
     """How far to the left of that course the aircraft must head, at that true airspeed."""
     north, east = wind_estimate(ctx)
     return math.asin(saturate((east * math.cos(course) - north * math.sin(course)) / max(speed, 1e-3), 0.95))
 
 
-@compiled
 def ground_altitude_at(ctx: UpdateContext, north: float, east: float) -> float:
     """The terrain's altitude there. With no height field, the ground is taken as level."""
     if not ctx.environment.rows:
@@ -98,32 +90,27 @@ def ground_altitude_at(ctx: UpdateContext, north: float, east: float) -> float:
     return ground_on_terrain(north, east, grid, ctx.heights).altitude  # type: ignore[arg-type]
 
 
-@compiled
 def terrain_clearance(ctx: UpdateContext) -> float:
     """The height to keep above hills."""
     return clip(3.0 * ctx.aircraft.stall_speed, 20.0, 120.0)
 
 
-@compiled
 def along_and_across(north: float, east: float, course: float) -> tuple[float, float]:
     """An offset's components along that course, and to the right of it."""
     cos, sin = math.cos(course), math.sin(course)
     return north * cos + east * sin, east * cos - north * sin
 
 
-@compiled
 def track_offsets_at(ctx: UpdateContext, north: float, east: float) -> tuple[float, float]:
     state = ctx.state
     return along_and_across(north - state.line_north, east - state.line_east, state.line_course)
 
 
-@compiled
 def track_offsets(ctx: UpdateContext) -> tuple[float, float]:
     """The along-track and cross-track (to the right) distances from the point that defines the tracked line."""
     return track_offsets_at(ctx, ctx.nav.north, ctx.nav.east)
 
 
-@compiled
 def intercept_angle(ctx: UpdateContext, to_the_right: float) -> float:
     """Vector-field path following: the course, relative to the line's, that closes on it without overshooting."""
     gentle = math.atan(abs(to_the_right) * ctx.gains.track / (3.0 * max(ctx.nav.ground_speed, ctx.nav.tas)))
@@ -131,7 +118,6 @@ def intercept_angle(ctx: UpdateContext, to_the_right: float) -> float:
     return -math.copysign(min(1.2 * gentle, rounded), to_the_right)
 
 
-@compiled
 def turn_to_track(ctx: UpdateContext, wanted: float) -> None:
     """Turns to the heading that the wind triangle gives, which holds even in a wind as fast as the aircraft."""
     wind_north, wind_east = wind_estimate(ctx)
@@ -140,14 +126,12 @@ def turn_to_track(ctx: UpdateContext, wanted: float) -> None:
     ctx.guidance.turn_rate = ctx.gains.track * wrap_angle(wanted - crab - math.atan2(east, north))
 
 
-@compiled
 def turn_to_heading(ctx: UpdateContext, wanted: float) -> None:
     """The washed-out sideslip is taken out of the heading: fed back to the bank, it would drive the Dutch roll."""
     swing = 0.0 if ctx.aircraft.kinematic_rate else ctx.nav.beta - ctx.state.filtered_beta
     ctx.guidance.turn_rate = ctx.gains.track * wrap_angle(wanted - ctx.nav.heading - swing)
 
 
-@compiled
 def climb_to(ctx: UpdateContext, altitude: float, path_climb: float) -> None:
     """Proportional altitude hold. `path_climb`, the rate at which that altitude itself rises, is fed forward."""
     speed = ctx.nav.tas
@@ -155,13 +139,11 @@ def climb_to(ctx: UpdateContext, altitude: float, path_climb: float) -> None:
     ctx.guidance.climb = clip(climb, min(-_MAX_DESCENT_SLOPE * speed, 1.6 * path_climb), MAX_CLIMB_SLOPE * speed)
 
 
-@compiled
 def route_point(ctx: UpdateContext, number: int) -> RoutePoint:
     routes, row, first = ctx.routes, ctx.aircraft_index, 4 * number
     return RoutePoint(routes[row, first], routes[row, first + 1], routes[row, first + 2], routes[row, first + 3])
 
 
-@compiled
 def start_leg(ctx: UpdateContext, north: float, east: float) -> None:
     """The line ends at the next waypoint. A leg of no length keeps the course."""
     state = ctx.state
@@ -174,13 +156,11 @@ def start_leg(ctx: UpdateContext, north: float, east: float) -> None:
         convert_held_speed(ctx)
 
 
-@compiled
 def turn_anticipation(ctx: UpdateContext, course_change: float) -> float:
     """How far before a fly-by waypoint its turn starts, R tan(change / 2), with a tenth to spare."""
     return 1.1 * turn_radius(ctx) * math.tan(min(abs(wrap_angle(course_change)), _MAX_FLY_BY_TURN) / 2.0)
 
 
-@compiled
 def _turn_lead(ctx: UpdateContext) -> float:
     """How far before the waypoint to start rolling, so that the turn ends on the next leg."""
     state = ctx.state
@@ -193,7 +173,6 @@ def _turn_lead(ctx: UpdateContext) -> float:
     return min(turn_anticipation(ctx, turn) + rolling_in, math.hypot(north, east))
 
 
-@compiled
 def follow_route(ctx: UpdateContext) -> None:
     """A waypoint is passed when the aircraft comes abeam of it, however wide: so none can be circled for ever."""
     state = ctx.state

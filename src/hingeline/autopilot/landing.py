@@ -15,7 +15,7 @@ from hingeline.autopilot.guidance import (
     turn_radius,
     turn_to_track,
 )
-from hingeline.autopilot.state import FlightPhase, UpdateContext, compiled, saturate, wrap_angle
+from hingeline.autopilot.state import FlightPhase, UpdateContext, saturate, wrap_angle
 from hingeline.physics.atmosphere import STANDARD_GRAVITY
 from hingeline.physics.maths import clip, rate_limit
 
@@ -31,43 +31,36 @@ _DIVE_DRAG = 1.25**2  # far above its path, it flies at up to 1.25 times the app
 _BRAKING = 0.3 * STANDARD_GRAVITY
 
 
-@compiled
 def _usual_final_length(ctx: UpdateContext) -> float:
     speed = ctx.aircraft.approach_speed * math.sqrt(ctx.sensors.mass_scale)
     return speed * clip(2.2 * speed, 35.0, 85.0) * (1.0 if ctx.aircraft.is_powered else 0.6)
 
 
-@compiled
 def landing_clearance(ctx: UpdateContext) -> float:
     """The height to keep above the ground in the pattern. It is less than the pattern's own height."""
     return min(terrain_clearance(ctx), 0.7 * GLIDE_PATH * ctx.state.final_length)
 
 
-@compiled
 def pattern_height(ctx: UpdateContext) -> float:
     return ctx.state.final_length * ctx.state.approach_slope
 
 
-@compiled
 def approach_speed(ctx: UpdateContext) -> float:
     """With an additive for gusts."""
     speed = ctx.aircraft.approach_speed
     return speed + min(ctx.environment.gust_speed, 0.15 * speed)
 
 
-@compiled
 def _pattern_speed(ctx: UpdateContext) -> float:
     return max(1.1 * approach_speed(ctx), PATTERN_SPEED * ctx.aircraft.stall_speed)
 
 
-@compiled
 def _glider_slope(ctx: UpdateContext) -> float:
     """A glide with part airbrake, so that it can be corrected both ways. With no airbrake, extra speed steepens it."""
     clean, braked = ctx.aircraft.glide_slope, ctx.aircraft.braked_slope
     return clip(0.6 * clean + 0.4 * braked, 1.15 * clean, 2.0 * clean)
 
 
-@compiled
 def _slope_over_final(ctx: UpdateContext, length: float) -> float:
     """The 3° glide path, or the shallowest one that is 1.5 times as high as the ground under it."""
     state, slope = ctx.state, GLIDE_PATH
@@ -77,13 +70,11 @@ def _slope_over_final(ctx: UpdateContext, length: float) -> float:
     return _flyable_slope(ctx, slope)
 
 
-@compiled
 def _flyable_slope(ctx: UpdateContext, slope: float) -> float:
     """That slope, limited to what the aircraft can descend at without gaining speed."""
     return min(slope, 0.85 * ctx.aircraft.braked_slope, 0.14)
 
 
-@compiled
 def _ground_near_runway(ctx: UpdateContext, along: float, right: float) -> float:
     state = ctx.state
     cos, sin = math.cos(state.line_course), math.sin(state.line_course)
@@ -92,7 +83,6 @@ def _ground_near_runway(ctx: UpdateContext, along: float, right: float) -> float
     )
 
 
-@compiled
 def _ground_under_pattern(ctx: UpdateContext, side: float, length: float) -> tuple[float, float]:
     """The slope to the aiming point that clears the downwind leg and the base turn, and the turn's lowest altitude."""
     radius = ground_turn_radius(ctx, _pattern_speed(ctx) / ctx.nav.eas_over_tas)
@@ -108,12 +98,10 @@ def _ground_under_pattern(ctx: UpdateContext, side: float, length: float) -> tup
     return slope, altitude
 
 
-@compiled
 def _steepest_descent(ctx: UpdateContext) -> float:
     return min(ctx.aircraft.braked_slope, 0.1)
 
 
-@compiled
 def plan_pattern(ctx: UpdateContext) -> None:
     """Chooses the final's length and slope and the pattern's side, so that the descent clears the terrain.
 
@@ -138,7 +126,6 @@ def plan_pattern(ctx: UpdateContext) -> None:
     state.final_length = chosen_length
 
 
-@compiled
 def plan_landing(ctx: UpdateContext) -> None:
     """Sets the tracked line to the centreline from the aiming point, and makes a first choice of slope and side."""
     state, aircraft = ctx.state, ctx.aircraft
@@ -159,7 +146,6 @@ def plan_landing(ctx: UpdateContext) -> None:
     state.pattern_side = 1.0 if track_offsets(ctx)[1] > 0.0 else -1.0
 
 
-@compiled
 def distance_to_go(ctx: UpdateContext) -> float:
     """To the aiming point, if it turned in now."""
     along, right = track_offsets(ctx)
@@ -169,7 +155,6 @@ def distance_to_go(ctx: UpdateContext) -> float:
     return straight + radius * (turn - math.sin(turn))
 
 
-@compiled
 def _spare_height(ctx: UpdateContext) -> float:
     """Energy height above the glide path: the height, and what the speed above the approach speed is worth."""
     state, nav = ctx.state, ctx.nav
@@ -178,13 +163,11 @@ def _spare_height(ctx: UpdateContext) -> float:
     return nav.altitude - state.field_altitude + speed_height - state.approach_slope * distance_to_go(ctx)
 
 
-@compiled
 def _can_descend_in_time(ctx: UpdateContext) -> bool:
     spare_slope = 0.5 * max(_steepest_descent(ctx) - ctx.state.approach_slope, 0.0)
     return _spare_height(ctx) < spare_slope * distance_to_go(ctx) + 0.1 * pattern_height(ctx)
 
 
-@compiled
 def is_lined_up(ctx: UpdateContext) -> bool:
     """Whether there is room for a straight-in approach."""
     along, right = track_offsets(ctx)
@@ -193,13 +176,11 @@ def is_lined_up(ctx: UpdateContext) -> bool:
     return -along > room and turn < 1.0 and _can_descend_in_time(ctx)
 
 
-@compiled
 def _lap_height(ctx: UpdateContext) -> float:
     """What a glider loses in the tightest circuit."""
     return 1.3 * math.tau * turn_radius(ctx) * ctx.state.approach_slope
 
 
-@compiled
 def _should_turn_in(ctx: UpdateContext) -> bool:
     along, length, state = track_offsets(ctx)[0], ctx.state.final_length, ctx.state
     if ctx.aircraft.is_powered:
@@ -214,13 +195,11 @@ def _should_turn_in(ctx: UpdateContext) -> bool:
     return spare < 0.0 or (along < -1.5 * length and left_on_return > 1.5 * _lap_height(ctx))
 
 
-@compiled
 def downwind_course(ctx: UpdateContext, right: float) -> float:
     offset = ctx.state.pattern_side * _DOWNWIND_OFFSET * turn_radius(ctx)
     return ctx.state.line_course + math.pi - saturate(intercept_angle(ctx, right - offset), 1.2)
 
 
-@compiled
 def final_course(ctx: UpdateContext, along: float, right: float) -> float:
     closing = intercept_angle(ctx, right)
     if abs(right) > 3.0 * turn_radius(ctx):  # from far off, straight to where the final starts
@@ -228,7 +207,6 @@ def final_course(ctx: UpdateContext, along: float, right: float) -> float:
     return ctx.state.line_course + closing
 
 
-@compiled
 def _may_extend(ctx: UpdateContext, along: float) -> bool:
     """Whether the descent from a base turn further out would still clear the terrain."""
     length = turn_radius(ctx) - along
@@ -236,7 +214,6 @@ def _may_extend(ctx: UpdateContext, along: float) -> bool:
     return slope <= max(ctx.state.approach_slope, 0.5 * (ctx.state.approach_slope + _steepest_descent(ctx)))
 
 
-@compiled
 def fly_pattern(ctx: UpdateContext) -> None:
     """Flies downwind until the spare height is lost. Where terrain bars a longer downwind leg, it circles instead."""
     state, aircraft, controls, guidance = ctx.state, ctx.aircraft, ctx.controls, ctx.guidance
@@ -266,12 +243,10 @@ def fly_pattern(ctx: UpdateContext) -> None:
             plan_landing(ctx)
 
 
-@compiled
 def _is_inbound(ctx: UpdateContext) -> bool:
     return math.cos(ctx.nav.track - ctx.state.line_course) > 0.7
 
 
-@compiled
 def _configure_for_landing(ctx: UpdateContext, distance: float) -> None:
     """Gear and flaps come down near the start of the final, or sooner if their drag is needed."""
     aircraft, controls, guidance, length = ctx.aircraft, ctx.controls, ctx.guidance, ctx.state.final_length
@@ -286,7 +261,6 @@ def _configure_for_landing(ctx: UpdateContext, distance: float) -> None:
         guidance.eas = approach_speed(ctx)
 
 
-@compiled
 def fly_final(ctx: UpdateContext) -> None:
     """Tracks the centreline and the glide path. Under the path, a powered aircraft flies level to meet it."""
     state, nav, guidance = ctx.state, ctx.nav, ctx.guidance
@@ -300,20 +274,17 @@ def fly_final(ctx: UpdateContext) -> None:
         guidance.climb = min(guidance.climb, max(ctx.gains.path / 4.0 * (lowest - nav.altitude), 0.0))
 
 
-@compiled
 def _flare_time(ctx: UpdateContext) -> float:
     """The exponential flare's time constant."""
     return clip(1.8 / ctx.gains.path, 1.5, 4.0)
 
 
-@compiled
 def _flare_sink(ctx: UpdateContext) -> float:
     """The exponential flare's sink rate: the height decays toward a point a little under the runway."""
     at_touchdown = clip(0.011 * ctx.aircraft.approach_speed, 0.15, 0.65)
     return at_touchdown + max(ctx.nav.wheel_height, 0.0) / _flare_time(ctx)
 
 
-@compiled
 def _flare(ctx: UpdateContext) -> None:
     """Follows the exponential flare, lets the speed decay, and decrabs just before the wheels touch."""
     nav, guidance, aircraft = ctx.nav, ctx.guidance, ctx.aircraft
@@ -327,7 +298,6 @@ def _flare(ctx: UpdateContext) -> None:
         guidance.eas = approach_speed(ctx)
 
 
-@compiled
 def _is_unstable_approach(ctx: UpdateContext) -> bool:
     """Whether it is long, short, wide, askew or fast: the go-around criteria. They tighten as the ground nears."""
     state, nav = ctx.state, ctx.nav
@@ -346,7 +316,6 @@ def _is_unstable_approach(ctx: UpdateContext) -> bool:
     return is_long or is_short or is_wide or is_askew or state.filtered_eas > 1.35 * approach_speed(ctx)
 
 
-@compiled
 def flare_or_go_around(ctx: UpdateContext) -> None:
     """The flare starts where its sink rate is less than the final's. A glider that is too high flies another lap."""
     state, aircraft, guidance, along = ctx.state, ctx.aircraft, ctx.guidance, track_offsets(ctx)[0]

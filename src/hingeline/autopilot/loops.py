@@ -7,7 +7,8 @@ its split between height and speed. The inner loops ask for an angular accelerat
 import math
 
 from hingeline.autopilot.guidance import CLIMB_SPEED, MAX_BANK
-from hingeline.autopilot.state import FlightPhase, Mode, UpdateContext, compiled, saturate, wrap_angle
+from hingeline.autopilot.state import FlightPhase, Mode, UpdateContext, saturate, wrap_angle
+from hingeline.dynamics.actuators import trimmed_command
 from hingeline.physics.atmosphere import STANDARD_GRAVITY
 from hingeline.physics.maths import blend, clip, rate_limit
 
@@ -17,12 +18,10 @@ _MAX_SPOILING_RATE = 0.3 * STANDARD_GRAVITY  # the lift over mass that the airbr
 _MAX_SIDESLIP = math.radians(10.0)
 
 
-@compiled
 def _scheduled(ctx: UpdateContext, row: int, share: float, column: int) -> float:
     return blend(ctx.schedule[row, column], ctx.schedule[min(row + 1, ctx.schedule_rows - 1), column], share)
 
 
-@compiled
 def _look_up_derivatives(ctx: UpdateContext) -> None:
     """Interpolates the schedule. Beyond it, moments scale with dynamic pressure, and damping with density × TAS."""
     gains, speed = ctx.gains, max(ctx.nav.eas, 0.3 * ctx.aircraft.stall_speed)
@@ -57,13 +56,11 @@ def _look_up_derivatives(ctx: UpdateContext) -> None:
     gains.trim_stick += lever * STANDARD_GRAVITY * min(pressure, 1.0) / gains.pitch_power
 
 
-@compiled
 def _thrust_over_mass(ctx: UpdateContext) -> float:
     """As a share of the standard aircraft's, kept above 0 so that it can be divided by."""
     return max(ctx.sensors.thrust_scale / ctx.sensors.mass_scale, 0.05)
 
 
-@compiled
 def best_climb(ctx: UpdateContext, altitude: float) -> float:
     """In m/s, at full power: the excess of thrust over drag, for the present mass and thrust."""
     aircraft = ctx.aircraft
@@ -72,19 +69,16 @@ def best_climb(ctx: UpdateContext, altitude: float) -> float:
     return max((standard + sink) * _thrust_over_mass(ctx) - sink, 0.0) if aircraft.is_powered else 0.0
 
 
-@compiled
 def loop_delay(ctx: UpdateContext) -> float:
     """The lag in every inner loop: half an update's zero-order hold, and the controls' own."""
     return 0.5 * ctx.dt + ctx.aircraft.control_lag
 
 
-@compiled
 def bandwidth(ctx: UpdateContext, control_power: float) -> float:
     """The highest for a rate loop, in rad/s, before the control's rate limit or the loop's delay makes it ring."""
     return min(clip(3.0 * math.sqrt(control_power), 0.8, 6.0), 0.5 / loop_delay(ctx))
 
 
-@compiled
 def schedule_gains(ctx: UpdateContext) -> None:
     """Successive loop closure: each outer loop's bandwidth is a fraction of that of the loop within it."""
     gains, delay = ctx.gains, loop_delay(ctx)
@@ -107,14 +101,6 @@ def schedule_gains(ctx: UpdateContext) -> None:
     gains.yaw_rate = gains.yaw_rate_scale * 0.7 * bandwidth(ctx, gains.yaw_power)
 
 
-@compiled
-def trimmed_command(stick: float, trim: float) -> float:
-    """The command that reaches the control law. Trim moves the stick's centre and leaves its stops."""
-    command = stick + trim * (1.0 - stick * stick)
-    return saturate(command, 1.0) if math.isfinite(command) else 0.0
-
-
-@compiled
 def stick_for_command(command: float, trim: float) -> float:
     """The inverse of `trimmed_command`."""
     trim = saturate(trim, 1.0) if math.isfinite(trim) else 0.0
@@ -122,26 +108,22 @@ def stick_for_command(command: float, trim: float) -> float:
     return saturate(2.0 * excess / (1.0 + math.sqrt(max(1.0 - 4.0 * trim * excess, 0.0))), 1.0)
 
 
-@compiled
 def _turn_load_factor(ctx: UpdateContext) -> float:
     """The load factor for a level turn, 1 / cos(bank). Past 45° it eases off, since pulling would tighten a spiral."""
     upright = math.cos(ctx.nav.bank)
     return 1.0 / upright if upright > math.sqrt(0.5) else max(2.0 * upright, 0.0)
 
 
-@compiled
 def _energy_rate(ctx: UpdateContext) -> float:
     """The specific total energy rate, dh/dt + (V/g) dV/dt: the climb that would hold the speed."""
     return ctx.nav.climb + ctx.nav.tas * ctx.nav.acceleration / STANDARD_GRAVITY
 
 
-@compiled
 def _climb_per_speed(ctx: UpdateContext) -> float:
     """The climb that is traded for each m/s of speed error."""
     return min(ctx.gains.path / 4.0, 0.3) * ctx.nav.tas / STANDARD_GRAVITY
 
 
-@compiled
 def _airbrake_allowed(ctx: UpdateContext) -> float:
     """As a share of `max_airbrake`. It extends no faster than the lift can be made up, and retracts for a pull-up."""
     nav, aircraft, present = ctx.nav, ctx.aircraft, max(-ctx.state.power_integral, 0.0)
@@ -151,7 +133,6 @@ def _airbrake_allowed(ctx: UpdateContext) -> float:
     return min(present + ctx.dt * _MAX_SPOILING_RATE / max(spoiled_lift, 1e-3), 1.0)
 
 
-@compiled
 def control_energy(ctx: UpdateContext) -> None:
     """TECS's energy loop: integrates the error in total energy rate into throttle and, when landing, airbrake."""
     nav, state, controls, aircraft, guidance = ctx.nav, ctx.state, ctx.controls, ctx.aircraft, ctx.guidance
@@ -177,7 +158,6 @@ def control_energy(ctx: UpdateContext) -> None:
         controls.airbrake = aircraft.max_airbrake * max(-state.power_integral, 0.0)
 
 
-@compiled
 def _speed_limited_climb(ctx: UpdateContext) -> float:
     """TECS's speed priority: the commanded climb, limited to what keeps the speed within its bounds."""
     state, aircraft, guidance = ctx.state, ctx.aircraft, ctx.guidance
@@ -198,7 +178,6 @@ def _speed_limited_climb(ctx: UpdateContext) -> float:
     return min(max(guidance.climb, least), most)
 
 
-@compiled
 def control_climb(ctx: UpdateContext) -> None:
     """Climb error gives a flight-path rate, which is fed forward as alpha and tracked by a PI pitch-rate loop."""
     nav, gains, state = ctx.nav, ctx.gains, ctx.state
@@ -231,7 +210,6 @@ def control_climb(ctx: UpdateContext) -> None:
     _move_elevator(ctx, command, gains.pitch_attitude * error + stiffness * alpha_rate)
 
 
-@compiled
 def hold_pitch_rate(ctx: UpdateContext, wanted_q: float) -> None:
     """The PI pitch-rate loop alone: on the ground, the flight path cannot follow the nose."""
     gains, error = ctx.gains, wanted_q - ctx.nav.q
@@ -242,14 +220,12 @@ def hold_pitch_rate(ctx: UpdateContext, wanted_q: float) -> None:
     _move_elevator(ctx, gains.pitch_rate * error / gains.pitch_power, integrand)
 
 
-@compiled
 def set_elevator(ctx: UpdateContext, command: float) -> None:
     """Open loop. The integrator follows, so that the loop takes over without a bump."""
     ctx.state.pitch_integral, ctx.state.gamma_rate = command, 0.0
     ctx.controls.pitch = stick_for_command(command, ctx.controls.trim)
 
 
-@compiled
 def _move_elevator(ctx: UpdateContext, command: float, integrand: float) -> None:
     """Adds the integrator, which stops while the elevator is saturated (anti-windup)."""
     state = ctx.state
@@ -258,7 +234,6 @@ def _move_elevator(ctx: UpdateContext, command: float, integrand: float) -> None
     ctx.controls.pitch = stick_for_command(command + state.pitch_integral, ctx.controls.trim)
 
 
-@compiled
 def control_turn(ctx: UpdateContext) -> None:
     """A coordinated turn: a bank loop round a PI roll-rate loop, and a yaw damper that also nulls the sideslip."""
     nav, gains, state, controls, aircraft = ctx.nav, ctx.gains, ctx.state, ctx.controls, ctx.aircraft

@@ -3,6 +3,8 @@
 import math
 from typing import Any
 
+import numpy as np
+
 from hingeline.autopilot.guidance import (
     KINEMATIC_TURN_RATE,
     climb_to,
@@ -21,14 +23,7 @@ from hingeline.autopilot.landing import (
     plan_landing,
     plan_pattern,
 )
-from hingeline.autopilot.loops import (
-    control_climb,
-    control_energy,
-    control_turn,
-    schedule_gains,
-    stick_for_command,
-    trimmed_command,
-)
+from hingeline.autopilot.loops import control_climb, control_energy, control_turn, schedule_gains, stick_for_command
 from hingeline.autopilot.runway import (
     clean_up,
     climb_out,
@@ -39,9 +34,25 @@ from hingeline.autopilot.runway import (
     steer_on_ground,
     touch_down,
 )
-from hingeline.autopilot.state import TRUE, FlightPhase, Mode, UpdateContext, compiled, saturate
+from hingeline.autopilot.state import (
+    TRUE,
+    AircraftData,
+    Environment,
+    FlightPhase,
+    Gains,
+    GuidanceCommand,
+    Mode,
+    NavState,
+    PilotControls,
+    SensorInputs,
+    UpdateContext,
+    records,
+    saturate,
+)
 from hingeline.autopilot.terrain import avoid_terrain
-from hingeline.common.arrays import Floats
+from hingeline.common.arrays import Floats, Records
+from hingeline.compiler.kernel import bind
+from hingeline.dynamics.actuators import trimmed_command
 from hingeline.physics.air_data import air_velocity_body, angle_of_attack, sideslip
 from hingeline.physics.atmosphere import SEA_LEVEL_DENSITY, STANDARD_GRAVITY, atmosphere
 from hingeline.physics.maths import clip, first_order_lag
@@ -52,29 +63,48 @@ _MIN_SPEED = 1.15  # in stall speeds
 _BETA_LAG_S = 5.0  # longer than a Dutch roll's time constant
 
 
-def update_all(
-    schedule: Floats,
+class UpdateCall:
+    """The compiled update, bound to its arrays. `sensors` and `controls` give an array for each member's name."""
+
+    def __init__(self, aircraft: AircraftData, schedule: Floats, sensors: Any, controls: Any, state: Records) -> None:
+        shared = tuple(records(kind, 1) for kind in (AircraftData, Environment, NavState, Gains, GuidanceCommand))
+        shared[0][0], self.environment = aircraft, shared[1]
+        inputs = (
+            {name: arrays[name] for name in schema.__annotations__}
+            for schema, arrays in ((SensorInputs, sensors), (PilotControls, controls))
+        )
+        tables = np.zeros(1), np.zeros((1, 1)), schedule
+        self._call = bind(_update_if_due, len(state), 0.0, *tables, *inputs, state, shared)
+
+    def run(self, dt: float, heights: Floats, routes: Floats) -> None:
+        for number, value in enumerate((dt, heights, routes)):
+            if value is not self._call.values[number]:
+                self._call.set(number, value)
+        self._call.run()
+
+
+def _update_if_due(
+    index: int,
+    dt: float,
     heights: Floats,
     routes: Floats,
+    schedule: Floats,
     sensors: Any,
     controls: Any,
     state: Any,
-    aircraft: Any,
-    environment: Any,
-    nav: Any,
-    gains: Any,
-    guidance: Any,
-    dt: float,
+    shared: Any,
 ) -> None:
-    """Updates each aircraft that is due. From `aircraft` on, each array is one record, which they all use in turn."""
-    for index in range(len(state)):
-        if state[index].steps_to_update <= 0 and sensors[index].active and not sensors[index].crashed:
-            shared = aircraft[0], schedule, len(schedule), environment[0], heights, routes
-            own = index, sensors[index], controls[index], state[index]
-            _update(UpdateContext(*shared, *own, nav[0], gains[0], guidance[0], dt))
+    """Each array of `shared` is one record, which all the aircraft use in turn."""
+    if state[index].steps_to_update <= 0 and sensors[index].active and not sensors[index].crashed:
+        aircraft, environment, nav, gains, guidance = (one[0] for one in shared)
+        own = index, sensors[index], controls[index], state[index]
+        _update(
+            UpdateContext(
+                aircraft, schedule, len(schedule), environment, heights, routes, *own, nav, gains, guidance, dt
+            )
+        )
 
 
-@compiled
 def _update(ctx: UpdateContext) -> None:
     state, time = ctx.state, ctx.sensors.time
     was_reset = not time >= state.last_time or time == 0.0
@@ -97,7 +127,6 @@ def _update(ctx: UpdateContext) -> None:
         _run_loops(ctx)
 
 
-@compiled
 def _read_sensors(ctx: UpdateContext) -> None:
     """The flow angles are taken at a forward speed of half the stall's or more, so that they stay small at rest."""
     sensors, nav, aircraft = ctx.sensors, ctx.nav, ctx.aircraft
@@ -134,7 +163,6 @@ def _read_sensors(ctx: UpdateContext) -> None:
     nav.side_force = specific_force.y / STANDARD_GRAVITY
 
 
-@compiled
 def _filter_readings(ctx: UpdateContext, is_engaging: bool) -> None:
     """First-order filters. The airspeed's is complementary with the accelerometer, so that gusts are not chased."""
     state, nav, dt = ctx.state, ctx.nav, ctx.dt
@@ -154,7 +182,6 @@ def _filter_readings(ctx: UpdateContext, is_engaging: bool) -> None:
         state.filtered_beta = 0.0 if is_engaging else state.filtered_beta
 
 
-@compiled
 def _start_mode(ctx: UpdateContext) -> None:
     """Enters the mode's first airborne phase."""
     state, nav = ctx.state, ctx.nav
@@ -174,7 +201,6 @@ def _start_mode(ctx: UpdateContext) -> None:
         state.phase = FlightPhase.HOLD
 
 
-@compiled
 def _choose_phase(ctx: UpdateContext) -> None:
     """The transitions that do not come from guidance: a new mode, the take-off, a go-around's end, the touchdown."""
     state, nav, aircraft = ctx.state, ctx.nav, ctx.aircraft
@@ -201,7 +227,6 @@ def _choose_phase(ctx: UpdateContext) -> None:
     state.last_sink_rate = -nav.climb
 
 
-@compiled
 def _guide(ctx: UpdateContext) -> None:
     """Sets the `GuidanceCommand` for the present phase."""
     state, guidance, phase = ctx.state, ctx.guidance, ctx.state.phase
@@ -242,7 +267,6 @@ def _guide(ctx: UpdateContext) -> None:
         flare_or_go_around(ctx)
 
 
-@compiled
 def _steer_kinematic(ctx: UpdateContext) -> None:
     """With no forces to balance, a kinematic aircraft need only aim its nose. The integrators mark the axes in use."""
     nav, guidance, controls, rate = ctx.nav, ctx.guidance, ctx.controls, ctx.aircraft.kinematic_rate
@@ -258,7 +282,6 @@ def _steer_kinematic(ctx: UpdateContext) -> None:
     ctx.state.pitch_integral, ctx.state.roll_integral = guidance.climb, guidance.turn_rate
 
 
-@compiled
 def _hand_back(ctx: UpdateContext, of_pitch: bool, of_turn: bool) -> None:
     """Bumpless transfer to the pilot: what the stick was holding moves to the trim, so the surfaces stay still."""
     state, controls, sensors = ctx.state, ctx.controls, ctx.sensors
@@ -274,7 +297,6 @@ def _hand_back(ctx: UpdateContext, of_pitch: bool, of_turn: bool) -> None:
         controls.roll, controls.yaw, state.roll_integral = 0.0, 0.0, math.nan
 
 
-@compiled
 def _run_loops(ctx: UpdateContext) -> None:
     """Runs the loops of the axes that guidance commands, and gives the others back to the pilot."""
     state, guidance, nav, phase = ctx.state, ctx.guidance, ctx.nav, ctx.state.phase

@@ -4,15 +4,9 @@ import math
 
 from hingeline.autopilot.guidance import CLIMB_SPEED, MAX_CLIMB_SLOPE, intercept_angle, track_offsets, turn_to_track
 from hingeline.autopilot.landing import FLAP_RATE
-from hingeline.autopilot.loops import (
-    bandwidth,
-    hold_pitch_rate,
-    loop_delay,
-    set_elevator,
-    stick_for_command,
-    trimmed_command,
-)
-from hingeline.autopilot.state import FlightPhase, UpdateContext, compiled, saturate, wrap_angle
+from hingeline.autopilot.loops import bandwidth, hold_pitch_rate, loop_delay, set_elevator, stick_for_command
+from hingeline.autopilot.state import FlightPhase, UpdateContext, saturate, wrap_angle
+from hingeline.dynamics.actuators import trimmed_command
 from hingeline.physics.atmosphere import STANDARD_GRAVITY
 from hingeline.physics.maths import clip, rate_limit
 
@@ -20,7 +14,6 @@ _ROTATION_SPEED = 1.1  # in stall speeds
 _ROTATION_PITCH = math.radians(10.0)
 
 
-@compiled
 def steer_on_ground(ctx: UpdateContext) -> None:
     """Wings level, and PID steering to the centreline. The tyres' authority fades as the wing takes the weight."""
     nav, gains, state, controls, aircraft = ctx.nav, ctx.gains, ctx.state, ctx.controls, ctx.aircraft
@@ -55,14 +48,12 @@ def steer_on_ground(ctx: UpdateContext) -> None:
     controls.yaw = stick_for_command(yawing / power + state.yaw_integral, controls.yaw_trim)
 
 
-@compiled
 def start_takeoff(ctx: UpdateContext) -> None:
     state, nav = ctx.state, ctx.nav
     state.phase, state.is_cleaning_up = FlightPhase.TAKEOFF, True
     state.line_north, state.line_east, state.line_course = nav.north, nav.east, nav.heading
 
 
-@compiled
 def run_for_takeoff(ctx: UpdateContext) -> None:
     """Take-off power and flaps, and the rotation to a pitch that keeps the tail clear."""
     nav, aircraft, controls = ctx.nav, ctx.aircraft, ctx.controls
@@ -77,13 +68,11 @@ def run_for_takeoff(ctx: UpdateContext) -> None:
         hold_pitch_rate(ctx, min(clip(1.4 / aircraft.stall_speed, 0.045, 0.15), highest - nav.pitch))
 
 
-@compiled
 def safe_height(ctx: UpdateContext) -> float:
     """Above this, the flaps may come up and a turn may start."""
     return 10.0 + ctx.aircraft.span
 
 
-@compiled
 def climb_out(ctx: UpdateContext) -> None:
     """Straight ahead at the steepest climb, after lift-off or in a go-around."""
     guidance, aircraft = ctx.guidance, ctx.aircraft
@@ -94,7 +83,6 @@ def climb_out(ctx: UpdateContext) -> None:
         ctx.state.is_cleaning_up = True
 
 
-@compiled
 def clean_up(ctx: UpdateContext) -> None:
     """The gear comes up once it is safely climbing, and the flaps as the speed allows."""
     nav, aircraft, controls = ctx.nav, ctx.aircraft, ctx.controls
@@ -108,7 +96,6 @@ def clean_up(ctx: UpdateContext) -> None:
     ctx.state.is_cleaning_up = controls.flaps > 0.0 or controls.gear > 0.0
 
 
-@compiled
 def touch_down(ctx: UpdateContext) -> None:
     """Records the touchdown, and starts the roll-out."""
     state = ctx.state
@@ -118,7 +105,6 @@ def touch_down(ctx: UpdateContext) -> None:
     state.touchdown_sink_rate = max(state.last_sink_rate, -ctx.nav.climb, 0.0)
 
 
-@compiled
 def roll_out(ctx: UpdateContext) -> None:
     """Spoils the lift and lowers the nose. A taildragger's tail stays up until the wing can no longer lift it off."""
     state, nav, aircraft, controls = ctx.state, ctx.nav, ctx.aircraft, ctx.controls

@@ -4,17 +4,14 @@ A plain class names the fields of a NumPy record, in SI and radians. TAS and EAS
 """
 
 import math
-from collections.abc import Callable
 from enum import IntEnum
 from typing import Any, NamedTuple, get_type_hints
 
 import numpy as np
 
 from hingeline.common.arrays import Floats, Records
-from hingeline.physics.law import Function
 from hingeline.physics.maths import clip
 
-COMPILED_FUNCTIONS: list[Callable[..., Any]] = []
 SPEEDS = ("airspeed", "indicated_airspeed", "mach")
 """The three forms of a held speed."""
 TRUE, INDICATED, MACH = range(3)
@@ -43,7 +40,7 @@ class Mode(IntEnum):
 
 
 class PilotControls:
-    """Copied from `sim.controls` before an update, and back after it."""
+    """The members of `sim.controls` that it sets."""
 
     pitch: float
     roll: float
@@ -59,7 +56,7 @@ class PilotControls:
 
 
 class SensorInputs:
-    """Copied from `sim.state` and `sim.external` before an update. The rate-limited sticks are copied back."""
+    """The members of `sim.state` and `sim.external` that it reads. It also moves the rate-limited sticks."""
 
     position_ned: Floats
     velocity_ned: Floats
@@ -349,18 +346,10 @@ def records(schema: type, count: int) -> Records:
     return np.zeros(count, np.dtype(fields, align=True))
 
 
-def compiled(function: Function) -> Function:
-    """Lets the compiled update call it. Unlike a law of `physics/`, it works on one aircraft, and so may branch."""
-    COMPILED_FUNCTIONS.append(function)
-    return function
-
-
-@compiled
 def saturate(x: float, limit: float) -> float:
     return clip(x, -limit, limit)
 
 
-@compiled
 def wrap_angle(angle: float) -> float:
     """To [-pi, pi)."""
     return (angle + math.pi) % math.tau - math.pi

@@ -19,7 +19,7 @@ from hingeline.autopilot.guidance import (
 )
 from hingeline.autopilot.landing import downwind_course, final_course, landing_clearance
 from hingeline.autopilot.loops import best_climb
-from hingeline.autopilot.state import FlightPhase, Mode, UpdateContext, compiled, saturate, wrap_angle
+from hingeline.autopilot.state import FlightPhase, Mode, UpdateContext, saturate, wrap_angle
 from hingeline.physics.maths import clip
 
 SCAN_PERIOD_S = 1.0
@@ -48,7 +48,6 @@ class TerrainScan(NamedTuple):
     """How much higher the aircraft must be to pass safely in the escape climb. Below 0 the path is clear."""
 
 
-@compiled
 def _clearance(ctx: UpdateContext, ground: float, lowest_ground: float) -> float:
     """In a hold or on a route it grows with the ground's rise, so that level ground can be flown as low as is asked."""
     state = ctx.state
@@ -61,7 +60,6 @@ def _clearance(ctx: UpdateContext, ground: float, lowest_ground: float) -> float
     return min(max(rise, 1.5 * ctx.nav.wheel_below), terrain_clearance(ctx))
 
 
-@compiled
 def _route_course(ctx: UpdateContext, leg: int, north: float, east: float) -> tuple[float, int]:
     """The course that the route would ask for at that place, and the waypoint that it would be flying to."""
     state, course, end = ctx.state, ctx.state.line_course, route_point(ctx, leg)
@@ -76,7 +74,6 @@ def _route_course(ctx: UpdateContext, leg: int, north: float, east: float) -> tu
     return course + intercept_angle(ctx, right), leg
 
 
-@compiled
 def _landing_course(ctx: UpdateContext, is_final: bool, north: float, east: float) -> tuple[float, bool]:
     """The course that the landing would ask for at that place, and whether it would have turned in."""
     state, (along, right) = ctx.state, track_offsets_at(ctx, north, east)
@@ -85,7 +82,6 @@ def _landing_course(ctx: UpdateContext, is_final: bool, north: float, east: floa
     return downwind_course(ctx, right), False
 
 
-@compiled
 def _scan(ctx: UpdateContext, path: PredictedPath, wanted_heading: float) -> TerrainScan:
     """Predicts the path of a point mass, with the wind and the roll rate limit, and samples the terrain under it."""
     state, nav, phase, gains = ctx.state, ctx.nav, ctx.state.phase, ctx.gains
@@ -140,7 +136,6 @@ def _scan(ctx: UpdateContext, path: PredictedPath, wanted_heading: float) -> Ter
     return TerrainScan(floor, shortfall)
 
 
-@compiled
 def _shortfall(ctx: UpdateContext, heading: float, wanted_heading: float, is_urgent: bool) -> float:
     """The least height that is lacking on any escape from that heading. At 0 or less, the heading is safe.
 
@@ -164,7 +159,6 @@ def _shortfall(ctx: UpdateContext, heading: float, wanted_heading: float, is_urg
     return least
 
 
-@compiled
 def _choose_detour(ctx: UpdateContext, wanted_heading: float) -> float:
     """The safe heading that is nearest to the one being flown and to the wanted one, or else the least blocked."""
     state, best, least = ctx.state, wanted_heading, math.inf
@@ -184,7 +178,6 @@ def _choose_detour(ctx: UpdateContext, wanted_heading: float) -> float:
     return best
 
 
-@compiled
 def _look_ahead(ctx: UpdateContext, may_turn: bool) -> None:
     """Sets the terrain floor and, if no climb clears the commanded path, a detour."""
     state, nav, guidance = ctx.state, ctx.nav, ctx.guidance
@@ -199,7 +192,6 @@ def _look_ahead(ctx: UpdateContext, may_turn: bool) -> None:
     state.terrain_floor, state.detour_heading = floor, detour
 
 
-@compiled
 def avoid_terrain(ctx: UpdateContext, may_turn: bool) -> None:
     """Overrides the commanded climb and turn as far as the terrain requires."""
     state, nav, guidance, ground = ctx.state, ctx.nav, ctx.guidance, ctx.sensors.ground_altitude

@@ -13,9 +13,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.linalg import expm
 
-from hingeline.autopilot.build import compiled_update, shared_records
 from hingeline.autopilot.guidance import CLIMB_SPEED, MAX_BANK, MAX_CLIMB_SLOPE
 from hingeline.autopilot.landing import PATTERN_SPEED
+from hingeline.autopilot.modes import UpdateCall
 from hingeline.autopilot.state import (
     TRUE,
     AircraftData,
@@ -30,8 +30,8 @@ from hingeline.autopilot.state import (
 )
 from hingeline.common.arrays import Floats, Ints, Records
 from hingeline.dynamics.airframe.contacts import resting_plane
+from hingeline.dynamics.compiled import CompiledModel
 from hingeline.dynamics.constants import Airframe
-from hingeline.dynamics.kernel.build import CompiledModel
 from hingeline.dynamics.models.jet import JetPhysics
 from hingeline.dynamics.models.kinematic import KinematicPhysics
 from hingeline.physics.atmosphere import STANDARD_GRAVITY, atmosphere
@@ -87,8 +87,8 @@ def _cached_by_model(tune: Callable[[CompiledModel], Tuning]) -> Callable[[Compi
 
     @wraps(tune)
     def cached(model: CompiledModel) -> Tuning:
-        kernel = model.kernel_arguments(64)
-        key = (kernel.step_tiles, kernel.parameters.tobytes(), kernel.airframe.tobytes())
+        kernel, constants = model.kernel(64)
+        key = (kernel, constants.parameters.tobytes(), constants.airframe.tobytes())
         if key not in cache:
             if len(cache) >= _MAX_CACHED:
                 cache.clear()
@@ -305,7 +305,6 @@ class LinearPlants(NamedTuple):
 @_cached_by_model
 def verified_tuning(model: CompiledModel) -> Tuning:
     """The tuning that is flown: `nominal_tuning`, with gains lowered where the stability margins need it."""
-    compiled_update()  # now, and not in the middle of a flight
     tuning = nominal_tuning(model)
     if tuning.aircraft_data.kinematic_rate:
         return tuning
@@ -395,9 +394,9 @@ def _controller_jacobian(tuning: Tuning, plants: LinearPlants, period: float) ->
     state["filtered_eas"], state["power_integral"] = tuning.schedule[plants.row[each], 0], 0.5
     for name in _CONTROLLER_STATES:
         state[name] += change[name]
-    shared, routes = shared_records(tuning.aircraft_data), np.zeros((len(each), 4))
-    shared[1]["gravity"] = STANDARD_GRAVITY
-    compiled_update()(tuning.schedule, np.zeros(1), routes, sensors, controls, state, *shared, period)
+    update = UpdateCall(tuning.aircraft_data, tuning.schedule, sensors, controls, state)
+    update.environment["gravity"] = STANDARD_GRAVITY
+    update.run(period, np.zeros(1), np.zeros((len(each), 4)))
     outputs = np.array([*(controls[name] for name in INPUTS), *(state[name] for name in _CONTROLLER_STATES)])
     ahead, behind = outputs.reshape(-1, count, 2, size).transpose(2, 1, 0, 3)
     return np.asarray((ahead - behind) / (2 * _PERTURBATION))

@@ -1,6 +1,7 @@
 """The disk cache, in the user's cache folder, and the hash of source files by which entries go out of date."""
 
 import hashlib
+import time
 import zlib
 from contextlib import suppress
 from functools import cache
@@ -12,17 +13,19 @@ from hingeline.common.errors import HingelineError
 from hingeline.common.files import atomic_output
 
 MAX_BYTES = 500_000_000
-MAX_ENTRIES = 200
+MAX_ENTRIES = 400
 _CHECKSUM_BYTES = 4
+_IMPORTED_AT = time.time()
 
 
 @cache
-def source_digest(*places: str) -> str:
-    """A hash of the Python and TOML files at these places, each a folder or a file within the package."""
+def source_digest() -> str:
+    """A hash of the package's source. If that was edited after this process began, the hash is this process's alone."""
     package, digest = Path(__file__).parents[1], hashlib.sha256()
-    for place in map(package.joinpath, places):
-        for file in sorted([*place.rglob("*.py"), *place.rglob("*.toml")]) if place.is_dir() else [place]:
-            digest.update(file.read_bytes())
+    for file in sorted(file for file in package.rglob("*") if file.suffix in (".py", ".toml")):
+        digest.update(file.read_bytes())
+        if _IMPORTED_AT < file.stat().st_mtime < time.time():
+            digest.update(repr(_IMPORTED_AT).encode())
     return digest.hexdigest()[:24]
 
 

@@ -1,1 +1,1 @@
-"""Runs laws on a tile of aircraft in vector registers, through Numba. Knows nothing of aircraft."""
+"""A tracing compiler: from plain Python on floats, through a typed graph, to vector machine code."""

@@ -4,11 +4,9 @@ import math
 from collections.abc import Sequence
 from typing import Protocol
 
-from hingeline.compiler.columns import store_from
 from hingeline.dynamics.constants import ExtensionPart, MovingPart
 from hingeline.dynamics.state import Craft
-from hingeline.physics.law import law
-from hingeline.physics.maths import clip, rate_limit, where, zero_like
+from hingeline.physics.maths import clip, rate_limit, where
 from hingeline.rig.mixing import USUAL_CHANNELS, Inputs, channels_from, mixed, moved
 
 _GEAR_TRAVEL_S = 4.0
@@ -29,24 +27,20 @@ class ActuatorHooks(Protocol):
     def surface_deflection(self, craft: Craft, part: MovingPart, mixed: float) -> float: ...
 
 
-@law
 def clip_control(control: float, low: float, high: float) -> float:
     """Limit a control to its range. NaN counts as 0."""
     return clip(where(control == control, control, 0.0), low, high)
 
 
-@law
 def _slew(value: float, target: float, rate: float, dt: float) -> float:
     return rate_limit(value, target, rate * dt) if rate else target
 
 
-@law
-def _apply_trim(stick: float, trim: float) -> float:
+def trimmed_command(stick: float, trim: float) -> float:
     """Trim moves the stick's centre and leaves its stops where they are."""
     return clip(stick + clip_control(trim, -1.0, 1.0) * (1.0 - stick * stick), -1.0, 1.0)
 
 
-@law
 def _extension_with_overrides(craft: Craft, parts: Sequence[ExtensionPart], lever: float) -> float:
     """The mean extension of the gear's or airbrake's parts: each follows the lever, unless it is overridden."""
     extension = lever
@@ -56,7 +50,6 @@ def _extension_with_overrides(craft: Craft, parts: Sequence[ExtensionPart], leve
     return extension
 
 
-@law
 def slew_controls(model: ActuatorHooks, craft: Craft, dt: float) -> None:
     controls, state, command, airframe = craft.controls, craft.state, craft.command, craft.airframe
     occupied, rate = controls.occupied, model.stick_rate
@@ -73,9 +66,9 @@ def slew_controls(model: ActuatorHooks, craft: Craft, dt: float) -> None:
     airbrake = _extension_with_overrides(craft, airframe.airbrake_parts, clip_control(controls.airbrake, 0.0, 1.0))
     state.airbrake_extension = rate_limit(state.airbrake_extension, airbrake, dt / _AIRBRAKE_TRAVEL_S)
 
-    command.pitch = _apply_trim(state.stick_pitch, controls.trim)
-    command.roll = _apply_trim(state.stick_roll, controls.roll_trim)
-    command.yaw = _apply_trim(state.stick_yaw, controls.yaw_trim)
+    command.pitch = trimmed_command(state.stick_pitch, controls.trim)
+    command.roll = trimmed_command(state.stick_roll, controls.roll_trim)
+    command.yaw = trimmed_command(state.stick_yaw, controls.yaw_trim)
     for engine in airframe.engines:
         own = controls.engine_throttle[engine.number]
         running = (controls.ignition[engine.number] > 0.5) & (not (state.destroyed | state.crashed))
@@ -85,10 +78,9 @@ def slew_controls(model: ActuatorHooks, craft: Craft, dt: float) -> None:
         )
 
 
-@law
 def _mixing_inputs(model: ActuatorHooks, craft: Craft) -> Inputs:
     command, controls = craft.command, craft.controls
-    throttle_left = throttle_right = spin_left = spin_right = zero_like(command.pitch)
+    throttle_left = throttle_right = spin_left = spin_right = 0.0
     for engine in craft.airframe.engines:
         throttle, spin = command.throttle[engine.number], craft.state.rpm[engine.number] * (math.tau / 60.0)
         throttle_left += engine.left_share * throttle
@@ -111,13 +103,14 @@ def _mixing_inputs(model: ActuatorHooks, craft: Craft) -> Inputs:
     )
 
 
-@law
 def move_parts(model: ActuatorHooks, craft: Craft, dt: float, lag_dt: float) -> None:
     channels, values = craft.command.channels, craft.state.part_values
     found = channels_from(_mixing_inputs(model, craft))
-    store_from(channels, 0, found[:USUAL_CHANNELS])
+    for number, value in enumerate(found[:USUAL_CHANNELS]):
+        channels[number] = value
     if craft.airframe.has_unusual_channels:  # the compiler moves their sums in here
-        store_from(channels, USUAL_CHANNELS, found[USUAL_CHANNELS:])
+        for number, value in enumerate(found[USUAL_CHANNELS:], USUAL_CHANNELS):
+            channels[number] = value
     for part in craft.airframe.parts:
         row = part.mixing
         target = model.surface_deflection(craft, part, mixed(row, channels[row.first], channels[row.second]))

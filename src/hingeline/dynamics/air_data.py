@@ -6,7 +6,6 @@ from hingeline.dynamics.state import Craft
 from hingeline.physics.air_data import air_velocity_body, angle_of_attack
 from hingeline.physics.atmosphere import atmosphere
 from hingeline.physics.contact import GroundPoint, ground_on_plane, ground_on_terrain
-from hingeline.physics.law import law
 from hingeline.physics.maths import any_lane, clip, maximum, to_working_precision, where
 from hingeline.physics.vectors import Vec3, cross, dcm_from_quat, dot, length, unit, where_vec
 from hingeline.physics.wind import dryden, gust, steady_wind, white_noise
@@ -14,20 +13,17 @@ from hingeline.physics.wind import dryden, gust, steady_wind, white_noise
 _VANE_LIVE_FROM, _VANE_LIVE_OVER = 0.5, 0.25  # in stall speeds
 
 
-@law
 def working_position(craft: Craft) -> Vec3:
     north, east, down = craft.state.position_ned
     return Vec3(to_working_precision(north), to_working_precision(east), to_working_precision(down))
 
 
-@law
 def ground_under(craft: Craft, point_ned: Vec3) -> GroundPoint:
     if craft.world.grid.rows:
         return ground_on_terrain(point_ned.x, point_ned.y, craft.world.grid, craft.heights)
     return ground_on_plane(point_ned, craft.external.ground_point_ned, craft.external.ground_normal_ned)
 
 
-@law
 def _turbulence_ned(craft: Craft, dt: float) -> Vec3:
     state = craft.state
     # Frozen turbulence (Taylor's hypothesis): the filters advance with distance through the air, even when parked.
@@ -48,7 +44,6 @@ def _turbulence_ned(craft: Craft, dt: float) -> Vec3:
     )
 
 
-@law
 def _gust_ned(craft: Craft, steady_ned: Vec3) -> Vec3:
     state = craft.state
     undrawn = dot(state.gust_phases, state.gust_phases) == 0.0
@@ -58,7 +53,6 @@ def _gust_ned(craft: Craft, steady_ned: Vec3) -> Vec3:
     return gust(craft.world.wind, steady_ned, state.time, state.gust_phases)
 
 
-@law
 def _wind_ned(craft: Craft, dt: float) -> Vec3:
     wind, wind_ned = craft.world.wind, craft.external.wind_ned
     if dot(wind.velocity_ned, wind.velocity_ned):
@@ -73,7 +67,6 @@ def _wind_ned(craft: Craft, dt: float) -> Vec3:
     return wind_ned
 
 
-@law
 def update_air_data(craft: Craft, dt: float) -> None:
     state, air = craft.state, craft.air
     position_ned = working_position(craft)

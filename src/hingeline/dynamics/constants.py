@@ -71,13 +71,34 @@ class LinearDerivatives(NamedTuple):
     """The pitch command that a unit of each part's value is worth."""
 
 
-class InfluenceColumn(NamedTuple):
-    """One column of a band of a matrix."""
+class MirrorPair(NamedTuple):
+    """The numbers of two panels that are each other's mirror image."""
 
+    first: int
+    second: int
+
+
+class BandValues(NamedTuple):
     first: float
     second: float
     third: float
     fourth: float
+
+
+class InfluenceColumn(NamedTuple):
+    panel: int
+    factors: BandValues
+
+
+class InfluenceBand(NamedTuple):
+    """Four rows of the influence matrix, so that four sums run at once. Columns of zeros are left out."""
+
+    first: int
+    second: int
+    third: int
+    fourth: int
+    """The panels whose rows they are. One past the last panel stands for none."""
+    columns: Sequence[InfluenceColumn]
 
 
 class Airframe(NamedTuple):
@@ -115,8 +136,9 @@ class Airframe(NamedTuple):
     airbrake_parts: Sequence[ExtensionPart]
     deflections: Sequence[PartDeflection]
     panels: Sequence[Panel]
-    influence_matrix: Sequence[Sequence[InfluenceColumn]]
-    """The lattice's matrix, in bands of four rows, so that four sums run at once."""
+    mirror_pairs: Sequence[MirrorPair]
+    influence_matrix: Sequence[InfluenceBand]
+    """The lattice's matrix, for the sum and the difference of each mirror pair in place of its two panels."""
     camber_damping: Mat3
     """The sections' own pitch damping, as a moment per body rate, density and airspeed."""
     engines: Sequence[Engine]

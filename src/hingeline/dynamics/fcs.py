@@ -4,28 +4,25 @@ from hingeline.dynamics.constants import AUGMENTED_STATIC_MARGIN
 from hingeline.dynamics.integrator import load_factor
 from hingeline.dynamics.state import Craft
 from hingeline.physics.atmosphere import SEA_LEVEL_DENSITY, STANDARD_GRAVITY
-from hingeline.physics.law import law
-from hingeline.physics.maths import clip, maximum, minimum, sqrt, where, zero_like
-from hingeline.physics.vectors import Vec3, cross, mat_vec
+from hingeline.physics.maths import clip, maximum, minimum, sqrt, where
+from hingeline.physics.rigid_body import angular_acceleration
+from hingeline.physics.vectors import Vec3
 
 _AUGMENTED_CN_BETA = 0.04  # Cn_beta
 _TARGET_DAMPING_RATIO = 0.7
 _MAX_LIMITER_FREQUENCY = 4.5  # rad/s: any quicker and the surfaces' rate limit makes it overshoot
 
 
-@law
 def _scheduling_pressure(craft: Craft) -> float:
     """The dynamic pressure, kept above that at half the stall speed so that gains stay finite."""
     return maximum(craft.air.dynamic_pressure, 0.125 * SEA_LEVEL_DENSITY * craft.airframe.stall_speed**2)
 
 
-@law
 def _per_inertia(craft: Craft, moments: Vec3, scale: float) -> Vec3:
     inertia = craft.airframe.inertia
     return Vec3(moments.x / inertia.x.x * scale, moments.y / inertia.y.y * scale, moments.z / inertia.z.z * scale)
 
 
-@law
 def _control_power(craft: Craft) -> Vec3:
     """Angular acceleration for a unit of each control."""
     return _per_inertia(
@@ -33,13 +30,11 @@ def _control_power(craft: Craft) -> Vec3:
     )
 
 
-@law
 def natural_damping(craft: Craft) -> Vec3:
     """How fast the panels damp each rate, per second."""
     return _per_inertia(craft, craft.airframe.derivatives.damping, 0.5 * craft.air.density * craft.air.speed)
 
 
-@law
 def _target_stiffness(craft: Craft) -> Vec3:
     """Pitch and yaw stiffness over dynamic pressure, per radian: the airframe's own, or the augmented minimum."""
     airframe, derivatives = craft.airframe, craft.airframe.derivatives
@@ -47,7 +42,6 @@ def _target_stiffness(craft: Craft) -> Vec3:
     return Vec3(0.0, pitch, maximum(derivatives.yaw_stiffness, _AUGMENTED_CN_BETA * airframe.wing_area * airframe.span))
 
 
-@law
 def _added_damping(craft: Craft) -> Vec3:
     """What the dampers add to the natural damping, per second."""
     squared, natural = (
@@ -61,13 +55,11 @@ def _added_damping(craft: Craft) -> Vec3:
     return Vec3(0.2 * natural.x, clip(pitch, 0.0, 8.0), clip(yaw, 0.0, 4.0))
 
 
-@law
 def _load_per_alpha(craft: Craft) -> float:
     airframe = craft.airframe
     return _scheduling_pressure(craft) * (airframe.derivatives.lift_slope + 1e-9) / (airframe.mass * STANDARD_GRAVITY)
 
 
-@law
 def schedule_gearing(craft: Craft, max_load: float, max_roll_rate: float) -> None:
     """Gain scheduling on dynamic pressure, so that full stick commands little more than the load and roll limits."""
     command, power, pressure = craft.command, _control_power(craft), _scheduling_pressure(craft)
@@ -82,7 +74,6 @@ def schedule_gearing(craft: Craft, max_load: float, max_roll_rate: float) -> Non
     command.yaw *= minimum(2.0 * SEA_LEVEL_DENSITY * craft.airframe.stall_speed**2 / pressure, 1.0)
 
 
-@law
 def reserve_yaw_authority(craft: Craft) -> None:
     """Where the yaw control must stand in for a fin, the pilot may use only what that leaves over.
 
@@ -100,7 +91,6 @@ def reserve_yaw_authority(craft: Craft) -> None:
     command.roll *= roll_gearing * clip(2.5 - slipping, 0.3, 1.0)
 
 
-@law
 def augment_stability(craft: Craft) -> None:
     """Alpha and beta feedback, which makes up the static stability that the airframe lacks."""
     derivatives, target, air = craft.airframe.derivatives, _target_stiffness(craft), craft.air
@@ -114,7 +104,6 @@ def augment_stability(craft: Craft) -> None:
         craft.command.yaw += (target.z - derivatives.yaw_stiffness) / derivatives.control_power.z * beta * flying
 
 
-@law
 def damp_rates(craft: Craft) -> None:
     """Roll, pitch and yaw dampers. The yaw damper excludes a coordinated turn and a stability-axis roll."""
     command, air, (p, q, r) = craft.command, craft.air, craft.state.rates_body
@@ -126,7 +115,6 @@ def damp_rates(craft: Craft) -> None:
     command.yaw -= added.z / power.z * (r - balanced_r)
 
 
-@law
 def prevent_departure(craft: Craft, max_roll_rate: float, max_alpha: float) -> None:
     """Limit inertia coupling (Phillips): a fast roll trades alpha for beta faster than the elevator can respond.
 
@@ -144,7 +132,6 @@ def prevent_departure(craft: Craft, max_roll_rate: float, max_alpha: float) -> N
     command.yaw = where(flying, pedals + 12.0 * (beta - clip(beta, -max_beta, max_beta)) / power.z, command.yaw)
 
 
-@law
 def protect_envelope(craft: Craft, loads: tuple[float, float], alphas: tuple[float, float], dt: float) -> None:
     """The g and alpha limiter: allows only a pitch acceleration from which the aircraft can settle on the limit.
 
@@ -160,12 +147,12 @@ def protect_envelope(craft: Craft, loads: tuple[float, float], alphas: tuple[flo
         )
         return
 
-    applied = zero_like(load)
+    applied = 0.0
     for number, share in enumerate(airframe.derivatives.pitch_of_parts):
         if share:
             applied += share * state.part_values[number]
-    gyroscopic = cross(state.rates_body, mat_vec(airframe.inertia, state.rates_body))
-    pitching = mat_vec(airframe.inverse_inertia, state.moment_body * (1.0 / craft.external.mass_scale) - gyroscopic).y
+    moment = state.moment_body * (1.0 / craft.external.mass_scale)
+    pitching = angular_acceleration(airframe.inertia, airframe.inverse_inertia, state.rates_body, moment).y
     falling = craft.world.gravity * air.ned_from_body.z.z - STANDARD_GRAVITY * load
     alpha_rate = state.rates_body.y + (falling - state.rates_body.x * air.velocity_body.y) / maximum(air.speed, 1.0)
     power = _control_power(craft).y

@@ -4,11 +4,10 @@ from hingeline.dynamics.air_data import ground_under, working_position
 from hingeline.dynamics.state import Craft, CrashCause
 from hingeline.physics.atmosphere import STANDARD_GRAVITY
 from hingeline.physics.contact import Contact, impact_damage, strut_force, tyre_friction
-from hingeline.physics.law import law
-from hingeline.physics.maths import any_lane, maximum, minimum, where, zero_like
+from hingeline.physics.maths import any_lane, maximum, minimum, where
 from hingeline.physics.vectors import Vec3, cross, dot, length, mat_t_vec, mat_vec, unit
 
-_SLIDE_THAT_WRECKS_S = 15.0  # scraping along at the stall speed, under the whole weight
+SLIDE_THAT_WRECKS_S = 15.0  # scraping along at the stall speed, under the whole weight
 _PARKED_SPEED = 0.2
 _LONGEST_BOUNCE_S = 3.0
 _OVERTURNED, _DITCHED = int(CrashCause.OVERTURNED), int(CrashCause.DITCHED)
@@ -17,7 +16,6 @@ _TERRAIN_IMPACT = int(CrashCause.TERRAIN_IMPACT)
 _LANDING_COS_TILT, _LANDING_STALL_SPEEDS, _LANDING_FATAL_SINKS = 0.906, 2.0, 2.0
 
 
-@law
 def _add_contact_load(craft: Craft, contact: Contact, brake: float, steer: float, dt: float) -> float:
     """Returns the damage done."""
     state, airframe, ned_from_body = craft.state, craft.airframe, craft.air.ned_from_body
@@ -57,7 +55,7 @@ def _add_contact_load(craft: Craft, contact: Contact, brake: float, steer: float
     damage = where(touching & ((depth <= 1.05 * closing * dt) | (impact >= 1.0)), impact, 0.0)
     if not contact.is_wheel:
         wear = length(velocity) * load / (airframe.stall_speed * airframe.mass * STANDARD_GRAVITY)
-        damage += minimum(wear, 10.0) * (dt / _SLIDE_THAT_WRECKS_S)
+        damage += minimum(wear, 10.0) * (dt / SLIDE_THAT_WRECKS_S)
     wrecked = (damage > 0.0) & (damage >= state.health) & (not state.crashed) & (dt > 0.0)
     is_no_landing = (
         (upward.z > -_LANDING_COS_TILT)
@@ -71,7 +69,6 @@ def _add_contact_load(craft: Craft, contact: Contact, brake: float, steer: float
     return damage
 
 
-@law
 def add_ground_loads(craft: Craft, steer: float, brake: float, parking_brake: bool, dt: float) -> None:
     state, airframe = craft.state, craft.airframe
     state.on_ground = False
@@ -88,7 +85,7 @@ def add_ground_loads(craft: Craft, steer: float, brake: float, parking_brake: bo
         brake = where(idling & (speed < _PARKED_SPEED), 1.0, brake)
     # Steering hands over to the rudder as the speed rises.
     steer /= 1.0 + (2.0 * speed / airframe.stall_speed) ** 2
-    worst = zero_like(speed)
+    worst = 0.0
     for contact in airframe.contacts:
         worst = maximum(worst, _add_contact_load(craft, contact, brake, steer, dt))
     if dt:

@@ -4,7 +4,6 @@ import math
 
 from hingeline.dynamics.state import Craft
 from hingeline.physics.atmosphere import STANDARD_GRAVITY
-from hingeline.physics.law import law
 from hingeline.physics.maths import any_lane, maximum, to_working_precision, where
 from hingeline.physics.rigid_body import integrate_rotation, integrate_translation
 from hingeline.physics.vectors import (
@@ -24,20 +23,17 @@ _ZERO = Vec3(0.0, 0.0, 0.0)
 _LEVEL = Quat(1.0, 0.0, 0.0, 0.0)
 
 
-@law
 def add_force(craft: Craft, force_body: Vec3, point_body: Vec3) -> None:
     """Apply a force for this step, at a point given from the centre of mass."""
     craft.state.force_body += force_body
     craft.state.moment_body += cross(point_body, force_body)
 
 
-@law
 def load_factor(craft: Craft) -> float:
     """The normal load factor n_z, in g."""
     return -craft.state.force_body.z / (craft.external.mass_scale * (craft.airframe.mass * STANDARD_GRAVITY))
 
 
-@law
 def start_loads(craft: Craft) -> None:
     external = craft.external
     craft.state.force_body = external.force_body + mat_t_vec(craft.air.ned_from_body, external.force_ned)
@@ -45,7 +41,6 @@ def start_loads(craft: Craft) -> None:
     craft.air.rate_damping = _ZERO
 
 
-@law
 def integrate(craft: Craft, dt: float) -> None:
     state, airframe = craft.state, craft.airframe
     per_mass_scale = 1.0 / craft.external.mass_scale
@@ -65,7 +60,6 @@ def integrate(craft: Craft, dt: float) -> None:
     commit_motion(craft, position_ned, velocity_ned, attitude, rates_body)
 
 
-@law
 def commit_motion(craft: Craft, position_ned: Vec3, velocity_ned: Vec3, attitude: Quat, rates_body: Vec3) -> None:
     """Store the new motion. A crashed aircraft, or one whose result is not finite, stops where it was."""
     state = craft.state
@@ -84,7 +78,6 @@ def commit_motion(craft: Craft, position_ned: Vec3, velocity_ned: Vec3, attitude
         _zero_non_finite(craft)
 
 
-@law
 def guard(craft: Craft, max_speed: float, max_rate: float) -> None:
     """Normalise the attitude and limit the speed and rates, which a user may have written, before they are used."""
     state = craft.state
@@ -100,33 +93,27 @@ def guard(craft: Craft, max_speed: float, max_rate: float) -> None:
         state.rates_body = where_vec(is_valid, state.rates_body, _limit_length(state.rates_body, max_rate))
 
 
-@law
 def _sum(vector: Vec3) -> float:
     return vector.x + vector.y + vector.z
 
 
-@law
 def _finite(x: float) -> bool:
     return abs(x) < math.inf
 
 
-@law
 def _limit_length(vector: Vec3, limit: float) -> Vec3:
     size = length(vector)
     return where_vec(_finite(size), vector * (limit / maximum(size, limit)), _ZERO)
 
 
-@law
 def _or_zero(x: float) -> float:
     return where(_finite(x), x, 0.0)
 
 
-@law
 def _vector_or_zero(vector: Vec3) -> Vec3:
     return Vec3(_or_zero(vector.x), _or_zero(vector.y), _or_zero(vector.z))
 
 
-@law
 def _zero_non_finite(craft: Craft) -> None:
     state = craft.state
     w, x, y, z = state.attitude

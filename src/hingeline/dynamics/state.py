@@ -17,7 +17,6 @@ from hingeline.physics.wind import WindField
 PerPart = Annotated[list[float], "parts"]
 PerEngine = Annotated[list[float], "engines"]
 PerContact = Annotated[list[float], "contacts"]
-PerPanel = Annotated[list[float], "panels"]
 PerChannel = Annotated[list[float], "channels"]
 ZERO = Vec3(0.0, 0.0, 0.0)
 
@@ -56,6 +55,12 @@ class Controls:
 class State:
     float64_fields: ClassVar[tuple[str, ...]] = ("position_ned", "time", "noise_counter")
     """Kept in float64 at any precision: they are sums of many small steps."""
+
+    seldom_used: ClassVar[tuple[str, ...]] = (
+        "tyre_stretch_along", "tyre_stretch_across", "gust_phases", "turbulence_first", "turbulence_second",
+        "noise_counter", "touchdown_sink", "crash_cause", "guard_trips", "trim_failed",
+    )  # fmt: skip
+    """A step in calm air leaves them alone, so they are not worth prefetching."""
 
     position_ned: Vec3 = ZERO
     velocity_ned: Vec3 = ZERO
@@ -151,24 +156,28 @@ class Command:
     channels: PerChannel
 
 
-class PanelScratch:
+class PanelState:
+    # Its `PanelFlow`. After a stall, `moment` is the `SectionLoad`'s.
+    v_chordwise: float
+    v_normal: float
+    v_sin_alpha: float
+    speed: float
+    moment: float
+    cd0: float
+    stall_shift: float
+    # The lattice's input and output, in m/s.
+    lattice_input: float
+    downwash: float
+    # Its `SectionLoad`.
+    chordwise_load: float
+    normal_load: float
+
+
+class AeroState:
     """What each pass over the panels leaves for the next."""
 
-    deflection: Annotated[list[EffectiveDeflection], "deflections"]
-    # Each panel's `PanelFlow`. After a stall, `moment` is the `SectionLoad`'s.
-    v_chordwise: PerPanel
-    v_normal: PerPanel
-    v_sin_alpha: PerPanel
-    speed: PerPanel
-    moment: PerPanel
-    cd0: PerPanel
-    stall_shift: PerPanel
-    # The lattice's input and output, in m/s.
-    lattice_input: PerPanel
-    downwash: PerPanel
-    # Each panel's `SectionLoad`.
-    chordwise_load: PerPanel
-    normal_load: PerPanel
+    deflections: Annotated[list[EffectiveDeflection], "deflections"]
+    panels: Annotated[list[PanelState], "panels"]
 
 
 class WorldConstants(NamedTuple):
@@ -189,4 +198,4 @@ class Craft(NamedTuple):
     external: External
     air: AirData
     command: Command
-    flows: PanelScratch
+    aero: AeroState

@@ -10,7 +10,7 @@ from hingeline.autopilot.landing import GLIDE_PATH
 from hingeline.autopilot.tuning import nominal_tuning
 from hingeline.common.arrays import Bools, Floats
 from hingeline.common.errors import HingelineError
-from hingeline.dynamics.ground_contact import _SLIDE_THAT_WRECKS_S
+from hingeline.dynamics.ground_contact import SLIDE_THAT_WRECKS_S
 from hingeline.dynamics.models.kinematic import KinematicPhysics
 from hingeline.learn.task import BatchRng, Readings, Task, true_airspeed_ratio, wrap_angle
 from hingeline.physics.atmosphere import STANDARD_GRAVITY
@@ -151,7 +151,7 @@ class Landing(Task):
         last_health, last_time, last_speed = self._last_step
         impulse_s = (state.time - last_time + 2.0 * self._max_sink / STANDARD_GRAVITY) * self.sim.external.mass_scale
         speed = np.maximum(last_speed, now.ground_speed) / core_of(self.sim).airframe.stall_speed
-        wear = np.minimum(last_health - state.health, speed * impulse_s / _SLIDE_THAT_WRECKS_S)
+        wear = np.minimum(last_health - state.health, speed * impulse_s / SLIDE_THAT_WRECKS_S)
         self._slide_wear = np.where(is_first_step, 0.0, self._slide_wear + wear)
         self._last_step = np.array([state.health, state.time, now.ground_speed])
 

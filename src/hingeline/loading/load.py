@@ -27,8 +27,6 @@ from hingeline.loading.imported.tables import options_of, validate_imported
 from hingeline.loading.model import model_aircraft
 from hingeline.loft.model import lofted_aircraft
 
-_CODE_OF_THE_FIT = ("analysis", "simulation", "dynamics", "aircraft", "rig", "compiler", "physics")
-
 
 def load(
     source: str | Path | Description | Aircraft,
@@ -134,7 +132,7 @@ def fit_aircraft(aircraft: Aircraft, progress: Progress = no_progress) -> Aircra
     if aircraft.description.handbook == Handbook():
         return aircraft
     inputs = msgspec.json.encode(aircraft.description), ascii(aircraft.parts).encode()
-    key = cache_key(source_digest(*_CODE_OF_THE_FIT).encode(), *inputs)
+    key = cache_key(source_digest().encode(), *inputs)
     if cached := read_cached(key):
         fit = msgspec.json.decode(cached, type=Fit)
     else:

@@ -28,7 +28,6 @@ from hingeline.rig.rig import Rig
 from hingeline.shape.layout import NoAircraftError
 
 MIN_SECONDS_TO_CACHE = 0.1
-_CODE_OF_THE_ESTIMATE = ("loading", "estimate", "aircraft", "rig", "shape", "physics", "gltf", "common")
 
 
 def model_aircraft(
@@ -75,7 +74,7 @@ def cached_aircraft(document: Document, request: object, make: Callable[[], Airc
     overrides = overrides_of(document)
     sources = tuple(dict.fromkeys([*document.sources, *([overrides.path] if overrides and overrides.path else [])]))
     # The key is of the model as it was read, so that a file saved meanwhile cannot be mistaken for it.
-    code = source_digest(*_CODE_OF_THE_ESTIMATE), np.__version__
+    code = source_digest(), np.__version__
     key = cache_key(
         ascii((code, request, document.name, document.warnings, len(document.buffers), list(document.images))).encode(),
         ascii(document.json).encode(),

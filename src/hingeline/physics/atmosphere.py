@@ -3,7 +3,6 @@
 import math
 from typing import NamedTuple
 
-from hingeline.physics.law import law
 from hingeline.physics.maths import any_lane, clip, exp, log, minimum, polynomial, sqrt
 
 STANDARD_GRAVITY = 9.80665
@@ -36,7 +35,6 @@ class Atmosphere(NamedTuple):
     sound_speed: float
 
 
-@law
 def _above_tropopause(geopotential: float, temperature: float, pressure: float) -> tuple[float, float]:
     for base, top, lapse in _LAYERS:
         if not any_lane(geopotential > base):
@@ -48,7 +46,6 @@ def _above_tropopause(geopotential: float, temperature: float, pressure: float) 
     return temperature, pressure
 
 
-@law
 def atmosphere(altitude: float, temperature_offset: float) -> Atmosphere:
     """A hot or cold day keeps the standard pressure at each altitude, as performance charts do."""
     geometric = clip(altitude, _LOWEST_ALTITUDE, 86_000.0)

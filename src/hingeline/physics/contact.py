@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from hingeline.physics.law import lane_by_lane_law, law
 from hingeline.physics.maths import blend, clip, floor, maximum, minimum, where
 from hingeline.physics.vectors import Vec3, dot, unit
 
@@ -26,14 +25,12 @@ class GroundPoint(NamedTuple):
     normal_ned: Vec3
 
 
-@law
 def ground_on_plane(point_ned: Vec3, on_plane_ned: Vec3, normal_ned: Vec3) -> GroundPoint:
     steepest = 1e-3 * (abs(normal_ned.x) + abs(normal_ned.y)) + 1e-30
     height = dot(point_ned - on_plane_ned, normal_ned) / maximum(-normal_ned.z, steepest)
     return GroundPoint(-point_ned.z - height, unit(normal_ned))
 
 
-@lane_by_lane_law
 def ground_on_terrain(north: float, east: float, grid: TerrainGrid, heights: Sequence[float]) -> GroundPoint:
     """Bilinear between the four nearest heights. Past its edge the field repeats, or the edge's heights carry on."""
     free_row, free_column = (north - grid.north) / grid.spacing, (east - grid.east) / grid.spacing
@@ -79,7 +76,6 @@ class Contact(NamedTuple):
     crash_cause: int
 
 
-@law
 def strut_force(contact: Contact, depth: float, closing_speed: float) -> float:
     """The normal force in N, never negative. Damping fades in with compression, so it is continuous at touchdown."""
     damping = where(closing_speed > 0.0, contact.damping, contact.rebound_damping) * minimum(
@@ -88,7 +84,6 @@ def strut_force(contact: Contact, depth: float, closing_speed: float) -> float:
     return maximum(contact.stiffness * depth + damping * closing_speed, 0.0) * (depth > 0.0)
 
 
-@law
 def tyre_friction(
     contact: Contact, stretch: float, speed: float, release: float, limit: float, dt: float
 ) -> tuple[float, float]:
@@ -103,7 +98,6 @@ def tyre_friction(
     return force, clip(stretch + stretching * dt, -max_stretch, max_stretch)
 
 
-@law
 def impact_damage(contact: Contact, closing_speed: float) -> float:
     """The share of health that a touchdown costs."""
     return maximum((closing_speed - contact.safe_speed) / (contact.fatal_speed - contact.safe_speed), 0.0)

@@ -2,7 +2,6 @@
 
 from typing import NamedTuple
 
-from hingeline.physics.law import law
 from hingeline.physics.maths import maximum, sin, smoothstep, sqrt
 from hingeline.physics.vectors import Vec3, cross
 
@@ -30,14 +29,12 @@ class FuselageAero(NamedTuple):
     """From `centre` to where the cross-flow drag of each half acts, along x."""
 
 
-@law
 def _cross_flow_drag(body: FuselageAero, right: float, down: float, density: float) -> tuple[float, float]:
     """Rightward and downward, on half of the fuselage."""
     scale = -0.25 * _CROSS_FLOW_DRAG * density * sqrt(right * right + down * down)
     return scale * body.side_area * right, scale * body.plan_area * down
 
 
-@law
 def crossflow_loads(body: FuselageAero, air_velocity: Vec3, rates: Vec3, density: float) -> tuple[Vec3, Vec3]:
     """Force and moment: Munk's moments at small angles; at large ones, the drag of each end across the flow."""
     forward, right, down = air_velocity
@@ -53,21 +50,18 @@ def crossflow_loads(body: FuselageAero, air_velocity: Vec3, rates: Vec3, density
     return drag + Vec3(0.0, side_lift, 0.0), munk + cross(body.centre, drag) + couple
 
 
-@law
 def wave_drag_area(body: FuselageAero, mach: float) -> float:
     """Rises from the critical Mach number to its peak just past Mach 1, and then falls slowly (Raymer, eq. 12.45)."""
     rise = smoothstep((mach - body.critical_mach) / (1.08 - body.critical_mach))
     return body.wave_drag_area * rise * rise / (1.0 + 0.4 * maximum(mach - 1.2, 0.0))
 
 
-@law
 def buffet_strength(body: FuselageAero, alpha: float, mach: float) -> float:
     """From 0 to 1: separated flow past 14°, and shock oscillation near Mach 1."""
     shocks = smoothstep((mach - body.critical_mach) * 12.0) * (1.0 - smoothstep((mach - 0.98) * 14.0))
     return maximum(smoothstep((abs(alpha) - 0.25) * 6.0), 0.4 * shocks)
 
 
-@law
 def buffet_waveform(time: float) -> float:
     """From -1 to 1: two sines of incommensurate frequency."""
     return 0.6 * sin(53.0 * time) + 0.4 * sin(83.7 * time)

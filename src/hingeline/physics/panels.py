@@ -8,8 +8,7 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from hingeline.physics.law import law
-from hingeline.physics.maths import atan2, blend, clip, cos, maximum, sin, smoothstep, sqrt, where, zero_like
+from hingeline.physics.maths import atan2, blend, clip, cos, maximum, sin, smoothstep, sqrt, where
 from hingeline.physics.vectors import Vec3
 
 SECTION_LIFT_SLOPE = 2.0 * math.pi
@@ -119,7 +118,6 @@ class SectionLoad(NamedTuple):
     moment: float
 
 
-@law
 def effective_deflection(angle: float, separation: float, splits: bool) -> EffectiveDeflection:
     """A rational fit to 1 / sqrt(1 + x), which follows the DATCOM's plain flaps; and one to sin², good up to 60°."""
     x = (angle * separation) ** 2
@@ -129,17 +127,15 @@ def effective_deflection(angle: float, separation: float, splits: bool) -> Effec
     return EffectiveDeflection(shared * drag_divisor * numerator, sqrt(sine_squared) if splits else sine_squared)
 
 
-@law
 def resolve_velocity(panel: Panel, air_velocity: Vec3) -> tuple[float, float]:
     """The chordwise and normal components of a body-axis velocity through the air."""
     x, y, z = air_velocity
     return x + y * panel.chord_axis.y + z * panel.chord_axis.z, -y * panel.normal.y - z * panel.normal.z
 
 
-@law
 def panel_flow(panel: Panel, v_chordwise: float, v_normal: float, deflections: list[EffectiveDeflection]) -> PanelFlow:
-    speed_squared, zero = v_chordwise * v_chordwise + (v_normal * v_normal + 1e-12), zero_like(v_chordwise)
-    incidence, cm0, cd0, stall_shift = zero + panel.incidence, zero + panel.cm0, zero + panel.cd0, zero
+    speed_squared = v_chordwise * v_chordwise + (v_normal * v_normal + 1e-12)
+    incidence, cm0, cd0, stall_shift = panel.incidence, panel.cm0, panel.cd0, 0.0
     for effect in panel.control_effects:
         deflection = deflections[effect.deflection]
         incidence += effect.incidence * deflection.angle
@@ -150,7 +146,6 @@ def panel_flow(panel: Panel, v_chordwise: float, v_normal: float, deflections: l
     return PanelFlow(v_chordwise, v_normal, v_sin_alpha, sqrt(speed_squared), cm0 * speed_squared, cd0, stall_shift)
 
 
-@law
 def attached_load(panel: Panel, flow: PanelFlow, v_sin_alpha_effective: float, downwash: float) -> SectionLoad:
     """Cl = 2 pi sin(alpha), and Cd = cd0 + Cl (induced angle + cd_per_cl2 Cl), resolved on to the panel's axes."""
     cl_v, per_speed = SECTION_LIFT_SLOPE * v_sin_alpha_effective, 1.0 / flow.speed
@@ -159,27 +154,23 @@ def attached_load(panel: Panel, flow: PanelFlow, v_sin_alpha_effective: float, d
     return SectionLoad(chordwise, normal, flow.moment)
 
 
-@law
 def _stall_limits(panel: Panel, flow: PanelFlow, delay: float) -> tuple[float, float]:
     """As V sin(alpha). `delay` is 1 for an effective angle, and the panel's `stall_delay` for a geometric one."""
     speed, shift = flow.speed * delay, flow.stall_shift
     return (panel.sin_alpha_stall_min + shift) * speed, (panel.sin_alpha_stall_max + shift) * speed
 
 
-@law
 def stall_excess(panel: Panel, flow: PanelFlow, v_sin_alpha: float, delay: float) -> float:
     """How far V sin(alpha) is past either stall limit, in m/s. Negative while the flow is attached."""
     low, high = _stall_limits(panel, flow, delay)
     return maximum(v_sin_alpha - high, low - v_sin_alpha)
 
 
-@law
 def reverse_flow_excess(flow: PanelFlow) -> float:
     """In m/s: positive beyond 75° of geometric angle, where the flow is separated whatever the downwash."""
     return 0.25 * flow.speed - flow.v_chordwise
 
 
-@law
 def _separation(panel: Panel, flow: PanelFlow, v_sin_alpha: float, delay: float) -> tuple[float, float, float]:
     """V sin(alpha) held to the stall limits, the attached share of the flow, and Cn V of the separated share."""
     low, high = _stall_limits(panel, flow, delay)
@@ -191,7 +182,6 @@ def _separation(panel: Panel, flow: PanelFlow, v_sin_alpha: float, delay: float)
     return limited, attached, plate_cn_v
 
 
-@law
 def stalled_lattice_input(panel: Panel, flow: PanelFlow) -> float:
     """The V sin(alpha) at which an attached panel would have this stalled panel's lift, and so its downwash."""
     limited, attached, plate_cn_v = _separation(panel, flow, flow.v_sin_alpha, panel.stall_delay)
@@ -199,7 +189,6 @@ def stalled_lattice_input(panel: Panel, flow: PanelFlow) -> float:
     return attached * limited + plate_cl_v * (1.0 / SECTION_LIFT_SLOPE)
 
 
-@law
 def stalled_load(panel: Panel, flow: PanelFlow, downwash: float) -> tuple[SectionLoad, float]:
     """The load at any angle, and the attached share of the flow. Below the stall it equals `attached_load`."""
     downwash = clip(downwash, -0.6 * flow.speed, 0.6 * flow.speed)
@@ -210,7 +199,6 @@ def stalled_load(panel: Panel, flow: PanelFlow, downwash: float) -> tuple[Sectio
     return SectionLoad(chordwise, normal + plate_cn_v * flow.speed, moment), attached
 
 
-@law
 def vortex_normal_force(panel: Panel, flow: PanelFlow) -> float:
     """Cn V² of the leading-edge vortex, by Polhamus's suction analogy. The vortex bursts between 30° and 55°."""
     per_speed, v_sin_alpha = 1.0 / flow.speed, flow.v_sin_alpha
@@ -219,7 +207,6 @@ def vortex_normal_force(panel: Panel, flow: PanelFlow) -> float:
     return panel.vortex_lift * v_sin_alpha * abs(v_sin_alpha) * unburst * forward_flow
 
 
-@law
 def classic_load(panel: Panel, air_velocity: Vec3, deflections: list[EffectiveDeflection]) -> tuple[SectionLoad, bool]:
     """The classic model's panel, with a lifting-line slope in place of the lattice; and whether it has stalled."""
     v_chordwise, v_normal = resolve_velocity(panel, air_velocity)
@@ -237,13 +224,11 @@ def classic_load(panel: Panel, air_velocity: Vec3, deflections: list[EffectiveDe
     return SectionLoad(chordwise, normal, 0.0), separated > 0.0
 
 
-@law
 def panel_force(panel: Panel, load: SectionLoad, density: float) -> Vec3:
     """In N, in body axes."""
     return (panel.chord_axis * load.chordwise + panel.normal * load.normal) * (0.5 * panel.area * density)
 
 
-@law
 def ground_effect(height: float, span: float) -> float:
     """The share of the wake's downwash that the ground takes away (Raymer, Aircraft Design, eq. 12.60)."""
     ratio = maximum(height / span, 0.02)

@@ -4,7 +4,6 @@ import math
 from typing import NamedTuple
 
 from hingeline.physics.atmosphere import SEA_LEVEL_DENSITY, SEA_LEVEL_PRESSURE, SEA_LEVEL_TEMPERATURE
-from hingeline.physics.law import law
 from hingeline.physics.maths import (
     blend,
     clip,
@@ -60,13 +59,11 @@ class Engine(NamedTuple):
     """The deflections that turn its exhaust down and to the right; -1 for none."""
 
 
-@law
 def power_lapse(density: float) -> float:
     """The share of sea-level power of an unsupercharged piston engine (Gagg and Ferrar)."""
     return maximum(1.132 / SEA_LEVEL_DENSITY * density - 0.132, 0.0)
 
 
-@law
 def propeller_rpm(engine: Engine, torque_share: float, axial_speed: float, density: float) -> float:
     """Where the engine's torque meets the propeller's, which rises with rpm squared and falls with airspeed squared."""
     driven = engine.static_rpm_share**2 * torque_share * SEA_LEVEL_DENSITY / density
@@ -74,14 +71,12 @@ def propeller_rpm(engine: Engine, torque_share: float, axial_speed: float, densi
     return engine.max_rpm * minimum(sqrt(driven + windmilled), engine.rpm_limit_share)
 
 
-@law
 def speed_through_disc(engine: Engine, thrust: float, axial_speed: float, density: float) -> float:
     """Airspeed plus induced velocity, by Rankine and Froude's momentum theory."""
     half = 0.5 * maximum(axial_speed, 0.0)
     return half + sqrt(half * half + maximum(thrust, 0.0) / (2.0 * engine.disc_area * density) + 1e-12)
 
 
-@law
 def propeller_thrust(engine: Engine, torque_share: float, rpm: float, axial_speed: float, density: float) -> float:
     """Useful power over the speed through the disc, until at low speed the blades stall."""
     useful_power = engine.efficiency * engine.power / engine.max_rpm * torque_share * rpm
@@ -90,19 +85,16 @@ def propeller_thrust(engine: Engine, torque_share: float, rpm: float, axial_spee
     return minimum(useful_power / speed_through_disc(engine, guess, axial_speed, density), max_thrust)
 
 
-@law
 def windmill_drag(engine: Engine, spool: float, axial_speed: float, density: float) -> float:
     """The drag of a windmilling propeller, in N. It fades out by half power."""
     driven_by_air = maximum(1.0 - 2.0 * spool, 0.0) ** 2 * engine.has_propeller
     return 0.5 * _WINDMILL_DRAG * engine.disc_area * driven_by_air * density * axial_speed * abs(axial_speed)
 
 
-@law
 def shaft_torque(engine: Engine, torque_share: float) -> float:
     return engine.power / (engine.max_rpm * math.tau / 60.0) * torque_share
 
 
-@law
 def jet_thrust(engine: Engine, spool: float, mach: float, pressure: float, temperature: float) -> float:
     """Thrust scales with ambient pressure, and lapses with total temperature above Mattingly's theta break.
 
@@ -118,7 +110,6 @@ def jet_thrust(engine: Engine, spool: float, mach: float, pressure: float, tempe
     return delta * blend(blend(idle, dry, minimum(spool, 1.0)), wet, reheat)
 
 
-@law
 def turbine_spool(spool: float, throttle: float, spool_time: float, dt: float) -> float:
     """The spool after `dt`: a first-order lag that is slower for a large change, and fast within reheat.
 

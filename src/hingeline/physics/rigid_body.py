@@ -1,16 +1,25 @@
 """Newton's and Euler's equations, integrated with one evaluation of the forces a step."""
 
-from hingeline.physics.law import law
-from hingeline.physics.vectors import Mat3, Quat, Vec3, cross, dot, mat_vec, quat_mul, quat_normalise
+from hingeline.physics.vectors import Mat3, Quat, Vec3, cross, dot, mat_t_vec, mat_vec, quat_mul, quat_normalise
 
 
-@law
 def integrate_translation(position: Vec3, velocity: Vec3, acceleration: Vec3, dt: float) -> tuple[Vec3, Vec3]:
     """The new position and velocity. Exact for a constant acceleration."""
     return position + (velocity + acceleration * (0.5 * dt)) * dt, velocity + acceleration * dt
 
 
-@law
+def body_acceleration(
+    ned_from_body: Mat3, velocity_ned: Vec3, rates: Vec3, specific_force: Vec3, gravity: float
+) -> Vec3:
+    """The derivative of (u, v, w), from Newton's law in rotating axes."""
+    return specific_force + ned_from_body.z * gravity - cross(rates, mat_t_vec(ned_from_body, velocity_ned))
+
+
+def angular_acceleration(inertia: Mat3, inverse_inertia: Mat3, rates: Vec3, moment: Vec3) -> Vec3:
+    """The derivative of (p, q, r), from Euler's equations."""
+    return mat_vec(inverse_inertia, moment - cross(rates, mat_vec(inertia, rates)))
+
+
 def quat_integrate(attitude: Quat, turn_body: Vec3) -> Quat:
     """The attitude after a small rotation, given as a rotation vector in body axes."""
     # The half angle's tangent, to fifth order; normalising supplies its cosine.
@@ -19,17 +28,14 @@ def quat_integrate(attitude: Quat, turn_body: Vec3) -> Quat:
     return quat_normalise(quat_mul(attitude, Quat(1.0, half.x, half.y, half.z)))
 
 
-@law
 def _gyroscopic_acceleration(inertia: Mat3, inverse_inertia: Mat3, rates: Vec3) -> Vec3:
     return mat_vec(inverse_inertia, cross(mat_vec(inertia, rates), rates))
 
 
-@law
 def _elementwise_product(a: Vec3, b: Vec3) -> Vec3:
     return Vec3(a.x * b.x, a.y * b.y, a.z * b.z)
 
 
-@law
 def integrate_rotation(
     inertia: Mat3, inverse_inertia: Mat3, attitude: Quat, rates: Vec3, moment: Vec3, damping: Vec3, dt: float
 ) -> tuple[Quat, Vec3]:

@@ -3,7 +3,6 @@
 import math
 from typing import NamedTuple
 
-from hingeline.physics.law import law
 from hingeline.physics.maths import atan2, cos, maximum, sin, sqrt, where
 
 _GIMBAL_LOCK = 1e-5  # radians from the vertical: well above float32's rounding
@@ -45,49 +44,40 @@ class Quat(NamedTuple):
     z: float
 
 
-@law
 def dot(a: Vec3, b: Vec3) -> float:
     return a.x * b.x + a.y * b.y + a.z * b.z
 
 
-@law
 def cross(a: Vec3, b: Vec3) -> Vec3:
     return Vec3(a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x)
 
 
-@law
 def length(a: Vec3) -> float:
     return sqrt(dot(a, a))
 
 
-@law
 def unit(a: Vec3) -> Vec3:
     """The unit vector along `a`, or zero for zero."""
     return a * (1.0 / sqrt(dot(a, a) + 1e-30))
 
 
-@law
 def where_vec(condition: bool, a: Vec3, b: Vec3) -> Vec3:
     return Vec3(where(condition, a.x, b.x), where(condition, a.y, b.y), where(condition, a.z, b.z))
 
 
-@law
 def where_quat(condition: bool, a: Quat, b: Quat) -> Quat:
     x, y, z = where_vec(condition, Vec3(a.x, a.y, a.z), Vec3(b.x, b.y, b.z))
     return Quat(where(condition, a.w, b.w), x, y, z)
 
 
-@law
 def mat_vec(matrix: Mat3, a: Vec3) -> Vec3:
     return Vec3(dot(matrix.x, a), dot(matrix.y, a), dot(matrix.z, a))
 
 
-@law
 def mat_t_vec(matrix: Mat3, a: Vec3) -> Vec3:
     return matrix.x * a.x + matrix.y * a.y + matrix.z * a.z
 
 
-@law
 def quat_mul(a: Quat, b: Quat) -> Quat:
     """Hamilton product: the rotation `a`, followed by `b` about the rotated axes."""
     return Quat(
@@ -98,13 +88,11 @@ def quat_mul(a: Quat, b: Quat) -> Quat:
     )
 
 
-@law
 def quat_normalise(q: Quat) -> Quat:
     scale = 1.0 / sqrt(q.w * q.w + q.x * q.x + q.y * q.y + q.z * q.z)
     return Quat(q.w * scale, q.x * scale, q.y * scale, q.z * scale)
 
 
-@law
 def dcm_from_quat(q: Quat) -> Mat3:
     """The direction cosine matrix. For an attitude, it takes body axes to north-east-down."""
     w, x, y, z = q
@@ -115,7 +103,6 @@ def dcm_from_quat(q: Quat) -> Mat3:
     )
 
 
-@law
 def quat_from_euler(heading: float, pitch: float, bank: float) -> Quat:
     """From Euler angles in the aerospace order: yaw, then pitch, then roll."""
     yawed = Quat(cos(0.5 * heading), 0.0, 0.0, sin(0.5 * heading))
@@ -123,7 +110,6 @@ def quat_from_euler(heading: float, pitch: float, bank: float) -> Quat:
     return quat_mul(quat_mul(yawed, pitched), Quat(cos(0.5 * bank), sin(0.5 * bank), 0.0, 0.0))
 
 
-@law
 def euler_from_dcm(ned_from_body: Mat3) -> tuple[float, float, float]:
     """Euler angles. Nose straight up or down, only heading minus or plus bank is defined, so the bank reads 0."""
     north, east, down = ned_from_body
@@ -135,7 +121,6 @@ def euler_from_dcm(ned_from_body: Mat3) -> tuple[float, float, float]:
     return heading, atan2(-down.x, cos_pitch), atan2(sin_bank, cos_bank)
 
 
-@law
 def compass_heading(heading: float, rounding: float) -> float:
     """From (-pi, pi] to [0, 2 pi). Up to `rounding` left of north reads 0, and not a whole turn."""
     return where(heading < -rounding, heading + math.tau, maximum(heading, 0.0))

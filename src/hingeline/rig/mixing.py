@@ -8,7 +8,6 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from hingeline.physics.law import law
 from hingeline.physics.maths import clip, floor, maximum, minimum, rate_limit, sqrt, where
 
 FULL_REHEAT = 1.1
@@ -86,17 +85,14 @@ class Row(Protocol):
 ROW = np.dtype(list(Row.__annotations__.items()), align=True)
 
 
-@law
 def _reheat(throttle: float) -> float:
     return clip((throttle - 1.0) * (1.0 / (FULL_REHEAT - 1.0)), 0.0, 1.0)
 
 
-@law
 def _petals(throttle: float) -> float:
     return _PETALS_AT_IDLE * (1.0 - minimum(throttle, 1.0)) + _reheat(throttle)
 
 
-@law
 def channels_from(inputs: Inputs) -> Channels:
     left, right = inputs.throttle_left, inputs.throttle_right
     centre = 0.5 * (left + right)
@@ -130,14 +126,12 @@ def channels_from(inputs: Inputs) -> Channels:
     )
 
 
-@law
 def mixed(row: Row, first_channel: float, second_channel: float) -> float:
     """Where the inputs send a part; for a part that spins, how fast."""
     share = row.first_weight * first_channel + row.second_weight * second_channel
     return clip(row.neutral + share * where(share > 0.0, row.throw_up, row.throw_down), row.low, row.high)
 
 
-@law
 def moved(row: Row, value: float, target: float, dt: float) -> float:
     """A part's value `dt` seconds later."""
     if row.spins:

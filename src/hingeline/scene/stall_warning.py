@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from hingeline.analysis.performance import stall_speed
-from hingeline.dynamics.kernel.build import CompiledModel
+from hingeline.dynamics.compiled import CompiledModel
 from hingeline.simulation import trim
 from hingeline.simulation.forces import ForceEvaluator
 from hingeline.simulation.world import World

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from msgspec import Meta, Struct
 
-if TYPE_CHECKING:  # a replay must not import Numba
+if TYPE_CHECKING:  # a replay must not import the compiler
     from hingeline.simulation.world import World
 
 StartPlace = Literal["runway", "air"]

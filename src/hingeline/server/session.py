@@ -34,7 +34,7 @@ from hingeline.server.protocol import (
 )
 from hingeline.server.websocket import Outbox
 
-if TYPE_CHECKING:  # a replay must not import Numba
+if TYPE_CHECKING:  # a replay must not import the compiler
     from hingeline.simulation.panel_loads import PanelLoads
 
 TICK_S = 1 / 60

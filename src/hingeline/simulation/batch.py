@@ -7,16 +7,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hingeline.common.arrays import Floats, Ints
-from hingeline.compiler.columns import RowField
-from hingeline.compiler.lanes import TILE_BITS
-from hingeline.dynamics.kernel.build import CompiledModel
-from hingeline.dynamics.kernel.tiles import SCRATCH_STRIDE, run_on_threads, tile_queues
+from hingeline.compiler.kernel import TILE_BITS, Call, Scratch, aligned_zeros
+from hingeline.compiler.schemas import RowField
+from hingeline.dynamics.compiled import CompiledModel, KernelArguments
 from hingeline.simulation.live_arrays import ControlArrays, ExternalArrays, StateArrays
 from hingeline.simulation.world import World
 
 _SETTLING_LAG_S = 1e9
 _SLOTS_A_LINE, _LINES_A_PAGE = 8, 64
 _LEAST_TILE_STEPS_A_THREAD = 256  # less work than this is done sooner than it is handed over
+_CACHED_BYTES = 250_000  # a batch of this size stays in a core's cache, and gains nothing by prefetching
+_NO_ROWS = np.zeros(0, np.int64)
+_WORLD, _HEIGHTS, _STEPS, _DT, _LAG_DT = map(
+    KernelArguments._fields.index, ("world", "heights", "steps", "dt", "lag_dt")
+)
 
 
 class Batch:
@@ -24,23 +28,35 @@ class Batch:
 
     def __init__(self, compiled: CompiledModel, count: int, bits: int = 64) -> None:
         self.compiled, self.count, self.bits = compiled, count, bits
-        self._kernel, self._width = compiled.kernel_arguments(bits), TILE_BITS // bits
-        self._tiles, self._is_single = -(-count // self._width), compiled.may_be_single & (bits == 32)
-        self.data = _aligned_zeros(len(self._is_single), _row_length(self._tiles * self._width))
-        self._scratch, self._single_queue = [self._new_scratch()], tile_queues(self._tiles, 1)
-        padded = [{field.name: self._view(rows.start, field) for field in fields} for rows, fields in compiled.groups]
-        for schema, arrays in zip(compiled.kernel.schemas[1:], padded, strict=True):
+        (kernel, constants), self.width = compiled.kernel(bits), TILE_BITS // bits if count > 1 else 1
+        self._tiles, self._is_single = -(-count // self.width), compiled.may_be_single & (bits == 32)
+        shape = len(self._is_single), _row_length(self._tiles * self.width)
+        self.data = aligned_zeros(shape[0] * shape[1]).reshape(shape)
+        arguments = constants._replace(
+            world=self.data[0],
+            heights=self.data[0],
+            data=self.data,
+            scratch=Scratch(compiled.scratch_rows * self.width * bits // 8),
+            spare=Scratch(len(self.data) * self.width * 8),
+        )
+        if self.data.nbytes < _CACHED_BYTES:
+            arguments = arguments._replace(prefetched_slots=_NO_ROWS, prefetched_singles=_NO_ROWS)
+        self.call = Call(kernel, self.width, count, arguments)
+        self._last_run: tuple[object, ...] = (None,)
+        padded = [{field.name: self._view(field) for field in fields} for fields in compiled.fields]
+        for schema, arrays in zip(compiled.schemas, padded, strict=True):
             for name, array in arrays.items():
                 array[...] = getattr(schema, name, 0.0)
         # The last tile's spare lanes are held still in a headwind, so that they trigger neither ground nor stall code.
-        padded[1]["crashed"][count:], padded[1]["position_ned"][count:, 2] = True, -5000.0
-        padded[2]["wind_ned"][count:, 0] = -100.0
-        controls, state, external = ({name: array[:count] for name, array in arrays.items()} for arrays in padded)
+        padded[2]["crashed"][count:], padded[2]["position_ned"][count:, 2] = True, -5000.0
+        padded[0]["wind_ned"][count:, 0] = -100.0
+        external, controls, state = ({name: array[:count] for name, array in arrays.items()} for arrays in padded)
         self.controls, self.state, self.external = ControlArrays(controls), StateArrays(state), ExternalArrays(external)
-        self.own_rows, self.external_rows = slice(0, compiled.groups[1][0].stop), compiled.groups[2][0]
+        first_own = compiled.fields[1][0].first_row
+        self.external_rows, self.own_rows = slice(0, first_own), slice(first_own, None)
 
-    def _view(self, group_row: int, field: RowField) -> NDArray[Any]:
-        rows = slice(group_row + field.first_row, group_row + field.first_row + field.rows)
+    def _view(self, field: RowField) -> NDArray[Any]:
+        rows = slice(field.first_row, field.first_row + field.rows)
         block: NDArray[Any] = self.data[rows]
         if field.kind is bool:  # the low byte of each 64-bit slot
             return block.view(np.bool_)[0, ::8]
@@ -49,10 +65,6 @@ class Batch:
         if self.bits == 32 and self._is_single[rows].all():
             block = block.view(np.float32)[:, : block.shape[1]]
         return np.asarray(block[0] if field.kind is float else block.T)
-
-    def _new_scratch(self) -> Floats:
-        size = self.compiled.scratch_groups[-1][0].stop * SCRATCH_STRIDE + len(self.data) * self._width
-        return _aligned_zeros(1, size).reshape(-1)
 
     def read(self, which: Ints | slice, rows: slice = slice(None)) -> Floats:
         """A copy of those aircraft's columns, as a float64 batch would hold them."""
@@ -82,31 +94,22 @@ class Batch:
         self._run(world, 1, 0.0, 0.0, 1)
 
     def _run(self, world: World, steps: int, dt: float, lag_dt: float, threads: int) -> None:
+        packed, last = world.packed(), self._last_run
+        if packed is not last[0]:
+            self.call.set(_WORLD, packed[0])
+            self.call.set(_HEIGHTS, packed[1])
+        if packed is not last[0] or steps != last[1] or dt != last[2] or lag_dt != last[3]:
+            self.call.set(_STEPS, steps)
+            self.call.set(_DT, dt)
+            self.call.set(_LAG_DT, lag_dt)
+            self._last_run = packed, steps, dt, lag_dt
         if threads > 1 and self._tiles > 1 and self._tiles * steps >= 2 * _LEAST_TILE_STEPS_A_THREAD:
-            self._run_on_threads(world, steps, dt, lag_dt, threads)
-            return
-        # Spelt out, since for one aircraft this call is a good part of the step.
-        (step_tiles, rows, parameters, airframe), (settings, heights) = self._kernel, world.packed()
-        data, scratch = self.data, self._scratch[0]
-        step_tiles(
-            data, scratch, rows, parameters, airframe, settings, heights, self._single_queue, 0, steps, dt, lag_dt
-        )
-
-    def _run_on_threads(self, world: World, steps: int, dt: float, lag_dt: float, threads: int) -> None:
-        threads = min(threads, self._tiles, self._tiles * steps // _LEAST_TILE_STEPS_A_THREAD)
-        self._scratch += [self._new_scratch() for _ in range(len(self._scratch), threads)]
-        step_tiles = self._kernel.step_tiles
-        shared = (*self._kernel[1:], *world.packed(), tile_queues(self._tiles, threads))
-        run_on_threads(lambda k: step_tiles(self.data, self._scratch[k], *shared, k, steps, dt, lag_dt), threads)
+            self.call.run_on_threads(min(threads, self._tiles, self._tiles * steps // _LEAST_TILE_STEPS_A_THREAD))
+        else:
+            self.call.run()
 
 
 def _row_length(columns: int) -> int:
     """An odd number of cache lines, and of pages, keeps a tile's rows out of each other's sets in every cache."""
-    lines = columns // _SLOTS_A_LINE
+    lines = -(-columns // _SLOTS_A_LINE)
     return _SLOTS_A_LINE * (lines | 1 | _LINES_A_PAGE * (lines >= 16 * _LINES_A_PAGE))
-
-
-def _aligned_zeros(rows: int, columns: int) -> Floats:
-    block = np.zeros(rows * columns + 8)
-    start = -block.ctypes.data % 64 // 8
-    return block[start : start + rows * columns].reshape(rows, columns)

@@ -1,6 +1,6 @@
 """The package's internal interface to a simulation, for the autopilot, tasks, recorder and server.
 
-It imports the compiled step only for its types, so that a replay can be served without Numba.
+It imports the compiled step only for its types, so that a replay can be served without the compiler.
 """
 
 import threading
@@ -17,8 +17,8 @@ from hingeline.common.errors import HingelineError
 
 if TYPE_CHECKING:
     from hingeline.aircraft.aircraft import Aircraft
+    from hingeline.dynamics.compiled import CompiledModel
     from hingeline.dynamics.constants import Airframe
-    from hingeline.dynamics.kernel.build import CompiledModel
     from hingeline.simulation.batch import Batch
     from hingeline.simulation.world import World
 

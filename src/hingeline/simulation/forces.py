@@ -6,12 +6,15 @@ from typing import Any
 import numpy as np
 
 from hingeline.common.arrays import Floats
-from hingeline.dynamics.kernel.build import CompiledModel
+from hingeline.dynamics.compiled import CompiledModel
+from hingeline.physics.rigid_body import angular_acceleration, body_acceleration
+from hingeline.physics.vectors import Quat, Vec3, dcm_from_quat
 from hingeline.simulation.batch import Batch
-from hingeline.simulation.frames import mat_vecs, ned_from_body, to_body, to_ned
+from hingeline.simulation.frames import to_ned
 from hingeline.simulation.world import World
 
 _SETUP = ("ignition", "engine_throttle", "part_override", "health", "destroyed")
+_FRESH = np.zeros((0, 0))
 _LOADING = ("mass_scale", "thrust_scale", "centre_of_mass_shift_body")
 
 
@@ -21,8 +24,8 @@ class ForceEvaluator:
         self.world = World(gravity=world.gravity, temperature_offset=world.temperature_offset)
         carried = {*_SETUP, *_LOADING, *compiled.physics.axes, *compiled.physics.states}
         self._set_up_rows = [
-            rows.start + field.first_row + row
-            for rows, fields in compiled.groups
+            field.first_row + row
+            for fields in compiled.fields
             for field in fields
             for row in range(field.rows * (field.name in carried))
         ]
@@ -31,6 +34,15 @@ class ForceEvaluator:
         """A row for each aircraft: what else its trim depends on, such as failures, loading and a variant's states."""
         return np.asarray(batch.data[self._set_up_rows, : batch.count].T)
 
+    def clear_of_ground(self, altitude: Floats, controls: Mapping[str, Any], setup: Floats) -> Batch:
+        batch = Batch(self.compiled, len(altitude))
+        batch.state.position_ned[:, 2], batch.external.ground_point_ned[:, 2] = -altitude, 1e7
+        if setup.size:
+            batch.data[self._set_up_rows, : batch.count] = setup.T
+        for name, value in controls.items():
+            batch.controls[name][...] = value
+        return batch
+
     def settled(
         self,
         altitude: Floats,
@@ -38,27 +50,22 @@ class ForceEvaluator:
         velocity_body: Floats,
         rates_body: Floats,
         controls: Mapping[str, Any],
-        setup: Floats | None = None,
+        setup: Floats = _FRESH,
     ) -> Batch:
         """Aircraft in those states, with their parts and engines where the controls will take them."""
-        batch = Batch(self.compiled, len(attitude))
-        state = batch.state
-        state.position_ned[:, 2], state.attitude[:], state.rates_body[:] = -altitude, attitude, rates_body
-        state.velocity_ned[:] = to_ned(attitude, velocity_body)
-        batch.external.ground_point_ned[:, 2] = 1e7
-        if setup is not None and setup.size:
-            batch.data[self._set_up_rows, : batch.count] = setup.T
-        for name, value in controls.items():
-            getattr(batch.controls, name)[...] = value
+        batch = self.clear_of_ground(altitude, controls, setup)
+        batch.state.attitude[:], batch.state.rates_body[:] = attitude, rates_body
+        batch.state.velocity_ned[:] = to_ned(attitude, velocity_body)
         batch.settle(self.world)
         return batch
 
     def accelerations(self, batch: Batch) -> tuple[Floats, Floats]:
         """The derivatives of (u, v, w) and (p, q, r)."""
-        state, airframe = batch.state, self.compiled.airframe
-        gravity_body = self.world.gravity * ned_from_body(state.attitude)[:, 2]
-        turning = np.cross(state.rates_body, to_body(state.attitude, state.velocity_ned))
-        gyroscopic = np.cross(state.rates_body, mat_vecs(np.array(airframe.inertia), state.rates_body))
-        mass_scale = batch.external.mass_scale[:, None]
-        linear = state.force_body / (airframe.mass * mass_scale) + gravity_body - turning
-        return linear, mat_vecs(np.array(airframe.inverse_inertia), state.moment_body / mass_scale - gyroscopic)
+        state, airframe, per_mass_scale = batch.state, self.compiled.airframe, 1.0 / batch.external.mass_scale[:, None]
+        velocity_ned, rates = Vec3(*state.velocity_ned.T), Vec3(*state.rates_body.T)
+        specific_force = Vec3(*(state.force_body * per_mass_scale / airframe.mass).T)
+        moment, ned_from_body = Vec3(*(state.moment_body * per_mass_scale).T), dcm_from_quat(Quat(*state.attitude.T))
+        linear = body_acceleration(ned_from_body, velocity_ned, rates, specific_force, self.world.gravity)
+        return np.array(linear).T, np.array(
+            angular_acceleration(airframe.inertia, airframe.inverse_inertia, rates, moment)
+        ).T

@@ -8,8 +8,8 @@ import numpy as np
 from hingeline.common.arrays import Floats
 from hingeline.common.errors import HingelineError
 from hingeline.dynamics.airframe.contacts import resting_plane
+from hingeline.dynamics.compiled import CompiledModel
 from hingeline.dynamics.constants import Airframe
-from hingeline.dynamics.kernel.build import CompiledModel
 from hingeline.physics.atmosphere import SEA_LEVEL_DENSITY, atmosphere
 from hingeline.physics.vectors import Quat, dcm_from_quat, euler_from_dcm
 from hingeline.simulation import trim

@@ -7,17 +7,15 @@ from typing import Any
 import numpy as np
 
 from hingeline.common.arrays import Floats
-from hingeline.compiler.columns import RowField, is_list, item_of
-from hingeline.compiler.constants import slots_of
+from hingeline.compiler.schemas import SCALARS, RowField, is_list, is_vector, item_of, placed_fields, slots_of
 from hingeline.dynamics.aero import stored_flow
-from hingeline.dynamics.kernel.build import CompiledModel
-from hingeline.dynamics.kernel.tiles import SCRATCH_STRIDE
+from hingeline.dynamics.compiled import CompiledModel, KernelArguments
 from hingeline.dynamics.models.classic import ClassicPhysics
 from hingeline.dynamics.models.jet import JetPhysics
 from hingeline.dynamics.models.prop import PropPhysics
 from hingeline.dynamics.state import Craft
 from hingeline.physics.panels import Panel, classic_load, panel_force, stalled_load, vortex_normal_force
-from hingeline.physics.vectors import Mat3, Vec3
+from hingeline.physics.vectors import Vec3
 from hingeline.simulation.batch import Batch
 from hingeline.simulation.world import World, world_constants
 
@@ -53,24 +51,24 @@ def panel_loads(compiled: CompiledModel, column: Floats, world: World) -> PanelL
 
 
 def _coupled_load(physics: ClassicPhysics, craft: Craft, panel: Panel) -> tuple[Vec3, float]:
-    flows, n = craft.flows, panel.number
-    load, attached = stalled_load(panel, stored_flow(flows, n), flows.downwash[n])
+    state = craft.aero.panels[panel.number]
+    load, attached = stalled_load(panel, stored_flow(state), state.downwash)
     if isinstance(physics, JetPhysics) and panel.vortex_lift:
-        load = load._replace(normal=load.normal + vortex_normal_force(panel, stored_flow(flows, n)))
+        load = load._replace(normal=load.normal + vortex_normal_force(panel, stored_flow(state)))
     return panel_force(panel, load, craft.air.density), 1.0 - attached
 
 
 def _classic_load(physics: ClassicPhysics, craft: Craft, panel: Panel) -> tuple[Vec3, float]:
-    load, stalled = classic_load(panel, physics.surface_air_velocity(craft, panel), craft.flows.deflection)
+    load, stalled = classic_load(panel, physics.surface_air_velocity(craft, panel), craft.aero.deflections)
     return panel_force(panel, load, craft.air.density), float(stalled)
 
 
 def _plain_craft(batch: Batch, world: World) -> Craft:
     """The batch's first aircraft as the last step left it, for laws and hooks that run uncompiled."""
-    compiled, scratch = batch.compiled, batch._scratch[0][::SCRATCH_STRIDE]
-    groups = [_named(batch.data[rows, 0], fields) for rows, fields in compiled.groups]
-    groups += [_named(scratch[rows], fields) for rows, fields in compiled.scratch_groups]
-    return Craft(compiled.airframe, world_constants(world), world.packed()[1].data, *groups)
+    compiled, scratch = batch.compiled, KernelArguments(*batch.call.values).scratch[:: batch.width]
+    external, controls, state = (_named(batch.data[:, 0], fields) for fields in compiled.fields)
+    worked = (_named(scratch, fields) for fields in compiled.scratch_fields)
+    return Craft(compiled.airframe, world_constants(world), world.packed()[1].data, controls, state, external, *worked)
 
 
 def _named(column: Floats, fields: list[RowField]) -> Any:
@@ -78,10 +76,9 @@ def _named(column: Floats, fields: list[RowField]) -> Any:
 
 
 def _value(rows: Floats, kind: Any) -> Any:
-    if kind in (bool, int):
-        return kind(rows.copy().view(np.int64)[0])
-    if kind is Mat3:
-        return Mat3(*(Vec3(*row) for row in rows.reshape(3, 3).tolist()))
+    if kind in SCALARS:
+        return kind(rows[0] if kind is float else rows.copy().view(np.int64)[0])
     if is_list(kind):
         return [_value(item, item_of(kind)) for item in rows.reshape(-1, slots_of(item_of(kind)))]
-    return kind(*rows.tolist())
+    members = {name: _value(rows[slot : slot + slots_of(x)], x) for name, (x, slot) in placed_fields(kind).items()}
+    return kind(**members) if is_vector(kind) else SimpleNamespace(**members)

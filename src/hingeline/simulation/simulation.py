@@ -16,7 +16,7 @@ from hingeline.aircraft.aircraft import Aircraft, part_name, sides_of
 from hingeline.common.arrays import Ints
 from hingeline.common.errors import HingelineError, suggestion
 from hingeline.dynamics.airframe.engines import placed_engines
-from hingeline.dynamics.kernel.build import compile_model
+from hingeline.dynamics.compiled import compile_model
 from hingeline.dynamics.models.base import Physics
 from hingeline.dynamics.models.kinematic import KinematicPhysics
 from hingeline.physics.vectors import Quat

@@ -16,7 +16,7 @@ from hingeline.simulation.core import SimulationCore
 
 @dataclass(frozen=True, eq=False)
 class Snapshot:
-    """Every control, state and external value of a simulation, and its autopilot's state. The world is not part of it."""
+    """Every control, state and external value of a simulation, and its autopilot's state; but not the world."""
 
     data: Floats
     count: int

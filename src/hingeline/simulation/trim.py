@@ -8,24 +8,30 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hingeline.common.arrays import Bools, Floats
+from hingeline.compiler.kernel import Call, bind
 from hingeline.dynamics.models.jet import JetPhysics
 from hingeline.physics.atmosphere import STANDARD_GRAVITY
-from hingeline.physics.vectors import quat_from_euler, quat_mul
 from hingeline.simulation.batch import Batch
 from hingeline.simulation.forces import ForceEvaluator
-from hingeline.simulation.frames import to_body
+from hingeline.simulation.trim_iteration import (
+    ALPHA,
+    BANK,
+    PITCH,
+    POWER,
+    ROLL,
+    SEARCH,
+    TRIALS,
+    WORK,
+    YAW,
+    TrimConstants,
+    newton_step,
+    start_trial,
+)
 
-# The unknowns. The last is the throttle, or the flight path's angle where the throttle is given.
-_ALPHA, _BETA, _BANK, _PITCH, _ROLL, _YAW, _POWER = range(7)
-_MAX_NEWTON_STEP = np.array([0.08, 0.1, 0.5, 0.5, 0.5, 0.5, 0.5])
-_DIFFERENCE_STEP = 1e-6
-_TOLERANCE, _ACCEPTED = 1e-9, 1e-5  # in g
+_ACCEPTED = 1e-5  # in g
 _MOST_ITERATIONS = 30
-_CHUNK = 2048
+_CHUNK = 256
 _LEAST_FIN_STIFFNESS = 0.015  # Cn_beta
-# Where no trim exists, the balance along the path gives way first, so that the aircraft still starts steadily.
-_PATH_WEIGHT = 0.05
-_SLIP_BALL = 6  # its place among the residuals
 # Shares of a preferred airspeed that cannot be trimmed, in the order in which they are taken instead.
 _OTHER_SPEEDS = np.array([0.92, 1.09, 0.85, 1.18, 0.78, 1.3, 0.71, 1.45, 0.63, 1.65, 0.55])
 
@@ -110,78 +116,63 @@ def solve_near_airspeed(evaluator: ForceEvaluator, condition: TrimCondition) -> 
     return solve(evaluator, condition._replace(airspeed=airspeed)) if has_other.any() else (found, batch)
 
 
+def _trial_batch(
+    evaluator: ForceEvaluator, condition: TrimCondition, unknowns: Floats, is_active: Bools, trials: int
+) -> tuple[Batch, Call]:
+    """That many aircraft for each condition, and the call that sets them flying as the unknowns say."""
+    each = condition.at(np.repeat(np.arange(len(unknowns)), trials)) if trials > 1 else condition
+    levers = {"flaps": each.flaps, "gear": each.gear, "airbrake": each.airbrake}
+    batch = evaluator.clear_of_ground(each.altitude, levers, each.setup)
+    aircraft = {name: batch.state[name] for name in ("attitude", "velocity_ned", "rates_body", "active")}
+    aircraft |= {name: batch.controls[name] for name in ("trim", "roll_trim", "yaw_trim", "throttle")}
+    max_throttle = float(evaluator.compiled.airframe.max_throttle)
+    return batch, bind(start_trial, batch.count, trials, max_throttle, _asked(condition), unknowns, is_active, aircraft)
+
+
+def _asked(condition: TrimCondition) -> dict[str, Floats]:
+    return {
+        name: np.asarray(getattr(condition, name), float) for name in ("airspeed", "climb", "turn_rate", "throttle")
+    }
+
+
 def _flying(evaluator: ForceEvaluator, condition: TrimCondition, unknowns: Floats) -> Batch:
-    alpha, beta, bank, pitch, roll, yaw, power = unknowns.T
-    finds_throttle, zero = np.isnan(condition.throttle), np.zeros_like(alpha)
-    path = np.where(finds_throttle, np.arcsin(np.clip(condition.climb / condition.airspeed, -1, 1)), power)
-    along_path = quat_from_euler(zero, path, bank)  # type: ignore[arg-type]
-    attitude = np.array(quat_mul(along_path, quat_from_euler(-beta, alpha, zero))).T
-    direction = np.array([np.cos(alpha) * np.cos(beta), np.sin(beta), np.sin(alpha) * np.cos(beta)])
-    rates_body = to_body(attitude, np.array([zero, zero, condition.turn_rate]).T)
-    controls = {"trim": pitch, "roll_trim": roll, "yaw_trim": yaw}
-    controls |= {"throttle": np.where(finds_throttle, power, condition.throttle)}
-    controls |= {name: getattr(condition, name) for name in ("flaps", "gear", "airbrake")}
-    velocity_body = (direction * condition.airspeed).T
-    return evaluator.settled(condition.altitude, attitude, velocity_body, rates_body, controls, condition.setup)
-
-
-def _residuals(evaluator: ForceEvaluator, condition: TrimCondition, unknowns: Floats) -> Floats:
-    """Along the path, sideways and square to it; roll, pitch and yaw; and the slip ball. All in g."""
-    airframe, batch = evaluator.compiled.airframe, _flying(evaluator, condition, unknowns)
-    (forward, right, down), angular = (values.T for values in evaluator.accelerations(batch))
-    cos, sin = np.cos(unknowns[:, _ALPHA]), np.sin(unknowns[:, _ALPHA])
-    gyration = np.sqrt(np.diag(airframe.inertia) / airframe.mass)[:, None]
-    slip = batch.state.force_body[:, 1] / airframe.mass
-    rows = [_PATH_WEIGHT * (forward * cos + down * sin), right, down * cos - forward * sin, *(angular * gyration)]
-    # With no fin there is no side force to centre the ball with, so it flies with no sideslip instead.
-    is_finless = airframe.derivatives.yaw_stiffness < _LEAST_FIN_STIFFNESS * airframe.wing_area * airframe.span
-    beta_penalty = (STANDARD_GRAVITY if is_finless else 0.01) * unknowns[:, _BETA]
-    return np.asarray(np.array([*rows, slip - beta_penalty]).T / STANDARD_GRAVITY)
-
-
-def _bounds(evaluator: ForceEvaluator, condition: TrimCondition) -> tuple[Floats, Floats]:
-    high = np.tile([1.0, 0.5, 1.55, 1.0, 1.0, 1.0, 1.55], (len(condition.altitude), 1))
-    low, finds_throttle = -high, np.isnan(condition.throttle)
-    low[finds_throttle, _POWER], high[finds_throttle, _POWER] = 0.0, evaluator.compiled.airframe.max_throttle
-    return low, high
+    batch, start = _trial_batch(evaluator, condition, unknowns, np.ones(len(unknowns), bool), 1)
+    start.run()
+    batch.settle(evaluator.world)
+    return batch
 
 
 def _newton(evaluator: ForceEvaluator, condition: TrimCondition) -> tuple[Floats, Floats]:
-    """Gauss-Newton within bounds. It starts at a small angle of attack, and so finds the trim below the stall."""
-    low, high = _bounds(evaluator, condition)
-    unknowns = np.zeros_like(low)
-    unknowns[:, _BANK] = np.arctan2(condition.turn_rate * condition.airspeed, evaluator.world.gravity)
-    unknowns[:, _POWER] = 0.6 * np.isnan(condition.throttle)
-    best, best_residuals = unknowns.copy(), np.full_like(unknowns, 1e9)
-    trust, active = np.ones(len(unknowns)), np.arange(len(unknowns))
+    """The unknowns and residuals. It starts at a small angle of attack, and so finds the trim below the stall."""
+    airframe, search = evaluator.compiled.airframe, np.zeros(len(condition.altitude), SEARCH)
+    search["unknowns"][:, BANK] = np.arctan2(condition.turn_rate * condition.airspeed, evaluator.world.gravity)
+    search["unknowns"][:, POWER] = 0.6 * np.isnan(condition.throttle)
+    search["best"], search["best_residuals"], search["trust"], search["is_active"] = search["unknowns"], 1e9, 1.0, True
+    batch, start = _trial_batch(evaluator, condition, search["unknowns"], is_active := search["is_active"], TRIALS)
+    # With no fin there is no side force to centre the ball with, so it flies with no sideslip instead.
+    is_finless = airframe.derivatives.yaw_stiffness < _LEAST_FIN_STIFFNESS * airframe.wing_area * airframe.span
+    constants = TrimConstants(
+        float(airframe.mass),
+        airframe.inertia,
+        airframe.inverse_inertia,
+        float(airframe.max_throttle),
+        evaluator.world.gravity,
+        STANDARD_GRAVITY if is_finless else 0.01,
+    )
+    flown = {
+        name: batch.state[name] for name in ("attitude", "velocity_ned", "rates_body", "force_body", "moment_body")
+    }
+    flown["mass_scale"] = batch.external.mass_scale
+    iterate = bind(newton_step, len(search), constants, _asked(condition), search, flown, np.zeros(1, WORK))
+    fresh = batch.data.copy()
     for _ in range(_MOST_ITERATIONS):
-        now = unknowns[active]
-        steps = np.where(now + _DIFFERENCE_STEP > high[active], -_DIFFERENCE_STEP, _DIFFERENCE_STEP)
-        tried = np.concatenate([now[:, None], now[:, None] + steps[:, None] * np.eye(7)], axis=1)
-        found = _residuals(evaluator, condition.at(np.repeat(active, 8)), tried.reshape(-1, 7)).reshape(-1, 8, 7)
-        residuals, jacobian = found[:, 0], (found[:, 1:] - found[:, :1]) / steps[:, :, None]
-        # Centring the ball takes both lateral controls. With one missing or jammed, sideslip and bank stand in for it.
-        lacks_control = ~(jacobian[:, _ROLL].any(axis=1) & jacobian[:, _YAW].any(axis=1))
-        residuals[lacks_control, _SLIP_BALL] = jacobian[lacks_control, :, _SLIP_BALL] = 0.0
-        better = (residuals**2).sum(axis=1) < (best_residuals[active] ** 2).sum(axis=1)
-        best[active[better]], best_residuals[active[better]] = now[better], residuals[better]
-        trust[active] = np.where(better, np.minimum(1.5 * trust[active], 1.0), 0.5 * trust[active])
-
-        move = _least_squares(jacobian, residuals)
-        pinned = ((now <= low[active]) & (move < 0)) | ((now >= high[active]) & (move > 0))
-        if pinned.any():
-            move = _least_squares(jacobian * ~pinned[:, :, None], residuals)
-        move /= np.maximum(np.abs(move / _MAX_NEWTON_STEP).max(axis=1) / trust[active], 1.0)[:, None]
-        unknowns[active] = np.clip(now + move, low[active], high[active])
-        active = active[(np.abs(residuals).max(axis=1) > _TOLERANCE) & (np.abs(move).max(axis=1) > 1e-10)]
-        if not len(active):
+        batch.data[:] = fresh
+        start.run()
+        batch.settle(evaluator.world)
+        iterate.run()
+        if not is_active.any():
             break
-    return best, best_residuals
-
-
-def _least_squares(jacobian: Floats, residuals: Floats) -> Floats:
-    normal = jacobian @ jacobian.transpose(0, 2, 1) + 1e-11 * np.eye(7)
-    return np.asarray(np.linalg.solve(normal, -jacobian @ residuals[:, :, None])[:, :, 0], float)
+    return search["best"], search["best_residuals"]
 
 
 def _reason(
@@ -196,22 +187,22 @@ def _reason(
     if isinstance(model, JetPhysics) and model.limiter:
         if load > model.max_load:
             return f"lift: the turn needs {load:.1f} g, and the limiter allows {model.max_load:g}"
-        if unknowns[_ALPHA] > 0.97 * model.max_alpha:
+        if unknowns[ALPHA] > 0.97 * model.max_alpha:
             return "lift: the angle of attack is at the limiter's"
     if np.isnan(condition.throttle) and not evaluator.compiled.airframe.is_powered:
         return "thrust: it has no engine, and can only glide"
-    if not np.isnan(condition.throttle) and abs(unknowns[_POWER]) > 1.5:
-        return f"thrust: it gains speed even going straight {'up' if unknowns[_POWER] > 0 else 'down'}"
+    if not np.isnan(condition.throttle) and abs(unknowns[POWER]) > 1.5:
+        return f"thrust: it gains speed even going straight {'up' if unknowns[POWER] > 0 else 'down'}"
     for axis, name, ends in (
-        (_PITCH, "pitch", ("forward", "back")),
-        (_ROLL, "roll", ("left", "right")),
-        (_YAW, "yaw", ("left", "right")),
+        (PITCH, "pitch", ("forward", "back")),
+        (ROLL, "roll", ("left", "right")),
+        (YAW, "yaw", ("left", "right")),
     ):
         if abs(unknowns[axis]) > 0.999:
             return f"{name}: the control is fully {ends[int(unknowns[axis] > 0)]}"
-    if np.isnan(condition.throttle) and unknowns[_POWER] < 1e-6:
+    if np.isnan(condition.throttle) and unknowns[POWER] < 1e-6:
         return "thrust: the throttle is closed, and the aircraft still gains speed"
-    if np.isnan(condition.throttle) and unknowns[_POWER] > evaluator.compiled.airframe.max_throttle - 1e-6:
+    if np.isnan(condition.throttle) and unknowns[POWER] > evaluator.compiled.airframe.max_throttle - 1e-6:
         return "thrust: the throttle is fully open, and the aircraft still loses speed"
     worst = int(np.argmax(np.abs(residuals)))
     return f"{('thrust', 'side force', 'lift', 'roll', 'pitch', 'yaw', 'side force')[worst]}: no control balances it"

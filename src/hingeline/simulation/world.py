@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from hingeline.common.arrays import Floats, Triple
 from hingeline.common.errors import HingelineError, suggestion
-from hingeline.compiler.constants import pack
+from hingeline.compiler.schemas import pack
 from hingeline.dynamics.state import WorldConstants
 from hingeline.physics.atmosphere import STANDARD_GRAVITY
 from hingeline.physics.contact import TerrainGrid

@@ -161,9 +161,7 @@ class _Fingerprinter:
     def _object_parts(self, value: Any) -> list[Any]:
         kind: Any = type(value)
         try:
-            if not self._is_user_code(kind.__module__) and hasattr(
-                value, "__wrapped__"
-            ):  # numba.njit, functools.cache...
+            if not self._is_user_code(kind.__module__) and hasattr(value, "__wrapped__"):  # as by functools.cache
                 return [kind, value.__wrapped__]
             if hasattr(kind, "__dlpack__") and not isinstance(value, np.ndarray):  # a tensor's pickle holds its address
                 return [kind, str(value.dtype), np.array(value.tolist())]

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 import hingeline
 from hingeline import JetPhysics
 from hingeline.analysis import stability
-from hingeline.dynamics.kernel.build import compile_model
+from hingeline.dynamics.compiled import compile_model
 from hingeline.simulation.batch import Batch
 from hingeline.simulation.core import core_of
 from hingeline.simulation.forces import ForceEvaluator

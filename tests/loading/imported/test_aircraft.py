@@ -61,9 +61,7 @@ def test_so_does_that_of_another_authors_model(shared, tmp_path, model):
     assert_same(load(import_model(folder, tmp_path / "a.toml").path), load(folder))
 
 
-def test_it_flies_bit_for_bit_as_its_model_and_needs_no_compile(toml):
-    from numba.core import event
-
+def test_it_flies_bit_for_bit_as_its_model_and_needs_no_compile(toml, monkeypatch):
     def flown(aircraft):
         sim = Simulation(aircraft)
         sim.reset(altitude=500)
@@ -74,10 +72,9 @@ def test_it_flies_bit_for_bit_as_its_model_and_needs_no_compile(toml):
     of_model = flown(load(toml.with_suffix(".glb")))
     biplane = load(saved(toml.with_name("biplane.glb"), plane=made.biplane()), span=2)
     assert type(chosen_physics(biplane, None)) is type(chosen_physics(load(toml), None))
-    with event.install_recorder("numba:compile") as compiles:
-        assert flown(load(toml)).tobytes() == of_model.tobytes()
-        assert np.isfinite(flown(biplane)).all()
-    assert not compiles.buffer
+    monkeypatch.delattr("hingeline.compiler.kernel.entry_points")
+    assert flown(load(toml)).tobytes() == of_model.tobytes()
+    assert np.isfinite(flown(biplane)).all()
 
 
 @given(st.tuples(*[st.floats(-80, 80)] * 3), st.floats(1e-3, 1e3), st.sampled_from(["-Z+Y", "+X+Z", "-Y-X"]))

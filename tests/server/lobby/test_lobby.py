@@ -5,7 +5,6 @@ import tempfile
 import threading
 from contextlib import closing
 
-import numba
 import pytest
 
 from hingeline.estimate.options import ModelOptions
@@ -14,7 +13,7 @@ from hingeline.loading.import_model import import_model
 from hingeline.loading.load import load
 from hingeline.server.choice import AircraftChoice, ModelCorrections, WindSetting
 from hingeline.server.lobby.catalogue import AircraftSource
-from hingeline.server.lobby.lobby import COMPILING, Job, JobQueue
+from hingeline.server.lobby.lobby import Job, JobQueue
 from hingeline.server.local import open_local_session
 from hingeline.server.protocol import (
     ChoiceRefused,
@@ -216,14 +215,3 @@ def test_jobs_run_off_the_loop_one_at_a_time_and_the_newest_for_a_seat_wins():
 
     asyncio.run(ask())
     assert (begun, finished) == (["first", "another's", "third"], ["another's", "third"])
-
-
-def test_a_compile_is_announced():
-    stages, finished = [], []
-
-    async def ask():
-        JobQueue().submit(0, Job(lambda progress: numba.njit(lambda: 7)(), stages.append, finished.append))
-        await until(lambda: finished)
-
-    asyncio.run(ask())
-    assert (stages, finished) == ([COMPILING], [7])

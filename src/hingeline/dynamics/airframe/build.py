@@ -13,12 +13,17 @@ from hingeline.aircraft.planform import Planform, fuselage_shape, reference
 from hingeline.common.arrays import Floats, Records
 from hingeline.dynamics.airframe.contacts import build_contacts, longest_stable_step
 from hingeline.dynamics.airframe.engines import build_engines, estimate_top_speed
-from hingeline.dynamics.airframe.panels import build_panels, camber_damping, linear_derivatives, part_moments
+from hingeline.dynamics.airframe.panels import (
+    banded_influence,
+    build_panels,
+    camber_damping,
+    linear_derivatives,
+    part_moments,
+)
 from hingeline.dynamics.constants import (
     AUGMENTED_STATIC_MARGIN,
     Airframe,
     ExtensionPart,
-    InfluenceColumn,
     LinearDerivatives,
     MovingPart,
     PartDeflection,
@@ -125,7 +130,7 @@ def build_airframe(aircraft: Aircraft, axes: Sequence[str] = ()) -> Airframe:
         for part in aircraft.parts
         if part.kind == "flap" and part.motion == "rotation"
     ]
-    padded = np.vstack([lattice.influence_matrix, np.zeros((-len(panels) % 4, len(panels)))])
+    pairs, bands = banded_influence(lattice)
     return Airframe(
         mass=mass,
         inertia=Mat3(*map(to_vec3, inertia)),
@@ -155,9 +160,8 @@ def build_airframe(aircraft: Aircraft, axes: Sequence[str] = ()) -> Airframe:
         airbrake_parts=extension_parts(aircraft, parts, "airbrake", deflections),
         deflections=deflections,
         panels=panels,
-        influence_matrix=[
-            [InfluenceColumn(*column) for column in padded[row : row + 4].T] for row in range(0, len(padded), 4)
-        ],
+        mirror_pairs=pairs,
+        influence_matrix=bands,
         camber_damping=camber_damping(panels),
         engines=engines,
         contacts=contacts,

@@ -15,7 +15,16 @@ from hingeline.aircraft.planform import (
     flap_effect,
 )
 from hingeline.common.arrays import Floats
-from hingeline.dynamics.constants import LinearDerivatives, MovingPart, PartDeflection, to_vec3
+from hingeline.dynamics.constants import (
+    BandValues,
+    InfluenceBand,
+    InfluenceColumn,
+    LinearDerivatives,
+    MirrorPair,
+    MovingPart,
+    PartDeflection,
+    to_vec3,
+)
 from hingeline.physics.panels import SECTION_LIFT_SLOPE, ControlEffect, LoadTransform, Panel
 from hingeline.physics.propulsion import Engine
 from hingeline.physics.vectors import Mat3, Vec3
@@ -24,6 +33,7 @@ from hingeline.rig.mixing import Inputs, channels_from, mixed
 from hingeline.rig.part import Part
 
 _SMALL_COMMAND = 1e-3
+_MIRROR_TOLERANCE_M, _NEGLIGIBLE_INFLUENCE = 1e-9, 1e-11
 
 _LOST_INVERTED_LIFT = 25.0  # for a unit of camber (Abbott and von Doenhoff)
 _SLOTTED_GAIN = 1.3 / 0.9  # a slotted flap's rise in maximum lift over a plain one's (Raymer, table 12.2)
@@ -93,6 +103,30 @@ def build_panels(
             )
         )
     return panels
+
+
+def banded_influence(lattice: Lattice) -> tuple[list[MirrorPair], list[InfluenceBand]]:
+    """On a mirrored aircraft, symmetric and antisymmetric flows do not act on each other, which halves the matrix."""
+    count, mirror = len(lattice.strips), np.array([1.0, -1.0, 1.0])
+    centres = np.array([strip.centre for strip in lattice.strips]).reshape(-1, 3)
+    is_image = np.abs(centres[:, None] * mirror - centres).max(axis=2, initial=0.0) < _MIRROR_TOLERANCE_M
+    parity = np.sign((is_image * (lattice.normals * mirror @ lattice.normals.T)).sum(axis=1))
+    is_paired = (is_image.sum(axis=1) == 1) & (is_image.sum(axis=0) == 1)
+    pairs = [MirrorPair(*map(int, pair)) for pair in np.argwhere(np.triu(is_image, 1)) if is_paired[pair].all()]
+    from_sums = np.eye(count)
+    for pair in pairs:
+        from_sums[np.ix_(pair, pair)] = [[0.5, 0.5], [0.5, -0.5]]
+        parity[pair.second] = -parity[pair.first]
+    matrix = np.vstack([from_sums @ lattice.influence_matrix @ from_sums, np.zeros(count)])
+    if np.abs(matrix[:-1][parity[:, None] != parity]).max(initial=0.0) > _NEGLIGIBLE_INFLUENCE:
+        pairs, parity, matrix[:-1] = [], np.zeros(count), lattice.influence_matrix
+    bands = []
+    for members in (np.flatnonzero(parity == sign).tolist() for sign in np.unique(parity)):
+        for start in range(0, len(members), 4):
+            rows = [*members[start : start + 4], count, count, count][:4]
+            columns = [InfluenceColumn(panel, BandValues(*matrix[rows, panel].tolist())) for panel in members]
+            bands.append(InfluenceBand(rows[0], rows[1], rows[2], rows[3], columns))
+    return pairs, bands
 
 
 def camber_damping(panels: Sequence[Panel]) -> Mat3:

@@ -6,7 +6,7 @@ from hingeline.dynamics.ground_contact import add_ground_loads
 from hingeline.dynamics.integrator import add_force, integrate, load_factor, start_loads
 from hingeline.dynamics.models.base import Physics
 from hingeline.dynamics.state import Craft
-from hingeline.physics.maths import blend, clip, minimum, rate_limit, zero_like
+from hingeline.physics.maths import blend, clip, minimum, rate_limit
 from hingeline.physics.panels import Panel, classic_load, panel_force
 from hingeline.physics.propulsion import Engine
 from hingeline.physics.vectors import Vec3, mat_vec
@@ -72,9 +72,9 @@ class ClassicPhysics(Physics):
 
     def add_panel_loads(self, craft: Craft) -> None:
         read_deflections(craft, False)
-        stalled_area = zero_like(craft.air.speed)
+        stalled_area = 0.0
         for panel in craft.airframe.panels:
-            load, stalled = classic_load(panel, self.surface_air_velocity(craft, panel), craft.flows.deflection)
+            load, stalled = classic_load(panel, self.surface_air_velocity(craft, panel), craft.aero.deflections)
             add_force(craft, panel_force(panel, load, craft.air.density), panel.position)
             stalled_area += panel.area * panel.is_wing * stalled
         craft.state.stalled = is_stalled(craft, stalled_area)

@@ -11,7 +11,7 @@ from hingeline.dynamics.models.prop import PropPhysics
 from hingeline.dynamics.state import Craft
 from hingeline.physics import fuselage, panels, propulsion
 from hingeline.physics.atmosphere import STANDARD_GRAVITY
-from hingeline.physics.maths import any_lane, blend, first_order_lag, minimum, zero_like
+from hingeline.physics.maths import any_lane, blend, first_order_lag, minimum
 from hingeline.physics.propulsion import Engine
 from hingeline.physics.vectors import Vec3, unit
 
@@ -72,12 +72,14 @@ class JetPhysics(PropPhysics):
         super().add_panel_loads(craft)
         for panel in craft.airframe.panels:
             if panel.vortex_lift:
-                normal = panels.vortex_normal_force(panel, stored_flow(craft.flows, panel.number)) * craft.air.density
+                normal = (
+                    panels.vortex_normal_force(panel, stored_flow(craft.aero.panels[panel.number])) * craft.air.density
+                )
                 craft.state.force_body += panel.load_transform.force_per_normal * normal
                 craft.state.moment_body += panel.load_transform.moment_per_normal * normal
 
     def add_engine_loads(self, craft: Craft, engine: Engine, thrust: float) -> None:
-        axis = engine.axis * (1.0 + zero_like(thrust))
+        axis = engine.axis
         if engine.pitch_nozzle >= 0:
             axis -= Vec3(0.0, 0.0, deflection_angle(craft, craft.airframe.deflections[engine.pitch_nozzle]))
         if engine.yaw_nozzle >= 0:

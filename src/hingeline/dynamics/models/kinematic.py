@@ -9,20 +9,17 @@ from hingeline.dynamics.constants import Airframe
 from hingeline.dynamics.integrator import commit_motion
 from hingeline.dynamics.models.base import Physics
 from hingeline.dynamics.state import Craft
-from hingeline.physics.law import law
 from hingeline.physics.maths import atan2, blend, cos, minimum, sin
 from hingeline.physics.rigid_body import quat_integrate
 from hingeline.physics.vectors import Quat, Vec3, dcm_from_quat, quat_from_euler, quat_mul, quat_normalise
 
 
-@law
 def turn_heading_vector(attitude: Quat, longitude: float, latitude: float) -> Quat:
     """Yaw about the vertical and pitch about the level wings. Past a pole the latitude simply carries on."""
     about_vertical, about_wings = quat_from_euler(longitude, 0.0, 0.0), quat_from_euler(0.0, latitude, 0.0)
     return quat_normalise(quat_mul(quat_mul(about_vertical, attitude), about_wings))
 
 
-@law
 def _with_wings_level(attitude: Quat) -> Quat:
     north, east, down = dcm_from_quat(attitude)
     longitude = atan2(-north.y, east.y)

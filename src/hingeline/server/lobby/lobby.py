@@ -11,7 +11,6 @@ from typing import Generic, TypeVar
 
 from aiohttp import web
 from msgspec import structs
-from numba.core import event
 
 from hingeline.common.errors import HingelineError, UserMessage
 from hingeline.estimate.options import Progress
@@ -23,7 +22,6 @@ from hingeline.server.protocol import ChoiceRefused, ChooseAircraft, LoadProgres
 from hingeline.server.websocket import Outbox
 from hingeline.simulation.world import World
 
-COMPILING = "Compiling the flight model. This takes about 20 s, the first time for each one"
 _INTERNAL_ERROR = "Hingeline failed on this aircraft, which is a fault of its own. Its terminal has the details."
 
 T = TypeVar("T")
@@ -177,18 +175,14 @@ class JobQueue(Generic[T]):
             with suppress(RuntimeError):  # the server has stopped
                 loop.call_soon_threadsafe(action)
 
-        def report(stage: str) -> None:
-            on_loop(lambda: job.progress(stage) if self._jobs.get(pilot_id) is job else None)
-
         def next_stage(stage: str) -> None:
             if self._jobs.get(pilot_id) is not job:
                 raise _JobCancelledError
-            report(stage)
+            on_loop(lambda: job.progress(stage) if self._jobs.get(pilot_id) is job else None)
 
         outcome: T | Exception
         try:
-            with event.install_listener("numba:compile", _CompileListener(lambda: report(COMPILING))):
-                outcome = job.work(next_stage)
+            outcome = job.work(next_stage)
         except Exception as error:
             outcome = error
         on_loop(lambda: self._finish(pilot_id, job, outcome))
@@ -204,19 +198,3 @@ class JobQueue(Generic[T]):
 
 class _JobCancelledError(Exception):
     pass
-
-
-class _CompileListener(event.Listener):  # type: ignore[misc]
-    """Calls back once, when the thread that made it starts to compile."""
-
-    def __init__(self, started: Callable[[], None]) -> None:
-        self._started, self._thread = started, threading.current_thread()
-        self._has_called = False
-
-    def on_start(self, _event: event.Event) -> None:
-        if threading.current_thread() is self._thread and not self._has_called:
-            self._has_called = True
-            self._started()
-
-    def on_end(self, _event: event.Event) -> None:
-        pass

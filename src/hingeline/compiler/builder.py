@@ -1,0 +1,213 @@
+"""Builds a graph: promotes types, shares equal expressions, forwards stores to loads, and opens branches and loops."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from hingeline.compiler.graph import Address, Block, DType, GraphNode, MemoryBuffer, MemoryStore, statements_within
+
+Operand = GraphNode | bool | int | float
+_Location = tuple[Address, GraphNode | None]
+
+_COMPARISONS = ("lt", "le", "eq", "ne")
+_ON_INTS_TOO = ("add", "sub", "mul", "neg", "abs", *_COMPARISONS)
+_COMMUTATIVE = ("add", "mul", "eq", "ne", "and", "or")
+_STORED_TYPES = {"b1": DType.BOOL, "i8": DType.INT, "f4": DType.FLOAT32, "f8": DType.FLOAT64}
+
+
+class TraceError(Exception):
+    """Why some code cannot be traced, as a clause for the user."""
+
+
+@dataclass
+class Scope:
+    """A block that is being built, and what is known at its end."""
+
+    block: Block = field(default_factory=Block)
+    expressions: dict[object, GraphNode] = field(default_factory=dict)
+    memory: dict[_Location, GraphNode] = field(default_factory=dict)
+    unread: dict[_Location, MemoryStore] = field(default_factory=dict)
+
+
+class GraphBuilder:
+    """A uniform float takes the precision of the varying values that it meets, as a Python float does in NumPy."""
+
+    def __init__(self, bits: int = 64) -> None:
+        self.working = DType.FLOAT64 if bits == 64 else DType.FLOAT32
+        self.scope = Scope()
+        self.is_users_code = False
+        """A user's indices are kept in range, and a user's divisions are exact."""
+        self.examples: dict[MemoryBuffer, np.ndarray[Any, Any]] = {}
+        self.assumptions: dict[tuple[MemoryBuffer, int], int] = {}
+        """The ints that were read from `examples`. The graph is right only for buffers that hold the same."""
+        self.outside_reads: list[tuple[Callable[[], Any], Any]] = []
+        """How a user's code read each global or attribute that became part of the graph, and what it found."""
+        self.loop_types: dict[object, Any] = {}
+        self.replay: Any = None
+        self.depth = 0
+        self._constants: dict[object, GraphNode] = {}
+
+    @contextmanager
+    def inside(self, scope: Scope) -> Iterator[Scope]:
+        outer, self.scope = self.scope, scope
+        try:
+            yield scope
+        finally:
+            self.scope = outer
+
+    def constant(self, value: float, dtype: DType) -> GraphNode:
+        number = bool(value) if dtype == DType.BOOL else int(value) if dtype == DType.INT else float(value)
+        if dtype == DType.FLOAT32:
+            with np.errstate(over="ignore"):
+                number = float(np.float32(number))
+        if (key := (repr(number), dtype)) not in self._constants:
+            self._constants[key] = GraphNode("constant", dtype, False, (), number)
+        return self._constants[key]
+
+    def node(
+        self, op: str, dtype: DType, *operands: GraphNode, data: Any = None, varying: bool | None = None
+    ) -> GraphNode:
+        key = op, dtype, data, frozenset(operands) if op in _COMMUTATIVE else operands
+        if (found := self.scope.expressions.get(key)) is None:
+            varying = any(operand.varying for operand in operands) if varying is None else varying
+            found = self.scope.expressions[key] = GraphNode(op, dtype, varying, operands, data)
+            self.scope.block.statements.append(found)
+        return found
+
+    def cast(self, x: Operand, dtype: DType) -> GraphNode:
+        if not isinstance(x, GraphNode):
+            return self.constant(x, dtype)
+        if x.dtype == dtype:
+            return x
+        if x.op == "constant":
+            return self.constant(x.data, dtype)
+        if dtype == DType.BOOL:
+            return self.node("ne", dtype, x, self.constant(0, x.dtype))
+        return self.node("cast", dtype, x)
+
+    def common_type(self, *xs: Operand, least: DType = DType.BOOL, varying: bool = False) -> DType:
+        first = xs[0]
+        if type(first) is GraphNode and first.varying and first.dtype == DType.FLOAT64:  # by far the commonest
+            return DType.FLOAT64
+        widest = max(least, *map(type_of, xs))
+        if not widest.is_float:
+            return widest
+        nodes = [x for x in xs if isinstance(x, GraphNode)]
+        if varying or any(x.varying for x in nodes):
+            return max((x.dtype for x in nodes if x.varying and x.dtype.is_float), default=self.working)
+        return max((x.dtype for x in nodes if x.dtype.is_float), default=DType.FLOAT64)
+
+    def arithmetic(self, op: str, *xs: Operand) -> GraphNode:
+        dtype = self.common_type(*xs, least=DType.INT if op in _ON_INTS_TOO else DType.FLOAT32)
+        a, *others = operands = [self.cast(x, dtype) for x in xs]
+        if op in ("add", "mul") and _is_constant(a, op == "mul"):
+            return others[0]
+        if op in ("add", "sub", "mul", "div") and _is_constant(others[0], op in ("mul", "div")):
+            return a
+        return self.node(op, DType.BOOL if op in _COMPARISONS else dtype, *operands)
+
+    def logic(self, op: str, *xs: Operand) -> GraphNode:
+        a, *others = operands = [self.cast(x, DType.BOOL) for x in xs]
+        if op == "not":
+            if a.op == "constant":
+                return self.constant(not a.data, DType.BOOL)
+            return a.operands[0] if a.op == "not" else self.node(op, DType.BOOL, a)
+        for one, other in ((a, others[0]), (others[0], a)):
+            if one.op == "constant":
+                return other if one.data == (op == "and") else one
+        return self.node(op, DType.BOOL, *operands)
+
+    def select(self, condition: Operand, if_true: Operand, if_false: Operand) -> GraphNode:
+        chooser = self.cast(condition, DType.BOOL)
+        dtype = self.common_type(if_true, if_false, varying=chooser.varying)
+        a, b = self.cast(if_true, dtype), self.cast(if_false, dtype)
+        if a is b or chooser.op == "constant":
+            return a if a is b or chooser.data else b
+        if dtype == DType.BOOL:
+            if a is chooser or _is_constant(a, True):
+                return self.logic("or", chooser, b)
+            return self.logic("or", self.logic("and", chooser, a), self.logic("and", self.logic("not", chooser), b))
+        if chooser.op == "not":
+            chooser, a, b = chooser.operands[0], b, a
+        return self.node("select", dtype, chooser, a, b)
+
+    def load(self, address: Address, base: GraphNode | None, dtype: DType) -> GraphNode:
+        operands, buffer = (base,) if base else (), address.buffer
+        stored = _STORED_TYPES[address.stored]
+        if buffer.is_constant:
+            return self.cast(self.node("load", stored, *operands, data=address), dtype)
+        if (known := self.scope.memory.get((address, base))) is None:
+            known = GraphNode("load", stored, buffer.has_lanes or bool(base and base.varying), operands, address)
+            self.scope.block.statements.append(known)
+            self.scope.memory[address, base] = known
+            _forget(self.scope.unread, address, base)
+        return self.cast(known, dtype)
+
+    def store(self, address: Address, base: GraphNode | None, value: Operand) -> None:
+        scope, stored = self.scope, self.cast(value, _STORED_TYPES[address.stored])
+        if overwritten := scope.unread.get((address, base)):
+            scope.block.statements.remove(overwritten)
+        _forget(scope.memory, address, base)
+        scope.memory[address, base] = stored
+        scope.unread[address, base] = store = MemoryStore(address, base, stored)
+        scope.block.statements.append(store)
+
+    def forget_stores_of(self, block: Block) -> None:
+        """After a branch, whatever it may have written must be loaded again."""
+        self.scope.unread.clear()
+        written = {(s.address.buffer, s.address.region) for s in statements_within(block) if isinstance(s, MemoryStore)}
+        for address, base in list(self.scope.memory):
+            if (address.buffer, address.region) in written:
+                del self.scope.memory[address, base]
+
+    def concrete(self, node: GraphNode) -> int:
+        """The value of an int that depends only on the sizes in constant buffers, which it then assumes."""
+        if node.op == "constant":
+            return int(node.data)
+        if node.op in ("add", "sub", "mul") and node.dtype == DType.INT:
+            a, b = map(self.concrete, node.operands)
+            return {"add": a + b, "sub": a - b, "mul": a * b}[node.op]
+        if node.op != "load" or node.dtype != DType.INT or node.data.buffer not in self.examples:
+            raise TraceError("that needs a number which is known before the flight")
+        buffer, slot = node.data.buffer, node.data.offset + sum(map(self.concrete, node.operands))
+        return self.assumptions.setdefault((buffer, slot), int(self.examples[buffer].view(np.int64)[slot]))
+
+
+_current: ContextVar[GraphBuilder] = ContextVar("builder")
+
+
+def current() -> GraphBuilder:
+    return _current.get()
+
+
+@contextmanager
+def building(bits: int = 64) -> Iterator[GraphBuilder]:
+    token = _current.set(GraphBuilder(bits))
+    try:
+        yield current()
+    finally:
+        _current.reset(token)
+
+
+def type_of(x: Operand) -> DType:
+    if isinstance(x, GraphNode):
+        return x.dtype
+    if isinstance(x, bool | np.bool_):
+        return DType.BOOL
+    return DType.INT if isinstance(x, int | np.integer) else DType.FLOAT64
+
+
+def _is_constant(node: GraphNode, value: float) -> bool:
+    return node.op == "constant" and bool(node.data == value)
+
+
+def _forget(known: dict[_Location, Any], address: Address, base: GraphNode | None) -> None:
+    """Drop each location that may overlap this one."""
+    for other, other_base in list(known):
+        is_near = other.buffer is address.buffer and other.region == address.region
+        if is_near and (other_base is not base or other.offset == address.offset):
+            del known[other, other_base]

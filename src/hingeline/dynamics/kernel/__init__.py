@@ -1,1 +1,0 @@
-"""Compiles a flight model's step for a batch of aircraft."""

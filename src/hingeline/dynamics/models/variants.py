@@ -1,0 +1,81 @@
+"""A user's subclass of a flight model: `self` as its traced hooks see it, and the checks on those hooks."""
+
+from collections.abc import Iterator
+from dataclasses import fields
+from difflib import get_close_matches
+from functools import partial
+from types import CodeType, FunctionType, MethodType
+from typing import Any
+
+from hingeline.common.errors import HingelineError
+from hingeline.compiler.builder import TraceError
+from hingeline.compiler.memory import Place, Record
+from hingeline.compiler.schemas import placed_fields
+from hingeline.compiler.source import is_ours
+from hingeline.compiler.tracer import Native, call, outside_value, place_of
+from hingeline.compiler.values import NUMBERS
+from hingeline.dynamics.models.base import Physics
+from hingeline.dynamics.models.classic import ClassicPhysics
+from hingeline.physics.vectors import Vec3
+
+
+def _methods(model: type, only_ours: bool = False) -> dict[str, FunctionType]:
+    return {
+        name: member
+        for owner in reversed(model.__mro__)
+        for name, member in vars(owner).items()
+        if isinstance(member, FunctionType) and name[:2] != "__" and (is_ours(member) or not only_ours)
+    }
+
+
+def is_built_in(model: type) -> bool:
+    return model.__module__.startswith("hingeline.") and all(map(is_ours, _methods(model).values()))
+
+
+def _names(code: CodeType) -> Iterator[str]:
+    yield from code.co_names
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _names(constant)
+
+
+def refuse_uncalled_hooks(model: type[Physics]) -> None:
+    methods, known = _methods(model), _methods(model, only_ours=True)
+    called = {name for method in methods.values() for name in _names(method.__code__)}
+    for name in methods.keys() - known.keys() - called:
+        place = place_of(methods[name])
+        if hasattr(ClassicPhysics, name):
+            raise HingelineError(f"{place} would never run: only classic, prop and jet call it. Subclass one of them.")
+        if close := get_close_matches(name, known, n=1, cutoff=0.8):
+            raise HingelineError(f"{place} is no hook, and nothing calls it. Did you mean '{close[0]}'?")
+
+
+def traced_model(model: type[Physics], parameters: type, packed: Place) -> Any:
+    """Its parameters are read from memory, and its other attributes from the class."""
+    methods, declared = _methods(model), _methods(model, only_ours=True)
+    is_ours_alone = is_built_in(model)
+    only_for_python = {field.name for field in fields(model)} - placed_fields(parameters).keys()
+
+    def checked(hook: FunctionType, wanted: Any, *arguments: Any, **named: Any) -> Any:
+        result = call(hook, traced, *arguments, **named)
+        if (wanted is float and not isinstance(result, NUMBERS)) or (wanted is Vec3 and not isinstance(result, Vec3)):
+            raise HingelineError(f"{place_of(hook)} must return a {wanted.__name__}, on every path through it.")
+        return result
+
+    class TracedModel(Record):
+        def __getattr__(self, name: str) -> Any:
+            if name in only_for_python:
+                raise TraceError(f"the parameter '{name}' is not a number, a bool, a Vec3 or a tuple of numbers")
+            if name in placed_fields(parameters) or not hasattr(model, name):
+                return super().__getattr__(name)
+            found: Any = getattr(model, name) if is_ours_alone else outside_value(partial(getattr, model, name))
+            if name not in methods:
+                return found
+            if is_ours(found) or name not in declared:
+                return MethodType(found, self)
+            wanted = declared[name].__annotations__.get("return")
+            return Native(lambda *arguments, **named: checked(found, wanted, *arguments, **named))
+
+    members = {name: (kind, packed.plus(slot)) for name, (kind, slot) in placed_fields(parameters).items()}
+    traced = TracedModel(members, model)
+    return traced
