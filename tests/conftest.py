@@ -10,10 +10,10 @@ settings.load_profile("seeded")
 
 @pytest.fixture(scope="session")
 def shared():
-    """The folder of other authors' models and reference figures, which lies beside the checkout."""
+    """The folder of other authors' models, which lies beside the checkout."""
     folder = Path(__file__).resolve().parents[2] / "shared"
     if not (folder / "models").is_dir():
-        pytest.skip(f"needs the models and reference figures in {folder}")
+        pytest.skip(f"needs the models by other authors in {folder}")
     return folder
 
 
