@@ -42,7 +42,8 @@ class Batch:
         if self.data.nbytes < _CACHED_BYTES:
             arguments = arguments._replace(prefetched_slots=_NO_ROWS, prefetched_singles=_NO_ROWS)
         self.call = Call(kernel, self.width, count, arguments)
-        self._last_run: tuple[object, ...] = (None,)
+        self._world: tuple[Floats, Floats] | None = None
+        self._prepared_step: tuple[int, float, int] | None = None
         padded = [{field.name: self._view(field) for field in fields} for fields in compiled.fields]
         for schema, arrays in zip(compiled.schemas, padded, strict=True):
             for name, array in arrays.items():
@@ -81,32 +82,34 @@ class Batch:
             (kept.view(np.float32) if is_single else kept)[: self.count][which] = values
 
     def step(self, world: World, steps: int, dt: float, threads: int = 1) -> None:
-        if dt > self.compiled.longest_step:
-            parts = math.ceil(dt / self.compiled.longest_step)
-            steps, dt = steps * parts, dt / parts
-        self._run(world, steps, dt, dt, threads)
+        packed = world.packed()
+        if packed is not self._world or (steps, dt, threads) != self._prepared_step:
+            parts = max(math.ceil(dt / self.compiled.longest_step), 1)
+            self._prepare(packed, steps * parts, dt / parts, dt / parts)
+            self._prepared_step = steps, dt, threads
+            self._threads = min(threads, self._tiles, self._tiles * steps * parts // _LEAST_TILE_STEPS_A_THREAD)
+        if self._threads > 1:
+            self.call.run_on_threads(self._threads)
+        else:
+            self.call.run()
 
     def settle(self, world: World) -> None:
         """Bring actuators and engines to their steady values and find the forces, without moving the aircraft."""
-        self._run(world, 3, 0.0, _SETTLING_LAG_S, 1)  # rpm, thrust and slipstream each wait on the one before
+        self._prepare(world.packed(), 3, 0.0, _SETTLING_LAG_S)  # rpm, thrust and slipstream each wait on the one before
+        self.call.run()
 
     def find_forces(self, world: World) -> None:
-        self._run(world, 1, 0.0, 0.0, 1)
+        self._prepare(world.packed(), 1, 0.0, 0.0)
+        self.call.run()
 
-    def _run(self, world: World, steps: int, dt: float, lag_dt: float, threads: int) -> None:
-        packed, last = world.packed(), self._last_run
-        if packed is not last[0]:
-            self.call.set(_WORLD, packed[0])
-            self.call.set(_HEIGHTS, packed[1])
-        if packed is not last[0] or steps != last[1] or dt != last[2] or lag_dt != last[3]:
-            self.call.set(_STEPS, steps)
-            self.call.set(_DT, dt)
-            self.call.set(_LAG_DT, lag_dt)
-            self._last_run = packed, steps, dt, lag_dt
-        if threads > 1 and self._tiles > 1 and self._tiles * steps >= 2 * _LEAST_TILE_STEPS_A_THREAD:
-            self.call.run_on_threads(min(threads, self._tiles, self._tiles * steps // _LEAST_TILE_STEPS_A_THREAD))
-        else:
-            self.call.run()
+    def _prepare(self, packed_world: tuple[Floats, Floats], steps: int, dt: float, lag_dt: float) -> None:
+        if packed_world is not self._world:
+            self.call.set(_WORLD, packed_world[0])
+            self.call.set(_HEIGHTS, packed_world[1])
+        self.call.set(_STEPS, steps)
+        self.call.set(_DT, dt)
+        self.call.set(_LAG_DT, lag_dt)
+        self._world, self._prepared_step = packed_world, None
 
 
 def _row_length(columns: int) -> int:

@@ -130,8 +130,10 @@ class SimulationCore:
     def step(self, steps: int) -> None:
         if steps > _MIN_STEPS_A_CALL and steps * self.batch.count > _QUICK_AIRCRAFT_STEPS:
             self._step_interruptibly(steps)
-        else:
+        elif self.watchers.members:
             self._step_at_once(steps)
+        else:  # spelt out, since for one aircraft a call is a good part of the step
+            self.batch.step(self.world, steps, self.dt, self.threads)
 
     def _step_interruptibly(self, steps: int) -> None:
         at_once = max(_QUICK_AIRCRAFT_STEPS // self.batch.count, _MIN_STEPS_A_CALL)
