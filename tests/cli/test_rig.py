@@ -66,7 +66,7 @@ def test_a_file_outside_the_folder_needs_leave(plane, tmp_path):
     document.json["buffers"][0]["uri"] = "../data.bin"
     (source := tmp_path / "inside" / "plane.gltf").parent.mkdir()
     source.write_text(json.dumps(document.json), encoding="utf-8")
-    with pytest.raises(HingelineError, match="--allow-outside"):
+    with pytest.raises(HingelineError, match="allow_outside=True"):
         run("rig", source, "-o", tmp_path / "out.glb")
     assert "14 moving parts" in run("rig", source, "-o", tmp_path / "out.glb", "--allow-outside")
 
@@ -80,7 +80,7 @@ def test_a_file_outside_the_folder_needs_leave(plane, tmp_path):
         (["plane.glb", "-o", "nowhere/out.glb"], "does not exist"),
         (["plane.glb", "-o", "out.glb", "--up", "north"], "no axis"),
         (["trainr", "-o", "out.glb"], "trainer"),
-        (["trainer", "-o", "out.glb", "--up", "+Z"], "only a glTF model"),
+        (["trainer", "-o", "out.glb", "--up", "+Z"], "Only a glTF model"),
     ],
 )
 def test_a_mistake_writes_nothing(plane, tmp_path, monkeypatch, arguments, message):
@@ -123,7 +123,7 @@ def test_overrides_and_split_meshes_are_written_in(tmp_path):
     assert validator_errors(tmp_path / "out.glb") == [{}]
     with pytest.raises(HingelineError, match="is an input"):
         hingeline.write_rig(tmp_path / "plane.glb", tmp_path / "plane.glb")
-    (warning,) = hingeline.write_rig(tmp_path / "out.glb", tmp_path / "plane.glb").warnings
+    (warning,) = hingeline.write_rig(tmp_path / "out.glb", tmp_path / "plane.glb", force=True).warnings
     assert "plane.rig.toml will also overrule plane.glb" in warning
 
 
@@ -155,5 +155,5 @@ def test_a_cut_file_has_the_same_parts_and_flies_as_the_original(bare, tmp_path)
 
 def test_the_engine_decides_what_is_cut_and_is_refused_without_cut(bare, tmp_path):
     assert "spoiler_left" in run("rig", bare, "-o", tmp_path / "glider.glb", "--cut", "--engine", "none")
-    with pytest.raises(HingelineError, match=r"--engine\. Add --cut"):
+    with pytest.raises(HingelineError, match=r"engine=\. Add cut=True"):
         hingeline.write_rig(bare, tmp_path / "other.glb", engine="none")

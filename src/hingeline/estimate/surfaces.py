@@ -24,7 +24,7 @@ _WASHOUT_DEG = 2.0
 
 _KINEMATIC_VISCOSITY_M2_S = 1.46e-5
 _STALL_CL, _GLIDE_CL = 1.4, 0.7
-# The greatest lift of NACA four-digit sections, as shares of the 12% one's (Abbott and von Doenhoff).
+# The maximum lift of NACA four-digit sections, as shares of the 12% one's (Abbott and von Doenhoff).
 _THICKNESSES, _LIFT_SHARES = (0.06, 0.09, 0.12, 0.16, 0.24), (0.65, 0.87, 1.0, 1.0, 0.85)
 _LIFT_PER_CAMBER = 3.0
 _FULL_SIZE_REYNOLDS = 3e6
@@ -164,9 +164,8 @@ def _body_drag_area_m2(shape: MeasuredShape, category: Category) -> float:
     def body_drag_area(length_m: float, wetted_m2: float) -> float:
         friction = _skin_friction(_reynolds(length_m, _GLIDE_CL, shape, category), 0.4 * category.laminar_share)
         diameter_over_length = min(wetted_m2 / (0.75 * math.pi * length_m**2), 0.35)
-        return float(
-            friction * (1 + 1.5 * diameter_over_length**1.5 + 7 * diameter_over_length**3) * wetted_m2
-        )  # Hoerner
+        form_factor = 1 + 1.5 * diameter_over_length**1.5 + 7 * diameter_over_length**3  # Hoerner
+        return float(friction * form_factor * wetted_m2)
 
     nacelles_m2 = sum(2 * body_drag_area(n.length, math.pi * n.diameter * n.length) for n in shape.nacelles)
     total_m2 = _NACELLE_INTERFERENCE * nacelles_m2 + category.bracing_drag * _wing_area_m2(shape)
