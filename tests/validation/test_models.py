@@ -72,6 +72,7 @@ PREDICTIONS = {
     "toy_biplane": (18, 18, 4.8),
     "v_tail": (56, 56, 9.5),
 }
+GUESSED_MASSES_KG = {"toy": 20.5, "toy_biplane": 3.17, "v_tail": 972}
 # The least and the most sink rate and distance from the threshold: in calm air, and then in wind.
 LANDINGS = {
     "all": [((0.13, 109), (0.66, 1122)), ((0.32, 122), (1.71, 1225))],
@@ -124,6 +125,7 @@ def test_so_are_the_stall_speeds_at_the_true_mass(name, path):
 def test_the_other_estimates_are_those_in_the_manual(name, path):
     found = estimates(name, path)
     assert (round(found["clean_kt"]), round(found["flaps_kt"]), round(found["glide"], 1)) == PREDICTIONS[name]
+    assert name in REAL or found["mass_kg"] == GUESSED_MASSES_KG[name]
 
 
 @pytest.mark.parametrize("name", FILES)
