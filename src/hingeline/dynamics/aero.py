@@ -73,7 +73,8 @@ def _find_flows(model: PanelHooks, craft: Craft) -> bool:
         state.v_chordwise, state.v_normal = panels.resolve_velocity(panel, model.surface_air_velocity(craft, panel))
     worst = 0.0
     for panel, state in _each_panel(craft):
-        flow = panels.panel_flow(panel, state.v_chordwise, state.v_normal, craft.aero.deflections)
+        section = panels.deflected_section(panel, craft.aero.deflections)
+        flow = panels.panel_flow(section, state.v_chordwise, state.v_normal)
         _, _, state.v_sin_alpha, state.speed, state.moment, state.cd0, state.stall_shift = flow
         state.lattice_input = flow.v_sin_alpha
         worst = maximum(_separation_excess(panel, flow, flow.v_sin_alpha, panel.stall_delay), worst)

@@ -95,6 +95,15 @@ class Panel(NamedTuple):
     load_transform: LoadTransform
 
 
+class DeflectedSection(NamedTuple):
+    """A panel's section as the controls leave it. The members are those of `ControlEffect`."""
+
+    incidence: float
+    cm0: float
+    cd0: float
+    stall_shift: float
+
+
 class PanelFlow(NamedTuple):
     """A panel's velocity through the air in m/s, and its section as the controls leave it."""
 
@@ -133,8 +142,7 @@ def resolve_velocity(panel: Panel, air_velocity: Vec3) -> tuple[float, float]:
     return x + y * panel.chord_axis.y + z * panel.chord_axis.z, -y * panel.normal.y - z * panel.normal.z
 
 
-def panel_flow(panel: Panel, v_chordwise: float, v_normal: float, deflections: list[EffectiveDeflection]) -> PanelFlow:
-    speed_squared = v_chordwise * v_chordwise + (v_normal * v_normal + 1e-12)
+def deflected_section(panel: Panel, deflections: list[EffectiveDeflection]) -> DeflectedSection:
     incidence, cm0, cd0, stall_shift = panel.incidence, panel.cm0, panel.cd0, 0.0
     for effect in panel.control_effects:
         deflection = deflections[effect.deflection]
@@ -142,8 +150,13 @@ def panel_flow(panel: Panel, v_chordwise: float, v_normal: float, deflections: l
         cm0 += effect.cm0 * deflection.angle
         stall_shift += effect.stall_shift * deflection.angle
         cd0 += effect.cd0 * deflection.drag_factor
-    v_sin_alpha = v_normal + v_chordwise * incidence
-    return PanelFlow(v_chordwise, v_normal, v_sin_alpha, sqrt(speed_squared), cm0 * speed_squared, cd0, stall_shift)
+    return DeflectedSection(incidence, cm0, cd0, stall_shift)
+
+
+def panel_flow(section: DeflectedSection, v_chordwise: float, v_normal: float) -> PanelFlow:
+    speed_squared = v_chordwise * v_chordwise + (v_normal * v_normal + 1e-12)
+    v_sin_alpha, moment = v_normal + v_chordwise * section.incidence, section.cm0 * speed_squared
+    return PanelFlow(v_chordwise, v_normal, v_sin_alpha, sqrt(speed_squared), moment, section.cd0, section.stall_shift)
 
 
 def attached_load(panel: Panel, flow: PanelFlow, v_sin_alpha_effective: float, downwash: float) -> SectionLoad:
