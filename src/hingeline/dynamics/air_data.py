@@ -67,7 +67,7 @@ def _wind_ned(craft: Craft, dt: float) -> Vec3:
     return wind_ned
 
 
-def update_air_data(craft: Craft, dt: float) -> None:
+def update_air_data(craft: Craft, dt: float, needs_alpha_and_mach: bool) -> None:
     state, air = craft.state, craft.air
     position_ned = working_position(craft)
     altitude = -position_ned.z
@@ -82,7 +82,14 @@ def update_air_data(craft: Craft, dt: float) -> None:
     air.velocity_body, air.speed, air.density = velocity_body, speed, ambient.density
     air.pressure, air.temperature = ambient.pressure, ambient.temperature
     air.dynamic_pressure = 0.5 * ambient.density * speed * speed
-    air.mach = speed / ambient.sound_speed
+    if needs_alpha_and_mach:
+        air.mach = speed / ambient.sound_speed
+        _update_alpha(craft)
+
+
+def _update_alpha(craft: Craft) -> None:
+    state, air = craft.state, craft.air
+    velocity_body, speed = air.velocity_body, air.speed
     air.alpha = angle_of_attack(velocity_body, speed)
     live = clip(
         (velocity_body.x * (1.0 / craft.airframe.stall_speed) - _VANE_LIVE_FROM) * (1.0 / _VANE_LIVE_OVER), 0.0, 1.0

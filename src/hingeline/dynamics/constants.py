@@ -131,7 +131,7 @@ class Airframe(NamedTuple):
     fuselage: FuselageAero
     parts: Sequence[MovingPart]
     has_unusual_channels: bool
-    """Whether any part is mixed from the channels for drag rudders and nozzles."""
+    """Whether any part is mixed from the channels for slats, drag rudders and nozzles."""
     gear_parts: Sequence[ExtensionPart]
     airbrake_parts: Sequence[ExtensionPart]
     deflections: Sequence[PartDeflection]

@@ -11,7 +11,7 @@ def step(model: Physics, craft: Craft, dt: float, lag_dt: float) -> None:
     """`lag_dt` is the time that actuators and engines are given: `dt` in flight, and very long in a trim."""
     guard(craft, model.max_speed, model.max_rate)
     slew_controls(model, craft, lag_dt)
-    update_air_data(craft, dt)
+    update_air_data(craft, dt, model.is_variant or model.reads_alpha_or_mach(craft.airframe))
     model.control_law(craft, dt)
     move_parts(model, craft, dt, lag_dt)
     model.advance(craft, dt, lag_dt)

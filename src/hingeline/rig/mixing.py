@@ -42,11 +42,11 @@ class Channels(NamedTuple):
     flaps: float
     airbrake: float
     gear: float
-    slat_alpha: float
     spin_left: float
     spin_right: float
     spin_centre: float
     rolling_speed: float
+    slat_alpha: float
     yaw_left: float
     yaw_right: float
     round_pitch: float
@@ -62,8 +62,8 @@ class Channels(NamedTuple):
     petals_centre: float
 
 
-USUAL_CHANNELS = Channels._fields.index("yaw_left")
-"""Those after the first so many are for drag rudders and jets' nozzles."""
+USUAL_CHANNELS = Channels._fields.index("slat_alpha")
+"""Those after the first so many are for slats, drag rudders and jets' nozzles."""
 
 
 class Row(Protocol):

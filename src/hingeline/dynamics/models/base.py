@@ -26,6 +26,8 @@ class Physics:
     """New state, with its value after a reset. Each appears in `state`."""
     trims: ClassVar[bool] = True
     """Whether steady flight has to be solved for."""
+    is_variant: ClassVar[bool]
+    """In the compiled step: whether any of its methods is a user's."""
 
     stick_rate: float = 3.5
     throttle_rate: float = 0.5
@@ -65,6 +67,10 @@ class Physics:
     def as_flown(self, airframe: Airframe) -> Airframe:
         """A model that sets its own speeds says so here, for resets and the autopilot."""
         return airframe
+
+    def reads_alpha_or_mach(self, airframe: Airframe) -> bool:
+        """They are slow to find, so the step leaves them out where the built-in laws have no use for them."""
+        return airframe.is_unstable or airframe.has_unusual_channels
 
     def control_law(self, craft: Craft, dt: float) -> None:
         """Change `craft.command` on its way from the stick to the mixing."""

@@ -40,6 +40,9 @@ class JetPhysics(PropPhysics):
             }
         return super().fitted_to(airframe, **({} if airframe.is_agile else transport) | parameters)
 
+    def reads_alpha_or_mach(self, airframe: Airframe) -> bool:
+        return True
+
     def control_law(self, craft: Craft, dt: float) -> None:
         if self.stiffening:
             fcs.schedule_gearing(craft, self.max_load, self.max_roll_rate)

@@ -64,6 +64,8 @@ def traced_model(model: type[Physics], parameters: type, packed: Place) -> Any:
 
     class TracedModel(Record):
         def __getattr__(self, name: str) -> Any:
+            if name == "is_variant":
+                return not is_ours_alone
             if name in only_for_python:
                 raise TraceError(f"the parameter '{name}' is not a number, a bool, a Vec3 or a tuple of numbers")
             if name in placed_fields(parameters) or not hasattr(model, name):
