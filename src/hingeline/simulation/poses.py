@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -11,16 +12,23 @@ from numpy.typing import ArrayLike
 from hingeline.aircraft.aircraft import Aircraft
 from hingeline.common.arrays import Floats, Ints
 from hingeline.common.errors import HingelineError
+from hingeline.compiler.kernel import bind
 from hingeline.gltf.clips import read_clips
 from hingeline.gltf.read import read_bytes
 from hingeline.gltf.scene import Scene
-from hingeline.gltf.transforms import compose, decompose
-from hingeline.physics.rigid_body import quat_integrate
-from hingeline.physics.vectors import Quat, Vec3
+from hingeline.gltf.transforms import decompose
 from hingeline.rig.drives import name_suggestion
-from hingeline.rig.rig import Poser
+from hingeline.rig.posing import Poser
 from hingeline.simulation.batch import Batch
-from hingeline.simulation.live_arrays import StateArrays
+from hingeline.simulation.pose_kernel import (
+    JOINT_ROW,
+    PART_ROW,
+    POSED_STATE,
+    PoseTables,
+    finite_or,
+    moves_its_nodes,
+    pose_aircraft,
+)
 
 _NORTH, _EAST, _DOWN = _X, _Y, _Z = np.eye(3)
 # The engine's x, y and z: in the world, and then in the file that it imported.
@@ -30,8 +38,7 @@ _CONVENTIONS = {
     ("z", "right"): ([_EAST, _NORTH, -_DOWN], [_X, -_Z, _Y]),  # Panda3D, Blender
     ("z", "left"): ([_NORTH, _EAST, -_DOWN], [_X, _Z, _Y]),  # Unreal
 }
-
-_POSERS: WeakKeyDictionary[Aircraft, tuple[Poser, tuple[str, ...]]] = WeakKeyDictionary()
+_MOST_AXES = 8
 
 
 @dataclass(frozen=True)
@@ -172,45 +179,78 @@ class Poses:
 
 
 def poses_of(aircraft: Aircraft, batch: Batch, which: Ints, seconds_ahead: float, axes: EngineAxes) -> Poses:
-    state, body_from_airframe = batch.state, np.tile(np.eye(4), (len(which), 1, 1))
-    body_from_airframe[:, :3, 3] = -batch.external.centre_of_mass_shift_body[which]
-    engine_from_ned, imported_from_file = engine_from_ned_of(axes), imported_from_file_of(axes)
-    file_from_imported = np.linalg.inv(imported_from_file)
-    engine_from_body = engine_from_ned @ _ned_from_body(state, which, seconds_ahead)
-    locals_in_file, names = _posed_nodes(aircraft, state.part_values[which].astype(float))
-    return Poses(
-        axes,
-        which,
-        root=Transforms(engine_from_body @ body_from_airframe @ (aircraft.body_from_model @ file_from_imported)),
-        body=Transforms(engine_from_body @ np.linalg.inv(engine_from_ned)),
-        nodes={
-            node: Transforms(imported_from_file @ local @ file_from_imported) for node, local in locals_in_file.items()
-        },
-        node_names=names,
-    )
+    if aircraft not in _MODELS:
+        _MODELS[aircraft] = _PosedModel(aircraft)
+    model, arrays = _MODELS[aircraft], vars(batch.state) | vars(batch.external)
+    tables, state = model.tables(axes), {name: arrays[name] for name in POSED_STATE}
+    root, body = np.empty((2, len(which), 4, 4))
+    nodes = np.empty((len(tables.loaded), len(which), 4, 4))
+    nodes[:] = tables.loaded[:, None]
+    model.play_clips(tables, batch.state.part_values, which, nodes)
+    bind(pose_aircraft, len(which), which, float(seconds_ahead), state, tables, root, body, nodes).run()
+    posed = dict(zip(model.places, map(Transforms, nodes), strict=True))
+    return Poses(axes, which, Transforms(root), Transforms(body), posed, model.node_names)
 
 
-def _ned_from_body(state: StateArrays, which: Ints, seconds_ahead: float) -> Floats:
-    """(n, 4, 4): carried on at the present velocity and rates, if the next step will move it."""
-    seconds = seconds_ahead * (state.active[which] & ~state.crashed[which])[:, None]
-    with np.errstate(all="ignore"):  # a bad number stays with its own aircraft
-        position_ned = state.position_ned[which] + state.velocity_ned[which] * seconds
-        w, x, y, z = quat_integrate(Quat(*state.attitude[which].T), Vec3(*(state.rates_body[which] * seconds).T))
-    return compose(np.where(np.isfinite(position_ned), position_ned, 0.0), np.column_stack([x, y, z, w]), np.ones(3))
+class _PosedModel:
+    """An aircraft's joints and clips, and their tables in each engine's axes."""
+
+    def __init__(self, aircraft: Aircraft) -> None:
+        self._body_from_model, self._poser = aircraft.body_from_model, None
+        self._tables: dict[EngineAxes, PoseTables] = {}
+        self.node_names: tuple[str, ...] = ()
+        if aircraft.model:
+            document = read_bytes(aircraft.model.glb, aircraft.name)
+            self._poser = Poser(Scene(document), read_clips(document), aircraft.parts)
+            self.node_names = tuple(node.name for node in document.nodes)
+        self.places = {node: place for place, node in enumerate(self._poser.loaded if self._poser else ())}
+        """Of each moved node among the results."""
+        self._parts = np.array(
+            [
+                (part.rest * part.si_per_unit, part.motion == "rotation", part.left_to_clip is None)
+                for part in aircraft.parts
+            ],
+            PART_ROW,
+        )
+
+    def tables(self, axes: EngineAxes) -> PoseTables:
+        if tables := self._tables.get(axes):
+            return tables
+        if len(self._tables) >= _MOST_AXES:
+            self._tables = {}
+        engine_from_ned, imported_from_file = engine_from_ned_of(axes), imported_from_file_of(axes)
+        ned_from_engine, file_from_imported = np.linalg.inv([engine_from_ned, imported_from_file])
+        loaded, joints = (list(self._poser.loaded.values()), self._poser.joints) if self._poser else ([], [])
+        self._tables[axes] = tables = PoseTables(
+            engine_from_ned=engine_from_ned,
+            ned_from_engine=ned_from_engine,
+            airframe_from_imported=self._body_from_model @ file_from_imported,
+            imported_from_file=imported_from_file,
+            file_from_imported=file_from_imported,
+            loaded=imported_from_file @ np.reshape(loaded, (-1, 4, 4)) @ file_from_imported,
+            parts=self._parts,
+            joints=np.array(
+                [
+                    (part, self.places[node], imported_from_file @ matrices @ file_from_imported)
+                    for part, node, matrices in joints
+                ],
+                JOINT_ROW,
+            ),
+        )
+        return tables
+
+    def play_clips(self, tables: PoseTables, part_values: Floats, which: Ints, nodes: Floats) -> None:
+        if not self._poser:
+            return
+        for number in self._poser.clip_parts:
+            rest, _, is_free = self._parts[number].item()
+            values: Any = finite_or(part_values[which, number].astype(float), rest)
+            values = values.round(3)  # to a thousandth, a clip has few enough poses for a whole fleet to share them
+            shares, rows = np.unique(values, return_inverse=True)
+            played = tables.imported_from_file @ self._poser.played(number, shares) @ tables.file_from_imported
+            acts = np.reshape(moves_its_nodes(values, rest, is_free), (-1, 1, 1))
+            for node, matrices in zip(self._poser.parts[number].nodes, played, strict=True):
+                np.copyto(nodes[self.places[node]], matrices[rows], where=acts)
 
 
-def _posed_nodes(aircraft: Aircraft, values_si: Floats) -> tuple[dict[int, Floats], tuple[str, ...]]:
-    if aircraft.model is None:
-        return {}, ()
-    if aircraft not in _POSERS:
-        document = read_bytes(aircraft.model.glb, aircraft.name)
-        poser = Poser(Scene(document), read_clips(document), aircraft.parts)
-        _POSERS[aircraft] = poser, tuple(node.name for node in document.nodes)
-    poser, names = _POSERS[aircraft]
-    rests_si = np.array([part.rest * part.si_per_unit for part in aircraft.parts])
-    values_si = np.where(np.isfinite(values_si), values_si, rests_si)
-    # To a thousandth, a clip has few enough poses for a whole fleet to share them.
-    values_si = np.where([part.motion == "clip" for part in aircraft.parts], values_si.round(3), values_si)
-    # The mixing keeps a part at rest when a clip moves its nodes, so one that is not at rest has been commanded.
-    is_free = np.array([part.left_to_clip is None for part in aircraft.parts], dtype=bool)
-    return poser.node_transforms(values_si, is_free | (np.abs(values_si - rests_si) > 1e-9)), names
+_MODELS: WeakKeyDictionary[Aircraft, _PosedModel] = WeakKeyDictionary()
