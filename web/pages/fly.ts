@@ -16,6 +16,7 @@ import { DebugOverlay } from "../src/debug/debug";
 import { controlCameras } from "../src/fly/camera-controls";
 import { showPause } from "../src/fly/pause";
 import { Piloting } from "../src/fly/piloting";
+import { VariantPanel } from "../src/fly/variant";
 import { showLoadingMessages, View } from "../src/fly/view";
 import { showHud } from "../src/hud/hud";
 import { showHelp } from "../src/input/help";
@@ -37,7 +38,7 @@ if (renderer) {
   const session = new Session((listener) => new Socket("socket", listener));
   const input = new Input(session);
   const view = new View(renderer, quality, session);
-  new Piloting(session, view, input);
+  new Piloting(session, view, input, new VariantPanel(input));
   const debug = new DebugOverlay(session, view, input);
   controlCameras(session, view, input);
   showLoadingMessages(session, view);

@@ -72,6 +72,8 @@ export interface AircraftInfo {
   gear_retracts: boolean;
   panels: PanelInfo[];
   legs: LegInfo[];
+  variant: string;
+  variant_axes: string[];
 }
 
 export interface AircraftOverlay {
@@ -135,6 +137,7 @@ export interface ControlInput {
   flight_number: number;
   seen_time_s: number;
   controls: ControlSample;
+  variant_axes?: number[];
 }
 
 export interface ControlSample {
@@ -508,6 +511,7 @@ export interface StartMenu {
   findings: LoadSummary;
   wind: WindSetting;
   limits: UploadLimits;
+  variant: string;
   berth_ne_m: [number, number];
 }
 

@@ -54,6 +54,8 @@ export function makeAircraft(changes: Partial<AircraftInfo> = {}): AircraftInfo 
     stall_speed_m_s: 25,
     top_speed_m_s: 65,
     stall_speeds_m_s: [25, 23, 21],
+    variant: "",
+    variant_axes: [],
     max_throttle: 1,
     has_flaps: true,
     has_airbrake: false,

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from itertools import compress
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -12,10 +13,14 @@ from hingeline.aircraft.lattice import unstable_axes
 from hingeline.analysis import stability
 from hingeline.analysis.performance import Performance, missing_figures, performance
 from hingeline.analysis.stability import Modes, Oscillation, Subsidence
-from hingeline.common.errors import COMMAND_LINE, HingelineError
+from hingeline.common.errors import COMMAND_LINE, HingelineError, UserMessage
 from hingeline.common.text import printable
 from hingeline.dynamics.compiled import compile_model
+from hingeline.dynamics.models.base import Physics
+from hingeline.dynamics.models.choose import usual_model
 from hingeline.dynamics.models.jet import JetPhysics
+from hingeline.dynamics.models.options import physics_name
+from hingeline.dynamics.models.prop import PropPhysics
 from hingeline.simulation import initial_state, trim
 from hingeline.simulation.batch import Batch
 from hingeline.simulation.forces import ForceEvaluator
@@ -42,6 +47,10 @@ class FlightCondition(Struct, frozen=True):
 
 class Report(Struct, frozen=True):
     name: str
+    flight_model: str
+    """Its name, and any settings."""
+    usual_flight_model: str
+    """The one for its engines, with which `factors` were fitted."""
     geometry: WingDimensions
     mass_kg: float
     static_margin: float | None
@@ -64,7 +73,7 @@ class Report(Struct, frozen=True):
     notes: tuple[str, ...]
 
 
-def evaluator_for(aircraft: Aircraft, physics: str | None = None) -> ForceEvaluator:
+def evaluator_for(aircraft: Aircraft, physics: Physics | str | None = None) -> ForceEvaluator:
     """The compiled aircraft in a calm, flat world, ready for trimming."""
     return ForceEvaluator(compile_model(aircraft, physics), World())
 
@@ -89,15 +98,25 @@ def trim_cruise(evaluator: ForceEvaluator, altitude: float, airspeed: float | No
 
 
 def _control_laws(evaluator: ForceEvaluator) -> tuple[str, ...]:
-    airframe = evaluator.compiled.airframe
-    if isinstance(evaluator.compiled.physics, JetPhysics):
-        return ("stability augmentation", "dampers", "limiter", "gearing")
-    return ("stability augmentation", "dampers", "limiter")[: 2 * airframe.is_unstable + airframe.is_departure_prone]
+    airframe, physics = evaluator.compiled.airframe, evaluator.compiled.physics
+    if not type(physics).control_law.__module__.startswith("hingeline."):
+        return (f"the control law of {type(physics).__name__}",)
+    laws = "stability augmentation", "dampers", "limiter", "gearing"
+    if isinstance(physics, JetPhysics):
+        return tuple(compress(laws, (physics.augmentation, physics.dampers, physics.limiter, physics.stiffening)))
+    if isinstance(physics, PropPhysics) and physics.augmentation:
+        return laws[: 2 * airframe.is_unstable + airframe.is_departure_prone]
+    return ()
 
 
-def report(aircraft: Aircraft, altitude: float = 0.0, airspeed: float | None = None) -> Report:
+def report(
+    aircraft: Aircraft, altitude: float = 0.0, airspeed: float | None = None, physics: Physics | None = None
+) -> Report:
     """Derivatives and modes are at the given altitude and true airspeed: by default, a cruise at sea level."""
-    evaluator = evaluator_for(aircraft)
+    evaluator = evaluator_for(aircraft, physics)
+    name = physics_name(evaluator.compiled.physics)
+    if not evaluator.compiled.physics.trims:
+        raise HingelineError(UserMessage(f"The flight model {name} has no forces to report.", "Give another $physics."))
     airframe, (condition, flying) = evaluator.compiled.airframe, trim_cruise(evaluator, altitude, airspeed)
     slopes = stability.derivatives(
         evaluator, flying, altitude, condition.airspeed_m_s, math.radians(condition.alpha_deg)
@@ -107,6 +126,8 @@ def report(aircraft: Aircraft, altitude: float = 0.0, airspeed: float | None = N
     figures = performance(evaluator)
     return Report(
         name=aircraft.name,
+        flight_model=name,
+        usual_flight_model=usual_model(aircraft),
         geometry=WingDimensions(airframe.span, airframe.wing_area, airframe.chord),
         mass_kg=airframe.mass,
         static_margin=-slopes["Cm_alpha"] / slopes["CL_alpha"] if slopes["CL_alpha"] > 0 else None,
@@ -172,6 +193,14 @@ def _mode_rows(modes: Modes) -> list[ReportRow]:
     return [_mode_row(name.replace("_", " ").capitalize(), getattr(modes, name)) for name in modes.__struct_fields__]
 
 
+def flight_model_note(report: Report) -> str:
+    """Empty for the aircraft's usual flight model."""
+    if report.flight_model == report.usual_flight_model:
+        return ""
+    fitted = f" The factors were fitted with plain {report.usual_flight_model}, so it may not meet the handbook."
+    return f"Flight model: {report.flight_model}.{fitted * bool(report.fitted)}"
+
+
 def stability_summary(report: Report) -> str:
     shape = f"unstable in {' and '.join(report.unstable_axes)}" if report.unstable_axes else "stable in pitch and yaw"
     laws = f"It flies with {', '.join(report.control_laws)}" if report.control_laws else "No control law acts"
@@ -223,7 +252,7 @@ def report_tables(report: Report) -> dict[str, list[ReportRow]]:
 
 
 def report_text(report: Report) -> str:
-    lines = [printable(report.name, " ")]
+    lines = [printable(report.name, " "), *filter(None, [flight_model_note(report)])]
     for title, rows in report_tables(report).items():
         lines += ["", title]
         for row in rows:

@@ -7,9 +7,18 @@ from xml.etree.ElementTree import Element, tostring
 
 from hingeline.aircraft.aircraft import Aircraft
 from hingeline.analysis.charts import aerodynamic_charts, climb_chart, glide_chart, root_charts
-from hingeline.analysis.report import Report, ReportRow, evaluator_for, report_tables, stability_summary, trim_cruise
+from hingeline.analysis.report import (
+    Report,
+    ReportRow,
+    evaluator_for,
+    flight_model_note,
+    report_tables,
+    stability_summary,
+    trim_cruise,
+)
 from hingeline.analysis.svg import Chart, figure, tag
 from hingeline.analysis.three_view import three_view
+from hingeline.dynamics.models.base import Physics
 from hingeline.simulation.linear import linearise
 
 _CONTENT_SECURITY_POLICY = "default-src 'none'; style-src 'unsafe-inline'"
@@ -17,9 +26,9 @@ _CONTENT_SECURITY_POLICY = "default-src 'none'; style-src 'unsafe-inline'"
 _QUOTED_FOLDER = re.compile(r"""(['"])(?:file:|[a-z]:)?[/\\](?:(?!\1).)*[/\\]""", re.IGNORECASE)
 
 
-def charts(aircraft: Aircraft, report: Report) -> dict[str, list[Chart]]:
+def charts(aircraft: Aircraft, report: Report, physics: Physics | None = None) -> dict[str, list[Chart]]:
     """The charts, by the title of their section."""
-    evaluator, figures = evaluator_for(aircraft), report.performance
+    evaluator, figures = evaluator_for(aircraft, physics), report.performance
     _, flying = trim_cruise(evaluator, report.condition.altitude_m, report.condition.airspeed_m_s)
     return {
         "Performance": [chart for chart in (climb_chart(figures, evaluator), glide_chart(figures, evaluator)) if chart],
@@ -28,7 +37,8 @@ def charts(aircraft: Aircraft, report: Report) -> dict[str, list[Chart]]:
     }
 
 
-def report_page(aircraft: Aircraft, report: Report) -> str:
+def report_page(aircraft: Aircraft, report: Report, physics: Physics | None = None) -> str:
+    """`physics` is the one that the report was made with."""
     style = (files(__package__) / "report_page.css").read_text(encoding="utf-8")
     head = tag(
         "head",
@@ -40,12 +50,12 @@ def report_page(aircraft: Aircraft, report: Report) -> str:
     )
     header = tag("header", tag("p", "Flight report"), tag("h1", report.name))
     footer = tag("footer", f"Made by Hingeline {version('hingeline')}. Not for planning a real flight.")
-    body = tag("body", header, tag("main", *_sections(aircraft, report)), footer)
+    body = tag("body", header, tag("main", *_sections(aircraft, report, physics)), footer)
     return "<!doctype html>\n" + tostring(tag("html", head, body, lang="en"), "unicode", method="html") + "\n"
 
 
-def _sections(aircraft: Aircraft, report: Report) -> list[Element]:
-    drawn = {title: [figure(chart) for chart in group] for title, group in charts(aircraft, report).items()}
+def _sections(aircraft: Aircraft, report: Report, physics: Physics | None) -> list[Element]:
+    drawn = {title: [figure(chart) for chart in group] for title, group in charts(aircraft, report, physics).items()}
     tabled = {title: _table_block(title, rows) for title, rows in report_tables(report).items()}
 
     def take(*first_words: str) -> list[Element]:
@@ -69,6 +79,7 @@ def _sections(aircraft: Aircraft, report: Report) -> list[Element]:
     trim = [tag("div", *take("Trim"), class_="wide")] if report.control_laws else take("Trim")
     sections = {
         "Airframe": [
+            *(tag("p", note, class_="warning wide") for note in [flight_model_note(report)] if note),
             *([] if picture is None else [tag("div", picture, class_="wide")]),
             *take("Aircraft", "Fitted"),
             *notes,

@@ -9,8 +9,9 @@ import typer
 
 from hingeline.cli import options
 from hingeline.cli.options import Start
+from hingeline.cli.physics import PhysicsOption, SetOption, physics_options
 from hingeline.cli.serving import NoBrowser, Port, announce
-from hingeline.cli.terminal import exit_if_threads_are_working, run_interruptibly, signals_as_interrupt
+from hingeline.cli.terminal import exit_if_threads_are_working, run_interruptibly, short_stage, signals_as_interrupt
 from hingeline.common.errors import HingelineError
 from hingeline.common.text import say
 
@@ -25,7 +26,8 @@ _JOIN_HELP = "Fly in the sky that 'hingeline serve' shares. The aircraft's files
 
 def fly(
     source: Annotated[str | None, typer.Argument(metavar="AIRCRAFT", help=_AIRCRAFT_HELP)] = None,
-    physics: options.PhysicsName = None,
+    physics: PhysicsOption = None,
+    settings: SetOption = None,
     start: Annotated[Start | None, typer.Option(help="By default the runway, or the air for a glider.")] = None,
     record: options.Record = None,
     join: Annotated[str | None, typer.Option(metavar="LINK", help=_JOIN_HELP)] = None,
@@ -46,42 +48,47 @@ def fly(
         raise HingelineError("--name is for a shared sky. Give --join LINK too, or leave --name out.")
 
     def prepare() -> "LocalSession | JoinedSession":
-        from hingeline.multiplayer.client.http import check_reachable, checked_link, checked_name
+        with short_stage("Starting"):
+            from hingeline.estimate.options import checked_options
+            from hingeline.multiplayer.client.http import check_reachable, checked_link, checked_name
+            from hingeline.record.file_claim import check_recording_path
+            from hingeline.server.lobby.catalogue import AircraftSource
+            from hingeline.server.lobby.preparation import choice_for
+            from hingeline.server.local import open_local_session
+            from hingeline.simulation.landscape import landscape
+            from hingeline.simulation.world import World
 
-        link, pilot_name = None if join is None else checked_link(join), checked_name(name or "")
-        if link:
-            check_reachable(link)
-        aircraft = options.load_aircraft(typed, forward, up, span, mass, engine, allow_outside, physics)
-
-        from hingeline.estimate.options import checked_options
-        from hingeline.multiplayer.client.session import open_joined_session
-        from hingeline.record.file_claim import check_recording_path
-        from hingeline.server.lobby.catalogue import AircraftSource
-        from hingeline.server.lobby.preparation import choice_for
-        from hingeline.server.local import open_local_session
-        from hingeline.simulation.landscape import landscape
-        from hingeline.simulation.world import World
-
+            link, pilot_name = None if join is None else checked_link(join), checked_name(name or "")
+            if link:
+                check_reachable(link)
+        chosen = physics_options(physics, settings)
+        aircraft = options.load_unfitted(typed, forward, up, span, mass, engine, allow_outside)
         if record:
-            check_recording_path(record, aircraft.sources, force)
+            check_recording_path(record, (*aircraft.sources, *chosen.sources), force)
+        aircraft, model = options.ready_to_fly(aircraft, chosen)
+        for note in aircraft.notes:
+            say(note)
         may_start_on_runway = start == Start.runway or aircraft.description.engines
-        if may_start_on_runway and (warning := options.takeoff_warning(aircraft, physics)):
+        if may_start_on_runway and (warning := options.takeoff_warning(aircraft, model)):
             say(warning if start == Start.air else f"{warning} To start it in the air, give --start air.")
         given, stated = AircraftSource(typed, typed, allow_outside), checked_options(forward, up, span, mass, engine)
         place: StartPlace | None = start.value if start else None
-        if link:
-            return open_joined_session(
-                link, pilot_name, given, aircraft, choice_for(typed, stated, physics, place), opens_menu
-            )
-        return open_local_session(given, aircraft, World(terrain=landscape()), stated, physics, place, opens_menu)
+        with short_stage("Trimming it, and joining" if link else "Trimming it for flight"):
+            if link:
+                from hingeline.multiplayer.client.session import open_joined_session
+
+                choice = choice_for(typed, stated, chosen, place)
+                return open_joined_session(link, pilot_name, given, aircraft, choice, opens_menu, chosen)
+            return open_local_session(given, aircraft, World(terrain=landscape()), stated, chosen, place, opens_menu)
 
     try:
-        import asyncio
+        with short_stage("Starting"):
+            import asyncio
 
-        from hingeline.record.file_claim import clear_other_file
-        from hingeline.server.serve import record_session, serve_session
-        from hingeline.server.session import wall_clock
-        from hingeline.server.site import listen
+            from hingeline.record.file_claim import clear_other_file
+            from hingeline.server.serve import record_session, serve_session
+            from hingeline.server.session import wall_clock
+            from hingeline.server.site import listen
 
         with listen(port) as listener, closing(session := run_interruptibly(prepare)), signals_as_interrupt():
             invite = partial(announce, invitation="Fly at that link.", no_browser=no_browser)

@@ -7,13 +7,14 @@ from typing import TYPE_CHECKING, Annotated, BinaryIO
 
 import typer
 
-from hingeline.cli.terminal import stage_display
+from hingeline.cli.terminal import short_stage, stage_display
 from hingeline.common.errors import HingelineError
 from hingeline.common.files import OutputFormat
-from hingeline.common.text import say
 
 if TYPE_CHECKING:
     from hingeline.aircraft.aircraft import Aircraft
+    from hingeline.dynamics.models.base import Physics
+    from hingeline.dynamics.models.options import PhysicsOptions
 
 AircraftArgument = Annotated[
     str, typer.Argument(metavar="AIRCRAFT", help="A built-in name, a .toml description or a glTF model.")
@@ -23,7 +24,6 @@ Up = Annotated[str | None, typer.Option(metavar="AXIS", help="The model's up, su
 Span = Annotated[float | None, typer.Option(metavar="M", help="Scale the model to this wingspan, in metres.")]
 MassKg = Annotated[float | None, typer.Option(metavar="KG", help="The model's flying mass.")]
 EngineKind = Annotated[str | None, typer.Option(metavar="prop|jet|none", help="What drives the model.")]
-PhysicsName = Annotated[str | None, typer.Option(metavar="NAME", help="The flight model. By default, the engine's.")]
 Record = Annotated[Path | None, typer.Option(metavar="FILE", help="Record the flight, for hingeline replay.")]
 Force = Annotated[
     bool, typer.Option("--force", help="Replace a file that Hingeline did not write, or that was edited.")
@@ -57,7 +57,8 @@ def load_unfitted(
     allow_outside: bool,
 ) -> "Aircraft":
     """Load an aircraft without fitting it to its handbook, showing the stages."""
-    from hingeline.loading.load import load
+    with short_stage("Starting"):
+        from hingeline.loading.load import load
 
     with stage_display() as progress:
         return load(
@@ -73,36 +74,28 @@ def load_unfitted(
         )
 
 
-def load_aircraft(
-    source: str,
-    forward: str | None,
-    up: str | None,
-    span: float | None,
-    mass: float | None,
-    engine: str | None,
-    allow_outside: bool,
-    physics: str | None = None,
-) -> "Aircraft":
-    """Load and fit an aircraft, and print its notes."""
+def ready_to_fly(aircraft: "Aircraft", chosen: "PhysicsOptions") -> tuple["Aircraft", "Physics"]:
+    """Fit the aircraft and its flight model. The model is traced here, so that an error in it comes before any note."""
+    from hingeline.dynamics.compiled import compile_model
     from hingeline.loading.load import fit_aircraft
 
-    aircraft = load_unfitted(source, forward, up, span, mass, engine, allow_outside)
-    aircraft = fit_aircraft(aircraft)  # after the stages, since compiling shows its own progress
-    if aircraft.why_no_aeroplane:  # so that the error is printed alone, with no notes before it
-        from hingeline.dynamics.models.choose import chosen_physics
+    chosen.parameters_of(chosen.model_for(aircraft))
+    with short_stage("Fitting it to its handbook"):
+        aircraft = fit_aircraft(aircraft)
+    with short_stage("Compiling the flight model"):
+        physics = chosen.physics_for(aircraft)
+        if chosen.is_variant:
+            compile_model(aircraft, physics)
+    return aircraft, physics
 
-        chosen_physics(aircraft, physics)
-    for note in aircraft.notes:
-        say(note)
-    return aircraft
 
-
-def takeoff_warning(aircraft: "Aircraft", physics: str | None = None) -> str | None:
+def takeoff_warning(aircraft: "Aircraft", physics: "Physics") -> str | None:
     """A sentence that says why the aircraft cannot take off, or None if it can."""
     from hingeline.analysis.performance import takeoff_failure
     from hingeline.analysis.report import evaluator_for
 
-    cause = takeoff_failure(evaluator_for(aircraft, physics))
+    with short_stage("Checking that it can take off"):
+        cause = takeoff_failure(evaluator_for(aircraft, physics))
     return cause and f"{aircraft.name} cannot take off: {cause}."
 
 

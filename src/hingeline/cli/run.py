@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -10,7 +10,8 @@ import typer
 
 from hingeline.cli import options
 from hingeline.cli.options import Start, check_ending
-from hingeline.cli.terminal import progress_range, signals_as_interrupt
+from hingeline.cli.physics import PhysicsOption, SetOption, physics_options
+from hingeline.cli.terminal import progress_range, short_stage, signals_as_interrupt
 from hingeline.common.errors import HingelineError
 from hingeline.common.files import check_output
 from hingeline.common.text import say
@@ -33,7 +34,8 @@ def run(
     inputs: Annotated[Path | None, typer.Option(metavar="IN.csv", help="Fly these timed controls instead.")] = None,
     interpolate: Annotated[bool, typer.Option("--interpolate", help="Ramp from each input to the next.")] = False,
     record: options.Record = None,
-    physics: options.PhysicsName = None,
+    physics: PhysicsOption = None,
+    settings: SetOption = None,
     forward: options.Forward = None,
     up: options.Up = None,
     span: options.Span = None,
@@ -55,29 +57,34 @@ def run(
 
     from hingeline.record.inputs import read_inputs
 
-    timed = read_inputs(inputs) if inputs else None
-    aircraft = options.load_aircraft(source, forward, up, span, mass, engine, allow_outside, physics)
-    sources = [*aircraft.sources, *filter(None, [inputs])]
+    chosen = physics_options(physics, settings)
+    timed = read_inputs(inputs, chosen.model.axes if chosen.model else ()) if inputs else None
+    aircraft = options.load_unfitted(source, forward, up, span, mass, engine, allow_outside)
+    sources = [*aircraft.sources, *chosen.sources, *filter(None, [inputs])]
     _check_outputs(output, record, sources, force)
+    aircraft, model = options.ready_to_fly(aircraft, chosen)
+    for note in aircraft.notes:
+        say(note)
     if start == Start.runway and not aircraft.description.engines:
         raise HingelineError(f"{source} has no engine to take off with. Use --start air.")
     in_air = start == Start.air or altitude is not None or not aircraft.description.engines
 
-    from hingeline.dynamics.models.choose import chosen_physics
     from hingeline.record.flight_log import LOG_INTERVAL_S, flight_log
     from hingeline.record.recorder import Recorder
     from hingeline.record.scripted_run import HoldTargets, RunSummary
     from hingeline.scene.sample import sample_aircraft
     from hingeline.simulation.simulation import Simulation
 
-    chosen_physics(aircraft, physics)  # a mistyped name is refused before the output is opened
     if timed and timed.first_s >= seconds:
         say(f"The first control is at {timed.first_s:g} s, which is after this run has ended.")
     if timed and airspeed is not None and not in_air and (hold_altitude is None or "throttle" in timed.controls):
         raise HingelineError("With these timed controls, --airspeed is only for a start in the air. Add --start air.")
-    with _stoppable(output), flight_log(output, sources, aircraft.parts, force) as add_row:
-        sim = Simulation(aircraft, physics=physics)
-        if not in_air and (warning := options.takeoff_warning(aircraft, physics)):
+    with _stoppable(output), ExitStack() as files:
+        with short_stage("Compiling the flight model"):
+            sim = Simulation(aircraft, physics=model)
+        variant = {name: sim.controls[name] for name in model.axes} | {name: sim.state[name] for name in model.states}
+        add_row = files.enter_context(flight_log(output, sources, aircraft.parts, force, variant))
+        if not in_air and (warning := options.takeoff_warning(aircraft, model)):
             say(f"{warning} To start it in the air, add --start air.")
         sim.reset(altitude=altitude, airspeed=airspeed) if in_air else sim.reset(parked=True)
         heading = None if hold_heading is None else math.radians(hold_heading)
@@ -140,9 +147,11 @@ def _pilot(
             autopilot.targets.airspeed = airspeed
 
     if timed is None:
-        hold_airspeed(autopilot := Autopilot(sim, altitude, heading))
+        with short_stage("Tuning the autopilot"):
+            hold_airspeed(autopilot := Autopilot(sim, altitude, heading))
         return autopilot.fly, autopilot
-    script = InputPlayback(sim, timed, interpolate, altitude, heading)
+    with short_stage("Tuning the autopilot"):
+        script = InputPlayback(sim, timed, interpolate, altitude, heading)
     if script.autopilot and script.holds_airspeed:
         hold_airspeed(script.autopilot)
     if timed.unused:

@@ -22,6 +22,17 @@ def stage_display() -> AbstractContextManager[Callable[[str], None]]:
     return _stage_spinner() if sys.stderr and sys.stderr.isatty() else _stage_lines()
 
 
+@contextmanager
+def short_stage(words: str) -> Iterator[None]:
+    """Says on a terminal what the block is doing. It takes seconds at most, so a log gets no line."""
+    if not (sys.stderr and sys.stderr.isatty()):
+        yield
+        return
+    with _stage_spinner() as show:
+        show(words)
+        yield
+
+
 def progress_range(count: int, label: str) -> Iterator[int]:
     """`range(count)`, with a bar on a terminal. A log gets a line for each tenth, once the work has proved long."""
     if sys.stderr and sys.stderr.isatty():
@@ -104,8 +115,8 @@ def exit_if_threads_are_working() -> None:
 def run_interruptibly(work: Callable[[], T]) -> T:
     """Do `work`, but end the process at once on Ctrl-C.
 
-    The compiler stays in native code for seconds, and swallows a KeyboardInterrupt raised in its callbacks. So the
-    work is done on a thread, and this one only waits.
+    Python hears no signal while the compiler or a decoder is in native code. So the work is done on a thread, and
+    this one only waits.
     """
     outcome: Future[T] = Future()
 

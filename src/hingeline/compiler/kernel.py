@@ -222,8 +222,7 @@ def bind(function: Any, count: int, *arguments: Any) -> Call:
     record. So is one of a dict of arrays: `state[index].time` stands for `state["time"][index]`.
     For `Call.set`, each member of a tuple or a dict counts as an argument.
     """
-    with compiling:
-        kernel = _array_kernel(function, tuple(map(_type_of, arguments)))
+    kernel = _array_kernel(function, tuple(map(_type_of, arguments)))  # no lock: it must not wait on another's compile
     return Call(kernel, 1, count, list(_flattened(arguments)))
 
 

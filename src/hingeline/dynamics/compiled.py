@@ -17,9 +17,8 @@ from hingeline.compiler.schemas import SCALARS, fields_of, is_float64, list_plac
 from hingeline.compiler.tracer import Native, call
 from hingeline.dynamics.airframe.build import build_airframe, longest_step
 from hingeline.dynamics.constants import Airframe
-from hingeline.dynamics.models.arcade import ArcadePhysics
 from hingeline.dynamics.models.base import Physics
-from hingeline.dynamics.models.choose import chosen_physics
+from hingeline.dynamics.models.choose import chosen_physics, fitted_physics
 from hingeline.dynamics.models.variants import is_built_in, refuse_uncalled_hooks, traced_model
 from hingeline.dynamics.state import AeroState, AirData, Command, Controls, Craft, External, State, WorldConstants
 from hingeline.dynamics.step import step
@@ -224,7 +223,5 @@ def compile_model(aircraft: Aircraft, physics: Physics | type[Physics] | str | N
     """A name or a class is fitted to the aircraft; an instance is taken as it is."""
     physics = chosen_physics(aircraft, physics)
     airframe = build_airframe(aircraft, physics.axes)
-    if physics is ArcadePhysics and aircraft.why_no_aeroplane:
-        physics = ArcadePhysics(powered=airframe.is_powered)
-    model = physics.fitted_to(airframe) if isinstance(physics, type) else physics
+    model = fitted_physics(physics, aircraft, airframe) if isinstance(physics, type) else physics
     return CompiledModel(model.as_flown(airframe), model, longest_step(airframe))

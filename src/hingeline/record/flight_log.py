@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
+from hingeline.common.arrays import Floats
 from hingeline.common.files import OutputFormat, guarded_output
 from hingeline.record.columns import flatten_sample
 from hingeline.rig.part import Part
@@ -15,6 +16,7 @@ from hingeline.scene.aircraft_visual import PartInfo
 from hingeline.scene.sample import AircraftSample, ControlSample
 
 CONTROLS = ControlSample.__struct_fields__
+VARIANT_PREFIX = "variant_"
 PART_PREFIX = "part_"
 LOG_INTERVAL_S = 0.1
 """Between the rows of a run's log."""
@@ -100,7 +102,7 @@ def _is_as_written(stream: BinaryIO) -> bool:
         names = next(rows := csv.reader(text))
         is_export = tuple(names[-len(IDENTITY_COLUMNS) :]) == IDENTITY_COLUMNS
         numbers = len(names) - is_export * len(IDENTITY_COLUMNS)
-        if not all(name.startswith(PART_PREFIX) for name in names[len(COLUMNS) : numbers]):
+        if not all(name.startswith((PART_PREFIX, VARIANT_PREFIX)) for name in names[len(COLUMNS) : numbers]):
             return False
         last_s = None
         for row in rows:
@@ -122,9 +124,22 @@ LOG = OutputFormat("a flight's log", _is_as_written)
 
 @contextmanager
 def flight_log(
-    path: Path, inputs: list[Path], parts: Iterable[Part], force: bool = False
+    path: Path,
+    inputs: list[Path],
+    parts: Iterable[Part],
+    force: bool = False,
+    variant: Mapping[str, Floats] | None = None,
 ) -> Iterator[Callable[[float, AircraftSample], None]]:
-    """Gives a function that adds a row. The file appears when the block ends."""
-    columns = columns_for(parts)
+    """Gives a function that adds a row. The file appears when the block ends.
+
+    `variant` has the live arrays of a flight model's own axes and states.
+    """
+    live = {VARIANT_PREFIX + name: array for name, array in (variant or {}).items()}
+    columns = columns_for(parts) | {name: ColumnSource(name, decimals=6) for name in live}
+
+    def add_row(time_s: float, sample: AircraftSample) -> None:
+        own = {name: float(array[0]) for name, array in live.items()}
+        writer.writerow(format_cells(flatten_sample(time_s, sample) | own, columns))
+
     with guarded_output(path, LOG, inputs, force) as stream, csv_writer(stream, list(columns)) as writer:
-        yield lambda time_s, sample: writer.writerow(format_cells(flatten_sample(time_s, sample), columns))
+        yield add_row

@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from bisect import bisect_right
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 from pathlib import Path
@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from hingeline.common.errors import HingelineError
 from hingeline.common.toml import decode_text, read_limited
-from hingeline.record.flight_log import COLUMNS, CONTROLS, IDENTITY_COLUMNS, PART_PREFIX
+from hingeline.record.flight_log import COLUMNS, CONTROLS, IDENTITY_COLUMNS, PART_PREFIX, VARIANT_PREFIX
 from hingeline.scene.sample import CONTROL_RANGES
 
 MAX_BYTES = 32_000_000
@@ -26,6 +26,7 @@ _TIME = "time_s"
 _TIME_NAMES = ("time_s", "time", "t", "t_s", "seconds", "time_sec", "time_seconds")
 _SYNONYMS = {"elevator": "pitch", "aileron": "roll", "rudder": "yaw", "power": "throttle"}
 _RANGES = CONTROL_RANGES | {"throttle": (0.0, 1.1), _TIME: (0.0, 1e9)}
+_VARIANT_RANGE = (-1e9, 1e9)
 _SWITCHES = {"true": 1.0, "on": 1.0, "false": 0.0, "off": 0.0}
 _GEAR = _SWITCHES | {"down": 1.0, "up": 0.0}
 _TIME_TOLERANCE_S = 1e-4  # times are often rounded, and must still fall on their step
@@ -126,9 +127,10 @@ class TimedInputs:
             yield name, value
 
 
-def read_inputs(path: Path) -> TimedInputs:
+def read_inputs(path: Path, axes: Sequence[str] = ()) -> TimedInputs:
+    """`axes` are the controls that the flight model adds."""
     table = CsvTable(path, _is_header, "time_s,pitch,roll,throttle")
-    columns, unused = _find_columns(table)
+    columns, unused = _find_columns(table, axes)
     time_column, last_s = columns.pop(_TIME), 0.0
     controls = {name: ControlSeries() for name in columns}
     width = max(column for column, name in enumerate(table.header.cells) if name) + 1
@@ -148,7 +150,9 @@ def read_inputs(path: Path) -> TimedInputs:
                 controls[name].times_s.append(time_s)
                 controls[name].values.append(_parse_cell(table, row, column, name))
     if not (filled := {name: series for name, series in controls.items() if series.values}):
-        raise HingelineError(f"{path} sets no control. Add rows with a time and any of: {', '.join(CONTROLS)}.")
+        raise HingelineError(
+            f"{path} sets no control. Add rows with a time and any of: {', '.join([*CONTROLS, *axes])}."
+        )
     return TimedInputs(filled, unused)
 
 
@@ -182,29 +186,32 @@ def _is_header(cells: list[str]) -> bool:
     return _TIME in map(_normalise_heading, cells)
 
 
-def _find_columns(table: CsvTable) -> tuple[dict[str, int], list[str]]:
+def _find_columns(table: CsvTable, axes: Sequence[str]) -> tuple[dict[str, int], list[str]]:
     """The indices of the time and the controls by name, and the headings that are not used."""
     columns: dict[str, int] = {}
     unused = []
     is_log = len(COLUMNS.keys() & map(_normalise_heading, table.header.cells)) > len(COLUMNS) / 2
+    own = {_normalise_heading(prefix + axis): axis for axis in axes for prefix in ("", VARIANT_PREFIX)}
     for column, heading in enumerate(table.header.cells):
-        if (name := _normalise_heading(heading)) in columns:
+        name = _normalise_heading(heading)
+        name = name if name in _RANGES else own.get(name, name)
+        if name in columns:
             raise table.error_at(table.header, column, f"column {columns[name] + 1} has the same name. Remove one.")
-        if name in _RANGES:
+        if name in _RANGES or name in axes:
             columns[name] = column
-        elif name in (*COLUMNS, *IDENTITY_COLUMNS) or name.startswith(PART_PREFIX):
+        elif name in (*COLUMNS, *IDENTITY_COLUMNS) or name.startswith((PART_PREFIX, VARIANT_PREFIX)):
             if not is_log:  # a 'pitch (deg)' of the user's own was meant to do something
                 unused.append(heading)
         elif name:
-            if meant := _SYNONYMS.get(name) or next(iter(get_close_matches(name, CONTROLS, 1, 0.75)), None):
+            if meant := _SYNONYMS.get(name) or next(iter(get_close_matches(name, [*CONTROLS, *axes], 1, 0.75)), None):
                 raise table.error_at(table.header, column, f"there is no such control. Did you mean '{meant}'?")
             unused.append(heading)
     return columns, unused
 
 
 def _parse_cell(table: CsvTable, row: CsvRow, column: int, name: str) -> float:
-    cell, (low, high) = row.cells[column], _RANGES[name]
-    words = _GEAR if name == "gear" else _SWITCHES if name in ("brake", "airbrake") else {}
+    cell, (low, high) = row.cells[column], _RANGES.get(name, _VARIANT_RANGE)
+    words = _GEAR if name == "gear" else _SWITCHES if name in ("brake", "airbrake") or name not in _RANGES else {}
     if cell.lower() in words:
         return words[cell.lower()]
     is_percent = name != _TIME and (cell.endswith("%") or "%" in table.header.cells[column])
@@ -214,6 +221,6 @@ def _parse_cell(table: CsvTable, row: CsvRow, column: int, name: str) -> float:
         or_words = f", or one of: {', '.join(words)}" * bool(words)
         raise table.error_at(row, column, f"{cell[:40]!r} {error}{or_words}.") from None
     if not low <= value <= high:
-        percent = "" if name == _TIME else f", or from {low:.0%} to {high:.0%}"
+        percent = "" if name not in CONTROLS else f", or from {low:.0%} to {high:.0%}"
         raise table.error_at(row, column, f"{cell[:40]} is out of range. Give from {low:g} to {high:,.10g}{percent}.")
     return value

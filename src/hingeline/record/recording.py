@@ -222,7 +222,7 @@ def rows_in_order(recording: Recording) -> Iterator[RecordedRow]:
 
 @dataclass(frozen=True, eq=False)
 class RecordedFlight:
-    """One aircraft, from a start until it restarts or values."""
+    """One aircraft, from a start until it restarts or leaves."""
 
     index: int
     """The aircraft's index in the batch, or in a shared sky its pilot's number. A restart keeps it."""
@@ -230,6 +230,8 @@ class RecordedFlight:
     part_names: tuple[str, ...]
     arrays: dict[str, NDArray[Any]] = field(repr=False)
     """Time first, by names such as `time_s`, `position_ned_m` and `controls.pitch`."""
+    variant: str = ""
+    """The flight model's class and settings, unless it was a built-in one as it comes."""
 
 
 def read_recording(path: str | os.PathLike[str]) -> list[RecordedFlight]:
@@ -270,4 +272,6 @@ def _flight_arrays(recording: Recording, segments: list[Segment]) -> RecordedFli
             arrays[path] = table[:, place].astype(float if np.isnan(table[:, place]).any() else kinds[path])
     arrays |= {name: table[:, columns] for name, columns in vectors.items()}
     aircraft = segments[0].aircraft
-    return RecordedFlight(segments[0].label.pilot, aircraft.name, tuple(p.name for p in aircraft.model.parts), arrays)
+    return RecordedFlight(
+        segments[0].label.pilot, aircraft.name, tuple(p.name for p in aircraft.model.parts), arrays, aircraft.variant
+    )

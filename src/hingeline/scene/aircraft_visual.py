@@ -86,6 +86,10 @@ class AircraftInfo(Struct, frozen=True, kw_only=True):
     gear_retracts: bool
     panels: tuple[PanelInfo, ...] = ()
     legs: tuple[LegInfo, ...] = ()
+    variant: str = ""
+    """The flight model's class and settings, unless it is a built-in one as it comes."""
+    variant_axes: tuple[str, ...] = ()
+    """The controls that the flight model adds."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,6 +101,7 @@ class AircraftVisual:
 
 
 def aircraft_visual(sim: "Simulation") -> AircraftVisual:
+    from hingeline.dynamics.models.options import variant_name
     from hingeline.scene.stall_warning import stall_table
 
     aircraft, airframe = sim.aircraft, core_of(sim).airframe
@@ -128,6 +133,8 @@ def aircraft_visual(sim: "Simulation") -> AircraftVisual:
         gear_retracts="gear" in kinds or any(wheel.retracts for wheel in aircraft.description.wheels),
         panels=describe_panels(aircraft),
         legs=tuple(_describe_leg(leg, aircraft.description) for leg in model.legs),
+        variant=variant_name(sim.physics),
+        variant_axes=tuple(sim.physics.axes),
     )
     return AircraftVisual(info, model.glb)
 

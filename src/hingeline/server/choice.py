@@ -29,6 +29,7 @@ class AircraftChoice(Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
     """A key of the catalogue, and never a path."""
     corrections: ModelCorrections = ModelCorrections()
     physics: ShortText | None = None
+    """A built-in model's name or "variant", and never a path."""
     start: StartPlace | None = None
     """None is the runway, or the air for a glider."""
 

@@ -5,6 +5,7 @@ from functools import partial
 from aiohttp import web
 
 from hingeline.aircraft.aircraft import Aircraft
+from hingeline.dynamics.models.options import PhysicsOptions
 from hingeline.estimate.options import ModelOptions
 from hingeline.scene.world_visual import world_visual
 from hingeline.server.choice import StartPlace, WindSetting
@@ -134,13 +135,13 @@ def open_local_session(
     aircraft: Aircraft,
     world: World,
     options: ModelOptions,
-    physics: str | None = None,
+    physics: PhysicsOptions | None = None,
     start: StartPlace | None = None,
     opens_menu: bool = False,
 ) -> LocalSession:
     """The session that a command line asks for. `aircraft` was loaded from `source` with `options`."""
     choice = choice_for(source.typed, options, physics, start)
-    first = prepare_aircraft(choice, source, aircraft, world)
-    lobby = Lobby(world, source if choice.source == GIVEN else None)
+    first = prepare_aircraft(choice, source, aircraft, world, physics)
+    lobby = Lobby(world, source if choice.source == GIVEN else None, physics=physics)
     lobby.assign(OWN_ID, first)
     return LocalSession(first.pilot, lobby, opens_menu)

@@ -77,6 +77,7 @@ class Pilot:
         self.last_input, self._hold, self._silence_s = message, None, 0.0
         self.switches.note_input(message.controls)
         values = structs.asdict(message.controls)
+        values |= zip(self.simulation.physics.axes, message.variant_axes, strict=False)
         values["throttle"] = min(message.controls.throttle, self.simulation.max_throttle)
         before, self._last_input_trim = self._last_input_trim, message.controls.trim
         if self._climb_trim.is_on:

@@ -54,6 +54,8 @@ class ControlInput(Message, frozen=True, kw_only=True, tag="input"):
     seen_time_s: float
     """The time of the snapshot that this answers."""
     controls: ControlSample
+    variant_axes: Annotated[tuple[Annotated[float, Meta(ge=-1, le=1)], ...], Meta(max_length=64)] = ()
+    """In the order of the aircraft's `variant_axes`."""
 
 
 class Restart(Message, frozen=True, kw_only=True):
@@ -218,6 +220,8 @@ class StartMenu(Message, frozen=True, kw_only=True, tag="menu"):
     findings: LoadSummary
     wind: WindSetting
     limits: UploadLimits
+    variant: str = ""
+    """The name of the command line's own flight model, if it gave one. A choice calls it "variant"."""
     berth_ne_m: tuple[float, float] = (0.0, 0.0)
     """As in the Welcome, unless the aircraft is too large for that place."""
 

@@ -2,6 +2,7 @@ import type { Input } from "../input/input";
 import { PilotControls } from "../input/pilot-controls";
 import type { Session } from "../net/session";
 import type { SessionSnapshot } from "../protocol.generated";
+import type { VariantPanel } from "./variant";
 
 const MAX_STEP_S = 0.3;
 
@@ -16,6 +17,7 @@ export class Piloting {
     private readonly session: Session,
     view: { on(event: "drawn", listener: () => void): void },
     private readonly input: Input,
+    private readonly variant?: VariantPanel,
   ) {
     session.on("welcome", () => {
       this.pilotControls = undefined;
@@ -40,6 +42,7 @@ export class Piloting {
       this.flightNumber = state.flight_number;
       this.lastTimeS = snapshot.time_s;
       this.pilotControls = new PilotControls(own.aircraft, state.moment.controls);
+      this.variant?.reset(own.aircraft.variant_axes);
     }
     // Controls move by session time, so a key does the same on a slow machine.
     const elapsedS = Math.min(snapshot.time_s - this.lastTimeS, MAX_STEP_S);
@@ -58,6 +61,7 @@ export class Piloting {
       flight_number: this.flightNumber,
       seen_time_s: this.lastTimeS,
       controls: this.pilotControls.controls,
+      variant_axes: this.variant?.values ?? [],
     });
   }
 }

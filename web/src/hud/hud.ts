@@ -64,6 +64,7 @@ export function showHud(session: Session, view: View, input: Input): { units(): 
   session.on("follow", ({ aircraft }) => {
     document.title = `${aircraft.name} · Hingeline`;
     setText("#name", aircraft.name);
+    setText("#variant-name", aircraft.variant);
     levers.setAircraft(aircraft);
     setVisible("#hud", true);
     update();

@@ -186,6 +186,7 @@ const COPIED_MS = 1500;
 /** Where to start, with which flight model, and the command line that does the same. */
 export function showFlightOptions(chooser: AircraftChooser): void {
   const physics = element<HTMLSelectElement>("#physics");
+  const variant = Object.assign(createElement("option"), { value: "variant" }); // the command line's own
   const starts = document.querySelectorAll<HTMLInputElement>("#flight [name=start]");
   physics.addEventListener("change", () => chooser.change({ physics: physics.value || null }));
   for (const radio of starts)
@@ -195,6 +196,9 @@ export function showFlightOptions(chooser: AircraftChooser): void {
   chooser.on("changed", () => {
     const { menu, wanted } = chooser;
     if (!menu || !wanted) return;
+    setText(variant, menu.variant);
+    if (!menu.variant) variant.remove();
+    else if (!variant.isConnected) physics.append(variant);
     physics.value = wanted.physics ?? "";
     setText("#physics option", `Automatic (${menu.findings.engine === "jet" ? "jet" : "prop"})`);
     for (const radio of starts) radio.checked = radio.value === (wanted.start ?? menu.findings.start);

@@ -12,7 +12,8 @@ import numpy as np
 from hingeline.common.arrays import Floats, Ints
 from hingeline.common.errors import HingelineError
 from hingeline.dynamics.models.base import Physics
-from hingeline.dynamics.models.choose import MODELS
+from hingeline.dynamics.models.choose import MODELS, nearest_model
+from hingeline.dynamics.models.options import PhysicsOptions
 from hingeline.estimate.options import checked_options
 from hingeline.loading.load import load
 from hingeline.multiplayer.client.http import check_reachable, checked_link, checked_name
@@ -131,7 +132,8 @@ def join(
     )
     sim = Simulation(loaded, physics=physics, threads=1)
     options = checked_options(forward, up, span, mass, engine)
-    choice = choice_for(str(aircraft), options, None if physics is None else _nearest_model(sim.physics))
+    nearest = None if physics is None else MODELS[nearest_model(sim.physics)]
+    choice = choice_for(str(aircraft), options, PhysicsOptions(model=nearest))
     offer = offer_aircraft(choice, loaded, aircraft_visual(sim).info)
     owner = OwnerClient(checked, name)
     try:
@@ -220,9 +222,3 @@ class _Pacer:
 
     def before_restart(self, which: Ints) -> None:
         self._flight.restart()
-
-
-def _nearest_model(physics: Physics) -> str:
-    """No code goes to the server, so while it has the aircraft, it flies the built-in that a variant is based on."""
-    names = {model: name for name, model in MODELS.items()}
-    return next((names[kind] for kind in type(physics).__mro__ if kind in names), "arcade")

@@ -15,6 +15,8 @@ from msgspec import structs
 
 from hingeline.aircraft.aircraft import Aircraft
 from hingeline.aircraft.file import builtin_names
+from hingeline.dynamics.models.choose import nearest_model
+from hingeline.dynamics.models.options import PhysicsOptions
 from hingeline.estimate.options import Progress
 from hingeline.multiplayer.client.http import ServerLink
 from hingeline.multiplayer.client.offer import AircraftOffer, offer_aircraft
@@ -30,7 +32,7 @@ from hingeline.server import protocol
 from hingeline.server.choice import AircraftChoice
 from hingeline.server.lobby.catalogue import GIVEN, AircraftSource, uploaded_source
 from hingeline.server.lobby.lobby import Lobby
-from hingeline.server.lobby.preparation import LoadedAircraft, load_aircraft, prepare_aircraft
+from hingeline.server.lobby.preparation import VARIANT, LoadedAircraft, load_aircraft, prepare_aircraft
 from hingeline.server.local import FLOWN_ELSEWHERE, OWN_ID
 from hingeline.server.pilot import Pilot
 from hingeline.server.session import Clock, Session
@@ -283,21 +285,29 @@ class PeerRelay:
 
 
 def open_joined_session(
-    link: ServerLink, name: str, source: AircraftSource, aircraft: Aircraft, choice: AircraftChoice, opens_menu: bool
+    link: ServerLink,
+    name: str,
+    source: AircraftSource,
+    aircraft: Aircraft,
+    choice: AircraftChoice,
+    opens_menu: bool,
+    physics: PhysicsOptions | None = None,
 ) -> JoinedSession:
     """The session that a command line asks for. It trims before it joins, so that a kept flight resumes at once."""
-    loaded = prepare_aircraft(choice, source, aircraft, world := World())
+    loaded = prepare_aircraft(choice, source, aircraft, world := World(), physics)
     offer = _offer_of(loaded)
     choices, owner = ChoiceStore(link, name, offer.choice), OwnerClient(link, name, downloads_models=True)
     try:
-        lobby = Lobby(world, source if choice.source == GIVEN else None)
+        lobby = Lobby(world, source if choice.source == GIVEN else None, physics=physics)
         lobby.assign(OWN_ID, loaded)
         seated = owner.server.menu.choice if owner.server.menu else offer.choice
         if owner.server.handover and seated != offer.choice and (kept := _kept_source(seated, choices, opens_menu)):
             if kept.upload:
                 lobby.catalogue.uploads.kept[seated.source] = kept.upload
                 lobby.catalogue.uploads.renew(seated.source)
-            loaded = prepare_aircraft(seated, kept, load_aircraft(kept, seated.corrections), world)
+            if choice.physics == VARIANT and seated.physics == offer.choice.physics:
+                seated = structs.replace(seated, physics=VARIANT)
+            loaded = prepare_aircraft(seated, kept, load_aircraft(kept, seated.corrections), world, physics)
             lobby.assign(OWN_ID, loaded)
             offer = _offer_of(loaded)
         say_once = cache(partial(print, "Waiting for the server to load the aircraft.", file=sys.stderr, flush=True))
@@ -317,7 +327,10 @@ def _kept_source(seated: AircraftChoice, choices: ChoiceStore, opens_menu: bool)
 
 
 def _offer_of(loaded: LoadedAircraft) -> AircraftOffer:
-    return offer_aircraft(loaded.choice, loaded.pilot.simulation.aircraft, loaded.pilot.visual.info)
+    choice, sim = loaded.choice, loaded.pilot.simulation
+    if choice.physics == VARIANT:
+        choice = structs.replace(choice, physics=nearest_model(sim.physics))
+    return offer_aircraft(choice, sim.aircraft, loaded.pilot.visual.info)
 
 
 def _connection_notice(owner: OwnerClient) -> str:

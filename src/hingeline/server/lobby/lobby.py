@@ -13,10 +13,11 @@ from aiohttp import web
 from msgspec import structs
 
 from hingeline.common.errors import HingelineError, UserMessage
+from hingeline.dynamics.models.options import PhysicsOptions
 from hingeline.estimate.options import Progress
 from hingeline.server.choice import AircraftChoice, UploadLimits, WindSetting
 from hingeline.server.lobby.catalogue import AircraftSource, Catalogue
-from hingeline.server.lobby.preparation import LoadedAircraft, NoAeroplaneError, load_aircraft, prepare_aircraft
+from hingeline.server.lobby.preparation import LoadedAircraft, UnsuitedPhysicsError, load_aircraft, prepare_aircraft
 from hingeline.server.lobby.uploads import upload_route
 from hingeline.server.protocol import ChoiceRefused, ChooseAircraft, LoadProgress, StartMenu
 from hingeline.server.websocket import Outbox
@@ -33,9 +34,15 @@ Loader = Callable[[AircraftChoice, LoadedAircraft, Progress], LoadedAircraft]
 class Lobby:
     """A part of a session. It knows each pilot's present aircraft, and leaves flying it to the session."""
 
-    def __init__(self, world: World, given: AircraftSource | None = None, limits: UploadLimits | None = None) -> None:
-        """`given` is the file that the command line named."""
-        self.world, self.wind = world, WindSetting()
+    def __init__(
+        self,
+        world: World,
+        given: AircraftSource | None = None,
+        limits: UploadLimits | None = None,
+        physics: PhysicsOptions | None = None,
+    ) -> None:
+        """`given` and `physics` are the file and the flight model that the command line named."""
+        self.world, self.wind, self.physics = world, WindSetting(), physics
         self.catalogue = Catalogue(given, limits or UploadLimits(), self.sources_in_use)
         self.loaded: dict[int, LoadedAircraft] = {}
         """By pilot id."""
@@ -105,8 +112,7 @@ class Lobby:
             aircraft = present.pilot.simulation.aircraft
         else:
             aircraft = load_aircraft(source, choice.corrections, progress)
-        progress("Trimming it for flight")
-        return prepare_aircraft(choice, source, aircraft, self.world)
+        return prepare_aircraft(choice, source, aircraft, self.world, self.physics, progress)
 
     def menu(self, pilot_id: int, number: int | None, opens: bool) -> StartMenu:
         loaded = self.loaded[pilot_id]
@@ -119,6 +125,7 @@ class Lobby:
             findings=structs.replace(loaded.summary, notes=notes),
             wind=self.wind,
             limits=self.catalogue.uploads.limits,
+            variant=self.physics.name if self.physics and self.physics.is_variant else "",
         )
 
     def sources_in_use(self) -> set[str]:
@@ -129,7 +136,7 @@ class Lobby:
         if not isinstance(error, HingelineError):
             traceback.print_exception(error)
             return ChoiceRefused(number=request.number, reason=_INTERNAL_ERROR)
-        offers = error.offers if isinstance(error, NoAeroplaneError) else ()
+        offers = error.offers if isinstance(error, UnsuitedPhysicsError) else ()
         reason = self.catalogue.word_for_page(request.choice.source, UserMessage.of(error))
         return ChoiceRefused(number=request.number, reason=reason, offers=offers)
 

@@ -12,7 +12,8 @@ from hingeline.aircraft.description import Jet
 from hingeline.aircraft.file import builtin_names
 from hingeline.common.errors import HingelineError, UserMessage
 from hingeline.common.text import printable
-from hingeline.dynamics.models.choose import MODELS, chosen_physics
+from hingeline.dynamics.models.choose import MODELS, chosen_physics, usual_model
+from hingeline.dynamics.models.options import PhysicsOptions, model_name
 from hingeline.estimate.options import ModelOptions, Progress, no_progress
 from hingeline.loading.load import is_model
 from hingeline.scene.aircraft_visual import mesh_of
@@ -23,11 +24,15 @@ from hingeline.server.pilot import STEP_S, Pilot
 from hingeline.simulation.simulation import Simulation
 from hingeline.simulation.world import World
 
+VARIANT = "variant"
+"""In a choice, it stands for the command line's --physics and --set."""
 
-class NoAeroplaneError(HingelineError):
-    """The mesh has no wing, and the flight model needs one."""
 
-    offers = ("arcade", "kinematic")
+class UnsuitedPhysicsError(HingelineError):
+    """The flight model cannot fly this aircraft, as when it needs a wing and the mesh has none."""
+
+    offers: tuple[str, ...] = ()
+    """The flight models that can."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,14 +45,15 @@ class LoadedAircraft:
 
 
 def choice_for(
-    typed: str, options: ModelOptions, physics: str | None = None, start: StartPlace | None = None
+    typed: str, options: ModelOptions, physics: PhysicsOptions | None = None, start: StartPlace | None = None
 ) -> AircraftChoice:
     """The choice that a command line amounts to."""
     stated = {"forward": options.forward, "up": options.up, "span_m": options.span, "mass_kg": options.mass}
+    model = model_name(physics.model) if physics and physics.model else None
     return AircraftChoice(
         source=typed.lower() if typed.lower() in builtin_names() else GIVEN,
         corrections=msgspec.convert(stated | {"engine": options.engine}, ModelCorrections),
-        physics=physics and physics.lower(),
+        physics=VARIANT if physics and physics.is_variant else model,
         start=start,
     )
 
@@ -59,15 +65,29 @@ def load_aircraft(source: AircraftSource, corrections: ModelCorrections, progres
 
 
 def prepare_aircraft(
-    choice: AircraftChoice, source: AircraftSource, aircraft: Aircraft, world: World
+    choice: AircraftChoice,
+    source: AircraftSource,
+    aircraft: Aircraft,
+    world: World,
+    given: PhysicsOptions | None = None,
+    progress: Progress = no_progress,
 ) -> LoadedAircraft:
+    """`given` is the command line's flight model, which is used only if the choice asks for it."""
+    variant = given if given and given.is_variant and choice.physics == VARIANT else None
     try:
-        chosen_physics(aircraft, choice.physics)
+        physics = variant.physics_for(aircraft) if variant else chosen_physics(aircraft, choice.physics)
     except HingelineError as error:
-        raise (NoAeroplaneError(UserMessage.of(error)) if choice.physics in (None, *MODELS) else error) from None
+        if not variant and choice.physics not in (None, *MODELS):
+            raise
+        unsuited = UnsuitedPhysicsError(UserMessage.of(error))
+        unsuited.offers = ("arcade", "kinematic") if aircraft.why_no_aeroplane else (usual_model(aircraft),)
+        raise unsuited from None
     engines = aircraft.description.engines
     start: StartPlace = choice.start or ("runway" if engines else "air")
-    pilot = Pilot(Simulation(aircraft, physics=choice.physics, dt=STEP_S, world=world), start)
+    progress("Compiling the flight model")
+    simulation = Simulation(aircraft, physics=physics, dt=STEP_S, world=world)
+    progress("Trimming it for flight")
+    pilot = Pilot(simulation, start)
     frame = mesh_of(aircraft).frame
     summary = LoadSummary(
         forward=frame.forward,
@@ -79,12 +99,12 @@ def prepare_aircraft(
         is_model=is_model(source.location),
         is_aeroplane=not aircraft.why_no_aeroplane,
         notes=aircraft.notes,
-        command=command_for(choice, source),
+        command=command_for(choice, source, variant),
     )
     return LoadedAircraft(choice, pilot, summary)
 
 
-def command_for(choice: AircraftChoice, source: AircraftSource) -> str:
+def command_for(choice: AircraftChoice, source: AircraftSource, variant: PhysicsOptions | None = None) -> str:
     """The command line that starts the same flight."""
     corrections = choice.corrections
     flags = {
@@ -93,12 +113,13 @@ def command_for(choice: AircraftChoice, source: AircraftSource) -> str:
         "--span": corrections.span_m,
         "--mass": corrections.mass_kg,
         "--engine": corrections.engine,
-        "--physics": choice.physics,
+        "--physics": None if variant else choice.physics,
         "--start": choice.start,
     }
     words = ["hingeline", "fly", f"./{source.typed}" if source.typed.startswith("-") else source.typed]
     for flag, value in flags.items():
         if value is not None:
             words += [flag, value if isinstance(value, str) else f"{value:.10g}"]
+    words += variant.arguments if variant else []
     words += ["--allow-outside"] * source.allow_outside
     return printable(subprocess.list2cmdline(words) if sys.platform == "win32" else shlex.join(words))
