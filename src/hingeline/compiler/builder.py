@@ -1,6 +1,6 @@
 """Builds a graph: promotes types, shares equal expressions, forwards stores to loads, and opens branches and loops."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
@@ -8,13 +8,14 @@ from typing import Any
 
 import numpy as np
 
+from hingeline.compiler.assumptions import OutsideRead, evaluate
 from hingeline.compiler.graph import Address, Block, DType, GraphNode, MemoryBuffer, MemoryStore, statements_within
 
 Operand = GraphNode | bool | int | float
 _Location = tuple[Address, GraphNode | None]
 
 _COMPARISONS = ("lt", "le", "eq", "ne")
-_ON_INTS_TOO = ("add", "sub", "mul", "neg", "abs", *_COMPARISONS)
+_ON_INTS_TOO = ("add", "sub", "mul", "neg", "abs", "quotient", "and", "or", *_COMPARISONS)
 _COMMUTATIVE = ("add", "mul", "eq", "ne", "and", "or")
 _STORED_TYPES = {"b1": DType.BOOL, "i8": DType.INT, "f4": DType.FLOAT32, "f8": DType.FLOAT64}
 
@@ -32,6 +33,13 @@ class Scope:
     memory: dict[_Location, GraphNode] = field(default_factory=dict)
     unread: dict[_Location, MemoryStore] = field(default_factory=dict)
 
+    def copy(self) -> "Scope":
+        return Scope(Block(list(self.block.statements)), dict(self.expressions), dict(self.memory), dict(self.unread))
+
+    def roll_back_to(self, earlier: "Scope") -> None:
+        self.block.statements = earlier.block.statements
+        self.expressions, self.memory, self.unread = earlier.expressions, earlier.memory, earlier.unread
+
 
 class GraphBuilder:
     """A uniform float takes the precision of the varying values that it meets, as a Python float does in NumPy."""
@@ -40,12 +48,13 @@ class GraphBuilder:
         self.working = DType.FLOAT64 if bits == 64 else DType.FLOAT32
         self.scope = Scope()
         self.is_users_code = False
-        """A user's indices are kept in range, and a user's divisions are exact."""
+        """A user's indices are kept in range, and a user's arithmetic rounds exactly as Python's does."""
         self.examples: dict[MemoryBuffer, np.ndarray[Any, Any]] = {}
-        self.assumptions: dict[tuple[MemoryBuffer, int], int] = {}
-        """The ints that were read from `examples`. The graph is right only for buffers that hold the same."""
-        self.outside_reads: list[tuple[Callable[[], Any], Any]] = []
-        """How a user's code read each global or attribute that became part of the graph, and what it found."""
+        self.assumptions: dict[GraphNode, int] = {}
+        """The ints and bools that were found from `examples`. The graph is right only where they are the same."""
+        self._in_examples: dict[GraphNode, Any] = {}
+        self.outside_reads: list[OutsideRead] = []
+        self.tables: dict[bytes, MemoryBuffer] = {}
         self.loop_types: dict[object, Any] = {}
         self.replay: Any = None
         self.depth = 0
@@ -108,7 +117,8 @@ class GraphBuilder:
             return others[0]
         if op in ("add", "sub", "mul", "div") and _is_constant(others[0], op in ("mul", "div")):
             return a
-        return self.node(op, DType.BOOL if op in _COMPARISONS else dtype, *operands)
+        is_unfused = op == "mul" and self.is_users_code
+        return self.node(op, DType.BOOL if op in _COMPARISONS else dtype, *operands, data=is_unfused or None)
 
     def logic(self, op: str, *xs: Operand) -> GraphNode:
         a, *others = operands = [self.cast(x, DType.BOOL) for x in xs]
@@ -164,17 +174,10 @@ class GraphBuilder:
             if (address.buffer, address.region) in written:
                 del self.scope.memory[address, base]
 
-    def concrete(self, node: GraphNode) -> int:
-        """The value of an int that depends only on the sizes in constant buffers, which it then assumes."""
-        if node.op == "constant":
-            return int(node.data)
-        if node.op in ("add", "sub", "mul") and node.dtype == DType.INT:
-            a, b = map(self.concrete, node.operands)
-            return {"add": a + b, "sub": a - b, "mul": a * b}[node.op]
-        if node.op != "load" or node.dtype != DType.INT or node.data.buffer not in self.examples:
-            raise TraceError("that needs a number which is known before the flight")
-        buffer, slot = node.data.buffer, node.data.offset + sum(map(self.concrete, node.operands))
-        return self.assumptions.setdefault((buffer, slot), int(self.examples[buffer].view(np.int64)[slot]))
+    def assume(self, node: GraphNode) -> int | None:
+        """The value of an int or a bool that follows from the examples, if it does."""
+        found = None if node.dtype.is_float else evaluate(node, self.examples, self._in_examples)
+        return None if found is None else self.assumptions.setdefault(node, int(found))
 
 
 _current: ContextVar[GraphBuilder] = ContextVar("builder")

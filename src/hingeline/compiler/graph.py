@@ -4,16 +4,18 @@ A back end may run it on several items at once, one in each lane of a vector. A 
 and any other is uniform. The operands of an operation have one type, except where noted:
 
     constant, index                   `data`; the item's number
-    add sub mul neg abs               on floats or ints
+    add sub mul neg abs               on floats or ints. A mul whose `data` is true is never fused with a sum
+    quotient                          of ints, rounded toward 0. The divisor is never 0 or -1
     div sqrt floor fma                fma is a * b + c
     exp log sin cos atan2
-    lt le eq ne, and or not           give a bool
+    lt le eq ne not                   give a bool
+    and or                            on bools, or on the bits of ints
     select                            a bool, and the values if it is true and false
     cast                              to the node's type; a float is truncated to an int
     any                               a uniform bool: whether it holds in any lane. With one lane, the operand
     hash                              21 bits, from bit `data` up, of the SplitMix64 hash of a whole float64
     load                              `data` is the `Address`, and an operand is added to its offset
-    frexp, ldexp                      floor(log2(x)) and 2 ** x, which only the series in `elementary` use
+    frexp, ldexp                      floor(log2(x)) and 2 ** x, as floats, where 2 ** x is a normal number
 """
 
 from dataclasses import dataclass, field

@@ -11,6 +11,7 @@ import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
 from functools import cache, cached_property, partial
 from itertools import accumulate
 from typing import Any, NamedTuple
@@ -20,8 +21,9 @@ from numpy.typing import NDArray
 
 from hingeline.common.cache import source_digest
 from hingeline.common.errors import HingelineError
+from hingeline.compiler.assumptions import OutsideRead, evaluate
 from hingeline.compiler.builder import building, current
-from hingeline.compiler.graph import Block, DType, MemoryBuffer
+from hingeline.compiler.graph import Block, DType, GraphNode, MemoryBuffer
 from hingeline.compiler.llvm_ir import module_for
 from hingeline.compiler.machine_code import QUEUE_SLOTS, EntryPoints, entry_points
 from hingeline.compiler.memory import Element, Items, Place, Record, read, read_array
@@ -35,6 +37,8 @@ TILE_BITS = 512
 
 compiling = threading.RLock()
 """Held while a kernel is made, so that threads that need the same one make it once."""
+if hasattr(os, "register_at_fork"):  # a child would wait for ever on a lock held by a thread that it did not inherit
+    os.register_at_fork(before=compiling.acquire, after_in_parent=compiling.release, after_in_child=compiling.release)
 
 _ARGUMENTS = MemoryBuffer(None, is_constant=True)
 
@@ -99,8 +103,9 @@ class Kernel:
 
     def __init__(self, trace: Callable[[Signature], object], bits: int = 64, name: str | None = None) -> None:
         self._trace, self._bits, self._name = trace, bits, name
-        self._assumptions: list[tuple[int, int, int]] = []
-        self._outside_reads: list[tuple[Callable[[], Any], Any]] = []
+        self._assumptions: dict[GraphNode, int] = {}
+        self._positions: dict[MemoryBuffer, int] = {}
+        self._outside_reads: list[OutsideRead] = []
         self._entry_points: dict[int, EntryPoints] = {}
         if name is None:
             _ = self.program
@@ -109,13 +114,11 @@ class Kernel:
     def program(self) -> Block:
         signature = Signature()
         try:
-            with building(self._bits) as builder:
+            with building(self._bits) as builder, np.errstate(all="ignore"):
                 self._trace(signature)
         except LocatedError as error:
             raise HingelineError(str(error)) from None
-        self._assumptions = [
-            (signature.positions[buffer], slot, x) for (buffer, slot), x in builder.assumptions.items()
-        ]
+        self._assumptions, self._positions = builder.assumptions, signature.positions
         self._outside_reads = builder.outside_reads
         if self._name and (self._assumptions or self._outside_reads):
             raise AssertionError(f"The kernel {self._name} depends on more than its name.")
@@ -123,8 +126,9 @@ class Kernel:
 
     def suits(self, *values: Any) -> bool:
         """Whether the sizes that it assumed are those in these values, and the globals that it read are unchanged."""
-        fits = all(values[n].view(np.int64)[slot : slot + 1].tolist() == [x] for n, slot, x in self._assumptions)
-        return fits and all(_is_unchanged(read_again, found) for read_again, found in self._outside_reads)
+        arrays, known = {buffer: values[n] for buffer, n in self._positions.items()}, dict[GraphNode, Any]()
+        fits = all(evaluate(node, arrays, known) == x for node, x in self._assumptions.items())
+        return fits and all(outside.is_unchanged() for outside in self._outside_reads)
 
     def entry_points(self, width: int) -> EntryPoints:
         if width not in self._entry_points:
@@ -135,14 +139,6 @@ class Kernel:
         return self._entry_points[width]
 
 
-def _is_unchanged(read_again: Callable[[], Any], before: Any) -> bool:
-    try:
-        now = read_again()
-        return now is before or bool(np.array_equal(now, before) if isinstance(now, np.ndarray) else now == before)
-    except (AttributeError, ValueError):
-        return False
-
-
 class Call:
     """A kernel with its arguments. `run()` takes every item on this thread."""
 
@@ -151,6 +147,7 @@ class Call:
         self._scratch = {n: value.size_bytes // 8 for n, value in enumerate(values) if isinstance(value, Scratch)}
         self.values = [aligned_zeros(self._scratch[n]) if n in self._scratch else x for n, x in enumerate(values)]
         self._slots = list(accumulate((_slots_for(getattr(x, "ndim", 0)) for x in self.values), initial=1))
+        self._is_float = [isinstance(x, float | np.floating) for x in self.values]
         self._block = np.zeros(self._slots[-1], np.int64)
         self._ints = self._block.data
         self._floats: Any = self._block.view(np.float64).data
@@ -170,7 +167,7 @@ class Call:
     def set(self, number: int, value: Any) -> None:
         """Replace an argument by another of its type."""
         slot, self.values[number] = self._slots[number], value
-        if isinstance(value, float):
+        if self._is_float[number]:
             self._floats[slot] = value
         elif isinstance(value, np.ndarray):
             for offset, word in enumerate((value.ctypes.data, *value.shape, *value.strides), slot):
@@ -195,7 +192,8 @@ class Call:
                 block = self._block.copy()  # a thread that wakes after all is done finds no tile, and is not waited for
                 for number, array in zip(self._scratch, scratch, strict=True):
                     block[self._slots[number]] = array.ctypes.data
-                futures.append(_workers(os.getpid()).submit(work, thread, block))
+                with suppress(RuntimeError):  # once Python is exiting, the pool takes no work, and thread 0 does it all
+                    futures.append(_workers(os.getpid()).submit(work, thread, block))
             is_done = work(0, self._block)
         finally:  # even after Ctrl-C, nothing may still be writing when this returns
             if not is_done:
@@ -231,7 +229,7 @@ def _type_of(x: Any) -> Any:
         return dict, tuple(map(_type_of, x.values())), tuple(x)
     if isinstance(x, tuple):
         return type(x), tuple(map(_type_of, x))
-    return (x.dtype, x.ndim) if isinstance(x, np.ndarray) else float if isinstance(x, float) else int
+    return (x.dtype, x.ndim) if isinstance(x, np.ndarray) else float if isinstance(x, float | np.floating) else int
 
 
 def _flattened(xs: Any) -> Iterator[Any]:

@@ -4,7 +4,7 @@ import builtins
 import math
 import operator
 import typing
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial, reduce
 from typing import Any
 
@@ -18,9 +18,13 @@ from hingeline.compiler.values import (
     NUMBERS,
     Value,
     apply,
+    as_float,
     cast,
+    divide_with_remainder,
+    exp,
     is_varying,
     larger,
+    log,
     negate,
     operand,
     power,
@@ -41,8 +45,8 @@ def as_items(sequence: Any) -> Items:
         return _range(sequence.start, sequence.stop, sequence.step)
     if not isinstance(sequence, tuple | list | np.ndarray):
         raise TraceError(f"a {type(sequence).__name__} cannot be indexed by a number that is found in flight")
-    is_long = len(sequence) > _LONGEST_CHAIN_OF_SELECTS
-    if isinstance(sequence, np.ndarray) or (is_long and all(isinstance(x, int | float) for x in sequence)):
+    kinds = (np.ndarray, int, float) if len(sequence) > _LONGEST_CHAIN_OF_SELECTS else np.ndarray
+    if isinstance(sequence, np.ndarray) or all(isinstance(x, kinds) for x in sequence):
         table: Items = constant_table(np.asarray(sequence))
         return table
 
@@ -66,7 +70,7 @@ def _range(*ends: Any) -> Items:
     if any(type_of(operand(x)).is_float for x in ends):
         raise TraceError("a range needs whole numbers. Use int()")
     length = stop - start if step.__class__ is int and step == 1 else -((start - stop) // step)
-    return Items(length, lambda index: start + index * step)
+    return Items(larger(length, 0) if current().is_users_code else length, lambda index: start + index * step)
 
 
 def _enumerate(sequence: Any, start: Any = 0) -> Any:
@@ -86,66 +90,188 @@ def _extreme(choose: Callable[[Any, Any], Any], *xs: Any) -> Any:
     return reduce(choose, xs if xs[1:] else xs[0])
 
 
-def _float(x: Any) -> Any:
-    return cast(x, current().common_type(operand(x), least=DType.FLOAT32))
+def _is_float(x: Any) -> bool:
+    return type_of(operand(x)).is_float
 
 
 def _whole(x: Any) -> Any:
+    """Processors differ over what is out of range, so a user's NaN gives 0, and infinity a very large number."""
+    if _is_float(x) and current().is_users_code:
+        x = select(x != x, 0.0, smaller(larger(x, -(2.0**62)), 2.0**62))
     return cast(x, DType.INT)
 
 
 def _floor(x: Any) -> Any:
-    return apply("floor", x)
+    return apply("floor", x) if _is_float(x) else x + 0
 
 
 def _rint(x: Any) -> Any:
     """Halves go to the even number."""
-    nearest = _floor(x + 0.5)
-    return nearest - ((nearest - x == 0.5) & (nearest % 2.0 == 1.0))
+    below = _floor(x)
+    return below + ((x - below > 0.5) | ((x - below == 0.5) & (below != 2.0 * _floor(0.5 * below))))
 
 
-def _round(x: Any, digits: Any = None) -> Any:
-    return _whole(_rint(x)) if digits is None else apply("div", _rint(x * 10.0**digits), 10.0**digits)
+def _round(x: Any, ndigits: Any = None) -> Any:
+    if ndigits is None:
+        return _whole(_rint(x)) if _is_float(x) else x + 0
+    return apply("div", _rint(x * 10.0**ndigits), 10.0**ndigits)
 
 
 def _copysign(x: Any, sign: Any) -> Any:
-    return select(sign < 0.0, -abs(x), abs(x))
+    return select((sign < 0.0) | (apply("div", 1.0, sign) < 0.0), -abs(as_float(x)), abs(x))
+
+
+def _with_sign_of(x: Any, size: Any) -> Any:
+    return select(x < 0.0, -size, size)
 
 
 def _trunc(x: Any) -> Any:
-    return _copysign(_floor(abs(x)), x)
+    return _with_sign_of(x, _floor(abs(x)))
+
+
+def _fmod(x: Any, y: Any) -> Any:
+    return _with_sign_of(x, divide_with_remainder(abs(as_float(x)), abs(y))[1])
 
 
 def _log(x: Any, base: Any = None) -> Any:
-    return apply("log", x) if base is None else apply("div", _log(x), _log(base))
-
-
-def _exp(x: Any) -> Any:
-    return apply("exp", x)
+    return log(x) if base is None else apply("div", log(x), log(base))
 
 
 def _sqrt(x: Any) -> Any:
     return apply("sqrt", x)
 
 
+def _within_one(op: str, x: Any) -> Any:
+    """A series may pass 1 by its rounding, which `acos` would turn into NaN."""
+    return smaller(larger(apply(op, x), -1.0), 1.0)
+
+
 def _expm1(x: Any) -> Any:
-    return select(abs(x) < 1e-3, x * (1.0 + x * (0.5 + x * (1.0 / 6.0 + x / 24.0))), _exp(x) - 1.0)
+    series = x * maths.polynomial(x, tuple(1.0 / math.factorial(n) for n in range(13, 0, -1)))
+    return select(abs(x) < 0.3, series, exp(x) - 1.0)
 
 
 def _log1p(x: Any) -> Any:
-    return select(abs(x) < 1e-3, x * (1.0 - x * (0.5 - x * (1.0 / 3.0 - 0.25 * x))), _log(1.0 + x))
+    """The last factor undoes the rounding of the sum (Goldberg, 1991, theorem 4)."""
+    total = 1.0 + x
+    return select((total == 1.0) | (x == math.inf), x, log(total) * apply("div", x, total - 1.0))
 
 
 def _tanh(x: Any) -> Any:
     below_one = _expm1(-2.0 * abs(x))
-    return _copysign(below_one / (below_one + 2.0), x)
+    return _with_sign_of(x, -below_one / (below_one + 2.0))
+
+
+def _asinh(x: Any) -> Any:
+    near = _log1p(abs(x) + x * x / (1.0 + _sqrt(x * x + 1.0)))
+    return _with_sign_of(x, select(abs(x) > 1e9, log(abs(x)) + math.log(2.0), near))
+
+
+def _erf_series(size: Any) -> Any:
+    """Abramowitz and Stegun 7.1.6, whose terms are all positive. It is for sizes up to 2."""
+    series = reduce(lambda total, n: 1.0 + total * size * size * (2.0 / (2 * n + 1)), range(30, 0, -1), 1.0)
+    return 2.0 / math.sqrt(math.pi) * size * exp(-size * size) * series
+
+
+def _erfc_fraction(size: Any) -> Any:
+    """Abramowitz and Stegun 7.1.14, a continued fraction. It is for sizes from 2 up."""
+    fraction = reduce(lambda below, n: size + apply("div", 0.5 * n, below), range(50, 0, -1), size)
+    return exp(-size * size) / (math.sqrt(math.pi) * fraction)
 
 
 def _erf(x: Any) -> Any:
-    """Abramowitz and Stegun 7.1.6, whose terms are all positive. Past 6 the function is 1."""
-    size = smaller(abs(x), 6.0)
-    series = reduce(lambda total, n: 1.0 + total * size * size * (2.0 / (2 * n + 1)), range(100, 0, -1), 1.0)
-    return _copysign(2.0 / math.sqrt(math.pi) * size * _exp(-size * size) * series, x)
+    return _with_sign_of(x, select(abs(x) < 2.0, _erf_series(abs(x)), 1.0 - _erfc_fraction(abs(x))))
+
+
+def _lgamma(x: Any) -> Any:
+    """Stirling's series at x + 10, and the reflection formula below 0 (Abramowitz and Stegun 6.1.40 and 6.1.17)."""
+    size = abs(as_float(x))
+    is_shifted = size < 10.0
+    z, rising = size + 10.0 * is_shifted, select(is_shifted, math.prod(size + n for n in range(10)), 1.0)
+    terms = (-691 / 360360, 1 / 1188, -1 / 1680, 1 / 1260, -1 / 360, 1 / 12)
+    series = apply("div", maths.polynomial(apply("div", 1.0, z * z), terms), z)
+    of_size = (z - 0.5) * (log(z) - 1.0) + 0.5 * (math.log(math.tau) - 1.0) + series - log(rising)
+    sine = apply("sin", math.pi * (x - _rint(x)))
+    return select(x < 0.0, math.log(math.pi) - log(abs(x * sine)) - of_size, of_size)
+
+
+def _gamma(x: Any) -> Any:
+    return select((x < 0.0) & (_floor(x) % 2 == 1), -1.0, 1.0) * exp(_lgamma(x))
+
+
+def _ldexp(x: Any, exponent: Any) -> Any:
+    """In three factors, each a normal number."""
+    x, builder = as_float(x), current()
+    dtype = builder.common_type(operand(x), operand(exponent))
+    most = 3000.0 if dtype == DType.FLOAT64 else 360.0
+    exponent = smaller(larger(as_float(exponent), -most), most)
+    third = _floor(exponent * (1.0 / 3.0))
+    for part in (third, third, exponent - 2.0 * third):
+        x = x * Value(builder.node("ldexp", dtype, builder.cast(operand(part), dtype)))
+    return x
+
+
+def _frexp(x: Any) -> tuple[Any, Any]:
+    shift = select(abs(x) < 1e-30, 60.0, 0.0)
+    normal = operand(_ldexp(abs(x), shift))
+    exponent = Value(current().node("frexp", type_of(normal), current().cast(normal, type_of(normal)))) + 1.0 - shift
+    exponent = select((x != 0.0) & (abs(x) < math.inf), exponent, 0.0)
+    return _ldexp(x, -exponent), cast(exponent, DType.INT)
+
+
+def _ulp(x: Any) -> Any:
+    kind = np.finfo(np.float32 if type_of(operand(x := as_float(x))) == DType.FLOAT32 else np.float64)
+    spacing = larger(_ldexp(select(x == 0.0, 0.0, float(kind.epsneg)), _frexp(x)[1]), float(kind.smallest_subnormal))
+    return select(abs(x) < math.inf, spacing, abs(x))
+
+
+def _nextafter(x: Any, y: Any) -> Any:
+    step = _ulp(select((y > x) == (x > 0.0), x, abs(x) - _ulp(x)))  # below a power of 2 the numbers are closer
+    return select(y > x, x + step, select(y < x, x - step, x + (y - x)))
+
+
+def _isclose(a: Any, b: Any, *, rel_tol: Any = 1e-9, abs_tol: Any = 0.0) -> Any:
+    gap = abs(a - b)
+    return (a == b) | ((gap <= larger(rel_tol * larger(abs(a), abs(b)), abs_tol)) & (gap < math.inf))
+
+
+def _hypot(*xs: Any) -> Any:
+    return _sqrt(sum(as_float(x) * x for x in xs))
+
+
+def _numpy_extreme(choose: Callable[[Any, Any], Any], a: Any, b: Any) -> Any:
+    """NaN if either is."""
+    return select(b != b, b, choose(a, b))
+
+
+def _clip(a: Any, a_min: Any = None, a_max: Any = None) -> Any:
+    a = a if a_min is None else _numpy_extreme(larger, a, a_min)
+    return a if a_max is None else _numpy_extreme(smaller, a, a_max)
+
+
+def _interp(x: float, xp: Sequence[float], fp: Sequence[float], left: Any = None, right: Any = None) -> float:
+    """`np.interp`, to be traced. It gives NaN for tables of different lengths."""
+    if len(xp) != len(fp) or len(xp) == 0 or x != x:
+        return math.nan
+    last = len(xp) - 1
+    if x < xp[0]:
+        return float(fp[0] if left is None else left)
+    if x >= xp[last]:
+        return float(fp[last] if right is None else maths.where(x > xp[last], right, fp[last]))
+    below = max(min(_search(xp, x, "right"), last) - 1, 0)
+    return (fp[below + 1] - fp[below]) / (xp[below + 1] - xp[below]) * (x - xp[below]) + fp[below]
+
+
+def _search(a: Sequence[float], v: float, side: str = "left") -> int:
+    """`np.searchsorted`, to be traced, by bisection."""
+    low, high = 0, len(a)
+    while low < high:
+        middle = (low + high) >> 1
+        if a[middle] >= v if side == "left" else a[middle] > v:
+            high = middle
+        else:
+            low = middle + 1
+    return low
 
 
 def _where(condition: Any, a: Any, b: Any) -> Any:
@@ -164,45 +290,58 @@ def _hash_bits(counter: Any, lowest: int) -> Any:
 
 
 def _refuse_arrays(function: Callable[..., Any]) -> Callable[..., Any]:
-    def on_numbers(*xs: Any) -> Any:
-        if not all(isinstance(x, NUMBERS) for x in xs):
+    def on_numbers(*xs: Any, **named: Any) -> Any:
+        if not all(x is None or isinstance(x, NUMBERS) for x in (*xs, *named.values())):
             raise TraceError("in flight, NumPy's functions can be used on single numbers only")
-        return function(*xs)
+        return function(*xs, **named)
 
     return on_numbers
 
 
 _OF_NUMBERS: dict[str, Callable[..., Any]] = {
-    **{name: partial(apply, name) for name in ("sqrt", "exp", "sin", "cos", "atan2")},
+    **{name: partial(apply, name) for name in ("sqrt", "atan2")},
+    **{name: partial(_within_one, name) for name in ("sin", "cos")},
+    "exp": exp,
     "log": _log,
-    "log2": lambda x: _log(x) * (1.0 / math.log(2.0)),
-    "log10": lambda x: _log(x) * (1.0 / math.log(10.0)),
+    "log2": lambda x: apply("div", log(x), math.log(2.0)),
+    "log10": lambda x: apply("div", log(x), math.log(10.0)),
     "log1p": _log1p,
     "expm1": _expm1,
-    "exp2": lambda x: _exp(x * math.log(2.0)),
-    "pow": power,
-    "cbrt": lambda x: _copysign(power(abs(x), 1.0 / 3.0), x),
+    "exp2": partial(power, 2.0),
+    "pow": lambda x, y: power(as_float(x), y),
+    "cbrt": lambda x: _with_sign_of(x, power(abs(x), 1.0 / 3.0)),
     "tan": lambda x: apply("div", apply("sin", x), apply("cos", x)),
     "asin": lambda x: apply("atan2", x, _sqrt((1.0 - x) * (1.0 + x))),
     "acos": lambda x: apply("atan2", _sqrt((1.0 - x) * (1.0 + x)), x),
     "atan": lambda x: apply("atan2", x, 1.0),
     "sinh": lambda x: 0.5 * (_expm1(x) - _expm1(-x)),
-    "cosh": lambda x: 0.5 * (_exp(x) + _exp(-x)),
+    "cosh": lambda x: 0.5 * (exp(x) + exp(-x)),
     "tanh": _tanh,
-    "asinh": lambda x: _copysign(_log1p(abs(x) + x * x / (1.0 + _sqrt(x * x + 1.0))), x),
-    "acosh": lambda x: _log(x + _sqrt(x * x - 1.0)),
+    "asinh": _asinh,
+    "acosh": lambda x: _asinh(_sqrt(x - 1.0) * _sqrt(x + 1.0)),
     "atanh": lambda x: 0.5 * (_log1p(x) - _log1p(-x)),
     "erf": _erf,
-    "erfc": lambda x: 1.0 - _erf(x),
-    "hypot": lambda *xs: _sqrt(sum(x * x for x in xs)),
-    "fabs": lambda x: abs(_float(x)),
-    "fmod": lambda x, y: x - y * _trunc(apply("div", x, y)),
+    "erfc": lambda x: select(x < 2.0, 1.0 - _erf(x), _erfc_fraction(x)),
+    "gamma": _gamma,
+    "lgamma": _lgamma,
+    "ldexp": _ldexp,
+    "frexp": _frexp,
+    "ulp": _ulp,
+    "nextafter": _nextafter,
+    "modf": lambda x: (select(abs(x) == math.inf, 0.0, x - _trunc(x)), as_float(_trunc(x))),
+    "hypot": _hypot,
+    "fabs": lambda x: abs(as_float(x)),
+    "fmod": _fmod,
     "copysign": _copysign,
     "radians": lambda x: x * (math.pi / 180.0),
     "degrees": lambda x: x * (180.0 / math.pi),
     "isnan": lambda x: x != x,
     "isinf": lambda x: abs(x) == math.inf,
     "isfinite": lambda x: abs(x) < math.inf,
+}
+_IN_NEWER_MATH: dict[str, Callable[..., Any]] = {
+    "fma": partial(apply, "fma"),
+    "sumprod": lambda p, q: sum(a * b for a, b in zip(p, q, strict=True)),
 }
 _NUMPY_NAMES = {"pow": "power", **{name: f"arc{name[1:]}" for name in _OF_NUMBERS if name.startswith("a")}}
 _ONLY_IN_NUMPY: dict[str, Callable[..., Any]] = {
@@ -211,18 +350,18 @@ _ONLY_IN_NUMPY: dict[str, Callable[..., Any]] = {
     "ceil": lambda x: -_floor(-x),
     "trunc": _trunc,
     "rint": _rint,
-    "round": lambda x, digits=0: _round(x, digits),
+    "round": lambda x, decimals=0: _round(x, decimals),
     "square": lambda x: x * x,
-    "sign": lambda x: select(x > 0, 1.0, select(x < 0, -1.0, x)),
+    "sign": lambda x: select(x > 0, 1, select(x < 0, -1, x)),
     "deg2rad": _OF_NUMBERS["radians"],
     "rad2deg": _OF_NUMBERS["degrees"],
-    "maximum": larger,
-    "minimum": smaller,
-    "clip": lambda x, low, high: smaller(larger(x, low), high),
+    "maximum": partial(_numpy_extreme, larger),
+    "minimum": partial(_numpy_extreme, smaller),
+    "clip": _clip,
     "where": _where,
     "mod": operator.mod,
-    "float64": _float,
-    "float32": _float,
+    "float64": as_float,
+    "float32": as_float,
     "int64": _whole,
 }
 _IN_NUMPY = {_NUMPY_NAMES.get(name, name): function for name, function in _OF_NUMBERS.items()} | _ONLY_IN_NUMPY
@@ -233,12 +372,17 @@ TRACED: dict[Any, Callable[..., Any]] = {
     math.floor: lambda x: _whole(_floor(x)),
     math.ceil: lambda x: _whole(-_floor(-x)),
     math.trunc: _whole,
-    float: _float,
+    math.remainder: lambda x, y: apply("fma", -_rint(apply("div", x, y)), y, x),
+    math.isclose: _isclose,
+    math.fsum: lambda xs: as_float(sum(xs)),
+    math.dist: lambda p, q: _hypot(*(a - b for a, b in zip(p, q, strict=True))),
+    **{getattr(math, name): function for name, function in _IN_NEWER_MATH.items() if hasattr(math, name)},
+    float: as_float,
     int: _whole,
     bool: lambda x: cast(x, DType.BOOL),
     round: _round,
     pow: power,
-    divmod: lambda a, b: (a // b, a % b),
+    divmod: divide_with_remainder,
     max: partial(_extreme, larger),
     min: partial(_extreme, smaller),
     any: lambda xs: reduce(operator.or_, (cast(x, DType.BOOL) for x in xs), False),
@@ -258,7 +402,7 @@ TRACED: dict[Any, Callable[..., Any]] = {
 }
 """What a call does if an argument is traced. With none, the function itself is called."""
 
-STAND_INS = {np.interp: maths.interp}
+STAND_INS = {np.interp: _interp, np.searchsorted: _search}
 """Functions that are traced in place of others."""
 
 GENERIC = {typing.cast, math.prod, *(getattr(builtins, name) for name in ("abs", "sum", "tuple", "list", "reversed"))}

@@ -1,6 +1,8 @@
 """What traced code sees of memory: records whose fields it reads and writes by name, and sequences that it indexes."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from types import FunctionType, MethodType
 from typing import Any, NamedTuple, get_args, get_origin
 
@@ -8,7 +10,7 @@ import numpy as np
 
 from hingeline.common.errors import suggestion
 from hingeline.compiler.builder import TraceError, current, type_of
-from hingeline.compiler.control import View, effect
+from hingeline.compiler.control import AMBIGUOUS, View, branch
 from hingeline.compiler.graph import Address, DType, GraphNode, MemoryBuffer, MemoryStore
 from hingeline.compiler.schemas import (
     SCALARS,
@@ -20,7 +22,7 @@ from hingeline.compiler.schemas import (
     row_fields,
     slots_of,
 )
-from hingeline.compiler.values import Value, cast, larger, operand, select, smaller, value_of
+from hingeline.compiler.values import Value, cast, is_varying, larger, operand, select, smaller, value_of
 
 
 class Place(NamedTuple):
@@ -32,6 +34,8 @@ class Place(NamedTuple):
     region: str = ""
     floats: str = "f8"
     """How floats are stored there."""
+    exists: Any = True
+    """False for an item that a list lacks. It reads as NaN or 0, and writing to it does nothing."""
 
     def plus(self, units: Any) -> "Place":
         if isinstance(units, Value):
@@ -43,14 +47,13 @@ class Place(NamedTuple):
         return Address(self.buffer, self.offset + (0 if base else self.base), stored, self.region), base
 
 
-@effect
 def load(place: Place, stored: str, dtype: DType) -> Any:
-    return value_of(current().load(*place.at(stored), dtype))
+    missing = math.nan if dtype.is_float else False if dtype == DType.BOOL else 0
+    return branch(place.exists, lambda: value_of(current().load(*place.at(stored), dtype)), lambda: missing)
 
 
-@effect
 def store(place: Place, stored: str, value: Any) -> None:
-    current().store(*place.at(stored), operand(value))
+    branch(place.exists, lambda: current().store(*place.at(stored), operand(value)), lambda: None)
 
 
 def prefetch(place: Place) -> None:
@@ -132,25 +135,40 @@ def _read_member(kind: Any, place: Place) -> Any:
 
 
 class Items(View):
-    """A sequence whose length, like an index into it, may be traced."""
+    """A sequence whose length, like an index into it, may be traced. `get` and `put` take the index on trust.
 
-    def __init__(self, length: Any, get: Callable[[Any], Any], put: Callable[[Any, Any], None] | None = None) -> None:
-        self.length, self.get, self._put = length, get, put
+    `only_if(condition)` gives the same sequence, with items that exist only where the condition holds.
+    """
+
+    def __init__(
+        self,
+        length: Any,
+        get: Callable[[Any], Any],
+        put: Callable[[Any, Any], None] | None = None,
+        only_if: Callable[[Any], "Items"] | None = None,
+    ) -> None:
+        self.length, self.get, self.put, self._only_if = length, get, put, only_if
 
     def __getitem__(self, index: Any) -> Any:
         if isinstance(index, slice):
-            return tuple(self)[index]
-        if isinstance(index, tuple):
-            return self[index[0]][index[1:]] if index[1:] else self[index[0]]
-        return self.get(self._checked(index))
+            chosen = range(len(self))[index]
+            return Items(len(chosen), lambda number: self.get(chosen.start + number * chosen.step))
+        if not isinstance(index, tuple):
+            items, index = self._checked(index)
+            return items.get(index)
+        first, others = self[index[0]], index[1:]
+        if others and isinstance(index[0], slice):
+            return Items(first.length, lambda number: first.get(number)[others])
+        return first[others] if others else first
 
     def __setitem__(self, index: Any, value: Any) -> None:
         if isinstance(index, tuple) and index[1:]:
             self[index[0]][index[1:]] = value
-        elif self._put is None:
+            return
+        items, index = self._checked(index[0] if isinstance(index, tuple) else index)
+        if items.put is None:
             raise TraceError("that table is a constant. Keep what changes in the class's `states`")
-        else:
-            self._put(self._checked(index[0] if isinstance(index, tuple) else index), value)
+        items.put(index, value)
 
     def __len__(self) -> int:
         return int(self.length)
@@ -158,29 +176,46 @@ class Items(View):
     def __iter__(self) -> Iterator[Any]:
         return map(self.get, range(len(self)))
 
-    def _checked(self, index: Any) -> Any:
+    def _checked(self, index: Any) -> tuple["Items", Any]:
+        """A user's index stops at the ends. But where it is uniform and the length is data, it finds no item there."""
         if type_of(operand(index)).is_float:
             raise TraceError("an index must be a whole number. Use int()")
         if not current().is_users_code:
-            return index + 0
-        if isinstance(index, Value):
-            return larger(smaller(select(index < 0, index + self.length, index), self.length - 1), 0)
-        if not isinstance(self.length, Value) and not -self.length <= index < self.length:
-            raise TraceError(f"the index {index} is out of range")
-        index = index + self.length if index < 0 else index
-        return larger(smaller(index, self.length - 1), 0)
+            return self, index + 0
+        items, length = self, self.length
+        if isinstance(length, Value):
+            length = current().assumptions.get(length.node, length)
+        elif length <= 0 or not (isinstance(index, Value) or -length <= index < length):
+            raise TraceError(f"the index is out of range: there are {length} items")
+        index = select(index < 0, index + length, index + 0)
+        if self._only_if and isinstance(self.length, Value):
+            items = self._only_if(length > 0 if is_varying(index) else (index >= 0) & (index < length))
+        return items, larger(smaller(index, length - 1), 0)
 
 
 def items_at(first: Place, item: Any, length: Any) -> Items:
-    def place(index: Any) -> Place:
-        if first.buffer.has_lanes and isinstance(index, Value) and index.node.varying:
-            raise TraceError("that list can be indexed only by what all aircraft share, such as `engine.number`")
-        return first.plus(index * slots_of(item))
+    """Where each lane has its own column, an index that differs between lanes is compared with each row's."""
+
+    def get(index: Any) -> Any:
+        if not (first.buffer.has_lanes and is_varying(index)):
+            return read(item, first.plus(index * slots_of(item)))
+        found = get(0)
+        for number in range(1, length):
+            found = branch(index == number, partial(get, number), lambda before=found: before)  # type: ignore[misc]
+        if found is AMBIGUOUS:
+            raise TraceError("that list can be indexed only by what all aircraft share")
+        return found
 
     def put(index: Any, value: Any) -> None:
-        write(item, place(index), value)
+        if not (first.buffer.has_lanes and is_varying(index)):
+            return write(item, first.plus(index * slots_of(item)), value)
+        for number in range(length):
+            branch(index == number, partial(put, number, value), lambda: None)
 
-    return Items(length, lambda index: read(item, place(index)), None if first.buffer.is_constant else put)
+    def only_if(condition: Any) -> Items:
+        return items_at(first._replace(exists=first.exists & condition), item, length)
+
+    return Items(length, get, None if first.buffer.is_constant else put, only_if)
 
 
 def row_records(schemas: Sequence[type], table: MemoryBuffer, list_places: Place, bits: int) -> list[Record]:
@@ -202,7 +237,7 @@ def row_records(schemas: Sequence[type], table: MemoryBuffer, list_places: Place
 
 
 def _stored(dtype: np.dtype[Any]) -> str:
-    if (stored := dtype.str[1:]) not in ("b1", "i8", "f4", "f8"):
+    if (stored := dtype.str[1:]) not in ("b1", "i8", "f4", "f8") or not dtype.isnative:
         raise TraceError(f"an array of {dtype} cannot be used. Make it of floats")
     return stored
 
@@ -217,7 +252,10 @@ def read_array(dtype: np.dtype[Any], place: Place, shape: Sequence[Any], strides
         def put(index: Any, value: Any) -> None:
             store(place.plus(index * strides[0]), _stored(dtype), value)
 
-        return Items(shape[0], get, None if place.buffer.is_constant or shape[1:] or dtype.names else put)
+        def only_if(condition: Any) -> Any:
+            return read_array(dtype, place._replace(exists=place.exists & condition), shape, strides)
+
+        return Items(shape[0], get, None if place.buffer.is_constant or shape[1:] or dtype.names else put, only_if)
     if dtype.subdtype:
         blank = np.empty((), dtype)
         return read_array(blank.dtype, place, blank.shape, blank.strides)
@@ -232,5 +270,6 @@ def constant_table(array: np.ndarray[Any, Any]) -> Any:
     if array.dtype.kind not in "biuf":
         raise TraceError("only a table of numbers can be indexed by a number that is found in flight")
     array = np.ascontiguousarray(array, {"b": bool, "f": float}.get(array.dtype.kind, np.int64))
-    buffer = MemoryBuffer(None, 1, is_constant=True, contents=array.tobytes())
+    contents = array.tobytes()
+    buffer = current().tables.setdefault(contents, MemoryBuffer(None, 1, is_constant=True, contents=contents))
     return read_array(array.dtype, Place(buffer), array.shape, array.strides)

@@ -108,6 +108,7 @@ def _fuse_multiply_adds(program: Block) -> None:
                     product, other = node.operands[position], node.operands[1 - position]
                     if (
                         product.op == "mul"
+                        and not product.data
                         and use_counts[product] == 1
                         and product in statements
                         and product.varying == node.varying

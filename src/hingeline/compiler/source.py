@@ -11,7 +11,8 @@ Definition = ast.FunctionDef | ast.Lambda
 
 
 def is_ours(function: FunctionType) -> bool:
-    return str(function.__module__).startswith("hingeline.")
+    """By its globals, since `functools.wraps` copies `__module__` to a user's wrapper."""
+    return str(getattr(function, "__globals__", {}).get("__name__")).startswith("hingeline.")
 
 
 def syntax_of(function: FunctionType) -> Definition | None:

@@ -1,8 +1,8 @@
 """Traces a Python function by evaluating its syntax tree on traced values.
 
 Whatever is known while tracing is simply computed. An `if`, `for` or `while` on a traced value becomes a branch or a
-loop of the graph, and `return`, `break` and `continue` become flags that guard the statements after them. A function
-with no source, as one typed at a prompt, is run as it is, once for each way through it.
+loop of the graph, and `return`, `break` and `continue` become flags that guard the statements after them. A user's
+function that has no source, or whose paths cannot be merged so, is left to `replay`.
 """
 
 import ast
@@ -13,37 +13,49 @@ import operator
 import sys
 import traceback
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum
-from functools import partial
-from types import BuiltinFunctionType, CellType, FunctionType, MethodType, ModuleType
+from functools import cached_property, partial
+from types import BuiltinFunctionType, FunctionType, MethodType
 from typing import Any
 
 import numpy as np
 
+from hingeline.common.errors import HingelineError
 from hingeline.compiler import control
+from hingeline.compiler.assumptions import OutsideRead
 from hingeline.compiler.builder import TraceError, current
-from hingeline.compiler.control import AMBIGUOUS, View, effect
+from hingeline.compiler.control import AMBIGUOUS, Variables, View
 from hingeline.compiler.graph import DType
 from hingeline.compiler.library import GENERIC, STAND_INS, TRACED, as_items
 from hingeline.compiler.memory import Items, Record, kind_of
+from hingeline.compiler.replay import TracerRules, replay, unproxied, why_not_replayed
 from hingeline.compiler.source import is_ours, syntax_of
-from hingeline.compiler.values import Value, apply, cast, negate
+from hingeline.compiler.values import Value, apply, cast, floor_divide, modulo, negate, plain, power
 
 _LONGEST_UNROLLED_RANGE = 4
-_DEEPEST_CALL = 40
+_DEEPEST_CALL = 30
+_STARRED = inspect.CO_VARARGS | inspect.CO_VARKEYWORDS
+_LIBRARIES = {"numpy", "scipy", *sys.stdlib_module_names}
 _NOT_LEFT = {"return": False, "break": False, "continue": False}  # keywords, so no variable has these names
-_RESULT = "return value"
+_RESULT, _CHOSEN = "return value", "chosen value"
+_CHANGES_NOTHING = "cannot be changed. Keep what changes in the class's `states`"
+_IMPURE_IN_NUMPY = ("fill", "put", "place", "copyto", "resize", "itemset", "save", "tofile", "dump")
 _ALLOWED = "Use numbers, tuples, Vec3, math, constant NumPy arrays, and functions that keep to the same"
 _OPERATORS: dict[type, Callable[..., Any]] = {
     ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul, ast.Div: operator.truediv,
     ast.FloorDiv: operator.floordiv, ast.Mod: operator.mod, ast.Pow: operator.pow, ast.MatMult: operator.matmul,
     ast.BitAnd: operator.and_, ast.BitOr: operator.or_, ast.BitXor: operator.xor,
     ast.LShift: operator.lshift, ast.RShift: operator.rshift,
-    ast.USub: operator.neg, ast.UAdd: operator.pos, ast.Invert: operator.invert,
+    ast.USub: operator.neg, ast.UAdd: operator.pos, ast.Invert: lambda x: not x if isinstance(x, bool) else ~x,
     ast.Lt: operator.lt, ast.LtE: operator.le, ast.Gt: operator.gt, ast.GtE: operator.ge,
-    ast.Eq: operator.eq, ast.NotEq: operator.ne, ast.Is: operator.is_, ast.IsNot: operator.is_not,
+    ast.Eq: operator.eq, ast.NotEq: operator.ne,
+    ast.Is: lambda a, b: _is_same(a, b), ast.IsNot: lambda a, b: negate(_is_same(a, b)),
     ast.In: lambda x, xs: _is_among(x, xs), ast.NotIn: lambda x, xs: negate(_is_among(x, xs)),
+}  # fmt: skip
+_BY_ZERO: dict[type, Callable[..., Any]] = {
+    ast.Div: partial(apply, "div"), ast.FloorDiv: floor_divide, ast.Mod: modulo, ast.Pow: power,
 }  # fmt: skip
 
 
@@ -51,9 +63,8 @@ class LocatedError(Exception):
     """A `TraceError`, with the innermost line of a user's code that led to it."""
 
     def __init__(self, function: FunctionType, line: int, reason: object) -> None:
-        super().__init__(
-            f"{place_of(function, line)} cannot be compiled: {str(reason).rstrip('. ')}.".replace("?.", "?")
-        )
+        words = " ".join(str(reason).split()).rstrip(".") or f"it raises {type(reason).__name__}"
+        super().__init__(f"{place_of(function, line)} cannot be compiled: {words}.".replace("?.", "?"))
 
 
 def place_of(function: FunctionType, line: int | None = None) -> str:
@@ -71,12 +82,8 @@ class Native:
         return self.function(*arguments, **named)
 
 
-@effect
-def call(function: Any, *arguments: Any, **named: Any) -> Any:
+def call(function: Any, /, *arguments: Any, **named: Any) -> Any:
     """Adds what the call does to the graph that is being built."""
-    if isinstance(function, _Intercepted):
-        function = function.target
-    arguments = tuple(x.target if isinstance(x, _Intercepted) else x for x in arguments)
     if isinstance(function, MethodType):
         return call(function.__func__, function.__self__, *arguments, **named)
     if isinstance(function, partial):
@@ -85,63 +92,103 @@ def call(function: Any, *arguments: Any, **named: Any) -> Any:
         return function(*arguments, **named)
     if not callable(function):
         raise TraceError(f"a {type(function).__name__} cannot be called")
+    if not isinstance(function, type) and _is_users(method := type(function).__call__):
+        return call(method, function, *arguments, **named)
     is_known = not _is_traced((arguments, tuple(named.values())))
+    if is_known and function in TRACED:
+        with suppress(ArithmeticError, ValueError):  # perhaps on a side that is never taken: it gives inf or NaN
+            return _lasting(function(*arguments, **named))
     if function in TRACED:
-        try:
-            return (function if is_known else TRACED[function])(*arguments, **named)
-        except (
-            ArithmeticError,
-            ValueError,
-        ):  # perhaps on a side that is never taken: it gives inf or NaN, as in flight
-            return TRACED[function](*arguments, **named)
-    if function in GENERIC or _is_constructor(function) or (is_known and _is_pure(function)):
-        return function(*arguments, **named)
+        return TRACED[function](*arguments, **named)
+    if function in GENERIC or _is_constructor(function) or (is_known and _is_pure(function) and "out" not in named):
+        return _lasting(function(*arguments, **named))
     if not isinstance(function, FunctionType):  # as functools.cache wraps one
         function = STAND_INS.get(function) or getattr(function, "__wrapped__", function)
-    if not isinstance(function, FunctionType) or _package_of(function) in ("numpy", "scipy", *sys.stdlib_module_names):
+    if not isinstance(function, FunctionType) or _package_of(function) in _LIBRARIES:
         name = getattr(function, "__name__", type(function).__name__)
         raise TraceError(f"'{name}' cannot be used {'in a step' if is_known else 'on those values'}. {_ALLOWED}")
-    return _trace_function(function, arguments, named)
-
-
-def _trace_function(function: FunctionType, arguments: Sequence[Any], named: dict[str, Any]) -> Any:
-    builder, code = current(), function.__code__
-    if builder.depth > _DEEPEST_CALL:
-        raise TraceError(f"'{function.__name__}' calls itself without end. Write it as a loop")
-    if len(arguments) == code.co_argcount and not (named or code.co_kwonlyargcount or code.co_flags & 0x0C):
-        variables = dict(zip(code.co_varnames, arguments, strict=False))
-    else:
-        signature = inspect.signature(function, follow_wrapped=False)
-        try:
-            bound = signature.bind(*arguments, **named)
-        except TypeError:
-            if is_ours(function):
-                raise
-            raise LocatedError(function, 0, f"it is called with other arguments than {signature}") from None
-        bound.apply_defaults()
-        variables = dict(bound.arguments)
-    was_users_code, builder.is_users_code, builder.depth = (
-        builder.is_users_code,
-        not is_ours(function),
-        builder.depth + 1,
-    )
-    frame = _Frame(function, variables)
+    builder = current()
+    was_users_code, builder.is_users_code = builder.is_users_code, not is_ours(function)
+    builder.depth += 1
     try:
-        if (syntax := syntax_of(function)) is None:
-            return control.follow_every_path(partial(_intercepting(frame), *arguments, **named))
-        return frame.result_of(syntax)
-    except (TraceError, ArithmeticError, AttributeError, LookupError, NameError, TypeError, ValueError) as error:
-        if is_ours(function):
-            error.add_note(f"while tracing {place_of(function, frame.line)}")
-            raise
-        run_lines = [line for at, line in traceback.walk_tb(error.__traceback__) if at.f_code is code]
-        raise LocatedError(function, run_lines[-1] if run_lines else frame.line, error) from None
+        if builder.depth > _DEEPEST_CALL:
+            raise TraceError(f"'{function.__name__}' calls itself without end. Write it as a loop")
+        result = (_trace_users if builder.is_users_code else _trace_ours)(function, arguments, named)
     finally:
         builder.is_users_code, builder.depth = was_users_code, builder.depth - 1
+    if result is AMBIGUOUS and was_users_code:
+        raise LocatedError(function, 0, "it must return the same kind of numbers on every path through it")
+    return result
+
+
+def _lasting(result: Any) -> Any:
+    """An iterator would be used up by the first of the times that a loop's body is traced."""
+    return list(result) if isinstance(result, Iterator) else plain(result)
+
+
+def _parameters(function: FunctionType, arguments: tuple[Any, ...], named: dict[str, Any]) -> Variables:
+    code = function.__code__
+    if len(arguments) == code.co_argcount and not (named or code.co_kwonlyargcount or code.co_flags & _STARRED):
+        return dict(zip(code.co_varnames, arguments, strict=False))
+    signature = inspect.signature(function, follow_wrapped=False)
+    try:
+        bound = signature.bind(*arguments, **named)
+    except TypeError:
+        names = f"({', '.join(signature.parameters)})"
+        if is_ours(function):
+            raise TraceError(f"'{function.__name__}' takes {names}") from None
+        raise LocatedError(function, 0, f"it is called with other arguments than {names}") from None
+    bound.apply_defaults()
+    return dict(bound.arguments)
+
+
+def _trace_ours(function: FunctionType, arguments: tuple[Any, ...], named: dict[str, Any]) -> Any:
+    frame = _Frame(function, _parameters(function, arguments, named))
+    try:
+        if (syntax := syntax_of(function)) is None:
+            raise HingelineError(
+                f"Hingeline compiles its own source, and {function.__code__.co_filename} is missing or has changed "
+                "since it was imported. Start again, with the package's .py files in place."
+            )
+        return frame.result_of(syntax)
+    except Exception as error:
+        error.add_note(f"while tracing {place_of(function, frame.line)}")
+        raise
+
+
+def _trace_users(function: FunctionType, arguments: tuple[Any, ...], named: dict[str, Any]) -> Any:
+    """If both ways of tracing it fail, the one that got further says why."""
+    scope, code, failures = current().scope, function.__code__, list[tuple[int, object]]()
+    outside_value(lambda: (function.__code__, function.__defaults__, function.__kwdefaults__))
+    parameters = {name: unproxied(x) for name, x in _parameters(function, arguments, named).items()}
+    if syntax := syntax_of(function):
+        frame, before = _Frame(function, parameters), scope.copy()
+        try:
+            return frame.result_of(syntax)
+        except (LocatedError, HingelineError):
+            raise
+        except Exception as error:
+            failures.append((frame.line, error))
+            scope.roll_back_to(before)
+    if refusal := why_not_replayed(code):
+        raise LocatedError(function, *(failures or [refusal])[0])
+    lookup = _Frame(function, {"": next(iter(parameters.values()), None)}).lookup
+    try:
+        return replay(function, arguments, named, TracerRules(call, attribute, item, _set_attribute, _set_item, lookup))
+    except (LocatedError, HingelineError):
+        raise
+    except Exception as error:
+        lines = [n for at, n in traceback.walk_tb(error.__traceback__) if at.f_code.co_filename == code.co_filename]
+        failures.append((lines[-1] if lines else 0, error))
+    raise LocatedError(function, *max(failures, key=lambda failure: failure[0]))
 
 
 def _is_traced(x: Any) -> bool:
     return any(map(_is_traced, x)) if isinstance(x, tuple | list) else isinstance(x, Value | View)
+
+
+def _is_users(function: Any) -> bool:
+    return isinstance(function, FunctionType) and not is_ours(function) and _package_of(function) not in _LIBRARIES
 
 
 def _package_of(function: Any) -> str:
@@ -157,12 +204,15 @@ def _is_constructor(function: Any) -> bool:
 def _is_pure(function: Any) -> bool:
     """Whether its result follows from its arguments alone, and so can be found once while tracing."""
     owner = function.__self__ if isinstance(function, BuiltinFunctionType) else None
+    name = getattr(function, "__name__", "")
+    if name.startswith(_IMPURE_IN_NUMPY) or (owner is not None and name in ("sort", "partition")):
+        return False
     return (
         function in (isinstance, sorted, str, dict, type)
         or (isinstance(function, type) and issubclass(function, Enum))
         or owner is math
         or isinstance(owner, np.ndarray | np.generic | tuple | str | float | int)
-        or (isinstance(owner, dict) and function.__name__ in ("get", "items", "keys", "values"))
+        or (isinstance(owner, dict) and name in ("get", "items", "keys", "values"))
         or isinstance(function, np.ufunc)
         or (_package_of(function) == "numpy" and "random" not in function.__module__)
     )
@@ -172,11 +222,18 @@ def _is_among(x: Any, xs: Any) -> Any:
     return TRACED[any]([x == other for other in xs]) if _is_traced((x, xs)) else x in xs
 
 
+def _is_same(a: Any, b: Any) -> Any:
+    if a is None or b is None or not _is_traced((a, b)):
+        return a is b
+    if all(isinstance(x, bool) or (isinstance(x, Value) and x.node.dtype == DType.BOOL) for x in (a, b)):
+        return a == b
+    raise TraceError("'is' can compare only with None. Use ==")
+
+
 def outside_value(read: Callable[[], Any]) -> Any:
     """A global or an attribute that becomes a constant of the graph, and that a user may later change."""
-    found = read()
-    current().outside_reads.append((read, found.copy() if isinstance(found, np.ndarray | list | dict) else found))
-    return found
+    current().outside_reads.append(found := OutsideRead(read))
+    return found.value
 
 
 def _outside(read: Callable[[], Any]) -> Any:
@@ -184,19 +241,20 @@ def _outside(read: Callable[[], Any]) -> Any:
 
 
 def attribute(owner: Any, name: str) -> Any:
-    if isinstance(owner, Record) and isinstance(found := getattr(kind_of(owner), name, None), property):
-        return call(found.fget, owner)
+    kind = kind_of(owner) if isinstance(owner, Record) else type(owner)
+    if isinstance(found := getattr(kind, name, None), property | cached_property):
+        getter = found.fget if isinstance(found, property) else found.func
+        if _is_users(getter):
+            outside_value(partial(getattr, kind, name))
+        if isinstance(owner, Record | tuple) or (isinstance(found, property) and _is_users(getter)):
+            return call(getter, owner)
     if isinstance(owner, Items | Value):
         if name == "shape" and isinstance(owner, Items):
             return (owner.length, *(attribute(first, name) if isinstance(first := owner.get(0), Items) else ()))
         raise TraceError(f"there is no '{name}' there")
-    if isinstance(owner, tuple) and isinstance(found := getattr(type(owner), name, None), property):
-        return call(found.fget, owner)
-    return (
-        getattr(owner, name)
-        if isinstance(owner, View | tuple | np.ndarray)
-        else _outside(partial(getattr, owner, name))
-    )
+    if isinstance(owner, View | tuple | np.ndarray):
+        return getattr(owner, name)
+    return _outside(partial(getattr, owner, name))
 
 
 def item(owner: Any, index: Any) -> Any:
@@ -205,18 +263,34 @@ def item(owner: Any, index: Any) -> Any:
     return owner[index]
 
 
+def _set_attribute(owner: Any, name: str, value: Any) -> None:
+    if isinstance(owner, tuple):
+        raise TraceError(f"'{name}' cannot be set by itself. Set the whole {type(owner).__name__}")
+    if not isinstance(owner, Record):
+        raise TraceError(f"'{name}' {_CHANGES_NOTHING}")
+    setattr(owner, name, value)
+
+
+def _set_item(owner: Any, index: Any, value: Any) -> None:
+    if not isinstance(owner, Items):
+        raise TraceError(f"that {type(owner).__name__} {_CHANGES_NOTHING}")
+    owner[index] = value
+
+
 class _Parent(View):
     """What `super()` gives."""
 
     def __init__(self, below: type, instance: Any) -> None:
-        lineage = (kind_of(instance) or object if isinstance(instance, Record) else type(instance)).__mro__
-        self._owners, self._instance = lineage[lineage.index(below) + 1 :], instance
+        self._kind = kind_of(instance) or object if isinstance(instance, Record) else type(instance)
+        self._owners, self._instance = self._kind.__mro__[self._kind.__mro__.index(below) + 1 :], instance
 
     def __getattr__(self, name: str) -> Any:
-        for owner in self._owners:
-            if isinstance(vars(owner).get(name), FunctionType):
-                return MethodType(attribute(owner, name), self._instance)
-        raise TraceError(f"its parent has no method '{name}'")
+        found = _outside(lambda: next((vars(owner)[name] for owner in self._owners if name in vars(owner)), None))
+        if isinstance(found, property):
+            return call(found.fget, self._instance)
+        if not isinstance(found, FunctionType | staticmethod | classmethod):
+            raise TraceError(f"its parent has no method '{name}'")
+        return found.__get__(self._instance, self._kind)
 
 
 class _Frame:
@@ -224,7 +298,8 @@ class _Frame:
 
     def __init__(self, function: FunctionType, variables: dict[str, Any], outer: "_Frame | None" = None) -> None:
         self.function, self.variables, self._outer = function, variables | _NOT_LEFT, outer
-        self._first_argument = next(iter(variables.values()), None)
+        self._first_argument: Any = outer._first_argument if outer else next(iter(variables.values()), None)
+        self._partly_set: set[str] = set()
         self.line = function.__code__.co_firstlineno
 
     def result_of(self, syntax: ast.FunctionDef | ast.Lambda) -> Any:
@@ -243,9 +318,11 @@ class _Frame:
         function = self.function
         if name in function.__code__.co_freevars and function.__closure__:
             cell = function.__closure__[function.__code__.co_freevars.index(name)]
-            return _outside(partial(getattr, cell, "cell_contents"))
-        if name in function.__globals__ and name not in function.__code__.co_varnames:
-            return _outside(partial(function.__globals__.get, name))
+            return unproxied(_outside(partial(getattr, cell, "cell_contents")))
+        if name in function.__code__.co_varnames or name in function.__code__.co_cellvars:
+            raise TraceError(f"'{name}' is not set yet")
+        with suppress(KeyError):
+            return unproxied(_outside(partial(function.__globals__.__getitem__, name)))
         if name == "super":
             return Native(lambda *given: _Parent(*given or (self.lookup("__class__"), self._first_argument)))
         if not hasattr(builtins, name):
@@ -257,13 +334,17 @@ class _Frame:
             return then() if condition else otherwise()
         before = self.variables
 
-        def side(action: Callable[[], Any]) -> tuple[dict[str, Any], Any]:
+        names: list[set[str]] = []
+
+        def side(action: Callable[[], Any]) -> Variables:
             self.variables = dict(before)
             found = action()
-            return self.variables, found
+            names.append(self.variables.keys() - {_RESULT})
+            return self.variables | {_CHOSEN: found}
 
-        self.variables, found = control.branch(condition, partial(side, then), partial(side, otherwise))
-        return found
+        self.variables = control.branch_variables(condition, partial(side, then), partial(side, otherwise))
+        self._partly_set |= names[0] ^ names[1]
+        return self.variables.pop(_CHOSEN)
 
     def _unless_left(self, action: Callable[[], Any]) -> Any:
         def go_on() -> Any:
@@ -297,7 +378,7 @@ class _Frame:
                 found = self.value(value) if value else None
                 self.variables |= {_RESULT: found, "return": True}
             case ast.AugAssign(target, op, value):
-                self._assign(target, _operate(op, self.value(target), self.value(value)))
+                self._augment(target, op, value)
             case ast.AnnAssign(target, _, value):
                 if value:
                     self._assign(target, self.value(value))
@@ -351,13 +432,15 @@ class _Frame:
             return self.variables, again
 
         def start() -> None:
-            self.variables = control.loop(statement, self.variables, iterate)
+            self.variables = control.loop(statement, self.variables, iterate, self._partly_set)
 
         self._choose(test(), start, lambda: None)
         self._end_loop(statement)
 
     def _end_loop(self, statement: ast.For | ast.While) -> None:
         broke, self.variables["break"] = self.variables["break"], False
+        if isinstance(statement, ast.While) and getattr(statement.test, "value", None) is True and broke is False:
+            self.variables["return"] = True  # there is no other way out of `while True`
         if statement.orelse:
             self._choose(broke, lambda: None, lambda: self._unless_left(partial(self._run, statement.orelse)))
 
@@ -375,14 +458,22 @@ class _Frame:
                     raise TraceError(f"{len(members)} values cannot be given to {len(targets)} names")
                 for one, member in zip(targets, members, strict=True):
                     self._assign(one.value if isinstance(one, ast.Starred) else one, member)
-            case ast.Attribute(owner, name) if isinstance(record := self.value(owner), Record):
-                setattr(record, name, value)
-            case ast.Subscript(owner, index) if isinstance(items := self.value(owner), Items):
-                items[self.value(index)] = value
-            case _:
-                raise TraceError(
-                    f"'{ast.unparse(target)}' cannot be changed. Keep what changes in the class's `states`"
-                )
+            case ast.Attribute(owner, name):
+                _set_attribute(self.value(owner), name, value)
+            case ast.Subscript(owner, index):
+                _set_item(self.value(owner), self.value(index), value)
+
+    def _augment(self, target: ast.expr, op: ast.operator, value: ast.expr) -> None:
+        if isinstance(target, ast.Attribute):
+            owner = self.value(target.value)
+            _set_attribute(owner, target.attr, _operate(op, attribute(owner, target.attr), self.value(value)))
+        elif isinstance(target, ast.Subscript):
+            owner, index = self.value(target.value), self.value(target.slice)
+            _set_item(owner, index, _operate(op, item(owner, index), self.value(value)))
+        elif isinstance(before := self.value(target), list | np.ndarray):  # Python would change it under every name
+            raise TraceError(f"that {type(before).__name__} {_CHANGES_NOTHING}")
+        else:
+            self._assign(target, _operate(op, before, self.value(value)))
 
     def value(self, expression: ast.expr) -> Any:
         match expression:
@@ -423,7 +514,7 @@ class _Frame:
                 return self._either(self.value(test), partial(self.value, then), partial(self.value, otherwise))
             case ast.Slice(lower, upper, step):
                 return slice(*(x and self.value(x) for x in (lower, upper, step)))
-            case ast.NamedExpr(target, x):
+            case ast.NamedExpr(target, x) if not self._outer:
                 self._assign(target, found := self.value(x))
                 return found
             case ast.ListComp(member, loops) | ast.GeneratorExp(member, loops):
@@ -452,12 +543,18 @@ class _Frame:
                 yield from self._comprehend(member, loops[1:]) if loops[1:] else [self.value(member)]
 
     def _inner_function(self, syntax: ast.FunctionDef | ast.Lambda) -> Native:
+        if syntax.args.posonlyargs or syntax.args.vararg or syntax.args.kwonlyargs or syntax.args.kwarg:
+            raise TraceError("a function within a function can have only plain parameters")
         names = [argument.arg for argument in syntax.args.args]
         defaults = dict(zip(reversed(names), reversed(self._values(syntax.args.defaults)), strict=False))
 
         def run(*arguments: Any, **named: Any) -> Any:
             variables = defaults | dict(zip(names[: len(arguments)], arguments, strict=True)) | named
-            return _Frame(self.function, variables, self).result_of(syntax)
+            if variables.keys() != set(names):
+                raise TraceError(f"that function takes ({', '.join(names)})")
+            if (result := _Frame(self.function, variables, self).result_of(syntax)) is AMBIGUOUS:
+                raise TraceError("that function must return the same kind of numbers on every path through it")
+            return result
 
         return Native(run)
 
@@ -470,48 +567,6 @@ def _truth(x: Any) -> Any:
 
 def _operate(op: ast.AST, *xs: Any) -> Any:
     try:
-        return _OPERATORS[type(op)](*xs)
+        return _OPERATORS[type(op)](*map(plain, xs))
     except ZeroDivisionError:
-        return apply("div", *xs)
-
-
-class _Intercepted:
-    """Stands for a module, function or table in code with no source, so that its calls and indexing are traced."""
-
-    def __init__(self, target: Any) -> None:
-        self.target = target
-
-    def __getattr__(self, name: str) -> Any:
-        return _intercept(attribute(self.target, name))
-
-    def __call__(self, *arguments: Any, **named: Any) -> Any:
-        return _intercept(found) if isinstance(found := call(self.target, *arguments, **named), _Parent) else found
-
-    def __getitem__(self, index: Any) -> Any:
-        return _intercept(item(self.target, index))
-
-    def __len__(self) -> int:
-        return len(self.target)
-
-    def __iter__(self) -> Iterator[Any]:
-        return map(_intercept, self.target)
-
-
-def _intercept(x: Any) -> Any:
-    is_table = isinstance(x, np.ndarray) or type(x) in (tuple, list)
-    return _Intercepted(x) if is_table or callable(x) or isinstance(x, ModuleType | _Parent) else x
-
-
-def _intercepting(frame: _Frame) -> FunctionType:
-    """A copy of the frame's function that sees its globals and closure through `_intercept`."""
-
-    class Globals(dict[str, Any]):
-        def __missing__(self, name: str) -> Any:
-            return _intercept(globals_only.lookup(name))
-
-    function, code = frame.function, frame.function.__code__
-    globals_only = _Frame(function, {"": next(iter(frame.variables.values()))})
-    closure = tuple(CellType(_intercept(globals_only.lookup(name))) for name in code.co_freevars)
-    copy = FunctionType(code, Globals(), function.__name__, function.__defaults__, closure)
-    copy.__kwdefaults__ = function.__kwdefaults__
-    return copy
+        return _BY_ZERO[type(op)](*xs)

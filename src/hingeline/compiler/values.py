@@ -25,10 +25,12 @@ def _arithmetic(op: str) -> Callable[..., Any]:
     return lambda *xs: apply(op, *xs)
 
 
-def _logic(op: str) -> Callable[[Any, Any], Any]:
+def _bitwise(op: str) -> Callable[[Any, Any], Any]:
     def combine(a: Any, b: Any) -> Any:
-        if max(type_of(operand(a)), type_of(operand(b))) != DType.BOOL:
-            raise TraceError("& | and ^ can be used only on bools")
+        if (dtype := max(type_of(operand(a)), type_of(operand(b)))).is_float:
+            raise TraceError("& | and ^ can be used only on bools and whole numbers")
+        if dtype == DType.INT:
+            return (a | b) - (a & b) if op == "xor" else apply(op, a, b)
         return apply("ne", a, b) if op == "xor" else value_of(current().logic(op, operand(a), operand(b)))
 
     return combine
@@ -41,25 +43,65 @@ def divide(a: Any, b: Any) -> Any:
     return apply("div", a, b)
 
 
-def floor_divide(a: Any, b: Any) -> Any:
+def divide_with_remainder(a: Any, b: Any) -> tuple[Any, Any]:
+    """As Python's `divmod`: the remainder has the sign of `b`."""
     if current().common_type(operand(a), operand(b)).is_float:
-        return apply("floor", apply("div", a, b))
-    return cast(apply("floor", apply("div", cast(a, DType.FLOAT64), b)), DType.INT)
+        quotient = apply("floor", apply("div", a, b))
+        remainder = apply("fma", -quotient, b, a)  # exact, so it shows a quotient that was rounded up
+    else:
+        would_trap = (b == 0) | (b == -1)
+        quotient = apply("quotient", a, select(would_trap, 1, b)) * select(would_trap, b, 1)
+        remainder = a - b * quotient
+    is_over = select(b < 0, remainder > 0, remainder < 0)
+    return quotient - is_over, select(is_over, remainder + b, remainder)
+
+
+def floor_divide(a: Any, b: Any) -> Any:
+    return divide_with_remainder(a, b)[0]
 
 
 def modulo(a: Any, b: Any) -> Any:
-    return a - b * floor_divide(a, b)
+    return divide_with_remainder(a, b)[1]
+
+
+def _is_whole(x: Any) -> Any:
+    return apply("floor", x) == x if isinstance(x, Value) else x % 1 == 0
 
 
 def power(x: Any, exponent: Any) -> Any:
     if not isinstance(exponent, Value) and abs(exponent) <= _MOST_MULTIPLICATIONS and 2 * exponent % 1 == 0:
-        result = math.prod([x] * int(abs(exponent))) * (apply("sqrt", x) if exponent % 1 else 1)
-        return result if exponent >= 0 else 1.0 / result
-    odd = exponent % 2.0  # a whole exponent is allowed a negative base, as in Python
-    sign = select(x >= 0.0, 1.0, select(odd == 0.0, 1.0, select(odd == 1.0, -1.0, math.nan)))
-    at_zero = select(exponent > 0.0, 0.0, math.inf)
-    size = select(x == 0.0, at_zero, apply("exp", exponent * apply("log", abs(x))))
-    return select(exponent == 0.0, 1.0, sign * size)
+        base = as_float(x) if isinstance(exponent, float) or exponent < 0 else x
+        result = math.prod([base] * int(abs(exponent))) * (apply("sqrt", x) if exponent % 1 else 1)
+        return result if exponent >= 0 else apply("div", 1.0, result)
+    if not (isinstance(exponent, Value) or _is_whole(exponent) or current().is_users_code):
+        return apply("exp", exponent * apply("log", x))
+    size = exp(exponent * log(abs(as_float(x))))
+    size = select(_is_whole(x) & _is_whole(exponent) & (exponent > 0), apply("floor", size + 0.5), size)  # 2 ** 3 is 8
+    sign = select(x >= 0, 1.0, select(_is_whole(0.5 * exponent), 1.0, select(_is_whole(exponent), -1.0, math.nan)))
+    return select((exponent == 0) | (x == 1), 1.0, sign * size)
+
+
+def as_float(x: Any) -> Any:
+    return cast(x, current().common_type(operand(x), least=DType.FLOAT32))
+
+
+def exp(x: Any) -> Any:
+    """The graph's own levels off at the ends of the normal numbers. This goes on to 0 and infinity."""
+    half = apply("exp", 0.5 * x)
+    return half * half
+
+
+def log(x: Any) -> Any:
+    """The graph's own is wrong for the smallest and the largest numbers, so this scales them."""
+    scale = select(x < 1e-30, 2.0**60, select(x > 1e30, 2.0**-60, 1.0))
+    return apply("log", x * scale) - select(x < 1e-30, 60.0, select(x > 1e30, -60.0, 0.0)) * math.log(2.0)
+
+
+def _shift(function: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
+    def shifted(x: "Value", bits: Any) -> Any:
+        return function(x, 1 << bits) if x.node.dtype <= DType.INT and isinstance(bits, int) else NotImplemented
+
+    return shifted
 
 
 class Value:
@@ -79,9 +121,10 @@ class Value:
     __lt__, __gt__ = _operator(_arithmetic("lt")), _operator(_arithmetic("lt"), True)
     __le__, __ge__ = _operator(_arithmetic("le")), _operator(_arithmetic("le"), True)
     __eq__, __ne__ = _operator(_arithmetic("eq")), _operator(_arithmetic("ne"))
-    __and__ = __rand__ = _operator(_logic("and"))
-    __or__ = __ror__ = _operator(_logic("or"))
-    __xor__ = __rxor__ = _operator(_logic("xor"))
+    __and__ = __rand__ = _operator(_bitwise("and"))
+    __or__ = __ror__ = _operator(_bitwise("or"))
+    __xor__ = __rxor__ = _operator(_bitwise("xor"))
+    __lshift__, __rshift__ = _shift(_arithmetic("mul")), _shift(floor_divide)
 
     def __neg__(self) -> Any:
         return apply("neg", self)
@@ -101,7 +144,9 @@ class Value:
         return bool(replay.decide(current().cast(self.node, DType.BOOL)))
 
     def __index__(self) -> int:
-        return current().concrete(self.node)
+        if (found := current().assume(self.node)) is None:
+            raise TraceError("that needs a whole number which is known before the flight")
+        return found
 
     def __hash__(self) -> NoReturn:
         raise TraceError("a number that is found in flight cannot be a key")
@@ -116,6 +161,11 @@ def operand(x: Any) -> Operand:
     if not isinstance(x, NUMBERS):
         raise TraceError(f"that needs a number, not {'None' if x is None else f'a {type(x).__name__}'}")
     return x  # type: ignore[return-value]
+
+
+def plain(x: Any) -> Any:
+    """Python's number for one of NumPy's, whose operators would turn a vector into an array."""
+    return x.item() if isinstance(x, np.generic | np.ndarray) and not x.ndim else x
 
 
 def value_of(node: GraphNode) -> Any:

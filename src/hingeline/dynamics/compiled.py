@@ -129,17 +129,17 @@ def _trace(model: Any, schemas: Schemas, example: KernelArguments, bits: int, si
 
 
 @lru_cache(maxsize=_MOST_MODELS)
-def _kernels_of(_model: type) -> dict[int, Kernel]:
+def _kernels_of(_model: type, _name: str | None) -> dict[int, Kernel]:
     return {}
 
 
 def _kernel_for(model: Any, schemas: Schemas, example: KernelArguments, bits: int) -> Kernel:
     """Every number, size and switch of the aircraft and the model is data, so one kernel serves them all."""
     with compiling:
-        known = _kernels_of(model)
+        name = f"step of {model.__name__}" if is_built_in(model) else None
+        known = _kernels_of(model, name)
         if bits not in known or not known[bits].suits(*example):
             refuse_uncalled_hooks(model)
-            name = f"step of {model.__name__}" if is_built_in(model) else None
             known[bits] = Kernel(partial(_trace, model, schemas, example, bits), bits, name)
         return known[bits]
 

@@ -110,7 +110,7 @@ def polynomial(x: float, highest_first: tuple[float, ...]) -> float:
 
 def interp(x: float, xs: Sequence[float], ys: Sequence[float]) -> float:
     """Linear interpolation, constant beyond the table's ends. As a sum of ramps, it needs no look-up by aircraft."""
-    total = ys[0]
+    total = ys[0] if len(ys) else np.nan
     for right in range(1, min(len(xs), len(ys))):
         total += (ys[right] - ys[right - 1]) * clip((x - xs[right - 1]) / (xs[right] - xs[right - 1]), 0.0, 1.0)
     return total

@@ -13,7 +13,7 @@ from hingeline.compiler.memory import Place, Record
 from hingeline.compiler.schemas import placed_fields
 from hingeline.compiler.source import is_ours
 from hingeline.compiler.tracer import Native, call, outside_value, place_of
-from hingeline.compiler.values import NUMBERS
+from hingeline.compiler.values import NUMBERS, plain
 from hingeline.dynamics.models.base import Physics
 from hingeline.dynamics.models.classic import ClassicPhysics
 from hingeline.physics.vectors import Vec3
@@ -57,8 +57,9 @@ def traced_model(model: type[Physics], parameters: type, packed: Place) -> Any:
     only_for_python = {field.name for field in fields(model)} - placed_fields(parameters).keys()
 
     def checked(hook: FunctionType, wanted: Any, *arguments: Any, **named: Any) -> Any:
-        result = call(hook, traced, *arguments, **named)
-        if (wanted is float and not isinstance(result, NUMBERS)) or (wanted is Vec3 and not isinstance(result, Vec3)):
+        result = plain(call(hook, traced, *arguments, **named))
+        is_vector = isinstance(result, Vec3) and all(isinstance(member, NUMBERS) for member in result)
+        if (wanted is float and not isinstance(result, NUMBERS)) or (wanted is Vec3 and not is_vector):
             raise HingelineError(f"{place_of(hook)} must return a {wanted.__name__}, on every path through it.")
         return result
 
@@ -71,7 +72,7 @@ def traced_model(model: type[Physics], parameters: type, packed: Place) -> Any:
             if name in placed_fields(parameters) or not hasattr(model, name):
                 return super().__getattr__(name)
             found: Any = getattr(model, name) if is_ours_alone else outside_value(partial(getattr, model, name))
-            if name not in methods:
+            if name not in methods or found is not methods[name]:
                 return found
             if is_ours(found) or name not in declared:
                 return MethodType(found, self)

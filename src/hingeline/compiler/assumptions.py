@@ -1,0 +1,66 @@
+"""What a graph depends on besides the code that was traced, and how to tell whether that still holds."""
+
+import hashlib
+import operator
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hingeline.compiler.graph import DType, GraphNode, MemoryBuffer
+
+_OPERATIONS: dict[str, Callable[..., Any]] = {
+    **{name: getattr(operator, name) for name in ("add", "sub", "mul", "neg", "abs", "lt", "le", "eq", "ne")},
+    "and": operator.and_,
+    "or": operator.or_,
+    "not": operator.not_,
+    "div": operator.truediv,
+    "fma": lambda a, b, c: a * b + c,
+    "select": lambda chooser, a, b: a if chooser else b,
+    "cast": lambda x: x,
+}
+_PYTHON_TYPES = {DType.BOOL: bool, DType.INT: int}
+
+
+def evaluate(node: GraphNode, arrays: Mapping[MemoryBuffer, NDArray[Any]], known: dict[GraphNode, Any]) -> Any:
+    """The node's value, if it follows from those arrays of 64-bit slots alone, and otherwise None."""
+    if node not in known and not node.varying:
+        xs = [evaluate(operand, arrays, known) for operand in node.operands]
+        try:
+            if None in xs:
+                found = None
+            elif node.op == "load":
+                slot = node.data.offset + sum(xs)
+                found = arrays[node.data.buffer][slot : slot + 1].view(node.data.stored)[0].item()
+            else:
+                found = node.data if node.op == "constant" else _OPERATIONS[node.op](*xs)
+            known[node] = found if found is None else _PYTHON_TYPES.get(node.dtype, float)(found)
+        except (LookupError, ArithmeticError, ValueError):
+            known[node] = None
+    return known.get(node)
+
+
+def _snapshot(x: Any) -> Any:
+    """Something that stays equal only while `x`, and all that it holds, does."""
+    if isinstance(x, np.ndarray):
+        return x.dtype, x.shape, hashlib.sha256(x.tobytes()).digest()
+    if isinstance(x, dict):
+        return _snapshot(list(x.items()))
+    if isinstance(x, tuple | list | set):
+        return type(x), *map(_snapshot, x)
+    return type(x), repr(x) if isinstance(x, float) else x
+
+
+class OutsideRead:
+    """A global, an attribute or a function's code that became part of a graph, and that a user may later change."""
+
+    def __init__(self, read: Callable[[], Any]) -> None:
+        self._read, self.value = read, read()
+        self._before = _snapshot(self.value)
+
+    def is_unchanged(self) -> bool:
+        try:
+            return bool(_snapshot(self._read()) == self._before)
+        except Exception:  # it was deleted, or has become something that cannot be compared
+            return False
