@@ -62,6 +62,8 @@ def branch_variables(chooser: Value, then: Callable[[], Variables], otherwise: C
     """Each side gives its variables. One that only the other side has set is left with any value."""
     builder, outer = current(), current().scope
     condition = builder.cast(chooser.node, DType.BOOL)
+    if not condition.varying:  # loading a value again costs less than keeping it, which would only spill it
+        outer.memory.clear()
     sides, found = [Scope(Block(), dict(outer.expressions), dict(outer.memory)) for _ in range(2)], []
     for side, action in zip(sides, (then, otherwise), strict=True):
         with builder.inside(side):
@@ -147,7 +149,9 @@ def loop(
             Carried(node, builder.cast(operand(first), node.dtype), found.following.get(path, node))
         )
     builder.scope.block.statements.append(statement)
-    builder.scope.memory.clear()  # a value that is kept through a loop would only be spilled
+    # A float that is kept through a loop would be spilled, so it is loaded or worked out again.
+    builder.scope.expressions = {key: x for key, x in builder.scope.expressions.items() if x.dtype == DType.INT}
+    builder.scope.memory.clear()
     builder.scope.unread.clear()
     return _combine_variables(result, before, after)
 
