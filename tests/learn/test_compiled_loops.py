@@ -31,3 +31,21 @@ def test_readings_agree_with_the_instruments_in_any_attitude(attitude):
     assert len(names) >= 10
     for name in names:
         np.testing.assert_allclose(getattr(envs.task.now, name), getattr(envs.sim.instruments, name), atol=1e-9)
+
+
+def test_a_task_may_keep_its_readings():
+    class Keeping(Task):
+        def measure(self, now):
+            kept.append((now, np.array(now)))
+
+        def reward(self, now):
+            return 0.0
+
+    kept = []
+    envs = TaskVectorEnv(Keeping, 2, max_episode_steps=2)
+    envs.reset(seed=0)
+    for _ in range(4):
+        envs.step(np.ones((2, 4)))
+    assert len({copy.tobytes() for _, copy in kept}) > 2
+    for now, copy in kept:
+        np.testing.assert_array_equal(now, copy)

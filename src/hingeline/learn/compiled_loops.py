@@ -1,94 +1,170 @@
-"""The loops over aircraft that every step of an environment runs: scale the actions, read the state, clip.
+"""The loops over environments that every step runs: scale the actions, read the state, clip the observations.
 
-They are compiled because, as NumPy calls, they would take longer than the physics. Nothing else in this folder is.
+They are compiled because, as NumPy calls, they would take longer than the physics. Each is bound once, to arrays that
+its owner keeps, so whatever is handed to a task or a learner is a copy.
 """
 
+import math
+from collections.abc import Iterator
+from functools import cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hingeline.common.arrays import Floats, Ints
-from hingeline.compiler.kernel import bind
+from hingeline.common.arrays import Bools, Floats, Ints
+from hingeline.compiler.kernel import Call, Kernel, Signature, compiling
+from hingeline.compiler.memory import Element, Record
+from hingeline.compiler.tracer import call
 from hingeline.learn.task import Readings
 from hingeline.physics.air_data import air_velocity_body, angle_of_attack, sideslip
 from hingeline.physics.vectors import Quat, Vec3, compass_heading, dcm_from_quat, euler_from_dcm, length
 from hingeline.simulation.instruments import heading_rounding
 from hingeline.simulation.simulation import Simulation
 
+Members = dict[str, Any]
+"""An object's attributes, by name: numbers, arrays with a row for each environment, `Members`, and its `__class__`."""
+
 _ScalarReadings: Any = Readings  # for one aircraft, with a float in place of each array
+_LEAST_ENVIRONMENTS_A_THREAD = 1024
 
 
-def scale_actions(actions: Floats, centres: Floats, half_ranges: Floats, controls: Floats) -> bool:
-    """Clip `actions` (aircraft, action) to ±1 and map them into `controls` (action, aircraft). False if any is NaN."""
-    bind(_scale_actions, len(actions), actions, centres, half_ranges, controls).run()
-    return not np.isnan(actions).any()
+class EnvironmentLoop:
+    """Runs `function(i, given)`, which is the package's own, for each of some environments i.
+
+    The attributes of `given` are the members. In place of a 1-D array it has entry i, and other arrays are whole.
+    """
+
+    def __init__(self, function: Any, members: Members) -> None:
+        with compiling:
+            kernel = _kernel_of(function, _types_of(members))
+        self._which: Ints = np.zeros(0, np.int64)
+        paths, values = zip(("", self._which), *leaves(members), strict=True)
+        self._call, self._positions = Call(kernel, 1, 0, values), {path: n for n, path in enumerate(paths)}
+
+    def set(self, path: str, value: Any) -> None:
+        """Replace a member, such as "task.route", by another of its type and shape."""
+        self._call.set(self._positions[path], value)
+
+    def run(self, which: Ints, threads: int) -> None:
+        if which is not self._which:
+            self._which = which
+            self._call.set(0, which.astype(np.int64, copy=False))
+            self._call.set_count(len(which))
+        if threads > 1 and len(which) >= 2 * _LEAST_ENVIRONMENTS_A_THREAD:
+            self._call.run_on_threads(min(threads, len(which) // _LEAST_ENVIRONMENTS_A_THREAD))
+        else:
+            self._call.run()
 
 
-def _scale_actions(i: int, actions: Floats, centres: Floats, half_ranges: Floats, controls: Floats) -> None:
-    for column in range(len(controls)):
-        controls[column, i] = centres[column] + half_ranges[column] * min(max(actions[i, column], -1.0), 1.0)
+class BindsOnFirstUse:
+    """For a class whose cached properties hold bound kernels. Those hold addresses, so a copy binds its own."""
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: x for name, x in vars(self).items() if not isinstance(x, Call | EnvironmentLoop)}
 
 
-def read_state(table: Floats, sim: Simulation, which: Ints) -> None:
-    """Fill those aircraft's columns of `table`, which has a row for each field of `Readings`."""
-    state = sim.state
-    spool = state.spool if state.spool.size else state.throttle[:, None]
-    vectors = state.position_ned, state.velocity_ned, state.wind_ned, state.attitude, state.rates_body, spool
-    bind(_read_state, len(which), table, which, heading_rounding(state.attitude), state.ground_altitude, *vectors).run()
+def leaves(members: Members, prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """Each number and array, with its dotted path."""
+    for name, x in members.items():
+        if isinstance(x, dict):
+            yield from leaves(x, f"{prefix}{name}.")
+        elif name != "__class__":
+            yield prefix + name, x
 
 
-def _read_state(
-    index: int,
-    table: Floats,
-    which: Ints,
-    rounding: float,
-    ground_altitude: Floats,
-    position: Floats,
-    velocity: Floats,
-    wind: Floats,
-    attitude: Floats,
-    rates: Floats,
-    spool: Floats,
+def _types_of(x: Any) -> Any:
+    if isinstance(x, dict):
+        return tuple((name, member if name == "__class__" else _types_of(member)) for name, member in x.items())
+    return (x.dtype, x.ndim) if isinstance(x, np.ndarray) else type(x)
+
+
+@cache
+def _kernel_of(function: Any, types: tuple[Any, ...]) -> Kernel:
+    def record(signature: Signature, i: Any, fields: dict[str, Any]) -> Record:
+        kind = fields.pop("__class__", None)
+        return Record({name: member(signature, i, field) for name, field in fields.items()}, kind)
+
+    def member(signature: Signature, i: Any, kind: Any) -> Any:
+        if isinstance(kind, type):
+            return Element([signature.number(kind)], 0)  # type: ignore[arg-type]
+        if not (kind and isinstance(kind[0], np.dtype)):
+            return record(signature, i, dict(kind))
+        return Element(signature.array(*kind), i) if kind[1] == 1 else signature.array(*kind)
+
+    def trace(signature: Signature) -> None:
+        i = signature.array(np.dtype(np.int64), 1)[signature.index()]
+        call(function, i, record(signature, i, dict(types)))
+
+    return Kernel(trace, name=f"{function.__module__}.{function.__qualname__}{types}")
+
+
+def scale_actions(
+    _: int, actions: Floats, centres: Floats, half_ranges: Floats, controls: tuple[Floats, ...], has_nan: Bools
 ) -> None:
-    i = which[index]
-    quaternion = Quat(attitude[i, 0], attitude[i, 1], attitude[i, 2], attitude[i, 3])
-    velocity_ned = Vec3(velocity[i, 0], velocity[i, 1], velocity[i, 2])
-    wind_ned = Vec3(wind[i, 0], wind[i, 1], wind[i, 2])
-    ned_from_body, airspeed = dcm_from_quat(quaternion), length(velocity_ned - wind_ned)
+    """Clip `actions` (environment, action) to ±1 and map them into the controls, unless any is NaN."""
+    is_refused = False
+    for action in actions:
+        for column, _control in enumerate(controls):
+            is_refused |= math.isnan(action[column])
+    has_nan[0] = is_refused
+    if not is_refused:
+        for i, action in enumerate(actions):
+            for column, control in enumerate(controls):
+                control[i] = centres[column] + half_ranges[column] * min(max(action[column], -1.0), 1.0)
+
+
+def state_members(sim: Simulation) -> Members:
+    """What `readings` takes."""
+    state, names = sim.state, ("position_ned", "velocity_ned", "wind_ned", "attitude", "rates_body", "ground_altitude")
+    spool = state.spool if state.spool.size else state.throttle[:, None]
+    return {name: state[name] for name in names} | {"spool": spool, "rounding": heading_rounding(state.attitude)}
+
+
+def readings(i: int, state: Any) -> Any:
+    """One environment's `Readings`."""
+    position, velocity_ned, wind_ned, rates = [
+        Vec3(rows[i, 0], rows[i, 1], rows[i, 2])
+        for rows in (state.position_ned, state.velocity_ned, state.wind_ned, state.rates_body)
+    ]
+    ned_from_body = dcm_from_quat(Quat(*[state.attitude[i, n] for n in range(4)]))
     heading, pitch, bank = euler_from_dcm(ned_from_body)
-    velocity_body = air_velocity_body(ned_from_body, velocity_ned, wind_ned)
+    velocity_body, airspeed = air_velocity_body(ned_from_body, velocity_ned, wind_ned), length(velocity_ned - wind_ned)
     power = 0.0
-    for engine in range(spool.shape[1]):
-        power += spool[i, engine] / spool.shape[1]
-    readings = _ScalarReadings(
-        north=position[i, 0],
-        east=position[i, 1],
-        altitude=-position[i, 2],
-        height=-position[i, 2] - ground_altitude[i],
+    for spool in state.spool[i]:
+        power += spool / len(state.spool[i])
+    return _ScalarReadings(
+        north=position.x,
+        east=position.y,
+        altitude=-position.z,
+        height=-position.z - state.ground_altitude,
         climb=-velocity_ned.z,
         airspeed=airspeed,
         ground_speed=length(Vec3(velocity_ned.x, velocity_ned.y, 0.0)),
-        heading=compass_heading(heading, rounding),
+        heading=compass_heading(heading, state.rounding),
         pitch=pitch,
         bank=bank,
         alpha=angle_of_attack(velocity_body, airspeed),
         beta=sideslip(velocity_body, airspeed),
-        roll_rate=rates[i, 0],
-        pitch_rate=rates[i, 1],
-        yaw_rate=rates[i, 2],
+        roll_rate=rates.x,
+        pitch_rate=rates.y,
+        yaw_rate=rates.z,
         power=power,
     )
-    for row, reading in enumerate(readings):
-        table[row, i] = reading
 
 
-def clip_observations(table: Floats, limits: Floats, observations: NDArray[np.float32]) -> bool:
-    """Clip `table` (column, aircraft) to ±`limits` into `observations` (aircraft, column). False unless all finite."""
-    bind(_clip_observations, len(observations), table, limits, observations).run()
-    return bool(np.isfinite(observations).all())
+def store_readings(i: int, given: Any) -> None:
+    for column, reading in enumerate(readings(i, given.state)):
+        given.table[i, column] = reading
 
 
-def _clip_observations(i: int, table: Floats, limits: Floats, observations: NDArray[np.float32]) -> None:
-    for column in range(len(table)):
-        observations[i, column] = min(max(table[column, i], -limits[column]), limits[column])  # keeps a NaN
+def clip_observations(
+    i: int, table: Floats, limits: tuple[float, ...], observations: NDArray[np.float32], has_fault: Bools
+) -> None:
+    """Clip `table` (environment, column) to ±`limits` into `observations`. One that is not finite is a fault."""
+    is_finite = True
+    for column, limit in enumerate(limits):
+        observations[i, column] = min(max(table[i, column], -limit), limit)  # keeps a NaN
+        is_finite &= math.isfinite(observations[i, column])
+    if not is_finite:
+        has_fault[0] = True

@@ -4,6 +4,7 @@ import inspect
 import math
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,8 @@ from numpy.typing import NDArray
 from hingeline.autopilot.autopilot import Autopilot
 from hingeline.common.arrays import Bools, Floats, Ints
 from hingeline.common.errors import HingelineError, suggestion
-from hingeline.learn.compiled_loops import read_state
+from hingeline.learn.compiled_loops import BindsOnFirstUse, EnvironmentLoop, state_members, store_readings
+from hingeline.learn.compiled_task import CompiledTask
 from hingeline.learn.reset_pool import ResetPool
 from hingeline.learn.spaces import ActionMap, Observations, PerColumn, SensorModel, not_finite_error
 from hingeline.learn.task import Readings, Task, observed_names
@@ -26,7 +28,7 @@ _MIN_PHYSICS_RATE_HZ = 120
 _SIMULATION_OPTIONS = ("physics", "world", "threads", "dtype")
 
 
-class EpisodeBatch:
+class EpisodeBatch(BindsOnFirstUse):
     """Steps and resets `count` episodes in one simulation. Its keywords are the options of `gymnasium.make`."""
 
     def __init__(
@@ -54,9 +56,11 @@ class EpisodeBatch:
             raise HingelineError(f"{kind.__name__}.__init__ must call super().__init__(sim).")
         self.actions, self.resets = ActionMap(self.sim, self.task.actions), ResetPool(self.task, randomise)
         self.all_indices, self.steps = np.arange(count), np.zeros(count, int)
-        self._read_all()
+        self._readings = np.zeros((count, len(Readings._fields)))
+        self.task.measure(self._read(self.all_indices))
         names, built_in = observed_names(self.task, self._now)
         self.sensors = SensorModel(names, built_in, count, noise, bias, delay)
+        self._compiled, self._is_compiled = CompiledTask(self.task, self.sensors.true_values), False
         self.observation_space = self.sensors.space
         self.action_space = Box(-1.0, 1.0, (len(self.actions.names),), np.float32)
         self._autopilot: Autopilot | None = None
@@ -64,19 +68,30 @@ class EpisodeBatch:
         self._autopilot_actions: NDArray[np.float32] | None = None
         self._is_new_to_autopilot, self.has_started = np.ones(count, bool), False
 
-    def _read_all(self) -> None:
-        self._table = np.empty((len(Readings._fields), len(self.all_indices)))  # a new one, as a task may keep the last
-        self._read(self.all_indices)
+    @cached_property
+    def _store_readings(self) -> EnvironmentLoop:
+        return EnvironmentLoop(store_readings, {"state": state_members(self.sim), "table": self._readings})
 
-    def _read(self, which: Ints) -> None:
-        read_state(self._table, self.sim, which)
-        self._now, self._autopilot_actions = Readings(*self._table), None
-        self.task.measure(self._now)
+    def _read(self, which: Ints) -> Readings:
+        """Read those environments afresh. The arrays are new, since a task may keep the last."""
+        self._store_readings.run(which, self.sim.threads)
+        self._now = Readings(*self._readings.T.copy())
+        return self._now
+
+    def _measure(self, which: Ints, has_stepped: bool) -> None:
+        """If the task is compiled, this also finds all that its other methods would give."""
+        self._autopilot_actions = None
+        if self._compiled.applies() is not self._is_compiled:  # what the other way last found is out of date
+            self._is_compiled, which = not self._is_compiled, self.all_indices
+        if self._is_compiled:
+            self._compiled.run(which, has_stepped)
+        else:
+            self.task.measure(self._read(which))
 
     def restart(self, which: Ints, options: Mapping[str, Any]) -> None:
         self.sensors.restart(which, self.resets.take(which, options))
         self.steps[which], self._is_new_to_autopilot[which], self.has_started = 0, True, True
-        self._read(which)
+        self._measure(which, False)
 
     def step(
         self, actions: Any, shape: tuple[int, ...], over: Bools | bool = False
@@ -86,7 +101,13 @@ class EpisodeBatch:
         self.actions.apply(actions, shape)
         self.sim.step(self._physics_steps)
         self.steps += 1
-        self._read_all()
+        self._measure(self.all_indices, True)
+        if self._is_compiled:
+            found = self._compiled
+            if found.has_fault[0, 0]:
+                found.has_fault[0, 0] = False
+                self._checked_result("reward", found.rewards, float, over)
+            return found.rewards.copy(), found.ended.copy(), found.succeeded.copy()
         task, now = self.task, self._now
         rewards = self._checked_result("reward", task.reward(now), float, over)
         ended, succeeded = self._checked_result("ended", task.ended(now), bool, over), task.succeeded(now)
@@ -107,13 +128,16 @@ class EpisodeBatch:
         return array.astype(kind)
 
     def observe(self) -> Observations:
-        return self.sensors.read(self.task.observe(self._now), self.steps)
+        if not self._is_compiled:
+            self.sensors.set_columns(self.task.observe(self._now))
+        return self.sensors.read(self.steps)
 
     def autopilot_actions(self) -> NDArray[np.float32]:
         self._require_reset()
         if self._autopilot_actions is None:
             with self._baseline_autopilot() as autopilot:
-                self.task.guide(autopilot, self._now, self._is_new_to_autopilot.copy())
+                now = self._read(self.all_indices) if self._is_compiled else self._now
+                self.task.guide(autopilot, now, self._is_new_to_autopilot.copy())
                 self._is_new_to_autopilot[:] = False
                 autopilot.update(1 / self.decision_rate)
                 self._autopilot_actions = self.actions.from_controls()

@@ -20,8 +20,9 @@ from hingeline.learn.task import (
 from hingeline.simulation.core import core_of
 from hingeline.simulation.simulation import Simulation
 
-# Of the heading in radians, the altitude in height units, and the airspeed in tenths of the cruising speed.
-_TOLERANCES = np.array([[math.radians(10.0)], [0.2], [0.5]])
+_HEADING_TOLERANCE = math.radians(10.0)
+_ALTITUDE_TOLERANCE = 0.2  # in height units
+_AIRSPEED_TOLERANCE = 0.5  # in tenths of the cruising speed
 _MAX_ALTITUDE_ERROR = 4.0  # in height units: further ends the episode
 _START_SPEEDS = 16  # only a few, since equal starts share one trim
 
@@ -43,9 +44,8 @@ class Heading(Task):
         slowest = cruise if is_kinematic else max(0.8 * cruise, 1.25 * sim.stall_speed)
         fastest = cruise * (1.0 if is_kinematic else 1.3 if glides else 1.05)
         self._speeds = np.linspace(slowest, fastest, _START_SPEEDS) * true_airspeed_ratio(sim, self._altitude)
-        self._error_scales = np.array(
-            [[1.0], [(not glides) / self._height_unit], [(not is_kinematic) / (0.1 * cruise)]]
-        )
+        self._altitude_scale = (not glides) / self._height_unit
+        self._airspeed_scale = (not is_kinematic) / (0.1 * cruise)
 
     def start(self, random: BatchRng) -> dict[str, Any]:
         return {
@@ -58,25 +58,31 @@ class Heading(Task):
         }
 
     def measure(self, now: Readings) -> None:
-        turn = wrap_angle(self.target_heading - now.heading)
-        errors = np.array([turn, self.target_altitude - now.altitude, self.target_airspeed - now.airspeed])
-        self._errors = errors * self._error_scales
-        heading, altitude, airspeed = np.square(self._errors / _TOLERANCES)
-        self._error_squared = heading + altitude + airspeed
+        self._heading_error = wrap_angle(self.target_heading - now.heading)
+        self._altitude_error = (self.target_altitude - now.altitude) * self._altitude_scale
+        self._airspeed_error = (self.target_airspeed - now.airspeed) * self._airspeed_scale
+        self._error_squared: Floats = (
+            np.square(self._heading_error / _HEADING_TOLERANCE)
+            + np.square(self._altitude_error / _ALTITUDE_TOLERANCE)
+            + np.square(self._airspeed_error / _AIRSPEED_TOLERANCE)
+        )
 
     def reward(self, now: Readings) -> Floats:
         """Never below 0, so that ending early never pays; and high only when all three are near."""
-        return np.asarray((1.0 + self._error_squared) ** -0.5)
+        return 1.0 / np.sqrt(1.0 + self._error_squared)
 
     def ended(self, now: Readings) -> Bools:
-        return np.asarray(super().ended(now) | (np.abs(self._errors[1]) > _MAX_ALTITUDE_ERROR))
+        return super().ended(now) | (abs(self._altitude_error) > _MAX_ALTITUDE_ERROR)
 
     def succeeded(self, now: Readings) -> Bools:
-        return np.asarray(self._error_squared < 0.25)
+        return self._error_squared < 0.25
 
     def observe(self, now: Readings) -> dict[str, Floats]:
-        heading, altitude, airspeed = self._errors
-        own = {"heading_error": heading, "altitude_error": altitude, "airspeed_error": airspeed}
+        own = {
+            "heading_error": self._heading_error,
+            "altitude_error": self._altitude_error,
+            "airspeed_error": self._airspeed_error,
+        }
         return self._built_in(own) | super().observe(now)
 
     def guide(self, autopilot: Autopilot, now: Readings, starting: Bools) -> None:

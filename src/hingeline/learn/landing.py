@@ -67,7 +67,9 @@ class Landing(Task):
         self._max_start_ratio = min(max(performance.braked_slope / self._slope, 0.95), 1.15)
         self._max_sink = min(max(0.05 * self._approach_speed, 1.0), 2.0)
         self._lands_on_belly = not (self._is_kinematic or any(contact.is_wheel for contact in contacts))
-        self._slide_wear, self._last_step = np.zeros(sim.count), np.zeros((3, sim.count))
+        self._wheels_below, self._stall_speed = performance.main_wheel_below, sim.stall_speed
+        self._slide_wear, self._last_health, self._last_time, self._last_speed = np.zeros((4, sim.count))
+        self._all_indices = np.arange(sim.count)
 
     def _ground_at_aim(self) -> float:
         if not (terrain := self.sim.world.terrain):
@@ -98,7 +100,7 @@ class Landing(Task):
         return north * self._cos + east * self._sin, east * self._cos - north * self._sin
 
     def measure(self, now: Readings) -> None:
-        runway, state, below = self.runway, self.sim.state, self._performance.main_wheel_below
+        runway, state, below = self.runway, self.sim.state, self._wheels_below
         along, right = self._in_runway_axes(now.north - runway.north, now.east - runway.east)
         self._to_aim = (self._aim_distance - along) / self._final_length
         self._ahead = np.maximum(self._to_aim, 0.0)
@@ -110,11 +112,12 @@ class Landing(Task):
         strayed = (np.abs(self._off_centre) > 6.0) | (above_path > 1.0) | (along > runway.length)
         if self._is_kinematic:
             self._touching: Bools = now.height <= below
-            self._slowed, self._sink = self._touching, -now.climb * self._touching
+            self._slowed: Bools = self._touching
+            self._sink = -now.climb * self._touching
         else:
             self._touching, self._sink = state.on_ground, state.touchdown_sink
             self._slowed = state.on_ground & (now.ground_speed < 0.15 * self._approach_speed)
-        self._failed = state.crashed | strayed | (self._touching & ~on_runway)
+        self._failed: Bools = state.crashed | strayed | (self._touching & ~on_runway)
 
     def reward(self, now: Readings) -> Floats:
         """Potential-based shaping (Ng et al., 1999), which no detour can add to, and a terminal bonus or penalty."""
@@ -129,18 +132,17 @@ class Landing(Task):
             + 0.2 * np.where(self.sim.state.on_ground, np.minimum(now.ground_speed / self._approach_speed, 1.0), 1.0)
         )
         # A crash stops the aircraft, which must not count as slowing down.
-        progress = np.where(self.sim.state.crashed, np.fmin(self.last_progress, -cost), -cost)
+        progress = np.where(self.sim.state.crashed & (self.last_progress < -cost), self.last_progress, -cost)
         gain, self.last_progress = progress - self.last_progress, progress
-        return np.asarray(_REWARD_SCALE * (np.where(np.isnan(gain), 0.0, gain) + self.succeeded(now) - self._failed))
+        unscaled: Floats = np.where(np.isnan(gain), 0.0, gain) + self.succeeded(now) - self._failed
+        return _REWARD_SCALE * unscaled
 
     def ended(self, now: Readings) -> Bools:
-        return np.asarray(self._failed | self._slowed)
+        return self._failed | self._slowed
 
     def succeeded(self, now: Readings) -> Bools:
-        if not self._slowed.any():
-            return self._slowed
         is_intact = (self.sim.state.health + self._slide_wear >= _MIN_HEALTH) & (np.abs(now.bank) < _MAX_FINAL_BANK)
-        return np.asarray(self._slowed & ~self._failed & is_intact & (self.hardest_sink <= self._max_sink))
+        return self._slowed & ~self._failed & is_intact & (self.hardest_sink <= self._max_sink)
 
     def _add_belly_slide_wear(self, now: Readings) -> None:
         """Count the health lost in this step as wear, up to the most that sliding could have cost. More is an impact.
@@ -148,16 +150,18 @@ class Landing(Task):
         Wear goes with speed times the ground's impulse, which is at most the weight's and that of a gentle bounce.
         """
         state, is_first_step = self.sim.state, np.isnan(self.last_progress)
-        last_health, last_time, last_speed = self._last_step
-        impulse_s = (state.time - last_time + 2.0 * self._max_sink / STANDARD_GRAVITY) * self.sim.external.mass_scale
-        speed = np.maximum(last_speed, now.ground_speed) / core_of(self.sim).airframe.stall_speed
-        wear = np.minimum(last_health - state.health, speed * impulse_s / SLIDE_THAT_WRECKS_S)
+        supported_s = state.time - self._last_time + 2.0 * self._max_sink / STANDARD_GRAVITY
+        impulse_s = supported_s * self.sim.external.mass_scale
+        speed = np.maximum(self._last_speed, now.ground_speed) / self._stall_speed
+        wear = np.minimum(self._last_health - state.health, speed * impulse_s / SLIDE_THAT_WRECKS_S)
         self._slide_wear = np.where(is_first_step, 0.0, self._slide_wear + wear)
-        self._last_step = np.array([state.health, state.time, now.ground_speed])
+        # The state's arrays are live, and this product is a float64 copy that can also be traced.
+        self._last_health, self._last_time = np.float64(1.0) * state.health, np.float64(1.0) * state.time
+        self._last_speed = now.ground_speed
 
     def observe(self, now: Readings) -> dict[str, Floats]:
-        state = self.sim.state
-        _, drift = self._in_runway_axes(state.velocity_ned[:, 0], state.velocity_ned[:, 1])
+        state, each = self.sim.state, self._all_indices
+        _, drift = self._in_runway_axes(state.velocity_ned[each, 0], state.velocity_ned[each, 1])
         own = {
             "distance": self._to_aim,
             "off_centre": self._off_centre,
@@ -165,7 +169,7 @@ class Landing(Task):
             "heading_error": wrap_angle(self.runway.heading - now.heading),
             "drift": drift / (0.1 * self._approach_speed),
             "ground_speed": now.ground_speed / self._approach_speed,
-            "height": np.arcsinh((now.height - self._performance.main_wheel_below) / (0.1 * self._approach_speed)),
+            "height": np.arcsinh((now.height - self._wheels_below) / (0.1 * self._approach_speed)),
             "on_ground": self._touching,
             "airbrake": state.airbrake_extension,
         }
@@ -176,7 +180,7 @@ class Landing(Task):
             along, right = self._in_runway_axes(now.north - self.runway.north, now.east - self.runway.east)
             path = self._slope * np.maximum(self._aim_distance - along - _LOOK_AHEAD_S * self._approach_speed, 0.0)
             wheels = self._field_altitude + path - 0.5 * self._max_sink * _LOOK_AHEAD_S
-            autopilot.targets.altitude[:] = wheels + self._performance.main_wheel_below
+            autopilot.targets.altitude[:] = wheels + self._wheels_below
             autopilot.targets.heading[:] = self.runway.heading - np.arctan(
                 right / (2.0 * _LOOK_AHEAD_S * self._approach_speed)
             )

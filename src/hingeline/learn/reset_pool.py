@@ -1,7 +1,8 @@
 """Prepares each environment's next initial state ahead of time, in a second simulation.
 
-A trim costs milliseconds however few aircraft it is for. So when one environment needs an initial state and has none
-ready, all that have none get theirs. Each depends only on its episode's key, so when it was made changes nothing.
+Starts are far cheaper in bulk: a reset has a fixed cost, and equal starts share a trim. So when one environment needs
+an initial state and has none ready, all that have none get theirs. Each depends only on its episode's key, so when it
+was made changes nothing.
 """
 
 import copy

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Collection, Mapping
+from functools import cached_property
 from numbers import Real
 from typing import Any
 
@@ -11,7 +12,8 @@ from numpy.typing import NDArray
 
 from hingeline.common.arrays import Floats, Ints
 from hingeline.common.errors import HingelineError, suggestion
-from hingeline.learn.compiled_loops import clip_observations, scale_actions
+from hingeline.compiler.kernel import Call, bind
+from hingeline.learn.compiled_loops import BindsOnFirstUse, clip_observations, scale_actions
 from hingeline.learn.task import BatchRng
 from hingeline.simulation.reset import Keys, splitmix64
 from hingeline.simulation.simulation import Simulation
@@ -26,7 +28,7 @@ PerColumn = float | Mapping[str, float]
 """One number for all observation columns, or numbers by column name."""
 
 
-class ActionMap:
+class ActionMap(BindsOnFirstUse):
     """Maps each action linearly from ±1 to its control's range, so that 0 is a centred stick or a half-open lever."""
 
     def __init__(self, sim: Simulation, names: tuple[str, ...]) -> None:
@@ -40,24 +42,27 @@ class ActionMap:
         travels = {**dict.fromkeys(_LEVERS, 1.0), "throttle": sim.max_throttle}
         self._centres = np.array([travels.get(name, 0.0) / 2 for name in names])
         self._half_ranges = np.array([travels.get(name, 2.0) / 2 for name in names])
+        self._actions, self._has_nan = np.zeros((sim.count, len(names))), np.zeros(1, bool)
+
+    @cached_property
+    def _scale(self) -> Call:
+        controls = tuple(self._sim.controls[name] for name in self.names)
+        return bind(scale_actions, 1, self._actions, self._centres, self._half_ranges, controls, self._has_nan)
 
     def apply(self, actions: Any, shape: tuple[int, ...]) -> None:
         """Set the controls. `shape` is the action space's."""
         try:
-            numbers = np.array(actions, float, order="C")
+            numbers = np.asarray(actions, float)
         except (TypeError, ValueError):
             numbers = np.empty(0)
         if numbers.shape != shape:
             given = f"of shape {numbers.shape}" if numbers.size > 1 else repr(actions)
             raise HingelineError(f"step takes numbers of shape {shape} for {', '.join(self.names)}, not {given}.")
-        numbers = numbers.reshape(-1, len(self.names))
-        settings = np.empty(numbers.shape[::-1])
-        if not scale_actions(numbers, self._centres, self._half_ranges, settings):
-            index, column = np.argwhere(np.isnan(numbers))[0]
+        self._actions[...] = numbers
+        self._scale.run()
+        if self._has_nan[0]:
+            index, column = np.argwhere(np.isnan(self._actions))[0]
             raise HingelineError(f"The {self.names[column]} action is NaN in environment {index}.")
-        controls = vars(self._sim.controls)
-        for row, name in enumerate(self.names):
-            controls[name][:] = settings[row]
 
     def from_controls(self) -> NDArray[np.float32]:
         """The actions that would put the controls where they are."""
@@ -65,7 +70,7 @@ class ActionMap:
         return np.array(np.clip((controls - self._centres) / self._half_ranges, -1.0, 1.0), np.float32)
 
 
-class SensorModel:
+class SensorModel(BindsOnFirstUse):
     """Applies delay, bias and Gaussian noise to a task's columns, clips the built-in ones, and refuses NaN.
 
     Noise depends only on the episode's key and step, so reading again after some episodes reset changes no others.
@@ -91,6 +96,16 @@ class SensorModel:
         self._delays = delays[self._delayed, None].astype(int)
         self._history = np.zeros((int(delays.max()) + 1, len(self._delayed), count))
         self._keys, self._offsets = np.zeros(count, np.uint64), np.zeros((len(self._biased), count))
+        self._is_exact = not (len(self._noisy) or len(self._biased) or len(self._delayed))
+        self.true_values = np.zeros((count, len(names)))
+        """(environment, column): what the task last observed."""
+        self._sensed = self.true_values if self._is_exact else self.true_values.copy()
+        self._observations, self._has_fault = np.zeros((count, len(names)), np.float32), np.zeros(1, bool)
+
+    @cached_property
+    def _clip(self) -> Call:
+        limits = tuple(self._limits.tolist())
+        return bind(clip_observations, self._count, self._sensed, limits, self._observations, self._has_fault)
 
     def restart(self, which: Ints, keys: Keys) -> None:
         """Draw the biases of those environments' new episodes."""
@@ -98,9 +113,19 @@ class SensorModel:
         if len(self._biased):
             self._offsets[:, which] = BatchRng(keys).normal(0.0, self._bias[self._biased], len(self._biased)).T
 
-    def read(self, columns: Mapping[str, Any], steps: Ints) -> Observations:
-        """`steps` is how many each episode has taken."""
-        table = self._table_of(columns)
+    def read(self, steps: Ints) -> Observations:
+        """The observations of `true_values`. `steps` is how many each episode has taken."""
+        if not self._is_exact:
+            self._sensed[:] = self.true_values
+            self._add_errors(self._sensed.T, steps)
+        self._clip.run()
+        if self._has_fault[0]:
+            self._has_fault[0], (index, column) = False, np.argwhere(~np.isfinite(self._observations))[0]
+            what = f"The observation '{self.names[column]}'"
+            raise not_finite_error(what, self._sensed[index, column], index, "observe")
+        return self._observations.copy()
+
+    def _add_errors(self, table: Floats, steps: Ints) -> None:
         if len(self._delayed):
             rows, everyone, length = np.arange(len(self._delayed))[:, None], np.arange(self._count), len(self._history)
             self._history[steps % length, rows, everyone] = table[self._delayed]
@@ -110,19 +135,15 @@ class SensorModel:
         if len(self._noisy):
             random = BatchRng(splitmix64(self._keys, steps + len(self.names)))  # lower counters drew the biases
             table[self._noisy] += random.normal(0.0, self._noise[self._noisy], len(self._noisy)).T
-        observations = np.empty((self._count, len(self.names)), np.float32)
-        if not clip_observations(table, self._limits, observations):
-            index, column = np.argwhere(~np.isfinite(observations))[0]
-            raise not_finite_error(f"The observation '{self.names[column]}'", table[column, index], index, "observe")
-        return observations
 
-    def _table_of(self, columns: Mapping[str, Any]) -> Floats:
-        """(column, environment). Columns are looked up by name, so the order in which they are given may change."""
+    def set_columns(self, columns: Mapping[str, Any]) -> None:
+        """Fill `true_values`. Columns are looked up by name, so the order in which they are given may change."""
         if len(columns) == len(self.names):
             try:
                 table = np.array([columns[name] for name in self.names], float)
                 if table.shape == (len(self.names), self._count):
-                    return table
+                    self.true_values[:] = table.T
+                    return
             except (KeyError, TypeError, ValueError):
                 pass
         shapes = ", ".join(f"{name} {np.shape(column)}" for name, column in columns.items())

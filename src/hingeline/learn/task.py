@@ -1,4 +1,8 @@
-"""`Task`, the class that defines a reinforcement-learning problem, and what its methods are given."""
+"""`Task`, the class that defines a reinforcement-learning problem, and what its methods are given.
+
+The built-in tasks' `measure`, `reward`, `ended`, `succeeded` and `observe` are also traced (see `compiled_task`), with
+one environment's number in place of each 1-D array. So they keep to arithmetic, and to NumPy's functions of numbers.
+"""
 
 import math
 from collections.abc import Mapping
@@ -119,7 +123,7 @@ class Task:
 
     def ended(self, now: Readings) -> Bools:
         """Whether the episode is terminated: by default, on meeting the ground."""
-        return np.asarray(self.sim.state.on_ground | self.sim.state.crashed | (now.height < 0.0))
+        return self.sim.state.on_ground | self.sim.state.crashed | (now.height < 0.0)
 
     def succeeded(self, now: Readings) -> Bools | None:
         """What `info["is_success"]` holds, if anything."""
@@ -186,7 +190,7 @@ def observed_names(task: Task, now: Readings) -> tuple[tuple[str, ...], set[str]
 
 def wrap_angle(angle: Floats) -> Floats:
     """Into -pi to pi."""
-    return np.asarray(angle - math.tau * np.rint(angle / math.tau))
+    return angle - math.tau * np.rint(angle / math.tau)
 
 
 def highest_ground(sim: Simulation) -> float:

@@ -1,7 +1,7 @@
 """Waypoints-v0: fly through three waypoints in turn."""
 
 import math
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -20,6 +20,7 @@ from hingeline.learn.task import (
     wrap_angle,
 )
 from hingeline.physics.atmosphere import STANDARD_GRAVITY
+from hingeline.physics.maths import any_lane, clip
 from hingeline.simulation.core import core_of
 from hingeline.simulation.simulation import Simulation
 
@@ -63,45 +64,50 @@ class Waypoints(Task):
         route = legs.cumsum(axis=1) + np.array([0.0, 0.0, self._altitude])
         return place | {"route": route, "passed": 0, "last_distance": math.nan}
 
-    def _waypoint(self, ahead: int) -> Floats:
-        return np.asarray(self.route[self._all_indices, np.minimum(self.passed.astype(int) + ahead, _POINTS - 1)].T)
+    def _waypoint(self, ahead: int) -> tuple[Floats, Floats, Floats]:
+        """North, east and altitude."""
+        route, wanted, each = self.route, cast(float, self.passed + ahead), self._all_indices
+        number = np.int64(clip(wanted, 0.0, route.shape[1] - 1.0))
+        return route[each, number, 0], route[each, number, 1], route[each, number, 2]
 
     def measure(self, now: Readings) -> None:
         north, east, altitude = self._waypoint(0)
         north, east = north - now.north, east - now.east
         self._bearing, self._altitude_error = np.arctan2(east, north), (altitude - now.altitude) * (not self._glides)
-        self._distance = np.sqrt(north * north + east * east + np.square(_HEIGHT_WEIGHT * self._altitude_error))
+        self._distance: Floats = np.sqrt(north * north + east * east + np.square(_HEIGHT_WEIGHT * self._altitude_error))
 
     def reward(self, now: Readings) -> Floats:
         """Potential-based shaping on the distance, so that circling earns nothing, and a bonus for each waypoint."""
         gain = self.last_distance - self._counted_distance()
         arrived = (self._distance < self._capture_radius) & (self.passed < _POINTS)
-        if arrived.any():
+        if any_lane(cast(bool, arrived)):
             self.passed += arrived
             self.measure(now)
         self.last_distance = self._counted_distance()
-        return np.asarray(_LEG_REWARD * (np.where(np.isnan(gain), 0.0, gain) + arrived - 2.0 * super().ended(now)))
+        legs: Floats = np.where(np.isnan(gain), 0.0, gain) + arrived - 2.0 * super().ended(now)
+        return _LEG_REWARD * legs
 
     def _counted_distance(self) -> Floats:
-        return np.asarray(np.minimum(self._distance / self._leg_length, _MAX_COUNTED_DISTANCE))
+        return np.minimum(self._distance / self._leg_length, _MAX_COUNTED_DISTANCE)
 
     def ended(self, now: Readings) -> Bools:
-        return np.asarray(super().ended(now) | self.succeeded(now))
+        return super().ended(now) | self.succeeded(now)
 
     def succeeded(self, now: Readings) -> Bools:
-        return np.asarray(self.passed == _POINTS)
+        return self.passed >= _POINTS
 
     def _track(self) -> Floats:
-        velocity = self.sim.state.velocity_ned
-        return np.asarray(np.arctan2(velocity[:, 1], velocity[:, 0]))
+        velocity, each = self.sim.state.velocity_ned, self._all_indices
+        return cast(Floats, np.arctan2(velocity[each, 1], velocity[each, 0]))
 
     def observe(self, now: Readings) -> dict[str, Floats]:
-        north, east, _ = self._waypoint(1) - self._waypoint(0)
+        (north, east, _), (next_north, next_east, _) = self._waypoint(0), self._waypoint(1)
+        next_course = np.arctan2(next_east - east, next_north - north)
         own = {
             "bearing_error": wrap_angle(self._bearing - self._track()),
             "altitude_error": self._altitude_error / self._height_unit,
             "distance": self._distance / self._leg_length,
-            "next_turn": wrap_angle(np.arctan2(east, north) - self._bearing) * (self.passed < _POINTS - 1),
+            "next_turn": wrap_angle(next_course - self._bearing) * (self.passed < _POINTS - 1),
             "waypoints_left": _POINTS - self.passed,
             "height": now.height / (4.0 * self._height_unit),
         }
