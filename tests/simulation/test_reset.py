@@ -1,3 +1,6 @@
+import copy
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 from msgspec.structs import replace
@@ -98,3 +101,54 @@ def test_the_bare_state_has_nothing_that_was_not_given():
     sim = simulation()
     assert sim.reset(airspeed=50, rates_body=(0.01, 0, 0), trim=False) is None
     assert (sim.controls.throttle, sim.controls.trim, sim.instruments.alpha, sim.instruments.pitch) == (0, 0, 0, 0)
+
+
+STARTS = (
+    {"airspeed": 45, "flaps": 0.5, "heading": 2, "turn_rate": 0.1},
+    {"parked": True},
+    {"throttle": 0, "ignition": 0, "health": 0.5},
+    {"altitude": 4500},  # too high for the cruising speed
+    {"trim": False, "bank": 1, "active": False},
+    {},
+)
+
+
+def state_after(sim, start):
+    sim.reset(seed=1, **start)
+    return sim.snapshot().data.tobytes()
+
+
+def test_a_reset_does_not_depend_on_those_before_it():
+    used = simulation()
+    first = used.reset(airspeed=40)
+    kept = copy.deepcopy(first)
+    for start, offset in zip(STARTS * 2, (0, 0, 0, 0, 20, 20, 20, 20, -5, -5, -5, 0), strict=True):
+        used.world.temperature_offset = offset
+        assert state_after(used, start) == state_after(simulation(world=used.world), start)
+    np.testing.assert_equal(vars(first), vars(kept))
+
+
+def test_threads_may_reset_copies_of_a_simulation_at_once():
+    sim = simulation()
+    expected = [state_after(sim, start) for start in STARTS]
+
+    def states(own):
+        return [state_after(own, start) for start in STARTS * 10]
+
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(states, [copy.copy(sim) for _ in range(4)])) == [expected * 10] * 4
+
+
+def test_each_of_many_conditions_is_trimmed_as_it_is_alone():
+    random, many, alone = np.random.default_rng(0), simulation(count=200), simulation()
+    start = {
+        "airspeed": random.choice(np.linspace(40, 50, 30), 200),
+        "altitude": random.choice([500, 1500], 200),
+        "flaps": random.choice([0, 0.2], 200),
+        "heading": random.uniform(0, 6, 200),
+    }
+    many.reset(**start)
+    for index in range(0, 200, 7):
+        alone.reset(**{name: values[index] for name, values in start.items()})
+        for name in ("attitude", "velocity_ned", "part_values", "spool"):
+            np.testing.assert_array_equal(many.state[name][index], alone.state[name][0])

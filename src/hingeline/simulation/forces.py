@@ -23,12 +23,8 @@ class ForceEvaluator:
         self.compiled = compiled
         self.world = World(gravity=world.gravity, temperature_offset=world.temperature_offset)
         carried = {*_SETUP, *_LOADING, *compiled.physics.axes, *compiled.physics.states}
-        self._set_up_rows = [
-            field.first_row + row
-            for fields in compiled.fields
-            for field in fields
-            for row in range(field.rows * (field.name in carried))
-        ]
+        fields = [field for group in compiled.fields for field in group if field.name in carried]
+        self._set_up_rows = np.array([field.first_row + row for field in fields for row in range(field.rows)])
 
     def setup_of(self, batch: Batch) -> Floats:
         """A row for each aircraft: what else its trim depends on, such as failures, loading and a variant's states."""
@@ -36,12 +32,17 @@ class ForceEvaluator:
 
     def clear_of_ground(self, altitude: Floats, controls: Mapping[str, Any], setup: Floats) -> Batch:
         batch = Batch(self.compiled, len(altitude))
-        batch.state.position_ned[:, 2], batch.external.ground_point_ned[:, 2] = -altitude, 1e7
-        if setup.size:
-            batch.data[self._set_up_rows, : batch.count] = setup.T
-        for name, value in controls.items():
-            batch.controls[name][...] = value
+        self.set_up(batch, altitude, controls, setup)
         return batch
+
+    def set_up(self, batch: Batch, altitude: Floats, controls: Mapping[str, Any], setup: Floats) -> None:
+        """Take a batch's first aircraft, one for each altitude, clear of the ground."""
+        first = slice(len(altitude))
+        batch.state.position_ned[first, 2], batch.external.ground_point_ned[first, 2] = -altitude, 1e7
+        if setup.size:
+            batch.data[self._set_up_rows, first] = setup.T
+        for name, value in controls.items():
+            batch.controls[name][first] = value
 
     def settled(
         self,

@@ -1,4 +1,4 @@
-"""The states that a reset starts from: parked, trimmed, or just as given."""
+"""The states that a reset starts from: parked, turned from a trim, or just as given."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -12,9 +12,7 @@ from hingeline.dynamics.compiled import CompiledModel
 from hingeline.dynamics.constants import Airframe
 from hingeline.physics.atmosphere import SEA_LEVEL_DENSITY, atmosphere
 from hingeline.physics.vectors import Quat, dcm_from_quat, euler_from_dcm
-from hingeline.simulation import trim
 from hingeline.simulation.batch import Batch
-from hingeline.simulation.forces import ForceEvaluator
 from hingeline.simulation.frames import compose_quats, ned_from_body, quats_from_euler, to_body, to_ned
 from hingeline.simulation.world import World
 
@@ -29,9 +27,10 @@ def true_from_equivalent(indicated: Any, altitude: Any, world: World) -> Floats:
 
 def cruise_airspeed(airframe: Airframe, altitude: Any, world: World) -> Floats:
     """True: the cruising equivalent airspeed, held below the critical Mach number as far as the stall allows."""
-    drag_rise = airframe.fuselage.critical_mach * atmosphere(altitude, world.temperature_offset).sound_speed
-    fastest = np.maximum(drag_rise, true_from_equivalent(_SLOWEST_CRUISE * airframe.stall_speed, altitude, world))
-    return np.asarray(np.minimum(true_from_equivalent(airframe.cruise_speed, altitude, world), fastest))
+    air = atmosphere(altitude, world.temperature_offset)
+    true_ratio, drag_rise = np.sqrt(SEA_LEVEL_DENSITY / air.density), airframe.fuselage.critical_mach * air.sound_speed
+    fastest = np.maximum(drag_rise, _SLOWEST_CRUISE * airframe.stall_speed * true_ratio)
+    return np.asarray(np.minimum(airframe.cruise_speed * true_ratio, fastest))
 
 
 def place_parked(batch: Batch, world: World, heading: Floats) -> None:
@@ -88,31 +87,6 @@ def _sensed(batch: Batch, world: World, name: str) -> Floats:
     found = np.array(getattr(batch.state, name))
     batch.data[:] = before
     return found
-
-
-def place_trimmed(
-    batch: Batch, world: World, condition: trim.TrimCondition, heading: Floats, airspeed_is_free: bool
-) -> trim.Trim:
-    """Put each aircraft in steady flight through still air. Equal conditions are solved once."""
-    table = np.ascontiguousarray(np.column_stack(condition)).view(np.int64)  # as bits, so that NaN equals NaN
-    if (table == table[0]).all():
-        distinct, which = np.zeros(1, int), np.zeros(len(table), int)
-    else:
-        _, distinct, which = np.unique(table, axis=0, return_index=True, return_inverse=True)
-    solve = trim.solve_near_airspeed if airspeed_is_free else trim.solve
-    solved, flying = solve(ForceEvaluator(batch.compiled, world), condition.at(distinct))
-    for name in ("trim", "roll_trim", "yaw_trim", "throttle"):
-        getattr(batch.controls, name)[:] = getattr(flying.controls, name)[which]
-    nose = ned_from_body(flying.state.attitude)[:, :2, 0]
-    turn = quats_from_euler(heading - np.arctan2(nose[:, 1], nose[:, 0])[which], 0.0, 0.0)
-    state = batch.state
-    state.attitude[:] = compose_quats(turn, flying.state.attitude[which])
-    state.velocity_ned[:] = to_ned(turn, flying.state.velocity_ned[which])
-    state.rates_body[:], state.trim_failed[:] = flying.state.rates_body[which], solved.failed[which]
-    columns = {
-        name: np.asarray(values, object if name == "reasons" else None)[which] for name, values in vars(solved).items()
-    }
-    return trim.Trim(**columns | {"reasons": tuple(columns["reasons"])})  # type: ignore[arg-type]
 
 
 def point_along(batch: Batch, air_velocity_ned: Floats) -> None:

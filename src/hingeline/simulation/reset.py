@@ -1,23 +1,27 @@
 """A reset: checks its arguments, works out the new state, and seeds the noise."""
 
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Any, NamedTuple, TypedDict
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from hingeline.common.arrays import Floats, Ints
 from hingeline.common.errors import HingelineError, suggestion
+from hingeline.dynamics.compiled import CompiledModel
 from hingeline.physics.air_data import mach_from_calibrated
 from hingeline.physics.atmosphere import atmosphere
 from hingeline.simulation import initial_state
 from hingeline.simulation.batch import Batch
 from hingeline.simulation.forces import ForceEvaluator
 from hingeline.simulation.live_arrays import NAN_MEANS_UNSET, per_aircraft
-from hingeline.simulation.trim import Trim, TrimCondition, concatenate_trims
+from hingeline.simulation.trim import FlightStarter, Trim, TrimCondition, concatenate_trims, find_solution
 from hingeline.simulation.world import World
 
 _CHUNK = 16_384
+_LARGEST_KEPT_WORKSPACE = 8
 _SPEEDS = ("airspeed", "indicated_airspeed", "mach")
 _PLACES = ("north", "east", "altitude", "heading", *_SPEEDS, "climb", "turn_rate", "pitch", "bank")
 _CONTROLS = (
@@ -139,21 +143,48 @@ def check_reset(old: Batch, which: Ints, values: Mapping[str, Any], parked: bool
     return ResetRequest(given, bool(parked), trimmed)
 
 
+class _Workspace:
+    """Where the new state of `count` aircraft is worked out, so that a reset that fails changes nothing."""
+
+    def __init__(self, compiled: CompiledModel, count: int) -> None:
+        self.batch, self._evaluator = Batch(compiled, count), ForceEvaluator(compiled, World())
+        self.blank = self.batch.data[:, :1].copy()
+
+    @cached_property
+    def starter(self) -> FlightStarter:
+        return FlightStarter(self.batch)
+
+    def evaluator(self, world: World) -> ForceEvaluator:
+        own = self._evaluator.world
+        if (own.gravity, own.temperature_offset) != (world.gravity, world.temperature_offset):
+            self._evaluator = ForceEvaluator(self.batch.compiled, world)
+        return self._evaluator
+
+
+_idle_workspaces: WeakKeyDictionary[Batch, dict[int, _Workspace]] = WeakKeyDictionary()
+"""Each batch keeps its small ones, by count: to make one takes longer than the rest of the reset."""
+
+
 def apply_reset(batch: Batch, world: World, which: Ints, start: ResetRequest, noise_counters: Any) -> Trim | None:
     """A few thousand at a time, so that a million take little more memory than their own."""
-    trims = []
+    trims, idle = [], _idle_workspaces.setdefault(batch, {})
     for first in range(0, len(which), _CHUNK):
         some = slice(first, first + _CHUNK)
         chosen, given = which[some], {name: values[some] for name, values in start.given.items()}
-        columns = slice(chosen[0], chosen[-1] + 1) if (np.diff(chosen) == 1).all() else chosen  # a slice is quicker
-        fresh = Batch(batch.compiled, len(chosen))
+        is_run = len(chosen) == 1 or (np.diff(chosen) == 1).all()
+        columns = slice(chosen[0], chosen[-1] + 1) if is_run else chosen  # a slice is quicker
+        work = idle.pop(len(chosen), None) or _Workspace(batch.compiled, len(chosen))
+        fresh = work.batch
         fresh.write(slice(None), batch.read(columns, batch.external_rows), batch.external_rows)
-        trims.append(_place(fresh, world, start._replace(given=given), noise_counters[some]))
+        trims.append(_place(work, world, start._replace(given=given), noise_counters[some]))
         batch.write(columns, fresh.data[batch.own_rows, : len(chosen)], batch.own_rows)
+        if len(chosen) <= _LARGEST_KEPT_WORKSPACE:
+            fresh.data[:, : fresh.count], idle[fresh.count] = work.blank, work
     return concatenate_trims([trim for trim in trims if trim]) if start.trimmed else None
 
 
-def _place(batch: Batch, world: World, start: ResetRequest, noise_counters: Any) -> Trim | None:
+def _place(work: _Workspace, world: World, start: ResetRequest, noise_counters: Any) -> Trim | None:
+    batch = work.batch
     (given, parked, trimmed), state, airframe, zero = start, batch.state, batch.compiled.airframe, np.zeros(batch.count)
     state.position_ned[:] = given.get(
         "position_ned", np.array([given.get("north", zero), given.get("east", zero), zero]).T
@@ -178,7 +209,7 @@ def _place(batch: Batch, world: World, start: ResetRequest, noise_counters: Any)
         elif "position_ned" not in given:
             state.position_ned[:, 2] = -initial_state.ground_altitude(batch, world) - initial_state.DEFAULT_HEIGHT
         if trimmed:
-            trim = _place_trimmed(batch, world, given)
+            trim = _place_trimmed(work, world, given)
         else:
             initial_state.place_untrimmed(batch, given, _true_airspeed(batch, world, given))
         batch.find_forces(world)
@@ -191,27 +222,30 @@ def _place(batch: Batch, world: World, start: ResetRequest, noise_counters: Any)
 
 
 def _true_airspeed(batch: Batch, world: World, given: Mapping[str, NDArray[Any]]) -> Floats:
+    if "airspeed" in given:
+        return given["airspeed"]
     altitude: Any = -batch.state.position_ned[:, 2]
+    if given.keys().isdisjoint(_SPEEDS):
+        return initial_state.cruise_airspeed(batch.compiled.airframe, altitude, world)
     air = atmosphere(altitude, world.temperature_offset)
-    if "indicated_airspeed" in given:
-        indicated: Any = given["indicated_airspeed"].astype(float)
-        return np.asarray(mach_from_calibrated(indicated, air.pressure) * air.sound_speed)
     if "mach" in given:
         return np.asarray(given["mach"] * air.sound_speed)
-    return given.get("airspeed", initial_state.cruise_airspeed(batch.compiled.airframe, altitude, world))
+    indicated: Any = given["indicated_airspeed"].astype(float)
+    return np.asarray(mach_from_calibrated(indicated, air.pressure) * air.sound_speed)
 
 
-def _place_trimmed(batch: Batch, world: World, given: Mapping[str, NDArray[Any]]) -> Trim:
+def _place_trimmed(work: _Workspace, world: World, given: Mapping[str, NDArray[Any]]) -> Trim:
     """Steady flight through still air, along any velocity that is given, and then turned to any attitude."""
+    batch, evaluator = work.batch, work.evaluator(world)
     zero, has_velocity = np.zeros(batch.count), "velocity_ned" in given
     airspeed, climb = _true_airspeed(batch, world, given), given.get("climb", zero)
     if has_velocity:
         through_air = given["velocity_ned"] - initial_state.wind_ned(batch, world)
         airspeed, climb = np.maximum(np.linalg.norm(through_air, axis=1), 1e-3), -through_air[:, 2]
-    condition, is_free = _condition(batch, world, given, airspeed, climb), given.keys().isdisjoint(_SPEEDS)
-    trim = initial_state.place_trimmed(
-        batch, world, condition, given.get("heading", zero), is_free and not has_velocity
-    )
+    conditions, places = _condition(batch, evaluator, given, airspeed, climb).distinct()
+    solution = find_solution(evaluator, conditions, given.keys().isdisjoint(_SPEEDS) and not has_velocity).at(places)
+    trim = work.starter.start(solution, given.get("heading", zero))
+    batch.state.trim_failed[:] = trim.failed
     if has_velocity:
         initial_state.point_along(batch, through_air)
     if has_velocity or given.keys() & {"attitude", "pitch", "bank"}:
@@ -268,7 +302,7 @@ def _refuse_clashes(asked: set[str]) -> None:
 
 
 def _condition(
-    batch: Batch, world: World, given: Mapping[str, NDArray[Any]], airspeed: Floats, climb: Floats
+    batch: Batch, evaluator: ForceEvaluator, given: Mapping[str, NDArray[Any]], airspeed: Floats, climb: Floats
 ) -> TrimCondition:
     zero, controls = np.zeros(batch.count), batch.controls
     stopped = (controls.ignition <= 0.5) | batch.state.destroyed[:, None]
@@ -276,9 +310,7 @@ def _condition(
     throttle = given.get("throttle", np.where(powered & controls.occupied, np.nan, 0.0))
     altitude, turn_rate = -batch.state.position_ned[:, 2], given.get("turn_rate", zero)
     columns = altitude, airspeed, climb, turn_rate, throttle, controls.flaps, controls.gear, controls.airbrake
-    return TrimCondition._make(
-        [*(np.asarray(column, float) for column in columns), ForceEvaluator(batch.compiled, world).setup_of(batch)]
-    )
+    return TrimCondition._make([*(np.asarray(column, float) for column in columns), evaluator.setup_of(batch)])
 
 
 def splitmix64(keys: Keys, number: Any) -> Keys:

@@ -4,33 +4,40 @@ import math
 from dataclasses import dataclass
 from itertools import chain
 from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
+from numpy.typing import NDArray
 
-from hingeline.common.arrays import Bools, Floats
-from hingeline.compiler.kernel import Call, bind
+from hingeline.common.arrays import Bools, Floats, Ints
+from hingeline.compiler.kernel import bind
+from hingeline.dynamics.compiled import CompiledModel
 from hingeline.dynamics.models.jet import JetPhysics
 from hingeline.physics.atmosphere import STANDARD_GRAVITY
 from hingeline.simulation.batch import Batch
 from hingeline.simulation.forces import ForceEvaluator
 from hingeline.simulation.trim_iteration import (
     ALPHA,
+    ASKED,
     BANK,
+    FLIGHT,
     PITCH,
     POWER,
     ROLL,
     SEARCH,
     TRIALS,
+    UNKNOWNS,
     WORK,
     YAW,
     TrimConstants,
     newton_step,
+    start_flight,
     start_trial,
 )
 
 _ACCEPTED = 1e-5  # in g
 _MOST_ITERATIONS = 30
-_CHUNK = 256
+_CHUNK = 64  # conditions: their trials stay in a core's cache
 _LEAST_FIN_STIFFNESS = 0.015  # Cn_beta
 # Shares of a preferred airspeed that cannot be trimmed, in the order in which they are taken instead.
 _OTHER_SPEEDS = np.array([0.92, 1.09, 0.85, 1.18, 0.78, 1.3, 0.71, 1.45, 0.63, 1.65, 0.55])
@@ -59,6 +66,18 @@ class TrimCondition(NamedTuple):
     def at(self, which: Any) -> "TrimCondition":
         return TrimCondition(*(column[which] for column in self))
 
+    def distinct(self) -> tuple["TrimCondition", Ints]:
+        """Each different condition once, and the place among them of each that was given."""
+        if len(self.altitude) == 1:
+            return self, np.zeros(1, int)
+        columns = np.vstack([*self[:-1], self.setup.T]).view(np.int64)  # as bits, so that NaN equals NaN
+        varying = columns[(columns != columns[:, :1]).any(axis=1)]
+        order = np.lexsort(varying) if len(varying) else np.arange(columns.shape[1])
+        is_new = np.append(True, np.diff(varying[:, order]).any(axis=0))
+        places = np.empty_like(order)
+        places[order] = is_new.cumsum() - 1
+        return self.at(order[is_new]), places
+
 
 @dataclass(frozen=True)
 class Trim:
@@ -78,101 +97,162 @@ class Trim:
 
 
 def concatenate_trims(trims: list[Trim]) -> Trim:
+    if len(trims) == 1:
+        return trims[0]
     arrays = {
         name: np.concatenate([vars(trim)[name] for trim in trims]) for name in vars(trims[0]).keys() - {"reasons"}
     }
     return Trim(**arrays, reasons=tuple(chain.from_iterable(trim.reasons for trim in trims)))
 
 
+class TrimSolution(NamedTuple):
+    flights: NDArray[np.void]
+    """A `FLIGHT` for each condition."""
+    failed: Bools
+    reasons: NDArray[np.object_]
+
+    def at(self, which: Any) -> "TrimSolution":
+        return TrimSolution(*(column.take(which) for column in self))
+
+
+class FlightStarter:
+    """Sets the attitude, motion and controls of a batch's aircraft to those of steady flight through still air."""
+
+    def __init__(self, batch: Batch) -> None:
+        self._batch, self._flights = batch, np.zeros(batch.count, FLIGHT)
+        self._call = bind(start_flight, batch.count, 1, *_limits(batch.compiled), self._flights, _flown(batch))
+
+    def start(self, solution: TrimSolution, heading: Floats | float = math.nan) -> Trim:
+        """Each takes one entry of the solution. With no heading, they fly northward."""
+        flights, batch = self._flights, self._batch
+        flights[:], flights["heading"] = solution.flights, heading
+        self._call.run()
+        alpha, beta, _, pitch, roll, yaw, _ = flights["unknowns"].T.copy()
+        airspeed, climb = flights["airspeed"].copy(), -batch.state.velocity_ned[:, 2]
+        throttle, reasons = batch.controls.throttle.copy(), tuple(solution.reasons.tolist())
+        return Trim(airspeed, alpha, beta, climb, pitch, roll, yaw, throttle, solution.failed, reasons)
+
+
 def solve(evaluator: ForceEvaluator, condition: TrimCondition) -> tuple[Trim, Batch]:
     """The trim, and aircraft that are flying it northward."""
-    count = len(condition.altitude)
-    chunks = [_newton(evaluator, condition.at(slice(start, start + _CHUNK))) for start in range(0, count, _CHUNK)]
-    unknowns, residuals = (np.concatenate(arrays) for arrays in zip(*chunks, strict=True))
-    batch = _flying(evaluator, condition, unknowns)
-    failed = ~(np.abs(residuals).max(axis=1) < _ACCEPTED)
-    reasons = [""] * count
-    for index in np.flatnonzero(failed):
-        reasons[index] = _reason(
-            evaluator, condition.at(index), unknowns[index], residuals[index], batch.state.stalled[index]
-        )
-    alpha, beta, _, pitch, roll, yaw, _ = unknowns.T
-    climb, throttle = -batch.state.velocity_ned[:, 2], batch.controls.throttle.copy()
-    return Trim(condition.airspeed, alpha, beta, climb, pitch, roll, yaw, throttle, failed, tuple(reasons)), batch
+    return _fly(evaluator, condition, find_solution(evaluator, condition))
 
 
 def solve_near_airspeed(evaluator: ForceEvaluator, condition: TrimCondition) -> tuple[Trim, Batch]:
     """As `solve`, but where the airspeed cannot be trimmed, at the nearest that can."""
-    found, batch = solve(evaluator, condition)
-    if not len(failed := np.flatnonzero(found.failed)):
-        return found, batch
-    others = condition.airspeed[failed, None] * _OTHER_SPEEDS
-    tried = condition.at(np.repeat(failed, len(_OTHER_SPEEDS)))._replace(airspeed=others.reshape(-1))
-    holds = ~solve(evaluator, tried)[0].failed.reshape(others.shape) & (
-        others < 0.9 * evaluator.compiled.physics.max_speed
-    )
-    airspeed, has_other = condition.airspeed.copy(), holds.any(axis=1)
-    airspeed[failed[has_other]] = others[has_other, holds[has_other].argmax(axis=1)]
-    return solve(evaluator, condition._replace(airspeed=airspeed)) if has_other.any() else (found, batch)
+    return _fly(evaluator, condition, find_solution(evaluator, condition, airspeed_is_free=True))
 
 
-def _trial_batch(
-    evaluator: ForceEvaluator, condition: TrimCondition, unknowns: Floats, is_active: Bools, trials: int
-) -> tuple[Batch, Call]:
-    """That many aircraft for each condition, and the call that sets them flying as the unknowns say."""
-    each = condition.at(np.repeat(np.arange(len(unknowns)), trials)) if trials > 1 else condition
-    levers = {"flaps": each.flaps, "gear": each.gear, "airbrake": each.airbrake}
-    batch = evaluator.clear_of_ground(each.altitude, levers, each.setup)
-    aircraft = {name: batch.state[name] for name in ("attitude", "velocity_ned", "rates_body", "active")}
-    aircraft |= {name: batch.controls[name] for name in ("trim", "roll_trim", "yaw_trim", "throttle")}
-    max_throttle = float(evaluator.compiled.airframe.max_throttle)
-    return batch, bind(start_trial, batch.count, trials, max_throttle, _asked(condition), unknowns, is_active, aircraft)
+def find_solution(evaluator: ForceEvaluator, condition: TrimCondition, airspeed_is_free: bool = False) -> TrimSolution:
+    flights, residuals = _newton(evaluator, condition)
+    solution = TrimSolution(flights, _has_failed(residuals), np.full(len(flights), "", object))
+    if not len(failed := np.flatnonzero(solution.failed)):
+        return solution
+    if airspeed_is_free:
+        others = condition.airspeed[failed, None] * _OTHER_SPEEDS
+        tried = condition.at(np.repeat(failed, len(_OTHER_SPEEDS)))._replace(airspeed=others.reshape(-1))
+        other_flights, other_residuals = _newton(evaluator, tried)
+        holds = ~_has_failed(other_residuals).reshape(others.shape)
+        holds &= others < 0.9 * evaluator.compiled.physics.max_speed
+        has_other = holds.any(axis=1)
+        flights[failed[has_other]] = other_flights.reshape(others.shape)[has_other, holds[has_other].argmax(axis=1)]
+        solution.failed[failed[has_other]], failed = False, failed[~has_other]
+    if len(failed):
+        stalled = _fly(evaluator, condition.at(failed), solution.at(failed))[1].state.stalled
+        for n, is_stalled in zip(failed, stalled, strict=True):
+            solution.reasons[n] = _reason(evaluator, condition.at(n), flights["unknowns"][n], residuals[n], is_stalled)
+    return solution
 
 
-def _asked(condition: TrimCondition) -> dict[str, Floats]:
-    return {
-        name: np.asarray(getattr(condition, name), float) for name in ("airspeed", "climb", "turn_rate", "throttle")
-    }
+def _has_failed(residuals: Floats) -> Bools:
+    return np.asarray(~(np.abs(residuals).max(axis=1) < _ACCEPTED))
 
 
-def _flying(evaluator: ForceEvaluator, condition: TrimCondition, unknowns: Floats) -> Batch:
-    batch, start = _trial_batch(evaluator, condition, unknowns, np.ones(len(unknowns), bool), 1)
-    start.run()
+def _fly(evaluator: ForceEvaluator, condition: TrimCondition, solution: TrimSolution) -> tuple[Trim, Batch]:
+    batch = evaluator.clear_of_ground(condition.altitude, _levers(condition), condition.setup)
+    found = FlightStarter(batch).start(solution)
     batch.settle(evaluator.world)
-    return batch
+    return found, batch
 
 
-def _newton(evaluator: ForceEvaluator, condition: TrimCondition) -> tuple[Floats, Floats]:
-    """The unknowns and residuals. It starts at a small angle of attack, and so finds the trim below the stall."""
-    airframe, search = evaluator.compiled.airframe, np.zeros(len(condition.altitude), SEARCH)
-    search["unknowns"][:, BANK] = np.arctan2(condition.turn_rate * condition.airspeed, evaluator.world.gravity)
-    search["unknowns"][:, POWER] = 0.6 * np.isnan(condition.throttle)
-    search["best"], search["best_residuals"], search["trust"], search["is_active"] = search["unknowns"], 1e9, 1.0, True
-    batch, start = _trial_batch(evaluator, condition, search["unknowns"], is_active := search["is_active"], TRIALS)
-    # With no fin there is no side force to centre the ball with, so it flies with no sideslip instead.
-    is_finless = airframe.derivatives.yaw_stiffness < _LEAST_FIN_STIFFNESS * airframe.wing_area * airframe.span
-    constants = TrimConstants(
-        float(airframe.mass),
-        airframe.inertia,
-        airframe.inverse_inertia,
-        float(airframe.max_throttle),
-        evaluator.world.gravity,
-        STANDARD_GRAVITY if is_finless else 0.01,
-    )
-    flown = {
-        name: batch.state[name] for name in ("attitude", "velocity_ned", "rates_body", "force_body", "moment_body")
-    }
-    flown["mass_scale"] = batch.external.mass_scale
-    iterate = bind(newton_step, len(search), constants, _asked(condition), search, flown, np.zeros(1, WORK))
-    fresh = batch.data.copy()
-    for _ in range(_MOST_ITERATIONS):
-        batch.data[:] = fresh
-        start.run()
-        batch.settle(evaluator.world)
-        iterate.run()
-        if not is_active.any():
-            break
-    return search["best"], search["best_residuals"]
+def _levers(condition: TrimCondition) -> dict[str, Floats]:
+    return {"flaps": condition.flaps, "gear": condition.gear, "airbrake": condition.airbrake}
+
+
+def _limits(compiled: CompiledModel) -> tuple[float, float]:
+    return float(compiled.airframe.max_throttle), float(compiled.physics.max_speed)
+
+
+def _flown(batch: Batch) -> dict[str, NDArray[Any]]:
+    """What the iteration reads and writes of each aircraft."""
+    state = ("attitude", "velocity_ned", "rates_body", "force_body", "moment_body", "active")
+    controls = {name: batch.controls[name] for name in ("trim", "roll_trim", "yaw_trim", "throttle")}
+    return {name: batch.state[name] for name in state} | controls | {"mass_scale": batch.external.mass_scale}
+
+
+class _Iteration:
+    """The aircraft and the bound kernels for up to `capacity` conditions. To make them takes longer than a trim."""
+
+    def __init__(self, evaluator: ForceEvaluator, capacity: int) -> None:
+        airframe, self.capacity = evaluator.compiled.airframe, capacity
+        self._batch = Batch(evaluator.compiled, capacity * TRIALS)
+        self._blank, self._is_active = self._batch.data[:, :1].copy(), np.zeros(capacity, bool)
+        self._flights, self._searches = np.zeros(capacity, FLIGHT), np.zeros(capacity, SEARCH)
+        # With no fin there is no side force to centre the ball with, so it flies with no sideslip instead.
+        is_finless = airframe.derivatives.yaw_stiffness < _LEAST_FIN_STIFFNESS * airframe.wing_area * airframe.span
+        constants = TrimConstants(
+            float(airframe.mass),
+            airframe.inertia,
+            airframe.inverse_inertia,
+            float(airframe.max_throttle),
+            evaluator.world.gravity,
+            STANDARD_GRAVITY if is_finless else 0.01,
+        )
+        flown, flights, is_active = _flown(self._batch), self._flights, self._is_active
+        self._start = bind(start_trial, self._batch.count, *_limits(evaluator.compiled), flights, is_active, flown)
+        self._step = bind(
+            newton_step, capacity, constants, flights, self._searches, is_active, flown, np.zeros(1, WORK)
+        )
+
+    def run(self, evaluator: ForceEvaluator, condition: TrimCondition) -> tuple[NDArray[np.void], Floats]:
+        """It starts at a small angle of attack, and so finds the trim below the stall."""
+        count, batch = len(condition.altitude), self._batch
+        flights, searches, is_active = self._flights[:count], self._searches[:count], self._is_active
+        unknowns, trials = flights["unknowns"], batch.data[:, : count * TRIALS]
+        for name in ASKED:
+            flights[name] = getattr(condition, name)
+        flights["heading"], unknowns[:], is_active[:count], is_active[count:] = math.nan, 0.0, True, False
+        unknowns[:, BANK] = np.arctan2(condition.turn_rate * condition.airspeed, evaluator.world.gravity)
+        unknowns[:, POWER] = 0.6 * np.isnan(condition.throttle)
+        searches["best"], searches["best_residuals"], searches["trust"] = unknowns, 1e9, 1.0
+        trials[:], each = self._blank, condition.at(np.arange(count).repeat(TRIALS))
+        evaluator.set_up(batch, each.altitude, _levers(each), each.setup)
+        fresh = trials.copy()
+        for _ in range(_MOST_ITERATIONS):
+            self._start.run()
+            batch.settle(evaluator.world)
+            self._step.run()
+            if not np.count_nonzero(is_active):
+                break
+            trials[:] = fresh
+        unknowns[:] = searches["best"]
+        return flights.copy(), searches["best_residuals"].copy()
+
+
+_idle_iterations: WeakKeyDictionary[ForceEvaluator, _Iteration] = WeakKeyDictionary()
+
+
+def _newton(evaluator: ForceEvaluator, condition: TrimCondition) -> tuple[NDArray[np.void], Floats]:
+    """A `FLIGHT` for each condition, and its residuals."""
+    count, iteration = len(condition.altitude), _idle_iterations.pop(evaluator, None)  # so no other thread has it
+    if iteration is None or iteration.capacity < min(count, _CHUNK):
+        iteration = _Iteration(evaluator, min(count, _CHUNK))
+    flights, residuals = np.empty(count, FLIGHT), np.empty((count, UNKNOWNS))
+    for first in range(0, count, _CHUNK):
+        some = slice(first, first + _CHUNK)
+        flights[some], residuals[some] = iteration.run(evaluator, condition.at(some))
+    _idle_iterations[evaluator] = iteration
+    return flights, residuals
 
 
 def _reason(

@@ -19,10 +19,10 @@ ALPHA, BETA, BANK, PITCH, ROLL, YAW, POWER = range(UNKNOWNS)
 TRIALS = 1 + UNKNOWNS
 """The unknowns as they are, and then with each one changed."""
 _VECTOR, _MATRIX = (float, UNKNOWNS), (float, (UNKNOWNS, UNKNOWNS))
-SEARCH = np.dtype(
-    [("unknowns", *_VECTOR), ("best", *_VECTOR), ("best_residuals", *_VECTOR), ("trust", float), ("is_active", bool)],
-    align=True,
-)
+ASKED = ("airspeed", "climb", "turn_rate", "throttle")
+FLIGHT = np.dtype([*((name, float) for name in (*ASKED, "heading")), ("unknowns", *_VECTOR)])
+"""A condition and its unknowns. With a heading of NaN, the flight path points north."""
+SEARCH = np.dtype([("best", *_VECTOR), ("best_residuals", *_VECTOR), ("trust", float)])
 WORK = np.dtype([("residuals", *_VECTOR), ("move", *_VECTOR), ("jacobian", *_MATRIX), ("normal", *_MATRIX)])
 """The Jacobian has a row for each unknown."""
 
@@ -67,24 +67,29 @@ def _assign(target: Any, values: tuple[float, ...]) -> None:
         target[n] = value
 
 
-def start_trial(
-    index: int, trials: int, max_throttle: float, conditions: Any, unknowns: Any, is_active: Any, batch: Any
-) -> None:
-    number, aircraft = index // trials, batch[index]
-    asked, aircraft.active = conditions[number], is_active[number]
-    if not aircraft.active:
-        return
-    alpha, beta, bank, pitch, roll, yaw, power = _tried(index % trials, unknowns[number], asked, max_throttle)
+def start_flight(index: int, trials: int, max_throttle: float, max_speed: float, flights: Any, batch: Any) -> None:
+    """Set an aircraft flying as its unknowns say. Each of the `flights` has that many aircraft in a row."""
+    asked, aircraft = flights[index // trials], batch[index]
+    alpha, beta, bank, pitch, roll, yaw, power = _tried(index % trials, asked.unknowns, asked, max_throttle)
     finds_throttle = math.isnan(asked.throttle)
     path = math.asin(clip(asked.climb / asked.airspeed, -1.0, 1.0)) if finds_throttle else power
     attitude = quat_mul(quat_from_euler(0.0, path, bank), quat_from_euler(-beta, alpha, 0.0))
+    if not math.isnan(asked.heading):
+        north, east, _ = dcm_from_quat(attitude)
+        attitude = quat_mul(quat_from_euler(asked.heading - math.atan2(east.x, north.x), 0.0, 0.0), attitude)
     direction = Vec3(math.cos(alpha) * math.cos(beta), math.sin(beta), math.sin(alpha) * math.cos(beta))
     ned_from_body = dcm_from_quat(attitude)
     _assign(aircraft.attitude, attitude)
-    _assign(aircraft.velocity_ned, mat_vec(ned_from_body, direction * asked.airspeed))
+    _assign(aircraft.velocity_ned, mat_vec(ned_from_body, direction * min(asked.airspeed, max_speed)))
     _assign(aircraft.rates_body, ned_from_body.z * asked.turn_rate)
     aircraft.trim, aircraft.roll_trim, aircraft.yaw_trim = pitch, roll, yaw
     aircraft.throttle = power if finds_throttle else asked.throttle
+
+
+def start_trial(index: int, max_throttle: float, max_speed: float, flights: Any, is_active: Any, batch: Any) -> None:
+    batch[index].active = is_active[index // TRIALS]
+    if batch[index].active:
+        start_flight(index, TRIALS, max_throttle, max_speed, flights, batch)
 
 
 def _vector(row: Any) -> Vec3:
@@ -168,11 +173,13 @@ def _pin_at_bounds(work: Any, unknowns: Any, asked: Any, max_throttle: float) ->
     return is_any
 
 
-def newton_step(index: int, given: TrimConstants, conditions: Any, searches: Any, batch: Any, works: Any) -> None:
-    search, asked, work = searches[index], conditions[index], works[0]
-    if not search.is_active:
+def newton_step(
+    index: int, given: TrimConstants, flights: Any, searches: Any, is_active: Any, batch: Any, works: Any
+) -> None:
+    search, asked, work = searches[index], flights[index], works[0]
+    if not is_active[index]:
         return
-    unknowns = search.unknowns
+    unknowns = asked.unknowns
     _find_jacobian(index, given, asked, unknowns, batch, work)
     if _dot(work.residuals, work.residuals) < _dot(search.best_residuals, search.best_residuals):
         for n in range(UNKNOWNS):
@@ -189,4 +196,4 @@ def newton_step(index: int, given: TrimConstants, conditions: Any, searches: Any
         excess = max(excess, abs(work.move[n] / _MAX_MOVES[n]) / search.trust)
     for n in range(UNKNOWNS):
         unknowns[n] = clip(unknowns[n] + work.move[n] / excess, *_bounds(n, asked, given.max_throttle))
-    search.is_active = _largest(work.residuals) > _TOLERANCE and _largest(work.move) > 1e-10 * excess
+    is_active[index] = _largest(work.residuals) > _TOLERANCE and _largest(work.move) > 1e-10 * excess
