@@ -37,9 +37,12 @@ def speed_in_each_form(form: int, speed: float, air: Atmosphere) -> tuple[float,
 
 def convert_held_speed(ctx: UpdateContext) -> None:
     """Brings the two forms that are not held up to date with the altitude."""
-    state = ctx.state
-    air = atmosphere(ctx.nav.altitude, ctx.environment.temperature_offset)
-    true, indicated, mach = speed_in_each_form(state.speed_form, state.target_speeds[state.speed_form], air)
+    _hold_speed(ctx, ctx.state.speed_form, ctx.state.target_speeds[ctx.state.speed_form])
+
+
+def _hold_speed(ctx: UpdateContext, form: int, speed: float) -> None:
+    state, air = ctx.state, atmosphere(ctx.nav.altitude, ctx.environment.temperature_offset)
+    state.speed_form, (true, indicated, mach) = form, speed_in_each_form(form, speed, air)
     state.target_speeds[TRUE] = state.published_speeds[TRUE] = true
     state.target_speeds[INDICATED] = state.published_speeds[INDICATED] = indicated
     state.target_speeds[MACH] = state.published_speeds[MACH] = mach
@@ -152,8 +155,7 @@ def start_leg(ctx: UpdateContext, north: float, east: float) -> None:
     if point.north != north or point.east != east:
         state.line_course = math.atan2(point.east - east, point.north - north)
     if not math.isnan(point.airspeed):
-        state.speed_form, state.target_speeds[TRUE] = TRUE, point.airspeed
-        convert_held_speed(ctx)
+        _hold_speed(ctx, TRUE, point.airspeed)
 
 
 def turn_anticipation(ctx: UpdateContext, course_change: float) -> float:

@@ -182,9 +182,9 @@ def _filter_readings(ctx: UpdateContext, is_engaging: bool) -> None:
         state.filtered_beta = 0.0 if is_engaging else state.filtered_beta
 
 
-def _start_mode(ctx: UpdateContext) -> None:
-    """Enters the mode's first airborne phase."""
-    state, nav = ctx.state, ctx.nav
+def _start_mode(ctx: UpdateContext) -> bool:
+    """Enters the mode's first airborne phase. Returns whether that needs a landing pattern to be planned."""
+    state, nav, needs_pattern = ctx.state, ctx.nav, False
     state.next_scan_time, state.scanned_target_altitude = 0.0, math.nan
     if state.mode == Mode.FOLLOW:
         state.phase, state.next_waypoint, state.line_course = FlightPhase.ROUTE, 0, nav.heading
@@ -192,13 +192,13 @@ def _start_mode(ctx: UpdateContext) -> None:
     elif state.mode == Mode.LAND:
         plan_landing(ctx)
         state.phase = FlightPhase.FINAL if is_lined_up(ctx) else FlightPhase.PATTERN
-        if state.phase == FlightPhase.PATTERN and ctx.aircraft.is_powered:
-            plan_pattern(ctx)
+        needs_pattern = state.phase == FlightPhase.PATTERN and ctx.aircraft.is_powered
         is_slowing = ctx.controls.throttle < 0.1 and nav.ground_speed > 0.2 * ctx.aircraft.stall_speed
         if nav.on_ground and (is_slowing or not ctx.aircraft.is_powered):
             state.phase = FlightPhase.ROLLOUT
     else:
         state.phase = FlightPhase.HOLD
+    return needs_pattern
 
 
 def _choose_phase(ctx: UpdateContext) -> None:
@@ -208,18 +208,21 @@ def _choose_phase(ctx: UpdateContext) -> None:
     wants_height = aircraft.is_powered and (
         is_landing or state.mode == Mode.FOLLOW or math.isfinite(state.target_altitude)
     )
-    if state.is_mode_new and not (state.phase == FlightPhase.TAKEOFF and wants_height):
-        _start_mode(ctx)
-    state.is_mode_new, phase = False, state.phase
-    if phase == FlightPhase.TAKEOFF:
+    starts_mode, needs_pattern = state.is_mode_new, False
+    is_climbing_out = state.phase == FlightPhase.TAKEOFF and (wants_height or not starts_mode)
+    if is_climbing_out:
         room = 0.5 * (state.target_altitude - ctx.sensors.ground_altitude) if not is_landing else math.inf
-        if not wants_height or (not nav.on_ground and nav.wheel_height > min(1.5 * safe_height(ctx), room)):
-            _start_mode(ctx)
-    elif phase == FlightPhase.GO_AROUND:
-        if nav.wheel_height > 0.5 * pattern_height(ctx) and nav.climb > 0.0:
-            state.phase = FlightPhase.PATTERN
-            plan_pattern(ctx)
-    elif nav.on_ground and phase != FlightPhase.ROLLOUT and phase != FlightPhase.STOPPED:
+        starts_mode = not wants_height or (not nav.on_ground and nav.wheel_height > min(1.5 * safe_height(ctx), room))
+    if starts_mode:  # each call is compiled by itself, so this and `plan_pattern`, which are long, are called once
+        needs_pattern = _start_mode(ctx)
+    state.is_mode_new, phase = False, state.phase
+    is_going_around = phase == FlightPhase.GO_AROUND
+    if is_going_around and nav.wheel_height > 0.5 * pattern_height(ctx) and nav.climb > 0.0:
+        state.phase, needs_pattern = FlightPhase.PATTERN, True
+    if needs_pattern:
+        plan_pattern(ctx)
+    is_down = phase == FlightPhase.ROLLOUT or phase == FlightPhase.STOPPED
+    if nav.on_ground and not (is_climbing_out or is_going_around or is_down):
         if phase == FlightPhase.FINAL or phase == FlightPhase.FLARE or (is_landing and not aircraft.is_powered):
             touch_down(ctx)
         elif wants_height:

@@ -164,17 +164,17 @@ def _choose_detour(ctx: UpdateContext, wanted_heading: float) -> float:
     state, best, least = ctx.state, wanted_heading, math.inf
     flown = ctx.nav.heading if math.isnan(state.detour_heading) else state.detour_heading
     nearest = math.floor(flown * _DETOURS / math.tau + 0.5)
-    for index in range(_DETOURS):  # outward from the nearest, to each side in turn
+    for trial in range(2 * _DETOURS):  # outward from the nearest, to each side in turn, and each again with urgency
+        index, urgency = trial // 2, trial % 2
         heading = (nearest + (index + 1) // 2 * (1 if index % 2 == 1 else -1)) % _DETOURS * math.tau / _DETOURS
         turns = 0.8 * abs(wrap_angle(heading - flown)) + abs(wrap_angle(heading - wanted_heading))
-        for urgency in range(2):
-            cost = turns + 10.0 * urgency
+        cost = turns + 10.0 * urgency
+        if cost < least:
+            shortfall = _shortfall(ctx, heading, wanted_heading, urgency == 1)
+            if shortfall > 0.0:
+                cost = turns + 20.0 + shortfall
             if cost < least:
-                shortfall = _shortfall(ctx, heading, wanted_heading, urgency == 1)
-                if shortfall > 0.0:
-                    cost = turns + 20.0 + shortfall
-                if cost < least:
-                    best, least = heading, cost
+                best, least = heading, cost
     return best
 
 
