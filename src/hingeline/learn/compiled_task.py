@@ -1,25 +1,50 @@
 """A built-in task as one compiled loop, traced from the same methods that NumPy runs for a subclass."""
 
 import operator
-from functools import cache, cached_property
+from functools import cached_property
+from numbers import Real
 from types import FunctionType
 from typing import Any
 
 import numpy as np
 
 from hingeline.common.arrays import Floats, Ints
-from hingeline.compiler.source import is_ours
-from hingeline.learn.compiled_loops import BindsOnFirstUse, EnvironmentLoop, Members, leaves, readings, state_members
+from hingeline.learn.compiled_loops import BindsOnFirstUse, EnvironmentLoop, leaves, readings, state_members
 from hingeline.learn.heading import Heading
 from hingeline.learn.landing import Landing
 from hingeline.learn.task import Task
 from hingeline.learn.waypoints import Waypoints
 from hingeline.simulation.world import Runway
 
-_BUILT_IN = (Heading, Waypoints, Landing)
 _METHODS = ("measure", "reward", "ended", "succeeded", "observe")
 _methods_of = operator.attrgetter(*_METHODS)
-_STORED = ("b1", "i8", "f4", "f8")
+_DTYPES = tuple(map(np.dtype, (np.float64, np.float32, np.int64, bool)))
+
+
+class _TaskCode:
+    """The five methods of a built-in task, the methods that they call, and every attribute name in them all."""
+
+    def __init__(self, kind: type[Task]) -> None:
+        self._lineage, self._methods, names = kind.__mro__, [], list(_METHODS)
+        for name in names:
+            for owner in self._lineage:
+                if isinstance(method := vars(owner).get(name), FunctionType):
+                    self._methods.append((owner, name, method))
+                    names += set(method.__code__.co_names).difference(names)
+        self._names = frozenset(names) - {"sim"}
+
+    def is_overridden(self, subclass: type) -> bool:
+        """By a class of the user's, or by an assignment to one of ours."""
+        if any(owner not in self._lineage and self._names.intersection(vars(owner)) for owner in subclass.__mro__):
+            return True
+        return any(getattr(owner, name) is not method for owner, name, method in self._methods)
+
+    def attributes_of(self, instance: object) -> dict[str, Any]:
+        """Those that the code may use."""
+        return {name: x for name, x in vars(instance).items() if name in self._names}
+
+
+_CODE: dict[type, _TaskCode] = {kind: _TaskCode(kind) for kind in (Heading, Waypoints, Landing)}
 
 
 def _evaluate(i: int, given: Any) -> None:
@@ -38,19 +63,21 @@ def _evaluate(i: int, given: Any) -> None:
 class CompiledTask(BindsOnFirstUse):
     """Works on the task's own arrays, in place, and follows whatever is assigned to its attributes.
 
-    It stands aside for a task that is not built in, that overrides anything which the five methods use, or that has
+    It does not apply to a task that is not built in, that overrides anything which the five methods use, or that has
     been given a value of another type or shape than it started with. NumPy then runs the methods.
     """
 
     def __init__(self, task: Task, table: Floats) -> None:
         """`task.measure` must have been called, so that all its attributes exist. Observations go to `table`."""
-        self._task, count = task, task.sim.count
-        self._kind = next((kind for kind in _BUILT_IN if isinstance(task, kind)), None)
+        self._task, self.table, count = task, table, task.sim.count
         self.rewards, self.ended, self.succeeded = np.zeros(count), np.zeros(count, bool), np.zeros(count, bool)
         self.has_fault = np.zeros((1, 1), bool)
-        """Set when a reward is not finite."""
-        self.table = table
-        self._forms = {path: _form(x, count) for path, x in leaves(self._attributes())} if self._kind else {}
+        """Set when a reward is not finite. It is 2-D so that the loop is given all of it."""
+        self._kind: type | None = None
+        for kind, code in _CODE.items():
+            if isinstance(task, kind) and not code.is_overridden(type(task)):
+                self._forms = {name: self._form(x) for name, x in code.attributes_of(task).items()}
+                self._kind = None if None in self._forms.values() else kind
         self._seen: tuple[Any, ...] = ()
         self._bound: dict[str, Any] = {}
         self._has_stepped = False
@@ -63,7 +90,8 @@ class CompiledTask(BindsOnFirstUse):
         if self._kind is None:
             return False
         present = (*vars(self._task).values(), *_methods_of(type(self._task)))
-        return (len(present) == len(self._seen) and all(map(operator.is_, present, self._seen))) or self._follow()
+        is_unchanged = len(present) == len(self._seen) and all(map(operator.is_, present, self._seen))
+        return is_unchanged or self._bind_replaced(_CODE[self._kind])
 
     def run(self, which: Ints, has_stepped: bool) -> None:
         """Measure and observe those environments, and after a step, find their rewards and outcomes."""
@@ -72,70 +100,44 @@ class CompiledTask(BindsOnFirstUse):
             self._has_stepped = has_stepped
         self._loop.run(which, self._task.sim.threads)
 
-    def _follow(self) -> bool:
-        """Bind the attributes that have been replaced, if the loop can take them."""
+    def _bind_replaced(self, code: _TaskCode) -> bool:
+        """Bind the attributes that have been replaced. False if the loop cannot take them."""
         task, self._seen = self._task, ()
-        if self._is_overridden():
+        attributes = code.attributes_of(task)
+        replaced = {name: x for name, x in attributes.items() if x is not self._bound.get(name)}
+        if code.is_overridden(type(task)) or attributes.keys() != self._forms.keys():
             return False
-        values, count = dict(leaves(self._attributes())), len(self.rewards)
-        changed = {path: x for path, x in values.items() if x is not self._bound.get(path)}
-        if values.keys() != self._forms.keys() or any(
-            _form(x, count) != (self._forms[path] or ()) for path, x in changed.items()
-        ):
+        if any(self._form(x) != self._forms[name] for name, x in replaced.items()):
             return False
-        for path, x in changed.items():
-            if path.startswith("_") and isinstance(x, np.ndarray):  # NumPy may have left one of the simulation's there
-                vars(task)[path] = values[path] = x.copy()
-            self._loop.set(f"task.{path}", values[path])
-        self._bound = values
-        self._seen = (*vars(task).values(), *_methods_of(type(task)))
+        for name, x in replaced.items():
+            if name.startswith("_") and isinstance(x, np.ndarray):  # NumPy may have left one of the simulation's there
+                vars(task)[name] = attributes[name] = x.copy()
+        for path, x in leaves({name: _as_member(attributes[name]) for name in replaced}, "task."):
+            self._loop.set(path, x)
+        self._bound, self._seen = attributes, (*vars(task).values(), *_methods_of(type(task)))
         return True
 
-    def _is_overridden(self) -> bool:
-        assert self._kind
-        own_classes, used = self._kind.__mro__, _names_used(self._kind)
-        if any(not used.isdisjoint(vars(kind)) for kind in type(self._task).__mro__ if kind not in own_classes):
-            return True
-        methods = [vars(kind)[name] for kind in own_classes for name in used.intersection(vars(kind))]
-        return not all(isinstance(method, FunctionType) and is_ours(method) for method in methods)
-
-    def _attributes(self) -> Members:
-        """Those of the task that the five methods use."""
-        used = _names_used(self._kind)
-        return {name: _as_member(x) for name, x in vars(self._task).items() if name in used and name != "sim"}
+    def _form(self, x: Any) -> Any:
+        """All about an attribute that the loop depends on, or None if it can take no such thing."""
+        if type(x) is not np.ndarray:
+            return Runway if isinstance(x, Runway) else float if isinstance(x, Real) else None
+        is_usable = x.shape[:1] == self.rewards.shape and x.flags.writeable and x.dtype in _DTYPES
+        return (x.dtype, x.shape) if is_usable else None
 
     @cached_property
     def _loop(self) -> EnvironmentLoop:
-        sim, used = self._task.sim, _names_used(self._kind)
-        arrays = {
-            group: {name: x for name, x in vars(getattr(sim, group)).items() if name in used}
-            for group in ("state", "external")
-        }
-        task = dict(sorted(self._attributes().items())) | {"__class__": self._kind, "sim": arrays}
+        assert self._kind
+        sim, code = self._task.sim, _CODE[self._kind]
+        task = {name: _as_member(x) for name, x in sorted(code.attributes_of(self._task).items())}
+        arrays = {"state": code.attributes_of(sim.state), "external": code.attributes_of(sim.external)}
+        task |= {"__class__": self._kind, "sim": arrays}
         outputs = {name: getattr(self, name) for name in ("rewards", "ended", "succeeded", "has_fault", "table")}
         return EnvironmentLoop(
             _evaluate, {"task": task, "state": state_members(sim), "has_stepped": self._has_stepped, **outputs}
         )
 
 
-@cache
-def _names_used(kind: type) -> frozenset[str]:
-    """Every attribute name in the code of the five methods, and of the methods that they call."""
-    names = list(_METHODS)
-    for name in names:
-        for method in (vars(owner).get(name) for owner in kind.__mro__):
-            names += set(method.__code__.co_names if isinstance(method, FunctionType) else ()).difference(names)
-    return frozenset(names)
-
-
 def _as_member(x: Any) -> Any:
     if isinstance(x, Runway):
         return {name: float(number) for name, number in vars(x).items() if name != "altitude"}
-    return float(x) if isinstance(x, int | float | np.integer | np.floating) else x
-
-
-def _form(x: Any, count: int) -> Any:
-    """All about a member that the loop depends on, or None if it can take no such thing."""
-    if type(x) is np.ndarray and x.shape[:1] == (count,) and x.flags.writeable and x.dtype.str[1:] in _STORED:
-        return x.dtype, x.shape
-    return float if type(x) is float else None
+    return x if isinstance(x, np.ndarray) else float(x)
