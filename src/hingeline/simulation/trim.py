@@ -190,7 +190,7 @@ def _flown(batch: Batch) -> dict[str, NDArray[Any]]:
     return {name: batch.state[name] for name in state} | controls | {"mass_scale": batch.external.mass_scale}
 
 
-class _Iteration:
+class _TrimSearch:
     """The aircraft and the bound kernels for up to `capacity` conditions. To make them takes longer than a trim."""
 
     def __init__(self, evaluator: ForceEvaluator, capacity: int) -> None:
@@ -239,19 +239,19 @@ class _Iteration:
         return flights.copy(), searches["best_residuals"].copy()
 
 
-_idle_iterations: WeakKeyDictionary[ForceEvaluator, _Iteration] = WeakKeyDictionary()
+_idle_searches: WeakKeyDictionary[ForceEvaluator, _TrimSearch] = WeakKeyDictionary()
 
 
 def _newton(evaluator: ForceEvaluator, condition: TrimCondition) -> tuple[NDArray[np.void], Floats]:
     """A `FLIGHT` for each condition, and its residuals."""
-    count, iteration = len(condition.altitude), _idle_iterations.pop(evaluator, None)  # so no other thread has it
-    if iteration is None or iteration.capacity < min(count, _CHUNK):
-        iteration = _Iteration(evaluator, min(count, _CHUNK))
+    count, search = len(condition.altitude), _idle_searches.pop(evaluator, None)  # so no other thread has it
+    if search is None or search.capacity < min(count, _CHUNK):
+        search = _TrimSearch(evaluator, min(count, _CHUNK))
     flights, residuals = np.empty(count, FLIGHT), np.empty((count, UNKNOWNS))
     for first in range(0, count, _CHUNK):
         some = slice(first, first + _CHUNK)
-        flights[some], residuals[some] = iteration.run(evaluator, condition.at(some))
-    _idle_iterations[evaluator] = iteration
+        flights[some], residuals[some] = search.run(evaluator, condition.at(some))
+    _idle_searches[evaluator] = search
     return flights, residuals
 
 
