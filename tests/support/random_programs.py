@@ -54,7 +54,7 @@ class _Writer:
                 lambda: f"({self.whole(0)} {self.pick('+', '-', '*', '&', '|', '^')} {self.whole(0)})",
                 lambda: f"({self.whole(0)} {self.pick('//', '%')} {self.pick('2', '-3', '(abs(j) + 1)')})",
                 lambda: f"{self.pick('int', 'round', 'math.floor', 'math.ceil')}({self.atom(0)})",
-                lambda: f"(({self.atom(0)} < {self.atom(0)}) + row.flag)",
+                lambda: f"(bool({self.atom(0)} < {self.atom(0)}) + bool(row.flag))",
             )
         )
         return self.pick(*_INTS, "row.n", "row.m", "shared.count", str(self.rng.randint(-2, 4)), deeper, deeper)

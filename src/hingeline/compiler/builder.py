@@ -177,7 +177,12 @@ class GraphBuilder:
     def assume(self, node: GraphNode) -> int | None:
         """The value of an int or a bool that follows from the examples, if it does."""
         found = None if node.dtype.is_float else evaluate(node, self.examples, self._in_examples)
-        return None if found is None else self.assumptions.setdefault(node, int(found))
+        if found is not None and node not in self.assumptions:
+            self.assumptions[node] = int(found)
+            for operand in node.operands:  # so that the length of a list is known wherever `range(len(...))` is
+                if operand.dtype == DType.INT and operand.op != "constant":
+                    self.assume(operand)
+        return self.assumptions.get(node)
 
 
 _current: ContextVar[GraphBuilder] = ContextVar("builder")

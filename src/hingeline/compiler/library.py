@@ -192,7 +192,7 @@ def _lgamma(x: Any) -> Any:
     series = apply("div", maths.polynomial(apply("div", 1.0, z * z), terms), z)
     of_size = (z - 0.5) * (log(z) - 1.0) + 0.5 * (math.log(math.tau) - 1.0) + series - log(rising)
     sine = apply("sin", math.pi * (x - _rint(x)))
-    return select(x < 0.0, math.log(math.pi) - log(abs(x * sine)) - of_size, of_size)
+    return select((x < 0.0) & (x > -math.inf), math.log(math.pi) - log(abs(x * sine)) - of_size, of_size)
 
 
 def _gamma(x: Any) -> Any:
