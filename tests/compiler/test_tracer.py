@@ -73,7 +73,9 @@ ANYWHERE = {
             if k:
                 row.y += knot * before
             before = knot""",
-    "a table chosen by an if": "table = TABLE if row.flag else OTHER\nrow.x = np.interp(row.x, TABLE, table * 2)",
+    "a table chosen by an if": "table = TABLE if row.flag else OTHER if row.m else GRID[0, 1:]\nrow.x = table[row.m % 3]",
+    "a chosen table is an array": "table = TABLE if row.flag else OTHER\nrow.x = (table[1:] * 2)[1]",
+    "a chosen table of two axes": "table = GRID if row.flag else GRID + 1\nrow.x = table[row.m % 3, 1]",
     "a record chosen by an if": "thing = shared.things[0] if row.flag else shared.things[2]\nrow.x = thing.weight",
     "None on some paths": "x = (1.0, None) if row.flag else (1.0, row.x)\nrow.y = 0.0 if x[1] is None else 1.0",
     "a tuple that changes its kind": "x = (None, 1)\nfor k in range(6):\n    row.n += x[0] is None\n    x = (k, 1)",
@@ -98,6 +100,7 @@ ANYWHERE = {
         row.values[row.m % 3] = row.y + 1
         row.z = row.values[1]""",
     "a choice for each of many": "for k in range(len(shared.knots)):\n    if shared.knots[k] > 1:\n        row.x += k",
+    "a range in steps": "for k in range(0, len(shared.knots), 2):\n    row.x += shared.knots[k + 1]",
     "in": "row.flag = row.m in (1, 3) and row.n not in (2, row.m)",
     "vectors compare": "row.flag = row.vector == Vec3(row.vector.x, row.vector.y, max(row.vector.z, 0.0))",
     "an assertion that is known to hold": "assert len(TABLE) == 3\nrow.x = 1.0",
@@ -155,6 +158,7 @@ REFUSED = {
     "records compared": "row.flag = shared.things[0] == shared.things[row.m % 3]",
     "records identified": "row.flag = shared.things[0] is shared.things[row.m % 3]",
     "an array made in flight": "row.x = np.linalg.norm(np.array([row.x, row.y]))",
+    "an array compared in flight": "row.n = np.sum(TABLE == row.x)",
     "text": "row.x = 'fast'",
     "import": "import math",
 }

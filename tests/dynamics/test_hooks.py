@@ -1,20 +1,24 @@
 import math
 import os
+import pickle
 import runpy
 import subprocess
 import sys
 from pathlib import Path
 
+import cloudpickle
 import numpy as np
 import pytest
 from msgspec.structs import replace
 
 import hingeline
 from hingeline import HingelineError, KinematicPhysics
-from hingeline.aircraft.aircraft import assemble
-from hingeline.aircraft.description import Control
+from hingeline.aircraft.aircraft import Fit, assemble
+from hingeline.aircraft.description import Control, Jet, Wheel
+from hingeline.dynamics.compiled import compile_model
 from hingeline.hooks import Vec3, add_force
-from tests.support.toys import brick, builtin, part_index, simulation
+from tests.support.kernels import define
+from tests.support.toys import brick, builtin, part_index, simulation, surface
 
 EXAMPLE = Path(__file__).parents[2] / "examples/rocket_boost.py"
 
@@ -191,3 +195,137 @@ def test_a_name_that_is_taken_or_misspelt_is_refused():
         simulation(physics=Misnamed)
     with pytest.raises(HingelineError, match="'pitch' cannot be added to the controls"):
         simulation(physics=Clashes)
+
+
+VARIANT = """
+import math, numpy as np, hingeline
+from hingeline.hooks import Vec3, add_force
+SPEEDS, CLEAN, DIRTY = np.array([0.0, 40.0, 80.0]), np.array([1.0, 2.0, 4.0]), np.array([3.0, 5.0, 9.0])
+def softened(x, sizes=SPEEDS):
+    return math.tanh(x / sizes[1]) if x > 25 else -1.0
+
+class Parent(hingeline.PropPhysics):
+    def thrust_health_multiplier(self, craft):
+        return 0.5 * super().thrust_health_multiplier(craft)
+
+class Variant(Parent):
+    gains = (1.0, 2.0, 3.0)
+    STEPS = np.array([10.0, 20.0, 30.0, 40.0])
+    states = dict.fromkeys(("share", "table", "step", "area", "power", "soft"), 0.0)
+    def thrust_health_multiplier(self, craft):
+        return super().thrust_health_multiplier(craft) * self.gains[-1]
+    def stepped(self, speed):
+        return self.STEPS[int(speed / 20)] + np.where(speed > 30, np.clip(speed, 0, 45), 0.0)
+    def on_aero_step(self, craft, dt):
+        super().on_aero_step(craft, dt)
+        state, speed = craft.state, craft.air.speed
+        state.share, state.step, state.soft = self.thrust_health_multiplier(craft), self.stepped(speed), softened(speed)
+        state.table = np.interp(speed, SPEEDS, DIRTY if speed > 45 else CLEAN)
+        state.area = state.power = 0.0
+        for panel in craft.airframe.panels:
+            if panel.is_wing and panel.position.y > 0:
+                state.area += panel.area
+        for engine in craft.airframe.engines:
+            if craft.controls.ignition[engine.number] > 0.5:
+                state.power += engine.power * self.gains[engine.number]
+
+"""
+FLIGHT = """
+import hingeline, pickle, sys
+sim = hingeline.Simulation(hingeline.load("trainer", fit=False), count=2, physics=Variant(gains=(2.0, 0.5)))
+sim.reset(altitude=100, velocity_ned=[(22, 0, 0), (50, 0, 0)], trim=False)
+sim.controls.ignition = [[1], [0]]
+sim.step()
+found = {name: getattr(sim.state, name).tolist() for name in Variant.states}
+"""
+
+
+@pytest.mark.parametrize("place", ["file", "cell", "prompt", "cloudpickle"])
+def test_all_that_the_manual_allows_works_wherever_the_class_was_written(place, tmp_path):
+    (file := tmp_path / "variant.py").write_text(VARIANT + FLIGHT, encoding="utf-8")
+    if place in ("file", "cell"):
+        found = (runpy.run_path(str(file)) if place == "file" else define(VARIANT + FLIGHT))["found"]
+    else:
+        unpickling = f"import pickle; Variant = pickle.loads({cloudpickle.dumps(define(VARIANT)['Variant'])!r})"
+        typed = f"{VARIANT if place == 'prompt' else unpickling}{FLIGHT}print(pickle.dumps(found).hex())\n"
+        done = subprocess.run([sys.executable, "-i"], input=typed, capture_output=True, text=True)
+        assert "Error" not in done.stderr
+        found = pickle.loads(bytes.fromhex(done.stdout))
+    airframe = compile_model(hingeline.load("trainer", fit=False)).airframe
+    assert found == {
+        "share": [0.25, 0.25],
+        "table": pytest.approx([1.55, 6.0]),
+        "step": [20, 75],
+        "soft": pytest.approx([-1, math.tanh(1.25)]),
+        "area": pytest.approx([airframe.wing_area / 2] * 2, rel=1e-3),
+        "power": [2 * airframe.engines[0].power, 0],
+    }
+
+
+def test_no_change_of_a_number_or_of_the_layout_compiles_anything(monkeypatch):
+    variant, description = define(VARIANT)["Variant"], builtin("trainer").description
+    for physics in ("prop", variant):
+        simulation(physics=physics).step()
+    monkeypatch.delattr("hingeline.compiler.kernel.building")
+    monkeypatch.delattr("hingeline.compiler.kernel.entry_points")
+    wing, *others = description.surfaces
+    wider = replace(wing, sections=tuple(replace(one, chord_m=1.1 * one.chord_m) for one in wing.sections))
+    descriptions = [
+        replace(description, mass=replace(description.mass, mass_kg=900.0)),
+        replace(description, surfaces=(wider, *others)),
+        Fit(max_lift=1.1, drag=1.2, propeller_efficiency=0.9).applied_to(description),
+        replace(description, engines=()),
+        builtin("delta").description,
+    ]
+    for physics in (hingeline.PropPhysics(stick_rate=0.0), variant(gains=(1.0,), parking_brake=False)):
+        for changed in descriptions:
+            sim = hingeline.Simulation(assemble(changed), physics=physics, world=hingeline.World(wind_ned=(3, 4, 0)))
+            sim.step(12)
+            assert sim.state.time == pytest.approx(0.1)
+
+
+def test_a_hook_that_is_put_on_a_built_in_model_is_flown_and_then_no_longer(monkeypatch):
+    def hurt(self, craft, dt):
+        craft.state.health = 0.5
+
+    assert simulation(physics="kinematic").state.health == 1
+    with monkeypatch.context() as patch:
+        patch.setattr(KinematicPhysics, "control_law", hurt)
+        assert simulation(physics="kinematic").state.health == 0.5
+    assert simulation(physics="kinematic").state.health == 1
+
+
+def test_a_hook_that_names_an_engine_which_is_not_there_changes_nothing_else():
+    class Stops(KinematicPhysics):
+        states = {"seen": 0.0}  # noqa: RUF012
+
+        def control_law(self, craft, dt):
+            craft.state.spool[1] = 7.0
+            craft.state.seen = craft.airframe.engines[1].max_rpm
+
+    for aircraft in (brick(), builtin("trainer")):
+        sim = hingeline.Simulation(aircraft, physics=Stops)
+        assert np.isnan(sim.state.seen)
+        assert not any(7.0 in getattr(sim.state, name) for name in ("spool", "rpm", "tyre_stretch_along"))
+
+
+def test_the_largest_aircraft_that_the_limits_allow_flies():
+    """Sixteen wings of 32 sections, 24 engines and 32 wheels, under a variant that visits every panel and engine."""
+    spans = np.linspace(0.0, 8.0, 32).tolist()
+    wings = [surface([((3.0 * n, span, 1.5 * (n % 4)), 1.0) for span in spans]) for n in range(16)]
+    engine = Jet(name="", position_m=(20, 2, 2), diameter_m=0.5, thrust_n=1000, mirrored=True)
+    wheel = Wheel(name="", contact_m=(0, 2, -2), radius_m=0.3, mirrored=True)
+    largest = replace(
+        brick(8000.0, (2e5, 1.5e6, 1.6e6)).description,
+        surfaces=tuple(replace(wing, name=f"wing {n}") for n, wing in enumerate(wings)),
+        engines=tuple(replace(engine, name=f"engine {n}") for n in range(12)),
+        wheels=tuple(replace(wheel, name=f"wheel {n}", contact_m=(3.0 * n, 2, -2)) for n in range(16)),
+    )
+    aircraft = assemble(replace(largest, mass=replace(largest.mass, centre_m=(18, 0, 2))))
+    sim = hingeline.Simulation(aircraft, count=2, physics=define(VARIANT)["Variant"](gains=(1.0,) * 24))
+    sim.reset(altitude=1000, velocity_ned=(50, 0, 0), throttle=1, trim=False)
+    sim.step(240)
+    assert sim.state.area == pytest.approx([16 * 8.0] * 2)
+    assert sim.state.position_ned[:, 0] == pytest.approx([100, 100], abs=5)
+    assert (sim.state.velocity_ned[:, 2] < 0.9 * 2 * 9.8).all()  # the wings carry it, in part
+    assert not sim.state.guard_trips.any()

@@ -70,7 +70,10 @@ class Boosted(hingeline.PropPhysics):
     boost_n: float = 1.0
     axes = ("rocket",)
     def thrust_magnitude(self, craft, engine):
-        return super().thrust_magnitude(craft, engine) + self.boost_n * craft.controls.rocket
+        thrust = super().thrust_magnitude(craft, engine)
+        while thrust < self.boost_n * craft.controls.rocket:  # a loop that needs the source
+            thrust += self.boost_n
+        return thrust
 trainer = hingeline.load("trainer")
 world = hingeline.World(turbulence=1, terrain=hingeline.HeightField(np.zeros((4, 4)), 50))
 def fly(cases):

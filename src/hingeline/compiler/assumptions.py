@@ -1,6 +1,7 @@
 """What a graph depends on besides the code that was traced, and how to tell whether that still holds."""
 
 import hashlib
+import math
 import operator
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -16,6 +17,8 @@ _OPERATIONS: dict[str, Callable[..., Any]] = {
     "or": operator.or_,
     "not": operator.not_,
     "div": operator.truediv,
+    "quotient": lambda a, b: abs(a) // abs(b) * (1 if (a < 0) == (b < 0) else -1),
+    "floor": math.floor,
     "fma": lambda a, b, c: a * b + c,
     "select": lambda chooser, a, b: a if chooser else b,
     "cast": lambda x: x,

@@ -1,13 +1,16 @@
 """Branches and loops on traced values. What they change is any nest of tuples, lists and dicts of numbers."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NoReturn
+
+import numpy as np
 
 from hingeline.compiler.builder import Scope, TraceError, current
 from hingeline.compiler.graph import Block, Branch, Carried, DType, GraphNode, Loop
 from hingeline.compiler.values import NUMBERS, Value, is_varying, operand, select
 
 _CHEAP_OPERATIONS = 12  # fewer than these cost less than a jump
+_LONGEST_CHOSEN_ARRAY = 64
 _COSTLY = ("exp", "log", "sin", "cos", "atan2", "hash")
 _Path = tuple[object, ...]
 Variables = dict[str, Any]
@@ -26,17 +29,37 @@ class View:
     __hash__ = object.__hash__
 
 
+class _ChosenArray(tuple[Any, ...]):
+    """One of several short arrays, chosen member by member. A tuple's operators would mean something else."""
+
+    def _refuse(self, _: object) -> NoReturn:
+        raise TraceError("an array that is chosen in flight can only be indexed")
+
+    __add__ = __radd__ = __mul__ = __rmul__ = __eq__ = __ne__ = __lt__ = __le__ = __gt__ = __ge__ = _refuse
+
+    def __getitem__(self, index: Any) -> Any:
+        return _ChosenArray(tuple(self)[index]) if isinstance(index, slice) else super().__getitem__(index)
+
+
+def _is_short_array(x: Any) -> bool:
+    return isinstance(x, _ChosenArray) or (
+        isinstance(x, np.ndarray) and x.ndim == 1 and x.size <= _LONGEST_CHOSEN_ARRAY
+    )
+
+
 def combine(leaf: Callable[[_Path, Any, Any], Any], a: Any, b: Any, path: _Path = ()) -> Any:
     """Walks two nests together, and calls `leaf` wherever they hold different numbers, or one is `UNSET`."""
     if a is b:
         return a
+    if _is_short_array(a) and _is_short_array(b):
+        a, b = _ChosenArray(a), _ChosenArray(b)
     given = [x for x in (a, b) if x is not UNSET]
     shape = given[0]
     if all(isinstance(x, NUMBERS) for x in given):
         is_same = type(a) is type(b) and (a.node is b.node if isinstance(a, Value) else a == b)
         return a if is_same else leaf(path, a, b)
     if all(type(x) is dict and list(x) == list(shape) for x in given):
-        merged = _combine_variables(leaf, *({} if x is UNSET else x for x in (a, b)), path=path)
+        merged = _combine_variables(leaf, {} if a is UNSET else a, {} if b is UNSET else b, path)
         return AMBIGUOUS if any(x is AMBIGUOUS for x in merged.values()) else merged
     if isinstance(shape, tuple | list) and all(type(x) is type(shape) and len(x) == len(shape) for x in given):
         pairs = zip(*([UNSET] * len(shape) if x is UNSET else x for x in (a, b)), strict=True)

@@ -99,7 +99,7 @@ class _Proxy:
 
     __call__, __getattr__, __getitem__ = _by_rule("call"), _by_rule("attribute"), _by_rule("item")
     __setattr__, __setitem__ = _by_rule("set_attribute"), _by_rule("set_item")
-    __bool__, __len__, __hash__, __index__ = map(_by_operator, (bool, len, hash, operator.index))
+    __bool__, __len__, __hash__ = _by_operator(bool), _by_operator(len), _by_operator(hash)
 
     def __iter__(self) -> Iterator[Any]:
         run, target = current().replay, self._target

@@ -9,7 +9,6 @@ import ast
 import builtins
 import inspect
 import math
-import operator
 import sys
 import traceback
 from collections.abc import Callable, Iterator, Sequence
@@ -30,9 +29,10 @@ from hingeline.compiler.control import AMBIGUOUS, Variables, View
 from hingeline.compiler.graph import DType
 from hingeline.compiler.library import GENERIC, STAND_INS, TRACED, as_items
 from hingeline.compiler.memory import Items, Record, kind_of
+from hingeline.compiler.operators import CHANGES_NOTHING, is_traced, item, operate, set_attribute, set_item, truth
 from hingeline.compiler.replay import TracerRules, replay, unproxied, why_not_replayed
 from hingeline.compiler.source import is_ours, syntax_of
-from hingeline.compiler.values import Value, apply, cast, floor_divide, modulo, negate, plain, power
+from hingeline.compiler.values import Value, negate, plain
 
 _LONGEST_UNROLLED_RANGE = 4
 _DEEPEST_CALL = 30
@@ -40,23 +40,8 @@ _STARRED = inspect.CO_VARARGS | inspect.CO_VARKEYWORDS
 _LIBRARIES = {"numpy", "scipy", *sys.stdlib_module_names}
 _NOT_LEFT = {"return": False, "break": False, "continue": False}  # keywords, so no variable has these names
 _RESULT, _CHOSEN = "return value", "chosen value"
-_CHANGES_NOTHING = "cannot be changed. Keep what changes in the class's `states`"
 _IMPURE_IN_NUMPY = ("fill", "put", "place", "copyto", "resize", "itemset", "save", "tofile", "dump")
 _ALLOWED = "Use numbers, tuples, Vec3, math, constant NumPy arrays, and functions that keep to the same"
-_OPERATORS: dict[type, Callable[..., Any]] = {
-    ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul, ast.Div: operator.truediv,
-    ast.FloorDiv: operator.floordiv, ast.Mod: operator.mod, ast.Pow: operator.pow, ast.MatMult: operator.matmul,
-    ast.BitAnd: operator.and_, ast.BitOr: operator.or_, ast.BitXor: operator.xor,
-    ast.LShift: operator.lshift, ast.RShift: operator.rshift,
-    ast.USub: operator.neg, ast.UAdd: operator.pos, ast.Invert: lambda x: not x if isinstance(x, bool) else ~x,
-    ast.Lt: operator.lt, ast.LtE: operator.le, ast.Gt: operator.gt, ast.GtE: operator.ge,
-    ast.Eq: operator.eq, ast.NotEq: operator.ne,
-    ast.Is: lambda a, b: _is_same(a, b), ast.IsNot: lambda a, b: negate(_is_same(a, b)),
-    ast.In: lambda x, xs: _is_among(x, xs), ast.NotIn: lambda x, xs: negate(_is_among(x, xs)),
-}  # fmt: skip
-_BY_ZERO: dict[type, Callable[..., Any]] = {
-    ast.Div: partial(apply, "div"), ast.FloorDiv: floor_divide, ast.Mod: modulo, ast.Pow: power,
-}  # fmt: skip
 
 
 class LocatedError(Exception):
@@ -94,7 +79,7 @@ def call(function: Any, /, *arguments: Any, **named: Any) -> Any:
         raise TraceError(f"a {type(function).__name__} cannot be called")
     if not isinstance(function, type) and _is_users(method := type(function).__call__):
         return call(method, function, *arguments, **named)
-    is_known = not _is_traced((arguments, tuple(named.values())))
+    is_known = not is_traced((arguments, tuple(named.values())))
     if is_known and function in TRACED:
         with suppress(ArithmeticError, ValueError):  # perhaps on a side that is never taken: it gives inf or NaN
             return _lasting(function(*arguments, **named))
@@ -174,17 +159,13 @@ def _trace_users(function: FunctionType, arguments: tuple[Any, ...], named: dict
         raise LocatedError(function, *(failures or [refusal])[0])
     lookup = _Frame(function, {"": next(iter(parameters.values()), None)}).lookup
     try:
-        return replay(function, arguments, named, TracerRules(call, attribute, item, _set_attribute, _set_item, lookup))
+        return replay(function, arguments, named, TracerRules(call, attribute, item, set_attribute, set_item, lookup))
     except (LocatedError, HingelineError):
         raise
     except Exception as error:
         lines = [n for at, n in traceback.walk_tb(error.__traceback__) if at.f_code.co_filename == code.co_filename]
         failures.append((lines[-1] if lines else 0, error))
     raise LocatedError(function, *max(failures, key=lambda failure: failure[0]))
-
-
-def _is_traced(x: Any) -> bool:
-    return any(map(_is_traced, x)) if isinstance(x, tuple | list) else isinstance(x, Value | View)
 
 
 def _is_users(function: Any) -> bool:
@@ -218,18 +199,6 @@ def _is_pure(function: Any) -> bool:
     )
 
 
-def _is_among(x: Any, xs: Any) -> Any:
-    return TRACED[any]([x == other for other in xs]) if _is_traced((x, xs)) else x in xs
-
-
-def _is_same(a: Any, b: Any) -> Any:
-    if a is None or b is None or not _is_traced((a, b)):
-        return a is b
-    if all(isinstance(x, bool) or (isinstance(x, Value) and x.node.dtype == DType.BOOL) for x in (a, b)):
-        return a == b
-    raise TraceError("'is' can compare only with None. Use ==")
-
-
 def outside_value(read: Callable[[], Any]) -> Any:
     """A global or an attribute that becomes a constant of the graph, and that a user may later change."""
     current().outside_reads.append(found := OutsideRead(read))
@@ -255,26 +224,6 @@ def attribute(owner: Any, name: str) -> Any:
     if isinstance(owner, View | tuple | np.ndarray):
         return getattr(owner, name)
     return _outside(partial(getattr, owner, name))
-
-
-def item(owner: Any, index: Any) -> Any:
-    if isinstance(index, Value) or (isinstance(index, tuple) and _is_traced(index)):
-        return as_items(owner)[index]
-    return owner[index]
-
-
-def _set_attribute(owner: Any, name: str, value: Any) -> None:
-    if isinstance(owner, tuple):
-        raise TraceError(f"'{name}' cannot be set by itself. Set the whole {type(owner).__name__}")
-    if not isinstance(owner, Record):
-        raise TraceError(f"'{name}' {_CHANGES_NOTHING}")
-    setattr(owner, name, value)
-
-
-def _set_item(owner: Any, index: Any, value: Any) -> None:
-    if not isinstance(owner, Items):
-        raise TraceError(f"that {type(owner).__name__} {_CHANGES_NOTHING}")
-    owner[index] = value
 
 
 class _Parent(View):
@@ -330,7 +279,7 @@ class _Frame:
         return getattr(builtins, name)
 
     def _choose(self, condition: Any, then: Callable[[], Any], otherwise: Callable[[], Any]) -> Any:
-        if not isinstance(condition := _truth(condition), Value):
+        if not isinstance(condition := truth(condition), Value):
             return then() if condition else otherwise()
         before = self.variables
 
@@ -428,7 +377,7 @@ class _Frame:
             self.variables = variables | _NOT_LEFT
             body()
             self.variables["continue"] = False
-            again = self._unless_left(lambda: _truth(test()))
+            again = self._unless_left(lambda: truth(test()))
             return self.variables, again
 
         def start() -> None:
@@ -459,21 +408,21 @@ class _Frame:
                 for one, member in zip(targets, members, strict=True):
                     self._assign(one.value if isinstance(one, ast.Starred) else one, member)
             case ast.Attribute(owner, name):
-                _set_attribute(self.value(owner), name, value)
+                set_attribute(self.value(owner), name, value)
             case ast.Subscript(owner, index):
-                _set_item(self.value(owner), self.value(index), value)
+                set_item(self.value(owner), self.value(index), value)
 
     def _augment(self, target: ast.expr, op: ast.operator, value: ast.expr) -> None:
         if isinstance(target, ast.Attribute):
             owner = self.value(target.value)
-            _set_attribute(owner, target.attr, _operate(op, attribute(owner, target.attr), self.value(value)))
+            set_attribute(owner, target.attr, operate(op, attribute(owner, target.attr), self.value(value)))
         elif isinstance(target, ast.Subscript):
             owner, index = self.value(target.value), self.value(target.slice)
-            _set_item(owner, index, _operate(op, item(owner, index), self.value(value)))
+            set_item(owner, index, operate(op, item(owner, index), self.value(value)))
         elif isinstance(before := self.value(target), list | np.ndarray):  # Python would change it under every name
-            raise TraceError(f"that {type(before).__name__} {_CHANGES_NOTHING}")
+            raise TraceError(f"that {type(before).__name__} {CHANGES_NOTHING}")
         else:
-            self._assign(target, _operate(op, before, self.value(value)))
+            self._assign(target, operate(op, before, self.value(value)))
 
     def value(self, expression: ast.expr) -> Any:
         match expression:
@@ -482,7 +431,7 @@ class _Frame:
             case ast.Attribute(owner, name):
                 return attribute(self.value(owner), name)
             case ast.BinOp(left, op, right):
-                return _operate(op, self.value(left), self.value(right))
+                return operate(op, self.value(left), self.value(right))
             case ast.Constant(constant):
                 return constant
             case ast.Call(function, arguments, keywords):
@@ -499,10 +448,10 @@ class _Frame:
             case ast.List(members):
                 return self._values(members)
             case ast.UnaryOp(op, x):
-                return negate(_truth(self.value(x))) if isinstance(op, ast.Not) else _operate(op, self.value(x))
+                return negate(truth(self.value(x))) if isinstance(op, ast.Not) else operate(op, self.value(x))
             case ast.Compare(left, ops, others):
                 xs = self._values([left, *others])
-                found = list(map(_operate, ops, xs, xs[1:]))
+                found = list(map(operate, ops, xs, xs[1:]))
                 return TRACED[all](found) if found[1:] else found[0]
             case ast.BoolOp(op, [first, *others]):
                 x, rest = self.value(first), partial(self.value, ast.BoolOp(op, others) if others[1:] else others[0])
@@ -557,16 +506,3 @@ class _Frame:
             return result
 
         return Native(run)
-
-
-def _truth(x: Any) -> Any:
-    if isinstance(x, Items):
-        return x.length > 0
-    return cast(x, DType.BOOL) if isinstance(x, Value) else bool(x)
-
-
-def _operate(op: ast.AST, *xs: Any) -> Any:
-    try:
-        return _OPERATORS[type(op)](*map(plain, xs))
-    except ZeroDivisionError:
-        return _BY_ZERO[type(op)](*xs)

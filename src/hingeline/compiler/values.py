@@ -14,6 +14,8 @@ _MOST_MULTIPLICATIONS = 64
 
 def _operator(function: Callable[[Any, Any], Any], is_reflected: bool = False) -> Callable[[Any, Any], Any]:
     def method(self: Any, other: Any) -> Any:
+        if isinstance(other, np.ndarray):
+            raise TraceError("a whole array cannot be combined with a number that is found in flight. Index it first")
         if not isinstance(other, NUMBERS):
             return NotImplemented
         return function(other, self) if is_reflected else function(self, other)
@@ -145,7 +147,8 @@ class Value:
 
     def __index__(self) -> int:
         if (found := current().assume(self.node)) is None:
-            raise TraceError("that needs a whole number which is known before the flight")
+            remedy = ", or else the code's source. Put it in a file or a notebook" if current().replay else ""
+            raise TraceError(f"that needs a whole number which is known before the flight{remedy}")
         return found
 
     def __hash__(self) -> NoReturn:

@@ -91,7 +91,7 @@ class PickledStudy(NamedTuple):
     pickled: bytes
     """Pickled here, since Ray's own pickling would make the function's arrays read-only."""
     sources: dict[str, list[str]]
-    """Lines by file name. A hook that calls super() is compiled from its source, which a worker lacks."""
+    """Lines by file name. Not every hook can be compiled without its source, which a notebook's workers lack."""
 
     def load(self) -> Study:
         for name, lines in self.sources.items():
@@ -105,8 +105,8 @@ def pickle_study(function: Study) -> PickledStudy:
 
     class SourcePickler(cloudpickle.CloudPickler):
         def reducer_override(self, member: Any) -> Any:
-            if isinstance(member, FunctionType) and "super" in (code := member.__code__).co_names:
-                sources[code.co_filename] = linecache.getlines(code.co_filename)
+            if isinstance(member, FunctionType) and member.__module__ == "__main__":
+                sources[member.__code__.co_filename] = linecache.getlines(member.__code__.co_filename)
             return super().reducer_override(member)  # type: ignore[no-untyped-call]
 
     try:
