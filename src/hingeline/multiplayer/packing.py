@@ -1,7 +1,7 @@
 """The binary format of state reports: about 120 bytes an aircraft, where JSON takes 1,200.
 
 A frame is the format's version in one byte, and then one record for each aircraft. docs/protocol.md has the layout,
-and web/src/replication/ the browser's reader.
+and web/src/net/packing.ts the browser's reader.
 """
 
 import math

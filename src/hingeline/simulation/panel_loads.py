@@ -29,7 +29,7 @@ class PanelLoads:
     separated: Floats
     """The share of its flow that has stalled, from 0 to 1."""
     centre_of_mass_body: Floats
-    """One vector: `external.centre_of_mass_shift_body`."""
+    """Where the centre of mass is: zero, unless `external.centre_of_mass_shift_body` moves it."""
 
 
 def panel_loads(compiled: CompiledModel, column: Floats, world: World) -> PanelLoads | None:

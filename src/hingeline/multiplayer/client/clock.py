@@ -1,4 +1,4 @@
-"""Clock synchronisation with the server, from pings. web/src/replication/ has the browser's."""
+"""Clock synchronisation with the server, from pings. web/src/net/server-clock.ts has the browser's."""
 
 import threading
 import time
