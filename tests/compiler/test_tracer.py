@@ -73,7 +73,7 @@ ANYWHERE = {
             if k:
                 row.y += knot * before
             before = knot""",
-    "a table chosen by an if": "table = TABLE if row.flag else OTHER if row.m else GRID[0, 1:]\nrow.x = table[row.m % 3]",
+    "a table chosen by an if": "xs = TABLE if row.flag else OTHER if row.m else GRID[0, 1:]\nrow.x = xs[row.m % 3]",
     "a chosen table is an array": "table = TABLE if row.flag else OTHER\nrow.x = (table[1:] * 2)[1]",
     "a chosen table of two axes": "table = GRID if row.flag else GRID + 1\nrow.x = table[row.m % 3, 1]",
     "a record chosen by an if": "thing = shared.things[0] if row.flag else shared.things[2]\nrow.x = thing.weight",

@@ -197,6 +197,27 @@ def test_a_name_that_is_taken_or_misspelt_is_refused():
         simulation(physics=Clashes)
 
 
+def test_a_value_that_a_hook_would_misread_is_refused():
+    class Tabled(KinematicPhysics):
+        count: int = 2
+        rows: tuple = ()
+        scales = np.ones(2)
+
+        def __post_init__(self):
+            object.__setattr__(self, "scales", np.full(2, self.count))
+
+        def flap_target_angle(self, craft):
+            return self.scales[0]
+
+    for given, words in (
+        ({"count": 2.5}, "count is declared as an int"),
+        ({"rows": ((1, 2), (3, 4))}, "rows must be a tuple of numbers"),
+        ({}, "cannot read scales"),
+    ):
+        with pytest.raises(HingelineError, match=words):
+            simulation(physics=Tabled(**given))
+
+
 VARIANT = """
 import math, numpy as np, hingeline
 from hingeline.hooks import Vec3, add_force

@@ -19,7 +19,7 @@ from hingeline.dynamics.airframe.build import build_airframe, longest_step
 from hingeline.dynamics.constants import Airframe
 from hingeline.dynamics.models.base import Physics
 from hingeline.dynamics.models.choose import chosen_physics, fitted_physics
-from hingeline.dynamics.models.variants import is_built_in, refuse_uncalled_hooks, traced_model
+from hingeline.dynamics.models.variants import is_built_in, refuse_misread_values, refuse_uncalled_hooks, traced_model
 from hingeline.dynamics.state import AeroState, AirData, Command, Controls, Craft, External, State, WorldConstants
 from hingeline.dynamics.step import step
 from hingeline.physics.maths import any_lane, where
@@ -203,6 +203,7 @@ class CompiledModel:
         """The kernel of one precision, and the constants that it takes."""
         if bits not in self._kernels:
             model: Any = type(self.physics)
+            refuse_misread_values(self.physics, _parameters_of(model))
             is_single = self.may_be_single & (bits == 32)
             constants = KernelArguments(
                 pack(_parameters_of(model), self.physics),

@@ -3,14 +3,16 @@
 from collections.abc import Iterator
 from dataclasses import fields
 from difflib import get_close_matches
-from functools import partial
+from functools import cached_property, partial
 from types import CodeType, FunctionType, MethodType
 from typing import Any
+
+import numpy as np
 
 from hingeline.common.errors import HingelineError
 from hingeline.compiler.builder import TraceError
 from hingeline.compiler.memory import Place, Record
-from hingeline.compiler.schemas import placed_fields
+from hingeline.compiler.schemas import SCALARS, placed_fields
 from hingeline.compiler.source import is_ours
 from hingeline.compiler.tracer import Native, call, outside_value, place_of
 from hingeline.compiler.values import NUMBERS, plain
@@ -48,6 +50,23 @@ def refuse_uncalled_hooks(model: type[Physics]) -> None:
             raise HingelineError(f"{place} would never run: only classic, prop and jet call it. Subclass one of them.")
         if close := get_close_matches(name, known, n=1, cutoff=0.8):
             raise HingelineError(f"{place} is no hook, and nothing calls it. Did you mean '{close[0]}'?")
+
+
+def refuse_misread_values(physics: Physics, parameters: type) -> None:
+    """Those that a hook would read as something other than what the instance holds."""
+    model = type(physics)
+    for name, (kind, _) in placed_fields(parameters).items():
+        value = getattr(physics, name)
+        if kind is int and isinstance(value, float) and not value.is_integer():
+            raise HingelineError(f"{model.__name__}'s {name} is declared as an int, so it cannot be {value}.")
+        if kind not in SCALARS and not (np.iterable(value) and all(isinstance(x, NUMBERS) for x in value)):
+            raise HingelineError(
+                f"{model.__name__}'s {name} must be a tuple of numbers. Keep a table of rows in a constant NumPy array."
+            )
+    for name in vars(physics).keys() - {field.name for field in fields(model)}:
+        is_read = any(name in _names(method.__code__) for method in _methods(model).values())
+        if is_read and not isinstance(getattr(model, name, None), cached_property):
+            raise HingelineError(f"A hook cannot read {name}, which is set on a {model.__name__}. Make it a parameter.")
 
 
 def traced_model(model: type[Physics], parameters: type, packed: Place) -> Any:
