@@ -45,7 +45,7 @@ def test_a_processor_that_lacks_an_instruction_shows_as_an_undefined_symbol():
 
 @pytest.mark.parametrize(("target", "register"), [(AVX2, "%ymm"), (AVX512, "%zmm"), (ARM, ".4s")])
 def test_each_processor_gets_its_own_vectors_and_needs_no_library(target, register):
-    for text, bits, width in ((random_program(1), 64, 8), (SERIES, 64, 1), (SERIES, 64, 8), (SERIES, 32, 16)):
+    for text, bits, width in ((random_program(3), 64, 8), (SERIES, 64, 1), (SERIES, 64, 8), (SERIES, 32, 16)):
         module = module_for(Compiled(define(text)["program"], bits).kernel.program, width)
         assert undefined_symbols(machine_code.object_code(module, width, target)) == []
     machine = llvm.Target.from_triple(target[0]).create_target_machine(cpu=target[1])

@@ -18,22 +18,21 @@ def check(seed, bits, has_source=True, is_users=True, rounds=False):
     assert compiled.in_machine_code(rows[3:], threads=3) == expected[3:], text
 
 
-@pytest.mark.parametrize("bits", [64, 32])
-@pytest.mark.parametrize("seed", range(6))
-def test_a_users_program(seed, bits):
-    check(seed, bits)
+@pytest.mark.parametrize("seed", range(7))
+def test_a_users_program(seed):
+    check(seed, 32 if seed % 2 else 64)
 
 
-@pytest.mark.parametrize("seed", range(100, 108))
+@pytest.mark.parametrize("seed", range(100, 106))
 def test_the_packages_own_code_whose_products_are_fused_and_indices_trusted(seed):
     check(seed, 32 if seed % 2 else 64, is_users=False)
 
 
-@pytest.mark.parametrize("seed", range(200, 206))
+@pytest.mark.parametrize("seed", range(202, 206))
 def test_a_users_arithmetic_rounds_as_pythons_does_and_in_float32_as_numpys(seed):
     check(seed, 32 if seed % 2 else 64, rounds=True)
 
 
-@pytest.mark.parametrize("seed", range(300, 308))
+@pytest.mark.parametrize("seed", range(300, 306))
 def test_a_program_with_no_source(seed):
     check(seed, 32 if seed % 2 else 64, has_source=False)

@@ -65,7 +65,7 @@ def refuse_misread_values(physics: Physics, parameters: type) -> None:
             )
     for name in vars(physics).keys() - {field.name for field in fields(model)}:
         is_read = any(name in _names(method.__code__) for method in _methods(model).values())
-        if is_read and not isinstance(getattr(model, name, None), cached_property):
+        if is_read and hasattr(model, name) and not isinstance(getattr(model, name), cached_property):
             raise HingelineError(f"A hook cannot read {name}, which is set on a {model.__name__}. Make it a parameter.")
 
 
