@@ -1,5 +1,8 @@
+from pathlib import Path
+
 import pytest
 
+from hingeline.cli.physics import physics_options
 from tests.support.bare_models import saved
 from tests.support.browser import watched_page
 from tests.support.browser_lobby import drop, lobby_server, settle
@@ -148,3 +151,29 @@ def test_a_named_aircraft_flies_at_once_and_can_be_paused_and_restarted(browser)
         page.evaluate("Object.defineProperty(document, 'hidden', { value: true })")
         page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
         server.wait_until(lambda: server.session.paused)
+
+
+def test_a_variant_stays_chosen_for_another_aircraft_and_its_axis_has_a_key_and_a_slider(browser):
+    physics = physics_options(str(Path(__file__).parents[2] / "examples/rocket_boost.py"), ["boost_n=4000"])
+    with lobby_server(physics=physics) as server, watched_page(browser, paints=False) as page:
+        page.goto(server.link)
+        page.wait_for_function("window.hingeline?.view.drawn")
+        page.evaluate("hingeline.view.renderer.setAnimationLoop(null)")
+        page.locator("#listings [value=jet]").click()
+        settle(page)
+        assert page.locator("#physics :checked").text_content() == "RocketBoost, boost_n=4000"
+        page.click("#fly")
+        wait_for_flight(page, server)
+        assert page.text_content("#variant-name") == "RocketBoost, boost_n=4000"
+        sim = server.pilot.simulation
+        assert (sim.aircraft.name, sim.physics.boost_n) == ("Jet", 4000)
+        for act, value in (
+            (lambda: page.keyboard.down("5"), 1),
+            (lambda: page.keyboard.up("5"), 0),
+            (lambda: page.get_by_label("rocket").fill("0.5"), 0.5),
+        ):
+            act()
+            server.step(0.1)
+            server.wait_until(lambda value=value: sim.controls.rocket[0] == value)
+        server.step(0.2)
+        assert sim.state.fuel_s[0] == pytest.approx(5 - 0.1 - 0.5 * 0.2)

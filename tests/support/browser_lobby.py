@@ -32,11 +32,11 @@ class LobbyServer(SteppedServer):
 
 
 @contextmanager
-def lobby_server(source=None, port=0, world=None):
+def lobby_server(source=None, port=0, world=None, physics=None):
     """As `hingeline fly` serves it."""
     name = str(source or "trainer")
     lobby = open_local_session(
-        AircraftSource(name, name), load(name), world or World(), ModelOptions(), opens_menu=source is None
+        AircraftSource(name, name), load(name), world or World(), ModelOptions(), physics, opens_menu=source is None
     )
     with closing(lobby):
         server = LobbyServer(lobby, port)

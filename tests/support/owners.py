@@ -5,11 +5,12 @@ from contextlib import closing, contextmanager
 
 import pytest
 
+from hingeline.estimate.options import ModelOptions
 from hingeline.loading.load import load
 from hingeline.multiplayer.client.http import checked_link
 from hingeline.multiplayer.client.session import open_joined_session
-from hingeline.server.choice import AircraftChoice
 from hingeline.server.lobby.catalogue import AircraftSource
+from hingeline.server.lobby.preparation import choice_for
 from tests.support.browser_server import PATIENCE_S
 from tests.support.lobbies import Listener
 
@@ -42,9 +43,11 @@ class Page(Listener):
 
 
 @contextmanager
-def cockpit_with_page(link, name="Ada", opens_menu=False, start="air"):
-    choice, source = AircraftChoice(source="trainer", start=start), AircraftSource("trainer", "trainer")
-    with closing(open_joined_session(checked_link(link), name, source, load("trainer"), choice, opens_menu)) as session:
+def cockpit_with_page(link, name="Ada", opens_menu=False, start="air", physics=None):
+    choice, source = choice_for("trainer", ModelOptions(), physics, start), AircraftSource("trainer", "trainer")
+    with closing(
+        open_joined_session(checked_link(link), name, source, load("trainer"), choice, opens_menu, physics)
+    ) as session:
         session.join(page := Page())
         yield session, page
 

@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 import pytest
 
 import hingeline
+from hingeline.dynamics.models.options import PhysicsOptions
 from hingeline.multiplayer.packing import StateReport, unpack_frame
 from hingeline.scene.sample import ControlSample
 from hingeline.server import protocol
@@ -58,6 +59,15 @@ def test_the_page_is_shown_the_others_and_they_are_recorded(server, tmp_path):
         "Trainer",
         "Jet",
     }
+
+
+def test_a_variant_is_flown_here_and_the_server_is_told_only_its_built_in(server):
+    physics = PhysicsOptions("arcade", hingeline.ArcadePhysics, {"roll_rate": "3"})
+    with cockpit_with_page(server.link, physics=physics) as (session, page):
+        assert session.pilot.simulation.physics.roll_rate == 3
+        assert page.all_of(protocol.StartMenu)[0].variant == "arcade, roll_rate=3"
+        theirs = seat_of(server, "Ada").pilot
+        assert (type(theirs.simulation.physics), theirs.visual.info.variant) == (hingeline.ArcadePhysics, "")
 
 
 def test_input_acts_at_once_and_nothing_pauses_or_changes_the_wind(server):
