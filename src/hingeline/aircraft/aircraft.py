@@ -96,7 +96,7 @@ class Aircraft:
     """The files that it was read from."""
     fit: Fit = field(default=Fit(), repr=False)
     category: str = field(default="", repr=False)
-    """The class that a model was taken for, such as "glider"."""
+    """The category that was estimated for an imported model, such as "glider"."""
     why_no_aeroplane: UserMessage = field(default=UserMessage(), repr=False)
     """For a mesh with no lifting surfaces, such as a box: the reason, for error messages."""
 

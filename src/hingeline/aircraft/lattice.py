@@ -30,7 +30,7 @@ STEERING = {"pitch": PITCHING, "roll": {"aileron", "elevon"}, "yaw": {"rudder", 
 """The kinds of control that steer about each axis."""
 
 _MIN_STATIC_MARGIN = 0.01  # in mean chords
-_MIN_CN_BETA = 0.01  # Cn_beta
+_MIN_CN_BETA = 0.01  # per radian
 
 
 class StaticDerivatives(NamedTuple):

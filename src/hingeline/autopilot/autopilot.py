@@ -92,7 +92,7 @@ class AutopilotTargets:
 
 
 class Autopilot:
-    """Flies every aircraft of a simulation, each on its own task. It starts as `hold` does.
+    """Flies every aircraft of a simulation, each with its own targets. The first targets are as in `hold`.
 
     A call's values are one for all, one for each aircraft, or one for each in its `mask`.
 
@@ -238,7 +238,7 @@ class Autopilot:
 
     @property
     def next_waypoint(self) -> Ints:
-        """Its place in the route, from 0: so also how many have been passed."""
+        """The index of the waypoint being flown to, which is also the number passed."""
         return np.where(self._was_reset(), 0, self._state["next_waypoint"])
 
     @property

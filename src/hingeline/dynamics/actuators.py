@@ -51,6 +51,7 @@ def _extension_with_overrides(craft: Craft, parts: Sequence[ExtensionPart], leve
 
 
 def slew_controls(model: ActuatorHooks, craft: Craft, dt: float) -> None:
+    """Clip, rate-limit and trim the pilot's controls into `craft.command`, and move the gear and the airbrake."""
     controls, state, command, airframe = craft.controls, craft.state, craft.command, craft.airframe
     occupied, rate = controls.occupied, model.stick_rate
     state.stick_pitch = _slew(state.stick_pitch, clip_control(controls.pitch, -1.0, 1.0) * occupied, rate, dt)
@@ -104,6 +105,7 @@ def _mixing_inputs(model: ActuatorHooks, craft: Craft) -> Inputs:
 
 
 def move_parts(model: ActuatorHooks, craft: Craft, dt: float, lag_dt: float) -> None:
+    """Mix `craft.command` into a target for each moving part, and move the part toward it within its rate limit."""
     channels, values = craft.command.channels, craft.state.part_values
     found = channels_from(_mixing_inputs(model, craft))
     for number, value in enumerate(found[:USUAL_CHANNELS]):

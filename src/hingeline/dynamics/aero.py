@@ -1,7 +1,7 @@
 """The aerodynamics stage: strip theory, with each panel in the downwash of all the others (a vortex lattice).
 
-It is several short passes over the panels, which a processor overlaps better than one long one. Each pass assumes
-attached flow, and only a tile with separated flow somewhere goes over the panels again.
+It makes several short passes over the panels, which pipeline better than one long one. Each pass assumes attached flow.
+The stall passes run only if some aircraft in the tile (see `physics/maths.py`) has separated flow.
 """
 
 from collections.abc import Iterable
@@ -15,8 +15,8 @@ from hingeline.physics.maths import any_lane, maximum
 from hingeline.physics.panels import EffectiveDeflection, Panel, PanelFlow
 from hingeline.physics.vectors import Vec3, dot, mat_vec
 
-# How far past the stall counts, in m/s. It is above 0 so that a wreck in still air asks for no second pass, and the
-# second is lower so that rounding cannot hide a stall from its tile.
+# Thresholds on the excess of V sin(alpha) over the stall, in m/s. They are above 0 so that an aircraft at rest does not
+# count as stalled. The second decides whether a tile runs the stall passes, and is lower to allow for rounding.
 _STALLED, _MAYBE_STALLED = 2e-4, 1e-4
 
 
@@ -44,6 +44,7 @@ def deflection_angle(craft: Craft, deflection: PartDeflection) -> float:
 
 
 def read_deflections(craft: Craft, flaps_separate: bool) -> None:
+    """Fill `craft.aero.deflections`. With `flaps_separate`, a control loses effectiveness at large angles."""
     for n, deflection in enumerate(craft.airframe.deflections):
         angle = deflection_angle(craft, deflection)
         if any_lane(angle != 0.0):
@@ -68,7 +69,7 @@ def _separation_excess(panel: Panel, flow: PanelFlow, v_sin_alpha: float, delay:
 
 
 def _find_flows(model: PanelHooks, craft: Craft) -> bool:
-    """Returns whether any may have stalled."""
+    """Store each panel's flow. Returns whether any panel may have stalled."""
     for panel, state in _each_panel(craft):
         state.v_chordwise, state.v_normal = panels.resolve_velocity(panel, model.surface_air_velocity(craft, panel))
     worst = 0.0
@@ -116,7 +117,7 @@ def _apply_ground_effect(craft: Craft) -> None:
 
 
 def _find_loads(craft: Craft) -> bool:
-    """Returns whether any may have stalled."""
+    """Store each panel's load in attached flow. Returns whether any panel may have stalled."""
     worst = 0.0
     for panel, state in _each_panel(craft):
         flow, downwash = stored_flow(state), state.downwash
@@ -128,7 +129,7 @@ def _find_loads(craft: Craft) -> bool:
 
 
 def _stall_loads(craft: Craft) -> float:
-    """Returns the area of wing that has stalled."""
+    """Replace the loads of stalled panels. Returns the area of wing that has stalled."""
     area = 0.0
     for panel, state in _each_panel(craft):
         flow, downwash = stored_flow(state), state.downwash
@@ -151,7 +152,7 @@ def _sum_loads(craft: Craft) -> None:
 
 
 def _add_yz(total: Vec3, axis: Vec3, size: float) -> Vec3:
-    """Adds along an axis that has no x, as a panel's normal and span have none."""
+    """Adds along an axis whose x is 0, such as a panel's normal or span axis."""
     return Vec3(total.x, total.y + axis.y * size, total.z + axis.z * size)
 
 

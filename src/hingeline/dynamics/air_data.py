@@ -10,10 +10,12 @@ from hingeline.physics.maths import any_lane, clip, maximum, to_working_precisio
 from hingeline.physics.vectors import Vec3, cross, dcm_from_quat, dot, length, unit, where_vec
 from hingeline.physics.wind import dryden, gust, steady_wind, white_noise
 
-_VANE_LIVE_FROM, _VANE_LIVE_OVER = 0.5, 0.25  # in stall speeds
+# On the ground the alpha vane's reading fades in from this speed, over this range, both as multiples of stall speed.
+_VANE_FADE_START, _VANE_FADE_SPAN = 0.5, 0.25
 
 
 def working_position(craft: Craft) -> Vec3:
+    """`position_ned`, rounded to the kernel's precision."""
     north, east, down = craft.state.position_ned
     return Vec3(to_working_precision(north), to_working_precision(east), to_working_precision(down))
 
@@ -48,7 +50,7 @@ def _gust_ned(craft: Craft, steady_ned: Vec3) -> Vec3:
     state = craft.state
     undrawn = dot(state.gust_phases, state.gust_phases) == 0.0
     if any_lane(undrawn):
-        phases = white_noise(state.noise_counter + 2.0**42) * (math.pi / math.sqrt(3.0))  # even over a whole turn
+        phases = white_noise(state.noise_counter + 2.0**42) * (math.pi / math.sqrt(3.0))  # uniform, -pi to pi
         state.gust_phases = where_vec(undrawn, phases, state.gust_phases)
     return gust(craft.world.wind, steady_ned, state.time, state.gust_phases)
 
@@ -92,6 +94,6 @@ def _update_alpha(craft: Craft) -> None:
     velocity_body, speed = air.velocity_body, air.speed
     air.alpha = angle_of_attack(velocity_body, speed)
     live = clip(
-        (velocity_body.x * (1.0 / craft.airframe.stall_speed) - _VANE_LIVE_FROM) * (1.0 / _VANE_LIVE_OVER), 0.0, 1.0
+        (velocity_body.x * (1.0 / craft.airframe.stall_speed) - _VANE_FADE_START) * (1.0 / _VANE_FADE_SPAN), 0.0, 1.0
     )
     air.vane_alpha = where(state.on_ground, air.alpha * live, air.alpha)

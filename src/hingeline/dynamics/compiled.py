@@ -31,7 +31,7 @@ SCRATCH_SCHEMAS = (AirData, Command, AeroState)
 
 
 class Schemas(NamedTuple):
-    """Of what a batch keeps for each aircraft, in the order of its rows."""
+    """The classes that name a batch's rows, in their order."""
 
     external: type
     controls: type
@@ -39,7 +39,7 @@ class Schemas(NamedTuple):
 
 
 class KernelArguments(NamedTuple):
-    """The kernel's, in order. A batch adds its own to the first six."""
+    """The kernel's arguments, in order. The first six are constants, and a batch supplies the rest."""
 
     parameters: Any
     airframe: Any
@@ -73,14 +73,14 @@ def _copy_rows(source: _Rows, target: _Rows, is_single: Sequence[int], wanted: b
 
 
 def _step_tile(model: Physics, craft: Craft, given: KernelArguments, tile: _Rows, spare: _Rows, fetch: Any) -> None:
-    """A tile takes all its steps while it is in the cache. Its inactive aircraft are stepped too, and then put back."""
+    """Take all the steps for one tile while it is in the cache. Inactive aircraft are stepped too, then restored."""
     inactive = not craft.state.active
     if not any_lane(not inactive):
         return
     if any_lane(inactive):
         _copy_rows(tile, spare, given.is_single, inactive)
     for done in range(given.steps):
-        # A processor cannot follow so many rows by itself, nor wait for them all at once. Each step asks for a share.
+        # There are too many rows for the hardware prefetcher, so each step prefetches some of the next tile's.
         for rows, floats in ((given.prefetched_slots, "f8"), (given.prefetched_singles, "f4")):
             share = done
             while share < len(rows):
@@ -186,7 +186,7 @@ class CompiledModel:
             list(row_fields(self.schemas, sizes)),
             list(row_fields(SCRATCH_SCHEMAS, sizes)),
         )
-        """Each schema's."""
+        """A list of fields for each schema."""
         self.scratch_rows = sum(field.rows for group in self.scratch_fields for field in group)
         self._list_places: Ints = np.array(list_places(self.schemas, sizes) + list_places(SCRATCH_SCHEMAS, sizes))
         self.may_be_single: Bools = np.zeros(sum(field.rows for group in self.fields for field in group), bool)

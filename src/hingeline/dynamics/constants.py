@@ -17,7 +17,7 @@ _TAKEOFF_FLAP_ANGLE = math.radians(10.0)
 
 
 class MovingPart(NamedTuple):
-    """What a deflection hook needs to recognise a part. Its limits are `mixing.low` and `mixing.high`."""
+    """A moving part, as `surface_deflection` is given it. Its limits are `mixing.low` and `mixing.high`."""
 
     number: int
     axis: int
@@ -35,7 +35,7 @@ class PartDeflection(NamedTuple):
     radians_per_value: float
     zero: float
     separation: float
-    """The reciprocal of the angle by which a flap has lost 30% of its effect; 0 for an all-moving surface."""
+    """The reciprocal of the angle at which a flap has lost 30% of its effect; 0 for an all-moving surface."""
     splits: bool = False
     """It opens like a clamshell, so its drag follows its frontal area and not the square of its angle."""
 
@@ -58,7 +58,7 @@ class LinearDerivatives(NamedTuple):
     yaw_stiffness: float
     """Cn_beta S b."""
     damping: Vec3
-    """For a unit of rate over airspeed."""
+    """(-Cl_p S b² / 2, -Cm_q S c² / 2, -Cn_r S b² / 2): per unit of body rate over airspeed."""
     control_power: Vec3
     """For full stick."""
     zero_lift_pitch: float
@@ -68,7 +68,7 @@ class LinearDerivatives(NamedTuple):
     zero_lift_alpha: float
     """The angles of attack at which the clean wing starts to stall, and at which the aircraft has no lift."""
     pitch_of_parts: Sequence[float]
-    """The pitch command that a unit of each part's value is worth."""
+    """For each part, the pitch command that gives the same moment as a unit of its value."""
 
 
 class MirrorPair(NamedTuple):
@@ -102,12 +102,15 @@ class InfluenceBand(NamedTuple):
 
 
 class Airframe(NamedTuple):
+    """One aircraft's constants. `build_airframe` derives them from its description."""
+
     mass: float
     inertia: Mat3
     inverse_inertia: Mat3
     wing_area: float
     span: float
     chord: float
+    """The mean aerodynamic chord."""
     wing_position: Vec3
     stall_speed: float
     top_speed: float
@@ -120,7 +123,7 @@ class Airframe(NamedTuple):
     max_throttle: float
     is_powered: bool
     is_agile: bool
-    """Built like a fighter or an aerobat, and not like a transport."""
+    """Like a fighter: its thrust is over half its weight, or its aspect ratio under 4.5."""
     is_unstable: bool
     """In pitch or in yaw, with no help from a control law."""
     is_unstable_in_yaw: bool

@@ -8,7 +8,7 @@ from hingeline.physics.maths import clip, maximum, minimum, sqrt, where
 from hingeline.physics.rigid_body import angular_acceleration
 from hingeline.physics.vectors import Vec3
 
-_AUGMENTED_CN_BETA = 0.04  # Cn_beta
+_AUGMENTED_CN_BETA = 0.04  # per radian
 _TARGET_DAMPING_RATIO = 0.7
 _MAX_LIMITER_FREQUENCY = 4.5  # rad/s: any quicker and the surfaces' rate limit makes it overshoot
 
@@ -24,14 +24,14 @@ def _per_inertia(craft: Craft, moments: Vec3, scale: float) -> Vec3:
 
 
 def _control_power(craft: Craft) -> Vec3:
-    """Angular acceleration for a unit of each control."""
+    """The angular acceleration, in rad/s², for full roll, pitch and yaw commands."""
     return _per_inertia(
         craft, craft.airframe.derivatives.control_power + Vec3(1e-9, 1e-9, 1e-9), _scheduling_pressure(craft)
     )
 
 
 def natural_damping(craft: Craft) -> Vec3:
-    """How fast the panels damp each rate, per second."""
+    """The airframe's own (-L_p, -M_q, -N_r), in 1/s."""
     return _per_inertia(craft, craft.airframe.derivatives.damping, 0.5 * craft.air.density * craft.air.speed)
 
 
@@ -56,6 +56,7 @@ def _added_damping(craft: Craft) -> Vec3:
 
 
 def _load_per_alpha(craft: Craft) -> float:
+    """n/alpha, in g per radian."""
     airframe = craft.airframe
     return _scheduling_pressure(craft) * (airframe.derivatives.lift_slope + 1e-9) / (airframe.mass * STANDARD_GRAVITY)
 
@@ -75,9 +76,9 @@ def schedule_gearing(craft: Craft, max_load: float, max_roll_rate: float) -> Non
 
 
 def reserve_yaw_authority(craft: Craft) -> None:
-    """Where the yaw control must stand in for a fin, the pilot may use only what that leaves over.
+    """For an aircraft that is unstable in yaw: limit the pilot's commands, to leave yaw control for stabilising it.
 
-    The pedals ask for a small sideslip, and roll is held to what the yaw control can keep balanced.
+    The pedals command only a small sideslip, and roll is limited to what the yaw control can coordinate.
     """
     command, air, derivatives, power = craft.command, craft.air, craft.airframe.derivatives, _control_power(craft)
     if not derivatives.control_power.z:

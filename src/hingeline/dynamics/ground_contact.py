@@ -7,17 +7,18 @@ from hingeline.physics.contact import Contact, impact_damage, strut_force, tyre_
 from hingeline.physics.maths import any_lane, maximum, minimum, where
 from hingeline.physics.vectors import Vec3, cross, dot, length, mat_t_vec, mat_vec, unit
 
-SLIDE_THAT_WRECKS_S = 15.0  # scraping along at the stall speed, under the whole weight
-_PARKED_SPEED = 0.2
+SLIDE_THAT_WRECKS_S = 15.0  # the time to lose all health, scraping at the stall speed under the whole weight
+_PARKED_SPEED = 0.2  # m/s
 _LONGEST_BOUNCE_S = 3.0
 _OVERTURNED, _DITCHED = int(CrashCause.OVERTURNED), int(CrashCause.DITCHED)
 _TERRAIN_IMPACT = int(CrashCause.TERRAIN_IMPACT)
-# The most that a landing can have: of tilt to the ground (25°), stall speeds of airspeed, and fatal speeds of sink.
+# A fatal wheel contact is a terrain impact, and not a hard landing, beyond any of these: 25° of tilt to the ground,
+# this multiple of the stall speed, or this multiple of the wheel's `fatal_speed`.
 _LANDING_COS_TILT, _LANDING_STALL_SPEEDS, _LANDING_FATAL_SINKS = 0.906, 2.0, 2.0
 
 
 def _add_contact_load(craft: Craft, contact: Contact, brake: float, steer: float, dt: float) -> float:
-    """Returns the damage done."""
+    """Add one contact's strut and friction forces. Returns the health that it costs."""
     state, airframe, ned_from_body = craft.state, craft.airframe, craft.air.ned_from_body
     lever = contact.position - craft.external.centre_of_mass_shift_body
     point_ned = working_position(craft) + mat_vec(ned_from_body, lever)
@@ -57,12 +58,12 @@ def _add_contact_load(craft: Craft, contact: Contact, brake: float, steer: float
         wear = length(velocity) * load / (airframe.stall_speed * airframe.mass * STANDARD_GRAVITY)
         damage += minimum(wear, 10.0) * (dt / SLIDE_THAT_WRECKS_S)
     wrecked = (damage > 0.0) & (damage >= state.health) & (not state.crashed) & (dt > 0.0)
-    is_no_landing = (
+    is_terrain_impact = (
         (upward.z > -_LANDING_COS_TILT)
         | (craft.air.speed > _LANDING_STALL_SPEEDS * airframe.stall_speed)
         | (closing > _LANDING_FATAL_SINKS * contact.fatal_speed)
     )
-    struck = where(is_no_landing & contact.is_wheel, _TERRAIN_IMPACT, contact.crash_cause)
+    struck = where(is_terrain_impact & contact.is_wheel, _TERRAIN_IMPACT, contact.crash_cause)
     cause = where(ditched, _DITCHED, where(overturned, _OVERTURNED, struck))
     state.crash_cause = where(wrecked, cause, state.crash_cause)  # type: ignore[assignment]
     state.crashed |= wrecked
@@ -70,6 +71,7 @@ def _add_contact_load(craft: Craft, contact: Contact, brake: float, steer: float
 
 
 def add_ground_loads(craft: Craft, steer: float, brake: float, parking_brake: bool, dt: float) -> None:
+    """Add the loads of all contacts, and apply the damage. `steer` is from -1 to 1, and `brake` from 0 to 1."""
     state, airframe = craft.state, craft.airframe
     state.on_ground = False
     state.rolling_speed *= maximum(1.0 - 0.5 * dt, 0.0) * (abs(state.rolling_speed) > 1e-3)

@@ -24,7 +24,7 @@ _LEVEL = Quat(1.0, 0.0, 0.0, 0.0)
 
 
 def add_force(craft: Craft, force_body: Vec3, point_body: Vec3) -> None:
-    """Apply a force for this step, at a point given from the centre of mass."""
+    """Apply a force in N for this step, at a point in m from the centre of mass. Both are in body axes."""
     craft.state.force_body += force_body
     craft.state.moment_body += cross(point_body, force_body)
 
@@ -35,6 +35,7 @@ def load_factor(craft: Craft) -> float:
 
 
 def start_loads(craft: Craft) -> None:
+    """Start this step's sums of force and moment from the external loads."""
     external = craft.external
     craft.state.force_body = external.force_body + mat_t_vec(craft.air.ned_from_body, external.force_ned)
     craft.state.moment_body = external.moment_body

@@ -31,10 +31,12 @@ class CrashCause(IntEnum):
     OVERTURNED = 4
     DITCHED = 5
     TERRAIN_IMPACT = 6
-    """A wheel hit first, but at an attitude or a speed that is no landing's."""
+    """A wheel hit first, but with too much tilt, airspeed or sink rate to count as a landing."""
 
 
 class Controls:
+    """The pilot's inputs. `ControlArrays`, in simulation/live_arrays.py, gives each one's range."""
+
     pitch: float = 0.0
     roll: float = 0.0
     yaw: float = 0.0
@@ -53,6 +55,8 @@ class Controls:
 
 
 class State:
+    """One aircraft's state. `StateArrays`, in simulation/live_arrays.py, documents the public members."""
+
     float64_fields: ClassVar[tuple[str, ...]] = ("position_ned", "time", "noise_counter")
     """Kept in float64 at any precision: they are sums of many small steps."""
 
@@ -86,7 +90,8 @@ class State:
     rpm: PerEngine
     thrust: PerEngine
     slipstream: PerEngine
-    # What the last step found. The force is all but gravity.
+    """The velocity that each propeller adds to its far wake, in m/s."""
+    # Results of the last step. The force excludes gravity.
     force_body: Vec3 = ZERO
     moment_body: Vec3 = ZERO
     wind_ned: Vec3 = ZERO
@@ -119,7 +124,7 @@ class External:
     """Multiplies the airframe's mass and inertia."""
     thrust_scale: float = 1.0
     centre_of_mass_shift_body: Vec3 = ZERO
-    """From the airframe's own centre of mass, which its points and all loads are still given about."""
+    """The actual centre of mass, from the described one. Points and moments are still given about the described one."""
 
 
 class AirData:
@@ -127,8 +132,9 @@ class AirData:
 
     ned_from_body: Mat3
     velocity_body: Vec3
-    """Of the airframe's own centre of mass, through the air."""
+    """(u, v, w): the velocity through the air, at the unshifted centre of mass."""
     speed: float
+    """True airspeed."""
     density: float
     pressure: float
     temperature: float
@@ -138,14 +144,15 @@ class AirData:
     vane_alpha: float
     """Alpha for the slats and control laws. On the ground it is 0 below half the stall speed."""
     height: float
+    """Of the centre of mass, above the ground."""
     load_factor: float
-    """Known once the forces are: in `on_aero_step`."""
+    """n_z, in g. It is set once the forces are summed, so read it in `on_aero_step`."""
     rate_damping: Vec3
-    """Per second, about each body axis. The integrator treats it implicitly."""
+    """(-L_p, -M_q, -N_r), in 1/s. The integrator treats it implicitly."""
 
 
 class Command:
-    """What the mixing is asked for. The control law may change it."""
+    """The controls after rate limits and trim. The control law may change them before the mixing."""
 
     pitch: float
     roll: float
@@ -190,6 +197,8 @@ class WorldConstants(NamedTuple):
 
 
 class Craft(NamedTuple):
+    """The argument of every hook: one aircraft's constants, controls, state and air data."""
+
     airframe: Airframe
     world: WorldConstants
     heights: Sequence[float]

@@ -8,7 +8,7 @@ from hingeline.dynamics.state import Craft
 
 
 def step(model: Physics, craft: Craft, dt: float, lag_dt: float) -> None:
-    """`lag_dt` is the time that actuators and engines are given: `dt` in flight, and very long in a trim."""
+    """Advance by `dt`. Actuators and engines advance by `lag_dt`: `dt` in flight, and very long in a trim."""
     guard(craft, model.max_speed, model.max_rate)
     slew_controls(model, craft, lag_dt)
     update_air_data(craft, dt, model.is_variant or model.reads_alpha_or_mach(craft.airframe))

@@ -52,5 +52,6 @@ def calibrated_airspeed(mach: float, pressure: float) -> float:
 
 
 def mach_from_calibrated(calibrated: float, pressure: float) -> float:
+    """The inverse of `calibrated_airspeed`, at that static pressure."""
     impact_pressure = SEA_LEVEL_PRESSURE * (_pitot_pressure_ratio(calibrated / SEA_LEVEL_SOUND_SPEED) - 1.0)
     return _mach_from_pitot_ratio(impact_pressure / pressure + 1.0)

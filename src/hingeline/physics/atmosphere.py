@@ -10,14 +10,14 @@ SEA_LEVEL_DENSITY = 1.225
 SEA_LEVEL_PRESSURE = 101_325.0
 SEA_LEVEL_TEMPERATURE = 288.15
 SEA_LEVEL_SOUND_SPEED = 340.294
-_GAS_CONSTANT = 287.05287
+_GAS_CONSTANT = 287.05287  # of air, in J/(kg K)
 _EARTH_RADIUS = 6_356_766.0
 _LOWEST_ALTITUDE = -5_000.0
 _TROPOPAUSE, _TROPOSPHERE_LAPSE = 11_000.0, -0.0065
 # Below the tropopause p/p0 = (T/T0)^5.256. Its binomial series is good to 1e-11, and much quicker than a power.
 _PRESSURE_POWER = -STANDARD_GRAVITY / (_GAS_CONSTANT * _TROPOSPHERE_LAPSE)
 _PRESSURE_SERIES = tuple(math.prod((_PRESSURE_POWER - k) / (k + 1) for k in range(n)) * 1.0 for n in range(11, -1, -1))
-# Each higher layer's geopotential base and top, and its lapse rate.
+# Each higher layer's geopotential base and top in m, and its temperature gradient in K/m.
 _LAYERS = (
     (11_000.0, 20_000.0, 0.0),
     (20_000.0, 32_000.0, 0.001),
@@ -47,13 +47,16 @@ def _above_tropopause(geopotential: float, temperature: float, pressure: float) 
 
 
 def atmosphere(altitude: float, temperature_offset: float) -> Atmosphere:
-    """A hot or cold day keeps the standard pressure at each altitude, as performance charts do."""
+    """The air at a geometric altitude in m, on a day `temperature_offset` kelvin warmer than standard.
+
+    A hot or cold day keeps the standard pressure at each altitude, as performance charts do.
+    """
     geometric = clip(altitude, _LOWEST_ALTITUDE, 86_000.0)
     geopotential = _EARTH_RADIUS * geometric / (_EARTH_RADIUS + geometric)
-    warming = minimum(geopotential, _TROPOPAUSE) * (_TROPOSPHERE_LAPSE / SEA_LEVEL_TEMPERATURE)
+    theta_change = minimum(geopotential, _TROPOPAUSE) * (_TROPOSPHERE_LAPSE / SEA_LEVEL_TEMPERATURE)
     standard, pressure = (
-        SEA_LEVEL_TEMPERATURE * (1.0 + warming),
-        SEA_LEVEL_PRESSURE * polynomial(warming, _PRESSURE_SERIES),
+        SEA_LEVEL_TEMPERATURE * (1.0 + theta_change),
+        SEA_LEVEL_PRESSURE * polynomial(theta_change, _PRESSURE_SERIES),
     )
     if any_lane(geopotential > _TROPOPAUSE):
         standard, pressure = _above_tropopause(geopotential, standard, pressure)

@@ -8,7 +8,10 @@ from hingeline.physics.vectors import Vec3, dot, unit
 
 
 class TerrainGrid(NamedTuple):
-    """Heights lie row by row from the south-west corner; rows go north. No rows means no height field."""
+    """The layout of a height field, stored row by row from its south-west corner at (`north`, `east`).
+
+    The row number increases northward. With 0 rows there is no height field.
+    """
 
     rows: int
     columns: int
@@ -26,6 +29,7 @@ class GroundPoint(NamedTuple):
 
 
 def ground_on_plane(point_ned: Vec3, on_plane_ned: Vec3, normal_ned: Vec3) -> GroundPoint:
+    """The ground under a point, where it is a plane through `on_plane_ned` with that upward normal."""
     steepest = 1e-3 * (abs(normal_ned.x) + abs(normal_ned.y)) + 1e-30
     height = dot(point_ned - on_plane_ned, normal_ned) / maximum(-normal_ned.z, steepest)
     return GroundPoint(-point_ned.z - height, unit(normal_ned))
@@ -58,6 +62,7 @@ class Contact(NamedTuple):
     stiffness: float
     damping: float
     rebound_damping: float
+    """The strut's stiffness in N/m, and its damping in N s/m as it compresses and as it extends."""
     sag: float
     """The static compression, in m."""
     grip_stiffness: float
@@ -68,12 +73,14 @@ class Contact(NamedTuple):
     rolling_friction: float
     brake_friction: float
     side_friction: float
+    """Coefficients of friction. `brake_friction` is added to the rolling one at full brake."""
     steering: float
     """The tangent of the full steering angle; negative for a tail wheel."""
     safe_speed: float
     fatal_speed: float
-    """The speeds into the ground at which damage starts, and is total."""
+    """The impact speeds, normal to the ground, at which damage starts and at which it is total."""
     crash_cause: int
+    """The `CrashCause` that a fatal impact here is given."""
 
 
 def strut_force(contact: Contact, depth: float, closing_speed: float) -> float:
@@ -87,10 +94,10 @@ def strut_force(contact: Contact, depth: float, closing_speed: float) -> float:
 def tyre_friction(
     contact: Contact, stretch: float, speed: float, release: float, limit: float, dt: float
 ) -> tuple[float, float]:
-    """Friction along one axis, and the new stretch.
+    """The friction force along one axis in N, and the tyre's new elastic stretch in m.
 
-    The contact sticks and stretches like a spring until its force reaches `limit`, and then it slides:
-    so a parked aircraft neither creeps nor jitters. `release` is the rate at which rolling undoes the stretch.
+    The contact sticks and stretches like a spring until its force reaches `limit`, and then it slides: so a parked
+    aircraft neither creeps nor jitters. `release` is the rate, per second, at which rolling relaxes the stretch.
     """
     stretching = (speed - release * stretch) / (1.0 + release * dt)
     force = clip(-contact.grip_stiffness * stretch - contact.grip_damping * stretching, -limit, limit)
@@ -99,5 +106,5 @@ def tyre_friction(
 
 
 def impact_damage(contact: Contact, closing_speed: float) -> float:
-    """The share of health that a touchdown costs."""
+    """The loss of `state.health`, which runs from 1 to 0, in an impact at that speed."""
     return maximum((closing_speed - contact.safe_speed) / (contact.fatal_speed - contact.safe_speed), 0.0)

@@ -9,7 +9,7 @@ _CROSS_FLOW_DRAG = 0.7  # a cylinder about six diameters long (Allen and Perkins
 
 
 class FuselageAero(NamedTuple):
-    """Drag areas are drag over dynamic pressure; volumes are moments over it, per radian of alpha or beta."""
+    """Drag areas are D/q, in m². Volumes are moment/q per radian of alpha or beta, in m³."""
 
     drag_area: float
     fixed_gear_drag_area: float
@@ -18,25 +18,30 @@ class FuselageAero(NamedTuple):
     wave_drag_area: float
     critical_mach: float
     pitch_volume: float
+    """Cm_alpha S c."""
     yaw_volume: float
+    """-Cn_beta S b."""
     roll_volume: float
+    """-Cl_beta S b: the dihedral effect of a high or low wing."""
     side_lift_area: float
     """-CY_beta S."""
     side_area: float
     plan_area: float
+    """Projected areas, from the side and from above."""
     centre: Vec3
+    """The side area's centroid, in body axes."""
     spread: float
     """From `centre` to where the cross-flow drag of each half acts, along x."""
 
 
 def _cross_flow_drag(body: FuselageAero, right: float, down: float, density: float) -> tuple[float, float]:
-    """Rightward and downward, on half of the fuselage."""
+    """The y and z force on half of the fuselage, from its y and z velocity through the air."""
     scale = -0.25 * _CROSS_FLOW_DRAG * density * sqrt(right * right + down * down)
     return scale * body.side_area * right, scale * body.plan_area * down
 
 
 def crossflow_loads(body: FuselageAero, air_velocity: Vec3, rates: Vec3, density: float) -> tuple[Vec3, Vec3]:
-    """Force and moment: Munk's moments at small angles; at large ones, the drag of each end across the flow."""
+    """Body-axis force and moment: Munk's moments at small angles, and each half's cross-flow drag at large ones."""
     forward, right, down = air_velocity
     q_beta, q_alpha = 0.5 * density * forward * right, 0.5 * density * forward * down
     side_lift = -0.5 * density * body.side_lift_area * abs(forward) * right

@@ -1,6 +1,7 @@
-"""Arithmetic that means the same on a float, a NumPy array and a traced value.
+"""Arithmetic that gives the same result on a float, on a NumPy array and in compiled code.
 
-A tile is the 8 or 16 aircraft that compiled code works on at once, one in each lane of a vector.
+The compiler traces a function to make SIMD code, which works on a tile of 8 or 16 aircraft at once. Each aircraft is
+one lane of the tile.
 """
 
 from collections.abc import Sequence
@@ -23,7 +24,7 @@ def any_lane(condition: bool) -> bool:
 
 
 def to_working_precision(x: float) -> float:
-    """In a float32 tile, rounds what is kept in float64, so that the sums that follow from it are in float32."""
+    """Rounds a float64 value, such as position or time, to float32 in a float32 kernel. Elsewhere it does nothing."""
     return x
 
 
@@ -56,7 +57,7 @@ def floor(x: float) -> float:
 
 
 def hash_bits(counter: float, lowest: int) -> float:
-    """21 bits, from that one up, of the hash of a whole number (Steele, Lea and Flood's SplitMix64)."""
+    """21 bits, from bit `lowest` up, of the hash of a whole number (Steele, Lea and Flood's SplitMix64)."""
     bits = int(counter)
     for factor, shift in SPLITMIX64:
         bits = bits * factor % 2**64
@@ -84,7 +85,7 @@ def blend(start: float, end: float, share: float) -> float:
 
 
 def smoothstep(x: float) -> float:
-    """Rises from 0 to 1 as x does, level at both ends."""
+    """A cubic that rises from 0 at x = 0 to 1 at x = 1, with zero slope at both ends."""
     share = clip(x, 0.0, 1.0)
     return share * share * (3.0 - 2.0 * share)
 
@@ -109,7 +110,10 @@ def polynomial(x: float, highest_first: tuple[float, ...]) -> float:
 
 
 def interp(x: float, xs: Sequence[float], ys: Sequence[float]) -> float:
-    """Linear interpolation, constant beyond the table's ends. As a sum of ramps, it needs no look-up by aircraft."""
+    """Linear interpolation in a table of increasing `xs`, constant beyond its ends.
+
+    It is a sum of ramps, so that compiled code needs no indexing by aircraft.
+    """
     total = ys[0] if len(ys) else np.nan
     for right in range(1, min(len(xs), len(ys))):
         total += (ys[right] - ys[right - 1]) * clip((x - xs[right - 1]) / (xs[right] - xs[right - 1]), 0.0, 1.0)

@@ -1,7 +1,8 @@
-"""Strip theory: the force on one spanwise strip of a lifting surface, a panel, for air from any direction.
+"""Strip theory: the force on a panel, which is one spanwise strip of a lifting surface, in air from any direction.
 
-Angles of attack are carried as V sin(alpha), in m/s. Thin-aerofoil theory is exact in the sine, and this form needs no
-division and no arctangent. Loads are carried as coefficients times V².
+Angles of attack and downwash are carried as V sin(alpha), in m/s. Thin-aerofoil theory is exact in the sine, and this
+form needs no division and no arctangent. Loads are carried as coefficients times V², and a name such as `cl_v` is a
+coefficient times V.
 """
 
 import math
@@ -13,7 +14,7 @@ from hingeline.physics.vectors import Vec3
 
 SECTION_LIFT_SLOPE = 2.0 * math.pi
 GROUND_EFFECT_SPANS = 10.0
-"""The height at which ground effect ends, having faded to a thousandth."""
+"""The height, in wing spans, at which ground effect is cut off, having faded to a thousandth."""
 _MIN_GROUND_EFFECT = 1.0 / (1.0 + 33.0 * (0.99 * GROUND_EFFECT_SPANS) ** 1.5)
 _STALL_WIDTH = 0.12  # in sin(alpha): from the start of separation until it is complete
 _PLATE_CD = 1.3  # a wing of ordinary aspect ratio, broadside to the air (Hoerner, Fluid-Dynamic Drag)
@@ -32,7 +33,7 @@ class ControlEffect(NamedTuple):
     stall_shift: float
     """Of both stall limits, in sin(alpha)."""
     flap_fraction: float
-    """The share of the panel that moves, which is all that the classic model knows of a control."""
+    """The signed fraction of the panel's area that moves. Only `classic_load` uses it, in place of the rest."""
 
 
 class EffectiveDeflection(NamedTuple):
@@ -53,7 +54,7 @@ class LoadTransform(NamedTuple):
 
 
 class Panel(NamedTuple):
-    """Points and axes are forward-right-down about the centre of mass."""
+    """One spanwise strip of a lifting surface. Points and axes are forward-right-down about the centre of mass."""
 
     number: int
     position: Vec3
@@ -61,11 +62,11 @@ class Panel(NamedTuple):
     flow_point: Vec3
     """At three-quarter chord, where thin-aerofoil theory takes the angle of attack."""
     chord_axis: Vec3
-    """Forward and square to the swept quarter-chord line (simple sweep theory), scaled so that its x is 1."""
+    """Forward and perpendicular to the swept quarter-chord line (simple sweep theory), scaled so that its x is 1."""
     normal: Vec3
-    """Out of the upper surface. It has no x."""
+    """The unit vector out of the upper surface. Its x is 0."""
     span_axis: Vec3
-    """It has no x."""
+    """The unit vector along the span. Its x is 0."""
     area: float
     chord: float
     incidence: float
@@ -80,7 +81,7 @@ class Panel(NamedTuple):
     sin_alpha_stall_min: float
     """Sines of the effective angles of attack at which the section stalls."""
     stall_delay: float
-    """The strip's geometric stall angle over its section's, which its downwash makes more than 1."""
+    """The geometric stall angle over the section's own. Downwash makes it more than 1."""
     induced_drag_share: float
     """The share of its downwash that comes from the trailing wake, and so tilts the lift back."""
     aspect_ratio: float
@@ -96,7 +97,7 @@ class Panel(NamedTuple):
 
 
 class DeflectedSection(NamedTuple):
-    """A panel's section as the controls leave it. The members are those of `ControlEffect`."""
+    """A panel's section with its controls deflected. The members are those of `ControlEffect`."""
 
     incidence: float
     cm0: float
@@ -105,7 +106,7 @@ class DeflectedSection(NamedTuple):
 
 
 class PanelFlow(NamedTuple):
-    """A panel's velocity through the air in m/s, and its section as the controls leave it."""
+    """A panel's velocity through the air in m/s, and its section with the controls deflected."""
 
     v_chordwise: float
     v_normal: float
@@ -128,7 +129,10 @@ class SectionLoad(NamedTuple):
 
 
 def effective_deflection(angle: float, separation: float, splits: bool) -> EffectiveDeflection:
-    """A rational fit to 1 / sqrt(1 + x), which follows the DATCOM's plain flaps; and one to sin², good up to 60°."""
+    """A control's effective angle, angle / sqrt(1 + (angle * separation)²), which follows the DATCOM's plain flaps.
+
+    The root, and the drag's sin²(angle), are rational approximations. The second is good up to 60°.
+    """
     x = (angle * separation) ** 2
     numerator, angle_divisor, drag_divisor = 1.0 + 0.3 * x, 1.0 + x * (0.8 + 0.043 * x), 1.0 + 0.4 * angle * angle
     shared = angle / (angle_divisor * drag_divisor)  # one division for the two
@@ -154,6 +158,7 @@ def deflected_section(panel: Panel, deflections: list[EffectiveDeflection]) -> D
 
 
 def panel_flow(section: DeflectedSection, v_chordwise: float, v_normal: float) -> PanelFlow:
+    """`v_chordwise` and `v_normal` are those of `resolve_velocity`."""
     speed_squared = v_chordwise * v_chordwise + (v_normal * v_normal + 1e-12)
     v_sin_alpha, moment = v_normal + v_chordwise * section.incidence, section.cm0 * speed_squared
     return PanelFlow(v_chordwise, v_normal, v_sin_alpha, sqrt(speed_squared), moment, section.cd0, section.stall_shift)
@@ -185,7 +190,7 @@ def reverse_flow_excess(flow: PanelFlow) -> float:
 
 
 def _separation(panel: Panel, flow: PanelFlow, v_sin_alpha: float, delay: float) -> tuple[float, float, float]:
-    """V sin(alpha) held to the stall limits, the attached share of the flow, and Cn V of the separated share."""
+    """V sin(alpha) clipped to the stall limits, the attached fraction of the flow, and Cn V of the separated part."""
     low, high = _stall_limits(panel, flow, delay)
     limited, per_speed = clip(v_sin_alpha, low, high), 1.0 / flow.speed
     separated = smoothstep(abs(v_sin_alpha - limited) * per_speed * (1.0 / _STALL_WIDTH))

@@ -1,4 +1,4 @@
-"""Newton's and Euler's equations, integrated with one evaluation of the forces a step."""
+"""Newton's and Euler's equations, integrated with one evaluation of the forces per step."""
 
 from hingeline.physics.vectors import Mat3, Quat, Vec3, cross, dot, mat_t_vec, mat_vec, quat_mul, quat_normalise
 
@@ -39,16 +39,18 @@ def _elementwise_product(a: Vec3, b: Vec3) -> Vec3:
 def integrate_rotation(
     inertia: Mat3, inverse_inertia: Mat3, attitude: Quat, rates: Vec3, moment: Vec3, damping: Vec3, dt: float
 ) -> tuple[Quat, Vec3]:
-    """The new attitude and body rates. `damping` is how fast, per second, the moment would stop each rate.
+    """The new attitude and body rates. `damping` is (-L_p, -M_q, -N_r) in 1/s, whose effect is already in `moment`.
 
-    The gyroscopic term is taken at the middle of the step. The damping is taken by the trapezoidal rule,
-    which keeps a light aircraft stable at any speed and moves no equilibrium.
+    The gyroscopic term is taken at the middle of the step. The damping is integrated by the trapezoidal rule, which
+    keeps a light aircraft stable at any speed and does not shift the trim.
     """
     x, y, z = Vec3(1.0, 1.0, 1.0) + damping * (0.5 * dt)
     half_steps = Vec3(y * z, z * x, x * y) * (0.5 * dt / (x * y * z))  # dt / 2x and so on, by one division
-    push = _elementwise_product(mat_vec(inverse_inertia, moment), half_steps)
-    pushed = rates + push
-    middle = pushed + _elementwise_product(_gyroscopic_acceleration(inertia, inverse_inertia, rates), half_steps)
-    half_change = push + _elementwise_product(_gyroscopic_acceleration(inertia, inverse_inertia, middle), half_steps)
-    # Turning at the rates that the whole step's moment leaves (semi-implicit Euler) feeds no energy to an oscillation.
-    return quat_integrate(attitude, (pushed + half_change) * dt), rates + half_change * 2.0
+    forced_change = _elementwise_product(mat_vec(inverse_inertia, moment), half_steps)
+    forced_rates = rates + forced_change
+    middle = forced_rates + _elementwise_product(_gyroscopic_acceleration(inertia, inverse_inertia, rates), half_steps)
+    half_change = forced_change + _elementwise_product(
+        _gyroscopic_acceleration(inertia, inverse_inertia, middle), half_steps
+    )
+    # Semi-implicit Euler: the attitude uses the rates after the whole step's moment, so oscillations gain no energy.
+    return quat_integrate(attitude, (forced_rates + half_change) * dt), rates + half_change * 2.0

@@ -30,7 +30,7 @@ class Vec3(NamedTuple):
 
 
 class Mat3(NamedTuple):
-    """By rows."""
+    """A 3x3 matrix, whose members are its rows."""
 
     x: Vec3
     y: Vec3
@@ -75,6 +75,7 @@ def mat_vec(matrix: Mat3, a: Vec3) -> Vec3:
 
 
 def mat_t_vec(matrix: Mat3, a: Vec3) -> Vec3:
+    """The matrix's transpose times the vector: for a rotation, its inverse."""
     return matrix.x * a.x + matrix.y * a.y + matrix.z * a.z
 
 
@@ -111,7 +112,7 @@ def quat_from_euler(heading: float, pitch: float, bank: float) -> Quat:
 
 
 def euler_from_dcm(ned_from_body: Mat3) -> tuple[float, float, float]:
-    """Euler angles. Nose straight up or down, only heading minus or plus bank is defined, so the bank reads 0."""
+    """Heading, pitch and bank. Nose straight up or down, only heading ± bank is defined, so the bank reads 0."""
     north, east, down = ned_from_body
     cos_pitch = sqrt(down.y * down.y + down.z * down.z)
     is_vertical = cos_pitch < _GIMBAL_LOCK

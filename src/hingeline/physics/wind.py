@@ -26,10 +26,12 @@ def _gust_wave(time: float, phase: float) -> float:
 
 
 def steady_wind(wind: WindField, height: float) -> Vec3:
+    """North-east-down. It grows linearly with height above the ground, up to `gradient_height`."""
     return wind.velocity_ned * blend(wind.ground_share, 1.0, clip(height / wind.gradient_height, 0.0, 1.0))
 
 
 def gust(wind: WindField, steady_ned: Vec3, time: float, phases: Vec3) -> Vec3:
+    """The gust's velocity, north-east-down: three sines on each axis, and half as strong vertically."""
     waves = Vec3(_gust_wave(time, phases.x), _gust_wave(time, phases.y), 0.5 * _gust_wave(time, phases.z))
     return waves * (wind.gustiness * length(steady_ned))
 
@@ -42,15 +44,19 @@ def white_noise(counter: float) -> Vec3:
 
 
 def _dryden_filter(first: float, second: float, noise: float, lengths_flown: float) -> tuple[float, float]:
-    """One step of two first-order lags in series, the first driven by white noise to unit variance."""
+    """One step of two first-order lags in series, the first driven by white noise to unit variance.
+
+    `lengths_flown` is the step's distance over the turbulence scale length.
+    """
     decay = exp(-lengths_flown)
     return decay * first + sqrt(1.0 - decay * decay) * noise, blend(first, second, decay)
 
 
 def dryden(first: Vec3, second: Vec3, noise: Vec3, height: float, distance: float) -> tuple[Vec3, Vec3, Vec3]:
-    """Turbulence along, across and below the heading for a unit of vertical intensity, and the filters' new states.
+    """Turbulence (along the heading, right, down) for sigma_w = 1, and the filters' new `first` and `second` states.
 
-    The scales and intensities are those of MIL-F-8785C, whose formulas are in feet.
+    `height` is above the ground, and `distance` is flown through the air in this step, both in m. The scale lengths and
+    intensities are those of MIL-F-8785C, whose formulas are in feet.
     """
     low_ft = clip(height / _FOOT, 10.0, 1000.0)
     aloft = clip(height / (1000.0 * _FOOT) - 1.0, 0.0, 1.0)
@@ -60,7 +66,7 @@ def dryden(first: Vec3, second: Vec3, noise: Vec3, height: float, distance: floa
     along, _ = _dryden_filter(first.x, second.x, noise.x, level)
     across, across_lagged = _dryden_filter(first.y, second.y, noise.y, level)
     below, below_lagged = _dryden_filter(first.z, second.z, noise.z, vertical)
-    # Two equal lags, mixed so, make the filter (1 + sqrt(3) T s) / (1 + T s)^2.
+    # These weights on two equal lags make the filter (1 + sqrt(3) T s) / (1 + T s)^2.
     direct, lagged = _ROOT_3 / math.sqrt(2.0), (1.0 - _ROOT_3) / math.sqrt(2.0)
     turbulence = Vec3(
         anisotropy * along,

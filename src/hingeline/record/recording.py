@@ -225,7 +225,7 @@ class RecordedFlight:
     """One aircraft, from a start until it restarts or leaves."""
 
     index: int
-    """The aircraft's index in the batch, or in a shared sky its pilot's number. A restart keeps it."""
+    """The aircraft's index in the batch, or in a multiplayer session its pilot's number. A restart keeps it."""
     aircraft_name: str
     part_names: tuple[str, ...]
     arrays: dict[str, NDArray[Any]] = field(repr=False)

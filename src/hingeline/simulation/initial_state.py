@@ -26,7 +26,7 @@ def true_from_equivalent(indicated: Any, altitude: Any, world: World) -> Floats:
 
 
 def cruise_airspeed(airframe: Airframe, altitude: Any, world: World) -> Floats:
-    """True: the cruising equivalent airspeed, held below the critical Mach number as far as the stall allows."""
+    """The cruise speed as a true airspeed, kept below the critical Mach number as far as the stall allows."""
     air = atmosphere(altitude, world.temperature_offset)
     true_ratio, drag_rise = np.sqrt(SEA_LEVEL_DENSITY / air.density), airframe.fuselage.critical_mach * air.sound_speed
     fastest = np.maximum(drag_rise, _SLOWEST_CRUISE * airframe.stall_speed * true_ratio)

@@ -79,7 +79,7 @@ class Instruments:
 
     @property
     def climb(self) -> Floats:
-        """The rate of climb."""
+        """The rate of climb, in m/s."""
         return np.asarray(0.0 - self._state.velocity_ned[:, 2])
 
     @property
@@ -113,12 +113,12 @@ class Instruments:
 
     @property
     def specific_force(self) -> Floats:
-        """What an accelerometer at the centre of mass reads, in body axes."""
+        """What an accelerometer at the centre of mass reads, in body axes and m/s²."""
         return np.asarray(self._state.force_body / self._mass()[:, None])
 
     @property
     def load_factor(self) -> Floats:
-        """In g."""
+        """The normal load factor n_z, in g."""
         return np.asarray(self._state.force_body[:, 2] / (-self._mass() * STANDARD_GRAVITY))
 
     @property

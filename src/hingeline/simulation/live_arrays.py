@@ -100,7 +100,7 @@ class ControlArrays(LiveArrays):
     yaw_trim: FloatArray
     """From -1 to 1."""
     occupied: BoolArray
-    """With an empty seat the stick centres and the throttle closes."""
+    """Whether a pilot is aboard. If not, the stick centres and the throttle closes."""
     ignition: FloatArray
     """(count, engines): 0 or 1."""
     engine_throttle: FloatArray
@@ -127,7 +127,7 @@ class StateArrays(LiveArrays):
     health: FloatArray
     """From 1 down to 0."""
     destroyed: BoolArray
-    """Its engines stop."""
+    """Set it to stop the engines."""
     crashed: BoolArray
     """A crashed aircraft stays where it hit."""
     crash_cause: IntArray

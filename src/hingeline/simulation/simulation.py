@@ -41,7 +41,7 @@ class TrimWarning(UserWarning):
 
 
 class Simulation:
-    """Starts in trimmed, level flight, 1,000 m up and heading north.
+    """A batch of `count` aircraft of one type. They start in trimmed, level flight, 1,000 m up and heading north.
 
     `threads` is the most that a step may use; by default, one for each core. Results do not depend on it.
     `dtype="float32"` halves the precision and the time of a step; `position_ned` and `time` stay float64.
@@ -100,7 +100,7 @@ class Simulation:
 
     @property
     def threads(self) -> int:
-        """The most that a step may use. Set it to None for one a core."""
+        """The most threads that a step may use. Set it to None for one per core."""
         return self._core.threads
 
     @threads.setter
@@ -154,12 +154,12 @@ class Simulation:
 
     @property
     def stall_speed(self) -> float:
-        """Roughly, flaps up and indicated: a scale for choosing speeds that suit any aircraft."""
+        """The approximate indicated stall speed, flaps up: a scale for choosing speeds that suit any aircraft."""
         return self._core.airframe.stall_speed
 
     @property
     def engine_names(self) -> list[str]:
-        """The columns of the arrays that have one for each engine."""
+        """In the order of the columns of per-engine arrays, such as `state.rpm`."""
         return [name for name, _, _ in placed_engines(self.aircraft.description)]
 
     def step(self, steps: int = 1) -> None:
@@ -184,7 +184,7 @@ class Simulation:
         return poses_of(self.aircraft, self._core.batch, self._core.select(mask), self._core.unstepped_time, axes)
 
     def press(self, pitch: ArrayLike = 0, roll: ArrayLike = 0, yaw: ArrayLike = 0) -> None:
-        """Turn kinematic aircraft at once, by that many of their fixed steps."""
+        """Under `KinematicPhysics`, turn the aircraft at once by these multiples of `press_angle`."""
         if not isinstance(self.physics, KinematicPhysics):
             raise HingelineError("Only the kinematic flight model takes presses. Set sim.controls instead.")
         presses: Any = [
@@ -267,7 +267,7 @@ class Simulation:
         )
 
     def panel_loads(self, index: int = 0) -> PanelLoads | None:
-        """The force on each of one aircraft's panels now, and its stall. None if the flight model has no panels."""
+        """The force and flow separation on each of one aircraft's panels. None if the flight model has no panels."""
         column = self._core.batch.read(np.array([_whole("index", index, 0, self.count - 1)]))[:, 0]
         return panel_loads(self._core.compiled, column, self._core.world)
 

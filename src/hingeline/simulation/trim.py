@@ -38,7 +38,7 @@ from hingeline.simulation.trim_iteration import (
 _ACCEPTED = 1e-5  # in g
 _MOST_ITERATIONS = 30
 _CHUNK = 64  # conditions: their trials stay in a core's cache
-_LEAST_FIN_STIFFNESS = 0.015  # Cn_beta
+_LEAST_FIN_STIFFNESS = 0.015  # Cn_beta, per radian
 # Shares of a preferred airspeed that cannot be trimmed, in the order in which they are taken instead.
 _OTHER_SPEEDS = np.array([0.92, 1.09, 0.85, 1.18, 0.78, 1.3, 0.71, 1.45, 0.63, 1.65, 0.55])
 

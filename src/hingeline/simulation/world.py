@@ -69,7 +69,7 @@ class HeightField:
 
 @dataclass(frozen=True, kw_only=True)
 class Runway:
-    """The middle of its threshold, and the way that it runs from there. By default, the one that the viewer draws."""
+    """A runway, given by the middle of its threshold and its heading. The default is the one that the viewer draws."""
 
     north: float = -45.0
     east: float = 0.0
@@ -91,17 +91,20 @@ class Runway:
 
 @dataclass(kw_only=True)
 class World:
-    """Change any field at any time: each simulation that holds this world feels it from its next step."""
+    """The wind, temperature, gravity and terrain. A change applies from the next step of each simulation using it."""
 
     wind_ned: Triple = (0.0, 0.0, 0.0)
     """The air's velocity aloft: a wind from the west is (0, +v, 0)."""
     wind_ground_share: float = 0.5
+    """The wind at the ground, as a fraction of `wind_ned`."""
     wind_gradient_height: float = 150.0
+    """The height above the ground at which the wind reaches `wind_ned`."""
     gustiness: float = 0.0
     """The gusts' peak, as a share of the wind."""
     turbulence: float = 0.0
     """The vertical turbulence's standard deviation, in m/s."""
     temperature_offset: float = 0.0
+    """From the standard atmosphere, in K."""
     gravity: float = STANDARD_GRAVITY
     terrain: HeightField | None = None
     _packed: tuple[Floats, Floats] | None = field(default=None, init=False, repr=False, compare=False)

@@ -39,7 +39,7 @@ from hingeline.rig.table import mixing_table
 _FULL_SIZE_SPAN_M = 8.0
 _FINLESS_AIRBRAKE_SHARE = 0.4  # drag rudders that were wide open could no longer steer
 
-_CRUISE_LIFT = 0.5
+_CRUISE_LIFT = 0.5  # a lift coefficient
 _WHEEL_DRAG = 0.6  # a wheel and its leg, on the square of its radius (Hoerner: Cd 0.25 on the frontal area, doubled)
 
 
@@ -62,7 +62,7 @@ def moving_parts(aircraft: Aircraft, axes: Sequence[str], is_unstable: bool, mom
     if not any(part.kind in ("rudder", "ruddervator") for part in parts):
         _scale(table, parts, "drag_rudder", "airbrake", _FINLESS_AIRBRAKE_SHARE)
         table["rate"][[part.kind == "drag_rudder" for part in parts]] *= 2.0  # one must close before the other opens
-    if is_unstable:  # a model diverges more quickly, by Froude's scaling, and its servos are quicker too
+    if is_unstable:  # a small aircraft diverges faster, by Froude scaling, and has faster servos too
         table["rate"] *= max(1.0, math.sqrt(_FULL_SIZE_SPAN_M / reference(description).span_m))
     return [
         MovingPart(

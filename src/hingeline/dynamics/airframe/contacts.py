@@ -16,9 +16,8 @@ from hingeline.physics.contact import Contact
 
 _SAG_IN_SPANS = 0.008
 _DAMPING_RATIO, _REBOUND_DAMPING_RATIO = 0.6, 1.6  # an oleo resists extending more than closing
-_HARD_FREQUENCY = (
-    25.0  # rad/s, of a hard point and of any contact's grip: as stiff as 120 Hz allows for several at once
-)
+# In rad/s, of a hard point and of any contact's grip: the most that a 120 Hz step allows with several in contact.
+_HARD_FREQUENCY = 25.0
 _CORNERING_PER_LOAD = 8.0  # side force over load, for a radian of slip
 _DOWN = np.array([0.0, 0.0, 1.0])
 
@@ -38,6 +37,7 @@ def build_contacts(description: Description, inertia: Floats, span: float) -> li
 
 
 def _load_shares(places: Floats) -> Floats:
+    """The fraction of the weight on each wheel, when parked."""
     if not len(places):
         return np.zeros(0)
     # Balance the moments as far as the wheels can; one wheel, or two in line, still carry the whole weight.
@@ -53,8 +53,8 @@ def _mobility(place: Floats, mass: float, inertia: Floats) -> Floats:
 
 
 def _hard_point(place: Floats, mass: float, inertia: Floats, cause: CrashCause) -> Contact:
-    felt_mass = 1 / float(np.linalg.eigvalsh(_mobility(place, mass, inertia)).max())
-    stiffness, damping = felt_mass * _HARD_FREQUENCY**2, felt_mass * _HARD_FREQUENCY
+    effective_mass = 1 / float(np.linalg.eigvalsh(_mobility(place, mass, inertia)).max())
+    stiffness, damping = effective_mass * _HARD_FREQUENCY**2, effective_mass * _HARD_FREQUENCY
     return Contact(
         number=0,
         position=to_vec3(place),

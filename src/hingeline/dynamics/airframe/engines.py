@@ -1,4 +1,4 @@
-"""The engines of an aircraft."""
+"""Converts the description's propellers and jets to `Engine` constants."""
 
 import math
 
@@ -10,14 +10,14 @@ from hingeline.physics.atmosphere import SEA_LEVEL_DENSITY
 from hingeline.physics.propulsion import Engine
 from hingeline.physics.vectors import Vec3
 
-# Static thrust over power per revolution and diameter: a thrust coefficient over a power coefficient.
+# Static CT/CP, which is T n D / P.
 # Fixed-pitch propellers have 1.1 to 1.4, coarse to fine; a governor's finer pitch unstalls the blades.
 _FIXED_PITCH_THRUST, _CONSTANT_SPEED_THRUST = 1.2, 1.8
 _FASTEST_TIP_M_S = 270.0
 _FIXED_PITCH_STATIC_RPM = 0.88
 # Twins, turboprops and big pistons glide with their blades turned nearly edge on to the air.
 _COARSENS_FROM_KW, _COARSE_PITCH_DRAG = 300.0, 0.25
-_JET_EQUIVALENT_SPEED_M_S = 110.0
+_JET_EQUIVALENT_SPEED_M_S = 110.0  # power over thrust, for the propeller that stands in for a jet
 
 
 def placed_engines(description: described.Description) -> list[tuple[str, described.Propeller | described.Jet, float]]:

@@ -162,7 +162,7 @@ def _control_effects(aircraft: Aircraft, strip: Strip, deflections: list[PartDef
 
 
 def _effect_per_radian(control: Control) -> tuple[float, float, float, float]:
-    """On the section's angle, pitching moment, drag and stall, for a radian."""
+    """The change in the section's incidence, cm0, cd0 and stall limits, as in `ControlEffect`."""
     chord = control.chord_share
     angle, moment = flap_effect(chord)
     match control.kind:

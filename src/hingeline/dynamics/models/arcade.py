@@ -1,4 +1,4 @@
-"""The arcade model: real thrust, lift and drag, and controls that act straight on the spin."""
+"""The arcade model: simple thrust, lift and drag, with a stick that commands body rates."""
 
 import math
 from typing import Any, Self
@@ -15,29 +15,43 @@ from hingeline.physics.maths import atan2, blend, clip, maximum, minimum, sqrt, 
 from hingeline.physics.vectors import Vec3, cross, mat_t_vec, mat_vec, unit
 
 _LEAST_STALLED_LIFT = 0.3
-_CENTRED = 0.05
+_CENTRED = 0.05  # the roll stick beyond which the wings no longer level themselves
 
 
 class ArcadePhysics(Physics):
-    """Forces are per tonne or shares of the weight, so mass makes no difference."""
+    """A forgiving model for games: one lift force, one drag force, and a stick that commands body rates. Forces scale
+    with mass, so mass makes no difference.
+
+    Use `physics="arcade"` to take the speeds and rates from the aircraft.
+    """
 
     thrust: float = 3500.0
-    """Newtons a tonne. It is also the airframe's drag at the top speed."""
+    """At full throttle, in N per tonne. It is also the parasite drag at `top_speed`."""
     top_speed: float = 40.0
     stall_speed: float = 15.0
     stall_angle: float = 0.26
+    """The wing's angle of attack at maximum lift, including `incidence`."""
     incidence: float = 0.05
     induced_drag: float = 0.1
+    """Induced drag over lift, at the stall."""
     max_load: float = 4.0
+    """The limit on lift, in g."""
     side_drag: float = 2000.0
-    """Newtons a tonne, for each m/s of sideslip."""
+    """The side force, in N per tonne for each m/s of sideways speed."""
     pitch_rate: float = 1.2
+    """The rate that a full control commands, in rad/s."""
     roll_rate: float = 2.0
+    """The rate that a full control commands, in rad/s."""
     yaw_rate: float = 0.4
+    """The rate that a full control commands, in rad/s."""
     stability: float = 2.5
+    """Turns the nose into the airflow, in rad/s per radian of alpha or beta."""
     roll_level: float = 0.5
+    """Levels the wings while the stick is centred, in rad/s at 90° of bank."""
     attitude_response: float = 5.0
+    """The bandwidth with which the body rates follow their commands, in 1/s."""
     control_speed: float = 12.0
+    """Below this airspeed, control fades with its square."""
     stick_rate: float = 4.0
     idle_rpm: float = 800.0
     max_rpm: float = 2600.0
@@ -106,7 +120,7 @@ class ArcadePhysics(Physics):
             state.force_body += Vec3(state.thrust[number], 0.0, 0.0)
 
     def lift_coefficient(self, angle: float) -> float:
-        """1 at the stall, and down to its floor by twice that angle."""
+        """CL / CLmax: 1 at the stall, falling to 0.3 at twice that angle."""
         share = abs(angle) / self.stall_angle
         stalled = blend(1.0, _LEAST_STALLED_LIFT, minimum(share - 1.0, 1.0))
         return where(share > 1.0, stalled, share) * where(angle < 0.0, -1.0, 1.0)
@@ -146,6 +160,6 @@ class ArcadePhysics(Physics):
             self.yaw_rate * (command.roll + command.yaw) + self.stability * sideslip,
         )
         response = minimum(self.attitude_response * fade, 1.0 / maximum(dt, 1e-9))
-        # The moment that makes just that change of spin, whatever the inertia.
+        # Dynamic inversion: the moment that gives that angular acceleration, whatever the inertia.
         gyroscopic = cross(rates, mat_vec(inertia, rates)) * fade
         craft.state.moment_body += mat_vec(inertia, (wanted * fade - rates) * response) + gyroscopic

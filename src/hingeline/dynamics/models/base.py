@@ -1,4 +1,4 @@
-"""What every flight model has: parameters, hooks, and the path from the stick to the parts."""
+"""The base class of the flight models. A hook is one of its methods that a subclass may override."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
@@ -25,9 +25,9 @@ class Physics:
     states: ClassVar[Mapping[str, float]] = {}
     """New state, with its value after a reset. Each appears in `state`."""
     trims: ClassVar[bool] = True
-    """Whether steady flight has to be solved for."""
+    """Whether a reset must solve for a trim."""
     is_variant: ClassVar[bool]
-    """In the compiled step: whether any of its methods is a user's."""
+    """Whether it is a variant, which is a user's subclass. It is defined only inside the compiled step."""
 
     stick_rate: float = 3.5
     throttle_rate: float = 0.5
@@ -36,7 +36,7 @@ class Physics:
     """Hold an aircraft that has stopped with its throttle closed."""
     max_speed: float = 600.0
     max_rate: float = 40.0
-    """The guard's limits, in m/s and rad/s."""
+    """The speed in m/s and the body rate in rad/s are clamped to these, which counts in `state.guard_trips`."""
 
     def __init_subclass__(cls) -> None:
         inherited = {field.name: field.type for field in fields(cls)}
@@ -56,7 +56,7 @@ class Physics:
             value = getattr(self, field.name)
             if isinstance(value, Real) and not isfinite(value):
                 raise HingelineError(f"{type(self).__name__}'s {field.name} must be a finite number, not {value}.")
-            if isinstance(value, Real) and value < 0 and _is_a_size(type(self), field.name):
+            if isinstance(value, Real) and value < 0 and _must_not_be_negative(type(self), field.name):
                 raise HingelineError(f"{type(self).__name__}'s {field.name} cannot be negative.")
 
     @classmethod
@@ -65,11 +65,11 @@ class Physics:
         return cls(**parameters)
 
     def as_flown(self, airframe: Airframe) -> Airframe:
-        """A model that sets its own speeds says so here, for resets and the autopilot."""
+        """The airframe, with any speeds that this model sets itself. Resets and the autopilot read them."""
         return airframe
 
     def reads_alpha_or_mach(self, airframe: Airframe) -> bool:
-        """They are slow to find, so the step leaves them out where the built-in laws have no use for them."""
+        """Whether the step must compute `air.alpha` and `air.mach`, which are slow. For a variant it always does."""
         return airframe.is_unstable or airframe.has_unusual_channels
 
     def control_law(self, craft: Craft, dt: float) -> None:
@@ -79,7 +79,7 @@ class Physics:
         return clip_control(craft.controls.flaps, 0.0, 1.0) * craft.airframe.full_flap_angle
 
     def surface_deflection(self, craft: Craft, part: MovingPart, mixed: float) -> float:
-        """Where a part should go. `mixed` is where the mixing sends it: its rest, if its axis is a new one."""
+        """A part's target. `mixed` is the mixing's target, which for a part on a new axis is its rest position."""
         return mixed
 
     def advance(self, craft: Craft, dt: float, lag_dt: float) -> None:
@@ -87,7 +87,7 @@ class Physics:
         raise NotImplementedError
 
 
-def _is_a_size(model: type, name: str) -> bool:
-    """Whether it is one of our own parameters that only a number from 0 up makes sense for."""
+def _must_not_be_negative(model: type, name: str) -> bool:
+    """True of a built-in model's parameters, except for the signed ones."""
     ours = next(owner for owner in model.__mro__ if owner.__module__.startswith("hingeline."))
     return hasattr(ours, name) and name not in ("incidence", "min_load", "min_alpha")

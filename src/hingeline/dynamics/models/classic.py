@@ -13,11 +13,18 @@ from hingeline.physics.vectors import Vec3, mat_vec
 
 
 class ClassicPhysics(Physics):
+    """A simple panel model. Each panel has its own lift and drag, but all see the airflow at the centre of mass. There
+    is no downwash, the flaps stay up, and thrust does not vary with airspeed.
+
+    `PropPhysics` and `JetPhysics` extend it by overriding its hooks.
+    """
+
     angular_damping: float = 1.5
-    """Per second, at 80 m/s."""
+    """Artificial damping of all three body rates, in 1/s at 80 m/s. It scales with airspeed."""
     rpm_rate: float = 0.5
-    """In maximum rpms a second."""
+    """The rate limit on rpm, as a fraction of `max_rpm` per second."""
     min_health_thrust: float = 0.25
+    """The fraction of thrust that is left at zero health."""
 
     def advance(self, craft: Craft, dt: float, lag_dt: float) -> None:
         state, air = craft.state, craft.air
@@ -51,6 +58,7 @@ class ClassicPhysics(Physics):
         return craft.air.velocity_body
 
     def fuselage_drag_area(self, craft: Craft) -> float:
+        """Drag over dynamic pressure, in m²."""
         return craft.airframe.fuselage.drag_area
 
     def update_engine_spool(self, craft: Craft, engine: Engine, throttle: float, dt: float) -> None:
@@ -61,6 +69,7 @@ class ClassicPhysics(Physics):
         craft.state.spool[engine.number] = clip((rpm - engine.idle_rpm) / (engine.max_rpm - engine.idle_rpm), 0.0, 1.0)
 
     def thrust_magnitude(self, craft: Craft, engine: Engine) -> float:
+        """One engine's thrust, in N."""
         share = craft.state.spool[engine.number] * craft.command.running[engine.number]
         return engine.static_thrust * share * self.thrust_health_multiplier(craft)
 

@@ -17,18 +17,30 @@ from hingeline.physics.vectors import Vec3, unit
 
 
 class JetPhysics(PropPhysics):
+    """The realistic model for jets. It has the aerodynamics of `PropPhysics`, and adds turbines with reheat, thrust
+    vectoring, wave drag, vortex lift, buffet and fly-by-wire.
+
+    It is the default for an aircraft with a jet engine. docs/equations.md gives the equations.
+    """
+
     max_speed: float = 1000.0
     spool_time: float = 1.0
+    """The engine's time constant for a small throttle change, in seconds. A large change is slower."""
     stiffening: bool = True
+    """Schedule the stick's gearing, so that full stick commands about `max_load` and `max_roll_rate`."""
     dampers: bool = True
+    """Roll, pitch and yaw dampers."""
     limiter: bool = True
+    """Limit the load factor and the angle of attack, and restrict roll and yaw to prevent departure."""
     max_load: float = 9.0
+    """The limit on load factor, in g."""
     min_load: float = -3.0
+    """The limit on load factor, in g."""
     max_alpha: float = math.radians(25.0)
     min_alpha: float = math.radians(-12.0)
     max_roll_rate: float = 4.0
     buffet: float = 0.15
-    """The shaking at its strongest, in g."""
+    """The buffet's peak amplitude, in g."""
 
     @classmethod
     def fitted_to(cls, airframe: Airframe, **parameters: Any) -> Self:

@@ -1,4 +1,4 @@
-"""The kinematic model: no forces. The aircraft goes where it points, at one speed, and stops turning when told to."""
+"""The kinematic model: motion with no forces or inertia."""
 
 import math
 from dataclasses import field
@@ -15,7 +15,7 @@ from hingeline.physics.vectors import Quat, Vec3, dcm_from_quat, quat_from_euler
 
 
 def turn_heading_vector(attitude: Quat, longitude: float, latitude: float) -> Quat:
-    """Yaw about the vertical and pitch about the level wings. Past a pole the latitude simply carries on."""
+    """Yaw about the vertical by `longitude`, and pitch about the wings by `latitude`, with no limit at 90°."""
     about_vertical, about_wings = quat_from_euler(longitude, 0.0, 0.0), quat_from_euler(0.0, latitude, 0.0)
     return quat_normalise(quat_mul(quat_mul(about_vertical, attitude), about_wings))
 
@@ -27,13 +27,19 @@ def _with_wings_level(attitude: Quat) -> Quat:
 
 
 class KinematicPhysics(Physics):
+    """A model with no forces. The aircraft moves along its nose at a constant `speed`, and the controls set its rates
+    of turn directly. It ignores gravity, wind and the ground.
+
+    `Simulation.press` turns it at once by a fixed angle.
+    """
+
     trims: ClassVar[bool] = False
 
     form: Literal["triad", "heading"] = "triad"
-    """A triad turns about its own forward, up and left. A heading is one vector in latitude and longitude: no roll."""
+    """"triad" rolls, pitches and yaws about the body axes. "heading" changes only heading and pitch: no roll."""
     speed: float = 40.0
     press_angle: float = math.radians(5.0)
-    """How far one `Simulation.press` turns it."""
+    """The angle of one `Simulation.press`."""
     turn_rate: float = 1.0
     """How fast a full stick turns it, in rad/s."""
     stick_rate: float = 0.0

@@ -1,4 +1,4 @@
-"""The propeller aircraft: coupled panels, each in its own airflow, and a fuselage that has a shape."""
+"""The propeller model: panels coupled by their downwash, fuselage moments, and a propeller with its slipstream."""
 
 import math
 from typing import Any, Self
@@ -23,19 +23,25 @@ from hingeline.physics.panels import Panel
 from hingeline.physics.propulsion import Engine
 from hingeline.physics.vectors import Vec3, cross, dot
 
-_STEADIED_HELIX = 0.15  # the quickest roll that is allowed, as pb/2V at the stall speed
+_MAX_HELIX_ANGLE = 0.15  # the roll rate limit of a departure-prone aircraft, as pb/2V at the stall speed
 
 
 class PropPhysics(ClassicPhysics):
+    """The realistic model for propeller aircraft and gliders. Each panel has its own airflow, downwash and stall. It
+    also models ground effect, fuselage moments, and the propeller's torque and slipstream.
+
+    It is the default for an aircraft with no jet engine. docs/equations.md gives the equations.
+    """
+
     angular_damping: float = 0.0
     spool_time: float = 0.4
     """The engine's time constant, in seconds."""
     augmentation: bool = True
-    """Steady a shape that is unstable by itself. It does nothing to a stable one."""
+    """Stability augmentation, for an airframe with too little static stability in pitch or yaw."""
 
     @classmethod
     def fitted_to(cls, airframe: Airframe, **parameters: Any) -> Self:
-        """A small model really can tumble faster than the usual guard allows."""
+        """Raises `max_rate` for a span under 4 m, since a small aircraft can tumble faster."""
         parameters.setdefault("max_rate", cls.max_rate * max(math.sqrt(4.0 / airframe.span), 1.0))
         return cls(**parameters)
 
@@ -47,7 +53,7 @@ class PropPhysics(ClassicPhysics):
             craft.command.pitch += airframe.cruise_pitch
             if airframe.is_departure_prone:
                 prevent_departure(
-                    craft, _STEADIED_HELIX * 2.0 * airframe.stall_speed / airframe.span, derivatives.alpha_stall_max
+                    craft, _MAX_HELIX_ANGLE * 2.0 * airframe.stall_speed / airframe.span, derivatives.alpha_stall_max
                 )
             augment_stability(craft)
             damp_rates(craft)
@@ -77,7 +83,7 @@ class PropPhysics(ClassicPhysics):
         state.rpm[number] = first_order_lag(state.rpm[number], rpm, self.spool_time, dt)
 
     def torque_share(self, craft: Craft, engine: Engine) -> float:
-        """The torque that makes thrust, as a share of the engine's most."""
+        """The shaft torque over its maximum, after the losses to altitude and damage."""
         available = propulsion.power_lapse(craft.air.density) * self.thrust_health_multiplier(craft)
         return craft.state.spool[engine.number] * available
 

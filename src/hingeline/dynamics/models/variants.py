@@ -42,6 +42,7 @@ def _names(code: CodeType) -> Iterator[str]:
 
 
 def refuse_uncalled_hooks(model: type[Physics]) -> None:
+    """Raise an error for a misspelt hook, or one that this flight model never calls."""
     methods, known = _methods(model), _methods(model, only_ours=True)
     called = {name for method in methods.values() for name in _names(method.__code__)}
     for name in methods.keys() - known.keys() - called:

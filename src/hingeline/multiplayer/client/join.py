@@ -119,7 +119,7 @@ def join(
     allow_outside: bool = False,
     fit: bool = True,
 ) -> "JoinedPilot":
-    """Fly in the sky that `hingeline serve` printed the link to. Use the result in a `with` block, or `close` it.
+    """Join the multiplayer session whose link `hingeline serve` printed. Use the result in `with`, or `close` it.
 
     `aircraft` and the options are `load`'s, and `physics` is `Simulation`'s. The aircraft's files go to the server.
     """
@@ -171,7 +171,7 @@ class JoinedPilot:
 
     @property
     def others(self) -> dict[str, OtherPilot]:
-        """By name, where each is reckoned to be at the simulation's present."""
+        """By name, extrapolated to the simulation's present time."""
         time_s, reporting = self._flight.present_s(), self._owner.server.peers.reporting()
         return {pilot.name: other_pilot_at(time_s, pilot, report) for pilot, report in reporting}
 
