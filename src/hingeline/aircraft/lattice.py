@@ -91,8 +91,14 @@ def _influence(strips: Sequence[Strip]) -> tuple[Floats, Floats, Floats]:
     if not strips:
         return np.zeros((0, 0)), np.zeros(0), np.zeros(0)
     chords, widths = np.array([(strip.chord, strip.width) for strip in strips]).T
-    joined = np.array([[_are_joined(one.surface, other.surface) for other in strips] for one in strips])
-    capped = np.array([[_is_t_tail(one.surface, other.surface) for other in strips] for one in strips])
+    surfaces = {id(strip.surface): strip.surface for strip in strips}
+    numbers = [list(surfaces).index(id(strip.surface)) for strip in strips]
+    joined, capped = (
+        np.array([[holds(one, other) for other in surfaces.values()] for one in surfaces.values()])[
+            np.ix_(numbers, numbers)
+        ]
+        for holds in (_are_joined, _is_t_tail)
+    )
     cores = np.where(joined, 1e-5, np.where(capped | capped.T, _END_PLATE_CORE_IN_CHORDS, _CORE_IN_CHORDS))
     downwash, far_downwash = _downwash(strips, cores * chords)
     # A 2D section's circulation is pi c times its normal flow. The lattice's shortfall from that is the downwash.

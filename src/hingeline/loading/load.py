@@ -24,8 +24,7 @@ from hingeline.common.toml import error_context, parse_toml, read_limited
 from hingeline.estimate.options import ModelOptions, Progress, checked_options, no_progress
 from hingeline.loading.imported.aircraft import imported_aircraft
 from hingeline.loading.imported.tables import options_of, validate_imported
-from hingeline.loading.model import model_aircraft
-from hingeline.loft.model import lofted_aircraft
+from hingeline.loading.model import described_aircraft, model_aircraft
 
 
 def load(
@@ -68,12 +67,12 @@ def _load_source(
     if isinstance(source, Description):
         _refuse_options(options, f"{source.name} is a description", "Change the description")
         check_description(source)
-        return lofted_aircraft(source)
+        return described_aircraft(source)
     if not isinstance(source, str | Path):
         raise HingelineError(f"Cannot load a {type(source).__name__}. Give a built-in name, a path or a description.")
     if isinstance(source, str) and source.lower() in builtin_names():
         _refuse_options(options, f"{source} is a built-in aircraft", "Describe your own in a .toml file")
-        return lofted_aircraft(builtin_description(source))
+        return described_aircraft(builtin_description(source))
     path = Path(source)
     if path.suffix.lower() == ".toml":
         _refuse_options(options, f"{path} is a description", "Change the value in the file")
@@ -88,7 +87,7 @@ def _load_description_file(path: Path, allow_outside: bool, progress: Progress) 
         tables = parse_toml(read_limited(path, WHAT), WHAT)
         if refers_to_model(tables):
             return imported_aircraft(validate_imported(path, tables), allow_outside, progress)
-        return replace(lofted_aircraft(description_from_tables(tables)), sources=(path,))
+        return replace(described_aircraft(description_from_tables(tables)), sources=(path,))
 
 
 def is_model(source: str | Path) -> bool:

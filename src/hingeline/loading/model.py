@@ -1,4 +1,4 @@
-"""From a glTF model to an aircraft: rig it, estimate its description, and cache the result."""
+"""From a glTF model or a description to an aircraft with its mesh, through the cache."""
 
 import time
 from collections.abc import Callable
@@ -27,7 +27,7 @@ from hingeline.rig.overrides_file import overrides_of
 from hingeline.rig.rig import Rig
 from hingeline.shape.layout import NoAircraftError
 
-MIN_SECONDS_TO_CACHE = 0.1
+MIN_SECONDS_TO_CACHE = 0.05
 
 
 def model_aircraft(
@@ -74,23 +74,38 @@ def cached_aircraft(document: Document, request: object, make: Callable[[], Airc
     overrides = overrides_of(document)
     sources = tuple(dict.fromkeys([*document.sources, *([overrides.path] if overrides and overrides.path else [])]))
     # The key is of the model as it was read, so that a file saved meanwhile cannot be mistaken for it.
-    code = source_digest(), np.__version__
-    key = cache_key(
-        ascii((code, request, document.name, document.warnings, len(document.buffers), list(document.images))).encode(),
+    inputs = (
+        ascii((request, document.name, document.warnings, len(document.buffers), list(document.images))).encode(),
         ascii(document.json).encode(),
         *(buffer or b"" for buffer in document.buffers),
         *document.images.values(),
         overrides.content if overrides else b"",
     )
+    return replace(_cached(make, *inputs), sources=sources)
+
+
+def described_aircraft(description: Description) -> Aircraft:
+    """With its lofted mesh, which is made only if the cache lacks it."""
+
+    def make() -> Aircraft:
+        from hingeline.loft.model import lofted_aircraft
+
+        return lofted_aircraft(description)
+
+    return replace(_cached(make, ascii(description).encode()), description=description)
+
+
+def _cached(make: Callable[[], Aircraft], *inputs: bytes | memoryview) -> Aircraft:
+    key = cache_key(f"aircraft {source_digest()} {np.__version__}".encode(), *inputs)
     if packed := read_cached(key):
         with suppress(msgspec.DecodeError):
-            return replace(unpack_aircraft(packed), sources=sources)
+            return unpack_aircraft(packed)
     started = time.thread_time()
     aircraft = make()
     if time.thread_time() - started >= MIN_SECONDS_TO_CACHE:
         with suppress(UnicodeError, OverflowError):  # a path that is not Unicode, or a huge number in a part's extras
             write_cached(key, pack_aircraft(aircraft))
-    return replace(aircraft, sources=sources)
+    return aircraft
 
 
 def pack_aircraft(aircraft: Aircraft) -> bytes:
