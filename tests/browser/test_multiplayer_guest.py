@@ -130,7 +130,7 @@ def test_a_full_sky_and_a_link_that_has_expired_are_plainly_said(browser, tmp_pa
         with sky_server(is_stepped=False, max_pilots=1) as server:
             seat = add_guest(server, "Red 2")
             page.goto(server.link)
-            page.get_by_text("The sky is full").wait_for()
+            page.get_by_text("The server is full").wait_for()
             server.wait_until(lambda: server.sky.leave(seat.client) or True)
             page.reload()
             page.wait_for_selector("#start")

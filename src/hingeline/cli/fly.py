@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from hingeline.server.local import LocalSession
 
 _AIRCRAFT_HELP = "A built-in name, a .toml description or a glTF model. With none, choose on the page."
-_JOIN_HELP = "Fly in the sky that 'hingeline serve' shares. The aircraft's files go to that server."
+_JOIN_HELP = "Join the multiplayer server at this link from 'hingeline serve'. The aircraft's files go to that server."
 
 
 def fly(
@@ -45,7 +45,7 @@ def fly(
     """Fly an aircraft in the browser."""
     typed, opens_menu = "trainer" if source is None else source, source is None
     if name is not None and join is None:
-        raise HingelineError("--name is for a shared sky. Give --join LINK too, or leave --name out.")
+        raise HingelineError("--name is for multiplayer. Give --join LINK too, or leave --name out.")
 
     def prepare() -> "LocalSession | JoinedSession":
         with short_stage("Starting"):

@@ -38,7 +38,7 @@ def serve(
     record: options.Record = None,
     force: options.Force = False,
 ) -> None:
-    """Share a sky: whoever opens the link flies in it."""
+    """Host a multiplayer server: whoever opens the link can fly."""
     access = shared_access(host, public_url, token)
 
     def prepare() -> "MultiplayerSession":

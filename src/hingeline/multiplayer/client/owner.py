@@ -118,7 +118,7 @@ class OwnerClient:
                     if not (isinstance(error, UnreachableError) and self._wanted):
                         self.failure = error
                         if self._wanted:
-                            _say(f"{error} This pilot has left the shared sky.")
+                            _say(f"{error} This pilot has left the server.")
                         return
                     if not self.outage:
                         attempts = 0

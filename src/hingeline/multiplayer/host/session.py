@@ -168,7 +168,7 @@ class MultiplayerSession(Session):
         if seat and seat.pilot_id in self.seats:
             self._log(f"{seat.pilot.name} is back.")
         elif (seat := self._new_seat(message)) is None:
-            reason = f"The sky is full: all of its seats ({self.table.max_pilots}) are taken. Try later."
+            reason = f"The server is full: all of its seats ({self.table.max_pilots}) are taken. Try later."
             return client.send(Goodbye(reason=reason))
         seat.connect(client, message.is_owner)
         self.clients.add(client)
