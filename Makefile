@@ -3,7 +3,7 @@ BIN := $(CURDIR)/.venv/bin
 NPM := cd web && PATH="$(BIN):$$PATH" npm
 VIEWER := src/hingeline/server/viewer/licences.txt
 
-# The tests that need a browser, PyTorch or Ray. All other folders are the quick suite.
+# The tests that need a browser, PyTorch or Ray. The quick suite is all the rest, but for those marked slow.
 HEAVY := tests/browser tests/extras
 
 .PHONY: setup fly test test-heavy test-all lint check-wheel check-floors
@@ -14,13 +14,17 @@ setup: $(VIEWER)
 fly: setup
 	@"$(BIN)/hingeline" fly $(ARGS)
 
-# A file's tests share one worker, and so its module fixtures and compiled kernels.
+# A file's tests share one worker, and so its module fixtures.
+PARALLEL := OMP_NUM_THREADS=1 "$(BIN)/pytest" --numprocesses auto --dist loadfile $(HEAVY:%=--ignore %)
+test test-heavy: export PYTHONDONTWRITEBYTECODE :=
+
 test: setup .venv/test-installed
 	$(NPM) test
-	OMP_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE= "$(BIN)/pytest" --numprocesses auto --dist loadfile $(HEAVY:%=--ignore %) $(ARGS)
+	$(PARALLEL) -m "not slow" $(ARGS)
 
-# One at a time, since Chromium and Ray each use every core.
+# The last are run one at a time, since Chromium and Ray each use every core.
 test-heavy: setup .venv/dev-installed
+	$(PARALLEL) -m slow $(ARGS)
 	"$(BIN)/pytest" $(HEAVY) $(ARGS)
 
 test-all: test

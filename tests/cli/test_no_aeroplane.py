@@ -1,17 +1,15 @@
 import csv
-import subprocess
-import sys
 
 import pytest
 
 from tests.support.bare_models import saved
+from tests.support.commands import run_command
 from tests.support.wingless import box
 
 
 def hingeline(folder, command):
     saved(folder / "box.glb", box=box(2, 1, 1))
-    arguments = [sys.executable, "-m", "hingeline", *command.split()]
-    return subprocess.run(arguments, capture_output=True, encoding="utf-8", errors="replace", cwd=folder, timeout=600)
+    return run_command(*command.split(), cwd=folder)
 
 
 @pytest.mark.parametrize(

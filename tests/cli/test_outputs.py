@@ -1,13 +1,12 @@
 """No command replaces a file of the user's own, or prints what would steer a terminal."""
 
 import json
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
 
 from hingeline.gltf.parse import join_glb, split_glb
+from tests.support.commands import run_command
 from tests.support.recordings import busy, recorded, saved
 
 SAMPLES = Path(__file__).parents[1] / "samples"
@@ -35,8 +34,7 @@ def hingeline(tmp_path, monkeypatch):
     def command(*arguments, state="state"):
         for name in ("XDG_STATE_HOME", "WIN_PD_OVERRIDE_LOCAL_APPDATA"):
             monkeypatch.setenv(name, str(tmp_path / state))
-        words = [sys.executable, "-m", "hingeline", *map(str, arguments)]
-        return subprocess.run(words, capture_output=True, encoding="utf-8", errors="replace", cwd=tmp_path, check=False)
+        return run_command(*arguments, cwd=tmp_path)
 
     return command
 

@@ -2,7 +2,6 @@
 
 import csv
 import json
-import subprocess
 import sys
 from pathlib import Path, PureWindowsPath
 
@@ -12,6 +11,7 @@ from hingeline import ArcadePhysics, HingelineError, Simulation, load, read_reco
 from hingeline.cli.options import ready_to_fly
 from hingeline.cli.physics import physics_options
 from hingeline.hooks import Vec3
+from tests.support.commands import run_command
 
 ROCKET = Path(__file__).parents[2] / "examples/rocket_boost.py"
 HEAD = "import hingeline\n\nclass Mine(hingeline.PropPhysics):\n"
@@ -44,11 +44,6 @@ def trainer():
 def in_own_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "path", [*sys.path])
-
-
-def hingeline(*arguments):
-    command = [sys.executable, "-m", "hingeline", *map(str, arguments)]
-    return subprocess.run(command, capture_output=True, encoding="utf-8", check=False)
 
 
 def test_values_are_read_by_the_parameters_types(trainer):
@@ -127,21 +122,21 @@ def test_a_mistake_is_one_line_with_a_remedy(trainer, text, physics, setting, wo
 def test_a_run_takes_a_variants_axis_and_logs_its_state_so_that_the_log_flies_the_same():
     Path("in.csv").write_text("time_s,Rocket\n0,0\n1,1\n", encoding="utf-8")
     run = "run", "trainer", "--seconds", 3, "--altitude", 500, "--physics", f"{ROCKET}:RocketBoost"
-    done = hingeline(*run, "--set", "boost_n=4444", "--inputs", "in.csv", "-o", "a.csv", "--record", "a.hlrec")
+    done = run_command(*run, "--set", "boost_n=4444", "--inputs", "in.csv", "-o", "a.csv", "--record", "a.hlrec")
     assert done.returncode == 0, done.stderr
     rows = list(csv.DictReader(Path("a.csv").read_text(encoding="utf-8").splitlines()))
     assert [float(rows[row]["variant_fuel_s"]) for row in (0, 10, 30)] == pytest.approx([5, 5, 3])
     gained_m_s = float(rows[11]["airspeed_m_s"]) - float(rows[10]["airspeed_m_s"])
     assert gained_m_s == pytest.approx(0.1 * 4444 / 1111, rel=0.05)
     assert read_recording("a.hlrec")[0].variant == "RocketBoost, boost_n=4444"
-    assert hingeline(*run, "--set", "boost_n=4444", "--inputs", "a.csv", "-o", "b.csv").returncode == 0
+    assert run_command(*run, "--set", "boost_n=4444", "--inputs", "a.csv", "-o", "b.csv").returncode == 0
     again = list(csv.DictReader(Path("b.csv").read_text(encoding="utf-8").splitlines()))
     assert float(again[-1]["airspeed_m_s"]) == pytest.approx(float(rows[-1]["airspeed_m_s"]), abs=0.01)
 
 
 def test_no_output_replaces_the_variants_file():
     Path("mine.py").write_text(text := f"{HEAD}    pass", encoding="utf-8")
-    done = hingeline("run", "trainer", "--seconds", 1, "--physics", "mine.py", "-o", "mine.py", "--force")
+    done = run_command("run", "trainer", "--seconds", 1, "--physics", "mine.py", "-o", "mine.py", "--force")
     assert (done.returncode, Path("mine.py").read_text(encoding="utf-8")) == (2, text)
 
 
@@ -151,7 +146,7 @@ def test_a_report_is_of_the_variant_and_names_it():
         "        return super().fuselage_drag_area(craft) + self.area",
         encoding="utf-8",
     )
-    done = hingeline("report", "trainer", "--physics", "mine.py:Mine", "--set", "area=0.5", "--json", "-o", "a.html")
+    done = run_command("report", "trainer", "--physics", "mine.py:Mine", "--set", "area=0.5", "--json", "-o", "a.html")
     found = json.loads(done.stdout)
     assert found["flight_model"] == "Mine, area=0.5"
     assert found["performance"]["top_speed_m_s"] < 0.9 * found["handbook"]["top_speed_m_s"]

@@ -1,10 +1,10 @@
 import json
 import re
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
+
+from tests.support.commands import run_command
 
 FIGURES = {"stall_speed_m_s", "stall_speed_flaps_m_s", "top_speed_m_s", "best_climb_m_s", "best_glide_ratio"}
 NEVER_FITTED = {"takeoff_roll_m", "ceiling_m"}
@@ -12,8 +12,7 @@ DERIVATIVES = "CL Cm CL_alpha Cm_alpha CY_beta Cl_beta Cn_beta CY_p Cl_p Cn_p CL
 
 
 def report(*arguments):
-    command = [sys.executable, "-m", "hingeline", "report", *map(str, arguments)]
-    return subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace", check=False)
+    return run_command("report", *arguments)
 
 
 def strict_json(text):

@@ -8,12 +8,16 @@ from importlib.resources import files
 
 import pytest
 
+from tests.support.commands import run_command
+
 COMMAND = [sys.executable, "-m", "hingeline"]
 WARNING = "Trainer cannot take off: it cannot hold its height at full throttle"
 
 
 def hingeline(*arguments):
-    return subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, encoding="utf-8", check=True)
+    done = run_command(*arguments)
+    assert done.returncode == 0, done.stderr
+    return done
 
 
 @pytest.fixture(scope="module")

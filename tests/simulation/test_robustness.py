@@ -61,6 +61,7 @@ def crashes_under_random_controls(name, physics, dtype):
     return crashes
 
 
+@pytest.mark.slow
 def test_a_million_seconds_of_random_controls_and_crashes_give_no_nan_and_no_trip_of_the_guard():
     cases = [("trainer", physics) for physics in ("prop", "classic", "arcade")]
     cases += [(name, None) for name in ("tailwheel", "jet", "delta", *SIZES)]
