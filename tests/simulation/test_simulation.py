@@ -321,7 +321,9 @@ def test_setting_what_a_simulation_would_ignore_is_refused(name, advice):
 
 
 @pytest.mark.parametrize("count", [1, 300])
-def test_ctrl_c_stops_a_long_step_with_every_aircraft_at_the_same_time(count):
+def test_ctrl_c_stops_a_long_step_with_every_aircraft_at_the_same_time(count, request):
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts with it ignored
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, before))
     sim = simulation(count=count, threads=2)
     threading.Timer(0.2, signal.raise_signal, [signal.SIGINT]).start()
     with pytest.raises(KeyboardInterrupt):
