@@ -70,6 +70,7 @@ def test_a_million_seconds_of_random_controls_and_crashes_give_no_nan_and_no_tri
     assert sum(crashes) > 100_000
 
 
+@pytest.mark.slow
 def test_nor_do_a_third_as_many_in_float32():
     crashes = [crashes_under_random_controls(name, None, "float32") for name in ("jet", *SIZES)]
     assert min(crashes) > 1000

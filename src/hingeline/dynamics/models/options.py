@@ -161,9 +161,10 @@ def _parsed(name: str, text: str, kind: Any) -> Any:
         value = tuple(numbers) if numbers and length in (0, len(numbers)) else None
         wanted = f"{length or 'one or more'} numbers, with commas between them"
     else:
-        raise HingelineError(f"--set cannot give {name}: it is no number, bool, tuple or word. Change it in its class.")
+        cause = f"cannot give {name}: it is no number, bool, tuple or word."
+        raise HingelineError(UserMessage(cause, "Change it in its class.", option="set"))
     if value is None:
-        raise HingelineError(f"--set {name} cannot be {text[:60]!r}. Give {wanted}.")
+        raise HingelineError(UserMessage(f"{name} cannot be {text[:60]!r}. Give {wanted}.", option="set"))
     return value
 
 
