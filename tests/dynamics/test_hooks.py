@@ -14,7 +14,8 @@ from msgspec.structs import replace
 import hingeline
 from hingeline import HingelineError, KinematicPhysics
 from hingeline.aircraft.aircraft import Fit, assemble
-from hingeline.aircraft.description import Control, Jet, Wheel
+from hingeline.aircraft.description import Control, Wheel
+from hingeline.aircraft.engines import Jet
 from hingeline.dynamics.compiled import compile_model
 from hingeline.hooks import Vec3, add_force
 from tests.support.kernels import define

@@ -4,7 +4,8 @@ from hypothesis import given, settings
 from msgspec.structs import replace
 
 from hingeline.aircraft.aircraft import assemble
-from hingeline.aircraft.description import Appearance, Jet
+from hingeline.aircraft.description import Appearance
+from hingeline.aircraft.engines import Jet
 from hingeline.aircraft.file import builtin_description, builtin_names, check_description
 from hingeline.loft.model import loft, lofted_aircraft
 from tests.support.descriptions import descriptions

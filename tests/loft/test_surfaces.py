@@ -3,8 +3,9 @@ import pytest
 from hypothesis import given, settings
 from msgspec.structs import replace
 
+from hingeline.aircraft.aerofoil import Aerofoil
 from hingeline.aircraft.aircraft import part_name, sides_of
-from hingeline.aircraft.description import Aerofoil, Control
+from hingeline.aircraft.description import Control
 from hingeline.aircraft.file import builtin_description
 from tests.support.descriptions import descriptions
 from tests.support.layouts import BARE_MASS, LAYOUTS, control, surface

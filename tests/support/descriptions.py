@@ -4,19 +4,9 @@ import math
 
 from hypothesis import strategies as st
 
-from hingeline.aircraft.description import (
-    Aerofoil,
-    Control,
-    Description,
-    Fuselage,
-    Jet,
-    Mass,
-    Propeller,
-    Section,
-    Station,
-    Surface,
-    Wheel,
-)  # fmt: skip
+from hingeline.aircraft.aerofoil import Aerofoil
+from hingeline.aircraft.description import Control, Description, Fuselage, Mass, Section, Station, Surface, Wheel
+from hingeline.aircraft.engines import Jet, Propeller
 
 TAILS = ("conventional", "t_tail", "twin_fins", "v_tail", "canard", "tailless")
 

@@ -1,21 +1,20 @@
 """One aircraft of each unusual layout, for tests that must hold for them all."""
 
+from hingeline.aircraft.aerofoil import Aerofoil
 from hingeline.aircraft.description import (
-    Aerofoil,
     Appearance,
     Canopy,
     Control,
     Description,
     Fuselage,
-    Jet,
     Mass,
-    Propeller,
     Section,
     Station,
     Strut,
     Surface,
     Wheel,
-)  # fmt: skip
+)
+from hingeline.aircraft.engines import Jet, Propeller
 
 
 def surface(name, role, sections, *controls, thickness=0.1, mirrored=True):

@@ -7,7 +7,8 @@ from random import Random
 import numpy as np
 from hypothesis import strategies as st
 
-from hingeline.aircraft.description import Appearance, Description, Jet, Propeller, Strut
+from hingeline.aircraft.description import Appearance, Description, Strut
+from hingeline.aircraft.engines import Jet, Propeller
 from hingeline.loft.fuselage import LoftedFuselage
 from tests.support.layouts import control, fuselage, mass, surface, wheels
 

@@ -5,8 +5,9 @@ from functools import cache
 import msgspec
 
 import hingeline
+from hingeline.aircraft.aerofoil import Aerofoil
 from hingeline.aircraft.aircraft import assemble
-from hingeline.aircraft.description import Aerofoil, Description, Mass, Section, Surface
+from hingeline.aircraft.description import Description, Mass, Section, Surface
 
 G = 9.80665
 builtin = cache(hingeline.load)

@@ -7,7 +7,8 @@ from pathlib import Path
 import numpy as np
 from msgspec import structs
 
-from hingeline.aircraft.description import Control, Description, Jet, Propeller, Surface
+from hingeline.aircraft.description import Control, Description, Surface
+from hingeline.aircraft.engines import Jet, Propeller
 from hingeline.common.arrays import Floats, Triple
 from hingeline.common.errors import UserMessage
 from hingeline.rig.kinds import DEFAULT_LIMITS_DEG, FALLBACK_LIMITS_DEG

@@ -6,16 +6,14 @@ units. A `mirrored` item is given on the right, and stands for its twin on the l
 
 from typing import Annotated, Literal
 
-from msgspec import Meta, Struct
+from msgspec import Meta
 
+from hingeline.aircraft.aerofoil import Aerofoil
+from hingeline.aircraft.engines import Jet, Propeller
+from hingeline.aircraft.keys import Degrees, NotNegative, Positive, Share, Table
 from hingeline.common.arrays import Triple
 
 FORMAT_VERSION = 1
-
-Positive = Annotated[float, Meta(gt=0)]
-NotNegative = Annotated[float, Meta(ge=0)]
-Share = Annotated[float, Meta(ge=0, le=1)]
-Degrees = Annotated[float, Meta(ge=-90, le=90)]
 
 ControlKind = Literal[
     "aileron", "elevator", "rudder", "elevon", "ruddervator", "stabilator", "canard",
@@ -24,10 +22,6 @@ ControlKind = Literal[
 
 Colour = Annotated[str, Meta(pattern="^#[0-9a-fA-F]{6}$", description='a colour like "#1f4e8c"')]
 Window = Annotated[tuple[tuple[float, float], ...], Meta(min_length=3, max_length=8)]
-
-
-class Table(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    """A table of the file."""
 
 
 class Mass(Table, frozen=True, kw_only=True):
@@ -44,16 +38,6 @@ class Section(Table, frozen=True, kw_only=True):
     chord_m: Positive
     twist_deg: Degrees = 0.0
     """The chord's incidence, leading edge up."""
-
-
-class Aerofoil(Table, frozen=True, kw_only=True):
-    thickness: Annotated[float, Meta(gt=0, le=0.5)] = 0.12
-    camber: Annotated[float, Meta(ge=-0.15, le=0.15)] = 0.0
-    """Both as shares of the chord. The camber sets the zero-lift angle and the pitching moment."""
-    max_lift: Annotated[float, Meta(gt=0, le=4)] = 1.4
-    drag: Annotated[float, Meta(ge=0, le=1)] = 0.008
-    vortex_lift: Annotated[float, Meta(ge=0, le=6)] | None = None
-    """Polhamus's factor, for strakes and slender wings. Left out, it follows from the leading edge's sweep."""
 
 
 class Control(Table, frozen=True, kw_only=True):
@@ -104,38 +88,6 @@ class Fuselage(Table, frozen=True, kw_only=True):
     """What airbrakes that lie on no lifting surface add when open."""
     wave_drag_area_m2: NotNegative | None = None
     """What shock waves add past Mach 1.05. Left out, it follows from the aircraft's slenderness."""
-
-
-class BaseEngine(Table, frozen=True, kw_only=True, tag_field="kind"):
-    name: str
-    position_m: Triple
-    """The propeller's hub or the nozzle's exit."""
-    diameter_m: Positive
-    mirrored: bool = False
-    tilt_deg: Degrees = 0.0
-    """The thrust line, nose up."""
-
-
-class Propeller(BaseEngine, frozen=True, kw_only=True, tag="prop"):
-    power_kw: Positive
-    max_rpm: Positive = 2700.0
-    idle_rpm: NotNegative = 800.0
-    constant_speed: bool = False
-    efficiency: Annotated[float, Meta(gt=0, le=1)] = 0.82
-    """The share of the shaft's power that reaches the slipstream."""
-    rotation: Literal["clockwise", "anticlockwise"] = "clockwise"
-    """As seen from behind."""
-    blades: Annotated[int, Meta(ge=2, le=8)] = 2
-    """Only drawn."""
-
-
-class Jet(BaseEngine, frozen=True, kw_only=True, tag="jet"):
-    thrust_n: Positive
-    """At rest at sea level, without reheat."""
-    reheat_thrust_n: Positive | None = None
-    bypass_ratio: NotNegative = 0.7
-    vectoring_deg: Annotated[float, Meta(ge=0, le=30)] = 0.0
-    """How far the nozzle swings the thrust in any direction, with the stick and the pedals."""
 
 
 class Wheel(Table, frozen=True, kw_only=True):

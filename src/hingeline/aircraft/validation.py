@@ -7,19 +7,8 @@ from typing import TypeVar
 
 import numpy as np
 
-from hingeline.aircraft.description import (
-    Airbrake,
-    Appearance,
-    BaseEngine,
-    Control,
-    Description,
-    Fuselage,
-    Jet,
-    Mass,
-    Propeller,
-    Surface,
-    Wheel,
-)
+from hingeline.aircraft.description import Airbrake, Appearance, Control, Description, Fuselage, Mass, Surface, Wheel
+from hingeline.aircraft.engines import BaseEngine, Jet, Propeller
 from hingeline.aircraft.planform import reference
 from hingeline.common.toml import SchemaError, item_path
 from hingeline.physics.atmosphere import STANDARD_GRAVITY

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.optimize import least_squares
 
 from hingeline.aircraft.aircraft import BOUNDS, Aircraft, Fit
-from hingeline.aircraft.description import Propeller
+from hingeline.aircraft.engines import Propeller
 from hingeline.analysis import performance
 from hingeline.analysis.report import evaluator_for
 from hingeline.common.arrays import Floats

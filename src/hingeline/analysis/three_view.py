@@ -9,7 +9,8 @@ import numpy as np
 from scipy.spatial import ConvexHull
 
 from hingeline.aircraft.aircraft import BODY_FROM_DRAWING
-from hingeline.aircraft.description import Control, Description, Propeller, Surface
+from hingeline.aircraft.description import Control, Description, Surface
+from hingeline.aircraft.engines import Propeller
 from hingeline.aircraft.planform import Planform, Strip, strips_of
 from hingeline.analysis.report import Report
 from hingeline.analysis.svg import legend, path, segment, svg, tag

@@ -11,9 +11,10 @@ from hingeline.dynamics.constants import PartDeflection
 from hingeline.dynamics.fcs import natural_damping
 from hingeline.dynamics.state import Craft, PanelState
 from hingeline.physics import panels
+from hingeline.physics.fuselage import crossflow_loads
 from hingeline.physics.maths import any_lane, maximum
 from hingeline.physics.panels import EffectiveDeflection, Panel, PanelFlow
-from hingeline.physics.vectors import Vec3, dot, mat_vec
+from hingeline.physics.vectors import Vec3, cross, dot, mat_vec
 
 # Thresholds on the excess of V sin(alpha) over the stall, in m/s. They are above 0 so that an aircraft at rest does not
 # count as stalled. The second decides whether a tile runs the stall passes, and is lower to allow for rounding.
@@ -37,6 +38,27 @@ def add_coupled_panel_loads(model: PanelHooks, craft: Craft) -> None:
     craft.state.stalled = is_stalled(craft, _stall_loads(craft)) if some_stalled else False
     _sum_loads(craft)
     craft.air.rate_damping = natural_damping(craft)
+
+
+def local_air_velocity(craft: Craft, panel: Panel) -> Vec3:
+    """The panel's velocity through the air, with the aircraft's rotation and any slipstream."""
+    velocity = craft.air.velocity_body + cross(craft.state.rates_body, panel.flow_point)
+    if panel.engine >= 0:
+        velocity += panel.slipstream_share * craft.state.slipstream[panel.engine]
+    return velocity
+
+
+def fuselage_drag_area(craft: Craft) -> float:
+    body, state = craft.airframe.fuselage, craft.state
+    gear = body.fixed_gear_drag_area + body.retracting_gear_drag_area * state.gear_extension
+    return body.drag_area + gear + body.airbrake_drag_area * state.airbrake_extension
+
+
+def add_crossflow_loads(craft: Craft) -> None:
+    state, air = craft.state, craft.air
+    force, moment = crossflow_loads(craft.airframe.fuselage, air.velocity_body, state.rates_body, air.density)
+    state.force_body += force
+    state.moment_body += moment
 
 
 def deflection_angle(craft: Craft, deflection: PartDeflection) -> float:

@@ -16,7 +16,7 @@ from hingeline.compiler.memory import Place, items_at, prefetch, read, row_recor
 from hingeline.compiler.schemas import SCALARS, fields_of, is_float64, list_places, pack, row_fields
 from hingeline.compiler.tracer import Native, call
 from hingeline.dynamics.airframe.build import build_airframe, longest_step
-from hingeline.dynamics.constants import Airframe
+from hingeline.dynamics.constants import Airframe, Composition
 from hingeline.dynamics.models.base import Physics
 from hingeline.dynamics.models.choose import chosen_physics, fitted_physics
 from hingeline.dynamics.models.variants import is_built_in, refuse_misread_values, refuse_uncalled_hooks, traced_model
@@ -91,7 +91,9 @@ def _step_tile(model: Physics, craft: Craft, given: KernelArguments, tile: _Rows
         _copy_rows(spare, tile, given.is_single, inactive)
 
 
-def _trace(model: Any, schemas: Schemas, example: KernelArguments, bits: int, signature: Signature) -> None:
+def _trace(
+    model: Any, has: Composition, schemas: Schemas, example: KernelArguments, bits: int, signature: Signature
+) -> None:
     integers = np.dtype(np.int64)
     given = KernelArguments(
         parameters=signature.constants(64, example.parameters),
@@ -113,6 +115,7 @@ def _trace(model: Any, schemas: Schemas, example: KernelArguments, bits: int, si
     after_kept = given.list_places.plus(len(list_places(schemas, {})))
     craft = Craft(
         read(Airframe, given.airframe),
+        has,
         read(WorldConstants, given.world),
         given.heights,
         controls,  # type: ignore[arg-type]
@@ -129,18 +132,18 @@ def _trace(model: Any, schemas: Schemas, example: KernelArguments, bits: int, si
 
 
 @lru_cache(maxsize=_MOST_MODELS)
-def _kernels_of(_model: type, _name: str | None) -> dict[int, Kernel]:
+def _kernels_of(_model: type, _has: Composition, _name: str | None) -> dict[int, Kernel]:
     return {}
 
 
-def _kernel_for(model: Any, schemas: Schemas, example: KernelArguments, bits: int) -> Kernel:
-    """Every number, size and switch of the aircraft and the model is data, so one kernel serves them all."""
+def _kernel_for(model: Any, has: Composition, schemas: Schemas, example: KernelArguments, bits: int) -> Kernel:
+    """Every other number, size and switch is data, so one kernel serves all aircraft of the same composition."""
     with compiling:
-        name = f"step of {model.__name__}" if is_built_in(model) else None
-        known = _kernels_of(model, name)
+        name = f"step of {model.__name__} {has}" if is_built_in(model) else None
+        known = _kernels_of(model, has, name)
         if bits not in known or not known[bits].suits(*example):
             refuse_uncalled_hooks(model)
-            known[bits] = Kernel(partial(_trace, model, schemas, example, bits), bits, name)
+            known[bits] = Kernel(partial(_trace, model, has, schemas, example, bits), bits, name)
         return known[bits]
 
 
@@ -213,7 +216,10 @@ class CompiledModel:
                 np.flatnonzero(self._is_often_used & ~is_single),
                 np.flatnonzero(self._is_often_used & is_single),
             )
-            self._kernels[bits] = _kernel_for(model, self.schemas, constants, bits), constants
+            self._kernels[bits] = (
+                _kernel_for(model, self.airframe.composition, self.schemas, constants, bits),
+                constants,
+            )
         return self._kernels[bits]
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -101,6 +101,13 @@ class InfluenceBand(NamedTuple):
     columns: Sequence[InfluenceColumn]
 
 
+class Composition(NamedTuple):
+    """The stages that an aircraft needs. They are fixed as the step is traced, so one that it lacks is not compiled."""
+
+    propellers: bool
+    jets: bool
+
+
 class Airframe(NamedTuple):
     """One aircraft's constants. `build_airframe` derives them from its description."""
 
@@ -122,6 +129,7 @@ class Airframe(NamedTuple):
     gear_retracts: bool
     max_throttle: float
     is_powered: bool
+    has_jets: bool
     is_agile: bool
     """Like a fighter: its thrust is over half its weight, or its aspect ratio under 4.5."""
     is_unstable: bool
@@ -146,6 +154,10 @@ class Airframe(NamedTuple):
     """The sections' own pitch damping, as a moment per body rate, density and airspeed."""
     engines: Sequence[Engine]
     contacts: Sequence[Contact]
+
+    @property
+    def composition(self) -> Composition:
+        return Composition(not self.has_jets or any(engine.has_propeller for engine in self.engines), self.has_jets)
 
     @property
     def cruise_speed(self) -> float:

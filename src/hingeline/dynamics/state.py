@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from enum import IntEnum
 from typing import Annotated, ClassVar, NamedTuple
 
-from hingeline.dynamics.constants import Airframe
+from hingeline.dynamics.constants import Airframe, Composition
 from hingeline.physics.contact import TerrainGrid
 from hingeline.physics.panels import EffectiveDeflection
 from hingeline.physics.vectors import Mat3, Quat, Vec3
@@ -200,6 +200,7 @@ class Craft(NamedTuple):
     """The argument of every hook: one aircraft's constants, controls, state and air data."""
 
     airframe: Airframe
+    has: Composition
     world: WorldConstants
     heights: Sequence[float]
     controls: Controls

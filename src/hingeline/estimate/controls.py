@@ -9,7 +9,8 @@ import msgspec
 import numpy as np
 from msgspec.structs import replace
 
-from hingeline.aircraft.description import Control, ControlKind, Share
+from hingeline.aircraft.description import Control, ControlKind
+from hingeline.aircraft.keys import Share
 from hingeline.aircraft.lattice import STEERING
 from hingeline.common.arrays import Floats
 from hingeline.common.geometry import sample_surface

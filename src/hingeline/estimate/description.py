@@ -8,7 +8,8 @@ from typing import Any
 
 from msgspec import structs
 
-from hingeline.aircraft.description import Description, Mass, Propeller
+from hingeline.aircraft.description import Description, Mass
+from hingeline.aircraft.engines import Propeller
 from hingeline.aircraft.planform import reference
 from hingeline.common.arrays import Floats
 from hingeline.common.errors import HingelineError, UserMessage

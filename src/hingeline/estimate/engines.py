@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from hingeline.aircraft.description import Description, Jet, Mass, Propeller
+from hingeline.aircraft.description import Description, Mass
+from hingeline.aircraft.engines import Jet, Propeller
 from hingeline.aircraft.planform import reference
 from hingeline.common.arrays import Floats
 from hingeline.estimate.categories import FIGHTER, PROP_TRANSPORT, Category, plausible_propellers

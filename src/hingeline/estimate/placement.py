@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from hingeline.aircraft.description import Positive, Table
+from hingeline.aircraft.keys import Positive, Table
 from hingeline.common.arrays import Floats, Triple
 from hingeline.common.errors import UserMessage
 from hingeline.common.geometry import transformed

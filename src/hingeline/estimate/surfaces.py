@@ -7,7 +7,8 @@ from typing import Literal
 
 import numpy as np
 
-from hingeline.aircraft.description import Aerofoil, Fuselage, Section, Station, Surface
+from hingeline.aircraft.aerofoil import Aerofoil
+from hingeline.aircraft.description import Fuselage, Section, Station, Surface
 from hingeline.estimate.categories import FIGHTER, Category
 from hingeline.estimate.rounding import round_figures, round_point
 from hingeline.physics.atmosphere import SEA_LEVEL_DENSITY, STANDARD_GRAVITY

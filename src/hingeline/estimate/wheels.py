@@ -4,7 +4,8 @@ import math
 
 import numpy as np
 
-from hingeline.aircraft.description import Description, Propeller, Wheel
+from hingeline.aircraft.description import Description, Wheel
+from hingeline.aircraft.engines import Propeller
 from hingeline.aircraft.planform import reference
 from hingeline.common.arrays import Floats
 from hingeline.estimate.categories import Category

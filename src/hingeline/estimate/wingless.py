@@ -6,7 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from hingeline.aircraft.aircraft import Aircraft, AircraftMesh, assemble
-from hingeline.aircraft.description import Description, Fuselage, Jet, Mass, Propeller, Station, Wheel
+from hingeline.aircraft.description import Description, Fuselage, Mass, Station, Wheel
+from hingeline.aircraft.engines import Jet, Propeller
 from hingeline.common.arrays import Floats
 from hingeline.common.errors import UserMessage
 from hingeline.estimate.description import guessed_mass_note

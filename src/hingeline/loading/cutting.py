@@ -6,7 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from hingeline.aircraft.aircraft import assemble, part_name, sides_of
-from hingeline.aircraft.description import Control, Description, Propeller, Surface
+from hingeline.aircraft.description import Control, Description, Surface
+from hingeline.aircraft.engines import Propeller
 from hingeline.common.arrays import Floats
 from hingeline.common.geometry import transformed, unit
 from hingeline.estimate.controls import CUT_FOR

@@ -7,7 +7,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from hingeline.aircraft.description import Appearance, Intake, Jet, Propeller
+from hingeline.aircraft.description import Appearance, Intake
+from hingeline.aircraft.engines import Jet, Propeller
 from hingeline.common.arrays import Bools, Floats
 from hingeline.loft.anchors import AnchorPoints
 from hingeline.loft.export import ClipRotation, MovingPiece, rig_extras

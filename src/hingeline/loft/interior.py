@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from hingeline.aircraft.description import Canopy, Description, Jet
+from hingeline.aircraft.description import Canopy, Description
+from hingeline.aircraft.engines import Jet
 from hingeline.common.arrays import Floats, Triple
 from hingeline.loft.export import MovingPiece, rig_extras
 from hingeline.loft.fuselage import LoftedFuselage

@@ -3,7 +3,8 @@
 import numpy as np
 
 from hingeline.aircraft.aircraft import Aircraft, AircraftMesh, assemble
-from hingeline.aircraft.description import Description, Jet, Mass, Station
+from hingeline.aircraft.description import Description, Mass, Station
+from hingeline.aircraft.engines import Jet
 from hingeline.gltf.read import read_bytes
 from hingeline.loft.anchors import anchor_points
 from hingeline.loft.engines import lofted_engines, with_cooling_inlets

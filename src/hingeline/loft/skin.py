@@ -8,7 +8,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from hingeline.aircraft.description import Aerofoil, Surface
+from hingeline.aircraft.aerofoil import Aerofoil
+from hingeline.aircraft.description import Surface
 from hingeline.common.arrays import Floats, Ints
 from hingeline.loft.mesh import AFT, Paint, PaintedMesh, flat_quads, grid_mesh, join_meshes, smooth_normals, unit_or_up
 

@@ -7,7 +7,8 @@ from typing import Literal
 import numpy as np
 
 from hingeline.aircraft.aircraft import part_name, sides_of
-from hingeline.aircraft.description import Control, Jet, Propeller, Surface
+from hingeline.aircraft.description import Control, Surface
+from hingeline.aircraft.engines import Jet, Propeller
 from hingeline.common.arrays import Bools, Floats
 from hingeline.loft.engines import in_a_nozzle
 from hingeline.loft.export import MovingPiece, rig_extras

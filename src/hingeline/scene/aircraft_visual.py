@@ -9,7 +9,8 @@ import numpy as np
 from msgspec import Struct
 
 from hingeline.aircraft.aircraft import Aircraft, AircraftMesh, Leg, body_point
-from hingeline.aircraft.description import Description, Jet
+from hingeline.aircraft.description import Description
+from hingeline.aircraft.engines import Jet
 from hingeline.common.arrays import Triple
 from hingeline.common.errors import HingelineError
 from hingeline.dynamics.airframe.engines import placed_engines

@@ -10,9 +10,9 @@ from hingeline.common.arrays import Floats
 from hingeline.compiler.schemas import SCALARS, RowField, is_list, is_vector, item_of, placed_fields, slots_of
 from hingeline.dynamics.aero import stored_flow
 from hingeline.dynamics.compiled import CompiledModel, KernelArguments
-from hingeline.dynamics.models.classic import ClassicPhysics
+from hingeline.dynamics.models.composed import ComposedPhysics
+from hingeline.dynamics.models.forces import ForcePhysics
 from hingeline.dynamics.models.jet import JetPhysics
-from hingeline.dynamics.models.prop import PropPhysics
 from hingeline.dynamics.state import Craft
 from hingeline.physics.panels import Panel, classic_load, panel_force, stalled_load, vortex_normal_force
 from hingeline.physics.vectors import Vec3
@@ -35,12 +35,12 @@ class PanelLoads:
 def panel_loads(compiled: CompiledModel, column: Floats, world: World) -> PanelLoads | None:
     """For one column of a batch, which is left as it was. None for a flight model that has no panels."""
     physics, panels = compiled.physics, compiled.airframe.panels
-    if not isinstance(physics, ClassicPhysics):
+    if not isinstance(physics, ForcePhysics):
         return None
     alone = Batch(compiled, 1)
     alone.data[:, 0], alone.state.active[0] = column, True
     alone.find_forces(world)
-    craft, load = _plain_craft(alone, world), _coupled_load if isinstance(physics, PropPhysics) else _classic_load
+    craft, load = _plain_craft(alone, world), _coupled_load if isinstance(physics, ComposedPhysics) else _classic_load
     loads = [load(physics, craft, panel) for panel in panels]
     return PanelLoads(
         position_body=np.reshape([panel.position for panel in panels], (-1, 3)),
@@ -50,7 +50,7 @@ def panel_loads(compiled: CompiledModel, column: Floats, world: World) -> PanelL
     )
 
 
-def _coupled_load(physics: ClassicPhysics, craft: Craft, panel: Panel) -> tuple[Vec3, float]:
+def _coupled_load(physics: ForcePhysics, craft: Craft, panel: Panel) -> tuple[Vec3, float]:
     state = craft.aero.panels[panel.number]
     load, attached = stalled_load(panel, stored_flow(state), state.downwash)
     if isinstance(physics, JetPhysics) and panel.vortex_lift:
@@ -58,7 +58,7 @@ def _coupled_load(physics: ClassicPhysics, craft: Craft, panel: Panel) -> tuple[
     return panel_force(panel, load, craft.air.density), 1.0 - attached
 
 
-def _classic_load(physics: ClassicPhysics, craft: Craft, panel: Panel) -> tuple[Vec3, float]:
+def _classic_load(physics: ForcePhysics, craft: Craft, panel: Panel) -> tuple[Vec3, float]:
     load, stalled = classic_load(panel, physics.surface_air_velocity(craft, panel), craft.aero.deflections)
     return panel_force(panel, load, craft.air.density), float(stalled)
 
@@ -68,7 +68,8 @@ def _plain_craft(batch: Batch, world: World) -> Craft:
     compiled, scratch = batch.compiled, KernelArguments(*batch.call.values).scratch[:: batch.width]
     external, controls, state = (_named(batch.data[:, 0], fields) for fields in compiled.fields)
     worked = (_named(scratch, fields) for fields in compiled.scratch_fields)
-    return Craft(compiled.airframe, world_constants(world), world.packed()[1].data, controls, state, external, *worked)
+    airframe, heights = compiled.airframe, world.packed()[1].data
+    return Craft(airframe, airframe.composition, world_constants(world), heights, controls, state, external, *worked)
 
 
 def _named(column: Floats, fields: list[RowField]) -> Any:

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
 
 from hingeline import HingelineError, Simulation, import_model, load
-from hingeline.aircraft.description import Jet
+from hingeline.aircraft.engines import Jet
 from hingeline.aircraft.lattice import neutral_point_aft_m
 from hingeline.dynamics.models.choose import chosen_physics
 from hingeline.estimate.placement import level_and_scale, placement_from_matrix

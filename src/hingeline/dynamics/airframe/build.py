@@ -7,7 +7,8 @@ from dataclasses import replace
 import numpy as np
 
 from hingeline.aircraft.aircraft import Aircraft, body_point, part_name, sides_of
-from hingeline.aircraft.description import Description, Jet
+from hingeline.aircraft.description import Description
+from hingeline.aircraft.engines import Jet
 from hingeline.aircraft.lattice import Lattice, unstable_axes
 from hingeline.aircraft.planform import Planform, fuselage_shape, reference
 from hingeline.common.arrays import Floats, Records
@@ -147,6 +148,7 @@ def build_airframe(aircraft: Aircraft, axes: Sequence[str] = ()) -> Airframe:
         gear_retracts=any(wheel.retracts for wheel in description.wheels),
         max_throttle=FULL_REHEAT if any(isinstance(e, Jet) and e.reheat_thrust_n for e in description.engines) else 1.0,
         is_powered=bool(engines),
+        has_jets=any(isinstance(engine, Jet) for engine in description.engines),
         is_agile=thrust > 0.5 * mass * STANDARD_GRAVITY or span**2 < 4.5 * area,
         is_unstable=bool(unstable),
         is_unstable_in_yaw="yaw" in unstable,

@@ -2,8 +2,9 @@
 
 import math
 
-from hingeline.aircraft import description as described
 from hingeline.aircraft.aircraft import Aircraft, body_point
+from hingeline.aircraft.description import Description
+from hingeline.aircraft.engines import Jet, Propeller
 from hingeline.dynamics.airframe.panels import deflection_of
 from hingeline.dynamics.constants import PartDeflection, to_vec3
 from hingeline.physics.atmosphere import SEA_LEVEL_DENSITY
@@ -20,7 +21,7 @@ _COARSENS_FROM_KW, _COARSE_PITCH_DRAG = 300.0, 0.25
 _JET_EQUIVALENT_SPEED_M_S = 110.0  # power over thrust, for the propeller that stands in for a jet
 
 
-def placed_engines(description: described.Description) -> list[tuple[str, described.Propeller | described.Jet, float]]:
+def placed_engines(description: Description) -> list[tuple[str, Propeller | Jet, float]]:
     """Each engine's name, description, and the sign of its distance to the right."""
     return [
         (engine.name + suffix, engine, sign)
@@ -29,11 +30,11 @@ def placed_engines(description: described.Description) -> list[tuple[str, descri
     ]
 
 
-def estimate_top_speed(description: described.Description, drag_area: float) -> float:
+def estimate_top_speed(description: Description, drag_area: float) -> float:
     """Where thrust at sea level meets the drag at zero lift; 0 for a glider."""
     engines = [engine for _, engine, _ in placed_engines(description)]
-    power = sum(1e3 * e.power_kw * e.efficiency for e in engines if isinstance(e, described.Propeller))
-    thrust = sum(e.thrust_n for e in engines if isinstance(e, described.Jet))
+    power = sum(1e3 * e.power_kw * e.efficiency for e in engines if isinstance(e, Propeller))
+    thrust = sum(e.thrust_n for e in engines if isinstance(e, Jet))
     drag_factor = 0.5 * SEA_LEVEL_DENSITY * max(drag_area, 1e-9)
     return float(min(max(0.93 * (power / drag_factor) ** (1 / 3), math.sqrt(0.7 * thrust / drag_factor)), 300.0))
 
@@ -46,13 +47,13 @@ def build_engines(aircraft: Aircraft, top_speed: float, deflections: list[PartDe
     on_left, on_right = (side if any(side) else [True] * len(placed) for side in (on_left, on_right))
     engines = []
     for number, ((_, engine, _), right) in enumerate(zip(placed, rights, strict=True)):
-        propeller = engine if isinstance(engine, described.Propeller) else _equivalent_propeller(engine)
+        propeller = engine if isinstance(engine, Propeller) else _equivalent_propeller(engine)
         power, disc_area = 1e3 * propeller.power_kw, math.pi / 4 * propeller.diameter_m**2
         tip_speed = min(math.pi * propeller.diameter_m * propeller.max_rpm / 60, _FASTEST_TIP_M_S)
         ratio = _CONSTANT_SPEED_THRUST if propeller.constant_speed else _FIXED_PITCH_THRUST
         blade_stall_thrust = ratio * power * math.pi / tip_speed
         ideal_thrust = (2 * SEA_LEVEL_DENSITY * disc_area * (propeller.efficiency * power) ** 2) ** (1 / 3)
-        jet = engine if isinstance(engine, described.Jet) else None
+        jet = engine if isinstance(engine, Jet) else None
         static_thrust = jet.thrust_n if jet else min(blade_stall_thrust, ideal_thrust)
         tilt, side = math.radians(engine.tilt_deg), "centre" if abs(right) < 1e-6 else "left" if right < 0 else "right"
         coarsens = propeller.constant_speed and (len(placed) > 1 or propeller.power_kw > _COARSENS_FROM_KW)
@@ -85,9 +86,9 @@ def build_engines(aircraft: Aircraft, top_speed: float, deflections: list[PartDe
     return engines
 
 
-def _equivalent_propeller(jet: described.Jet) -> described.Propeller:
+def _equivalent_propeller(jet: Jet) -> Propeller:
     """What stands in for a jet under a propeller's flight model. Its rpm is a turbine's."""
-    return described.Propeller(
+    return Propeller(
         name=jet.name,
         position_m=jet.position_m,
         diameter_m=3 * jet.diameter_m,

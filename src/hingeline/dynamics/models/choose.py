@@ -4,12 +4,13 @@ from collections.abc import Mapping
 from typing import Any
 
 from hingeline.aircraft.aircraft import Aircraft
-from hingeline.aircraft.description import Jet
+from hingeline.aircraft.engines import Jet
 from hingeline.common.errors import HingelineError, suggestion
 from hingeline.dynamics.constants import Airframe
 from hingeline.dynamics.models.arcade import ArcadePhysics
 from hingeline.dynamics.models.base import Physics
 from hingeline.dynamics.models.classic import ClassicPhysics
+from hingeline.dynamics.models.forces import ForcePhysics
 from hingeline.dynamics.models.jet import JetPhysics
 from hingeline.dynamics.models.kinematic import KinematicPhysics
 from hingeline.dynamics.models.prop import PropPhysics
@@ -38,7 +39,7 @@ def chosen_physics(aircraft: Aircraft, physics: Physics | type[Physics] | str | 
     kind = physics if isinstance(physics, type) else type(physics)
     if not issubclass(kind, Physics):
         raise HingelineError(f"physics must be one of {', '.join(MODELS)}, or a flight model, not {physics!r}.")
-    if aircraft.why_no_aeroplane and issubclass(kind, ClassicPhysics):
+    if aircraft.why_no_aeroplane and issubclass(kind, ForcePhysics):
         raise HingelineError(aircraft.why_no_aeroplane)
     return physics
 

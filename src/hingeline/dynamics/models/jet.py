@@ -1,24 +1,22 @@
-"""The jet: the propeller model's airframe, with a turbine, transonic drag, vortex lift and a fly-by-wire law."""
+"""The realistic flight model with a fly-by-wire control law."""
 
 import math
 from typing import Any, Self
 
 from hingeline.dynamics import fcs
-from hingeline.dynamics.aero import deflection_angle, stored_flow
+from hingeline.dynamics.aero import stored_flow
 from hingeline.dynamics.constants import Airframe
 from hingeline.dynamics.integrator import add_force
-from hingeline.dynamics.models.prop import PropPhysics
+from hingeline.dynamics.models.composed import ComposedPhysics
 from hingeline.dynamics.state import Craft
-from hingeline.physics import fuselage, panels, propulsion
+from hingeline.physics import fuselage, panels
 from hingeline.physics.atmosphere import STANDARD_GRAVITY
-from hingeline.physics.maths import any_lane, blend, first_order_lag, minimum
-from hingeline.physics.propulsion import Engine
-from hingeline.physics.vectors import Vec3, unit
+from hingeline.physics.maths import any_lane, minimum
+from hingeline.physics.vectors import Vec3
 
 
-class JetPhysics(PropPhysics):
-    """The realistic model for jets. It has the aerodynamics of `PropPhysics`, and adds turbines with reheat, thrust
-    vectoring, wave drag, vortex lift, buffet and fly-by-wire.
+class JetPhysics(ComposedPhysics):
+    """The realistic model, with fly-by-wire and buffet.
 
     It is the default for an aircraft with a jet engine. docs/equations.md gives the equations.
     """
@@ -72,17 +70,6 @@ class JetPhysics(PropPhysics):
     def fuselage_drag_area(self, craft: Craft) -> float:
         return super().fuselage_drag_area(craft) + fuselage.wave_drag_area(craft.airframe.fuselage, craft.air.mach)
 
-    def update_engine_spool(self, craft: Craft, engine: Engine, throttle: float, dt: float) -> None:
-        state, number = craft.state, engine.number
-        state.spool[number] = propulsion.turbine_spool(state.spool[number], throttle, self.spool_time, dt)
-        rpm = blend(engine.idle_rpm, engine.max_rpm, minimum(state.spool[number], 1.0)) * craft.command.running[number]
-        state.rpm[number] = first_order_lag(state.rpm[number], rpm, 0.3, dt)
-
-    def thrust_magnitude(self, craft: Craft, engine: Engine) -> float:
-        air, number = craft.air, engine.number
-        thrust = propulsion.jet_thrust(engine, craft.state.spool[number], air.mach, air.pressure, air.temperature)
-        return thrust * craft.command.running[number] * self.thrust_health_multiplier(craft)
-
     def add_panel_loads(self, craft: Craft) -> None:
         super().add_panel_loads(craft)
         for panel in craft.airframe.panels:
@@ -92,14 +79,6 @@ class JetPhysics(PropPhysics):
                 )
                 craft.state.force_body += panel.load_transform.force_per_normal * normal
                 craft.state.moment_body += panel.load_transform.moment_per_normal * normal
-
-    def add_engine_loads(self, craft: Craft, engine: Engine, thrust: float) -> None:
-        axis = engine.axis
-        if engine.pitch_nozzle >= 0:
-            axis -= Vec3(0.0, 0.0, deflection_angle(craft, craft.airframe.deflections[engine.pitch_nozzle]))
-        if engine.yaw_nozzle >= 0:
-            axis -= Vec3(0.0, deflection_angle(craft, craft.airframe.deflections[engine.yaw_nozzle]), 0.0)
-        add_force(craft, unit(axis) * thrust, engine.position)
 
     def on_aero_step(self, craft: Craft, dt: float) -> None:
         air, airframe = craft.air, craft.airframe

@@ -17,7 +17,7 @@ from hingeline.compiler.source import is_ours
 from hingeline.compiler.tracer import Native, call, outside_value, place_of
 from hingeline.compiler.values import NUMBERS, plain
 from hingeline.dynamics.models.base import Physics
-from hingeline.dynamics.models.classic import ClassicPhysics
+from hingeline.dynamics.models.forces import ForcePhysics
 from hingeline.physics.vectors import Vec3
 
 
@@ -47,7 +47,7 @@ def refuse_uncalled_hooks(model: type[Physics]) -> None:
     called = {name for method in methods.values() for name in _names(method.__code__)}
     for name in methods.keys() - known.keys() - called:
         place = place_of(methods[name])
-        if hasattr(ClassicPhysics, name):
+        if hasattr(ForcePhysics, name):
             raise HingelineError(f"{place} would never run: only classic, prop and jet call it. Subclass one of them.")
         if close := get_close_matches(name, known, n=1, cutoff=0.8):
             raise HingelineError(f"{place} is no hook, and nothing calls it. Did you mean '{close[0]}'?")

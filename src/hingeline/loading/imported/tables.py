@@ -8,7 +8,8 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta
 
-from hingeline.aircraft.description import FORMAT_VERSION, Description, Handbook, Table
+from hingeline.aircraft.description import FORMAT_VERSION, Description, Handbook
+from hingeline.aircraft.keys import Table
 from hingeline.common.errors import HingelineError
 from hingeline.common.toml import SchemaError, canonical_spelling, check_version, validate_partial_tables
 from hingeline.estimate.options import SPAN_LIMITS_M, ModelOptions

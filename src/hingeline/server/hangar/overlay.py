@@ -6,7 +6,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from hingeline.aircraft.aircraft import Aircraft, body_point
-from hingeline.aircraft.description import Description, Propeller
+from hingeline.aircraft.description import Description
+from hingeline.aircraft.engines import Propeller
 from hingeline.aircraft.lattice import neutral_point_aft_m
 from hingeline.aircraft.planform import reference
 from hingeline.common.arrays import Floats

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import msgspec
 
 from hingeline.aircraft.aircraft import Aircraft
-from hingeline.aircraft.description import Jet
+from hingeline.aircraft.engines import Jet
 from hingeline.aircraft.file import builtin_names
 from hingeline.common.errors import HingelineError, UserMessage
 from hingeline.common.text import printable

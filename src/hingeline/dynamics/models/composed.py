@@ -1,0 +1,52 @@
+"""The realistic flight model. Each hook calls the stage that the aircraft's description chooses."""
+
+import math
+from typing import Any, Self
+
+from hingeline.dynamics import aero, propulsion
+from hingeline.dynamics.constants import Airframe
+from hingeline.dynamics.models.forces import ForcePhysics
+from hingeline.dynamics.state import Craft
+from hingeline.physics.panels import Panel
+from hingeline.physics.propulsion import Engine
+from hingeline.physics.vectors import Vec3
+
+
+class ComposedPhysics(ForcePhysics):
+    """The aerodynamics and each engine are those of the description. A subclass adds the control law."""
+
+    spool_time: float = 0.4
+    """The engine's time constant, in seconds."""
+    augmentation: bool = True
+    """Stability augmentation, for an airframe with too little static stability in pitch or yaw."""
+
+    @classmethod
+    def fitted_to(cls, airframe: Airframe, **parameters: Any) -> Self:
+        """Raises `max_rate` for a span under 4 m, since a small aircraft can tumble faster."""
+        parameters.setdefault("max_rate", cls.max_rate * max(math.sqrt(4.0 / airframe.span), 1.0))
+        return cls(**parameters)
+
+    def reads_alpha_or_mach(self, airframe: Airframe) -> bool:
+        return super().reads_alpha_or_mach(airframe) or airframe.has_jets
+
+    def surface_air_velocity(self, craft: Craft, panel: Panel) -> Vec3:
+        return aero.local_air_velocity(craft, panel)
+
+    def fuselage_drag_area(self, craft: Craft) -> float:
+        return aero.fuselage_drag_area(craft)
+
+    def add_panel_loads(self, craft: Craft) -> None:
+        aero.add_coupled_panel_loads(self, craft)
+
+    def add_fuselage_loads(self, craft: Craft) -> None:
+        super().add_fuselage_loads(craft)
+        aero.add_crossflow_loads(craft)
+
+    def update_engine_spool(self, craft: Craft, engine: Engine, throttle: float, dt: float) -> None:
+        propulsion.update_spool(self, craft, engine, throttle, dt)
+
+    def thrust_magnitude(self, craft: Craft, engine: Engine) -> float:
+        return propulsion.engine_thrust(self, craft, engine)
+
+    def add_engine_loads(self, craft: Craft, engine: Engine, thrust: float) -> None:
+        propulsion.add_engine_loads(self, craft, engine, thrust)
