@@ -54,6 +54,7 @@ def test_the_learning_tutorials_baselines_score_as_it_says(capsys):
     assert scores["autopilot"] == pytest.approx(0.9, abs=0.05)
 
 
+@pytest.mark.slow
 def test_the_model_tutorial_ends_with_a_fitted_aircraft_that_flies():
     def run_block(block):
         """All but the commands that serve a page until they are stopped."""

@@ -122,6 +122,7 @@ def test_the_trainers_merged_mesh_gives_back_the_trainer(tmp_path):
 
 
 @given(seed=st.integers(0, 10_000), kept=st.sampled_from([0.02, 0.3, 0.9]), noise=st.sampled_from([0, 0.02, 0.3]))
+@pytest.mark.slow
 def test_a_damaged_mesh_gives_a_valid_description_or_a_message(tmp_path_factory, seed, kept, noise):
     random = np.random.default_rng(seed)
     soup = (made.monoplane, made.canard, made.flying_wing, made.v_tail, made.biplane)[seed % 5]()

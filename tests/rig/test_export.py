@@ -41,6 +41,7 @@ def test_the_validator_finds_no_error(tmp_path):
 
 
 @given(st.tuples(*[st.floats(0.05, 20) | st.floats(-20, -0.05) | st.just(1.0)] * 3), st.tuples(*[st.floats(-3, 3)] * 3))
+@pytest.mark.slow
 def test_any_parent_transform_will_do(scale, turn):
     source = models.below_scaled_parents(scale, turn).rig(forward="-Z", up="+Y")
     assert_same_rig(source, rewritten(source))

@@ -55,6 +55,7 @@ def test_a_variants_own_members_are_reached_by_name_too():
         sim.controls["relese"] = 1
 
 
+@pytest.mark.slow
 def test_a_misspelt_member_is_a_type_error(tmp_path):
     (tmp_path / "program.py").write_text(PROGRAM, encoding="utf-8")
     # As for any installed library, errors inside the package are silent: its optional dependencies may be absent.

@@ -203,6 +203,7 @@ def test_a_checkpoint_with_no_fingerprint_is_carried_on_and_a_damaged_fingerprin
         sweep(times(1), cases, checkpoint=tmp_path)
 
 
+@pytest.mark.slow
 def test_a_new_process_carries_on_until_the_aircraft_changes(tmp_path):
     """The second run has other hashes and addresses, and takes its aircraft from the cache."""
     saved(tmp_path / "plane.glb", plane=airframes.monoplane())
