@@ -165,12 +165,13 @@ def stable_members(cls, wanted):
 
 def parameters(cls):
     """The annotated fields of a dataclass or a flight model, by name: the default and the summary."""
-    found = {}
+    found, public = {}, public_names("hingeline")
     for ancestor in ancestry(cls):
+        is_described_here = ancestor is cls or ancestor.name not in public
         for node, (target, *_), text in assignments(ancestor.body):
             name = ast.unparse(target)
             if isinstance(node, ast.AnnAssign) and not re.search(r"^_|ClassVar|init=False", ast.unparse(node)):
-                found[name] = (ast.unparse(node.value) if node.value else "", text if ancestor is cls else "")
+                found[name] = (ast.unparse(node.value) if node.value else "", text if is_described_here else "")
     return found
 
 

@@ -297,7 +297,7 @@ def test_no_change_of_a_number_or_of_the_layout_compiles_anything(monkeypatch):
         replace(description, surfaces=(wider, *others)),
         Fit(max_lift=1.1, drag=1.2, propeller_efficiency=0.9).applied_to(description),
         replace(description, engines=()),
-        builtin("delta").description,
+        replace(builtin("delta").description, engines=description.engines),
     ]
     for physics in (hingeline.PropPhysics(stick_rate=0.0), variant(gains=(1.0,), parking_brake=False)):
         for changed in descriptions:
