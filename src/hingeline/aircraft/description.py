@@ -10,7 +10,9 @@ from msgspec import Meta
 
 from hingeline.aircraft.aerofoil import Aerofoil
 from hingeline.aircraft.engines import Jet, Propeller
+from hingeline.aircraft.ground import Launch, Skid
 from hingeline.aircraft.keys import Degrees, NotNegative, Positive, Share, Table
+from hingeline.aircraft.servo import Servo
 from hingeline.common.arrays import Triple
 
 FORMAT_VERSION = 1
@@ -57,6 +59,7 @@ class Control(Table, frozen=True, kw_only=True):
     """A flight model's own control axis, which drives it in place of the mixing."""
     slotted: bool = False
     """A flap that opens a slot as it travels aft, and so lifts more than a plain one."""
+    servo: Servo = Servo()
 
 
 class Surface(Table, frozen=True, kw_only=True):
@@ -98,6 +101,8 @@ class Wheel(Table, frozen=True, kw_only=True):
     mirrored: bool = False
     brakes: bool = False
     steer_deg: Annotated[float, Meta(ge=0, le=90)] = 0.0
+    castors: bool = False
+    """It swivels freely: always if it does not steer, or else while one side's brake is held."""
     retracts: bool = False
     sag_m: Positive | None = None
     """How far its spring gives under the parked aircraft. Left out, it suits the aircraft's size."""
@@ -191,6 +196,10 @@ class Description(Table, frozen=True, kw_only=True):
     fuselage: Fuselage = Fuselage()
     engines: Annotated[tuple[Propeller | Jet, ...], Meta(max_length=12)] = ()
     wheels: Annotated[tuple[Wheel, ...], Meta(max_length=16)] = ()
+    skids: Annotated[tuple[Skid, ...], Meta(max_length=8)] = ()
+    launch: Launch | None = None
+    servo: Servo = Servo()
+    """For each pitch, roll and yaw control, where its own does not say."""
     handbook: Handbook = Handbook()
     pitch_share: Share = 0.6
     """How much of an elevon's, stabilator's or ruddervator's throw goes to pitch."""

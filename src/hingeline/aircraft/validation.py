@@ -9,6 +9,7 @@ import numpy as np
 
 from hingeline.aircraft.description import Airbrake, Appearance, Control, Description, Fuselage, Mass, Surface, Wheel
 from hingeline.aircraft.engines import BaseEngine, Jet, Propeller
+from hingeline.aircraft.ground import Skid
 from hingeline.aircraft.planform import reference
 from hingeline.common.toml import SchemaError, item_path
 from hingeline.physics.atmosphere import STANDARD_GRAVITY
@@ -20,7 +21,7 @@ _GYRATION_SHARE = (0.02, 0.6)  # the radius of gyration over the span or length,
 _THRUST_OVER_WEIGHT = (0.01, 5.0)
 _POWER_W_KG = (2.0, 6000.0)
 
-_Named = TypeVar("_Named", Surface, Control, BaseEngine, Wheel, Airbrake)
+_Named = TypeVar("_Named", Surface, Control, BaseEngine, Wheel, Skid, Airbrake)
 
 _SAME_PLACE_M = 1e-6
 _INERTIA_SLACK = 1.01  # a flat aircraft lies on the bound, and published figures are rounded
@@ -91,6 +92,8 @@ def check_rules(description: Description) -> None:
         raise SchemaError(
             "wheels", "Every contact_m is above the centre of mass. Points are [aft, right, up]: lower them."
         )
+    for place, skid in _with_places("skids", description.skids):
+        _check_mirrored(f"{place}.contact_m", skid.mirrored, skid.contact_m[1])
     airbrakes = list(_with_places("appearance.airbrakes", description.appearance.airbrakes))
     for place, airbrake in airbrakes:
         _check_airbrake(place, airbrake)

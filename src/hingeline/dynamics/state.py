@@ -45,6 +45,8 @@ class Controls:
     airbrake: float = 0.0
     gear: float = 1.0
     brake: float = 0.0
+    brake_left: float = 0.0
+    brake_right: float = 0.0
     trim: float = 0.0
     roll_trim: float = 0.0
     yaw_trim: float = 0.0
@@ -123,6 +125,10 @@ class External:
     mass_scale: float = 1.0
     """Multiplies the airframe's mass and inertia."""
     thrust_scale: float = 1.0
+    lift_scale: float = 1.0
+    drag_scale: float = 1.0
+    control_scale: float = 1.0
+    inertia_scale: float = 1.0
     centre_of_mass_shift_body: Vec3 = ZERO
     """The actual centre of mass, from the described one. Points and moments are still given about the described one."""
 

@@ -15,7 +15,10 @@ from hingeline.simulation.world import World
 
 _SETUP = ("ignition", "engine_throttle", "part_override", "health", "destroyed")
 _FRESH = np.zeros((0, 0))
-_LOADING = ("mass_scale", "thrust_scale", "centre_of_mass_shift_body")
+_LOADING = (
+    "mass_scale", "inertia_scale", "thrust_scale", "lift_scale", "drag_scale", "control_scale",
+    "centre_of_mass_shift_body",
+)  # fmt: skip
 
 
 class ForceEvaluator:
@@ -65,7 +68,8 @@ class ForceEvaluator:
         state, airframe, per_mass_scale = batch.state, self.compiled.airframe, 1.0 / batch.external.mass_scale[:, None]
         velocity_ned, rates = Vec3(*state.velocity_ned.T), Vec3(*state.rates_body.T)
         specific_force = Vec3(*(state.force_body * per_mass_scale / airframe.mass).T)
-        moment, ned_from_body = Vec3(*(state.moment_body * per_mass_scale).T), dcm_from_quat(Quat(*state.attitude.T))
+        moment = Vec3(*(state.moment_body * per_mass_scale / batch.external.inertia_scale[:, None]).T)
+        ned_from_body = dcm_from_quat(Quat(*state.attitude.T))
         linear = body_acceleration(ned_from_body, velocity_ned, rates, specific_force, self.world.gravity)
         return np.array(linear).T, np.array(
             angular_acceleration(airframe.inertia, airframe.inverse_inertia, rates, moment)

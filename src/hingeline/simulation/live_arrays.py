@@ -10,6 +10,7 @@ from hingeline.common.arrays import Ints
 from hingeline.common.errors import HingelineError
 
 NAN_MEANS_UNSET = ("engine_throttle", "part_override")
+POSITIVE_SCALES = ("mass_scale", "inertia_scale")
 _LARGEST_FLOAT32 = np.finfo(np.float32).max.item()
 _Scalar = TypeVar("_Scalar", bound=np.generic)
 
@@ -66,8 +67,8 @@ class LiveArrays:
             value = checked_numbers(name, value, array.shape, allow_nan=name in NAN_MEANS_UNSET)
             if array.dtype == np.float32 and (np.abs(value) > _LARGEST_FLOAT32).any():
                 raise HingelineError(f"{name} is too large for float32, which ends at {_LARGEST_FLOAT32:.1e}.")
-        if name == "mass_scale" and np.min(value) <= 0:
-            raise HingelineError("mass_scale multiplies the aircraft's mass, so it must be above 0. 1 changes nothing.")
+        if name in POSITIVE_SCALES:
+            check_positive_scale(name, value)
         array[...] = value
 
     def __repr__(self) -> str:
@@ -92,6 +93,10 @@ class ControlArrays(LiveArrays):
     gear: FloatArray
     """From 0 to 1; 1 is down."""
     brake: FloatArray
+    """From 0 to 1."""
+    brake_left: FloatArray
+    """From 0 to 1. A wheel takes the greater of `brake` and its own side's."""
+    brake_right: FloatArray
     """From 0 to 1."""
     trim: FloatArray
     """Pitch trim, from -1 to 1. A trim moves the stick's centre and leaves its stops."""
@@ -201,8 +206,22 @@ class ExternalArrays(LiveArrays):
     """Multiplies the mass and the inertia."""
     thrust_scale: FloatArray
     """Multiplies each engine's thrust."""
+    lift_scale: FloatArray
+    """Multiplies the aerodynamic force across the airflow."""
+    drag_scale: FloatArray
+    """Multiplies the aerodynamic force along the airflow."""
+    control_scale: FloatArray
+    """Multiplies each surface's deflection, as the air meets it."""
+    inertia_scale: FloatArray
+    """Multiplies the inertia alone."""
     centre_of_mass_shift_body: FloatArray
     """(count, 3): in m, from the centre of mass as described."""
+
+
+def check_positive_scale(name: str, value: Any) -> None:
+    if np.any(value <= 0):
+        what = name.removesuffix("_scale")
+        raise HingelineError(f"{name} multiplies the aircraft's {what}, so it must be above 0. 1 changes nothing.")
 
 
 def checked_numbers(name: str, value: Any, shape: tuple[int, ...], allow_nan: bool = False) -> NDArray[Any]:

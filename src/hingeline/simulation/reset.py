@@ -16,7 +16,7 @@ from hingeline.physics.atmosphere import atmosphere
 from hingeline.simulation import initial_state
 from hingeline.simulation.batch import Batch
 from hingeline.simulation.forces import ForceEvaluator
-from hingeline.simulation.live_arrays import NAN_MEANS_UNSET, per_aircraft
+from hingeline.simulation.live_arrays import NAN_MEANS_UNSET, POSITIVE_SCALES, check_positive_scale, per_aircraft
 from hingeline.simulation.trim import FlightStarter, Trim, TrimCondition, concatenate_trims, find_solution
 from hingeline.simulation.world import World
 
@@ -119,8 +119,8 @@ def check_reset(old: Batch, which: Ints, values: Mapping[str, Any], parked: bool
     _refuse_clashes(_asked(given | {"parked": parked, "trim": trim}))
     if "wind_ned" in given and "velocity_ned" not in given:  # in a whole state, it is the wind that was last met
         raise HingelineError("reset does not set the wind. Set sim.external.wind_ned or sim.world.wind_ned before it.")
-    if (old.external.mass_scale[which] <= 0).any():
-        raise HingelineError("mass_scale multiplies the aircraft's mass, so it must be above 0. 1 changes nothing.")
+    for name in POSITIVE_SCALES:
+        check_positive_scale(name, old.external[name][which])
     trimmed = not parked and trim is not False and old.compiled.physics.trims
     airframe = old.compiled.airframe
     if parked and airframe.gear_retracts and np.any(given.get("gear", 1) < 1):
