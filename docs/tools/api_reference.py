@@ -125,6 +125,11 @@ def summary(docstring):
 
 def arguments(function):
     bare = ast.parse(ast.unparse(function)).body[0].args
+    if bare.kwarg and (typed := re.fullmatch(r"Unpack\[(\w+)\]", ast.unparse(bare.kwarg.annotation))):
+        names = list(own_members(classes()[typed[1]]))
+        bare.kwonlyargs += map(ast.arg, names)
+        bare.kw_defaults += [ast.Constant(None)] * len(names)
+        bare.kwarg = None
     for node in ast.walk(bare):
         if isinstance(node, ast.arg):
             node.annotation = None

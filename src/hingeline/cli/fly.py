@@ -3,7 +3,7 @@
 import sys
 from contextlib import closing, nullcontext
 from functools import partial
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Unpack
 
 import typer
 
@@ -16,6 +16,7 @@ from hingeline.common.errors import HingelineError
 from hingeline.common.text import say
 
 if TYPE_CHECKING:
+    from hingeline.estimate.options import ModelKeywords
     from hingeline.multiplayer.client.session import JoinedSession
     from hingeline.server.choice import StartPlace
     from hingeline.server.local import LocalSession
@@ -24,6 +25,7 @@ _AIRCRAFT_HELP = "A built-in name, a .toml description or a glTF model. With non
 _JOIN_HELP = "Join the multiplayer server at this link from 'hingeline serve'. The aircraft's files go to that server."
 
 
+@options.with_model_flags
 def fly(
     source: Annotated[str | None, typer.Argument(metavar="AIRCRAFT", help=_AIRCRAFT_HELP)] = None,
     physics: PhysicsOption = None,
@@ -34,13 +36,9 @@ def fly(
     name: Annotated[str | None, typer.Option(metavar="TEXT", help="With --join, what the others call you.")] = None,
     port: Port = None,
     no_browser: NoBrowser = False,
-    forward: options.Forward = None,
-    up: options.Up = None,
-    span: options.Span = None,
-    mass: options.MassKg = None,
-    engine: options.EngineKind = None,
     allow_outside: options.AllowOutside = False,
     force: options.Force = False,
+    **model_options: "Unpack[ModelKeywords]",
 ) -> None:
     """Fly an aircraft in the browser."""
     typed, opens_menu = "trainer" if source is None else source, source is None
@@ -62,7 +60,7 @@ def fly(
             if link:
                 check_reachable(link)
         chosen = physics_options(physics, settings)
-        aircraft = options.load_unfitted(typed, forward, up, span, mass, engine, allow_outside)
+        aircraft = options.load_unfitted(typed, allow_outside, model_options)
         if record:
             check_recording_path(record, (*aircraft.sources, *chosen.sources), force)
         aircraft, model = options.ready_to_fly(aircraft, chosen)
@@ -71,7 +69,7 @@ def fly(
         may_start_on_runway = start == Start.runway or aircraft.description.engines
         if may_start_on_runway and (warning := options.takeoff_warning(aircraft, model)):
             say(warning if start == Start.air else f"{warning} To start it in the air, give --start air.")
-        given, stated = AircraftSource(typed, typed, allow_outside), checked_options(forward, up, span, mass, engine)
+        given, stated = AircraftSource(typed, typed, allow_outside), checked_options(**model_options)
         place: StartPlace | None = start.value if start else None
         with short_stage("Trimming it, and joining" if link else "Trimming it for flight"):
             if link:

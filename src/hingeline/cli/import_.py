@@ -1,7 +1,7 @@
 """hingeline import: write an editable description of a model."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Unpack
 
 import typer
 
@@ -9,7 +9,11 @@ from hingeline.cli import options
 from hingeline.cli.terminal import stage_display
 from hingeline.common.text import printable, say
 
+if TYPE_CHECKING:
+    from hingeline.estimate.options import ModelKeywords
 
+
+@options.with_model_flags
 def import_(
     source: Annotated[str, typer.Argument(metavar="MODEL", help="A glTF model, or with --refresh its description.")],
     output: Annotated[
@@ -19,13 +23,9 @@ def import_(
     refresh: Annotated[
         bool, typer.Option("--refresh", help="Estimate an existing description again, keeping what you gave.")
     ] = False,
-    forward: options.Forward = None,
-    up: options.Up = None,
-    span: options.Span = None,
-    mass: options.MassKg = None,
-    engine: options.EngineKind = None,
     allow_outside: options.AllowOutside = False,
     force: Annotated[bool, typer.Option("--force", help="Replace an existing file, and lose its changes.")] = False,
+    **model_options: "Unpack[ModelKeywords]",
 ) -> None:
     """Write what was measured and estimated of a model as a description that you can edit and fly."""
     from hingeline.loading.import_model import import_model
@@ -35,14 +35,10 @@ def import_(
             source,
             output,
             refresh=refresh,
-            forward=forward,
-            up=up,
-            span=span,
-            mass=mass,
-            engine=engine,
             allow_outside=allow_outside,
             force=force,
             progress=progress,
+            **model_options,
         )
     for note in done.notes:
         say(note)

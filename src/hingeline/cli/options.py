@@ -1,9 +1,11 @@
 """The arguments that several commands share, their checks, and loading the aircraft that they name."""
 
+import inspect
 import re
+from collections.abc import Callable
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, BinaryIO
+from typing import TYPE_CHECKING, Annotated, BinaryIO, TypeVar
 
 import typer
 
@@ -15,21 +17,28 @@ if TYPE_CHECKING:
     from hingeline.aircraft.aircraft import Aircraft
     from hingeline.dynamics.models.base import Physics
     from hingeline.dynamics.models.options import PhysicsOptions
+    from hingeline.estimate.options import ModelKeywords
+
+Command = TypeVar("Command", bound=Callable[..., None])
 
 AircraftArgument = Annotated[
     str, typer.Argument(metavar="AIRCRAFT", help="A built-in name, a .toml description or a glTF model.")
 ]
 Forward = Annotated[str | None, typer.Option(metavar="AXIS", help="Where the model's nose points, such as -Z.")]
 Up = Annotated[str | None, typer.Option(metavar="AXIS", help="The model's up, such as +Y.")]
-Span = Annotated[float | None, typer.Option(metavar="M", help="Scale the model to this wingspan, in metres.")]
-MassKg = Annotated[float | None, typer.Option(metavar="KG", help="The model's flying mass.")]
-EngineKind = Annotated[str | None, typer.Option(metavar="prop|jet|none", help="What drives the model.")]
 Record = Annotated[Path | None, typer.Option(metavar="FILE", help="Record the flight, for hingeline replay.")]
 Force = Annotated[
     bool, typer.Option("--force", help="Replace a file that Hingeline did not write, or that was edited.")
 ]
 AllowOutside = Annotated[bool, typer.Option("--allow-outside", help="Let a model use files outside its own folder.")]
 
+_MODEL_FLAGS = {
+    "forward": Forward,
+    "up": Up,
+    "span": Annotated[float | None, typer.Option(metavar="M", help="Scale the model to this wingspan, in metres.")],
+    "mass": Annotated[float | None, typer.Option(metavar="KG", help="The model's flying mass.")],
+    "engine": Annotated[str | None, typer.Option(metavar="prop|jet|none", help="What drives the model.")],
+}
 _MODEL_ENDINGS = (".glb", ".gltf", ".bin", ".zip", ".png", ".jpg", ".toml")
 _KNOWN_ENDINGS = (*_MODEL_ENDINGS, ".hlrec", ".acmi", ".csv", ".xlsx", ".ods", ".json", ".html", ".pdf")
 _PAGE_START = b'<!doctype html>\n<html lang="en"><head><meta charset="utf-8">'
@@ -47,31 +56,23 @@ def require(flag: str, value: float | None, low: float, high: float) -> None:
         raise HingelineError(f"{flag} must be from {low:,.10g} to {high:,.10g}, not {value:g}.")
 
 
-def load_unfitted(
-    source: str,
-    forward: str | None,
-    up: str | None,
-    span: float | None,
-    mass: float | None,
-    engine: str | None,
-    allow_outside: bool,
-) -> "Aircraft":
+def with_model_flags(command: Command) -> Command:
+    """Give a command a flag for each of `ModelKeywords`. It receives them in its `**model_options`."""
+    *parameters, keywords = inspect.signature(command).parameters.values()
+    del command.__annotations__[keywords.name]
+    for name, flag in _MODEL_FLAGS.items():
+        parameters.append(inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=flag))
+    vars(command)["__signature__"] = inspect.Signature(parameters)
+    return command
+
+
+def load_unfitted(source: str, allow_outside: bool, model_options: "ModelKeywords") -> "Aircraft":
     """Load an aircraft without fitting it to its handbook, showing the stages."""
     with short_stage("Starting"):
         from hingeline.loading.load import load
 
     with stage_display() as progress:
-        return load(
-            source,
-            forward=forward,
-            up=up,
-            span=span,
-            mass=mass,
-            engine=engine,
-            allow_outside=allow_outside,
-            fit=False,
-            progress=progress,
-        )
+        return load(source, allow_outside=allow_outside, fit=False, progress=progress, **model_options)
 
 
 def ready_to_fly(aircraft: "Aircraft", chosen: "PhysicsOptions") -> tuple["Aircraft", "Physics"]:

@@ -3,7 +3,7 @@
 from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Unpack
 
 import typer
 
@@ -15,7 +15,11 @@ from hingeline.common.errors import UserMessage
 from hingeline.common.files import check_output, guarded_output
 from hingeline.common.text import say
 
+if TYPE_CHECKING:
+    from hingeline.estimate.options import ModelKeywords
 
+
+@options.with_model_flags
 def report(
     source: options.AircraftArgument,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON in place of the table.")] = False,
@@ -26,13 +30,9 @@ def report(
     airspeed: Annotated[float | None, typer.Option(metavar="M_S", help="True. By default, a cruise.")] = None,
     physics: PhysicsOption = None,
     settings: SetOption = None,
-    forward: options.Forward = None,
-    up: options.Up = None,
-    span: options.Span = None,
-    mass: options.MassKg = None,
-    engine: options.EngineKind = None,
     allow_outside: options.AllowOutside = False,
     force: options.Force = False,
+    **model_options: "Unpack[ModelKeywords]",
 ) -> None:
     """Work out an aircraft's performance and stability."""
     options.require("--altitude", altitude, -500, 32_000)
@@ -40,7 +40,7 @@ def report(
 
     chosen = physics_options(physics, settings)
     # The fit is slow, so it waits until the output is known to be good.
-    aircraft = options.load_unfitted(source, forward, up, span, mass, engine, allow_outside)
+    aircraft = options.load_unfitted(source, allow_outside, model_options)
     sources = [*aircraft.sources, *chosen.sources]
     if output:
         check_output(output, sources)

@@ -1,7 +1,7 @@
 """hingeline rig: write the rig into a new GLB."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Unpack
 
 import typer
 
@@ -9,7 +9,11 @@ from hingeline.cli import options
 from hingeline.cli.terminal import stage_display
 from hingeline.common.text import printable, say
 
+if TYPE_CHECKING:
+    from hingeline.estimate.options import ModelKeywords
 
+
+@options.with_model_flags
 def rig(
     source: options.AircraftArgument,
     output: Annotated[Path, typer.Option("--output", "-o", metavar="OUT.glb", help="The new file.")],
@@ -19,13 +23,9 @@ def rig(
     cut: Annotated[
         bool, typer.Option("--cut", help="Also cut the controls that the model lacks out of its mesh.")
     ] = False,
-    forward: options.Forward = None,
-    up: options.Up = None,
-    span: options.Span = None,
-    mass: options.MassKg = None,
-    engine: options.EngineKind = None,
     allow_outside: options.AllowOutside = False,
     force: options.Force = False,
+    **model_options: "Unpack[ModelKeywords]",
 ) -> None:
     """Write a copy of a model with pivots and extras for its moving parts."""
     from hingeline.loading.write_rig import write_rig
@@ -36,14 +36,10 @@ def rig(
             output,
             clips=clips,
             cut=cut,
-            forward=forward,
-            up=up,
-            span=span,
-            mass=mass,
-            engine=engine,
             allow_outside=allow_outside,
             force=force,
             progress=progress,
+            **model_options,
         )
     for warning in written.warnings:
         say(warning)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Unpack
 
 import typer
 
@@ -18,10 +18,12 @@ from hingeline.common.text import say
 
 if TYPE_CHECKING:
     from hingeline.autopilot.autopilot import Autopilot
+    from hingeline.estimate.options import ModelKeywords
     from hingeline.record.inputs import TimedInputs
     from hingeline.simulation.simulation import Simulation
 
 
+@options.with_model_flags
 def run(
     source: options.AircraftArgument,
     seconds: Annotated[float, typer.Option(metavar="S", help="How long to fly.")],
@@ -36,13 +38,9 @@ def run(
     record: options.Record = None,
     physics: PhysicsOption = None,
     settings: SetOption = None,
-    forward: options.Forward = None,
-    up: options.Up = None,
-    span: options.Span = None,
-    mass: options.MassKg = None,
-    engine: options.EngineKind = None,
     allow_outside: options.AllowOutside = False,
     force: options.Force = False,
+    **model_options: "Unpack[ModelKeywords]",
 ) -> None:
     """Fly under the autopilot or by timed controls, with no window, and write the flight as CSV."""
     options.require("--seconds", seconds, 0.01, 1e6)
@@ -59,7 +57,7 @@ def run(
 
     chosen = physics_options(physics, settings)
     timed = read_inputs(inputs, chosen.model.axes if chosen.model else ()) if inputs else None
-    aircraft = options.load_unfitted(source, forward, up, span, mass, engine, allow_outside)
+    aircraft = options.load_unfitted(source, allow_outside, model_options)
     sources = [*aircraft.sources, *chosen.sources, *filter(None, [inputs])]
     _check_outputs(output, record, sources, force)
     aircraft, model = options.ready_to_fly(aircraft, chosen)

@@ -3,22 +3,23 @@
 import sys
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING, Unpack
 
-from hingeline.cli.options import AircraftArgument, AllowOutside, EngineKind, Forward, MassKg, Span, Up
+from hingeline.cli.options import AircraftArgument, AllowOutside, with_model_flags
 from hingeline.cli.serving import NoBrowser, Port, announce
 from hingeline.cli.terminal import stage_display
 
+if TYPE_CHECKING:
+    from hingeline.estimate.options import ModelKeywords
 
+
+@with_model_flags
 def view(
     model: AircraftArgument,
     port: Port = None,
     no_browser: NoBrowser = False,
-    forward: Forward = None,
-    up: Up = None,
-    span: Span = None,
-    mass: MassKg = None,
-    engine: EngineKind = None,
     allow_outside: AllowOutside = False,
+    **model_options: "Unpack[ModelKeywords]",
 ) -> None:
     """Check an aircraft in the browser: its rig, panels, balance and wheels."""
     try:
@@ -32,16 +33,7 @@ def view(
         from hingeline.server.site import listen
 
         path = None if model.lower() in builtin_names() else Path(model)
-        read = partial(
-            inspect_model,
-            model,
-            forward=forward,
-            up=up,
-            span=span,
-            mass=mass,
-            engine=engine,
-            allow_outside=allow_outside,
-        )
+        read = partial(inspect_model, model, allow_outside=allow_outside, **model_options)
 
         def read_in_stages() -> InspectedModel:
             with stage_display() as progress:

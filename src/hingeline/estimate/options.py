@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass, fields
 from numbers import Real
+from typing import TypedDict, Unpack
 
 from hingeline.common.errors import HingelineError, UserMessage, suggestion
 from hingeline.shape.frame import stated_axes
@@ -20,8 +21,20 @@ def no_progress(stage: str) -> None:
     """A `Progress` that does nothing."""
 
 
+class ModelKeywords(TypedDict, total=False):
+    """The keywords that every function which takes a model accepts, as the user gave them."""
+
+    forward: str | None
+    up: str | None
+    span: float | None
+    mass: float | None
+    engine: str | None
+
+
 @dataclass(frozen=True)
 class ModelOptions:
+    """`ModelKeywords`, once they are checked."""
+
     forward: str | None = None
     up: str | None = None
     span: float | None = None
@@ -34,19 +47,20 @@ class ModelOptions:
         return " and ".join(f"${field.name}" for field in fields(self) if getattr(self, field.name) is not None)
 
 
-def checked_options(
-    forward: str | None, up: str | None, span: float | None, mass: float | None, engine: str | None
-) -> ModelOptions:
+def checked_options(**keywords: Unpack[ModelKeywords]) -> ModelOptions:
     """Validate and normalise the options of `load`."""
-    if engine is not None:
+    for name in keywords.keys() - ModelKeywords.__optional_keys__:
+        raise TypeError(f"There is no option {name!r}. {suggestion(name, ModelKeywords.__annotations__)}")
+    given = ModelOptions(**keywords)
+    if (engine := given.engine) is not None:
         engine = str(engine).strip().lower()
         if engine not in ENGINES:
             cause = f"is {engine!r}, which is no kind of engine."
             raise HingelineError(UserMessage(cause, suggestion(engine, ENGINES), option="engine"))
     return ModelOptions(
-        *stated_axes(forward, up),
-        span=_within("span", span, SPAN_LIMITS_M, "metres"),
-        mass=_within("mass", mass, MASS_LIMITS_KG, "kilograms"),
+        *stated_axes(given.forward, given.up),
+        span=_within("span", given.span, SPAN_LIMITS_M, "metres"),
+        mass=_within("mass", given.mass, MASS_LIMITS_KG, "kilograms"),
         engine=engine,
     )
 

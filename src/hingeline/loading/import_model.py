@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, fields, is_dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 import msgspec
 import numpy as np
@@ -18,7 +18,7 @@ from hingeline.common.files import as_path, atomic_output, check_output
 from hingeline.common.text import decode
 from hingeline.common.toml import error_context, parse_toml, read_limited, with_plain_line_ends
 from hingeline.estimate.description import Estimate, FileValues, estimate_model
-from hingeline.estimate.options import ModelOptions, Progress, checked_options, no_progress
+from hingeline.estimate.options import ModelKeywords, ModelOptions, Progress, checked_options, no_progress
 from hingeline.estimate.wingless import no_aeroplane_message
 from hingeline.gltf.read import read
 from hingeline.gltf.stores import ENDING
@@ -75,21 +75,17 @@ def import_model(
     output: str | Path | None = None,
     *,
     refresh: bool = False,
-    forward: str | None = None,
-    up: str | None = None,
-    span: float | None = None,
-    mass: float | None = None,
-    engine: str | None = None,
     allow_outside: bool = False,
     force: bool = False,
     progress: Progress | None = None,
+    **options: Unpack[ModelKeywords],
 ) -> WrittenDescription:
     """Write an editable .toml description of a glTF model, by default beside it. The other options are `load`'s.
 
     With `refresh`, all that the user did not give or change in an existing description is estimated again.
     `source` is then that description, or the model with the description as `output`. `force` replaces any other file.
     """
-    given_options, progress = checked_options(forward, up, span, mass, engine), progress or no_progress
+    given_options, progress = checked_options(**options), progress or no_progress
     model, old, path = _resolve_paths(source, output, refresh, force)
     content = read_limited(old, WHAT) if old else b""
     file, user_comments, encoding = (
@@ -100,14 +96,14 @@ def import_model(
     for comments in user_comments.above.values():
         comments[:] = filter(overlay.is_own_comment, comments)
     given = _given_inputs(overlay, given_options)
-    options = options_of(given)
+    stated = options_of(given)
 
     progress("Reading the model")
     document = read(model, allow_outside=allow_outside)
-    rig = find_rig(document, options, progress)
+    rig = find_rig(document, stated, progress)
     with error_context(str(old or model)):
         try:
-            found = estimate_model(model, rig, options, progress, FileValues(placement_in(given), overlay.override))
+            found = estimate_model(model, rig, stated, progress, FileValues(placement_in(given), overlay.override))
         except NoAircraftError as error:
             raise NoAircraftError(no_aeroplane_message(model, rig, str(error))) from None
         description = overlay.finished(found.description)

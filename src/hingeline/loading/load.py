@@ -3,6 +3,7 @@
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import Unpack
 
 import msgspec
 
@@ -21,7 +22,7 @@ from hingeline.aircraft.validation import unit_warnings
 from hingeline.common.cache import cache_key, read_cached, source_digest, write_cached
 from hingeline.common.errors import HingelineError, UserMessage, suggestion
 from hingeline.common.toml import error_context, parse_toml, read_limited
-from hingeline.estimate.options import ModelOptions, Progress, checked_options, no_progress
+from hingeline.estimate.options import ModelKeywords, ModelOptions, Progress, checked_options, no_progress
 from hingeline.loading.imported.aircraft import imported_aircraft
 from hingeline.loading.imported.tables import options_of, validate_imported
 from hingeline.loading.model import described_aircraft, model_aircraft
@@ -30,14 +31,10 @@ from hingeline.loading.model import described_aircraft, model_aircraft
 def load(
     source: str | Path | Description | Aircraft,
     *,
-    forward: str | None = None,
-    up: str | None = None,
-    span: float | None = None,
-    mass: float | None = None,
-    engine: str | None = None,
     allow_outside: bool = False,
     fit: bool = True,
     progress: Progress | None = None,
+    **options: Unpack[ModelKeywords],
 ) -> Aircraft:
     """Load a built-in aircraft by name, a .toml description, or a glTF model: a .glb, .gltf, .zip or folder.
 
@@ -47,7 +44,7 @@ def load(
     `progress` is called with a few words as each slow stage starts.
     """
     progress = progress or no_progress
-    aircraft = _load_source(source, checked_options(forward, up, span, mass, engine), allow_outside, progress)
+    aircraft = _load_source(source, checked_options(**options), allow_outside, progress)
     if aircraft is source:
         return aircraft
     if not (isinstance(source, str) and source.lower() in builtin_names()):

@@ -3,13 +3,13 @@
 import json
 from dataclasses import replace
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, Unpack
 
 from hingeline.aircraft.aircraft import Aircraft
 from hingeline.aircraft.description import Description
 from hingeline.common.errors import HingelineError, UserMessage
 from hingeline.common.files import OutputFormat, as_path, guarded_output
-from hingeline.estimate.options import Progress, checked_options, no_progress
+from hingeline.estimate.options import ModelKeywords, Progress, checked_options, no_progress
 from hingeline.gltf.parse import GLB_MAGIC, join_glb, json_member, split_glb
 from hingeline.gltf.read import read, read_bytes
 from hingeline.gltf.stores import sidecar_names
@@ -27,14 +27,10 @@ def write_rig(
     *,
     clips: bool = False,
     cut: bool = False,
-    forward: str | None = None,
-    up: str | None = None,
-    span: float | None = None,
-    mass: float | None = None,
-    engine: str | None = None,
     allow_outside: bool = False,
     force: bool = False,
     progress: Progress | None = None,
+    **options: Unpack[ModelKeywords],
 ) -> WrittenRig:
     """Write a model, a built-in aircraft or a description's mesh as a new GLB, with pivots and extras for its parts.
 
@@ -47,26 +43,17 @@ def write_rig(
         raise HingelineError(
             f"Cannot write {output}: a rigged model is one binary file. Give a name that ends in .glb."
         )
-    if not cut and (given := checked_options(None, None, span, mass, engine).given_terms):
+    stated = checked_options(**options)
+    if not cut and (given := replace(stated, forward=None, up=None).given_terms):
         raise HingelineError(
             UserMessage("Nothing is to be cut.", f"Only the choice of controls to cut depends on {given}.", "Add $cut.")
         )
     if isinstance(source, str | Path) and is_model(source) and not cut:
         progress("Finding the moving parts")
-        rig = Rig(read(source, allow_outside=allow_outside), forward=forward, up=up)
+        rig = Rig(read(source, allow_outside=allow_outside), forward=stated.forward, up=stated.up)
         inputs = rig.document.sources
     else:
-        aircraft = load(
-            source,
-            forward=forward,
-            up=up,
-            span=span,
-            mass=mass,
-            engine=engine,
-            allow_outside=allow_outside,
-            fit=False,
-            progress=progress,
-        )
+        aircraft = load(source, allow_outside=allow_outside, fit=False, progress=progress, **options)
         rig, inputs = _rig_for_aircraft(aircraft, _model_file(source), cut, allow_outside), list(aircraft.sources)
     progress("Writing the rig")
     with guarded_output(output, _RIGGED_GLB, inputs, force) as stream:

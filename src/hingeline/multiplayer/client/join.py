@@ -5,7 +5,7 @@ import time
 from dataclasses import dataclass
 from numbers import Real
 from pathlib import Path
-from typing import Self
+from typing import Self, Unpack
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from hingeline.common.errors import HingelineError
 from hingeline.dynamics.models.base import Physics
 from hingeline.dynamics.models.choose import MODELS, nearest_model
 from hingeline.dynamics.models.options import PhysicsOptions
-from hingeline.estimate.options import checked_options
+from hingeline.estimate.options import ModelKeywords, checked_options
 from hingeline.loading.load import load
 from hingeline.multiplayer.client.http import check_reachable, checked_link, checked_name
 from hingeline.multiplayer.client.offer import offer_aircraft
@@ -111,13 +111,9 @@ def join(
     *,
     name: str = "",
     physics: Physics | type[Physics] | str | None = None,
-    forward: str | None = None,
-    up: str | None = None,
-    span: float | None = None,
-    mass: float | None = None,
-    engine: str | None = None,
     allow_outside: bool = False,
     fit: bool = True,
+    **options: Unpack[ModelKeywords],
 ) -> "JoinedPilot":
     """Join the multiplayer session whose link `hingeline serve` printed. Use the result in `with`, or `close` it.
 
@@ -127,13 +123,10 @@ def join(
     if not isinstance(aircraft, str | Path):
         raise HingelineError("The server loads the aircraft too, so join takes a built-in's name or a path.")
     check_reachable(checked)
-    loaded = load(
-        aircraft, forward=forward, up=up, span=span, mass=mass, engine=engine, allow_outside=allow_outside, fit=fit
-    )
+    loaded = load(aircraft, allow_outside=allow_outside, fit=fit, **options)
     sim = Simulation(loaded, physics=physics, threads=1)
-    options = checked_options(forward, up, span, mass, engine)
     nearest = None if physics is None else MODELS[nearest_model(sim.physics)]
-    choice = choice_for(str(aircraft), options, PhysicsOptions(model=nearest))
+    choice = choice_for(str(aircraft), checked_options(**options), PhysicsOptions(model=nearest))
     offer = offer_aircraft(choice, loaded, aircraft_visual(sim).info)
     owner = OwnerClient(checked, name)
     try:

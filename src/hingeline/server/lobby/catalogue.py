@@ -5,13 +5,16 @@ import re
 from collections.abc import Callable, Container
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
+from typing import cast
+
+import msgspec
 
 from hingeline.aircraft.aircraft import Aircraft
 from hingeline.aircraft.file import WHAT, builtin_description, builtin_names, refers_to_model
 from hingeline.common.errors import HingelineError, Wording
 from hingeline.common.text import printable
 from hingeline.common.toml import error_context, parse_toml, read_limited
-from hingeline.estimate.options import Progress
+from hingeline.estimate.options import ModelKeywords, ModelOptions, Progress
 from hingeline.gltf.stores import ENDING, is_sidecar, sidecars_named, stray_sidecars
 from hingeline.loading.imported.tables import validate_imported
 from hingeline.loading.load import load
@@ -21,7 +24,8 @@ from hingeline.server.lobby.uploads import Upload, UploadStore
 _CAPTIONS = {"trainer": "Gentle four-seater", "jet": "Light fighter", "delta": "Canard fighter"}
 _MODEL_ENDINGS = (".glb", ".gltf", ".zip")
 
-
+_CORRECTIONS = dict(zip(ModelKeywords.__annotations__, ModelCorrections.__struct_fields__, strict=True))
+"""Each option's name on the wire, which has its unit. Both classes list them in the same order."""
 _FIELDS = {"forward": "Nose", "up": "Up", "span": "Span", "mass": "Mass", "engine": "Engine", "physics": "Flight model"}
 
 START_PAGE = Wording(
@@ -44,17 +48,18 @@ class AircraftSource:
     upload: Upload | None = None
 
 
-def load_source(source: AircraftSource, corrections: ModelCorrections, progress: Progress) -> Aircraft:
-    return load(
-        source.location,
-        forward=corrections.forward,
-        up=corrections.up,
-        span=corrections.span_m,
-        mass=corrections.mass_kg,
-        engine=corrections.engine,
-        allow_outside=source.allow_outside,
-        progress=progress,
+def keywords_of(corrections: ModelCorrections) -> ModelKeywords:
+    return cast(ModelKeywords, {option: getattr(corrections, field) for option, field in _CORRECTIONS.items()})
+
+
+def corrections_of(options: ModelOptions) -> ModelCorrections:
+    return msgspec.convert(
+        {field: getattr(options, option) for option, field in _CORRECTIONS.items()}, ModelCorrections
     )
+
+
+def load_source(source: AircraftSource, corrections: ModelCorrections, progress: Progress) -> Aircraft:
+    return load(source.location, allow_outside=source.allow_outside, progress=progress, **keywords_of(corrections))
 
 
 def builtin_entries() -> list[CatalogueEntry]:

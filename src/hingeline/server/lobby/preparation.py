@@ -5,8 +5,6 @@ import subprocess
 import sys
 from dataclasses import dataclass
 
-import msgspec
-
 from hingeline.aircraft.aircraft import Aircraft
 from hingeline.aircraft.engines import Jet
 from hingeline.aircraft.file import builtin_names
@@ -18,7 +16,7 @@ from hingeline.estimate.options import ModelOptions, Progress, no_progress
 from hingeline.loading.load import is_model
 from hingeline.scene.aircraft_visual import mesh_of
 from hingeline.server.choice import AircraftChoice, LoadSummary, ModelCorrections, StartPlace
-from hingeline.server.lobby.catalogue import GIVEN, AircraftSource, load_source
+from hingeline.server.lobby.catalogue import GIVEN, AircraftSource, corrections_of, keywords_of, load_source
 from hingeline.server.lobby.isolated_import import import_isolated
 from hingeline.server.pilot import STEP_S, Pilot
 from hingeline.simulation.simulation import Simulation
@@ -48,11 +46,10 @@ def choice_for(
     typed: str, options: ModelOptions, physics: PhysicsOptions | None = None, start: StartPlace | None = None
 ) -> AircraftChoice:
     """The choice that a command line amounts to."""
-    stated = {"forward": options.forward, "up": options.up, "span_m": options.span, "mass_kg": options.mass}
     model = model_name(physics.model) if physics and physics.model else None
     return AircraftChoice(
         source=typed.lower() if typed.lower() in builtin_names() else GIVEN,
-        corrections=msgspec.convert(stated | {"engine": options.engine}, ModelCorrections),
+        corrections=corrections_of(options),
         physics=VARIANT if physics and physics.is_variant else model,
         start=start,
     )
@@ -106,16 +103,8 @@ def prepare_aircraft(
 
 def command_for(choice: AircraftChoice, source: AircraftSource, variant: PhysicsOptions | None = None) -> str:
     """The command line that starts the same flight."""
-    corrections = choice.corrections
-    flags = {
-        "--forward": corrections.forward,
-        "--up": corrections.up,
-        "--span": corrections.span_m,
-        "--mass": corrections.mass_kg,
-        "--engine": corrections.engine,
-        "--physics": None if variant else choice.physics,
-        "--start": choice.start,
-    }
+    flags = {f"--{option}": value for option, value in keywords_of(choice.corrections).items()}
+    flags |= {"--physics": None if variant else choice.physics, "--start": choice.start}
     words = ["hingeline", "fly", f"./{source.typed}" if source.typed.startswith("-") else source.typed]
     for flag, value in flags.items():
         if value is not None:
