@@ -8,7 +8,6 @@ import numpy as np
 from msgspec import structs
 
 from hingeline.aircraft.description import Control, Description, Surface
-from hingeline.aircraft.engines import Jet, Propeller
 from hingeline.common.arrays import Floats, Triple
 from hingeline.common.errors import UserMessage
 from hingeline.rig.kinds import DEFAULT_LIMITS_DEG, FALLBACK_LIMITS_DEG
@@ -28,6 +27,7 @@ class Fit:
     max_lift: float = 1.0
     drag: float = 1.0
     propeller_efficiency: float = 1.0
+    """A factor on the propellers' thrust, which `build_engines` applies."""
     figures: tuple[str, ...] = ()
     """The handbook's figures that it was fitted to."""
     not_fitted: tuple[tuple[str, str], ...] = ()
@@ -38,15 +38,9 @@ class Fit:
             max_lift, drag = surface.aerofoil.max_lift * self.max_lift, surface.aerofoil.drag * self.drag
             return structs.replace(surface, aerofoil=structs.replace(surface.aerofoil, max_lift=max_lift, drag=drag))
 
-        def fitted_engine(engine: Propeller | Jet) -> Propeller | Jet:
-            if not isinstance(engine, Propeller):
-                return engine
-            return structs.replace(engine, efficiency=min(engine.efficiency * self.propeller_efficiency, 1.0))
-
         return structs.replace(
             description,
             surfaces=tuple(map(fitted_surface, description.surfaces)),
-            engines=tuple(map(fitted_engine, description.engines)),
             fuselage=structs.replace(description.fuselage, drag_area_m2=description.fuselage.drag_area_m2 * self.drag),
         )
 

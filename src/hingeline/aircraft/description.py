@@ -9,7 +9,7 @@ from typing import Annotated, Literal
 from msgspec import Meta
 
 from hingeline.aircraft.aerofoil import Aerofoil
-from hingeline.aircraft.engines import Jet, Propeller
+from hingeline.aircraft.engines import Battery, Jet, Propeller
 from hingeline.aircraft.ground import Launch, Skid
 from hingeline.aircraft.keys import Degrees, NotNegative, Positive, Share, Table
 from hingeline.aircraft.servo import Servo
@@ -33,6 +33,8 @@ class Mass(Table, frozen=True, kw_only=True):
     """In roll, pitch and yaw, about the centre of mass."""
     products_kg_m2: Triple = (0.0, 0.0, 0.0)
     """The integrals of xy, xz and yz dm, in forward-right-down axes."""
+    fuel_kg: Positive | None = None
+    """The part of `mass_kg` that is fuel. Left out, none is burnt."""
 
 
 class Section(Table, frozen=True, kw_only=True):
@@ -195,6 +197,7 @@ class Description(Table, frozen=True, kw_only=True):
     surfaces: Annotated[tuple[Surface, ...], Meta(max_length=16)] = ()
     fuselage: Fuselage = Fuselage()
     engines: Annotated[tuple[Propeller | Jet, ...], Meta(max_length=12)] = ()
+    battery: Battery | None = None
     wheels: Annotated[tuple[Wheel, ...], Meta(max_length=16)] = ()
     skids: Annotated[tuple[Skid, ...], Meta(max_length=8)] = ()
     launch: Launch | None = None

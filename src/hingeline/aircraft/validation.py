@@ -8,6 +8,7 @@ from typing import TypeVar
 import numpy as np
 
 from hingeline.aircraft.description import Airbrake, Appearance, Control, Description, Fuselage, Mass, Surface, Wheel
+from hingeline.aircraft.engine_rules import check_energy, check_propeller
 from hingeline.aircraft.engines import BaseEngine, Jet, Propeller
 from hingeline.aircraft.ground import Skid
 from hingeline.aircraft.planform import reference
@@ -56,7 +57,7 @@ def _engine_notes(description: Description) -> Iterator[str]:
     mass_kg = description.mass.mass_kg
     each = [engine for engine in description.engines for _ in range(1 + engine.mirrored)]
     jets = [engine for engine in each if isinstance(engine, Jet)]
-    power_kw = sum(engine.power_kw for engine in each if isinstance(engine, Propeller))
+    power_kw = sum(engine.power_kw or 0.0 for engine in each if isinstance(engine, Propeller))
     if power_kw and (odd := _out_of_range(1000.0 * power_kw / mass_kg, _POWER_W_KG)):
         yield f"power_kw, {power_kw:,.7g} in all, is far too {odd} for {mass_kg:,.7g} kg. Check that it is in kW."
     dry_n, wet_n = sum(jet.thrust_n for jet in jets), sum(jet.reheat_thrust_n or jet.thrust_n for jet in jets)
@@ -85,6 +86,7 @@ def check_rules(description: Description) -> None:
     engines = list(_with_places("engines", description.engines))
     for place, engine in engines:
         _check_engine(place, engine)
+    check_energy(description)
     wheels = list(_with_places("wheels", description.wheels))
     for place, wheel in wheels:
         _check_wheel(place, wheel)
@@ -185,10 +187,8 @@ def _check_control(place: str, control: Control) -> None:
 
 def _check_engine(place: str, engine: BaseEngine) -> None:
     _check_mirrored(f"{place}.position_m", engine.mirrored, engine.position_m[1])
-    if isinstance(engine, Propeller) and engine.idle_rpm >= engine.max_rpm:
-        raise SchemaError(
-            f"{place}.idle_rpm", f"{engine.idle_rpm:g} is not below max_rpm, {engine.max_rpm:g}. Lower it."
-        )
+    if isinstance(engine, Propeller):
+        check_propeller(place, engine)
     if isinstance(engine, Jet) and (engine.reheat_thrust_n or math.inf) < engine.thrust_n:
         raise SchemaError(
             f"{place}.reheat_thrust_n",

@@ -5,7 +5,7 @@ from typing import Protocol
 from hingeline.dynamics.aero import deflection_angle
 from hingeline.dynamics.integrator import add_force
 from hingeline.dynamics.state import Craft
-from hingeline.physics import propulsion
+from hingeline.physics import propulsion, turbine
 from hingeline.physics.maths import blend, first_order_lag, maximum, minimum
 from hingeline.physics.propulsion import Engine
 from hingeline.physics.vectors import Vec3, dot, unit
@@ -40,7 +40,7 @@ def update_spool(model: EngineHooks, craft: Craft, engine: Engine, throttle: flo
         rpm = propulsion.propeller_rpm(engine, torque, dot(craft.air.velocity_body, engine.axis), craft.air.density)
         state.rpm[number] = first_order_lag(state.rpm[number], rpm, model.spool_time, dt)
     else:
-        state.spool[number] = propulsion.turbine_spool(state.spool[number], throttle, model.spool_time, dt)
+        state.spool[number] = turbine.turbine_spool(state.spool[number], throttle, model.spool_time, dt)
         rpm = blend(engine.idle_rpm, engine.max_rpm, minimum(state.spool[number], 1.0)) * running
         state.rpm[number] = first_order_lag(state.rpm[number], rpm, 0.3, dt)
 
@@ -48,7 +48,7 @@ def update_spool(model: EngineHooks, craft: Craft, engine: Engine, throttle: flo
 def engine_thrust(model: EngineHooks, craft: Craft, engine: Engine) -> float:
     air, spool, running = craft.air, craft.state.spool[engine.number], craft.command.running[engine.number]
     if not _is_propeller(craft, engine):
-        thrust = propulsion.jet_thrust(engine, spool, air.mach, air.pressure, air.temperature)
+        thrust = turbine.jet_thrust(engine, spool, air.mach, air.pressure, air.temperature)
         return thrust * running * model.thrust_health_multiplier(craft)
     speed, rpm = dot(air.velocity_body, engine.axis), craft.state.rpm[engine.number]
     thrust = propulsion.propeller_thrust(engine, _torque_share(model, craft, engine), rpm, speed, air.density)

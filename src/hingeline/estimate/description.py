@@ -176,7 +176,7 @@ def _engines_in_words(description: Description) -> str:
         return "that it has no engine"
     engine, count = description.engines[0], sum(1 + engine.mirrored for engine in description.engines)
     kind, strength = (
-        ("propeller engine", f"{float(f'{engine.power_kw:.3g}'):,g} kW")
+        ("propeller engine", f"{float(f'{engine.power_kw or 0:.3g}'):,g} kW")
         if isinstance(engine, Propeller)
         else ("jet engine", f"{float(f'{engine.thrust_n / 1000:.3g}'):,g} kN")
     )

@@ -2,6 +2,8 @@
 
 import math
 
+from msgspec.structs import replace
+
 from hingeline.aircraft.aircraft import Aircraft, body_point
 from hingeline.aircraft.description import Description
 from hingeline.aircraft.engines import Jet, Propeller
@@ -33,7 +35,7 @@ def placed_engines(description: Description) -> list[tuple[str, Propeller | Jet,
 def estimate_top_speed(description: Description, drag_area: float) -> float:
     """Where thrust at sea level meets the drag at zero lift; 0 for a glider."""
     engines = [engine for _, engine, _ in placed_engines(description)]
-    power = sum(1e3 * e.power_kw * e.efficiency for e in engines if isinstance(e, Propeller))
+    power = sum(1e3 * (e.power_kw or 1.0) * (e.efficiency or 0.82) for e in engines if isinstance(e, Propeller))
     thrust = sum(e.thrust_n for e in engines if isinstance(e, Jet))
     drag_factor = 0.5 * SEA_LEVEL_DENSITY * max(drag_area, 1e-9)
     return float(min(max(0.93 * (power / drag_factor) ** (1 / 3), math.sqrt(0.7 * thrust / drag_factor)), 300.0))
@@ -48,6 +50,13 @@ def build_engines(aircraft: Aircraft, top_speed: float, deflections: list[PartDe
     engines = []
     for number, ((_, engine, _), right) in enumerate(zip(placed, rights, strict=True)):
         propeller = engine if isinstance(engine, Propeller) else _equivalent_propeller(engine)
+        propeller = replace(
+            propeller,
+            power_kw=propeller.power_kw or 1.0,
+            max_rpm=propeller.max_rpm or 2700.0,
+            idle_rpm=800.0 if propeller.idle_rpm is None else propeller.idle_rpm,
+            efficiency=min((propeller.efficiency or 0.82) * aircraft.fit.propeller_efficiency, 1.0),
+        )
         power, disc_area = 1e3 * propeller.power_kw, math.pi / 4 * propeller.diameter_m**2
         tip_speed = min(math.pi * propeller.diameter_m * propeller.max_rpm / 60, _FASTEST_TIP_M_S)
         ratio = _CONSTANT_SPEED_THRUST if propeller.constant_speed else _FIXED_PITCH_THRUST
@@ -69,6 +78,7 @@ def build_engines(aircraft: Aircraft, top_speed: float, deflections: list[PartDe
                 max_rpm=propeller.max_rpm,
                 power=power,
                 efficiency=propeller.efficiency,
+                diameter=propeller.diameter_m,
                 disc_area=disc_area,
                 has_propeller=not jet,
                 blade_stall_thrust=static_thrust if jet else blade_stall_thrust,

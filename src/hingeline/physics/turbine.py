@@ -1,0 +1,33 @@
+"""The jet engine: its thrust and its spool."""
+
+from hingeline.physics.atmosphere import SEA_LEVEL_PRESSURE, SEA_LEVEL_TEMPERATURE
+from hingeline.physics.maths import blend, clip, exp, first_order_lag, log, maximum, minimum, sqrt, where
+from hingeline.physics.propulsion import Engine
+
+REHEAT_TRAVEL = 0.1  # of the throttle, beyond 1
+_REHEAT_RATE = 5.0  # 1/s
+
+
+def jet_thrust(engine: Engine, spool: float, mach: float, pressure: float, temperature: float) -> float:
+    """Thrust scales with ambient pressure, and lapses with total temperature above Mattingly's theta break.
+
+    The constants are our fit to the F100's tables in Stevens and Lewis.
+    """
+    delta, mach_squared = pressure / SEA_LEVEL_PRESSURE, mach * mach
+    log_theta_total = log(temperature / SEA_LEVEL_TEMPERATURE * (1.0 + 0.2 * mach_squared))
+    fan_lapse = 1.0 - 0.45 * maximum(engine.bypass_ratio - 0.7, 0.0) / (engine.bypass_ratio + 1.0) * sqrt(mach)
+    idle = engine.static_thrust * (0.07 - 0.35 * minimum(mach_squared, 1.0))
+    dry = engine.static_thrust * fan_lapse * (1.0 + 0.55 * mach_squared) * minimum(exp(-2.6 * log_theta_total), 1.05)
+    wet = engine.reheat_thrust * (1.0 + mach_squared) * minimum(exp(-1.7 * log_theta_total), 1.17)
+    reheat = clip((spool - 1.0) * (1.0 / REHEAT_TRAVEL), 0.0, 1.0)
+    return delta * blend(blend(idle, dry, minimum(spool, 1.0)), wet, reheat)
+
+
+def turbine_spool(spool: float, throttle: float, spool_time: float, dt: float) -> float:
+    """The spool after `dt`: a first-order lag that is slower for a large change, and fast within reheat.
+
+    The rates are those of Stevens and Lewis's F100.
+    """
+    rate_share = clip(1.9 - 1.8 * abs(minimum(throttle, 1.0) - spool), 0.1, 1.0)
+    lag = where(spool > 1.0, 1.0 / _REHEAT_RATE, spool_time / rate_share)
+    return first_order_lag(spool, throttle, lag, dt)
