@@ -35,8 +35,13 @@ class Fit:
 
     def applied_to(self, description: Description) -> Description:
         def fitted_surface(surface: Surface) -> Surface:
-            max_lift, drag = surface.aerofoil.max_lift * self.max_lift, surface.aerofoil.drag * self.drag
-            return structs.replace(surface, aerofoil=structs.replace(surface.aerofoil, max_lift=max_lift, drag=drag))
+            sections = tuple(
+                structs.replace(each, aerofoil=each.aerofoil and each.aerofoil.scaled(self.max_lift, self.drag))
+                for each in surface.sections
+            )
+            return structs.replace(
+                surface, aerofoil=surface.aerofoil.scaled(self.max_lift, self.drag), sections=sections
+            )
 
         return structs.replace(
             description,

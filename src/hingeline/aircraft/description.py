@@ -42,6 +42,8 @@ class Section(Table, frozen=True, kw_only=True):
     chord_m: Positive
     twist_deg: Degrees = 0.0
     """The chord's incidence, leading edge up."""
+    aerofoil: Aerofoil | None = None
+    """Left out, it is blended from the neighbours'. The first and last sections then have the surface's."""
 
 
 class Control(Table, frozen=True, kw_only=True):

@@ -9,15 +9,13 @@ from hingeline.aircraft.aircraft import body_point
 from hingeline.aircraft.description import Description, Surface
 from hingeline.aircraft.planform import (
     FORWARD,
-    LIFT_ANGLE_PER_CAMBER,
-    MOMENT_PER_CAMBER,
     Strip,
     fuselage_shape,
     reference,
     strips_of,
 )
+from hingeline.aircraft.profile import strip_section
 from hingeline.common.arrays import Bools, Floats
-from hingeline.physics.panels import SECTION_LIFT_SLOPE
 from hingeline.rig.kinds import PITCHING
 
 # A surface that lies in another's wake would otherwise feel the singularity of a line vortex.
@@ -49,7 +47,8 @@ class Lattice:
 
     def __init__(self, description: Description) -> None:
         self.strips = strips = strips_of(description)
-        self.influence_matrix, self.effective_share, self.induced_drag_share = _influence(strips)
+        self.lift_slopes, zero_lift_angles, cm0 = np.reshape([strip_section(s)[:3] for s in strips], (-1, 3)).T
+        self.influence_matrix, self.effective_share, self.induced_drag_share = _influence(strips, self.lift_slopes)
         self.normals, self.span_axes, centres, flow_points = (
             np.array([getattr(strip, name) for strip in strips]).reshape(-1, 3)
             for name in ("normal", "span_axis", "centre", "flow_point")
@@ -57,10 +56,9 @@ class Lattice:
         datum = body_point(description, (0.0, 0.0, 0.0))
         self.positions, self.flow_points = centres + datum, flow_points + datum
         self.areas, self.chords = np.array([(strip.area, strip.chord) for strip in strips]).reshape(-1, 2).T
-        cambers = np.array([strip.surface.aerofoil.camber for strip in strips])
-        self.incidences: Floats = np.array([strip.twist for strip in strips]) + LIFT_ANGLE_PER_CAMBER * cambers
+        self.incidences: Floats = np.array([strip.twist for strip in strips]) - zero_lift_angles
         """Of each strip's zero-lift line."""
-        self.cm0: Floats = MOMENT_PER_CAMBER * cambers
+        self.cm0: Floats = cm0
         self._fuselage = fuselage_shape(description)
 
     def effective_angles(self, angles: Floats) -> Floats:
@@ -69,7 +67,7 @@ class Lattice:
 
     def loads(self, angles: Floats, section_cm: Floats | float = 0.0) -> tuple[float, Floats]:
         """The lift, and the rolling, pitching and yawing moments, over dynamic pressure, for each strip's angle."""
-        forces = SECTION_LIFT_SLOPE * self.areas * self.effective_angles(angles)
+        forces = self.lift_slopes * self.areas * self.effective_angles(angles)
         section_moments = self.areas * self.chords * section_cm
         moments = forces @ np.cross(self.positions, self.normals) + section_moments @ self.span_axes
         return float(-forces @ self.normals[:, 2]), moments
@@ -80,7 +78,7 @@ class Lattice:
         return StaticDerivatives(lift_slope, -float(pitch_slope), float(yaw_slope))
 
 
-def _influence(strips: Sequence[Strip]) -> tuple[Floats, Floats, Floats]:
+def _influence(strips: Sequence[Strip], lift_slopes: Floats) -> tuple[Floats, Floats, Floats]:
     """The influence matrix, and each strip's effective share and induced drag share.
 
     The matrix gives each strip's downwash per unit of normal flow at each strip. The effective share is the fraction of
@@ -101,11 +99,14 @@ def _influence(strips: Sequence[Strip]) -> tuple[Floats, Floats, Floats]:
     )
     cores = np.where(joined, 1e-5, np.where(capped | capped.T, _END_PLATE_CORE_IN_CHORDS, _CORE_IN_CHORDS))
     downwash, far_downwash = _downwash(strips, cores * chords)
-    # A 2D section's circulation is pi c times its normal flow. The lattice's shortfall from that is the downwash.
-    induced = np.eye(len(strips)) - np.linalg.pinv(downwash, rcond=1e-6) / (np.pi * chords[:, None])
+    # A 2D section's circulation is a c / 2 times its normal flow, where a horseshoe by itself has a slope a of 2 pi.
+    # The lattice's shortfall from that is the downwash.
+    section_circulation = lift_slopes * chords / 2
+    downwash += np.diag(1 / section_circulation - 1 / (np.pi * chords))
+    induced = np.eye(len(strips)) - np.linalg.pinv(downwash, rcond=1e-6) / section_circulation[:, None]
 
     circulation = np.linalg.pinv(downwash * joined, rcond=1e-6).sum(axis=1)
-    effective_share = circulation / (np.pi * chords)
+    effective_share = circulation / section_circulation
     lift = circulation * widths
     trefftz_drag = _sum_by_surface(lift * ((far_downwash * joined) @ circulation) / 2, joined)
     induced_drag_share = trefftz_drag / _sum_by_surface(lift * (1 - effective_share), joined)

@@ -12,8 +12,6 @@ from hingeline.common.arrays import Floats
 from hingeline.rig.part import Side
 
 FORWARD = np.array([1.0, 0.0, 0.0])
-# For a unit of camber, as measured on NACA four-digit sections (Abbott and von Doenhoff).
-LIFT_ANGLE_PER_CAMBER, MOMENT_PER_CAMBER = 1.85, -2.4
 _FLAP_VISCOUS_SHARE = 0.85
 _STRIPS_PER_SIDE = {"wing": 6, "tailplane": 3, "canard": 3, "fin": 2}
 
@@ -86,21 +84,21 @@ class Planform:
         self._twists = np.radians([section.twist_deg for section in surface.sections])
         lengths = np.cumsum([0.0, *np.hypot(*np.diff(self._edges[:, 1:], axis=0).T)])
         self.length = float(lengths[-1])
-        self._shares = lengths / self.length
+        self.section_shares = lengths / self.length
 
     def chord(self, share: float) -> float:
-        return float(np.interp(share, self._shares, self._chords))
+        return float(np.interp(share, self.section_shares, self._chords))
 
     def twist(self, share: float) -> float:
-        return float(np.interp(share, self._shares, self._twists))
+        return float(np.interp(share, self.section_shares, self._twists))
 
     def point(self, share: float, along_chord: float) -> Floats:
-        edge = np.array([np.interp(share, self._shares, column) for column in self._edges.T])
+        edge = np.array([np.interp(share, self.section_shares, column) for column in self._edges.T])
         return np.asarray(edge - FORWARD * along_chord * self.chord(share))
 
     def area(self, inner: float = 0.0, outer: float = 1.0) -> float:
-        shares = np.clip(self._shares, inner, outer)
-        return self.length * float(np.trapezoid(np.interp(shares, self._shares, self._chords), shares))
+        shares = np.clip(self.section_shares, inner, outer)
+        return self.length * float(np.trapezoid(np.interp(shares, self.section_shares, self._chords), shares))
 
 
 def flap_effect(chord_share: float) -> tuple[float, float]:

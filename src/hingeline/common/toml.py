@@ -109,9 +109,9 @@ class SchemaError(Exception):
         super().__init__(f"{place}: {message}" if place else message)
 
 
-def validate_tables(tables: dict[str, Any], schema: type) -> Any:
+def validate_tables(tables: dict[str, Any], schema: type, place: str = "") -> Any:
     """Validate the tables, and return them in the schema's spelling, ready for `msgspec.convert`."""
-    return _validate(tables, _type_info(schema), "")
+    return _validate(tables, _type_info(schema), place)
 
 
 def validate_partial_tables(tables: dict[str, Any], schema: type) -> Any:

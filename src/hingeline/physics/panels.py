@@ -12,7 +12,6 @@ from typing import NamedTuple
 from hingeline.physics.maths import atan2, blend, clip, cos, maximum, sin, smoothstep, sqrt, where
 from hingeline.physics.vectors import Vec3
 
-SECTION_LIFT_SLOPE = 2.0 * math.pi
 GROUND_EFFECT_SPANS = 10.0
 """The height, in wing spans, at which ground effect is cut off, having faded to a thousandth."""
 _MIN_GROUND_EFFECT = 1.0 / (1.0 + 33.0 * (0.99 * GROUND_EFFECT_SPANS) ** 1.5)
@@ -71,15 +70,22 @@ class Panel(NamedTuple):
     chord: float
     incidence: float
     """Of the zero-lift line, in radians."""
+    lift_slope: float
+    """The section's, per radian."""
     cm0: float
     """Section pitching moment coefficient about the quarter chord."""
     cd0: float
-    """Section drag coefficient at zero lift."""
+    cd_times_speed: float
+    """The section's drag coefficient at zero lift is cd0 + cd_times_speed / V, for the effect of Reynolds number."""
+    cd_per_cl: float
     cd_per_cl2: float
     """Viscous drag due to lift."""
     sin_alpha_stall_max: float
     sin_alpha_stall_min: float
     """Sines of the effective angles of attack at which the section stalls."""
+    negative_plateau: float
+    positive_plateau: float
+    """How far past each limit, in sin(alpha), the section keeps its lift before the flow separates."""
     stall_delay: float
     """The geometric stall angle over the section's own. Downwash makes it more than 1."""
     induced_drag_share: float
@@ -165,9 +171,10 @@ def panel_flow(section: DeflectedSection, v_chordwise: float, v_normal: float) -
 
 
 def attached_load(panel: Panel, flow: PanelFlow, v_sin_alpha_effective: float, downwash: float) -> SectionLoad:
-    """Cl = 2 pi sin(alpha), and Cd = cd0 + Cl (induced angle + cd_per_cl2 Cl), resolved on to the panel's axes."""
-    cl_v, per_speed = SECTION_LIFT_SLOPE * v_sin_alpha_effective, 1.0 / flow.speed
-    cd_v = flow.cd0 * flow.speed + cl_v * per_speed * (downwash * panel.induced_drag_share + cl_v * panel.cd_per_cl2)
+    """Cl = a sin(alpha), and Cd is the section's polar plus Cl times the induced angle, on the panel's axes."""
+    cl_v, per_speed = panel.lift_slope * v_sin_alpha_effective, 1.0 / flow.speed
+    cd_over_cl = panel.cd_per_cl + per_speed * (downwash * panel.induced_drag_share + cl_v * panel.cd_per_cl2)
+    cd_v = (flow.cd0 * flow.speed + panel.cd_times_speed) + cl_v * cd_over_cl
     chordwise, normal = cl_v * flow.v_normal - cd_v * flow.v_chordwise, cl_v * flow.v_chordwise + cd_v * flow.v_normal
     return SectionLoad(chordwise, normal, flow.moment)
 
@@ -193,7 +200,9 @@ def _separation(panel: Panel, flow: PanelFlow, v_sin_alpha: float, delay: float)
     """V sin(alpha) clipped to the stall limits, the attached fraction of the flow, and Cn V of the separated part."""
     low, high = _stall_limits(panel, flow, delay)
     limited, per_speed = clip(v_sin_alpha, low, high), 1.0 / flow.speed
-    separated = smoothstep(abs(v_sin_alpha - limited) * per_speed * (1.0 / _STALL_WIDTH))
+    excess = (v_sin_alpha - limited) * per_speed
+    past_plateau = maximum(excess - panel.positive_plateau, -excess - panel.negative_plateau)
+    separated = smoothstep(past_plateau * (1.0 / _STALL_WIDTH))
     attached = (1.0 - separated) * clip(4.0 * flow.v_chordwise * per_speed, 0.0, 1.0)
     # A stalled wing is a flat plate, whose normal force has most of its broadside value by 30°.
     plate_cn_v = (1.0 - attached) * _PLATE_CD * v_sin_alpha / (0.3 + 0.7 * abs(v_sin_alpha) * per_speed)
@@ -204,7 +213,7 @@ def stalled_lattice_input(panel: Panel, flow: PanelFlow) -> float:
     """The V sin(alpha) at which an attached panel would have this stalled panel's lift, and so its downwash."""
     limited, attached, plate_cn_v = _separation(panel, flow, flow.v_sin_alpha, panel.stall_delay)
     plate_cl_v = plate_cn_v * maximum(flow.v_chordwise, 0.0) * (1.0 / flow.speed)
-    return attached * limited + plate_cl_v * (1.0 / SECTION_LIFT_SLOPE)
+    return attached * limited + plate_cl_v / panel.lift_slope
 
 
 def stalled_load(panel: Panel, flow: PanelFlow, downwash: float) -> tuple[SectionLoad, float]:
@@ -232,8 +241,8 @@ def classic_load(panel: Panel, air_velocity: Vec3, deflections: list[EffectiveDe
     alpha = atan2(v_normal, v_chordwise) + panel.incidence
     for effect in panel.control_effects:
         alpha += effect.flap_fraction * deflections[effect.deflection].angle
-    slope = SECTION_LIFT_SLOPE * panel.aspect_ratio / (panel.aspect_ratio + 2.0)
-    alpha_stall = SECTION_LIFT_SLOPE / slope * where(alpha > 0.0, panel.sin_alpha_stall_max, panel.sin_alpha_stall_min)
+    slope = panel.lift_slope * panel.aspect_ratio / (panel.aspect_ratio + 2.0)
+    alpha_stall = panel.lift_slope / slope * where(alpha > 0.0, panel.sin_alpha_stall_max, panel.sin_alpha_stall_min)
     separated = clip((abs(alpha) - abs(alpha_stall)) * (1.0 / _CLASSIC_STALL_WIDTH), 0.0, 1.0)
     linear_cl = slope * where(separated > 0.0, alpha_stall, alpha)
     cl = blend(linear_cl, sin(2.0 * alpha), 0.5 - 0.5 * cos(math.pi * separated))

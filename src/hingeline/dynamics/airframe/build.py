@@ -10,7 +10,8 @@ from hingeline.aircraft.aircraft import Aircraft, body_point, part_name, sides_o
 from hingeline.aircraft.description import Description
 from hingeline.aircraft.engines import Jet
 from hingeline.aircraft.lattice import Lattice, unstable_axes
-from hingeline.aircraft.planform import Planform, fuselage_shape, reference
+from hingeline.aircraft.planform import fuselage_shape, reference
+from hingeline.aircraft.profile import profile_drag_area, rough_stall_speed
 from hingeline.common.arrays import Floats, Records
 from hingeline.dynamics.airframe.contacts import build_contacts, longest_stable_step
 from hingeline.dynamics.airframe.engines import build_engines, estimate_top_speed
@@ -111,14 +112,13 @@ def build_airframe(aircraft: Aircraft, axes: Sequence[str] = ()) -> Airframe:
     mass, inertia, (area, span, chord) = description.mass.mass_kg, inertia_of(description), reference(description)
     fuselage_aero, deflections = _fuselage_aero(description), list[PartDeflection]()
     drag_area = fuselage_aero.drag_area + fuselage_aero.fixed_gear_drag_area
-    drag_area += sum(s.aerofoil.drag * Planform(s).area() * len(sides_of(s)) for s in description.surfaces)
-    max_lift = max((0.88 * surface.aerofoil.max_lift for surface in description.surfaces), default=1.0)
-    stall_speed = math.sqrt(2 * mass * STANDARD_GRAVITY / (SEA_LEVEL_DENSITY * area * max_lift))
+    stall_speed = rough_stall_speed(description)
+    drag_area += profile_drag_area(description, stall_speed)
     powered_speed = estimate_top_speed(description, drag_area)
     top_speed = max(powered_speed, 1.4 * stall_speed) if powered_speed else 2.0 * stall_speed
     engines = build_engines(aircraft, top_speed, deflections)
     lattice = Lattice(description)
-    panels = build_panels(aircraft, lattice, engines, deflections, drag_area / area)
+    panels = build_panels(aircraft, lattice, engines, deflections, drag_area / area, stall_speed)
     contacts = build_contacts(description, inertia, span)
     unstable = unstable_axes(description)
     moments = part_moments(lattice, panels, deflections, len(aircraft.parts))

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from hingeline.aircraft.aerofoil import VISCOUS_LIFT_DRAG
 from hingeline.aircraft.aircraft import Aircraft, body_point, part_name
 from hingeline.aircraft.description import Control, Surface
 from hingeline.aircraft.lattice import Lattice
@@ -14,6 +15,7 @@ from hingeline.aircraft.planform import (
     aspect_ratio,
     flap_effect,
 )
+from hingeline.aircraft.profile import profile_drag, strip_section
 from hingeline.common.arrays import Floats
 from hingeline.dynamics.constants import (
     BandValues,
@@ -25,7 +27,7 @@ from hingeline.dynamics.constants import (
     PartDeflection,
     to_vec3,
 )
-from hingeline.physics.panels import SECTION_LIFT_SLOPE, ControlEffect, LoadTransform, Panel
+from hingeline.physics.panels import ControlEffect, LoadTransform, Panel
 from hingeline.physics.propulsion import Engine
 from hingeline.physics.vectors import Mat3, Vec3
 from hingeline.rig.kinds import DEFAULT_LIMITS_DEG
@@ -35,10 +37,8 @@ from hingeline.rig.part import Part
 _SMALL_COMMAND = 1e-3
 _MIRROR_TOLERANCE_M, _NEGLIGIBLE_INFLUENCE = 1e-9, 1e-11
 
-_LOST_INVERTED_LIFT = 25.0  # for a unit of camber (Abbott and von Doenhoff)
 _SLOTTED_GAIN = 1.3 / 0.9  # a slotted flap's rise in maximum lift over a plain one's (Raymer, table 12.2)
 _FLAP_SEPARATION = 1.0 / math.radians(29.0)
-_VISCOUS_LIFT_DRAG = 0.38  # of the whole aircraft's drag at zero lift (Kroo and Shevell, from flight tests)
 _VORTEX_STALL = math.sin(math.radians(32.0))
 _SLIPSTREAM_SHARE, _SWIRL_SHARE = 0.6, 0.04
 
@@ -60,13 +60,15 @@ def build_panels(
     engines: Sequence[Engine],
     deflections: list[PartDeflection],
     aircraft_cd0: float,
+    stall_speed: float,
 ) -> list[Panel]:
     """Adds the deflections that the panels read to the list."""
     datum = body_point(aircraft.description, (0.0, 0.0, 0.0))
     panels = []
     for number, strip in enumerate(lattice.strips):
-        aerofoil = strip.surface.aerofoil
-        inverted_lift = max(aerofoil.max_lift - _LOST_INVERTED_LIFT * aerofoil.camber, 0.3)
+        section, drag = strip_section(strip, stall_speed), profile_drag(strip, stall_speed)
+        # The rest of the aircraft has viscous drag due to lift too, which the wing carries.
+        other_cd0 = max(aircraft_cd0 - section.min_drag, 0.0) * (strip.surface.role == "wing")
         vortex_lift, effective_share = _vortex_lift(strip.surface), max(lattice.effective_share[number], 0.25)
         # A leading-edge vortex keeps the flow behind it attached until it bursts.
         held_by_vortex = min(vortex_lift / math.pi, 1.0) * _VORTEX_STALL * effective_share
@@ -84,11 +86,16 @@ def build_panels(
                 area=strip.area,
                 chord=strip.chord,
                 incidence=lattice.incidences[number],
+                lift_slope=section.lift_slope,
                 cm0=lattice.cm0[number],
-                cd0=aerofoil.drag,
-                cd_per_cl2=_VISCOUS_LIFT_DRAG * (aircraft_cd0 if strip.surface.role == "wing" else aerofoil.drag),
-                sin_alpha_stall_max=max(aerofoil.max_lift / SECTION_LIFT_SLOPE, held_by_vortex),
-                sin_alpha_stall_min=-max(inverted_lift / SECTION_LIFT_SLOPE, held_by_vortex),
+                cd0=drag.cd0,
+                cd_times_speed=drag.cd_times_speed,
+                cd_per_cl=drag.cd_per_cl,
+                cd_per_cl2=drag.cd_per_cl2 + VISCOUS_LIFT_DRAG * other_cd0,
+                sin_alpha_stall_max=max(section.max_lift / section.lift_slope, held_by_vortex),
+                sin_alpha_stall_min=min(section.min_lift / section.lift_slope, -held_by_vortex),
+                negative_plateau=section.negative_plateau,
+                positive_plateau=section.positive_plateau,
                 stall_delay=1.0 / effective_share,
                 induced_drag_share=lattice.induced_drag_share[number],
                 aspect_ratio=aspect_ratio(strip.surface),
