@@ -1,4 +1,4 @@
-"""The actuator stages, from the pilot's controls to the parts: slew, trim, mixing, overrides and rate limits."""
+"""The actuator stages, from the pilot's controls to the parts: slew, trim, mixing, overrides and servos."""
 
 import math
 from collections.abc import Sequence
@@ -7,6 +7,7 @@ from typing import Protocol
 from hingeline.dynamics.constants import ExtensionPart, MovingPart
 from hingeline.dynamics.state import Craft
 from hingeline.physics.maths import clip, rate_limit, where
+from hingeline.physics.servo import delayed_command, lagged_position
 from hingeline.rig.mixing import USUAL_CHANNELS, Inputs, channels_from, mixed, moved
 
 _GEAR_TRAVEL_S = 4.0
@@ -104,8 +105,24 @@ def _mixing_inputs(model: ActuatorHooks, craft: Craft) -> Inputs:
     )
 
 
+def _servo_target(craft: Craft, part: MovingPart, target: float, dt: float, lag_dt: float) -> float:
+    """Where its delay and lag send a part in this step. A trim fills the past with the present command."""
+    servo, past = part.servo, craft.state.servo_commands
+    if servo.delay:
+        target = clip(target, part.mixing.low, part.mixing.high)
+        if dt:
+            target = delayed_command(servo, past, target, dt)
+        elif lag_dt:
+            for cell in range(servo.first_cell, servo.first_cell + servo.cells):
+                past[cell] = target
+    if servo.lag:
+        target = clip(target, part.mixing.low, part.mixing.high)
+        target = lagged_position(servo, craft.state.part_values[part.number], target, lag_dt)
+    return target
+
+
 def move_parts(model: ActuatorHooks, craft: Craft, dt: float, lag_dt: float) -> None:
-    """Mix `craft.command` into a target for each moving part, and move the part toward it within its rate limit."""
+    """Mix `craft.command` into a target for each moving part, and move the part toward it as its servo allows."""
     channels, values = craft.command.channels, craft.state.part_values
     found = channels_from(_mixing_inputs(model, craft))
     for number, value in enumerate(found[:USUAL_CHANNELS]):
@@ -118,4 +135,6 @@ def move_parts(model: ActuatorHooks, craft: Craft, dt: float, lag_dt: float) -> 
         target = model.surface_deflection(craft, part, mixed(row, channels[row.first], channels[row.second]))
         override = craft.controls.part_override[part.number]
         target = where(abs(override) < math.inf, override, target)
+        if craft.has.servo_lag:
+            target = _servo_target(craft, part, target, dt, lag_dt)
         values[part.number] = moved(row, values[part.number], target, dt if row.spins else lag_dt)

@@ -62,7 +62,8 @@ def add_crossflow_loads(craft: Craft) -> None:
 
 
 def deflection_angle(craft: Craft, deflection: PartDeflection) -> float:
-    return (craft.state.part_values[deflection.part] - deflection.zero) * deflection.radians_per_value
+    angle = (craft.state.part_values[deflection.part] - deflection.zero) * deflection.radians_per_value
+    return angle * craft.external.control_scale
 
 
 def read_deflections(craft: Craft, flaps_separate: bool) -> None:

@@ -16,6 +16,7 @@ from hingeline.compiler.memory import Place, items_at, prefetch, read, row_recor
 from hingeline.compiler.schemas import SCALARS, fields_of, is_float64, list_places, pack, row_fields
 from hingeline.compiler.tracer import Native, call
 from hingeline.dynamics.airframe.build import build_airframe, longest_step
+from hingeline.dynamics.airframe.servos import with_servos
 from hingeline.dynamics.constants import Airframe, Composition
 from hingeline.dynamics.models.base import Physics
 from hingeline.dynamics.models.choose import chosen_physics, fitted_physics
@@ -185,6 +186,7 @@ class CompiledModel:
         )
         sizes = {name: len(getattr(airframe, name)) for name in ("parts", "engines", "contacts", "deflections")}
         sizes |= {"panels": len(airframe.panels) + 1, "channels": len(Channels._fields)}
+        sizes["servo_cells"] = sum(part.servo.cells for part in airframe.parts)
         self.fields, self.scratch_fields = (
             list(row_fields(self.schemas, sizes)),
             list(row_fields(SCRATCH_SCHEMAS, sizes)),
@@ -230,5 +232,6 @@ def compile_model(aircraft: Aircraft, physics: Physics | type[Physics] | str | N
     """A name or a class is fitted to the aircraft; an instance is taken as it is."""
     physics = chosen_physics(aircraft, physics)
     airframe = build_airframe(aircraft, physics.axes)
+    airframe = airframe._replace(parts=with_servos(aircraft, airframe.parts, physics.sizes_servos))
     model = fitted_physics(physics, aircraft, airframe) if isinstance(physics, type) else physics
     return CompiledModel(model.as_flown(airframe), model, longest_step(airframe))

@@ -8,6 +8,7 @@ from hingeline.physics.contact import Contact
 from hingeline.physics.fuselage import FuselageAero
 from hingeline.physics.panels import Panel
 from hingeline.physics.propulsion import Engine
+from hingeline.physics.servo import ServoResponse
 from hingeline.physics.vectors import Mat3, Vec3
 from hingeline.rig.mixing import Row
 
@@ -26,6 +27,7 @@ class MovingPart(NamedTuple):
     """-1 left, 0 centre, 1 right."""
     is_flap: bool
     mixing: Row
+    servo: ServoResponse = ServoResponse()
 
 
 class PartDeflection(NamedTuple):
@@ -101,11 +103,26 @@ class InfluenceBand(NamedTuple):
     columns: Sequence[InfluenceColumn]
 
 
+class Launcher(NamedTuple):
+    """A hand or a catapult. With no `speed`, there is none."""
+
+    speed: float = 0.0
+    """At release, over the ground."""
+    duration: float = 1.0
+    """Of the stroke."""
+    pitch: float = 0.0
+    height: float = 0.0
+    """Of the centre of mass, while it waits."""
+    is_hand: bool = False
+
+
 class Composition(NamedTuple):
     """The stages that an aircraft needs. They are fixed as the step is traced, so one that it lacks is not compiled."""
 
     propellers: bool
     jets: bool
+    servo_lag: bool
+    launcher: bool
 
 
 class Airframe(NamedTuple):
@@ -154,10 +171,18 @@ class Airframe(NamedTuple):
     """The sections' own pitch damping, as a moment per body rate, density and airspeed."""
     engines: Sequence[Engine]
     contacts: Sequence[Contact]
+    launcher: Launcher
+    servo_lag: float
+    """In seconds: the longest that a flight control's servo adds, to what an ordinary one takes to respond."""
 
     @property
     def composition(self) -> Composition:
-        return Composition(not self.has_jets or any(engine.has_propeller for engine in self.engines), self.has_jets)
+        return Composition(
+            propellers=not self.has_jets or any(engine.has_propeller for engine in self.engines),
+            jets=self.has_jets,
+            servo_lag=any(part.servo.lag or part.servo.delay for part in self.parts),
+            launcher=bool(self.launcher.speed),
+        )
 
     @property
     def cruise_speed(self) -> float:

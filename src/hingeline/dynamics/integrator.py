@@ -2,6 +2,7 @@
 
 import math
 
+from hingeline.dynamics.launch import hold_in_launcher
 from hingeline.dynamics.state import Craft
 from hingeline.physics.atmosphere import STANDARD_GRAVITY
 from hingeline.physics.maths import any_lane, maximum, to_working_precision, where
@@ -34,18 +35,32 @@ def load_factor(craft: Craft) -> float:
     return -craft.state.force_body.z / (craft.external.mass_scale * (craft.airframe.mass * STANDARD_GRAVITY))
 
 
+def _external_force(craft: Craft) -> Vec3:
+    return craft.external.force_body + mat_t_vec(craft.air.ned_from_body, craft.external.force_ned)
+
+
 def start_loads(craft: Craft) -> None:
     """Start this step's sums of force and moment from the external loads."""
-    external = craft.external
-    craft.state.force_body = external.force_body + mat_t_vec(craft.air.ned_from_body, external.force_ned)
-    craft.state.moment_body = external.moment_body
+    craft.state.force_body, craft.state.moment_body = _external_force(craft), craft.external.moment_body
     craft.air.rate_damping = _ZERO
+
+
+def scale_lift_and_drag(craft: Craft) -> None:
+    """Apply `lift_scale` and `drag_scale` to the force that has been added since `start_loads`. Moments stay."""
+    lift_scale, drag_scale, air = craft.external.lift_scale, craft.external.drag_scale, craft.air
+    if (lift_scale != 1.0) | (drag_scale != 1.0):
+        force = craft.state.force_body - _external_force(craft)
+        drag = air.velocity_body * (dot(force, air.velocity_body) / maximum(air.speed * air.speed, 1e-12))
+        craft.state.force_body += (force - drag) * (lift_scale - 1.0) + drag * (drag_scale - 1.0)
 
 
 def integrate(craft: Craft, dt: float) -> None:
     state, airframe = craft.state, craft.airframe
-    per_mass_scale = 1.0 / craft.external.mass_scale
+    per_inertia_scale = 1.0 / (craft.external.mass_scale * craft.external.inertia_scale)
+    per_mass_scale = per_inertia_scale * craft.external.inertia_scale
     state.moment_body -= cross(craft.external.centre_of_mass_shift_body, state.force_body)
+    if craft.has.launcher:
+        hold_in_launcher(craft, airframe.mass / per_mass_scale, dt)
     acceleration_ned = mat_vec(craft.air.ned_from_body, state.force_body) * (per_mass_scale / airframe.mass)
     acceleration_ned += Vec3(0.0, 0.0, craft.world.gravity)
     position_ned, velocity_ned = integrate_translation(state.position_ned, state.velocity_ned, acceleration_ned, dt)
@@ -54,8 +69,8 @@ def integrate(craft: Craft, dt: float) -> None:
         airframe.inverse_inertia,
         state.attitude,
         state.rates_body,
-        state.moment_body * per_mass_scale,
-        craft.air.rate_damping * per_mass_scale,
+        state.moment_body * per_inertia_scale,
+        craft.air.rate_damping * per_inertia_scale,
         dt,
     )
     commit_motion(craft, position_ned, velocity_ned, attitude, rates_body)

@@ -17,6 +17,7 @@ from hingeline.physics.wind import WindField
 PerPart = Annotated[list[float], "parts"]
 PerEngine = Annotated[list[float], "engines"]
 PerContact = Annotated[list[float], "contacts"]
+PerServoCell = Annotated[list[float], "servo_cells"]
 PerChannel = Annotated[list[float], "channels"]
 ZERO = Vec3(0.0, 0.0, 0.0)
 
@@ -36,6 +37,8 @@ class CrashCause(IntEnum):
 
 class Controls:
     """The pilot's inputs. `ControlArrays`, in simulation/live_arrays.py, gives each one's range."""
+
+    seldom_used: ClassVar[tuple[str, ...]] = ("brake_left", "brake_right")
 
     pitch: float = 0.0
     roll: float = 0.0
@@ -64,7 +67,7 @@ class State:
 
     seldom_used: ClassVar[tuple[str, ...]] = (
         "tyre_stretch_along", "tyre_stretch_across", "gust_phases", "turbulence_first", "turbulence_second",
-        "noise_counter", "touchdown_sink", "crash_cause", "guard_trips", "trim_failed",
+        "noise_counter", "touchdown_sink", "crash_cause", "guard_trips", "trim_failed", "launch_remaining",
     )  # fmt: skip
     """A step in calm air leaves them alone, so they are not worth prefetching."""
 
@@ -81,6 +84,8 @@ class State:
     guard_trips: int = 0
     trim_failed: bool = False
     part_values: PerPart
+    servo_commands: PerServoCell
+    """The past commands of servos that have a delay."""
     # The controls after their rate limits.
     stick_pitch: float = 0.0
     stick_roll: float = 0.0
@@ -102,6 +107,7 @@ class State:
     on_ground: bool = False
     rolling_speed: float = 0.0
     touchdown_sink: float = 0.0
+    launch_remaining: float = 0.0
     bounce_time_left: float = 0.0
     """While it lasts, a new contact belongs to the same touchdown."""
     # The states of the tyre springs, the gusts and the two stages of the Dryden filters.

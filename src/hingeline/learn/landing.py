@@ -10,10 +10,8 @@ from hingeline.autopilot.landing import GLIDE_PATH
 from hingeline.autopilot.tuning import nominal_tuning
 from hingeline.common.arrays import Bools, Floats
 from hingeline.common.errors import HingelineError
-from hingeline.dynamics.ground_contact import SLIDE_THAT_WRECKS_S
 from hingeline.dynamics.models.kinematic import KinematicPhysics
 from hingeline.learn.task import BatchRng, Readings, Task, true_airspeed_ratio, wrap_angle
-from hingeline.physics.atmosphere import STANDARD_GRAVITY
 from hingeline.physics.contact import ground_on_terrain
 from hingeline.simulation.core import core_of
 from hingeline.simulation.simulation import Simulation
@@ -29,7 +27,6 @@ class Landing(Task):
     """It starts with the gear and the landing flaps down. By default the runway is the one that the viewer draws.
 
     A kinematic aircraft neither slows nor feels the ground, so its landing is over when its wheels reach the runway.
-    An aircraft with no wheels lands on its belly, so the wear of that slide does not count as damage.
     """
 
     actions = ("pitch", "roll", "yaw", "throttle", "airbrake", "brake")
@@ -66,9 +63,7 @@ class Landing(Task):
         # The highest start, over the glide path's height there: no higher than it can descend from.
         self._max_start_ratio = min(max(performance.braked_slope / self._slope, 0.95), 1.15)
         self._max_sink = min(max(0.05 * self._approach_speed, 1.0), 2.0)
-        self._lands_on_belly = not (self._is_kinematic or any(contact.is_wheel for contact in contacts))
-        self._wheels_below, self._stall_speed = performance.main_wheel_below, sim.stall_speed
-        self._slide_wear, self._last_health, self._last_time, self._last_speed = np.zeros((4, sim.count))
+        self._wheels_below = performance.main_wheel_below
         self._all_indices = np.arange(sim.count)
 
     def _ground_at_aim(self) -> float:
@@ -121,8 +116,6 @@ class Landing(Task):
 
     def reward(self, now: Readings) -> Floats:
         """Potential-based shaping (Ng et al., 1999), which no detour can add to, and a terminal bonus or penalty."""
-        if self._lands_on_belly:
-            self._add_belly_slide_wear(now)
         self.hardest_sink = np.maximum(self.hardest_sink, self._sink)
         cost = (
             0.35 * np.minimum(self._ahead, 1.0)
@@ -141,23 +134,8 @@ class Landing(Task):
         return self._failed | self._slowed
 
     def succeeded(self, now: Readings) -> Bools:
-        is_intact = (self.sim.state.health + self._slide_wear >= _MIN_HEALTH) & (np.abs(now.bank) < _MAX_FINAL_BANK)
+        is_intact = (self.sim.state.health >= _MIN_HEALTH) & (np.abs(now.bank) < _MAX_FINAL_BANK)
         return self._slowed & ~self._failed & is_intact & (self.hardest_sink <= self._max_sink)
-
-    def _add_belly_slide_wear(self, now: Readings) -> None:
-        """Count the health lost in this step as wear, up to the most that sliding could have cost. More is an impact.
-
-        Wear goes with speed times the ground's impulse, which is at most the weight's and that of a gentle bounce.
-        """
-        state, is_first_step = self.sim.state, np.isnan(self.last_progress)
-        supported_s = state.time - self._last_time + 2.0 * self._max_sink / STANDARD_GRAVITY
-        impulse_s = supported_s * self.sim.external.mass_scale
-        speed = np.maximum(self._last_speed, now.ground_speed) / self._stall_speed
-        wear = np.minimum(self._last_health - state.health, speed * impulse_s / SLIDE_THAT_WRECKS_S)
-        self._slide_wear = np.where(is_first_step, 0.0, self._slide_wear + wear)
-        # The state's arrays are live, and this product is a float64 copy that can also be traced.
-        self._last_health, self._last_time = np.float64(1.0) * state.health, np.float64(1.0) * state.time
-        self._last_speed = now.ground_speed
 
     def observe(self, now: Readings) -> dict[str, Floats]:
         state, each = self.sim.state, self._all_indices

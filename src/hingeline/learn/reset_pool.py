@@ -16,7 +16,7 @@ from hingeline.common.arrays import Floats, Ints
 from hingeline.common.errors import HingelineError, suggestion
 from hingeline.learn.task import BatchRng, Task
 from hingeline.simulation.core import core_of
-from hingeline.simulation.live_arrays import per_aircraft
+from hingeline.simulation.live_arrays import POSITIVE_SCALES, per_aircraft
 from hingeline.simulation.reset import Keys, merge_reset_arguments, reset_arguments, splitmix64
 from hingeline.simulation.simulation import Simulation
 
@@ -148,7 +148,8 @@ def _checked_ranges(given: Any, external: Mapping[str, Floats]) -> dict[str, tup
         if not (np.isfinite([low, high]).all() and (low <= high).all()):
             each = "three numbers" if shape else "a number"
             raise HingelineError(f"randomise's {name} must be (low, high), where each is {each}, not {ends!r}.")
-        if name == "mass_scale" and low <= 0:
-            raise HingelineError(f"randomise's mass_scale multiplies the mass, as (0.9, 1.1) does, not {ends!r}.")
+        if name in POSITIVE_SCALES and low <= 0:
+            what = name.removesuffix("_scale")
+            raise HingelineError(f"randomise's {name} multiplies the {what}, as (0.9, 1.1) does, not {ends!r}.")
         ranges[name] = low, high
     return ranges

@@ -53,11 +53,13 @@ def ground_on_terrain(north: float, east: float, grid: TerrainGrid, heights: Seq
 
 
 class Contact(NamedTuple):
-    """A wheel, or a hard point of the airframe such as a wing tip. SI, in body axes."""
+    """A wheel, a skid, or a hard point of the airframe such as a wing tip. SI, in body axes."""
 
     number: int
     position: Vec3
     is_wheel: bool
+    wears: bool
+    """Sliding on it damages the aircraft."""
     retracts: bool
     stiffness: float
     damping: float
@@ -73,7 +75,11 @@ class Contact(NamedTuple):
     rolling_friction: float
     brake_friction: float
     side_friction: float
-    """Coefficients of friction. `brake_friction` is added to the rolling one at full brake."""
+    unlocked_side_friction: float
+    """Coefficients of friction. `brake_friction` is added to the rolling one at full brake.
+
+    Braking one side breaks a wheel that both steers and castors out of its steering, and it then has the last.
+    """
     steering: float
     """The tangent of the full steering angle; negative for a tail wheel."""
     safe_speed: float

@@ -1,11 +1,11 @@
-"""The states that a reset starts from: parked, turned from a trim, or just as given."""
+"""The states that a reset starts from: parked, in a launcher, turned from a trim, or just as given."""
 
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
-from hingeline.common.arrays import Floats
+from hingeline.common.arrays import Bools, Floats
 from hingeline.common.errors import HingelineError
 from hingeline.dynamics.airframe.contacts import resting_plane
 from hingeline.dynamics.compiled import CompiledModel
@@ -54,6 +54,13 @@ def place_parked(batch: Batch, world: World, heading: Floats) -> None:
     state.position_ned[:] = centre
     state.position_ned[:, 2] = -np.mean(altitudes, axis=0) - height * np.sqrt(1 + rise_ahead**2 + rise_right**2)
     state.position_ned[:] += to_ned(state.attitude, batch.external.centre_of_mass_shift_body)
+
+
+def place_in_launcher(batch: Batch, world: World, heading: Floats, which: Bools) -> None:
+    """Hold those aircraft at rest over the ground, pointing along the launch's path."""
+    state, launcher = batch.state, batch.compiled.airframe.launcher
+    state.position_ned[which, 2] = -ground_altitude(batch, world)[which] - launcher.height
+    state.attitude[which] = quats_from_euler(heading, launcher.pitch, 0.0)[which]
 
 
 def _stance(compiled: CompiledModel, world: World) -> tuple[Floats, float]:

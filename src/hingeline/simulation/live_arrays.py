@@ -174,9 +174,12 @@ class StateArrays(LiveArrays):
     on_ground: BoolArray
     """A wheel or the airframe touches the ground."""
     touchdown_sink: FloatArray
-    """The rate of descent when it last met the ground, in m/s. Bounces within 3 s do not count."""
+    """The rate of descent at its last touchdown, in m/s: the hardest impact among bounces less than 3 s apart."""
+    launch_remaining: FloatArray
+    """1 while it waits in a launcher, falling to 0 at its release."""
     # The step's own working state.
     slipstream: FloatArray
+    servo_commands: FloatArray
     rolling_speed: FloatArray
     bounce_time_left: FloatArray
     tyre_stretch_along: FloatArray

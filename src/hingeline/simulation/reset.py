@@ -18,10 +18,12 @@ from hingeline.simulation.batch import Batch
 from hingeline.simulation.forces import ForceEvaluator
 from hingeline.simulation.live_arrays import NAN_MEANS_UNSET, POSITIVE_SCALES, check_positive_scale, per_aircraft
 from hingeline.simulation.trim import FlightStarter, Trim, TrimCondition, concatenate_trims, find_solution
+from hingeline.simulation.trim_iteration import PITCH, ROLL, YAW
 from hingeline.simulation.world import World
 
 _CHUNK = 16_384
 _LARGEST_KEPT_WORKSPACE = 8
+_SLOWEST_CLIMB = 1.2  # in stall speeds
 _SPEEDS = ("airspeed", "indicated_airspeed", "mach")
 _PLACES = ("north", "east", "altitude", "heading", *_SPEEDS, "climb", "turn_rate", "pitch", "bank")
 _CONTROLS = (
@@ -30,11 +32,14 @@ _CONTROLS = (
     "gear",
     "airbrake",
     "brake",
+    "brake_left",
+    "brake_right",
     "occupied",
     "ignition",
     "engine_throttle",
     "part_override",
 )
+_SHARES = ("flaps", "gear", "airbrake", "brake", "brake_left", "brake_right", "launch_remaining")
 _CLASHES = {
     "position_ned": ("north", "east", "altitude"),
     "attitude": ("heading", "pitch", "bank"),
@@ -70,6 +75,8 @@ class ResetValues(TypedDict, total=False):
     gear: ArrayLike | None
     airbrake: ArrayLike | None
     brake: ArrayLike | None
+    brake_left: ArrayLike | None
+    brake_right: ArrayLike | None
     occupied: ArrayLike | None
     ignition: ArrayLike | None
     engine_throttle: ArrayLike | None
@@ -102,6 +109,7 @@ class ResetValues(TypedDict, total=False):
     stalled: ArrayLike | None
     on_ground: ArrayLike | None
     touchdown_sink: ArrayLike | None
+    launch_remaining: ArrayLike | None
 
 
 class ResetRequest(NamedTuple):
@@ -125,6 +133,8 @@ def check_reset(old: Batch, which: Ints, values: Mapping[str, Any], parked: bool
     airframe = old.compiled.airframe
     if parked and airframe.gear_retracts and np.any(given.get("gear", 1) < 1):
         raise HingelineError("A parked aircraft stands on its wheels. Leave gear out, or pass gear=1.")
+    if np.any(given.get("launch_remaining", 0)) and not (airframe.launcher.speed and old.compiled.physics.trims):
+        raise HingelineError("This aircraft has no launcher. Add [launch] to its file, or leave launch_remaining out.")
     if "attitude" in given and not np.linalg.norm(given["attitude"], axis=1).all():
         raise HingelineError(
             "An attitude is a quaternion (w, x, y, z), and cannot be all zeros. Level is (1, 0, 0, 0)."
@@ -202,7 +212,7 @@ def _place(work: _Workspace, world: World, start: ResetRequest, noise_counters: 
 
     trim = None
     if parked:
-        initial_state.place_parked(batch, world, given.get("heading", zero))
+        _place_parked(work, world, given)
     else:
         if "altitude" in given:
             state.position_ned[:, 2] = -given["altitude"]
@@ -219,6 +229,27 @@ def _place(work: _Workspace, world: World, start: ResetRequest, noise_counters: 
     batch.settle(world)
     _assign(batch, stated)  # settling moves what lags, even where it was stated
     return trim
+
+
+def _place_parked(work: _Workspace, world: World, given: Mapping[str, NDArray[Any]]) -> None:
+    """On the ground; or, if it has a launcher, held in that and trimmed for the climb after its release."""
+    batch, launcher = work.batch, work.batch.compiled.airframe.launcher
+    zero, has_launcher = np.zeros(batch.count), bool(launcher.speed) and batch.compiled.physics.trims
+    remaining, heading = given.get("launch_remaining", zero + has_launcher), given.get("heading", zero)
+    if not remaining.all():
+        initial_state.place_parked(batch, world, heading)
+    if not remaining.any():
+        return
+    initial_state.place_in_launcher(batch, world, heading, remaining > 0)
+    batch.state.launch_remaining, evaluator = remaining, work.evaluator(world)
+    airspeed = np.maximum(zero + launcher.speed, _SLOWEST_CLIMB * batch.compiled.airframe.stall_speed)
+    climb = _condition(batch, evaluator, {}, airspeed, airspeed * np.sin(launcher.pitch))
+    conditions, places = climb.distinct()
+    found = find_solution(evaluator, conditions)
+    # With too little power for the launch's own angle, it climbs at what full power gives.
+    flat_out = find_solution(evaluator, conditions._replace(throttle=np.nan_to_num(conditions.throttle, nan=1)))
+    sticks = np.where(found.failed[:, None], flat_out.flights["unknowns"], found.flights["unknowns"])[places]
+    batch.controls.trim, batch.controls.roll_trim, batch.controls.yaw_trim = sticks[:, [PITCH, ROLL, YAW]].T
 
 
 def _true_airspeed(batch: Batch, world: World, given: Mapping[str, NDArray[Any]]) -> Floats:
@@ -275,7 +306,7 @@ def _checked(old: Batch, which: Ints, values: Mapping[str, Any]) -> dict[str, ND
         arrays = vars(old.controls) | vars(old.state)
         each = arrays[name].shape[1:] if name in arrays else ()
         given[name] = per_aircraft(name, value, each, which, old.count, allow_nan=name in NAN_MEANS_UNSET)
-        most = {"throttle": old.compiled.airframe.max_throttle, **dict.fromkeys(_CONTROLS[1:5], 1.0)}.get(name)
+        most = {"throttle": old.compiled.airframe.max_throttle, **dict.fromkeys(_SHARES, 1.0)}.get(name)
         if most and not ((given[name] >= 0) & (given[name] <= most)).all():
             raise HingelineError(f"{name} is a share of its travel, from 0 to {most:g}.")
     return given

@@ -4,7 +4,7 @@ import math
 import operator
 import os
 import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from numbers import Real
 from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
@@ -24,7 +24,7 @@ from hingeline.simulation.batch import Batch
 from hingeline.simulation.core import SimulationCore
 from hingeline.simulation.forces import ForceEvaluator
 from hingeline.simulation.instruments import Instruments
-from hingeline.simulation.linear import LinearModel, linearise
+from hingeline.simulation.linear import INPUTS, LEVERS, LinearInput, LinearModel, linearise, linearise_with_actuators
 from hingeline.simulation.live_arrays import ControlArrays, ExternalArrays, StateArrays, checked_numbers, per_aircraft
 from hingeline.simulation.panel_loads import PanelLoads, panel_loads
 from hingeline.simulation.poses import EngineAxes, Poses, poses_of
@@ -229,6 +229,7 @@ class Simulation:
         Where: `north`, `east`, `altitude`, `heading`.
         Steady flight: `airspeed` (true), `indicated_airspeed` or `mach`; `turn_rate`; and `climb` or `throttle`.
         Set-up: `flaps`, `gear`, `airbrake`, `brake`, `occupied`, and `ignition` for each engine.
+        `parked` stands it on the ground, or holds it in its launcher unless `launch_remaining=0`.
         `pitch`, `bank` and any member of `state` are laid over the trim. `trim=False` gives the bare state instead.
         `seed` decides the gusts and turbulence: one for the simulation, or an array with each aircraft's own.
         A variant's own axes and states may be keywords too; in typed code, pass them in `variant_values`.
@@ -258,13 +259,31 @@ class Simulation:
         """Go back to a snapshot of this simulation, or of one with the same aircraft, flight model and count."""
         restore_snapshot(self._core, snapshot)
 
-    def linearise(self, index: int = 0) -> LinearModel:
-        """The linear model about one aircraft's present state and controls, in free air."""
-        return linearise(
-            ForceEvaluator(self._core.compiled, self._core.world),
-            self._core.batch,
-            _whole("index", index, 0, self.count - 1),
-        )
+    def linearise(
+        self, index: int = 0, *, inputs: Sequence[str] = INPUTS, servos: bool = False, slew: float = 0.0
+    ) -> LinearModel:
+        """The linear model about one aircraft's present state and controls, in free air.
+
+        `inputs` are controls, or parts and engines as `command` takes them.
+        `servos` adds states for the servos' lags and delays.
+        `slew` adds the rate limits of the stick and the servos, as lags that suit a step of that share of full travel.
+        """
+        if isinstance(inputs, str) or not len(inputs) or len(set(inputs)) < len(inputs):
+            raise HingelineError(f"inputs is a list of different names, such as ['pitch', 'throttle'], not {inputs!r}.")
+        if not (isinstance(slew, Real) and 0 <= float(slew) <= 2):
+            raise HingelineError(f"slew is the size of a step, as a share of full travel such as 0.2, not {slew!r}.")
+        evaluator, batch = ForceEvaluator(self._core.compiled, self._core.world), self._core.batch
+        index, chosen = _whole("index", index, 0, self.count - 1), [self._linear_input(name) for name in inputs]
+        if not (servos or slew):
+            return linearise(evaluator, batch, index, chosen)
+        names = [part.name for part in self.aircraft.parts]
+        return linearise_with_actuators(evaluator, batch, index, chosen, names, bool(servos), float(slew))
+
+    def _linear_input(self, name: str) -> LinearInput:
+        if name in (controls := (*INPUTS, *LEVERS, *self.physics.axes)):
+            return LinearInput(name, name)
+        are_engines, numbers = columns_named(self.aircraft, name, controls)
+        return LinearInput(name, "engine_throttle" if are_engines else "part_override", numbers)
 
     def panel_loads(self, index: int = 0) -> PanelLoads | None:
         """The force and flow separation on each of one aircraft's panels. None if the flight model has no panels."""
@@ -306,8 +325,11 @@ class NamedColumns(NamedTuple):
     numbers: list[int]
 
 
-def columns_named(aircraft: Aircraft, name: str) -> NamedColumns:
-    """An engine or a part; or both sides of an engine or a control, by the name that its file gives it."""
+def columns_named(aircraft: Aircraft, name: str, controls: Sequence[str] = ()) -> NamedColumns:
+    """An engine or a part; or both sides of an engine or a control, by the name that its file gives it.
+
+    `controls` are the other names that the caller would have taken.
+    """
     part_numbers = {part.name: number for number, part in enumerate(aircraft.parts)}
     known = {part: NamedColumns(False, [number]) for part, number in part_numbers.items()}
     for surface in aircraft.description.surfaces:
@@ -324,5 +346,6 @@ def columns_named(aircraft: Aircraft, name: str) -> NamedColumns:
         known[engine.name] = NamedColumns(True, [n for n, (_, other, _) in enumerate(engines) if other is engine])
         known[own_name] = NamedColumns(True, [number])
     if name not in known:
-        raise HingelineError(f"{aircraft.name} has no part or engine {name!r}. {suggestion(str(name), known)}")
+        what, remedy = f"{'control, ' * bool(controls)}part or engine", suggestion(str(name), [*controls, *known])
+        raise HingelineError(f"{aircraft.name} has no {what} {name!r}. {remedy}")
     return known[name]

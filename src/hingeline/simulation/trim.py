@@ -187,7 +187,11 @@ def _flown(batch: Batch) -> dict[str, NDArray[Any]]:
     """What the iteration reads and writes of each aircraft."""
     state = ("attitude", "velocity_ned", "rates_body", "force_body", "moment_body", "active")
     controls = {name: batch.controls[name] for name in ("trim", "roll_trim", "yaw_trim", "throttle")}
-    return {name: batch.state[name] for name in state} | controls | {"mass_scale": batch.external.mass_scale}
+    return (
+        {name: batch.state[name] for name in state}
+        | controls
+        | {name: batch.external[name] for name in ("mass_scale", "inertia_scale")}
+    )
 
 
 class _TrimSearch:

@@ -105,7 +105,7 @@ def _residuals(given: TrimConstants, flown: Any, alpha: float, beta: float) -> l
         ned_from_body, _vector(flown.velocity_ned), rates, specific_force, given.gravity
     )
     angular = angular_acceleration(
-        given.inertia, given.inverse_inertia, rates, _vector(flown.moment_body) * per_mass_scale
+        given.inertia, given.inverse_inertia, rates, _vector(flown.moment_body) * (per_mass_scale / flown.inertia_scale)
     )
     at_gyration_radii = [angular[n] * math.sqrt(given.inertia[n][n] / given.mass) for n in range(3)]
     cos, sin, slip = math.cos(alpha), math.sin(alpha), force.y / given.mass - given.beta_penalty * beta

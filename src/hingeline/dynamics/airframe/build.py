@@ -15,6 +15,7 @@ from hingeline.aircraft.profile import profile_drag_area, rough_stall_speed
 from hingeline.common.arrays import Floats, Records
 from hingeline.dynamics.airframe.contacts import build_contacts, longest_stable_step
 from hingeline.dynamics.airframe.engines import build_engines, estimate_top_speed
+from hingeline.dynamics.airframe.launcher import build_launcher
 from hingeline.dynamics.airframe.panels import (
     banded_influence,
     build_panels,
@@ -22,6 +23,7 @@ from hingeline.dynamics.airframe.panels import (
     linear_derivatives,
     part_moments,
 )
+from hingeline.dynamics.airframe.servos import slowest_response
 from hingeline.dynamics.constants import (
     AUGMENTED_STATIC_MARGIN,
     Airframe,
@@ -167,6 +169,8 @@ def build_airframe(aircraft: Aircraft, axes: Sequence[str] = ()) -> Airframe:
         camber_damping=camber_damping(panels),
         engines=engines,
         contacts=contacts,
+        launcher=build_launcher(description, contacts, stall_speed),
+        servo_lag=slowest_response(aircraft),
     )
 
 

@@ -1,4 +1,4 @@
-"""The wheels and hard points of an aircraft, sprung to suit its mass and inertia."""
+"""The wheels, skids and hard points of an aircraft, sprung to suit its mass and inertia."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -19,6 +19,9 @@ _DAMPING_RATIO, _REBOUND_DAMPING_RATIO = 0.6, 1.6  # an oleo resists extending m
 # In rad/s, of a hard point and of any contact's grip: the most that a 120 Hz step allows with several in contact.
 _HARD_FREQUENCY = 25.0
 _CORNERING_PER_LOAD = 8.0  # side force over load, for a radian of slip
+_ROLLING_FRICTION, _TYRE_FRICTION = 0.02, 0.7
+_MOST_STIFF_SKIDS = 4  # any more share the stiffness of so many
+_GEAR_SAFE_SINK, _GEAR_FATAL_SINK = 3.5, 7.0  # m/s: certified gear takes 3.05 unharmed
 _DOWN = np.array([0.0, 0.0, 1.0])
 
 
@@ -30,9 +33,16 @@ def build_contacts(description: Description, inertia: Floats, span: float) -> li
         _wheel(wheel, place, share * mass, _hard_point(place, mass, inertia, CrashCause.HARD_LANDING), span, places)
         for (wheel, _), place, share in zip(wheels, places, _load_shares(places), strict=True)
     ]
-    contacts += [
-        _hard_point(body_point(description, at), mass, inertia, cause) for at, cause in _extremities(description)
-    ]
+    skids = [(skid, sign) for skid in description.skids for sign in ((-1, 1) if skid.mirrored else (1,))]
+    for skid, sign in skids:
+        place = body_point(description, np.multiply(skid.contact_m, (1, sign, 1)))
+        share = min(_MOST_STIFF_SKIDS / len(skids), 1.0)
+        hard = _hard_point(place, share * mass, share * inertia, CrashCause.HARD_LANDING)
+        mu = skid.friction
+        contacts.append(_as_skid(hard)._replace(rolling_friction=mu, side_friction=mu, unlocked_side_friction=mu))
+    for at, cause in _extremities(description):
+        hard = _hard_point(body_point(description, at), mass, inertia, cause)
+        contacts.append(hard if wheels else _as_skid(hard))  # with no wheels, it is built to land on its belly
     return [contact._replace(number=number) for number, contact in enumerate(contacts)]
 
 
@@ -59,6 +69,7 @@ def _hard_point(place: Floats, mass: float, inertia: Floats, cause: CrashCause) 
         number=0,
         position=to_vec3(place),
         is_wheel=False,
+        wears=True,
         retracts=False,
         stiffness=stiffness,
         damping=damping,
@@ -70,11 +81,16 @@ def _hard_point(place: Floats, mass: float, inertia: Floats, cause: CrashCause) 
         rolling_friction=0.45,
         brake_friction=0.0,
         side_friction=0.45,
+        unlocked_side_friction=0.45,
         steering=0.0,
         safe_speed=2.0,
         fatal_speed=5.5,
         crash_cause=cause,
     )
+
+
+def _as_skid(hard: Contact) -> Contact:
+    return hard._replace(wears=False, safe_speed=_GEAR_SAFE_SINK, fatal_speed=_GEAR_FATAL_SINK)
 
 
 def _wheel(wheel: Wheel, place: Floats, carried_mass: float, hard: Contact, span: float, places: Floats) -> Contact:
@@ -83,7 +99,9 @@ def _wheel(wheel: Wheel, place: Floats, carried_mass: float, hard: Contact, span
     critical_damping = 2 * math.sqrt(load / sag * carried_mass)
     # Brakes ahead of the centre of mass are eased so that they cannot tip the aircraft on to its nose.
     tipping_friction = max(places[:, 0].max(), 0.0) / max(place[2], 1e-6)
-    return hard._replace(
+    # A castor turns to roll the way that it moves, so it resists sideways no more than forward.
+    unlocked_friction = _ROLLING_FRICTION if wheel.castors else _TYRE_FRICTION
+    return _as_skid(hard)._replace(
         is_wheel=True,
         retracts=wheel.retracts,
         stiffness=load / sag,
@@ -91,12 +109,11 @@ def _wheel(wheel: Wheel, place: Floats, carried_mass: float, hard: Contact, span
         rebound_damping=_REBOUND_DAMPING_RATIO * critical_damping,
         sag=sag,
         relaxation=hard.grip_stiffness / (_CORNERING_PER_LOAD * load),
-        rolling_friction=0.02,
+        rolling_friction=_ROLLING_FRICTION,
         brake_friction=wheel.brakes * float(np.clip(0.7 * tipping_friction, 0.15, 0.5)),
-        side_friction=0.7,
+        side_friction=_TYRE_FRICTION if wheel.steer_deg else unlocked_friction,
+        unlocked_side_friction=unlocked_friction,
         steering=math.copysign(math.tan(math.radians(min(wheel.steer_deg, 75.0))), place[0]),
-        safe_speed=3.5,  # certified gear takes 3.05 m/s unharmed
-        fatal_speed=7.0,
     )
 
 

@@ -7,7 +7,7 @@ from hingeline.common.errors import HingelineError
 from hingeline.dynamics.actuators import clip_control
 from hingeline.dynamics.constants import Airframe
 from hingeline.dynamics.ground_contact import add_ground_loads
-from hingeline.dynamics.integrator import integrate, start_loads
+from hingeline.dynamics.integrator import integrate, scale_lift_and_drag, start_loads
 from hingeline.dynamics.models.base import Physics
 from hingeline.dynamics.state import Craft
 from hingeline.physics.atmosphere import STANDARD_GRAVITY
@@ -98,8 +98,9 @@ class ArcadePhysics(Physics):
     def advance(self, craft: Craft, dt: float, lag_dt: float) -> None:
         state, command = craft.state, craft.command
         start_loads(craft)
-        self.add_thrust(craft)
         self.add_lift_and_drag(craft, dt)
+        scale_lift_and_drag(craft)
+        self.add_thrust(craft)
         self.add_control_moment(craft, dt)
         brake = clip_control(craft.controls.brake, 0.0, 1.0) * (state.throttle <= 0.0)
         add_ground_loads(craft, clip(command.roll + command.yaw, -1.0, 1.0), brake, self.parking_brake, dt)
@@ -149,15 +150,18 @@ class ArcadePhysics(Physics):
         craft.state.stalled = (abs(angle) > self.stall_angle) & (air.speed > 1.0)
 
     def add_control_moment(self, craft: Craft, dt: float) -> None:
-        air, command, rates, inertia = craft.air, craft.command, craft.state.rates_body, craft.airframe.inertia
+        air, rates, inertia = craft.air, craft.state.rates_body, craft.airframe.inertia
+        roll, pitch, yaw = (
+            Vec3(craft.command.roll, craft.command.pitch, craft.command.yaw) * craft.external.control_scale
+        )
         forward, _, down = air.velocity_body
         fade = minimum((air.speed / self.control_speed) ** 2, 1.0)
         centred = maximum(1.0 - abs(craft.state.stick_roll) / _CENTRED, 0.0)
         sideslip = atan2(self.side_speed(craft), sqrt(forward * forward + down * down))
         wanted = Vec3(
-            self.roll_rate * command.roll - self.roll_level * centred * air.ned_from_body.z.y,
-            self.pitch_rate * command.pitch - self.stability * atan2(down, forward),
-            self.yaw_rate * (command.roll + command.yaw) + self.stability * sideslip,
+            self.roll_rate * roll - self.roll_level * centred * air.ned_from_body.z.y,
+            self.pitch_rate * pitch - self.stability * atan2(down, forward),
+            self.yaw_rate * (roll + yaw) + self.stability * sideslip,
         )
         response = minimum(self.attitude_response * fade, 1.0 / maximum(dt, 1e-9))
         # Dynamic inversion: the moment that gives that angular acceleration, whatever the inertia.

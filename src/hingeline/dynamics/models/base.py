@@ -26,6 +26,8 @@ class Physics:
     """New state, with its value after a reset. Each appears in `state`."""
     trims: ClassVar[bool] = True
     """Whether a reset must solve for a trim."""
+    sizes_servos: ClassVar[bool] = True
+    """Whether a small aircraft's controls move faster than a full-size one's, where its file gives no rate."""
     is_variant: ClassVar[bool]
     """Whether it is a variant, which is a user's subclass. It is defined only inside the compiled step."""
 

@@ -1,5 +1,7 @@
 """The classic panel model: independent panels in the airflow at the centre of mass."""
 
+from typing import ClassVar
+
 from hingeline.dynamics.aero import is_stalled, read_deflections
 from hingeline.dynamics.integrator import add_force
 from hingeline.dynamics.models.forces import ForcePhysics
@@ -14,6 +16,8 @@ class ClassicPhysics(ForcePhysics):
     """A simple panel model. Each panel has its own lift and drag, but all see the airflow at the centre of mass. There
     is no downwash, the flaps stay up, and thrust does not vary with airspeed.
     """
+
+    sizes_servos: ClassVar[bool] = False
 
     angular_damping: float = 1.5
     rpm_rate: float = 0.5

@@ -2,7 +2,7 @@
 
 from hingeline.dynamics.actuators import clip_control
 from hingeline.dynamics.ground_contact import add_ground_loads
-from hingeline.dynamics.integrator import integrate, load_factor, start_loads
+from hingeline.dynamics.integrator import integrate, load_factor, scale_lift_and_drag, start_loads
 from hingeline.dynamics.models.base import Physics
 from hingeline.dynamics.state import Craft
 from hingeline.physics.maths import blend, clip
@@ -24,6 +24,7 @@ class ForcePhysics(Physics):
         start_loads(craft)
         self.add_panel_loads(craft)
         self.add_fuselage_loads(craft)
+        scale_lift_and_drag(craft)
         for engine in craft.airframe.engines:
             self.update_engine_spool(craft, engine, craft.command.throttle[engine.number], lag_dt)
             state.thrust[engine.number] = self.thrust_magnitude(craft, engine) * craft.external.thrust_scale
