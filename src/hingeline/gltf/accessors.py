@@ -5,10 +5,7 @@ exhaust memory, so that runs in a subprocess.
 """
 
 import io
-import os
-import pickle
 import subprocess
-import sys
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -20,6 +17,7 @@ from hingeline.common.arrays import Floats, Ints
 from hingeline.common.errors import HingelineError
 from hingeline.gltf import limits
 from hingeline.gltf.schema import Accessor, BufferView, Gltf, Meshopt, Sparse
+from hingeline.gltf.subprocesses import run_script
 
 DTYPES = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
 WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT2": 4, "MAT3": 9, "MAT4": 16}
@@ -174,17 +172,8 @@ def decode_draco(accessors: Accessors) -> dict[int, DracoMesh]:
 def _run_worker(jobs: list[tuple[bytes, list[int]]], accessors: Accessors) -> bytes:
     """The worker's output, which is cut short if it crashed."""
     budget = accessors.budget
-    environment = {"PYTHONPATH": os.pathsep.join(filter(None, sys.path)), "OPENBLAS_NUM_THREADS": "1"}
     try:
-        replies = subprocess.run(
-            [sys.executable, "-P", str(WORKER)],
-            input=pickle.dumps((budget.limit - budget.spent, jobs)),
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            env=os.environ | environment,
-            timeout=limits.DRACO_SECONDS,
-            check=False,
-        ).stdout
+        replies = run_script(WORKER, (budget.limit - budget.spent, jobs), limits.DRACO_SECONDS)
     except subprocess.TimeoutExpired:
         raise HingelineError(
             f"{accessors.name}: its Draco data takes over {limits.DRACO_SECONDS} s to decode. Export it without Draco."

@@ -3,23 +3,16 @@
 import io
 import pickle
 import sys
-from contextlib import suppress
 
 import DracoPy
 import numpy as np
 
-
-def limit_memory(size: int) -> None:
-    if sys.platform == "linux":
-        import resource
-
-        with suppress(ValueError, OSError):  # a lower limit is already set
-            resource.setrlimit(resource.RLIMIT_AS, (size, size))
+from hingeline.gltf.subprocesses import limit_memory
 
 
 def main() -> None:
     room, jobs = pickle.load(sys.stdin.buffer)
-    limit_memory(4 * room + (1 << 30))
+    limit_memory(room)
     for data, attribute_ids in jobs:
         mesh = DracoPy.decode(data)
         attributes = {attribute["unique_id"]: attribute["data"] for attribute in mesh.attributes}

@@ -15,6 +15,8 @@ TRIANGLES = 10_000_000  # as placed in the scene, instances included
 MORPHED_TRIANGLES = 100_000_000  # triangles times their morph targets
 KEYFRAMES = 10_000_000
 DRACO_SECONDS = 60
+CONVERSION_SECONDS = 120  # from another format
+CONVERTED_PIXELS = 1 << 28  # of the textures that must be converted to PNG
 
 
 def require_within(limit: int, amount: int, what: str, name: str) -> None:

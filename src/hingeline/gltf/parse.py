@@ -20,15 +20,8 @@ JSON_CHUNK, BINARY_CHUNK = b"JSON", b"BIN\0"
 MAX_CHUNKS = 16
 BLENDER_EXPORT_MENU = "File > Export > glTF 2.0"
 VERSION_1_MESSAGE = "is glTF 1.0, which is not read. Convert it to glTF 2.0, for example with gltf-pipeline."
-OTHER_FORMATS = {
-    ".fbx": "an FBX file",
-    ".obj": "an OBJ file",
-    ".blend": "a Blender file",
-    ".dae": "a COLLADA file",
-    ".stl": "an STL file",
-    ".ply": "a PLY file",
+UNREAD_FORMATS = {
     ".3ds": "a 3DS file",
-    ".ac": "an AC3D file",
     ".usdz": "a USD file",
     ".usdc": "a USD file",
     ".usda": "a USD file",
@@ -39,6 +32,8 @@ FORMAT_SIGNATURES = {
     b"BLENDER": ".blend",
     b"AC3D": ".ac",
     b"mtllib ": ".obj",
+    b"ply\n": ".ply",
+    b"ply\r": ".ply",
     b"PXR-USDC": ".usdc",
 }
 
@@ -88,27 +83,29 @@ def join_glb(text: bytes, binary: bytes | bytearray) -> bytes:
 
 
 def how_to_convert(suffix: str) -> str:
-    verb = "Open" if suffix == ".blend" else "Import"
-    return f"{OTHER_FORMATS[suffix]}, not glTF. {verb} it in Blender and choose {BLENDER_EXPORT_MENU}."
+    return f"{UNREAD_FORMATS[suffix]}, which is not read. Import it in Blender and choose {BLENDER_EXPORT_MENU}."
 
 
-def not_gltf_error(head: bytes, name: str) -> HingelineError:
-    """The error for a file that is not glTF, which names its format from its first bytes or its suffix."""
+def format_suffix(head: bytes, name: str) -> str:
+    """The usual suffix of a file's format, from its first bytes or else its name."""
     by_content = (suffix for signature, suffix in FORMAT_SIGNATURES.items() if head.startswith(signature))
-    suffix = next(by_content, PurePosixPath(name).suffix.lower())
+    return next(by_content, PurePosixPath(name).suffix.lower())
+
+
+def no_model_error(head: bytes, name: str) -> HingelineError | None:
+    """The error for a file that is plainly no model that can be read, whatever its name says."""
+    suffix = format_suffix(head, name)
     if not head:
         return HingelineError(f"{name} is empty. Download or export it again.")
-    if suffix in OTHER_FORMATS:
+    if suffix in UNREAD_FORMATS:
         return HingelineError(f"{name} is {how_to_convert(suffix)}")
     if head.startswith(b"version https://git-lfs"):
         return HingelineError(f"{name} is a Git LFS pointer, not the model. Fetch the model with 'git lfs pull'.")
     if head.lstrip().lower().startswith((b"<!doctype html", b"<html")):
-        return HingelineError(f"{name} is a web page, not glTF. Download the model's own file.")
-    if head.startswith((b"Rar!", b"7z\xbc\xaf", b"\x1f\x8b")):
+        return HingelineError(f"{name} is a web page, not a model. Download the model's own file.")
+    if head.startswith((b"Rar!", b"7z\xbc\xaf", b"\x1f\x8b")) and suffix != ".blend":  # older ones are gzipped
         return HingelineError(UserMessage(f"{name} is an archive, but not a zip.", "Unpack it and $give the folder."))
-    return HingelineError(
-        UserMessage(f"{name} is not glTF.", "$Give a .glb or .gltf file, or a folder or .zip that holds one.")
-    )
+    return None
 
 
 def looks_like_json(data: bytes) -> bool:

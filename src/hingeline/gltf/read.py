@@ -1,7 +1,9 @@
-"""Read a model: a .glb, a .gltf, or a folder or .zip that holds one."""
+"""Read a model from a file, or from a folder or .zip that holds one."""
 
 import posixpath
+from collections.abc import Callable
 from pathlib import Path
+from typing import NamedTuple
 
 from hingeline.common.errors import HingelineError, UserMessage
 from hingeline.common.files import as_path
@@ -11,16 +13,19 @@ from hingeline.gltf.document import Document, read_tree
 from hingeline.gltf.images import read_images
 from hingeline.gltf.parse import (
     GLB_MAGIC,
-    OTHER_FORMATS,
+    UNREAD_FORMATS,
     ZIP_MAGIC,
+    format_suffix,
     how_to_convert,
     looks_like_json,
-    not_gltf_error,
+    no_model_error,
     parse,
     split_glb,
 )
 from hingeline.gltf.schema import Gltf, check_references, index_references
 from hingeline.gltf.stores import (
+    CONVERTED_ENDINGS,
+    GLTF_ENDINGS,
     EmptyStore,
     FolderStore,
     Resolver,
@@ -35,8 +40,17 @@ from hingeline.gltf.stores import (
 ZIP_NESTING = 2  # model sites often put the author's own zip inside theirs
 
 
-def read(path: Path | str, *, allow_outside: bool = False) -> Document:
-    """`allow_outside` lets the model name files outside its own folder."""
+class Converted(NamedTuple):
+    glb: bytes
+    warnings: list[UserMessage]
+
+
+Convert = Callable[[bytes, str, str, Resolver], Converted]
+"""Turns a file of another format into glTF, given its content, its name, its format's ending and its other files."""
+
+
+def read(path: Path | str, *, allow_outside: bool = False, convert: Convert | None = None) -> Document:
+    """`allow_outside` lets the model name files outside its own folder. Without `convert`, only glTF is read."""
     path = as_path(path, "The model")
     try:
         is_folder, is_file = path.is_dir(), path.is_file()
@@ -46,9 +60,9 @@ def read(path: Path | str, *, allow_outside: bool = False) -> Document:
         raise HingelineError(f"{path} {'is not a file' if path.exists() else 'does not exist'}. Check the path.")
     folder = FolderStore(path if is_folder else path.parent, _byte_budget(path.name), allow_outside)
     if is_folder:
-        document = _read_from_store(folder, ZIP_NESTING)
+        document = _read_from_store(folder, ZIP_NESTING, convert)
     else:
-        document = _read_file(folder.read(path.name), path.name, Resolver(folder, ""), ZIP_NESTING)
+        document = _read_file(folder.read(path.name), path.name, Resolver(folder, ""), ZIP_NESTING, convert)
     document.path, document.sources = path, folder.sources
     return document
 
@@ -57,23 +71,25 @@ def read_bytes(data: bytes, name: str) -> Document:
     """A GLB, glTF JSON or a zip, told apart by content. No file on disk is read."""
     store = EmptyStore(name, _byte_budget(name))
     store.budget.spend(len(data))
-    return _read_file(data, name, Resolver(store, ""), ZIP_NESTING)
+    return _read_file(data, name, Resolver(store, ""), ZIP_NESTING, None)
 
 
 def _byte_budget(name: str) -> limits.Budget:
     return limits.Budget(limits.MODEL_BYTES, "bytes", name)
 
 
-def _read_from_store(store: Store, nesting: int) -> Document:
-    """Read the least deeply nested model. A .glb is preferred to a .gltf of the same name."""
+def _read_from_store(store: Store, nesting: int, convert: Convert | None) -> Document:
+    """Read the least deeply nested model of the most preferred format. A .glb is preferred to a .gltf of its name."""
     files = sorted(store.files, key=lambda file: (file.count("/"), _suffix(file), file))
-    found = [file for file in files if _suffix(file) in (".glb", ".gltf") and store.has(file)]
-    found = found or [file for file in files if _suffix(file) == ".zip" and nesting and store.has(file)]
-    if not found:
+    *exports, blend = [(ending,) if convert else () for ending in CONVERTED_ENDINGS]
+    for endings in (GLTF_ENDINGS, *exports, (".zip",) if nesting else (), blend):
+        if found := [file for file in files if _suffix(file) in endings and store.has(file)]:
+            break
+    else:
         for file in files:
-            if _suffix(file) in OTHER_FORMATS:
+            if _suffix(file) in UNREAD_FORMATS:
                 raise HingelineError(f"{store.name} holds {file!r}, {how_to_convert(_suffix(file))}")
-        raise HingelineError(f"{store.name} holds no .glb or .gltf file. Download the model in glTF format.")
+        raise HingelineError(UserMessage(f"{store.name} holds no model.", f"$Give a {_listed_endings(convert)} file."))
     same_depth = [file for file in found if file.count("/") == found[0].count("/")]
     if len({Path(file).stem.casefold() for file in same_depth}) > 1:
         listed = ", ".join(map(repr, same_depth[:5])) + (" and more" if len(same_depth) > 5 else "")
@@ -81,7 +97,7 @@ def _read_from_store(store: Store, nesting: int) -> Document:
         raise HingelineError(UserMessage(f"{store.name} holds several models: {listed}.", remedy))
     folder, name = posixpath.split(found[0])
     name = printable(name, "\ufffd")
-    document = _read_file(store.read(found[0]), name, Resolver(store, folder), nesting)
+    document = _read_file(store.read(found[0]), name, Resolver(store, folder), nesting, convert)
     if isinstance(store, ZipStore):  # a zip holds one model, so any stray overrides file in it is that model's
         sidecars = sidecars_named(sidecar_names(found[0]), files) or stray_sidecars(files)
         document.sidecars |= {printable(f"{store.name}/{file}"): store.read(file) for file in sidecars}
@@ -94,14 +110,31 @@ def _suffix(file: str) -> str:
     return posixpath.splitext(file)[1].lower()
 
 
-def _read_file(data: bytes, name: str, resolver: Resolver, nesting: int) -> Document:
-    text, binary = memoryview(data), None
+def _listed_endings(convert: Convert | None) -> str:
+    *others, last = GLTF_ENDINGS + (CONVERTED_ENDINGS if convert else ())
+    return f"{', '.join(others)} or {last}"
+
+
+def _read_file(data: bytes, name: str, resolver: Resolver, nesting: int, convert: Convert | None) -> Document:
     if data.startswith(ZIP_MAGIC) and nesting and _suffix(name) != ".usdz":
-        return _read_from_store(ZipStore(data, name, resolver.store.budget), nesting - 1)
+        return _read_from_store(ZipStore(data, name, resolver.store.budget), nesting - 1, convert)
     if data.startswith(GLB_MAGIC):
-        text, binary = split_glb(data, name)
-    elif not looks_like_json(data):
-        raise not_gltf_error(data[:256], name)
+        return _read_gltf(*split_glb(data, name), name, resolver)
+    if looks_like_json(data):
+        return _read_gltf(memoryview(data), None, name, resolver)
+    if error := no_model_error(data[:256], name):
+        raise error
+    if not convert or (ending := format_suffix(data[:256], name)) not in CONVERTED_ENDINGS:
+        remedy = f"$Give a {_listed_endings(convert)} file, or a folder or .zip that holds one."
+        raise HingelineError(UserMessage(f"{name} is in no format that is read.", remedy))
+    converted = convert(data, name, ending, resolver)
+    document = _read_gltf(*split_glb(converted.glb, name), name, resolver)
+    for warning in converted.warnings:
+        document.warn(warning.cause, *warning.remedies)
+    return document
+
+
+def _read_gltf(text: memoryview, binary: memoryview | None, name: str, resolver: Resolver) -> Document:
     raw, gltf = parse(text, name)
     limits.require_within(limits.NODES, len(gltf.nodes), "nodes", name)
     check_references(gltf, name)

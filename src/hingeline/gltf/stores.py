@@ -26,7 +26,10 @@ REMOTE = re.compile(r"(?!file:///[^/?])[a-z][a-z0-9+.-]+:|/[/?]", re.IGNORECASE)
 FILE_SCHEME = re.compile(r"^file://(/(?=[a-z]:))?", re.IGNORECASE)
 
 ENDING = ".rig.toml"
-_MODEL_ENDINGS = (".glb", ".gltf", ".zip")
+GLTF_ENDINGS = (".glb", ".gltf")
+CONVERTED_ENDINGS = (".fbx", ".dae", ".ac", ".obj", ".ply", ".stl", ".blend")
+"""In order of preference: those that keep the most of a model first, and last the one that needs Blender."""
+MODEL_ENDINGS = (*GLTF_ENDINGS, *CONVERTED_ENDINGS, ".zip")
 
 
 class Store(ABC):
@@ -183,15 +186,16 @@ class Resolver:
         self.store, self.folder = store, folder
         self.loaded: dict[str, bytes] = {}
 
-    def fetch(self, uri: str) -> bytes:
+    def fetch(self, uri: str, *, any_folder: bool = False) -> bytes:
+        """`any_folder` accepts a file of that name anywhere in the store, for paths from the artist's own disk."""
         if uri[:5].lower() == "data:":
             return _decode_data(uri)
-        path = self._locate(uri)
+        path = self._locate(uri, any_folder)
         if path not in self.loaded:
             self.loaded[path] = self.store.read(path)
         return self.loaded[path]
 
-    def _locate(self, uri: str) -> str:
+    def _locate(self, uri: str, any_folder: bool) -> str:
         spellings = [spelling.replace("\\", "/") for spelling in (unquote(uri), uri)]
         remote = any(REMOTE.match(spelling) for spelling in spellings)
         if remote:  # only a copy beside the model will do
@@ -203,6 +207,10 @@ class Resolver:
         for path in paths:
             if (match := self._fuzzy_match(path)) and self.store.has(match):
                 return match
+        if any_folder:
+            same_name = self._by_name.get(_casefold(posixpath.basename(paths[-1])), [])
+            if match := min(filter(self.store.has, same_name), key=len, default=None):
+                return match
         shown = repr(uri[:200])
         if remote:
             raise UnavailableError(f"{shown} is on the network, and is never fetched.", self.store.advice)
@@ -210,6 +218,7 @@ class Resolver:
             raise UnavailableError(
                 f"{shown} is outside the model's folder.", "Move it inside.", "Or pass $allow_outside."
             )
+        shown = repr(posixpath.basename(paths[-1])[:200]) if any_folder else shown
         raise UnavailableError(f"{shown} is missing.", self.store.advice)
 
     def _fuzzy_match(self, path: str) -> str | None:
@@ -272,7 +281,7 @@ def stray_sidecars(files: Sequence[str]) -> list[str]:
 
 
 def _models(files: Sequence[str]) -> list[str]:
-    return [file for file in files if file.lower().endswith(_MODEL_ENDINGS)]
+    return [file for file in files if file.lower().endswith(MODEL_ENDINGS)]
 
 
 def _comparable_name(file: str) -> str:
