@@ -15,9 +15,10 @@ from typer.main import get_command
 
 import hingeline
 from hingeline.cli.main import app
+from hingeline.convert.read import read_model
 from hingeline.learn.sb3 import TaskVecEnv
 from hingeline.server.protocol import VERSION
-from tests.support import airframes, gltf_files
+from tests.support import airframes, gltf_files, mesh_files
 from tests.support.bare_models import saved
 from tests.support.browser_pilot import pilot_of
 from tests.support.browser_server import stepped_server
@@ -48,6 +49,12 @@ def check_compressed_meshes() -> None:
     gltf_files.compress_with_meshopt(meshopt, 0, corners.astype("<f4"), "ATTRIBUTES")
     for model in (meshopt, gltf_files.draco_model(corners, faces)):
         np.testing.assert_allclose(gltf_files.signed_volume(gltf_files.scene_of(model).triangles(0)), 1 / 6, rtol=1e-3)
+
+
+def check_other_formats() -> None:
+    Path("plane.fbx").write_bytes(mesh_files.fbx())
+    document = read_model("plane.fbx")
+    assert (document.nodes[-1].name, len(document.images)) == ("Fin", 1)
 
 
 def check_commands() -> None:

@@ -1,4 +1,4 @@
-"""Drop in any glTF aircraft and fly it."""
+"""Drop in any aircraft and fly it."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING

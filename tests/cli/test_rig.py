@@ -80,7 +80,7 @@ def test_a_file_outside_the_folder_needs_leave(plane, tmp_path):
         (["plane.glb", "-o", "nowhere/out.glb"], "does not exist"),
         (["plane.glb", "-o", "out.glb", "--up", "north"], "no axis"),
         (["trainr", "-o", "out.glb"], "trainer"),
-        (["trainer", "-o", "out.glb", "--up", "+Z"], "Only a glTF model"),
+        (["trainer", "-o", "out.glb", "--up", "+Z"], "Only a 3D model"),
     ],
 )
 def test_a_mistake_writes_nothing(plane, tmp_path, monkeypatch, arguments, message):

@@ -51,7 +51,7 @@ def test_a_wrong_source_is_named(source, words):
 
 @pytest.mark.parametrize("source", ["trainer", "mine.toml", builtin_description("trainer")])
 def test_only_a_model_takes_options(source):
-    with pytest.raises(HingelineError, match="Only a glTF model takes span= and engine="):
+    with pytest.raises(HingelineError, match="Only a 3D model takes span= and engine="):
         load(source, span=12, engine="jet")
 
 

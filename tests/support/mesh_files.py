@@ -66,7 +66,8 @@ def collada():
 <COLLADA xmlns="http://www.collada.org/2005/11/COLLADASchema" version="1.4.1">
 <asset><unit meter="0.01"/><up_axis>Z_UP</up_axis></asset>
 <library_geometries><geometry id="shape"><mesh>
-<source id="points"><float_array id="numbers" count="12">{_words(CORNERS[:, [0, 2, 1]] * [100, -100, 100])}</float_array>
+<source id="points">
+<float_array id="numbers" count="12">{_words(CORNERS[:, [0, 2, 1]] * [100, -100, 100])}</float_array>
 <technique_common><accessor source="#numbers" count="4" stride="3">
 <param name="X" type="float"/><param name="Y" type="float"/><param name="Z" type="float"/>
 </accessor></technique_common></source>

@@ -14,6 +14,7 @@ describe("the files to upload", () => {
       "a/skin.png",
     ]);
     deepEqual(needed(["plane.zip"]), ["plane.zip"]);
+    deepEqual(needed(["plane.blend", "plane.OBJ", "plane.mtl", "plane.stl"]), ["plane.OBJ", "plane.mtl"]);
   });
 
   it("are refused with the reason if there are none, or too many, or they are too large", () => {

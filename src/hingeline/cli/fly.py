@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from hingeline.server.choice import StartPlace
     from hingeline.server.local import LocalSession
 
-_AIRCRAFT_HELP = "A built-in name, a .toml description or a glTF model. With none, choose on the page."
+_AIRCRAFT_HELP = "A built-in name, a .toml description or a 3D model. With none, choose on the page."
 _JOIN_HELP = "Join the multiplayer server at this link from 'hingeline serve'. The aircraft's files go to that server."
 
 

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 @options.with_model_flags
 def import_(
-    source: Annotated[str, typer.Argument(metavar="MODEL", help="A glTF model, or with --refresh its description.")],
+    source: Annotated[str, typer.Argument(metavar="MODEL", help="A 3D model, or with --refresh its description.")],
     output: Annotated[
         Path | None,
         typer.Option("--output", "-o", metavar="OUT.toml", help="The description. By default, beside the model."),

@@ -24,7 +24,7 @@ _MAX_UNWRAPPED_NAME = 24
 
 def inspect(
     model: Annotated[
-        str, typer.Argument(metavar="MODEL", help="A .glb, .gltf, folder or .zip; a built-in name or a description.")
+        str, typer.Argument(metavar="MODEL", help="A model's file, folder or .zip; a built-in name or a description.")
     ],
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON in place of the tables.")] = False,
     controls: Annotated[

@@ -22,7 +22,7 @@ from hingeline.common.errors import HingelineError
 from hingeline.common.text import printable, say
 
 app = typer.Typer(
-    help="Drop in any glTF aircraft and fly it.",
+    help="Drop in any aircraft and fly it.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,

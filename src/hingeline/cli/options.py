@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 Command = TypeVar("Command", bound=Callable[..., None])
 
 AircraftArgument = Annotated[
-    str, typer.Argument(metavar="AIRCRAFT", help="A built-in name, a .toml description or a glTF model.")
+    str, typer.Argument(metavar="AIRCRAFT", help="A built-in name, a .toml description or a 3D model.")
 ]
 Forward = Annotated[str | None, typer.Option(metavar="AXIS", help="Where the model's nose points, such as -Z.")]
 Up = Annotated[str | None, typer.Option(metavar="AXIS", help="The model's up, such as +Y.")]
@@ -39,7 +39,23 @@ _MODEL_FLAGS = {
     "mass": Annotated[float | None, typer.Option(metavar="KG", help="The model's flying mass.")],
     "engine": Annotated[str | None, typer.Option(metavar="prop|jet|none", help="What drives the model.")],
 }
-_MODEL_ENDINGS = (".glb", ".gltf", ".bin", ".zip", ".png", ".jpg", ".toml")
+_MODEL_ENDINGS = (
+    ".glb",
+    ".gltf",
+    ".bin",
+    ".zip",
+    ".png",
+    ".jpg",
+    ".toml",
+    ".obj",
+    ".mtl",
+    ".stl",
+    ".ply",
+    ".dae",
+    ".fbx",
+    ".ac",
+    ".blend",
+)
 _KNOWN_ENDINGS = (*_MODEL_ENDINGS, ".hlrec", ".acmi", ".csv", ".xlsx", ".ods", ".json", ".html", ".pdf")
 _PAGE_START = b'<!doctype html>\n<html lang="en"><head><meta charset="utf-8">'
 _PAGE_END = re.compile(rb"</main><footer>Made by Hingeline [^<]*</footer></body></html>\n\Z")

@@ -17,10 +17,10 @@ from hingeline.common.errors import HingelineError, UserMessage
 from hingeline.common.files import as_path, atomic_output, check_output
 from hingeline.common.text import decode
 from hingeline.common.toml import error_context, parse_toml, read_limited, with_plain_line_ends
+from hingeline.convert.read import read_model
 from hingeline.estimate.description import Estimate, FileValues, estimate_model
 from hingeline.estimate.options import ModelKeywords, ModelOptions, Progress, checked_options, no_progress
 from hingeline.estimate.wingless import no_aeroplane_message
-from hingeline.gltf.read import read
 from hingeline.gltf.stores import ENDING
 from hingeline.loading.imported.overlay import GIVEN, RefreshOverlay
 from hingeline.loading.imported.tables import (
@@ -80,7 +80,7 @@ def import_model(
     progress: Progress | None = None,
     **options: Unpack[ModelKeywords],
 ) -> WrittenDescription:
-    """Write an editable .toml description of a glTF model, by default beside it. The other options are `load`'s.
+    """Write an editable .toml description of a model, by default beside it. The other options are `load`'s.
 
     With `refresh`, all that the user did not give or change in an existing description is estimated again.
     `source` is then that description, or the model with the description as `output`. `force` replaces any other file.
@@ -99,7 +99,7 @@ def import_model(
     stated = options_of(given)
 
     progress("Reading the model")
-    document = read(model, allow_outside=allow_outside)
+    document = read_model(model, allow_outside=allow_outside)
     rig = find_rig(document, stated, progress)
     with error_context(str(old or model)):
         try:
@@ -193,9 +193,9 @@ def _resolve_paths(
     """The model, if the source is one; the description to refresh, if there is one; and the file to write."""
     is_description = as_path(source, "source").suffix.lower() == ".toml"
     if is_description and not refresh:
-        raise HingelineError(UserMessage(f"{source} is a description already.", "Give a glTF model, or add $refresh."))
+        raise HingelineError(UserMessage(f"{source} is a description already.", "Give a model, or add $refresh."))
     if not is_description and not is_model(source):
-        raise HingelineError(f"There is no model {str(source)!r}. Give a .glb, a .gltf, a .zip or a folder.")
+        raise HingelineError(f"There is no model {str(source)!r}. Give a model's file, .zip or folder.")
     source = Path(source)
     if output is None:
         whole = source if source.name not in ("", "..") else source.resolve()

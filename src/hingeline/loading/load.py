@@ -23,6 +23,7 @@ from hingeline.common.cache import cache_key, read_cached, source_digest, write_
 from hingeline.common.errors import HingelineError, UserMessage, suggestion
 from hingeline.common.toml import error_context, parse_toml, read_limited
 from hingeline.estimate.options import ModelKeywords, ModelOptions, Progress, checked_options, no_progress
+from hingeline.gltf.stores import MODEL_ENDINGS
 from hingeline.loading.imported.aircraft import imported_aircraft
 from hingeline.loading.imported.tables import options_of, validate_imported
 from hingeline.loading.model import described_aircraft, model_aircraft
@@ -36,7 +37,7 @@ def load(
     progress: Progress | None = None,
     **options: Unpack[ModelKeywords],
 ) -> Aircraft:
-    """Load a built-in aircraft by name, a .toml description, or a glTF model: a .glb, .gltf, .zip or folder.
+    """Load a built-in aircraft by name, a .toml description, or a 3D model's file, .zip or folder.
 
     The options are for a model, and each replaces a guess: `forward` and `up` are axes such as "-Z", `span` is in
     metres, `mass` is in kilograms, and `engine` is "prop", "jet" or "none". The result's `notes` list the guesses.
@@ -88,7 +89,7 @@ def _load_description_file(path: Path, allow_outside: bool, progress: Progress) 
 
 
 def is_model(source: str | Path) -> bool:
-    """Whether `load` would read it as glTF."""
+    """Whether `load` would read it as a model."""
     is_name = isinstance(source, str) and (source.lower() in builtin_names() or _is_bare_name(source))
     return not is_name and Path(source).suffix.lower() != ".toml"
 
@@ -104,13 +105,13 @@ def referenced_model(path: Path) -> tuple[Path, ModelOptions] | None:
 def _refuse_options(options: ModelOptions, reason: str, remedy: str) -> None:
     """Raise an error if options that apply only to a model were given."""
     if given := options.given_terms:
-        raise HingelineError(UserMessage(f"{reason}.", f"Only a glTF model takes {given}.", f"{remedy} instead."))
+        raise HingelineError(UserMessage(f"{reason}.", f"Only a 3D model takes {given}.", f"{remedy} instead."))
 
 
 def _suggest_source(name: str) -> str:
     """A file of that name with an ending, since file browsers hide endings, or else the nearest built-in name."""
     with suppress(OSError):
-        if files := [name + ending for ending in (".glb", ".gltf", ".zip", ".toml") if Path(name + ending).is_file()]:
+        if files := [name + ending for ending in (*MODEL_ENDINGS, ".toml") if Path(name + ending).is_file()]:
             return f"Did you mean {' or '.join(map(repr, files))}?"
     return suggestion(name, builtin_names())
 

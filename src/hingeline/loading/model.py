@@ -14,12 +14,12 @@ from hingeline.aircraft.aircraft import Aircraft, AircraftMesh, assemble
 from hingeline.aircraft.description import Description
 from hingeline.common.cache import cache_key, read_cached, source_digest, write_cached
 from hingeline.common.errors import UserMessage
+from hingeline.convert.read import read_model
 from hingeline.estimate.description import aircraft_name, estimate_model
 from hingeline.estimate.options import ModelOptions, Progress, no_progress
 from hingeline.estimate.placement import Placement
 from hingeline.estimate.wingless import wingless_aircraft
 from hingeline.gltf.document import Document
-from hingeline.gltf.read import read
 from hingeline.gltf.write import to_glb
 from hingeline.loading.cutting import with_cut_controls
 from hingeline.loading.legs import missing_legs
@@ -34,7 +34,7 @@ def model_aircraft(
     path: Path, options: ModelOptions, allow_outside: bool, progress: Progress = no_progress
 ) -> Aircraft:
     progress("Reading the model")
-    document = read(path, allow_outside=allow_outside)
+    document = read_model(path, allow_outside=allow_outside)
     return cached_aircraft(
         document, (path, aircraft_name(path), options), lambda: _estimate_aircraft(path, document, options, progress)
     )

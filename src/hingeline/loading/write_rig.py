@@ -9,9 +9,10 @@ from hingeline.aircraft.aircraft import Aircraft
 from hingeline.aircraft.description import Description
 from hingeline.common.errors import HingelineError, UserMessage
 from hingeline.common.files import OutputFormat, as_path, guarded_output
+from hingeline.convert.read import read_model
 from hingeline.estimate.options import ModelKeywords, Progress, checked_options, no_progress
 from hingeline.gltf.parse import GLB_MAGIC, join_glb, json_member, split_glb
-from hingeline.gltf.read import read, read_bytes
+from hingeline.gltf.read import read_bytes
 from hingeline.gltf.stores import sidecar_names
 from hingeline.loading.cutting import with_cut_controls
 from hingeline.loading.load import is_model, load, referenced_model
@@ -50,7 +51,7 @@ def write_rig(
         )
     if isinstance(source, str | Path) and is_model(source) and not cut:
         progress("Finding the moving parts")
-        rig = Rig(read(source, allow_outside=allow_outside), forward=stated.forward, up=stated.up)
+        rig = Rig(read_model(source, allow_outside=allow_outside), forward=stated.forward, up=stated.up)
         inputs = rig.document.sources
     else:
         aircraft = load(source, allow_outside=allow_outside, fit=False, progress=progress, **options)
@@ -81,7 +82,7 @@ def _rig_for_aircraft(aircraft: Aircraft, file: Path | None, cut: bool, allow_ou
         raise HingelineError(f"{aircraft.name} has no mesh to rig. Give its description or its model's file.")
     if file is None:
         return Rig(read_bytes(model.glb, aircraft.name), forward="-Z", up="+Y", names=False)
-    rig = Rig(read(file, allow_outside=allow_outside), forward=model.frame.forward, up=model.frame.up)
+    rig = Rig(read_model(file, allow_outside=allow_outside), forward=model.frame.forward, up=model.frame.up)
     if cut and (why := aircraft.why_no_aeroplane):
         rig.document.warnings.append(UserMessage(f"Nothing was cut. {why.cause}", *why.remedies))
     return with_cut_controls(rig, aircraft.description, model.drawing_from_model) if cut else rig

@@ -13,9 +13,10 @@ from hingeline.common.errors import HingelineError
 from hingeline.common.files import as_path
 from hingeline.common.geometry import NO_TRIANGLES
 from hingeline.common.toml import error_context
+from hingeline.convert.read import read_model
 from hingeline.gltf.clips import read_clips
 from hingeline.gltf.document import Document
-from hingeline.gltf.read import read, read_bytes
+from hingeline.gltf.read import read_bytes
 from hingeline.gltf.scene import Scene
 from hingeline.rig.drives import Drives, PartCommand, updated_inputs
 from hingeline.rig.finding.aligned_mesh import triangles_by_node
@@ -75,7 +76,7 @@ class Rig:
     ) -> None:
         forward, up = stated_axes(forward, up)
         model = read_bytes(model, "the model") if isinstance(model, bytes) else model
-        document = model if isinstance(model, Document) else read(model, allow_outside=allow_outside)
+        document = model if isinstance(model, Document) else read_model(model, allow_outside=allow_outside)
         self.overrides_path: Path | None = None
         """Where the overrides file or the zip that holds it is, or where the file would be if there were one."""
         file = self._overrides_file(document, overrides)

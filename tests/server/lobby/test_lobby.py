@@ -126,7 +126,7 @@ def test_a_gltf_comes_with_its_buffer_and_its_rig_file(session, choose, folder):
     [
         ({"notes.glb": b"shopping list"}, {}, "notes.glb"),
         ({"a.glb": PLANE, "b.glb": PLANE}, {}, "What you dropped holds several models: 'a.glb', 'b.glb'. Drop one"),
-        ({"empty/readme.txt": b""}, {}, "empty holds no .glb"),
+        ({"empty/readme.txt": b""}, {}, "empty holds no model"),
         ({"a.gltf": gltf_files("a.bin")[0]}, {}, "'a.bin' is missing. Drop it together"),
         ({"a.rig.toml": b""}, {}, "together with its model"),
         ({"a.toml": b"name = "}, {}, "a.toml"),

@@ -26,7 +26,7 @@ function sliderField(name: string, label: string, max: number, step: number): st
 /** Constant markup only. Whatever comes from a model or a server is set later, as text. */
 export const START_MARKUP = `
 <div class="sheet">
-  <header><h1>Hingeline</h1><p>Drop in any glTF aircraft and fly it.</p></header>
+  <header><h1>Hingeline</h1><p>Drop in any aircraft and fly it.</p></header>
 
   <div id="guest" hidden>
     <h3><label for="pilot-name">Your name</label></h3>
@@ -37,7 +37,7 @@ export const START_MARKUP = `
   <div id="listings" role="radiogroup" aria-label="Aircraft"></div>
   <div id="drop-zone">
     <strong>Drop your own anywhere on this page</strong>
-    <span>A .glb, .zip or folder. Or pick
+    <span>glTF, FBX, OBJ, STL and more, or a .zip or folder. Or pick
       <button type="button" class="link" id="browse-files">files</button> or a
       <button type="button" class="link" id="browse-folder">folder</button>.</span>
     <input id="files" type="file" multiple hidden><input id="folder" type="file" webkitdirectory hidden>

@@ -3,9 +3,10 @@ import type { UploadLimits } from "../protocol.generated";
 /** By their paths within what was dropped. */
 export type FileMap = Map<string, File>;
 
-const MODEL = /\.(glb|gltf)$/i;
+// In the order in which the server prefers them.
+const MODELS = [/\.(glb|gltf)$/i, /\.fbx$/i, /\.dae$/i, /\.ac$/i, /\.obj$/i, /\.ply$/i, /\.stl$/i];
 // An artist's folder holds these beside the export, and they are often the bulk of it.
-const WORKING_FILE = /\.(blend\d*|fbx|obj|max|ma|mb|c4d|ztl|spp|psd|xcf|kra|usd[acz]?|mp4|mov|zip|rar|7z)$/i;
+const WORKING_FILE = /\.(blend\d*|fbx|dae|ac|obj|ply|stl|max|ma|mb|c4d|ztl|spp|psd|xcf|kra|usd[acz]?|mp4|mov|zip|rar|7z)$/i;
 const HIDDEN = /(^|\/)(\.|__MACOSX\/)/;
 
 export function browsedFiles(list: FileList | null): FileMap {
@@ -35,10 +36,10 @@ export async function droppedFiles(transfer: DataTransfer, limits: UploadLimits)
 /** Leaves out hidden files and working files. Throws if the rest exceed the server's limits. */
 export function neededFiles(files: FileMap, limits: Pick<UploadLimits, "files" | "size_bytes">): FileMap {
   const shown = [...files].filter(([path]) => !HIDDEN.test(path));
-  const hasModel = shown.some(([path]) => MODEL.test(path));
-  const needed = shown.filter(([path]) => !(hasModel && WORKING_FILE.test(path)));
+  const model = MODELS.find((ending) => shown.some(([path]) => ending.test(path)));
+  const needed = shown.filter(([path]) => !model || model.test(path) || !WORKING_FILE.test(path));
   const sizeBytes = needed.reduce((sum, [, file]) => sum + file.size, 0);
-  if (needed.length === 0) throw new Error("There are no files in that. Drop a .glb, a .zip or a model's folder.");
+  if (needed.length === 0) throw new Error("There are no files in that. Drop a model's file, .zip or folder.");
   if (needed.length > limits.files) throw tooMany(limits);
   if (sizeBytes > limits.size_bytes) {
     const [size, limit] = [sizeBytes, limits.size_bytes].map((bytes) => Math.ceil(bytes / 1e6).toLocaleString("en"));

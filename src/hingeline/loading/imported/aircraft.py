@@ -10,11 +10,11 @@ from hingeline.aircraft.aircraft import Aircraft
 from hingeline.aircraft.description import Description
 from hingeline.common.errors import HingelineError, UserMessage, Wording
 from hingeline.common.toml import SchemaError
+from hingeline.convert.read import read_model
 from hingeline.estimate.description import FileValues, estimate_model
 from hingeline.estimate.options import Progress
 from hingeline.estimate.placement import Placement
 from hingeline.gltf.document import Document
-from hingeline.gltf.read import read
 from hingeline.loading.imported.overlay import FileOverlay, NoWingError, changed_since_import
 from hingeline.loading.imported.tables import ImportedDescription, options_of, placement_in
 from hingeline.loading.model import assemble_with_mesh, cached_aircraft, find_rig
@@ -24,7 +24,7 @@ from hingeline.rig.rig import Rig
 def imported_aircraft(file: ImportedDescription, allow_outside: bool, progress: Progress) -> Aircraft:
     progress("Reading the model")
     model = file.model_path
-    document = read(model, allow_outside=allow_outside)
+    document = read_model(model, allow_outside=allow_outside)
     request = file.tables, None if "name" in file.tables else model.resolve()
     aircraft = cached_aircraft(document, request, lambda: _merged_aircraft(file, model, document, progress))
     return replace(

@@ -67,7 +67,7 @@ def validate_imported(path: Path, raw: Tables) -> ImportedDescription:
     tables = validate_partial_tables(_lift_empty_lists(raw), ImportedSchema)
     model = tables.get("model", {})
     if not model.get("file", "").strip() or Path(model["file"]).suffix.lower() == ".toml":
-        raise SchemaError("model.file", 'Give the path of a glTF model from this file\'s folder, such as "plane.glb".')
+        raise SchemaError("model.file", 'Give the path of a model from this file\'s folder, such as "plane.glb".')
     try:
         axes = stated_axes(model.get("forward"), model.get("up"))
     except HingelineError as error:

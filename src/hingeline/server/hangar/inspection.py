@@ -12,7 +12,8 @@ from hingeline.aircraft.aircraft import Aircraft, AircraftMesh
 from hingeline.common.arrays import Triple
 from hingeline.common.errors import COMMAND_LINE, HingelineError, UserMessage
 from hingeline.common.text import printable
-from hingeline.gltf.read import read, read_bytes
+from hingeline.convert.read import read_model
+from hingeline.gltf.read import read_bytes
 from hingeline.gltf.stores import is_sidecar
 from hingeline.gltf.write import to_glb
 from hingeline.loading.load import is_model, load
@@ -153,7 +154,7 @@ def _inspection(
 
 def _overrides_name(files: tuple[Path, ...]) -> str | None:
     beside = (path.name for path in files if is_sidecar(path.name))
-    zipped = (name for path in files if path.suffix.lower() == ".zip" for name in read(path).sidecars)
+    zipped = (name for path in files if path.suffix.lower() == ".zip" for name in read_model(path).sidecars)
     return next(map(word_for_hangar, chain(beside, zipped)), None)
 
 

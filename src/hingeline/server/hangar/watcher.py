@@ -6,15 +6,15 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
-from hingeline.gltf.stores import ENDING, sidecar_names
+from hingeline.gltf.stores import ENDING, MODEL_ENDINGS, sidecar_names
 from hingeline.rig.overrides_file import files_named
 from hingeline.server.hangar.inspection import InspectedModel
 
 FileStamps = dict[Path, tuple[int, ...] | None]
 
 _MAX_ENTRIES = 2_000  # the model may lie loose in a home folder
-_MODELS = {".glb", ".gltf", ".zip"}
-_USABLE = {*_MODELS, ".bin", ".toml", ".png", ".jpg", ".jpeg", ".webp", ".avif", ".ktx2", ".dds"}
+_IMAGES = (".png", ".jpg", ".jpeg", ".webp", ".avif", ".ktx2", ".dds", ".bmp", ".rgb", ".tga", ".tif", ".tiff")
+_USABLE = {*MODEL_ENDINGS, *_IMAGES, ".bin", ".mtl", ".toml"}
 
 
 class ModelWatcher:
@@ -50,7 +50,8 @@ class ModelWatcher:
     def _paths(self) -> set[Path]:
         if not (model := self._path):
             return set()
-        models = {model} | {path for path in self._files if path.suffix.lower() in _MODELS}  # a .toml may name one
+        # A .toml may name a model.
+        models = {model} | {path for path in self._files if path.suffix.lower() in MODEL_ENDINGS}
         places = [
             each.parent / name for each in models for name in (*sidecar_names(each.name), each.parent.name + ENDING)
         ]

@@ -15,14 +15,13 @@ from hingeline.common.errors import HingelineError, Wording
 from hingeline.common.text import printable
 from hingeline.common.toml import error_context, parse_toml, read_limited
 from hingeline.estimate.options import ModelKeywords, ModelOptions, Progress
-from hingeline.gltf.stores import ENDING, is_sidecar, sidecars_named, stray_sidecars
+from hingeline.gltf.stores import ENDING, MODEL_ENDINGS, is_sidecar, sidecars_named, stray_sidecars
 from hingeline.loading.imported.tables import validate_imported
 from hingeline.loading.load import load
 from hingeline.server.choice import CatalogueEntry, ModelCorrections, UploadLimits
 from hingeline.server.lobby.uploads import Upload, UploadStore
 
 _CAPTIONS = {"trainer": "Gentle four-seater", "jet": "Light fighter", "delta": "Canard fighter"}
-_MODEL_ENDINGS = (".glb", ".gltf", ".zip")
 
 _CORRECTIONS = dict(zip(ModelKeywords.__annotations__, ModelCorrections.__struct_fields__, strict=True))
 """Each option's name on the wire, which has its unit. Both classes list them in the same order."""
@@ -79,7 +78,7 @@ def uploaded_source(upload: Upload) -> AircraftSource:
     if not candidates:
         raise HingelineError(f"{tops[0]} only says how a model moves. Drop it together with its model.")
     descriptions = [name for name in candidates if name in loose and name.lower().endswith(".toml")]
-    models = [name for name in loose if name.lower().endswith(_MODEL_ENDINGS)]
+    models = [name for name in loose if name.lower().endswith(MODEL_ENDINGS)]
     found = descriptions or models or candidates
     for_folders = sidecars_named([name + ENDING for name in (*candidates, upload.folder.name)], loose)
     if strays := [name for name in stray_sidecars(loose) if name not in for_folders]:

@@ -22,6 +22,7 @@ import msgspec
 from hingeline.aircraft.aircraft import Aircraft
 from hingeline.common.errors import HingelineError, UserMessage
 from hingeline.common.text import printable
+from hingeline.convert import blender
 from hingeline.estimate.options import Progress
 from hingeline.gltf import limits as gltf_limits
 from hingeline.gltf.document import Document
@@ -159,6 +160,7 @@ def _import_upload(request: ImportRequest, replies: BinaryIO) -> bytes:
     gltf_limits.MODEL_BYTES = gltf_limits.DECODED_BYTES = request.limits.expanded_bytes
     gltf_limits.TRIANGLES = request.limits.triangles
     model_loading.MIN_SECONDS_TO_CACHE = math.inf
+    gltf_limits.CONVERTED_PIXELS, blender.IS_ALLOWED = request.limits.texture_pixels, False
     source = uploaded_source(Upload(Path(os.fsdecode(request.folder)), tuple(map(PurePosixPath, request.files)), 0))
     aircraft = load_source(
         source, request.corrections, lambda stage: _write_framed(replies, ImportReply("stage", stage.encode()))

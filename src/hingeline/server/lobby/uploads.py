@@ -148,7 +148,7 @@ class UploadStore:
                 continue
             raise HingelineError(f"Two of the files or folders are named {str(path)!r}. Drop one model at a time.")
         if not digests:
-            raise HingelineError("There are no files in that. Drop a .glb, a .zip or a model's folder.")
+            raise HingelineError("There are no files in that. Drop a model's file, .zip or folder.")
         return upload_key(digests), Upload(folder, tuple(sorted(digests)), size_bytes, self.limits.model)
 
     def _make_room(self, size_bytes: int) -> None:
