@@ -72,6 +72,8 @@ export interface AircraftInfo {
   gear_retracts: boolean;
   panels: PanelInfo[];
   legs: LegInfo[];
+  launcher: LauncherInfo | null;
+  castors: boolean;
   variant: string;
   variant_axes: string[];
 }
@@ -150,6 +152,8 @@ export interface ControlSample {
   gear: number;
   brake: number;
   trim: number;
+  brake_left: number;
+  brake_right: number;
 }
 
 export interface EngineInfo {
@@ -251,6 +255,14 @@ export interface KeyFigures {
   wing_area_m2: number | null;
   mass_kg: number;
   static_margin: number | null;
+}
+
+export interface LauncherInfo {
+  is_hand: boolean;
+  height_m: number;
+  belly_m: number;
+  pitch_rad: number;
+  stroke_m: number;
 }
 
 export interface LegInfo {

@@ -211,3 +211,8 @@ class Description(Table, frozen=True, kw_only=True):
     automatic_slats: bool = True
     """Whether leading-edge flaps follow the angle of attack, as a fighter's do, or only the flap lever."""
     appearance: Appearance = Appearance()
+
+    @property
+    def can_take_off(self) -> bool:
+        """Whether it has an engine or a launch, and so starts on the runway by default."""
+        return bool(self.engines or self.launch)

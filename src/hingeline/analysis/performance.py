@@ -207,16 +207,17 @@ def takeoff_roll(evaluator: ForceEvaluator) -> float | None:
 
 
 def takeoff_failure(evaluator: ForceEvaluator) -> str | None:
-    """Why it cannot leave level ground at sea level under its own power, or None if it can."""
+    """Why it cannot leave level ground at sea level, under its own power or by its launch; or None if it can."""
     airframe = evaluator.compiled.airframe
     if not evaluator.compiled.physics.trims:
         return None
-    if not airframe.is_powered:
+    if not (airframe.is_powered or airframe.launcher.speed):
         return "it has no engine"
-    if not airframe.contacts:
-        return "it has nothing to stand on"
-    if (climb := best_climb(evaluator)) and climb[0] < 0:
+    if airframe.is_powered and (climb := best_climb(evaluator)) and climb[0] < 0:
         return _SINKS.format(-climb[0])
+    if speed := airframe.launcher.speed:
+        stall = stall_speed(evaluator, 0.0) or 0.0
+        return f"it is launched at {speed:.1f} m/s, and stalls at {stall:.1f}" if speed < stall else None
     lift_off = LIFT_OFF_IN_STALL_SPEEDS * (stall_speed(evaluator, _takeoff_flaps(evaluator)) or airframe.stall_speed)
     for stick in (0.0, 0.5):  # a taildragger that would tip on to its nose needs the stick back
         batch = _on_runway(evaluator)
@@ -229,8 +230,7 @@ def takeoff_failure(evaluator: ForceEvaluator) -> str | None:
             return "the elevator cannot lift it off the ground at any speed that it reaches"
     if state.crashed[0]:
         return f"it crashes on the take-off roll ({CrashCause(state.crash_cause[0]).name.lower().replace('_', ' ')})"
-    surface = "wheels" if any(contact.is_wheel for contact in airframe.contacts) else "belly"
-    return f"on its {surface} it reaches only {math.hypot(*state.velocity_ned[0]):.0f} m/s, and needs {lift_off:.0f}"
+    return f"on its wheels it reaches only {math.hypot(*state.velocity_ned[0]):.0f} m/s, and needs {lift_off:.0f}"
 
 
 def _takeoff_flaps(evaluator: ForceEvaluator) -> float:

@@ -118,9 +118,8 @@ def report(
     if not evaluator.compiled.physics.trims:
         raise HingelineError(UserMessage(f"The flight model {name} has no forces to report.", "Give another $physics."))
     airframe, (condition, flying) = evaluator.compiled.airframe, trim_cruise(evaluator, altitude, airspeed)
-    slopes = stability.derivatives(
-        evaluator, flying, altitude, condition.airspeed_m_s, math.radians(condition.alpha_deg)
-    )
+    trimmed = evaluator, flying, altitude, condition.airspeed_m_s, math.radians(condition.alpha_deg)
+    slopes = stability.derivatives(*trimmed) | stability.control_derivatives(*trimmed, aircraft.parts)
     flown = stability.modes(linearise(evaluator, flying, 0))
     flying.controls.part_override[:] = flying.state.part_values
     figures = performance(evaluator)

@@ -1,16 +1,27 @@
 """Stability derivatives by central differences, and the classical modes from the linear model's eigenvalues."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from msgspec import Struct
 
 from hingeline.common.arrays import Floats
 from hingeline.physics.atmosphere import atmosphere
+from hingeline.rig.kinds import SURFACES
+from hingeline.rig.mixing import Inputs, channels_from, mixed
+from hingeline.rig.part import Part
 from hingeline.simulation.batch import Batch
 from hingeline.simulation.forces import ForceEvaluator
 from hingeline.simulation.linear import STATES, LinearModel
 
 COEFFICIENTS = ("CD", "CY", "CL", "Cl", "Cm", "Cn")
 _VARIABLES = {"alpha": "CD CL Cm", "beta": "CY Cl Cn", "p": "CY Cl Cn", "q": "CL Cm", "r": "CY Cl Cn"}
+_CONTROLS = {
+    "de": ("pitch", -1.0, "CD CL Cm"),
+    "da": ("roll", 1.0, "CY Cl Cn"),
+    "dr": ("yaw", 1.0, "CY Cl Cn"),
+    "df": ("flaps", 1.0, "CD CL Cm"),
+}
 _STEP = 1e-4
 
 
@@ -33,11 +44,16 @@ class Modes(Struct, frozen=True):
 
 
 def coefficients(
-    evaluator: ForceEvaluator, trimmed: Batch, altitude: float, airspeed: float, motions: Floats
+    evaluator: ForceEvaluator,
+    trimmed: Batch,
+    altitude: float,
+    airspeed: float,
+    motions: Floats,
+    moves: Floats | float = 0.0,
 ) -> Floats:
     """`COEFFICIENTS` for each row of alpha, beta, pb/2V, qc/2V and rb/2V, all in stability axes.
 
-    They are the airframe's own: the parts stay where `trimmed` has them, and the engines give nothing.
+    They are the airframe's own: the parts stay where `trimmed` has them, but for `moves`, and no engine pulls.
     """
     airframe, count = evaluator.compiled.airframe, len(motions)
     alpha, beta = motions[:, :2].T
@@ -46,7 +62,11 @@ def coefficients(
     lengths = np.array([airframe.span, airframe.chord, airframe.span])
     rates_body = np.einsum("nji,nj->ni", stability_from_body, motions[:, 2:] * 2 * airspeed / lengths)
     velocity_body = airspeed * np.array([cos * np.cos(beta), np.sin(beta), sin * np.cos(beta)]).T
-    controls = {"part_override": trimmed.state.part_values[0], "gear": trimmed.controls.gear[0], "ignition": 0.0}
+    controls = {
+        "part_override": trimmed.state.part_values[0] + moves,
+        "gear": trimmed.controls.gear[0],
+        "ignition": 0.0,
+    }
     state = evaluator.settled(
         zero + altitude, np.tile([1.0, 0, 0, 0], (count, 1)), velocity_body, rates_body, controls
     ).state
@@ -70,6 +90,27 @@ def derivatives(
         for row, (variable, names) in enumerate(_VARIABLES.items())
         for name in names.split()
     }
+
+
+def control_derivatives(
+    evaluator: ForceEvaluator, trimmed: Batch, altitude: float, airspeed: float, alpha: float, parts: Sequence[Part]
+) -> dict[str, float]:
+    """Per radian of the mean deflection of the surfaces that each control moves, in stability axes.
+
+    `de` is stick forward, `da` stick right, `dr` right pedal, and `df` flap down.
+    """
+    rows, found = [part.mixing for part in evaluator.compiled.airframe.parts], {}
+    is_surface = np.array([part.kind in SURFACES and part.motion == "rotation" for part in parts], bool)
+    for symbol, (control, sign, names) in _CONTROLS.items():
+        channels = [channels_from(Inputs(**{control: sign * stick})) for stick in (0.0, _STEP, -_STEP)]
+        values = np.array([[mixed(row, each[row.first], each[row.second]) for row in rows] for each in channels])
+        moves = (values[1:] - values[0]) * is_surface
+        if travel := sum(np.abs(move[move != 0]).mean() for move in moves if move.any()):
+            motions = np.tile([alpha, 0, 0, 0, 0], (2, 1))
+            ahead, behind = coefficients(evaluator, trimmed, altitude, airspeed, motions, moves)
+            slopes = dict(zip(COEFFICIENTS, (ahead - behind) / travel, strict=True))
+            found |= {f"{name}_{symbol}": float(slopes[name]) for name in names.split()}
+    return found
 
 
 def roots(model: LinearModel, *states: str) -> list[complex]:

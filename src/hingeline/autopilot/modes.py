@@ -27,9 +27,11 @@ from hingeline.autopilot.loops import control_climb, control_energy, control_tur
 from hingeline.autopilot.runway import (
     clean_up,
     climb_out,
+    release_steering_brakes,
     roll_out,
     run_for_takeoff,
     safe_height,
+    start_launch,
     start_takeoff,
     steer_on_ground,
     touch_down,
@@ -298,11 +300,18 @@ def _hand_back(ctx: UpdateContext, of_pitch: bool, of_turn: bool) -> None:
         sensors.stick_yaw = stick_for_command(trimmed_command(sensors.stick_yaw, controls.yaw_trim), state.yaw_integral)
         controls.roll_trim, controls.yaw_trim = state.roll_integral, state.yaw_integral
         controls.roll, controls.yaw, state.roll_integral = 0.0, 0.0, math.nan
+        release_steering_brakes(ctx)
 
 
 def _run_loops(ctx: UpdateContext) -> None:
     """Runs the loops of the axes that guidance commands, and gives the others back to the pilot."""
     state, guidance, nav, phase = ctx.state, ctx.guidance, ctx.nav, ctx.state.phase
+    if ctx.sensors.launch_remaining > 0.0:
+        # A glider has no take-off phase, since it cannot climb.
+        is_glider_to_fly = not ctx.aircraft.is_powered and phase != FlightPhase.ROLLOUT
+        if phase == FlightPhase.TAKEOFF or (is_glider_to_fly and math.isfinite(guidance.eas)):
+            start_launch(ctx)
+        return
     is_rolling_out = phase == FlightPhase.ROLLOUT or phase == FlightPhase.STOPPED
     is_standing_by = nav.on_ground and (phase == FlightPhase.HOLD or phase == FlightPhase.ROUTE)
     is_on_runway = is_rolling_out or (nav.on_ground and not is_standing_by)
@@ -319,6 +328,7 @@ def _run_loops(ctx: UpdateContext) -> None:
             run_for_takeoff(ctx)
         return
     if has_turn:
+        release_steering_brakes(ctx)
         control_turn(ctx)
     if state.is_cleaning_up and has_pitch:
         clean_up(ctx)

@@ -10,6 +10,7 @@ from hingeline.dynamics.actuators import trimmed_command
 from hingeline.physics.atmosphere import STANDARD_GRAVITY
 from hingeline.physics.maths import clip, rate_limit
 
+STEERING_BRAKE = 0.6  # what full pedal adds on its side, where brakes do the steering
 _ROTATION_SPEED = 1.1  # in stall speeds
 _ROTATION_PITCH = math.radians(10.0)
 
@@ -26,10 +27,10 @@ def steer_on_ground(ctx: UpdateContext) -> None:
     speed = max(nav.ground_speed, 0.1 * aircraft.stall_speed)
     raised = aircraft.standing_pitch - nav.pitch if aircraft.is_taildragger else nav.pitch - aircraft.standing_pitch
     steered_wheel_down = clip(2.0 - raised / math.radians(1.5), 0.1, 1.0)
-    on_tyres = steered_wheel_down * (1.0 - 0.6 * min(nav.eas / aircraft.stall_speed, 1.0) ** 2)
-    damping = aircraft.tyre_damping / speed * on_tyres
+    on_tyres = 1.0 - 0.6 * min(nav.eas / aircraft.stall_speed, 1.0) ** 2
+    damping = aircraft.tyre_damping / speed * steered_wheel_down * on_tyres
     wheel_turn_rate = speed * aircraft.steering_curvature / (1.0 + (2.0 * speed / aircraft.stall_speed) ** 2)
-    power = gains.yaw_power + damping * wheel_turn_rate
+    power = gains.yaw_power + damping * wheel_turn_rate + STEERING_BRAKE * aircraft.brake_yaw_power * on_tyres
     rate_gain = bandwidth(ctx, 2.0 * power)
     heading_gain = min(0.5 / (1.0 / (rate_gain + damping) + loop_delay(ctx)), rate_gain)
     off_centre = track_offsets(ctx)[1]
@@ -40,12 +41,27 @@ def steer_on_ground(ctx: UpdateContext) -> None:
     weathercocking = gains.yaw_stiffness * saturate(nav.beta - skid, 0.5)
     yawing = (rate_gain + damping) * heading_gain * error - rate_gain * r - weathercocking
     if aircraft.is_taildragger:  # a skid of the main wheels, ahead of the centre of mass, grows into a ground loop
-        yawing += aircraft.skid_divergence * skid * (1.0 - steered_wheel_down) * 0.5
+        tail_is_free = 1.0 if aircraft.brake_yaw_power else 1.0 - steered_wheel_down
+        yawing += aircraft.skid_divergence * skid * tail_is_free * 0.5
     integral_step = ctx.dt * (rate_gain + damping) * heading_gain**2 / 6.0 * error / power
     if math.isnan(state.roll_integral):
         state.yaw_integral = 0.0
     state.roll_integral, state.yaw_integral = 0.0, saturate(state.yaw_integral + integral_step, 0.5)
     controls.yaw = stick_for_command(yawing / power + state.yaw_integral, controls.yaw_trim)
+    if aircraft.brake_yaw_power:
+        braking = STEERING_BRAKE * saturate(yawing / power + state.yaw_integral, 1.0)
+        controls.brake_left = min(controls.brake - braking, 1.0) if braking < 0.0 else 0.0
+        controls.brake_right = min(controls.brake + braking, 1.0) if braking > 0.0 else 0.0
+
+
+def release_steering_brakes(ctx: UpdateContext) -> None:
+    if ctx.aircraft.brake_yaw_power:
+        ctx.controls.brake_left = ctx.controls.brake_right = 0.0
+
+
+def start_launch(ctx: UpdateContext) -> None:
+    """Full throttle starts the stroke. The trims are those of the climb, so the loops engage only at the release."""
+    ctx.controls.throttle, ctx.controls.brake = max(ctx.controls.throttle, 1.0), 0.0
 
 
 def start_takeoff(ctx: UpdateContext) -> None:
@@ -118,7 +134,8 @@ def roll_out(ctx: UpdateContext) -> None:
         spare_lift = (state.filtered_eas / aircraft.three_point_speed) ** 2 - 1.0
         is_settled = spare_lift > 0.3 or nav.pitch > aircraft.standing_pitch - math.radians(1.5)
         # On its belly there is no tail wheel to stop the nose from rising, so the stick waits until it cannot fly.
-        may_pull = aircraft.steering_curvature > 0.0 or state.filtered_eas < 0.7 * aircraft.stall_speed
+        has_tail_wheel = aircraft.steering_curvature > 0.0 or aircraft.brake_yaw_power > 0.0
+        may_pull = has_tail_wheel or state.filtered_eas < 0.7 * aircraft.stall_speed
         if spare_lift < -0.35 and nav.on_ground and may_pull:
             set_elevator(ctx, min(state.pitch_integral + 0.5 * ctx.dt, 1.0))
         else:

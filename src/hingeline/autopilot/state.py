@@ -50,6 +50,8 @@ class PilotControls:
     airbrake: float
     gear: float
     brake: float
+    brake_left: float
+    brake_right: float
     trim: float
     roll_trim: float
     yaw_trim: float
@@ -74,6 +76,7 @@ class SensorInputs:
     stick_roll: float
     stick_yaw: float
     airbrake_extension: float
+    launch_remaining: float
     mass_scale: float
     thrust_scale: float
     centre_of_mass_shift_body: Floats
@@ -262,7 +265,7 @@ class AircraftData(NamedTuple):
     kinematic_rate: float = 0.0
     """How fast a full stick turns a kinematic aircraft; 0 for any other."""
     control_lag: float = 0.06
-    """The time constant that stands for the rate limits of the stick and the surfaces."""
+    """The time constant that stands for the servos' lag and delay, and the rate limits of the stick and the servos."""
     has_rudder: bool = True
     """Or any other yaw control that works in the air."""
     pitch_gyration_squared: float = 1.0
@@ -295,6 +298,8 @@ class AircraftData(NamedTuple):
     max_brake: float = 0.0
     steering_curvature: float = 0.0
     """Of its path at walking pace, for full pedal."""
+    brake_yaw_power: float = 0.0
+    """The yaw acceleration from one side's full brake, if it steers that way because a wheel castors."""
     tyre_damping: float = 0.0
     """The tyres' yaw damping, -N_r, times the ground speed."""
     skid_divergence: float = 0.0

@@ -16,6 +16,7 @@ from scipy.linalg import expm
 from hingeline.autopilot.guidance import CLIMB_SPEED, MAX_BANK, MAX_CLIMB_SLOPE
 from hingeline.autopilot.landing import PATTERN_SPEED
 from hingeline.autopilot.modes import UpdateCall
+from hingeline.autopilot.runway import STEERING_BRAKE
 from hingeline.autopilot.state import (
     TRUE,
     AircraftData,
@@ -113,9 +114,9 @@ def nominal_tuning(model: CompiledModel) -> Tuning:
         )
         return Tuning(aircraft._replace(climb_rate=MAX_CLIMB_SLOPE * speed), np.ones((1, 1)))
     evaluator = ForceEvaluator(model, World())
-    derivatives = _derivative_schedule(evaluator)
+    derivatives, (rate_lag, servo_lag) = _derivative_schedule(evaluator), _control_lags(evaluator)
     aircraft = aircraft._replace(
-        control_lag=max(aircraft.control_lag, _USUAL_CONTROL_MOVE / _slowest_control_rate(evaluator)),
+        control_lag=max(aircraft.control_lag, rate_lag) + servo_lag,
         has_rudder=bool(derivatives[:, 5].max() > _MIN_CONTROL_POWER),
         pitch_gyration_squared=float(airframe.inertia.y.y / airframe.mass),
     )
@@ -123,8 +124,8 @@ def nominal_tuning(model: CompiledModel) -> Tuning:
     return Tuning(_with_performance(evaluator, _with_gear_data(airframe, aircraft)), schedule)
 
 
-def _slowest_control_rate(evaluator: ForceEvaluator) -> float:
-    """In full travels a second: the stick's own limit, or that of the surfaces on the slowest axis."""
+def _control_lags(evaluator: ForceEvaluator) -> tuple[float, float]:
+    """On the slowest axis: the time of a usual move at the stick's or the surfaces' rate; the servos' lag and delay."""
     airframe, move = evaluator.compiled.airframe, 0.1
     controls = dict(zip(("pitch", "roll", "yaw"), move * np.eye(4), strict=False))
     velocity = np.tile([CLIMB_SPEED * airframe.stall_speed, 0.0, 0.0], (4, 1))
@@ -132,7 +133,9 @@ def _slowest_control_rate(evaluator: ForceEvaluator) -> float:
     throws = np.abs(moved.state.part_values[:3] - moved.state.part_values[3]) / move
     limits = np.array([part.mixing.rate for part in airframe.parts])
     rates = [np.median(limits[moves] / throw[moves]) for throw in throws if (moves := throw > 1e-3).any()]
-    return float(min([evaluator.compiled.physics.stick_rate or math.inf, *rates]))
+    lags = np.array([part.servo.lag + part.servo.delay for part in airframe.parts])
+    rate = min([evaluator.compiled.physics.stick_rate or math.inf, *rates])
+    return float(_USUAL_CONTROL_MOVE / rate), float(lags[(throws > 1e-3).any(axis=0)].max(initial=0.0))
 
 
 def _derivative_schedule(evaluator: ForceEvaluator) -> Floats:
@@ -173,6 +176,11 @@ def _with_gear_data(airframe: Airframe, aircraft: AircraftData) -> AircraftData:
     wheelbase = max(abs(steered.position.x - ahead), 1e-3)
     cornering = np.array([wheel.grip_stiffness / (wheel.relaxation or math.inf) for wheel in wheels])
     arms = np.array([wheel.position.x for wheel in wheels])
+    castors = np.array([wheel.is_wheel and wheel.side_friction <= wheel.rolling_friction for wheel in wheels])
+    cornering[castors] = 0.0
+    braking = sum(max(wheel.position.y, 0.0) * wheel.brake_friction * wheel.stiffness * wheel.sag for wheel in wheels)
+    steers_by_brakes = bool(castors.any() and braking and not steered.steering)
+    max_brake = _max_brake(airframe, main, max(wheels, key=lambda wheel: wheel.position.x))
     return aircraft._replace(
         main_wheel_ahead=float(ahead),
         main_wheel_below=float(below),
@@ -180,7 +188,8 @@ def _with_gear_data(airframe: Airframe, aircraft: AircraftData) -> AircraftData:
         tail_strike_pitch=float(tail_strike),
         wing_strike_bank=float(np.arctan2(lifted, outboard)[is_tip].min(initial=0.3)),
         is_taildragger=bool(ahead > 0),
-        max_brake=_max_brake(airframe, main, max(wheels, key=lambda wheel: wheel.position.x)),
+        max_brake=min(max_brake, 1.0 - STEERING_BRAKE) if steers_by_brakes else max_brake,
+        brake_yaw_power=float(braking / airframe.inertia.z.z) * steers_by_brakes,
         steering_curvature=float(abs(steered.steering) / wheelbase),
         tyre_damping=float(cornering @ arms**2 / airframe.inertia.z.z),
         skid_divergence=float(cornering @ np.maximum(arms, 0.0) / airframe.inertia.z.z),
@@ -223,9 +232,11 @@ def _with_performance(evaluator: ForceEvaluator, aircraft: AircraftData) -> Airc
     climb, _ = trim.solve(evaluator, trim.TrimCondition.clean(altitudes, climbing, 1.0))
     clean, _ = trim.solve(evaluator, _landing_condition(speeds, 0.0, 0.0, 0.0))
     too_slow = clean.failed & (speeds < 1.2 * aircraft.stall_speed) | (clean.alpha > aircraft.standing_pitch)
+    # A launch leaves it at flying speed, near the ground, where it needs all the power that it has.
+    spare_aileron = 1.0 if evaluator.compiled.airframe.launcher.speed else _MAX_TORQUE_AILERON
     return aircraft._replace(
         three_point_speed=float(speeds[too_slow].max(initial=speeds[0])),
-        takeoff_power=max(_MAX_TORQUE_AILERON / max(abs(float(climb.roll[0])), _MAX_TORQUE_AILERON), 0.45),
+        takeoff_power=max(spare_aileron / max(abs(float(climb.roll[0])), spare_aileron), 0.45),
         landing_flaps=flaps,
         approach_speed=float(speed),
         climb_slope=float(np.clip(climb.climb[0] / climbing[0], 0.01, MAX_CLIMB_SLOPE)),

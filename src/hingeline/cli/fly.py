@@ -66,7 +66,7 @@ def fly(
         aircraft, model = options.ready_to_fly(aircraft, chosen)
         for note in aircraft.notes:
             say(note)
-        may_start_on_runway = start == Start.runway or aircraft.description.engines
+        may_start_on_runway = start == Start.runway or aircraft.description.can_take_off
         if may_start_on_runway and (warning := options.takeoff_warning(aircraft, model)):
             say(warning if start == Start.air else f"{warning} To start it in the air, give --start air.")
         given, stated = AircraftSource(typed, typed, allow_outside), checked_options(**model_options)

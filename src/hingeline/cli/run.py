@@ -23,11 +23,15 @@ if TYPE_CHECKING:
     from hingeline.simulation.simulation import Simulation
 
 
+_LEAST_STEPS_A_SECOND, _MOST_UNSEEN_STEPS = 120, 12
+
+
 @options.with_model_flags
 def run(
     source: options.AircraftArgument,
     seconds: Annotated[float, typer.Option(metavar="S", help="How long to fly.")],
-    output: Annotated[Path, typer.Option("--output", "-o", metavar="OUT.csv", help="Ten rows a second.")],
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="OUT.csv", help="The flight's log.")],
+    rate: Annotated[float, typer.Option(metavar="HZ", help="The log's rows a second.")] = 10.0,
     start: Annotated[Start | None, typer.Option(help="By default the runway, unless there is an altitude.")] = None,
     altitude: Annotated[float | None, typer.Option(metavar="M", help="Where a start in the air is.")] = None,
     airspeed: Annotated[float | None, typer.Option(metavar="M_S", help="The true airspeed to fly at.")] = None,
@@ -44,6 +48,7 @@ def run(
 ) -> None:
     """Fly under the autopilot or by timed controls, with no window, and write the flight as CSV."""
     options.require("--seconds", seconds, 0.01, 1e6)
+    options.require("--rate", rate, 0.01, 1_000)
     options.require("--altitude", altitude, 1, 80_000)
     options.require("--airspeed", airspeed, 0.1, 1_000)
     options.require("--hold-altitude", hold_altitude, 1, 80_000)
@@ -63,11 +68,12 @@ def run(
     aircraft, model = options.ready_to_fly(aircraft, chosen)
     for note in aircraft.notes:
         say(note)
-    if start == Start.runway and not aircraft.description.engines:
+    if start == Start.runway and not aircraft.description.can_take_off:
         raise HingelineError(f"{source} has no engine to take off with. Use --start air.")
-    in_air = start == Start.air or altitude is not None or not aircraft.description.engines
+    in_air = start == Start.air or altitude is not None or not aircraft.description.can_take_off
 
-    from hingeline.record.flight_log import LOG_INTERVAL_S, flight_log
+    from hingeline.record.flight_log import flight_log
+    from hingeline.record.identification import AccelerationProbe
     from hingeline.record.recorder import Recorder
     from hingeline.record.scripted_run import HoldTargets, RunSummary
     from hingeline.scene.sample import sample_aircraft
@@ -77,11 +83,14 @@ def run(
         say(f"The first control is at {timed.first_s:g} s, which is after this run has ended.")
     if timed and airspeed is not None and not in_air and (hold_altitude is None or "throttle" in timed.controls):
         raise HingelineError("With these timed controls, --airspeed is only for a start in the air. Add --start air.")
+    steps_a_row = math.ceil(_LEAST_STEPS_A_SECOND / rate - 1e-9)  # so that every row falls on a step
     with _stoppable(output), ExitStack() as files:
         with short_stage("Compiling the flight model"):
-            sim = Simulation(aircraft, physics=model)
+            sim = Simulation(aircraft, physics=model, dt=1 / (rate * steps_a_row))
         variant = {name: sim.controls[name] for name in model.axes} | {name: sim.state[name] for name in model.states}
-        add_row = files.enter_context(flight_log(output, sources, aircraft.parts, force, variant))
+        add_row = files.enter_context(
+            flight_log(output, sources, aircraft.parts, AccelerationProbe(sim).read, force, variant)
+        )
         if not in_air and (warning := options.takeoff_warning(aircraft, model)):
             say(f"{warning} To start it in the air, add --start air.")
         sim.reset(altitude=altitude, airspeed=airspeed) if in_air else sim.reset(parked=True)
@@ -89,13 +98,16 @@ def run(
         fly, autopilot = _pilot(sim, timed, interpolate, hold_altitude, heading, airspeed)
         with Recorder(sim, record, force=force) if record else nullcontext():
             add_row(0.0, moment := sample_aircraft(sim))
-            outcome = RunSummary(moment, in_air)
-            steps, steps_a_row = round(seconds / sim.dt), round(LOG_INTERVAL_S / sim.dt)
-            for row in progress_range(math.ceil(steps / steps_a_row), "Flying"):
-                end = min((row + 1) * steps_a_row, steps)
-                fly((end - row * steps_a_row) * sim.dt)
-                add_row(end * sim.dt, moment := sample_aircraft(sim))
-                outcome.add(end * sim.dt, moment)
+            outcome = RunSummary(moment, in_air, bool(sim.state.launch_remaining[0]))
+            steps = round(seconds / sim.dt)
+            # However slow the log, the summary sees the flight often enough to tell what happened.
+            stride = next(n for n in range(min(_MOST_UNSEEN_STEPS, steps_a_row), 0, -1) if not steps_a_row % n)
+            for first in (stride * n for n in progress_range(math.ceil(steps / stride), "Flying")):
+                end = min(first + stride, steps)
+                fly((end - first) * sim.dt)
+                outcome.add(end * sim.dt, moment := sample_aircraft(sim))
+                if end == steps or not end % steps_a_row:
+                    add_row(end * sim.dt, moment)
     targets = HoldTargets()
     if autopilot:
         can_hold_altitude = aircraft.description.engines or hold_altitude is not None

@@ -4,7 +4,7 @@ from hingeline.dynamics.state import Craft
 from hingeline.physics.maths import any_lane, maximum, where
 from hingeline.physics.vectors import Vec3, mat_vec, where_vec
 
-LAUNCH_THROTTLE = 0.7
+LAUNCH_THROTTLE = 0.9
 
 
 def hold_in_launcher(craft: Craft, mass: float, dt: float) -> None:

@@ -100,18 +100,27 @@ def _kernel_of(function: Any, types: tuple[Any, ...]) -> Kernel:
 
 
 def scale_actions(
-    _: int, actions: Floats, centres: Floats, half_ranges: Floats, controls: tuple[Floats, ...], has_nan: Bools
+    _: int,
+    actions: Floats,
+    sources: Ints,
+    centres: Floats,
+    half_ranges: Floats,
+    controls: tuple[Floats, ...],
+    has_nan: Bools,
 ) -> None:
-    """Clip `actions` (environment, action) to ±1 and map them into the controls, unless any is NaN."""
+    """Clip `actions` (environment, action) to ±1 and map them into the controls, unless any is NaN.
+
+    `sources` has the action that sets each control.
+    """
     is_refused = False
     for action in actions:
         for column, _control in enumerate(controls):
-            is_refused |= math.isnan(action[column])
+            is_refused |= math.isnan(action[sources[column]])
     has_nan[0] = is_refused
     if not is_refused:
         for i, action in enumerate(actions):
             for column, control in enumerate(controls):
-                control[i] = centres[column] + half_ranges[column] * min(max(action[column], -1.0), 1.0)
+                control[i] = centres[column] + half_ranges[column] * min(max(action[sources[column]], -1.0), 1.0)
 
 
 def state_members(sim: Simulation) -> Members:

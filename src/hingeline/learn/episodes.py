@@ -2,7 +2,7 @@
 
 import inspect
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from typing import Any
@@ -38,6 +38,7 @@ class EpisodeBatch(BindsOnFirstUse):
         /,
         *,
         aircraft: Any = "trainer",
+        actions: Sequence[str] | None = None,
         decision_rate: float = 10,
         randomise: Mapping[str, Any] | None = None,
         noise: PerColumn = 0.0,
@@ -54,12 +55,16 @@ class EpisodeBatch(BindsOnFirstUse):
         self.task = kind(self.sim, **settings)
         if not hasattr(self.task, "sim"):
             raise HingelineError(f"{kind.__name__}.__init__ must call super().__init__(sim).")
-        self.actions, self.resets = ActionMap(self.sim, self.task.actions), ResetPool(self.task, randomise)
+        self.actions = ActionMap(self.sim, self.task.actions if actions is None else actions)
+        self.resets = ResetPool(self.task, randomise)
         self.all_indices, self.steps = np.arange(count), np.zeros(count, int)
         self._readings = np.zeros((count, len(Readings._fields)))
         self.task.measure(self._read(self.all_indices))
         names, built_in = observed_names(self.task, self._now)
-        self.sensors = SensorModel(names, built_in, count, noise, bias, delay)
+        self._part_names = tuple(self.actions.part_positions())
+        self.sensors = SensorModel(
+            (*names, *self._part_names), {*built_in, *self._part_names}, count, noise, bias, delay
+        )
         self._compiled, self._is_compiled = CompiledTask(self.task, self.sensors.true_values), False
         self.observation_space = self.sensors.space
         self.action_space = Box(-1.0, 1.0, (len(self.actions.names),), np.float32)
@@ -128,8 +133,12 @@ class EpisodeBatch(BindsOnFirstUse):
         return array.astype(kind)
 
     def observe(self) -> Observations:
+        """The task's columns, and then the position of each part that an action sets."""
+        positions = self.actions.part_positions() if self._part_names else {}
         if not self._is_compiled:
-            self.sensors.set_columns(self.task.observe(self._now))
+            self.sensors.set_columns({**self.task.observe(self._now), **positions})
+        elif positions:
+            self.sensors.true_values[:, -len(positions) :] = np.transpose(list(positions.values()))
         return self.sensors.read(self.steps)
 
     def autopilot_actions(self) -> NDArray[np.float32]:

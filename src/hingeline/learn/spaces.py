@@ -1,10 +1,10 @@
 """A task's action and observation spaces: from actions to controls, and from true values to what is observed."""
 
 import math
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 from numbers import Real
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from gymnasium.spaces import Box
@@ -15,11 +15,12 @@ from hingeline.common.errors import HingelineError, suggestion
 from hingeline.compiler.kernel import Call, bind
 from hingeline.learn.compiled_loops import BindsOnFirstUse, clip_observations, scale_actions
 from hingeline.learn.task import BatchRng
+from hingeline.simulation.core import core_of
 from hingeline.simulation.reset import Keys, splitmix64
-from hingeline.simulation.simulation import Simulation
+from hingeline.simulation.simulation import Simulation, columns_named
 
 _CENTRED = ("pitch", "roll", "yaw", "trim", "roll_trim", "yaw_trim")
-_LEVERS = ("throttle", "flaps", "airbrake", "gear", "brake")
+_LEVERS = ("throttle", "flaps", "airbrake", "gear", "brake", "brake_left", "brake_right")
 _BUILT_IN_LIMIT = 10.0
 _LONGEST_DELAY = 100
 
@@ -28,26 +29,51 @@ PerColumn = float | Mapping[str, float]
 """One number for all observation columns, or numbers by column name."""
 
 
-class ActionMap(BindsOnFirstUse):
-    """Maps each action linearly from ±1 to its control's range, so that 0 is a centred stick or a half-open lever."""
+class _Target(NamedTuple):
+    """What an action sets: a member of `sim.controls`, or one column of it."""
 
-    def __init__(self, sim: Simulation, names: tuple[str, ...]) -> None:
-        known = (*_CENTRED, *_LEVERS, *sim.physics.axes)
-        if isinstance(names, str) or not names:
+    action: int
+    control: str
+    column: int | None
+    low: float
+    high: float
+
+
+class ActionMap(BindsOnFirstUse):
+    """Maps each action linearly from ±1 to its control's range, so that 0 is a centred stick or a half-open lever.
+
+    An action may also name a part or an engine, as `Simulation.command` does.
+    """
+
+    def __init__(self, sim: Simulation, names: Sequence[str]) -> None:
+        if not (isinstance(names, tuple | list) and names):
             raise HingelineError(f"A task's actions are a tuple of controls, such as ('pitch',), not {names!r}.")
-        for name in names:
-            if name not in known:
-                raise HingelineError(f"There is no control '{name}' for an action. {suggestion(name, known)}")
         self._sim, self.names = sim, tuple(names)
-        travels = {**dict.fromkeys(_LEVERS, 1.0), "throttle": sim.max_throttle}
-        self._centres = np.array([travels.get(name, 0.0) / 2 for name in names])
-        self._half_ranges = np.array([travels.get(name, 2.0) / 2 for name in names])
+        self._targets = [target for action, name in enumerate(names) for target in _targets_of(sim, action, name)]
+        if len({(target.control, target.column) for target in self._targets}) < len(self._targets):
+            raise HingelineError(f"Two of the actions {self.names} set the same thing. Leave one of them out.")
+        self._sources = np.array([target.action for target in self._targets], np.int64)
+        self._centres = np.array([(target.high + target.low) / 2 for target in self._targets])
+        self._half_ranges = np.array([(target.high - target.low) / 2 for target in self._targets])
         self._actions, self._has_nan = np.zeros((sim.count, len(names))), np.zeros(1, bool)
 
     @cached_property
     def _scale(self) -> Call:
-        controls = tuple(self._sim.controls[name] for name in self.names)
-        return bind(scale_actions, 1, self._actions, self._centres, self._half_ranges, controls, self._has_nan)
+        arrays = ((self._sim.controls[target.control], target.column) for target in self._targets)
+        controls = tuple(array if column is None else array[:, column] for array, column in arrays)
+        ranges = self._centres, self._half_ranges
+        return bind(scale_actions, 1, self._actions, self._sources, *ranges, controls, self._has_nan)
+
+    def part_positions(self) -> dict[str, Floats]:
+        """Where each part that an action sets has got to, from -1 to 1."""
+        return {
+            f"{self.names[target.action]}_position": self._as_action(n, self._sim.state.part_values[:, target.column])
+            for n, target in enumerate(self._targets)
+            if target.control == "part_override"
+        }
+
+    def _as_action(self, target: int, values: Floats) -> Floats:
+        return np.asarray(np.clip((values - self._centres[target]) / (self._half_ranges[target] or 1.0), -1.0, 1.0))
 
     def apply(self, actions: Any, shape: tuple[int, ...]) -> None:
         """Set the controls. `shape` is the action space's."""
@@ -65,9 +91,32 @@ class ActionMap(BindsOnFirstUse):
             raise HingelineError(f"The {self.names[column]} action is NaN in environment {index}.")
 
     def from_controls(self) -> NDArray[np.float32]:
-        """The actions that would put the controls where they are."""
-        controls = np.column_stack([getattr(self._sim.controls, name) for name in self.names])
-        return np.array(np.clip((controls - self._centres) / self._half_ranges, -1.0, 1.0), np.float32)
+        """The actions that would do as the controls do. To find them for parts, it changes the simulation's state."""
+        sim, actions = self._sim, np.zeros(self._actions.shape, np.float32)
+        if parts := [target.column for target in self._targets if target.control == "part_override"]:
+            sim.controls.part_override[:, parts] = np.nan
+            core_of(sim).batch.settle(sim.world)
+        for n, (action, control, column, _, _) in enumerate(self._targets):
+            if control == "part_override":
+                values = sim.state.part_values[:, column]
+            else:
+                values = sim.controls["throttle" if control == "engine_throttle" else control]
+            actions[:, action] = self._as_action(n, values)
+        return actions
+
+
+def _targets_of(sim: Simulation, action: int, name: str) -> list[_Target]:
+    ranges = dict.fromkeys((*_CENTRED, *sim.physics.axes), (-1.0, 1.0)) | dict.fromkeys(_LEVERS, (0.0, 1.0))
+    ranges["throttle"] = 0.0, sim.max_throttle
+    if name in ranges:
+        return [_Target(action, name, None, *ranges[name])]
+    are_engines, columns = columns_named(sim.aircraft, name, list(ranges))
+    if are_engines:
+        return [_Target(action, "engine_throttle", column, *ranges["throttle"]) for column in columns]
+    rows = {column: core_of(sim).airframe.parts[column].mixing for column in columns}
+    if any(row.spins for row in rows.values()):
+        raise HingelineError(f"'{name}' spins, so no action can place it. Name a surface or an engine.")
+    return [_Target(action, "part_override", column, row.low, row.high) for column, row in rows.items()]
 
 
 class SensorModel(BindsOnFirstUse):

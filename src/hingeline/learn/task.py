@@ -95,7 +95,7 @@ class Task:
     """
 
     actions: tuple[str, ...] = ("pitch", "roll", "yaw", "throttle")
-    """The controls that the policy sets."""
+    """The controls that the policy sets; or parts and engines, by the names that `Simulation.command` takes."""
     memory: tuple[str, ...] = ()
     """Names of per-episode variables, which `start` initialises. Each becomes an array, as `self.name`."""
 

@@ -20,6 +20,7 @@ MAX_EXTRAPOLATION_S = 2.0
 """After this long without a report, an aircraft stops where it was reckoned to be."""
 _SUBSTEPS = 4
 _ROLL_FADE_S = 0.4
+_LAUNCH_TOLERANCE_M = 0.05
 _GRAVITY_NED = Vec3(0.0, 0.0, STANDARD_GRAVITY)
 
 _CARRIED_LEVERS = ("flaps", "airbrake", "gear", "brake", "trim")
@@ -90,6 +91,9 @@ def restore_motion(sim: "Simulation", sample: AircraftSample) -> None:
     state.velocity_ned[:] += to_ned(state.attitude, np.cross(state.rates_body, shift_body))
     state.on_ground[0], state.touchdown_sink[0] = instruments.on_ground, instruments.touchdown_sink_m_s
     state.crashed[0], state.crash_cause[0] = instruments.crashed, instruments.crash_cause
+    is_at_launch_height = abs(instruments.height_m - core_of(sim).airframe.launcher.height) < _LAUNCH_TOLERANCE_M
+    is_waiting = instruments.on_ground and is_at_launch_height and math.hypot(*sample.velocity_ned_m_s) < 0.01
+    state.launch_remaining[0] = is_waiting and bool(core_of(sim).airframe.launcher.speed)
     core_of(sim).find_forces()
 
 
@@ -98,6 +102,7 @@ def restore_sample(sim: "Simulation", sample: AircraftSample) -> None:
     state, controls, instruments = sim.state, sim.controls, sample.instruments
     for name in _CARRIED_LEVERS:
         getattr(controls, name)[0] = getattr(sample.controls, name)
+    controls.brake_left[0] = controls.brake_right[0] = 0.0  # they steer, and nobody is steering
     controls.roll_trim[0] = controls.yaw_trim[0] = 0.0  # they were set for an engine under power
     for name in ("pitch", "roll", "yaw"):
         getattr(controls, name)[0] = getattr(state, f"stick_{name}")[0] = getattr(sample.controls, name)

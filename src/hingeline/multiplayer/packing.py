@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from hingeline.scene.sample import AircraftSample, ControlSample, InstrumentSample
 
-FORMAT = 1
+FORMAT = 2
 MAX_ENGINES, MAX_PARTS = 255, 1000
 
 _RANGES = {"b": 127, "h": 32767, "i": 2**31 - 1, "e": 65504.0}
@@ -24,7 +24,7 @@ _MOTION = (
     ("rates_body_rad_s", "hhh", 1024),
     ("wind_ned_m_s", "eee", 1),
 )
-_CONTROLS = ("pitch", "roll", "yaw", "throttle", "flaps", "airbrake", "gear", "brake", "trim")
+_CONTROLS = ControlSample.__struct_fields__
 _INSTRUMENTS = (
     "indicated_airspeed_m_s", "airspeed_m_s", "mach", "height_m", "heading_rad", "pitch_rad", "bank_rad",
     "alpha_rad", "beta_rad", "load_factor", "side_load_factor", "gear_extension", "touchdown_sink_m_s",

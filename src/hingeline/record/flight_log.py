@@ -18,9 +18,8 @@ from hingeline.scene.sample import AircraftSample, ControlSample
 CONTROLS = ControlSample.__struct_fields__
 VARIANT_PREFIX = "variant_"
 PART_PREFIX = "part_"
-LOG_INTERVAL_S = 0.1
-"""Between the rows of a run's log."""
 _DEGREES = 180 / math.pi
+_TIME_ROUNDING_S = 2.5e-6
 
 
 class ColumnSource(NamedTuple):
@@ -32,7 +31,7 @@ class ColumnSource(NamedTuple):
 
 
 COLUMNS = {
-    "time_s": ColumnSource("time_s"),
+    "time_s": ColumnSource("time_s", decimals=6),
     "north_m": ColumnSource("position_ned_m.0"),
     "east_m": ColumnSource("position_ned_m.1"),
     **{
@@ -53,8 +52,20 @@ COLUMNS = {
     },
     **{name: ColumnSource(f"controls.{name}", decimals=6) for name in CONTROLS},
 }
+_FIRST_COLUMNS = list(COLUMNS)[: list(COLUMNS).index("trim") + 1]  # every release's logs start with these
+IDENTIFICATION_COLUMNS = (
+    *(f"specific_force_{axis}_m_s2" for axis in "xyz"),
+    *(f"{name}_acceleration_deg_s2" for name in ("roll", "pitch", "yaw")),
+    "dynamic_pressure_pa",
+    "thrust_n",
+)
+"""What a run's log adds."""
 IDENTITY_COLUMNS = ("pilot", "flight", "pilot_name", "aircraft")
 """What an export adds, since a recording may hold several flights."""
+
+
+def is_log_column(name: str) -> bool:
+    return name in (*COLUMNS, *IDENTIFICATION_COLUMNS) or name.startswith((PART_PREFIX, VARIANT_PREFIX))
 
 
 def columns_for(parts: Iterable[Part | PartInfo]) -> dict[str, ColumnSource]:
@@ -94,7 +105,7 @@ def csv_writer(stream: BinaryIO, names: Sequence[str]) -> Iterator["csv.DictWrit
 
 def _is_as_written(stream: BinaryIO) -> bool:
     """Whether it is an unedited log or export: the same columns, number format and line endings."""
-    if stream.read(len(start := ",".join(COLUMNS).encode())) != start:
+    if stream.read(len(start := ",".join(_FIRST_COLUMNS).encode())) != start:
         return False
     stream.seek(0)
     text = io.TextIOWrapper(stream, encoding="utf-8", newline="")
@@ -102,15 +113,17 @@ def _is_as_written(stream: BinaryIO) -> bool:
         names = next(rows := csv.reader(text))
         is_export = tuple(names[-len(IDENTITY_COLUMNS) :]) == IDENTITY_COLUMNS
         numbers = len(names) - is_export * len(IDENTITY_COLUMNS)
-        if not all(name.startswith((PART_PREFIX, VARIANT_PREFIX)) for name in names[len(COLUMNS) : numbers]):
+        if not all(map(is_log_column, names[:numbers])):
             return False
-        last_s = None
+        last_s, interval_s = None, math.inf
         for row in rows:
             given = filter(None, row[:numbers]) if is_export else row
             if len(row) != len(names) or any(cell != f"{float(cell):.12g}" for cell in given):
                 return False
-            if not is_export and last_s is not None and not 0 < float(row[0]) - last_s < LOG_INTERVAL_S + 1e-6:
-                return False
+            if not is_export and last_s is not None:
+                if not 0 < (gap_s := float(row[0]) - last_s) < interval_s + _TIME_ROUNDING_S:
+                    return False
+                interval_s = min(interval_s, gap_s)  # only the last row may come early
             last_s = float(row[0])
         return last_s is not None and text.newlines in ("\r\n", ("\n", "\r\n"))  # a name may hold a line feed
     except csv.Error:
@@ -127,18 +140,20 @@ def flight_log(
     path: Path,
     inputs: list[Path],
     parts: Iterable[Part],
+    probe: Callable[[], Sequence[float]],
     force: bool = False,
     variant: Mapping[str, Floats] | None = None,
 ) -> Iterator[Callable[[float, AircraftSample], None]]:
     """Gives a function that adds a row. The file appears when the block ends.
 
-    `variant` has the live arrays of a flight model's own axes and states.
+    `probe` gives the `IDENTIFICATION_COLUMNS`. `variant` has the live arrays of a flight model's own axes and states.
     """
     live = {VARIANT_PREFIX + name: array for name, array in (variant or {}).items()}
-    columns = columns_for(parts) | {name: ColumnSource(name, decimals=6) for name in live}
+    columns = columns_for(parts) | {name: ColumnSource(name, decimals=6) for name in (*IDENTIFICATION_COLUMNS, *live)}
 
     def add_row(time_s: float, sample: AircraftSample) -> None:
         own = {name: float(array[0]) for name, array in live.items()}
+        own |= zip(IDENTIFICATION_COLUMNS, probe(), strict=True)
         writer.writerow(format_cells(flatten_sample(time_s, sample) | own, columns))
 
     with guarded_output(path, LOG, inputs, force) as stream, csv_writer(stream, list(columns)) as writer:

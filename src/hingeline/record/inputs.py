@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from hingeline.common.errors import HingelineError
 from hingeline.common.toml import decode_text, read_limited
-from hingeline.record.flight_log import COLUMNS, CONTROLS, IDENTITY_COLUMNS, PART_PREFIX, VARIANT_PREFIX
+from hingeline.record.flight_log import COLUMNS, CONTROLS, IDENTITY_COLUMNS, VARIANT_PREFIX, is_log_column
 from hingeline.scene.sample import CONTROL_RANGES
 
 MAX_BYTES = 32_000_000
@@ -25,6 +25,7 @@ _MAY_BE_THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 _TIME = "time_s"
 _TIME_NAMES = ("time_s", "time", "t", "t_s", "seconds", "time_sec", "time_seconds")
 _SYNONYMS = {"elevator": "pitch", "aileron": "roll", "rudder": "yaw", "power": "throttle"}
+_SYNONYMS |= {"left_brake": "brake_left", "right_brake": "brake_right"}
 _RANGES = CONTROL_RANGES | {"throttle": (0.0, 1.1), _TIME: (0.0, 1e9)}
 _VARIANT_RANGE = (-1e9, 1e9)
 _SWITCHES = {"true": 1.0, "on": 1.0, "false": 0.0, "off": 0.0}
@@ -199,7 +200,7 @@ def _find_columns(table: CsvTable, axes: Sequence[str]) -> tuple[dict[str, int],
             raise table.error_at(table.header, column, f"column {columns[name] + 1} has the same name. Remove one.")
         if name in _RANGES or name in axes:
             columns[name] = column
-        elif name in (*COLUMNS, *IDENTITY_COLUMNS) or name.startswith((PART_PREFIX, VARIANT_PREFIX)):
+        elif name in IDENTITY_COLUMNS or is_log_column(name):
             if not is_log:  # a 'pitch (deg)' of the user's own was meant to do something
                 unused.append(heading)
         elif name:
@@ -211,7 +212,7 @@ def _find_columns(table: CsvTable, axes: Sequence[str]) -> tuple[dict[str, int],
 
 def _parse_cell(table: CsvTable, row: CsvRow, column: int, name: str) -> float:
     cell, (low, high) = row.cells[column], _RANGES.get(name, _VARIANT_RANGE)
-    words = _GEAR if name == "gear" else _SWITCHES if name in ("brake", "airbrake") or name not in _RANGES else {}
+    words = _GEAR if name == "gear" else _SWITCHES if "brake" in name or name not in _RANGES else {}
     if cell.lower() in words:
         return words[cell.lower()]
     is_percent = name != _TIME and (cell.endswith("%") or "%" in table.header.cells[column])

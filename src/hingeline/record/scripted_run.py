@@ -4,6 +4,7 @@ import math
 from typing import NamedTuple
 
 from hingeline.autopilot.autopilot import Autopilot, steps_between_updates
+from hingeline.dynamics.launch import LAUNCH_THROTTLE
 from hingeline.dynamics.state import CrashCause
 from hingeline.record.inputs import TimedInputs
 from hingeline.scene.sample import AircraftSample
@@ -63,7 +64,8 @@ class HoldTargets(NamedTuple):
 class RunSummary:
     """Follows a run's samples for its take-off, stall, touchdown and crash."""
 
-    def __init__(self, start: AircraftSample, in_air: bool) -> None:
+    def __init__(self, start: AircraftSample, in_air: bool, is_launched: bool = False) -> None:
+        self._is_launched = is_launched
         self._start = self._last = start
         self._has_flown = in_air
         self._time_s = self._max_throttle = self._acceleration_m_s2 = 0.0
@@ -72,6 +74,10 @@ class RunSummary:
         self._crash_s: float | None = None
         self._is_down = not in_air
         self._ground_height_m = start.instruments.height_m
+
+    @property
+    def _is_in_launcher(self) -> bool:
+        return self._is_launched and not self._has_flown
 
     def add(self, time_s: float, sample: AircraftSample) -> None:
         now = sample.instruments
@@ -82,7 +88,7 @@ class RunSummary:
         elif now.on_ground:
             if not self._is_down:
                 self._touchdown_s, self._is_down, self._ground_height_m = time_s, True, now.height_m
-        elif self._is_down and now.height_m > self._ground_height_m + _LIFT_OFF_M:
+        elif self._is_down and (now.height_m > self._ground_height_m + _LIFT_OFF_M or self._is_in_launcher):
             self._has_flown, self._is_down = True, False
         if now.stalled and not (self._is_down or now.crashed) and self._stall_s is None:
             self._stall_s = time_s
@@ -98,6 +104,10 @@ class RunSummary:
             cause = CrashCause(now.crash_cause).name.lower().replace("_", " ")
             sentences.append(f"It crashed: {cause}, at {self._crash_s:.1f} s.")
             sentences += ["It never left the ground."] * (not self._has_flown)
+        elif self._is_in_launcher:
+            sentences.append(
+                f"It was never launched. That takes {LAUNCH_THROTTLE:.0%} of throttle, with the brake off."
+            )
         elif not self._has_flown:
             sentences.append(f"It never left the ground. {self._ground_run()}")
         elif self._is_down:

@@ -19,6 +19,7 @@ from hingeline.scene.panels import PanelInfo, describe_panels, rounded_point
 from hingeline.simulation.core import core_of
 
 if TYPE_CHECKING:  # a replay needs no compiler
+    from hingeline.dynamics.constants import Airframe
     from hingeline.simulation.simulation import Simulation
 
 
@@ -68,6 +69,18 @@ class LegInfo(Struct, frozen=True, kw_only=True):
     retracts: bool
 
 
+class LauncherInfo(Struct, frozen=True, kw_only=True):
+    """A person or a catapult, for the viewer to draw."""
+
+    is_hand: bool
+    height_m: float
+    """Of the waiting aircraft's centre of mass."""
+    belly_m: float
+    """Its lowest point, below that."""
+    pitch_rad: float
+    stroke_m: float
+
+
 class AircraftInfo(Struct, frozen=True, kw_only=True):
     name: str
     model: ModelInfo
@@ -87,6 +100,8 @@ class AircraftInfo(Struct, frozen=True, kw_only=True):
     gear_retracts: bool
     panels: tuple[PanelInfo, ...] = ()
     legs: tuple[LegInfo, ...] = ()
+    launcher: LauncherInfo | None = None
+    castors: bool = False
     variant: str = ""
     """The flight model's class and settings, unless it is a built-in one as it comes."""
     variant_axes: tuple[str, ...] = ()
@@ -134,10 +149,23 @@ def aircraft_visual(sim: "Simulation") -> AircraftVisual:
         gear_retracts="gear" in kinds or any(wheel.retracts for wheel in aircraft.description.wheels),
         panels=describe_panels(aircraft),
         legs=tuple(_describe_leg(leg, aircraft.description) for leg in model.legs),
+        launcher=_describe_launcher(airframe) if airframe.launcher.speed and sim.physics.trims else None,
+        castors=any(wheel.castors for wheel in aircraft.description.wheels),
         variant=variant_name(sim.physics),
         variant_axes=tuple(sim.physics.axes),
     )
     return AircraftVisual(info, model.glb)
+
+
+def _describe_launcher(airframe: "Airframe") -> LauncherInfo:
+    launcher = airframe.launcher
+    return LauncherInfo(
+        is_hand=launcher.is_hand,
+        height_m=float(launcher.height),
+        belly_m=float(max((contact.position.z for contact in airframe.contacts), default=0.0)),
+        pitch_rad=launcher.pitch,
+        stroke_m=float(launcher.speed * launcher.duration / 2),
+    )
 
 
 def mesh_of(aircraft: Aircraft) -> AircraftMesh:

@@ -36,6 +36,8 @@ class ControlSample(Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tru
     gear: UnitInterval = 1.0
     brake: UnitInterval = 0.0
     trim: SignedUnit = 0.0
+    brake_left: UnitInterval = 0.0
+    brake_right: UnitInterval = 0.0
 
 
 class InstrumentSample(Struct, frozen=True, kw_only=True):
@@ -83,7 +85,7 @@ class AircraftSample(Struct, frozen=True, kw_only=True):
 
 CONTROL_RANGES = {
     **dict.fromkeys(("pitch", "roll", "yaw", "trim"), (-1.0, 1.0)),
-    **dict.fromkeys(("flaps", "airbrake", "gear", "brake"), (0.0, 1.0)),
+    **dict.fromkeys(("flaps", "airbrake", "gear", "brake", "brake_left", "brake_right"), (0.0, 1.0)),
     "throttle": (0.0, 2.0),
 }
 

@@ -122,7 +122,8 @@ class Pilot:
             self.simulation.reset(altitude=AIR_START_ALTITUDE_M)
         else:
             self.simulation.reset(parked=True)
-            self._set_controls(self._take_off_trims() | {"brake": 1.0})
+            if not self.simulation.state.launch_remaining[0]:  # a launch has its own trims
+                self._set_controls(self._take_off_trims() | {"brake": 1.0})
 
     def _take_off_trims(self) -> dict[str, float]:
         return self._climb.trims if self._climb else dict.fromkeys(TRIMS, 0.0)
@@ -148,7 +149,9 @@ class Pilot:
         if self._autopilot_steered:
             return
         if had_steered:
-            if self.simulation.state.on_ground[0]:  # autoland leaves roll-out trims, and a take-off comes next
+            state = self.simulation.state
+            # Autoland leaves roll-out trims, and a take-off comes next.
+            if state.on_ground[0] and not state.launch_remaining[0]:
                 self.switches.hand_over(self._take_off_trims())
             self._lateral_trim = LateralAutoTrim(self.simulation)
         if self.simulation.physics.trims:
@@ -157,7 +160,7 @@ class Pilot:
     def _centre_sticks(self) -> None:
         """The levers stay where they are."""
         self._last_input_trim = None  # the next page starts from the levers as they are then
-        self._set_controls({"pitch": 0.0, "roll": 0.0, "yaw": 0.0})
+        self._set_controls(dict.fromkeys(("pitch", "roll", "yaw", "brake_left", "brake_right"), 0.0))
 
     def _hand_over_trim(self) -> None:
         self.switches.hand_over({"trim": float(self.simulation.controls.trim[0])})

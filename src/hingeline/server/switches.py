@@ -20,7 +20,7 @@ _RUNWAY_36 = Runway()
 _RUNWAY_18 = Runway(north=_RUNWAY_36.north + _RUNWAY_36.length, heading=math.pi)
 _HOLDS: tuple[AutopilotSwitch, ...] = ("altitude", "heading", "airspeed")
 _STICKS = ("pitch", "roll", "yaw")
-_LEVERS = ("throttle", "flaps", "airbrake", "gear", "brake", "trim")
+_LEVERS = ("throttle", "flaps", "airbrake", "gear", "brake", "brake_left", "brake_right", "trim")
 _HANDOVER_TIMEOUT_S = 1.0
 _preparing = threading.Lock()
 

@@ -1,7 +1,8 @@
 import { Frustum, Group, MathUtils, Matrix4, type Mesh, type Object3D, Sphere, type WebGLRenderer } from "three";
 import { Airframe } from "../aircraft/airframe";
 import { CrashEffect } from "../aircraft/crash-effect";
-import { ModelCache } from "../model/cache";
+import { Launcher } from "../aircraft/launcher";
+import { disposeTree, ModelCache } from "../model/cache";
 import type { Pose } from "../net/interpolation";
 import type { Pilot, Session } from "../net/session";
 import { Emitter } from "../page/events";
@@ -13,6 +14,7 @@ export class Fleet extends Emitter<{ changed: undefined; failed: { pilot: Pilot;
   readonly group = new Group();
   readonly airframes = new Map<Pilot, Airframe>();
   readonly crashEffects = new Map<Pilot, CrashEffect>();
+  private readonly launchers = new Map<Pilot, Launcher>();
   private readonly models: ModelCache;
   private wanted = new Set<Pilot>();
 
@@ -33,6 +35,7 @@ export class Fleet extends Emitter<{ changed: undefined; failed: { pilot: Pilot;
       const pose = poseOf(pilot);
       airframe.visible = pose !== undefined;
       if (pose) airframe.show(pose);
+      if (pose) this.launchers.get(pilot)?.show(pose);
       const first = this.crashEffects.get(pilot)?.first ?? pose;
       if (
         !pose?.sample.instruments.crashed ||
@@ -63,6 +66,7 @@ export class Fleet extends Emitter<{ changed: undefined; failed: { pilot: Pilot;
         return { airframe, viewHeightM, crashEffect: this.crashEffects.get(pilot) };
       });
     allocateDrawCalls(others, camera);
+    for (const [pilot, launcher] of this.launchers) launcher.visible &&= this.airframes.get(pilot) === followed;
   }
 
   private async add(pilot: Pilot): Promise<void> {
@@ -72,6 +76,11 @@ export class Fleet extends Emitter<{ changed: undefined; failed: { pilot: Pilot;
       const airframe = new Airframe(pilot.aircraft, model);
       this.airframes.set(pilot, airframe);
       this.group.add(airframe);
+      if (pilot.aircraft.launcher) {
+        const launcher = new Launcher(pilot.aircraft.launcher);
+        this.launchers.set(pilot, launcher);
+        this.group.add(launcher);
+      }
       this.emit("changed", undefined);
     } catch (error) {
       this.emit("failed", { pilot, reason: (error as Error).message });
@@ -81,6 +90,9 @@ export class Fleet extends Emitter<{ changed: undefined; failed: { pilot: Pilot;
   private remove(pilot: Pilot): void {
     this.airframes.get(pilot)?.dispose();
     this.airframes.delete(pilot);
+    const launcher = this.launchers.get(pilot);
+    if (launcher) disposeTree(launcher.removeFromParent());
+    this.launchers.delete(pilot);
     this.clearCrashEffect(pilot);
     this.emit("changed", undefined);
   }

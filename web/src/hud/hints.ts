@@ -61,9 +61,11 @@ export class HintSequence {
   private onRunway(now: Reading, achieved: Achieved): Hint | undefined {
     const { instruments, controls } = now.sample;
     const isLanding = this.flight.hasFlown;
-    if (achieved.takeOff || isLanding || !now.pilot.aircraft.engines.length) return undefined;
+    const { engines, launcher } = now.pilot.aircraft;
+    if (achieved.takeOff || isLanding || !(engines.length || launcher)) return undefined;
     if (controls.throttle < FULL_THROTTLE) return "power";
     achieved.fullPower = true;
+    if (launcher) return undefined;
     return instruments.indicated_airspeed_m_s > rotationSpeedMS(now) ? "rotate" : "run";
   }
 

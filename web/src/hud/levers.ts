@@ -63,7 +63,7 @@ export class LeverPanel {
     const gear = out >= 1 ? "down" : out <= 0 ? "up" : "moving";
     this.gear.show(100 * out, gear);
     setAttribute(this.gear.root, "class", gear);
-    showLamp(this.brake, controls.brake);
+    showLamp(this.brake, Math.max(controls.brake, controls.brake_left, controls.brake_right));
     showLamp(this.airbrake, controls.airbrake);
   }
 }

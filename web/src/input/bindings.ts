@@ -25,8 +25,10 @@ export class Bindings {
 
   constructor(private readonly changed: () => void) {}
 
+  /** A default gives way to the pilot's own use of its key, which may be older than that default. */
   keysOf(action: Action): readonly string[] {
-    return this.saved.keys[action] ?? DEFAULT_KEYS[action];
+    const { keys } = this.saved;
+    return keys[action] ?? DEFAULT_KEYS[action].filter((code) => !Object.values(keys).flat().includes(code));
   }
 
   actionOf(code: string): Action | undefined {

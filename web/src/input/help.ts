@@ -54,14 +54,15 @@ export function showHelp(session: Session, input: Input): void {
 
 function rowsFor({ own, pilots, welcome }: Session): Row[] {
   const aircraft = welcome?.mode === "fly" ? own?.aircraft : undefined;
-  const isPowered = Boolean(aircraft?.engines.length);
+  const hasThrottle = Boolean(aircraft?.engines.length || aircraft?.launcher);
   const flying: Row[] = aircraft
     ? [
         { label: "Nose down, up", actions: ["noseDown", "noseUp"], axis: "pitch" },
         { label: "Roll", actions: ["rollLeft", "rollRight"], axis: "roll" },
         { label: "Rudder, steering", actions: ["yawLeft", "yawRight"], axis: "yaw" },
-        { label: "Throttle up, down", actions: ["throttleUp", "throttleDown"], axis: "throttle", applies: isPowered },
-        { label: "Brakes", actions: ["brake"] },
+        { label: "Throttle up, down", actions: ["throttleUp", "throttleDown"], axis: "throttle", applies: hasThrottle },
+        { label: "Brakes", actions: ["brake"], applies: !aircraft.launcher },
+        { label: "Left, right brake", actions: ["brakeLeft", "brakeRight"], applies: aircraft.castors },
         { label: "Flaps down, up", actions: ["flapsDown", "flapsUp"], applies: aircraft.has_flaps },
         { label: "Trim down, up", actions: ["trimDown", "trimUp"] },
         { label: "Gear", actions: ["gear"], applies: aircraft.gear_retracts },

@@ -46,7 +46,12 @@ export class Input extends Emitter<Record<Action, undefined> & { rebound: undefi
     for (const action of isDialogOpen() ? [] : PAD_ACTIONS) held.set(action, this.gamepads.pressure(action));
     for (const action of this.keyboard.poll()) held.set(action, 1);
     const stick = { pitch: this.sum("pitch"), roll: this.sum("roll"), yaw: this.sum("yaw") };
-    return { held, stick, throttles: this.values("throttle"), brakes: this.values("brake") };
+    const brakes = {
+      brake: this.values("brake"),
+      brakeLeft: this.values("brakeLeft"),
+      brakeRight: this.values("brakeRight"),
+    };
+    return { held, stick, throttles: this.values("throttle"), brakes };
   }
 
   /** What is printed on an action's key. It may change with `rebound`. */

@@ -14,6 +14,8 @@ export const DEFAULT_KEYS = {
   trimUp: ["KeyX"],
   gear: ["KeyG"],
   airbrake: ["KeyB"],
+  brakeLeft: ["Comma"],
+  brakeRight: ["Period"],
   restart: ["Backspace"],
   help: ["KeyH"],
   pause: ["KeyP"],

@@ -3,7 +3,7 @@ import type { Device } from "./device";
 import { ACTIONS, type Action } from "./keyboard";
 
 export const STICK_AXES = ["pitch", "roll", "yaw"] as const;
-const LEVER_AXES = ["throttle", "brake"] as const;
+const LEVER_AXES = ["throttle", "brake", "brakeLeft", "brakeRight"] as const;
 export const LOOK_AXES = ["lookRight", "lookUp"] as const;
 export const AXES = [...STICK_AXES, ...LEVER_AXES, ...LOOK_AXES];
 

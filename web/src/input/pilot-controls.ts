@@ -10,6 +10,8 @@ const FLAP_NOTCHES = 3;
 /** The range of a throttle lever's travel that gives full dry thrust, before the afterburner. */
 const DETENT = { from: 0.82, to: 0.92 };
 
+type Brake = "brake" | "brakeLeft" | "brakeRight";
+
 /** The state of all keys, buttons and axes, by their function. */
 export interface InputState {
   /** How hard each key or button is pressed, up to 1. */
@@ -17,7 +19,7 @@ export interface InputState {
   stick: Record<StickAxis, number>;
   /** Each device's lever position, from 0 to 1, by the device's id. */
   throttles: Map<string, number>;
-  brakes: Map<string, number>;
+  brakes: Record<Brake, Map<string, number>>;
 }
 
 /** A lever that the pilot has moved while the autopilot holds it. `direction` is -1 or 1. */
@@ -37,7 +39,11 @@ export class PilotControls {
   private readonly keyed = { pitch: 0, roll: 0, yaw: 0 };
   private readonly throttleKey = new LeverKey();
   private readonly throttles = new LeverSelector();
-  private readonly brakes = new LeverSelector();
+  private readonly brakes = {
+    brake: new LeverSelector(),
+    brakeLeft: new LeverSelector(),
+    brakeRight: new LeverSelector(),
+  };
 
   constructor(
     private readonly aircraft: AircraftInfo,
@@ -74,12 +80,10 @@ export class PilotControls {
 
     this.moveThrottle(direction("throttleDown", "throttleUp"), throttles, elapsedS);
     const idleBrake = controls.throttle === 0 ? (held.get("throttleDown") ?? 0) : 0;
-    controls.brake = Math.max(
-      Number(this.isParkingBrakeOn),
-      idleBrake,
-      held.get("brake") ?? 0,
-      this.brakes.select(brakes) ?? 0,
-    );
+    const pressure = (brake: Brake) => Math.max(held.get(brake) ?? 0, this.brakes[brake].select(brakes[brake]) ?? 0);
+    controls.brake = Math.max(Number(this.isParkingBrakeOn), idleBrake, pressure("brake"));
+    controls.brake_left = pressure("brakeLeft");
+    controls.brake_right = pressure("brakeRight");
   }
 
   /**

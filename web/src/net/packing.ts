@@ -3,8 +3,20 @@
 import { DataUtils } from "three";
 import type { AircraftSample, ControlSample, InstrumentSample, Triple } from "../protocol.generated";
 
-const FORMAT = 1;
-const CONTROLS = ["pitch", "roll", "yaw", "throttle", "flaps", "airbrake", "gear", "brake", "trim"] as const;
+const FORMAT = 2;
+const CONTROLS = [
+  "pitch",
+  "roll",
+  "yaw",
+  "throttle",
+  "flaps",
+  "airbrake",
+  "gear",
+  "brake",
+  "trim",
+  "brake_left",
+  "brake_right",
+] as const;
 const INSTRUMENTS = [
   "indicated_airspeed_m_s",
   "airspeed_m_s",

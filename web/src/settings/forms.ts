@@ -31,6 +31,8 @@ const ACTION_LABELS: Record<PadAction, string> = {
   gear: "Gear",
   airbrake: "Airbrake",
   brake: "Brakes",
+  brakeLeft: "Left brake",
+  brakeRight: "Right brake",
   holdAltitude: "Hold altitude",
   holdHeading: "Hold heading",
   holdAirspeed: "Hold airspeed",
@@ -56,6 +58,8 @@ const AXIS_LABELS: Record<Axis, { label: string; move: string }> = {
   yaw: { label: "Rudder", move: "Give right rudder" },
   throttle: { label: "Throttle lever", move: "Move the lever from shut to full" },
   brake: { label: "Brake pedal", move: "Press the brake" },
+  brakeLeft: { label: "Left toe brake", move: "Press the left brake" },
+  brakeRight: { label: "Right toe brake", move: "Press the right brake" },
   lookRight: { label: "Look sideways", move: "Push right" },
   lookUp: { label: "Look up, down", move: "Push up" },
 };

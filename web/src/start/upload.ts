@@ -6,7 +6,8 @@ export type FileMap = Map<string, File>;
 // In the order in which the server prefers them.
 const MODELS = [/\.(glb|gltf)$/i, /\.fbx$/i, /\.dae$/i, /\.ac$/i, /\.obj$/i, /\.ply$/i, /\.stl$/i];
 // An artist's folder holds these beside the export, and they are often the bulk of it.
-const WORKING_FILE = /\.(blend\d*|fbx|dae|ac|obj|ply|stl|max|ma|mb|c4d|ztl|spp|psd|xcf|kra|usd[acz]?|mp4|mov|zip|rar|7z)$/i;
+const WORKING_FILE =
+  /\.(blend\d*|fbx|dae|ac|obj|ply|stl|max|ma|mb|c4d|ztl|spp|psd|xcf|kra|usd[acz]?|mp4|mov|zip|rar|7z)$/i;
 const HIDDEN = /(^|\/)(\.|__MACOSX\/)/;
 
 export function browsedFiles(list: FileList | null): FileMap {

@@ -80,7 +80,7 @@ def prepare_aircraft(
         unsuited.offers = ("arcade", "kinematic") if aircraft.why_no_aeroplane else (usual_model(aircraft),)
         raise unsuited from None
     engines = aircraft.description.engines
-    start: StartPlace = choice.start or ("runway" if engines else "air")
+    start: StartPlace = choice.start or ("runway" if aircraft.description.can_take_off else "air")
     progress("Compiling the flight model")
     simulation = Simulation(aircraft, physics=physics, dt=STEP_S, world=world)
     progress("Trimming it for flight")
