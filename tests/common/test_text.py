@@ -6,6 +6,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from hingeline.common.text import decode, printable
+from hingeline.common.toml import SchemaError, parse_toml
 
 WINDOWS_1252 = bytes(range(1, 256)).decode("cp1252", "ignore")
 
@@ -46,3 +47,23 @@ def test_escapes_line_ends_bidi_overrides_and_surrogates_are_replaced():
 def test_spaces_and_joiners_are_part_of_a_name():
     name = "零戦\u3000A6M\xa05 👩\u200d🔧 می\u200cرود"
     assert printable(name) == name
+
+
+def loaded_name(name, encoding):
+    return parse_toml(f'# {name}\n[[parts]]\nname = "{name}"'.encode(encoding), "a file")["parts"][0]["name"]
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding"),
+    [("Як-52", "cp1251"), ("Элерон", "koi8_r"), ("Skrzydło", "cp1250"), ("零戦", "cp932"), ("副翼", "gbk")],
+)
+def test_a_name_in_another_code_page_is_refused(name, encoding):
+    with pytest.raises(SchemaError, match=r"not UTF-8.*Save it as UTF-8"):
+        loaded_name(name, encoding)
+    assert loaded_name(name, "utf-8") == name
+    assert parse_toml(f"# {name}\nspan_m = 9".encode(encoding), "a file") == {"span_m": 9}
+
+
+@pytest.mark.parametrize("name", ["Möwe", "Modèle d'école", "São João", "Måløy", "hélice"])
+def test_a_name_in_windows_1252_is_read(name):
+    assert loaded_name(name, "cp1252") == name

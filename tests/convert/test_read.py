@@ -92,6 +92,15 @@ def test_an_obj_as_people_save_it(tmp_path):
     assert document.sources == [tmp_path / name for name in files]
 
 
+def test_names_in_a_code_page_are_refused_unless_the_file_declares_it(tmp_path):
+    for name in ("plane.obj", "plane.ac", "plane.dae", "plane.fbx"):
+        text = FILES[name].decode().replace("Fin", "Руль направления")
+        with pytest.raises(HingelineError, match="Save it as UTF-8"):
+            read_model(saved(tmp_path, {name: text.encode("cp1251")}))
+    declared = FILES["plane.dae"].decode().replace("Fin", "Киль").replace("utf-8", "windows-1251").encode("cp1251")
+    assert read_model(saved(tmp_path, {"plane.dae": declared})).nodes[-1].name == "Киль"
+
+
 def test_outside_files_need_permission_and_a_missing_texture_is_a_warning(tmp_path):
     files = {"in/plane.obj": obj(library="../far.mtl"), "far.mtl": mtl("../far.png"), "far.png": image()}
     path = saved(tmp_path, files)

@@ -18,7 +18,7 @@ from msgspec import inspect as schema_types
 from msgspec.structs import replace
 
 from hingeline.common.errors import HingelineError, UserMessage, suggestion
-from hingeline.common.text import decode
+from hingeline.common.text import GARBLED_NAMES, decode
 
 MAX_FILE_BYTES = 1_000_000
 
@@ -28,6 +28,7 @@ Schema = TypeVar("Schema")
 
 LARGEST_NUMBER = 1e12
 
+_STRING_OR_COMMENT = re.compile(r""""[^"\r\n]*"|'[^'\r\n]*'|#[^\r\n]*""")
 _UNIT = re.compile(r"_(m|m2|m_s|kg|kg_m2|deg|kw|n)$")
 _BRITISH_SPELLINGS = {"color": "colour", "center": "centre", "airfoil": "aerofoil", "counterclockwise": "anticlockwise"}
 _NON_TEXT_TYPES = (schema_types.FloatType, schema_types.TupleType)
@@ -61,6 +62,9 @@ def parse_toml(content: bytes, what: str) -> dict[str, Any]:
     text = decode_text(content)
     if "\0" in text:
         raise SchemaError("", f"This is not a text file. Give {what}.")
+    decoded = decode(content)
+    if decoded.garbles(token.strip("\"'") for token in _STRING_OR_COMMENT.findall(decoded.text) if token[0] != "#"):
+        raise SchemaError("", f"This file {GARBLED_NAMES}")
     try:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:

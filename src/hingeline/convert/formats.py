@@ -14,7 +14,7 @@ from pathlib import PurePosixPath, PureWindowsPath
 from xml.etree import ElementTree
 
 from hingeline.common.errors import HingelineError, UserMessage
-from hingeline.common.text import decode
+from hingeline.common.text import GARBLED_NAMES, decode
 from hingeline.gltf import limits
 from hingeline.gltf.stores import Resolver, UnavailableError
 
@@ -35,6 +35,7 @@ class PreparedFile:
     warnings: list[UserMessage] = field(default_factory=list)
 
 
+_NAME = re.compile(r'(?m)^(?:[og]|solid|(?:use|new)mtl|map_\w+)[ \t](.*)|"([^"\n]*)"')
 _NO_ANIMATIONS = UserMessage("its animations are not read.", "To keep them, export it as glTF.")
 
 
@@ -44,8 +45,11 @@ def _truncated(name: str, sign: str) -> HingelineError:
 
 def _text(data: bytes, name: str) -> str:
     """With plain line ends, and no spaces at the start of a line."""
-    text = decode(data).text.rstrip("\0\x1a")
-    return re.sub(r"(?:\r\n?|\n)[ \t]*", "\n", text).lstrip()
+    decoded = decode(data)
+    text = re.sub(r"(?:\r\n?|\n)[ \t]*", "\n", decoded.text.rstrip("\0\x1a")).lstrip()
+    if decoded.garbles(found[found.lastindex or 0] for found in _NAME.finditer(text)):
+        raise HingelineError(f"{name} {GARBLED_NAMES}")
+    return text
 
 
 def _prepare_obj(data: bytes, name: str, resolver: Resolver) -> PreparedFile:
@@ -168,8 +172,11 @@ def _ply_bytes(type_name: str) -> int:
 
 
 def _prepare_collada(data: bytes, name: str, resolver: Resolver) -> PreparedFile:
+    if declared := re.match(rb"""<\?xml[^>]*encoding=["']((?!(?i:utf))[\w-]+)""", data):
+        with suppress(LookupError, ValueError):
+            data = data.decode(declared[1].decode()).encode()
     try:
-        root = ElementTree.fromstring(decode(data).text.strip("\0 \t\r\n"))
+        root = ElementTree.fromstring(_text(data, name))
     except ElementTree.ParseError as error:
         raise HingelineError(f"{name} is truncated or damaged: {error}. Download or export it again.") from None
     names = {}

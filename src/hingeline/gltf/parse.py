@@ -10,7 +10,7 @@ from typing import Any
 import msgspec
 
 from hingeline.common.errors import HingelineError, UserMessage
-from hingeline.common.text import decode
+from hingeline.common.text import GARBLED_NAMES, decode
 from hingeline.gltf import limits
 from hingeline.gltf.schema import DRACO, INSTANCING, MESHOPT, Gltf
 
@@ -131,8 +131,11 @@ def parse(data: bytes | memoryview, name: str) -> tuple[Json, Gltf]:
 
 
 def _load_json(data: bytes, name: str) -> Json:
-    text = decode(data).text
+    decoded = decode(data)
+    text = decoded.text
     limits.require_within(limits.JSON_VALUES, text.count(",") + text.count("[") + text.count("{"), "JSON values", name)
+    if decoded.garbles(quoted[1] for quoted in re.finditer(r'"name"\s*:\s*"([^"]*)', text)):
+        raise HingelineError(f"{name} {GARBLED_NAMES}")
     try:
         raw = _sanitize(json.loads(text.rstrip("\0 \t\r\n"), strict=False), limits.JSON_DEPTH)
     except RecursionError:

@@ -35,7 +35,7 @@ from hingeline.loading.imported.tables import (
     placement_in,
     validate_imported,
 )
-from hingeline.loading.imported.text import UserComments, format_description, guide_comments, quoted_texts
+from hingeline.loading.imported.text import UserComments, format_description, guide_comments
 from hingeline.loading.load import is_model
 from hingeline.loading.model import find_rig
 from hingeline.shape.layout import NoAircraftError
@@ -143,9 +143,6 @@ def _read_existing(path: Path, content: bytes) -> tuple[ImportedDescription, Use
         raw = parse_toml(content, WHAT)
         if not refers_to_model(raw):
             raise HingelineError(f"{path} has no [model], so it has nothing to refresh from. Import to another name.")
-        letters = (letter for quoted in quoted_texts(text) for letter in quoted if not letter.isascii())
-        if encoding != "utf_8" and not all(letter.isprintable() for letter in letters):
-            raise _encoding_error(path)
         return validate_imported(path, raw), UserComments(text), encoding
 
 

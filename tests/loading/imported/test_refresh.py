@@ -190,9 +190,9 @@ def saved_in(toml, encoding, name, comment):
     ("encoding", "name", "comment"),
     [
         ("shift_jis", "Zero", "あの翼は長い、表を見る。全幅"),
-        ("cp1251", "Самолёт", "Крыло длиннее, № 5"),
+        ("cp1251", "Yak", "Крыло длиннее, № 5"),
         ("cp1252", "Möwe", "Flügel: 12\xa0m², 5 €"),
-        ("gbk", "飞机", "机翼很长"),
+        ("gbk", "J-10", "机翼很长"),
     ],
 )
 def test_a_file_in_a_code_page_keeps_its_bytes(toml, encoding, name, comment):

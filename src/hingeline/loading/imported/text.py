@@ -151,11 +151,6 @@ class UserComments:
             self.beside[key_path] = comment
 
 
-def quoted_texts(text: str) -> list[str]:
-    """The strings of a TOML text, with their quotes."""
-    return [token for token in _TOKEN.findall(text) if token[0] in "\"'"]
-
-
 def _with_plain_spaces(text: str) -> str:
     """Replace no-break spaces, except in comments, where one may be a byte of another code page's character."""
     pattern = rf"{_TOKEN.pattern}|\xa0"
