@@ -1,4 +1,4 @@
-"""The geometry of lifting surfaces and the fuselage: reference dimensions, and the strips of strip theory."""
+"""The geometry of lifting surfaces: reference dimensions, and the strips of strip theory."""
 
 import math
 from dataclasses import dataclass
@@ -8,15 +8,13 @@ import numpy as np
 
 from hingeline.aircraft.aircraft import BODY_FROM_DRAWING, sides_of
 from hingeline.aircraft.description import Control, Description, Surface
+from hingeline.aircraft.fins import fin_ends
 from hingeline.common.arrays import Floats
 from hingeline.rig.part import Side
 
 FORWARD = np.array([1.0, 0.0, 0.0])
 _FLAP_VISCOUS_SHARE = 0.85
 _STRIPS_PER_SIDE = {"wing": 6, "tailplane": 3, "canard": 3, "fin": 2}
-
-# Munk's slender-body moment, less what the flow's separation from the rear of a real fuselage takes away.
-_VISCOUS_SHARE = 0.65
 
 
 class ReferenceGeometry(NamedTuple):
@@ -34,7 +32,7 @@ class Strip:
     surface: Surface
     side: Side
     span: tuple[float, float]
-    """Its inner and outer edge, as fractions of the surface's length."""
+    """Its inner and outer edge, as fractions of the surface's length. A fin's may pass 0 and 1: see `fin_ends`."""
     start: Floats
     end: Floats
     """The ends of its quarter-chord line, in the order that makes `normal` the upper side."""
@@ -76,7 +74,10 @@ class Strip:
 
 
 class Planform:
-    """One side of a surface, as functions of `share`: the fraction of its length from root to tip."""
+    """One side of a surface, as functions of `share`: the fraction of its length from root to tip.
+
+    Beyond 0 and 1 the end's section is carried on, without sweep.
+    """
 
     def __init__(self, surface: Surface) -> None:
         self._edges = np.array([section.leading_edge_m for section in surface.sections]) @ BODY_FROM_DRAWING
@@ -94,10 +95,11 @@ class Planform:
 
     def point(self, share: float, along_chord: float) -> Floats:
         edge = np.array([np.interp(share, self.section_shares, column) for column in self._edges.T])
+        edge[1:] += (share - min(max(share, 0.0), 1.0)) * (self._edges[-1] - self._edges[0])[1:]
         return np.asarray(edge - FORWARD * along_chord * self.chord(share))
 
     def area(self, inner: float = 0.0, outer: float = 1.0) -> float:
-        shares = np.clip(self.section_shares, inner, outer)
+        shares = np.clip([inner, *self.section_shares, outer], inner, outer)
         return self.length * float(np.trapezoid(np.interp(shares, self.section_shares, self._chords), shares))
 
 
@@ -132,15 +134,24 @@ def reference(description: Description) -> ReferenceGeometry:
 
 
 def strips_of(description: Description) -> list[Strip]:
-    return [strip for surface in description.surfaces for strip in _surface_strips(surface)]
+    return [strip for surface in description.surfaces for strip in _surface_strips(surface, description)]
 
 
-def _surface_strips(surface: Surface) -> list[Strip]:
-    """Sine spacing, with each control point midway in the sine's angle, converges with very few strips."""
-    outline, count = Planform(surface), _STRIPS_PER_SIDE[surface.role]
-    shares = np.sin(np.linspace(0.0, np.pi / 2, 2 * count + 1))
-    if not surface.mirrored and surface.role != "fin":  # given from tip to tip
-        shares = (1 - np.cos(np.linspace(0.0, np.pi, 4 * count + 1))) / 2
+def _strip_shares(surface: Surface, description: Description) -> Floats:
+    """The strips' edges and control points in turn. Sine spacing toward each free end converges with very few."""
+    count = _STRIPS_PER_SIDE[surface.role]
+    if surface.role == "fin":
+        root, tip = fin_ends(surface, description)
+        first, last = -math.pi / 2 * (root.end_plate is None), math.pi / 2 * (tip.end_plate is None)
+        spaced = np.sin(np.linspace(first, last, 2 * count + 1)) if first < last else np.linspace(0, 1, 2 * count + 1)
+        return np.asarray(np.interp(spaced, spaced[[0, -1]], (root.share, tip.share)))
+    if surface.mirrored:
+        return np.sin(np.linspace(0.0, np.pi / 2, 2 * count + 1))
+    return np.asarray(1 - np.cos(np.linspace(0.0, np.pi, 4 * count + 1))) / 2  # given from tip to tip
+
+
+def _surface_strips(surface: Surface, description: Description) -> list[Strip]:
+    outline, shares = Planform(surface), _strip_shares(surface, description)
     strips = []
     for side in sides_of(surface):
         for inner, middle, outer in zip(shares[:-1:2], shares[1::2], shares[2::2], strict=True):
@@ -154,55 +165,3 @@ def _surface_strips(surface: Surface) -> list[Strip]:
             area = outline.area(inner, outer)
             strips.append(Strip(surface, side, (inner, outer), start, end, flow_point, area, outline.twist(middle)))
     return strips
-
-
-class FuselageShape(NamedTuple):
-    """The fuselage's aerodynamic terms. A volume is a moment over dynamic pressure per radian of alpha or beta."""
-
-    pitch_volume: float = 0.0
-    yaw_volume: float = 0.0
-    roll_volume: float = 0.0
-    """The dihedral effect of a wing set high on the fuselage."""
-    side_lift_area: float = 0.0
-    side_area: float = 0.0
-    plan_area: float = 0.0
-    centre_aft_m: float = 0.0
-    centre_up_m: float = 0.0
-    spread_m: float = 0.0
-    """The side area's radius of gyration about its centre."""
-
-
-def fuselage_shape(description: Description) -> FuselageShape:
-    stations = np.array([(s.aft_m, s.up_m, s.width_m, s.height_m) for s in description.fuselage.stations])
-    if len(stations) < 2 or not stations[:, 3].any():
-        return FuselageShape()
-    edges = np.linspace(stations[0, 0], stations[-1, 0], 65)
-    aft, step = (edges[1:] + edges[:-1]) / 2, float(edges[1] - edges[0])
-    up, width, height = (np.interp(aft, stations[:, 0], column) for column in stations[:, 1:].T)
-
-    flow_angle, roll_volume = np.full_like(aft, _VISCOUS_SHARE), 0.0
-    if wings := [surface for surface in description.surfaces if surface.role == "wing"]:
-        area = reference(description).area_m2
-        roots = [wing.sections[0] for wing in wings]
-        front = min(root.leading_edge_m[0] for root in roots)
-        back = max(root.leading_edge_m[0] + root.chord_m for root in roots)
-        # Multhopp: upwash ahead of the wing, no turning of the flow along its root, downwash behind it.
-        flow_angle = np.where(aft < front, 1.25, 0.55 * np.clip((aft - back) / max(edges[-1] - back, step), 0, 1))
-        middle = (front + back) / 2
-        wing_height = np.mean([root.leading_edge_m[2] for root in roots]) - np.interp(middle, aft, up)
-        diameter = float(np.interp(middle, aft, (width + height) / 2))
-        # USAF DATCOM 5.2.2.1: Cl_beta = -1.2 sqrt(A) (z / b) (2 d / b).
-        roll_volume = 2.4 * float(np.sqrt(area) * np.clip(wing_height, -diameter / 2, diameter / 2)) * diameter
-
-    centre_aft = float(np.average(aft, weights=height))
-    return FuselageShape(
-        pitch_volume=np.pi / 2 * float(width**2 @ flow_angle) * step,
-        yaw_volume=_VISCOUS_SHARE * np.pi / 2 * float(height @ height) * step,
-        roll_volume=roll_volume,
-        side_lift_area=(1 - _VISCOUS_SHARE) * np.pi / 2 * float(height.max()) ** 2,
-        side_area=float(height.sum()) * step,
-        plan_area=float(width.sum()) * step,
-        centre_aft_m=centre_aft,
-        centre_up_m=float(np.average(up, weights=height)),
-        spread_m=float(np.sqrt(np.average((aft - centre_aft) ** 2, weights=height))),
-    )
