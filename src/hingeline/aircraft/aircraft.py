@@ -43,10 +43,11 @@ class Fit:
                 surface, aerofoil=surface.aerofoil.scaled(self.max_lift, self.drag), sections=sections
             )
 
+        drag_area_m2 = description.fuselage.drag_area_m2
         return structs.replace(
             description,
             surfaces=tuple(map(fitted_surface, description.surfaces)),
-            fuselage=structs.replace(description.fuselage, drag_area_m2=description.fuselage.drag_area_m2 * self.drag),
+            fuselage=structs.replace(description.fuselage, drag_area_m2=drag_area_m2 and drag_area_m2 * self.drag),
         )
 
 

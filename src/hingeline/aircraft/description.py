@@ -75,6 +75,8 @@ class Surface(Table, frozen=True, kw_only=True):
     mirrored: bool = True
     aerofoil: Aerofoil = Aerofoil()
     controls: tuple[Control, ...] = ()
+    end_plates: bool = True
+    """Whether a tailplane at this fin's root or tip stops the flow round that end. False leaves a gap there."""
 
 
 class Station(Table, frozen=True, kw_only=True):
@@ -89,8 +91,8 @@ class Station(Table, frozen=True, kw_only=True):
 class Fuselage(Table, frozen=True, kw_only=True):
     stations: tuple[Station, ...] = ()
     """From nose to tail, on the centreline. A flying wing has none."""
-    drag_area_m2: NotNegative = 0.0
-    """Drag over dynamic pressure of everything but the lifting surfaces and the wheels."""
+    drag_area_m2: NotNegative | None = None
+    """Drag over dynamic pressure of everything but the lifting surfaces and the wheels. Left out, it is estimated."""
     airbrake_drag_area_m2: NotNegative = 0.0
     """What airbrakes that lie on no lifting surface add when open."""
     wave_drag_area_m2: NotNegative | None = None

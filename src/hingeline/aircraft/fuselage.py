@@ -6,10 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from hingeline.aircraft.description import Description, Surface
-from hingeline.aircraft.engines import Jet
 from hingeline.aircraft.planform import reference
 from hingeline.common.arrays import Floats
-from hingeline.physics.atmosphere import SEA_LEVEL_DENSITY, STANDARD_GRAVITY
 
 # Munk's slender-body moment, less what the flow's separation from the rear of a real fuselage takes away.
 _VISCOUS_SHARE = 0.65

@@ -64,9 +64,9 @@ class Lattice:
         self.influence_matrix: Floats = np.eye(len(strips)) - self._effective_per_angle(self._downwash)
         """Each strip's downwash per unit of normal flow at each strip."""
         self.effective_share: Floats = self._effective_per_angle(self._downwash * self.joined).sum(axis=1)
-        """The fraction of a strip's angle of attack that remains after downwash, with its surface alone at one angle."""
+        """The fraction of a strip's angle of attack that downwash leaves, with its surface alone at one angle."""
         self.induced_drag_share = self._induced_drag_share(far_downwash)
-        """The fraction of the downwash that the trailing wake causes (in the Trefftz plane), which tilts the lift back."""
+        """The fraction of the downwash that the trailing wake causes (Trefftz plane), which tilts the lift back."""
         self.fuselage = self._with_sidewash(fuselage_shape(description))
 
     def effective_angles(self, angles: Floats) -> Floats:
@@ -124,7 +124,7 @@ class Lattice:
             return np.zeros((0, 0)), np.zeros((0, 0))
         beta = math.sqrt(1 - mach**2)
         near, far = _downwash(self.strips, self._cores * self.chords, np.array([1 / beta, 1.0, 1.0]))
-        # A 2D section's circulation is a c / 2 times its normal flow, where a horseshoe by itself has a slope a of 2 pi.
+        # A 2D section's circulation is a c / 2 times its normal flow, where a lone horseshoe has a slope a of 2 pi.
         return near + np.diag(beta * (2 / self.lift_slopes - 1 / np.pi) / self.chords), far
 
     def _effective_per_angle(self, downwash: Floats) -> Floats:
@@ -138,7 +138,7 @@ class Lattice:
         return np.asarray(np.clip(trefftz_drag / (self.joined @ (lift * (1 - self.effective_share))), 0.0, 1.0))
 
     def _with_sidewash(self, body: FuselageShape) -> FuselageShape:
-        """The load of the fuselage's sidewash on a central fin counts as the fuselage's, and so costs a step nothing."""
+        """The load of the fuselage's sidewash on a central fin counts as the fuselage's, which saves time."""
         is_behind_body = [strip.surface.role == "fin" and not strip.surface.mirrored for strip in self.strips]
         angles = -body.sidewash * self.normals[:, 1] * is_behind_body
         roll, _, yaw = self.loads(angles)[1].tolist()

@@ -15,7 +15,14 @@ from hingeline.simulation.forces import ForceEvaluator
 from hingeline.simulation.linear import STATES, LinearModel
 
 COEFFICIENTS = ("CD", "CY", "CL", "Cl", "Cm", "Cn")
-_VARIABLES = {"alpha": "CD CL Cm", "beta": "CY Cl Cn", "p": "CY Cl Cn", "q": "CL Cm", "r": "CY Cl Cn"}
+_VARIABLES = {
+    "alpha": "CD CL Cm",
+    "beta": "CY Cl Cn",
+    "p": "CY Cl Cn",
+    "q": "CL Cm",
+    "r": "CY Cl Cn",
+    "alphadot": "CL Cm",
+}
 _CONTROLS = {
     "de": ("pitch", -1.0, "CD CL Cm"),
     "da": ("roll", 1.0, "CY Cl Cn"),
@@ -50,10 +57,12 @@ def coefficients(
     airspeed: float,
     motions: Floats,
     moves: Floats | float = 0.0,
+    alpha_rates: Floats | None = None,
 ) -> Floats:
     """`COEFFICIENTS` for each row of alpha, beta, pb/2V, qc/2V and rb/2V, all in stability axes.
 
     They are the airframe's own: the parts stay where `trimmed` has them, but for `moves`, and no engine pulls.
+    `alpha_rates` are alphadot c / 2V.
     """
     airframe, count = evaluator.compiled.airframe, len(motions)
     alpha, beta = motions[:, :2].T
@@ -67,9 +76,11 @@ def coefficients(
         "gear": trimmed.controls.gear[0],
         "ignition": 0.0,
     }
-    state = evaluator.settled(
-        zero + altitude, np.tile([1.0, 0, 0, 0], (count, 1)), velocity_body, rates_body, controls
-    ).state
+    batch = evaluator.settled(zero + altitude, np.tile([1.0, 0, 0, 0], (count, 1)), velocity_body, rates_body, controls)
+    state = batch.state
+    if alpha_rates is not None:
+        state.alpha_rate = alpha_rates * 2 * airspeed / airframe.chord
+        batch.find_forces(evaluator.world)
     axes = np.array([engine.axis for engine in airframe.engines]).reshape(-1, 3)
     arms = np.array([np.cross(engine.position, engine.axis) for engine in airframe.engines]).reshape(-1, 3)
     force = np.einsum("nij,nj->ni", stability_from_body, state.force_body - state.thrust @ axes) * [-1, 1, -1]
@@ -82,9 +93,10 @@ def derivatives(
     evaluator: ForceEvaluator, trimmed: Batch, altitude: float, airspeed: float, alpha: float
 ) -> dict[str, float]:
     """CL, CD and Cm, and their stability derivatives: per radian, in stability axes, about the centre of mass."""
-    steps = _STEP * np.vstack([np.zeros(5), np.eye(5), -np.eye(5)])
-    found = coefficients(evaluator, trimmed, altitude, airspeed, steps + np.array([alpha, 0, 0, 0, 0]))
-    slopes = (found[1:6] - found[6:]) / (2 * _STEP)
+    steps = _STEP * np.vstack([np.zeros(6), np.eye(6), -np.eye(6)])
+    motions = steps[:, :5] + np.array([alpha, 0, 0, 0, 0])
+    found = coefficients(evaluator, trimmed, altitude, airspeed, motions, alpha_rates=steps[:, 5])
+    slopes = (found[1:7] - found[7:]) / (2 * _STEP)
     return {name: float(found[0, COEFFICIENTS.index(name)]) for name in ("CL", "CD", "Cm")} | {
         f"{name}_{variable}": float(slopes[row, COEFFICIENTS.index(name)])
         for row, (variable, names) in enumerate(_VARIABLES.items())

@@ -7,12 +7,13 @@ The stall passes run only if some aircraft in the tile (see `physics/maths.py`) 
 from collections.abc import Iterable
 from typing import Protocol
 
+from hingeline.dynamics import mach
 from hingeline.dynamics.constants import PartDeflection
 from hingeline.dynamics.fcs import natural_damping
 from hingeline.dynamics.state import Craft, PanelState
 from hingeline.physics import panels
-from hingeline.physics.fuselage import crossflow_loads
-from hingeline.physics.maths import any_lane, maximum
+from hingeline.physics.fuselage import crossflow_loads, wave_drag_area
+from hingeline.physics.maths import any_lane, clip, maximum
 from hingeline.physics.panels import EffectiveDeflection, Panel, PanelFlow
 from hingeline.physics.vectors import Vec3, cross, dot, mat_vec
 
@@ -28,15 +29,26 @@ class PanelHooks(Protocol):
 
 
 def add_coupled_panel_loads(model: PanelHooks, craft: Craft) -> None:
+    airframe = craft.airframe
     read_deflections(craft, True)
+    if airframe.is_compressible:
+        mach.reduce_flap_effects(craft)
     some_stalled = _find_flows(model, craft)
+    if airframe.is_compressible:
+        mach.scale_flows(craft)
+        some_stalled = _restart_lattice_inputs(craft)
     if some_stalled:
         _stall_lattice_inputs(craft)
     _find_downwash(craft)
     _apply_ground_effect(craft)
+    if airframe.is_compressible:
+        mach.shift_centres_of_lift(craft)
     some_stalled |= _find_loads(craft)
     craft.state.stalled = is_stalled(craft, _stall_loads(craft)) if some_stalled else False
+    if airframe.has_vortex_lift:
+        _add_vortex_lift(craft)
     _sum_loads(craft)
+    _add_downwash_lag(craft)
     craft.air.rate_damping = natural_damping(craft)
 
 
@@ -51,7 +63,8 @@ def local_air_velocity(craft: Craft, panel: Panel) -> Vec3:
 def fuselage_drag_area(craft: Craft) -> float:
     body, state = craft.airframe.fuselage, craft.state
     gear = body.fixed_gear_drag_area + body.retracting_gear_drag_area * state.gear_extension
-    return body.drag_area + gear + body.airbrake_drag_area * state.airbrake_extension
+    area = body.drag_area + gear + body.airbrake_drag_area * state.airbrake_extension
+    return area + wave_drag_area(body, craft.air.mach) if craft.airframe.is_compressible else area
 
 
 def add_crossflow_loads(craft: Craft) -> None:
@@ -100,9 +113,22 @@ def _find_flows(model: PanelHooks, craft: Craft) -> bool:
         section = panels.deflected_section(panel, craft.aero.deflections)
         flow = panels.panel_flow(section, state.v_chordwise, state.v_normal)
         _, _, state.v_sin_alpha, state.speed, state.moment, state.cd0, state.stall_shift = flow
-        state.lattice_input = flow.v_sin_alpha
-        worst = maximum(_separation_excess(panel, flow, flow.v_sin_alpha, panel.stall_delay), worst)
+        worst = maximum(_start_lattice_input(panel, state, flow), worst)
     return any_lane(worst > _MAYBE_STALLED)
+
+
+def _restart_lattice_inputs(craft: Craft) -> bool:
+    """After the flows have been changed. Returns whether any panel may have stalled."""
+    worst = 0.0
+    for panel, state in _each_panel(craft):
+        worst = maximum(_start_lattice_input(panel, state, stored_flow(state)), worst)
+    return any_lane(worst > _MAYBE_STALLED)
+
+
+def _start_lattice_input(panel: Panel, state: PanelState, flow: PanelFlow) -> float:
+    """As in attached flow. Returns how far the panel is past separation."""
+    state.lattice_input = flow.v_sin_alpha
+    return _separation_excess(panel, flow, flow.v_sin_alpha, panel.stall_delay)
 
 
 def _stall_lattice_inputs(craft: Craft) -> None:
@@ -162,6 +188,22 @@ def _stall_loads(craft: Craft) -> float:
     return area
 
 
+def _add_vortex_lift(craft: Craft) -> None:
+    for panel, state in _each_panel(craft):
+        if panel.vortex_lift:
+            share = state.vortex_share if craft.airframe.is_compressible else 1.0
+            state.normal_load += share * panels.vortex_normal_force(panel, stored_flow(state))
+
+
+def _add_downwash_lag(craft: Craft) -> None:
+    """CL_alphadot and Cm_alphadot. They need attached flow, so they fade out from 14° to 30° off the nose."""
+    air, derivatives = craft.air, mach.derivatives_now(craft)
+    speed = clip(10.0 * air.velocity_body.x - 8.7 * air.speed, 0.0, air.speed)
+    scale = 0.5 * air.density * speed * craft.state.alpha_rate
+    craft.state.force_body -= Vec3(0.0, 0.0, derivatives.lag_lift * scale)
+    craft.state.moment_body += Vec3(0.0, derivatives.lag_moment * scale, 0.0)
+
+
 def _sum_loads(craft: Craft) -> None:
     force = moment = Vec3(0.0, 0.0, 0.0)
     for panel, state in _each_panel(craft):
@@ -170,6 +212,8 @@ def _sum_loads(craft: Craft) -> None:
         moment = moment + transform.moment_per_chordwise * chordwise + transform.moment_per_normal * normal
         moment = _add_yz(moment, transform.moment_per_section_moment, state.moment)
     moment -= mat_vec(craft.airframe.camber_damping, craft.state.rates_body) * craft.air.speed
+    sin_beta = craft.air.velocity_body.y / maximum(craft.air.speed, 1.0)
+    moment += Vec3(craft.airframe.sideslip_roll_arm * force.z * sin_beta, 0.0, 0.0)
     craft.state.force_body += force * craft.air.density
     craft.state.moment_body += moment * craft.air.density
 

@@ -2,6 +2,7 @@
 
 import math
 
+from hingeline.dynamics.mach import schedule_derivatives
 from hingeline.dynamics.state import Craft
 from hingeline.physics.air_data import air_velocity_body, angle_of_attack
 from hingeline.physics.atmosphere import atmosphere
@@ -87,6 +88,8 @@ def update_air_data(craft: Craft, dt: float, needs_alpha_and_mach: bool) -> None
     if needs_alpha_and_mach:
         air.mach = speed / ambient.sound_speed
         _update_alpha(craft)
+        if craft.airframe.is_compressible:
+            schedule_derivatives(craft)
 
 
 def _update_alpha(craft: Craft) -> None:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from hingeline.physics.contact import Contact
 from hingeline.physics.fuselage import FuselageAero
+from hingeline.physics.mach import MachInterval, SurfaceMachStep
 from hingeline.physics.panels import Panel
 from hingeline.physics.propulsion import Engine
 from hingeline.physics.servo import ServoResponse
@@ -40,6 +41,8 @@ class PartDeflection(NamedTuple):
     """The reciprocal of the angle at which a flap has lost 30% of its effect; 0 for an all-moving surface."""
     splits: bool = False
     """It opens like a clamshell, so its drag follows its frontal area and not the square of its angle."""
+    supersonic_loss: float = 0.0
+    """The share of its effect that it loses in supersonic flow."""
 
 
 class ExtensionPart(NamedTuple):
@@ -71,6 +74,46 @@ class LinearDerivatives(NamedTuple):
     """The angles of attack at which the clean wing starts to stall, and at which the aircraft has no lift."""
     pitch_of_parts: Sequence[float]
     """For each part, the pitch command that gives the same moment as a unit of its value."""
+    lag_lift: float = 0.0
+    lag_moment: float = 0.0
+    """CL_alphadot S c / 2 and Cm_alphadot S c² / 2, of the panels' downwash lag."""
+
+
+class ScheduledDerivatives(NamedTuple):
+    """The members of `LinearDerivatives` that change with Mach number."""
+
+    lift_slope: float
+    pitch_stiffness: float
+    yaw_stiffness: float
+    damping: Vec3
+    control_power: Vec3
+    zero_lift_pitch: float
+    lag_lift: float
+    lag_moment: float
+
+    @staticmethod
+    def of(d: LinearDerivatives) -> "ScheduledDerivatives":
+        static = d.lift_slope, d.pitch_stiffness, d.yaw_stiffness
+        return ScheduledDerivatives(*static, d.damping, d.control_power, d.zero_lift_pitch, d.lag_lift, d.lag_moment)
+
+
+class DerivativesMachStep(NamedTuple):
+    interval: MachInterval
+    change: ScheduledDerivatives
+
+
+class SurfaceMachSchedule(NamedTuple):
+    panels: Sequence[int]
+    steps: Sequence[SurfaceMachStep]
+
+
+class MachSchedule(NamedTuple):
+    """Empty for an aircraft that Mach number does not change."""
+
+    transonic: MachInterval = MachInterval(0.0, 0.0)
+    """From drag divergence to fully supersonic flow."""
+    surfaces: Sequence[SurfaceMachSchedule] = ()
+    derivatives: Sequence[DerivativesMachStep] = ()
 
 
 class MirrorPair(NamedTuple):
@@ -169,6 +212,12 @@ class Airframe(NamedTuple):
     """The lattice's matrix, for the sum and the difference of each mirror pair in place of its two panels."""
     camber_damping: Mat3
     """The sections' own pitch damping, as a moment per body rate, density and airspeed."""
+    sideslip_roll_arm: float
+    """-b Cl_beta / CL, of the wing without its sweep and dihedral."""
+    has_vortex_lift: bool
+    is_compressible: bool
+    """It has a jet, or passes Mach 0.3 in level flight. Only then is there wave drag, or a `mach_schedule`."""
+    mach_schedule: MachSchedule
     engines: Sequence[Engine]
     contacts: Sequence[Contact]
     launcher: Launcher

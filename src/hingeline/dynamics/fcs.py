@@ -1,7 +1,8 @@
-"""The flight control system. Each law changes `craft.command`, with gains from the aircraft's linear derivatives."""
+"""The flight control system. Each law changes `craft.command`, with gains from the derivatives at this Mach number."""
 
 from hingeline.dynamics.constants import AUGMENTED_STATIC_MARGIN
 from hingeline.dynamics.integrator import load_factor
+from hingeline.dynamics.mach import derivatives_now
 from hingeline.dynamics.state import Craft
 from hingeline.physics.atmosphere import SEA_LEVEL_DENSITY, STANDARD_GRAVITY
 from hingeline.physics.maths import clip, maximum, minimum, sqrt, where
@@ -26,18 +27,18 @@ def _per_inertia(craft: Craft, moments: Vec3, scale: float) -> Vec3:
 def _control_power(craft: Craft) -> Vec3:
     """The angular acceleration, in rad/s², for full roll, pitch and yaw commands."""
     return _per_inertia(
-        craft, craft.airframe.derivatives.control_power + Vec3(1e-9, 1e-9, 1e-9), _scheduling_pressure(craft)
+        craft, derivatives_now(craft).control_power + Vec3(1e-9, 1e-9, 1e-9), _scheduling_pressure(craft)
     )
 
 
 def natural_damping(craft: Craft) -> Vec3:
     """The airframe's own (-L_p, -M_q, -N_r), in 1/s."""
-    return _per_inertia(craft, craft.airframe.derivatives.damping, 0.5 * craft.air.density * craft.air.speed)
+    return _per_inertia(craft, derivatives_now(craft).damping, 0.5 * craft.air.density * craft.air.speed)
 
 
 def _target_stiffness(craft: Craft) -> Vec3:
     """Pitch and yaw stiffness over dynamic pressure, per radian: the airframe's own, or the augmented minimum."""
-    airframe, derivatives = craft.airframe, craft.airframe.derivatives
+    airframe, derivatives = craft.airframe, derivatives_now(craft)
     pitch = maximum(derivatives.pitch_stiffness, AUGMENTED_STATIC_MARGIN * derivatives.lift_slope * airframe.chord)
     return Vec3(0.0, pitch, maximum(derivatives.yaw_stiffness, _AUGMENTED_CN_BETA * airframe.wing_area * airframe.span))
 
@@ -58,7 +59,7 @@ def _added_damping(craft: Craft) -> Vec3:
 def _load_per_alpha(craft: Craft) -> float:
     """n/alpha, in g per radian."""
     airframe = craft.airframe
-    return _scheduling_pressure(craft) * (airframe.derivatives.lift_slope + 1e-9) / (airframe.mass * STANDARD_GRAVITY)
+    return _scheduling_pressure(craft) * (derivatives_now(craft).lift_slope + 1e-9) / (airframe.mass * STANDARD_GRAVITY)
 
 
 def schedule_gearing(craft: Craft, max_load: float, max_roll_rate: float) -> None:
@@ -69,7 +70,7 @@ def schedule_gearing(craft: Craft, max_load: float, max_roll_rate: float) -> Non
     stiffness = _per_inertia(craft, _target_stiffness(craft), pressure)
     resistance = stiffness.y + (natural.y + added.y) * path_rate
     pitch_gearing = minimum(1.25 * max_load / _load_per_alpha(craft) * resistance / power.y, 1.0)
-    neutral = craft.airframe.derivatives.zero_lift_pitch
+    neutral = derivatives_now(craft).zero_lift_pitch
     command.pitch = neutral + (command.pitch - neutral) * pitch_gearing
     command.roll *= minimum(max_roll_rate * maximum(natural.x + added.x, 1.5) / power.x, 1.0)
     command.yaw *= minimum(2.0 * SEA_LEVEL_DENSITY * craft.airframe.stall_speed**2 / pressure, 1.0)
@@ -80,7 +81,7 @@ def reserve_yaw_authority(craft: Craft) -> None:
 
     The pedals command only a small sideslip, and roll is limited to what the yaw control can coordinate.
     """
-    command, air, derivatives, power = craft.command, craft.air, craft.airframe.derivatives, _control_power(craft)
+    command, air, derivatives, power = craft.command, craft.air, derivatives_now(craft), _control_power(craft)
     if not derivatives.control_power.z:
         return
     target = _target_stiffness(craft).z
@@ -94,7 +95,7 @@ def reserve_yaw_authority(craft: Craft) -> None:
 
 def augment_stability(craft: Craft) -> None:
     """Alpha and beta feedback, which makes up the static stability that the airframe lacks."""
-    derivatives, target, air = craft.airframe.derivatives, _target_stiffness(craft), craft.air
+    derivatives, target, air = derivatives_now(craft), _target_stiffness(craft), craft.air
     flying = minimum(air.dynamic_pressure / _scheduling_pressure(craft), 1.0)
     if derivatives.control_power.y:
         craft.command.pitch -= (

@@ -4,8 +4,9 @@ import math
 
 from hingeline.dynamics.launch import hold_in_launcher
 from hingeline.dynamics.state import Craft
+from hingeline.physics.air_data import alpha_rate
 from hingeline.physics.atmosphere import STANDARD_GRAVITY
-from hingeline.physics.maths import any_lane, maximum, to_working_precision, where
+from hingeline.physics.maths import any_lane, clip, maximum, to_working_precision, where
 from hingeline.physics.rigid_body import integrate_rotation, integrate_translation
 from hingeline.physics.vectors import (
     Quat,
@@ -22,6 +23,7 @@ from hingeline.physics.vectors import (
 
 _ZERO = Vec3(0.0, 0.0, 0.0)
 _LEVEL = Quat(1.0, 0.0, 0.0, 0.0)
+_MAX_ALPHA_RATE = 20.0  # rad/s
 
 
 def add_force(craft: Craft, force_body: Vec3, point_body: Vec3) -> None:
@@ -61,7 +63,10 @@ def integrate(craft: Craft, dt: float) -> None:
     state.moment_body -= cross(craft.external.centre_of_mass_shift_body, state.force_body)
     if craft.has.launcher:
         hold_in_launcher(craft, airframe.mass / per_mass_scale, dt)
-    acceleration_ned = mat_vec(craft.air.ned_from_body, state.force_body) * (per_mass_scale / airframe.mass)
+    specific_force = state.force_body * (per_mass_scale / airframe.mass)
+    if dt:
+        _update_alpha_rate(craft, specific_force)
+    acceleration_ned = mat_vec(craft.air.ned_from_body, specific_force)
     acceleration_ned += Vec3(0.0, 0.0, craft.world.gravity)
     position_ned, velocity_ned = integrate_translation(state.position_ned, state.velocity_ned, acceleration_ned, dt)
     attitude, rates_body = integrate_rotation(
@@ -74,6 +79,13 @@ def integrate(craft: Craft, dt: float) -> None:
         dt,
     )
     commit_motion(craft, position_ned, velocity_ned, attitude, rates_body)
+
+
+def _update_alpha_rate(craft: Craft, specific_force: Vec3) -> None:
+    """The next step's aerodynamics use it. The limit keeps it finite."""
+    velocity = craft.air.velocity_body
+    change = specific_force + craft.air.ned_from_body.z * craft.world.gravity - cross(craft.state.rates_body, velocity)
+    craft.state.alpha_rate = clip(alpha_rate(velocity, change), -_MAX_ALPHA_RATE, _MAX_ALPHA_RATE)
 
 
 def commit_motion(craft: Craft, position_ned: Vec3, velocity_ned: Vec3, attitude: Quat, rates_body: Vec3) -> None:

@@ -1,4 +1,4 @@
-"""The passes of the aerodynamics stage that only a compressible aircraft runs, and its derivatives at its Mach number."""
+"""The passes of the aerodynamics stage that only a compressible aircraft runs, and its scheduled derivatives."""
 
 from hingeline.dynamics.constants import ScheduledDerivatives
 from hingeline.dynamics.state import Craft
@@ -14,7 +14,7 @@ def schedule_derivatives(craft: Craft) -> None:
         share = interval_share(step.interval, craft.air.mach)
         if not any_lane(share > 0.0):
             break
-        found = ScheduledDerivatives(*[total + change * share for total, change in zip(found, step.change, strict=True)])
+        found = ScheduledDerivatives(*[old + change * share for old, change in zip(found, step.change, strict=True)])
     craft.air.derivatives = found
 
 

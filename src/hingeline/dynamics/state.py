@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from enum import IntEnum
 from typing import Annotated, ClassVar, NamedTuple
 
-from hingeline.dynamics.constants import Airframe, Composition
+from hingeline.dynamics.constants import Airframe, Composition, ScheduledDerivatives
 from hingeline.physics.contact import TerrainGrid
 from hingeline.physics.panels import EffectiveDeflection
 from hingeline.physics.vectors import Mat3, Quat, Vec3
@@ -103,6 +103,8 @@ class State:
     moment_body: Vec3 = ZERO
     wind_ned: Vec3 = ZERO
     ground_altitude: float = 0.0
+    alpha_rate: float = 0.0
+    """In rad/s, from the aircraft's acceleration. A trim sets it to 0."""
     stalled: bool = False
     on_ground: bool = False
     rolling_speed: float = 0.0
@@ -152,6 +154,8 @@ class AirData:
     temperature: float
     dynamic_pressure: float
     mach: float
+    derivatives: ScheduledDerivatives
+    """At this Mach number. Only a compressible aircraft has them: read `dynamics.mach.derivatives_now`."""
     alpha: float
     vane_alpha: float
     """Alpha for the slats and control laws. On the ground it is 0 below half the stall speed."""
@@ -184,6 +188,8 @@ class PanelState:
     moment: float
     cd0: float
     stall_shift: float
+    vortex_share: float
+    """Its `MachEffect`'s."""
     # The lattice's input and output, in m/s.
     lattice_input: float
     downwash: float

@@ -9,9 +9,16 @@ import numpy as np
 
 from hingeline.aircraft.aerofoil import Aerofoil
 from hingeline.aircraft.description import Fuselage, Section, Station, Surface
+from hingeline.aircraft.drag import (
+    GLIDE_CL,
+    NACELLE_INTERFERENCE,
+    body_drag_area_m2,
+    level_flight_reynolds,
+    skin_friction,
+    wetted_area_m2,
+)
 from hingeline.estimate.categories import FIGHTER, Category
 from hingeline.estimate.rounding import round_figures, round_point
-from hingeline.physics.atmosphere import SEA_LEVEL_DENSITY, STANDARD_GRAVITY
 from hingeline.shape.lifting import LiftingSurface
 from hingeline.shape.measure import MeasuredShape
 from hingeline.shape.slices import AFT, RIGHT, UP
@@ -23,13 +30,11 @@ _TAIL_MAX_LIFT = 1.2
 _CANARD_MAX_LIFT_SHARE = 0.85  # of the wing's: it must stall first, or the nose rears up
 _WASHOUT_DEG = 2.0
 
-_KINEMATIC_VISCOSITY_M2_S = 1.46e-5
-_STALL_CL, _GLIDE_CL = 1.4, 0.7
+_STALL_CL = 1.4
 # The maximum lift of NACA four-digit sections, as shares of the 12% one's (Abbott and von Doenhoff).
 _THICKNESSES, _LIFT_SHARES = (0.06, 0.09, 0.12, 0.16, 0.24), (0.65, 0.87, 1.0, 1.0, 0.85)
 _LIFT_PER_CAMBER = 3.0
 _FULL_SIZE_REYNOLDS = 3e6
-_NACELLE_INTERFERENCE = 1.3  # Raymer, section 12.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -141,7 +146,7 @@ def _extended_into_fuselage(fin: LiftingSurface, shape: MeasuredShape) -> Liftin
 
 def _max_section_lift(surface: LiftingSurface, camber: float, shape: MeasuredShape, category: Category) -> float:
     """The section's maximum lift coefficient, from thickness, camber, Reynolds number and sweep (Raymer, eq. 12.15)."""
-    reynolds = _reynolds(surface.mean_chord, _STALL_CL, shape, category)
+    reynolds = level_flight_reynolds(surface.mean_chord, _STALL_CL, _wing_loading_kg_m2(shape, category))
     scale_effect = float(np.clip(reynolds / _FULL_SIZE_REYNOLDS, 0.02, 1.0)) ** 0.1
     if category is FIGHTER:  # strakes and nose flaps make up for its thin, swept wing
         return float(category.max_lift * scale_effect)
@@ -155,7 +160,8 @@ def _section_drag(surface: LiftingSurface, shape: MeasuredShape, category: Categ
     stations = np.linspace(max(surface.exposed_from, surface.stations[0]), surface.stations[-1], 17)
     exposed = np.clip(np.trapezoid(surface.at(stations)[1], stations) / surface.area, 0.5, 1.0)
     thickness = _thickness(surface, category)
-    friction = _skin_friction(_reynolds(surface.mean_chord, _GLIDE_CL, shape, category), category.laminar_share)
+    reynolds = level_flight_reynolds(surface.mean_chord, GLIDE_CL, _wing_loading_kg_m2(shape, category))
+    friction = skin_friction(reynolds, category.laminar_share)
     return float(2 * friction * (1 + 2 * thickness + 60 * thickness**4) * exposed * category.surface_drag_factor)
 
 
@@ -163,19 +169,18 @@ def _body_drag_area_m2(shape: MeasuredShape, category: Category) -> float:
     """Drag over dynamic pressure of the fuselage, nacelles, booms, struts and wires, by component build-up."""
 
     def body_drag_area(length_m: float, wetted_m2: float) -> float:
-        friction = _skin_friction(_reynolds(length_m, _GLIDE_CL, shape, category), 0.4 * category.laminar_share)
-        diameter_over_length = min(wetted_m2 / (0.75 * math.pi * length_m**2), 0.35)
-        form_factor = 1 + 1.5 * diameter_over_length**1.5 + 7 * diameter_over_length**3  # Hoerner
-        return float(friction * form_factor * wetted_m2)
+        return body_drag_area_m2(
+            length_m, wetted_m2, _wing_loading_kg_m2(shape, category), 0.4 * category.laminar_share
+        )
 
     nacelles_m2 = sum(2 * body_drag_area(n.length, math.pi * n.diameter * n.length) for n in shape.nacelles)
-    total_m2 = _NACELLE_INTERFERENCE * nacelles_m2 + category.bracing_drag * _wing_area_m2(shape)
+    total_m2 = NACELLE_INTERFERENCE * nacelles_m2 + category.bracing_drag * _wing_area_m2(shape)
     total_m2 += sum(
         2 * body_drag_area(boom.length, 0.75 * math.pi * boom.diameter * boom.length) for boom in shape.booms
     )
     if (body := shape.body) is None:
         return total_m2 + 0.001 * _wing_area_m2(shape)
-    wetted_m2 = float(np.trapezoid(math.pi * (body.widths + body.heights) / 2, body.aft))
+    wetted_m2 = wetted_area_m2(body.aft, body.widths, body.heights)
     return total_m2 + category.body_drag_factor * body_drag_area(float(np.ptp(body.aft)), wetted_m2)
 
 
@@ -189,18 +194,9 @@ def _drawn_thickness(surface: LiftingSurface) -> float | None:
     return float(np.clip(surface.thickness, 0.04, 0.2)) if surface.thickness > 0.02 else None
 
 
-def _reynolds(length_m: float, lift_coefficient: float, shape: MeasuredShape, category: Category) -> float:
-    """The Reynolds number in level flight at sea level, at the class's usual mass."""
-    area_m2 = _wing_area_m2(shape)
-    weight_n = category.mass_kg(area_m2) * STANDARD_GRAVITY
-    speed_m_s = math.sqrt(2 * weight_n / (SEA_LEVEL_DENSITY * area_m2 * lift_coefficient))
-    return max(speed_m_s * length_m / _KINEMATIC_VISCOSITY_M2_S, 1e4)
-
-
-def _skin_friction(reynolds: float, laminar_share: float) -> float:
-    """A flat plate's friction coefficient: Blasius's for laminar flow, and Prandtl-Schlichting's for turbulent."""
-    laminar, turbulent = 1.328 / math.sqrt(reynolds), 0.455 / math.log10(reynolds) ** 2.58
-    return float(laminar_share * laminar + (1 - laminar_share) * turbulent)
+def _wing_loading_kg_m2(shape: MeasuredShape, category: Category) -> float:
+    """At the class's usual mass."""
+    return category.mass_kg(_wing_area_m2(shape)) / _wing_area_m2(shape)
 
 
 def _wing_area_m2(shape: MeasuredShape) -> float:

@@ -13,6 +13,12 @@ def air_velocity_body(ned_from_body: Mat3, velocity_ned: Vec3, wind_ned: Vec3) -
     return mat_t_vec(ned_from_body, velocity_ned - wind_ned)
 
 
+def alpha_rate(velocity_body: Vec3, acceleration_body: Vec3) -> float:
+    """In rad/s, from (u, v, w) and their derivatives. It fades out below 1 m/s."""
+    u, _, w = velocity_body
+    return (u * acceleration_body.z - w * acceleration_body.x) / maximum(u * u + w * w, 1.0)
+
+
 def angle_of_attack(velocity_body: Vec3, airspeed: float) -> float:
     """Alpha, from -pi to pi."""
     return atan2(velocity_body.z, velocity_body.x) * (airspeed > MIN_FLOW_SPEED)

@@ -6,19 +6,24 @@ from hingeline.physics.propulsion import Engine
 
 REHEAT_TRAVEL = 0.1  # of the throttle, beyond 1
 _REHEAT_RATE = 5.0  # 1/s
+_SHOCK_LOSS = 0.12
 
 
 def jet_thrust(engine: Engine, spool: float, mach: float, pressure: float, temperature: float) -> float:
     """Thrust scales with ambient pressure, and lapses with total temperature above Mattingly's theta break.
 
-    The constants are our fit to the F100's tables in Stevens and Lewis.
+    Reheat follows the intake's total pressure, less its shocks' loss. The constants are our fit to the
+    F100's tables in Stevens and Lewis, and to the F-16's top speed.
     """
     delta, mach_squared = pressure / SEA_LEVEL_PRESSURE, mach * mach
-    log_theta_total = log(temperature / SEA_LEVEL_TEMPERATURE * (1.0 + 0.2 * mach_squared))
+    heating = 1.0 + 0.2 * mach_squared
+    log_theta_total = log(temperature / SEA_LEVEL_TEMPERATURE * heating)
     fan_lapse = 1.0 - 0.45 * maximum(engine.bypass_ratio - 0.7, 0.0) / (engine.bypass_ratio + 1.0) * sqrt(mach)
     idle = engine.static_thrust * (0.07 - 0.35 * minimum(mach_squared, 1.0))
     dry = engine.static_thrust * fan_lapse * (1.0 + 0.55 * mach_squared) * minimum(exp(-2.6 * log_theta_total), 1.05)
-    wet = engine.reheat_thrust * (1.0 + mach_squared) * minimum(exp(-1.7 * log_theta_total), 1.17)
+    ram_recovery = maximum(1.0 - _SHOCK_LOSS * maximum(mach - 1.0, 0.0) ** 2, 0.0)
+    ram = heating**3 * sqrt(heating) * ram_recovery
+    wet = engine.reheat_thrust * ram * minimum(exp(-1.6 * log_theta_total), 1.22)
     reheat = clip((spool - 1.0) * (1.0 / REHEAT_TRAVEL), 0.0, 1.0)
     return delta * blend(blend(idle, dry, minimum(spool, 1.0)), wet, reheat)
 

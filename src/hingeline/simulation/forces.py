@@ -7,12 +7,14 @@ import numpy as np
 
 from hingeline.common.arrays import Floats
 from hingeline.dynamics.compiled import CompiledModel
+from hingeline.physics.air_data import alpha_rate
 from hingeline.physics.rigid_body import angular_acceleration, body_acceleration
 from hingeline.physics.vectors import Quat, Vec3, dcm_from_quat
 from hingeline.simulation.batch import Batch
-from hingeline.simulation.frames import to_ned
+from hingeline.simulation.frames import to_body, to_ned
 from hingeline.simulation.world import World
 
+_ALPHA_RATE_STEP = 1.0  # rad/s: forces are linear in it
 _SETUP = ("ignition", "engine_throttle", "part_override", "health", "destroyed")
 _FRESH = np.zeros((0, 0))
 _LOADING = (
@@ -74,3 +76,18 @@ class ForceEvaluator:
         return np.array(linear).T, np.array(
             angular_acceleration(airframe.inertia, airframe.inverse_inertia, rates, moment)
         ).T
+
+    def unsteady_accelerations(self, batch: Batch) -> tuple[Floats, Floats]:
+        """Those of a settled batch, with the effect of the rate of alpha that they themselves cause."""
+        velocity = Vec3(*to_body(batch.state.attitude, batch.state.velocity_ned).T)
+        steady = np.hstack(self.accelerations(batch))
+        rising, falling = (self._at_alpha_rate(batch, rate) for rate in (_ALPHA_RATE_STEP, -_ALPHA_RATE_STEP))
+        per_rate = (rising - falling) / (2 * _ALPHA_RATE_STEP)
+        unlagged, feedback = (np.asarray(alpha_rate(velocity, Vec3(*each.T[:3]))) for each in (steady, per_rate))
+        found = steady + per_rate * (unlagged / (1 - feedback))[:, None]
+        return found[:, :3], found[:, 3:]
+
+    def _at_alpha_rate(self, batch: Batch, rate: float) -> Floats:
+        batch.state.alpha_rate = rate
+        batch.find_forces(self.world)
+        return np.hstack(self.accelerations(batch))

@@ -165,7 +165,7 @@ def _jacobians(
     attitude = np.array(quat_from_euler(headings, pitches, banks)).T
     setup = np.repeat(evaluator.setup_of(batch), 2 * size, axis=0)
     settled = evaluator.settled(points[:, 11], attitude, points[:, :3], points[:, 3:6], controls, setup)
-    linear, angular = evaluator.accelerations(settled)
+    linear, angular = evaluator.unsteady_accelerations(settled)
     heading_rate = (q * np.sin(banks) + r * np.cos(banks)) / np.cos(pitches)
     euler_rates = np.array([p + heading_rate * np.sin(pitches), q * np.cos(banks) - r * np.sin(banks), heading_rate]).T
     rates = np.hstack([linear, angular, euler_rates, to_ned(attitude, points[:, :3]) * [1, 1, -1]])

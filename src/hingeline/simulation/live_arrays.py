@@ -180,6 +180,7 @@ class StateArrays(LiveArrays):
     # The step's own working state.
     slipstream: FloatArray
     servo_commands: FloatArray
+    alpha_rate: FloatArray
     rolling_speed: FloatArray
     bounce_time_left: FloatArray
     tyre_stretch_along: FloatArray

@@ -12,9 +12,8 @@ from hingeline.dynamics.aero import stored_flow
 from hingeline.dynamics.compiled import CompiledModel, KernelArguments
 from hingeline.dynamics.models.composed import ComposedPhysics
 from hingeline.dynamics.models.forces import ForcePhysics
-from hingeline.dynamics.models.jet import JetPhysics
 from hingeline.dynamics.state import Craft
-from hingeline.physics.panels import Panel, classic_load, panel_force, stalled_load, vortex_normal_force
+from hingeline.physics.panels import Panel, SectionLoad, classic_load, panel_force, stalled_load
 from hingeline.physics.vectors import Vec3
 from hingeline.simulation.batch import Batch
 from hingeline.simulation.world import World, world_constants
@@ -52,9 +51,8 @@ def panel_loads(compiled: CompiledModel, column: Floats, world: World) -> PanelL
 
 def _coupled_load(physics: ForcePhysics, craft: Craft, panel: Panel) -> tuple[Vec3, float]:
     state = craft.aero.panels[panel.number]
-    load, attached = stalled_load(panel, stored_flow(state), state.downwash)
-    if isinstance(physics, JetPhysics) and panel.vortex_lift:
-        load = load._replace(normal=load.normal + vortex_normal_force(panel, stored_flow(state)))
+    load = SectionLoad(state.chordwise_load, state.normal_load, state.moment)
+    _, attached = stalled_load(panel, stored_flow(state), state.downwash)
     return panel_force(panel, load, craft.air.density), 1.0 - attached
 
 

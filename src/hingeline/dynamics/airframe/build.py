@@ -7,15 +7,19 @@ from dataclasses import replace
 import numpy as np
 
 from hingeline.aircraft.aircraft import Aircraft, body_point, part_name, sides_of
+from hingeline.aircraft.compressibility import critical_mach
 from hingeline.aircraft.description import Description
+from hingeline.aircraft.drag import with_fuselage_drag
 from hingeline.aircraft.engines import Jet
+from hingeline.aircraft.fuselage import FuselageShape
 from hingeline.aircraft.lattice import Lattice, unstable_axes
-from hingeline.aircraft.planform import fuselage_shape, reference
+from hingeline.aircraft.planform import reference
 from hingeline.aircraft.profile import profile_drag_area, rough_stall_speed
 from hingeline.common.arrays import Floats, Records
 from hingeline.dynamics.airframe.contacts import build_contacts, longest_stable_step
 from hingeline.dynamics.airframe.engines import build_engines, estimate_top_speed
 from hingeline.dynamics.airframe.launcher import build_launcher
+from hingeline.dynamics.airframe.mach import build_mach_schedule
 from hingeline.dynamics.airframe.panels import (
     banded_influence,
     build_panels,
@@ -29,11 +33,12 @@ from hingeline.dynamics.constants import (
     Airframe,
     ExtensionPart,
     LinearDerivatives,
+    MachSchedule,
     MovingPart,
     PartDeflection,
     to_vec3,
 )
-from hingeline.physics.atmosphere import SEA_LEVEL_DENSITY, STANDARD_GRAVITY
+from hingeline.physics.atmosphere import SEA_LEVEL_DENSITY, SEA_LEVEL_SOUND_SPEED, STANDARD_GRAVITY
 from hingeline.physics.fuselage import FuselageAero
 from hingeline.physics.vectors import Mat3
 from hingeline.rig.mixing import FULL_REHEAT, USUAL_CHANNELS, Channels, Inputs, channels_from, mixed
@@ -43,6 +48,7 @@ from hingeline.rig.table import mixing_table
 _FULL_SIZE_SPAN_M = 8.0
 _FINLESS_AIRBRAKE_SHARE = 0.4  # drag rudders that were wide open could no longer steer
 
+_INCOMPRESSIBLE_MACH = 0.3
 _CRUISE_LIFT = 0.5  # a lift coefficient
 _WHEEL_DRAG = 0.6  # a wheel and its leg, on the square of its radius (Hoerner: Cd 0.25 on the frontal area, doubled)
 
@@ -109,17 +115,17 @@ def _scale(table: Records, parts: Sequence[Part], kind: str, channel: str, facto
 
 
 def build_airframe(aircraft: Aircraft, axes: Sequence[str] = ()) -> Airframe:
-    description = aircraft.fit.applied_to(aircraft.description)
+    description = aircraft.fit.applied_to(with_fuselage_drag(aircraft.description))
     aircraft = replace(aircraft, description=description)
     mass, inertia, (area, span, chord) = description.mass.mass_kg, inertia_of(description), reference(description)
-    fuselage_aero, deflections = _fuselage_aero(description), list[PartDeflection]()
+    lattice = Lattice(description)
+    fuselage_aero, deflections = _fuselage_aero(description, lattice.fuselage), list[PartDeflection]()
     drag_area = fuselage_aero.drag_area + fuselage_aero.fixed_gear_drag_area
     stall_speed = rough_stall_speed(description)
     drag_area += profile_drag_area(description, stall_speed)
     powered_speed = estimate_top_speed(description, drag_area)
     top_speed = max(powered_speed, 1.4 * stall_speed) if powered_speed else 2.0 * stall_speed
     engines = build_engines(aircraft, top_speed, deflections)
-    lattice = Lattice(description)
     panels = build_panels(aircraft, lattice, engines, deflections, drag_area / area, stall_speed)
     contacts = build_contacts(description, inertia, span)
     unstable = unstable_axes(description)
@@ -133,6 +139,11 @@ def build_airframe(aircraft: Aircraft, axes: Sequence[str] = ()) -> Airframe:
         for part in aircraft.parts
         if part.kind == "flap" and part.motion == "rotation"
     ]
+    has_jets = any(isinstance(engine, Jet) for engine in description.engines)
+    is_compressible = has_jets or top_speed > _INCOMPRESSIBLE_MACH * SEA_LEVEL_SOUND_SPEED
+    schedule = MachSchedule()
+    if is_compressible:
+        schedule = build_mach_schedule(lattice, panels, parts, deflections, fuselage_aero.critical_mach)
     pairs, bands = banded_influence(lattice)
     return Airframe(
         mass=mass,
@@ -150,7 +161,7 @@ def build_airframe(aircraft: Aircraft, axes: Sequence[str] = ()) -> Airframe:
         gear_retracts=any(wheel.retracts for wheel in description.wheels),
         max_throttle=FULL_REHEAT if any(isinstance(e, Jet) and e.reheat_thrust_n for e in description.engines) else 1.0,
         is_powered=bool(engines),
-        has_jets=any(isinstance(engine, Jet) for engine in description.engines),
+        has_jets=has_jets,
         is_agile=thrust > 0.5 * mass * STANDARD_GRAVITY or span**2 < 4.5 * area,
         is_unstable=bool(unstable),
         is_unstable_in_yaw="yaw" in unstable,
@@ -167,6 +178,10 @@ def build_airframe(aircraft: Aircraft, axes: Sequence[str] = ()) -> Airframe:
         mirror_pairs=pairs,
         influence_matrix=bands,
         camber_damping=camber_damping(panels),
+        sideslip_roll_arm=lattice.sideslip_roll_arm(),
+        has_vortex_lift=any(panel.vortex_lift for panel in panels),
+        is_compressible=is_compressible,
+        mach_schedule=schedule,
         engines=engines,
         contacts=contacts,
         launcher=build_launcher(description, contacts, stall_speed),
@@ -200,18 +215,18 @@ def _cruise_pitch(derivatives: LinearDerivatives, area: float, chord: float) -> 
     return derivatives.zero_lift_pitch + moment / derivatives.control_power.y if derivatives.control_power.y else 0.0
 
 
-def _fuselage_aero(description: Description) -> FuselageAero:
-    shape, fuselage = fuselage_shape(description), description.fuselage
+def _fuselage_aero(description: Description, shape: FuselageShape) -> FuselageAero:
+    fuselage = description.fuselage
     wheel_drag = [(w.retracts, _WHEEL_DRAG * w.radius_m**2 * (1 + w.mirrored)) for w in description.wheels]
     area = reference(description).area_m2
     return FuselageAero(
-        drag_area=fuselage.drag_area_m2,
+        drag_area=fuselage.drag_area_m2 or 0.0,
         fixed_gear_drag_area=sum(drag for retracts, drag in wheel_drag if not retracts),
         # Open doors and wells add to the wheels' own drag: about 0.015 on the wing's area (Roskam, Airplane Design I).
         retracting_gear_drag_area=0.015 * area * any(retracts for retracts, _ in wheel_drag),
         airbrake_drag_area=fuselage.airbrake_drag_area_m2,
         wave_drag_area=_wave_drag_area(description),
-        critical_mach=_critical_mach(description),
+        critical_mach=critical_mach(description),
         pitch_volume=shape.pitch_volume,
         yaw_volume=shape.yaw_volume,
         roll_volume=shape.roll_volume,
@@ -232,15 +247,3 @@ def _wave_drag_area(description: Description) -> float:
     section = max((math.pi / 4 * s.width_m * s.height_m for s in stations), default=0.0) + 0.7 * thickness * area
     length = max(stations[-1].aft_m - stations[0].aft_m if stations else 0.0, chord)
     return 2 * 4.5 * math.pi * (section / length) ** 2
-
-
-def _critical_mach(description: Description) -> float:
-    """Korn's equation at a lift coefficient of 0.3, for the first wing."""
-    wing = next((surface for surface in description.surfaces if surface.role == "wing"), None)
-    if wing is None:
-        return 0.8
-    root, tip = wing.sections[0], wing.sections[-1]
-    aft, right, up = np.subtract(tip.leading_edge_m, root.leading_edge_m)
-    cosine = math.cos(math.atan2(aft + (tip.chord_m - root.chord_m) / 4, math.hypot(right, up)))
-    divergence = 0.92 / cosine - wing.aerofoil.thickness / cosine**2 - 0.03 / cosine**3
-    return float(np.clip(divergence - 0.06, 0.5, 0.88))

@@ -1,4 +1,4 @@
-"""An aircraft's Mach schedule: the effects on each of its surfaces, and on the derivatives that size its control laws."""
+"""An aircraft's Mach schedule: the effects on each surface, and on the derivatives that size its control laws."""
 
 from collections.abc import Sequence
 from itertools import pairwise

@@ -152,7 +152,7 @@ def _control_effects(aircraft: Aircraft, strip: Strip, deflections: list[PartDef
         number = names.index(part_name(strip.surface, control, strip.side))
         deflection = deflection_of(aircraft.parts[number], number)
         if control.chord_share < 1:
-            deflection = deflection._replace(separation=_FLAP_SEPARATION)
+            deflection = deflection._replace(separation=_FLAP_SEPARATION, supersonic_loss=_supersonic_loss(control))
         deflection = deflection._replace(splits=control.kind == "drag_rudder")
         if deflection not in deflections:
             deflections.append(deflection)
@@ -166,6 +166,13 @@ def _control_effects(aircraft: Aircraft, strip: Strip, deflections: list[PartDef
             )
         )
     return effects
+
+
+def _supersonic_loss(control: Control) -> float:
+    """In supersonic flow a flap's effectiveness is its share of the chord (Ackeret)."""
+    if control.kind in ("le_flap", "drag_rudder"):
+        return 0.0
+    return max(1 - control.chord_share / flap_effect(control.chord_share)[0], 0.0)
 
 
 def _effect_per_radian(control: Control) -> tuple[float, float, float, float]:
@@ -245,6 +252,7 @@ def linear_derivatives(
     by_rate = [lattice.loads(angles_per_rate[:, axis], cm_per_rate[:, axis])[1][axis] for axis in range(3)]
     pitch_power = max(power[1], 1e-9)
     alpha_stall_min, alpha_stall_max = _stall_alphas(lattice, panels)
+    lag_lift, lag_moment = lattice.downwash_lag()
     return LinearDerivatives(
         lift_slope=lift_slope,
         pitch_stiffness=pitch_stiffness,
@@ -256,11 +264,13 @@ def linear_derivatives(
         alpha_stall_max=alpha_stall_max,
         zero_lift_alpha=zero_lift_alpha,
         pitch_of_parts=list(np.where(throws[1] != 0, moments_of_parts[:, 1], 0.0) / pitch_power),
+        lag_lift=lag_lift,
+        lag_moment=lag_moment,
     )
 
 
 def _stall_alphas(lattice: Lattice, panels: Sequence[Panel]) -> tuple[float, float]:
-    at_zero, slopes = lattice.effective_angles(lattice.incidences), lattice.effective_angles(-lattice.normals[:, 2])
+    at_zero, slopes = lattice.effective_angles(lattice.incidences), lattice.effective_angles(lattice.angles_per_alpha)
     limits = [
         ((panel.sin_alpha_stall_min - angle) / slope, (panel.sin_alpha_stall_max - angle) / slope)
         for panel, angle, slope in zip(panels, at_zero, slopes, strict=True)

@@ -27,7 +27,7 @@ class ComposedPhysics(ForcePhysics):
         return cls(**parameters)
 
     def reads_alpha_or_mach(self, airframe: Airframe) -> bool:
-        return super().reads_alpha_or_mach(airframe) or airframe.has_jets
+        return super().reads_alpha_or_mach(airframe) or airframe.is_compressible
 
     def surface_air_velocity(self, craft: Craft, panel: Panel) -> Vec3:
         return aero.local_air_velocity(craft, panel)

@@ -21,6 +21,8 @@ class ForcePhysics(Physics):
 
     def advance(self, craft: Craft, dt: float, lag_dt: float) -> None:
         state, air = craft.state, craft.air
+        if lag_dt > dt:  # a trim
+            state.alpha_rate = 0.0
         start_loads(craft)
         self.add_panel_loads(craft)
         self.add_fuselage_loads(craft)

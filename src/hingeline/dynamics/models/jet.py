@@ -4,12 +4,11 @@ import math
 from typing import Any, Self
 
 from hingeline.dynamics import fcs
-from hingeline.dynamics.aero import stored_flow
 from hingeline.dynamics.constants import Airframe
 from hingeline.dynamics.integrator import add_force
 from hingeline.dynamics.models.composed import ComposedPhysics
 from hingeline.dynamics.state import Craft
-from hingeline.physics import fuselage, panels
+from hingeline.physics import fuselage
 from hingeline.physics.atmosphere import STANDARD_GRAVITY
 from hingeline.physics.maths import any_lane, minimum
 from hingeline.physics.vectors import Vec3
@@ -66,19 +65,6 @@ class JetPhysics(ComposedPhysics):
             fcs.damp_rates(craft)
         if self.limiter:
             fcs.protect_envelope(craft, (self.min_load, self.max_load), (self.min_alpha, self.max_alpha), dt)
-
-    def fuselage_drag_area(self, craft: Craft) -> float:
-        return super().fuselage_drag_area(craft) + fuselage.wave_drag_area(craft.airframe.fuselage, craft.air.mach)
-
-    def add_panel_loads(self, craft: Craft) -> None:
-        super().add_panel_loads(craft)
-        for panel in craft.airframe.panels:
-            if panel.vortex_lift:
-                normal = (
-                    panels.vortex_normal_force(panel, stored_flow(craft.aero.panels[panel.number])) * craft.air.density
-                )
-                craft.state.force_body += panel.load_transform.force_per_normal * normal
-                craft.state.moment_body += panel.load_transform.moment_per_normal * normal
 
     def on_aero_step(self, craft: Craft, dt: float) -> None:
         air, airframe = craft.air, craft.airframe
