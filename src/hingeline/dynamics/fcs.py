@@ -11,6 +11,7 @@ from hingeline.physics.vectors import Vec3
 
 _AUGMENTED_CN_BETA = 0.04  # per radian
 _TARGET_DAMPING_RATIO = 0.7
+_MAX_SERVO_PHASE = 0.6  # radians
 _MAX_LIMITER_FREQUENCY = 4.5  # rad/s: any quicker and the surfaces' rate limit makes it overshoot
 
 
@@ -43,6 +44,12 @@ def _target_stiffness(craft: Craft) -> Vec3:
     return Vec3(0.0, pitch, maximum(derivatives.yaw_stiffness, _AUGMENTED_CN_BETA * airframe.wing_area * airframe.span))
 
 
+def _within_servos(craft: Craft, frequency: float) -> float:
+    """A loop's frequency in rad/s, kept to where slow servos leave it a phase margin."""
+    lag = craft.airframe.servo_lag
+    return minimum(frequency, _MAX_SERVO_PHASE / lag) if lag else frequency
+
+
 def _added_damping(craft: Craft) -> Vec3:
     """What the dampers add to the natural damping, per second."""
     squared, natural = (
@@ -53,7 +60,8 @@ def _added_damping(craft: Craft) -> Vec3:
         2.0 * _TARGET_DAMPING_RATIO * sqrt(squared.y) - natural.y,
         _TARGET_DAMPING_RATIO * sqrt(squared.z) - natural.z,
     )
-    return Vec3(0.2 * natural.x, clip(pitch, 0.0, 8.0), clip(yaw, 0.0, 4.0))
+    roll, pitch, yaw = 0.2 * natural.x, clip(pitch, 0.0, 8.0), clip(yaw, 0.0, 4.0)
+    return Vec3(_within_servos(craft, roll), _within_servos(craft, pitch), _within_servos(craft, yaw))
 
 
 def _load_per_alpha(craft: Craft) -> float:
@@ -115,6 +123,27 @@ def damp_rates(craft: Craft) -> None:
     command.roll -= added.x / power.x * p
     command.pitch -= added.y / power.y * q
     command.yaw -= added.z / power.z * (r - balanced_r)
+    if craft.airframe.servo_lag:
+        _lead_servos(craft, r - balanced_r)
+
+
+def _lead_servos(craft: Craft, excess_yaw_rate: float) -> None:
+    """Feed back the pitch and yaw motion as it will be once slow servos have moved, to first order in their lag.
+
+    The rates of change come from the linear derivatives, and are zero in steady flight.
+    """
+    command, air, airframe, q = craft.command, craft.air, craft.airframe, craft.state.rates_body.y
+    derivatives, pressure, speed = airframe.derivatives, _scheduling_pressure(craft), maximum(air.speed, 1.0)
+    added, natural, power = _added_damping(craft), natural_damping(craft), _control_power(craft)
+    own = _per_inertia(craft, Vec3(0.0, derivatives.pitch_stiffness, derivatives.yaw_stiffness), pressure)
+    augmented = _per_inertia(craft, _target_stiffness(craft), pressure) - own
+    lead = where(craft.state.on_ground, 0.0, airframe.servo_lag)
+    alpha, beta = air.vane_alpha - derivatives.zero_lift_alpha, air.velocity_body.y / speed
+    alpha_rate = q + STANDARD_GRAVITY * (air.ned_from_body.z.z - _load_per_alpha(craft) * alpha) / speed
+    pitching = power.y * (command.pitch - derivatives.zero_lift_pitch) - own.y * alpha - natural.y * q
+    yawing = power.z * command.yaw + own.z * beta - natural.z * excess_yaw_rate
+    command.pitch -= lead * (augmented.y * alpha_rate + added.y * pitching) / power.y
+    command.yaw -= lead * (augmented.z * excess_yaw_rate + added.z * yawing) / power.z
 
 
 def prevent_departure(craft: Craft, max_roll_rate: float, max_alpha: float) -> None:
@@ -127,7 +156,7 @@ def prevent_departure(craft: Craft, max_roll_rate: float, max_alpha: float) -> N
     used = minimum(maximum(abs(craft.state.stick_pitch), maximum(alpha / max_alpha, -8.0 * alpha)), 1.0)
     share = 1.0 - 0.7 * used * used
     max_rate = max_roll_rate * share
-    command.roll = command.roll * share - 10.0 * (p - clip(p, -max_rate, max_rate)) / power.x
+    command.roll = command.roll * share - _within_servos(craft, 10.0) * (p - clip(p, -max_rate, max_rate)) / power.x
     flying = (air.velocity_body.x > 0.3 * craft.airframe.stall_speed) & (not craft.state.on_ground)
     beta, max_beta = air.velocity_body.y / maximum(air.speed, 1.0), minimum(3.0 / _load_per_alpha(craft), 0.2) * share
     pedals = command.yaw * share * maximum(1.0 - abs(p), 0.0)
@@ -158,8 +187,8 @@ def protect_envelope(craft: Craft, loads: tuple[float, float], alphas: tuple[flo
     falling = craft.world.gravity * air.ned_from_body.z.z - STANDARD_GRAVITY * load
     alpha_rate = state.rates_body.y + (falling - state.rates_body.x * air.velocity_body.y) / maximum(air.speed, 1.0)
     power = _control_power(craft).y
-    frequency = clip(1.3 * sqrt(power), 1.0, _MAX_LIMITER_FREQUENCY)
-    holding = applied - (pitching + 2.0 * frequency * alpha_rate) / power
+    frequency = _within_servos(craft, clip(1.3 * sqrt(power), 1.0, _MAX_LIMITER_FREQUENCY))
+    holding = applied - (pitching + (2.0 + frequency * airframe.servo_lag) * frequency * alpha_rate) / power
     gain = frequency * frequency / power
     limited = clip(command.pitch, holding + gain * alpha_margin_down, holding + gain * alpha_margin_up)
     flying = (air.velocity_body.x > 0.3 * airframe.stall_speed) & (not state.on_ground)
