@@ -98,6 +98,11 @@ class Aircraft:
     fit: Fit = field(default=Fit(), repr=False)
     category: str = field(default="", repr=False)
     """The category that was estimated for an imported model, such as "glider"."""
+    like: str = field(default="", repr=False)
+    """The real type that an imported model was taken for. Empty if there is none."""
+    nearest_types: tuple[str, ...] = field(default=(), repr=False)
+    other_span_m: float | None = field(default=None, repr=False)
+    """Where a model's size is in doubt: the span that was not chosen."""
     why_no_aeroplane: UserMessage = field(default=UserMessage(), repr=False)
     """For a mesh with no lifting surfaces, such as a box: the reason, for error messages."""
 

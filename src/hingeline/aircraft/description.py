@@ -187,6 +187,8 @@ class Handbook(Table, frozen=True, kw_only=True):
     stall_speed_m_s: Positive | None = None
     stall_speed_flaps_m_s: Positive | None = None
     top_speed_m_s: Positive | None = None
+    top_speed_altitude_m: Annotated[float, Meta(ge=0, le=25_000)] | None = None
+    """Where the top speed, a true airspeed, is reached, if not at sea level."""
     best_climb_m_s: Positive | None = None
     best_glide_ratio: Positive | None = None
     takeoff_roll_m: Positive | None = None

@@ -7,6 +7,7 @@ import numpy as np
 from scipy.optimize import least_squares
 
 from hingeline.aircraft.aircraft import BOUNDS, Aircraft, Fit
+from hingeline.aircraft.description import Handbook
 from hingeline.aircraft.engines import Propeller
 from hingeline.analysis import performance
 from hingeline.analysis.report import evaluator_for
@@ -32,6 +33,12 @@ _STALLS = ("stall_speed_m_s", "stall_speed_flaps_m_s")
 _POWERED = ("top_speed_m_s", "best_climb_m_s")
 
 
+def _figure(evaluator: ForceEvaluator, name: str, handbook: Handbook) -> float | None:
+    if name == "top_speed_m_s" and handbook.top_speed_altitude_m:
+        return performance.top_speed(evaluator, handbook.top_speed_altitude_m)
+    return _FIGURES[name][0](evaluator)
+
+
 def fit_to_handbook(aircraft: Aircraft) -> Fit:
     """The stall speeds set the maximum lift; then top speed, climb and glide set the drag and propeller efficiency."""
     description, evaluator = aircraft.description, evaluator_for(aircraft)
@@ -46,7 +53,7 @@ def fit_to_handbook(aircraft: Aircraft) -> Fit:
     fit = _fit_factors(aircraft, Fit(), ["max_lift"], stalls)
     fit = _fit_factors(aircraft, fit, ["drag", "propeller_efficiency"][: 1 + fits_propeller], others)
     evaluator = evaluator_for(replace(aircraft, fit=fit))
-    found = {name: _FIGURES[name][0](evaluator) for name in given}
+    found = {name: _figure(evaluator, name, description.handbook) for name in given}
     reasons = [
         (name, _why_not_met(evaluator, name, found.get(name), getattr(description.handbook, name))) for name in wanted
     ]
@@ -69,16 +76,14 @@ def _fit_factors(aircraft: Aircraft, start: Fit, factors: list[str], figures: li
     """Bounded least squares on the figures' relative errors, each over its tolerance."""
     if not figures:
         return start
+    handbook = aircraft.description.handbook
 
     def with_factors(values: Floats) -> Fit:
         return replace(start, **dict(zip(factors, values.tolist(), strict=True)))
 
     def residuals(values: Floats) -> list[float]:
         evaluator = evaluator_for(replace(aircraft, fit=with_factors(values)))
-        found = [
-            (_FIGURES[name][0](evaluator), getattr(aircraft.description.handbook, name), _FIGURES[name][1])
-            for name in figures
-        ]
+        found = [(_figure(evaluator, name, handbook), getattr(handbook, name), _FIGURES[name][1]) for name in figures]
         errors = [
             _UNREACHABLE_RESIDUAL if ours is None else (ours / theirs - 1) / tolerance
             for ours, theirs, tolerance in found

@@ -144,14 +144,15 @@ def stall_speed(evaluator: ForceEvaluator, flaps: float = 0.0) -> float | None:
     )
 
 
-def top_speed(evaluator: ForceEvaluator) -> float | None:
+def top_speed(evaluator: ForceEvaluator, altitude: float = 0.0) -> float | None:
     """The highest speed of level flight at full throttle."""
     throttle = evaluator.compiled.airframe.max_throttle
 
     def holds_level(speeds: Floats) -> Bools:
-        return steady_climb(evaluator, speeds, throttle) >= 0
+        return steady_climb(evaluator, speeds, throttle, altitude) >= 0
 
-    return _last_true(holds_level, speed_range(evaluator)) if evaluator.compiled.airframe.is_powered else None
+    is_powered = evaluator.compiled.airframe.is_powered
+    return _last_true(holds_level, speed_range(evaluator, altitude)) if is_powered else None
 
 
 def best_climb(evaluator: ForceEvaluator, altitude: float = 0.0) -> tuple[float, float] | None:

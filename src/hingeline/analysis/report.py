@@ -210,6 +210,8 @@ def _performance_row(report: Report, key: str) -> ReportRow:
     label, form, detail = _PERFORMANCE_ROWS[key]
     value, published = getattr(report.performance, key), getattr(report.handbook, key, None)
     handbook = "" if published is None else f"the handbook has {form.format(published)}"
+    if handbook and key == "top_speed_m_s" and report.handbook.top_speed_altitude_m:
+        handbook += f" at {report.handbook.top_speed_altitude_m:,.0f} m"
     if value is None:
         return ReportRow(label, "none", remark="; ".join(filter(None, [report.missing[key], handbook])))
     origin = "; ".join(filter(None, ["fitted" if key in report.fitted else "predicted", handbook]))

@@ -22,7 +22,7 @@ _IMPORTED_AT = time.time()
 def source_digest() -> str:
     """A hash of the package's source. If that was edited after this process began, the hash is this process's alone."""
     package, digest = Path(__file__).parents[1], hashlib.sha256()
-    for file in sorted(file for file in package.rglob("*") if file.suffix in (".py", ".toml")):
+    for file in sorted(file for file in package.rglob("*") if file.suffix in (".py", ".toml", ".csv")):
         digest.update(file.read_bytes())
         if _IMPORTED_AT < file.stat().st_mtime < time.time():
             digest.update(repr(_IMPORTED_AT).encode())

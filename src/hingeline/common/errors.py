@@ -5,7 +5,19 @@ from difflib import get_close_matches
 from string import Template
 from typing import NamedTuple
 
-_VALUE_OPTIONS = ("forward", "up", "span", "mass", "engine", "physics", "public_url")
+_VALUE_OPTIONS = (
+    "forward",
+    "up",
+    "span",
+    "mass",
+    "engine",
+    "like",
+    "engines",
+    "power",
+    "thrust",
+    "physics",
+    "public_url",
+)
 _SWITCHES = ("allow_outside", "cut", "force", "refresh")
 _FILES_BY_PATH = {"Give": "Give", "give": "give", "Put_beside_model": "Put it beside the model"}
 
