@@ -28,7 +28,8 @@ def test_they_add_up_to_what_the_panels_give_the_kernel(name, physics, altitude,
     sim.controls.roll[1], sim.controls.flaps[1], sim.controls.throttle[1] = 0.6, 1, 1
     sim.step(12)
     airframe, before = core_of(sim).airframe, sim.snapshot().data
-    bare = airframe._replace(panels=[], mirror_pairs=[], influence_matrix=[])
+    schedule = airframe.mach_schedule._replace(surfaces=[])
+    bare = airframe._replace(panels=[], mirror_pairs=[], influence_matrix=[], mach_schedule=schedule)
     expected = force_with(sim, 1, airframe) - force_with(sim, 1, bare)
     assert np.linalg.norm(expected) > 1000
     assert sim.panel_loads(1).force_body.sum(axis=0) == pytest.approx(expected, rel=1e-6)

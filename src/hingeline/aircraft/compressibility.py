@@ -90,12 +90,14 @@ def _supersonic_effect(lattice: Lattice, member: Bools, mach: float) -> MachEffe
     """The lift acts at the centroid, camber gives none, and a leading edge behind the Mach cone keeps some suction."""
     surface, whole = lattice.strips[int(member.argmax())].surface, lattice.joined[member].any(axis=0)
     area, span = lattice.areas[whole].sum(), (lattice.areas / lattice.chords)[whole].sum()
-    # A fin's root is a plane of symmetry to it. Each of twin fins then counts as one surface.
-    aspect_ratio = span**2 / area * (2 if surface.role == "fin" and not surface.mirrored else 1)
+    aspect_ratio = span**2 / area / (2 if surface.role == "fin" and surface.mirrored else 1)
     tip_chord = min(strip.surface.sections[-1].chord_m for strip in np.array(lattice.strips)[whole])
     slope = supersonic_lift_slope(aspect_ratio, tip_chord * span / area, mach)
     lifts = lattice.lift_slopes * lattice.areas * lattice.effective_share
-    gain = slope * area / lifts[whole].sum()
+    # What a fin carries over to the fuselage is confined to its root's Mach cone, which narrows.
+    carried = max(lattice.areas[member].sum() - Planform(surface).area() * (1 + surface.mirrored), 0.0)
+    reduced = aspect_ratio * math.sqrt(mach**2 - 1)
+    gain = slope * (area - carried * reduced / (1 + reduced)) / lifts[whole].sum()
 
     forward, chords = lattice.positions[member, 0], lattice.chords[member]
     centroid = np.average(forward - chords / 4, weights=lattice.areas[member])

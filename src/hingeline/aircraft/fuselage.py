@@ -11,6 +11,8 @@ from hingeline.common.arrays import Floats
 
 # Munk's slender-body moment, less what the flow's separation from the rear of a real fuselage takes away.
 _VISCOUS_SHARE = 0.65
+# Munk's k2 - k1 of a spheroid, against its fineness ratio.
+_APPARENT_MASS_FACTORS = (1, 2, 3, 4, 6, 10, 20), (0.0, 0.49, 0.68, 0.78, 0.87, 0.94, 0.98)
 
 
 class FuselageShape(NamedTuple):
@@ -52,15 +54,18 @@ def fuselage_shape(description: Description) -> FuselageShape:
         # USAF DATCOM 5.2.2.1: Cl_beta = -1.2 sqrt(A) (z / b) (2 d / b).
         roll_volume = 2.4 * math.sqrt(reference(description).area_m2) * above_axis * (breadth + depth) / 2
 
-    # USAF DATCOM 5.2.1.1: CY_beta = -2 Ki S0 / S, with the section S0 where the flow leaves the tapering body.
+    # Slender-body theory holds until the flow leaves the tapering body (Hopkins; USAF DATCOM 4.2.1.1 and 4.2.2.1).
     sections = np.pi / 4 * width * height
     steepest = np.average(aft, weights=np.minimum(np.gradient(sections), 0.0) ** 2 + 1e-30)
     leaves = edges[0] + 0.378 * (edges[-1] - edges[0]) + 0.527 * (steepest - edges[0])
-    interference = 1 + max(1.7 * wing_height, -wing_height)
+    apparent = np.pi / 4 * height**2 * np.interp((edges[-1] - edges[0]) / height.max(), *_APPARENT_MASS_FACTORS)
+    attached_volume = float(apparent @ np.clip(leaves - edges[:-1], 0.0, step))
+    yaw_volume = 2 * (attached_volume - np.interp(leaves, aft, apparent) * (leaves - description.mass.centre_m[0]))
+    interference = 1 + max(1.7 * wing_height, -wing_height)  # on the side force (USAF DATCOM 5.2.1.1)
     centre_aft = float(np.average(aft, weights=height))
     return FuselageShape(
         pitch_volume=np.pi / 2 * float(width**2 @ flow_angle) * step,
-        yaw_volume=_VISCOUS_SHARE * np.pi / 2 * float(height @ height) * step,
+        yaw_volume=float(yaw_volume),
         roll_volume=roll_volume,
         side_lift_area=2 * interference * float(np.interp(leaves, aft, sections)),
         sidewash=-0.4 * wing_height,  # USAF DATCOM 5.4.1

@@ -133,7 +133,7 @@ def _lead_servos(craft: Craft, excess_yaw_rate: float) -> None:
     The rates of change come from the linear derivatives, and are zero in steady flight.
     """
     command, air, airframe, q = craft.command, craft.air, craft.airframe, craft.state.rates_body.y
-    derivatives, pressure, speed = airframe.derivatives, _scheduling_pressure(craft), maximum(air.speed, 1.0)
+    derivatives, pressure, speed = derivatives_now(craft), _scheduling_pressure(craft), maximum(air.speed, 1.0)
     added, natural, power = _added_damping(craft), natural_damping(craft), _control_power(craft)
     own = _per_inertia(craft, Vec3(0.0, derivatives.pitch_stiffness, derivatives.yaw_stiffness), pressure)
     augmented = _per_inertia(craft, _target_stiffness(craft), pressure) - own

@@ -6,7 +6,7 @@ from hingeline.physics.propulsion import Engine
 
 REHEAT_TRAVEL = 0.1  # of the throttle, beyond 1
 _REHEAT_RATE = 5.0  # 1/s
-_SHOCK_LOSS = 0.12
+_SHOCK_LOSS = 0.13
 
 
 def jet_thrust(engine: Engine, spool: float, mach: float, pressure: float, temperature: float) -> float:
@@ -23,7 +23,7 @@ def jet_thrust(engine: Engine, spool: float, mach: float, pressure: float, tempe
     dry = engine.static_thrust * fan_lapse * (1.0 + 0.55 * mach_squared) * minimum(exp(-2.6 * log_theta_total), 1.05)
     ram_recovery = maximum(1.0 - _SHOCK_LOSS * maximum(mach - 1.0, 0.0) ** 2, 0.0)
     ram = heating**3 * sqrt(heating) * ram_recovery
-    wet = engine.reheat_thrust * ram * minimum(exp(-1.6 * log_theta_total), 1.22)
+    wet = engine.reheat_thrust * ram * minimum(exp(-1.55 * log_theta_total), 1.2)
     reheat = clip((spool - 1.0) * (1.0 / REHEAT_TRAVEL), 0.0, 1.0)
     return delta * blend(blend(idle, dry, minimum(spool, 1.0)), wet, reheat)
 

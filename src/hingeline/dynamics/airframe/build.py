@@ -49,6 +49,7 @@ _FULL_SIZE_SPAN_M = 8.0
 _FINLESS_AIRBRAKE_SHARE = 0.4  # drag rudders that were wide open could no longer steer
 
 _INCOMPRESSIBLE_MACH = 0.3
+_CAPTURE_SHARE = 0.8  # an intake's area over its engine's
 _CRUISE_LIFT = 0.5  # a lift coefficient
 _WHEEL_DRAG = 0.6  # a wheel and its leg, on the square of its radius (Hoerner: Cd 0.25 on the frontal area, doubled)
 
@@ -243,7 +244,11 @@ def _wave_drag_area(description: Description) -> float:
     if description.fuselage.wave_drag_area_m2 is not None:
         return description.fuselage.wave_drag_area_m2
     stations, (area, _, chord) = description.fuselage.stations, reference(description)
+    widest = max((station.width_m for station in stations), default=0.0)
     thickness = max((surface.aerofoil.thickness for surface in description.surfaces), default=0.0)
     section = max((math.pi / 4 * s.width_m * s.height_m for s in stations), default=0.0) + 0.7 * thickness * area
+    # The air that a jet in the fuselage swallows does not have to go round it.
+    inside = [e for e in description.engines if isinstance(e, Jet) and 2 * abs(e.position_m[1]) < widest]
+    section -= min(sum(_CAPTURE_SHARE * math.pi / 4 * e.diameter_m**2 * (1 + e.mirrored) for e in inside), section / 2)
     length = max(stations[-1].aft_m - stations[0].aft_m if stations else 0.0, chord)
     return 2 * 4.5 * math.pi * (section / length) ** 2

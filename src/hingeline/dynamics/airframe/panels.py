@@ -223,7 +223,7 @@ def _slipstream(strip: Strip, datum: Floats, engines: Sequence[Engine]) -> tuple
 def part_moments(
     lattice: Lattice, panels: Sequence[Panel], deflections: Sequence[PartDeflection], count: int
 ) -> Floats:
-    """(parts, 3): the rolling, pitching and yawing moments over dynamic pressure, for a unit of each part's value."""
+    """(parts, 4): the rolling, pitching and yawing moments and the lift, over dynamic pressure, per unit of value."""
     angles, section_cm, drag_areas = np.zeros((3, count, len(panels)))
     for panel in panels:
         for effect in panel.control_effects:
@@ -233,9 +233,10 @@ def part_moments(
             section_cm[place] += effect.cm0 * radians
             drag_areas[place] += panel.area * effect.cd0 * radians * deflection.splits
     chord_axes = np.array([panel.chord_axis for panel in panels]).reshape(-1, 3)
-    moments: Floats = -drag_areas @ np.cross(lattice.positions, chord_axes)
+    moments: Floats = np.c_[-drag_areas @ np.cross(lattice.positions, chord_axes), np.zeros(count)]
     for part in {deflection.part for deflection in deflections}:
-        moments[part] += lattice.loads(angles[part], section_cm[part])[1]
+        lift, about_axes = lattice.loads(angles[part], section_cm[part])
+        moments[part] += [*about_axes, lift]
     return moments
 
 
@@ -251,6 +252,10 @@ def linear_derivatives(
     cm_per_rate = -math.pi / 8 * lattice.chords[:, None] * lattice.span_axes
     by_rate = [lattice.loads(angles_per_rate[:, axis], cm_per_rate[:, axis])[1][axis] for axis in range(3)]
     pitch_power = max(power[1], 1e-9)
+    # The pitch control lifts too, so at constant lift alpha changes with it.
+    power_at_one_lift = max(
+        pitch_power + pitch_stiffness * (throws[1] @ moments_of_parts[:, 3]) / max(lift_slope, 1e-9), 1e-9
+    )
     alpha_stall_min, alpha_stall_max = _stall_alphas(lattice, panels)
     lag_lift, lag_moment = lattice.downwash_lag()
     return LinearDerivatives(
@@ -259,7 +264,7 @@ def linear_derivatives(
         yaw_stiffness=yaw_stiffness,
         damping=to_vec3(np.maximum(np.negative(by_rate), 0.0)),
         control_power=to_vec3(np.maximum(power, 0.0)),
-        zero_lift_pitch=float(np.clip((pitch_stiffness * zero_lift_alpha - moments[1]) / pitch_power, -1, 1)),
+        zero_lift_pitch=float(np.clip((pitch_stiffness * zero_lift_alpha - moments[1]) / power_at_one_lift, -1, 1)),
         alpha_stall_min=alpha_stall_min,
         alpha_stall_max=alpha_stall_max,
         zero_lift_alpha=zero_lift_alpha,
