@@ -1,9 +1,14 @@
 import numpy as np
 import pytest
 
+import hingeline
+from hingeline.aircraft.ground import Skid
 from hingeline.dynamics.state import CrashCause
+from hingeline.simulation.core import core_of
 from hingeline.simulation.world import HeightField, World
-from tests.support.toys import G, simulation
+from tests.support.circuits import blow, finish
+from tests.support.toys import G, builtin, simulation
+from tests.support.trainers import MAIN_WHEELS, TAIL_CASTOR, nose_castor, trainer_sim
 
 
 def test_a_parked_aircraft_carries_its_weight_and_stays_put():
@@ -18,8 +23,8 @@ def test_a_parked_aircraft_carries_its_weight_and_stays_put():
     assert not sim.instruments.stalled[0]
 
 
-def rolling(speed, count=1):
-    sim = simulation(count=count)
+def rolling(speed, count=1, **keys):
+    sim = trainer_sim(count=count, **keys)
     sim.reset(parked=True)
     sim.state.velocity_ned = (speed, 0, 0)
     return sim
@@ -135,3 +140,64 @@ def test_a_touchdown_keeps_its_first_sink_rate_through_the_bounces():
     sim.step(600)
     assert sink > 2
     assert sim.state.touchdown_sink[0] == pytest.approx(sink, rel=0.01)
+
+
+def test_a_harder_second_impact_in_a_bounce_is_the_touchdowns_sink():
+    sim = simulation(count=2)
+    sim.reset(parked=True)
+    resting = sim.state.position_ned.copy()
+    for sinks in ([1.0, 1.0], [2.5, 0.4]):
+        sim.state.position_ned, sim.state.velocity_ned = resting - (0, 0, 0.5), 0
+        sim.step()
+        sim.state.position_ned, sim.state.velocity_ned = resting, np.outer(sinks, [0, 0, 1])
+        sim.step(60)
+    assert sim.state.touchdown_sink == pytest.approx([2.5, 1.0])
+
+
+@pytest.mark.parametrize("steer_deg", [0.0, 10.0])
+def test_on_a_castor_it_pivots_about_the_one_braked_wheel(steer_deg):
+    sim = trainer_sim(count=3, wheels=nose_castor(steer_deg))
+    sim.reset(parked=True, brake_left=[1, 0, 1], brake_right=[0, 1, 1])
+    sim.external.force_body, sim.controls.ignition, sim.controls.throttle = (900, 0, 0), 0, 0.1
+    sim.step(480)
+    main, (left, right, both) = core_of(sim).airframe.contacts[2].position, sim.state.rates_body[:, 2]
+    radii = sim.instruments.ground_speed[:2] / [-left, right]
+    assert radii == pytest.approx([np.hypot(main.x, main.y)] * 2, rel=0.03)
+    assert abs(both) < 1e-4 < 0.1 < right
+
+
+def test_the_pedals_turn_a_castor_only_if_it_also_steers():
+    rates = []
+    for wheels in (nose_castor(), nose_castor(10.0), builtin("trainer").description.wheels):
+        sim = rolling(2.0, wheels=wheels)
+        sim.controls.yaw, sim.controls.ignition = 1, 0
+        sim.step(120)
+        rates.append(sim.state.rates_body[0, 2])
+    assert rates == pytest.approx([0, rates[2], rates[2]], abs=0.05 * rates[2])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("wheels", [nose_castor(), (MAIN_WHEELS, TAIL_CASTOR)], ids=["nose", "tail"])
+def test_the_autopilot_steers_a_castoring_aircraft_by_its_brakes_in_a_crosswind(wheels):
+    sim = trainer_sim(wheels=wheels)
+    blow(sim)
+    sim.reset(parked=True)
+    autopilot = hingeline.Autopilot(sim, altitude=100)
+    while sim.instruments.height[0] < 3:
+        autopilot.fly(0.5)
+        assert abs(sim.state.position_ned[0, 1]) < 5
+    assert sim.controls.brake_left[0] == sim.controls.brake_right[0] == 0
+    autopilot.land()
+    finish(autopilot, sim)
+    assert (sim.state.health[0], sim.state.position_ned[0, 1]) == (1, pytest.approx(0, abs=5))
+
+
+@pytest.mark.parametrize("friction", [0.2, 0.6])
+def test_skids_stop_it_by_their_friction_and_do_not_wear(friction):
+    skids = tuple(Skid(name=f"{aft}", contact_m=(aft, 1, -1.1), mirrored=True, friction=friction) for aft in (0.8, 3.6))
+    sim = trainer_sim(wheels=(), engines=(), skids=skids, launch=None)
+    sim.reset(parked=True)
+    sim.state.velocity_ned = (4, 0, 0)
+    sim.step(600)
+    assert sim.state.position_ned[0, 0] == pytest.approx(4**2 / (2 * friction * G), rel=0.05)
+    assert sim.state.health[0] == 1

@@ -122,3 +122,48 @@ def test_sensors_spoil_their_own_columns_and_not_the_reward():
     assert abs(np.corrcoef(noise[1:].ravel(), noise[:-1].ravel())[0, 1]) < 0.08
     assert stats.kstest(bias[0] / 0.2, "norm").pvalue > 0.001
     assert np.ptp(bias, axis=0).max() < 1e-6
+
+
+SURFACES = ("aileron_left", "aileron_right", "elevator", "rudder", "engine")
+
+
+@pytest.mark.parametrize("task", [Heading, type("Own", (Heading,), {"reward": lambda self, now: 0.0})])
+def test_actions_may_be_single_surfaces_whose_positions_are_then_observed(task):
+    envs = TaskVectorEnv(task, 2, actions=SURFACES)
+    envs.reset(seed=0)
+    for _ in range(8):
+        seen = dict(zip(envs.observation_names, envs.step(np.array([[1, 0.5, 0, -1, -1]] * 2))[0][1], strict=True))
+    sim = envs.sim
+    parts = {
+        part.name: (part, np.degrees(x)) for part, x in zip(sim.aircraft.parts, sim.state.part_values[1], strict=True)
+    }
+    for name, share in {"aileron_left": 1, "aileron_right": 0.75, "elevator_left": 0.5, "elevator_right": 0.5}.items():
+        part, angle = parts[name]
+        assert angle == pytest.approx(part.min + share * (part.max - part.min))
+    assert [seen[f"{name}_position"] for name in SURFACES[:4]] == pytest.approx([1, 0.5, 0, -1], abs=1e-6)
+    assert sim.controls.engine_throttle[1, 0] == 0
+    assert envs.observation_names[:-4] == TaskVectorEnv(task, 1).observation_names
+
+
+@pytest.mark.slow
+def test_the_autopilot_flies_a_randomised_aircraft_by_its_surfaces():
+    scales = dict.fromkeys(("lift_scale", "drag_scale", "control_scale", "inertia_scale"), (0.9, 1.1))
+    envs = TaskVectorEnv(Heading, 4, actions=SURFACES, randomise=scales)
+    envs.reset(seed=0)
+    assert all(len(set(envs.sim.external[name])) == 4 for name in scales)
+    for _ in range(1400):
+        *_, info = envs.step(envs.autopilot_action())
+    assert info["is_success"].all()
+
+
+@pytest.mark.parametrize(
+    ("actions", "words"),
+    [
+        (["aileron_lft"], "Did you mean 'aileron_left'"),
+        (["aileron", "aileron_left"], "same thing"),
+        (["nose_wheel"], "spins"),
+    ],
+)
+def test_actions_that_cannot_work_are_refused(actions, words):
+    with pytest.raises(HingelineError, match=words):
+        TaskEnv(Heading, actions=actions)
