@@ -138,7 +138,7 @@ def _lead_servos(craft: Craft, excess_yaw_rate: float) -> None:
     own = _per_inertia(craft, Vec3(0.0, derivatives.pitch_stiffness, derivatives.yaw_stiffness), pressure)
     augmented = _per_inertia(craft, _target_stiffness(craft), pressure) - own
     lead = where(craft.state.on_ground, 0.0, airframe.servo_lag)
-    alpha, beta = air.vane_alpha - derivatives.zero_lift_alpha, air.velocity_body.y / speed
+    alpha, beta = air.vane_alpha - airframe.derivatives.zero_lift_alpha, air.velocity_body.y / speed
     alpha_rate = q + STANDARD_GRAVITY * (air.ned_from_body.z.z - _load_per_alpha(craft) * alpha) / speed
     pitching = power.y * (command.pitch - derivatives.zero_lift_pitch) - own.y * alpha - natural.y * q
     yawing = power.z * command.yaw + own.z * beta - natural.z * excess_yaw_rate
