@@ -1,24 +1,28 @@
 """An aerofoil's table in an aircraft's file, and the section's coefficients that follow from it."""
 
 import math
-from typing import Annotated, NamedTuple
+from typing import Annotated, ClassVar, NamedTuple
 
 import numpy as np
 from msgspec import Meta
 from msgspec.structs import replace
 
-from hingeline.aircraft.keys import Table
+from hingeline.aircraft.keys import Degrees, Table
 
 VISCOUS_LIFT_DRAG = 0.38
 """Viscous drag due to lift, as a share of the drag at zero lift per Cl² (Kroo and Shevell, from flight tests)."""
 # For a unit of camber, as measured on NACA four-digit sections (Abbott and von Doenhoff).
-_LIFT_ANGLE_PER_CAMBER, _MOMENT_PER_CAMBER, _LOST_INVERTED_LIFT = 1.85, -2.4, 25.0
+LIFT_ANGLE_PER_CAMBER, _MOMENT_PER_CAMBER, _LOST_INVERTED_LIFT = 1.85, -2.4, 25.0
 _MIN_INVERTED_LIFT = 0.3
 
-# The usual effect of Reynolds number, as ratios to the figures at a million.
-_REYNOLDS = (2e4, 1e5, 3e5, 1e6, 6e6, 3e7, 1e8)
-_USUAL_MAX_LIFT = (0.6, 0.8, 0.88, 1.0, 1.2, 1.25, 1.25)
-_USUAL_DRAG = (5.5, 2.4, 1.45, 1.0, 0.8, 0.72, 0.66)
+# The usual effect of Reynolds number, as ratios to the figures at a million. From 60,000 to 6 million it is that of
+# `sections/estimate.py` on a section 11% thick. Below, friction is laminar; above, turbulent.
+_REYNOLDS = (2e4, 6e4, 2e5, 1e6, 6e6, 1e8)
+_USUAL_MAX_LIFT = (0.64, 0.73, 0.85, 1.0, 1.23, 1.3)
+_USUAL_DRAG = (7.0, 4.1, 1.9, 1.0, 0.85, 0.7)
+
+FILE_KEYS = ("source", "reynolds", "stall_deg")
+"""They become other keys' numbers as the file is read (`sections/resolve.py`), and are then None."""
 
 Reynolds = Annotated[float, Meta(ge=1e3, le=1e9)]
 ReynoldsFactors = Annotated[
@@ -29,8 +33,12 @@ _PlateauDegrees = Annotated[float, Meta(ge=0, le=15)]
 
 
 class Aerofoil(Table, frozen=True, kw_only=True):
-    """Plain numbers. A file may name a section or its data files instead: see `sections/resolve.py`."""
-
+    shorthand: ClassVar[str] = "source"
+    source: Annotated[tuple[str, ...], Meta(min_length=1, max_length=32)] | None = None
+    """A NACA name or a file of coordinates, and any files of polars."""
+    reynolds: Reynolds | None = None
+    """At which the written `max_lift` and `drag` hold."""
+    stall_deg: tuple[Degrees, Degrees] | None = None
     thickness: Annotated[float, Meta(gt=0, le=0.5)] = 0.12
     camber: Annotated[float, Meta(ge=-0.15, le=0.15)] = 0.0
     """Both as shares of the chord. The camber sets `zero_lift_deg`, `cm0` and `min_lift` where they are left out."""
@@ -83,7 +91,7 @@ def section_coefficients(aerofoil: Aerofoil, reynolds: float) -> SectionCoeffici
     return SectionCoefficients(
         lift_slope=given(aerofoil.lift_slope, 2 * math.pi),
         zero_lift_angle=math.radians(
-            given(aerofoil.zero_lift_deg, math.degrees(-_LIFT_ANGLE_PER_CAMBER * aerofoil.camber))
+            given(aerofoil.zero_lift_deg, math.degrees(-LIFT_ANGLE_PER_CAMBER * aerofoil.camber))
         ),
         cm0=given(aerofoil.cm0, _MOMENT_PER_CAMBER * aerofoil.camber),
         min_lift=given(aerofoil.min_lift, -inverted_lift) * lift_factor,

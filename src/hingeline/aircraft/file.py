@@ -2,19 +2,23 @@
 
 import os
 import reprlib
-from importlib.resources import files
+from importlib import resources
 from pathlib import Path
 from typing import Any
 
 import msgspec
 import numpy as np
 
+from hingeline.aircraft.aerofoil import FILE_KEYS
 from hingeline.aircraft.description import FORMAT_VERSION, Description
+from hingeline.aircraft.nearby_files import NearbyFiles
+from hingeline.aircraft.sections.resolve import resolve_aerofoils, surface_tables
 from hingeline.aircraft.validation import check_rules
 from hingeline.common.errors import HingelineError, suggestion
 from hingeline.common.toml import (
     SchemaError,
     canonical_spelling,
+    check_version,
     convert_tables,
     error_context,
     item_path,
@@ -23,7 +27,7 @@ from hingeline.common.toml import (
     validate_tables,
 )
 
-_BUILTINS = files("hingeline.aircraft") / "builtin"
+_BUILTINS = resources.files("hingeline.aircraft") / "builtin"
 WHAT = "the aircraft's .toml file"
 
 
@@ -42,7 +46,7 @@ def require_exact(given: Any, spelt: Any, place: str = "") -> None:
 
 
 def read_description(path: str | os.PathLike[str]) -> Description:
-    return _parse_description(read_limited(Path(path), WHAT), str(Path(path)))
+    return _parse_description(read_limited(Path(path), WHAT), str(Path(path)), NearbyFiles(Path(path)))
 
 
 def builtin_names() -> tuple[str, ...]:
@@ -60,6 +64,10 @@ def check_description(description: Description) -> None:
     with error_context(f"The aircraft {description.name!r}"):
         tables = msgspec.to_builtins(description, enc_hook=_to_builtin)
         require_exact(tables, validate_tables(tables, Description))
+        for place, surface in surface_tables(tables):
+            aerofoils = (table["aerofoil"] or {} for table in (surface, *surface["sections"]))
+            if key := next((key for aerofoil in aerofoils for key in FILE_KEYS if aerofoil.get(key)), None):
+                raise SchemaError(place, f"An aerofoil's {key} is read only from a .toml file. Give its numbers here.")
         description_from_tables(tables)
 
 
@@ -67,9 +75,9 @@ def _to_builtin(value: object) -> object:
     return value.tolist() if isinstance(value, np.ndarray | np.generic) else repr(value)
 
 
-def _parse_description(content: bytes, source: str) -> Description:
+def _parse_description(content: bytes, source: str, files: NearbyFiles | None = None) -> Description:
     with error_context(source):
-        return description_from_tables(parse_toml(content, WHAT))
+        return description_from_tables(parse_toml(content, WHAT), files)
 
 
 def refers_to_model(tables: dict[str, Any]) -> bool:
@@ -77,9 +85,13 @@ def refers_to_model(tables: dict[str, Any]) -> bool:
     return any(canonical_spelling(key) in ("model", "record") for key in tables)
 
 
-def description_from_tables(tables: dict[str, Any]) -> Description:
+def description_from_tables(tables: dict[str, Any], files: NearbyFiles | None = None) -> Description:
+    """Whatever the tables name in other files is read from `files`, and becomes plain numbers."""
     if refers_to_model(tables):
         raise SchemaError("model", "A description that refers to a model needs its mesh. Read it with hingeline.load.")
+    check_version(tables, FORMAT_VERSION)
+    tables = validate_tables(tables, Description)
+    resolve_aerofoils(tables, files)
     description = convert_tables(tables, Description, FORMAT_VERSION)
     check_rules(description)
     return description

@@ -1,0 +1,31 @@
+"""Rows of numbers in a text file, as Fortran programs, spreadsheets and people write them."""
+
+import re
+
+from hingeline.common.toml import LARGEST_NUMBER
+
+_NUMBER = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)([ed][+-]?\d+)?", re.IGNORECASE | re.ASCII)
+_DECIMAL_COMMAS = re.compile(r"[+-]?\d+(,\d+)?(e[+-]?\d+)?", re.IGNORECASE | re.ASCII)
+
+
+class DataError(Exception):
+    """Why a data file cannot be used, and the remedy. The caller adds the file's name."""
+
+
+def cells_of(line: str) -> list[str]:
+    """Without any comment. Commas part the cells, unless something else does and each could be a decimal comma."""
+    line = re.split("[#!]", line, maxsplit=1)[0].replace("\N{MINUS SIGN}", "-").replace('","', ";")
+    cells = re.findall(r'[^\s;|"()]+', line)
+    if len(cells) > 1 and all(map(_DECIMAL_COMMAS.fullmatch, cells)):
+        return [cell.replace(",", ".") for cell in cells]
+    return [part for cell in cells for part in cell.split(",") if part]
+
+
+def leading_numbers(cells: list[str]) -> list[float]:
+    """The cells up to the first that is no number."""
+    numbers = []
+    for cell in cells:
+        if not _NUMBER.fullmatch(cell) or not abs(number := float(cell.lower().replace("d", "e"))) <= LARGEST_NUMBER:
+            break
+        numbers.append(number)
+    return numbers
