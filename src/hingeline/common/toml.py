@@ -152,6 +152,8 @@ def _validate(value: Any, expected: schema_types.Type, place: str) -> Any:
         case schema_types.UnionType():
             return _validate_union(value, expected, place)
         case schema_types.StructType():
+            if not isinstance(value, dict) and (key := getattr(expected.cls, "shorthand", None)):
+                value = {key: value if isinstance(value, list) else [value]}  # the table's main key, given alone
             return _validate_table(_canonical_table(value, place), expected, place)
         case schema_types.TupleType():
             count = len(expected.item_types)

@@ -12,6 +12,7 @@ import numpy as np
 
 from hingeline.aircraft.description import Description
 from hingeline.aircraft.file import WHAT, refers_to_model
+from hingeline.aircraft.nearby_files import NearbyFiles
 from hingeline.common.arrays import Floats
 from hingeline.common.errors import HingelineError, UserMessage
 from hingeline.common.files import as_path, atomic_output, check_output
@@ -22,6 +23,7 @@ from hingeline.estimate.description import Estimate, FileValues, estimate_model
 from hingeline.estimate.options import ModelKeywords, ModelOptions, Progress, checked_options, no_progress
 from hingeline.estimate.wingless import no_aeroplane_message
 from hingeline.gltf.stores import ENDING
+from hingeline.loading.imported.aerofoils import restore_named_aerofoils, take_named_aerofoils
 from hingeline.loading.imported.overlay import GIVEN, RefreshOverlay
 from hingeline.loading.imported.tables import (
     NOT_ESTIMATED,
@@ -102,6 +104,7 @@ def import_model(
     document = read_model(model, allow_outside=allow_outside)
     rig = find_rig(document, stated, progress)
     with error_context(str(old or model)):
+        named_aerofoils = take_named_aerofoils(overlay, NearbyFiles(file.path, allow_outside))
         try:
             found = estimate_model(model, rig, stated, progress, FileValues(placement_in(given), overlay.override))
         except NoAircraftError as error:
@@ -112,6 +115,7 @@ def import_model(
     kept = overlay.kept | {key_path for key_path, _ in leaves(given)} | {("model", "file")}
     tables = {"model": _model_table(found, _relative_model_path(path, model), given["model"])}
     tables |= _description_tables(description, kept, overlay.tables)
+    kept |= restore_named_aerofoils(tables, named_aerofoils)
     marks = _provenance_marks(tables, kept, found.placed.shape)
     is_edited = bool(overlay.dropped or {key_path for key_path in overlay.kept if key_path[0] in _ESTIMATED_LISTS})
     notes = (*document.warnings, *(found.placed.notes if is_edited else found.notes))

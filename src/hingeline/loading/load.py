@@ -18,6 +18,7 @@ from hingeline.aircraft.file import (
     refers_to_model,
 )
 from hingeline.aircraft.lattice import instability_notes
+from hingeline.aircraft.nearby_files import NearbyFiles
 from hingeline.aircraft.validation import unit_warnings
 from hingeline.common.cache import cache_key, read_cached, source_digest, write_cached
 from hingeline.common.errors import HingelineError, UserMessage, suggestion
@@ -85,7 +86,9 @@ def _load_description_file(path: Path, allow_outside: bool, progress: Progress) 
         tables = parse_toml(read_limited(path, WHAT), WHAT)
         if refers_to_model(tables):
             return imported_aircraft(validate_imported(path, tables), allow_outside, progress)
-        return replace(described_aircraft(description_from_tables(tables)), sources=(path,))
+        files = NearbyFiles(path, allow_outside)
+        aircraft = described_aircraft(description_from_tables(tables, files))
+        return replace(aircraft, sources=files.sources, notes=(*aircraft.notes, *files.notes))
 
 
 def is_model(source: str | Path) -> bool:

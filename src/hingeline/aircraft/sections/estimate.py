@@ -26,7 +26,7 @@ _LOG_DRAG = {
     6e6: (-5.460, 0.332, 3.157),
 }
 _VISCOUS_MOMENT_SHARE = 0.92
-_MEASURED_LIFT, _MEASURED_DRAG = 0.94, 1.1  # XFOIL is optimistic, beside wind tunnels
+_MEASURED_LIFT = 0.94  # of XFOIL's maximum, which is higher than wind tunnels find
 _THICKNESS_RANGE, _NOSE_RANGE, _MAX_CAMBER = (0.04, 0.24), (0.005, 0.065), 0.11
 
 
@@ -54,7 +54,7 @@ def estimate_figures(outline: Outline) -> dict[float, Figures]:
         reynolds: common
         | {
             "max_lift": _MEASURED_LIFT * max(float(np.dot(_MAX_LIFT[reynolds], shape)), 0.4),
-            "drag": _MEASURED_DRAG * math.exp(np.dot(_LOG_DRAG[reynolds], (1.0, t, abs(c)))),
+            "drag": math.exp(np.dot(_LOG_DRAG[reynolds], (1.0, t, abs(c)))),
         }
         for reynolds in _MAX_LIFT
     }

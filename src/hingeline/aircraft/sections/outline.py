@@ -87,7 +87,9 @@ def naca_outline(name: str) -> Outline:
         cubic = np.where(x < m, 1.0, k_ratio) * (x - m) ** 3 - k_ratio * (1 - m) ** 3 * x + m**3 * (1 - x)
         mean_line = int(digits[0]) / 2 * k1 / 6 * cubic
     else:
-        raise DataError("This is no NACA name that is known. Write one like 2412, 23012 or 64-212, or give a .dat file.")
+        raise DataError(
+            "This is no NACA name that is known. Write one like 2412, 23012 or 64-212, or give a .dat file."
+        )
     return Outline(mean_line, int(digits[-2:]) / 100 * four_digit_thickness(x))
 
 

@@ -50,7 +50,7 @@ def read_polar(text: str) -> Polar | None:
     for number, cells in enumerate(map(cells_of, lines[start:]), start=start + 1):
         if len(row := leading_numbers(cells)) > max(columns):
             rows.append([row[column] for column in columns])
-        elif rows and _REYNOLDS.search(lines[number - 1]):
+        elif rows and {"re", "reynolds"} & {cell.lower() for cell in cells}:
             raise DataError(f"A second polar starts at line {number}. Give each a file of its own.")
         elif row and len(cells) > 1:
             raise DataError(f"Line {number} lacks a number: {' '.join(cells)[:60]!r}. Mend or delete it.")

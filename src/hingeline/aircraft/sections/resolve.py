@@ -65,8 +65,11 @@ def _with_written(found: Tables, written: Tables, place: str) -> Tables:
     numbers = {key: value for key, value in written.items() if key not in FILE_KEYS}
     if stall_deg := written.get("stall_deg"):
         numbers = _stall_figures(found | numbers, numbers, stall_deg, f"{place}.stall_deg") | numbers
-    at_reynolds = [[written["reynolds"], 1.0]] if written.get("reynolds") else None
-    return found | {factors: at_reynolds for key, factors in _SCALED.items() if key in numbers} | numbers
+    replaced = [factors for key, factors in _SCALED.items() if key in numbers]
+    kept = {key: value for key, value in found.items() if key not in replaced}
+    if reynolds := written.get("reynolds"):
+        kept |= {factors: [[reynolds, 1.0]] for factors in replaced}
+    return kept | numbers
 
 
 def _stall_figures(aerofoil: Tables, written: Tables, stall_deg: Sequence[float], place: str) -> Tables:
@@ -88,7 +91,7 @@ def _stall_figures(aerofoil: Tables, written: Tables, stall_deg: Sequence[float]
 
 
 def _named_figures(sources: Sequence[str], files: NearbyFiles | None, place: str, reynolds: float | None) -> Tables:
-    """From at most one shape and any polars, which replace the shape's estimates. `reynolds` is for a polar with none."""
+    """From at most one shape and any polars, which replace its estimates. `reynolds` is for a polar with none."""
     outlines: list[Outline] = []
     fits: dict[float | None, Figures] = {}
     peak_lift = 0.0

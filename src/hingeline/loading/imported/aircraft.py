@@ -8,6 +8,8 @@ import msgspec
 
 from hingeline.aircraft.aircraft import Aircraft
 from hingeline.aircraft.description import Description
+from hingeline.aircraft.nearby_files import NearbyFiles
+from hingeline.aircraft.sections.resolve import resolve_aerofoils
 from hingeline.common.errors import HingelineError, UserMessage, Wording
 from hingeline.common.toml import SchemaError
 from hingeline.convert.read import read_model
@@ -23,13 +25,13 @@ from hingeline.rig.rig import Rig
 
 def imported_aircraft(file: ImportedDescription, allow_outside: bool, progress: Progress) -> Aircraft:
     progress("Reading the model")
-    model = file.model_path
+    model, files = file.model_path, NearbyFiles(file.path, allow_outside)
+    resolve_aerofoils(file.tables, files, is_complete=False)
     document = read_model(model, allow_outside=allow_outside)
     request = file.tables, None if "name" in file.tables else model.resolve()
     aircraft = cached_aircraft(document, request, lambda: _merged_aircraft(file, model, document, progress))
-    return replace(
-        aircraft, notes=(*aircraft.notes, *_notes_on_stale_values(file)), sources=(file.path, *aircraft.sources)
-    )
+    notes = (*aircraft.notes, *files.notes, *_notes_on_stale_values(file))
+    return replace(aircraft, notes=notes, sources=(*files.sources, *aircraft.sources))
 
 
 def _notes_on_stale_values(file: ImportedDescription) -> Iterator[UserMessage]:

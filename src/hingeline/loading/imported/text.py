@@ -246,12 +246,12 @@ def _row_line(row: Tables, key_path: KeyPath, marks: Mapping[KeyPath, str]) -> _
     by_key = {leaf[-1]: marks[leaf] for leaf, _ in leaves(row, key_path)}
     usual = Counter(by_key.values()).most_common(1)[0][0]
     mark = "; ".join([usual, *(f"{key} {mark}" for key, mark in by_key.items() if mark != usual)])
-    return _TomlLine(
-        key_path, f"    {{ {', '.join(f'{key} = {_toml_value(value)}' for key, value in row.items())} }},", mark
-    )
+    return _TomlLine(key_path, f"    {_toml_value(row)},", mark)
 
 
 def _toml_value(value: Any) -> str:
+    if isinstance(value, dict):
+        return f"{{ {', '.join(f'{key} = {_toml_value(item)}' for key, item in value.items())} }}"
     return _escaped(tomlkit.item("none" if value is None else value).as_string())
 
 

@@ -1,0 +1,55 @@
+"""A wing 200 chords long flies as its section does."""
+
+import numpy as np
+import pytest
+
+from hingeline.aircraft.aerofoil import section_coefficients
+from hingeline.aircraft.aircraft import assemble
+from hingeline.aircraft.file import read_description
+from hingeline.analysis import stability
+from hingeline.analysis.report import evaluator_for
+from hingeline.simulation.batch import Batch
+from tests.support.aerofoils import wing_file
+
+
+def polar(path, alphas_deg, speed=12.0):
+    """CD, CL and Cm at each angle."""
+    probe = evaluator_for(assemble(read_description(path)))
+    states = np.outer(np.radians(alphas_deg), [1, 0, 0, 0, 0])
+    return stability.coefficients(probe, Batch(probe.compiled, 1), 0.0, speed, states).T[::2]
+
+
+def test_plain_numbers_are_flown_as_written(tmp_path):
+    numbers = """{ lift_slope = 5.5, zero_lift_deg = -1, cm0 = 0.03, max_lift = 1.0, stall_deg = [-7, 14], drag = 0.01,
+        min_drag_lift = 0.3, drag_rise = 2 }""".replace("\n", "")
+    drag, lift, moment = polar(wing_file(tmp_path, numbers), [-1, 3, 11, 14, 20, -7, -13])
+    slope = 5.5 / (1 + 5.5 / (np.pi * 200))
+    assert lift[:2] == pytest.approx([0, slope * np.radians(4)], abs=0.005)
+    assert drag[:2] == pytest.approx(0.01 * (1 + 2 * (lift[:2] - 0.3) ** 2) + lift[:2] ** 2 / (np.pi * 200), rel=0.02)
+    assert moment[:2] == pytest.approx(0.03, abs=0.001)
+    assert lift[[2, 3, 5]] == pytest.approx([1.0, 1.0, -slope * np.radians(6)], abs=0.02)
+    assert lift[4] < 0.9
+
+
+def test_aerofoils_blend_along_the_span_and_inherit_from_the_surface(tmp_path):
+    path = wing_file(tmp_path, "{ zero_lift_deg = -4, cm0 = -0.1 }", tip="{ zero_lift_deg = 0 }")
+    _, lift, moment = polar(path, [-2])
+    assert (lift[0], moment[0]) == pytest.approx((0, -0.1), abs=0.005)
+
+
+@pytest.mark.parametrize("aerofoil", ['"NACA 2412"', ""])
+def test_a_small_slow_wing_has_more_drag_and_less_lift(tmp_path, aerofoil):
+    def figures(chord_m, speed):
+        drag, lift, _ = polar(wing_file(tmp_path, aerofoil, "", chord_m, 12 * (chord_m * speed) ** 2), range(16), speed)
+        return np.array([drag.min(), lift.max()])
+
+    drag_ratio, lift_ratio = figures(0.2, 12.0) / figures(3.0, 40.0)
+    assert 2 < drag_ratio < 3.5
+    assert 0.6 < lift_ratio < 0.8
+
+
+@pytest.mark.parametrize("speed", [8.0, 11.0, 16.0])
+def test_drag_follows_the_reynolds_number_in_flight(tmp_path, speed):
+    path = wing_file(tmp_path, '"NACA 0012"', chord_m=0.3, mass_kg=50)
+    section = section_coefficients(read_description(path).surfaces[0].aerofoil, speed * 0.3 / 1.46e-5)
+    assert polar(path, [0], speed)[0, 0] == pytest.approx(section.min_drag, rel=0.06)
