@@ -9,6 +9,7 @@ from typing import Annotated
 
 import typer
 
+from hingeline.cli.export import export
 from hingeline.cli.fly import fly
 from hingeline.cli.import_ import import_
 from hingeline.cli.inspect import inspect
@@ -56,6 +57,7 @@ app.command("import")(import_)
 app.command()(report)
 app.command()(run)
 app.command()(replay)
+app.command()(export)
 
 
 def main() -> None:

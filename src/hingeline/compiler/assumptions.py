@@ -4,6 +4,7 @@ import hashlib
 import math
 import operator
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,7 @@ _OPERATIONS: dict[str, Callable[..., Any]] = {
     "not": operator.not_,
     "div": operator.truediv,
     "quotient": lambda a, b: abs(a) // abs(b) * (1 if (a < 0) == (b < 0) else -1),
-    "floor": math.floor,
+    **{name: getattr(math, name) for name in ("sqrt", "floor", "exp", "log", "sin", "cos", "atan2")},
     "fma": lambda a, b, c: a * b + c,
     "select": lambda chooser, a, b: a if chooser else b,
     "cast": lambda x: x,
@@ -26,21 +27,25 @@ _OPERATIONS: dict[str, Callable[..., Any]] = {
 _PYTHON_TYPES = {DType.BOOL: bool, DType.INT: int}
 
 
+def constant_result(node: GraphNode, operands: list[Any]) -> Any:
+    """What the node's operation gives on Python's numbers, or None where Python would raise."""
+    try:
+        return _PYTHON_TYPES.get(node.dtype, float)(_OPERATIONS[node.op](*operands))
+    except (LookupError, ArithmeticError, ValueError):
+        return None
+
+
 def evaluate(node: GraphNode, arrays: Mapping[MemoryBuffer, NDArray[Any]], known: dict[GraphNode, Any]) -> Any:
     """The node's value, if it follows from those arrays of 64-bit slots alone, and otherwise None."""
     if node not in known and not node.varying:
         xs = [evaluate(operand, arrays, known) for operand in node.operands]
-        try:
-            if None in xs:
-                found = None
-            elif node.op == "load":
+        known[node] = node.data if node.op == "constant" else None
+        if node.op == "load" and None not in xs:
+            with suppress(LookupError):
                 slot = node.data.offset + sum(xs)
-                found = arrays[node.data.buffer][slot : slot + 1].view(node.data.stored)[0].item()
-            else:
-                found = node.data if node.op == "constant" else _OPERATIONS[node.op](*xs)
-            known[node] = found if found is None else _PYTHON_TYPES.get(node.dtype, float)(found)
-        except (LookupError, ArithmeticError, ValueError):
-            known[node] = None
+                known[node] = arrays[node.data.buffer][slot : slot + 1].view(node.data.stored)[0].item()
+        elif xs and None not in xs:
+            known[node] = constant_result(node, xs)
     return known.get(node)
 
 

@@ -9,7 +9,16 @@ from typing import Any
 import numpy as np
 
 from hingeline.compiler.assumptions import OutsideRead, evaluate
-from hingeline.compiler.graph import Address, Block, DType, GraphNode, MemoryBuffer, MemoryStore, statements_within
+from hingeline.compiler.graph import (
+    Address,
+    Block,
+    DType,
+    GraphNode,
+    Invocation,
+    MemoryBuffer,
+    MemoryStore,
+    statements_within,
+)
 
 Operand = GraphNode | bool | int | float
 _Location = tuple[Address, GraphNode | None]
@@ -166,10 +175,18 @@ class GraphBuilder:
         scope.unread[address, base] = store = MemoryStore(address, base, stored)
         scope.block.statements.append(store)
 
+    def invoke(self, name: str) -> None:
+        self.scope.block.statements.append(Invocation(name))
+        self.scope.memory.clear()
+        self.scope.unread.clear()
+
     def forget_stores_of(self, block: Block) -> None:
         """After a branch, whatever it may have written must be loaded again."""
         self.scope.unread.clear()
-        written = {(s.address.buffer, s.address.region) for s in statements_within(block) if isinstance(s, MemoryStore)}
+        statements = statements_within(block)
+        if any(isinstance(statement, Invocation) for statement in statements):
+            self.scope.memory.clear()
+        written = {(s.address.buffer, s.address.region) for s in statements if isinstance(s, MemoryStore)}
         for address, base in list(self.scope.memory):
             if (address.buffer, address.region) in written:
                 del self.scope.memory[address, base]

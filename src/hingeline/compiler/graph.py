@@ -114,7 +114,14 @@ class Loop:
     results: list[GraphNode]
 
 
-Statement = GraphNode | MemoryStore | Branch | Loop
+@dataclass(eq=False, slots=True)
+class Invocation:
+    """Runs another program, which may read and write any memory. Only source code can have one, and no kernel."""
+
+    name: str
+
+
+Statement = GraphNode | MemoryStore | Branch | Loop | Invocation
 
 
 def blocks_of(statement: Statement) -> tuple[Block, ...]:
@@ -131,6 +138,8 @@ def operands_of(statement: Statement) -> tuple[GraphNode, ...]:
         return tuple(node for node in (statement.base, statement.value) if node)
     if isinstance(statement, Branch):
         return (statement.condition,)
+    if isinstance(statement, Invocation):
+        return ()
     return statement.again, *(node for carried in statement.carried for node in carried[1:])
 
 

@@ -48,6 +48,11 @@ def _slots_for(dimensions: int) -> int:
     return 1 + 2 * dimensions
 
 
+def first_slots(values: Sequence[Any]) -> list[int]:
+    """Where each value starts in the block of arguments, and then the block's length."""
+    return list(accumulate((_slots_for(getattr(x, "ndim", 0)) for x in values), initial=1))
+
+
 class Signature:
     """Gives a traced function its arguments. A `Call` takes a value for each, in the same order."""
 
@@ -146,7 +151,7 @@ class Call:
         self._width, self._entry = width, kernel.entry_points(width)
         self._scratch = {n: value.size_bytes // 8 for n, value in enumerate(values) if isinstance(value, Scratch)}
         self.values = [aligned_zeros(self._scratch[n]) if n in self._scratch else x for n, x in enumerate(values)]
-        self._slots = list(accumulate((_slots_for(getattr(x, "ndim", 0)) for x in self.values), initial=1))
+        self._slots = first_slots(self.values)
         self._is_float = [isinstance(x, float | np.floating) for x in self.values]
         self._block = np.zeros(self._slots[-1], np.int64)
         self._ints = self._block.data
@@ -237,8 +242,18 @@ def _flattened(xs: Any) -> Iterator[Any]:
         yield from _flattened(x.values()) if isinstance(x, dict) else _flattened(x) if isinstance(x, tuple) else [x]
 
 
+def traced(function: Any, *arguments: Any) -> tuple[Kernel, list[Any]]:
+    """As `bind`, but it makes no machine code: the kernel, and the values that a `Call` of it would take."""
+    return Kernel(_array_trace(function, tuple(map(_type_of, arguments)))), list(_flattened(arguments))
+
+
 @cache
 def _array_kernel(function: Any, types: tuple[Any, ...]) -> Kernel:
+    name = f"{function.__module__}.{function.__qualname__}{types}"
+    return Kernel(_array_trace(function, types), name=name if is_ours(function) and not function.__closure__ else None)
+
+
+def _array_trace(function: Any, types: tuple[Any, ...]) -> Callable[[Signature], None]:
     def argument(signature: Signature, kind: Any) -> Any:
         if not isinstance(kind, tuple):
             return signature.number(kind)
@@ -253,5 +268,4 @@ def _array_kernel(function: Any, types: tuple[Any, ...]) -> Kernel:
     def trace(signature: Signature) -> None:
         call(function, signature.index(), *(argument(signature, kind) for kind in types))
 
-    is_named = is_ours(function) and not function.__closure__
-    return Kernel(trace, name=f"{function.__module__}.{function.__qualname__}{types}" if is_named else None)
+    return trace

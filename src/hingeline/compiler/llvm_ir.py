@@ -16,6 +16,7 @@ from hingeline.compiler.graph import (
     Branch,
     DType,
     GraphNode,
+    Invocation,
     Loop,
     MemoryBuffer,
     MemoryStore,
@@ -119,6 +120,8 @@ class _Function:
                 self._masked_branch(statement) if self._is_wide(statement.condition) else self._branch(statement)
             elif isinstance(statement, Loop):
                 self._loop(statement)
+            elif isinstance(statement, Invocation):
+                raise NotImplementedError("A kernel cannot run another.")
             elif statement.op != "load":
                 self.names[statement] = self._expression(statement)
             elif self._is_wide(statement) or not (statement.data.buffer.is_constant and statement.dtype.is_float):

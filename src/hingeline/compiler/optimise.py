@@ -6,6 +6,7 @@ from hingeline.compiler.graph import (
     Block,
     Branch,
     GraphNode,
+    Invocation,
     Loop,
     MemoryStore,
     Statement,
@@ -40,7 +41,7 @@ def _remove_dead_code(program: Block) -> None:
     live: set[Statement] = set()
     waiting: list[Statement] = [
         *program.outputs,
-        *(statement for statement in needs if isinstance(statement, MemoryStore)),
+        *(statement for statement in needs if isinstance(statement, MemoryStore | Invocation)),
     ]
     while waiting:
         if (statement := waiting.pop()) not in live:

@@ -1,7 +1,7 @@
 """Vectors, matrices and quaternions (scalar first) as named tuples, which cost nothing once compiled."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from hingeline.physics.maths import atan2, cos, maximum, sin, sqrt, where
 
@@ -42,6 +42,20 @@ class Quat(NamedTuple):
     x: float
     y: float
     z: float
+
+
+def vec3_at(array: Any) -> Vec3:
+    return Vec3(array[0], array[1], array[2])
+
+
+def quat_at(array: Any) -> Quat:
+    return Quat(array[0], array[1], array[2], array[3])
+
+
+def assign(array: Any, values: tuple[float, ...]) -> None:
+    """`array[:] = values`, for traced code."""
+    for n, value in enumerate(values):
+        array[n] = value
 
 
 def dot(a: Vec3, b: Vec3) -> float:
@@ -102,6 +116,21 @@ def dcm_from_quat(q: Quat) -> Mat3:
         Vec3(2.0 * (x * y + w * z), 1.0 - 2.0 * (x * x + z * z), 2.0 * (y * z - w * x)),
         Vec3(2.0 * (x * z - w * y), 2.0 * (y * z + w * x), 1.0 - 2.0 * (x * x + y * y)),
     )
+
+
+def quat_from_dcm(dcm: Mat3) -> Quat:
+    """With w not negative. Each candidate is the quaternion times one of its members; the longest loses least (Shepperd)."""
+    (xx, xy, xz), (yx, yy, yz), (zx, zy, zz) = dcm
+    longest = Quat(1.0 + xx + yy + zz, zy - yz, xz - zx, yx - xy)
+    size = longest.w
+    others = (
+        Quat(zy - yz, 1.0 + xx - yy - zz, xy + yx, xz + zx),
+        Quat(xz - zx, xy + yx, 1.0 + yy - xx - zz, yz + zy),
+        Quat(yx - xy, xz + zx, yz + zy, 1.0 + zz - xx - yy),
+    )
+    for n, other in enumerate(others):
+        longest, size = where_quat(other[n + 1] > size, other, longest), maximum(other[n + 1], size)
+    return quat_normalise(Quat(*[member * where(longest.w < 0.0, -1.0, 1.0) for member in longest]))
 
 
 def quat_from_euler(heading: float, pitch: float, bank: float) -> Quat:

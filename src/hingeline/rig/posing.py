@@ -14,7 +14,8 @@ from hingeline.common.geometry import invert_transform
 from hingeline.gltf.clips import Clip
 from hingeline.gltf.scene import Scene
 from hingeline.gltf.transforms import compose
-from hingeline.physics.vectors import Mat3, Vec3, mat_t_vec, mat_vec
+from hingeline.physics.maths import where
+from hingeline.physics.vectors import Mat3, Quat, Vec3, cross, dot, length, mat_t_vec, mat_vec, quat_from_dcm
 from hingeline.rig.part import Part
 
 
@@ -40,6 +41,14 @@ def affine_product(a: Affine, b: Affine) -> Affine:
     """`b`, and then `a`."""
     x, y, z = [mat_t_vec(b.linear, row) for row in a.linear]
     return Affine(Mat3(x, y, z), mat_vec(a.linear, b.translation) + a.translation)
+
+
+def scale_and_rotation(linear: Mat3) -> tuple[Vec3, Quat]:
+    """Of a transform with no shear. A mirror goes into the scale along x."""
+    x, y, z = [Vec3(*[row[n] for row in linear]) for n in range(3)]
+    scale = Vec3(length(x) * where(dot(x, cross(y, z)) < 0.0, -1.0, 1.0), length(y), length(z))
+    rows = [Vec3(*[row[n] / where(scale[n] == 0.0, 1.0, scale[n]) for n in range(3)]) for row in linear]
+    return scale, quat_from_dcm(Mat3(*rows))
 
 
 def _plus_scaled(a: Affine, b: Affine, factor: float) -> Affine:

@@ -13,7 +13,8 @@ from hingeline.dynamics.compiled import CompiledModel, KernelArguments
 from hingeline.simulation.live_arrays import ControlArrays, ExternalArrays, StateArrays
 from hingeline.simulation.world import World
 
-_SETTLING_LAG_S = 1e9
+SETTLING_LAG_S = 1e9
+SETTLING_PASSES = 3  # rpm, thrust and slipstream each wait on the one before
 _SLOTS_A_LINE, _LINES_A_PAGE = 8, 64
 _LEAST_TILE_STEPS_A_THREAD = 256  # less work than this is done sooner than it is handed over
 _CACHED_BYTES = 250_000  # a batch of this size stays in a core's cache, and gains nothing by prefetching
@@ -30,7 +31,7 @@ class Batch:
         self.compiled, self.count, self.bits = compiled, count, bits
         (kernel, constants), self.width = compiled.kernel(bits), TILE_BITS // bits if count > 1 else 1
         self._tiles, self._is_single = -(-count // self.width), compiled.may_be_single & (bits == 32)
-        shape = len(self._is_single), _row_length(self._tiles * self.width)
+        shape = len(self._is_single), _row_length(self._tiles * self.width) if count > 1 else 1
         self.data = aligned_zeros(shape[0] * shape[1]).reshape(shape)
         arguments = constants._replace(
             world=self.data[0],
@@ -95,7 +96,7 @@ class Batch:
 
     def settle(self, world: World) -> None:
         """Bring actuators and engines to their steady values and find the forces, without moving the aircraft."""
-        self._prepare(world.packed(), 3, 0.0, _SETTLING_LAG_S)  # rpm, thrust and slipstream each wait on the one before
+        self._prepare(world.packed(), SETTLING_PASSES, 0.0, SETTLING_LAG_S)
         self.call.run()
 
     def find_forces(self, world: World) -> None:

@@ -123,8 +123,7 @@ class SimulationCore:
 
     def whole_steps(self, seconds: float) -> int:
         """How many steps fit in that time and in what was left over before. The new remainder is kept."""
-        steps = int((self.unstepped_time + seconds) / self.dt + 1e-9)
-        self.unstepped_time = max(self.unstepped_time + seconds - steps * self.dt, 0.0)
+        steps, self.unstepped_time = whole_steps(self.unstepped_time + seconds, self.dt)
         return steps
 
     def step(self, steps: int) -> None:
@@ -158,6 +157,12 @@ class SimulationCore:
         with self.watchers.restarting(which):
             self.batch.write(which, source.batch.read(which))
             self.write_named_arrays(source.named_arrays, which)
+
+
+def whole_steps(seconds: float, dt: float) -> tuple[int, float]:
+    """How many fit in that time, and the time that is left."""
+    steps = int(seconds / dt + 1e-9)
+    return steps, max(seconds - steps * dt, 0.0)
 
 
 class _HasCore(Protocol):

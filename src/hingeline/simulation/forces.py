@@ -29,11 +29,11 @@ class ForceEvaluator:
         self.world = World(gravity=world.gravity, temperature_offset=world.temperature_offset)
         carried = {*_SETUP, *_LOADING, *compiled.physics.axes, *compiled.physics.states}
         fields = [field for group in compiled.fields for field in group if field.name in carried]
-        self._set_up_rows = np.array([field.first_row + row for field in fields for row in range(field.rows)])
+        self.set_up_rows = np.array([field.first_row + row for field in fields for row in range(field.rows)])
 
     def setup_of(self, batch: Batch) -> Floats:
         """A row for each aircraft: what else its trim depends on, such as failures, loading and a variant's states."""
-        return np.asarray(batch.data[self._set_up_rows, : batch.count].T)
+        return np.asarray(batch.data[self.set_up_rows, : batch.count].T)
 
     def clear_of_ground(self, altitude: Floats, controls: Mapping[str, Any], setup: Floats) -> Batch:
         batch = Batch(self.compiled, len(altitude))
@@ -45,7 +45,7 @@ class ForceEvaluator:
         first = slice(len(altitude))
         batch.state.position_ned[first, 2], batch.external.ground_point_ned[first, 2] = -altitude, 1e7
         if setup.size:
-            batch.data[self._set_up_rows, first] = setup.T
+            batch.data[self.set_up_rows, first] = setup.T
         for name, value in controls.items():
             batch.controls[name][first] = value
 

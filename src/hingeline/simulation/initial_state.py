@@ -1,6 +1,6 @@
 """The states that a reset starts from: parked, in a launcher, turned from a trim, or just as given."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,8 @@ from hingeline.dynamics.airframe.contacts import resting_plane
 from hingeline.dynamics.compiled import CompiledModel
 from hingeline.dynamics.constants import Airframe
 from hingeline.physics.atmosphere import SEA_LEVEL_DENSITY, atmosphere
-from hingeline.physics.vectors import Quat, dcm_from_quat, euler_from_dcm
+from hingeline.physics.maths import atan2, cos, maximum, minimum, sqrt
+from hingeline.physics.vectors import Quat, dcm_from_quat, euler_from_dcm, quat_from_euler, quat_mul
 from hingeline.simulation.batch import Batch
 from hingeline.simulation.frames import compose_quats, ned_from_body, quats_from_euler, to_body, to_ned
 from hingeline.simulation.world import World
@@ -26,11 +27,29 @@ def true_from_equivalent(indicated: Any, altitude: Any, world: World) -> Floats:
 
 
 def cruise_airspeed(airframe: Airframe, altitude: Any, world: World) -> Floats:
+    return np.asarray(cruise_airspeed_in(airframe, atmosphere(altitude, world.temperature_offset)))
+
+
+def cruise_airspeed_in(airframe: Airframe, air: Any) -> float:
     """The cruise speed as a true airspeed, kept below the critical Mach number as far as the stall allows."""
-    air = atmosphere(altitude, world.temperature_offset)
-    true_ratio, drag_rise = np.sqrt(SEA_LEVEL_DENSITY / air.density), airframe.fuselage.critical_mach * air.sound_speed
-    fastest = np.maximum(drag_rise, _SLOWEST_CRUISE * airframe.stall_speed * true_ratio)
-    return np.asarray(np.minimum(airframe.cruise_speed * true_ratio, fastest))
+    true_ratio, drag_rise = sqrt(SEA_LEVEL_DENSITY / air.density), airframe.fuselage.critical_mach * air.sound_speed
+    fastest = maximum(drag_rise, _SLOWEST_CRUISE * airframe.stall_speed * true_ratio)
+    return minimum(airframe.cruise_speed * true_ratio, fastest)
+
+
+def slope_baseline(airframe: Airframe) -> float:
+    """The ground's slope is taken across the wheels' own spread, so that none of them starts deep in a bump."""
+    return max(0.25 * airframe.contact_radius, 0.1)
+
+
+def standing_on_slope(
+    on_level: Quat, height: float, heading: float, ground: Sequence[float], baseline: float
+) -> tuple[Quat, float]:
+    """The attitude and altitude. `ground` is the altitude at `baseline` ahead, behind, to the right and to the left."""
+    rise_ahead, rise_right = (ground[0] - ground[1]) / (2.0 * baseline), (ground[2] - ground[3]) / (2.0 * baseline)
+    pitch = atan2(rise_ahead, 1.0)
+    attitude = quat_mul(quat_from_euler(heading, pitch, -atan2(rise_right * cos(pitch), 1.0)), on_level)
+    return attitude, 0.25 * sum(ground) + height * sqrt(1.0 + rise_ahead**2 + rise_right**2)
 
 
 def place_parked(batch: Batch, world: World, heading: Floats) -> None:
@@ -39,20 +58,15 @@ def place_parked(batch: Batch, world: World, heading: Floats) -> None:
     if not compiled.airframe.contacts and compiled.physics.trims:
         raise HingelineError("This aircraft has no wheels, fuselage or wings to stand on. Start it in the air.")
     attitude_on_level, height = _stance(compiled, world)
-    # The slope is taken across the wheels' own spread, so that none of them starts deep in a bump.
-    step = max(0.25 * compiled.airframe.contact_radius, 0.1)
+    step = slope_baseline(compiled.airframe)
     centre, altitudes = state.position_ned.copy(), []
     forward, right = np.array([np.cos(heading), np.sin(heading)]).T, np.array([-np.sin(heading), np.cos(heading)]).T
     for offset in (forward, -forward, right, -right):
         state.position_ned[:, :2] = centre[:, :2] + step * offset
         altitudes.append(ground_altitude(batch, world))
-    rise_ahead, rise_right = (altitudes[0] - altitudes[1]) / (2 * step), (altitudes[2] - altitudes[3]) / (2 * step)
-    pitch = np.arctan(rise_ahead)
-    state.attitude[:] = compose_quats(
-        quats_from_euler(heading, pitch, -np.arctan(rise_right * np.cos(pitch))), attitude_on_level
-    )
-    state.position_ned[:] = centre
-    state.position_ned[:, 2] = -np.mean(altitudes, axis=0) - height * np.sqrt(1 + rise_ahead**2 + rise_right**2)
+    attitude, altitude = standing_on_slope(Quat(*attitude_on_level[0]), height, heading, altitudes, step)  # type: ignore[arg-type]
+    state.attitude[:], state.position_ned[:] = np.array(attitude).T, centre
+    state.position_ned[:, 2] = -altitude
     state.position_ned[:] += to_ned(state.attitude, batch.external.centre_of_mass_shift_body)
 
 

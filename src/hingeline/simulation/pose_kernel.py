@@ -8,7 +8,7 @@ import numpy as np
 from hingeline.common.arrays import Floats, Ints, Records
 from hingeline.physics.maths import where
 from hingeline.physics.rigid_body import quat_integrate
-from hingeline.physics.vectors import Quat, Vec3, dcm_from_quat, where_quat
+from hingeline.physics.vectors import Quat, Vec3, dcm_from_quat, quat_at, vec3_at, where_quat
 from hingeline.rig.posing import Affine, affine_of, affine_product, joint_pose, rows_of
 
 PART_ROW = np.dtype([("rest", float), ("turns", bool), ("is_free", bool)], align=True)
@@ -62,15 +62,15 @@ def pose_aircraft(
     """Writes the 4x4 matrices `root[row]`, `body[row]` and, for each joint that acts, `nodes[place, row]`."""
     state = states[which[row]]
     ned_from_body = body_pose(
-        _vec3(state.position_ned),
-        _vec3(state.velocity_ned),
-        Quat(state.attitude[0], state.attitude[1], state.attitude[2], state.attitude[3]),
-        _vec3(state.rates_body),
+        vec3_at(state.position_ned),
+        vec3_at(state.velocity_ned),
+        quat_at(state.attitude),
+        vec3_at(state.rates_body),
         seconds_ahead if state.active and not state.crashed else 0.0,  # only if the next step will move it
     )
     engine_from_body = affine_product(affine_of(tables.engine_from_ned), ned_from_body)
     linear, origin = affine_of(tables.airframe_from_imported)
-    body_from_imported = Affine(linear, origin - _vec3(state.centre_of_mass_shift_body))
+    body_from_imported = Affine(linear, origin - vec3_at(state.centre_of_mass_shift_body))
     _write(root[row], affine_product(engine_from_body, body_from_imported))
     _write(body[row], affine_product(engine_from_body, affine_of(tables.ned_from_engine)))
     for joint in tables.joints:
@@ -79,10 +79,6 @@ def pose_aircraft(
         if moves_its_nodes(value, part.rest, part.is_free):
             loaded, twist, twist_squared = [affine_of(joint.matrices[number]) for number in range(3)]
             _write(nodes[joint.place][row], joint_pose(loaded, twist, twist_squared, part.turns, value - part.rest))
-
-
-def _vec3(array: Any) -> Vec3:
-    return Vec3(array[0], array[1], array[2])
 
 
 def _write(matrix: Any, transform: Affine) -> None:

@@ -17,8 +17,9 @@ from hingeline.gltf.clips import read_clips
 from hingeline.gltf.read import read_bytes
 from hingeline.gltf.scene import Scene
 from hingeline.gltf.transforms import decompose
+from hingeline.physics.vectors import Quat, Vec3
 from hingeline.rig.drives import name_suggestion
-from hingeline.rig.posing import Poser
+from hingeline.rig.posing import Poser, affine_of, scale_and_rotation
 from hingeline.simulation.batch import Batch
 from hingeline.simulation.pose_kernel import (
     JOINT_ROW,
@@ -118,12 +119,13 @@ class Transforms:
         return self.matrix[:, :3, 3]
 
     @cached_property
+    def _decomposed(self) -> tuple[Vec3, Quat]:
+        return scale_and_rotation(affine_of(self.matrix.transpose(1, 2, 0)).linear)
+
+    @cached_property
     def scale(self) -> Floats:
         """A mirror goes into x."""
-        linear = self.matrix[:, :3, :3]
-        scale: Floats = np.linalg.norm(linear, axis=1)
-        scale[np.linalg.det(linear) < 0, 0] *= -1.0
-        return scale
+        return np.array(self._decomposed[0]).T
 
     @property
     def quaternion(self) -> Floats:
@@ -133,19 +135,7 @@ class Transforms:
     @cached_property
     def quaternion_xyzw(self) -> Floats:
         """As three.js, Godot, Unity and Unreal take it."""
-        turns = self.matrix[:, :3, :3] / np.where(self.scale == 0, 1.0, self.scale)[:, None, :]
-        (xx, xy, xz), (yx, yy, yz), (zx, zy, zz) = turns.transpose(1, 2, 0)
-        # Each row is the quaternion times one of its own members, so the longest loses least (Shepperd, 1978).
-        multiples = np.array(
-            [
-                [1 + xx - yy - zz, xy + yx, xz + zx, zy - yz],
-                [xy + yx, 1 + yy - xx - zz, yz + zy, xz - zx],
-                [xz + zx, yz + zy, 1 + zz - xx - yy, yx - xy],
-                [zy - yz, xz - zx, yx - xy, 1 + xx + yy + zz],
-            ]
-        )
-        longest = multiples[multiples.diagonal().argmax(axis=1), :, np.arange(len(turns))]
-        quaternions: Floats = longest / np.copysign(np.linalg.norm(longest, axis=1), longest[:, 3])[:, None]
+        quaternions: Floats = np.roll(np.array(self._decomposed[1]).T, -1, axis=1)
         for row in np.flatnonzero(~self.scale.all(axis=1)):  # scaled flat
             quaternions[row] = decompose(self.matrix[row])[1]
         return quaternions
@@ -180,7 +170,7 @@ class Poses:
 
 def poses_of(aircraft: Aircraft, batch: Batch, which: Ints, seconds_ahead: float, axes: EngineAxes) -> Poses:
     if aircraft not in _MODELS:
-        _MODELS[aircraft] = _PosedModel(aircraft)
+        _MODELS[aircraft] = PosedModel(aircraft)
     model, arrays = _MODELS[aircraft], vars(batch.state) | vars(batch.external)
     tables, state = model.tables(axes), {name: arrays[name] for name in POSED_STATE}
     root, body = np.empty((2, len(which), 4, 4))
@@ -192,18 +182,18 @@ def poses_of(aircraft: Aircraft, batch: Batch, which: Ints, seconds_ahead: float
     return Poses(axes, which, Transforms(root), Transforms(body), posed, model.node_names)
 
 
-class _PosedModel:
+class PosedModel:
     """An aircraft's joints and clips, and their tables in each engine's axes."""
 
     def __init__(self, aircraft: Aircraft) -> None:
-        self._body_from_model, self._poser = aircraft.body_from_model, None
+        self._body_from_model, self.poser = aircraft.body_from_model, None
         self._tables: dict[EngineAxes, PoseTables] = {}
         self.node_names: tuple[str, ...] = ()
         if aircraft.model:
             document = read_bytes(aircraft.model.glb, aircraft.name)
-            self._poser = Poser(Scene(document), read_clips(document), aircraft.parts)
+            self.poser = Poser(Scene(document), read_clips(document), aircraft.parts)
             self.node_names = tuple(node.name for node in document.nodes)
-        self.places = {node: place for place, node in enumerate(self._poser.loaded if self._poser else ())}
+        self.places = {node: place for place, node in enumerate(self.poser.loaded if self.poser else ())}
         """Of each moved node among the results."""
         self._parts = np.array(
             [
@@ -220,7 +210,7 @@ class _PosedModel:
             self._tables = {}
         engine_from_ned, imported_from_file = engine_from_ned_of(axes), imported_from_file_of(axes)
         ned_from_engine, file_from_imported = np.linalg.inv([engine_from_ned, imported_from_file])
-        loaded, joints = (list(self._poser.loaded.values()), self._poser.joints) if self._poser else ([], [])
+        loaded, joints = (list(self.poser.loaded.values()), self.poser.joints) if self.poser else ([], [])
         self._tables[axes] = tables = PoseTables(
             engine_from_ned=engine_from_ned,
             ned_from_engine=ned_from_engine,
@@ -240,17 +230,17 @@ class _PosedModel:
         return tables
 
     def play_clips(self, tables: PoseTables, part_values: Floats, which: Ints, nodes: Floats) -> None:
-        if not self._poser:
+        if not self.poser:
             return
-        for number in self._poser.clip_parts:
+        for number in self.poser.clip_parts:
             rest, _, is_free = self._parts[number].item()
             values: Any = finite_or(part_values[which, number].astype(float), rest)
             values = values.round(3)  # to a thousandth, a clip has few enough poses for a whole fleet to share them
             shares, rows = np.unique(values, return_inverse=True)
-            played = tables.imported_from_file @ self._poser.played(number, shares) @ tables.file_from_imported
+            played = tables.imported_from_file @ self.poser.played(number, shares) @ tables.file_from_imported
             acts = np.reshape(moves_its_nodes(values, rest, is_free), (-1, 1, 1))
-            for node, matrices in zip(self._poser.parts[number].nodes, played, strict=True):
+            for node, matrices in zip(self.poser.parts[number].nodes, played, strict=True):
                 np.copyto(nodes[self.places[node]], matrices[rows], where=acts)
 
 
-_MODELS: WeakKeyDictionary[Aircraft, _PosedModel] = WeakKeyDictionary()
+_MODELS: WeakKeyDictionary[Aircraft, PosedModel] = WeakKeyDictionary()

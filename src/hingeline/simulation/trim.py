@@ -17,10 +17,11 @@ from hingeline.physics.atmosphere import STANDARD_GRAVITY
 from hingeline.simulation.batch import Batch
 from hingeline.simulation.forces import ForceEvaluator
 from hingeline.simulation.trim_iteration import (
+    ACCEPTED,
     ALPHA,
     ASKED,
-    BANK,
     FLIGHT,
+    MOST_ITERATIONS,
     PITCH,
     POWER,
     ROLL,
@@ -32,11 +33,10 @@ from hingeline.simulation.trim_iteration import (
     TrimConstants,
     newton_step,
     start_flight,
+    start_search,
     start_trial,
 )
 
-_ACCEPTED = 1e-5  # in g
-_MOST_ITERATIONS = 30
 _CHUNK = 64  # conditions: their trials stay in a core's cache
 _LEAST_FIN_STIFFNESS = 0.015  # Cn_beta, per radian
 # Shares of a preferred airspeed that cannot be trimmed, in the order in which they are taken instead.
@@ -120,7 +120,7 @@ class FlightStarter:
 
     def __init__(self, batch: Batch) -> None:
         self._batch, self._flights = batch, np.zeros(batch.count, FLIGHT)
-        self._call = bind(start_flight, batch.count, 1, *_limits(batch.compiled), self._flights, _flown(batch))
+        self._call = bind(start_flight, batch.count, 1, *limits_of(batch.compiled), self._flights, flown_arrays(batch))
 
     def start(self, solution: TrimSolution, heading: Floats | float = math.nan) -> Trim:
         """Each takes one entry of the solution. With no heading, they fly northward."""
@@ -165,7 +165,7 @@ def find_solution(evaluator: ForceEvaluator, condition: TrimCondition, airspeed_
 
 
 def _has_failed(residuals: Floats) -> Bools:
-    return np.asarray(~(np.abs(residuals).max(axis=1) < _ACCEPTED))
+    return np.asarray(~(np.abs(residuals).max(axis=1) < ACCEPTED))
 
 
 def _fly(evaluator: ForceEvaluator, condition: TrimCondition, solution: TrimSolution) -> tuple[Trim, Batch]:
@@ -179,11 +179,11 @@ def _levers(condition: TrimCondition) -> dict[str, Floats]:
     return {"flaps": condition.flaps, "gear": condition.gear, "airbrake": condition.airbrake}
 
 
-def _limits(compiled: CompiledModel) -> tuple[float, float]:
+def limits_of(compiled: CompiledModel) -> tuple[float, float]:
     return float(compiled.airframe.max_throttle), float(compiled.physics.max_speed)
 
 
-def _flown(batch: Batch) -> dict[str, NDArray[Any]]:
+def flown_arrays(batch: Batch) -> dict[str, NDArray[Any]]:
     """What the iteration reads and writes of each aircraft."""
     state = ("attitude", "velocity_ned", "rates_body", "force_body", "moment_body", "active")
     controls = {name: batch.controls[name] for name in ("trim", "roll_trim", "yaw_trim", "throttle")}
@@ -194,45 +194,48 @@ def _flown(batch: Batch) -> dict[str, NDArray[Any]]:
     )
 
 
+def trim_constants(evaluator: ForceEvaluator) -> TrimConstants:
+    airframe = evaluator.compiled.airframe
+    # With no fin there is no side force to centre the ball with, so it flies with no sideslip instead.
+    is_finless = airframe.derivatives.yaw_stiffness < _LEAST_FIN_STIFFNESS * airframe.wing_area * airframe.span
+    return TrimConstants(
+        float(airframe.mass),
+        airframe.inertia,
+        airframe.inverse_inertia,
+        float(airframe.max_throttle),
+        evaluator.world.gravity,
+        STANDARD_GRAVITY if is_finless else 0.01,
+    )
+
+
 class _TrimSearch:
     """The aircraft and the bound kernels for up to `capacity` conditions. To make them takes longer than a trim."""
 
     def __init__(self, evaluator: ForceEvaluator, capacity: int) -> None:
-        airframe, self.capacity = evaluator.compiled.airframe, capacity
+        self.capacity = capacity
         self._batch = Batch(evaluator.compiled, capacity * TRIALS)
         self._blank, self._is_active = self._batch.data[:, :1].copy(), np.zeros(capacity, bool)
         self._flights, self._searches = np.zeros(capacity, FLIGHT), np.zeros(capacity, SEARCH)
-        # With no fin there is no side force to centre the ball with, so it flies with no sideslip instead.
-        is_finless = airframe.derivatives.yaw_stiffness < _LEAST_FIN_STIFFNESS * airframe.wing_area * airframe.span
-        constants = TrimConstants(
-            float(airframe.mass),
-            airframe.inertia,
-            airframe.inverse_inertia,
-            float(airframe.max_throttle),
-            evaluator.world.gravity,
-            STANDARD_GRAVITY if is_finless else 0.01,
-        )
-        flown, flights, is_active = _flown(self._batch), self._flights, self._is_active
-        self._start = bind(start_trial, self._batch.count, *_limits(evaluator.compiled), flights, is_active, flown)
+        constants = trim_constants(evaluator)
+        flown, flights, is_active = flown_arrays(self._batch), self._flights, self._is_active
+        self._begin = bind(start_search, capacity, constants, flights, self._searches, is_active)
+        self._start = bind(start_trial, self._batch.count, *limits_of(evaluator.compiled), flights, is_active, flown)
         self._step = bind(
             newton_step, capacity, constants, flights, self._searches, is_active, flown, np.zeros(1, WORK)
         )
 
     def run(self, evaluator: ForceEvaluator, condition: TrimCondition) -> tuple[NDArray[np.void], Floats]:
-        """It starts at a small angle of attack, and so finds the trim below the stall."""
         count, batch = len(condition.altitude), self._batch
         flights, searches, is_active = self._flights[:count], self._searches[:count], self._is_active
         unknowns, trials = flights["unknowns"], batch.data[:, : count * TRIALS]
         for name in ASKED:
             flights[name] = getattr(condition, name)
-        flights["heading"], unknowns[:], is_active[:count], is_active[count:] = math.nan, 0.0, True, False
-        unknowns[:, BANK] = np.arctan2(condition.turn_rate * condition.airspeed, evaluator.world.gravity)
-        unknowns[:, POWER] = 0.6 * np.isnan(condition.throttle)
-        searches["best"], searches["best_residuals"], searches["trust"] = unknowns, 1e9, 1.0
+        self._begin.run()
+        is_active[count:] = False
         trials[:], each = self._blank, condition.at(np.arange(count).repeat(TRIALS))
         evaluator.set_up(batch, each.altitude, _levers(each), each.setup)
         fresh = trials.copy()
-        for _ in range(_MOST_ITERATIONS):
+        for _ in range(MOST_ITERATIONS):
             self._start.run()
             batch.settle(evaluator.world)
             self._step.run()
@@ -262,7 +265,7 @@ def _newton(evaluator: ForceEvaluator, condition: TrimCondition) -> tuple[NDArra
 def _reason(
     evaluator: ForceEvaluator, condition: TrimCondition, unknowns: Floats, residuals: Floats, stalled: bool
 ) -> str:
-    if stalled and residuals[2] > _ACCEPTED:
+    if stalled and residuals[2] > ACCEPTED:
         return "lift: the wing stalls before it carries the load"
     model, load = (
         evaluator.compiled.physics,

@@ -11,7 +11,17 @@ import numpy as np
 from hingeline.physics.atmosphere import STANDARD_GRAVITY
 from hingeline.physics.maths import clip
 from hingeline.physics.rigid_body import angular_acceleration, body_acceleration
-from hingeline.physics.vectors import Mat3, Quat, Vec3, dcm_from_quat, mat_vec, quat_from_euler, quat_mul
+from hingeline.physics.vectors import (
+    Mat3,
+    Vec3,
+    assign,
+    dcm_from_quat,
+    mat_vec,
+    quat_at,
+    quat_from_euler,
+    quat_mul,
+    vec3_at,
+)
 
 UNKNOWNS = 7
 ALPHA, BETA, BANK, PITCH, ROLL, YAW, POWER = range(UNKNOWNS)
@@ -25,6 +35,10 @@ FLIGHT = np.dtype([*((name, float) for name in (*ASKED, "heading")), ("unknowns"
 SEARCH = np.dtype([("best", *_VECTOR), ("best_residuals", *_VECTOR), ("trust", float)])
 WORK = np.dtype([("residuals", *_VECTOR), ("move", *_VECTOR), ("jacobian", *_MATRIX), ("normal", *_MATRIX)])
 """The Jacobian has a row for each unknown."""
+
+MOST_ITERATIONS = 30
+ACCEPTED = 1e-5
+"""The largest residual of a trim that holds, in g."""
 
 _LIMITS = (1.0, 0.5, 1.55, 1.0, 1.0, 1.0, 1.55)
 _MAX_MOVES = (0.08, 0.1, 0.5, 0.5, 0.5, 0.5, 0.5)
@@ -62,9 +76,14 @@ def _tried(trial: int, unknowns: Any, asked: Any, max_throttle: float) -> list[f
     return [unknowns[n] + step * (trial == n + 1) for n in range(UNKNOWNS)]
 
 
-def _assign(target: Any, values: tuple[float, ...]) -> None:
-    for n, value in enumerate(values):
-        target[n] = value
+def start_search(index: int, given: TrimConstants, flights: Any, searches: Any, is_active: Any) -> None:
+    """It starts at a small angle of attack, and so finds the trim below the stall."""
+    asked, search = flights[index], searches[index]
+    bank, power = math.atan2(asked.turn_rate * asked.airspeed, given.gravity), 0.6 * math.isnan(asked.throttle)
+    for n in range(UNKNOWNS):
+        search.best[n] = asked.unknowns[n] = bank * (n == BANK) + power * (n == POWER)
+        search.best_residuals[n] = 1e9
+    asked.heading, search.trust, is_active[index] = math.nan, 1.0, True
 
 
 def start_flight(index: int, trials: int, max_throttle: float, max_speed: float, flights: Any, batch: Any) -> None:
@@ -79,9 +98,9 @@ def start_flight(index: int, trials: int, max_throttle: float, max_speed: float,
         attitude = quat_mul(quat_from_euler(asked.heading - math.atan2(east.x, north.x), 0.0, 0.0), attitude)
     direction = Vec3(math.cos(alpha) * math.cos(beta), math.sin(beta), math.sin(alpha) * math.cos(beta))
     ned_from_body = dcm_from_quat(attitude)
-    _assign(aircraft.attitude, attitude)
-    _assign(aircraft.velocity_ned, mat_vec(ned_from_body, direction * min(asked.airspeed, max_speed)))
-    _assign(aircraft.rates_body, ned_from_body.z * asked.turn_rate)
+    assign(aircraft.attitude, attitude)
+    assign(aircraft.velocity_ned, mat_vec(ned_from_body, direction * min(asked.airspeed, max_speed)))
+    assign(aircraft.rates_body, ned_from_body.z * asked.turn_rate)
     aircraft.trim, aircraft.roll_trim, aircraft.yaw_trim = pitch, roll, yaw
     aircraft.throttle = power if finds_throttle else asked.throttle
 
@@ -92,20 +111,16 @@ def start_trial(index: int, max_throttle: float, max_speed: float, flights: Any,
         start_flight(index, TRIALS, max_throttle, max_speed, flights, batch)
 
 
-def _vector(row: Any) -> Vec3:
-    return Vec3(row[0], row[1], row[2])
-
-
 def _residuals(given: TrimConstants, flown: Any, alpha: float, beta: float) -> list[float]:
     """Along the path, sideways and square to it; roll, pitch and yaw; and the slip ball. All in g."""
-    ned_from_body = dcm_from_quat(Quat(*[flown.attitude[n] for n in range(4)]))
-    rates, force, per_mass_scale = _vector(flown.rates_body), _vector(flown.force_body), 1.0 / flown.mass_scale
+    ned_from_body = dcm_from_quat(quat_at(flown.attitude))
+    rates, force, per_mass_scale = vec3_at(flown.rates_body), vec3_at(flown.force_body), 1.0 / flown.mass_scale
     specific_force = force * (per_mass_scale / given.mass)
     forward, right, down = body_acceleration(
-        ned_from_body, _vector(flown.velocity_ned), rates, specific_force, given.gravity
+        ned_from_body, vec3_at(flown.velocity_ned), rates, specific_force, given.gravity
     )
     angular = angular_acceleration(
-        given.inertia, given.inverse_inertia, rates, _vector(flown.moment_body) * (per_mass_scale / flown.inertia_scale)
+        given.inertia, given.inverse_inertia, rates, vec3_at(flown.moment_body) * (per_mass_scale / flown.inertia_scale)
     )
     at_gyration_radii = [angular[n] * math.sqrt(given.inertia[n][n] / given.mass) for n in range(3)]
     cos, sin, slip = math.cos(alpha), math.sin(alpha), force.y / given.mass - given.beta_penalty * beta
@@ -118,10 +133,10 @@ def _find_jacobian(index: int, given: TrimConstants, asked: Any, unknowns: Any, 
         tried = _tried(trial, unknowns, asked, given.max_throttle)
         found = _residuals(given, batch[index * TRIALS + trial], tried[ALPHA], tried[BETA])
         if trial == 0:
-            _assign(work.residuals, tuple(found))
+            assign(work.residuals, tuple(found))
             continue
         step = _difference_step(trial - 1, unknowns[trial - 1], asked, given.max_throttle)
-        _assign(work.jacobian[trial - 1], tuple((x - work.residuals[n]) / step for n, x in enumerate(found)))
+        assign(work.jacobian[trial - 1], tuple((x - work.residuals[n]) / step for n, x in enumerate(found)))
     # Centring the ball takes both lateral controls. With one missing or jammed, sideslip and bank stand in for it.
     if not (_largest(work.jacobian[ROLL]) and _largest(work.jacobian[YAW])):
         work.residuals[_SLIP_BALL] = 0.0
@@ -168,7 +183,7 @@ def _pin_at_bounds(work: Any, unknowns: Any, asked: Any, max_throttle: float) ->
     for n in range(UNKNOWNS):
         low, high = _bounds(n, asked, max_throttle)
         if (unknowns[n] <= low and work.move[n] < 0.0) or (unknowns[n] >= high and work.move[n] > 0.0):
-            _assign(work.jacobian[n], (0.0,) * UNKNOWNS)
+            assign(work.jacobian[n], (0.0,) * UNKNOWNS)
             is_any = True
     return is_any
 

@@ -1,0 +1,1 @@
+"""Exports an aircraft to fly without Python: as JavaScript, C, C# or a web page."""

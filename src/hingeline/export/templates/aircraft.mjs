@@ -1,0 +1,183 @@
+{{notice}}
+//
+// aircraft.d.mts describes each name. Values are SI and radians, in north-east-down or forward-right-down axes.
+
+// Each member is its name, its place among the variables, its length or 0, and whether it is a boolean.
+const CONTROLS = [
+  {{controls}}
+];
+const STATE = [
+  {{state}}
+];
+const EXTERNAL = [
+  {{external}}
+];
+const WORLD = [
+  {{world}}
+];
+const INSTRUMENTS = [
+  {{instruments}}
+];
+const START = { {{start_defaults}} };
+const NODE_INDICES = [{{node_indices}}];
+const NODE_NAMES = [{{node_names}}];
+const SNAPSHOT_SIZE = {{snapshot_size}};
+
+function finite(name, value) {
+  if (Number.isFinite(value) || typeof value === "boolean") return Number(value);
+  throw new TypeError(`${name} must be a finite number, not ${value}.`);
+}
+
+function members(m, list) {
+  const group = {};
+  for (const [name, slot, length, isBoolean] of list) {
+    const view = m.subarray(slot, slot + length);
+    const get = length ? () => view : isBoolean ? () => m[slot] !== 0 : () => m[slot];
+    const set = (value) => {
+      if (!length) m[slot] = finite(name, value);
+      else if (value?.length === length) view.set(value);
+      else throw new TypeError(`${name} must be an array of ${length} numbers.`);
+    };
+    Object.defineProperty(group, name, { get, set, enumerable: true });
+  }
+  return Object.seal(group);
+}
+
+function transform(m, number) {
+  const slot = {{poses}} + 10 * number;
+  return {
+    position: m.subarray(slot, slot + 3),
+    quaternion_xyzw: m.subarray(slot + 3, slot + 7),
+    scale: m.subarray(slot + 7, slot + 10),
+  };
+}
+
+function convention(up, handedness) {
+  if ((up !== "y" && up !== "z") || (handedness !== "right" && handedness !== "left")) {
+    throw new RangeError('up must be "y" or "z", and handedness "right" or "left".');
+  }
+  return (up === "z" ? 2 : 0) + (handedness === "left" ? 1 : 0);
+}
+
+export class EngineAxes {
+  #first;
+
+  constructor(up = "y", handedness = "right", units_per_metre = 1) {
+    this.#first = 9 * convention(up, handedness);
+    Object.freeze(Object.assign(this, { up, handedness, units_per_metre }));
+  }
+
+  to_ned(vector, result = [0, 0, 0]) {
+    return this.#turn(vector, result, 1, 3, 1);
+  }
+
+  from_ned(vector_ned, result = [0, 0, 0]) {
+    return this.#turn(vector_ned, result, 3, 1, 1);
+  }
+
+  point_to_ned(point, result = [0, 0, 0]) {
+    return this.#turn(point, result, 1, 3, 1 / this.units_per_metre);
+  }
+
+  point_from_ned(point_ned, result = [0, 0, 0]) {
+    return this.#turn(point_ned, result, 3, 1, this.units_per_metre);
+  }
+
+  #turn(vector, result, rowStride, columnStride, scale) {
+    const x = vector.x ?? vector[0];
+    const y = vector.y ?? vector[1];
+    const z = vector.z ?? vector[2];
+    for (let row = 0, n = this.#first; row < 3; row++, n += rowStride) {
+      const matrix = ENGINE_FROM_NED;
+      result[row] = scale * (matrix[n] * x + matrix[n + columnStride] * y + matrix[n + 2 * columnStride] * z);
+    }
+    return result;
+  }
+}
+
+export class Simulation {
+  #m = new Float64Array({{variable_count}});
+  #instruments = members(this.#m, INSTRUMENTS);
+  #poses = {
+    root: transform(this.#m, 0),
+    body: transform(this.#m, 1),
+    nodes: NODE_NAMES.map((name, n) => ({ name, index: NODE_INDICES[n], ...transform(this.#m, 2 + n) })),
+  };
+  name = {{name}};
+  part_names = [{{part_names}}];
+  engine_names = [{{engine_names}}];
+  max_throttle = {{max_throttle}};
+  stall_speed = {{stall_speed}};
+  controls = members(this.#m, CONTROLS);
+  state = members(this.#m, STATE);
+  external = members(this.#m, EXTERNAL);
+  world = members(this.#m, WORLD);
+
+  constructor({ dt = 1 / 120 } = {}) {
+    if (!(dt > 0 && dt <= 10)) throw new RangeError(`dt is the step in seconds, above 0 and up to 10, not ${dt}.`);
+    this.#m.set(INITIAL);
+    this.#m[{{clock.dt}}] = dt;
+    Object.freeze(this);
+  }
+
+  get dt() {
+    return this.#m[{{clock.dt}}];
+  }
+
+  reset(start = {}) {
+    const unknown = Object.keys(start).find((name) => !Object.hasOwn(START, name));
+    if (unknown) throw new TypeError(`reset takes no '${unknown}'. It takes ${Object.keys(START).join(", ")}.`);
+    const values = Object.entries(START).map(([name, usual]) => (start[name] == null ? usual : finite(name, start[name])));
+    this.#m.set(values, {{start.parked}});
+    reset(this.#m);
+    return !this.state.trim_failed;
+  }
+
+  step(steps = 1) {
+    this.#m[{{clock.steps}}] = finite("steps", steps);
+    step(this.#m);
+  }
+
+  advance(seconds) {
+    this.#m[{{clock.seconds}}] = finite("seconds", seconds);
+    advance(this.#m);
+    return this.#m[{{clock.steps}}];
+  }
+
+  mix(seconds) {
+    this.#m[{{clock.seconds}}] = finite("seconds", seconds);
+    mix(this.#m);
+  }
+
+  get instruments() {
+    read_instruments(this.#m);
+    return this.#instruments;
+  }
+
+  poses(up = "y", handedness = "right", units_per_metre = 1) {
+    this.#m[{{axes.convention}}] = convention(up, handedness);
+    this.#m[{{axes.units_per_metre}}] = finite("units_per_metre", units_per_metre);
+    find_poses(this.#m);
+    return this.#poses;
+  }
+
+  snapshot(result = new Float64Array(SNAPSHOT_SIZE)) {
+    for (let n = 0; n < SNAPSHOT_SIZE; n++) result[n] = this.#m[n];
+    return result;
+  }
+
+  restore(snapshot) {
+    if (snapshot?.length !== SNAPSHOT_SIZE) throw new TypeError("restore takes a snapshot of this same export.");
+    this.#m.set(snapshot);
+  }
+}
+
+// The rest is generated from the flight model. `m` holds one aircraft's variables, and `K` its constants.
+
+const ENGINE_FROM_NED = [
+  {{engine_from_ned}}
+];
+const INITIAL = [
+  {{initial}}
+];
+{{generated}}
