@@ -29,7 +29,8 @@ def with_own_tables(airframe: Airframe, aircraft: Aircraft) -> Airframe:
     """All that `build_airframe` took from the panels is taken from the file's coefficients instead."""
     model = own_model(aircraft, airframe)
     (alphas, lift, drag), area = clean_polar(model), airframe.wing_area
-    stall_speed = math.sqrt(2 * airframe.mass * STANDARD_GRAVITY / (SEA_LEVEL_DENSITY * area * max(lift.max(), 0.1)))
+    max_lift = max(_trimmed_lift(aircraft, airframe, model, alphas[lift.argmax()]), 0.5 * lift.max(), 0.1)
+    stall_speed = math.sqrt(2 * airframe.mass * STANDARD_GRAVITY / (SEA_LEVEL_DENSITY * area * max_lift))
     airframe = airframe._replace(
         stall_speed=stall_speed,
         top_speed=rough_top_speed(aircraft.description, max(float(drag.min()), 1e-3) * area, stall_speed),
@@ -74,6 +75,13 @@ def _with_derivatives(airframe: Airframe, aircraft: Aircraft, derivatives: Linea
     static = StaticDerivatives(derivatives.lift_slope, derivatives.pitch_stiffness, derivatives.yaw_stiffness)
     unstable = unstable_axes_of(static, aircraft.description)
     return with_stability(airframe._replace(derivatives=derivatives), aircraft.description, unstable)
+
+
+def _trimmed_lift(aircraft: Aircraft, airframe: Airframe, model: CoefficientModel, alpha: float) -> float:
+    """CL with the stick where it best balances the pitching moment. A flying wing loses much of its lift to that."""
+    part_values = mixed_values(airframe.parts, Inputs(pitch=np.linspace(-1.0, 1.0, 101)))  # type: ignore[arg-type]
+    body = body_coefficients(model, {"alpha": alpha} | deflections_at(aircraft, model.deflections, part_values))
+    return float(lift_and_drag(body, alpha)[0][np.abs(body[:, 4]).argmin()])
 
 
 def _mach(airframe: Airframe) -> float:
