@@ -8,7 +8,7 @@ import pytest
 from hingeline.common import cache as disk_cache
 from hingeline.compiler import machine_code
 from hingeline.compiler.llvm_ir import module_for
-from hingeline.dynamics.compiled import compile_model
+from hingeline.simulation.compiling import compile_model
 from tests.support.kernels import Compiled, define, in_python, random_rows
 from tests.support.random_programs import random_program
 from tests.support.toys import brick

@@ -16,8 +16,8 @@ from hingeline import HingelineError, KinematicPhysics
 from hingeline.aircraft.aircraft import Fit, assemble
 from hingeline.aircraft.description import Control, Wheel
 from hingeline.aircraft.engines import Jet
-from hingeline.dynamics.compiled import compile_model
 from hingeline.hooks import Vec3, add_force
+from hingeline.simulation.compiling import compile_model
 from tests.support.kernels import define
 from tests.support.toys import brick, builtin, part_index, simulation, surface
 

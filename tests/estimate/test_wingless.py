@@ -10,7 +10,7 @@ from hingeline.aircraft.description import Description, Mass
 from hingeline.aircraft.file import check_description
 from hingeline.common.errors import HingelineError
 from hingeline.common.geometry import transformed
-from hingeline.dynamics.compiled import compile_model
+from hingeline.simulation.compiling import compile_model
 from tests.support.bare_models import AXES, WORLD_FROM_DRAWING, saved
 from tests.support.wingless import box, helicopter, saved_as_lines
 

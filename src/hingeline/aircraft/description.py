@@ -8,6 +8,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
+from hingeline.aircraft.aerodynamics import Aerodynamics
 from hingeline.aircraft.aerofoil import Aerofoil
 from hingeline.aircraft.engines import Battery, Jet, Propeller
 from hingeline.aircraft.ground import Launch, Skid
@@ -201,6 +202,9 @@ class Description(Table, frozen=True, kw_only=True):
     name: str
     mass: Mass
     surfaces: Annotated[tuple[Surface, ...], Meta(max_length=16)] = ()
+    aerodynamics: Aerodynamics | None = None
+    controls: Annotated[tuple[Control, ...], Meta(max_length=16)] | None = None
+    """For coefficients with no surfaces. Left out, there is one for each deflection that they name."""
     fuselage: Fuselage = Fuselage()
     engines: Annotated[tuple[Propeller | Jet, ...], Meta(max_length=12)] = ()
     battery: Battery | None = None

@@ -35,7 +35,7 @@ def require_exact(given: Any, spelt: Any, place: str = "") -> None:
     """Refuse a value that `validate` had to correct. A description built in code is used as it stands."""
     if isinstance(given, dict) and isinstance(spelt, dict):
         for key, item in given.items():
-            require_exact(item, spelt[canonical_spelling(key)], f"{place}.{key}".lstrip("."))
+            require_exact(item, spelt[key if key in spelt else canonical_spelling(key)], f"{place}.{key}".lstrip("."))
     elif isinstance(given, list | tuple):
         for index, item in enumerate(given):
             name = item.get("name") if isinstance(item, dict) else None

@@ -174,8 +174,12 @@ def unstable_axes(description: Description) -> tuple[Axis, ...]:
     """The axes that are statically unstable, or nearly neutral."""
     if not description.surfaces:
         return ("pitch", "yaw")
-    lift_slope, pitch_stiffness, yaw_stiffness = Lattice(description).static_derivatives()
-    area, span, chord = reference(description)
+    return unstable_axes_of(Lattice(description).static_derivatives(), reference(description))
+
+
+def unstable_axes_of(derivatives: StaticDerivatives, sizes: tuple[float, float, float]) -> tuple[Axis, ...]:
+    """`sizes` are the reference area, span and chord."""
+    (lift_slope, pitch_stiffness, yaw_stiffness), (area, span, chord) = derivatives, sizes
     is_stable: dict[Axis, bool] = {
         "pitch": pitch_stiffness >= _MIN_STATIC_MARGIN * lift_slope * chord,
         "yaw": yaw_stiffness >= _MIN_CN_BETA * area * span,
@@ -184,7 +188,8 @@ def unstable_axes(description: Description) -> tuple[Axis, ...]:
 
 
 def instability_notes(description: Description) -> tuple[str, ...]:
-    if not description.surfaces or not (axes := unstable_axes(description)):
+    """Its own coefficients may differ from its shape, so with any of those it is left to the report."""
+    if description.aerodynamics or not description.surfaces or not (axes := unstable_axes(description)):
         return ()
     kinds = {control.kind for surface in description.surfaces for control in surface.controls}
     shape = f"Its shape is unstable in {' and '.join(axes)}"

@@ -13,7 +13,9 @@ from hingeline.aircraft.engines import Jet, Propeller
 from hingeline.aircraft.own_coefficients import clean_polar, own_coefficients
 from hingeline.common.arrays import Triple
 
-NOTE = "The file gives no geometry, so the aircraft is drawn, and meets the ground, as a plain one of its size."
+PLACEHOLDER_NOTE = (
+    "The file gives no geometry, so the aircraft is drawn, and meets the ground, as a plain one of its size."
+)
 
 _USUAL_KINDS = {"aileron": "aileron", "elevator": "elevator", "rudder": "rudder", "flap": "flap", "slat": "le_flap"}
 _ON_TAILPLANE, _ON_FIN = ("elevator", "stabilator", "ruddervator"), ("rudder",)
@@ -68,7 +70,9 @@ def with_geometry(description: Description) -> Description:
             controls=tuple(_placed(control, role) for control in on_it),
         )
 
-    on_tailplane, on_fin, on_canard = ([c for c in controls if c.kind in group] for group in (_ON_TAILPLANE, _ON_FIN, ("canard",)))
+    on_tailplane, on_fin, on_canard = (
+        [c for c in controls if c.kind in group] for group in (_ON_TAILPLANE, _ON_FIN, ("canard",))
+    )
     on_wing = [control for control in controls if control not in (*on_tailplane, *on_fin, *on_canard)]
     surfaces = [
         surface("wing", 0.05 * chord, -0.25 * width, span / 2, chord, on_wing),
@@ -86,16 +90,20 @@ def with_geometry(description: Description) -> Description:
     wheel = {"radius_m": 0.16 * height, "retracts": "gear" in model.variables or is_slender}
     wheels = (
         Wheel(name="nose_wheel", contact_m=point(0.7 * nose, 0.0, -height), steer_deg=20, **wheel),  # type: ignore[arg-type]
-        Wheel(name="main_wheel", contact_m=point(0.25 * height, 0.14 * span, -height), mirrored=True, brakes=True, **wheel),  # type: ignore[arg-type]
+        Wheel(
+            name="main_wheel", contact_m=point(0.25 * height, 0.14 * span, -height), mirrored=True, brakes=True, **wheel
+        ),  # type: ignore[arg-type]
     )
     stands_otherwise = description.wheels or description.skids or description.launch
     return structs.replace(
         description,
-        controls=(),
+        controls=None,
         surfaces=tuple(surfaces),
         fuselage=structs.replace(description.fuselage, stations=stations, drag_area_m2=0.0),
         engines=tuple(_in_view(engine, stations, description) for engine in description.engines),
-        wheels=description.wheels if stands_otherwise or description.mass.mass_kg < _LEAST_MASS_ON_WHEELS_KG else wheels,
+        wheels=description.wheels
+        if stands_otherwise or description.mass.mass_kg < _LEAST_MASS_ON_WHEELS_KG
+        else wheels,
     )
 
 
@@ -110,7 +118,12 @@ def _placed(control: Control, role: str) -> Control:
 def _in_view(engine: Propeller | Jet, stations: tuple[Station, ...], description: Description) -> Propeller | Jet:
     """One on the centreline is moved along its thrust line, which changes no moment, to the nose or the tail."""
     aft, right, up = engine.position_m
-    if description.fuselage.stations or engine.yaw_deg or abs(engine.tilt_deg) > 20 or right != description.mass.centre_m[1]:
+    if (
+        description.fuselage.stations
+        or engine.yaw_deg
+        or abs(engine.tilt_deg) > 20
+        or right != description.mass.centre_m[1]
+    ):
         return engine
     is_behind = isinstance(engine, Jet) or aft > description.mass.centre_m[0]
     end = stations[-1].aft_m + 0.1 * engine.diameter_m if is_behind else stations[0].aft_m - 0.04 * engine.diameter_m

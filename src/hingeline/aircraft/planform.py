@@ -130,7 +130,10 @@ def reference(description: Description) -> ReferenceGeometry:
         area += float(widths @ (inner + outer)) / 2
         chord_squared += float(widths @ (inner**2 + inner * outer + outer**2)) / 3
         span = max(span, 2 * float(np.abs(right).max()))
-    return ReferenceGeometry(area, span, chord_squared / area) if area else ReferenceGeometry(1.0, 1.0, 1.0)
+    measured = (area, span, chord_squared / area) if area else (1.0, 1.0, 1.0)
+    if not (given := description.aerodynamics):
+        return ReferenceGeometry(*measured)
+    return ReferenceGeometry(given.area_m2 or measured[0], given.span_m or measured[1], given.chord_m or measured[2])
 
 
 def strips_of(description: Description) -> list[Strip]:

@@ -12,6 +12,7 @@ from hingeline.aircraft.engine_rules import check_energy, check_propeller
 from hingeline.aircraft.engines import BaseEngine, Jet, Propeller
 from hingeline.aircraft.ground import Skid
 from hingeline.aircraft.planform import reference
+from hingeline.aircraft.written_terms import check_aerodynamics
 from hingeline.common.toml import SchemaError, item_path
 from hingeline.physics.atmosphere import STANDARD_GRAVITY
 
@@ -81,6 +82,7 @@ def check_rules(description: Description) -> None:
     for place, surface in _with_places("surfaces", description.surfaces):
         _check_sections(place, surface)
         controls += list(_with_places(f"{place}.controls", surface.controls))
+    controls += list(_with_places("controls", description.controls or ()))
     for place, control in controls:
         _check_control(place, control)
     engines = list(_with_places("engines", description.engines))
@@ -103,6 +105,7 @@ def check_rules(description: Description) -> None:
     _check_cockpit(description)
     _check_names([(place, surface.name) for place, surface in _with_places("surfaces", description.surfaces)])
     _check_names([(place, item.name) for group in (controls, engines, wheels, airbrakes) for place, item in group])
+    check_aerodynamics(description)
 
 
 def _with_places(place: str, items: Sequence[_Named]) -> Iterator[tuple[str, _Named]]:

@@ -102,10 +102,10 @@ def check_aerodynamics(description: Description) -> None:
 
 def _variable_names(description: Description) -> Names:
     controls = [(surface, control) for surface in description.surfaces for control in surface.controls]
-    kinds = {control.kind for _, control in controls} | {control.kind for control in description.controls}
+    kinds = {control.kind for _, control in controls} | {control.kind for control in description.controls or ()}
     is_guessed = not (description.surfaces or description.controls)
     usual = [name for name, groups in DEFLECTION_KINDS.items() if is_guessed or kinds & set().union(*groups)]
-    own = [control.name for control in (*description.controls, *(control for _, control in controls))]
+    own = [control.name for control in (*(description.controls or ()), *(control for _, control in controls))]
     own += [part_name(surface, control, side) for surface, control in controls for side in sides_of(surface)]
     names = {canonical_spelling(name): name for name in (*own, *usual, *_FLOW_ANGLES, *_RATIOS)}
     return {symbol: name for symbol, name in _SYMBOLS.items() if name in names} | names
@@ -141,7 +141,9 @@ def _factors(place: str, typed: str, names: Names) -> Iterator[tuple[str, float]
     while words:
         for end in range(len(words), 0, -1):  # the longest name first
             spelt = "_".join(words[:end])
-            name, power = (spelt, 1) if spelt in names or spelt[-1:] not in "234" else (spelt[:-1], int(spelt[-1:] or 1))
+            name, power = (
+                (spelt, 1) if spelt in names or spelt[-1:] not in "234" else (spelt[:-1], int(spelt[-1:] or 1))
+            )
             if name.removesuffix("_deg") in names:
                 break
         else:
@@ -200,7 +202,9 @@ def _term(place: str, written: WrittenTerm, shared: Aerodynamics, names: Names) 
 def _check_values(place: str, values: Any, axes: list[tuple[str, int]]) -> None:
     if not axes:
         if isinstance(values, bool) or not (isinstance(values, int | float) and abs(values) <= LARGEST_NUMBER):
-            raise SchemaError(place, f"Give a finite number, not {reprlib.repr(values)}. A list needs a name in 'over'.")
+            raise SchemaError(
+                place, f"Give a finite number, not {reprlib.repr(values)}. A list needs a name in 'over'."
+            )
         return
     (name, count), is_list = axes[0], isinstance(values, list | tuple)
     if not is_list or len(values) != count:

@@ -9,13 +9,11 @@ from msgspec import Struct
 
 from hingeline.aircraft.aircraft import BOUNDS, Aircraft
 from hingeline.aircraft.description import Handbook
-from hingeline.aircraft.lattice import unstable_axes
 from hingeline.analysis import stability
 from hingeline.analysis.performance import Performance, missing_figures, performance
 from hingeline.analysis.stability import Modes, Oscillation, Subsidence
 from hingeline.common.errors import COMMAND_LINE, HingelineError, UserMessage
 from hingeline.common.text import printable
-from hingeline.dynamics.compiled import compile_model
 from hingeline.dynamics.models.base import Physics
 from hingeline.dynamics.models.choose import usual_model
 from hingeline.dynamics.models.jet import JetPhysics
@@ -23,6 +21,7 @@ from hingeline.dynamics.models.options import physics_name
 from hingeline.dynamics.models.prop import PropPhysics
 from hingeline.simulation import initial_state, trim
 from hingeline.simulation.batch import Batch
+from hingeline.simulation.compiling import compile_model
 from hingeline.simulation.forces import ForceEvaluator
 from hingeline.simulation.linear import linearise
 from hingeline.simulation.world import World
@@ -141,7 +140,7 @@ def report(
         modes=flown,
         control_laws=_control_laws(evaluator),
         bare_modes=stability.modes(linearise(evaluator, flying, 0)),
-        unstable_axes=unstable_axes(aircraft.description),
+        unstable_axes=tuple(compress(("pitch", "yaw"), (airframe.is_unstable_in_pitch, airframe.is_unstable_in_yaw))),
         notes=tuple(map(COMMAND_LINE.render, aircraft.notes)),
     )
 

@@ -93,8 +93,8 @@ def load_unfitted(source: str, allow_outside: bool, model_options: "ModelKeyword
 
 def ready_to_fly(aircraft: "Aircraft", chosen: "PhysicsOptions") -> tuple["Aircraft", "Physics"]:
     """Fit the aircraft and its flight model. The model is traced here, so that an error in it comes before any note."""
-    from hingeline.dynamics.compiled import compile_model
     from hingeline.loading.load import fit_aircraft
+    from hingeline.simulation.compiling import compile_model
 
     chosen.parameters_of(chosen.model_for(aircraft))
     with short_stage("Fitting it to its handbook"):

@@ -34,17 +34,17 @@ def physics_options(physics: str | None, assignments: Sequence[str] | None) -> "
         settings[name] = text
     model, sources = (None, ()) if physics is None else _model_named(physics)
     options = PhysicsOptions(physics, model, settings, sources)
-    if options.model:
+    if isinstance(options.model, type):
         options.parameters_of(options.model)
     return options
 
 
-def _model_named(typed: str) -> tuple["type[Physics]", tuple[Path, ...]]:
-    """The class, and any file that it is in."""
-    from hingeline.dynamics.models.choose import MODELS
+def _model_named(typed: str) -> tuple["type[Physics] | str", tuple[Path, ...]]:
+    """The class or the name of an aerodynamics stage, and any file that it is in."""
+    from hingeline.dynamics.models.choose import MODEL_NAMES, MODELS
 
-    if typed.lower() in MODELS:
-        return MODELS[typed.lower()], ()
+    if typed.lower() in MODEL_NAMES:
+        return MODELS.get(typed.lower(), typed.lower()), ()
     file, colon, name = typed.rpartition(":")
     if not colon or typed.lower().endswith(".py") or set(name) & set("/\\"):  # any colon is a drive's
         file, name = typed, ""
@@ -53,7 +53,7 @@ def _model_named(typed: str) -> tuple["type[Physics]", tuple[Path, ...]]:
         return _model_in(path, name), (path,)
     if colon or set(typed) & set("./\\"):
         raise HingelineError(f"--physics {typed} names no Python file. Write it like --physics boost.py:RocketBoost.")
-    remedy = f"{suggestion(typed, MODELS)} For a class of your own, give FILE.py:Class."
+    remedy = f"{suggestion(typed, MODEL_NAMES)} For a class of your own, give FILE.py:Class."
     raise HingelineError(f"There is no flight model '{typed}'. {remedy}")
 
 

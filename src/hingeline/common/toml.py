@@ -155,6 +155,10 @@ def _validate(value: Any, expected: schema_types.Type, place: str) -> Any:
             if not isinstance(value, dict) and (key := getattr(expected.cls, "shorthand", None)):
                 value = {key: value if isinstance(value, list) else [value]}  # the table's main key, given alone
             return _validate_table(_canonical_table(value, place), expected, place)
+        case schema_types.DictType():  # its keys are the user's own, and keep their letter case
+            if not isinstance(value, dict):
+                raise _type_error("a table of keys and values", value, place)
+            return {key: _validate(item, expected.value_type, f"{place}.{key[:60]}") for key, item in value.items()}
         case schema_types.TupleType():
             count = len(expected.item_types)
             if not isinstance(value, list | tuple) or len(value) != count:

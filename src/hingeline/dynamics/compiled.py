@@ -8,18 +8,14 @@ from typing import Any, NamedTuple, get_origin
 
 import numpy as np
 
-from hingeline.aircraft.aircraft import Aircraft
 from hingeline.common.arrays import Bools, Floats, Ints
 from hingeline.common.errors import HingelineError
 from hingeline.compiler.kernel import Kernel, Signature, compiling
 from hingeline.compiler.memory import Place, items_at, prefetch, read, row_records
 from hingeline.compiler.schemas import SCALARS, fields_of, is_float64, list_places, pack, row_fields
 from hingeline.compiler.tracer import Native, call
-from hingeline.dynamics.airframe.build import build_airframe, longest_step
-from hingeline.dynamics.airframe.servos import with_servos
 from hingeline.dynamics.constants import Airframe, Composition
 from hingeline.dynamics.models.base import Physics
-from hingeline.dynamics.models.choose import chosen_physics, fitted_physics
 from hingeline.dynamics.models.variants import is_built_in, refuse_misread_values, refuse_uncalled_hooks, traced_model
 from hingeline.dynamics.state import AeroState, AirData, Command, Controls, Craft, External, State, WorldConstants
 from hingeline.dynamics.step import step
@@ -186,6 +182,7 @@ class CompiledModel:
         )
         sizes = {name: len(getattr(airframe, name)) for name in ("parts", "engines", "contacts", "deflections")}
         sizes |= {"panels": len(airframe.panels) + 1, "channels": len(Channels._fields)}
+        sizes["variables"] = airframe.tables.list_length
         sizes["servo_cells"] = sum(part.servo.cells for part in airframe.parts)
         self.fields, self.scratch_fields = (
             list(row_fields(self.schemas, sizes)),
@@ -226,12 +223,3 @@ class CompiledModel:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return CompiledModel, (self.airframe, self.physics, self.longest_step)
-
-
-def compile_model(aircraft: Aircraft, physics: Physics | type[Physics] | str | None = None) -> CompiledModel:
-    """A name or a class is fitted to the aircraft; an instance is taken as it is."""
-    physics = chosen_physics(aircraft, physics)
-    airframe = build_airframe(aircraft, physics.axes)
-    airframe = airframe._replace(parts=with_servos(aircraft, airframe.parts, physics.sizes_servos))
-    model = fitted_physics(physics, aircraft, airframe) if isinstance(physics, type) else physics
-    return CompiledModel(model.as_flown(airframe), model, longest_step(airframe))

@@ -10,6 +10,7 @@ from hingeline.physics.mach import MachInterval, SurfaceMachStep
 from hingeline.physics.panels import Panel
 from hingeline.physics.propulsion import Engine
 from hingeline.physics.servo import ServoResponse
+from hingeline.physics.tables import AeroTables
 from hingeline.physics.vectors import Mat3, Vec3
 from hingeline.rig.mixing import Row
 
@@ -162,6 +163,8 @@ class Launcher(NamedTuple):
 class Composition(NamedTuple):
     """The stages that an aircraft needs. They are fixed as the step is traced, so one that it lacks is not compiled."""
 
+    panels: bool
+    tables: bool
     propellers: bool
     jets: bool
     servo_lag: bool
@@ -194,6 +197,7 @@ class Airframe(NamedTuple):
     """Like a fighter: its thrust is over half its weight, or its aspect ratio under 4.5."""
     is_unstable: bool
     """In pitch or in yaw, with no help from a control law."""
+    is_unstable_in_pitch: bool
     is_unstable_in_yaw: bool
     is_departure_prone: bool
     """It is unstable in pitch or has no fin, so its controls might not bring it back from a stall."""
@@ -223,10 +227,13 @@ class Airframe(NamedTuple):
     launcher: Launcher
     servo_lag: float
     """In seconds: the longest that a flight control's servo adds, to what an ordinary one takes to respond."""
+    tables: AeroTables = AeroTables()
 
     @property
     def composition(self) -> Composition:
         return Composition(
+            panels=not self.tables.replaces_panels,
+            tables=self.tables.is_used,
             propellers=not self.has_jets or any(engine.has_propeller for engine in self.engines),
             jets=self.has_jets,
             servo_lag=any(part.servo.lag or part.servo.delay for part in self.parts),

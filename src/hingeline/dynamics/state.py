@@ -199,10 +199,11 @@ class PanelState:
 
 
 class AeroState:
-    """What each pass over the panels leaves for the next."""
+    """What each pass over the panels leaves for the next, and the variables of the tables."""
 
     deflections: Annotated[list[EffectiveDeflection], "deflections"]
     panels: Annotated[list[PanelState], "panels"]
+    variables: Annotated[list[float], "variables"]
 
 
 class WorldConstants(NamedTuple):

@@ -29,7 +29,10 @@ def add_table_loads(craft: Craft) -> None:
     if tables.has_stability_moments:
         roll, yaw = _turned(roll, yaw, *_alpha_direction(craft))
     scale, lengths = air.dynamic_pressure * tables.area, tables.lengths
-    force, moment = Vec3(forward, right, down) * scale, Vec3(roll * lengths.x, pitch * lengths.y, yaw * lengths.z) * scale
+    force, moment = (
+        Vec3(forward, right, down) * scale,
+        Vec3(roll * lengths.x, pitch * lengths.y, yaw * lengths.z) * scale,
+    )
     if tables.is_off_centre:
         moment += cross(tables.moment_centre, force)
     state.force_body += force

@@ -129,7 +129,8 @@ def _is_bare_name(source: str) -> bool:
 
 def fit_aircraft(aircraft: Aircraft, progress: Progress = no_progress) -> Aircraft:
     """Fit it to its `[handbook]`, if it has one, with a note for each figure that is not met. The fit is cached."""
-    if aircraft.description.handbook == Handbook():
+    own = aircraft.description.aerodynamics
+    if aircraft.description.handbook == Handbook() or (own and own.is_complete):  # measured coefficients stand
         return aircraft
     inputs = msgspec.json.encode(aircraft.description), ascii(aircraft.parts).encode()
     key = cache_key(source_digest().encode(), *inputs)

@@ -12,6 +12,7 @@ import numpy as np
 
 from hingeline.aircraft.aircraft import Aircraft, AircraftMesh, assemble
 from hingeline.aircraft.description import Description
+from hingeline.aircraft.placeholder import PLACEHOLDER_NOTE, needs_geometry, with_geometry
 from hingeline.common.cache import cache_key, read_cached, source_digest, write_cached
 from hingeline.common.errors import UserMessage
 from hingeline.convert.read import read_model
@@ -86,6 +87,8 @@ def cached_aircraft(document: Document, request: object, make: Callable[[], Airc
 
 def described_aircraft(description: Description) -> Aircraft:
     """With its lofted mesh, which is made only if the cache lacks it."""
+    if needs_geometry(description):
+        return replace(described_aircraft(with_geometry(description)), notes=(UserMessage(PLACEHOLDER_NOTE),))
 
     def make() -> Aircraft:
         from hingeline.loft.model import lofted_aircraft

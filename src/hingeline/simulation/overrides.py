@@ -22,12 +22,12 @@ from hingeline.simulation.world import World
 _STEPS = np.array([-1e-4, 1e-4])
 
 
-def with_overrides(aircraft: Aircraft, plain: CompiledModel) -> Airframe:
+def with_overrides(aircraft: Aircraft, airframe: Airframe, plain: CompiledModel) -> Airframe:
     """The panels' own derivatives are measured in the cruise at sea level, as the report's are.
 
-    A slope is changed about that trim, and so leaves it as it was.
+    `plain` finds that trim. A slope is changed about it, and so leaves it as it was.
     """
-    airframe, world, written = plain.airframe, World(), aircraft.description.aerodynamics
+    world, written = World(), aircraft.description.aerodynamics
     wanted = CoefficientModel(
         terms=tuple(written_overrides(aircraft.description)),
         sizes=(airframe.wing_area, airframe.span, airframe.chord),
@@ -40,7 +40,9 @@ def with_overrides(aircraft: Aircraft, plain: CompiledModel) -> Airframe:
     found, flying = trim.solve_near_airspeed(ForceEvaluator(plain, world), condition)
     alpha, trimmed = float(found.alpha[0]), flying.state.part_values[:1]
     tunnel, usual = WindTunnel(aircraft, airframe, wanted.deflections), {"gear": float(not airframe.gear_retracts)}
-    centre = {"alpha": alpha} | {name: float(x[0]) for name, x in deflections_at(aircraft, wanted.deflections, trimmed).items()}
+    centre = {"alpha": alpha} | {
+        name: float(x[0]) for name, x in deflections_at(aircraft, wanted.deflections, trimmed).items()
+    }
 
     def measure(part_values: Floats, **asked: Floats) -> dict[str, Floats]:
         """The coefficients in the file's axes."""
@@ -50,7 +52,14 @@ def with_overrides(aircraft: Aircraft, plain: CompiledModel) -> Airframe:
         motion = {"airspeed": found.airspeed[0], "alpha": alphas, "p": p * cos - r * sin, "r": p * sin + r * cos}
         body = tunnel.measure(usual | asked | motion, part_values).coefficients
         (lift, drag), (_, side, _, roll, pitch, yaw) = lift_and_drag(body, alphas), body.T
-        return {"CL": lift, "CD": drag, "CY": side, "Cl": roll * cos + yaw * sin, "Cm": pitch, "Cn": yaw * cos - roll * sin}
+        return {
+            "CL": lift,
+            "CD": drag,
+            "CY": side,
+            "Cl": roll * cos + yaw * sin,
+            "Cm": pitch,
+            "Cn": yaw * cos - roll * sin,
+        }
 
     terms = []
     for term in (term for term in wanted.terms if term.times):

@@ -34,7 +34,7 @@ class PanelLoads:
 def panel_loads(compiled: CompiledModel, column: Floats, world: World) -> PanelLoads | None:
     """For one column of a batch, which is left as it was. None for a flight model that has no panels."""
     physics, panels = compiled.physics, compiled.airframe.panels
-    if not isinstance(physics, ForcePhysics):
+    if not (isinstance(physics, ForcePhysics) and compiled.airframe.composition.panels):
         return None
     alone = Batch(compiled, 1)
     alone.data[:, 0], alone.state.active[0] = column, True

@@ -49,7 +49,6 @@ _BETAS, _DEFLECTIONS = np.radians([8, 14, 22, 35, 60, 90]), np.radians([7, 11, 1
 _RATES = {"p": (0.05, 0.15, 0.4, 1.0), "q": (0.03, 0.15), "r": (0.1, 0.3, 0.8)}
 _HEIGHTS = np.array([0.03, 0.06, 0.1, 0.15, 0.22, 0.35, 0.6, 1.2, 3.0])
 _MACHS = np.array([0.3, 0.4, 0.5, 0.6, 0.68, 0.75, 0.8, 0.85, 0.9, 0.95, 1.0, 1.05, 1.1, 1.2, 1.35, 1.55, 1.8, 2.1, 2.5, 3.0])  # fmt: skip
-_LEAST_FAST_MACH = 0.3  # in a slower aircraft, the terms in 1/V stand for Mach number too
 
 
 def sampled_model(aircraft: Aircraft, airframe: Airframe) -> CoefficientModel:
@@ -93,7 +92,10 @@ def _travels(aircraft: Aircraft, airframe: Airframe, mixes: Mapping[str, Deflect
     for part, moving in zip(aircraft.parts, airframe.parts, strict=True):
         if part.kind == "other":
             values[:, moving.number] = np.where(pitch > 0, moving.mixing.high, moving.mixing.low)
-    found = {name: np.array([min(x.min(), 0.0), max(x.max(), 0.0)]) for name, x in deflections_at(aircraft, mixes, values).items()}
+    found = {
+        name: np.array([min(x.min(), 0.0), max(x.max(), 0.0)])
+        for name, x in deflections_at(aircraft, mixes, values).items()
+    }
     return {name: ends for name, ends in found.items() if np.ptp(ends) > 2 * _SMALL_DEFLECTION}
 
 
@@ -107,7 +109,7 @@ class _Sampler:
     def __init__(self, aircraft: Aircraft, airframe: Airframe) -> None:
         mixes = _deflections(aircraft)
         self._tunnel, self._travels = WindTunnel(aircraft, airframe, mixes), _travels(aircraft, airframe, mixes)
-        self.airspeed, self.is_fast = 1.4 * airframe.stall_speed, airframe.top_speed > _LEAST_FAST_MACH * SEA_LEVEL_SOUND_SPEED
+        self.airspeed, self.is_fast = 1.4 * airframe.stall_speed, airframe.is_compressible
         self._gear = float(not airframe.gear_retracts)
         self._has_slipstream = any(engine.has_propeller for engine in airframe.engines)
         (low, high), (_, high_with_flaps) = self._stall_alphas(0.0), self._stall_alphas(1.0)
@@ -140,7 +142,9 @@ class _Sampler:
         }
         large = {"beta": _both_ways(_BETAS)} | deflections
         stalled = large | {name: _both_ways([0.0, *sizes]) for name, sizes in _RATES.items()}
-        stalled |= {name: np.unique(np.clip(_both_ways([0.0, 0.25, 1.6]), *ends)) for name, ends in self._travels.items()}
+        stalled |= {
+            name: np.unique(np.clip(_both_ways([0.0, 0.25, 1.6]), *ends)) for name, ends in self._travels.items()
+        }
         stalled |= {"beta": _both_ways([0.0, *_BETAS])}
         stalled |= {"slipstream": np.array([0.0, 0.5, 1.5, MAX_SLIPSTREAM])} if self._has_slipstream else {}
         is_separated = ~np.isin(self._outer_alphas, self.model.alpha_range)
@@ -190,7 +194,9 @@ class _Sampler:
         """The polynomial's candidate terms, and random conditions in which a few variables at a time are not 0."""
         limits = {name: (-size, size) for name, size in ({"beta": _MAX_BETA} | _MAX_RATES).items()}
         limits |= {name: (-_SMALL_DEFLECTION, _SMALL_DEFLECTION) for name in self.model.deflections if name != "flap"}
-        limits |= {name: tuple(np.clip(ends, -_MAX_DEFLECTION, _MAX_DEFLECTION)) for name, ends in self._travels.items()}
+        limits |= {
+            name: tuple(np.clip(ends, -_MAX_DEFLECTION, _MAX_DEFLECTION)) for name, ends in self._travels.items()
+        }
         curved = ["beta", *self._travels]
         factors = [(name,) for name in limits] + [(name, name) for name in curved]
         factors += [("beta", name) for name in limits if name != "beta"]

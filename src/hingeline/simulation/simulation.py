@@ -16,11 +16,11 @@ from hingeline.aircraft.aircraft import Aircraft, part_name, sides_of
 from hingeline.common.arrays import Ints
 from hingeline.common.errors import HingelineError, suggestion
 from hingeline.dynamics.airframe.engines import placed_engines
-from hingeline.dynamics.compiled import compile_model
 from hingeline.dynamics.models.base import Physics
 from hingeline.dynamics.models.kinematic import KinematicPhysics
 from hingeline.physics.vectors import Quat
 from hingeline.simulation.batch import Batch
+from hingeline.simulation.compiling import compile_model
 from hingeline.simulation.core import SimulationCore
 from hingeline.simulation.forces import ForceEvaluator
 from hingeline.simulation.instruments import Instruments

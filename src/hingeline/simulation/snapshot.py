@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from hingeline.aircraft.description import Description
 from hingeline.common.arrays import Floats
 from hingeline.common.errors import HingelineError
-from hingeline.dynamics.models.base import Physics
+from hingeline.dynamics.compiled import CompiledModel
 from hingeline.dynamics.models.choose import MODELS
 from hingeline.simulation.core import SimulationCore
 
@@ -28,7 +28,7 @@ class Snapshot:
 
 
 def take_snapshot(core: SimulationCore) -> Snapshot:
-    batch, flight_model = core.batch, _flight_model(core.compiled.physics)
+    batch, flight_model = core.batch, _flight_model(core.compiled)
     named_arrays = {name: array.copy() for name, array in core.named_arrays.items()}
     return Snapshot(
         batch.read(slice(None)), batch.count, core.unstepped_time, core.aircraft.description, flight_model, named_arrays
@@ -41,7 +41,7 @@ def restore_snapshot(core: SimulationCore, snapshot: Snapshot) -> None:
     own, theirs = core.aircraft.description, snapshot.description
     for what, differs in {
         f"aircraft ({theirs.name!r})": theirs is not own and theirs != own,
-        f"flight model ({snapshot.flight_model})": snapshot.flight_model != _flight_model(core.compiled.physics),
+        f"flight model ({snapshot.flight_model})": snapshot.flight_model != _flight_model(core.compiled),
         f"count ({snapshot.count:,})": snapshot.count != core.batch.count,
         "rig": len(snapshot.data) != len(core.batch.data),
     }.items():
@@ -53,7 +53,7 @@ def restore_snapshot(core: SimulationCore, snapshot: Snapshot) -> None:
     core.unstepped_time = snapshot.unstepped_time
 
 
-def _flight_model(physics: Physics) -> str:
-    names = {model: name for name, model in MODELS.items()}
+def _flight_model(compiled: CompiledModel) -> str:
+    physics, names = compiled.physics, {model: name for name, model in MODELS.items()}
     base = next((names[model] for model in type(physics).__mro__ if model in names), type(physics).__name__)
-    return " + ".join([base, *physics.axes, *physics.states])
+    return " + ".join([base, *["tables"] * (not compiled.airframe.composition.panels), *physics.axes, *physics.states])

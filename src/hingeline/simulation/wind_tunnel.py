@@ -68,11 +68,17 @@ class WindTunnel:
         state.rates_body[:] = (2 * speed * [x["p"], x["q"], x["r"]]).T / lengths
         state["alpha_rate"][:] = 2 * speed * x["alphadot"] / airframe.chord
         state["slipstream"][:] = (speed * x["slipstream"])[:, None]
-        state.part_values[:], state.gear_extension[:], state.airbrake_extension[:] = part_values, x["gear"], x["airbrake"]
+        state.part_values[:], state.gear_extension[:], state.airbrake_extension[:] = (
+            part_values,
+            x["gear"],
+            x["airbrake"],
+        )
         batch.external.ground_point_ned[:, 2] = x["height"] * airframe.span
         batch.find_forces(World())
 
         scale = 0.5 * SEA_LEVEL_DENSITY * speed[:, None] ** 2 * airframe.wing_area
         x |= {"per_airspeed": 1.0 / speed, "mach": speed / SEA_LEVEL_SOUND_SPEED}
         variables = x | deflections_at(self._aircraft, self._deflections, state.part_values)
-        return Measurements(variables, np.hstack([state.force_body, state.moment_body / lengths]) / scale, state.stalled)
+        return Measurements(
+            variables, np.hstack([state.force_body, state.moment_body / lengths]) / scale, state.stalled
+        )

@@ -7,8 +7,8 @@ from msgspec.structs import replace
 import hingeline
 from hingeline import JetPhysics
 from hingeline.analysis import stability
-from hingeline.dynamics.compiled import compile_model
 from hingeline.simulation.batch import Batch
+from hingeline.simulation.compiling import compile_model
 from hingeline.simulation.core import core_of
 from hingeline.simulation.forces import ForceEvaluator
 from tests.support.reference import FOOT

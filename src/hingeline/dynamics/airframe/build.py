@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -124,8 +125,7 @@ def build_airframe(aircraft: Aircraft, axes: Sequence[str] = ()) -> Airframe:
     drag_area = fuselage_aero.drag_area + fuselage_aero.fixed_gear_drag_area
     stall_speed = rough_stall_speed(description)
     drag_area += profile_drag_area(description, stall_speed)
-    powered_speed = estimate_top_speed(description, drag_area)
-    top_speed = max(powered_speed, 1.4 * stall_speed) if powered_speed else 2.0 * stall_speed
+    top_speed = rough_top_speed(description, drag_area, stall_speed)
     engines = build_engines(aircraft, top_speed, deflections)
     panels = build_panels(aircraft, lattice, engines, deflections, drag_area / area, stall_speed)
     contacts = build_contacts(description, inertia, span)
@@ -164,11 +164,7 @@ def build_airframe(aircraft: Aircraft, axes: Sequence[str] = ()) -> Airframe:
         is_powered=bool(engines),
         has_jets=has_jets,
         is_agile=thrust > 0.5 * mass * STANDARD_GRAVITY or span**2 < 4.5 * area,
-        is_unstable=bool(unstable),
-        is_unstable_in_yaw="yaw" in unstable,
-        is_departure_prone="pitch" in unstable
-        or ("yaw" in unstable and all(s.role != "fin" for s in description.surfaces)),
-        cruise_pitch=_cruise_pitch(derivatives, area, chord) if "pitch" in unstable else 0.0,
+        **stability_of(description, derivatives, unstable),
         fuselage=fuselage_aero,
         parts=parts,
         has_unusual_channels=any(max(p.mixing.first, p.mixing.second) >= USUAL_CHANNELS for p in parts),
@@ -188,6 +184,23 @@ def build_airframe(aircraft: Aircraft, axes: Sequence[str] = ()) -> Airframe:
         launcher=build_launcher(description, contacts, stall_speed),
         servo_lag=slowest_response(aircraft),
     )
+
+
+def rough_top_speed(description: Description, drag_area: float, stall_speed: float) -> float:
+    powered_speed = estimate_top_speed(description, drag_area)
+    return max(powered_speed, 1.4 * stall_speed) if powered_speed else 2.0 * stall_speed
+
+
+def stability_of(description: Description, derivatives: LinearDerivatives, unstable: Sequence[str]) -> dict[str, Any]:
+    """The members of `Airframe` that follow from the axes in which it is unstable."""
+    (area, _, chord), is_finless = reference(description), all(s.role != "fin" for s in description.surfaces)
+    return {
+        "is_unstable": bool(unstable),
+        "is_unstable_in_pitch": "pitch" in unstable,
+        "is_unstable_in_yaw": "yaw" in unstable,
+        "is_departure_prone": "pitch" in unstable or ("yaw" in unstable and is_finless),
+        "cruise_pitch": _cruise_pitch(derivatives, area, chord) if "pitch" in unstable else 0.0,
+    }
 
 
 def inertia_of(description: Description) -> Floats:

@@ -13,8 +13,9 @@ from hingeline.dynamics.airframe.panels import deflection_of
 from hingeline.dynamics.constants import MovingPart
 from hingeline.rig.mixing import Inputs, channels_from, mixed
 
-# The stick's axis, the moment about it among the body coefficients, and the stick's sign for a positive deflection.
-_STICKS = {"aileron": ("roll", 3, 1.0), "elevator": ("pitch", 4, -1.0), "rudder": ("yaw", 5, -1.0)}
+# The stick's axis, the moment about it among the body coefficients, and the stick's sign for a positive deflection,
+# as in the report.
+_STICKS = {"aileron": ("roll", 3, 1.0), "elevator": ("pitch", 4, -1.0), "rudder": ("yaw", 5, 1.0)}
 
 
 def mixed_values(parts: Sequence[MovingPart], inputs: Inputs) -> Floats:
@@ -56,7 +57,9 @@ def control_parts(aircraft: Aircraft) -> dict[str, list[int]]:
     }
 
 
-def with_named_deflections(model: CoefficientModel, aircraft: Aircraft, parts: Sequence[MovingPart]) -> CoefficientModel:
+def with_named_deflections(
+    model: CoefficientModel, aircraft: Aircraft, parts: Sequence[MovingPart]
+) -> CoefficientModel:
     """Defines those that a file may name: each part, each control, and the keys of `DEFLECTION_KINDS`.
 
     Books differ over the signs of elevator, aileron and rudder. Each takes the one that gives the stick its usual effect.

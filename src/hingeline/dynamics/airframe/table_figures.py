@@ -9,11 +9,11 @@ from hingeline.aircraft.coefficients import CoefficientModel, body_coefficients,
 from hingeline.aircraft.lattice import StaticDerivatives, unstable_axes_of
 from hingeline.aircraft.own_coefficients import clean_polar, own_coefficients
 from hingeline.common.arrays import Floats
-from hingeline.dynamics.airframe.build import rough_top_speed, with_stability
+from hingeline.dynamics.airframe.build import rough_top_speed, stability_of
 from hingeline.dynamics.airframe.deflections import deflections_at, mixed_values, with_named_deflections
 from hingeline.dynamics.airframe.launcher import build_launcher
 from hingeline.dynamics.airframe.tables import with_tables
-from hingeline.dynamics.constants import Airframe, LinearDerivatives, to_vec3
+from hingeline.dynamics.constants import Airframe, LinearDerivatives, MachSchedule, to_vec3
 from hingeline.physics.atmosphere import SEA_LEVEL_DENSITY, SEA_LEVEL_SOUND_SPEED, STANDARD_GRAVITY
 from hingeline.rig.mixing import Inputs
 
@@ -34,6 +34,7 @@ def with_own_tables(airframe: Airframe, aircraft: Aircraft) -> Airframe:
     airframe = airframe._replace(
         stall_speed=stall_speed,
         top_speed=rough_top_speed(aircraft.description, max(float(drag.min()), 1e-3) * area, stall_speed),
+        mach_schedule=MachSchedule(),
         launcher=build_launcher(aircraft.description, airframe.contacts, stall_speed),
     )
     zero_lift_alpha, cruise_alpha = np.interp([0.0, _CRUISE_LIFT], np.maximum.accumulate(lift), alphas).tolist()
@@ -73,8 +74,8 @@ def _with_derivatives(airframe: Airframe, aircraft: Aircraft, derivatives: Linea
         control_power=to_vec3(np.maximum(derivatives.control_power, 0.0)),
     )
     static = StaticDerivatives(derivatives.lift_slope, derivatives.pitch_stiffness, derivatives.yaw_stiffness)
-    unstable = unstable_axes_of(static, aircraft.description)
-    return with_stability(airframe._replace(derivatives=derivatives), aircraft.description, unstable)
+    unstable = unstable_axes_of(static, (airframe.wing_area, airframe.span, airframe.chord))
+    return airframe._replace(derivatives=derivatives, **stability_of(aircraft.description, derivatives, unstable))
 
 
 def _trimmed_lift(aircraft: Aircraft, airframe: Airframe, model: CoefficientModel, alpha: float) -> float:

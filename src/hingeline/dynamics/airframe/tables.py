@@ -61,7 +61,9 @@ def with_tables(airframe: Airframe, aircraft: Aircraft, model: CoefficientModel,
 
     def pair_of(factors: Sequence[str]) -> VariablePair:
         """The last factor, and the product of the others."""
-        product, *others, last = [places[_HELD.get(name, name)] for name in (*factors, "one", "one")[: max(len(factors), 2)]]
+        product, *others, last = [
+            places[_HELD.get(name, name)] for name in (*factors, "one", "one")[: max(len(factors), 2)]
+        ]
         for place in others:
             product = products.setdefault(VariablePair(product, place), first_product + len(products))
         return VariablePair(product, last)
@@ -123,7 +125,9 @@ def _nodes(branch: _Branch, parent_weight: int, own_weight: int, first: int) -> 
     """Those below a branch, numbered from `first`."""
     nodes: list[TableNode] = []
 
-    def add(variable: int, base: float, rise: Ramp, fall: Ramp, columns: TermColumns, below: Callable[[], None]) -> None:
+    def add(
+        variable: int, base: float, rise: Ramp, fall: Ramp, columns: TermColumns, below: Callable[[], None]
+    ) -> None:
         number = len(nodes)
         nodes.append(TableNode(variable, base, rise, fall, parent_weight, own_weight, 0, columns))
         below()
@@ -146,7 +150,9 @@ def _nodes(branch: _Branch, parent_weight: int, own_weight: int, first: int) -> 
     def add_axis(variable: int, ramps: list[Ramp], branches: dict[int, _Branch]) -> None:
         """If its tables are zero over a stretch, as in ordinary flight, one node skips them all there."""
         indices = sorted(branches)
-        gap, split = max(((after - before, n) for n, (before, after) in enumerate(pairwise(indices), 1)), default=(0, 0))
+        gap, split = max(
+            ((after - before, n) for n, (before, after) in enumerate(pairwise(indices), 1)), default=(0, 0)
+        )
 
         def search_both_sides() -> None:
             for run in (indices[:split], indices[split:]):

@@ -12,9 +12,15 @@ from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
 from hingeline.aircraft.aircraft import Aircraft
 from hingeline.common.errors import HingelineError, UserMessage, suggestion
-from hingeline.dynamics.airframe.build import build_airframe
 from hingeline.dynamics.models.base import Physics
-from hingeline.dynamics.models.choose import MODELS, chosen_physics, fitted_physics
+from hingeline.dynamics.models.choose import (
+    AERODYNAMICS,
+    MODEL_NAMES,
+    MODELS,
+    aerodynamics_of,
+    chosen_physics,
+    fitted_physics,
+)
 from hingeline.physics.vectors import Vec3
 
 _SWITCHES = {"true": True, "on": True, "yes": True, "1": True, "false": False, "off": False, "no": False, "0": False}
@@ -25,8 +31,8 @@ _SETTINGS = "_settings"
 class PhysicsOptions:
     typed: str | None = None
     """The text of --physics. It is only shown, and never opened."""
-    model: type[Physics] | None = None
-    """None is the one for the aircraft's engines."""
+    model: type[Physics] | str | None = None
+    """A class or a built-in's name. None is the aircraft's usual model."""
     settings: Mapping[str, str] = field(default_factory=dict)
     """The text of each parameter's value."""
     sources: tuple[Path, ...] = ()
@@ -34,7 +40,7 @@ class PhysicsOptions:
 
     @property
     def is_variant(self) -> bool:
-        return bool(self.settings) or self.model not in (None, *MODELS.values())
+        return bool(self.settings) or self.model not in (None, *MODELS.values(), *MODEL_NAMES)
 
     @property
     def name(self) -> str:
@@ -67,30 +73,35 @@ class PhysicsOptions:
     def physics_for(self, aircraft: Aircraft) -> Physics:
         """The model fitted to that aircraft, with the settings laid over the result."""
         model = self.model_for(aircraft)
-        parameters, airframe = self.parameters_of(model), build_airframe(aircraft, model.axes)
+        parameters = self.parameters_of(model)
         required = [each.name for each in fields(model) if each.default is each.default_factory is MISSING]
         unset = [name for name in required if name not in parameters]
         remedy = f"Give --set {unset[0]}=VALUE." if unset else "Mend it, and try again."
         with errors_as_one_line(f"{model.__name__} cannot be fitted to {aircraft.name}", remedy):
-            given = {name: parameters[name] for name in required if name in parameters}
-            physics = replace(fitted_physics(model, aircraft, airframe, **given), **parameters)
+            given = {name: parameters[name] for name in (*required, "aerodynamics") if name in parameters}
+            physics, airframe = fitted_physics(aircraft, self.model, **given)
+            physics = replace(physics, **parameters)
             physics.as_flown(airframe)
         vars(physics)[_SETTINGS] = self._assignments
         return physics
 
 
-def model_name(model: type[Physics]) -> str:
+def model_name(model: type[Physics] | str) -> str:
+    if isinstance(model, str):
+        return model
     return next((name for name, built_in in MODELS.items() if built_in is model), model.__name__)
 
 
 def physics_name(physics: Physics) -> str:
     """Its model's name, and any settings from `PhysicsOptions`."""
-    return ", ".join([model_name(type(physics)), *vars(physics).get(_SETTINGS, ())])
+    name, aerodynamics = model_name(type(physics)), aerodynamics_of(physics)
+    name = str(aerodynamics) if name in MODELS and aerodynamics in AERODYNAMICS else name
+    return ", ".join([name, *vars(physics).get(_SETTINGS, ())])
 
 
 def variant_name(physics: Physics) -> str:
     """Empty for a built-in model with no settings."""
-    return "" if (name := physics_name(physics)) in MODELS else name
+    return "" if (name := physics_name(physics)) in MODEL_NAMES else name
 
 
 @contextmanager

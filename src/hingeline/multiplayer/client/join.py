@@ -12,7 +12,7 @@ import numpy as np
 from hingeline.common.arrays import Floats, Ints
 from hingeline.common.errors import HingelineError
 from hingeline.dynamics.models.base import Physics
-from hingeline.dynamics.models.choose import MODELS, nearest_model
+from hingeline.dynamics.models.choose import nearest_model
 from hingeline.dynamics.models.options import PhysicsOptions
 from hingeline.estimate.options import ModelKeywords, checked_options
 from hingeline.loading.load import load
@@ -125,7 +125,7 @@ def join(
     check_reachable(checked)
     loaded = load(aircraft, allow_outside=allow_outside, fit=fit, **options)
     sim = Simulation(loaded, physics=physics, threads=1)
-    nearest = None if physics is None else MODELS[nearest_model(sim.physics)]
+    nearest = None if physics is None else nearest_model(sim.physics)
     choice = choice_for(str(aircraft), checked_options(**options), PhysicsOptions(model=nearest))
     offer = offer_aircraft(choice, loaded, aircraft_visual(sim).info)
     owner = OwnerClient(checked, name)

@@ -10,7 +10,7 @@ from hingeline.aircraft.engines import Jet
 from hingeline.aircraft.file import builtin_names
 from hingeline.common.errors import HingelineError, UserMessage
 from hingeline.common.text import printable
-from hingeline.dynamics.models.choose import MODELS, chosen_physics, usual_model
+from hingeline.dynamics.models.choose import MODEL_NAMES, chosen_physics, usual_model
 from hingeline.dynamics.models.options import PhysicsOptions, model_name
 from hingeline.estimate.options import ModelOptions, Progress, no_progress
 from hingeline.loading.load import is_model
@@ -72,9 +72,10 @@ def prepare_aircraft(
     """`given` is the command line's flight model, which is used only if the choice asks for it."""
     variant = given if given and given.is_variant and choice.physics == VARIANT else None
     try:
-        physics = variant.physics_for(aircraft) if variant else chosen_physics(aircraft, choice.physics)
+        physics = variant.physics_for(aircraft) if variant else choice.physics
+        chosen_physics(aircraft, physics)
     except HingelineError as error:
-        if not variant and choice.physics not in (None, *MODELS):
+        if not variant and choice.physics not in (None, *MODEL_NAMES):
             raise
         unsuited = UnsuitedPhysicsError(UserMessage.of(error))
         unsuited.offers = ("arcade", "kinematic") if aircraft.why_no_aeroplane else (usual_model(aircraft),)
