@@ -10,7 +10,6 @@ from hingeline.dynamics.actuators import trimmed_command
 from hingeline.physics.atmosphere import STANDARD_GRAVITY
 from hingeline.physics.maths import clip, rate_limit
 
-STEERING_BRAKE = 0.6  # what full pedal adds on its side, where brakes do the steering
 _ROTATION_SPEED = 1.1  # in stall speeds
 _ROTATION_PITCH = math.radians(10.0)
 
@@ -30,7 +29,7 @@ def steer_on_ground(ctx: UpdateContext) -> None:
     on_tyres = 1.0 - 0.6 * min(nav.eas / aircraft.stall_speed, 1.0) ** 2
     damping = aircraft.tyre_damping / speed * steered_wheel_down * on_tyres
     wheel_turn_rate = speed * aircraft.steering_curvature / (1.0 + (2.0 * speed / aircraft.stall_speed) ** 2)
-    power = gains.yaw_power + damping * wheel_turn_rate + STEERING_BRAKE * aircraft.brake_yaw_power * on_tyres
+    power = gains.yaw_power + damping * wheel_turn_rate + aircraft.brake_yaw_power * on_tyres
     rate_gain = bandwidth(ctx, 2.0 * power)
     heading_gain = min(0.5 / (1.0 / (rate_gain + damping) + loop_delay(ctx)), rate_gain)
     off_centre = track_offsets(ctx)[1]
@@ -49,7 +48,7 @@ def steer_on_ground(ctx: UpdateContext) -> None:
     state.roll_integral, state.yaw_integral = 0.0, saturate(state.yaw_integral + integral_step, 0.5)
     controls.yaw = stick_for_command(yawing / power + state.yaw_integral, controls.yaw_trim)
     if aircraft.brake_yaw_power:
-        braking = STEERING_BRAKE * saturate(yawing / power + state.yaw_integral, 1.0)
+        braking = saturate(yawing / power + state.yaw_integral, 1.0)
         controls.brake_left = min(controls.brake - braking, 1.0) if braking < 0.0 else 0.0
         controls.brake_right = min(controls.brake + braking, 1.0) if braking > 0.0 else 0.0
 

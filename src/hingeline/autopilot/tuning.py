@@ -16,7 +16,6 @@ from scipy.linalg import expm
 from hingeline.autopilot.guidance import CLIMB_SPEED, MAX_BANK, MAX_CLIMB_SLOPE
 from hingeline.autopilot.landing import PATTERN_SPEED
 from hingeline.autopilot.modes import UpdateCall
-from hingeline.autopilot.runway import STEERING_BRAKE
 from hingeline.autopilot.state import (
     TRUE,
     AircraftData,
@@ -53,6 +52,7 @@ _FLAP_SETTINGS = (1.0, 0.6, 0.3, 0.0)
 _AIRBRAKE_SETTINGS = np.linspace(0.0, 1.0, 9)
 _TAIL_MARGIN = math.radians(3.0)
 _MAX_BRAKE, _MAX_BRAKING_DIVE = 0.8, math.radians(4.0)
+_MAX_BRAKE_WHILE_STEERING = 0.4  # the rest is kept for one side to steer with
 _MAX_TORQUE_AILERON = 0.25  # at the climbing speed; twice as much is needed as it leaves the ground
 _MIN_CONTROL_POWER = 0.02
 _MAX_CACHED = 64
@@ -188,7 +188,7 @@ def _with_gear_data(airframe: Airframe, aircraft: AircraftData) -> AircraftData:
         tail_strike_pitch=float(tail_strike),
         wing_strike_bank=float(np.arctan2(lifted, outboard)[is_tip].min(initial=0.3)),
         is_taildragger=bool(ahead > 0),
-        max_brake=min(max_brake, 1.0 - STEERING_BRAKE) if steers_by_brakes else max_brake,
+        max_brake=min(max_brake, _MAX_BRAKE_WHILE_STEERING) if steers_by_brakes else max_brake,
         brake_yaw_power=float(braking / airframe.inertia.z.z) * steers_by_brakes,
         steering_curvature=float(abs(steered.steering) / wheelbase),
         tyre_damping=float(cornering @ arms**2 / airframe.inertia.z.z),
