@@ -36,7 +36,7 @@ VARIABLES, CONSTANTS = MemoryBuffer(1, has_lanes=True), MemoryBuffer(2, is_const
 invoke = Native(lambda name: current().invoke(name))
 """In traced code, runs another of the program's routines."""
 
-_MOST_UNROLLED = 1200  # statements from one loop
+_MOST_UNROLLED = 200  # statements from one loop; more makes the code longer and no faster
 _LARGEST_INT = 2**40
 
 
