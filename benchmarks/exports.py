@@ -67,7 +67,9 @@ def main() -> None:
                 our_rate, peer_rate, ratio = compared(ours, jsbsim_round(*PEERS["trainer"], folder))
             print(f"{language:7}{our_rate:10,.0f} steps/s = {ratio:4.1f} x JSBSim's c172p ({peer_rate:,.0f})")
             if language == "js":
-                print(f"aircraft.mjs zips to {len(gzip.compress(Path(folder, 'aircraft.mjs').read_bytes())) / 1e3:.0f} kB")
+                print(
+                    f"aircraft.mjs zips to {len(gzip.compress(Path(folder, 'aircraft.mjs').read_bytes())) / 1e3:.0f} kB"
+                )
 
 
 if __name__ == "__main__":

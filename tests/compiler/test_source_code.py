@@ -15,6 +15,7 @@ from tests.support.kernels import SHARED, Compiled, define, in_python, random_ro
 from tests.support.random_programs import random_program
 from tests.support.toolchains import run_c, run_csharp, run_node
 
+WITH_COMPILERS_SLOW = ["js", *(pytest.param(name, marks=pytest.mark.slow) for name in ("c", "csharp"))]
 MAINS = {
     "js": "const m = Float64Array.from([START]); CALLS console.log(m.join(' '));",
     "c": 'int main(void) { static double m[] = {START}; CALLS for (size_t n = 0; n < sizeof m / 8; n++) printf("%.17g ", m[n]); }',  # noqa: E501
@@ -61,7 +62,7 @@ def row_order(item):
     return ["x", "y", "z", "n", "m", "flag", "vector", "values", "others"].index(item[0])
 
 
-@pytest.mark.parametrize("language", ["js", "c", pytest.param("csharp", marks=pytest.mark.slow)])
+@pytest.mark.parametrize("language", WITH_COMPILERS_SLOW)
 @pytest.mark.parametrize("longest_function", [None, 12])
 def test_random_programs_whole_and_cut_into_short_functions(random_routines, language, longest_function, tmp_path):
     program, expected = random_routines
@@ -74,7 +75,7 @@ def hash_all(index, counters, hashes):
             hashes[n, k] = hash_bits(counters[n], 21 * k)
 
 
-@pytest.mark.parametrize("language", ["js", "c", pytest.param("csharp", marks=pytest.mark.slow)])
+@pytest.mark.parametrize("language", WITH_COMPILERS_SLOW)
 def test_each_language_hashes_as_python_does(language, tmp_path):
     program = FlatProgram()
     counters = program.variables.add(np.array([0, 1, 2**32, 2**53 - 1, *np.random.default_rng(0).integers(2**52, size=8)], float))  # fmt: skip  # noqa: E501
