@@ -7,6 +7,7 @@ from msgspec import Meta
 from hingeline.aircraft.keys import Degrees, NotNegative, Positive, Table
 from hingeline.common.arrays import Triple
 
+_Angle = Annotated[float, Meta(ge=-180, le=180)]
 Rows = Annotated[tuple[Triple, ...], Meta(min_length=3, max_length=2000)]
 
 
@@ -40,6 +41,9 @@ class Propeller(BaseEngine, frozen=True, kw_only=True, tag="prop"):
     max_current_a: Positive | None = None
     follows_throttle: bool | None = None
     """False for a lift rotor, which only its own `engine_throttle` drives."""
+    tilt_limits_deg: tuple[_Angle, _Angle] | None = None
+    tilt_rate_deg_s: Positive | None = None
+    """Of a servo that changes `tilt_deg` in flight."""
 
     constant_speed: bool = False
     feathers: bool | None = None
@@ -80,7 +84,7 @@ class Jet(BaseEngine, frozen=True, kw_only=True, tag="jet"):
 class Battery(Table, frozen=True, kw_only=True):
     """The pack that feeds all the electric motors."""
 
-    cells: Annotated[int, Meta(ge=1, le=400)] | None = None
+    cells: Annotated[int, Meta(ge=1, le=400)]
     """Lithium cells in series."""
     capacity_ah: Positive | None = None
     """Left out, it never runs down."""

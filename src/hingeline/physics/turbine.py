@@ -36,3 +36,19 @@ def turbine_spool(spool: float, throttle: float, spool_time: float, dt: float) -
     rate_share = clip(1.9 - 1.8 * abs(minimum(throttle, 1.0) - spool), 0.1, 1.0)
     lag = where(spool > 1.0, 1.0 / _REHEAT_RATE, spool_time / rate_share)
     return first_order_lag(spool, throttle, lag, dt)
+
+
+def dead_jet_thrust(engine: Engine, idle_thrust: float, dynamic_pressure: float) -> float:
+    """A windmilling jet drags 0.3 q on its face (Raymer, recalled), and always more than it does at idle."""
+    drag = 0.3 * dynamic_pressure * engine.disc_area
+    return minimum(-drag, idle_thrust - 0.2 * drag)
+
+
+def jet_fuel_flow(
+    engine: Engine, thrust: float, spool: float, mach: float, pressure: float, temperature: float
+) -> float:
+    """In kg/s. The consumption rises with Mach number and the root of the temperature (Mattingly, recalled)."""
+    dry = (engine.fuel_per_impulse + 0.04 / 3600.0 * mach) * sqrt(temperature / SEA_LEVEL_TEMPERATURE)
+    reheat = clip((spool - 1.0) * (1.0 / REHEAT_TRAVEL), 0.0, 1.0)
+    idle_equivalent = 0.1 * engine.static_thrust * pressure / SEA_LEVEL_PRESSURE
+    return dry * (1.0 + 1.4 * reheat) * maximum(thrust, idle_equivalent)

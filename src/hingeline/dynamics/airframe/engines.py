@@ -2,25 +2,28 @@
 
 import math
 
-from msgspec.structs import replace
-
 from hingeline.aircraft.aircraft import Aircraft, body_point
 from hingeline.aircraft.description import Description
 from hingeline.aircraft.engines import Jet, Propeller
+from hingeline.aircraft.propeller_sizing import battery_cells, shaft_power, size_propeller
+from hingeline.dynamics.airframe.motors import combustion_motor, electric_motor
 from hingeline.dynamics.airframe.panels import deflection_of
+from hingeline.dynamics.airframe.propellers import NO_PROPELLER, propeller_law
 from hingeline.dynamics.constants import PartDeflection, to_vec3
 from hingeline.physics.atmosphere import SEA_LEVEL_DENSITY
-from hingeline.physics.propulsion import Engine
+from hingeline.physics.motors import CombustionMotor, ElectricMotor
+from hingeline.physics.propulsion import Engine, TiltServo
 from hingeline.physics.vectors import Vec3
 
 # Static CT/CP, which is T n D / P.
 # Fixed-pitch propellers have 1.1 to 1.4, coarse to fine; a governor's finer pitch unstalls the blades.
 _FIXED_PITCH_THRUST, _CONSTANT_SPEED_THRUST = 1.2, 1.8
-_FASTEST_TIP_M_S = 270.0
-_FIXED_PITCH_STATIC_RPM = 0.88
-# Twins, turboprops and big pistons glide with their blades turned nearly edge on to the air.
-_COARSENS_FROM_KW, _COARSE_PITCH_DRAG = 300.0, 0.25
-_JET_EQUIVALENT_SPEED_M_S = 110.0  # power over thrust, for the propeller that stands in for a jet
+_FASTEST_TIP_M_S, _USUAL_RPM, _USUAL_EFFICIENCY = 270.0, 2700.0, 0.82
+_JET_EQUIVALENT_SPEED_M_S = 110.0  # power over thrust
+_JET_IDLE_RPM, _JET_MAX_RPM = 6_500.0, 10_000.0
+_IDLE_SHARES = {"piston": 800 / 2700, "turboprop": 0.45}
+_LAG_SHARES = {"piston": 0.6, "turboprop": 2.5, "electric": 0.05}
+_TILT_RATE_DEG_S = 90.0
 
 
 def placed_engines(description: Description) -> list[tuple[str, Propeller | Jet, float]]:
@@ -32,10 +35,16 @@ def placed_engines(description: Description) -> list[tuple[str, Propeller | Jet,
     ]
 
 
+def _follows_throttle(engine: Propeller | Jet) -> bool:
+    return isinstance(engine, Jet) or engine.follows_throttle is not False
+
+
 def estimate_top_speed(description: Description, drag_area: float) -> float:
     """Where thrust at sea level meets the drag at zero lift; 0 for a glider."""
-    engines = [engine for _, engine, _ in placed_engines(description)]
-    power = sum(1e3 * (e.power_kw or 1.0) * (e.efficiency or 0.82) for e in engines if isinstance(e, Propeller))
+    engines, cells = [e for _, e, _ in placed_engines(description) if _follows_throttle(e)], battery_cells(description)
+    power = sum(
+        shaft_power(e, cells) * (e.efficiency or _USUAL_EFFICIENCY) for e in engines if isinstance(e, Propeller)
+    )
     thrust = sum(e.thrust_n for e in engines if isinstance(e, Jet))
     drag_factor = 0.5 * SEA_LEVEL_DENSITY * max(drag_area, 1e-9)
     return float(min(max(0.93 * (power / drag_factor) ** (1 / 3), math.sqrt(0.7 * thrust / drag_factor)), 300.0))
@@ -43,52 +52,29 @@ def estimate_top_speed(description: Description, drag_area: float) -> float:
 
 def build_engines(aircraft: Aircraft, top_speed: float, deflections: list[PartDeflection]) -> list[Engine]:
     """Adds the deflections of vectoring nozzles to the list."""
-    placed = placed_engines(aircraft.description)
+    description = aircraft.description
+    placed = placed_engines(description)
+    unplaced = {
+        engine.name: _jet(engine) if isinstance(engine, Jet) else _propeller(aircraft, engine, top_speed, len(placed))
+        for engine in description.engines
+    }
     rights = [sign * engine.position_m[1] for _, engine, sign in placed]
-    on_left, on_right = ([side * right > 1e-6 for right in rights] for side in (-1, 1))
-    on_left, on_right = (side if any(side) else [True] * len(placed) for side in (on_left, on_right))
+    driven = [_follows_throttle(engine) for _, engine, _ in placed]
+    driven = driven if any(driven) else [True] * len(placed)
+    on_left, on_right = ([side * right > 1e-6 and driven[n] for n, right in enumerate(rights)] for side in (-1, 1))
+    on_left, on_right = (side if any(side) else driven for side in (on_left, on_right))
     engines = []
-    for number, ((_, engine, _), right) in enumerate(zip(placed, rights, strict=True)):
-        propeller = engine if isinstance(engine, Propeller) else _equivalent_propeller(engine)
-        propeller = replace(
-            propeller,
-            power_kw=propeller.power_kw or 1.0,
-            max_rpm=propeller.max_rpm or 2700.0,
-            idle_rpm=800.0 if propeller.idle_rpm is None else propeller.idle_rpm,
-            efficiency=min((propeller.efficiency or 0.82) * aircraft.fit.propeller_efficiency, 1.0),
-        )
-        power, disc_area = 1e3 * propeller.power_kw, math.pi / 4 * propeller.diameter_m**2
-        tip_speed = min(math.pi * propeller.diameter_m * propeller.max_rpm / 60, _FASTEST_TIP_M_S)
-        ratio = _CONSTANT_SPEED_THRUST if propeller.constant_speed else _FIXED_PITCH_THRUST
-        blade_stall_thrust = ratio * power * math.pi / tip_speed
-        ideal_thrust = (2 * SEA_LEVEL_DENSITY * disc_area * (propeller.efficiency * power) ** 2) ** (1 / 3)
-        jet = engine if isinstance(engine, Jet) else None
-        static_thrust = jet.thrust_n if jet else min(blade_stall_thrust, ideal_thrust)
-        tilt, side = math.radians(engine.tilt_deg), "centre" if abs(right) < 1e-6 else "left" if right < 0 else "right"
-        coarsens = propeller.constant_speed and (len(placed) > 1 or propeller.power_kw > _COARSENS_FROM_KW)
+    for number, ((_, engine, sign), right) in enumerate(zip(placed, rights, strict=True)):
+        side = "centre" if abs(right) < 1e-6 else "left" if right < 0 else "right"
+        is_reversed = sign < 0 and isinstance(engine, Propeller) and engine.counter_rotating
         engines.append(
-            Engine(
+            unplaced[engine.name]._replace(
                 number=number,
-                position=to_vec3(body_point(aircraft.description, (engine.position_m[0], right, engine.position_m[2]))),
-                axis=Vec3(math.cos(tilt), 0.0, -math.sin(tilt)),
+                position=to_vec3(body_point(description, (engine.position_m[0], right, engine.position_m[2]))),
+                axis=thrust_axis_body(engine, sign),
                 left_share=on_left[number] / sum(on_left),
                 right_share=on_right[number] / sum(on_right),
-                static_thrust=static_thrust,
-                idle_rpm=min(propeller.idle_rpm, 0.8 * propeller.max_rpm),
-                max_rpm=propeller.max_rpm,
-                power=power,
-                efficiency=propeller.efficiency,
-                diameter=propeller.diameter_m,
-                disc_area=disc_area,
-                has_propeller=not jet,
-                blade_stall_thrust=static_thrust if jet else blade_stall_thrust,
-                static_rpm_share=1.6 if propeller.constant_speed else _FIXED_PITCH_STATIC_RPM,
-                design_speed=top_speed,
-                rpm_limit_share=1.0 if propeller.constant_speed else 1.15,
-                stopped_drag_share=_COARSE_PITCH_DRAG if coarsens else 1.0,
-                rotation=0.0 if jet else 1.0 if propeller.rotation == "clockwise" else -1.0,
-                reheat_thrust=jet.reheat_thrust_n or static_thrust if jet else static_thrust,
-                bypass_ratio=jet.bypass_ratio if jet else 10.0,
+                rotation=unplaced[engine.name].rotation * (-1.0 if is_reversed else 1.0),
                 pitch_nozzle=_nozzle(aircraft, "nozzle_pitch", side, deflections),
                 yaw_nozzle=_nozzle(aircraft, "nozzle_yaw", side, deflections),
             )
@@ -96,17 +82,90 @@ def build_engines(aircraft: Aircraft, top_speed: float, deflections: list[PartDe
     return engines
 
 
-def _equivalent_propeller(jet: Jet) -> Propeller:
-    """What stands in for a jet under a propeller's flight model. Its rpm is a turbine's."""
-    return Propeller(
-        name=jet.name,
-        position_m=jet.position_m,
-        diameter_m=3 * jet.diameter_m,
-        power_kw=jet.thrust_n * _JET_EQUIVALENT_SPEED_M_S / 1e3,
-        max_rpm=10_000.0,
-        idle_rpm=6_500.0,
-        constant_speed=True,
+def thrust_axis_body(engine: Propeller | Jet, sign: float) -> Vec3:
+    """`sign` is -1 for a mirrored engine's twin."""
+    tilt, yaw = math.radians(engine.tilt_deg), sign * math.radians(engine.yaw_deg or 0.0)
+    return Vec3(math.cos(yaw) * math.cos(tilt), math.sin(yaw), -math.cos(yaw) * math.sin(tilt))
+
+
+def _unplaced(diameter: float, static_thrust: float, power: float) -> Engine:
+    """A jet with no reheat, at the centre of mass."""
+    return Engine(
+        number=0,
+        position=Vec3(0.0, 0.0, 0.0),
+        axis=Vec3(1.0, 0.0, 0.0),
+        left_share=1.0,
+        right_share=1.0,
+        static_thrust=static_thrust,
+        idle_rpm=_JET_IDLE_RPM,
+        max_rpm=_JET_MAX_RPM,
+        power=power,
+        diameter=diameter,
+        disc_area=math.pi / 4 * diameter**2,
+        has_propeller=False,
+        propeller=NO_PROPELLER,
+        rotation=0.0,
+        tilt=TiltServo(),
+        throttle_share=1.0,
+        lag_share=1.0,
+        is_electric=False,
+        electric=ElectricMotor(),
+        combustion=CombustionMotor(),
+        reheat_thrust=static_thrust,
+        bypass_ratio=0.0,
+        fuel_per_impulse=0.0,
+        pitch_nozzle=-1,
+        yaw_nozzle=-1,
     )
+
+
+def _jet(jet: Jet) -> Engine:
+    usual_kg_n_h = 0.03 + 0.056 * math.exp(-0.35 * jet.bypass_ratio)  # an F100 burns 0.075, and a CF6 0.038
+    return _unplaced(jet.diameter_m, jet.thrust_n, jet.thrust_n * _JET_EQUIVALENT_SPEED_M_S)._replace(
+        reheat_thrust=jet.reheat_thrust_n or jet.thrust_n,
+        bypass_ratio=jet.bypass_ratio,
+        fuel_per_impulse=(jet.fuel_kg_n_h or usual_kg_n_h) / 3600.0,
+    )
+
+
+def _propeller(aircraft: Aircraft, engine: Propeller, top_speed: float, engine_count: int) -> Engine:
+    cells, factor = battery_cells(aircraft.description), aircraft.fit.propeller_efficiency
+    sized, is_electric = size_propeller(engine, cells, top_speed), engine.motor == "electric"
+    law = propeller_law(engine, sized, factor, engine_count == 1)
+    idle_rpm = 0.0
+    if not is_electric:
+        usual_idle_rpm = _IDLE_SHARES[engine.motor] * sized.rpm
+        idle_rpm = min(usual_idle_rpm if engine.idle_rpm is None else engine.idle_rpm, 0.8 * sized.rpm)
+    static_thrust = _rough_static_thrust(engine, sized.power, sized.rpm if is_electric else engine.max_rpm, factor)
+    return _unplaced(engine.diameter_m, static_thrust, sized.power)._replace(
+        idle_rpm=idle_rpm,
+        max_rpm=sized.rpm,
+        has_propeller=True,
+        propeller=law,
+        rotation=1.0 if engine.rotation == "clockwise" else -1.0,
+        tilt=_tilt_servo(engine),
+        throttle_share=float(_follows_throttle(engine)),
+        lag_share=_LAG_SHARES[engine.motor],
+        is_electric=is_electric,
+        electric=electric_motor(engine, sized, cells) if is_electric else ElectricMotor(),
+        combustion=CombustionMotor() if is_electric else combustion_motor(engine, sized, law, idle_rpm),
+    )
+
+
+def _rough_static_thrust(engine: Propeller, power: float, rpm: float | None, thrust_factor: float) -> float:
+    """Momentum theory's, or the blades' limit if that is less."""
+    tip_speed = min(math.pi * engine.diameter_m * (rpm or _USUAL_RPM) / 60, _FASTEST_TIP_M_S)
+    ratio = _CONSTANT_SPEED_THRUST if engine.constant_speed or engine.motor != "piston" else _FIXED_PITCH_THRUST
+    useful_power = min((engine.efficiency or _USUAL_EFFICIENCY) * thrust_factor, 1.0) * power
+    ideal = (SEA_LEVEL_DENSITY * math.pi / 2 * (engine.diameter_m * useful_power) ** 2) ** (1 / 3)
+    return float(min(ratio * power * math.pi / tip_speed, ideal))
+
+
+def _tilt_servo(engine: Propeller) -> TiltServo:
+    rest = engine.tilt_deg
+    if not engine.tilt_limits_deg:
+        return TiltServo(0.0, *[math.radians(rest)] * 3)
+    return TiltServo(*map(math.radians, (engine.tilt_rate_deg_s or _TILT_RATE_DEG_S, *engine.tilt_limits_deg, rest)))
 
 
 def _nozzle(aircraft: Aircraft, kind: str, side: str, deflections: list[PartDeflection]) -> int:
