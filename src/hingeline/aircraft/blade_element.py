@@ -20,14 +20,14 @@ _HUB = 0.15
 _EDGES = _HUB + (1.0 - _HUB) * np.sin(np.linspace(0.0, math.pi / 2, 13))  # closer together toward the tip
 _RADII, _WIDTHS = (_EDGES[1:] + _EDGES[:-1]) / 2, np.diff(_EDGES)
 _USUAL_CHORDS = np.interp(_RADII, (0.15, 0.3, 0.45, 0.6, 0.75, 0.9, 1.0), (0.7, 0.95, 1.05, 1.0, 0.85, 0.6, 0.3))
-_VISCOSITY, _SOUND_SPEED = 1.79e-5, 340.3
+_VISCOSITY = 1.79e-5
 _BISECTIONS = 16
 
 # One family of cambered sections stands for all. Its constants suit the propellers in docs/validation.md.
-_LIFT_SLOPE = 5.3
+_LIFT_SLOPE = 5.5
 _CAMBER_CHORDS, _ZERO_LIFT_DEG = (0.15, 0.2), (-3.9, -6.7)  # by c/R at the pitch station: wide blades are more curved
 _STALL_WIDTH = 0.075  # radians past the stall, over which the leading edge loses its suction
-_MIN_LIFT, _MAX_LIFT, _LIFT_OF_LEAST_DRAG = -0.45, 1.3, 0.45
+_MIN_LIFT, _MAX_LIFT, _LIFT_OF_LEAST_DRAG = -0.7, 1.3, 0.45
 _DRAG_PER_LIFT_SQUARED, _FLAT_PLATE_DRAG = 0.04, 1.3
 _LEAST_DRAG, _LAMINAR_DRAG, _LAMINAR_REYNOLDS = 0.015, 0.021, 1e5
 
@@ -71,12 +71,11 @@ class Blades(NamedTuple):
 
 
 def blade_coefficients(blades: Blades, advance_ratio: ArrayLike, diameter: float, rpm: float) -> tuple[Floats, Floats]:
-    """CT and CP at advance ratios of 0 or more. The size and rpm set the Reynolds and Mach numbers, at sea level."""
+    """CT and CP at advance ratios of 0 or more. The size and rpm set the Reynolds number, at sea level."""
     axial = np.asarray(advance_ratio)[..., None] / math.pi  # speeds are over the tip's
     free_angle, free_speed = np.arctan2(axial, _RADII), np.hypot(axial, _RADII)
     speed_m_s = _RADII * math.pi * diameter * rpm / 60
     reynolds = SEA_LEVEL_DENSITY * speed_m_s * blades.chords * diameter / 2 / _VISCOSITY
-    slope = _LIFT_SLOPE / np.sqrt(1.0 - np.minimum(speed_m_s / _SOUND_SPEED, 0.7) ** 2)  # Prandtl and Glauert
     chord = np.interp(PITCH_STATION, _RADII, blades.chords)
     no_lift = blades.angles - math.radians(np.interp(chord, _CAMBER_CHORDS, _ZERO_LIFT_DEG))
 
@@ -85,14 +84,14 @@ def blade_coefficients(blades: Blades, advance_ratio: ArrayLike, diameter: float
         sine = np.abs(np.sin(inflow)) + 1e-9
         tip_loss = 2 / math.pi * np.arccos(np.exp(-blades.number / 2 * (1 - _RADII) / (_RADII * sine)))
         wake = 4 * math.pi * _RADII / blades.number * tip_loss * sine * np.tan(inflow - free_angle)
-        return np.asarray(wake - 0.5 * blades.chords * _section_lift(no_lift - inflow, slope)[0])
+        return np.asarray(wake - 0.5 * blades.chords * _section_lift(no_lift - inflow)[0])
 
     low, high = np.minimum(free_angle, no_lift), np.maximum(free_angle, no_lift)
     for _ in range(_BISECTIONS):
         inflow = (low + high) / 2
         is_above = excess_circulation(inflow) > 0
         low, high = np.where(is_above, low, inflow), np.where(is_above, inflow, high)
-    lift, past_stall = _section_lift(no_lift - inflow, slope)
+    lift, past_stall = _section_lift(no_lift - inflow)
     drag = np.hypot(_LEAST_DRAG, _LAMINAR_DRAG * np.sqrt(_LAMINAR_REYNOLDS / np.maximum(reynolds, 3e3)))
     drag = drag + _DRAG_PER_LIFT_SQUARED * (lift - _LIFT_OF_LEAST_DRAG) ** 2
     separated = past_stall**2 / (past_stall**2 + _STALL_WIDTH**2)
@@ -104,8 +103,8 @@ def blade_coefficients(blades: Blades, advance_ratio: ArrayLike, diameter: float
     return thrust.sum(axis=-1), power.sum(axis=-1)
 
 
-def _section_lift(above_zero_lift: Floats, slope: Floats) -> tuple[Floats, Floats]:
+def _section_lift(above_zero_lift: Floats) -> tuple[Floats, Floats]:
     """The lift coefficient, and the angle past the stall. Rotation keeps a stalled blade's lift from collapsing."""
-    attached = np.clip(above_zero_lift, _MIN_LIFT / slope, _MAX_LIFT / slope)
+    attached = np.clip(above_zero_lift, _MIN_LIFT / _LIFT_SLOPE, _MAX_LIFT / _LIFT_SLOPE)
     past_stall = above_zero_lift - attached
-    return slope * attached * np.cos(past_stall) ** 2 + 0.25 * np.sin(2 * past_stall), past_stall
+    return _LIFT_SLOPE * attached * np.cos(past_stall) ** 2 + 0.25 * np.sin(2 * past_stall), past_stall

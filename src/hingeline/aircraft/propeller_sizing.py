@@ -16,8 +16,10 @@ BACK_EMF_SHARE = 0.88
 """Of an electric motor's voltage at full power. The rest is lost in its resistance."""
 
 _PITCH_RATIOS = np.geomspace(0.25, 4.0, 32)
-_USUAL_ACTIVITY, _MOST_ACTIVITY = 90.0, 1200.0  # of one blade, and of them all
-_ACTIVITY_PER_CP = 2200.0  # of all the blades: a Cessna 172 has about 3,000 and a PC-12 about 2,000
+_MODEL_TO_FULL_SIZE_M, _USUAL_ACTIVITIES = (0.4, 1.2), (95.0, 80.0)  # one blade's, by the diameter
+_MOST_ACTIVITY = 1200.0
+_ACTIVITY_PER_CP = 2200.0  # of all the blades: a Cessna 172 has about 2,600 and a PC-12 about 2,000
+_DESIGN_SPEED_SHARE = 0.77  # of the top speed: between the climb and the cruise
 _FASTEST_TIP_M_S = 260.0
 _USUAL_CP = 0.05
 _FINE_STOP_RATIOS = 0.33, 0.68  # blade angles of 8° and 16°
@@ -69,12 +71,13 @@ def shaft_power(engine: Propeller, cells: int) -> float:
 
 
 def size_propeller(engine: Propeller, cells: int, top_speed: float) -> SizedPropeller:
-    """An engine's propeller absorbs its power at the top speed. An electric motor's does at rest, where it takes most."""
+    """A propeller absorbs an engine's power at its design speed, and an electric motor's at rest."""
     power, diameter, stated_rpm = shaft_power(engine, cells), engine.diameter_m, _stated_rpm(engine, cells)
     flight_speed = top_speed * (engine.follows_throttle is not False)
-    speed = flight_speed * (engine.motor != "electric")
+    speed = _DESIGN_SPEED_SHARE * flight_speed * (engine.motor != "electric")
     measured = Blades.measured(engine.blades, engine.blade) if engine.blade else None
-    activity = measured.activity_factor if measured else engine.activity_factor or _USUAL_ACTIVITY
+    usual_activity = float(np.interp(diameter, _MODEL_TO_FULL_SIZE_M, _USUAL_ACTIVITIES))
+    activity = measured.activity_factor if measured else engine.activity_factor or usual_activity
     rpm = stated_rpm or _usual_rpm(power, diameter, engine.blades * activity, flight_speed)
     sized = SizedPropeller(power, rpm, measured or Blades.usual(engine.blades, activity), diameter)
     is_fixed = not is_governed(engine) and (measured or engine.pitch_m or engine.coefficients)

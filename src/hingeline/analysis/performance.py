@@ -14,7 +14,8 @@ from hingeline.simulation.batch import Batch
 from hingeline.simulation.forces import ForceEvaluator
 
 CEILING_CLIMB_M_S = 0.5
-LIFT_OFF_IN_STALL_SPEEDS = 1.05
+LIFT_OFF_IN_STALL_SPEEDS = 1.1
+_ROTATION_S, _LIGHT_SPAN_M = 1.0, 11.0  # a light aircraft's; the time goes with the root of the size
 _MAX_ALTITUDE_M = 32_000.0
 _MAX_TAKEOFF_S = 180.0
 _SINKS = "it cannot hold its height at full throttle, and sinks at {:.1f} m/s at best"
@@ -194,17 +195,16 @@ def ceiling(evaluator: ForceEvaluator) -> float | None:
 
 
 def takeoff_roll(evaluator: ForceEvaluator) -> float | None:
-    """The distance from brake release, at full power with take-off flap, to the lift-off speed."""
+    """At full power with take-off flap: the run to the lift-off speed, and the rotation (Raymer, 17.8, recalled)."""
     airframe = evaluator.compiled.airframe
     has_wheels = any(contact.is_wheel for contact in airframe.contacts)
     if not (airframe.is_powered and has_wheels and (stall := stall_speed(evaluator, _takeoff_flaps(evaluator)))):
         return None
     batch = _on_runway(evaluator)
-    return (
-        math.hypot(*batch.state.position_ned[0, :2])
-        if _run_takeoff(evaluator, batch, LIFT_OFF_IN_STALL_SPEEDS * stall)
-        else None
-    )
+    if not _run_takeoff(evaluator, batch, LIFT_OFF_IN_STALL_SPEEDS * stall):
+        return None
+    rotation_s = _ROTATION_S * math.sqrt(airframe.span / _LIGHT_SPAN_M) * bool(batch.state.on_ground[0])
+    return math.hypot(*batch.state.position_ned[0, :2]) + rotation_s * math.hypot(*batch.state.velocity_ned[0])
 
 
 def takeoff_failure(evaluator: ForceEvaluator) -> str | None:

@@ -216,7 +216,7 @@ class Autopilot:
         here, present = sim.instruments.altitude[which], sim.instruments.airspeed[which]
         there: Any = np.where(np.isnan(altitude), here, altitude)
         same_eas = present * true_from_equivalent(1.0, there, sim.world) / true_from_equivalent(1.0, here, sim.world)
-        stall = true_from_equivalent(stall_eas, there, sim.world) * np.sqrt(sim.external.mass_scale[which])
+        stall = true_from_equivalent(stall_eas, there, sim.world) * np.sqrt(sim.state.mass_ratio[which])
         cruise = np.maximum(cruise_airspeed(core_of(sim).airframe, there, sim.world), _MIN_CRUISE_SPEED * stall)
         suitable = np.clip(present, np.minimum(same_eas, CLIMB_SPEED * stall), np.maximum(same_eas, cruise))
         speed: Any = np.where(sim.state.on_ground[which] | (same_eas < 0.5 * stall), cruise, suitable)

@@ -32,7 +32,7 @@ _BRAKING = 0.3 * STANDARD_GRAVITY
 
 
 def _usual_final_length(ctx: UpdateContext) -> float:
-    speed = ctx.aircraft.approach_speed * math.sqrt(ctx.sensors.mass_scale)
+    speed = ctx.aircraft.approach_speed * math.sqrt(ctx.sensors.mass_ratio)
     return speed * clip(2.2 * speed, 35.0, 85.0) * (1.0 if ctx.aircraft.is_powered else 0.6)
 
 

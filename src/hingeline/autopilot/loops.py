@@ -58,7 +58,7 @@ def _look_up_derivatives(ctx: UpdateContext) -> None:
 
 def _thrust_over_mass(ctx: UpdateContext) -> float:
     """As a share of the standard aircraft's, kept above 0 so that it can be divided by."""
-    return max(ctx.sensors.thrust_scale / ctx.sensors.mass_scale, 0.05)
+    return max(ctx.sensors.thrust_scale / ctx.sensors.mass_ratio, 0.05)
 
 
 def best_climb(ctx: UpdateContext, altitude: float) -> float:

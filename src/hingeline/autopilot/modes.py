@@ -147,7 +147,7 @@ def _read_sensors(ctx: UpdateContext) -> None:
     air_body, min_speed = air_velocity_body(ned_from_body, velocity_ned, wind_ned), 0.5 * aircraft.stall_speed
     density = atmosphere(nav.altitude, ctx.environment.temperature_offset).density
     nav.tas = max(length(air_body), min_speed)
-    nav.eas_over_tas = math.sqrt(density / (SEA_LEVEL_DENSITY * sensors.mass_scale))
+    nav.eas_over_tas = math.sqrt(density / (SEA_LEVEL_DENSITY * sensors.mass_ratio))
     nav.eas = length(air_body) * nav.eas_over_tas
     flow_body = Vec3(max(air_body.x, min_speed), air_body.y, air_body.z)
     nav.alpha, nav.beta = angle_of_attack(flow_body, nav.tas), sideslip(flow_body, nav.tas)
@@ -160,7 +160,7 @@ def _read_sensors(ctx: UpdateContext) -> None:
     nav.wheel_below = wheel_body.z
     nav.wheel_height = nav.altitude - sensors.ground_altitude - dot(wheel_body, ned_from_body.z)
     force_body = Vec3(sensors.force_body[0], sensors.force_body[1], sensors.force_body[2])
-    specific_force = force_body * (1.0 / (aircraft.mass * sensors.mass_scale))
+    specific_force = force_body * (1.0 / (aircraft.mass * sensors.mass_ratio))
     nav.acceleration = dot(specific_force + ned_from_body.z * ctx.environment.gravity, air_body) / nav.tas
     nav.side_force = specific_force.y / STANDARD_GRAVITY
 

@@ -77,7 +77,7 @@ class SensorInputs:
     stick_yaw: float
     airbrake_extension: float
     launch_remaining: float
-    mass_scale: float
+    mass_ratio: float
     thrust_scale: float
     centre_of_mass_shift_body: Floats
 

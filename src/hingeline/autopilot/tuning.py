@@ -430,6 +430,6 @@ def _perturbed_sensors(
     sensors["position_ned"] = np.array([zero, change["east"], -altitude - change["altitude"]]).T
     sensors["attitude"], sensors["velocity_ned"], sensors["rates_body"] = attitude, to_ned(attitude, velocity), rates
     sensors["force_body"] = aircraft.mass * (accelerations + np.cross(rates, velocity) - gravity)
-    sensors["time"] = sensors["active"] = sensors["mass_scale"] = sensors["thrust_scale"] = 1
+    sensors["time"] = sensors["active"] = sensors["mass_ratio"] = sensors["thrust_scale"] = 1
     sensors["ground_altitude"] = -1e4
     return sensors

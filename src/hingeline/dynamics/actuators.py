@@ -76,7 +76,7 @@ def slew_controls(model: ActuatorHooks, craft: Craft, dt: float) -> None:
         running = (controls.ignition[engine.number] > 0.5) & (not (state.destroyed | state.crashed))
         command.running[engine.number] = running
         command.throttle[engine.number] = running * where(
-            own == own, clip(own, 0.0, airframe.max_throttle), state.throttle
+            own == own, clip(own, 0.0, airframe.max_throttle), state.throttle * engine.throttle_share
         )
 
 

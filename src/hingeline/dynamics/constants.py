@@ -7,6 +7,7 @@ from typing import NamedTuple
 from hingeline.physics.contact import Contact
 from hingeline.physics.fuselage import FuselageAero
 from hingeline.physics.mach import MachInterval, SurfaceMachStep
+from hingeline.physics.motors import EnergyStores
 from hingeline.physics.panels import Panel
 from hingeline.physics.propulsion import Engine
 from hingeline.physics.servo import ServoResponse
@@ -167,6 +168,8 @@ class Composition(NamedTuple):
     tables: bool
     propellers: bool
     jets: bool
+    electric_motors: bool
+    tilt_servos: bool
     servo_lag: bool
     launcher: bool
 
@@ -223,6 +226,7 @@ class Airframe(NamedTuple):
     """It has a jet, or passes Mach 0.3 in level flight. Only then is there wave drag, or a `mach_schedule`."""
     mach_schedule: MachSchedule
     engines: Sequence[Engine]
+    stores: EnergyStores
     contacts: Sequence[Contact]
     launcher: Launcher
     servo_lag: float
@@ -236,6 +240,8 @@ class Airframe(NamedTuple):
             tables=self.tables.is_used,
             propellers=not self.has_jets or any(engine.has_propeller for engine in self.engines),
             jets=self.has_jets,
+            electric_motors=any(engine.is_electric for engine in self.engines),
+            tilt_servos=any(engine.tilt.rate for engine in self.engines),
             servo_lag=any(part.servo.lag or part.servo.delay for part in self.parts),
             launcher=bool(self.launcher.speed),
         )

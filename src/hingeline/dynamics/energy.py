@@ -2,7 +2,6 @@
 
 from hingeline.dynamics.propulsion import (
     MOST_ITERATIONS,
-    SETTLING_DT,
     TOLERANCE,
     EngineHooks,
     duty_cycle,
@@ -31,8 +30,7 @@ def update_mass(craft: Craft) -> None:
     craft.state.mass_ratio = ratio
 
 
-def start_engines(model: EngineHooks, craft: Craft, lag_dt: float) -> None:
-    """Stop those that have no fuel or charge. In a trim, also settle the motors and the battery together."""
+def stop_starved_engines(craft: Craft) -> None:
     command, stores = craft.command, craft.airframe.stores
     if stores.fuel_mass or craft.has.electric_motors:
         for engine in craft.airframe.engines:
@@ -42,8 +40,6 @@ def start_engines(model: EngineHooks, craft: Craft, lag_dt: float) -> None:
                 is_fed = (_share_left(craft.state.fuel) > 0.0) | (stores.fuel_mass == 0.0)
             command.running[engine.number] *= is_fed
             command.throttle[engine.number] *= is_fed
-    if craft.has.electric_motors and lag_dt > SETTLING_DT:
-        _settle_battery(model, craft, lag_dt)
 
 
 def use_energy(model: EngineHooks, craft: Craft, dt: float) -> None:
@@ -97,8 +93,8 @@ def _move_voltage(craft: Craft, current: float, conductance: float) -> None:
     state.current = clip(current + conductance * change, -1e9, 1e9)
 
 
-def _settle_battery(model: EngineHooks, craft: Craft, lag_dt: float) -> None:
-    """By Newton's method: at a steady rpm, a motor's current goes nearly with the square of its voltage."""
+def settle_battery(model: EngineHooks, craft: Craft, lag_dt: float) -> None:
+    """Find the steady voltage and rpm by Newton's method. A motor's steady current goes nearly with voltage squared."""
     state, change, iterations = craft.state, 1.0, 0.0
     state.voltage = motors.open_circuit_voltage(craft.airframe.stores, _share_left(state.charge))
     while (change > TOLERANCE) & (iterations < MOST_ITERATIONS):

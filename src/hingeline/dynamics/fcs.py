@@ -182,7 +182,7 @@ def protect_envelope(craft: Craft, loads: tuple[float, float], alphas: tuple[flo
     for number, share in enumerate(airframe.derivatives.pitch_of_parts):
         if share:
             applied += share * state.part_values[number]
-    moment = state.moment_body * (1.0 / (craft.external.mass_scale * craft.external.inertia_scale))
+    moment = state.moment_body * (1.0 / (craft.state.mass_ratio * craft.external.inertia_scale))
     pitching = angular_acceleration(airframe.inertia, airframe.inverse_inertia, state.rates_body, moment).y
     falling = craft.world.gravity * air.ned_from_body.z.z - STANDARD_GRAVITY * load
     alpha_rate = state.rates_body.y + (falling - state.rates_body.x * air.velocity_body.y) / maximum(air.speed, 1.0)

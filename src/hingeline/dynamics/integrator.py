@@ -34,7 +34,7 @@ def add_force(craft: Craft, force_body: Vec3, point_body: Vec3) -> None:
 
 def load_factor(craft: Craft) -> float:
     """The normal load factor n_z, in g."""
-    return -craft.state.force_body.z / (craft.external.mass_scale * (craft.airframe.mass * STANDARD_GRAVITY))
+    return -craft.state.force_body.z / (craft.state.mass_ratio * (craft.airframe.mass * STANDARD_GRAVITY))
 
 
 def _external_force(craft: Craft) -> Vec3:
@@ -58,7 +58,7 @@ def scale_lift_and_drag(craft: Craft) -> None:
 
 def integrate(craft: Craft, dt: float) -> None:
     state, airframe = craft.state, craft.airframe
-    per_inertia_scale = 1.0 / (craft.external.mass_scale * craft.external.inertia_scale)
+    per_inertia_scale = 1.0 / (craft.state.mass_ratio * craft.external.inertia_scale)
     per_mass_scale = per_inertia_scale * craft.external.inertia_scale
     state.moment_body -= cross(craft.external.centre_of_mass_shift_body, state.force_body)
     if craft.has.launcher:
@@ -153,6 +153,7 @@ def _zero_non_finite(craft: Craft) -> None:
     state.gust_phases = _vector_or_zero(state.gust_phases)
     state.turbulence_first = _vector_or_zero(state.turbulence_first)
     state.turbulence_second = _vector_or_zero(state.turbulence_second)
+    state.fuel, state.charge, state.mass_ratio = _or_zero(state.fuel), _or_zero(state.charge), 1.0
     state.health, state.rolling_speed = _or_zero(state.health), _or_zero(state.rolling_speed)
     state.stick_pitch, state.stick_roll = _or_zero(state.stick_pitch), _or_zero(state.stick_roll)
     state.stick_yaw, state.throttle = _or_zero(state.stick_yaw), _or_zero(state.throttle)

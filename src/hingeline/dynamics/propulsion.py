@@ -43,7 +43,7 @@ def is_electric(craft: Craft, engine: Engine) -> bool:
 def _thrust_axis(craft: Craft, engine: Engine) -> Vec3:
     if not (craft.has.tilt_servos and engine.tilt.rate):
         return engine.axis
-    turn, (x, y, z) = craft.state.engine_tilt[engine.number] - engine.tilt.rest, engine.axis
+    turn, (x, y, z) = craft.state.thrust_tilt[engine.number] - engine.tilt.rest, engine.axis
     return Vec3(x * cos(turn) + z * sin(turn), y, z * cos(turn) - x * sin(turn))
 
 
@@ -111,8 +111,8 @@ def _update_propeller(model: EngineHooks, craft: Craft, engine: Engine, throttle
     if craft.has.tilt_servos:
         servo, asked = engine.tilt, craft.controls.engine_tilt[number]
         target = clip(where(asked == asked, asked, servo.rest), servo.low, servo.high)
-        state.engine_tilt[number] = rate_limit(
-            clip(state.engine_tilt[number], servo.low, servo.high), target, servo.rate * dt
+        state.thrust_tilt[number] = rate_limit(
+            clip(state.thrust_tilt[number], servo.low, servo.high), target, servo.rate * dt
         )
     rpm = _steady_rpm(model, craft, engine, dt) if dt > SETTLING_DT else _next_rpm(model, craft, engine, before, dt)
     if engine.propeller.stows:

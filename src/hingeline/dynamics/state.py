@@ -38,7 +38,7 @@ class CrashCause(IntEnum):
 class Controls:
     """The pilot's inputs. `ControlArrays`, in simulation/live_arrays.py, gives each one's range."""
 
-    seldom_used: ClassVar[tuple[str, ...]] = ("brake_left", "brake_right")
+    seldom_used: ClassVar[tuple[str, ...]] = ("brake_left", "brake_right", "engine_tilt")
 
     pitch: float = 0.0
     roll: float = 0.0
@@ -56,18 +56,20 @@ class Controls:
     occupied: bool = True
     ignition: PerEngine = 1.0  # type: ignore[assignment]
     engine_throttle: PerEngine = math.nan  # type: ignore[assignment]
+    engine_tilt: PerEngine = math.nan  # type: ignore[assignment]
     part_override: PerPart = math.nan  # type: ignore[assignment]
 
 
 class State:
     """One aircraft's state. `StateArrays`, in simulation/live_arrays.py, documents the public members."""
 
-    float64_fields: ClassVar[tuple[str, ...]] = ("position_ned", "time", "noise_counter")
+    float64_fields: ClassVar[tuple[str, ...]] = ("position_ned", "time", "noise_counter", "fuel", "charge")
     """Kept in float64 at any precision: they are sums of many small steps."""
 
     seldom_used: ClassVar[tuple[str, ...]] = (
         "tyre_stretch_along", "tyre_stretch_across", "gust_phases", "turbulence_first", "turbulence_second",
         "noise_counter", "touchdown_sink", "crash_cause", "guard_trips", "trim_failed", "launch_remaining",
+        "fuel", "fuel_flow", "charge", "voltage", "current", "thrust_tilt",
     )  # fmt: skip
     """A step in calm air leaves them alone, so they are not worth prefetching."""
 
@@ -98,6 +100,13 @@ class State:
     thrust: PerEngine
     slipstream: PerEngine
     """The velocity that each propeller adds to its far wake, in m/s."""
+    thrust_tilt: PerEngine
+    fuel: float = 1.0
+    fuel_flow: float = 0.0
+    charge: float = 1.0
+    voltage: float = 0.0
+    current: float = 0.0
+    mass_ratio: float = 1.0
     # Results of the last step. The force excludes gravity.
     force_body: Vec3 = ZERO
     moment_body: Vec3 = ZERO

@@ -16,7 +16,8 @@ class CombustionMotor(NamedTuple):
 
     rated_rpm: float = 1.0
     gross_torque: float = 0.0
-    """At full throttle and the rated density."""
+    friction_torque: float = 0.0
+    """Both are at full throttle and the rated density."""
     per_density: float = 0.0
     """One over the rated density: that of sea level, or of the critical altitude."""
     most_density_share: float = 0.0
@@ -27,9 +28,9 @@ class CombustionMotor(NamedTuple):
     idle_offset_rpm: float = 1.0
     """With the throttle closed the gross torque is `idle_torque` / (rpm + this), since the airflow is fixed."""
     dry_friction: float = 0.0
-    viscous_friction: float = 0.0
+    pumping_loss: float = 0.0
     overspeed_loss: float = 0.0
-    """These two are for each rpm, the second above the rated one."""
+    """These two are for each rpm: the first with the throttle closed, and the second above the rated rpm."""
     fuel_per_work: float = 0.0
     """In kg/J at the shaft."""
     no_load_fuel_flow: float = 0.0
@@ -63,12 +64,14 @@ def combustion_torque(
 ) -> tuple[float, float]:
     """`available` is the share of full power that damage leaves. A piston's lapse is then Gagg and Ferrar's."""
     density_share = minimum(density * motor.per_density, motor.most_density_share)
-    full = motor.gross_torque * available * density_share * (1.0 + motor.lapse_curvature * (1.0 - density_share))
+    gross = motor.gross_torque * density_share * (1.0 + motor.lapse_curvature * (1.0 - density_share))
+    overspeed = maximum(rpm - motor.rated_rpm, 0.0)
+    wide_open = available * (gross - motor.friction_torque) - motor.overspeed_loss * overspeed
     per_rpm = 1.0 / (rpm + motor.idle_offset_rpm)
-    idle, overspeed = motor.idle_torque * per_rpm * (1.0 - spool) * running, maximum(rpm - motor.rated_rpm, 0.0)
-    losses = motor.dry_friction + motor.viscous_friction * rpm + motor.overspeed_loss * spool * overspeed
-    slope = idle * per_rpm + motor.viscous_friction + motor.overspeed_loss * spool * (overspeed > 0.0)
-    return full * spool * running + idle - losses, slope
+    idle = motor.idle_torque * per_rpm * running
+    closed, opening = idle - motor.dry_friction - motor.pumping_loss * rpm, spool * running
+    slope = blend(idle * per_rpm + motor.pumping_loss, motor.overspeed_loss * (overspeed > 0.0), opening)
+    return blend(closed, wide_open, opening), slope
 
 
 def combustion_fuel_flow(motor: CombustionMotor, torque: float, rpm: float, pressure_ratio: float) -> float:

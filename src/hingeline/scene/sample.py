@@ -100,7 +100,7 @@ def sample_aircraft(sim: "Simulation", index: int = 0) -> AircraftSample:
         Vec3(*array[index].tolist())
         for array in (state.position_ned, state.velocity_ned, state.wind_ned, state.force_body, state.rates_body)
     )
-    attitude, mass_kg = Quat(*state.attitude[index].tolist()), airframe.mass * sim.external.mass_scale.item(index)
+    attitude, mass_kg = Quat(*state.attitude[index].tolist()), airframe.mass * state.mass_ratio.item(index)
     ned_from_body, air = dcm_from_quat(attitude), atmosphere(-position.z, sim.world.temperature_offset)
     heading, pitch, bank = euler_from_dcm(ned_from_body)
     velocity_body = air_velocity_body(ned_from_body, velocity, wind)

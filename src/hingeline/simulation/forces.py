@@ -15,7 +15,7 @@ from hingeline.simulation.frames import to_body, to_ned
 from hingeline.simulation.world import World
 
 _ALPHA_RATE_STEP = 1.0  # rad/s: forces are linear in it
-_SETUP = ("ignition", "engine_throttle", "part_override", "health", "destroyed")
+_SETUP = ("ignition", "engine_throttle", "engine_tilt", "part_override", "health", "destroyed", "fuel", "charge")
 _FRESH = np.zeros((0, 0))
 _LOADING = (
     "mass_scale", "inertia_scale", "thrust_scale", "lift_scale", "drag_scale", "control_scale",
@@ -67,7 +67,7 @@ class ForceEvaluator:
 
     def accelerations(self, batch: Batch) -> tuple[Floats, Floats]:
         """The derivatives of (u, v, w) and (p, q, r)."""
-        state, airframe, per_mass_scale = batch.state, self.compiled.airframe, 1.0 / batch.external.mass_scale[:, None]
+        state, airframe, per_mass_scale = batch.state, self.compiled.airframe, 1.0 / batch.state.mass_ratio[:, None]
         velocity_ned, rates = Vec3(*state.velocity_ned.T), Vec3(*state.rates_body.T)
         specific_force = Vec3(*(state.force_body * per_mass_scale / airframe.mass).T)
         moment = Vec3(*(state.moment_body * per_mass_scale / batch.external.inertia_scale[:, None]).T)

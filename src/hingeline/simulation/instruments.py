@@ -25,7 +25,7 @@ class Instruments:
         self._batch, self._state, self._world = batch, batch.state, world
 
     def _mass(self) -> Floats:
-        return np.asarray(self._batch.compiled.airframe.mass * self._batch.external.mass_scale)
+        return np.asarray(self._batch.compiled.airframe.mass * self._state.mass_ratio)
 
     def _air(self) -> Any:
         return atmosphere(self.altitude, self._world.temperature_offset)  # type: ignore[arg-type]

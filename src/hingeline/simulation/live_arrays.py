@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from hingeline.common.arrays import Ints
 from hingeline.common.errors import HingelineError
 
-NAN_MEANS_UNSET = ("engine_throttle", "part_override")
+NAN_MEANS_UNSET = ("engine_throttle", "engine_tilt", "part_override")
 POSITIVE_SCALES = ("mass_scale", "inertia_scale")
 _LARGEST_FLOAT32 = np.finfo(np.float32).max.item()
 _Scalar = TypeVar("_Scalar", bound=np.generic)
@@ -110,6 +110,8 @@ class ControlArrays(LiveArrays):
     """(count, engines): 0 or 1."""
     engine_throttle: FloatArray
     """(count, engines): replaces the lever. NaN is no override."""
+    engine_tilt: FloatArray
+    """(count, engines): where a tilt servo is to point the thrust line, in radians nose up. NaN is `tilt_deg`."""
     part_override: FloatArray
     """(count, parts): replaces the mixing. NaN is no override."""
 
@@ -161,6 +163,20 @@ class StateArrays(LiveArrays):
     """(count, engines)"""
     thrust: FloatArray
     """(count, engines): in N."""
+    thrust_tilt: FloatArray
+    """(count, engines): where each tilt servo has reached, in radians."""
+    fuel: FloatArray
+    """The share of `fuel_kg` that is left. At 0 the engines that burn it stop."""
+    fuel_flow: FloatArray
+    """In kg/s, for all the engines."""
+    charge: FloatArray
+    """The share of the battery's capacity that is left. At 0 the electric motors stop."""
+    voltage: FloatArray
+    """The battery's under its load, in V."""
+    current: FloatArray
+    """From the battery, in A."""
+    mass_ratio: FloatArray
+    """The mass in the last step over the described mass, for `mass_scale` and the fuel that is gone."""
     force_body: FloatArray
     """(count, 3): the last step's total in N, gravity aside."""
     moment_body: FloatArray

@@ -33,5 +33,5 @@ def write_readings(index: int, mass: float, states: Any, worlds: Any, readings: 
     now.indicated_airspeed = calibrated_airspeed(now.mach, air.pressure)
     now.alpha, now.beta = angle_of_attack(velocity_body, now.airspeed), sideslip(velocity_body, now.airspeed)
 
-    assign(now.specific_force, vec3_at(state.force_body) * (1.0 / (mass * state.mass_scale)))
+    assign(now.specific_force, vec3_at(state.force_body) * (1.0 / (mass * state.mass_ratio)))
     now.load_factor = -now.specific_force[2] / STANDARD_GRAVITY

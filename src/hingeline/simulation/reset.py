@@ -37,6 +37,7 @@ _CONTROLS = (
     "occupied",
     "ignition",
     "engine_throttle",
+    "engine_tilt",
     "part_override",
 )
 _SHARES = ("flaps", "gear", "airbrake", "brake", "brake_left", "brake_right", "launch_remaining")
@@ -80,6 +81,7 @@ class ResetValues(TypedDict, total=False):
     occupied: ArrayLike | None
     ignition: ArrayLike | None
     engine_throttle: ArrayLike | None
+    engine_tilt: ArrayLike | None
     part_override: ArrayLike | None
     position_ned: ArrayLike | None
     velocity_ned: ArrayLike | None
@@ -102,6 +104,13 @@ class ResetValues(TypedDict, total=False):
     spool: ArrayLike | None
     rpm: ArrayLike | None
     thrust: ArrayLike | None
+    thrust_tilt: ArrayLike | None
+    fuel: ArrayLike | None
+    fuel_flow: ArrayLike | None
+    charge: ArrayLike | None
+    voltage: ArrayLike | None
+    current: ArrayLike | None
+    mass_ratio: ArrayLike | None
     force_body: ArrayLike | None
     moment_body: ArrayLike | None
     wind_ned: ArrayLike | None
@@ -309,6 +318,8 @@ def _checked(old: Batch, which: Ints, values: Mapping[str, Any]) -> dict[str, ND
         most = {"throttle": old.compiled.airframe.max_throttle, **dict.fromkeys(_SHARES, 1.0)}.get(name)
         if most and not ((given[name] >= 0) & (given[name] <= most)).all():
             raise HingelineError(f"{name} is a share of its travel, from 0 to {most:g}.")
+        if name in ("fuel", "charge") and not ((given[name] >= 0) & (given[name] <= 1)).all():
+            raise HingelineError(f"{name} is the share that is left, from 0 to 1.")
     return given
 
 
@@ -337,7 +348,11 @@ def _condition(
 ) -> TrimCondition:
     zero, controls = np.zeros(batch.count), batch.controls
     stopped = (controls.ignition <= 0.5) | batch.state.destroyed[:, None]
-    powered = batch.compiled.airframe.is_powered & ~(stopped.all(axis=1) & stopped.any(axis=1)) | ("climb" in given)
+    airframe = batch.compiled.airframe
+    for engine in airframe.engines:
+        is_dry = (batch.state.fuel <= 0) & (airframe.stores.fuel_mass > 0)
+        stopped[:, engine.number] |= (batch.state.charge <= 0) if engine.is_electric else is_dry
+    powered = airframe.is_powered & ~(stopped.all(axis=1) & stopped.any(axis=1)) | ("climb" in given)
     throttle = given.get("throttle", np.where(powered & controls.occupied, np.nan, 0.0))
     altitude, turn_rate = -batch.state.position_ned[:, 2], given.get("turn_rate", zero)
     columns = altitude, airspeed, climb, turn_rate, throttle, controls.flaps, controls.gear, controls.airbrake

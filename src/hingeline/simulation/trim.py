@@ -185,13 +185,9 @@ def limits_of(compiled: CompiledModel) -> tuple[float, float]:
 
 def flown_arrays(batch: Batch) -> dict[str, NDArray[Any]]:
     """What the iteration reads and writes of each aircraft."""
-    state = ("attitude", "velocity_ned", "rates_body", "force_body", "moment_body", "active")
+    state = ("attitude", "velocity_ned", "rates_body", "force_body", "moment_body", "active", "mass_ratio")
     controls = {name: batch.controls[name] for name in ("trim", "roll_trim", "yaw_trim", "throttle")}
-    return (
-        {name: batch.state[name] for name in state}
-        | controls
-        | {name: batch.external[name] for name in ("mass_scale", "inertia_scale")}
-    )
+    return {name: batch.state[name] for name in state} | controls | {"inertia_scale": batch.external.inertia_scale}
 
 
 def trim_constants(evaluator: ForceEvaluator) -> TrimConstants:

@@ -114,7 +114,7 @@ def start_trial(index: int, max_throttle: float, max_speed: float, flights: Any,
 def _residuals(given: TrimConstants, flown: Any, alpha: float, beta: float) -> list[float]:
     """Along the path, sideways and square to it; roll, pitch and yaw; and the slip ball. All in g."""
     ned_from_body = dcm_from_quat(quat_at(flown.attitude))
-    rates, force, per_mass_scale = vec3_at(flown.rates_body), vec3_at(flown.force_body), 1.0 / flown.mass_scale
+    rates, force, per_mass_scale = vec3_at(flown.rates_body), vec3_at(flown.force_body), 1.0 / flown.mass_ratio
     specific_force = force * (per_mass_scale / given.mass)
     forward, right, down = body_acceleration(
         ned_from_body, vec3_at(flown.velocity_ned), rates, specific_force, given.gravity

@@ -21,6 +21,7 @@ from hingeline.dynamics.airframe.contacts import build_contacts, longest_stable_
 from hingeline.dynamics.airframe.engines import build_engines, estimate_top_speed
 from hingeline.dynamics.airframe.launcher import build_launcher
 from hingeline.dynamics.airframe.mach import build_mach_schedule
+from hingeline.dynamics.airframe.motors import energy_stores
 from hingeline.dynamics.airframe.panels import (
     banded_influence,
     build_panels,
@@ -180,6 +181,7 @@ def build_airframe(aircraft: Aircraft, axes: Sequence[str] = ()) -> Airframe:
         is_compressible=is_compressible,
         mach_schedule=schedule,
         engines=engines,
+        stores=energy_stores(description),
         contacts=contacts,
         launcher=build_launcher(description, contacts, stall_speed),
         servo_lag=slowest_response(aircraft),

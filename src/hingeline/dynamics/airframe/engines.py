@@ -8,7 +8,7 @@ from hingeline.aircraft.engines import Jet, Propeller
 from hingeline.aircraft.propeller_sizing import battery_cells, shaft_power, size_propeller
 from hingeline.dynamics.airframe.motors import combustion_motor, electric_motor
 from hingeline.dynamics.airframe.panels import deflection_of
-from hingeline.dynamics.airframe.propellers import NO_PROPELLER, propeller_law
+from hingeline.dynamics.airframe.propellers import INSTALLED_EFFICIENCY, NO_PROPELLER, propeller_law
 from hingeline.dynamics.constants import PartDeflection, to_vec3
 from hingeline.physics.atmosphere import SEA_LEVEL_DENSITY
 from hingeline.physics.motors import CombustionMotor, ElectricMotor
@@ -18,11 +18,11 @@ from hingeline.physics.vectors import Vec3
 # Static CT/CP, which is T n D / P.
 # Fixed-pitch propellers have 1.1 to 1.4, coarse to fine; a governor's finer pitch unstalls the blades.
 _FIXED_PITCH_THRUST, _CONSTANT_SPEED_THRUST = 1.2, 1.8
-_FASTEST_TIP_M_S, _USUAL_RPM, _USUAL_EFFICIENCY = 270.0, 2700.0, 0.82
+_FASTEST_TIP_M_S, _USUAL_RPM = 270.0, 2700.0
 _JET_EQUIVALENT_SPEED_M_S = 110.0  # power over thrust
 _JET_IDLE_RPM, _JET_MAX_RPM = 6_500.0, 10_000.0
 _IDLE_SHARES = {"piston": 800 / 2700, "turboprop": 0.45}
-_LAG_SHARES = {"piston": 0.6, "turboprop": 2.5, "electric": 0.05}
+_LAG_SHARES = {"piston": 1.0, "turboprop": 2.5, "electric": 0.05}
 _TILT_RATE_DEG_S = 90.0
 
 
@@ -43,7 +43,7 @@ def estimate_top_speed(description: Description, drag_area: float) -> float:
     """Where thrust at sea level meets the drag at zero lift; 0 for a glider."""
     engines, cells = [e for _, e, _ in placed_engines(description) if _follows_throttle(e)], battery_cells(description)
     power = sum(
-        shaft_power(e, cells) * (e.efficiency or _USUAL_EFFICIENCY) for e in engines if isinstance(e, Propeller)
+        shaft_power(e, cells) * (e.efficiency or INSTALLED_EFFICIENCY) for e in engines if isinstance(e, Propeller)
     )
     thrust = sum(e.thrust_n for e in engines if isinstance(e, Jet))
     drag_factor = 0.5 * SEA_LEVEL_DENSITY * max(drag_area, 1e-9)
@@ -156,7 +156,7 @@ def _rough_static_thrust(engine: Propeller, power: float, rpm: float | None, thr
     """Momentum theory's, or the blades' limit if that is less."""
     tip_speed = min(math.pi * engine.diameter_m * (rpm or _USUAL_RPM) / 60, _FASTEST_TIP_M_S)
     ratio = _CONSTANT_SPEED_THRUST if engine.constant_speed or engine.motor != "piston" else _FIXED_PITCH_THRUST
-    useful_power = min((engine.efficiency or _USUAL_EFFICIENCY) * thrust_factor, 1.0) * power
+    useful_power = min((engine.efficiency or INSTALLED_EFFICIENCY) * thrust_factor, 1.0) * power
     ideal = (SEA_LEVEL_DENSITY * math.pi / 2 * (engine.diameter_m * useful_power) ** 2) ** (1 / 3)
     return float(min(ratio * power * math.pi / tip_speed, ideal))
 

@@ -9,8 +9,9 @@ from hingeline.physics.atmosphere import SEA_LEVEL_DENSITY, atmosphere
 from hingeline.physics.motors import FULL_CELL_VOLTAGE, CombustionMotor, ElectricMotor, EnergyStores
 from hingeline.physics.propeller import RADIANS_A_SECOND, PropellerLaw, absorbed_torque
 
-# Dry and viscous friction over the rated torque. A piston engine's add up to Gagg and Ferrar's 0.132.
-_PISTON_FRICTION, _TURBINE_FRICTION = (0.04, 0.092), (0.005, 0.03)
+# Over the rated torque: the friction at full throttle, which for a piston is Gagg and Ferrar's; and with the throttle
+# closed, the dry friction and the loss to pumping at the rated rpm.
+_PISTON_LOSSES, _TURBINE_LOSSES = (0.132, 0.02, 0.2), (0.0, 0.005, 0.04)
 _PISTON_FUEL_KG_KWH, _TURBINE_FUEL_KG_KWH = 0.27, 0.34
 _TURBINE_NO_LOAD_FUEL = 0.25  # of the flow at full power
 _FLAT_RATED_TO_M = 3000.0
@@ -23,24 +24,25 @@ _NO_LIMIT_A = 1e9
 def combustion_motor(engine: Propeller, sized: SizedPropeller, law: PropellerLaw, idle_rpm: float) -> CombustionMotor:
     is_turbine, rpm = engine.motor == "turboprop", sized.rpm
     torque = sized.power / (rpm * RADIANS_A_SECOND)
-    dry, viscous = _TURBINE_FRICTION if is_turbine else _PISTON_FRICTION
+    friction, dry, pumping = _TURBINE_LOSSES if is_turbine else _PISTON_LOSSES
     critical_m = engine.critical_altitude_m
     if critical_m is None and is_turbine:
         critical_m = _FLAT_RATED_TO_M
-    at_idle = absorbed_torque(law, idle_rpm, 0.0, SEA_LEVEL_DENSITY)[0] + torque * (dry + viscous * idle_rpm / rpm)
+    at_idle = absorbed_torque(law, idle_rpm, 0.0, SEA_LEVEL_DENSITY)[0] + torque * (dry + pumping * idle_rpm / rpm)
     offset_rpm = 0.15 * rpm
     fuel_per_work = (engine.fuel_kg_kwh or (_TURBINE_FUEL_KG_KWH if is_turbine else _PISTON_FUEL_KG_KWH)) / 3.6e6
-    no_load_share = _TURBINE_NO_LOAD_FUEL if is_turbine else (dry + viscous) / (1 + dry + viscous)
+    no_load_share = _TURBINE_NO_LOAD_FUEL if is_turbine else friction / (1 + friction)
     return CombustionMotor(
         rated_rpm=rpm,
-        gross_torque=torque * (1 + dry + viscous),
+        gross_torque=torque * (1 + friction),
+        friction_torque=torque * friction,
         per_density=1 / float(atmosphere(critical_m or 0.0, 0.0).density),
         most_density_share=2.0 if critical_m is None else 1.0,
         lapse_curvature=_TURBINE_LAPSE_CURVATURE * is_turbine,
         idle_torque=float(at_idle) * (idle_rpm + offset_rpm),
         idle_offset_rpm=offset_rpm,
         dry_friction=dry * torque,
-        viscous_friction=viscous * torque / rpm,
+        pumping_loss=pumping * torque / rpm,
         overspeed_loss=torque / rpm,
         fuel_per_work=fuel_per_work * (1 - no_load_share),
         no_load_fuel_flow=fuel_per_work * no_load_share * sized.power,

@@ -205,10 +205,12 @@ def _vortex_lift(surface: Surface) -> float:
 
 
 def _slipstream(strip: Strip, datum: Floats, engines: Sequence[Engine]) -> tuple[int, Vec3]:
-    """The propeller whose slipstream covers most of the strip."""
+    """The propeller whose slipstream covers most of the strip. Lift rotors and tilting ones blow on none."""
     points = np.linspace(strip.start, strip.end, 41) + datum
     best, wash = -1, np.zeros(3)
-    for engine in (engine for engine in engines if engine.has_propeller):
+    for engine in (
+        engine for engine in engines if engine.has_propeller and engine.axis.x > 0.7 and not engine.tilt.rate
+    ):
         offsets = points - engine.position
         distances = np.hypot(offsets[:, 1], offsets[:, 2])
         inside = (distances < 0.9 * math.sqrt(engine.disc_area / math.pi)) & (offsets[:, 0] < 0)

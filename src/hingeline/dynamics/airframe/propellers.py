@@ -15,6 +15,9 @@ NO_PROPELLER = PropellerLaw(
     False, Governor(1.0, 1.0, 1.0, 0.0, 0.0), False, False, 0.0,
 )  # fmt: skip
 
+INSTALLED_EFFICIENCY = 0.82
+"""The share of the shaft's power that reaches the slipstream, with an airframe in it."""
+
 # Advance ratios, over that of zero thrust.
 _KNOTS = np.array([0.0, 0.3, 0.55, 0.8, 1.15, 1.5, 2.2])
 _SAMPLES = np.concatenate([np.linspace(0.0, 1.2, 37), np.geomspace(1.26, 6.0, 16), [12.0, 100.0]])
@@ -29,8 +32,9 @@ def propeller_law(engine: Propeller, sized: SizedPropeller, thrust_factor: float
     """`thrust_factor` is the handbook fit's."""
     diameter, governed = sized.diameter, is_governed(engine)
     advance_ratios, ct, cp = _sampled(engine, sized)
-    if engine.efficiency:
-        thrust_factor *= engine.efficiency / _best_slipstream_share(advance_ratios, ct, cp)
+    isolated = _best_slipstream_share(advance_ratios, ct, cp)
+    usual = isolated if engine.blade or engine.coefficients else min(isolated, INSTALLED_EFFICIENCY)
+    thrust_factor *= (engine.efficiency or usual) / isolated
     normal_force, p_factor = _edgewise_factors(advance_ratios, ct, cp, diameter)
     if governed:
         advance_ratios, ct, cp = _sampled(engine, sized._replace(blades=fine_stop(engine, sized)))

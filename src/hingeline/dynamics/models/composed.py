@@ -4,7 +4,7 @@ import math
 from typing import Any, Literal, Self
 
 from hingeline.common.errors import HingelineError
-from hingeline.dynamics import aero, propulsion
+from hingeline.dynamics import aero, energy, propulsion
 from hingeline.dynamics.constants import Airframe
 from hingeline.dynamics.models.forces import ForcePhysics
 from hingeline.dynamics.state import Craft
@@ -18,7 +18,7 @@ class ComposedPhysics(ForcePhysics):
     """The aerodynamics and each engine are those of the description. A subclass adds the control law."""
 
     spool_time: float = 0.4
-    """The engine's time constant, in seconds."""
+    """A piston engine's time constant, in seconds. A turboprop's is 2.5 times it, and an electric motor's 0.05."""
     augmentation: bool = True
     """Stability augmentation, for an airframe with too little static stability in pitch or yaw."""
     aerodynamics: Literal["auto", "tables", "panels"] = "auto"
@@ -55,6 +55,13 @@ class ComposedPhysics(ForcePhysics):
             super().add_fuselage_loads(craft)
         if craft.has.panels:
             aero.add_crossflow_loads(craft)
+
+    def run_engines(self, craft: Craft, dt: float, lag_dt: float) -> None:
+        energy.stop_starved_engines(craft)
+        if craft.has.electric_motors and lag_dt > propulsion.SETTLING_DT:
+            energy.settle_battery(self, craft, lag_dt)
+        super().run_engines(craft, dt, lag_dt)
+        energy.use_energy(self, craft, dt)
 
     def update_engine_spool(self, craft: Craft, engine: Engine, throttle: float, dt: float) -> None:
         propulsion.update_spool(self, craft, engine, throttle, dt)

@@ -27,10 +27,7 @@ class ForcePhysics(Physics):
         self.add_panel_loads(craft)
         self.add_fuselage_loads(craft)
         scale_lift_and_drag(craft)
-        for engine in craft.airframe.engines:
-            self.update_engine_spool(craft, engine, craft.command.throttle[engine.number], lag_dt)
-            state.thrust[engine.number] = self.thrust_magnitude(craft, engine) * craft.external.thrust_scale
-            self.add_engine_loads(craft, engine, state.thrust[engine.number])
+        self.run_engines(craft, dt, lag_dt)
         if self.angular_damping:
             damping = self.angular_damping * clip(air.speed / 80.0, 0.1, 1.5)
             state.moment_body -= mat_vec(craft.airframe.inertia, state.rates_body) * damping
@@ -45,6 +42,13 @@ class ForcePhysics(Physics):
         air.load_factor = load_factor(craft)
         self.on_aero_step(craft, dt)
         integrate(craft, dt)
+
+    def run_engines(self, craft: Craft, dt: float, lag_dt: float) -> None:
+        """Call the engines' hooks for each in turn."""
+        for engine in craft.airframe.engines:
+            self.update_engine_spool(craft, engine, craft.command.throttle[engine.number], lag_dt)
+            craft.state.thrust[engine.number] = self.thrust_magnitude(craft, engine) * craft.external.thrust_scale
+            self.add_engine_loads(craft, engine, craft.state.thrust[engine.number])
 
     def surface_air_velocity(self, craft: Craft, panel: Panel) -> Vec3:
         """The panel's velocity through the air, in body axes."""
