@@ -15,7 +15,12 @@ from hingeline.rig.part import Part, Side, Skipped
 from hingeline.rig.rig import Rig
 from hingeline.shape.frame import Frame
 
-BOUNDS = {"max_lift": (0.7, 1.4), "drag": (0.5, 2.0), "propeller_efficiency": (0.75, 1.15)}
+BOUNDS = {
+    "max_lift": (0.7, 1.4),
+    "drag": (0.5, 2.0),
+    "drag_due_to_lift": (0.0, 4.0),
+    "propeller_efficiency": (0.75, 1.15),
+}
 
 BODY_FROM_DRAWING = np.diag([-1.0, 1.0, -1.0])
 
@@ -26,6 +31,8 @@ class Fit:
 
     max_lift: float = 1.0
     drag: float = 1.0
+    drag_due_to_lift: float = 1.0
+    """A factor on how fast the drag of all but the wing grows with lift, which `build_panels` applies."""
     propeller_efficiency: float = 1.0
     """A factor on the propellers' thrust, which `build_engines` applies."""
     figures: tuple[str, ...] = ()

@@ -51,7 +51,10 @@ def fit_to_handbook(aircraft: Aircraft) -> Fit:
     has_propeller = any(isinstance(engine, Propeller) for engine in description.engines)
     fits_propeller = has_propeller and any(name in _POWERED for name in given)
     fit = _fit_factors(aircraft, Fit(), ["max_lift"], stalls)
-    fit = _fit_factors(aircraft, fit, ["drag", "propeller_efficiency"][: 1 + fits_propeller], others)
+    factors = ["drag", "propeller_efficiency"][: 1 + fits_propeller]
+    if has_propeller and len(others) > len(factors):  # only all three figures can tell the two drags apart
+        factors.append("drag_due_to_lift")
+    fit = _fit_factors(aircraft, fit, factors, others)
     evaluator = evaluator_for(replace(aircraft, fit=fit))
     found = {name: _figure(evaluator, name, description.handbook) for name in given}
     reasons = [

@@ -57,7 +57,7 @@ def test_rpm_ramps_and_thrust_follows_it_and_the_damage():
     assert not sim.state.thrust.any()
     sim.controls.throttle = 1
     sim.step(60)
-    assert sim.instruments.rpm[:, 0] == pytest.approx([700 + 0.5 * 2400 * 0.5] * 3 + [0])
+    assert sim.instruments.rpm[:, 0] == pytest.approx([600 + 0.5 * 2400 * 0.5] * 3 + [0])
     partway = sim.state.thrust[0, 0]
     sim.step(240)
     thrust = sim.state.thrust[:, 0]

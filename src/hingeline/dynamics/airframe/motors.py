@@ -11,7 +11,7 @@ from hingeline.physics.propeller import RADIANS_A_SECOND, PropellerLaw, absorbed
 
 # Over the rated torque: the friction at full throttle, which for a piston is Gagg and Ferrar's; and with the throttle
 # closed, the dry friction and the loss to pumping at the rated rpm.
-_PISTON_LOSSES, _TURBINE_LOSSES = (0.132, 0.02, 0.2), (0.0, 0.005, 0.04)
+_PISTON_LOSSES, _TURBINE_LOSSES = (0.132, 0.02, 0.24), (0.0, 0.005, 0.04)
 _PISTON_FUEL_KG_KWH, _TURBINE_FUEL_KG_KWH = 0.27, 0.34
 _TURBINE_NO_LOAD_FUEL = 0.25  # of the flow at full power
 _FLAT_RATED_TO_M = 3000.0

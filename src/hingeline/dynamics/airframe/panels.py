@@ -91,7 +91,7 @@ def build_panels(
                 cd0=drag.cd0,
                 cd_times_speed=drag.cd_times_speed,
                 cd_per_cl=drag.cd_per_cl,
-                cd_per_cl2=drag.cd_per_cl2 + VISCOUS_LIFT_DRAG * other_cd0,
+                cd_per_cl2=drag.cd_per_cl2 + VISCOUS_LIFT_DRAG * other_cd0 * aircraft.fit.drag_due_to_lift,
                 sin_alpha_stall_max=max(section.max_lift / section.lift_slope, held_by_vortex),
                 sin_alpha_stall_min=min(section.min_lift / section.lift_slope, -held_by_vortex),
                 negative_plateau=section.negative_plateau,
