@@ -10,7 +10,7 @@ import numpy as np
 
 from hingeline.common.arrays import Triple
 from hingeline.shape.measure import MeasuredShape
-from hingeline.shape.powerplant import PropellerDisc
+from hingeline.shape.propellers import PropellerDisc
 from hingeline.shape.slices import AFT, RIGHT, UP
 
 _LARGEST_MODEL_M2 = 2.0

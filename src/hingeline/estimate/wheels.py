@@ -10,7 +10,8 @@ from hingeline.aircraft.planform import reference
 from hingeline.common.arrays import Floats
 from hingeline.estimate.categories import Category
 from hingeline.estimate.rounding import round_figures, round_point
-from hingeline.shape.measure import Gear, MeasuredShape
+from hingeline.shape.gear import Gear
+from hingeline.shape.measure import MeasuredShape
 from hingeline.shape.slices import AFT, RIGHT, UP
 
 _NOSE_LOAD_RANGE = (0.08, 0.18)  # as shares of the weight

@@ -10,83 +10,35 @@ from hingeline.common.arrays import Bools, Floats
 from hingeline.common.geometry import (
     area_vectors,
     areas,
-    bounding_box,
     connected_components,
     sample_surface,
     unit,
     weld_vertices,
 )
 from hingeline.shape.fuselage import Boom, MeasuredFuselage, find_booms, find_fuselage
+from hingeline.shape.gear import Gear, find_gear
 from hingeline.shape.layout import NoAircraftError, SurfaceLayout, find_layout, spanwise_cuts
-from hingeline.shape.lifting import LiftingSurface
+from hingeline.shape.nacelles import Nacelle, Nozzle, find_nacelles, find_nozzles
 from hingeline.shape.non_aircraft import why_no_aeroplane
-from hingeline.shape.powerplant import (
-    Nacelle,
+from hingeline.shape.pods import Pod, find_pods
+from hingeline.shape.propellers import (
     PropellerDisc,
     distinct_propellers,
-    find_nacelles,
     find_nose_propeller,
     find_propellers,
-    swept_disc,
+    swept_discs,
 )
-from hingeline.shape.slices import AFT, RIGHT, UP, clip_outside_box, clip_to_range, slice_triangles
+from hingeline.shape.slices import AFT, RIGHT, clip_outside_box, slice_triangles
 
-_DIMENSIONLESS = frozenset({"span_axis", "incidences_deg", "thickness", "camber", "bank_deg"})
+_DIMENSIONLESS = frozenset({"span_axis", "incidences_deg", "thickness", "camber", "bank_deg", "mount", "asymmetry"})
 
+_LOPSIDED = 0.04
+_PLAN_SAMPLES, _PLAN_CELLS = 6000, 32
 _STRAY_SAMPLES = 12_000
 _STRAY_AREA_FRACTION = 0.004
 _STRAY_MARGIN = 0.15
 _COPLANAR = 1e-5  # of the mesh's size
 _PARALLEL_COSINE = 0.9999
-
-
-@dataclass(frozen=True, eq=False)
-class Gear:
-    """The points at which the tyres touch the ground."""
-
-    main: Floats
-    """The right one."""
-    third: Floats
-    """The nose wheel, or the tail wheel or skid."""
-
-    @property
-    def is_tricycle(self) -> bool:
-        return bool(self.third[AFT] < self.main[AFT])
-
-
-def find_gear(
-    triangles: Floats, body: MeasuredFuselage, wing: LiftingSurface, nacelles: Sequence[Nacelle]
-) -> Gear | None:
-    """None if nothing hangs low enough to stand on. Leave the propeller out of `triangles`."""
-    length = float(np.ptp(triangles[..., AFT]))
-    middle, width = wing.quarter_chord[AFT], body.widths.max()
-    belly, clearance = body.bottoms.min(), 0.08 * body.heights.max()
-    near_wing = clip_to_range(triangles, AFT, middle - 1.5 * wing.mean_chord, middle + 1.5 * wing.mean_chord)
-    main = _contact_point(clip_to_range(near_wing, RIGHT, 0.3 * width, 0.6 * wing.span), length)
-    if main is None or main[UP] > belly - clearance:
-        return None
-    if any(np.linalg.norm((main - nacelle.intake)[1:]) < 0.85 * nacelle.diameter for nacelle in nacelles):
-        return None
-    central = clip_to_range(triangles, RIGHT, -0.25 * width, 0.25 * width)
-    nose = _contact_point(clip_to_range(central, AFT, end=main[AFT] - 0.1 * length), length)
-    if nose is not None and nose[UP] < belly - clearance and abs(nose[UP] - main[UP]) < 0.12 * (main - nose)[AFT]:
-        return Gear(main, nose * [1.0, 0.0, 1.0])
-    behind = clip_to_range(central, AFT, start=main[AFT] + 0.4 * length).reshape(-1, 3)
-    if main[AFT] > middle + 0.05 * wing.mean_chord or not len(behind):
-        return None
-    # Pitched up about its main wheels, a tail-dragger rests on the first point that meets the ground.
-    tail = behind[np.argmin((behind[:, UP] - main[UP]) / (behind[:, AFT] - main[AFT]))]
-    return Gear(main, tail * [1.0, 0.0, 1.0])
-
-
-def _contact_point(triangles: Floats, length: float) -> Floats | None:
-    """The centre of the lowest patch, which on a bogie spans several tyres."""
-    if not len(triangles):
-        return None
-    bottom = triangles[..., UP].min()
-    contact: Floats = bounding_box(clip_to_range(triangles, UP, end=bottom + 0.002 * length)).mean(axis=0)
-    contact[UP] = bottom
-    return contact
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,6 +58,16 @@ class MeasuredShape:
     bank_deg: float
     """How much lower the right wing is than the left."""
     booms: tuple[Boom, ...] = ()
+    nozzles: tuple[Nozzle, ...] = ()
+    """Only where there are no propellers and no nacelles."""
+    pods: tuple[Pod, ...] = ()
+    """Every round body: floats, tanks and the like, as well as the fuselage and the nacelles."""
+    asymmetry: float = 0.0
+    """The fraction of its skin that, seen from above, has nothing opposite it."""
+
+    @property
+    def is_lopsided(self) -> bool:
+        return self.asymmetry > _LOPSIDED
 
     @property
     def length(self) -> float:
@@ -130,28 +92,55 @@ def measure(triangles: Floats, spinning: Sequence[Floats] = ()) -> MeasuredShape
         raise NoAircraftError(reason)
     body = find_fuselage(triangles, layout)
     semi_span = max(wing.span for wing in layout.wings)
-    nacelles = find_nacelles(triangles, spanwise, step, layout, body)
-    propellers = distinct_propellers([swept_disc(mesh) for mesh in spinning if len(mesh)], nacelles, 2 * semi_span)
+    nose, tail = float(points[:, AFT].min()), float(points[:, AFT].max())
+    pods = find_pods(triangles)
+    nacelles = find_nacelles(triangles, pods, layout, body)
+    propellers = distinct_propellers(swept_discs(spinning, triangles), triangles, layout, nacelles)
     propellers = propellers or distinct_propellers(
-        find_propellers(triangles, spanwise, layout), nacelles, 2 * semi_span
+        find_propellers(triangles, spanwise, layout), triangles, layout, nacelles
     )
     if not propellers and not nacelles and body and (on_nose := find_nose_propeller(triangles, body)):
         propellers = (on_nose,)
-    standing = triangles
-    for propeller in propellers:
-        standing = clip_outside_box(standing, *propeller.box)
+    fixed = _without_propellers(triangles, propellers)
     return MeasuredShape(
         layout,
         body,
         propellers,
         nacelles,
-        find_gear(standing, body, layout.wing, nacelles) if body else None,
+        find_gear(fixed, body, layout.wing, nacelles) if body else None,
         span=2 * (half_width if half_width < 1.08 * semi_span else semi_span),
-        nose=float(points[:, AFT].min()),
-        tail=float(points[:, AFT].max()),
+        nose=nose,
+        tail=tail,
         bank_deg=_bank_deg(triangles, semi_span),
         booms=find_booms(spanwise, step, layout),
+        nozzles=() if propellers or nacelles else find_nozzles(pods, layout, nose, tail),
+        pods=tuple(pods),
+        asymmetry=_asymmetry(fixed),
     )
+
+
+def with_gear_from(shape: MeasuredShape, triangles: Floats) -> MeasuredShape:
+    """The shape with the wheels of the same aircraft in another pose, if that shows any."""
+    fixed = _without_propellers(without_stray_faces(triangles), shape.propellers)
+    gear = find_gear(fixed, shape.body, shape.layout.wing, shape.nacelles) if shape.body else None
+    return replace(shape, gear=gear or shape.gear)
+
+
+def _without_propellers(triangles: Floats, propellers: Sequence[PropellerDisc]) -> Floats:
+    for box in (disc.box * [1.0, side, 1.0] for disc in propellers for side in (1, -1)[: 1 + bool(disc.hub[RIGHT])]):
+        triangles = clip_outside_box(triangles, *np.sort(box, axis=0))
+    return triangles
+
+
+def _asymmetry(triangles: Floats) -> float:
+    """It allows one cell's error, so that a deflected control or a slight turn does not count."""
+    from scipy.ndimage import maximum_filter
+
+    points = sample_surface(triangles, _PLAN_SAMPLES)[0]
+    reach = np.abs(points[:, RIGHT]).max()
+    limits = [(points[:, AFT].min(), points[:, AFT].max()), (-reach, reach)]
+    counts = np.histogram2d(points[:, AFT], points[:, RIGHT], bins=_PLAN_CELLS, range=limits)[0]
+    return float(counts[maximum_filter(counts, 3)[:, ::-1] == 0].sum() / _PLAN_SAMPLES)
 
 
 def _bank_deg(triangles: Floats, semi_span: float) -> float:

@@ -113,6 +113,13 @@ def triangles_in_range(triangles: Floats, axis: int, start: float, end: float) -
     return inside
 
 
+def longest_run(triangles: Floats, axis: int) -> float:
+    """The longest stretch along an axis that the triangles cover without a gap."""
+    low, high = _reach(triangles, axis)
+    runs = _split_at_gaps(np.arange(len(low)), low, high, 1e-6 * (high.max() - low.min()))
+    return max(float(high[run].max() - low[run].min()) for run in runs)
+
+
 def _reach(triangles: Floats, axis: int) -> tuple[Floats, Floats]:
     a, b, c = triangles[:, :, axis].T  # several times quicker than reducing across rows
     return np.minimum(np.minimum(a, b), c), np.maximum(np.maximum(a, b), c)

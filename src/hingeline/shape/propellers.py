@@ -1,14 +1,15 @@
-"""Find propellers and engine nacelles on a mesh, by their shape."""
+"""Find propellers on a mesh by their shape, and tell them from fans, wheels and lift rotors."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from hingeline.common.arrays import Bools, Floats
-from hingeline.common.geometry import area_vectors, centroid, sample_surface
+from hingeline.common.geometry import area_vectors, centroid, extents, sample_surface
 from hingeline.shape.fuselage import MeasuredFuselage
 from hingeline.shape.layout import SurfaceLayout
+from hingeline.shape.nacelles import Nacelle
 from hingeline.shape.slices import (
     AFT,
     RIGHT,
@@ -17,6 +18,8 @@ from hingeline.shape.slices import (
     clip_to_box,
     clip_to_half_space,
     clip_to_range,
+    line_hits,
+    slice_triangles,
     triangles_in_range,
 )
 
@@ -49,38 +52,50 @@ class PropellerDisc:
         return self.hub + np.outer([-self.diameter, self.diameter], _DISC_REACH)
 
 
-@dataclass(frozen=True, eq=False)
-class Nacelle:
-    """The right one of a pair."""
-
-    intake: Floats
-    length: float
-    diameter: float
-
-
-def swept_disc(triangles: Floats) -> PropellerDisc:
-    """The disc that a propeller's mesh sweeps, mirrored to the right."""
-    hub = centroid(triangles)
-    diameter = 2 * float(np.linalg.norm((triangles - hub)[:, :, 1:], axis=2).max())
-    hub[RIGHT] = abs(hub[RIGHT]) if abs(hub[RIGHT]) > 0.25 * diameter else 0.0
-    return PropellerDisc(hub, diameter)
+def swept_discs(spinning: Sequence[Floats], triangles: Floats) -> Iterator[PropellerDisc]:
+    """The discs that propellers' meshes sweep, mirrored to the right. Lift rotors and wheels are left out."""
+    for mesh in (mesh for mesh in spinning if len(mesh)):
+        hub, (long, wide, tall) = centroid(mesh), extents(mesh)
+        diameter = 2 * float(np.linalg.norm((mesh - hub)[:, :, 1:], axis=2).max())
+        if long > 0.7 * max(wide, tall) and min(wide, tall) < 0.6 * long:
+            continue
+        image, reach = hub * [1.0, -1.0, 1.0], 0.25 * diameter
+        is_paired = abs(hub[RIGHT]) > reach and len(clip_to_box(triangles, image - reach, image + reach)) > 0
+        hub[RIGHT] = abs(hub[RIGHT]) * is_paired
+        yield PropellerDisc(hub, diameter)
 
 
 def distinct_propellers(
-    discs: Sequence[PropellerDisc], nacelles: Sequence[Nacelle], span: float
+    discs: Iterable[PropellerDisc], triangles: Floats, layout: SurfaceLayout, nacelles: Sequence[Nacelle]
 ) -> tuple[PropellerDisc, ...]:
-    """One disc per propeller, whose blades, blur and spinner are often separate parts. Fans are dropped."""
+    """One disc per propeller, whose blades, blur and spinner are often separate parts."""
     kept: list[PropellerDisc] = []
     for disc in sorted(discs, key=lambda disc: -disc.diameter):
-        ducted = any(
-            np.linalg.norm((disc.hub - nacelle.intake)[1:]) < nacelle.diameter
-            and disc.diameter < 1.2 * nacelle.diameter
-            for nacelle in nacelles
-        )
         repeats = any(np.linalg.norm(disc.hub - other.hub) < 0.5 * other.diameter for other in kept)
-        if not ducted and not repeats and disc.diameter > (0.5 * kept[0].diameter if kept else 0.05 * span):
+        is_large = disc.diameter > (0.5 * kept[0].diameter if kept else 4 * _MIN_RADIUS * layout.wing.span)
+        if is_large and not repeats and _is_mounted(disc, layout, nacelles) and not _is_fan(disc, triangles, nacelles):
             kept.append(disc)
     return tuple(kept[:6])
+
+
+def _is_mounted(disc: PropellerDisc, layout: SurfaceLayout, nacelles: Sequence[Nacelle]) -> bool:
+    """Whether an engine could be there. Off the centreline, what hangs clear below the wings is a wheel."""
+    lowest = min(wing.at(disc.hub[[RIGHT]])[0][0, UP] for wing in layout.wings)
+    is_on_nacelle = any(np.linalg.norm((disc.hub - each.intake)[1:]) < each.diameter for each in nacelles)
+    return bool(not disc.hub[RIGHT] or is_on_nacelle or disc.hub[UP] + 0.5 * disc.diameter > lowest)
+
+
+def _is_fan(disc: PropellerDisc, triangles: Floats, nacelles: Sequence[Nacelle]) -> bool:
+    """Whether it is no larger than its nacelle, or has a duct close above, below and on both sides of it."""
+    if any(
+        np.linalg.norm((disc.hub - each.intake)[1:]) < each.diameter and disc.diameter < 1.3 * each.diameter
+        for each in nacelles
+    ):
+        return True
+    [segments] = slice_triangles(triangles, AFT, disc.hub[[AFT]] + 0.15 * disc.diameter)
+    offsets = (segments - disc.hub[1:]) / (0.5 * disc.diameter)
+    crossings = [line_hits(each, np.array([0.13]))[1] for each in (offsets, offsets[..., ::-1])]
+    return all((np.abs(side * each - 1.25) < 0.3).any() for each in crossings for side in (1, -1))
 
 
 def find_nose_propeller(triangles: Floats, body: MeasuredFuselage) -> PropellerDisc | None:
@@ -103,72 +118,6 @@ def find_nose_propeller(triangles: Floats, body: MeasuredFuselage) -> PropellerD
     if reach.max() < max(1.35 * max(top, 0.5 * np.interp(behind, body.aft, body.widths)), 0.06 * length):
         return None
     return PropellerDisc(np.array([blade_aft, 0.0, hub_up]), 2 * float(reach.max()))
-
-
-def find_nacelles(
-    triangles: Floats,
-    spanwise: list[list[SectionCut]],
-    step: float,
-    layout: SurfaceLayout,
-    body: MeasuredFuselage | None,
-) -> tuple[Nacelle, ...]:
-    """Thick sections, over several slices, that project ahead of the wing or lie between it and the tail."""
-    wing = layout.wing
-    beside_body = 0.5 * float(np.median(np.sort(body.widths)[len(body.widths) // 2 :])) if body else 0.0
-    groups: list[list[SectionCut]] = []
-    for cut in (cut for cuts in spanwise for cut in cuts if 1.15 * beside_body < cut.station < 0.8 * wing.span):
-        if _is_pod(cut, layout):
-            group = next((group for group in groups if _adjoins(group[-1], cut, step)), None)
-            if group is None:
-                groups.append(group := [])
-            group.append(cut)
-    wide = [g for g in groups if g[-1].station - g[0].station + step > max(2.5 * step, 0.08 * wing.mean_chord)]
-    nacelles = [_fit_nacelle(group, step, triangles) for group in wide if not _is_external_store(group, step, layout)]
-    nacelles = [nacelle for nacelle in nacelles if _has_mirror_image(nacelle, triangles)]
-    return tuple(sorted(nacelles, key=lambda nacelle: -nacelle.diameter)[:4])
-
-
-def _is_external_store(group: list[SectionCut], step: float, layout: SurfaceLayout) -> bool:
-    """A tank, a missile or a float hangs under the wing, and is far more slender than an engine."""
-    width, middle = group[-1].station - group[0].station + step, group[len(group) // 2]
-    [edge], _ = layout.wing.at(np.array([middle.station]))
-    hanging = [cut.chord for cut in group if cut.level + 0.5 * cut.depth < edge[UP]]
-    return bool(hanging) and max(hanging) > 5 * width
-
-
-def _has_mirror_image(nacelle: Nacelle, triangles: Floats) -> bool:
-    """A radar pod or a pitot boom is on one wing only."""
-    return len(_clip_around(triangles, nacelle.intake * [1, -1, 1], np.array([0.6, 1.0, 1.0]) * nacelle.diameter)) > 0
-
-
-def _clip_around(triangles: Floats, middle: Floats, reach: Floats) -> Floats:
-    return clip_to_box(triangles, middle - reach, middle + reach)
-
-
-def _fit_nacelle(group: list[SectionCut], step: float, triangles: Floats) -> Nacelle:
-    width = group[-1].station - group[0].station + step
-    front, back = min(cut.front for cut in group), max(cut.back for cut in group)
-    intake = np.array([front, 0.5 * (group[0].station + group[-1].station), np.median([c.front_level for c in group])])
-    # A hollow nacelle's top and bottom are separate cuts, so its middle is read from the whole lip.
-    lip = _clip_around(triangles, intake, np.array([0.3, 0.5, 1.1]) * width)[..., UP]
-    if len(lip):
-        intake[UP] = 0.5 * (lip.min() + lip.max())
-    return Nacelle(intake, min(back - front, 2.5 * width), width)
-
-
-def _is_pod(cut: SectionCut, layout: SurfaceLayout) -> bool:
-    [edge], [chord] = layout.wing.at(np.array([cut.station]))
-    if cut.depth < 0.1 * cut.chord or cut.chord < 0.25 * chord:
-        return False
-    ahead = (edge[AFT] - cut.front) / chord
-    if 0.15 < ahead < 1.5:
-        return bool(cut.back > edge[AFT] - 0.3 * chord and abs(cut.front_level - edge[UP]) < 0.7 * chord)
-    before_tail = layout.tailplane is not None and cut.front < layout.tailplane.leading_edges[0, AFT] - 0.5 * chord
-    return bool(ahead < -0.5 and before_tail and cut.front_level > edge[UP] and cut.depth > 0.15 * cut.chord)
-
-
-def _adjoins(before: SectionCut, cut: SectionCut, step: float) -> bool:
-    return cut.station - before.station < 2.5 * step and cut.front < before.back and before.front < cut.back
 
 
 def find_propellers(triangles: Floats, spanwise: list[list[SectionCut]], layout: SurfaceLayout) -> list[PropellerDisc]:
@@ -241,7 +190,7 @@ def _fit_disc(blades: Floats, skin: Floats, hub: Floats, most: float, layout: Su
     if any(len(ring) < 12 or np.linalg.norm((ring.mean(axis=0) - hub)[1:]) > 0.25 * radius for ring in (outer, inner)):
         return None
     on_surfaces = np.any([surface.holds(outer, buried=True) for surface in layout.surfaces], axis=0)
-    if on_surfaces.mean() > 0.3 or not (radii < 0.25 * radius).any():
+    if on_surfaces.mean() > 0.6 or not (np.abs(skin - hub).max(axis=1) < 0.25 * radius).any():
         return None
     hub = np.r_[outer[:, AFT].mean(), hub[1:]]
     if outer[:, AFT].std() > 0.07 * radius or abs(inner[:, AFT].mean() - hub[AFT]) > 0.12 * radius:
@@ -286,6 +235,7 @@ def _extend_to_tips(disc: PropellerDisc, facing: Floats) -> PropellerDisc:
     ) / radius
     reach = np.hypot(offsets[..., RIGHT], offsets[..., UP])
     is_near = (reach.max(axis=1) < 1.3) & (np.abs(offsets[..., AFT]) < 0.2).all(axis=1)
+    is_near &= offsets[..., UP].max(axis=1) > -0.5  # lower down, a nose leg could pass for a blade
     reach, aft, corners = reach[is_near], offsets[is_near, :, AFT], offsets[is_near, :, 1:]
     # A triangle comes nearest to the shaft on an edge: one from tip to tip has no vertex inside the disc.
     edges = np.roll(corners, 1, axis=1) - corners
