@@ -91,7 +91,7 @@ def _assumed_tricycle(description: Description, shape: MeasuredShape) -> Gear:
 def _underside(description: Description, shape: MeasuredShape) -> Floats:
     """Rows of [aft, up] for the points that might strike the ground."""
     points = [(station.aft_m, station.up_m - 0.5 * station.height_m) for station in description.fuselage.stations]
-    points += [(nacelle.intake[AFT], nacelle.intake[UP] - 0.5 * nacelle.diameter) for nacelle in shape.nacelles]
+    points += map(tuple, shape.pod_bottoms)
     for engine in description.engines:
         if isinstance(engine, Propeller):
             points.append((engine.position_m[0], engine.position_m[2] - 0.5 * engine.diameter_m))

@@ -20,7 +20,7 @@ from hingeline.shape.gear import Gear, find_gear
 from hingeline.shape.layout import NoAircraftError, SurfaceLayout, find_layout, spanwise_cuts
 from hingeline.shape.nacelles import Nacelle, Nozzle, find_nacelles, find_nozzles
 from hingeline.shape.non_aircraft import why_no_aeroplane
-from hingeline.shape.pods import Pod, find_pods
+from hingeline.shape.pods import find_pods
 from hingeline.shape.propellers import (
     PropellerDisc,
     distinct_propellers,
@@ -33,6 +33,7 @@ from hingeline.shape.slices import AFT, RIGHT, clip_outside_box, slice_triangles
 _DIMENSIONLESS = frozenset({"span_axis", "incidences_deg", "thickness", "camber", "bank_deg", "mount", "asymmetry"})
 
 _LOPSIDED = 0.04
+_MIN_POD = 0.05  # its diameter, over the half span
 _PLAN_SAMPLES, _PLAN_CELLS = 6000, 32
 _STRAY_SAMPLES = 12_000
 _STRAY_AREA_FRACTION = 0.004
@@ -60,8 +61,8 @@ class MeasuredShape:
     booms: tuple[Boom, ...] = ()
     nozzles: tuple[Nozzle, ...] = ()
     """Only where there are no propellers and no nacelles."""
-    pods: tuple[Pod, ...] = ()
-    """Every round body: floats, tanks and the like, as well as the fuselage and the nacelles."""
+    pod_bottoms: tuple[Floats, ...] = ()
+    """The [aft, up] of the lowest point of each large round body, such as a nacelle, a tank or a float."""
     asymmetry: float = 0.0
     """The fraction of its skin that, seen from above, has nothing opposite it."""
 
@@ -114,7 +115,7 @@ def measure(triangles: Floats, spinning: Sequence[Floats] = ()) -> MeasuredShape
         bank_deg=_bank_deg(triangles, semi_span),
         booms=find_booms(spanwise, step, layout),
         nozzles=() if propellers or nacelles else find_nozzles(pods, layout, nose, tail),
-        pods=tuple(pods),
+        pod_bottoms=tuple(pod.bottom for pod in pods if _MIN_POD * semi_span < pod.diameter < pod.length),
         asymmetry=_asymmetry(fixed),
     )
 

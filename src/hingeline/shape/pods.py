@@ -55,6 +55,12 @@ class Pod:
         middle: Floats = np.average(self.centres, axis=0, weights=self.radii**2)
         return middle
 
+    @property
+    def bottom(self) -> Floats:
+        """The aft and up of its lowest point."""
+        bottoms = self.centres[:, UP] - self.radii
+        return np.array([self.centres[bottoms.argmin(), AFT], bottoms.min()])
+
 
 def find_pods(triangles: Floats) -> list[Pod]:
     """The pods on the centreline, where `right` is exactly 0, and to the right of it."""
