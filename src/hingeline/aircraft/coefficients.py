@@ -84,8 +84,8 @@ def summed_terms(model: CoefficientModel, given: Mapping[str, ArrayLike]) -> dic
     known = dict.fromkeys(model.variables | {"alpha", "beta"}, 0.0) | {"height": FAR_FROM_GROUND} | dict(given)
     axes = {name: np.broadcast_to(np.asarray(values, float), count) for name, values in known.items()}
     alpha, beta = axes["alpha"], axes["beta"]
-    axes |= {"abs_beta": np.abs(beta), "sign_beta": np.where(beta < 0.0, -1.0, 1.0)}
     held = {"alpha": np.clip(alpha, *model.alpha_range), "beta": np.clip(beta, -model.max_beta, model.max_beta)}
+    axes |= {"abs_alpha": np.abs(held["alpha"]), "abs_beta": np.abs(beta), "sign_beta": np.where(beta < 0.0, -1.0, 1.0)}
     sums: dict[str, Floats] = {name: np.zeros(count) for name in (*BODY_COEFFICIENTS, "CL", "CD")}
     weights: dict[tuple[str, tuple[float, ...]], Floats] = {}
     for needs_lift in (False, True):

@@ -19,7 +19,13 @@ PLACEHOLDER_NOTE = (
 
 _USUAL_KINDS = {"aileron": "aileron", "elevator": "elevator", "rudder": "rudder", "flap": "flap", "slat": "le_flap"}
 _ON_TAILPLANE, _ON_FIN = ("elevator", "stabilator", "ruddervator"), ("rudder",)
-_WING_SPANS = {"flap": (0.14, 0.5), "spoiler": (0.2, 0.5), "airbrake": (0.2, 0.4), "le_flap": (0.2, 0.95), "elevon": (0.3, 0.9)}  # fmt: skip
+_WING_SPANS = {
+    "flap": (0.14, 0.5),
+    "spoiler": (0.2, 0.5),
+    "airbrake": (0.2, 0.4),
+    "le_flap": (0.2, 0.95),
+    "elevon": (0.3, 0.9),
+}
 # From nose to tail: the fraction of the length, and of the greatest width.
 _OUTLINE = ((0.0, 0.25), (0.05, 0.62), (0.16, 0.9), (0.3, 1.0), (0.48, 0.92), (0.75, 0.5), (1.0, 0.16))
 _LEAST_MASS_ON_WHEELS_KG = 25.0

@@ -28,7 +28,7 @@ DEFLECTION_KINDS = {
 MAX_TABLE_VALUES = 50_000
 
 _RATES = ("p", "q", "r", "alphadot")
-_FLOW_ANGLES = ("alpha", "beta", "abs_beta")
+_FLOW_ANGLES = ("alpha", "beta", "abs_alpha", "abs_beta")
 _RATIOS = (*_RATES, "sign_beta", "mach", "height", "gear", "airbrake", "CL", "CT")
 _SYMBOLS = {"alpha_dot": "alphadot", "adot": "alphadot", "flaps": "flap"} | {
     symbol: name
@@ -56,7 +56,7 @@ def written_overrides(description: Description) -> list[CoefficientTerm]:
     written = description.aerodynamics or Aerodynamics()
     terms = _derivatives("aerodynamics.overrides", written.overrides, _variable_names(description))
     for place, term in terms.items():
-        is_slope = len(term.times) == 1 and term.times[0] not in {*_RATIOS, "abs_beta"} - {*_RATES}
+        is_slope = len(term.times) == 1 and term.times[0] not in {*_RATIOS, "abs_alpha", "abs_beta"} - {*_RATES}
         if term.coefficient in ("CX", "CZ") or not (is_slope or (not term.times and term.coefficient in "CL CD Cm")):
             raise SchemaError(
                 place,

@@ -71,12 +71,14 @@ def _find_variables(craft: Craft) -> None:
     alpha, beta = flow_angles(air.velocity_body, per_true_speed)
     per_speed = minimum(per_true_speed, 1.0 / tables.min_airspeed)
     per_span_rate, per_chord_rate = per_speed * (0.5 * tables.lengths.x), per_speed * (0.5 * tables.lengths.y)
+    held_alpha = clip(alpha, tables.min_alpha, tables.max_alpha)
     usual = (
         1.0,
         alpha,
         beta,
-        clip(alpha, tables.min_alpha, tables.max_alpha),
+        held_alpha,
         clip(beta, -tables.max_beta, tables.max_beta),
+        abs(held_alpha),
         p * per_span_rate,
         q * per_chord_rate,
         r * per_span_rate,

@@ -24,6 +24,8 @@ class FlowVariables(NamedTuple):
     beta: float
     held_alpha: float
     held_beta: float
+    abs_alpha: float
+    """Of the held one. Vortex lift has a corner at 0."""
     p: float
     q: float
     r: float

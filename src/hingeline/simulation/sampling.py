@@ -23,6 +23,7 @@ from hingeline.aircraft.coefficients import (
     body_coefficients,
     tabulated,
 )
+from hingeline.aircraft.compressibility import scheduled_mach_numbers
 from hingeline.common.arrays import Floats
 from hingeline.common.regression import stepwise_regression
 from hingeline.dynamics.airframe.deflections import control_parts, deflections_at, mean_of, mix_of, mixed_values
@@ -41,6 +42,7 @@ _LEAST_SPREAD = np.array([0.02, 0.005, 0.1, 0.002, 0.02, 0.001])
 _STALL_MARGIN, _MAX_BETA, _MAX_DEFLECTION, _SMALL_DEFLECTION = np.radians([3.0, 8.0, 7.0, 3.0]).tolist()
 _MAX_RATES = {"p": 0.04, "q": 0.012, "r": 0.05, "alphadot": 0.012}
 _USUAL_SLIPSTREAM = 0.9
+_MANOEUVRE_SPEED = 1.5  # times the speed of the sampling
 
 # The tables' breakpoints.
 _PAST_ATTACHED = np.radians([0, 1.5, 3, 4.5, 6, 8, 10, 13, 17])
@@ -48,16 +50,16 @@ _LARGE_ALPHAS = np.radians([35, 45, 55, 70, 90, 110, 135, 160, 170, 180])
 _BETAS, _DEFLECTIONS = np.radians([8, 14, 22, 35, 60, 90]), np.radians([7, 11, 15, 20, 26, 35, 45, 60, 90])
 _RATES = {"p": (0.05, 0.15, 0.4, 1.0), "q": (0.03, 0.15), "r": (0.1, 0.3, 0.8)}
 _HEIGHTS = np.array([0.03, 0.06, 0.1, 0.15, 0.22, 0.35, 0.6, 1.2, 3.0])
-_MACHS = np.array([0.3, 0.4, 0.5, 0.6, 0.68, 0.75, 0.8, 0.85, 0.9, 0.95, 1.0, 1.05, 1.1, 1.2, 1.35, 1.55, 1.8, 2.1, 2.5, 3.0])  # fmt: skip
 
 
 def sampled_model(aircraft: Aircraft, airframe: Airframe) -> CoefficientModel:
     sampler = _Sampler(aircraft, airframe)
     sampler.add_stall_and_large_motions()
     if sampler.is_fast:
-        fastest = min(2.2 * airframe.top_speed / SEA_LEVEL_SOUND_SPEED, _MACHS[-1])
-        machs = _MACHS[(_MACHS > 1.1 * sampler.airspeed / SEA_LEVEL_SOUND_SPEED) & (_MACHS <= fastest)]
-        sampler.add_changes("mach", "airspeed", np.append(sampler.airspeed, machs * SEA_LEVEL_SOUND_SPEED))
+        corners = np.array(scheduled_mach_numbers(airframe.fuselage.critical_mach))  # of the panels' own schedule
+        speeds = np.union1d(corners, (corners[1:] + corners[:-1]) / 2) * SEA_LEVEL_SOUND_SPEED
+        speeds = speeds[(speeds > 1.1 * sampler.airspeed) & (speeds < (2.0 + airframe.is_agile) * airframe.top_speed)]
+        sampler.add_changes("mach", "airspeed", np.append(sampler.airspeed, speeds))
     if "flap" in sampler.model.deflections:
         sampler.add_changes("flap", "flaps", np.linspace(0.0, 1.0, 5))
     sampler.add_changes("airbrake", "airbrake", np.linspace(0.0, 1.0, 3))
@@ -125,7 +127,7 @@ class _Sampler:
             stall_per_flap=(high_with_flaps - high) / full_flap if full_flap else 0.0,
         )
         below, above = (
-            np.append(near := edge + _PAST_ATTACHED, _LARGE_ALPHAS[_LARGE_ALPHAS > near[-1] + 0.05])
+            np.append(near := edge + _PAST_ATTACHED, [far for far in _LARGE_ALPHAS if far > near[-1] + 0.05])
             for edge in (-attached[0], attached[1])
         )
         self._outer_alphas, self._inner_alphas = np.union1d(-below, above), np.linspace(*attached, 4)
@@ -133,7 +135,7 @@ class _Sampler:
         self._monomials, self._trials = self._plan_trials(airframe)
         self._clean = self._measure(self._trials)
         self._spread = np.maximum(self._clean.coefficients.std(axis=0), _LEAST_SPREAD)
-        fitted = self._fit(self._clean, self._clean.coefficients, _TOLERANCE)
+        fitted = self._fit(self._clean, self._clean.coefficients, _TOLERANCE * (0.5 if self.is_fast else 1.0))
         self._add(CoefficientTerm(name, times, (value,)) for (name, times), value in fitted.items())
 
     def add_stall_and_large_motions(self) -> None:
@@ -166,7 +168,7 @@ class _Sampler:
         for number, setting in enumerate(settings[1:], 1):
             found = self._measure(self._trials | {control: setting})
             change = found.coefficients - body_coefficients(self.model, found.variables) - clean_error
-            tolerance = _TOLERANCE * (0.25 if variable == "mach" else 1.0)  # its slope acts on the phugoid
+            tolerance = _TOLERANCE * (0.35 if variable == "mach" else 1.0)  # its slope acts on the phugoid
             for key, value in self._fit(found, change, tolerance).items():
                 tables[key][number] = value
         if not tables:
@@ -203,6 +205,8 @@ class _Sampler:
         factors += [pair for pair in combinations(self._travels, 2) if len({x.rpartition("_")[0] for x in pair}) == 1]
         monomials = [("alpha",) * power for power in range(6)]
         monomials += [("alpha",) * power + factor for factor in factors for power in range(4 - len(factor))]
+        if airframe.has_vortex_lift:
+            monomials += [("abs_alpha", *factor) for factor in (("alpha",), *factors) if not factor[1:]]
         linear = [(), ("alpha",), ("alpha", "alpha"), *((name,) for name in limits)]
         if self._has_slipstream:
             monomials += [("slipstream",) * power + factor for factor in linear for power in (1, 2)]
@@ -213,21 +217,25 @@ class _Sampler:
         trials: dict[str, ArrayLike] = {
             name: random.uniform(*ends, count) * (random.random(count) < 0.5) for name, ends in limits.items()
         }
-        # Steady flight has positive lift, so half of the trials are kept to that.
-        lowest = np.resize([low, min(max(airframe.derivatives.zero_lift_alpha, low), 0.0)], count)
-        trials["alpha"] = random.uniform(lowest, high)
+        # Two trials in three are spread as steady flight is: from zero lift up, and mostly at small angles.
+        lowest, shares = min(max(airframe.derivatives.zero_lift_alpha, low), 0.0), random.random(count)
+        is_steady = np.arange(count) % 3 > 0
+        trials["alpha"] = np.where(is_steady, lowest + (high - lowest) * shares**2, low + (high - low) * shares)
         if not self.is_fast:
             trials["airspeed"] = 1.0 / random.uniform(1.0 / airframe.top_speed, 1.0 / airframe.stall_speed, count)
         return monomials, trials
 
     def _fit(self, found: Measurements, wanted: Floats, tolerance: float) -> dict[tuple[str, _Monomial], float]:
         """Each chosen term's value, by its coefficient and its factors."""
-        is_attached = ~(found.stalled | self._clean.stalled)
-        kept = is_attached if is_attached.mean() > 0.5 else np.ones_like(is_attached)
-        candidates = np.array([_product(found.variables, times)[kept] for times in self._monomials]).T
+        x, is_stalled = found.variables, found.stalled | self._clean.stalled
+        # At high speed a large alpha would break the aircraft, so those trials count for less.
+        usable = np.maximum(self.model.alpha_range[1] * (_MANOEUVRE_SPEED * self.airspeed / x["airspeed"]) ** 2, 0.06)
+        weights = np.where(is_stalled, 0.02, 1.0) / (1.0 + (x["alpha"] / usable) ** 2)
+        weights = (weights / np.sqrt(np.mean(weights**2)))[:, None]
+        candidates = np.array([_product(x, times) for times in self._monomials]).T * weights
         fitted = {}
         for half in (_LONGITUDINAL, _LATERAL):
-            targets = (wanted / self._spread)[kept][:, half]
+            targets = (wanted / self._spread * weights)[:, half]
             for column, factors in stepwise_regression(candidates, targets, tolerance).items():
                 for row, factor in zip(half, factors * self._spread[half], strict=True):
                     fitted[BODY_COEFFICIENTS[row], self._monomials[column]] = float(factor)

@@ -62,7 +62,7 @@ def with_named_deflections(
 ) -> CoefficientModel:
     """Defines those that a file may name: each part, each control, and the keys of `DEFLECTION_KINDS`.
 
-    Books differ over the signs of elevator, aileron and rudder. Each takes the one that gives the stick its usual effect.
+    Books differ over the signs of the first three of those. Each takes the one that gives the stick its usual effect.
     """
     controls = control_parts(aircraft)
     moving = list(dict.fromkeys(number for numbers in controls.values() for number in numbers))

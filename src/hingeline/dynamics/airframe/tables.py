@@ -24,7 +24,16 @@ from hingeline.physics.tables import (
 from hingeline.physics.vectors import Vec3
 
 # Each coefficient's place among the longitudinal and lateral shares, and its sign there.
-_PLACES = {"CX": (0, 1), "CD": (0, -1), "CZ": (1, 1), "CL": (1, -1), "Cm": (2, 1), "CY": (3, 1), "Cl": (4, 1), "Cn": (5, 1)}  # fmt: skip
+_PLACES = {
+    "CX": (0, 1),
+    "CD": (0, -1),
+    "CZ": (1, 1),
+    "CL": (1, -1),
+    "Cm": (2, 1),
+    "CY": (3, 1),
+    "Cl": (4, 1),
+    "Cn": (5, 1),
+}
 _HELD = {"alpha": "held_alpha", "beta": "held_beta"}
 _ONE = FlowVariables._fields.index("one")
 _UNUSUAL = set(FlowVariables._fields[FlowVariables._fields.index("mach") + 1 :])
