@@ -1,5 +1,6 @@
 """The engines' tables in an aircraft's file."""
 
+import math
 from typing import Annotated, Literal
 
 from msgspec import Meta
@@ -63,7 +64,8 @@ class Propeller(BaseEngine, frozen=True, kw_only=True, tag="prop"):
     blade_file: str | None = None
     coefficients: Rows | None = None
     """Measured rows of J, CT and CP."""
-    coefficients_file: str | None = None
+    coefficients_file: Annotated[tuple[str, ...], Meta(min_length=1, max_length=16)] | None = None
+    """Both files become rows as the aircraft's is read, and are then None."""
     efficiency: Annotated[float, Meta(gt=0, le=1)] | None = None
     """The share of the shaft's power that reaches the slipstream, at best. It scales the thrust."""
     inertia_kg_m2: Positive | None = None
@@ -89,3 +91,14 @@ class Battery(Table, frozen=True, kw_only=True):
     capacity_ah: Positive | None = None
     """Left out, it never runs down."""
     resistance_ohm: NotNegative | None = None
+
+
+def thrust_line(engine: BaseEngine, side: float = 1.0) -> Triple:
+    """The unit vector of the thrust, as [aft, right, up]. `side` is -1 for a mirrored engine's twin."""
+    tilt, yaw = math.radians(engine.tilt_deg), side * math.radians(engine.yaw_deg or 0.0)
+    return -math.cos(yaw) * math.cos(tilt), math.sin(yaw), math.cos(yaw) * math.sin(tilt)
+
+
+def rotation_sense(engine: Propeller, side: float) -> float:
+    """1 for clockwise as seen from behind, and -1 for anticlockwise."""
+    return (1.0 if engine.rotation == "clockwise" else -1.0) * (side if engine.counter_rotating else 1.0)

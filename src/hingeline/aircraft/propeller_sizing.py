@@ -59,15 +59,21 @@ def battery_cells(description: Description) -> int:
     return max(round(0.15 * math.sqrt(power)), 1) if engines else 0
 
 
-def _stated_rpm(engine: Propeller, cells: int) -> float | None:
-    return engine.max_rpm or (engine.kv_rpm_v and BACK_EMF_SHARE * engine.kv_rpm_v * FULL_CELL_VOLTAGE * cells)
+def loaded_rpm(kv_rpm_v: float, cells: int) -> float:
+    """An electric motor's, at full power on a full battery."""
+    return BACK_EMF_SHARE * kv_rpm_v * FULL_CELL_VOLTAGE * cells
+
+
+def _stated_rpm(engine: Propeller, cells: int) -> float:
+    """0 if the file does not imply one."""
+    return engine.max_rpm or loaded_rpm(engine.kv_rpm_v or 0.0, cells)
 
 
 def shaft_power(engine: Propeller, cells: int) -> float:
     """In W. For a motor that is given by its Kv alone, it is what a usual propeller takes."""
     if engine.power_kw:
         return 1e3 * engine.power_kw
-    return _USUAL_CP * SEA_LEVEL_DENSITY * ((_stated_rpm(engine, cells) or 0.0) / 60) ** 3 * engine.diameter_m**5
+    return _USUAL_CP * SEA_LEVEL_DENSITY * (_stated_rpm(engine, cells) / 60) ** 3 * engine.diameter_m**5
 
 
 def size_propeller(engine: Propeller, cells: int, top_speed: float) -> SizedPropeller:

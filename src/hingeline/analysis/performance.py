@@ -127,7 +127,7 @@ def _last_true(condition: Callable[[Floats], Bools], values: Floats, rounds: int
     return float(last)
 
 
-def _maximise(figure: Callable[[Floats], Floats], speeds: Floats) -> tuple[float, float] | None:
+def maximise(figure: Callable[[Floats], Floats], speeds: Floats) -> tuple[float, float] | None:
     """The figure's maximum and the speed at which it occurs, by a grid search and one refinement."""
     for _ in range(2):
         if np.isnan(figures := figure(speeds)).all():
@@ -161,7 +161,7 @@ def best_climb(evaluator: ForceEvaluator, altitude: float = 0.0) -> tuple[float,
     if not evaluator.compiled.airframe.is_powered:
         return None
     throttle = evaluator.compiled.airframe.max_throttle
-    return _maximise(
+    return maximise(
         lambda speeds: steady_climb(evaluator, speeds, throttle, altitude), speed_range(evaluator, altitude)
     )
 
@@ -173,7 +173,7 @@ def best_glide(evaluator: ForceEvaluator) -> tuple[float, float] | None:
         sink = -steady_climb(evaluator, speeds, 0.0)
         return np.asarray(np.sqrt(speeds**2 - sink**2) / np.where(sink > 0, sink, np.nan))
 
-    return _maximise(ratio, speed_range(evaluator))
+    return maximise(ratio, speed_range(evaluator))
 
 
 def ceiling(evaluator: ForceEvaluator) -> float | None:

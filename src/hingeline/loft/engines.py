@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from hingeline.aircraft.description import Appearance, Intake
-from hingeline.aircraft.engines import Jet, Propeller
+from hingeline.aircraft.engines import Jet, Propeller, rotation_sense, thrust_line
 from hingeline.common.arrays import Bools, Floats
 from hingeline.loft.anchors import AnchorPoints
 from hingeline.loft.export import ClipRotation, MovingPiece, rig_extras
@@ -70,8 +70,7 @@ def lofted_engines(
     meshes, pieces, airframe, buried = [], [], anchors, []
     for engine in engines:
         position, size = np.array(engine.position_m, np.float64), engine.diameter_m
-        tilt = np.radians(engine.tilt_deg)
-        forward = -AFT * np.cos(tilt) + UP * np.sin(tilt)
+        forward = np.array(thrust_line(engine))
         if isinstance(engine, Propeller):
             pushes = (airframe.nearest(position) - position) @ forward > 0.0
             inward = forward if pushes else -forward
@@ -187,13 +186,14 @@ def _duct(intake: Intake, body: LoftedFuselage | None) -> PaintedMesh:
 def propeller_pieces(engine: Propeller, forward: Floats, pointing: Floats) -> list[MovingPiece]:
     """`pointing` is the direction of the spinner's tip: forward, or aft on a pusher."""
     hub = np.array(engine.position_m, np.float64)
-    places = {"_left": hub * MIRROR, "_right": hub} if engine.mirrored else {"": hub}
-    axis = forward if engine.rotation == "clockwise" else -forward
+    sides = {"_left": MIRROR, "_right": np.ones(3)} if engine.mirrored else {"": np.ones(3)}
     extras = rig_extras("propeller", "spin", (0.0, 360.0))
-    return [
-        MovingPiece(engine.name + suffix, _propeller(engine, place, forward, axis, pointing), place, axis, extras)
-        for suffix, place in places.items()
-    ]
+    pieces = []
+    for suffix, side in sides.items():
+        axis = forward * side * rotation_sense(engine, side[1])
+        mesh = _propeller(engine, hub * side, forward * side, axis, pointing * side)
+        pieces.append(MovingPiece(engine.name + suffix, mesh, hub * side, axis, extras))
+    return pieces
 
 
 def _propeller(engine: Propeller, hub: Floats, forward: Floats, axis: Floats, pointing: Floats) -> PaintedMesh:

@@ -2,9 +2,9 @@
 
 import math
 
-from hingeline.aircraft.aircraft import Aircraft, body_point
+from hingeline.aircraft.aircraft import BODY_FROM_DRAWING, Aircraft, body_point
 from hingeline.aircraft.description import Description
-from hingeline.aircraft.engines import Jet, Propeller
+from hingeline.aircraft.engines import Jet, Propeller, rotation_sense, thrust_line
 from hingeline.aircraft.propeller_sizing import battery_cells, shaft_power, size_propeller
 from hingeline.dynamics.airframe.motors import combustion_motor, electric_motor
 from hingeline.dynamics.airframe.panels import deflection_of
@@ -66,26 +66,19 @@ def build_engines(aircraft: Aircraft, top_speed: float, deflections: list[PartDe
     engines = []
     for number, ((_, engine, sign), right) in enumerate(zip(placed, rights, strict=True)):
         side = "centre" if abs(right) < 1e-6 else "left" if right < 0 else "right"
-        is_reversed = sign < 0 and isinstance(engine, Propeller) and engine.counter_rotating
         engines.append(
             unplaced[engine.name]._replace(
                 number=number,
                 position=to_vec3(body_point(description, (engine.position_m[0], right, engine.position_m[2]))),
-                axis=thrust_axis_body(engine, sign),
+                axis=to_vec3(BODY_FROM_DRAWING @ thrust_line(engine, sign)),
                 left_share=on_left[number] / sum(on_left),
                 right_share=on_right[number] / sum(on_right),
-                rotation=unplaced[engine.name].rotation * (-1.0 if is_reversed else 1.0),
+                rotation=0.0 if isinstance(engine, Jet) else rotation_sense(engine, sign),
                 pitch_nozzle=_nozzle(aircraft, "nozzle_pitch", side, deflections),
                 yaw_nozzle=_nozzle(aircraft, "nozzle_yaw", side, deflections),
             )
         )
     return engines
-
-
-def thrust_axis_body(engine: Propeller | Jet, sign: float) -> Vec3:
-    """`sign` is -1 for a mirrored engine's twin."""
-    tilt, yaw = math.radians(engine.tilt_deg), sign * math.radians(engine.yaw_deg or 0.0)
-    return Vec3(math.cos(yaw) * math.cos(tilt), math.sin(yaw), -math.cos(yaw) * math.sin(tilt))
 
 
 def _unplaced(diameter: float, static_thrust: float, power: float) -> Engine:
@@ -142,7 +135,6 @@ def _propeller(aircraft: Aircraft, engine: Propeller, top_speed: float, engine_c
         max_rpm=sized.rpm,
         has_propeller=True,
         propeller=law,
-        rotation=1.0 if engine.rotation == "clockwise" else -1.0,
         tilt=_tilt_servo(engine),
         throttle_share=float(_follows_throttle(engine)),
         lag_share=_LAG_SHARES[engine.motor],
