@@ -74,6 +74,8 @@ export interface AircraftInfo {
   legs: LegInfo[];
   launcher: LauncherInfo | null;
   castors: boolean;
+  fuel_kg: number;
+  battery_cells: number;
   variant: string;
   variant_axes: string[];
 }
@@ -238,6 +240,10 @@ export interface InstrumentSample {
   on_ground: boolean;
   crashed: boolean;
   crash_cause: number;
+  fuel_kg: number | null;
+  charge: number | null;
+  voltage_v: number | null;
+  current_a: number | null;
 }
 
 export interface Join {

@@ -61,6 +61,8 @@ export function makeAircraft(changes: Partial<AircraftInfo> = {}): AircraftInfo 
     has_airbrake: false,
     launcher: null,
     castors: false,
+    fuel_kg: 0,
+    battery_cells: 0,
     gear_retracts: false,
     panels: [],
     legs: [],
@@ -124,6 +126,10 @@ export function makeSample(values: SampleValues = {}): AircraftSample {
       on_ground: false,
       crashed: false,
       crash_cause: 0,
+      fuel_kg: null,
+      charge: null,
+      voltage_v: null,
+      current_a: null,
     }),
   });
 }

@@ -12,6 +12,7 @@ import numpy as np
 from hingeline.aircraft.aerofoil import FILE_KEYS
 from hingeline.aircraft.description import FORMAT_VERSION, Description
 from hingeline.aircraft.nearby_files import NearbyFiles
+from hingeline.aircraft.propeller_files import resolve_propellers
 from hingeline.aircraft.sections.resolve import resolve_aerofoils, surface_tables
 from hingeline.aircraft.validation import check_rules
 from hingeline.common.errors import HingelineError, suggestion
@@ -92,6 +93,7 @@ def description_from_tables(tables: dict[str, Any], files: NearbyFiles | None = 
     check_version(tables, FORMAT_VERSION)
     tables = validate_tables(tables, Description)
     resolve_aerofoils(tables, files)
+    resolve_propellers(tables, files)
     description = convert_tables(tables, Description, FORMAT_VERSION)
     check_rules(description)
     return description

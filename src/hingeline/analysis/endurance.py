@@ -46,7 +46,9 @@ def range_and_endurance(evaluator: ForceEvaluator, altitude: float = 0.0) -> Ran
     return RangeAndEndurance(*found)
 
 
-def _best(evaluator: ForceEvaluator, altitude: float, share_left: float, speed_power: int) -> tuple[float, float] | None:
+def _best(
+    evaluator: ForceEvaluator, altitude: float, share_left: float, speed_power: int
+) -> tuple[float, float] | None:
     """The most distance, or with no power of the speed the most time, that full stores would give at this rate."""
 
     def figure(speeds: Floats) -> Floats:
@@ -55,7 +57,8 @@ def _best(evaluator: ForceEvaluator, altitude: float, share_left: float, speed_p
         level = trim.TrimCondition.clean(altitude, speeds, math.nan)._replace(setup=evaluator.setup_of(configured))
         found, flying = trim.solve(evaluator, level)
         rate = np.maximum(
-            flying.state.fuel_flow / (stores.fuel_mass or math.inf), flying.state.current / (stores.capacity or math.inf)
+            flying.state.fuel_flow / (stores.fuel_mass or math.inf),
+            flying.state.current / (stores.capacity or math.inf),
         )
         return np.asarray(speeds**speed_power / np.where(found.failed | (rate <= 0), np.nan, rate))
 

@@ -10,6 +10,7 @@ from msgspec import Struct
 from hingeline.aircraft.aircraft import BOUNDS, Aircraft
 from hingeline.aircraft.description import Handbook
 from hingeline.analysis import stability
+from hingeline.analysis.endurance import RangeAndEndurance, range_and_endurance, why_no_range
 from hingeline.analysis.performance import Performance, missing_figures, performance
 from hingeline.analysis.stability import Modes, Oscillation, Subsidence
 from hingeline.common.errors import COMMAND_LINE, HingelineError, UserMessage
@@ -56,6 +57,9 @@ class Report(Struct, frozen=True):
     performance: Performance
     missing: dict[str, str]
     """Why each figure of `performance` that is None is so."""
+    range: RangeAndEndurance | None
+    """At the altitude of `condition`."""
+    why_no_range: str | None
     fitted: tuple[str, ...]
     not_fitted: dict[str, str]
     """Why each figure of the handbook that should be met is not."""
@@ -121,7 +125,7 @@ def report(
     slopes = stability.derivatives(*trimmed) | stability.control_derivatives(*trimmed, aircraft.parts)
     flown = stability.modes(linearise(evaluator, flying, 0))
     flying.controls.part_override[:] = flying.state.part_values
-    figures = performance(evaluator)
+    figures, reach = performance(evaluator), range_and_endurance(evaluator, altitude)
     return Report(
         name=aircraft.name,
         flight_model=name,
@@ -131,6 +135,8 @@ def report(
         static_margin=-slopes["Cm_alpha"] / slopes["CL_alpha"] if slopes["CL_alpha"] > 0 else None,
         performance=figures,
         missing=missing_figures(evaluator, figures),
+        range=reach,
+        why_no_range=None if reach else why_no_range(evaluator),
         fitted=aircraft.fit.figures,
         not_fitted=dict(aircraft.fit.not_fitted),
         factors={name: getattr(aircraft.fit, name) for name in BOUNDS},
@@ -218,6 +224,20 @@ def _performance_row(report: Report, key: str) -> ReportRow:
     return ReportRow(label, form.format(value), detail(value), origin, remark)
 
 
+def _range_rows(report: Report) -> list[ReportRow]:
+    if not (found := report.range):
+        return [ReportRow("Range", "none", remark=report.why_no_range or "")]
+    hours, minutes = divmod(round(found.endurance_s / 60), 60)
+    return [
+        ReportRow(
+            "Range", f"{found.range_m / 1e3:,.{int(found.range_m < 1e5)}f} km", f"{found.range_m / 1852:,.0f} nmi"
+        ),
+        ReportRow("Speed for range", f"{found.range_speed_m_s:.1f} m/s", _knots(found.range_speed_m_s)),
+        ReportRow("Endurance", f"{hours} h {minutes} min".removeprefix("0 h ")),
+        ReportRow("Speed for endurance", f"{found.endurance_speed_m_s:.1f} m/s", _knots(found.endurance_speed_m_s)),
+    ]
+
+
 def report_tables(report: Report) -> dict[str, list[ReportRow]]:
     """The rows of each table, by its title."""
     geometry, condition = report.geometry, report.condition
@@ -232,6 +252,7 @@ def report_tables(report: Report) -> dict[str, list[ReportRow]]:
             ReportRow("Static margin", margin, "of the mean chord"),
         ],
         "Performance at sea level, on a standard day": [_performance_row(report, key) for key in _PERFORMANCE_ROWS],
+        f"Range at {condition.altitude_m:,.0f} m, with no reserve": _range_rows(report),
         "Fitted factors": [
             ReportRow(name.replace("_", " ").capitalize(), f"{report.factors[name]:.3f}", f"{low:g} to {high:g}")
             for name, (low, high) in BOUNDS.items()

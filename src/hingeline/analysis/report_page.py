@@ -87,6 +87,7 @@ def _sections(aircraft: Aircraft, report: Report, physics: Physics | None) -> li
         "Performance": [
             *(tag("div", table, _origin_note(report), class_=width) for table in take("Performance")),
             *drawn["Performance"],
+            *take("Range"),
         ],
         "Lift and drag": drawn["Lift and drag"],
         "Stability": [*warnings, *trim, *take("Modes"), *drawn["Stability"], *tabled.values()],

@@ -89,7 +89,7 @@ def run(
             sim = Simulation(aircraft, physics=model, dt=1 / (rate * steps_a_row))
         variant = {name: sim.controls[name] for name in model.axes} | {name: sim.state[name] for name in model.states}
         add_row = files.enter_context(
-            flight_log(output, sources, aircraft.parts, AccelerationProbe(sim).read, force, variant)
+            flight_log(output, sources, aircraft, AccelerationProbe(sim).read, force, variant)
         )
         if not in_air and (warning := options.takeoff_warning(aircraft, model)):
             say(f"{warning} To start it in the air, add --start air.")

@@ -111,4 +111,8 @@ def restore_sample(sim: "Simulation", sample: AircraftSample) -> None:
     state.spool[0] = np.minimum(instruments.spools, sim.max_throttle)
     state.rpm[0] = np.multiply(instruments.rpm_shares, [engine.max_rpm for engine in core_of(sim).airframe.engines])
     state.part_values[0] = sample.part_values_si
+    if instruments.fuel_kg is not None and (full_kg := core_of(sim).airframe.stores.fuel_mass):
+        state.fuel[0] = instruments.fuel_kg / full_kg
+    if instruments.charge is not None:
+        state.charge[0] = instruments.charge
     restore_motion(sim, sample)

@@ -59,7 +59,10 @@ def _write_csv(recording: Recording, stream: BinaryIO) -> None:
     types = {
         segment.label.aircraft: segment.aircraft for segments in recording.flights.values() for segment in segments
     }
-    columns = {number: columns_for(aircraft.model.parts) for number, aircraft in types.items()}
+    columns = {
+        number: columns_for(aircraft.model.parts, bool(aircraft.fuel_kg), bool(aircraft.battery_cells))
+        for number, aircraft in types.items()
+    }
     names = dict.fromkeys(name for own in columns.values() for name in own)
     with csv_writer(stream, [*names, *IDENTITY_COLUMNS]) as writer:
         for _, segment, values in rows_in_order(recording):

@@ -8,6 +8,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
+from hingeline.aircraft.aircraft import Aircraft
+from hingeline.aircraft.propeller_sizing import battery_cells
 from hingeline.common.arrays import Floats
 from hingeline.common.files import OutputFormat, guarded_output
 from hingeline.record.columns import flatten_sample
@@ -53,6 +55,7 @@ COLUMNS = {
     **{name: ColumnSource(f"controls.{name}", decimals=6) for name in CONTROLS},
 }
 _FIRST_COLUMNS = list(COLUMNS)[: list(COLUMNS).index("trim") + 1]  # every release's logs start with these
+_FUEL_COLUMNS, _BATTERY_COLUMNS = ("fuel_kg",), ("charge", "voltage_v", "current_a")
 IDENTIFICATION_COLUMNS = (
     *(f"specific_force_{axis}_m_s2" for axis in "xyz"),
     *(f"{name}_acceleration_deg_s2" for name in ("roll", "pitch", "yaw")),
@@ -65,11 +68,13 @@ IDENTITY_COLUMNS = ("pilot", "flight", "pilot_name", "aircraft")
 
 
 def is_log_column(name: str) -> bool:
-    return name in (*COLUMNS, *IDENTIFICATION_COLUMNS) or name.startswith((PART_PREFIX, VARIANT_PREFIX))
+    known = (*COLUMNS, *_FUEL_COLUMNS, *_BATTERY_COLUMNS, *IDENTIFICATION_COLUMNS)
+    return name in known or name.startswith((PART_PREFIX, VARIANT_PREFIX))
 
 
-def columns_for(parts: Iterable[Part | PartInfo]) -> dict[str, ColumnSource]:
-    columns = dict(COLUMNS)
+def columns_for(parts: Iterable[Part | PartInfo], has_fuel: bool, has_battery: bool) -> dict[str, ColumnSource]:
+    stores = _FUEL_COLUMNS * has_fuel + _BATTERY_COLUMNS * has_battery
+    columns = COLUMNS | {name: ColumnSource(f"instruments.{name}", decimals=5) for name in stores}
     for number, part in enumerate(parts):
         unit, scale = {"rotation": ("_deg", _DEGREES), "translation": ("_m", 1.0)}.get(part.motion, ("", 1.0))
         name = f"{PART_PREFIX}{part.name}{unit}"
@@ -81,7 +86,9 @@ def columns_for(parts: Iterable[Part | PartInfo]) -> dict[str, ColumnSource]:
 
 def format_cells(flat: Mapping[str, float], columns: Mapping[str, ColumnSource]) -> dict[str, str]:
     """One row's text by column. A column whose value was not recorded is left out."""
-    values = {name: round(flat[path] * scale, n) for name, (path, scale, n) in columns.items() if path in flat}
+    values = {
+        name: round(flat[path] * scale, n) for name, (path, scale, n) in columns.items() if flat.get(path) is not None
+    }
     if "heading_deg" in values:
         values["heading_deg"] %= 360
     return {name: f"{value + 0.0:.12g}" for name, value in values.items()}
@@ -139,7 +146,7 @@ LOG = OutputFormat("a flight's log", _is_as_written)
 def flight_log(
     path: Path,
     inputs: list[Path],
-    parts: Iterable[Part],
+    aircraft: Aircraft,
     probe: Callable[[], Sequence[float]],
     force: bool = False,
     variant: Mapping[str, Floats] | None = None,
@@ -149,7 +156,9 @@ def flight_log(
     `probe` gives the `IDENTIFICATION_COLUMNS`. `variant` has the live arrays of a flight model's own axes and states.
     """
     live = {VARIANT_PREFIX + name: array for name, array in (variant or {}).items()}
-    columns = columns_for(parts) | {name: ColumnSource(name, decimals=6) for name in (*IDENTIFICATION_COLUMNS, *live)}
+    description = aircraft.description
+    columns = columns_for(aircraft.parts, bool(description.mass.fuel_kg), bool(battery_cells(description)))
+    columns |= {name: ColumnSource(name, decimals=6) for name in (*IDENTIFICATION_COLUMNS, *live)}
 
     def add_row(time_s: float, sample: AircraftSample) -> None:
         own = {name: float(array[0]) for name, array in live.items()}

@@ -102,6 +102,9 @@ class AircraftInfo(Struct, frozen=True, kw_only=True):
     legs: tuple[LegInfo, ...] = ()
     launcher: LauncherInfo | None = None
     castors: bool = False
+    fuel_kg: float = 0.0
+    """When full; 0 if none is burnt."""
+    battery_cells: int = 0
     variant: str = ""
     """The flight model's class and settings, unless it is a built-in one as it comes."""
     variant_axes: tuple[str, ...] = ()
@@ -151,6 +154,8 @@ def aircraft_visual(sim: "Simulation") -> AircraftVisual:
         legs=tuple(_describe_leg(leg, aircraft.description) for leg in model.legs),
         launcher=_describe_launcher(airframe) if airframe.launcher.speed and sim.physics.trims else None,
         castors=any(wheel.castors for wheel in aircraft.description.wheels),
+        fuel_kg=float(airframe.stores.fuel_mass),
+        battery_cells=int(airframe.stores.cells),
         variant=variant_name(sim.physics),
         variant_axes=tuple(sim.physics.axes),
     )

@@ -67,6 +67,11 @@ class InstrumentSample(Struct, frozen=True, kw_only=True):
     crashed: bool
     crash_cause: int
     """A `CrashCause`."""
+    fuel_kg: float | None = None
+    charge: float | None = None
+    voltage_v: float | None = None
+    current_a: float | None = None
+    """Each is None for an aircraft with no fuel, or no battery, and in a binary state report."""
 
 
 class AircraftSample(Struct, frozen=True, kw_only=True):
@@ -114,6 +119,7 @@ def sample_aircraft(sim: "Simulation", index: int = 0) -> AircraftSample:
     }
     alpha = float(angle_of_attack(velocity_body, speed))
     near_stall = alpha > stall_table(core_of(sim).compiled).warning_alpha_rad(controls["flaps"])
+    stores = airframe.stores
     instruments = InstrumentSample(
         indicated_airspeed_m_s=indicated,
         airspeed_m_s=float(speed),
@@ -137,6 +143,10 @@ def sample_aircraft(sim: "Simulation", index: int = 0) -> AircraftSample:
         on_ground=on_ground,
         crashed=crashed,
         crash_cause=int(state.crash_cause[index]),
+        fuel_kg=stores.fuel_mass * state.fuel.item(index) if stores.fuel_mass else None,
+        charge=state.charge.item(index) if stores.cells else None,
+        voltage_v=state.voltage.item(index) if stores.cells else None,
+        current_a=state.current.item(index) if stores.cells else None,
     )
     shift_body = Vec3(*sim.external.centre_of_mass_shift_body[index].tolist())
     return AircraftSample(

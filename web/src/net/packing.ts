@@ -78,6 +78,10 @@ function readReport(read: Reader): StateReport {
       rpm_shares: arrayOf(engines, () => read.half()),
       spools: arrayOf(engines, () => read.half()),
       crash_cause: flags >> FLAGS.length,
+      fuel_kg: null,
+      charge: null,
+      voltage_v: null,
+      current_a: null,
     },
   );
   const sample = { ...motion, controls, instruments, part_values_si: arrayOf(parts, () => read.half()) };

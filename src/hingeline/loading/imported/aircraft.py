@@ -9,6 +9,7 @@ import msgspec
 from hingeline.aircraft.aircraft import Aircraft
 from hingeline.aircraft.description import Description
 from hingeline.aircraft.nearby_files import NearbyFiles
+from hingeline.aircraft.propeller_files import resolve_propellers
 from hingeline.aircraft.sections.resolve import resolve_aerofoils
 from hingeline.common.errors import HingelineError, UserMessage, Wording
 from hingeline.common.toml import SchemaError
@@ -27,6 +28,7 @@ def imported_aircraft(file: ImportedDescription, allow_outside: bool, progress: 
     progress("Reading the model")
     model, files = file.model_path, NearbyFiles(file.path, allow_outside)
     resolve_aerofoils(file.tables, files, is_complete=False)
+    resolve_propellers(file.tables, files)
     document = read_model(model, allow_outside=allow_outside)
     request = file.tables, None if "name" in file.tables else model.resolve()
     aircraft = cached_aircraft(document, request, lambda: _merged_aircraft(file, model, document, progress))

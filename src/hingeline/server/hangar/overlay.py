@@ -7,7 +7,7 @@ import numpy as np
 
 from hingeline.aircraft.aircraft import Aircraft, body_point
 from hingeline.aircraft.description import Description
-from hingeline.aircraft.engines import Propeller
+from hingeline.aircraft.engines import Propeller, thrust_line
 from hingeline.aircraft.lattice import neutral_point_aft_m
 from hingeline.aircraft.planform import reference
 from hingeline.common.arrays import Floats
@@ -71,10 +71,10 @@ def _wheels(description: Description, triangles_body: Floats) -> Iterator[WheelO
 
 def _engines(description: Description) -> Iterator[EngineOverlay]:
     for _, engine, sign in placed_engines(description):
-        tilt = math.radians(engine.tilt_deg)
+        aft, right, up = thrust_line(engine, sign)
         yield EngineOverlay(
             position_body_m=rounded_point(body_point(description, np.multiply(engine.position_m, (1, sign, 1)))),
-            axis_body=(math.cos(tilt), 0.0, -math.sin(tilt)),
+            axis_body=(-aft, right, -up),
             diameter_m=float(engine.diameter_m),
         )
 
