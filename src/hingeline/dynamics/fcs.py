@@ -11,6 +11,7 @@ from hingeline.physics.vectors import Vec3
 
 _AUGMENTED_CN_BETA = 0.04  # per radian
 _TARGET_DAMPING_RATIO = 0.7
+_LIMITER_DAMPING_RATIO = 1.1
 _MAX_SERVO_PHASE = 0.6  # radians
 _MAX_LIMITER_FREQUENCY = 4.5  # rad/s: any quicker and the surfaces' rate limit makes it overshoot
 
@@ -70,15 +71,16 @@ def _load_per_alpha(craft: Craft) -> float:
     return _scheduling_pressure(craft) * (derivatives_now(craft).lift_slope + 1e-9) / (airframe.mass * STANDARD_GRAVITY)
 
 
-def schedule_gearing(craft: Craft, max_load: float, max_roll_rate: float) -> None:
+def schedule_gearing(craft: Craft, loads: tuple[float, float], max_roll_rate: float) -> None:
     """Gain scheduling on dynamic pressure, so that full stick commands little more than the load and roll limits."""
     command, power, pressure = craft.command, _control_power(craft), _scheduling_pressure(craft)
     natural, added = natural_damping(craft), _added_damping(craft)
     path_rate = STANDARD_GRAVITY * _load_per_alpha(craft) / maximum(craft.air.speed, 1.0)
     stiffness = _per_inertia(craft, _target_stiffness(craft), pressure)
     resistance = stiffness.y + (natural.y + added.y) * path_rate
-    pitch_gearing = minimum(1.25 * max_load / _load_per_alpha(craft) * resistance / power.y, 1.0)
     neutral = derivatives_now(craft).zero_lift_pitch
+    full_load = where(command.pitch > neutral, loads[1], 1.0 - loads[0])
+    pitch_gearing = minimum(1.25 * full_load / _load_per_alpha(craft) * resistance / power.y, 1.0)
     command.pitch = neutral + (command.pitch - neutral) * pitch_gearing
     command.roll *= minimum(max_roll_rate * maximum(natural.x + added.x, 1.5) / power.x, 1.0)
     command.yaw *= minimum(2.0 * SEA_LEVEL_DENSITY * craft.airframe.stall_speed**2 / pressure, 1.0)
@@ -188,7 +190,7 @@ def protect_envelope(craft: Craft, loads: tuple[float, float], alphas: tuple[flo
     alpha_rate = state.rates_body.y + (falling - state.rates_body.x * air.velocity_body.y) / maximum(air.speed, 1.0)
     power = _control_power(craft).y
     frequency = _within_servos(craft, clip(1.3 * sqrt(power), 1.0, _MAX_LIMITER_FREQUENCY))
-    holding = applied - (pitching + (2.0 + frequency * airframe.servo_lag) * frequency * alpha_rate) / power
+    holding = applied - (pitching + (2.0 * _LIMITER_DAMPING_RATIO + frequency * airframe.servo_lag) * frequency * alpha_rate) / power
     gain = frequency * frequency / power
     limited = clip(command.pitch, holding + gain * alpha_margin_down, holding + gain * alpha_margin_up)
     flying = (air.velocity_body.x > 0.3 * airframe.stall_speed) & (not state.on_ground)

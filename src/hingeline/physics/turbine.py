@@ -6,7 +6,7 @@ from hingeline.physics.propulsion import Engine
 
 REHEAT_TRAVEL = 0.1  # of the throttle, beyond 1
 _REHEAT_RATE = 5.0  # 1/s
-_SHOCK_LOSS = 0.13
+_SHOCK_LOSS = 0.155
 
 
 def jet_thrust(engine: Engine, spool: float, mach: float, pressure: float, temperature: float) -> float:

@@ -54,7 +54,7 @@ class JetPhysics(ComposedPhysics):
 
     def control_law(self, craft: Craft, dt: float) -> None:
         if self.stiffening:
-            fcs.schedule_gearing(craft, self.max_load, self.max_roll_rate)
+            fcs.schedule_gearing(craft, (self.min_load, self.max_load), self.max_roll_rate)
         if self.augmentation and craft.airframe.is_unstable_in_yaw:
             fcs.reserve_yaw_authority(craft)
         if self.limiter:
