@@ -11,7 +11,7 @@ from hingeline.physics.vectors import Vec3
 
 _AUGMENTED_CN_BETA = 0.04  # per radian
 _TARGET_DAMPING_RATIO = 0.7
-_LIMITER_DAMPING_RATIO = 1.1
+_LIMITER_DAMPING_RATIO = 1.15
 _MAX_SERVO_PHASE = 0.6  # radians
 _MAX_LIMITER_FREQUENCY = 4.5  # rad/s: any quicker and the surfaces' rate limit makes it overshoot
 
@@ -165,10 +165,22 @@ def prevent_departure(craft: Craft, max_roll_rate: float, max_alpha: float) -> N
     command.yaw = where(flying, pedals + 12.0 * (beta - clip(beta, -max_beta, max_beta)) / power.z, command.yaw)
 
 
+def _applied_pitch(craft: Craft) -> float:
+    """The pitch command that would hold the parts where they are. Their throws may differ up and down."""
+    applied = 0.0
+    for part, share in zip(craft.airframe.parts, craft.airframe.derivatives.pitch_of_parts, strict=False):
+        if share:
+            up, down = abs(part.mixing.throw_up), abs(part.mixing.throw_down)
+            offset = craft.state.part_values[part.number] - part.mixing.neutral
+            throw = where(offset * part.mixing.throw_up > 0.0, up, down)
+            applied += share * offset * 0.5 * (up + down) / maximum(throw, 1e-9)
+    return applied
+
+
 def protect_envelope(craft: Craft, loads: tuple[float, float], alphas: tuple[float, float], dt: float) -> None:
     """The g and alpha limiter: allows only a pitch acceleration from which the aircraft can settle on the limit.
 
-    It works from the last step's measured load and moment (incremental inversion), so it needs no exact model.
+    It works from the last step's load, moment and rate of alpha (incremental inversion), so it needs no exact model.
     """
     state, air, airframe, command = craft.state, craft.air, craft.airframe, craft.command
     load, per_load = load_factor(craft), 1.0 / _load_per_alpha(craft)
@@ -180,17 +192,12 @@ def protect_envelope(craft: Craft, loads: tuple[float, float], alphas: tuple[flo
         )
         return
 
-    applied = 0.0
-    for number, share in enumerate(airframe.derivatives.pitch_of_parts):
-        if share:
-            applied += share * state.part_values[number]
     moment = state.moment_body * (1.0 / (craft.state.mass_ratio * craft.external.inertia_scale))
     pitching = angular_acceleration(airframe.inertia, airframe.inverse_inertia, state.rates_body, moment).y
-    falling = craft.world.gravity * air.ned_from_body.z.z - STANDARD_GRAVITY * load
-    alpha_rate = state.rates_body.y + (falling - state.rates_body.x * air.velocity_body.y) / maximum(air.speed, 1.0)
     power = _control_power(craft).y
     frequency = _within_servos(craft, clip(1.3 * sqrt(power), 1.0, _MAX_LIMITER_FREQUENCY))
-    holding = applied - (pitching + (2.0 * _LIMITER_DAMPING_RATIO + frequency * airframe.servo_lag) * frequency * alpha_rate) / power
+    damping = (2.0 * _LIMITER_DAMPING_RATIO + frequency * airframe.servo_lag) * frequency
+    holding = _applied_pitch(craft) - (pitching + damping * state.alpha_rate) / power
     gain = frequency * frequency / power
     limited = clip(command.pitch, holding + gain * alpha_margin_down, holding + gain * alpha_margin_up)
     flying = (air.velocity_body.x > 0.3 * airframe.stall_speed) & (not state.on_ground)

@@ -255,9 +255,8 @@ def linear_derivatives(
     by_rate = [lattice.loads(angles_per_rate[:, axis], cm_per_rate[:, axis])[1][axis] for axis in range(3)]
     pitch_power = max(power[1], 1e-9)
     # The pitch control lifts too, so at constant lift alpha changes with it.
-    power_at_one_lift = max(
-        pitch_power + pitch_stiffness * (throws[1] @ moments_of_parts[:, 3]) / max(lift_slope, 1e-9), 1e-9
-    )
+    alpha_lost = throws[1] @ moments_of_parts[:, 3] / max(lift_slope, 1e-9)
+    power_at_constant_lift = max(pitch_power + pitch_stiffness * alpha_lost, 1e-9)
     alpha_stall_min, alpha_stall_max = _stall_alphas(lattice, panels)
     lag_lift, lag_moment = lattice.downwash_lag()
     return LinearDerivatives(
@@ -266,7 +265,7 @@ def linear_derivatives(
         yaw_stiffness=yaw_stiffness,
         damping=to_vec3(np.maximum(np.negative(by_rate), 0.0)),
         control_power=to_vec3(np.maximum(power, 0.0)),
-        zero_lift_pitch=float(np.clip((pitch_stiffness * zero_lift_alpha - moments[1]) / power_at_one_lift, -1, 1)),
+        zero_lift_pitch=float(np.clip((pitch_stiffness * zero_lift_alpha - moments[1]) / power_at_constant_lift, -1, 1)),
         alpha_stall_min=alpha_stall_min,
         alpha_stall_max=alpha_stall_max,
         zero_lift_alpha=zero_lift_alpha,
