@@ -63,7 +63,9 @@ class Control(Table, frozen=True, kw_only=True):
     axis: str = ""
     """A flight model's own control axis, which drives it in place of the mixing."""
     slotted: bool = False
-    """A flap that opens a slot as it travels aft, and so lifts more than a plain one."""
+    """A flap that opens a slot as it travels aft, and so lifts more than a plain one, and further aft."""
+    lift_effectiveness: Annotated[float, Meta(gt=0, le=1.5)] | None = None
+    """The change in the section's angle of attack per unit of small deflection. Left out, it follows from the chord."""
     servo: Servo = Servo()
 
 

@@ -7,11 +7,11 @@ from hingeline.dynamics.state import Craft
 from hingeline.physics.atmosphere import SEA_LEVEL_DENSITY, STANDARD_GRAVITY
 from hingeline.physics.maths import clip, maximum, minimum, sqrt, where
 from hingeline.physics.rigid_body import angular_acceleration
-from hingeline.physics.vectors import Vec3
+from hingeline.physics.vectors import Vec3, dot
 
 _AUGMENTED_CN_BETA = 0.04  # per radian
 _TARGET_DAMPING_RATIO = 0.7
-_LIMITER_DAMPING_RATIO = 1.15
+_DENSITY_SCALE_HEIGHT = 9000.0  # m
 _MAX_SERVO_PHASE = 0.6  # radians
 _MAX_LIMITER_FREQUENCY = 4.5  # rad/s: any quicker and the surfaces' rate limit makes it overshoot
 
@@ -177,13 +177,25 @@ def _applied_pitch(craft: Craft) -> float:
     return applied
 
 
+def _dynamic_pressure_growth(craft: Craft) -> float:
+    """Its rate of change over its value, in 1/s. At one angle of attack the load grows as fast."""
+    state, air = craft.state, craft.air
+    acceleration = state.force_body * (1.0 / (state.mass_ratio * craft.airframe.mass))
+    acceleration += air.ned_from_body.z * craft.world.gravity
+    speed_growth = dot(acceleration, air.velocity_body) / maximum(air.speed, craft.airframe.stall_speed) ** 2
+    return 2.0 * speed_growth + state.velocity_ned.z * (1.0 / _DENSITY_SCALE_HEIGHT)
+
+
 def protect_envelope(craft: Craft, loads: tuple[float, float], alphas: tuple[float, float], dt: float) -> None:
     """The g and alpha limiter: allows only a pitch acceleration from which the aircraft can settle on the limit.
 
     It works from the last step's load, moment and rate of alpha (incremental inversion), so it needs no exact model.
     """
     state, air, airframe, command = craft.state, craft.air, craft.airframe, craft.command
-    load, per_load = load_factor(craft), 1.0 / _load_per_alpha(craft)
+    power, per_load = _control_power(craft).y, 1.0 / _load_per_alpha(craft)
+    frequency = _within_servos(craft, clip(1.3 * sqrt(power), 1.0, _MAX_LIMITER_FREQUENCY))
+    lead = 2.0 / frequency + airframe.servo_lag
+    load = load_factor(craft) * (1.0 + lead * maximum(_dynamic_pressure_growth(craft), 0.0) if dt else 1.0)
     alpha_margin_up = minimum(alphas[1] - air.alpha, (loads[1] - load) * per_load)
     alpha_margin_down = maximum(alphas[0] - air.alpha, (loads[0] - load) * per_load)
     if not dt:  # in a trim there is no last step, so a high gain stands in for the limiter
@@ -194,11 +206,8 @@ def protect_envelope(craft: Craft, loads: tuple[float, float], alphas: tuple[flo
 
     moment = state.moment_body * (1.0 / (craft.state.mass_ratio * craft.external.inertia_scale))
     pitching = angular_acceleration(airframe.inertia, airframe.inverse_inertia, state.rates_body, moment).y
-    power = _control_power(craft).y
-    frequency = _within_servos(craft, clip(1.3 * sqrt(power), 1.0, _MAX_LIMITER_FREQUENCY))
-    damping = (2.0 * _LIMITER_DAMPING_RATIO + frequency * airframe.servo_lag) * frequency
-    holding = _applied_pitch(craft) - (pitching + damping * state.alpha_rate) / power
     gain = frequency * frequency / power
+    holding = _applied_pitch(craft) - pitching / power - gain * lead * state.alpha_rate
     limited = clip(command.pitch, holding + gain * alpha_margin_down, holding + gain * alpha_margin_up)
     flying = (air.velocity_body.x > 0.3 * airframe.stall_speed) & (not state.on_ground)
     command.pitch = where(flying, limited, command.pitch)

@@ -38,6 +38,7 @@ _SMALL_COMMAND = 1e-3
 _MIRROR_TOLERANCE_M, _NEGLIGIBLE_INFLUENCE = 1e-9, 1e-11
 
 _SLOTTED_GAIN = 1.3 / 0.9  # a slotted flap's rise in maximum lift over a plain one's (Raymer, table 12.2)
+_SLOTTED_LIFT_SHIFT = 0.1  # chords: its lift acts near mid-chord, this far behind a plain one's (NACA Report 664)
 _FLAP_SEPARATION = 1.0 / math.radians(29.0)
 _VORTEX_STALL = math.sin(math.radians(32.0))
 _SLIPSTREAM_SHARE, _SWIRL_SHARE = 0.6, 0.04
@@ -179,6 +180,9 @@ def _effect_per_radian(control: Control) -> tuple[float, float, float, float]:
     """The change in the section's incidence, cm0, cd0 and stall limits, as in `ControlEffect`."""
     chord = control.chord_share
     angle, moment = flap_effect(chord)
+    if control.slotted and chord < 1:
+        angle, moment = _SLOTTED_GAIN * angle, _SLOTTED_GAIN * (moment - _SLOTTED_LIFT_SHIFT * math.tau * angle)
+    angle = control.lift_effectiveness or angle
     match control.kind:
         case "le_flap":
             return -0.02, -0.05, 0.0, 0.25
@@ -189,10 +193,9 @@ def _effect_per_radian(control: Control) -> tuple[float, float, float, float]:
         case "drag_rudder":
             return 0.0, 0.0, 2.4 * chord, 0.0
     if chord == 1:
-        return 1.0, 0.0, 0.0, 0.0
+        return angle, 0.0, 0.0, 0.0
     # A flap raises the maximum lift by about two thirds of the lift that it adds; its drag is McCormick's.
-    gain = _SLOTTED_GAIN if control.slotted else 1.0
-    return gain * angle, gain * moment, 1.1 * chord**1.38, 0.65 * gain * angle
+    return angle, moment, 1.1 * chord**1.38, 0.65 * angle
 
 
 def _vortex_lift(surface: Surface) -> float:
@@ -265,7 +268,9 @@ def linear_derivatives(
         yaw_stiffness=yaw_stiffness,
         damping=to_vec3(np.maximum(np.negative(by_rate), 0.0)),
         control_power=to_vec3(np.maximum(power, 0.0)),
-        zero_lift_pitch=float(np.clip((pitch_stiffness * zero_lift_alpha - moments[1]) / power_at_constant_lift, -1, 1)),
+        zero_lift_pitch=float(
+            np.clip((pitch_stiffness * zero_lift_alpha - moments[1]) / power_at_constant_lift, -1, 1)
+        ),
         alpha_stall_min=alpha_stall_min,
         alpha_stall_max=alpha_stall_max,
         zero_lift_alpha=zero_lift_alpha,
