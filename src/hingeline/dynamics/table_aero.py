@@ -59,6 +59,11 @@ def _turned(x: float, z: float, cos: float, sin: float) -> tuple[float, float]:
 
 def _find_variables(craft: Craft) -> None:
     state, air, tables, variables = craft.state, craft.air, craft.airframe.tables, craft.aero.variables
+    for place, deflection in enumerate(tables.deflections, _FIRST_DEFLECTION):
+        angle = deflection.offset
+        for share in deflection.parts:
+            angle += share.weight * state.part_values[share.part]
+        variables[place] = angle * craft.external.control_scale
     p, q, r = state.rates_body
     if tables.has_stability_moments:
         cos, sin = _alpha_direction(craft)
@@ -98,11 +103,6 @@ def _find_variables(craft: Craft) -> None:
         unusual = abs(beta), where(beta < 0.0, -1.0, 1.0), _thrust_coefficient(craft), 0.0
         for place, value in enumerate(unusual, _MACH + 1):
             variables[place] = value
-    for place, deflection in enumerate(tables.deflections, _FIRST_DEFLECTION):
-        angle = deflection.offset
-        for share in deflection.parts:
-            angle += share.weight * state.part_values[share.part]
-        variables[place] = angle * craft.external.control_scale
     _find_products(craft)
 
 

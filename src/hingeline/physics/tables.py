@@ -86,11 +86,21 @@ class TableNode(NamedTuple):
     columns: TermColumns
 
 
+class ZeroRange(NamedTuple):
+    """Within it, all the tables on one axis are zero."""
+
+    variable: int
+    low: float
+    high: float
+
+
 class TermSum(NamedTuple):
     columns: TermColumns
     """The terms with no table."""
     nodes: Sequence[TableNode]
     """Depth first."""
+    zero_ranges: Sequence[ZeroRange]
+    """One for each node that has no parent. In ordinary flight they spare the walk."""
 
 
 class PartWeight(NamedTuple):
@@ -113,7 +123,7 @@ class AeroTables(NamedTuple):
 
     is_used: bool = False
     replaces_panels: bool = False
-    terms: TermSum = TermSum(TermColumns((), ()), ())
+    terms: TermSum = TermSum(TermColumns((), ()), (), ())
     lift_terms: TermSum = terms
     """Those that depend on CL."""
     deflections: Sequence[DeflectionSum] = ()
@@ -146,7 +156,10 @@ class AeroTables(NamedTuple):
 def add_terms(terms: TermSum, variables: list[float], longitudinal: Vec3, lateral: Vec3) -> tuple[Vec3, Vec3]:
     longitudinal = _add_columns(terms.columns.longitudinal, variables, longitudinal, 1.0)
     lateral = _add_columns(terms.columns.lateral, variables, lateral, 1.0)
-    number = 0
+    excess = 0.0
+    for zero in terms.zero_ranges:
+        excess = maximum(maximum(zero.low - variables[zero.variable], variables[zero.variable] - zero.high), excess)
+    number = 0 if any_lane(excess > 0.0) else len(terms.nodes)
     while number < len(terms.nodes):
         node = terms.nodes[number]
         x = variables[node.variable]

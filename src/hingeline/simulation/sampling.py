@@ -35,12 +35,14 @@ from hingeline.simulation.wind_tunnel import Measurements, WindTunnel
 
 _Monomial = tuple[str, ...]
 _LONGITUDINAL, _LATERAL = [0, 2, 4], [1, 3, 5]
-_TOLERANCE = 0.006  # of a coefficient's own spread: a term that explains less is left out
+# A term that explains less than this share of a coefficient's spread is left out. A fast aircraft cruises at a much
+# smaller lift than that spread, and the slopes with Mach number act on its phugoid.
+_TOLERANCE, _FAST_TOLERANCE, _MACH_TOLERANCE = 0.009, 0.0025, 0.002
 _LEAST_SPREAD = np.array([0.02, 0.005, 0.1, 0.002, 0.02, 0.001])
 
 # The polynomial is fitted within these limits.
 _STALL_MARGIN, _MAX_BETA, _MAX_DEFLECTION, _SMALL_DEFLECTION = np.radians([3.0, 8.0, 7.0, 3.0]).tolist()
-_MAX_RATES = {"p": 0.04, "q": 0.012, "r": 0.05, "alphadot": 0.012}
+_MAX_RATES = {"p": 0.05, "q": 0.012, "r": 0.08, "alphadot": 0.012}
 _USUAL_SLIPSTREAM = 0.9
 _MANOEUVRE_SPEED = 1.5  # times the speed of the sampling
 
@@ -135,7 +137,7 @@ class _Sampler:
         self._monomials, self._trials = self._plan_trials(airframe)
         self._clean = self._measure(self._trials)
         self._spread = np.maximum(self._clean.coefficients.std(axis=0), _LEAST_SPREAD)
-        fitted = self._fit(self._clean, self._clean.coefficients, _TOLERANCE * (0.5 if self.is_fast else 1.0))
+        fitted = self._fit(self._clean, self._clean.coefficients, _FAST_TOLERANCE if self.is_fast else _TOLERANCE)
         self._add(CoefficientTerm(name, times, (value,)) for (name, times), value in fitted.items())
 
     def add_stall_and_large_motions(self) -> None:
@@ -168,7 +170,7 @@ class _Sampler:
         for number, setting in enumerate(settings[1:], 1):
             found = self._measure(self._trials | {control: setting})
             change = found.coefficients - body_coefficients(self.model, found.variables) - clean_error
-            tolerance = _TOLERANCE * (0.35 if variable == "mach" else 1.0)  # its slope acts on the phugoid
+            tolerance = _MACH_TOLERANCE if variable == "mach" else _TOLERANCE
             for key, value in self._fit(found, change, tolerance).items():
                 tables[key][number] = value
         if not tables:
@@ -248,7 +250,7 @@ class _Sampler:
         found = self._measure({name: values.ravel() for name, values in zip(asked, grid, strict=True)})
         lacking = (found.coefficients - body_coefficients(self.model, found.variables)).reshape(*grid[0].shape, 6)
         for half in (_LONGITUDINAL, _LATERAL):
-            is_large = np.abs(lacking / self._spread)[..., half].max(axis=-1) > 2 * _TOLERANCE
+            is_large = np.abs(lacking / self._spread)[..., half].max(axis=-1) > _TOLERANCE
             if (is_used := is_large & is_kept).any():
                 self._add(tabulated(BODY_COEFFICIENTS[row], (), axes, lacking[..., row] * is_used) for row in half)
 

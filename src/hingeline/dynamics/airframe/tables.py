@@ -20,6 +20,7 @@ from hingeline.physics.tables import (
     TermColumns,
     TermSum,
     VariablePair,
+    ZeroRange,
 )
 from hingeline.physics.vectors import Vec3
 
@@ -40,6 +41,7 @@ _UNUSUAL = set(FlowVariables._fields[FlowVariables._fields.index("mach") + 1 :])
 _NO_COLUMNS, _NO_RAMP = TermColumns((), ()), Ramp(0.0, 0.0)
 _MOST_SEARCHED = 4  # more breakpoints than these are split in two
 _MOST_LEVELS = 4
+_UNBOUNDED, _PAST_ROUNDING = 1e30, 1.0001
 
 _Axis = tuple[int, tuple[float, ...]]
 """A variable's place, and its breakpoints."""
@@ -86,8 +88,8 @@ def with_tables(airframe: Airframe, aircraft: Aircraft, model: CoefficientModel,
     tables = AeroTables(
         is_used=True,
         replaces_panels=replaces_panels,
-        terms=TermSum(plain.columns(), _nodes(plain, _ONE, first_weight, 0)),
-        lift_terms=TermSum(of_lift.columns(), _nodes(of_lift, _ONE, first_weight, 0)),
+        terms=_term_sum(plain, first_weight),
+        lift_terms=_term_sum(of_lift, first_weight),
         deflections=[
             DeflectionSum(mix.offset, [PartWeight(numbers[part], weight) for part, weight in mix.weights.items()])
             for mix in map(model.deflections.__getitem__, used)
@@ -128,6 +130,19 @@ def _tree(
                 branch = branch.below[axis][index]
             branch.shares[pair][share] += sign * value
     return root
+
+
+def _term_sum(root: _Branch, first_weight: int) -> TermSum:
+    nodes, zero_ranges, number = _nodes(root, _ONE, first_weight, 0), [], 0
+    while number < len(nodes):
+        variable, base, rise, fall = nodes[number][:4]
+        fallen = fall.start + _PAST_ROUNDING / fall.slope if fall.slope else _UNBOUNDED
+        if rise.slope and not base:  # zero below its first breakpoint
+            zero_ranges.append(ZeroRange(variable, -_UNBOUNDED, rise.start))
+        else:
+            zero_ranges.append(ZeroRange(variable, fallen, rise.start if rise.slope else _UNBOUNDED))
+        number = nodes[number].after
+    return TermSum(root.columns(), nodes, zero_ranges)
 
 
 def _nodes(branch: _Branch, parent_weight: int, own_weight: int, first: int) -> list[TableNode]:
