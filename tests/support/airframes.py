@@ -41,6 +41,14 @@ def pod(nose, length, width, height=None):
     return _skin([np.add(nose, [share * length, 0, 0]) + r * oval for share, r in zip(shares, radii, strict=True)])
 
 
+def duct(intake, length, diameter):
+    """A jet's pod: open in front, with a fan's face a little way inside."""
+    turn = np.linspace(0, 2 * np.pi, 17)
+    ring = np.c_[0 * turn, np.sin(turn), np.cos(turn)] * diameter / 2
+    outline = [(0.2, 0), (0.2, 0.8), (0, 0.88), (0.15, 1), (0.6, 1), (1, 0.7), (1, 0)]
+    return _skin([np.add(intake, [share * length, 0, 0]) + r * ring for share, r in outline])
+
+
 def wheel(contact, radius=0.25):
     turn = np.linspace(0, 2 * np.pi, 13)
     rim = radius * np.c_[np.sin(turn), 0 * turn, -np.cos(turn)]
@@ -102,8 +110,8 @@ def glider():
     return np.concatenate([pod((0, 0, 0), 7.8, 0.62, 0.8), long_wing, tailplane(root=(7.6, 0, 1.7), chord=0.6), fin()])
 
 
-def airliner():
-    swept = wing(root=(12, 0, -1), length=17, chord=6, taper=0.25, sweep=27, dihedral=5)
+def airliner(engines=None, sweep=27):
+    swept = wing(root=(12, 0, -1), length=17, chord=6, taper=0.25, sweep=sweep, dihedral=5)
     tail = tailplane(root=(30, 0, 0.3), length=6, chord=3.8, taper=0.35, sweep=30)
-    nacelles = paired(pod((12, 6, -1.7), 4.5, 2.2))
+    nacelles = paired(pod((12, 6, -1.7), 4.5, 2.2)) if engines is None else engines
     return np.concatenate([pod((0, 0, 0), 36, 4), swept, tail, fin(root=(28, 0, 0), length=7.5, chord=6), nacelles])

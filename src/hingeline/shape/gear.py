@@ -27,6 +27,8 @@ class Gear:
     """The right one."""
     third: Floats
     """The nose wheel, or the tail wheel or skid."""
+    was_stowed: bool = False
+    """Whether the model was saved with it up, and had to be posed."""
 
     @property
     def is_tricycle(self) -> bool:

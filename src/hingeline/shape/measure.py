@@ -30,7 +30,9 @@ from hingeline.shape.propellers import (
 )
 from hingeline.shape.slices import AFT, RIGHT, clip_outside_box, slice_triangles
 
-_DIMENSIONLESS = frozenset({"span_axis", "incidences_deg", "thickness", "camber", "bank_deg", "mount", "asymmetry"})
+_DIMENSIONLESS = frozenset(
+    {"span_axis", "incidences_deg", "thickness", "camber", "bank_deg", "mount", "asymmetry", "was_stowed"}
+)
 
 _LOPSIDED = 0.04
 _MIN_POD = 0.05  # its diameter, over the half span
@@ -98,9 +100,9 @@ def measure(triangles: Floats, spinning: Sequence[Floats] = ()) -> MeasuredShape
     nacelles = find_nacelles(triangles, pods, layout, body)
     propellers = distinct_propellers(swept_discs(spinning, triangles), triangles, layout, nacelles)
     propellers = propellers or distinct_propellers(
-        find_propellers(triangles, spanwise, layout), triangles, layout, nacelles
+        find_propellers(triangles, spanwise, layout, pods), triangles, layout, nacelles
     )
-    if not propellers and not nacelles and body and (on_nose := find_nose_propeller(triangles, body)):
+    if not propellers and not nacelles and body and (on_nose := find_nose_propeller(triangles, body, layout)):
         propellers = (on_nose,)
     fixed = _without_propellers(triangles, propellers)
     return MeasuredShape(
@@ -120,11 +122,11 @@ def measure(triangles: Floats, spinning: Sequence[Floats] = ()) -> MeasuredShape
     )
 
 
-def with_gear_from(shape: MeasuredShape, triangles: Floats) -> MeasuredShape:
-    """The shape with the wheels of the same aircraft in another pose, if that shows any."""
+def with_lowered_gear(shape: MeasuredShape, triangles: Floats) -> MeasuredShape:
+    """The shape with the wheels of `triangles`, which are the same aircraft with its gear down, if they show any."""
     fixed = _without_propellers(without_stray_faces(triangles), shape.propellers)
     gear = find_gear(fixed, shape.body, shape.layout.wing, shape.nacelles) if shape.body else None
-    return replace(shape, gear=gear or shape.gear)
+    return replace(shape, gear=replace(gear, was_stowed=True)) if gear else shape
 
 
 def _without_propellers(triangles: Floats, propellers: Sequence[PropellerDisc]) -> Floats:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from hingeline.common.geometry import area_vectors, centroid, extents, sample_su
 from hingeline.shape.fuselage import MeasuredFuselage
 from hingeline.shape.layout import SurfaceLayout
 from hingeline.shape.nacelles import Nacelle
+from hingeline.shape.pods import Pod
 from hingeline.shape.slices import (
     AFT,
     RIGHT,
@@ -31,6 +33,7 @@ _SECTORS = 12
 _CELLS_PER_RADIUS = 8
 # As fractions of the span.
 _MIN_RADIUS, _MAX_RADIUS, _LAYER_DEPTH, _MIN_SPACING = 0.025, 0.3, 0.012, 0.035
+_SAILPLANE_ASPECT, _MAX_SAILPLANE_DIAMETER = 14.0, 0.16
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,10 +101,12 @@ def _is_fan(disc: PropellerDisc, triangles: Floats, nacelles: Sequence[Nacelle])
     return all((np.abs(side * each - 1.25) < 0.3).any() for each in crossings for side in (1, -1))
 
 
-def find_nose_propeller(triangles: Floats, body: MeasuredFuselage) -> PropellerDisc | None:
+def find_nose_propeller(triangles: Floats, body: MeasuredFuselage, layout: SurfaceLayout) -> PropellerDisc | None:
     """Blades are what reaches, just behind the tip of the nose, well beyond the cowling's radius."""
     nose, length = triangles[..., AFT].min(), np.ptp(triangles[..., AFT])
-    near = clip_to_range(clip_to_range(triangles, AFT, end=nose + 0.08 * length), RIGHT, -0.25 * length, 0.25 * length)
+    before_wings = min(surface.leading_edges[:, AFT].min() - 0.05 * surface.mean_chord for surface in layout.surfaces)
+    end = min(nose + 0.08 * length, before_wings)
+    near = clip_to_range(clip_to_range(triangles, AFT, end=end), RIGHT, -0.25 * length, 0.25 * length)
     if not len(near):
         return None
     tip = clip_to_range(near, AFT, end=near[..., AFT].min() + 0.002 * length)
@@ -115,12 +120,16 @@ def find_nose_propeller(triangles: Floats, body: MeasuredFuselage) -> PropellerD
     blade_aft = 0.5 * (farthest.min() + farthest.max())
     behind = blade_aft + 0.04 * length
     top = np.interp(behind, body.aft, body.up + 0.5 * body.heights) - hub_up
+    if farthest.min() > end - 1e-6 * length:  # it goes on aft, as a strut or a canopy does
+        return None
     if reach.max() < max(1.35 * max(top, 0.5 * np.interp(behind, body.aft, body.widths)), 0.06 * length):
         return None
     return PropellerDisc(np.array([blade_aft, 0.0, hub_up]), 2 * float(reach.max()))
 
 
-def find_propellers(triangles: Floats, spanwise: list[list[SectionCut]], layout: SurfaceLayout) -> list[PropellerDisc]:
+def find_propellers(
+    triangles: Floats, spanwise: list[list[SectionCut]], layout: SurfaceLayout, pods: Sequence[Pod]
+) -> list[PropellerDisc]:
     """Find unnamed propellers on the nose, on the tail, and ahead of or behind the wing.
 
     Blades face the flow, lie in one plane near the end of a body, balance about its axis, and turn in open air.
@@ -146,12 +155,26 @@ def find_propellers(triangles: Floats, spanwise: list[list[SectionCut]], layout:
             discs = [_fit_disc(near, around, np.r_[aft, tip[1:]], most, layout) for aft in planes]
             on_tip = [disc for disc in discs if disc and abs(disc.hub[AFT] - tip[AFT]) < 0.35 * disc.diameter]
             found += [_extend_to_tips(max(on_tip, key=lambda disc: disc.diameter), facing)] if on_tip else []
+    found = [disc for disc in found if _is_plausible(disc, layout, pods)]
     # Two propellers abreast balance about the nose between them.
     return [
         disc
         for disc in found
         if not any(o.hub[RIGHT] > 0 == disc.hub[RIGHT] and disc.holds(o.hub[None])[0] for o in found)
     ]
+
+
+def _is_plausible(disc: PropellerDisc, layout: SurfaceLayout, pods: Sequence[Pod]) -> bool:
+    """Off the centreline, blades need a nacelle or the wing's edge to turn on. A sailplane's are small."""
+    wing, (aft, right, _) = layout.wing, disc.hub
+    is_sailplane = 2 * wing.span > _SAILPLANE_ASPECT * wing.mean_chord
+    if not right:
+        return not is_sailplane or disc.diameter < _MAX_SAILPLANE_DIAMETER * 2 * wing.span
+    [edge], [chord] = wing.at(np.array([right]))
+    is_on_wing = not is_sailplane and edge[AFT] - disc.diameter < aft < edge[AFT] + chord + disc.diameter
+    ends = (pod.centres[end] for pod in pods for end in (0, -1) if pod.length > pod.diameter)
+    is_on_pod = any((np.abs(end - disc.hub) < np.array([0.8, 0.25, 0.25]) * disc.diameter).all() for end in ends)
+    return bool(right > 0.55 * disc.diameter and (is_on_wing or is_on_pod))
 
 
 def _hub_candidates(spanwise: list[list[SectionCut]], layout: SurfaceLayout, inward: float) -> Iterator[Floats]:
@@ -162,7 +185,11 @@ def _hub_candidates(spanwise: list[list[SectionCut]], layout: SurfaceLayout, inw
 
     wing = layout.wing
     if spanwise[0]:
-        yield np.multiply(end(max(spanwise[0], key=lambda cut: cut.chord * cut.depth)), [1.0, 0.0, 1.0])
+        body, *others = sorted(spanwise[0], key=lambda cut: -cut.chord * cut.depth)
+        # A motor may stand off from the body, on a shaft too thin to be sliced.
+        is_beyond = [inward * (end(cut)[AFT] - end(body)[AFT]) < 0 for cut in others]
+        in_line = [cut for cut in compress(others, is_beyond) if abs(end(cut)[UP] - end(body)[UP]) < 0.5 * body.depth]
+        yield from (np.multiply(end(cut), [1.0, 0.0, 1.0]) for cut in (body, *in_line[:3]))
     rows = np.array([end(cut) for cuts in spanwise for cut in cuts if cut.chord > 0.3 * wing.mean_chord])
     edges, chords = wing.at(rows[:, RIGHT])
     jut = inward * (edges[:, AFT] + chords * (inward < 0) - rows[:, AFT]) / chords
@@ -190,7 +217,7 @@ def _fit_disc(blades: Floats, skin: Floats, hub: Floats, most: float, layout: Su
     if any(len(ring) < 12 or np.linalg.norm((ring.mean(axis=0) - hub)[1:]) > 0.25 * radius for ring in (outer, inner)):
         return None
     on_surfaces = np.any([surface.holds(outer, buried=True) for surface in layout.surfaces], axis=0)
-    if on_surfaces.mean() > 0.6 or not (np.abs(skin - hub).max(axis=1) < 0.25 * radius).any():
+    if on_surfaces.mean() > 0.3 or not (np.abs(skin - hub).max(axis=1) < 0.25 * radius).any():
         return None
     hub = np.r_[outer[:, AFT].mean(), hub[1:]]
     if outer[:, AFT].std() > 0.07 * radius or abs(inner[:, AFT].mean() - hub[AFT]) > 0.12 * radius:
