@@ -53,3 +53,10 @@ def test_drag_follows_the_reynolds_number_in_flight(tmp_path, speed):
     path = wing_file(tmp_path, '"NACA 0012"', chord_m=0.3, mass_kg=50)
     section = section_coefficients(read_description(path).surfaces[0].aerofoil, speed * 0.3 / 1.46e-5)
     assert polar(path, [0], speed)[0, 0] == pytest.approx(section.min_drag, rel=0.06)
+
+
+def test_camber_takes_from_the_dihedral_effect(tmp_path):
+    """Sideslip turns the axis of the sections' moment: Cl_beta = -Cm0 c / b at zero lift."""
+    probe = evaluator_for(assemble(read_description(wing_file(tmp_path, "{ cm0 = -0.1, drag = 0 }"))))
+    roll = stability.coefficients(probe, Batch(probe.compiled, 1), 0.0, 12.0, np.array([[0, 0.01, 0, 0, 0]]))[0, 3]
+    assert roll / 0.01 == pytest.approx(0.1 / 200, rel=0.01)

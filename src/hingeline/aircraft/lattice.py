@@ -67,7 +67,7 @@ class Lattice:
         """The fraction of a strip's angle of attack that downwash leaves, with its surface alone at one angle."""
         self.induced_drag_share = self._induced_drag_share(far_downwash)
         """The fraction of the downwash that the trailing wake causes (Trefftz plane), which tilts the lift back."""
-        self.fuselage = self._with_sidewash(fuselage_shape(description))
+        self.fuselage = self._with_camber_roll(self._with_sidewash(fuselage_shape(description)))
 
     def effective_angles(self, angles: Floats) -> Floats:
         """Each strip's angle of attack, less the downwash."""
@@ -136,6 +136,14 @@ class Lattice:
         lift = circulation * self.areas / self.chords
         trefftz_drag = self.joined @ (lift * ((far_downwash * self.joined) @ circulation) / 2)
         return np.asarray(np.clip(trefftz_drag / (self.joined @ (lift * (1 - self.effective_share))), 0.0, 1.0))
+
+    def _with_camber_roll(self, body: FuselageShape) -> FuselageShape:
+        """Camber moves the bound vortices aft, which shortens those that sideslip crosses: Cl_beta = -Cm0 c / b.
+
+        It completes `sideslip_roll_arm`. Being constant, it too counts as the fuselage's.
+        """
+        camber_moment = float(self.moment_volumes * self.cm0 @ self.span_axes[:, 1])
+        return body._replace(roll_volume=body.roll_volume + camber_moment)
 
     def _with_sidewash(self, body: FuselageShape) -> FuselageShape:
         """The load of the fuselage's sidewash on a central fin counts as the fuselage's, which saves time."""

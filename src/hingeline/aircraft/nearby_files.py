@@ -39,20 +39,22 @@ class NearbyFiles:
 
     def text(self, name: str, place: str) -> str:
         """`place` says where the aircraft's file names it, for a message."""
-        path, shown, place = self.find(name), repr(name[:200]), f"{self.path}: {place}"
-        if path is None and not REMOTE.match(name.replace("\\", "/")) and self._store.forbids(name):
-            cause = f"{shown} is outside this file's folder."
-            raise HingelineError(UserMessage(cause, "Move it inside.", "Or pass $allow_outside.", place=place))
-        if path is None:
-            raise HingelineError(UserMessage(f"{shown} is missing.", "$Give the two files together.", place=place))
+        if (path := self.find(name)) is None:
+            raise HingelineError(self.why_missing(name, f"{self.path}: {place}"))
         if path not in self._texts:
             if len(self._texts) == MAX_FILES:
                 raise HingelineError(f"{self.path} names over {MAX_FILES} other files, the limit. Name fewer.")
             self._texts[path] = decode_text(read_limited(path, "a file that an aircraft names"))
         return self._texts[path]
 
-    def note(self, text: str) -> None:
-        if (note := UserMessage(text, place=str(self.path))) not in self.notes:
+    def why_missing(self, name: str, place: str = "") -> UserMessage:
+        if not REMOTE.match(name.replace("\\", "/")) and self._store.forbids(name):
+            cause = f"{name[:200]!r} is outside this file's folder."
+            return UserMessage(cause, "Move it inside.", "Or pass $allow_outside.", place=place)
+        return UserMessage(f"{name[:200]!r} is missing.", "Keep the two files together.", place=place)
+
+    def note(self, cause: str, *remedies: str) -> None:
+        if (note := UserMessage(cause, *remedies)) not in self.notes:
             self.notes.append(note)
 
     @cached_property

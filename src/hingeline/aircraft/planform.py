@@ -13,7 +13,7 @@ from hingeline.common.arrays import Floats
 from hingeline.rig.part import Side
 
 FORWARD = np.array([1.0, 0.0, 0.0])
-_FLAP_VISCOUS_SHARE = 0.85
+FLAP_VISCOUS_SHARE = 0.85
 _STRIPS_PER_SIDE = {"wing": 6, "tailplane": 3, "canard": 3, "fin": 2}
 
 
@@ -112,7 +112,7 @@ def flap_effect(chord_share: float) -> tuple[float, float]:
         return 1.0, 0.0
     hinge = math.acos(2 * chord_share - 1)  # Glauert's angle
     angle, moment = 1 - (hinge - math.sin(hinge)) / math.pi, -math.sin(hinge) * (1 - math.cos(hinge)) / 2
-    return _FLAP_VISCOUS_SHARE * angle, _FLAP_VISCOUS_SHARE * moment
+    return FLAP_VISCOUS_SHARE * angle, FLAP_VISCOUS_SHARE * moment
 
 
 def aspect_ratio(surface: Surface) -> float:
