@@ -42,7 +42,7 @@ _LEAST_SPREAD = np.array([0.02, 0.005, 0.1, 0.002, 0.02, 0.001])
 
 # The polynomial is fitted within these limits.
 _STALL_MARGIN, _MAX_BETA, _MAX_DEFLECTION, _SMALL_DEFLECTION = np.radians([3.0, 8.0, 7.0, 3.0]).tolist()
-_MAX_RATES = {"p": 0.05, "q": 0.012, "r": 0.08, "alphadot": 0.012}
+_MAX_RATES = {"p": 0.04, "q": 0.012, "r": 0.05, "alphadot": 0.012}
 _USUAL_SLIPSTREAM = 0.9
 _MANOEUVRE_SPEED = 1.5  # times the speed of the sampling
 
@@ -207,6 +207,8 @@ class _Sampler:
         factors += [pair for pair in combinations(self._travels, 2) if len({x.rpartition("_")[0] for x in pair}) == 1]
         monomials = [("alpha",) * power for power in range(6)]
         monomials += [("alpha",) * power + factor for factor in factors for power in range(4 - len(factor))]
+        if self.is_fast:  # the cross-flow drag of a long fuselage
+            monomials.append(("abs_beta", "beta"))
         if airframe.has_vortex_lift:
             monomials += [("abs_alpha", *factor) for factor in (("alpha",), *factors) if not factor[1:]]
         linear = [(), ("alpha",), ("alpha", "alpha"), *((name,) for name in limits)]

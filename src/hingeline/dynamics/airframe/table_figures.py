@@ -35,6 +35,8 @@ def with_own_tables(airframe: Airframe, aircraft: Aircraft) -> Airframe:
         stall_speed=stall_speed,
         top_speed=rough_top_speed(aircraft.description, max(float(drag.min()), 1e-3) * area, stall_speed),
         mach_schedule=MachSchedule(),
+        # A whole aircraft's derivatives already hold what its propellers add in an oblique flow.
+        engines=[e._replace(propeller=e.propeller._replace(normal_force=0.0, p_factor=0.0)) for e in airframe.engines],
         launcher=build_launcher(aircraft.description, airframe.contacts, stall_speed),
     )
     zero_lift_alpha, cruise_alpha = np.interp([0.0, _CRUISE_LIFT], np.maximum.accumulate(lift), alphas).tolist()
