@@ -14,7 +14,9 @@ pytestmark = pytest.mark.slow
 
 def trainer_with(**overrides):
     trainer = builtin("trainer")
-    return replace(trainer, description=structs.replace(trainer.description, aerodynamics=Aerodynamics(overrides=overrides)))
+    return replace(
+        trainer, description=structs.replace(trainer.description, aerodynamics=Aerodynamics(overrides=overrides))
+    )
 
 
 @pytest.mark.parametrize(("physics", "within"), [(None, 0.03), ("tables", 0.05)])

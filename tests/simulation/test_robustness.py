@@ -7,6 +7,7 @@ import hingeline
 from hingeline.aircraft.aircraft import assemble
 from hingeline.aircraft.description import Wheel
 from hingeline.simulation.core import core_of
+from tests.support.coefficients import undrawn
 from tests.support.descriptions import descriptions
 from tests.support.toys import builtin, scaled, simulation
 
@@ -15,6 +16,8 @@ SIZES = {"250 g": 0.25, "400 t": 400_000}
 
 
 def aircraft_named(name):
+    if name == "derivatives":
+        return undrawn()
     if name == "tailwheel":
         main = Wheel(name="main", contact_m=(2.05, 1.2, -1.3), radius_m=0.2, mirrored=True, brakes=True)
         tail = Wheel(name="tail", contact_m=(7.0, 0, -0.35), radius_m=0.1, steer_deg=25)
@@ -41,12 +44,12 @@ def throw_at_the_ground(sim, random, which):
     )
 
 
-def crashes_under_random_controls(name, physics, dtype):
-    """Flies 128,000 aircraft-seconds."""
+def crashes_under_random_controls(name, physics, dtype, count=2000):
+    """Flies each aircraft for 64 s."""
     random = np.random.default_rng(7)
     terrain = hingeline.HeightField(random.uniform(0, 2, (64, 64)), 200, (-6400, -6400))
     world = hingeline.World(wind_ned=(4, 3, 0), gustiness=0.3, turbulence=1.0, terrain=terrain)
-    sim = hingeline.Simulation(aircraft_named(name), count=2000, physics=physics, world=world, dtype=dtype)
+    sim = hingeline.Simulation(aircraft_named(name), count=count, physics=physics, world=world, dtype=dtype)
     throw_at_the_ground(sim, random, np.arange(sim.count))
     crashes = 0
     for _ in range(64):
@@ -68,6 +71,12 @@ def test_a_million_seconds_of_random_controls_and_crashes_give_no_nan_and_no_tri
     crashes = [crashes_under_random_controls(*case, "float64") for case in cases]
     assert min(crashes) > 1000
     assert sum(crashes) > 100_000
+
+
+@pytest.mark.slow
+def test_nor_do_they_on_tables():
+    cases = [("trainer", "float64"), ("wing", "float64"), ("jet", "float32"), ("derivatives", "float32")]
+    assert min(crashes_under_random_controls(name, "tables", dtype, count=400) for name, dtype in cases) > 200
 
 
 @pytest.mark.slow

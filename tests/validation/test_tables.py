@@ -40,7 +40,9 @@ def f16_file(book, centre_of_mass):
         over = [table[key] for key in ("rows", "columns") if key in table]
         factor, scale = {"da": ("aileron_deg", 1 / 20), "dr": ("rudder_deg", 1 / 30)}.get(factor, (factor, 1))
         times = [factor] if factor else ["sign_beta"] if "abs_beta_deg" in over else []
-        terms.append({"coefficient": coefficient, "over": over, "values": table["values"], "times": times, "scale": scale})
+        terms.append(
+            {"coefficient": coefficient, "over": over, "values": table["values"], "times": times, "scale": scale}
+        )
         if name == "CZ":
             terms.append(terms[-1] | {"times": ["beta", "beta"], "scale": -1})
     sizes, inertia = book["mass_geometry"], SLUG * FOOT**2

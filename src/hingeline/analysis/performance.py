@@ -250,7 +250,8 @@ def _run_takeoff(evaluator: ForceEvaluator, batch: Batch, speed: float) -> bool:
     """Simulate the roll, steering north. Returns whether it reached the speed or left the ground."""
     state, airframe = batch.state, evaluator.compiled.airframe
     while state.time[0] < _MAX_TAKEOFF_S and not state.crashed[0]:
-        if math.hypot(*state.velocity_ned[0]) >= speed or state.position_ned[0, 2] < -airframe.contact_radius:
+        has_left = state.position_ned[0, 2] < -airframe.contact_radius or state.stalled[0]  # only in flight
+        if math.hypot(*state.velocity_ned[0]) >= speed or has_left:
             return True
         # Near north, the quaternion's z is half the heading.
         batch.controls.yaw = float(-8.0 * state.attitude[0, 3] - 0.3 * airframe.span**0.6 * state.rates_body[0, 2])

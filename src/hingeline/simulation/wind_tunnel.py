@@ -77,7 +77,12 @@ class WindTunnel:
         batch.find_forces(World())
 
         scale = 0.5 * SEA_LEVEL_DENSITY * speed[:, None] ** 2 * airframe.wing_area
-        x |= {"abs_alpha": np.abs(alpha), "abs_beta": np.abs(beta), "per_airspeed": 1.0 / speed, "mach": speed / SEA_LEVEL_SOUND_SPEED}
+        x |= {
+            "abs_alpha": np.abs(alpha),
+            "abs_beta": np.abs(beta),
+            "per_airspeed": 1.0 / speed,
+            "mach": speed / SEA_LEVEL_SOUND_SPEED,
+        }
         variables = x | deflections_at(self._aircraft, self._deflections, state.part_values)
         return Measurements(
             variables, np.hstack([state.force_body, state.moment_body / lengths]) / scale, state.stalled

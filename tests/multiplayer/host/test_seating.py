@@ -153,7 +153,7 @@ def test_an_upload_is_listed_for_its_pilot_alone_and_shown_to_all():
         other.choose("jet")
         fly(sky, 0.1)
         assert source in [each.source for each in artist.all_of(StartMenu)[-1].listings]
-        assert [each.source for each in other.all_of(StartMenu)[-1].listings] == ["trainer", "jet", "delta"]
+        assert [each.source for each in other.all_of(StartMenu)[-1].listings] == ["trainer", "jet", "delta", "wing"]
         assert sky.file(other.roster[artist.id].aircraft.model.url)[:4] == b"glTF"
         assert len(artist.all_of(ChoiceRefused)) == 1 and folder not in repr(artist.heard + other.heard)
 

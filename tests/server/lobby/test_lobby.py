@@ -98,7 +98,7 @@ def test_a_dropped_model_takes_the_seat_and_its_corrections(session, client, cho
     assert (pilot.visual.info.span_m, pilot.visual.info.mass_kg) == pytest.approx((12, 900), rel=0.02)
     assert pilot.sample().instruments.altitude_m == pytest.approx(500)
     assert pilot.simulation.world is session.world
-    assert [listing.name for listing in menu.listings] == ["Trainer", "Jet", "Delta", "my plane"]
+    assert [listing.name for listing in menu.listings] == ["Trainer", "Jet", "Delta", "Wing", "my plane"]
     assert shlex.split(menu.findings.command)[2:] == ["my plane.glb", "--span", "12", "--mass", "900", "--start", "air"]
     assert "Reading the model" in [loading.stage for loading in client.all_of(LoadProgress)]
     assert menu.findings.notes
@@ -141,7 +141,7 @@ def test_a_refusal_is_in_the_pages_terms_and_the_former_aircraft_stays(session, 
     assert "--" not in refusal.reason
     assert tempfile.gettempdir() not in refusal.reason
     assert session.pilots[0] is former
-    assert len(session.lobby.catalogue.listings) == 3
+    assert len(session.lobby.catalogue.listings) == 4
 
 
 def test_a_mesh_with_no_wing_is_offered_the_models_that_need_none(choose, tmp_path):

@@ -97,6 +97,7 @@ const PLANS: Record<string, string> = {
   trainer: "M0-16l1 1.5h4v.8H1.4L2.2-9H11l13 .9v4L11-2.5H2.1L.8 11l7 .9v3l-6.6.8L0 17z",
   jet: "M0-21l1.4 6 .7 7L4-2l9 7.5V2h.7v8H3.4v3L8 17v2.5H2.2V18H0z",
   delta: "M0-21l1.5 6 .3 3 5 4v1.3L2.3-8l1.2 4L14.5 12v3.5L3 16.5V19H0z",
+  wing: "M0-10l2.2 1.8L4.8-6 23 2.5V1h1v6.5h-1L9 4H4l-2.6 2v1.2h4V8H0z",
 };
 
 /** A card for each built-in, and a row for each file. */

@@ -21,7 +21,12 @@ from hingeline.loading.load import load
 from hingeline.server.choice import CatalogueEntry, ModelCorrections, UploadLimits
 from hingeline.server.lobby.uploads import Upload, UploadStore
 
-_CAPTIONS = {"trainer": "Gentle four-seater", "jet": "Light fighter", "delta": "Canard fighter"}
+_CAPTIONS = {
+    "trainer": "Gentle four-seater",
+    "jet": "Light fighter",
+    "delta": "Canard fighter",
+    "wing": "Electric drone",
+}
 
 _CORRECTIONS = dict(zip(ModelKeywords.__annotations__, ModelCorrections.__struct_fields__, strict=True))
 """Each option's name on the wire, which has its unit. Both classes list them in the same order."""
