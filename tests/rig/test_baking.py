@@ -63,13 +63,13 @@ def test_only_controls_that_move_something_get_a_clip_and_each_says_its_range():
     clips = {
         each["name"]: each["extras"]["hingeline"] for each in rewritten(complete().rig()).document.json["animations"]
     }
-    assert list(clips) == ["pitch", "roll", "yaw", "flaps", "airbrake", "spin_propellers", "spin_wheels", "neutral"]
+    assert list(clips) == ["neutral", "pitch", "roll", "yaw", "flaps", "airbrake", "spin_propellers", "spin_wheels"]
     assert clips["roll"] == {"control": "roll", "min": -1, "max": 1}
     assert rewritten(Model().rig()).clips == rewritten(complete().rig(), clips=False).clips == []
 
 
 def test_an_authored_clip_keeps_its_name():
-    assert rigged_glb(models.saved_deflected().rig(), clips=True)[1].clips == ("pitch_baked", "neutral")
+    assert rigged_glb(models.saved_deflected().rig(), clips=True)[1].clips == ("neutral", "pitch_baked")
 
 
 def test_baking_after_an_edit_replaces_the_clips():

@@ -17,7 +17,9 @@ from tests.support.rigs import (
     UP,
     WHEEL,
     Model,
+    both,
     complete,
+    drum,
     mirror,
     quaternion,
     slab,
@@ -128,6 +130,31 @@ def rigged_by_hand():
     return model
 
 
+def with_shape_keys():
+    """The airframe has two, each in a clip of two seconds. A canopy has a clip too."""
+    model = Model()
+    mesh = model.builder.json["meshes"][0]
+    (primitive,) = mesh["primitives"]
+    count = model.builder.json["accessors"][primitive["attributes"]["POSITION"]]["count"]
+    primitive["targets"] = [{"POSITION": model.builder.add_accessor(np.zeros((count, 3)))}] * 2
+    mesh |= {"weights": [0.0, 0.2], "extras": {"targetNames": ["Gear_Up", "Bay"]}}
+    for name, end in {"Gear_Retract": [1.0, 0.2], "Bay": [0.0, 1.0]}.items():
+        model.builder.clip(name, [Channel(1, "weights", np.array([0.0, 2.0]), np.array([[0.0, 0.2], end]))])
+    canopy = model.add("Canopy", slab([1.2, -0.3, 0.6], [1.2, 0.3, 0.6], 0.8), at=[2.0, 0.0, 0.6])
+    model.clip("Canopy_Open", {canopy: (RIGHT, [0, 50])})
+    return model
+
+
+def with_named_gear():
+    """Three legs in one mesh, with wheels and doors of their own, and nothing animated."""
+    model = Model()
+    main, nose = (drum(np.array([aft, right, -0.5]), UP, 0.04, 0.8) for aft, right in ((2.9, 1.1), (1.2, 0.0)))
+    model.add("LandingGear", np.concatenate([both(main), nose]))
+    model.pair("Wheel", WHEEL)
+    model.pair("GearDoor", slab([2.6, 1.5, -0.07], [2.6, 1.5, -0.47], 0.6, 0.01))
+    return model
+
+
 MODELS = {
     "plain": complete,
     "mirrored and tiny": lambda: complete(np.diag([-0.01, 0.01, 0.01, 1.0])),
@@ -138,6 +165,8 @@ MODELS = {
     "saved deflected": saved_deflected,
     "gear clip": with_gear_clip,
     "stepped clip that lowers": lambda: with_gear_clip("STEP", "Gear_Extend"),
+    "shape keys": with_shape_keys,
+    "named gear": with_named_gear,
     "several scenes": in_several_scenes,
     "rigged by hand": rigged_by_hand,
 }

@@ -1,6 +1,18 @@
 import { ok } from "node:assert/strict";
 import { describe, it } from "node:test";
-import { BufferGeometry, Group, LatheGeometry, MathUtils, Mesh, Object3D, Vector2, Vector3 } from "three";
+import {
+  AnimationClip,
+  BufferGeometry,
+  Group,
+  LatheGeometry,
+  MathUtils,
+  Mesh,
+  NumberKeyframeTrack,
+  Object3D,
+  Vector2,
+  Vector3,
+  VectorKeyframeTrack,
+} from "three";
 import { guessEye } from "../src/aircraft/eye-point";
 import { Poser } from "../src/model/poser";
 import type { PartInfo } from "../src/protocol.generated";
@@ -50,6 +62,23 @@ describe("posing", () => {
       slat,
       loaded.slat.map((point) => new Vector3(0.15, 0, 0.2).add(point)),
     );
+  });
+
+  it("adds up the shape keys of several clips, and leaves a clip at rest unplayed", () => {
+    const [root, body, skin] = [new Group(), new Group(), new Mesh()];
+    root.add(body.add(skin));
+    skin.morphTargetInfluences = [0, 0.5];
+    const morph = (keys: number[]) => new NumberKeyframeTrack(`${skin.uuid}.morphTargetInfluences`, [0, 2], keys);
+    const slide = new VectorKeyframeTrack(`${body.uuid}.position`, [0, 2], [1, 0, 0, 3, 0, 0]);
+    const clips = [[morph([0, 0.5, 1, 0.5])], [morph([0, 0.5, 0, 1]), slide]].map(
+      (tracks) => new AnimationClip("", 2, tracks),
+    );
+    const parts = ["gear", "other"].map((kind, clip) => makePart({ kind, clip, motion: "clip", nodes: [0] }));
+    const poser = new Poser({ root, nodes: [body], clips, meshes: [skin] }, parts);
+    poser.pose([0.25, 0.5]);
+    near([...skin.morphTargetInfluences, body.position.x], [0.25, 0.75, 2]);
+    poser.pose([1, 0]);
+    near([...skin.morphTargetInfluences, body.position.x], [1, 0.5, 0]);
   });
 });
 

@@ -118,7 +118,22 @@ def _parse_controls(text: str) -> dict[str, float]:
 
 def _summary(rig: "Rig") -> dict[str, Any]:
     values = rig.values
-    same = ("name", "kind", "side", "source", "motion", "unit", "min", "max", "rest", "sense", "group", "clip")
+    same = (
+        "name",
+        "kind",
+        "side",
+        "source",
+        "motion",
+        "unit",
+        "min",
+        "max",
+        "rest",
+        "sense",
+        "positive",
+        "rate",
+        "group",
+        "clip",
+    )
     parts = [
         {key: getattr(part, key) for key in same}
         | {
@@ -160,6 +175,10 @@ def _print_tables(rig: "Rig", *, searched_all: bool) -> None:
     console.print(f"{doubt} {rig.forward} and up is {rig.up}. If not, say so with --forward and --up.")
     if rig.overrides_path in rig.document.sources:
         console.print(printable(f"Overruled by {rig.overrides_path}."))
+    if awaited := ", ".join(rig.cut_overrides.awaiting):
+        console.print(
+            printable(f"It also names {awaited}, which must be among the parts that are cut out as it flies.")
+        )
     if rig.parts:
         signs = _UNIT_SIGNS if "°".encode(console.encoding, "ignore") else _UNIT_SIGNS | {"deg": " deg"}
         console.print()

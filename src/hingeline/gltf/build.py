@@ -62,7 +62,8 @@ class Draft:
             if channel.tangents is not None:
                 arriving, leaving = np.moveaxis(channel.tangents, 1, 0)
                 values = np.stack([arriving, values, leaving], axis=1).reshape(-1, values.shape[1])
-            keys = {"input": self.add_accessor(channel.times), "output": self.add_accessor(values)}
+            output = values.ravel() if channel.path == "weights" else values
+            keys = {"input": self.add_accessor(channel.times), "output": self.add_accessor(output)}
             clip["samplers"].append(keys | {"interpolation": channel.interpolation})
             clip["channels"].append({"sampler": number, "target": {"node": int(channel.node), "path": channel.path}})
         return self.add("animations", clip)

@@ -1,7 +1,8 @@
-"""Animation clips: the channels that translate, rotate and scale nodes."""
+"""Animation clips: the channels that translate, rotate and scale nodes, and those that weight their morph targets."""
 
 import re
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -24,11 +25,11 @@ class Channel:
     """The keyframes of one property of one node."""
 
     node: int
-    path: str  # translation, rotation (x, y, z, w) or scale
+    path: str  # translation, rotation (x, y, z, w), scale or weights
     times: Floats  # (keys,) seconds
-    values: Floats  # (keys, 3 or 4)
+    values: Floats  # (keys, width)
     interpolation: str = "LINEAR"  # or STEP, CUBICSPLINE
-    tangents: Floats | None = None  # (keys, 2, 3 or 4): in and out, for CUBICSPLINE
+    tangents: Floats | None = None  # (keys, 2, width): in and out, for CUBICSPLINE
 
     def sample(self, time: ArrayLike) -> Floats:
         """At one time, or an array of them. The first and last keys hold before and after the channel's own times."""
@@ -67,6 +68,11 @@ class Clip:
     def nodes(self) -> list[int]:
         return list(self.rest)
 
+    @cached_property
+    def transformed_nodes(self) -> frozenset[int]:
+        """Those of `nodes` that it translates, rotates or scales. It only morphs the others."""
+        return frozenset(channel.node for channel in self.channels if channel.path in PATHS)
+
     @property
     def start(self) -> float:
         return min((float(channel.times[0]) for channel in self.channels), default=0.0)
@@ -96,7 +102,7 @@ def read_clips(document: Document) -> list[Clip]:
         channels = []
         for number, channel in enumerate(animation.channels):
             node, path = _channel_target(channel.target)
-            if node is None or path not in PATHS:
+            if node is None or not (path in PATHS or (path == "weights" and len(saved_weights(document, node)))):
                 continue
             if found := _read_channel(document, animation, channel.sampler, node, path, budget):
                 channels.append(found)
@@ -104,6 +110,15 @@ def read_clips(document: Document) -> list[Clip]:
                 document.warn(f"animations[{index}].channels[{number}] is broken, and is left out.")
         clips.append(Clip(index, animation.name, channels, {c.node: document.nodes[c.node] for c in channels}))
     return clips
+
+
+def saved_weights(document: Document, node: int) -> Floats:
+    """The weight of each of a node's morph targets (shape keys), as the model was saved."""
+    if node >= len(document.nodes) or (index := document.nodes[node].mesh) is None:
+        return np.zeros(0)
+    mesh, own = document.meshes[index], document.nodes[node].weights
+    count = max((len(primitive.targets) for primitive in mesh.primitives), default=0)
+    return np.array([*(mesh.weights if own is None else own), *[0.0] * count][:count], dtype=float)
 
 
 def _channel_target(target: Target) -> tuple[int | None, str]:
@@ -124,12 +139,14 @@ def _read_channel(
         return None
     cubic, keys = sampler.interpolation == "CUBICSPLINE", accessors[sampler.input].count
     rows = keys * (3 if cubic else 1)
-    if not keys or accessors[sampler.output].count < rows:
+    per_row = len(saved_weights(document, node)) if path == "weights" else 1  # weights are stored as scalars
+    if not keys or accessors[sampler.output].count < rows * per_row:
         return None
-    budget.spend(keys)
+    budget.spend(keys * per_row)
     try:
         times = document.accessors.floats(sampler.input, "SCALAR")[:, 0]
-        values = document.accessors.floats(sampler.output, PATHS[path], np.arange(rows))
+        stored = document.accessors.floats(sampler.output, PATHS.get(path, "SCALAR"), np.arange(rows * per_row))
+        values = stored.reshape(rows, -1)
     except HingelineError:
         return None
     saved = document.nodes[node].matrix or []

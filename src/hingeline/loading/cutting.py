@@ -16,6 +16,7 @@ from hingeline.rig.cutting.propellers import PropellerGuess
 from hingeline.rig.cutting.region import SPAN, Construction, CutRegion
 from hingeline.rig.part import Part, Side
 from hingeline.rig.rig import Rig
+from hingeline.rig.senses import with_group_and_positive
 
 _PLATES = ("spoiler", "airbrake")
 
@@ -23,17 +24,23 @@ _PLATES = ("spoiler", "airbrake")
 def with_cut_controls(rig: Rig, description: Description, drawing_from_model: Floats) -> Rig:
     """A rig over a new document, with a part cut for each side of each control that has none, and for each propeller.
 
-    Only the look changes: `assemble` finds the new parts by name, and the aircraft flies as it would without them.
+    Only the look changes, but for limits and rates in the overrides file: `assemble` finds the new parts by name.
     """
-    own = {part.name for part in rig.parts}
-    wanted = {part.name: part for part in assemble(description, rig.parts).parts if part.name not in own}
+    own, stated = {part.name for part in rig.parts}, rig.cut_overrides
+    lacking = [part for part in assemble(description, rig.parts).parts if part.name not in own]
+    wanted = {part.name: part for part in lacking if not stated.skips(part.name)}
     edges = [section.leading_edge_m for surface in description.surfaces for section in surface.sections]
     size_m = float(np.ptp(edges, axis=0).max()) if edges else 1.0
     regions = [region for surface in description.surfaces for region in _cut_regions(surface, wanted, size_m)]
-    propellers = list(_propeller_guesses(rig, description, drawing_from_model, size_m))
+    guesses = list(_propeller_guesses(rig, description, drawing_from_model, size_m))
+    leaves = [f"{part.name}_lower" for part in lacking if part.kind in ("drag_rudder", "airbrake")]
+    stated.check_names([*(part.name for part in lacking), *(guess.part.name for guess in guesses), *leaves])
+    propellers = [guess for guess in guesses if not stated.skips(guess.part.name)]
     if not regions and not propellers:
         return rig
     cut = cut_out(rig, regions, np.diag([1 / size_m] * 3 + [1.0]) @ drawing_from_model, propellers)
+    if new := [with_group_and_positive(stated.applied_to(part)) for part in cut.parts[len(rig.parts) :]]:
+        cut = cut.with_parts([*rig.parts, *new])
     made = {part.name for part in cut.parts}
     if missing := [region.part.name for region in regions if region.part.name not in made]:
         cut.document.warn(f"there is no mesh to cut for {', '.join(missing)}, which will work unseen.")

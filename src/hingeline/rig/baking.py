@@ -112,12 +112,13 @@ def bake(draft: Draft, rig: Rig, moving_nodes: Mapping[str, Sequence[AnimatedNod
 
 def _channels_by_clip(rig: Rig, moving_nodes: Mapping[str, Sequence[AnimatedNode]]) -> dict[str, list[Channel]]:
     def channels(part: Part, schedule: Schedule) -> Iterable[Channel]:
-        if part.motion == "clip" and part.clip is not None:
+        if part.motion == "clip" and part.clip is not None and not part.is_manual_clip:
             return replayed_channels(part, rig.clips[part.clip], schedule)
         return hinged_channels(part, moving_nodes.get(part.name, ()) if part.left_to_clip is None else (), schedule)
 
     table = mixing_table(rig.parts)
-    clips: dict[str, list[Channel]] = {control: [] for control in (*CONTROLS, *_SPINS, "neutral")}
+    # `neutral` is first, since editors show a model as its first clip starts.
+    clips: dict[str, list[Channel]] = {control: [] for control in ("neutral", *CONTROLS, *_SPINS)}
     for control in CONTROLS:
         for part, schedule in zip(rig.parts, schedules(table, control), strict=True):
             clips[control] += channels(part, schedule) if np.ptp(schedule.values) > 0.0 else []

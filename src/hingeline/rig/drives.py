@@ -106,6 +106,17 @@ def make_selector(among: Sequence[Part], parts: Names, group: Names, kinds: Name
     )
 
 
+def with_rates(parts: Sequence[Part], rates: Mapping[str, float]) -> tuple[Part, ...]:
+    """Give each part the rate for its name, or else its group's, or else its kind's."""
+    own = [(part.name, part.group, part.kind) for part in parts]
+    known_names("part, group or kind", rates, [*(name for names in own for name in names if name), *KINDS])
+    for name, rate in rates.items():
+        if not require_finite(f"The rate of {name}", rate) > 0.0:
+            raise HingelineError(f"The rate of {name} is {rate!r}. Give more than 0, in the part's unit a second.")
+    found = (next((float(rates[name]) for name in names if name in rates), None) for names in own)
+    return tuple(replace(part, rate=rate or part.rate) for part, rate in zip(parts, found, strict=True))
+
+
 def known_names(what: str, given: Names, known: Sequence[str]) -> frozenset[str] | None:
     """The given names as a set, or an error for the first that is not `known`."""
     if given is None:

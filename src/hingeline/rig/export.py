@@ -7,6 +7,7 @@ parent's axes. The part's nodes keep their transforms, so clips, skins and exten
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import cast
 
 import msgspec
 import numpy as np
@@ -29,17 +30,19 @@ from hingeline.gltf.write import to_draft
 from hingeline.rig.baking import AnimatedNode, bake, baked_clips
 from hingeline.rig.finding.aligned_mesh import AlignedMesh, triangles_by_node
 from hingeline.rig.finding.extras import BadExtrasError, declared_part, is_rigged
-from hingeline.rig.kinds import parse_name
 from hingeline.rig.metadata import (
     EXTRAS_KEY,
+    Axis,
     PivotMetadata,
     RigMetadata,
     apply_pivot_metadata,
     metadata_holders,
     names_crc32,
 )
-from hingeline.rig.part import Part
+from hingeline.rig.part import Part, Side
+from hingeline.rig.resaved import store_by_name
 from hingeline.rig.rig import Rig
+from hingeline.rig.senses import stated_sense, with_group_and_positive
 from hingeline.shape.frame import Frame
 
 _FLATTENED = "its parent is scaled flat, so no pivot can stand there: apply the scale"
@@ -54,27 +57,11 @@ RIG_KEYS = (
     "rest",
     "group",
     "positive",
+    "rate",
     "kind",
     "side",
     EXTRAS_KEY,
 )
-
-_LIFTING = ("aileron", "elevator", "elevon", "stabilator", "ruddervator", "canard", "flap")
-_POSITIVE: dict[str, dict[int, str]] = {
-    **{kind: {1: "trailing_edge_down", -1: "trailing_edge_up"} for kind in _LIFTING},
-    **{kind: {1: "open"} for kind in ("airbrake", "spoiler", "drag_rudder", "nozzle_petal")},
-    **{kind: {1: "retract", -1: "extend"} for kind in ("gear", "gear_lever")},
-    "le_flap": {1: "leading_edge_down", -1: "leading_edge_up"},
-    "rudder": {1: "trailing_edge_right", -1: "trailing_edge_left"},
-    "nozzle_pitch": {1: "exit_down", -1: "exit_up"},
-    "nozzle_yaw": {1: "exit_right", -1: "exit_left"},
-    "stick_pitch": {1: "back", -1: "forward"},
-    "stick_roll": {1: "right", -1: "left"},
-    "pedal": {1: "right", -1: "left"},
-    "wheel": {1: "rolls_forward"},
-    "propeller": {1: "spin"},
-}
-"""For each kind and sense, what a rising value does."""
 
 
 @dataclass(frozen=True)
@@ -108,9 +95,9 @@ def rigged_glb(rig: Rig, *, clips: bool = False) -> tuple[bytes, WrittenRig]:
         draft.json["nodes"][node]["extras"] = {key: value for key, value in extras.items() if key not in RIG_KEYS}
     baked = bake(draft, rig, moving_nodes) if clips or baked_clips(rig) else []
     parts = tuple(part for part in rig.parts if part not in flattened)
+    draft.json = normalize_json(draft.json)  # as it will be read, so that rigging it again gives the same bytes
     _write_metadata(draft, rig, parts, [(part.nodes[0], part.name, _FLATTENED) for part in flattened])
     warnings = [f"{rig.document.name}: {part.name} is left out: {_FLATTENED}." for part in flattened]
-    draft.json = normalize_json(draft.json)  # as it will be read, so that rigging it again gives the same bytes
     return draft.glb(), WrittenRig(parts, tuple(baked), rig.forward, rig.up, (*rig.document.warnings, *warnings))
 
 
@@ -123,43 +110,48 @@ def _write_metadata(draft: Draft, rig: Rig, parts: tuple[Part, ...], left_out: l
             helpers[each.node] = each.why.removeprefix("set aside: ")
         elif not is_rigged(draft.json["nodes"][each.node].get("extras")):  # bad extras are reported again on each read
             skipped.append((each.node, each.name, each.why))
-    metadata = msgspec.to_builtins(RigMetadata()) | {
-        "forward": rig.forward,
-        "up": rig.up,
-        "parts": [part.name for part in parts],
-        "nodes": len(names),
-        "names_crc32": names_crc32(names),
-        "helpers": sorted(helpers.items()),
-        "skipped": sorted(set(skipped)),
-        "clips": list(_clip_roles(rig)),
-    }
+    metadata = RigMetadata(
+        forward=cast(Axis, rig.forward),
+        up=cast(Axis, rig.up),
+        parts=tuple(part.name for part in parts),
+        nodes=len(names),
+        names_crc32=names_crc32(names),
+        helpers=tuple(sorted((int(node), why) for node, why in helpers.items())),
+        skipped=tuple(sorted({(int(node), name, why) for node, name, why in skipped})),
+        clips=tuple(_clip_roles(rig)),
+    )
     holders = metadata_holders(draft.json)
     if not holders:
         raise HingelineError(
             f"{rig.document.name}: its extras are no JSON object, so the rig has no room. Remove them."
         )
-    holders[0]["extras"] = (holders[0].get("extras") or {}) | {EXTRAS_KEY: metadata}
+    holders[0]["extras"] = (holders[0].get("extras") or {}) | {EXTRAS_KEY: msgspec.to_builtins(metadata)}
+    store_by_name(draft, metadata)
 
 
-def _clip_roles(rig: Rig) -> Iterator[tuple[int, str, str, str | None]]:
+def _clip_roles(rig: Rig) -> Iterator[tuple[int, str, str, Side | None]]:
     driven, baked = {part.clip: part for part in rig.parts if part.motion == "clip"}, baked_clips(rig)
     for clip in rig.clips:
-        if part := driven.get(clip.index):
+        if (part := driven.get(clip.index)) and part.is_manual_clip:
+            yield clip.index, clip.name, "manual", None
+        elif part:
             roles = ("gear_retract", "gear_extend") if part.kind == "gear" else ("nozzle_open", "nozzle_close")
             yield clip.index, clip.name, roles[part.sense < 0], part.side
-        elif clip.index not in baked and parse_name(clip.name).mentions("gear", "nozzle"):
+        elif clip.index not in baked:
             yield clip.index, clip.name, "none", None
 
 
 def part_extras(part: Part) -> Json:
     """The extras that declare a part, such that reading them gives the same part."""
-    positive = _POSITIVE.get(part.kind, {}).get(part.sense)
-    sense = None if positive or part.sense == 1 else part.sense
+    positive = with_group_and_positive(part).positive
+    sense = None if stated_sense(part.kind, part.side, positive) == part.sense else part.sense
     extras: Json = {"ctrl_type": part.motion, "axis": "X", "unit": part.unit}
     if part.unit == "normalized" and part.motion == "rotation":
         extras["deg_per_unit"] = part.deg_per_unit
     extras |= {"min": part.min, "max": part.max, "rest": part.rest, "kind": part.kind, "side": part.side}
-    extras |= {key: value for key, value in (("group", part.group), ("positive", positive)) if value}
+    extras |= {
+        key: value for key, value in (("group", part.group), ("positive", positive), ("rate", part.rate)) if value
+    }
     kept = {key: value for key, value in part.extras.items() if key not in RIG_KEYS}
     pivot = PivotMetadata(part.name, part.radius, sense, part.left_to_clip is not None)
     return extras | kept | {EXTRAS_KEY: msgspec.to_builtins(pivot)}
@@ -175,7 +167,7 @@ def declared_parts(rig: Rig) -> dict[tuple[int, ...], Part]:
             parts.append(declared_part(airframe, node))
         except BadExtrasError:
             continue
-    return {part.nodes: part for part in apply_pivot_metadata(rig.scene, parts)}
+    return {part.nodes: with_group_and_positive(part) for part in apply_pivot_metadata(rig.scene, parts)}
 
 
 def is_same_part(declared: Part, part: Part) -> bool:
@@ -213,6 +205,7 @@ class PivotWriter:
     def __init__(self, draft: Draft, scene: Scene, frame: Frame) -> None:
         self._draft, self._scene, self._frame = draft, scene, frame
         self._names = {node.name for node in scene.document.nodes}
+        self._parents = dict(scene.parent)  # a wheel's pivot goes under the mount of its leg's
 
     def add(self, part: Part, extras: Json) -> list[AnimatedNode]:
         """Add one pivot per parent of the part's nodes, so that every node keeps its ancestors."""
@@ -220,7 +213,7 @@ class PivotWriter:
         siblings: dict[tuple[int | None, tuple[bool, ...]], list[int]] = {}
         for node in part.nodes:
             listed = tuple(node in json_list(scene, "nodes") for scene in scenes)
-            siblings.setdefault((self._scene.parent[node], listed), []).append(node)
+            siblings.setdefault((self._parents[node], listed), []).append(node)
         return [self._pivot(part, nodes, extras) for nodes in siblings.values()]
 
     def _pivot(self, part: Part, nodes: list[int], extras: Json) -> AnimatedNode:
@@ -236,7 +229,8 @@ class PivotWriter:
         ]
         content, name = self._draft.json, self._unused(part.name.removeprefix("CTRL_"))
         first = len(content["nodes"])
-        parent = self._scene.parent[nodes[0]]
+        parent = self._parents[nodes[0]]
+        self._parents |= dict.fromkeys(nodes, first + len(chain) - 1)
         if parent is None:
             for scene in json_list(content, "scenes"):
                 _replace_children(json_list(scene, "nodes"), nodes, first)

@@ -58,6 +58,7 @@ RATES_DEG_S = {
 SURFACES = frozenset(DEFAULT_LIMITS_DEG)
 PITCHING = frozenset({"elevator", "stabilator", "elevon", "canard", "ruddervator"})
 SPINNING = frozenset({"propeller", "wheel"})
+GEAR = frozenset({"gear", "gear_door"})
 ONE_WAY = frozenset({"flap", "le_flap", "airbrake", "spoiler", "drag_rudder"})
 
 

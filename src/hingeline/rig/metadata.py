@@ -40,15 +40,16 @@ class RigMetadata(msgspec.Struct, frozen=True):
     helpers: tuple[tuple[int, str], ...] = ()
     skipped: tuple[tuple[int, str, str], ...] = ()
     clips: tuple[tuple[int, str, str, Side | None], ...] = ()
-    """The index, name, role and side of each authored clip that a control drives, or that is only named so."""
+    """The index, name, role and side of each authored clip."""
+    added: tuple[int, ...] = ()
+    """Those of the first `nodes` nodes that an editor has added or renamed since."""
+
+    def covers(self, node: int) -> bool:
+        return node < self.nodes and node not in self.added
 
     def clip_roles(self, clips: Sequence[Clip]) -> dict[int, ParsedName]:
         names = {clip.index: clip.name for clip in clips}
-        return {
-            index: ParsedName() if role == "none" else replace(parse_name(role), side=side)
-            for index, name, role, side in self.clips
-            if names.get(index) == name
-        }
+        return {index: parsed_role(role, side) for index, name, role, side in self.clips if names.get(index) == name}
 
     def still_skipped(self, parts: Iterable[Part]) -> list[Skipped]:
         taken = {node for part in parts if part.source == "overrides" for node in part.nodes}
@@ -57,6 +58,11 @@ class RigMetadata(msgspec.Struct, frozen=True):
     def sorted_parts(self, parts: Iterable[Part]) -> tuple[Part, ...]:
         places = {name: place for place, name in enumerate(self.parts)}
         return tuple(sorted(parts, key=lambda part: places.get(part.name, len(places))))
+
+
+def parsed_role(role: str, side: Side | None) -> ParsedName:
+    """What a clip's stated role puts in place of its name. "none" gives an empty one."""
+    return {"none": ParsedName(), "manual": ParsedName("other")}.get(role) or replace(parse_name(role), side=side)
 
 
 class PivotMetadata(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -139,7 +145,9 @@ def apply_pivot_metadata(scene: Scene, declared: Iterable[Part]) -> list[Part]:
 def mark_clip_driven_pivots(scene: Scene, parts: Iterable[Part]) -> list[Part]:
     """Restore `left_to_clip`. It is stored because a clip animates the pivot's children, not the pivot."""
     parts = list(parts)
-    owners = {node: part.clip for part in parts if part.motion == "clip" for node in part.nodes}
+    owners = {
+        node: part.clip for part in parts if part.motion == "clip" and part.kind != "other" for node in part.nodes
+    }
     for place, part in enumerate(parts):
         if part.motion != "clip" and _pivot_metadata(scene, part).left_to_clip:
             below = scene.document.tree.descend(part.nodes)

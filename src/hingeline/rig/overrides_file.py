@@ -26,7 +26,7 @@ WHAT = f"a model's {ENDING} file"
 NodeNames = Annotated[tuple[Any, ...], Meta(max_length=1000)]
 """Each is a name, a pattern with * and ?, or an index in the model's file."""
 Value = Annotated[float, Meta(ge=-1e6, le=1e6)]
-Role = Literal["gear_retract", "gear_extend", "nozzle_open", "nozzle_close", "none"]
+Role = Literal["gear_retract", "gear_extend", "nozzle_open", "nozzle_close", "manual", "none"]
 
 
 class PartOverride(Struct, frozen=True, kw_only=True):
@@ -41,6 +41,7 @@ class PartOverride(Struct, frozen=True, kw_only=True):
     min: Value | None = None
     max: Value | None = None
     rest: Value | None = None
+    rate: Annotated[float, Meta(gt=0, le=1e6)] | None = None
     reverse: bool = False
 
 

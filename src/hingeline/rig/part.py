@@ -1,7 +1,7 @@
 """A moving part of a model, and a node that was rejected as one."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -13,6 +13,9 @@ from hingeline.common.geometry import unit
 Side = Literal["left", "right", "centre"]
 Unit = Literal["deg", "rad", "m", "normalized"]
 Motion = Literal["rotation", "translation", "clip"]
+
+ASSUMED = "assumed"
+"""An extra of the legs and doors that were hinged from their names alone."""
 
 
 @dataclass(frozen=True)
@@ -59,6 +62,15 @@ class Part:
     """A wheel's, in the file's units."""
     why: str = ""
     """How it was recognised, in words for the user."""
+    positive: str = ""
+    """What a rising value does, such as "trailing_edge_down": in its author's words, if it has any."""
+    rate: float | None = None
+    """How fast it may move, in its unit a second. None for its kind's usual rate, or its clip's own."""
+
+    @property
+    def is_manual_clip(self) -> bool:
+        """Whether it is a clip that no control plays. At rest, it leaves its nodes alone."""
+        return self.motion == "clip" and self.kind == "other"
 
     @property
     def si_per_unit(self) -> float:
@@ -94,6 +106,11 @@ class Skipped:
     why: str
     may_hold_several: str | None = None
     """Its kind, if it may have been rejected only because it is several parts in one mesh."""
+
+
+def has_authored_gear(parts: Iterable[Part]) -> bool:
+    """Whether the model's author made its gear retract, by a clip, extras or overrides."""
+    return any(part.kind == "gear" and ASSUMED not in part.extras for part in parts)
 
 
 def make_hinge(point: Floats, axis: Floats) -> Hinge:

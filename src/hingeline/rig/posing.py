@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hingeline.common.arrays import Floats
+from hingeline.common.arrays import Bools, Floats
 from hingeline.common.geometry import invert_transform
-from hingeline.gltf.clips import Clip
+from hingeline.gltf.clips import Channel, Clip, saved_weights
 from hingeline.gltf.scene import Scene
 from hingeline.gltf.transforms import compose
 from hingeline.physics.maths import where
@@ -70,6 +70,16 @@ class Joint(NamedTuple):
     node: int
     matrices: Floats
     """(3, 4, 4): the first three arguments of `joint_pose`."""
+    is_carried: bool
+    """Whether an earlier joint moves the node too, as a leg does its wheel. Its pose is then relative to that one's."""
+
+
+class Morph(NamedTuple):
+    """One node whose morph targets a part's clip weights."""
+
+    part: int
+    channel: Channel
+    seconds: float
 
 
 class Poser:
@@ -77,47 +87,80 @@ class Poser:
 
     def __init__(self, scene: Scene, clips: Sequence[Clip], parts: Sequence[Part]) -> None:
         self.parts = parts
-        self.loaded = {node: scene.local[node] for part in parts for node in part.nodes}
-        """The transform of each node that a part moves."""
         self.clip_parts = {
             number: clips[part.clip]
             for number, part in enumerate(parts)
             if part.motion == "clip" and part.clip is not None and part.nodes
         }
         """The clip of each part that plays one."""
+        self.clip_nodes = {
+            number: [node for node in parts[number].nodes if node in clip.transformed_nodes]
+            for number, clip in self.clip_parts.items()
+        }
+        """The nodes that each of those parts moves, without those that it only morphs."""
+        self.loaded = {
+            node: scene.local[node]
+            for number, part in enumerate(parts)
+            for node in self.clip_nodes.get(number, part.nodes)
+        }
+        """The transform of each node that a part moves."""
+        self._morphs = [
+            Morph(number, channel, clip.duration)
+            for number, clip in self.clip_parts.items()
+            for channel in clip.channels
+            if channel.path == "weights" and channel.node in parts[number].nodes
+        ]
+        self._saved_weights = {
+            each.channel.node: saved_weights(scene.document, each.channel.node) for each in self._morphs
+        }
         self.joints: list[Joint] = []
-        """Where several move one node, the last wins, and any beats a clip."""
+        """A joint beats a clip on the same node."""
+        hinged: set[int] = set()
         self._last_played: dict[int, tuple[Floats, Floats]] = {}
         for number, part in enumerate(parts):
             twist = _twist(part)
             for node in part.nodes if part.motion != "clip" else ():
                 # Expressed in the parent's frame, the motion stays right when the parent moves too.
-                local, world = scene.local[node], scene.world[node]
+                local, world = np.eye(4) if node in hinged else scene.local[node], scene.world[node]
                 to_parent = local @ invert_transform(world)
                 matrices = np.array([local, to_parent @ twist @ world, to_parent @ twist @ twist @ world])
-                self.joints.append(Joint(number, node, matrices))
+                self.joints.append(Joint(number, node, matrices, node in hinged))
+                hinged.add(node)
         self._affines = [tuple(map(affine_of, joint.matrices.tolist())) for joint in self.joints]
 
     def node_transforms(self, values_si: Sequence[float], acts: Sequence[bool]) -> dict[int, Floats]:
         """For one aircraft. `acts` is false for a part that leaves its nodes alone."""
         posed: dict[int, Any] = dict(self.loaded)
-        for number in self.clip_parts:
-            if acts[number]:
-                played = self.played(number, np.array([values_si[number]]))
-                posed |= zip(self.parts[number].nodes, played[:, 0], strict=True)
-        for (number, node, _), (loaded, twist, twist_squared) in zip(self.joints, self._affines, strict=True):
+        for number, nodes in self.clip_nodes.items():
+            if acts[number] and nodes:
+                posed |= zip(nodes, self.played(number, np.array([values_si[number]]))[:, 0], strict=True)
+        for (number, node, _, is_carried), (loaded, twist, twist_squared) in zip(
+            self.joints, self._affines, strict=True
+        ):
             if acts[number]:
                 part = self.parts[number]
                 travel = values_si[number] - part.rest * part.si_per_unit
-                posed[node] = rows_of(joint_pose(loaded, twist, twist_squared, part.motion == "rotation", travel))
+                pose = rows_of(joint_pose(loaded, twist, twist_squared, part.motion == "rotation", travel))
+                posed[node] = np.matmul(posed[node], pose) if is_carried else pose
         return {node: np.array(matrix) for node, matrix in posed.items()}
+
+    def node_weights(self, values_si: Floats, acts: Bools) -> dict[int, Floats]:
+        """The morph weights of each node that a clip morphs. Both arguments have parts on their last axis.
+
+        Each clip adds its change from the saved weights, so that several can share a mesh.
+        """
+        weights = {node: np.tile(saved, (*values_si.shape[:-1], 1)) for node, saved in self._saved_weights.items()}
+        for number, channel, seconds in self._morphs:
+            change = channel.sample(values_si[..., number] * seconds) - self._saved_weights[channel.node]
+            weights[channel.node] += change * acts[..., number, None]
+        return weights
 
     def played(self, number: int, shares: Floats) -> Floats:
         """The (nodes, shares, 4, 4) transforms at fractions of a part's clip. The last result is cached."""
         if (last := self._last_played.get(number)) and np.array_equal(shares, last[0]):
             return last[1]
-        part, clip = self.parts[number], self.clip_parts[number]
-        played = compose(*zip(*(clip.pose(node, shares * clip.duration) for node in part.nodes), strict=True))
+        nodes, clip = self.clip_nodes[number], self.clip_parts[number]
+        played = compose(*zip(*(clip.pose(node, shares * clip.duration) for node in nodes), strict=True))
         self._last_played[number] = shares, played
         return played
 

@@ -18,8 +18,9 @@ from hingeline.gltf.clips import read_clips
 from hingeline.gltf.document import Document
 from hingeline.gltf.read import read_bytes
 from hingeline.gltf.scene import Scene
-from hingeline.rig.drives import Drives, PartCommand, updated_inputs
+from hingeline.rig.drives import Drives, PartCommand, updated_inputs, with_rates
 from hingeline.rig.finding.aligned_mesh import triangles_by_node
+from hingeline.rig.finding.overrides import CutOverrides
 from hingeline.rig.finding.search import SearchOptions, find_rig
 from hingeline.rig.kinds import PITCHING, SURFACES
 from hingeline.rig.mixing import Inputs, moved
@@ -33,6 +34,7 @@ from hingeline.rig.overrides_file import (
 )
 from hingeline.rig.part import Part, Skipped
 from hingeline.rig.posing import Poser
+from hingeline.rig.resaved import restored
 from hingeline.shape.frame import Frame, stated_axes
 
 _SURFACES_FOR = {
@@ -51,13 +53,14 @@ _FLIES_AS_IT_IS = (
 
 
 class Rig:
-    """Finds what moves on a glTF model, given as a path or a GLB's bytes, and moves it as the pilot's inputs ask.
+    """Finds what moves on a model, given as a path or a GLB's bytes, and moves it as the pilot's inputs ask.
 
     `forward` and `up`, such as "-Z" and "+Y", are found from the shape unless stated. `extras` and `names` switch
     the two ways of finding parts, and `filter` is given each node's name and returns False to leave it out.
     `overrides` is a file that overrules what is found: by default MODEL.rig.toml, if there is one; False for none.
     `allow_outside` lets the model use files outside its own folder.
     `pitch_share` is the part of an elevon's throw that goes to pitch; `metres_per_unit` sets how fast wheels roll.
+    `rates` says how fast parts may move, in their unit a second, by name, group or kind: {"flap": 5}.
     """
 
     def __init__(
@@ -73,6 +76,7 @@ class Rig:
         allow_outside: bool = False,
         pitch_share: float = 0.6,
         metres_per_unit: float = 1.0,
+        rates: Mapping[str, float] | None = None,
     ) -> None:
         forward, up = stated_axes(forward, up)
         model = read_bytes(model, "the model") if isinstance(model, bytes) else model
@@ -80,10 +84,13 @@ class Rig:
         self.overrides_path: Path | None = None
         """Where the overrides file or the zip that holds it is, or where the file would be if there were one."""
         file = self._overrides_file(document, overrides)
+        document = restored(document) if extras else document
         self.clips = read_clips(document)
         with error_context(file.name if file else document.name):
             stated = parse_overrides(file.content) if file else Overrides()
             found = find_rig(Scene(document), self.clips, SearchOptions(forward, up, names, extras, filter, stated))
+        self.clips = read_clips(found.scene.document) if found.origins else self.clips
+        self.cut_overrides = CutOverrides(file.name if file else "", stated, found.awaiting_cut)
         self.stated_forward, self.stated_up = stated.axes(forward, up)
         """By the caller or the overrides file. None for one that was found."""
         self.scene = found.scene
@@ -95,7 +102,7 @@ class Rig:
         self.forward: str = found.frame.forward
         self.up: str = found.frame.up
         self.helpers: tuple[int, ...] = tuple(found.helpers)
-        self.parts: tuple[Part, ...] = found.parts
+        self.parts: tuple[Part, ...] = with_rates(found.parts, rates or {})
         self.skipped: tuple[Skipped, ...] = found.skipped
         self._mixing = {"pitch_share": pitch_share, "metres_per_unit": metres_per_unit}
         self._carried, self._uncut = found.carried, found.uncut
@@ -103,13 +110,19 @@ class Rig:
 
     def extended(self, document: Document, parents: Mapping[int, int], parts: Sequence[Part] = ()) -> "Rig":
         """A new rig at rest, on an edited `document`, with more `parts`. `parents` gives each new node's parent."""
-        rig = copy(self)
-        vars(rig).pop("_poser", None)
-        rig.document, rig.scene, rig.parts = document, Scene(document), (*self.parts, *parts)
+        rig = self.with_parts([*self.parts, *parts])
+        rig.document, rig.scene, rig.clips = document, Scene(document), read_clips(document)
         rig.split_from = dict(self.split_from)
         for node, parent in parents.items():
             rig.split_from[node] = rig.split_from.get(parent, parent)
         rig._carried = triangles_by_node(rig.scene, self.helpers)
+        return rig
+
+    def with_parts(self, parts: Sequence[Part]) -> "Rig":
+        """A new rig at rest, with these parts in place of its own."""
+        rig = copy(self)
+        vars(rig).pop("_poser", None)
+        rig.parts = tuple(parts)
         rig._reset_pose()
         return rig
 
@@ -160,9 +173,23 @@ class Rig:
 
     def node_transforms(self) -> dict[int, Floats]:
         """For each node of `document` that a part moves, the 4x4 transform relative to its parent that poses it now."""
-        orders = zip(self.parts, self._orders or [PartCommand(0.0)] * len(self.parts), strict=True)
-        acts = [order.is_driven if part.motion == "clip" else not order.is_left_to_clip for part, order in orders]
-        return self._poser.node_transforms(self._values_si, acts)
+        return self._poser.node_transforms(self._values_si, self._acting())
+
+    def node_weights(self) -> dict[int, Floats]:
+        """For each node of `document` that a clip morphs, the weights of its shape keys now."""
+        return self._poser.node_weights(np.array(self._values_si), np.array(self._acting()))
+
+    def _acting(self) -> list[bool]:
+        """For each part, whether it poses its nodes."""
+        orders = self._orders or [PartCommand(0.0)] * len(self.parts)
+        return [
+            value != part.rest
+            if part.is_manual_clip
+            else order.is_driven
+            if part.motion == "clip"
+            else not order.is_left_to_clip
+            for part, value, order in zip(self.parts, self._values_si, orders, strict=True)
+        ]
 
     @cached_property
     def _poser(self) -> Poser:

@@ -113,6 +113,8 @@ def _spin_command(part: Part, metres_per_unit: float) -> Command:
 
 
 def _rate_limit(part: Part) -> float:
+    if part.rate:
+        return part.rate * abs(part.si_per_unit)
     if part.motion == "clip" and part.clip_seconds > 0.0:
         return 1.0 / part.clip_seconds
     if part.kind not in RATES_DEG_S:

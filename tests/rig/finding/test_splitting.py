@@ -159,7 +159,7 @@ def test_each_piece_of_a_morphed_mesh_keeps_its_morph_and_its_animation():
     right = part(rig, "Ailerons_right").nodes[0]
     assert rig.scene.triangles(right) == approx(world(AILERON + 0.02 * UP), abs=1e-6)
     animated = [each.target.node for each in rig.document.gltf.animations[0].channels]
-    assert sorted(animated) == sorted(each.nodes[0] for each in rig.parts)
+    assert sorted(animated) == sorted(each.nodes[0] for each in rig.parts[:2]) == sorted(rig.node_weights())
 
 
 def instanced(model, name, shape, **attributes):

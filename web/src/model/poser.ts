@@ -1,6 +1,8 @@
-import { AnimationClip, AnimationMixer, Matrix4, type Object3D, PropertyBinding, Vector3 } from "three";
+import { type AnimationClip, type Interpolant, Matrix4, Mesh, type Object3D, PropertyBinding, Vector3 } from "three";
 import type { PartInfo } from "../protocol.generated";
 import type { Model } from "./load";
+
+const AT_REST = 1e-3;
 
 /** A node that hinges move, with its transforms as loaded. */
 interface HingedNode {
@@ -12,21 +14,33 @@ interface HingedNode {
   isAnimated: boolean;
 }
 
+/** One animated property of one object. */
+interface ClipTrack {
+  target: Object3D;
+  isMorph: boolean;
+  /** Back to the loaded pose. */
+  reset(): void;
+  play(fraction: number): void;
+}
+
 /** Poses a model's parts. Construct it while the model is still in its loaded pose. */
 export class Poser {
   private readonly hinged = new Map<Object3D, HingedNode>();
-  private readonly clipPlayers = new Map<number, (fraction: number) => void>();
+  /** By the index of the part that plays them. */
+  private readonly tracks = new Map<number, ClipTrack[]>();
 
   constructor(
     model: Model,
     private readonly parts: PartInfo[],
   ) {
     const nodesOf = (part: PartInfo) => part.nodes.flatMap((index) => model.nodes[index] ?? []);
-    const animated = new Set(parts.filter((part) => part.motion === "clip").flatMap(nodesOf));
     model.root.updateMatrixWorld(true);
     parts.forEach((part, k) => {
       const clip = part.motion === "clip" ? model.clips[part.clip ?? -1] : undefined;
-      if (clip) this.clipPlayers.set(k, clipPlayer(model.root, clip, nodesOf(part)));
+      if (clip) this.tracks.set(k, clipTracks(model, clip, nodesOf(part)));
+    });
+    const animated = new Set([...this.tracks.values()].flat().flatMap((track) => (track.isMorph ? [] : track.target)));
+    parts.forEach((part, k) => {
       const nodes = part.motion === "clip" ? [] : nodesOf(part);
       for (const node of nodes.filter((node) => !hasAncestorAmong(node, nodes))) {
         this.hingedNode(node, animated.has(node)).parts.push(k);
@@ -36,10 +50,15 @@ export class Poser {
 
   /**
    * One value for each part: radians, metres or a fraction of a clip. A clip overrides a hinge on the same node, unless
-   * that hinge is held by hand.
+   * that hinge is held by hand. A clip that no control plays leaves its nodes alone while it is at rest.
    */
   pose(values: readonly number[], isHeld = (_part: PartInfo) => false): void {
-    for (const [k, play] of this.clipPlayers) play(values[k] ?? 0);
+    for (const tracks of this.tracks.values()) for (const track of tracks) track.reset();
+    for (const [k, tracks] of this.tracks) {
+      const [part, value] = [this.parts[k], values[k] ?? 0];
+      if (part?.kind === "other" && Math.abs(value - part.rest_si) < AT_REST) continue;
+      for (const track of tracks) track.play(value);
+    }
     const motions = this.parts.map((part, k) => hingeMotion(part, (values[k] ?? part.rest_si) - part.rest_si));
     const held = this.parts.map(isHeld);
     // The motion is taken into the parent's loaded frame, so the node follows whatever the parent does now.
@@ -74,18 +93,31 @@ function hingeMotion(part: PartInfo, travel: number): Matrix4 {
   return rotation.setPosition(point.clone().sub(point.applyMatrix4(rotation)));
 }
 
-/** Plays only the tracks of `nodes`: a clip may also hold keys for other parts. */
-function clipPlayer(root: Object3D, clip: AnimationClip, nodes: unknown[]): (fraction: number) => void {
-  const tracks = clip.tracks.filter(({ name }) =>
-    nodes.includes(PropertyBinding.findNode(root, PropertyBinding.parseTrackName(name).nodeName)),
-  );
-  const mixer = new AnimationMixer(root);
-  const action = mixer.clipAction(new AnimationClip(clip.name, clip.duration, tracks)).play();
-  action.paused = true;
-  return (fraction) => {
-    action.time = fraction * clip.duration;
-    mixer.update(0);
-  };
+/** Only the tracks of `nodes`: a clip may also hold keys for other parts. */
+function clipTracks(model: Model, clip: AnimationClip, nodes: Object3D[]): ClipTrack[] {
+  return clip.tracks.flatMap((track): ClipTrack[] => {
+    const { nodeName, propertyName } = PropertyBinding.parseTrackName(track.name);
+    const target = PropertyBinding.findNode(model.root, nodeName) as Object3D | null;
+    // The primitives of a mesh are children of its node, and each has its own morph weights.
+    const node = target && model.nodes.includes(target) ? target : target?.parent;
+    if (!target || !node || !nodes.includes(node)) return [];
+    const interpolant = (track as unknown as { createInterpolant(): Interpolant }).createInterpolant();
+    const sample = (fraction: number) => Array.from(interpolant.evaluate(fraction * clip.duration));
+    if (propertyName === "position" || propertyName === "quaternion" || propertyName === "scale") {
+      const property = target[propertyName];
+      const saved = [...property.toArray()];
+      const reset = () => property.fromArray(saved);
+      return [{ target, isMorph: false, reset, play: (fraction) => property.fromArray(sample(fraction)) }];
+    }
+    const weights = target instanceof Mesh ? target.morphTargetInfluences : undefined;
+    if (!weights) return [];
+    const saved = [...weights];
+    // Each clip adds its change from the saved weights, so that several can share a mesh.
+    const play = (fraction: number) => {
+      for (const [n, weight] of sample(fraction).entries()) weights[n] = (weights[n] ?? 0) + weight - (saved[n] ?? 0);
+    };
+    return [{ target, isMorph: true, reset: () => Object.assign(weights, saved), play }];
+  });
 }
 
 function hasAncestorAmong(node: Object3D, others: Object3D[]): boolean {

@@ -1,6 +1,6 @@
 """The fixed triangles that controls are cut from, and writing the result to a copy of the model."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from copy import deepcopy
 from dataclasses import replace
 
@@ -21,6 +21,7 @@ from hingeline.gltf.scene import Scene, triangle_count
 from hingeline.gltf.transforms import compose, decompose
 from hingeline.rig.fragments import NO_FRAGMENTS, Fragments, fragments_to_primitive, join_fragments
 from hingeline.rig.metadata import CAP_EXTRAS, mark_as_uncut, piece_extras
+from hingeline.rig.part import Part
 from hingeline.rig.rig import Rig
 
 _REVERSED_WINDING = [0, 2, 1]
@@ -34,7 +35,7 @@ class UncutMesh:
 
     def __init__(self, rig: Rig, drawing_from_model: Floats) -> None:
         scene, document = rig.scene, rig.document
-        moving = document.tree.descend(node for part in rig.parts for node in part.nodes)
+        moving = document.tree.descend(node for part in rig.parts for node in _controlled_nodes(rig, part))
         free_joints = [-1, *(set(scene.nodes) - set(moving))]
         rows = {
             node: np.flatnonzero(np.isin(joints, free_joints) & ((joints >= 0) | (node not in moving)))
@@ -70,6 +71,13 @@ class UncutMesh:
         """Replace the `used` fragments of the latest `near` by `remnants`."""
         self.is_whole[near.sources[used]] = False
         self.remnants = join_fragments([self.remnants[~used[: len(self.remnants)]], remnants])
+
+
+def _controlled_nodes(rig: Rig, part: Part) -> Collection[int]:
+    """The nodes that a control moves bodily. What is cut from any other is its child, and so follows its clips."""
+    if part.clip is None or part.motion != "clip":
+        return part.nodes
+    return () if part.is_manual_clip else rig.clips[part.clip].transformed_nodes.intersection(part.nodes)
 
 
 def _is_cuttable(rig: Rig, node: int) -> bool:

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from hingeline.common.arrays import Floats
+from hingeline.common.arrays import Floats, Ints
 from hingeline.common.geometry import NO_TRIANGLES, area_vectors, bounding_box, centroid, overlaps_box, triangle_bounds
 from hingeline.gltf.scene import Scene
 from hingeline.rig.kinds import ParsedName
@@ -21,6 +21,15 @@ def triangles_by_node(scene: Scene, helpers: Collection[int]) -> dict[int, Float
     return scene.carried_triangles(without={*helpers, *caps})
 
 
+def group_by_gaps(coordinates: Floats, gap: float) -> Ints:
+    """A group number for each triangle, from its (n, 3) coordinates on one axis. Gaps separate the groups."""
+    starts, ends = coordinates.min(axis=1), coordinates.max(axis=1)
+    order = np.argsort(starts, kind="stable")
+    runs = np.zeros(len(order), np.int64)
+    runs[order[1:]] = np.cumsum(starts[order[1:]] > np.maximum.accumulate(ends[order])[:-1] + gap)
+    return runs
+
+
 class AlignedMesh:
     """Points are [aft, right, up] in the file's units, with right = 0 on the centreline.
 
@@ -30,9 +39,9 @@ class AlignedMesh:
     def __init__(self, scene: Scene, frame: Frame, carried: dict[int, Floats]) -> None:
         self.scene, self.frame = scene, frame.squared()
         self.own = {node: self.frame.from_world(triangles) for node, triangles in carried.items()}
-        self._boxes = {node: bounding_box(triangles) for node, triangles in self.own.items()}
+        self.boxes = {node: bounding_box(triangles) for node, triangles in self.own.items()}
         self._triangle_bounds: dict[int, tuple[Floats, Floats]] = {}
-        self.box = bounding_box(np.array(list(self._boxes.values()))) if self.own else np.zeros((2, 3))
+        self.box = bounding_box(np.array(list(self.boxes.values()))) if self.own else np.zeros((2, 3))
         self.length, self.span, self.height = (self.box[1] - self.box[0]).tolist()
         self.size: float = max(self.length, self.span)
 
@@ -87,7 +96,7 @@ class AlignedMesh:
 
     @cached_property
     def _index(self) -> tuple[list[int], Floats]:
-        return list(self._boxes), np.array(list(self._boxes.values())).reshape(-1, 2, 3)
+        return list(self.boxes), np.array(list(self.boxes.values())).reshape(-1, 2, 3)
 
     def _bounds(self, node: int) -> tuple[Floats, Floats]:
         if node not in self._triangle_bounds:

@@ -1,7 +1,7 @@
 """What a model's own animations say about its parts.
 
 A gear or nozzle clip becomes a part that a control plays. A clip that rotates a control surface gives its hinge, limits
-and neutral position.
+and neutral position. Any other becomes a part that is played by hand or by a drive.
 """
 
 import math
@@ -12,15 +12,18 @@ import numpy as np
 
 from hingeline.common.arrays import Floats
 from hingeline.common.geometry import centroid, invert_transform, rotate_points, unit
-from hingeline.gltf.clips import Channel, Clip
+from hingeline.gltf.clips import Channel, Clip, saved_weights
 from hingeline.gltf.scene import Scene
 from hingeline.gltf.transforms import rest_pose, unit_quaternion
 from hingeline.rig.finding.aligned_mesh import AlignedMesh
 from hingeline.rig.finding.plates import HingeLine, PlateFit
-from hingeline.rig.kinds import ONE_WAY, ParsedName, parse_name
+from hingeline.rig.kinds import GEAR, ONE_WAY, SURFACES, ParsedName, parse_name
 from hingeline.rig.metadata import baked_control
-from hingeline.rig.part import Part
+from hingeline.rig.part import Part, Side
 
+MAX_MANUAL_CLIPS = 64
+_MIN_RISE, _MIN_UNNAMED_RISE = 0.001, 0.01
+"""How far a gear clip raises its meshes, in the aircraft's size: more if only their names say what it is."""
 _MIN_ROTATION = math.radians(2.0)
 _SAVED_POSE_BIAS = math.radians(4.0)
 """How much better another pose must align with the flow, before the saved pose is taken as deflected."""
@@ -33,6 +36,10 @@ class Track:
     clip: Clip
     node: int
     channels: list[Channel]
+
+    @property
+    def only_morphs(self) -> bool:
+        return all(channel.path == "weights" for channel in self.channels)
 
 
 def moving_tracks(scene: Scene, clips: Sequence[Clip]) -> list[Track]:
@@ -60,29 +67,79 @@ def _varies(channel: Channel) -> bool:
     return bool(np.ptp(channel.values, axis=0).max() > 1e-4 * np.abs(channel.values).max())
 
 
-def clip_parts(airframe: AlignedMesh, tracks: Sequence[Track], roles: Mapping[int, ParsedName]) -> list[Part]:
+def clip_parts(
+    airframe: AlignedMesh, tracks: Sequence[Track], roles: Mapping[int, ParsedName], labels: Mapping[int, str]
+) -> list[Part]:
     """The gear and nozzle clips, as parts. Of two for opposite directions, the one that retracts or opens is used.
 
-    `roles` replace the parsed names of some clips, and those clips have priority.
+    `roles` replace the parsed names of some clips, and those clips have priority. `labels` name the nodes.
     """
-    by_clip: dict[int, list[Track]] = {}
-    for track in tracks:
-        by_clip.setdefault(track.clip.index, []).append(track)
-    found = [part for clip, own in by_clip.items() if (part := _clip_part(airframe, own, roles.get(clip)))]
-    legs_saved_up = any(_is_saved_retracted(part) and not parse_name(part.name).mentions("door") for part in found)
+    found, doors = [], set()
+    for clip, own in _tracks_by_clip(tracks).items():
+        named = roles.get(clip) or parse_name(own[0].clip.name)
+        by_nodes = None if clip in roles else _gear_by_nodes(airframe, own, named, labels)
+        if part := _controlled_clip_part(
+            airframe, own, by_nodes or named, _MIN_UNNAMED_RISE if by_nodes else _MIN_RISE
+        ):
+            found.append(part)
+            doors |= {clip} if (by_nodes or parse_name(part.name)).mentions("door") else set()
+    legs_saved_up = any(_is_saved_retracted(part) and part.clip not in doors for part in found)
     parts: list[Part] = []
     for part in sorted(found, key=lambda part: (part.clip not in roles, -part.sense, -len(part.nodes))):
         # Doors that are shut over lowered legs open only while the legs pass, and would hang open if driven.
-        if (
-            parse_name(part.name).mentions("door")
-            and _is_saved_retracted(part)
-            and not legs_saved_up
-            and part.clip not in roles
-        ):
+        if part.clip in doors and _is_saved_retracted(part) and not legs_saved_up and part.clip not in roles:
             continue
         if not any(set(part.nodes) & set(other.nodes) for other in parts):
             parts.append(part)
     return parts
+
+
+def manual_clip_parts(airframe: AlignedMesh, tracks: Sequence[Track], parts: Sequence[Part]) -> list[Part]:
+    """A part for each clip that moves something which `parts` do not, such as a canopy."""
+    played = {part.clip for part in parts if part.motion == "clip"}
+    moved = _moved_already(airframe, parts)
+    free = [each for each in tracks if each.clip.index not in played and (each.only_morphs or each.node not in moved)]
+    clips = [own for own in _tracks_by_clip(free).values() if own[0].clip.duration > 0.0]
+    why = "a clip that no control plays: set it by hand, or with a drive"
+    return [_clip_part(airframe, own, "other", None, why) for own in clips[:MAX_MANUAL_CLIPS]]
+
+
+def _moved_already(airframe: AlignedMesh, parts: Sequence[Part]) -> set[int]:
+    """The parts' nodes, and those that carry only what a part turns. A tab that hangs on a part's mesh is neither."""
+    scene, tops = airframe.scene, {node for part in parts if part.motion != "clip" for node in part.nodes}
+    hinged, fittings = set[int | None](), set[int | None]()
+    for node in scene.nodes:
+        parent = scene.parent[node]
+        if node in tops or parent in hinged:
+            hinged.add(node)
+        if node not in tops and (parent in fittings or (parent in hinged and parent in airframe.own)):
+            fittings.add(node)
+    free_below = scene.count_in_subtrees({node for node in airframe.own if node not in hinged or node in fittings})
+    return {node for part in parts for node in part.nodes} | {node for node, count in free_below.items() if not count}
+
+
+def _tracks_by_clip(tracks: Sequence[Track]) -> dict[int, list[Track]]:
+    grouped: dict[int, list[Track]] = {}
+    for track in tracks:
+        grouped.setdefault(track.clip.index, []).append(track)
+    return grouped
+
+
+def _gear_by_nodes(
+    airframe: AlignedMesh, tracks: list[Track], named: ParsedName, labels: Mapping[int, str]
+) -> ParsedName | None:
+    """For a clip whose own name says nothing, such as "Take 001": a gear's name, if it moves the gear and no more."""
+    if named.mentions("gear", "nozzle", "suspension", "steering", "lever"):
+        return None
+    kinds = []
+    for track in tracks:
+        below = {parse_name(labels[node]).kind for node in airframe.scene.subtree(track.node) if node in labels}
+        if below & {*SURFACES, "propeller"}:
+            return None
+        kinds.append(below & GEAR)
+    if 2 * sum(map(bool, kinds)) < len(tracks):
+        return None
+    return parse_name("gear" if any("gear" in each for each in kinds) else "gear door")
 
 
 def gear_extension_transforms(
@@ -92,48 +149,54 @@ def gear_extension_transforms(
     gear_extension: dict[int, Floats] = {}
     for part in filter(_is_saved_retracted, driven):
         own = [track for track in tracks if track.clip.index == part.clip]
-        gear_extension |= _displacements(airframe, own, (1.0 - part.rest) * part.clip_seconds)
+        gear_extension |= _displacements(airframe, own, (1.0 - part.rest) * part.clip_seconds) if own else {}
     return gear_extension
 
 
-def mark_clip_driven(parts: Sequence[Part], driven: Sequence[Part]) -> list[Part]:
+def mark_clip_driven(parts: Sequence[Part], driven: Sequence[Part], tracks: Sequence[Track]) -> list[Part]:
     """Set `left_to_clip` on the parts that a driven clip animates, so that they keep their authored motion."""
-    owners = {node: clip.clip for clip in driven for node in clip.nodes}
+    moves = {(track.clip.index, track.node) for track in tracks}
+    owners = {node: clip.clip for clip in driven for node in clip.nodes if (clip.clip, node) in moves}
     return [replace(part, left_to_clip=next((owners[n] for n in part.nodes if n in owners), None)) for part in parts]
 
 
-def _clip_part(airframe: AlignedMesh, tracks: list[Track], role: ParsedName | None) -> Part | None:
-    clip = tracks[0].clip
-    parsed = role or parse_name(clip.name)
-    if (
-        parsed.mentions("suspension", "steering", "lever", "wheel") and not parsed.mentions("retract")
-    ) or clip.duration <= 0.0:
+def _controlled_clip_part(
+    airframe: AlignedMesh, tracks: list[Track], parsed: ParsedName, min_rise: float
+) -> Part | None:
+    is_other_motion = parsed.mentions("suspension", "steering", "lever", "wheel") and not parsed.mentions("retract")
+    if is_other_motion or tracks[0].clip.duration <= 0.0:
         return None
-    is_nozzle = parsed.mentions("nozzle") and parsed.mentions("open", "close")
-    if not is_nozzle and not parsed.mentions("gear"):
+    if parsed.mentions("nozzle") and parsed.mentions("open", "close"):
+        part = _clip_part(airframe, tracks, "nozzle_petal", parsed.side, "a clip that opens a nozzle")
+        return replace(part, sense=1 if parsed.mentions("open") else -1)
+    if not parsed.mentions("gear"):
         return None
-    saved_at_end = _distance_from_saved_pose(airframe, tracks, clip.duration) < _distance_from_saved_pose(
-        airframe, tracks, 0.0
-    )
-    sense = (1 if parsed.mentions("open") else -1) if is_nozzle else _gear_sense(parsed, airframe, tracks)
-    if not sense:
-        return None
-    nodes = tuple(track.node for track in tracks)
+    part = _clip_part(airframe, tracks, "gear", parsed.side, "a clip that moves the gear")
+    if parsed.mentions("retract") != parsed.mentions("extend"):
+        return replace(part, sense=1 if parsed.mentions("retract") else -1)
+    if all(track.only_morphs for track in tracks):  # taken to be saved with the gear down
+        return replace(part, sense=-1 if part.rest else 1)
+    rise = _rise(airframe, tracks)
+    return replace(part, sense=int(np.sign(rise))) if abs(rise) > min_rise * airframe.size else None
+
+
+def _clip_part(airframe: AlignedMesh, tracks: list[Track], kind: str, side: Side | None, why: str) -> Part:
+    clip, nodes = tracks[0].clip, tuple(track.node for track in tracks)
+    from_start, from_end = (_distance_from_saved_pose(airframe, tracks, time) for time in (0.0, clip.duration))
     triangles = airframe.subtree_triangles(*nodes)
     return Part(
         name=clip.name or f"clip{clip.index}",
-        kind="nozzle_petal" if is_nozzle else "gear",
-        side=parsed.side or (airframe.side_of(triangles) if len(triangles) else "centre"),
+        kind=kind,
+        side=side or (airframe.side_of(triangles) if len(triangles) else "centre"),
         max=1.0,
-        rest=float(saved_at_end),
+        rest=float(from_end < from_start - 1e-6),
         unit="normalized",
-        sense=sense,
         source="clip",
         nodes=nodes,
         motion="clip",
         clip=clip.index,
         clip_seconds=clip.duration,
-        why="a clip that opens a nozzle" if is_nozzle else "a clip that moves the gear",
+        why=why,
     )
 
 
@@ -141,14 +204,11 @@ def _is_saved_retracted(part: Part) -> bool:
     return part.kind == "gear" and (part.rest > 0.5) == (part.sense > 0)
 
 
-def _gear_sense(parsed: ParsedName, airframe: AlignedMesh, tracks: list[Track]) -> int:
-    """1 for a clip that ends with the gear up, -1 for one that starts so, and 0 for one that raises nothing."""
-    if parsed.mentions("retract") != parsed.mentions("extend"):
-        return 1 if parsed.mentions("retract") else -1
+def _rise(airframe: AlignedMesh, tracks: list[Track]) -> float:
+    """How far the meshes that a clip moves rise from its start to its end, on average."""
     start, end = _displacements(airframe, tracks, 0.0), _displacements(airframe, tracks, tracks[0].clip.duration)
     rises = [(end[n] - start[n])[2] @ [*centroid(airframe.own[n]), 1.0] for n in start if n in airframe.own]
-    rise = float(np.mean(rises or [0.0]))
-    return int(np.sign(rise)) if abs(rise) > 1e-3 * airframe.size else 0
+    return float(np.mean(rises or [0.0]))
 
 
 def _displacements(airframe: AlignedMesh, tracks: list[Track], time: float) -> dict[int, Floats]:
@@ -169,7 +229,11 @@ def _displacements(airframe: AlignedMesh, tracks: list[Track], time: float) -> d
 
 def _distance_from_saved_pose(airframe: AlignedMesh, tracks: list[Track], time: float) -> float:
     """How far the clip's pose at a time is from the saved one."""
-    return sum(float(np.abs(t.clip.local(t.node, time) - airframe.scene.local[t.node]).sum()) for t in tracks)
+    scene = airframe.scene
+    offsets = [track.clip.local(track.node, time) - scene.local[track.node] for track in tracks]
+    morphs = (channel for track in tracks for channel in track.channels if channel.path == "weights")
+    offsets += [channel.sample(time) - saved_weights(scene.document, channel.node) for channel in morphs]
+    return sum(float(np.abs(offset).sum()) for offset in offsets)
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,23 +9,13 @@ import numpy as np
 from hingeline.common.arrays import Floats
 from hingeline.common.geometry import centroid, unit
 from hingeline.rig.finding.aligned_mesh import AlignedMesh
-from hingeline.rig.kinds import DEFAULT_LIMITS_DEG, FALLBACK_LIMITS_DEG, SPINNING, SURFACES, parse_name
+from hingeline.rig.kinds import DEFAULT_LIMITS_DEG, FALLBACK_LIMITS_DEG, SPINNING, parse_name
 from hingeline.rig.part import Part, Side, Unit, make_hinge
+from hingeline.rig.senses import stated_sense
 from hingeline.shape.lexicon import tokens
 
 _KNOWN_KEYS = frozenset({"ctrl_type", "axis", "unit", "deg_per_unit", "min", "max", "rest", "group", "positive"})
 _MAX_NUMBER = 1e6
-
-# The words of `positive` that mean the opposite of a kind's usual direction.
-_REVERSING_WORDS = {
-    **dict.fromkeys(["aileron", "elevator", "elevon", "stabilator", "ruddervator", "canard", "flap"], ("edge up",)),
-    "le_flap": ("leading edge up", "nose up"),
-    "rudder": ("edge left",),
-    "nozzle_pitch": ("exit up", "exhaust up"),
-    "nozzle_yaw": ("exit left", "exhaust left"),
-    "stick_pitch": ("forward", "nose down"),
-    "stick_roll": ("left",),
-}
 
 _HANGING = np.array([0.0, 0.0, -1.0])
 _MIN_AFT_MOTION = 0.1
@@ -61,8 +51,11 @@ def declared_part(airframe: AlignedMesh, node: int) -> Part:
     pivot = airframe.frame.from_world(world[:3, 3])
     stated_side = extras.get("side") if extras.get("side") in get_args(Side) else parse_name(record.name).side
     side = stated_side or airframe.side_of(triangles if len(triangles) else np.tile(pivot, (1, 3, 1)))
-    positive = " ".join(tokens(str(extras.get("positive", ""))))
-    sense = _sense(kind, side, positive)
+    positive = str(extras.get("positive", ""))
+    sense = stated_sense(kind, side, positive)
+    rate = extras.get("rate")
+    if not (isinstance(rate, int | float) and 0 < rate <= _MAX_NUMBER):
+        rate = None  # then it means something else to its author, and stays among the extras
     if mirrored and kind == "rudder" and not slides and len(triangles):
         sense = _rudder_sense(airframe.frame.rotation @ axis, centroid(triangles) - pivot) or sense
     part = Part(
@@ -80,7 +73,9 @@ def declared_part(airframe: AlignedMesh, node: int) -> Part:
         motion="translation" if slides else "rotation",
         deg_per_unit=_number(extras, "deg_per_unit", 1.0) or 1.0,
         group=group,
-        extras={key: value for key, value in extras.items() if key not in _KNOWN_KEYS},
+        extras={key: value for key, value in extras.items() if key not in _KNOWN_KEYS and not (rate and key == "rate")},
+        positive=positive,
+        rate=rate and float(rate),
         radius=0.5 * float(np.ptp(triangles[..., 2])) if kind == "wheel" and len(triangles) else 0.0,
         why="its extras declare it",
     )
@@ -106,26 +101,6 @@ def _default_limits(kind: str, own_unit: Unit) -> tuple[float, float]:
         return 0.0, 1.0
     low, high = DEFAULT_LIMITS_DEG.get(kind, (0.0, 360.0) if kind in SPINNING else FALLBACK_LIMITS_DEG)
     return (low, high) if own_unit == "deg" else (math.radians(low), math.radians(high))
-
-
-def _sense(kind: str, side: Side, positive: str) -> int:
-    """The part's `sense`, from the words of its `positive` extra."""
-    if kind in ("gear", "gear_lever"):
-        parsed = parse_name(positive)
-        return 1 if parsed.mentions("retract") else -1 if parsed.mentions("extend") or kind == "gear_lever" else 0
-    if kind == "pedal":
-        return _stated_pedal_sense(side, positive)
-    if kind in SURFACES and kind != "le_flap" and positive.startswith("leading edge"):
-        return -1 if positive.endswith(("down", "right")) else 1
-    return -1 if any(words in positive for words in _REVERSING_WORDS.get(kind, ())) else 1
-
-
-def _stated_pedal_sense(side: Side, positive: str) -> int:
-    """0 if the words do not say. Both "left pedal forward" and "yaw left" mean nose left."""
-    words = set(positive.split())
-    push = 1 if words & {"forward", "push", "pushed", "pressed"} else -1 if words & {"aft", "back", "backward"} else 0
-    foot = -1 if "left" in words else 1 if "right" in words else 0
-    return (foot or (-1 if side == "left" else 1)) * push if push else foot
 
 
 def _rudder_sense(axis: Floats, arm: Floats) -> int:

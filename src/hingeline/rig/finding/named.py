@@ -10,11 +10,12 @@ from hingeline.common.arrays import Floats
 from hingeline.common.geometry import bounding_box, extents
 from hingeline.gltf.scene import Scene
 from hingeline.rig.finding.aligned_mesh import AlignedMesh, Candidate, CandidateBuilder
-from hingeline.rig.finding.animation import Track, tracks_by_node
+from hingeline.rig.finding.animation import Track, gear_extension_transforms, tracks_by_node
+from hingeline.rig.finding.gear import gear_parts
 from hingeline.rig.finding.plates import NoPartError
 from hingeline.rig.finding.spinners import spinning_part, spinning_parts
 from hingeline.rig.finding.surfaces import surface_parts
-from hingeline.rig.kinds import PITCHING, SPINNING, SURFACES, ParsedName, parse_name
+from hingeline.rig.kinds import GEAR, PITCHING, SPINNING, SURFACES, ParsedName, parse_name
 from hingeline.rig.part import Part, Skipped
 from hingeline.shape.axes import Landmarks
 from hingeline.shape.lexicon import tokens
@@ -24,6 +25,9 @@ _SURFACE_OF_CONTROL = {"stick_pitch": "elevator", "stick_roll": "aileron", "peda
 
 _SEPARATOR = re.compile(r"[_ .:|/-]")
 _MIN_SHARING = 4
+_MAX_NODES_NAMED_BY_CLIP = 12
+_NO_PARTS = ("door", "canopy", "fixed", "cockpit", "lever", "stick", "cowl", "orifice")
+"""A node whose own name has one of these meanings is not named after its clip, which may have come with a copy."""
 
 
 def named_parts(
@@ -31,16 +35,18 @@ def named_parts(
     labels: Mapping[int, str],
     tracks: Sequence[Track],
     rigged: Sequence[Part],
+    driven: Sequence[Part],
     left_out: Collection[int],
-    gear_extension: Mapping[int, Floats],
 ) -> tuple[list[Part], list[Skipped]]:
-    """The parts, and the rejected nodes. `gear_extension` moves each gear node from its saved pose to gear down."""
-    scene = airframe.scene
+    """The parts, and the rejected nodes. `rigged` are the parts that extras declare, and `driven` the clips."""
+    scene, gear_extension = airframe.scene, gear_extension_transforms(airframe, tracks, driven)
     parsed_names = {node: parse_name(label) for node, label in labels.items()}
     parsed_names |= _named_for_controls(airframe, parsed_names)
     parsed_names |= _all_moving_tails(airframe, parsed_names, tracks, rigged)
     covered = {node for part in rigged for node in _covered_by(part, airframe, parsed_names)}
-    builder = CandidateBuilder(airframe, parsed_names, {*parsed_names, *left_out, *(part.nodes[0] for part in rigged)})
+    builder = CandidateBuilder(
+        airframe, parsed_names, {*parsed_names, *left_out, *(n for part in rigged for n in part.nodes)}
+    )
     candidates: list[Candidate] = []
     skipped = []
     for node, parsed in parsed_names.items():
@@ -64,7 +70,38 @@ def named_parts(
         airframe, [each for each in candidates if each.kind in SPINNING], gear_extension
     )
     parts, carried = _without_nested(airframe, surfaces + spinners)
-    return parts, skipped + no_surfaces + no_spinners + carried
+    # What the author animated or rigged is not hinged again, but a leg carries a wheel that only spins.
+    authored = [node for part in (*rigged, *driven) if part.kind not in SPINNING for node in part.nodes]
+    authored += [track.node for track in tracks if parsed_names.get(track.node, ParsedName()).kind in GEAR]
+    taken = {*left_out, *airframe.with_descendants([*authored, *(node for part in surfaces for node in part.nodes)])}
+    taken |= {
+        node for node, parsed in parsed_names.items() if parsed.kind == "propeller" or parsed.mentions("gear_well")
+    }
+    pieces = _gear_candidates(airframe, builder, labels, parsed_names, taken)
+    gear, no_gear = gear_parts(airframe, pieces, [*rigged, *driven], taken)
+    return gear + parts, skipped + no_surfaces + no_spinners + carried + no_gear
+
+
+def _gear_candidates(
+    airframe: AlignedMesh,
+    builder: CandidateBuilder,
+    labels: Mapping[int, str],
+    parsed_names: Mapping[int, ParsedName],
+    taken: Collection[int],
+) -> list[Candidate]:
+    """The topmost meshes of each node named as a leg or a door. Several of one node are named by their sides."""
+    found = []
+    for node, parsed in parsed_names.items():
+        if parsed.kind in GEAR and node not in taken and not parsed.mentions("cockpit", "lever", "stick"):
+            name = airframe.scene.document.nodes[node].name
+            pieces = builder.pieces(node, name if parse_name(name).kind else labels[node])
+            sides = [airframe.side_of(piece.triangles) for piece in pieces]
+            found += [
+                replace(piece, name=f"{piece.name}_{side}") if len(set(sides)) > 1 else piece
+                for piece, side in zip(pieces, sides, strict=True)
+                if piece.moving_nodes[0] not in taken
+            ]
+    return found
 
 
 def _named_for_controls(airframe: AlignedMesh, parsed_names: Mapping[int, ParsedName]) -> dict[int, ParsedName]:
@@ -98,9 +135,12 @@ def _all_moving_tails(
 
 def _covered_by(part: Part, airframe: AlignedMesh, parsed_names: Mapping[int, ParsedName]) -> list[int]:
     """The nodes that a declared part rules out: all below a surface, but not a leg's wheel or a swing wing's flap."""
-    top, *below = airframe.scene.subtree(part.nodes[0])
+    below = airframe.with_descendants(part.nodes)
     alike = (part.kind, parse_name(f"{part.name} {part.group}").kind)
-    return [top, *(n for n in below if part.kind in SURFACES or parsed_names.get(n, ParsedName()).kind in alike)]
+    return [
+        *part.nodes,
+        *(n for n in below if part.kind in SURFACES or parsed_names.get(n, ParsedName()).kind in alike),
+    ]
 
 
 def _ruled_out(parsed: ParsedName) -> str | None:
@@ -166,7 +206,11 @@ def node_labels(scene: Scene, tracks: Sequence[Track]) -> dict[int, str]:
     prefix = _model_prefix([name for node, name in names.items() if name and len(scene.triangles(node))])
     mesh_users = Counter(document.nodes[node].mesh for node in scene.nodes)
     clip_sizes = Counter(track.clip.index for track in tracks)
-    clip_names = {track.node: track.clip.name for track in tracks if clip_sizes[track.clip.index] <= 4}
+    clip_names = {
+        track.node: track.clip.name
+        for track in reversed(tracks)
+        if clip_sizes[track.clip.index] <= _MAX_NODES_NAMED_BY_CLIP and parse_name(track.clip.name).kind
+    }
     labels: dict[int, str] = {}
     for node, name in names.items():
         record, parent = document.nodes[node], scene.parent[node]
@@ -179,11 +223,15 @@ def node_labels(scene: Scene, tracks: Sequence[Track]) -> dict[int, str]:
             others += [
                 value for key in ("name", "data", "type", "part") if isinstance(value := record.extras.get(key), str)
             ]
-        others.append(clip_names.get(node, ""))
         name = name.removeprefix(prefix)
         # A mesh copied from an aileron keeps that name when its node becomes a door.
         is_anonymous = all(len(token) < 3 or parse_name(token).mentions("unnamed") for token in tokens(name))
-        for label in [name, *(other.removeprefix(prefix) for other in others if is_anonymous)]:
+        choices = [name, *(other.removeprefix(prefix) for other in others if is_anonymous)]
+        if not parse_name(name).mentions(*_NO_PARTS):
+            # A piece of the tailplane that a clip calls an elevator is one.
+            place = 0 if parse_name(name).kind == "tailplane" else len(choices)
+            choices.insert(place, clip_names.get(node, "").removeprefix(prefix))
+        for label in choices:
             if parse_name(label).kind:
                 labels[node] = label
                 break

@@ -1,13 +1,13 @@
 """Apply an overrides file: to helpers and clips before the search for parts, and to the parts after it."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from hingeline.common.arrays import Floats
 from hingeline.common.geometry import distances_from_line
-from hingeline.common.toml import SchemaError, item_path
+from hingeline.common.toml import SchemaError, error_context, item_path
 from hingeline.gltf.clips import Clip
 from hingeline.gltf.scene import Scene
 from hingeline.rig.finding.aligned_mesh import AlignedMesh
@@ -25,8 +25,16 @@ from hingeline.rig.kinds import (
     ParsedName,
     parse_name,
 )
-from hingeline.rig.overrides_file import Overrides, PartOverride, matching_indices, require_indices, unknown_name_error
-from hingeline.rig.part import Part, Skipped, make_hinge
+from hingeline.rig.metadata import parsed_role
+from hingeline.rig.overrides_file import (
+    Overrides,
+    PartOverride,
+    matches_pattern,
+    matching_indices,
+    require_indices,
+    unknown_name_error,
+)
+from hingeline.rig.part import Part, Skipped, Unit, make_hinge
 
 SKIPPED = "skipped by the overrides file"
 _REVERSED_BY_HINGE = ONE_WAY | {"gear", "gear_door", "nozzle_petal", "throttle_lever", "other"}
@@ -58,7 +66,7 @@ def skipped_nodes(scene: Scene, overrides: Overrides) -> list[int]:
 
 
 def clip_roles(clips: Sequence[Clip], tracks: Sequence[Track], overrides: Overrides) -> dict[int, ParsedName]:
-    """The parsed name to use for each clip that has a stated role. The role "none" gives an empty one."""
+    """The parsed name to use for each clip that has a stated role."""
     names, roles = {clip.index: clip.name for clip in clips}, {}
     moving = {track.clip.index for track in tracks}
     for number, entry in enumerate(overrides.clips):
@@ -67,7 +75,7 @@ def clip_roles(clips: Sequence[Clip], tracks: Sequence[Track], overrides: Overri
             if entry.role != "none" and clip not in moving:
                 raise SchemaError(place, "This clip moves no node. Give another.")
             side = entry.side or parse_name(names[clip]).side
-            roles[clip] = ParsedName() if entry.role == "none" else replace(parse_name(entry.role), side=side)
+            roles[clip] = parsed_role(entry.role, side)
     return roles
 
 
@@ -84,6 +92,8 @@ class OverrideApplier:
         self._names = {node: scene.document.nodes[node].name for node in scene.nodes if node not in origins}
         self.unmatched: list[SchemaError] = []
         """Errors for names that matched nothing. They are raised only if splitting makes no part of that name."""
+        self.awaiting_cut: dict[str, str] = {}
+        """Names that matched nothing, but are like those of parts that are cut out later, with their places."""
         self.unsplittable: set[int] = set()
         """The nodes of parts whose side or hinge is stated."""
 
@@ -94,25 +104,36 @@ class OverrideApplier:
         for typed in overrides.skip:
             if not matching_indices(typed, self._names):
                 dropped.update(found := matching_indices(typed, names) if isinstance(typed, str) else [])
-                known = [*names.values(), *self._names.values()]
-                self.unmatched += [] if found else [unknown_name_error(typed, known, "part or node", "skip")]
+                if not found:
+                    self._note_unmatched(typed, parts, "skip")
         skipped = [Skipped(parts[index].nodes[0], parts[index].name, SKIPPED) for index in dropped]
         return [part for index, part in enumerate(parts) if index not in dropped], skipped
 
     def _apply_entry(self, entry: PartOverride, parts: list[Part], place: str) -> list[Part]:
-        chosen = [] if entry.nodes else matching_indices(entry.name, dict(enumerate(part.name for part in parts)))
+        # Blender names a clip after its object, and an entry with a kind or a hinge means the object.
+        names = {n: part.name for n, part in enumerate(parts) if not (part.is_manual_clip and _needs_hinge(entry))}
+        chosen = [] if entry.nodes else matching_indices(entry.name, names)
         if not chosen:
             nodes = require_indices(entry.nodes, self._names, "node", f"{place}.nodes") or matching_indices(
                 entry.name, self._names
             )
             if not nodes:
-                known = [*(part.name for part in parts), *self._names.values()]
-                self.unmatched.append(unknown_name_error(entry.name, known, "part or node", place))
+                self._note_unmatched(entry.name, parts, place)
                 return parts
             moved = self._airframe.with_descendants(nodes)
             if entry.nodes or entry.kind or entry.side or not (chosen := _parts_moving(parts, nodes, moved)):
                 return self._add_part(entry, nodes, parts, place)
         return [self._change_part(part, entry, place) if i in chosen else part for i, part in enumerate(parts)]
+
+    def _note_unmatched(self, typed: object, parts: Sequence[Part], place: str) -> None:
+        """A cut part is named for its kind, in lower case, and is made only where the model has none of that kind."""
+        parsed = parse_name(typed) if isinstance(typed, str) and typed.islower() else ParsedName()
+        has_one = any(part.kind == parsed.kind and parsed.side in (None, part.side) for part in parts)
+        if parsed.kind in {*SURFACES, "propeller"} and not has_one:
+            self.awaiting_cut[str(typed)] = place
+        else:
+            known = [*(part.name for part in parts), *self._names.values()]
+            self.unmatched.append(unknown_name_error(typed, known, "part or node", place))
 
     def _add_part(self, entry: PartOverride, nodes: list[int], parts: list[Part], place: str) -> list[Part]:
         former = [parts[index] for index in _parts_moving(parts, nodes, self._airframe.with_descendants(nodes))]
@@ -154,7 +175,7 @@ class OverrideApplier:
         return moving_nodes
 
     def _change_part(self, part: Part, entry: PartOverride, place: str) -> Part:
-        if part.motion == "clip" and (entry.kind or entry.motion or entry.hinge_axis or entry.hinge_point):
+        if part.motion == "clip" and _needs_hinge(entry):
             raise SchemaError(
                 place, "This is a clip, which has no kind or hinge of its own. Give its role under [[clips]]."
             )
@@ -181,6 +202,41 @@ class OverrideApplier:
         self.unsplittable.update(nodes if _states_side_or_hinge(entry) else ())
 
 
+@dataclass(frozen=True)
+class CutOverrides:
+    """What an overrides file says of the parts that are cut out of the mesh, which are made after the search."""
+
+    file_name: str
+    overrides: Overrides
+    awaiting: Mapping[str, str]
+    """As `OverrideApplier.awaiting_cut`."""
+
+    def check_names(self, names: Collection[str]) -> None:
+        """Raise an error for an awaited name that is none of these."""
+        with error_context(self.file_name):
+            for typed, place in self.awaiting.items():
+                require_indices([typed], dict(enumerate(names)), "part or node", place)
+
+    def skips(self, name: str) -> bool:
+        return any(isinstance(typed, str) and matches_pattern(name, typed) for typed in self.overrides.skip)
+
+    def applied_to(self, part: Part) -> Part:
+        for index, entry in enumerate(self.overrides.parts):
+            if not entry.nodes and matches_pattern(part.name, entry.name):
+                with error_context(self.file_name):
+                    place = item_path("parts", index, entry.name)
+                    if entry.kind not in (None, part.kind) or entry.side not in (None, part.side):
+                        raise SchemaError(
+                            place, "A cut part has its control's kind and side. Import the model to edit them."
+                        )
+                    part = _apply_fields(part, entry, place)
+        return part
+
+
+def _needs_hinge(entry: PartOverride) -> bool:
+    return bool(entry.kind or entry.motion or entry.hinge_axis or entry.hinge_point)
+
+
 def _states_side_or_hinge(entry: PartOverride) -> bool:
     return bool(entry.side or entry.hinge_point or entry.hinge_axis)
 
@@ -196,9 +252,12 @@ def _apply_fields(part: Part, entry: PartOverride, place: str) -> Part:
     if entry.motion and entry.motion != part.motion:
         if entry.hinge_axis is None or entry.max is None:
             raise SchemaError(place, f"As a {entry.motion} it needs hinge_axis and max. Add them.")
-        part = replace(part, motion=entry.motion, unit="deg" if entry.motion == "rotation" else "m", min=0.0, rest=0.0)
+        own_unit: Unit = "deg" if entry.motion == "rotation" else "m"
+        part = replace(part, motion=entry.motion, unit=own_unit, min=0.0, rest=0.0, rate=None)
     given = {
-        key: value for key in ("side", "group", "min", "max", "rest") if (value := getattr(entry, key)) is not None
+        key: value
+        for key in ("side", "group", "min", "max", "rest", "rate")
+        if (value := getattr(entry, key)) is not None
     }
     axis = np.array(entry.hinge_axis or part.hinge.axis)
     if not np.linalg.norm(axis) > 0.0:

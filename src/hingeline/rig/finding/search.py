@@ -4,20 +4,21 @@ Parts come from extras, clips and names, and are then changed by the overrides f
 is split and the search runs again.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from hingeline.common.arrays import Floats
 from hingeline.common.geometry import NO_TRIANGLES
-from hingeline.gltf.clips import Clip
+from hingeline.gltf.clips import Clip, read_clips
+from hingeline.gltf.parse import json_list
 from hingeline.gltf.scene import Scene
 from hingeline.rig.finding.aligned_mesh import AlignedMesh, triangles_by_node
 from hingeline.rig.finding.animation import (
     Track,
     clip_parts,
-    gear_extension_transforms,
+    manual_clip_parts,
     mark_clip_driven,
     moving_tracks,
 )
@@ -36,6 +37,7 @@ from hingeline.rig.metadata import (
 )
 from hingeline.rig.overrides_file import Overrides
 from hingeline.rig.part import Part, Skipped
+from hingeline.rig.senses import with_group_and_positive
 from hingeline.shape.axes import find_axes
 from hingeline.shape.frame import Frame, with_default_axes
 from hingeline.shape.helpers import find_helpers, hidden_meshes
@@ -67,6 +69,8 @@ class SearchResult:
     """The same before controls were cut out; empty if none were."""
     parts: tuple[Part, ...]
     skipped: tuple[Skipped, ...]
+    awaiting_cut: dict[str, str]
+    """As `OverrideApplier` has it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,6 +82,7 @@ class _SearchContext:
     declared: Sequence[int]
     left_out: Mapping[int, str]
     tracks: Sequence[Track]
+    """Those that move a node, and do not only morph it."""
     roles: Mapping[int, ParsedName]
     metadata: RigMetadata
 
@@ -86,7 +91,7 @@ def find_rig(scene: Scene, clips: Sequence[Clip], search: SearchOptions) -> Sear
     context, nodes, overrides = _search_context(scene, clips, search), scene.document.nodes, search.overrides
     named = [node for node, label in context.labels.items() if parse_name(label).kind in SURFACES | SPINNING]
     metadata, likely = context.metadata, set(scene.document.tree.descend([*context.declared, *named]))
-    helpers = _recorded_helpers(scene, metadata) if metadata.nodes else find_helpers(scene, keep=likely)
+    helpers = _recorded_helpers(scene, metadata, likely) if metadata.nodes else find_helpers(scene, keep=likely)
     helpers = override_helpers(scene, helpers, overrides)
     carried = triangles_by_node(scene, helpers)
     forward, up = with_default_axes(overrides.axes(search.forward, search.up), (metadata.forward, metadata.up))
@@ -101,7 +106,7 @@ def find_rig(scene: Scene, clips: Sequence[Clip], search: SearchOptions) -> Sear
     frame = find_axes(np.concatenate([NO_TRIANGLES, *(uncut or carried).values()]), forward, up, marks)
 
     airframe = AlignedMesh(scene, frame, carried)
-    parts, skipped, applier = _find_parts(airframe, context, {})
+    parts, skipped, applier = _find_parts(airframe, clips, context, {})
     # A clip that turns both sides as one shows how their author meant them to move.
     turned = scene.document.tree.descend({track.node for track in context.tracks} & _symmetric_nodes(parts))
     stated = {str(name).lower() for name in (*overrides.skip, *(part.name for part in overrides.parts))}
@@ -109,9 +114,9 @@ def find_rig(scene: Scene, clips: Sequence[Clip], search: SearchOptions) -> Sear
     document, origins = split_meshes(scene, cuts)
     if origins:
         del airframe, applier
-        scene = Scene(document)
+        scene, clips = Scene(document), read_clips(document)  # a split mesh's pieces take over its morph channels
         carried = triangles_by_node(scene, helpers)
-        parts, skipped, applier = _find_parts(AlignedMesh(scene, frame, carried), context, origins)
+        parts, skipped, applier = _find_parts(AlignedMesh(scene, frame, carried), clips, context, origins)
         parts = [_with_split_note(part, origins) for part in parts]
     if applier.unmatched:
         raise applier.unmatched[0]
@@ -125,14 +130,16 @@ def find_rig(scene: Scene, clips: Sequence[Clip], search: SearchOptions) -> Sear
     ]
     is_bare = search.names and not metadata.nodes and not any(part.kind in SURFACES for part in parts)
     skipped += _surfaces_named_by_material(scene) if is_bare else metadata.still_skipped(parts)
+    skipped += _unplayed_shape_keys(scene, parts, metadata) if search.names else []
     skipped.sort(key=lambda each: each.node)
-    return SearchResult(scene, origins, frame, helpers, carried, uncut, metadata.sorted_parts(parts), tuple(skipped))
+    found = metadata.sorted_parts(map(with_group_and_positive, parts))
+    return SearchResult(scene, origins, frame, helpers, carried, uncut, found, tuple(skipped), applier.awaiting_cut)
 
 
-def _recorded_helpers(scene: Scene, metadata: RigMetadata) -> dict[int, str]:
-    """The helpers in the metadata, and the hidden meshes that the metadata does not cover."""
-    hidden = hidden_meshes(scene).items()
-    unseen = {node: why for node, why in hidden if node >= metadata.nodes or not len(scene.triangles(node))}
+def _recorded_helpers(scene: Scene, metadata: RigMetadata, likely: Collection[int]) -> dict[int, str]:
+    """The helpers in the metadata, and those among the nodes that it does not cover."""
+    found = find_helpers(scene, keep=likely) if metadata.added else hidden_meshes(scene)
+    unseen = {node: why for node, why in found.items() if not metadata.covers(node) or not len(scene.triangles(node))}
     return unseen | dict(metadata.helpers)
 
 
@@ -140,17 +147,17 @@ def _search_context(scene: Scene, clips: Sequence[Clip], search: SearchOptions) 
     nodes, tracks = scene.document.nodes, moving_tracks(scene, clips)
     metadata = read_metadata(scene.document) if search.extras else RigMetadata()
     roles = metadata.clip_roles(clips) | clip_roles(clips, tracks, search.overrides)
-    tracks = [track for track in tracks if roles.get(track.clip.index) != ParsedName()]
+    tracks = [track for track in tracks if roles.get(track.clip.index) != ParsedName() and not track.only_morphs]
     left_out = {n: "left out by the filter" for n in scene.nodes if search.filter and not search.filter(nodes[n].name)}
     left_out |= dict.fromkeys(skipped_nodes(scene, search.overrides), SKIPPED)
     declared = [node for node in scene.nodes if is_rigged(nodes[node].extras)]
     moving = [track for track in tracks if track.node not in left_out]
-    labels = {node: label for node, label in node_labels(scene, tracks).items() if node >= metadata.nodes}
+    labels = {node: label for node, label in node_labels(scene, tracks).items() if not metadata.covers(node)}
     return _SearchContext(search, labels, declared, left_out, moving, roles, metadata)
 
 
 def _find_parts(
-    airframe: AlignedMesh, context: _SearchContext, origins: Mapping[int, int]
+    airframe: AlignedMesh, clips: Sequence[Clip], context: _SearchContext, origins: Mapping[int, int]
 ) -> tuple[list[Part], list[Skipped], OverrideApplier]:
     parts, skipped = [], []
     for node in context.declared if context.search.extras else ():
@@ -159,18 +166,28 @@ def _find_parts(
         except BadExtrasError as error:
             skipped.append(Skipped(node, airframe.scene.document.nodes[node].name, str(error)))
     parts = apply_pivot_metadata(airframe.scene, parts)
-    driven = clip_parts(airframe, context.tracks, context.roles)
+    tracks = [
+        track
+        for track in moving_tracks(airframe.scene, clips)
+        if context.roles.get(track.clip.index) != ParsedName()
+        and origins.get(track.node, track.node) not in context.left_out
+    ]
+    driven = clip_parts(airframe, tracks, context.roles, context.labels if context.search.names else {})
     if context.search.names:
-        gear_extension = gear_extension_transforms(airframe, context.tracks, driven)
-        named, look_alikes = named_parts(
-            airframe, context.labels, context.tracks, parts, context.left_out, gear_extension
-        )
-        parts += sorted(named, key=lambda part: (origins.get(part.nodes[0], part.nodes[0]), part.nodes[0]))
+        named, look_alikes = named_parts(airframe, context.labels, context.tracks, parts, driven, context.left_out)
+        # A leg comes before the wheel that it carries, since their motions are composed in this order.
+        parts += sorted(named, key=lambda p: (p.kind != "gear", origins.get(p.nodes[0], p.nodes[0]), p.nodes[0]))
         skipped += look_alikes
     applier = OverrideApplier(airframe, context.tracks, origins)
-    parts, dropped = applier.apply(context.search.overrides, _uniquely_named(parts + driven))
-    driven = [part for part in parts if part.motion == "clip"]
-    parts = mark_clip_driven(with_canards(airframe, [part for part in parts if part.motion != "clip"]), driven) + driven
+    parts += driven
+    parts += manual_clip_parts(airframe, tracks, parts)
+    parts, dropped = applier.apply(context.search.overrides, _uniquely_named(parts))
+    hinged = with_canards(airframe, [part for part in parts if part.motion != "clip"])
+    driven = [part for part in parts if part.motion == "clip" and not part.is_manual_clip]
+    # The overrides may have hinged some of a manual clip's nodes.
+    free = {part.clip: part.nodes for part in manual_clip_parts(airframe, tracks, hinged + driven)}
+    manual = [replace(part, nodes=free[part.clip]) for part in parts if part.is_manual_clip and part.clip in free]
+    parts = mark_clip_driven(hinged, driven, context.tracks) + driven + manual
     return _uniquely_named(mark_clip_driven_pivots(airframe.scene, parts)), skipped + dropped, applier
 
 
@@ -196,6 +213,18 @@ def _surfaces_named_by_material(scene: Scene) -> list[Skipped]:
         if len(worn) > 1 and (listed := ", ".join(names[index] for index in worn if index in names)):
             why = f"one mesh with the materials {listed}: separate it by material, and name the objects so"
             skipped.append(Skipped(node, scene.document.nodes[node].name, why))
+    return skipped
+
+
+def _unplayed_shape_keys(scene: Scene, parts: Sequence[Part], metadata: RigMetadata) -> list[Skipped]:
+    """Shape keys that are named like parts, on meshes that no clip morphs."""
+    played, skipped = {node for part in parts if part.motion == "clip" for node in part.nodes}, []
+    for node in scene.nodes:
+        if (mesh := scene.document.nodes[node].mesh) is not None and node not in played and not metadata.covers(node):
+            names = map(str, json_list(scene.document.meshes[mesh].extras, "targetNames"))
+            if name := next((name for name in names if parse_name(name).kind), None):
+                why = f"its shape key {name[:40]!r} is in no clip: key it in one"
+                skipped.append(Skipped(node, scene.document.nodes[node].name, why))
     return skipped
 
 

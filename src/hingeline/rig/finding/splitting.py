@@ -16,18 +16,19 @@ from hingeline.gltf.editing import Editor, mesh_corners, pose_json
 from hingeline.gltf.parse import Json, json_list, json_member
 from hingeline.gltf.scene import Scene, TriangleCorners, instance_matrices
 from hingeline.gltf.schema import INSTANCING
-from hingeline.rig.finding.aligned_mesh import AlignedMesh
+from hingeline.rig.finding.aligned_mesh import AlignedMesh, group_by_gaps
+from hingeline.rig.finding.gear import gear_pieces
 from hingeline.rig.finding.named import MAX_CANDIDATES
 from hingeline.rig.finding.plates import NoPartError, PlateFit
 from hingeline.rig.finding.spinners import spin_fit
 from hingeline.rig.fragments import Fragments, fragments_to_primitive, split_by_plane
-from hingeline.rig.kinds import SPINNING, SURFACES
+from hingeline.rig.kinds import GEAR, SPINNING, SURFACES
 from hingeline.rig.part import Part, Skipped
 
 _DIFFERENTIAL_KINDS = ("aileron", "elevon", "stabilator", "ruddervator", "drag_rudder")
 _MAX_HINGE_DRIFT = 0.25
 """How far, in chords, one side's own hinge may deviate over its length from a hinge shared by both sides."""
-_MAX_SPINNERS = 32
+_MAX_SPINNERS, _MAX_GEAR_PIECES = 32, 12
 _ON_CENTRELINE = 1e-6
 
 _POINTER = "KHR_animation_pointer"
@@ -62,6 +63,8 @@ def plan_splits(
         triangles = airframe.triangles(meshes)
         if kind in SPINNING:
             cut = _split_spinners(airframe, triangles, kind)
+        elif kind in GEAR:
+            cut = _split_gear(airframe, triangles, kind)
         else:
             is_asked = any(f"{name}_{side}".lower() in stated_names for side in ("left", "right"))
             cut = _split_sides(airframe, _split_at_centreline(triangles, airframe.size), kind, was_skipped, is_asked)
@@ -105,7 +108,7 @@ def _split_sides(
     airframe: AlignedMesh, fragments: Fragments, kind: str, was_skipped: bool, is_asked: bool
 ) -> MeshSplit | None:
     triangles, across = fragments.points, fragments.points[..., 1]
-    reach, groups = float(np.abs(across).max()), _group_by_gaps(across, 0.002 * airframe.span)
+    reach, groups = float(np.abs(across).max()), group_by_gaps(across, 0.002 * airframe.span)
     pieces = (across.sum(axis=1) < 0.0).astype(np.int64)
     in_middle = groups == groups[np.abs(across).min(axis=1).argmin()]
     is_joined = across[in_middle].min() <= 0.0 <= across[in_middle].max()
@@ -137,11 +140,11 @@ def _hinges_differ(half: PlateFit, kind: str) -> bool:
 
 
 def _split_spinners(airframe: AlignedMesh, triangles: Floats, kind: str) -> MeshSplit | None:
-    pieces = _group_by_gaps(triangles[..., 1], 0.002 * airframe.span)
+    pieces = group_by_gaps(triangles[..., 1], 0.002 * airframe.span)
     if pieces.max() >= _MAX_SPINNERS:
         return None
     for run in range(pieces.max() + 1) if kind == "wheel" else ():  # a bogie's wheels stand one behind another
-        behind = _group_by_gaps(triangles[pieces == run][..., 0], 0.0)
+        behind = group_by_gaps(triangles[pieces == run][..., 0], 0.0)
         pieces[pieces == run] = np.where(behind > 0, pieces.max() + behind, run)
     if not 0 < pieces.max() < _MAX_SPINNERS:
         return None
@@ -153,21 +156,20 @@ def _split_spinners(airframe: AlignedMesh, triangles: Floats, kind: str) -> Mesh
     )
 
 
+def _split_gear(airframe: AlignedMesh, triangles: Floats, kind: str) -> MeshSplit | None:
+    pieces = gear_pieces(airframe, triangles, kind)
+    if not 0 < pieces.max() < _MAX_GEAR_PIECES:
+        return None
+    sides = [airframe.side_of(triangles[pieces == piece]) for piece in range(pieces.max() + 1)]
+    return MeshSplit(Fragments.whole(triangles, np.arange(len(triangles))), pieces, sides)
+
+
 def _spins(airframe: AlignedMesh, triangles: Floats, kind: str) -> bool:
     try:
         spin_fit(airframe, triangles, kind)
     except NoPartError:
         return False
     return True
-
-
-def _group_by_gaps(coordinates: Floats, gap: float) -> Ints:
-    """A group number for each triangle, from its (n, 3) coordinates on one axis. Gaps separate the groups."""
-    starts, ends = coordinates.min(axis=1), coordinates.max(axis=1)
-    order = np.argsort(starts, kind="stable")
-    runs = np.zeros(len(order), np.int64)
-    runs[order[1:]] = np.cumsum(starts[order[1:]] > np.maximum.accumulate(ends[order])[:-1] + gap)
-    return runs
 
 
 def _splits_by_node(cut: MeshSplit, name: str, counts: Mapping[int, int]) -> dict[int, MeshSplit]:
