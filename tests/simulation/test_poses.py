@@ -140,7 +140,7 @@ def test_nodes_agree_with_the_rig(model):
         engine = Engine(name, sim)
         nodes = engine.poses().nodes
         assert nodes.keys() == expected[0].keys()
-        for node in (node for part in driven for node in part.nodes):
+        for node in (node for part in driven for node in part.nodes if node in nodes):
             wanted = engine.importing @ np.array([each[node] for each in expected])
             assert_allclose(nodes[node].matrix @ engine.importing, wanted, atol=1e-8)
 

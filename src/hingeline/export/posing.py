@@ -34,9 +34,9 @@ def pose_data(aircraft: Aircraft) -> tuple[PoseData, dict[int, str]]:
     model = PosedModel(aircraft)
     tables, poser, shares = model.tables(CONVENTIONS[0]), model.poser, np.linspace(0.0, 1.0, _CLIP_INTERVALS + 1)
     clip_nodes, matrices = [], []
-    for number in poser.clip_parts if poser else ():
+    for number, nodes in poser.clip_nodes.items() if poser else ():
         assert poser
-        clip_nodes += [(number, model.places[node]) for node in poser.parts[number].nodes]
+        clip_nodes += [(number, model.places[node]) for node in nodes]
         matrices += list(poser.played(number, shares))
     to_ned = engine_from_ned_of(CONVENTIONS[0]).T
     data = PoseData(

@@ -12,6 +12,7 @@ from hingeline.common.arrays import Floats
 from hingeline.common.geometry import transformed
 from hingeline.estimate.rounding import round_figures, round_point
 from hingeline.rig.cutting.uncut_mesh import UncutMesh
+from hingeline.rig.part import has_authored_gear
 from hingeline.rig.rig import Rig
 from hingeline.shape.slices import AFT, RIGHT, UP, clip_to_box, clip_to_half_space, clip_to_range
 
@@ -32,7 +33,7 @@ def missing_legs(rig: Rig, description: Description, drawing_from_model: Floats)
     """A leg for each wheel that the model does not show. A model with rigged gear needs none."""
     kinds = {part.kind for part in rig.parts}
     triangles = transformed(rig.airframe_triangles(), drawing_from_model)
-    if "gear" in kinds or not description.wheels or not len(triangles):
+    if has_authored_gear(rig.parts) or not description.wheels or not len(triangles):
         return ()
     if not description.engines and ("wheel" in kinds or _has_belly_wheel(triangles, description)):
         return ()

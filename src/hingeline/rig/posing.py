@@ -87,31 +87,31 @@ class Poser:
 
     def __init__(self, scene: Scene, clips: Sequence[Clip], parts: Sequence[Part]) -> None:
         self.parts = parts
-        self.clip_parts = {
+        self._clips = {
             number: clips[part.clip]
             for number, part in enumerate(parts)
             if part.motion == "clip" and part.clip is not None and part.nodes
         }
-        """The clip of each part that plays one."""
         self.clip_nodes = {
-            number: [node for node in parts[number].nodes if node in clip.transformed_nodes]
-            for number, clip in self.clip_parts.items()
+            number: nodes
+            for number, clip in self._clips.items()
+            if (nodes := [node for node in parts[number].nodes if node in clip.transformed_nodes])
         }
-        """The nodes that each of those parts moves, without those that it only morphs."""
+        """The nodes that each part's clip moves, without those that it only morphs."""
         self.loaded = {
             node: scene.local[node]
             for number, part in enumerate(parts)
-            for node in self.clip_nodes.get(number, part.nodes)
+            for node in self.clip_nodes.get(number, () if part.motion == "clip" else part.nodes)
         }
         """The transform of each node that a part moves."""
-        self._morphs = [
+        self.morphs = [
             Morph(number, channel, clip.duration)
-            for number, clip in self.clip_parts.items()
+            for number, clip in self._clips.items()
             for channel in clip.channels
             if channel.path == "weights" and channel.node in parts[number].nodes
         ]
         self._saved_weights = {
-            each.channel.node: saved_weights(scene.document, each.channel.node) for each in self._morphs
+            each.channel.node: saved_weights(scene.document, each.channel.node) for each in self.morphs
         }
         self.joints: list[Joint] = []
         """A joint beats a clip on the same node."""
@@ -132,7 +132,7 @@ class Poser:
         """For one aircraft. `acts` is false for a part that leaves its nodes alone."""
         posed: dict[int, Any] = dict(self.loaded)
         for number, nodes in self.clip_nodes.items():
-            if acts[number] and nodes:
+            if acts[number]:
                 posed |= zip(nodes, self.played(number, np.array([values_si[number]]))[:, 0], strict=True)
         for (number, node, _, is_carried), (loaded, twist, twist_squared) in zip(
             self.joints, self._affines, strict=True
@@ -150,7 +150,7 @@ class Poser:
         Each clip adds its change from the saved weights, so that several can share a mesh.
         """
         weights = {node: np.tile(saved, (*values_si.shape[:-1], 1)) for node, saved in self._saved_weights.items()}
-        for number, channel, seconds in self._morphs:
+        for number, channel, seconds in self.morphs:
             change = channel.sample(values_si[..., number] * seconds) - self._saved_weights[channel.node]
             weights[channel.node] += change * acts[..., number, None]
         return weights
@@ -159,7 +159,7 @@ class Poser:
         """The (nodes, shares, 4, 4) transforms at fractions of a part's clip. The last result is cached."""
         if (last := self._last_played.get(number)) and np.array_equal(shares, last[0]):
             return last[1]
-        nodes, clip = self.clip_nodes[number], self.clip_parts[number]
+        nodes, clip = self.clip_nodes[number], self._clips[number]
         played = compose(*zip(*(clip.pose(node, shares * clip.duration) for node in nodes), strict=True))
         self._last_played[number] = shares, played
         return played

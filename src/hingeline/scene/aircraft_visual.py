@@ -14,7 +14,7 @@ from hingeline.aircraft.engines import Jet
 from hingeline.common.arrays import Triple
 from hingeline.common.errors import HingelineError
 from hingeline.dynamics.airframe.engines import placed_engines
-from hingeline.rig.part import Part
+from hingeline.rig.part import Part, has_authored_gear
 from hingeline.scene.panels import PanelInfo, describe_panels, rounded_point
 from hingeline.simulation.core import core_of
 
@@ -149,7 +149,7 @@ def aircraft_visual(sim: "Simulation") -> AircraftVisual:
         max_throttle=float(sim.max_throttle),
         has_flaps=bool(kinds & {"flap", "le_flap"}),
         has_airbrake=bool(kinds & {"airbrake", "spoiler", "drag_rudder"}),
-        gear_retracts="gear" in kinds or any(wheel.retracts for wheel in aircraft.description.wheels),
+        gear_retracts=has_authored_gear(aircraft.parts) or any(wheel.retracts for wheel in aircraft.description.wheels),
         panels=describe_panels(aircraft),
         legs=tuple(_describe_leg(leg, aircraft.description) for leg in model.legs),
         launcher=_describe_launcher(airframe) if airframe.launcher.speed and sim.physics.trims else None,

@@ -12,8 +12,10 @@ from hingeline.physics.vectors import Quat, Vec3, dcm_from_quat, quat_at, vec3_a
 from hingeline.rig.posing import Affine, affine_of, affine_product, joint_pose, rows_of
 
 PART_ROW = np.dtype([("rest", float), ("turns", bool), ("is_free", bool)], align=True)
-"""A part is free unless a clip moves its nodes."""
-JOINT_ROW = np.dtype([("part", np.int64), ("place", np.int64), ("matrices", float, (3, 4, 4))])
+"""A part is free unless a clip moves its nodes, or it is a clip that no control plays."""
+JOINT_ROW = np.dtype(
+    [("part", np.int64), ("place", np.int64), ("matrices", float, (3, 4, 4)), ("is_carried", bool)], align=True
+)
 """A `Joint`, with its node's place among the results."""
 POSED_STATE = (
     "position_ned", "velocity_ned", "attitude", "rates_body", "active", "crashed", "part_values",
@@ -78,7 +80,10 @@ def pose_aircraft(
         value = finite_or(state.part_values[joint.part], part.rest)
         if moves_its_nodes(value, part.rest, part.is_free):
             loaded, twist, twist_squared = [affine_of(joint.matrices[number]) for number in range(3)]
-            _write(nodes[joint.place][row], joint_pose(loaded, twist, twist_squared, part.turns, value - part.rest))
+            pose = joint_pose(loaded, twist, twist_squared, part.turns, value - part.rest)
+            if joint.is_carried:
+                pose = affine_product(affine_of(nodes[joint.place][row]), pose)
+            _write(nodes[joint.place][row], pose)
 
 
 def _write(matrix: Any, transform: Affine) -> None:

@@ -154,6 +154,8 @@ class Poses:
     """In the world, for cameras and colliders: at the centre of mass, with the engine's forward along the nose."""
     nodes: dict[int, Transforms] = field(repr=False)
     """Relative to its parent, for each node that a part moves, by its index in the file."""
+    weights: dict[int, Floats] = field(repr=False)
+    """(n, shape keys): the morph weights of each node that a clip morphs, by its index in the file."""
     node_names: tuple[str, ...] = field(repr=False)
     """Of every node in the file, by index."""
 
@@ -179,7 +181,8 @@ def poses_of(aircraft: Aircraft, batch: Batch, which: Ints, seconds_ahead: float
     model.play_clips(tables, batch.state.part_values, which, nodes)
     bind(pose_aircraft, len(which), which, float(seconds_ahead), state, tables, root, body, nodes).run()
     posed = dict(zip(model.places, map(Transforms, nodes), strict=True))
-    return Poses(axes, which, Transforms(root), Transforms(body), posed, model.node_names)
+    weights = model.morph_weights(batch.state.part_values, which)
+    return Poses(axes, which, Transforms(root), Transforms(body), posed, weights, model.node_names)
 
 
 class PosedModel:
@@ -197,7 +200,11 @@ class PosedModel:
         """Of each moved node among the results."""
         self._parts = np.array(
             [
-                (part.rest * part.si_per_unit, part.motion == "rotation", part.left_to_clip is None)
+                (
+                    part.rest * part.si_per_unit,
+                    part.motion == "rotation",
+                    part.left_to_clip is None and not part.is_manual_clip,
+                )
                 for part in aircraft.parts
             ],
             PART_ROW,
@@ -221,8 +228,8 @@ class PosedModel:
             parts=self._parts,
             joints=np.array(
                 [
-                    (part, self.places[node], imported_from_file @ matrices @ file_from_imported)
-                    for part, node, matrices in joints
+                    (part, self.places[node], imported_from_file @ matrices @ file_from_imported, is_carried)
+                    for part, node, matrices, is_carried in joints
                 ],
                 JOINT_ROW,
             ),
@@ -232,15 +239,22 @@ class PosedModel:
     def play_clips(self, tables: PoseTables, part_values: Floats, which: Ints, nodes: Floats) -> None:
         if not self.poser:
             return
-        for number in self.poser.clip_parts:
+        for number, moved in self.poser.clip_nodes.items():
             rest, _, is_free = self._parts[number].item()
             values: Any = finite_or(part_values[which, number].astype(float), rest)
             values = values.round(3)  # to a thousandth, a clip has few enough poses for a whole fleet to share them
             shares, rows = np.unique(values, return_inverse=True)
             played = tables.imported_from_file @ self.poser.played(number, shares) @ tables.file_from_imported
             acts = np.reshape(moves_its_nodes(values, rest, is_free), (-1, 1, 1))
-            for node, matrices in zip(self.poser.parts[number].nodes, played, strict=True):
+            for node, matrices in zip(moved, played, strict=True):
                 np.copyto(nodes[self.places[node]], matrices[rows], where=acts)
+
+    def morph_weights(self, part_values: Floats, which: Ints) -> dict[int, Floats]:
+        if not (self.poser and self.poser.morphs):
+            return {}
+        rest, is_free = self._parts["rest"], self._parts["is_free"]
+        values = np.where(np.isfinite(part_values[which]), part_values[which], rest)
+        return self.poser.node_weights(values, is_free | (values != rest))
 
 
 _MODELS: WeakKeyDictionary[Aircraft, PosedModel] = WeakKeyDictionary()

@@ -31,7 +31,7 @@ def with_servos(aircraft: Aircraft, parts: Sequence[MovingPart], suits_size: boo
         row = np.array(moving.mixing).view(np.recarray)[()]
         if servo.rate_deg_s:
             row.rate = servo.rate_deg_s * _value_per_degree(part)
-        elif part.kind in FLIGHT_CONTROLS and speed_up > 1.0:
+        elif part.kind in FLIGHT_CONTROLS and speed_up > 1.0 and not part.rate:
             row.rate = max(row.rate, speed_up * RATES_DEG_S[part.kind] * _value_per_degree(part))
         delay = servo.delay_s or 0.0
         cells = min(math.ceil(delay * _CELLS_A_SECOND), _MOST_CELLS)
