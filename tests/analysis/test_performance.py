@@ -6,6 +6,7 @@ from msgspec.structs import asdict, replace
 import hingeline
 from hingeline.aircraft.aircraft import assemble
 from hingeline.aircraft.description import Handbook
+from hingeline.aircraft.ground import Launch
 from hingeline.analysis.performance import takeoff_failure
 from hingeline.analysis.report import evaluator_for, report
 from tests.support.toys import builtin
@@ -62,7 +63,7 @@ def test_the_built_in_aircraft_can_take_off(name, physics):
     [
         ({"engines": ()}, "no engine"),
         ({"power_kw": 15}, "cannot hold"),
-        ({"wheels": ()}, "on its belly it reaches only"),
+        ({"launch": Launch(kind="catapult", speed_m_s=15)}, "it is launched at 15.0 m/s, and stalls at"),
     ],
 )
 def test_one_that_cannot_take_off_says_why(changes, reason):

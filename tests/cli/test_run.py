@@ -3,9 +3,11 @@ import json
 import subprocess
 import sys
 import time
+from importlib.resources import files
 
 import pytest
 
+from hingeline.record.flight_log import IDENTIFICATION_COLUMNS
 from tests.support.commands import run_command
 
 
@@ -72,7 +74,8 @@ def test_timed_controls_are_flown_and_the_log_flies_the_same_flight_again(tmp_pa
     assert (abs(rows[10]["bank_deg"]) < 1, rows[20]["bank_deg"] > 5, rows[60]["throttle"]) == (True, True, 1)
     assert rows_of(second)[-1] == pytest.approx(rows[-1], abs=0.05)
     exported = list(csv.DictReader((tmp_path / "export.csv").read_text(encoding="utf-8").splitlines()))
-    assert {name: float(exported[-1][name]) for name in rows[-1]} == pytest.approx(rows[-1], abs=0.002)
+    shared = {name: value for name, value in rows[-1].items() if name not in IDENTIFICATION_COLUMNS}
+    assert {name: float(exported[-1][name]) for name in shared} == pytest.approx(shared, abs=0.002)
 
 
 def test_a_hold_takes_its_own_controls_and_leaves_the_rest_to_the_inputs(tmp_path):
@@ -116,3 +119,14 @@ def test_a_run_that_is_killed_leaves_its_recording_and_no_litter(tmp_path):
     if sys.platform != "win32":  # where a process is ended with no warning
         assert "flight.csv was not written" in said
         assert {file.name for file in tmp_path.iterdir()} == {"flight.hlrec", "export.csv"}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("throttle", "words"), [(0.5, "It was never launched"), (1, "It ended at")])
+def test_timed_controls_fire_a_launch_and_set_each_brake(tmp_path, throttle, words):
+    description, sheet, log = tmp_path / "mine.toml", tmp_path / "in.csv", tmp_path / "flight.csv"
+    trainer = (files("hingeline.aircraft") / "builtin/trainer.toml").read_text(encoding="utf-8")
+    description.write_text(f'{trainer}\n[launch]\nkind = "catapult"\n', encoding="utf-8")
+    sheet.write_text(f"t,throttle,Brake Left\n0,{throttle},on\n", encoding="utf-8")
+    assert words in run_command("run", description, "--seconds", 5, "--inputs", sheet, "-o", log).stderr
+    assert [rows_of(log)[-1][name] for name in ("brake_left", "brake_right")] == [1, 0]

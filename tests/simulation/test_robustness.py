@@ -5,23 +5,30 @@ from msgspec.structs import replace
 
 import hingeline
 from hingeline.aircraft.aircraft import assemble
-from hingeline.aircraft.description import Wheel
+from hingeline.aircraft.ground import Skid
+from hingeline.aircraft.servo import Servo
 from hingeline.simulation.core import core_of
 from tests.support.coefficients import undrawn
 from tests.support.descriptions import descriptions
 from tests.support.toys import builtin, scaled, simulation
+from tests.support.trainers import MAIN_WHEELS, TAIL_CASTOR, trainer
 
 pytestmark = pytest.mark.filterwarnings("ignore::hingeline.TrimWarning")
+BRAKES = ("brake", "brake_left", "brake_right")
 SIZES = {"250 g": 0.25, "400 t": 400_000}
 
 
 def aircraft_named(name):
+    slow = Servo(lag_s=0.04, delay_s=0.15)
+    if name == "castor":
+        return trainer(wheels=(MAIN_WHEELS, TAIL_CASTOR), servo=slow)
+    if name == "skids":
+        skids = tuple(Skid(name=f"{aft}", contact_m=(aft / 10, 0.1, -0.15), mirrored=True) for aft in range(1, 9))
+        return trainer(3, wheels=(), skids=skids, servo=slow)
     if name == "derivatives":
         return undrawn()
     if name == "tailwheel":
-        main = Wheel(name="main", contact_m=(2.05, 1.2, -1.3), radius_m=0.2, mirrored=True, brakes=True)
-        tail = Wheel(name="tail", contact_m=(7.0, 0, -0.35), radius_m=0.1, steer_deg=25)
-        return assemble(replace(builtin("trainer").description, wheels=(main, tail)))
+        return trainer(wheels=(MAIN_WHEELS, replace(TAIL_CASTOR, castors=False, steer_deg=25)))
     return scaled(builtin("trainer"), SIZES[name]) if name in SIZES else builtin(name)
 
 
@@ -53,7 +60,7 @@ def crashes_under_random_controls(name, physics, dtype, count=2000):
     throw_at_the_ground(sim, random, np.arange(sim.count))
     crashes = 0
     for _ in range(64):
-        for control in ("pitch", "roll", "yaw", "throttle", "flaps", "airbrake", "gear", "brake", "trim"):
+        for control in ("pitch", "roll", "yaw", "throttle", "flaps", "airbrake", "gear", "trim", *BRAKES):
             setattr(sim.controls, control, random.uniform(-1.5, 1.5, sim.count))
         sim.step(120)
         assert all(np.isfinite(array).all() for array in vars(sim.state).values()), (name, physics)
@@ -84,6 +91,27 @@ def test_nor_do_a_third_as_many_in_float32():
     crashes = [crashes_under_random_controls(name, None, "float32") for name in ("jet", *SIZES)]
     assert min(crashes) > 1000
     assert sum(crashes) > 100_000 / 3
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("name", "dtype"), [("castor", "float64"), ("skids", "float32")])
+def test_nor_do_slow_servos_castors_and_skids(name, dtype):
+    assert crashes_under_random_controls(name, None, dtype) > 1000
+
+
+@pytest.mark.slow
+def test_nor_does_a_launch_with_any_scales_and_anything_written_to_its_state():
+    sim, random = hingeline.Simulation(aircraft_named("skids"), count=64, dtype="float32"), np.random.default_rng(3)
+    sim.reset(parked=True)
+    for name in ("lift_scale", "drag_scale", "control_scale", "inertia_scale"):
+        sim.external[name] = random.uniform(0.5, 2, sim.count)
+    sim.controls.throttle = 1
+    sim.state.launch_remaining[:4] = np.nan, -1, 5, 0.5
+    sim.state.servo_commands[4:7] = np.array([[np.nan], [np.inf], [1e30]])
+    sim.step(1200)
+    assert not sim.state.guard_trips.any()
+    assert not (sim.state.launch_remaining > 0).any()
+    assert np.abs(sim.state.part_values[:, :2]).max() < 0.2  # the ailerons are not stuck at a stop
 
 
 @pytest.mark.parametrize("name", ["250 g", "tailwheel", "jet", "delta", "400 t"])

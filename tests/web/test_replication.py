@@ -75,7 +75,7 @@ def test_the_same_bytes_give_the_same_reports(run):
         pack_report(StateReport(1000 * k, 60_000 - k, 1e5 * random.random(), random_sample(random))) for k in range(40)
     )
     not_finite = frame[:-2] + b"\xff\x7f"
-    frames = [frame, frame[:1], frame[:-1], b"\x02" + frame[1:], b"", not_finite]
+    frames = [frame, frame[:1], frame[:-1], b"\x01" + frame[1:], b"", not_finite]
     whole, *others = run(
         "frames => frames.map(each => unpackFrame(new Uint8Array(each).buffer))", list(map(list, frames))
     )

@@ -60,6 +60,11 @@ describe("stored bindings", () => {
     ok(!hasNewerSavedBindings());
   });
 
+  it("keep a key that has since become another action's default", () => {
+    const { bindings } = openWith(JSON.stringify({ version: 1, keys: { mute: ["Comma"] } }));
+    deepEqual([bindings.actionOf("Comma"), bindings.actionOf("Period")], ["mute", "brakeRight"]);
+  });
+
   it("of a newer version are neither read nor overwritten", () => {
     const newer = { ...VERSION_1, version: 2 };
     const { bindings, stored } = openWith(JSON.stringify(newer));

@@ -108,6 +108,18 @@ describe("joysticks", () => {
     deepEqual([page.fly().pitch, page.controls.roll], [-1, 0]);
   });
 
+  it("brake each side by its toe brake or its key", () => {
+    const page = new TestPage();
+    const pedals = page.plug("Rudder Pedals", [-1, -1, 0]);
+    page.fly();
+    const [device] = page.input.gamepads.devices;
+    if (device) page.input.bindings.bindAxis(device, "brakeRight", { control: "a1", inverted: false });
+    const sides = (controls: ControlSample) => [controls.brake_left, controls.brake_right];
+    deepEqual(sides(page.fly(0.1, "Comma")), [1, 0]);
+    pedals.move(1, 1);
+    deepEqual(sides(page.fly()), [0, 1]);
+  });
+
   const byUsage = joystickAxes(0);
   const throttleOnZ: [name: string, axes: number[], twist?: number][] = [
     ["T.Flight Hotas X (Vendor: 044f Product: b108)", byUsage, 5],

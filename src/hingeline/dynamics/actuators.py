@@ -107,16 +107,15 @@ def _mixing_inputs(model: ActuatorHooks, craft: Craft) -> Inputs:
 
 def _servo_target(craft: Craft, part: MovingPart, target: float, dt: float, lag_dt: float) -> float:
     """Where its delay and lag send a part in this step. A trim fills the past with the present command."""
-    servo, past = part.servo, craft.state.servo_commands
+    servo, past, low, high = part.servo, craft.state.servo_commands, part.mixing.low, part.mixing.high
+    target = clip(target, low, high)
     if servo.delay:
-        target = clip(target, part.mixing.low, part.mixing.high)
         if dt:
-            target = delayed_command(servo, past, target, dt)
+            target = delayed_command(servo, past, target, low, high, dt)
         elif lag_dt:
             for cell in range(servo.first_cell, servo.first_cell + servo.cells):
                 past[cell] = target
     if servo.lag:
-        target = clip(target, part.mixing.low, part.mixing.high)
         target = lagged_position(servo, craft.state.part_values[part.number], target, lag_dt)
     return target
 

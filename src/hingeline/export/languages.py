@@ -20,9 +20,57 @@ from hingeline.export.program import START_DEFAULTS, FlightProgram
 _TEMPLATES = files("hingeline.export") / "templates"
 _IDENTIFIER = re.compile(r"[A-Za-z][A-Za-z0-9_]{0,63}")
 _C_WORDS = frozenset(
-    "asm auto bool case catch char const default delete do double enum explicit export extern false far float friend"
-    " goto inline int long namespace near new operator private protected public register restrict short signed sizeof"
-    " static struct switch template this throw true typedef union unsigned using virtual void volatile".split()
+    [
+        "asm",
+        "auto",
+        "bool",
+        "case",
+        "catch",
+        "char",
+        "const",
+        "default",
+        "delete",
+        "do",
+        "double",
+        "enum",
+        "explicit",
+        "export",
+        "extern",
+        "false",
+        "far",
+        "float",
+        "friend",
+        "goto",
+        "inline",
+        "int",
+        "long",
+        "namespace",
+        "near",
+        "new",
+        "operator",
+        "private",
+        "protected",
+        "public",
+        "register",
+        "restrict",
+        "short",
+        "signed",
+        "sizeof",
+        "static",
+        "struct",
+        "switch",
+        "template",
+        "this",
+        "throw",
+        "true",
+        "typedef",
+        "union",
+        "unsigned",
+        "using",
+        "virtual",
+        "void",
+        "volatile",
+    ]
 )
 """Keywords of C and C++, and macros of Windows, that Python allows as names."""
 

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from hingeline.physics.maths import blend, first_order_lag, minimum
+from hingeline.physics.maths import blend, clip, first_order_lag, minimum
 
 
 class ServoResponse(NamedTuple):
@@ -14,7 +14,9 @@ class ServoResponse(NamedTuple):
     """Its part of `state.servo_commands`, which holds past commands, the newest first."""
 
 
-def delayed_command(servo: ServoResponse, past: list[float], command: float, dt: float) -> float:
+def delayed_command(
+    servo: ServoResponse, past: list[float], command: float, low: float, high: float, dt: float
+) -> float:
     """The command of `delay` ago, interpolated between steps. This one joins the past commands.
 
     Each moves on by one cell a step. If the delay is more steps than there are cells, it moves by part of a cell
@@ -25,7 +27,7 @@ def delayed_command(servo: ServoResponse, past: list[float], command: float, dt:
     delayed = newer = command
     age = 0
     while age < cells_back:
-        older = past[servo.first_cell + age]
+        older = clip(past[servo.first_cell + age], low, high)  # which also clears a NaN
         delayed += (older - newer) * minimum(cells_back - age, 1.0)
         past[servo.first_cell + age] = blend(older, newer, courant_number)
         newer = older

@@ -144,7 +144,7 @@ def _sections(chain: list[Segment]) -> list[Section]:
 
 
 def _shape(section: Section) -> tuple[float, ...]:
-    angle_deg = section.twist_deg - (section.aerofoil and section.aerofoil.zero_lift_deg or 0.0)
+    angle_deg = section.twist_deg - ((section.aerofoil and section.aerofoil.zero_lift_deg) or 0.0)
     return section.leading_edge_m[0], section.chord_m, 5 * section.chord_m * math.radians(angle_deg)
 
 
