@@ -48,7 +48,8 @@ def test_flying_reproduces_the_climb_glide_ceiling_and_stalls(found):
     high = tried[sim.reset(altitude=ours.ceiling_m, airspeed=tried, throttle=1).climb.argmax()]
     speeds = [ours.best_climb_speed_m_s, ours.best_glide_speed_m_s, high]
     speeds += [ours.stall_speed_m_s, ours.stall_speed_flaps_m_s]
-    sim.reset(altitude=[0, 0, ours.ceiling_m, 0, 0], airspeed=speeds, throttle=[1, 0, 1, 0, 0], flaps=[0, 0, 0, 0, 1])
+    power, altitude = np.array([1, 0, 1, 0, 0]), [0, 0, ours.ceiling_m, 0, 0]
+    sim.reset(altitude=altitude, airspeed=speeds, throttle=power, ignition=power[:, None], flaps=[0, 0, 0, 0, 1])
     start = sim.state.position_ned.copy()
     sim.step(240)
     north, _, down = (sim.state.position_ned - start).T
@@ -56,7 +57,7 @@ def test_flying_reproduces_the_climb_glide_ceiling_and_stalls(found):
     assert -down[2] / 2 == pytest.approx(0.5, abs=0.03)
     assert sim.instruments.airspeed == pytest.approx(speeds, rel=2e-3)
     with pytest.warns(hingeline.TrimWarning):
-        assert sim.reset(altitude=0, airspeed=0.99 * ours.stall_speed_m_s, throttle=0).failed.all()
+        assert sim.reset(altitude=0, airspeed=0.99 * ours.stall_speed_m_s, ignition=0).failed.all()
 
 
 def test_flying_reproduces_the_phugoid(found):

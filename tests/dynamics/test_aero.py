@@ -61,7 +61,7 @@ def test_the_whole_circle_of_flow_is_continuous_and_like_a_plate():
 @given(st.tuples(*[st.integers(-6000, 6000).map(lambda cm_s: cm_s / 100)] * 3))
 def test_still_air_never_pushes_an_unpowered_aircraft_along(velocity):
     sim = hingeline.Simulation(builtin("trainer"))
-    sim.reset(velocity_ned=velocity, trim=False)
+    sim.reset(velocity_ned=velocity, trim=False, ignition=0)
     assert sim.state.force_body[0] @ velocity <= 0
 
 

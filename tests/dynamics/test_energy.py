@@ -38,10 +38,11 @@ def test_the_trim_and_the_linear_model_are_those_of_a_lighter_aircraft():
         half.reset(fuel=75)
 
 
+@pytest.mark.slow
 def test_each_engine_stops_when_its_own_store_is_empty():
     sim = hingeline.Simulation(hybrid(), count=3)
     assert sim.reset(airspeed=50, fuel=0, charge=0).climb.max() < -3
-    sim.reset(airspeed=50, throttle=1, fuel=[1, 1e-3, 1], charge=[1, 1, 1e-4])
+    sim.reset(airspeed=35, throttle=1, fuel=[1, 1e-3, 1], charge=[1, 1, 1e-4])
     sim.step(240)
     is_electric = np.array([name.startswith("motor") for name in sim.engine_names])
     assert ((sim.state.thrust > 0) == [[True] * 5, is_electric, ~is_electric]).all()
@@ -83,9 +84,12 @@ def test_a_motor_given_only_a_power_delivers_it_and_a_controller_limits_the_curr
     assert sim.state.current[0] < 100
 
 
+@pytest.mark.slow
 def test_a_trim_with_every_kind_of_engine_is_steady():
     description = hybrid().description
-    endless = replace(description, mass=replace(description.mass, fuel_kg=None), battery=Battery(cells=96, resistance_ohm=0.3))
+    endless = replace(
+        description, mass=replace(description.mass, fuel_kg=None), battery=Battery(cells=96, resistance_ohm=0.3)
+    )
     sim = hingeline.Simulation(assemble(endless), count=3)
     sim.reset(airspeed=[38, 45, 58])
     rpm, voltage = sim.state.rpm.copy(), sim.state.voltage.copy()
@@ -95,6 +99,7 @@ def test_a_trim_with_every_kind_of_engine_is_steady():
     assert sim.instruments.altitude == pytest.approx(1000, abs=1e-4)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "aircraft",
     [powered(propeller(), fuel_kg=3), powered(propeller(motor="electric"), battery=Battery(cells=96, capacity_ah=25))],

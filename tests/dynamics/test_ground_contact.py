@@ -13,7 +13,7 @@ from tests.support.trainers import MAIN_WHEELS, TAIL_CASTOR, nose_castor, traine
 
 def test_a_parked_aircraft_carries_its_weight_and_stays_put():
     sim = simulation()
-    sim.reset(parked=True, north=10, heading=1.0)
+    sim.reset(parked=True, north=10, heading=1.0, ignition=0)
     start = sim.state.position_ned.copy()
     sim.step(120 * 60)
     assert np.abs(sim.state.position_ned - start).max() < 1e-3
@@ -25,7 +25,7 @@ def test_a_parked_aircraft_carries_its_weight_and_stays_put():
 
 def rolling(speed, count=1, **keys):
     sim = trainer_sim(count=count, **keys)
-    sim.reset(parked=True)
+    sim.reset(parked=True, ignition=0)
     sim.state.velocity_ned = (speed, 0, 0)
     return sim
 

@@ -5,11 +5,12 @@ import pytest
 from msgspec.structs import replace
 
 import hingeline
+from hingeline.aircraft.aircraft import assemble
 from hingeline.physics.atmosphere import atmosphere
 from hingeline.physics.propeller import RADIANS_A_SECOND, absorbed_torque, axial_thrust
 from hingeline.simulation.core import core_of
 from tests.support.engines import JET, ON_WING, PACK, hybrid, law_of, on_stand, powered, propeller
-from tests.support.toys import builtin
+from tests.support.toys import brick, builtin
 
 RATED_TORQUE = 120e3 / (2400 * RADIANS_A_SECOND)
 
@@ -18,17 +19,9 @@ def engine_of(sim):
     return core_of(sim).airframe.engines[0]
 
 
-class EnginesOnly(hingeline.PropPhysics):
-    def add_panel_loads(self, craft):
-        pass
-
-    def add_fuselage_loads(self, craft):
-        pass
-
-
 def engine_loads(engine, **reset):
-    """The simulation, and the moment about the hub."""
-    sim = hingeline.Simulation(powered(engine), physics=EnginesOnly)
+    """The engine on a bare mass, and its moment about the hub."""
+    sim = hingeline.Simulation(assemble(replace(brick(1000, (1e3, 2e3, 2.5e3)).description, engines=(engine,))))
     sim.reset(altitude=100, trim=False, throttle=1, **reset)
     return sim, sim.state.moment_body[0] - np.cross(engine_of(sim).position, sim.state.force_body[0])
 
@@ -79,12 +72,11 @@ def test_a_turbocharger_or_a_flat_rating_holds_the_power_up_to_its_altitude_and_
 
 @pytest.mark.parametrize("motor", ["piston", "turboprop", "electric"])
 def test_thrust_rises_steadily_with_the_throttle_as_the_governor_takes_over(motor):
-    aircraft, throttle = powered(propeller(motor=motor, constant_speed=True)), np.linspace(0.7, 1, 101)
-    throttle = throttle if motor == "electric" else np.linspace(0, 1, 101)
+    aircraft = powered(propeller(motor=motor, constant_speed=True))
+    throttle = np.linspace(0.7 if motor == "electric" else 0.0, 1, 101)  # below that, an electric motor brakes
     for speed in (0, 25, 50):
         thrust = on_stand(aircraft, 101, airspeed=speed, throttle=throttle).state.thrust[:, 0]
-        print(np.diff(thrust).min()/thrust[-1], np.diff(thrust).max()/thrust[-1])
-        assert np.diff(thrust).min() > 0
+        assert np.diff(thrust).min() > 1e-4 * thrust[-1]
         assert np.diff(thrust).max() < 0.05 * thrust[-1]
 
 
@@ -106,7 +98,9 @@ def test_a_propeller_spins_up_against_its_inertia():
 
 def test_p_factor_yaws_it_away_from_the_descending_blade_and_the_disc_resists_edgewise_flow():
     for rotation, sense in (("clockwise", 1), ("anticlockwise", -1)):
-        sim, moment = engine_loads(propeller(rotation=rotation), velocity_ned=(35, 0, 5), attitude=(1, 0, 0, 0))
+        sim, moment = engine_loads(
+            propeller(rotation=rotation, pitch_m=1.7), velocity_ned=(35, 0, 5), attitude=(1, 0, 0, 0)
+        )
         law, rpm, density = engine_of(sim).propeller, sim.state.rpm[0, 0], sim.instruments.air_density[0]
         slope = (axial_thrust(law, rpm + 1, 35, density) - axial_thrust(law, rpm, 35, density)) / RADIANS_A_SECOND
         assert moment[2] == pytest.approx(-sense * 5 / 2 * slope, rel=0.15)  # strip theory, over one turn
@@ -115,7 +109,7 @@ def test_p_factor_yaws_it_away_from_the_descending_blade_and_the_disc_resists_ed
 
 
 def test_pitching_up_yaws_a_clockwise_propeller_to_the_right():
-    engine = propeller(inertia_kg_m2=2.0, position_m=builtin("trainer").description.mass.centre_m)
+    engine = propeller(inertia_kg_m2=2.0, position_m=(0, 0, 0))
     sim, moment = engine_loads(engine, airspeed=40, rates_body=(0, 0.5, 0))
     assert moment[2] == pytest.approx(2.0 * sim.state.rpm[0, 0] * RADIANS_A_SECOND * 0.5)
 
@@ -160,6 +154,7 @@ def test_a_lift_rotor_ignores_the_throttle_and_damps_heave_and_roll():
     assert state.moment_body[0, ::2] == pytest.approx(0, abs=1e-6)
 
 
+@pytest.mark.slow
 def test_a_servo_tilts_the_thrust_at_its_rate_and_within_its_limits():
     sim = hingeline.Simulation(hybrid(), count=2)
     sim.reset(airspeed=50)

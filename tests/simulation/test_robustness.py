@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -10,6 +12,7 @@ from hingeline.aircraft.servo import Servo
 from hingeline.simulation.core import core_of
 from tests.support.coefficients import undrawn
 from tests.support.descriptions import descriptions
+from tests.support.engines import hybrid
 from tests.support.toys import builtin, scaled, simulation
 from tests.support.trainers import MAIN_WHEELS, TAIL_CASTOR, trainer
 
@@ -27,6 +30,10 @@ def aircraft_named(name):
         return trainer(3, wheels=(), skids=skids, servo=slow)
     if name == "derivatives":
         return undrawn()
+    if name == "hybrid":
+        return hybrid()
+    if name == "quadplane":
+        return hingeline.load(Path(__file__).parents[2] / "examples/quadplane.toml")
     if name == "tailwheel":
         return trainer(wheels=(MAIN_WHEELS, replace(TAIL_CASTOR, castors=False, steer_deg=25)))
     return scaled(builtin("trainer"), SIZES[name]) if name in SIZES else builtin(name)
@@ -112,6 +119,20 @@ def test_nor_does_a_launch_with_any_scales_and_anything_written_to_its_state():
     assert not sim.state.guard_trips.any()
     assert not (sim.state.launch_remaining > 0).any()
     assert np.abs(sim.state.part_values[:, :2]).max() < 0.2  # the ailerons are not stuck at a stop
+@pytest.mark.parametrize(("name", "dtype"), [("hybrid", "float64"), ("quadplane", "float32")])
+def test_nor_do_engines_of_every_kind_as_they_stop_start_tilt_and_run_dry(name, dtype):
+    random, sim = np.random.default_rng(7), hingeline.Simulation(aircraft_named(name), count=200, dtype=dtype)
+    throw_at_the_ground(sim, random, np.arange(sim.count))
+    for _ in range(60):
+        sim.controls.ignition, sim.controls.engine_throttle, sim.controls.engine_tilt = random.uniform(
+            -0.2, 2, (3, *sim.state.rpm.shape)
+        )
+        sim.state.fuel, sim.state.charge = random.choice([-1, 0, 1e-4, 0.5, 9], (2, sim.count))
+        sim.step(60)
+        assert all(np.isfinite(array).all() for array in vars(sim.state).values())
+        assert not sim.state.guard_trips.any()
+        assert (sim.state.rpm >= 0).all()
+        throw_at_the_ground(sim, random, np.flatnonzero(sim.state.crashed))
 
 
 @pytest.mark.parametrize("name", ["250 g", "tailwheel", "jet", "delta", "400 t"])

@@ -108,7 +108,7 @@ def test_on_a_slope_it_parks_and_then_rolls_down_at_g_sin_less_friction(ground):
     terrain = HeightField([[50, 50], [250, 250]], spacing=2000, origin=(-1000, -1000)) if ground == "field" else None
     sim = simulation(world=World(terrain=terrain), physics=hingeline.PropPhysics())
     sim.external.ground_point_ned, sim.external.ground_normal_ned = (0, 0, -150), (-0.1, 0, -1)
-    sim.reset(parked=True, heading=np.pi)
+    sim.reset(parked=True, heading=np.pi, ignition=0)
     sim.step(1200)
     assert sim.instruments.ground_speed[0] < 1e-4
     assert sim.instruments.altitude[0] == pytest.approx(151.27, abs=0.1)

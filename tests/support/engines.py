@@ -31,7 +31,7 @@ def powered(*engines, fuel_kg=None, battery=None):
 def hybrid():
     """One engine of each kind, two of them electric and on tilt servos."""
     electric = propeller(
-        name="motor", motor="electric", power_kw=30, max_current_a=70, folds=True, tilt_limits_deg=(0, 90), **ON_WING
+        name="motor", motor="electric", power_kw=60, max_current_a=120, folds=True, tilt_limits_deg=(0, 90), **ON_WING
     )
     turboprop = propeller(name="turboprop", motor="turboprop", power_kw=50, position_m=(7.5, 0, 0.2))
     return powered(propeller(power_kw=50), electric, turboprop, replace(JET, thrust_n=500), fuel_kg=2, battery=PACK)

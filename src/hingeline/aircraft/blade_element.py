@@ -30,6 +30,7 @@ _STALL_WIDTH = 0.075  # radians past the stall, over which the leading edge lose
 _MIN_LIFT, _MAX_LIFT, _LIFT_OF_LEAST_DRAG = -0.7, 1.3, 0.45
 _DRAG_PER_LIFT_SQUARED, _FLAT_PLATE_DRAG = 0.04, 1.3
 _LEAST_DRAG, _LAMINAR_DRAG, _LAMINAR_REYNOLDS = 0.015, 0.021, 1e5
+_SHANK_DRAG = np.interp(_RADII, (_HUB, 0.4), (0.08, 0.0))  # the sections thicken toward the hub
 
 
 class Blades(NamedTuple):
@@ -93,7 +94,7 @@ def blade_coefficients(blades: Blades, advance_ratio: ArrayLike, diameter: float
         low, high = np.where(is_above, low, inflow), np.where(is_above, inflow, high)
     lift, past_stall = _section_lift(no_lift - inflow)
     drag = np.hypot(_LEAST_DRAG, _LAMINAR_DRAG * np.sqrt(_LAMINAR_REYNOLDS / np.maximum(reynolds, 3e3)))
-    drag = drag + _DRAG_PER_LIFT_SQUARED * (lift - _LIFT_OF_LEAST_DRAG) ** 2
+    drag = drag + _SHANK_DRAG + _DRAG_PER_LIFT_SQUARED * (lift - _LIFT_OF_LEAST_DRAG) ** 2
     separated = past_stall**2 / (past_stall**2 + _STALL_WIDTH**2)
     sine = np.abs(np.sin(blades.angles - inflow))
     drag = drag + separated * sine * np.maximum(np.abs(lift), _FLAT_PLATE_DRAG * sine)

@@ -11,6 +11,7 @@ from hingeline.aircraft.engines import Propeller
 from hingeline.common.arrays import Floats
 from hingeline.physics.atmosphere import SEA_LEVEL_DENSITY
 from hingeline.physics.motors import FULL_CELL_VOLTAGE
+from hingeline.physics.propeller import RADIANS_A_SECOND
 
 BACK_EMF_SHARE = 0.88
 """Of an electric motor's voltage at full power. The rest is lost in its resistance."""
@@ -35,6 +36,10 @@ class SizedPropeller(NamedTuple):
 
     def coefficients(self, advance_ratios: Floats | float, blades: Blades | None = None) -> tuple[Floats, Floats]:
         return blade_coefficients(blades or self.blades, advance_ratios, self.diameter, self.rpm)
+
+    @property
+    def torque(self) -> float:
+        return self.power / (self.rpm * RADIANS_A_SECOND)
 
     @property
     def rated_cp(self) -> float:

@@ -14,8 +14,9 @@ from hingeline.simulation.batch import Batch
 from hingeline.simulation.forces import ForceEvaluator
 
 CEILING_CLIMB_M_S = 0.5
-LIFT_OFF_IN_STALL_SPEEDS = 1.1
-_ROTATION_S, _LIGHT_SPAN_M = 1.0, 11.0  # a light aircraft's; the time goes with the root of the size
+_LIFT_OFF_IN_STALL_SPEEDS = 1.1
+# An airliner rotates at 3° a second, and a smaller aircraft faster, by Froude scaling.
+_AIRLINER_PITCH_RATE, _AIRLINER_SPAN_M, _MOST_ROTATION = math.radians(3.0), 60.0, math.radians(12.0)
 _MAX_ALTITUDE_M = 32_000.0
 _MAX_TAKEOFF_S = 180.0
 _SINKS = "it cannot hold its height at full throttle, and sinks at {:.1f} m/s at best"
@@ -195,16 +196,20 @@ def ceiling(evaluator: ForceEvaluator) -> float | None:
 
 
 def takeoff_roll(evaluator: ForceEvaluator) -> float | None:
-    """At full power with take-off flap: the run to the lift-off speed, and the rotation (Raymer, 17.8, recalled)."""
+    """At full power with take-off flap: the run to the lift-off speed, and then the rotation to its alpha."""
     airframe = evaluator.compiled.airframe
     has_wheels = any(contact.is_wheel for contact in airframe.contacts)
     if not (airframe.is_powered and has_wheels and (stall := stall_speed(evaluator, _takeoff_flaps(evaluator)))):
         return None
     batch = _on_runway(evaluator)
-    if not _run_takeoff(evaluator, batch, LIFT_OFF_IN_STALL_SPEEDS * stall):
+    if not _run_takeoff(evaluator, batch, _LIFT_OFF_IN_STALL_SPEEDS * stall):
         return None
-    rotation_s = _ROTATION_S * math.sqrt(airframe.span / _LIGHT_SPAN_M) * bool(batch.state.on_ground[0])
-    return math.hypot(*batch.state.position_ned[0, :2]) + rotation_s * math.hypot(*batch.state.velocity_ned[0])
+    state, wing = batch.state, airframe.derivatives
+    alpha = wing.zero_lift_alpha + (wing.alpha_stall_max - wing.zero_lift_alpha) / _LIFT_OFF_IN_STALL_SPEEDS**2
+    pitch = 2.0 * math.asin(state.attitude[0, 2])  # it heads north
+    rotation = np.clip(alpha - pitch, 0.0, _MOST_ROTATION) * state.on_ground[0]
+    rotation_s = float(rotation) / _AIRLINER_PITCH_RATE * math.sqrt(airframe.span / _AIRLINER_SPAN_M)
+    return math.hypot(*state.position_ned[0, :2]) + rotation_s * math.hypot(*state.velocity_ned[0])
 
 
 def takeoff_failure(evaluator: ForceEvaluator) -> str | None:
@@ -219,7 +224,7 @@ def takeoff_failure(evaluator: ForceEvaluator) -> str | None:
     if speed := airframe.launcher.speed:
         stall = stall_speed(evaluator, 0.0) or 0.0
         return f"it is launched at {speed:.1f} m/s, and stalls at {stall:.1f}" if speed < stall else None
-    lift_off = LIFT_OFF_IN_STALL_SPEEDS * (stall_speed(evaluator, _takeoff_flaps(evaluator)) or airframe.stall_speed)
+    lift_off = _LIFT_OFF_IN_STALL_SPEEDS * (stall_speed(evaluator, _takeoff_flaps(evaluator)) or airframe.stall_speed)
     for stick in (0.0, 0.5):  # a taildragger that would tip on to its nose needs the stick back
         batch = _on_runway(evaluator)
         batch.controls.pitch, state = stick, batch.state

@@ -136,17 +136,13 @@ def update_spool(model: EngineHooks, craft: Craft, engine: Engine, throttle: flo
 def _propeller_thrust(model: EngineHooks, craft: Craft, engine: Engine) -> float:
     law, rpm, density = engine.propeller, craft.state.rpm[engine.number], craft.air.density
     speed, edgewise = _hub_airflow(craft, engine)
-    thrust = propeller.axial_thrust(law, rpm, speed, density)
-    translational = propeller.translational_thrust(law, rpm, speed, dot(edgewise, edgewise), density)
+    thrust = propeller.translational_thrust(law, rpm, speed, dot(edgewise, edgewise), density)
     if law.is_governed:
-        torque, sound_speed = (
-            shaft_torque(model, craft, engine),
-            _SOUND_SPEED_PER_ROOT_KELVIN * sqrt(craft.air.temperature),
-        )
-        governed = propeller.governed_thrust(law.governor, engine.diameter, torque, speed, density, sound_speed)
-        surplus = torque - propeller.absorbed_torque(law, rpm, speed, density)[0]
-        thrust = blend(thrust, governed, propeller.off_fine_stop(law.governor, rpm, surplus))
-    thrust += translational
+        torque = shaft_torque(model, craft, engine)
+        sound_speed = _SOUND_SPEED_PER_ROOT_KELVIN * sqrt(craft.air.temperature)
+        thrust += propeller.constant_speed_thrust(law, engine.diameter, rpm, torque, speed, density, sound_speed)
+    else:
+        thrust += propeller.axial_thrust(law, rpm, speed, density)
     if law.stows:
         stowed = -0.5 * density * law.stowed_drag_area * speed * abs(speed)
         thrust = blend(stowed, maximum(thrust, 0.0) if law.folds else thrust, craft.command.running[engine.number])

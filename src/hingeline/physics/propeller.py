@@ -7,7 +7,7 @@ rpm², such a spline is a sum of squares in rpm and speed, so it needs no divisi
 import math
 from typing import NamedTuple
 
-from hingeline.physics.maths import clip, maximum, minimum, smoothstep, sqrt
+from hingeline.physics.maths import blend, clip, maximum, minimum, smoothstep, sqrt
 
 RADIANS_A_SECOND = math.tau / 60.0
 """For each rpm."""
@@ -139,10 +139,16 @@ def governed_thrust(
     return governor.thrust_scale * thrust / sqrt(sqrt(1.0 + minimum(abs(thrust) / most, 1e3) ** 4))
 
 
-def off_fine_stop(governor: Governor, rpm: float, surplus_torque: float) -> float:
-    """From 0, with the blades on their fine stop, to 1. The surplus is the motor's torque less the fine stop's."""
-    at_speed = smoothstep((rpm / governor.rpm - 1.0) / _GOVERNOR_BAND + 1.0)
-    return at_speed * smoothstep(surplus_torque / governor.full_authority_torque)
+def constant_speed_thrust(
+    law: PropellerLaw, diameter: float, rpm: float, torque: float, speed: float, density: float, sound_speed: float
+) -> float:
+    """The fine stop's thrust below the governed rpm, joined smoothly to `governed_thrust` as the blades leave it."""
+    governor, on_stop = law.governor, axial_thrust(law, rpm, speed, density)
+    stop_torque = absorbed_torque(law, rpm, speed, density)[0]
+    mismatch = on_stop - governed_thrust(governor, diameter, stop_torque, speed, density, sound_speed)
+    near_stop = 1.0 - smoothstep((torque - stop_torque) / governor.full_authority_torque)
+    governed = governed_thrust(governor, diameter, torque, speed, density, sound_speed) + near_stop * mismatch
+    return blend(on_stop, governed, smoothstep((rpm / governor.rpm - 1.0) / _GOVERNOR_BAND + 1.0))
 
 
 def translational_thrust(law: PropellerLaw, rpm: float, speed: float, edgewise_squared: float, density: float) -> float:

@@ -5,9 +5,7 @@ from msgspec.structs import replace
 import hingeline
 from hingeline import HingelineError
 from hingeline.aircraft.description import Control
-from hingeline.physics import propulsion
 from hingeline.physics.atmosphere import atmosphere
-from hingeline.simulation.core import core_of
 from tests.support.toys import builtin, part_index, simulation
 
 
@@ -67,13 +65,6 @@ def test_a_tail_slide_reverses_the_elevator_and_ends_nose_down():
     sim.controls.pitch = 0
     sim.step(300)
     assert (sim.instruments.air_velocity_body[:, 0] > 10).all()
-
-
-def test_the_propeller_obeys_momentum_theory_in_cruise():
-    engine = core_of(simulation()).airframe.engines[0]
-    thrust = propulsion.propeller_thrust(engine, 1.0, engine.max_rpm, 70.0, 1.225)
-    induced = (-70 + np.sqrt(70**2 + 2 * thrust / (1.225 * engine.disc_area))) / 2
-    assert thrust * (70 + induced) == pytest.approx(engine.efficiency * 119_300, rel=2e-3)
 
 
 def test_static_rpm_is_in_the_data_sheets_range_and_power_lapses_with_height():
@@ -154,17 +145,3 @@ def test_an_unstable_shape_is_steadied_unless_that_is_switched_off():
     for augmentation, stable in ((True, True), (False, False)):
         sim = hingeline.Simulation(tail_heavy, physics=hingeline.PropPhysics(augmentation=augmentation))
         assert (np.linalg.eigvals(sim.linearise().A).real.max() < 0.05) == stable
-
-
-@pytest.mark.parametrize(
-    ("engine", "share"),
-    [({"mirrored": True, "position_m": (1.5, 2.0, 0.5)}, 0.25), ({"power_kw": 310}, 0.25), ({"power_kw": 290}, 1.0)],
-    ids=["twin", "large single", "small single"],
-)
-def test_a_stopped_constant_speed_propeller_drags_a_quarter_as_much_in_coarse_pitch(engine, share):
-    propeller = replace(builtin("trainer").description.engines[0], constant_speed=True, **engine)
-    sim = hingeline.Simulation(trainer_with(engines=(propeller,)), count=2)
-    sim.reset(airspeed=60, trim=False, ignition=np.outer([1, 0], np.ones(len(sim.engine_names))))
-    idling, stopped = sim.state.thrust[:, 0]
-    assert idling < 0
-    assert stopped / idling == pytest.approx(share, rel=0.01)

@@ -22,8 +22,7 @@ _NO_LIMIT_A = 1e9
 
 
 def combustion_motor(engine: Propeller, sized: SizedPropeller, law: PropellerLaw, idle_rpm: float) -> CombustionMotor:
-    is_turbine, rpm = engine.motor == "turboprop", sized.rpm
-    torque = sized.power / (rpm * RADIANS_A_SECOND)
+    is_turbine, rpm, torque = engine.motor == "turboprop", sized.rpm, sized.torque
     friction, dry, pumping = _TURBINE_LOSSES if is_turbine else _PISTON_LOSSES
     critical_m = engine.critical_altitude_m
     if critical_m is None and is_turbine:

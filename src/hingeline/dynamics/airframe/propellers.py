@@ -7,7 +7,6 @@ import numpy as np
 from hingeline.aircraft.engines import Propeller
 from hingeline.aircraft.propeller_sizing import SizedPropeller, fine_stop, is_governed, measured_or_computed
 from hingeline.common.arrays import Floats
-from hingeline.physics.atmosphere import SEA_LEVEL_DENSITY
 from hingeline.physics.propeller import RADIANS_A_SECOND, Governor, Knot, Knots, PropellerLaw, Quadratic
 
 NO_PROPELLER = PropellerLaw(
@@ -19,7 +18,7 @@ INSTALLED_EFFICIENCY = 0.82
 """The share of the shaft's power that reaches the slipstream, with an airframe in it."""
 
 # Advance ratios, over that of zero thrust.
-_KNOTS = np.array([0.0, 0.3, 0.55, 0.8, 1.15, 1.5, 2.2])
+_KNOTS = np.array([0.0, 0.45, 0.65, 0.9, 1.2, 1.45, 2.2])  # the blades stall near 0.55, and again near 1.3
 _SAMPLES = np.concatenate([np.linspace(0.0, 1.2, 37), np.geomspace(1.26, 6.0, 16), [12.0, 100.0]])
 _WEIGHTS = np.where(_SAMPLES <= 1.1, 1.0, 0.4 / np.maximum(_SAMPLES, 1.0) ** 2) * np.where(_SAMPLES, 1.0, 3.0)
 
@@ -45,7 +44,7 @@ def propeller_law(engine: Propeller, sized: SizedPropeller, thrust_factor: float
     reversed_cp = reversed_ct * math.pi * _LOAD_RADIUS * math.sin(2 * math.atan(sized.blades.pitch_ratio / 2.36))
     thrust = _spline(advance_ratios, ct, reversed_ct) * thrust_factor * diameter**2
     torque = _spline(advance_ratios, cp, reversed_cp) * diameter**3 / math.tau
-    per_rpm, rated_torque = diameter / 60, sized.power / (sized.rpm * RADIANS_A_SECOND)
+    per_rpm = diameter / 60
     knots = zip(_KNOTS * advance_ratios[-1] / _SAMPLES[-1] * per_rpm, thrust[3:], torque[3:], strict=True)
     usual_inertia = 0.08 * math.sqrt(activity / 180) * diameter**5  # a Cessna 172's has 0.09 D⁵, and an X8's 0.06
     feathers = engine.feathers
@@ -56,9 +55,9 @@ def propeller_law(engine: Propeller, sized: SizedPropeller, thrust_factor: float
         torque=Quadratic(*(torque[:3] * (per_rpm**2, per_rpm, 1.0)).tolist()),
         knots=Knots(*(Knot(float(speed), float(t), float(q), float(-2 * speed * q)) for speed, t, q in knots)),
         inertia=engine.inertia_kg_m2
-        or min(usual_inertia, _LONGEST_SPIN_UP_S * rated_torque / (sized.rpm * RADIANS_A_SECOND)),
+        or min(usual_inertia, _LONGEST_SPIN_UP_S * sized.torque / (sized.rpm * RADIANS_A_SECOND)),
         rpm_limit=sized.rpm * (1.0 if governed else 3.0),
-        least_torque_slope=0.02 * rated_torque / sized.rpm,
+        least_torque_slope=0.02 * sized.torque / sized.rpm,
         hover_inflow=math.sqrt(2 / math.pi * max(ct[0], 0.0)) * per_rpm,
         normal_force=normal_force,
         p_factor=p_factor,
@@ -112,7 +111,7 @@ def _governor(sized: SizedPropeller, activity: float, thrust_factor: float) -> G
     stalled_ct = sized.coefficients(0.3, sized.blades.set_to(np.linspace(0.8, 2.0, 7)))[0].max()
     return Governor(
         rpm=sized.rpm,
-        full_authority_torque=0.15 * SEA_LEVEL_DENSITY * min(sized.rated_cp, 0.1) * turning**2 * diameter**3 / math.tau,
+        full_authority_torque=0.7 * sized.torque,
         stall_thrust=1.1 * float(stalled_ct) * (turning * diameter) ** 2,
         profile_power=1.3e-5 * activity * turning**3 * diameter**2,
         thrust_scale=thrust_factor,
