@@ -119,6 +119,8 @@ def test_nor_does_a_launch_with_any_scales_and_anything_written_to_its_state():
     assert not sim.state.guard_trips.any()
     assert not (sim.state.launch_remaining > 0).any()
     assert np.abs(sim.state.part_values[:, :2]).max() < 0.2  # the ailerons are not stuck at a stop
+
+
 @pytest.mark.parametrize(("name", "dtype"), [("hybrid", "float64"), ("quadplane", "float32")])
 def test_nor_do_engines_of_every_kind_as_they_stop_start_tilt_and_run_dry(name, dtype):
     random, sim = np.random.default_rng(7), hingeline.Simulation(aircraft_named(name), count=200, dtype=dtype)

@@ -44,7 +44,8 @@ def test_from_their_blades_six_measured_propellers_are_within_twelve_percent(sha
 
 def test_the_law_follows_their_own_tables_within_two_percent(shared):
     errors = [
-        rms_errors(propeller(coefficients=rows(*table), **keys), table) for keys, _, table in measured_propellers(shared)
+        rms_errors(propeller(coefficients=rows(*table), **keys), table)
+        for keys, _, table in measured_propellers(shared)
     ]
     print(np.round(errors, 3))
     assert np.max(errors) < 0.02

@@ -1,7 +1,7 @@
 """The propeller: thrust and torque against advance ratio, the governor, and the loads of edgewise flow.
 
-`speed` is the hub's airspeed along the thrust line, and `density` the air's. CT and CP are quadratic splines in J. Times
-rpm², such a spline is a sum of squares in rpm and speed, so it needs no division and holds for a stopped propeller.
+`speed` is the hub's airspeed along the thrust line, and `density` the air's. CT and CP are quadratic splines in J.
+Times rpm², each is a sum of squares in rpm and speed, so it needs no division and holds for a stopped propeller.
 """
 
 import math
