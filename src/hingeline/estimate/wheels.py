@@ -20,16 +20,20 @@ _TIP_OVER_DEG = {True: 10.0, False: 25.0}  # by whether it is a tricycle
 _MIN_NOSE_WHEEL_ARM = 0.15  # of the span, so that a very short aircraft does not rock on its wheels
 _ROTATION_DEG = 12.0
 _OVERTURN_DEG = 55.0
+_CLEARANCE = 0.025  # of the length
+# A Spitfire's propeller is 0.29 of its span and a Bonanza's 0.2. A PC-21's centre of mass is 0.43 of its length aft.
+_LARGE_PROPELLER, _SHORT_NOSE = 0.24, 0.37
 
 
 def estimate_wheels(description: Description, shape: MeasuredShape, category: Category) -> tuple[Wheel, ...]:
     centre = np.array(description.mass.centre_m)
-    gear = usable_gear(description, shape) or _assumed_tricycle(description, shape)
+    assumed = _assumed_tailwheel if _is_taildragger(description, shape, category) else _assumed_tricycle
+    gear = usable_gear(description, shape) or assumed(description, shape)
     third, main = gear.third, _main_wheel_position(gear, centre)
 
     # Raymer's table 11.1: a tyre's diameter in centimetres from the kilograms on it.
     radius_m = min(0.051 * (0.45 * description.mass.mass_kg) ** 0.349 / 2, 0.025 * shape.span, 0.7)
-    retracts = shape.gear is None or not category.fixed_gear
+    retracts = shape.gear is None or shape.gear.was_stowed or not category.fixed_gear
     return (
         Wheel(
             name="nose_wheel" if gear.is_tricycle else "tail_wheel",
@@ -73,6 +77,34 @@ def _main_wheel_position(gear: Gear, centre: Floats) -> Floats:
     return main
 
 
+def _is_taildragger(description: Description, shape: MeasuredShape, category: Category) -> bool:
+    """As the mesh or the real type is. Otherwise a biplane is, and so is a short nose behind a large propeller."""
+    if shape.gear:
+        return not shape.gear.is_tricycle
+    if category.engine != "prop":
+        return False
+    if category.tailwheel is not None:
+        return category.tailwheel
+    aft = description.mass.centre_m[AFT]
+    is_large = any(
+        not disc.hub[RIGHT] and disc.hub[AFT] < aft and disc.diameter > _LARGE_PROPELLER * shape.span
+        for disc in shape.propellers
+    )
+    return (is_large or len(shape.layout.wings) > 1) and aft - shape.nose < _SHORT_NOSE * shape.length
+
+
+def _assumed_tailwheel(description: Description, shape: MeasuredShape) -> Gear:
+    """Main wheels that clear the propeller with the tail up, and a tail wheel that parks it below the stall."""
+    aft, _, up = description.mass.centre_m
+    underside = _underside(description, shape) - [0.0, _CLEARANCE * shape.length]
+    ground = min(underside[:, 1].min(), up - _CLEARANCE * shape.length)
+    main_aft, tail_aft = aft - 0.25 * (up - ground), max(shape.tail - 0.08 * shape.length, aft + 0.3 * shape.length)
+    behind = underside[underside[:, 0] > 0.5 * (main_aft + tail_aft)]
+    slope = ((behind[:, 1] - ground) / (behind[:, 0] - main_aft)).min(initial=math.tan(math.radians(_ROTATION_DEG)))
+    tail = np.array([tail_aft, 0.0, ground + slope * (tail_aft - main_aft)])
+    return Gear(np.array([main_aft, 0.12 * shape.span, ground]), tail)
+
+
 def _assumed_tricycle(description: Description, shape: MeasuredShape) -> Gear:
     """Tricycle gear, just tall enough to clear the belly, the engines and, as the aircraft rotates, the tail."""
     aft, _, up = description.mass.centre_m
@@ -83,7 +115,7 @@ def _assumed_tricycle(description: Description, shape: MeasuredShape) -> Gear:
     rotation_deg = _ROTATION_DEG if description.engines else 0.0
     ground = min(
         (underside[:, 1] - behind * math.tan(math.radians(rotation_deg))).min(),
-        min(underside[:, 1].min(), up) - 0.025 * shape.length,
+        min(underside[:, 1].min(), up) - _CLEARANCE * shape.length,
     )
     return Gear(np.array([main_aft, 0.1 * shape.span, ground]), np.array([aft - arm, 0.0, ground]))
 

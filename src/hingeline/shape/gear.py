@@ -15,7 +15,7 @@ from hingeline.shape.slices import AFT, RIGHT, UP, clip_to_range, longest_run
 
 # As fractions of the aircraft's length. A tyre of radius r has a chord of about sqrt(8 r h) at a height h.
 _CHORD_HEIGHT, _MIN_CHORD, _MAX_CHORD = 0.005, 0.009, 0.16
-_MIN_DROP = 0.014  # below the belly. An ATR, which sits very low, has 0.02
+_MIN_DROP, _MIN_TAILDRAGGER_DROP = 0.009, 0.02  # of a tyre below the belly
 _MAX_GROUND_SLOPE = 0.3
 
 
@@ -60,11 +60,11 @@ def find_gear(
         if abs(nose.contact[UP] - main[UP]) < most * (main - nose.contact)[AFT]:
             return Gear(main, nose.contact * [1.0, 0.0, 1.0])
     behind = clip_to_range(central, AFT, start=main[AFT] + 0.4 * length).reshape(-1, 3)
-    if not len(behind):
+    if not len(behind) or _drop(main, body) < _MIN_TAILDRAGGER_DROP * length:
         return None
     # Pitched up about its main wheels, a taildragger rests on the first point that meets the ground.
     tail = behind[np.argmin((behind[:, UP] - main[UP]) / (behind[:, AFT] - main[AFT]))]
-    has_tail_wheel = _drop(tail, body) > 0.02 * length
+    has_tail_wheel = _drop(tail, body) > _MIN_TAILDRAGGER_DROP * length
     return Gear(main, tail * [1.0, 0.0, 1.0]) if behind_wing < (0.35 if has_tail_wheel else 0.05) else None
 
 

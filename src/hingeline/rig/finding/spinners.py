@@ -1,5 +1,6 @@
-"""Make parts from the candidates named as propellers and wheels, if they are round about an axis."""
+"""Make parts from the candidates that are named or spun as propellers and wheels, if they are round about an axis."""
 
+import math
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -15,14 +16,45 @@ from hingeline.common.geometry import (
     transformed,
     unit,
 )
+from hingeline.gltf.transforms import unit_quaternion
 from hingeline.rig.finding.aligned_mesh import AlignedMesh, Candidate
+from hingeline.rig.finding.animation import Track
 from hingeline.rig.finding.plates import NoPartError
 from hingeline.rig.part import Part, Skipped
 
 _MIN_RADIUS = 0.003
 """A fraction of the aircraft's size."""
 _SAMPLES = 500
+_MIN_SPIN = math.radians(170.0)
+"""Half a turn makes a loop of two blades, and no leg, door or control goes as far."""
 _FORWARD, _LEFT, _UP = np.array([-1.0, 0.0, 0.0]), np.array([0.0, -1.0, 0.0]), np.array([0.0, 0.0, 1.0])
+
+
+def spun_labels(airframe: AlignedMesh, tracks: Sequence[Track]) -> dict[int, str]:
+    """A label for each small thing that a clip spins about a lengthwise shaft or a crosswise axle, whatever its name."""
+    labels = {}
+    for track in tracks:
+        axis = _spin_direction(airframe, track)
+        if axis is not None and len(triangles := airframe.subtree_triangles(track.node)):
+            long, wide, _ = extents(triangles)
+            if long < 0.35 * airframe.length and wide < 0.8 * airframe.span and np.abs(axis[:2]).max() > 0.9:
+                labels[track.node] = "propeller" if abs(axis[0]) > 0.9 else "wheel"
+    return labels
+
+
+def _spin_direction(airframe: AlignedMesh, track: Track) -> Floats | None:
+    """The axis about which a clip turns a node steadily one way, in [aft, right, up]. None if it turns too little."""
+    for channel in (channel for channel in track.channels if channel.path == "rotation"):
+        keys = unit_quaternion(channel.values)
+        before, after = keys[:-1], keys[1:]
+        # The rotation from each key to the next, in the parent's axes.
+        scalar = np.einsum("ij,ij->i", before, after)
+        vector = before[:, 3:] * after[:, :3] - after[:, 3:] * before[:, :3] - np.cross(after[:, :3], before[:, :3])
+        angles = 2.0 * np.arctan2(np.linalg.norm(vector, axis=1), np.abs(scalar))
+        turn = np.where(scalar < -1e-6, -angles, angles) @ unit(vector)
+        if np.linalg.norm(turn) > _MIN_SPIN:
+            return unit(airframe.frame.rotation @ airframe.scene.parent_world(track.node)[:3, :3] @ turn)
+    return None
 
 
 def spinning_parts(

@@ -1,0 +1,21 @@
+"""Propellers and wheels that only their animation gives away."""
+
+import pytest
+
+from tests.support.rigs import AFT, PROPELLER, RIGHT, WHEEL, Model
+
+
+@pytest.mark.parametrize("angles", [[0, 120, 240, 360], [0, -90, -180]])
+def test_what_a_clip_spins_is_a_propeller_or_a_wheel_whatever_its_name(angles):
+    model = Model()
+    pusher = model.add("Cube.004", PROPELLER + 8.2 * AFT, at=(8.1, 0, 0))
+    tyre = model.add("Cube.005", WHEEL, at=(2.9, 1.1, -0.9))
+    model.clip("Take 001", {pusher: (AFT, angles), tyre: (RIGHT, angles)})
+    assert {part.kind: part.nodes for part in model.rig().parts} == {"propeller": (pusher,), "wheel": (tyre,)}
+
+
+def test_what_only_rocks_or_is_the_whole_aircraft_is_not():
+    model = Model()
+    bar = model.add("Cube.004", PROPELLER, at=(-0.1, 0, 0))
+    model.clip("Take 001", {bar: (AFT, [0, 80, 0, 80, 0]), model.root: (AFT, [0, 120, 240, 360])})
+    assert not model.rig().parts
