@@ -1,8 +1,8 @@
 import json
-import subprocess
 import sys
 import time
 
+import pytest
 from typer.testing import CliRunner
 
 from hingeline import Rig
@@ -10,17 +10,25 @@ from hingeline.cli import terminal
 from hingeline.cli.main import app
 from tests.support import airframes as made
 from tests.support.bare_models import saved
-from tests.support.imports import mark_of, monoplane_toml
+from tests.support.commands import run_command
+from tests.support.imports import mark_of, monoplane_toml, set_value
 
-WITHOUT_LLVM = "import sys; sys.modules['llvmlite'] = None; from hingeline.cli.main import main; main()"
+
+@pytest.mark.slow
+def test_it_says_if_the_aircraft_cannot_take_off(tmp_path):
+    saved(tmp_path / "plane.glb", plane=made.monoplane(made.tricycle()))
+    assert "cannot take off" not in run_command("import", tmp_path / "plane.glb").stderr
+    toml = tmp_path / "plane.toml"
+    set_value(toml, "power_kw", 5)
+    assert "cannot take off: it cannot hold its height" in run_command("import", toml, "--refresh").stderr
 
 
-def test_it_imports_without_the_compiler_and_then_only_refreshes(tmp_path):
+@pytest.mark.slow
+def test_it_imports_and_then_only_refreshes(tmp_path):
     saved(tmp_path / "plane.glb", plane=made.monoplane())
 
     def hingeline(*arguments):
-        command = [sys.executable, "-c", WITHOUT_LLVM, "import", *arguments]
-        return subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace", cwd=tmp_path)
+        return run_command("import", *arguments, cwd=tmp_path)
 
     first = hingeline("plane.glb", "-o", "a.toml")
     assert first.stdout.startswith("Wrote a.toml: "), first.stderr

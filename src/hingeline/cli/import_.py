@@ -10,6 +10,7 @@ from hingeline.cli.terminal import stage_display
 from hingeline.common.text import printable, say
 
 if TYPE_CHECKING:
+    from hingeline.aircraft.aircraft import Aircraft
     from hingeline.estimate.options import ModelKeywords
 
 
@@ -42,5 +43,16 @@ def import_(
         )
     for note in done.notes:
         say(note)
+    if warning := _takeoff_warning(done.aircraft):
+        say(warning)
     counts = ", ".join(f"{count} {mark}" for mark, count in done.marks.items())
     print(printable(f"{'Refreshed' if refresh else 'Wrote'} {done.path}: {counts}."))
+
+
+def _takeoff_warning(aircraft: "Aircraft") -> str | None:
+    """The fit to the handbook is slow, so it is made only to confirm a failure."""
+    from hingeline.loading.load import fit_aircraft
+
+    if not aircraft.description.engines or not options.takeoff_warning(aircraft):
+        return None
+    return options.takeoff_warning(fit_aircraft(aircraft))

@@ -106,7 +106,7 @@ def ready_to_fly(aircraft: "Aircraft", chosen: "PhysicsOptions") -> tuple["Aircr
     return aircraft, physics
 
 
-def takeoff_warning(aircraft: "Aircraft", physics: "Physics") -> str | None:
+def takeoff_warning(aircraft: "Aircraft", physics: "Physics | None" = None) -> str | None:
     """A sentence that says why the aircraft cannot take off, or None if it can."""
     from hingeline.analysis.performance import takeoff_failure
     from hingeline.analysis.report import evaluator_for

@@ -29,9 +29,10 @@ from hingeline.estimate.placement import PlacedShape, Placement, level_and_scale
 from hingeline.estimate.rounding import round_figures
 from hingeline.estimate.surfaces import estimate_fuselage, estimate_surface, measured_surfaces
 from hingeline.estimate.wheels import estimate_wheels, usable_gear
+from hingeline.rig.gear_down import gear_down_triangles
 from hingeline.rig.part import Part
 from hingeline.rig.rig import Rig
-from hingeline.shape.measure import MeasuredShape, measure
+from hingeline.shape.measure import MeasuredShape, measure, with_lowered_gear
 
 _PLACEHOLDER_MASS = Mass(mass_kg=1.0, centre_m=(0.0, 0.0, 0.0), inertia_kg_m2=(1.0, 1.0, 1.0))
 _AIRBRAKE_CD = 0.9
@@ -103,6 +104,8 @@ def _place_mesh(rig: Rig, options: ModelOptions, written: Mapping[str, Any]) -> 
     if placement != found:
         shape = measure(transformed(triangles, matrix), [transformed(mesh, matrix) for mesh in spinning])
         placed = replace(placed, shape=shape, notes=())
+    if (lowered := gear_down_triangles(rig)) is not None:
+        placed = replace(placed, shape=with_lowered_gear(placed.shape, transformed(lowered, matrix)))
     return placement, replace(placed, drawing_from_model=matrix)
 
 
@@ -157,6 +160,8 @@ def _notes_on_guesses(
     controls = (control for surface in description.surfaces for control in surface.controls)
     if added := dict.fromkeys(control.kind for control in controls if not control.parts):
         yield f"Added the controls that it lacks: {', '.join(added)}."
+    if shape.is_lopsided:
+        yield "It is lopsided, but flies as if its left half matched its right."
 
 
 def guessed_mass_note(description: Description) -> UserMessage:

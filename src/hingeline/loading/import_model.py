@@ -10,6 +10,7 @@ from typing import Any, Unpack
 import msgspec
 import numpy as np
 
+from hingeline.aircraft.aircraft import Aircraft, assemble
 from hingeline.aircraft.description import Description
 from hingeline.aircraft.file import WHAT, refers_to_model
 from hingeline.aircraft.nearby_files import NearbyFiles
@@ -70,6 +71,8 @@ class WrittenDescription:
     """What was guessed, in words for the user."""
     marks: dict[str, int]
     """How many values are "measured", "estimated" and "given"."""
+    aircraft: Aircraft
+    """As it is described, with no mesh."""
 
 
 def import_model(
@@ -133,7 +136,7 @@ def import_model(
     if not file.digests and set(user_comments.marks.values()) - {GIVEN}:
         notes += (f"{old} had no [record] to tell your changes by, so all its values were kept as given.",)
     counts = {mark: list(marks.values()).count(mark) for mark in (MEASURED, ESTIMATED, GIVEN)}
-    return WrittenDescription(path, notes, counts)
+    return WrittenDescription(path, notes, counts, assemble(description, rig.parts))
 
 
 def _read_existing(path: Path, content: bytes) -> tuple[ImportedDescription, UserComments, str]:

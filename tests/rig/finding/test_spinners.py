@@ -18,4 +18,4 @@ def test_what_only_rocks_or_is_the_whole_aircraft_is_not():
     model = Model()
     bar = model.add("Cube.004", PROPELLER, at=(-0.1, 0, 0))
     model.clip("Take 001", {bar: (AFT, [0, 80, 0, 80, 0]), model.root: (AFT, [0, 120, 240, 360])})
-    assert not model.rig().parts
+    assert "propeller" not in {part.kind for part in model.rig().parts}

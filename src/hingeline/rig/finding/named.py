@@ -13,7 +13,7 @@ from hingeline.rig.finding.aligned_mesh import AlignedMesh, Candidate, Candidate
 from hingeline.rig.finding.animation import Track, gear_extension_transforms, tracks_by_node
 from hingeline.rig.finding.gear import gear_parts
 from hingeline.rig.finding.plates import NoPartError
-from hingeline.rig.finding.spinners import spinning_part, spinning_parts
+from hingeline.rig.finding.spinners import spinning_part, spinning_parts, spun_labels
 from hingeline.rig.finding.surfaces import surface_parts
 from hingeline.rig.kinds import GEAR, PITCHING, SPINNING, SURFACES, ParsedName, parse_name
 from hingeline.rig.part import Part, Skipped
@@ -40,6 +40,7 @@ def named_parts(
 ) -> tuple[list[Part], list[Skipped]]:
     """The parts, and the rejected nodes. `rigged` are the parts that extras declare, and `driven` the clips."""
     scene, gear_extension = airframe.scene, gear_extension_transforms(airframe, tracks, driven)
+    labels = {**spun_labels(airframe, tracks), **labels}
     parsed_names = {node: parse_name(label) for node, label in labels.items()}
     parsed_names |= _named_for_controls(airframe, parsed_names)
     parsed_names |= _all_moving_tails(airframe, parsed_names, tracks, rigged)

@@ -31,7 +31,7 @@ _FORWARD, _LEFT, _UP = np.array([-1.0, 0.0, 0.0]), np.array([0.0, -1.0, 0.0]), n
 
 
 def spun_labels(airframe: AlignedMesh, tracks: Sequence[Track]) -> dict[int, str]:
-    """A label for each small thing that a clip spins about a lengthwise shaft or a crosswise axle, whatever its name."""
+    """A label for each small thing that a clip spins about a lengthwise shaft or a crosswise axle."""
     labels = {}
     for track in tracks:
         axis = _spin_direction(airframe, track)
