@@ -12,7 +12,6 @@ from hingeline import Autopilot, HingelineError, Rig, Simulation, load
 from hingeline.aircraft.file import builtin_description, check_description
 from hingeline.aircraft.lattice import neutral_point_aft_m
 from hingeline.aircraft.planform import Planform, reference
-from hingeline.estimate import categories
 from hingeline.gltf.read import read_bytes
 from hingeline.loft.model import loft
 from tests.support import airframes as made
@@ -175,21 +174,6 @@ def test_a_broad_tail_holds_two_buried_engines_and_a_round_one_holds_one(shared,
     jet = Rig(read_bytes(load("jet", fit=False).model.glb, "jet"))
     saved(tmp_path / "jet.glb", np.eye(3), Mesh=jet.airframe_triangles())
     assert [engine.mirrored for engine in load(tmp_path / "jet.glb").description.engines] == [False]
-
-
-@pytest.mark.parametrize(
-    ("category", "area_m2", "mass_kg"),
-    [
-        pytest.param(categories.HIGH_WING, 0.45, 2.3, id="a 1.5 m model trainer"),
-        pytest.param(categories.GLIDER, 0.65, 2.2, id="a 3 m model glider"),
-        pytest.param(categories.BIPLANE, 22.2, 828, id="Tiger Moth"),
-        pytest.param(categories.LIGHT, 15.8, 1157, id="Piper Archer"),
-        pytest.param(categories.GLIDER, 17.95, 600, id="ASK 21"),
-        pytest.param(categories.SWEPT_BUSINESS_JET, 29, 9750, id="Learjet 45"),
-    ],
-)
-def test_the_guessed_mass_suits_the_class_and_size(category, area_m2, mass_kg):
-    assert category.mass_kg(area_m2) == pytest.approx(mass_kg, rel=0.2)
 
 
 def test_a_model_has_less_lift_and_more_drag_than_the_full_size(tmp_path):

@@ -38,6 +38,10 @@ _MODEL_FLAGS = {
     "span": Annotated[float | None, typer.Option(metavar="M", help="Scale the model to this wingspan, in metres.")],
     "mass": Annotated[float | None, typer.Option(metavar="KG", help="The model's flying mass.")],
     "engine": Annotated[str | None, typer.Option(metavar="prop|jet|none", help="What drives the model.")],
+    "like": Annotated[str | None, typer.Option(metavar="TYPE|none", help="The real type that it shows, such as A320.")],
+    "engines": Annotated[int | None, typer.Option(metavar="N", help="How many engines the model has.")],
+    "power": Annotated[float | None, typer.Option(metavar="KW", help="Each propeller engine's shaft power.")],
+    "thrust": Annotated[float | None, typer.Option(metavar="N", help="Each jet's thrust, without reheat.")],
 }
 _MODEL_ENDINGS = (
     ".glb",

@@ -14,7 +14,7 @@ from hingeline.aircraft.keys import Share
 from hingeline.aircraft.lattice import STEERING
 from hingeline.common.arrays import Floats
 from hingeline.common.geometry import sample_surface
-from hingeline.estimate.categories import JET_TRANSPORT, Category
+from hingeline.estimate.categories import Category
 from hingeline.estimate.surfaces import MeasuredSurface, front_of_tandem
 from hingeline.rig.finding.plates import TAIL_CONTROLS
 from hingeline.rig.part import Part
@@ -205,7 +205,7 @@ def add_missing_controls(
     if tail and not is_glider and not on_wing("flap") and _can_trim_flaps(surfaces, tail):
         outer_controls = on_wing("aileron", "elevon", "drag_rudder")
         add(wing, "flap", 0.0, min((inner for inner, outer in outer_controls if outer > 0.65), default=0.7), 0.25)
-    if category is JET_TRANSPORT and on_wing("flap") and not on_wing("le_flap"):
+    if category.has_slats and on_wing("flap") and not on_wing("le_flap"):
         add(wing, "le_flap", 0.15, 0.95, 0.12)
     return {
         name: [replace(control, slotted=control.kind == "flap" and category.slotted_flaps) for control in found]

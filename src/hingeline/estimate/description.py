@@ -8,14 +8,15 @@ from typing import Any
 
 from msgspec import structs
 
-from hingeline.aircraft.description import Description, Mass
+from hingeline.aircraft.aircraft import Aircraft
+from hingeline.aircraft.description import Description, Handbook, Mass
 from hingeline.aircraft.engines import Propeller
 from hingeline.aircraft.planform import reference
 from hingeline.common.arrays import Floats
 from hingeline.common.errors import HingelineError, UserMessage
 from hingeline.common.geometry import areas, transformed
 from hingeline.estimate.balance import cruise_lift, estimate_mass, trim_for_cruise
-from hingeline.estimate.categories import FIGHTER, Category
+from hingeline.estimate.categories import Category
 from hingeline.estimate.controls import (
     ControlsBySurface,
     add_missing_controls,
@@ -23,7 +24,9 @@ from hingeline.estimate.controls import (
     name_uniquely,
     was_cut,
 )
-from hingeline.estimate.engines import estimate_engines
+from hingeline.estimate.engines import engine_places, estimate_engines
+from hingeline.estimate.handbook import type_handbook
+from hingeline.estimate.real_types.names import ModelNames, model_names
 from hingeline.estimate.options import ModelOptions, Progress
 from hingeline.estimate.placement import PlacedShape, Placement, level_and_scale, placement_from_matrix
 from hingeline.estimate.rounding import round_figures
@@ -54,7 +57,20 @@ class Estimate:
     placement: Placement
     placed: PlacedShape
     description: Description
+    assumed_engines: tuple[str, ...]
+    """The names of those that the mesh does not show."""
     notes: tuple[str, ...]
+
+    def labelled(self, aircraft: Aircraft) -> Aircraft:
+        """The aircraft, with what it was taken for."""
+        identity = self.placed.identity
+        return replace(
+            aircraft,
+            category=self.placed.category.name,
+            like=identity.like.name if identity.like else "",
+            nearest_types=identity.nearest,
+            other_span_m=identity.other_span_m,
+        )
 
 
 def estimate_model(
@@ -63,20 +79,24 @@ def estimate_model(
     """Measure a rigged model and estimate its description. Raises `NoAircraftError`, saying what the mesh lacks."""
     written = written or FileValues()
     progress("Measuring the airframe")
-    placement, placed = _place_mesh(rig, options, written.placement)
+    placement, placed = _place_mesh(rig, options, model_names(path, rig.document), written.placement)
     progress("Estimating what the mesh cannot show")
-    shape, category, override = placed.shape, placed.category, written.override
+    shape, identity, category, override = placed.shape, placed.identity, placed.category, written.override
     rigged = [(part, transformed(rig.part_triangles(part), placed.drawing_from_model)) for part in rig.parts]
 
     # Each stage builds on the stages before it, after the file's own values have replaced their estimates.
     plane = override(_airframe(aircraft_name(path), shape, category, rigged))
-    mass = structs.replace(plane.mass, mass_kg=_mass_kg(plane, category, options.mass))
+    mass = structs.replace(plane.mass, mass_kg=_mass_kg(plane, identity.figures.mass_kg, options.mass))
     plane = override(structs.replace(plane, mass=mass))
     plane = override(structs.replace(plane, mass=estimate_mass(plane, shape, category)))
-    plane = override(structs.replace(plane, engines=estimate_engines(plane, shape, category)))
+    places = engine_places(plane, shape, identity, options)
+    plane = override(structs.replace(plane, engines=estimate_engines(plane, places, identity, options)))
     plane = override(structs.replace(plane, wheels=estimate_wheels(plane, shape, category)))
     plane = override(trim_for_cruise(plane, cruise_lift(plane, category)))
-    return Estimate(placement, placed, plane, (*placed.notes, *_notes_on_guesses(plane, shape, category, options)))
+    plane = structs.replace(plane, handbook=type_handbook(plane, identity))
+    assumed = tuple(name for name, place in places.items() if not place.is_seen)
+    notes = (*placed.notes, *_notes_on_figures(plane, placed, assumed, options), *_notes_on_additions(plane, shape))
+    return Estimate(placement, placed, plane, assumed, notes)
 
 
 def aircraft_name(path: Path) -> str:
@@ -86,17 +106,17 @@ def aircraft_name(path: Path) -> str:
     return name.encode(errors="replace").decode().strip() or "Aircraft"  # a file's name need not be Unicode
 
 
-def _place_mesh(rig: Rig, options: ModelOptions, written: Mapping[str, Any]) -> tuple[Placement, PlacedShape]:
+def _place_mesh(rig: Rig, options: ModelOptions, names: ModelNames, written: Mapping[str, Any]) -> tuple[Placement, PlacedShape]:
     """Level, scale and measure the mesh. Members of the placement that are `written` replace those that are found."""
     triangles = rig.airframe_triangles()
     # A propeller that was cut out is found by its shape again, so that a rigged export flies like the original.
     spinning = [rig.part_triangles(part) for part in rig.parts if part.kind == "propeller" and not was_cut(part)]
-    placed = level_and_scale(triangles, spinning, rig.frame, options)
+    placed = level_and_scale(triangles, spinning, rig.frame, options, names)
     found = placement_from_matrix(placed.drawing_from_model, rig.forward, rig.up)
     scale_change = written.get("metres_per_unit", found.metres_per_unit) / found.metres_per_unit
     if not math.isclose(scale_change, 1.0):  # the class and the offset follow the size
         placed = level_and_scale(
-            triangles, spinning, rig.frame, replace(options, span=scale_change * placed.shape.span)
+            triangles, spinning, rig.frame, replace(options, span=scale_change * placed.shape.span), names
         )
         found = placement_from_matrix(placed.drawing_from_model, rig.forward, rig.up)
     placement = structs.replace(found, **written)
@@ -124,12 +144,12 @@ def _airframe(
         estimate_fuselage(shape, category), airbrake_drag_area_m2=_body_airbrakes_m2(rigged, controls)
     )
     return Description(
-        name=name, mass=_PLACEHOLDER_MASS, surfaces=surfaces, fuselage=fuselage, automatic_slats=category is FIGHTER
+        name=name, mass=_PLACEHOLDER_MASS, surfaces=surfaces, fuselage=fuselage, automatic_slats=category.is_supersonic
     )
 
 
-def _mass_kg(airframe: Description, category: Category, given_kg: float | None) -> float:
-    """The given mass, if the wing could carry it, or else the class's typical mass."""
+def _mass_kg(airframe: Description, usual_kg: float, given_kg: float | None) -> float:
+    """The given mass, if the wing could carry it, or else the usual one."""
     area_m2 = reference(airframe).area_m2
     lightest, heaviest = (area_m2 * loading for loading in _WING_LOADING_LIMITS_KG_M2)
     if given_kg is not None and not lightest <= given_kg <= heaviest:
@@ -141,20 +161,34 @@ def _mass_kg(airframe: Description, category: Category, given_kg: float | None) 
                 option="mass",
             )
         )
-    return given_kg or category.mass_kg(area_m2)
+    return given_kg or usual_kg
 
 
-def _notes_on_guesses(
-    description: Description, shape: MeasuredShape, category: Category, options: ModelOptions
+def _notes_on_figures(
+    description: Description, placed: PlacedShape, assumed_engines: Sequence[str], options: ModelOptions
 ) -> Iterator[str]:
-    resize = "" if options.span else "Resize it with $span."
-    area_m2 = reference(description).area_m2
-    yield UserMessage(f"Taken for a {category.name}: {shape.span:.3g} m span, {area_m2:.3g} m² wing.", resize)
-    if options.mass is None:
-        yield guessed_mass_note(description)
-    change = "" if options.engine else "Choose prop, jet or none with $engine."
-    if description.engines or not options.engine:
-        yield UserMessage(f"Guessed {_engines_in_words(description)}.", change)
+    identity, engines = placed.identity, _engines_in_words(description)
+    size = f"{placed.shape.span:.3g} m span, {reference(description).area_m2:.3g} m² wing"
+    if identity.is_full_size:
+        fitted = " It is fitted to published speeds." * (description.handbook != Handbook())
+        yield f"It has {size}, {description.mass.mass_kg:,.7g} kg and {engines}.{fitted}"
+    else:
+        yield UserMessage(f"Taken for a {placed.category.name}: {size}.", "" if options.span else "Resize it with $span.")
+        if not identity.like:
+            cause = f"It is estimated from the nearest types, such as the {' and the '.join(identity.nearest[:2])}."
+            yield UserMessage(cause, "" if options.like else "If it is a real type, name it with $like.")
+        if options.mass is None:
+            yield guessed_mass_note(description)
+        if not (options.power or options.thrust or options.stated_engine == "none"):
+            strength = {"prop": "$engines and $power", "jet": "$engines and $thrust"}.get(placed.category.engine)
+            remedy = f"Correct it with $engine, {strength}." if strength else "Choose prop or jet with $engine."
+            yield UserMessage(f"Guessed {engines if description.engines else 'that it has no engine'}.", remedy)
+    if assumed_engines:
+        which = "No engine was" if len(assumed_engines) == len(description.engines) else "Not every engine was"
+        yield f"{which} found on the mesh, so the thrust acts where is usual."
+
+
+def _notes_on_additions(description: Description, shape: MeasuredShape) -> Iterator[str]:
     if usable_gear(description, shape) is None:
         yield "Found no wheels to stand on, so it has invented ones."
     controls = (control for surface in description.surfaces for control in surface.controls)
@@ -178,11 +212,11 @@ def _body_airbrakes_m2(rigged: Sequence[tuple[Part, Floats]], controls: Controls
 
 def _engines_in_words(description: Description) -> str:
     if not description.engines:
-        return "that it has no engine"
+        return "no engine"
     engine, count = description.engines[0], sum(1 + engine.mirrored for engine in description.engines)
     kind, strength = (
-        ("propeller engine", f"{float(f'{engine.power_kw or 0:.3g}'):,g} kW")
+        (f"{engine.motor} engine".replace("electric engine", "electric motor"), f"{float(f'{engine.power_kw or 0:.3g}'):,g} kW")
         if isinstance(engine, Propeller)
         else ("jet engine", f"{float(f'{engine.thrust_n / 1000:.3g}'):,g} kN")
     )
-    return f"a {kind} of {strength}" if count == 1 else f"{count} {kind}s of {strength} each"
+    return f"one {kind} of {strength}" if count == 1 else f"{count} {kind}s of {strength} each"

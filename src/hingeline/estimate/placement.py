@@ -10,14 +10,14 @@ from hingeline.aircraft.keys import Positive, Table
 from hingeline.common.arrays import Floats, Triple
 from hingeline.common.errors import UserMessage
 from hingeline.common.geometry import transformed
-from hingeline.estimate.categories import Category, classify, guess_engine
+from hingeline.estimate.categories import Category, category_of
+from hingeline.estimate.identity import Identity, identify
+from hingeline.estimate.real_types.names import ModelNames
 from hingeline.estimate.options import ModelOptions
 from hingeline.shape.frame import Frame
 from hingeline.shape.measure import MeasuredShape, measure, scaled
 from hingeline.shape.slices import AFT, RIGHT, UP
 
-_LIKELY_SPAN_M = {"prop": (0.3, 100.0), "none": (0.3, 40.0), "jet": (4.0, 100.0)}
-_OTHER_UNITS_M = {"centimetres": 0.01, "millimetres": 0.001}
 _MAX_IGNORED_TILT_DEG = 1.5
 _PARKED_TILT_DEG = 5.0
 _MAX_INCIDENCE_DEG = 18.0
@@ -79,14 +79,15 @@ class PlacedShape:
     drawing_from_model: Floats
     shape: MeasuredShape
     """In metres, on the drawing."""
+    identity: Identity
     category: Category
     notes: tuple[str, ...]
 
 
 def level_and_scale(
-    triangles: Floats, propellers: Sequence[Floats], frame: Frame, options: ModelOptions
+    triangles: Floats, propellers: Sequence[Floats], frame: Frame, options: ModelOptions, names: ModelNames | None = None
 ) -> PlacedShape:
-    """Find the transform, the shape and the class, from triangles in the file's world."""
+    """Find the transform, the shape, the type and the class, from triangles in the file's world."""
 
     def measured() -> MeasuredShape:
         return measure(transformed(triangles, matrix), [transformed(mesh, matrix) for mesh in propellers])
@@ -105,20 +106,11 @@ def level_and_scale(
         shape = measured()
         notes.append(f"It is modelled {abs(tilt_deg):.0f}° nose {'up' if tilt_deg > 0 else 'down'}, and was levelled.")
 
-    engine = options.engine or guess_engine(shape)
-    span_m = options.span or shape.span
-    smallest, largest = _LIKELY_SPAN_M[engine]
-    if options.span is None and not smallest <= span_m <= largest:
-        span_m, reason = _plausible_span(shape, classify(shape, engine, None))
-        notes.append(
-            UserMessage(
-                f"A span of {shape.span:.4g} m is unlikely, so it is {span_m:.3g} m, {reason}.", "Set it with $span."
-            )
-        )
-    if span_m != shape.span:
+    identity = identify(shape, names or ModelNames(), options)
+    if (span_m := identity.figures.span_m) != shape.span:
         matrix[:3] *= span_m / shape.span
         shape = scaled(shape, span_m / shape.span)
-    return PlacedShape(matrix, shape, classify(shape, engine, span_m), tuple(notes))
+    return PlacedShape(matrix, shape, identity, category_of(identity.figures, identity.like), (*notes, *identity.notes))
 
 
 def _remove_saved_pose(frame: Frame) -> tuple[Frame, list[str]]:
@@ -150,11 +142,3 @@ def _parked_pitch_deg(shape: MeasuredShape) -> float:
     tail_deg = layout.tailplane.incidence_deg if layout.tailplane else wing_deg
     tilted = min(wing_deg, tail_deg) > _PARKED_TILT_DEG or max(wing_deg, tail_deg) < -_PARKED_TILT_DEG
     return 0.5 * (wing_deg + tail_deg) if tilted else 0.0
-
-
-def _plausible_span(shape: MeasuredShape, category: Category) -> tuple[float, str]:
-    """A span in metres for a mesh whose own is implausible, and the reason for choosing it."""
-    for unit, metres in _OTHER_UNITS_M.items():
-        if 0.5 < shape.span * metres / category.usual_span_m < 2.5:
-            return shape.span * metres, f"as if the file were in {unit}"
-    return category.usual_span_m, f"as is usual for a {category.name}"

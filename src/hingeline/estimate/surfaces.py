@@ -17,7 +17,8 @@ from hingeline.aircraft.drag import (
     skin_friction,
     wetted_area_m2,
 )
-from hingeline.estimate.categories import FIGHTER, Category
+from hingeline.estimate.categories import Category
+from hingeline.estimate.real_types.proportions import wing_area
 from hingeline.estimate.rounding import round_figures, round_point
 from hingeline.shape.lifting import LiftingSurface
 from hingeline.shape.measure import MeasuredShape
@@ -86,14 +87,14 @@ def estimate_surface(surface: MeasuredSurface, shape: MeasuredShape, category: C
     if surface.role == "wing":
         # Artists seldom model camber or washout, and without washout a tapered wing drops a tip at the stall.
         camber = round_figures(np.clip(geometry.camber or 0.0, category.camber, 2 * category.camber))
-        lift = _max_section_lift(geometry, camber, shape, category)
+        lift = _max_section_lift(geometry, camber, category)
         root_deg, tip_deg = geometry.incidences_deg[[0, -1]]
         washout = np.clip(root_deg - tip_deg, _WASHOUT_DEG, 2.5 * _WASHOUT_DEG)
         incidence_deg = np.mean([wing.incidence_deg for wing in shape.layout.wings])
         twists = np.clip(incidence_deg, 0.0, 5.0) + washout * (0.4 - geometry.stations / geometry.span)
     elif surface.role == "canard":
-        lift = _CANARD_MAX_LIFT_SHARE * _max_section_lift(shape.layout.wing, category.camber, shape, category)
-    drag = _section_drag(geometry, shape, category)
+        lift = _CANARD_MAX_LIFT_SHARE * _max_section_lift(shape.layout.wing, category.camber, category)
+    drag = _section_drag(geometry, category)
     aerofoil = Aerofoil(thickness=thickness, camber=camber, max_lift=round(lift, 3), drag=round(drag, 5))
     sections = tuple(
         Section(
@@ -144,23 +145,23 @@ def _extended_into_fuselage(fin: LiftingSurface, shape: MeasuredShape) -> Liftin
     )
 
 
-def _max_section_lift(surface: LiftingSurface, camber: float, shape: MeasuredShape, category: Category) -> float:
+def _max_section_lift(surface: LiftingSurface, camber: float, category: Category) -> float:
     """The section's maximum lift coefficient, from thickness, camber, Reynolds number and sweep (Raymer, eq. 12.15)."""
-    reynolds = level_flight_reynolds(surface.mean_chord, _STALL_CL, _wing_loading_kg_m2(shape, category))
+    reynolds = level_flight_reynolds(surface.mean_chord, _STALL_CL, category.wing_loading_kg_m2)
     scale_effect = float(np.clip(reynolds / _FULL_SIZE_REYNOLDS, 0.02, 1.0)) ** 0.1
-    if category is FIGHTER:  # strakes and nose flaps make up for its thin, swept wing
+    if category.is_supersonic:  # strakes and nose flaps make up for its thin, swept wing
         return float(category.max_lift * scale_effect)
     section = category.max_lift * np.interp(_thickness(surface, category), _THICKNESSES, _LIFT_SHARES)
     section += _LIFT_PER_CAMBER * (camber - category.camber)
     return float(section * scale_effect * math.cos(math.radians(min(abs(surface.sweep_deg), 40.0))))
 
 
-def _section_drag(surface: LiftingSurface, shape: MeasuredShape, category: Category) -> float:
+def _section_drag(surface: LiftingSurface, category: Category) -> float:
     """Drag coefficient at zero lift: skin friction on both sides of the exposed area, times Hoerner's form factor."""
     stations = np.linspace(max(surface.exposed_from, surface.stations[0]), surface.stations[-1], 17)
     exposed = np.clip(np.trapezoid(surface.at(stations)[1], stations) / surface.area, 0.5, 1.0)
     thickness = _thickness(surface, category)
-    reynolds = level_flight_reynolds(surface.mean_chord, GLIDE_CL, _wing_loading_kg_m2(shape, category))
+    reynolds = level_flight_reynolds(surface.mean_chord, GLIDE_CL, category.wing_loading_kg_m2)
     friction = skin_friction(reynolds, category.laminar_share)
     return float(2 * friction * (1 + 2 * thickness + 60 * thickness**4) * exposed * category.surface_drag_factor)
 
@@ -170,16 +171,16 @@ def _body_drag_area_m2(shape: MeasuredShape, category: Category) -> float:
 
     def body_drag_area(length_m: float, wetted_m2: float) -> float:
         return body_drag_area_m2(
-            length_m, wetted_m2, _wing_loading_kg_m2(shape, category), 0.4 * category.laminar_share
+            length_m, wetted_m2, category.wing_loading_kg_m2, 0.4 * category.laminar_share
         )
 
     nacelles_m2 = sum(2 * body_drag_area(n.length, math.pi * n.diameter * n.length) for n in shape.nacelles)
-    total_m2 = NACELLE_INTERFERENCE * nacelles_m2 + category.bracing_drag * _wing_area_m2(shape)
+    total_m2 = NACELLE_INTERFERENCE * nacelles_m2 + category.bracing_drag * wing_area(shape)
     total_m2 += sum(
         2 * body_drag_area(boom.length, 0.75 * math.pi * boom.diameter * boom.length) for boom in shape.booms
     )
     if (body := shape.body) is None:
-        return total_m2 + 0.001 * _wing_area_m2(shape)
+        return total_m2 + 0.001 * wing_area(shape)
     wetted_m2 = wetted_area_m2(body.aft, body.widths, body.heights)
     return total_m2 + category.body_drag_factor * body_drag_area(float(np.ptp(body.aft)), wetted_m2)
 
@@ -192,12 +193,3 @@ def _thickness(surface: LiftingSurface, category: Category) -> float:
 def _drawn_thickness(surface: LiftingSurface) -> float | None:
     """The mesh's thickness ratio, within what aerofoils have. None for a surface that is modelled as a sheet."""
     return float(np.clip(surface.thickness, 0.04, 0.2)) if surface.thickness > 0.02 else None
-
-
-def _wing_loading_kg_m2(shape: MeasuredShape, category: Category) -> float:
-    """At the class's usual mass."""
-    return category.mass_kg(_wing_area_m2(shape)) / _wing_area_m2(shape)
-
-
-def _wing_area_m2(shape: MeasuredShape) -> float:
-    return sum(2 * wing.area for wing in shape.layout.wings)

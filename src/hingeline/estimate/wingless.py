@@ -105,7 +105,7 @@ def _box_description(name: str, size_m: Floats, options: ModelOptions) -> Descri
         name=name,
         mass=Mass(mass_kg=mass_kg, centre_m=(0.0, 0.0, 0.0), inertia_kg_m2=(roll, pitch, yaw)),
         fuselage=_contact_body(body_m),
-        engines=_engines(options.engine, mass_kg, body_m),
+        engines=_engines(options.stated_engine, mass_kg, body_m),
         wheels=_wheels(body_m),
     )
 

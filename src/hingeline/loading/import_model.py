@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, fields, is_dataclass
+from dataclasses import dataclass, fields, is_dataclass, replace
 from pathlib import Path
 from typing import Any, Unpack
 
@@ -21,13 +21,14 @@ from hingeline.common.text import decode
 from hingeline.common.toml import error_context, parse_toml, read_limited, with_plain_line_ends
 from hingeline.convert.read import read_model
 from hingeline.estimate.description import Estimate, FileValues, estimate_model
-from hingeline.estimate.options import ModelKeywords, ModelOptions, Progress, checked_options, no_progress
+from hingeline.estimate.options import NO_TYPE, ModelKeywords, ModelOptions, Progress, checked_options, no_progress
 from hingeline.estimate.wingless import no_aeroplane_message
 from hingeline.gltf.stores import ENDING
 from hingeline.loading.imported.aerofoils import restore_named_aerofoils, take_named_aerofoils
 from hingeline.loading.imported.overlay import GIVEN, RefreshOverlay
 from hingeline.loading.imported.tables import (
     NOT_ESTIMATED,
+    OPTION_KEYS,
     ImportedDescription,
     KeyPath,
     Tables,
@@ -42,18 +43,11 @@ from hingeline.loading.imported.text import UserComments, format_description, gu
 from hingeline.loading.load import is_model
 from hingeline.loading.model import find_rig
 from hingeline.shape.layout import NoAircraftError
-from hingeline.shape.measure import MeasuredShape
 
-_OPTION_KEYS: dict[str, KeyPath] = {
-    "forward": ("model", "forward"),
-    "up": ("model", "up"),
-    "span": ("model", "span_m"),
-    "engine": ("model", "engine"),
-    "mass": ("mass", "mass_kg"),
-}
+_STRENGTHS = {"power_kw": "power", "thrust_n": "thrust"}
 _ESTIMATED_LISTS = ("surfaces", "engines", "wheels")
 
-_UNSET_VALUES = {"axis": "", "blades": 2}
+_UNSET_VALUES = {"axis": ""}
 _UNSET_BUT_FOR_FLAPS = {"slotted": False}
 _WRITTEN_WHEN_NONE = ("reheat_thrust_n",)
 
@@ -97,11 +91,12 @@ def import_model(
         _read_existing(old, content) if old else (ImportedDescription(path, {}, ""), UserComments(), "utf_8")
     )
     model = model or file.model_path
-    overlay = RefreshOverlay(file, user_comments.marks, _options_by_key(given_options))
+    overlay = RefreshOverlay(_without_strengths(file, given_options), user_comments.marks, _options_by_key(given_options))
     for comments in user_comments.above.values():
         comments[:] = filter(overlay.is_own_comment, comments)
     given = _given_inputs(overlay, given_options)
-    stated = options_of(given)
+    strengths = {key: getattr(given_options, option) or _given_strength(overlay, key) for key, option in _STRENGTHS.items()}
+    stated = replace(options_of(given), power=strengths["power_kw"], thrust=strengths["thrust_n"])
 
     progress("Reading the model")
     document = read_model(model, allow_outside=allow_outside)
@@ -116,10 +111,11 @@ def import_model(
 
     progress("Writing the description")
     kept = overlay.kept | {key_path for key_path, _ in leaves(given)} | {("model", "file")}
+    kept |= {("engines", engine.name, key) for engine in description.engines for key in strengths if strengths[key]}
     tables = {"model": _model_table(found, _relative_model_path(path, model), given["model"])}
     tables |= _description_tables(description, kept, overlay.tables)
     kept |= restore_named_aerofoils(tables, named_aerofoils)
-    marks = _provenance_marks(tables, kept, found.placed.shape)
+    marks = _provenance_marks(tables, kept, found)
     is_edited = bool(overlay.dropped or {key_path for key_path in overlay.kept if key_path[0] in _ESTIMATED_LISTS})
     notes = (*document.warnings, *(found.placed.notes if is_edited else found.notes))
     text = format_description(
@@ -173,9 +169,24 @@ def _require_unchanged(path: Path, content: bytes | None) -> None:
 def _options_by_key(given_options: ModelOptions) -> dict[KeyPath, Any]:
     return {
         key_path: getattr(given_options, name)
-        for name, key_path in _OPTION_KEYS.items()
+        for name, key_path in OPTION_KEYS.items()
         if getattr(given_options, name) is not None
     }
+
+
+def _without_strengths(file: ImportedDescription, given_options: ModelOptions) -> ImportedDescription:
+    """A power or thrust that is given now replaces those that the file's engines have."""
+    if not (given_options.power or given_options.thrust) or "engines" not in file.tables:
+        return file
+    engines = [{key: each[key] for key in each if key not in _STRENGTHS} for each in file.tables["engines"]]
+    return replace(file, tables=file.tables | {"engines": engines})
+
+
+def _given_strength(overlay: RefreshOverlay, key: str) -> float | None:
+    """The power or thrust that the user gave to all the engines alike, if they did."""
+    written = [leaf for leaf in leaves(overlay.tables) if leaf[0][0] == "engines" and leaf[0][-1] == key]
+    values = {value if overlay.is_final(key_path, value) else None for key_path, value in written}
+    return values.pop() if len(values) == 1 else None
 
 
 def _given_inputs(overlay: RefreshOverlay, given_options: ModelOptions) -> Tables:
@@ -233,8 +244,8 @@ def _model_table(found: Estimate, file: str, given: Tables) -> Tables:
     placement: Tables = msgspec.to_builtins(found.placement)
     table = {"file": file, "forward": placement["forward"], "up": placement["up"]}
     table["engine"] = given.get("engine", found.placed.category.engine)
-    if given.get("span_m"):
-        table["span_m"] = given["span_m"]
+    table["like"] = like.name if (like := found.placed.identity.like) else NO_TYPE
+    table |= {key: given[key] for key in ("span_m", "engine_count") if given.get(key) is not None}
     return table | placement
 
 
@@ -260,15 +271,17 @@ def _without_unset_keys(value: Any, key_path: KeyPath, given: set[KeyPath]) -> A
     }
 
 
-def _provenance_marks(tables: Tables, given: set[KeyPath], shape: MeasuredShape) -> dict[KeyPath, str]:
+def _provenance_marks(tables: Tables, given: set[KeyPath], found: Estimate) -> dict[KeyPath, str]:
     """Mark each value as measured, estimated or given. It is measured only if the shape holds that very value."""
-    arrays = list(_arrays(shape))
+    arrays = list(_arrays(found.placed.shape))
     points = np.concatenate([array.reshape(-1, 3) for array in arrays if array.shape[-1:] == (3,)])
     sizes = np.concatenate([array.ravel() for array in arrays])
     values = dict(leaves(tables))
     measured = set()
     for key_path, value in values.items():
-        if key_path[-1] in _POINT_KEYS:
+        if key_path[0] == "engines" and key_path[1] in found.assumed_engines:
+            is_measured = False
+        elif key_path[-1] in _POINT_KEYS:
             is_measured = bool((np.abs(points - value).max(axis=1) < 2e-5).any())
         elif key_path[-1] in _SIZE_KEYS:
             is_measured = bool(value) and bool((np.abs(sizes - value) < 6e-5 * abs(value)).any())
@@ -290,7 +303,7 @@ def _provenance_marks(tables: Tables, given: set[KeyPath], shape: MeasuredShape)
 def _is_measured_model_key(key_path: KeyPath, values: dict[KeyPath, Any]) -> bool:
     if key_path[1] == "metres_per_unit":
         return values[key_path] == 1 or ("model", "span_m") in values
-    return key_path[1] != "engine"
+    return key_path[1] not in ("engine", "like")
 
 
 def _arrays(value: object) -> Iterator[Floats]:

@@ -37,7 +37,7 @@ def model_aircraft(
     progress("Reading the model")
     document = read_model(path, allow_outside=allow_outside)
     return cached_aircraft(
-        document, (path, aircraft_name(path), options), lambda: _estimate_aircraft(path, document, options, progress)
+        document, (path, path.resolve(), options), lambda: _estimate_aircraft(path, document, options, progress)
     )
 
 
@@ -67,7 +67,7 @@ def _estimate_aircraft(path: Path, document: Document, options: ModelOptions, pr
             rig = find_rig(document, replace(options, up="+Y"), progress)  # with no wing to go by, use glTF's own up
         return wingless_aircraft(aircraft_name(path), path, rig, str(error), options)
     aircraft = assemble_with_mesh(rig, found.description, found.placement, found.notes, progress)
-    return replace(aircraft, category=found.placed.category.name)
+    return found.labelled(aircraft)
 
 
 def cached_aircraft(document: Document, request: object, make: Callable[[], Aircraft]) -> Aircraft:

@@ -22,6 +22,10 @@ class ModelCorrections(Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     span_m: float | None = None
     mass_kg: float | None = None
     engine: EngineKind | None = None
+    like: ShortText | None = None
+    engines: float | None = None
+    power_kw: float | None = None
+    thrust_n: float | None = None
 
 
 class AircraftChoice(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -60,6 +64,15 @@ class LoadSummary(Struct, frozen=True, kw_only=True):
     span_m: float
     mass_kg: float
     engine: EngineKind
+    like: str
+    """The real type that it was taken for, or "none"."""
+    engines: int
+    power_kw: float
+    thrust_n: float
+    """Both are the first engine's, and 0 where they do not apply."""
+    nearest_types: tuple[str, ...]
+    other_span_m: float | None
+    """Where the size is in doubt: the span that was not chosen, about which the page asks."""
     start: StartPlace
     is_model: bool
     """Only a model takes corrections."""

@@ -106,7 +106,7 @@ def test_written_values_outlast_other_estimates_and_another_placing(toml, monkey
 
     def otherwise(*arguments):
         placed = place(*arguments)
-        category = replace(placed.category, specific_power_or_thrust=999, static_margin=0.3)
+        category = replace(placed.category, static_margin=0.3)
         return replace(placed, category=category, drawing_from_model=placed.drawing_from_model + 0.4 * np.eye(4, k=3))
 
     monkeypatch.setattr("hingeline.estimate.description.level_and_scale", otherwise)

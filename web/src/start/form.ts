@@ -8,10 +8,14 @@ const AXIS_OPTIONS = ["+X", "-X", "+Y", "-Y", "+Z", "-Z"].map((axis) => `<option
 const ENGINE_OPTIONS =
   '<option value="prop">Propeller</option><option value="jet">Jet</option><option value="none">None</option>';
 
-function guessField(name: string, label: string, control: "select" | "input", options = ""): string {
+function guessField(name: string, label: string, control: "select" | "input" | "text", options = ""): string {
   const start = `id="guess-${name}" name="${name}"`;
-  const field =
-    control === "select" ? `<select ${start}>${options}</select>` : `<input ${start} type="number" step="any" min="0">`;
+  const field = {
+    select: `<select ${start}>${options}</select>`,
+    input: `<input ${start} type="number" step="any" min="0">`,
+    text: `<input ${start} type="text" maxlength="64" spellcheck="false" list="${name}-list">
+      <datalist id="${name}-list"></datalist>`,
+  }[control];
   return `<div class="guess">
     <label for="guess-${name}">${label}</label>${field}
     <small>guessed</small><button type="button" class="link" aria-label="Put back the guess: ${label}">Put back</button>
@@ -45,10 +49,15 @@ export const START_MARKUP = `
 
   <section id="chosen" aria-labelledby="chosen-name">
     <header><h2 id="chosen-name"></h2><p id="chosen-summary"></p></header>
+    <p id="size-question" hidden>
+      <span>Its size is in doubt. What is its span?</span><button type="button"></button><button type="button"></button>
+    </p>
     <div id="guesses">
       ${guessField("forward", "Nose", "select", AXIS_OPTIONS)}${guessField("up", "Up", "select", AXIS_OPTIONS)}
       ${guessField("span_m", "Span, m", "input")}${guessField("mass_kg", "Mass, kg", "input")}
-      ${guessField("engine", "Engine", "select", ENGINE_OPTIONS)}
+      ${guessField("engine", "Engine", "select", ENGINE_OPTIONS)}${guessField("like", "Type", "text")}
+      ${guessField("engines", "Engines", "input")}${guessField("power_kw", "Power each, kW", "input")}
+      ${guessField("thrust_n", "Thrust each, N", "input")}
     </div>
     <ul id="notes"></ul>
   </section>
@@ -146,6 +155,12 @@ export function showGuesses(chooser: AircraftChooser): void {
       element("#fly").focus();
     });
   }
+  const answers = [...document.querySelectorAll<HTMLButtonElement>("#size-question button")];
+  for (const answer of answers)
+    answer.addEventListener("click", () => {
+      chooser.correct({ span_m: Number(answer.value) });
+      element("#fly").focus();
+    });
 
   chooser.on("changed", () => {
     const { menu, wanted } = chooser;
@@ -156,22 +171,43 @@ export function showGuesses(chooser: AircraftChooser): void {
     setText("#chosen-name", menu.listings.find(({ source }) => source === choice.source)?.name ?? "");
     setText("#chosen-summary", summary(findings));
     setVisible("#guesses", findings.is_model);
+    setVisible("#size-question", isLoaded && findings.other_span_m !== null && wanted.corrections.span_m === null);
+    const spans = [findings.span_m, findings.other_span_m ?? 0];
+    for (const [index, answer] of answers.entries()) {
+      answer.value = `${rounded(spans[index] ?? 0)}`;
+      setText(answer, `${answer.value} m${index ? "" : ", as it is now"}`);
+    }
+    element("#like-list").replaceChildren(...[...findings.nearest_types, "none"].map((name) => new Option(name)));
     element("#notes").replaceChildren(...findings.notes.map((note) => createElement("li", "", note)));
     if (findings.is_model && choice.source !== shownSource) element("#chosen").scrollIntoView({ block: "nearest" });
     shownSource = choice.source;
     for (const field of fields) {
       const name = field.name as keyof ModelCorrections;
       const stated = (isLoaded ? wanted : choice).corrections[name] ?? null;
+      if (field.parentElement) field.parentElement.hidden = !applies(name, findings);
       field.parentElement?.classList.toggle("corrected", stated !== null);
       if (!beingTyped.has(field)) field.value = `${stated ?? rounded(findings[name])}`;
     }
   });
 }
 
+function applies(name: keyof ModelCorrections, { engine, is_aeroplane }: LoadSummary): boolean {
+  const only: Partial<Record<typeof name, boolean>> = {
+    like: is_aeroplane,
+    engines: is_aeroplane,
+    power_kw: is_aeroplane && engine === "prop",
+    thrust_n: is_aeroplane && engine === "jet",
+  };
+  return only[name] ?? true;
+}
+
 function correction(field: Field, stated: Partial<ModelCorrections>): Partial<ModelCorrections> {
+  if (field.name === "like") return { like: field.value.trim() || null };
+  if (field.name === "engine")
+    return { engine: field.value as LoadSummary["engine"], engines: null, power_kw: null, thrust_n: null };
   if (field instanceof HTMLInputElement) return { [field.name]: field.value === "" ? null : field.valueAsNumber };
   const other = field.name === "forward" ? "up" : "forward";
-  const isAlongOther = field.name !== "engine" && stated[other]?.[1] === field.value[1];
+  const isAlongOther = stated[other]?.[1] === field.value[1];
   return { [field.name]: field.value, ...(isAlongOther ? { [other]: null } : {}) };
 }
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import msgspec
+from msgspec import structs
 
 from hingeline.aircraft.aircraft import Aircraft
 from hingeline.aircraft.description import Description
@@ -18,10 +19,18 @@ from hingeline.estimate.description import FileValues, estimate_model
 from hingeline.estimate.options import Progress
 from hingeline.estimate.placement import Placement
 from hingeline.gltf.document import Document
-from hingeline.loading.imported.overlay import FileOverlay, NoWingError, changed_since_import
-from hingeline.loading.imported.tables import ImportedDescription, options_of, placement_in
+from hingeline.loading.imported.overlay import FileOverlay, NoWingError, changed_since_import, keys_set_by_user
+from hingeline.loading.imported.tables import ImportedDescription, options_of, placement_in, with_first_defaults
 from hingeline.loading.model import assemble_with_mesh, cached_aircraft, find_rig
 from hingeline.rig.rig import Rig
+
+_LIFT_KEYS, _DRAG_KEYS = {"max_lift", "chord_m"}, {"drag", "drag_area_m2", "chord_m"}
+_KEYS_BEHIND_FIGURES = {
+    "stall_speed_m_s": _LIFT_KEYS,
+    "stall_speed_flaps_m_s": _LIFT_KEYS,
+    "top_speed_m_s": _DRAG_KEYS | {"motor", "efficiency", "pitch_m", "critical_altitude_m"},
+    "best_glide_ratio": _DRAG_KEYS,
+}
 
 
 def imported_aircraft(file: ImportedDescription, allow_outside: bool, progress: Progress) -> Aircraft:
@@ -30,10 +39,22 @@ def imported_aircraft(file: ImportedDescription, allow_outside: bool, progress: 
     resolve_aerofoils(file.tables, files, is_complete=False)
     resolve_propellers(file.tables, files)
     document = read_model(model, allow_outside=allow_outside)
-    request = file.tables, None if "name" in file.tables else model.resolve()
+    request = file.tables, None if "name" in file.tables and "like" in file.tables["model"] else model.resolve()
     aircraft = cached_aircraft(document, request, lambda: _merged_aircraft(file, model, document, progress))
+    aircraft = aircraft if "handbook" in file.tables else _without_overruled_figures(aircraft, file)
     notes = (*aircraft.notes, *files.notes, *_notes_on_stale_values(file))
     return replace(aircraft, notes=notes, sources=(*files.sources, *aircraft.sources))
+
+
+def _without_overruled_figures(aircraft: Aircraft, file: ImportedDescription) -> Aircraft:
+    """Leave out each of its type's figures whose fit would undo a value that the user has set."""
+    handbook, own = aircraft.description.handbook, keys_set_by_user(file)
+    figures = [name for name, keys in _KEYS_BEHIND_FIGURES.items() if keys & own and getattr(handbook, name)]
+    if not figures:
+        return aircraft
+    description = structs.replace(aircraft.description, handbook=structs.replace(handbook, **dict.fromkeys(figures)))
+    cause = f"It is not fitted to its type's {' or '.join(figures)}, since that would undo your changes."
+    return replace(aircraft, description=description, notes=(*aircraft.notes, UserMessage(cause, place=str(file.path))))
 
 
 def _notes_on_stale_values(file: ImportedDescription) -> Iterator[UserMessage]:
@@ -49,7 +70,8 @@ def _notes_on_stale_values(file: ImportedDescription) -> Iterator[UserMessage]:
 
 
 def _merged_aircraft(file: ImportedDescription, model: Path, document: Document, progress: Progress) -> Aircraft:
-    options, overlay = options_of(file.tables), FileOverlay(file.tables)
+    tables = with_first_defaults(file.tables)
+    options, overlay = options_of(tables), FileOverlay(tables)
     rig = find_rig(document, options, progress)
     try:
         found = estimate_model(model, rig, options, progress, FileValues(placement_in(file.tables), overlay.override))
@@ -59,7 +81,7 @@ def _merged_aircraft(file: ImportedDescription, model: Path, document: Document,
     aircraft = assemble_with_mesh(
         rig, description, found.placement, tuple(_notes_on_missing_parts(description, rig)), progress
     )
-    return replace(aircraft, category=found.placed.category.name)
+    return replace(found.labelled(aircraft), other_span_m=None)
 
 
 def _aircraft_as_written(file: ImportedDescription, rig: Rig, why: Exception, progress: Progress) -> Aircraft:

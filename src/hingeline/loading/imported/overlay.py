@@ -181,6 +181,12 @@ def changed_since_import(file: ImportedDescription, table: str) -> list[str]:
     ]
 
 
+def keys_set_by_user(file: ImportedDescription) -> set[str | int]:
+    """The last key of every value, in any table, that is not as it was measured or estimated."""
+    digests = set(file.digests.split())
+    return {key_path[-1] for key_path, value in leaves(file.tables) if _digest("value", key_path, value) not in digests}
+
+
 def record_lines(tables: Tables, given: set[KeyPath], dropped: Iterable[KeyPath], comments: Iterable[str]) -> list[str]:
     """The lines of [record]: a digest of each value, list item, row count and comment that is written."""
     digests = {_digest(GIVEN if key_path in given else "value", key_path, value) for key_path, value in leaves(tables)}

@@ -10,9 +10,9 @@ from msgspec import Meta
 
 from hingeline.aircraft.description import FORMAT_VERSION, Description, Handbook
 from hingeline.aircraft.keys import Table
-from hingeline.common.errors import HingelineError
+from hingeline.common.errors import HingelineError, UserMessage
 from hingeline.common.toml import SchemaError, canonical_spelling, check_version, validate_partial_tables
-from hingeline.estimate.options import SPAN_LIMITS_M, ModelOptions
+from hingeline.estimate.options import MAX_ENGINES, NO_TYPE, SPAN_LIMITS_M, ModelOptions, checked_like
 from hingeline.estimate.placement import Placement
 from hingeline.shape.frame import stated_axes
 
@@ -22,6 +22,16 @@ KeyPath = tuple[str | int, ...]
 
 NAMED_LISTS = ("surfaces", "controls", "engines", "wheels")
 NOT_ESTIMATED = ("handbook", "appearance")
+OPTION_KEYS = {
+    "forward": ("model", "forward"),
+    "up": ("model", "up"),
+    "span": ("model", "span_m"),
+    "engine": ("model", "engine"),
+    "like": ("model", "like"),
+    "engines": ("model", "engine_count"),
+    "mass": ("mass", "mass_kg"),
+}
+"""Where a file keeps each option. Power and thrust are kept in its engines."""
 _TOP_LISTS = ("surfaces", "engines", "wheels")
 
 
@@ -29,6 +39,8 @@ class ModelTable(Placement, frozen=True, kw_only=True):
     file: str
     engine: Literal["prop", "jet", "none"]
     span_m: Annotated[float, Meta(ge=SPAN_LIMITS_M[0], le=SPAN_LIMITS_M[1])] | None = None
+    like: str = NO_TYPE
+    engine_count: Annotated[int, Meta(ge=0, le=MAX_ENGINES)] | None = None
 
 
 class RecordTable(Table, frozen=True, kw_only=True):
@@ -73,15 +85,27 @@ def validate_imported(path: Path, raw: Tables) -> ImportedDescription:
     except HingelineError as error:
         raise SchemaError("model", str(error)) from None
     model |= {key: axis for key, axis in zip(("forward", "up"), axes, strict=True) if axis}
+    try:
+        model |= {"like": checked_like(model["like"])} if "like" in model else {}
+    except HingelineError as error:
+        message = UserMessage.of(error)
+        raise SchemaError("model.like", " ".join(["It", message.cause, *message.remedies])) from None
     tables.pop("version", None)
     return ImportedDescription(path, tables, tables.pop("record", {}).get("digests", ""))
 
 
 def options_of(tables: Tables) -> ModelOptions:
     """The options of `load` that the tables state."""
-    model = tables.get("model", {})
-    mass_kg = tables.get("mass", {}).get("mass_kg")
-    return ModelOptions(model.get("forward"), model.get("up"), model.get("span_m"), mass_kg, model.get("engine"))
+    return ModelOptions(**{name: tables.get(table, {}).get(key) for name, (table, key) in OPTION_KEYS.items()})
+
+
+def with_first_defaults(tables: Tables) -> Tables:
+    """A file from before types were known has its scale but no `like`. What it could not state is not estimated."""
+    if "like" in tables["model"] or "metres_per_unit" not in tables["model"]:
+        return tables
+    first = {"motor": "piston", "blades": 2, "critical_altitude_m": None}
+    engines = [first | engine if "power_kw" in engine else engine for engine in tables.get("engines", ())]
+    return tables | {"model": tables["model"] | {"like": NO_TYPE}} | ({"engines": engines} if engines else {})
 
 
 def placement_in(tables: Tables) -> Tables:

@@ -46,6 +46,7 @@ Add or delete the items of a list freely. For none at all, write controls = [], 
     ("model",): "The mesh to draw, and how it is set among the points below.",
     ("model", "forward"): "Refresh after changing anything in this table, so that the rest follows.",
     ("model", "engine"): '"prop", "jet" or "none". With the size, it picks the class that the estimates follow.',
+    ("model", "like"): 'The real type that it shows, whose size, mass, engines and speeds it gets; or "none".',
     ("model", "levelling_deg"): "Right wing up, nose up, nose left.",
     ("mass",): "The aircraft as flown. A mesh cannot show its mass, so this is the figure most worth correcting.",
     ("mass", "centre_m"): "Further forward is more stable, and heavier on the stick.",
@@ -62,7 +63,7 @@ Add or delete the items of a list freely. For none at all, write controls = [], 
     ("wheels",): "Each contact_m is the bottom of a tyre, gear down and unloaded.",
 }
 _HANDBOOK = """\
-If you have published figures, give any of them, and the aircraft is fitted to them when it loads.
+If you have published figures, give any of them, and it is fitted to them, in place of its type's.
 They are at the mass above, at sea level. A knot is 0.5144 m/s. These are only examples:
 [handbook]
 stall_speed_m_s = 26.0

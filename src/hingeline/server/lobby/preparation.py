@@ -12,7 +12,7 @@ from hingeline.common.errors import HingelineError, UserMessage
 from hingeline.common.text import printable
 from hingeline.dynamics.models.choose import MODEL_NAMES, chosen_physics, usual_model
 from hingeline.dynamics.models.options import PhysicsOptions, model_name
-from hingeline.estimate.options import ModelOptions, Progress, no_progress
+from hingeline.estimate.options import NO_TYPE, ModelOptions, Progress, no_progress
 from hingeline.loading.load import is_model
 from hingeline.scene.aircraft_visual import mesh_of
 from hingeline.server.choice import AircraftChoice, LoadSummary, ModelCorrections, StartPlace
@@ -93,6 +93,12 @@ def prepare_aircraft(
         span_m=choice.corrections.span_m or pilot.visual.info.span_m,
         mass_kg=float(aircraft.description.mass.mass_kg),
         engine="jet" if any(isinstance(engine, Jet) for engine in engines) else "prop" if engines else "none",
+        like=aircraft.like or NO_TYPE,
+        engines=sum(1 + engine.mirrored for engine in engines),
+        power_kw=next((engine.power_kw or 0.0 for engine in engines if not isinstance(engine, Jet)), 0.0),
+        thrust_n=next((engine.thrust_n for engine in engines if isinstance(engine, Jet)), 0.0),
+        nearest_types=aircraft.nearest_types,
+        other_span_m=aircraft.other_span_m,
         start=start,
         is_model=is_model(source.location),
         is_aeroplane=not aircraft.why_no_aeroplane,

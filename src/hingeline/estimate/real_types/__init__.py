@@ -1,0 +1,1 @@
+"""Real types of aircraft: their table, their names, and how near a shape is to each."""
