@@ -26,9 +26,9 @@ from hingeline.estimate.controls import (
 )
 from hingeline.estimate.engines import engine_places, estimate_engines
 from hingeline.estimate.handbook import type_handbook
-from hingeline.estimate.real_types.names import ModelNames, model_names
 from hingeline.estimate.options import ModelOptions, Progress
 from hingeline.estimate.placement import PlacedShape, Placement, level_and_scale, placement_from_matrix
+from hingeline.estimate.real_types.names import ModelNames, model_names
 from hingeline.estimate.rounding import round_figures
 from hingeline.estimate.surfaces import estimate_fuselage, estimate_surface, measured_surfaces
 from hingeline.estimate.wheels import estimate_wheels, usable_gear
@@ -106,7 +106,9 @@ def aircraft_name(path: Path) -> str:
     return name.encode(errors="replace").decode().strip() or "Aircraft"  # a file's name need not be Unicode
 
 
-def _place_mesh(rig: Rig, options: ModelOptions, names: ModelNames, written: Mapping[str, Any]) -> tuple[Placement, PlacedShape]:
+def _place_mesh(
+    rig: Rig, options: ModelOptions, names: ModelNames, written: Mapping[str, Any]
+) -> tuple[Placement, PlacedShape]:
     """Level, scale and measure the mesh. Members of the placement that are `written` replace those that are found."""
     triangles = rig.airframe_triangles()
     # A propeller that was cut out is found by its shape again, so that a rigged export flies like the original.
@@ -173,7 +175,9 @@ def _notes_on_figures(
         fitted = " It is fitted to published speeds." * (description.handbook != Handbook())
         yield f"It has {size}, {description.mass.mass_kg:,.7g} kg and {engines}.{fitted}"
     else:
-        yield UserMessage(f"Taken for a {placed.category.name}: {size}.", "" if options.span else "Resize it with $span.")
+        yield UserMessage(
+            f"Taken for a {placed.category.name}: {size}.", "" if options.span else "Resize it with $span."
+        )
         if not identity.like:
             cause = f"It is estimated from the nearest types, such as the {' and the '.join(identity.nearest[:2])}."
             yield UserMessage(cause, "" if options.like else "If it is a real type, name it with $like.")
@@ -215,7 +219,10 @@ def _engines_in_words(description: Description) -> str:
         return "no engine"
     engine, count = description.engines[0], sum(1 + engine.mirrored for engine in description.engines)
     kind, strength = (
-        (f"{engine.motor} engine".replace("electric engine", "electric motor"), f"{float(f'{engine.power_kw or 0:.3g}'):,g} kW")
+        (
+            f"{engine.motor} engine".replace("electric engine", "electric motor"),
+            f"{float(f'{engine.power_kw or 0:.3g}'):,g} kW",
+        )
         if isinstance(engine, Propeller)
         else ("jet engine", f"{float(f'{engine.thrust_n / 1000:.3g}'):,g} kN")
     )

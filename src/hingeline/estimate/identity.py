@@ -10,21 +10,20 @@ from hingeline.common.errors import UserMessage
 from hingeline.estimate.categories import PROP_TRANSPORT
 from hingeline.estimate.options import NO_TYPE, SPAN_LIMITS_M, ModelOptions
 from hingeline.estimate.real_types.names import ModelNames, NameMatch, types_in, types_named
-from hingeline.estimate.real_types.nearest import NearestTypes
+from hingeline.estimate.real_types.nearest import MODEL_SPANS_M, NearestTypes
 from hingeline.estimate.real_types.proportions import Proportions, mismatch, proportions_of_shape, proportions_of_type
 from hingeline.estimate.real_types.table import AircraftType
 from hingeline.shape.engines import seen_engines
 from hingeline.shape.measure import MeasuredShape
 
 _UNITS_M = {"metres": 1.0, "centimetres": 0.01, "millimetres": 0.001, "inches": 0.0254, "feet": 0.3048}
-_MODEL_SPANS_M = (0.3, 4.5)
 
 # The most mismatch of proportions at which a name is believed: a file's or a folder's, and then an inner one.
 _MAX_MISMATCH = {True: 14.0, False: 7.0}
 _RIGHT_SIZE_ALLOWANCE = 8.0  # more, where the file has the type's size too
 _MISMATCH_PER_LETTER = 0.7  # what each matched letter is worth, in choosing between variants
 _MIN_INNER_EVIDENCE = 2.5  # a shorter inner name needs the right size too
-_DOUBT_TO_ASK, _DOUBT_TO_RESCALE = 4.0, 9.0
+_DOUBT_TO_ASK, _DOUBT_TO_RESCALE = 4.0, 10.0
 _DOUBT_IN_UNITS = {"centimetres": 5.0, "millimetres": 5.0, "inches": 1.5, "feet": 1.5}  # the most; the last are rarer
 
 _SAME_SPAN, _NEAR_SPAN = 0.05, 0.15  # in its logarithm
@@ -144,7 +143,7 @@ def _span_of_type(
         return drawn, None, None
     if names.says_radio_control and _is_model_size(drawn):
         return drawn, like.span_m, None
-    could_be_meant = _MODEL_SPANS_M[0] <= drawn < like.span_m and not _is_near(drawn, like.span_m)
+    could_be_meant = MODEL_SPANS_M[0] <= drawn < like.span_m and not _is_near(drawn, like.span_m)
     return like.span_m, drawn if could_be_meant else None, _rescaled(drawn, like.span_m, "the type's own")
 
 
@@ -164,9 +163,10 @@ def _plausible_span(drawn: float, nearest: NearestTypes) -> tuple[float, float |
     usual = nearest.at_full_size()
     if _is_model_size(drawn) and usual.engine != "jet" and usual.category != PROP_TRANSPORT.name:
         return drawn, usual.span_m, None
-    if drawn >= _MODEL_SPANS_M[0] and (doubt := nearest.doubt(drawn)) < _DOUBT_TO_RESCALE:
-        if doubt < _DOUBT_TO_ASK or _is_near(drawn, usual.span_m):
-            return drawn, None, None
+    doubt = nearest.doubt(drawn)
+    if doubt < _DOUBT_TO_ASK or _is_near(drawn, usual.span_m):
+        return drawn, None, None
+    if doubt < _DOUBT_TO_RESCALE:
         cause = f"Its size is in doubt: its proportions are the {usual.name}'s, whose span is {usual.span_m:.3g} m."
         return drawn, usual.span_m, cause
     unlikely = f"A span of {drawn:.4g} m is unlikely for the proportions of a {usual.category}, so it is"
@@ -176,7 +176,7 @@ def _plausible_span(drawn: float, nearest: NearestTypes) -> tuple[float, float |
         span_m, reason = drawn * _UNITS_M[unit], f"as if the file were in {unit}"
     else:
         span_m, reason = usual.span_m, f"as the {usual.name}'s is"
-    other_m = drawn if _MODEL_SPANS_M[0] <= drawn <= SPAN_LIMITS_M[1] else None
+    other_m = drawn if MODEL_SPANS_M[0] <= drawn <= SPAN_LIMITS_M[1] else None
     return span_m, other_m, UserMessage(f"{unlikely} {span_m:.3g} m, {reason}.", "Set it with $span.")
 
 
@@ -204,7 +204,7 @@ def _is_near(span_m: float, other_m: float) -> bool:
 
 
 def _is_model_size(span_m: float) -> bool:
-    return _MODEL_SPANS_M[0] <= span_m <= _MODEL_SPANS_M[1]
+    return MODEL_SPANS_M[0] <= span_m <= MODEL_SPANS_M[1]
 
 
 def _suits_mass(like: AircraftType, mass_kg: float | None) -> bool:

@@ -8,12 +8,11 @@ import numpy as np
 
 from hingeline.aircraft.keys import Positive, Table
 from hingeline.common.arrays import Floats, Triple
-from hingeline.common.errors import UserMessage
 from hingeline.common.geometry import transformed
 from hingeline.estimate.categories import Category, category_of
 from hingeline.estimate.identity import Identity, identify
-from hingeline.estimate.real_types.names import ModelNames
 from hingeline.estimate.options import ModelOptions
+from hingeline.estimate.real_types.names import ModelNames
 from hingeline.shape.frame import Frame
 from hingeline.shape.measure import MeasuredShape, measure, scaled
 from hingeline.shape.slices import AFT, RIGHT, UP
@@ -85,7 +84,11 @@ class PlacedShape:
 
 
 def level_and_scale(
-    triangles: Floats, propellers: Sequence[Floats], frame: Frame, options: ModelOptions, names: ModelNames | None = None
+    triangles: Floats,
+    propellers: Sequence[Floats],
+    frame: Frame,
+    options: ModelOptions,
+    names: ModelNames | None = None,
 ) -> PlacedShape:
     """Find the transform, the shape, the type and the class, from triangles in the file's world."""
 

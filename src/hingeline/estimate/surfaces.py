@@ -170,9 +170,7 @@ def _body_drag_area_m2(shape: MeasuredShape, category: Category) -> float:
     """Drag over dynamic pressure of the fuselage, nacelles, booms, struts and wires, by component build-up."""
 
     def body_drag_area(length_m: float, wetted_m2: float) -> float:
-        return body_drag_area_m2(
-            length_m, wetted_m2, category.wing_loading_kg_m2, 0.4 * category.laminar_share
-        )
+        return body_drag_area_m2(length_m, wetted_m2, category.wing_loading_kg_m2, 0.4 * category.laminar_share)
 
     nacelles_m2 = sum(2 * body_drag_area(n.length, math.pi * n.diameter * n.length) for n in shape.nacelles)
     total_m2 = NACELLE_INTERFERENCE * nacelles_m2 + category.bracing_drag * wing_area(shape)

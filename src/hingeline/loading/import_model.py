@@ -91,11 +91,15 @@ def import_model(
         _read_existing(old, content) if old else (ImportedDescription(path, {}, ""), UserComments(), "utf_8")
     )
     model = model or file.model_path
-    overlay = RefreshOverlay(_without_strengths(file, given_options), user_comments.marks, _options_by_key(given_options))
+    overlay = RefreshOverlay(
+        _without_strengths(file, given_options), user_comments.marks, _options_by_key(given_options)
+    )
     for comments in user_comments.above.values():
         comments[:] = filter(overlay.is_own_comment, comments)
     given = _given_inputs(overlay, given_options)
-    strengths = {key: getattr(given_options, option) or _given_strength(overlay, key) for key, option in _STRENGTHS.items()}
+    strengths = {
+        key: getattr(given_options, option) or _given_strength(overlay, key) for key, option in _STRENGTHS.items()
+    }
     stated = replace(options_of(given), power=strengths["power_kw"], thrust=strengths["thrust_n"])
 
     progress("Reading the model")

@@ -64,7 +64,9 @@ def test_jets_have_thrust_to_climb_and_fly_above_their_stall():
         return real.engines * real.thrust_n / (real.mass_kg * GRAVITY)
 
     assert not outside(0.18, 1.15, thrust_over_weight, lambda real: real.engine == "jet")
-    assert not outside(0, 1.1, lambda r: lift_coefficient(r, r.top_speed_m_s, r.top_speed_altitude_m), lambda r: r.thrust_n)
+    assert not outside(
+        0, 1.1, lambda r: lift_coefficient(r, r.top_speed_m_s, r.top_speed_altitude_m), lambda r: r.thrust_n
+    )
 
 
 def test_glide_ratios_suit_the_aspect_ratio():

@@ -79,7 +79,7 @@ def types_in(names: ModelNames) -> list[NameMatch]:
 
 
 def types_named(typed: str) -> list[AircraftType]:
-    """The types that the user may mean by `like`: one, or the variants of a family. Raises an error if there is none."""
+    """What the user may mean by `like`: one type, or the variants of a family. Raises an error if there is none."""
     if exact := [real for real in real_types() if _compact(real.name) == _compact(typed)]:
         return exact
     number = set(re.findall(r"\d+", typed)[:1])  # so that "Cessna 173" is not taken for the usual Cessna

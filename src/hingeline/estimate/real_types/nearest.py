@@ -12,6 +12,8 @@ from hingeline.common.arrays import Floats
 from hingeline.estimate.real_types.proportions import Proportions, mismatch, proportions_of_types
 from hingeline.estimate.real_types.table import AircraftType, real_types
 
+MODEL_SPANS_M = (0.3, 4.5)
+
 _SPAN_SPREAD = 0.15  # in its logarithm
 _BANDWIDTH = 3.0  # the mismatch over which a type's weight falls by e
 # Between neighbours, mass goes as span, length and wing area to these powers. They add up to the cube of the size.
@@ -42,8 +44,8 @@ class NearestTypes:
         self._mismatch[[engine not in (None, real.engine) or real in left_out for real in real_types()]] = np.inf
 
     def at_full_size(self) -> AircraftType:
-        """The nearest by proportions alone that is no model, among those of the likeliest class and size."""
-        weights = _weights(self._mismatch + _where(lambda real: real.is_model, np.inf))
+        """The nearest by proportions alone that is larger than a model, among those of the likeliest class and size."""
+        weights = _weights(self._mismatch + _where(lambda real: real.span_m < MODEL_SPANS_M[1], np.inf))
         weights = _likeliest(weights, lambda real: real.category)
         order = np.argsort(self._log_sizes[:, 0])
         return real_types()[order[np.searchsorted(np.cumsum(weights[order]), 0.5)]]

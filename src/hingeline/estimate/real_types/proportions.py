@@ -33,6 +33,8 @@ class Proportions(NamedTuple):
     has_tailwheel: Any
     is_prop: Any
     is_jet: Any
+    may_be_jet: Any
+    """From weaker signs, such as nozzles."""
     has_wing_engines: Any
     has_wing_pylons: Any
     has_tail_engines: Any
@@ -44,8 +46,8 @@ class Proportions(NamedTuple):
 
 # How much a mesh usually differs from the type that it shows, and the most that one difference may count, since artists
 # leave things out and measuring can fail. A flag that differs counts its most.
-_SPREADS = Proportions(0.07, 0.12, 5.0, 0.4, 0.45, 0.1, 0.1, 0.1, 0.1, 0.1, 0.1, 0.1, 0.1, 0.5, 0.2)
-_MOST = Proportions(20.0, 14.0, 14.0, 10.0, 5.0, 3.0, 3.0, 1.5, 8.0, 8.0, 5.0, 3.0, 5.0, 5.0, 4.0)
+_SPREADS = Proportions(0.07, 0.12, 5.0, 0.4, 0.45, 0.1, 0.1, 0.1, 0.1, 0.1, 0.1, 0.1, 0.1, 0.1, 0.5, 0.2)
+_MOST = Proportions(20.0, 14.0, 14.0, 10.0, 5.0, 3.0, 3.0, 1.5, 8.0, 8.0, 5.0, 5.0, 3.0, 5.0, 5.0, 4.0)
 
 
 def mismatch(one: Proportions, others: Proportions) -> Floats:
@@ -80,6 +82,7 @@ def proportions_of_type(real: AircraftType) -> Proportions:
         has_tailwheel="tailwheel" in real.gear if real.gear else UNKNOWN,
         is_prop=real.engine == "prop",
         is_jet=real.engine == "jet",
+        may_be_jet=real.engine == "jet",
         has_wing_engines=real.mount == "wing",
         has_wing_pylons=real.mount == "wing" and real.category == "jet transport",
         has_tail_engines=real.mount == "tail",
@@ -109,6 +112,7 @@ def proportions_of_shape(shape: MeasuredShape) -> Proportions:
         has_tailwheel=not shape.gear.is_tricycle if shape.gear else UNKNOWN,
         is_prop=seen.kind == "prop" if seen and is_sure else UNKNOWN,
         is_jet=seen.kind == "jet" if seen and is_sure else UNKNOWN,
+        may_be_jet=True if seen and seen.kind == "jet" and not is_sure else UNKNOWN,
         has_wing_engines=bool(on_wing) or any(disc.hub[RIGHT] for disc in shape.propellers),
         has_wing_pylons=any(nacelle.mount == "pylon" for nacelle in on_wing) if on_wing else UNKNOWN,
         has_tail_engines=bool(pairs) and not on_wing,

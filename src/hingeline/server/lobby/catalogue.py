@@ -30,7 +30,18 @@ _CAPTIONS = {
 
 _CORRECTIONS = dict(zip(ModelKeywords.__annotations__, ModelCorrections.__struct_fields__, strict=True))
 """Each option's name on the wire, which has its unit. Both classes list them in the same order."""
-_FIELDS = {"forward": "Nose", "up": "Up", "span": "Span", "mass": "Mass", "engine": "Engine", "like": "Type", "engines": "Engines", "power": "Power", "thrust": "Thrust", "physics": "Flight model"}
+_FIELDS = {
+    "forward": "Nose",
+    "up": "Up",
+    "span": "Span",
+    "mass": "Mass",
+    "engine": "Engine",
+    "like": "Type",
+    "engines": "Engines",
+    "power": "Power",
+    "thrust": "Thrust",
+    "physics": "Flight model",
+}
 
 START_PAGE = Wording(
     "The {}",
