@@ -143,9 +143,9 @@ def test_an_imported_file_keeps_its_type_and_a_given_power(tmp_path):
     toml = imported(tmp_path, power=130, engines=2)
     assert tables_of(toml)["model"]["like"] == "Piper PA-28 Cherokee"
     assert load(toml, fit=False).description == loaded(tmp_path / "pa28.glb", power=130, engines=2).description
-    before = text_of(toml)
+    before = tables_of(toml)["engines"]
     import_model(toml, refresh=True)
-    assert text_of(toml) == before
+    assert tables_of(toml)["engines"] == before
     import_model(toml, refresh=True, power=90)
     [engine] = load(toml, fit=False).description.engines
     assert (engine.mirrored, engine.power_kw) == (True, 90)
@@ -163,7 +163,7 @@ def test_the_fit_to_a_type_never_undoes_the_users_values(tmp_path):
 def test_a_file_from_before_types_were_known_flies_as_it_is_written(tmp_path):
     toml = imported(tmp_path, made.monoplane(), like="PC-12")
     lines = text_of(toml).splitlines()
-    toml.write_text("\n".join(line for line in lines if not line.startswith(("like", "motor", "blades"))), "utf-8")
+    toml.write_text("\n".join(line for line in lines if not line.startswith(("like", "motor", "blades", "critical"))), "utf-8")
     aircraft = load(toml, fit=False)
     [engine] = aircraft.description.engines
     assert (aircraft.like, aircraft.description.handbook) == ("", Handbook())

@@ -15,7 +15,7 @@ from hingeline.estimate.real_types.table import AircraftType, real_types
 MODEL_SPANS_M = (0.3, 4.5)
 
 _SPAN_SPREAD = 0.15  # in its logarithm
-_BANDWIDTH = 3.0  # the mismatch over which a type's weight falls by e
+_BANDWIDTH = 2.5  # the mismatch over which a type's weight falls by e
 # Between neighbours, mass goes as span, length and wing area to these powers. They add up to the cube of the size.
 _MASS_EXPONENTS = np.array([0.2, 1.4, 0.6])
 _UNSEEN_PROPELLER, _UNSEEN_JET, _STUBBY_GLIDER = 1.5, 3.5, 8.0

@@ -14,6 +14,7 @@ from hingeline.shape.slices import AFT, RIGHT, UP
 
 UNKNOWN = math.nan
 _WING_HEIGHTS = {"low": 0.0, "mid": 0.5, "high": 1.0}
+_ALL_TAPERED_M_S = 110.0  # the table has no taper, but a type that is faster has some
 _WINGS = {"biplane": 2, "triplane": 3}
 
 
@@ -24,6 +25,7 @@ class Proportions(NamedTuple):
     """Over the span."""
     log_aspect: Any
     sweep_deg: Any
+    is_tapered: Any
     wings: Any
     """One above the other."""
     wing_height: Any
@@ -46,15 +48,33 @@ class Proportions(NamedTuple):
 
 # How much a mesh usually differs from the type that it shows, and the most that one difference may count, since artists
 # leave things out and measuring can fail. A flag that differs counts its most.
-_SPREADS = Proportions(0.07, 0.12, 5.0, 0.4, 0.45, 0.1, 0.1, 0.1, 0.1, 0.1, 0.1, 0.1, 0.1, 0.1, 0.5, 0.2)
-_MOST = Proportions(20.0, 14.0, 14.0, 10.0, 5.0, 3.0, 3.0, 1.5, 8.0, 8.0, 5.0, 5.0, 3.0, 5.0, 5.0, 4.0)
+_FLAG = 0.1
+_SPREADS_AND_LIMITS = Proportions(
+    log_length=(0.07, 20.0),
+    log_aspect=(0.12, 14.0),
+    sweep_deg=(5.0, 14.0),
+    is_tapered=(_FLAG, 5.0),
+    wings=(0.4, 10.0),
+    wing_height=(0.45, 5.0),
+    has_canard=(_FLAG, 3.0),
+    has_tailplane=(_FLAG, 3.0),
+    has_tailwheel=(_FLAG, 3.0),
+    is_prop=(_FLAG, 8.0),
+    is_jet=(_FLAG, 8.0),
+    may_be_jet=(_FLAG, 5.0),
+    has_wing_engines=(_FLAG, 5.0),
+    has_wing_pylons=(_FLAG, 3.0),
+    has_tail_engines=(_FLAG, 5.0),
+    engines=(0.5, 5.0),
+    log_propeller=(0.2, 4.0),
+)
 
 
 def mismatch(one: Proportions, others: Proportions) -> Floats:
     """The sum of the squared differences, each over its spread: a chi-squared. What is unknown adds nothing."""
     terms = [
         np.minimum(((np.asarray(theirs, dtype=float) - ours) / spread) ** 2, most)
-        for ours, theirs, spread, most in zip(one, others, _SPREADS, _MOST, strict=True)
+        for ours, theirs, (spread, most) in zip(one, others, _SPREADS_AND_LIMITS, strict=True)
     ]
     total: Floats = np.nansum(terms, axis=0)
     return total
@@ -75,6 +95,7 @@ def proportions_of_type(real: AircraftType) -> Proportions:
         log_length=math.log(real.length_m / real.span_m),
         log_aspect=math.log(real.span_m**2 / real.area_m2),
         sweep_deg=real.sweep_deg,
+        is_tapered=True if real.top_speed_m_s > _ALL_TAPERED_M_S else UNKNOWN,
         wings=_WINGS.get(real.wing, 1),
         wing_height=_WING_HEIGHTS.get(real.wing, UNKNOWN),
         has_canard=real.layout == "canard",
@@ -99,12 +120,14 @@ def proportions_of_shape(shape: MeasuredShape) -> Proportions:
         for other in layout.wings
         if abs(other.quarter_chord[AFT] - wing.quarter_chord[AFT]) < 1.5 * wing.mean_chord
     ]
+    inner_chord, outer_chord = wing.at(wing.span * np.array([0.2, 0.8]))[1]
     pairs = [nacelle for nacelle in shape.nacelles if nacelle.intake[RIGHT]]
     on_wing = [each for each in pairs if each.intake[AFT] < wing.quarter_chord[AFT] or shape.propellers]
     return Proportions(
         log_length=math.log(shape.length / shape.span),
         log_aspect=math.log(shape.span**2 / wing_area(shape)),
         sweep_deg=wing.sweep_deg,
+        is_tapered=outer_chord < 0.85 * inner_chord,
         wings=len(stacked),
         wing_height=_wing_height(shape) if len(stacked) == 1 else UNKNOWN,
         has_canard=layout.canard is not None,
