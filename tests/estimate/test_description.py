@@ -101,7 +101,7 @@ def test_a_model_parked_nose_up_is_levelled(tmp_path):
     assert "nose up" in aircraft.notes[0]
 
 
-@pytest.mark.parametrize(("unit", "span_m"), [(100, 10), (1000, 10), (0.01, 11)])
+@pytest.mark.parametrize(("unit", "span_m"), [(100, 10), (1000, 10), (0.01, 10)])
 def test_an_unlikely_size_is_rescaled_and_noted(tmp_path, unit, span_m):
     aircraft = load(saved(tmp_path / "a.glb", plane=unit * made.monoplane(made.propeller((0, 0, 0), 1.9))))
     assert reference(aircraft.description).span_m == pytest.approx(span_m, rel=0.01)
@@ -115,7 +115,7 @@ def test_the_trainers_merged_mesh_gives_back_the_trainer(tmp_path):
     assert reference(found) == pytest.approx(reference(trainer), rel=0.03)
     assert found.mass.mass_kg == pytest.approx(trainer.mass.mass_kg, rel=0.1)
     assert found.mass.centre_m == pytest.approx(trainer.mass.centre_m, abs=0.2)
-    assert found.engines[0].power_kw == pytest.approx(trainer.engines[0].power_kw, rel=0.15)
+    assert 119 <= found.engines[0].power_kw <= 145  # this airframe has had both, as the 172R and the Hawk XP
     for wheel, true in zip(found.wheels, trainer.wheels, strict=True):
         assert wheel.contact_m == pytest.approx(true.contact_m, abs=0.2)
 

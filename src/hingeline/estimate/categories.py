@@ -32,13 +32,13 @@ class Category:
     bracing_drag: float = 0.0
     """Drag coefficient of struts and wires, on the wing's area."""
     slotted_flaps: bool = False
+    fixed_gear: bool = False
     has_slats: bool = False
     is_supersonic: bool = False
 
     engine: str = "none"
     """This and the rest are one aircraft's own."""
     wing_loading_kg_m2: float = 0.0
-    fixed_gear: bool = False
     tailwheel: bool | None = None
     """None unless the real type is known."""
 
@@ -48,7 +48,7 @@ _GLIDER = Category(
     "glider", (0.25, 0.42, 0.36), cruise_cl=0.7, max_lift=1.55, thickness=0.15, laminar_share=0.65,
     surface_drag_factor=1.0, body_drag_factor=1.0,
 )
-_LIGHT = Category("light aircraft", (0.25, 0.38, 0.39), max_lift=1.65, body_drag_factor=2.8)
+_LIGHT = Category("light aircraft", (0.25, 0.38, 0.39), max_lift=1.65, body_drag_factor=2.8, fixed_gear=True)
 _LIGHT_TWIN = Category("light twin", (0.34, 0.29, 0.44), body_drag_factor=2.0)
 PROP_TRANSPORT = Category(
     "propeller transport", (0.22, 0.34, 0.38), thickness=0.15, body_drag_factor=1.6, slotted_flaps=True,
@@ -67,7 +67,7 @@ _FIGHTER = Category(
 )
 _CATEGORIES = (
     _GLIDER,
-    replace(_GLIDER, name="motor glider", laminar_share=0.45, body_drag_factor=1.5),
+    replace(_GLIDER, name="motor glider", laminar_share=0.45, body_drag_factor=1.5, fixed_gear=True),
     _LIGHT,
     replace(_LIGHT, name="high-wing light aircraft", max_lift=1.7, bracing_drag=0.004),
     replace(_LIGHT, name="biplane", bracing_drag=0.012),
@@ -96,6 +96,6 @@ def category_of(figures: AircraftType, like: AircraftType | None) -> Category:
         usual,
         engine=figures.engine,
         wing_loading_kg_m2=figures.mass_kg / figures.area_m2,
-        fixed_gear=figures.gear.startswith("fixed") or (figures.engine == "prop" and figures.is_model),
+        fixed_gear=figures.gear.startswith("fixed") or (usual.fixed_gear and not (like and like.gear)),
         tailwheel="tailwheel" in like.gear if like and like.gear else None,
     )

@@ -189,7 +189,7 @@ def _notes_on_figures(
             yield UserMessage(f"Guessed {engines if description.engines else 'that it has no engine'}.", remedy)
     if assumed_engines:
         which = "No engine was" if len(assumed_engines) == len(description.engines) else "Not every engine was"
-        yield f"{which} found on the mesh, so the thrust acts where is usual."
+        yield f"{which} found on the mesh, so the usual places are assumed."
 
 
 def _notes_on_additions(description: Description, shape: MeasuredShape) -> Iterator[str]:

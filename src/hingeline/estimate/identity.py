@@ -19,8 +19,8 @@ from hingeline.shape.measure import MeasuredShape
 _UNITS_M = {"metres": 1.0, "centimetres": 0.01, "millimetres": 0.001, "inches": 0.0254, "feet": 0.3048}
 
 # The most mismatch of proportions at which a name is believed: a file's or a folder's, and then an inner one.
-_MAX_MISMATCH = {True: 14.0, False: 7.0}
-_RIGHT_SIZE_ALLOWANCE = 8.0  # more, where the file has the type's size too
+_MAX_MISMATCH = {True: 10.0, False: 7.0}
+_RIGHT_SIZE_ALLOWANCE = 11.0  # more, where the file has the type's size too
 _MISMATCH_PER_LETTER = 0.7  # what each matched letter is worth, in choosing between variants
 _MIN_INNER_EVIDENCE = 2.5  # a shorter inner name needs the right size too
 _DOUBT_TO_ASK, _DOUBT_TO_RESCALE = 4.0, 10.0
@@ -29,6 +29,7 @@ _DOUBT_IN_UNITS = {"centimetres": 5.0, "millimetres": 5.0, "inches": 1.5, "feet"
 _SAME_SPAN, _NEAR_SPAN = 0.05, 0.15  # in its logarithm
 _FULL_SIZE_MASS_SHARES = (0.4, 1.7)
 _SWEPT_BACK_DEG, _SWEPT_BACK_SPAN = 55.0, 0.62  # usual for a swing wing
+_USUAL_LOAD = 0.9  # of the nearest types' masses, which are mostly maxima
 _LISTED_TYPES = 12
 
 
@@ -62,6 +63,7 @@ def identify(shape: MeasuredShape, names: ModelNames, options: ModelOptions) -> 
     else:
         span_m, other_m, why = (options.span, None, None) if options.span else _plausible_span(shape.span, nearest)
     figures = nearest.estimate(span_m)
+    figures = _with_mass(figures, float(f"{_USUAL_LOAD * figures.mass_kg:.3g}"))
     is_full_size = like is not None and _is_near(span_m, like.span_m) and _suits_mass(like, options.mass)
     if like:
         figures = _with_figures_of(like, figures, is_full_size)
@@ -112,7 +114,7 @@ def _is_believed(match: NameMatch, own: Proportions, span: float) -> bool:
 def _likeliest(matches: Sequence[NameMatch], own: Proportions, span: float) -> NameMatch:
     def cost(match: NameMatch) -> float:
         real = _as_drawn(match.real, own)
-        size = min((_size_error(span, real) / _SAME_SPAN) ** 2, _RIGHT_SIZE_ALLOWANCE / 2)
+        size = min((_size_error(span, real) / _SAME_SPAN) ** 2, 4.0)
         return float(mismatch(own, proportions_of_type(real))) + size - _MISMATCH_PER_LETTER * match.evidence
 
     return min(matches, key=cost)

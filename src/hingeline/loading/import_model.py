@@ -281,9 +281,9 @@ def _provenance_marks(tables: Tables, given: set[KeyPath], found: Estimate) -> d
     points = np.concatenate([array.reshape(-1, 3) for array in arrays if array.shape[-1:] == (3,)])
     sizes = np.concatenate([array.ravel() for array in arrays])
     values = dict(leaves(tables))
-    measured = set()
+    measured, assumed = set(), {("engines", name) for name in found.assumed_engines}
     for key_path, value in values.items():
-        if key_path[0] == "engines" and key_path[1] in found.assumed_engines:
+        if key_path[:2] in assumed:
             is_measured = False
         elif key_path[-1] in _POINT_KEYS:
             is_measured = bool((np.abs(points - value).max(axis=1) < 2e-5).any())

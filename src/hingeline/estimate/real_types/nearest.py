@@ -82,7 +82,7 @@ class NearestTypes:
             span_m=span_m,
             length_m=length_m,
             area_m2=area_m2,
-            mass_kg=float(f"{mass_kg:.3g}"),
+            mass_kg=mass_kg,
             power_kw=each * mean(lambda real: real.engines * real.power_kw / real.mass_kg),
             thrust_n=thrust_n,
             reheat_thrust_n=reheat * thrust_n,
