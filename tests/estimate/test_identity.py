@@ -163,7 +163,9 @@ def test_the_fit_to_a_type_never_undoes_the_users_values(tmp_path):
 def test_a_file_from_before_types_were_known_flies_as_it_is_written(tmp_path):
     toml = imported(tmp_path, made.monoplane(), like="PC-12")
     lines = text_of(toml).splitlines()
-    toml.write_text("\n".join(line for line in lines if not line.startswith(("like", "motor", "blades", "critical"))), "utf-8")
+    toml.write_text(
+        "\n".join(line for line in lines if not line.startswith(("like", "motor", "blades", "critical"))), "utf-8"
+    )
     aircraft = load(toml, fit=False)
     [engine] = aircraft.description.engines
     assert (aircraft.like, aircraft.description.handbook) == ("", Handbook())

@@ -298,6 +298,12 @@ export interface LoadSummary {
   span_m: number;
   mass_kg: number;
   engine: "jet" | "none" | "prop";
+  like: string;
+  engines: number;
+  power_kw: number;
+  thrust_n: number;
+  nearest_types: string[];
+  other_span_m: number | null;
   start: "air" | "runway";
   is_model: boolean;
   is_aeroplane: boolean;
@@ -311,6 +317,10 @@ export interface ModelCorrections {
   span_m: number | null;
   mass_kg: number | null;
   engine: "jet" | "none" | "prop" | null;
+  like: string | null;
+  engines: number | null;
+  power_kw: number | null;
+  thrust_n: number | null;
 }
 
 export interface ModelInfo {

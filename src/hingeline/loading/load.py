@@ -41,7 +41,9 @@ def load(
     """Load a built-in aircraft by name, a .toml description, or a 3D model's file, .zip or folder.
 
     The options are for a model, and each replaces a guess: `forward` and `up` are axes such as "-Z", `span` is in
-    metres, `mass` is in kilograms, and `engine` is "prop", "jet" or "none". The result's `notes` list the guesses.
+    metres, `mass` is in kilograms, and `engine` is "prop", "jet" or "none". `like` is a real type such as "A320",
+    or "none". `engines` is their number, and each has `power` in kilowatts or `thrust` in newtons. The result's `notes`
+    list the guesses.
     `allow_outside` lets a model use files outside its own folder. `fit=False` ignores a description's handbook.
     `progress` is called with a few words as each slow stage starts.
     """

@@ -3,7 +3,17 @@ import { Emitter } from "../page/events";
 import type { AircraftChoice, ModelCorrections, StartMenu } from "../protocol.generated";
 import { type FileMap, neededFiles, uploadFiles } from "./upload";
 
-const NO_CORRECTIONS: ModelCorrections = { forward: null, up: null, span_m: null, mass_kg: null, engine: null, like: null, engines: null, power_kw: null, thrust_n: null };
+const NO_CORRECTIONS: ModelCorrections = {
+  forward: null,
+  up: null,
+  span_m: null,
+  mass_kg: null,
+  engine: null,
+  like: null,
+  engines: null,
+  power_kw: null,
+  thrust_n: null,
+};
 
 interface Progress {
   label: string;

@@ -16,8 +16,9 @@ MODEL_SPANS_M = (0.3, 4.5)
 
 _SPAN_SPREAD = 0.15  # in its logarithm
 _BANDWIDTH = 2.5  # the mismatch over which a type's weight falls by e
-# Between neighbours, mass goes as span, length and wing area to these powers. They add up to the cube of the size.
+# Between neighbours, mass goes as span, length and wing area to these powers.
 _MASS_EXPONENTS = np.array([0.2, 1.4, 0.6])
+_MOST_STRETCH = 0.2  # in the logarithm of length over span: the power law holds no further
 _UNSEEN_PROPELLER, _UNSEEN_JET, _STUBBY_GLIDER = 1.5, 3.5, 8.0
 """Added to the mismatch where a mesh shows no engine. Artists often leave out a propeller."""
 _GLIDER_MIN_ASPECT = 12.0
@@ -72,8 +73,9 @@ class NearestTypes:
             return float(np.exp(np.average(np.log(values[known]), weights=weights[known]))) if known.any() else 0.0
 
         length_m, area_m2 = span_m * math.exp(self._own.log_length), span_m**2 / math.exp(self._own.log_aspect)
-        growth = (np.log([span_m, length_m, area_m2]) - self._log_sizes) @ _MASS_EXPONENTS
-        mass_kg = mean(lambda real: real.mass_kg) * math.exp(weights @ growth)
+        growth = np.log([span_m, length_m, area_m2]) - self._log_sizes
+        growth[:, 1] = np.clip(growth[:, 1], growth[:, 0] - _MOST_STRETCH, growth[:, 0] + _MOST_STRETCH)
+        mass_kg = mean(lambda real: real.mass_kg) * math.exp(weights @ growth @ _MASS_EXPONENTS)
         each = mass_kg / max(nearest.engines, 1)
         thrust_n = each * mean(lambda real: real.engines * real.thrust_n / real.mass_kg)
         reheat = mean(lambda real: real.reheat_thrust_n / (real.thrust_n or 1)) if nearest.reheat_thrust_n else 0.0

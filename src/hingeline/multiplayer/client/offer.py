@@ -32,6 +32,8 @@ def offer_aircraft(choice: AircraftChoice, aircraft: Aircraft, info: AircraftInf
     choice = structs.replace(choice, start=None)  # an owner starts itself
     if not aircraft.sources:
         return AircraftOffer(choice, {}, info)
+    if aircraft.like and aircraft.sources[0].suffix.lower() != ".toml":  # its folder may have named it, and is not sent
+        choice = structs.replace(choice, corrections=structs.replace(choice.corrections, like=aircraft.like))
     files, digests, size_bytes = _relative_names(aircraft.sources), {}, 0
     for name, path in files.items():
         try:
