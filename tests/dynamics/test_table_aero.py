@@ -78,11 +78,7 @@ def test_a_file_with_no_geometry_is_drawn_with_controls_takes_off_and_follows_th
     assert {"aileron", "elevator", "rudder", "propeller"} <= {part.kind for part in aircraft.parts if part.nodes}
     assert takeoff_failure(evaluator_for(aircraft)) is None
     sim = hingeline.Simulation(aircraft)
-    autopilot = hingeline.Autopilot(sim)
-    autopilot.hold(altitude=1100, heading=1.5, airspeed=50)
-    for _ in range(90 * 30):
-        autopilot.update()
-        sim.step(4)
+    hingeline.Autopilot(sim, altitude=1100, heading=1.5, airspeed=50).fly(90)
     assert [sim.instruments.altitude[0], sim.instruments.heading[0]] == pytest.approx([1100, 1.5], rel=0.01)
     assert (pickle.loads(pickle.dumps(sim)).state.position_ned == sim.state.position_ned).all()
 

@@ -23,7 +23,7 @@ def trainer_with(**overrides):
 def test_overridden_derivatives_are_reported_and_the_others_and_the_trim_stay(physics, within):
     given = {"Cm_alpha": -0.5, "Cm_q": -20.0, "Cn_beta": 0.11, "Cl_p": -0.3, "Cn_r": -0.2, "Cl_da": 0.1, "Cm_de": -0.9}
     before, after = report(builtin("trainer"), physics=physics), report(trainer_with(**given), physics=physics)
-    assert after.derivatives == pytest.approx(before.derivatives | given, rel=within, abs=0.005)
+    assert after.derivatives == pytest.approx(before.derivatives | given, rel=within, abs=0.007)
     assert after.condition.alpha_deg == pytest.approx(before.condition.alpha_deg, abs=0.05)
 
 

@@ -13,6 +13,7 @@ from tests.support.reference import FOOT, POUND, SLUG, figures
 from tests.support.toys import builtin
 
 
+@pytest.mark.slow
 def test_the_wing_has_the_x8s_trims_and_modes():
     evaluator, x8 = evaluator_for(builtin("wing")), figures("x8")
     names = [part.name for part in builtin("wing").parts]

@@ -191,7 +191,7 @@ def flow_angles(velocity_body: Vec3, per_airspeed: float) -> tuple[float, float]
     tangent, sine = w / maximum(u, 1e-9), v * per_airspeed
     alpha = tangent * polynomial(tangent * tangent, _ARCTANGENT_SERIES)
     beta = sine * polynomial(sine * sine, _ARCSINE_SERIES)
-    is_small = (abs(w) < _ARCTANGENT_LIMIT * u) & (abs(sine) < _ARCSINE_LIMIT)
-    if any_lane(not is_small):
-        alpha, beta = where(is_small, alpha, atan2(w, u)), where(is_small, beta, atan2(v, sqrt(u * u + w * w)))
+    is_large = (abs(w) >= _ARCTANGENT_LIMIT * u) | (abs(sine) >= _ARCSINE_LIMIT)
+    if any_lane(is_large):
+        alpha, beta = where(is_large, atan2(w, u), alpha), where(is_large, atan2(v, sqrt(u * u + w * w)), beta)
     return alpha, beta

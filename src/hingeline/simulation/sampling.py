@@ -21,6 +21,7 @@ from hingeline.aircraft.coefficients import (
     CoefficientTerm,
     DeflectionMix,
     body_coefficients,
+    lift_and_drag,
     tabulated,
 )
 from hingeline.aircraft.compressibility import scheduled_mach_numbers
@@ -38,7 +39,7 @@ _LONGITUDINAL, _LATERAL = [0, 2, 4], [1, 3, 5]
 # A term that explains less than this share of a coefficient's spread is left out. A fast aircraft cruises at a much
 # smaller lift than that spread, and the slopes with Mach number act on its phugoid.
 _TOLERANCE, _FAST_TOLERANCE, _MACH_TOLERANCE = 0.009, 0.0025, 0.002
-_LEAST_SPREAD = np.array([0.02, 0.005, 0.1, 0.002, 0.02, 0.001])
+_LEAST_SPREAD = np.array([0.01, 0.005, 0.1, 0.002, 0.02, 0.001])
 
 # The polynomial is fitted within these limits.
 _STALL_MARGIN, _MAX_BETA, _MAX_DEFLECTION, _SMALL_DEFLECTION = np.radians([3.0, 8.0, 7.0, 3.0]).tolist()
@@ -137,6 +138,10 @@ class _Sampler:
         self._monomials, self._trials = self._plan_trials(airframe)
         self._clean = self._measure(self._trials)
         self._spread = np.maximum(self._clean.coefficients.std(axis=0), _LEAST_SPREAD)
+        drag = lift_and_drag(self._clean.coefficients, self._trials["alpha"])[1]
+        self._spread[0] = np.clip(
+            np.median(drag), _LEAST_SPREAD[0], self._spread[0]
+        )  # a glider's is a small part of CX
         fitted = self._fit(self._clean, self._clean.coefficients, _FAST_TOLERANCE if self.is_fast else _TOLERANCE)
         self._add(CoefficientTerm(name, times, (value,)) for (name, times), value in fitted.items())
 
