@@ -1,6 +1,7 @@
 import json
 import math
 import pickle
+import re
 
 import numpy as np
 import pytest
@@ -22,9 +23,13 @@ def read(tmp_path):
 SPREADSHEET = "Re;200000\n\nAlpha (deg);Cl;Cd;Cdp;Cm\n" + xfoil_polar().split("-\n")[1].replace(" ", ";").replace(
     ".", ","
 )
+NO_CDP = re.sub(r"(?m)^((?:[-\d,]+;){3})[^;]+", r"\1", SPREADSHEET)
 
 
-@pytest.mark.parametrize("text", [xfoil_polar(), xfoil_polar().replace(" ", ",").replace(",e,", "e"), SPREADSHEET])
+@pytest.mark.parametrize(
+    "text",
+    [xfoil_polar(), xfoil_polar().replace("\n ", "\n").replace(" ", ",").replace(",e,", "e"), SPREADSHEET, NO_CDP],
+)
 def test_a_polar_gives_back_the_law_that_made_it(read, text):
     section = section_coefficients(read('"p.txt"', p_txt=text), 2e5)
     assert section == pytest.approx((6, math.radians(-3), -0.07, -0.5, 1.2, 0, 0, 0.01, 0.4, 2), rel=0.04, abs=0.004)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hingeline.aircraft.sections.rows import DataError, cells_of, leading_numbers
+from hingeline.aircraft.sections.rows import DataError, columns_of, leading_numbers
 from hingeline.common.arrays import Floats
 
 Figures = dict[str, float]
@@ -35,7 +35,7 @@ def read_polar(text: str) -> Polar | None:
     """None for a file with no polar's headings."""
     lines = text.split("\n")
     for start, line in enumerate(lines, start=1):  # noqa: B007
-        cells = cells_of(re.sub(r"[(\[][^()[\]]*[)\]]|_deg|°", "", line.lower()).lstrip("# "))
+        cells = columns_of(re.sub(r"[(\[][^()[\]]*[)\]]|_deg|°", "", line.lower()).lstrip("# "))
         headings = ["alpha" if cell in _ALPHA_HEADINGS else cell.replace("_", "") for cell in cells]
         if {"alpha", "cl"} <= set(headings):
             break
@@ -47,12 +47,12 @@ def read_polar(text: str) -> Polar | None:
         raise DataError("This polar has no column headed CD. Export it with its drag.")
     columns = [headings.index(name) for name in ("alpha", "cl", "cd", "cm") if name in headings]
     rows = []
-    for number, cells in enumerate(map(cells_of, lines[start:]), start=start + 1):
-        if len(row := leading_numbers(cells)) > max(columns):
-            rows.append([row[column] for column in columns])
+    for number, cells in enumerate(map(columns_of, lines[start:]), start=start + 1):
+        if len(row := leading_numbers([cells[column] for column in columns if column < len(cells)])) == len(columns):
+            rows.append(row)
         elif rows and {"re", "reynolds"} & {cell.lower() for cell in cells}:
             raise DataError(f"A second polar starts at line {number}. Give each a file of its own.")
-        elif row and len(cells) > 1:
+        elif len(cells) > 1 and any(leading_numbers([cell]) for cell in cells[:2]):
             raise DataError(f"Line {number} lacks a number: {' '.join(cells)[:60]!r}. Mend or delete it.")
     table = np.reshape(rows, (-1, len(columns)))
     table = table[np.unique(table[:, 0], return_index=True)[1]]

@@ -4,6 +4,7 @@ import re
 
 from hingeline.common.toml import LARGEST_NUMBER
 
+EMPTY_CELL = "?"
 _NUMBER = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)([ed][+-]?\d+)?", re.IGNORECASE | re.ASCII)
 _DECIMAL_COMMAS = re.compile(r"[+-]?\d+(,\d+)?(e[+-]?\d+)?", re.IGNORECASE | re.ASCII)
 
@@ -16,9 +17,14 @@ def cells_of(line: str) -> list[str]:
     """Without any comment. Commas part the cells, unless something else does and each could be a decimal comma."""
     line = re.split("[#!]", line, maxsplit=1)[0].replace("\N{MINUS SIGN}", "-").replace('","', ";")
     cells = re.findall(r'[^\s;|"()]+', line)
-    if len(cells) > 1 and all(map(_DECIMAL_COMMAS.fullmatch, cells)):
+    if len(cells) > 1 and all(cell == EMPTY_CELL or _DECIMAL_COMMAS.fullmatch(cell) for cell in cells):
         return [cell.replace(",", ".") for cell in cells]
     return [part for cell in cells for part in cell.split(",") if part]
+
+
+def columns_of(line: str) -> list[str]:
+    """As `cells_of`, but a spreadsheet's empty cells keep their places."""
+    return cells_of(re.sub(r"(?:^|(?<=[,;])) *(?=[,;])", EMPTY_CELL, line))
 
 
 def leading_numbers(cells: list[str]) -> list[float]:
