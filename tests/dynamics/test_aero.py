@@ -2,13 +2,16 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec.structs import replace
+from scipy.linalg import expm
 
 import hingeline
 from hingeline.aircraft.description import Control
+from hingeline.aircraft.lattice import neutral_point_aft_m
 from hingeline.analysis import stability
 from hingeline.analysis.report import evaluator_for
 from hingeline.simulation.batch import Batch
-from tests.support.toys import builtin, glider, plank, surface
+from tests.support.toys import builtin, glider, plank, simulation, surface
 
 
 def polar(aircraft, alphas, parts=0.0):
@@ -72,3 +75,54 @@ def test_the_ground_takes_away_induced_drag():
     drag, lift = -forward * np.cos(0.1) - down * np.sin(0.1), forward * np.sin(0.1) - down * np.cos(0.1)
     near, far = drag / lift**2 * sim.instruments.air_density
     assert near / far == pytest.approx(0.52, abs=0.06)  # Wieselsberger, at a tenth of the span
+
+
+def derivatives(aircraft, alpha=0.0):
+    evaluator = evaluator_for(aircraft)
+    return stability.derivatives(evaluator, Batch(evaluator.compiled, 1), 0.0, 30.0, alpha)
+
+
+def test_downwash_lag_is_the_tails_lift_times_the_downwash_and_its_delay():
+    wing = surface([((0, 0, 0), 1.0), ((0, 4, 0), 1.0)], drag=0.0)
+    tail = surface([((6.125, 0, 0.5), 0.5), ((6.125, 1, 0.5), 0.5)], role="tailplane", drag=0.0)
+    both, alone = derivatives(glider(wing, tail)), derivatives(glider(wing))
+    tail_slope = derivatives(glider(replace(tail, role="wing")))["CL_alpha"] / 8
+    downwash = 1 - (both["CL_alpha"] - alone["CL_alpha"]) / tail_slope
+    assert both["Cm_alphadot"] == pytest.approx(-2 * tail_slope * 6**2 * downwash, rel=0.08)  # Etkin and Reid, 5.5
+    assert alone["Cm_alphadot"] == 0
+
+
+def test_the_linear_model_has_the_downwash_lag_that_flies():
+    sim = simulation(count=2)
+    sim.reset(altitude=1000, airspeed=50)
+    model, states = sim.linearise(), np.zeros(12)
+    sim.state.rates_body[1, 1] = states[4] = 0.01
+    sim.step(24)
+    pitch_rate = (expm(0.2 * model.A) @ states)[4]  # with no lag it would be half as much again
+    assert sim.state.rates_body[1, 1] - sim.state.rates_body[0, 1] == pytest.approx(pitch_rate, rel=0.08)
+
+
+@pytest.mark.parametrize(("aspect_ratio", "per_degree"), [(4.0, -0.00255), (6.0, -0.00147)])
+def test_a_straight_wings_lift_adds_to_its_dihedral_effect(aspect_ratio, per_degree):
+    found = derivatives(plank(aspect_ratio), 0.05)
+    assert found["Cl_beta"] / found["CL"] == pytest.approx(np.degrees(per_degree), rel=0.15)  # DATCOM, fig. 5.1.2.1-28b
+
+
+def test_cn_p_is_that_of_lifting_line_theory_and_washout_lessens_it():
+    wing = surface([((0, 0, 0), 1.0), ((0.1, 2.8, 0), 0.6)], drag=0.0)
+    washed_out = replace(wing, sections=(wing.sections[0], replace(wing.sections[1], twist_deg=-3.0)))
+    plain, twisted = (derivatives(glider(each), 0.08) for each in (wing, washed_out))
+    assert plain["Cn_p"] / plain["CL"] == pytest.approx(-(7 - 2) / (7 + 4) / 8, rel=0.05)  # strip theory has -1/8
+    assert twisted["Cn_p"] / twisted["CL"] > 0.85 * plain["Cn_p"] / plain["CL"]
+
+
+def test_the_static_margin_grows_with_lift_only_where_the_wing_is_above_the_centre_of_mass():
+    def margins(up):
+        aircraft = glider(surface([((0, 0, up), 1.0), ((0, 3.5, up), 1.0)], drag=0.0), centre=(0.1, 0, 0))
+        at_angles = [derivatives(aircraft, alpha) for alpha in (0.0, 0.1)]
+        return neutral_point_aft_m(aircraft.description) - 0.1, *(-d["Cm_alpha"] / d["CL_alpha"] for d in at_angles)
+
+    (level, *flown_level), (high, at_zero, lifting) = margins(0.0), margins(0.5)
+    assert [*flown_level, high, at_zero] == pytest.approx([level] * 4, abs=0.003)
+    slope = derivatives(plank())["CL_alpha"]
+    assert lifting - at_zero == pytest.approx(2 * 0.1 * 0.5 * (1 - slope / (np.pi * 7)), rel=0.1)  # Etkin and Reid, 2.2

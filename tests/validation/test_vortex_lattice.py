@@ -13,8 +13,8 @@ ERRORS = {
     "rectangle": {"CL_alpha": -0.7, "Cl_p": -1.4, "neutral_point": 0.9},
     "swept": {"CL_alpha": 0.7, "Cl_p": -1.7, "neutral_point": -0.3},
     "cessna_wing": {"CL_alpha": -0.6, "Cl_p": -1.3, "neutral_point": 0.7},
-    "cessna": {"CL_alpha": -0.6, "Cl_p": -1.0, "neutral_point": 0.9}
-    | {"Cm_q": -0.6, "Cn_beta": -8.9, "Cn_r": -8.2, "Cl_beta": 3.7},
+    "cessna": {"CL_alpha": -0.6, "Cl_p": -1.1, "neutral_point": 0.9}
+    | {"Cm_q": -0.6, "Cn_beta": -1.5, "Cn_r": -1.1, "Cl_beta": -0.2},
 }
 
 

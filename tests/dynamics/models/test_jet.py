@@ -47,9 +47,10 @@ def test_drag_rises_through_mach_one_and_with_the_airbrake():
     assert drag_area[2] - drag_area[0] == pytest.approx(1.3, rel=0.01)
 
 
-def test_a_slender_delta_gets_polhamuss_vortex_lift():
+@pytest.mark.parametrize("physics", ["prop", "jet"])
+def test_a_slender_delta_gets_polhamuss_vortex_lift_under_either_control_law(physics):
     delta = glider(surface([((0, 0, 0), 4.0), ((3.99, 1.0, 0), 0.01)], drag=0.0))
-    probe, alpha = ForceEvaluator(compile_model(delta, "jet"), hingeline.World()), np.radians(20)
+    probe, alpha = ForceEvaluator(compile_model(delta, physics), hingeline.World()), np.radians(20)
     lift = stability.coefficients(probe, Batch(probe.compiled, 1), 0.0, 30.0, np.array([[alpha, 0, 0, 0, 0]]))[0, 2]
     wanted = 1.3 * np.sin(alpha) * np.cos(alpha) ** 2 + np.pi * np.sin(alpha) ** 2 * np.cos(alpha)  # aspect ratio 1
     assert lift == pytest.approx(wanted, rel=0.12)
@@ -203,7 +204,8 @@ def test_augmentation_aims_at_a_static_margin_of_eight_percent_and_gives_seven()
         sim.reset(altitude=1000, airspeed=200)
         model, airframe = sim.linearise(), core_of(sim).airframe
         w, q = 2, 4
-        return airframe.inertia.y.y * model.A[q, w] / (airframe.mass * model.A[w, w] * airframe.chord)
+        lag = 0.5 * sim.instruments.air_density[0] * airframe.derivatives.lag_moment  # A[q, w] has M_wdot Z_w in it
+        return (airframe.inertia.y.y * model.A[q, w] / model.A[w, w] - lag) / (airframe.mass * airframe.chord)
 
     assert static_margin(augmentation=False) < 0.01
     assert static_margin(augmentation=True) == pytest.approx(0.07, abs=0.005)

@@ -6,6 +6,7 @@ import hingeline
 from hingeline import HingelineError
 from hingeline.aircraft.description import Control
 from hingeline.physics.atmosphere import atmosphere
+from tests.support.reference import KNOT
 from tests.support.toys import builtin, part_index, simulation
 
 
@@ -145,3 +146,29 @@ def test_an_unstable_shape_is_steadied_unless_that_is_switched_off():
     for augmentation, stable in ((True, True), (False, False)):
         sim = hingeline.Simulation(tail_heavy, physics=hingeline.PropPhysics(augmentation=augmentation))
         assert (np.linalg.eigvals(sim.linearise().A).real.max() < 0.05) == stable
+
+
+def test_opposite_rudder_and_then_forward_stick_end_a_spin_within_eight_seconds_after_any_number_of_turns():
+    sim, way, held = stalling(60), np.tile([-1, 1], 30), np.repeat(np.linspace(3, 35, 30), 2)
+    turns, recovery = np.zeros(60), np.full(60, np.inf)
+    for tenth in range(430):
+        since, is_out = tenth / 10 - held, np.isfinite(recovery)
+        sim.controls.yaw = np.where(since < 0, way, -way) * ~is_out
+        sim.controls.pitch = np.where(since < 0.5, 1, -1) * ~is_out
+        sim.step(12)
+        turns += (since < 0) * turn_rate(sim) * way / 10 / (2 * np.pi)
+        ends = (since > 0) & ~is_out & (sim.instruments.alpha < 0.2) & (turn_rate(sim) * way < np.radians(20))
+        recovery[ends] = since[ends]
+    assert turns.min() < 1 < 15 < turns.max()
+    assert recovery.max() < 5
+
+
+def test_full_flap_with_hands_off_raises_the_nose_a_little_and_does_not_stall_it():
+    sim, pitches = simulation(), []
+    sim.reset(altitude=500, indicated_airspeed=82 * KNOT)
+    sim.controls.flaps = 1
+    for _ in range(300):
+        sim.step(12)
+        pitches.append(np.degrees(sim.instruments.pitch[0]))
+        assert not sim.instruments.stalled[0]
+    assert pitches[0] + 2 < max(pitches) < 12
