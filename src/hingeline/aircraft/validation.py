@@ -76,7 +76,7 @@ def check_rules(description: Description) -> None:
     """Raise `SchemaError` at the first value that contradicts another."""
     if not description.name.strip():
         raise SchemaError("name", "The name is empty. Give one.")
-    _check_inertia(description.mass)
+    check_inertia(description.mass)
     _check_fuselage(description.fuselage)
     controls = []
     for place, surface in _with_places("surfaces", description.surfaces):
@@ -122,7 +122,7 @@ def _check_names(named: Sequence[tuple[str, str]]) -> None:
         first_place[name] = place
 
 
-def _check_inertia(mass: Mass) -> None:
+def check_inertia(mass: Mass) -> None:
     moments = mass.inertia_kg_m2
     if 2 * max(moments) > _INERTIA_SLACK * sum(moments):
         raise SchemaError(

@@ -16,7 +16,9 @@ if TYPE_CHECKING:
 
 @options.with_model_flags
 def import_(
-    source: Annotated[str, typer.Argument(metavar="MODEL", help="A 3D model, or with --refresh its description.")],
+    source: Annotated[
+        str, typer.Argument(metavar="MODEL", help="A 3D model or .avl file, or a description to refresh.")
+    ],
     output: Annotated[
         Path | None,
         typer.Option("--output", "-o", metavar="OUT.toml", help="The description. By default, beside the model."),

@@ -85,7 +85,7 @@ def _resolve_imported(model: str, forward: str | None, up: str | None) -> tuple[
 
 def _lofted_mesh(model: str, forward: str | None, up: str | None) -> "Document | None":
     """The mesh of a built-in aircraft or a description; None for a model's own file."""
-    if Path(model).suffix.lower() not in ("", ".toml"):
+    if Path(model).suffix.lower() not in ("", ".toml", ".avl"):
         return None  # without the time that these imports take
     from hingeline.gltf.read import read_bytes
     from hingeline.gltf.stores import ENDING

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 Command = TypeVar("Command", bound=Callable[..., None])
 
 AircraftArgument = Annotated[
-    str, typer.Argument(metavar="AIRCRAFT", help="A built-in name, a .toml description or a 3D model.")
+    str, typer.Argument(metavar="AIRCRAFT", help="A built-in name, a .toml description, an .avl file or a 3D model.")
 ]
 Forward = Annotated[str | None, typer.Option(metavar="AXIS", help="Where the model's nose points, such as -Z.")]
 Up = Annotated[str | None, typer.Option(metavar="AXIS", help="The model's up, such as +Y.")]
@@ -51,6 +51,8 @@ _MODEL_ENDINGS = (
     ".png",
     ".jpg",
     ".toml",
+    ".avl",
+    ".mass",
     ".obj",
     ".mtl",
     ".stl",

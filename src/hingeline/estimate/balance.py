@@ -11,6 +11,7 @@ from hingeline.aircraft.planform import (
     flap_effect,
     reference,
 )
+from hingeline.common.arrays import Triple
 from hingeline.estimate.categories import Category
 from hingeline.estimate.rounding import round_figures, round_point
 from hingeline.rig.kinds import PITCHING
@@ -36,15 +37,16 @@ def estimate_mass(airframe: Description, shape: MeasuredShape, category: Categor
     up = float(np.mean([wing.quarter_chord[UP] for wing in shape.layout.wings]))
     if shape.body:
         up = 0.25 * up + 0.75 * float(np.average(shape.body.up, weights=shape.body.widths * shape.body.heights))
-    sizes = np.array([span_m, shape.length, 0.5 * (span_m + shape.length)])
+    inertia = usual_inertia(mass_kg, span_m, shape.length, category)
+    return Mass(mass_kg=mass_kg, centre_m=round_point((aft, 0, up)), inertia_kg_m2=inertia)
+
+
+def usual_inertia(mass_kg: float, span_m: float, length_m: float, category: Category) -> Triple:
+    sizes = np.array([span_m, length_m, 0.5 * (span_m + length_m)])
     roll, pitch, yaw = mass_kg * (0.5 * sizes * category.gyration_ratios) ** 2
     # An aircraft is nearly flat, so its inertia in yaw is a little under the sum of the others.
     yaw = np.clip(yaw, max(roll, pitch, 0.85 * (roll + pitch)), 0.98 * (roll + pitch))
-    return Mass(
-        mass_kg=mass_kg,
-        centre_m=round_point((aft, 0, up)),
-        inertia_kg_m2=(round_figures(roll), round_figures(pitch), round_figures(yaw)),
-    )
+    return round_figures(roll), round_figures(pitch), round_figures(yaw)
 
 
 def _pitch_authority(airframe: Description, neutral_aft_m: float) -> float:

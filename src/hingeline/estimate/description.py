@@ -169,7 +169,7 @@ def _mass_kg(airframe: Description, usual_kg: float, given_kg: float | None) -> 
 def _notes_on_figures(
     description: Description, placed: PlacedShape, assumed_engines: Sequence[str], options: ModelOptions
 ) -> Iterator[str]:
-    identity, engines = placed.identity, _engines_in_words(description)
+    identity, engines = placed.identity, engines_in_words(description)
     size = f"{placed.shape.span:.3g} m span, {reference(description).area_m2:.3g} m² wing"
     if identity.is_full_size:
         fitted = " It is fitted to published speeds." * (description.handbook != Handbook())
@@ -214,7 +214,7 @@ def _body_airbrakes_m2(rigged: Sequence[tuple[Part, Floats]], controls: Controls
     return round_figures(_AIRBRAKE_CD * sum(float(areas(mesh).sum()) / 2 for mesh in meshes))
 
 
-def _engines_in_words(description: Description) -> str:
+def engines_in_words(description: Description) -> str:
     if not description.engines:
         return "no engine"
     engine, count = description.engines[0], sum(1 + engine.mirrored for engine in description.engines)

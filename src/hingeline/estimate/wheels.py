@@ -1,6 +1,7 @@
 """Wheels on which an aircraft stands, steers and can rotate for take-off, by the rules of Raymer's section 11.2."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -25,15 +26,34 @@ _CLEARANCE = 0.025  # of the length
 _LARGE_PROPELLER, _SHORT_NOSE = 0.24, 0.37
 
 
+class _Extent(NamedTuple):
+    """All that assumed wheels need of a `MeasuredShape`."""
+
+    nose: float
+    length: float
+    span: float
+    pod_bottoms: Floats
+
+
 def estimate_wheels(description: Description, shape: MeasuredShape, category: Category) -> tuple[Wheel, ...]:
-    centre = np.array(description.mass.centre_m)
     assumed = _assumed_tailwheel if _is_taildragger(description, shape, category) else _assumed_tricycle
     gear = usable_gear(description, shape) or assumed(description, shape)
-    third, main = gear.third, _main_wheel_position(gear, centre)
-
-    # Raymer's table 11.1: a tyre's diameter in centimetres from the kilograms on it.
-    radius_m = min(0.051 * (0.45 * description.mass.mass_kg) ** 0.349 / 2, 0.025 * shape.span, 0.7)
     retracts = shape.gear is None or shape.gear.was_stowed or not category.fixed_gear
+    return _wheels_of(gear, description, shape.span, retracts)
+
+
+def assumed_wheels(description: Description, nose_m: float, tail_m: float, retracts: bool) -> tuple[Wheel, ...]:
+    """Tricycle gear for an aircraft with no mesh."""
+    jets = [engine for engine in description.engines if not isinstance(engine, Propeller)]
+    bottoms = np.array([(jet.position_m[AFT], jet.position_m[UP] - 0.6 * jet.diameter_m) for jet in jets])
+    extent = _Extent(nose_m, tail_m - nose_m, reference(description).span_m, bottoms)
+    return _wheels_of(_assumed_tricycle(description, extent), description, extent.span, retracts)
+
+
+def _wheels_of(gear: Gear, description: Description, span_m: float, retracts: bool) -> tuple[Wheel, ...]:
+    third, main = gear.third, _main_wheel_position(gear, np.array(description.mass.centre_m))
+    # Raymer's table 11.1: a tyre's diameter in centimetres from the kilograms on it.
+    radius_m = min(0.051 * (0.45 * description.mass.mass_kg) ** 0.349 / 2, 0.025 * span_m, 0.7)
     return (
         Wheel(
             name="nose_wheel" if gear.is_tricycle else "tail_wheel",
@@ -103,7 +123,7 @@ def _assumed_tailwheel(description: Description, shape: MeasuredShape) -> Gear:
     return Gear(np.array([main_aft, 0.12 * shape.span, ground]), tail)
 
 
-def _assumed_tricycle(description: Description, shape: MeasuredShape) -> Gear:
+def _assumed_tricycle(description: Description, shape: MeasuredShape | _Extent) -> Gear:
     """Tricycle gear, just tall enough to clear the belly, the engines and, as the aircraft rotates, the tail."""
     aft, _, up = description.mass.centre_m
     arm = max(min(0.7 * (aft - shape.nose), 3 * reference(description).chord_m), _MIN_NOSE_WHEEL_ARM * shape.span)
@@ -118,7 +138,7 @@ def _assumed_tricycle(description: Description, shape: MeasuredShape) -> Gear:
     return Gear(np.array([main_aft, 0.1 * shape.span, ground]), np.array([aft - arm, 0.0, ground]))
 
 
-def _underside(description: Description, shape: MeasuredShape) -> Floats:
+def _underside(description: Description, shape: MeasuredShape | _Extent) -> Floats:
     """Rows of [aft, up] for the points that might strike the ground."""
     points = [(station.aft_m, station.up_m - 0.5 * station.height_m) for station in description.fuselage.stations]
     points += map(tuple, shape.pod_bottoms)

@@ -1,6 +1,7 @@
 """`import_model`: write a model's description as an editable file, or refresh one and keep the user's edits."""
 
 import os
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, fields, is_dataclass, replace
@@ -24,6 +25,8 @@ from hingeline.estimate.description import Estimate, FileValues, estimate_model
 from hingeline.estimate.options import NO_TYPE, ModelKeywords, ModelOptions, Progress, checked_options, no_progress
 from hingeline.estimate.wingless import no_aeroplane_message
 from hingeline.gltf.stores import ENDING
+from hingeline.loading.avl.description import is_avl, read_avl
+from hingeline.loading.avl.write import description_text
 from hingeline.loading.imported.aerofoils import restore_named_aerofoils, take_named_aerofoils
 from hingeline.loading.imported.overlay import GIVEN, RefreshOverlay
 from hingeline.loading.imported.tables import (
@@ -79,13 +82,15 @@ def import_model(
     progress: Progress | None = None,
     **options: Unpack[ModelKeywords],
 ) -> WrittenDescription:
-    """Write an editable .toml description of a model, by default beside it. The other options are `load`'s.
+    """Write an editable .toml description of a model or an .avl file, by default beside it. The rest are `load`'s.
 
     With `refresh`, all that the user did not give or change in an existing description is estimated again.
     `source` is then that description, or the model with the description as `output`. `force` replaces any other file.
     """
     given_options, progress = checked_options(**options), progress or no_progress
     model, old, path = _resolve_paths(source, output, refresh, force)
+    if model and is_avl(model):
+        return _import_avl(model, path, given_options, allow_outside, refresh, force)
     content = read_limited(old, WHAT) if old else b""
     file, user_comments, encoding = (
         _read_existing(old, content) if old else (ImportedDescription(path, {}, ""), UserComments(), "utf_8")
@@ -137,6 +142,22 @@ def import_model(
         notes += (f"{old} had no [record] to tell your changes by, so all its values were kept as given.",)
     counts = {mark: list(marks.values()).count(mark) for mark in (MEASURED, ESTIMATED, GIVEN)}
     return WrittenDescription(path, notes, counts, assemble(description, rig.parts))
+
+
+def _import_avl(
+    source: Path, path: Path, options: ModelOptions, allow_outside: bool, refresh: bool, force: bool
+) -> WrittenDescription:
+    if refresh:
+        raise HingelineError(UserMessage("An AVL model is only imported anew.", "Leave out $refresh."))
+    found = read_avl(source, options, allow_outside)
+    text, marks = description_text(found)
+    with atomic_output(path, found.files.sources) as stream:
+        stream.write(text.encode())
+        if not force:
+            _require_unchanged(path, None)
+    return WrittenDescription(
+        path, tuple(found.files.notes), dict(Counter(marks.values())), assemble(found.description)
+    )
 
 
 def _read_existing(path: Path, content: bytes) -> tuple[ImportedDescription, UserComments, str]:
@@ -213,7 +234,7 @@ def _resolve_paths(
     is_description = as_path(source, "source").suffix.lower() == ".toml"
     if is_description and not refresh:
         raise HingelineError(UserMessage(f"{source} is a description already.", "Give a model, or add $refresh."))
-    if not is_description and not is_model(source):
+    if not (is_description or is_model(source) or is_avl(source)):
         raise HingelineError(f"There is no model {str(source)!r}. Give a model's file, .zip or folder.")
     source = Path(source)
     if output is None:
@@ -224,7 +245,9 @@ def _resolve_paths(
         raise HingelineError(f"Cannot write {path}. Give a name that ends in .toml, but not in {ENDING}.")
     old = source if is_description else path if refresh else None
     if os.path.lexists(path) and not force and not (old and old.resolve() == path.resolve()):
-        remedy = "Choose another name" if refresh else "Add $refresh to update it and keep your changes"
+        remedy = (
+            "Choose another name" if refresh or is_avl(source) else "Add $refresh to update it and keep your changes"
+        )
         raise HingelineError(UserMessage(f"{path} exists already.", f"{remedy}, or add $force to replace it."))
     check_output(path)
     return None if is_description else source, old, path

@@ -25,9 +25,12 @@ from hingeline.common.errors import HingelineError, UserMessage, suggestion
 from hingeline.common.toml import error_context, parse_toml, read_limited
 from hingeline.estimate.options import ModelKeywords, ModelOptions, Progress, checked_options, no_progress
 from hingeline.gltf.stores import MODEL_ENDINGS
+from hingeline.loading.avl.description import is_avl, read_avl
 from hingeline.loading.imported.aircraft import imported_aircraft
 from hingeline.loading.imported.tables import options_of, validate_imported
 from hingeline.loading.model import described_aircraft, model_aircraft
+
+DESCRIPTION_ENDINGS = (".toml", ".avl")
 
 
 def load(
@@ -38,7 +41,7 @@ def load(
     progress: Progress | None = None,
     **options: Unpack[ModelKeywords],
 ) -> Aircraft:
-    """Load a built-in aircraft by name, a .toml description, or a 3D model's file, .zip or folder.
+    """Load a built-in aircraft by name, a .toml description, an .avl file, or a 3D model's file, .zip or folder.
 
     The options are for a model, and each replaces a guess: `forward` and `up` are axes such as "-Z", `span` is in
     metres, `mass` is in kilograms, and `engine` is "prop", "jet" or "none". `like` is a real type such as "A320",
@@ -78,6 +81,9 @@ def _load_source(
     if path.suffix.lower() == ".toml":
         _refuse_options(options, f"{path} is a description", "Change the value in the file")
         return _load_description_file(path, allow_outside, progress)
+    if is_avl(path):
+        found = read_avl(path, options, allow_outside)
+        return _described_by_files(found.description, found.files)
     if isinstance(source, str) and _is_bare_name(source):
         raise HingelineError(f"{source!r} is no file and no built-in aircraft. {_suggest_source(source)}")
     return model_aircraft(path, options, allow_outside, progress)
@@ -89,14 +95,18 @@ def _load_description_file(path: Path, allow_outside: bool, progress: Progress) 
         if refers_to_model(tables):
             return imported_aircraft(validate_imported(path, tables), allow_outside, progress)
         files = NearbyFiles(path, allow_outside)
-        aircraft = described_aircraft(description_from_tables(tables, files))
-        return replace(aircraft, sources=files.sources, notes=(*aircraft.notes, *files.notes))
+        return _described_by_files(description_from_tables(tables, files), files)
+
+
+def _described_by_files(description: Description, files: NearbyFiles) -> Aircraft:
+    aircraft = described_aircraft(description)
+    return replace(aircraft, sources=files.sources, notes=(*aircraft.notes, *files.notes))
 
 
 def is_model(source: str | Path) -> bool:
     """Whether `load` would read it as a model."""
     is_name = isinstance(source, str) and (source.lower() in builtin_names() or _is_bare_name(source))
-    return not is_name and Path(source).suffix.lower() != ".toml"
+    return not is_name and Path(source).suffix.lower() not in DESCRIPTION_ENDINGS
 
 
 def referenced_model(path: Path) -> tuple[Path, ModelOptions] | None:
@@ -116,7 +126,9 @@ def _refuse_options(options: ModelOptions, reason: str, remedy: str) -> None:
 def _suggest_source(name: str) -> str:
     """A file of that name with an ending, since file browsers hide endings, or else the nearest built-in name."""
     with suppress(OSError):
-        if files := [name + ending for ending in (*MODEL_ENDINGS, ".toml") if Path(name + ending).is_file()]:
+        if files := [
+            name + ending for ending in (*MODEL_ENDINGS, *DESCRIPTION_ENDINGS) if Path(name + ending).is_file()
+        ]:
             return f"Did you mean {' or '.join(map(repr, files))}?"
     return suggestion(name, builtin_names())
 

@@ -41,7 +41,7 @@ export const START_MARKUP = `
   <div id="listings" role="radiogroup" aria-label="Aircraft"></div>
   <div id="drop-zone">
     <strong>Drop your own anywhere on this page</strong>
-    <span>glTF, FBX, OBJ, STL and more, or a .zip or folder. Or pick
+    <span>glTF, FBX, OBJ, STL, AVL and more, or a .zip or folder. Or pick
       <button type="button" class="link" id="browse-files">files</button> or a
       <button type="button" class="link" id="browse-folder">folder</button>.</span>
     <input id="files" type="file" multiple hidden><input id="folder" type="file" webkitdirectory hidden>

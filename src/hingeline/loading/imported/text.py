@@ -217,6 +217,12 @@ def format_description(
     return "\n".join([*text, 'digests = """', *record_lines(tables, given, dropped, filter(None, ours)), '"""', ""])
 
 
+def marked_lines(tables: Tables, marks: Mapping[KeyPath, str]) -> list[str]:
+    """The tables as TOML, with each value's mark and no other comment."""
+    lines = _table_lines(tables, (), marks)
+    return [line.text + mark for line, mark in zip(lines, _aligned_marks(lines), strict=True)]
+
+
 def _table_lines(table: Tables, key_path: KeyPath, marks: Mapping[KeyPath, str]) -> list[_TomlLine]:
     """Values come first, as TOML requires. Nested tables take dotted keys, so that a list's item stays one block."""
     values: list[_TomlLine] = []

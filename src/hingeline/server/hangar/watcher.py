@@ -14,7 +14,7 @@ FileStamps = dict[Path, tuple[int, ...] | None]
 
 _MAX_ENTRIES = 2_000  # the model may lie loose in a home folder
 _IMAGES = (".png", ".jpg", ".jpeg", ".webp", ".avif", ".ktx2", ".dds", ".bmp", ".rgb", ".tga", ".tif", ".tiff")
-_USABLE = {*MODEL_ENDINGS, *_IMAGES, ".bin", ".mtl", ".toml"}
+_USABLE = {*MODEL_ENDINGS, *_IMAGES, ".bin", ".mtl", ".toml", ".dat", ".mass"}
 
 
 class ModelWatcher:

@@ -16,8 +16,9 @@ from hingeline.common.text import printable
 from hingeline.common.toml import error_context, parse_toml, read_limited
 from hingeline.estimate.options import ModelKeywords, ModelOptions, Progress
 from hingeline.gltf.stores import ENDING, MODEL_ENDINGS, is_sidecar, sidecars_named, stray_sidecars
+from hingeline.loading.avl.description import is_avl
 from hingeline.loading.imported.tables import validate_imported
-from hingeline.loading.load import load
+from hingeline.loading.load import DESCRIPTION_ENDINGS, load
 from hingeline.server.choice import CatalogueEntry, ModelCorrections, UploadLimits
 from hingeline.server.lobby.uploads import Upload, UploadStore
 
@@ -95,6 +96,8 @@ def uploaded_source(upload: Upload) -> AircraftSource:
         raise HingelineError(f"{tops[0]} only says how a model moves. Drop it together with its model.")
     descriptions = [name for name in candidates if name in loose and name.lower().endswith(".toml")]
     models = [name for name in loose if name.lower().endswith(MODEL_ENDINGS)]
+    if not descriptions and not any(file.name.lower().endswith(MODEL_ENDINGS) for file in upload.files):
+        descriptions = _lone_description(upload)
     found = descriptions or models or candidates
     for_folders = sidecars_named([name + ENDING for name in (*candidates, upload.folder.name)], loose)
     if strays := [name for name in stray_sidecars(loose) if name not in for_folders]:
@@ -102,9 +105,24 @@ def uploaded_source(upload: Upload) -> AircraftSource:
         raise HingelineError(f"{strays[0]} is named for no model that came with it. Rename it {wanted}{ENDING}.")
     if len(found) > 1:
         return AircraftSource(upload.folder, ".", upload=upload)
-    if descriptions and not upload.limits:  # only the import subprocess reads an untrusted one
+    if descriptions and not is_avl(found[0]) and not upload.limits:  # only the import subprocess reads an untrusted one
         _confine(upload.folder / found[0], upload)
     return AircraftSource(upload.folder / found[0], found[0], upload=upload)
+
+
+def _lone_description(upload: Upload) -> list[str]:
+    """Among files with no model: a description in a folder, or else an .avl file."""
+    for ending in DESCRIPTION_ENDINGS:
+        found = sorted(
+            str(file) for file in upload.files if file.suffix.lower() == ending and not is_sidecar(file.name)
+        )
+        if len(found) > 1:
+            raise HingelineError(
+                f"{found[0]} and {found[1]} came together. Drop one aircraft, with the files that it names."
+            )
+        if found:
+            return found
+    return []
 
 
 def without_folder(text: str, upload: Upload) -> str:

@@ -13,6 +13,7 @@ from hingeline.common.text import printable
 from hingeline.dynamics.models.choose import MODEL_NAMES, chosen_physics, usual_model
 from hingeline.dynamics.models.options import PhysicsOptions, model_name
 from hingeline.estimate.options import NO_TYPE, ModelOptions, Progress, no_progress
+from hingeline.loading.avl.description import is_avl
 from hingeline.loading.load import is_model
 from hingeline.scene.aircraft_visual import mesh_of
 from hingeline.server.choice import AircraftChoice, LoadSummary, ModelCorrections, StartPlace
@@ -100,7 +101,7 @@ def prepare_aircraft(
         nearest_types=aircraft.nearest_types,
         other_span_m=aircraft.other_span_m,
         start=start,
-        is_model=is_model(source.location),
+        is_model=is_model(source.location) or is_avl(source.location),
         is_aeroplane=not aircraft.why_no_aeroplane,
         notes=aircraft.notes,
         command=command_for(choice, source, variant),
