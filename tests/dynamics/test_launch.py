@@ -52,6 +52,21 @@ def test_with_no_wheels_it_is_launched_and_climbs_away_hands_off(mass_kg, is_han
     assert heights[-1] > start + 1
 
 
+@pytest.mark.slow
+def test_the_wing_clears_the_ground_hands_off_and_under_the_autopilot_and_slides_to_a_stop_unharmed():
+    sim = simulation("wing", count=2)
+    sim.reset(parked=True)
+    autopilot = hingeline.Autopilot(sim, altitude=[np.nan, 40], heading=[np.nan, 0], airspeed=[np.nan, 18])
+    sim.controls.throttle[0] = 1
+    heights = [autopilot.fly(0.1) or sim.instruments.height for _ in range(50)]
+    assert np.min(heights) == pytest.approx(1.8)
+    assert (heights[-1] > 4).all()
+    assert sim.instruments.pitch.max() < np.radians(45)
+    autopilot.land()
+    finish(autopilot, sim)
+    assert sim.state.health.tolist() == [1, 1]
+
+
 def test_a_reset_can_lay_it_on_the_ground_instead_and_refuses_a_launcher_that_is_not_there():
     sim = waiting(count=2)
     sim.reset(parked=True, launch_remaining=[0, 1])

@@ -54,3 +54,14 @@ def test_a_reset_trims_each_aircraft_with_its_own_scales():
     sim.step(240)
     np.testing.assert_allclose(sim.state.rates_body, rates, atol=1e-4)
     np.testing.assert_allclose(sim.instruments.airspeed, 42, atol=0.01)
+
+
+@pytest.mark.slow
+def test_an_aircraft_of_tables_takes_the_same_scales():
+    sim = simulation("wing", count=3)
+    sim.external.control_scale, sim.external.lift_scale = [1, 0.5, 1], [1, 1, 1.2]
+    overrides = np.zeros((3, len(sim.aircraft.parts)))
+    overrides[:, part_index(sim, "elevon_left")] = 0.1, 0.2, 0.1
+    sim.reset(part_override=overrides, airspeed=18, trim=False)
+    np.testing.assert_allclose(sim.state.moment_body, sim.state.moment_body[[0, 0, 0]])
+    np.testing.assert_allclose(sim.state.force_body[:, 2] / sim.state.force_body[0, 2], [1, 1, 1.2])

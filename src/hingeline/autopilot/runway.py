@@ -59,7 +59,8 @@ def release_steering_brakes(ctx: UpdateContext) -> None:
 
 
 def start_launch(ctx: UpdateContext) -> None:
-    """Full throttle starts the stroke. The trims are those of the climb, so the loops engage only at the release."""
+    """Full throttle starts the stroke. The elevator is set for slow flight, and the loops engage at the release."""
+    set_elevator(ctx, ctx.gains.trim_stick)
     ctx.controls.throttle, ctx.controls.brake = max(ctx.controls.throttle, 1.0), 0.0
 
 

@@ -17,13 +17,13 @@ from hingeline.simulation import initial_state
 from hingeline.simulation.batch import Batch
 from hingeline.simulation.forces import ForceEvaluator
 from hingeline.simulation.live_arrays import NAN_MEANS_UNSET, POSITIVE_SCALES, check_positive_scale, per_aircraft
-from hingeline.simulation.trim import FlightStarter, Trim, TrimCondition, concatenate_trims, find_solution
-from hingeline.simulation.trim_iteration import PITCH, ROLL, YAW
+from hingeline.simulation.trim import FlightStarter, Trim, TrimCondition, concatenate_trims, find_solution, solve
 from hingeline.simulation.world import World
 
 _CHUNK = 16_384
 _LARGEST_KEPT_WORKSPACE = 8
 _SLOWEST_CLIMB = 1.2  # in stall speeds
+_CLIMB_SPEEDS, _STEEPEST_CLIMB = np.geomspace(1.0, 4.0, 24), np.radians(30.0)
 _SPEEDS = ("airspeed", "indicated_airspeed", "mach")
 _PLACES = ("north", "east", "altitude", "heading", *_SPEEDS, "climb", "turn_rate", "pitch", "bank")
 _CONTROLS = (
@@ -250,15 +250,28 @@ def _place_parked(work: _Workspace, world: World, given: Mapping[str, NDArray[An
     if not remaining.any():
         return
     initial_state.place_in_launcher(batch, world, heading, remaining > 0)
-    batch.state.launch_remaining, evaluator = remaining, work.evaluator(world)
-    airspeed = np.maximum(zero + launcher.speed, _SLOWEST_CLIMB * batch.compiled.airframe.stall_speed)
-    climb = _condition(batch, evaluator, {}, airspeed, airspeed * np.sin(launcher.pitch))
-    conditions, places = climb.distinct()
-    found = find_solution(evaluator, conditions)
-    # With too little power for the launch's own angle, it climbs at what full power gives.
-    flat_out = find_solution(evaluator, conditions._replace(throttle=np.nan_to_num(conditions.throttle, nan=1)))
-    sticks = np.where(found.failed[:, None], flat_out.flights["unknowns"], found.flights["unknowns"])[places]
-    batch.controls.trim, batch.controls.roll_trim, batch.controls.yaw_trim = sticks[:, [PITCH, ROLL, YAW]].T
+    batch.state.launch_remaining = remaining
+    _trim_for_launch(batch, work.evaluator(world))
+
+
+def _trim_for_launch(batch: Batch, evaluator: ForceEvaluator) -> None:
+    """For full power, at the lowest speed at which that is a moderate climb.
+
+    A powerful aircraft must first gain that speed: trimmed for it, it would sink, and trimmed for its launch, it would
+    loop at once. So its pitch trim is that of level flight halfway between the two.
+    """
+    airframe, controls, zero = batch.compiled.airframe, batch.controls, np.zeros(batch.count)
+    slowest = max(airframe.launcher.speed, _SLOWEST_CLIMB * airframe.stall_speed)
+    conditions, places = _condition(batch, evaluator, {"throttle": zero + airframe.is_powered}, zero, zero).distinct()
+    count = len(conditions.altitude)
+    tried = conditions.at(np.arange(count).repeat(len(_CLIMB_SPEEDS)))
+    found, _ = solve(evaluator, tried._replace(airspeed=np.tile(slowest * _CLIMB_SPEEDS, count)))
+    is_moderate = ~found.failed & (found.climb < found.airspeed * np.sin(_STEEPEST_CLIMB))
+    first = is_moderate.reshape(count, -1).argmax(axis=1)
+    chosen, halfway = np.arange(count) * len(_CLIMB_SPEEDS) + first, slowest * (1 + _CLIMB_SPEEDS[first]) / 2
+    level, _ = solve(evaluator, conditions._replace(airspeed=halfway, throttle=np.full(count, np.nan)))
+    controls.trim = np.where(first > 0, level.pitch, found.pitch[chosen])[places]
+    controls.roll_trim, controls.yaw_trim = found.roll[chosen][places], found.yaw[chosen][places]
 
 
 def _true_airspeed(batch: Batch, world: World, given: Mapping[str, NDArray[Any]]) -> Floats:
