@@ -189,7 +189,7 @@ def _clip_part(airframe: AlignedMesh, tracks: list[Track], kind: str, side: Side
         kind=kind,
         side=side or (airframe.side_of(triangles) if len(triangles) else "centre"),
         max=1.0,
-        rest=float(from_end < from_start - 1e-6),
+        rest=float(from_end < 0.9 * from_start - 1e-3),  # a clip that loops rests at its start
         unit="normalized",
         source="clip",
         nodes=nodes,
