@@ -1,11 +1,12 @@
 """What an artist made or overruled reaches the loaded aircraft and its simulation."""
 
+import numpy as np
 import pytest
 from pytest import approx
 
 from hingeline import HingelineError, Rig, Simulation, load
 from tests.support.rigged_models import with_named_gear, with_shape_keys
-from tests.support.rigs import AILERON, Model
+from tests.support.rigs import AILERON, RIGHT, WHEEL, Model, both, drum
 
 
 def saved(tmp_path, model, overrides=None):
@@ -19,6 +20,7 @@ def sources(aircraft):
     return {part.name: part.source for part in aircraft.parts if part.source in ("name", "extras")}
 
 
+@pytest.mark.slow
 def test_load_takes_names_extras_and_filter(tmp_path):
     model = Model()
     model.pair("Aileron", AILERON)
@@ -29,6 +31,15 @@ def test_load_takes_names_extras_and_filter(tmp_path):
     assert sources(load(path, extras=False, filter=lambda name: name != "Aileron_R")) == {"Aileron_L": "name"}
     with pytest.raises(HingelineError, match="Only a 3D model takes names="):
         load("trainer", names=False)
+
+
+def test_wheels_retract_if_the_artist_animated_them_but_not_for_their_names_alone(tmp_path):
+    model = Model()
+    nose = drum(np.array([0.9, 0.0, -0.9]), RIGHT, 0.25, 0.15)
+    gear = model.add("Gear", np.concatenate([both(WHEEL), nose]))
+    assert not any(wheel.retracts for wheel in load(saved(tmp_path, model), fit=False).description.wheels)
+    model.clip("Gear_Retract", {gear: (RIGHT, [0, -30])})
+    assert all(wheel.retracts for wheel in load(saved(tmp_path, model), fit=False).description.wheels)
 
 
 def test_cut_parts_are_overruled(tmp_path):

@@ -33,7 +33,7 @@ from hingeline.estimate.rounding import round_figures
 from hingeline.estimate.surfaces import estimate_fuselage, estimate_surface, measured_surfaces
 from hingeline.estimate.wheels import estimate_wheels, usable_gear
 from hingeline.rig.gear_down import gear_down_triangles
-from hingeline.rig.part import Part
+from hingeline.rig.part import Part, has_authored_gear
 from hingeline.rig.rig import Rig
 from hingeline.shape.measure import MeasuredShape, measure, with_lowered_gear
 
@@ -91,7 +91,8 @@ def estimate_model(
     plane = override(structs.replace(plane, mass=estimate_mass(plane, shape, category)))
     places = engine_places(plane, shape, identity, options)
     plane = override(structs.replace(plane, engines=estimate_engines(plane, places, identity, options)))
-    plane = override(structs.replace(plane, wheels=estimate_wheels(plane, shape, category)))
+    as_rigged = replace(category, fixed_gear=False) if has_authored_gear(rig.parts) else category
+    plane = override(structs.replace(plane, wheels=estimate_wheels(plane, shape, as_rigged)))
     plane = override(trim_for_cruise(plane, cruise_lift(plane, category)))
     plane = structs.replace(plane, handbook=type_handbook(plane, identity))
     assumed = tuple(name for name, place in places.items() if not place.is_seen)

@@ -1,5 +1,6 @@
 """`load`: from a built-in name, a description or a model to an aircraft, fitted to its handbook."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -28,7 +29,7 @@ from hingeline.gltf.stores import MODEL_ENDINGS
 from hingeline.loading.avl.description import is_avl, read_avl
 from hingeline.loading.imported.aircraft import imported_aircraft
 from hingeline.loading.imported.tables import options_of, validate_imported
-from hingeline.loading.model import described_aircraft, model_aircraft
+from hingeline.loading.model import FULL_SEARCH, PartSearch, described_aircraft, model_aircraft
 
 DESCRIPTION_ENDINGS = (".toml", ".avl")
 
@@ -36,6 +37,9 @@ DESCRIPTION_ENDINGS = (".toml", ".avl")
 def load(
     source: str | Path | Description | Aircraft,
     *,
+    names: bool = True,
+    extras: bool = True,
+    filter: Callable[[str], bool] | None = None,
     allow_outside: bool = False,
     fit: bool = True,
     progress: Progress | None = None,
@@ -47,11 +51,15 @@ def load(
     metres, `mass` is in kilograms, and `engine` is "prop", "jet" or "none". `like` is a real type such as "A320",
     or "none". `engines` is their number, and each has `power` in kilowatts or `thrust` in newtons. The result's `notes`
     list the guesses.
+    `names`, `extras` and `filter` say how its parts are found, as for `Rig`.
     `allow_outside` lets a model use files outside its own folder. `fit=False` ignores a description's handbook.
     `progress` is called with a few words as each slow stage starts.
     """
     progress = progress or no_progress
-    aircraft = _load_source(source, checked_options(**options), allow_outside, progress)
+    search = PartSearch(names, extras, filter)
+    if search != FULL_SEARCH and not (isinstance(source, str | Path) and is_model(source)):
+        raise HingelineError("Only a 3D model takes names=, extras= and filter=. Load the model's own file.")
+    aircraft = _load_source(source, checked_options(**options), search, allow_outside, progress)
     if aircraft is source:
         return aircraft
     if not (isinstance(source, str) and source.lower() in builtin_names()):
@@ -63,7 +71,11 @@ def load(
 
 
 def _load_source(
-    source: str | Path | Description | Aircraft, options: ModelOptions, allow_outside: bool, progress: Progress
+    source: str | Path | Description | Aircraft,
+    options: ModelOptions,
+    search: PartSearch,
+    allow_outside: bool,
+    progress: Progress,
 ) -> Aircraft:
     if isinstance(source, Aircraft):
         _refuse_options(options, f"{source.name} is already loaded", "Load the model's file again")
@@ -86,7 +98,7 @@ def _load_source(
         return _described_by_files(found.description, found.files)
     if isinstance(source, str) and _is_bare_name(source):
         raise HingelineError(f"{source!r} is no file and no built-in aircraft. {_suggest_source(source)}")
-    return model_aircraft(path, options, allow_outside, progress)
+    return model_aircraft(path, options, search, allow_outside, progress)
 
 
 def _load_description_file(path: Path, allow_outside: bool, progress: Progress) -> Aircraft:

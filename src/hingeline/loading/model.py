@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 import numpy as np
@@ -31,19 +31,30 @@ from hingeline.shape.layout import NoAircraftError
 MIN_SECONDS_TO_CACHE = 0.05
 
 
+class PartSearch(NamedTuple):
+    """How a model's parts are looked for, as `Rig` takes it."""
+
+    names: bool = True
+    extras: bool = True
+    filter: Callable[[str], bool] | None = None
+
+
+FULL_SEARCH = PartSearch()
+
+
 def model_aircraft(
-    path: Path, options: ModelOptions, allow_outside: bool, progress: Progress = no_progress
+    path: Path, options: ModelOptions, search: PartSearch, allow_outside: bool, progress: Progress = no_progress
 ) -> Aircraft:
     progress("Reading the model")
     document = read_model(path, allow_outside=allow_outside)
-    return cached_aircraft(
-        document, (path, path.resolve(), options), lambda: _estimate_aircraft(path, document, options, progress)
-    )
+    left_out = [node.name for node in document.nodes if search.filter and not search.filter(node.name)]
+    request = path, path.resolve(), options, search.names, search.extras, left_out
+    return cached_aircraft(document, request, lambda: _estimate_aircraft(path, document, options, search, progress))
 
 
-def find_rig(document: Document, options: ModelOptions, progress: Progress) -> Rig:
+def find_rig(document: Document, options: ModelOptions, progress: Progress, search: PartSearch = FULL_SEARCH) -> Rig:
     progress("Finding the moving parts")
-    return Rig(document, forward=options.forward, up=options.up)
+    return Rig(document, forward=options.forward, up=options.up, **search._asdict())
 
 
 def assemble_with_mesh(
@@ -58,13 +69,16 @@ def assemble_with_mesh(
     return assemble(description, rig.parts, model, (*rig.document.warnings, *notes))
 
 
-def _estimate_aircraft(path: Path, document: Document, options: ModelOptions, progress: Progress) -> Aircraft:
-    rig = find_rig(document, options, progress)
+def _estimate_aircraft(
+    path: Path, document: Document, options: ModelOptions, search: PartSearch, progress: Progress
+) -> Aircraft:
+    rig = find_rig(document, options, progress, search)
     try:
         found = estimate_model(path, rig, options, progress)
     except NoAircraftError as error:
         if rig.stated_up is None and rig.up != "+Y" and "Y" not in (rig.stated_forward or ""):
-            rig = find_rig(document, replace(options, up="+Y"), progress)  # with no wing to go by, use glTF's own up
+            # With no wing to go by, use glTF's own up.
+            rig = find_rig(document, replace(options, up="+Y"), progress, search)
         return wingless_aircraft(aircraft_name(path), path, rig, str(error), options)
     aircraft = assemble_with_mesh(rig, found.description, found.placement, found.notes, progress)
     return found.labelled(aircraft)
