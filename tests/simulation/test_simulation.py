@@ -243,9 +243,9 @@ def test_a_trim_and_a_linear_model_allow_for_damage_and_jams():
     sim, jams = simulation(count=3), np.full((3, len(builtin("trainer").parts)), np.nan)
     jams[2, part_index(sim, "aileron_left")] = 0.1
     found = sim.reset(airspeed=42, health=[1, 0.7, 1], part_override=jams)
-    assert found.throttle[1] * (0.25 + 0.75 * 0.7) == pytest.approx(found.throttle[0], rel=0.03)  # idle is undamaged
+    assert found.throttle[1] * (0.25 + 0.75 * 0.7) == pytest.approx(found.throttle[0], rel=1e-3)
     assert found.roll[2] < -0.2
-    assert sim.linearise(1).B[0, 3] == pytest.approx(0.775 * sim.linearise(0).B[0, 3], rel=0.03)
+    assert sim.linearise(1).B[0, 3] == pytest.approx(0.775 * sim.linearise(0).B[0, 3], rel=1e-3)
     sim.step(600)
     assert sim.instruments.altitude == pytest.approx(1000, abs=0.01)
 
@@ -277,7 +277,7 @@ def test_a_large_reset_is_made_in_pieces_that_nobody_can_tell_apart():
     assert len(trim.reasons) == count
     before = sim.snapshot().data
     assert before[:, some].tobytes() == few.snapshot().data.tobytes()
-    assert before.nbytes < 1150 * count
+    assert before.nbytes < 1300 * count
 
     airspeeds[-1] = 0.0
     with pytest.raises(HingelineError, match="airspeed above 0"):

@@ -70,8 +70,8 @@ def _motor_torque(model: EngineHooks, craft: Craft, engine: Engine, rpm: float) 
         current = motors.winding_current(motor, duty_cycle(model, craft, engine) * craft.state.voltage, rpm)
         slope = motor.torque_constant**2 * RADIANS_A_SECOND * motor.conductance
         return motors.electric_torque(motor, current * running), slope * running
-    available = model.thrust_health_multiplier(craft)
-    return motors.combustion_torque(engine.combustion, spool, running, available, rpm, craft.air.density)
+    opening = spool * running * model.thrust_health_multiplier(craft)
+    return motors.combustion_torque(engine.combustion, opening, running, rpm, craft.air.density)
 
 
 def shaft_torque(model: EngineHooks, craft: Craft, engine: Engine) -> float:

@@ -60,16 +60,16 @@ class EnergyStores(NamedTuple):
 
 
 def combustion_torque(
-    motor: CombustionMotor, spool: float, running: float, available: float, rpm: float, density: float
+    motor: CombustionMotor, opening: float, running: float, rpm: float, density: float
 ) -> tuple[float, float]:
-    """`available` is the share of full power that damage leaves. A piston's lapse is then Gagg and Ferrar's."""
+    """From a closed throttle at an `opening` of 0 to a wide-open one, where a piston's lapse is Gagg and Ferrar's."""
     density_share = minimum(density * motor.per_density, motor.most_density_share)
     gross = motor.gross_torque * density_share * (1.0 + motor.lapse_curvature * (1.0 - density_share))
     overspeed = maximum(rpm - motor.rated_rpm, 0.0)
-    wide_open = available * (gross - motor.friction_torque) - motor.overspeed_loss * overspeed
+    wide_open = gross - motor.friction_torque - motor.overspeed_loss * overspeed
     per_rpm = 1.0 / (rpm + motor.idle_offset_rpm)
     idle = motor.idle_torque * per_rpm * running
-    closed, opening = idle - motor.dry_friction - motor.pumping_loss * rpm, spool * running
+    closed = idle - motor.dry_friction - motor.pumping_loss * rpm
     slope = blend(idle * per_rpm + motor.pumping_loss, motor.overspeed_loss * (overspeed > 0.0), opening)
     return blend(closed, wide_open, opening), slope
 

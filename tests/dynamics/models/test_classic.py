@@ -62,7 +62,7 @@ def test_rpm_ramps_and_thrust_follows_it_and_the_damage():
     sim.step(240)
     thrust = sim.state.thrust[:, 0]
     assert thrust / thrust[0] == pytest.approx([1, 0.625, 0.25, 0])
-    assert partway / thrust[0] == pytest.approx(600 / 1700)
+    assert partway / thrust[0] == pytest.approx(600 / 1800)
 
 
 def test_the_stick_and_throttle_are_slewed():
