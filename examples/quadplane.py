@@ -27,7 +27,7 @@ def fly(sim: hingeline.Simulation, seconds: float, throttle: float) -> None:
 
 def main() -> None:
     sim = hingeline.Simulation(hingeline.load(Path(__file__).with_suffix(".toml")))
-    sim.reset(altitude=0.2, airspeed=0, trim=False)
+    sim.reset(parked=True)
     for stage, throttle in (("Hover", 0.0), ("Cruise", 0.7)):
         fly(sim, 25, throttle)
         now, state = sim.instruments, sim.state

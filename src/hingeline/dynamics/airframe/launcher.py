@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 
 from hingeline.aircraft.description import Description
+from hingeline.aircraft.engines import Propeller
 from hingeline.aircraft.ground import Launch
 from hingeline.dynamics.constants import Launcher
 from hingeline.physics.atmosphere import STANDARD_GRAVITY
@@ -15,13 +16,15 @@ _HAND_HEIGHT_M, _HAND_STROKE_M = 1.8, 1.2
 _CATAPULT_ACCELERATION, _CATAPULT_CLEARANCE_M = 4.0 * STANDARD_GRAVITY, 0.6
 _PITCH_DEG = 10.0
 _LEAST_CLEARANCE_M = 0.02
+_STEEPEST_LAUNCHED_DEG = 60.0
 
 
 def build_launcher(description: Description, contacts: Sequence[Contact], stall_speed: float) -> Launcher:
-    """An aircraft with an engine and no wheels is launched, even if its file does not say how."""
+    """An aircraft with an engine and no wheels or lift rotors is launched, even if its file does not say how."""
     launch = description.launch
     if launch is None:
-        if description.wheels or not description.engines:
+        can_hover = any(isinstance(e, Propeller) and e.tilt_deg > _STEEPEST_LAUNCHED_DEG for e in description.engines)
+        if description.wheels or can_hover or not description.engines:
             return Launcher()
         is_light = description.mass.mass_kg <= _HEAVIEST_THROW_KG
         can_be_thrown = is_light and _STALL_SPEEDS["hand"] * stall_speed <= _FASTEST_THROW_M_S
