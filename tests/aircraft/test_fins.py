@@ -67,5 +67,6 @@ def test_a_low_wing_adds_sidewash_at_the_fin_and_a_high_wing_takes_it_away():
         wing = surface([((0, 0, up), 1.0), ((0, 4, up), 1.0)])
         return Lattice(described(wing, fin(0.5, 2.0))).static_derivatives().yaw_stiffness
 
+    # The fin is twice as tall as the body is deep.
     of_fin = side_force(described(fin(0.5, 2.0))) * 5.0
-    assert yaw_stiffness(-0.5) - yaw_stiffness(0.5) == pytest.approx(0.4 * of_fin, rel=0.03)  # DATCOM 5.4.1
+    assert yaw_stiffness(-0.5) - yaw_stiffness(0.5) == pytest.approx(0.4 * of_fin / 2, rel=0.03)  # DATCOM 5.4.1

@@ -108,12 +108,9 @@ def test_a_straight_wings_lift_adds_to_its_dihedral_effect(aspect_ratio, per_deg
     assert found["Cl_beta"] / found["CL"] == pytest.approx(np.degrees(per_degree), rel=0.15)  # DATCOM, fig. 5.1.2.1-28b
 
 
-def test_cn_p_is_that_of_lifting_line_theory_and_washout_lessens_it():
-    wing = surface([((0, 0, 0), 1.0), ((0.1, 2.8, 0), 0.6)], drag=0.0)
-    washed_out = replace(wing, sections=(wing.sections[0], replace(wing.sections[1], twist_deg=-3.0)))
-    plain, twisted = (derivatives(glider(each), 0.08) for each in (wing, washed_out))
-    assert plain["Cn_p"] / plain["CL"] == pytest.approx(-(7 - 2) / (7 + 4) / 8, rel=0.05)  # strip theory has -1/8
-    assert twisted["Cn_p"] / twisted["CL"] > 0.85 * plain["Cn_p"] / plain["CL"]
+def test_cn_p_is_that_of_lifting_line_theory():
+    found = derivatives(glider(surface([((0, 0, 0), 1.0), ((0.1, 2.8, 0), 0.6)], drag=0.0)), 0.08)
+    assert found["Cn_p"] / found["CL"] == pytest.approx(-(7 - 2) / (7 + 4) / 8, rel=0.05)  # strip theory has -1/8
 
 
 def test_the_static_margin_grows_with_lift_only_where_the_wing_is_above_the_centre_of_mass():

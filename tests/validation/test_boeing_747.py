@@ -29,6 +29,5 @@ def test_the_bare_frequencies_are_within_a_quarter(geometry, name):
 def test_mach_number_raises_its_lift_slope_as_it_does_the_real_ones(geometry):
     slow, fast = (BOEING[name] for name in ("mach_065", "mach_090"))
     ours = [derivatives_and_modes(geometry, case)[0]["CL_alpha"] for case in (slow, fast)]
-    assert ours[1] / ours[0] == pytest.approx(
-        fast["derivatives"]["CL_alpha"] / slow["derivatives"]["CL_alpha"], rel=0.1
-    )
+    theirs = [case["derivatives"]["CL_alpha"] for case in (slow, fast)]
+    assert ours[1] / ours[0] == pytest.approx(theirs[1] / theirs[0], rel=0.1)

@@ -41,7 +41,7 @@ def fuselage_shape(description: Description) -> FuselageShape:
     aft, step = (edges[1:] + edges[:-1]) / 2, float(edges[1] - edges[0])
     up, width, height = (np.interp(aft, stations[:, 0], column) for column in stations[:, 1:].T)
 
-    flow_angle, roll_volume, wing_height = np.full_like(aft, _VISCOUS_SHARE), 0.0, 0.0
+    flow_angle, roll_volume, wing_height, sidewash = np.full_like(aft, _VISCOUS_SHARE), 0.0, 0.0, 0.0
     if wings := [surface for surface in description.surfaces if surface.role == "wing"]:
         roots = [wing.sections[0] for wing in wings]
         front = min(root.leading_edge_m[0] for root in roots)
@@ -50,7 +50,10 @@ def fuselage_shape(description: Description) -> FuselageShape:
         flow_angle = np.where(aft < front, 1.25, 0.55 * np.clip((aft - back) / max(edges[-1] - back, step), 0, 1))
         axis, breadth, depth = (float(np.interp((front + back) / 2, aft, column)) for column in (up, width, height))
         above_axis = float(np.clip(_junction_up_m(wings, breadth / 2) - axis, -depth / 2, depth / 2))
-        wing_height = above_axis / depth if depth else 0.0
+        wing_height = above_axis / max(depth, 1e-9)
+        # USAF DATCOM 5.4.1 has -0.4 z / d. A fin that is taller than the body is deep stands partly clear of it.
+        tips = [abs(s.sections[-1].leading_edge_m[2] - axis) for s in description.surfaces if s.role == "fin"]
+        sidewash = -0.4 * above_axis / max(depth, *tips, 1e-9)
         # USAF DATCOM 5.2.2.1: Cl_beta = -1.2 sqrt(A) (z / b) (2 d / b).
         roll_volume = 2.4 * math.sqrt(reference(description).area_m2) * above_axis * (breadth + depth) / 2
 
@@ -68,7 +71,7 @@ def fuselage_shape(description: Description) -> FuselageShape:
         yaw_volume=float(yaw_volume),
         roll_volume=roll_volume,
         side_lift_area=2 * interference * float(np.interp(leaves, aft, sections)),
-        sidewash=-0.4 * wing_height,  # USAF DATCOM 5.4.1
+        sidewash=sidewash,
         side_area=float(height.sum()) * step,
         plan_area=float(width.sum()) * step,
         centre_aft_m=centre_aft,

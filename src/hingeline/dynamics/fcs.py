@@ -11,6 +11,7 @@ from hingeline.physics.vectors import Vec3, dot
 
 _AUGMENTED_CN_BETA = 0.04  # per radian
 _TARGET_DAMPING_RATIO = 0.7
+_ROLLING_LOAD_RESERVE = 0.015  # a roll takes some of the elevons' rate
 _DENSITY_SCALE_HEIGHT = 9000.0  # m
 _MAX_SERVO_PHASE = 0.6  # radians
 _MAX_LIMITER_FREQUENCY = 4.5  # rad/s: any quicker and the surfaces' rate limit makes it overshoot
@@ -195,7 +196,12 @@ def protect_envelope(craft: Craft, loads: tuple[float, float], alphas: tuple[flo
     power, per_load = _control_power(craft).y, 1.0 / _load_per_alpha(craft)
     frequency = _within_servos(craft, clip(1.3 * sqrt(power), 1.0, _MAX_LIMITER_FREQUENCY))
     lead = 2.0 / frequency + airframe.servo_lag
-    load = load_factor(craft) * (1.0 + lead * maximum(_dynamic_pressure_growth(craft), 0.0) if dt else 1.0)
+    load = load_factor(craft)
+    if dt:
+        reserve = _ROLLING_LOAD_RESERVE * minimum(abs(state.rates_body.x), 1.0)
+        # Slowing through Mach 1 moves the lift forward and pitches the nose up, so there it is no relief.
+        growth, subsonic = _dynamic_pressure_growth(craft), clip(3.0 * (0.7 - air.mach), 0.0, 1.0)
+        load *= 1.0 + lead * maximum(growth, subsonic * growth) + reserve
     alpha_margin_up = minimum(alphas[1] - air.alpha, (loads[1] - load) * per_load)
     alpha_margin_down = maximum(alphas[0] - air.alpha, (loads[0] - load) * per_load)
     if not dt:  # in a trim there is no last step, so a high gain stands in for the limiter
