@@ -54,7 +54,7 @@ RETURNED = (
     ("sim.external", "ExternalArrays", "documented"),
     ("sim.instruments", "Instruments", "*"),
     ("sim.reset()", "Trim", "*"),
-    ("sim.linearise()", "LinearModel", "*"),
+    ("sim.linearise()", "LinearModel", "A B C D states inputs"),
     ("sim.panel_loads()", "PanelLoads", "*"),
     ("sim.poses()", "Poses", "*"),
     ("poses.root", "Transforms", "matrix position scale quaternion quaternion_xyzw"),

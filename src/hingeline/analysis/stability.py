@@ -111,7 +111,7 @@ def control_derivatives(
 
     `de` is stick forward, `da` stick right, `dr` right pedal, and `df` flap down.
     """
-    rows, found = [part.mixing for part in evaluator.compiled.airframe.parts], {}
+    rows, found = [part.mixing for part in evaluator.compiled.airframe.parts], dict[str, float]()
     is_surface = np.array([part.kind in SURFACES and part.motion == "rotation" for part in parts], bool)
     for symbol, (control, sign, names) in _CONTROLS.items():
         channels = [channels_from(Inputs(**{control: sign * stick})) for stick in (0.0, _STEP, -_STEP)]

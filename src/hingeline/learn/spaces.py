@@ -94,7 +94,7 @@ class ActionMap(BindsOnFirstUse):
         """The actions that would do as the controls do. To find them for parts, it changes the simulation's state."""
         sim, actions = self._sim, np.zeros(self._actions.shape, np.float32)
         if parts := [target.column for target in self._targets if target.control == "part_override"]:
-            sim.controls.part_override[:, parts] = np.nan
+            sim.controls.part_override[:, np.array(parts)] = np.nan
             core_of(sim).batch.settle(sim.world)
         for n, (action, control, column, _, _) in enumerate(self._targets):
             if control == "part_override":

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -28,7 +29,7 @@ def with_servos(aircraft: Aircraft, parts: Sequence[MovingPart], suits_size: boo
     speed_up = _HOBBY_SPEED_UP ** np.interp(masses[0], masses[1:], [1.0, 0.0]) if suits_size else 1.0
     fitted, first_cell = [], 0
     for part, moving, servo in zip(aircraft.parts, parts, _servos(aircraft), strict=True):
-        row = np.array(moving.mixing).view(np.recarray)[()]
+        row: Any = np.array(moving.mixing).view(np.recarray)[()]
         if servo.rate_deg_s:
             row.rate = servo.rate_deg_s * _value_per_degree(part)
         elif part.kind in FLIGHT_CONTROLS and speed_up > 1.0 and not part.rate:
