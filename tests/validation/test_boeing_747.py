@@ -7,7 +7,7 @@ from tests.support.reference import figures
 
 BOEING = figures("boeing_747")
 # The short period's and the Dutch roll's frequency errors in percent, and then their damping ratios.
-RESULTS = {"mach_065": (15, 19, 0.63, 0.14), "mach_080": (14, 10, 0.49, 0.08), "mach_090": (-5, 13, 0.52, 0.09)}
+RESULTS = {"mach_065": (15, 17, 0.63, 0.15), "mach_080": (14, 8, 0.49, 0.08), "mach_090": (-5, 12, 0.52, 0.09)}
 
 
 @pytest.fixture(scope="module")

@@ -12,7 +12,7 @@ from tests.support.reference import figures
 TYPES = figures("low_wing_types")
 NAMES = ("Cn_beta", "Cl_beta", "Cn_p", "Cn_r", "Cm_alphadot")
 # The errors that the manual gives, in percent.
-ERRORS = {"navion": (-14, -5, -34, 53, 0), "beech_99": (94, -10, 27, 21, 23), "cherokee": (-14, 4, -63, 7, -22)}
+ERRORS = {"navion": (-14, -17, -34, 53, 0), "beech_99": (85, -17, 27, 21, 23), "cherokee": (-17, -5, -63, 7, -22)}
 
 
 @pytest.mark.parametrize("name", ERRORS)

@@ -119,7 +119,7 @@ function showFigures(figures: KeyFigures | string): void {
     ["Span", formatQuantity(span_m, "m")],
     ["Wing area", formatQuantity(wing_area_m2, "m²")],
     ["Mass", formatQuantity(mass_kg, "kg")],
-    ["Static margin", margin.startsWith("−") ? `${margin}, unstable` : margin],
+    ["Static margin at α = 0", margin.startsWith("−") ? `${margin}, unstable` : margin],
   ];
   element("#figures").replaceChildren(
     ...rows.flatMap(([name, text]) =>
