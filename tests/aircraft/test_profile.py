@@ -60,3 +60,10 @@ def test_camber_takes_from_the_dihedral_effect(tmp_path):
     probe = evaluator_for(assemble(read_description(wing_file(tmp_path, "{ cm0 = -0.1, drag = 0 }"))))
     roll = stability.coefficients(probe, Batch(probe.compiled, 1), 0.0, 12.0, np.array([[0, 0.01, 0, 0, 0]]))[0, 3]
     assert roll / 0.01 == pytest.approx(0.1 / 200, rel=0.01)
+
+
+@pytest.mark.parametrize("speed", [1.0, 12.0, 80.0])
+def test_a_highly_cambered_section_has_drag_and_no_jump_in_air_from_any_direction(tmp_path, speed):
+    drag, lift, moment = polar(wing_file(tmp_path, '"NACA 9412"'), np.arange(-180, 180.1, 0.25), speed)
+    assert drag.min() > 0
+    assert np.abs(np.diff([drag, lift, moment])).max() < 0.15

@@ -16,10 +16,11 @@ LIFT_ANGLE_PER_CAMBER, _MOMENT_PER_CAMBER, _LOST_INVERTED_LIFT = 1.85, -2.4, 25.
 _MIN_INVERTED_LIFT = 0.3
 
 # The usual effect of Reynolds number, as ratios to the figures at a million. From 60,000 to 6 million it is that of
-# `sections/estimate.py` on a section 11% thick. Below, friction is laminar; above, turbulent.
+# `sections/estimate.py` on a section 11% thick. Below, friction is laminar. Above, transition moves forward
+# as fast as friction falls.
 _REYNOLDS = (2e4, 6e4, 2e5, 1e6, 6e6, 1e8)
 _USUAL_MAX_LIFT = (0.64, 0.73, 0.85, 1.0, 1.23, 1.3)
-_USUAL_DRAG = (7.0, 4.1, 1.9, 1.0, 0.85, 0.7)
+_USUAL_DRAG = (7.0, 4.1, 1.9, 1.0, 0.85, 0.85)
 
 FILE_KEYS = ("source", "reynolds", "stall_deg")
 """They become other keys' numbers as the file is read (`sections/resolve.py`), and are then None."""

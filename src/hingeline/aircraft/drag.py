@@ -8,13 +8,13 @@ from msgspec.structs import replace
 from hingeline.aircraft.description import Description
 from hingeline.aircraft.engines import Jet, Propeller
 from hingeline.aircraft.planform import reference
+from hingeline.aircraft.profile import KINEMATIC_VISCOSITY_M2_S
 from hingeline.common.arrays import Floats
 from hingeline.physics.atmosphere import SEA_LEVEL_DENSITY, STANDARD_GRAVITY
 
 GLIDE_CL = 0.7
 """The lift coefficient at whose speed the skin friction is taken."""
 NACELLE_INTERFERENCE = 1.3  # Raymer, section 12.5
-_KINEMATIC_VISCOSITY_M2_S = 1.46e-5
 _GLIDER_LAMINAR_SHARE = 0.26
 _TRANSPORT_KG, _LIGHT_SINGLE_KG = 15_000.0, 2_000.0
 
@@ -22,7 +22,7 @@ _TRANSPORT_KG, _LIGHT_SINGLE_KG = 15_000.0, 2_000.0
 def level_flight_reynolds(length_m: float, lift_coefficient: float, wing_loading_kg_m2: float) -> float:
     """At sea level."""
     speed_m_s = math.sqrt(2 * wing_loading_kg_m2 * STANDARD_GRAVITY / (SEA_LEVEL_DENSITY * lift_coefficient))
-    return max(speed_m_s * length_m / _KINEMATIC_VISCOSITY_M2_S, 1e4)
+    return max(speed_m_s * length_m / KINEMATIC_VISCOSITY_M2_S, 1e4)
 
 
 def skin_friction(reynolds: float, laminar_share: float) -> float:

@@ -10,7 +10,7 @@ from hingeline.aircraft.description import Description
 from hingeline.aircraft.planform import Planform, Strip, reference, strips_of
 from hingeline.physics.atmosphere import SEA_LEVEL_DENSITY, STANDARD_GRAVITY
 
-_KINEMATIC_VISCOSITY_M2_S = 1.46e-5  # at sea level
+KINEMATIC_VISCOSITY_M2_S = 1.46e-5  # at sea level
 _WING_SHARE_OF_MAX_LIFT = 0.88
 _SLOW, _FAST = 1.25, 2.5  # in stall speeds: where the drag is matched
 
@@ -30,7 +30,7 @@ def strip_section(strip: Strip, speed_m_s: float = math.inf) -> SectionCoefficie
 
     A section with no aerofoil lies between its neighbours' aerofoils. At either end, it has the surface's.
     """
-    surface, reynolds = strip.surface, strip.chord * speed_m_s / _KINEMATIC_VISCOSITY_M2_S
+    surface, reynolds = strip.surface, strip.chord * speed_m_s / KINEMATIC_VISCOSITY_M2_S
     known = [
         (share, section_coefficients(section.aerofoil or surface.aerofoil, reynolds))
         for share, section in zip(Planform(surface).section_shares, surface.sections, strict=True)
@@ -51,9 +51,11 @@ def rough_stall_speed(description: Description) -> float:
     return speed
 
 
-def profile_drag_area(description: Description, stall_speed: float) -> float:
-    """The lifting surfaces' least drag over dynamic pressure, in the cruise."""
-    return sum(strip.area * strip_section(strip, _FAST * stall_speed).min_drag for strip in strips_of(description))
+def profile_drag_area(description: Description, stall_speed: float, stall_speeds: float = _FAST) -> float:
+    """The lifting surfaces' least drag over dynamic pressure, at so many times the stall speed."""
+    return sum(
+        strip.area * strip_section(strip, stall_speeds * stall_speed).min_drag for strip in strips_of(description)
+    )
 
 
 def profile_drag(strip: Strip, stall_speed: float) -> ProfileDrag:

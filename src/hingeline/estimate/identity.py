@@ -139,7 +139,7 @@ def _span_of_type(
     if options.span:
         return options.span, None, None
     if options.mass and not _suits_mass(like, options.mass):
-        span_m = _span_for_mass(options.mass, drawn, nearest)
+        span_m = span_for_mass(options.mass, drawn, nearest)
         return span_m, None, None if span_m == drawn else _rescaled(drawn, span_m, "to suit the mass")
     if abs(math.log(drawn / like.span_m)) < _SAME_SPAN:
         return drawn, None, None
@@ -149,7 +149,7 @@ def _span_of_type(
     return like.span_m, drawn if could_be_meant else None, _rescaled(drawn, like.span_m, "the type's own")
 
 
-def _span_for_mass(mass_kg: float, drawn: float, nearest: NearestTypes) -> float:
+def span_for_mass(mass_kg: float, drawn: float, nearest: NearestTypes) -> float:
     """The file's own span if it suits the mass, or else the one at which such a shape usually has that mass."""
     low, high = SPAN_LIMITS_M
     span_m = min(max(drawn, low), high)

@@ -10,6 +10,7 @@ import numpy as np
 
 from hingeline.aircraft.aerofoil import Aerofoil
 from hingeline.aircraft.description import Surface
+from hingeline.aircraft.sections.outline import four_digit_thickness
 from hingeline.common.arrays import Floats, Ints
 from hingeline.loft.mesh import AFT, Paint, PaintedMesh, flat_quads, grid_mesh, join_meshes, smooth_normals, unit_or_up
 
@@ -111,8 +112,7 @@ def _distinct(shares: list[float]) -> Floats:
 def _naca(aerofoil: Aerofoil, x: Floats) -> tuple[Floats, Floats]:
     """The camber line and half thickness of NACA Report 460, with the last term changed to close the trailing edge."""
     camber = aerofoil.camber * (1 - ((x - _CREST) / np.where(x < _CREST, _CREST, 1 - _CREST)) ** 2)
-    shape = 0.2969 * np.sqrt(x) - 0.126 * x - 0.3516 * x**2 + 0.2843 * x**3 - 0.1036 * x**4
-    return camber, 5 * aerofoil.thickness * np.maximum(shape.round(12), 0.0)
+    return camber, aerofoil.thickness / 2 * np.maximum(four_digit_thickness(x).round(11), 0.0)
 
 
 def closed_solid(

@@ -1,5 +1,6 @@
 import json
 from contextlib import suppress
+from pathlib import PurePosixPath
 
 import numpy as np
 import pytest
@@ -15,6 +16,9 @@ from hingeline.analysis.report import evaluator_for
 from hingeline.common.errors import HingelineError
 from hingeline.estimate.options import ModelOptions
 from hingeline.loading.avl.description import read_avl
+from hingeline.server.choice import ModelCorrections, ModelLimits
+from hingeline.server.lobby.isolated_import import import_isolated
+from hingeline.server.lobby.uploads import Upload
 from hingeline.simulation.batch import Batch
 from tests.support import avl
 from tests.support.aerofoils import selig
@@ -52,7 +56,7 @@ def test_a_plain_model_is_read_as_written(read):
     stations = plane.fuselage.stations
     assert (stations[0].aft_m, stations[-1].aft_m) == pytest.approx((-0.3, 1.0))
     assert max(station.width_m for station in stations) == pytest.approx(0.1, rel=0.01)
-    drag_m2 = plane.fuselage.drag_area_m2 + profile_drag_area(plane, rough_stall_speed(plane))
+    drag_m2 = plane.fuselage.drag_area_m2 + profile_drag_area(plane, rough_stall_speed(plane), 1.5)
     assert drag_m2 == pytest.approx(0.03 * 0.5, rel=1e-3)
 
 
@@ -161,6 +165,17 @@ def test_it_loads_and_imports_as_a_description_that_stands_alone(tmp_path):
     for source in aircraft.sources:
         source.unlink()
     assert hingeline.load(written.path).description == aircraft.description
+
+
+@pytest.mark.slow
+def test_its_files_go_to_a_shared_server_in_a_folder_or_loose(tmp_path):
+    (folder := tmp_path / "Aircraft" / "mine").mkdir(parents=True)
+    aircraft = hingeline.load(avl_file(folder, PLANE.replace("pod.dat", "../mine/pod.dat")))
+    for root, prefix in ((folder.parent, "mine"), (folder, "")):
+        upload = Upload(
+            root, tuple(PurePosixPath(prefix, source.name) for source in aircraft.sources), 0, ModelLimits()
+        )
+        assert import_isolated(upload, ModelCorrections(), ModelLimits(), print).description == aircraft.description
 
 
 def derivatives_of(aircraft, case, metres_per_unit):

@@ -13,7 +13,7 @@ from hingeline.aircraft.description import Control, ControlKind
 from hingeline.estimate.rounding import round_figures
 from hingeline.loading.avl.geometry import AvlControl
 from hingeline.loading.avl.segments import Segment
-from hingeline.rig.kinds import DEFAULT_LIMITS_DEG
+from hingeline.rig.kinds import DEFAULT_LIMITS_DEG, ONE_WAY
 
 # The first pattern that a variable's name has says what it is for.
 _USES = {
@@ -81,7 +81,8 @@ class ControlMap:
                     limits_deg=(round(low * throw, 2), round(high * throw * down_share, 2)),
                 )
             )
-        return tuple(controls)
+        # Where two share a hinge, as on a flaperon, the mesh shows the first.
+        return tuple(sorted(controls, key=lambda control: control.kind in ONE_WAY))
 
     def _pieces(self, role: str, segment: Segment) -> Iterator[_Piece]:
         by_use = {use: control for control in segment.controls for use in self._uses(role, segment, control)}
@@ -128,7 +129,7 @@ def _is_alike(one: _Piece, other: _Piece) -> bool:
 
 
 def _bend_deg(one: Segment, other: Segment) -> float:
-    return math.degrees(math.acos(min(one.step @ other.step / (one.length * other.length), 1.0)))
+    return math.degrees(math.acos(min(float(one.step @ other.step) / (one.length * other.length), 1.0)))
 
 
 def length_shares(chain: list[Segment], before: float = 0.0) -> list[float]:

@@ -12,21 +12,22 @@ from msgspec.structs import replace
 from hingeline.aircraft.aircraft import Fit
 from hingeline.aircraft.description import Description, Fuselage, Mass
 from hingeline.aircraft.file import check_description
-from hingeline.aircraft.lattice import neutral_point_aft_m
 from hingeline.aircraft.nearby_files import NearbyFiles
 from hingeline.aircraft.planform import reference
 from hingeline.aircraft.profile import profile_drag_area, rough_stall_speed
-from hingeline.aircraft.validation import check_inertia, check_rules
+from hingeline.aircraft.validation import check_rules
 from hingeline.common.errors import HingelineError, UserMessage
 from hingeline.common.text import printable
 from hingeline.common.toml import SchemaError, decode_text, error_context, read_limited
-from hingeline.estimate.balance import usual_inertia
-from hingeline.estimate.categories import Category, category_of
+from hingeline.estimate.categories import category_of
 from hingeline.estimate.description import engines_in_words, guessed_mass_note
+from hingeline.estimate.identity import span_for_mass
 from hingeline.estimate.options import SPAN_LIMITS_M, ModelOptions
-from hingeline.estimate.rounding import round_figures, round_point
+from hingeline.estimate.real_types.nearest import NearestTypes
+from hingeline.estimate.rounding import round_figures
 from hingeline.estimate.wheels import assumed_wheels
 from hingeline.loading.avl import estimates
+from hingeline.loading.avl.balance import balanced
 from hingeline.loading.avl.bodies import RingNacelle, fuselage_stations, is_flat_body, ring_nacelle
 from hingeline.loading.avl.geometry import AvlBlock, AvlGeometry, read_geometry
 from hingeline.loading.avl.mass import METRES, MassFile, read_mass
@@ -34,7 +35,12 @@ from hingeline.loading.avl.segments import chains, paired, placed_sections, segm
 from hingeline.loading.avl.surfaces import build_surfaces
 
 _UNIT_MASS = Mass(mass_kg=1.0, centre_m=(0.0, 0.0, 0.0), inertia_kg_m2=(1.0, 1.0, 1.0))
-_PLAUSIBLE_MARGINS = (0.0, 0.6)  # in mean chords, for Xref to be the centre of mass
+_ALWAYS_ESTIMATED = (
+    "engines", "wheels", "limits_deg", "max_lift", "stall_plateau_deg", "max_lift_by_reynolds",
+    "drag", "min_drag_lift", "drag_rise", "drag_by_reynolds",
+)  # fmt: skip
+PROFILE_DRAG_SPEED = 1.5
+"""In stall speeds: where CDp is taken to hold."""
 _UNIT_NAMES = {"m": "metres", "cm": "centimetres", "mm": "millimetres", "ft": "feet", "in": "inches"}
 
 
@@ -64,49 +70,40 @@ def read_avl(path: Path, options: ModelOptions, allow_outside: bool) -> AvlAircr
     with error_context(str(path)):
         geometry = read_geometry(decode_text(read_limited(path, "an .avl file")), files)
         masses = _read_mass_file(files)
-        as_written = _airframe(geometry, masses.metres_per_unit or 1.0)
-        engine = estimates.engine_kind(as_written.description, geometry.mach, bool(as_written.nacelles), options)
-        nearest, span = (
-            estimates.nearest_types(as_written.description, engine),
-            reference(as_written.description).span_m,
-        )
-        scale = options.span / span if options.span else 1.0
+        unscaled, nacelles, _ = _airframe(geometry, 1.0)
+        engine = estimates.engine_kind(unscaled, geometry.mach, bool(nacelles), options)
+        nearest, span = estimates.nearest_types(unscaled, engine), reference(unscaled).span_m
         if not (options.span or masses.metres_per_unit):
-            scale = METRES[unit := estimates.likeliest_unit(span, nearest, engine)]
-            cause = f"No .mass file gives the unit of length. In {_UNIT_NAMES[unit]}, the span is {span * scale:.3g} m."
-            files.note(cause, "If that is wrong, give $span.")
-        if not SPAN_LIMITS_M[0] <= span * scale <= SPAN_LIMITS_M[1]:
-            raise SchemaError(
-                "", f"Its span is {span * scale:.3g} m, which cannot be right. Check the .mass file's Lunit."
-            )
-        metres_per_unit = scale * (masses.metres_per_unit or 1.0)
+            masses = replace_fields(masses, metres_per_unit=_guessed_unit(span, nearest, engine, files))
+        metres_per_unit = options.span / span if options.span else masses.metres_per_unit or 1.0
+        if not SPAN_LIMITS_M[0] <= (span_m := float(f"{span * metres_per_unit:.9g}")) <= SPAN_LIMITS_M[1]:
+            raise SchemaError("", f"Its span is {span_m:.3g} m, which cannot be right. Check the .mass file's Lunit.")
         plane, nacelles, ignored = _airframe(geometry, metres_per_unit)
-        figures = nearest.estimate(span * scale)
-        category = category_of(figures, None)
 
-        # A resized model keeps its density.
-        mass_kg = options.mass or masses.mass_kg * (scale**3 if masses.metres_per_unit else 1.0) or figures.mass_kg
-        plane = replace(plane, mass=replace(_UNIT_MASS, mass_kg=round_figures(mass_kg)))
-        estimated = {"engines", "wheels", "limits_deg", "max_lift", "drag"}
-        if not (options.mass or masses.mass_kg):
-            estimated.add("mass_kg")
+        resized = metres_per_unit / (masses.metres_per_unit or metres_per_unit)
+        given_kg = options.mass or masses.mass_kg * resized**3
+        figures = nearest.estimate(span_for_mass(given_kg, span_m, nearest) if given_kg else span_m)
+        category = category_of(figures, None)
+        plane = replace(plane, mass=replace(_UNIT_MASS, mass_kg=round_figures(given_kg or figures.mass_kg)))
+        if not given_kg:
             files.notes.append(guessed_mass_note(plane))
-        if masses.centre is None:
-            masses = replace_fields(masses, centre=_reference_centre(plane, geometry, metres_per_unit, category, files))
-            estimated.add("centre_m")
-        plane, is_inertia_given = _with_masses(plane, masses, metres_per_unit, category)
-        if not is_inertia_given:
-            estimated |= {"inertia_kg_m2"}
-            files.note("No .mass file gives a possible inertia, so it is the usual one for its size.")
+        plane, estimated = balanced(plane, masses, geometry.reference_point, metres_per_unit, category, files)
+
         plane = replace(plane, engines=estimates.usual_engines(plane, nacelles, figures, options))
         if plane.engines and not figures.is_model:
-            plane = replace(
-                plane, wheels=assumed_wheels(plane, *estimates.extent_aft_m(plane), not category.fixed_gear)
-            )
+            wheels = assumed_wheels(plane, *estimates.extent_aft_m(plane), retracts=not category.fixed_gear)
+            plane = replace(plane, wheels=wheels)
         plane = _with_profile_drag(plane, geometry, metres_per_unit)
     _add_notes(plane, files, options, [*geometry.ignored, *ignored])
     check_description(plane)
-    return AvlAircraft(plane, files, frozenset(estimated))
+    return AvlAircraft(plane, files, frozenset([*_ALWAYS_ESTIMATED, *estimated, *["mass_kg"] * (not given_kg)]))
+
+
+def _guessed_unit(span: float, nearest: NearestTypes, engine: str, files: NearbyFiles) -> float:
+    unit = estimates.likeliest_unit(span, nearest, engine)
+    cause = f"No .mass file gives the unit of length. In {_UNIT_NAMES[unit]}, the span is {span * METRES[unit]:.3g} m."
+    files.note(cause, "If that is wrong, give $span.")
+    return METRES[unit]
 
 
 def _read_mass_file(files: NearbyFiles) -> MassFile:
@@ -155,50 +152,12 @@ def _airframe(geometry: AvlGeometry, metres_per_unit: float) -> _Airframe:
     return _Airframe(description, nacelles, ignored + control_map.ignored)
 
 
-def _reference_centre(
-    plane: Description, geometry: AvlGeometry, metres_per_unit: float, category: Category, files: NearbyFiles
-) -> np.ndarray:
-    """In the file's unit: the header's reference point, unless no aircraft could be balanced there."""
-    point, chord = geometry.reference_point.copy(), reference(plane).chord_m / metres_per_unit
-    neutral = neutral_point_aft_m(plane) / metres_per_unit
-    if _PLAUSIBLE_MARGINS[0] < (margin := (neutral - point[0]) / chord) < _PLAUSIBLE_MARGINS[1]:
-        files.note(f"Xref is taken for the centre of mass, which gives a static margin of {margin:.0%}.")
-        return point
-    point[0] = neutral - category.static_margin * chord
-    files.note(f"Xref would give a static margin of {margin:.0%}, so the centre of mass is put at x = {point[0]:.4g}.")
-    return point
-
-
-def _with_masses(
-    plane: Description, masses: MassFile, metres_per_unit: float, category: Category
-) -> tuple[Description, bool]:
-    """With its centre and inertia, and whether the inertia is the file's."""
-    mass = replace(plane.mass, centre_m=round_point(np.asarray(masses.centre) * metres_per_unit))
-    if masses.inertia is not None and np.diag(masses.inertia).min() > 0:
-        tensor = masses.inertia * metres_per_unit**2 * mass.mass_kg / masses.mass_kg
-        roll, pitch, yaw = map(round_figures, np.diag(tensor))
-        # The tensor holds the products' negatives, and turning to body axes changes the sign of those with y.
-        xy, xz, yz = (
-            round_figures(round(value / yaw, 9) * yaw) + 0.0 for value in tensor[[0, 0, 1], [1, 2, 2]] * [1, -1, 1]
-        )
-        given = replace(mass, inertia_kg_m2=(roll, pitch, yaw), products_kg_m2=(xy, xz, yz))
-        try:
-            check_inertia(given)
-        except SchemaError:
-            pass
-        else:
-            return replace(plane, mass=given), True
-    nose, tail = estimates.extent_aft_m(plane)
-    inertia = usual_inertia(mass.mass_kg, reference(plane).span_m, tail - nose, category)
-    return replace(plane, mass=replace(mass, inertia_kg_m2=inertia)), False
-
-
 def _with_profile_drag(plane: Description, geometry: AvlGeometry, metres_per_unit: float) -> Description:
     """CDp is the whole aircraft's least drag. With CDCL polars, it is only what they leave out."""
     if (drag_m2 := geometry.profile_drag * geometry.area * metres_per_unit**2) <= 0:
         return plane
-    if not any(each.drag_polar for block in geometry.blocks for each in (block, *block.sections)):
-        surfaces_m2 = profile_drag_area(plane, rough_stall_speed(plane))
+    if not any(section.drag_polar for block in geometry.blocks for section in placed_sections(block, 1.0)):
+        surfaces_m2 = profile_drag_area(plane, rough_stall_speed(plane), PROFILE_DRAG_SPEED)
         if drag_m2 < surfaces_m2:
             plane = replace(plane, surfaces=Fit(drag=drag_m2 / surfaces_m2).applied_to(plane).surfaces)
         drag_m2 = max(drag_m2 - surfaces_m2, 0.0)

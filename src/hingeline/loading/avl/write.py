@@ -6,7 +6,6 @@ from typing import Any
 import msgspec
 
 from hingeline.aircraft.description import FORMAT_VERSION
-from hingeline.common.errors import COMMAND_LINE
 from hingeline.common.text import printable
 from hingeline.loading.avl.description import AvlAircraft
 from hingeline.loading.imported.tables import KeyPath, leaves
@@ -20,7 +19,7 @@ def description_text(aircraft: AvlAircraft) -> tuple[str, dict[KeyPath, str]]:
     """The TOML, and each value's mark: "given" or "estimated"."""
     tables = {"version": FORMAT_VERSION} | _without_defaults(aircraft.description)
     marks = {path: "given" if aircraft.estimated.isdisjoint(path) else "estimated" for path, _ in leaves(tables)}
-    notes = [COMMAND_LINE.render(note.cause) for note in aircraft.files.notes]
+    notes = [note.cause for note in aircraft.files.notes]
     comments = [f"# {line}" for text in (_HEADING, *notes) for line in textwrap.wrap(printable(text), _WIDTH)]
     return "\n".join([*comments, *marked_lines(tables, marks), ""]), marks
 
