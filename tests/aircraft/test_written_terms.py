@@ -5,7 +5,7 @@ import pytest
 
 from hingeline.aircraft.coefficients import body_coefficients, lift_and_drag, summed_terms
 from hingeline.aircraft.file import check_description
-from hingeline.aircraft.own_coefficients import own_coefficients
+from hingeline.aircraft.own_coefficients import own_coefficients, static_margin
 from hingeline.aircraft.written_terms import written_terms
 from hingeline.common.toml import SchemaError
 from tests.support.coefficients import TOURER, described
@@ -50,6 +50,7 @@ def test_past_the_stall_derivatives_give_way_to_a_flat_plate_that_always_has_dra
     assert lift.max() == pytest.approx(lift[194])
     assert (lift[270], drag[270]) == pytest.approx((0, 1.3), abs=0.02)
     assert drag.min() > 0.03
+    assert static_margin(model) == pytest.approx(0.683 / 4.44)
     assert (body[200:350, 4] < 0).all()
     assert body[0] == pytest.approx(body[-1], abs=1e-9)
     assert np.abs(np.diff(body, axis=0)).max() < 0.1

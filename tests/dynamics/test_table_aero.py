@@ -1,5 +1,7 @@
 import math
 import pickle
+import re
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -16,6 +18,8 @@ from hingeline.physics.tables import flow_angles
 from hingeline.physics.vectors import Vec3
 from hingeline.simulation.wind_tunnel import WindTunnel
 from tests.support.coefficients import TOURER, described, loaded, undrawn
+
+MANUAL = Path(__file__).parents[2] / "docs/tables.md"
 
 
 def test_the_flow_angles_are_those_of_their_definitions_in_every_direction():
@@ -59,6 +63,11 @@ def test_the_report_gives_back_the_derivatives_that_were_typed_with_the_sticks_u
     assert len(wanted) == 17
     assert {name: found.derivatives[name] for name in wanted} == pytest.approx(wanted, rel=1e-3)
     assert (found.flight_model, found.unstable_axes) == ("tables", ())
+
+
+def test_the_manuals_example_trims():
+    derivatives, tables, _ = re.findall(r"```toml\n(.*?)```", MANUAL.read_text(encoding="utf-8"), re.DOTALL)
+    assert not hingeline.Simulation(undrawn(derivatives + tables)).state.trim_failed[0]
 
 
 def test_coefficients_that_are_unstable_are_flown_with_augmentation():

@@ -20,7 +20,7 @@ def assert_alike(aircraft, altitude, airspeed):
     panels, tables = (trim_and_modes(evaluator_for(aircraft, x), altitude, airspeed) for x in ("panels", "tables"))
     assert tables[0] == pytest.approx(panels[0], abs=0.2)
     assert tables[1][is_surface] == pytest.approx(panels[1][is_surface], abs=0.2)
-    assert tables[2] == pytest.approx(panels[2], rel=0.05, abs=0.003)  # a glider's phugoid has almost no damping
+    assert tables[2] == pytest.approx(panels[2], rel=0.05, abs=0.002)  # a glider's phugoid has almost no damping
     assert tables[3][0] == pytest.approx(panels[3][0], rel=0.05)
     assert tables[3][1] == pytest.approx(panels[3][1], abs=0.01)
 

@@ -50,6 +50,13 @@ def clean_polar(model: CoefficientModel) -> tuple[Floats, Floats, Floats]:
     return alphas, *lift_and_drag(body_coefficients(model, {"alpha": alphas}), alphas)
 
 
+def static_margin(model: CoefficientModel) -> float:
+    """In chords, over the middle third of the lift curve."""
+    alphas = np.linspace(*model.stall_alphas, 4)[1:3]
+    body = body_coefficients(model, {"alpha": alphas})
+    return float(-np.diff(body[:, 4])[0] / np.diff(lift_and_drag(body, alphas)[0])[0])
+
+
 def _stall_alphas(model: CoefficientModel, known: tuple[float, float] | None) -> tuple[float, float]:
     """The peaks of a table of lift. A lift that only has a slope stalls where a usual wing's would."""
     alphas = np.clip(_ALPHAS, *known or _WIDEST_STALL)

@@ -28,7 +28,7 @@ _WING_SPANS = {
 }
 # From nose to tail: the fraction of the length, and of the greatest width.
 _OUTLINE = ((0.0, 0.25), (0.05, 0.62), (0.16, 0.9), (0.3, 1.0), (0.48, 0.92), (0.75, 0.5), (1.0, 0.16))
-_LEAST_MASS_ON_WHEELS_KG = 25.0
+_DRONE_MASS_KG = 25.0  # below it there are no wheels and no windows
 
 
 def needs_geometry(description: Description) -> bool:
@@ -100,16 +100,16 @@ def with_geometry(description: Description) -> Description:
             name="main_wheel", contact_m=point(0.25 * height, 0.14 * span, -height), mirrored=True, brakes=True, **wheel
         ),  # type: ignore[arg-type]
     )
+    is_drone = description.mass.mass_kg < _DRONE_MASS_KG
     stands_otherwise = description.wheels or description.skids or description.launch
     return structs.replace(
         description,
         controls=None,
+        appearance=structs.replace(description.appearance, windows=()) if is_drone else description.appearance,
         surfaces=tuple(surfaces),
         fuselage=structs.replace(description.fuselage, stations=stations, drag_area_m2=0.0),
         engines=tuple(_in_view(engine, stations, description) for engine in description.engines),
-        wheels=description.wheels
-        if stands_otherwise or description.mass.mass_kg < _LEAST_MASS_ON_WHEELS_KG
-        else wheels,
+        wheels=description.wheels if stands_otherwise or is_drone else wheels,
     )
 
 

@@ -25,7 +25,7 @@ from hingeline.aircraft.coefficients import (
     tabulated,
 )
 from hingeline.aircraft.compressibility import scheduled_mach_numbers
-from hingeline.common.arrays import Floats
+from hingeline.common.arrays import Bools, Floats
 from hingeline.common.regression import stepwise_regression
 from hingeline.dynamics.airframe.deflections import control_parts, deflections_at, mean_of, mix_of, mixed_values
 from hingeline.dynamics.constants import Airframe
@@ -102,6 +102,11 @@ def _travels(aircraft: Aircraft, airframe: Airframe, mixes: Mapping[str, Deflect
         for name, x in deflections_at(aircraft, mixes, values).items()
     }
     return {name: ends for name, ends in found.items() if np.ptp(ends) > 2 * _SMALL_DEFLECTION}
+
+
+def _is_straight(count: int) -> Bools:
+    """Which trials have no rotation or sideslip. They count for more, so that the terms left out do not bias a trim."""
+    return np.arange(count) % 5 == 0
 
 
 def _both_ways(sizes: ArrayLike) -> Floats:
@@ -223,8 +228,12 @@ class _Sampler:
         monomials += [(*factor, "per_airspeed") for factor in linear if not self.is_fast]
 
         random, count, (low, high) = np.random.default_rng(0), 4 * len(monomials) + 600, self.model.alpha_range
+        trimming = {"slipstream", *(name for name in self._travels if name.endswith("_mean"))}
         trials: dict[str, ArrayLike] = {
-            name: random.uniform(*ends, count) * (random.random(count) < 0.5) for name, ends in limits.items()
+            name: random.uniform(*ends, count)
+            * (random.random(count) < 0.5)
+            * (~_is_straight(count) | (name in trimming))
+            for name, ends in limits.items()
         }
         # Two trials in three are spread as steady flight is: from zero lift up, and mostly at small angles.
         lowest, shares = min(max(airframe.derivatives.zero_lift_alpha, low), 0.0), random.random(count)
@@ -240,7 +249,7 @@ class _Sampler:
         # At high speed a large alpha would break the aircraft, so those trials count for less.
         usable = np.maximum(self.model.alpha_range[1] * (_MANOEUVRE_SPEED * self.airspeed / x["airspeed"]) ** 2, 0.06)
         weights = np.where(is_stalled, 0.02, 1.0) / (1.0 + (x["alpha"] / usable) ** 2)
-        weights = (weights / np.sqrt(np.mean(weights**2)))[:, None]
+        weights = (weights / np.sqrt(np.mean(weights**2)) * np.where(_is_straight(len(weights)), 3.0, 1.0))[:, None]
         candidates = np.array([_product(x, times) for times in self._monomials]).T * weights
         fitted = {}
         for half in (_LONGITUDINAL, _LATERAL):
