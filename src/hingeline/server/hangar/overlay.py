@@ -9,6 +9,7 @@ from hingeline.aircraft.aircraft import Aircraft, body_point
 from hingeline.aircraft.description import Description
 from hingeline.aircraft.engines import Propeller, thrust_line
 from hingeline.aircraft.lattice import neutral_point_aft_m
+from hingeline.aircraft.own_coefficients import own_coefficients, static_margin
 from hingeline.aircraft.planform import reference
 from hingeline.common.arrays import Floats
 from hingeline.common.geometry import transformed
@@ -49,7 +50,10 @@ def _neutral_point_behind_m(description: Description) -> float | None:
     if all(surface.role == "fin" for surface in description.surfaces):
         return None
     with np.errstate(all="ignore"):
-        behind_m = neutral_point_aft_m(description) - description.mass.centre_m[0]
+        if description.aerodynamics and description.aerodynamics.is_complete:
+            behind_m = static_margin(own_coefficients(description)) * reference(description).chord_m
+        else:
+            behind_m = neutral_point_aft_m(description) - description.mass.centre_m[0]
     return behind_m if math.isfinite(behind_m) else None
 
 
