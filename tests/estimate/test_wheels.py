@@ -16,7 +16,7 @@ from tests.support.rigs import AFT, RIGHT, Model, drum, mirror, quaternion
 
 def loaded(folder, soup):
     saved(folder / "plane.glb", plane=soup)
-    return load(folder / "plane.glb")
+    return load(folder / "plane.glb", like="none")
 
 
 @pytest.mark.slow
@@ -47,7 +47,7 @@ def test_gear_that_was_saved_up_is_measured_down(tmp_path):
         turns[model.add(name, tyre, at=top, rotation=quaternion(axis, angle))] = axis, [0, angle]
     model.clip("Gear_Retract", turns)
     (tmp_path / "plane.glb").write_bytes(model.builder.glb())
-    nose, main = load(tmp_path / "plane.glb").description.wheels
+    nose, main = load(tmp_path / "plane.glb", like="none").description.wheels
     assert nose.contact_m == approx((0.9, 0, -1.5), abs=0.01)
     assert main.contact_m[1:] == approx((1.5, -1.5), abs=0.01)
     assert main.retracts

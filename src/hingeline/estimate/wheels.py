@@ -103,6 +103,8 @@ def _is_taildragger(description: Description, shape: MeasuredShape, category: Ca
         return not shape.gear.is_tricycle
     if category.engine != "prop":
         return False
+    if category.tailwheel is not None:
+        return category.tailwheel
     aft = description.mass.centre_m[AFT]
     is_large = any(
         not disc.hub[RIGHT] and disc.hub[AFT] < aft and disc.diameter > _LARGE_PROPELLER * shape.span
