@@ -19,6 +19,7 @@ from hingeline.gltf.write import to_glb
 from hingeline.loading.load import is_model, load
 from hingeline.rig.drives import RANGES, Drives, updated_inputs
 from hingeline.rig.finding.aligned_mesh import triangles_by_node
+from hingeline.rig.gear_down import gear_down_triangles
 from hingeline.rig.mixing import Inputs
 from hingeline.rig.part import Part
 from hingeline.rig.rig import Rig
@@ -118,7 +119,8 @@ def word_for_hangar(text: str | HingelineError) -> str:
 def _inspect_aircraft(aircraft: Aircraft) -> InspectedModel:
     rig, model = AircraftRig(aircraft), mesh_of(aircraft)
     figures = word_for_hangar(aircraft.why_no_aeroplane) or describe_figures(aircraft)
-    overlay = describe_overlay(aircraft, rig.airframe_triangles())
+    lowered = gear_down_triangles(rig)
+    overlay = describe_overlay(aircraft, rig.airframe_triangles() if lowered is None else lowered)
     new_notes = [note for note in aircraft.notes if note not in model.warnings]
     guesses = tuple(word_for_hangar(note) for note in new_notes if not note.startswith("It is no aeroplane"))
     return _inspection(aircraft.name, rig, model, aircraft.sources, figures, overlay, guesses)
