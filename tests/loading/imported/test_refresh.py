@@ -258,3 +258,12 @@ def test_every_byte_of_a_comment_is_kept_wherever_it_stands(toml, skipped):
     lines = toml.read_bytes().split(b"\n")
     assert [line for line in lines if line in comments] == comments
     assert sum(line.endswith(beside) for line in lines) == count > 2
+
+
+def test_servos_skids_and_a_launch_can_be_added_and_outlast_a_refresh(toml):
+    added = '\n[servo]\nlag_s = 0.05\n\n[launch]\nkind = "catapult"\n'
+    added += '\n[[skids]]\nname = "tail"\ncontact_m = [7, 0, -0.5]\n'
+    toml.write_text(text_of(toml) + added, encoding="utf-8")
+    for description in (load(toml).description, refreshed(toml)):
+        assert (description.servo.lag_s, description.launch.kind) == (0.05, "catapult")
+        assert [skid.contact_m for skid in description.skids] == [(7, 0, -0.5)]

@@ -21,7 +21,7 @@ KeyPath = tuple[str | int, ...]
 """The keys that lead to a value. An item of a list goes by its name, or else by its index."""
 
 NAMED_LISTS = ("surfaces", "controls", "engines", "wheels")
-NOT_ESTIMATED = ("handbook", "appearance")
+NOT_ESTIMATED = ("skids", "launch", "servo", "handbook", "appearance")
 OPTION_KEYS = {
     "forward": ("model", "forward"),
     "up": ("model", "up"),
