@@ -10,6 +10,7 @@ from tests.support.browser import FlownPage, watched_page
 from tests.support.browser_panel import FOOT_M, KNOT_M_S, box, digits, meter, middle, on_map, press, put, value
 from tests.support.browser_pilot import pilot_of, wait_for_autopilot
 from tests.support.browser_server import stepped_server
+from tests.support.engines import hybrid
 
 
 def opened(browser, name):
@@ -290,3 +291,14 @@ def test_units_and_mute_are_remembered_if_storage_allows(browser, is_blocked):
         FlownPage(page, server)
         assert ("km/h" in page.inner_text("#panel")) != is_blocked
         assert page.get_by_role("button", name="Mute", pressed=not is_blocked).is_visible()
+
+
+@pytest.mark.slow
+def test_fuel_and_the_battery_show_only_where_there_are_some(board, trainer):
+    assert not trainer.page.locator("#levers >> text=/Fuel|Battery/").count()
+    flown = board(pilot_of(hybrid()), paints=False)
+    state = flown.server.pilot.simulation.state
+    put(flown, altitude=700, fuel=0.1, charge=0.6)
+    flown.fly(0.2)
+    shown = [value(flown, label) for label in ("Fuel", "Battery charge", "Battery voltage", "Battery current")]
+    assert shown == pytest.approx([100 * state.fuel[0], 60, state.voltage[0], state.current[0]], rel=0.02)

@@ -9,7 +9,7 @@ import numpy as np
 
 from hingeline.aircraft.nearby_files import NearbyFiles
 from hingeline.aircraft.propeller_sizing import loaded_rpm
-from hingeline.aircraft.sections.rows import DataError, cells_of, leading_numbers
+from hingeline.aircraft.sections.rows import DataError, cells_of, columns_of, leading_numbers
 from hingeline.common.toml import SchemaError, item_path
 
 Row = dict[str, float]
@@ -80,15 +80,17 @@ def _rows(text: str, usual: tuple[str, ...]) -> Iterator[Row]:
             block = {"rpm": float(found[1])}
         elif headed := _columns(line):
             columns = headed
-        elif columns and (numbers := leading_numbers(cells_of(line))):
-            if len(numbers) > max(columns.values()):
-                yield block | {name: numbers[column] for name, column in columns.items()}
-            elif not block:  # APC's tables end with rows that did not converge
+        else:
+            cells = columns_of(line)
+            row = {name: x for name, column in columns.items() for x in leading_numbers(cells[column : column + 1])}
+            if row and len(row) == len(columns):
+                yield block | row
+            elif len(row) > 1 and not block:  # APC's tables end with rows that did not converge
                 raise DataError(f"Line {number} lacks a number: {line.strip()[:60]!r}. Mend or delete it.")
 
 
 def _columns(line: str) -> dict[str, int]:
     """The place of each known heading, if it is a line of them."""
     words = re.sub(r"[(\[][^()[\]]*[)\]]|_deg|°|_", "", line.lower()).replace("advance ratio", "j").lstrip("# ")
-    found = {_HEADINGS[cell]: n for n, cell in enumerate(cells_of(words)) if cell in _HEADINGS}
+    found = {_HEADINGS[cell]: n for n, cell in enumerate(columns_of(words)) if cell in _HEADINGS}
     return found if len(found) >= 3 and "=" not in line else {}
