@@ -22,66 +22,66 @@ _DIVERGENCE_MACH, _LOSS_PER_MACH = 0.89, 0.53  # of the tips, for blades 6% thic
 class Quadratic(NamedTuple):
     """Factors on rpm², rpm times speed, and speed²."""
 
-    rpm_squared: float
-    product: float
-    speed_squared: float
+    rpm_squared: float = 0.0
+    product: float = 0.0
+    speed_squared: float = 0.0
 
 
 class Knot(NamedTuple):
     """Where the speed passes `speed_per_rpm` times the rpm, thrust and torque gain factors on the excess squared."""
 
-    speed_per_rpm: float
-    thrust: float
-    torque: float
-    torque_slope: float
+    speed_per_rpm: float = 0.0
+    thrust: float = 0.0
+    torque: float = 0.0
+    torque_slope: float = 0.0
     """-2 `speed_per_rpm` `torque`."""
 
 
 class Knots(NamedTuple):
-    first: Knot
-    second: Knot
-    third: Knot
-    fourth: Knot
-    fifth: Knot
-    sixth: Knot
-    seventh: Knot
+    first: Knot = Knot()
+    second: Knot = Knot()
+    third: Knot = Knot()
+    fourth: Knot = Knot()
+    fifth: Knot = Knot()
+    sixth: Knot = Knot()
+    seventh: Knot = Knot()
 
 
 class Governor(NamedTuple):
     """A constant-speed propeller's. The forces are for unit density."""
 
-    rpm: float
-    full_authority_torque: float
+    rpm: float = 0.0
+    full_authority_torque: float = 0.0
     """How much more than the fine stop absorbs takes the blades well clear of it."""
-    stall_thrust: float
+    stall_thrust: float = 0.0
     """The most that the blades give at that rpm."""
-    profile_power: float
+    profile_power: float = 0.0
     """What they absorb at rest, with no lift."""
-    thrust_scale: float
+    thrust_scale: float = 0.0
 
 
 class PropellerLaw(NamedTuple):
     """Its forces are for unit density. A constant-speed propeller's splines are those of its fine stop."""
 
-    thrust: Quadratic
-    torque: Quadratic
-    knots: Knots
-    inertia: float
+    thrust: Quadratic = Quadratic()
+    torque: Quadratic = Quadratic()
+    knots: Knots = Knots()
+    inertia: float = 0.0
     """In kg m², with the motor's."""
-    rpm_limit: float
-    least_torque_slope: float
+    rpm_limit: float = 0.0
+    least_torque_slope: float = 0.0
     """In N m for each rpm. It bounds the step toward the balance of torque."""
-    hover_inflow: float
+    hover_inflow: float = 0.0
     """The induced velocity at rest, for each rpm."""
-    normal_force: float
-    p_factor: float
+    normal_force: float = 0.0
+    p_factor: float = 0.0
     """Both are for each rpm and each m/s of edgewise airspeed."""
-    is_governed: bool
-    governor: Governor
-    stows: bool
+    is_governed: bool = False
+    governor: Governor = Governor()
+    stows: bool = False
     """With its motor stopped, it feathers or folds."""
-    folds: bool
-    stowed_drag_area: float
+    folds: bool = False
+    stowed_drag_area: float = 0.0
 
 
 def _quadratic(factors: Quadratic, rpm: float, speed: float) -> float:

@@ -46,7 +46,8 @@ class EnergyBars {
   show({ fuel_kg: fuelKg, charge, voltage_v: voltageV, current_a: currentA }: InstrumentSample): void {
     this.fuel.setVisible(fuelKg !== null);
     if (fuelKg !== null) showStore(this.fuel, fuelKg / this.aircraft.fuel_kg);
-    for (const bar of [this.charge, this.voltage, this.current]) bar.setVisible(charge !== null);
+    // The simple flight models have no battery, and leave its voltage at 0.
+    for (const bar of [this.charge, this.voltage, this.current]) bar.setVisible(Boolean(voltageV));
     if (charge === null || voltageV === null || currentA === null) return;
     showStore(this.charge, charge);
     this.voltage.show(voltageV, formatNumber(voltageV, 0.1));

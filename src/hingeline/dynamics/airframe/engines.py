@@ -8,10 +8,11 @@ from hingeline.aircraft.engines import Jet, Propeller, rotation_sense, thrust_li
 from hingeline.aircraft.propeller_sizing import battery_cells, shaft_power, size_propeller
 from hingeline.dynamics.airframe.motors import combustion_motor, electric_motor
 from hingeline.dynamics.airframe.panels import deflection_of
-from hingeline.dynamics.airframe.propellers import INSTALLED_EFFICIENCY, NO_PROPELLER, propeller_law
+from hingeline.dynamics.airframe.propellers import INSTALLED_EFFICIENCY, propeller_law
 from hingeline.dynamics.constants import PartDeflection, to_vec3
 from hingeline.physics.atmosphere import SEA_LEVEL_DENSITY
 from hingeline.physics.motors import CombustionMotor, ElectricMotor
+from hingeline.physics.propeller import PropellerLaw
 from hingeline.physics.propulsion import Engine, TiltServo
 from hingeline.physics.vectors import Vec3
 
@@ -96,7 +97,7 @@ def _unplaced(diameter: float, static_thrust: float, power: float) -> Engine:
         diameter=diameter,
         disc_area=math.pi / 4 * diameter**2,
         has_propeller=False,
-        propeller=NO_PROPELLER,
+        propeller=PropellerLaw(),
         rotation=0.0,
         tilt=TiltServo(),
         throttle_share=1.0,

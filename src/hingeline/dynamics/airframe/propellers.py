@@ -9,11 +9,6 @@ from hingeline.aircraft.propeller_sizing import SizedPropeller, fine_stop, is_go
 from hingeline.common.arrays import Floats
 from hingeline.physics.propeller import RADIANS_A_SECOND, Governor, Knot, Knots, PropellerLaw, Quadratic
 
-NO_PROPELLER = PropellerLaw(
-    *[Quadratic(0.0, 0.0, 0.0)] * 2, Knots(*[Knot(0.0, 0.0, 0.0, 0.0)] * 7), 1.0, 0.0, 0.0, 0.0, 0.0, 0.0,
-    False, Governor(1.0, 1.0, 1.0, 0.0, 0.0), False, False, 0.0,
-)  # fmt: skip
-
 INSTALLED_EFFICIENCY = 0.82
 """The share of the shaft's power that reaches the slipstream, with an airframe in it."""
 
@@ -62,7 +57,7 @@ def propeller_law(engine: Propeller, sized: SizedPropeller, thrust_factor: float
         normal_force=normal_force,
         p_factor=p_factor,
         is_governed=governed,
-        governor=_governor(sized, activity, thrust_factor) if governed else NO_PROPELLER.governor,
+        governor=_governor(sized, activity, thrust_factor) if governed else Governor(),
         stows=bool(feathers or engine.folds),
         folds=bool(engine.folds),
         stowed_drag_area=0.0 if engine.folds else 0.1 * blade_area,  # Raymer, recalled
