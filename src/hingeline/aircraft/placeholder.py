@@ -93,12 +93,14 @@ def with_geometry(description: Description) -> Description:
     )
     propellers = [engine.diameter_m for engine in description.engines if isinstance(engine, Propeller)]
     height = max(1.25 * width, 0.65 * max(propellers, default=0.0))
-    wheel = {"radius_m": 0.16 * height, "retracts": "gear" in model.variables or is_slender}
+    retracts = "gear" in model.variables or is_slender
+    wheel = Wheel(
+        name="nose_wheel", contact_m=point(0.7 * nose, 0.0, -height), radius_m=0.16 * height, retracts=retracts
+    )
+    main_contact = point(0.25 * height, 0.14 * span, -height)
     wheels = (
-        Wheel(name="nose_wheel", contact_m=point(0.7 * nose, 0.0, -height), steer_deg=20, **wheel),  # type: ignore[arg-type]
-        Wheel(
-            name="main_wheel", contact_m=point(0.25 * height, 0.14 * span, -height), mirrored=True, brakes=True, **wheel
-        ),  # type: ignore[arg-type]
+        structs.replace(wheel, steer_deg=20.0),
+        structs.replace(wheel, name="main_wheel", contact_m=main_contact, mirrored=True, brakes=True),
     )
     is_drone = description.mass.mass_kg < _DRONE_MASS_KG
     stands_otherwise = description.wheels or description.skids or description.launch

@@ -57,7 +57,9 @@ def written_overrides(description: Description) -> list[CoefficientTerm]:
     terms = _derivatives("aerodynamics.overrides", written.overrides, _variable_names(description))
     for place, term in terms.items():
         is_slope = len(term.times) == 1 and term.times[0] not in {*_RATIOS, "abs_alpha", "abs_beta"} - {*_RATES}
-        if term.coefficient in ("CX", "CZ") or not (is_slope or (not term.times and term.coefficient in "CL CD Cm")):
+        if term.coefficient in ("CX", "CZ") or not (
+            is_slope or (not term.times and term.coefficient in ("CL", "CD", "Cm"))
+        ):
             raise SchemaError(
                 place,
                 "This cannot be overridden. Give CL0, CD0, Cm0, or a slope of CL, CD, CY or a moment with alpha, beta, "

@@ -74,7 +74,7 @@ def sampled_model(aircraft: Aircraft, airframe: Airframe) -> CoefficientModel:
 
 def _deflections(aircraft: Aircraft) -> dict[str, DeflectionMix]:
     """The mean and the half difference of each control's two sides. Flaps, slats and airbrakes go by their levers."""
-    mixes, parts = {}, aircraft.parts
+    mixes, parts = dict[str, DeflectionMix](), aircraft.parts
     controls = {tuple(numbers): name for name, numbers in control_parts(aircraft).items()}
     for numbers, name in controls.items():
         if parts[numbers[0]].kind == "drag_rudder":  # each side opens alone
@@ -106,7 +106,7 @@ def _travels(aircraft: Aircraft, airframe: Airframe, mixes: Mapping[str, Deflect
 
 def _is_straight(count: int) -> Bools:
     """Which trials have no rotation or sideslip. They count for more, so that the terms left out do not bias a trim."""
-    return np.arange(count) % 5 == 0
+    return np.equal(np.arange(count) % 5, 0)
 
 
 def _both_ways(sizes: ArrayLike) -> Floats:

@@ -60,7 +60,7 @@ class WindTunnel:
             part_values = mixed_values(airframe.parts, levers)
         for name in [name for name in self._deflections if name in asked]:
             weights = weights_of(self._aircraft, self._deflections[name])
-            part_values = part_values + np.outer(x[name], weights / max(weights @ weights, 1e-12))
+            part_values = part_values + np.outer(x[name], weights / (weights @ weights + 1e-300))
 
         batch, lengths = Batch(self._compiled, count), np.array([airframe.span, airframe.chord, airframe.span])
         state, direction = batch.state, [np.cos(alpha) * np.cos(beta), np.sin(beta), np.sin(alpha) * np.cos(beta)]
