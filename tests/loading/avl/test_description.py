@@ -82,6 +82,11 @@ def test_a_wing_is_the_same_however_it_is_written(read, way):
     assert wing.aerofoil.camber == pytest.approx(0.02, rel=0.01)
 
 
+@pytest.mark.parametrize("name", ['"pod.dat" 0 1', "pod.dat  the pod", r"C:\My planes\POD.DAT"])
+def test_a_file_is_found_as_people_name_it(read, name):
+    assert read(PLANE.replace("pod.dat", name)).description == read().description
+
+
 def test_a_half_model_has_its_image(read):
     half = PLANE.replace("0 0 0.0", "1 0 0.0").replace(DUPLICATE, "")
     assert read(half).description == read().description

@@ -33,6 +33,7 @@ from hingeline.loading.avl.geometry import AvlBlock, AvlGeometry, read_geometry
 from hingeline.loading.avl.mass import METRES, MassFile, read_mass
 from hingeline.loading.avl.segments import chains, paired, placed_sections, segments_of
 from hingeline.loading.avl.surfaces import build_surfaces
+from hingeline.rig.kinds import PITCHING
 
 _UNIT_MASS = Mass(mass_kg=1.0, centre_m=(0.0, 0.0, 0.0), inertia_kg_m2=(1.0, 1.0, 1.0))
 _ALWAYS_ESTIMATED = (
@@ -175,6 +176,8 @@ def _add_notes(plane: Description, files: NearbyFiles, options: ModelOptions, ig
     drag = " The fuselage's drag is too." * (plane.fuselage.drag_area_m2 is None and bool(plane.fuselage.stations))
     files.note(f"The stall, the aerofoils' drag and the controls' throws are estimated.{drag}")
     kinds = {control.kind for surface in plane.surfaces for control in surface.controls}
+    if kinds.isdisjoint(PITCHING):
+        files.note("It has no pitch control, so it cannot be trimmed.", "Add a CONTROL named elevator.")
     if "rudder" in kinds and not kinds & {"aileron", "elevon"}:
         files.note("It has no ailerons, so steer it with the rudder.")
     listed = ", ".join(dict.fromkeys(["the spacing of the vortices", "Mach", "Cref", "Bref", *ignored]))

@@ -22,7 +22,7 @@ from hingeline.loading.avl.mass import METRES
 _JET_FROM_MACH = 0.45
 _GLIDER_MIN_ASPECT = 12.0
 _LARGEST_IN_METRES = 30.0  # the span up to which a file for a slow aircraft is taken to be in metres
-_RARITY = {"m": 0.0, "ft": 0.0, "in": 1.0, "mm": 2.0, "cm": 4.0}
+_RARITY = {"m": 0.0, "in": 0.0, "mm": 2.0, "ft": 4.0, "cm": 5.0}  # in units of `NearestTypes.doubt`
 
 
 def engine_kind(airframe: Description, mach: float, has_nacelles: bool, options: ModelOptions) -> str:

@@ -197,7 +197,11 @@ def _read_section_keyword(
 
 def _outline_in_file(lines: _Lines, files: NearbyFiles, otherwise: str) -> Outline | None:
     """As in AVL, a file that cannot be found only gives a warning."""
-    name = lines.text("a file's name").strip('"')
+    name = lines.text("a file's name")
+    if quoted := re.match(r'"([^"]*)"', name):
+        name = quoted[1]
+    elif files.find(name) is None:  # words may follow a name that has no spaces
+        name = re.sub(r"(\.\w+)\s.*", r"\1", name)
     if files.find(name) is None:
         missing = files.why_missing(name)
         files.note(f"{missing.cause.removesuffix('.')}, so {otherwise}.", *missing.remedies)
