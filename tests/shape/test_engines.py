@@ -47,7 +47,8 @@ def test_cowlings_in_the_wing_beside_a_broad_hull_may_be_propeller_engines():
 
 @pytest.mark.parametrize("count", [1, 2])
 def test_two_ducts_abreast_are_a_fighter_s_engines(count):
-    ducts = paired(duct((5.5, 0.4, -0.2), 2.7, 0.7)) if count == 2 else duct((5.5, 0, 0), 2.7, 0.9)
+    duct_and_glove = np.concatenate([duct((5.5, 0.4, -0.2), 2.7, 0.7), pod((1.6, 1.0, -0.3), 1.5, 0.25)])
+    ducts = paired(duct_and_glove) if count == 2 else duct((5.5, 0, 0), 2.7, 0.9)
     shape = measure(made.monoplane(ducts, length=2.8, chord=3, taper=0.3, sweep=35, thickness=0.05))
     assert [nozzle.centre[1:] for nozzle in shape.nozzles] == [approx((0.4, -0.2), abs=0.06)] * (count - 1)
     assert not shape.nacelles

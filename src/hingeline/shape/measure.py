@@ -97,7 +97,9 @@ def measure(triangles: Floats, spinning: Sequence[Floats] = ()) -> MeasuredShape
     semi_span = max(wing.span for wing in layout.wings)
     nose, tail = float(points[:, AFT].min()), float(points[:, AFT].max())
     pods = find_pods(triangles)
-    nacelles = find_nacelles(triangles, pods, layout, body)
+    nacelles, nozzles = find_nacelles(triangles, pods, layout, body), find_nozzles(pods, layout, nose, tail)
+    if nozzles and all(each.mount == "wing" and each.diameter < nozzles[0].diameter for each in nacelles):
+        nacelles = ()  # the corners of a fighter's intakes or gloves
     propellers = distinct_propellers(swept_discs(spinning, triangles), triangles, layout, nacelles)
     propellers = propellers or distinct_propellers(
         find_propellers(triangles, spanwise, layout, pods), triangles, layout, nacelles
@@ -116,7 +118,7 @@ def measure(triangles: Floats, spinning: Sequence[Floats] = ()) -> MeasuredShape
         tail=tail,
         bank_deg=_bank_deg(triangles, semi_span),
         booms=find_booms(spanwise, step, layout),
-        nozzles=() if propellers or nacelles else find_nozzles(pods, layout, nose, tail),
+        nozzles=() if propellers or nacelles else nozzles,
         pod_bottoms=tuple(pod.bottom for pod in pods if _MIN_POD * semi_span < pod.diameter < pod.length),
         asymmetry=_asymmetry(fixed),
     )
