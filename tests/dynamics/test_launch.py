@@ -30,7 +30,7 @@ def test_it_waits_in_any_wind_until_the_throttle_is_open_and_the_brake_off():
     np.testing.assert_allclose(np.linalg.norm(sim.instruments.specific_force[:2], axis=1), G)
 
 
-@pytest.mark.parametrize("physics", ["prop", "arcade"])
+@pytest.mark.parametrize("physics", ["prop", pytest.param("arcade", marks=pytest.mark.slow)])
 def test_the_stroke_is_an_even_acceleration_to_its_speed_whatever_the_mass(physics):
     sim = waiting(physics=physics)
     sim.external.mass_scale, sim.controls.throttle = 1.5, 1
