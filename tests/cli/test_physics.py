@@ -119,6 +119,15 @@ def test_a_mistake_is_one_line_with_a_remedy(trainer, text, physics, setting, wo
     assert "\n" not in str(error.value)
 
 
+def test_a_run_on_tables_takes_inputs_and_is_recorded():
+    Path("in.csv").write_text("time_s,pitch\n0,0\n1,0.1\n", encoding="utf-8")
+    done = run_command(
+        "run", "trainer", "--seconds", 2, "--physics", "Tables", "--inputs", "in.csv", "--record", "t.hlrec"
+    )
+    assert done.returncode == 0, done.stderr
+    assert read_recording("t.hlrec")
+
+
 def test_a_run_takes_a_variants_axis_and_logs_its_state_so_that_the_log_flies_the_same():
     Path("in.csv").write_text("time_s,Rocket\n0,0\n1,1\n", encoding="utf-8")
     run = "run", "trainer", "--seconds", 3, "--altitude", 500, "--physics", f"{ROCKET}:RocketBoost"

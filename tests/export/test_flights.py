@@ -16,7 +16,7 @@ LEG_STEPS = 120
 def flown_states(sim):
     """Stops once a second."""
     sim.reset(parked=True)
-    autopilot = hingeline.Autopilot(sim)
+    autopilot = hingeline.Autopilot(sim, altitude=200)
     for _ in range(90):
         yield "take-off"
         autopilot.fly(1.0)

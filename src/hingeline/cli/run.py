@@ -61,7 +61,7 @@ def run(
     from hingeline.record.inputs import read_inputs
 
     chosen = physics_options(physics, settings)
-    timed = read_inputs(inputs, chosen.model.axes if chosen.model else ()) if inputs else None
+    timed = read_inputs(inputs, chosen.model.axes if isinstance(chosen.model, type) else ()) if inputs else None
     aircraft = options.load_unfitted(source, allow_outside, model_options)
     sources = [*aircraft.sources, *chosen.sources, *filter(None, [inputs])]
     _check_outputs(output, record, sources, force)

@@ -57,7 +57,7 @@ def test_the_server_carries_on_just_as_the_owner_would_have(aircraft):
         ("trainer", None),
         ("jet", None),
         ("delta", None),
-        *(("trainer", each) for each in ("classic", "arcade", "kinematic")),
+        *(("trainer", each) for each in ("classic", "arcade", "kinematic", "tables")),
     ],
 )
 @pytest.mark.parametrize(("bank_deg", "pitch_deg", "trim"), [(70, -10, 0.0), (170, -20, -0.8), (30, 45, 0.8)])
