@@ -202,7 +202,7 @@ def derivatives_of(aircraft, case, metres_per_unit):
 )
 def test_the_derivatives_are_avls(shared, case, unit):
     folder = shared / "reference" / "avl"
-    aircraft = hingeline.load(folder / "geom_files" / f"{case.partition('_')[0]}.avl", engine="none")
+    aircraft = hingeline.load(folder / "geom_files" / f"{case.partition('_')[0]}.avl")
     case = json.loads((folder / "avl_output.json").read_text())["cases"][case]
     ours = derivatives_of(aircraft, case, unit)
     theirs = {key[:2] + key[2:].lower(): value for key, value in case["stability_derivatives"].items()}
@@ -218,7 +218,9 @@ def test_the_derivatives_are_avls(shared, case, unit):
         assert ours[key] == pytest.approx(abs(theirs.get(key, 0)), rel=0.15), key
 
 
-@pytest.mark.parametrize(("name", "span_m"), [("bubble_dancer/bd", 2.96), ("b737/b737", 34.4)])
+@pytest.mark.parametrize(
+    ("name", "span_m"), [("bubble_dancer/bd", 2.96), ("b737/b737", 34.4), ("geom_files/aircraft", 4)]
+)
 def test_the_other_published_models_load_and_trim(shared, name, span_m):
     aircraft = hingeline.load(shared / "reference" / "avl" / f"{name}.avl")
     assert reference(aircraft.description).span_m == pytest.approx(span_m, rel=0.01)

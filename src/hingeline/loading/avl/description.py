@@ -11,7 +11,9 @@ from msgspec.structs import replace
 
 from hingeline.aircraft.aircraft import Fit
 from hingeline.aircraft.description import Description, Fuselage, Mass
+from hingeline.aircraft.engines import Jet
 from hingeline.aircraft.file import check_description
+from hingeline.aircraft.lattice import STEERING
 from hingeline.aircraft.nearby_files import NearbyFiles
 from hingeline.aircraft.planform import reference
 from hingeline.aircraft.profile import profile_drag_area, rough_stall_speed
@@ -33,14 +35,13 @@ from hingeline.loading.avl.geometry import AvlBlock, AvlGeometry, read_geometry
 from hingeline.loading.avl.mass import METRES, MassFile, read_mass
 from hingeline.loading.avl.segments import chains, paired, placed_sections, segments_of
 from hingeline.loading.avl.surfaces import build_surfaces
-from hingeline.rig.kinds import PITCHING
 
 _UNIT_MASS = Mass(mass_kg=1.0, centre_m=(0.0, 0.0, 0.0), inertia_kg_m2=(1.0, 1.0, 1.0))
 _ALWAYS_ESTIMATED = (
     "engines", "wheels", "limits_deg", "max_lift", "stall_plateau_deg", "max_lift_by_reynolds",
     "drag", "min_drag_lift", "drag_rise", "drag_by_reynolds",
 )  # fmt: skip
-PROFILE_DRAG_SPEED = 1.5
+_PROFILE_DRAG_SPEED = 1.5
 """In stall speeds: where CDp is taken to hold."""
 _UNIT_NAMES = {"m": "metres", "cm": "centimetres", "mm": "millimetres", "ft": "feet", "in": "inches"}
 
@@ -158,7 +159,7 @@ def _with_profile_drag(plane: Description, geometry: AvlGeometry, metres_per_uni
     if (drag_m2 := geometry.profile_drag * geometry.area * metres_per_unit**2) <= 0:
         return plane
     if not any(section.drag_polar for block in geometry.blocks for section in placed_sections(block, 1.0)):
-        surfaces_m2 = profile_drag_area(plane, rough_stall_speed(plane), PROFILE_DRAG_SPEED)
+        surfaces_m2 = profile_drag_area(plane, rough_stall_speed(plane), _PROFILE_DRAG_SPEED)
         if drag_m2 < surfaces_m2:
             plane = replace(plane, surfaces=Fit(drag=drag_m2 / surfaces_m2).applied_to(plane).surfaces)
         drag_m2 = max(drag_m2 - surfaces_m2, 0.0)
@@ -166,19 +167,18 @@ def _with_profile_drag(plane: Description, geometry: AvlGeometry, metres_per_uni
 
 
 def _add_notes(plane: Description, files: NearbyFiles, options: ModelOptions, ignored: Iterable[str]) -> None:
-    if not (options.power or options.thrust or options.stated_engine == "none"):
-        guess = (
-            f"{engines_in_words(plane)}{', and wheels' * bool(plane.wheels)}"
-            if plane.engines
-            else "that it is a glider"
-        )
-        files.note(f"AVL has no engines. Guessed {guess}.", "Correct it with $engine, $power or $thrust.")
+    if plane.engines and not (options.power or options.thrust):
+        strength = "$thrust" if isinstance(plane.engines[0], Jet) else "$power"
+        guess = f"{engines_in_words(plane)}{', and wheels' * bool(plane.wheels)}"
+        files.note(f"AVL has no engines. Guessed {guess}.", f"Correct it with $engine or {strength}.")
+    elif not options.stated_engine:
+        files.note("AVL has no engines. Guessed that it is a glider.", "Give it one with $engine.")
     drag = " The fuselage's drag is too." * (plane.fuselage.drag_area_m2 is None and bool(plane.fuselage.stations))
     files.note(f"The stall, the aerofoils' drag and the controls' throws are estimated.{drag}")
     kinds = {control.kind for surface in plane.surfaces for control in surface.controls}
-    if kinds.isdisjoint(PITCHING):
+    if kinds.isdisjoint(STEERING["pitch"]):
         files.note("It has no pitch control, so it cannot be trimmed.", "Add a CONTROL named elevator.")
-    if "rudder" in kinds and not kinds & {"aileron", "elevon"}:
+    if "rudder" in kinds and kinds.isdisjoint(STEERING["roll"]):
         files.note("It has no ailerons, so steer it with the rudder.")
     listed = ", ".join(dict.fromkeys(["the spacing of the vortices", "Mach", "Cref", "Bref", *ignored]))
     files.note(f"Ignored: {printable(listed)[:400]}.")

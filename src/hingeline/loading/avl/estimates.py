@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from hingeline.aircraft.description import Description
 from hingeline.aircraft.engines import Jet, Propeller
+from hingeline.aircraft.lattice import STEERING
 from hingeline.aircraft.planform import Planform, reference
 from hingeline.common.arrays import Floats
 from hingeline.estimate.engines import EnginePlace, estimate_engines
@@ -29,7 +30,9 @@ def engine_kind(airframe: Description, mach: float, has_nacelles: bool, options:
     area, span, _ = reference(airframe)
     if options.stated_engine or has_nacelles or mach >= _JET_FROM_MACH:
         return options.stated_engine or "jet"
-    return "none" if span**2 / area >= _GLIDER_MIN_ASPECT and not options.engines else "prop"
+    kinds = {control.kind for surface in airframe.surfaces for control in surface.controls}
+    could_hold_torque = not kinds.isdisjoint(STEERING["roll"])
+    return "prop" if options.engines or (could_hold_torque and span**2 / area < _GLIDER_MIN_ASPECT) else "none"
 
 
 def extent_aft_m(airframe: Description) -> tuple[float, float]:
