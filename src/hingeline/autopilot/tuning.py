@@ -234,9 +234,12 @@ def _with_performance(evaluator: ForceEvaluator, aircraft: AircraftData) -> Airc
     too_slow = clean.failed & (speeds < 1.2 * aircraft.stall_speed) | (clean.alpha > aircraft.standing_pitch)
     # A launch leaves it at flying speed, near the ground, where it needs all the power that it has.
     spare_aileron = 1.0 if evaluator.compiled.airframe.launcher.speed else _MAX_TORQUE_AILERON
+    torque_share = max(spare_aileron / max(abs(float(climb.roll[0])), spare_aileron), 0.45)
+    # An electric motor's throttle sets its speed, and a propeller's torque goes with the square of that.
+    is_electric = any(engine.is_electric for engine in evaluator.compiled.airframe.engines)
     return aircraft._replace(
         three_point_speed=float(speeds[too_slow].max(initial=speeds[0])),
-        takeoff_power=max(spare_aileron / max(abs(float(climb.roll[0])), spare_aileron), 0.45),
+        takeoff_power=math.sqrt(torque_share) if is_electric else torque_share,
         landing_flaps=flaps,
         approach_speed=float(speed),
         climb_slope=float(np.clip(climb.climb[0] / climbing[0], 0.01, MAX_CLIMB_SLOPE)),
