@@ -23,8 +23,8 @@ _EXPORT_BY_HAND = f"In Blender, choose {BLENDER_EXPORT_MENU}, and $give that fil
 def find_blender() -> str | None:
     """On the PATH, or where its installer puts it on macOS or Windows, the newest first."""
     windows = Path(os.environ.get("PROGRAMFILES", "C:/Program Files"), "Blender Foundation").glob("Blender*")
-    folders = [*os.get_exec_path(), "/Applications/Blender.app/Contents/MacOS", *sorted(windows, reverse=True)]
-    return shutil.which("blender", path=os.pathsep.join(str(each) for each in folders if Path(each).is_absolute()))
+    folders = [*os.get_exec_path(), "/Applications/Blender.app/Contents/MacOS", *sorted(map(str, windows))[::-1]]
+    return shutil.which("blender", path=os.pathsep.join(each for each in folders if Path(each).is_absolute()))
 
 
 def convert(data: bytes, name: str, resolver: Resolver) -> Converted:

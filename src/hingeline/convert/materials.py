@@ -28,7 +28,8 @@ _MIN_ROUGHNESS = 0.3  # exporters' default exponents would make every surface a 
 def linear_from_srgb(colours: ArrayLike) -> Floats:
     """IEC 61966-2-1."""
     encoded = np.clip(np.asarray(colours, dtype=float), 0, 1)
-    return np.where(encoded <= 0.04045, encoded / 12.92, ((encoded + 0.055) / 1.055) ** 2.4)
+    linear: Floats = np.where(encoded <= 0.04045, encoded / 12.92, ((encoded + 0.055) / 1.055) ** 2.4)
+    return linear
 
 
 class EmbeddedTexture(NamedTuple):

@@ -90,7 +90,8 @@ def gear_parts(
     legs = [] if authored else _group_legs(airframe, {top: pieces[top].name for top in pieces if top not in doors})
     for leg in legs:
         _add_fittings(airframe, leg, {*taken, *tops, *nested, *(node for other in legs for node in other.nodes)})
-    gear_nodes = set(airframe.with_descendants([*tops, *(node for each in (*legs, *authored) for node in each.nodes)]))
+    leg_nodes = [node for leg in legs for node in leg.nodes] + [node for part in authored for node in part.nodes]
+    gear_nodes = set(airframe.with_descendants([*tops, *leg_nodes]))
     parts = []
     stowed = [centroid(found) for part in authored if len(found := airframe.subtree_triangles(*part.nodes))]
     for leg in legs:
