@@ -58,7 +58,6 @@ def test_with_servos_and_slew_it_predicts_a_step_of_the_stick():
 @pytest.mark.parametrize(("rate_deg_s", "seconds"), [(1000, 0.2 / 3.5), (10, None)])
 def test_the_slower_of_the_stick_and_the_servo_sets_the_mean_delay(rate_deg_s, seconds):
     sim = trainer_sim(servo=Servo(rate_deg_s=rate_deg_s))
-    sim.controls.yaw_trim = 0.0
     seconds = seconds or 0.2 * sim.aircraft.parts[part_index(sim, "rudder")].max / rate_deg_s
     ratio = response(sim.linearise(slew=0.2), "r", "yaw", 0.01) / response(sim.linearise(), "r", "yaw", 0.01)
     assert -np.angle(ratio) / 0.01 == pytest.approx(seconds / 2, rel=0.01)
