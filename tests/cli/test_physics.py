@@ -122,7 +122,18 @@ def test_a_mistake_is_one_line_with_a_remedy(trainer, text, physics, setting, wo
 def test_a_run_on_tables_takes_inputs_and_is_recorded():
     Path("in.csv").write_text("time_s,pitch\n0,0\n1,0.1\n", encoding="utf-8")
     done = run_command(
-        "run", "trainer", "--seconds", 2, "--physics", "Tables", "--inputs", "in.csv", "--record", "t.hlrec"
+        "run",
+        "trainer",
+        "--seconds",
+        2,
+        "--physics",
+        "Tables",
+        "--inputs",
+        "in.csv",
+        "-o",
+        "t.csv",
+        "--record",
+        "t.hlrec",
     )
     assert done.returncode == 0, done.stderr
     assert read_recording("t.hlrec")

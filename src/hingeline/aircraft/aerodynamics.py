@@ -42,8 +42,3 @@ class Aerodynamics(Table, frozen=True, kw_only=True):
     terms: Annotated[tuple[WrittenTerm, ...], Meta(max_length=200)] = ()
     overrides: dict[str, float] = field(default_factory=dict)
     """Derivatives that replace those of the panels."""
-
-    @property
-    def is_complete(self) -> bool:
-        """Whether the aircraft can fly on these alone."""
-        return bool(self.derivatives or self.terms)

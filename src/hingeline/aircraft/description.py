@@ -223,6 +223,11 @@ class Description(Table, frozen=True, kw_only=True):
     appearance: Appearance = Appearance()
 
     @property
+    def has_own_tables(self) -> bool:
+        """Whether it gives coefficients to fly on, and not only overrides."""
+        return bool(self.aerodynamics and (self.aerodynamics.derivatives or self.aerodynamics.terms))
+
+    @property
     def can_take_off(self) -> bool:
         """Whether it has an engine or a launch, and so starts on the runway by default."""
         return bool(self.engines or self.launch)

@@ -32,7 +32,7 @@ _DRONE_MASS_KG = 25.0  # below it there are no wheels and no windows
 
 
 def needs_geometry(description: Description) -> bool:
-    return bool(description.aerodynamics and description.aerodynamics.is_complete and not description.surfaces)
+    return description.has_own_tables and not description.surfaces
 
 
 def with_geometry(description: Description) -> Description:

@@ -26,6 +26,7 @@ DEFLECTION_KINDS = {
 }
 """The controls that each of these variables measures: those of the first group that the aircraft has."""
 MAX_TABLE_VALUES = 50_000
+_LEAST_LIFT_SLOPE = 0.2
 
 _RATES = ("p", "q", "r", "alphadot")
 _FLOW_ANGLES = ("alpha", "beta", "abs_alpha", "abs_beta")
@@ -70,7 +71,7 @@ def written_overrides(description: Description) -> list[CoefficientTerm]:
 
 def check_aerodynamics(description: Description) -> None:
     written = description.aerodynamics
-    if description.controls and (description.surfaces or not (written and written.is_complete)):
+    if description.controls and (description.surfaces or not description.has_own_tables):
         raise SchemaError("controls", "These are for coefficients with no geometry. Move each to its surface.")
     if written is None:
         return
@@ -83,6 +84,8 @@ def check_aerodynamics(description: Description) -> None:
     if written.stall_deg and written.stall_deg[0] >= written.stall_deg[1]:
         raise SchemaError("aerodynamics.stall_deg", "Give the lower angle first, such as [-12, 15].")
     if not terms:
+        if written.stall_deg or written.moment_centre_m:
+            raise SchemaError("aerodynamics", "stall_deg and moment_centre_m need derivatives or terms. Remove them.")
         return
     if not any(surface.role == "wing" for surface in description.surfaces):
         for key in ("area_m2", "span_m", "chord_m"):
@@ -172,6 +175,8 @@ def _derivatives(table: str, written: Mapping[str, float], names: Names) -> dict
             raise SchemaError(place, "This derivative is given twice. Keep one.")
         terms[place] = CoefficientTerm(coefficient, times, (value / math.prod(unit for _, unit in factors),))
         _check_lift(place, terms[place])
+        if (coefficient, times) == ("CL", ("alpha",)) and 0 < terms[place].values[0] < _LEAST_LIFT_SLOPE:
+            raise SchemaError(place, "This looks to be per degree. Give slopes per radian, or write CL_alpha_deg.")
     return terms
 
 

@@ -155,8 +155,9 @@ def _is_bare_name(source: str) -> bool:
 
 def fit_aircraft(aircraft: Aircraft, progress: Progress = no_progress) -> Aircraft:
     """Fit it to its `[handbook]`, if it has one, with a note for each figure that is not met. The fit is cached."""
-    own = aircraft.description.aerodynamics
-    if aircraft.description.handbook == Handbook() or (own and own.is_complete):  # measured coefficients stand
+    if (
+        aircraft.description.handbook == Handbook() or aircraft.description.has_own_tables
+    ):  # measured coefficients stand
         return aircraft
     inputs = msgspec.json.encode(aircraft.description), ascii(aircraft.parts).encode()
     key = cache_key(source_digest().encode(), *inputs)

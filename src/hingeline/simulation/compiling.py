@@ -11,7 +11,7 @@ from hingeline.dynamics.airframe.table_figures import own_model
 from hingeline.dynamics.airframe.tables import with_tables
 from hingeline.dynamics.compiled import CompiledModel
 from hingeline.dynamics.constants import Airframe
-from hingeline.dynamics.models.choose import PhysicsChoice, aerodynamics_of, fitted_physics, has_own_tables
+from hingeline.dynamics.models.choose import PhysicsChoice, aerodynamics_of, fitted_physics
 from hingeline.dynamics.models.composed import ComposedPhysics
 from hingeline.simulation.overrides import with_overrides
 from hingeline.simulation.sampling import sampled_model
@@ -20,7 +20,7 @@ from hingeline.simulation.sampling import sampled_model
 def compile_model(aircraft: Aircraft, physics: PhysicsChoice = None) -> CompiledModel:
     """A name or a class is fitted to the aircraft; an instance is taken as it is."""
     model, airframe = fitted_physics(aircraft, physics)
-    if isinstance(model, ComposedPhysics) and not has_own_tables(aircraft):
+    if isinstance(model, ComposedPhysics) and not aircraft.description.has_own_tables:
         airframe = _overridden(aircraft, airframe)
         if aerodynamics_of(model) == "tables":
             airframe = with_tables(airframe, aircraft, _sampled(aircraft, airframe), replaces_panels=True)
@@ -38,7 +38,7 @@ def coefficient_model(aircraft: Aircraft) -> CoefficientModel:
     airframe = fitted_physics(aircraft, None)[1]
     return (
         own_model(aircraft, airframe)
-        if has_own_tables(aircraft)
+        if aircraft.description.has_own_tables
         else _sampled(aircraft, _overridden(aircraft, airframe))
     )
 

@@ -33,12 +33,8 @@ MODEL_NAMES = (*MODELS, *AERODYNAMICS)
 PhysicsChoice = Physics | type[Physics] | str | None
 
 
-def has_own_tables(aircraft: Aircraft) -> bool:
-    return bool(aircraft.description.aerodynamics and aircraft.description.aerodynamics.is_complete)
-
-
 def usual_model(aircraft: Aircraft) -> str:
-    return "tables" if has_own_tables(aircraft) else _model_for_engines(aircraft)
+    return "tables" if aircraft.description.has_own_tables else _model_for_engines(aircraft)
 
 
 def _model_for_engines(aircraft: Aircraft) -> str:
@@ -72,7 +68,10 @@ def fitted_physics(aircraft: Aircraft, physics: PhysicsChoice, **parameters: Any
         parameters.setdefault("aerodynamics", physics.lower())
     airframe = build_airframe(aircraft, chosen.axes)
     airframe = airframe._replace(parts=with_servos(aircraft, airframe.parts, chosen.sizes_servos))
-    if has_own_tables(aircraft) and parameters.get("aerodynamics", aerodynamics_of(chosen)) in ("auto", "tables"):
+    if aircraft.description.has_own_tables and parameters.get("aerodynamics", aerodynamics_of(chosen)) in (
+        "auto",
+        "tables",
+    ):
         airframe = with_own_tables(airframe, aircraft)
     if not isinstance(chosen, type):
         return chosen, airframe

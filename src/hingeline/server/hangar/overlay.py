@@ -50,7 +50,7 @@ def _neutral_point_behind_m(description: Description) -> float | None:
     if all(surface.role == "fin" for surface in description.surfaces):
         return None
     with np.errstate(all="ignore"):
-        if description.aerodynamics and description.aerodynamics.is_complete:
+        if description.has_own_tables:
             behind_m = static_margin(own_coefficients(description)) * reference(description).chord_m
         else:
             behind_m = neutral_point_aft_m(description) - description.mass.centre_m[0]
