@@ -3,6 +3,7 @@ from pathlib import Path
 import pytest
 
 from hingeline.cli.physics import physics_options
+from tests.support import airframes as made
 from tests.support.bare_models import saved
 from tests.support.browser import watched_page
 from tests.support.browser_lobby import drop, lobby_server, settle
@@ -72,7 +73,7 @@ def test_a_model_dropped_in_flight_can_be_corrected_and_put_back(page, server):
     drop(page, {"R&amp;D.glb": PLANE})
     assert page.get_by_role("radio", name="R&amp;D").is_checked()
     assert (server.pilot.visual.info.name, server.session.paused) == ("R&amp;D", True)
-    assert page.locator(".guess small:visible").count() == 5
+    assert page.locator(".guess small:visible").count() == 8
     guessed_kg = server.pilot.visual.info.mass_kg
     assert float(page.input_value("#guess-mass_kg")) == pytest.approx(guessed_kg, rel=0.01)
     assert page.input_value("#guess-forward") == server.pilot.simulation.aircraft.model.frame.forward
@@ -95,6 +96,23 @@ def test_a_model_dropped_in_flight_can_be_corrected_and_put_back(page, server):
         page.get_by_role("button", name=f"Put back the guess: {name}").click()
     settle(page)
     assert server.pilot.visual.info.mass_kg == guessed_kg
+
+
+def test_the_page_asks_about_a_5_m_airliner_and_takes_a_type_and_a_thrust(page, server, tmp_path):
+    drop(page, {"small.glb": saved(tmp_path / "small.glb", plane=made.airliner() * 5 / 34).read_bytes()})
+    assert server.pilot.visual.info.span_m > 25
+    page.locator("#size-question button").last.click()
+    settle(page)
+    assert server.pilot.visual.info.span_m == pytest.approx(5, rel=0.02)
+    assert not page.is_visible("#size-question")
+
+    page.get_by_role("button", name="Put back the guess: Span").click()
+    for field, value in (("like", "a320"), ("thrust_n", "100000")):
+        page.fill(f"#guess-{field}", value)
+        page.keyboard.press("Enter")
+        settle(page)
+    assert server.pilot.visual.info.mass_kg == 78_000
+    assert page.text_content("#command > code").endswith("--like a320 --thrust 100000")
 
 
 def test_the_guesses_leave_the_aircraft_in_sight_in_any_window(page):

@@ -49,9 +49,10 @@ _GLIDER = Category(
     surface_drag_factor=1.0, body_drag_factor=1.0,
 )
 _LIGHT = Category("light aircraft", (0.25, 0.38, 0.39), max_lift=1.65, body_drag_factor=2.8, fixed_gear=True)
-_LIGHT_TWIN = Category("light twin", (0.34, 0.29, 0.44), body_drag_factor=2.0)
+_LIGHT_TWIN = Category("light twin", (0.34, 0.29, 0.44), max_lift=1.48, body_drag_factor=2.0)
 PROP_TRANSPORT = Category(
-    "propeller transport", (0.22, 0.34, 0.38), thickness=0.15, body_drag_factor=1.6, slotted_flaps=True,
+    "propeller transport", (0.22, 0.34, 0.38), thickness=0.15, surface_drag_factor=1.45, body_drag_factor=2.1,
+    slotted_flaps=True,
 )
 _BUSINESS_JET = Category(
     "business jet", (0.30, 0.30, 0.43), max_lift=1.4, thickness=0.12, surface_drag_factor=1.3, body_drag_factor=2.0,
