@@ -40,7 +40,7 @@ def body_drag_area_m2(length_m: float, wetted_m2: float, wing_loading_kg_m2: flo
     """A smooth body's drag over dynamic pressure: skin friction times Hoerner's form factor."""
     friction = skin_friction(level_flight_reynolds(length_m, GLIDE_CL, wing_loading_kg_m2), laminar_share)
     diameter_over_length = min(wetted_m2 / (0.75 * math.pi * length_m**2), 0.35)
-    return friction * (1 + 1.5 * diameter_over_length**1.5 + 7 * diameter_over_length**3) * wetted_m2
+    return float(friction * (1 + 1.5 * diameter_over_length**1.5 + 7 * diameter_over_length**3) * wetted_m2)
 
 
 def with_fuselage_drag(description: Description) -> Description:

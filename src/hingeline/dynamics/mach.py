@@ -1,5 +1,8 @@
 """The passes of the aerodynamics stage that only a compressible aircraft runs, and its scheduled derivatives."""
 
+from collections.abc import Iterable
+from typing import Any
+
 from hingeline.dynamics.constants import ScheduledDerivatives
 from hingeline.dynamics.state import Craft
 from hingeline.physics.mach import interval_share, mach_effect
@@ -14,7 +17,8 @@ def schedule_derivatives(craft: Craft) -> None:
         share = interval_share(step.interval, craft.air.mach)
         if not any_lane(share > 0.0):
             break
-        found = ScheduledDerivatives(*[old + change * share for old, change in zip(found, step.change, strict=True)])
+        pairs: Iterable[tuple[Any, Any]] = zip(found, step.change, strict=True)
+        found = ScheduledDerivatives(*[total + change * share for total, change in pairs])
     craft.air.derivatives = found
 
 

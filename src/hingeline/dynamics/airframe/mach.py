@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
+from operator import sub
 
 import numpy as np
 
@@ -56,7 +57,7 @@ def build_mach_schedule(
             for member, changes in zip(surface_members(lattice), np.diff(effects, axis=0).swapaxes(0, 1), strict=True)
         ],
         derivatives=[
-            DerivativesMachStep(interval, ScheduledDerivatives(*[b - a for a, b in zip(low, high, strict=True)]))
+            DerivativesMachStep(interval, ScheduledDerivatives(*map(sub, high, low)))
             for interval, (low, high) in zip(intervals, pairwise(derivatives), strict=True)
         ],
     )
