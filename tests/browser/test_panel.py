@@ -6,6 +6,7 @@ import math
 import numpy as np
 import pytest
 
+from hingeline import load
 from tests.support.browser import FlownPage, watched_page
 from tests.support.browser_panel import FOOT_M, KNOT_M_S, box, digits, meter, middle, on_map, press, put, value
 from tests.support.browser_pilot import pilot_of, wait_for_autopilot
@@ -296,7 +297,7 @@ def test_units_and_mute_are_remembered_if_storage_allows(browser, is_blocked):
 @pytest.mark.slow
 def test_fuel_and_the_battery_show_only_where_there_are_some(board, trainer):
     assert not trainer.page.locator("#levers >> text=/Fuel|Battery/").count()
-    flown = board(pilot_of(hybrid()), paints=False)
+    flown = board(pilot_of(load(hybrid().description, fit=False)), paints=False)
     state = flown.server.pilot.simulation.state
     put(flown, altitude=700, fuel=0.1, charge=0.6)
     flown.fly(0.2)

@@ -72,16 +72,13 @@ def lofted_engines(
         position, size = np.array(engine.position_m, np.float64), engine.diameter_m
         forward = np.array(thrust_line(engine))
         if isinstance(engine, Propeller):
-            pushes = (airframe.nearest(position) - position) @ forward > 0.0
+            is_rotor = engine.motor == "electric" and forward @ UP > 0.7  # its small motor stands under it
+            pushes = not is_rotor and (airframe.nearest(position) - position) @ forward > 0.0
             inward = forward if pushes else -forward
             pieces += propeller_pieces(engine, forward, -inward)
-            if body and body.holds(position + 0.3 * size * inward):
-                mesh = revolve(
-                    position,
-                    inward,
-                    [(0.0, 0.8 * _SPINNER_RADIUS * size), (0.3 * size, 0.8 * _SPINNER_RADIUS * size)],
-                    Paint.BLACK,
-                )
+            if is_rotor or (body and body.holds(position + 0.3 * size * inward)):
+                length, radius = (0.15 if is_rotor else 0.3) * size, 0.8 * _SPINNER_RADIUS * size
+                mesh = revolve(position, inward, [(0.0, radius), (length, radius)], Paint.BLACK)
             else:
                 length = float(np.clip(2 * (airframe.nearest(position) - position) @ inward, 0.9 * size, 2 * size))
                 mesh = _nacelle(position, inward, size, length, airframe)
