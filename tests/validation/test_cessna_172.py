@@ -30,13 +30,13 @@ def test_the_fitted_figures_are_within_two_percent_of_the_handbook(found):
     climb_ft_min = ours.best_climb_m_s / FOOT * 60
     wanted = [HANDBOOK[key] for key in ("stall_kt", "stall_flaps_kt", "top_speed_kt", "best_climb_ft_min")]
     assert [*speeds_kt, climb_ft_min] == pytest.approx(wanted, rel=0.02)
-    assert speeds_kt == pytest.approx([51.1, 46.9, 123.0], abs=0.05)
-    assert climb_ft_min == pytest.approx(712, abs=0.5)
-    assert ours.best_glide_ratio == pytest.approx(9.4, abs=0.05)
+    assert speeds_kt == pytest.approx([50.7, 46.9, 122.7], abs=0.05)
+    assert climb_ft_min == pytest.approx(722, abs=0.5)
+    assert ours.best_glide_ratio == pytest.approx(9.1, abs=0.05)
     assert ours.best_glide_ratio == pytest.approx(CESSNA["recalled"]["best_glide_ratio"], abs=0.5)
 
 
-def test_the_figures_that_are_not_fitted_are_within_fifteen_percent(found):
+def test_the_figures_that_are_not_fitted_are_within_six_percent(found):
     ours = found.performance
     assert not {"takeoff_roll_m", "ceiling_m", "best_climb_speed_m_s"} & set(found.fitted)
     ratios = [
@@ -44,7 +44,7 @@ def test_the_figures_that_are_not_fitted_are_within_fifteen_percent(found):
         ours.ceiling_m / (HANDBOOK["ceiling_ft"] * FOOT),
         ours.best_climb_speed_m_s / (CESSNA["recalled"]["best_climb_speed_kt"] * KNOT),
     ]
-    assert ratios == pytest.approx([0.92, 1.14, 1.12], abs=0.005)
+    assert ratios == pytest.approx([0.95, 1.01, 1.0], abs=0.005)
 
 
 def test_the_modes_are_within_ten_percent_of_the_textbooks():
