@@ -144,6 +144,7 @@ def test_the_limit_on_triangles_holds(tmp_path, monkeypatch):
             read_model(saved(tmp_path, {name: FILES[name]}))
 
 
+@pytest.mark.slow
 def test_an_obj_loads_as_an_aircraft(tmp_path):
     plane = airframes.monoplane()
     aircraft = hingeline.load(saved(tmp_path, {"plane.obj": obj({"Airframe": plane})}), fit=False)

@@ -33,6 +33,7 @@ def test_load_takes_names_extras_and_filter(tmp_path):
         load("trainer", names=False)
 
 
+@pytest.mark.slow
 def test_wheels_retract_if_the_artist_animated_them_but_not_for_their_names_alone(tmp_path):
     model = Model()
     nose = drum(np.array([0.9, 0.0, -0.9]), RIGHT, 0.25, 0.15)

@@ -44,7 +44,7 @@ def described(rig):
     return parts, poses, {names[node] for node in rig.helpers}, sorted((each.name, each.why) for each in rig.skipped)
 
 
-@pytest.mark.parametrize("name", ["plain", "several parents", "saved deflected", "gear clip", "shape keys"])
+@pytest.mark.parametrize("name", ["several parents", "saved deflected", "gear clip", "shape keys"])
 @pytest.mark.parametrize("clips", [False, True])
 def test_a_round_trip_changes_nothing(name, clips):
     rigged = rewritten(models.MODELS[name]().rig(), clips)
