@@ -49,7 +49,7 @@ class NearestTypes:
         weights = _weights(self._mismatch + _where(lambda real: real.span_m < MODEL_SPANS_M[1], np.inf))
         weights = _likeliest(weights, lambda real: real.category)
         order = np.argsort(self._log_sizes[:, 0])
-        return real_types()[order[np.searchsorted(np.cumsum(weights[order]), 0.5)]]
+        return real_types()[int(order[np.searchsorted(np.cumsum(weights[order]), 0.5)])]
 
     def doubt(self, span_m: float) -> float:
         """How much worse the best match is for having to be near this span. A jet is seldom a model."""
@@ -109,4 +109,4 @@ def _likeliest(weights: Floats, key: Callable[[AircraftType], Hashable]) -> Floa
     for each, weight in zip(keys, weights.tolist(), strict=True):
         totals[each] += weight
     winner = max(totals, key=totals.__getitem__)
-    return weights * [each == winner for each in keys] / totals[winner]
+    return np.where([each == winner for each in keys], weights / totals[winner], 0.0)
