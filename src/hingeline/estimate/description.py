@@ -185,8 +185,9 @@ def _notes_on_figures(
         if options.mass is None:
             yield guessed_mass_note(description)
         if not (options.power or options.thrust or options.stated_engine == "none"):
-            strength = {"prop": "$engines and $power", "jet": "$engines and $thrust"}.get(placed.category.engine)
-            remedy = f"Correct it with $engine, {strength}." if strength else "Choose prop or jet with $engine."
+            terms = {"prop": ["engine", "engines", "power"], "jet": ["engine", "engines", "thrust"]}
+            unset = [f"${name}" for name in terms.get(placed.category.engine, ["engine"]) if not getattr(options, name)]
+            remedy = f"Correct it with {' or '.join(unset)}."
             yield UserMessage(f"Guessed {engines if description.engines else 'that it has no engine'}.", remedy)
     if assumed_engines:
         which = "No engine was" if len(assumed_engines) == len(description.engines) else "Not every engine was"
