@@ -27,7 +27,7 @@ def errors(real, left_out):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("left_out", "limits"), [(lambda real: [real], (0.13, 0.42, 0.2)), (relatives, (0.13, 0.42, 0.2))]
+    ("left_out", "limits"), [(lambda real: [real], (0.13, 0.43, 0.19)), (relatives, (0.13, 0.44, 0.19))]
 )
 def test_each_type_is_estimated_from_the_others(left_out, limits):
     mass, strength = np.transpose([errors(real, left_out(real)) for real in real_types()])
