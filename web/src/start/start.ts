@@ -127,7 +127,7 @@ export class StartPage {
   /** Enter and Space fly, wherever they have no other use. */
   private press(event: KeyboardEvent): void {
     if (!this.dialog.open || document.querySelector("dialog[open]:not(#start)")) return;
-    const isBusy = event.target instanceof Element && event.target.matches("button:not(#fly), select, [type=number]");
+    const isBusy = event.target instanceof Element && event.target.matches("button:not(#fly), select, .guess input");
     const isTyping = event.target instanceof Element && event.target.matches("[type=text]");
     if (event.isComposing) return;
     const flies = (event.key === "Enter" || (event.key === " " && !isTyping)) && !isBusy;
