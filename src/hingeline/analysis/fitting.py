@@ -94,7 +94,8 @@ def _fit_factors(aircraft: Aircraft, start: Fit, factors: list[str], figures: li
         return [*errors, *(0.2 * (values - 1))]  # weak regularisation toward no change
 
     (low, high), ones = np.array([BOUNDS[name] for name in factors]).T, np.ones(len(factors))
+    tries = 8 if len(figures) > 1 else 4  # one figure is met in a few steps, and each rebuilds the airframe
     solution = least_squares(
-        residuals, ones, bounds=(low, high), diff_step=0.02 * ones, xtol=3e-3, ftol=1e-2, max_nfev=8
+        residuals, ones, bounds=(low, high), diff_step=0.02 * ones, xtol=3e-3, ftol=1e-2, max_nfev=tries
     )
     return with_factors(solution.x.round(3))
