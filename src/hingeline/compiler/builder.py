@@ -17,6 +17,7 @@ from hingeline.compiler.graph import (
     Invocation,
     MemoryBuffer,
     MemoryStore,
+    SelectKind,
     statements_within,
 )
 
@@ -140,7 +141,9 @@ class GraphBuilder:
                 return other if one.data == (op == "and") else one
         return self.node(op, DType.BOOL, *operands)
 
-    def select(self, condition: Operand, if_true: Operand, if_false: Operand) -> GraphNode:
+    def select(
+        self, condition: Operand, if_true: Operand, if_false: Operand, kind: SelectKind | None = None
+    ) -> GraphNode:
         chooser = self.cast(condition, DType.BOOL)
         dtype = self.common_type(if_true, if_false, varying=chooser.varying)
         a, b = self.cast(if_true, dtype), self.cast(if_false, dtype)
@@ -150,9 +153,9 @@ class GraphBuilder:
             if a is chooser or _is_constant(a, True):
                 return self.logic("or", chooser, b)
             return self.logic("or", self.logic("and", chooser, a), self.logic("and", self.logic("not", chooser), b))
-        if chooser.op == "not":
+        if chooser.op == "not" and not kind:
             chooser, a, b = chooser.operands[0], b, a
-        return self.node("select", dtype, chooser, a, b)
+        return self.node("select", dtype, chooser, a, b, data=kind)
 
     def load(self, address: Address, base: GraphNode | None, dtype: DType) -> GraphNode:
         operands, buffer = (base,) if base else (), address.buffer

@@ -10,7 +10,7 @@ and any other is uniform. The operands of an operation have one type, except whe
     exp log sin cos atan2
     lt le eq ne not                   give a bool
     and or                            on bools, or on the bits of ints
-    select                            a bool, and the values if it is true and false
+    select                            a bool, and the values if it is true and false. `data` may be a `SelectKind`
     cast                              to the node's type; a float is truncated to an int
     any                               a uniform bool: whether it holds in any lane. With one lane, the operand
     hash                              21 bits, from bit `data` up, of the SplitMix64 hash of a whole float64
@@ -19,7 +19,7 @@ and any other is uniform. The operands of an operation have one type, except whe
 """
 
 from dataclasses import dataclass, field
-from enum import IntEnum
+from enum import Enum, IntEnum, auto
 from typing import Any, NamedTuple
 
 
@@ -34,6 +34,17 @@ class DType(IntEnum):
     @property
     def is_float(self) -> bool:
         return self >= DType.FLOAT32
+
+
+class SelectKind(Enum):
+    """What a select stands for, which decides its slope."""
+
+    EXTREME = auto()
+    """The larger or the smaller of its two values."""
+    BOUND = auto()
+    """Its first value, unless that is past the second."""
+    FLUSH = auto()
+    """Its second value, or 0 in place of a tiny one."""
 
 
 @dataclass(eq=False, frozen=True)

@@ -12,7 +12,7 @@ import numpy as np
 
 from hingeline.compiler.builder import TraceError, current, type_of
 from hingeline.compiler.control import AMBIGUOUS, combine
-from hingeline.compiler.graph import DType
+from hingeline.compiler.graph import DType, SelectKind
 from hingeline.compiler.memory import Items, constant_table
 from hingeline.compiler.values import (
     NUMBERS,
@@ -263,15 +263,19 @@ def _interp(x: float, xp: Sequence[float], fp: Sequence[float], left: Any = None
 
 
 def _search(a: Sequence[float], v: float, side: str = "left") -> int:
-    """`np.searchsorted`, to be traced, by bisection."""
-    low, high = 0, len(a)
-    while low < high:
-        middle = (low + high) >> 1
-        if a[middle] >= v if side == "left" else a[middle] > v:
-            high = middle
-        else:
-            low = middle + 1
+    """`np.searchsorted`, to be traced, by a bisection that takes the same number of steps for any value."""
+    low, size = 0, len(a)
+    while size > 0:
+        half = (size + 1) >> 1
+        middle = low + half
+        low = low if (a[middle - 1] >= v if side == "left" else a[middle - 1] > v) else middle
+        size -= half
     return low
+
+
+def _bounded(x: Any, low: Any, high: Any) -> Any:
+    above = select(x > low, x, low, SelectKind.BOUND)
+    return select(above < high, above, high, SelectKind.BOUND)
 
 
 def _where(condition: Any, a: Any, b: Any) -> Any:
@@ -394,8 +398,10 @@ TRACED: dict[Any, Callable[..., Any]] = {
     operator.not_: negate,
     **{getattr(maths, name): partial(apply, name) for name in ("sqrt", "exp", "log", "sin", "cos", "atan2", "floor")},
     maths.where: _where,
-    maths.maximum: lambda x, low: select(x > low, x, low),
-    maths.minimum: lambda x, high: select(x < high, x, high),
+    maths.maximum: lambda x, low: select(x > low, x, low, SelectKind.EXTREME),
+    maths.minimum: lambda x, high: select(x < high, x, high, SelectKind.EXTREME),
+    maths.clip: _bounded,
+    maths.flush_to_zero: lambda x: select(abs(x) < maths.TINY, 0.0, x, SelectKind.FLUSH),
     maths.any_lane: _any_lane,
     maths.to_working_precision: lambda x: cast(x, current().working),
     maths.hash_bits: _hash_bits,

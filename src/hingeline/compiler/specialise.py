@@ -11,24 +11,20 @@ from numpy.typing import NDArray
 
 from hingeline.common.arrays import Floats
 from hingeline.compiler import control
-from hingeline.compiler.assumptions import constant_result
 from hingeline.compiler.builder import building, current
 from hingeline.compiler.graph import (
     Address,
     Block,
-    Branch,
     DType,
     GraphNode,
-    Invocation,
     Loop,
     MemoryBuffer,
-    MemoryStore,
     statements_within,
 )
-from hingeline.compiler.kernel import first_slots
+from hingeline.compiler.interpreter import GraphInterpreter
 from hingeline.compiler.optimise import optimise
 from hingeline.compiler.tracer import Native
-from hingeline.compiler.values import Value, apply, cast, operand, select, value_of
+from hingeline.compiler.values import Value, apply, operand, value_of
 
 VARIABLES, CONSTANTS = MemoryBuffer(1, has_lanes=True), MemoryBuffer(2, is_constant=True)
 """The only buffers of a specialised graph. Both hold float64, whatever the type that an address says is stored."""
@@ -92,97 +88,47 @@ def _whole_slots(size_bytes: int) -> int:
     return size_bytes // 8
 
 
-class _Specialiser:
-    """Interprets a graph on traced values: what is known is worked out, and the rest is built again."""
-
+class _Specialiser(GraphInterpreter):
     def __init__(self, program: FlatProgram, values: Sequence[Any]) -> None:
-        self._program, self._known = program, dict[GraphNode, Any]()
-        self._tables: dict[object, int] = {}
-        self._arguments: dict[int, Any] = {0: 1}
-        for slot, value in zip(first_slots(values), values, strict=False):
-            sizes = (*value.shape, *value.strides) if isinstance(value, np.ndarray) else ()
-            self._arguments |= enumerate((value, *sizes), slot)
+        super().__init__(values)
+        self._program, self._tables = program, dict[object, int]()
 
-    def _value(self, node: GraphNode) -> Any:
-        return node.data if node.op == "constant" else self._known[node]
+    def load(self, address: Address, base: Any, dtype: DType) -> Any:
+        if not isinstance(base, Value) and self._program.variables.slot_of(self.array_of(address.buffer)) is None:
+            return self.element(address, base)
+        place = self._locate(address, base) if address.buffer.contents is None else self._in_table(address, base)
+        return value_of(current().load(*place, dtype))
 
-    def run(self, block: Block) -> tuple[Any, ...]:
-        for statement in block.statements:
-            match statement:
-                case GraphNode():
-                    self._known[statement] = self._evaluate(statement, list(map(self._value, statement.operands)))
-                case MemoryStore(address, base, GraphNode() as value):
-                    place = self._locate(address, self._value(base) if base else 0)
-                    assert place[0].buffer is VARIABLES, "An array that is written must be among the variables."
-                    current().store(*place, operand(self._value(value)))
-                case Branch(condition, then, otherwise, results):
-                    sides = (lambda side=side: self.run(side) for side in (then, otherwise))
-                    self._known |= zip(results, control.branch(self._value(condition), *sides), strict=True)
-                case Loop():
-                    self._known |= zip(statement.results, self._loop(statement), strict=True)
-                case Invocation(name):
-                    current().invoke(name)
-        return tuple(map(self._value, block.outputs))
+    def store(self, address: Address, base: Any, value: Any) -> None:
+        place = self._locate(address, base)
+        assert place[0].buffer is VARIABLES, "An array that is written must be among the variables."
+        current().store(*place, operand(value))
 
-    def _evaluate(self, node: GraphNode, xs: list[Any]) -> Any:
-        if not any(isinstance(x, Value) for x in xs) and (found := constant_result(node, xs)) is not None:
-            return found
-        match node.op:
-            case "index":
-                return 0
-            case "any":
-                return xs[0]
-            case "load":
-                return self._load(node, sum(xs))
-            case "cast":
-                return cast(xs[0], node.dtype)
-            case "select":
-                return select(*xs)
-            case "not" | "and" | "or" if node.dtype == DType.BOOL:
-                return value_of(current().logic(node.op, *map(operand, xs)))
-            case "hash":
-                return Value(
-                    current().node("hash", node.dtype, current().cast(operand(xs[0]), node.dtype), data=node.data)
-                )
-            case "fma":
-                return _product(xs[0], xs[1], node.dtype) + xs[2]
-            case "mul" if not node.data:
-                return _product(xs[0], xs[1], node.dtype)
-        return apply(node.op, *xs)
+    def branch(self, condition: Value, then: Block, otherwise: Block) -> Sequence[Any]:
+        results: Sequence[Any] = control.branch(condition, lambda: self.run(then), lambda: self.run(otherwise))
+        return results
 
-    def _array_of(self, buffer: MemoryBuffer) -> NDArray[Any]:
-        array: NDArray[Any] = self._arguments[buffer.slot or 0]
-        return array
+    def loop(self, loop: Loop) -> Sequence[Any]:
+        """Unrolled, if the number of iterations is known and the result is short."""
 
-    def _bytes_a_unit(self, buffer: MemoryBuffer) -> int:
-        return int(self._arguments[buffer.stride_slot]) if buffer.stride_slot else buffer.unit
+        def body(variables: control.Variables) -> tuple[control.Variables, Any]:
+            carried, outputs, again = self.iterate(loop, variables["carried"])
+            return {"carried": carried, "outputs": outputs}, again
 
-    def _load(self, node: GraphNode, base: Any) -> Any:
-        address: Address = node.data
-        if address.buffer.contents is not None:
-            return self._look_up(node, address.offset + base)
-        if address.buffer.slot is None:
-            if not isinstance(number := self._arguments[address.offset], np.ndarray):
-                return number
-            address = Address(MemoryBuffer(address.offset), 0, address.stored)
-        array = self._array_of(address.buffer)
-        if isinstance(base, Value) or self._program.variables.slot_of(array) is not None:
-            return value_of(current().load(*self._locate(address, base), node.dtype))
-        start, size = (address.offset + base) * self._bytes_a_unit(address.buffer), int(address.stored[1])
-        return np.frombuffer(array, address.stored, 1, start).item() if 0 <= start <= array.nbytes - size else 0
-
-    def _look_up(self, node: GraphNode, offset_bytes: Any) -> Any:
-        """In a table that is part of the graph."""
-        buffer, stored = node.data.buffer, np.dtype(node.data.stored)
-        if (key := (buffer, stored)) not in self._tables:
-            table = np.frombuffer(buffer.contents, stored).astype(float)
-            self._tables[key] = self._program.constants.size
-            self._program.constants.add(np.where(np.abs(table) < 1e-300, 0.0, table))  # or it would be taken for an int
-        index = current().cast(operand(apply("quotient", offset_bytes, stored.itemsize)), DType.INT)
-        return value_of(current().load(Address(CONSTANTS, self._tables[key], node.data.stored), index, node.dtype))
+        first = {"carried": tuple(self.value(carried.first) for carried in loop.carried)}
+        scope, variables, again, size = current().scope, first, True, 0
+        before = scope.copy()
+        while again is True and size <= _MOST_UNROLLED:
+            done = len(scope.block.statements)
+            variables, again = body(variables)
+            size += 1 + len(statements_within(Block(scope.block.statements[done:])))
+        if again is not False:
+            scope.roll_back_to(before)
+            variables = control.loop(loop, first, body, set())
+        return variables["outputs"]
 
     def _locate(self, address: Address, base: Any) -> tuple[Address, GraphNode | None]:
-        array, unit = self._array_of(address.buffer), self._bytes_a_unit(address.buffer)
+        array, unit = self.array_of(address.buffer), self.bytes_a_unit(address.buffer)
         buffer, first = VARIABLES, self._program.variables.slot_of(array)
         if first is None:
             buffer, constants = CONSTANTS, self._program.constants
@@ -195,31 +141,14 @@ class _Specialiser:
         offset = first + _whole_slots((address.offset + known) * unit)
         return Address(buffer, offset, address.stored, f"{address.buffer.slot} {address.region}"), traced
 
-    def _loop(self, loop: Loop) -> tuple[Any, ...]:
-        """Unrolled, if the number of iterations is known and the result is short."""
-
-        def iterate(variables: control.Variables) -> tuple[control.Variables, Any]:
-            self._known |= zip((carried.node for carried in loop.carried), variables["carried"], strict=True)
-            outputs, following = self.run(loop.body), tuple(self._value(x.following) for x in loop.carried)
-            return {"carried": following, "outputs": outputs}, self._value(loop.again)
-
-        first = {"carried": tuple(self._value(carried.first) for carried in loop.carried)}
-        scope, variables, again, size = current().scope, first, True, 0
-        before = scope.copy()
-        while again is True and size <= _MOST_UNROLLED:
-            done = len(scope.block.statements)
-            variables, again = iterate(variables)
-            size += 1 + len(statements_within(Block(scope.block.statements[done:])))
-        if again is not False:
-            scope.roll_back_to(before)
-            variables = control.loop(loop, first, iterate, set())
-        outputs: tuple[Any, ...] = variables["outputs"]
-        return outputs
-
-
-def _product(a: Any, b: Any, dtype: DType) -> Any:
-    """A term whose constant factor is zero is dropped."""
-    return cast(0, dtype) if any(not isinstance(x, Value) and x == 0 for x in (a, b)) else a * b
+    def _in_table(self, address: Address, base: Value) -> tuple[Address, GraphNode]:
+        """For a table that is part of the graph."""
+        if (key := (address.buffer, address.stored)) not in self._tables:
+            table = self.array_of(address.buffer).view(address.stored).astype(float)
+            self._tables[key] = self._program.constants.size
+            self._program.constants.add(np.where(np.abs(table) < 1e-300, 0.0, table))  # or it would be taken for an int
+        index = apply("quotient", base + address.offset, int(address.stored[1]))
+        return Address(CONSTANTS, self._tables[key], address.stored), index.node
 
 
 def _split_sum(x: Any) -> tuple[int, Any]:

@@ -7,7 +7,7 @@ from typing import Any, NoReturn
 import numpy as np
 
 from hingeline.compiler.builder import Operand, TraceError, current, type_of
-from hingeline.compiler.graph import DType, GraphNode
+from hingeline.compiler.graph import DType, GraphNode, SelectKind
 
 _MOST_MULTIPLICATIONS = 64
 
@@ -191,16 +191,16 @@ def negate(x: Any) -> Any:
     return value_of(current().logic("not", x.node)) if isinstance(x, Value) else not x
 
 
-def select(condition: Any, if_true: Any, if_false: Any) -> Any:
+def select(condition: Any, if_true: Any, if_false: Any, kind: SelectKind | None = None) -> Any:
     if not isinstance(condition, Value):
         return if_true if condition else if_false
-    return value_of(current().select(condition.node, operand(if_true), operand(if_false)))
+    return value_of(current().select(condition.node, operand(if_true), operand(if_false), kind))
 
 
 def larger(a: Any, b: Any) -> Any:
     """As Python's `max`: the first, unless the second is larger."""
-    return select(b > a, b, a)
+    return select(b > a, b, a, SelectKind.EXTREME)
 
 
 def smaller(a: Any, b: Any) -> Any:
-    return select(b < a, b, a)
+    return select(b < a, b, a, SelectKind.EXTREME)

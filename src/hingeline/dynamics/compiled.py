@@ -125,7 +125,7 @@ def _trace(
         for buffer in (given.data, given.spare)
     )
     fetch = Native(lambda row, floats: prefetch(Place(given.data, row, floats=floats)))
-    call(_step_tile, traced_model(model, _parameters_of(model), given.parameters), craft, given, tile, spare, fetch)
+    call(_step_tile, traced_model(model, parameters_of(model), given.parameters), craft, given, tile, spare, fetch)
 
 
 @lru_cache(maxsize=_MOST_MODELS)
@@ -145,7 +145,7 @@ def _kernel_for(model: Any, has: Composition, schemas: Schemas, example: KernelA
 
 
 @lru_cache(maxsize=_MOST_MODELS)
-def _parameters_of(model: Any) -> type:
+def parameters_of(model: Any) -> type:
     hints = fields_of(model)
     packed = {field.name: kind for field in fields(model) if (kind := _packed_as(hints[field.name]))}
     return type(model.__name__, (), {"__annotations__": packed})
@@ -205,10 +205,10 @@ class CompiledModel:
         """The kernel of one precision, and the constants that it takes."""
         if bits not in self._kernels:
             model: Any = type(self.physics)
-            refuse_misread_values(self.physics, _parameters_of(model))
+            refuse_misread_values(self.physics, parameters_of(model))
             is_single = self.may_be_single & (bits == 32)
             constants = KernelArguments(
-                pack(_parameters_of(model), self.physics),
+                pack(parameters_of(model), self.physics),
                 pack(Airframe, self.airframe, bits),
                 self._list_places,
                 is_single.astype(np.int64),

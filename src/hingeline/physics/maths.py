@@ -9,6 +9,7 @@ from typing import cast
 
 import numpy as np
 
+TINY = 1e-15
 SPLITMIX64 = ((0x9E3779B97F4A7C15, 30), (0xBF58476D1CE4E5B9, 27), (0x94D049BB133111EB, 31))
 """Each round multiplies by the first, and then folds in a shift by the second."""
 
@@ -79,6 +80,11 @@ def clip(x: float, low: float, high: float) -> float:
     return minimum(maximum(x, low), high)
 
 
+def flush_to_zero(x: float) -> float:
+    """Ends a decay before it reaches subnormal numbers, which are slow. Its slope counts as 1 throughout."""
+    return where(abs(x) < TINY, 0.0, x)
+
+
 def blend(start: float, end: float, share: float) -> float:
     """Linear interpolation from `start` at 0 to `end` at 1."""
     return start + (end - start) * share
@@ -96,9 +102,8 @@ def rate_limit(value: float, target: float, max_change: float) -> float:
 
 
 def first_order_lag(value: float, target: float, lag: float, dt: float) -> float:
-    """One backward-Euler step, with time constant `lag`. It snaps to the target, since subnormal numbers are slow."""
-    gap = (value - target) * (1.0 - dt / (lag + dt + 1e-30))
-    return where(abs(gap) < 1e-15, target, target + gap) if dt else value
+    """One backward-Euler step, with time constant `lag`."""
+    return target + flush_to_zero((value - target) * (1.0 - dt / (lag + dt + 1e-30))) if dt else value
 
 
 def polynomial(x: float, highest_first: tuple[float, ...]) -> float:

@@ -8,7 +8,7 @@ weight for any aircraft in the tile, so it reads no memory by aircraft, and take
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from hingeline.physics.maths import any_lane, atan2, maximum, minimum, polynomial, sqrt, where
+from hingeline.physics.maths import any_lane, atan2, maximum, polynomial, sqrt, where
 from hingeline.physics.vectors import Vec3
 
 # Least-squares fits of atan(x) / x and asin(x) / x, in x². Up to these limits on x, the angles are within 5e-9 rad.
@@ -182,7 +182,9 @@ def _add_columns(columns: Sequence[TermColumn], variables: list[float], total: V
 
 def _ramp(ramp: Ramp, x: float) -> float:
     """At each corner it has the slope of the side above, so that a table has one there too."""
-    return minimum(maximum(0.0, (x - ramp.start) * ramp.slope), 1.0)
+    share = (x - ramp.start) * ramp.slope
+    share = where(share < 0.0, 0.0, share)
+    return where(share < 1.0, share, 1.0)
 
 
 def flow_angles(velocity_body: Vec3, per_airspeed: float) -> tuple[float, float]:

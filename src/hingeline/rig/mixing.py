@@ -8,7 +8,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from hingeline.physics.maths import clip, floor, maximum, minimum, rate_limit, sqrt, where
+from hingeline.physics.maths import clip, floor, maximum, minimum, rate_limit, sqrt
 
 FULL_REHEAT = 1.1
 _PETALS_AT_IDLE = 0.45
@@ -129,7 +129,8 @@ def channels_from(inputs: Inputs) -> Channels:
 def mixed(row: Row, first_channel: float, second_channel: float) -> float:
     """Where the inputs send a part; for a part that spins, how fast."""
     share = row.first_weight * first_channel + row.second_weight * second_channel
-    return clip(row.neutral + share * where(share > 0.0, row.throw_up, row.throw_down), row.low, row.high)
+    upward = maximum(share, 0.0) * (row.throw_up - row.throw_down)
+    return clip(row.neutral + share * row.throw_down + upward, row.low, row.high)
 
 
 def moved(row: Row, value: float, target: float, dt: float) -> float:

@@ -174,15 +174,22 @@ def _jacobians(
     return rate_slopes, part_slopes
 
 
+def present_input(batch: Batch, each: LinearInput) -> Floats:
+    """For each aircraft; and, for parts and engines, each of their columns."""
+    value = batch.controls[each.control]
+    if each.control == "engine_throttle":
+        value = np.where(np.isnan(value), batch.controls.throttle[:, None], value)
+    value = batch.state.part_values if each.control == "part_override" else value
+    return value[:, list(each.columns)] if each.columns else value
+
+
 def _present(batch: Batch, each: LinearInput) -> tuple[Floats, Floats, Floats]:
     """An input's value, and its lowest and highest."""
     airframe, columns = batch.compiled.airframe, list(each.columns)
-    value = batch.controls[each.control][0]
+    value = present_input(batch, each)[0]
     low, high = np.array([0.0, 1.0] if each.control in LEVERS else [-1.0, 1.0])
     if each.control == "part_override":
-        value = batch.state.part_values[0, columns]
         low, high = np.array([[airframe.parts[n].mixing.low, airframe.parts[n].mixing.high] for n in columns]).T
     elif each.control in ("throttle", "engine_throttle"):
-        value = np.where(np.isnan(value), batch.controls.throttle[0], value)[columns] if columns else value
         low, high = np.array([0.0, airframe.max_throttle])
     return np.clip(value, low, high), low, high

@@ -33,6 +33,9 @@ from hingeline.simulation.snapshot import Snapshot, restore_snapshot, take_snaps
 from hingeline.simulation.trim import Trim
 from hingeline.simulation.world import World
 
+if TYPE_CHECKING:
+    from hingeline.simulation.gradients.differentiable import DifferentiableStep
+
 MOST_AIRCRAFT = 10_000_000
 
 
@@ -268,8 +271,7 @@ class Simulation:
         `servos` adds states for the servos' lags and delays.
         `slew` adds the rate limits of the stick and the servos, as lags that suit a step of that share of full travel.
         """
-        if isinstance(inputs, str) or not len(inputs) or len(set(inputs)) < len(inputs):
-            raise HingelineError(f"inputs is a list of different names, such as ['pitch', 'throttle'], not {inputs!r}.")
+        _check_names("inputs", inputs, "['pitch', 'throttle']", least=1)
         if not (isinstance(slew, Real) and 0 <= float(slew) <= 2):
             raise HingelineError(f"slew is the size of a step, as a share of full travel such as 0.2, not {slew!r}.")
         evaluator, batch = ForceEvaluator(self._core.compiled, self._core.world), self._core.batch
@@ -278,6 +280,22 @@ class Simulation:
             return linearise(evaluator, batch, index, chosen)
         names = [part.name for part in self.aircraft.parts]
         return linearise_with_actuators(evaluator, batch, index, chosen, names, bool(servos), float(slew))
+
+    def differentiable(
+        self, *, controls: Sequence[str] | None = None, parameters: Sequence[str] = (), ground: bool = True
+    ) -> "DifferentiableStep":
+        """The step as a pure function, with exact slopes.
+
+        `controls` are as `linearise` takes its inputs: by default the stick, the throttle and a variant's axes.
+        `parameters` are members of `external`, the flight model's parameters, and table coefficients such as "Cm_q".
+        `ground=False` leaves out the wheels and all other contact, for fewer states and a shorter step.
+        """
+        from hingeline.simulation.gradients.differentiable import DifferentiableStep
+
+        controls = (*INPUTS, *self.physics.axes) if controls is None else controls
+        _check_names("controls", controls, "['pitch', 'throttle']")
+        _check_names("parameters", parameters, "['mass_scale', 'wind_ned']")
+        return DifferentiableStep(self._core, [self._linear_input(name) for name in controls], parameters, bool(ground))
 
     def _linear_input(self, name: str) -> LinearInput:
         if name in (controls := (*INPUTS, *LEVERS, *self.physics.axes)):
@@ -300,6 +318,11 @@ class Simulation:
         vars(self).update(saved, _core=SimulationCore(aircraft, Batch(compiled, snapshot.count, bits), world, dt))
         self.threads = threads
         self.restore(snapshot)
+
+
+def _check_names(what: str, names: Sequence[str], example: str, least: int = 0) -> None:
+    if isinstance(names, str) or len(set(names)) < max(len(names), least):
+        raise HingelineError(f"{what} is a list of different names, such as {example}, not {names!r}.")
 
 
 def _thread_count(threads: int | None) -> int:

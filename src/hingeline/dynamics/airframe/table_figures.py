@@ -40,7 +40,7 @@ def with_own_tables(airframe: Airframe, aircraft: Aircraft) -> Airframe:
         launcher=build_launcher(aircraft.description, airframe.contacts, stall_speed),
     )
     zero_lift_alpha, cruise_alpha = np.interp([0.0, _CRUISE_LIFT], np.maximum.accumulate(lift), alphas).tolist()
-    slopes = _slopes(aircraft, airframe, model, cruise_alpha)
+    slopes = table_slopes(aircraft, airframe, model, cruise_alpha)
     cruise_moment = body_coefficients(model, {"alpha": cruise_alpha, "mach": _mach(airframe)})[0, 4]
     zero_lift_moment = cruise_moment * area * airframe.chord + slopes.pitch_stiffness * (cruise_alpha - zero_lift_alpha)
     derivatives = slopes._replace(
@@ -54,7 +54,7 @@ def with_own_tables(airframe: Airframe, aircraft: Aircraft) -> Airframe:
 
 def with_increments(airframe: Airframe, aircraft: Aircraft, model: CoefficientModel, alpha: float) -> Airframe:
     """With terms that are added to the panels' loads, and that change nothing in the cruise at that angle of attack."""
-    old, added = airframe.derivatives, _slopes(aircraft, airframe, model, alpha)
+    old, added = airframe.derivatives, table_slopes(aircraft, airframe, model, alpha)
     power = old.control_power + added.control_power
     pitching = np.multiply(old.pitch_of_parts, old.control_power.y)
     pitching += np.multiply(added.pitch_of_parts, max(abs(added.control_power.y), 1e-9))
@@ -91,7 +91,7 @@ def _mach(airframe: Airframe) -> float:
     return airframe.cruise_speed / SEA_LEVEL_SOUND_SPEED
 
 
-def _slopes(aircraft: Aircraft, airframe: Airframe, model: CoefficientModel, alpha: float) -> LinearDerivatives:
+def table_slopes(aircraft: Aircraft, airframe: Airframe, model: CoefficientModel, alpha: float) -> LinearDerivatives:
     """The slopes alone, by central differences. The other members are 0."""
     (area, span, chord), steps = model.sizes, np.array([-_STEP, _STEP])
     lengths, central = np.array([span, chord, span]), mixed_values(airframe.parts, Inputs())

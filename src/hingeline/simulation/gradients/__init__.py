@@ -1,0 +1,1 @@
+"""The step as a pure function with exact derivatives."""
