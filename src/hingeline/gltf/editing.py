@@ -1,5 +1,6 @@
 """Edit meshes in a copy of a document. Existing nodes, meshes and accessors keep their indices."""
 
+import re
 from collections.abc import Iterable
 from copy import deepcopy
 from dataclasses import replace
@@ -9,13 +10,16 @@ import numpy as np
 from msgspec import structs
 
 from hingeline.common.arrays import Floats, Ints
+from hingeline.common.geometry import unit
 from hingeline.gltf.accessors import Accessors, DracoMesh, as_floats, decode_draco
 from hingeline.gltf.build import INDICES, VERTICES, Draft
 from hingeline.gltf.document import Document, read_tree
-from hingeline.gltf.parse import Json
+from hingeline.gltf.parse import Json, json_list
 from hingeline.gltf.scene import TriangleCorners, instance_matrices, triangle_count
-from hingeline.gltf.schema import DRACO, INSTANCING, Gltf, Mesh, Primitive, PrimitiveExtensions
+from hingeline.gltf.schema import DRACO, INSTANCING, QUANTIZATION, Gltf, Mesh, Primitive, PrimitiveExtensions
 from hingeline.gltf.transforms import decompose
+
+_QUANTIZED = re.compile("POSITION|NORMAL|TANGENT|TEXCOORD_")
 
 
 def mesh_corners(document: Document, mesh: int) -> dict[int, TriangleCorners]:
@@ -95,6 +99,28 @@ class Editor:
         document = replace(original, json=draft.json, gltf=gltf, tree=read_tree(gltf, original.name), buffers=buffers)
         document.draco = original.draco
         return document
+
+
+def decompressed(document: Document) -> Document:
+    """Without Draco or quantized vertices, which engines read only with a plug-in or not at all."""
+    primitives = [primitive for mesh in document.meshes for primitive in mesh.primitives]
+    editor = Editor(document, [primitive for primitive in primitives if primitive.has_faces])
+    for mesh, raw_mesh in zip(document.meshes, json_list(editor.draft.json, "meshes"), strict=True):
+        for number, primitive in enumerate(mesh.primitives):
+            raw = raw_mesh["primitives"][number]
+            if primitive.extensions.draco:
+                if primitive.has_faces and triangle_count(document, primitive):
+                    faces = document.draco[primitive.extensions.draco.buffer_view].faces.astype(np.int64)
+                    raw_mesh["primitives"][number] = editor.indexed(editor.plain(raw, primitive), faces)
+            elif QUANTIZATION in document.gltf.extensions_used:
+                for attributes in (raw.get("attributes", {}), *json_list(raw, "targets")):
+                    stored = Primitive(attributes=dict(attributes))
+                    for semantic in filter(_QUANTIZED.match, attributes):
+                        values = editor.values(stored, semantic)
+                        if semantic in ("NORMAL", "TANGENT") and attributes is raw["attributes"]:
+                            values[:, :3] = unit(values[:, :3], (0.0, 1.0, 0.0))
+                        attributes[semantic] = editor.add_attribute(semantic, values)
+    return editor.finished()
 
 
 def without_draco(raw: Json) -> Json:

@@ -14,6 +14,7 @@ from hingeline.common.errors import HingelineError
 NonNegativeInt = Annotated[int, Meta(ge=0, le=2**53)]
 DRACO = "KHR_draco_mesh_compression"
 MESHOPT = ("EXT_meshopt_compression", "KHR_meshopt_compression")
+QUANTIZATION = "KHR_mesh_quantization"
 INSTANCING = "EXT_mesh_gpu_instancing"
 TRIANGLES, FAN = 4, 6  # primitive modes; 5 is a triangle strip, and those below 4 are points and lines
 

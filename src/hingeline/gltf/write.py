@@ -92,8 +92,8 @@ def embed_images(document: Document, draft: Draft) -> None:
     for texture in textures:
         _keep_usable_sources(texture, document, draft)
     uses: dict[int, str] = {}
-    for owner, slot in list(_texture_slots(draft.json.get("materials"))):
-        if not _is_index(owner[slot].get("index"), len(textures)):
+    for owner, slot in list(texture_slots(draft.json.get("materials"))):
+        if not is_index(owner[slot].get("index"), len(textures)):
             del owner[slot]
         elif (source := textures[owner[slot]["index"]].get("source")) is not None:
             uses[source] = uses.get(source, "") + slot.lower()
@@ -120,29 +120,29 @@ def _keep_usable_sources(texture: Json, document: Document, draft: Draft) -> Non
     )
     lost, usable = [], False
     for key, source in sources.items():
-        if _is_index(source, count) and source in document.images:
+        if is_index(source, count) and source in document.images:
             usable = True
         elif source is not None:
             del texture["extensions"][key]
-            lost += [source] if _is_index(source, count) else []
-    if not _is_index(texture.get("source"), count):
+            lost += [source] if is_index(source, count) else []
+    if not is_index(texture.get("source"), count):
         texture.pop("source", None)
         if not usable:
             texture["source"] = lost[0] if lost else draft.add("images", {})
 
 
-def _texture_slots(value: Any) -> Iterator[tuple[Json, str]]:
+def texture_slots(value: Any) -> Iterator[tuple[Json, str]]:
     """Each place where a material or one of its extensions names a texture, as the object and the key."""
     if isinstance(value, list):
         for item in value:
-            yield from _texture_slots(item)
+            yield from texture_slots(item)
     elif isinstance(value, dict):
         for key, item in value.items():
             if key.endswith("Texture") and isinstance(item, dict) and "index" in item:
                 yield value, key
             elif key != "extras":
-                yield from _texture_slots(item)
+                yield from texture_slots(item)
 
 
-def _is_index(value: Any, count: int) -> bool:
+def is_index(value: Any, count: int) -> bool:
     return type(value) is int and 0 <= value < count

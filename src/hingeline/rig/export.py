@@ -17,6 +17,7 @@ from hingeline.common.errors import HingelineError
 from hingeline.common.geometry import invert_transform, unit
 from hingeline.gltf.build import Draft
 from hingeline.gltf.parse import Json, json_list, normalize_json
+from hingeline.gltf.prune import can_renumber, prune_data
 from hingeline.gltf.scene import Scene
 from hingeline.gltf.transforms import (
     IDENTITY_POSE,
@@ -96,6 +97,8 @@ def rigged_glb(rig: Rig, *, clips: bool = False) -> tuple[bytes, WrittenRig]:
     baked = bake(draft, rig, moving_nodes) if clips or baked_clips(rig) else []
     parts = tuple(part for part in rig.parts if part not in flattened)
     draft.json = normalize_json(draft.json)  # as it will be read, so that rigging it again gives the same bytes
+    if can_renumber(draft.json):
+        prune_data(draft, rig.document.name)
     _write_metadata(draft, rig, parts, [(part.nodes[0], part.name, _FLATTENED) for part in flattened])
     warnings = [f"{rig.document.name}: {part.name} is left out: {_FLATTENED}." for part in flattened]
     return draft.glb(), WrittenRig(parts, tuple(baked), rig.forward, rig.up, (*rig.document.warnings, *warnings))

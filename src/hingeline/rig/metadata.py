@@ -1,6 +1,6 @@
 """The metadata that `hingeline rig` stores under the glTF extra `hingeline`.
 
-It is on the file, on each pivot, on each baked clip and on cut meshes, so that a rigged file reads back the same.
+It is on the file, on each pivot, on each baked clip and on cap faces, so that a rigged file reads back the same.
 """
 
 import zlib
@@ -168,23 +168,10 @@ def _share_a_hinge(scene: Scene, one: Part, other: Part) -> bool:
     return one.kind == other.kind and is_at_one_point and np.allclose(one.hinge.axis, other.hinge.axis, atol=1e-4)
 
 
-def mark_as_uncut(mesh: Json, node: int) -> None:
-    """Mark a node's original mesh, which stays in the file undrawn so that the model measures as it did."""
-    if isinstance(extras := mesh.get("extras") or {}, dict):
-        mesh["extras"] = extras | {
-            EXTRAS_KEY: {"uncut_of": [*json_list(json_member(extras, EXTRAS_KEY), "uncut_of"), node]}
-        }
-
-
-def piece_extras(node: int) -> Json:
-    """The extras of a mesh that was cut from this node's."""
-    return {EXTRAS_KEY: {"cut_from": node}}
-
-
 def before_cutting(document: Document) -> Document | None:
-    """The document with its original meshes, only for measuring. None if nothing was cut.
+    """The document with its original meshes, only for measuring. None if it does not hold them.
 
-    It is valid only while the nodes keep their indices.
+    Only files of earlier releases do. It is valid only while the nodes keep their indices.
     """
     whole: dict[int, int] = {}
     for index, mesh in enumerate(document.meshes):

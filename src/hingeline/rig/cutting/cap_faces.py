@@ -4,11 +4,12 @@ Each cap face takes its material and colour from the skin beside it. Points are 
 """
 
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 
 from hingeline.common.arrays import Bools, Floats, Ints
-from hingeline.common.geometry import area_vectors, areas, connected_components, weld_vertices
+from hingeline.common.geometry import area_vectors, areas, connected_components, unit, weld_vertices
 from hingeline.rig.cutting.region import HEIGHT, SPAN, SkinEnvelope, X
 from hingeline.rig.cutting.selection import ControlSelection, is_upper
 from hingeline.rig.finding.plates import HingeLine
@@ -26,7 +27,9 @@ from hingeline.shape.slices import slice_triangles
 # As fractions of the surface's thickness.
 _SPOILER_THICKNESS, _WELL_DEPTH, _SPLIT_THICKNESS = 0.05, 0.1, 0.3
 
-_NOSE_ANGLES = np.radians([0.0, 15.0, 30.0, 45.0, 65.0])
+_NOSE_ANGLES = np.radians([0.0, 30.0, 65.0])
+_STRAIGHT = 20 * ON_PLANE
+"""How far an outline may stray from the one cap face that closes it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -149,7 +152,23 @@ def _section_outlines(skin: Fragments, plane: Floats, axis: int, is_opaque: Bool
     lower = pieces[order[np.diff(step[order], prepend=-1) > 0]]
     upper = pieces[order[np.diff(step[order], append=len(marks)) > 0]]
     is_thick = (upper.ends - lower.ends)[:, :, HEIGHT].max(axis=1, initial=0.0) > ON_PLANE
-    return lower[is_thick], upper[is_thick]
+    return _straight_runs(lower[is_thick], upper[is_thick])
+
+
+def _straight_runs(lower: Edges, upper: Edges) -> tuple[Edges, Edges]:
+    """Joins the steps along which both outlines run straight. A run takes the colour of its longest step."""
+    ends = np.stack([lower.ends, upper.ends])
+    starts = [0] if len(lower.ends) else []
+    for step in range(1, len(lower.ends)):
+        first, last, between = ends[:, starts[-1], 0], ends[:, step, 1], ends[:, starts[-1] : step + 1]
+        misses = np.cross(between - first[:, None, None], unit(last - first)[:, None, None])
+        if max(np.abs(misses).max(), np.abs(ends[:, step, 0] - ends[:, step - 1, 1]).max()) > _STRAIGHT:
+            starts.append(step)
+    lengths = np.linalg.norm(ends[0, :, 1] - ends[0, :, 0], axis=1)
+    runs = np.array(list(pairwise([*starts, len(lengths)])), np.int64).reshape(-1, 2)
+    longest = np.array([start + lengths[start:end].argmax() for start, end in runs], np.int64)
+    joined = np.stack([ends[:, runs[:, 0], 0], ends[:, runs[:, 1] - 1, 1]], axis=2)
+    return replace(lower[longest], ends=joined[0]), replace(upper[longest], ends=joined[1])
 
 
 def _flat_cap(lower: Edges, upper: Edges, outward: Floats) -> Fragments:

@@ -20,7 +20,7 @@ from hingeline.gltf.parse import Json
 from hingeline.gltf.scene import Scene, triangle_count
 from hingeline.gltf.transforms import compose, decompose
 from hingeline.rig.fragments import NO_FRAGMENTS, Fragments, fragments_to_primitive, join_fragments
-from hingeline.rig.metadata import CAP_EXTRAS, mark_as_uncut, piece_extras
+from hingeline.rig.metadata import CAP_EXTRAS
 from hingeline.rig.part import Part
 from hingeline.rig.rig import Rig
 
@@ -117,7 +117,7 @@ class PieceWriter:
                 holder = node if joint < 0 else joint
                 local = _to_local_axes(own, self._drawing_from_model @ self._scene.world[holder] @ pose)
                 primitives = list(self._primitives(node, local, is_rigid=True))
-                content = {"name": record["name"], "primitives": primitives, "extras": piece_extras(node)}
+                content = {"name": record["name"], "primitives": primitives}
                 mesh = self.editor.draft.add("meshes", content)
                 if (node, joint) in tops:
                     self.editor.add_child(tops[node, joint], record | {"mesh": mesh})
@@ -148,8 +148,6 @@ class PieceWriter:
                 node, _to_local_axes(remnants, self._drawing_from_model @ holder), is_rigid=False
             )
         record = draft.json["nodes"][node]
-        if primitives or "skin" not in record:
-            mark_as_uncut(draft.json["meshes"][record["mesh"]], node)
         if primitives:
             record["mesh"] = draft.add("meshes", raw | {"primitives": primitives})
         else:
