@@ -26,7 +26,8 @@ for (const line of readFileSync("calls.txt", "utf8").trim().split("\\n")) {{
   console.log([
     () => [sim.restore(x) ?? 0], () => [sim.step(x[0]) ?? 0], () => [+sim.reset(Object.fromEntries(start))],
     () => [sim.advance(x[0])], () => [sim.mix(x[0]) ?? 0],
-    (poses = sim.poses(...axes)) => [poses.root, poses.body, ...poses.nodes].flatMap(flat),
+    (poses = sim.poses(...axes)) => [poses.root, poses.body, ...poses.nodes].flatMap(flat)
+      .concat(poses.weights.map((key) => key.weight)),
     () => {list(READINGS)}.map((name) => sim.instruments[name]),
     (engine = new EngineAxes(...axes)) => [...engine.point_to_ned(x.slice(3)), ...engine.from_ned(x.slice(3))],
     () => sim.snapshot(),
@@ -55,7 +56,7 @@ int main(void) {{
     if (call == 2) printf("%d", aircraft_reset(&sim, start));
     if (call == 3) printf("%d", aircraft_advance(&sim, x[0]));
     if (call == 4) aircraft_mix(&sim, x[0]);
-    if (call == 5) aircraft_find_poses(&sim, axes, &poses), put(&poses, sizeof poses - sizeof poses.root);
+    if (call == 5) aircraft_find_poses(&sim, axes, &poses), put(&poses, 80 * (2 + AIRCRAFT_NODES)), put(poses.weights, 8 * AIRCRAFT_WEIGHTS);
     if (call == 6) {", ".join(f"put(&now.{name}, 8)" for name in READINGS)};
     if (call == 7) aircraft_point_to_ned(axes, x + 3, x), aircraft_from_ned(axes, x + 3, x + 3), put(x, 48);
     if (call == 8) aircraft_snapshot(&sim, x), put(x, sizeof x);
@@ -83,6 +84,7 @@ class Program {{
         var poses = sim.poses(axes);
         foreach (var t in new[] {{ poses.root, poses.body }}.Concat(poses.nodes))
           foreach (var list in new[] {{ t.position, t.quaternion_xyzw, t.scale }}) for (int n = 0; n < list.Length; n++) Put(list[n]);
+        foreach (var key in poses.weights) Put(key.weight);
       }}
       if (call == 6) Put({", ".join(f"sim.instruments.{name}" for name in READINGS)});
       if (call == 7) foreach (var v in new[] {{ axes.point_to_ned(x[3], x[4], x[5]), axes.from_ned(x[3], x[4], x[5]) }}) Put(v.x, v.y, v.z);

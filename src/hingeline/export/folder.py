@@ -11,6 +11,7 @@ from hingeline.aircraft.aircraft import Aircraft
 from hingeline.common.errors import HingelineError
 from hingeline.common.files import OutputFormat, check_output, check_replaceable, guarded_output, write_errors
 from hingeline.dynamics.models.base import Physics
+from hingeline.export.game_model import game_model, is_unedited_model
 from hingeline.export.languages import LANGUAGES, source_files
 from hingeline.export.program import FlightProgram
 
@@ -30,7 +31,7 @@ def _is_unedited(stream: BinaryIO) -> bool:
 
 
 _SOURCE = OutputFormat("an export's source code", _is_unedited)
-_MODEL = OutputFormat("an export's model", lambda _: False)
+_MODEL = OutputFormat("an export's model", is_unedited_model)
 
 
 def _formats(language: str) -> dict[str, OutputFormat]:
@@ -57,10 +58,11 @@ def write_source_folder(
     force: bool,
 ) -> list[str]:
     """Returns the names of the files."""
-    texts = source_files(FlightProgram(aircraft, physics), LANGUAGES[language], prefix)
+    game = game_model(aircraft, aircraft.model) if aircraft.model else None
+    texts = source_files(FlightProgram(aircraft, physics, game=game), LANGUAGES[language], prefix)
     contents = {name: _with_digest(text) for name, text in texts.items()}
-    if aircraft.model:
-        contents[MODEL_NAME] = aircraft.model.glb
+    if game:
+        contents[MODEL_NAME] = game.glb
     write_files(folder, contents, _formats(language), inputs, force)
     return list(contents)
 

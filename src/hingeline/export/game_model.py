@@ -18,7 +18,14 @@ from hingeline.gltf.build import Builder
 from hingeline.gltf.document import Document
 from hingeline.gltf.editing import decompressed
 from hingeline.gltf.parse import Json, json_list, json_member
-from hingeline.gltf.prune import can_renumber, keep_nodes, keep_playable_clips, primitives_of, prune_data, prune_materials
+from hingeline.gltf.prune import (
+    can_renumber,
+    keep_nodes,
+    keep_playable_clips,
+    primitives_of,
+    prune_data,
+    prune_materials,
+)
 from hingeline.gltf.read import read_bytes
 from hingeline.gltf.scene import Scene
 from hingeline.gltf.schema import DRACO, INSTANCING, MESHOPT, QUANTIZATION
@@ -85,7 +92,10 @@ def _strip(content: Json, document: Document, helpers: Collection[int], moving: 
     for holder in metadata_holders(content):
         _remove(holder, "extras", EXTRAS_KEY)
     needed = set(moving)
-    unwanted = {*helpers, *(index for index, node in enumerate(document.nodes) if node.name.lower() == "eye" and node.mesh is None)}
+    unwanted = {
+        *helpers,
+        *(index for index, node in enumerate(document.nodes) if node.name.lower() == "eye" and node.mesh is None),
+    }
     for index, node in enumerate(json_list(content, "nodes")):
         if node.pop("camera", None) is not None or json_member(node, "extensions", _LIGHTS):
             unwanted |= {index} if "mesh" not in node else set()
@@ -116,7 +126,9 @@ def _undeclare(content: Json, extensions: Collection[str]) -> None:
 
 def _drop_unused_cap_uvs(content: Json) -> None:
     """A cap face has the texture coordinates of the skin beside it, which keep its vertices from merging."""
-    caps = [content["meshes"][node["mesh"]] for node in content["nodes"] if "mesh" in node and is_cap(node.get("extras"))]
+    caps = [
+        content["meshes"][node["mesh"]] for node in content["nodes"] if "mesh" in node and is_cap(node.get("extras"))
+    ]
     for primitive in primitives_of({"meshes": caps}):
         if "material" not in primitive or not any(texture_slots(content["materials"][primitive["material"]])):
             attributes = primitive["attributes"].items()
@@ -143,7 +155,9 @@ def _skin_and_eye(aircraft: Aircraft, model: AircraftMesh, scene: Scene) -> tupl
     """In [aft, right, up]: the triangles of all but the propellers, and the model's own node "eye"."""
     blades = scene.document.tree.descend(n for part in aircraft.parts if part.kind == "propeller" for n in part.nodes)
     carried = scene.carried_triangles(model.hidden_nodes)
-    skin = np.concatenate([NO_TRIANGLES, *([each for n, each in carried.items() if n not in blades] or carried.values())])
+    skin = np.concatenate(
+        [NO_TRIANGLES, *([each for n, each in carried.items() if n not in blades] or carried.values())]
+    )
     eyes = (scene.world[node][:3, 3] for node in scene.nodes if scene.document.nodes[node].name.lower() == "eye")
     eye = next((transformed(point, model.drawing_from_model) for point in eyes), None)
     return transformed(skin, model.drawing_from_model), eye

@@ -186,6 +186,7 @@ def source_files(program: FlightProgram, language: Language, prefix: str | None 
         "part": [part.name for part in program.aircraft.parts],
         "engine": program.simulation.engine_names,
         "node": list(program.node_names.values()),
+        "weight": [key.node_name for key in program.shape_keys],
     }
     blanks: dict[str, object] = {
         "notice": _notice(program),
@@ -202,6 +203,9 @@ def source_files(program: FlightProgram, language: Language, prefix: str | None 
         "node_indices": ", ".join(map(str, program.node_names)),
         "node_indices_each": "".join(f"{node}, " for node in program.node_names),
         "poses": slot_of(program.poses),
+        "weights": slot_of(program.poses) + program.poses.size,
+        "weight_indices": "".join(f"{key.node}, " for key in program.shape_keys),
+        "weight_keys": "".join(f"{key.number}, " for key in program.shape_keys),
         "engine_from_ned": _numbers(np.ravel([axes.from_ned(np.eye(3)).T for axes in CONVENTIONS]), dialect),
         "start_defaults": ", ".join(f"{name}: {float_literal(x, dialect)}" for name, x in START_DEFAULTS.items()),
     }

@@ -33,7 +33,15 @@ LEG_JOINT = np.dtype(
      ("contact_body", float, 3), ("stroke", float)], align=True
 )  # fmt: skip
 """A node that turns about `axis` through `origin`, in its parent's axes. `gain` is the angle for a unit of its input."""
-LEG_STATE = ("gear_extension", "stick_yaw", "on_ground", "ground_altitude", "ground_normal_ned", "rolling_speed", "time")
+LEG_STATE = (
+    "gear_extension",
+    "stick_yaw",
+    "on_ground",
+    "ground_altitude",
+    "ground_normal_ned",
+    "rolling_speed",
+    "time",
+)
 
 # In tyre radii: the piston's length, a twin tyre's offset to the side, and a bogie axle's fore and aft.
 _CROWN, _TRACK, _BOGIE = 1.25, 0.62, 1.15

@@ -57,7 +57,10 @@ def _boxes(description: Description) -> Iterator[tuple[str, Floats]]:
             span = unit(edges[-1] - edges[0] + (chords[-1] - chords[0]) / 2, RIGHT)
             normal = unit(np.cross(AFT, span), UP)
             axes, thickness = np.column_stack([span, normal, np.cross(span, normal)]), _THICKNESS_SHARE * chords.max()
-            yield surface.name + f"_{side}" * surface.mirrored, _box(np.vstack([edges, edges + chords]), axes, thickness)
+            yield (
+                surface.name + f"_{side}" * surface.mirrored,
+                _box(np.vstack([edges, edges + chords]), axes, thickness),
+            )
 
 
 def _eye_above_skin(description: Description, triangles: Floats) -> Floats:

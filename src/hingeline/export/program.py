@@ -18,7 +18,8 @@ from hingeline.dynamics.compiled import CompiledModel
 from hingeline.dynamics.models.base import Physics
 from hingeline.dynamics.state import WorldConstants
 from hingeline.export import routines
-from hingeline.export.posing import TRANSFORM, find_poses, pose_data
+from hingeline.export.game_model import GameModel
+from hingeline.export.posing import DRAWN_STATE, TRANSFORM, find_poses, pose_data
 from hingeline.export.routines import MixingOnly, StartData, Views
 from hingeline.physics.vectors import Quat
 from hingeline.physics.wind import WindField
@@ -27,7 +28,6 @@ from hingeline.simulation.batch import Batch
 from hingeline.simulation.core import core_of
 from hingeline.simulation.forces import ForceEvaluator
 from hingeline.simulation.initial_state import DEFAULT_HEIGHT, cruise_airspeed
-from hingeline.simulation.pose_kernel import POSED_STATE
 from hingeline.simulation.readings import READING_SIZES, write_readings
 from hingeline.simulation.simulation import Simulation, TrimWarning
 from hingeline.simulation.trim_iteration import FLIGHT, SEARCH, TRIALS, WORK, start_flight
@@ -51,7 +51,14 @@ _WIND_NAMES = {
 class FlightProgram(FlatProgram):
     """It starts as a new `Simulation` does. The first `snapshot_size` variables are all that lasts between calls."""
 
-    def __init__(self, aircraft: Aircraft, physics: Physics | None = None, world: World | None = None) -> None:
+    def __init__(
+        self,
+        aircraft: Aircraft,
+        physics: Physics | None = None,
+        world: World | None = None,
+        game: GameModel | None = None,
+    ) -> None:
+        """Its poses are for the `game` model, or else for the aircraft's own."""
         super().__init__()
         self.aircraft, self.world = aircraft, world or World()
         with warnings.catch_warnings(action="ignore", category=TrimWarning):
@@ -67,7 +74,7 @@ class FlightProgram(FlatProgram):
         self.instruments, self.axes = self.group(READING_SIZES), self.group({"convention": 0, "units_per_metre": 0})
         self._add_steps()
         self._add_reset()
-        self._add_outputs()
+        self._add_outputs(game)
 
     def group(self, sizes: Mapping[str, int]) -> Arrays:
         """New variables, one after another. A size of 0 is one number."""
@@ -138,15 +145,17 @@ class FlightProgram(FlatProgram):
         self.trace("trim", routines.trim, given, limits[1], search, repeated, trials, copies)
         self.trace("fly_trim", start_flight, 1, *limits, search[0], flown)
 
-    def _add_outputs(self) -> None:
+    def _add_outputs(self, game: GameModel | None) -> None:
         views, members = self.views, self.views.external | self.views.state
         readings = self._batch.compiled.airframe.mass, members, views.world, self.instruments
         self.trace("read_instruments", write_readings, *readings)
-        data, self.node_names = pose_data(self.aircraft)
+        posed = pose_data(game.aircraft, game.legs) if game else pose_data(self.aircraft)
+        data, self.node_names, self.shape_keys = posed
         self.poses = self._zeros((2 + len(self.node_names), sum(TRANSFORM.values())))
-        matrices = self._zeros((1, 4, 4)), self._zeros((1, 4, 4)), self._zeros((len(self.node_names), 1, 4, 4))
-        states = {name: members[name] for name in POSED_STATE}
-        self.trace("find_poses", find_poses, data, states, views.clock, self.axes, matrices, self.poses)
+        self.weights, nodes = self._zeros(len(self.shape_keys)), self._zeros((len(data.tables.loaded), 1, 4, 4))
+        work = self._zeros((1, 4, 4)), self._zeros((1, 4, 4)), nodes, self._zeros(2)
+        states = {name: members[name] for name in DRAWN_STATE}
+        self.trace("find_poses", find_poses, data, states, views.clock, self.axes, work, self.poses, self.weights)
 
 
 def _world_members(packed: NDArray[Any]) -> Arrays:

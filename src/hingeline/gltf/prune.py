@@ -86,7 +86,9 @@ def keep_playable_clips(content: Json) -> dict[int, int]:
     clips = json_list(content, "animations")
     for clip in clips:
         targets = ((each, each["target"]) for each in json_list(clip, "channels"))
-        clip["channels"] = [each for each, to in targets if to.get("path") != "weights" or to.get("node") not in meshless]
+        clip["channels"] = [
+            each for each, to in targets if to.get("path") != "weights" or to.get("node") not in meshless
+        ]
         _keep_used(clip, "samplers", ((channel, "sampler") for channel in clip["channels"]))
     return _keep_used(content, "animations", (([index], 0) for index, clip in enumerate(clips) if clip["channels"]))
 

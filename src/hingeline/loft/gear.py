@@ -149,7 +149,7 @@ def lofted_gear(
     if faired:
         leg = join_meshes([leg, _fairing(axle, radius)])
     extras = rig_extras("wheel", "rolls_forward", (0.0, 360.0), radius_m=float(radius))
-    pieces = [MovingPiece(wheel.name, _wheel(axle, radius), axle, -RIGHT, extras)]
+    pieces = [MovingPiece(wheel.name, wheel_mesh(axle, radius), axle, -RIGHT, extras)]
     if not wheel.retracts:
         return leg.with_twin(wheel.mirrored), with_mirror_images(pieces, wheel.mirrored)
     reach = float(np.linalg.norm(axle - anchor))
@@ -161,7 +161,7 @@ def lofted_gear(
     return bays.with_twin(wheel.mirrored), with_mirror_images(pieces, wheel.mirrored)
 
 
-def _wheel(axle: Floats, radius: float) -> PaintedMesh:
+def wheel_mesh(axle: Floats, radius: float) -> PaintedMesh:
     far_side = np.array([-1.0, 1.0])
     profiles = [(_HUB, Paint.METAL), (_HUB[::-1] * far_side, Paint.METAL)]
     profiles.append((np.concatenate([_TYRE, _TYRE[::-1] * far_side]), Paint.BLACK))

@@ -110,7 +110,7 @@ class Poser:
             for channel in clip.channels
             if channel.path == "weights" and channel.node in parts[number].nodes
         ]
-        self._saved_weights = {
+        self.saved_weights = {
             each.channel.node: saved_weights(scene.document, each.channel.node) for each in self.morphs
         }
         self.joints: list[Joint] = []
@@ -149,9 +149,9 @@ class Poser:
 
         Each clip adds its change from the saved weights, so that several can share a mesh.
         """
-        weights = {node: np.tile(saved, (*values_si.shape[:-1], 1)) for node, saved in self._saved_weights.items()}
+        weights = {node: np.tile(saved, (*values_si.shape[:-1], 1)) for node, saved in self.saved_weights.items()}
         for number, channel, seconds in self.morphs:
-            change = channel.sample(values_si[..., number] * seconds) - self._saved_weights[channel.node]
+            change = channel.sample(values_si[..., number] * seconds) - self.saved_weights[channel.node]
             weights[channel.node] += change * acts[..., number, None]
         return weights
 

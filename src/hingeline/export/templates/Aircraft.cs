@@ -84,6 +84,25 @@ namespace {{Prefix}} {
     }
   }
 
+  public sealed class ShapeKey {
+    internal static readonly string[] NAMES = { {{weight_names}} };
+    static readonly int[] INDICES = { {{weight_indices}} }, KEYS = { {{weight_keys}} };
+    readonly double[] m;
+    readonly int n;
+
+    internal ShapeKey(double[] m, int n) {
+      this.m = m;
+      this.n = n;
+    }
+
+    /// <summary>Of a node in aircraft.glb.</summary>
+    public string name { get { return NAMES[n]; } }
+    public int index { get { return INDICES[n]; } }
+    /// <summary>Its place among the blend shapes of that node's mesh.</summary>
+    public int key { get { return KEYS[n]; } }
+    public double weight { get { return m[{{weights}} + n]; } }
+  }
+
   public sealed class Poses {
     static readonly string[] NAMES = { {{node_names}} };
     static readonly int[] INDICES = { {{node_indices}} };
@@ -93,11 +112,14 @@ namespace {{Prefix}} {
     public readonly PartPose body;
     /// <summary>Relative to its parent, for each node of aircraft.glb that moves.</summary>
     public readonly PartPose[] nodes = new PartPose[NAMES.Length];
+    /// <summary>For each shape key that a clip plays.</summary>
+    public readonly ShapeKey[] weights = new ShapeKey[ShapeKey.NAMES.Length];
 
     internal Poses(double[] m) {
       root = new PartPose(m, 0, "", -1);
       body = new PartPose(m, 1, "", -1);
       for (int n = 0; n < nodes.Length; n++) nodes[n] = new PartPose(m, 2 + n, NAMES[n], INDICES[n]);
+      for (int n = 0; n < weights.Length; n++) weights[n] = new ShapeKey(m, n);
     }
   }
 

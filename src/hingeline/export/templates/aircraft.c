@@ -36,6 +36,9 @@ const char *const {{prefix}}_part_names[] = { {{part_names}}NULL };
 const char *const {{prefix}}_engine_names[] = { {{engine_names}}NULL };
 const char *const {{prefix}}_node_names[] = { {{node_names}}NULL };
 const int {{prefix}}_node_indices[] = { {{node_indices_each}}-1 };
+const char *const {{prefix}}_weight_names[] = { {{weight_names}}NULL };
+const int {{prefix}}_weight_indices[] = { {{weight_indices}}-1 };
+const int {{prefix}}_weight_keys[] = { {{weight_keys}}-1 };
 
 static void reset(double *m), step(double *m), advance(double *m), mix(double *m);
 static void read_instruments(double *m), find_poses(double *m);
@@ -108,6 +111,7 @@ void {{prefix}}_find_poses({{prefix}}_simulation *sim, {{prefix}}_axes axes, {{p
   m[{{axes.units_per_metre}}] = axes.units_per_metre;
   find_poses(m);
   memcpy(poses, m + {{poses}}, (2 + {{PREFIX}}_NODES) * sizeof poses->root);
+  memcpy(poses->weights, m + {{weights}}, {{PREFIX}}_WEIGHTS * sizeof *m);
 }
 
 void {{prefix}}_snapshot({{prefix}}_simulation *sim, double snapshot[{{PREFIX}}_SNAPSHOT_SIZE]) {

@@ -60,6 +60,17 @@ export interface Poses {
   readonly body: Transform;
   /** Relative to its parent, for each node of aircraft.glb that moves. */
   readonly nodes: readonly (Transform & { readonly name: string; readonly index: number })[];
+  /** For each shape key that a clip plays. */
+  readonly weights: readonly ShapeKey[];
+}
+
+export interface ShapeKey {
+  /** Of a node in aircraft.glb. */
+  readonly name: string;
+  readonly index: number;
+  /** Its place among the morph targets of that node's mesh. */
+  readonly key: number;
+  readonly weight: number;
 }
 
 export type Up = "y" | "z";

@@ -21,6 +21,8 @@ extern "C" {
 #define {{PREFIX}}_ENGINES {{engine_count}}
 // The nodes of aircraft.glb that move.
 #define {{PREFIX}}_NODES {{node_count}}
+// The shape keys that its clips play.
+#define {{PREFIX}}_WEIGHTS {{weight_count}}
 #define {{PREFIX}}_SNAPSHOT_SIZE {{snapshot_size}}
 
 // In UTF-8. Each list ends with NULL, and the indices with -1.
@@ -28,6 +30,9 @@ extern const char *const {{prefix}}_part_names[];
 extern const char *const {{prefix}}_engine_names[];
 extern const char *const {{prefix}}_node_names[];
 extern const int {{prefix}}_node_indices[];
+// For each shape key: its node, and its place among the morph targets of that node's mesh.
+extern const char *const {{prefix}}_weight_names[];
+extern const int {{prefix}}_weight_indices[], {{prefix}}_weight_keys[];
 
 // The pilot's inputs.
 typedef struct {
@@ -96,6 +101,8 @@ typedef struct {
   {{prefix}}_transform body;
   // Relative to its parent, in the order of {{prefix}}_node_names. The last is spare, since C has no empty array.
   {{prefix}}_transform nodes[{{PREFIX}}_NODES + 1];
+  // In the order of {{prefix}}_weight_names, with a spare too.
+  double weights[{{PREFIX}}_WEIGHTS + 1];
 } {{prefix}}_poses;
 
 // Call this first. The aircraft is then in trimmed, level flight, 1,000 m up and heading north.

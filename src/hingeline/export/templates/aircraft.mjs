@@ -21,6 +21,9 @@ const INSTRUMENTS = [
 const START = { {{start_defaults}} };
 const NODE_INDICES = [{{node_indices}}];
 const NODE_NAMES = [{{node_names}}];
+const WEIGHT_NAMES = [{{weight_names}}];
+const WEIGHT_INDICES = [{{weight_indices}}];
+const WEIGHT_KEYS = [{{weight_keys}}];
 const SNAPSHOT_SIZE = {{snapshot_size}};
 
 function finite(name, value) {
@@ -49,6 +52,17 @@ function transform(m, number) {
     position: m.subarray(slot, slot + 3),
     quaternion_xyzw: m.subarray(slot + 3, slot + 7),
     scale: m.subarray(slot + 7, slot + 10),
+  };
+}
+
+function shapeKey(m, n) {
+  return {
+    name: WEIGHT_NAMES[n],
+    index: WEIGHT_INDICES[n],
+    key: WEIGHT_KEYS[n],
+    get weight() {
+      return m[{{weights}} + n];
+    },
   };
 }
 
@@ -102,6 +116,7 @@ export class Simulation {
     root: transform(this.#m, 0),
     body: transform(this.#m, 1),
     nodes: NODE_NAMES.map((name, n) => ({ name, index: NODE_INDICES[n], ...transform(this.#m, 2 + n) })),
+    weights: WEIGHT_NAMES.map((_, n) => shapeKey(this.#m, n)),
   };
   name = {{name}};
   part_names = [{{part_names}}];
