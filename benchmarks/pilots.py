@@ -24,7 +24,8 @@ import hingeline
 from hingeline.multiplayer.client.clock import ServerClock
 from hingeline.multiplayer.host.session import TICK_S
 from hingeline.multiplayer.packing import StateReport, pack_frame, pack_report
-from hingeline.scene.sample import ControlSample, sample_aircraft
+from hingeline.scene.sample import ControlSample
+from hingeline.scene.sampler import sample_aircraft
 from hingeline.server.choice import AircraftChoice
 from hingeline.server.protocol import VERSION, ChooseAircraft, ControlInput, Join, Pause, Ping, SetAutopilot, encode
 

@@ -3,8 +3,9 @@
 import numpy as np
 import pytest
 
+from hingeline.cockpit.cockpit import STEP_S
 from hingeline.loading.load import load
-from hingeline.server.pilot import STEP_S, Pilot
+from hingeline.server.pilot import Pilot
 from hingeline.simulation.simulation import Simulation
 from tests.support import airframes as made
 from tests.support import rigs

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 import hingeline
-from hingeline.server.pilot import STEP_S, Pilot
+from hingeline.cockpit.cockpit import STEP_S
+from hingeline.server.pilot import Pilot
 from hingeline.simulation.simulation import Simulation
 from tests.support.browser import FlownPage, watched_page
 from tests.support.browser_pilot import pilot_of

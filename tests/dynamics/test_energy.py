@@ -10,7 +10,7 @@ from hingeline.aircraft.engines import Battery
 from hingeline.analysis.endurance import range_and_endurance
 from hingeline.analysis.report import evaluator_for, report, report_text
 from hingeline.physics.propeller import RADIANS_A_SECOND, absorbed_torque
-from hingeline.scene.sample import sample_aircraft
+from hingeline.scene.sampler import sample_aircraft
 from hingeline.simulation.core import core_of
 from tests.support.engines import JET, ON_WING, PACK, hybrid, on_stand, powered, propeller
 from tests.support.toys import G, builtin

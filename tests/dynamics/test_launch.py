@@ -4,7 +4,7 @@ import pytest
 import hingeline
 from hingeline.aircraft.ground import Launch
 from hingeline.multiplayer.dead_reckoning import restore_sample
-from hingeline.scene.sample import sample_aircraft
+from hingeline.scene.sampler import sample_aircraft
 from hingeline.simulation.core import core_of
 from tests.support.circuits import finish
 from tests.support.toys import G, simulation

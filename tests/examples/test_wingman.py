@@ -8,7 +8,7 @@ import hingeline
 from hingeline.multiplayer.client.join import other_pilot_at
 from hingeline.multiplayer.packing import StateReport, pack_frame, pack_report, unpack_frame
 from hingeline.scene.aircraft_visual import aircraft_visual
-from hingeline.scene.sample import sample_aircraft
+from hingeline.scene.sampler import sample_aircraft
 from hingeline.server.protocol import PilotInfo
 from tests.support.browser_server import PATIENCE_S
 from tests.support.owners import private_tickets, seat_of  # noqa: F401

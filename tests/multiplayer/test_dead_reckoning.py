@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from hingeline.multiplayer.client.clock import ServerClock
 from hingeline.multiplayer.dead_reckoning import MAX_EXTRAPOLATION_S, dead_reckon
-from hingeline.scene.sample import sample_aircraft
+from hingeline.scene.sampler import sample_aircraft
 from tests.support.toys import G, simulation
 
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from msgspec import structs
 
 from hingeline.multiplayer.packing import StateReport, pack_frame, pack_report, unpack_frame
-from hingeline.scene.sample import sample_aircraft
+from hingeline.scene.sampler import sample_aircraft
 from tests.support.toys import simulation
 
 

@@ -3,7 +3,7 @@ import pytest
 
 from hingeline import Simulation, World, load
 from hingeline.multiplayer.dead_reckoning import restore_motion
-from hingeline.scene.sample import sample_aircraft
+from hingeline.scene.sampler import sample_aircraft
 from tests.support.toys import simulation
 
 SAME = {

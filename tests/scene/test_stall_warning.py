@@ -3,7 +3,7 @@ import pytest
 
 from hingeline import Simulation, load
 from hingeline.aircraft.aircraft import assemble
-from hingeline.scene.sample import sample_aircraft
+from hingeline.scene.sampler import sample_aircraft
 from hingeline.scene.stall_warning import stall_table
 from hingeline.simulation.core import core_of
 from tests.support.layouts import V_TAIL_GLIDER

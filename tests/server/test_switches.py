@@ -157,8 +157,8 @@ def test_a_glider_holds_its_speed_with_the_stick_and_has_no_altitude_switch():
 
 
 def test_the_pilot_flies_on_while_it_starts(page, monkeypatch):
-    compiled = threading.Event()
-    monkeypatch.setattr(switches, "verified_tuning", lambda _: compiled.wait())
+    compiled, tune = threading.Event(), switches.verified_tuning
+    monkeypatch.setattr(switches, "verified_tuning", lambda model: compiled.wait() and tune(model))
     page.pilot.switches.engage(SetAutopilot(switch="heading"))
     page.fly(1, roll=0.4)
     assert page.state.phase == "starting"

@@ -3,8 +3,9 @@ from dataclasses import replace
 import numpy as np
 
 from hingeline.aircraft.aircraft import AircraftMesh
+from hingeline.cockpit.cockpit import STEP_S
 from hingeline.loading.load import load
-from hingeline.server.pilot import STEP_S, Pilot
+from hingeline.server.pilot import Pilot
 from hingeline.simulation.core import core_of
 from hingeline.simulation.landscape import landscape
 from hingeline.simulation.simulation import Simulation

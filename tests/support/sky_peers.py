@@ -7,7 +7,7 @@ from msgspec import structs
 
 from hingeline.multiplayer.host.session import TICK_S
 from hingeline.multiplayer.packing import StateReport, pack_frame, pack_report, unpack_frame
-from hingeline.scene.sample import sample_aircraft
+from hingeline.scene.sampler import sample_aircraft
 from hingeline.server.protocol import VERSION, ChooseAircraft, Join, Pause, PilotAdded, PilotRemoved, Roster, Welcome
 from tests.support.lobbies import Listener
 from tests.support.sky import pattern

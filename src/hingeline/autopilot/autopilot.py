@@ -2,7 +2,7 @@
 
 import math
 import warnings
-from dataclasses import asdict
+from collections.abc import Callable
 from numbers import Real
 from typing import TYPE_CHECKING, Any, NamedTuple
 from weakref import WeakSet
@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hingeline.autopilot.guidance import CLIMB_SPEED, speed_in_each_form
-from hingeline.autopilot.modes import MAX_UPDATE_GAP_S, UpdateCall
+from hingeline.autopilot.modes import MAX_UPDATE_GAP_S, UpdateCall, set_mode, set_runway
 from hingeline.autopilot.state import (
     INDICATED,
     SPEEDS,
@@ -26,11 +26,12 @@ from hingeline.autopilot.tuning import verified_tuning
 from hingeline.common.arrays import Bools, Floats, Ints, Records
 from hingeline.common.errors import HingelineError, suggestion
 from hingeline.physics.atmosphere import atmosphere
+from hingeline.physics.vectors import vec3_at
 from hingeline.simulation.core import SimulationCore, core_of
 from hingeline.simulation.initial_state import cruise_airspeed, true_from_equivalent
 from hingeline.simulation.live_arrays import per_aircraft
 from hingeline.simulation.simulation import Simulation
-from hingeline.simulation.world import HeightField, Runway
+from hingeline.simulation.world import HeightField, Runway, World
 
 UPDATES_A_SECOND = 30
 TARGETS = ("altitude", "heading", *SPEEDS)
@@ -55,6 +56,17 @@ class Touchdown(NamedTuple):
 
 def steps_between_updates(sim: Simulation) -> int:
     return max(round(1 / (UPDATES_A_SECOND * sim.dt)), 1)
+
+
+def gust_speed(world: World) -> float:
+    """It is also traced."""
+    return 1.5 * world.turbulence + 0.5 * world.gustiness * math.hypot(*vec3_at(world.wind_ned))
+
+
+def environment_of(world: World, highest_ground: float) -> tuple[Any, ...]:
+    """The fields of an `Environment`."""
+    grid = world.terrain.grid if world.terrain else (0,) * 7
+    return world.temperature_offset, world.gravity, gust_speed(world), highest_ground, *grid
 
 
 def _state_of(sim: Simulation) -> Records:
@@ -174,7 +186,7 @@ class Autopilot:
             _set_target(self._sim, name, values, which)
         if targets.keys().isdisjoint(SPEEDS):
             self._hold_default_speed(which, targets["altitude"])
-        self._set_mode(Mode.HOLD, FlightPhase.HOLD, which)
+        self._change_state(which, set_mode, Mode.HOLD, FlightPhase.HOLD)
 
     def follow(self, points: ArrayLike, *, mask: ArrayLike | None = None) -> None:
         """Fly through waypoints of (north, east, altitude), with a true airspeed or without, and then straight on."""
@@ -185,7 +197,7 @@ class Autopilot:
         core.named_array(_ROUTES, float, (length, 4))[which, :length] = routes
         is_unset = np.isnan(self.targets.airspeed[which])
         self._hold_default_speed(which[is_unset], routes[is_unset, :, 2].max(axis=1))
-        self._set_mode(Mode.FOLLOW, FlightPhase.ROUTE, which)
+        self._change_state(which, set_mode, Mode.FOLLOW, FlightPhase.ROUTE)
         self._state["waypoint_count"][which] = length
 
     def land(self, runway: Runway | None = None, *, mask: ArrayLike | None = None) -> None:
@@ -195,20 +207,13 @@ class Autopilot:
         if self._tuning.aircraft_data.kinematic_rate:
             raise HingelineError("A kinematic aircraft never slows, so it cannot land. Try physics='arcade'.")
         which = core_of(self._sim).select(mask)
-        for name, value in asdict(runway or Runway()).items():
-            self._state[f"runway_{name}"][which] = math.nan if value is None else value
-        self._set_mode(Mode.LAND, FlightPhase.PATTERN, which)
+        self._change_state(which, set_runway, runway or Runway())
+        self._change_state(which, set_mode, Mode.LAND, FlightPhase.PATTERN)
 
-    def _set_mode(self, mode: Mode, phase: FlightPhase, which: Ints) -> None:
-        state = self._state
-        was_landing = which[state["mode"][which] == Mode.LAND]
-        state["is_cleaning_up"][was_landing] = mode != Mode.LAND
-        state["phase"][which[state["phase"][which] != FlightPhase.TAKEOFF]] = phase
-        state["mode"][which], state["is_mode_new"][which] = mode, True
-        for name in ("waypoint_count", "next_waypoint", "go_arounds"):
-            state[name][which] = 0
-        for name in Touchdown._fields:
-            state[f"touchdown_{name}"][which] = math.nan
+    def _change_state(self, which: Ints, change: Callable[..., None], *arguments: Any) -> None:
+        chosen = self._state[which]
+        change(chosen.view(np.recarray), *arguments)
+        self._state[which] = chosen
 
     def _hold_default_speed(self, which: Ints, altitude: Floats) -> None:
         """The present true airspeed, if it suits that altitude. Otherwise, the nearest indicated airspeed that does."""
@@ -292,9 +297,8 @@ class Autopilot:
     def _update_those_due(self, dt: float) -> None:
         sim, world = self._sim, self._sim.world
         _adopt_written_speeds(sim)
-        gust_speed = 1.5 * world.turbulence + 0.5 * world.gustiness * math.hypot(*world.wind_ned)
-        update, grid = self._bound_update(), world.terrain.grid if world.terrain else (0,) * 7
-        update.environment[0] = world.temperature_offset, world.gravity, gust_speed, self._highest_ground(dt), *grid
+        update = self._bound_update()
+        update.environment[0] = environment_of(world, self._highest_ground(dt))
         update.run(dt, world.packed()[1], core_of(sim).named_arrays[_ROUTES].reshape(sim.count, -1))
 
     def _bound_update(self) -> UpdateCall:

@@ -39,6 +39,7 @@ from hingeline.autopilot.runway import (
 from hingeline.autopilot.state import (
     TRUE,
     AircraftData,
+    AutopilotState,
     Environment,
     FlightPhase,
     Gains,
@@ -53,30 +54,63 @@ from hingeline.autopilot.state import (
 )
 from hingeline.autopilot.terrain import avoid_terrain
 from hingeline.common.arrays import Floats, Records
+from hingeline.common.records import Register
 from hingeline.compiler.kernel import bind
 from hingeline.dynamics.actuators import trimmed_command
 from hingeline.physics.air_data import air_velocity_body, angle_of_attack, sideslip
 from hingeline.physics.atmosphere import SEA_LEVEL_DENSITY, STANDARD_GRAVITY, atmosphere
-from hingeline.physics.maths import clip, first_order_lag
+from hingeline.physics.maths import clip, first_order_lag, where
 from hingeline.physics.vectors import Quat, Vec3, dcm_from_quat, dot, euler_from_dcm, length
+from hingeline.simulation.world import Runway
 
 MAX_UPDATE_GAP_S = 1.5  # after any longer, someone else has been flying, and the loops engage afresh
 _MIN_SPEED = 1.15  # in stall speeds
 _BETA_LAG_S = 5.0  # longer than a Dutch roll's time constant
 
 
+def set_mode(state: AutopilotState, mode: Mode, phase: FlightPhase) -> None:
+    """Gives it a new task, which the next update starts. Like `set_runway`, it also runs on an array of records."""
+    state.is_cleaning_up = where(state.mode == Mode.LAND, mode != Mode.LAND, state.is_cleaning_up)  # type: ignore[assignment]
+    state.phase = where(state.phase == FlightPhase.TAKEOFF, state.phase, phase)  # type: ignore[assignment]
+    state.mode, state.is_mode_new = mode, True
+    state.waypoint_count = state.next_waypoint = state.go_arounds = 0
+    state.touchdown_distance = state.touchdown_off_centre = state.touchdown_sink_rate = math.nan
+
+
+def set_runway(state: AutopilotState, runway: Runway) -> None:
+    state.runway_north, state.runway_east, state.runway_heading = runway.north, runway.east, runway.heading
+    state.runway_altitude = math.nan if runway.altitude is None else runway.altitude
+    state.runway_length, state.runway_width = runway.length, runway.width
+
+
+def update_arguments(
+    aircraft: AircraftData,
+    schedule: Floats,
+    sensors: Any,
+    controls: Any,
+    state: Records,
+    register: Register = np.asarray,
+) -> tuple[tuple[Any, ...], Records]:
+    """Those of `update_if_due` from `schedule` on, and the `Environment` among them.
+
+    `sensors` and `controls` give an array for each member's name.
+    """
+    constants = records(AircraftData, 1)
+    constants[0] = aircraft
+    written = [register(records(kind, 1)) for kind in (Environment, NavState, Gains, GuidanceCommand)]
+    inputs = (
+        {name: arrays[name] for name in schema.__annotations__}
+        for schema, arrays in ((SensorInputs, sensors), (PilotControls, controls))
+    )
+    return (schedule, *inputs, state, (constants, *written)), written[0]
+
+
 class UpdateCall:
-    """The compiled update, bound to its arrays. `sensors` and `controls` give an array for each member's name."""
+    """The compiled update, bound to its arrays."""
 
     def __init__(self, aircraft: AircraftData, schedule: Floats, sensors: Any, controls: Any, state: Records) -> None:
-        shared = tuple(records(kind, 1) for kind in (AircraftData, Environment, NavState, Gains, GuidanceCommand))
-        shared[0][0], self.environment = aircraft, shared[1]
-        inputs = (
-            {name: arrays[name] for name in schema.__annotations__}
-            for schema, arrays in ((SensorInputs, sensors), (PilotControls, controls))
-        )
-        tables = np.zeros(1), np.zeros((1, 1)), schedule
-        self._call = bind(_update_if_due, len(state), 0.0, *tables, *inputs, state, shared)
+        arguments, self.environment = update_arguments(aircraft, schedule, sensors, controls, state)
+        self._call = bind(update_if_due, len(state), 0.0, np.zeros(1), np.zeros((1, 1)), *arguments)
 
     def run(self, dt: float, heights: Floats, routes: Floats) -> None:
         for number, value in enumerate((dt, heights, routes)):
@@ -85,7 +119,7 @@ class UpdateCall:
         self._call.run()
 
 
-def _update_if_due(
+def update_if_due(
     index: int,
     dt: float,
     heights: Floats,

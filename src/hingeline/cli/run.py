@@ -76,7 +76,7 @@ def run(
     from hingeline.record.identification import AccelerationProbe
     from hingeline.record.recorder import Recorder
     from hingeline.record.scripted_run import HoldTargets, RunSummary
-    from hingeline.scene.sample import sample_aircraft
+    from hingeline.scene.sampler import sample_aircraft
     from hingeline.simulation.simulation import Simulation
 
     if timed and timed.first_s >= seconds:

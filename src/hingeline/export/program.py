@@ -22,13 +22,12 @@ from hingeline.export.game_model import GameModel
 from hingeline.export.posing import DRAWN_STATE, TRANSFORM, find_poses, pose_data
 from hingeline.export.routines import MixingOnly, StartData, Views
 from hingeline.physics.vectors import Quat
-from hingeline.physics.wind import WindField
 from hingeline.simulation import trim
 from hingeline.simulation.batch import Batch
 from hingeline.simulation.core import core_of
 from hingeline.simulation.forces import ForceEvaluator
 from hingeline.simulation.initial_state import DEFAULT_HEIGHT, cruise_airspeed
-from hingeline.simulation.readings import READING_SIZES, write_readings
+from hingeline.simulation.readings import READING_SIZES, world_members, write_readings
 from hingeline.simulation.simulation import Simulation, TrimWarning
 from hingeline.simulation.trim_iteration import FLIGHT, SEARCH, TRIALS, WORK, start_flight
 from hingeline.simulation.world import World, world_constants
@@ -41,11 +40,6 @@ START_DEFAULTS = {
 }
 """The arguments of a reset. NaN is the same as leaving one out."""
 _CLOCK = ("dt", "unstepped_time", "steps", "seconds", "step_dt", "lag_dt")
-_WIND_NAMES = {
-    "velocity_ned": "wind_ned",
-    "ground_share": "wind_ground_share",
-    "gradient_height": "wind_gradient_height",
-}
 
 
 class FlightProgram(FlatProgram):
@@ -65,12 +59,12 @@ class FlightProgram(FlatProgram):
             self.simulation = Simulation(aircraft, physics=physics, world=self.world)
         self._batch = core_of(self.simulation).batch
         self._column = self.variables.add(self._batch.data.reshape(-1))
-        self._world = self.variables.add(self.world.packed()[0].copy())
+        self.packed_world = self.variables.add(self.world.packed()[0].copy())
         clock = self.group(dict.fromkeys(_CLOCK, 0))
         clock["dt"][0], self.snapshot_size = self.simulation.dt, self.variables.size
         self.heights = self.world.packed()[1]
         live = (vars(arrays) for arrays in (self._batch.controls, self._batch.state, self._batch.external))
-        self.views = Views(*live, _world_members(self._world), clock, self.group(dict.fromkeys(START_DEFAULTS, 0)))
+        self.views = Views(*live, world_members(self.packed_world), clock, self.group(dict.fromkeys(START_DEFAULTS, 0)))
         self.instruments, self.axes = self.group(READING_SIZES), self.group({"convention": 0, "units_per_metre": 0})
         self._add_steps()
         self._add_reset()
@@ -99,7 +93,9 @@ class FlightProgram(FlatProgram):
         for name, model in (("one_step", compiled), ("one_mix", CompiledModel(compiled.airframe, mixing, math.inf))):
             kernel, constants = model.kernel(64)
             values = constants._replace(is_single=none, prefetched_slots=none, prefetched_singles=none, steps=1)
-            values = values._replace(world=self._world, heights=self.heights, data=self._batch.data, scratch=scratch)
+            values = values._replace(
+                world=self.packed_world, heights=self.heights, data=self._batch.data, scratch=scratch
+            )
             values = values._replace(spare=scratch, dt=clock["step_dt"].reshape(()), lag_dt=clock["lag_dt"].reshape(()))
             self.add(name, kernel.program, values)
         self.trace("step", partial(routines.step, compiled.longest_step), self.views)
@@ -124,7 +120,7 @@ class FlightProgram(FlatProgram):
 
     def _add_keeping(self, what: str) -> NDArray[Any]:
         """Routines that keep and recall the aircraft and the world. Returns where the aircraft is kept."""
-        pairs = tuple((self._zeros(len(live)), live) for live in (self._column, self._world))
+        pairs = tuple((self._zeros(len(live)), live) for live in (self._column, self.packed_world))
         self.trace(f"keep_{what}", routines.copy_numbers, pairs)
         self.trace(f"recall_{what}", routines.copy_numbers, tuple(pair[::-1] for pair in pairs))
         return pairs[0][0]
@@ -133,7 +129,7 @@ class FlightProgram(FlatProgram):
         evaluator, weather = ForceEvaluator(self._batch.compiled, self.world), placed_fields(WorldConstants)["wind"][1]
         calm = numbers_in(pack(WorldConstants, world_constants(evaluator.world)))
         self.trace(
-            "recall_calm", routines.copy_numbers, ((self._column, blank), (self._world[weather:], calm[weather:]))
+            "recall_calm", routines.copy_numbers, ((self._column, blank), (self.packed_world[weather:], calm[weather:]))
         )
         self.trace("carry_set_up", routines.copy_rows, self._column, kept, evaluator.set_up_rows)
         self._add_keeping("trial")
@@ -156,11 +152,3 @@ class FlightProgram(FlatProgram):
         work = self._zeros((1, 4, 4)), self._zeros((1, 4, 4)), nodes, self._zeros(2)
         states = {name: members[name] for name in DRAWN_STATE}
         self.trace("find_poses", find_poses, data, states, views.clock, self.axes, work, self.poses, self.weights)
-
-
-def _world_members(packed: NDArray[Any]) -> Arrays:
-    """By the names that a `World` gives them."""
-    places = {name: slot for name, (kind, slot) in placed_fields(WorldConstants).items() if kind is float}
-    wind = placed_fields(WorldConstants)["wind"][1]
-    places |= {_WIND_NAMES.get(name, name): wind + slot for name, (_, slot) in placed_fields(WindField).items()}
-    return {name: packed[None, n : n + 3] if name == "wind_ned" else packed[n : n + 1] for name, n in places.items()}

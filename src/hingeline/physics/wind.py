@@ -74,3 +74,8 @@ def dryden(first: Vec3, second: Vec3, noise: Vec3, height: float, distance: floa
         direct * below + lagged * below_lagged,
     )
     return turbulence, Vec3(along, across, below), Vec3(0.0, across_lagged, below_lagged)
+
+
+def wind_from_bearing(speed: float, bearing: float) -> Vec3:
+    """The velocity, north-east-down, of a level wind that blows from that bearing."""
+    return Vec3(-speed * math.cos(bearing), -speed * math.sin(bearing), 0.0)

@@ -10,7 +10,8 @@ from numpy.typing import ArrayLike
 from hingeline.common.arrays import Ints
 from hingeline.common.errors import HingelineError
 from hingeline.scene.aircraft_visual import AircraftVisual, aircraft_visual
-from hingeline.scene.sample import AircraftSample, sample_aircraft
+from hingeline.scene.sample import AircraftSample
+from hingeline.scene.sampler import sample_aircraft
 from hingeline.scene.world_visual import WorldVisual, describe_world, world_visual
 from hingeline.simulation.core import core_of
 from hingeline.simulation.simulation import Simulation

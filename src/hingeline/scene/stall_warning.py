@@ -1,6 +1,7 @@
 """An aircraft's stall speeds, and the angles of attack at which its stall warning sounds."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -24,9 +25,10 @@ class StallTable(NamedTuple):
     warning_alphas_rad: tuple[float, ...]
     """A wing stalls at one angle whatever the load, so these hold at any g, mass and altitude."""
 
-    def warning_alpha_rad(self, flaps: float) -> float:
-        up, half, full = self.warning_alphas_rad
-        return half + ((up if flaps < 0.5 else full) - half) * abs(2 * flaps - 1)
+
+def warning_alpha_rad(warning_alphas_rad: Sequence[float], flaps: float) -> float:
+    up, half, full = warning_alphas_rad
+    return half + ((up if flaps < 0.5 else full) - half) * abs(2 * flaps - 1)
 
 
 _cache: WeakKeyDictionary[CompiledModel, StallTable] = WeakKeyDictionary()

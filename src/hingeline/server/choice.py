@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from msgspec import Meta, Struct
 
+from hingeline.physics.wind import wind_from_bearing
+
 if TYPE_CHECKING:  # a replay must not import the compiler
     from hingeline.simulation.world import World
 
@@ -45,8 +47,7 @@ class WindSetting(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True)
     turbulence_m_s: Annotated[float, Meta(ge=0, le=10)] = 0.0
 
     def apply_to(self, world: "World") -> None:
-        bearing_rad = math.radians(self.from_deg)
-        world.wind_ned = (-self.speed_m_s * math.cos(bearing_rad), -self.speed_m_s * math.sin(bearing_rad), 0.0)
+        world.wind_ned = wind_from_bearing(self.speed_m_s, math.radians(self.from_deg))
         world.gustiness, world.turbulence = self.gustiness, self.turbulence_m_s
 
 

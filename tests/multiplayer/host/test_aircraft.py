@@ -9,7 +9,8 @@ from hingeline.multiplayer.host.aircraft import ServerAircraft, SpawnPoint
 from hingeline.multiplayer.host.seat import TAKE_OVER_S
 from hingeline.multiplayer.host.session import TICK_S
 from hingeline.multiplayer.packing import StateReport
-from hingeline.scene.sample import ControlSample, sample_aircraft
+from hingeline.scene.sample import ControlSample
+from hingeline.scene.sampler import sample_aircraft
 from hingeline.server.protocol import ControlInput, Handover
 from tests.support.sky import bare_sky, pattern
 from tests.support.sky_peers import Owner, Peer, fly, guest

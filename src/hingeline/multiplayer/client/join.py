@@ -9,6 +9,7 @@ from typing import Self, Unpack
 
 import numpy as np
 
+from hingeline.cockpit.aircraft_data import AIR_START_ALTITUDE_M
 from hingeline.common.arrays import Floats, Ints
 from hingeline.common.errors import HingelineError
 from hingeline.dynamics.models.base import Physics
@@ -24,7 +25,6 @@ from hingeline.multiplayer.packing import StateReport
 from hingeline.physics.vectors import Quat, compass_heading, dcm_from_quat, euler_from_dcm, quat_normalise
 from hingeline.scene.aircraft_visual import aircraft_visual
 from hingeline.server.lobby.preparation import choice_for
-from hingeline.server.pilot import AIR_START_ALTITUDE_M
 from hingeline.server.protocol import PilotInfo
 from hingeline.simulation.core import core_of
 from hingeline.simulation.instruments import heading_rounding

@@ -20,7 +20,7 @@ from hingeline.multiplayer.client.storage import TicketStore
 from hingeline.multiplayer.client.validation import is_sample_of
 from hingeline.multiplayer.dead_reckoning import restore_motion, restore_sample
 from hingeline.multiplayer.packing import StateReport, pack_frame, pack_report
-from hingeline.scene.sample import sample_aircraft
+from hingeline.scene.sampler import sample_aircraft
 from hingeline.server.protocol import VERSION, Follow, Handover, Join, PilotInfo
 from hingeline.simulation.simulation import Simulation
 

@@ -3,7 +3,7 @@
 import copy
 import math
 import random
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -15,20 +15,12 @@ from hingeline.multiplayer.dead_reckoning import MAX_EXTRAPOLATION_S, dead_recko
 from hingeline.multiplayer.host.validation import ground_altitude_m
 from hingeline.multiplayer.packing import StateReport
 from hingeline.scene.sample import AircraftSample
-from hingeline.server.assists import FlightPathHold, limit
 from hingeline.server.pilot import Pilot
 from hingeline.simulation.core import core_of
-from hingeline.simulation.simulation import Simulation
 from hingeline.simulation.world import Runway
 
 RELOAD_S = 8.0
 """A guest who is gone for no longer than this may only be reloading the page."""
-GLIDE_SPEED_RATIO = 1.5
-"""Glide speed over stall speed."""
-_TRIM_RATE_PER_S = 0.2
-_TAXI_M_S = 2.0
-_MIN_KINEMATIC_HEIGHT_M = 30.0
-"""A kinematic aircraft cannot land, and would sink through the ground."""
 
 _SPAWN_GAP_M, _SPAWN_GRID_M = 4.0, 10.0
 _LEVEL_HALF_WIDTH_M, _LEVEL_LENGTH_M = 380.0, 2500.0
@@ -82,7 +74,6 @@ class ServerAircraft(Pilot):
 
     def __init__(self, template: Pilot, spawn: SpawnPoint) -> None:
         self.spawn, self.template = spawn, template
-        self._glide: Glide | None = None
         self._sample: AircraftSample | None = None
         self._away_s: float | None = None
         super().__init__(copy.copy(template.simulation), template.start, template=template)
@@ -90,12 +81,17 @@ class ServerAircraft(Pilot):
     @property
     def pilots_throttle(self) -> float:
         """The throttle as the pilot left it."""
-        return self._glide.pilots_throttle if self._glide else float(self.simulation.controls.throttle[0])
+        memory = self.cockpit.memory
+        return float(memory.pilots_throttle if memory.is_gliding else self.simulation.controls.throttle[0])
 
     def sample(self) -> AircraftSample:
         """Cached until the next step, restart or take-over."""
         self._sample = self._sample or super().sample()
         return self._sample
+
+    def step(self, steps: int) -> None:
+        super().step(steps)
+        self._sample = None
 
     def fly(self, steps: int, end_s: float) -> None:
         self.simulation.state.time[0] = end_s - steps * self.simulation.dt  # so that all meet the same gusts
@@ -112,10 +108,10 @@ class ServerAircraft(Pilot):
 
     def resume(self) -> None:
         """A guest's page is back, though it may take a while yet to load."""
-        if self._glide:
-            self.simulation.controls.throttle = self._glide.pilots_throttle
+        if self.cockpit.memory.is_gliding:
+            self.simulation.controls.throttle, self.cockpit.memory.is_gliding = self.pilots_throttle, False
             self.hold_until_input()
-        self._glide = self._sample = self._away_s = None
+        self._sample = self._away_s = None
 
     def take_over(self, report: StateReport, time_s: float) -> None:
         """Glide on from where the others' dead reckoning is drawing the aircraft at `time_s`."""
@@ -138,18 +134,9 @@ class ServerAircraft(Pilot):
         self._start_glide()
 
     def _start_glide(self) -> None:
-        self.switches.reset()
-        self._climb_trim.disengage()
-        self._glide = self._hold = Glide(self.simulation, float(self.template.simulation.controls.trim[0]))
+        self.cockpit.memory.glide_trim = self.template.simulation.controls.trim[0]
+        self.cockpit.run("start_glide")
         self._sample = self._away_s = None
-
-    def _take_steps(self, steps: int) -> None:
-        if self._glide:
-            self._glide.update(self.sample(), steps * self.simulation.dt)
-            self.simulation.step(steps)
-        else:
-            super()._take_steps(steps)
-        self._sample = None
 
     def _reset_simulation(self) -> None:
         """The ground is level under every spawn point, so the template's start holds at any of them."""
@@ -157,31 +144,4 @@ class ServerAircraft(Pilot):
         state = self.simulation.state
         state.position_ned[0, :2] += self.spawn[:2]
         state.noise_counter[0] = random.getrandbits(52)
-        self._glide = self._sample = self._away_s = None
-
-
-class Glide(FlightPathHold):
-    """Brings down an aircraft whose pilot has gone: throttle closed, wings level, and brakes on the ground."""
-
-    def __init__(self, simulation: Simulation, usual_trim: float) -> None:
-        super().__init__(simulation)
-        self._usual_trim = usual_trim
-        self.pilots_throttle = float(simulation.controls.throttle[0])
-        simulation.controls.throttle = 0.0
-
-    def update(self, now: AircraftSample, dt: float, held: Container[str] = ()) -> None:
-        super().update(now, dt, held)
-        controls = self._sim.controls
-        if now.instruments.on_ground or now.instruments.crashed:
-            is_slow = math.hypot(*now.velocity_ned_m_s) < _TAXI_M_S
-            controls.brake[0] = 1.0 if is_slow else 0.3  # more would tip a taildragger over
-            self.pilots_throttle = 0.0  # that flight is over
-        else:
-            controls.trim[0] += limit(self._usual_trim - controls.trim[0], _TRIM_RATE_PER_S * dt)
-
-    def _path_command_rad(self, now: AircraftSample) -> float:
-        """Steeper when it is too slow. When it is too fast it stays level, and drag slows it."""
-        if not self._sim.physics.trims:
-            return -0.05 if now.instruments.height_m > _MIN_KINEMATIC_HEIGHT_M else 0.05
-        deficit = 1 - now.instruments.indicated_airspeed_m_s / (GLIDE_SPEED_RATIO * self._airframe.stall_speed)
-        return min(max(-0.1 - 0.6 * deficit, -0.6), 0.0)
+        self._sample = self._away_s = None

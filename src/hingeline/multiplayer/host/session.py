@@ -16,6 +16,7 @@ from weakref import WeakValueDictionary
 from aiohttp import web
 from msgspec import structs
 
+from hingeline.cockpit.cockpit import STEP_S
 from hingeline.estimate.options import Progress
 from hingeline.multiplayer.dead_reckoning import RemoteAircraft
 from hingeline.multiplayer.host.aircraft import ServerAircraft
@@ -28,7 +29,7 @@ from hingeline.server.choice import SHARED_UPLOADS, AircraftChoice, UploadLimits
 from hingeline.server.lobby.catalogue import AircraftSource, builtin_entries
 from hingeline.server.lobby.lobby import Lobby
 from hingeline.server.lobby.preparation import LoadedAircraft, load_aircraft, prepare_aircraft
-from hingeline.server.pilot import STEP_S, FixedStepClock
+from hingeline.server.pilot import FixedStepClock
 from hingeline.server.protocol import (
     ChooseAircraft,
     ControlInput,

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from hingeline.aircraft.aircraft import Aircraft
 from hingeline.aircraft.engines import Jet
 from hingeline.aircraft.file import builtin_names
+from hingeline.cockpit.cockpit import STEP_S
 from hingeline.common.errors import HingelineError, UserMessage
 from hingeline.common.text import printable
 from hingeline.dynamics.models.choose import MODEL_NAMES, chosen_physics, usual_model
@@ -19,7 +20,7 @@ from hingeline.scene.aircraft_visual import mesh_of
 from hingeline.server.choice import AircraftChoice, LoadSummary, ModelCorrections, StartPlace
 from hingeline.server.lobby.catalogue import GIVEN, AircraftSource, corrections_of, keywords_of, load_source
 from hingeline.server.lobby.isolated_import import import_isolated
-from hingeline.server.pilot import STEP_S, Pilot
+from hingeline.server.pilot import Pilot
 from hingeline.simulation.simulation import Simulation
 from hingeline.simulation.world import World
 

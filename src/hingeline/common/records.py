@@ -1,0 +1,31 @@
+"""NumPy records that are laid out from a class's annotations, for traced code to read and write."""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any, get_args, get_origin, get_type_hints
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hingeline.common.arrays import Records, spaced_records
+
+Register = Callable[[NDArray[Any]], NDArray[Any]]
+"""Is given each array that a kernel writes, and returns it. An export makes those its variables."""
+
+
+def blank_record(schema: type) -> Records:
+    """An array of one record of zeros, with each field at a multiple of 8 bytes.
+
+    A member that is a class is a record within it. None is kept as NaN. A tuple of no fixed length is left out.
+    """
+    return np.zeros(1, _dtype_of(schema))
+
+
+@cache
+def _dtype_of(kind: Any) -> np.dtype[Any]:
+    if get_origin(kind) is tuple:
+        return np.dtype((float, (len(get_args(kind)),)))
+    if kind in (bool, int, float, float | None):
+        return np.dtype(kind if kind in (bool, int) else float)
+    fields = [(name, _dtype_of(member)) for name, member in get_type_hints(kind).items() if ... not in get_args(member)]
+    return spaced_records(np.zeros(0, fields)).dtype
