@@ -13,6 +13,7 @@ from hingeline.aircraft.aerofoil import Aerofoil
 from hingeline.aircraft.engines import Battery, Jet, Propeller
 from hingeline.aircraft.ground import Launch, Skid
 from hingeline.aircraft.keys import Degrees, NotNegative, Positive, Share, Table
+from hingeline.aircraft.output_channel import MOST_CHANNELS, OutputChannel
 from hingeline.aircraft.servo import Servo
 from hingeline.common.arrays import Triple
 
@@ -215,6 +216,7 @@ class Description(Table, frozen=True, kw_only=True):
     launch: Launch | None = None
     servo: Servo = Servo()
     """For each pitch, roll and yaw control, where its own does not say."""
+    channels: Annotated[tuple[OutputChannel, ...], Meta(max_length=MOST_CHANNELS)] | None = None
     handbook: Handbook = Handbook()
     pitch_share: Share = 0.6
     """How much of an elevon's, stabilator's or ruddervator's throw goes to pitch."""

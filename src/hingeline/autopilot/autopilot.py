@@ -39,6 +39,7 @@ MAX_WAYPOINTS = 50_000_000
 _MAX_UPDATE_PERIOD_S = 1.0
 _FIRST_CLIMB = 300.0
 _MIN_CRUISE_SPEED = 1.3  # in stall speeds, at the present mass
+_NO_HOVER = "The autopilot does not fly a quadplane: it leaves lift rotors off. ArduPilot does, under hingeline sitl."
 _STATE, _ROUTES = "autopilot_state", "autopilot_routes"  # among the simulation's named arrays
 _STATE_DTYPE = records(AutopilotState, 0).dtype
 _cores_with_an_autopilot: WeakSet[SimulationCore] = WeakSet()
@@ -125,6 +126,8 @@ class Autopilot:
         if not isinstance(sim, Simulation):
             raise HingelineError(f"An autopilot needs a hingeline.Simulation to fly, not {sim!r}.")
         core, asked = core_of(sim), (altitude, heading, airspeed, indicated_airspeed, mach)
+        if not all(engine.throttle_share for engine in core.airframe.engines):
+            warnings.warn(_NO_HOVER, stacklevel=2)
         self._sim, self._tuning = sim, verified_tuning(core.compiled)
         self._update_call: UpdateCall | None = None
         self._highest_ground_cache: tuple[HeightField | None, float, float] = None, 0.0, 0.0

@@ -18,6 +18,7 @@ from hingeline.cli.report import report
 from hingeline.cli.rig import rig
 from hingeline.cli.run import run
 from hingeline.cli.serve import serve
+from hingeline.cli.sitl import sitl
 from hingeline.cli.view import view
 from hingeline.common.errors import HingelineError
 from hingeline.common.text import printable, say
@@ -58,6 +59,7 @@ app.command()(report)
 app.command()(run)
 app.command()(replay)
 app.command()(export)
+app.command()(sitl)
 
 
 def main() -> None:

@@ -1,0 +1,1 @@
+"""The physics for ArduPilot's software in the loop."""

@@ -1,0 +1,67 @@
+"""A quadplane's parameters: its frame, its motors' order, and first gains from its rotors' steady thrust."""
+
+import math
+
+import numpy as np
+
+from hingeline.dynamics.compiled import CompiledModel
+from hingeline.dynamics.constants import Airframe
+from hingeline.physics.atmosphere import STANDARD_GRAVITY
+from hingeline.simulation.batch import Batch
+from hingeline.simulation.world import World
+from hingeline.sitl.gains import Parameters
+
+_CORNERS = ((1, 1), (-1, -1), (1, -1), (-1, 1))  # forward and right, of ArduPilot's motors 1 to 4
+_FRAME_TYPES = {(1, 1, -1, -1): 1, (-1, -1, 1, 1): 3}  # X and H, by the motors' senses as seen from below
+_LEAST_SPIN, _MOST_SPIN = 0.15, 0.95
+_CROSSOVERS = {"RLL": 12.0, "PIT": 12.0, "YAW": 3.0}  # rad/s
+_ROTOR_LAG_S = 0.04
+
+
+def quad_motors(airframe: Airframe) -> list[int]:
+    """The engines that are ArduPilot's motors 1 to 4. Empty unless the lift rotors make an X or an H frame."""
+    rotors = [engine for engine in airframe.engines if not engine.throttle_share]
+    at = {(np.sign(rotor.position.x), np.sign(rotor.position.y)): rotor.number for rotor in rotors}
+    if len(rotors) != len(_CORNERS) or set(at) != set(_CORNERS):
+        return []
+    motors = [at[corner] for corner in _CORNERS]
+    return motors if _senses(airframe, motors) in _FRAME_TYPES else []
+
+
+def _senses(airframe: Airframe, motors: list[int]) -> tuple[int, ...]:
+    return tuple(round(airframe.engines[number].rotation) for number in motors)
+
+
+def hover_parameters(model: CompiledModel, motors: list[int], rate_hz: int) -> Parameters:
+    airframe = model.airframe
+    # The rotors together at three throttles, and then each alone at the highest.
+    throttles = np.full((3 + len(motors), len(motors)), _LEAST_SPIN)
+    throttles[:3] = np.linspace(_LEAST_SPIN, _MOST_SPIN, 3)[:, None]
+    np.fill_diagonal(throttles[3:], _MOST_SPIN)
+    batch = Batch(model, len(throttles))
+    batch.state.position_ned[:, 2], batch.controls.engine_throttle[:, motors] = -100.0, throttles
+    batch.settle(World())
+    least, middle, most = -batch.state.force_body[:3, 2]
+    # A full command on one axis moves each motor by half its range of thrust.
+    moments = 0.5 * np.abs(batch.state.moment_body[3:] - batch.state.moment_body[0]).sum(axis=0)
+    accelerations = moments / np.diag(airframe.inertia)
+    parameters = {
+        "Q_ENABLE": 1,
+        "Q_FRAME_CLASS": 1,
+        "Q_FRAME_TYPE": _FRAME_TYPES[_senses(airframe, motors)],
+        "SCHED_LOOP_RATE": min(rate_hz // 2, 400),  # it will not arm unless the gyros are 1.8 times as fast
+        "Q_M_PWM_MIN": 1000,
+        "Q_M_PWM_MAX": 2000,
+        "Q_M_SPIN_MIN": _LEAST_SPIN,
+        "Q_M_SPIN_MAX": _MOST_SPIN,
+        "Q_M_THST_EXPO": 2.0 - 4.0 * (middle - least) / (most - least),  # thrust is (1 - expo) x + expo x²
+        "Q_M_THST_HOVER": (airframe.mass * STANDARD_GRAVITY - least) / (most - least),
+        "Q_ASSIST_SPEED": 1.1 * airframe.stall_speed,
+        "Q_A_ACCEL_Y_MAX": round(100 * math.degrees(0.25 * accelerations[2])),
+    }
+    for (axis, crossover), acceleration in zip(_CROSSOVERS.items(), accelerations, strict=True):
+        gain, is_yaw = crossover / acceleration, axis == "YAW"
+        parameters[f"Q_A_RAT_{axis}_P"] = gain
+        parameters[f"Q_A_RAT_{axis}_I"] = 0.1 * gain if is_yaw else gain
+        parameters[f"Q_A_RAT_{axis}_D"] = 0.0 if is_yaw else gain * _ROTOR_LAG_S
+    return parameters
