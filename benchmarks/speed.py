@@ -18,8 +18,15 @@ import hingeline
 ROUNDS = 121  # short and of like length, so that both of a pair meet the same load from other programs
 BATCH = 4096
 PEERS = {"trainer": ("c172p", 50.0), "jet": ("f16", 200.0)}
-# Aircraft, steps a call, calls a round, and precision.
-CASES = (BATCH, 4, 2, "float64"), (BATCH, 4, 4, "float32"), (BATCH, 1, 8, "float64"), (1, 1, 2000, "float64")
+# Aircraft, steps a call, calls a round, precision and aerodynamics.
+CASES = (
+    (BATCH, 4, 2, "float64", "panels"),
+    (BATCH, 4, 4, "float32", "panels"),
+    (BATCH, 1, 8, "float64", "panels"),
+    (1, 1, 2000, "float64", "panels"),
+    (BATCH, 4, 4, "float64", "tables"),
+    (BATCH, 4, 8, "float32", "tables"),
+)
 
 
 def jsbsim_round(model: str, airspeed_m_s: float, scratch: str) -> Callable[[], int]:
@@ -43,9 +50,11 @@ def jsbsim_round(model: str, airspeed_m_s: float, scratch: str) -> Callable[[], 
     return run
 
 
-def fleet(name: str, count: int, threads: int = 1, dtype: str = "float64") -> hingeline.Simulation:
+def fleet(
+    name: str, count: int, threads: int = 1, dtype: str = "float64", physics: str | None = None
+) -> hingeline.Simulation:
     """Aircraft at 4,096 different speeds, each holding its own stick, so that no two do the same sums."""
-    sim = hingeline.Simulation(hingeline.load(name), count=count, threads=threads, dtype=dtype)
+    sim = hingeline.Simulation(hingeline.load(name), count, physics, threads=threads, dtype=dtype)
     random = np.random.default_rng(0)
     sim.reset(altitude=1000, airspeed=PEERS[name][1] * np.resize(random.uniform(0.9, 1.1, BATCH), count))
     sim.controls.pitch, sim.controls.roll = random.uniform(-0.02, 0.02, (2, count)) * (count > 1)
@@ -86,11 +95,11 @@ def main() -> None:
     print(f"{processor()}, {os.cpu_count()} cores. One thread, 120 Hz; the median of {ROUNDS} paired rounds.")
     with tempfile.TemporaryDirectory() as scratch:
         for name, (model, airspeed) in PEERS.items():
-            for count, steps, calls, dtype in CASES:
-                ours = hingeline_round(fleet(name, count, dtype=dtype), steps, calls)
+            for count, steps, calls, dtype, physics in CASES:
+                ours = hingeline_round(fleet(name, count, 1, dtype, physics), steps, calls)
                 our_rate, peer_rate, ratio = compared(ours, jsbsim_round(model, airspeed, scratch))
                 print(
-                    f"{name:8} {dtype} {count:5} aircraft, {steps} step(s) a call: {our_rate:11,.0f} steps/s"
+                    f"{name:8} {physics} {dtype} {count:5} aircraft, {steps} step(s) a call: {our_rate:11,.0f} steps/s"
                     f" = {ratio:5.1f} x JSBSim's {model} ({peer_rate:,.0f})"
                 )
     for name in PEERS:

@@ -8,7 +8,9 @@ from hingeline.compiler.graph import (
     GraphNode,
     Invocation,
     Loop,
+    MemoryBuffer,
     MemoryStore,
+    statements_within,
     Statement,
     blocks_of,
     blocks_within,
@@ -20,6 +22,7 @@ def optimise(program: Block) -> Block:
     _remove_dead_code(program)
     _sink(program, _outside_uses(program))
     _fuse_multiply_adds(program)
+    _hoist_invariants(program)
     return program
 
 
@@ -90,6 +93,49 @@ def _sink(block: Block, outside_uses: dict[Block, set[GraphNode]], also_used: tu
     for statement in block.statements:
         for inner in blocks_of(statement):
             _sink(inner, outside_uses, operands_of(statement))
+
+
+def _hoist_invariants(block: Block) -> None:
+    """Moves whatever is the same in every iteration out of each outermost loop, such as the limits on the controls."""
+    statements: list[Statement] = []
+    for statement in block.statements:
+        if isinstance(statement, Loop):
+            statements += _take_invariants(statement)
+        else:
+            for side in blocks_of(statement):
+                _hoist_invariants(side)
+        statements.append(statement)
+    block.statements = statements
+
+
+def _take_invariants(loop: Loop) -> list[Statement]:
+    """Of the statements that every iteration runs. A load stays unless one of the others needs it."""
+    within = statements_within(loop.body)
+    if any(isinstance(statement, Invocation) for statement in within):
+        return []
+    written = {(x.address.buffer, x.address.region) for x in within if isinstance(x, MemoryStore) and x.value}
+    changing, invariant = {carried.node for carried in loop.carried}, dict[Statement, set[GraphNode]]()
+    for statement in loop.body.statements:
+        parts = statements_within(Block([statement]))
+        used = {x for part in parts for x in (*operands_of(part), *(y for side in blocks_of(part) for y in side.outputs))}
+        if changing.isdisjoint(used) and not any(_touches(part, written) for part in parts):
+            invariant[statement] = used
+        else:
+            changing.update([statement] if isinstance(statement, GraphNode) else getattr(statement, "results", ()))
+    needed, taken = set[GraphNode](), set[Statement]()
+    for statement, used in reversed(invariant.items()):
+        if statement in needed or getattr(statement, "op", "") != "load":
+            needed |= used
+            taken.add(statement)
+    hoisted = [statement for statement in loop.body.statements if statement in taken]
+    loop.body.statements = [statement for statement in loop.body.statements if statement not in taken]
+    return hoisted
+
+
+def _touches(statement: Statement, written: set[tuple[MemoryBuffer, str]]) -> bool:
+    if isinstance(statement, GraphNode) and statement.op == "load":
+        return (statement.data.buffer, statement.data.region) in written
+    return isinstance(statement, MemoryStore)
 
 
 def _is_pure(node: GraphNode) -> bool:

@@ -6,7 +6,7 @@ from typing import Protocol
 
 from hingeline.dynamics.constants import ExtensionPart, MovingPart
 from hingeline.dynamics.state import Craft
-from hingeline.physics.maths import clip, rate_limit, where
+from hingeline.physics.maths import any_lane, clip, maximum, rate_limit, where
 from hingeline.physics.servo import delayed_command, lagged_position
 from hingeline.rig.mixing import USUAL_CHANNELS, Inputs, channels_from, mixed, moved
 
@@ -120,6 +120,13 @@ def _servo_target(craft: Craft, part: MovingPart, target: float, dt: float, lag_
     return target
 
 
+def _has_overrides(craft: Craft) -> bool:
+    largest = -math.inf
+    for override in craft.controls.part_override:
+        largest = maximum(override, largest)
+    return any_lane(largest > -math.inf)
+
+
 def move_parts(model: ActuatorHooks, craft: Craft, dt: float, lag_dt: float) -> None:
     """Mix `craft.command` into a target for each moving part, and move the part toward it as its servo allows."""
     channels, values = craft.command.channels, craft.state.part_values
@@ -129,11 +136,13 @@ def move_parts(model: ActuatorHooks, craft: Craft, dt: float, lag_dt: float) -> 
     if craft.airframe.has_unusual_channels:  # the compiler moves their sums in here
         for number, value in enumerate(found[USUAL_CHANNELS:], USUAL_CHANNELS):
             channels[number] = value
+    some_overridden = _has_overrides(craft)
     for part in craft.airframe.parts:
         row = part.mixing
         target = model.surface_deflection(craft, part, mixed(row, channels[row.first], channels[row.second]))
-        override = craft.controls.part_override[part.number]
-        target = where(abs(override) < math.inf, override, target)
+        if some_overridden:
+            override = craft.controls.part_override[part.number]
+            target = where(abs(override) < math.inf, override, target)
         if craft.has.servo_lag:
             target = _servo_target(craft, part, target, dt, lag_dt)
         values[part.number] = moved(row, values[part.number], target, dt if row.spins else lag_dt)

@@ -8,7 +8,7 @@ from hingeline.physics.air_data import air_velocity_body, angle_of_attack
 from hingeline.physics.atmosphere import atmosphere
 from hingeline.physics.contact import GroundPoint, ground_on_plane, ground_on_terrain
 from hingeline.physics.maths import any_lane, clip, maximum, to_working_precision, where
-from hingeline.physics.vectors import Vec3, cross, dcm_from_quat, dot, length, unit, where_vec
+from hingeline.physics.vectors import Vec3, any_nonzero, cross, dcm_from_quat, dot, length, unit, where_vec
 from hingeline.physics.wind import dryden, gust, steady_wind, white_noise
 
 # On the ground the alpha vane's reading fades in from this speed, over this range, both as multiples of stall speed.
@@ -80,7 +80,8 @@ def update_air_data(craft: Craft, dt: float, needs_alpha_and_mach: bool) -> None
     state.wind_ned = _wind_ned(craft, dt)
     ambient = atmosphere(altitude, craft.world.temperature_offset)
     velocity_body = air_velocity_body(air.ned_from_body, state.velocity_ned, state.wind_ned)
-    velocity_body -= cross(state.rates_body, craft.external.centre_of_mass_shift_body)
+    if any_nonzero(craft.external.centre_of_mass_shift_body):
+        velocity_body -= cross(state.rates_body, craft.external.centre_of_mass_shift_body)
     speed = length(velocity_body)
     air.velocity_body, air.speed, air.density = velocity_body, speed, ambient.density
     air.pressure, air.temperature = ambient.pressure, ambient.temperature

@@ -11,6 +11,7 @@ from hingeline.physics.rigid_body import integrate_rotation, integrate_translati
 from hingeline.physics.vectors import (
     Quat,
     Vec3,
+    any_nonzero,
     cross,
     dot,
     length,
@@ -38,7 +39,8 @@ def load_factor(craft: Craft) -> float:
 
 
 def _external_force(craft: Craft) -> Vec3:
-    return craft.external.force_body + mat_t_vec(craft.air.ned_from_body, craft.external.force_ned)
+    force_body, force_ned = craft.external.force_body, craft.external.force_ned
+    return force_body + mat_t_vec(craft.air.ned_from_body, force_ned) if any_nonzero(force_ned) else force_body
 
 
 def start_loads(craft: Craft) -> None:
@@ -60,7 +62,8 @@ def integrate(craft: Craft, dt: float) -> None:
     state, airframe = craft.state, craft.airframe
     per_inertia_scale = 1.0 / (craft.state.mass_ratio * craft.external.inertia_scale)
     per_mass_scale = per_inertia_scale * craft.external.inertia_scale
-    state.moment_body -= cross(craft.external.centre_of_mass_shift_body, state.force_body)
+    if any_nonzero(craft.external.centre_of_mass_shift_body):
+        state.moment_body -= cross(craft.external.centre_of_mass_shift_body, state.force_body)
     if craft.has.launcher:
         hold_in_launcher(craft, airframe.mass / per_mass_scale, dt)
     specific_force = state.force_body * (per_mass_scale / airframe.mass)

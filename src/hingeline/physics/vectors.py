@@ -3,7 +3,7 @@
 import math
 from typing import Any, NamedTuple
 
-from hingeline.physics.maths import atan2, cos, maximum, sin, sqrt, where
+from hingeline.physics.maths import any_lane, atan2, cos, maximum, sin, sqrt, where
 
 _GIMBAL_LOCK = 1e-5  # radians from the vertical: well above float32's rounding
 
@@ -73,6 +73,11 @@ def length(a: Vec3) -> float:
 def unit(a: Vec3) -> Vec3:
     """The unit vector along `a`, or zero for zero."""
     return a * (1.0 / sqrt(dot(a, a) + 1e-30))
+
+
+def any_nonzero(a: Vec3) -> bool:
+    """For any aircraft in the tile."""
+    return any_lane(abs(a.x) + abs(a.y) + abs(a.z) != 0.0)
 
 
 def where_vec(condition: bool, a: Vec3, b: Vec3) -> Vec3:
