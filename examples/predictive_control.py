@@ -1,6 +1,6 @@
 """A model predictive controller in CasADi reverses the trainer's bank from 45° to -45°, holding its height.
 
-It plans 1.6 s ahead on the trainer's tables, by Gauss-Newton steps, and flies the panels in the simulation.
+It plans 1.2 s ahead by Gauss-Newton steps, on a coarser step than the simulation's that it flies.
 """
 
 import casadi as ca
@@ -8,10 +8,10 @@ import numpy as np
 
 import hingeline
 
-STEPS_A_MOVE, MOVES = 12, 8  # of the plan's steps, which are twice as long as the simulation's
+STEPS_A_MOVE, MOVES = 12, 6  # of the plan's steps, which are twice as long as the simulation's
 
 trainer = hingeline.load("trainer")
-sim, planned = hingeline.Simulation(trainer), hingeline.Simulation(trainer, physics="tables", dt=1 / 60)
+sim, planned = hingeline.Simulation(trainer), hingeline.Simulation(trainer, dt=1 / 60)
 sim.reset(altitude=500, airspeed=50)
 planned.reset(altitude=500, airspeed=50)
 model = planned.differentiable(controls=["pitch", "roll", "yaw"], ground=False)
@@ -33,7 +33,7 @@ plan, banks, altitudes = np.zeros((3, MOVES)), [], []
 for bank in np.radians([45] * 20 + [-45] * 25):
     for name in {name.partition("[")[0] for name in model.state_names}:
         planned.state[name] = sim.state[name]
-    found, slopes = (np.array(each) for each in linearised(model.x[0], bank, plan))
+    found, slopes = (each.full() for each in linearised(model.x[0], bank, plan))
     plan = np.clip(plan - np.linalg.lstsq(slopes, found)[0].reshape(MOVES, 3).T, -0.95, 0.95)
     sim.controls.pitch, sim.controls.roll, sim.controls.yaw = plan[:, 0]
     sim.step(2 * STEPS_A_MOVE)

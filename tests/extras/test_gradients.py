@@ -38,14 +38,14 @@ def test_casadi_has_our_values_and_slopes_in_a_trim_at_rest_and_in_a_stall(train
     sim, model = trainer
     sim.reset(**start)
     step, given = model.casadi(), (model.x[0], model.u[0], model.p[0])
-    np.testing.assert_allclose(np.ravel(step(*given)), model.step(*given), rtol=1e-10, atol=1e-10)
+    np.testing.assert_allclose(step(*given).full().ravel(), model.step(*given), rtol=1e-10, atol=1e-10)
     symbols = step.sx_in()
     slopes = ca.jacobian(step(*symbols), ca.vertcat(*symbols))
     gradient = ca.gradient(ca.sum1(step(*symbols)), ca.vertcat(*symbols))
     found = ca.Function("slopes", symbols, [slopes, gradient])(*given)
     ours = np.hstack([*model.jacobians(*given), model.parameter_jacobian(*given)])
-    np.testing.assert_allclose(found[0], ours, rtol=1e-6, atol=1e-7)
-    np.testing.assert_allclose(np.ravel(found[1]), ours.sum(axis=0), rtol=1e-6, atol=1e-6)
+    np.testing.assert_allclose(found[0].full(), ours, rtol=1e-6, atol=1e-7)
+    np.testing.assert_allclose(found[1].full().ravel(), ours.sum(axis=0), rtol=1e-6, atol=1e-6)
 
 
 def test_the_fit_recovers_the_x8s_derivatives_within_two_percent():

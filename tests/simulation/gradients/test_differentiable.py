@@ -96,7 +96,7 @@ def test_bad_input(trainer):
         model.step(np.tile(model.x, (2, 1)), np.zeros((3, 4)))
     with pytest.raises(hingeline.HingelineError, match="Did you mean 'mass_scale'"):
         sim.differentiable(parameters=["mass_scal"])
-    with pytest.raises(hingeline.HingelineError, match='physics="tables"'):
+    with pytest.raises(hingeline.HingelineError, match="on tables has coefficients"):
         sim.differentiable(parameters=["Cm_q"])
     sim.world.gravity = 5.0
     with pytest.raises(hingeline.HingelineError, match="world has changed"):
@@ -116,10 +116,10 @@ class Winch(hingeline.PropPhysics):
             add_force(craft, Vec3(pull, 0.0, 0.0), Vec3(1.0, 0.0, 0.5))
 
 
-def test_a_variant_on_tables_over_terrain_in_turbulence():
+def test_a_variant_over_terrain_in_turbulence():
     hills = hingeline.HeightField(np.random.default_rng(0).uniform(0, 30, (9, 9)), 100.0, (-400, -400), repeats=True)
     world = hingeline.World(terrain=hills, wind_ned=(3, 4, 0), turbulence=1.0)
-    sim = hingeline.Simulation(hingeline.load("trainer"), 24, Winch(aerodynamics="tables"), world=world)
+    sim = hingeline.Simulation(hingeline.load("trainer"), 24, Winch(), world=world)
     sim.reset(altitude=60, north=np.arange(24) * 37.0 + 5, east=11, wound=np.linspace(-1, 1, 24), health=0.9)
     sim.step(30)
     model = sim.differentiable(ground=False)

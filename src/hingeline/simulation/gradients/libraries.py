@@ -9,6 +9,7 @@ import numpy as np
 
 from hingeline.common.arrays import Floats
 from hingeline.common.errors import HingelineError
+from hingeline.compiler.assumptions import constant_result
 from hingeline.compiler.graph import DType, GraphNode, SelectKind
 from hingeline.compiler.pure_function import PureFunction
 
@@ -26,8 +27,14 @@ def _extra(name: str) -> Any:
 def casadi_function(function: PureFunction, sizes: Sequence[int], settings: Sequence[float]) -> Any:
     ca = _extra("casadi")
     symbols = {name: ca.SX.sym(name, size) for name, size in zip("xup", sizes, strict=True) if size or name != "p"}
-    inputs = [*ca.vertsplit(ca.vertcat(*symbols.values())), *map(ca.SX, settings)]
-    outputs = function(inputs, lambda node, xs: _in_casadi(ca, node, [ca.SX(x) for x in xs]))
+    inputs = [*ca.vertsplit(ca.vertcat(*symbols.values())), *settings]
+
+    def operate(node: GraphNode, xs: list[Any]) -> Any:
+        """Known numbers are worked out here, since CasADi takes NaN to equal itself."""
+        known = None if any(isinstance(x, ca.SX) for x in xs) else constant_result(node, xs)
+        return _in_casadi(ca, node, [ca.SX(x) for x in xs]) if known is None else known
+
+    outputs = function(inputs, operate)
     return ca.Function("step", list(symbols.values()), [ca.vertcat(*outputs)], list(symbols), ["next_x"])
 
 

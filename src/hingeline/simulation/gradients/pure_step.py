@@ -65,7 +65,7 @@ def pure_step(
     except TooLargeError:
         raise HingelineError(
             f"This aircraft's step has over {MOST_OPERATIONS:,} operations, which is too many to differentiate. "
-            'Try physics="tables", or fewer sections and controls.'
+            "Use its panels in place of sampled tables, or give it fewer sections or breakpoints."
         ) from None
     taken = {*states, *(row for rows in control_rows for row in rows)}
     taken |= {row for parameter in parameters if parameter.place == "data" for row in parameter.slopes}
