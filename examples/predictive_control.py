@@ -17,7 +17,11 @@ planned.reset(altitude=500, airspeed=50)
 model = planned.differentiable(controls=["pitch", "roll", "yaw"], ground=False)
 step, place = model.casadi(), model.state_names.index
 
-start, target_bank, sticks = ca.MX.sym("start", len(model.state_names)), ca.MX.sym("bank"), ca.MX.sym("sticks", 3, MOVES)
+start, target_bank, sticks = (
+    ca.MX.sym("start", len(model.state_names)),
+    ca.MX.sym("bank"),
+    ca.MX.sym("sticks", 3, MOVES),
+)
 x, errors = start, [0.3 * ca.vec(sticks)]
 for move in range(MOVES):
     x = step.fold(STEPS_A_MOVE)(x, sticks[:, move])

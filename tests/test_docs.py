@@ -40,7 +40,11 @@ def in_an_empty_folder(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize(
     "page",
-    [page for page in PAGES if page.name not in RUN_ELSEWHERE and code_blocks(page, "python")],
+    [
+        pytest.param(page, marks=[pytest.mark.slow] * (page.name == "gradients.md"))
+        for page in PAGES
+        if page.name not in RUN_ELSEWHERE and code_blocks(page, "python")
+    ],
     ids=lambda page: page.name,
 )
 def test_a_pages_python_runs(page):

@@ -10,11 +10,11 @@ from hingeline.compiler.graph import (
     Loop,
     MemoryBuffer,
     MemoryStore,
-    statements_within,
     Statement,
     blocks_of,
     blocks_within,
     operands_of,
+    statements_within,
 )
 
 
@@ -117,7 +117,9 @@ def _take_invariants(loop: Loop) -> list[Statement]:
     changing, invariant = {carried.node for carried in loop.carried}, dict[Statement, set[GraphNode]]()
     for statement in loop.body.statements:
         parts = statements_within(Block([statement]))
-        used = {x for part in parts for x in (*operands_of(part), *(y for side in blocks_of(part) for y in side.outputs))}
+        used = {
+            x for part in parts for x in (*operands_of(part), *(y for side in blocks_of(part) for y in side.outputs))
+        }
         if changing.isdisjoint(used) and not any(_touches(part, written) for part in parts):
             invariant[statement] = used
         else:

@@ -43,7 +43,9 @@ def chosen_parameters(
         terms = {term_name(term): number for number, term in enumerate(tables.terms if tables else ())}
         if not tables or (missing := [name for name in wanted if name not in terms]):
             name = missing[0] if tables else wanted[0]
-            remedy = suggestion(name, [*known, *terms]) + ("" if tables else " Only an aircraft on tables has coefficients.")
+            remedy = suggestion(name, [*known, *terms]) + (
+                "" if tables else " Only an aircraft on tables has coefficients."
+            )
             raise HingelineError(f"There is no parameter '{name}'. {remedy}")
         packed, coefficients = _of_coefficients(aircraft, compiled.airframe, tables, {x: terms[x] for x in wanted})
         known, constants = known | coefficients, constants._replace(airframe=packed)
