@@ -10,8 +10,8 @@ from hingeline.physics.maths import any_lane, clip, maximum, rate_limit, where
 from hingeline.physics.servo import delayed_command, lagged_position
 from hingeline.rig.mixing import USUAL_CHANNELS, Inputs, channels_from, mixed, moved
 
-_GEAR_TRAVEL_S = 4.0
-_AIRBRAKE_TRAVEL_S = 1.5
+GEAR_TRAVEL_S = 4.0
+AIRBRAKE_TRAVEL_S = 1.5
 
 
 class ActuatorHooks(Protocol):
@@ -64,9 +64,9 @@ def slew_controls(model: ActuatorHooks, craft: Craft, dt: float) -> None:
     held_down = state.on_ground & (state.gear_extension >= 1.0)  # by the weight on its wheels
     command.gear = where(held_down | (not airframe.gear_retracts), 1.0, clip_control(controls.gear, 0.0, 1.0))
     gear = _extension_with_overrides(craft, airframe.gear_parts, command.gear)
-    state.gear_extension = rate_limit(state.gear_extension, gear, dt / _GEAR_TRAVEL_S)
+    state.gear_extension = rate_limit(state.gear_extension, gear, dt / GEAR_TRAVEL_S)
     airbrake = _extension_with_overrides(craft, airframe.airbrake_parts, clip_control(controls.airbrake, 0.0, 1.0))
-    state.airbrake_extension = rate_limit(state.airbrake_extension, airbrake, dt / _AIRBRAKE_TRAVEL_S)
+    state.airbrake_extension = rate_limit(state.airbrake_extension, airbrake, dt / AIRBRAKE_TRAVEL_S)
 
     command.pitch = trimmed_command(state.stick_pitch, controls.trim)
     command.roll = trimmed_command(state.stick_roll, controls.roll_trim)

@@ -10,7 +10,7 @@ _ZERO = Vec3(0.0, 0.0, 0.0)
 _ALPHA, _BETA, _MACH, _LIFT = map(FlowVariables._fields.index, ("alpha", "beta", "mach", "CL"))
 _FIRST_DEFLECTION = len(FlowVariables._fields)
 MAX_SLIPSTREAM = 3.0
-_MAX_ALPHADOT, _MAX_THRUST_COEFFICIENT = 0.2, 1.0
+MAX_ALPHADOT, _MAX_THRUST_COEFFICIENT = 0.2, 1.0
 
 
 def add_table_loads(craft: Craft) -> None:
@@ -87,7 +87,7 @@ def _find_variables(craft: Craft) -> None:
         p * per_span_rate,
         q * per_chord_rate,
         r * per_span_rate,
-        clip(state.alpha_rate * per_chord_rate, -_MAX_ALPHADOT, _MAX_ALPHADOT),
+        clip(state.alpha_rate * per_chord_rate, -MAX_ALPHADOT, MAX_ALPHADOT),
         per_speed,
         clip(slipstream * per_speed, -1.0, MAX_SLIPSTREAM),
         air.height * (1.0 / tables.lengths.x),

@@ -12,7 +12,7 @@ from hingeline.physics.maths import clip, floor, maximum, minimum, rate_limit, s
 
 FULL_REHEAT = 1.1
 _PETALS_AT_IDLE = 0.45
-_SLATS_START_ALPHA = math.radians(2.0)
+SLATS_START_ALPHA = math.radians(2.0)
 
 
 class Inputs(NamedTuple):
@@ -105,7 +105,7 @@ def channels_from(inputs: Inputs) -> Channels:
         flaps=inputs.flaps,
         airbrake=inputs.airbrake,
         gear=inputs.gear,
-        slat_alpha=maximum(inputs.alpha - _SLATS_START_ALPHA, 0.0),
+        slat_alpha=maximum(inputs.alpha - SLATS_START_ALPHA, 0.0),
         spin_left=inputs.spin_left,
         spin_right=inputs.spin_right,
         spin_centre=0.5 * (inputs.spin_left + inputs.spin_right),
