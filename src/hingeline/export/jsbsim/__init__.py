@@ -1,0 +1,1 @@
+"""Exports an aircraft as JSBSim's XML."""
