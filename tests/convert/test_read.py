@@ -79,6 +79,14 @@ def test_an_obj_that_is_cut_between_lines_is_refused_or_doubted(tmp_path):
     assert "may be truncated" in read_model(saved(tmp_path, {"plane.obj": b"".join(lines[:-1])})).warnings[0]
 
 
+def test_an_ac3d_world_that_overstates_its_objects_is_doubted_and_such_a_group_is_refused(tmp_path):
+    document = read_model(saved(tmp_path, {"plane.ac": FILES["plane.ac"].replace(b"kids 1", b"kids 3")}))
+    assert "may be truncated: it states 3 objects, and has 1" in document.warnings[0]
+    assert "Fin" in [node.name for node in document.nodes]
+    with pytest.raises(HingelineError, match="truncated: a group has fewer objects"):
+        read_model(saved(tmp_path, {"plane.ac": FILES["plane.ac"].replace(b"kids 2", b"kids 3")}))
+
+
 def test_an_obj_as_people_save_it(tmp_path):
     text = obj({"Элерон": CORNERS[FACES]}, "Old Name.mtl").decode().replace("usemtl", "l 1 2\np 3\n  usemtl")
     files = {

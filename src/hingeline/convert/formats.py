@@ -36,6 +36,7 @@ class PreparedFile:
 
 
 _NAME = re.compile(r'(?m)^(?:[og]|solid|(?:use|new)mtl|map_\w+)[ \t](.*)|"([^"\n]*)"')
+_AC3D_CHILDREN = re.compile(r"(?m)^kids +(\d{1,18})$")
 _NO_ANIMATIONS = UserMessage("its animations are not read.", "To keep them, export it as glTF.")
 
 
@@ -218,18 +219,38 @@ def _prepare_fbx(data: bytes, name: str, resolver: Resolver) -> PreparedFile:
     return PreparedFile(data, embedded_files=embedded, warnings=warnings)
 
 
+def _ac3d_children_of_root(counts: list[int], name: str) -> int:
+    """How many it really has, from the number of children that each later object states."""
+    children = expected = 0
+    for count in counts:
+        children += not expected
+        expected = max(expected - 1, 0) + count
+    if expected:
+        raise _truncated(name, "a group has fewer objects than it states")
+    return children
+
+
 def _prepare_ac3d(data: bytes, name: str, resolver: Resolver) -> PreparedFile:
     text = re.sub(r"\s*\n", "\n", _text(data, name) + "\n")
-    children = sum(map(int, re.findall(r"(?m)^kids +(\d{1,18})$", text)))
-    if not text.endswith("\nkids 0\n") or len(re.findall(r"(?m)^OBJECT ", text)) <= children:
-        raise _truncated(name, "it has fewer objects than it states")
+    if not text.endswith("\nkids 0\n"):
+        raise _truncated(name, "its last object is not complete")
+    # Blender's exporters count objects that they then leave out, such as lamps.
+    stated, *counts = map(int, _AC3D_CHILDREN.findall(text))
+    children, warnings = _ac3d_children_of_root(counts, name), []
+    if text.partition("\nOBJECT ")[2].startswith("world\n"):
+        text = _AC3D_CHILDREN.sub(f"kids {children}", text, count=1)
+    if children < stated:
+        cause = f"it may be truncated: it states {stated} objects, and has {children}."
+        warnings.append(UserMessage(cause, "If a part is missing, download or export it again."))
     # Lines, and objects with only vertices, get a triangle of no area instead, so that every count stays right.
     no_area = "refs 3\n" + "0 0 0\n" * 3
     rows = r"(?:[-+.\d].*\n)*"
     text = re.sub(rf"(?m)^SURF \S*[12]\n(mat .*\n)?refs .*\n{rows}", rf"SURF 0x0\n\1{no_area}", text)
     text = re.sub(rf"(?m)^refs [012]\n{rows}", no_area, text)
     text = re.sub(rf"(?m)^(numvert [1-9].*\n{rows})(numsurf 0\n)?(?=kids)", rf"\1numsurf 1\nSURF 0x0\n{no_area}", text)
-    return PreparedFile(text.encode(), has_vertex_normals=False, has_srgb_colours=True, texture_alpha_is_opacity=True)
+    return PreparedFile(
+        text.encode(), has_vertex_normals=False, has_srgb_colours=True, texture_alpha_is_opacity=True, warnings=warnings
+    )
 
 
 PREPARERS: dict[str, Callable[[bytes, str, Resolver], PreparedFile]] = {
