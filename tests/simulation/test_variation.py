@@ -7,6 +7,7 @@ import pytest
 from msgspec import structs
 
 import hingeline
+from hingeline.dynamics.airframe.build import build_airframe
 
 
 def with_mass(aircraft, **changes):
@@ -48,7 +49,12 @@ def test_a_shifted_centre_of_mass_flies_as_one_described_there(trainer):
         pytest.approx(trims[1].pitch, abs=1e-3),
         pytest.approx(trims[1].roll, abs=1e-3),
     )
-    assert pytest.approx(described.linearise().A, rel=0.01, abs=0.01) == shifted.linearise().A
+    # The wing-body dihedral effect takes the sideslip at the described centre, where a yaw rate now adds 0.1 r to v.
+    airframe, expected = build_airframe(trainer), described.linearise().A
+    roll_per_v = airframe.sideslip_roll_arm * described.state.force_body[0, 2] / 45
+    roll_per_v -= 0.5 * described.instruments.air_density[0] * 45 * airframe.fuselage.roll_volume
+    expected[3, 5] += 0.1 * roll_per_v / airframe.inertia.x.x
+    assert pytest.approx(expected, rel=0.01, abs=0.01) == shifted.linearise().A
     assert manoeuvred(shifted).attitude == pytest.approx(manoeuvred(described).attitude, abs=2e-3)
 
 
