@@ -178,11 +178,11 @@ def neutral_point_aft_m(description: Description) -> float:
     return description.mass.centre_m[0] + pitch_stiffness / lift_slope
 
 
-def unstable_axes(description: Description) -> tuple[Axis, ...]:
-    """The axes that are statically unstable, or nearly neutral."""
+def unstable_axes(description: Description, lattice: Lattice | None = None) -> tuple[Axis, ...]:
+    """The axes that are statically unstable, or nearly neutral. Pass its `lattice` if that is already built."""
     if not description.surfaces:
         return ("pitch", "yaw")
-    return unstable_axes_of(Lattice(description).static_derivatives(), reference(description))
+    return unstable_axes_of((lattice or Lattice(description)).static_derivatives(), reference(description))
 
 
 def unstable_axes_of(derivatives: StaticDerivatives, sizes: tuple[float, float, float]) -> tuple[Axis, ...]:

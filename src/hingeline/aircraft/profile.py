@@ -31,6 +31,8 @@ def strip_section(strip: Strip, speed_m_s: float = math.inf) -> SectionCoefficie
     A section with no aerofoil lies between its neighbours' aerofoils. At either end, it has the surface's.
     """
     surface, reynolds = strip.surface, strip.chord * speed_m_s / KINEMATIC_VISCOSITY_M2_S
+    if not any(section.aerofoil for section in surface.sections):
+        return section_coefficients(surface.aerofoil, reynolds)
     known = [
         (share, section_coefficients(section.aerofoil or surface.aerofoil, reynolds))
         for share, section in zip(Planform(surface).section_shares, surface.sections, strict=True)

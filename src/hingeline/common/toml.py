@@ -9,7 +9,7 @@ import sys
 import tomllib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -197,6 +197,7 @@ def _validate_union(value: Any, expected: schema_types.UnionType, place: str) ->
     return {tag_key: tag, **_validate_table(table, tagged[tag], place)}
 
 
+@lru_cache(maxsize=1024)
 def canonical_spelling(word: str) -> str:
     """A key or a choice as schemas spell it: lower case, with underscores, in British English."""
     words = re.split(r"[\s_-]+", word.strip().lower())

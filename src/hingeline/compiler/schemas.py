@@ -65,8 +65,13 @@ def pack(schema: type, value: Any, bits: int = 64) -> Floats:
             for index, member in enumerate(value):
                 put(item, member, start + index * slots_of(item))
         else:
+            is_indexed = is_vector(kind)
             for index, (name, (field, offset)) in enumerate(placed_fields(kind).items()):
-                put(field, value[index] if is_vector(kind) else getattr(value, name), slot + offset)
+                member = value[index] if is_indexed else getattr(value, name)
+                if field is float:  # most are, and a call for each would double the time
+                    slots[slot + offset] = float(member)
+                else:
+                    put(field, member, slot + offset)
 
     put(schema, value, 0)
     packed = np.array(slots, dtype=float)

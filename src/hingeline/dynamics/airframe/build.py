@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -117,7 +118,18 @@ def _scale(table: Records, parts: Sequence[Part], kind: str, channel: str, facto
         table[f"{slot}_weight"][of_kind & (table[slot] == Channels._fields.index(channel))] *= factor
 
 
+_built: WeakKeyDictionary[Aircraft, dict[tuple[str, ...], Airframe]] = WeakKeyDictionary()
+
+
 def build_airframe(aircraft: Aircraft, axes: Sequence[str] = ()) -> Airframe:
+    """An aircraft is frozen, so all its simulations share the result."""
+    by_axes, axes = _built.setdefault(aircraft, {}), tuple(axes)
+    if axes not in by_axes:
+        by_axes[axes] = _derive_airframe(aircraft, axes)
+    return by_axes[axes]
+
+
+def _derive_airframe(aircraft: Aircraft, axes: Sequence[str]) -> Airframe:
     description = aircraft.fit.applied_to(with_fuselage_drag(aircraft.description))
     aircraft = replace(aircraft, description=description)
     mass, inertia, (area, span, chord) = description.mass.mass_kg, inertia_of(description), reference(description)
@@ -130,7 +142,7 @@ def build_airframe(aircraft: Aircraft, axes: Sequence[str] = ()) -> Airframe:
     engines = build_engines(aircraft, top_speed, deflections)
     panels = build_panels(aircraft, lattice, engines, deflections, drag_area / area, stall_speed)
     contacts = build_contacts(description, inertia, span)
-    unstable = unstable_axes(description)
+    unstable = unstable_axes(description, lattice)
     moments = part_moments(lattice, panels, deflections, len(aircraft.parts))
     parts = moving_parts(aircraft, axes, bool(unstable), moments)
     derivatives = linear_derivatives(lattice, panels, parts, moments)
