@@ -85,7 +85,7 @@ def game_model(aircraft: Aircraft, model: AircraftMesh) -> GameModel:
 
 
 def _strip(content: Json, document: Document, helpers: Collection[int], moving: Iterable[int]) -> set[int]:
-    """Removes helpers' meshes, cameras, lights, other scenes and the rig's metadata. Returns the nodes that are needed."""
+    """Removes helpers' meshes, cameras, lights, other scenes and the rig's metadata. Returns the nodes to keep."""
     tree = document.tree
     content |= {"scene": 0, "scenes": [{"nodes": list(tree.roots)}], "cameras": []}
     _remove(content, "extensions", _LIGHTS)

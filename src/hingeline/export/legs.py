@@ -32,7 +32,7 @@ LEG_JOINT = np.dtype(
     [("node", np.int64), ("motion", np.int64), ("origin", float, 3), ("axis", float, 3), ("gain", float),
      ("contact_body", float, 3), ("stroke", float)], align=True
 )  # fmt: skip
-"""A node that turns about `axis` through `origin`, in its parent's axes. `gain` is the angle for a unit of its input."""
+"""A node that turns about `axis` through `origin`, in its parent's axes. `gain` is radians for a unit of input."""
 LEG_STATE = (
     "gear_extension",
     "stick_yaw",

@@ -1,4 +1,4 @@
-"""The empty nodes of a game's model: its wheels' contacts, its engines, the pilot's eye and the boxes of its collider."""
+"""The empty nodes of a game's model: wheels' contacts, engines, the pilot's eye and the collider's boxes."""
 
 import math
 from collections.abc import Iterator
@@ -69,7 +69,7 @@ def _eye_above_skin(description: Description, triangles: Floats) -> Floats:
     if not len(outline):
         return np.array(description.mass.centre_m)
     points = outline[:, :1] + np.linspace(0.0, 1.0, 9)[:, None] * np.diff(outline, axis=1)
-    aft, _, up = points.reshape(-1, 3).T
+    aft, up = points.reshape(-1, 2).T
     length = np.ptp(aft)
     front = up[aft <= aft.min() + 0.55 * length]
     seat = aft[up >= min(0.3 * up[aft.argmin()] + 0.7 * front.max(), front.max())].min()

@@ -155,7 +155,7 @@ class _Packer:
     def __init__(self, draft: Draft, accessors: Accessors, decompress: bool) -> None:
         self._draft, self._accessors, self._decompress = draft, accessors, decompress
         self._welded: dict[tuple[int, str], Stored] = {}
-        self._view_numbers: dict[tuple[int | None, int], int] = {}
+        self._view_numbers: dict[object, int] = {}
         self._budget = limits.Budget(limits.DECODED_BYTES + len(draft.binary), "bytes of expanded data", accessors.name)
         self.views: dict[int, bytearray] = {}
         """The content of each new buffer view."""
@@ -218,10 +218,11 @@ class _Packer:
         if target == VERTICES:
             rows = np.pad(rows, ((0, 0), (0, -rows.shape[1] % 4)))
         stride = rows.shape[1] if target == VERTICES else 0
-        if (target, stride) not in self._view_numbers:
+        use = target, stride, record["type"] == "MAT4"  # bind matrices may not share a view with keyframes
+        if use not in self._view_numbers:
             view = {key: value for key, value in (("byteStride", stride), ("target", target)) if value}
-            self._view_numbers[target, stride] = self._draft.add("bufferViews", {"buffer": 0} | view)
-        data = self.views.setdefault(number := self._view_numbers[target, stride], bytearray())
+            self._view_numbers[use] = self._draft.add("bufferViews", {"buffer": 0} | view)
+        data = self.views.setdefault(number := self._view_numbers[use], bytearray())
         written = {"bufferView": number, "byteOffset": len(data), "componentType": COMPONENT_TYPES[values.dtype]}
         written |= {"count": len(values)} | {k: record[k] for k in ("type", "normalized", "extras") if record.get(k)}
         data += rows.tobytes() + bytes(-rows.nbytes % 4)

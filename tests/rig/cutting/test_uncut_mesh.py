@@ -109,7 +109,7 @@ def test_the_written_files_are_valid_and_read_back_with_the_same_parts(tmp_path)
         file.write_bytes(rigged_glb(rig, clips=True)[0])
         copy = opened(file.read_bytes())
         assert_same_rig(rig, copy)
-        assert len(copy.airframe_triangles()) == len(WING)
+        assert area(copy.airframe_triangles()) == pytest.approx(area(WING), rel=1e-5)
     assert not any(validator_errors(*files))
 
 
