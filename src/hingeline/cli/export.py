@@ -19,6 +19,7 @@ class ExportTarget(StrEnum):
     js = "js"
     c = "c"
     csharp = "csharp"
+    jsbsim = "jsbsim"
 
 
 @options.with_model_flags
@@ -35,14 +36,22 @@ def export(
     force: options.Force = False,
     **model_options: "Unpack[ModelKeywords]",
 ) -> None:
-    """Write an aircraft as source code with no dependencies, and its model for a game."""
+    """Write an aircraft as source code with no dependencies, and its model for a game; or as JSBSim's XML."""
     from hingeline.export.folder import check_folder, write_source_folder
+    from hingeline.export.jsbsim.root import write_jsbsim_root
     from hingeline.export.languages import check_prefix
 
     check_prefix(prefix)
     chosen = physics_options(physics, settings)
     aircraft = options.load_unfitted(source, allow_outside, model_options)
     sources = [*aircraft.sources, *chosen.sources]
+    if to is ExportTarget.jsbsim:
+        aircraft, model = options.ready_to_fly(aircraft, chosen)
+        with short_stage("Writing it for JSBSim"):
+            summary = write_jsbsim_root(aircraft, model, output, sources, force)
+        for note in (*aircraft.notes, *summary):
+            say(note)
+        return
     check_folder(output, to, sources, force)
     aircraft, model = options.ready_to_fly(aircraft, chosen)
     with short_stage("Writing it as source code"):

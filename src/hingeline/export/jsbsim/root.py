@@ -1,4 +1,4 @@
-"""A JSBSim root folder for one aircraft: its sizes, mass, contacts and starts, with the rest from this folder's files."""
+"""A JSBSim root folder for one aircraft: its sizes, mass, contacts and starts, and the other sections in order."""
 
 import math
 from collections.abc import Sequence
@@ -8,7 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from hingeline.aircraft.aircraft import BODY_FROM_DRAWING, Aircraft
-from hingeline.common.files import OutputFormat
+from hingeline.common.errors import HingelineError
+from hingeline.common.files import OutputFormat, write_errors
 from hingeline.dynamics.airframe.contacts import resting_plane
 from hingeline.dynamics.constants import Airframe
 from hingeline.dynamics.models.base import Physics
@@ -34,15 +35,19 @@ _CRUISE_HEIGHT_M = 300.0
 
 def write_jsbsim_root(
     aircraft: Aircraft, physics: Physics, folder: Path, inputs: Sequence[Path], force: bool
-) -> tuple[list[str], str]:
-    """Returns the names of the files, and a sentence on what they leave out."""
+) -> list[str]:
+    """Returns sentences for the user: what was left out, and what was written."""
+    with write_errors(folder):
+        if folder.is_file():
+            raise HingelineError(f"{folder} is a file, and a JSBSim root is a folder. Give the name of a folder.")
     usual, airframe = fitted_physics(aircraft, None)
     flown = physics if type(physics) in (PropPhysics, JetPhysics) else usual
     assert isinstance(flown, ComposedPhysics)
     left_out = _left_out(airframe, flown, physics)
-    contents = {name: document(root) for name, root in _files(aircraft, airframe, flown, left_out).items()}
+    [name] = safe_names([aircraft.name], "aircraft")
+    contents = {path: document(root) for path, root in _files(aircraft, name, airframe, flown, left_out).items()}
     write_files(folder, contents, dict.fromkeys(contents, _XML), inputs, force)
-    return list(contents), left_out
+    return [left_out, f"Wrote {len(contents)} files in {folder}. With that as JSBSim's root, load the model {name}."]
 
 
 def _left_out(airframe: Airframe, flown: ComposedPhysics, asked: Physics) -> str:
@@ -65,9 +70,10 @@ def _location(aircraft: Aircraft, point_body: Sequence[float], **attributes: str
     return triplet("location", point, **attributes, unit="M")
 
 
-def _files(aircraft: Aircraft, airframe: Airframe, physics: ComposedPhysics, left_out: str) -> dict[str, Tag]:
+def _files(
+    aircraft: Aircraft, name: str, airframe: Airframe, physics: ComposedPhysics, left_out: str
+) -> dict[str, Tag]:
     model, location = coefficient_model(aircraft), partial(_location, aircraft)
-    [name] = safe_names([aircraft.name], "aircraft")
     engines, engine_files = propulsion(aircraft.description, airframe, name, location)
     area, span, chord = model.sizes
     lift_throttles = (LIFT_THROTTLE.format(each.number) for each in airframe.engines if not each.throttle_share)
