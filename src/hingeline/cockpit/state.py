@@ -72,7 +72,7 @@ class SwitchState:
     """The bits of the switches that this aircraft does not have."""
     is_ready: bool
     """The autopilot has been compiled and tuned."""
-    targets: Triple
+    targets: Floats
     """For each of `HOLDS`. NaN is off."""
     is_landing: bool
     has_started: bool

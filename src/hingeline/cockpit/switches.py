@@ -175,7 +175,7 @@ def _hold(ctx: CockpitContext, altitude: float, heading: float, airspeed: float)
     """The airspeed is indicated, as the page's gauge shows it."""
     autopilot = ctx.autopilot
     autopilot.target_altitude, autopilot.target_heading = altitude, heading
-    autopilot.speed_form, autopilot.target_speeds[INDICATED] = INDICATED, airspeed  # type: ignore[index]
+    autopilot.speed_form, autopilot.target_speeds[INDICATED] = INDICATED, airspeed
     set_mode(autopilot, Mode.HOLD, FlightPhase.HOLD)
 
 

@@ -63,8 +63,11 @@ class FlightProgram(FlatProgram):
         clock = self.group(dict.fromkeys(_CLOCK, 0))
         clock["dt"][0], self.snapshot_size = self.simulation.dt, self.variables.size
         self.heights = self.world.packed()[1]
-        live = (vars(arrays) for arrays in (self._batch.controls, self._batch.state, self._batch.external))
-        self.views = Views(*live, world_members(self.packed_world), clock, self.group(dict.fromkeys(START_DEFAULTS, 0)))
+        controls, state, external = (
+            vars(arrays) for arrays in (self._batch.controls, self._batch.state, self._batch.external)
+        )
+        start = self.group(dict.fromkeys(START_DEFAULTS, 0))
+        self.views = Views(controls, state, external, world_members(self.packed_world), clock, start)
         self.instruments, self.axes = self.group(READING_SIZES), self.group({"convention": 0, "units_per_metre": 0})
         self._add_steps()
         self._add_reset()

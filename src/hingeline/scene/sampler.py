@@ -148,7 +148,7 @@ def sample_aircraft(sim: Simulation, index: int = 0) -> AircraftSample:
     shown = _by_name(record["instruments"])
     shown |= {name: None for name in _STORES if math.isnan(shown[name])}
     return AircraftSample(
-        **{name: tuple(vector.tolist()) for name, vector in motion.items()},  # type: ignore[arg-type]
+        **{name: tuple(vector.tolist()) for name, vector in motion.items()},
         part_values_si=tuple(sim.state.part_values[index].tolist()),
         controls=ControlSample(**_by_name(record["controls"])),
         instruments=InstrumentSample(**shown, rpm_shares=rpm_shares, spools=tuple(sim.state.spool[index].tolist())),
