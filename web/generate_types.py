@@ -8,6 +8,7 @@ from typing import get_args
 from msgspec import inspect
 
 from hingeline.dynamics.state import CrashCause
+from hingeline.export.page import PageContents
 from hingeline.server import protocol
 from hingeline.server.hangar import protocol as hangar_protocol
 
@@ -45,6 +46,7 @@ def typescript() -> str:
     for name, messages in unions.items():
         members = sorted(_type(inspect.type_info(message), structs) for message in messages)
         blocks.append(f"export type {name} =" + "".join(f"\n  | {member}" for member in members) + ";")
+    _type(inspect.type_info(PageContents), structs)
     # A page may leave out the fields that have defaults. The server always sends them all.
     blocks += [_interface(structs[name], structs, structs[name].cls in client) for name in sorted(structs)]
     return "\n\n".join(blocks) + "\n"

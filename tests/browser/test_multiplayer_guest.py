@@ -37,7 +37,8 @@ def test_a_guest_waits_alone_and_then_nothing_pauses(browser, server):
     with multiplayer_page(browser, server.link, 640, 400) as page:
         [seat] = server.sky.seats.values()
         assert page.is_visible("#pilot-name")
-        assert not any(map(page.is_visible, ["#weather", "#command", "#flies-on"]))
+        assert not any(map(page.is_visible, ["#weather", "#command", "#save", "#flies-on"]))
+        assert page.request.post(f"{server.link}page").status == 404  # a guest cannot make the host write pages
         page.get_by_role("radio", name="In the air").click()
         wait_until_seen(page, seat.pilot.name, "sample.instruments.height_m > 50")
         assert frame(page, "view.drawn.pose.positionNed.toArray()") == pytest.approx(seat.pilot.sample().position_ned_m)

@@ -115,6 +115,12 @@ export interface CatalogueEntry {
   caption: string;
 }
 
+export interface ChoiceField {
+  type: "choice";
+  slot: number;
+  names: string[];
+}
+
 export interface ChoiceRefused {
   type: "refusal";
   number: number;
@@ -158,6 +164,11 @@ export interface ControlSample {
   brake_right: number;
 }
 
+export interface Credit {
+  label: string;
+  text: string;
+}
+
 export interface EngineInfo {
   is_jet: boolean;
   position_body_m: Triple;
@@ -171,6 +182,17 @@ export interface EngineOverlay {
   position_body_m: Triple;
   axis_body: Triple;
   diameter_m: number;
+}
+
+export interface FlagField {
+  type: "flag";
+  slot: number;
+}
+
+export interface FlagsField {
+  type: "flags";
+  slot: number;
+  names: string[];
 }
 
 export interface Follow {
@@ -281,6 +303,11 @@ export interface LegInfo {
   retracts: boolean;
 }
 
+export interface ListField {
+  type: "list";
+  items: (NumberField | FlagField | ChoiceField | FlagsField | ListField | RecordField)[];
+}
+
 export interface LoadFailure {
   type: "fault";
   reason: string;
@@ -346,6 +373,23 @@ export interface Notice {
   text: string;
 }
 
+export interface NumberField {
+  type: "number";
+  slot: number;
+}
+
+export interface PageContents {
+  aircraft: AircraftInfo;
+  world: WorldInfo;
+  start: "air" | "runway";
+  layout: PilotLayout;
+  credits: Credit[];
+  licences: Credit[];
+  files: Record<string, string>;
+  heights: string;
+  height_step_m: number;
+}
+
 export interface PanelForces {
   points_body_m: Triple[];
   forces_body_n: Triple[];
@@ -403,6 +447,17 @@ export interface PilotInfo {
   aircraft: AircraftInfo;
 }
 
+export interface PilotLayout {
+  step_s: number;
+  heights: number;
+  start: NumberField | FlagField | ChoiceField | FlagsField | ListField | RecordField;
+  input: NumberField | FlagField | ChoiceField | FlagsField | ListField | RecordField;
+  engage: NumberField | FlagField | ChoiceField | FlagsField | ListField | RecordField;
+  wind: NumberField | FlagField | ChoiceField | FlagsField | ListField | RecordField;
+  steps: NumberField | FlagField | ChoiceField | FlagsField | ListField | RecordField;
+  state: NumberField | FlagField | ChoiceField | FlagsField | ListField | RecordField;
+}
+
 export interface PilotRemoved {
   type: "departure";
   pilot_id: number;
@@ -453,6 +508,12 @@ export interface PortionInfo {
   hinge_body_m: [Triple, Triple];
   radians_per_si: number;
   zero_si: number;
+}
+
+export interface RecordField {
+  type: "record";
+  fields: Record<string, NumberField | FlagField | ChoiceField | FlagsField | ListField | RecordField>;
+  is_sparse: boolean;
 }
 
 export interface Rename {

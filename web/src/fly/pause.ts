@@ -28,7 +28,6 @@ export function showPause(session: Session, input: Input): void {
   const show = (paused: boolean) => {
     if (paused !== notice.hidden) return;
     notice.hidden = !paused;
-    pauseKey.textContent = input.keyName("pause");
     setToolButton(pauseTool, paused ? "Carry on" : "Pause", paused ? PLAY_ICON : PAUSE_ICON);
   };
   input.on("pause", toggle);

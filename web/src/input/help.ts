@@ -4,6 +4,7 @@ import type { Input } from "./input";
 import { ACTIONS, type Action } from "./keyboard";
 import { controlName } from "./labels";
 import { type Axis, type PadAction, STICK_ACTIONS, STICK_AXES } from "./layouts";
+import { TOUCH_NAMES } from "./touch";
 
 const AIRBORNE_M = 30;
 const TIME_TO_READ_S = 20;
@@ -31,7 +32,8 @@ export function showHelp(session: Session, input: Input): void {
     keys.replaceChildren(...rowsFor(session).flatMap((row) => renderRow(row, input)));
     for (const key of document.querySelectorAll<HTMLElement>("kbd[data-action]")) {
       const action = key.dataset.action as Action;
-      key.textContent = (input.usesGamepads && nameOnDevice(action, input)) || input.keyName(action);
+      const names = { keys: undefined, gamepad: nameOnDevice(action, input), touch: TOUCH_NAMES[action] };
+      key.textContent = names[input.lastUsed] ?? input.keyName(action);
     }
   };
   session.on("snapshot", ({ time_s, paused, pilots }) => {
@@ -82,8 +84,10 @@ function rowsFor({ own, pilots, welcome }: Session): Row[] {
 }
 
 function renderRow(row: Row, input: Input): HTMLElement[] {
-  const onDevices = input.usesGamepads ? deviceNames(row, input) : [];
-  const names = onDevices.length ? onDevices : keyNames(row, input);
+  const isTouch = input.lastUsed === "touch";
+  const onScreen = isTouch ? row.actions.flatMap((action) => TOUCH_NAMES[action] ?? []) : [];
+  const onDevices = input.lastUsed === "gamepad" ? deviceNames(row, input) : onScreen;
+  const names = onDevices.length || isTouch ? onDevices : keyNames(row, input);
   const isBrakeKey = !onDevices.length && row.actions.includes("brake");
   const label = isBrakeKey ? "Brakes, at idle" : row.label;
   const term = createElement("dt", "", ...names.map((name) => createElement("kbd", "", name)));

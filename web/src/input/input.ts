@@ -5,18 +5,30 @@ import { Bindings } from "./bindings";
 import { Gamepads } from "./gamepads";
 import { type Action, isDialogOpen, Keyboard } from "./keyboard";
 import { KeyNames } from "./labels";
-import { type Axis, PAD_ACTIONS, type PadAction } from "./layouts";
+import { type Axis, PAD_ACTIONS, type PadAction, STICK_AXES } from "./layouts";
 import type { InputState, LeverOverride } from "./pilot-controls";
 
+type InputKind = "keys" | "gamepad" | "touch";
+
 const REPLAY_BAR_KEYS = /^(Space|Arrow)/;
+
+/** What the fingers on the touch controls ask for. */
+export class TouchState {
+  readonly stick = { pitch: 0, roll: 0, yaw: 0 };
+  readonly held = new Set<PadAction>();
+  throttle: number | undefined;
+  /** While it is not, `throttle` is read once more, so that a tap counts. */
+  isOnThrottle = false;
+}
 
 /** The pilot's devices. Each press of an action is an event. */
 export class Input extends Emitter<Record<Action, undefined> & { rebound: undefined; override: LeverOverride }> {
   readonly bindings = new Bindings(() => this.emit("rebound", undefined));
   readonly gamepads = new Gamepads(this.bindings);
   readonly keyNames = new KeyNames(() => this.emit("rebound", undefined));
-  /** Whether a gamepad or joystick was used more recently than the flight keys. A change emits `rebound`. */
-  usesGamepads = false;
+  readonly touch = new TouchState();
+  /** What was used last. A change emits `rebound`. */
+  lastUsed: InputKind = "keys";
   private readonly keyboard: Keyboard;
 
   constructor(session: Session) {
@@ -25,7 +37,7 @@ export class Input extends Emitter<Record<Action, undefined> & { rebound: undefi
       (code) =>
         session.welcome?.mode !== "fly" && REPLAY_BAR_KEYS.test(code) ? undefined : this.bindings.actionOf(code),
       (action) => {
-        if (/^(nose|roll)/.test(action)) this.setUsesGamepads(false);
+        if (/^(nose|roll)/.test(action)) this.use("keys");
         this.emit(action, undefined);
       },
     );
@@ -34,7 +46,7 @@ export class Input extends Emitter<Record<Action, undefined> & { rebound: undefi
       const isHeard = action === "menu" ? !document.querySelector("#settings[open]") : !isDialogOpen();
       if (isHeard && action !== "brake" && action !== "freeLook") this.emit(action, undefined);
     });
-    this.gamepads.on("used", () => this.setUsesGamepads(true));
+    this.gamepads.on("used", () => this.use("gamepad"));
     this.gamepads.on("plugged", () => this.devicesChanged());
     this.gamepads.on("unplugged", () => this.devicesChanged());
   }
@@ -44,14 +56,24 @@ export class Input extends Emitter<Record<Action, undefined> & { rebound: undefi
     this.gamepads.read();
     const held = new Map<PadAction, number>();
     for (const action of isDialogOpen() ? [] : PAD_ACTIONS) held.set(action, this.gamepads.pressure(action));
-    for (const action of this.keyboard.poll()) held.set(action, 1);
-    const stick = { pitch: this.sum("pitch"), roll: this.sum("roll"), yaw: this.sum("yaw") };
+    const { touch } = this;
+    for (const action of [...this.keyboard.poll(), ...touch.held]) held.set(action, 1);
+    const stick = { ...touch.stick };
+    for (const axis of STICK_AXES) stick[axis] += this.sum(axis);
+    const touchedThrottle = touch.throttle;
+    if (!touch.isOnThrottle) touch.throttle = undefined;
     const brakes = {
       brake: this.values("brake"),
       brakeLeft: this.values("brakeLeft"),
       brakeRight: this.values("brakeRight"),
     };
-    return { held, stick, throttles: this.values("throttle"), brakes };
+    return { held, stick, throttles: this.values("throttle"), touchedThrottle, brakes };
+  }
+
+  use(kind: InputKind): void {
+    if (kind === this.lastUsed) return;
+    this.lastUsed = kind;
+    this.emit("rebound", undefined);
   }
 
   /** What is printed on an action's key. It may change with `rebound`. */
@@ -76,13 +98,7 @@ export class Input extends Emitter<Record<Action, undefined> & { rebound: undefi
   }
 
   private devicesChanged(): void {
-    this.usesGamepads = this.gamepads.devices.length > 0;
-    this.emit("rebound", undefined);
-  }
-
-  private setUsesGamepads(areUsed: boolean): void {
-    if (areUsed === this.usesGamepads) return;
-    this.usesGamepads = areUsed;
+    this.lastUsed = this.gamepads.devices.length > 0 ? "gamepad" : "keys";
     this.emit("rebound", undefined);
   }
 }

@@ -19,6 +19,8 @@ export interface InputState {
   stick: Record<StickAxis, number>;
   /** Each device's lever position, from 0 to 1, by the device's id. */
   throttles: Map<string, number>;
+  /** The lever on the screen, from 0 to 1, while a finger is on it. */
+  touchedThrottle?: number;
   brakes: Record<Brake, Map<string, number>>;
 }
 
@@ -65,7 +67,8 @@ export class PilotControls {
     }
   }
 
-  update({ held, stick, throttles, brakes }: InputState, instruments: InstrumentSample, elapsedS: number): void {
+  update(state: InputState, instruments: InstrumentSample, elapsedS: number): void {
+    const { held, stick, brakes } = state;
     const { controls, keyed } = this;
     const direction = (less: Action, more: Action) => (held.get(more) ?? 0) - (held.get(less) ?? 0);
     const rateScale = keyRateScales(this.aircraft, instruments);
@@ -78,7 +81,7 @@ export class PilotControls {
     controls.trim = MathUtils.clamp(controls.trim + trimming * elapsedS, -1, 1);
     this.leverMotion.trim = Math.sign(trimming);
 
-    this.moveThrottle(direction("throttleDown", "throttleUp"), throttles, elapsedS);
+    this.moveThrottle(direction("throttleDown", "throttleUp"), state, elapsedS);
     const idleBrake = controls.throttle === 0 ? (held.get("throttleDown") ?? 0) : 0;
     const pressure = (brake: Brake) => Math.max(held.get(brake) ?? 0, this.brakes[brake].select(brakes[brake]) ?? 0);
     controls.brake = Math.max(Number(this.isParkingBrakeOn), idleBrake, pressure("brake"));
@@ -104,12 +107,12 @@ export class PilotControls {
     return levers.map((lever) => ({ lever, direction: this.leverMotion[lever] }));
   }
 
-  private moveThrottle(direction: number, levers: Map<string, number>, elapsedS: number): void {
+  private moveThrottle(direction: number, { throttles, touchedThrottle }: InputState, elapsedS: number): void {
     const { controls, aircraft } = this;
     const before = controls.throttle;
-    if (direction) this.throttles.release();
+    if (direction || touchedThrottle !== undefined) this.throttles.release();
     if (before < 1) this.mayReheat = false;
-    const lever = this.throttles.select(levers);
+    const lever = touchedThrottle ?? this.throttles.select(throttles);
     const stop = Math.min(this.mayReheat || before > 1 ? Number.POSITIVE_INFINITY : 1, aircraft.max_throttle);
     const keyed = MathUtils.clamp(before + THROTTLE_RATE * this.throttleKey.update(direction, elapsedS), 0, stop);
     controls.throttle = lever === undefined ? keyed : throttleAt(lever, aircraft.max_throttle);
@@ -122,6 +125,12 @@ function throttleAt(lever: number, maxThrottle: number): number {
   if (maxThrottle <= 1) return lever * maxThrottle;
   const reheat = Math.max(MathUtils.inverseLerp(DETENT.to, 1, lever), 0);
   return Math.min(lever / DETENT.from, 1) + reheat * (maxThrottle - 1);
+}
+
+/** The inverse of `throttleAt`. */
+export function leverAt(throttle: number, maxThrottle: number): number {
+  if (maxThrottle <= 1) return throttle / maxThrottle;
+  return throttle <= 1 ? throttle * DETENT.from : MathUtils.mapLinear(throttle, 1, maxThrottle, DETENT.to, 1);
 }
 
 const MIN_LEVER_MOVE = 0.03;

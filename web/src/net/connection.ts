@@ -1,4 +1,8 @@
-/** A page's link to its source of messages. `Socket` is the one for a Python server. */
+import type { ClientMessage, ServerMessage } from "../protocol.generated";
+
+export type Connect = (listener: ConnectionListener<ServerMessage>) => Connection<ClientMessage>;
+
+/** A page's link to its source of messages: a `Socket` to a Python server, or an exported page's `EmbeddedFlight`. */
 export interface Connection<Outgoing> {
   readonly isOpen: boolean;
   /** A message is dropped while the connection is not open. */

@@ -7,7 +7,7 @@ import {
   type SessionSnapshot,
   type Welcome,
 } from "../protocol.generated";
-import type { Connection, ConnectionListener } from "./connection";
+import type { Connect, Connection } from "./connection";
 import { Identity } from "./identity";
 import { InterpolatedTrack, InterpolationClock, type Pose } from "./interpolation";
 import { unpackFrame } from "./packing";
@@ -45,7 +45,7 @@ export class Session extends Emitter<Events> {
   private ownId: number | undefined;
   private readonly connection: Connection<ClientMessage>;
 
-  constructor(connect: (listener: ConnectionListener<ServerMessage>) => Connection<ClientMessage>) {
+  constructor(connect: Connect) {
     super();
     this.connection = connect({
       opened: () => {

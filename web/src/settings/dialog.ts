@@ -57,7 +57,7 @@ export class SettingsDialog {
     const { session, input } = this;
     this.hasPaused = session.latest?.paused === false;
     if (this.hasPaused) session.setPaused(true);
-    this.show(input.usesGamepads ? input.gamepads.devices[0] : undefined);
+    this.show(input.lastUsed === "gamepad" ? input.gamepads.devices[0] : undefined);
     this.dialog.showModal();
   }
 

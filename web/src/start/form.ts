@@ -3,6 +3,7 @@ import type { Session } from "../net/session";
 import { createElement, element, setText, setVisible, withFlags } from "../page/dom";
 import type { AircraftChoice, CatalogueEntry, LoadSummary, ModelCorrections, WindSetting } from "../protocol.generated";
 import type { AircraftChooser } from "./chooser";
+import { FLY_BUTTONS } from "./dialog";
 
 const AXIS_OPTIONS = ["+X", "-X", "+Y", "-Y", "+Z", "-Z"].map((axis) => `<option>${axis}</option>`).join("");
 const ENGINE_OPTIONS =
@@ -24,8 +25,23 @@ function guessField(name: string, label: string, control: "select" | "input" | "
 
 function sliderField(name: string, label: string, max: number, step: number): string {
   return `<label for="weather-${name}">${label}</label>
-    <input id="weather-${name}" name="${name}" type="range" min="0" max="${max}" step="${step}"><output></output>`;
+    <input id="weather-${name}" name="${name}" type="range" min="0" max="${max}" step="${step}" value="0">
+    <output></output>`;
 }
+
+export const START_PLACE_FIELDS = `
+    <h3 id="start-label">Start</h3>
+    <div class="switch" role="radiogroup" aria-labelledby="start-label">
+      <label><input type="radio" name="start" value="runway">Runway</label>
+      <label><input type="radio" name="start" value="air">In the air</label>
+    </div>`;
+
+export const WIND_FIELDS = `
+  <section id="weather" aria-labelledby="weather-label">
+    <h3 id="weather-label">Wind</h3>
+    ${sliderField("speed_m_s", "Speed", 40, 1)}${sliderField("from_deg", "From", 350, 10)}
+    ${sliderField("gustiness", "Gusts", 100, 10)}${sliderField("turbulence_m_s", "Turbulence", 3, 0.5)}
+  </section>`;
 
 /** Constant markup only. Whatever comes from a model or a server is set later, as text. */
 export const START_MARKUP = `
@@ -63,11 +79,7 @@ export const START_MARKUP = `
   </section>
 
   <div id="flight">
-    <h3 id="start-label">Start</h3>
-    <div class="switch" role="radiogroup" aria-labelledby="start-label">
-      <label><input type="radio" name="start" value="runway">Runway</label>
-      <label><input type="radio" name="start" value="air">In the air</label>
-    </div>
+    ${START_PLACE_FIELDS}
     <h3><label for="physics">Flight model</label></h3>
     <select id="physics">
       <option value="">Automatic</option>
@@ -81,13 +93,13 @@ export const START_MARKUP = `
     </select>
   </div>
 
-  <section id="weather" aria-labelledby="weather-label">
-    <h3 id="weather-label">Wind</h3>
-    ${sliderField("speed_m_s", "Speed", 40, 1)}${sliderField("from_deg", "From", 350, 10)}
-    ${sliderField("gustiness", "Gusts", 100, 10)}${sliderField("turbulence_m_s", "Turbulence", 3, 0.5)}
-  </section>
+  ${WIND_FIELDS}
 
   <p id="command"><code></code><button type="button" class="link">Copy</button></p>
+  <p id="save">
+    <button type="button">Save as a web page</button>
+    <small role="status">One file that flies this aircraft anywhere.</small>
+  </p>
 </div>
 
 <footer>
@@ -96,9 +108,7 @@ export const START_MARKUP = `
     <span></span><button type="button" class="link">Cancel</button><progress></progress>
   </div>
   <div id="refusal" hidden><p role="alert"></p><div id="offers"></div></div>
-  <button type="button" id="fly" autofocus><span>Fly</span> <kbd>Enter</kbd></button>
-  <button type="button" id="start-over" hidden>Start again</button>
-  <button type="button" id="open-settings">Controls</button>
+  ${FLY_BUTTONS}
 </footer>`;
 
 // The right half of each plan view, which is drawn mirrored too.
@@ -283,6 +293,7 @@ export function showWind(session: Session): void {
       range.nextElementSibling?.replaceChildren(range.ariaValueText);
     }
   };
+  caption();
   element("#weather").addEventListener("input", caption);
   element("#weather").addEventListener("change", () => {
     const wind = { speed_m_s: 0, from_deg: 0, gustiness: 0, turbulence_m_s: 0 };

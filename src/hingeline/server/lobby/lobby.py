@@ -14,7 +14,7 @@ from msgspec import structs
 
 from hingeline.common.errors import HingelineError, UserMessage
 from hingeline.dynamics.models.options import PhysicsOptions
-from hingeline.estimate.options import Progress
+from hingeline.estimate.options import Progress, no_progress
 from hingeline.server.choice import AircraftChoice, UploadLimits, WindSetting
 from hingeline.server.lobby.catalogue import AircraftSource, Catalogue
 from hingeline.server.lobby.preparation import LoadedAircraft, UnsuitedPhysicsError, load_aircraft, prepare_aircraft
@@ -41,20 +41,26 @@ class Lobby:
         limits: UploadLimits | None = None,
         physics: PhysicsOptions | None = None,
     ) -> None:
-        """`given` and `physics` are the file and the flight model that the command line named."""
+        """`given` and `physics` are the file and the flight model that the command line named. Only a shared
+        server gives `limits`.
+        """
         self.world, self.wind, self.physics = world, WindSetting(), physics
         self.catalogue = Catalogue(given, limits or UploadLimits(), self.sources_in_use)
         self.loaded: dict[int, LoadedAircraft] = {}
         """By pilot id."""
         self._requested: dict[int, AircraftChoice] = {}
         self._jobs: JobQueue[LoadedAircraft] = JobQueue()
+        self._is_private = limits is None
+        self._page_jobs: JobQueue[bytes] = JobQueue()
+        self._page_lock = asyncio.Lock()
 
     def close(self) -> None:
         """Remove what was uploaded."""
         self.catalogue.uploads.close()
 
     def routes(self) -> list[web.RouteDef]:
-        return [upload_route(self.catalogue.uploads)]
+        """A shared server saves no pages, since each takes it seconds."""
+        return [upload_route(self.catalogue.uploads), *[web.post("/page", self._send_page)] * self._is_private]
 
     def assign(self, pilot_id: int, loaded: LoadedAircraft) -> None:
         """Give a pilot an aircraft that is already loaded, in place of any that is loading."""
@@ -132,13 +138,30 @@ class Lobby:
         choices = (*self._requested.values(), *(loaded.choice for loaded in self.loaded.values()))
         return {choice.source for choice in choices}
 
-    def _refusal(self, request: ChooseAircraft, error: Exception) -> ChoiceRefused:
+    async def _send_page(self, _request: web.Request) -> web.Response:
+        """The only pilot's aircraft as `export --to web` writes it, or else the reason as text."""
+        from hingeline.export.page import page_html
+
+        async with self._page_lock:
+            (loaded,) = self.loaded.values()
+            aircraft, physics = loaded.pilot.simulation.aircraft, loaded.pilot.simulation.physics
+            written: asyncio.Queue[bytes | Exception] = asyncio.Queue()
+            job = Job(lambda _: page_html(aircraft, physics, loaded.summary.start), no_progress, written.put_nowait)
+            self._page_jobs.submit(0, job)
+            outcome = await written.get()
+        if isinstance(outcome, Exception):
+            return web.Response(status=422, text=self._reason(loaded.choice, outcome))
+        return web.Response(body=outcome, content_type="application/octet-stream")
+
+    def _reason(self, choice: AircraftChoice, error: Exception) -> str:
         if not isinstance(error, HingelineError):
             traceback.print_exception(error)
-            return ChoiceRefused(number=request.number, reason=_INTERNAL_ERROR)
+            return _INTERNAL_ERROR
+        return self.catalogue.word_for_page(choice.source, UserMessage.of(error))
+
+    def _refusal(self, request: ChooseAircraft, error: Exception) -> ChoiceRefused:
         offers = error.offers if isinstance(error, UnsuitedPhysicsError) else ()
-        reason = self.catalogue.word_for_page(request.choice.source, UserMessage.of(error))
-        return ChoiceRefused(number=request.number, reason=reason, offers=offers)
+        return ChoiceRefused(number=request.number, reason=self._reason(request.choice, error), offers=offers)
 
 
 @dataclass(frozen=True, eq=False)
