@@ -17,10 +17,11 @@ FLAGS = [
     "--use-angle=swiftshader",
 ]
 TICK_S = 0.1
-_NO_PAINT = """addEventListener("DOMContentLoaded", () => {
-  const world = window.hingeline?.view.world;
+_NO_PAINT = """Object.defineProperty(window, "hingeline", { configurable: true, set(value) {
+  Object.defineProperty(window, "hingeline", { value });
+  const { world } = value.view;
   if (world) world.render = () => world.scene.updateMatrixWorld();
-})"""
+} })"""
 
 
 @contextmanager
@@ -34,19 +35,19 @@ def chromium():
 
 
 @contextmanager
-def watched_page(browser, width=480, height=270, paints=True):
+def watched_page(browser, width=480, height=270, paints=True, **options):
     """A page that must log no error and ask nothing of another host.
 
     Unless it `paints`, its frames place everything and then skip WebGL, whose shaders take seconds in software.
     """
-    page = browser.new_page(viewport={"width": width, "height": height})
+    page = browser.new_page(viewport={"width": width, "height": height}, **options)
     page.set_default_timeout(1000 * PATIENCE_S)
     if not paints:
         page.add_init_script(_NO_PAINT)
     faults = []
 
     def check_host(request):
-        if not request.url.startswith(("http://127.0.0.1:", "blob:", "data:")):
+        if not request.url.startswith(("http://127.0.0.1:", "blob:", "data:", "file:")):
             faults.append(f"asked for {request.url}")
 
     def check_log(message):

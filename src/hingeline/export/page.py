@@ -22,7 +22,8 @@ from hingeline.common.errors import HingelineError
 from hingeline.common.files import OutputFormat
 from hingeline.dynamics.models.base import Physics
 from hingeline.export.credits import Credit, asset_credits, licence_files
-from hingeline.export.pilot_program import PilotLayout, pilot_script
+from hingeline.export.pilot_layout import PilotLayout
+from hingeline.export.pilot_program import pilot_script
 from hingeline.gltf.parse import json_list, parse, split_glb
 from hingeline.scene.aircraft_visual import AircraftInfo, aircraft_visual
 from hingeline.scene.world_visual import WorldInfo, world_visual
@@ -69,7 +70,9 @@ def page_html(aircraft: Aircraft, physics: Physics | None, start: Literal["runwa
         )
     gltf, _ = parse(split_glb(visual.glb, aircraft.name)[0], aircraft.name)
     used = json_list(gltf, "extensionsUsed")
-    decoders = {name: _viewer_file(name) for extension, names in _DECODERS.items() if extension in used for name in names}
+    decoders = {
+        name: _viewer_file(name) for extension, names in _DECODERS.items() if extension in used for name in names
+    }
     start = start or ("runway" if aircraft.description.can_take_off else "air")
     script = pilot_script(simulation, start)
     contents = PageContents(
