@@ -71,7 +71,9 @@ def test_a_biplane_s_wheels_are_not_propellers_even_if_they_are_named_so():
 
 def test_a_lift_rotor_is_not_a_propeller():
     rotor = pod((0, 0, 0), 0.02, 1.5)[..., ::-1] + [1.2, 2, 0]
-    assert not measure(made.monoplane(paired(rotor)), [rotor]).propellers
+    shape = measure(made.monoplane(paired(rotor)), [rotor])
+    assert not shape.propellers
+    assert shape.has_lift_rotors
 
 
 def test_a_named_propeller_on_one_side_only_is_one_engine():

@@ -200,6 +200,8 @@ def _notes_on_additions(description: Description, shape: MeasuredShape) -> Itera
     controls = (control for surface in description.surfaces for control in surface.controls)
     if added := dict.fromkeys(control.kind for control in controls if not control.parts):
         yield f"Added the controls that it lacks: {', '.join(added)}."
+    if shape.has_lift_rotors:
+        yield "Its lift rotors are left out, so it cannot hover. Import it, and add them to [[engines]] by hand."
     if shape.is_lopsided:
         yield "It is lopsided, but flies as if its left half matched its right."
 

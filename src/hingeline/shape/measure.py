@@ -26,6 +26,7 @@ from hingeline.shape.propellers import (
     distinct_propellers,
     find_nose_propeller,
     find_propellers,
+    has_lift_rotors,
     swept_discs,
 )
 from hingeline.shape.slices import AFT, RIGHT, clip_outside_box, slice_triangles
@@ -67,6 +68,7 @@ class MeasuredShape:
     """The [aft, up] of the lowest point of each large round body, such as a nacelle, a tank or a float."""
     asymmetry: float = 0.0
     """The fraction of its skin that, seen from above, has nothing opposite it."""
+    has_lift_rotors: bool = False
 
     @property
     def is_lopsided(self) -> bool:
@@ -121,6 +123,7 @@ def measure(triangles: Floats, spinning: Sequence[Floats] = ()) -> MeasuredShape
         nozzles=() if propellers or nacelles else nozzles,
         pod_bottoms=tuple(pod.bottom for pod in pods if _MIN_POD * semi_span < pod.diameter < pod.length),
         asymmetry=_asymmetry(fixed),
+        has_lift_rotors=has_lift_rotors(spinning, 2 * semi_span),
     )
 
 

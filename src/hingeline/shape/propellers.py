@@ -68,6 +68,12 @@ def swept_discs(spinning: Sequence[Floats], triangles: Floats) -> Iterator[Prope
         yield PropellerDisc(hub, diameter)
 
 
+def has_lift_rotors(spinning: Sequence[Floats], span: float) -> bool:
+    """Whether any of the meshes that spin lies flat, and is too large to be a spinner or a shaft."""
+    sizes = (extents(mesh) for mesh in spinning if len(mesh))
+    return any(long > max(4 * tall, 4 * _MIN_RADIUS * span) for long, _, tall in sizes)
+
+
 def distinct_propellers(
     discs: Iterable[PropellerDisc], triangles: Floats, layout: SurfaceLayout, nacelles: Sequence[Nacelle]
 ) -> tuple[PropellerDisc, ...]:

@@ -58,6 +58,7 @@ class SitlFlight:
         self.sim.reset(parked=True, seed=0)
         self._pending, self._has_crashed = list(self._failures), False
         controls = self.sim.controls
+        controls.trim = controls.roll_trim = controls.yaw_trim = 0.0  # SERVOn_TRIM does that job
         self._driven = [
             (output, controls[output.control], 0 if output.column is None else (0, output.column))
             for output in self.outputs

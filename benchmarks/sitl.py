@@ -1,0 +1,38 @@
+"""`hingeline sitl`'s bridge at 400 Hz against the tests' stand-in, over loopback, with the viewer's server running.
+
+Run from the repository's root: python -m benchmarks.sitl
+The time is the processor's, for the bridge and the stand-in together, so other work on the machine counts for little.
+"""
+
+import statistics
+import sys
+import time
+
+import hingeline
+from tests.support.ardupilot import QUADPLANE, flight_of, loaded, pulses, served
+
+LEAST_SPEED = 20.0
+FRAMES, RUNS = 400, 21
+
+
+def times_real_time(source: object) -> float:
+    flight, outputs, speeds = flight_of(loaded(source)), pulses(ch3=1600), []
+    with hingeline.show(flight.sim, browser=False), served(flight) as ardupilot:
+        for _ in range(RUNS):
+            flight.sim.reset(altitude=1000)
+            started = time.process_time()
+            for _ in range(FRAMES):
+                ardupilot.exchange(outputs)
+            speeds.append(FRAMES * flight.sim.dt / (time.process_time() - started))
+    return statistics.median(speeds)
+
+
+def main() -> None:
+    speeds = {loaded(source).name: times_real_time(source) for source in ("trainer", "wing", QUADPLANE)}
+    for name, speed in speeds.items():
+        print(f"{name}: {speed:.1f} times real time")
+    sys.exit(min(speeds.values()) < LEAST_SPEED)
+
+
+if __name__ == "__main__":
+    main()
