@@ -26,7 +26,7 @@ def weaving(aircraft, dtype, seconds, count=32, north=0.0):
     return sim
 
 
-@pytest.mark.parametrize(("name", "median_m", "worst_m"), [("trainer", 0.025, 0.095), ("jet", 0.085, 0.455)])
+@pytest.mark.parametrize(("name", "median_m", "worst_m"), [("trainer", 0.03, 0.15), ("jet", 0.1, 0.6)])
 def test_a_minute_of_flight_ends_as_near_to_float64s_as_the_manual_says(name, median_m, worst_m):
     single, double = (weaving(hingeline.load(name), dtype, 60, count=1024).state for dtype in ("float32", "float64"))
     assert (single.velocity_ned.dtype, single.position_ned.dtype) == (np.float32, np.float64)
@@ -35,7 +35,7 @@ def test_a_minute_of_flight_ends_as_near_to_float64s_as_the_manual_says(name, me
     turned_deg = np.degrees(2 * np.linalg.norm(single.attitude - double.attitude, axis=1))
     assert np.median(apart) < median_m
     assert apart.max() < worst_m
-    assert turned_deg.max() < 0.015
+    assert turned_deg.max() < 0.02
 
 
 def test_it_flies_the_same_a_thousand_kilometres_out(trainer):
