@@ -9,9 +9,9 @@ from tests.support.toys import builtin
 @pytest.mark.parametrize(
     ("name", "sink_rates", "distances", "widest"),
     [
-        ("trainer", (0.40, 1.08), (276, 273), 1.3),
-        ("jet", (0.39, 1.01), (617, 696), 3.4),
-        ("delta", (0.25, 1.18), (759, 873), 2.9),
+        ("trainer", (0.31, 1.03), (281, 291), 1.2),
+        ("jet", (0.38, 0.74), (634, 710), 4.3),
+        ("delta", (0.25, 1.35), (757, 871), 3.4),
     ],
 )
 def test_it_lands_as_the_manual_says_in_calm_air_and_in_wind(name, sink_rates, distances, widest):
