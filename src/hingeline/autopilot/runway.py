@@ -10,7 +10,7 @@ from hingeline.dynamics.actuators import trimmed_command
 from hingeline.physics.atmosphere import STANDARD_GRAVITY
 from hingeline.physics.maths import clip, rate_limit
 
-_ROTATION_SPEED = 1.1  # in stall speeds
+_TAIL_UP_SPEED, _ROTATION_SPEED = 0.85, 1.1  # in stall speeds
 _ROTATION_PITCH = math.radians(10.0)
 
 
@@ -78,7 +78,10 @@ def run_for_takeoff(ctx: UpdateContext) -> None:
         controls.throttle if controls.throttle > 1.0 else aircraft.takeoff_power
     )
     if nav.eas < _ROTATION_SPEED * aircraft.stall_speed:
-        set_elevator(ctx, ctx.gains.trim_stick * 0.5)
+        # A tail wheel is held down, so that it steers until the rudder can hold the propeller's swing and a crosswind.
+        back_stick = clip(4.0 * (_TAIL_UP_SPEED - nav.eas / aircraft.stall_speed), 0.0, 0.6)
+        has_steered_tail = aircraft.is_taildragger and aircraft.steering_curvature > 0.0
+        set_elevator(ctx, ctx.gains.trim_stick * 0.5 + (back_stick if has_steered_tail else 0.0))
     else:
         highest = clip(aircraft.tail_strike_pitch - math.radians(2.0), math.radians(3.0), _ROTATION_PITCH)
         hold_pitch_rate(ctx, min(clip(1.4 / aircraft.stall_speed, 0.045, 0.15), highest - nav.pitch))
