@@ -118,9 +118,8 @@ def test_wheels_steer_with_roll_and_brake_only_with_the_throttle_closed():
 
 
 def test_without_wheels_it_sits_on_its_belly():
-    sim = hingeline.Simulation(
-        hingeline.load(replace(builtin("trainer").description, wheels=()), fit=False), physics="arcade"
-    )
+    glider = replace(builtin("trainer").description, wheels=(), engines=())  # with an engine, it would get a launcher
+    sim = hingeline.Simulation(hingeline.load(glider, fit=False), physics="arcade")
     sim.reset(parked=True)
     sim.step(600)
     assert (sim.instruments.on_ground[0], sim.state.health[0]) == (True, pytest.approx(1))
