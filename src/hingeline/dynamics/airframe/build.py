@@ -27,6 +27,7 @@ from hingeline.dynamics.airframe.panels import (
     banded_influence,
     build_panels,
     camber_damping,
+    control_throws,
     linear_derivatives,
     part_moments,
 )
@@ -145,7 +146,8 @@ def _derive_airframe(aircraft: Aircraft, axes: Sequence[str]) -> Airframe:
     unstable = unstable_axes(description, lattice)
     moments = part_moments(lattice, panels, deflections, len(aircraft.parts))
     parts = moving_parts(aircraft, axes, bool(unstable), moments)
-    derivatives = linear_derivatives(lattice, panels, parts, moments)
+    throws = control_throws(parts)
+    derivatives = linear_derivatives(lattice, panels, throws, moments)
     thrust = sum(max(engine.static_thrust, engine.reheat_thrust) for engine in engines)
     wings = [panel for panel in panels if panel.is_wing]
     flaps = [
@@ -157,7 +159,7 @@ def _derive_airframe(aircraft: Aircraft, axes: Sequence[str]) -> Airframe:
     is_compressible = has_jets or top_speed > _INCOMPRESSIBLE_MACH * SEA_LEVEL_SOUND_SPEED
     schedule = MachSchedule()
     if is_compressible:
-        schedule = build_mach_schedule(lattice, panels, parts, deflections, fuselage_aero.critical_mach)
+        schedule = build_mach_schedule(lattice, panels, throws, deflections, fuselage_aero.critical_mach)
     pairs, bands = banded_influence(lattice)
     return Airframe(
         mass=mass,

@@ -14,11 +14,11 @@ from hingeline.aircraft.compressibility import (
     surface_members,
 )
 from hingeline.aircraft.lattice import Lattice
+from hingeline.common.arrays import Floats
 from hingeline.dynamics.airframe.panels import linear_derivatives, part_moments
 from hingeline.dynamics.constants import (
     DerivativesMachStep,
     MachSchedule,
-    MovingPart,
     PartDeflection,
     ScheduledDerivatives,
     SurfaceMachSchedule,
@@ -30,7 +30,7 @@ from hingeline.physics.panels import Panel
 def build_mach_schedule(
     lattice: Lattice,
     panels: Sequence[Panel],
-    parts: Sequence[MovingPart],
+    throws: Floats,
     deflections: Sequence[PartDeflection],
     critical_mach: float,
 ) -> MachSchedule:
@@ -45,8 +45,8 @@ def build_mach_schedule(
             each._replace(radians_per_value=each.radians_per_value * (1 - each.supersonic_loss * (mach > 1)))
             for each in deflections
         ]
-        moments = part_moments(at_mach, panels, reduced, len(parts))
-        derivatives.append(ScheduledDerivatives.of(linear_derivatives(at_mach, panels, parts, moments)))
+        moments = part_moments(at_mach, panels, reduced, throws.shape[1])
+        derivatives.append(ScheduledDerivatives.of(linear_derivatives(at_mach, panels, throws, moments)))
     return MachSchedule(
         transonic=intervals[-len(SUPERSONIC_MACH_NUMBERS)],
         surfaces=[

@@ -246,12 +246,11 @@ def part_moments(
 
 
 def linear_derivatives(
-    lattice: Lattice, panels: Sequence[Panel], parts: Sequence[MovingPart], moments_of_parts: Floats
+    lattice: Lattice, panels: Sequence[Panel], throws: Floats, moments_of_parts: Floats
 ) -> LinearDerivatives:
     lift_slope, pitch_stiffness, yaw_stiffness = lattice.static_derivatives()
     lift, moments = lattice.loads(lattice.incidences, lattice.cm0)
     zero_lift_alpha = -lift / max(lift_slope, 1e-9)
-    throws = [_throws(parts, axis) for axis in ("roll", "pitch", "yaw")]
     power = [throw @ moments_of_parts[:, axis] for axis, throw in enumerate(throws)]
     angles_per_rate = -np.cross(lattice.flow_points, lattice.normals)
     cm_per_rate = -math.pi / 8 * lattice.chords[:, None] * lattice.span_axes
@@ -291,8 +290,12 @@ def _stall_alphas(lattice: Lattice, panels: Sequence[Panel]) -> tuple[float, flo
     return float(np.clip(lowest, -0.2, -0.05)), float(np.clip(highest, 0.1, 0.45))
 
 
+def control_throws(parts: Sequence[MovingPart]) -> Floats:
+    """(3, parts): how far each moves for a unit of roll, pitch and yaw, averaged over both directions."""
+    return np.array([_throws(parts, axis) for axis in ("roll", "pitch", "yaw")])
+
+
 def _throws(parts: Sequence[MovingPart], axis: str) -> Floats:
-    """How far each part moves for a unit of one control, averaged over both directions."""
     one_way, other_way = (channels_from(Inputs(**{axis: amount})) for amount in (_SMALL_COMMAND, -_SMALL_COMMAND))
     values = [[mixed(p.mixing, c[p.mixing.first], c[p.mixing.second]) for p in parts] for c in (one_way, other_way)]
     return np.asarray(np.subtract(values[0], values[1]) / (2 * _SMALL_COMMAND))
