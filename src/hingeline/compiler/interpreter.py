@@ -1,4 +1,4 @@
-"""Runs a kernel's graph on traced values, for its first item: what is known is worked out, and the rest is built again."""
+"""Runs a kernel's graph on traced values, for its first item. It works out what is known, and builds the rest."""
 
 from collections.abc import Sequence
 from typing import Any

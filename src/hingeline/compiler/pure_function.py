@@ -112,7 +112,7 @@ class _EverySide(GraphInterpreter):
         self.memory[self._key(address, base)] = select(self._condition, value, before)
 
     def _where(self, condition: Any, action: Callable[[], Any]) -> Any:
-        """Where its side is not taken, a product may be NaN. So it is marked as a user's, whose slope allows for that."""
+        """On a side that is not taken a product may be NaN, so it is marked as a user's, whose slope allows that."""
         builder, outer = current(), self._condition
         was_users_code, self._condition = builder.is_users_code, outer & condition
         builder.is_users_code |= isinstance(condition, Value)

@@ -124,7 +124,7 @@ def dcm_from_quat(q: Quat) -> Mat3:
 
 
 def quat_from_dcm(dcm: Mat3) -> Quat:
-    """With w not negative. Each candidate is the quaternion times one of its members; the longest loses least (Shepperd)."""
+    """With w >= 0. Each candidate is the quaternion times one of its members. The longest loses least (Shepperd)."""
     (xx, xy, xz), (yx, yy, yz), (zx, zy, zz) = dcm
     longest = Quat(1.0 + xx + yy + zz, zy - yz, xz - zx, yx - xy)
     size = longest.w

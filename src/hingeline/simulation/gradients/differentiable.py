@@ -94,7 +94,7 @@ class DifferentiableStep:
         return self._kernels.value(rows).T.reshape(*shape, -1)
 
     def jacobians(self, x: ArrayLike, u: ArrayLike, p: ArrayLike | None = None) -> tuple[Floats, Floats]:
-        """The next state's slopes by the state and by the controls: (..., states, states) and (..., states, controls)."""
+        """The next state's slopes by `x` and by `u`: (..., states, states) and (..., states, controls)."""
         both = self._jacobian(0, self._sizes[0] + self._sizes[1], x, u, p)
         return both[..., : self._sizes[0]], both[..., self._sizes[0] :]
 
@@ -109,7 +109,7 @@ class DifferentiableStep:
         return self._reverse(gradient, *self._stacked(x, u, p, gradient))
 
     def casadi(self, index: int = 0) -> Any:
-        """A `casadi.Function` of `x` and `u`, and of `p` if there are parameters, with one aircraft's present settings."""
+        """A `casadi.Function` of `x`, `u` and any `p`, with one aircraft's present settings."""
         self._check_world()
         return casadi_function(self._function, self._sizes, self._read(self._setting_rows)[index].tolist())
 
