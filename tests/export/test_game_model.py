@@ -15,11 +15,12 @@ from hingeline.export.program import FlightProgram
 from hingeline.gltf.read import read_bytes
 from hingeline.gltf.scene import Scene
 from hingeline.gltf.transforms import compose
+from hingeline.simulation.poses import PosedModel
 from tests.support import airframes as made
 from tests.support.bare_models import saved
 from tests.support.exported import ADVANCE, POSES, RESTORE, run_calls, snapshot_of
 from tests.support.exports import validator_errors
-from tests.support.rigged_models import with_shape_keys
+from tests.support.rigged_models import rigged_by_hand, with_shape_keys
 
 
 @pytest.fixture(scope="module")
@@ -129,6 +130,20 @@ def test_the_trainers_skinned_and_hinged_parts_move_as_in_python_under_names_tha
     assert_as_in_python(sim, next(exported_scenes(aircraft, sim, tmp_path)), 1e-4)
     names = [node.name.lower() for node in read_bytes(game_model(aircraft, aircraft.model).glb, "").nodes]
     assert len(set(names)) == len(names) and not any(re.search(r"\W|_wheel$", name) for name in names)
+
+
+@pytest.mark.slow
+def test_slides_and_hinges_keep_their_travel_in_a_model_that_is_scaled(tmp_path):
+    (tmp_path / "plane.glb").write_bytes(rigged_by_hand().builder.glb())
+    aircraft, found = hingeline.load(tmp_path / "plane.glb", span=23, fit=False), []
+    values = [part.max * part.si_per_unit for part in aircraft.parts]
+    assert {"rotation", "translation"} <= {part.motion for part in aircraft.parts}
+    for each in (aircraft, game_model(aircraft, replace(aircraft.model, legs=())).aircraft):
+        scene = posed(
+            each.model.glb, each.body_from_model, PosedModel(each).poser.node_transforms(values, [True] * len(values))
+        )
+        found.append(np.concatenate([scene[node] for node in scene if node not in each.model.hidden_nodes]))
+    np.testing.assert_allclose(*found, rtol=0, atol=1e-6)
 
 
 @pytest.mark.slow

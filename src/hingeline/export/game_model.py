@@ -22,7 +22,6 @@ from hingeline.gltf.prune import (
     can_renumber,
     keep_nodes,
     keep_playable_clips,
-    primitives_of,
     prune_data,
     prune_materials,
 )
@@ -30,9 +29,10 @@ from hingeline.gltf.read import read_bytes
 from hingeline.gltf.scene import Scene
 from hingeline.gltf.schema import DRACO, INSTANCING, MESHOPT, QUANTIZATION
 from hingeline.gltf.transforms import NodePose, decompose
-from hingeline.gltf.write import texture_slots, to_draft
+from hingeline.gltf.write import to_draft
 from hingeline.loft.export import DRAWING_FROM_MODEL
-from hingeline.rig.metadata import EXTRAS_KEY, is_cap, metadata_holders
+from hingeline.rig.export import drop_unused_cap_uvs
+from hingeline.rig.metadata import EXTRAS_KEY, metadata_holders
 from hingeline.rig.part import Hinge, Part
 
 _LIGHTS = "KHR_lights_punctual"
@@ -77,7 +77,7 @@ def game_model(aircraft: Aircraft, model: AircraftMesh) -> GameModel:
     _name_uniquely(content["nodes"], [*range(first_added, len(content["nodes"])), *moving])
     if is_prunable:
         prune_materials(content)
-        _drop_unused_cap_uvs(content)
+        drop_unused_cap_uvs(content)
         prune_data(builder, aircraft.name, decompress=True)
         _undeclare(content, (DRACO, *MESHOPT, QUANTIZATION, _LIGHTS))
     glb = _with_digest(builder)
@@ -92,10 +92,7 @@ def _strip(content: Json, document: Document, helpers: Collection[int], moving: 
     for holder in metadata_holders(content):
         _remove(holder, "extras", EXTRAS_KEY)
     needed = set(moving)
-    unwanted = {
-        *helpers,
-        *(index for index, node in enumerate(document.nodes) if node.name.lower() == "eye" and node.mesh is None),
-    }
+    unwanted = {*helpers, *(node for node in _eyes(document) if document.nodes[node].mesh is None)}
     for index, node in enumerate(json_list(content, "nodes")):
         if node.pop("camera", None) is not None or json_member(node, "extensions", _LIGHTS):
             unwanted |= {index} if "mesh" not in node else set()
@@ -124,17 +121,6 @@ def _undeclare(content: Json, extensions: Collection[str]) -> None:
         content[key] = [name for name in json_list(content, key) if name not in extensions]
 
 
-def _drop_unused_cap_uvs(content: Json) -> None:
-    """A cap face has the texture coordinates of the skin beside it, which keep its vertices from merging."""
-    caps = [
-        content["meshes"][node["mesh"]] for node in content["nodes"] if "mesh" in node and is_cap(node.get("extras"))
-    ]
-    for primitive in primitives_of({"meshes": caps}):
-        if "material" not in primitive or not any(texture_slots(content["materials"][primitive["material"]])):
-            attributes = primitive["attributes"].items()
-            primitive["attributes"] = {key: n for key, n in attributes if not key.startswith(("TEXCOORD_", "TANGENT"))}
-
-
 def _moved_part(part: Part, numbers: dict[int, int], clips: dict[int, int], game_from_model: Floats) -> Part:
     """A slide's value stays in the file's units, so its axis is as long as one of them."""
     axis = game_from_model[:3, :3] @ part.hinge.axis
@@ -158,9 +144,12 @@ def _skin_and_eye(aircraft: Aircraft, model: AircraftMesh, scene: Scene) -> tupl
     skin = np.concatenate(
         [NO_TRIANGLES, *([each for n, each in carried.items() if n not in blades] or carried.values())]
     )
-    eyes = (scene.world[node][:3, 3] for node in scene.nodes if scene.document.nodes[node].name.lower() == "eye")
-    eye = next((transformed(point, model.drawing_from_model) for point in eyes), None)
-    return transformed(skin, model.drawing_from_model), eye
+    eyes = (transformed(scene.world[node][:3, 3], model.drawing_from_model) for node in _eyes(scene.document))
+    return transformed(skin, model.drawing_from_model), next(eyes, None)
+
+
+def _eyes(document: Document) -> list[int]:
+    return [node for node in document.tree.descend(document.tree.roots) if document.nodes[node].name.lower() == "eye"]
 
 
 def _name_uniquely(nodes: list[Json], first: list[int]) -> None:

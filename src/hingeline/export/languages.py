@@ -203,7 +203,7 @@ def source_files(program: FlightProgram, language: Language, prefix: str | None 
         "node_indices": ", ".join(map(str, program.node_names)),
         "node_indices_each": "".join(f"{node}, " for node in program.node_names),
         "poses": slot_of(program.poses),
-        "weights": slot_of(program.poses) + program.poses.size,
+        "weights": slot_of(program.weights) or 0,
         "weight_indices": "".join(f"{key.node}, " for key in program.shape_keys),
         "weight_keys": "".join(f"{key.number}, " for key in program.shape_keys),
         "engine_from_ned": _numbers(np.ravel([axes.from_ned(np.eye(3)).T for axes in CONVENTIONS]), dialect),

@@ -21,6 +21,7 @@ _GAME_AXES = DRAWING_FROM_MODEL[:3, :3]
 
 def markers(description: Description, triangles: Floats, eye: Floats | None) -> Iterator[tuple[str, Floats]]:
     """Each one's name, and its 4x4 transform into [aft, right, up], which are also the axes of the arguments."""
+    triangles = triangles if len(triangles) else np.zeros((1, 3, 3))  # a model of points or lines
     for wheel in description.wheels:
         for side, sign in (("_left", -1), ("_right", 1)) if wheel.mirrored else (("", 1),):
             yield f"{wheel.name}{side}_contact", _placed(np.multiply(wheel.contact_m, (1, sign, 1)))

@@ -11,12 +11,12 @@ from msgspec import structs
 
 from hingeline.common.arrays import Floats, Ints
 from hingeline.common.geometry import unit
-from hingeline.gltf.accessors import Accessors, DracoMesh, as_floats, decode_draco
+from hingeline.gltf.accessors import DTYPES, Accessors, DracoMesh, as_floats, decode_draco
 from hingeline.gltf.build import INDICES, VERTICES, Draft
 from hingeline.gltf.document import Document, read_tree
 from hingeline.gltf.parse import Json, json_list
 from hingeline.gltf.scene import TriangleCorners, instance_matrices, triangle_count
-from hingeline.gltf.schema import DRACO, INSTANCING, QUANTIZATION, Gltf, Mesh, Primitive, PrimitiveExtensions
+from hingeline.gltf.schema import DRACO, INSTANCING, Gltf, Mesh, Primitive, PrimitiveExtensions
 from hingeline.gltf.transforms import decompose
 
 _QUANTIZED = re.compile("POSITION|NORMAL|TANGENT|TEXCOORD_")
@@ -112,15 +112,19 @@ def decompressed(document: Document) -> Document:
                 if primitive.has_faces and triangle_count(document, primitive):
                     faces = document.draco[primitive.extensions.draco.buffer_view].faces.astype(np.int64)
                     raw_mesh["primitives"][number] = editor.indexed(editor.plain(raw, primitive), faces)
-            elif QUANTIZATION in document.gltf.extensions_used:
+            else:
                 for attributes in (raw.get("attributes", {}), *json_list(raw, "targets")):
-                    stored = Primitive(attributes=dict(attributes))
-                    for semantic in filter(_QUANTIZED.match, attributes):
-                        values = editor.values(stored, semantic)
-                        if semantic in ("NORMAL", "TANGENT") and attributes is raw["attributes"]:
-                            values[:, :3] = unit(values[:, :3], (0.0, 1.0, 0.0))
-                        attributes[semantic] = editor.add_attribute(semantic, values)
+                    _dequantize(editor, attributes, is_morph_target=attributes is not raw.get("attributes"))
     return editor.finished()
+
+
+def _dequantize(editor: Editor, attributes: Json, is_morph_target: bool) -> None:
+    for semantic, index in attributes.items():
+        if _QUANTIZED.match(semantic) and DTYPES[editor.document.gltf.accessors[index].component_type] != "<f4":
+            values = editor.values(Primitive(attributes={semantic: index}), semantic)
+            if semantic in ("NORMAL", "TANGENT") and values.shape[1] >= 3 and not is_morph_target:
+                values[:, :3] = unit(values[:, :3], (0.0, 1.0, 0.0))
+            attributes[semantic] = editor.add_attribute(semantic, values)
 
 
 def without_draco(raw: Json) -> Json:

@@ -59,7 +59,7 @@ def _keep_used(content: Json, collection: str, slots: Iterable[Slot]) -> dict[in
     return numbers
 
 
-def primitives_of(content: Json) -> list[Json]:
+def _primitives(content: Json) -> list[Json]:
     return [primitive for mesh in json_list(content, "meshes") for primitive in json_list(mesh, "primitives")]
 
 
@@ -96,7 +96,7 @@ def keep_playable_clips(content: Json) -> dict[int, int]:
 def prune_materials(content: Json) -> None:
     """Also meshes, textures and images."""
     _keep_used(content, "meshes", ((node, "mesh") for node in json_list(content, "nodes")))
-    primitives = primitives_of(content)
+    primitives = _primitives(content)
     variants = (json_list(json_member(each, "extensions", "KHR_materials_variants"), "mappings") for each in primitives)
     users = [*primitives, *(mapping for mappings in variants for mapping in mappings)]
     _keep_used(content, "materials", ((each, "material") for each in users))
@@ -115,17 +115,18 @@ def prune_data(draft: Draft, name: str, *, decompress: bool = False) -> None:
     _keep_used(content, "meshes", ((node, "mesh") for node in json_list(content, "nodes")))
     old, fallbacks = bytes(draft.binary), json_list(content, "buffers")[1:]
     packer = _Packer(draft, Accessors(msgspec.convert(content, Gltf, strict=False), [old], name), decompress)
-    packer.weld(primitives_of(content))
+    packer.weld(_primitives(content))
     packer.repack(list(_accessor_slots(content)))
     slots = [(each, "bufferView") for each in (*content["accessors"], *json_list(content, "images"))]
-    slots += [(json_member(a, "sparse", key), "bufferView") for a in content["accessors"] for key in ("indices", "values")]  # fmt: skip  # noqa: E501
-    slots += [(json_member(each, "extensions", DRACO), "bufferView") for each in primitives_of(content)]
+    for key in ("indices", "values"):
+        slots += [(json_member(each, "sparse", key), "bufferView") for each in content["accessors"]]
+    slots += [(json_member(each, "extensions", DRACO), "bufferView") for each in _primitives(content)]
     numbers = _keep_used(content, "bufferViews", slots)
     draft.binary = bytearray()
     for index, view in zip(numbers, content["bufferViews"], strict=True):
         span = next((each for key, each in _items(view.get("extensions")) if key in MESHOPT), view)
         start = span.get("byteOffset", 0)
-        data = packer.views[index] if index in packer.views else old[start : start + span["byteLength"]]
+        data = bytes(packer.views[index]) if index in packer.views else old[start : start + span["byteLength"]]
         span |= {"byteOffset": draft.add_bytes(data), "byteLength": len(data)}
     is_fallback_used = any(view["buffer"] for view in content["bufferViews"])
     content["buffers"] = [*json_list(content, "buffers")[:1], *fallbacks * is_fallback_used] * bool(draft.binary)
@@ -137,7 +138,7 @@ def _vertex_slots(primitive: Json) -> list[Slot]:
 
 def _accessor_slots(content: Json) -> Iterator[tuple[Slot, int | None]]:
     """Each with the target of its buffer view."""
-    primitives = primitives_of(content)
+    primitives = _primitives(content)
     others: list[Slot] = [(skin, "inverseBindMatrices") for skin in json_list(content, "skins")]
     for node in json_list(content, "nodes"):
         instances = json_member(node, "extensions", INSTANCING, "attributes")
@@ -164,7 +165,8 @@ class _Packer:
         """None for an accessor to keep as it is: compressed, sparse, padded or broken."""
         gltf = self._accessors.gltf
         record = gltf.accessors[index]
-        is_plain = record.buffer_view is not None and not (record.sparse or gltf.buffer_views[record.buffer_view].meshopt)  # fmt: skip  # noqa: E501
+        view = None if record.buffer_view is None else gltf.buffer_views[record.buffer_view]
+        is_plain = view and not (record.sparse or view.meshopt)
         is_expanded = self._decompress and any(name in gltf.extensions_used for name in MESHOPT)
         if not (is_plain or is_expanded) or record.type in ("MAT2", "MAT3") or not record.count:
             return None

@@ -27,7 +27,7 @@ from hingeline.gltf.transforms import (
     rest_pose,
     scale_anisotropy,
 )
-from hingeline.gltf.write import to_draft
+from hingeline.gltf.write import texture_slots, to_draft
 from hingeline.rig.baking import AnimatedNode, bake, baked_clips
 from hingeline.rig.finding.aligned_mesh import AlignedMesh, triangles_by_node
 from hingeline.rig.finding.extras import BadExtrasError, declared_part, is_rigged
@@ -37,6 +37,7 @@ from hingeline.rig.metadata import (
     PivotMetadata,
     RigMetadata,
     apply_pivot_metadata,
+    is_cap,
     metadata_holders,
     names_crc32,
 )
@@ -98,10 +99,20 @@ def rigged_glb(rig: Rig, *, clips: bool = False) -> tuple[bytes, WrittenRig]:
     parts = tuple(part for part in rig.parts if part not in flattened)
     draft.json = normalize_json(draft.json)  # as it will be read, so that rigging it again gives the same bytes
     if can_renumber(draft.json):
+        drop_unused_cap_uvs(draft.json)
         prune_data(draft, rig.document.name)
     _write_metadata(draft, rig, parts, [(part.nodes[0], part.name, _FLATTENED) for part in flattened])
     warnings = [f"{rig.document.name}: {part.name} is left out: {_FLATTENED}." for part in flattened]
     return draft.glb(), WrittenRig(parts, tuple(baked), rig.forward, rig.up, (*rig.document.warnings, *warnings))
+
+
+def drop_unused_cap_uvs(content: Json) -> None:
+    """A cap face has the texture coordinates of the skin beside it, which keep its vertices from merging."""
+    caps = (node["mesh"] for node in json_list(content, "nodes") if "mesh" in node and is_cap(node.get("extras")))
+    for primitive in (each for mesh in caps for each in json_list(content["meshes"][mesh], "primitives")):
+        if "material" not in primitive or not any(texture_slots(content["materials"][primitive["material"]])):
+            attributes = primitive.get("attributes", {}).items()
+            primitive["attributes"] = {key: n for key, n in attributes if not key.startswith(("TEXCOORD_", "TANGENT"))}
 
 
 def _write_metadata(draft: Draft, rig: Rig, parts: tuple[Part, ...], left_out: list[tuple[int, str, str]]) -> None:

@@ -68,7 +68,7 @@ def build_control(skin: SkinEnvelope, choice: ControlSelection, is_opaque: Bools
     ends = [_flat_cap(*_section_outlines(choice.skin, plane, X, is_opaque), -plane[:3]) for plane in bounds.ends]
     fronts = [(_section_outlines(choice.skin, plane, SPAN, is_opaque), -plane[:3]) for plane in bounds.along]
     closing = [_flat_cap(*outline, outward) for outline, outward in fronts]
-    closing.append(_hole_patches(choice.skin, choice.passed_over, handedness))
+    closing.append(patches := _hole_patches(choice.skin, choice.passed_over, handedness))
     if region.build == "split":
         pieces = []
         for swing, suffix in ((1.0, ""), (-1.0, "_lower")):
@@ -80,7 +80,7 @@ def build_control(skin: SkinEnvelope, choice: ControlSelection, is_opaque: Bools
     else:
         noses = [_rounded_cap(*outline, bounds.hinge, outward) for outline, outward in fronts]
         pieces = [
-            ControlPiece(moving, join_fragments([*ends, *closing, *noses]), 1.0 if region.build == "leading" else -1.0)
+            ControlPiece(moving, join_fragments([*ends, patches, *noses]), 1.0 if region.build == "leading" else -1.0)
         ]
     end_walls = tuple((plane, _flipped(end)) for plane, end in zip(bounds.ends, ends, strict=True))
     return ControlGeometry(
@@ -180,7 +180,8 @@ def _rounded_cap(lower: Edges, upper: Edges, hinge: HingeLine, outward: Floats) 
     """The section swept round the hinge into the fixed side, so that no deflection opens a gap."""
     runs = np.abs([edges.ends[:, 1] - edges.ends[:, 0] for edges in (lower, upper)])
     is_gentle = (runs[..., HEIGHT] - runs[..., SPAN]).max(axis=0) < 0.0  # not the face of a tip
-    lower, upper, bands, arcs = lower[is_gentle], upper[is_gentle], [], []
+    bands, arcs = [_flat_cap(lower[~is_gentle], upper[~is_gentle], outward)], []
+    lower, upper = lower[is_gentle], upper[is_gentle]
     for edges, facing in ((lower, -1.0), (upper, 1.0)):
         arms = edges.ends - hinge.point
         arms -= (arms @ hinge.direction)[..., None] * hinge.direction
