@@ -9,9 +9,9 @@ from tests.support.toys import builtin
 @pytest.mark.parametrize(
     ("name", "sink_rates", "distances", "widest"),
     [
-        ("trainer", (0.31, 1.03), (281, 291), 1.2),
-        ("jet", (0.38, 0.74), (634, 710), 4.3),
-        ("delta", (0.25, 1.35), (757, 871), 3.4),
+        ("trainer", (0.39, 0.79), (287, 295), 1.2),
+        ("jet", (0.43, 0.76), (626, 735), 4.3),
+        ("delta", (0.26, 0.78), (744, 791), 3.5),
     ],
 )
 def test_it_lands_as_the_manual_says_in_calm_air_and_in_wind(name, sink_rates, distances, widest):
