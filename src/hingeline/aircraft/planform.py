@@ -150,7 +150,7 @@ def _strip_shares(surface: Surface, description: Description) -> Floats:
         return np.asarray(np.interp(spaced, spaced[[0, -1]], (root.share, tip.share)))
     if surface.mirrored:
         return np.sin(np.linspace(0.0, np.pi / 2, 2 * count + 1))
-    return np.asarray(1 - np.cos(np.linspace(0.0, np.pi, 4 * count + 1))) / 2  # given from tip to tip
+    return np.asarray((1 - np.cos(np.linspace(0.0, np.pi, 4 * count + 1))) / 2)  # given from tip to tip
 
 
 def _surface_strips(surface: Surface, description: Description) -> list[Strip]:

@@ -46,7 +46,7 @@ def pure_function(body: Callable[[list[Value]], Sequence[Any]], count: int) -> P
     with building() as builder:
         outputs = [builder.cast(operand(x), DType.FLOAT64) for x in body(list(map(Value, inputs)))]
     needed = needed_by(outputs)
-    return PureFunction(inputs, [x for x in builder.scope.block.statements if x in needed], outputs)  # type: ignore[misc]
+    return PureFunction(inputs, [x for x in builder.scope.block.statements if x in needed], outputs)
 
 
 def needed_by(nodes: Sequence[GraphNode], needed: set[GraphNode] | None = None) -> set[GraphNode]:

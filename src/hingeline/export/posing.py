@@ -63,7 +63,7 @@ def pose_data(aircraft: Aircraft, legs: Records = NO_LEGS) -> tuple[PoseData, di
         changes += list((channel.sample(shares * seconds) - saved[channel.node]).T)
     to_ned = engine_from_ned_of(CONVENTIONS[0]).T
     data = PoseData(
-        PoseTables(*(spaced_records(x) if x.dtype.names else np.ascontiguousarray(x) for x in tables)),
+        PoseTables._make(map(_exportable, tables)),
         np.array(clip_nodes, np.int64).reshape(-1, 2),
         np.array(matrices, float).reshape(-1, len(shares), 4, 4),
         np.array([saved[key.node][key.number] for key in keys], float),
@@ -74,6 +74,10 @@ def pose_data(aircraft: Aircraft, legs: Records = NO_LEGS) -> tuple[PoseData, di
         np.zeros(1, np.int64),
     )
     return data, {node: model.node_names[node] for node in (*model.places, *legs["node"].tolist())}, keys
+
+
+def _exportable(table: Any) -> Any:
+    return spaced_records(table) if table.dtype.names else np.ascontiguousarray(table)
 
 
 def find_poses(

@@ -94,7 +94,7 @@ def mix(index: int, views: Views) -> None:
 
 
 def _seconds(clock: Any) -> float:
-    return clock.seconds if 0.0 < clock.seconds < math.inf else 0.0  # type: ignore[no-any-return]
+    return clock.seconds if 0.0 < clock.seconds < math.inf else 0.0
 
 
 def find_forces(index: int, views: Views) -> None:

@@ -100,7 +100,7 @@ def _where(condition: Callable[[AircraftType], bool], value: float) -> Floats:
 
 def _weights(mismatches: Floats) -> Floats:
     weights: Floats = np.exp((mismatches.min() - mismatches) / _BANDWIDTH)
-    return weights / weights.sum()
+    return np.asarray(weights / weights.sum())
 
 
 def _likeliest(weights: Floats, key: Callable[[AircraftType], Hashable]) -> Floats:

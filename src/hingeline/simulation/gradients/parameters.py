@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import fields
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from msgspec import structs
@@ -71,7 +71,8 @@ def _of_external(compiled: CompiledModel) -> Iterator[tuple[str, list[StepParame
 
 def _of_flight_model(compiled: CompiledModel, packed: Floats) -> Iterator[tuple[str, list[StepParameter]]]:
     public = {field.name for field in fields(compiled.physics) if field.init}
-    for name, (kind, first) in placed_fields(parameters_of(type(compiled.physics))).items():
+    model: Any = type(compiled.physics)
+    for name, (kind, first) in placed_fields(parameters_of(model)).items():
         if name in public and kind not in (bool, int):
             start, count = (
                 (first, slots_of(kind)) if kind in (float, Vec3) else packed.view(np.int64)[first : first + 2]
