@@ -13,7 +13,7 @@ SAMPLES = Path(__file__).parents[1] / "samples"
 RUN = ("run", "trainer", "--seconds", 0.25, "--altitude", 500)
 WRITERS = {
     "log.csv": RUN,
-    "plane.blend": RUN,
+    "plane.dwg": RUN,
     "plane.glb": ("rig", "trainer"),
     "page.html": ("report", SAMPLES / "aircraft-v1.toml"),
     **dict.fromkeys(["export.csv", "export.acmi", "export.zip.acmi"], ("replay", "flight.hlrec")),
