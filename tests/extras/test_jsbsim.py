@@ -11,15 +11,17 @@ import numpy as np
 import pytest
 
 import hingeline
+from hingeline.aircraft.coefficients import body_coefficients
 from hingeline.analysis import performance, stability
 from hingeline.analysis.report import evaluator_for, trim_cruise
 from hingeline.dynamics.models.choose import fitted_physics
 from hingeline.export.jsbsim.root import write_jsbsim_root
+from hingeline.simulation.compiling import coefficient_model
 from hingeline.simulation.forces import ForceEvaluator
 from hingeline.simulation.linear import STATES, LinearModel, linearise
 
 FOOT, ALTITUDE = 0.3048, 300.0
-FULL_TRIM, GROUND_TRIM = 1, 2
+FULL_TRIM = 1
 # Each state's initial condition, rate of change, and the step in it.
 MOTIONS = {
     "u": ("ic/u-fps", "accelerations/udot-ft_sec2", 0.2),
@@ -79,7 +81,7 @@ def export(request, exported):
     return exported(request.getfixturevalue("shared") / "models" / request.param if is_shared else request.param)
 
 
-AIRLINER, TURBOPROP = "fam_a319/A319.glb", "fam_c208/C208.glb"
+AIRLINER = "fam_a319/A319.glb"
 each_aircraft = pytest.mark.parametrize("export", ["trainer", "wing", AIRLINER], indirect=True)
 
 
@@ -178,3 +180,99 @@ def test_it_stands_still_and_then_takes_off_down_the_runway(export):
         if fdm["velocities/vt-fps"] * FOOT > 1.15 * airframe.stall_speed:
             fdm["fcs/elevator-cmd-norm"] = 4 * (fdm["attitude/theta-rad"] - 0.17) + 2 * fdm["velocities/q-rad_sec"]
         fdm.run()
+
+
+@pytest.mark.parametrize("export", ["trainer"], indirect=True)
+@pytest.mark.parametrize(
+    ("control", "rate", "sign", "position"),
+    [("elevator", "q", -1, "elevator"), ("aileron", "p", 1, "left-aileron"), ("rudder", "r", -1, "rudder")],
+)
+def test_the_commands_have_jsbsims_usual_signs(export, control, rate, sign, position):
+    fdm = export.trimmed(50.0)
+    before = fdm[f"fcs/{position}-pos-rad"]
+    fdm[f"fcs/{control}-cmd-norm"] += 0.3
+    for _ in range(30):
+        fdm.run()
+    assert sign * fdm[f"velocities/{rate}-rad_sec"] > 0.02
+    assert fdm[f"fcs/{position}-pos-rad"] > before + 0.03
+
+
+TWIN = """
+name = "Twin"
+mass = { mass_kg = 2500, fuel_kg = 300, centre_m = [0, 0, 0], inertia_kg_m2 = [9000, 6000, 14000] }
+
+[[engines]]
+name = "engine"
+kind = "prop"
+motor = "turboprop"
+position_m = [0, 2, 0]
+mirrored = true
+diameter_m = 2.1
+power_kw = 300
+
+[aerodynamics]
+area_m2 = 20
+span_m = 12
+chord_m = 1.7
+moment_centre_m = [0.1, 0, 0.05]
+derivatives = { CL0 = 0.3, CL_alpha = 4.8, CD0 = 0.03, CD_CL2 = 0.05, Cm_alpha = -0.7, Cm_q = -12, Cm_elevator = -1.1, \
+CY_beta = -0.6, Cl_beta = -0.08, Cl_p = -0.45, Cl_aileron = 0.14, Cn_beta = 0.08, Cn_r = -0.13, Cn_rudder = -0.08 }
+
+[[aerodynamics.terms]]
+coefficient = "Cn"
+over = ["mach", "beta_deg", "alpha_deg"]
+breakpoints = { mach = [0, 0.5], beta_deg = [-20, 20], alpha_deg = [0, 30] }
+values = [[[0, -0.03], [-0.01, -0.07]], [[-0.02, 0.05], [-0.04, 0.1]]]
+times = ["p"]
+"""
+
+
+@pytest.fixture(scope="module")
+def twin(exported, tmp_path_factory):
+    (path := tmp_path_factory.mktemp("twin") / "twin.toml").write_text(TWIN, encoding="utf-8")
+    return exported(path)
+
+
+def test_a_turboprop_trims_at_its_governed_rpm_and_burns_our_fuel(twin):
+    ours, flying = trim_cruise(twin.ours, ALTITUDE, 90.0)
+    fdm = twin.trimmed(90.0)
+    for _ in range(120):
+        fdm.run()
+    assert fdm["inertia/weight-lbs"] * 0.45359 == pytest.approx(2500, abs=0.5)
+    assert fdm["fcs/throttle-cmd-norm[1]"] == pytest.approx(ours.throttle, abs=0.03)
+    assert fdm["propulsion/engine[1]/propeller-rpm"] == pytest.approx(flying.state.rpm[0, 1], rel=0.01)
+    assert 2 * 0.45359 * fdm["propulsion/engine/fuel-flow-rate-pps"] == pytest.approx(
+        flying.state.fuel_flow[0], rel=0.25
+    )
+
+
+@pytest.mark.parametrize("name", ["trainer", "twin"])
+def test_its_aerodynamics_are_the_tables_at_any_angle(request, exported, name):
+    export = request.getfixturevalue(name) if name == "twin" else exported(name)
+    model, fdm, random = coefficient_model(export.aircraft), export.started("cruise"), np.random.default_rng(0)
+    fdm["ic/h-sl-ft"] = 5000
+    for _ in range(40):
+        velocity, rates = random.normal([80, 0, 30], [60, 30, 60]), random.normal(0, 0.5, 3)
+        for (condition, *_), value in zip(MOTIONS.values(), [*velocity, *rates], strict=False):
+            fdm[condition] = value
+        for control in ("elevator", "aileron", "rudder", "flap"):
+            fdm[f"fcs/{control}-cmd-norm"] = random.uniform(-1, 1)
+        fdm.set_trim_status(True)  # so that the servos move at once
+        fdm.run_ic()
+        alpha, speed, (_, span, chord) = fdm["aero/alpha-rad"], fdm["velocities/vt-fps"] * FOOT, model.sizes
+        lengths, per_speed, (p, q, r) = np.array([span, chord, span]), 1 / max(speed, model.min_airspeed), rates
+        if model.axes == "stability":
+            p, r = p * math.cos(alpha) + r * math.sin(alpha), r * math.cos(alpha) - p * math.sin(alpha)
+        given = dict(zip("pqr", np.array([p, q, r]) * lengths * per_speed / 2, strict=True))
+        given |= {
+            "alpha": alpha,
+            "beta": fdm["aero/beta-rad"],
+            "per_airspeed": per_speed,
+            "mach": fdm["velocities/mach"],
+        }
+        given |= {each: fdm[f"aero/variable/{each}"] for each in model.variables & {"alphadot", "slipstream"}}
+        given |= {each: fdm[f"fcs/deflection/{each}"] for each in model.variables & set(model.deflections)}
+        force = [fdm[f"forces/fb{axis}-aero-lbs"] for axis in "xyz"]
+        moment = [fdm[f"moments/{axis}-aero-lbsft"] for axis in "lmn"] / (lengths / FOOT)
+        found = np.append(force, moment) / fdm["aero/qbar-area"]
+        assert found == pytest.approx(body_coefficients(model, given)[0], abs=1e-4)

@@ -118,7 +118,14 @@ def gear_channel(airframe: Airframe) -> Tag:
     ]
     if airframe.gear_retracts:
         components.append(actuator("gear/gear-pos-norm", "gear/gear-cmd-norm", tag("rate_limit", 1 / GEAR_TRAVEL_S)))
-    return tag("channel", *components, *_steering(airframe), name="Airbrake, gear and steering")
+    if braked := [wheel for wheel in airframe.contacts if wheel.brake_friction]:
+        components.append(
+            comment("The friction at full brake. A contact's static_friction is then only its side grip.")
+        )
+    for wheel in braked:
+        friction = wheel.rolling_friction + wheel.brake_friction
+        components.append(fcs_function(f"gear/unit[{wheel.number}]/static_friction_coeff", friction))
+    return tag("channel", *components, *_steering(airframe), name="Airbrake and gear")
 
 
 def _steering(airframe: Airframe) -> Sequence[Tag]:

@@ -55,9 +55,14 @@ def operation(name: str, *operands: Operand) -> Tag:
     return tag(name, *map(operand, operands))
 
 
+def _operands_of(name: str, value: Operand) -> Sequence[Operand]:
+    return value.children if isinstance(value, Tag) and value.name == name else [value]
+
+
 def _folded(name: str, identity: float, operands: Sequence[Operand]) -> Operand:
     """JSBSim warns of a sum or a product of one operand."""
-    kept = [each for each in operands if each != identity] or [identity]
+    flat = (x for each in operands for x in _operands_of(name, each))
+    kept = [each for each in flat if each != identity] or [identity]
     return operation(name, *kept) if kept[1:] else kept[0]
 
 

@@ -5,8 +5,6 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-import numpy as np
-
 from hingeline.aircraft.aircraft import BODY_FROM_DRAWING, Aircraft
 from hingeline.common.errors import HingelineError
 from hingeline.common.files import OutputFormat, write_errors
@@ -21,7 +19,7 @@ from hingeline.export.folder import write_files
 from hingeline.export.jsbsim import controls
 from hingeline.export.jsbsim.aerodynamics import aerodynamics
 from hingeline.export.jsbsim.control_law import SWITCH, control_law_channel
-from hingeline.export.jsbsim.markup import FOOT, Tag, comment, document, safe_names, table_data, tag, triplet
+from hingeline.export.jsbsim.markup import FOOT, Tag, comment, document, safe_names, tag, triplet
 from hingeline.export.jsbsim.propellers import propeller_reactions
 from hingeline.export.jsbsim.propulsion import LIFT_THROTTLE, engine_channel, propulsion, tank_masses
 from hingeline.physics.contact import Contact
@@ -29,7 +27,6 @@ from hingeline.simulation.compiling import coefficient_model
 
 _XML = OutputFormat("an export's XML", lambda _: False)
 _ORIGIN = 0.0, 0.0, 0.0
-_SLIDING_SLIP_DEG = 5.0
 _CRUISE_HEIGHT_M = 300.0
 
 
@@ -128,11 +125,10 @@ def _mass_balance(airframe: Airframe, centre: Tag) -> Tag:
 
 
 def _contact(contact: Contact, location: Tag) -> Tag:
-    friction = contact.rolling_friction + contact.brake_friction
     common = [
         location,
-        tag("static_friction", friction),
-        tag("dynamic_friction", friction),
+        tag("static_friction", contact.side_friction),
+        tag("dynamic_friction", contact.side_friction),
         tag("rolling_friction", contact.rolling_friction),
         tag("spring_coeff", contact.stiffness, unit="N/M"),
         tag("damping_coeff", contact.damping, unit="N/M/SEC"),
@@ -141,15 +137,12 @@ def _contact(contact: Contact, location: Tag) -> Tag:
     if not contact.is_wheel:
         return tag("contact", *common, type="STRUCTURE", name=f"airframe {contact.number}")
     side = "LEFT" if contact.position.y < -1e-3 else "RIGHT" if contact.position.y > 1e-3 else "CENTER"
-    grip = table_data([(-_SLIDING_SLIP_DEG, _SLIDING_SLIP_DEG)], np.array([-1, 1]) * contact.side_friction)
     return tag(
         "contact",
         *common,
         tag("max_steer", math.degrees(math.atan(contact.steering)), unit="DEG"),
         tag("brake_group", side if contact.brake_friction else "NONE"),
         tag("retractable", int(contact.retracts)),
-        comment("static_friction is that of full brake. This is the side force over the load, by degrees of slip."),
-        tag("table", grip, name="CORNERING_COEFF", type="internal"),
         type="BOGEY",
         name=f"wheel {contact.number}",
     )
