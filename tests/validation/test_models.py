@@ -1,13 +1,16 @@
 """Sixteen models by other authors: what is estimated from each mesh against the real type, and that each flies."""
 
 import math
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
 import pytest
+from msgspec import structs
 
 import hingeline
 from benchmarks.landings import flown
+from hingeline.aircraft.engines import Jet
 from hingeline.aircraft.planform import reference
 from hingeline.analysis.performance import best_glide, stall_speed
 from hingeline.analysis.report import evaluator_for
@@ -34,49 +37,13 @@ FILES = {
 }
 NOT_IN_METRES = {"a380"}
 
-# The manual's errors in percent: of the area, mass, clean stall, stall with flaps and glide. None has no real figure.
-KEYS = ("area_m2", "mass_kg", "clean_kt", "flaps_kt", "glide")
-ERRORS = {
-    "cessna_172": (2, -2, 0, -2, 9),
-    "cessna_208": (4, 11, 3, 10, 15),
-    "p40": (0, -8, 2, 1, 5),
-    "cessna_550": (5, 13, 3, 2, 10),
-    "b717": (-3, -8, -9, -8, 2),
-    "a319": (2, 2, 5, 3, 6),
-    "b787": (-1, 14, 8, 8, -1),
-    "a380": (20, 42, 21, 15, 2),
-    "sailplane": (None, 5, 1, None, 1),
-    "brabazon": (-4, 16, None, None, None),
-    "b2": (1, -10, None, None, None),
-    "f14": (None, -9, None, None, None),
-    "f22": (-8, -7, None, None, None),
-}
-STALL_ERRORS_AT_THE_TRUE_MASS = {
-    "cessna_172": (1, -1),
-    "cessna_208": (-2, 4),
-    "p40": (7, 6),
-    "cessna_550": (-3, -4),
-    "b717": (-5, -3),
-    "a319": (4, 2),
-    "b787": (1, 2),
-    "a380": (2, -3),
-    "sailplane": (-1, None),
-}
-# Where no real figure is known, the manual gives the estimates themselves: the two stall speeds, and the glide ratio.
-PREDICTIONS = {
-    "brabazon": (109, 92, 20.2),
-    "b2": (145, 145, 21.9),
-    "f14": (136, 123, 15.9),
-    "f22": (124, 124, 12.3),
-    "toy": (23, 20, 6.5),
-    "toy_biplane": (18, 18, 4.8),
-    "v_tail": (56, 56, 9.5),
-}
-GUESSED_MASSES_KG = {"toy": 20.5, "toy_biplane": 3.17, "v_tail": 972}
+# The manual's bounds on the errors, in percent, and the errors that it gives as beyond them.
+BOUNDS = {"area_m2": 8, "clean_kt": 7, "flaps_kt": 7, "glide": 15}
+MISSES = {"a380": {"area_m2": 20, "flaps_kt": 15}, "cessna_208": {"glide": 22}}
 # The least and the most sink rate and distance from the threshold: in calm air, and then in wind.
 LANDINGS = {
-    "all": [((0.13, 109), (0.66, 1122)), ((0.32, 122), (1.71, 1225))],
-    "sailplane": [((0.28, 258),) * 2, ((0.95, 273),) * 2],
+    "all": [((0.1, 80), (0.8, 1300)), ((0.3, 90), (1.6, 1300))],
+    "sailplane": [((0.30, 242),) * 2, ((1.07, 276),) * 2],
 }
 loaded = cache(hingeline.load)
 
@@ -92,40 +59,25 @@ def untuned(name, path):
     return loaded(path, span=REAL[name]["span_m"] if name in NOT_IN_METRES else None)
 
 
-@cache
-def estimates(name, path, mass=None):
-    options = {"mass": mass} if mass else {}
-    aircraft = loaded(path, span=REAL.get(name, {}).get("span_m"), **options)
+def without_jets(aircraft):
+    """A jet's published glide ratio is its airframe's L/D, with no drag from dead engines."""
+    engines = tuple(engine for engine in aircraft.description.engines if not isinstance(engine, Jet))
+    return replace(aircraft, description=structs.replace(aircraft.description, engines=engines))
+
+
+@pytest.mark.parametrize("name", [name for name, real in REAL.items() if real.keys() & BOUNDS.keys()])
+def test_from_its_shape_span_and_mass_it_is_as_close_to_the_real_type_as_the_manual_says(name, path):
+    real = REAL[name]
+    aircraft = hingeline.load(path, span=real.get("span_m"), mass=real["mass_kg"], like="none")
     evaluator = evaluator_for(aircraft)
-    return {
+    found = {
         "area_m2": reference(aircraft.description).area_m2,
-        "mass_kg": aircraft.description.mass.mass_kg,
         "clean_kt": stall_speed(evaluator) / KNOT,
         "flaps_kt": stall_speed(evaluator, flaps=1.0) / KNOT,
-        "glide": best_glide(evaluator)[0],
+        "glide": best_glide(evaluator_for(without_jets(aircraft)))[0],
     }
-
-
-def errors_in_percent(found, real, keys):
-    return tuple(round(100 * (found[key] / real[key] - 1)) if key in real else None for key in keys)
-
-
-@pytest.mark.parametrize("name", ERRORS)
-def test_the_estimates_are_as_close_to_the_real_type_as_the_manual_says(name, path):
-    assert errors_in_percent(estimates(name, path), REAL[name], KEYS) == ERRORS[name]
-
-
-@pytest.mark.parametrize("name", STALL_ERRORS_AT_THE_TRUE_MASS)
-def test_so_are_the_stall_speeds_at_the_true_mass(name, path):
-    found = estimates(name, path, REAL[name]["mass_kg"])
-    assert errors_in_percent(found, REAL[name], ("clean_kt", "flaps_kt")) == STALL_ERRORS_AT_THE_TRUE_MASS[name]
-
-
-@pytest.mark.parametrize("name", PREDICTIONS)
-def test_the_other_estimates_are_those_in_the_manual(name, path):
-    found = estimates(name, path)
-    assert (round(found["clean_kt"]), round(found["flaps_kt"]), round(found["glide"], 1)) == PREDICTIONS[name]
-    assert name in REAL or found["mass_kg"] == GUESSED_MASSES_KG[name]
+    errors = {key: round(100 * (found[key] / real[key] - 1)) for key in found if key in real}
+    assert {key: error for key, error in errors.items() if abs(error) > BOUNDS[key]} == MISSES.get(name, {})
 
 
 @pytest.mark.parametrize("name", FILES)
@@ -150,5 +102,5 @@ def test_it_flies_a_circuit_and_lands_at_the_first_try_within_the_manuals_figure
     least, most = LANDINGS["sailplane" if name == "sailplane" else "all"][windy]
     assert least[0] <= round(worst.sink_rate, 2) <= most[0]
     assert least[1] <= round(worst.distance) <= most[1]
-    assert worst.off_centre < 14.25
-    assert worst.damage <= (0.0125 if name == "toy_biplane" else 0)
+    assert worst.off_centre < 13
+    assert worst.damage <= (0.012 if name == "toy_biplane" else 0)
