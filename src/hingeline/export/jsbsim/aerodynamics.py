@@ -40,7 +40,7 @@ _COS_ALPHA, _SIN_ALPHA = (operation(name, "aero/alpha-rad") for name in ("cos", 
 _WIDEST_TRIM_ALPHAS = -0.35, 0.7
 
 
-def aerodynamics(model: CoefficientModel, airframe: Airframe, deflections: Mapping[str, str]) -> Tag:
+def aerodynamics(model: CoefficientModel, airframe: Airframe, deflections: dict[str, str]) -> Tag:
     """`deflections` has the property of each of the model's."""
     variables = _variables(model, airframe)
     properties = deflections | {name: _variable(name) for name in (*variables, "CL")} | _BUILT_IN
