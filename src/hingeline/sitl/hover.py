@@ -12,7 +12,10 @@ from hingeline.simulation.world import World
 from hingeline.sitl.gains import Parameters
 
 _CORNERS = ((1, 1), (-1, -1), (1, -1), (-1, 1))  # forward and right, of ArduPilot's motors 1 to 4
-_FRAME_TYPES = {(1, 1, -1, -1): 1, (-1, -1, 1, 1): 3}  # X and H, by the motors' senses as seen from below
+_FRAME_TYPES: dict[tuple[int, ...], int] = {
+    (1, 1, -1, -1): 1,
+    (-1, -1, 1, 1): 3,
+}  # X and H, by the motors' senses as seen from below
 _LEAST_SPIN, _MOST_SPIN = 0.15, 0.95
 _CROSSOVERS = {"RLL": 12.0, "PIT": 12.0, "YAW": 3.0}  # rad/s
 _ROTOR_LAG_S = 0.04
