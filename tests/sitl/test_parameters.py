@@ -47,7 +47,7 @@ def test_a_quadplanes_motors_are_in_ardupilots_order_and_its_hover_thrust_holds_
     share = max(np.roots([p["Q_M_THST_EXPO"], 1 - p["Q_M_THST_EXPO"], -p["Q_M_THST_HOVER"]]))
     hover = 1000 + 1000 * (p["Q_M_SPIN_MIN"] + share * (p["Q_M_SPIN_MAX"] - p["Q_M_SPIN_MIN"]))
     sim.reset(trim=False, altitude=100, velocity_ned=(0, 0, 0), throttle=0)
-    for _ in range(200):
+    for _ in range(400):
         sim.state.velocity_ned = 0
         flight.step(pulses(ch5=hover + 10, ch6=hover + 10, ch7=hover - 10, ch8=hover - 10))
     assert sim.instruments.load_factor[0] == pytest.approx(1, abs=0.03)

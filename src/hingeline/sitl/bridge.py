@@ -11,6 +11,7 @@ from hingeline.aircraft.aircraft import Aircraft
 from hingeline.common.errors import HingelineError
 from hingeline.dynamics.models.base import Physics
 from hingeline.dynamics.models.choose import fitted_physics
+from hingeline.dynamics.models.forces import ForcePhysics
 from hingeline.dynamics.state import CrashCause
 from hingeline.simulation.simulation import Simulation
 from hingeline.simulation.world import World
@@ -32,7 +33,9 @@ def sitl_simulation(
     aircraft: Aircraft, rate_hz: float, physics: Physics | None = None, world: World | None = None
 ) -> Simulation:
     """With no pilot's slew on the stick or the throttle. The servos keep their own rates and lags."""
-    direct = replace(physics or fitted_physics(aircraft, None)[0], stick_rate=0.0, throttle_rate=0.0)
+    if not isinstance(physics := physics or fitted_physics(aircraft, None)[0], ForcePhysics):
+        raise HingelineError("ArduPilot's sensors need a flight model with forces. Leave out --physics.")
+    direct = replace(physics, stick_rate=0.0, throttle_rate=0.0)
     return Simulation(aircraft, physics=direct, dt=1 / rate_hz, world=world)
 
 

@@ -16,12 +16,13 @@ from hingeline.simulation.world import World
 
 Parameters = dict[str, float]
 
-FULL_OUTPUT = math.radians(45.0)
+_FULL_OUTPUT = math.radians(45.0)
 """ArduPlane's rate loops put out a notional angle, of which this much is full stick."""
 
 _MAX_BANK, _MAX_SLOPE, _MAX_DIVE = math.radians(40.0), math.radians(18.0), math.radians(15.0)
 _LOOP_LAG_S = 0.02  # ArduPlane's 50 Hz loop and its gyro filter
 _CROSSOVER_PHASE = 0.35  # the radians that the lags take at a rate loop's crossover
+_INTEGRAL_FREQUENCY = 0.75  # rad/s: how fast a change of trim is taken up
 _LEAST_POWER = 0.02  # rad/s² for full stick
 _APPROACH_SLOPE = 0.06
 _W, _P, _Q, _R = map(STATES.index, "wpqr")
@@ -83,14 +84,14 @@ def _attitude_gains(a: Floats, b: Floats, lag: float) -> Parameters:
 
 def _rate_loop(axis: str, power: float, resistance: float, lag: float) -> Parameters:
     """`power` is the angular acceleration for full stick, and `resistance` the part that a unit of rate takes away."""
-    per_output, resistance = max(power, _LEAST_POWER) / FULL_OUTPUT, max(resistance, 0.0)
+    per_output, resistance = max(power, _LEAST_POWER) / _FULL_OUTPUT, max(resistance, 0.0)
     crossover = _CROSSOVER_PHASE / lag
     time_constant = max(0.5, 5.0 * lag, 3.0 / (resistance + crossover))
     return {
         f"{axis}2SRV_TCONST": time_constant,
         f"{axis}_RATE_FF": resistance / per_output,
         f"{axis}_RATE_P": crossover / per_output,
-        f"{axis}_RATE_I": 0.3 / time_constant * (resistance + crossover) / per_output,
+        f"{axis}_RATE_I": _INTEGRAL_FREQUENCY * (resistance + crossover) / per_output,
         f"{axis}_RATE_D": 0.0,
     }
 
