@@ -1,7 +1,7 @@
 """`hingeline sitl`'s bridge at 400 Hz against the tests' stand-in, over loopback, with the viewer's server running.
 
 Run from the repository's root: python -m benchmarks.sitl
-The time is the processor's, for the bridge and the stand-in together, so other work on the machine counts for little.
+The two take turns on one thread, and the time is the processor's for both. Switching between programs is not counted.
 """
 
 import statistics
@@ -9,7 +9,8 @@ import sys
 import time
 
 import hingeline
-from tests.support.ardupilot import QUADPLANE, flight_of, loaded, pulses, served
+from hingeline.sitl.bridge import SitlBridge, listen_for_ardupilot
+from tests.support.ardupilot import QUADPLANE, StandIn, flight_of, loaded, pulses
 
 LEAST_SPEED = 20.0
 FRAMES, RUNS = 400, 21
@@ -17,12 +18,16 @@ FRAMES, RUNS = 400, 21
 
 def times_real_time(source: object) -> float:
     flight, outputs, speeds = flight_of(loaded(source)), pulses(ch3=1600), []
-    with hingeline.show(flight.sim, browser=False), served(flight) as ardupilot:
+    bridge, link = SitlBridge(flight, str), listen_for_ardupilot(0)
+    with hingeline.show(flight.sim, browser=False), link, StandIn(link.getsockname()[1]) as ardupilot:
+        link.settimeout(1)
         for _ in range(RUNS):
             flight.sim.reset(altitude=1000)
             started = time.process_time()
             for _ in range(FRAMES):
-                ardupilot.exchange(outputs)
+                ardupilot.send_outputs(outputs)
+                bridge.exchange(link)
+                ardupilot.recv(65_000)
             speeds.append(FRAMES * flight.sim.dt / (time.process_time() - started))
     return statistics.median(speeds)
 

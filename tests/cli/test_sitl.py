@@ -54,7 +54,7 @@ def test_a_stand_in_launches_the_wing_into_a_wind_and_the_flight_is_recorded(tmp
         (["--fail", "motor=5@3"], "takes no angle"),
         (["--rate", "50"], "--rate must be"),
         (["-o", "wing.toml"], "ends in .parm"),
-        (["--physics", "kinematic"], "with forces"),
+        (["--physics", "kinematic", "-o", "new.parm"], "with forces"),
         ([], "--force"),
     ],
 )

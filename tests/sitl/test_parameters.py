@@ -61,6 +61,7 @@ def test_elevons_take_ardupilots_mixer_whose_positive_is_trailing_edge_up():
     assert p["SERVO_32_ENABLE"] == 1
 
 
+@pytest.mark.slow
 def test_a_channel_tilts_a_rotor_and_rotors_with_no_channel_are_pointed_out():
     pusher, front, rear = (description := loaded(QUADPLANE).description).engines
     tilting = structs.replace(description, engines=(pusher, structs.replace(front, tilt_limits_deg=(0, 100)), rear))

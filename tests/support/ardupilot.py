@@ -55,9 +55,12 @@ class StandIn(socket.socket):
         self.settimeout(30)
         self.frame_count = 0
 
-    def exchange(self, pulses_us):
+    def send_outputs(self, pulses_us):
         self.send(servo_packet(self.frame_count, pulses_us))
         self.frame_count += 1
+
+    def exchange(self, pulses_us):
+        self.send_outputs(pulses_us)
         return self.recv(65_000)
 
 

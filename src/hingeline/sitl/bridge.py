@@ -135,9 +135,12 @@ class SitlBridge:
         link.settimeout(_QUIET_S)  # on Windows, a wait with no limit ignores Ctrl-C
         while not is_over():
             with suppress(TimeoutError, ConnectionError):  # Windows reports a peer that has gone
-                datagram, sender = link.recvfrom(_LARGEST_DATAGRAM)
-                if reply := self.answer(datagram, sender):
-                    link.sendto(reply, sender)
+                self.exchange(link)
+
+    def exchange(self, link: socket.socket) -> None:
+        datagram, sender = link.recvfrom(_LARGEST_DATAGRAM)
+        if reply := self.answer(datagram, sender):
+            link.sendto(reply, sender)
 
     def _connect(self, sender: Address) -> None:
         if self._peer:

@@ -14,10 +14,8 @@ from hingeline.sitl.channels import HIGH_US, LOW_US
 from hingeline.sitl.gains import Parameters
 
 _CORNERS = ((1, 1), (-1, -1), (1, -1), (-1, 1))  # forward and right, of ArduPilot's motors 1 to 4
-_FRAME_TYPES: dict[tuple[int, ...], int] = {
-    (1, 1, -1, -1): 1,
-    (-1, -1, 1, 1): 3,
-}  # X and H, by the motors' senses as seen from below
+# X and H, by the motors' senses as seen from below.
+_FRAME_TYPES: dict[tuple[int, ...], int] = {(1, 1, -1, -1): 1, (-1, -1, 1, 1): 3}
 _LEAST_SPIN, _MOST_SPIN = 0.15, 0.95
 _CROSSOVERS = {"RLL": 10.0, "PIT": 10.0, "YAW": 3.0}  # rad/s
 _LAG_STEP, _LAG_WINDOW_S = 0.02, 0.1

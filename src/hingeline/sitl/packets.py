@@ -2,6 +2,7 @@
 
 import math
 import struct
+from functools import lru_cache
 from typing import NamedTuple
 
 import msgspec
@@ -33,6 +34,12 @@ def read_servo_packet(datagram: bytes) -> ServoPacket | None:
     return ServoPacket(fields[2], fields[3:]) if fields[0] == magic else None
 
 
+@lru_cache
+def _equivalent_share(altitude: int, temperature_offset: float) -> float:
+    """Equivalent airspeed over true. It changes by 0.005% in a metre."""
+    return math.sqrt(atmosphere(float(altitude), temperature_offset).density / SEA_LEVEL_DENSITY)
+
+
 def sensor_line(sim: Simulation) -> bytes:
     """Perfect sensors at the centre of mass; ArduPilot adds the noise.
 
@@ -48,7 +55,7 @@ def sensor_line(sim: Simulation) -> bytes:
         mass = core_of(sim).airframe.mass * state.mass_ratio.item()
         specific_force = Vec3(*state.force_body[0].tolist()) * (1.0 / mass)
     flow = mat_t_vec(ned_from_body, velocity - wind)
-    density = atmosphere(-position[2], world.temperature_offset).density
+    equivalent_share = _equivalent_share(round(-position[2]), world.temperature_offset)
     height, downward = max(-position[2] - state.ground_altitude.item(), 0.0), ned_from_body.z.z
     readings = {
         "timestamp": state.time.item(),
@@ -57,7 +64,7 @@ def sensor_line(sim: Simulation) -> bytes:
         "quaternion": attitude,
         "velocity": velocity,
         "velocity_wind": wind,
-        "airspeed": min(length(flow), max(flow.x, 0.0) / _PITOT_CONE) * math.sqrt(density / SEA_LEVEL_DENSITY),
+        "airspeed": min(length(flow), max(flow.x, 0.0) / _PITOT_CONE) * equivalent_share,
         "windvane": {"direction": math.atan2(flow.y, flow.x), "speed": math.hypot(flow.x, flow.y)},
         "rng_1": height / downward if height < RANGEFINDER_REACH * downward else 2.0 * RANGEFINDER_REACH,
     }
