@@ -18,6 +18,8 @@ CLIMB_SPEED_RATIO = 1.4
 
 _MAX_CORRECTION = 0.9
 _PEDAL_PER_RAD, _PEDAL_PER_METRE = 3.0, 0.06
+_PEDAL_KEPT_AT_LIFT_OFF = 0.2
+"""A small share, since most of it was against the tyres and the wind."""
 _CAPTURE_BANK_RAD = math.radians(6.0)
 """A steeper bank is taken to be intended, and is left alone."""
 _MAX_BANK_COMMAND_RAD = math.radians(4.0)
@@ -70,12 +72,19 @@ def _steer(ctx: CockpitContext, dt: float) -> float:
     trim.heading_error_rad += ctx.now.rates_body_rad_s[2] * dt
     drift_m_s = trim.heading_error_rad * length(vec3_at(ctx.now.velocity_ned_m_s))
     trim.cross_track_m = saturate(trim.cross_track_m + drift_m_s * dt, _MAX_CORRECTION / _PEDAL_PER_METRE)
+    return _ground_pedal(ctx)
+
+
+def _ground_pedal(ctx: CockpitContext) -> float:
+    trim = ctx.memory.lateral
     return saturate(-_PEDAL_PER_RAD * trim.heading_error_rad - _PEDAL_PER_METRE * trim.cross_track_m, _MAX_CORRECTION)
 
 
 def _level_wings(ctx: CockpitContext, dt: float) -> tuple[float, float]:
     """The corrections to the roll and yaw trims. It feeds back the track: the heading would excite the Dutch roll."""
     trim, aircraft, now = ctx.memory.lateral, ctx.aircraft, ctx.now
+    # The propeller's swing goes on after lift-off, so some of the pedal that held it is kept.
+    trim.yaw_integral += _PEDAL_KEPT_AT_LIFT_OFF * _ground_pedal(ctx)
     trim.heading_error_rad = trim.cross_track_m = 0.0
     north_m_s, east_m_s, _ = now.velocity_ned_m_s
     ground_m_s, track_rad = math.hypot(north_m_s, east_m_s), math.atan2(east_m_s, north_m_s)
