@@ -32,9 +32,9 @@ class TimedFailure(NamedTuple):
 def read_failure(text: str, aircraft: Aircraft) -> TimedFailure:
     """From NAME@SECONDS or NAME=DEGREES@SECONDS."""
     if not (match := _FORM.fullmatch(text[:200])):
-        raise HingelineError(f"--fail cannot be {text[:60]!r}. Give NAME@SECONDS, or NAME=DEGREES@SECONDS.")
+        raise HingelineError(f"A failure cannot be {text[:60]!r}. Give NAME@SECONDS, or NAME=DEGREES@SECONDS.")
     name, degrees, seconds = match.groups()
     are_engines, columns = columns_named(aircraft, name)
     if are_engines and degrees:
-        raise HingelineError(f"--fail stops the engine {name!r}, so it takes no angle. Give {name}@{seconds}.")
+        raise HingelineError(f"A failure stops the engine {name!r}, so it takes no angle. Give {name}@{seconds}.")
     return TimedFailure(float(seconds), name, are_engines, columns, math.radians(float(degrees)) if degrees else None)
