@@ -24,7 +24,7 @@ test: setup .venv/test-installed
 
 # The last are run one at a time, since Chromium and Ray each use every core.
 test-heavy: setup .venv/dev-installed
-	$(PARALLEL) -m slow $(ARGS)
+	$(PARALLEL) -m "slow and not blender" $(ARGS)
 	"$(BIN)/pytest" $(HEAVY) $(ARGS)
 
 test-all: test

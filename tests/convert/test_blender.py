@@ -63,6 +63,7 @@ def test_blender_gets_only_the_images_that_are_allowed(blend, tmp_path, monkeypa
 
 
 @pytest.mark.slow
+@pytest.mark.blender
 @pytest.mark.skipif(not blender.find_blender(), reason="Blender is not installed")
 def test_real_blender_exports_the_model_and_runs_none_of_its_scripts(blend, tmp_path):
     (script := tmp_path / "make.py").write_text(MAKE_BLEND, "utf-8")
