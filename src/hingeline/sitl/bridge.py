@@ -34,7 +34,7 @@ def sitl_simulation(
 ) -> Simulation:
     """With no pilot's slew on the stick or the throttle. The servos keep their own rates and lags."""
     if not isinstance(physics := physics or fitted_physics(aircraft, None)[0], ForcePhysics):
-        raise HingelineError("ArduPilot's sensors need a flight model with forces. Leave out --physics.")
+        raise HingelineError("ArduPilot's sensors need a flight model with forces, such as the default one.")
     direct = replace(physics, stick_rate=0.0, throttle_rate=0.0)
     return Simulation(aircraft, physics=direct, dt=1 / rate_hz, world=world)
 
