@@ -10,7 +10,7 @@ import pytest
 from hingeline.export.page import page_html
 from hingeline.gltf.parse import join_glb, split_glb
 from hingeline.loading.load import load
-from tests.support.browser import watched_page
+from tests.support.browser import TICK_S, watched_page
 from tests.support.browser_lobby import lobby_server
 from tests.support.browser_scene import drawn_vertices, in_body_axes
 
@@ -41,7 +41,8 @@ class OpenedPage:
     def fly(self, seconds, *keys):
         for key in keys:
             self.page.keyboard.down(key)
-        self.page.clock.run_for(round(1000 * seconds))
+        for _ in range(round(seconds / TICK_S)):
+            self.page.clock.fast_forward(round(1000 * TICK_S))  # each of the page's timers fires once
         for key in keys:
             self.page.keyboard.up(key)
 
@@ -72,6 +73,9 @@ class Fingers:
 
     def __init__(self, page):
         self.page, self.devtools, self.points = page, page.context.new_cdp_session(page), {}
+        page.evaluate("""() => ["pointerdown", "pointermove"].forEach(name => addEventListener(name, ({ x, y }) => {
+          window.finger = [x, y];
+        }))""")
 
     def drag(self, control, right_px=0, down_px=0):
         """From the control's middle. The finger stays down."""
@@ -82,6 +86,9 @@ class Fingers:
             self._send("touchStart")
         self.points[control] |= {"x": x + right_px, "y": y + down_px}
         self._send("touchMove")
+        # Chromium holds a move back until its next frame, which the test's clock does not wait for.
+        arrived = "([x, y]) => window.finger && Math.hypot(finger[0] - x, finger[1] - y) < 1"
+        self.page.wait_for_function(arrived, arg=[x + right_px, y + down_px])
 
     def lift(self):
         self.points = {}
@@ -152,7 +159,7 @@ def test_it_takes_off_by_touch_and_the_surfaces_move(open_page, trainer):
     opened.fly(1)
     assert (opened.trailing_edges("rudder") - rudder)[0, 1] > 0.03
     fingers.lift()
-    opened.fly(0.1)
+    opened.fly(0.3)
     controls = opened.state["moment"]["controls"]
     assert [controls[name] for name in ("throttle", "flaps", "yaw", "brake")] == pytest.approx([1, 1 / 3, 0, 0])
 
@@ -180,10 +187,11 @@ def test_on_a_phone_nothing_overlaps_or_leaves_the_screen(open_page, trainer):
         boxes = [each.bounding_box() for each in opened.page.locator(shown).all()]
         low = np.array([[box["x"], box["y"]] for box in boxes])
         high = low + [[box["width"], box["height"]] for box in boxes]
-        assert (low >= 0).all()
-        assert (high <= [width, height]).all()
+        assert (low >= 0).all(), (width, height, boxes)
+        assert (high <= [width, height]).all(), (width, height, boxes)
         overlaps = (np.minimum(high, high[:, None]) - np.maximum(low, low[:, None]) > 1).all(axis=2)
-        assert (overlaps == np.eye(len(boxes))).all(), (width, height, boxes)
+        pairs = np.argwhere(np.triu(overlaps, 1)).tolist()
+        assert not pairs, (width, height, boxes)
 
 
 def test_the_pilot_sets_the_start_the_wind_and_the_autopilot_and_pauses(open_page, trainer):

@@ -17,13 +17,14 @@ interface Row {
   applies?: boolean;
 }
 
-/** The list of keys. It collapses after take-off and in a small window, unless the pilot has toggled it. */
+/** The list of keys. It collapses after take-off, in a small window and for touch, unless the pilot has toggled it. */
 export function showHelp(session: Session, input: Input): void {
   const [keys, smallWindow] = [element("#keys"), matchMedia(SMALL_WINDOW)];
   let [wasOnGround, hasTakenOff] = [false, false];
   let chosen: boolean | undefined;
   let firstTimeS: number | undefined;
-  const fold = () => keys.toggleAttribute("hidden", !(chosen ?? !(hasTakenOff || smallWindow.matches)));
+  const isWanted = () => !hasTakenOff && !smallWindow.matches && input.lastUsed !== "touch";
+  const fold = () => keys.toggleAttribute("hidden", !(chosen ?? isWanted()));
   const toggle = () => {
     chosen = keys.hasAttribute("hidden");
     fold();
