@@ -27,7 +27,8 @@ def test_every_field_comes_back(report):
     assert got.pop("position_ned_m") == pytest.approx(sent.pop("position_ned_m"), abs=0.002)
     assert got.pop("controls") == pytest.approx(sent.pop("controls"), abs=0.005)
     for name, value in (sent.pop("instruments") | sent).items():
-        assert (got["instruments"] | got)[name] == pytest.approx(value, rel=1e-3, abs=0.016), name
+        expected = None if value is None else pytest.approx(value, rel=1e-3, abs=0.016)
+        assert (got["instruments"] | got)[name] == expected, name
     assert first.sample.instruments.spools[0] > 1.05  # reheat is not squeezed into 0 to 1
 
 
@@ -47,4 +48,6 @@ def test_a_damaged_frame_is_refused_or_finite(report, data):
     except ValueError as error:
         assert str(error).startswith(("the frame", "a number"))
     else:
-        assert b"null" not in msgspec.json.encode(reports)
+        # JSON writes a number that is not finite as null, as it does the gauges that the jet lacks.
+        absent = msgspec.json.encode(report).count(b"null")
+        assert msgspec.json.encode(reports).count(b"null") == absent * len(reports)
