@@ -60,7 +60,7 @@ from hingeline.dynamics.actuators import trimmed_command
 from hingeline.physics.air_data import air_velocity_body, angle_of_attack, sideslip
 from hingeline.physics.atmosphere import SEA_LEVEL_DENSITY, STANDARD_GRAVITY, atmosphere
 from hingeline.physics.maths import clip, first_order_lag, where
-from hingeline.physics.vectors import Quat, Vec3, dcm_from_quat, dot, euler_from_dcm, length
+from hingeline.physics.vectors import Vec3, dcm_from_quat, dot, euler_from_dcm, length, quat_at, vec3_at
 from hingeline.simulation.world import Runway
 
 MAX_UPDATE_GAP_S = 1.5  # after any longer, someone else has been flying, and the loops engage afresh
@@ -166,10 +166,8 @@ def _update(ctx: UpdateContext) -> None:
 def _read_sensors(ctx: UpdateContext) -> None:
     """The flow angles are taken at a forward speed of half the stall's or more, so that they stay small at rest."""
     sensors, nav, aircraft = ctx.sensors, ctx.nav, ctx.aircraft
-    ned_from_body = dcm_from_quat(
-        Quat(sensors.attitude[0], sensors.attitude[1], sensors.attitude[2], sensors.attitude[3])
-    )
-    velocity_ned = Vec3(sensors.velocity_ned[0], sensors.velocity_ned[1], sensors.velocity_ned[2])
+    ned_from_body = dcm_from_quat(quat_at(sensors.attitude))
+    velocity_ned = vec3_at(sensors.velocity_ned)
     nav.north, nav.east, nav.altitude = sensors.position_ned[0], sensors.position_ned[1], -sensors.position_ned[2]
     nav.velocity_north, nav.velocity_east, nav.climb = velocity_ned.x, velocity_ned.y, -velocity_ned.z
     nav.ground_speed, nav.on_ground = math.hypot(velocity_ned.x, velocity_ned.y), sensors.on_ground
@@ -177,7 +175,7 @@ def _read_sensors(ctx: UpdateContext) -> None:
     nav.heading, nav.pitch, nav.bank = euler_from_dcm(ned_from_body)
     nav.p, nav.q, nav.r = sensors.rates_body[0], sensors.rates_body[1], sensors.rates_body[2]
 
-    wind_ned = Vec3(sensors.wind_ned[0], sensors.wind_ned[1], sensors.wind_ned[2])
+    wind_ned = vec3_at(sensors.wind_ned)
     air_body, min_speed = air_velocity_body(ned_from_body, velocity_ned, wind_ned), 0.5 * aircraft.stall_speed
     density = atmosphere(nav.altitude, ctx.environment.temperature_offset).density
     nav.tas = max(length(air_body), min_speed)
@@ -193,7 +191,7 @@ def _read_sensors(ctx: UpdateContext) -> None:
     )
     nav.wheel_below = wheel_body.z
     nav.wheel_height = nav.altitude - sensors.ground_altitude - dot(wheel_body, ned_from_body.z)
-    force_body = Vec3(sensors.force_body[0], sensors.force_body[1], sensors.force_body[2])
+    force_body = vec3_at(sensors.force_body)
     specific_force = force_body * (1.0 / (aircraft.mass * sensors.mass_ratio))
     nav.acceleration = dot(specific_force + ned_from_body.z * ctx.environment.gravity, air_body) / nav.tas
     nav.side_force = specific_force.y / STANDARD_GRAVITY
