@@ -9,7 +9,6 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.special import ellipe
 
 from hingeline.aircraft.description import Description, Surface
 from hingeline.aircraft.lattice import Lattice
@@ -21,6 +20,7 @@ SUPERSONIC_MACH_NUMBERS = (1.2, 1.35, 1.55, 1.8, 2.1, 2.5, 3.0, 3.7, 5.0)
 _SUBSONIC_SHARES = (0.55, 0.75, 0.9, 1.0)  # of the drag-divergence Mach number
 _DIVERGENCE_MARGIN = 0.06
 _SUPERSONIC_DOWNWASH = 0.81  # 1.62 CL / (pi A), over the subsonic 2 CL / (pi A) (Raymer, eq. 16.21)
+_QUARTER_TURN = (np.arange(256) + 0.5) * math.pi / 512
 
 
 def critical_mach(description: Description) -> float:
@@ -72,6 +72,7 @@ def lattice_with(lattice: Lattice, effects: Sequence[MachEffect]) -> Lattice:
     changed.incidences = lattice.incidences + each.incidence
     changed.angles_per_alpha = lattice.angles_per_alpha * (1 + each.upwash)
     changed.positions = lattice.positions - np.outer(each.centre_shift * lattice.chords, FORWARD)
+    changed.lever_arms = np.cross(changed.positions, lattice.normals)
     return changed
 
 
@@ -82,8 +83,13 @@ def supersonic_lift_slope(aspect_ratio: float, tip_share: float, mach: float) ->
     """
     beta = math.sqrt(mach**2 - 1)
     reduced = beta * aspect_ratio
-    delta = math.pi * aspect_ratio / (2 * float(ellipe(1 - min(reduced / 4, 1.0) ** 2)))
+    delta = math.pi * aspect_ratio / (2 * _quarter_ellipse(min(reduced / 4, 1.0)))
     return min(delta, 4 / beta * (1 - min(tip_share, 1.0) ** 2 / (2 * max(reduced, 1.0))))
+
+
+def _quarter_ellipse(minor: float) -> float:
+    """A quarter of the perimeter, with a semi-major axis of 1: the elliptic integral E, by the midpoint rule."""
+    return math.pi / 2 * float(np.hypot(np.cos(_QUARTER_TURN), minor * np.sin(_QUARTER_TURN)).mean())
 
 
 def _supersonic_effect(lattice: Lattice, member: Bools, mach: float) -> MachEffect:

@@ -51,6 +51,8 @@ class Lattice:
         )
         datum = body_point(description, (0.0, 0.0, 0.0))
         self.positions, self.flow_points = centres + datum, flow_points + datum
+        self.lever_arms: Floats = np.cross(self.positions, self.normals)
+        """Each strip's moments for a unit of normal force."""
         self.areas, self.chords = np.array([(strip.area, strip.chord) for strip in strips]).reshape(-1, 2).T
         self.incidences: Floats = np.array([strip.twist for strip in strips]) - zero_lift_angles
         """Of each strip's zero-lift line."""
@@ -80,7 +82,7 @@ class Lattice:
     def loads(self, angles: Floats, section_cm: Floats | float = 0.0) -> tuple[float, Floats]:
         """The lift, and the rolling, pitching and yawing moments, over dynamic pressure, for each strip's angle."""
         forces, section_moments = self.normal_forces(angles), self.moment_volumes * section_cm
-        moments = forces @ np.cross(self.positions, self.normals) + section_moments @ self.span_axes
+        moments = forces @ self.lever_arms + section_moments @ self.span_axes
         return float(-forces @ self.normals[:, 2]), moments
 
     def static_derivatives(self) -> StaticDerivatives:

@@ -1,7 +1,9 @@
 """The geometry of lifting surfaces: reference dimensions, and the strips of strip theory."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -41,28 +43,28 @@ class Strip:
     area: float
     twist: float
 
-    @property
+    @cached_property
     def centre(self) -> Floats:
         return (self.start + self.end) / 2
 
-    @property
+    @cached_property
     def width(self) -> float:
         return float(np.hypot(*(self.end - self.start)[1:]))
 
-    @property
+    @cached_property
     def chord(self) -> float:
         return self.area / self.width
 
-    @property
+    @cached_property
     def span_axis(self) -> Floats:
         return (self.end - self.start) * [0.0, 1.0, 1.0] / self.width
 
-    @property
+    @cached_property
     def normal(self) -> Floats:
         _, right, down = self.span_axis
         return np.array([0.0, down, -right])
 
-    @property
+    @cached_property
     def sweep_tangent(self) -> float:
         """How far aft the quarter-chord line runs for each metre along `span_axis`."""
         return float(self.start[0] - self.end[0]) / self.width
@@ -155,16 +157,17 @@ def _strip_shares(surface: Surface, description: Description) -> Floats:
 
 def _surface_strips(surface: Surface, description: Description) -> list[Strip]:
     outline, shares = Planform(surface), _strip_shares(surface, description)
-    strips = []
-    for side in sides_of(surface):
-        for inner, middle, outer in zip(shares[:-1:2], shares[1::2], shares[2::2], strict=True):
-            start, end = outline.point(inner, 0.25), outline.point(outer, 0.25)
-            flow_point = start + (end - start) * (middle - inner) / (outer - inner)
-            flow_point -= FORWARD * outline.chord(middle) / 2
-            if surface.mirrored and side == "left":
-                end, start, flow_point = np.array([start, end, flow_point]) * [1.0, -1.0, 1.0]
-            elif not surface.mirrored and surface.role != "fin" and end[1] < start[1]:
-                start, end = end, start
-            area = outline.area(inner, outer)
-            strips.append(Strip(surface, side, (inner, outer), start, end, flow_point, area, outline.twist(middle)))
-    return strips
+    edges = [(share, outline.point(share, 0.25)) for share in shares[::2]]
+    side, strips = sides_of(surface)[-1], []
+    for ((inner, start), (outer, end)), middle in zip(pairwise(edges), shares[1::2], strict=True):
+        flow_point = start + (end - start) * (middle - inner) / (outer - inner) - FORWARD * outline.chord(middle) / 2
+        if not surface.mirrored and surface.role != "fin" and end[1] < start[1]:
+            start, end = end, start
+        area = outline.area(inner, outer)
+        strips.append(Strip(surface, side, (inner, outer), start, end, flow_point, area, outline.twist(middle)))
+    return [*map(_left_image, strips), *strips] if surface.mirrored else strips
+
+
+def _left_image(strip: Strip) -> Strip:
+    end, start, flow_point = np.array([strip.start, strip.end, strip.flow_point]) * [1.0, -1.0, 1.0]
+    return replace(strip, side="left", start=start, end=end, flow_point=flow_point)

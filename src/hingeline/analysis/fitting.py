@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
-from scipy.optimize import least_squares
 
 from hingeline.aircraft.aircraft import BOUNDS, Aircraft, Fit
 from hingeline.aircraft.description import Handbook
@@ -12,9 +12,12 @@ from hingeline.aircraft.engines import Propeller
 from hingeline.analysis import performance
 from hingeline.analysis.report import evaluator_for
 from hingeline.common.arrays import Floats
+from hingeline.common.least_squares import broyden_least_squares
 from hingeline.simulation.forces import ForceEvaluator
 
-_UNREACHABLE_RESIDUAL = 20.0  # in tolerances, for a figure that the aircraft cannot reach at all
+_DIFFERENCE = 0.1  # in a factor: enough to stand out from the grids of speeds on which the figures are found
+_SETTLED = 0.025  # in tolerances: the fit stops when no figure would change by more
+_FigureWith = Callable[[Fit, str], float | None]
 
 
 def _first(pair: tuple[float, float] | None) -> float | None:
@@ -41,22 +44,23 @@ def _figure(evaluator: ForceEvaluator, name: str, handbook: Handbook) -> float |
 
 def fit_to_handbook(aircraft: Aircraft) -> Fit:
     """The stall speeds set the maximum lift; then top speed, climb and glide set the drag and propeller efficiency."""
-    description, evaluator = aircraft.description, evaluator_for(aircraft)
+    description = aircraft.description
+    evaluator_with = cache(lambda fit: evaluator_for(replace(aircraft, fit=fit)))
+    figure = cache(lambda fit, name: _figure(evaluator_with(fit), name, description.handbook))
     wanted = [name for name in _FIGURES if getattr(description.handbook, name) is not None]
     inapplicable = [*_POWERED] * (not description.engines) + ["stall_speed_flaps_m_s"] * (
-        not performance.has_flaps(evaluator)
+        not performance.has_flaps(evaluator_with(Fit()))
     )
     given = [name for name in wanted if name not in inapplicable]
     stalls, others = ([name for name in given if (name in _STALLS) == is_stall] for is_stall in (True, False))
     has_propeller = any(isinstance(engine, Propeller) for engine in description.engines)
     fits_propeller = has_propeller and any(name in _POWERED for name in given)
-    fit = _fit_factors(aircraft, Fit(), ["max_lift"], stalls)
+    fit = _fit_factors(figure, description.handbook, Fit(), ["max_lift"], stalls)
     factors = ["drag", "propeller_efficiency"][: 1 + fits_propeller]
     if has_propeller and len(others) > len(factors):  # only all three figures can tell the two drags apart
         factors.append("drag_due_to_lift")
-    fit = _fit_factors(aircraft, fit, factors, others)
-    evaluator = evaluator_for(replace(aircraft, fit=fit))
-    found = {name: _figure(evaluator, name, description.handbook) for name in given}
+    fit = _fit_factors(figure, description.handbook, fit, factors, others)
+    evaluator, found = evaluator_with(fit), {name: figure(fit, name) for name in given}
     reasons = [
         (name, _why_not_met(evaluator, name, found.get(name), getattr(description.handbook, name))) for name in wanted
     ]
@@ -75,27 +79,20 @@ def _why_not_met(evaluator: ForceEvaluator, name: str, ours: float | None, handb
     return ""
 
 
-def _fit_factors(aircraft: Aircraft, start: Fit, factors: list[str], figures: list[str]) -> Fit:
+def _fit_factors(figure: _FigureWith, handbook: Handbook, start: Fit, factors: list[str], figures: list[str]) -> Fit:
     """Bounded least squares on the figures' relative errors, each over its tolerance."""
     if not figures:
         return start
-    handbook = aircraft.description.handbook
+    wanted, tolerances = np.array([(getattr(handbook, name), _FIGURES[name][1]) for name in figures]).T
+    # Weak regularisation toward no change. A propeller's efficiency is better known than the drag.
+    weights = np.array([0.4 if name == "propeller_efficiency" else 0.2 for name in factors])
 
     def with_factors(values: Floats) -> Fit:
-        return replace(start, **dict(zip(factors, values.tolist(), strict=True)))
+        return replace(start, **dict(zip(factors, values.round(3).tolist(), strict=True)))
 
-    def residuals(values: Floats) -> list[float]:
-        evaluator = evaluator_for(replace(aircraft, fit=with_factors(values)))
-        found = [(_figure(evaluator, name, handbook), getattr(handbook, name), _FIGURES[name][1]) for name in figures]
-        errors = [
-            _UNREACHABLE_RESIDUAL if ours is None else (ours / theirs - 1) / tolerance
-            for ours, theirs, tolerance in found
-        ]
-        return [*errors, *(0.2 * (values - 1))]  # weak regularisation toward no change
+    def residuals(values: Floats) -> Floats:
+        found = np.array([figure(with_factors(values), name) for name in figures], float)
+        return np.append((found / wanted - 1) / tolerances, weights * (values - 1))
 
-    (low, high), ones = np.array([BOUNDS[name] for name in factors]).T, np.ones(len(factors))
-    tries = 8 if len(figures) > 1 else 4  # one figure is met in a few steps, and each rebuilds the airframe
-    solution = least_squares(
-        residuals, ones, bounds=(low, high), diff_step=0.02 * ones, xtol=3e-3, ftol=1e-2, max_nfev=tries
-    )
-    return with_factors(solution.x.round(3))
+    bounds, ones = np.array([BOUNDS[name] for name in factors]).T, np.ones(len(factors))
+    return with_factors(broyden_least_squares(residuals, ones, bounds, _DIFFERENCE, _SETTLED))

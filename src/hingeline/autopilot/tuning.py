@@ -11,7 +11,6 @@ from functools import wraps
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.linalg import expm
 
 from hingeline.autopilot.guidance import CLIMB_SPEED, MAX_BANK, MAX_CLIMB_SLOPE
 from hingeline.autopilot.landing import PATTERN_SPEED
@@ -384,6 +383,8 @@ def linear_plants(model: CompiledModel, tuning: Tuning) -> LinearPlants:
     is_sound = ~flying.state.stalled & (is_dive | ~solved.failed & (solved.throttle <= 1.0))
     for index in np.flatnonzero(is_sound):
         dynamics[index, : len(STATES), :_PLANT] = np.hstack(linearise(evaluator, flying, int(index))[:2])
+    from scipy.linalg import expm  # slow to import, and a tuning is cached
+
     transitions = expm(dynamics[:, None] * np.array(UPDATE_PERIODS)[:, None, None])[..., :_PLANT, :]
     plants = LinearPlants(row, np.zeros_like(row), altitude, speed, solved.alpha, dynamics, transitions)
     sound = np.flatnonzero(is_sound & np.isfinite(transitions).all(axis=(1, 2, 3)))

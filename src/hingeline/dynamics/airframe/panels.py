@@ -65,7 +65,8 @@ def build_panels(
 ) -> list[Panel]:
     """Adds the deflections that the panels read to the list."""
     datum = body_point(aircraft.description, (0.0, 0.0, 0.0))
-    panels = []
+    forwards = FORWARD + np.array([strip.sweep_tangent for strip in lattice.strips])[:, None] * lattice.span_axes
+    panels, forward_levers = [], np.cross(lattice.positions, forwards)
     for number, strip in enumerate(lattice.strips):
         section, drag = strip_section(strip, stall_speed), profile_drag(strip, stall_speed)
         # The rest of the aircraft has viscous drag due to lift too, which the wing carries.
@@ -74,8 +75,8 @@ def build_panels(
         # A leading-edge vortex keeps the flow behind it attached until it bursts.
         held_by_vortex = min(vortex_lift / math.pi, 1.0) * _VORTEX_STALL * effective_share
         engine, wash = _slipstream(strip, datum, engines)
-        position, forward = strip.centre + datum, FORWARD + strip.sweep_tangent * strip.span_axis
-        levers = np.cross(position, forward), np.cross(position, strip.normal), strip.chord * strip.span_axis
+        position, forward = lattice.positions[number], forwards[number]
+        levers = forward_levers[number], lattice.lever_arms[number], strip.chord * strip.span_axis
         panels.append(
             Panel(
                 number=number,
@@ -292,10 +293,8 @@ def _stall_alphas(lattice: Lattice, panels: Sequence[Panel]) -> tuple[float, flo
 
 def control_throws(parts: Sequence[MovingPart]) -> Floats:
     """(3, parts): how far each moves for a unit of roll, pitch and yaw, averaged over both directions."""
-    return np.array([_throws(parts, axis) for axis in ("roll", "pitch", "yaw")])
-
-
-def _throws(parts: Sequence[MovingPart], axis: str) -> Floats:
-    one_way, other_way = (channels_from(Inputs(**{axis: amount})) for amount in (_SMALL_COMMAND, -_SMALL_COMMAND))
-    values = [[mixed(p.mixing, c[p.mixing.first], c[p.mixing.second]) for p in parts] for c in (one_way, other_way)]
-    return np.asarray(np.subtract(values[0], values[1]) / (2 * _SMALL_COMMAND))
+    commands = [{axis: way * _SMALL_COMMAND} for way in (1, -1) for axis in ("roll", "pitch", "yaw")]
+    channels = np.transpose([channels_from(Inputs(**command)) for command in commands])
+    values = [mixed(part.mixing, channels[part.mixing.first], channels[part.mixing.second]) for part in parts]
+    one_way, other_way = np.reshape(values, (-1, 2, 3)).transpose(1, 2, 0)
+    return np.ascontiguousarray((one_way - other_way) / (2 * _SMALL_COMMAND))
