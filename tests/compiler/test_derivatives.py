@@ -25,7 +25,7 @@ def slopes(function, points):
 
     def body(xs):
         memory = {address_of(numbers, n): x for n, x in enumerate(xs)}
-        return [run_every_side(kernel.program, values, memory, {})[address_of(numbers, 2)]]
+        return [run_every_side(kernel.program, values, memory, {}, 10_000)[address_of(numbers, 2)]]
 
     kernels, rows = FunctionKernels(pure_function(body, 2), 2, np.zeros(1), 1), np.array(points, float).T
     forward = kernels.jacobian(rows, 0, 2)[:, 0].T

@@ -11,12 +11,11 @@ from hingeline.compiler.graph import Address, Block, DType, GraphNode, Loop, Mem
 from hingeline.compiler.interpreter import GraphInterpreter, rebuilt
 from hingeline.compiler.values import Value, cast, negate, operand, select, value_of
 
-MOST_OPERATIONS = 60_000
 _MOST_UNCERTAIN_ITERATIONS = 64
 
 
 class TooLargeError(Exception):
-    """The function would have over `MOST_OPERATIONS`."""
+    """The function would have more operations than were allowed."""
 
 
 class PureFunction(NamedTuple):
@@ -65,25 +64,29 @@ def address_of(array: NDArray[Any], slot: int) -> int:
 
 
 def run_every_side(
-    graph: Block, values: Sequence[Any], memory: Mapping[int, Any], tables: Mapping[int, MemoryBuffer]
+    graph: Block, values: Sequence[Any], memory: Mapping[int, Any], tables: Mapping[int, MemoryBuffer], limit: int
 ) -> dict[int, Any]:
     """Runs both sides of each branch and selects between them, and unrolls each loop. Returns the memory after.
 
     `memory` has values that stand in for the arrays' own, by their addresses. An array that is read at an index that
-    varies becomes part of the graph, unless `tables` has a buffer for its address.
+    varies becomes part of the graph, unless `tables` has a buffer for its address: that is read as it is, with no
+    stand-ins. `limit` is the most operations to build.
     """
-    interpreter = _EverySide(values, dict(memory), tables)
+    interpreter = _EverySide(values, dict(memory), tables, limit)
     interpreter.run(graph)
     return interpreter.memory
 
 
 class _EverySide(GraphInterpreter):
-    def __init__(self, values: Sequence[Any], memory: dict[int, Any], tables: Mapping[int, MemoryBuffer]) -> None:
+    def __init__(
+        self, values: Sequence[Any], memory: dict[int, Any], tables: Mapping[int, MemoryBuffer], limit: int
+    ) -> None:
         super().__init__(values)
-        self.memory, self._tables, self._condition = memory, dict(tables), True
+        self.memory, self._given_tables, self._tables = memory, tables, dict(tables)
+        self._limit, self._condition = limit, True
 
     def evaluate(self, node: GraphNode, xs: list[Any]) -> Any:
-        if len(current().scope.block.statements) > 2 * MOST_OPERATIONS:
+        if len(current().scope.block.statements) > self._limit:
             raise TooLargeError
         if node.op == "any":  # a region that can be skipped has the right value without it, but not the right slope
             return True
@@ -105,7 +108,11 @@ class _EverySide(GraphInterpreter):
             self._tables[start] = MemoryBuffer(None, unit, is_constant=True, contents=array.tobytes())
         # A side that is not taken may have any index.
         index = select(self._condition, base + address.offset, 0)
-        return _traced(GraphNode("load", dtype, True, (), Address(self._tables[start], 0, address.stored)), [index])
+        found = _traced(GraphNode("load", dtype, True, (), Address(self._tables[start], 0, address.stored)), [index])
+        for key, stand_in in self.memory.items() if start not in self._given_tables else ():
+            if 0 <= key - start < array.nbytes:
+                found = select(index == (key - start) // unit, cast(stand_in, dtype), found)
+        return found
 
     def store(self, address: Address, base: Any, value: Any) -> None:
         before = value if self._condition is True else self.load(address, base, current().common_type(operand(value)))

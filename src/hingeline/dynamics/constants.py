@@ -166,6 +166,7 @@ class Composition(NamedTuple):
 
     panels: bool
     tables: bool
+    table_grids: bool
     propellers: bool
     jets: bool
     electric_motors: bool
@@ -238,6 +239,7 @@ class Airframe(NamedTuple):
         return Composition(
             panels=not self.tables.replaces_panels,
             tables=self.tables.is_used,
+            table_grids=bool(self.tables.terms.grids or self.tables.lift_terms.grids),
             propellers=not self.has_jets or any(engine.has_propeller for engine in self.engines),
             jets=self.has_jets,
             electric_motors=any(engine.is_electric for engine in self.engines),

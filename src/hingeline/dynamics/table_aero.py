@@ -3,7 +3,7 @@
 from hingeline.dynamics.fcs import natural_damping
 from hingeline.dynamics.state import Craft
 from hingeline.physics.maths import clip, maximum, minimum, sqrt, where
-from hingeline.physics.tables import FlowVariables, add_terms, flow_angles
+from hingeline.physics.tables import FlowVariables, TermSum, add_grids, add_terms, flow_angles
 from hingeline.physics.vectors import Vec3, cross
 
 _ZERO = Vec3(0.0, 0.0, 0.0)
@@ -16,12 +16,12 @@ MAX_ALPHADOT, _MAX_THRUST_COEFFICIENT = 0.2, 1.0
 def add_table_loads(craft: Craft) -> None:
     state, air, tables, variables = craft.state, craft.air, craft.airframe.tables, craft.aero.variables
     _find_variables(craft)
-    longitudinal, lateral = add_terms(tables.terms, variables, _ZERO, _ZERO)
+    longitudinal, lateral = _add_sum(craft, tables.terms, _ZERO, _ZERO)
     if tables.reads_unusual:
         cos, sin = _alpha_direction(craft)
         variables[_LIFT] = -longitudinal.y if tables.has_lift_and_drag else longitudinal.x * sin - longitudinal.y * cos
         _find_products(craft)
-        longitudinal, lateral = add_terms(tables.lift_terms, variables, longitudinal, lateral)
+        longitudinal, lateral = _add_sum(craft, tables.lift_terms, longitudinal, lateral)
 
     (forward, down, pitch), (right, roll, yaw) = longitudinal, lateral
     if tables.has_lift_and_drag:
@@ -43,6 +43,12 @@ def add_table_loads(craft: Craft) -> None:
         in_flight = (air.speed > 1.0) & (not state.on_ground)
         state.stalled = in_flight & ((alpha > highest) | (alpha < tables.alpha_stall_min))
         air.rate_damping = natural_damping(craft)
+
+
+def _add_sum(craft: Craft, terms: TermSum, longitudinal: Vec3, lateral: Vec3) -> tuple[Vec3, Vec3]:
+    if craft.has.table_grids:
+        longitudinal, lateral = add_grids(terms.grids, craft.aero.variables, longitudinal, lateral)
+    return add_terms(terms, craft.aero.variables, longitudinal, lateral)
 
 
 def _alpha_direction(craft: Craft) -> tuple[float, float]:

@@ -3,6 +3,8 @@
 A table is a tree, with a level for each of its variables. A node is one breakpoint, and its weight is that of linear
 interpolation. Tables on the same breakpoints share nodes, and zeros have none. The walk skips each branch that has no
 weight for any aircraft in the tile, so it reads no memory by aircraft, and takes any spacing of breakpoints.
+
+Differentiation takes every branch, so for that a table is a grid, which reads only the corners of one cell.
 """
 
 from collections.abc import Sequence
@@ -94,6 +96,33 @@ class ZeroRange(NamedTuple):
     high: float
 
 
+class GridAxis(NamedTuple):
+    variable: int
+    intervals: Sequence[Ramp]
+    stride: int
+    """The distance in a term's values from one breakpoint to the next."""
+    corner_bit: int
+    """The bit of a corner's number that is set for an interval's upper end."""
+
+
+class GridTerm(NamedTuple):
+    """A table times two variables. The two vectors give its coefficient's place and sign, as in `TermColumns`."""
+
+    first: int
+    second: int
+    longitudinal: Vec3
+    lateral: Vec3
+    values: Sequence[float]
+
+
+class TermGrid(NamedTuple):
+    """Tables on the same breakpoints."""
+
+    axes: Sequence[GridAxis]
+    corners: int
+    terms: Sequence[GridTerm]
+
+
 class TermSum(NamedTuple):
     columns: TermColumns
     """The terms with no table."""
@@ -101,6 +130,8 @@ class TermSum(NamedTuple):
     """Depth first."""
     zero_ranges: Sequence[ZeroRange]
     """One for each node that has no parent. In ordinary flight they spare the walk."""
+    grids: Sequence[TermGrid] = ()
+    """The tables that are not among the nodes."""
 
 
 class PartWeight(NamedTuple):
@@ -172,6 +203,33 @@ def add_terms(terms: TermSum, variables: list[float], longitudinal: Vec3, latera
         else:
             number = node.after
     return longitudinal, lateral
+
+
+def add_grids(
+    grids: Sequence[TermGrid], variables: list[float], longitudinal: Vec3, lateral: Vec3
+) -> tuple[Vec3, Vec3]:
+    """Multilinear interpolation."""
+    for grid in grids:
+        for corner in range(grid.corners):
+            index, weight = 0, 1.0
+            for axis in grid.axes:
+                lower, share = _interval(axis.intervals, variables[axis.variable])
+                is_upper = (corner & axis.corner_bit) != 0
+                index += (lower + is_upper) * axis.stride
+                weight *= share if is_upper else 1.0 - share
+            for term in grid.terms:
+                value = term.values[index] * (variables[term.first] * variables[term.second] * weight)
+                longitudinal, lateral = longitudinal + term.longitudinal * value, lateral + term.lateral * value
+    return longitudinal, lateral
+
+
+def _interval(intervals: Sequence[Ramp], x: float) -> tuple[int, float]:
+    """The number of the one that holds `x`, or else of the nearest, and how far along it that is."""
+    found, (start, slope) = 0, intervals[0]
+    for number in range(1, len(intervals)):
+        if x >= intervals[number].start:
+            found, (start, slope) = number, intervals[number]
+    return found, _ramp(Ramp(start, slope), x)
 
 
 def _add_columns(columns: Sequence[TermColumn], variables: list[float], total: Vec3, weight: float) -> Vec3:

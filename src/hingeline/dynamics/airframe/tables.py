@@ -1,5 +1,6 @@
-"""Converts a `CoefficientModel` to the trees of nodes that the step walks."""
+"""Converts a `CoefficientModel` to the trees of nodes that the step walks, or to grids."""
 
+import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from itertools import pairwise
@@ -13,11 +14,14 @@ from hingeline.physics.tables import (
     AeroTables,
     DeflectionSum,
     FlowVariables,
+    GridAxis,
+    GridTerm,
     PartWeight,
     Ramp,
     TableNode,
     TermColumn,
     TermColumns,
+    TermGrid,
     TermSum,
     VariablePair,
     ZeroRange,
@@ -62,7 +66,13 @@ class _Branch:
         return TermColumns(longitudinal, lateral)
 
 
-def with_tables(airframe: Airframe, aircraft: Aircraft, model: CoefficientModel, replaces_panels: bool) -> Airframe:
+def with_tables(
+    airframe: Airframe,
+    aircraft: Aircraft,
+    model: CoefficientModel,
+    replaces_panels: bool,
+    may_be_grid: Callable[[CoefficientTerm], bool] = lambda _: False,
+) -> Airframe:
     numbers = {part.name: number for number, part in enumerate(aircraft.parts)}
     used = [name for name in model.deflections if name in model.variables]
     places = {name: place for place, name in enumerate(FlowVariables._fields)}
@@ -79,17 +89,21 @@ def with_tables(airframe: Airframe, aircraft: Aircraft, model: CoefficientModel,
             product = products.setdefault(VariablePair(product, place), first_product + len(products))
         return VariablePair(product, last)
 
-    plain, of_lift = (
-        _tree((term for term in model.terms if ("CL" in (*term.times, *term.over)) == reads_lift), places, pair_of)
-        for reads_lift in (False, True)
-    )
+    def tree_and_grids(reads_lift: bool) -> tuple[_Branch, list[TermGrid]]:
+        terms: dict[bool, list[CoefficientTerm]] = {False: [], True: []}
+        for term in (term for term in model.terms if ("CL" in (*term.times, *term.over)) == reads_lift):
+            has_cells = min(map(len, term.breakpoints), default=0) > 1 and any(term.values)
+            terms[has_cells and may_be_grid(term)].append(term)
+        return _tree(terms[False], places, pair_of), _grids(terms[True], places, pair_of)
+
+    plain, of_lift = tree_and_grids(False), tree_and_grids(True)
     first_weight, (area, span, chord) = first_product + len(products), model.sizes
     propellers = sum(engine.has_propeller for engine in airframe.engines)
     tables = AeroTables(
         is_used=True,
         replaces_panels=replaces_panels,
-        terms=_term_sum(plain, first_weight),
-        lift_terms=_term_sum(of_lift, first_weight),
+        terms=_term_sum(*plain, first_weight),
+        lift_terms=_term_sum(*of_lift, first_weight),
         deflections=[
             DeflectionSum(mix.offset, [PartWeight(numbers[part], weight) for part, weight in mix.weights.items()])
             for mix in map(model.deflections.__getitem__, used)
@@ -132,7 +146,24 @@ def _tree(
     return root
 
 
-def _term_sum(root: _Branch, first_weight: int) -> TermSum:
+def _grids(
+    terms: Iterable[CoefficientTerm], places: dict[str, int], pair_of: Callable[[Sequence[str]], VariablePair]
+) -> list[TermGrid]:
+    grids: dict[tuple[_Axis, ...], list[GridTerm]] = defaultdict(list)
+    for term in terms:
+        share, sign = _PLACES[term.coefficient]
+        signs = [float(sign * (place == share)) for place in range(6)]
+        axes = tuple(zip(map(places.__getitem__, term.over), term.breakpoints, strict=True))
+        grids[axes].append(GridTerm(*pair_of(term.times), Vec3(*signs[:3]), Vec3(*signs[3:]), term.values))
+
+    def grid_axis(axes: Sequence[_Axis], number: int) -> GridAxis:
+        (variable, points), stride = axes[number], math.prod(len(inner) for _, inner in axes[number + 1 :])
+        return GridAxis(variable, [_ramp(*ends) for ends in pairwise(points)], stride, 2**number)
+
+    return [TermGrid([grid_axis(axes, n) for n in range(len(axes))], 2 ** len(axes), on) for axes, on in grids.items()]
+
+
+def _term_sum(root: _Branch, grids: list[TermGrid], first_weight: int) -> TermSum:
     nodes, zero_ranges, number = _nodes(root, _ONE, first_weight, 0), [], 0
     while number < len(nodes):
         variable, base, rise, fall = nodes[number][:4]
@@ -142,7 +173,7 @@ def _term_sum(root: _Branch, first_weight: int) -> TermSum:
         else:
             zero_ranges.append(ZeroRange(variable, fallen, rise.start if rise.slope else _UNBOUNDED))
         number = nodes[number].after
-    return TermSum(root.columns(), nodes, zero_ranges)
+    return TermSum(root.columns(), nodes, zero_ranges, grids)
 
 
 def _nodes(branch: _Branch, parent_weight: int, own_weight: int, first: int) -> list[TableNode]:

@@ -1,6 +1,7 @@
 """`sim.differentiable()`: the step as a pure function of states, controls and parameters, with exact slopes."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from hingeline.common.arrays import Floats
 from hingeline.common.errors import HingelineError
 from hingeline.dynamics.airframe.engines import placed_engines
 from hingeline.dynamics.compiled import CompiledModel
+from hingeline.dynamics.constants import Launcher
 from hingeline.simulation.core import SimulationCore
 from hingeline.simulation.gradients.kernels import FunctionKernels
 from hingeline.simulation.gradients.libraries import casadi_function, torch_function
@@ -18,6 +20,7 @@ from hingeline.simulation.gradients.pure_step import pure_step, rows_of
 from hingeline.simulation.linear import LinearInput, present_input
 
 _PER_ENGINE = ("spool", "rpm", "thrust", "slipstream")
+_MOST_COMPILED, _MOST_IN_CASADI = 60_000, 300_000  # operations
 
 
 class DifferentiableStep:
@@ -28,16 +31,27 @@ class DifferentiableStep:
     """
 
     def __init__(
-        self, core: SimulationCore, controls: Sequence[LinearInput], parameters: Sequence[str], ground: bool
+        self,
+        core: SimulationCore,
+        controls: Sequence[LinearInput],
+        parameters: Sequence[str],
+        ground: bool,
+        is_for_casadi: bool = False,
     ) -> None:
         compiled, self._core, self._controls = core.compiled, core, controls
         if not ground:
-            compiled = CompiledModel(compiled.airframe._replace(contacts=()), compiled.physics, compiled.longest_step)
+            in_free_air = compiled.airframe._replace(contacts=(), launcher=Launcher())
+            compiled = CompiledModel(in_free_air, compiled.physics, compiled.longest_step)
         fields = {(group, field.name): field for group, own in enumerate(compiled.fields) for field in own}
         control_rows = [[fields[1, x.control].first_row + n for n in x.columns or (0,)] for x in controls]
-        self._parameters, constants = chosen_parameters(core.aircraft, compiled, parameters)
+        self._parameters, compiled, constants = chosen_parameters(
+            core.aircraft, compiled, parameters, not is_for_casadi
+        )
+        self._has_grids = compiled.airframe.composition.table_grids
+        self._for_casadi = partial(DifferentiableStep, core, controls, tuple(parameters), ground, is_for_casadi=True)
         self._world = core.world.packed()
-        step = pure_step(compiled, constants, core.world, core.dt, control_rows, self._parameters)
+        most_operations = _MOST_IN_CASADI if is_for_casadi else _MOST_COMPILED
+        step = pure_step(compiled, constants, core.world, core.dt, control_rows, self._parameters, most_operations)
         members = {row: (*key, n) for key, field in fields.items() for n, row in enumerate(rows_of(field))}
         self._members: Mapping[int, tuple[int, str, int]] = members
         self._state_rows, self._setting_rows, self._function = step.state_rows, step.setting_rows, step.function
@@ -111,6 +125,8 @@ class DifferentiableStep:
     def casadi(self, index: int = 0) -> Any:
         """A `casadi.Function` of `x`, `u` and any `p`, with one aircraft's present settings."""
         self._check_world()
+        if self._has_grids:  # CasADi cannot index, so it takes every breakpoint
+            return self._for_casadi().casadi(index)
         return casadi_function(self._function, self._sizes, self._read(self._setting_rows)[index].tolist())
 
     def torch(self) -> Callable[..., Any]:

@@ -1,6 +1,6 @@
 """The numbers that slopes may be taken by, apart from states and controls, and where the step reads each."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import fields
 from typing import Any, NamedTuple
 
@@ -33,23 +33,31 @@ class StepParameter(NamedTuple):
 
 
 def chosen_parameters(
-    aircraft: Aircraft, compiled: CompiledModel, names: Sequence[str]
-) -> tuple[list[StepParameter], KernelArguments]:
-    """A vector or a table gives one for each of its numbers. Also the kernel's constants, with a place for each."""
+    aircraft: Aircraft, compiled: CompiledModel, names: Sequence[str], uses_grids: bool
+) -> tuple[list[StepParameter], CompiledModel, KernelArguments]:
+    """A vector or a table gives one for each of its numbers. Also the model to differentiate, and its constants, with a
+    place for each parameter. If it `uses_grids`, those hold the tables that are not parameters.
+    """
+
+    def with_model(airframe: Airframe, model: CoefficientModel) -> Airframe:
+        return with_tables(airframe, aircraft, model, True, lambda term: uses_grids and term_name(term) not in names)
+
+    if tables := coefficient_model(aircraft) if compiled.airframe.tables.replaces_panels else None:
+        compiled = CompiledModel(with_model(compiled.airframe, tables), compiled.physics, compiled.longest_step)
     constants = compiled.kernel(64)[1]
     known = dict(_of_external(compiled)) | dict(_of_flight_model(compiled, constants.parameters))
     if wanted := [name for name in names if name not in known]:
-        tables = coefficient_model(aircraft) if compiled.airframe.tables.replaces_panels else None
         terms = {term_name(term): number for number, term in enumerate(tables.terms if tables else ())}
         if not tables or (missing := [name for name in wanted if name not in terms]):
             name = missing[0] if tables else wanted[0]
             remedy = suggestion(name, [*known, *terms]) + (
-                "" if tables else " Only an aircraft on tables has coefficients."
+                "" if tables else ' Only an aircraft on tables has coefficients: pass physics="tables".'
             )
             raise HingelineError(f"There is no parameter '{name}'. {remedy}")
-        packed, coefficients = _of_coefficients(aircraft, compiled.airframe, tables, {x: terms[x] for x in wanted})
+        chosen = {name: terms[name] for name in wanted}
+        packed, coefficients = _of_coefficients(aircraft, compiled.airframe, tables, chosen, with_model)
         known, constants = known | coefficients, constants._replace(airframe=packed)
-    return [parameter for name in names for parameter in known[name]], constants
+    return [parameter for name in names for parameter in known[name]], compiled, constants
 
 
 def term_name(term: CoefficientTerm) -> str:
@@ -82,7 +90,11 @@ def _of_flight_model(compiled: CompiledModel, packed: Floats) -> Iterator[tuple[
 
 
 def _of_coefficients(
-    aircraft: Aircraft, airframe: Airframe, tables: CoefficientModel, terms: dict[str, int]
+    aircraft: Aircraft,
+    airframe: Airframe,
+    tables: CoefficientModel,
+    terms: dict[str, int],
+    with_model: Callable[[Airframe, CoefficientModel], Airframe],
 ) -> tuple[Floats, dict[str, list[StepParameter]]]:
     """The packed constants are linear in each coefficient, so one change of it gives their slopes exactly."""
     if (count := sum(len(tables.terms[number].values) for number in terms.values())) > MOST_PARAMETERS:
@@ -96,7 +108,7 @@ def _of_coefficients(
         if aircraft.description.has_own_tables:  # the integrator takes its implicit damping from them
             new, old = (table_slopes(aircraft, airframe, each, alpha).damping for each in (model, tables))
             derivatives = derivatives._replace(damping=derivatives.damping + new - old)
-        return pack(Airframe, with_tables(airframe._replace(derivatives=derivatives), aircraft, model, True))
+        return pack(Airframe, with_model(airframe._replace(derivatives=derivatives), model))
 
     base, found = packed(), dict[str, list[StepParameter]]()
     for name, number in terms.items():

@@ -9,7 +9,6 @@ import numpy as np
 from hingeline.common.errors import HingelineError
 from hingeline.compiler.graph import GraphNode, MemoryBuffer
 from hingeline.compiler.pure_function import (
-    MOST_OPERATIONS,
     PureFunction,
     TooLargeError,
     address_of,
@@ -47,11 +46,12 @@ def pure_step(
     dt: float,
     control_rows: Sequence[Sequence[int]],
     parameters: Sequence[StepParameter],
+    most_operations: int,
 ) -> PureStep:
     """A state is a row that the step changes, and that the rigid body's next state depends on, however remotely."""
     row_count, own_fields = len(compiled.may_be_single), compiled.fields[2]
     try:
-        whole = _of_every_row(compiled, constants, world, dt, parameters)
+        whole = _of_every_row(compiled, constants, world, dt, parameters, 2 * most_operations)
         needed, changed = set[GraphNode](), [row for field in own_fields for row in rows_of(field)]
         changed = [row for row in changed if not _is_copy(whole.outputs[row], whole.inputs[row])]
         kept = (*_RIGID_BODY, *compiled.physics.states)
@@ -60,12 +60,12 @@ def pure_step(
             needed_by([whole.outputs[row] for row in added], needed)
             added = [row for row in changed if whole.inputs[row] in needed and row not in states]
             states = sorted(states + added)
-        if len(needed) > MOST_OPERATIONS:
+        if len(needed) > most_operations:
             raise TooLargeError
     except TooLargeError:
         raise HingelineError(
-            f"This aircraft's step has over {MOST_OPERATIONS:,} operations, which is too many to differentiate. "
-            "Use its panels in place of sampled tables, or give it fewer sections or breakpoints."
+            f"This aircraft's step has over {most_operations:,} operations, which is too many to differentiate. "
+            "Pass ground=False, or give it a shorter dt, fewer sections or fewer breakpoints."
         ) from None
     taken = {*states, *(row for rows in control_rows for row in rows)}
     taken |= {row for parameter in parameters if parameter.place == "data" for row in parameter.slopes}
@@ -92,7 +92,12 @@ def _is_copy(output: GraphNode, given: GraphNode) -> bool:
 
 
 def _of_every_row(
-    compiled: CompiledModel, constants: KernelArguments, world: World, dt: float, parameters: Sequence[StepParameter]
+    compiled: CompiledModel,
+    constants: KernelArguments,
+    world: World,
+    dt: float,
+    parameters: Sequence[StepParameter],
+    limit: int,
 ) -> PureFunction:
     """From a batch's rows and then the parameters, to its rows."""
     column, scratch, none = (
@@ -113,7 +118,10 @@ def _of_every_row(
             for slot, slope in slopes.items() if place != "data" else ():
                 key = address_of(packed := getattr(values, place), slot)
                 memory[key] = memory.get(key, float(packed[slot])) + (x - value) * slope
-        after = run_every_side(compiled.kernel(64)[0].program, values, memory, {address_of(heights, 0): HEIGHTS})
+        # A coefficient that is a parameter is never in a grid, so the grids are read as they are.
+        grids = MemoryBuffer(None, is_constant=True, contents=values.airframe.tobytes())
+        tables = {address_of(heights, 0): HEIGHTS, address_of(values.airframe, 0): grids}
+        after = run_every_side(compiled.kernel(64)[0].program, values, memory, tables, limit)
         return [xs[row] if row == active else after[address_of(column, row)] for row in range(len(column))]
 
     return pure_function(step, len(column) + len(parameters))
