@@ -15,7 +15,6 @@ from typer.main import get_command
 
 import hingeline
 from hingeline.cli.main import app
-from hingeline.common.text import decode
 from hingeline.convert.read import read_model
 from hingeline.learn.sb3 import TaskVecEnv
 from hingeline.server.protocol import VERSION
@@ -76,7 +75,6 @@ def check_text_that_is_not_utf8() -> None:
     trainer = (files("hingeline.aircraft") / "builtin/trainer.toml").read_text(encoding="utf-8")
     Path("french.toml").write_bytes(f"# Modèle d'école, déjà vérifié à côté du hangar\n{trainer}".encode("cp1252"))
     assert hingeline.load("french.toml", fit=False).name == hingeline.load("trainer").name
-    assert not decode("Möwe".encode("cp1252")).garbles(["Möwe"])
 
 
 def check_server() -> None:

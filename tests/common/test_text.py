@@ -6,7 +6,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from hingeline.common.text import decode, printable
-from hingeline.common.toml import SchemaError, parse_toml
+from hingeline.common.toml import encoding_warnings, parse_toml
 
 WINDOWS_1252 = bytes(range(1, 256)).decode("cp1252", "ignore")
 
@@ -49,21 +49,23 @@ def test_spaces_and_joiners_are_part_of_a_name():
     assert printable(name) == name
 
 
-def loaded_name(name, encoding):
-    return parse_toml(f'# {name}\n[[parts]]\nname = "{name}"'.encode(encoding), "a file")["parts"][0]["name"]
+def named(name, encoding):
+    return f'# {name}\n[[parts]]\nname = "{name}"'.encode(encoding)
 
 
 @pytest.mark.parametrize(
     ("name", "encoding"),
     [("Як-52", "cp1251"), ("Элерон", "koi8_r"), ("Skrzydło", "cp1250"), ("零戦", "cp932"), ("副翼", "gbk")],
 )
-def test_a_name_in_another_code_page_is_refused(name, encoding):
-    with pytest.raises(SchemaError, match=r"not UTF-8.*Save it as UTF-8"):
-        loaded_name(name, encoding)
-    assert loaded_name(name, "utf-8") == name
-    assert parse_toml(f"# {name}\nspan_m = 9".encode(encoding), "a file") == {"span_m": 9}
+def test_a_name_in_another_code_page_is_shown_as_it_was_read(name, encoding):
+    [warning] = encoding_warnings(named(name, encoding), "a.toml")
+    assert repr(parse_toml(named(name, encoding), "a file")["parts"][0]["name"]) in warning
+    assert warning.startswith("a.toml: it is not UTF-8")
+    assert not encoding_warnings(named(name, "utf-8"), "a.toml")
+    assert not encoding_warnings(f"# {name}\nspan_m = 9".encode(encoding), "a.toml")
 
 
-@pytest.mark.parametrize("name", ["Möwe", "Modèle d'école", "São João", "Måløy", "hélice"])
-def test_a_name_in_windows_1252_is_read(name):
-    assert loaded_name(name, "cp1252") == name
+@given(st.text([letter for letter in WINDOWS_1252 if letter.isprintable() and letter not in '"\\']))
+@example("São João, Måløy, Þór")
+def test_any_name_in_windows_1252_is_read(name):
+    assert parse_toml(named(f"é {name}", "cp1252"), "a file")["parts"][0]["name"] == f"é {name}"

@@ -79,6 +79,26 @@ def test_an_obj_that_is_cut_between_lines_is_refused_or_doubted(tmp_path):
     assert "may be truncated" in read_model(saved(tmp_path, {"plane.obj": b"".join(lines[:-1])})).warnings[0]
 
 
+@pytest.mark.parametrize(("data", "corner"), [("vn 0 0 1\nvn 0 1 0", "{}//{}"), ("vt 0 0\nvt 1 0", "{}/{}")])
+def test_an_obj_that_lost_only_faces_between_used_vertices_is_doubted(tmp_path, data, corner):
+    faces = [((1, 2, 3), 1), ((1, 2, 4), 1), ((2, 3, 4), 2)]
+    lines = ["v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1", data]
+    lines += ["f " + " ".join(corner.format(vertex, index) for vertex in face) for face, index in faces]
+    whole, cut = ("\n".join([*kept, ""]).encode() for kept in (lines, lines[:-1]))
+    assert not read_model(saved(tmp_path, {"plane.obj": whole})).warnings
+    assert "may be truncated" in read_model(saved(tmp_path, {"plane.obj": cut})).warnings[0]
+
+
+def test_a_dropped_skin_gives_a_warning(tmp_path):
+    skin = b'<library_controllers><controller id="c"><skin source="#shape"/></controller></library_controllers>'
+    bone = b'Deformer: 99, "SubDeformer::Bone", "Cluster" {\nTransformLink: *1 {\na: 1\n}\n}\n'
+    for name, end, added in (("plane.dae", b"</COLLADA>", skin), ("plane.fbx", b"Geometry:", bone)):
+        skinned = FILES[name].replace(end, added + end, 1)
+        for content, is_warned in ((FILES[name], False), (skinned, True)):
+            warnings = read_model(saved(tmp_path, {name: content})).warnings
+            assert any("skinning is not read" in warning for warning in warnings) == is_warned
+
+
 def test_an_ac3d_world_that_overstates_its_objects_is_doubted_and_such_a_group_is_refused(tmp_path):
     document = read_model(saved(tmp_path, {"plane.ac": FILES["plane.ac"].replace(b"kids 1", b"kids 3")}))
     assert "may be truncated: it states 3 objects, and has 1" in document.warnings[0]
@@ -100,11 +120,12 @@ def test_an_obj_as_people_save_it(tmp_path):
     assert document.sources == [tmp_path / name for name in files]
 
 
-def test_names_in_a_code_page_are_refused_unless_the_file_declares_it(tmp_path):
-    for name in ("plane.obj", "plane.ac", "plane.dae", "plane.fbx"):
-        text = FILES[name].decode().replace("Fin", "Руль направления")
-        with pytest.raises(HingelineError, match="Save it as UTF-8"):
-            read_model(saved(tmp_path, {name: text.encode("cp1251")}))
+def test_names_in_a_code_page_give_a_warning_unless_the_file_declares_it(tmp_path):
+    for name in ("plane.obj", "plane.ac", "plane.dae", "plane.fbx", "ascii.STL"):
+        text = FILES[name].decode().replace("Fin", "Руль")
+        assert "Ðóëü" in read_model(saved(tmp_path, {name: text.encode("cp1251")})).warnings[0]
+    text = '{"asset": {"version": "2.0"}, "nodes": [{"name": "Руль"}]}'
+    assert "Ðóëü" in read_model(saved(tmp_path, {"plane.gltf": text.encode("cp1251")})).warnings[0]
     declared = FILES["plane.dae"].decode().replace("Fin", "Киль").replace("utf-8", "windows-1251").encode("cp1251")
     assert read_model(saved(tmp_path, {"plane.dae": declared})).nodes[-1].name == "Киль"
 

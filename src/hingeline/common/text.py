@@ -7,13 +7,10 @@ from typing import NamedTuple
 
 from charset_normalizer import from_bytes
 
-from hingeline.common.errors import COMMAND_LINE
+from hingeline.common.errors import COMMAND_LINE, UserMessage
 
 # Latin-1 has a character for the five bytes that Windows-1252 lacks, so that no byte of any file is lost.
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
-_CODE_PAGES = ["cp932", "cp949", "big5", "gb18030", *(f"cp{number}" for number in range(1250, 1257))]
-GARBLED_NAMES = "is not UTF-8, and its names do not read as Windows-1252. Save it as UTF-8 in a text editor."
-"""Completes a sentence about a file."""
 _JOINERS = "\N{ZERO WIDTH JOINER}\N{ZERO WIDTH NON-JOINER}"  # part of the spelling of Persian, Indic scripts and emoji
 
 
@@ -21,18 +18,12 @@ class DecodedText(NamedTuple):
     text: str
     encoding: str
 
-    def garbles(self, names: Iterable[str]) -> bool:
-        """Whether these pieces of the text read otherwise in the code page that they are likeliest to be in.
-
-        A few names are enough to doubt Windows-1252, but not to tell which other page is right. So none is used.
-        """
-        if self.encoding.startswith("utf") or not (sample := [name for name in names if not name.isascii()]):
-            return False
-        import chardet  # here, since few files need it
-
-        content = "\n".join(dict.fromkeys(sample)).encode(self.encoding, "ignore")
-        likeliest = chardet.detect(content, include_encodings=_CODE_PAGES)["encoding"] or "ascii"
-        return content.decode(likeliest, "replace") != content.decode(self.encoding)
+    def name_warnings(self, names: Iterable[str]) -> list[UserMessage]:
+        """A few names cannot tell one code page from another, so show the user how the first in doubt was read."""
+        if self.encoding.startswith("utf") or not (name := next((name for name in names if not name.isascii()), "")):
+            return []
+        cause = f"it is not UTF-8, so its names were read as Windows-1252, such as {name.strip()[:60]!r}."
+        return [UserMessage(cause, "If that is wrong, save it as UTF-8 in a text editor.")]
 
 
 def decode(content: bytes) -> DecodedText:

@@ -18,7 +18,7 @@ from msgspec import inspect as schema_types
 from msgspec.structs import replace
 
 from hingeline.common.errors import HingelineError, UserMessage, suggestion
-from hingeline.common.text import GARBLED_NAMES, decode
+from hingeline.common.text import decode
 
 MAX_FILE_BYTES = 1_000_000
 
@@ -62,9 +62,6 @@ def parse_toml(content: bytes, what: str) -> dict[str, Any]:
     text = decode_text(content)
     if "\0" in text:
         raise SchemaError("", f"This is not a text file. Give {what}.")
-    decoded = decode(content)
-    if decoded.garbles(token.strip("\"'") for token in _STRING_OR_COMMENT.findall(decoded.text) if token[0] != "#"):
-        raise SchemaError("", f"This file {GARBLED_NAMES}")
     try:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
@@ -74,6 +71,20 @@ def parse_toml(content: bytes, what: str) -> dict[str, Any]:
         ) from None
     except (RecursionError, ValueError):
         raise SchemaError("", "A value is too long or too deeply nested to read. Check the brackets.") from None
+
+
+def strings_in(text: str) -> list[str]:
+    """The quoted strings of a TOML text, without those in comments."""
+    return [token[1:-1] for token in _STRING_OR_COMMENT.findall(text) if token[0] != "#"]
+
+
+def encoding_warnings(content: bytes, source: str) -> list[UserMessage]:
+    """For a TOML file with names that may be in another code page."""
+    decoded = decode(content)
+    return [
+        UserMessage(warning.cause, *warning.remedies, place=source)
+        for warning in decoded.name_warnings(strings_in(decoded.text))
+    ]
 
 
 def convert_tables(tables: dict[str, Any], schema: type[Schema], newest_version: int) -> Schema:

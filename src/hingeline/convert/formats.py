@@ -14,7 +14,7 @@ from pathlib import PurePosixPath, PureWindowsPath
 from xml.etree import ElementTree
 
 from hingeline.common.errors import HingelineError, UserMessage
-from hingeline.common.text import GARBLED_NAMES, decode
+from hingeline.common.text import decode
 from hingeline.gltf import limits
 from hingeline.gltf.stores import Resolver, UnavailableError
 
@@ -37,27 +37,28 @@ class PreparedFile:
 
 _NAME = re.compile(r'(?m)^(?:[og]|solid|(?:use|new)mtl|map_\w+)[ \t](.*)|"([^"\n]*)"')
 _AC3D_CHILDREN = re.compile(r"(?m)^kids +(\d{1,18})$")
+_IF_INCOMPLETE = "If a part is missing, download or export it again."
 _NO_ANIMATIONS = UserMessage("its animations are not read.", "To keep them, export it as glTF.")
+_NO_SKINS = UserMessage("its skinning is not read, so its bones move nothing.", "To keep it, export it as glTF.")
 
 
 def _truncated(name: str, sign: str) -> HingelineError:
     return HingelineError(f"{name} is truncated: {sign}. Download or export it again.")
 
 
-def _text(data: bytes, name: str) -> str:
-    """With plain line ends, and no spaces at the start of a line."""
+def _text(data: bytes) -> tuple[str, list[UserMessage]]:
+    """With plain line ends and no spaces at the start of a line, and any warning about its encoding."""
     decoded = decode(data)
     text = re.sub(r"(?:\r\n?|\n)[ \t]*", "\n", decoded.text.rstrip("\0\x1a")).lstrip()
-    if decoded.garbles(found[found.lastindex or 0] for found in _NAME.finditer(text)):
-        raise HingelineError(f"{name} {GARBLED_NAMES}")
-    return text
+    return text, decoded.name_warnings(found[found.lastindex or 0] for found in _NAME.finditer(text))
 
 
 def _prepare_obj(data: bytes, name: str, resolver: Resolver) -> PreparedFile:
-    text = _text(data, name).replace("\\\n", " ")
+    text, warnings = _text(data)
+    text = text.replace("\\\n", " ")
     if not re.search(r"^f[ \t]", text, re.MULTILINE):
         raise HingelineError(f"{name} is truncated, or has no faces. Export it again, as a mesh of polygons.")
-    warnings = _check_obj_end(text, name)
+    warnings += _check_obj_end(text, name)
     libraries = []
     for named in dict.fromkeys(re.findall(r"^mtllib[ \t]+(.*\S)", text, re.MULTILINE)):
         try:
@@ -74,15 +75,15 @@ def _material_libraries(named: str, name: str, resolver: Resolver) -> list[str]:
     """`named` is one file's name or several. A model that was renamed has its library under its own new name."""
     several = re.findall(r"\S.*?\.mtl(?=\s|$)", named.replace('"', ""), re.IGNORECASE) or [named]
     try:
-        return [_text(resolver.fetch(file, any_folder=True), file) for file in several]
+        return [_text(resolver.fetch(file, any_folder=True))[0] for file in several]
     except UnavailableError:
         with suppress(UnavailableError):
-            return [_text(resolver.fetch(file := PurePosixPath(name).stem + ".mtl"), file)]
+            return [_text(resolver.fetch(PurePosixPath(name).stem + ".mtl"))[0]]
         raise
 
 
 def _check_obj_end(text: str, name: str) -> list[UserMessage]:
-    """OBJ has no counts and no end mark. The signs of a cut are a broken last line, and last vertices with no faces."""
+    """OBJ has no counts and no end mark. The signs of a cut are a broken last line, and last data that no face uses."""
     last_line = text[text.rfind("\n") + 1 :].split()
     end = text.rfind("\nv ") + 1
     start = max(text.rfind(f"\n{element} ", 0, end) for element in "flp") + 1
@@ -98,7 +99,12 @@ def _check_obj_end(text: str, name: str) -> list[UserMessage]:
     if not elements and (last_run > count / 100 or re.search(r"^v[tn] ", text[end:], re.MULTILINE)):
         raise _truncated(name, f"its last {last_run:,} vertices have no faces")
     if unused > last_run / 100:
-        return [UserMessage(f"{unused:,} of its last vertices have no faces, so it may be truncated.")]
+        return [UserMessage(f"{unused:,} of its last vertices have no faces, so it may be truncated.", _IF_INCOMPLETE)]
+    # Faces that share all their vertices with earlier ones still have normals or texture coordinates of their own.
+    for keyword, before_index, what in (("vt", r"\s\d+/", "texture coordinate"), ("vn", r"\s\d+/\d*/", "normal")):
+        last = len(re.findall(rf"^{keyword}[ \t]", text, re.MULTILINE))
+        if re.search(rf"{before_index}\d", elements) and not re.search(rf"{before_index}{last}\b", text):
+            return [UserMessage(f"no face has its last {what}, so it may be truncated.", _IF_INCOMPLETE)]
     return []
 
 
@@ -111,7 +117,7 @@ def _prepare_stl(data: bytes, name: str, resolver: Resolver) -> PreparedFile:
             raise _truncated(name, f"it ends after {len(data):,} bytes of {size:,}")
         limits.require_within(limits.TRIANGLES, count, "triangles", name)
         return PreparedFile(bytes(80) + data[80:size], has_vertex_normals=False)
-    text = _text(data, name)
+    text, warnings = _text(data)
     if not text.rstrip().rpartition("\n")[2].lower().replace(" ", "").startswith("endsolid"):
         raise _truncated(name, "it does not end with 'endsolid'")
     # Assimp takes keywords in lower case only, and a name only up to its first space.
@@ -119,13 +125,13 @@ def _prepare_stl(data: bytes, name: str, resolver: Resolver) -> PreparedFile:
     names = {f"solid{index}": solid.strip() for index, solid in enumerate(solids[::2])}
     bodies = (re.sub(r"(?m)^end ?solid.*", "endsolid", body.lower()) for body in solids[1::2])
     content = "".join(f"solid {key}{body}" for key, body in zip(names, bodies, strict=True))
-    return PreparedFile(content.encode(), node_names=names, has_vertex_normals=False)
+    return PreparedFile(content.encode(), node_names=names, has_vertex_normals=False, warnings=warnings)
 
 
 def _prepare_ply(data: bytes, name: str, resolver: Resolver) -> PreparedFile:
     if not (end := re.search(rb"end_header[ \t]*(\r\n|\n|\r)", data[: 1 << 20])):
         raise _truncated(name, "its header has no end")
-    header, body = _text(data[: end.start()], name), data[end.end() :]
+    header, body = _text(data[: end.start()])[0], data[end.end() :]
     elements = re.findall(r"(?m)^element\s+(\S+)\s+(\d{1,18})((?:\n(?!element).*)*)", header)
     faces = sum(int(count) for kind, count, _ in elements if kind in ("face", "tristrips"))
     if not faces:
@@ -176,8 +182,9 @@ def _prepare_collada(data: bytes, name: str, resolver: Resolver) -> PreparedFile
     if declared := re.match(rb"""<\?xml[^>]*encoding=["']((?!(?i:utf))[\w-]+)""", data):
         with suppress(LookupError, ValueError):
             data = data.decode(declared[1].decode()).encode()
+    text, warnings = _text(data)
     try:
-        root = ElementTree.fromstring(_text(data, name))
+        root = ElementTree.fromstring(text)
     except ElementTree.ParseError as error:
         raise HingelineError(f"{name} is truncated or damaged: {error}. Download or export it again.") from None
     names = {}
@@ -192,13 +199,15 @@ def _prepare_collada(data: bytes, name: str, resolver: Resolver) -> PreparedFile
         content = ElementTree.tostring(root, "utf-8")
     except RecursionError:
         raise HingelineError(f"{name} nests its nodes too deeply. Export a simpler model.") from None
-    warnings = [_NO_ANIMATIONS] if root.find(".//animation//channel") is not None else []
+    warnings += [_NO_ANIMATIONS] * (root.find(".//animation//channel") is not None)
+    warnings += [_NO_SKINS] * (root.find(".//controller/skin") is not None)
     return PreparedFile(content, node_names=names, warnings=warnings)
 
 
 def _prepare_fbx(data: bytes, name: str, resolver: Resolver) -> PreparedFile:
     """A Video record holds an embedded texture: its RelativeFilename, and then its Content."""
     embedded = {}
+    warnings: list[UserMessage] = []
     if data.startswith(b"Kaydara FBX Binary"):
         # After a record's name comes its property: S for a string or R for raw bytes, and a length.
         for found in re.finditer(rb"(?s)\x10RelativeFilenameS.{4}([^\0]{1,4096}).{12,25}?\x07ContentR(.{4})", data):
@@ -207,7 +216,7 @@ def _prepare_fbx(data: bytes, name: str, resolver: Resolver) -> PreparedFile:
             if content := data[found.end() : found.end() + int.from_bytes(found[2], "little")]:
                 embedded[PureWindowsPath(path).name] = content
     else:
-        text = _text(data, name)
+        text, warnings = _text(data)
         if not text.rstrip().rpartition("\n")[2].startswith(("}", ";")):
             raise _truncated(name, "it ends inside a block")
         for path, pieces in re.findall(r'RelativeFilename: *"(.*)"\s*Content:((?:[\s,]*"[^"]*")+)', text):
@@ -215,7 +224,8 @@ def _prepare_fbx(data: bytes, name: str, resolver: Resolver) -> PreparedFile:
                 content = b"".join(map(base64.b64decode, re.findall(r'"([^"]*)"', pieces)))
                 embedded[PureWindowsPath(path).name] = content
         data = text.encode()
-    warnings = [_NO_ANIMATIONS] if b"KeyValueFloat" in data else []
+    warnings += [_NO_ANIMATIONS] * (b"KeyValueFloat" in data)
+    warnings += [_NO_SKINS] * (b"TransformLink" in data)  # each bone of a skin has one
     return PreparedFile(data, embedded_files=embedded, warnings=warnings)
 
 
@@ -231,17 +241,18 @@ def _ac3d_children_of_root(counts: list[int], name: str) -> int:
 
 
 def _prepare_ac3d(data: bytes, name: str, resolver: Resolver) -> PreparedFile:
-    text = re.sub(r"\s*\n", "\n", _text(data, name) + "\n")
+    text, warnings = _text(data)
+    text = re.sub(r"\s*\n", "\n", text + "\n")
     if not text.endswith("\nkids 0\n"):
         raise _truncated(name, "its last object is not complete")
     # Blender's exporters count objects that they then leave out, such as lamps.
     stated, *counts = map(int, _AC3D_CHILDREN.findall(text))
-    children, warnings = _ac3d_children_of_root(counts, name), []
+    children = _ac3d_children_of_root(counts, name)
     if text.partition("\nOBJECT ")[2].startswith("world\n"):
         text = _AC3D_CHILDREN.sub(f"kids {children}", text, count=1)
     if children < stated:
         cause = f"it may be truncated: it states {stated} objects, and has {children}."
-        warnings.append(UserMessage(cause, "If a part is missing, download or export it again."))
+        warnings.append(UserMessage(cause, _IF_INCOMPLETE))
     # Lines, and objects with only vertices, get a triangle of no area instead, so that every count stays right.
     no_area = "refs 3\n" + "0 0 0\n" * 3
     rows = r"(?:[-+.\d].*\n)*"

@@ -68,7 +68,7 @@ def page_html(aircraft: Aircraft, physics: Physics | None, start: Literal["runwa
         raise HingelineError(
             f"The model is over {MAX_MODEL_BYTES // 10**6} MB, the limit for a page. Make its textures smaller."
         )
-    gltf, _ = parse(split_glb(visual.glb, aircraft.name)[0], aircraft.name)
+    gltf, *_ = parse(split_glb(visual.glb, aircraft.name)[0], aircraft.name)
     used = json_list(gltf, "extensionsUsed")
     decoders = {
         name: _viewer_file(name) for extension, names in _DECODERS.items() if extension in used for name in names

@@ -10,7 +10,7 @@ from typing import Any
 import msgspec
 
 from hingeline.common.errors import HingelineError, UserMessage
-from hingeline.common.text import GARBLED_NAMES, decode
+from hingeline.common.text import decode
 from hingeline.gltf import limits
 from hingeline.gltf.schema import DRACO, INSTANCING, MESHOPT, Gltf
 
@@ -39,6 +39,7 @@ FORMAT_SIGNATURES = {
 
 Json = dict[str, Any]
 SURROGATE = re.compile("[\ud800-\udfff]")
+_NAME = re.compile(r'"name"\s*:\s*"([^"]*)')
 _JSON_START = re.compile(rb"[\s\0\xef\xbb\xbf\xfe\xff]*\{")  # after any byte order mark
 SUPPORTED_EXTENSIONS = {DRACO, INSTANCING, *MESHOPT, "KHR_mesh_quantization", "KHR_animation_pointer"}
 # Words that mark an extension as one that leaves the triangles alone.
@@ -112,9 +113,10 @@ def looks_like_json(data: bytes) -> bool:
     return _JSON_START.match(data[:4096]) is not None
 
 
-def parse(data: bytes | memoryview, name: str) -> tuple[Json, Gltf]:
-    """The JSON as plain values, and as the typed schema."""
-    raw = normalize_json(_load_json(bytes(data), name))
+def parse(data: bytes | memoryview, name: str) -> tuple[Json, Gltf, list[UserMessage]]:
+    """The JSON as plain values and as the typed schema, and any warning about its encoding."""
+    decoded = decode(bytes(data))
+    raw = normalize_json(_load_json(decoded.text, name))
     _require_version_2(raw, name)
     try:
         gltf = msgspec.convert(raw, Gltf, strict=False)
@@ -127,15 +129,11 @@ def parse(data: bytes | memoryview, name: str) -> tuple[Json, Gltf]:
                 f"{name} requires the extension {extension[:80]!r}, which may change its geometry and is not read. "
                 "Export it without that extension."
             )
-    return raw, gltf
+    return raw, gltf, decoded.name_warnings(found[1] for found in _NAME.finditer(decoded.text))
 
 
-def _load_json(data: bytes, name: str) -> Json:
-    decoded = decode(data)
-    text = decoded.text
+def _load_json(text: str, name: str) -> Json:
     limits.require_within(limits.JSON_VALUES, text.count(",") + text.count("[") + text.count("{"), "JSON values", name)
-    if decoded.garbles(quoted[1] for quoted in re.finditer(r'"name"\s*:\s*"([^"]*)', text)):
-        raise HingelineError(f"{name} {GARBLED_NAMES}")
     try:
         raw = _sanitize(json.loads(text.rstrip("\0 \t\r\n"), strict=False), limits.JSON_DEPTH)
     except RecursionError:

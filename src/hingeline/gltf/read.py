@@ -135,12 +135,14 @@ def _read_file(data: bytes, name: str, resolver: Resolver, nesting: int, convert
 
 
 def _read_gltf(text: memoryview, binary: memoryview | None, name: str, resolver: Resolver) -> Document:
-    raw, gltf = parse(text, name)
+    raw, gltf, warnings = parse(text, name)
     limits.require_within(limits.NODES, len(gltf.nodes), "nodes", name)
     check_references(gltf, name)
     document = Document(name, raw, gltf, read_tree(gltf, name), _read_buffers(gltf, binary, resolver, name))
     for index in {index for _, kind, index in index_references(gltf) if kind == "accessor" and index is not None}:
         document.accessors.check(index)
+    for warning in warnings:
+        document.warn(warning.cause, *warning.remedies)
     if document.tree.shared:
         document.warn(f"nodes[{document.tree.shared[0]}] is listed in more than one place, and is used once.")
     read_images(document, resolver)

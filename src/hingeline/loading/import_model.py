@@ -1,6 +1,7 @@
 """`import_model`: write a model's description as an editable file, or refresh one and keep the user's edits."""
 
 import os
+import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
@@ -19,7 +20,14 @@ from hingeline.common.arrays import Floats
 from hingeline.common.errors import HingelineError, UserMessage
 from hingeline.common.files import as_path, atomic_output, check_output
 from hingeline.common.text import decode
-from hingeline.common.toml import error_context, parse_toml, read_limited, with_plain_line_ends
+from hingeline.common.toml import (
+    encoding_warnings,
+    error_context,
+    parse_toml,
+    read_limited,
+    strings_in,
+    with_plain_line_ends,
+)
 from hingeline.convert.read import read_model
 from hingeline.estimate.description import Estimate, FileValues, estimate_model
 from hingeline.estimate.options import NO_TYPE, ModelKeywords, ModelOptions, Progress, checked_options, no_progress
@@ -47,6 +55,8 @@ from hingeline.loading.load import is_model
 from hingeline.loading.model import find_rig
 from hingeline.shape.layout import NoAircraftError
 
+# In another code page these are bytes of letters, but they would be written back as an escape or a plain space.
+_REWRITTEN_BYTE = re.compile(r"[\x80-\x9f\xad]|[^\0-\x7f]\xa0")
 _STRENGTHS = {"power_kw": "power", "thrust_n": "thrust"}
 _ESTIMATED_LISTS = ("surfaces", "engines", "wheels")
 
@@ -138,6 +148,7 @@ def import_model(
             _require_unchanged(path, content)
         elif not force:
             _require_unchanged(path, None)
+    notes += tuple(encoding_warnings(content, str(old)))
     if not file.digests and set(user_comments.marks.values()) - {GIVEN}:
         notes += (f"{old} had no [record] to tell your changes by, so all its values were kept as given.",)
     counts = {mark: list(marks.values()).count(mark) for mark in (MEASURED, ESTIMATED, GIVEN)}
@@ -171,6 +182,8 @@ def _read_existing(path: Path, content: bytes) -> tuple[ImportedDescription, Use
         raw = parse_toml(content, WHAT)
         if not refers_to_model(raw):
             raise HingelineError(f"{path} has no [model], so it has nothing to refresh from. Import to another name.")
+        if encoding != "utf_8" and any(map(_REWRITTEN_BYTE.search, strings_in(text))):
+            raise _encoding_error(path)
         return validate_imported(path, raw), UserComments(text), encoding
 
 

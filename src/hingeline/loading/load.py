@@ -23,7 +23,7 @@ from hingeline.aircraft.nearby_files import NearbyFiles
 from hingeline.aircraft.validation import unit_warnings
 from hingeline.common.cache import cache_key, read_cached, source_digest, write_cached
 from hingeline.common.errors import HingelineError, UserMessage, suggestion
-from hingeline.common.toml import error_context, parse_toml, read_limited
+from hingeline.common.toml import encoding_warnings, error_context, parse_toml, read_limited
 from hingeline.estimate.options import ModelKeywords, ModelOptions, Progress, checked_options, no_progress
 from hingeline.gltf.stores import MODEL_ENDINGS
 from hingeline.loading.avl.description import is_avl, read_avl
@@ -102,12 +102,15 @@ def _load_source(
 
 
 def _load_description_file(path: Path, allow_outside: bool, progress: Progress) -> Aircraft:
+    content = read_limited(path, WHAT)
     with error_context(str(path)):
-        tables = parse_toml(read_limited(path, WHAT), WHAT)
+        tables = parse_toml(content, WHAT)
         if refers_to_model(tables):
-            return imported_aircraft(validate_imported(path, tables), allow_outside, progress)
-        files = NearbyFiles(path, allow_outside)
-        return _described_by_files(description_from_tables(tables, files), files)
+            aircraft = imported_aircraft(validate_imported(path, tables), allow_outside, progress)
+        else:
+            files = NearbyFiles(path, allow_outside)
+            aircraft = _described_by_files(description_from_tables(tables, files), files)
+    return replace(aircraft, notes=(*encoding_warnings(content, str(path)), *aircraft.notes))
 
 
 def _described_by_files(description: Description, files: NearbyFiles) -> Aircraft:

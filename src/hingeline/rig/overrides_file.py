@@ -12,7 +12,14 @@ from msgspec import Meta, Struct
 
 from hingeline.common.arrays import Triple
 from hingeline.common.errors import HingelineError
-from hingeline.common.toml import MAX_FILE_BYTES, SchemaError, convert_tables, parse_toml, read_limited
+from hingeline.common.toml import (
+    MAX_FILE_BYTES,
+    SchemaError,
+    convert_tables,
+    encoding_warnings,
+    parse_toml,
+    read_limited,
+)
 from hingeline.gltf.document import Document
 from hingeline.gltf.stores import ENDING, is_sidecar, sidecar_names, sidecars_named, stray_sidecars
 from hingeline.rig.drives import name_suggestion
@@ -95,6 +102,8 @@ def overrides_of(document: Document) -> OverridesFile | None:
     for name in [*map(str, on_disk), *document.sidecars]:
         if found and name != found.name:
             document.warn(f"{name} is not used, since {found.name} goes before it. Keep one.")
+    for warning in encoding_warnings(found.content, found.name) if found else ():
+        document.warn(warning)
     if not found and document.path and document.path.is_dir():
         for name in stray_sidecars(_names_in(document.sources[0].parent)):
             document.warn(f"{name} is not used. Rename it {document.sources[0].stem}{ENDING} if it should be.")

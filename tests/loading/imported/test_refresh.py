@@ -213,8 +213,15 @@ def test_unicode_is_written_back_as_utf_8(toml, encoding):
     assert text_of(toml).count("# Крыло,\xa0для ВПП\n") == 2
 
 
+def test_a_name_in_a_code_page_keeps_its_bytes_and_gets_a_note(toml):
+    saved_in(toml, "shift_jis", "零戦", "")
+    assert "not UTF-8" in import_model(toml, refresh=True).notes[-1]
+    assert 'name = "零戦"'.encode("shift_jis") in toml.read_bytes()
+    assert "not UTF-8" in load(toml).notes[0]
+
+
 @pytest.mark.parametrize("name", ["あ", "飛行機"])
-def test_a_value_that_did_not_decode_cleanly_is_refused(toml, name):
+def test_a_value_that_would_lose_a_byte_is_refused(toml, name):
     saved_in(toml, "shift_jis", name, "")
     before = toml.read_bytes()
     with pytest.raises(HingelineError, match="Save it as UTF-8"):

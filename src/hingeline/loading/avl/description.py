@@ -19,7 +19,7 @@ from hingeline.aircraft.planform import reference
 from hingeline.aircraft.profile import profile_drag_area, rough_stall_speed
 from hingeline.aircraft.validation import check_rules
 from hingeline.common.errors import HingelineError, UserMessage
-from hingeline.common.text import printable
+from hingeline.common.text import decode, printable
 from hingeline.common.toml import SchemaError, decode_text, error_context, read_limited
 from hingeline.estimate.categories import category_of
 from hingeline.estimate.description import engines_in_words, guessed_mass_note
@@ -68,9 +68,11 @@ def is_avl(source: str | Path) -> bool:
 def read_avl(path: Path, options: ModelOptions, allow_outside: bool) -> AvlAircraft:
     if given := ModelOptions(forward=options.forward, up=options.up, like=options.like).given_terms:
         raise HingelineError(UserMessage(f"{path} is an AVL model.", f"Only a 3D model takes {given}."))
-    files = NearbyFiles(path, allow_outside)
+    files, content = NearbyFiles(path, allow_outside), read_limited(path, "an .avl file")
     with error_context(str(path)):
-        geometry = read_geometry(decode_text(read_limited(path, "an .avl file")), files)
+        geometry = read_geometry(decode_text(content), files)
+        for warning in decode(content).name_warnings([geometry.title, *(block.name for block in geometry.blocks)]):
+            files.note(f"{path.name}: {warning.cause}", *warning.remedies)
         masses = _read_mass_file(files)
         unscaled, nacelles, _ = _airframe(geometry, 1.0)
         engine = estimates.engine_kind(unscaled, geometry.mach, bool(nacelles), options)
