@@ -214,9 +214,9 @@ def test_unicode_is_written_back_as_utf_8(toml, encoding):
 
 
 def test_a_name_in_a_code_page_keeps_its_bytes_and_gets_a_note(toml):
-    saved_in(toml, "shift_jis", "零戦", "")
+    saved_in(toml, "shift_jis", "主翼", "")
     assert "not UTF-8" in import_model(toml, refresh=True).notes[-1]
-    assert 'name = "零戦"'.encode("shift_jis") in toml.read_bytes()
+    assert 'name = "主翼"'.encode("shift_jis") in toml.read_bytes()
     assert "not UTF-8" in load(toml).notes[0]
 
 
