@@ -4,15 +4,15 @@ from msgspec.structs import replace
 
 import hingeline
 from hingeline.aircraft.aircraft import assemble
-from hingeline.autopilot.tuning import (
+from hingeline.autopilot.margins import (
     LATERAL,
     LONGITUDINAL,
     NEUTRAL_GROWTH,
     linear_plants,
-    nominal_tuning,
     verified_tuning,
     worst_growth,
 )
+from hingeline.autopilot.tuning import nominal_tuning
 from hingeline.simulation.core import core_of
 from tests.support.layouts import V_TAIL_GLIDER, control, surface
 from tests.support.toys import builtin

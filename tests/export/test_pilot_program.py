@@ -7,7 +7,7 @@ import msgspec
 import pytest
 
 import hingeline
-from hingeline.autopilot.tuning import verified_tuning
+from hingeline.autopilot.margins import verified_tuning
 from hingeline.export.pilot_program import pilot_script
 from hingeline.server.choice import WindSetting
 from hingeline.server.pilot import Pilot

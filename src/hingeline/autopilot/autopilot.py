@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hingeline.autopilot.guidance import CLIMB_SPEED, speed_in_each_form
+from hingeline.autopilot.margins import verified_tuning
 from hingeline.autopilot.modes import MAX_UPDATE_GAP_S, UpdateCall, set_mode, set_runway
 from hingeline.autopilot.state import (
     INDICATED,
@@ -22,7 +23,6 @@ from hingeline.autopilot.state import (
     records,
 )
 from hingeline.autopilot.terrain import SCAN_PERIOD_S
-from hingeline.autopilot.tuning import verified_tuning
 from hingeline.common.arrays import Bools, Floats, Ints, Records
 from hingeline.common.errors import HingelineError, suggestion
 from hingeline.physics.atmosphere import atmosphere

@@ -1,9 +1,11 @@
 """Builds a graph: promotes types, shares equal expressions, forwards stores to loads, and opens branches and loops."""
 
+import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -27,6 +29,7 @@ _Location = tuple[Address, GraphNode | None]
 _COMPARISONS = ("lt", "le", "eq", "ne")
 _ON_INTS_TOO = ("add", "sub", "mul", "neg", "abs", "quotient", "and", "or", *_COMPARISONS)
 _COMMUTATIVE = ("add", "mul", "eq", "ne", "and", "or")
+_is_varying = attrgetter("varying")
 _STORED_TYPES = {"b1": DType.BOOL, "i8": DType.INT, "f4": DType.FLOAT32, "f8": DType.FLOAT64}
 
 
@@ -92,7 +95,7 @@ class GraphBuilder:
     ) -> GraphNode:
         key = op, dtype, data, frozenset(operands) if op in _COMMUTATIVE else operands
         if (found := self.scope.expressions.get(key)) is None:
-            varying = any(operand.varying for operand in operands) if varying is None else varying
+            varying = any(map(_is_varying, operands)) if varying is None else varying
             found = self.scope.expressions[key] = GraphNode(op, dtype, varying, operands, data)
             self.scope.block.statements.append(found)
         return found
@@ -109,9 +112,9 @@ class GraphBuilder:
         return self.node("cast", dtype, x)
 
     def common_type(self, *xs: Operand, least: DType = DType.BOOL, varying: bool = False) -> DType:
-        first = xs[0]
-        if type(first) is GraphNode and first.varying and first.dtype == DType.FLOAT64:  # by far the commonest
-            return DType.FLOAT64
+        for x in xs:
+            if type(x) is GraphNode and x.varying and x.dtype is DType.FLOAT64:  # by far the commonest
+                return x.dtype
         widest = max(least, *map(type_of, xs))
         if not widest.is_float:
             return widest
@@ -214,19 +217,22 @@ def current() -> GraphBuilder:
 
 @contextmanager
 def building(bits: int = 64) -> Iterator[GraphBuilder]:
-    token = _current.set(GraphBuilder(bits))
+    token, was_collecting = _current.set(GraphBuilder(bits)), gc.isenabled()
+    gc.disable()  # nearly all that is made is kept, so the searches would find nothing, and take a fifth of the time
     try:
         yield current()
     finally:
         _current.reset(token)
+        if was_collecting:
+            gc.enable()
 
 
 def type_of(x: Operand) -> DType:
     if isinstance(x, GraphNode):
         return x.dtype
-    if isinstance(x, bool | np.bool_):
+    if isinstance(x, (bool, np.bool_)):
         return DType.BOOL
-    return DType.INT if isinstance(x, int | np.integer) else DType.FLOAT64
+    return DType.INT if isinstance(x, (int, np.integer)) else DType.FLOAT64
 
 
 def _is_constant(node: GraphNode, value: float) -> bool:

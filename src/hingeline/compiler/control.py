@@ -130,13 +130,18 @@ def _is_harmless(statement: object) -> bool:
 
 
 def loop(
-    site: object, before: Variables, body: Callable[[Variables], tuple[Variables, Any]], partly_set: set[str]
+    site: object,
+    before: Variables,
+    body: Callable[[Variables], tuple[Variables, Any]],
+    partly_set: set[str],
+    counter: str | None = None,
 ) -> Variables:
     """Repeats `variables, again = body(variables)` while `again`, and returns the last variables.
 
     The body is traced until the types of what it changes stop widening. They are remembered by `site`, or loops within
     loops would be traced exponentially often. A new name that is `partly_set`, by only some paths through the body,
-    keeps its value from an earlier iteration, so it is carried too, from 0.
+    keeps its value from an earlier iteration, so it is carried too, from 0. A `counter` is known to be an int that
+    changes, which saves a trace.
     """
     builder = current()
     leaves: list[object] = []
@@ -147,7 +152,9 @@ def loop(
         {},
         before,
     )
-    types, zeros = builder.loop_types.setdefault((site, *leaves), ({}, {}))
+    types, zeros = builder.loop_types.setdefault(
+        (site, *leaves), ({(counter,): (DType.INT, False)} if counter else {}, {})
+    )
     while True:
         known, before = dict(types), zeros | before
         scope, found = Scope(Block(), dict(builder.scope.expressions)), _Iteration(types, before)

@@ -4,16 +4,16 @@ import builtins
 import math
 import operator
 import typing
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial, reduce
 from typing import Any
 
 import numpy as np
 
 from hingeline.compiler.builder import TraceError, current, type_of
-from hingeline.compiler.control import AMBIGUOUS, combine
 from hingeline.compiler.graph import DType, SelectKind
-from hingeline.compiler.memory import Items, constant_table
+from hingeline.compiler.sequences import OF_SEQUENCES
 from hingeline.compiler.values import (
     NUMBERS,
     Value,
@@ -34,60 +34,15 @@ from hingeline.compiler.values import (
 )
 from hingeline.physics import maths
 
-_LONGEST_CHAIN_OF_SELECTS = 4
 
+@dataclass(frozen=True)
+class Native:
+    """A function that works on traced values, and is to be called and not traced."""
 
-def as_items(sequence: Any) -> Items:
-    """Any sequence, in the form that can take a traced index."""
-    if isinstance(sequence, Items):
-        return sequence
-    if isinstance(sequence, range):
-        return _range(sequence.start, sequence.stop, sequence.step)
-    if not isinstance(sequence, tuple | list | np.ndarray):
-        raise TraceError(f"a {type(sequence).__name__} cannot be indexed by a number that is found in flight")
-    kinds = (np.ndarray, int, float) if len(sequence) > _LONGEST_CHAIN_OF_SELECTS else np.ndarray
-    if isinstance(sequence, np.ndarray) or all(isinstance(x, kinds) for x in sequence):
-        table: Items = constant_table(np.asarray(sequence))
-        return table
+    function: Callable[..., Any]
 
-    def get(index: Any) -> Any:
-        found = sequence[-1]
-        for number, member in enumerate(sequence[:-1]):
-            found = combine(lambda _, a, b, chosen=index == number: select(chosen, a, b), member, found)  # type: ignore[misc]
-        if found is AMBIGUOUS:
-            raise TraceError("its members must be alike, to be indexed by a number that is found in flight")
-        return found
-
-    return Items(len(sequence), get)
-
-
-def _length(sequence: Any) -> Any:
-    return sequence.length if isinstance(sequence, Items) else len(sequence)
-
-
-def _range(*ends: Any) -> Items:
-    start, stop, step = (0, *ends, 1) if len(ends) == 1 else (*ends, 1)[:3]
-    if any(type_of(operand(x)).is_float for x in ends):
-        raise TraceError("a range needs whole numbers. Use int()")
-    length = stop - start if step.__class__ is int and step == 1 else -((start - stop) // step)
-    return Items(larger(length, 0) if current().is_users_code else length, lambda index: start + index * step)
-
-
-def _enumerate(sequence: Any, start: Any = 0) -> Any:
-    if not isinstance(sequence, Items):
-        return [(start + index, member) for index, member in enumerate(sequence)]
-    return Items(sequence.length, lambda index: (start + index, sequence.get(index)))
-
-
-def _zip(*sequences: Any, strict: bool = False) -> Any:
-    if not any(isinstance(sequence, Items) for sequence in sequences):
-        return list(zip(*sequences, strict=strict))
-    each = [as_items(sequence) for sequence in sequences]
-    return Items(reduce(smaller, (x.length for x in each)), lambda index: tuple(x.get(index) for x in each))
-
-
-def _extreme(choose: Callable[[Any, Any], Any], *xs: Any) -> Any:
-    return reduce(choose, xs if xs[1:] else xs[0])
+    def __call__(self, *arguments: Any, **named: Any) -> Any:
+        return self.function(*arguments, **named)
 
 
 def _is_float(x: Any) -> bool:
@@ -249,30 +204,6 @@ def _clip(a: Any, a_min: Any = None, a_max: Any = None) -> Any:
     return a if a_max is None else _numpy_extreme(smaller, a, a_max)
 
 
-def _interp(x: float, xp: Sequence[float], fp: Sequence[float], left: Any = None, right: Any = None) -> float:
-    """`np.interp`, to be traced. It gives NaN for tables of different lengths."""
-    if len(xp) != len(fp) or len(xp) == 0 or x != x:
-        return math.nan
-    last = len(xp) - 1
-    if x < xp[0]:
-        return float(fp[0] if left is None else left)
-    if x >= xp[last]:
-        return float(fp[last] if right is None else maths.where(x > xp[last], right, fp[last]))
-    below = max(min(_search(xp, x, "right"), last) - 1, 0)
-    return (fp[below + 1] - fp[below]) / (xp[below + 1] - xp[below]) * (x - xp[below]) + fp[below]
-
-
-def _search(a: Sequence[float], v: float, side: str = "left") -> int:
-    """`np.searchsorted`, to be traced, by a bisection that takes the same number of steps for any value."""
-    low, size = 0, len(a)
-    while size > 0:
-        half = (size + 1) >> 1
-        middle = low + half
-        low = low if (a[middle - 1] >= v if side == "left" else a[middle - 1] > v) else middle
-        size -= half
-    return low
-
-
 def _bounded(x: Any, low: Any, high: Any) -> Any:
     above = select(x > low, x, low, SelectKind.BOUND)
     return select(above < high, above, high, SelectKind.BOUND)
@@ -387,14 +318,7 @@ TRACED: dict[Any, Callable[..., Any]] = {
     round: _round,
     pow: power,
     divmod: divide_with_remainder,
-    max: partial(_extreme, larger),
-    min: partial(_extreme, smaller),
-    any: lambda xs: reduce(operator.or_, (cast(x, DType.BOOL) for x in xs), False),
-    all: lambda xs: reduce(operator.and_, (cast(x, DType.BOOL) for x in xs), True),
-    len: _length,
-    range: _range,
-    enumerate: _enumerate,
-    zip: _zip,
+    **OF_SEQUENCES,
     operator.not_: negate,
     **{getattr(maths, name): partial(apply, name) for name in ("sqrt", "exp", "log", "sin", "cos", "atan2", "floor")},
     maths.where: _where,
@@ -407,9 +331,6 @@ TRACED: dict[Any, Callable[..., Any]] = {
     maths.hash_bits: _hash_bits,
 }
 """What a call does if an argument is traced. With none, the function itself is called."""
-
-STAND_INS = {np.interp: _interp, np.searchsorted: _search}
-"""Functions that are traced in place of others."""
 
 GENERIC = {typing.cast, math.prod, *(getattr(builtins, name) for name in ("abs", "sum", "tuple", "list", "reversed"))}
 """Functions that need only operators, and so work on traced values as they are."""

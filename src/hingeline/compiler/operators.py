@@ -9,8 +9,9 @@ from typing import Any
 from hingeline.compiler.builder import TraceError
 from hingeline.compiler.control import View
 from hingeline.compiler.graph import DType
-from hingeline.compiler.library import TRACED, as_items
+from hingeline.compiler.library import TRACED
 from hingeline.compiler.memory import Items, Record
+from hingeline.compiler.sequences import as_items
 from hingeline.compiler.values import Value, apply, cast, floor_divide, modulo, negate, plain, power
 
 CHANGES_NOTHING = "cannot be changed. Keep what changes in the class's `states`"
@@ -31,7 +32,7 @@ _BY_ZERO: dict[type, Callable[..., Any]] = {
 
 
 def is_traced(x: Any) -> bool:
-    return any(map(is_traced, x)) if isinstance(x, tuple | list) else isinstance(x, Value | View)
+    return any(map(is_traced, x)) if isinstance(x, (tuple, list)) else isinstance(x, (Value, View))
 
 
 def _is_among(x: Any, xs: Any) -> Any:

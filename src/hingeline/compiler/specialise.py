@@ -22,8 +22,8 @@ from hingeline.compiler.graph import (
     statements_within,
 )
 from hingeline.compiler.interpreter import GraphInterpreter
+from hingeline.compiler.library import Native
 from hingeline.compiler.optimise import optimise
-from hingeline.compiler.tracer import Native
 from hingeline.compiler.values import Value, apply, operand, value_of
 
 VARIABLES, CONSTANTS = MemoryBuffer(1, has_lanes=True), MemoryBuffer(2, is_constant=True)

@@ -168,7 +168,7 @@ def operand(x: Any) -> Operand:
 
 def plain(x: Any) -> Any:
     """Python's number for one of NumPy's, whose operators would turn a vector into an array."""
-    return x.item() if isinstance(x, np.generic | np.ndarray) and not x.ndim else x
+    return x.item() if isinstance(x, (np.generic, np.ndarray)) and not x.ndim else x
 
 
 def value_of(node: GraphNode) -> Any:

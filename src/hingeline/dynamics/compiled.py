@@ -11,9 +11,10 @@ import numpy as np
 from hingeline.common.arrays import Bools, Floats, Ints
 from hingeline.common.errors import HingelineError
 from hingeline.compiler.kernel import Kernel, Signature, compiling
+from hingeline.compiler.library import Native
 from hingeline.compiler.memory import Place, items_at, prefetch, read, row_records
 from hingeline.compiler.schemas import SCALARS, fields_of, is_float64, list_places, pack, row_fields
-from hingeline.compiler.tracer import Native, call
+from hingeline.compiler.tracer import call
 from hingeline.dynamics.constants import Airframe, Composition
 from hingeline.dynamics.models.base import Physics
 from hingeline.dynamics.models.variants import is_built_in, refuse_misread_values, refuse_uncalled_hooks, traced_model

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hingeline.autopilot.autopilot import environment_of, gust_speed
+from hingeline.autopilot.margins import verified_tuning
 from hingeline.autopilot.modes import update_arguments, update_if_due
-from hingeline.autopilot.tuning import verified_tuning
 from hingeline.cockpit import routines
 from hingeline.cockpit.aircraft_data import AIR_START_ALTITUDE_M, cockpit_data
 from hingeline.cockpit.cockpit import NO_ROUTE, STEP_S, cockpit_arrays

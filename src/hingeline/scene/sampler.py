@@ -10,7 +10,7 @@ import numpy as np
 from hingeline.common.arrays import Floats, Records, Triple
 from hingeline.common.records import Register, blank_record
 from hingeline.compiler.kernel import bind
-from hingeline.compiler.tracer import Native
+from hingeline.compiler.library import Native
 from hingeline.physics.atmosphere import STANDARD_GRAVITY
 from hingeline.physics.maths import clip
 from hingeline.physics.vectors import Vec3, assign, cross, dcm_from_quat, mat_vec, quat_at, vec3_at

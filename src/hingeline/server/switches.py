@@ -6,7 +6,7 @@ import threading
 from collections.abc import Sequence
 from typing import Any
 
-from hingeline.autopilot.tuning import verified_tuning
+from hingeline.autopilot.margins import verified_tuning
 from hingeline.cockpit.cockpit import Cockpit
 from hingeline.cockpit.routines import set_autopilot
 from hingeline.cockpit.state import CONTROLS, SWITCH_BIT, SWITCHES

@@ -11,10 +11,11 @@ import numpy as np
 
 from hingeline.common.errors import HingelineError
 from hingeline.compiler.builder import TraceError
+from hingeline.compiler.library import Native
 from hingeline.compiler.memory import Place, Record
 from hingeline.compiler.schemas import SCALARS, placed_fields
 from hingeline.compiler.source import is_ours
-from hingeline.compiler.tracer import Native, call, outside_value, place_of
+from hingeline.compiler.tracer import call, outside_value, place_of
 from hingeline.compiler.values import NUMBERS, plain
 from hingeline.dynamics.models.base import Physics
 from hingeline.dynamics.models.forces import ForcePhysics
