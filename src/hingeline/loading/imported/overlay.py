@@ -62,7 +62,7 @@ class FileOverlay:
         for key in _LISTS_COMPLETED_LATER:
             tables[key] = [item for item in tables[key] if _is_complete(key, item, estimate)]
         description = _to_description(tables)
-        check_rules(replace(description, engines=(), wheels=()))
+        check_rules(replace(description, engines=(), battery=None, wheels=()))
         if not any(surface.role == "wing" for surface in description.surfaces):
             raise NoWingError("surfaces", 'None has role = "wing". Give a wing, or delete them all to get the mesh\'s.')
         return description
