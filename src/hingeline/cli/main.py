@@ -1,5 +1,6 @@
 """The command's entry point. Subcommands import what they need when they run, so that --help is quick."""
 
+import gc
 import io
 import sys
 import warnings
@@ -31,6 +32,7 @@ app = typer.Typer(
 )
 
 _MAX_WORDS_IN_PATH = 16
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000  # at Python's default, searching the modules and graphs takes a tenth of a start
 
 
 def _print_version(asked: bool) -> None:
@@ -63,6 +65,7 @@ app.command()(sitl)
 
 
 def main() -> None:
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # a name outside the console's code page is no reason to stop
