@@ -39,7 +39,7 @@ def test_the_hint_talks_through_the_first_take_off_only(trainer):
     assert "wait for 55 kt" in page.inner_text("#hint")
     assert value(trainer, "Brakes") == 0
     assert meter(trainer, "Localiser").is_hidden()
-    assert "10° up, with nudges of S" in page.text_content("#hint .rotate")  # holding S stalls it
+    assert "hold S until the nose lifts, then nudge it to 10°" in page.text_content("#hint .rotate")  # longer stalls it
     put(trainer, altitude=200)
     put(trainer, parked=True)
     assert page.is_hidden("#hint")

@@ -51,6 +51,19 @@ def aft_edge_movement(before, after):
     return (after - before)[aft].mean(axis=0)
 
 
+def test_the_first_steps_of_the_manual_lift_the_trainer_off(board):
+    flown = board(pilot_of("trainer"), paints=False)
+    flown.stop_drawing()
+    flown.fly(2.5, "Space")
+    while flown.state.instruments.indicated_airspeed_m_s < LIFT_OFF_M_S:
+        flown.tick(0.25)
+    flown.fly(1, "KeyS")
+    flown.fly(3)
+    gauges = flown.state.instruments
+    assert not (gauges.on_ground or gauges.stall_warning)
+    assert math.degrees(gauges.pitch_rad) == pytest.approx(10, abs=3)
+
+
 def test_right_stick_raises_the_right_aileron_and_banks_right(flown):
     flown.wait_for_picture()
     parked = drawn_vertices(flown.page)

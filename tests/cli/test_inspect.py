@@ -96,6 +96,11 @@ def test_a_file_outside_the_models_folder_is_read_only_if_allowed(tmp_path):
     assert "Rudder" in parts_of(path, "--allow-outside")
 
 
+def test_one_object_with_no_name_is_not_quoted(tmp_path):
+    (tmp_path / "plane.obj").write_text("v 0 0 0\nv 1 0 0\nv 0 0 1\nf 1 2 3\n")
+    assert "one object, and only" in " ".join(inspect(tmp_path / "plane.obj").split())
+
+
 def test_an_empty_scene_can_be_inspected(tmp_path):
     (tmp_path / "empty.glb").write_bytes(Builder().glb())
     assert "No moving parts" in inspect(tmp_path / "empty.glb")

@@ -43,6 +43,7 @@ def test_the_json_has_every_promised_key_and_comes_with_a_page(tmp_path):
         **dict.fromkeys(["roll", "spiral"], frozenset(["time_constant_s"])),
     }
     text = (tmp_path / "out.html").read_text(encoding="utf-8")
+    assert f"mean chord, at alpha {found['condition']['alpha_deg']:.1f}°" in text
     assert "Modes at 1,500 m and 55.0 m/s" in text and f"{found['performance']['ceiling_m']:,.0f} m" in text
     assert [path.name for path in tmp_path.iterdir()] == ["out.html"]
 

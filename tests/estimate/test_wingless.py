@@ -40,6 +40,11 @@ def test_a_flight_model_of_panels_says_what_is_missing_and_the_mends(tmp_path, p
         hingeline.Simulation(aircraft, physics=physics)
 
 
+def test_a_note_names_the_options_that_do_nothing(tmp_path):
+    assert "like= and engines= and power= unused" in loaded(tmp_path, box(), like="A320", engines=2, power=9).notes[-1]
+    assert not any("unused" in note for note in loaded(tmp_path, box(), like="none", engines=0).notes)
+
+
 def test_a_description_with_no_surfaces_takes_any_flight_model():
     brick = Description(name="brick", mass=Mass(mass_kg=2, centre_m=(0, 0, 0), inertia_kg_m2=(1, 1, 1)))
     assert isinstance(compile_model(hingeline.load(brick)).physics, hingeline.PropPhysics)

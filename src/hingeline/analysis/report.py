@@ -238,6 +238,9 @@ def _range_rows(report: Report) -> list[ReportRow]:
     ]
 
 
+DERIVATIVES_TITLE = "Derivatives, per radian"
+
+
 def report_tables(report: Report) -> dict[str, list[ReportRow]]:
     """The rows of each table, by its title."""
     geometry, condition = report.geometry, report.condition
@@ -249,7 +252,7 @@ def report_tables(report: Report) -> dict[str, list[ReportRow]]:
             ReportRow("Wing area", f"{geometry.wing_area_m2:.4g} m²"),
             ReportRow("Mean chord", f"{geometry.mean_chord_m:.3g} m"),
             ReportRow("Mass", f"{report.mass_kg:,.{0 if report.mass_kg >= 100 else 2}f} kg"),
-            ReportRow("Static margin", margin, "of the mean chord"),
+            ReportRow("Static margin", margin, f"of the mean chord, at alpha {condition.alpha_deg:.1f}°"),
         ],
         "Performance at sea level, on a standard day": [_performance_row(report, key) for key in _PERFORMANCE_ROWS],
         f"Range at {condition.altitude_m:,.0f} m, with no reserve": _range_rows(report),
@@ -265,7 +268,7 @@ def report_tables(report: Report) -> dict[str, list[ReportRow]]:
         ],
         f"Modes {where}{', augmented' * bool(report.control_laws)}": _mode_rows(report.modes),
         "Modes of the bare airframe": _mode_rows(report.bare_modes) if report.control_laws else [],
-        "Derivatives, per radian": [
+        DERIVATIVES_TITLE: [
             ReportRow(name, f"{round(value, 4) + 0.0:.4f}") for name, value in report.derivatives.items()
         ],
     }
@@ -276,6 +279,10 @@ def report_text(report: Report) -> str:
     lines = [printable(report.name, " "), *filter(None, [flight_model_note(report)])]
     for title, rows in report_tables(report).items():
         lines += ["", title]
+        if title == DERIVATIVES_TITLE:  # side by side, so that the performance stays on the screen
+            pairs = [f"  {row.label:<13}{row.value:>9}" for row in rows]
+            lines += ["  ".join(pairs[start : start + 3]) for start in range(0, len(pairs), 3)]
+            continue
         for row in rows:
             cells = filter(None, [f"{row.detail:<15}{row.origin}".rstrip(), row.remark])
             lines.append(f"  {row.label:<22}{row.value:>14}   {'; '.join(cells)}".rstrip())

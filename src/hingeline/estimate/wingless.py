@@ -11,7 +11,7 @@ from hingeline.aircraft.engines import Jet, Propeller
 from hingeline.common.arrays import Floats
 from hingeline.common.errors import UserMessage
 from hingeline.estimate.description import guessed_mass_note
-from hingeline.estimate.options import ModelOptions
+from hingeline.estimate.options import NO_TYPE, ModelOptions
 from hingeline.estimate.rounding import round_figures, round_point
 from hingeline.gltf.scene import MAX_COORDINATE, Scene
 from hingeline.gltf.write import to_glb
@@ -54,6 +54,11 @@ def wingless_aircraft(name: str, source: object, rig: Rig, missing: str, options
     ]
     if options.mass is None:
         notes.append(guessed_mass_note(description))
+    like = None if options.like == NO_TYPE else options.like
+    unused = ModelOptions(like=like, engines=options.engines or None, power=options.power, thrust=options.thrust)
+    if unused.given_terms:
+        remedies = f"That leaves {unused.given_terms} unused.", "If it has a wing, give $forward and $up."
+        notes.append(UserMessage("With no wing, its flight model sets its performance.", *remedies))
     aircraft = assemble(description, rig.parts, AircraftMesh.of(rig, to_glb(rig.document), drawing_from_model), notes)
     return replace(
         aircraft, sources=tuple(rig.document.sources), why_no_aeroplane=no_aeroplane_message(source, rig, missing)

@@ -226,7 +226,8 @@ def _why_no_surfaces(rig: Rig) -> tuple[str, str]:
     meshes = [node for node in rig.scene.nodes if len(rig.scene.triangles(node)) and node not in rig.helpers]
     names = [rig.document.nodes[node].name for node in meshes]
     if len(meshes) == 1 and (rig.scene.joints(meshes[0]) < 0).all():
-        return f"the whole model is one object, {names[0][:40]!r}, and only objects or bones can move", _HOW_TO_SEPARATE
+        called = f" {names[0][:40]!r}," if names[0] else ""
+        return f"the whole model is one object,{called} and only objects or bones can move", _HOW_TO_SEPARATE
     if any(each.node not in rig.helpers for each in rig.skipped):
         return "all that was named like one was skipped", "Mend what the reasons above point to, or overrule them."
     examples = ", ".join(repr(name[:40]) for name in [name for name in dict.fromkeys(names) if name][:3])

@@ -1,6 +1,9 @@
 import numpy as np
 import pytest
 
+import hingeline
+from hingeline.analysis.report import evaluator_for, trim_cruise
+from hingeline.analysis.stability import derivatives
 from hingeline.server.hangar.inspection import inspect_model
 from tests.support import airframes as made
 from tests.support.bare_models import AXES, WORLD_FROM_DRAWING, saved
@@ -22,6 +25,16 @@ def test_the_figures_follow_the_options_and_the_neutral_point_lies_the_margin_be
     assert 0.03 < figures.static_margin < 0.4
     behind_m = figures.static_margin * figures.wing_area_m2 / figures.span_m
     assert doubled.overlay.neutral_point_body_m == pytest.approx((-behind_m, 0, 0), rel=0.05)
+
+
+@pytest.mark.parametrize("name", ["trainer", "wing"])
+@pytest.mark.slow
+def test_the_margin_is_the_reports_at_zero_angle_of_attack(name):
+    evaluator = evaluator_for(hingeline.load(name))
+    condition, flying = trim_cruise(evaluator, 0, None)
+    slopes = derivatives(evaluator, flying, 0, condition.airspeed_m_s, 0)
+    margin = inspect_model(name).shown.figures.static_margin
+    assert margin == pytest.approx(-slopes["Cm_alpha"] / slopes["CL_alpha"], abs=0.01)
 
 
 def test_wheels_are_invented_only_where_the_mesh_has_none(tmp_path):

@@ -27,6 +27,8 @@ _MIN_RADIUS = 0.003
 _SAMPLES = 500
 _MIN_SPIN = math.radians(170.0)
 """Half a turn makes a loop of two blades, and no leg, door or control goes as far."""
+_MOUNT_REACH = np.array([0.25, 0.1, 0.1])
+"""How near to a propeller's hub its engine is, in diameters: along the shaft, and across it."""
 _FORWARD, _LEFT, _UP = np.array([-1.0, 0.0, 0.0]), np.array([0.0, -1.0, 0.0]), np.array([0.0, 0.0, 1.0])
 
 
@@ -61,7 +63,7 @@ def spinning_parts(
     airframe: AlignedMesh, candidates: Sequence[Candidate], gear_extension: Mapping[int, Floats]
 ) -> tuple[list[Part], list[Skipped]]:
     parts, skipped = [], []
-    for group in _group_touching(candidates):
+    for group in _group_touching(airframe, candidates):
         try:
             parts.append(spinning_part(airframe, group, gear_extension))
         except NoPartError:
@@ -165,22 +167,32 @@ def _are_abreast(one: Candidate, other: Candidate) -> bool:
     return bool(are_discs and apart > 0.7 * extents(one.triangles).max())
 
 
-def _group_touching(candidates: Sequence[Candidate]) -> list[list[Candidate]]:
+def _is_lone_blade(airframe: AlignedMesh, candidate: Candidate) -> bool:
+    """Whether it is a bar with no engine behind its middle, unlike a whole propeller with two blades."""
+    variances = np.linalg.eigvalsh(covariance(candidate.triangles))
+    if candidate.kind != "propeller" or variances[1] > 0.1 * variances[2]:
+        return False
+    middle, reach = centroid(candidate.triangles), _MOUNT_REACH * extents(candidate.triangles).max()
+    return not len(airframe.near(np.array([middle - reach, middle + reach]), without=candidate.meshes))
+
+
+def _group_touching(airframe: AlignedMesh, candidates: Sequence[Candidate]) -> list[list[Candidate]]:
     """Group blades with their spinner, or a tyre with its rim; largest first."""
     sized = sorted(
         ((bounding_box(each.triangles), each) for each in candidates),
         key=lambda pair: -float(f"{np.ptp(pair[0], axis=0).max():.5g}"),
     )
     groups: list[list[Candidate]] = []
-    bounds = np.zeros((len(sized), 2, 3))
+    bounds, are_blades = np.zeros((len(sized), 2, 3)), np.zeros((len(sized), 1), np.bool_)
     for (low, high), candidate in sized:
-        known = bounds[: len(groups)]
-        slack = 0.15 * (known[:, 1] - known[:, 0]).max(axis=1, keepdims=True) * (candidate.kind == "propeller")
+        known, is_blade = bounds[: len(groups)], _is_lone_blade(airframe, candidate)
+        gap = np.where(are_blades[: len(groups)] & is_blade, 0.6, 0.15)  # blades may stop at the skin of a spinner
+        slack = gap * (known[:, 1] - known[:, 0]).max(axis=1, keepdims=True) * (candidate.kind == "propeller")
         near = np.flatnonzero(((low <= known[:, 1] + slack) & (high >= known[:, 0] - slack)).all(axis=1))
         alike = (int(place) for place in near if groups[place][0].kind == candidate.kind)
         place = next((place for place in alike if not _are_abreast(groups[place][0], candidate)), None)
         if place is None:
-            bounds[len(groups)] = low, high
+            bounds[len(groups)], are_blades[len(groups)] = (low, high), is_blade
             groups.append([candidate])
         else:
             bounds[place] = np.minimum(bounds[place, 0], low), np.maximum(bounds[place, 1], high)

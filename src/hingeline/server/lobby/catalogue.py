@@ -23,9 +23,9 @@ from hingeline.server.choice import CatalogueEntry, ModelCorrections, UploadLimi
 from hingeline.server.lobby.uploads import Upload, UploadStore
 
 _CAPTIONS = {
-    "trainer": "Gentle four-seater",
+    "trainer": "Four-seater",
     "jet": "Light fighter",
-    "delta": "Canard fighter",
+    "delta": "Canard jet",
     "wing": "Electric drone",
 }
 
