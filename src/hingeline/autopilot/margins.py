@@ -43,6 +43,7 @@ NEUTRAL_GROWTH = 2e-3  # per second: states that no loop holds have roots at 0
 _BACK_OFF, _MAX_BACK_OFFS = 0.75, 14
 _PROPELLER_LAG_S = 0.5
 _PERTURBATION = 1e-5
+_SERIES_TERMS, _SUBSTEPS = 8, 1024  # exact to 1e-12 for roots up to 1,000 per second
 
 # The closed loop's state: the aircraft's, the actuators', and then the controller's.
 _LONGITUDINAL_CONTROLLER = "pitch_integral power_integral gamma_rate filtered_eas"
@@ -167,12 +168,18 @@ def linear_plants(model: CompiledModel, tuning: Tuning) -> LinearPlants:
     is_sound = ~flying.state.stalled & (is_dive | ~solved.failed & (solved.throttle <= 1.0))
     for index in np.flatnonzero(is_sound):
         dynamics[index, : len(STATES), :_PLANT] = np.hstack(linearise(evaluator, flying, int(index))[:2])
-    from scipy.linalg import expm  # slow to import, and a flight starts before this is needed
-
-    transitions = expm(dynamics[:, None] * np.array(UPDATE_PERIODS)[:, None, None])[..., :_PLANT, :]
+    transitions = _matrix_exponential(dynamics[:, None] * np.array(UPDATE_PERIODS)[:, None, None])[..., :_PLANT, :]
     plants = LinearPlants(row, np.zeros_like(row), altitude, speed, solved.alpha, dynamics, transitions)
     sound = np.flatnonzero(is_sound & np.isfinite(transitions).all(axis=(1, 2, 3)))
     return plants.at(np.tile(sound, 2))._replace(mode=np.repeat([Mode.HOLD, Mode.FOLLOW], len(sound)))
+
+
+def _matrix_exponential(matrices: Floats) -> Floats:
+    """By a Taylor series, scaled and squared. To import SciPy's would take longer than all the tuning."""
+    identity = series = np.eye(matrices.shape[-1])
+    for order in range(_SERIES_TERMS, 0, -1):
+        series = identity + series @ matrices / (order * _SUBSTEPS)
+    return np.asarray(np.linalg.matrix_power(series, _SUBSTEPS))
 
 
 def _controller_jacobian(tuning: Tuning, plants: LinearPlants, period: float) -> Floats:

@@ -1,5 +1,6 @@
 """The command's entry point. Subcommands import what they need when they run, so that --help is quick."""
 
+import atexit
 import gc
 import io
 import sys
@@ -66,6 +67,7 @@ app.command()(sitl)
 
 def main() -> None:
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)  # or Python searches them all again as it exits
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # a name outside the console's code page is no reason to stop
