@@ -10,8 +10,11 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
+from hingeline.common.devices import cupy
+from hingeline.compiler.arguments import Signature
 from hingeline.compiler.builder import building
-from hingeline.compiler.kernel import TILE_BITS, Call, Kernel, Signature
+from hingeline.compiler.cuda_call import CudaCall
+from hingeline.compiler.kernel import TILE_BITS, Call, Kernel
 from hingeline.compiler.memory import read, row_records
 from hingeline.compiler.schemas import list_places, pack, row_fields
 from hingeline.compiler.tracer import call
@@ -117,6 +120,18 @@ class Compiled:
         def run(values):
             bound = Call(self.kernel, width or self.tile, len(rows), values)
             bound.run() if threads == 1 else bound.run_on_threads(threads)
+
+        return self.run(rows, run)
+
+    def in_cuda(self, rows, is_unrolled):
+        """Needs the `cupy` fixture."""
+
+        def run(values):
+            *constants, table = values
+            copy = cupy().asarray(table)
+            addresses = np.array([[row.data.ptr] for row in copy])
+            CudaCall(self.kernel.program, len(rows), [*constants, addresses], len(constants) * is_unrolled).run()
+            table[:] = copy.get()
 
         return self.run(rows, run)
 

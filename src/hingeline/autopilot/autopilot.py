@@ -126,6 +126,7 @@ class Autopilot:
         if not isinstance(sim, Simulation):
             raise HingelineError(f"An autopilot needs a hingeline.Simulation to fly, not {sim!r}.")
         core, asked = core_of(sim), (altitude, heading, airspeed, indicated_airspeed, mach)
+        core.require_cpu("The autopilot")
         if not all(engine.throttle_share for engine in core.airframe.engines):
             warnings.warn(_NO_HOVER, stacklevel=2)
         self._sim, self._tuning = sim, verified_tuning(core.compiled)

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from hingeline.compiler.arguments import element_at, first_slots
 from hingeline.compiler.assumptions import constant_result
 from hingeline.compiler.builder import current
 from hingeline.compiler.graph import (
@@ -19,7 +20,6 @@ from hingeline.compiler.graph import (
     MemoryBuffer,
     MemoryStore,
 )
-from hingeline.compiler.kernel import first_slots
 from hingeline.compiler.values import Value, apply, cast, operand, select, value_of
 
 
@@ -91,10 +91,9 @@ class GraphInterpreter:
         return int(self.arguments[buffer.stride_slot]) if buffer.stride_slot else buffer.unit
 
     def element(self, address: Address, base: int) -> Any:
-        """What the array holds there now. Code that is never reached may read outside it, and finds 0."""
-        array, start = self.array_of(address.buffer), (address.offset + base) * self.bytes_a_unit(address.buffer)
-        is_inside = 0 <= start <= array.nbytes - int(address.stored[1])
-        return np.frombuffer(array, address.stored, 1, start).item() if is_inside else 0
+        """What the array holds there now."""
+        start_bytes = (address.offset + base) * self.bytes_a_unit(address.buffer)
+        return element_at(self.array_of(address.buffer), start_bytes, address.stored)
 
 
 def rebuilt(node: GraphNode, xs: list[Any]) -> Any:

@@ -13,24 +13,24 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from functools import cache, cached_property, partial
-from itertools import accumulate
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hingeline.common.cache import source_digest
+from hingeline.common.devices import is_array, is_on_gpu
 from hingeline.common.errors import HingelineError
+from hingeline.compiler.arguments import BoundKernel, Scratch, Signature, first_slots
 from hingeline.compiler.assumptions import OutsideRead, evaluate
-from hingeline.compiler.builder import building, current
-from hingeline.compiler.graph import Block, DType, GraphNode, MemoryBuffer
+from hingeline.compiler.builder import building
+from hingeline.compiler.graph import Block, GraphNode, MemoryBuffer
 from hingeline.compiler.llvm_ir import module_for
 from hingeline.compiler.machine_code import QUEUE_SLOTS, EntryPoints, entry_points
-from hingeline.compiler.memory import Element, Items, Place, Record, read, read_array
+from hingeline.compiler.memory import Element, Items, Record
 from hingeline.compiler.optimise import optimise
 from hingeline.compiler.source import is_ours
 from hingeline.compiler.tracer import LocatedError, call
-from hingeline.compiler.values import Value
 
 TILE_BITS = 512
 """Of each vector: one register of AVX-512, two of AVX2 or four of NEON. Narrower tiles wait on their own results."""
@@ -39,64 +39,6 @@ compiling = threading.RLock()
 """Held while a kernel is made, so that threads that need the same one make it once."""
 if hasattr(os, "register_at_fork"):  # a child would wait for ever on a lock held by a thread that it did not inherit
     os.register_at_fork(before=compiling.acquire, after_in_parent=compiling.release, after_in_child=compiling.release)
-
-_ARGUMENTS = MemoryBuffer(None, is_constant=True)
-
-
-def _slots_for(dimensions: int) -> int:
-    """In the block of arguments, an array is its address, its shape and its strides. The first slot is the count."""
-    return 1 + 2 * dimensions
-
-
-def first_slots(values: Sequence[Any]) -> list[int]:
-    """Where each value starts in the block of arguments, and then the block's length."""
-    return list(accumulate((_slots_for(getattr(x, "ndim", 0)) for x in values), initial=1))
-
-
-class Signature:
-    """Gives a traced function its arguments. A `Call` takes a value for each, in the same order."""
-
-    def __init__(self) -> None:
-        self._slots = [1]
-        self.positions: dict[MemoryBuffer, int] = {}
-
-    def _take(self, dimensions: int) -> int:
-        self._slots.append(self._slots[-1] + _slots_for(dimensions))
-        return self._slots[-2]
-
-    def index(self) -> Value:
-        return Value(current().node("index", DType.INT, varying=True))
-
-    def number(self, kind: type) -> Any:
-        return read(kind, Place(_ARGUMENTS, offset=self._take(0)))
-
-    def constants(self, bits: int = 64, example: NDArray[Any] | None = None) -> Place:
-        """An array of 64-bit slots, as from `pack`. With an `example`, code may depend on the sizes in it."""
-        buffer = MemoryBuffer(self._take(1), is_constant=True)
-        if example is not None:
-            current().examples[buffer], self.positions[buffer] = example, len(self._slots) - 2
-        return Place(buffer, floats=f"f{bits // 8}")
-
-    def rows(self) -> MemoryBuffer:
-        """A 2-D array with a column for each item, and spare ones up to a whole tile."""
-        slot = self._take(2)
-        return MemoryBuffer(slot, has_lanes=True, stride_slot=slot + 3)
-
-    def scratch(self, bits: int) -> MemoryBuffer:
-        """Rows that are as wide as a tile. Their value is a `Scratch`."""
-        return MemoryBuffer(self._take(1), bits // 8, has_lanes=True)
-
-    def array(self, dtype: np.dtype[Any], dimensions: int, is_constant: bool = False) -> Any:
-        """A NumPy array with any strides. Only a kernel of width 1 can write to it."""
-        slot = self._take(dimensions)
-        sizes = [read(int, Place(_ARGUMENTS, offset=slot + 1 + n)) for n in range(2 * dimensions)]
-        return read_array(dtype, Place(MemoryBuffer(slot, 1, is_constant)), sizes[:dimensions], sizes[dimensions:])
-
-
-class Scratch(NamedTuple):
-    """Memory that each thread has to itself."""
-
-    size_bytes: int
 
 
 class Kernel:
@@ -144,41 +86,17 @@ class Kernel:
         return self._entry_points[width]
 
 
-class Call:
-    """A kernel with its arguments. `run()` takes every item on this thread."""
+class Call(BoundKernel):
+    """On the CPU. `run()` works on this thread."""
 
     def __init__(self, kernel: Kernel, width: int, count: int, values: Sequence[Any]) -> None:
         self._width, self._entry = width, kernel.entry_points(width)
         self._scratch = {n: value.size_bytes // 8 for n, value in enumerate(values) if isinstance(value, Scratch)}
-        self.values = [aligned_zeros(self._scratch[n]) if n in self._scratch else x for n, x in enumerate(values)]
-        self._slots = first_slots(self.values)
-        self._is_float = [isinstance(x, float | np.floating) for x in self.values]
-        self._block = np.zeros(self._slots[-1], np.int64)
-        self._ints = self._block.data
-        self._floats: Any = self._block.view(np.float64).data
+        values = [aligned_zeros(self._scratch[n]) if n in self._scratch else x for n, x in enumerate(values)]
+        super().__init__(count, values, np.zeros(first_slots(values)[-1], np.int64))
         self._others_scratch: list[list[NDArray[Any]]] = []
-        self.set_count(count)
-        for number, value in enumerate(self.values):
-            self.set(number, value)
-        self.run: Callable[[], None] = partial(self._entry.run, ctypes.c_void_p(self._block.ctypes.data))
+        self.run = partial(self._entry.run, ctypes.c_void_p(self._block.ctypes.data))
         vars(self.run)["kept_alive"] = self._block, self.values, self._entry
-
-    def __reduce__(self) -> Any:
-        raise TypeError("A bound kernel holds addresses, so it cannot be copied or pickled. Bind it again.")
-
-    def set_count(self, count: int) -> None:
-        self._ints[0] = count
-
-    def set(self, number: int, value: Any) -> None:
-        """Replace an argument by another of its type."""
-        slot, self.values[number] = self._slots[number], value
-        if self._is_float[number]:
-            self._floats[slot] = value
-        elif isinstance(value, np.ndarray):
-            for offset, word in enumerate((value.ctypes.data, *value.shape, *value.strides), slot):
-                self._ints[offset] = word
-        else:
-            self._ints[slot] = value
 
     def run_on_threads(self, threads: int) -> None:
         """Each thread starts on the same tiles at every call, which its core's cache then holds."""
@@ -218,15 +136,24 @@ def aligned_zeros(size: int) -> NDArray[np.float64]:
     return block[start : start + size]
 
 
-def bind(function: Any, count: int, *arguments: Any) -> Call:
+def item_by_item(kernel: Kernel, count: int, values: Sequence[Any]) -> BoundKernel:
+    """A call of width 1, on the device that holds the arrays."""
+    if not any(map(is_on_gpu, values)):
+        return Call(kernel, 1, count, values)
+    from hingeline.compiler.cuda_call import CudaCall
+
+    return CudaCall(kernel.program, count, values)
+
+
+def bind(function: Any, count: int, *arguments: Any) -> BoundKernel:
     """`function(index, *arguments)` for each index below `count`, one at a time and in float64.
 
-    An argument is a float, an int, a NumPy array, or a tuple of arguments. A structured array's element is a
+    An argument is a float, an int, an array, or a tuple of arguments. A structured array's element is a
     record. So is one of a dict of arrays: `state[index].time` stands for `state["time"][index]`.
     For `Call.set`, each member of a tuple or a dict counts as an argument.
     """
     kernel = _array_kernel(function, tuple(map(_type_of, arguments)))  # no lock: it must not wait on another's compile
-    return Call(kernel, 1, count, list(_flattened(arguments)))
+    return item_by_item(kernel, count, list(_flattened(arguments)))
 
 
 def _type_of(x: Any) -> Any:
@@ -234,7 +161,7 @@ def _type_of(x: Any) -> Any:
         return dict, tuple(map(_type_of, x.values())), tuple(x)
     if isinstance(x, tuple):
         return type(x), tuple(map(_type_of, x))
-    return (x.dtype, x.ndim) if isinstance(x, np.ndarray) else float if isinstance(x, float | np.floating) else int
+    return (x.dtype, x.ndim) if is_array(x) else float if isinstance(x, float | np.floating) else int
 
 
 def _flattened(xs: Any) -> Iterator[Any]:

@@ -298,6 +298,7 @@ _ONLY_IN_NUMPY: dict[str, Callable[..., Any]] = {
     "float64": as_float,
     "float32": as_float,
     "int64": _whole,
+    "astype": lambda x, dtype: _whole(x) if np.issubdtype(dtype, np.integer) else TRACED[dtype](x),
 }
 _IN_NUMPY = {_NUMPY_NAMES.get(name, name): function for name, function in _OF_NUMBERS.items()} | _ONLY_IN_NUMPY
 

@@ -19,14 +19,14 @@ from hingeline.compiler.graph import (
 
 
 def optimise(program: Block) -> Block:
-    _remove_dead_code(program)
+    remove_dead_code(program)
     _sink(program, _outside_uses(program))
     _fuse_multiply_adds(program)
     _hoist_invariants(program)
     return program
 
 
-def _remove_dead_code(program: Block) -> None:
+def remove_dead_code(program: Block) -> None:
     """Keeps the stores and the outputs, and whatever they depend on."""
     blocks, needs = blocks_within(program), dict[Statement, tuple[Statement, ...]]()
     owners: dict[Block, tuple[Statement, ...]] = {program: ()}

@@ -89,7 +89,7 @@ def source_code(program: FlatProgram, dialect: Dialect) -> SourceCode:
     for name, routine in program.routines.items():
         functions: dict[str, Block] = {}
         functions[name] = _outlined(routine, name, functions, dialect.longest_function)
-        writer = _Writer(dialect, functions, variable_count)
+        writer = SourceWriter(dialect, functions, variable_count)
         for function, block in functions.items():
             lines += [f"{dialect.function.format(function)} {{", *writer.body(block), "}", ""]
         variable_count += len(writer.passed)
@@ -132,7 +132,7 @@ def _uses(function: Block) -> list[GraphNode]:
     return [x for x in found + [x for block in blocks_within(function) for x in block.outputs] if x.op != "constant"]
 
 
-class _Writer:
+class SourceWriter:
     """Writes the functions of one routine."""
 
     def __init__(self, dialect: Dialect, functions: Mapping[str, Block], first_free: int) -> None:
@@ -163,7 +163,7 @@ class _Writer:
         match statement:
             case GraphNode():
                 text = self._expression(statement)
-                may_change = statement.op == "load" and statement.data.buffer is VARIABLES
+                may_change = statement.op == "load" and not statement.data.buffer.is_constant
                 if statement in self._inlined and not may_change and len(text) <= _LONGEST_INLINED:
                     self._texts[statement] = text
                 else:

@@ -10,7 +10,8 @@ import numpy as np
 
 from hingeline.common.arrays import Bools, Floats, Ints
 from hingeline.common.errors import HingelineError
-from hingeline.compiler.kernel import Kernel, Signature, compiling
+from hingeline.compiler.arguments import Signature
+from hingeline.compiler.kernel import Kernel, compiling
 from hingeline.compiler.library import Native
 from hingeline.compiler.memory import Place, items_at, prefetch, read, row_records
 from hingeline.compiler.schemas import SCALARS, fields_of, is_float64, list_places, pack, row_fields
@@ -53,6 +54,11 @@ class KernelArguments(NamedTuple):
     steps: Any = 0
     dt: Any = 0.0
     lag_dt: Any = 0.0
+
+    def for_one_lane(self) -> "KernelArguments":
+        """With no rows to prefetch, or to put back for the inactive aircraft of a tile."""
+        none = np.zeros(0, np.int64)
+        return self._replace(is_single=none, prefetched_slots=none, prefetched_singles=none)
 
 
 class _Rows(NamedTuple):

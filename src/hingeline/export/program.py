@@ -85,7 +85,7 @@ class FlightProgram(FlatProgram):
         return self.variables.add(np.zeros(shape, dtype))
 
     def _add_steps(self) -> None:
-        compiled, clock, none = self._batch.compiled, self.views.clock, np.zeros(0, np.int64)
+        compiled, clock = self._batch.compiled, self.views.clock
         physics = compiled.physics
         mixing = type("MixingOnly", (MixingOnly,), {"axes": physics.axes, "states": physics.states})(
             stick_rate=physics.stick_rate, throttle_rate=physics.throttle_rate, max_speed=physics.max_speed
@@ -95,7 +95,7 @@ class FlightProgram(FlatProgram):
             self.heights = self._zeros(self.heights.size)
         for name, model in (("one_step", compiled), ("one_mix", CompiledModel(compiled.airframe, mixing, math.inf))):
             kernel, constants = model.kernel(64)
-            values = constants._replace(is_single=none, prefetched_slots=none, prefetched_singles=none, steps=1)
+            values = constants.for_one_lane()._replace(steps=1)
             values = values._replace(
                 world=self.packed_world, heights=self.heights, data=self._batch.data, scratch=scratch
             )

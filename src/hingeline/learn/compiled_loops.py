@@ -13,7 +13,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hingeline.common.arrays import Bools, Floats, Ints
-from hingeline.compiler.kernel import Call, Kernel, Signature, compiling
+from hingeline.common.devices import is_array
+from hingeline.compiler.arguments import BoundKernel, Signature
+from hingeline.compiler.kernel import Kernel, compiling, item_by_item
 from hingeline.compiler.memory import Element, Record
 from hingeline.compiler.tracer import call
 from hingeline.learn.task import Readings
@@ -40,7 +42,7 @@ class EnvironmentLoop:
             kernel = _kernel_of(function, _types_of(members))
         self._which: Ints = np.zeros(0, np.int64)
         paths, values = zip(("", self._which), *leaves(members), strict=True)
-        self._call, self._positions = Call(kernel, 1, 0, values), {path: n for n, path in enumerate(paths)}
+        self._call, self._positions = item_by_item(kernel, 0, values), {path: n for n, path in enumerate(paths)}
 
     def set(self, path: str, value: Any) -> None:
         """Replace a member, such as "task.route", by another of its type and shape."""
@@ -61,7 +63,7 @@ class BindsOnFirstUse:
     """For a class whose cached properties hold bound kernels. Those hold addresses, so a copy binds its own."""
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: x for name, x in vars(self).items() if not isinstance(x, Call | EnvironmentLoop)}
+        return {name: x for name, x in vars(self).items() if not isinstance(x, BoundKernel | EnvironmentLoop)}
 
 
 def leaves(members: Members, prefix: str = "") -> Iterator[tuple[str, Any]]:
@@ -76,7 +78,7 @@ def leaves(members: Members, prefix: str = "") -> Iterator[tuple[str, Any]]:
 def _types_of(x: Any) -> Any:
     if isinstance(x, dict):
         return tuple((name, member if name == "__class__" else _types_of(member)) for name, member in x.items())
-    return (x.dtype, x.ndim) if isinstance(x, np.ndarray) else type(x)
+    return (x.dtype, x.ndim) if is_array(x) else type(x)
 
 
 @cache
@@ -99,28 +101,18 @@ def _kernel_of(function: Any, types: tuple[Any, ...]) -> Kernel:
     return Kernel(trace, name=f"{function.__module__}.{function.__qualname__}{types}")
 
 
-def scale_actions(
-    _: int,
-    actions: Floats,
-    sources: Ints,
-    centres: Floats,
-    half_ranges: Floats,
-    controls: tuple[Floats, ...],
-    has_nan: Bools,
-) -> None:
-    """Clip `actions` (environment, action) to ±1 and map them into the controls, unless any is NaN.
+def find_nan(i: int, actions: Floats, has_nan: Bools) -> None:
+    for action in actions[i]:
+        if math.isnan(action):
+            has_nan[0] = True
 
-    `sources` has the action that sets each control.
-    """
-    is_refused = False
-    for action in actions:
-        for column, _control in enumerate(controls):
-            is_refused |= math.isnan(action[sources[column]])
-    has_nan[0] = is_refused
-    if not is_refused:
-        for i, action in enumerate(actions):
-            for column, control in enumerate(controls):
-                control[i] = centres[column] + half_ranges[column] * min(max(action[sources[column]], -1.0), 1.0)
+
+def scale_actions(
+    i: int, actions: Floats, sources: Ints, centres: Floats, half_ranges: Floats, controls: tuple[Floats, ...]
+) -> None:
+    """Clip `actions` (environment, action) to ±1 and map them into the controls. `sources` has each one's action."""
+    for column, control in enumerate(controls):
+        control[i] = centres[column] + half_ranges[column] * min(max(actions[i, sources[column]], -1.0), 1.0)
 
 
 def state_members(sim: Simulation) -> Members:

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from hingeline.common.arrays import Floats, Ints
+from hingeline.common.devices import array_module, is_array
 from hingeline.learn.compiled_loops import BindsOnFirstUse, EnvironmentLoop, leaves, readings, state_members
 from hingeline.learn.heading import Heading
 from hingeline.learn.landing import Landing
@@ -70,8 +71,9 @@ class CompiledTask(BindsOnFirstUse):
     def __init__(self, task: Task, table: Floats) -> None:
         """`task.measure` must have been called, so that all its attributes exist. Observations go to `table`."""
         self._task, self.table, count = task, table, task.sim.count
-        self.rewards, self.ended, self.succeeded = np.zeros(count), np.zeros(count, bool), np.zeros(count, bool)
-        self.has_fault = np.zeros((1, 1), bool)
+        xp = array_module(table)
+        self.rewards, self.ended, self.succeeded = xp.zeros(count), xp.zeros(count, bool), xp.zeros(count, bool)
+        self.has_fault = xp.zeros((1, 1), bool)
         """Set when a reward is not finite. It is 2-D so that the loop is given all of it."""
         self._kind: type | None = None
         for kind, code in _CODE.items():
@@ -110,7 +112,7 @@ class CompiledTask(BindsOnFirstUse):
         if any(self._form(x) != self._forms[name] for name, x in replaced.items()):
             return False
         for name, x in replaced.items():
-            if name.startswith("_") and isinstance(x, np.ndarray):  # NumPy may have left one of the simulation's there
+            if name.startswith("_") and is_array(x):  # NumPy may have left one of the simulation's there
                 vars(task)[name] = attributes[name] = x.copy()
         for path, x in leaves({name: _as_member(attributes[name]) for name in replaced}, "task."):
             self._loop.set(path, x)
@@ -119,9 +121,9 @@ class CompiledTask(BindsOnFirstUse):
 
     def _form(self, x: Any) -> Any:
         """All about an attribute that the loop depends on, or None if it can take no such thing."""
-        if type(x) is not np.ndarray:
+        if type(x) is not type(self.table):
             return Runway if isinstance(x, Runway) else float if isinstance(x, Real) else None
-        is_usable = x.shape[:1] == self.rewards.shape and x.flags.writeable and x.dtype in _DTYPES
+        is_usable = x.shape[:1] == self.rewards.shape and getattr(x.flags, "writeable", True) and x.dtype in _DTYPES
         return (x.dtype, x.shape) if is_usable else None
 
     @cached_property
@@ -140,4 +142,4 @@ class CompiledTask(BindsOnFirstUse):
 def _as_member(x: Any) -> Any:
     if isinstance(x, Runway):
         return {name: float(number) for name, number in vars(x).items() if name != "altitude"}
-    return x if isinstance(x, np.ndarray) else float(x)
+    return x if is_array(x) else float(x)

@@ -11,6 +11,7 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
 from hingeline.common.arrays import Bools, Floats, Ints
+from hingeline.common.devices import is_on_gpu, to_cpu, to_device_of
 from hingeline.common.errors import HingelineError
 from hingeline.learn.episodes import EpisodeBatch
 from hingeline.learn.spaces import Observations
@@ -74,6 +75,7 @@ class TaskEnv(EnvBase, gymnasium.Env[Observations, NDArray[np.float32]]):
     """What `gymnasium.make` wraps. It never truncates: that is left to Gymnasium's `TimeLimit`."""
 
     def __init__(self, task: type[Task] | str, render_mode: str | None = None, **options: Any) -> None:
+        require_cpu_option(options, "A single environment")
         super().__init__(task, 1, render_mode, options)
         self.observation_space, self.action_space = self._episodes.observation_space, self._episodes.action_space
         self._shape = self._episodes.action_space.shape
@@ -134,7 +136,7 @@ class TaskVectorEnv(EnvBase, VectorEnv[Observations, NDArray[np.float32], NDArra
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         self._shape = self.num_envs, len(self.action_names)
-        self._max_episode_steps, self._is_over = max_episode_steps, np.zeros(num_envs, bool)
+        self._max_episode_steps, self._is_over = max_episode_steps, np.zeros_like(self._episodes.steps, bool)
 
     @property
     def _step_limit(self) -> int:
@@ -158,15 +160,15 @@ class TaskVectorEnv(EnvBase, VectorEnv[Observations, NDArray[np.float32], NDArra
         episodes.resets.seed(np.array([*seeded], int), np.array([*seeded.values()], np.uint64))
         if len(which) == self.num_envs:
             episodes.resets.discard()  # so that a change to the task's settings applies at once
-        episodes.restart(which, options)
+        episodes.restart(to_device_of(episodes.steps, which), options)
         self._is_over[which] = False
         self.render()
         return episodes.observe(), {}
 
     def _masked_indices(self, mask: Any) -> Ints:
         if mask is None:
-            return self._episodes.all_indices
-        mask = np.asarray(mask)
+            return np.arange(self.num_envs)
+        mask = np.asarray(to_cpu(mask))
         if mask.shape != (self.num_envs,) or mask.dtype != bool or not mask.any():
             raise HingelineError(f"reset_mask must be {self.num_envs} booleans, of which one or more is true.")
         return np.flatnonzero(mask)
@@ -195,10 +197,7 @@ class TaskVectorEnv(EnvBase, VectorEnv[Observations, NDArray[np.float32], NDArra
             return observations, rewards, terminated, truncated, info
         info = _success_info(succeeded, ~is_over)
         if len(ended := np.flatnonzero(is_over)):
-            final = np.full(self.num_envs, None, object)
-            for index, observation in zip(ended, observations[ended], strict=True):
-                final[index] = observation
-            info |= {"final_obs": final, "_final_obs": is_over}
+            info |= {"final_obs": _final_observations(observations, ended), "_final_obs": is_over}
             info |= {"final_info": _success_info(succeeded, is_over.copy()), "_final_info": is_over.copy()}
             episodes.restart(ended, {})
             observations = episodes.observe()
@@ -214,6 +213,21 @@ class TaskVectorEnv(EnvBase, VectorEnv[Observations, NDArray[np.float32], NDArra
 
 def _is_whole(value: Any) -> bool:
     return isinstance(value, int | np.integer) and bool(value >= 0)
+
+
+def _final_observations(observations: Observations, ended: Ints) -> NDArray[Any]:
+    """Gymnasium's array of objects, with None for those that go on. A GPU has no such array, and gives every row."""
+    if is_on_gpu(observations):
+        return observations
+    final = np.full(len(observations), None, object)
+    for index, observation in zip(ended, observations[ended], strict=True):
+        final[index] = observation
+    return final
+
+
+def require_cpu_option(options: dict[str, Any], what: str) -> None:
+    if str(options.get("device", "cpu")) != "cpu":
+        raise HingelineError(f"{what} runs on the CPU. Leave device out, or use gymnasium.make_vec.")
 
 
 def _success_info(succeeded: Bools | None, mask: Bools) -> dict[str, Any]:

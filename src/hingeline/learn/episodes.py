@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from hingeline.autopilot.autopilot import Autopilot
 from hingeline.common.arrays import Bools, Floats, Ints
+from hingeline.common.devices import array_module
 from hingeline.common.errors import HingelineError, suggestion
 from hingeline.learn.compiled_loops import BindsOnFirstUse, EnvironmentLoop, state_members, store_readings
 from hingeline.learn.compiled_task import CompiledTask
@@ -25,7 +26,7 @@ from hingeline.simulation.core import core_of
 from hingeline.simulation.simulation import Simulation
 
 _MIN_PHYSICS_RATE_HZ = 120
-_SIMULATION_OPTIONS = ("physics", "world", "threads", "dtype")
+_SIMULATION_OPTIONS = ("physics", "world", "threads", "dtype", "device")
 
 
 class EpisodeBatch(BindsOnFirstUse):
@@ -57,13 +58,14 @@ class EpisodeBatch(BindsOnFirstUse):
             raise HingelineError(f"{kind.__name__}.__init__ must call super().__init__(sim).")
         self.actions = ActionMap(self.sim, self.task.actions if actions is None else actions)
         self.resets = ResetPool(self.task, randomise)
-        self.all_indices, self.steps = np.arange(count), np.zeros(count, int)
-        self._readings = np.zeros((count, len(Readings._fields)))
+        xp = array_module(self.sim.state.time)
+        self.all_indices, self.steps = xp.arange(count), xp.zeros(count, int)
+        self._readings = xp.zeros((count, len(Readings._fields)))
         self.task.measure(self._read(self.all_indices))
         names, built_in = observed_names(self.task, self._now)
         self._part_names = tuple(self.actions.part_positions())
         self.sensors = SensorModel(
-            (*names, *self._part_names), {*built_in, *self._part_names}, count, noise, bias, delay
+            (*names, *self._part_names), {*built_in, *self._part_names}, count, noise, bias, delay, xp
         )
         self._compiled, self._is_compiled = CompiledTask(self.task, self.sensors.true_values), False
         self.observation_space = self.sensors.space
@@ -71,7 +73,7 @@ class EpisodeBatch(BindsOnFirstUse):
         self._autopilot: Autopilot | None = None
         self._autopilot_arrays: dict[str, NDArray[Any]] = {}
         self._autopilot_actions: NDArray[np.float32] | None = None
-        self._is_new_to_autopilot, self.has_started = np.ones(count, bool), False
+        self._is_new_to_autopilot, self.has_started = xp.ones(count, bool), False
 
     @cached_property
     def _store_readings(self) -> EnvironmentLoop:
@@ -120,16 +122,16 @@ class EpisodeBatch(BindsOnFirstUse):
 
     def _checked_result(self, method: str, values: Any, kind: type, over: Bools | bool) -> NDArray[Any]:
         """What a task's method returned, as a finite value for each environment."""
-        array = np.asarray(values)
+        array: NDArray[Any] = array_module(self.steps).asarray(() if values is None else values)
         if array.shape != self.steps.shape:
-            if array.shape or values is None:
+            if array.shape:
                 raise HingelineError(f"{type(self.task).__name__}.{method} must return one value for each environment.")
-            array = np.full(self.steps.shape, array)
+            array = np.broadcast_to(array, self.steps.shape)
         if array.dtype.kind != "b":
             is_finite = np.isfinite(array := array.astype(float, copy=False))
             if np.count_nonzero(is_finite) < len(array):  # quicker than all() on a few
                 for index in np.flatnonzero(~(is_finite | over)).tolist():
-                    raise not_finite_error(f"{type(self.task).__name__}.{method}", array[index], index, method)
+                    raise not_finite_error(f"{type(self.task).__name__}.{method}", float(array[index]), index, method)
         return array.astype(kind)
 
     def observe(self) -> Observations:
@@ -138,11 +140,13 @@ class EpisodeBatch(BindsOnFirstUse):
         if not self._is_compiled:
             self.sensors.set_columns({**self.task.observe(self._now), **positions})
         elif positions:
-            self.sensors.true_values[:, -len(positions) :] = np.transpose(list(positions.values()))
+            self.sensors.true_values[:, -len(positions) :] = np.stack(list(positions.values()), axis=1)
         return self.sensors.read(self.steps)
 
     def autopilot_actions(self) -> NDArray[np.float32]:
         self._require_reset()
+        if self.sim.device != "cpu":
+            raise HingelineError('The autopilot runs on the CPU. For its actions, leave device="cuda" out.')
         if self._autopilot_actions is None:
             with self._baseline_autopilot() as autopilot:
                 now = self._read(self.all_indices) if self._is_compiled else self._now

@@ -9,6 +9,7 @@ from hingeline.autopilot.autopilot import Autopilot
 from hingeline.autopilot.landing import GLIDE_PATH
 from hingeline.autopilot.tuning import nominal_tuning
 from hingeline.common.arrays import Bools, Floats
+from hingeline.common.devices import array_module
 from hingeline.common.errors import HingelineError
 from hingeline.dynamics.models.kinematic import KinematicPhysics
 from hingeline.learn.task import BatchRng, Readings, Task, true_airspeed_ratio, wrap_angle
@@ -64,7 +65,7 @@ class Landing(Task):
         self._max_start_ratio = min(max(performance.braked_slope / self._slope, 0.95), 1.15)
         self._max_sink = min(max(0.05 * self._approach_speed, 1.0), 2.0)
         self._wheels_below = performance.main_wheel_below
-        self._all_indices = np.arange(sim.count)
+        self._all_indices = array_module(sim.state.time).arange(sim.count)
 
     def _ground_at_aim(self) -> float:
         if not (terrain := self.sim.world.terrain):

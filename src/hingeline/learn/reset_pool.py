@@ -2,7 +2,7 @@
 
 Starts are far cheaper in bulk: a reset has a fixed cost, and equal starts share a trim. So when one environment needs
 an initial state and has none ready, all that have none get theirs. Each depends only on its episode's key, so when it
-was made changes nothing.
+was made changes nothing. For a GPU they are drawn and trimmed on the CPU, and then wait on the GPU.
 """
 
 import copy
@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hingeline.common.arrays import Floats, Ints
+from hingeline.common.devices import array_module, to_cpu, to_device_of
 from hingeline.common.errors import HingelineError, suggestion
 from hingeline.learn.task import BatchRng, Task
 from hingeline.simulation.core import core_of
@@ -30,20 +31,20 @@ class ResetPool:
         self._task, self._pool = task, copy.copy(sim := task.sim)
         core_of(self._pool).named_arrays = {}  # so that a reset leaves an autopilot's state alone, as `sim.reset` does
         self._ranges = _checked_ranges({} if randomise is None else randomise, vars(sim.external))
-        self._seeds, self._episodes = np.zeros(sim.count, np.uint64), np.zeros(sim.count, np.uint64)
-        self._sensor_keys, self._is_ready = np.zeros(sim.count, np.uint64), np.zeros(sim.count, bool)
-        self._world_settings, self._prepared_externals = (
-            sim.world.packed()[0],
-            _read_external(sim, np.arange(sim.count)),
-        )
+        xp = array_module(sim.state.time)
+        self._seeds, self._episodes = xp.zeros(sim.count, np.uint64), xp.zeros(sim.count, np.uint64)
+        self._sensor_keys: Keys = xp.zeros(sim.count, np.uint64)
+        self._is_ready, self._world_settings = xp.zeros(sim.count, bool), sim.world.packed()[0]
+        self._prepared_externals = _read_external(sim, xp.arange(sim.count))
         self._user_externals, self._started_externals = self._prepared_externals.copy(), self._prepared_externals.copy()
         self._names = _start_names(task)
-        drawn = self._draw(self._seeds)
-        self._memory = {name: _memory_array(name, drawn[name], sim.count) for name in task.memory}
+        drawn = self._draw(np.zeros(sim.count, np.uint64))
+        self._memory = {name: xp.asarray(_memory_array(name, drawn[name], sim.count)) for name in task.memory}
         vars(task).update(copy.deepcopy(self._memory))
 
     def seed(self, which: Ints, seeds: Keys) -> None:
-        self._seeds[which], self._episodes[which], self._is_ready[which] = splitmix64(seeds, 0), 0, False
+        self._seeds[which] = to_device_of(self._seeds, splitmix64(seeds, 0))
+        self._episodes[which], self._is_ready[which] = 0, False
 
     def discard(self) -> None:
         """Drop every prepared state."""
@@ -64,7 +65,7 @@ class ResetPool:
         self._user_externals[:, which], self._started_externals[:, which] = user_externals, _read_external(sim, which)
         for name, values in self._memory.items():
             kept = np.empty_like(values)  # the task may have put a lone number there, or one of the simulation's arrays
-            kept[:] = getattr(self._task, name)
+            kept[:] = to_device_of(kept, getattr(self._task, name))
             kept[which] = values[which]
             setattr(self._task, name, kept)
         self._is_ready[which] = False
@@ -90,8 +91,8 @@ class ResetPool:
 
     def _prepare(self, which: Ints, options: Mapping[str, Any]) -> None:
         sim, pool = self._task.sim, self._pool
-        keys = splitmix64(self._seeds[which], self._episodes[which])
-        values = merge_reset_arguments(self._draw(keys), options) if options else self._draw(keys)
+        keys, chosen = splitmix64(self._seeds[which], self._episodes[which]), to_cpu(which)
+        values = merge_reset_arguments(self._draw(to_cpu(keys)), options) if options else self._draw(to_cpu(keys))
         for name in values.keys() - self._names:
             raise HingelineError(f"A start has no '{name}'. {suggestion(str(name), self._names)}")
         self._is_ready[which] = False
@@ -100,10 +101,9 @@ class ResetPool:
         batch.write(which, self._prepared_externals[:, which], batch.external_rows)
         for name, array in (vars(pool.external) | self._memory).items():
             if name in values:
-                array[which] = per_aircraft(
-                    name, values.pop(name), array.shape[1:], which, sim.count, name in self._memory
-                )
-        pool.reset(mask=which, **values)
+                drawn = per_aircraft(name, values.pop(name), array.shape[1:], chosen, sim.count, name in self._memory)
+                array[which] = to_device_of(array, drawn)
+        pool.reset(mask=chosen, **values)
         self._sensor_keys[which], self._is_ready[which] = splitmix64(keys, _SENSORS), True
 
 

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvStepReturn
 
 from hingeline.common.errors import HingelineError
-from hingeline.learn.envs import TaskVectorEnv
+from hingeline.learn.envs import TaskVectorEnv, require_cpu_option
 from hingeline.learn.spaces import Observations
 
 __all__ = ["TaskVecEnv"]
@@ -28,6 +28,7 @@ class TaskVecEnv(VecEnv):
     """
 
     def __init__(self, env_id: str, num_envs: int = 1, seed: int | None = None, **options: Any) -> None:
+        require_cpu_option(options, "Stable-Baselines3's environment")
         envs = gymnasium.make_vec(env_id, num_envs, autoreset_mode=AutoresetMode.SAME_STEP, **options)
         if not isinstance(envs, TaskVectorEnv):
             raise HingelineError(f"{env_id} is no Hingeline task. Register one with hingeline.learn.register.")

@@ -4,16 +4,18 @@ import math
 from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 from numbers import Real
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from gymnasium.spaces import Box
 from numpy.typing import NDArray
 
 from hingeline.common.arrays import Floats, Ints
+from hingeline.common.devices import array_module
 from hingeline.common.errors import HingelineError, suggestion
-from hingeline.compiler.kernel import Call, bind
-from hingeline.learn.compiled_loops import BindsOnFirstUse, clip_observations, scale_actions
+from hingeline.compiler.arguments import BoundKernel
+from hingeline.compiler.kernel import bind
+from hingeline.learn.compiled_loops import BindsOnFirstUse, clip_observations, find_nan, scale_actions
 from hingeline.learn.task import BatchRng
 from hingeline.simulation.core import core_of
 from hingeline.simulation.reset import Keys, splitmix64
@@ -52,17 +54,22 @@ class ActionMap(BindsOnFirstUse):
         self._targets = [target for action, name in enumerate(names) for target in _targets_of(sim, action, name)]
         if len({(target.control, target.column) for target in self._targets}) < len(self._targets):
             raise HingelineError(f"Two of the actions {self.names} set the same thing. Leave one of them out.")
+        xp = array_module(sim.state.time)
         self._sources = np.array([target.action for target in self._targets], np.int64)
         self._centres = np.array([(target.high + target.low) / 2 for target in self._targets])
         self._half_ranges = np.array([(target.high - target.low) / 2 for target in self._targets])
-        self._actions, self._has_nan = np.zeros((sim.count, len(names))), np.zeros(1, bool)
+        self._actions, self._has_nan = xp.zeros((sim.count, len(names))), xp.zeros(1, bool)
 
     @cached_property
-    def _scale(self) -> Call:
+    def _find_nan(self) -> BoundKernel:
+        return bind(find_nan, self._sim.count, self._actions, self._has_nan)
+
+    @cached_property
+    def _scale(self) -> BoundKernel:
         arrays = ((self._sim.controls[target.control], target.column) for target in self._targets)
         controls = tuple(array if column is None else array[:, column] for array, column in arrays)
         ranges = self._centres, self._half_ranges
-        return bind(scale_actions, 1, self._actions, self._sources, *ranges, controls, self._has_nan)
+        return bind(scale_actions, self._sim.count, self._actions, self._sources, *ranges, controls)
 
     def part_positions(self) -> dict[str, Floats]:
         """Where each part that an action sets has got to, from -1 to 1."""
@@ -73,22 +80,23 @@ class ActionMap(BindsOnFirstUse):
         }
 
     def _as_action(self, target: int, values: Floats) -> Floats:
-        return np.asarray(np.clip((values - self._centres[target]) / (self._half_ranges[target] or 1.0), -1.0, 1.0))
+        return cast(Floats, np.clip((values - self._centres[target]) / (self._half_ranges[target] or 1.0), -1.0, 1.0))
 
     def apply(self, actions: Any, shape: tuple[int, ...]) -> None:
         """Set the controls. `shape` is the action space's."""
         try:
-            numbers = np.asarray(actions, float)
+            numbers = array_module(self._actions).asarray(actions, float)
         except (TypeError, ValueError):
             numbers = np.empty(0)
         if numbers.shape != shape:
             given = f"of shape {numbers.shape}" if numbers.size > 1 else repr(actions)
             raise HingelineError(f"step takes numbers of shape {shape} for {', '.join(self.names)}, not {given}.")
         self._actions[...] = numbers
-        self._scale.run()
+        self._find_nan.run()
         if self._has_nan[0]:
-            index, column = np.argwhere(np.isnan(self._actions))[0]
+            self._has_nan[0], (index, column) = False, np.argwhere(np.isnan(self._actions))[0].tolist()
             raise HingelineError(f"The {self.names[column]} action is NaN in environment {index}.")
+        self._scale.run()
 
     def from_controls(self) -> NDArray[np.float32]:
         """The actions that would do as the controls do. To find them for parts, it changes the simulation's state."""
@@ -133,26 +141,28 @@ class SensorModel(BindsOnFirstUse):
         noise: PerColumn,
         bias: PerColumn,
         delay: PerColumn,
+        xp: Any,
     ) -> None:
         self.names, self._count = names, count
         self._limits = np.array([_BUILT_IN_LIMIT if name in built_in else math.inf for name in names])
         self.space = Box(-self._limits.astype(np.float32), self._limits.astype(np.float32), dtype=np.float32)
-        self._noise, self._bias = _by_column("noise", noise, names), _by_column("bias", bias, names)
+        noises, biases = _by_column("noise", noise, names), _by_column("bias", bias, names)
         delays = _by_column("delay", delay, names)
         if (delays % 1).any() or delays.max() > _LONGEST_DELAY:
             raise HingelineError(f"delay is a whole number of decisions, up to {_LONGEST_DELAY}, not {delay!r}.")
-        self._noisy, self._biased, self._delayed = map(np.flatnonzero, (self._noise, self._bias, delays))
-        self._delays = delays[self._delayed, None].astype(int)
-        self._history = np.zeros((int(delays.max()) + 1, len(self._delayed), count))
-        self._keys, self._offsets = np.zeros(count, np.uint64), np.zeros((len(self._biased), count))
+        errors = noises, biases, delays.astype(int)
+        self._noisy, self._biased, self._delayed = (xp.asarray(np.flatnonzero(sizes)) for sizes in errors)
+        self._noises, self._biases, self._delays = (xp.asarray(sizes[sizes > 0, None]) for sizes in errors)
+        self._history = xp.zeros((int(delays.max()) + 1, len(self._delayed), count))
+        self._keys, self._offsets = xp.zeros(count, np.uint64), xp.zeros((len(self._biased), count))
         self._is_exact = not (len(self._noisy) or len(self._biased) or len(self._delayed))
-        self.true_values = np.zeros((count, len(names)))
+        self.true_values = xp.zeros((count, len(names)))
         """(environment, column): what the task last observed."""
         self._sensed = self.true_values if self._is_exact else self.true_values.copy()
-        self._observations, self._has_fault = np.zeros((count, len(names)), np.float32), np.zeros(1, bool)
+        self._observations, self._has_fault = xp.zeros((count, len(names)), np.float32), xp.zeros(1, bool)
 
     @cached_property
-    def _clip(self) -> Call:
+    def _clip(self) -> BoundKernel:
         limits = tuple(self._limits.tolist())
         return bind(clip_observations, self._count, self._sensed, limits, self._observations, self._has_fault)
 
@@ -160,7 +170,7 @@ class SensorModel(BindsOnFirstUse):
         """Draw the biases of those environments' new episodes."""
         self._keys[which] = keys
         if len(self._biased):
-            self._offsets[:, which] = BatchRng(keys).normal(0.0, self._bias[self._biased], len(self._biased)).T
+            self._offsets[:, which] = self._biases * BatchRng(keys).normal(size=len(self._biased)).T
 
     def read(self, steps: Ints) -> Observations:
         """The observations of `true_values`. `steps` is how many each episode has taken."""
@@ -169,27 +179,28 @@ class SensorModel(BindsOnFirstUse):
             self._add_errors(self._sensed.T, steps)
         self._clip.run()
         if self._has_fault[0]:
-            self._has_fault[0], (index, column) = False, np.argwhere(~np.isfinite(self._observations))[0]
+            self._has_fault[0], (index, column) = False, np.argwhere(~np.isfinite(self._observations))[0].tolist()
             what = f"The observation '{self.names[column]}'"
-            raise not_finite_error(what, self._sensed[index, column], index, "observe")
+            raise not_finite_error(what, float(self._sensed[index, column]), index, "observe")
         return self._observations.copy()
 
     def _add_errors(self, table: Floats, steps: Ints) -> None:
         if len(self._delayed):
-            rows, everyone, length = np.arange(len(self._delayed))[:, None], np.arange(self._count), len(self._history)
+            xp, length = array_module(table), len(self._history)
+            rows, everyone = xp.arange(len(self._delayed))[:, None], xp.arange(self._count)
             self._history[steps % length, rows, everyone] = table[self._delayed]
             table[self._delayed] = self._history[np.maximum(steps - self._delays, 0) % length, rows, everyone]
         if len(self._biased):
             table[self._biased] += self._offsets
         if len(self._noisy):
             random = BatchRng(splitmix64(self._keys, steps + len(self.names)))  # lower counters drew the biases
-            table[self._noisy] += random.normal(0.0, self._noise[self._noisy], len(self._noisy)).T
+            table[self._noisy] += self._noises * random.normal(size=len(self._noisy)).T
 
     def set_columns(self, columns: Mapping[str, Any]) -> None:
         """Fill `true_values`. Columns are looked up by name, so the order in which they are given may change."""
         if len(columns) == len(self.names):
             try:
-                table = np.array([columns[name] for name in self.names], float)
+                table = array_module(self.true_values).array([columns[name] for name in self.names], float)
                 if table.shape == (len(self.names), self._count):
                     self.true_values[:] = table.T
                     return

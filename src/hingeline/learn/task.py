@@ -6,7 +6,7 @@ one environment's number in place of each 1-D array. So they keep to arithmetic,
 
 import math
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -59,14 +59,12 @@ class BatchRng:
         self.count, self._keys, self._drawn = len(keys), keys, 0
 
     def uniform(self, low: ArrayLike = 0.0, high: ArrayLike = 1.0, size: int | tuple[int, ...] = ()) -> Floats:
-        return np.asarray(
-            np.add(low, np.subtract(high, low) * self._unit_uniform(size or self._entry_shape(low, high)))
-        )
+        unit = self._unit_uniform(size or self._entry_shape(low, high))
+        return cast(Floats, np.add(low, np.subtract(high, low) * unit))
 
     def normal(self, loc: ArrayLike = 0.0, scale: ArrayLike = 1.0, size: int | tuple[int, ...] = ()) -> Floats:
-        return np.asarray(
-            np.add(loc, np.multiply(scale, ndtri(self._unit_uniform(size or self._entry_shape(loc, scale)))))
-        )
+        unit = self._unit_uniform(size or self._entry_shape(loc, scale))
+        return cast(Floats, np.add(loc, np.multiply(scale, ndtri(unit))))
 
     def choice(self, options: ArrayLike) -> NDArray[Any]:
         options = np.arange(options) if isinstance(options, int | np.integer) else np.asarray(options)
@@ -84,7 +82,7 @@ class BatchRng:
         shape = size if isinstance(size, tuple) else (size,)
         first, self._drawn = self._drawn, self._drawn + math.prod(shape)
         bits = splitmix64(self._keys[:, None], np.arange(first, self._drawn))
-        return np.asarray(((bits >> 12).view(np.int64) + 0.5) * 2.0**-52).reshape(self.count, *shape)
+        return (((bits >> 12).view(np.int64) + 0.5) * 2.0**-52).reshape(self.count, *shape)
 
 
 class Task:

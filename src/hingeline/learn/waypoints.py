@@ -9,6 +9,7 @@ from hingeline.autopilot.autopilot import Autopilot
 from hingeline.autopilot.guidance import MAX_BANK
 from hingeline.autopilot.tuning import nominal_tuning
 from hingeline.common.arrays import Bools, Floats
+from hingeline.common.devices import array_module
 from hingeline.dynamics.models.kinematic import KinematicPhysics
 from hingeline.learn.task import (
     HEIGHT_UNIT_S,
@@ -52,7 +53,7 @@ class Waypoints(Task):
         glide = 2.0 * _POINTS * self._leg_length * glide_slope
         self._altitude = highest_ground(sim) + 4.0 * self._height_unit + glide
         self._airspeed = self.cruise_speed * true_airspeed_ratio(sim, self._altitude)
-        self._all_indices = np.arange(sim.count)
+        self._all_indices = array_module(sim.state.time).arange(sim.count)
 
     def start(self, random: BatchRng) -> dict[str, Any]:
         heading = random.uniform(0.0, math.tau)
@@ -67,7 +68,7 @@ class Waypoints(Task):
     def _waypoint(self, ahead: int) -> tuple[Floats, Floats, Floats]:
         """North, east and altitude."""
         route, wanted, each = self.route, cast(float, self.passed + ahead), self._all_indices
-        number = np.int64(clip(wanted, 0.0, route.shape[1] - 1.0))
+        number = np.astype(cast(Floats, clip(wanted, 0.0, route.shape[1] - 1.0)), np.int64)
         return route[each, number, 0], route[each, number, 1], route[each, number, 2]
 
     def measure(self, now: Readings) -> None:

@@ -21,7 +21,7 @@ def where(condition: bool, if_true: float, if_false: float) -> float:
 
 def any_lane(condition: bool) -> bool:
     """Whether the condition holds for any aircraft in the tile: lets a tile skip work that none of them needs."""
-    return bool(condition.any() if isinstance(condition, np.ndarray) else condition)
+    return bool(np.any(condition) if getattr(condition, "ndim", 0) else condition)
 
 
 def to_working_precision(x: float) -> float:

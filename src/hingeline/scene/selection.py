@@ -38,6 +38,7 @@ class Selection:
     def __init__(self, sim: Simulation, mask: ArrayLike | None) -> None:
         if not isinstance(sim, Simulation):
             raise HingelineError(f"Give a hingeline.Simulation, not {sim!r}.")
+        core_of(sim).require_cpu("Showing or recording a flight")
         try:
             which = np.arange(min(sim.count, DEFAULT_AIRCRAFT)) if mask is None else core_of(sim).select(mask)
         except HingelineError:

@@ -7,7 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hingeline.common.arrays import Floats, Ints
-from hingeline.compiler.kernel import TILE_BITS, Call, Scratch, aligned_zeros
+from hingeline.common.devices import to_cpu
+from hingeline.compiler.arguments import BoundKernel, Scratch
+from hingeline.compiler.kernel import TILE_BITS, Call, aligned_zeros
 from hingeline.compiler.schemas import RowField
 from hingeline.dynamics.compiled import CompiledModel, KernelArguments
 from hingeline.simulation.live_arrays import ControlArrays, ExternalArrays, StateArrays
@@ -27,10 +29,23 @@ _WORLD, _HEIGHTS, _STEPS, _DT, _LAG_DT = map(
 class Batch:
     """`data` has a row for each number and a 64-bit column for each aircraft. A row of float32 fills its first half."""
 
+    device = "cpu"
+
     def __init__(self, compiled: CompiledModel, count: int, bits: int = 64) -> None:
         self.compiled, self.count, self.bits = compiled, count, bits
+        self._is_single = compiled.may_be_single & (bits == 32)
+        self._world: tuple[Floats, Floats] | None = None
+        self._prepared_step: tuple[int, float, int] | None = None
+        first_own = compiled.fields[1][0].first_row
+        self.external_rows, self.own_rows = slice(0, first_own), slice(first_own, None)
+        external, controls, state = self._allocate()
+        self.controls, self.state, self.external = ControlArrays(controls), StateArrays(state), ExternalArrays(external)
+
+    def _allocate(self) -> list[dict[str, NDArray[Any]]]:
+        """Each schema's arrays, with their default values."""
+        compiled, count, bits = self.compiled, self.count, self.bits
         (kernel, constants), self.width = compiled.kernel(bits), TILE_BITS // bits if count > 1 else 1
-        self._tiles, self._is_single = -(-count // self.width), compiled.may_be_single & (bits == 32)
+        self._tiles = -(-count // self.width)
         shape = len(self._is_single), _row_length(self._tiles * self.width) if count > 1 else 1
         self.data = aligned_zeros(shape[0] * shape[1]).reshape(shape)
         arguments = constants._replace(
@@ -42,9 +57,7 @@ class Batch:
         )
         if self.data.nbytes < _CACHED_BYTES:
             arguments = arguments._replace(prefetched_slots=_NO_ROWS, prefetched_singles=_NO_ROWS)
-        self.call = Call(kernel, self.width, count, arguments)
-        self._world: tuple[Floats, Floats] | None = None
-        self._prepared_step: tuple[int, float, int] | None = None
+        self.call: BoundKernel = Call(kernel, self.width, count, arguments)
         padded = [{field.name: self._view(field) for field in fields} for fields in compiled.fields]
         for schema, arrays in zip(compiled.schemas, padded, strict=True):
             for name, array in arrays.items():
@@ -52,10 +65,7 @@ class Batch:
         # The last tile's spare lanes are held still in a headwind, so that they trigger neither ground nor stall code.
         padded[2]["crashed"][count:], padded[2]["position_ned"][count:, 2] = True, -5000.0
         padded[0]["wind_ned"][count:, 0] = -100.0
-        external, controls, state = ({name: array[:count] for name, array in arrays.items()} for arrays in padded)
-        self.controls, self.state, self.external = ControlArrays(controls), StateArrays(state), ExternalArrays(external)
-        first_own = compiled.fields[1][0].first_row
-        self.external_rows, self.own_rows = slice(0, first_own), slice(first_own, None)
+        return [{name: array[:count] for name, array in arrays.items()} for arrays in padded]
 
     def _view(self, field: RowField) -> NDArray[Any]:
         rows = slice(field.first_row, field.first_row + field.rows)
@@ -76,6 +86,7 @@ class Batch:
         return columns
 
     def write(self, which: Ints | slice, columns: Floats, rows: slice = slice(None)) -> None:
+        columns = to_cpu(columns)
         if self.bits == 64:
             self.data[rows, : self.count][:, which] = columns
             return

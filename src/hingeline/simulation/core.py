@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from hingeline.common.arrays import Ints
+from hingeline.common.devices import to_cpu
 from hingeline.common.errors import HingelineError
 
 if TYPE_CHECKING:
@@ -110,7 +111,7 @@ class SimulationCore:
 
     def select(self, mask: ArrayLike | None) -> Ints:
         """Checks a user's mask, and returns the indices of its aircraft."""
-        count = self.batch.count
+        count, mask = self.batch.count, to_cpu(mask)
         if mask is None:
             return np.arange(count)
         try:
@@ -121,13 +122,23 @@ class SimulationCore:
             raise HingelineError("mask names an aircraft twice. If it holds zeros and ones, pass mask.astype(bool).")
         return which
 
+    def require_cpu(self, what: str) -> None:
+        if self.batch.device != "cpu":
+            raise HingelineError(
+                f"{what} needs a simulation on the CPU. Make one with no device, and restore this one's snapshot in it."
+            )
+
     def whole_steps(self, seconds: float) -> int:
         """How many steps fit in that time and in what was left over before. The new remainder is kept."""
         steps, self.unstepped_time = whole_steps(self.unstepped_time + seconds, self.dt)
         return steps
 
     def step(self, steps: int) -> None:
-        if steps > _MIN_STEPS_A_CALL and steps * self.batch.count > _QUICK_AIRCRAFT_STEPS:
+        if (
+            steps > _MIN_STEPS_A_CALL
+            and steps * self.batch.count > _QUICK_AIRCRAFT_STEPS
+            and self.batch.device == "cpu"
+        ):
             self._step_interruptibly(steps)
         elif self.watchers.members:
             self._step_at_once(steps)

@@ -1,6 +1,6 @@
 """Flight instruments: air data, attitude and loads, each worked out when it is read."""
 
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -9,7 +9,6 @@ from hingeline.physics.air_data import air_velocity_body, angle_of_attack, calib
 from hingeline.physics.atmosphere import STANDARD_GRAVITY, atmosphere
 from hingeline.physics.vectors import Quat, Vec3, compass_heading, dcm_from_quat, euler_from_dcm
 from hingeline.simulation.batch import Batch
-from hingeline.simulation.frames import ned_from_body
 from hingeline.simulation.world import World
 
 
@@ -25,7 +24,7 @@ class Instruments:
         self._batch, self._state, self._world = batch, batch.state, world
 
     def _mass(self) -> Floats:
-        return np.asarray(self._batch.compiled.airframe.mass * self._state.mass_ratio)
+        return cast(Floats, self._batch.compiled.airframe.mass * self._state.mass_ratio)
 
     def _air(self) -> Any:
         return atmosphere(self.altitude, self._world.temperature_offset)  # type: ignore[arg-type]
@@ -42,84 +41,85 @@ class Instruments:
     @property
     def air_velocity_body(self) -> Floats:
         """(count, 3): u, v and w."""
-        return np.array(self._flow()[0]).T
+        return np.stack(self._flow()[0], axis=1)
 
     @property
     def airspeed(self) -> Floats:
         """True airspeed."""
-        return np.asarray(np.linalg.norm(self._state.velocity_ned - self._state.wind_ned, axis=1))
+        return cast(Floats, np.linalg.norm(self._state.velocity_ned - self._state.wind_ned, axis=1))
 
     @property
     def indicated_airspeed(self) -> Floats:
         """Calibrated airspeed."""
         air = self._air()
-        return np.asarray(calibrated_airspeed(self.airspeed / air.sound_speed, air.pressure))
+        return cast(Floats, calibrated_airspeed(self.airspeed / air.sound_speed, air.pressure))
 
     @property
     def ground_speed(self) -> Floats:
-        return np.asarray(np.hypot(self._state.velocity_ned[:, 0], self._state.velocity_ned[:, 1]))
+        return cast(Floats, np.hypot(self._state.velocity_ned[:, 0], self._state.velocity_ned[:, 1]))
 
     @property
     def mach(self) -> Floats:
-        return np.asarray(self.airspeed / self._air().sound_speed)
+        return cast(Floats, self.airspeed / self._air().sound_speed)
 
     @property
     def air_density(self) -> Floats:
-        return np.asarray(self._air().density)
+        return cast(Floats, self._air().density)
 
     @property
     def altitude(self) -> Floats:
         """Of the centre of mass, above sea level."""
-        return np.asarray(0.0 - self._state.position_ned[:, 2])
+        return cast(Floats, 0.0 - self._state.position_ned[:, 2])
 
     @property
     def height(self) -> Floats:
         """Of the centre of mass, above the ground."""
-        return np.asarray(self.altitude - self._state.ground_altitude)
+        return cast(Floats, self.altitude - self._state.ground_altitude)
 
     @property
     def climb(self) -> Floats:
         """The rate of climb, in m/s."""
-        return np.asarray(0.0 - self._state.velocity_ned[:, 2])
+        return cast(Floats, 0.0 - self._state.velocity_ned[:, 2])
 
     @property
     def heading(self) -> Floats:
         """From 0 to 2 pi."""
-        return np.asarray(compass_heading(self._euler_angles()[0], heading_rounding(self._state.attitude)))
+        return cast(Floats, compass_heading(self._euler_angles()[0], heading_rounding(self._state.attitude)))
 
     @property
     def pitch(self) -> Floats:
-        return np.asarray(self._euler_angles()[1])
+        return cast(Floats, self._euler_angles()[1])
 
     @property
     def bank(self) -> Floats:
-        return np.asarray(self._euler_angles()[2])
+        return cast(Floats, self._euler_angles()[2])
 
     @property
     def triad_ned(self) -> Floats:
         """(count, 3, 3): the unit vectors forward, up and left."""
-        forward, right, down = ned_from_body(self._state.attitude).transpose(2, 0, 1)
+        rows: Any = dcm_from_quat(Quat(*self._state.attitude.T))
+        forward, right, down = np.stack([np.stack(row, axis=1) for row in rows], axis=1).transpose(2, 0, 1)
         return np.stack([forward, -down, -right], axis=1)
 
     @property
     def alpha(self) -> Floats:
         """The angle of attack."""
-        return np.asarray(angle_of_attack(*self._flow()))
+        return cast(Floats, angle_of_attack(*self._flow()))
 
     @property
     def beta(self) -> Floats:
         """The sideslip angle."""
-        return np.asarray(sideslip(*self._flow()))
+        return cast(Floats, sideslip(*self._flow()))
 
     @property
     def specific_force(self) -> Floats:
         """What an accelerometer at the centre of mass reads, in body axes and m/s²."""
-        return np.asarray(self._state.force_body / self._mass()[:, None])
+        return cast(Floats, self._state.force_body / self._mass()[:, None])
 
     @property
     def load_factor(self) -> Floats:
         """The normal load factor n_z, in g."""
-        return np.asarray(self._state.force_body[:, 2] / (-self._mass() * STANDARD_GRAVITY))
+        return cast(Floats, self._state.force_body[:, 2] / (-self._mass() * STANDARD_GRAVITY))
 
     @property
     def throttle(self) -> Floats:

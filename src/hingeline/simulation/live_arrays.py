@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from hingeline.common.arrays import Ints
+from hingeline.common.devices import array_module, to_cpu, to_device_of
 from hingeline.common.errors import HingelineError
 
 NAN_MEANS_UNSET = ("engine_throttle", "engine_tilt", "part_override")
@@ -63,10 +64,11 @@ class LiveArrays:
     def _fill(self, name: str, array: NDArray[Any], value: Any) -> None:
         if array.ndim == 2 and name.endswith(("_ned", "_body")) and np.isscalar(value) and value != 0:
             raise HingelineError(f"{name} is a vector. Give its three parts, such as (0, 5, 0).")
-        if type(value) is not float or not abs(value) < _LARGEST_FLOAT32:
+        if type(value) not in (float, int, bool) or not abs(value) < _LARGEST_FLOAT32:
             value = checked_numbers(name, value, array.shape, allow_nan=name in NAN_MEANS_UNSET)
             if array.dtype == np.float32 and (np.abs(value) > _LARGEST_FLOAT32).any():
                 raise HingelineError(f"{name} is too large for float32, which ends at {_LARGEST_FLOAT32:.1e}.")
+            value = to_device_of(array, value)
         if name in POSITIVE_SCALES:
             check_positive_scale(name, value)
         array[...] = value
@@ -248,7 +250,7 @@ def checked_numbers(name: str, value: Any, shape: tuple[int, ...], allow_nan: bo
     if isinstance(value, np.ma.MaskedArray) and np.ma.is_masked(value):
         raise HingelineError(f"{name} has masked values. Fill them first, with the array's filled().")
     try:
-        numbers = np.asarray(value)
+        numbers = array_module(value).asarray(value)
         if numbers.shape != shape:
             numbers = np.broadcast_to(numbers, shape)
     except ValueError:
@@ -265,6 +267,7 @@ def per_aircraft(
     name: str, value: Any, each: tuple[int, ...], which: Ints, count: int, allow_nan: bool = False
 ) -> NDArray[Any]:
     """A value may be one for all, one for each aircraft in the simulation, or one for each of those chosen."""
-    if np.shape(np.asarray(value, object)) == (len(which), *each):
+    value = to_cpu(value)
+    if (value if isinstance(value, np.ndarray) else np.asarray(value, object)).shape == (len(which), *each):
         return checked_numbers(name, value, (len(which), *each), allow_nan)
     return checked_numbers(name, value, (count, *each), allow_nan)[which]

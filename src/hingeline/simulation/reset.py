@@ -9,10 +9,12 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from hingeline.common.arrays import Floats, Ints
+from hingeline.common.devices import array_module
 from hingeline.common.errors import HingelineError, suggestion
 from hingeline.dynamics.compiled import CompiledModel
 from hingeline.physics.air_data import mach_from_calibrated
 from hingeline.physics.atmosphere import atmosphere
+from hingeline.physics.maths import SPLITMIX64
 from hingeline.simulation import initial_state
 from hingeline.simulation.batch import Batch
 from hingeline.simulation.forces import ForceEvaluator
@@ -54,7 +56,6 @@ _CLASHES = {
 
 _COUNTER_BITS = 52  # so that a float64 counts on from it exactly
 Keys = NDArray[np.uint64]
-_GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 
 
 class ResetValues(TypedDict, total=False):
@@ -374,10 +375,13 @@ def _condition(
 
 def splitmix64(keys: Keys, number: Any) -> Keys:
     """Entry `number` of the SplitMix64 sequence that each key seeds (Steele, Lea and Flood, 2014)."""
-    bits = keys + (np.array(number, np.uint64, ndmin=1) + 1) * _GOLDEN
-    bits = (bits ^ (bits >> 30)) * 0xBF58476D1CE4E5B9
-    bits = (bits ^ (bits >> 27)) * 0x94D049BB133111EB
-    return np.asarray(bits ^ (bits >> 31))
+    (golden, _), *rounds = SPLITMIX64
+    bits: Keys = keys + (array_module(keys).array(number, np.uint64, ndmin=1) + 1) * np.uint64(golden)
+    bits ^= bits >> 30
+    for factor, shift in rounds:
+        bits *= np.uint64(factor)
+        bits ^= bits >> shift
+    return bits
 
 
 def noise_counters(seed: Any, which: Ints, count: int) -> Ints:

@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike, DTypeLike
 
 from hingeline.aircraft.aircraft import Aircraft, part_name, sides_of
 from hingeline.common.arrays import Ints
+from hingeline.common.devices import require_gpu, to_cpu, to_device_of
 from hingeline.common.errors import HingelineError, suggestion
 from hingeline.dynamics.airframe.engines import placed_engines
 from hingeline.dynamics.models.base import Physics
@@ -48,6 +49,7 @@ class Simulation:
 
     `threads` is the most that a step may use; by default, one for each core. Results do not depend on it.
     `dtype="float32"` halves the precision and the time of a step; `position_ned` and `time` stay float64.
+    `device="cuda"` flies them on an NVIDIA GPU, and makes its arrays CuPy's.
     """
 
     def __init__(
@@ -61,6 +63,7 @@ class Simulation:
         *,
         world: World | None = None,
         dtype: DTypeLike = "float64",
+        device: str = "cpu",
     ) -> None:
         if not isinstance(aircraft, Aircraft):
             raise HingelineError(f"A simulation needs an aircraft: pass hingeline.load({aircraft!r}).")
@@ -69,7 +72,7 @@ class Simulation:
         if not isinstance(world, World | None):
             raise HingelineError(f"world must be a hingeline.World, not {world!r}.")
         count, seed, bits = _whole("count", count, 1, MOST_AIRCRAFT), _whole("seed", seed, 0, math.inf), _bits_of(dtype)
-        threads, batch = _thread_count(threads), Batch(compile_model(aircraft, physics), count, bits)
+        threads, batch = _thread_count(threads), _batch_class(device)(compile_model(aircraft, physics), count, bits)
         self._core = SimulationCore(aircraft, batch, world or World(), float(dt))
         self._core.threads = threads
         self._reset(np.arange(count), seed, False, None, {})
@@ -121,6 +124,10 @@ class Simulation:
     @property
     def dtype(self) -> np.dtype[Any]:
         return np.dtype(f"float{self._core.batch.bits}")
+
+    @property
+    def device(self) -> str:
+        return self._core.batch.device
 
     @property
     def physics(self) -> Physics:
@@ -183,6 +190,7 @@ class Simulation:
         self, up: str = "y", handedness: str = "right", *, mask: ArrayLike | None = None, units_per_metre: float = 1.0
     ) -> Poses:
         """Where to draw each aircraft and its parts, in an engine's axes, at the time that `advance` has reached."""
+        self._core.require_cpu("poses")
         axes = EngineAxes(up, handedness, units_per_metre)
         return poses_of(self.aircraft, self._core.batch, self._core.select(mask), self._core.unstepped_time, axes)
 
@@ -190,6 +198,7 @@ class Simulation:
         """Under `KinematicPhysics`, turn the aircraft at once by these multiples of `press_angle`."""
         if not isinstance(self.physics, KinematicPhysics):
             raise HingelineError("Only the kinematic flight model takes presses. Set sim.controls instead.")
+        self._core.require_cpu("press")
         presses: Any = [
             checked_numbers(*named, (self.count,)) for named in (("pitch", pitch), ("roll", roll), ("yaw", yaw))
         ]
@@ -202,7 +211,7 @@ class Simulation:
         which, (are_engines, numbers) = self._core.select(mask), columns_named(self.aircraft, name)
         values = per_aircraft(name, value, (), which, self.count, allow_nan=True)
         overrides = self.controls.engine_throttle if are_engines else self.controls.part_override
-        overrides[which[:, None], numbers] = values[:, None]
+        overrides[which[:, None], numbers] = to_device_of(overrides, values[:, None])
 
     def jam(self, name: str, mask: ArrayLike | None = None) -> None:
         """Hold a part or an engine where it is now."""
@@ -246,10 +255,10 @@ class Simulation:
     def _reset(self, which: Ints, seed: ArrayLike | None, parked: bool, trim: bool | None, values: Any) -> Trim | None:
         if not len(which):
             return None
-        counters = self.state.noise_counter[which] if seed is None else noise_counters(seed, which, self.count)
+        counters = self.state.noise_counter[which] if seed is None else noise_counters(to_cpu(seed), which, self.count)
         start = check_reset(self._core.batch, which, values, parked, trim)
         with self._core.watchers.restarting(which):
-            found = apply_reset(self._core.batch, self._core.world, which, start, counters)
+            found = apply_reset(self._core.batch, self._core.world, which, start, to_cpu(counters))
         if len(which) == self.count:
             self._core.unstepped_time = 0.0
         return found
@@ -292,6 +301,7 @@ class Simulation:
         """
         from hingeline.simulation.gradients.differentiable import DifferentiableStep
 
+        self._core.require_cpu("differentiable")
         controls = (*INPUTS, *self.physics.axes) if controls is None else controls
         _check_names("controls", controls, "['pitch', 'throttle']")
         _check_names("parameters", parameters, "['mass_scale', 'wind_ned']")
@@ -305,17 +315,18 @@ class Simulation:
 
     def panel_loads(self, index: int = 0) -> PanelLoads | None:
         """The force and flow separation on each of one aircraft's panels. None if the flight model has no panels."""
-        column = self._core.batch.read(np.array([_whole("index", index, 0, self.count - 1)]))[:, 0]
+        column = to_cpu(self._core.batch.read(np.array([_whole("index", index, 0, self.count - 1)])))[:, 0]
         return panel_loads(self._core.compiled, column, self._core.world)
 
     def __getstate__(self) -> dict[str, Any]:
         core = self._core
         parts = core.aircraft, core.compiled, core.batch.bits, core.world, core.dt, core.threads, self.snapshot()
-        return vars(self) | {"_core": parts}
+        return vars(self) | {"_core": (self.device, *parts)}
 
     def __setstate__(self, saved: dict[str, Any]) -> None:
-        aircraft, compiled, bits, world, dt, threads, snapshot = saved["_core"]
-        vars(self).update(saved, _core=SimulationCore(aircraft, Batch(compiled, snapshot.count, bits), world, dt))
+        device, aircraft, compiled, bits, world, dt, threads, snapshot = saved["_core"]
+        batch = _batch_class(device)(compiled, snapshot.count, bits)
+        vars(self).update(saved, _core=SimulationCore(aircraft, batch, world, dt))
         self.threads = threads
         self.restore(snapshot)
 
@@ -327,6 +338,17 @@ def _check_names(what: str, names: Sequence[str], example: str, least: int = 0) 
 
 def _thread_count(threads: int | None) -> int:
     return (os.cpu_count() or 1) if threads is None else _whole("threads", threads, 1, 256)
+
+
+def _batch_class(device: str) -> type[Batch]:
+    if str(device) == "cpu":
+        return Batch
+    if str(device) != "cuda":
+        raise HingelineError(f"device is 'cpu' or 'cuda', not {device!r}. CUDA_VISIBLE_DEVICES chooses among GPUs.")
+    from hingeline.simulation.cuda_batch import CudaBatch
+
+    require_gpu()
+    return CudaBatch
 
 
 def _bits_of(dtype: DTypeLike) -> int:

@@ -43,7 +43,7 @@ def restore_snapshot(core: SimulationCore, snapshot: Snapshot) -> None:
         f"aircraft ({theirs.name!r})": theirs is not own and theirs != own,
         f"flight model ({snapshot.flight_model})": snapshot.flight_model != _flight_model(core.compiled),
         f"count ({snapshot.count:,})": snapshot.count != core.batch.count,
-        "rig": len(snapshot.data) != len(core.batch.data),
+        "rig": len(snapshot.data) != len(core.compiled.may_be_single),
     }.items():
         if differs:
             raise HingelineError(f"That snapshot is of another {what}. Restore it into a simulation like its own.")

@@ -8,8 +8,9 @@ import numpy as np
 
 from hingeline.common.arrays import Floats
 from hingeline.compiler import control
+from hingeline.compiler.arguments import Signature
 from hingeline.compiler.derivatives import Linearisation
-from hingeline.compiler.kernel import Call, Kernel, Signature
+from hingeline.compiler.kernel import Call, Kernel
 from hingeline.compiler.memory import Items, Place, items_at
 from hingeline.compiler.pure_function import PureFunction
 from hingeline.compiler.values import select

@@ -100,13 +100,9 @@ def _of_every_row(
     limit: int,
 ) -> PureFunction:
     """From a batch's rows and then the parameters, to its rows."""
-    column, scratch, none = (
-        np.zeros((len(compiled.may_be_single), 1)),
-        np.zeros(compiled.scratch_rows),
-        np.zeros(0, int),
-    )
+    column, scratch = np.zeros((len(compiled.may_be_single), 1)), np.zeros(compiled.scratch_rows)
     parts, (packed_world, heights) = max(math.ceil(dt / compiled.longest_step), 1), world.packed()
-    values = constants._replace(is_single=none, prefetched_slots=none, prefetched_singles=none, data=column)
+    values = constants.for_one_lane()._replace(data=column)
     values = values._replace(world=packed_world, heights=heights, scratch=scratch, spare=scratch)
     values = values._replace(steps=parts, dt=dt / parts, lag_dt=dt / parts)
     active = next(field.first_row for field in compiled.fields[2] if field.name == "active")
