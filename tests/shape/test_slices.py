@@ -20,5 +20,5 @@ def test_a_slice_through_vertices_is_whole():
 def test_a_narrow_gap_joins_a_flap_to_its_wing_and_a_wide_one_parts_a_tail():
     wing, flap = panel((0, 0, 0), 2, 2.0, over=(0, 0.7)), panel((0, 0, 0), 2, 2.0, over=(0.72, 1))
     soup = np.concatenate([wing, flap, panel((5, 0, 0), 2, 1.0), panel((0, 0, 1.5), 2, 1.8)])
-    [segments] = slice_triangles(soup, RIGHT, np.array([1.0]))
-    assert sorted(cut.chord for cut in section_cuts(segments, 1.0, gap=0.1)) == pytest.approx([1.0, 1.8, 2.0])
+    [cuts] = section_cuts(slice_triangles(soup, RIGHT, stations := np.array([1.0])), stations, gap=0.1)
+    assert sorted(cut.chord for cut in cuts) == pytest.approx([1.0, 1.8, 2.0])

@@ -1,5 +1,7 @@
 """Geometry on NumPy arrays: vectors, 4x4 transforms for column vectors, and (n, 3, 3) triangles."""
 
+from functools import lru_cache
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -25,24 +27,33 @@ def invert_transform(matrix: Floats) -> Floats:
 def rotate_points(points: Floats, pivot: Floats, axis: Floats, angle: float) -> Floats:
     """Points rotated right-handed about the line through `pivot` along the unit `axis` (Rodrigues' formula)."""
     x, y, z = axis
-    cross = np.array([[0.0, -z, y], [z, 0.0, -x], [-y, x, 0.0]])
-    return np.asarray(points + (points - pivot) @ (np.sin(angle) * cross + (1 - np.cos(angle)) * cross @ cross).T)
+    skew = np.array([[0.0, -z, y], [z, 0.0, -x], [-y, x, 0.0]])
+    return np.asarray(points + (points - pivot) @ (np.sin(angle) * skew + (1 - np.cos(angle)) * skew @ skew).T)
 
 
 def unit(vectors: Floats, fallback: ArrayLike = 0.0) -> Floats:
     """Vectors along the last axis, scaled to length one. One of no length becomes `fallback`."""
-    lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
-    return np.where(lengths > 0.0, vectors / np.maximum(lengths, 1e-300), fallback)
+    lengths = np.sqrt(np.einsum("...i,...i", vectors, vectors))[..., None]
+    scaled: Floats = vectors / np.maximum(lengths, 1e-300)
+    return scaled if (lengths > 0.0).all() else np.where(lengths > 0.0, scaled, fallback)
+
+
+def cross(a: Floats, b: Floats) -> Floats:
+    """The cross product along the last axis: `np.cross`, without its overhead, which is most of its time here."""
+    (ax, ay, az), (bx, by, bz) = ((each[..., 0], each[..., 1], each[..., 2]) for each in (a, b))
+    product = np.empty(np.broadcast(a, b).shape)
+    product[..., 0], product[..., 1], product[..., 2] = ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx
+    return product
 
 
 def distances_from_line(points: Floats, origin: Floats, axis: Floats) -> Floats:
     """The distance of each point from the line through `origin` along the unit `axis`."""
-    return np.asarray(np.linalg.norm(np.cross(points - origin, axis), axis=-1))
+    return np.asarray(np.linalg.norm(cross(points - origin, axis), axis=-1))
 
 
 def area_vectors(triangles: Floats) -> Floats:
     """Each triangle's normal, with the triangle's area as its length."""
-    return 0.5 * np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
+    return 0.5 * cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
 
 
 def areas(triangles: Floats) -> Floats:
@@ -103,8 +114,12 @@ def sample_surface(triangles: Floats, count: int) -> tuple[Floats, Ints]:
     """Points spread uniformly by area, and the triangle that each lies on. They rotate with the mesh."""
     ticks = (np.arange(count) + 0.5) / count
     which = np.minimum(np.searchsorted(np.cumsum(_area_fractions(triangles)), ticks), len(triangles) - 1)
-    weights = np.random.default_rng(0).dirichlet(np.ones(3), count)
-    return np.einsum("ij,ijk->ik", weights, triangles[which]), which
+    return np.einsum("ij,ijk->ik", _barycentric_weights(count), triangles.take(which, axis=0)), which
+
+
+@lru_cache(maxsize=16)
+def _barycentric_weights(count: int) -> Floats:
+    return np.random.default_rng(0).dirichlet(np.ones(3), count)
 
 
 def lone_corner_first(sides: Bools) -> Ints:

@@ -78,8 +78,8 @@ def split_by_plane(fragments: Fragments, plane: Floats) -> tuple[Fragments, Ints
         first, second, third = values[order].transpose(1, 0, 2)
         # Symmetric in the edge's ends, so that both triangles of an edge get exactly the same point.
         near, far = (a * second - b * first) / (a - b), (a * third - c * first) / (a - c)
-        corners = [(first, near, far), (near, second, third), (near, third, far)]
-        return np.concatenate([values[kept], *(np.stack(each, axis=1) for each in corners)])
+        corners = np.array([(first, near, far), (near, second, third), (near, third, far)])
+        return np.concatenate([values[kept], *corners.swapaxes(1, 2)])
 
     rows = np.concatenate([kept, np.tile(crossing, 3)])
     normals = None if fragments.normals is None else pieces(fragments.normals)

@@ -56,12 +56,15 @@ def find_axes(
     if not len(triangles):
         return _default_frame(forward, up)
     points, which = sample_surface(triangles, _SAMPLES)
-    low, high = bounding_box(triangles[which])
+    is_new = np.diff(which, prepend=-1) > 0  # the samples are in the order of their triangles
+    sampled = triangles[which[is_new]]
+    low, high = bounding_box(sampled)
     size = float((high - low).max())
     if not 0.0 < size < math.inf:
         return _default_frame(forward, up)
+    points = np.asfortranarray(points)  # arithmetic on long columns is several times quicker than on short rows
     centre = points.mean(axis=0)
-    normals = unit(area_vectors((triangles[which] - centre) / size))
+    normals = unit(area_vectors((sampled - centre) / size)).take(is_new.cumsum() - 1, axis=0)
     skin = _SampledSurface(
         (points - 0.5 * (low + high)) / size, normals, np.array([low - high, high - low]) / (2 * size)
     )
@@ -79,10 +82,12 @@ def find_axes(
     points, normals = (skin.points - skin.planes)[:, order], skin.normals[:, order]
     pitch = _wing_pitch(points, normals)
     turn = np.array([[math.cos(pitch), 0, math.sin(pitch)], [0, 1, 0], [-math.sin(pitch), 0, math.cos(pitch)]])
-    points, normals = points @ turn, normals @ turn
+    points, normals = np.asfortranarray(points @ turn), np.asfortranarray(normals @ turn)
     marks, lengths = landmarks or Landmarks(), size * skin.extent
-    aft = sum(aft_cues(points, normals)) + 1.5 * _landmark_vote(marks.aft, marks.ahead, centre, along, lengths[along])
-    forward = forward or ("+" if aft < 0.0 else "-") + "XYZ"[along]
+    if forward is None or up is None:
+        aft = sum(aft_cues(points, normals))
+        aft += 1.5 * _landmark_vote(marks.aft, marks.ahead, centre, along, lengths[along])
+        forward = forward or ("+" if aft < 0.0 else "-") + "XYZ"[along]
     if up is None:
         signs = np.array([-1.0 if aft < 0.0 else 1.0, 1.0, 1.0])
         evidence = sum(up_cues(points * signs, normals * signs)) + (_Y_UP_WEIGHT if upright == 1 else 0.05)
@@ -125,7 +130,7 @@ class _SampledSurface:
         self._views = [_projected_area(self.points, self.extent, axis) for axis in range(3)]
 
     def turned(self, axes: Floats) -> "_SampledSurface":
-        points = self.points @ axes
+        points = np.asfortranarray(self.points @ axes)
         return _SampledSurface(points, self.normals @ axes, bounding_box(points), axes)
 
     def likelihood(self, order: list[int]) -> float:
@@ -202,10 +207,17 @@ def _default_frame(forward: str | None, up: str | None) -> Frame:
 
 def _occupancy_grid(points: Floats, extent: Floats) -> Bools:
     """Which cells hold a point. The grid is stretched to the box, so a flat model's height still counts."""
-    cells = np.clip((points / extent + 0.5) * _GRID_CELLS, 0, _GRID_CELLS - 1).astype(np.int64)
     grid = np.zeros((_GRID_CELLS,) * points.shape[1], bool)
-    grid[tuple(cells.T)] = True
+    grid.ravel()[_cell_numbers((points / extent + 0.5) * _GRID_CELLS, _GRID_CELLS)] = True
     return grid
+
+
+def _cell_numbers(places: Floats, cells: int) -> Ints:
+    """Flat indices into a grid with so many cells on each side. A place outside it gets the nearest cell."""
+    numbers, *others = places.clip(0, cells - 1).astype(np.int32).T
+    for column in others:
+        numbers = numbers * cells + column
+    return np.asarray(numbers, np.int64)
 
 
 def _mirror_score(points: Floats, extent: Floats, axis: int) -> tuple[float, float]:
@@ -219,7 +231,7 @@ def _mirror_score(points: Floats, extent: Floats, axis: int) -> tuple[float, flo
             lanes, source = np.moveaxis(near, other, 0), np.moveaxis(image, other, 0)
             lanes[1:] |= source[:-1]
             lanes[:-1] |= source[1:]
-        return float((grid & near).sum() / grid.sum())
+        return np.count_nonzero(grid & near) / np.count_nonzero(grid)
 
     # A probe on one wing tip moves the middle of the box, but hardly the middle of the area.
     boxed, balanced = overlap(0.0), float(points[:, axis].mean())
@@ -247,7 +259,9 @@ def fit_symmetry_plane(points: Floats, normals: Floats, guesses: Iterable[tuple[
 
     Of nearly equal fits, the first is taken.
     """
-    grids = [_PointGrid(points, cells) for cells in _MATCH_CELLS]
+    shuffled = np.random.default_rng(0).permutation(len(points))
+    grids = [_PointGrid(points, shuffled, cells) for cells in _MATCH_CELLS]
+    points = np.asfortranarray(points)
     # Coarse grids rescue a poor guess, but can spoil a good one on a slender shape, so try with and without.
     fits = [_refine_plane(points, normals, grids[first:], *guess) for guess in guesses for first in (-1, 0)]
     return next(fit for fit in fits if fit.share > max(other.share for other in fits) - 0.02)
@@ -256,40 +270,37 @@ def fit_symmetry_plane(points: Floats, normals: Floats, guesses: Iterable[tuple[
 class _PointGrid:
     """Approximate nearest neighbours, one point per cell. SciPy's k-d tree is too slow to import."""
 
-    def __init__(self, points: Floats, cells: int) -> None:
-        self._cells, self._held = cells, np.full((cells + 3,) * 3, -1)
-        shuffled = np.random.default_rng(0).permutation(len(points))
-        self._held[self._places(points[shuffled])] = shuffled
+    def __init__(self, points: Floats, shuffled: Ints, cells: int) -> None:
+        self._cells, self._held = cells, np.full((cells + 3) ** 3, -1, np.int32)
+        self._held[self._places(points)[shuffled]] = shuffled
 
     def match(self, points: Floats) -> Ints:
         """The index of a point in the same cell as each, or -1."""
-        found: Ints = self._held[self._places(points)]
-        return found
+        return self._held[self._places(points)].astype(np.int64)
 
-    def _places(self, points: Floats) -> tuple[Ints, ...]:
-        return tuple(np.clip((points + 0.5) * self._cells + 1.5, 0, self._cells + 2).astype(np.int64).T)
+    def _places(self, points: Floats) -> Ints:
+        return _cell_numbers((points + 0.5) * self._cells + 1.5, self._cells + 3)
 
 
 def _refine_plane(
     points: Floats, normals: Floats, grids: list[_PointGrid], normal: Floats, offset: float
 ) -> SymmetryPlane:
     every = max(len(points) // _ICP_SAMPLES, 1)
-    probes, facings = points[::every], normals[::every]
+    probes, facings = points[::every].T.copy(), normals[::every].T.copy()
     for grid in (grid for grid in grids for _ in range(_ITERATIONS)):
-        heights = probes @ normal - offset
-        images = probes - 2.0 * np.outer(heights, normal)
-        matches = grid.match(images)
-        landings = normals[matches]
-        likeness = np.einsum("ij,ij->i", landings, facings - 2.0 * np.outer(facings @ normal, normal))
+        heights = normal @ probes - offset
+        images = probes - np.outer(2.0 * normal, heights)
+        matches = grid.match(images.T)
+        landings = normals.take(matches, axis=0).T.copy()
+        squareness = normal @ landings
+        likeness = (landings * facings).sum(axis=0) - 2.0 * squareness * (normal @ facings)
         lands = (matches >= 0) & (np.abs(likeness) > _PARALLEL_COSINE)
-        gaps = np.einsum("ij,ij->i", landings, images - points[matches])
+        gaps = (landings * (images - points.T.take(matches, axis=1))).sum(axis=0)
 
         # Gauss-Newton step: the Jacobian of the gaps by the plane's two tilts and its offset.
         tilts = np.linalg.svd(normal[None])[2][1:]
-        squareness = landings @ normal
-        tilting = (squareness[:, None] * probes + heights[:, None] * landings) @ tilts.T
-        slopes = 2.0 * np.column_stack([-tilting, squareness])[lands]
-        step = np.linalg.lstsq(slopes, -gaps[lands], rcond=0.01)[0]
+        slopes = np.vstack([-tilts @ (squareness * probes + heights * landings), squareness]) * (2.0 * lands)
+        step = np.linalg.lstsq(slopes @ slopes.T, slopes @ -gaps, rcond=1e-4)[0]
         normal, offset = normal + step[:2] @ tilts, offset + step[2]
         normal /= np.linalg.norm(normal)
     return SymmetryPlane(normal, float(lands.mean()))

@@ -74,7 +74,9 @@ def _midrange(values: Floats) -> float:
 def _without_frontal_faces(points: Floats, normals: Floats) -> tuple[Floats, Floats]:
     """Drop the points that face forward or aft, since a propeller is as broad and tall as a tail."""
     kept = np.abs(normals[:, 0]) < 0.7
-    return (points[kept], normals[kept]) if kept.any() else (points, normals)
+    if not kept.any():
+        return points, normals
+    return points.T.compress(kept, axis=1).T, normals.T.compress(kept, axis=1).T  # each column stays contiguous
 
 
 def _on_thin_surface(points: Floats, normals: Floats, axis: int) -> Bools:

@@ -1,6 +1,7 @@
 """Measure the fuselage as elliptical cross-sections, and any tail booms beside it."""
 
 from dataclasses import dataclass
+from statistics import median
 
 import numpy as np
 
@@ -51,16 +52,16 @@ def _fit_ellipse(
 ) -> tuple[float, float, float, float] | None:
     """The aft, up, width and height of one slice, leaving out the lifting surfaces."""
     column_index, ups = line_hits(segments, columns)
-    points = np.c_[np.full(len(ups), aft), columns[column_index], ups]
+    points = np.column_stack([np.full(len(ups), aft), columns[column_index], ups])
     own = ~np.any([surface.holds(points) for surface in layout.surfaces], axis=0)
     low, high = envelope(column_index[own], ups[own], len(columns))
-    depths = np.nan_to_num(high - low)
+    depths = np.fmax(high - low, 0.0)
     if depths[0] <= 0:
         return None
-    count = int(np.argmin(np.append(depths, 0.0) > 0.3 * np.median(depths[:3])))
+    count = int(np.argmin(np.append(depths, 0.0) > 0.3 * median(depths[:3])))
     if count == 0:
         return None
-    height = min(np.median(depths[:count]) / _OVAL_MEDIAN_DEPTH, depths[:count].max())
+    height = min(median(depths[:count]) / _OVAL_MEDIAN_DEPTH, depths[:count].max())
     return aft, float(np.median((low + high)[:count])) / 2, 4 * count * float(columns[0]), float(height)
 
 

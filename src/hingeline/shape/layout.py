@@ -286,10 +286,11 @@ def _exposed_fraction(flank: Floats, other: Floats, columns: Floats, half_depths
     """The fraction of a slice's columns that meet the fin's skin outside the fuselage."""
     (flank_column, flank_aside), (other_column, other_aside) = line_hits(flank, columns), line_hits(other, columns)
     own = np.abs(flank_aside) <= half_depths[flank_column]
-    column, aside = np.r_[flank_column[~own], other_column], np.r_[flank_aside[~own], other_aside]
-    left, right = envelope(column, aside, len(columns))
+    column = np.concatenate([flank_column[~own], other_column])
+    left, right = envelope(column, np.concatenate([flank_aside[~own], other_aside]), len(columns))
     # A third skin in one column is the side of a body that the fin is embedded in.
-    skins = np.unique(np.c_[flank_column, np.round(flank_aside / half_depths[flank_column], 3)][own], axis=0)
-    counts = np.bincount(skins[:, 0].astype(np.int64), minlength=len(columns))
+    depths = (flank_aside / half_depths[flank_column]).round(3)
+    skins = set(zip(flank_column[own].tolist(), depths[own].tolist(), strict=True))
+    counts = np.bincount(np.array([number for number, _ in skins], np.int64), minlength=len(columns))
     shut_in = (counts > 2) | ((left < 0) & (right > 0))
     return float(np.mean((counts > 0) & ~(shut_in & on_body)))

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -49,7 +50,7 @@ def edge_table(cuts: Sequence[SectionCut]) -> Floats:
 
 def extrapolate_edges(edges: Floats, station: float) -> Floats:
     """The row of `edges` at `station`, by Theil-Sen regression, which a fillet or a notch does not bias."""
-    first, second = np.triu_indices(len(edges), 1)
+    first, second = np.tri(len(edges), k=-1, dtype=bool).T.nonzero()
     change = edges[second] - edges[first]
     slopes = np.median(change / change[:, :1], axis=0)
     row: Floats = np.median(edges + slopes * (station - edges[:, :1]), axis=0)
@@ -159,7 +160,7 @@ class LiftingSurface:
     def span(self) -> float:
         return float(self.stations[-1] - self.stations[0])
 
-    @property
+    @cached_property
     def area(self) -> float:
         """Of this one half, as seen from above, or from the side for a fin."""
         return float(np.trapezoid(self.chords, self.stations))
@@ -168,7 +169,7 @@ class LiftingSurface:
     def mean_chord(self) -> float:
         return self.area / self.span
 
-    @property
+    @cached_property
     def quarter_chord(self) -> Floats:
         """The area-weighted centre of the quarter-chord line."""
         stations = np.linspace(self.stations[0], self.stations[-1], 33)
@@ -187,13 +188,13 @@ class LiftingSurface:
         """For a fin, its lean to the right."""
         return self._slope_deg(self.leading_edges[:, self.level_axis])
 
-    @property
+    @cached_property
     def incidence_deg(self) -> float:
         return float(np.interp(self.stations[0] + 0.4 * self.span, self.stations, self.incidences_deg))
 
     def at(self, stations: Floats) -> tuple[Floats, Floats]:
         """The leading edges and chords at some stations."""
-        edges = np.stack([np.interp(stations, self.stations, column) for column in self.leading_edges.T], axis=-1)
+        edges = np.array([np.interp(stations, self.stations, column) for column in self.leading_edges.T]).T
         return edges, np.interp(stations, self.stations, self.chords)
 
     def arm_from(self, wing: "LiftingSurface") -> float:

@@ -19,6 +19,7 @@ _MIN_RADIUS_CELLS = 1.2
 _TURN = 2 * np.pi * (np.arange(24) + 0.5) / 24
 _RINGS = np.multiply.outer([1.5, 2.6], [np.sin(_TURN), np.cos(_TURN)])  # in radii; the outer one clears an oval
 _SIDEWAYS = np.outer([-1.0, 1.0], np.linspace(0.5, 2.5, 9))  # in radii
+_EDGE_NEIGHBOURS = np.array([[0, 1, 0], [1, 1, 1], [0, 1, 0]], bool)
 _MAX_NECK = 0.9
 _MIN_EXPOSURES = np.array([0.6, 0.82])
 """The fraction of either ring that must be in open air. Round a circle inside a wing, they are 0.54 and 0.75."""
@@ -95,7 +96,7 @@ def _exposed_circles(segments: Floats) -> Iterator[tuple[float, float, float]]:
     if not len(segments) or segments[..., 0].max() <= 0:
         return
     floor = np.floor(segments[..., 1].min()) - 1
-    regions = ndimage.label(~_outline(segments - [0.0, floor]))[0]
+    regions = ndimage.label(~_outline(segments - [0.0, floor]), _EDGE_NEIGHBOURS)[0]
     # The grid's left edge is not open air, so the distances are those of the whole, mirrored section.
     depth = ndimage.distance_transform_edt(regions != regions[-1, -1]) - 1.0
     rights, ups = np.nonzero((depth >= _MIN_RADIUS_CELLS) & (depth == ndimage.maximum_filter(depth, 3)))
@@ -118,17 +119,19 @@ def _is_exposed(depth: Floats, right: float, up: float, radius: float) -> bool:
     def depth_at(across: Floats, upward: Floats) -> Floats:
         # The grid's last column, and its first and last rows, are open air.
         columns = np.minimum(np.abs(right + across), depth.shape[0] - 1).astype(np.int64)
-        found: Floats = depth[columns, np.clip(up + upward, 0, depth.shape[1] - 1).astype(np.int64)]
+        found: Floats = depth[columns, np.minimum(np.maximum(up + upward, 0), depth.shape[1] - 1).astype(np.int64)]
         return found
 
     necks = depth_at((radius + 1.0) * _SIDEWAYS, np.zeros(1)).min(axis=1)
+    if necks.max() >= _MAX_NECK * (radius + 1.0) - 1.0:
+        return False
     exposures = (depth_at(*(radius + 1.0) * _RINGS.swapaxes(0, 1)) < 0).mean(axis=1)
-    return bool(necks.max() < _MAX_NECK * (radius + 1.0) - 1.0 and (exposures >= _MIN_EXPOSURES).any())
+    return bool((exposures >= _MIN_EXPOSURES).any())
 
 
 def _outline(segments: Floats) -> Bools:
     """The cells that the segments cross, indexed [right, up], with a free cell beyond them on the right and above."""
-    grid = np.zeros(segments.max(axis=(0, 1)).astype(np.int64) + 2, bool)
+    grid = np.zeros([int(segments[..., axis].max()) + 2 for axis in range(2)], bool)
     for cells, lines in ((grid, segments), (grid.T, segments[..., ::-1])):
         edges, levels = line_hits(lines, np.arange(len(cells), dtype=float))
         edges, along = edges[levels >= 0], levels[levels >= 0].astype(np.int64)

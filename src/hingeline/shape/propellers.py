@@ -156,7 +156,7 @@ def find_propellers(
             beside = [other[RIGHT] for other in tips if other is not tip and abs(other[AFT] - tip[AFT]) < 0.03 * span]
             apart = [abs(right - tip[RIGHT]) for right in (*beside, -tip[RIGHT])]
             most = min([_MAX_RADIUS * span, *(0.52 * gap for gap in apart if gap > 1.5 * _MIN_SPACING * span)])
-            near, around = (p[np.abs(p[:, AFT] - tip[AFT]) < 0.25 * span] for p in (blades, skin))
+            near, around = (p.compress(np.abs(p[:, AFT] - tip[AFT]) < 0.25 * span, axis=0) for p in (blades, skin))
             planes = tip[AFT] + inward * _LAYER_DEPTH * span * np.arange(-1, 9)
             discs = [_fit_disc(near, around, np.r_[aft, tip[1:]], most, layout) for aft in planes]
             on_tip = [disc for disc in discs if disc and abs(disc.hub[AFT] - tip[AFT]) < 0.35 * disc.diameter]
@@ -210,8 +210,8 @@ def _hub_candidates(spanwise: list[list[SectionCut]], layout: SurfaceLayout, inw
 def _fit_disc(blades: Floats, skin: Floats, hub: Floats, most: float, layout: SurfaceLayout) -> PropellerDisc | None:
     """The propeller in the plane of `hub`, if there is one with a radius under `most`."""
     span = 2 * layout.wing.span
-    layer = blades[np.abs(blades[:, AFT] - hub[AFT]) < _LAYER_DEPTH * span]
-    radii = np.linalg.norm((layer - hub)[:, 1:], axis=1)
+    layer = blades.compress(np.abs(blades[:, AFT] - hub[AFT]) < _LAYER_DEPTH * span, axis=0)
+    radii = np.hypot(layer[:, RIGHT] - hub[RIGHT], layer[:, UP] - hub[UP])
     rising = np.sort(radii[radii < most])
     # Blades run unbroken from the spinner to their tips.
     breaks = np.diff(rising, append=np.inf) > np.maximum(0.15 * rising, _LAYER_DEPTH * span)

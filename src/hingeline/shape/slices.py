@@ -5,10 +5,12 @@ gives the exact extent of a surface in a region, where its vertices would not: a
 no vertex inside it.
 """
 
-from typing import NamedTuple
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from hingeline.common.arrays import Floats, Ints
 from hingeline.common.geometry import lone_corner_first
@@ -49,15 +51,16 @@ class SectionCut(NamedTuple):
 def slice_triangles(triangles: Floats, axis: int, stations: Floats) -> list[Floats]:
     """For each of the ascending `stations` along `axis`, the segments in which its plane meets the mesh."""
     station_index, triangle_index = _crossings(*_reach(triangles, axis), stations)
-    corners = triangles[triangle_index]
-    beyond = corners[:, :, axis] - stations[station_index, None]
-    lone, others = np.split(lone_corner_first(beyond >= 0), [1], axis=1)
-    rows = np.arange(len(corners))[:, None]
-    share = beyond[rows, lone] / (beyond[rows, lone] - beyond[rows, others])
-    ends = corners[rows, lone] + share[:, :, None] * (corners[rows, others] - corners[rows, lone])
-    order = np.argsort(station_index, kind="stable")
-    starts = np.searchsorted(station_index[order], np.arange(1, len(stations)))
-    return np.split(np.delete(ends, axis, axis=2)[order], starts)
+    order = station_index.argsort(kind="stable")
+    station_index, triangle_index = station_index[order], triangle_index[order]
+    planes = stations[station_index]
+    corner_order = lone_corner_first(triangles[triangle_index, :, axis] >= planes[:, None])
+    corners = triangles.reshape(-1, 3).take(3 * triangle_index + corner_order.T, axis=0)
+    beyond = corners[:, :, axis] - planes
+    share = beyond[0] / (beyond[0] - beyond[1:])
+    coordinates = (corners[:, :, other] for other in range(3) if other != axis)
+    ends = np.stack([(each[0] + share * (each[1:] - each[0])).T for each in coordinates], axis=2)
+    return _split(ends, station_index.searchsorted(np.arange(1, len(stations))))
 
 
 def evenly_spaced_cuts(triangles: Floats, axis: int, start: float, count: int) -> tuple[list[list[SectionCut]], float]:
@@ -65,19 +68,26 @@ def evenly_spaced_cuts(triangles: Floats, axis: int, start: float, count: int) -
     step = (float(triangles[:, :, axis].max()) - start) / count
     stations = start + step * (np.arange(count) + 0.5)
     gap = _GAP_SHARE * float(np.ptp(triangles[:, :, AFT]))
-    slices = slice_triangles(triangles, axis, stations)
-    return [
-        section_cuts(segments, float(station), gap) for segments, station in zip(slices, stations, strict=True)
-    ], step
+    return section_cuts(slice_triangles(triangles, axis, stations), stations, gap), step
 
 
 def line_hits(segments: Floats, columns: Floats) -> tuple[Ints, Floats]:
     """Where lines at the ascending first coordinates `columns` cross segments: each column and second coordinate."""
-    first = segments[:, :, 0].T
-    column_index, segment_index = _crossings(np.minimum(*first), np.maximum(*first), columns)
-    start, end = segments[segment_index, 0], segments[segment_index, 1]
-    share = (columns[column_index] - start[:, 0]) / (end[:, 0] - start[:, 0])
-    return column_index, start[:, 1] + share * (end[:, 1] - start[:, 1])
+    ends = segments[:, 0, 0], segments[:, 1, 0]
+    column_index, segment_index = _crossings(np.minimum(*ends), np.maximum(*ends), columns)
+    start, start_level, end, end_level = segments.take(segment_index, axis=0).reshape(-1, 4).T
+    share = (columns[column_index] - start) / (end - start)
+    return column_index, start_level + share * (end_level - start_level)
+
+
+def probe_hits(slices: list[Floats], probes: Floats) -> tuple[Ints, Floats]:
+    """As `line_hits`, for each slice with its own row of `probes`, all at once. A hit's column is a flat index."""
+    owners = np.arange(len(slices)).repeat([len(segments) for segments in slices])
+    start, start_level, end, end_level = np.concatenate(slices).reshape(-1, 4).T
+    own = probes[owners]
+    hit, column = np.nonzero((np.minimum(start, end)[:, None] < own) & (own <= np.maximum(start, end)[:, None]))
+    share = (own[hit, column] - start[hit]) / (end - start)[hit]
+    return owners[hit] * probes.shape[1] + column, start_level[hit] + share * (end_level - start_level)[hit]
 
 
 def envelope(column_index: Ints, levels: Floats, count: int) -> tuple[Floats, Floats]:
@@ -88,22 +98,31 @@ def envelope(column_index: Ints, levels: Floats, count: int) -> tuple[Floats, Fl
     return low, high
 
 
-def section_cuts(segments: Floats, station: float, gap: float) -> list[SectionCut]:
-    """Split a slice into separate outlines at gaps wider than `gap`. Outlines shorter than that are dropped."""
-    low, high = np.minimum(segments[:, 0], segments[:, 1]), np.maximum(segments[:, 0], segments[:, 1])
-    cuts, waiting = [], [np.arange(len(segments))] if len(segments) else []
+def section_cuts(slices: list[Floats], stations: Floats, gap: float) -> list[list[SectionCut]]:
+    """Split each slice into separate outlines at gaps wider than `gap`. Outlines shorter than that are dropped."""
+    cuts: list[list[SectionCut]] = [[] for _ in slices]
+    if found := [(number, outline) for number, each in enumerate(slices) for outline in _outlines(each, gap)]:
+        numbers, outlines = map(list, zip(*found, strict=True))
+        for number, cut in zip(numbers, _measure_sections(outlines, stations[numbers]), strict=True):
+            cuts[number] += [cut] if cut else []
+    return cuts
+
+
+def _outlines(segments: Floats, gap: float) -> Iterator[Floats]:
+    lows, highs = np.minimum(segments[:, 0], segments[:, 1]).T, np.maximum(segments[:, 0], segments[:, 1]).T
+    waiting = [np.arange(len(segments))] if len(segments) else []
     while waiting:
         group = waiting.pop()
-        if high[group, 0].max() - low[group, 0].min() <= gap:
+        fronts, backs = lows[0][group], highs[0][group]
+        if backs.max() - fronts.min() <= gap:
             continue
-        pieces = _split_at_gaps(group, low[group, 0], high[group, 0], gap)
+        pieces = _split_at_gaps(group, fronts, backs, gap)
         if len(pieces) == 1:
-            pieces = _split_at_gaps(group, low[group, 1], high[group, 1], 0.5 * gap)
+            pieces = _split_at_gaps(group, lows[1][group], highs[1][group], 0.5 * gap)
         if len(pieces) > 1:
             waiting += pieces
-        elif cut := _measure_section(segments[group], station):
-            cuts.append(cut)
-    return cuts
+        else:
+            yield segments[group]
 
 
 def triangles_in_range(triangles: Floats, axis: int, start: float, end: float) -> Floats:
@@ -127,37 +146,55 @@ def _reach(triangles: Floats, axis: int) -> tuple[Floats, Floats]:
 
 def _crossings(low: Floats, high: Floats, marks: Floats) -> tuple[Ints, Ints]:
     """Every pair of a mark and an interval with low < mark <= high."""
-    first = np.searchsorted(marks, low, side="right")
-    counts = np.searchsorted(marks, high, side="right") - first
-    interval = np.repeat(np.arange(len(low)), counts)
-    return np.arange(len(interval)) + (first - np.cumsum(counts) + counts)[interval], interval
+    first, beyond = marks.searchsorted(low, side="right"), marks.searchsorted(high, side="right")
+    counts = beyond - first
+    interval = np.arange(len(low)).repeat(counts)
+    return np.arange(len(interval)) + (beyond - counts.cumsum())[interval], interval
 
 
 def _split_at_gaps(group: Ints, low: Floats, high: Floats, gap: float) -> list[Ints]:
-    order = np.argsort(low)
-    clear = low[order[1:]] - np.maximum.accumulate(high[order])[:-1] > gap
-    return np.split(group[order], np.flatnonzero(clear) + 1) if clear.any() else [group]
+    order = low.argsort()
+    [gaps] = (low[order[1:]] - np.maximum.accumulate(high[order])[:-1] > gap).nonzero()
+    return _split(group[order], gaps + 1) if len(gaps) else [group]
 
 
-def _measure_section(segments: Floats, station: float) -> SectionCut | None:
-    front, back = float(segments[:, :, 0].min()), float(segments[:, :, 0].max())
-    low, high = envelope(*line_hits(segments, front + _CHORD_SHARES * (back - front)), len(_CHORD_SHARES))
-    found = ~np.isnan(low)
-    if found.sum() < 0.6 * len(found):
+def _split(rows: NDArray[Any], starts: Ints) -> list[NDArray[Any]]:
+    """As `np.split`, and several times quicker."""
+    return [rows[start:end] for start, end in pairwise([0, *starts.tolist(), len(rows)])]
+
+
+def _measure_sections(outlines: list[Floats], stations: Floats) -> Iterator[SectionCut | None]:
+    """All at once, since a mesh has hundreds of them. One that is mostly gaps is None."""
+    sizes = np.array([len(outline) for outline in outlines])
+    segments, owners, starts = np.concatenate(outlines), np.arange(len(sizes)).repeat(sizes), sizes.cumsum() - sizes
+    fronts, backs = (extreme.reduceat(segments[:, :, 0].ravel(), 2 * starts) for extreme in (np.minimum, np.maximum))
+    probes = fronts[:, None] + _CHORD_SHARES * (backs - fronts)[:, None]
+    low, high = (each.reshape(probes.shape) for each in envelope(*probe_hits(outlines, probes), probes.size))
+    depths, facets = np.fmax.reduce(high - low, axis=1), _facet_counts(segments, owners)
+    columns = (column.tolist() for column in (stations, fronts, backs, depths, facets))
+    return map(_section_cut, 0.5 * (low + high), *columns)
+
+
+def _section_cut(
+    mean_line: Floats, station: float, front: float, back: float, depth: float, facets: int
+) -> SectionCut | None:
+    found = ~np.isnan(mean_line)
+    if np.count_nonzero(found) < 0.6 * len(found):
         return None
     shares = [0.0, 0.4, 0.65, 0.8, 1.0]
-    nose, crest, spar, hinge, tail = np.interp(shares, _CHORD_SHARES[found], 0.5 * (low + high)[found]).tolist()
+    nose, crest, spar, hinge, tail = np.interp(shares, _CHORD_SHARES[found], mean_line[found]).tolist()
     if abs((tail - hinge) / 0.2 - (spar - crest) / 0.25) > _DEFLECTED * (back - front):
         tail = spar + (spar - crest) * 0.35 / 0.25  # as it would be with the flap or the rudder straight
-    depth = float((high - low)[found].max())
-    return SectionCut(station, front, back, nose, tail, depth, crest - 0.6 * nose - 0.4 * tail, _facet_count(segments))
+    return SectionCut(station, front, back, nose, tail, depth, crest - 0.6 * nose - 0.4 * tail, facets)
 
 
-def _facet_count(segments: Floats) -> int:
+def _facet_counts(segments: Floats, owners: Ints) -> Ints:
     along, across = (segments[:, 1] - segments[:, 0]).T
     slopes = (np.degrees(np.arctan2(across, along)) + 0.37) % 180.0  # so that no usual slope lies between two bins
-    lengths = np.bincount(slopes.astype(np.int64), np.hypot(along, across))
-    return int((lengths > 1e-3 * lengths.sum()).sum())
+    bins, count = 180 * owners + slopes.astype(np.int64) % 180, 180 * (owners[-1] + 1)
+    lengths = np.bincount(bins, np.hypot(along, across), count).reshape(-1, 180)
+    counts: Ints = (lengths > 1e-3 * lengths.sum(axis=1, keepdims=True)).sum(axis=1)
+    return counts
 
 
 def clip_to_half_space(triangles: Floats, normal: ArrayLike, least: float) -> Floats:

@@ -9,7 +9,7 @@ from itertools import pairwise
 import numpy as np
 
 from hingeline.common.arrays import Bools, Floats, Ints
-from hingeline.common.geometry import area_vectors, areas, connected_components, unit, weld_vertices
+from hingeline.common.geometry import area_vectors, areas, connected_components, cross, unit, weld_vertices
 from hingeline.rig.cutting.region import HEIGHT, SPAN, SkinEnvelope, X
 from hingeline.rig.cutting.selection import ControlSelection, is_upper
 from hingeline.rig.finding.plates import HingeLine
@@ -159,16 +159,22 @@ def _straight_runs(lower: Edges, upper: Edges) -> tuple[Edges, Edges]:
     """Joins the steps along which both outlines run straight. A run takes the colour of its longest step."""
     ends = np.stack([lower.ends, upper.ends])
     starts = [0] if len(lower.ends) else []
-    for step in range(1, len(lower.ends)):
-        first, last, between = ends[:, starts[-1], 0], ends[:, step, 1], ends[:, starts[-1] : step + 1]
-        misses = np.cross(between - first[:, None, None], unit(last - first)[:, None, None])
-        if max(np.abs(misses).max(), np.abs(ends[:, step, 0] - ends[:, step - 1, 1]).max()) > _STRAIGHT:
+    jumps = np.abs(ends[:, 1:, 0] - ends[:, :-1, 1]).max(axis=(0, 2))
+    bends = _bend(np.stack([ends[:, :-1], ends[:, 1:]], axis=2))
+    for step, (jump, bend) in enumerate(zip(jumps, bends, strict=True), 1):
+        if max(jump, bend if starts[-1] == step - 1 else _bend(ends[:, None, starts[-1] : step + 1])[0]) > _STRAIGHT:
             starts.append(step)
     lengths = np.linalg.norm(ends[0, :, 1] - ends[0, :, 0], axis=1)
     runs = np.array(list(pairwise([*starts, len(lengths)])), np.int64).reshape(-1, 2)
     longest = np.array([start + lengths[start:end].argmax() for start, end in runs], np.int64)
     joined = np.stack([ends[:, runs[:, 0], 0], ends[:, runs[:, 1] - 1, 1]], axis=2)
     return replace(lower[longest], ends=joined[0]), replace(upper[longest], ends=joined[1])
+
+
+def _bend(runs: Floats) -> Floats:
+    """How far each run strays from the line between its ends. They are (outlines, runs, steps, 2, 3)."""
+    first, last = runs[:, :, :1, :1], runs[:, :, -1:, 1:]
+    return np.asarray(np.abs(cross(runs - first, unit(last - first))).max(axis=(0, 2, 3, 4)))
 
 
 def _flat_cap(lower: Edges, upper: Edges, outward: Floats) -> Fragments:
@@ -237,8 +243,10 @@ def _flipped(cap_faces: Fragments) -> Fragments:
 def _quad_strip(edges: Edges, one: Floats, other: Floats, one_normal: Floats, other_normal: Floats) -> Fragments:
     """A quadrilateral between each segment of `one` and of `other`."""
     points = np.concatenate([one, other], axis=1)
-    normals = np.concatenate([np.broadcast_to(each, one.shape) for each in (one_normal, other_normal)], axis=1)
-    return join_fragments(_faces(edges, points[:, corners], normals[:, corners]) for corners in ([0, 1, 3], [0, 3, 2]))
+    normals = np.empty_like(points)
+    normals[:, :2], normals[:, 2:] = one_normal, other_normal
+    halves = (np.concatenate([each[:, [0, 1, 3]], each[:, [0, 3, 2]]]) for each in (points, normals))
+    return _faces(edges[np.arange(2 * len(one)) % max(len(one), 1)], *halves)
 
 
 def _faces(edges: Edges, points: Floats, normals: Floats) -> Fragments:

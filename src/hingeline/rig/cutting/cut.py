@@ -156,7 +156,7 @@ def _span_of_modelled_control(region: CutRegion, uncut_mesh: UncutMesh) -> tuple
         weld_vertices(points + 10.0 * materials[:, None, None], ON_PLANE)
     )  # far apart, so that materials do not weld
     plan_areas = np.bincount(island, np.abs(area_vectors(points)[:, HEIGHT])) / 2
-    own_area = share * (outer - inner) * region.outline(np.linspace(inner, outer, 5))[2].mean()
+    own_area = share * (outer - inner) * region.mean_chord
     low, high = inner, outer
     for shell in np.flatnonzero((np.bincount(island, ~fits.all(axis=1)) == 0) & (plan_areas > 0.25 * own_area)):
         stations = points[island == shell, :, SPAN]

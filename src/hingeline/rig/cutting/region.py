@@ -4,13 +4,15 @@ A region's axes are X aft, SPAN outward along the surface, and HEIGHT out of the
 """
 
 from dataclasses import dataclass
+from functools import cached_property
+from statistics import median
 from typing import Literal
 
 import numpy as np
 
 from hingeline.common.arrays import Bools, Floats, Ints
 from hingeline.rig.part import Part
-from hingeline.shape.slices import envelope, line_hits, slice_triangles
+from hingeline.shape.slices import envelope, probe_hits, slice_triangles
 
 X, SPAN, HEIGHT = 0, 1, 2
 Construction = Literal["trailing", "leading", "whole", "plate", "split"]
@@ -59,9 +61,12 @@ class CutRegion:
 
     def scale(self, stations: Floats) -> Floats:
         """The length that tolerances are fractions of: the chord, with a lower bound for pointed tips."""
-        middle = self.outline(np.linspace(*self.span, 5))[2].mean()
-        scale: Floats = np.maximum(np.interp(stations, self.leading_edges[:, SPAN], self.chords), 0.6 * middle)
+        scale: Floats = np.maximum(np.interp(stations, self.leading_edges[:, SPAN], self.chords), 0.6 * self.mean_chord)
         return scale
+
+    @cached_property
+    def mean_chord(self) -> float:
+        return float(self.outline(np.linspace(*self.span, 5))[2].mean())
 
     def box(self) -> Floats:
         """A (2, 3) bounding box in [aft, right, up] of everything that may affect the cut."""
@@ -138,16 +143,13 @@ def find_skin_envelope(region: CutRegion, triangles: Floats) -> SkinEnvelope | N
 
 def _probe_heights(region: CutRegion, triangles: Floats, stations: Floats, shares: Floats) -> tuple[Floats, Floats]:
     """The lowest and the highest crossing within reach of each grid point; NaN where there is none."""
-    rows = []
-    slices = slice_triangles(triangles, SPAN, stations)
-    for segments, front, level, chord, scale in zip(
-        slices, *region.outline(stations), region.scale(stations), strict=True
-    ):
-        columns, crossings = line_hits(segments, front + shares * chord)
-        above = (crossings - level) / scale
-        rows.append(envelope(columns[np.abs(above) < _PROBE_RANGE], above[np.abs(above) < _PROBE_RANGE], len(shares)))
-    lower, upper = np.array(rows).transpose(1, 0, 2)
-    return lower, upper
+    front, level, chord = region.outline(stations)
+    probes = front[:, None] + shares * chord[:, None]
+    probe, crossings = probe_hits(slice_triangles(triangles, SPAN, stations), probes)
+    above = (crossings - level[probe // len(shares)]) / region.scale(stations)[probe // len(shares)]
+    is_near = np.abs(above) < _PROBE_RANGE
+    lower, upper = envelope(probe[is_near], above[is_near], probes.size)
+    return lower.reshape(probes.shape), upper.reshape(probes.shape)
 
 
 def _is_regular_section(lower: Floats, upper: Floats) -> Bools:
@@ -155,16 +157,17 @@ def _is_regular_section(lower: Floats, upper: Floats) -> Bools:
     is_found, thickness, middle = ~np.isnan(lower), upper - lower, (upper + lower) / 2
     if not is_found.any():
         return is_found
-    usual = np.quantile(thickness[is_found], 0.4)
+    rising = np.sort(thickness[is_found])
+    usual = np.interp(0.4 * (len(rising) - 1), np.arange(len(rising)), rising)  # as `np.quantile`, which is slow
     is_thin = thickness <= 1.7 * usual + 0.015
-    clean: Bools = is_thin & (np.abs(middle - np.median(middle[is_thin])) < 0.06 + 0.5 * usual)
+    clean: Bools = is_thin & (np.abs(middle - median(middle[is_thin].tolist())) < 0.06 + 0.5 * usual)
     return clean
 
 
 def _fill_gaps(grid: Floats) -> Floats:
     """Interpolate over NaN along the span, and then along the chord."""
     for line in (*grid.T, *grid):
-        if len(known := np.flatnonzero(~np.isnan(line))):
+        if 0 < len(known := (~np.isnan(line)).nonzero()[0]) < len(line):
             line[:] = np.interp(np.arange(len(line)), known, line[known])
     return grid
 

@@ -85,10 +85,11 @@ def _straight_hinge(stations: Floats, hinge: Floats, edge: Floats) -> Floats:
 
 def _minimax_line(stations: Floats, middle: Floats, room: Floats) -> Floats:
     """The line that minimizes the largest error from `middle`, relative to `room` (Lawson's algorithm)."""
-    weights = np.ones(len(stations))
+    weights, terms = np.ones(len(stations)), np.vander(stations, 2)
     for _ in range(12):
-        line = np.polyfit(stations, middle, 1, w=np.sqrt(weights) / room)
-        weights *= np.abs(np.polyval(line, stations) - middle) / room + 0.05
+        scales = np.sqrt(weights) / room
+        line = np.linalg.lstsq(terms * scales[:, None], middle * scales)[0]
+        weights *= np.abs(terms @ line - middle) / room + 0.05
         weights /= weights.max()
     return np.asarray(line)
 
