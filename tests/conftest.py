@@ -1,5 +1,9 @@
+import copy
 import gc
+import hashlib
 import os
+import pickle
+import pkgutil
 from pathlib import Path
 
 import pytest
@@ -25,6 +29,26 @@ def _own_port_and_state(tmp_path_factory):
         patch.setattr("hingeline.server.site.USUAL_PORT", 0)
         patch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
         yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _each_mesh_is_measured_once():
+    """Hundreds of tests load the same few meshes. Those of `shape/` call these pure functions directly."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in ("rig.finding.search.find_axes", "estimate.placement.measure", "estimate.description.measure"):
+            patch.setattr(f"hingeline.{name}", _remembering(pkgutil.resolve_name(f"hingeline.{name}")))
+        yield
+
+
+def _remembering(function):
+    results = {}
+
+    def remembered(*arguments):
+        if (key := hashlib.sha256(pickle.dumps(arguments)).digest()) not in results:
+            results[key] = function(*arguments)
+        return copy.deepcopy(results[key])
+
+    return remembered
 
 
 @pytest.hookimpl(tryfirst=True)

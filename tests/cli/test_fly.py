@@ -12,6 +12,7 @@ from typer.testing import CliRunner
 
 from hingeline.cli.main import app
 from hingeline.server.site import listen
+from tests.support.commands import run_command
 from tests.support.rigs import complete
 
 FLY = [sys.executable, "-m", "hingeline", "fly", "--no-browser"]
@@ -35,7 +36,7 @@ def started(command, **environment):
 
 
 def refusal(*arguments):
-    result = subprocess.run([*FLY, *map(str, arguments)], capture_output=True, text=True)
+    result = run_command("fly", "--no-browser", *arguments)
     assert (result.returncode, result.stdout) == (2, "")
     [line] = result.stderr.splitlines()
     return line

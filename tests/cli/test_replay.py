@@ -11,6 +11,7 @@ import aiohttp
 import pytest
 
 from hingeline.server.protocol import VERSION
+from tests.support.commands import run_command
 from tests.support.recordings import fake_visual, recorded, saved
 
 WITHOUT_LLVM = "import sys; sys.modules['llvmlite'] = None; from hingeline.cli.main import main; main()"
@@ -37,12 +38,12 @@ def test_it_serves_the_model_and_exports_without_the_compiler_and_says_that_it_w
 @pytest.mark.parametrize(("output", "words"), [("out.kml", "End its name with .csv"), ("flight.csv", "is an input")])
 def test_a_mistake_is_one_line_and_writes_nothing(tmp_path, output, words):
     path = saved(tmp_path, content := recorded(1), "flight.csv")
-    with replay(path, "-o", tmp_path / output) as command:
-        said = command.communicate()[1]
-    assert (command.returncode, said.count("\n"), words in said) == (2, 1, True)
+    done = run_command("replay", path, "-o", tmp_path / output)
+    assert (done.returncode, done.stderr.count("\n"), words in done.stderr) == (2, 1, True)
     assert [file.read_bytes() for file in tmp_path.iterdir()] == [content]
 
 
+@pytest.mark.slow
 def test_a_flight_that_is_killed_replays(tmp_path):
     path = tmp_path / "flight.hlrec"
 

@@ -7,6 +7,7 @@ import pytest
 
 from hingeline.record.recording import read_recording
 from hingeline.server.protocol import VERSION, Join, Pause, encode
+from tests.support.commands import run_command
 
 SERVE = [sys.executable, "-m", "hingeline", "serve", "--port", "0"]
 
@@ -40,5 +41,5 @@ def test_it_serves_its_weather_to_so_many_pilots_and_logs_and_records_them(tmp_p
 
 
 def test_a_wind_that_is_no_number_is_refused():
-    result = subprocess.run([*SERVE, "--wind", "nan"], capture_output=True, text=True)
+    result = run_command("serve", "--port", 0, "--wind", "nan")
     assert (result.returncode, result.stdout, "--wind" in result.stderr) == (2, "", True)

@@ -7,12 +7,13 @@ from urllib.parse import urlsplit
 import pytest
 
 from hingeline.server.site import listen
+from tests.support.commands import run_command
 
-VIEW = ["-m", "hingeline", "view", "--no-browser"]
+VIEW = ["view", "--no-browser"]
 
 
 def refusal(*arguments):
-    result = subprocess.run([sys.executable, *VIEW, *map(str, arguments)], capture_output=True, text=True)
+    result = run_command(*VIEW, *arguments)
     assert (result.returncode, result.stdout) == (2, "")
     [line] = result.stderr.splitlines()
     return line
@@ -29,7 +30,7 @@ def test_a_missing_file_and_a_busy_port_are_one_line_each(tmp_path):
 def test_it_answers_without_the_compiler_and_ctrl_c_is_one_line():
     without_llvm = "import sys; sys.modules['llvmlite'] = None; from hingeline.cli.main import main; main()"
     with subprocess.Popen(
-        [sys.executable, "-c", without_llvm, *VIEW[2:], "trainer", "--port", "0"],
+        [sys.executable, "-c", without_llvm, *VIEW, "trainer", "--port", "0"],
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         text=True,

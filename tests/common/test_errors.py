@@ -56,8 +56,8 @@ def test_no_error_below_the_command_line_spells_out_a_flag():
     found = [
         f"{file.name}:{text.lineno}"
         for file in package.rglob("*.py")
-        if file.parent.name != "cli"
-        for statement in ast.walk(ast.parse(file.read_text(encoding="utf-8")))
+        if file.parent.name != "cli" and "--" in (source := file.read_text(encoding="utf-8"))
+        for statement in ast.walk(ast.parse(source))
         if isinstance(statement, ast.Raise | ast.Yield)
         for text in ast.walk(statement)
         if isinstance(text, ast.Constant) and re.search(r"(^|\s)--[a-z]", str(text.value))

@@ -177,9 +177,9 @@ def test_the_pedals_turn_a_castor_only_if_it_also_steers():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("wheels", [nose_castor(), (MAIN_WHEELS, TAIL_CASTOR)], ids=["nose", "tail"])
-def test_the_autopilot_steers_a_castoring_aircraft_by_its_brakes_in_a_crosswind(wheels):
-    sim = trainer_sim(wheels=wheels)
+@pytest.mark.parametrize("castor", ["nose", "tail"])
+def test_the_autopilot_steers_a_castoring_aircraft_by_its_brakes_in_a_crosswind(castor):
+    sim = trainer_sim(wheels=nose_castor() if castor == "nose" else (MAIN_WHEELS, TAIL_CASTOR))
     blow(sim)
     sim.reset(parked=True)
     autopilot = hingeline.Autopilot(sim, altitude=100)

@@ -150,6 +150,7 @@ def test_a_hook_that_cannot_compile_is_named_with_its_line(model, lines_in, word
     assert "\n" not in message
 
 
+@pytest.mark.slow
 def test_editing_a_hook_or_what_it_refers_to_never_runs_a_stale_kernel(tmp_path):
     script = """
 import hingeline, os, settings

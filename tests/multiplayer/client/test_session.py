@@ -1,7 +1,5 @@
 import asyncio
 import json
-import subprocess
-import sys
 import time
 from unittest.mock import Mock
 from urllib.parse import urlsplit
@@ -16,6 +14,7 @@ from hingeline.server import protocol
 from hingeline.server.choice import AircraftChoice, WindSetting
 from hingeline.server.serve import record_session
 from tests.support.browser_server import PATIENCE_S
+from tests.support.commands import run_command
 from tests.support.lobbies import stored
 from tests.support.owners import cockpit_with_page, fly_until, private_tickets, seat_of  # noqa: F401
 from tests.support.rigs import complete
@@ -193,7 +192,6 @@ def test_an_owners_wait_on_the_start_page_is_not_recorded(server, tmp_path):
 )
 def test_the_command_refuses_in_one_line(server, arguments, words):
     arguments = [each.format(link=server.link.rstrip("/")) for each in arguments]
-    command = [sys.executable, "-m", "hingeline", "fly", "--no-browser", "--port", "0", *arguments]
-    result = subprocess.run(command, capture_output=True, text=True)
+    result = run_command("fly", "--no-browser", "--port", 0, *arguments)
     [line] = result.stderr.splitlines()
     assert (result.returncode, result.stdout, words in line) == (2, "", True)
