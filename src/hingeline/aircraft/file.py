@@ -2,6 +2,7 @@
 
 import os
 import reprlib
+from functools import cache
 from importlib import resources
 from pathlib import Path
 from typing import Any
@@ -50,10 +51,12 @@ def read_description(path: str | os.PathLike[str]) -> Description:
     return _parse_description(read_limited(Path(path), WHAT), str(Path(path)), NearbyFiles(Path(path)))
 
 
+@cache
 def builtin_names() -> tuple[str, ...]:
     return tuple(sorted(file.name.removesuffix(".toml") for file in _BUILTINS.iterdir() if file.name.endswith(".toml")))
 
 
+@cache
 def builtin_description(name: str) -> Description:
     if name.lower() not in builtin_names():
         raise HingelineError(f"There is no built-in aircraft {name!r}. {suggestion(name, builtin_names())}")

@@ -33,6 +33,8 @@ from hingeline.loading.model import FULL_SEARCH, PartSearch, described_aircraft,
 
 DESCRIPTION_ENDINGS = (".toml", ".avl")
 
+_builtins: dict[tuple[str, bool], Aircraft] = {}
+
 
 def load(
     source: str | Path | Description | Aircraft,
@@ -59,15 +61,27 @@ def load(
     search = PartSearch(names, extras, filter)
     if search != FULL_SEARCH and not (isinstance(source, str | Path) and is_model(source)):
         raise HingelineError("Only a 3D model takes names=, extras= and filter=. Load the model's own file.")
+    if isinstance(source, str) and source.lower() in builtin_names():
+        _refuse_options(
+            checked_options(**options), f"{source} is a built-in aircraft", "Describe your own in a .toml file"
+        )
+        return _load_builtin(source.lower(), fit, progress)
     aircraft = _load_source(source, checked_options(**options), search, allow_outside, progress)
     if aircraft is source:
         return aircraft
-    if not (isinstance(source, str) and source.lower() in builtin_names()):
-        is_written = not (isinstance(source, str | Path) and is_model(source))
-        unit_notes = unit_warnings(aircraft.description) if is_written else ()
-        notes = map(UserMessage, (*unit_notes, *instability_notes(aircraft.description)))
-        aircraft = replace(aircraft, notes=(*aircraft.notes, *notes))
+    is_written = not (isinstance(source, str | Path) and is_model(source))
+    unit_notes = unit_warnings(aircraft.description) if is_written else ()
+    notes = map(UserMessage, (*unit_notes, *instability_notes(aircraft.description)))
+    aircraft = replace(aircraft, notes=(*aircraft.notes, *notes))
     return fit_aircraft(aircraft, progress) if fit else aircraft
+
+
+def _load_builtin(name: str, fit: bool, progress: Progress) -> Aircraft:
+    """The same one each time, so that its airframe is built only once."""
+    if (name, fit) not in _builtins:
+        aircraft = described_aircraft(builtin_description(name))
+        _builtins[name, fit] = fit_aircraft(aircraft, progress) if fit else aircraft
+    return _builtins[name, fit]
 
 
 def _load_source(
@@ -86,9 +100,6 @@ def _load_source(
         return described_aircraft(source)
     if not isinstance(source, str | Path):
         raise HingelineError(f"Cannot load a {type(source).__name__}. Give a built-in name, a path or a description.")
-    if isinstance(source, str) and source.lower() in builtin_names():
-        _refuse_options(options, f"{source} is a built-in aircraft", "Describe your own in a .toml file")
-        return described_aircraft(builtin_description(source))
     path = Path(source)
     if path.suffix.lower() == ".toml":
         _refuse_options(options, f"{path} is a description", "Change the value in the file")
