@@ -7,6 +7,7 @@ from hingeline.aircraft.aircraft import assemble
 from hingeline.aircraft.description import Appearance
 from hingeline.aircraft.engines import Jet
 from hingeline.aircraft.file import builtin_description, builtin_names, check_description
+from hingeline.aircraft.ground import Skid
 from hingeline.loft.model import loft, lofted_aircraft
 from tests.support.descriptions import descriptions
 from tests.support.layouts import AIRLINER, BARE_MASS, CANARD_DELTA, FLYING_WING, LAYOUTS, fuselage
@@ -145,3 +146,12 @@ def test_a_jets_nozzle_ends_at_its_position():
     points = Lofted(replace(CANARD_DELTA, engines=(jet,))).points("airframe")
     rim = points[points[:, 0] > jet.position_m[0] - 1e-4]
     assert np.hypot(np.abs(rim[:, 1]) - jet.position_m[1], rim[:, 2]).max() == pytest.approx(jet.diameter_m / 2, 1e-5)
+
+
+def test_a_skid_is_drawn_down_to_its_contact_point():
+    skidded = replace(FLYING_WING, wheels=(), skids=(Skid(name="foot", contact_m=(0.4, 0.3, -2.0), mirrored=True),))
+    points = np.concatenate([arrays["POSITION"] for arrays, _ in primitives(Lofted(skidded))])
+    lowest = points[points[:, 1] < -1.98]  # glTF's axes are right, up and aft
+    assert lowest[:, 1].min() == pytest.approx(-2.0, abs=0.01)
+    assert np.abs(lowest[:, 0]).mean() == pytest.approx(0.3, abs=0.01)
+    assert lowest[:, 0].min() < 0 < lowest[:, 0].max()

@@ -32,6 +32,18 @@ def test_every_field_comes_back(report):
     assert first.sample.instruments.spools[0] > 1.05  # reheat is not squeezed into 0 to 1
 
 
+FUEL, BATTERY = {"fuel_kg": 250_000.5}, {"charge": 0.5, "voltage_v": 14.75, "current_a": 12.0}
+
+
+@pytest.mark.parametrize("stores", [FUEL, BATTERY, FUEL | BATTERY])
+def test_fuel_and_charge_come_back(report, stores):
+    sample = structs.replace(report.sample, instruments=structs.replace(report.sample.instruments, **stores))
+    first, second = unpack_frame(pack_frame([pack_report(report._replace(sample=sample)), pack_report(report)]))
+    for name in FUEL | BATTERY:
+        assert getattr(first.sample.instruments, name) == stores.get(name)
+        assert getattr(second.sample.instruments, name) is None
+
+
 def test_a_value_out_of_range_is_cut_to_it(report):
     wild = structs.replace(report.sample, velocity_ned_m_s=(1e9, -np.inf, 0.0), wind_ned_m_s=(1e9, 0.0, 0.0))
     [back] = unpack_frame(pack_frame([pack_report(report._replace(sample=wild))]))
@@ -49,5 +61,5 @@ def test_a_damaged_frame_is_refused_or_finite(report, data):
         assert str(error).startswith(("the frame", "a number"))
     else:
         # JSON writes a number that is not finite as null, as it does the gauges that the jet lacks.
-        absent = msgspec.json.encode(report).count(b"null")
-        assert msgspec.json.encode(reports).count(b"null") == absent * len(reports)
+        absent = sum(value is None for each in reports for value in structs.astuple(each.sample.instruments))
+        assert msgspec.json.encode(reports).count(b"null") == absent

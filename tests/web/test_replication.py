@@ -56,6 +56,8 @@ def random_sample(random):
         for field in structs.fields(InstrumentSample)
         if field.type in by_type
     }
+    for store in (["fuel_kg"], ["charge", "voltage_v", "current_a"]):
+        instruments |= {name: random.random() for name in store} if random.random() < 0.5 else {}
     return AircraftSample(
         position_ned_m=numbers(3, 1e6),
         velocity_ned_m_s=numbers(3, 300),

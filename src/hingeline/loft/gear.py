@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hingeline.aircraft.description import Airbrake, Wheel
+from hingeline.aircraft.ground import Skid
 from hingeline.common.arrays import Floats, Ints
 from hingeline.common.errors import HingelineError
 from hingeline.common.geometry import area_vectors, rotate_points
@@ -17,6 +18,7 @@ from hingeline.loft.anchors import AnchorPoints
 from hingeline.loft.export import ClipRotation, MovingPiece, rig_extras, with_mirror_images
 from hingeline.loft.mesh import (
     AFT,
+    NO_MESH,
     RIGHT,
     UP,
     Paint,
@@ -159,6 +161,18 @@ def lofted_gear(
         MovingPiece(name, leg, anchor, RIGHT, children=tuple(pieces)), stowed, radius, airframe
     )
     return bays.with_twin(wheel.mirrored), with_mirror_images(pieces, wheel.mirrored)
+
+
+def lofted_skid(skid: Skid, anchors: AnchorPoints) -> PaintedMesh:
+    """A leg from the airframe, with a shoe whose underside is the contact point."""
+    contact = np.array(skid.contact_m, np.float64)
+    anchor = anchors.nearest(contact)
+    width = 0.1 * float(np.linalg.norm(anchor - contact))
+    if width < 1e-4:  # a strut already ends there
+        return NO_MESH
+    foot = contact + width / 2 * UP
+    shoe = rod(foot - 1.5 * width * AFT, foot + 1.5 * width * AFT, (width, width), 1.0, Paint.BLACK)
+    return join_meshes([shoe, rod(foot, anchor, (width, width), 0.6, Paint.METAL)]).with_twin(skid.mirrored)
 
 
 def wheel_mesh(axle: Floats, radius: float) -> PaintedMesh:

@@ -10,7 +10,7 @@ from hingeline.loft.anchors import anchor_points
 from hingeline.loft.engines import lofted_engines, with_cooling_inlets
 from hingeline.loft.export import DRAWING_FROM_MODEL, MovingPiece, write_glb
 from hingeline.loft.fuselage import LoftedFuselage, bubble_canopy, fuselage_livery, glazed
-from hingeline.loft.gear import lofted_airbrake, lofted_gear
+from hingeline.loft.gear import lofted_airbrake, lofted_gear, lofted_skid
 from hingeline.loft.interior import with_cabin, with_cockpit
 from hingeline.loft.mesh import NO_MESH, Paint, PaintedMesh, join_meshes, rod
 from hingeline.loft.skin import LoftedSurface
@@ -42,6 +42,8 @@ def loft(description: Description) -> bytes:
     for strut in appearance.struts:
         ends = np.array([strut.from_m, strut.to_m], np.float64)
         fixed.append(rod(ends[0], ends[1], (strut.chord_m, strut.chord_m), 0.35, Paint.BODY).with_twin(strut.mirrored))
+        anchors = anchors.with_line(ends[0], ends[1], 0.0)
+    fixed += [lofted_skid(skid, anchors) for skid in description.skids]
     return write_glb(join_meshes(fixed), [piece for _, pieces in sets for piece in pieces], appearance)
 
 

@@ -112,7 +112,7 @@ def restore_sample(sim: "Simulation", sample: AircraftSample) -> None:
     state.rpm[0] = np.multiply(instruments.rpm_shares, [engine.max_rpm for engine in core_of(sim).airframe.engines])
     state.part_values[0] = sample.part_values_si
     if instruments.fuel_kg is not None and (full_kg := core_of(sim).airframe.stores.fuel_mass):
-        state.fuel[0] = instruments.fuel_kg / full_kg
+        state.fuel[0] = np.clip(instruments.fuel_kg / full_kg, 0.0, 1.0)
     if instruments.charge is not None:
-        state.charge[0] = instruments.charge
+        state.charge[0] = np.clip(instruments.charge, 0.0, 1.0)
     restore_motion(sim, sample)

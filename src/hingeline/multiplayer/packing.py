@@ -14,8 +14,8 @@ from hingeline.scene.sample import AircraftSample, ControlSample, InstrumentSamp
 FORMAT = 2
 MAX_ENGINES, MAX_PARTS = 255, 1000
 
-_RANGES = {"b": 127, "h": 32767, "i": 2**31 - 1, "e": 65504.0}
-# Each is a field, its struct code and the counts per SI unit. A half float (`e`) is taken as it is.
+_RANGES = {"b": 127, "h": 32767, "i": 2**31 - 1, "e": 65504.0, "f": 1e38}
+# Each is a field, its struct code and the counts per SI unit. A float (`e` or `f`) is taken as it is.
 _MOTION = (
     ("position_ned_m", "iii", 256),
     ("velocity_ned_m_s", "hhh", 32),
@@ -31,7 +31,9 @@ _INSTRUMENTS = (
 )  # fmt: skip
 _FLAGS = ("stall_warning", "stalled", "on_ground", "crashed")  # the crash's cause takes the byte's upper half
 _CONTROL_COUNTS = 100
-_HEAD = struct.Struct("<HHdBHB")  # pilot, flight number, time, engines, parts, flags
+# Only an aircraft that has a store sends it. Each is its fields and their struct codes.
+_STORES = ((("fuel_kg",), "f"), (("charge", "voltage_v", "current_a"), "eee"))
+_HEAD = struct.Struct("<HHdBHBB")  # pilot, flight number, time, engines, parts, flags, stores
 _BODY = struct.Struct("<" + "".join(codes for _, codes, _ in _MOTION) + "b" * len(_CONTROLS) + "e" * len(_INSTRUMENTS))
 
 
@@ -55,10 +57,13 @@ def pack_report(report: StateReport) -> bytes:
     readings = [_quantise(getattr(instruments, name), "e") for name in _INSTRUMENTS]
     lists = [_quantise(x, "e") for x in (*instruments.rpm_shares, *instruments.spools, *sample.part_values_si)]
     sizes = len(instruments.spools), len(sample.part_values_si)
+    stores = sum((getattr(instruments, names[0]) is not None) << bit for bit, (names, _) in enumerate(_STORES))
+    gauges = _store_gauges(stores)
+    levels = [_quantise(getattr(instruments, name), code) for name, code in gauges.items()]
     return (
-        _HEAD.pack(report.pilot_id, report.flight_number % 2**16, report.time_s, *sizes, flags)
+        _HEAD.pack(report.pilot_id, report.flight_number % 2**16, report.time_s, *sizes, flags, stores)
         + _BODY.pack(*motion, *controls, *readings)
-        + struct.pack(f"<{len(lists)}e", *lists)
+        + struct.pack(f"<{len(lists)}e{''.join(gauges.values())}", *lists, *levels)
     )
 
 
@@ -73,27 +78,38 @@ def unpack_frame(frame: bytes) -> Iterator[StateReport]:
     start = 1
     while start < len(frame):
         try:
-            pilot_id, flight_number, time_s, engines, parts, flags = _HEAD.unpack_from(frame, start)
+            pilot_id, flight_number, time_s, engines, parts, flags, stores = _HEAD.unpack_from(frame, start)
             body = _BODY.unpack_from(frame, start := start + _HEAD.size)
             lists = struct.unpack_from(f"<{2 * engines + parts}e", frame, start := start + _BODY.size)
+            gauges = _store_gauges(stores)
+            levels = struct.unpack_from(codes := "<" + "".join(gauges.values()), frame, start := start + 2 * len(lists))
         except struct.error:
             raise ValueError("the frame is cut short") from None
-        start += 2 * len(lists)
-        if not math.isfinite(time_s + sum(body) + sum(lists)):
+        start += struct.calcsize(codes)
+        if not math.isfinite(time_s + sum(body) + sum(lists) + sum(levels)):
             raise ValueError("a number is not finite")
-        yield StateReport(pilot_id, flight_number, time_s, _unpack_sample(iter(body), lists, engines, flags))
+        sample = _unpack_sample(iter(body), lists, engines, flags, dict(zip(gauges, levels, strict=True)))
+        yield StateReport(pilot_id, flight_number, time_s, sample)
+
+
+def _store_gauges(stores: int) -> dict[str, str]:
+    """The struct code of each field that these bits announce."""
+    present = (store for bit, store in enumerate(_STORES) if stores >> bit & 1)
+    return {name: code for names, codes in present for name, code in zip(names, codes, strict=True)}
 
 
 def _quantise(value: float, code: str) -> float:
     largest = _RANGES[code]
     clipped = value if -largest <= value <= largest else math.copysign(largest, value)
-    return clipped if code == "e" else round(clipped)
+    return clipped if code in "ef" else round(clipped)
 
 
-def _unpack_sample(body: Iterator[float], lists: tuple[float, ...], engines: int, flags: int) -> AircraftSample:
+def _unpack_sample(
+    body: Iterator[float], lists: tuple[float, ...], engines: int, flags: int, levels: dict[str, float]
+) -> AircraftSample:
     motion: dict[str, Any] = {name: tuple(next(body) / counts for _ in codes) for name, codes, counts in _MOTION}
     controls = ControlSample(**{name: next(body) / _CONTROL_COUNTS for name in _CONTROLS})
-    readings: dict[str, Any] = {name: next(body) for name in _INSTRUMENTS}
+    readings: dict[str, Any] = {name: next(body) for name in _INSTRUMENTS} | levels
     readings |= {name: bool(flags >> bit & 1) for bit, name in enumerate(_FLAGS)}
     instruments = InstrumentSample(
         altitude_m=0.0 - motion["position_ned_m"][2],

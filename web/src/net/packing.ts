@@ -33,6 +33,8 @@ const INSTRUMENTS = [
   "touchdown_sink_m_s",
 ] as const;
 const FLAGS = ["stall_warning", "stalled", "on_ground", "crashed"] as const;
+const BATTERY = ["charge", "voltage_v", "current_a"] as const;
+const [HAS_FUEL, HAS_BATTERY] = [1, 2];
 const CONTROL_COUNTS = 100;
 
 /** Where an aircraft was at a time of the server's clock. */
@@ -59,7 +61,7 @@ export function unpackFrame(frame: ArrayBuffer): StateReport[] {
 
 function readReport(read: Reader): StateReport {
   const [pilotId, flightNumber, timeS] = [read.uint16(), read.uint16(), read.float64()];
-  const [engines, parts, flags] = [read.uint8(), read.uint16(), read.uint8()];
+  const [engines, parts, flags, stores] = [read.uint8(), read.uint16(), read.uint8(), read.uint8()];
   const motion = {
     position_ned_m: triple(() => read.int32() / 256),
     velocity_ned_m_s: triple(() => read.int16() / 32),
@@ -69,7 +71,7 @@ function readReport(read: Reader): StateReport {
     wind_ned_m_s: triple(() => read.half()),
   };
   const controls: ControlSample = recordOf(CONTROLS, () => read.int8() / CONTROL_COUNTS);
-  const instruments: InstrumentSample = Object.assign(
+  const readings = Object.assign(
     recordOf(INSTRUMENTS, () => read.half()),
     recordOf(FLAGS, (bit) => Boolean((flags >> bit) & 1)),
     {
@@ -78,13 +80,13 @@ function readReport(read: Reader): StateReport {
       rpm_shares: arrayOf(engines, () => read.half()),
       spools: arrayOf(engines, () => read.half()),
       crash_cause: flags >> FLAGS.length,
-      fuel_kg: null,
-      charge: null,
-      voltage_v: null,
-      current_a: null,
     },
   );
-  const sample = { ...motion, controls, instruments, part_values_si: arrayOf(parts, () => read.half()) };
+  const part_values_si = arrayOf(parts, () => read.half());
+  const fuel_kg = stores & HAS_FUEL ? read.float32() : null;
+  const battery = recordOf(BATTERY, () => (stores & HAS_BATTERY ? read.half() : null));
+  const instruments: InstrumentSample = { ...readings, fuel_kg, ...battery };
+  const sample = { ...motion, controls, instruments, part_values_si };
   return { pilotId, flightNumber, timeS, sample };
 }
 
@@ -116,6 +118,7 @@ class Reader {
   readonly int16 = () => this.view.getInt16(this.take(2), true);
   readonly int32 = () => this.view.getInt32(this.take(4), true);
   readonly half = () => finite(DataUtils.fromHalfFloat(this.uint16()));
+  readonly float32 = () => finite(this.view.getFloat32(this.take(4), true));
   readonly float64 = () => finite(this.view.getFloat64(this.take(8), true));
 
   private take(bytes: number): number {
