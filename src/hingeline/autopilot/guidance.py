@@ -78,7 +78,7 @@ def crab_angle(ctx: UpdateContext, course: float, speed: float) -> float:
 
 def ground_altitude_at(ctx: UpdateContext, north: float, east: float) -> float:
     """The terrain's altitude there. With no height field, the ground is taken as level."""
-    if not ctx.environment.rows:
+    if not ctx.has_terrain:
         return ctx.sensors.ground_altitude
     environment = ctx.environment
     grid = TerrainGrid(

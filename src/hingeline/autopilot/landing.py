@@ -219,7 +219,7 @@ def fly_pattern(ctx: UpdateContext) -> None:
     state, aircraft, controls, guidance = ctx.state, ctx.aircraft, ctx.controls, ctx.guidance
     along, right = track_offsets(ctx)
     is_past = aircraft.is_powered and along < -state.final_length
-    state.is_extending_downwind = is_past and (not ctx.environment.rows or _may_extend(ctx, along))
+    state.is_extending_downwind = is_past and (not ctx.has_terrain or _may_extend(ctx, along))
     is_circling = is_past and not state.is_extending_downwind
     turn_to_track(ctx, final_course(ctx, along, right) if is_circling else downwind_course(ctx, right))
     height = pattern_height(ctx)

@@ -55,7 +55,7 @@ from hingeline.autopilot.state import (
 from hingeline.autopilot.terrain import avoid_terrain
 from hingeline.common.arrays import Floats, Records
 from hingeline.common.records import Register
-from hingeline.compiler.kernel import bind
+from hingeline.compiler.kernel import Call, bind
 from hingeline.dynamics.actuators import trimmed_command
 from hingeline.physics.air_data import air_velocity_body, angle_of_attack, sideslip
 from hingeline.physics.atmosphere import SEA_LEVEL_DENSITY, STANDARD_GRAVITY, atmosphere
@@ -109,20 +109,32 @@ class UpdateCall:
     """The compiled update, bound to its arrays."""
 
     def __init__(self, aircraft: AircraftData, schedule: Floats, sensors: Any, controls: Any, state: Records) -> None:
-        arguments, self.environment = update_arguments(aircraft, schedule, sensors, controls, state)
-        self._call = bind(update_if_due, len(state), 0.0, np.zeros(1), np.zeros((1, 1)), *arguments)
+        self._arguments, self.environment = update_arguments(aircraft, schedule, sensors, controls, state)
+        self._count, self._terrain_rows, self._calls = len(state), self.environment["rows"], dict[bool, Call]()
+
+    def bound(self, has_terrain: bool) -> Call:
+        """Avoiding terrain is half of the code, so it is compiled only for a world that has some."""
+        if has_terrain not in self._calls:
+            update = update_if_due if has_terrain else _update_over_level_ground
+            self._calls[has_terrain] = bind(update, self._count, 0.0, np.zeros(1), np.zeros((1, 1)), *self._arguments)
+        return self._calls[has_terrain]
 
     def run(self, dt: float, heights: Floats, routes: Floats) -> None:
+        call = self.bound(bool(self._terrain_rows[0]))
         for number, value in enumerate((dt, heights, routes)):
-            if value is not self._call.values[number]:
-                self._call.set(number, value)
-        self._call.run()
+            if value is not call.values[number]:
+                call.set(number, value)
+        call.run()
+
+
+def _update_over_level_ground(index: int, dt: float, _heights: Floats, *others: Any) -> None:
+    update_if_due(index, dt, None, *others)
 
 
 def update_if_due(
     index: int,
     dt: float,
-    heights: Floats,
+    heights: Floats | None,
     routes: Floats,
     schedule: Floats,
     sensors: Any,

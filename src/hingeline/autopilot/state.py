@@ -330,7 +330,8 @@ class UpdateContext(NamedTuple):
     """The gain schedule: a row for each EAS, holding it, the `DimensionalDerivatives` and the `GainScales`."""
     schedule_rows: int
     environment: Environment
-    heights: Floats
+    heights: Floats | None
+    """None in the kernel for level ground."""
     routes: Floats
     """A row for each aircraft, holding the fields of one `Waypoint` after another."""
     aircraft_index: int
@@ -341,6 +342,10 @@ class UpdateContext(NamedTuple):
     gains: Gains
     guidance: GuidanceCommand
     dt: float
+
+    @property
+    def has_terrain(self) -> bool:
+        return self.heights is not None and self.environment.rows > 0
 
 
 def records(schema: type, count: int) -> Records:

@@ -199,7 +199,7 @@ def avoid_terrain(ctx: UpdateContext, may_turn: bool) -> None:
         state.scanned_target_altitude, state.lowest_ground = state.target_altitude, ground
     state.lowest_ground = min(state.lowest_ground, ground)
     highest = ctx.environment.highest_ground + terrain_clearance(ctx)
-    if not ctx.environment.rows or nav.altitude + 30.0 * min(nav.climb, 0.0) > highest + terrain_clearance(ctx):
+    if not ctx.has_terrain or nav.altitude + 30.0 * min(nav.climb, 0.0) > highest + terrain_clearance(ctx):
         state.terrain_floor, state.detour_heading, state.next_scan_time = -math.inf, math.nan, 0.0
     elif ctx.sensors.time >= state.next_scan_time:
         state.next_scan_time = ctx.sensors.time + SCAN_PERIOD_S

@@ -68,6 +68,7 @@ class Cockpit:
         """It may have to be compiled, so this may be called on another thread. Until then, its switches wait."""
         sim, switches = self.simulation, self.switches
         update = UpdateCall(*tuning, vars(sim.external) | vars(sim.state), vars(sim.controls), self.arrays.autopilot)
+        update.bound(sim.world.terrain is not None)
         highest_ground = float(sim.world.packed()[1].max())
 
         def update_autopilot() -> None:
