@@ -18,7 +18,8 @@ int main(void) {
   for (int frame = 0; frame <= 60 * 60; frame++) {
     const aircraft_instruments now = aircraft_read_instruments(&sim);
     const bool is_fast_enough = now.indicated_airspeed > 1.15 * AIRCRAFT_STALL_SPEED;
-    sim.controls.pitch = is_fast_enough || !sim.state.on_ground ? 3 * (0.15 - now.pitch) - sim.state.rates_body[1] : 0;
+    const double path = now.pitch - now.alpha;  // the angle of climb
+    sim.controls.pitch = is_fast_enough || !sim.state.on_ground ? 3 * (0.12 - path) - sim.state.rates_body[1] : 0;
     sim.controls.roll = -2 * now.bank;
     sim.controls.yaw = -3 * sim.state.rates_body[2];
     aircraft_advance(&sim, 1.0 / 60);

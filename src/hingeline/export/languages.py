@@ -16,6 +16,7 @@ from hingeline.compiler.specialise import FlatProgram
 from hingeline.export.members import Member, members_of, public_members
 from hingeline.export.posing import CONVENTIONS
 from hingeline.export.program import START_DEFAULTS, FlightProgram
+from hingeline.export.snapshots import snapshot_header, variable_keys
 
 _TEMPLATES = files("hingeline.export") / "templates"
 _IDENTIFIER = re.compile(r"[A-Za-z][A-Za-z0-9_]{0,63}")
@@ -182,6 +183,7 @@ def source_files(program: FlightProgram, language: Language, prefix: str | None 
         if not _IDENTIFIER.fullmatch(name):
             raise HingelineError(f"The flight model's '{name}' cannot be exported. Name it in ASCII, from a letter.")
     code, count = generated_code(program, language)
+    header = snapshot_header(program)
     lists = {
         "part": [part.name for part in program.aircraft.parts],
         "engine": program.simulation.engine_names,
@@ -196,8 +198,10 @@ def source_files(program: FlightProgram, language: Language, prefix: str | None 
         "Prefix": prefix[0].upper() + prefix[1:] if prefix else "Hingeline",
         "generated": code,
         "variable_count": count,
-        "snapshot_size": program.snapshot_size,
-        "initial": _numbers(program.variables.numbers()[: program.snapshot_size], dialect),
+        "snapshot_size": header[-1],
+        "snapshot_header": _numbers(header, dialect),
+        "keys": _numbers(variable_keys(program), dialect),
+        "initial": _numbers(program.variables.numbers()[: program.lasting_size], dialect),
         "max_throttle": float(program.simulation.max_throttle),
         "stall_speed": float(program.simulation.stall_speed),
         "node_indices": ", ".join(map(str, program.node_names)),

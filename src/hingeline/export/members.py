@@ -7,6 +7,7 @@ from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
+from hingeline.dynamics.state import CrashCause
 from hingeline.export.program import Arrays, FlightProgram
 from hingeline.simulation.instruments import Instruments
 from hingeline.simulation.live_arrays import ControlArrays, ExternalArrays, StateArrays
@@ -26,9 +27,10 @@ def public_members(program: FlightProgram) -> dict[str, list[Member]]:
     """For each group. The step's working state is left out, and so is a list with no items."""
     views, physics = program.views, program.simulation.physics
     own = dict.fromkeys((*physics.axes, *physics.states), "The flight model's own.")
+    causes = ", ".join(f"{cause.value} {cause.name.lower().replace('_', ' ')}" for cause in CrashCause)
     groups = {
         "controls": (views.controls, _descriptions(ControlArrays) | own),
-        "state": (views.state, _descriptions(StateArrays) | own),
+        "state": (views.state, _descriptions(StateArrays) | own | {"crash_cause": f"{causes}."}),
         "external": (views.external, _descriptions(ExternalArrays)),
         "world": (views.world, dict.fromkeys(views.world, "") | _descriptions(World)),
         "instruments": (program.instruments, dict.fromkeys(program.instruments, "") | _descriptions(Instruments)),
@@ -61,4 +63,4 @@ def _descriptions(kind: type) -> dict[str, str]:
 def _for_one_aircraft(text: str) -> str:
     text = re.sub(r"^\(count, (engine|part)s\):?", r"One for each \1:", text).rstrip(":")
     text = re.sub(r"^\(count, \d\): ", "", text)
-    return text[:1].upper() + text[1:]
+    return text if re.match(r"[a-z],", text) else text[:1].upper() + text[1:]  # a symbol keeps its case

@@ -43,7 +43,7 @@ _CLOCK = ("dt", "unstepped_time", "steps", "seconds", "step_dt", "lag_dt")
 
 
 class FlightProgram(FlatProgram):
-    """It starts as a new `Simulation` does. The first `snapshot_size` variables are all that lasts between calls."""
+    """It starts as a new `Simulation` does. The first `lasting_size` variables are all that lasts between calls."""
 
     def __init__(
         self,
@@ -61,7 +61,7 @@ class FlightProgram(FlatProgram):
         self._column = self.variables.add(self._batch.data.reshape(-1))
         self.packed_world = self.variables.add(self.world.packed()[0].copy())
         clock = self.group(dict.fromkeys(_CLOCK, 0))
-        clock["dt"][0], self.snapshot_size = self.simulation.dt, self.variables.size
+        clock["dt"][0], self.lasting_size = self.simulation.dt, self.variables.size
         self.heights = self.world.packed()[1]
         controls, state, external = (
             vars(arrays) for arrays in (self._batch.controls, self._batch.state, self._batch.external)

@@ -183,7 +183,7 @@ namespace {{Prefix}} {
 
     public Simulation(double dt = 1.0 / 120) {
       if (!(dt > 0 && dt <= 10)) throw new ArgumentException("dt is the step in seconds, above 0 and up to 10.");
-      restore(Generated.INITIAL);
+      Generated.INITIAL.CopyTo(m, 0);
       m[{{clock.dt}}] = dt;
       controls = new Controls(m);
       state = new State(m);
@@ -258,18 +258,36 @@ namespace {{Prefix}} {
     public double[] snapshot() { return snapshot(new double[snapshot_size]); }
 
     public double[] snapshot(double[] result) {
-      Array.Copy(m, result, snapshot_size);
+      Generated.HEADER.CopyTo(result, 0);
+      for (int n = 0; n < Generated.KEYS.Length; n++) {
+        result[3 + 2 * n] = Generated.KEYS[n];
+        result[4 + 2 * n] = m[n];
+      }
       return result;
     }
 
+    /// <summary>From any export of this aircraft, in any language. What it lacks is as in a new simulation.</summary>
     public void restore(double[] snapshot) {
-      if (snapshot.Length != snapshot_size) throw new ArgumentException("restore takes a snapshot of this same export.");
-      Array.Copy(snapshot, m, snapshot_size);
+      double[] header = Generated.HEADER, keys = Generated.KEYS;
+      if (snapshot.Length < 3 || snapshot[0] != header[0] || snapshot[1] != header[1] || snapshot[2] != snapshot.Length) {
+        throw new ArgumentException("restore takes a whole snapshot of " + name + ", of version " + header[0] + ".");
+      }
+      Generated.INITIAL.CopyTo(m, 0);
+      for (int n = 0; 4 + 2 * n < snapshot.Length; n++) {
+        double key = snapshot[3 + 2 * n];
+        int slot = n < keys.Length && keys[n] == key ? n : Array.IndexOf(keys, key);
+        if (key != 0 && slot >= 0) m[slot] = snapshot[4 + 2 * n];
+      }
     }
   }
 
   // The rest is generated from the flight model. `m` holds one aircraft's variables, and `K` its constants.
   static class Generated {
+    // A snapshot is its version, the aircraft's key and its length, and then a key and a value for each variable.
+    internal static readonly double[] HEADER = { {{snapshot_header}} };
+    internal static readonly double[] KEYS = {
+      {{keys}}
+    };
     internal static readonly double[] INITIAL = {
       {{initial}}
     };

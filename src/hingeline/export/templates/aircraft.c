@@ -31,6 +31,12 @@ static const double ENGINE_FROM_NED[] = {
 static const double INITIAL[] = {
   {{initial}}
 };
+// A snapshot is its version, the aircraft's key and its length, and then a key and a value for each variable.
+static const double HEADER[] = { {{snapshot_header}} };
+static const double KEYS[] = {
+  {{keys}}
+};
+enum { KEY_COUNT = sizeof KEYS / sizeof *KEYS };
 
 const char *const {{prefix}}_part_names[] = { {{part_names}}NULL };
 const char *const {{prefix}}_engine_names[] = { {{engine_names}}NULL };
@@ -58,7 +64,8 @@ static void store({{prefix}}_simulation *sim) {
 
 void {{prefix}}_init({{prefix}}_simulation *sim) {
   memset(sim, 0, sizeof *sim);
-  {{prefix}}_restore(sim, INITIAL);
+  memcpy(sim->variables, INITIAL, sizeof INITIAL);
+  store(sim);
 }
 
 {{prefix}}_start {{prefix}}_default_start(void) {
@@ -115,12 +122,25 @@ void {{prefix}}_find_poses({{prefix}}_simulation *sim, {{prefix}}_axes axes, {{p
 }
 
 void {{prefix}}_snapshot({{prefix}}_simulation *sim, double snapshot[{{PREFIX}}_SNAPSHOT_SIZE]) {
-  memcpy(snapshot, load(sim), sizeof INITIAL);
+  const double *m = load(sim);
+  memcpy(snapshot, HEADER, sizeof HEADER);
+  for (int n = 0; n < KEY_COUNT; n++) {
+    snapshot[3 + 2 * n] = KEYS[n];
+    snapshot[4 + 2 * n] = m[n];
+  }
 }
 
-void {{prefix}}_restore({{prefix}}_simulation *sim, const double snapshot[{{PREFIX}}_SNAPSHOT_SIZE]) {
-  memcpy(sim->variables, snapshot, sizeof INITIAL);
+bool {{prefix}}_restore({{prefix}}_simulation *sim, const double *snapshot, int length) {
+  if (length < 3 || snapshot[0] != HEADER[0] || snapshot[1] != HEADER[1] || snapshot[2] != length) return false;
+  memcpy(sim->variables, INITIAL, sizeof INITIAL);
+  for (int n = 0; 4 + 2 * n < length; n++) {
+    const double key = snapshot[3 + 2 * n];
+    int slot = n < KEY_COUNT && KEYS[n] == key ? n : 0;
+    while (slot < KEY_COUNT && KEYS[slot] != key) slot++;
+    if (key != 0 && slot < KEY_COUNT) sim->variables[slot] = snapshot[4 + 2 * n];
+  }
   store(sim);
+  return true;
 }
 
 static void turn({{prefix}}_axes axes, const double *from, double *to, bool is_to_ned, double scale) {

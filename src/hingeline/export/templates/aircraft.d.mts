@@ -118,7 +118,8 @@ export class Simulation {
   mix(seconds: number): void;
   /** Where to draw it, at the time that `advance` has reached. Each call returns the same object. */
   poses(up?: Up, handedness?: Handedness, units_per_metre?: number): Poses;
-  /** A copy of all that changes. */
+  /** A copy of all that changes. For JSON, save `Array.from` it. */
   snapshot(result?: Float64Array): Float64Array;
+  /** From any export of this aircraft, in any language. What the snapshot lacks is as in a new simulation. */
   restore(snapshot: ArrayLike<number>): void;
 }

@@ -120,7 +120,9 @@ void {{prefix}}_mix({{prefix}}_simulation *sim, double seconds);
 void {{prefix}}_find_poses({{prefix}}_simulation *sim, {{prefix}}_axes axes, {{prefix}}_poses *poses);
 // A copy of all that changes.
 void {{prefix}}_snapshot({{prefix}}_simulation *sim, double snapshot[{{PREFIX}}_SNAPSHOT_SIZE]);
-void {{prefix}}_restore({{prefix}}_simulation *sim, const double snapshot[{{PREFIX}}_SNAPSHOT_SIZE]);
+// From any export of this aircraft, in any language. What the snapshot lacks is as in a new simulation.
+// Returns false, and changes nothing, if it is cut short, of a later version or of another aircraft.
+bool {{prefix}}_restore({{prefix}}_simulation *sim, const double *snapshot, int length);
 
 // For a normal, a force or a wind. Its length is kept.
 void {{prefix}}_to_ned({{prefix}}_axes axes, const double vector[3], double vector_ned[3]);

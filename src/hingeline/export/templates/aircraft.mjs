@@ -24,11 +24,12 @@ const NODE_NAMES = [{{node_names}}];
 const WEIGHT_NAMES = [{{weight_names}}];
 const WEIGHT_INDICES = [{{weight_indices}}];
 const WEIGHT_KEYS = [{{weight_keys}}];
-const SNAPSHOT_SIZE = {{snapshot_size}};
+// A snapshot is its version, the aircraft's key and its length, and then a key and a value for each variable.
+const HEADER = [{{snapshot_header}}];
 
 function finite(name, value) {
   if (Number.isFinite(value) || typeof value === "boolean") return Number(value);
-  throw new TypeError(`${name} must be a finite number, not ${value}.`);
+  throw new TypeError(`${name} must be a finite number, not ${typeof value === "string" ? "text" : value}.`);
 }
 
 function members(m, list) {
@@ -176,14 +177,25 @@ export class Simulation {
     return this.#poses;
   }
 
-  snapshot(result = new Float64Array(SNAPSHOT_SIZE)) {
-    for (let n = 0; n < SNAPSHOT_SIZE; n++) result[n] = this.#m[n];
+  snapshot(result = new Float64Array(HEADER[2])) {
+    for (let n = 0; n < 3; n++) result[n] = HEADER[n];
+    for (let n = 0; n < KEYS.length; n++) {
+      result[3 + 2 * n] = KEYS[n];
+      result[4 + 2 * n] = this.#m[n];
+    }
     return result;
   }
 
   restore(snapshot) {
-    if (snapshot?.length !== SNAPSHOT_SIZE) throw new TypeError("restore takes a snapshot of this same export.");
-    this.#m.set(snapshot);
+    if (!(snapshot?.length >= 3) || snapshot[0] !== HEADER[0] || snapshot[1] !== HEADER[1] || snapshot[2] !== snapshot.length) {
+      throw new TypeError(`restore takes a whole snapshot of ${this.name}, of version ${HEADER[0]}. For JSON, save Array.from(snapshot).`);
+    }
+    this.#m.set(INITIAL);
+    for (let n = 0; 4 + 2 * n < snapshot.length; n++) {
+      const key = snapshot[3 + 2 * n];
+      const slot = KEYS[n] === key ? n : KEYS.indexOf(key);
+      if (key !== 0 && slot >= 0) this.#m[slot] = snapshot[4 + 2 * n] ?? NaN; // JSON writes NaN as null
+    }
   }
 }
 
@@ -191,6 +203,9 @@ export class Simulation {
 
 const ENGINE_FROM_NED = [
   {{engine_from_ned}}
+];
+const KEYS = [
+  {{keys}}
 ];
 const INITIAL = [
   {{initial}}
