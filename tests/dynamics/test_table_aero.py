@@ -30,8 +30,10 @@ def test_the_flow_angles_are_those_of_their_definitions_in_every_direction():
     assert beta == pytest.approx(np.arcsin(v / speed), abs=1e-8)
 
 
-@pytest.mark.parametrize("axes", ["body", "stability"])
-def test_the_step_gives_what_plain_interpolation_does_for_random_sparse_tables(axes):
+@pytest.mark.parametrize(
+    ("axes", "in_grids"), [("body", False), ("stability", False), pytest.param("body", True, marks=pytest.mark.slow)]
+)
+def test_the_step_gives_what_plain_interpolation_does_for_random_sparse_tables(axes, in_grids):
     random, aircraft = np.random.default_rng(1), undrawn()
     airframe = fitted_physics(aircraft, None)[1]
     names, terms = ["alpha", "beta", "abs_beta", "mach", "elevator", "height", "CL"], []
@@ -46,7 +48,7 @@ def test_the_step_gives_what_plain_interpolation_does_for_random_sparse_tables(a
         times = random.choice([*usable[:5], "q", "alphadot", "sign_beta", "rudder"], random.integers(5)).tolist()
         terms.append(tabulated(coefficient, times, points, table))
     model = replace(own_model(aircraft, airframe), terms=tuple(terms), axes=axes, moment_centre_body=(0.3, 0.1, -0.2))
-    tunnel = WindTunnel(aircraft, with_tables(airframe, aircraft, model, True), model.deflections)
+    tunnel = WindTunnel(aircraft, with_tables(airframe, aircraft, model, True, lambda _: in_grids), model.deflections)
     asked = {name: random.uniform(-0.7, 0.7, 300) for name in ("alpha", "beta", "elevator", "rudder", "q", "height")}
     asked |= {"airspeed": random.uniform(20, 250, 300), "alphadot": random.uniform(-0.1, 0.1, 300)}
     found = tunnel.measure(asked)

@@ -39,7 +39,7 @@ def posed(glb, root=None, nodes=None, weights=None):
     return {node: transformed(scene.triangles(node), root) for node in scene.nodes if len(scene.triangles(node))}
 
 
-def exported_scenes(aircraft, sim, folder, language="js", seconds=()):
+def exported_scenes(aircraft, sim, folder, seconds=()):
     """The game model's triangles by node name, as the export poses it from `sim`'s state, and after each more time."""
     game = game_model(aircraft, aircraft.model)
     program, pose = FlightProgram(aircraft, sim.physics, game=game), (POSES, 0, 0, 1)
@@ -48,14 +48,17 @@ def exported_scenes(aircraft, sim, folder, language="js", seconds=()):
         pose,
         *(call for each in seconds for call in ((ADVANCE, each), pose)),
     ]
+    return (scene_of(game, program, numbers) for numbers in run_calls(program, "js", folder, calls)[1::2])
+
+
+def scene_of(game, program, numbers):
     names = [node.name for node in read_bytes(game.glb, "").nodes]
-    for numbers in run_calls(program, language, folder, calls)[1::2]:
-        rows, weights = numbers[: program.poses.size].reshape(-1, 10), {}
-        root, _, *nodes = compose(rows[:, :3], rows[:, 3:7], rows[:, 7:])
-        for key, weight in zip(program.shape_keys, numbers[rows.size :], strict=True):
-            weights.setdefault(key.node, []).append(weight)
-        found = posed(game.glb, root, dict(zip(program.node_names, nodes, strict=True)), weights)
-        yield {names[node]: triangles for node, triangles in found.items()}
+    rows, weights = numbers[: program.poses.size].reshape(-1, 10), {}
+    root, _, *nodes = compose(rows[:, :3], rows[:, 3:7], rows[:, 7:])
+    for key, weight in zip(program.shape_keys, numbers[rows.size :], strict=True):
+        weights.setdefault(key.node, []).append(weight)
+    found = posed(game.glb, root, dict(zip(program.node_names, nodes, strict=True)), weights)
+    return {names[node]: triangles for node, triangles in found.items()}
 
 
 def assert_as_in_python(sim, found, tolerance):
@@ -151,11 +154,19 @@ def test_slides_and_hinges_keep_their_travel_in_a_model_that_is_scaled(tmp_path)
 def test_shape_keys_move_as_in_python(tmp_path, language):
     (tmp_path / "keys.glb").write_bytes(with_shape_keys().builder.glb())
     sim = hingeline.Simulation(aircraft := hingeline.load(tmp_path / "keys.glb", span=7), physics="kinematic")
-    sim.controls.gear, sim.controls.roll = 0, 1
+    sim.controls.gear, sim.controls.roll = 1, 1
     sim.command("Bay", 0.7)
     sim.step(100)
-    assert any(each.any() for each in sim.poses().weights.values())
-    assert_as_in_python(sim, next(exported_scenes(aircraft, sim, tmp_path, language)), 2e-3)
+    values = dict(zip((part.name for part in aircraft.parts), sim.state.part_values[0], strict=True))
+    assert 0.1 < values["Gear_Retract"] < 0.95 and 0.1 < values["Bay"] < 0.95
+    game = game_model(aircraft, aircraft.model)
+    program = FlightProgram(aircraft, sim.physics, game=game)
+    numbers = run_calls(program, language, tmp_path, [(RESTORE, *snapshot_of(program, sim)), (POSES, 0, 0, 1)])[1]
+    nodes, by_key = read_bytes(game.glb, "").nodes, (values["Gear_Retract"], 0.2 + 0.8 * values["Bay"])
+    assert {key.number for key in program.shape_keys} == {0, 1}
+    assert all(nodes[key.node].name == key.node_name and nodes[key.node].mesh is not None for key in program.shape_keys)
+    assert numbers[program.poses.size :] == pytest.approx([by_key[key.number] for key in program.shape_keys])
+    assert_as_in_python(sim, scene_of(game, program, numbers), 1e-4)
 
 
 @pytest.mark.slow

@@ -93,6 +93,22 @@ def test_each_call(trainer, language, tmp_path):
             np.testing.assert_allclose(results[number], expected, rtol=0, atol=tolerance, err_msg=str(calls[number]))
 
 
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_a_snapshot_with_other_variables_restores_and_a_wrong_one_changes_nothing(trainer, language, tmp_path):
+    sim = hingeline.Simulation(trainer.aircraft)
+    sim.reset(altitude=500, turn_rate=0.2)
+    sim.external.mass_scale = 1.0 + (scale_change := 0.25)
+    (version, aircraft, _), pairs = np.split(snapshot_of(trainer, sim), [3])
+    expected, scale = pairs[1::2].copy(), trainer.variables.slot_of(trainer.views.external["mass_scale"])
+    expected[scale] -= scale_change
+    other = [*np.delete(pairs.reshape(-1, 2), scale, axis=0)[::-1].ravel(), 12345, 7, 67890, 8]
+    wrong = [(version + 1, aircraft, 3), (version, aircraft + 1, 3), (version, aircraft, 5), (version,)]
+    calls = [(version, aircraft, 3 + len(other), *other), *wrong]
+    *refusals, found = run_calls(trainer, language, tmp_path, [*((RESTORE, *call) for call in calls), (SNAPSHOT,)])
+    assert np.ravel(refusals).tolist() == [0, 1, 1, 1, 1]
+    np.testing.assert_allclose(found, expected, rtol=1e-15)
+
+
 def test_mix_moves_the_parts_as_a_flight_does_and_leaves_the_aircraft_where_it_is(trainer, tmp_path):
     sim = hingeline.Simulation(trainer.aircraft)
     sim.controls.pitch, sim.controls.roll, sim.controls.flaps = 0.5, -1.0, 1.0
@@ -165,10 +181,11 @@ def test_javascript_refuses_a_misspelt_or_missing_value(trainer, tmp_path):
         for (const wrong of [
           () => { sim.controls.rol = 1; }, () => { sim.controls.roll = undefined; }, () => sim.reset({ speed: 3 }),
           () => { sim.world.wind_ned = [1, 2]; }, () => sim.advance(), () => sim.poses("x"), () => sim.restore([1]),
+          () => { sim.controls.roll = "0.5"; },
         ]) try { wrong(); } catch (error) { console.log(error.message); }
     """
     messages = run_node(tmp_path, text).splitlines()
-    assert len(messages) == 7
+    assert len(messages) == 8 and "not text" in messages[7]
     assert "rol" in messages[0] and "finite" in messages[1] and "airspeed" in messages[2]
 
 

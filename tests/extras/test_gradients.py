@@ -1,6 +1,7 @@
 """PyTorch and CasADi follow the step, and the two examples do what they say."""
 
 import runpy
+import sys
 from pathlib import Path
 
 import casadi as ca
@@ -9,6 +10,7 @@ import pytest
 import torch
 
 import hingeline
+from tests.support.coefficients import TOURER, undrawn
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 
@@ -58,3 +60,18 @@ def test_the_predictive_controller_reverses_the_bank_and_holds_the_height():
     result = runpy.run_path(str(EXAMPLES / "predictive_control.py"))
     assert (result["banks"][19], result["banks"][-1]) == pytest.approx((45, -45), abs=4)
     assert result["altitudes"] == pytest.approx([500] * 45, abs=5)
+
+
+def test_casadi_has_our_values_for_an_aircrafts_own_table():
+    term = '[[aerodynamics.terms]]\ncoefficient = "Cm"\nover = ["alpha_deg"]\nvalues = [0.1, 0.0, -0.3]\n'
+    sim = hingeline.Simulation(undrawn(f"{TOURER}{term}breakpoints = {{ alpha_deg = [-10, 0, 15] }}"))
+    model = sim.differentiable(ground=False)
+    x, u = model.x[0], model.u[0]
+    np.testing.assert_allclose(model.casadi()(x, u).full().ravel(), model.step(x, u), rtol=1e-10, atol=1e-10)
+
+
+@pytest.mark.parametrize("library", ["casadi", "torch"])
+def test_a_missing_library_names_the_command_that_installs_it(trainer, library, monkeypatch):
+    monkeypatch.setitem(sys.modules, library, None)
+    with pytest.raises(hingeline.HingelineError, match=f"pip install {library}$"):
+        getattr(trainer[1], library)()

@@ -7,6 +7,7 @@ import numpy as np
 from hingeline.compiler.specialise import numbers_in
 from hingeline.export.languages import LANGUAGES, source_files
 from hingeline.export.program import START_DEFAULTS
+from hingeline.export.snapshots import snapshot_header, variable_keys
 from hingeline.simulation.core import core_of
 from tests.support.toolchains import run_c, run_csharp, run_node
 
@@ -24,7 +25,8 @@ for (const line of readFileSync("calls.txt", "utf8").trim().split("\\n")) {{
   const start = {list(START_DEFAULTS)}.map((name, n) => [name, Number.isNaN(x[n]) ? null : x[n]]);
   const flat = (t) => [...t.position, ...t.quaternion_xyzw, ...t.scale];
   console.log([
-    () => [sim.restore(x) ?? 0], () => [sim.step(x[0]) ?? 0], () => [+sim.reset(Object.fromEntries(start))],
+    () => {{ try {{ sim.restore(x); return [0]; }} catch {{ return [1]; }} }},
+    () => [sim.step(x[0]) ?? 0], () => [+sim.reset(Object.fromEntries(start))],
     () => [sim.advance(x[0])], () => [sim.mix(x[0]) ?? 0],
     (poses = sim.poses(...axes)) => [poses.root, poses.body, ...poses.nodes].flatMap(flat)
       .concat(poses.weights.map((key) => key.weight)),
@@ -42,7 +44,7 @@ static void put(const void *x, size_t bytes) {{ for (size_t n = 0; n < bytes / 8
 int main(void) {{
   static aircraft_simulation sim;
   static aircraft_poses poses;
-  static double x[AIRCRAFT_SNAPSHOT_SIZE];
+  static double x[2 * AIRCRAFT_SNAPSHOT_SIZE];
   FILE *calls = fopen("calls.txt", "r");
   aircraft_init(&sim);
   for (int call, count; fscanf(calls, "%d %d", &call, &count) == 2; puts("")) {{
@@ -51,7 +53,7 @@ int main(void) {{
     aircraft_start start = aircraft_default_start();
     {" ".join(f"if (x[{n}] == x[{n}]) {{ start.{name} = x[{n}]; }}" for n, name in enumerate(START_DEFAULTS))}
     aircraft_instruments now = aircraft_read_instruments(&sim);
-    if (call == 0) aircraft_restore(&sim, x);
+    if (call == 0) printf("%d", !aircraft_restore(&sim, x, count));
     if (call == 1) aircraft_step(&sim, (int)x[0]);
     if (call == 2) printf("%d", aircraft_reset(&sim, start));
     if (call == 3) printf("%d", aircraft_advance(&sim, x[0]));
@@ -59,7 +61,7 @@ int main(void) {{
     if (call == 5) aircraft_find_poses(&sim, axes, &poses), put(&poses, 80 * (2 + AIRCRAFT_NODES)), put(poses.weights, 8 * AIRCRAFT_WEIGHTS);
     if (call == 6) {", ".join(f"put(&now.{name}, 8)" for name in READINGS)};
     if (call == 7) aircraft_point_to_ned(axes, x + 3, x), aircraft_from_ned(axes, x + 3, x + 3), put(x, 48);
-    if (call == 8) aircraft_snapshot(&sim, x), put(x, sizeof x);
+    if (call == 8) aircraft_snapshot(&sim, x), put(x, 8 * AIRCRAFT_SNAPSHOT_SIZE);
   }}
   return 0;
 }}
@@ -75,7 +77,7 @@ class Program {{
       var all = line.Split(' ').Select(double.Parse).ToArray();
       double call = all[0]; double[] x = all.Skip(2).ToArray();
       var axes = call == 5 || call == 7 ? new EngineAxes(x[0] > 0 ? "z" : "y", x[1] > 0 ? "left" : "right", x[2]) : null;
-      if (call == 0) sim.restore(x);
+      if (call == 0) try {{ sim.restore(x); Put(0); }} catch (ArgumentException) {{ Put(1); }}
       if (call == 1) sim.step((int)x[0]);
       if (call == 2) Put(sim.reset(x[0] > 0, {", ".join(f"{name}: x[{n}]" for n, name in enumerate(START_DEFAULTS) if n)}) ? 1 : 0);
       if (call == 3) Put(sim.advance(x[0]));
@@ -102,7 +104,7 @@ def write_source(program, language, folder, prefix=None):
 
 
 def run_calls(program, language, folder, calls):
-    """`calls` are tuples of a call and its arguments."""
+    """`calls` are tuples of a call and its arguments. A restore gives 1 if it is refused, and a snapshot its values."""
     write_source(program, language, folder)
     spelt = {"nan": "NaN", "inf": "Infinity", "-inf": "-Infinity"}
     lines = ([str(call), str(len(xs)), *(spelt.get(str(x), repr(float(x))) for x in xs)] for call, *xs in calls)
@@ -113,17 +115,19 @@ def run_calls(program, language, folder, calls):
         printed = run_c(folder, _C, ["aircraft.c"], ("-O0",))
     else:
         printed = run_csharp(folder, _CSHARP, ["Aircraft.cs"])
-    return [np.array(line.split(), float) for line in printed.splitlines()]
+    results = [np.array(line.split(), float) for line in printed.splitlines()]
+    return [x[4::2] if call[0] == SNAPSHOT else x for call, x in zip(calls, results, strict=True)]
 
 
 def rows_of(sim):
-    """The state of a Python simulation's first aircraft, as an export's snapshot starts."""
+    """The state of a Python simulation's first aircraft, as an export's variables start."""
     return numbers_in(core_of(sim).batch.data[:, 0])
 
 
 def snapshot_of(program, sim):
     own = np.concatenate([rows_of(sim), numbers_in(sim.world.packed()[0])])
-    return np.concatenate([own, program.variables.numbers()[len(own) : program.snapshot_size]])
+    values = np.concatenate([own, program.variables.numbers()[len(own) : program.lasting_size]])
+    return np.concatenate([snapshot_header(program), np.column_stack([variable_keys(program), values]).ravel()])
 
 
 def reset_call(**start):

@@ -136,7 +136,8 @@ def with_shape_keys():
     mesh = model.builder.json["meshes"][0]
     (primitive,) = mesh["primitives"]
     count = model.builder.json["accessors"][primitive["attributes"]["POSITION"]]["count"]
-    primitive["targets"] = [{"POSITION": model.builder.add_accessor(np.zeros((count, 3)))}] * 2
+    shifts = [np.tile(shift, (count, 1)) for shift in ([0.0, 0.3, 0.0], [0.0, 0.0, 0.2])]
+    primitive["targets"] = [{"POSITION": model.builder.add_accessor(shift)} for shift in shifts]
     mesh |= {"weights": [0.0, 0.2], "extras": {"targetNames": ["Gear_Up", "Bay"]}}
     for name, end in {"Gear_Retract": [1.0, 0.2], "Bay": [0.0, 1.0]}.items():
         model.builder.clip(name, [Channel(1, "weights", np.array([0.0, 2.0]), np.array([[0.0, 0.2], end]))])

@@ -16,6 +16,8 @@ from hingeline.sweeps.fingerprint import fingerprint
 from hingeline.sweeps.runner import Study
 from hingeline.sweeps.table import Columns, SweepTable, take_rows
 
+FORMAT_VERSION = 1
+
 
 class FinishedCases:
     """Gathers finished batches. With a checkpoint, it saves each as an .npz file, and starts from those there."""
@@ -35,7 +37,13 @@ class FinishedCases:
         if self._checkpoint:
             columns = take_rows(self._inputs, numbers) | outputs
             with atomic_output(self._checkpoint / f"cases-{numbers[0]}.npz") as stream:
-                np.savez(stream, *columns.values(), names=list(columns), input_count=len(self._inputs))
+                np.savez(
+                    stream,
+                    *columns.values(),
+                    version=FORMAT_VERSION,
+                    names=list(columns),
+                    input_count=len(self._inputs),
+                )
 
     def table(self) -> SweepTable:
         """Of the cases that have finished."""
@@ -71,8 +79,12 @@ class FinishedCases:
 def _read_batch(file: Path) -> tuple[Columns, Columns]:
     try:
         with file.open("rb") as stream, np.load(stream) as saved:
+            if saved.get("version", 1) > FORMAT_VERSION:
+                raise HingelineError(f"{file} is from a later release. Upgrade Hingeline to use it.")
             columns = [(str(name), saved[f"arr_{place}"]) for place, name in enumerate(saved["names"])]
             inputs = int(saved["input_count"])
+    except HingelineError:
+        raise
     except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile):
         raise HingelineError(f"{file} cannot be read. Delete it, and its cases will be run again.") from None
     return dict(columns[:inputs]), dict(columns[inputs:])

@@ -8,7 +8,9 @@ import pytest
 import hingeline
 from hingeline.aircraft.file import builtin_names
 from hingeline.hooks import Vec3, add_force
+from tests.support import airframes as made
 from tests.support.gradients import assert_slopes, central_differences, scatter
+from tests.support.imports import edit, imported
 
 pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::hingeline.TrimWarning")]
 
@@ -122,7 +124,7 @@ def test_a_variant_over_terrain_in_turbulence():
     sim = hingeline.Simulation(hingeline.load("trainer"), 24, Winch(), world=world)
     sim.reset(altitude=60, north=np.arange(24) * 37.0 + 5, east=11, wound=np.linspace(-1, 1, 24), health=0.9)
     sim.step(30)
-    model = sim.differentiable(ground=False)
+    model = sim.differentiable(parameters=["gains"], ground=False)
     x, u = model.x, model.u
     smooth = [n for n, name in enumerate(model.state_names) if name != "noise_counter"]
 
@@ -132,6 +134,40 @@ def test_a_variant_over_terrain_in_turbulence():
         return model.step(whole, u)[..., smooth]
 
     assert_slopes(model.jacobians(x, u)[0][:, smooth][:, :, smooth], step, x[:, smooth], most_at_kinks=0.15)
+    stepped = model.step(x, u, gains := (50.0, 200.0, 900.0))
+    other = hingeline.Simulation(sim.aircraft, 24, Winch(gains=gains), world=world)
+    other.restore(sim.snapshot())
+    other.step()
+    np.testing.assert_allclose(stepped[:, 3:6], other.state.velocity_ned, rtol=0, atol=1e-10)
     stepped = model.step(x, u)
     sim.step()
     np.testing.assert_allclose(stepped, model.x, rtol=1e-10, atol=1e-9)
+
+
+def assert_exact(sim, **options):
+    """The slopes and the step, at random states in the air."""
+    scatter(sim)
+    sim.state.position_ned[:, 2] -= 4.0
+    model = sim.differentiable(ground=False, **options)
+    x, u, p = model.x, model.u, model.p
+    assert_slopes(np.concatenate(model.jacobians(x, u), axis=2), joined(model), np.hstack([x, u]), most_at_kinks=0.1)
+    assert_slopes(model.parameter_jacobian(x, u), lambda p: model.step(x, u, p), p)
+    stepped = model.step(x, u)
+    sim.step()
+    np.testing.assert_allclose(stepped, model.x, rtol=1e-9, atol=1e-9)
+    return model
+
+
+def test_tables_that_are_sampled_from_panels():
+    sim = hingeline.Simulation(hingeline.load("trainer"), 100, "tables")
+    model = assert_exact(sim, parameters=["Cm_q", "Cm_0(alpha)"])
+    by_coefficient = model.parameter_jacobian(model.x, model.u)[:, model.state_names.index("rates_body[1]")]
+    assert by_coefficient[:, 0].all() and by_coefficient[:, 1:].any(axis=0).sum() > 10
+
+
+def test_an_imported_mesh_with_a_battery_and_servos_that_lag(tmp_path):
+    path = imported(tmp_path, made.monoplane(), span=2, mass=2)
+    edit(path, r"^power_kw = .*", "kv_rpm_v = 700")
+    edit(path, r"^\[record\]", "[battery]\ncells = 4\ncapacity_ah = 5\n[servo]\nlag_s = 0.03\ndelay_s = 0.02\n[record]")
+    model = assert_exact(hingeline.Simulation(hingeline.load(path), 100), parameters=["thrust_scale"])
+    assert {"charge", "servo_commands[0]"} <= set(model.state_names) and "launch_remaining" not in model.state_names
