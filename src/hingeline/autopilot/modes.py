@@ -55,7 +55,8 @@ from hingeline.autopilot.state import (
 from hingeline.autopilot.terrain import avoid_terrain
 from hingeline.common.arrays import Floats, Records
 from hingeline.common.records import Register
-from hingeline.compiler.kernel import Call, bind
+from hingeline.compiler.arguments import BoundKernel
+from hingeline.compiler.kernel import bind
 from hingeline.dynamics.actuators import trimmed_command
 from hingeline.physics.air_data import air_velocity_body, angle_of_attack, sideslip
 from hingeline.physics.atmosphere import SEA_LEVEL_DENSITY, STANDARD_GRAVITY, atmosphere
@@ -110,9 +111,9 @@ class UpdateCall:
 
     def __init__(self, aircraft: AircraftData, schedule: Floats, sensors: Any, controls: Any, state: Records) -> None:
         self._arguments, self.environment = update_arguments(aircraft, schedule, sensors, controls, state)
-        self._count, self._terrain_rows, self._calls = len(state), self.environment["rows"], dict[bool, Call]()
+        self._count, self._terrain_rows, self._calls = len(state), self.environment["rows"], dict[bool, BoundKernel]()
 
-    def bound(self, has_terrain: bool) -> Call:
+    def bound(self, has_terrain: bool) -> BoundKernel:
         """Avoiding terrain is half of the code, so it is compiled only for a world that has some."""
         if has_terrain not in self._calls:
             update = update_if_due if has_terrain else _update_over_level_ground
