@@ -14,6 +14,7 @@ from hingeline.common.devices import cupy
 from hingeline.compiler.arguments import Signature
 from hingeline.compiler.builder import building
 from hingeline.compiler.cuda_call import CudaCall
+from hingeline.compiler.cuda_source import cuda_source
 from hingeline.compiler.kernel import TILE_BITS, Call, Kernel
 from hingeline.compiler.memory import read, row_records
 from hingeline.compiler.schemas import list_places, pack, row_fields
@@ -130,7 +131,8 @@ class Compiled:
             *constants, table = values
             copy = cupy().asarray(table)
             addresses = np.array([[row.data.ptr] for row in copy])
-            CudaCall(self.kernel.program, len(rows), [*constants, addresses], len(constants) * is_unrolled).run()
+            source = cuda_source(self.kernel.program, [*constants, addresses], len(constants) * is_unrolled)
+            CudaCall(source, len(rows), [*constants, addresses]).run()
             table[:] = copy.get()
 
         return self.run(rows, run)

@@ -71,6 +71,10 @@ class Scratch(NamedTuple):
 
     size_bytes: int
 
+    @property
+    def ndim(self) -> int:
+        return 1
+
 
 class BoundKernel:
     """A kernel with its arguments, on either device. `run()` takes every item."""

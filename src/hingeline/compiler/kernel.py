@@ -141,8 +141,9 @@ def item_by_item(kernel: Kernel, count: int, values: Sequence[Any]) -> BoundKern
     if not any(map(is_on_gpu, values)):
         return Call(kernel, 1, count, values)
     from hingeline.compiler.cuda_call import CudaCall
+    from hingeline.compiler.cuda_source import cuda_source
 
-    return CudaCall(kernel.program, count, values)
+    return CudaCall(cuda_source(kernel.program, values), count, values)
 
 
 def bind(function: Any, count: int, *arguments: Any) -> BoundKernel:

@@ -11,13 +11,33 @@ from hingeline.common.arrays import Floats, Ints
 from hingeline.common.devices import cupy
 from hingeline.compiler.arguments import Scratch
 from hingeline.compiler.cuda_call import CudaCall
-from hingeline.dynamics.compiled import KernelArguments
+from hingeline.compiler.cuda_source import CudaSource, cuda_source
+from hingeline.dynamics.compiled import CompiledModel, KernelArguments
 from hingeline.simulation.batch import Batch
 from hingeline.simulation.world import HeightField, World
 
 # A launch cannot be interrupted, and a GPU that drives a display ends one that takes seconds.
 _MOST_STEPS_A_LAUNCH, _MOST_AIRCRAFT_STEPS_A_LAUNCH = 1024, 2**27
 _WHOLE_TYPES = {bool: "b1", int: "i8"}
+
+
+def _row_types(compiled: CompiledModel, bits: int) -> NDArray[np.str_]:
+    types = np.where(compiled.may_be_single, f"f{bits // 8}", "f8")
+    for field in (field for group in compiled.fields for field in group if field.kind in _WHOLE_TYPES):
+        types[field.first_row] = _WHOLE_TYPES[field.kind]
+    return types
+
+
+def _arguments(compiled: CompiledModel, bits: int) -> KernelArguments:
+    (world, heights), scratch = World().packed(), Scratch(compiled.scratch_rows * bits // 8)
+    constants = compiled.kernel(bits)[1].for_one_lane()
+    return constants._replace(world=world, heights=heights, data=np.zeros((0, 1)), scratch=scratch, spare=Scratch(0))
+
+
+def step_source(compiled: CompiledModel, bits: int) -> CudaSource:
+    """It depends on the aircraft's sizes and switches, and on none of its other numbers. It needs no GPU."""
+    program, fixed = compiled.kernel(bits)[0].program, KernelArguments._fields.index("world")
+    return cuda_source(program, _arguments(compiled, bits), fixed, _row_types(compiled, bits).tolist())
 
 
 class _Part(NamedTuple):
@@ -34,9 +54,7 @@ class CudaBatch(Batch):
 
     def _allocate(self) -> list[dict[str, NDArray[Any]]]:
         compiled, self._xp = self.compiled, cupy()
-        self._row_types = np.where(self._is_single, "f4", "f8")
-        for field in (field for group in compiled.fields for field in group if field.kind in _WHOLE_TYPES):
-            self._row_types[field.first_row] = _WHOLE_TYPES[field.kind]
+        self._row_types = _row_types(compiled, self.bits)
         self._tables = {
             stored: self._xp.zeros((np.count_nonzero(self._row_types == stored), self.count), stored)
             for stored in ("f8", "f4", "i8", "b1")
@@ -57,17 +75,9 @@ class CudaBatch(Batch):
 
     @cached_property
     def call(self) -> CudaCall:  # type: ignore[override]
-        kernel, constants = self.compiled.kernel(self.bits)
-        (world, heights), rows = World().packed(), range(len(self._row_types))
-        arguments = constants.for_one_lane()._replace(
-            world=world,
-            heights=heights,
-            data=np.array([[self._rows(row).data.ptr] for row in rows], np.int64),  # type: ignore[attr-defined]
-            scratch=Scratch(self.compiled.scratch_rows * self.bits // 8),
-            spare=Scratch(0),
-        )
-        fixed = KernelArguments._fields.index("world")
-        return CudaCall(kernel.program, self.count, arguments, fixed, self._row_types.tolist())
+        addresses = [[self._rows(row).data.ptr] for row in range(len(self._row_types))]  # type: ignore[attr-defined]
+        arguments = _arguments(self.compiled, self.bits)._replace(data=np.array(addresses, np.int64))
+        return CudaCall(step_source(self.compiled, self.bits), self.count, arguments)
 
     def _parts_of(self, rows: slice) -> list[_Part]:
         if (key := rows.indices(len(self._row_types))) not in self._parts:
