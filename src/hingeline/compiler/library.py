@@ -298,13 +298,13 @@ _ONLY_IN_NUMPY: dict[str, Callable[..., Any]] = {
     "float64": as_float,
     "float32": as_float,
     "int64": _whole,
-    "astype": lambda x, dtype: _whole(x) if np.issubdtype(dtype, np.integer) else TRACED[dtype](x),
 }
 _IN_NUMPY = {_NUMPY_NAMES.get(name, name): function for name, function in _OF_NUMBERS.items()} | _ONLY_IN_NUMPY
 
 TRACED: dict[Any, Callable[..., Any]] = {
     **{getattr(math, name): function for name, function in _OF_NUMBERS.items()},
     **{getattr(np, name): _refuse_arrays(function) for name, function in _IN_NUMPY.items() if hasattr(np, name)},
+    np.astype: lambda x, dtype: _whole(x) if np.issubdtype(dtype, np.integer) else TRACED[dtype](x),
     math.floor: lambda x: _whole(_floor(x)),
     math.ceil: lambda x: _whole(-_floor(-x)),
     math.trunc: _whole,
