@@ -1,10 +1,13 @@
 import re
+import tomllib
 from importlib.resources import files
+from pathlib import Path
 
 import pytest
 
 import hingeline
-from hingeline.aircraft.file import builtin_description, builtin_names
+from hingeline.aircraft.file import builtin_description, builtin_names, description_from_tables
+from hingeline.aircraft.nearby_files import NearbyFiles
 from hingeline.aircraft.validation import unit_warnings
 from tests.support.layouts import BIPLANE, V_TAIL_GLIDER
 from tests.support.toys import builtin, scaled
@@ -25,6 +28,23 @@ def test_a_value_in_the_wrong_unit_gets_one_note(tmp_path, name, key, value, not
     text = (files("hingeline.aircraft") / "builtin" / f"{name}.toml").read_text(encoding="utf-8")
     (tmp_path / "mine.toml").write_text(re.sub(rf"(?m)^{key} = .*", f"{key} = {value}", text), encoding="utf-8")
     (found,) = (each for each in hingeline.load(tmp_path / "mine.toml", fit=False).notes if "far too" in each)
+    assert re.match(note, found)
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "note"),
+    [
+        ("capacity_ah = 5.0", "capacity_ah = 5000", "battery.capacity_ah .* not mAh"),
+        ("resistance_ohm = 0.06", "resistance_ohm = 60", r"engines\['nose'\].resistance_ohm .* milliohms"),
+        ("resistance_ohm = 0.015", "resistance_ohm = 15", "battery.resistance_ohm .* milliohms"),
+        ("diameter_m = 0.28", "diameter_m = 11", r"engines\['nose'\].diameter_m .* inch"),
+        ("rate_deg_s = 300.0", "rate_deg_s = 0.12", "servo.rate_deg_s .* for 60°"),
+    ],
+)
+def test_a_datasheets_own_unit_gets_one_note(right, wrong, note):
+    sample = Path(__file__).parents[1] / "samples" / "aircraft-v1-electric.toml"
+    tables = tomllib.loads(sample.read_text(encoding="utf-8").replace(right, wrong))
+    (found,) = unit_warnings(description_from_tables(tables, NearbyFiles(sample, False)))
     assert re.match(note, found)
 
 

@@ -1,10 +1,13 @@
 import math
+from pathlib import Path
 
 import numpy as np
 import pytest
 from msgspec import structs
 
 import hingeline
+from hingeline.simulation.core import core_of
+from hingeline.sitl.gains import wing_borne_parameters
 from hingeline.sitl.parameters import parameter_file
 from tests.support.ardupilot import QUADPLANE, flight_of, loaded, mapped, pulses
 
@@ -85,3 +88,11 @@ def test_a_channel_tilts_a_rotor_and_rotors_with_no_channel_are_pointed_out():
 def test_a_mistake_in_the_map_is_named(channels, words):
     with pytest.raises(hingeline.HingelineError, match=words):
         parameters_of(flight_of(mapped(QUADPLANE, *channels)))
+
+
+@pytest.mark.slow
+def test_the_most_airspeed_is_one_that_full_throttle_nearly_holds_with_a_propeller_of_fine_pitch():
+    sim = hingeline.Simulation(hingeline.load(Path(__file__).parents[1] / "samples" / "aircraft-v1-electric.toml"))
+    most = wing_borne_parameters(core_of(sim).compiled)[0]["Speeds and limits"]["AIRSPEED_MAX"]
+    assert sim.reset(altitude=20, airspeed=0.95 * most, throttle=1).climb > 0
+    assert sim.reset(altitude=20, airspeed=1.15 * most, throttle=1).climb < 0

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import TypeVar
 
 import numpy as np
@@ -15,6 +15,7 @@ from hingeline.aircraft.planform import reference
 from hingeline.aircraft.written_terms import check_aerodynamics
 from hingeline.common.toml import SchemaError, item_path
 from hingeline.physics.atmosphere import STANDARD_GRAVITY
+from hingeline.physics.motors import FULL_CELL_VOLTAGE
 
 # Mass over wing area to the power of 1.5 hardly changes with size: about 0.3 kg/m³ for a pedalled aircraft, 17 for a
 # Cessna 172 and 120 for an F-104.
@@ -22,6 +23,9 @@ _CUBIC_LOADING_KG_M3 = (0.2, 400.0)
 _GYRATION_SHARE = (0.02, 0.6)  # the radius of gyration over the span or length, which is usually near 0.15
 _THRUST_OVER_WEIGHT = (0.01, 5.0)
 _POWER_W_KG = (2.0, 6000.0)
+_MOST_BATTERY_WH_KG = 1000.0  # of the whole aircraft: several times a lithium cell's own
+_LEAST_MATCHED_POWER_W_KG = 10.0  # V²/4R, the most that a resistance lets through
+_LEAST_SERVO_RATE_DEG_S = 2.0
 
 _Named = TypeVar("_Named", Surface, Control, BaseEngine, Wheel, Skid, Airbrake)
 
@@ -33,7 +37,8 @@ def unit_warnings(description: Description) -> tuple[str, ...]:
     """Only warnings, since an odd aircraft may be intended. A wrong mass is reported alone, as all else uses it."""
     if not any(surface.role == "wing" for surface in description.surfaces):
         return ()
-    return tuple(_mass_notes(description)) or (*_inertia_notes(description), *_engine_notes(description))
+    others = _inertia_notes(description), _engine_notes(description), _datasheet_notes(description)
+    return tuple(_mass_notes(description)) or tuple(chain(*others))
 
 
 def _mass_notes(description: Description) -> Iterator[str]:
@@ -66,6 +71,26 @@ def _engine_notes(description: Description) -> Iterator[str]:
         if jets and (odd := _out_of_range(thrust_n / (mass_kg * STANDARD_GRAVITY), _THRUST_OVER_WEIGHT)):
             yield f"{key}, {thrust_n:,.7g} in all, is far too {odd} for {mass_kg:,.7g} kg. Check that it is in newtons."
             return
+
+
+def _datasheet_notes(description: Description) -> Iterator[str]:
+    """Makers give inches, milliampere hours, milliohms and seconds for 60 degrees."""
+    mass_kg, span_m, battery = description.mass.mass_kg, reference(description).span_m, description.battery
+    propellers = [(place, x) for place, x in _with_places("engines", description.engines) if isinstance(x, Propeller)]
+    for place, engine in propellers:
+        if engine.diameter_m > span_m:
+            yield f"{place}.diameter_m is far too large for a span of {span_m:,.4g} m. An inch is 0.0254 m."
+    if description.servo and (description.servo.rate_deg_s or math.inf) < _LEAST_SERVO_RATE_DEG_S:
+        yield "servo.rate_deg_s is far too small. A servo that takes 0.12 s for 60° moves at 500."
+    if not battery:
+        return
+    voltage, motors = battery.cells * FULL_CELL_VOLTAGE, sum(1 + engine.mirrored for _, engine in propellers)
+    if voltage * (battery.capacity_ah or 0.0) > _MOST_BATTERY_WH_KG * mass_kg:
+        yield f"battery.capacity_ah is far too large for {mass_kg:,.7g} kg. Check that it is in Ah, not mAh."
+    in_parallel = {place: (engine.resistance_ohm or 0.0) / motors for place, engine in propellers}
+    for place, resistance in (in_parallel | {"battery": battery.resistance_ohm or 0.0}).items():
+        if voltage**2 < 4.0 * resistance * _LEAST_MATCHED_POWER_W_KG * mass_kg:
+            yield f"{place}.resistance_ohm is far too large for {mass_kg:,.7g} kg. Check that it is not in milliohms."
 
 
 def _out_of_range(value: float, usual: tuple[float, float]) -> str:

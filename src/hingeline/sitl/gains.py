@@ -46,7 +46,7 @@ def wing_borne_parameters(model: CompiledModel) -> tuple[dict[str, Parameters], 
         "AIRSPEED_STALL": airframe.stall_speed,
         "AIRSPEED_MIN": math.ceil(1.2 * airframe.stall_speed),
         "AIRSPEED_CRUISE": speed,
-        "AIRSPEED_MAX": math.ceil(max(0.95 * airframe.top_speed, 1.25 * speed)),
+        "AIRSPEED_MAX": math.ceil(max(0.95 * _top_speed(evaluator), 1.25 * speed)),
         "SCALING_SPEED": speed,
         "TRIM_THROTTLE": round(100 * float(cruise.throttle[0]) / airframe.max_throttle),
         "THR_MAX": round(100 * most_throttle / airframe.max_throttle),
@@ -68,6 +68,16 @@ def wing_borne_parameters(model: CompiledModel) -> tuple[dict[str, Parameters], 
         "Take-off and landing": _runway_parameters(aircraft, alpha, bool(airframe.launcher.speed)),
     }
     return groups, {"roll": float(cruise.roll[0]), "pitch": float(cruise.pitch[0]), "yaw": float(cruise.yaw[0])}
+
+
+def _top_speed(evaluator: ForceEvaluator) -> float:
+    """The airframe's rough figure, or less where full throttle cannot hold it, as with a propeller of fine pitch."""
+    airframe = evaluator.compiled.airframe
+    if not airframe.is_powered:
+        return airframe.top_speed
+    speeds = np.linspace(airframe.cruise_speed, airframe.top_speed, 32)
+    found = trim.solve(evaluator, trim.TrimCondition.clean(0.0, speeds, airframe.max_throttle))[0]
+    return float(speeds[(found.climb >= 0.0) & ~found.failed].max(initial=airframe.cruise_speed))
 
 
 def _attitude_gains(a: Floats, b: Floats, lag: float) -> Parameters:
