@@ -56,7 +56,7 @@ def test_so_do_a_descriptions_values(tmp_path):
 @pytest.mark.parametrize(
     "damage", [lambda data: b"", lambda data: data[:-9], lambda data: data.replace(b"wing", b"wong")]
 )
-def test_a_damaged_entry_is_made_again(model, folder, damage):
+def test_a_damaged_entry_is_replaced(model, folder, damage):
     first = load(model)
     (entry,) = folder.iterdir()
     entry.write_bytes(damage(entry.read_bytes()))

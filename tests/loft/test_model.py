@@ -29,12 +29,12 @@ def primitives(model):
 
 def assert_sound(description):
     check_description(description)
-    for arrays, indices in primitives(Lofted(description)):
+    aircraft = lofted_aircraft(description)
+    for arrays, indices in primitives(Lofted(description, aircraft.model.glb)):
         assert np.linalg.norm(arrays["NORMAL"], axis=1) == pytest.approx(1, abs=1e-4)
         areas = area_vectors(arrays["POSITION"][indices])
         backward = (areas * arrays["NORMAL"][indices].sum(axis=1)).sum(axis=1) < 0
         assert np.abs(areas[backward]).sum() < 0.002 * np.abs(areas).sum()
-    aircraft = lofted_aircraft(description)
     parts = {part.name: part for part in aircraft.parts}
     assert all(part.nodes for part in aircraft.parts)
     for wanted in assemble(description).parts:

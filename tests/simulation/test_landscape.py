@@ -49,8 +49,11 @@ def test_it_has_mountains_and_level_water():
 
 
 def test_the_seed_decides_the_land():
-    assert (hingeline.landscape(1).heights == hingeline.landscape(1).heights).all()
-    assert (hingeline.landscape(1).heights != hingeline.landscape(2).heights).mean() > 0.5
+    first, other, again = (hingeline.landscape(seed).heights for seed in (1, 2, 1))
+    assert (first == again).all()
+    assert (first != other).mean() > 0.5
+    again[:] = 0
+    assert (hingeline.landscape(1).heights == first).all()
 
 
 @pytest.mark.parametrize("seed", [-1, 0.5, "alps", None])

@@ -13,11 +13,18 @@ from hingeline.rig.mixing import Inputs
 from hingeline.rig.rig import Rig
 
 _DRAWING_ORDER = [2, 0, 1]
+_glbs = {}
+
+
+def lofted_once(description):
+    if (key := repr(description)) not in _glbs:
+        _glbs[key] = loft(description)
+    return _glbs[key]
 
 
 class Lofted:
-    def __init__(self, description):
-        self.document = read_bytes(loft(description), description.name)
+    def __init__(self, description, glb=None):
+        self.document = read_bytes(glb or lofted_once(description), description.name)
         self._scene = Scene(self.document)
         self._nodes = {node["name"]: index for index, node in enumerate(self.document.json["nodes"])}
         self.extras = {node["name"]: node["extras"] for node in self.document.json["nodes"] if "extras" in node}
@@ -69,7 +76,7 @@ class Posed:
     """A lofted model as its rig moves it."""
 
     def __init__(self, description):
-        self.rig = Rig(read_bytes(loft(description), description.name), forward="-Z", up="+Y", names=False)
+        self.rig = Rig(read_bytes(lofted_once(description), description.name), forward="-Z", up="+Y", names=False)
         self.nodes = {node.name: index for index, node in enumerate(self.rig.document.nodes)}
 
     def triangles(self, name, **inputs):

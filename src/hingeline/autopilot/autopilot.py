@@ -283,7 +283,7 @@ class Autopilot:
         steps_left, period = core_of(sim).whole_steps(float(seconds)), steps_between_updates(sim)
         waits[self._was_reset() | (sim.state.time == 0.0)] = 0
         while steps_left > 0:
-            if (is_due := waits <= 0).any():
+            if np.count_nonzero(is_due := waits <= 0):
                 self._update_those_due(min(period * sim.dt, _MAX_UPDATE_PERIOD_S))
                 waits[is_due] = period
             steps = min(int(waits.min()), steps_left)
@@ -303,7 +303,7 @@ class Autopilot:
         _adopt_written_speeds(sim)
         update = self._bound_update()
         update.environment[0] = environment_of(world, self._highest_ground(dt))
-        update.run(dt, world.packed()[1], core_of(sim).named_arrays[_ROUTES].reshape(sim.count, -1))
+        update.run(dt, world.packed()[1], core_of(sim).named_arrays[_ROUTES])
 
     def _bound_update(self) -> UpdateCall:
         if self._update_call is None:
@@ -339,7 +339,7 @@ def _adopt_written_speeds(sim: Simulation) -> None:
     """Hold each speed that was written straight into its array. The bits are compared, so that NaN equals NaN."""
     state = _state_of(sim)
     is_written = state["target_speeds"].view(np.int64) != state["published_speeds"].view(np.int64)
-    if is_written.any():
+    if np.count_nonzero(is_written):
         written = state["target_speeds"].copy()
         # A number outranks a NaN that was written beside it, to switch the old form off.
         is_written &= ~(np.isnan(written) & (is_written & ~np.isnan(written)).any(axis=1, keepdims=True))

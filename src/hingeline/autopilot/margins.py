@@ -22,9 +22,9 @@ from hingeline.autopilot.state import (
     SensorInputs,
     records,
 )
-from hingeline.autopilot.tuning import UPPER_ALTITUDE, Tuning, cached_by_model, nominal_tuning
+from hingeline.autopilot.tuning import UPPER_ALTITUDE, Tuning, nominal_tuning
 from hingeline.common.arrays import Floats, Ints, Records
-from hingeline.dynamics.compiled import CompiledModel
+from hingeline.dynamics.compiled import CompiledModel, cached_by_model
 from hingeline.dynamics.models.jet import JetPhysics
 from hingeline.physics.atmosphere import STANDARD_GRAVITY, atmosphere
 from hingeline.simulation import trim

@@ -112,6 +112,7 @@ class UpdateCall:
     def __init__(self, aircraft: AircraftData, schedule: Floats, sensors: Any, controls: Any, state: Records) -> None:
         self._arguments, self.environment = update_arguments(aircraft, schedule, sensors, controls, state)
         self._count, self._terrain_rows, self._calls = len(state), self.environment["rows"], dict[bool, BoundKernel]()
+        self._routes: tuple[Floats, Floats] = np.zeros(0), np.zeros(0)
 
     def bound(self, has_terrain: bool) -> BoundKernel:
         """Avoiding terrain is half of the code, so it is compiled only for a world that has some."""
@@ -122,7 +123,9 @@ class UpdateCall:
 
     def run(self, dt: float, heights: Floats, routes: Floats) -> None:
         call = self.bound(bool(self._terrain_rows[0]))
-        for number, value in enumerate((dt, heights, routes)):
+        if routes is not self._routes[0]:  # to bind a new view at each update would take longer than the update
+            self._routes = routes, routes.reshape(len(routes), -1)
+        for number, value in enumerate((dt, heights, self._routes[1])):
             if value is not call.values[number]:
                 call.set(number, value)
         call.run()

@@ -1,8 +1,6 @@
 """Tunes the autopilot from an aircraft's trims and linear models: its performance, gear geometry and gain schedule."""
 
 import math
-from collections.abc import Callable
-from functools import wraps
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,7 +13,7 @@ from hingeline.autopilot.state import (
 )
 from hingeline.common.arrays import Floats
 from hingeline.dynamics.airframe.contacts import resting_plane
-from hingeline.dynamics.compiled import CompiledModel
+from hingeline.dynamics.compiled import CompiledModel, cached_by_model
 from hingeline.dynamics.constants import Airframe
 from hingeline.dynamics.models.kinematic import KinematicPhysics
 from hingeline.physics.atmosphere import STANDARD_GRAVITY
@@ -38,7 +36,6 @@ _MAX_BRAKE, _MAX_BRAKING_DIVE = 0.8, math.radians(4.0)
 _MAX_BRAKE_WHILE_STEERING = 0.4  # the rest is kept for one side to steer with
 _MAX_TORQUE_AILERON = 0.25  # at the climbing speed; twice as much is needed as it leaves the ground
 _MIN_CONTROL_POWER = 0.02
-_MAX_CACHED = 64
 _USUAL_CONTROL_MOVE = 0.16  # of full travel: the time that it takes at the rate limit stands for the controls' lag
 UPPER_ALTITUDE = 4000.0  # the second altitude at which the climb and the margins are found
 
@@ -47,23 +44,6 @@ class Tuning(NamedTuple):
     aircraft_data: AircraftData
     schedule: Floats
     """A row for each EAS: that speed, and then the fields of `DimensionalDerivatives` and of `GainScales`."""
-
-
-def cached_by_model(tune: Callable[[CompiledModel], Tuning]) -> Callable[[CompiledModel], Tuning]:
-    """Equal aircraft with equal flight models share one result."""
-    cache: dict[tuple[Any, ...], Tuning] = {}
-
-    @wraps(tune)
-    def cached(model: CompiledModel) -> Tuning:
-        kernel, constants = model.kernel(64)
-        key = (kernel, constants.parameters.tobytes(), constants.airframe.tobytes())
-        if key not in cache:
-            if len(cache) >= _MAX_CACHED:
-                cache.clear()
-            cache[key] = tune(model)
-        return cache[key]
-
-    return cached
 
 
 @cached_by_model

@@ -1,10 +1,10 @@
 """A flight model compiled into a kernel that steps a tile of aircraft, and paired with one aircraft's constants."""
 
 import keyword
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import fields
-from functools import lru_cache, partial
-from typing import Any, NamedTuple, get_origin
+from functools import lru_cache, partial, wraps
+from typing import Any, NamedTuple, TypeVar, get_origin
 
 import numpy as np
 
@@ -25,7 +25,9 @@ from hingeline.physics.maths import any_lane, where
 from hingeline.physics.vectors import Vec3
 from hingeline.rig.mixing import Channels
 
-_MOST_MODELS = 32
+T = TypeVar("T")
+
+_MOST_MODELS, _MOST_RESULTS = 32, 64
 SCRATCH_SCHEMAS = (AirData, Command, AeroState)
 
 
@@ -230,3 +232,20 @@ class CompiledModel:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return CompiledModel, (self.airframe, self.physics, self.longest_step)
+
+
+def cached_by_model(find: Callable[[CompiledModel], T]) -> Callable[[CompiledModel], T]:
+    """Equal aircraft with equal flight models share one result."""
+    cache: dict[tuple[Any, ...], T] = {}
+
+    @wraps(find)
+    def cached(model: CompiledModel) -> T:
+        kernel, constants = model.kernel(64)
+        key = (kernel, constants.parameters.tobytes(), constants.airframe.tobytes())
+        if (found := cache.get(key)) is None:
+            if len(cache) >= _MOST_RESULTS:
+                cache.clear()
+            found = cache[key] = find(model)
+        return found
+
+    return cached

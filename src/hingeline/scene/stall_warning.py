@@ -3,12 +3,11 @@
 import math
 from collections.abc import Sequence
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from hingeline.analysis.performance import stall_speed
-from hingeline.dynamics.compiled import CompiledModel
+from hingeline.dynamics.compiled import CompiledModel, cached_by_model
 from hingeline.simulation import trim
 from hingeline.simulation.forces import ForceEvaluator
 from hingeline.simulation.world import World
@@ -31,16 +30,12 @@ def warning_alpha_rad(warning_alphas_rad: Sequence[float], flaps: float) -> floa
     return half + ((up if flaps < 0.5 else full) - half) * abs(2 * flaps - 1)
 
 
-_cache: WeakKeyDictionary[CompiledModel, StallTable] = WeakKeyDictionary()
-
-
+@cached_by_model
 def stall_table(compiled: CompiledModel) -> StallTable:
-    if compiled not in _cache:
-        evaluator = ForceEvaluator(compiled, World())
-        has_flaps = any(part.is_flap for part in compiled.airframe.parts)
-        rows = [_stall(evaluator, flaps) for flaps in (0.0, 0.5, 1.0)] if has_flaps else [_stall(evaluator, 0.0)] * 3
-        _cache[compiled] = StallTable(*zip(*rows, strict=True))
-    return _cache[compiled]
+    evaluator = ForceEvaluator(compiled, World())
+    has_flaps = any(part.is_flap for part in compiled.airframe.parts)
+    rows = [_stall(evaluator, flaps) for flaps in (0.0, 0.5, 1.0)] if has_flaps else [_stall(evaluator, 0.0)] * 3
+    return StallTable(*zip(*rows, strict=True))
 
 
 def _stall(evaluator: ForceEvaluator, flaps: float) -> tuple[float, float]:

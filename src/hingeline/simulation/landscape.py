@@ -1,6 +1,7 @@
 """The land round the viewer's airfield."""
 
 import math
+from functools import lru_cache
 from numbers import Integral
 from typing import Any
 
@@ -30,6 +31,12 @@ def landscape(seed: int = 0) -> HeightField:
     """Hills, lakes and mountains that repeat every 49 km, with level ground at altitude 0 round `Runway()`."""
     if not isinstance(seed, Integral) or seed < 0:
         raise HingelineError(f"A landscape's seed is a whole number from 0 up, not {seed!r}.")
+    corner = (-_SIZE_M / 2, -_SIZE_M / 2)
+    return HeightField(np.pad(_heights(seed), (0, 1), "wrap"), _SPACING_M, corner, repeats=True, water=_WATER_M)
+
+
+@lru_cache(maxsize=1)
+def _heights(seed: int) -> _Map:
     random = np.random.default_rng(seed)
     runway = Runway()
     beyond_runway_m = np.maximum(np.abs(_NORTH_M - runway.north - runway.length / 2) - runway.length / 2, 0)
@@ -54,9 +61,7 @@ def landscape(seed: int = 0) -> HeightField:
         heights, 4 + _APPROACH_SLOPE * beyond_runway_m + 3_500 * _ramp(beside_approach_m, 300, 9_000) ** 0.8
     )
     heights *= _ramp(from_runway_m, _LEVEL_M, 1_300)
-    heights = np.round(np.maximum(heights, _WATER_M) / _STEP_M) * _STEP_M
-    corner = (-_SIZE_M / 2, -_SIZE_M / 2)
-    return HeightField(np.pad(heights, (0, 1), "wrap"), _SPACING_M, corner, repeats=True, water=_WATER_M)
+    return np.asarray(np.round(np.maximum(heights, _WATER_M) / _STEP_M) * _STEP_M)
 
 
 def _hills(random: np.random.Generator) -> _Map:
