@@ -320,3 +320,12 @@ def test_a_tail_close_behind_does_not_hide_a_trailing_edge(name):
     model = Model(BODY, WING, FIN, both(slab([3.62, 0.5, -0.05], [3.62, 3, -0.05], 1.0)))
     model.add(name, FLAP)
     assert [each.kind for each in model.rig(forward="-Z").parts] == ["flap" if name == "Flap" else "aileron"]
+
+
+def test_the_only_flaps_of_a_flying_wing_are_elevons():
+    wing = both(slab([0.0, 0.0, 0.0], [2.0, 5.0, 0.0], 1.5, 0.14))
+    flap = slab([1.9, 1.0, 0.0], [3.5, 5.0, 0.0], 0.4)
+    for shapes, kind in (([wing], "elevon"), ([wing, BODY, TAILPLANE, FIN], "flap")):
+        model = Model(*shapes)
+        model.pair("Flap", flap)
+        assert [each.kind for each in model.rig(forward="-Z", up="+Y").parts] == [kind] * 2

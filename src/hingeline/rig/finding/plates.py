@@ -35,6 +35,7 @@ _MIN_WIDTH = 0.002
 _V_TAIL_CANT_DEG = (22.0, 62.0)
 _ALL_MOVING = ("canard", "stabilator")
 _POSITION_REASONS = {
+    "elevon": "it is all that can steer a wing with no tail",
     "aileron": "lies at the tip of a wing that has no other aileron",
     "ruddervator": "leans on a V-tail",
     "rudder": "stands upright at the back",
@@ -262,6 +263,8 @@ def _kind_by_position(plate: PlateFit, kind: str, airframe: AlignedMesh, named: 
         return "elevator"
     if kind == "rudder":
         raise NoPartError("lies flat, where a rudder stands upright")
+    if kind == "flap" and not named & {"aileron", *PITCHING} and _ends_tailless_wing(plate, airframe):
+        return "elevon"
     if kind == "flap" and not named & {"aileron", "elevon"} and _is_outboard(plate, airframe):
         return "aileron"
     return kind
@@ -271,6 +274,12 @@ def _is_outboard(plate: PlateFit, airframe: AlignedMesh) -> bool:
     """Whether it lies where ailerons do. A flap starts near the root, and ends by three quarters of the span."""
     reach = fold_to_right(plate.triangles)[..., 1] / (0.5 * airframe.span)
     return bool(reach.min() > 0.4 and reach.max() > 0.85)
+
+
+def _ends_tailless_wing(plate: PlateFit, airframe: AlignedMesh) -> bool:
+    """Whether it runs out to the tip, with too little aircraft behind it for a tail."""
+    corner = bounding_box(fold_to_right(plate.triangles))[1]
+    return not plate.both_sides and bool(corner[RIGHT] > 0.85 * 0.5 * airframe.span) and airframe.station(corner) > 0.9
 
 
 def _is_on_tail(plate: PlateFit, airframe: AlignedMesh) -> bool:
