@@ -4,16 +4,17 @@ import copy
 import pickle
 import re
 import sys
-from dataclasses import dataclass
 
 import numpy as np
 import pytest
 import torch
 
 import hingeline
+from benchmarks.gpu import resources
 from hingeline import HingelineError, Simulation, World
 from hingeline.common.devices import to_cpu
 from hingeline.compiler import cuda_source, unroll
+from hingeline.dynamics.compiled import CompiledModel
 from hingeline.hooks import interp
 from hingeline.simulation.compiling import compile_model
 from hingeline.simulation.cuda_batch import step_source
@@ -24,7 +25,6 @@ from tests.support.random_programs import random_program
 COUNT = 200  # two blocks of threads, and the second is not full
 
 
-@dataclass(frozen=True)
 class Boosted(hingeline.PropPhysics):
     gain: float = 2.0
     axes = ("boost",)
@@ -152,13 +152,10 @@ def test_pytorch_shares_every_array_and_none_has_gaps(cupy):
     assert ((gpu.instruments.bank - bank).get() > 0.1).tolist() == [True, False] * 32
 
 
-def test_a_changed_parameter_mass_or_count_is_the_same_source():
-    aircraft = hingeline.load("trainer")
-    models = [
-        compile_model(aircraft, Boosted(gain=2.0)),
-        compile_model(hingeline.load("trainer", mass=900), Boosted(gain=3.0)),
-    ]
-    assert step_source(models[0], 32).text == step_source(models[1], 32).text
+def test_a_changed_parameter_or_mass_is_the_same_source():
+    model = compile_model(hingeline.load("trainer"), Boosted(gain=2.0))
+    other = CompiledModel(model.airframe._replace(mass=900.0), Boosted(gain=3.0), model.longest_step)
+    assert step_source(model, 32).text == step_source(other, 32).text
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -171,12 +168,9 @@ def test_random_programs_give_exactly_what_python_does(cupy, seed):
         assert compiled.in_cuda(rows, is_unrolled) == in_python(program, rows), text
 
 
-@pytest.mark.parametrize(("physics", "bits"), [(None, 32), (Boosted, 64)])
-def test_nvidias_compiler_takes_the_step(physics, bits):
-    from benchmarks.gpu import resources
-
-    found = resources(step_source(compile_model(hingeline.load("trainer"), physics), bits))
-    assert 0 < found.registers <= 255
+def test_nvidias_compiler_keeps_nearly_all_of_the_trainers_step_in_registers():
+    found = resources(step_source(compile_model(hingeline.load("trainer")), 32))
+    assert found.spill_store_bytes < 1000
 
 
 def test_bad_values_are_refused_on_the_gpu_too(cupy):

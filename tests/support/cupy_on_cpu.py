@@ -17,6 +17,7 @@ from types import SimpleNamespace
 import cupy as real
 import cupyx.scipy.special
 import numpy as np
+from cupy.cuda import nvrtc
 
 from tests.support.toolchains import tool
 
@@ -57,6 +58,8 @@ class RawKernel:
 
 @cache
 def _library(code):
+    """NVIDIA's compiler also checks it, with no code made, since that takes far longer."""
+    nvrtc.compileProgram(nvrtc.createProgram(code, "kernel.cu", [], []), ["-fdevice-syntax-only"])
     with tempfile.TemporaryDirectory() as folder:
         library = Path(folder, "kernel.so")
         command = [tool("g++"), "-xc++", "-w", "-ffp-contract=off", "-shared", "-fPIC", "-", "-o", library]
