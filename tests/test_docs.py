@@ -14,8 +14,8 @@ from docs.tools import api_reference
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-# These need a server, a mesh or PyTorch, so the tests of those run them.
-RUN_ELSEWHERE = ("multiplayer.md", "mixing.md", "tutorial-learning.md")
+# These need a server, a mesh, PyTorch or CuPy, so the tests of those run them.
+RUN_ELSEWHERE = ("multiplayer.md", "mixing.md", "tutorial-learning.md", "gpu.md")
 
 
 def code_blocks(page, language):

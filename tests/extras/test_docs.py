@@ -1,4 +1,4 @@
-"""The parts of the manual that need Stable-Baselines3 or JSBSim."""
+"""The parts of the manual that need Stable-Baselines3, CuPy or JSBSim."""
 
 import re
 import runpy
@@ -22,6 +22,14 @@ def test_the_learning_tutorial_runs_with_a_short_training(tmp_path, monkeypatch)
     Path("page.py").write_text(script, encoding="utf-8")
     assert runpy.run_path("page.py")["model"].num_timesteps == 32_768
     assert Path("heading_ppo.zip").exists()
+
+
+def test_the_gpus_page_runs_with_fewer_aircraft(cupy):
+    script = "\n".join(re.findall(r"```python\n(.*?)```", (DOCS / "gpu.md").read_text(encoding="utf-8"), re.DOTALL))
+    names = {}
+    exec(script.replace("1_000_000", "16"), names)
+    assert (names["bank"] * names["roll"] > 0).sum() > 12
+    assert isinstance(names["rewards"], cupy.ndarray)
 
 
 def cessna():
