@@ -206,5 +206,5 @@ def test_with_no_extra_no_gpu_or_another_device_there_is_one_plain_message(monke
     with pytest.raises(HingelineError, match=r"no NVIDIA GPU .*cudaErrorNoDevice"):
         Simulation(aircraft, device="cuda")
     monkeypatch.setitem(sys.modules, "cupy", None)
-    with pytest.raises(HingelineError, match=re.escape('".[cuda]"')):
+    with pytest.raises(HingelineError, match=re.escape("hingeline[cuda]")):
         Simulation(aircraft, device=torch.device("cuda"))

@@ -24,6 +24,7 @@ from tests.support.toolchains import tool
 traffic = Counter()
 cuda = SimpleNamespace(runtime=SimpleNamespace(getDeviceCount=lambda: 1))
 
+_CHECK_BOUNDS = ("-fsanitize=bounds", "-fsanitize-undefined-trap-on-error")
 _CUDA_WORDS = """
 #include <math.h>
 #include <string.h>
@@ -62,7 +63,18 @@ def _library(code):
     nvrtc.compileProgram(nvrtc.createProgram(code, "kernel.cu", [], []), ["-fdevice-syntax-only"])
     with tempfile.TemporaryDirectory() as folder:
         library = Path(folder, "kernel.so")
-        command = [tool("g++"), "-xc++", "-w", "-ffp-contract=off", "-shared", "-fPIC", "-", "-o", library]
+        command = [
+            tool("g++"),
+            "-xc++",
+            "-w",
+            "-ffp-contract=off",
+            *_CHECK_BOUNDS,
+            "-shared",
+            "-fPIC",
+            "-",
+            "-o",
+            library,
+        ]
         subprocess.run(command, input=_CUDA_WORDS + code + _LAUNCH, encoding="utf-8", check=True)
         return ctypes.CDLL(str(library))
 

@@ -20,7 +20,7 @@ def cupy() -> Any:
     try:
         return import_module("cupy")
     except ImportError:
-        raise HingelineError('The GPU needs CuPy. In Hingeline\'s folder, run: pip install ".[cuda]"') from None
+        raise HingelineError("The GPU needs CuPy: pip install 'hingeline[cuda]'") from None
 
 
 def require_gpu() -> None:

@@ -97,8 +97,6 @@ class _CudaWriter(SourceWriter):
     def _text(self, node: GraphNode) -> str:
         if node.op == "constant" and node.dtype == DType.FLOAT32:
             return f"(float){float_literal(node.data, _CUDA)}"
-        if node.op == "constant" and node.dtype == DType.BOOL:
-            return "true" if node.data else "false"
         return super()._text(node)
 
     def _expression(self, node: GraphNode) -> str:
@@ -154,9 +152,7 @@ class _CudaWriter(SourceWriter):
 
     def _in_scratch(self, address: Address, row: str) -> str:
         """A thread's own array, which the compiler keeps in registers if every index is fixed."""
-        name, rows = (
-            f"scratch{address.buffer.slot}",
-            self._values[address.buffer.slot].size_bytes // address.buffer.unit,
-        )
+        name = f"scratch{address.buffer.slot}"
+        rows = self._values[address.buffer.slot].size_bytes // address.buffer.unit
         self.declarations[name] = f"{_STORED[address.stored]} {name}[{rows}] = {{}};"
         return f"{name}[{row}]"

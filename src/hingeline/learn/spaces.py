@@ -159,7 +159,8 @@ class SensorModel(BindsOnFirstUse):
         self.true_values = xp.zeros((count, len(names)))
         """(environment, column): what the task last observed."""
         self._sensed = self.true_values if self._is_exact else self.true_values.copy()
-        self._observations, self._has_fault = xp.zeros((count, len(names)), np.float32), xp.zeros(1, bool)
+        self._observations: Observations = xp.zeros((count, len(names)), np.float32)
+        self._has_fault = xp.zeros(1, bool)
 
     @cached_property
     def _clip(self) -> BoundKernel:

@@ -24,7 +24,7 @@ class Instruments:
         self._batch, self._state, self._world = batch, batch.state, world
 
     def _mass(self) -> Floats:
-        return cast(Floats, self._batch.compiled.airframe.mass * self._state.mass_ratio)
+        return self._batch.compiled.airframe.mass * self._state.mass_ratio
 
     def _air(self) -> Any:
         return atmosphere(self.altitude, self._world.temperature_offset)  # type: ignore[arg-type]
@@ -69,17 +69,17 @@ class Instruments:
     @property
     def altitude(self) -> Floats:
         """Of the centre of mass, above sea level."""
-        return cast(Floats, 0.0 - self._state.position_ned[:, 2])
+        return 0.0 - self._state.position_ned[:, 2]
 
     @property
     def height(self) -> Floats:
         """Of the centre of mass, above the ground."""
-        return cast(Floats, self.altitude - self._state.ground_altitude)
+        return self.altitude - self._state.ground_altitude
 
     @property
     def climb(self) -> Floats:
         """The rate of climb, in m/s."""
-        return cast(Floats, 0.0 - self._state.velocity_ned[:, 2])
+        return 0.0 - self._state.velocity_ned[:, 2]
 
     @property
     def heading(self) -> Floats:
@@ -114,12 +114,12 @@ class Instruments:
     @property
     def specific_force(self) -> Floats:
         """What an accelerometer at the centre of mass reads, in body axes and m/s²."""
-        return cast(Floats, self._state.force_body / self._mass()[:, None])
+        return self._state.force_body / self._mass()[:, None]
 
     @property
     def load_factor(self) -> Floats:
         """The normal load factor n_z, in g."""
-        return cast(Floats, self._state.force_body[:, 2] / (-self._mass() * STANDARD_GRAVITY))
+        return self._state.force_body[:, 2] / (-self._mass() * STANDARD_GRAVITY)
 
     @property
     def throttle(self) -> Floats:

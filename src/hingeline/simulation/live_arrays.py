@@ -250,7 +250,7 @@ def checked_numbers(name: str, value: Any, shape: tuple[int, ...], allow_nan: bo
     if isinstance(value, np.ma.MaskedArray) and np.ma.is_masked(value):
         raise HingelineError(f"{name} has masked values. Fill them first, with the array's filled().")
     try:
-        numbers = array_module(value).asarray(value)
+        numbers: NDArray[Any] = array_module(value).asarray(value)
         if numbers.shape != shape:
             numbers = np.broadcast_to(numbers, shape)
     except ValueError:
