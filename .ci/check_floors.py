@@ -11,7 +11,7 @@ from pathlib import Path
 from packaging.requirements import Requirement
 
 CHECKOUT = Path(__file__).resolve().parents[1]
-EXTRAS = ("learn", "sb3")  # Ray is pinned, so the tests run on its floor already
+EXTRAS = ("learn", "sb3", "casadi")  # Ray is pinned, so the tests run on its floor already
 
 
 def floors(project: dict) -> list[str]:

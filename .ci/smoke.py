@@ -109,6 +109,13 @@ def check_learning() -> None:
     assert PPO("MlpPolicy", envs, n_steps=8, batch_size=32, n_epochs=1).learn(32).num_timesteps == 32
 
 
+def check_casadi() -> None:
+    model = hingeline.Simulation(hingeline.load("wing")).differentiable(ground=False)
+    np.testing.assert_allclose(
+        np.ravel(model.casadi()(model.x[0], model.u[0])), model.step(model.x, model.u)[0], atol=1e-9
+    )
+
+
 if __name__ == "__main__":
     for name, check in dict(globals()).items():
         if name.startswith("check_"):

@@ -118,7 +118,7 @@ class SimulationCore:
             which = np.arange(count)[np.atleast_1d(mask) if np.size(mask) else []].reshape(-1)
         except IndexError:
             raise HingelineError(f"mask must be {count} booleans, or indices below {count}.") from None
-        if len(np.unique(which)) < len(which):
+        if not np.diff(np.sort(which)).all():
             raise HingelineError("mask names an aircraft twice. If it holds zeros and ones, pass mask.astype(bool).")
         return which
 
