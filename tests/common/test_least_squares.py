@@ -27,3 +27,8 @@ def test_it_stays_where_the_residuals_exist():
 def test_a_residual_that_never_exists_does_not_stop_the_others_being_met():
     found = broyden_least_squares(lambda x: np.append(x - 1.1, np.nan), ONES, BOUNDS, 0.05, 1e-6)
     assert found == pytest.approx(1.1)
+
+
+def test_it_does_not_follow_a_slope_that_is_only_noise():
+    found = broyden_least_squares(lambda x: np.array([x[0] - 1.1, 2 + 1e-3 * x[1]]), ONES, BOUNDS, 0.05, 1e-3)
+    assert found == pytest.approx([1.1, 1, 1])

@@ -30,8 +30,8 @@ def test_the_fitted_figures_are_within_two_percent_of_the_handbook(found):
     climb_ft_min = ours.best_climb_m_s / FOOT * 60
     wanted = [HANDBOOK[key] for key in ("stall_kt", "stall_flaps_kt", "top_speed_kt", "best_climb_ft_min")]
     assert [*speeds_kt, climb_ft_min] == pytest.approx(wanted, rel=0.02)
-    assert speeds_kt == pytest.approx([50.7, 46.9, 122.7], abs=0.05)
-    assert climb_ft_min == pytest.approx(722, abs=0.5)
+    assert speeds_kt == pytest.approx([50.6, 46.9, 122.8], abs=0.05)
+    assert climb_ft_min == pytest.approx(723, abs=0.5)
     assert ours.best_glide_ratio == pytest.approx(9.1, abs=0.05)
     assert ours.best_glide_ratio == pytest.approx(CESSNA["recalled"]["best_glide_ratio"], abs=0.5)
 

@@ -9,7 +9,7 @@ from tests.support.toys import builtin
 @pytest.mark.parametrize(
     ("name", "sink_rates", "distances", "widest"),
     [
-        ("trainer", (0.39, 0.79), (287, 295), 1.2),
+        ("trainer", (0.41, 0.70), (285, 305), 1.2),
         ("jet", (0.43, 0.76), (626, 735), 4.3),
         ("delta", (0.26, 0.78), (744, 791), 3.5),
     ],

@@ -16,10 +16,16 @@ def broyden_least_squares(
     """Gauss-Newton steps, on a Jacobian that is found once by differences and then updated by Broyden's formula.
 
     `bounds` has the lowest values and the highest. A residual is NaN where it does not exist, which is worse than
-    any error. It stops when a step would change no residual by more than the tolerance.
+    any error. Changes within the tolerance are noise: it stops at a step that would make no greater one, and does not
+    move an unknown whose `difference` makes none.
     """
+
+    def differences(x: Floats, errors: Floats) -> Floats:
+        changes = np.nan_to_num([residuals(x + step) - errors for step in difference * np.eye(len(x))]).T
+        return np.asarray(changes / difference * (np.abs(changes).max(axis=0) > tolerance))
+
     x, errors = start, residuals(start)
-    jacobian, reach = _differences(residuals, x, errors, difference), np.inf
+    jacobian, reach = differences(x, errors), np.inf
     for _ in range(_MOST_STEPS):
         step = _bounded_solution(jacobian, -np.nan_to_num(errors), np.clip(bounds - x, -reach, reach))
         if np.abs(jacobian @ step).max() <= tolerance:
@@ -30,18 +36,13 @@ def broyden_least_squares(
             reach = np.abs(step).max() / 2
             continue
         if (np.isnan(tried) != np.isnan(errors)).any():
-            jacobian = _differences(residuals, x + step, tried, difference)
+            jacobian = differences(x + step, tried)
         x, errors = x + step, tried
     return x
 
 
 def _cost(errors: Floats) -> tuple[int, float]:
     return int(np.isnan(errors).sum()), float(np.nansum(errors**2))
-
-
-def _differences(residuals: Callable[[Floats], Floats], x: Floats, errors: Floats, difference: float) -> Floats:
-    changes = [residuals(x + step) - errors for step in difference * np.eye(len(x))]
-    return np.nan_to_num(np.transpose(changes) / difference)
 
 
 def _bounded_solution(matrix: Floats, target: Floats, bounds: Floats) -> Floats:

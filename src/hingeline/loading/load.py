@@ -187,7 +187,7 @@ def fit_aircraft(aircraft: Aircraft, progress: Progress = no_progress) -> Aircra
         f"The {name.replace('_', ' ')} stopped at its bound, {getattr(fit, name):g} times the file's, so the handbook"
         " is not met. Check its figures and their units, and the mass."
         for name, bounds in BOUNDS.items()
-        if min(abs(getattr(fit, name) - bound) for bound in bounds) < 0.01
+        if fit.not_fitted and min(abs(getattr(fit, name) - bound) for bound in bounds) < 0.01
     ]
     notes += [f"The handbook's {name} is not met: {reason}." for name, reason in fit.not_fitted]
     return replace(aircraft, fit=fit, notes=(*aircraft.notes, *map(UserMessage, notes)))
