@@ -1,4 +1,4 @@
-"""`device="cuda"` against the CPU. With no GPU, the same source and the same host code run through a stand-in for CuPy."""
+"""`device="cuda"` against the CPU. With no GPU, the same source and host code run through a stand-in for CuPy."""
 
 import copy
 import pickle
