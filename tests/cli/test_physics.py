@@ -139,6 +139,7 @@ def test_a_run_on_tables_takes_inputs_and_is_recorded():
     assert read_recording("t.hlrec")
 
 
+@pytest.mark.slow
 def test_a_run_takes_a_variants_axis_and_logs_its_state_so_that_the_log_flies_the_same():
     Path("in.csv").write_text("time_s,Rocket\n0,0\n1,1\n", encoding="utf-8")
     run = "run", "trainer", "--seconds", 3, "--altitude", 500, "--physics", f"{ROCKET}:RocketBoost"
@@ -160,6 +161,7 @@ def test_no_output_replaces_the_variants_file():
     assert (done.returncode, Path("mine.py").read_text(encoding="utf-8")) == (2, text)
 
 
+@pytest.mark.slow
 def test_a_report_is_of_the_variant_and_names_it():
     Path("mine.py").write_text(
         f"{HEAD}    area = 0.0\n    def fuselage_drag_area(self, craft):\n"

@@ -24,6 +24,7 @@ async def visit(link):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="there, terminate leaves no time to close the recording")
+@pytest.mark.slow
 def test_it_serves_its_weather_to_so_many_pilots_and_logs_and_records_them(tmp_path):
     command = [*SERVE, "--pilots", "1", "--wind", "4", "--wind-from", "90", "--record", tmp_path / "sky.hlrec"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as server:

@@ -12,7 +12,7 @@ WINDOWS_1252 = bytes(range(1, 256)).decode("cp1252", "ignore")
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
-@given(text=st.text(st.characters(exclude_categories=["Cs"], exclude_characters="\0\ufeff")))
+@given(text=st.text(st.characters(codec="utf-8", exclude_characters="\0\ufeff")))
 @example(text='# coding: cp1251\nname = "é"')
 @example(text="°±×÷§¶ \x1b" * 500)
 def test_unicode_is_never_mistaken(encoding, text):

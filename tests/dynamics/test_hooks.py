@@ -263,7 +263,7 @@ found = {name: getattr(sim.state, name).tolist() for name in Variant.states}
 """
 
 
-@pytest.mark.parametrize("place", ["file", "cell", "prompt", "cloudpickle"])
+@pytest.mark.parametrize("place", ["file", "cell", pytest.param("prompt", marks=pytest.mark.slow), "cloudpickle"])
 def test_all_that_the_manual_allows_works_wherever_the_class_was_written(place, tmp_path):
     (file := tmp_path / "variant.py").write_text(VARIANT + FLIGHT, encoding="utf-8")
     if place in ("file", "cell"):

@@ -51,6 +51,7 @@ def test_every_layout_faces_outward_and_is_rigged_as_described(description):
 
 @settings(max_examples=12)
 @given(descriptions())
+@pytest.mark.slow
 def test_any_aircraft_faces_outward_and_is_rigged_as_described(description):
     assert_sound(description)
 

@@ -23,6 +23,7 @@ def plain():
 
 
 @given(turn=st.sampled_from(ORIENTATIONS), power=st.floats(-4, 4), shift=st.tuples(*[st.floats(-100, 100)] * 3))
+@pytest.mark.slow
 def test_turning_scaling_or_shifting_a_model_changes_none_of_its_parts(plain, turn, power, shift):
     scale, placing = 10**power, np.eye(4)
     placing[:3, :3], placing[:3, 3] = scale * turn, scale * np.array(shift)

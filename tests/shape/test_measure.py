@@ -24,6 +24,7 @@ from tests.support.non_aircraft import block
     incidence=st.floats(0, 4),
     unit=st.sampled_from([0.01, 1, 100]),
 )
+@pytest.mark.slow
 def test_any_plain_wing_is_measured_in_any_unit(length, chord, taper, sweep, dihedral, incidence, unit):
     sizes = {"length": length, "chord": chord, "taper": taper}
     layout = measure(unit * made.monoplane(**sizes, sweep=sweep, dihedral=dihedral, incidence=incidence)).layout

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from hingeline.shape.slices import RIGHT, UP, section_cuts, slice_triangles
+from hingeline.shape.slices import RIGHT, UP, probe_hits, section_cuts, slice_triangles
 from tests.support.airframes import panel
 
 
@@ -22,3 +22,9 @@ def test_a_narrow_gap_joins_a_flap_to_its_wing_and_a_wide_one_parts_a_tail():
     soup = np.concatenate([wing, flap, panel((5, 0, 0), 2, 1.0), panel((0, 0, 1.5), 2, 1.8)])
     [cuts] = section_cuts(slice_triangles(soup, RIGHT, stations := np.array([1.0])), stations, gap=0.1)
     assert sorted(cut.chord for cut in cuts) == pytest.approx([1.0, 1.8, 2.0])
+
+
+def test_each_slice_is_met_by_its_own_probes():
+    rising, falling = np.array([[[0.0, 0], [4, 2]]]), np.array([[[12.0, 0], [10, 6]]])
+    columns, levels = probe_hits([rising, np.zeros((0, 2, 2)), falling], np.array([[1.0, 11], [1, 11], [1, 11]]))
+    assert (columns.tolist(), levels.tolist()) == ([0, 5], [0.5, 3.0])

@@ -27,6 +27,7 @@ def weaving(aircraft, dtype, seconds, count=32, north=0.0):
 
 
 @pytest.mark.parametrize(("name", "median_m", "worst_m"), [("trainer", 0.03, 0.15), ("jet", 0.1, 0.6)])
+@pytest.mark.slow
 def test_a_minute_of_flight_ends_as_near_to_float64s_as_the_manual_says(name, median_m, worst_m):
     single, double = (weaving(hingeline.load(name), dtype, 60, count=1024).state for dtype in ("float32", "float64"))
     assert (single.velocity_ned.dtype, single.position_ned.dtype) == (np.float32, np.float64)

@@ -67,6 +67,7 @@ def test_every_case_is_run_once_and_comes_back_in_order(count, workers, batch_si
     assert reports == sorted(set(reports)) and (reports[0], reports[-1]) == ((0, count), (count, count))
 
 
+@pytest.mark.slow
 def test_threads_that_arrive_together_in_a_new_process_load_and_fly_alike():
     script = """
 import threading, hingeline

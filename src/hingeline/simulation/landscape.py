@@ -46,7 +46,7 @@ def _heights(seed: int) -> _Map:
     lake = _patch(5_000, 1_900, 2_600, 1_300) + _patch(9_000, 300, 3_000, 1_100) + _patch(900, 2_300, 1_900, 900)
     sea = _patch(-17_000, 9_000, 8_000, 14_000)
     wet = _ramp(lake + sea + 0.11 * wander, 0.05, 0.8)
-    hills = _hills(random) * (1 + 1.3 * _ramp(from_runway_m, 2_500, 7_000)) + 22 * regions
+    hills: _Map = _hills(random) * (1 + 1.3 * _ramp(from_runway_m, 2_500, 7_000)) + 22 * regions
     hills = hills * (1 - wet) - 45 * wet
     hills = _held_under(hills, _CIRCUIT_CEILING_M + 0.3 * np.maximum(from_runway_m - 4_000, 0))
 
@@ -55,7 +55,7 @@ def _heights(seed: int) -> _Map:
     beside_approach_m = _hypot(np.maximum(beyond_runway_m - 9_000, 0), _EAST_M)
     spurs_m = 420 * wander + 170 * _noise(random, 1_300)
     room = _ramp(from_runway_m, 3_500, 8_000) * _ramp(beside_approach_m + spurs_m, 300, 6_000)
-    heights = hills + _mountains(random, _ramp(ranges + 0.08 * regions, 0.05, 1.1) * room)
+    heights: _Map = hills + _mountains(random, _ramp(ranges + 0.08 * regions, 0.05, 1.1) * room)
 
     heights = _held_under(
         heights, 4 + _APPROACH_SLOPE * beyond_runway_m + 3_500 * _ramp(beside_approach_m, 300, 9_000) ** 0.8

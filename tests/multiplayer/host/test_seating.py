@@ -135,6 +135,7 @@ def test_a_full_sky_turns_a_pilot_away_unless_a_seat_is_vacant():
     assert Peer(sky).id not in (first.id, second.id) and first.id not in second.roster
 
 
+@pytest.mark.slow
 def test_an_upload_is_listed_for_its_pilot_alone_and_shown_to_all():
     async def drop(peer, files):
         source, answers = await stored(sky.lobby.catalogue.uploads, files), len(peer.all_of(StartMenu | ChoiceRefused))

@@ -64,6 +64,7 @@ def move(session, client, *axes):
     )
 
 
+@pytest.mark.slow
 def test_the_variant_outlasts_a_restart_another_aircraft_and_another_model():
     with opened(WINCH) as session:
         session.join(client := Listener())

@@ -77,6 +77,7 @@ def test_a_mesh_with_no_wing_names_the_flight_model(model):
     assert_ends(error, "kinematic with physics=.", "kinematic with --physics.", "with the Flight model field.")
 
 
+@pytest.mark.slow
 def test_notes_and_errors_keep_their_parts_across_the_import_process(model):
     upload = Upload(model.parent, (PurePosixPath(model.name),), 0)
     assert_names_the_mass(import_isolated(upload, ModelCorrections(), ModelLimits(), print))

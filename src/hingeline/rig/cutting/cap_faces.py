@@ -246,7 +246,7 @@ def _quad_strip(edges: Edges, one: Floats, other: Floats, one_normal: Floats, ot
     normals = np.empty_like(points)
     normals[:, :2], normals[:, 2:] = one_normal, other_normal
     halves = (np.concatenate([each[:, [0, 1, 3]], each[:, [0, 3, 2]]]) for each in (points, normals))
-    return _faces(edges[np.arange(2 * len(one)) % max(len(one), 1)], *halves)
+    return _faces(edges[np.tile(np.arange(len(one)), 2)], *halves)
 
 
 def _faces(edges: Edges, points: Floats, normals: Floats) -> Fragments:
