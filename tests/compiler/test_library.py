@@ -23,6 +23,7 @@ OF_TWO = {"atan2", "arctan2", "pow", "power", "hypot", "fmod", "mod", "remainder
 OF_TWO |= {"maximum", "minimum", "max", "min", "divmod"}
 SPELT_OUT = {
     "clip": "f(x, y, 2.0), f(x, None, y), f(x, a_min=y, a_max=None)",
+    "astype": "f(np.float64(np.clip(np.where(x == x, x, 0.0), -1e3, 1e3)), np.int64), f(np.float64(x), np.float64)",
     "where": "f(x, y, 2.0)",
     "ldexp": "f(x, 3 * int(y > 0) - 2)",
     "dist": "f((x, 1.0), (y, 3.0))",
