@@ -18,7 +18,11 @@ def export(folder, *more, to="js", physics=("--physics", "kinematic")):
 
 @pytest.mark.parametrize(
     ("arguments", "words"),
-    [(("--prefix", "9 lives"), "cannot be a name in code"), (("--set", "sped=3"), "speed")],
+    [
+        (("--prefix", "9 lives"), "cannot be a name in code"),
+        (("--prefix", "spitfire"), "only for c and csharp"),
+        (("--set", "sped=3"), "speed"),
+    ],
 )
 def test_a_bad_option_is_refused_and_nothing_is_written(tmp_path, arguments, words):
     done = export(tmp_path / "out", *arguments)

@@ -72,6 +72,18 @@ def test_a_truncated_file_is_refused(tmp_path, name):
             read_model(saved(tmp_path, {name: FILES[name][:length]}))
 
 
+@pytest.mark.parametrize("header", [b"\0" * 80, b" " * 80, b"AC3D export".ljust(80)])
+def test_a_binary_stl_may_start_like_another_format(tmp_path, header):
+    count = ord("{")
+    content = header + count.to_bytes(4, "little") + FILES["binary.stl"][84:134] * count
+    assert len(triangles(read_model(saved(tmp_path, {"plane.stl": content})))) == count
+
+
+def test_an_obj_may_have_comments_after_its_numbers(tmp_path):
+    document = read_model(saved(tmp_path, {"plane.obj": b"o Fin#2\nv 0 0 0 # 4\nv 1 0 0\nv 0 1 0\nf 1 2 3 # 1 face"}))
+    assert (document.nodes[1].name, triangles(document).shape, document.warnings) == ("Fin#2", (1, 3, 3), [])
+
+
 def test_an_obj_that_is_cut_between_lines_is_refused_or_doubted(tmp_path):
     lines = obj({"Wing": CORNERS[FACES], "Fin": CORNERS[FACES]}).splitlines(keepends=True)
     with pytest.raises(HingelineError, match="last 9 vertices have no faces"):

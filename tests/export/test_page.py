@@ -39,8 +39,8 @@ def test_credits_are_the_assets_text():
 def test_only_licence_texts_beside_the_model_or_in_its_zip_are_taken(tmp_path):
     folder = tmp_path / "plane"
     folder.mkdir()
-    taken = ["AUTHORS", "COPYING.LESSER", "LICENCE-NOTE.txt", "License.md"]
-    for name in [*taken, "license.key", "license.json", "notes.txt", "../LICENSE"]:
+    taken = ["AUTHORS", "COPYING.LESSER", "LICENCE-NOTE.txt", "LICENSE-CC-BY-4.0", "License.md"]
+    for name in [*taken, "license.key", "license.json", "License key.txt", "notes.txt", "../LICENSE"]:
         (folder / name).write_bytes("© Zoë".encode("utf-16"))
     (folder / "credits").mkdir()
     (folder / "COPYRIGHT").symlink_to(tmp_path / "LICENSE")

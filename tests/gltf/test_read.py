@@ -10,6 +10,7 @@ from hingeline.common.errors import HingelineError
 from hingeline.gltf import limits
 from hingeline.gltf.read import read, read_bytes
 from hingeline.gltf.scene import Scene
+from hingeline.gltf.write import to_glb
 from tests.support.gltf_files import RED_PNG, TRIANGLE, as_gltf, load, one_mesh, primitive_of, textured, zipped
 
 
@@ -34,6 +35,19 @@ def test_json_is_read_however_it_was_saved(encoding):
     document = read_bytes(text.encode(encoding), "named wrongly.glb")
     assert document.nodes[0].name == "Höhenruder"
     assert is_the_triangle(document)
+
+
+def test_a_neighbouring_file_that_a_model_only_names_stays_out_of_its_copy(tmp_path):
+    model = one_mesh()
+    content = json.loads(as_gltf(model, "mesh.data")) | {"images": [{"uri": "notes.txt"}]}
+    content["buffers"].append({"uri": "notes.txt", "byteLength": 1})
+    write(tmp_path, {"a.gltf": json.dumps(content).encode(), "mesh.data": model.binary, "notes.txt": b"my secret"})
+    assert is_the_triangle(document := read(tmp_path / "a.gltf"))
+    assert b"my secret" not in to_glb(document)
+    content["bufferViews"].append({"buffer": 1, "byteLength": 1})
+    write(tmp_path, {"a.gltf": json.dumps(content).encode()})
+    with pytest.raises(HingelineError, match=r"'notes\.txt' is not a \.bin file"):
+        read(tmp_path / "a.gltf")
 
 
 def test_sloppy_json_is_forgiven():

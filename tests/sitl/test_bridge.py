@@ -136,6 +136,13 @@ def test_failures_come_at_their_times_outrank_the_channels_and_are_mended_by_a_r
         flight.restart()
 
 
+def test_of_two_failures_of_a_part_at_one_time_the_later_given_holds():
+    aircraft = loaded("trainer")
+    flight = flight_of(aircraft, failures=[read_failure(text, aircraft) for text in ("rudder@0", "rudder=3@0")])
+    flight.step(pulses(16))
+    assert np.nanmax(flight.sim.controls.part_override) == pytest.approx(math.radians(3))
+
+
 def test_our_own_autopilot_says_that_it_does_not_fly_a_quadplane():
     with pytest.warns(UserWarning, match="does not fly a quadplane"):
         hingeline.Autopilot(hingeline.Simulation(loaded(QUADPLANE)))

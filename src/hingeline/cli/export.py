@@ -46,6 +46,8 @@ def export(
     from hingeline.export.languages import check_prefix
 
     check_prefix(prefix)
+    if prefix and to not in (ExportTarget.c, ExportTarget.csharp):
+        raise HingelineError(f"--prefix is only for c and csharp. Leave it out with --to {to}.")
     chosen = physics_options(physics, settings)
     aircraft = options.load_unfitted(source, allow_outside, model_options)
     sources = [*aircraft.sources, *chosen.sources]

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from hingeline.simulation.simulation import Simulation
 
 
-_LEAST_STEPS_A_SECOND, _MOST_UNSEEN_STEPS = 120, 12
+_LEAST_STEPS_A_SECOND, _MAX_SUMMARY_STRIDE = 120, 12
 
 
 @options.with_model_flags
@@ -97,17 +97,17 @@ def run(
         heading = None if hold_heading is None else math.radians(hold_heading)
         fly, autopilot = _pilot(sim, timed, interpolate, hold_altitude, heading, airspeed)
         with Recorder(sim, record, force=force) if record else nullcontext():
-            add_row(0.0, moment := sample_aircraft(sim))
-            outcome = RunSummary(moment, in_air, bool(sim.state.launch_remaining[0]))
+            add_row(0.0, sample := sample_aircraft(sim))
+            outcome = RunSummary(sample, in_air, bool(sim.state.launch_remaining[0]))
             steps = round(seconds / sim.dt)
             # However slow the log, the summary sees the flight often enough to tell what happened.
-            stride = next(n for n in range(min(_MOST_UNSEEN_STEPS, steps_a_row), 0, -1) if not steps_a_row % n)
+            stride = next(n for n in range(min(_MAX_SUMMARY_STRIDE, steps_a_row), 0, -1) if not steps_a_row % n)
             for first in (stride * n for n in progress_range(math.ceil(steps / stride), "Flying")):
                 end = min(first + stride, steps)
                 fly((end - first) * sim.dt)
-                outcome.add(end * sim.dt, moment := sample_aircraft(sim))
+                outcome.add(end * sim.dt, sample := sample_aircraft(sim))
                 if end == steps or not end % steps_a_row:
-                    add_row(end * sim.dt, moment)
+                    add_row(end * sim.dt, sample)
     targets = HoldTargets()
     if autopilot:
         can_hold_altitude = aircraft.description.engines or hold_altitude is not None

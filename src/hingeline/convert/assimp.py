@@ -10,6 +10,7 @@ import numpy as np
 
 from hingeline.common.arrays import Floats
 from hingeline.common.errors import HingelineError
+from hingeline.common.geometry import unit
 from hingeline.common.text import printable
 from hingeline.convert.formats import MATERIAL_LIBRARY, PREPARERS, PreparedFile
 from hingeline.convert.materials import Materials, linear_from_srgb
@@ -64,7 +65,8 @@ def _run_assimp(prepared: PreparedFile, name: str, ending: str) -> tuple[list[As
     if isinstance(reply, str):
         if "triangulated" in reply:
             raise HingelineError(f"{name} has loose edges or points. Delete them, or export it as glTF.")
-        detail = printable(reply.replace(str(file), name).strip(" .\n")[:200])
+        cause = reply.removeprefix(f"Assimp error loading '{file}': ").replace(str(file), name)
+        detail = printable(cause.strip(" .\n")[:200])
         raise HingelineError(f"{name} is truncated or damaged ({detail}). Download it again, or export it as glTF.")
     nodes, meshes, materials = reply
     return nodes, meshes, materials
@@ -123,8 +125,7 @@ def _primitive(mesh: Json, transform: Floats, materials: Materials, prepared: Pr
         triangles = triangles[:, ::-1]
     if prepared.has_vertex_normals and normals is not None and normals[triangles].any(axis=2).all():
         kept, indices = np.unique(triangles, return_inverse=True)
-        turned = normals[kept] @ np.linalg.pinv(linear)
-        unit_normals: Floats | None = turned / np.maximum(np.linalg.norm(turned, axis=1, keepdims=True), 1e-30)
+        unit_normals: Floats | None = unit(normals[kept] @ np.linalg.pinv(linear))
     else:
         kept, indices, unit_normals = crease_normals(moved, triangles.astype(np.int64))
     return PrimitiveData(

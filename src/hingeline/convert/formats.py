@@ -55,7 +55,7 @@ def _text(data: bytes) -> tuple[str, list[UserMessage]]:
 
 def _prepare_obj(data: bytes, name: str, resolver: Resolver) -> PreparedFile:
     text, warnings = _text(data)
-    text = text.replace("\\\n", " ")
+    text = re.sub(r"(?m)^((?:v[tn]?|f)[ \t][^#\n]*+)#.*", "\\1\n", text.replace("\\\n", " "))  # a name may hold a #
     if not re.search(r"^f[ \t]", text, re.MULTILINE):
         raise HingelineError(f"{name} is truncated, or has no faces. Export it again, as a mesh of polygons.")
     warnings += _check_obj_end(text, name)

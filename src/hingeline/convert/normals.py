@@ -4,8 +4,10 @@ import numpy as np
 from scipy import sparse
 
 from hingeline.common.arrays import Floats, Ints
+from hingeline.common.geometry import area_vectors, unit
 
 CREASE_ANGLE = np.radians(45)  # AC3D's default
+_UP = (0.0, 1.0, 0.0)  # for a triangle of no area
 _MAX_PAIRS = 10_000_000  # of triangles at one point. Past it the mesh gets no normals, and is drawn flat
 
 
@@ -18,19 +20,12 @@ def crease_normals(positions: Floats, triangles: Ints) -> tuple[Ints, Ints, Floa
     points = np.unique(positions, axis=0, return_inverse=True)[1].ravel()[vertices]
     if np.square(np.bincount(points)).sum() > _MAX_PAIRS:
         return *np.unique(vertices, return_inverse=True), None
-    a, b, c = np.moveaxis(positions[triangles], 1, 0)
-    areas = np.repeat(np.cross(b - a, c - a), 3, axis=0)  # by corner
-    facing = _unit(areas).astype(np.float32)
+    areas = np.repeat(area_vectors(positions[triangles]), 3, axis=0)  # by corner
+    facing = unit(areas, _UP).astype(np.float32)
     at_point = sparse.csr_array((np.ones(len(points)), (np.arange(len(points)), points)))
     pairs = (at_point @ at_point.T).tocoo()
     pairs.data *= np.einsum("ij,ij->i", facing[pairs.row], facing[pairs.col]) > np.cos(CREASE_ANGLE)
-    normals = _unit(pairs @ areas)
+    normals = unit(pairs @ areas, _UP)
     distinct = np.column_stack([vertices, np.round(normals * 1000).astype(np.int64)])
     _, first, indices = np.unique(distinct, axis=0, return_index=True, return_inverse=True)
     return vertices[first], indices, normals[first]
-
-
-def _unit(vectors: Floats) -> Floats:
-    """A zero vector becomes +Y."""
-    length = np.linalg.norm(vectors, axis=1, keepdims=True)
-    return np.where(length > 0, vectors / np.where(length > 0, length, 1), [0.0, 1.0, 0.0])

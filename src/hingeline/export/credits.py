@@ -13,9 +13,10 @@ from hingeline.gltf.parse import Json, json_member
 from hingeline.gltf.stores import MODEL_ENDINGS, FolderStore, Store, ZipStore
 
 MAX_LICENCE_BYTES = 1_000_000
-# Plain text only: a license.key or a license.json is more likely a secret of some other program.
+# A model may lie among downloads, where a license.key or a "License key.txt" is the secret of some other program.
+_QUALIFIER = r"(notes?|notice|models?|textures?|lesser|[al]?gpl|mit|bsd|apache|cc|by|sa|nc|nd)([-_ ]?v?\d(\.\d)?)?"
 _LICENCE_NAME = re.compile(
-    r"(licen[cs]es?|copying|copyright|authors|credits)([-_ ][\w -]*|\.lesser|\.l?gpl)?(-[\d.]+)?(\.(txt|md|rst))?",
+    rf"(licen[cs]es?|copying|copyright|authors|credits)([-_. ]{_QUALIFIER})*(-\d\.\d)?(\.(txt|md|rst))?",
     re.IGNORECASE,
 )
 

@@ -1,36 +1,21 @@
 """Writes an export's files into a folder. Each replaces only an earlier export that nobody has edited."""
 
-import hashlib
-import re
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
-from typing import BinaryIO
 
 from hingeline.aircraft.aircraft import Aircraft
 from hingeline.common.errors import HingelineError
 from hingeline.common.files import OutputFormat, check_output, check_replaceable, guarded_output, write_errors
 from hingeline.dynamics.models.base import Physics
+from hingeline.export.digest_line import DigestLine
 from hingeline.export.game_model import game_model, is_unedited_model
 from hingeline.export.languages import LANGUAGES, source_files
 from hingeline.export.program import FlightProgram
 
 MODEL_NAME = "aircraft.glb"
-_DIGEST_LINE = re.compile(rb"// SHA-256 of the lines above: ([0-9a-f]{64})\n\Z")
-
-
-def _with_digest(text: str) -> bytes:
-    content = text.rstrip().encode() + b"\n"
-    return content + f"// SHA-256 of the lines above: {hashlib.sha256(content).hexdigest()}\n".encode()
-
-
-def _is_unedited(stream: BinaryIO) -> bool:
-    content = stream.read().replace(b"\r\n", b"\n")  # as Git checks it out on Windows
-    found = _DIGEST_LINE.search(content)
-    return bool(found and hashlib.sha256(content[: found.start()]).hexdigest() == found[1].decode())
-
-
-_SOURCE = OutputFormat("an export's source code", _is_unedited)
+_DIGEST_LINE = DigestLine("// SHA-256 of the lines above: {}\n")
+_SOURCE = OutputFormat("an export's source code", _DIGEST_LINE.is_unedited)
 _MODEL = OutputFormat("an export's model", is_unedited_model)
 
 
@@ -60,7 +45,7 @@ def write_source_folder(
     """Returns the names of the files."""
     game = game_model(aircraft, aircraft.model) if aircraft.model else None
     texts = source_files(FlightProgram(aircraft, physics, game=game), LANGUAGES[language], prefix)
-    contents = {name: _with_digest(text) for name, text in texts.items()}
+    contents = {name: _DIGEST_LINE.added_to(text.rstrip().encode() + b"\n") for name, text in texts.items()}
     if game:
         contents[MODEL_NAME] = game.glb
     write_files(folder, contents, _formats(language), inputs, force)

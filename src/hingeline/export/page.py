@@ -4,12 +4,11 @@ web/build.mjs makes the template, and web/pages/standalone.ts reads what is put 
 """
 
 import base64
-import hashlib
 import html
 import re
 import zlib
 from importlib.resources import files
-from typing import BinaryIO, Literal
+from typing import Literal
 
 import msgspec
 import numpy as np
@@ -22,6 +21,7 @@ from hingeline.common.errors import HingelineError
 from hingeline.common.files import OutputFormat
 from hingeline.dynamics.models.base import Physics
 from hingeline.export.credits import Credit, asset_credits, licence_files
+from hingeline.export.digest_line import DigestLine
 from hingeline.export.pilot_layout import PilotLayout
 from hingeline.export.pilot_program import pilot_script
 from hingeline.gltf.parse import json_list, parse, split_glb
@@ -41,7 +41,7 @@ _DECODERS = {
     "KHR_draco_mesh_compression": ("draco_wasm_wrapper.js", "draco_decoder.wasm"),
     "KHR_texture_basisu": ("basis_transcoder.js", "basis_transcoder.wasm"),
 }
-_DIGEST_LINE = "<!-- Exported by Hingeline. SHA-256 of the lines above: {} -->\n"
+_DIGEST_LINE = DigestLine("<!-- Exported by Hingeline. SHA-256 of the lines above: {} -->\n")
 
 
 class PageContents(Struct, frozen=True, kw_only=True):
@@ -90,7 +90,8 @@ def page_html(aircraft: Aircraft, physics: Physics | None, start: Literal["runwa
         "contents": msgspec.json.encode(contents).decode().replace("<", "\\u003c"),  # so that no text ends the script
         "program": f"function pilotProgram() {{\n{script.code}\n}}",
     }
-    return _with_digest(re.sub(r"\{\{(title|contents|program)\}\}", lambda blank: blanks[blank[1]], template).encode())
+    page = re.sub(r"\{\{(title|contents|program)\}\}", lambda blank: blanks[blank[1]], template)
+    return _DIGEST_LINE.added_to(page.encode())
 
 
 def encode_heights(heights: Floats) -> bytes:
@@ -114,13 +115,4 @@ def _viewer_file(name: str) -> bytes:
     return (_VIEWER / name).read_bytes()
 
 
-def _with_digest(content: bytes) -> bytes:
-    return content + _DIGEST_LINE.format(hashlib.sha256(content).hexdigest()).encode()
-
-
-def _is_unedited(stream: BinaryIO) -> bool:
-    content = stream.read().replace(b"\r\n", b"\n")  # as Git checks it out on Windows
-    return content == _with_digest(content[: content.rfind(b"<!--")])
-
-
-PAGE = OutputFormat("an exported page", _is_unedited)
+PAGE = OutputFormat("an exported page", _DIGEST_LINE.is_unedited)

@@ -20,6 +20,8 @@ SIGNATURES = {
     "image/bmp": (0, b"BM"),
 }
 
+_EXTENSION_SIGNATURES = (b"DDS ", b"\xabKTX 11", b"sB\x13\0", b"#?RADIANCE", b"v/1\x01")
+"""DDS, KTX 1, Basis, Radiance and OpenEXR."""
 _JPEG_FRAMES = set(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
 
 
@@ -30,12 +32,13 @@ def media_type(data: bytes | memoryview) -> str | None:
 
 
 def read_images(document: Document, resolver: Resolver) -> None:
-    # Only a texture's own source must be one that browsers show. An extension may bring any format.
+    # Only a texture's own source must be one that browsers show. A file must be an image, since exports hold it.
     plain = [json_member(texture, "source") for texture in json_list(document.json, "textures")]
     must_show = {source for source in plain if isinstance(source, int)}
     for index, image in enumerate(json_list(document.json, "images")):
         view, uri = image.get("bufferView"), image.get("uri")
-        label = repr(uri[:200]) if isinstance(uri, str) and uri[:5].lower() != "data:" else f"images[{index}]"
+        file = uri if isinstance(uri, str) and uri[:5].lower() != "data:" else None
+        label = f"images[{index}]" if file is None else repr(file[:200])
         try:
             if type(view) is int and 0 <= view < len(document.gltf.buffer_views):
                 data: bytes | memoryview = document.accessors.view(view)
@@ -46,7 +49,8 @@ def read_images(document: Document, resolver: Resolver) -> None:
         except HingelineError as error:
             document.warn(f"the texture {label} is left out. {error}")
         else:
-            if media_type(data) or (len(data) and index not in must_show):
+            suits_extension = len(data) if file is None else bytes(data[:16]).startswith(_EXTENSION_SIGNATURES)
+            if media_type(data) or (suits_extension and index not in must_show):
                 document.images[index] = data
             else:
                 document.warn(f"the texture {label} is no image that a browser shows. Save it as PNG or JPEG.")

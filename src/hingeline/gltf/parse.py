@@ -89,8 +89,9 @@ def how_to_convert(suffix: str) -> str:
 
 def format_suffix(head: bytes, name: str) -> str:
     """The usual suffix of a file's format, from its first bytes or else its name."""
-    by_content = (suffix for signature, suffix in FORMAT_SIGNATURES.items() if head.startswith(signature))
-    return next(by_content, PurePosixPath(name).suffix.lower())
+    if (by_name := PurePosixPath(name).suffix.lower()) == ".stl":  # a binary one may start with any bytes
+        return by_name
+    return next((suffix for signature, suffix in FORMAT_SIGNATURES.items() if head.startswith(signature)), by_name)
 
 
 def no_model_error(head: bytes, name: str) -> HingelineError | None:

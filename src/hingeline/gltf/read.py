@@ -38,6 +38,7 @@ from hingeline.gltf.stores import (
 )
 
 ZIP_NESTING = 2  # model sites often put the author's own zip inside theirs
+_BUFFER_ENDINGS = (".bin", ".glbin", ".glbuf")
 
 
 class Converted(NamedTuple):
@@ -120,11 +121,12 @@ def _read_file(data: bytes, name: str, resolver: Resolver, nesting: int, convert
         return _read_from_store(ZipStore(data, name, resolver.store.budget), nesting - 1, convert)
     if data.startswith(GLB_MAGIC):
         return _read_gltf(*split_glb(data, name), name, resolver)
-    if looks_like_json(data):
+    ending = format_suffix(data[:256], name)
+    if ending != ".stl" and looks_like_json(data):
         return _read_gltf(memoryview(data), None, name, resolver)
     if error := no_model_error(data[:256], name):
         raise error
-    if not convert or (ending := format_suffix(data[:256], name)) not in CONVERTED_ENDINGS:
+    if not convert or ending not in CONVERTED_ENDINGS:
         remedy = f"$Give a {_listed_endings(convert)} file, or a folder or .zip that holds one."
         raise HingelineError(UserMessage(f"{name} is in no format that is read.", remedy))
     converted = convert(data, name, ending, resolver)
@@ -153,12 +155,27 @@ def _read_buffers(
     gltf: Gltf, binary: memoryview | None, resolver: Resolver, name: str
 ) -> list[bytes | memoryview | None]:
     needed = {(view.meshopt or view).buffer for view in gltf.buffer_views}
+    viewed = needed | {view.buffer for view in gltf.buffer_views}
     buffers: list[bytes | memoryview | None] = []
     for index, buffer in enumerate(gltf.buffers):
         try:
-            buffers.append(resolver.fetch(buffer.uri) if buffer.uri else binary if index == 0 else None)
+            if buffer.uri:
+                buffers.append(_fetch_buffer(buffer.uri, buffer.byte_length, resolver) if index in viewed else None)
+            else:
+                buffers.append(binary if index == 0 else None)
         except UnavailableError as why:
             if index in needed:
                 raise HingelineError(UserMessage(f"the buffer {why.cause}", *why.remedies, place=name)) from None
             buffers.append(None)
     return buffers
+
+
+def _fetch_buffer(uri: str, stated_bytes: object, resolver: Resolver) -> bytes:
+    """A buffer is copied whole into exports, so a file of another kind must have the size that the model states."""
+    data = resolver.fetch(uri)
+    has_stated_size = stated_bytes in range(len(data) - 3, len(data) + 4)  # either may be padded
+    if not (has_stated_size or uri[:5].lower() == "data:" or _suffix(uri) in _BUFFER_ENDINGS):
+        raise UnavailableError(
+            f"{uri[:200]!r} is not a .bin file, nor of the size that the model states.", "Export the model again."
+        )
+    return data

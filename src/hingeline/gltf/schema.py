@@ -28,6 +28,7 @@ class Property(Struct, rename="camel", kw_only=True):
 
 class Buffer(Property, kw_only=True):
     uri: str | None = None
+    byte_length: Any = None
 
 
 class Meshopt(Property, kw_only=True):

@@ -55,7 +55,7 @@ class InstrumentSample(Struct, frozen=True, kw_only=True):
     charge: float | None = None
     voltage_v: float | None = None
     current_a: float | None = None
-    """Each is None for an aircraft with no fuel, or no battery, and in a binary state report."""
+    """Each is None for an aircraft with no fuel, or no battery."""
 
 
 class AircraftSample(Struct, frozen=True, kw_only=True):

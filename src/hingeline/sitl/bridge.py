@@ -50,7 +50,8 @@ class SitlFlight:
         throw_at: float | None = None,
     ) -> None:
         """At `throw_at` seconds its launcher fires, whatever the throttle."""
-        self.sim, self._say, self._failures, self._throw_at = sim, say, sorted(failures, reverse=True), throw_at
+        self.sim, self._say, self._throw_at = sim, say, throw_at
+        self._failures = sorted(failures, key=lambda failure: failure.time)[::-1]
         self.outputs = servo_outputs(sim)
         self._brakes_itself = all(output.control != "brake" for output in self.outputs)
         self.restart()
