@@ -16,10 +16,10 @@ _RENDER = """async ([rate, seconds, aircraft, gauges, later, speed]) => {
   const context = new OfflineAudioContext(1, rate * seconds, rate);
   const soundscape = new sound.soundscape.constructor(context);
   const pilot = { aircraft: { ...session.own.aircraft, ...aircraft } };
-  const { moment } = session.latest.pilots[0];
+  const { sample } = session.latest.pilots[0];
   const play = (timeS, changes) => soundscape.play({
     pilot, timeS, flightNumber: 1,
-    sample: { ...moment, velocity_ned_m_s: [speed, 0, 0], instruments: { ...moment.instruments, ...changes } },
+    sample: { ...sample, velocity_ned_m_s: [speed, 0, 0], instruments: { ...sample.instruments, ...changes } },
   });
   play(0, gauges);
   if (later) context.suspend(0.75).then(() => { play(0.75, { ...gauges, ...later }); context.resume(); });

@@ -36,7 +36,7 @@ class OpenedPage:
 
     @property
     def instruments(self):
-        return self.state["moment"]["instruments"]
+        return self.state["sample"]["instruments"]
 
     def fly(self, seconds, *keys):
         for key in keys:
@@ -49,15 +49,15 @@ class OpenedPage:
     def take_off(self, work_controls):
         """`work_controls` flies for a moment, and is told whether to pull."""
         for _ in range(200):
-            moment = self.state["moment"]
-            gauges = moment["instruments"]
+            sample = self.state["sample"]
+            gauges = sample["instruments"]
             assert not gauges["crashed"]
-            assert not gauges["on_ground"] or abs(moment["position_ned_m"][1]) < HALF_RUNWAY_M
+            assert not gauges["on_ground"] or abs(sample["position_ned_m"][1]) < HALF_RUNWAY_M
             if gauges["altitude_m"] > 30:
                 return
             pulls = gauges["indicated_airspeed_m_s"] > LIFT_OFF_M_S and gauges["pitch_rad"] < math.radians(9)
             work_controls(pulls)
-        pytest.fail(f"did not take off: {moment}")
+        pytest.fail(f"did not take off: {sample}")
 
     def trailing_edges(self, kind):
         """The aft vertices of each drawn part of a kind, from left to right, in body axes."""
@@ -160,7 +160,7 @@ def test_it_takes_off_by_touch_and_the_surfaces_move(open_page, trainer):
     assert (opened.trailing_edges("rudder") - rudder)[0, 1] > 0.03
     fingers.lift()
     opened.fly(0.3)
-    controls = opened.state["moment"]["controls"]
+    controls = opened.state["sample"]["controls"]
     assert [controls[name] for name in ("throttle", "flaps", "yaw", "brake")] == pytest.approx([1, 1 / 3, 0, 0])
 
     def work_stick(pulls):
@@ -203,7 +203,7 @@ def test_the_pilot_sets_the_start_the_wind_and_the_autopilot_and_pauses(open_pag
     page.click("#fly")
     opened.fly(0.2)
     opened.fly(5, "Digit1")
-    assert opened.state["moment"]["wind_ned_m_s"] == pytest.approx([0, 20 * 0.514444, 0], abs=1e-3)
+    assert opened.state["sample"]["wind_ned_m_s"] == pytest.approx([0, 20 * 0.514444, 0], abs=1e-3)
     assert opened.state["autopilot"]["targets_si"] == pytest.approx({"altitude": 500}, abs=5)
     assert opened.instruments["altitude_m"] == pytest.approx(500, abs=5)
 

@@ -103,15 +103,15 @@ def test_it_takes_off_and_flies_the_autopilot_as_the_servers_pilot_does(tmp_path
     page.send("steps", 10)
     page.send("wind", WindSetting(speed_m_s=4, from_deg=300, gustiness=0.2))
     page.fly(1, flight_number=7, throttle=1.0)
-    assert page.fly(45, throttle=1.0, brake=0.0).moment.instruments.height_m > 30
+    assert page.fly(45, throttle=1.0, brake=0.0).sample.instruments.height_m > 30
     page.send("engage", SetAutopilot(switch="altitude", target_si=200, number=3))
     page.send("engage", SetAutopilot(switch="heading", target_si=-1.0, number=4))
-    assert page.fly(30).moment.instruments.heading_rad == pytest.approx(math.tau - 1, abs=0.05)
+    assert page.fly(30).sample.instruments.heading_rad == pytest.approx(math.tau - 1, abs=0.05)
     assert set(page.fly(0.5, roll=0.4).autopilot.targets_si) == {"altitude"}
     page.send("engage", SetAutopilot(switch="land"))
     assert page.fly(10).autopilot.phase == "pattern"
     page.send("start", "air")
-    assert page.fly(2, flight_number=2, pitch=0.1).moment.instruments.altitude_m > 490
+    assert page.fly(2, flight_number=2, pitch=0.1).sample.instruments.altitude_m > 490
 
     (tmp_path / "pilot.js").write_text(code, "ascii")
     (tmp_path / "heights").write_bytes(world.terrain.heights.tobytes())

@@ -16,18 +16,18 @@ def test_a_steady_turn_stays_on_its_circle(ahead_s):
     speed, sim = 150.0, simulation("jet")
     turn_rate = G * math.sqrt(3**2 - 1) / speed
     sim.reset(airspeed=speed, turn_rate=turn_rate)
-    moment = sample_aircraft(sim)
-    track = math.atan2(moment.velocity_ned_m_s[1], moment.velocity_ned_m_s[0])
+    sample = sample_aircraft(sim)
+    track = math.atan2(sample.velocity_ned_m_s[1], sample.velocity_ned_m_s[0])
     chord = 2 * speed / turn_rate * math.sin(turn_rate * ahead_s / 2)
     bearing = track + turn_rate * ahead_s / 2
-    wanted = np.add(moment.position_ned_m, [chord * math.cos(bearing), chord * math.sin(bearing), 0])
-    assert dead_reckon(moment, ahead_s).position_ned == pytest.approx(wanted, abs=0.08)
+    wanted = np.add(sample.position_ned_m, [chord * math.cos(bearing), chord * math.sin(bearing), 0])
+    assert dead_reckon(sample, ahead_s).position_ned == pytest.approx(wanted, abs=0.08)
 
 
 def test_a_long_silence_stops_it():
-    moment = sample_aircraft(simulation())
-    stopped = dead_reckon(moment, 60)
-    assert stopped.position_ned == dead_reckon(moment, MAX_EXTRAPOLATION_S).position_ned
+    sample = sample_aircraft(simulation())
+    stopped = dead_reckon(sample, 60)
+    assert stopped.position_ned == dead_reckon(sample, MAX_EXTRAPOLATION_S).position_ned
     assert not any(stopped.velocity_ned)
 
 

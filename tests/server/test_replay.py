@@ -41,7 +41,7 @@ def test_it_waits_for_a_page_plays_at_its_speed_and_stops_at_the_end(replay):
     replay.join(page := Page())
     replay.receive(page, SetPlaybackSpeed(speed=0.25))
     replay.advance(0.5)
-    assert page.pilots[0]["moment"]["position_ned_m"] == pytest.approx(circling(0.125).position_ned_m, abs=1e-3)
+    assert page.pilots[0]["sample"]["position_ned_m"] == pytest.approx(circling(0.125).position_ned_m, abs=1e-3)
     replay.receive(page, SetPlaybackSpeed(speed=8))
     replay.advance(1)
     assert page.heard["playback"] == {"type": "playback", "position_s": 5, "speed": 8, "paused": True}
@@ -116,4 +116,4 @@ def test_a_spiral_dive_is_no_hard_landing_and_has_no_landing_mark(tmp_path):
     assert CrashCause(now.crash_cause).name not in ("NONE", "HARD_LANDING")
     with Recording(tmp_path / "flight.hlrec") as recording:
         ReplaySession(recording).join(page)
-    assert [mark["kind"] for mark in page.heard["reel"]["marks"]] == ["crash"]
+    assert [mark["kind"] for mark in page.heard["replay"]["marks"]] == ["crash"]

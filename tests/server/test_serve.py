@@ -104,7 +104,7 @@ def test_a_client_flies_and_lets_go_when_it_leaves(server):
             return await socket.receive_json()
 
     snapshot = asyncio.run(fly())
-    assert (snapshot["time_s"], snapshot["pilots"][0]["moment"]["controls"]["roll"]) == (0.5, 1)
+    assert (snapshot["time_s"], snapshot["pilots"][0]["sample"]["controls"]["roll"]) == (0.5, 1)
     server.wait_until(lambda: server.pilot.sample().controls.roll == 0)
 
 

@@ -39,8 +39,8 @@ def heard(link, wanted, act=lambda: None, requests=()):
     return asyncio.run(asyncio.wait_for(listen(), 60))
 
 
-def moments(newest):
-    return [state["moment"] for state in newest["snapshot"]["pilots"]]
+def samples(newest):
+    return [state["sample"] for state in newest["snapshot"]["pilots"]]
 
 
 @contextmanager
@@ -62,7 +62,7 @@ def test_a_simulation_that_stands_still_shows_its_resets_and_its_world(sim):
         sim.world.wind_ned = (0, 4, 0)
 
     def wanted(newest):
-        return newest["surroundings"]["world"]["wind_ned_m_s"][1] and moments(newest)[1]["position_ned_m"][2] == -250
+        return newest["surroundings"]["world"]["wind_ned_m_s"][1] and samples(newest)[1]["position_ned_m"][2] == -250
 
     with hingeline.show(sim, [0, 5, 19], browser=False, port=0) as viewer:
         newest = heard(viewer.link, wanted, act)
@@ -81,7 +81,7 @@ def test_a_racing_simulation_is_never_seen_in_mid_step(sim):
     seen = set()
 
     def wanted(newest):
-        first, last = moments(newest)  # twins, in different tiles
+        first, last = samples(newest)  # twins, in different tiles
         assert first == last
         seen.add(first["position_ned_m"][0])
         return len(seen) > 20 and newest.get("forces", {}).get("loads")

@@ -7,7 +7,7 @@ describe("an interpolated track", () => {
   function trackOf(...samples: [timeS: number, SampleValues, flightNumber?: number][]): InterpolatedTrack {
     const track = new InterpolatedTrack(makeAircraft().model.parts);
     for (const [timeS, values, flight_number = 1] of samples) {
-      track.add(timeS, { pilot_id: 0, flight_number, moment: makeSample(values), autopilot: null, engage_number: 0 });
+      track.add(timeS, { pilot_id: 0, flight_number, sample: makeSample(values), autopilot: null, engage_number: 0 });
     }
     return track;
   }

@@ -116,11 +116,11 @@ export class TestPage {
 
   private tick(seconds: number): void {
     this.timeS += seconds;
-    const moment = makeSample({ ...this.controls, on_ground: true });
+    const sample = makeSample({ ...this.controls, on_ground: true });
     const state = {
       pilot_id: 0,
       flight_number: this.flightNumber,
-      moment,
+      sample,
       autopilot: this.autopilot,
       engage_number: 0,
     };

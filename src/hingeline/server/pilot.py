@@ -96,7 +96,7 @@ class Pilot:
         return PilotState(
             pilot_id=pilot_id,
             flight_number=self.flight_number,
-            moment=self.sample(),
+            sample=self.sample(),
             autopilot=self.switches.state(),
             engage_number=int(self.cockpit.switches.engage_number),
         )

@@ -11,7 +11,7 @@ from hingeline.scene.sample import AircraftSample, ControlSample
 from hingeline.scene.world_visual import WorldInfo
 from hingeline.server.choice import AircraftChoice, CatalogueEntry, LoadSummary, UploadLimits, WindSetting
 
-VERSION = 1
+VERSION = 2
 MAX_MESSAGE_BYTES = 4096
 """The most that a client may send at once."""
 MAX_NAME_LENGTH = 32
@@ -84,7 +84,7 @@ class ChooseAircraft(Message, frozen=True, kw_only=True, tag="choose"):
     choice: AircraftChoice
 
 
-class SetWind(Message, frozen=True, kw_only=True, tag="blow"):
+class SetWind(Message, frozen=True, kw_only=True, tag="set_wind"):
     wind: WindSetting
 
 
@@ -92,7 +92,7 @@ class Seek(Message, frozen=True, kw_only=True):
     position_s: float
 
 
-class SetPlaybackSpeed(Message, frozen=True, kw_only=True, tag="pace"):
+class SetPlaybackSpeed(Message, frozen=True, kw_only=True, tag="set_speed"):
     speed: Annotated[float, Meta(ge=0.25, le=8)]
 
 
@@ -177,7 +177,7 @@ class Handover(Message, frozen=True, kw_only=True):
 
     flight_number: int
     time_s: float
-    moment: AircraftSample
+    sample: AircraftSample
     pilots_throttle: Annotated[float, Meta(ge=0, le=2)] = 0.0
     """The throttle before the server closed it."""
 
@@ -197,7 +197,7 @@ class PilotState(Struct, frozen=True, kw_only=True):
     pilot_id: int
     flight_number: int
     """Counts the pilot's starts. Nothing is interpolated from one flight to the next."""
-    moment: AircraftSample
+    sample: AircraftSample
     autopilot: AutopilotStatus | None = None
     engage_number: int = 0
 
@@ -252,7 +252,7 @@ class Forces(Message, frozen=True, kw_only=True):
     pilot_id: int
     flight_number: int
     loads: PanelForces | None
-    lack: str = ""
+    reason: str = ""
     """Why there are no loads."""
 
 
@@ -262,7 +262,7 @@ class ReplayMark(Struct, frozen=True, kw_only=True):
     pilot_id: int
 
 
-class ReplayInfo(Message, frozen=True, kw_only=True, tag="reel"):
+class ReplayInfo(Message, frozen=True, kw_only=True, tag="replay"):
     """What a replay is playing. Follows its roster."""
 
     name: str

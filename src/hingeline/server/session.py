@@ -164,7 +164,7 @@ class Session(ABC):
 
     def pilot_state(self, pilot_id: int) -> PilotState:
         pilot = self.pilots[pilot_id]
-        return PilotState(pilot_id=pilot_id, flight_number=pilot.flight_number, moment=pilot.sample())
+        return PilotState(pilot_id=pilot_id, flight_number=pilot.flight_number, sample=pilot.sample())
 
     @abstractmethod
     def panel_loads(self, pilot_id: int) -> "PanelLoads | str | None":
@@ -174,7 +174,7 @@ class Session(ABC):
         number, loads = self.pilots[pilot_id].flight_number, self.panel_loads(pilot_id)
         if loads is None or isinstance(loads, str):
             reason = loads or "This flight model has no panel forces."
-            return Forces(pilot_id=pilot_id, flight_number=number, loads=None, lack=reason)
+            return Forces(pilot_id=pilot_id, flight_number=number, loads=None, reason=reason)
         rounded = PanelForces(
             points_body_m=loads.position_body.round(4).tolist(),
             forces_body_n=loads.force_body.round(4).tolist(),

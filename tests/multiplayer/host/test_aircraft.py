@@ -17,12 +17,12 @@ from tests.support.sky_peers import Owner, Peer, fly, guest
 
 
 def carry_on(owner, handover):
-    moment = handover.moment
+    sample = handover.sample
     owner.flight_number = handover.flight_number
     owner.sim.reset(
-        position_ned=moment.position_ned_m,
-        velocity_ned=moment.velocity_ned_m_s,
-        attitude=moment.attitude_wxyz,
+        position_ned=sample.position_ned_m,
+        velocity_ned=sample.velocity_ned_m_s,
+        attitude=sample.attitude_wxyz,
         trim=False,
     )
 
@@ -88,10 +88,10 @@ def test_a_parked_aircraft_stays_parked_and_a_wreck_a_wreck(aircraft, is_wreck):
     sky.leave(owner)
     for _ in range(10):
         fly(sky, 0.5)
-        moment = sky.seats[owner.id].report.sample
-        assert moment.position_ned_m == pytest.approx(owner.sim.state.position_ned[0], abs=0.02)
-        assert moment.instruments.crash_cause == owner.sim.state.crash_cause[0]
-        assert moment.instruments.crashed == is_wreck
+        sample = sky.seats[owner.id].report.sample
+        assert sample.position_ned_m == pytest.approx(owner.sim.state.position_ned[0], abs=0.02)
+        assert sample.instruments.crash_cause == owner.sim.state.crash_cause[0]
+        assert sample.instruments.crashed == is_wreck
 
 
 def test_an_aircraft_left_on_its_take_off_run_brakes_to_a_stop():
@@ -100,8 +100,8 @@ def test_an_aircraft_left_on_its_take_off_run_brakes_to_a_stop():
     fly(sky, 8.0, owner)
     sky.leave(owner)
     sky.advance(30.0)
-    moment = sky.seats[owner.id].report.sample
-    assert np.linalg.norm(moment.velocity_ned_m_s) < 0.05 and not moment.instruments.crashed
+    sample = sky.seats[owner.id].report.sample
+    assert np.linalg.norm(sample.velocity_ned_m_s) < 0.05 and not sample.instruments.crashed
 
 
 def test_a_silent_owner_is_taken_over_where_the_others_draw_it_and_resumes_from_a_handover():
@@ -116,7 +116,7 @@ def test_a_silent_owner_is_taken_over_where_the_others_draw_it_and_resumes_from_
     fly(sky, 3.0)
     assert not any(owner.send_report(last._replace(time_s=last.time_s + 0.2 * k)) for k in range(1, 20))
     [handover] = owner.all_of(Handover)
-    assert handover.moment.position_ned_m == pytest.approx(watcher.seen[owner.id].sample.position_ned_m, abs=0.01)
+    assert handover.sample.position_ned_m == pytest.approx(watcher.seen[owner.id].sample.position_ned_m, abs=0.01)
     carry_on(owner, handover)
     fly(sky, 1.0, owner)
     assert sky.seats[owner.id].flown_by == "owner" and watcher.seen[owner.id].flight_number == 1
@@ -129,7 +129,7 @@ def test_an_owner_who_returns_in_time_gets_the_aircraft_as_it_is_now():
     sky.advance(20.0)
     second = Owner(sky, aircraft="jet", ticket=first.welcome.ticket)
     [handover] = second.all_of(Handover)
-    assert (second.id, handover.time_s) == (first.id, sky.time_s) and handover.moment.position_ned_m[0] > 2000
+    assert (second.id, handover.time_s) == (first.id, sky.time_s) and handover.sample.position_ned_m[0] > 2000
     assert not second.send_report()  # from its start, which does not follow
     carry_on(second, handover)
     fly(sky, 0.5, second)

@@ -115,7 +115,7 @@ def test_a_reload_just_after_lift_off_climbs_on_while_the_page_loads(aircraft):
     track = flown(sky, first, 3)
     second = Peer(sky, ticket=first.welcome.ticket)
     track += flown(sky, second, LOADING_S)
-    assert own(second)["moment"]["controls"]["throttle"] == 1
+    assert own(second)["sample"]["controls"]["throttle"] == 1
     assert not any(gauges.on_ground for gauges in track)
     assert track[-1].height_m > 60
 
@@ -131,7 +131,7 @@ def test_a_turn_is_levelled_until_the_page_answers_and_the_throttle_is_as_it_was
     fly(sky, away_s)
     second = Peer(sky, ticket=first.welcome.ticket)
     track = flown(sky, second, LOADING_S)
-    assert own(second)["moment"]["controls"]["throttle"] == 0.8
+    assert own(second)["sample"]["controls"]["throttle"] == 0.8
     assert abs(track[-1].bank_rad) < 0.02
     assert track[-1].altitude_m == pytest.approx(track[10].altitude_m, abs=10)
     second.say(stick)
@@ -162,7 +162,7 @@ def test_an_owner_is_handed_the_throttle_as_it_was_left():
     sky.leave(first)
     fly(sky, 5.0)
     [handover] = Owner(sky, ticket=first.welcome.ticket).all_of(Handover)
-    assert (handover.pilots_throttle, handover.moment.controls.throttle) == (0.75, 0)
+    assert (handover.pilots_throttle, handover.sample.controls.throttle) == (0.75, 0)
 
 
 def test_a_spare_ticket_takes_back_only_a_seat_that_is_empty():

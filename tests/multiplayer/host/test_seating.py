@@ -39,7 +39,7 @@ def test_a_guest_is_welcomed_first_and_waits_unseen_until_it_says_go():
     fly(sky, 0.5)
     assert waiting.last("snapshot")["paused"] and not watcher.last("snapshot")["paused"]
     assert waiting.id not in watcher.roster and not watcher.frames and watcher.id in waiting.seen
-    north_m = waiting.last("snapshot")["pilots"][0]["moment"]["position_ned_m"][0]
+    north_m = waiting.last("snapshot")["pilots"][0]["sample"]["position_ned_m"][0]
     assert north_m == waiting.all_of(StartMenu)[-1].berth_ne_m[0]
 
     waiting.say(Pause(paused=False))
@@ -96,7 +96,7 @@ def test_a_ticket_gives_the_seat_back_and_replaces_the_first_connection():
     sky.leave(first)
     fly(sky, 0.05)
     snapshot = second.last("snapshot")
-    assert not snapshot["paused"] and snapshot["pilots"][0]["moment"]["position_ned_m"][0] > 100
+    assert not snapshot["paused"] and snapshot["pilots"][0]["sample"]["position_ned_m"][0] > 100
     assert sky.seats[second.id].flown_by == "guest"
 
 

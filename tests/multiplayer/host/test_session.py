@@ -118,7 +118,7 @@ def test_panel_forces_are_worked_out_for_a_few_clients_a_tick_in_turn():
     owner.say(RequestForces(pilot_id=owner.id))
     fly(sky, 3 * TICK_S, owner)
     assert [sum('"forces"' in text for text in peer.texts) for peer in peers] == [1] * 5
-    assert peers[0].last("forces")["loads"] and "owner" in owner.last("forces")["lack"]
+    assert peers[0].last("forces")["loads"] and "owner" in owner.last("forces")["reason"]
 
 
 def test_the_clock_is_read_between_ticks_and_never_goes_back():
@@ -137,9 +137,9 @@ def test_a_server_that_was_held_up_keeps_the_time_but_flies_only_a_little_of_it(
     pilot = sky.seats[guest(sky, start="air").id].pilot
     wall[0] += 4.0
     sky.advance(4.0)
-    moment = pilot.sample()
+    sample = pilot.sample()
     assert sky.now_s() == pytest.approx(4.0)
-    assert moment.position_ned_m[0] == pytest.approx(MAX_CATCH_UP_S * moment.velocity_ned_m_s[0], abs=0.1)
+    assert sample.position_ned_m[0] == pytest.approx(MAX_CATCH_UP_S * sample.velocity_ned_m_s[0], abs=0.1)
 
 
 def test_a_recording_holds_those_in_view_at_the_servers_time(tmp_path):

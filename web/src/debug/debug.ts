@@ -99,7 +99,7 @@ export class DebugOverlay {
     const { latest } = this;
     const isCurrent = latest?.pilot_id === pilot.pilot_id && latest.flight_number === pose.flightNumber;
     this.diagram.show(pose, isCurrent ? latest.loads : null);
-    setText("#debug p", (isCurrent && latest.lack) || `1 m of arrow is ${formatForce(this.diagram.newtonsPerMetre)}`);
+    setText("#debug p", (isCurrent && latest.reason) || `1 m of arrow is ${formatForce(this.diagram.newtonsPerMetre)}`);
   }
 }
 

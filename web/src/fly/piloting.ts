@@ -41,13 +41,13 @@ export class Piloting {
     if (!this.pilotControls || state.flight_number !== this.flightNumber) {
       this.flightNumber = state.flight_number;
       this.lastTimeS = snapshot.time_s;
-      this.pilotControls = new PilotControls(own.aircraft, state.moment.controls);
+      this.pilotControls = new PilotControls(own.aircraft, state.sample.controls);
       this.variant?.reset(own.aircraft.variant_axes);
     }
     // Controls move by session time, so a key does the same on a slow machine.
     const elapsedS = Math.min(snapshot.time_s - this.lastTimeS, MAX_STEP_S);
-    this.pilotControls.update(this.input.poll(), state.moment.instruments, elapsedS);
-    const overrides = this.pilotControls.followAutopilot(state.autopilot?.held ?? [], state.moment.controls);
+    this.pilotControls.update(this.input.poll(), state.sample.instruments, elapsedS);
+    const overrides = this.pilotControls.followAutopilot(state.autopilot?.held ?? [], state.sample.controls);
     for (const override of overrides) this.input.emit("override", override);
     this.lastTimeS = snapshot.time_s;
     this.send();

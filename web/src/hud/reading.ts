@@ -17,7 +17,7 @@ export function readingOf(session: Session, pilot = session.followed): Reading |
   const { latest } = session;
   if (!pilot || !latest) return undefined;
   const state = latest.pilots.find((each) => each.pilot_id === pilot.pilot_id);
-  const reported = state && { flightNumber: state.flight_number, timeS: latest.time_s, sample: state.moment };
+  const reported = state && { flightNumber: state.flight_number, timeS: latest.time_s, sample: state.sample };
   const shown = session.isShared ? session.poseOf(pilot, performance.now()) : reported;
   if (!shown) return undefined;
   const { flightNumber, timeS, sample } = shown;

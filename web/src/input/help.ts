@@ -38,7 +38,7 @@ export function showHelp(session: Session, input: Input): void {
     }
   };
   session.on("snapshot", ({ time_s, paused, pilots }) => {
-    const instruments = pilots.find((pilot) => pilot.pilot_id === session.followed?.pilot_id)?.moment.instruments;
+    const instruments = pilots.find((pilot) => pilot.pilot_id === session.followed?.pilot_id)?.sample.instruments;
     if (!instruments || hasTakenOff || paused) return; // multiplayer time runs while the start page is open
     wasOnGround ||= instruments.on_ground;
     firstTimeS ??= time_s;

@@ -79,7 +79,7 @@ export class TouchControls {
     if (!isShown || !state) return;
     const { engines, launcher, max_throttle } = own.aircraft;
     this.throttle.toggleAttribute("hidden", !engines.length && !launcher);
-    placeKnob(this.throttle, 0, 1 - 2 * leverAt(state.moment.controls.throttle, max_throttle));
+    placeKnob(this.throttle, 0, 1 - 2 * leverAt(state.sample.controls.throttle, max_throttle));
   }
 
   /** The deflection counts from where the finger lands, so that landing off centre gives no jolt. */

@@ -19,7 +19,7 @@ export class InterpolatedTrack {
 
   constructor(private readonly parts: PartInfo[]) {}
 
-  add(timeS: number, { flight_number: flightNumber, moment: sample }: PilotState): void {
+  add(timeS: number, { flight_number: flightNumber, sample }: PilotState): void {
     const [w, x, y, z] = sample.attitude_wxyz;
     const positionNed = new Vector3(...sample.position_ned_m);
     this.poses = this.poses

@@ -121,7 +121,7 @@ export class Session extends Emitter<Events> {
     this.latest = snapshot;
     this.interpolationClock.update(timeS, performance.now() / 1000);
     for (const state of snapshot.pilots) {
-      const { pilot_id: pilotId, flight_number: flightNumber, moment: sample } = state;
+      const { pilot_id: pilotId, flight_number: flightNumber, sample } = state;
       const track = this.pilots.get(pilotId)?.track;
       if (track instanceof RemoteTrack) track.add({ pilotId, flightNumber, timeS, sample }, paused);
       else track?.add(timeS, state);

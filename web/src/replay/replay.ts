@@ -38,7 +38,7 @@ export class ReplayBar {
     }).observe(this.bar);
 
     session.on("welcome", ({ mode }) => this.bar.toggleAttribute("hidden", mode !== "replay"));
-    session.on("reel", (info) => this.load(info));
+    session.on("replay", (info) => this.load(info));
     session.on("playback", (playback) => this.show(playback));
     addEventListener("keydown", (event) => this.press(event));
   }
@@ -103,7 +103,7 @@ export class ReplayBar {
 
   private changeSpeed(change: number): void {
     this.playback.speed = SPEEDS[SPEEDS.indexOf(this.playback.speed) + change] ?? this.playback.speed;
-    this.session.send({ type: "pace", speed: this.playback.speed });
+    this.session.send({ type: "set_speed", speed: this.playback.speed });
   }
 }
 
@@ -134,7 +134,7 @@ class Scrubber {
   private drag: { wasPaused: boolean } | undefined;
 
   constructor(private readonly session: Session) {
-    session.on("reel", (info) => this.load(info));
+    session.on("replay", (info) => this.load(info));
     session.on("playback", ({ position_s }) => this.drag || this.setPosition(position_s));
     this.slider.addEventListener("input", () => {
       this.setPosition(this.slider.valueAsNumber);

@@ -57,10 +57,10 @@ export class EmbeddedFlight implements Connection<ClientMessage> {
     if (message.type === "pause") this.paused = message.paused;
     if (message.type === "restart") this.restart();
     if (message.type === "engage") this.run("set_autopilot", layout.engage, message);
-    if (message.type === "blow") this.setWind(message.wind);
+    if (message.type === "set_wind") this.setWind(message.wind);
     if (message.type === "probe" && message.pilot_id !== null) {
-      const lack = "An exported page has no panel forces.";
-      this.deliver({ type: "forces", pilot_id: 0, flight_number: this.state().flight_number, loads: null, lack });
+      const reason = "An exported page has no panel forces.";
+      this.deliver({ type: "forces", pilot_id: 0, flight_number: this.state().flight_number, loads: null, reason });
     }
     if (message.type !== "input") this.sendSnapshot();
   }

@@ -49,7 +49,7 @@ export abstract class StartDialog {
   /** Whether the flight that was interrupted can go on. */
   protected get carriesOn(): boolean {
     const { state } = this;
-    return state !== undefined && state.flight_number === this.interruptedFlight && !state.moment.instruments.crashed;
+    return state !== undefined && state.flight_number === this.interruptedFlight && !state.sample.instruments.crashed;
   }
 
   protected get flyLabel(): string {
@@ -102,7 +102,7 @@ export abstract class StartDialog {
   }
 
   private fly(): void {
-    if (this.state?.moment.instruments.crashed) this.session.send({ type: "restart" });
+    if (this.state?.sample.instruments.crashed) this.session.send({ type: "restart" });
     this.dismissWhenReady();
   }
 

@@ -298,7 +298,7 @@ export function showWind(session: Session): void {
   element("#weather").addEventListener("change", () => {
     const wind = { speed_m_s: 0, from_deg: 0, gustiness: 0, turbulence_m_s: 0 };
     for (const { name, unit, range } of sliders) wind[name] = range.valueAsNumber * unit;
-    session.send({ type: "blow", wind });
+    session.send({ type: "set_wind", wind });
   });
   session.on("menu", ({ number, wind }) => {
     if (number !== null) return; // an answer to a choice may be older than the sliders

@@ -260,7 +260,7 @@ class OwnerFlight:
         """Move to where the server has the aircraft, unless it restarted or crashed. Returns whether it moved."""
         if (handover := self._server.handover) is None or handover is self._handover or self._owner.outage:
             return False
-        self._handover, sample, time_s = handover, handover.moment, handover.time_s + self._server.clock.lead_s
+        self._handover, sample, time_s = handover, handover.sample, handover.time_s + self._server.clock.lead_s
         is_usable = (
             is_sample_of(sample, PilotInfo(pilot_id=0, name="", aircraft=self.offer.info))
             and self._server.clock.now_s() - time_s > -1.0

@@ -211,7 +211,7 @@ class Seat:
             Handover(
                 flight_number=report.flight_number,
                 time_s=report.time_s,
-                moment=report.sample,
+                sample=report.sample,
                 pilots_throttle=self.pilot.pilots_throttle,
             )
         )
