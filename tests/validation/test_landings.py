@@ -9,9 +9,9 @@ from tests.support.toys import builtin
 @pytest.mark.parametrize(
     ("name", "sink_rates", "distances", "widest"),
     [
-        ("trainer", (0.41, 0.70), (285, 305), 1.2),
-        ("jet", (0.43, 0.76), (626, 735), 4.3),
-        ("delta", (0.26, 0.78), (744, 791), 3.5),
+        ("trainer", (0.37, 0.55), (282, 317), 1.2),
+        ("jet", (0.45, 0.75), (604, 669), 4.3),
+        ("delta", (0.23, 0.78), (691, 766), 3.1),
     ],
 )
 def test_it_lands_as_the_manual_says_in_calm_air_and_in_wind(name, sink_rates, distances, widest):

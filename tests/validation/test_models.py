@@ -43,7 +43,7 @@ MISSES = {"a380": {"area_m2": 20, "flaps_kt": 15}, "cessna_208": {"glide": 22}}
 # The least and the most sink rate and distance from the threshold: in calm air, and then in wind.
 LANDINGS = {
     "all": [((0.1, 80), (0.8, 1300)), ((0.3, 90), (1.6, 1300))],
-    "sailplane": [((0.30, 242),) * 2, ((1.07, 276),) * 2],
+    "sailplane": [((0.29, 240),) * 2, ((0.96, 266),) * 2],
 }
 loaded = cache(hingeline.load)
 

@@ -291,8 +291,11 @@ def _flare(ctx: UpdateContext) -> None:
     sink, on_path = _flare_sink(ctx), ctx.state.approach_slope * nav.ground_speed
     guidance.climb = -min(sink, 1.5 * on_path)
     guidance.climb_acceleration = clip(-nav.climb, 0.0, sink) / _flare_time(ctx) if sink < 1.5 * on_path else 0.0
-    # A gust can take the lift away in the last metres, so it keeps more speed, and stops an excess of sink harder.
-    guidance.climb_acceleration += 2.0 * ctx.gains.path * max(guidance.climb - nav.climb, 0.0)
+    # A gust can take the lift away in the last metres, so it keeps more speed, and stops a drop harder than a float.
+    # The accelerometer shows either before the sink rate does.
+    lead = 0.25 * (guidance.climb_acceleration - nav.climb_acceleration)
+    excess_sink = ctx.gains.path * (guidance.climb - nav.climb) + lead
+    guidance.climb_acceleration += lead + max(2.0 * excess_sink, 0.7 * excess_sink)
     guidance.eas = 0.9 * approach_speed(ctx) + 2.0 * (approach_speed(ctx) - aircraft.approach_speed)
     seconds_to_go = max(nav.wheel_height, 0.0) / sink
     guidance.decrab = clip(2.0 - 2.0 * seconds_to_go / min(4.0 / ctx.gains.yaw_rate, _flare_time(ctx)), 0.0, 1.0)

@@ -210,6 +210,7 @@ def _read_sensors(ctx: UpdateContext) -> None:
     force_body = vec3_at(sensors.force_body)
     specific_force = force_body * (1.0 / (aircraft.mass * sensors.mass_ratio))
     nav.acceleration = dot(specific_force + ned_from_body.z * ctx.environment.gravity, air_body) / nav.tas
+    nav.climb_acceleration = -dot(ned_from_body.z, specific_force) - ctx.environment.gravity
     nav.side_force = specific_force.y / STANDARD_GRAVITY
 
 

@@ -116,6 +116,7 @@ class NavState:
     beta: float
     acceleration: float
     """Along the flight path."""
+    climb_acceleration: float
     side_force: float
     """The lateral accelerometer's reading, in g."""
 
