@@ -132,6 +132,12 @@ def test_an_obj_as_people_save_it(tmp_path):
     assert document.sources == [tmp_path / name for name in files]
 
 
+@pytest.mark.parametrize(("library", "textures"), [(b"", 0), (mtl().replace(b"\n", b" \t\n"), 1)])
+def test_a_material_library_may_be_empty_or_have_spaces_at_its_lines_ends(tmp_path, library, textures):
+    document = read_model(saved(tmp_path, {"plane.obj": obj(), "paint.mtl": library, "paint.png": image()}))
+    assert (len(triangles(document)), len(document.images), document.warnings) == (4, textures, [])
+
+
 def test_names_in_a_code_page_give_a_warning_unless_the_file_declares_it(tmp_path):
     for name in ("plane.obj", "plane.ac", "plane.dae", "plane.fbx", "ascii.STL"):
         text = FILES[name].decode().replace("Fin", "Руль")

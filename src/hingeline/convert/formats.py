@@ -68,7 +68,9 @@ def _prepare_obj(data: bytes, name: str, resolver: Resolver) -> PreparedFile:
     # Only these statements are kept, so that there are no lines or points, and no other file is named.
     kept = re.findall(r"^(?:(?:v[tn]?|[ogs]|usemtl)[ \t]|f(?:[ \t]+[-\d]\S*){3})[^\n\f\0]*", text, re.MULTILINE)
     content = "\n".join([f"mtllib {MATERIAL_LIBRARY}", *kept, ""]).replace("\\\n", "\n")
-    return PreparedFile(content.encode(), "\n".join([*libraries, ""]).encode(), warnings=warnings)
+    # Assimp refuses a library of a few bytes, and keeps the spaces after a texture's name.
+    lines = ["# materials", *(line.rstrip() for library in libraries for line in library.split("\n")), ""]
+    return PreparedFile(content.encode(), "\n".join(lines).encode(), warnings=warnings)
 
 
 def _material_libraries(named: str, name: str, resolver: Resolver) -> list[str]:
