@@ -94,7 +94,8 @@ class UploadStore:
         self._arriving_bytes.append(size_bytes)
         holder = None
         try:
-            holder = Path(tempfile.mkdtemp(dir=self._root or self._make_root()))
+            # In hexadecimal, since a folder's name may be read as a real type's, as mkdtemp's "tmp4x_a5zq" would be.
+            (holder := (self._root or self._make_root()) / uuid.uuid4().hex).mkdir()
             key, upload = await self._write(files, holder / UPLOAD_FOLDER_NAME, size_bytes)
             if self.kept.setdefault(key, upload) is upload:
                 holder = None
