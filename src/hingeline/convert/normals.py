@@ -25,7 +25,7 @@ def crease_normals(positions: Floats, triangles: Ints) -> tuple[Ints, Ints, Floa
     at_point = sparse.csr_array((np.ones(len(points)), (np.arange(len(points)), points)))
     pairs = (at_point @ at_point.T).tocoo()
     pairs.data *= np.einsum("ij,ij->i", facing[pairs.row], facing[pairs.col]) > np.cos(CREASE_ANGLE)
-    normals = unit(pairs @ areas, _UP)
+    normals = unit(np.asarray(pairs @ areas), _UP)
     distinct = np.column_stack([vertices, np.round(normals * 1000).astype(np.int64)])
     _, first, indices = np.unique(distinct, axis=0, return_index=True, return_inverse=True)
     return vertices[first], indices, normals[first]

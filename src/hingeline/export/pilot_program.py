@@ -127,11 +127,11 @@ class PilotProgram(FlightProgram):
         }
         rpm_shares, spools = field(self._sampled.rpm_shares[None]), field(self.views.state["spool"])
         instruments = self._record(sample["instruments"], rpm_shares=rpm_shares, spools=spools)
-        sample = self._record(sample, instruments=instruments, part_values_si=field(self.views.state["part_values"]))
+        part_values = field(self.views.state["part_values"])
         state = {
             "pilot_id": field(self._pilot_id),
             "flight_number": field(self._arrays.memory["flight_number"]),
-            "sample": sample,
+            "sample": self._record(sample, instruments=instruments, part_values_si=part_values),
             "autopilot": RecordField(autopilot, False),
             "engage_number": field(switches["engage_number"]),
         }
