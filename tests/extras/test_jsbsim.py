@@ -142,7 +142,7 @@ def test_its_modes_are_ours(export):
 
 @pytest.mark.parametrize("export", [AIRLINER], indirect=True)
 def test_the_control_law_changes_the_modes_as_ours_does(export):
-    """Against the tables: the gearing all but cancels the phugoid's stiffness, which magnifies their error."""
+    """Against the tables, which are what is exported."""
     assert_same_modes(export, "tables", has_control_law=True)
 
 

@@ -5,9 +5,12 @@ from hingeline.dynamics.integrator import load_factor
 from hingeline.dynamics.mach import derivatives_now
 from hingeline.dynamics.state import Craft
 from hingeline.physics.atmosphere import SEA_LEVEL_DENSITY, STANDARD_GRAVITY
-from hingeline.physics.maths import clip, maximum, minimum, sqrt, where
+from hingeline.physics.maths import blend, clip, maximum, minimum, sqrt, where
 from hingeline.physics.rigid_body import angular_acceleration
 from hingeline.physics.vectors import Vec3, dot
+
+FULLY_GEARED_PULL = 0.6
+"""A transport's pitch gearing is 1 at zero lift, and reaches the scheduled one at this much stick from there."""
 
 _AUGMENTED_CN_BETA = 0.04  # per radian
 _TARGET_DAMPING_RATIO = 0.7
@@ -82,7 +85,11 @@ def schedule_gearing(craft: Craft, loads: tuple[float, float], max_roll_rate: fl
     neutral = derivatives_now(craft).zero_lift_pitch
     full_load = where(command.pitch > neutral, loads[1], 1.0 - loads[0])
     pitch_gearing = minimum(1.25 * full_load / _load_per_alpha(craft) * resistance / power.y, 1.0)
-    command.pitch = neutral + (command.pitch - neutral) * pitch_gearing
+    pull = command.pitch - neutral
+    if not craft.airframe.is_agile:
+        # One gearing over the whole travel makes a held stick a load command, which has no speed stability.
+        pitch_gearing /= blend(pitch_gearing, 1.0, minimum(abs(pull) / FULLY_GEARED_PULL, 1.0))
+    command.pitch = neutral + pull * pitch_gearing
     command.roll *= minimum(max_roll_rate * maximum(natural.x + added.x, 1.5) / power.x, 1.0)
     command.yaw *= minimum(2.0 * SEA_LEVEL_DENSITY * craft.airframe.stall_speed**2 / pressure, 1.0)
 

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 import hingeline
 from hingeline import JetPhysics
+from hingeline.aircraft.aircraft import assemble
 from hingeline.analysis import stability
 from hingeline.simulation.batch import Batch
 from hingeline.simulation.compiling import compile_model
@@ -186,9 +187,28 @@ def test_parked_in_a_gusty_wind_its_slats_and_tail_stay_still(wind):
     assert sweep[:, kinds == "stabilator"].max() < 1
 
 
+def trainer_with_a_jet(thrust_n=4000, forward_m=0.0):
+    trainer = builtin("trainer").description
+    aft, right, up = trainer.mass.centre_m
+    mass = replace(trainer.mass, centre_m=(aft - forward_m, right, up))
+    engine = replace(builtin("jet").description.engines[0], position_m=(2.5, 0, up), reheat_thrust_n=None)
+    return assemble(replace(trainer, mass=mass, engines=(replace(engine, thrust_n=thrust_n),)))
+
+
+def test_the_gearing_leaves_a_transport_over_half_its_speed_stability_and_a_fighter_less():
+    def phugoid_stiffness(thrust_n, stiffening):
+        physics = JetPhysics(stiffening=stiffening, limiter=False, max_load=2.5, min_load=-1)
+        sim = hingeline.Simulation(trainer_with_a_jet(thrust_n, 0.15), physics=physics)
+        sim.reset(altitude=500, airspeed=70)
+        slow, slower = stability.roots(sim.linearise(), "u", "w", "q", "pitch")[:2]
+        return (slow * slower).real
+
+    transport, fighter = (phugoid_stiffness(n, True) / phugoid_stiffness(n, False) for n in (4000, 8000))
+    assert fighter < 0.5 < transport < 1
+
+
 def test_a_jet_built_like_a_transport_is_limited_to_a_transports_loads():
-    engine = replace(builtin("jet").description.engines[0], position_m=(2.5, 0, 0), thrust_n=4000, reheat_thrust_n=None)
-    sim = hingeline.Simulation(hingeline.load(replace(builtin("trainer").description, engines=(engine,)), fit=False), 2)
+    sim = hingeline.Simulation(trainer_with_a_jet(), 2)
     sim.reset(altitude=2000, airspeed=75)
     sim.controls.pitch = [1, -1]
     least, most, _ = extremes(sim, 3)

@@ -8,6 +8,7 @@ import numpy as np
 
 from hingeline.common.arrays import Floats
 from hingeline.dynamics.constants import Airframe
+from hingeline.dynamics.fcs import FULLY_GEARED_PULL
 from hingeline.dynamics.mach import schedule_derivatives
 from hingeline.dynamics.models.composed import ComposedPhysics
 from hingeline.dynamics.models.jet import JetPhysics
@@ -65,6 +66,9 @@ def control_law_channel(physics: ComposedPhysics, airframe: Airframe) -> Tag:
             # It falls as 1/V², and the phugoid depends closely on that slope, so the table is of the gain times V².
             squared = product(_SCHEDULE[0], _SCHEDULE[0])
             gain = operation("min", quotient(scheduled(gains * breakpoints[0][:, None] ** 2), squared), 1.0)
+            if isinstance(physics, JetPhysics) and physics.stiffening and not airframe.is_agile:
+                geared = operation("min", product(size / FULLY_GEARED_PULL, signal), 1.0)  # as in `schedule_gearing`
+                gain = quotient(1.0, total(1.0, product(geared, difference(quotient(1.0, gain), 1.0))))
         terms[axis].append(product(signal, gain))
     laws = (
         fcs_function(
