@@ -2,10 +2,13 @@
 
 import numpy as np
 import pytest
+from msgspec.structs import replace
 
 from hingeline.aircraft.aerofoil import section_coefficients
 from hingeline.aircraft.aircraft import assemble
-from hingeline.aircraft.file import read_description
+from hingeline.aircraft.file import builtin_description, read_description
+from hingeline.aircraft.planform import reference
+from hingeline.aircraft.profile import rough_stall_speed
 from hingeline.analysis import stability
 from hingeline.analysis.report import evaluator_for
 from hingeline.simulation.batch import Batch
@@ -67,3 +70,11 @@ def test_a_highly_cambered_section_has_drag_and_no_jump_in_air_from_any_directio
     drag, lift, moment = polar(wing_file(tmp_path, '"NACA 9412"'), np.arange(-180, 180.1, 0.25), speed)
     assert drag.min() > 0
     assert np.abs(np.diff([drag, lift, moment])).max() < 0.15
+
+
+def test_the_stall_speed_is_the_wings_even_if_the_tail_could_lift_more():
+    trainer = builtin_description("trainer")
+    wing, *tail = trainer.surfaces
+    weak = replace(trainer, surfaces=(replace(wing, aerofoil=replace(wing.aerofoil, max_lift=0.8)), *tail))
+    lift = trainer.mass.mass_kg * 9.80665 / (0.5 * 1.225 * rough_stall_speed(weak) ** 2 * reference(weak).area_m2)
+    assert 0.8 * 0.8 < lift < 0.8

@@ -46,6 +46,7 @@ def strip_section(strip: Strip, speed_m_s: float = math.inf) -> SectionCoefficie
 def rough_stall_speed(description: Description) -> float:
     """At sea level, in m/s. Maximum lift changes so slowly with Reynolds number that two passes settle it."""
     strips, speed = strips_of(description), math.inf
+    strips = [strip for strip in strips if strip.surface.role == "wing"] or strips
     loading = description.mass.mass_kg * STANDARD_GRAVITY / reference(description).area_m2
     for _ in range(2):
         limits = (_WING_SHARE_OF_MAX_LIFT * strip_section(strip, speed).max_lift for strip in strips)
