@@ -62,6 +62,7 @@ def test_a_static_test_joins_the_runs_and_a_blade_reads(tmp_path):
         ("speed thrust power\n1 2 3\n", "no columns headed J, CT and CP"),
         ("J CT CP\n0.1 0.1 0.05\n0.2 0.1\n", "Line 3 lacks a number"),
         ("J CT CP\n0.1 0.1 0.05\n", "It has 1 rows"),
+        ("RPM,J,CT,CP\n" + table('"2,400",{j},{ct},{cp}'), "at 2 rpm. Write each rpm in plain digits"),
         (table("{j} {ct} {cq}"), "CP, which is 2 pi CQ"),
         (apc_block(1000, ROWS) + apc_block(2000, ROWS), "Give the engine's max_rpm"),
     ],

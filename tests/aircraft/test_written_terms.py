@@ -62,6 +62,7 @@ def test_past_the_stall_derivatives_give_way_to_a_flat_plate_that_always_has_dra
         ("CL_alpha", "Cl_alpha", "Write CL for lift"),
         ("Cl_beta", "CL_beta", "Write CL for lift"),
         ("4.44", "0.0775", "per degree"),
+        ("CL_alpha = 4.44", "CZ_alpha = -0.0775", "write CZ_alpha_deg"),
         ("CL0", "cl0", "either of two"),
         ("Cm_q", "Cm_alpah", "Did you mean 'alpha'"),
         ("Cm_q", "Cm_elevator", "given twice"),

@@ -100,7 +100,7 @@ class Fuselage(Table, frozen=True, kw_only=True):
     airbrake_drag_area_m2: NotNegative = 0.0
     """What airbrakes that lie on no lifting surface add when open."""
     wave_drag_area_m2: NotNegative | None = None
-    """What shock waves add past Mach 1.05. Left out, it follows from the aircraft's slenderness."""
+    """What shock waves add at their peak, from Mach 1.08 to 1.2. Left out, it follows from the slenderness."""
 
 
 class Wheel(Table, frozen=True, kw_only=True):

@@ -61,7 +61,7 @@ def _check_coefficients(place: str, engine: Propeller, rows: Floats) -> None:
     advance_ratios, ct, cp = rows[rows[:, 0].argsort()].T
     if engine.constant_speed:
         raise SchemaError(
-            f"{place}.coefficients", "A table is for one pitch. Leave it out, or leave out constant_speed."
+            f"{place}.coefficients", "A table is for one pitch. Leave it out, or set constant_speed = false."
         )
     if not (
         0 <= advance_ratios[0] < advance_ratios[-1] <= 10 and np.abs(rows[:, 1:]).max() <= 2 and min(ct[0], cp[0]) > 0

@@ -19,11 +19,11 @@ from hingeline.aircraft.planform import reference
 from hingeline.aircraft.written_terms import written_terms
 from hingeline.common.arrays import Floats
 from hingeline.physics.maths import smoothstep
+from hingeline.physics.panels import PLATE_CD
 
 _ALPHAS = np.radians(np.arange(-45.0, 60.1, 0.25))
 _USUAL_LIFT_LIMITS, _WIDEST_STALL = (-0.8, 1.4), (math.radians(-15.0), math.radians(20.0))
 _STALL_WIDTH = math.radians(10.0)
-_PLATE_CD = 1.3  # a wing of ordinary aspect ratio, broadside to the air (Hoerner, Fluid-Dynamic Drag)
 _PLATE_ARM = 0.35  # in chords: its force acts behind the centre of mass, so the nose drops
 
 
@@ -79,7 +79,7 @@ def _with_flat_plate(model: CoefficientModel) -> CoefficientModel:
     widths = _STALL_WIDTH + 0.5 * np.abs(np.where(alphas > low, high, low))
     separated = smoothstep(np.maximum(alphas - high, low - alphas) / widths)  # type: ignore[arg-type]
     cos, sin = np.cos(alphas), np.sin(alphas)
-    normal, axial = _PLATE_CD * sin / (0.3 + 0.7 * np.abs(sin)), max(clean_polar(model)[2].min(), 0.0) * cos
+    normal, axial = PLATE_CD * sin / (0.3 + 0.7 * np.abs(sin)), max(clean_polar(model)[2].min(), 0.0) * cos
     plate = {"CZ": -normal, "CX": -axial}
     if model.has_lift_and_drag:
         plate = {"CL": normal * cos - axial * sin, "CD": normal * sin + axial * cos}

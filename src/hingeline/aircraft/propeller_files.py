@@ -19,6 +19,7 @@ _HEADINGS = {
 }
 _BLOCK_RPM = re.compile(r"\bprop rpm\s*=\s*(\d{1,6})", re.IGNORECASE)
 _SAME_RPM = 0.04  # a wind tunnel holds a run's rpm this closely
+_LEAST_RPM = 100  # any less is the part before a thousands separator
 _MIN_ROWS, _MAX_ROWS = 3, 2000
 
 
@@ -51,6 +52,8 @@ def _coefficients(text: str, rpm: float) -> list[list[float]]:
     rows = list(_rows(text, ("j", "ct", "cp")))
     if not rows or not all("ct" in row and row.keys() & {"cp", "cq"} and row.keys() & {"j", "rpm"} for row in rows):
         raise DataError("It has no columns headed J, CT and CP. Add those headings above them.")
+    if (least := min(row.get("rpm", math.inf) for row in rows)) < _LEAST_RPM:
+        raise DataError(f"It has a row at {least:g} rpm. Write each rpm in plain digits, like 5000, or delete the row.")
     tested = np.array([row.get("rpm", 1.0) for row in rows])
     if not rpm and "j" in rows[0] and tested.max() > (1 + 2 * _SAME_RPM) * tested.min():
         raise DataError("It has tables for several rpm. Give the engine's max_rpm, to choose one.")

@@ -175,8 +175,10 @@ def _derivatives(table: str, written: Mapping[str, float], names: Names) -> dict
             raise SchemaError(place, "This derivative is given twice. Keep one.")
         terms[place] = CoefficientTerm(coefficient, times, (value / math.prod(unit for _, unit in factors),))
         _check_lift(place, terms[place])
-        if (coefficient, times) == ("CL", ("alpha",)) and 0 < terms[place].values[0] < _LEAST_LIFT_SLOPE:
-            raise SchemaError(place, "This looks to be per degree. Give slopes per radian, or write CL_alpha_deg.")
+        if coefficient in ("CL", "CZ") and times == ("alpha",) and 0 < abs(terms[place].values[0]) < _LEAST_LIFT_SLOPE:
+            raise SchemaError(
+                place, f"This looks to be per degree. Give slopes per radian, or write {coefficient}_alpha_deg."
+            )
     return terms
 
 

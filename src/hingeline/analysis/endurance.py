@@ -29,7 +29,7 @@ def why_no_range(evaluator: ForceEvaluator) -> str:
     if not evaluator.compiled.airframe.is_powered:
         return "it has no engine"
     if stores.fuel_mass or stores.capacity:
-        return "it cannot hold this height, or its flight model uses nothing"
+        return "it cannot hold this height, or uses no fuel or charge there"
     return f"the file gives no {'battery.capacity_ah' if stores.cells else 'mass.fuel_kg'}"
 
 
@@ -49,7 +49,7 @@ def range_and_endurance(evaluator: ForceEvaluator, altitude: float = 0.0) -> Ran
 def _best(
     evaluator: ForceEvaluator, altitude: float, share_left: float, speed_power: int
 ) -> tuple[float, float] | None:
-    """The most distance, or with no power of the speed the most time, that full stores would give at this rate."""
+    """The best range (`speed_power` 1) or endurance (0) on full stores at this rate of use, and its airspeed."""
 
     def figure(speeds: Floats) -> Floats:
         stores, configured = evaluator.compiled.airframe.stores, Batch(evaluator.compiled, len(speeds))

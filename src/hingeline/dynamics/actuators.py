@@ -7,6 +7,7 @@ from typing import Protocol
 from hingeline.dynamics.constants import ExtensionPart, MovingPart
 from hingeline.dynamics.state import Craft
 from hingeline.physics.maths import any_lane, clip, maximum, rate_limit, where
+from hingeline.physics.propeller import RADIANS_A_SECOND
 from hingeline.physics.servo import delayed_command, lagged_position
 from hingeline.rig.mixing import USUAL_CHANNELS, Inputs, channels_from, mixed, moved
 
@@ -84,7 +85,7 @@ def _mixing_inputs(model: ActuatorHooks, craft: Craft) -> Inputs:
     command, controls = craft.command, craft.controls
     throttle_left = throttle_right = spin_left = spin_right = 0.0
     for engine in craft.airframe.engines:
-        throttle, spin = command.throttle[engine.number], craft.state.rpm[engine.number] * (math.tau / 60.0)
+        throttle, spin = command.throttle[engine.number], craft.state.rpm[engine.number] * RADIANS_A_SECOND
         throttle_left += engine.left_share * throttle
         throttle_right += engine.right_share * throttle
         spin_left += engine.left_share * spin

@@ -184,8 +184,8 @@ def fit_aircraft(aircraft: Aircraft, progress: Progress = no_progress) -> Aircra
         fit = fit_to_handbook(aircraft)
         write_cached(key, msgspec.json.encode(fit))
     notes = [
-        f"The {name.replace('_', ' ')} stopped at its bound, {getattr(fit, name):g} times the file's, so the handbook"
-        " is not met. Check its figures and their units, and the mass."
+        f"The {name.replace('_', ' ')} stopped at its bound, {getattr(fit, name):g} times the file's. Check the"
+        " handbook's figures and their units, and the mass."
         for name, bounds in BOUNDS.items()
         if fit.not_fitted and min(abs(getattr(fit, name) - bound) for bound in bounds) < 0.01
     ]

@@ -16,7 +16,7 @@ GROUND_EFFECT_SPANS = 10.0
 """The height, in wing spans, at which ground effect is cut off, having faded to a thousandth."""
 _MIN_GROUND_EFFECT = 1.0 / (1.0 + 33.0 * (0.99 * GROUND_EFFECT_SPANS) ** 1.5)
 _STALL_WIDTH = 0.12  # in sin(alpha): from the start of separation until it is complete
-_PLATE_CD = 1.3  # a wing of ordinary aspect ratio, broadside to the air (Hoerner, Fluid-Dynamic Drag)
+PLATE_CD = 1.3  # a wing of ordinary aspect ratio, broadside to the air (Hoerner, Fluid-Dynamic Drag)
 _CLASSIC_STALL_WIDTH = math.radians(15.0)
 
 
@@ -205,7 +205,7 @@ def _separation(panel: Panel, flow: PanelFlow, v_sin_alpha: float, delay: float)
     separated = smoothstep(past_plateau * (1.0 / _STALL_WIDTH))
     attached = (1.0 - separated) * clip(4.0 * flow.v_chordwise * per_speed, 0.0, 1.0)
     # A stalled wing is a flat plate, whose normal force has most of its broadside value by 30°.
-    plate_cn_v = (1.0 - attached) * _PLATE_CD * v_sin_alpha / (0.3 + 0.7 * abs(v_sin_alpha) * per_speed)
+    plate_cn_v = (1.0 - attached) * PLATE_CD * v_sin_alpha / (0.3 + 0.7 * abs(v_sin_alpha) * per_speed)
     return limited, attached, plate_cn_v
 
 

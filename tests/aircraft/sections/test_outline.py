@@ -20,6 +20,7 @@ LAYOUTS = {
     "per cent": lines_of(100 * np.array([*UPPER[::-1], *LOWER[1:]])),
     "commas": "x,y\n" + selig().partition("\n")[2].replace(" ", ","),
     "decimal commas": selig().replace(" ", ";").replace(".", ","),
+    "for CAD": lines_of(np.insert([*UPPER[::-1], *LOWER[1:]], 1, 0.0, axis=1)),
     "notes": selig() + "\nMeasured in 1932 at 3 places\n",
 }
 
@@ -55,8 +56,9 @@ def test_reflexed_five_digit_sections_have_no_moment(name):
         (selig()[:1200], "whole chord"),
         (selig().replace("0.500000 ", "0.5OOOOO "), "Line 22 is not a point"),
         (selig() + selig().partition("\n")[2], "double back"),
+        (lines_of(np.column_stack([UPPER, LOWER[:, 1]])), "three columns"),
     ],
-    ids=["empty", "truncated", "typing", "two elements"],
+    ids=["empty", "truncated", "typing", "two elements", "both sides on a line"],
 )
 def test_bad_coordinates_are_refused_with_the_cause(text, cause):
     with pytest.raises(DataError, match=cause):

@@ -35,6 +35,11 @@ def test_a_polar_gives_back_the_law_that_made_it(read, text):
     assert section == pytest.approx((6, math.radians(-3), -0.07, -0.5, 1.2, 0, 0, 0.01, 0.4, 2), rel=0.04, abs=0.004)
 
 
+@pytest.mark.parametrize("typed", ["200k", "0.2M", "0,2 million", "200 000", "200,000", "200000 M = 0"])
+def test_a_reynolds_number_is_read_as_people_type_it(read, typed):
+    assert read('"p.txt"', p_txt=xfoil_polar().replace("0.200 e 6", typed)).drag_by_reynolds == ((2e5, 1),)
+
+
 def test_a_polars_mach_number_is_taken_out(read):
     assert read('"p.txt"', p_txt=xfoil_polar(mach=0.6)).lift_slope == pytest.approx(0.8 * 6, rel=1e-3)
 
@@ -76,6 +81,7 @@ FAULTS = [
     ('["0012", "2412"]', {}, "two shapes"),
     ('["p.txt", "p.txt"]', {"p_txt": xfoil_polar()}, "Reynolds number of its own"),
     ('"p.txt"', {"p_txt": xfoil_polar(drag=0)}, "inviscid"),
+    ('"p.txt"', {"p_txt": xfoil_polar().replace("0.200 e 6", "200.000")}, "Reynolds number reads as 200"),
     ('"p.txt"', {"p_txt": xfoil_polar().replace("CDp", "CDi")}, "whole wing"),
     ('"p.txt"', {"p_txt": xfoil_polar() * 2}, "second polar"),
     ('"p.txt"', {"p_txt": xfoil_polar()[:-45]}, "lacks a number"),

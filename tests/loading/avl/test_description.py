@@ -111,6 +111,12 @@ def test_gains_set_throws_and_two_uses_make_one_surface(read):
     assert [control.limits_deg for control in controls] == [(-12.5, 6.25), (-25, 12.5)]
 
 
+@pytest.mark.parametrize("name", ["trailing_flap", "flap_controller"])
+def test_a_flap_is_not_taken_for_an_aileron_by_letters_within_its_name(read, name):
+    plane = read(PLANE.replace(avl.AILERON, f"CONTROL\n{name} 1 0.75 0 0 0 1\n")).description
+    assert [control.kind for control in plane.surfaces[0].controls] == ["flap"]
+
+
 def test_a_v_tail_and_winglets_get_their_roles(read):
     vee = [(0.9, y, 0.8 * y, 0.15, 0, avl.ELEVATOR, avl.RUDDER) for y in (0, 0.3)]
     winglet = surface("Wing", [*RIGHT_HALF, (0.1, 1.01, 0.2, 0.1, 0)], DUPLICATE)
@@ -140,6 +146,7 @@ FAULTS = [
     (PLANE, "Lunit = 1 cubit", r"plane.mass: line 1: The unit 'cubit'"),
     (PLANE, "Lunit = 1000 m", "span is 2e.03 m"),
     (PLANE, "2.0 0.1", "Give a mass, x, y and z"),
+    (PLANE, avl.MASS + "O.5 0.1 0 0", "line 5: 'O.5 0.1 0 0' is not understood"),
 ]
 
 

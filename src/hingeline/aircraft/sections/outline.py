@@ -37,7 +37,7 @@ class Outline(NamedTuple):
 def read_outline(text: str) -> Outline:
     """Selig's layout goes round from the trailing edge; Lednicer's gives each side from the leading edge."""
     rows = [(number, cells_of(line)) for number, line in enumerate(text.split("\n"), start=1)]
-    points = {number: pair for number, cells in rows if len(pair := leading_numbers(cells)) == len(cells) == 2}
+    points = _points_by_line(rows)
     for number, cells in rows[min(points, default=0) : max(points, default=0)]:
         if number not in points and any(leading_numbers([cell]) for cell in cells) and "......" not in cells:
             raise DataError(f"Line {number} is not a point: {' '.join(cells)[:60]!r}. Give x and y on each line.")
@@ -45,6 +45,18 @@ def read_outline(text: str) -> Outline:
     if pairs and all(count.is_integer() and count > 2 for count in pairs[0]):  # Lednicer's counts
         pairs = pairs[1:]
     return outline_through(np.reshape(pairs, (-1, 2)))
+
+
+def _points_by_line(rows: list[tuple[int, list[str]]]) -> dict[int, list[float]]:
+    """A curve for a CAD program has three coordinates, of which one never changes."""
+    numbers = {line: found for line, cells in rows if len(found := leading_numbers(cells)) == len(cells)}
+    pairs, triples = ({line: found for line, found in numbers.items() if len(found) == size} for size in (2, 3))
+    if len(triples) <= len(pairs):
+        return pairs
+    varies = np.ptp(list(triples.values()), axis=0) > 0
+    if varies.sum() != 2:
+        raise DataError("It has three columns of numbers. Give only x and y, or head a polar's alpha, CL and CD.")
+    return {line: np.compress(varies, found).tolist() for line, found in triples.items()}
 
 
 def outline_through(points: Floats) -> Outline:

@@ -13,7 +13,10 @@ Figures = dict[str, float]
 """By the keys of `Aerofoil`, and `negative_plateau_deg` and `positive_plateau_deg`. What is not known is left out."""
 
 _ALPHA_HEADINGS = {"alpha", "alfa", "aoa", "\N{GREEK SMALL LETTER ALPHA}"}
-_REYNOLDS = re.compile(r"\bRe(?:ynolds)?(?: number)?[\s=:,;\"]+(\d[\d.,]*(?: ?e ?[+-]?\d+)?)", re.IGNORECASE)
+_REYNOLDS = re.compile(
+    r"\bRe(?:ynolds)?(?: number)?[\s=:,;\"]+(\d[\d.,]*(?: \d{3}\b)*(?: ?e ?[+-]?\d+|[km]\b| million)?)", re.IGNORECASE
+)
+_LEAST_REYNOLDS = 1e3
 _MACH = re.compile(r"\bMach[\s=:,;\"]+(0[.,]\d+)", re.IGNORECASE)
 _MIN_ROWS, _MAX_ALPHA_DEG = 5, 30.0
 _STALL_DROP = 0.08  # in Cl: a later, higher peak is a flat plate's
@@ -63,6 +66,8 @@ def read_polar(text: str) -> Polar | None:
         raise DataError("This polar has no drag, so it is inviscid. Run it with a Reynolds number.")
     header = "\n".join(lines[:start])
     reynolds, mach = (_number_in(header, pattern) for pattern in (_REYNOLDS, _MACH))
+    if reynolds and reynolds < _LEAST_REYNOLDS:
+        raise DataError(f"Its Reynolds number reads as {reynolds:g}. Write it like Re = 200000.")
     return Polar(reynolds, np.radians(alpha_deg), cl, cd, cm[0] if cm else None, mach or 0.0)
 
 
@@ -70,7 +75,7 @@ def _number_in(header: str, pattern: re.Pattern[str]) -> float | None:
     """A comma is a decimal one beside an exponent or after a lone 0, and otherwise groups thousands."""
     if not (found := pattern.search(header)):
         return None
-    text = found[1].lower().replace(" ", "").rstrip(",.")
+    text = re.sub("million|m", "e6", found[1].lower().replace(" ", "").rstrip(",.")).replace("k", "e3")
     numbers = leading_numbers([text.replace(",", "." if "e" in text or text.startswith("0,") else "")])
     return numbers[0] if numbers else None
 

@@ -21,7 +21,7 @@ _USES = {
     "rudd?ervator|v.?tail": {"pitch", "yaw"},
     "flaperon": {"flap", "roll"},
     "spoil|brake": {"brake"},
-    "(?<!t)ail|roll": {"roll"},
+    "(?<!t)(?<!tr)ail|(?<!cont)roll": {"roll"},
     "rud|yaw": {"yaw"},
     "elev|pitch|canard": {"pitch"},
     "flap|camber": {"flap"},

@@ -49,7 +49,7 @@ def read_mass(text: str) -> MassFile:
             addends = np.r_[numbers, np.zeros(_COLUMNS - len(numbers))]
         elif len(numbers) >= 4:
             rows.append(factors * np.r_[numbers, np.zeros(_COLUMNS - len(numbers))] + addends)
-        elif equals or numbers:
+        elif equals or numbers or len(leading_numbers(cells[1:])) >= 3:
             wanted = "a number and a unit, as in Lunit = 0.0254 m" if equals else "a mass, x, y and z"
             raise SchemaError(f"line {number}", f"{line[:60]!r} is not understood. Give {wanted}.")
     # Where units have no names, gravity tells the two usual systems apart.
