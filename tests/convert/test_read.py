@@ -7,6 +7,7 @@ from PIL import Image
 
 import hingeline
 from hingeline.common.errors import HingelineError
+from hingeline.common.geometry import areas
 from hingeline.convert import assimp
 from hingeline.convert.read import read_model
 from hingeline.gltf import limits
@@ -206,3 +207,14 @@ def test_other_authors_files_keep_their_triangles_and_names(shared):
             document = read_model(folder / model["file"])
             assert len(triangles(document)) == pytest.approx(model["triangles"], rel=0.02), model["name"]
             assert set(model["named_surfaces"]) <= {node.name for node in document.nodes}
+
+
+@pytest.mark.parametrize("unit_cm", [1, 2.54])
+def test_an_fbx_keeps_a_small_polygon_of_many_sides(tmp_path, unit_cm):
+    turn = np.radians(np.arange(0, 360, 60))
+    hexagon = ",".join(map(str, (0.1 * np.c_[np.cos(turn), np.sin(turn), 0 * turn]).ravel()))
+    text = FILES["plane.fbx"].decode().replace('"Number", "",1\n', f'"Number", "",{unit_cm}\n')
+    geometry = f"Vertices: *18 {{\na: {hexagon}\n}}\nPolygonVertexIndex: *6 {{\na: 0,1,2,3,4,-6\n}}\n}}\n"
+    text = text[: text.index("Vertices:")] + geometry + text[text.index("Model: 2,") :]
+    found = triangles(read_model(saved(tmp_path, {"plane.fbx": text.encode()})))
+    assert areas(found).sum() == pytest.approx(1.5 * np.sqrt(3) * (0.001 * unit_cm) ** 2, rel=1e-3)

@@ -79,7 +79,10 @@ def _add_nodes(
     # By Assimp's node: the glTF node that its children go under, and the factors before and after the pivot so far.
     places: list[tuple[int | None, Floats, Floats | None]] = []
     written: dict[tuple[bytes, tuple[int, ...]], int | None] = {}
-    for name, above, matrix, indices in nodes:
+    to_metres = np.diag([prepared.metres_per_unit] * 3 + [1.0])
+    for name, above, unscaled, indices in nodes:
+        matrix = np.array(unscaled, float)
+        matrix[:3, 3] *= prepared.metres_per_unit
         parent, before, after = (None, np.eye(4), None) if above is None else places[above]
         factor = name.partition(_FBX_FACTOR)[2]
         is_below_node = factor.startswith("Geometric") and factor.endswith("Inverse")
@@ -93,7 +96,9 @@ def _add_nodes(
         after = np.eye(4) if after is None else after
         if (key := (after.tobytes(), tuple(indices))) not in written:
             primitives = [
-                found for index in indices if (found := _primitive(meshes[index], after, materials, prepared))
+                found
+                for index in indices
+                if (found := _primitive(meshes[index], after @ to_metres, materials, prepared))
             ]
             written[key] = builder.mesh(*primitives) if primitives else None
         is_unnamed = above is None or name.startswith(_INVENTED_NAMES)

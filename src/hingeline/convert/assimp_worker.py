@@ -12,7 +12,7 @@ from hingeline.gltf.subprocesses import limit_memory
 _STEPS = (
     assimp_py.Process_Triangulate
     | assimp_py.Process_JoinIdenticalVertices
-    | assimp_py.Process_GlobalScale  # to metres, where the file states its unit
+    | assimp_py.Process_GlobalScale  # by an FBX file's unit
     | assimp_py.Process_TransformUVCoords
     | assimp_py.Process_FlipUVs  # glTF's texture origin is at the top
 )

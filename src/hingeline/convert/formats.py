@@ -5,6 +5,7 @@ points, needs names in UTF-8, and leaves out embedded textures and Collada's nod
 """
 
 import base64
+import math
 import re
 import struct
 from collections.abc import Callable
@@ -29,6 +30,8 @@ class PreparedFile:
     """By the name that Assimp gives the node."""
     embedded_files: dict[str, bytes] = field(default_factory=dict)
     """By their names, without folders."""
+    metres_per_unit: float = 1.0
+    """Of the lengths that Assimp returns."""
     has_vertex_normals: bool = True
     has_srgb_colours: bool = False
     texture_alpha_is_opacity: bool = False
@@ -37,6 +40,9 @@ class PreparedFile:
 
 _NAME = re.compile(r'(?m)^(?:[og]|solid|(?:use|new)mtl|map_\w+)[ \t](.*)|"([^"\n]*)"')
 _AC3D_CHILDREN = re.compile(r"(?m)^kids +(\d{1,18})$")
+_FBX_BINARY_UNIT = re.compile(rb"(?s)\x0f\0\0\0UnitScaleFactorS.{10,60}?\0\0\0D(.{8})")
+_FBX_TEXT_UNIT = re.compile(rb'"UnitScaleFactor",[^\n]*,[ \t]*(\d+\.?\d*(?:[eE][-+]?\d+)?)')
+_FBX_LARGE_UNIT_CM = 1e5
 _IF_INCOMPLETE = "If a part is missing, download or export it again."
 _NO_ANIMATIONS = UserMessage("its animations are not read.", "To keep them, export it as glTF.")
 _NO_SKINS = UserMessage("its skinning is not read, so its bones move nothing.", "To keep it, export it as glTF.")
@@ -210,7 +216,7 @@ def _prepare_fbx(data: bytes, name: str, resolver: Resolver) -> PreparedFile:
     """A Video record holds an embedded texture: its RelativeFilename, and then its Content."""
     embedded = {}
     warnings: list[UserMessage] = []
-    if data.startswith(b"Kaydara FBX Binary"):
+    if is_binary := data.startswith(b"Kaydara FBX Binary"):
         # After a record's name comes its property: S for a string or R for raw bytes, and a length.
         for found in re.finditer(rb"(?s)\x10RelativeFilenameS.{4}([^\0]{1,4096}).{12,25}?\x07ContentR(.{4})", data):
             [name_bytes] = struct.unpack_from("<I", data, found.start(1) - 4)
@@ -228,7 +234,23 @@ def _prepare_fbx(data: bytes, name: str, resolver: Resolver) -> PreparedFile:
         data = text.encode()
     warnings += [_NO_ANIMATIONS] * (b"KeyValueFloat" in data)
     warnings += [_NO_SKINS] * (b"TransformLink" in data)  # each bone of a skin has one
-    return PreparedFile(data, embedded_files=embedded, warnings=warnings)
+    data, metres_per_unit = _with_large_unit(data, is_binary)
+    return PreparedFile(data, embedded_files=embedded, metres_per_unit=metres_per_unit, warnings=warnings)
+
+
+def _with_large_unit(fbx: bytes, is_binary: bool) -> tuple[bytes, float]:
+    """The file with a far larger unit, and the factor that undoes that.
+
+    Assimp applies the unit to the vertices, and then drops each piece of a polygon whose area is under 1e-5. In a mesh
+    that Blender saves, with a scale of 100 on its node, that is 0.1 m².
+    """
+    if not (found := (_FBX_BINARY_UNIT if is_binary else _FBX_TEXT_UNIT).search(fbx)):
+        return fbx, 1.0
+    unit_cm = struct.unpack("<d", found[1])[0] if is_binary else float(found[1])
+    if not 0.0 < unit_cm < math.inf:
+        return fbx, 1.0
+    large = struct.pack("<d", _FBX_LARGE_UNIT_CM) if is_binary else str(_FBX_LARGE_UNIT_CM).encode()
+    return fbx[: found.start(1)] + large + fbx[found.end(1) :], unit_cm / _FBX_LARGE_UNIT_CM
 
 
 def _ac3d_children_of_root(counts: list[int], name: str) -> int:
