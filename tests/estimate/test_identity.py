@@ -179,3 +179,22 @@ def test_only_an_engine_that_the_mesh_shows_is_marked_as_measured(tmp_path):
 
     assert "# measured" in engine_text("blades", made.monoplane(made.propeller((0, 0, 0), 1.9)))
     assert "# measured" not in engine_text("pods", made.airliner(), engine="prop")
+
+
+def test_a_stubby_cartoon_with_jets_under_a_swept_wing_is_an_airliner(tmp_path):
+    wing = made.wing(root=(2.2, 0, -0.2), length=3.2, chord=2.9, taper=0.35, sweep=40)
+    soup = np.concatenate([made.fuselage(), wing, made.tailplane(), made.fin()])
+    aircraft = loaded(
+        tmp_path / "plane.glb", 1.8 * np.concatenate([soup, made.paired(made.duct((2.9, 1.8, -0.7), 1.2, 0.55))])
+    )
+    assert aircraft.category == "jet transport"
+
+
+def test_a_single_engine_that_is_not_drawn_pushes_between_twin_booms(tmp_path):
+    booms, fins = made.pod((2.2, 1.6, -0.3), 5.8, 0.3), made.fin(root=(6.7, 1.6, -0.3))
+    tail = made.tailplane(root=(6.9, 0, -0.3), taper=1.0, length=1.6)
+    soup = np.concatenate(
+        [made.pod((0, 0, -0.3), 3.8, 1.0), made.wing(), tail, made.paired(np.concatenate([booms, fins]))]
+    )
+    [engine] = loaded(tmp_path / "plane.glb", soup, engines=1).description.engines
+    assert engine.position_m[0] >= 3.4

@@ -56,3 +56,15 @@ def test_gear_that_was_saved_up_is_measured_down(tmp_path):
 def test_a_lopsided_aircraft_is_said_to_be_one(tmp_path):
     aircraft = loaded(tmp_path, made.monoplane(made.pod((0, 1.8, -0.2), 4.5, 1.1)))
     assert any("lopsided" in note for note in aircraft.notes)
+
+
+@pytest.mark.parametrize(("propeller_m", "third_name"), [(2.8, "tail_wheel"), (1.9, "nose_wheel")])
+def test_it_stands_on_main_wheels_that_are_drawn_with_no_third(tmp_path, propeller_m, third_name):
+    mains = made.paired(made.wheel((2.2, 1.6, -1.7)))
+    aircraft = loaded(tmp_path, made.monoplane(made.propeller((0, 0, 0), propeller_m), mains, root=(1.6, 0, -0.3)))
+    third, main = aircraft.description.wheels
+    assert third.name == third_name
+    # Balancing moves them only along the ground that the drawn tyres touch.
+    slope = (third.contact_m[2] - main.contact_m[2]) / (third.contact_m[0] - main.contact_m[0])
+    assert (main.contact_m[1], main.contact_m[2] + slope * (2.2 - main.contact_m[0])) == approx((1.6, -1.7), abs=0.02)
+    assert any("only its main wheels" in note for note in aircraft.notes)

@@ -99,3 +99,9 @@ def test_a_model_saved_at_any_attitude_is_squared_up(seed):
     pose = Rotation.random(random_state=seed).as_matrix()
     triangles = np.concatenate(LAYOUTS["conventional"]) @ pose.T
     assert find_axes(triangles).squared().rotation @ pose == approx(np.eye(3), abs=0.11)
+
+
+@pytest.mark.parametrize(("above", "below", "up"), [(0.75, 0.9, "+Y"), (0.9, 0.75, "+Y"), (0.0, 0.9, "-Y")])
+def test_winglets_that_reach_nearly_as_far_each_way_leave_the_files_own_up(above, below, up):
+    wing, winglet = slab([0, 0, 0], [2.5, 5, 0], 2.0), slab([3, 5, -below], [3, 5, above], 1.6)
+    assert find_axes(world(both(np.concatenate([wing, winglet])))).up == up

@@ -54,3 +54,10 @@ def test_a_short_wing_or_a_second_body_makes_it_lopsided_and_a_probe_does_not():
     assert measure(short).is_lopsided
     assert measure(made.monoplane(pod((0, 1.8, -0.2), 4.5, 1.1))).is_lopsided
     assert not measure(made.monoplane(pod((1, 3, -0.3), 1.5, 0.1))).is_lopsided
+
+
+def test_the_cylinders_of_a_radial_engine_are_not_wheels():
+    cylinders = paired(block((0.35, 0.45, -0.65), (0.3, 0.25, 0.4)))
+    shape = measure(made.monoplane(cylinders, root=(1.2, 0, -0.3)), [made.propeller((0, 0, 0), 2.6)])
+    assert shape.propellers
+    assert shape.gear is None

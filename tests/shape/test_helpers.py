@@ -106,3 +106,10 @@ def test_a_model_that_is_all_hidden_is_refused(tmp_path):
     (tmp_path / "plane.glb").write_bytes(model.builder.glb())
     with pytest.raises(HingelineError, match="All its meshes are hidden"):
         load(tmp_path / "plane.glb")
+
+
+def test_a_streamed_parachute_is_set_aside_and_its_door_is_kept():
+    model = Model()
+    model.add("ChuteDoor", SPOILER)
+    streamed = model.add("Chute", slab([10, -1, 0], [10, 1, 0], 1, 0.5))
+    assert model.rig().helpers == (streamed,)

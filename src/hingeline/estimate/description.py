@@ -31,6 +31,7 @@ from hingeline.estimate.placement import PlacedShape, Placement, level_and_scale
 from hingeline.estimate.real_types.names import ModelNames, model_names
 from hingeline.estimate.rounding import round_figures
 from hingeline.estimate.surfaces import estimate_fuselage, estimate_surface, measured_surfaces
+from hingeline.estimate.tail import assumed_fin, assumed_tailplane
 from hingeline.estimate.wheels import estimate_wheels, usable_gear
 from hingeline.rig.gear_down import gear_down_triangles
 from hingeline.rig.part import Part, has_authored_gear
@@ -195,8 +196,12 @@ def _notes_on_figures(
 
 
 def _notes_on_additions(description: Description, shape: MeasuredShape) -> Iterator[str]:
-    if usable_gear(description, shape) is None:
+    if unseen := [name for name, assume in (("tailplane", assumed_tailplane), ("fin", assumed_fin)) if assume(shape)]:
+        yield f"Found no {' or '.join(unseen)} thin enough to measure, so the usual size is assumed."
+    if (gear := usable_gear(description, shape)) is None:
         yield "Found no wheels to stand on, so it has invented ones."
+    elif not gear.has_third:
+        yield "Found only its main wheels, so the third is invented."
     controls = (control for surface in description.surfaces for control in surface.controls)
     if added := dict.fromkeys(control.kind for control in controls if not control.parts):
         yield f"Added the controls that it lacks: {', '.join(added)}."

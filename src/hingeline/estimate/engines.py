@@ -138,7 +138,8 @@ def _usual_positions(count: int, figures: AircraftType, shape: MeasuredShape, up
     tail = np.array([body.aft[-1] if body else shape.tail, 0.0, up])
     if figures.mount == "nose" and count == figures.engines == 2:  # one pulls, and one pushes
         return [nose, behind_wing]
-    central = tail if figures.engine == "jet" else behind_wing if figures.mount == "pusher" else nose
+    is_pusher = figures.mount == "pusher" or bool(shape.booms)  # twin booms are there to make room for one
+    central = tail if figures.engine == "jet" else behind_wing if is_pusher else nose
     return [*_usual_pairs(count // 2, figures.mount, shape, tail), *[central] * (count % 2)]
 
 

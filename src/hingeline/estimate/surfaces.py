@@ -20,6 +20,7 @@ from hingeline.aircraft.drag import (
 from hingeline.estimate.categories import Category
 from hingeline.estimate.real_types.proportions import wing_area
 from hingeline.estimate.rounding import round_figures, round_point
+from hingeline.estimate.tail import assumed_fin, assumed_tailplane
 from hingeline.shape.lifting import LiftingSurface
 from hingeline.shape.measure import MeasuredShape
 from hingeline.shape.slices import AFT, RIGHT, UP
@@ -57,17 +58,19 @@ class MeasuredSurface:
 
 
 def measured_surfaces(shape: MeasuredShape) -> list[MeasuredSurface]:
-    """The shape's lifting surfaces, with the main wing first."""
+    """The shape's lifting surfaces, with the main wing first, and any tail that must be assumed."""
     layout = shape.layout
     found = [MeasuredSurface(_numbered("wing", index), "wing", wing) for index, wing in enumerate(layout.wings)]
-    if layout.tailplane:
-        found.append(MeasuredSurface("tailplane", "tailplane", layout.tailplane))
+    if tailplane := layout.tailplane or assumed_tailplane(shape):
+        found.append(MeasuredSurface("tailplane", "tailplane", tailplane))
     if layout.canard:
         found.append(MeasuredSurface("canard", "canard", layout.canard))
     found += [
         MeasuredSurface(_numbered("fin", index), "fin", _extended_into_fuselage(fin, shape))
         for index, fin in enumerate(layout.fins)
     ]
+    if fin := assumed_fin(shape):
+        found.append(MeasuredSurface("fin", "fin", fin))
     return found
 
 

@@ -19,7 +19,7 @@ _NOSE_LOAD_RANGE = (0.08, 0.18)  # as shares of the weight
 _TAIL_LOAD_RANGE = (0.08, 0.25)
 _TIP_OVER_DEG = {True: 10.0, False: 25.0}  # by whether it is a tricycle
 _MIN_NOSE_WHEEL_ARM = 0.15  # of the span, so that a very short aircraft does not rock on its wheels
-_ROTATION_DEG = 12.0
+_ROTATION_DEG, _MIN_PARKED_DEG = 12.0, 9.0
 _OVERTURN_DEG = 55.0
 _CLEARANCE = 0.025  # of the length
 # A Spitfire's propeller is 0.29 of its span and a Bonanza's 0.2. A PC-21's centre of mass is 0.43 of its length aft.
@@ -38,6 +38,8 @@ class _Extent(NamedTuple):
 def estimate_wheels(description: Description, shape: MeasuredShape, category: Category) -> tuple[Wheel, ...]:
     assumed = _assumed_tailwheel if _is_taildragger(description, shape, category) else _assumed_tricycle
     gear = usable_gear(description, shape) or assumed(description, shape)
+    if not gear.has_third:
+        gear = _with_third_wheel(gear, assumed(description, shape))
     retracts = shape.gear is None or shape.gear.was_stowed or not category.fixed_gear
     return _wheels_of(gear, description, shape.span, retracts)
 
@@ -82,6 +84,12 @@ def usable_gear(description: Description, shape: MeasuredShape) -> Gear | None:
     return gear if 0.3 < along < 1.4 and up > gear.main[UP] else None
 
 
+def _with_third_wheel(drawn: Gear, assumed: Gear) -> Gear:
+    """The drawn main wheels, with the assumed nose wheel level with them, or the assumed tail wheel as it is."""
+    up = drawn.main[UP] if assumed.is_tricycle else max(assumed.third[UP], drawn.main[UP])
+    return Gear(drawn.main, np.array([assumed.third[AFT], 0.0, up]))
+
+
 def _main_wheel_position(gear: Gear, centre: Floats) -> Floats:
     """The main wheel, moved along the ground until the nose or tail wheel carries its usual share of the weight."""
     ground = (gear.main - gear.third) * [1.0, 0.0, 1.0]
@@ -99,7 +107,7 @@ def _main_wheel_position(gear: Gear, centre: Floats) -> Floats:
 
 def _is_taildragger(description: Description, shape: MeasuredShape, category: Category) -> bool:
     """As the mesh or the real type is. Otherwise a biplane is, and so is a short nose behind a large propeller."""
-    if shape.gear:
+    if shape.gear and shape.gear.has_third:
         return not shape.gear.is_tricycle
     if category.engine != "prop":
         return False
@@ -120,7 +128,10 @@ def _assumed_tailwheel(description: Description, shape: MeasuredShape) -> Gear:
     ground = min(underside[:, 1].min(), up - _CLEARANCE * shape.length)
     main_aft, tail_aft = aft - 0.25 * (up - ground), max(shape.tail - 0.08 * shape.length, aft + 0.3 * shape.length)
     behind = underside[underside[:, 0] > 0.5 * (main_aft + tail_aft)]
-    slope = ((behind[:, 1] - ground) / (behind[:, 0] - main_aft)).min(initial=math.tan(math.radians(_ROTATION_DEG)))
+    # It cannot rotate beyond its parked attitude, so a deep tail needs long main legs.
+    least, most = np.tan(np.radians([_MIN_PARKED_DEG, _ROTATION_DEG]))
+    ground = (behind[:, 1] - least * (behind[:, 0] - main_aft)).min(initial=ground)
+    slope = ((behind[:, 1] - ground) / (behind[:, 0] - main_aft)).min(initial=most)
     tail = np.array([tail_aft, 0.0, ground + slope * (tail_aft - main_aft)])
     return Gear(np.array([main_aft, 0.12 * shape.span, ground]), tail)
 

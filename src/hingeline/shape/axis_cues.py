@@ -7,6 +7,7 @@ from hingeline.common.arrays import Bools, Floats
 _CUE_CELLS = 32
 _MAX_TAIL_THICKNESS = 0.025
 """A fin's or a tailplane's greatest thickness, as a fraction of the aircraft's size."""
+_CLEAR_TAIL_VOTE = 1.0
 
 
 def aft_cues(points: Floats, normals: Floats) -> tuple[float, ...]:
@@ -55,6 +56,8 @@ def up_cues(points: Floats, normals: Floats) -> tuple[float, ...]:
     tail_tips, tail_root = (height[(along > 0.85) & (np.abs(width / tail_reach - at) < 0.15)] for at in (0.9, 0.5))
     vee = np.clip(2.5 * (_median(tail_tips) - _median(tail_root)) / (tail_reach * half_span), -1.0, 1.0)
     by_tail = has_fin * np.array([0.6 * tall_side, 0.6 * fin_side, 0.8 * high_tail, 0.6 * vee])
+    # These measure much the same thing, so a fin that reaches nearly as far each way would count several times over.
+    by_tail *= min(1.0, abs(by_tail.sum()) / _CLEAR_TAIL_VOTE)
     return *by_tail.tolist(), 0.3 * float(dihedral), (1.0 - has_fin) * hump, stance
 
 

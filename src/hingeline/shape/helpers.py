@@ -27,7 +27,7 @@ def find_helpers(scene: Scene, keep: Collection[int] = ()) -> dict[int, str]:
     helpers = dict(_declared_helpers(scene, drawn, set(meshes or drawn)))
     if helpers.keys() >= set(meshes or drawn):
         helpers = {}
-    for search in (_surroundings, _outliers):
+    for search in (_towed, _surroundings, _outliers):
         left = [node for node in meshes if node not in helpers]
         helpers |= {node: why for node, why in search(scene, left) if node not in keep}
     return dict(sorted((helpers | hidden).items()))
@@ -87,6 +87,17 @@ def _reason_from_materials(scene: Scene, node: int) -> str | None:
     if "glow" in _lexicon().meanings(scene.document.nodes[node].name) and all(m.alpha < 1.0 for m in used):
         return _DESCRIPTIONS["effect"]
     return _DESCRIPTIONS["effect"] if all("effect" in _lexicon().meanings(material.name) for material in used) else None
+
+
+def _towed(scene: Scene, meshes: list[int]) -> Iterator[tuple[int, str]]:
+    """A parachute or a banner whose middle is outside the box round the rest. A packed one, or its door, is kept."""
+    named = {node for node in meshes if "towed" in _lexicon().meanings(scene.document.nodes[node].name)}
+    if named and (rest := [bounding_box(scene.triangles(node)) for node in meshes if node not in named]):
+        low, high = bounding_box(np.array(rest))
+        for node in named:
+            middle = bounding_box(scene.triangles(node)).mean(axis=0)
+            if ((middle < low) | (middle > high)).any():
+                yield node, "a parachute or a banner"
 
 
 def _surroundings(scene: Scene, meshes: list[int]) -> Iterator[tuple[int, str]]:

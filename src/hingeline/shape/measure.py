@@ -32,10 +32,12 @@ from hingeline.shape.propellers import (
 from hingeline.shape.slices import AFT, RIGHT, clip_outside_box, slice_triangles
 
 _DIMENSIONLESS = frozenset(
-    {"span_axis", "incidences_deg", "thickness", "camber", "bank_deg", "mount", "asymmetry", "was_stowed"}
+    {"span_axis", "incidences_deg", "thickness", "camber", "bank_deg", "mount", "asymmetry", "was_stowed", "has_third"}
 )
 
 _LOPSIDED = 0.04
+_MAX_STRAIGHT_SWEEP_DEG = 15.0
+_MAX_TAILLESS_REACH = {False: 1.6, True: 2.5}  # in chords behind the wing's quarter chord, by whether it has a fin
 _MIN_POD = 0.05  # its diameter, over the half span
 _PLAN_SAMPLES, _PLAN_CELLS = 6000, 32
 _STRAY_SAMPLES = 12_000
@@ -73,6 +75,15 @@ class MeasuredShape:
     @property
     def is_lopsided(self) -> bool:
         return self.asymmetry > _LOPSIDED
+
+    @property
+    def lacks_tailplane(self) -> bool:
+        """Whether it has straight wings and a long rear fuselage, but nothing was found to balance them in pitch."""
+        layout, wing = self.layout, self.layout.wing
+        is_tandem = any(abs(other.arm_from(wing)) > 1.5 * wing.mean_chord for other in layout.wings)
+        if layout.tailplane or layout.canard or is_tandem or abs(wing.sweep_deg) > _MAX_STRAIGHT_SWEEP_DEG:
+            return False
+        return bool(self.tail - wing.quarter_chord[AFT] > _MAX_TAILLESS_REACH[bool(layout.fins)] * wing.mean_chord)
 
     @property
     def length(self) -> float:
@@ -114,7 +125,7 @@ def measure(triangles: Floats, spinning: Sequence[Floats] = ()) -> MeasuredShape
         body,
         propellers,
         nacelles,
-        find_gear(fixed, body, layout.wing, nacelles) if body else None,
+        find_gear(fixed, body, layout.wing, nacelles, propellers) if body else None,
         span=2 * (half_width if half_width < 1.08 * semi_span else semi_span),
         nose=nose,
         tail=tail,
@@ -130,7 +141,7 @@ def measure(triangles: Floats, spinning: Sequence[Floats] = ()) -> MeasuredShape
 def with_lowered_gear(shape: MeasuredShape, triangles: Floats) -> MeasuredShape:
     """The shape with the wheels of `triangles`, which are the same aircraft with its gear down, if they show any."""
     fixed = _without_propellers(without_stray_faces(triangles), shape.propellers)
-    gear = find_gear(fixed, shape.body, shape.layout.wing, shape.nacelles) if shape.body else None
+    gear = find_gear(fixed, shape.body, shape.layout.wing, shape.nacelles, shape.propellers) if shape.body else None
     return replace(shape, gear=replace(gear, was_stowed=True)) if gear else shape
 
 

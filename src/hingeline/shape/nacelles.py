@@ -98,7 +98,10 @@ def _side_mount(triangles: Floats, pod: Pod, layout: SurfaceLayout, body: Measur
 
 def _tail_mount(pod: Pod, layout: SurfaceLayout) -> Mount | None:
     """Behind the cockpit, and below the fairing at the top of a T-tail."""
-    is_low = all(pod.middle[UP] < fin.stations[0] + 0.5 * fin.span for fin in layout.fins[:1])
+    if layout.fins:
+        is_low = pod.middle[UP] < layout.fins[0].stations[0] + 0.5 * layout.fins[0].span
+    else:  # unless a tailplane reaches above it, it is itself a thick fin
+        is_low = layout.tailplane is not None and pod.middle[UP] < layout.tailplane.leading_edges[-1, UP]
     is_aft = pod.front > layout.wing.quarter_chord[AFT] and pod.middle[UP] > layout.wing.leading_edges[0, UP]
     is_fin = any(_is_within(fin, pod) for fin in layout.fins)
     return "tail" if is_low and is_aft and _has_lip(pod) and not is_fin else None

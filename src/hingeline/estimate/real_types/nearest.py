@@ -22,6 +22,9 @@ _MOST_STRETCH = 0.2  # in the logarithm of length over span: the power law holds
 _UNSEEN_PROPELLER, _UNSEEN_JET, _STUBBY_GLIDER = 1.5, 3.5, 8.0
 """Added to the mismatch where a mesh shows no engine. Artists often leave out a propeller."""
 _GLIDER_MIN_ASPECT = 12.0
+_OTHER_LAYOUT, _AIRLINER_SWEEP_DEG = 40.0, 20.0
+"""Added where a type lacks the mesh's second wing, or its jets under a swept one. A cartoon keeps these, but may have
+a fighter's proportions."""
 _USUAL_MISMATCH = 8.0
 
 
@@ -42,6 +45,10 @@ class NearestTypes:
             unpowered = _STUBBY_GLIDER * (math.exp(own.log_aspect) < _GLIDER_MIN_ASPECT)
             kinds = [proportions.is_prop > 0, proportions.is_jet > 0]
             self._mismatch += np.select(kinds, [_UNSEEN_PROPELLER, _UNSEEN_JET], unpowered)
+        if own.has_wing_pylons == 1 and own.is_jet == 1 and own.sweep_deg > _AIRLINER_SWEEP_DEG:
+            self._mismatch += _OTHER_LAYOUT * (proportions.has_wing_pylons == 0)
+        if own.wings > 1:
+            self._mismatch += _OTHER_LAYOUT * (proportions.wings == 1)
         self._mismatch[[engine not in (None, real.engine) or real in left_out for real in real_types()]] = np.inf
 
     def at_full_size(self) -> AircraftType:
