@@ -142,3 +142,16 @@ def test_the_jet_lands_into_a_southerly_wind_within_six_minutes():
         pass
     assert not autopilot.go_arounds.any()
     assert_landed_well(autopilot, sim)
+
+
+def test_engaged_just_after_lift_off_it_climbs_straight_ahead_before_it_turns():
+    sim = simulation()
+    sim.reset(north=600, altitude=6, airspeed=33, throttle=1)
+    autopilot = hingeline.Autopilot(sim)
+    autopilot.land()
+    while sim.instruments.height[0] < 30:
+        autopilot.fly(0.5)
+        assert abs(sim.instruments.bank[0]) < math.radians(3)
+        assert sim.state.time[0] < 20
+    finish(autopilot, sim)
+    assert_landed_well(autopilot, sim)

@@ -244,6 +244,9 @@ def _start_mode(ctx: UpdateContext) -> bool:
         plan_landing(ctx)
         state.phase = FlightPhase.FINAL if is_lined_up(ctx) else FlightPhase.PATTERN
         needs_pattern = state.phase == FlightPhase.PATTERN and ctx.aircraft.is_powered
+        if needs_pattern and not nav.on_ground and nav.wheel_height < safe_height(ctx):  # too low to turn
+            start_takeoff(ctx)
+            needs_pattern = False
         is_slowing = ctx.controls.throttle < 0.1 and nav.ground_speed > 0.2 * ctx.aircraft.stall_speed
         if nav.on_ground and (is_slowing or not ctx.aircraft.is_powered):
             state.phase = FlightPhase.ROLLOUT

@@ -67,7 +67,8 @@ def start_launch(ctx: UpdateContext) -> None:
 def start_takeoff(ctx: UpdateContext) -> None:
     state, nav = ctx.state, ctx.nav
     state.phase, state.is_cleaning_up = FlightPhase.TAKEOFF, True
-    state.line_north, state.line_east, state.line_course = nav.north, nav.east, nav.heading
+    state.line_north, state.line_east = nav.north, nav.east
+    state.line_course = nav.heading if nav.on_ground else nav.track
 
 
 def run_for_takeoff(ctx: UpdateContext) -> None:
