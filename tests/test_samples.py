@@ -10,11 +10,11 @@ import pytest
 
 import hingeline
 from hingeline.aircraft.description import Description
-from hingeline.aircraft.file import read_description
 from hingeline.export.program import FlightProgram
 from hingeline.record.inputs import read_inputs
 from hingeline.record.recording import Recording
 from tests.support import airframes as made
+from tests.support.aircraft_files import read_description
 from tests.support.bare_models import saved
 from tests.support.exported import write_source
 from tests.support.imports import tables_of

@@ -8,9 +8,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from hingeline.aircraft.file import builtin_description, builtin_names, check_description, read_description
+from hingeline.aircraft.file import builtin_description, builtin_names, check_description
 from hingeline.common.errors import HingelineError
 from hingeline.common.toml import MAX_FILE_BYTES
+from tests.support.aircraft_files import read_description
 
 SAMPLE = Path(__file__).parents[1] / "samples" / "aircraft-v1.toml"
 TEXT = SAMPLE.read_text(encoding="utf-8")

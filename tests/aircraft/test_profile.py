@@ -6,13 +6,14 @@ from msgspec.structs import replace
 
 from hingeline.aircraft.aerofoil import section_coefficients
 from hingeline.aircraft.aircraft import assemble
-from hingeline.aircraft.file import builtin_description, read_description
+from hingeline.aircraft.file import builtin_description
 from hingeline.aircraft.planform import reference
 from hingeline.aircraft.profile import rough_stall_speed
 from hingeline.analysis import stability
 from hingeline.analysis.report import evaluator_for
 from hingeline.simulation.batch import Batch
 from tests.support.aerofoils import wing_file
+from tests.support.aircraft_files import read_description
 
 
 def polar(path, alphas_deg, speed=12.0):

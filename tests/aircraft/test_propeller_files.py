@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from hingeline import HingelineError
-from hingeline.aircraft.file import read_description
+from tests.support.aircraft_files import read_description
 
 ROWS = [(0.1, 0.11, 0.052), (0.3, 0.095, 0.053), (0.5, 0.068, 0.049), (0.7, 0.025, 0.027)]
 TRAINER = (files("hingeline.aircraft") / "builtin/trainer.toml").read_text(encoding="utf-8")

@@ -1,10 +1,8 @@
 """Read an aircraft's TOML file, and check descriptions wherever they come from."""
 
-import os
 import reprlib
 from functools import cache
 from importlib import resources
-from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -25,7 +23,6 @@ from hingeline.common.toml import (
     error_context,
     item_path,
     parse_toml,
-    read_limited,
     validate_tables,
 )
 
@@ -47,10 +44,6 @@ def require_exact(given: Any, spelt: Any, place: str = "") -> None:
         raise SchemaError(place, f"{reprlib.repr(given)} is not understood. {mend}.")
 
 
-def read_description(path: str | os.PathLike[str]) -> Description:
-    return _parse_description(read_limited(Path(path), WHAT), str(Path(path)), NearbyFiles(Path(path)))
-
-
 @cache
 def builtin_names() -> tuple[str, ...]:
     return tuple(sorted(file.name.removesuffix(".toml") for file in _BUILTINS.iterdir() if file.name.endswith(".toml")))
@@ -60,7 +53,7 @@ def builtin_names() -> tuple[str, ...]:
 def builtin_description(name: str) -> Description:
     if name.lower() not in builtin_names():
         raise HingelineError(f"There is no built-in aircraft {name!r}. {suggestion(name, builtin_names())}")
-    return _parse_description((_BUILTINS / f"{name.lower()}.toml").read_bytes(), name)
+    return description_from_tables(parse_toml((_BUILTINS / f"{name.lower()}.toml").read_bytes(), WHAT))
 
 
 def check_description(description: Description) -> None:
@@ -77,11 +70,6 @@ def check_description(description: Description) -> None:
 
 def _to_builtin(value: object) -> object:
     return value.tolist() if isinstance(value, np.ndarray | np.generic) else repr(value)
-
-
-def _parse_description(content: bytes, source: str, files: NearbyFiles | None = None) -> Description:
-    with error_context(source):
-        return description_from_tables(parse_toml(content, WHAT), files)
 
 
 def refers_to_model(tables: dict[str, Any]) -> bool:

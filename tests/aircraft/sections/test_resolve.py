@@ -9,10 +9,10 @@ from msgspec.structs import replace
 
 import hingeline
 from hingeline.aircraft.aerofoil import Aerofoil, section_coefficients
-from hingeline.aircraft.file import read_description
 from hingeline.common.errors import HingelineError
 from tests.support import imports
 from tests.support.aerofoils import selig, wing_file, xfoil_polar
+from tests.support.aircraft_files import read_description
 
 
 @pytest.fixture
