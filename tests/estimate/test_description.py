@@ -41,7 +41,7 @@ def assert_sound(description):
     ("make", "engine", "kinds"),
     [
         (made.monoplane, "Propeller", "aileron elevator flap rudder"),
-        (made.biplane, "Propeller", "aileron elevator rudder"),
+        (made.biplane, "Propeller", "aileron aileron elevator rudder"),
         (made.v_tail, "Propeller", "aileron flap ruddervator"),
         (made.canard, "Propeller", "aileron canard rudder"),
         (made.airliner, "Jet", "aileron elevator flap le_flap rudder"),

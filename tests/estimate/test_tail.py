@@ -40,6 +40,8 @@ def test_a_biplane_of_blocks_is_no_jet_and_climbs_away(tmp_path):
     aircraft = load(saved(tmp_path / "plane.glb", plane=BLOCKY_BIPLANE), **AXES)
     assert (aircraft.category, aircraft.description.engines[0].motor) == ("biplane", "piston")
     assert any("no tailplane or fin" in note for note in aircraft.notes)
+    wings = [surface for surface in aircraft.description.surfaces if surface.role == "wing"]
+    assert [[control.kind for control in wing.controls] for wing in wings] == [["aileron"]] * 2
     sim = Simulation(aircraft)
     sim.reset(parked=True)
     pilot = Autopilot(sim)

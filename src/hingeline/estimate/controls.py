@@ -199,7 +199,9 @@ def add_missing_controls(
         add(wing, "elevon", 0.2, min(free_to, 0.95), 0.25)
     if _lacks(controls, "roll"):
         flaps_end = max((outer for _, outer in on_wing("flap")), default=0.0)
-        add(wing, "aileron", min(max(free_to - 0.38, flaps_end), free_to - 0.21), free_to, 0.25)
+        # Each of a biplane's wings damps the roll, so one pair of ailerons may not hold the propeller's torque.
+        for host in [wing] if front else [host for host in surfaces if host.role == "wing"]:
+            add(host, "aileron", min(max(free_to - 0.38, flaps_end), free_to - 0.21), free_to, 0.25)
     if is_glider and not on_wing("spoiler", "airbrake", "drag_rudder"):
         add(wing, "spoiler", 0.3, 0.5, 0.15)
     if tail and not is_glider and not on_wing("flap") and _can_trim_flaps(surfaces, tail):

@@ -64,6 +64,8 @@ def identify(shape: MeasuredShape, names: ModelNames, options: ModelOptions) -> 
         span_m, other_m, why = (options.span, None, None) if options.span else _plausible_span(shape.span, nearest)
     figures = nearest.estimate(span_m)
     figures = _with_mass(figures, float(f"{_USUAL_LOAD * figures.mass_kg:.3g}"))
+    if own.wings > 1 and figures.category.endswith("light aircraft"):  # the table has few small biplanes
+        figures = structs.replace(figures, category="biplane")
     is_full_size = like is not None and _is_near(span_m, like.span_m) and _suits_mass(like, options.mass)
     if like:
         figures = _with_figures_of(like, figures, is_full_size)

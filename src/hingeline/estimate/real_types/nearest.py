@@ -23,8 +23,8 @@ _UNSEEN_PROPELLER, _UNSEEN_JET, _STUBBY_GLIDER = 1.5, 3.5, 8.0
 """Added to the mismatch where a mesh shows no engine. Artists often leave out a propeller."""
 _GLIDER_MIN_ASPECT = 12.0
 _OTHER_LAYOUT, _AIRLINER_SWEEP_DEG = 40.0, 20.0
-"""Added where a type lacks the mesh's second wing, or its jets under a swept one. A cartoon keeps these, but may have
-a fighter's proportions."""
+"""Added to types with no propeller if the mesh is a biplane, and to all but transports if it has jets under a swept
+wing. A cartoon keeps those features, but may have a fighter's proportions."""
 _USUAL_MISMATCH = 8.0
 
 
@@ -46,9 +46,9 @@ class NearestTypes:
             kinds = [proportions.is_prop > 0, proportions.is_jet > 0]
             self._mismatch += np.select(kinds, [_UNSEEN_PROPELLER, _UNSEEN_JET], unpowered)
         if own.has_wing_pylons == 1 and own.is_jet == 1 and own.sweep_deg > _AIRLINER_SWEEP_DEG:
-            self._mismatch += _OTHER_LAYOUT * (proportions.has_wing_pylons == 0)
+            self._mismatch += _where(lambda real: real.category != "jet transport", _OTHER_LAYOUT)
         if own.wings > 1:
-            self._mismatch += _OTHER_LAYOUT * (proportions.wings == 1)
+            self._mismatch += _OTHER_LAYOUT * (proportions.is_prop == 0)
         self._mismatch[[engine not in (None, real.engine) or real in left_out for real in real_types()]] = np.inf
 
     def at_full_size(self) -> AircraftType:
