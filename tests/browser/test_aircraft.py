@@ -2,6 +2,7 @@
 
 import math
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -28,6 +29,13 @@ SPIN = """rpm_shares => {
   const corners = propeller.meshes.reduce((sum, mesh) => sum + mesh.geometry.index.count, 0);
   return [turns[0].angleTo(turns[1]), propeller.disc.visible, corners];
 }"""
+TILTED = """(({ disc, meshes: [blades] }) => {
+  const inBody = (object, ...point) => airframe.worldToLocal(object.localToWorld(disc.position.clone().set(...point)));
+  const corners = blades.geometry.getAttribute("position");
+  const points = Array.from({ length: corners.count }, (_, k) => [corners.getX(k), corners.getY(k), corners.getZ(k)]);
+  const normal = inBody(disc, 0, 0, 1).sub(inBody(disc, 0, 0, 0)).normalize();
+  return [normal.toArray(), points.map(point => inBody(blades, ...point).toArray())];
+})(airframe.propellers.find(propeller => propeller.engineIndex === 1))"""
 FLAMES = """airframe.flames.map(flame => flame.visible && [0, 1].map(
   along => airframe.worldToLocal(flame.localToWorld(camera.position.clone().set(0, along, 0))).toArray()))"""
 ARROWS = """(arrows => Array.from({ length: arrows.count }, (_, k) => {
@@ -48,6 +56,20 @@ def test_a_propeller_turns_at_its_rpm_and_blurs_when_fast(board):
     assert is_blurred
     assert 0 < spinner < whole
     assert idling == spinner
+
+
+@pytest.mark.slow
+def test_a_rotors_blades_and_disc_tilt_about_its_hub_with_its_servo(board):
+    flown = board(pilot_of(Path(__file__).parents[1] / "samples" / "aircraft-v1-electric.toml"))
+    pilot, axis = flown.server.pilot, np.array([math.cos(0.5), 0, -math.sin(0.5)])
+    pilot.simulation.controls.engine_tilt[0, 1] = 0.5
+    flown.tick(2)
+    flown.wait_for_picture()
+    normal, points = next_frame(flown.page, TILTED)
+    from_hub = np.array(points) - pilot.visual.info.engines[1].position_body_m
+    assert abs(axis @ normal) == pytest.approx(1)
+    assert np.abs(from_hub @ axis).max() < 0.04
+    assert np.linalg.norm(from_hub, axis=1).max() == pytest.approx(0.125, rel=0.05)
 
 
 def test_reheat_burns_at_each_nozzle_and_turns_with_it_until_a_crash(board):

@@ -58,6 +58,7 @@ def random_sample(random):
     }
     for store in (["fuel_kg"], ["charge", "voltage_v", "current_a"]):
         instruments |= {name: random.random() for name in store} if random.random() < 0.5 else {}
+    instruments["tilts_rad"] = numbers(engines * random.integers(2), 2)
     return AircraftSample(
         position_ned_m=numbers(3, 1e6),
         velocity_ned_m_s=numbers(3, 300),

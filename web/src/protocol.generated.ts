@@ -255,6 +255,7 @@ export interface InstrumentSample {
   side_load_factor: number;
   rpm_shares: number[];
   spools: number[];
+  tilts_rad: number[];
   gear_extension: number;
   touchdown_sink_m_s: number;
   stall_warning: boolean;

@@ -118,6 +118,7 @@ export function makeSample(values: SampleValues = {}): AircraftSample {
       load_factor: 1,
       side_load_factor: 0,
       rpm_shares: [0],
+      tilts_rad: [],
       spools: [0],
       gear_extension: 1,
       touchdown_sink_m_s: 0,

@@ -126,7 +126,8 @@ class PilotProgram(FlightProgram):
             "unfitted": FlagsField(slot(switches["unfitted"]), SWITCHES),
         }
         rpm_shares, spools = field(self._sampled.rpm_shares[None]), field(self.views.state["spool"])
-        instruments = self._record(sample["instruments"], rpm_shares=rpm_shares, spools=spools)
+        tilts_rad = field(self._sampled.tilts_rad[None])
+        instruments = self._record(sample["instruments"], rpm_shares=rpm_shares, spools=spools, tilts_rad=tilts_rad)
         part_values = field(self.views.state["part_values"])
         state = {
             "pilot_id": field(self._pilot_id),

@@ -110,6 +110,9 @@ def restore_sample(sim: "Simulation", sample: AircraftSample) -> None:
     state.gear_extension[0], state.airbrake_extension[0] = instruments.gear_extension, sample.controls.airbrake
     state.spool[0] = np.minimum(instruments.spools, sim.max_throttle)
     state.rpm[0] = np.multiply(instruments.rpm_shares, [engine.max_rpm for engine in core_of(sim).airframe.engines])
+    for engine, tilt_rad in zip(core_of(sim).airframe.engines, instruments.tilts_rad, strict=False):
+        angle = np.clip(engine.tilt.rest + tilt_rad, engine.tilt.low, engine.tilt.high)
+        controls.engine_tilt[0, engine.number] = state.thrust_tilt[0, engine.number] = angle
     state.part_values[0] = sample.part_values_si
     if instruments.fuel_kg is not None and (full_kg := core_of(sim).airframe.stores.fuel_mass):
         state.fuel[0] = np.clip(instruments.fuel_kg / full_kg, 0.0, 1.0)

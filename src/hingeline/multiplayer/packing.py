@@ -33,6 +33,7 @@ _FLAGS = ("stall_warning", "stalled", "on_ground", "crashed")  # the crash's cau
 _CONTROL_COUNTS = 100
 # Only an aircraft that has a store sends it. Each is its fields and their struct codes.
 _STORES = ((("fuel_kg",), "f"), (("charge", "voltage_v", "current_a"), "eee"))
+_HAS_TILTS = 1 << len(_STORES)  # in the stores' byte
 _HEAD = struct.Struct("<HHdBHBB")  # pilot, flight number, time, engines, parts, flags, stores
 _BODY = struct.Struct("<" + "".join(codes for _, codes, _ in _MOTION) + "b" * len(_CONTROLS) + "e" * len(_INSTRUMENTS))
 
@@ -55,9 +56,11 @@ def pack_report(report: StateReport) -> bytes:
     motion = [_quantise(x * counts, codes[0]) for name, codes, counts in _MOTION for x in getattr(sample, name)]
     controls = [_quantise(getattr(sample.controls, name) * _CONTROL_COUNTS, "b") for name in _CONTROLS]
     readings = [_quantise(getattr(instruments, name), "e") for name in _INSTRUMENTS]
-    lists = [_quantise(x, "e") for x in (*instruments.rpm_shares, *instruments.spools, *sample.part_values_si)]
+    by_engine = *instruments.rpm_shares, *instruments.spools, *instruments.tilts_rad
+    lists = [_quantise(x, "e") for x in (*by_engine, *sample.part_values_si)]
     sizes = len(instruments.spools), len(sample.part_values_si)
     stores = sum((getattr(instruments, names[0]) is not None) << bit for bit, (names, _) in enumerate(_STORES))
+    stores |= _HAS_TILTS if instruments.tilts_rad else 0
     gauges = _store_gauges(stores)
     levels = [_quantise(getattr(instruments, name), code) for name, code in gauges.items()]
     return (
@@ -80,7 +83,8 @@ def unpack_frame(frame: bytes) -> Iterator[StateReport]:
         try:
             pilot_id, flight_number, time_s, engines, parts, flags, stores = _HEAD.unpack_from(frame, start)
             body = _BODY.unpack_from(frame, start := start + _HEAD.size)
-            lists = struct.unpack_from(f"<{2 * engines + parts}e", frame, start := start + _BODY.size)
+            tilts = engines if stores & _HAS_TILTS else 0
+            lists = struct.unpack_from(f"<{2 * engines + tilts + parts}e", frame, start := start + _BODY.size)
             gauges = _store_gauges(stores)
             levels = struct.unpack_from(codes := "<" + "".join(gauges.values()), frame, start := start + 2 * len(lists))
         except struct.error:
@@ -88,7 +92,7 @@ def unpack_frame(frame: bytes) -> Iterator[StateReport]:
         start += struct.calcsize(codes)
         if not math.isfinite(time_s + sum(body) + sum(lists) + sum(levels)):
             raise ValueError("a number is not finite")
-        sample = _unpack_sample(iter(body), lists, engines, flags, dict(zip(gauges, levels, strict=True)))
+        sample = _unpack_sample(iter(body), lists, engines, tilts, flags, dict(zip(gauges, levels, strict=True)))
         yield StateReport(pilot_id, flight_number, time_s, sample)
 
 
@@ -105,7 +109,7 @@ def _quantise(value: float, code: str) -> float:
 
 
 def _unpack_sample(
-    body: Iterator[float], lists: tuple[float, ...], engines: int, flags: int, levels: dict[str, float]
+    body: Iterator[float], lists: tuple[float, ...], engines: int, tilts: int, flags: int, levels: dict[str, float]
 ) -> AircraftSample:
     motion: dict[str, Any] = {name: tuple(next(body) / counts for _ in codes) for name, codes, counts in _MOTION}
     controls = ControlSample(**{name: next(body) / _CONTROL_COUNTS for name in _CONTROLS})
@@ -116,7 +120,10 @@ def _unpack_sample(
         climb_m_s=0.0 - motion["velocity_ned_m_s"][2],
         rpm_shares=lists[:engines],
         spools=lists[engines : 2 * engines],
+        tilts_rad=lists[2 * engines : 2 * engines + tilts],
         crash_cause=flags >> len(_FLAGS),
         **readings,
     )
-    return AircraftSample(**motion, part_values_si=lists[2 * engines :], controls=controls, instruments=instruments)
+    return AircraftSample(
+        **motion, part_values_si=lists[2 * engines + tilts :], controls=controls, instruments=instruments
+    )

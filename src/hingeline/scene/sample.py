@@ -43,6 +43,8 @@ class InstrumentSample(Struct, frozen=True, kw_only=True):
     """Of each engine's `max_rpm`. A diving propeller may pass 1."""
     spools: tuple[float, ...]
     """The throttle that each engine has reached. Over 1 is reheat."""
+    tilts_rad: tuple[float, ...] = ()
+    """How far each thrust line has turned nose up from its `tilt_deg`. Empty for an aircraft with no tilt servo."""
     gear_extension: float
     touchdown_sink_m_s: float
     stall_warning: bool

@@ -28,7 +28,7 @@ member, set_member = Native(getattr), Native(setattr)
 _SAMPLED_STATE = (
     *("position_ned", "velocity_ned", "attitude", "rates_body", "wind_ned", "force_body", "centre_of_mass_shift_body"),
     *("ground_altitude", "mass_ratio", "rpm", "gear_extension", "touchdown_sink"),
-    *("on_ground", "stalled", "crashed", "crash_cause", "fuel", "charge", "voltage", "current"),
+    *("on_ground", "stalled", "crashed", "crash_cause", "fuel", "charge", "voltage", "current", "thrust_tilt"),
 )
 _STORES = ("fuel_kg", "charge", "voltage_v", "current_a")
 
@@ -46,6 +46,7 @@ class SampledAircraft:
 class SampleArrays(NamedTuple):
     aircraft: Records
     max_rpms: Floats
+    rest_tilts_rad: Floats
     state: Any
     controls: Any
     world: Any
@@ -53,6 +54,7 @@ class SampleArrays(NamedTuple):
     sample: Records
     """All of an `AircraftSample` but its lists. The state has `spools` and `part_values_si` as they are."""
     rpm_shares: Floats
+    tilts_rad: Floats
 
 
 def sample_arrays(sim: Simulation, packed_world: Floats, register: Register = np.asarray) -> SampleArrays:
@@ -61,15 +63,19 @@ def sample_arrays(sim: Simulation, packed_world: Floats, register: Register = np
     stores = airframe.stores.fuel_mass, airframe.stores.cells > 0
     warning_alphas_rad = stall_table(core.compiled).warning_alphas_rad
     aircraft[0] = airframe.mass, *stores, heading_rounding(sim.state.attitude), warning_alphas_rad
+    has_tilt_servo = any(engine.tilt.rate for engine in airframe.engines)
+    rest_tilts_rad = np.array([engine.tilt.rest for engine in airframe.engines if has_tilt_servo], float)
     return SampleArrays(
         aircraft,
         np.array([engine.max_rpm for engine in airframe.engines], float),
+        rest_tilts_rad,
         {name: members[name] for name in _SAMPLED_STATE},
         {name: sim.controls[name] for name in CONTROL_RANGES},
         world_members(packed_world),
         register(np.zeros(1, [(name, float, (size,) if size else ()) for name, size in READING_SIZES.items()])),
         register(blank_record(AircraftSample)),
         register(np.zeros(len(airframe.engines))),
+        register(np.zeros_like(rest_tilts_rad)),
     )
 
 
@@ -82,6 +88,8 @@ def write_sample(_index: int, chosen: int, arrays: Any) -> None:
         set_member(sample.controls, name, clip(member(arrays.controls[chosen], name), low, high))
     for number, max_rpm in enumerate(arrays.max_rpms):
         arrays.rpm_shares[number] = state.rpm[number] / max_rpm
+    for number, rest_rad in enumerate(arrays.rest_tilts_rad):
+        arrays.tilts_rad[number] = state.thrust_tilt[number] - rest_rad
     _write_motion(sample, state, vec3_at(readings.specific_force), world.gravity)
     _write_air_data(sample.instruments, readings)
     _write_condition(sample.instruments, state, aircraft, sample.controls.flaps)
@@ -143,6 +151,7 @@ def sample_aircraft(sim: Simulation, index: int = 0) -> AircraftSample:
     with lock:
         call.run(sim, index)
         record, rpm_shares = call.arrays.sample.copy(), tuple(call.arrays.rpm_shares.tolist())
+        tilts_rad = tuple(call.arrays.tilts_rad.tolist())
     motion = _by_name(record)
     del motion["controls"], motion["instruments"]
     shown = _by_name(record["instruments"])
@@ -151,7 +160,9 @@ def sample_aircraft(sim: Simulation, index: int = 0) -> AircraftSample:
         **{name: tuple(vector.tolist()) for name, vector in motion.items()},
         part_values_si=tuple(sim.state.part_values[index].tolist()),
         controls=ControlSample(**_by_name(record["controls"])),
-        instruments=InstrumentSample(**shown, rpm_shares=rpm_shares, spools=tuple(sim.state.spool[index].tolist())),
+        instruments=InstrumentSample(
+            **shown, rpm_shares=rpm_shares, spools=tuple(sim.state.spool[index].tolist()), tilts_rad=tilts_rad
+        ),
     )
 
 

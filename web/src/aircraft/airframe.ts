@@ -93,7 +93,7 @@ export class Airframe extends Group {
     }
     for (const flame of this.flames) flame.update(pose);
     for (const leg of this.legs) leg.update(pose);
-    this.poser.pose(values);
+    this.poser.pose(values, undefined, new Map(this.propellers.map(({ partIndex, tilt }) => [partIndex, tilt])));
   }
 
   /** Chooses the level of detail. `viewHeightM` is the height of the view at the aircraft's distance. */

@@ -23,11 +23,14 @@ const SPINNER_FRACTION = 0.24;
 /** From the hub to the rim. */
 const DISC_OPACITIES = [0.4, 0.3, 0.24, 0.2, 0.17, 0.14, 0.12, 0.16, 0];
 
-/** A rigged propeller, turned by its engine's rpm. */
+/** A rigged propeller, turned by its engine's rpm and tilted by its servo. */
 export class Propeller {
   readonly disc: Mesh<BufferGeometry, MeshBasicMaterial>;
   readonly meshes: Mesh[];
   angleRad = 0;
+  /** The servo's turn about the hub, in the model's axes. */
+  readonly tilt = new Matrix4();
+  private readonly bodyFromDisc: Matrix4;
   private readonly geometries = new Map<Mesh, { whole: BufferGeometry; hub: BufferGeometry }>();
   private lastTimeS: number | undefined;
 
@@ -41,7 +44,7 @@ export class Propeller {
       const distances = info.engines.map((engine) => hub.distanceTo(new Vector3(...engine.position_body_m)));
       const engineIndex = distances.indexOf(Math.min(...distances));
       const engine = info.engines[engineIndex];
-      return engine ? new Propeller(partIndex, engineIndex, engine, model, part, hub, axis) : [];
+      return engine ? new Propeller(partIndex, engineIndex, engine, model, part, hub, axis, bodyFromModel) : [];
     });
   }
 
@@ -51,8 +54,9 @@ export class Propeller {
     private readonly engine: EngineInfo,
     model: Model,
     part: PartInfo,
-    hub: Vector3,
+    private readonly hub: Vector3,
     axis: Vector3,
+    private readonly bodyFromModel: Matrix4,
   ) {
     const nodes = new Set(part.nodes.map((index) => model.nodes[index]));
     const isInPart = (object: Mesh["parent"]): boolean => !!object && (nodes.has(object) || isInPart(object.parent));
@@ -76,6 +80,9 @@ export class Propeller {
     this.disc.position.copy(hub).addScaledVector(axis, tipAlongM);
     this.disc.quaternion.setFromUnitVectors(new Vector3(0, 0, 1), axis);
     this.disc.scale.setScalar(radiusM);
+    this.disc.updateMatrix();
+    this.disc.matrixAutoUpdate = false;
+    this.bodyFromDisc = this.disc.matrix.clone();
   }
 
   update({ timeS, sample: { instruments } }: Pose): void {
@@ -85,7 +92,11 @@ export class Propeller {
     const turnRad = (isBlurred ? BLURRED_DRAWN_RAD_S : rateRadS) * (timeS - (this.lastTimeS ?? timeS));
     this.lastTimeS = timeS;
     this.angleRad = (this.angleRad + turnRad) % (2 * Math.PI);
-    this.disc.rotateZ(turnRad).quaternion.normalize();
+    const tiltBody = new Matrix4().makeRotationY(instruments.tilts_rad[this.engineIndex] ?? 0);
+    tiltBody.setPosition(this.hub.clone().sub(this.hub.clone().applyMatrix4(tiltBody)));
+    this.tilt.copy(this.bodyFromModel).invert().multiply(tiltBody).multiply(this.bodyFromModel);
+    this.disc.matrix.makeRotationZ(this.angleRad).premultiply(this.bodyFromDisc).premultiply(tiltBody);
+    this.disc.matrixWorldNeedsUpdate = true;
     this.disc.material.opacity = MathUtils.smoothstep(rateRadS, SHARP_RAD_S, BLURRED_RAD_S);
     this.disc.visible = this.geometries.size > 0 && rateRadS > SHARP_RAD_S;
     for (const [mesh, { whole, hub }] of this.geometries) mesh.geometry = isBlurred ? hub : whole;

@@ -51,8 +51,9 @@ export class Poser {
   /**
    * One value for each part: radians, metres or a fraction of a clip. A clip overrides a hinge on the same node, unless
    * that hinge is held by hand. A clip that no control plays leaves its nodes alone while it is at rest.
+   * `mountMotions` move the hinges themselves, in the model's axes, by the part's index.
    */
-  pose(values: readonly number[], isHeld = (_part: PartInfo) => false): void {
+  pose(values: readonly number[], isHeld = (_part: PartInfo) => false, mountMotions?: Map<number, Matrix4>): void {
     for (const tracks of this.tracks.values()) for (const track of tracks) track.reset();
     for (const [k, tracks] of this.tracks) {
       const [part, value] = [this.parts[k], values[k] ?? 0];
@@ -60,6 +61,7 @@ export class Poser {
       for (const track of tracks) track.play(value);
     }
     const motions = this.parts.map((part, k) => hingeMotion(part, (values[k] ?? part.rest_si) - part.rest_si));
+    for (const [k, motion] of mountMotions ?? []) motions[k]?.premultiply(motion);
     const held = this.parts.map(isHeld);
     // The motion is taken into the parent's loaded frame, so the node follows whatever the parent does now.
     for (const [node, hingedNode] of this.hinged) {

@@ -34,7 +34,7 @@ const INSTRUMENTS = [
 ] as const;
 const FLAGS = ["stall_warning", "stalled", "on_ground", "crashed"] as const;
 const BATTERY = ["charge", "voltage_v", "current_a"] as const;
-const [HAS_FUEL, HAS_BATTERY] = [1, 2];
+const [HAS_FUEL, HAS_BATTERY, HAS_TILTS] = [1, 2, 4];
 const CONTROL_COUNTS = 100;
 
 /** Where an aircraft was at a time of the server's clock. */
@@ -79,6 +79,7 @@ function readReport(read: Reader): StateReport {
       climb_m_s: -motion.velocity_ned_m_s[2],
       rpm_shares: arrayOf(engines, () => read.half()),
       spools: arrayOf(engines, () => read.half()),
+      tilts_rad: arrayOf(stores & HAS_TILTS ? engines : 0, () => read.half()),
       crash_cause: flags >> FLAGS.length,
     },
   );

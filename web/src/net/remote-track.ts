@@ -170,7 +170,7 @@ function smoothSample(
   const instruments = { ...reported.instruments };
   for (const name of SMOOTHED_INSTRUMENTS)
     instruments[name] = MathUtils.lerp(shown.instruments[name], instruments[name], fraction);
-  for (const name of ["rpm_shares", "spools"] as const) {
+  for (const name of ["rpm_shares", "spools", "tilts_rad"] as const) {
     instruments[name] = toward(shown.instruments[name], instruments[name]);
   }
   const partValues = toward(shown.part_values_si, reported.part_values_si, (k) => parts[k]?.spins);

@@ -66,6 +66,7 @@ def _impossible_value(sample: AircraftSample, simulation: Simulation) -> str | N
     if not (
         all(0 <= spool <= 2 for spool in instruments.spools)
         and all(abs(share) <= _MAX_RPM_SHARE for share in instruments.rpm_shares)
+        and all(abs(tilt_rad) < math.tau for tilt_rad in instruments.tilts_rad)
         and 0 <= instruments.gear_extension <= 1
         and instruments.crash_cause <= max(CrashCause)
     ):
