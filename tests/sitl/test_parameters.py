@@ -6,6 +6,7 @@ import pytest
 from msgspec import structs
 
 import hingeline
+from hingeline.scene.sampler import sample_aircraft
 from hingeline.simulation.core import core_of
 from hingeline.sitl.gains import wing_borne_parameters
 from hingeline.sitl.parameters import parameter_file
@@ -22,6 +23,8 @@ def test_arduplanes_attitude_law_with_these_gains_holds_a_bank_and_a_pitch(sourc
     flight = flight_of(loaded(source))
     p, sim, integrals, seen = parameters_of(flight), flight.sim, np.zeros(2), []
     assert p["AIRSPEED_STALL"] < p["AIRSPEED_MIN"] < p["AIRSPEED_CRUISE"] < p["AIRSPEED_MAX"]
+    # L1 guidance damps at 4π 0.75 / period. The roll loop's lag should take under 20° of phase there.
+    assert math.atan(3 * math.pi / p["NAVL1_PERIOD"] * p["RLL2SRV_TCONST"]) < math.radians(20)
     sim.reset(altitude=100, airspeed=p["AIRSPEED_CRUISE"])
     sim.controls.trim = sim.controls.roll_trim = sim.controls.yaw_trim = 0.0
     wanted = np.radians([15, p["PTCH_TRIM_DEG"] + 3])
@@ -57,6 +60,30 @@ def test_a_quadplanes_motors_are_in_ardupilots_order_and_its_hover_thrust_holds_
     assert sim.state.rates_body[0, 2] > 0  # in an X frame, motors 1 and 2 yaw it right
 
 
+def test_a_quadplane_plans_to_slow_down_as_it_does_with_the_throttle_closed():
+    flight = flight_of(loaded(QUADPLANE))
+    p, sim = parameters_of(flight), flight.sim
+    sim.reset(altitude=20, airspeed=p["AIRSPEED_MIN"] + 1)
+    sim.controls.throttle = 0.0
+    energies = []
+    for _ in range(2):
+        sim.step(400)
+        energies.append(sim.instruments.airspeed[0] ** 2 / 2 + 9.81 * sim.instruments.altitude[0])
+    assert (energies[0] - energies[1]) / sim.instruments.airspeed[0] == pytest.approx(p["Q_TRANS_DECEL"], rel=0.2)
+
+
+@pytest.mark.slow
+def test_arduplanes_least_pitch_after_the_flare_holds_a_tail_wheel_down():
+    nose, main = (description := loaded("trainer").description).wheels
+    wheels = structs.replace(nose, contact_m=(7.3, 0, -0.4)), structs.replace(main, contact_m=(2.0, 1.265, -1.24))
+    flight = flight_of(hingeline.load(structs.replace(description, wheels=wheels), fit=False))
+    p, parked = parameters_of(flight), flight.sim.instruments
+    height = parked.altitude[0] - flight.sim.state.ground_altitude[0]
+    least = np.interp(height, [0, p["LAND_FLARE_ALT"]], [p["LAND_PITCH_DEG"], p["PTCH_LIM_MIN_DEG"]])
+    assert 0 < least + p["PTCH_TRIM_DEG"] - math.degrees(parked.pitch[0]) < 3
+    assert least < p["TECS_LAND_PMAX"]
+
+
 def test_elevons_take_ardupilots_mixer_whose_positive_is_trailing_edge_up():
     channels = {"number": 1, "drives": "elevon_left"}, {"number": 20, "drives": "elevon_right", "reversed": True}
     p = parameters_of(flight_of(mapped("wing", *channels)))
@@ -72,6 +99,7 @@ def test_a_channel_tilts_a_rotor_and_rotors_with_no_channel_are_pointed_out():
     for _ in range(400):
         flight.step(pulses(ch9=1250))
     assert np.degrees(flight.sim.state.thrust_tilt[0, 1:3]) == pytest.approx([25, 25])
+    assert np.degrees(sample_aircraft(flight.sim).instruments.tilts_rad) == pytest.approx([0, -65, -65, 0, 0])
     assert "no channel" in parameter_file(flight.sim, flight.outputs).notes[0]
 
 

@@ -25,6 +25,8 @@ _CROSSOVER_PHASE = 0.35  # the radians that the lags take at a rate loop's cross
 _INTEGRAL_FREQUENCY = 0.75  # rad/s: how fast a change of trim is taken up
 _LEAST_POWER = 0.02  # rad/s² for full stick
 _APPROACH_SLOPE = 0.06
+_PITCH_LIMIT_DEG = 20
+_L1_PERIOD_ROLL_LAGS = 30.0  # with a shorter period, the roll loop's lag makes it weave
 _W, _P, _Q, _R = map(STATES.index, "wpqr")
 _PITCH, _ROLL, _YAW = map(INPUTS.index, ("pitch", "roll", "yaw"))
 
@@ -40,6 +42,7 @@ def wing_borne_parameters(model: CompiledModel) -> tuple[dict[str, Parameters], 
 
     speed, alpha = airframe.cruise_speed, float(cruise.alpha[0])
     climb, sink = min(climbs.max(), speed * math.sin(_MAX_SLOPE)), max(-climbs[0], 0.1)
+    attitude = _attitude_gains(a, b, aircraft.control_lag + _LOOP_LAG_S)
     radius = speed**2 / (STANDARD_GRAVITY * math.tan(_MAX_BANK))
     most_throttle = np.interp(climb, np.maximum.accumulate(climbs), throttles) if climb < climbs.max() else 1.0
     envelope = {
@@ -52,19 +55,19 @@ def wing_borne_parameters(model: CompiledModel) -> tuple[dict[str, Parameters], 
         "THR_MAX": round(100 * most_throttle / airframe.max_throttle),
         "PTCH_TRIM_DEG": math.degrees(alpha),
         "ROLL_LIMIT_DEG": math.degrees(_MAX_BANK),
-        "PTCH_LIM_MAX_DEG": 20,
-        "PTCH_LIM_MIN_DEG": -20,
-        "TECS_PITCH_MAX": 20,
+        "PTCH_LIM_MAX_DEG": _PITCH_LIMIT_DEG,
+        "PTCH_LIM_MIN_DEG": -_PITCH_LIMIT_DEG,
+        "TECS_PITCH_MAX": _PITCH_LIMIT_DEG,
         "TECS_CLMB_MAX": max(climb, 0.1),
         "TECS_SINK_MIN": sink,
         "TECS_SINK_MAX": max(min(2.0 * sink, speed * math.sin(_MAX_DIVE)), sink),
-        "NAVL1_PERIOD": max(0.75 * math.tau * radius / speed, 15.0),
+        "NAVL1_PERIOD": max(0.75 * math.tau * radius / speed, _L1_PERIOD_ROLL_LAGS * attitude["RLL2SRV_TCONST"]),
         "WP_RADIUS": round(1.5 * radius),
         "WP_LOITER_RAD": round(2.0 * radius),
     }
     groups = {
         "Speeds and limits": envelope,
-        "Roll, pitch and yaw": _attitude_gains(a, b, aircraft.control_lag + _LOOP_LAG_S),
+        "Roll, pitch and yaw": attitude,
         "Take-off and landing": _runway_parameters(aircraft, alpha, bool(airframe.launcher.speed)),
     }
     return groups, {"roll": float(cruise.roll[0]), "pitch": float(cruise.pitch[0]), "yaw": float(cruise.yaw[0])}
@@ -119,6 +122,13 @@ def _runway_parameters(aircraft: AircraftData, cruise_alpha: float, is_launched:
         "LAND_FLARE_SEC": 2.0,
         "LAND_PITCH_DEG": math.degrees(aircraft.standing_pitch - cruise_alpha) + 1.0,
     }
+    if aircraft.is_taildragger:
+        # In the flare, TECS raises its least pitch from the lower limit to LAND_PITCH_DEG as the height goes to zero.
+        # On its wheels some height is left. Stopping short would lift the tail wheel, and end in a ground loop.
+        tail_down_deg = parameters["LAND_PITCH_DEG"]
+        height_left = aircraft.main_wheel_below / parameters["LAND_FLARE_ALT"]
+        parameters["LAND_PITCH_DEG"] = (tail_down_deg + height_left * _PITCH_LIMIT_DEG) / (1.0 - height_left)
+        parameters["TECS_LAND_PMAX"] = max(math.ceil(tail_down_deg) + 2, 10)
     if curvature := aircraft.steering_curvature:
         # Its feed-forward is (P - I TCONST) TCONST - D, which should be the turning radius at full pedal.
         time_constant, integral, damping = 0.75, 0.1 / curvature, 0.06 / curvature

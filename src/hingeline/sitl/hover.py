@@ -8,7 +8,9 @@ from hingeline.common.arrays import Floats
 from hingeline.dynamics.compiled import CompiledModel
 from hingeline.dynamics.constants import Airframe
 from hingeline.physics.atmosphere import STANDARD_GRAVITY
+from hingeline.simulation import trim
 from hingeline.simulation.batch import Batch
+from hingeline.simulation.forces import ForceEvaluator
 from hingeline.simulation.world import World
 from hingeline.sitl.channels import HIGH_US, LOW_US
 from hingeline.sitl.gains import Parameters
@@ -19,6 +21,7 @@ _FRAME_TYPES: dict[tuple[int, ...], int] = {(1, 1, -1, -1): 1, (-1, -1, 1, 1): 3
 _LEAST_SPIN, _MOST_SPIN = 0.15, 0.95
 _CROSSOVERS = {"RLL": 10.0, "PIT": 10.0, "YAW": 3.0}  # rad/s
 _LAG_STEP, _LAG_WINDOW_S = 0.02, 0.1
+_BRAKING_STALL_SPEEDS = 1.3
 
 
 def quad_motors(airframe: Airframe) -> list[int]:
@@ -58,6 +61,7 @@ def hover_parameters(model: CompiledModel, motors: list[int], rate_hz: int) -> P
         "Q_M_THST_EXPO": 2.0 - 4.0 * (middle - least) / (most - least),  # thrust is (1 - expo) x + expo x²
         "Q_M_THST_HOVER": (airframe.mass * STANDARD_GRAVITY - least) / (most - least),
         "Q_ASSIST_SPEED": 1.1 * airframe.stall_speed,
+        "Q_TRANS_DECEL": _coasting_deceleration(model),
         "Q_A_ACCEL_Y_MAX": round(100 * math.degrees(0.25 * accelerations[2])),
     }
     for (axis, crossover), acceleration in zip(_CROSSOVERS.items(), accelerations, strict=True):
@@ -66,6 +70,13 @@ def hover_parameters(model: CompiledModel, motors: list[int], rate_hz: int) -> P
         parameters[f"Q_A_RAT_{axis}_I"] = 0.1 * gain if is_yaw else gain
         parameters[f"Q_A_RAT_{axis}_D"] = 0.0 if is_yaw else gain * lag  # which cancels the lag
     return parameters
+
+
+def _coasting_deceleration(model: CompiledModel) -> float:
+    """Drag over mass in slow flight, in m/s². To plan on more overruns the landing point: pitching up only climbs."""
+    speed = _BRAKING_STALL_SPEEDS * model.airframe.stall_speed
+    glide, _ = trim.solve(ForceEvaluator(model, World()), trim.TrimCondition.clean(0.0, speed, 0.0))
+    return float(np.clip(-STANDARD_GRAVITY * glide.climb[0] / speed, 0.5, 2.0))
 
 
 def _settled(model: CompiledModel, motors: list[int], throttles: Floats) -> Batch:
