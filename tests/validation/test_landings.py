@@ -10,7 +10,7 @@ from tests.support.toys import builtin
     ("name", "sink_rates", "distances", "widest"),
     [
         ("trainer", (0.37, 0.55), (282, 317), 1.2),
-        ("jet", (0.45, 0.75), (604, 669), 4.3),
+        ("jet", (0.47, 0.75), (591, 613), 4.4),
         ("delta", (0.23, 0.78), (691, 766), 3.1),
     ],
 )
