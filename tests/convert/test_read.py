@@ -92,6 +92,13 @@ def test_an_obj_that_is_cut_between_lines_is_refused_or_doubted(tmp_path):
     assert "may be truncated" in read_model(saved(tmp_path, {"plane.obj": b"".join(lines[:-1])})).warnings[0]
 
 
+def test_an_obj_with_a_loose_vertex_and_no_last_line_break_is_told_how_to_load(tmp_path):
+    content = b"v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 2 3"
+    with pytest.raises(HingelineError, match="If it is whole, add a line break"):
+        read_model(saved(tmp_path, {"plane.obj": content}))
+    assert Scene(read_model(saved(tmp_path, {"plane.obj": content + b"\n"}))).triangle_count == 1
+
+
 @pytest.mark.parametrize(("data", "corner"), [("vn 0 0 1\nvn 0 1 0", "{}//{}"), ("vt 0 0\nvt 1 0", "{}/{}")])
 def test_an_obj_that_lost_only_faces_between_used_vertices_is_doubted(tmp_path, data, corner):
     faces = [((1, 2, 3), 1), ((1, 2, 4), 1), ((2, 3, 4), 2)]

@@ -102,8 +102,13 @@ def _check_obj_end(text: str, name: str) -> list[UserMessage]:
     if last_line and not last_line[0].startswith("#"):
         forms = {re.sub(r"-?\d+", "0", corner) for corner in last_line[1:]}
         is_broken_face = last_line[0] == "f" and (len(last_line) < 4 or len(forms) > 1)
-        if is_broken_face or unused:
+        if is_broken_face:
             raise _truncated(name, "it ends in the middle of a line")
+        if unused:
+            raise HingelineError(
+                f"{name} seems truncated: its last line has no end, and {unused:,} of its last vertices have no faces. "
+                "Download or export it again. If it is whole, add a line break at its end."
+            )
     if not elements and (last_run > count / 100 or re.search(r"^v[tn] ", text[end:], re.MULTILINE)):
         raise _truncated(name, f"its last {last_run:,} vertices have no faces")
     if unused > last_run / 100:
