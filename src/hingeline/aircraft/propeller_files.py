@@ -9,7 +9,7 @@ import numpy as np
 
 from hingeline.aircraft.nearby_files import NearbyFiles
 from hingeline.aircraft.propeller_sizing import loaded_rpm
-from hingeline.aircraft.sections.rows import DataError, cells_of, columns_of, leading_numbers
+from hingeline.aircraft.sections.rows import DataError, cells_of, columns_of, leading_numbers, lines_of
 from hingeline.common.toml import SchemaError, item_path
 
 Row = dict[str, float]
@@ -75,7 +75,7 @@ def _blade(text: str, _rpm: float) -> list[list[float]]:
 
 def _rows(text: str, usual: tuple[str, ...]) -> Iterator[Row]:
     """Each row of numbers, by the headings above it. A file of numbers alone has the usual columns."""
-    lines, block = text.split("\n"), Row()
+    lines, block = lines_of(text), Row()
     has_words = any(cells and not leading_numbers(cells) for cells in map(cells_of, lines))
     columns = {} if has_words or any(map(_columns, lines)) else {name: n for n, name in enumerate(usual)}
     for number, line in enumerate(lines, start=1):

@@ -1,4 +1,5 @@
 import math
+import re
 from contextlib import suppress
 
 import numpy as np
@@ -21,6 +22,8 @@ LAYOUTS = {
     "commas": "x,y\n" + selig().partition("\n")[2].replace(" ", ","),
     "decimal commas": selig().replace(" ", ";").replace(".", ","),
     "for CAD": lines_of(np.insert([*UPPER[::-1], *LOWER[1:]], 1, 0.0, axis=1)),
+    "accounting": re.sub(r"-([\d.]+)", r"(\1)", selig()),
+    "bracketed": re.sub(r"(?m) (-?[\d.]+)$", r" (\1)", selig()),
     "notes": selig() + "\nMeasured in 1932 at 3 places\n",
 }
 

@@ -35,6 +35,12 @@ def test_a_polar_gives_back_the_law_that_made_it(read, text):
     assert section == pytest.approx((6, math.radians(-3), -0.07, -0.5, 1.2, 0, 0, 0.01, 0.4, 2), rel=0.04, abs=0.004)
 
 
+def test_a_spreadsheets_bracketed_numbers_are_negative(read):
+    bracketed = re.sub(r"-([\d,]+)", r"(\1)", SPREADSHEET)
+    assert "-" not in bracketed
+    assert read('"p.txt"', p_txt=bracketed) == read('"p.txt"', p_txt=SPREADSHEET)
+
+
 @pytest.mark.parametrize("typed", ["200k", "0.2M", "0,2 million", "200 000", "200,000", "200000 M = 0"])
 def test_a_reynolds_number_is_read_as_people_type_it(read, typed):
     assert read('"p.txt"', p_txt=xfoil_polar().replace("0.200 e 6", typed)).drag_by_reynolds == ((2e5, 1),)
@@ -86,6 +92,7 @@ FAULTS = [
     ('"p.txt"', {"p_txt": xfoil_polar() * 2}, "second polar"),
     ('"p.txt"', {"p_txt": xfoil_polar()[:-45]}, "lacks a number"),
     ('"p.dat"', {"p_dat": "0 " * 600_000}, "over 1,000,000 bytes"),
+    ('{ source = "NACA 2412", camber = 0.04 }', {}, "camber: It cannot change the lift"),
     ("{ stall_deg = [12, -8] }", {}, "stall_deg: Give an angle below"),
     ("{ stall_deg = [-8, 8], max_lift = 1.5 }", {}, "short of max_lift"),
 ]

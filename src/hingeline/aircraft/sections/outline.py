@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hingeline.aircraft.sections.rows import DataError, cells_of, leading_numbers
+from hingeline.aircraft.sections.rows import DataError, cells_of, leading_numbers, lines_of
 from hingeline.common.arrays import Floats
 
 GLAUERT_ANGLES = np.linspace(0.0, np.pi, 81)
@@ -36,7 +36,7 @@ class Outline(NamedTuple):
 
 def read_outline(text: str) -> Outline:
     """Selig's layout goes round from the trailing edge; Lednicer's gives each side from the leading edge."""
-    rows = [(number, cells_of(line)) for number, line in enumerate(text.split("\n"), start=1)]
+    rows = [(number, cells_of(line)) for number, line in enumerate(lines_of(text), start=1)]
     points = _points_by_line(rows)
     for number, cells in rows[min(points, default=0) : max(points, default=0)]:
         if number not in points and any(leading_numbers([cell]) for cell in cells) and "......" not in cells:

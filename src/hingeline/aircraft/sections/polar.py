@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hingeline.aircraft.sections.rows import DataError, columns_of, leading_numbers
+from hingeline.aircraft.sections.rows import DataError, columns_of, leading_numbers, lines_of
 from hingeline.common.arrays import Floats
 
 Figures = dict[str, float]
@@ -36,7 +36,7 @@ class Polar(NamedTuple):
 
 def read_polar(text: str) -> Polar | None:
     """None for a file with no polar's headings."""
-    lines = text.split("\n")
+    lines = lines_of(text)
     for start, line in enumerate(lines, start=1):  # noqa: B007
         cells = columns_of(re.sub(r"[(\[][^()[\]]*[)\]]|_deg|°", "", line.lower()).lstrip("# "))
         headings = ["alpha" if cell in _ALPHA_HEADINGS else cell.replace("_", "") for cell in cells]

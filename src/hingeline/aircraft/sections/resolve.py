@@ -63,6 +63,12 @@ def _complete(surface: Tables) -> None:
 def _with_written(found: Tables, written: Tables, place: str) -> Tables:
     """Written numbers win. They hold at `reynolds`, or without that key, at any Reynolds number."""
     numbers = {key: value for key, value in written.items() if key not in FILE_KEYS}
+    if "camber" in numbers and "zero_lift_deg" in found and "zero_lift_deg" not in numbers:
+        raise SchemaError(
+            f"{place}.camber",
+            "It cannot change the lift, which a source or the surface's zero_lift_deg has set. "
+            "Leave it out, or give zero_lift_deg and cm0 beside it.",
+        )
     if stall_deg := written.get("stall_deg"):
         numbers = _stall_figures(found | numbers, numbers, stall_deg, f"{place}.stall_deg") | numbers
     replaced = [factors for key, factors in _SCALED.items() if key in numbers]

@@ -7,10 +7,19 @@ from hingeline.common.toml import LARGEST_NUMBER
 EMPTY_CELL = "?"
 _NUMBER = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)([ed][+-]?\d+)?", re.IGNORECASE | re.ASCII)
 _DECIMAL_COMMAS = re.compile(r"[+-]?\d+(,\d+)?(e[+-]?\d+)?", re.IGNORECASE | re.ASCII)
+_ACCOUNTING_NEGATIVE = re.compile(r"\((\d[\d.]*(?:,\d+)?|\.\d+)\)", re.ASCII)
 
 
 class DataError(Exception):
     """Why a data file cannot be used, and the remedy. The caller adds the file's name."""
+
+
+def lines_of(text: str) -> list[str]:
+    """A spreadsheet writes -0.5 as (0.5). NACA's tables bracket a number that keeps its sign, as in (-0.0013)."""
+    lines = text.split("\n")
+    if re.search(r"\([-\N{MINUS SIGN}][\d.]+\)", text):
+        return lines
+    return [_ACCOUNTING_NEGATIVE.sub(r"-\1", line) if leading_numbers(cells_of(line)) else line for line in lines]
 
 
 def cells_of(line: str) -> list[str]:
