@@ -28,7 +28,7 @@ def test_a_stopped_server_is_named_and_its_successor_is_found(browser):
             wait_for_picture(page, "Jet")
             server.wait_until(lambda: server.pilot.last_input)
             page.keyboard.press("Escape")
-            assert page.get_by_role("radio", name="Jet").is_checked()
+            assert page.get_by_role("radio", name="Jet Light fighter").is_checked()
 
 
 @pytest.mark.parametrize(("name", "value"), [("viewer_build", lambda: "newer"), ("VERSION", 0)])

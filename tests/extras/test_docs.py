@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from hingeline.export.jsbsim import control_law
+
 DOCS = Path(__file__).parents[2] / "docs"
 
 
@@ -40,8 +42,7 @@ def cessna():
 
 def test_jsbsim_has_the_properties_that_the_manual_names():
     named = set(re.findall(r"`(\w+/[\w/-]+)`", (DOCS / "jsbsim.md").read_text(encoding="utf-8")))
-    assert named
-    assert named <= {line.split()[0] for line in cessna().get_property_catalog()}
+    assert named - {line.split()[0] for line in cessna().get_property_catalog()} == {control_law.SWITCH}
 
 
 @pytest.mark.parametrize(("control", "rate", "sign"), [("elevator", "q", -1), ("aileron", "p", 1), ("rudder", "r", -1)])
