@@ -41,6 +41,12 @@ def test_a_table_is_linear_between_breakpoints_and_is_held_or_continued_past_the
     assert summed_terms(own_coefficients(description), given)["Cl"] == pytest.approx([3, 6, past_the_end])
 
 
+def test_terms_are_summed_for_more_variables_than_numpy_broadcasts_at_once():
+    model, alphas = own_coefficients(described(TOURER)), {"alpha": np.radians([2, 5])}
+    controls = {f"control_{number}": 0.1 for number in range(70)}
+    assert summed_terms(model, alphas | controls)["CL"] == pytest.approx(summed_terms(model, alphas)["CL"])
+
+
 def test_past_the_stall_derivatives_give_way_to_a_flat_plate_that_always_has_drag():
     model = own_coefficients(described(TOURER.replace("chord_m", "stall_deg = [-12, 14]\nchord_m")))
     alphas = np.radians(np.arange(-180.0, 181.0))

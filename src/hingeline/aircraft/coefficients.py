@@ -80,7 +80,7 @@ def tabulated(
 
 def summed_terms(model: CoefficientModel, given: Mapping[str, ArrayLike]) -> dict[str, Floats]:
     """Each coefficient as the model names it, for arrays of variables. One that is left out is 0, or out of reach."""
-    count = np.broadcast(0.0, *given.values()).size
+    count = math.prod(np.broadcast_shapes(*map(np.shape, given.values())))
     known = dict.fromkeys(model.variables | {"alpha", "beta"}, 0.0) | {"height": FAR_FROM_GROUND} | dict(given)
     axes = {name: np.broadcast_to(np.asarray(values, float), count) for name, values in known.items()}
     alpha, beta = axes["alpha"], axes["beta"]

@@ -58,10 +58,12 @@ def test_reflexed_five_digit_sections_have_no_moment(name):
         ("", "neither"),
         (selig()[:1200], "whole chord"),
         (selig().replace("0.500000 ", "0.5OOOOO "), "Line 22 is not a point"),
+        (selig().replace("1.000000 ", "1.0OOOOO ", 1), "Line 2 is not a point"),
+        ("1.0OOOOO ".join(selig().rsplit("1.000000 ", 1)), "Line 82 is not a point"),
         (selig() + selig().partition("\n")[2], "double back"),
         (lines_of(np.column_stack([UPPER, LOWER[:, 1]])), "three columns"),
     ],
-    ids=["empty", "truncated", "typing", "two elements", "both sides on a line"],
+    ids=["empty", "truncated", "typing", "first point", "last point", "two elements", "both sides on a line"],
 )
 def test_bad_coordinates_are_refused_with_the_cause(text, cause):
     with pytest.raises(DataError, match=cause):

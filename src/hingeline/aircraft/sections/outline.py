@@ -13,6 +13,7 @@ GLAUERT_ANGLES = np.linspace(0.0, np.pi, 81)
 CHORD_SHARES = (1 - np.cos(GLAUERT_ANGLES)) / 2
 
 _MIN_POINTS = 7
+_DECIMAL_START = re.compile(r"[+-]?\d*\.\d", re.ASCII)
 _NACA = re.compile(r"(?:naca[\s_-]*)?(\d[\da()_,\s-]*)", re.IGNORECASE | re.ASCII)
 _SIX_SERIES = re.compile(r"6[3-7](?:[_,]?\d|\(\d+\))?[a-]?(\d)(\d\d)")
 # By a five-digit name's second and third digits: m, k1 and k2 / k1 for a design lift of 0.3 (NACA Report 537).
@@ -38,8 +39,13 @@ def read_outline(text: str) -> Outline:
     """Selig's layout goes round from the trailing edge; Lednicer's gives each side from the leading edge."""
     rows = [(number, cells_of(line)) for number, line in enumerate(lines_of(text), start=1)]
     points = _points_by_line(rows)
-    for number, cells in rows[min(points, default=0) : max(points, default=0)]:
-        if number not in points and any(leading_numbers([cell]) for cell in cells) and "......" not in cells:
+    first, last = min(points, default=0), max(points, default=0)
+    for number, cells in rows[max(first - 2, 0) : last + 1] if points else ():
+        if first < number < last:
+            is_mistyped = any(leading_numbers([cell]) for cell in cells) and "......" not in cells
+        else:  # a title or a note may stand beside the points
+            is_mistyped = len(cells) == 2 and all(map(_DECIMAL_START.match, cells))
+        if is_mistyped and number not in points:
             raise DataError(f"Line {number} is not a point: {' '.join(cells)[:60]!r}. Give x and y on each line.")
     pairs = list(points.values())
     if pairs and all(count.is_integer() and count > 2 for count in pairs[0]):  # Lednicer's counts
