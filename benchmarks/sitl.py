@@ -1,12 +1,14 @@
 """`hingeline sitl`'s bridge at 400 Hz against the tests' stand-in, over loopback, with the viewer's server running.
 
 Run from the repository's root: python -m benchmarks.sitl
-The two take turns on one thread, and the time is the processor's for both. Switching between programs is not counted.
+The stand-in is a process of its own, as ArduPilot is, and the time is elapsed time.
 """
 
 import statistics
 import sys
 import time
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 
 import hingeline
 from hingeline.sitl.bridge import SitlBridge, listen_for_ardupilot
@@ -16,20 +18,29 @@ LEAST_SPEED = 20.0
 FRAMES, RUNS = 400, 21
 
 
-def times_real_time(source: object) -> float:
-    flight, outputs, speeds = flight_of(loaded(source)), pulses(ch3=1600), []
-    bridge, link = SitlBridge(flight, str), listen_for_ardupilot(0)
-    with hingeline.show(flight.sim, browser=False), link, StandIn(link.getsockname()[1]) as ardupilot:
-        link.settimeout(1)
+def seconds_of_each_run(port: int) -> list[float]:
+    outputs, times = pulses(ch3=1600), []
+    with StandIn(port) as ardupilot:
         for _ in range(RUNS):
-            flight.sim.reset(altitude=1000)
-            started = time.process_time()
+            started = time.perf_counter()
             for _ in range(FRAMES):
                 ardupilot.send_outputs(outputs)
-                bridge.exchange(link)
                 ardupilot.recv(65_000)
-            speeds.append(FRAMES * flight.sim.dt / (time.process_time() - started))
-    return statistics.median(speeds)
+            times.append(time.perf_counter() - started)
+    return times
+
+
+def times_real_time(source: object) -> float:
+    flight = flight_of(loaded(source))
+    bridge, link = SitlBridge(flight, str), listen_for_ardupilot(0)
+    with hingeline.show(flight.sim, browser=False), link, ProcessPoolExecutor(1, get_context("spawn")) as other:
+        link.settimeout(30)
+        times = other.submit(seconds_of_each_run, link.getsockname()[1])
+        for _ in range(RUNS):
+            flight.sim.reset(altitude=1000)
+            for _ in range(FRAMES):
+                bridge.exchange(link)
+        return FRAMES * flight.sim.dt / statistics.median(times.result())
 
 
 def main() -> None:
