@@ -3,10 +3,12 @@
 import struct
 
 import llvmlite.binding as llvm
+import numpy as np
 import pytest
 
 from hingeline.common import cache as disk_cache
 from hingeline.compiler import machine_code
+from hingeline.compiler.kernel import Call, traced
 from hingeline.compiler.llvm_ir import module_for
 from hingeline.simulation.compiling import compile_model
 from tests.support.kernels import Compiled, define, in_python, random_rows
@@ -57,6 +59,23 @@ def test_the_trainers_step_needs_no_library(target, bits):
     """One kernel serves every aircraft of a flight model."""
     module = module_for(compile_model(brick(), "prop").kernel(bits)[0].program, 512 // bits)
     assert undefined_symbols(machine_code.object_code(module, 512 // bits, target)) == []
+
+
+def _scatter(index, places, table, is_odd, has_odd):
+    place = places[index]
+    table[place, 1] += place
+    if place % 2:
+        is_odd[place], has_odd[0] = True, True
+
+
+@pytest.mark.parametrize("target", [AVX2, AVX512, ARM])
+def test_each_lane_writes_to_its_own_place_in_an_array(target):
+    places, table, is_odd, has_odd = np.arange(9, 1, -1), np.ones((10, 2), "f4"), np.zeros(10, bool), np.zeros(1, bool)
+    kernel, values = traced(_scatter, places, table, is_odd, has_odd)
+    assert undefined_symbols(machine_code.object_code(module_for(kernel.program, 8), 8, target)) == []
+    Call(kernel, 8, 8, values).run()
+    assert table.T.tolist() == [[1] * 10, [1, 1, *range(3, 11)]]
+    assert np.flatnonzero(is_odd).tolist() == [3, 5, 7, 9] and has_odd[0]
 
 
 def runs_rightly(factor=2):

@@ -7,7 +7,7 @@ import pytest
 from msgspec.structs import replace
 
 import hingeline
-from hingeline.learn import Heading, Landing, Task, TaskEnv, TaskVectorEnv, Waypoints
+from hingeline.learn import Heading, Landing, Task, TaskEnv, TaskVectorEnv, Waypoints, compiled_loops
 from tests.support.toys import builtin
 
 NEUTRAL = np.zeros((3, 4))
@@ -61,6 +61,19 @@ def test_it_gives_what_numpy_does_through_whole_episodes(task, options):
         if len(outcomes) == 2:
             break
     assert outcomes == {True, False} and is_compiled(ours)
+
+
+@pytest.mark.parametrize("task", [Heading, Waypoints, Landing, in_numpy(Heading)])
+def test_tiles_of_environments_give_what_one_at_a_time_does(task, monkeypatch):
+    in_tiles = started(task, 11, decision_rate=2, max_episode_steps=90)
+    monkeypatch.setattr(compiled_loops, "_TILE_WIDTH", 1)
+    singly, partial_resets = started(task, 11, decision_rate=2, max_episode_steps=90), 0
+    for _ in range(200):
+        actions = in_tiles.autopilot_action()
+        actions[1::3, 0] = -1  # these dive, so that a few reset at a time
+        np.testing.assert_equal(result := in_tiles.step(actions), singly.step(actions))
+        partial_resets += result[2].any() and not result[2].all()
+    assert partial_resets
 
 
 def test_a_subclass_that_only_starts_differently_is_compiled():

@@ -60,7 +60,7 @@ class Signature:
         return MemoryBuffer(self._take(1), bits // 8, has_lanes=True)
 
     def array(self, dtype: np.dtype[Any], dimensions: int, is_constant: bool = False) -> Any:
-        """A NumPy array with any strides. Only a kernel of width 1 can write to it."""
+        """A NumPy array with any strides. Every lane of a tile uses it, the spare ones too."""
         slot = self._take(dimensions)
         sizes = [read(int, Place(ARGUMENTS, offset=slot + 1 + n)) for n in range(2 * dimensions)]
         return read_array(dtype, Place(MemoryBuffer(slot, 1, is_constant)), sizes[:dimensions], sizes[dimensions:])

@@ -28,6 +28,7 @@ from hingeline.physics.maths import SPLITMIX64
 
 _TYPES = {DType.BOOL: "i1", DType.INT: "i64", DType.FLOAT32: "float", DType.FLOAT64: "double"}
 _STORED = {"b1": "i8", "i8": "i64", "f4": "float", "f8": "double"}
+_IN_INTRINSICS = {"b1": "i8", "i8": "i64", "f4": "f32", "f8": "f64"}
 _ON_FLOATS = {"add": "fadd", "sub": "fsub", "mul": "fmul", "div": "fdiv", "neg": "fneg"}
 _ON_FLOATS |= {"lt": "fcmp olt", "le": "fcmp ole", "eq": "fcmp oeq", "ne": "fcmp une"}
 _ON_INTS = {"lt": "icmp slt", "le": "icmp sle", "eq": "icmp eq", "ne": "icmp ne", "quotient": "sdiv"}
@@ -285,7 +286,8 @@ class _Function:
     def _store(self, store: MemoryStore) -> None:
         address, wide = store.address, self._width > 1
         if wide and not address.buffer.has_lanes:
-            raise NotImplementedError("A tile of several lanes can write only to rows.")
+            self._scatter(store)
+            return
         pointer = self._pointer(address, self._offset(store.base))
         if store.value is None:
             tile_bytes = self._width * int(address.stored[1])
@@ -299,6 +301,20 @@ class _Function:
         if self._mask:
             value = self._masked(value, self._emit(f"load {kind}, ptr {pointer}, align 1"), kind)
         self._lines.append(f"store {kind} {value}, ptr {pointer}, align 1")
+
+    def _scatter(self, store: MemoryStore) -> None:
+        """Each lane writes to its own address. Where two have the same one, the later lane's value stays."""
+        assert store.value
+        address, element = store.address, _STORED[store.address.stored]
+        kind, indices = self._type(element, True), self.operand(store.base, True) if store.base else "zeroinitializer"
+        step = f"[{address.buffer.unit} x i8], ptr {self._pointer(address, None)}"
+        pointers = self._emit(f"getelementptr {step}, {self._type('i64', True)} {indices}")
+        value = self.operand(store.value, True)
+        if address.stored == "b1":
+            value = self._emit(f"zext {self._type('i1', True)} {value} to {kind}")
+        name = f"llvm.masked.scatter.v{self._width}{_IN_INTRINSICS[address.stored]}.v{self._width}p0"
+        mask = self._type("i1", True), self._mask or self._literal(1, "i1", True)
+        self._call("void", name, (kind, value), (self._type("ptr", True), pointers), ("i32", "1"), mask)
 
     def _new_labels(self, *roles: str) -> list[str]:
         return [f"{role}{len(self._lines)}" for role in roles]

@@ -13,9 +13,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hingeline.common.arrays import Bools, Floats, Ints
-from hingeline.common.devices import is_array
+from hingeline.common.devices import is_array, is_on_gpu
 from hingeline.compiler.arguments import BoundKernel, Signature
-from hingeline.compiler.kernel import Kernel, compiling, item_by_item
+from hingeline.compiler.kernel import TILE_BITS, Call, Kernel, compiling, item_by_item
 from hingeline.compiler.memory import Element, Record
 from hingeline.compiler.tracer import call
 from hingeline.learn.task import Readings
@@ -29,6 +29,7 @@ Members = dict[str, Any]
 
 _ScalarReadings: Any = Readings  # for one aircraft, with a float in place of each array
 _LEAST_ENVIRONMENTS_A_THREAD = 1024
+_TILE_WIDTH = TILE_BITS // 64
 
 
 class EnvironmentLoop:
@@ -37,12 +38,14 @@ class EnvironmentLoop:
     The attributes of `given` are the members. In place of a 1-D array it has entry i, and other arrays are whole.
     """
 
-    def __init__(self, function: Any, members: Members) -> None:
+    def __init__(self, function: Any, members: Members, count: int) -> None:
         with compiling:
             kernel = _kernel_of(function, _types_of(members))
         self._which: Ints = np.zeros(0, np.int64)
         paths, values = zip(("", self._which), *leaves(members), strict=True)
-        self._call, self._positions = item_by_item(kernel, 0, values), {path: n for n, path in enumerate(paths)}
+        self._positions = {path: n for n, path in enumerate(paths)}
+        self._width = _TILE_WIDTH if count >= _TILE_WIDTH and not any(map(is_on_gpu, values)) else 1
+        self._call = Call(kernel, self._width, 0, values) if self._width > 1 else item_by_item(kernel, 0, values)
 
     def set(self, path: str, value: Any) -> None:
         """Replace a member, such as "task.route", by another of its type and shape."""
@@ -51,6 +54,8 @@ class EnvironmentLoop:
     def run(self, which: Ints, threads: int) -> None:
         if which is not self._which:
             self._which = which
+            if spare := -len(which) % self._width:  # spare lanes repeat the last, so they write what it writes
+                which = which.take(np.arange(len(which) + spare), mode="clip")
             self._call.set(0, which.astype(np.int64, copy=False))
             self._call.set_count(len(which))
         if threads > 1 and len(which) >= 2 * _LEAST_ENVIRONMENTS_A_THREAD:

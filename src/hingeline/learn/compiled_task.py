@@ -134,9 +134,8 @@ class CompiledTask(BindsOnFirstUse):
         arrays = {"state": code.attributes_of(sim.state), "external": code.attributes_of(sim.external)}
         task |= {"__class__": self._kind, "sim": arrays}
         outputs = {name: getattr(self, name) for name in ("rewards", "ended", "succeeded", "has_fault", "table")}
-        return EnvironmentLoop(
-            _evaluate, {"task": task, "state": state_members(sim), "has_stepped": self._has_stepped, **outputs}
-        )
+        members = {"task": task, "state": state_members(sim), "has_stepped": self._has_stepped, **outputs}
+        return EnvironmentLoop(_evaluate, members, sim.count)
 
 
 def _as_member(x: Any) -> Any:

@@ -77,7 +77,8 @@ class EpisodeBatch(BindsOnFirstUse):
 
     @cached_property
     def _store_readings(self) -> EnvironmentLoop:
-        return EnvironmentLoop(store_readings, {"state": state_members(self.sim), "table": self._readings})
+        members = {"state": state_members(self.sim), "table": self._readings}
+        return EnvironmentLoop(store_readings, members, self.sim.count)
 
     def _read(self, which: Ints) -> Readings:
         """Read those environments afresh. The arrays are new, since a task may keep the last."""

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 # Python hears Ctrl-C only between calls of the kernel, so a long run is cut into calls of about this length.
 _LONGEST_CALL_S = 0.1
-_MIN_STEPS_A_CALL = 8  # fewer would fetch a large batch from memory too often
+_MIN_STEPS_A_CALL = 16  # fewer would fetch a large batch from memory too often, and split an action's 12 steps
 _QUICK_AIRCRAFT_STEPS = 4096
 
 
