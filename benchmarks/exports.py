@@ -5,6 +5,7 @@ Run: python benchmarks/exports.py. It needs gcc, Node.js and Mono.
 
 import gzip
 import subprocess
+import sys
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
@@ -56,7 +57,9 @@ def main() -> None:
     print(processor())
     for language, (name, text, build, command) in CASES.items():
         with tempfile.TemporaryDirectory() as folder:
-            subprocess.run(["hingeline", "export", "trainer", "--to", language, "-o", folder], check=True)
+            subprocess.run(
+                [sys.executable, "-m", "hingeline", "export", "trainer", "--to", language, "-o", folder], check=True
+            )
             Path(folder, name).write_text(text.replace("STEPS", str(STEPS)), encoding="utf-8")
             subprocess.run(build.split(), cwd=folder, check=True)
             pipe = subprocess.PIPE
