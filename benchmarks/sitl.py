@@ -24,8 +24,7 @@ def seconds_of_each_run(port: int) -> list[float]:
         for _ in range(RUNS):
             started = time.perf_counter()
             for _ in range(FRAMES):
-                ardupilot.send_outputs(outputs)
-                ardupilot.recv(65_000)
+                ardupilot.exchange(outputs)
             times.append(time.perf_counter() - started)
     return times
 

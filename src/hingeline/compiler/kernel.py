@@ -136,10 +136,10 @@ def aligned_zeros(size: int) -> NDArray[np.float64]:
     return block[start : start + size]
 
 
-def item_by_item(kernel: Kernel, count: int, values: Sequence[Any]) -> BoundKernel:
-    """A call of width 1, on the device that holds the arrays."""
+def call_on_device(kernel: Kernel, width: int, count: int, values: Sequence[Any]) -> BoundKernel:
+    """On the device that holds the arrays. `width` is the CPU's tile; a GPU has a thread for each item."""
     if not any(map(is_on_gpu, values)):
-        return Call(kernel, 1, count, values)
+        return Call(kernel, width, count, values)
     from hingeline.compiler.cuda_call import CudaCall
     from hingeline.compiler.cuda_source import cuda_source
 
@@ -154,7 +154,7 @@ def bind(function: Any, count: int, *arguments: Any) -> BoundKernel:
     For `Call.set`, each member of a tuple or a dict counts as an argument.
     """
     kernel = _array_kernel(function, tuple(map(_type_of, arguments)))  # no lock: it must not wait on another's compile
-    return item_by_item(kernel, count, list(_flattened(arguments)))
+    return call_on_device(kernel, 1, count, list(_flattened(arguments)))
 
 
 def _type_of(x: Any) -> Any:

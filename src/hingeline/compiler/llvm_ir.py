@@ -28,7 +28,7 @@ from hingeline.physics.maths import SPLITMIX64
 
 _TYPES = {DType.BOOL: "i1", DType.INT: "i64", DType.FLOAT32: "float", DType.FLOAT64: "double"}
 _STORED = {"b1": "i8", "i8": "i64", "f4": "float", "f8": "double"}
-_IN_INTRINSICS = {"b1": "i8", "i8": "i64", "f4": "f32", "f8": "f64"}
+_TYPE_SUFFIXES = {"float": "f32", "double": "f64", "ptr": "p0"}
 _ON_FLOATS = {"add": "fadd", "sub": "fsub", "mul": "fmul", "div": "fdiv", "neg": "fneg"}
 _ON_FLOATS |= {"lt": "fcmp olt", "le": "fcmp ole", "eq": "fcmp oeq", "ne": "fcmp une"}
 _ON_INTS = {"lt": "icmp slt", "le": "icmp sle", "eq": "icmp eq", "ne": "icmp ne", "quotient": "sdiv"}
@@ -85,6 +85,10 @@ class _Function:
     def _type(self, element: DType | str, wide: bool) -> str:
         name = element if isinstance(element, str) else _TYPES[element]
         return f"<{self._width} x {name}>" if wide else name
+
+    def _suffix(self, element: str, wide: bool) -> str:
+        """A type as an intrinsic's name spells it, such as v8f64."""
+        return f"v{self._width}" * wide + _TYPE_SUFFIXES.get(element, element)
 
     def _literal(self, value: Any, element: str, wide: bool) -> str:
         text = f"0x{struct.pack('>d', value).hex()}" if element in ("float", "double") else str(int(value))
@@ -150,7 +154,7 @@ class _Function:
         xs = [self.operand(x, wide) for x in node.operands]
         if instruction := (_ON_FLOATS if source.is_float else _ON_INTS).get(op):
             return self._emit(f"{instruction} {kind} {', '.join(xs)}")
-        suffix = f"v{self._width}" * wide + {DType.FLOAT32: "f32", DType.FLOAT64: "f64"}.get(source, "i64")
+        suffix = self._suffix(_TYPES[source], wide)
         if op in _INTRINSICS and source.is_float:
             return self._call(kind, f"llvm.{_INTRINSICS[op]}.{suffix}", *((kind, x) for x in xs))
         match op:
@@ -284,8 +288,8 @@ class _Function:
         return self._emit(f"select {mask}, {kind} {value}, {kind} {otherwise}") if self._mask else value
 
     def _store(self, store: MemoryStore) -> None:
-        address, wide = store.address, self._width > 1
-        if wide and not address.buffer.has_lanes:
+        address = store.address
+        if self._width > 1 and not address.buffer.has_lanes:
             self._scatter(store)
             return
         pointer = self._pointer(address, self._offset(store.base))
@@ -295,26 +299,26 @@ class _Function:
                 place = self._emit(f"getelementptr i8, ptr {pointer}, i64 {ahead}")
                 self._call("void", "llvm.prefetch.p0", ("ptr", place), ("i32", "0"), ("i32", "2"), ("i32", "1"))
             return
-        kind, value = self._type(_STORED[address.stored], wide), self.operand(store.value, wide)
-        if address.stored == "b1":
-            value = self._emit(f"zext {self._type('i1', wide)} {value} to {kind}")
+        kind, value = self._stored_value(store)
         if self._mask:
             value = self._masked(value, self._emit(f"load {kind}, ptr {pointer}, align 1"), kind)
         self._lines.append(f"store {kind} {value}, ptr {pointer}, align 1")
 
     def _scatter(self, store: MemoryStore) -> None:
         """Each lane writes to its own address. Where two have the same one, the later lane's value stays."""
-        assert store.value
-        address, element = store.address, _STORED[store.address.stored]
-        kind, indices = self._type(element, True), self.operand(store.base, True) if store.base else "zeroinitializer"
-        step = f"[{address.buffer.unit} x i8], ptr {self._pointer(address, None)}"
-        pointers = self._emit(f"getelementptr {step}, {self._type('i64', True)} {indices}")
-        value = self.operand(store.value, True)
-        if address.stored == "b1":
-            value = self._emit(f"zext {self._type('i1', True)} {value} to {kind}")
-        name = f"llvm.masked.scatter.v{self._width}{_IN_INTRINSICS[address.stored]}.v{self._width}p0"
+        address, indices = store.address, self.operand(store.base, True) if store.base else "zeroinitializer"
+        start = f"[{address.buffer.unit} x i8], ptr {self._pointer(address, None)}"
+        pointers = self._type("ptr", True), self._emit(f"getelementptr {start}, {self._type('i64', True)} {indices}")
+        name = f"llvm.masked.scatter.{self._suffix(_STORED[address.stored], True)}.{self._suffix('ptr', True)}"
         mask = self._type("i1", True), self._mask or self._literal(1, "i1", True)
-        self._call("void", name, (kind, value), (self._type("ptr", True), pointers), ("i32", "1"), mask)
+        self._call("void", name, self._stored_value(store), pointers, ("i32", "1"), mask)
+
+    def _stored_value(self, store: MemoryStore) -> tuple[str, str]:
+        """Its type and name. A boolean is stored as a byte."""
+        assert store.value
+        stored, wide = store.address.stored, self._width > 1
+        kind, value = self._type(_STORED[stored], wide), self.operand(store.value, wide)
+        return kind, self._emit(f"zext {self._type('i1', wide)} {value} to {kind}") if stored == "b1" else value
 
     def _new_labels(self, *roles: str) -> list[str]:
         return [f"{role}{len(self._lines)}" for role in roles]

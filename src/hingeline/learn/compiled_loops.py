@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from hingeline.common.arrays import Bools, Floats, Ints
 from hingeline.common.devices import is_array, is_on_gpu
 from hingeline.compiler.arguments import BoundKernel, Signature
-from hingeline.compiler.kernel import TILE_BITS, Call, Kernel, compiling, item_by_item
+from hingeline.compiler.kernel import TILE_BITS, Kernel, call_on_device, compiling
 from hingeline.compiler.memory import Element, Record
 from hingeline.compiler.tracer import call
 from hingeline.learn.task import Readings
@@ -45,7 +45,7 @@ class EnvironmentLoop:
         paths, values = zip(("", self._which), *leaves(members), strict=True)
         self._positions = {path: n for n, path in enumerate(paths)}
         self._width = _TILE_WIDTH if count >= _TILE_WIDTH and not any(map(is_on_gpu, values)) else 1
-        self._call = Call(kernel, self._width, 0, values) if self._width > 1 else item_by_item(kernel, 0, values)
+        self._call = call_on_device(kernel, self._width, 0, values)
 
     def set(self, path: str, value: Any) -> None:
         """Replace a member, such as "task.route", by another of its type and shape."""
